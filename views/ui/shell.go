@@ -1,0 +1,98 @@
+// Package ui holds the layouts and components that every page is built from.
+// It takes plain strings and small structs, and knows nothing of the rules.
+package ui
+
+import "net/url"
+
+// ContentSecurityPolicy is the policy that the layouts and the script are written for.
+const ContentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; " +
+	"img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// SignInPath is where the banner for an expired session leads.
+const SignInPath = "/login"
+
+// A live update leaves open details open, and evidence as it was.
+const htmxConfig = `{"includeIndicatorCSS":false,"defaultSettleDelay":0,` +
+	`"morphIgnore":["data-htmx-powered","open"],"morphSkip":"[data-evidence]"}`
+
+// Section is an entry of the sidebar. Its value is its path within a workspace.
+type Section string
+
+// The sections of a workspace.
+const (
+	SectionOverview Section = "/"
+	SectionReview   Section = "/review"
+	SectionActions  Section = "/actions"
+	SectionRepair   Section = "/repair"
+	SectionMemory   Section = "/memory"
+	SectionSources  Section = "/sources"
+	SectionActivity Section = "/activity"
+	SectionSettings Section = "/settings"
+)
+
+// Shell is what App draws around a page.
+type Shell struct {
+	Title      string
+	Section    Section
+	Workspace  Workspace // Zero on a page outside any workspace.
+	Workspaces []Workspace
+	Person     Person
+	Counts     Counts
+	Revision   int64 // Read it before the page's data, so that no change is missed.
+	Flash      Flash
+	Wide       bool   // Use the whole width, as a list beside its detail does.
+	RefreshURL string // What a live update fetches, when the current address could show another item.
+}
+
+// Workspace names a workspace.
+type Workspace struct{ Slug, Name string }
+
+// Path returns the address of a page of the workspace, such as Path("/review").
+func (w Workspace) Path(page string) string {
+	if page == string(SectionOverview) {
+		page = ""
+	}
+	return "/w/" + url.PathEscape(w.Slug) + page
+}
+
+// Person is who is signed in.
+type Person struct{ Name, Email string }
+
+// Counts says how much waits in each section.
+type Counts struct{ Review, Actions, Repair int }
+
+// Flash reports what the last form did. The zero value shows nothing.
+type Flash struct {
+	Message    string
+	Tone       Tone   // Good unless set.
+	UndoAction string // Where the Undo form posts; no form if empty.
+	UndoFields url.Values
+}
+
+type navEntry struct {
+	section          Section
+	label, icon, key string
+	count            int
+}
+
+func (s Shell) navigation() []navEntry {
+	return []navEntry{
+		{SectionOverview, "Overview", "layout-dashboard", "o", 0},
+		{SectionReview, "Review", "inbox", "r", s.Counts.Review},
+		{SectionActions, "Actions", "zap", "a", s.Counts.Actions},
+		{SectionRepair, "Repair", "wrench", "p", s.Counts.Repair},
+		{SectionMemory, "Memory", "database", "m", 0},
+		{SectionSources, "Sources", "radio-tower", "s", 0},
+		{SectionActivity, "Activity", "activity", "l", 0},
+		{SectionSettings, "Settings", "settings", ",", 0},
+	}
+}
+
+func (s Shell) inWorkspace() bool { return s.Workspace.Slug != "" }
+
+func (s Shell) documentTitle() string {
+	if !s.inWorkspace() {
+		return s.Title
+	}
+	return s.Title + " · " + s.Workspace.Name
+}

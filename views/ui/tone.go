@@ -1,0 +1,56 @@
+package ui
+
+import "cmp"
+
+// Tone is the colour of a badge, notice or tile. It always comes with words or an icon.
+type Tone string
+
+// The tones. The zero value is drawn as Neutral.
+const (
+	Neutral Tone = "neutral"
+	Info    Tone = "info"
+	Good    Tone = "good"
+	Warn    Tone = "warn"
+	Bad     Tone = "bad"
+	Taint   Tone = "taint"
+)
+
+func (t Tone) class() string { return "tone-" + string(cmp.Or(t, Neutral)) }
+
+var toneIcons = map[Tone]string{Good: "circle-check", Warn: "triangle-alert", Bad: "circle-alert", Taint: "biohazard"}
+
+func (t Tone) icon() string { return cmp.Or(toneIcons[t], "info") }
+
+type look struct {
+	tone Tone
+	icon string
+}
+
+var statusLooks = map[string]look{
+	"valid":       {Good, "check"},
+	"stale":       {Warn, "clock-alert"},
+	"superseded":  {Neutral, "history"},
+	"retracted":   {Neutral, "archive"},
+	"tainted":     {Taint, "biohazard"},
+	"disputed":    {Warn, "scale"},
+	"trusted":     {Good, "shield-check"},
+	"untrusted":   {Taint, "shield-question-mark"},
+	"quarantined": {Bad, "shield-alert"},
+	"blocked":     {Bad, "ban"},
+	"allowed":     {Good, "circle-check"},
+	"approved":    {Info, "user-check"},
+	"withdrawn":   {Warn, "undo-2"},
+	"executed":    {Neutral, "play"},
+	"rejected":    {Neutral, "circle-x"},
+}
+
+var kindIcons = map[string]string{"fact": "file-text", "belief": "lightbulb", "decision": "signpost", "action": "zap"}
+
+// StatusTone returns the tone of a status, for drawing it outside a badge.
+func StatusTone(status string) Tone { return cmp.Or(statusLooks[status].tone, Neutral) }
+
+// StatusIcon returns the name of the icon of a status.
+func StatusIcon(status string) string { return cmp.Or(statusLooks[status].icon, "circle-dashed") }
+
+// KindIcon returns the name of the icon of a kind of node.
+func KindIcon(kind string) string { return cmp.Or(kindIcons[kind], "circle-dashed") }

@@ -17,6 +17,19 @@ export const one = (selector, within = document) => within.querySelector(selecto
 /** @param {string} selector */
 export const visible = (selector) => all(selector).filter((element) => element.checkVisibility());
 
+/**
+ * On a form with a field named "id", the id property is that field.
+ * @param {Element} element
+ */
+export const idOf = (element) => element.getAttribute("id") ?? "";
+
+/**
+ * Finds the element of another copy of the page that has the same id.
+ * @param {Element} element
+ * @param {ParentNode} within
+ */
+export const counterpart = (element, within) => (idOf(element) ? one(`#${CSS.escape(idOf(element))}`, within) : null);
+
 /** @param {string} html */
 export const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 

@@ -1,6 +1,6 @@
 // Follows other people's changes without disturbing this person's work.
 import { setBanner } from "./banner.js";
-import { all, on, one, parse } from "./dom.js";
+import { all, counterpart, idOf, on, one, parse } from "./dom.js";
 import { isBusy } from "./requests.js";
 
 const pollEveryMs = 3000;
@@ -32,9 +32,8 @@ function holdsWork(element) {
  * @param {HTMLElement} fresh
  */
 function wouldLoseWork(region, fresh) {
-  return all("input, textarea, select, details[open], [data-evidence]", region)
-    .filter(holdsWork)
-    .some(({ id }) => !id || !one(`#${CSS.escape(id)}`, fresh));
+  const work = all("input, textarea, select, details[open]", region).filter(holdsWork);
+  return work.some((element) => !counterpart(element, fresh)) || evidenceMoved(region, fresh);
 }
 
 /**
@@ -46,10 +45,10 @@ function wouldDisturb(region, fresh) {
   const selection = getSelection();
   if (selection && !selection.isCollapsed && selection.containsNode(region, true)) return true;
   /** @param {HTMLElement} element */
-  const outline = (element) => all("[data-row], a, button", element).map((part) => part.id || part.getAttribute("href")).join();
+  const outline = (element) => all("[data-row], a, button", element).map((part) => idOf(part) || part.getAttribute("href")).join();
   if (outline(region) === outline(fresh)) return false;
   const focusedRow = one("[data-row]:focus-within", region);
-  if (focusedRow && !fresh.ownerDocument.getElementById(focusedRow.id)) return true;
+  if (focusedRow && !counterpart(focusedRow, fresh)) return true;
   const pointed = one("main :is([data-row], a, button, summary):hover")?.getBoundingClientRect();
   const area = region.getBoundingClientRect();
   return pointed !== undefined && pointed.bottom > area.top && pointed.right > area.left && pointed.left < area.right;
@@ -61,7 +60,7 @@ async function showLatest(asked) {
   if (!page) return;
   let held = false;
   for (const region of all("[data-live][id]")) {
-    const fresh = page.getElementById(region.id);
+    const fresh = counterpart(region, page);
     if (!fresh || region.closest("[data-evidence]")) continue;
     if (!asked && (wouldLoseWork(region, fresh) || wouldDisturb(region, fresh))) {
       held = true;
@@ -69,15 +68,18 @@ async function showLatest(asked) {
     }
     for (const field of all("[autofocus]", fresh)) field.autofocus = false;
     await htmx.swap({ text: fresh.outerHTML, target: region, sourceElement: region, swap: "outerMorph" });
-    fresh.removeAttribute("id");
+    fresh.removeAttribute("id"); // Shown: a later pass for held regions skips it.
   }
   setBanner("held", held);
   if (!held && latest === page) latest = null;
 }
 
-/** @param {Document} page */
-function evidenceMoved(page) {
-  return all("[data-evidence]").some(({ id, dataset }) => page.getElementById(id)?.dataset.evidence !== dataset.evidence);
+/**
+ * @param {ParentNode} shown
+ * @param {ParentNode} fresh
+ */
+function evidenceMoved(shown, fresh) {
+  return all("[data-evidence]", shown).some((evidence) => counterpart(evidence, fresh)?.dataset.evidence !== evidence.dataset.evidence);
 }
 
 /** @param {string} url */
@@ -98,7 +100,7 @@ async function refresh({ dataset }) {
   if (startedAt !== navigations || isBusy()) return;
   latest = parse(html);
   dataset.revision = revision;
-  setBanner("outdated", evidenceMoved(latest));
+  setBanner("outdated", evidenceMoved(document, latest));
 }
 
 async function poll() {

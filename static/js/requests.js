@@ -1,6 +1,6 @@
 // Decides what becomes of each htmx request and its answer.
 import { setBanner } from "./banner.js";
-import { one, parse, root } from "./dom.js";
+import { counterpart, idOf, one, parse, root } from "./dom.js";
 
 // Longer than a double press, shorter than reading an item.
 const timeToSeeMs = 350;
@@ -55,8 +55,8 @@ function reportFailure(ctx, status, isHTML) {
  */
 function fitToTarget(ctx) {
   if (ctx.target === document.body || ctx.select || !/^\s*<!doctype/i.test(ctx.text)) return;
-  if (ctx.target.id && ctx.response?.raw.ok && parse(ctx.text).getElementById(ctx.target.id)) {
-    ctx.select = `#${CSS.escape(ctx.target.id)}`;
+  if (ctx.response?.raw.ok && counterpart(ctx.target, parse(ctx.text))) {
+    ctx.select = `#${CSS.escape(idOf(ctx.target))}`;
     ctx.swap = "outerHTML";
   } else {
     ctx.target = document.body;

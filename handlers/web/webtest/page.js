@@ -1,0 +1,92 @@
+// Evaluated in the page. Each function returns null until what it looks for is there.
+(() => {
+  const controls = "a[href], button, summary, label, input, select, textarea";
+
+  /** @param {string | null | undefined} text */
+  const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+
+  /**
+   * @param {string} selector
+   * @param {ParentNode} [within]
+   * @returns {HTMLElement[]}
+   */
+  function visible(selector, within = document) {
+    try {
+      return /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]).filter((element) => element.checkVisibility());
+    } catch {
+      return []; // Text that is not a selector.
+    }
+  }
+
+  /** @param {HTMLElement} element */
+  function nameOf(element) {
+    const label = /** @type {HTMLInputElement} */ (element).labels?.[0] ?? element.querySelector("[data-label]");
+    return tidy(element.ariaLabel ?? /** @type {HTMLElement} */ (label ?? element).innerText);
+  }
+
+  /**
+   * An exact name wins over a selector, and that over part of a name; the page's own content over the sidebar.
+   * @param {string} target
+   * @param {string} among
+   */
+  function find(target, among) {
+    const scope = document.querySelector("dialog[open]") ?? document;
+    const candidates = [...visible(`main :is(${among})`, scope), ...visible(among, scope)];
+    const byName = candidates.find((element) => nameOf(element) === target);
+    const bySelector = /^[A-Z]/.test(target) ? undefined : visible(target, scope)[0];
+    return byName ?? bySelector ?? candidates.find((element) => nameOf(element).includes(target));
+  }
+
+  const state = document.documentElement.dataset;
+  const idle = document.readyState === "complete" && !("busy" in state);
+
+  return {
+    idle: () => idle || null,
+    seen: () => (idle && !("unseen" in state)) || null,
+    /** @param {string} selector */
+    count: (selector) => (idle ? visible(selector).length : null),
+    /** @param {string} selector */
+    gone: (selector) => (idle && visible(selector).length === 0) || null,
+    /** @param {string} selector */
+    text: (selector) => (idle ? (visible(selector)[0]?.innerText.trim() ?? null) : null),
+    /** @param {string} text */
+    has: (text) => (idle && tidy(document.body.innerText).includes(tidy(text))) || null,
+    /** @param {string} text */
+    lacks: (text) => (idle && !tidy(document.body.innerText).includes(tidy(text))) || null,
+    url: () => (idle ? location.pathname + location.search : null),
+    /** @param {string} part */
+    at: (part) => (idle && location.href.includes(part)) || null,
+
+    /** @param {string} target */
+    point(target) {
+      const element = find(target, controls);
+      if (!idle || !element || element.matches(":disabled")) return null;
+      for (const block of /** @type {const} */ (["nearest", "center"])) {
+        element.scrollIntoView({ block, inline: "nearest" });
+        for (const box of element.getClientRects()) {
+          const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+          if (element.contains(document.elementFromPoint(x, y))) return { x, y };
+        }
+      }
+      return null;
+    },
+
+    /** @param {string} target */
+    value: (target) => (idle ? (/** @type {HTMLInputElement=} */ (find(target, "input, textarea, select"))?.value ?? null) : null),
+
+    /**
+     * @param {string} target
+     * @param {string} value
+     */
+    fill(target, value) {
+      const field = /** @type {HTMLInputElement | HTMLSelectElement | undefined} */ (find(target, "input, textarea, select"));
+      if (!idle || !field) return null;
+      const choice = field instanceof HTMLSelectElement ? [...field.options].find((option) => [option.value, option.text].includes(value))?.value : value;
+      if (choice === undefined) return null;
+      field.focus();
+      field.value = choice;
+      for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
+      return true;
+    },
+  };
+})()

@@ -339,7 +339,7 @@ func App(shell Shell) templ.Component {
 }
 
 // Plain is the layout of sign-in and error pages. It prints the title as the heading.
-// Its links and forms are not boosted, so they may redirect to another site.
+// Nothing in it is boosted, so a link may redirect to another site.
 func Plain(title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -6,7 +6,7 @@ import "net/url"
 
 // ContentSecurityPolicy is the policy that the layouts and the script are written for.
 const ContentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; " +
-	"img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // SignInPath is where the banner for an expired session leads.
 const SignInPath = "/login"

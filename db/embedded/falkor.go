@@ -1,0 +1,81 @@
+package embedded
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"net"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+const (
+	falkorSocket = "falkordb.sock"
+	falkorSave   = "dump.rdb"
+)
+
+type falkor struct {
+	dir      string
+	programs *installer
+}
+
+func newFalkor(dir string, programs *installer) *falkor {
+	return &falkor{dir: filepath.Join(dir, "falkordb"), programs: programs}
+}
+
+func (*falkor) name() string { return "FalkorDB" }
+
+// The graph can be rebuilt from the ledger in Postgres.
+func (f *falkor) disposable() string { return filepath.Join(f.dir, falkorSave) }
+
+func (*falkor) signals() (clean, forced syscall.Signal) { return syscall.SIGTERM, syscall.SIGKILL }
+
+func (*falkor) url(sockets string) string { return "unix://" + filepath.Join(sockets, falkorSocket) }
+
+// ping dials by hand because go-redis logs every refused connection, and those are expected here.
+func (*falkor) ping(ctx context.Context, url string) error {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", strings.TrimPrefix(url, "unix://"))
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if _, err := conn.Write([]byte("PING\r\n")); err != nil {
+		return err
+	}
+	reply, err := bufio.NewReader(conn).ReadString('\n')
+	if err == nil && reply != "+PONG\r\n" {
+		return fmt.Errorf("not ready: %s", strings.TrimSpace(reply))
+	}
+	return err
+}
+
+func (f *falkor) command(ctx context.Context, sockets string) (*exec.Cmd, error) {
+	if err := privateDir(f.dir); err != nil {
+		return nil, err
+	}
+	module, err := f.programs.falkorModule(ctx)
+	if err != nil {
+		return nil, err
+	}
+	server, err := f.programs.redis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cmd := account{}.command(context.WithoutCancel(ctx), server,
+		"--port", "0",
+		"--unixsocket", filepath.Join(sockets, falkorSocket),
+		"--unixsocketperm", "700",
+		"--dbfilename", falkorSave,
+		"--save", "300", "1",
+		// A save only spares a rebuild, so a failed one must block neither writes nor a stop.
+		"--stop-writes-on-bgsave-error", "no",
+		"--shutdown-on-sigterm", "force",
+		// The limits of FalkorDB's official image, so that what works here works there.
+		"--loadmodule", module, "RESULTSET_SIZE", "10000", "TIMEOUT", "1000", "MAX_QUEUED_QUERIES", "25",
+	)
+	cmd.Dir = f.dir
+	return cmd, nil
+}

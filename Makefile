@@ -1,0 +1,61 @@
+TEMPL_VERSION := v0.3.1118
+SQLC_VERSION  := v1.31.1
+LINT_VERSION  := v2.15.0
+
+# Tools are built once per version and shared by every clone.
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stale/tools
+TEMPL := $(TOOLS)/templ-$(TEMPL_VERSION)/templ
+SQLC  := $(TOOLS)/sqlc-$(SQLC_VERSION)/sqlc
+LINT  := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+
+PKG ?= ./...
+
+.PHONY: build generate templ sqlc css test check-generated check-format vet lint typecheck browser bench
+.NOTPARALLEL:
+
+build:
+	go build -o stale ./cmd/stale
+
+generate: templ sqlc css
+
+templ: $(TEMPL)
+	$(TEMPL) generate -log-level warn
+
+sqlc: $(SQLC)
+	$(SQLC) generate -f db/postgres/sqlc.yaml
+
+css:
+	.tools/web/build.sh
+
+test: browser check-generated check-format vet lint typecheck
+	go test -race $(PKG)
+
+check-generated:
+	.tools/unchanged-by.sh "run 'make generate'" $(MAKE) generate
+
+check-format: $(TEMPL)
+	.tools/unchanged-by.sh "run 'gofmt -w .' and '$(TEMPL) fmt .'" sh -c 'gofmt -w . && $(TEMPL) fmt -log-level warn .'
+
+vet:
+	go vet $(PKG)
+
+lint: $(LINT)
+	$(LINT) run $(PKG)
+
+typecheck:
+	.tools/web/typecheck.sh
+
+browser:
+	.tools/ensure-chromium.sh
+
+bench:
+	STALE_BENCH_GRAPH="$(if $(filter-out /%,$(firstword $(GRAPH))),$(CURDIR)/)$(GRAPH)" go test -run '^$$' -bench . ./cmd/stale/...
+
+$(TEMPL):
+	GOBIN=$(@D) go install github.com/a-h/templ/cmd/templ@$(TEMPL_VERSION)
+
+$(SQLC):
+	GOBIN=$(@D) CGO_ENABLED=0 go install github.com/sqlc-dev/sqlc/cmd/sqlc@$(SQLC_VERSION)
+
+$(LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -31,8 +31,11 @@ var (
 )
 
 // Main runs a package's tests, stops the servers and exits. Call it from TestMain.
-func Main(m *testing.M) {
-	code, err := run(m)
+func Main(m *testing.M) { MainFunc(m.Run) }
+
+// MainFunc is Main for a package that wraps its tests in more set-up, such as a browser.
+func MainFunc(tests func() int) {
+	code, err := run(tests)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "dbtest:", err)
 		code = 1
@@ -40,7 +43,7 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-func run(m *testing.M) (code int, err error) {
+func run(tests func() int) (code int, err error) {
 	if dataDir, err = os.MkdirTemp("", "stale-test-"); err != nil {
 		return 0, err
 	}
@@ -48,7 +51,7 @@ func run(m *testing.M) (code int, err error) {
 	if err != nil {
 		return 0, errors.Join(err, os.Remove(dataDir))
 	}
-	code = m.Run()
+	code = tests()
 	for _, servers := range started {
 		err = errors.Join(err, servers.Close())
 	}

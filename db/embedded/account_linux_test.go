@@ -23,7 +23,7 @@ func TestDataSurvivesAChangeOfStandIn(t *testing.T) {
 		}
 		assert.Equal(t, "yes", sql(t, s, "TABLE kept"))
 		require.NoError(t, s.Close())
-		assertMode(t, 0o700, opts.Dir+"/postgres")
+		assertPrivate(t, opts.Dir+"/postgres")
 	}
 }
 

@@ -27,7 +27,7 @@ func TestServersAreDurablePrivateAndLimited(t *testing.T) {
 	}
 	assert.Equal(t, "map[port:0]", redisDo(t, s, "CONFIG", "GET", "port"))
 	for _, private := range []string{s.stores[0].sockets, s.stores[1].sockets, dir + "/postgres", dir + "/falkordb"} {
-		assertMode(t, 0o700, private)
+		assertPrivate(t, private)
 	}
 }
 
@@ -38,7 +38,7 @@ func TestAwkwardFolderKeepsDataAcrossRestarts(t *testing.T) {
 	dir := filepath.Join(`-it's "my" $data, 100% [é]\`, strings.Repeat("long", 50), strings.Repeat("er", 100))
 	s := start(t, both(dir))
 	write(t, s)
-	assertMode(t, 0o700, s.stores[0].sockets)
+	assertPrivate(t, s.stores[0].sockets)
 	require.NoError(t, os.Symlink(dir, "alias"))
 	viaAlias := start(t, both("alias"))
 	assert.Equal(t, s.DatabaseURL, viaAlias.DatabaseURL)
@@ -49,7 +49,7 @@ func TestAwkwardFolderKeepsDataAcrossRestarts(t *testing.T) {
 	assert.NoDirExists(t, s.stores[0].sockets)
 	assert.NoDirExists(t, s.stores[1].sockets)
 	requireWritten(t, start(t, both(dir)))
-	assertMode(t, 0o700, closed)
+	assertPrivate(t, closed)
 }
 
 func TestProcessesShareServersAndTheLastStopsThem(t *testing.T) {
@@ -186,11 +186,11 @@ func TestUnusableFolders(t *testing.T) {
 	assert.DirExists(t, damaged+"/postgres/data/base")
 }
 
-func assertMode(t *testing.T, want os.FileMode, path string) {
+func assertPrivate(t *testing.T, path string) {
 	t.Helper()
 	info, err := os.Stat(path)
 	require.NoError(t, err)
-	assert.Equal(t, want, info.Mode().Perm(), path)
+	assert.Equal(t, os.FileMode(0o700), info.Mode().Perm(), path)
 }
 
 func BenchmarkWarmStartAndStop(b *testing.B) {

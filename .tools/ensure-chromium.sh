@@ -2,9 +2,7 @@
 # Makes sure that the browser tests have a browser, installing Chromium where that needs no password.
 set -eu
 
-for browser in chromium chromium-browser google-chrome google-chrome-stable \
-	"/Applications/Chromium.app/Contents/MacOS/Chromium" \
-	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+for browser in "${STALE_CHROMIUM:-chromium}" chromium-browser google-chrome; do
 	if command -v "$browser" >/dev/null; then exit 0; fi
 done
 
@@ -22,4 +20,5 @@ fi
 
 echo "The browser tests need Chromium or Google Chrome. Install one, then run 'make test' again:" >&2
 echo "  sudo apt-get install chromium | sudo dnf install chromium | brew install --cask google-chrome" >&2
+echo "If it is not on PATH, as on macOS, set STALE_CHROMIUM to the program's path." >&2
 exit 1

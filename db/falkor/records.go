@@ -1,0 +1,109 @@
+package falkor
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+const (
+	// recordsPerPage is read in some tens of milliseconds, far inside the server's time limit.
+	recordsPerPage = 5000
+	pagesAtOnce    = 2
+)
+
+// Topology comes back through toJSON, which is much faster than rows. It does not escape
+// strings, so only ids and numbers may go through it.
+const (
+	readRange = atLeast + `CALL { WITH m UNWIND range($first, $last) AS seq WITH seq, toString(seq) AS key MATCH (n:%s {key: key})
+RETURN toJSON(collect({%s})) AS page } RETURN page`
+
+	sourceFields  = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.trusted_at_first, f: n.registrar`
+	versionFields = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.correction, f: n.source, k: n.kind, v: n.version, n: n.supersedes,
+	x: n.text_key, y: n.payload_key, b: n.by, p: n.parents`
+	markFields = `s: seq, r: n.revision, t: n.at, i: n.item, f: n.source, k: n.kind, n: n.node, w: n.by, x: n.until`
+)
+
+// recordRow has short names because a million of them cross the socket at each start.
+type recordRow struct {
+	Seq      int32             `json:"s"`
+	Revision int64             `json:"r"`
+	At       int64             `json:"t"`
+	ID       string            `json:"i"`
+	Flag     bool              `json:"o"`
+	Source   graph.SourceSeq   `json:"f"`
+	Kind     string            `json:"k"`
+	Number   int32             `json:"v"`
+	Node     graph.Seq         `json:"n"`
+	X        int64             `json:"x"`
+	Y        int64             `json:"y"`
+	Writer   graph.SourceSeq   `json:"w"`
+	By       []graph.SourceSeq `json:"b"`
+	Parents  []graph.Seq       `json:"p"`
+}
+
+func (r *recordRow) stamp() graph.Stamp { return graph.Stamp{Revision: r.Revision, At: r.At} }
+
+func (r *recordRow) source() graph.Source {
+	return graph.Source{Stamp: r.stamp(), Seq: graph.SourceSeq(r.Seq), ID: r.ID, Trusted: r.Flag, Registrar: r.Source}
+}
+
+func (r *recordRow) version() graph.Version {
+	return graph.Version{
+		Stamp: r.stamp(), Sameness: graph.Sameness{TextKey: r.X, PayloadKey: r.Y}, Seq: graph.Seq(r.Seq), ID: r.ID, Number: r.Number,
+		Kind: graph.Kind(r.Kind), Supersedes: r.Node, Correction: r.Flag, From: r.Source, By: r.By, Parents: r.Parents,
+	}
+}
+
+func (r *recordRow) mark() graph.Mark {
+	return graph.Mark{Stamp: r.stamp(), Seq: graph.MarkSeq(r.Seq), Kind: graph.MarkKind(r.Kind), Version: r.Node, Source: r.Source, By: r.Writer, Item: r.ID, Until: r.X}
+}
+
+type recordReader struct {
+	*Store
+
+	group     *errgroup.Group
+	workspace string
+	at        memory.Position
+}
+
+func (s *Store) Records(ctx context.Context, workspace string, at memory.Position, after, through graph.Counts) (graph.Records, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(pagesAtOnce)
+	r := recordReader{s, group, workspace, at}
+	records := graph.Records{
+		Sources:  readPages(ctx, r, "Source", sourceFields, int(after.Sources), int(through.Sources), (*recordRow).source),
+		Versions: readPages(ctx, r, "Node", versionFields, int(after.Versions), int(through.Versions), (*recordRow).version),
+		Marks:    readPages(ctx, r, "Mark", markFields, int(after.Marks), int(through.Marks), (*recordRow).mark),
+	}
+	return records, group.Wait()
+}
+
+// readPages returns a list that is filled once the reader's group is done.
+func readPages[T any](ctx context.Context, r recordReader, label, fields string, after, through int, convert func(*recordRow) T) []T {
+	records := make([]T, through-after)
+	for start := 0; start < len(records); start += recordsPerPage {
+		page := records[start:min(start+recordsPerPage, len(records))]
+		r.group.Go(func() error {
+			first, last := int64(after+start+1), int64(after+start+len(page))
+			row, err := r.run(ctx, readOnly, r.workspace, guarded(r.at).named("first").number(first).named("last").number(last), fmt.Sprintf(readRange, label, fields))
+			if err != nil {
+				return err
+			}
+			found := make([]recordRow, 0, len(page))
+			if json.Unmarshal([]byte(text(row[0])), &found) != nil || len(found) != len(page) {
+				return fmt.Errorf("%w: a %s numbered from %d to %d is missing, doubled or malformed", memory.ErrGraphDamaged, label, first, last)
+			}
+			for i := range found {
+				page[i] = convert(&found[i])
+			}
+			return nil
+		})
+	}
+	return records
+}

@@ -1,0 +1,85 @@
+package falkor
+
+import (
+	"context"
+	"encoding/hex"
+	"slices"
+	"strconv"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+// The index yields matches oldest first, and counting a common word in a large graph is slow.
+// So each node is also indexed under the bucket of its age, and such a word is searched one
+// bucket at a time, newest first.
+const (
+	bucketSize    = 8192
+	maxCandidates = 2 * bucketSize
+	fewCandidates = 2000
+)
+
+func bucketOf(s graph.Seq) string { return "b" + strconv.Itoa(int(s)/bucketSize) }
+
+// encodeTerms leaves only letters and digits, so that no typed text is ever search syntax.
+func encodeTerms(terms []string, bucket string) string {
+	var encoded strings.Builder
+	for _, term := range terms {
+		if strings.ContainsFunc(term, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
+			encoded.WriteString("x" + hex.EncodeToString([]byte(term)) + " ")
+		} else {
+			encoded.WriteString("t" + term + " ")
+		}
+	}
+	return encoded.String() + bucket
+}
+
+func decodeTerms(encoded string) []string {
+	var terms []string
+	for word := range strings.FieldsSeq(encoded) {
+		if word[0] == 't' {
+			terms = append(terms, word[1:])
+		} else if term, err := hex.DecodeString(word[1:]); err == nil && word[0] == 'x' {
+			terms = append(terms, string(term))
+		}
+	}
+	return terms
+}
+
+func (s *Store) Search(ctx context.Context, workspace string, at memory.Position, terms []string, last graph.Seq) ([]graph.Seq, graph.Seq, error) {
+	var found []graph.Seq
+	var next graph.Seq
+	var err error
+	// Most searches match little, and are done in one query.
+	if last == at.Versions {
+		found, err = s.candidates(ctx, workspace, at, encodeTerms(terms, ""), fewCandidates)
+	}
+	if err == nil && (last != at.Versions || len(found) == fewCandidates) {
+		found, err = s.candidates(ctx, workspace, at, encodeTerms(terms, bucketOf(last)), maxCandidates)
+		next = max(0, last-last%bucketSize-1)
+	}
+	found = slices.DeleteFunc(found, func(s graph.Seq) bool { return s > last })
+	slices.SortFunc(found, func(a, b graph.Seq) int { return int(b - a) })
+	return found, next, err
+}
+
+func (s *Store) candidates(ctx context.Context, workspace string, at memory.Position, search string, limit int64) ([]graph.Seq, error) {
+	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("search").text(search).named("limit").number(limit),
+		atLeast+`CALL { WITH m CALL db.idx.fulltext.queryNodes("Node", $search) YIELD node WITH node LIMIT $limit
+		RETURN collect(toInteger(node.key)) AS found } RETURN found`)
+	if err != nil {
+		return nil, err
+	}
+	return seqs[graph.Seq](row[0]), nil
+}
+
+func (s *Store) SearchSources(ctx context.Context, workspace string, at memory.Position, part string) ([]graph.SourceSeq, error) {
+	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("part").text(strings.TrimSpace(part)),
+		atLeast+`CALL { WITH m MATCH (n:Source) WHERE toLower(n.name) CONTAINS toLower($part) OR toLower(n.id) CONTAINS toLower($part)
+		RETURN collect(toInteger(n.key)) AS found } RETURN found`)
+	if err != nil {
+		return nil, err
+	}
+	return seqs[graph.SourceSeq](row[0]), nil
+}

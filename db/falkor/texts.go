@@ -1,0 +1,85 @@
+package falkor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+// keysPerQuery bounds a reply, since one node can hold a third of a megabyte.
+const keysPerQuery = 250
+
+const readByKey = atLeast + `CALL { WITH m UNWIND $seqs AS seq WITH seq, toString(seq) AS key MATCH (n:%s {key: key})
+RETURN collect([seq, %s]) AS found } RETURN found`
+
+func (s *Store) Texts(ctx context.Context, workspace string, at memory.Position, keys memory.Keys) (texts memory.Texts, err error) {
+	texts.Sources, err = byKey(ctx, s, workspace, at, keys.Sources, "Source", `n.name, n.type, n.url`, func(f []any) memory.SourceText {
+		return memory.SourceText{Name: text(f[0]), Type: text(f[1]), URL: text(f[2])}
+	})
+	if err != nil {
+		return texts, err
+	}
+	texts.Versions, err = byKey(ctx, s, workspace, at, keys.Versions, "Node",
+		`n.content, n.quote, n.author, n.url, n.observed_at, n.confidence, n.payload, n.note`, func(f []any) memory.NodeText {
+			return memory.NodeText{
+				Content: text(f[0]), Quote: text(f[1]), Author: text(f[2]), URL: text(f[3]),
+				ObservedAt: text(f[4]), Confidence: text(f[5]), Payload: text(f[6]), Note: text(f[7]),
+			}
+		})
+	if err != nil {
+		return texts, err
+	}
+	texts.Marks, err = byKey(ctx, s, workspace, at, keys.Marks, "Mark", `n.note, n.idempotency_key`, func(f []any) memory.MarkText {
+		return memory.MarkText{Note: text(f[0]), Key: text(f[1])}
+	})
+	return texts, err
+}
+
+// byKey reads fields of the records with the given numbers, each once, and answers in their order.
+func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at memory.Position, keys []K, label, fields string, convert func([]any) T) ([]T, error) {
+	found := make(map[K]T, len(keys))
+	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), keysPerQuery) {
+		args := guarded(at)
+		numbers(args.named("seqs"), chunk)
+		row, err := s.run(ctx, readOnly, workspace, args, fmt.Sprintf(readByKey, label, fields))
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range list(row[0]) {
+			values := list(entry)
+			found[K(number(values[0]))] = convert(values[1:])
+		}
+	}
+	ordered := make([]T, len(keys))
+	for i, key := range keys {
+		var present bool
+		if ordered[i], present = found[key]; !present {
+			return nil, fmt.Errorf("%w: %s number %d is missing", memory.ErrGraphDamaged, label, key)
+		}
+	}
+	return ordered, nil
+}
+
+// Wiring names each relationship in its pattern. Otherwise FalkorDB reports two equal edges as one.
+func (s *Store) Wiring(ctx context.Context, workspace string, at memory.Position, versions []graph.Seq) ([]memory.Wiring, error) {
+	const fields = `n.terms, [(n)-[a:DEPENDS_ON]->(p) | toInteger(p.key)], [(n)-[b:SUPERSEDES]->(o) | toInteger(o.key)],
+	[(n)-[c:FROM]->(f) | toInteger(f.key)], [(n)-[d:BY]->(w) | toInteger(w.key)]`
+	return byKey(ctx, s, workspace, at, versions, "Node", fields, func(f []any) memory.Wiring {
+		return memory.Wiring{
+			Terms: decodeTerms(text(f[0])), Parents: seqs[graph.Seq](f[1]), Supersedes: seqs[graph.Seq](f[2]),
+			From: seqs[graph.SourceSeq](f[3]), By: seqs[graph.SourceSeq](f[4]),
+		}
+	})
+}
+
+func (s *Store) Census(ctx context.Context, workspace string) (claimed, present graph.Counts, err error) {
+	row, err := s.run(ctx, readOnly, workspace, nil, `CALL db.meta.stats() YIELD labels `+matchHead+
+		`RETURN m.sources, m.versions, m.marks, labels.Source, labels.Node, labels.Mark`)
+	if err != nil {
+		return claimed, present, err
+	}
+	return counts(row), counts(row[3:]), nil
+}

@@ -1,0 +1,123 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"stale/db/postgres/queries"
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+var _ memory.Ledger = (*Store)(nil)
+
+// headOf takes the time from before the row was asked for.
+func headOf(row queries.Workspace, askedAt time.Time) memory.Head {
+	counts := graph.Counts{Sources: graph.SourceSeq(row.Sources), Versions: graph.Seq(row.Versions), Marks: graph.MarkSeq(row.Marks)}
+	return memory.Head{Revision: row.Revision, Hash: row.Hash, Totals: graph.Totals{Counts: counts, Checksum: row.Checksum}, AskedAt: askedAt}
+}
+
+func settingsOf(row queries.Workspace) (memory.Settings, error) {
+	settings := memory.DefaultSettings()
+	err := json.Unmarshal(row.Settings, &settings)
+	return settings, err
+}
+
+func orNoWorkspace(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return memory.Errorf(memory.NotFound, "This workspace no longer exists.")
+	}
+	return err
+}
+
+func (s *Store) Head(ctx context.Context, workspace string) (memory.Head, error) {
+	askedAt := time.Now()
+	row, err := s.queries(ctx).Workspace(ctx, workspace)
+	return headOf(row, askedAt), orNoWorkspace(err)
+}
+
+func (s *Store) Settings(ctx context.Context, workspace string) (memory.Settings, error) {
+	row, err := s.queries(ctx).Workspace(ctx, workspace)
+	if err != nil {
+		return memory.Settings{}, orNoWorkspace(err)
+	}
+	return settingsOf(row)
+}
+
+func (s *Store) SaveSettings(ctx context.Context, workspace string, settings memory.Settings) error {
+	encoded, err := json.Marshal(settings)
+	if err != nil {
+		return err
+	}
+	return s.queries(ctx).SaveSettings(ctx, queries.SaveSettingsParams{ID: workspace, Settings: encoded})
+}
+
+// AddWorkspace creates an empty ledger.
+func (s *Store) AddWorkspace(ctx context.Context, id, slug, name string) error {
+	return s.queries(ctx).AddWorkspace(ctx, queries.AddWorkspaceParams{ID: id, Slug: slug, Name: name})
+}
+
+// EachWorkspace visits all workspaces in the order of their slugs.
+func (s *Store) EachWorkspace(ctx context.Context, visit func(id, slug string)) error {
+	rows, err := s.queries(ctx).AllWorkspaces(ctx)
+	for _, row := range rows {
+		visit(row.ID, row.Slug)
+	}
+	return err
+}
+
+func (s *Store) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]memory.Entry, error)) error {
+	return s.InTransaction(ctx, func(ctx context.Context) error {
+		askedAt := time.Now()
+		row, err := s.queries(ctx).LockWorkspace(ctx, workspace)
+		if err != nil {
+			return orNoWorkspace(err)
+		}
+		settings, err := settingsOf(row)
+		if err != nil {
+			return err
+		}
+		entries, err := decide(ctx, headOf(row, askedAt), settings)
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		return s.queries(ctx).AppendEntries(ctx, appendParams(workspace, entries))
+	})
+}
+
+func appendParams(workspace string, entries []memory.Entry) queries.AppendEntriesParams {
+	last := entries[len(entries)-1]
+	p := queries.AppendEntriesParams{
+		WorkspaceID: workspace, HeadRevision: last.Revision, HeadHash: last.Hash, Checksum: last.Totals.Checksum,
+		Sources: int32(last.Totals.Sources), Versions: int32(last.Totals.Versions), Marks: int32(last.Totals.Marks),
+	}
+	for _, e := range entries {
+		p.Revisions, p.Ats, p.Counts = append(p.Revisions, e.Revision), append(p.Ats, e.At), append(p.Counts, int32(e.Count))
+		p.Actors, p.ActorNames = append(p.Actors, e.Actor), append(p.ActorNames, e.ActorName)
+		p.Verbs, p.Subjects, p.Notes = append(p.Verbs, string(e.Verb)), append(p.Subjects, e.Subject), append(p.Notes, e.Note)
+		p.Previous, p.Hashes = append(p.Previous, e.Previous), append(p.Hashes, e.Hash)
+		p.Bodies, p.Texts = append(p.Bodies, e.Body), append(p.Texts, e.Texts)
+	}
+	return p
+}
+
+func (s *Store) Entries(ctx context.Context, workspace string, after, through int64) ([]memory.Entry, error) {
+	rows, err := s.queries(ctx).Entries(ctx, queries.EntriesParams{WorkspaceID: workspace, After: after, Through: through})
+	entries := make([]memory.Entry, len(rows))
+	for i, row := range rows {
+		event := eventOf(queries.EventsRow{
+			Revision: row.Revision, At: row.At, Actor: row.Actor, ActorName: row.ActorName,
+			Verb: row.Verb, Subject: row.Subject, Count: row.Count, Note: row.Note, Hash: row.Hash,
+		})
+		entries[i] = memory.Entry{Event: *event, Previous: row.Previous, Body: row.Body, Texts: row.Texts}
+	}
+	return entries, err
+}
+
+func (s *Store) RevisionAt(ctx context.Context, workspace string, at time.Time) (int64, error) {
+	return s.queries(ctx).RevisionAt(ctx, queries.RevisionAtParams{WorkspaceID: workspace, At: at})
+}

@@ -1,0 +1,24 @@
+-- Each filter has queries of its own, so that each has a plan that uses its index.
+
+-- name: Events :many
+SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
+WHERE workspace_id = @workspace_id AND revision < @before::bigint
+ORDER BY revision DESC LIMIT @max_rows;
+
+-- name: EventsByActor :many
+SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
+WHERE workspace_id = @workspace_id AND actor = @actor AND revision < @before::bigint
+ORDER BY revision DESC LIMIT @max_rows;
+
+-- name: CountEventsByActor :one
+SELECT count(*) FROM ledger WHERE workspace_id = @workspace_id AND actor = @actor;
+
+-- name: RevisionsByActor :many
+SELECT revision FROM ledger
+WHERE workspace_id = @workspace_id AND actor = @actor AND revision = ANY(@revisions::bigint[])
+ORDER BY revision;
+
+-- name: EventsAt :many
+SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
+WHERE workspace_id = @workspace_id AND revision = ANY(@revisions::bigint[])
+ORDER BY revision DESC;

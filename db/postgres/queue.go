@@ -1,0 +1,83 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"stale/db/postgres/queries"
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+func (s *Store) AddItem(ctx context.Context, workspace string, item memory.ItemRecord) error {
+	proposal, err := json.Marshal(item.Proposal)
+	if err != nil {
+		return err
+	}
+	return s.queries(ctx).AddItem(ctx, queries.AddItemParams{
+		WorkspaceID: workspace, ID: item.ID, Kind: string(item.Kind), Status: string(item.Status), Reasons: retyped[string](item.Reasons),
+		Fact: int32(item.Fact), Source: int32(item.Source), Proposal: proposal, Fingerprint: item.Fingerprint, Opened: int32(item.Opened),
+	})
+}
+
+func (s *Store) CloseItem(ctx context.Context, workspace string, item memory.ItemRecord) error {
+	return s.queries(ctx).CloseItem(ctx, queries.CloseItemParams{
+		WorkspaceID: workspace, ID: item.ID, Status: string(item.Status), Closed: int32(item.Closed), Result: int32(item.Result),
+	})
+}
+
+func (s *Store) Item(ctx context.Context, workspace, id string) (*memory.ItemRecord, error) {
+	return optionalItem(s.queries(ctx).Item(ctx, queries.ItemParams{WorkspaceID: workspace, ID: id}))
+}
+
+func (s *Store) PendingItem(ctx context.Context, workspace, fingerprint string) (*memory.ItemRecord, error) {
+	return optionalItem(s.queries(ctx).PendingItem(ctx, queries.PendingItemParams{WorkspaceID: workspace, Fingerprint: fingerprint}))
+}
+
+func (s *Store) Items(ctx context.Context, workspace string, filter memory.ItemFilter) ([]memory.ItemRecord, int, error) {
+	q, status := s.queries(ctx), string(filter.Status)
+	rows, err := q.Items(ctx, queries.ItemsParams{WorkspaceID: workspace, Status: status, Opened: int32(filter.After), Limit: int32(filter.Limit)})
+	if err != nil {
+		return nil, 0, err
+	}
+	items := make([]memory.ItemRecord, len(rows))
+	for i, row := range rows {
+		if items[i], err = itemOf(row); err != nil {
+			return nil, 0, err
+		}
+	}
+	total, err := q.CountItems(ctx, queries.CountItemsParams{WorkspaceID: workspace, Status: status})
+	return items, int(total), err
+}
+
+func optionalItem(row queries.ReviewItem, err error) (*memory.ItemRecord, error) {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	item, err := itemOf(row)
+	return &item, err
+}
+
+func itemOf(row queries.ReviewItem) (memory.ItemRecord, error) {
+	item := memory.ItemRecord{
+		ID: row.ID, Kind: memory.ItemKind(row.Kind), Status: memory.ItemStatus(row.Status), Reasons: retyped[memory.Reason](row.Reasons),
+		Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Fingerprint: row.Fingerprint,
+		Opened: graph.MarkSeq(row.Opened), Closed: graph.MarkSeq(row.Closed), Result: graph.Seq(row.Result),
+	}
+	err := json.Unmarshal(row.Proposal, &item.Proposal)
+	return item, err
+}
+
+func retyped[To, From ~string](from []From) []To {
+	to := make([]To, len(from))
+	for i, value := range from {
+		to[i] = To(value)
+	}
+	return to
+}

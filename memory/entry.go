@@ -1,0 +1,193 @@
+package memory
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"stale/memory/graph"
+)
+
+// Entry is one link of a ledger's chain, as it is stored.
+//
+// The chain covers the header and the body. The body holds the topology and, for each text,
+// only a salted digest. Texts and their salts lie beside it, so one can be erased without
+// breaking the chain or leaving anything to guess against.
+type Entry struct {
+	Event
+
+	Previous string
+	Body     []byte
+	Texts    []byte
+	// Totals is what the workspace adds up to with this entry. The head keeps it; a stored
+	// entry has it in its body.
+	Totals graph.Totals
+}
+
+// Texts holds the words of a run of records, in the same order.
+type Texts struct {
+	Sources  []SourceText
+	Versions []NodeText
+	Marks    []MarkText
+}
+
+type SourceText struct {
+	Name string `json:"name"`
+	Type string `json:"type,omitzero"`
+	URL  string `json:"url,omitzero"`
+}
+
+type NodeText struct {
+	Content string `json:"content"`
+	Quote   string `json:"quote,omitzero"`
+	Author  string `json:"author,omitzero"`
+	URL     string `json:"url,omitzero"`
+	// ObservedAt is RFC 3339 in UTC, and empty for the moment of arrival.
+	ObservedAt string `json:"observed_at,omitzero"`
+	// Confidence is a decimal number, kept as text because FalkorDB rounds to 15 digits.
+	Confidence string `json:"confidence,omitzero"`
+	Payload    string `json:"payload,omitzero"`
+	Note       string `json:"note,omitzero"`
+}
+
+// MarkText is shared by all the marks of an entry.
+type MarkText struct {
+	Note string `json:"note,omitzero"`
+	// Key is the idempotency key of an execution.
+	Key string `json:"key,omitzero"`
+}
+
+type entryBody struct {
+	graph.Records
+
+	Totals graph.Totals `json:"totals"`
+	// Digests covers the note, then each source's text, then each version's.
+	Digests []string `json:"digests"`
+}
+
+type entryTexts struct {
+	Key      string       `json:"key,omitzero"`
+	Sources  []SourceText `json:"sources,omitempty"`
+	Versions []NodeText   `json:"versions,omitempty"`
+	Salts    []string     `json:"salts"`
+}
+
+// digests hashes each text's fields with their lengths, so the result does not depend on how
+// a JSON library spells them.
+func (t entryTexts) digests(note string) []string {
+	digests := make([]string, 0, len(t.Salts))
+	add := func(fields ...string) { digests = append(digests, digest(append(fields, t.Salts[len(digests)])...)) }
+	add(note, t.Key)
+	for _, s := range t.Sources {
+		add(s.Name, s.Type, s.URL)
+	}
+	for _, v := range t.Versions {
+		add(v.Content, v.Quote, v.Author, v.URL, v.ObservedAt, v.Confidence, v.Payload, v.Note)
+	}
+	return digests
+}
+
+func digest(fields ...string) string {
+	var buf []byte
+	for _, field := range fields {
+		buf = append(fmt.Appendf(buf, "%d:", len(field)), field...)
+	}
+	sum := sha256.Sum256(buf)
+	return hex.EncodeToString(sum[:])
+}
+
+func (e *Entry) chainHash(workspace string) string {
+	return digest(workspace, e.Previous, fmt.Sprint(e.Revision, e.At.UnixMicro(), e.Count),
+		e.Actor, e.ActorName, string(e.Verb), e.Subject, string(e.Body))
+}
+
+// contents is an entry with its body and texts open.
+type contents struct {
+	Event
+
+	previous string
+	records  graph.Records
+	sources  []SourceText
+	versions []NodeText
+	key      string
+	totals   graph.Totals
+}
+
+// seal chains c to the head and sets its hash and totals.
+func (c *contents) seal(workspace string, head Head) (Entry, error) {
+	if err := c.derive(); err != nil {
+		return Entry{}, err
+	}
+	c.previous, c.totals = head.Hash, head.Totals.Plus(c.records)
+	texts := entryTexts{Key: c.key, Sources: c.sources, Versions: c.versions, Salts: make([]string, 1+len(c.sources)+len(c.versions))}
+	for i := range texts.Salts {
+		texts.Salts[i] = rand.Text()
+	}
+	body, bodyErr := json.Marshal(entryBody{Records: c.records, Totals: c.totals, Digests: texts.digests(c.Note)})
+	words, textsErr := json.Marshal(texts)
+	entry := Entry{Event: c.Event, Previous: head.Hash, Body: body, Texts: words, Totals: c.totals}
+	entry.Hash = entry.chainHash(workspace)
+	c.Hash = entry.Hash
+	return entry, errors.Join(bodyErr, textsErr)
+}
+
+// derive fills in what the body leaves out of its records.
+func (c *contents) derive() error {
+	stamp := graph.Stamp{Revision: c.Revision, At: c.At.UnixMicro()}
+	for i := range c.records.Sources {
+		c.records.Sources[i].Stamp = stamp
+	}
+	for i := range c.records.Marks {
+		c.records.Marks[i].Stamp = stamp
+	}
+	for i := range c.records.Versions {
+		version := &c.records.Versions[i]
+		version.Stamp = stamp
+		if version.Kind == graph.Action {
+			var err error
+			if version.Sameness, err = sameness(c.versions[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// BrokenChainError names the first entry of a ledger that is missing or was altered.
+type BrokenChainError struct {
+	Revision int64
+	Fault    string
+}
+
+func (e *BrokenChainError) Error() string {
+	return fmt.Sprintf("ledger entry %d %s", e.Revision, e.Fault)
+}
+
+// open checks an entry against its hash and digests.
+func (e *Entry) open(workspace string) (*contents, error) {
+	var body entryBody
+	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &body) != nil {
+		return nil, &BrokenChainError{e.Revision, "was altered"}
+	}
+	var texts entryTexts
+	if json.Unmarshal(e.Texts, &texts) != nil ||
+		len(texts.Sources) != len(body.Sources) || len(texts.Versions) != len(body.Versions) ||
+		len(texts.Salts) != len(body.Digests) || !slices.Equal(texts.digests(e.Note), body.Digests) {
+		return nil, &BrokenChainError{e.Revision, "has altered text"}
+	}
+	c := &contents{
+		Event: e.Event, previous: e.Previous, records: body.Records, totals: body.Totals,
+		sources: texts.Sources, versions: texts.Versions, key: texts.Key,
+	}
+	return c, c.derive()
+}
+
+func (c *contents) head() Head { return Head{Revision: c.Revision, Hash: c.Hash, Totals: c.totals} }
+
+func timeOf(micros int64) time.Time { return time.UnixMicro(micros).UTC() }

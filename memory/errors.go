@@ -1,0 +1,83 @@
+package memory
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code is the kind of a refusal. Its values are HTTP's, since every door speaks HTTP.
+type Code int
+
+const (
+	Invalid         Code = 400
+	Unauthenticated Code = 401
+	Forbidden       Code = 403
+	NotFound        Code = 404
+	Conflict        Code = 409
+	TooLarge        Code = 413
+	TooMany         Code = 429
+	Unavailable     Code = 503
+)
+
+// Error is a refusal whose message is safe to show, and says what to do next.
+type Error struct {
+	Code    Code    `json:"-"`
+	Message string  `json:"error"`
+	Details Details `json:"details"`
+
+	cause error
+}
+
+// Details holds whatever a program needs to act on an Error.
+type Details struct {
+	Field string `json:"field,omitzero"`
+	// Index is the position in a batch of the entry that was refused.
+	Index *int `json:"index,omitzero"`
+	Limit int  `json:"limit,omitzero"`
+	// Current is the node as it now stands, when the caller meant an earlier state of it.
+	Current  *Node     `json:"current,omitzero"`
+	Moved    []*Move   `json:"moved,omitempty"`
+	Blockers []Blocker `json:"blockers,omitempty"`
+	Verdict  *Verdict  `json:"verdict,omitzero"`
+	Item     *Item     `json:"item,omitzero"`
+	// Recorded is set when a change was stored and only the answer failed.
+	Recorded bool `json:"recorded,omitzero"`
+}
+
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// FieldErrorf is Errorf for a refusal that one field of the input caused.
+func FieldErrorf(code Code, field, format string, args ...any) *Error {
+	return Errorf(code, format, args...).with(Details{Field: field})
+}
+
+func (e *Error) with(details Details) *Error {
+	e.Details = details
+	return e
+}
+
+func (e *Error) Error() string {
+	if e.cause != nil {
+		return e.Message + " (" + e.cause.Error() + ")"
+	}
+	return e.Message
+}
+
+func (e *Error) Unwrap() error { return e.cause }
+
+// AsError returns what a caller may be told about err. Anything but a refusal means that
+// Stale could not tell, and its cause belongs in the log alone.
+func AsError(err error) *Error {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal
+	}
+	return &Error{Code: Unavailable, Message: "Stale could not get an answer from its stores. Try again shortly; until then, treat every action as blocked.", cause: err}
+}
+
+// Is reports whether err is a refusal with this code.
+func (c Code) Is(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Code == c
+}

@@ -1,0 +1,104 @@
+package memory
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stale/memory/graph"
+)
+
+type Execution struct {
+	ID             string         `json:"id"                       jsonschema:"The action that you are about to carry out."`
+	Payload        jsontext.Value `json:"payload,omitzero"         jsonschema:"The call that you are about to make. It must equal the proposed one."`
+	IdempotencyKey string         `json:"idempotency_key,omitzero" jsonschema:"Any string of yours. A retry with the same one gets the first answer, with replayed: true."`
+}
+
+// Execute checks an action and claims it in one step. It succeeds once for each action.
+func (s *Service) Execute(ctx context.Context, caller Caller, in Execution) (*Node, error) {
+	if err := admit(caller, members, in); err != nil {
+		return nil, err
+	}
+	payload, err := payloadText(in.Payload)
+	if err != nil {
+		return nil, err
+	}
+	// The answer is made before the commit, so that no later fault can hide a claim from its owner.
+	var node *Node
+	_, err = s.write(ctx, &command{caller: caller, shares: true, decide: func(d *draft) (err error) {
+		node, err = d.execute(in, payload)
+		return err
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return node, nil
+}
+
+func (d *draft) execute(in Execution, payload string) (*Node, error) {
+	action, err := d.findAction(in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.claim("run " + d.ID(action)); err != nil {
+		return nil, err
+	}
+	text, err := d.text(action)
+	if err != nil {
+		return nil, err
+	}
+	if !d.HasRun(action) {
+		if err := d.requireNewest(action); err != nil {
+			return nil, err
+		}
+	}
+	if payload != "" && !samePayload(payload, text.Payload) {
+		return nil, FieldErrorf(Conflict, "payload", "This payload is not the one that %s was proposed with. Make that exact call, or propose a new action for this one.", d.ID(action))
+	}
+	if d.HasRun(action) {
+		return d.replayExecution(d.Execution(action), in.IdempotencyKey)
+	}
+	if !d.firewall().State(action).Allowed() {
+		verdict := d.verdict(action)
+		return nil, Errorf(Forbidden, "%s is blocked (%s). Do not carry it out. %s", verdict.ID, verdict.Blockers[0].Reason, verdict.advice()).
+			with(Details{Blockers: verdict.Blockers, Verdict: verdict})
+	}
+	if err := d.claimSelf(); err != nil {
+		return nil, err
+	}
+	d.addMark(graph.Mark{Kind: graph.Executed, Version: action})
+	d.record(VerbExecuted, d.Ref(action), 1, "")
+	d.entry.key = in.IdempotencyKey
+	node := d.nodeWith(action, &text)
+	node.ExecutedAt = new(d.moment)
+	return node, nil
+}
+
+func (v *Verdict) advice() string {
+	switch v.Blockers[0].Reason {
+	case graph.ReasonStale:
+		return "Work through repair_plan, or ask a person to look at " + v.PageURL
+	case graph.ReasonRetracted:
+		return "It was withdrawn; the reason is at " + v.PageURL
+	default:
+		return "Only a person can let it through, at " + v.PageURL
+	}
+}
+
+// replayExecution gives the first answer again to whoever claimed the action with this key.
+func (d *draft) replayExecution(ran graph.Mark, key string) (*Node, error) {
+	var stored MarkText
+	d.withMarkText(ran.Seq, func(t MarkText) { stored = t })
+	if err := d.fill(d.ctx); err != nil {
+		return nil, err
+	}
+	if key == "" || key != stored.Key || d.sourceID(ran.By) != d.caller.Source {
+		verdict := d.verdict(d.Newest(ran.Version))
+		return nil, Errorf(Conflict, "%s has already run. Do not carry it out again; to do the same once more, propose a new action.", verdict.ID).
+			with(Details{Blockers: verdict.Blockers, Verdict: verdict})
+	}
+	d.rewind(ran.Revision, timeOf(ran.At))
+	node := d.node(ran.Version)
+	node.Replayed = true
+	return node, nil
+}

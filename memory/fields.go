@@ -1,0 +1,186 @@
+package memory
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"stale/memory/graph"
+)
+
+// Limits on input. Each field's own is in its max tag.
+const (
+	MaxBody    = 16 << 20
+	MaxPayload = 256 << 10
+	// maxShortText applies to any string with no max tag.
+	maxShortText = 2 << 10
+)
+
+// Enumeration is a string type with a closed set of values.
+type Enumeration interface{ Values() []string }
+
+// EnumValues returns the values that t allows, or nil if it allows any.
+func EnumValues(t reflect.Type) []string {
+	switch t {
+	case reflect.TypeFor[graph.Kind]():
+		return stringsOf(graph.Kinds[:]...)
+	case reflect.TypeFor[graph.Status]():
+		return stringsOf(graph.Statuses[:]...)
+	}
+	if enum, ok := reflect.TypeAssert[Enumeration](reflect.Zero(t)); ok && t.Kind() == reflect.String {
+		return enum.Values()
+	}
+	return nil
+}
+
+func stringsOf[T ~string](values ...T) []string {
+	return mapped(values, func(value T) string { return string(value) })
+}
+
+func mapped[From, To any](from []From, convert func(From) To) []To {
+	to := make([]To, len(from))
+	for i, value := range from {
+		to[i] = convert(value)
+	}
+	return to
+}
+
+// fieldRule is what a struct field's tags and type demand of it.
+type fieldRule struct {
+	index    []int
+	name     string
+	required bool
+	max      int
+	values   []string
+}
+
+var fieldRules sync.Map
+
+func rulesOf(t reflect.Type) []fieldRule {
+	if known, ok := fieldRules.Load(t); ok {
+		rules, _ := known.([]fieldRule)
+		return rules
+	}
+	var rules []fieldRule
+	for _, field := range reflect.VisibleFields(t) {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" || name == "-" {
+			continue
+		}
+		limit, _ := strconv.Atoi(field.Tag.Get("max"))
+		rules = append(rules, fieldRule{field.Index, name, options == "", limit, EnumValues(field.Type)})
+	}
+	fieldRules.Store(t, rules)
+	return rules
+}
+
+// CheckFields holds a struct to its json and max tags: a field without omitzero is required,
+// and every string is storable text within its limit.
+func CheckFields(input any) error {
+	if input == nil {
+		return nil
+	}
+	if refusal := checkStruct(reflect.ValueOf(input)); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+func checkStruct(value reflect.Value) *Error {
+	for _, rule := range rulesOf(value.Type()) {
+		if refusal := rule.check(value.FieldByIndex(rule.index)); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+func (rule fieldRule) check(value reflect.Value) *Error {
+	switch value.Kind() {
+	case reflect.Pointer:
+		if !value.IsNil() {
+			return rule.check(value.Elem())
+		}
+	case reflect.String:
+		return rule.checkText(value.String())
+	case reflect.Slice:
+		if value.Type().Elem().Kind() != reflect.Uint8 {
+			return rule.checkList(value)
+		}
+	default:
+	}
+	return nil
+}
+
+func (rule fieldRule) checkList(list reflect.Value) *Error {
+	if rule.required && list.Len() == 0 {
+		return FieldErrorf(Invalid, rule.name, "%s is required. Send a list with at least one entry.", rule.name)
+	}
+	if rule.max > 0 && list.Len() > rule.max {
+		return Errorf(TooLarge, "%s has %s entries, and the limit is %s. Send fewer at a time.", rule.name,
+			humanize.Comma(int64(list.Len())), humanize.Comma(int64(rule.max))).with(Details{Field: rule.name, Limit: rule.max})
+	}
+	for i := range list.Len() {
+		if entry := list.Index(i); entry.Kind() == reflect.Struct {
+			if refusal := checkStruct(entry); refusal != nil {
+				return inList(rule.name, i, refusal)
+			}
+		} else if refusal := (fieldRule{name: rule.name}).check(entry); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+func inList(name string, index int, refusal *Error) *Error {
+	refusal.Message, refusal.Details.Index = fmt.Sprintf("%s[%d]: %s", name, index, refusal.Message), &index
+	return refusal
+}
+
+func (rule fieldRule) checkText(text string) *Error {
+	limit := rule.max
+	if limit == 0 {
+		limit = maxShortText
+	}
+	switch {
+	case len(text) > limit:
+		return tooLong(rule.name, len(text), limit)
+	case rule.required && blank(text):
+		return FieldErrorf(Invalid, rule.name, "%s is required, and cannot be blank.", rule.name)
+	case strings.ContainsRune(text, 0):
+		return FieldErrorf(Invalid, rule.name, "%s contains a NUL character, which cannot be stored. Remove it.", rule.name)
+	case !utf8.ValidString(text):
+		return FieldErrorf(Invalid, rule.name, "%s is not valid UTF-8. Send it in that encoding.", rule.name)
+	case text != "" && rule.values != nil && !slices.Contains(rule.values, text):
+		return FieldErrorf(Invalid, rule.name, "%s cannot be %.64q. Use one of: %s.", rule.name, text, strings.Join(rule.values, ", "))
+	}
+	return nil
+}
+
+func tooLong(field string, size, limit int) *Error {
+	return Errorf(TooLarge, "%s is %s bytes, and the limit is %s. Shorten it.", field,
+		humanize.Comma(int64(size)), humanize.Comma(int64(limit))).with(Details{Field: field, Limit: limit})
+}
+
+func blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+var idPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,64}$`)
+
+// CheckID refuses an id that is given but malformed.
+func CheckID(field, id string) error {
+	// A browser or an HTTP client would fold an id of one or two dots out of a URL's path.
+	if id == "." || id == ".." {
+		return FieldErrorf(Invalid, field, "%s cannot be %q, because no URL could name it. Choose another.", field, id)
+	}
+	if id != "" && !idPattern.MatchString(id) {
+		return FieldErrorf(Invalid, field, "%s cannot be %.80q. An id is 1 to 64 letters, digits or _ . : -", field, id)
+	}
+	return nil
+}

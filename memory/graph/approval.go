@@ -1,0 +1,94 @@
+package graph
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+)
+
+// Withdrawal says why an approval no longer counts.
+type Withdrawal string
+
+const (
+	WithdrawnRevoked Withdrawal = "revoked"
+	WithdrawnExpired Withdrawal = "expired"
+	WithdrawnMoved   Withdrawal = "ancestry-changed"
+)
+
+// Approval is the latest approval given to any version of an action.
+type Approval struct {
+	Mark Mark
+	// Withdrawal is empty while the approval is active.
+	Withdrawal Withdrawal
+	// Revocation is the mark that revoked it, if one did.
+	Revocation Mark
+}
+
+// Approval returns nil if no version of the action was ever approved.
+func (f *Firewall) Approval(action Seq) *Approval {
+	v := f.view
+	mark := v.marks[v.line(action).approval]
+	if mark.Seq == 0 {
+		return nil
+	}
+	approval := &Approval{Mark: mark}
+	now := f.now
+	if ran := v.Execution(action); ran.Seq != 0 {
+		// An approval that was used in time does not expire afterwards.
+		now = ran.At
+	}
+	switch revocation := v.LastMark(mark.Version, Revoked); {
+	case revocation.Seq > mark.Seq:
+		approval.Withdrawal, approval.Revocation = WithdrawnRevoked, revocation
+	case mark.Version != action || v.lastMoveUnder(action) > mark.Revision:
+		approval.Withdrawal = WithdrawnMoved
+	case mark.Until != 0 && now >= mark.Until:
+		approval.Withdrawal = WithdrawnExpired
+	}
+	return approval
+}
+
+func (v *View) lastMoveUnder(s Seq) int64 {
+	w := v.ancestry(0, s)
+	defer w.done()
+	return v.lastMove(w)
+}
+
+// lastMove returns the last revision that replaced, retracted, endorsed or disputed any node
+// in the walk, or set the trust or quarantine of any of their sources.
+func (v *View) lastMove(w *walk) int64 {
+	var last int64
+	for _, r := range w.reached {
+		links := &v.links[r.Seq]
+		last = max(last, v.lines[links.line].moved, v.trust[links.from].moved)
+		for _, by := range v.By(r.Seq) {
+			last = max(last, v.trust[by].moved)
+		}
+	}
+	return last
+}
+
+// ancestryHash pins a version of an action to the state of everything beneath it.
+//
+// A version's ancestry never changes, and every later move in it has a higher revision than
+// all before. So the revision of the last move stands for the whole state, and the hash can
+// never come back to an earlier value. The move's time is included because a restored
+// database gives out the same revisions again.
+func (v *View) ancestryHash(action Seq, lastMove int64) string {
+	counts, same := v.countsAt(lastMove), v.sameness[action]
+	at := max(v.versions[counts.Versions].At, v.marks[counts.Marks].At)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %d %d %d %d", v.Ref(action), v.versions[action].At, same.TextKey, same.PayloadKey, lastMove, at))
+	return hex.EncodeToString(sum[:])
+}
+
+// MovesSinceHash returns what has happened under an action since it had the given ancestry hash.
+// For a hash that this version never had, that is all since the version before.
+func (v *View) MovesSinceHash(action Seq, hash string) []Move {
+	moves := v.MovesSince(v.versions[action].Revision-1, action)
+	for i := len(moves) - 1; i >= 0; i-- {
+		if v.ancestryHash(action, moves[i].Revision) == hash {
+			return moves[i+1:]
+		}
+	}
+	return moves
+}

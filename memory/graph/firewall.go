@@ -1,0 +1,193 @@
+package graph
+
+// Reason says why an action is blocked.
+type Reason string
+
+const (
+	ReasonStale      Reason = "stale"
+	ReasonTainted    Reason = "tainted"
+	ReasonDisputed   Reason = "disputed"
+	ReasonRepeat     Reason = "repeat"
+	ReasonSuperseded Reason = "superseded"
+	ReasonRetracted  Reason = "retracted"
+	ReasonExecuted   Reason = "executed"
+)
+
+// MaxBlockers is how many causes are spelled out with a path. All are counted.
+const MaxBlockers = 50
+
+// Blocker is one cause, with a shortest path from the action to it.
+type Blocker struct {
+	Reason Reason
+	Path   []Seq
+	Source SourceSeq
+}
+
+// Blockers lists the nearest causes and counts them all.
+type Blockers struct {
+	Nearest []Blocker
+	Total   int
+}
+
+func (b *Blockers) add(reason Reason, source SourceSeq, path func() []Seq) {
+	if b.Total++; b.Total <= MaxBlockers {
+		b.Nearest = append(b.Nearest, Blocker{reason, path(), source})
+	}
+}
+
+// State is where a version of an action stands with the firewall.
+type State string
+
+const (
+	StateBlocked State = "blocked"
+	// StateWithdrawn is blocked again after an approval.
+	StateWithdrawn State = "withdrawn"
+	// StateApproved is allowed only because a person said so.
+	StateApproved   State = "approved"
+	StateAllowed    State = "allowed"
+	StateExecuted   State = "executed"
+	StateRejected   State = "rejected"
+	StateRetracted  State = "retracted"
+	StateSuperseded State = "superseded"
+)
+
+func (s State) Allowed() bool { return s == StateAllowed || s == StateApproved }
+
+// Approvable reports whether a person's approval would let the action run.
+func (s State) Approvable() bool { return s == StateBlocked || s == StateWithdrawn }
+
+// Firewall judges actions at one moment. It remembers what it learns about equal actions,
+// so judging many takes time in proportion to their number. It is for one goroutine.
+type Firewall struct {
+	view *View
+	now  int64
+	seen map[twinKey]twinGroup
+}
+
+// Firewall takes the time, in the unit of Stamp.At, because approvals expire.
+func (v *View) Firewall(now int64) *Firewall { return &Firewall{view: v, now: now} }
+
+// State is the one place that decides whether an action may run.
+func (f *Firewall) State(action Seq) State {
+	v := f.view
+	flags := v.flags[action]
+	switch {
+	case flags.own&executed != 0:
+		return StateExecuted
+	case flags.own&superseded != 0:
+		return StateSuperseded
+	case v.rejection(action).Seq != 0:
+		return StateRejected
+	case flags.own&retracted != 0:
+		return StateRetracted
+	case flags.all()&(gone|tainted|disputed) == 0 && !f.repeats(action):
+		return StateAllowed
+	}
+	switch approval := f.Approval(action); {
+	case approval == nil:
+		return StateBlocked
+	case approval.Withdrawal == "":
+		return StateApproved
+	default:
+		return StateWithdrawn
+	}
+}
+
+// Verdict is a state with its explanation.
+type Verdict struct {
+	State    State
+	Blockers Blockers
+	// AncestryHash is set whenever there are blockers.
+	AncestryHash string
+	Approval     *Approval
+	// Waiting counts the changes to ancestors that wait for review, trusted or not.
+	Waiting int
+}
+
+func (f *Firewall) Verdict(action Seq) Verdict {
+	v := f.view
+	verdict := Verdict{State: f.State(action), Approval: f.Approval(action)}
+	if verdict.State == StateAllowed && v.flags[action].below&waiting == 0 {
+		return verdict
+	}
+	w := v.ancestry(0, action)
+	defer w.done()
+
+	blockers := &verdict.Blockers
+	named := map[SourceSeq]bool{}
+	if v.HasRun(action) {
+		blockers.add(ReasonExecuted, 0, func() []Seq { return []Seq{action} })
+	}
+	for at, r := range w.reached {
+		own := v.flags[r.Seq].own
+		path := func() []Seq { return w.path(at) }
+		if own&gone != 0 && (at == 0 || v.Current(action)) {
+			blockers.add(v.goneReason(r), v.From(r.Seq), path)
+		}
+		if own&tainted != 0 {
+			v.addTaint(blockers, r.Seq, named, path)
+		}
+		if own&disputed != 0 {
+			blockers.add(ReasonDisputed, v.From(r.Seq), path)
+		}
+		if own&waiting != 0 {
+			verdict.Waiting += int(v.line(r.Seq).waiting)
+		}
+		if at == 0 && !v.HasRun(action) && v.Current(action) {
+			for other := range f.repeated(action) {
+				blockers.add(ReasonRepeat, 0, func() []Seq { return []Seq{action, other} })
+			}
+		}
+	}
+	if blockers.Total > 0 {
+		verdict.AncestryHash = v.ancestryHash(action, v.lastMove(w))
+	}
+	return verdict
+}
+
+func (v *View) goneReason(r Reached) Reason {
+	switch {
+	case r.Depth > 0:
+		return ReasonStale
+	case v.Status(r.Seq) == StatusSuperseded:
+		return ReasonSuperseded
+	default:
+		return ReasonRetracted
+	}
+}
+
+// addTaint names each tainted fact, since each can be endorsed alone, but a quarantined
+// writer only once, at the nearest thing it wrote.
+func (v *View) addTaint(blockers *Blockers, s Seq, named map[SourceSeq]bool, path func() []Seq) {
+	if v.taintedByOrigin(s) {
+		named[v.From(s)] = true
+		blockers.add(ReasonTainted, v.From(s), path)
+	}
+	for _, by := range v.By(s) {
+		if v.Quarantined(by) && !named[by] {
+			named[by] = true
+			blockers.add(ReasonTainted, by, path)
+		}
+	}
+}
+
+// WhyNotValid explains what keeps any of the versions from being built on.
+func (v *View) WhyNotValid(versions ...Seq) Blockers {
+	w := v.ancestry(0, versions...)
+	defer w.done()
+	var blockers Blockers
+	for at, r := range w.reached {
+		if !v.Current(r.Seq) {
+			blockers.add(v.goneReason(r), v.From(r.Seq), func() []Seq { return w.path(at) })
+		}
+	}
+	return blockers
+}
+
+// rejection returns the mark by which a person retracted this version, with a zero Seq if none did.
+func (v *View) rejection(action Seq) Mark {
+	if v.flags[action].own&retracted == 0 {
+		return Mark{}
+	}
+	return v.LastMark(action, Rejected)
+}

@@ -1,0 +1,74 @@
+package graph
+
+import "slices"
+
+// FollowUp is an action that ran on something that later failed.
+type FollowUp struct {
+	// Action is the version that ran.
+	Action Seq
+	// Cause is the latest failure beneath it.
+	Cause Move
+}
+
+// FollowUps returns those that no person has handled since their cause, oldest cause first.
+func (v *View) FollowUps() []FollowUp {
+	var open []FollowUp
+	for _, f := range remember(&v.memo, &v.memo.alarms, v.alarmed) {
+		if v.LastMark(f.Action, Handled).Revision < f.Cause.Revision {
+			open = append(open, f)
+		}
+	}
+	return open
+}
+
+// alarmed finds the executed actions with a later alarm beneath them. Only another alarm can
+// change its answer, so it outlives other revisions.
+func (v *View) alarmed() []FollowUp {
+	var runs, alarms []Move
+	for _, m := range v.marks[1 : v.totals.Marks+1] {
+		if m.Kind == Executed {
+			runs = append(runs, m)
+		} else if m.Kind.alarms() && len(runs) > 0 {
+			alarms = append(alarms, m)
+		}
+	}
+	if len(runs) == 0 {
+		return nil
+	}
+	for s := v.countsAt(runs[0].Revision).Versions + 1; s <= v.totals.Versions; s++ {
+		if v.versions[s].correction {
+			alarms = append(alarms, v.replacement(s))
+		}
+	}
+	if len(alarms) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(alarms, oldestFirst)
+
+	// Both hold one more than the position of the latest alarm.
+	latest, latestOnSource := make([]int32, v.totals.Versions+1), make([]int32, v.totals.Sources+1)
+	for i, alarm := range alarms {
+		if alarm.Source != 0 {
+			latestOnSource[alarm.Source] = int32(i + 1)
+		} else {
+			latest[alarm.Version] = int32(i + 1)
+		}
+	}
+	for s := Seq(1); s <= v.totals.Versions; s++ {
+		latest[s] = max(latest[s], latestOnSource[v.From(s)])
+		for _, by := range v.By(s) {
+			latest[s] = max(latest[s], latestOnSource[by])
+		}
+		for _, parent := range v.Parents(s) {
+			latest[s] = max(latest[s], latest[parent])
+		}
+	}
+	var found []FollowUp
+	for _, run := range runs {
+		if at := latest[run.Version]; at != 0 && alarms[at-1].Revision > run.Revision {
+			found = append(found, FollowUp{run.Version, alarms[at-1]})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b FollowUp) int { return oldestFirst(a.Cause, b.Cause) })
+	return found
+}

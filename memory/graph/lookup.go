@@ -1,0 +1,95 @@
+package graph
+
+import (
+	"iter"
+	"slices"
+)
+
+// Find returns the given version of an id, or its newest when number is zero.
+// It returns zero when there is none.
+func (v *View) Find(id string, number int32) Seq {
+	s := v.firstByID[id]
+	if s == 0 || s > v.totals.Versions {
+		return 0
+	}
+	// A replaced fact has another id, so a fact's id only ever has one version.
+	if v.Kind(s) != Fact {
+		s = v.Newest(s)
+	}
+	if number == 0 {
+		return s
+	}
+	for s != 0 && v.versions[s].number > number {
+		s = v.versions[s].supersedes
+	}
+	if v.versions[s].number != number {
+		return 0
+	}
+	return s
+}
+
+// FindSource returns zero when there is no such source.
+func (v *View) FindSource(id string) SourceSeq {
+	if s := v.sourceByID[id]; s <= v.totals.Sources {
+		return s
+	}
+	return 0
+}
+
+// Newest follows s to the last version of its node, which may be retracted.
+func (v *View) Newest(s Seq) Seq { return v.line(s).newest }
+
+// SupersededBy returns the version that replaced s, or zero.
+func (v *View) SupersededBy(s Seq) Seq {
+	if next := v.versions[s].next; next <= v.totals.Versions {
+		return next
+	}
+	return 0
+}
+
+// History returns every version of the node, oldest first.
+func (v *View) History(s Seq) []Seq {
+	var history []Seq
+	for s = v.Line(s); s != 0; s = v.SupersededBy(s) {
+		history = append(history, s)
+	}
+	return history
+}
+
+// Children yields the versions that depend directly on s, newest first.
+func (v *View) Children(s Seq) iter.Seq[Seq] {
+	return func(yield func(Seq) bool) {
+		for at := v.links[s].lastChild; at != 0; at = v.children[at].previous {
+			if child := v.children[at].child; child <= v.totals.Versions && !yield(child) {
+				return
+			}
+		}
+	}
+}
+
+// VersionsOf returns what is from or by a source, oldest first. The caller must not change the slice.
+func (v *View) VersionsOf(s SourceSeq) []Seq { return upTo(v.sources[s].versions, v.totals.Versions) }
+
+// MarksOn returns the marks on all versions of the node, oldest first. The caller must not change the slice.
+func (v *View) MarksOn(s Seq) []MarkSeq { return upTo(v.lineMarks[v.Line(s)], v.totals.Marks) }
+
+// MarksOnSource returns a source's changes of trust, oldest first. The caller must not change the slice.
+func (v *View) MarksOnSource(s SourceSeq) []MarkSeq { return upTo(v.sources[s].marks, v.totals.Marks) }
+
+// LastMark returns the latest mark of one of the kinds on this very version, with a zero Seq if there is none.
+func (v *View) LastMark(s Seq, kinds ...MarkKind) Mark {
+	for _, at := range slices.Backward(v.MarksOn(s)) {
+		if m := v.marks[at]; m.Version == s && slices.Contains(kinds, m.Kind) {
+			return m
+		}
+	}
+	return Mark{}
+}
+
+// Actions returns the first version of every action, oldest first. The caller must not change the slice.
+func (v *View) Actions() []Seq { return upTo(v.actions, v.totals.Versions) }
+
+func upTo[T ~int32](sorted []T, last T) []T {
+	end, _ := slices.BinarySearch(sorted, last+1)
+	return sorted[:end:end]
+}

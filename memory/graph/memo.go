@@ -1,0 +1,53 @@
+package graph
+
+import (
+	"math"
+	"sync"
+)
+
+// memo keeps the answers that take a pass over the whole graph until the view moves.
+type memo struct {
+	mu        sync.Mutex
+	plan      *[]Step
+	alarms    *[]FollowUp
+	standings *standings
+}
+
+func (m *memo) forget() { m.plan, m.standings = nil, nil }
+
+func remember[T any](m *memo, slot **T, compute func() T) T {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if *slot == nil {
+		*slot = new(compute())
+	}
+	return **slot
+}
+
+type standings struct {
+	byState map[State][]Seq
+	// until is when the next approval expires, which changes a state with no new revision.
+	until int64
+}
+
+// ActionsByState returns the newest version of every action, oldest action first.
+// The caller must not change the result.
+func (v *View) ActionsByState(now int64) map[State][]Seq {
+	v.memo.mu.Lock()
+	defer v.memo.mu.Unlock()
+	if known := v.memo.standings; known != nil && now < known.until {
+		return known.byState
+	}
+	firewall := v.Firewall(now)
+	fresh := &standings{byState: map[State][]Seq{}, until: math.MaxInt64}
+	for _, line := range v.Actions() {
+		action := v.Newest(line)
+		state := firewall.State(action)
+		fresh.byState[state] = append(fresh.byState[state], action)
+		if until := v.marks[v.lines[line].approval].Until; state == StateApproved && until != 0 {
+			fresh.until = min(fresh.until, until)
+		}
+	}
+	v.memo.standings = fresh
+	return fresh.byState
+}

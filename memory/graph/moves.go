@@ -1,0 +1,144 @@
+package graph
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Moves that are not marks: a version was superseded, as a change or because it was wrong all along.
+const (
+	Replaced  MarkKind = "replaced"
+	Corrected MarkKind = "corrected"
+)
+
+// Move is one change to a node or to a source. A replacement has no Seq; its Version is the
+// one replaced.
+type Move = Mark
+
+// moves reports whether a mark on a version withdraws the approvals above it. A stranger's
+// waiting change does not, or strangers could stop all work.
+func (k MarkKind) moves() bool {
+	return k == Retracted || k == Rejected || k == Endorsed || k == Disputed || k == Settled
+}
+
+// alarms reports whether a move means that what rested on its subject was wrong to.
+func (k MarkKind) alarms() bool {
+	return k == Retracted || k == Rejected || k == Quarantined || k == Corrected
+}
+
+func (v *View) replacement(by Seq) Move {
+	version, writers := &v.versions[by], v.By(by)
+	move := Move{Stamp: version.Stamp, Kind: Replaced, Version: version.supersedes, By: writers[len(writers)-1]}
+	if version.correction {
+		move.Kind = Corrected
+	}
+	return move
+}
+
+// MovesSince returns what has happened after a revision to the given versions, their
+// ancestors and the sources of them all, oldest first.
+func (v *View) MovesSince(revision int64, from ...Seq) []Move {
+	w := v.ancestry(0, from...)
+	defer w.done()
+	var moves []Move
+	lines, sources := map[Seq]bool{}, map[SourceSeq]bool{}
+	addSource := func(s SourceSeq) {
+		if v.trust[s].moved > revision && !sources[s] {
+			sources[s] = true
+			moves = append(moves, v.SourceMovesSince(revision, s)...)
+		}
+	}
+	for _, r := range w.reached {
+		addSource(v.From(r.Seq))
+		for _, by := range v.By(r.Seq) {
+			addSource(by)
+		}
+		if v.line(r.Seq).moved <= revision || lines[v.Line(r.Seq)] {
+			continue
+		}
+		lines[v.Line(r.Seq)] = true
+		for s := v.Newest(r.Seq); v.versions[s].supersedes != 0 && v.versions[s].Revision > revision; s = v.versions[s].supersedes {
+			moves = append(moves, v.replacement(s))
+		}
+		for _, m := range v.MarksOn(r.Seq) {
+			if mark := v.marks[m]; mark.Revision > revision && mark.Kind.moves() {
+				moves = append(moves, mark)
+			}
+		}
+	}
+	slices.SortStableFunc(moves, oldestFirst)
+	return moves
+}
+
+// SourceMovesSince returns the changes to a source's trust after a revision, oldest first.
+func (v *View) SourceMovesSince(revision int64, s SourceSeq) []Move {
+	var moves []Move
+	for _, m := range v.MarksOnSource(s) {
+		if v.marks[m].Revision > revision {
+			moves = append(moves, v.marks[m])
+		}
+	}
+	return moves
+}
+
+func oldestFirst(a, b Move) int { return cmp.Compare(a.Revision, b.Revision) }
+
+// Subject is what a decision is about.
+type Subject struct {
+	Versions []Seq
+	Sources  []SourceSeq
+}
+
+// SubjectOf returns what a decision on a node is about: its newest version, the newest
+// versions of its parents, and its source.
+func (v *View) SubjectOf(s Seq) Subject {
+	subject := Subject{Versions: []Seq{v.Newest(s)}}
+	for _, parent := range v.Parents(s) {
+		subject.Versions = append(subject.Versions, v.Newest(parent))
+	}
+	if from := v.From(s); from != 0 {
+		subject.Sources = []SourceSeq{from}
+	}
+	return subject
+}
+
+// Basis is a token for the versions and trust that a decision is about. It changes when they
+// do and not otherwise. It leads with a revision, so that a conflict can say what moved since.
+func (v *View) Basis(subject Subject) string {
+	var since int64
+	var state []byte
+	for _, s := range subject.Versions {
+		since = max(since, v.versions[s].Revision, v.LastMark(s, Retracted, Rejected, Endorsed).Revision)
+		state = binary.AppendVarint(state, int64(s))
+		state = binary.AppendVarint(state, v.versions[s].At)
+		state = append(state, byte(v.statusIndex(s)), byte(bit(v.Tainted(s))))
+	}
+	for _, s := range subject.Sources {
+		since = max(since, v.trust[s].moved)
+		state = binary.AppendVarint(state, v.sources[s].At)
+	}
+	sum := sha256.Sum256(state)
+	return fmt.Sprintf("%d-%x", since, sum[:6])
+}
+
+// MovesSinceBasis returns what has happened to a subject since it had the given basis.
+func (v *View) MovesSinceBasis(subject Subject, basis string) []Move {
+	digits, _, _ := strings.Cut(basis, "-")
+	since, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return nil
+	}
+	moves := slices.DeleteFunc(v.MovesSince(since, subject.Versions...), func(m Move) bool {
+		return m.Item != "" || slices.Contains(subject.Sources, m.Source)
+	})
+	for _, s := range subject.Sources {
+		moves = append(moves, v.SourceMovesSince(since, s)...)
+	}
+	slices.SortStableFunc(moves, oldestFirst)
+	return moves
+}

@@ -1,0 +1,185 @@
+// Package graph holds the rules of memory as pure functions over a workspace's topology.
+// It knows no text and does no I/O.
+package graph
+
+import (
+	"encoding/binary"
+	"hash/fnv"
+)
+
+// Records are numbered from 1 in the order they were written, and zero means none.
+// Parents are older than their children, so Seq order is a topological order.
+type (
+	Seq       int32
+	SourceSeq int32
+	MarkSeq   int32
+)
+
+type Kind string
+
+const (
+	Fact     Kind = "fact"
+	Belief   Kind = "belief"
+	Decision Kind = "decision"
+	Action   Kind = "action"
+)
+
+// Kinds lists every kind, from evidence to effect.
+var Kinds = [...]Kind{Fact, Belief, Decision, Action}
+
+// Stamp says when a record was written. The ledger keeps it once for a whole entry.
+type Stamp struct {
+	Revision int64
+	// At is in microseconds since the Unix epoch.
+	At int64
+}
+
+// Source is someone or something that says facts or writes nodes.
+type Source struct {
+	Stamp `json:"-"`
+
+	Seq SourceSeq `json:"seq"`
+	ID  string    `json:"id"`
+	// Trusted is the trust it started with. Marks change it.
+	Trusted bool `json:"trusted,omitzero"`
+	// Registrar is the source of the agent or person who registered it.
+	Registrar SourceSeq `json:"registrar,omitzero"`
+}
+
+// Version is one immutable version of a node.
+type Version struct {
+	Stamp    `json:"-"`
+	Sameness `json:"-"`
+
+	Seq        Seq         `json:"seq"`
+	ID         string      `json:"id"`
+	Number     int32       `json:"number"`
+	Kind       Kind        `json:"kind"`
+	Supersedes Seq         `json:"supersedes,omitzero"`
+	Correction bool        `json:"correction,omitzero"`
+	From       SourceSeq   `json:"from,omitzero"`
+	By         []SourceSeq `json:"by"`
+	Parents    []Seq       `json:"parents,omitempty"`
+}
+
+// Sameness holds the digests by which one action is known to repeat another. They are
+// unsalted, so they are derived from the erasable text and stay out of the ledger's chain.
+type Sameness struct {
+	TextKey    int64
+	PayloadKey int64
+}
+
+type MarkKind string
+
+// Marks on a version.
+const (
+	Retracted MarkKind = "retracted"
+	// Rejected is a person's retraction of an action.
+	Rejected MarkKind = "rejected"
+	Endorsed MarkKind = "endorsed"
+	Executed MarkKind = "executed"
+	Approved MarkKind = "approved"
+	Revoked  MarkKind = "revoked"
+	Handled  MarkKind = "handled"
+	// Filed opens a review item that only warns. Its version is zero if it is about no fact.
+	Filed MarkKind = "filed"
+	// Disputed opens a review item that blocks what rests on the version.
+	Disputed MarkKind = "disputed"
+	// Closed and Settled end an item that Filed and Disputed opened.
+	Closed  MarkKind = "closed"
+	Settled MarkKind = "settled"
+)
+
+// Marks on a source.
+const (
+	Trusted     MarkKind = "trusted"
+	Distrusted  MarkKind = "distrusted"
+	Quarantined MarkKind = "quarantined"
+	Restored    MarkKind = "restored"
+)
+
+// Mark is something that happened to a version or a source.
+type Mark struct {
+	Stamp `json:"-"`
+
+	Seq     MarkSeq   `json:"seq"`
+	Kind    MarkKind  `json:"kind"`
+	Version Seq       `json:"version,omitzero"`
+	Source  SourceSeq `json:"source,omitzero"`
+	By      SourceSeq `json:"by"`
+	// Item names the review item that the mark opens or ends.
+	Item string `json:"item,omitzero"`
+	// Until is when an approval expires, in the unit of At.
+	Until int64 `json:"until,omitzero"`
+}
+
+// Records is a run of consecutive records of each sort.
+type Records struct {
+	Sources  []Source  `json:"sources,omitempty"`
+	Versions []Version `json:"versions,omitempty"`
+	Marks    []Mark    `json:"marks,omitempty"`
+}
+
+// Counts says how many records of each sort there are.
+type Counts struct {
+	Sources  SourceSeq `json:"sources"`
+	Versions Seq       `json:"versions"`
+	Marks    MarkSeq   `json:"marks"`
+}
+
+// Totals fingerprints a whole topology. A lost edge would make an action look valid, so a
+// snapshot is used only when its totals equal the ledger's.
+type Totals struct {
+	Counts
+
+	Checksum int64 `json:"checksum"`
+}
+
+// Plus returns the totals once r is added. The checksum is a sum, so it does not depend on
+// how the records were divided into runs.
+func (t Totals) Plus(r Records) Totals {
+	var buf []byte
+	hash := fnv.New64a()
+	put := func(values ...int64) {
+		for _, value := range values {
+			buf = binary.AppendVarint(buf, value)
+		}
+	}
+	sum := func(sort, name string) {
+		buf = append(append(buf, sort...), name...)
+		hash.Reset()
+		_, _ = hash.Write(buf)
+		t.Checksum += int64(hash.Sum64())
+		buf = buf[:0]
+	}
+	for _, s := range r.Sources {
+		put(s.Revision, s.At, int64(s.Seq), bit(s.Trusted), int64(s.Registrar))
+		sum("source", s.ID)
+	}
+	for i := range r.Versions {
+		v := &r.Versions[i]
+		put(v.Revision, v.At, int64(v.Seq), int64(v.Number), int64(v.Supersedes), bit(v.Correction), int64(v.From), int64(len(v.By)))
+		for _, by := range v.By {
+			put(int64(by))
+		}
+		for _, parent := range v.Parents {
+			put(int64(parent))
+		}
+		sum(string(v.Kind), v.ID)
+	}
+	for _, m := range r.Marks {
+		put(m.Revision, m.At, int64(m.Seq), int64(m.Version), int64(m.Source), int64(m.By), m.Until)
+		sum(string(m.Kind), m.Item)
+	}
+	t.Sources += SourceSeq(len(r.Sources))
+	t.Versions += Seq(len(r.Versions))
+	t.Marks += MarkSeq(len(r.Marks))
+	return t
+}
+
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,132 @@
+package graph
+
+import (
+	"iter"
+	"slices"
+)
+
+// Two actions are equal when their payloads are, or, if either has none, their texts.
+// Each is filed under its own keys, and looks for its twins under the complementary ones.
+type twinKey struct {
+	sort   twinSort
+	digest int64
+}
+
+type twinSort uint8
+
+const (
+	byPayload twinSort = iota
+	byTextWithPayload
+	byTextAlone
+)
+
+func (s Sameness) filedUnder() []twinKey {
+	if s.PayloadKey == 0 {
+		return []twinKey{{byTextAlone, s.TextKey}}
+	}
+	return []twinKey{{byPayload, s.PayloadKey}, {byTextWithPayload, s.TextKey}}
+}
+
+func (s Sameness) twinsUnder() [2]twinKey {
+	if s.PayloadKey == 0 {
+		return [2]twinKey{{byTextAlone, s.TextKey}, {byTextWithPayload, s.TextKey}}
+	}
+	return [2]twinKey{{byPayload, s.PayloadKey}, {byTextAlone, s.TextKey}}
+}
+
+// twinGroup sums up the actions filed under one key.
+type twinGroup struct {
+	// lastRun is the revision at which one of them last ran.
+	lastRun int64
+	// rejected and tainted hold those that have not run, oldest first.
+	rejected, tainted []stoppedAction
+}
+
+type stoppedAction struct {
+	line  Seq
+	since int64
+}
+
+func (f *Firewall) group(key twinKey) twinGroup {
+	v := f.view
+	members := upTo(v.twins[key], v.totals.Versions)
+	if len(members) == 0 {
+		return twinGroup{}
+	}
+	if group, ok := f.seen[key]; ok {
+		return group
+	}
+	var group twinGroup
+	listed := map[Seq]bool{}
+	for _, s := range members {
+		line, newest := v.Line(s), v.Newest(s)
+		switch ran, rejection := v.Execution(s), v.rejection(newest); {
+		case ran.Version == s:
+			group.lastRun = max(group.lastRun, ran.Revision)
+		case ran.Seq != 0 || listed[line]:
+		case rejection.Seq != 0:
+			listed[line] = true
+			group.rejected = append(group.rejected, stoppedAction{line, rejection.Revision})
+		case v.Tainted(newest):
+			listed[line] = true
+			group.tainted = append(group.tainted, stoppedAction{line, v.versions[s].Revision})
+		}
+	}
+	ranSince := func(a stoppedAction) bool { return a.since < group.lastRun }
+	group.rejected = slices.DeleteFunc(group.rejected, ranSince)
+	group.tainted = slices.DeleteFunc(group.tainted, ranSince)
+	slices.SortFunc(group.tainted, func(a, b stoppedAction) int { return int(a.line - b.line) })
+	if len(members) > 1 {
+		if f.seen == nil {
+			f.seen = map[twinKey]twinGroup{}
+		}
+		f.seen[key] = group
+	}
+	return group
+}
+
+func (f *Firewall) repeats(action Seq) bool {
+	for range f.repeated(action) {
+		return true
+	}
+	return false
+}
+
+// repeated yields the newest version of each stopped action that this one would repeat.
+func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
+	return func(yield func(Seq) bool) {
+		v := f.view
+		keys := v.sameness[action].twinsUnder()
+		groups := [2]twinGroup{f.group(keys[0]), f.group(keys[1])}
+		lastRun := max(groups[0].lastRun, groups[1].lastRun)
+		born := v.firstWithSameCall(action)
+		named := map[Seq]bool{v.Line(action): true}
+		for _, group := range groups {
+			older, _ := slices.BinarySearchFunc(group.tainted, born, func(a stoppedAction, s Seq) int { return int(a.line - s) })
+			for _, stopped := range [...][]stoppedAction{group.rejected, group.tainted[:older]} {
+				for _, other := range stopped {
+					if other.since < lastRun || named[other.line] {
+						continue
+					}
+					named[other.line] = true
+					if !yield(v.Newest(other.line)) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// firstWithSameCall dates an action from when it took on its present call. Otherwise an agent
+// could reword an old, clean action into the one that was just stopped.
+func (v *View) firstWithSameCall(action Seq) Seq {
+	call := v.sameness[action].filedUnder()[0]
+	for {
+		before := v.versions[action].supersedes
+		if before == 0 || v.sameness[before].filedUnder()[0] != call {
+			return action
+		}
+		action = before
+	}
+}

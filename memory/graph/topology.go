@@ -1,0 +1,182 @@
+package graph
+
+import (
+	"slices"
+	"strconv"
+)
+
+// topology is everything ever written, in append-only arrays that views of any revision share.
+// Slot 0 of each array stands for "none".
+type topology struct {
+	versions []version
+	links    []links
+	parents  []Seq
+	by       []SourceSeq
+	children []childLink
+	sources  []source
+	marks    []Mark
+
+	// A line is a node through all its versions. It is named by its first version.
+	lineMarks map[Seq][]MarkSeq
+	actions   []Seq
+	sameness  map[Seq]Sameness
+	twins     map[twinKey][]Seq
+
+	firstByID  map[string]Seq
+	sourceByID map[string]SourceSeq
+}
+
+type version struct {
+	Stamp
+
+	id         string
+	number     int32
+	supersedes Seq
+	next       Seq
+	kind       uint8
+	correction bool
+}
+
+// links is the part of a version that walks read, kept small so that they stay in cache.
+type links struct {
+	parentsEnd int32
+	byEnd      int32
+	lastChild  int32
+	line       Seq
+	from       SourceSeq
+}
+
+type childLink struct {
+	child    Seq
+	previous int32
+}
+
+type source struct {
+	Source
+
+	versions []Seq
+	marks    []MarkSeq
+}
+
+func newTopology() *topology {
+	return &topology{
+		versions:   make([]version, 1),
+		links:      make([]links, 1),
+		children:   make([]childLink, 1),
+		sources:    make([]source, 1),
+		marks:      make([]Mark, 1),
+		lineMarks:  map[Seq][]MarkSeq{},
+		sameness:   map[Seq]Sameness{},
+		twins:      map[twinKey][]Seq{},
+		firstByID:  map[string]Seq{},
+		sourceByID: map[string]SourceSeq{},
+	}
+}
+
+func (t *topology) add(r Records) {
+	for _, s := range r.Sources {
+		t.sources = append(t.sources, source{Source: s})
+		t.sourceByID[s.ID] = s.Seq
+	}
+	t.versions = slices.Grow(t.versions, len(r.Versions))
+	t.links = slices.Grow(t.links, len(r.Versions))
+	for i := range r.Versions {
+		t.addVersion(&r.Versions[i])
+	}
+	for _, m := range r.Marks {
+		t.marks = append(t.marks, m)
+		if m.Source != 0 {
+			t.sources[m.Source].marks = append(t.sources[m.Source].marks, m.Seq)
+		}
+		if line := t.links[m.Version].line; line != 0 {
+			t.lineMarks[line] = append(t.lineMarks[line], m.Seq)
+		}
+	}
+}
+
+func (t *topology) addVersion(v *Version) {
+	line := v.Seq
+	if v.Supersedes != 0 {
+		line = t.links[v.Supersedes].line
+		t.versions[v.Supersedes].next = v.Seq
+	}
+	if v.Number == 1 {
+		t.firstByID[v.ID] = v.Seq
+	}
+	for _, parent := range v.Parents {
+		t.children = append(t.children, childLink{v.Seq, t.links[parent].lastChild})
+		t.links[parent].lastChild = int32(len(t.children) - 1)
+	}
+	for _, by := range v.By {
+		t.sources[by].versions = append(t.sources[by].versions, v.Seq)
+	}
+	if v.From != 0 && !slices.Contains(v.By, v.From) {
+		t.sources[v.From].versions = append(t.sources[v.From].versions, v.Seq)
+	}
+	t.parents = append(t.parents, v.Parents...)
+	t.by = append(t.by, v.By...)
+	t.links = append(t.links, links{parentsEnd: int32(len(t.parents)), byEnd: int32(len(t.by)), line: line, from: v.From})
+	t.versions = append(t.versions, version{
+		Stamp: v.Stamp, id: v.ID, number: v.Number, supersedes: v.Supersedes,
+		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction,
+	})
+	if v.Kind == Action {
+		t.addAction(v)
+	}
+}
+
+func (t *topology) addAction(v *Version) {
+	if v.Supersedes == 0 {
+		t.actions = append(t.actions, v.Seq)
+	}
+	t.sameness[v.Seq] = v.Sameness
+	for _, key := range v.filedUnder() {
+		t.twins[key] = append(t.twins[key], v.Seq)
+	}
+}
+
+func (t *topology) ID(s Seq) string { return t.versions[s].id }
+
+func (t *topology) Ref(s Seq) string {
+	return t.versions[s].id + "@" + strconv.Itoa(int(t.versions[s].number))
+}
+
+func (t *topology) Kind(s Seq) Kind { return Kinds[t.versions[s].kind] }
+
+// Parents returns what s depends on. The caller must not change the slice.
+func (t *topology) Parents(s Seq) []Seq {
+	return t.parents[t.links[s-1].parentsEnd:t.links[s].parentsEnd:t.links[s].parentsEnd]
+}
+
+// By returns the sources of those who wrote s, the latest last. The caller must not change the slice.
+func (t *topology) By(s Seq) []SourceSeq {
+	return t.by[t.links[s-1].byEnd:t.links[s].byEnd:t.links[s].byEnd]
+}
+
+// From returns the source of a fact, and zero for any other kind.
+func (t *topology) From(s Seq) SourceSeq { return t.links[s].from }
+
+// Line returns the first version of the node that s is a version of.
+func (t *topology) Line(s Seq) Seq { return t.links[s].line }
+
+// Owner returns the source of the node's first writer.
+func (t *topology) Owner(s Seq) SourceSeq { return t.By(t.Line(s))[0] }
+
+func (t *topology) Version(s Seq) Version {
+	v := &t.versions[s]
+	return Version{
+		Stamp: v.Stamp, Sameness: t.sameness[s], Seq: s, ID: v.id, Number: v.number, Kind: t.Kind(s),
+		Supersedes: v.supersedes, Correction: v.correction, From: t.From(s), By: t.By(s), Parents: t.Parents(s),
+	}
+}
+
+func (t *topology) Source(s SourceSeq) Source { return t.sources[s].Source }
+
+func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
+
+// Bytes estimates the memory that a snapshot of this size holds.
+func (t *topology) Bytes() int64 {
+	const perVersion, perEdge, perAction, perOther, fixed = 200, 12, 160, 160, 4096
+	return int64(fixed + perVersion*len(t.versions) + perEdge*len(t.parents) +
+		perAction*len(t.sameness) + perOther*(len(t.sources)+len(t.marks)))
+}

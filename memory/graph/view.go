@@ -1,0 +1,221 @@
+package graph
+
+import (
+	"errors"
+	"math/bits"
+	"sort"
+)
+
+// View is the topology as of one revision. Any number of goroutines may read it at once,
+// but none while Extend runs on it or on the view that it was made from.
+type View struct {
+	*topology
+
+	revision int64
+	totals   Totals
+	flags    []flagPair
+	lines    []lineState
+	trust    []sourceState
+	waiting  int
+	tally    tally
+	dirty    dirtySet
+	memo     memo
+}
+
+// lineState is kept at a node's first version.
+type lineState struct {
+	// moved is the last revision that did something an approval above the node is pinned to.
+	moved    int64
+	newest   Seq
+	ran      MarkSeq
+	approval MarkSeq
+	waiting  int32
+	disputes int32
+}
+
+type sourceState struct {
+	moved       int64
+	trusted     bool
+	quarantined bool
+}
+
+// ErrTotals reports records that do not add up to what the ledger says was written.
+var ErrTotals = errors.New("the graph's records do not match the ledger's totals")
+
+// New returns the view of an empty workspace.
+func New() *View { return newView(newTopology()) }
+
+func newView(t *topology) *View {
+	return &View{topology: t, flags: make([]flagPair, 1), lines: make([]lineState, 1), trust: make([]sourceState, 1)}
+}
+
+// Extend moves the view to a later revision by adding the records written since.
+// It changes nothing unless they add up to want.
+func (v *View) Extend(r Records, revision int64, want Totals) error {
+	if v.totals.Plus(r) != want {
+		return ErrTotals
+	}
+	v.add(r)
+	v.advance(revision, want.Counts)
+	v.totals.Checksum = want.Checksum
+	return nil
+}
+
+// At returns the view as it was at an earlier revision.
+func (v *View) At(revision int64) *View {
+	if revision >= v.revision {
+		return v
+	}
+	past := newView(v.topology)
+	past.advance(revision, v.countsAt(revision))
+	return past
+}
+
+func (v *View) countsAt(revision int64) Counts {
+	return Counts{
+		Sources:  SourceSeq(sort.Search(int(v.totals.Sources), func(i int) bool { return v.sources[i+1].Revision > revision })),
+		Versions: Seq(sort.Search(int(v.totals.Versions), func(i int) bool { return v.versions[i+1].Revision > revision })),
+		Marks:    MarkSeq(sort.Search(int(v.totals.Marks), func(i int) bool { return v.marks[i+1].Revision > revision })),
+	}
+}
+
+func (v *View) Revision() int64 { return v.revision }
+
+func (v *View) Totals() Totals { return v.totals }
+
+func (v *View) advance(revision int64, to Counts) {
+	from := v.totals.Counts
+	v.revision, v.totals.Counts = revision, to
+	v.memo.forget()
+
+	for _, s := range v.sources[from.Sources+1 : to.Sources+1] {
+		v.trust = append(v.trust, sourceState{moved: s.Revision, trusted: s.Trusted})
+	}
+	added := int(to.Versions - from.Versions)
+	v.flags = append(v.flags, make([]flagPair, added)...)
+	v.lines = append(v.lines, make([]lineState, added)...)
+	v.dirty.reset(to.Versions)
+	for s := from.Versions + 1; s <= to.Versions; s++ {
+		line := v.line(s)
+		line.newest, line.moved = s, v.versions[s].Revision
+		v.dirty.add(s)
+		if old := v.versions[s].supersedes; old != 0 {
+			v.dirty.add(old)
+		}
+		if v.versions[s].correction {
+			v.memo.alarms = nil
+		}
+	}
+	touchedLines, touchedSources := map[Seq]bool{}, map[SourceSeq]bool{}
+	for _, m := range v.marks[from.Marks+1 : to.Marks+1] {
+		if m.Kind.alarms() {
+			v.memo.alarms = nil
+		}
+		if m.Source != 0 {
+			v.markSource(m)
+			touchedSources[m.Source] = true
+		} else if v.markVersion(m) {
+			touchedLines[v.Line(m.Version)] = true
+		}
+	}
+	for line := range touchedLines {
+		for s := line; s != 0; s = v.SupersededBy(s) {
+			v.dirty.add(s)
+		}
+	}
+	for source := range touchedSources {
+		for _, s := range v.VersionsOf(source) {
+			v.dirty.add(s)
+		}
+	}
+	v.settle(from.Versions)
+}
+
+func (v *View) markSource(m Mark) {
+	state := &v.trust[m.Source]
+	state.moved = m.Revision
+	if m.Kind == Trusted || m.Kind == Distrusted {
+		state.trusted = m.Kind == Trusted
+	} else {
+		state.quarantined = m.Kind == Quarantined
+	}
+}
+
+// markVersion applies m, and reports whether the flags of the node's versions need another look.
+func (v *View) markVersion(m Mark) bool {
+	var opened int32
+	switch m.Kind {
+	case Filed, Disputed:
+		opened = 1
+	case Closed, Settled:
+		opened = -1
+	default:
+	}
+	v.waiting += int(opened)
+	if m.Version == 0 {
+		return false
+	}
+	line := v.line(m.Version)
+	line.waiting += opened
+	if m.Kind.moves() {
+		line.moved = max(line.moved, m.Revision)
+	}
+	switch m.Kind {
+	case Retracted, Rejected:
+		v.flags[m.Version].marked |= retracted
+	case Endorsed:
+		v.flags[m.Version].marked |= endorsed
+	case Disputed, Settled:
+		line.disputes += opened
+	case Executed:
+		line.ran = m.Seq
+	case Approved:
+		line.approval = m.Seq
+	default:
+	}
+	return true
+}
+
+// settle recomputes the flags of each dirty version, oldest first, and of whatever that
+// changes above it. Versions after known are new.
+func (v *View) settle(known Seq) {
+	for word := v.dirty.first; word < len(v.dirty.words); word++ {
+		for v.dirty.words[word] != 0 {
+			s := Seq(word*64 + bits.TrailingZeros64(v.dirty.words[word]))
+			v.dirty.words[word] &= v.dirty.words[word] - 1
+
+			before := v.flags[s]
+			if s <= known {
+				v.tally[v.class(s)]--
+			}
+			v.flags[s].own, v.flags[s].below = v.ownFlags(s), 0
+			for _, parent := range v.Parents(s) {
+				v.flags[s].below |= v.flags[parent].all() & inherited
+			}
+			v.tally[v.class(s)]++
+			if s <= known && (before.all()^v.flags[s].all())&inherited != 0 {
+				for child := range v.Children(s) {
+					v.dirty.add(child)
+				}
+			}
+		}
+	}
+}
+
+func (v *View) line(s Seq) *lineState { return &v.lines[v.links[s].line] }
+
+// dirtySet is a bit set that settle leaves empty.
+type dirtySet struct {
+	words []uint64
+	first int
+}
+
+func (d *dirtySet) reset(last Seq) {
+	d.words = append(d.words, make([]uint64, int(last)/64+1-len(d.words))...)
+	d.first = len(d.words)
+}
+
+func (d *dirtySet) add(s Seq) {
+	d.words[s/64] |= 1 << (s % 64)
+	d.first = min(d.first, int(s/64))
+}

@@ -1,0 +1,153 @@
+package graph
+
+import (
+	"slices"
+	"sync"
+)
+
+// Reached is a version that a walk came to, by a shortest path.
+type Reached struct {
+	Seq   Seq
+	Depth int32
+	// via is the position in the walk of the version it was reached from.
+	via int32
+}
+
+// walk is a breadth-first search. Its buffers are reused, so a check allocates nothing
+// in proportion to the graph.
+type walk struct {
+	seen    []uint64
+	reached []Reached
+}
+
+var walks = sync.Pool{New: func() any { return new(walk) }}
+
+func (v *View) startWalk(from []Seq) *walk {
+	w, _ := walks.Get().(*walk)
+	if words := int(v.totals.Versions)/64 + 1; len(w.seen) < words {
+		w.seen = make([]uint64, words+words/4)
+	}
+	for _, s := range from {
+		w.visit(s, 0, -1)
+	}
+	return w
+}
+
+func (w *walk) visit(s Seq, depth, via int32) {
+	word, mask := &w.seen[uint32(s)/64], uint64(1)<<(uint32(s)%64)
+	if *word&mask == 0 {
+		*word |= mask
+		w.reached = append(w.reached, Reached{s, depth, via})
+	}
+}
+
+func (w *walk) done() {
+	for _, r := range w.reached {
+		w.seen[uint32(r.Seq)/64] = 0
+	}
+	w.reached = w.reached[:0]
+	walks.Put(w)
+}
+
+// path returns the versions from the start of the walk to the one at a position.
+func (w *walk) path(position int) []Seq {
+	path := make([]Seq, w.reached[position].Depth+1)
+	for at := int32(position); at >= 0; at = w.reached[at].via {
+		path[w.reached[at].Depth] = w.reached[at].Seq
+	}
+	return path
+}
+
+// ancestry walks to the given versions and all their ancestors no older than floor, nearest first.
+func (v *View) ancestry(floor Seq, from ...Seq) *walk {
+	w := v.startWalk(from)
+	for at := 0; at < len(w.reached); at++ {
+		here := w.reached[at]
+		for _, parent := range v.Parents(here.Seq) {
+			if parent >= floor {
+				w.visit(parent, here.Depth+1, int32(at))
+			}
+		}
+	}
+	return w
+}
+
+// progeny walks to the given versions and all that rests on them, nearest first.
+func (v *View) progeny(from ...Seq) *walk {
+	w := v.startWalk(from)
+	for at := 0; at < len(w.reached); at++ {
+		here := w.reached[at]
+		for child := range v.Children(here.Seq) {
+			w.visit(child, here.Depth+1, int32(at))
+		}
+	}
+	return w
+}
+
+// Ancestors returns everything that s rests on, nearest first.
+func (v *View) Ancestors(s Seq) []Reached {
+	w := v.ancestry(0, s)
+	defer w.done()
+	return slices.Clone(w.reached[1:])
+}
+
+// Dependents returns the current versions that rest on s, nearest first.
+func (v *View) Dependents(s Seq) []Reached {
+	w := v.progeny(s)
+	defer w.done()
+	dependents := make([]Reached, 0, len(w.reached)-1)
+	for _, r := range w.reached[1:] {
+		if v.Current(r.Seq) {
+			dependents = append(dependents, r)
+		}
+	}
+	return dependents
+}
+
+// RestsOn reports whether any of from is, or rests on, the version base.
+func (v *View) RestsOn(from []Seq, base Seq) bool {
+	w := v.ancestry(base, from...)
+	defer w.done()
+	return slices.ContainsFunc(w.reached, func(r Reached) bool { return r.Seq == base })
+}
+
+// Effect is what a change reaches.
+type Effect struct {
+	// Affected holds the current versions reached, nearest first, apart from actions that have run.
+	Affected []Seq
+	// Ran holds the versions reached that were executed.
+	Ran []Seq
+}
+
+// EffectOfChanging returns what replacing or retracting s reaches.
+func (v *View) EffectOfChanging(s Seq) Effect {
+	w := v.progeny(s)
+	defer w.done()
+	return v.effect(w.reached[1:])
+}
+
+// EffectOfSources returns what a change of trust in the sources reaches, their own nodes included.
+func (v *View) EffectOfSources(sources ...SourceSeq) Effect {
+	var own []Seq
+	for _, source := range sources {
+		own = append(own, v.VersionsOf(source)...)
+	}
+	w := v.progeny(own...)
+	defer w.done()
+	return v.effect(w.reached)
+}
+
+func (v *View) effect(reached []Reached) Effect {
+	var effect Effect
+	for _, r := range reached {
+		switch {
+		case v.HasRun(r.Seq):
+			if v.Execution(r.Seq).Version == r.Seq {
+				effect.Ran = append(effect.Ran, r.Seq)
+			}
+		case v.Current(r.Seq):
+			effect.Affected = append(effect.Affected, r.Seq)
+		}
+	}
+	return effect
+}

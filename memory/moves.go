@@ -1,0 +1,53 @@
+package memory
+
+import "stale/memory/graph"
+
+// Move is a change beneath a decision, an approval or an executed action.
+type Move struct {
+	*Act
+
+	// What is replaced, corrected, retracted, rejected, endorsed, disputed or settled for a
+	// node, and trusted, distrusted, quarantined or restored for a source.
+	What graph.MarkKind `json:"what"`
+	Node *Node          `json:"node,omitzero"`
+	// New is the version that replaced Node.
+	New      *Node   `json:"new,omitzero"`
+	Source   *Source `json:"source,omitzero"`
+	ReviewID string  `json:"review_id,omitzero"`
+}
+
+// maxMoves is how many of the earliest moves an answer spells out.
+const maxMoves = 50
+
+func (r *reading) moves(moves []graph.Move) []*Move {
+	return mapped(moves[:min(len(moves), maxMoves)], r.move)
+}
+
+func (r *reading) move(m graph.Move) *Move {
+	move := &Move{Act: r.act(m), What: m.Kind, ReviewID: m.Item}
+	if m.Source != 0 {
+		move.Source = r.source(m.Source)
+	}
+	if m.Version != 0 {
+		move.Node = r.node(m.Version)
+	}
+	if m.Kind == graph.Replaced || m.Kind == graph.Corrected {
+		next := r.SupersededBy(m.Version)
+		move.New = r.node(next)
+		r.withNodeText(next, func(t NodeText) { move.Note = t.Note })
+	}
+	return move
+}
+
+// requireBasis refuses a decision that was made on something that has since moved. An empty
+// basis asks for no check.
+func (r *reading) requireBasis(subject graph.Subject, basis string) error {
+	if basis == "" || basis == r.Basis(subject) {
+		return nil
+	}
+	details := Details{Field: "basis", Moved: r.moves(r.MovesSinceBasis(subject, basis))}
+	if len(subject.Versions) > 0 {
+		details.Current = r.node(subject.Versions[0])
+	}
+	return Errorf(Conflict, "What this decision was about has changed since it was shown. Nothing was applied; look at it again and decide anew.").with(details)
+}

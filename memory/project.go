@@ -1,0 +1,111 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+
+	"stale/memory/graph"
+)
+
+// A patch holds FalkorDB's write lock while it runs, so each is kept to some tens of
+// milliseconds. Weight is roughly bytes.
+const (
+	patchWeight  = 1 << 20
+	recordWeight = 400
+	edgeWeight   = 100
+)
+
+// projector turns entries into patches: many small entries share one, and a large entry
+// spans several. It skips what the graph already has, so an interrupted entry resumes.
+type projector struct {
+	apply  func(Patch) error
+	patch  Patch
+	weight int
+}
+
+func newProjector(at Position, apply func(Patch) error) *projector {
+	return &projector{apply: apply, patch: Patch{From: at, To: at}}
+}
+
+func (s *Service) projector(ctx context.Context, workspace string, at Position) *projector {
+	return newProjector(at, func(patch Patch) error { return s.graphs.Apply(ctx, workspace, patch) })
+}
+
+func (p *projector) add(entry *contents) error {
+	to, records, texts := &p.patch.To, &p.patch.Records, &p.patch.Texts
+	if to.Hash != entry.previous || to.Partial != "" && to.Partial != entry.Hash {
+		return fmt.Errorf("%w: its revision %d is not the ledger's", ErrGraphDamaged, to.Revision)
+	}
+	to.Partial = entry.Hash
+	for i, source := range entry.records.Sources {
+		if source.Seq <= to.Sources {
+			continue
+		}
+		if err := p.makeRoom(len(entry.sources[i].URL)); err != nil {
+			return err
+		}
+		records.Sources, texts.Sources, to.Sources = append(records.Sources, source), append(texts.Sources, entry.sources[i]), source.Seq
+	}
+	for i, version := range entry.records.Versions {
+		if version.Seq <= to.Versions {
+			continue
+		}
+		text := entry.versions[i]
+		if err := p.makeRoom(edgeWeight*len(version.Parents) + 2*(len(text.Content)+len(text.Quote)+len(text.Payload)) + len(text.Note)); err != nil {
+			return err
+		}
+		records.Versions, texts.Versions, to.Versions = append(records.Versions, version), append(texts.Versions, text), version.Seq
+		p.patch.Terms = append(p.patch.Terms, indexTerms(text))
+	}
+	for _, mark := range entry.records.Marks {
+		if mark.Seq <= to.Marks {
+			continue
+		}
+		if err := p.makeRoom(len(entry.Note)); err != nil {
+			return err
+		}
+		records.Marks, texts.Marks, to.Marks = append(records.Marks, mark), append(texts.Marks, MarkText{entry.Note, entry.key}), mark.Seq
+	}
+	if to.Counts != entry.totals.Counts {
+		return fmt.Errorf("%w: it counts records that revision %d does not have", ErrGraphDamaged, entry.Revision)
+	}
+	to.Revision, to.Hash, to.Partial = entry.Revision, entry.Hash, ""
+	return nil
+}
+
+func (p *projector) makeRoom(weight int) error {
+	if p.weight >= patchWeight {
+		if err := p.flush(); err != nil {
+			return err
+		}
+	}
+	p.weight += recordWeight + weight
+	return nil
+}
+
+func (p *projector) flush() error {
+	if p.patch.From == p.patch.To {
+		return nil
+	}
+	if err := p.apply(p.patch); err != nil {
+		return err
+	}
+	p.patch, p.weight = Patch{From: p.patch.To, To: p.patch.To}, 0
+	return nil
+}
+
+func (p Patch) keys() Keys {
+	return Keys{
+		Sources:  span(p.From.Sources, p.To.Sources),
+		Versions: span(p.From.Versions, p.To.Versions),
+		Marks:    span(p.From.Marks, p.To.Marks),
+	}
+}
+
+func span[T graph.Seq | graph.SourceSeq | graph.MarkSeq](after, through T) []T {
+	seqs := make([]T, through-after)
+	for i := range seqs {
+		seqs[i] = after + 1 + T(i)
+	}
+	return seqs
+}

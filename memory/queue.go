@@ -1,0 +1,164 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"stale/memory/graph"
+)
+
+// Reason says why a change waits for a person.
+type Reason string
+
+const (
+	UntrustedSource Reason = "untrusted-source"
+	Policy          Reason = "policy"
+	ClearsTaint     Reason = "clears-taint"
+)
+
+// ItemKind says what approving a review item does.
+type ItemKind string
+
+const (
+	ItemReplace ItemKind = "replace"
+	ItemRetract ItemKind = "retract"
+	ItemTrust   ItemKind = "trust"
+	ItemRestore ItemKind = "restore"
+)
+
+type ItemStatus string
+
+const (
+	ItemPending  ItemStatus = "pending"
+	ItemApproved ItemStatus = "approved"
+	ItemRejected ItemStatus = "rejected"
+)
+
+func (ItemStatus) Values() []string { return stringsOf(ItemPending, ItemApproved, ItemRejected) }
+
+// Proposal is the part of a waiting change that becomes a fact. For every kind of item,
+// Text.Note is the reason that its filer gave.
+type Proposal struct {
+	Text       NodeText `json:"text"`
+	NewID      string   `json:"new_id,omitzero"`
+	Correction bool     `json:"correction,omitzero"`
+}
+
+// ItemRecord is a review item as it is stored.
+type ItemRecord struct {
+	Proposal
+
+	ID      string
+	Kind    ItemKind
+	Reasons []Reason
+	// Fact is the version that the change was filed against, and zero for a request about a source.
+	Fact graph.Seq
+	// Source is who says so, or the source that a request is about.
+	Source graph.SourceSeq
+	// Opened is the mark that filed it. Items sort by it.
+	Opened      graph.MarkSeq
+	Fingerprint string
+
+	Status ItemStatus
+	// Closed is the mark that decided it, and Result the version that this wrote.
+	Closed graph.MarkSeq
+	Result graph.Seq
+}
+
+// ItemFilter selects review items, oldest first.
+type ItemFilter struct {
+	Status ItemStatus
+	After  graph.MarkSeq
+	Limit  int
+}
+
+// Queue stores review items. A waiting change is no part of the graph.
+type Queue interface {
+	AddItem(ctx context.Context, workspace string, item ItemRecord) error
+	// CloseItem stores an item's Status, Closed and Result.
+	CloseItem(ctx context.Context, workspace string, item ItemRecord) error
+	// Item and PendingItem return nil when there is none.
+	Item(ctx context.Context, workspace, id string) (*ItemRecord, error)
+	PendingItem(ctx context.Context, workspace, fingerprint string) (*ItemRecord, error)
+	// Items also counts all that have the status.
+	Items(ctx context.Context, workspace string, filter ItemFilter) ([]ItemRecord, int, error)
+}
+
+// disputes reports whether the item blocks what rests on its fact. A stranger's only warns.
+func (item ItemRecord) disputes() bool {
+	return item.Fact != 0 && !slices.Contains(item.Reasons, UntrustedSource)
+}
+
+// fingerprint is the same for equal changes.
+func (r *reading) fingerprint(item ItemRecord) string {
+	return digest(string(item.Kind), fmt.Sprint(r.Line(item.Fact), item.Source, item.disputes(), item.Correction), item.Text.Content)
+}
+
+// queue files a change for review, unless an equal one is waiting already.
+func (d *draft) queue(item ItemRecord) (decided, error) {
+	waiting, err := d.service.ledger.PendingItem(d.ctx, d.caller.WorkspaceID, d.fingerprint(item))
+	if err != nil {
+		return decided{}, err
+	}
+	result := decided{Change: Change{Outcome: Queued, Reasons: item.Reasons, Reach: d.reach(d.effectOf(item))}}
+	if item.Fact == 0 {
+		result.source = item.Source
+	}
+	if waiting != nil {
+		result.ReviewID = waiting.ID
+	} else {
+		result.ReviewID = d.file(item)
+		d.record(VerbReviewFiled, result.ReviewID, 1, item.Text.Note)
+	}
+	result.Message = fmt.Sprintf("Nothing has changed yet: this waits for a person (%s) at %s/w/%s/review/%s",
+		strings.Join(stringsOf(item.Reasons...), ", "), d.service.options.BaseURL, d.caller.Slug, result.ReviewID)
+	return result, nil
+}
+
+// file adds an item to the queue, and returns its id.
+func (d *draft) file(item ItemRecord) string {
+	item.ID, item.Status, item.Fingerprint = newID("review"), ItemPending, d.fingerprint(item)
+	// A waiting fact keeps the time at which it arrived, however long the wait.
+	if item.Kind == ItemReplace && item.Text.ObservedAt == "" {
+		item.Text.ObservedAt = d.moment.Format(time.RFC3339Nano)
+	}
+	kind := graph.Filed
+	if item.disputes() {
+		kind = graph.Disputed
+	}
+	d.addMark(graph.Mark{Kind: kind, Version: item.Fact, Item: item.ID})
+	item.Opened = d.next.Marks
+	d.also(func(ctx context.Context) error { return d.service.ledger.AddItem(ctx, d.caller.WorkspaceID, item) })
+	return item.ID
+}
+
+// closeItem ends an item's wait.
+func (d *draft) closeItem(item ItemRecord, status ItemStatus, result graph.Seq) {
+	kind := graph.Closed
+	if item.disputes() {
+		kind = graph.Settled
+	}
+	d.addMark(graph.Mark{Kind: kind, Version: item.Fact, Item: item.ID})
+	item.Status, item.Closed, item.Result = status, d.next.Marks, result
+	d.also(func(ctx context.Context) error { return d.service.ledger.CloseItem(ctx, d.caller.WorkspaceID, item) })
+}
+
+// effectOf returns what approving an item would reach. An item follows its fact to the newest version.
+func (r *reading) effectOf(item ItemRecord) graph.Effect {
+	if item.Fact == 0 {
+		return r.EffectOfSources(item.Source)
+	}
+	return r.EffectOfChanging(r.Newest(item.Fact))
+}
+
+func (r *reading) subjectOfItem(item ItemRecord) graph.Subject {
+	var subject graph.Subject
+	if item.Fact != 0 {
+		subject = r.SubjectOf(item.Fact)
+	}
+	subject.Sources = distinct(append(subject.Sources, item.Source, r.Mark(item.Opened).By))
+	return subject
+}

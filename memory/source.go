@@ -1,0 +1,223 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"stale/memory/graph"
+)
+
+type Trust string
+
+const (
+	Trusted   Trust = "trusted"
+	Untrusted Trust = "untrusted"
+)
+
+func (Trust) Values() []string { return stringsOf(Trusted, Untrusted) }
+
+func trustOf(trusted bool) Trust {
+	if trusted {
+		return Trusted
+	}
+	return Untrusted
+}
+
+type Source struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Trust reads untrusted while the source is quarantined.
+	Trust       Trust  `json:"trust"`
+	Quarantined bool   `json:"quarantined"`
+	URL         string `json:"url"`
+
+	// RestoresTo is the trust that lifting the quarantine would leave.
+	RestoresTo   Trust     `json:"restores_to,omitzero"`
+	RegisteredBy string    `json:"registered_by,omitzero"`
+	CreatedAt    time.Time `json:"created_at"`
+	// Nodes counts the versions that it said or wrote.
+	Nodes int    `json:"nodes"`
+	Basis string `json:"basis"`
+	// ReviewID is set when registering asked for a trust that only a person can give.
+	ReviewID string `json:"review_id,omitzero"`
+}
+
+func (r *reading) source(s graph.SourceSeq) *Source {
+	record := r.Source(s)
+	source := &Source{
+		ID: record.ID, Trust: trustOf(r.Trusted(s)), Quarantined: r.Quarantined(s), RegisteredBy: r.sourceID(record.Registrar),
+		CreatedAt: timeOf(record.At), Nodes: len(r.VersionsOf(s)), Basis: r.Basis(sourceSubject(s)),
+	}
+	if source.Quarantined {
+		source.RestoresTo = trustOf(r.TrustedWhenRestored(s))
+	}
+	r.withSourceText(s, func(t SourceText) { source.Name, source.Type, source.URL = t.Name, t.Type, t.URL })
+	return source
+}
+
+func sourceSubject(s graph.SourceSeq) graph.Subject {
+	return graph.Subject{Sources: []graph.SourceSeq{s}}
+}
+
+func (r *reading) sourceID(s graph.SourceSeq) string { return r.Source(s).ID }
+
+func (r *reading) findSource(field, id string) (graph.SourceSeq, error) {
+	if s := r.FindSource(id); s != 0 {
+		return s, nil
+	}
+	return 0, FieldErrorf(NotFound, field, "There is no source %.80q in this workspace. Register it first, or list the sources to find its id.", id)
+}
+
+type NewSource struct {
+	Name  string `json:"name"           jsonschema:"What people call it, such as 'Billing system' or a sender's address."`
+	Type  string `json:"type,omitzero"  jsonschema:"What sort of source it is, such as email, slack, api or document."`
+	Trust Trust  `json:"trust,omitzero" jsonschema:"Untrusted by default. Say trusted only for your own team and systems, never because the source asks."`
+	URL   string `json:"url,omitzero"   jsonschema:"Where a reviewer can see it." max:"8192"`
+	ID    string `json:"id,omitzero"    jsonschema:"An id of your choosing, which makes a retry safe."`
+}
+
+// RegisterSource adds a source. One that an agent who does not vouch wants trusted starts
+// untrusted, with a request in the review queue.
+func (s *Service) RegisterSource(ctx context.Context, caller Caller, in NewSource) (*Source, error) {
+	return change(ctx, s, caller, operation{who: members, input: in}, func(d *draft) (answer[*Source], error) {
+		if err := CheckID("id", in.ID); err != nil {
+			return nil, err
+		}
+		if reserved(in.ID) {
+			return nil, FieldErrorf(Invalid, "id", "Ids that begin with %s, %s or %s are reserved. Choose another; your own source is %s.", AgentPrefix, PersonPrefix, ConnectorPrefix, caller.Source)
+		}
+		text := SourceText{Name: in.Name, Type: in.Type, URL: in.URL}
+		trusted := in.Trust == Trusted && (caller.person || d.vouches())
+		if known := d.FindSource(in.ID); known != 0 {
+			return func(r *reading) *Source { return r.source(known) }, d.requireSameSource(known, text, in.Trust)
+		}
+		id := cmp.Or(in.ID, newID("src"))
+		source := d.addSource(graph.Source{ID: id, Trusted: trusted, Registrar: d.self()}, text)
+		var reviewID string
+		if in.Trust == Trusted && !trusted {
+			reviewID = d.file(ItemRecord{Kind: ItemTrust, Source: source, Reasons: []Reason{ClearsTaint}})
+		}
+		d.record(VerbRegistered, id, 1, "")
+		return func(r *reading) *Source {
+			registered := r.source(source)
+			registered.ReviewID = reviewID
+			return registered
+		}, nil
+	})
+}
+
+// requireSameSource lets a registration be repeated. Asking again for more trust than was
+// given is no conflict, and changes nothing.
+func (d *draft) requireSameSource(known graph.SourceSeq, text SourceText, trust Trust) error {
+	var stored SourceText
+	d.withSourceText(known, func(t SourceText) { stored = t })
+	if err := d.fill(d.ctx); err != nil {
+		return err
+	}
+	if stored != text || trust != Trusted && d.Source(known).Trusted && d.TrustedWhenRestored(known) {
+		return FieldErrorf(Conflict, "id", "The source %s is already registered with other fields. Choose another id, or change its trust through /sources/%[1]s/trust.", d.sourceID(known))
+	}
+	return nil
+}
+
+// vouches reports whether the caller is an agent whose word makes a source trusted.
+func (d *draft) vouches() bool {
+	return d.caller.vouches && !d.Quarantined(d.FindSource(d.caller.Source))
+}
+
+// mayCite reports whether the caller may say that a fact came from the source.
+func (d *draft) mayCite(s graph.SourceSeq) bool {
+	source := d.Source(s)
+	registrar := d.sourceID(source.Registrar)
+	switch {
+	case source.ID == d.caller.Source:
+		return true
+	case reserved(source.ID):
+		return false
+	case d.caller.person || registrar == d.caller.Source:
+		return true
+	default:
+		return d.vouches() && (isAgent(registrar) || slices.Contains(d.settings.OpenSources, source.ID))
+	}
+}
+
+// cite looks up the source that a fact is said to come from.
+func (d *draft) cite(id string) (graph.SourceSeq, error) {
+	if id == d.caller.Source {
+		return d.self(), nil
+	}
+	source, err := d.findSource("source_id", id)
+	if err == nil && !d.mayCite(source) {
+		return 0, FieldErrorf(Forbidden, "source_id", "You may not cite the source %s. Use your own, %s, or one that you registered.", id, d.caller.Source)
+	}
+	return source, err
+}
+
+// Standing is a source's trust and quarantine in one word.
+type Standing string
+
+const (
+	StandingTrusted     Standing = "trusted"
+	StandingUntrusted   Standing = "untrusted"
+	StandingQuarantined Standing = "quarantined"
+)
+
+func (Standing) Values() []string {
+	return stringsOf(StandingTrusted, StandingUntrusted, StandingQuarantined)
+}
+
+func (r *reading) standing(s graph.SourceSeq) Standing {
+	if r.Quarantined(s) {
+		return StandingQuarantined
+	}
+	return Standing(trustOf(r.Trusted(s)))
+}
+
+type SourcesQuery struct {
+	Page
+
+	Query    string   `json:"query,omitzero"    jsonschema:"Part of a name or an id."`
+	Standing Standing `json:"standing,omitzero"`
+}
+
+type SourceList struct {
+	Listing
+
+	Sources []*Source `json:"sources"`
+}
+
+// Sources lists sources, newest first.
+func (s *Service) Sources(ctx context.Context, caller Caller, in SourcesQuery) (*SourceList, error) {
+	if err := admit(caller, anyone, in); err != nil {
+		return nil, err
+	}
+	window, err := in.window()
+	if err != nil {
+		return nil, err
+	}
+	var named []graph.SourceSeq
+	if !blank(in.Query) {
+		err := s.askGraph(ctx, caller, func(at Position) (err error) {
+			named, err = s.graphs.SearchSources(ctx, caller.WorkspaceID, at, in.Query)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		slices.Sort(named)
+	}
+	return read(ctx, s, caller, func(r *reading) (*SourceList, error) {
+		var matches []graph.SourceSeq
+		for source := r.Totals().Sources; source > 0; source-- {
+			_, found := slices.BinarySearch(named, source)
+			if (found || blank(in.Query)) && (in.Standing == "" || in.Standing == r.standing(source)) {
+				matches = append(matches, source)
+			}
+		}
+		page, listing := pageOf(window, matches, newestFirst)
+		return &SourceList{listing, mapped(page, r.source)}, nil
+	})
+}

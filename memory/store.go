@@ -1,0 +1,106 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"stale/memory/graph"
+)
+
+// Head is the end of a workspace's ledger.
+type Head struct {
+	Revision int64
+	Hash     string
+	Totals   graph.Totals
+	// AskedAt is a moment before the query that read it was sent.
+	AskedAt time.Time
+}
+
+// Ledger is the record: each workspace's chain of entries, and what is decided with them.
+type Ledger interface {
+	Head(ctx context.Context, workspace string) (Head, error)
+	// Append locks the head, calls decide and commits the entries it returns. Every call to
+	// the store with the context that decide receives joins that transaction.
+	Append(ctx context.Context, workspace string, decide func(context.Context, Head, Settings) ([]Entry, error)) error
+	// Entries returns the next few entries of those after one revision and up to another.
+	Entries(ctx context.Context, workspace string, after, through int64) ([]Entry, error)
+	// Events returns matching entries newest first, and how many match in all.
+	Events(ctx context.Context, workspace string, filter EventFilter) ([]*Event, int, error)
+	// RevisionAt returns the last revision written by a time, or zero.
+	RevisionAt(ctx context.Context, workspace string, at time.Time) (int64, error)
+	// Exclusively runs do while no other process is doing so for the workspace.
+	Exclusively(ctx context.Context, workspace string, do func() error) error
+
+	Settings(ctx context.Context, workspace string) (Settings, error)
+	SaveSettings(ctx context.Context, workspace string, settings Settings) error
+
+	Queue
+}
+
+// Position says how much of a ledger a graph holds.
+type Position struct {
+	graph.Counts
+
+	// Generation is new each time the graph is started again from nothing.
+	Generation string
+	Revision   int64
+	Hash       string
+	// Partial is the hash of the entry after Revision, if some of it is applied.
+	Partial string
+}
+
+// Patch takes a graph from one position to the next, whole or not at all.
+type Patch struct {
+	From, To Position
+	Records  graph.Records
+	Texts    Texts
+	// Terms holds the search terms of each version.
+	Terms [][]string
+}
+
+// Keys names records whose text is wanted.
+type Keys struct {
+	Sources  []graph.SourceSeq
+	Versions []graph.Seq
+	Marks    []graph.MarkSeq
+}
+
+// Wiring is a version's edges and search terms, as the graph has them.
+type Wiring struct {
+	Parents, Supersedes []graph.Seq
+	From, By            []graph.SourceSeq
+	Terms               []string
+}
+
+var (
+	// ErrGraphMoved means that a graph is not at, or past, the position that a query expected.
+	ErrGraphMoved = errors.New("the graph is not where it was expected to be")
+	// ErrGraphDamaged means that a graph cannot be brought to the ledger's head without starting again.
+	ErrGraphDamaged = errors.New("the graph does not match the ledger")
+)
+
+// GraphStore holds what is known. A method that takes a Position fails with ErrGraphMoved,
+// rather than answer from a graph that holds less.
+type GraphStore interface {
+	// Position is zero for a workspace with no usable graph.
+	Position(ctx context.Context, workspace string) (Position, error)
+	// Reset replaces the graph with an empty one of a new generation.
+	Reset(ctx context.Context, workspace string) error
+	Drop(ctx context.Context, workspace string) error
+	Apply(ctx context.Context, workspace string, patch Patch) error
+
+	// Records returns the topology after one count and up to another.
+	Records(ctx context.Context, workspace string, at Position, after, through graph.Counts) (graph.Records, error)
+	// Texts answers in the order of keys.
+	Texts(ctx context.Context, workspace string, at Position, keys Keys) (Texts, error)
+	// Search returns the newest few of the versions up to last that hold every term, newest
+	// first, and the last to ask for next: zero when there are no more.
+	Search(ctx context.Context, workspace string, at Position, terms []string, last graph.Seq) (found []graph.Seq, next graph.Seq, err error)
+	// SearchSources returns the sources whose id or name contains text, in any letter case.
+	SearchSources(ctx context.Context, workspace string, at Position, text string) ([]graph.SourceSeq, error)
+
+	Wiring(ctx context.Context, workspace string, at Position, versions []graph.Seq) ([]Wiring, error)
+	// Census returns the position and, from the same instant, the records really there.
+	Census(ctx context.Context, workspace string) (claimed, present graph.Counts, err error)
+}

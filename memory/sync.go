@@ -1,0 +1,163 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"stale/memory/graph"
+)
+
+// sync brings the graph, and from it the snapshot, to the ledger's head. A graph of the
+// condemned generation is rebuilt whatever it claims to hold. The caller holds w's turn.
+func (s *Service) sync(ctx context.Context, w *workspace, condemned string) error {
+	var err error
+	for range 4 {
+		var head Head
+		var at Position
+		if head, at, err = s.align(ctx, w.id, condemned); err != nil {
+			return err
+		}
+		hadView := w.view != nil
+		switch err = s.load(ctx, w, head, at); {
+		case errors.Is(err, ErrGraphMoved):
+		case !errors.Is(err, ErrGraphDamaged):
+			return err
+		case hadView:
+			// The snapshot may be the one at fault, if the database was restored under it.
+			w.drop()
+		default:
+			condemned = at.Generation
+		}
+	}
+	return err
+}
+
+// heal answers a failed query of the graph. It returns the failure unless trying again may now work.
+func (s *Service) heal(ctx context.Context, w *workspace, queried Position, failure error) error {
+	switch {
+	case errors.Is(failure, ErrGraphDamaged):
+		return s.sync(ctx, w, queried.Generation)
+	case errors.Is(failure, ErrGraphMoved):
+		return s.sync(ctx, w, "")
+	default:
+		return failure
+	}
+}
+
+func graphFault(err error) bool {
+	return errors.Is(err, ErrGraphMoved) || errors.Is(err, ErrGraphDamaged)
+}
+
+// load extends the snapshot to head from a graph that holds at least that.
+func (s *Service) load(ctx context.Context, w *workspace, head Head, at Position) error {
+	confirmed := time.Now()
+	view := w.view
+	if view == nil || !within(view.Totals().Counts, head.Totals.Counts) || view.Revision() > head.Revision {
+		view = graph.New()
+	}
+	records, err := s.graphs.Records(ctx, w.id, at, view.Totals().Counts, head.Totals.Counts)
+	if err != nil {
+		return err
+	}
+	defer s.keepToBudget(w)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := view.Extend(records, head.Revision, head.Totals); err != nil {
+		return errors.Join(ErrGraphDamaged, err)
+	}
+	w.snapshot = snapshot{view: view, hash: head.Hash, position: at, confirmed: confirmed}
+	return nil
+}
+
+func within(part, whole graph.Counts) bool {
+	return part.Sources <= whole.Sources && part.Versions <= whole.Versions && part.Marks <= whole.Marks
+}
+
+// align brings the graph to the ledger's head. Servers race to apply new entries, which the
+// guard on each patch makes safe. Anything more takes the workspace's lock.
+func (s *Service) align(ctx context.Context, workspace, condemned string) (head Head, at Position, err error) {
+	for range 3 {
+		if head, at, err = s.catchUp(ctx, workspace, condemned); !errors.Is(err, ErrGraphMoved) {
+			break
+		}
+	}
+	if !graphFault(err) {
+		return head, at, err
+	}
+	err = s.ledger.Exclusively(ctx, workspace, func() error {
+		const patience = 100
+		for attempt, reset := 0, false; ; attempt++ {
+			head, at, err = s.catchUp(ctx, workspace, condemned)
+			switch {
+			case errors.Is(err, ErrGraphDamaged) && !reset:
+				if at.Generation != "" {
+					s.options.Log.WarnContext(ctx, "rebuilding a graph from its ledger", "workspace", workspace, "cause", err)
+				}
+				if err := s.graphs.Reset(ctx, workspace); err != nil {
+					return err
+				}
+				reset = true
+			case !errors.Is(err, ErrGraphMoved) || attempt == patience:
+				return err
+			}
+		}
+	})
+	return head, at, err
+}
+
+// catchUp applies the entries that the graph lacks. It reads the graph before the head, so
+// a graph that is ahead is truly not on the ledger.
+func (s *Service) catchUp(ctx context.Context, workspace, condemned string) (Head, Position, error) {
+	at, err := s.graphs.Position(ctx, workspace)
+	if err != nil {
+		return Head{}, at, err
+	}
+	head, err := s.ledger.Head(ctx, workspace)
+	switch {
+	case err != nil:
+		return head, at, err
+	case at.Generation == "" || at.Generation == condemned:
+		return head, at, ErrGraphDamaged
+	case at.Revision >= head.Revision && (at.Hash != head.Hash || at.Partial != ""):
+		return head, at, fmt.Errorf("%w: it is at a revision %d that the ledger does not have", ErrGraphDamaged, at.Revision)
+	}
+	p := s.projector(ctx, workspace, at)
+	if err := s.replay(ctx, workspace, at.Revision, head.Revision, p.add); err != nil {
+		return head, at, err
+	}
+	err = p.flush()
+	return head, p.patch.To, err
+}
+
+// replay opens each entry after one revision and up to another, checking the chain as it goes.
+func (s *Service) replay(ctx context.Context, workspace string, after, through int64, each func(*contents) error) error {
+	var previous string
+	for after < through {
+		entries, err := s.ledger.Entries(ctx, workspace, after, through)
+		if err != nil {
+			return err
+		}
+		if len(entries) == 0 {
+			return &BrokenChainError{after + 1, "is missing"}
+		}
+		for i := range entries {
+			if after++; entries[i].Revision != after {
+				return &BrokenChainError{after, "is missing"}
+			}
+			entry, err := entries[i].open(workspace)
+			if err != nil {
+				return err
+			}
+			if (previous != "" || after == 1) && entry.previous != previous {
+				return &BrokenChainError{after, "does not follow the one before it"}
+			}
+			previous = entry.Hash
+			if err := each(entry); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"stale/memory/graph"
+)
+
+// Verify checks a workspace's chain, and every record, text and edge of its graph against
+// the ledger. A graph that is only behind, or missing, is brought up to date first; one that
+// differs is left as it is, and the error wraps ErrGraphDamaged.
+func (s *Service) Verify(ctx context.Context, workspace string) (Head, error) {
+	if err := s.verifyChain(ctx, workspace); err != nil {
+		return Head{}, err
+	}
+	var head Head
+	err := s.ledger.Exclusively(ctx, workspace, func() error {
+		at, err := s.graphs.Position(ctx, workspace)
+		if err == nil && at.Generation == "" {
+			err = s.graphs.Reset(ctx, workspace)
+		}
+		if err != nil {
+			return err
+		}
+		for err = ErrGraphMoved; errors.Is(err, ErrGraphMoved); {
+			head, at, err = s.catchUp(ctx, workspace, "")
+		}
+		if err != nil {
+			return err
+		}
+		return s.verifyGraph(ctx, workspace, head, at)
+	})
+	return head, err
+}
+
+func (s *Service) verifyChain(ctx context.Context, workspace string) error {
+	head, err := s.ledger.Head(ctx, workspace)
+	if err != nil {
+		return err
+	}
+	var last Head
+	err = s.replay(ctx, workspace, 0, head.Revision, func(entry *contents) error {
+		if last.Totals.Plus(entry.records) != entry.totals {
+			return &BrokenChainError{entry.Revision, "does not add up to its totals"}
+		}
+		last = entry.head()
+		return nil
+	})
+	if err == nil && (last.Hash != head.Hash || last.Totals != head.Totals) {
+		return &BrokenChainError{head.Revision, "is not the one that the workspace's head names"}
+	}
+	return err
+}
+
+func (s *Service) verifyGraph(ctx context.Context, workspace string, head Head, at Position) error {
+	p := newProjector(Position{}, func(want Patch) error { return s.verifyPatch(ctx, workspace, at, want) })
+	if err := s.replay(ctx, workspace, 0, head.Revision, p.add); err != nil {
+		return err
+	}
+	if err := p.flush(); err != nil {
+		return err
+	}
+	claimed, present, err := s.graphs.Census(ctx, workspace)
+	if err == nil && claimed != present {
+		return fmt.Errorf("%w: it holds %+v, and should hold %+v", ErrGraphDamaged, present, claimed)
+	}
+	return err
+}
+
+func (s *Service) verifyPatch(ctx context.Context, workspace string, at Position, want Patch) error {
+	records, err := s.graphs.Records(ctx, workspace, at, want.From.Counts, want.To.Counts)
+	if err != nil {
+		return err
+	}
+	keys := want.keys()
+	texts, err := s.graphs.Texts(ctx, workspace, at, keys)
+	if err != nil {
+		return err
+	}
+	wiring, err := s.graphs.Wiring(ctx, workspace, at, keys.Versions)
+	if err != nil {
+		return err
+	}
+	for i, source := range want.Records.Sources {
+		if source != records.Sources[i] || want.Texts.Sources[i] != texts.Sources[i] {
+			return fmt.Errorf("%w: source %s differs", ErrGraphDamaged, source.ID)
+		}
+	}
+	for i, mark := range want.Records.Marks {
+		if mark != records.Marks[i] || want.Texts.Marks[i] != texts.Marks[i] {
+			return fmt.Errorf("%w: the %q mark of revision %d differs", ErrGraphDamaged, mark.Kind, mark.Revision)
+		}
+	}
+	for i, version := range want.Records.Versions {
+		var part string
+		switch {
+		case !sameVersion(version, records.Versions[i]):
+			part = "properties"
+		case want.Texts.Versions[i] != texts.Versions[i]:
+			part = "text"
+		case !slices.Equal(want.Terms[i], wiring[i].Terms):
+			part = "search terms"
+		case !sameEdges(version, wiring[i]):
+			part = "edges"
+		default:
+			continue
+		}
+		return fmt.Errorf("%w: %s@%d differs in its %s", ErrGraphDamaged, version.ID, version.Number, part)
+	}
+	return nil
+}
+
+func sameVersion(a, b graph.Version) bool {
+	sameParents := slices.Equal(a.Parents, b.Parents)
+	a.Parents, b.Parents = nil, nil
+	return sameParents && reflect.DeepEqual(a, b)
+}
+
+func sameEdges(version graph.Version, have Wiring) bool {
+	return sameSet(have.Parents, version.Parents...) && sameSet(have.By, version.By...) &&
+		sameSet(have.From, version.From) && sameSet(have.Supersedes, version.Supersedes)
+}
+
+// sameSet ignores order, and a zero in want.
+func sameSet[T ~int32](have []T, want ...T) bool {
+	want = slices.DeleteFunc(slices.Sorted(slices.Values(want)), func(seq T) bool { return seq == 0 })
+	return slices.Equal(slices.Sorted(slices.Values(have)), want)
+}
+
+// Rebuild makes a workspace's graph again from its ledger. It leaves the graph alone if the
+// ledger is not sound, since the graph may then be the better copy.
+func (s *Service) Rebuild(ctx context.Context, workspace string) (Head, error) {
+	if err := s.verifyChain(ctx, workspace); err != nil {
+		return Head{}, err
+	}
+	at, err := s.graphs.Position(ctx, workspace)
+	if err != nil {
+		return Head{}, err
+	}
+	head, _, err := s.align(ctx, workspace, at.Generation)
+	return head, err
+}

@@ -16,6 +16,8 @@ const (
 // Roles lists every role. Each may do all that those before it may.
 var Roles = []Role{Viewer, Member, Admin}
 
+func (Role) Values() []string { return stringsOf(Roles...) }
+
 func (r Role) AtLeast(least Role) bool { return slices.Index(Roles, r) >= slices.Index(Roles, least) }
 
 // Source ids with these prefixes stand for those who write, and cannot be registered.

@@ -184,3 +184,11 @@ func CheckID(field, id string) error {
 	}
 	return nil
 }
+
+// FieldNames returns the names by which a struct's fields are sent.
+func FieldNames(t reflect.Type) []string {
+	if t == nil || t.Kind() != reflect.Struct {
+		return nil
+	}
+	return mapped(rulesOf(t), func(rule fieldRule) string { return rule.name })
+}

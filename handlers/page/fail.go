@@ -1,0 +1,43 @@
+package page
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/problem"
+)
+
+var titles = map[memory.Code]string{
+	memory.Unauthenticated: "Please sign in",
+	memory.Forbidden:       "Not allowed",
+	memory.NotFound:        "Not found",
+	memory.Conflict:        "Something has changed",
+	memory.TooLarge:        "Too large",
+	memory.TooMany:         "Too many attempts",
+	memory.Unavailable:     "Stale cannot answer just now",
+}
+
+// Fail shows an error that no handler dealt with.
+func (p *Pages) Fail(c echo.Context, refusal *memory.Error) error {
+	status, title := int(refusal.Code), cmp.Or(titles[refusal.Code], "That did not work")
+	visitor, _ := request.VisitorOf(c)
+	if visitor.Workspace.Slug != "" && c.Request().Method == http.MethodGet && refusal.Code != memory.Unavailable {
+		if shell, err := p.Shell(c, title, ""); err == nil {
+			return Render(c, status, problem.Framed(shell, refusal.Message))
+		}
+	}
+	return Render(c, status, problem.Bare(title, refusal.Message))
+}
+
+// Refusal returns the error that a form should come back with, filled in. It is nil for a
+// fault of Stale's own, which the handler returns instead.
+func Refusal(err error) *memory.Error {
+	if refusal := memory.AsError(err); err != nil && refusal.Code != memory.Unavailable {
+		return refusal
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+// Package request holds what every door needs to read a request: who sent it, and what it says.
+package request
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"stale/memory"
+	"stale/views/ui"
+)
+
+const (
+	callerKey  = "stale.caller"
+	visitorKey = "stale.visitor"
+)
+
+// SetCaller is for the middleware that authenticates a request.
+func SetCaller(c echo.Context, caller memory.Caller) { c.Set(callerKey, caller) }
+
+// Caller is zero on a route that is not authenticated, and every operation refuses that.
+func Caller(c echo.Context) memory.Caller {
+	caller, _ := c.Get(callerKey).(memory.Caller)
+	return caller
+}
+
+// Visitor is the signed-in person, as the frame of a page shows them.
+type Visitor struct {
+	Person ui.Person
+	// Workspace is zero on a page outside any workspace.
+	Workspace  ui.Workspace
+	Workspaces []ui.Workspace
+}
+
+func SetVisitor(c echo.Context, visitor Visitor) { c.Set(visitorKey, visitor) }
+
+// VisitorOf reports false when nobody is signed in.
+func VisitorOf(c echo.Context) (Visitor, bool) {
+	visitor, ok := c.Get(visitorKey).(Visitor)
+	return visitor, ok
+}

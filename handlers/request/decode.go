@@ -1,0 +1,182 @@
+package request
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/gorilla/schema"
+	"github.com/labstack/echo/v4"
+
+	"stale/memory"
+)
+
+// LimitBody refuses a body over the limit: at once if it declares its length, and otherwise as it is read.
+func LimitBody(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		r := c.Request()
+		if r.ContentLength > memory.MaxBody {
+			return bodyError(&http.MaxBytesError{})
+		}
+		r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, memory.MaxBody)
+		return next(c)
+	}
+}
+
+func bodyError(err error) error {
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		refusal := memory.Errorf(memory.TooLarge, "The request is over the limit of %d MB. Send less at a time.", memory.MaxBody>>20)
+		refusal.Details.Limit = memory.MaxBody
+		return refusal
+	}
+	return memory.Errorf(memory.Invalid, "The request's body could not be read: %s. Send it again.", err)
+}
+
+// Body decodes the request's JSON into a struct.
+func Body(c echo.Context, into any) error {
+	data, err := io.ReadAll(c.Request().Body)
+	if err != nil {
+		return bodyError(err)
+	}
+	return JSON(data, into)
+}
+
+// JSON decodes strictly: a field that is unknown, repeated or of the wrong type is refused by name.
+// No data at all is an empty object.
+func JSON(data []byte, into any) error {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil
+	}
+	err := json.Unmarshal(data, into, json.RejectUnknownMembers(true))
+	if err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return memory.FieldErrorf(memory.Invalid, fieldName(syntax.JSONPointer), "The request is not valid JSON: %.200s. Send one JSON object in UTF-8.", strings.TrimPrefix(syntax.Error(), "jsontext: "))
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok || semantic.JSONPointer == "" {
+		return memory.Errorf(memory.Invalid, "The request must be a JSON object, such as {\"field\": \"value\"}.")
+	}
+	if errors.Is(err, json.ErrUnknownName) {
+		return unknownField(fieldName(semantic.JSONPointer), semantic.GoType)
+	}
+	return wrongType(fieldName(semantic.JSONPointer), semantic.GoType)
+}
+
+// fieldName spells /nodes/3/kind as nodes[3].kind.
+func fieldName(pointer jsontext.Pointer) string {
+	var name strings.Builder
+	for token := range pointer.Tokens() {
+		if token != "" && strings.Trim(token, "0123456789") == "" && name.Len() > 0 {
+			name.WriteString("[" + token + "]")
+		} else {
+			name.WriteString("." + token)
+		}
+	}
+	const longest = 100
+	spelled := []rune(strings.TrimPrefix(name.String(), "."))
+	return string(spelled[:min(len(spelled), longest)])
+}
+
+func unknownField(name string, in reflect.Type) error {
+	known := "This takes no fields."
+	if names := memory.FieldNames(in); len(names) > 0 {
+		known = "The fields are: " + strings.Join(names, ", ") + "."
+	}
+	return memory.FieldErrorf(memory.Invalid, name, "Unknown field %.100q. %s", name, known)
+}
+
+func wrongType(name string, want reflect.Type) error {
+	return memory.FieldErrorf(memory.Invalid, name, "%s must be %s.", name, describe(want))
+}
+
+func describe(t reflect.Type) string {
+	switch {
+	case t == nil:
+		return "of another type"
+	case t == reflect.TypeFor[time.Time]():
+		return "a time in RFC 3339, such as 2027-01-31T09:30:00Z"
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return describe(t.Elem())
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list, each entry " + describe(t.Elem())
+	case reflect.Struct:
+		return "an object"
+	case reflect.Float64:
+		return "a number"
+	default:
+		return "a whole number"
+	}
+}
+
+var strict, lenient = valuesDecoder(false), valuesDecoder(true)
+
+func valuesDecoder(ignoreUnknown bool) *schema.Decoder {
+	decoder := schema.NewDecoder()
+	decoder.SetAliasTag("json")
+	decoder.IgnoreUnknownKeys(ignoreUnknown)
+	return decoder
+}
+
+// Query decodes the query string by a struct's json tags, and refuses a parameter that it lacks.
+func Query(c echo.Context, into any) error {
+	values, err := url.ParseQuery(c.Request().URL.RawQuery)
+	if err != nil {
+		return memory.Errorf(memory.Invalid, "The query string is malformed: %s. Percent-encode its values.", err)
+	}
+	return decodeValues(strict, values, into)
+}
+
+// Form decodes a page's query string and posted form by a struct's json tags. Fields that the
+// struct lacks are ignored, since one form may serve several buttons.
+func Form(c echo.Context, into any) error {
+	r := c.Request()
+	if err := r.ParseForm(); err != nil {
+		return bodyError(err)
+	}
+	// A browser sends each line break as CR LF, which would make an untouched text differ from itself.
+	for _, values := range r.Form {
+		for i, value := range values {
+			values[i] = strings.ReplaceAll(value, "\r\n", "\n")
+		}
+	}
+	return decodeValues(lenient, r.Form, into)
+}
+
+func decodeValues(decoder *schema.Decoder, values url.Values, into any) error {
+	err := decoder.Decode(into, values)
+	faults, ok := errors.AsType[schema.MultiError](err)
+	if !ok {
+		return err
+	}
+	name := slices.Min(slices.Collect(maps.Keys(faults)))
+	if conversion, ok := errors.AsType[schema.ConversionError](faults[name]); ok {
+		return wrongType(name, conversion.Type)
+	}
+	return unknownField(name, reflect.TypeOf(into).Elem())
+}
+
+// ID returns the id in the route's path. Echo leaves it percent-encoded if the client encoded more than it had to.
+func ID(c echo.Context) string {
+	id := c.Param("id")
+	if decoded, err := url.PathUnescape(id); err == nil && c.Request().URL.RawPath != "" {
+		return decoded
+	}
+	return id
+}

@@ -1,0 +1,174 @@
+// Package memorytest gives tests a workspace on the real stores, and short ways to fill it.
+package memorytest
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"stale/db/dbtest"
+	"stale/db/falkor"
+	"stale/db/postgres"
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+// Stores is a new Postgres database and the shared FalkorDB server. The package's TestMain must call dbtest.Main.
+type Stores struct {
+	Ledger      *postgres.Store
+	Graphs      *falkor.Store
+	DatabaseURL string
+
+	skew atomic.Int64
+}
+
+func NewStores(t testing.TB) *Stores {
+	t.Helper()
+	s := &Stores{DatabaseURL: dbtest.DatabaseURL(t)}
+	var err error
+	s.Ledger, err = postgres.Open(t.Context(), s.DatabaseURL)
+	require.NoError(t, err)
+	s.Graphs, err = falkor.Open(t.Context(), dbtest.FalkorURL(t))
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		ctx := context.WithoutCancel(t.Context())
+		require.NoError(t, s.Ledger.EachWorkspace(ctx, func(id, _ string) { require.NoError(t, s.Graphs.Drop(ctx, id)) }))
+		s.Ledger.Close()
+		require.NoError(t, s.Graphs.Close())
+	})
+	return s
+}
+
+// Advance moves the clock of every service on these stores.
+func (s *Stores) Advance(by time.Duration) { s.skew.Add(int64(by)) }
+
+func (s *Stores) Now() time.Time { return time.Now().Add(time.Duration(s.skew.Load())) }
+
+// Service starts one more server's worth of memory on the stores.
+func (s *Stores) Service(t testing.TB, options memory.Options) *memory.Service {
+	t.Helper()
+	options.Now, options.Log = s.Now, slog.New(slog.NewTextHandler(t.Output(), nil))
+	service := memory.New(s.Ledger, s.Graphs, options)
+	t.Cleanup(service.Close)
+	return service
+}
+
+// Sources that every World starts with.
+const (
+	Team     = "team"
+	Stranger = "stranger"
+)
+
+// World is one workspace with a reviewer, a vouching agent, and a trusted and an untrusted source.
+type World struct {
+	*memory.Service
+
+	T      testing.TB
+	Stores *Stores
+	// Reviewer is an admin. Agent registered Team and Stranger.
+	Reviewer, Agent memory.Caller
+}
+
+func New(t testing.TB) *World {
+	t.Helper()
+	stores := NewStores(t)
+	return stores.World(t, stores.Service(t, memory.Options{BaseURL: "https://stale.example"}))
+}
+
+// World adds a workspace.
+func (s *Stores) World(t testing.TB, service *memory.Service) *World {
+	t.Helper()
+	id := strings.ToLower(rand.Text())
+	require.NoError(t, s.Ledger.AddWorkspace(t.Context(), id, id, "Test"))
+	w := &World{Service: service, T: t, Stores: s}
+	w.Reviewer = memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: id, Slug: id}
+	w.Agent = w.As(memory.Agent("billing", memory.Member, true))
+	w.AddSources()
+	return w
+}
+
+// AddSources registers Team and Stranger.
+func (w *World) AddSources() {
+	w.T.Helper()
+	w.Source(Team, memory.Trusted)
+	w.Source(Stranger, memory.Untrusted)
+}
+
+// As returns another caller in the same workspace.
+func (w *World) As(actor memory.Actor) memory.Caller {
+	caller := w.Reviewer
+	caller.Actor = actor
+	return caller
+}
+
+// Must calls an operation that has to succeed.
+func Must[In, Out any](w *World, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In) Out {
+	w.T.Helper()
+	out, err := operation(w.T.Context(), caller, in)
+	require.NoError(w.T, err)
+	return out
+}
+
+// Refused calls an operation that has to fail with the code, and to write nothing.
+func Refused[In, Out any](w *World, code memory.Code, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In) *memory.Error {
+	w.T.Helper()
+	before := w.Counts().Revision
+	_, err := operation(w.T.Context(), caller, in)
+	require.Error(w.T, err)
+	require.Equal(w.T, code, memory.AsError(err).Code, err.Error())
+	require.Equal(w.T, before, w.Counts().Revision, "a refusal changed something")
+	return memory.AsError(err)
+}
+
+func (w *World) Source(id string, trust memory.Trust) *memory.Source {
+	w.T.Helper()
+	return Must(w, w.RegisterSource, w.Agent, memory.NewSource{ID: id, Name: id, Trust: trust})
+}
+
+func (w *World) Fact(id, content, source string) *memory.Node {
+	w.T.Helper()
+	return Must(w, w.Remember, w.Agent, memory.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: source})
+}
+
+func (w *World) Belief(id, content string, dependsOn ...string) *memory.Node {
+	w.T.Helper()
+	return Must(w, w.Remember, w.Agent, memory.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: dependsOn})
+}
+
+func (w *World) Action(id, content string, dependsOn ...string) *memory.Node {
+	w.T.Helper()
+	return Must(w, w.Propose, w.Agent, memory.NewAction{ID: id, Content: content, DependsOn: dependsOn})
+}
+
+// Replace has the agent replace a fact on a source's word. The change waits if that is Stranger.
+func (w *World) Replace(id, newID, content, source string) *memory.Change {
+	w.T.Helper()
+	return Must(w, w.Update, w.Agent, memory.Update{ID: id, NewID: newID, NewContent: content, SourceID: source})
+}
+
+func (w *World) Get(ref string) *memory.Node {
+	w.T.Helper()
+	return Must(w, w.Node, w.Agent, memory.NodeQuery{ID: ref})
+}
+
+func (w *World) Verdict(id string) *memory.Verdict {
+	w.T.Helper()
+	return Must(w, w.Check, w.Agent, memory.NodeQuery{ID: id})
+}
+
+// ApproveNow has the reviewer approve an action as it stands.
+func (w *World) ApproveNow(id string) *memory.Verdict {
+	w.T.Helper()
+	return Must(w, w.Approve, w.Reviewer, memory.NewApproval{ID: id, AncestryHash: w.Verdict(id).AncestryHash, Note: "Checked by phone."})
+}
+
+func (w *World) Counts() *memory.Overview {
+	w.T.Helper()
+	return Must(w, w.Overview, w.Agent, struct{}{})
+}

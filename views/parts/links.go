@@ -1,0 +1,56 @@
+// Package parts shows the things of memory in the ways that several pages share.
+package parts
+
+import (
+	"net/url"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/views/ui"
+)
+
+// NodePath takes an id, for the newest version, or a ref.
+func NodePath(w ui.Workspace, ref string) string { return w.Path("/nodes/" + url.PathEscape(ref)) }
+
+func ActionPath(w ui.Workspace, id string) string { return w.Path("/actions/" + url.PathEscape(id)) }
+
+func SourcePath(w ui.Workspace, id string) string { return w.Path("/sources/" + url.PathEscape(id)) }
+
+func ReviewPath(w ui.Workspace, id string) string { return w.Path("/review/" + url.PathEscape(id)) }
+
+// PathOf leads to where a version is best seen: a current action's own page, and otherwise its why.
+func PathOf(w ui.Workspace, n *memory.Node) string {
+	switch {
+	case n.Status == graph.StatusSuperseded:
+		return NodePath(w, n.Ref)
+	case n.Kind == graph.Action:
+		return ActionPath(w, n.ID)
+	default:
+		return NodePath(w, n.ID)
+	}
+}
+
+// Paging links a list to its first and next pages, keeping the filters of the address that it is shown at.
+func Paging(here *url.URL, shown int, listing memory.Listing, noun string) ui.Pages {
+	at := func(cursor string) string {
+		query := here.Query()
+		if query.Del("cursor"); cursor != "" {
+			query.Set("cursor", cursor)
+		}
+		return (&url.URL{Path: here.Path, RawQuery: query.Encode()}).String()
+	}
+	pages := ui.Pages{Summary: ui.Plural(listing.Total, noun)}
+	if listing.TotalIsFloor {
+		pages.Summary = "at least " + pages.Summary
+	}
+	if shown < listing.Total || listing.TotalIsFloor {
+		pages.Summary = ui.Number(shown) + " of " + pages.Summary
+	}
+	if here.Query().Get("cursor") != "" {
+		pages.First = at("")
+	}
+	if listing.NextCursor != "" {
+		pages.Next = at(listing.NextCursor)
+	}
+	return pages
+}

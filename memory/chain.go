@@ -1,0 +1,57 @@
+package memory
+
+import (
+	"cmp"
+
+	"stale/memory/graph"
+)
+
+// Chain is a blocker as a page shows it: the path from a node to one cause, with its words.
+type Chain struct {
+	Reason graph.Reason
+	// Start holds the first steps after the node itself, and End the last before the cause.
+	// Folded counts those between them.
+	Start, End []*Node
+	Folded     int
+	// FirstFolded is the ref of the first step that is left out.
+	FirstFolded string
+	Cause       *Node
+	// Steps is the length of the path, and zero when the node is its own cause.
+	Steps int
+	// Newest is the last version of a cause that has been replaced.
+	Newest *Node
+	// Source is the one that taints the cause, or else the one that said it.
+	Source *Source
+}
+
+// Chains holds the nearest causes, and counts them all.
+type Chains struct {
+	Nearest []Chain
+	Total   int
+}
+
+// chainEnds is how many steps are kept at each end of a long path.
+const chainEnds = 2
+
+// chains spells out the nearest few blockers. Each costs up to six texts, however long its path.
+func (r *reading) chains(blockers graph.Blockers, limit int) Chains {
+	return Chains{mapped(blockers.Nearest[:min(len(blockers.Nearest), limit)], r.chain), blockers.Total}
+}
+
+func (r *reading) chain(b graph.Blocker) Chain {
+	last := len(b.Path) - 1
+	cause, between := b.Path[last], b.Path[min(1, last):last]
+	chain := Chain{Reason: b.Reason, Cause: r.node(cause), Steps: last}
+	if folded := len(between) - 2*chainEnds; folded > 1 {
+		chain.Folded, chain.FirstFolded = folded, r.Ref(between[chainEnds])
+		chain.End, between = mapped(between[chainEnds+folded:], r.node), between[:chainEnds]
+	}
+	chain.Start = mapped(between, r.node)
+	if newest := r.Newest(cause); newest != cause {
+		chain.Newest = r.node(newest)
+	}
+	if source := cmp.Or(b.Source, r.From(cause)); source != 0 {
+		chain.Source = r.source(source)
+	}
+	return chain
+}

@@ -68,6 +68,8 @@ type EventFilter struct {
 	Revisions []int64
 	Before    int64
 	Limit     int
+	// Uncounted spares a count whose cost grows with the ledger.
+	Uncounted bool
 }
 
 type EventsQuery struct {

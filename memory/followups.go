@@ -56,7 +56,7 @@ type Handled struct {
 
 // MarkHandled closes follow-ups. A later failure beneath the same action opens it again.
 func (s *Service) MarkHandled(ctx context.Context, caller Caller, in Handling) (*Handled, error) {
-	return change(ctx, s, caller, operation{who: people("mark a follow-up as handled"), input: in}, func(d *draft) (answer[*Handled], error) {
+	return change(ctx, s, caller, operation{who: closesFollowUps, input: in}, func(d *draft) (answer[*Handled], error) {
 		open := map[graph.Seq]graph.FollowUp{}
 		for _, f := range d.FollowUps() {
 			open[d.Line(f.Action)] = f
@@ -76,12 +76,20 @@ func (s *Service) MarkHandled(ctx context.Context, caller Caller, in Handling) (
 					with(Details{Field: "revision", Moved: []*Move{d.move(f.Cause)}})
 			}
 			delete(open, d.Line(action))
-			d.addMark(graph.Mark{Kind: graph.Handled, Version: f.Action})
 			handled = append(handled, f.Action)
 		}
-		if len(handled) > 0 {
-			d.record(VerbHandled, d.Ref(handled[0]), len(handled), in.Note)
-		}
-		return func(*reading) *Handled { return &Handled{len(handled)} }, nil
+		return d.markHandled(handled, in.Note), nil
 	})
+}
+
+var closesFollowUps = people("mark a follow-up as handled")
+
+func (d *draft) markHandled(ran []graph.Seq, note string) answer[*Handled] {
+	for _, action := range ran {
+		d.addMark(graph.Mark{Kind: graph.Handled, Version: action})
+	}
+	if len(ran) > 0 {
+		d.record(VerbHandled, d.Ref(ran[0]), len(ran), note)
+	}
+	return func(*reading) *Handled { return &Handled{len(ran)} }
 }

@@ -36,6 +36,7 @@ type Ledger interface {
 	SaveSettings(ctx context.Context, workspace string, settings Settings) error
 
 	Queue
+	ActivityLog
 }
 
 // Position says how much of a ledger a graph holds.

@@ -17,8 +17,8 @@ func (s *Store) Events(ctx context.Context, workspace string, filter memory.Even
 		return s.eventsAt(ctx, workspace, filter, before)
 	case filter.Actor != "":
 		rows, err := q.EventsByActor(ctx, queries.EventsByActorParams{WorkspaceID: workspace, Actor: filter.Actor, Before: before, MaxRows: limit})
-		if err != nil {
-			return nil, 0, err
+		if err != nil || filter.Uncounted {
+			return eventsOf(rows), 0, err
 		}
 		total, err := q.CountEventsByActor(ctx, queries.CountEventsByActorParams{WorkspaceID: workspace, Actor: filter.Actor})
 		return eventsOf(rows), int(total), err

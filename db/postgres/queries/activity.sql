@@ -1,0 +1,18 @@
+-- Participants steps through the index from one actor to the next, rather than read every entry.
+-- name: Participants :many
+WITH RECURSIVE actors (id) AS (
+    SELECT min(earliest.actor) FROM ledger AS earliest WHERE earliest.workspace_id = @workspace_id
+    UNION ALL
+    SELECT (SELECT min(later.actor) FROM ledger AS later WHERE later.workspace_id = @workspace_id AND later.actor > actors.id)
+    FROM actors WHERE actors.id IS NOT NULL
+)
+SELECT latest.actor, latest.actor_name FROM actors
+CROSS JOIN LATERAL (
+    SELECT own.actor, own.actor_name FROM ledger AS own
+    WHERE own.workspace_id = @workspace_id AND own.actor = actors.id
+    ORDER BY own.revision DESC LIMIT 1
+) AS latest;
+
+-- name: ItemSubjects :many
+SELECT id, kind, fact, source, coalesce(proposal -> 'text' ->> 'content', '')::text AS content FROM review_items
+WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);

@@ -1,0 +1,203 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+	"time"
+
+	"stale/memory/graph"
+)
+
+// ActionGroup is a list of actions: those in one state, or all of them.
+type ActionGroup string
+
+const (
+	// BlockedActions includes those whose approval was withdrawn, as the overview's count does.
+	BlockedActions               = ActionGroup(graph.StateBlocked)
+	AllActions       ActionGroup = "all"
+	RetractedActions             = ActionGroup(graph.StateRetracted)
+)
+
+// ActionGroups lists every group, those that need a person first.
+var ActionGroups = []ActionGroup{
+	BlockedActions, ActionGroup(graph.StateWithdrawn), ActionGroup(graph.StateApproved), ActionGroup(graph.StateAllowed),
+	ActionGroup(graph.StateExecuted), ActionGroup(graph.StateRejected), RetractedActions, AllActions,
+}
+
+func (ActionGroup) Values() []string { return stringsOf(ActionGroups...) }
+
+func (g ActionGroup) holds(state graph.State) bool {
+	return g == AllActions || g == ActionGroup(state) || g == BlockedActions && state.Approvable()
+}
+
+type ActionsQuery struct {
+	Page
+
+	// Group defaults to the blocked actions, or to all when there is a filter.
+	Group ActionGroup `json:"state,omitzero"`
+	// Query is words of the text, a value in the payload, or an id.
+	Query string `json:"query,omitzero"`
+	// By is the source id of whoever proposed it or ran it.
+	By string `json:"by,omitzero"`
+	// From and To are the first and last dates on which it was proposed or ran, as 2027-01-31.
+	From string `json:"from,omitzero"`
+	To   string `json:"to,omitzero"`
+	// UTCOffset is the zone of those dates, in minutes east.
+	UTCOffset int16 `json:"utc_offset,omitzero"`
+}
+
+// Filtered reports whether anything but the group narrows the list.
+func (in ActionsQuery) Filtered() bool {
+	return !blank(in.Query) || in.By != "" || in.From != "" || in.To != ""
+}
+
+// Shown returns the group that the query lists.
+func (in ActionsQuery) Shown() ActionGroup {
+	if in.Filtered() {
+		return cmp.Or(in.Group, AllActions)
+	}
+	return cmp.Or(in.Group, BlockedActions)
+}
+
+// ActionSummary is the newest version of an action, and where it stands.
+type ActionSummary struct {
+	*Node
+
+	State graph.State
+	// Reasons holds the kinds of cause that block it, or would without its approval.
+	Reasons  []graph.Reason
+	Proposed *Act
+}
+
+type ActionList struct {
+	Listing
+
+	Actions []ActionSummary
+	// Counts holds the size of each group, whatever the filters.
+	Counts map[ActionGroup]int
+}
+
+// Actions lists actions, newest first.
+func (s *Service) Actions(ctx context.Context, caller Caller, in ActionsQuery) (*ActionList, error) {
+	if err := admit(caller, anyone, in); err != nil {
+		return nil, err
+	}
+	window, err := in.window()
+	if err != nil {
+		return nil, err
+	}
+	matches, err := in.filter()
+	if err != nil {
+		return nil, err
+	}
+	if blank(in.Query) {
+		return read(ctx, s, caller, func(r *reading) (*ActionList, error) {
+			page, listing := r.pageOfActions(in.Shown(), window, matches)
+			return r.actionList(page, listing), nil
+		})
+	}
+	finder := nodeFinder{
+		text: in.Query, page: in.Page,
+		classes: graph.Select(func(c graph.Class) bool { return c.Kind == graph.Action && c.Status != graph.StatusSuperseded }),
+		also: func(r *reading, action graph.Seq) bool {
+			return (matches == nil || matches(r, action)) && (in.Shown() == AllActions || in.Shown().holds(r.firewall().State(action)))
+		},
+	}
+	return findNodes(ctx, s, caller, finder, (*reading).actionList)
+}
+
+// filter tests an action against the agent and the dates. It is nil if neither is given.
+func (in ActionsQuery) filter() (func(*reading, graph.Seq) bool, error) {
+	if in.By == "" && in.From == "" && in.To == "" {
+		return nil, nil
+	}
+	zone := time.FixedZone("", int(in.UTCOffset)*60)
+	first, err := parseDate("from", cmp.Or(in.From, "0001-01-01"), zone)
+	if err != nil {
+		return nil, err
+	}
+	last, err := parseDate("to", cmp.Or(in.To, "9999-12-31"), zone)
+	if err != nil {
+		return nil, err
+	}
+	if last.Before(first) {
+		return nil, FieldErrorf(Invalid, "to", "The last date is before the first. Swap them, or clear one.")
+	}
+	start, end := first.UnixMicro(), last.AddDate(0, 0, 1).UnixMicro()
+	return func(r *reading, action graph.Seq) bool {
+		ran, proposedAt := r.Execution(action), r.WrittenAt(r.Line(action))
+		return (start <= proposedAt && proposedAt < end || ran.Seq != 0 && start <= ran.At && ran.At < end) &&
+			(in.By == "" || in.By == r.sourceID(r.Owner(action)) || in.By == r.sourceID(ran.By))
+	}, nil
+}
+
+func parseDate(field, date string, zone *time.Location) (time.Time, error) {
+	day, err := time.ParseInLocation(time.DateOnly, date, zone)
+	if err != nil {
+		return day, FieldErrorf(Invalid, field, "%.40q is not a date. Write it as 2027-01-31.", date)
+	}
+	return day, nil
+}
+
+// actionsIn returns the lists that make up a group, each with its oldest action first.
+func (r *reading) actionsIn(group ActionGroup) [][]graph.Seq {
+	var lists [][]graph.Seq
+	for state, actions := range r.ActionsByState(r.moment.UnixMicro()) {
+		if group.holds(state) {
+			lists = append(lists, actions)
+		}
+	}
+	return lists
+}
+
+// pageOfActions looks at no more than a page of each state's list, unless it must count what matches.
+func (r *reading) pageOfActions(group ActionGroup, w window, matches func(*reading, graph.Seq) bool) ([]graph.Seq, Listing) {
+	key := func(action graph.Seq) int64 { return newestFirst(r.Line(action)) }
+	var candidates []graph.Seq
+	total := 0
+	for _, list := range r.actionsIn(group) {
+		if matches != nil {
+			list = slices.DeleteFunc(slices.Clone(list), func(action graph.Seq) bool { return !matches(r, action) })
+		}
+		end := sort.Search(len(list), func(i int) bool { return key(list[i]) <= w.after })
+		candidates, total = append(candidates, list[max(0, end-w.limit-1):end]...), total+len(list)
+	}
+	slices.SortFunc(candidates, func(a, b graph.Seq) int { return cmp.Compare(key(a), key(b)) })
+	page, listing := pageOf(w, candidates, key)
+	listing.Total = total
+	return page, listing
+}
+
+// longestBlocked returns the first few blocked actions, oldest first.
+func (r *reading) longestBlocked(limit int) []graph.Seq {
+	var oldest []graph.Seq
+	for _, list := range r.actionsIn(BlockedActions) {
+		oldest = append(oldest, list[:min(len(list), limit)]...)
+	}
+	slices.SortFunc(oldest, func(a, b graph.Seq) int { return cmp.Compare(r.Line(a), r.Line(b)) })
+	return oldest[:min(len(oldest), limit)]
+}
+
+func (r *reading) actionList(page []graph.Seq, listing Listing) *ActionList {
+	list := &ActionList{Listing: listing, Actions: mapped(page, r.actionSummary), Counts: map[ActionGroup]int{}}
+	for _, group := range ActionGroups {
+		for _, actions := range r.actionsIn(group) {
+			list.Counts[group] += len(actions)
+		}
+	}
+	return list
+}
+
+func (r *reading) actionSummary(action graph.Seq) ActionSummary {
+	first := r.Version(r.Line(action))
+	summary := ActionSummary{
+		Node: r.node(action), State: r.firewall().State(action),
+		Proposed: r.act(graph.Mark{Stamp: first.Stamp, By: r.Owner(action)}),
+	}
+	if summary.State.Approvable() || summary.State == graph.StateApproved {
+		summary.Reasons = r.firewall().Reasons(action)
+	}
+	return summary
+}

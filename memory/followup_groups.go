@@ -1,0 +1,110 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"stale/memory/graph"
+)
+
+// FollowUpGroup is a failure, and the actions that had run on what failed.
+type FollowUpGroup struct {
+	// ID names the cause.
+	ID    int64
+	Cause *Move
+	// Actions holds some of the versions that ran, oldest first, and Total counts them all.
+	Actions []*Node
+	Total   int
+}
+
+type FollowUpGroups struct {
+	// Listing counts the groups, or the actions when one cause was asked for.
+	Listing
+
+	Groups   []FollowUpGroup
+	Revision int64
+}
+
+type FollowUpGroupsQuery struct {
+	Page
+
+	// Cause is a group's ID, to page through its actions alone.
+	Cause int64 `json:"cause,omitzero"`
+}
+
+// FollowUpGroups lists open follow-ups by cause, oldest cause first.
+func (s *Service) FollowUpGroups(ctx context.Context, caller Caller, in FollowUpGroupsQuery) (*FollowUpGroups, error) {
+	return query(ctx, s, caller, in, func(r *reading) (*FollowUpGroups, error) {
+		window, err := in.window()
+		if err != nil {
+			return nil, err
+		}
+		if in.Cause == 0 {
+			return r.followUpGroups(window), nil
+		}
+		list := &FollowUpGroups{Revision: r.Revision()}
+		if open := r.followUpsOf(in.Cause); len(open) > 0 {
+			var page []graph.FollowUp
+			page, list.Listing = pageOf(window, open, func(f graph.FollowUp) int64 { return int64(f.Action) })
+			list.Groups = []FollowUpGroup{r.followUpGroup(open, page)}
+		}
+		return list, nil
+	})
+}
+
+// causeID sorts causes by age, and tells apart those of one ledger entry.
+func causeID(f graph.FollowUp) int64 {
+	return pairKey(int32(f.Cause.Revision), cmp.Or(2*int32(f.Cause.Version), 2*int32(f.Cause.Source)+1))
+}
+
+// followUpsByCause returns each cause's follow-ups, with causes and actions oldest first.
+func (r *reading) followUpsByCause() [][]graph.FollowUp {
+	open := r.FollowUps()
+	slices.SortFunc(open, func(a, b graph.FollowUp) int {
+		return cmp.Or(cmp.Compare(causeID(a), causeID(b)), cmp.Compare(a.Action, b.Action))
+	})
+	var groups [][]graph.FollowUp
+	for start, end := 0, 1; start < len(open); end++ {
+		if end == len(open) || causeID(open[end]) != causeID(open[start]) {
+			groups, start = append(groups, open[start:end]), end
+		}
+	}
+	return groups
+}
+
+func (r *reading) followUpsOf(cause int64) []graph.FollowUp {
+	for _, group := range r.followUpsByCause() {
+		if causeID(group[0]) == cause {
+			return group
+		}
+	}
+	return nil
+}
+
+func (r *reading) followUpGroups(w window) *FollowUpGroups {
+	page, listing := pageOf(w, r.followUpsByCause(), func(group []graph.FollowUp) int64 { return causeID(group[0]) })
+	return &FollowUpGroups{Listing: listing, Revision: r.Revision(), Groups: mapped(page, func(group []graph.FollowUp) FollowUpGroup {
+		return r.followUpGroup(group, group[:min(len(group), AgendaRows)])
+	})}
+}
+
+func (r *reading) followUpGroup(all, shown []graph.FollowUp) FollowUpGroup {
+	return FollowUpGroup{
+		ID: causeID(all[0]), Cause: r.move(all[0].Cause), Total: len(all),
+		Actions: mapped(shown, func(f graph.FollowUp) *Node { return r.node(f.Action) }),
+	}
+}
+
+type CauseHandling struct {
+	Cause int64  `json:"cause"`
+	Note  string `json:"note,omitzero" max:"32768"`
+}
+
+// MarkCauseHandled closes all the follow-ups of one cause. It needs no basis: a group never
+// grows, and an action with a newer cause has left it and stays open.
+func (s *Service) MarkCauseHandled(ctx context.Context, caller Caller, in CauseHandling) (*Handled, error) {
+	return change(ctx, s, caller, operation{who: closesFollowUps, input: in}, func(d *draft) (answer[*Handled], error) {
+		return d.markHandled(mapped(d.followUpsOf(in.Cause), func(f graph.FollowUp) graph.Seq { return f.Action }), in.Note), nil
+	})
+}

@@ -6,7 +6,43 @@ package queries
 
 import (
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+	"stale/memory"
 )
+
+type Identity struct {
+	Issuer  string
+	Subject string
+	UserID  string
+	Label   string
+	Email   string
+}
+
+type Key struct {
+	ID          string
+	Hash        []byte
+	WorkspaceID string
+	Agent       string
+	Prefix      string
+	Role        memory.Role
+	CreatedBy   string
+	CreatedAt   time.Time
+	ExpiresAt   *time.Time
+	UsedAt      *time.Time
+	RevokedAt   *time.Time
+}
+
+type Link struct {
+	ID          string
+	Hash        []byte
+	Kind        string
+	WorkspaceID pgtype.Text
+	Email       string
+	Role        memory.Role
+	CreatedBy   string
+	ExpiresAt   time.Time
+}
 
 type ReviewItem struct {
 	WorkspaceID string
@@ -21,6 +57,27 @@ type ReviewItem struct {
 	Opened      int32
 	Closed      int32
 	Result      int32
+}
+
+type Session struct {
+	ID        string
+	Hash      []byte
+	UserID    string
+	Method    string
+	Address   string
+	Browser   string
+	CreatedAt time.Time
+	SeenAt    time.Time
+	ExpiresAt time.Time
+}
+
+type User struct {
+	ID           string
+	Email        string
+	PasswordHash string
+	Confirmed    bool
+	Demo         bool
+	Founder      bool
 }
 
 type Workspace struct {

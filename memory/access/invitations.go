@@ -1,0 +1,96 @@
+package access
+
+import (
+	"context"
+
+	"stale/memory"
+)
+
+// Invite returns the only copy of a link that lets one address join. It replaces any earlier one for that address.
+func (s *Service) Invite(ctx context.Context, caller memory.Caller, email string, role memory.Role) (string, error) {
+	var url string
+	err := s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+		email, err := cleanEmail(email)
+		if err != nil {
+			return none, err
+		}
+		if err := checkRole(role); err != nil {
+			return none, err
+		}
+		members, err := s.roster(ctx, caller.WorkspaceID)
+		if err != nil {
+			return none, err
+		}
+		if members.hasAddress(email) {
+			return none, errAlreadyMember(email)
+		}
+		if err := s.withdrawInvitations(ctx, caller.WorkspaceID, func(link Link) bool { return link.Email == email }); err != nil {
+			return none, err
+		}
+		link := Link{Kind: InvitationLink, Workspace: Workspace{ID: caller.WorkspaceID}, Email: email, Role: role, CreatedBy: caller.Source}
+		url, err = s.issueLink(ctx, link, InvitationLifetime)
+		return happened(VerbInvitationCreated, email, "Invited as %s.", withArticle(role)), err
+	})
+	if err != nil {
+		return "", err
+	}
+	return url, nil
+}
+
+// Invitations lists those that can still be used.
+func (s *Service) Invitations(ctx context.Context, caller memory.Caller) ([]Link, error) {
+	if err := RequireAdmin(caller); err != nil {
+		return nil, err
+	}
+	return s.store.Links(ctx, caller.WorkspaceID, InvitationLink, s.Now())
+}
+
+func (s *Service) RevokeInvitation(ctx context.Context, caller memory.Caller, id string) error {
+	return s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+		open, err := s.Invitations(ctx, caller)
+		if err != nil {
+			return none, err
+		}
+		link, found := find(open, func(link Link) bool { return link.ID == id })
+		if !found {
+			return none, memory.Errorf(memory.NotFound, "That invitation has already been used or withdrawn, or has expired.")
+		}
+		return happened(VerbInvitationRevoked, link.Email, "Its link no longer works."), s.useUp(ctx, link)
+	})
+}
+
+func (s *Service) withdrawInvitations(ctx context.Context, workspace string, which func(Link) bool) error {
+	open, err := s.store.Links(ctx, workspace, InvitationLink, s.Now())
+	for _, link := range open {
+		if err == nil && which(link) {
+			err = instead(s.store.RemoveLink(ctx, link.ID), ErrNoRecord, nil)
+		}
+	}
+	return err
+}
+
+// AcceptInvitation never signs in to an existing account or sets its password: the admin who made the link holds it too.
+func (s *Service) AcceptInvitation(ctx context.Context, token string, who Joiner) (Joined, error) {
+	link, err := s.Link(ctx, InvitationLink, token)
+	if err != nil {
+		return Joined{}, err
+	}
+	who.Email = link.Email
+	user, err := s.userOf(ctx, who, false)
+	if err != nil {
+		return Joined{}, err
+	}
+	if user.Email != link.Email {
+		return Joined{}, memory.Errorf(memory.Forbidden, "This invitation is for %s, and you are signed in as %s. Sign out first, or ask for an invitation to your own address.", link.Email, user.Email)
+	}
+	err = s.record(ctx, link.Workspace.caller(user.actor(link.Role)), func(ctx context.Context) (memory.Happening, error) {
+		if err := s.useUp(ctx, link); err != nil {
+			return memory.Happening{}, err
+		}
+		return s.admit(ctx, link.Workspace.ID, user, who.Account == nil, link.Role, "Accepted an invitation to be %s.")
+	})
+	if err != nil {
+		return Joined{}, err
+	}
+	return s.joined(ctx, who, user, link.Workspace)
+}

@@ -1,0 +1,162 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"stale/memory"
+)
+
+const (
+	keyPrefix       = "sk_"
+	shownKeyLength  = len(keyPrefix) + 6
+	maxKeyLifeDays  = 3650
+	day             = 24 * time.Hour
+	keyExpiryLayout = "2 January 2006"
+)
+
+type NewKey struct {
+	Agent string
+	Role  memory.Role
+	// Days is how long it lasts. Zero is until it is revoked.
+	Days int
+	// Vouch is required for a new agent. For a known one it can only repeat what was chosen then.
+	Vouch *bool
+}
+
+// CreatedKey holds the only copy of a key that there will be.
+type CreatedKey struct {
+	Secret   string
+	Caller   memory.Caller
+	NewAgent bool
+	Vouches  bool
+}
+
+// Works reports whether the key is neither revoked nor expired.
+func (k Key) Works(now time.Time) bool {
+	return k.RevokedAt == nil && (k.ExpiresAt == nil || now.Before(*k.ExpiresAt))
+}
+
+// Bearer checks a key, in one query.
+func (s *Service) Bearer(ctx context.Context, secret string) (memory.Caller, error) {
+	bearer, err := s.store.KeyWithHash(ctx, hashOf(secret))
+	now := s.Now()
+	switch {
+	case err != nil:
+		return memory.Caller{}, instead(err, ErrNoRecord, errBadKey("is not one that Stale knows"))
+	case bearer.RevokedAt != nil:
+		return memory.Caller{}, errBadKey("has been revoked")
+	case !bearer.Works(now):
+		return memory.Caller{}, errBadKey("has expired")
+	case bearer.UsedAt == nil || now.Sub(*bearer.UsedAt) > touchInterval:
+		s.warnIf(s.store.TouchKey(ctx, bearer.ID, now), "a key's last use was not saved")
+	}
+	actor := memory.Agent(bearer.Agent, bearer.Role, bearer.Vouches)
+	return memory.Caller{Actor: actor, WorkspaceID: bearer.WorkspaceID, Slug: bearer.Slug, Head: &bearer.Head}, nil
+}
+
+func errBadKey(fault string) error {
+	return memory.Errorf(memory.Unauthenticated, "This API key %s. Ask an admin of the workspace for a new one.", fault)
+}
+
+// CreateKey is the operator's IssueKey. Without vouch, a known agent stays as it is and a new one does not vouch.
+func (s *Service) CreateKey(ctx context.Context, slug, agent string, role memory.Role, vouch bool) (CreatedKey, error) {
+	operator, err := s.Operator(ctx, slug)
+	if err != nil {
+		return CreatedKey{}, err
+	}
+	in := NewKey{Agent: agent, Role: role}
+	if vouch {
+		in.Vouch = &vouch
+	}
+	return s.issueKey(ctx, operator, in, &vouch)
+}
+
+func (s *Service) IssueKey(ctx context.Context, caller memory.Caller, in NewKey) (CreatedKey, error) {
+	return s.issueKey(ctx, caller, in, in.Vouch)
+}
+
+func (s *Service) issueKey(ctx context.Context, caller memory.Caller, in NewKey, vouchIfNew *bool) (CreatedKey, error) {
+	var created CreatedKey
+	err := s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+		if in.Role != memory.Viewer && in.Role != memory.Member {
+			return none, memory.FieldErrorf(memory.Invalid, "role", "A key cannot have the role %.40q. Choose viewer or member.", in.Role)
+		}
+		if in.Days < 0 || in.Days > maxKeyLifeDays {
+			return none, memory.FieldErrorf(memory.Invalid, "days", "A key can last from 1 to %d days, or have no expiry.", maxKeyLifeDays)
+		}
+		agent, isNew, err := s.ensureAgent(ctx, caller.WorkspaceID, in.Agent, in.Vouch, vouchIfNew)
+		if err != nil {
+			return none, err
+		}
+		var description string
+		created, description, err = s.mint(ctx, caller, agent, in.Role, time.Duration(in.Days)*day)
+		happening := happened(VerbKeyCreated, created.Caller.Source, "New %s.", description)
+		if created.NewAgent = isNew; isNew {
+			happening.Note += " " + agent.introduction()
+			happening.Enrol = &created.Caller.Actor
+		}
+		return happening, err
+	})
+	if err != nil {
+		return CreatedKey{}, err
+	}
+	return created, nil
+}
+
+func (s *Service) mint(ctx context.Context, by memory.Caller, agent Agent, role memory.Role, life time.Duration) (created CreatedKey, description string, err error) {
+	secret := keyPrefix + newToken()
+	key := Key{
+		ID: newID("key"), Hash: hashOf(secret), WorkspaceID: by.WorkspaceID, Agent: agent.Name,
+		Prefix: secret[:shownKeyLength], Role: role, CreatedBy: by.Name, CreatedAt: s.Now(),
+	}
+	description = string(role) + " key " + key.Prefix + "…"
+	if life > 0 {
+		key.ExpiresAt = new(key.CreatedAt.Add(life))
+		description += ", which expires on " + key.ExpiresAt.UTC().Format(keyExpiryLayout)
+	}
+	return CreatedKey{Secret: secret, Caller: agent.callerBeside(by, role), Vouches: agent.Vouches}, description, s.store.AddKey(ctx, key)
+}
+
+// RotateKey revokes a key and issues one with the same agent, role and length of life.
+func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, id string) (CreatedKey, error) {
+	var created CreatedKey
+	err := s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+		old, err := s.revoke(ctx, caller, id)
+		if err != nil {
+			return none, err
+		}
+		agent, _, err := s.ensureAgent(ctx, caller.WorkspaceID, old.Agent, nil, nil)
+		if err != nil {
+			return none, err
+		}
+		var description string
+		created, description, err = s.mint(ctx, caller, agent, old.Role, cmp.Or(old.ExpiresAt, &old.CreatedAt).Sub(old.CreatedAt))
+		return happened(VerbKeyRotated, created.Caller.Source, "Replaced %s… with the %s.", old.Prefix, description), err
+	})
+	if err != nil {
+		return CreatedKey{}, err
+	}
+	return created, nil
+}
+
+func (s *Service) RevokeKey(ctx context.Context, caller memory.Caller, id string) error {
+	return s.manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+		key, err := s.revoke(ctx, caller, id)
+		return happened(VerbKeyRevoked, memory.AgentPrefix+key.Agent, "The %s key %s… no longer works.", key.Role, key.Prefix), err
+	})
+}
+
+func (s *Service) revoke(ctx context.Context, caller memory.Caller, id string) (Key, error) {
+	key, err := s.store.RevokeKey(ctx, caller.WorkspaceID, storable(id, 64), s.Now())
+	return key, instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "That key has already been rotated or revoked. If you did not copy its replacement, rotate that one."))
+}
+
+// Keys lists them by agent, newest first, with those that no longer work.
+func (s *Service) Keys(ctx context.Context, caller memory.Caller) ([]Key, error) {
+	if err := RequireAdmin(caller); err != nil {
+		return nil, err
+	}
+	return s.store.Keys(ctx, caller.WorkspaceID)
+}

@@ -1,0 +1,189 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"stale/memory"
+)
+
+type roster []Member
+
+func (s *Service) roster(ctx context.Context, workspace string) (roster, error) {
+	return s.store.Members(ctx, workspace)
+}
+
+func (r roster) withID(user string) (Member, bool) {
+	return find(r, func(m Member) bool { return m.UserID == user })
+}
+
+func (r roster) hasAddress(email string) bool {
+	return slices.ContainsFunc(r, func(m Member) bool { return m.Email == email })
+}
+
+func find[T any](list []T, wanted func(T) bool) (found T, ok bool) {
+	if at := slices.IndexFunc(list, wanted); at >= 0 {
+		return list[at], true
+	}
+	return found, false
+}
+
+// Source is the id by which memory knows the member.
+func (m Member) Source() string { return memory.PersonPrefix + m.UserID }
+
+// Members is open to every person in the workspace.
+func (s *Service) Members(ctx context.Context, caller memory.Caller) ([]Member, error) {
+	if err := requirePerson(caller); err != nil {
+		return nil, err
+	}
+	return s.store.Members(ctx, caller.WorkspaceID)
+}
+
+// AddUser is the operator's. It creates the workspace if that is new, and sets the role of someone
+// who is in it already. It never changes a password: an existing account is added given its own,
+// or given none if its address is confirmed.
+func (s *Service) AddUser(ctx context.Context, slug, email, password string, role memory.Role) (memory.Caller, error) {
+	email, err := cleanEmail(email)
+	if err != nil {
+		return memory.Caller{}, err
+	}
+	if err := checkRole(role); err != nil {
+		return memory.Caller{}, err
+	}
+	user, isNew, err := s.operatorsUser(ctx, email, password)
+	if err != nil {
+		return memory.Caller{}, err
+	}
+	workspace, err := s.ensureWorkspace(ctx, slug)
+	if err != nil {
+		return memory.Caller{}, err
+	}
+	err = s.record(ctx, workspace.caller(memory.Operator()), func(ctx context.Context) (memory.Happening, error) {
+		return s.place(ctx, workspace.ID, user, isNew, role)
+	})
+	if err != nil {
+		return memory.Caller{}, err
+	}
+	return workspace.caller(user.actor(role)), nil
+}
+
+// place gives someone a role, whether or not they are a member yet.
+func (s *Service) place(ctx context.Context, workspace string, user User, isNew bool, role memory.Role) (memory.Happening, error) {
+	happening, err := s.setRole(ctx, workspace, user.ID, role)
+	if memory.NotFound.Is(err) {
+		return s.admit(ctx, workspace, user, isNew, role, "Added as %s.")
+	}
+	return happening, err
+}
+
+func (s *Service) operatorsUser(ctx context.Context, email, password string) (user User, isNew bool, err error) {
+	user, err = s.store.UserWithPassword(ctx, email)
+	if errors.Is(err, ErrNoRecord) {
+		user, err = s.newUser(ctx, email, password, true)
+		return user, true, err
+	}
+	if err != nil || password == "" && user.Confirmed {
+		return user, false, err
+	}
+	switch right, err := s.passwords.matches(ctx, password, user.PasswordHash); {
+	case err != nil || right:
+		return user, false, err
+	case user.Confirmed:
+		return user, false, memory.Errorf(memory.Conflict, "%s already has an account, with another password. Give an empty password to add it as it is, or use `stale user reset-password` first.", email)
+	default:
+		return user, false, memory.Errorf(memory.Conflict, "%s already has an account, made through an invitation, so nothing shows that it belongs to the owner of that address. Send them a link from `stale user invite`, or use `stale user reset-password` first.", email)
+	}
+}
+
+// newUser is not yet stored.
+func (s *Service) newUser(ctx context.Context, email, password string, confirmed bool) (User, error) {
+	hash, err := s.passwords.hash(ctx, password)
+	return User{ID: newID("u"), Email: email, PasswordHash: hash, Confirmed: confirmed}, err
+}
+
+func (s *Service) addUser(ctx context.Context, user User) error {
+	taken := memory.Errorf(memory.Conflict, "%s already has an account. Sign in with it first, or ask whoever runs Stale to reset its password.", user.Email)
+	return instead(s.store.AddUser(ctx, user), ErrTaken, taken)
+}
+
+// admit makes someone a member, storing them first if they are new. The note takes the role.
+func (s *Service) admit(ctx context.Context, workspace string, user User, isNew bool, role memory.Role, note string) (none memory.Happening, err error) {
+	members, err := s.roster(ctx, workspace)
+	if err != nil {
+		return none, err
+	}
+	if members.hasAddress(user.Email) {
+		return none, errAlreadyMember(user.Email)
+	}
+	if isNew {
+		if err := s.addUser(ctx, user); err != nil {
+			return none, err
+		}
+	}
+	return happened(VerbMemberAdded, user.Email, note, withArticle(role)), s.store.SaveMember(ctx, workspace, user.ID, role, s.Now())
+}
+
+func errAlreadyMember(email string) error {
+	return memory.FieldErrorf(memory.Conflict, "email", "%s is already in this workspace. An admin can change their role on the People page.", email)
+}
+
+func (s *Service) ChangeRole(ctx context.Context, caller memory.Caller, user string, role memory.Role) error {
+	return s.manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+		return s.setRole(ctx, caller.WorkspaceID, user, role)
+	})
+}
+
+func (s *Service) setRole(ctx context.Context, workspace, user string, role memory.Role) (none memory.Happening, err error) {
+	if err := checkRole(role); err != nil {
+		return none, err
+	}
+	member, err := s.stepDown(ctx, workspace, user, role)
+	if err != nil {
+		return none, err
+	}
+	if member.Role == role {
+		return none, errUnchanged
+	}
+	return happened(VerbMemberChanged, member.Email, "Was %s, and is now %s.", withArticle(member.Role), withArticle(role)),
+		s.store.SaveMember(ctx, workspace, user, role, s.Now())
+}
+
+// RemoveMember also ends the person's sessions, unless they are leaving by themselves, which anyone may.
+func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user string) error {
+	leaving := caller.IsPerson() && userID(caller) == user
+	remove := func(ctx context.Context) (none memory.Happening, err error) {
+		member, err := s.stepDown(ctx, caller.WorkspaceID, user, "")
+		if err != nil {
+			return none, err
+		}
+		if err := s.store.RemoveMember(ctx, caller.WorkspaceID, user); err != nil || leaving {
+			return happened(VerbMemberRemoved, member.Email, "Left the workspace."), err
+		}
+		return happened(VerbMemberRemoved, member.Email, "Was %s.", withArticle(member.Role)), s.store.EndSessions(ctx, user, "")
+	}
+	if leaving {
+		return s.record(ctx, caller, remove)
+	}
+	return s.manage(ctx, caller, remove)
+}
+
+// stepDown finds a member who is about to get another role, or none. The last admin is refused,
+// and any other loses their open invitations, which would let them back in.
+func (s *Service) stepDown(ctx context.Context, workspace, user string, to memory.Role) (Member, error) {
+	members, err := s.roster(ctx, workspace)
+	if err != nil {
+		return Member{}, err
+	}
+	member, in := members.withID(user)
+	if !in {
+		return member, memory.Errorf(memory.NotFound, "That person is not in this workspace. They may have been removed already.")
+	}
+	if member.Role != memory.Admin || to == memory.Admin {
+		return member, nil
+	}
+	if !slices.ContainsFunc(members, func(m Member) bool { return m.Role == memory.Admin && m.UserID != user }) {
+		return member, memory.Errorf(memory.Conflict, "%s is the last admin of this workspace. Make someone else an admin first.", member.Email)
+	}
+	return member, s.withdrawInvitations(ctx, workspace, func(link Link) bool { return link.CreatedBy == member.Source() })
+}

@@ -30,23 +30,19 @@ type Chains struct {
 	Total   int
 }
 
-// chainEnds is how many steps are kept at each end of a long path.
-const chainEnds = 2
-
-// chains spells out the nearest few blockers. Each costs up to six texts, however long its path.
+// chains spells out the nearest few blockers. Each costs a few texts, however long its path.
 func (r *reading) chains(blockers graph.Blockers, limit int) Chains {
 	return Chains{mapped(blockers.Nearest[:min(len(blockers.Nearest), limit)], r.chain), blockers.Total}
 }
 
 func (r *reading) chain(b graph.Blocker) Chain {
 	last := len(b.Path) - 1
-	cause, between := b.Path[last], b.Path[min(1, last):last]
-	chain := Chain{Reason: b.Reason, Cause: r.node(cause), Steps: last}
-	if folded := len(between) - 2*chainEnds; folded > 1 {
-		chain.Folded, chain.FirstFolded = folded, r.Ref(between[chainEnds])
-		chain.End, between = mapped(between[chainEnds+folded:], r.node), between[:chainEnds]
+	cause := b.Path[last]
+	start, folded, end := graph.FoldPath(b.Path)
+	chain := Chain{Reason: b.Reason, Start: mapped(start, r.node), End: mapped(end, r.node), Folded: len(folded), Cause: r.node(cause), Steps: last}
+	if len(folded) > 0 {
+		chain.FirstFolded = r.Ref(folded[0])
 	}
-	chain.Start = mapped(between, r.node)
 	if newest := r.Newest(cause); newest != cause {
 		chain.Newest = r.node(newest)
 	}

@@ -45,10 +45,12 @@ func (s *Service) RepairPlan(ctx context.Context, caller Caller, in Page) (*Plan
 		if err != nil {
 			return nil, err
 		}
-		page, listing := pageOf(window, r.Plan(), func(step graph.Step) int64 { return pairKey(step.Layer, step.Seq) })
+		page, listing := pageOf(window, r.Plan(), stepKey)
 		return &Plan{listing, r.layers(page)}, nil
 	})
 }
+
+func stepKey(step graph.Step) int64 { return pairKey(step.Layer, step.Seq) }
 
 func (r *reading) layers(steps []graph.Step) []Layer {
 	var layers []Layer
@@ -57,25 +59,28 @@ func (r *reading) layers(steps []graph.Step) []Layer {
 			layers = append(layers, Layer{Layer: step.Layer})
 		}
 		layer := &layers[len(layers)-1]
-		layer.Nodes = append(layer.Nodes, r.step(step))
+		layer.Nodes = append(layer.Nodes, r.stepWith(step, maxParentChanges))
 	}
 	return layers
 }
 
-func (r *reading) step(planned graph.Step) Step {
+func (r *reading) stepWith(planned graph.Step, changes int) Step {
 	step := Step{Node: r.node(planned.Seq), NeedsPerson: planned.NeedsPerson}
 	for _, parent := range r.Parents(planned.Seq) {
 		if r.Status(parent) == graph.StatusValid {
 			continue
 		}
-		if step.ChangesTotal++; step.ChangesTotal > maxParentChanges {
-			continue
+		if step.ChangesTotal++; step.ChangesTotal <= changes {
+			step.Changes = append(step.Changes, r.parentChange(parent))
 		}
-		change := ParentChange{Old: r.node(parent)}
-		if newest := r.Newest(parent); newest != parent {
-			change.New = r.node(newest)
-		}
-		step.Changes = append(step.Changes, change)
 	}
 	return step
+}
+
+func (r *reading) parentChange(parent graph.Seq) ParentChange {
+	change := ParentChange{Old: r.node(parent)}
+	if newest := r.Newest(parent); newest != parent {
+		change.New = r.node(newest)
+	}
+	return change
 }

@@ -46,10 +46,15 @@ func (d *draft) resolveOne(old graph.Seq, in Resolution, correction bool) (graph
 	if err != nil || now == old {
 		return now, err
 	}
-	version := &d.entry.records.Versions[0]
-	version.Correction = correction
-	d.record(VerbRechecked, fmt.Sprintf("%s@%d", version.ID, version.Number), 1, in.Note)
+	d.entry.records.Versions[0].Correction = correction
+	d.recordVersions(VerbRechecked, in.Note)
 	return now, nil
+}
+
+// recordVersions records an entry that is about the versions it adds.
+func (d *draft) recordVersions(verb Verb, note string) {
+	versions := d.entry.records.Versions
+	d.record(verb, fmt.Sprintf("%s@%d", versions[0].ID, versions[0].Number), len(versions), note)
 }
 
 // recheck drafts the next version of old, whose text is given. To recheck several nodes in one
@@ -104,10 +109,15 @@ func (d *draft) mayResolve(s graph.Seq) error {
 // writersAfterRecheck keeps the earlier writers through an agent's recheck, so that one
 // agent cannot wash out another's quarantine.
 func (d *draft) writersAfterRecheck(old graph.Seq) []graph.SourceSeq {
-	self := d.self()
 	if d.caller.person {
-		return []graph.SourceSeq{self}
+		return []graph.SourceSeq{d.self()}
 	}
+	return d.writersKeeping(old)
+}
+
+// writersKeeping returns the writers of old, with the caller as the latest.
+func (d *draft) writersKeeping(old graph.Seq) []graph.SourceSeq {
+	self := d.self()
 	others := slices.DeleteFunc(slices.Clone(d.By(old)), func(by graph.SourceSeq) bool { return by == self })
 	return append(others, self)
 }

@@ -31,11 +31,16 @@ func (s *Service) Search(ctx context.Context, caller Caller, in Search) (*NodeLi
 		withTainted = *in.IncludeTainted
 	}
 	classes := graph.Select(func(c graph.Class) bool {
-		return (in.Kind == "" || c.Kind == in.Kind) && (c.Status == in.Status || in.Status == "" && c.Current()) && (withTainted || !c.Tainted)
+		return ofKindAndStatus(c, in.Kind, in.Status) && (withTainted || !c.Tainted)
 	})
 	return findNodes(ctx, s, caller, nodeFinder{text: in.Query, page: in.Page, classes: classes}, func(r *reading, page []graph.Seq, listing Listing) *NodeList {
 		return &NodeList{listing, mapped(page, r.node)}
 	})
+}
+
+// ofKindAndStatus takes an empty kind for any, and an empty status for a current one.
+func ofKindAndStatus(c graph.Class, kind graph.Kind, status graph.Status) bool {
+	return (kind == "" || c.Kind == kind) && (c.Status == status || status == "" && c.Current())
 }
 
 // nodeFinder describes a list of versions, newest first.

@@ -181,6 +181,9 @@ type SourcesQuery struct {
 
 	Query    string   `json:"query,omitzero"    jsonschema:"Part of a name or an id."`
 	Standing Standing `json:"standing,omitzero"`
+
+	// outsiders leaves out the sources of agents, people and connectors.
+	outsiders bool
 }
 
 type SourceList struct {
@@ -213,7 +216,7 @@ func (s *Service) Sources(ctx context.Context, caller Caller, in SourcesQuery) (
 		var matches []graph.SourceSeq
 		for source := r.Totals().Sources; source > 0; source-- {
 			_, found := slices.BinarySearch(named, source)
-			if (found || blank(in.Query)) && (in.Standing == "" || in.Standing == r.standing(source)) {
+			if (found || blank(in.Query)) && (in.Standing == "" || in.Standing == r.standing(source)) && (!in.outsiders || !reserved(r.sourceID(source))) {
 				matches = append(matches, source)
 			}
 		}

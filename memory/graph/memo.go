@@ -9,11 +9,12 @@ import (
 type memo struct {
 	mu        sync.Mutex
 	plan      *[]Step
+	fallouts  *[]Fallout
 	alarms    *[]FollowUp
 	standings *standings
 }
 
-func (m *memo) forget() { m.plan, m.standings = nil, nil }
+func (m *memo) forget() { m.plan, m.fallouts, m.standings = nil, nil, nil }
 
 func remember[T any](m *memo, slot **T, compute func() T) T {
 	m.mu.Lock()

@@ -1,0 +1,136 @@
+package memory
+
+import (
+	"context"
+	"slices"
+
+	"stale/memory/graph"
+)
+
+// BrowseQuery is a person's search, which can also single out taint or a source.
+type BrowseQuery struct {
+	Page
+
+	Query  string       `json:"query,omitzero"`
+	Kind   graph.Kind   `json:"kind,omitzero"`
+	Status graph.Status `json:"status,omitzero"`
+	// Tainted keeps only what is tainted, or only what is not.
+	Tainted *bool `json:"tainted,omitzero"`
+	// Source keeps what this source said or wrote.
+	Source string `json:"source,omitzero"`
+}
+
+type Shelf struct {
+	NodeList
+
+	// Source is the one that was asked for.
+	Source *Source
+	// Unused says that nothing was ever stored in the workspace.
+	Unused  bool
+	MayEdit bool
+}
+
+// Browse lists matching versions, newest first.
+func (s *Service) Browse(ctx context.Context, caller Caller, in BrowseQuery) (*Shelf, error) {
+	source, err := query(ctx, s, caller, in, func(r *reading) (graph.SourceSeq, error) {
+		if in.Source == "" {
+			return 0, nil
+		}
+		return r.findSource("source", in.Source)
+	})
+	if err != nil {
+		return nil, err
+	}
+	finder := nodeFinder{text: in.Query, page: in.Page, classes: graph.Select(func(c graph.Class) bool {
+		return ofKindAndStatus(c, in.Kind, in.Status) && (in.Tainted == nil || c.Tainted == *in.Tainted)
+	})}
+	if source != 0 {
+		finder.also = func(r *reading, s graph.Seq) bool { return r.From(s) == source || slices.Contains(r.By(s), source) }
+	}
+	return findNodes(ctx, s, caller, finder, func(r *reading, page []graph.Seq, listing Listing) *Shelf {
+		shelf := &Shelf{NodeList: NodeList{listing, mapped(page, r.node)}, Unused: r.Totals().Versions == 0, MayEdit: r.mayEdit()}
+		if source != 0 {
+			shelf.Source = r.source(source)
+		}
+		return shelf
+	})
+}
+
+// GroundsQuery asks what a node could rest on.
+type GroundsQuery struct {
+	Find   string   `json:"find,omitzero"`
+	Chosen []string `json:"depends_on,omitzero" max:"10000"`
+	// For is the node whose grounds are being changed. Unless Started is set, its present ones are chosen.
+	For     string `json:"for,omitzero"`
+	Started bool   `json:"started,omitzero"`
+}
+
+// Grounds holds what has been chosen, and the valid nodes that could be added.
+type Grounds struct {
+	// Chosen holds the newest versions of the first few, led by those that cannot be kept.
+	// AlsoChosen holds the refs of the rest.
+	Chosen     []*Node
+	AlsoChosen []string
+	Offered    []*Node
+	// Matches counts the valid nodes that the search finds.
+	Matches Listing
+}
+
+const choicesAtOnce = 8
+
+var validVersions = graph.Select(func(c graph.Class) bool { return c.Status == graph.StatusValid })
+
+func (s *Service) Grounds(ctx context.Context, caller Caller, in GroundsQuery) (*Grounds, error) {
+	if err := admit(caller, editors, in); err != nil {
+		return nil, err
+	}
+	finder := nodeFinder{text: in.Find, classes: validVersions, page: Page{Limit: min(choicesAtOnce+len(in.Chosen)+1, MaxLimit)}}
+	return findNodes(ctx, s, caller, finder, func(r *reading, found []graph.Seq, listing Listing) *Grounds {
+		subject := r.Find(splitRef(in.For))
+		chosen := mapped(in.Chosen, func(ref string) graph.Seq { return r.Find(splitRef(ref)) })
+		if subject != 0 && !in.Started {
+			chosen = slices.Clone(r.Parents(subject))
+		}
+		chosen = slices.DeleteFunc(chosen, func(s graph.Seq) bool { return s == 0 })
+		chosen = r.FaultsFirst(distinct(mapped(chosen, r.Newest)))
+		offered := slices.DeleteFunc(slices.Clone(found), func(s graph.Seq) bool {
+			return slices.Contains(chosen, s) || subject != 0 && r.RestsOn([]graph.Seq{s}, subject)
+		})
+		shown := min(len(chosen), DefaultLimit)
+		return &Grounds{
+			Chosen: mapped(chosen[:shown], r.node), AlsoChosen: mapped(chosen[shown:], r.Ref),
+			Offered: mapped(offered[:min(len(offered), choicesAtOnce)], r.node), Matches: listing,
+		}
+	})
+}
+
+// SpeakersQuery asks whom a person could name as the source of a fact.
+type SpeakersQuery struct {
+	Find   string `json:"find,omitzero"`
+	Chosen string `json:"source_id,omitzero"`
+	// For is the fact that is being replaced, whose source is offered first.
+	For string `json:"for,omitzero"`
+}
+
+type Speakers struct {
+	// Self is the id of the caller's own source, which may not exist until they write.
+	Self    string
+	Offered []*Source
+	Matches Listing
+}
+
+func (s *Service) Speakers(ctx context.Context, caller Caller, in SpeakersQuery) (*Speakers, error) {
+	if err := admit(caller, editors, in); err != nil {
+		return nil, err
+	}
+	found, err := s.Sources(ctx, caller, SourcesQuery{Page: Page{Limit: sampleSize}, Query: in.Find, outsiders: true})
+	if err != nil {
+		return nil, err
+	}
+	return read(ctx, s, caller, func(r *reading) (*Speakers, error) {
+		offered := append([]graph.SourceSeq{r.From(r.Find(splitRef(in.For))), r.FindSource(in.Chosen)},
+			mapped(found.Sources, func(source *Source) graph.SourceSeq { return r.FindSource(source.ID) })...)
+		offered = slices.DeleteFunc(distinct(offered), func(s graph.SourceSeq) bool { return s == 0 || reserved(r.sourceID(s)) })
+		return &Speakers{caller.Source, mapped(offered, r.source), found.Listing}, nil
+	})
+}

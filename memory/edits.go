@@ -1,0 +1,151 @@
+package memory
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"stale/memory/graph"
+)
+
+// Edit is something that a person can do to a node by hand.
+type Edit string
+
+const (
+	// EditConfirm rechecks a stale node as it stands.
+	EditConfirm Edit = "confirm"
+	// EditReplace gives a node new words, and EditRewire other grounds.
+	EditReplace   Edit = "replace"
+	EditRewire    Edit = "rewire"
+	EditRetract   Edit = "retract"
+	EditEndorse   Edit = "endorse"
+	EditReinstate Edit = "reinstate"
+	// EditBuild rests a new node on it.
+	EditBuild Edit = "build"
+)
+
+func (Edit) Values() []string {
+	return stringsOf(EditConfirm, EditReplace, EditRewire, EditRetract, EditEndorse, EditReinstate, EditBuild)
+}
+
+var editors = people("change memory by hand")
+
+func (r *reading) mayEdit() bool { return !r.past && editors.check(r.caller.Actor) == nil }
+
+// edits says which buttons to offer. Each operation still decides for itself.
+func (r *reading) edits(s graph.Seq) []Edit {
+	if !r.mayEdit() {
+		return nil
+	}
+	var edits []Edit
+	offer := func(edit Edit, possible bool) {
+		if possible {
+			edits = append(edits, edit)
+		}
+	}
+	fact, current, open := r.Kind(s) == graph.Fact, r.Current(s), r.Newest(s) == s && !r.HasRun(s)
+	grounded := !slices.ContainsFunc(r.Parents(s), func(parent graph.Seq) bool { return r.Status(r.Newest(parent)) != graph.StatusValid })
+	offer(EditConfirm, r.Status(s) == graph.StatusStale && grounded)
+	offer(EditEndorse, fact && current && !r.Endorsed(s) && !r.TrustedWhenRestored(r.From(s)))
+	offer(EditReinstate, open && !current && grounded)
+	offer(EditReplace, open && grounded)
+	offer(EditRewire, open && !fact)
+	offer(EditRetract, open && current)
+	offer(EditBuild, r.Status(s) == graph.StatusValid)
+	return edits
+}
+
+// Consequence is what an edit would do to all that rests on a node.
+type Consequence struct {
+	// Reached counts the nodes that would go stale or, after an endorsement, lose their taint.
+	Reached int
+	// AlreadyStale counts those that would need rechecking in any case.
+	AlreadyStale int
+	// Actions holds those that could run now and then could not; after an endorsement, the reverse.
+	Actions Sample
+	// Ran holds the actions that have already run on it.
+	Ran Sample
+}
+
+// Sample is the nearest few of some nodes.
+type Sample struct {
+	First []*Node
+	Total int
+}
+
+const sampleSize = 5
+
+func (r *reading) sample(versions []graph.Seq) Sample {
+	return Sample{mapped(versions[:min(len(versions), sampleSize)], r.node), len(versions)}
+}
+
+func (r *reading) consequence(s graph.Seq, edit Edit) *Consequence {
+	if edit == EditEndorse {
+		cleared, freed := r.firewall().AfterEndorsing(s)
+		return &Consequence{Reached: cleared, Actions: r.sample(freed)}
+	}
+	effect := r.EffectOfChanging(s)
+	consequence := &Consequence{Ran: r.sample(effect.Ran)}
+	var stopped []graph.Seq
+	for _, affected := range effect.Affected {
+		if r.Status(affected) == graph.StatusStale {
+			consequence.AlreadyStale++
+		} else {
+			consequence.Reached++
+		}
+		if r.Kind(affected) == graph.Action && r.firewall().State(affected).Allowed() {
+			stopped = append(stopped, affected)
+		}
+	}
+	consequence.Actions = r.sample(stopped)
+	return consequence
+}
+
+// VerbReinstated has the new version's ref as its subject.
+const VerbReinstated Verb = "node.reinstated"
+
+type Reinstatement struct {
+	ID    string `json:"id"`
+	Note  string `json:"note,omitzero"  max:"32768"`
+	Basis string `json:"basis,omitzero"`
+}
+
+// Reinstate undoes a retraction with a new version that says the same. A fact keeps its source
+// and its writers, so it is no cleaner than it was. What rested on the old version stays stale.
+func (s *Service) Reinstate(ctx context.Context, caller Caller, in Reinstatement) (*Change, error) {
+	return change(ctx, s, caller, operation{who: people("undo a retraction"), input: in}, changing(func(d *draft) (decided, error) {
+		old, err := d.findNewest(in.ID)
+		if err != nil {
+			return decided{}, err
+		}
+		if err := d.requireBasis(d.SubjectOf(old), in.Basis); err != nil {
+			return decided{}, err
+		}
+		if d.Current(old) {
+			return unchangedNode(old, "It is not retracted."), nil
+		}
+		text, err := d.text(old)
+		if err != nil {
+			return decided{}, err
+		}
+		var now graph.Seq
+		if d.Kind(old) == graph.Fact {
+			now = d.reinstateFact(old, text, in.Note)
+		} else if now, err = d.recheck(old, text, Resolution{Note: in.Note}, nil); err != nil {
+			return decided{}, err
+		}
+		d.recordVersions(VerbReinstated, in.Note)
+		return d.appliedTo(old, now), nil
+	}))
+}
+
+func (d *draft) reinstateFact(old graph.Seq, text NodeText, note string) graph.Seq {
+	if text.Note = note; text.ObservedAt == "" {
+		text.ObservedAt = timeOf(d.Version(old).At).Format(time.RFC3339Nano)
+	}
+	now := d.replaceFact(old, ItemRecord{Source: d.From(old), Proposal: Proposal{Text: text}}, d.writersKeeping(old)...).Seq
+	if d.Endorsed(old) {
+		d.addMark(graph.Mark{Kind: graph.Endorsed, Version: now})
+	}
+	return now
+}

@@ -1,0 +1,169 @@
+package memory
+
+import (
+	"context"
+	"slices"
+
+	"stale/memory/graph"
+)
+
+// RepairQuery asks for the work that one change caused. Its page is of that work.
+type RepairQuery struct {
+	Page
+
+	// Cause is the ref of a version that changed. If it is empty or fully repaired, the oldest cause is shown.
+	Cause string `json:"cause,omitzero"`
+}
+
+// Repair is the plan, divided by cause, with one cause opened.
+type Repair struct {
+	// Causes holds those around the open one, oldest first. Earlier and Later are the refs of the nearest left out.
+	Causes         []Fallout
+	CausesTotal    int
+	Earlier, Later string
+	// Stale counts the steps of all causes.
+	Stale int
+	// Open is nil when nothing is stale.
+	Open *OpenFallout
+}
+
+// Fallout is a change, and how far its repair has come.
+type Fallout struct {
+	*Move
+
+	Left, Done, Actions int
+}
+
+// OpenFallout is a Fallout with a page of its steps.
+type OpenFallout struct {
+	Fallout
+	Listing
+
+	// Newest is the last version of what changed, and nil if that is the one that was retracted.
+	Newest    *Node
+	Layers    []RepairLayer
+	Prospects Prospects
+	// Basis covers the steps on this page.
+	Basis     string
+	MayRepair bool
+}
+
+type RepairLayer struct {
+	Layer int32
+	Cards []RepairCard
+	// Total counts the layer's steps on all pages.
+	Total int
+}
+
+type RepairCard struct {
+	Step
+
+	Edits []Edit
+}
+
+// Prospects says what would become of the actions that some work reaches.
+type Prospects struct {
+	// First holds a few of them, led by those that would be allowed.
+	First        []Prospect
+	Freed, Total int
+}
+
+type Prospect struct {
+	Action *Node
+	// Remains is a reason for which it would still be blocked, and empty if it would be allowed.
+	Remains graph.Reason
+}
+
+const (
+	causesAtOnce   = 20
+	cardsAtOnce    = 15
+	changesPerCard = 3
+	maxProspects   = 6
+)
+
+func (s *Service) Repair(ctx context.Context, caller Caller, in RepairQuery) (*Repair, error) {
+	in.Limit = cardsAtOnce
+	return query(ctx, s, caller, in, func(r *reading) (*Repair, error) {
+		page, err := in.window()
+		fallouts := r.Fallouts()
+		if err != nil || len(fallouts) == 0 {
+			return &Repair{}, err
+		}
+		open := r.falloutOf(in.Cause)
+		if open < 0 {
+			open, page.after = 0, 0
+		}
+		start := open - open%causesAtOnce
+		end := min(start+causesAtOnce, len(fallouts))
+		repair := &Repair{
+			Causes: mapped(fallouts[start:end], r.fallout), CausesTotal: len(fallouts),
+			Stale: len(r.Plan()), Open: r.openFallout(fallouts[open], page),
+		}
+		if start > 0 {
+			repair.Earlier = r.Ref(fallouts[start-1].Cause)
+		}
+		if end < len(fallouts) {
+			repair.Later = r.Ref(fallouts[end].Cause)
+		}
+		return repair, nil
+	})
+}
+
+// falloutOf returns the position of a cause among the fallouts, or -1.
+func (r *reading) falloutOf(ref string) int {
+	cause := r.Find(splitRef(ref))
+	return slices.IndexFunc(r.Fallouts(), func(f graph.Fallout) bool { return f.Cause == cause })
+}
+
+func (r *reading) fallout(f graph.Fallout) Fallout {
+	return Fallout{Move: r.move(f.Move), Left: len(f.Steps), Done: f.Done, Actions: f.Actions}
+}
+
+func (r *reading) openFallout(f graph.Fallout, w window) *OpenFallout {
+	steps, listing := pageOf(w, f.Steps, stepKey)
+	if len(steps) == 0 {
+		steps, listing = pageOf(window{limit: w.limit}, f.Steps, stepKey)
+	}
+	open := &OpenFallout{
+		Fallout: r.fallout(f), Listing: listing, Prospects: r.prospects(r.firewall().AfterRecheck(f.Steps)),
+		Basis: r.Basis(r.subjectOfSteps(steps)), MayRepair: r.mayEdit(),
+	}
+	if newest := r.Newest(f.Cause); newest != f.Cause {
+		open.Newest = r.node(newest)
+	}
+	for i, planned := range steps {
+		if i == 0 || planned.Layer != steps[i-1].Layer {
+			open.Layers = append(open.Layers, RepairLayer{Layer: planned.Layer, Total: len(layerOf(f.Steps, planned.Layer))})
+		}
+		layer := &open.Layers[len(open.Layers)-1]
+		layer.Cards = append(layer.Cards, RepairCard{r.stepWith(planned, changesPerCard), r.edits(planned.Seq)})
+	}
+	return open
+}
+
+func layerOf(steps []graph.Step, layer int32) []graph.Step {
+	start, _ := slices.BinarySearchFunc(steps, graph.Step{Layer: layer}, graph.Step.Compare)
+	end, _ := slices.BinarySearchFunc(steps, graph.Step{Layer: layer + 1}, graph.Step.Compare)
+	return steps[start:end]
+}
+
+func (r *reading) subjectOfSteps(steps []graph.Step) graph.Subject {
+	var versions []graph.Seq
+	for _, step := range steps {
+		versions = append(versions, r.SubjectOf(step.Seq).Versions...)
+	}
+	return graph.Subject{Versions: distinct(versions)}
+}
+
+func (r *reading) prospects(all []graph.Prospect) Prospects {
+	prospects := Prospects{Total: len(all)}
+	for i, p := range all {
+		if p.Remains == "" {
+			prospects.Freed++
+		}
+		if i < maxProspects {
+			prospects.First = append(prospects.First, Prospect{r.node(p.Action), p.Remains})
+		}
+	}
+	return prospects
+}

@@ -21,6 +21,8 @@ type Change struct {
 	Source   *Source  `json:"source,omitzero"`
 	ReviewID string   `json:"review_id"`
 	Reasons  []Reason `json:"reasons,omitempty"`
+	// Revision is that of a decision on a review item, by which it can be undone.
+	Revision int64 `json:"revision,omitzero"`
 	// Message says why nothing was applied, and what to do next.
 	Message string `json:"message,omitzero"`
 }

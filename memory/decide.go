@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"stale/memory/graph"
 )
@@ -24,6 +25,7 @@ type Decision struct {
 	Basis    string `json:"basis"            jsonschema:"The item's basis as you saw it. If it has moved since, nothing is applied."`
 	Content  string `json:"content,omitzero" jsonschema:"Wording to store in place of what was filed. The quote is kept." max:"32768"`
 	Endorse  bool   `json:"endorse,omitzero" jsonschema:"Also endorse the new fact, so that a stranger's is not tainted."`
+	KeepBoth bool   `json:"keep_both,omitzero" jsonschema:"Store the new claim as a fact of its own, and leave the old one as it is."`
 	Note     string `json:"note,omitzero"    max:"32768"`
 }
 
@@ -34,29 +36,46 @@ func (s *Service) Decide(ctx context.Context, caller Caller, in Decision) (*Chan
 		if err != nil {
 			return decided{}, err
 		}
-		if (in.Content != "" || in.Endorse) && in.Decision == RuledApproved && item.Kind != ItemReplace {
-			return decided{}, FieldErrorf(Invalid, "content", "This item adds no fact, so there is nothing to edit or endorse. Send the decision alone.")
+		if (in.Content != "" || in.Endorse || in.KeepBoth) && in.Decision == RuledApproved && item.Kind != ItemReplace {
+			return decided{}, FieldErrorf(Invalid, "content", "This item adds no fact, so there is nothing to edit, endorse or keep. Send the decision alone.")
 		}
 		if in.Content != "" && blank(in.Content) {
 			return decided{}, FieldErrorf(Invalid, "content", "content cannot be blank. Leave it out to keep the wording that was filed.")
 		}
-		result := decided{Change: Change{Outcome: Rejected}}
-		verb, status := VerbReviewRejected, ItemRejected
-		if in.Decision == RuledApproved {
-			verb, status = VerbReviewApproved, ItemApproved
-			if result, err = d.carryOut(item, in); err != nil {
-				return decided{}, err
-			}
-		}
-		var written graph.Seq
-		if result.node > d.Totals().Versions {
-			written = result.node
-		}
-		d.closeItem(item, status, written)
-		d.record(verb, item.ID, 1, in.Note)
-		result.ReviewID = item.ID
-		return result, nil
+		result, closed, err := d.rule(item, in)
+		d.saveItems(closed)
+		d.record(in.verb(), item.ID, 1, in.Note)
+		return result, err
 	}))
+}
+
+func (in Decision) verb() Verb {
+	switch {
+	case in.Decision == RuledRejected:
+		return VerbReviewRejected
+	case in.KeepBoth:
+		return VerbReviewKept
+	default:
+		return VerbReviewApproved
+	}
+}
+
+// rule applies a decision to a waiting item, and returns the item as it is to be saved.
+func (d *draft) rule(item ItemRecord, in Decision) (result decided, closed ItemRecord, err error) {
+	result.Outcome = Rejected
+	status := ItemRejected
+	if in.Decision == RuledApproved {
+		status = ItemApproved
+		if result, err = d.carryOut(item, in); err != nil {
+			return decided{}, item, err
+		}
+	}
+	var written graph.Seq
+	if result.node > d.Totals().Versions {
+		written = result.node
+	}
+	result.ReviewID, result.Revision = item.ID, d.entry.Revision
+	return result, d.closeItem(item, status, written), nil
 }
 
 // pendingItem returns an item that still waits, on the basis that the person saw.
@@ -65,14 +84,18 @@ func (d *draft) pendingItem(id, basis string) (ItemRecord, error) {
 	if err != nil {
 		return item, err
 	}
+	return item, d.requirePending(item, basis)
+}
+
+func (r *reading) requirePending(item ItemRecord, basis string) error {
 	if item.Status != ItemPending {
-		return item, Errorf(Conflict, "This item has already been %s. Nothing was applied.", item.Status).with(Details{Item: d.item(item)})
+		return Errorf(Conflict, "This item has already been %s. Nothing was applied.", item.Status).with(Details{Item: r.item(item)})
 	}
-	err = d.requireBasis(d.subjectOfItem(item), basis)
+	err := r.requireBasis(r.subjectOfItem(item), basis)
 	if refusal, ok := errors.AsType[*Error](err); ok {
-		refusal.Details.Item = d.item(item)
+		refusal.Details.Item = r.item(item)
 	}
-	return item, err
+	return err
 }
 
 // carryOut applies an approved item.
@@ -93,10 +116,13 @@ func (d *draft) carryOut(item ItemRecord, in Decision) (decided, error) {
 	}
 }
 
+// A browser rewrites the line breaks of a text that nobody edited.
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func (d *draft) approveReplacement(old graph.Seq, item ItemRecord, in Decision) (decided, error) {
 	// The filer stays a writer, so a quarantine of that agent still reaches the fact.
 	writers := []graph.SourceSeq{d.Mark(item.Opened).By}
-	if in.Content != "" && in.Content != item.Text.Content {
+	if in.Content != "" && lineBreaks.Replace(in.Content) != lineBreaks.Replace(item.Text.Content) {
 		item.Text.Quote, item.Text.Content = cmp.Or(item.Text.Quote, item.Text.Content), in.Content
 		writers = append(writers, d.self())
 	}
@@ -109,7 +135,12 @@ func (d *draft) approveReplacement(old graph.Seq, item ItemRecord, in Decision) 
 		if d.Find(item.NewID, 0) != 0 {
 			item.NewID = ""
 		}
-		result = d.appliedTo(old, d.replaceFact(old, item, writers...).Seq)
+		if in.KeepBoth {
+			item.Correction = false
+			result = decided{Change: Change{Outcome: Applied}, node: d.replaceFact(0, item, writers...).Seq}
+		} else {
+			result = d.appliedTo(old, d.replaceFact(old, item, writers...).Seq)
+		}
 	}
 	if in.Endorse && (!same || !d.Endorsed(old)) {
 		d.addMark(graph.Mark{Kind: graph.Endorsed, Version: result.node})

@@ -41,6 +41,12 @@ const (
 	VerbReviewFiled    Verb = "review.filed"
 	VerbReviewApproved Verb = "review.approved"
 	VerbReviewRejected Verb = "review.rejected"
+	VerbReviewKept     Verb = "review.kept-both"
+	VerbReviewUndone   Verb = "review.undone"
+	// The notes of these say to whom, and until when.
+	VerbReviewAssigned Verb = "review.assigned"
+	VerbReviewSnoozed  Verb = "review.snoozed"
+	VerbReviewWoken    Verb = "review.woken"
 )
 
 // VerbSettingsChanged has no subject. Its note says what changed.

@@ -66,6 +66,10 @@ type ItemRecord struct {
 	// Closed is the mark that decided it, and Result the version that this wrote.
 	Closed graph.MarkSeq
 	Result graph.Seq
+
+	// Assignee is zero for nobody. A snoozed item is only out of sight: if it disputes, it still blocks.
+	Assignee     Reviewer
+	SnoozedUntil time.Time
 }
 
 // ItemFilter selects review items, oldest first.
@@ -78,8 +82,8 @@ type ItemFilter struct {
 // Queue stores review items. A waiting change is no part of the graph.
 type Queue interface {
 	AddItem(ctx context.Context, workspace string, item ItemRecord) error
-	// CloseItem stores an item's Status, Closed and Result.
-	CloseItem(ctx context.Context, workspace string, item ItemRecord) error
+	// SaveItems stores each item's Status, Fact, Closed and Result.
+	SaveItems(ctx context.Context, workspace string, items []ItemRecord) error
 	// Item and PendingItem return nil when there is none.
 	Item(ctx context.Context, workspace, id string) (*ItemRecord, error)
 	PendingItem(ctx context.Context, workspace, fingerprint string) (*ItemRecord, error)
@@ -125,25 +129,33 @@ func (d *draft) file(item ItemRecord) string {
 	if item.Kind == ItemReplace && item.Text.ObservedAt == "" {
 		item.Text.ObservedAt = d.moment.Format(time.RFC3339Nano)
 	}
-	kind := graph.Filed
-	if item.disputes() {
-		kind = graph.Disputed
-	}
-	d.addMark(graph.Mark{Kind: kind, Version: item.Fact, Item: item.ID})
+	d.markWaiting(item)
 	item.Opened = d.next.Marks
 	d.also(func(ctx context.Context) error { return d.service.ledger.AddItem(ctx, d.caller.WorkspaceID, item) })
 	return item.ID
 }
 
-// closeItem ends an item's wait.
-func (d *draft) closeItem(item ItemRecord, status ItemStatus, result graph.Seq) {
+func (d *draft) markWaiting(item ItemRecord) {
+	kind := graph.Filed
+	if item.disputes() {
+		kind = graph.Disputed
+	}
+	d.addMark(graph.Mark{Kind: kind, Version: item.Fact, Item: item.ID})
+}
+
+// closeItem ends an item's wait, and returns what is to be saved.
+func (d *draft) closeItem(item ItemRecord, status ItemStatus, result graph.Seq) ItemRecord {
 	kind := graph.Closed
 	if item.disputes() {
 		kind = graph.Settled
 	}
 	d.addMark(graph.Mark{Kind: kind, Version: item.Fact, Item: item.ID})
 	item.Status, item.Closed, item.Result = status, d.next.Marks, result
-	d.also(func(ctx context.Context) error { return d.service.ledger.CloseItem(ctx, d.caller.WorkspaceID, item) })
+	return item
+}
+
+func (d *draft) saveItems(items ...ItemRecord) {
+	d.also(func(ctx context.Context) error { return d.service.ledger.SaveItems(ctx, d.caller.WorkspaceID, items) })
 }
 
 // effectOf returns what approving an item would reach. An item follows its fact to the newest version.
@@ -154,11 +166,15 @@ func (r *reading) effectOf(item ItemRecord) graph.Effect {
 	return r.EffectOfChanging(r.Newest(item.Fact))
 }
 
-func (r *reading) subjectOfItem(item ItemRecord) graph.Subject {
+// subjectOfItem returns what a decision on one item, or on several at once, is about.
+func (r *reading) subjectOfItem(items ...ItemRecord) graph.Subject {
 	var subject graph.Subject
-	if item.Fact != 0 {
-		subject = r.SubjectOf(item.Fact)
+	for _, item := range items {
+		if item.Fact != 0 {
+			fact := r.SubjectOf(item.Fact)
+			subject.Versions, subject.Sources = append(subject.Versions, fact.Versions...), append(subject.Sources, fact.Sources...)
+		}
+		subject.Sources = append(subject.Sources, item.Source, r.Mark(item.Opened).By)
 	}
-	subject.Sources = distinct(append(subject.Sources, item.Source, r.Mark(item.Opened).By))
-	return subject
+	return graph.Subject{Versions: distinct(subject.Versions), Sources: distinct(subject.Sources)}
 }

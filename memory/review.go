@@ -30,6 +30,8 @@ type Item struct {
 	Decided  *Act   `json:"decided,omitzero"`
 	// Result is the fact that approving it wrote.
 	Result *Node `json:"result,omitzero"`
+	// KeptBoth says that Result stands beside Old, and does not replace it.
+	KeptBoth bool `json:"kept_both,omitzero"`
 }
 
 // Claim is what a waiting change says.
@@ -62,6 +64,7 @@ func (r *reading) item(record ItemRecord) *Item {
 	}
 	if record.Result != 0 {
 		old, item.Result = cmp.Or(r.Version(record.Result).Supersedes, old), r.node(record.Result)
+		item.KeptBoth = r.keptBoth(record)
 	}
 	if old != 0 {
 		item.Old, item.Moved = r.node(old), old != record.Fact
@@ -128,7 +131,11 @@ func (s *Service) findItem(ctx context.Context, caller Caller, id string) (ItemR
 		return ItemRecord{}, err
 	}
 	if record == nil {
-		return ItemRecord{}, FieldErrorf(NotFound, "id", "There is no review item %.80q in this workspace. List the review queue to find its id.", id)
+		return ItemRecord{}, noSuchItem(id)
 	}
 	return *record, nil
+}
+
+func noSuchItem(id string) error {
+	return FieldErrorf(NotFound, "id", "There is no review item %.80q in this workspace. List the review queue to find its id.", id)
 }

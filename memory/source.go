@@ -194,6 +194,13 @@ type SourceList struct {
 
 // Sources lists sources, newest first.
 func (s *Service) Sources(ctx context.Context, caller Caller, in SourcesQuery) (*SourceList, error) {
+	return findSources(ctx, s, caller, in, func(r *reading, w window, named func(graph.SourceSeq) bool) *SourceList {
+		page, listing := pageOf(w, r.sourcesAmong(named, in.Standing), newestFirst)
+		return &SourceList{listing, mapped(page, r.source)}
+	})
+}
+
+func findSources[T any](ctx context.Context, s *Service, caller Caller, in SourcesQuery, answer func(*reading, window, func(graph.SourceSeq) bool) *T) (*T, error) {
 	if err := admit(caller, anyone, in); err != nil {
 		return nil, err
 	}
@@ -201,26 +208,43 @@ func (s *Service) Sources(ctx context.Context, caller Caller, in SourcesQuery) (
 	if err != nil {
 		return nil, err
 	}
-	var named []graph.SourceSeq
-	if !blank(in.Query) {
-		err := s.askGraph(ctx, caller, func(at Position) (err error) {
-			named, err = s.graphs.SearchSources(ctx, caller.WorkspaceID, at, in.Query)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		slices.Sort(named)
+	named, err := s.sourcesNamed(ctx, caller, in.Query)
+	if err != nil {
+		return nil, err
 	}
-	return read(ctx, s, caller, func(r *reading) (*SourceList, error) {
-		var matches []graph.SourceSeq
-		for source := r.Totals().Sources; source > 0; source-- {
-			_, found := slices.BinarySearch(named, source)
-			if (found || blank(in.Query)) && (in.Standing == "" || in.Standing == r.standing(source)) && (!in.outsiders || !reserved(r.sourceID(source))) {
-				matches = append(matches, source)
-			}
-		}
-		page, listing := pageOf(window, matches, newestFirst)
-		return &SourceList{listing, mapped(page, r.source)}, nil
+	return read(ctx, s, caller, func(r *reading) (*T, error) {
+		return answer(r, window, func(s graph.SourceSeq) bool { return named(s) && (!in.outsiders || !reserved(r.sourceID(s))) }), nil
 	})
+}
+
+// sourcesNamed returns a test for the sources whose name or id contains text. All pass if it is blank.
+func (s *Service) sourcesNamed(ctx context.Context, caller Caller, text string) (func(graph.SourceSeq) bool, error) {
+	if blank(text) {
+		return func(graph.SourceSeq) bool { return true }, nil
+	}
+	var named []graph.SourceSeq
+	err := s.askGraph(ctx, caller, func(at Position) (err error) {
+		named, err = s.graphs.SearchSources(ctx, caller.WorkspaceID, at, text)
+		return err
+	})
+	return among(named), err
+}
+
+func among[T comparable](list []T) func(T) bool {
+	set := make(map[T]bool, len(list))
+	for _, entry := range list {
+		set[entry] = true
+	}
+	return func(entry T) bool { return set[entry] }
+}
+
+// sourcesAmong returns the named sources, newest first, that have the standing if one is given.
+func (r *reading) sourcesAmong(named func(graph.SourceSeq) bool, standing Standing) []graph.SourceSeq {
+	var matches []graph.SourceSeq
+	for source := r.Totals().Sources; source > 0; source-- {
+		if named(source) && (standing == "" || standing == r.standing(source)) {
+			matches = append(matches, source)
+		}
+	}
+	return matches
 }

@@ -37,6 +37,7 @@ type Ledger interface {
 
 	Queue
 	ActivityLog
+	TriageStore
 }
 
 // Position says how much of a ledger a graph holds.

@@ -23,10 +23,13 @@ func (s *Store) AddItem(ctx context.Context, workspace string, item memory.ItemR
 	})
 }
 
-func (s *Store) CloseItem(ctx context.Context, workspace string, item memory.ItemRecord) error {
-	return s.queries(ctx).CloseItem(ctx, queries.CloseItemParams{
-		WorkspaceID: workspace, ID: item.ID, Status: string(item.Status), Closed: int32(item.Closed), Result: int32(item.Result),
-	})
+func (s *Store) SaveItems(ctx context.Context, workspace string, items []memory.ItemRecord) error {
+	p := queries.SaveItemsParams{WorkspaceID: workspace}
+	for _, item := range items {
+		p.Ids, p.Statuses, p.Facts = append(p.Ids, item.ID), append(p.Statuses, string(item.Status)), append(p.Facts, int32(item.Fact))
+		p.Closed, p.Results = append(p.Closed, int32(item.Closed)), append(p.Results, int32(item.Result))
+	}
+	return s.queries(ctx).SaveItems(ctx, p)
 }
 
 func (s *Store) Item(ctx context.Context, workspace, id string) (*memory.ItemRecord, error) {
@@ -39,18 +42,20 @@ func (s *Store) PendingItem(ctx context.Context, workspace, fingerprint string) 
 
 func (s *Store) Items(ctx context.Context, workspace string, filter memory.ItemFilter) ([]memory.ItemRecord, int, error) {
 	q, status := s.queries(ctx), string(filter.Status)
-	rows, err := q.Items(ctx, queries.ItemsParams{WorkspaceID: workspace, Status: status, Opened: int32(filter.After), Limit: int32(filter.Limit)})
+	items, err := itemsOf(q.Items(ctx, queries.ItemsParams{WorkspaceID: workspace, Status: status, Opened: int32(filter.After), Limit: int32(filter.Limit)}))
 	if err != nil {
 		return nil, 0, err
 	}
-	items := make([]memory.ItemRecord, len(rows))
-	for i, row := range rows {
-		if items[i], err = itemOf(row); err != nil {
-			return nil, 0, err
-		}
-	}
 	total, err := q.CountItems(ctx, queries.CountItemsParams{WorkspaceID: workspace, Status: status})
 	return items, int(total), err
+}
+
+func itemsOf(rows []queries.ReviewItem, err error) ([]memory.ItemRecord, error) {
+	items := make([]memory.ItemRecord, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		items[i], err = itemOf(rows[i])
+	}
+	return items, err
 }
 
 func optionalItem(row queries.ReviewItem, err error) (*memory.ItemRecord, error) {
@@ -69,6 +74,7 @@ func itemOf(row queries.ReviewItem) (memory.ItemRecord, error) {
 		ID: row.ID, Kind: memory.ItemKind(row.Kind), Status: memory.ItemStatus(row.Status), Reasons: retyped[memory.Reason](row.Reasons),
 		Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Fingerprint: row.Fingerprint,
 		Opened: graph.MarkSeq(row.Opened), Closed: graph.MarkSeq(row.Closed), Result: graph.Seq(row.Result),
+		Assignee: memory.Reviewer{ID: row.Assignee, Name: row.AssigneeName}, SnoozedUntil: orNever(row.SnoozedUntil),
 	}
 	err := json.Unmarshal(row.Proposal, &item.Proposal)
 	return item, err

@@ -27,6 +27,8 @@ func New(service *memory.Service, pages *page.Pages) *Handlers {
 // Routes takes the group of a workspace's pages, which only its members reach.
 func (h *Handlers) Routes(g *echo.Group) {
 	g.GET("/live", h.live)
+	h.reviewRoutes(g)
+	h.sourceRoutes(g)
 }
 
 // live tells a page whether the workspace has moved on from the revision that it shows.

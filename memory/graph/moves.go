@@ -133,12 +133,17 @@ func (v *View) MovesSinceBasis(subject Subject, basis string) []Move {
 	if err != nil {
 		return nil
 	}
-	moves := slices.DeleteFunc(v.MovesSince(since, subject.Versions...), func(m Move) bool {
-		return m.Item != "" || slices.Contains(subject.Sources, m.Source)
-	})
+	return v.MovesOf(subject, since)
+}
+
+// MovesOf returns what has happened to a subject after a revision, apart from the coming and going of review items.
+func (v *View) MovesOf(subject Subject, since int64) []Move {
+	var moves []Move
+	listed := map[SourceSeq]bool{}
 	for _, s := range subject.Sources {
-		moves = append(moves, v.SourceMovesSince(since, s)...)
+		listed[s], moves = true, append(moves, v.SourceMovesSince(since, s)...)
 	}
+	moves = append(moves, slices.DeleteFunc(v.MovesSince(since, subject.Versions...), func(m Move) bool { return m.Item != "" || listed[m.Source] })...)
 	slices.SortStableFunc(moves, oldestFirst)
 	return moves
 }

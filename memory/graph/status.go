@@ -108,6 +108,9 @@ func (v *View) Quarantined(s SourceSeq) bool { return v.trust[s].quarantined }
 // Waiting counts the workspace's open review items.
 func (v *View) Waiting() int { return v.waiting }
 
+// WaitingOn counts the open review items about a node.
+func (v *View) WaitingOn(s Seq) int { return int(v.line(s).waiting) }
+
 // Class is what lists filter on and the overview counts by.
 type Class struct {
 	Kind    Kind

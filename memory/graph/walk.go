@@ -119,11 +119,12 @@ type Effect struct {
 	Ran []Seq
 }
 
-// EffectOfChanging returns what replacing or retracting s reaches.
-func (v *View) EffectOfChanging(s Seq) Effect {
-	w := v.progeny(s)
+// EffectOfChanging returns what replacing or retracting the versions reaches.
+func (v *View) EffectOfChanging(versions ...Seq) Effect {
+	w := v.progeny(versions...)
 	defer w.done()
-	return v.effect(w.reached[1:])
+	above, _ := slices.BinarySearchFunc(w.reached, 1, func(r Reached, depth int32) int { return int(r.Depth - depth) })
+	return v.effect(w.reached[above:])
 }
 
 // EffectOfSources returns what a change of trust in the sources reaches, their own nodes included.

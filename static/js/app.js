@@ -4,5 +4,6 @@ import "./forms.js";
 import "./keys.js";
 import "./live.js";
 import "./preferences.js";
+import "./review.js";
 import "./time.js";
 import "./widgets.js";

@@ -20,7 +20,8 @@ function moveRow(step) {
   if (!link) row.tabIndex = -1;
   (link ?? row).focus({ preventScroll: true });
   row.scrollIntoView({ block: "nearest" });
-  if (row.closest('[data-rows="open"]')) link?.click();
+  // Opening a row loads the page again, which would drop a selection.
+  if (row.closest('[data-rows="open"]') && !one("[data-select]:checked")) link?.click();
 }
 
 /**

@@ -45,18 +45,21 @@ type Link struct {
 }
 
 type ReviewItem struct {
-	WorkspaceID string
-	ID          string
-	Kind        string
-	Status      string
-	Reasons     []string
-	Fact        int32
-	Source      int32
-	Proposal    []byte
-	Fingerprint string
-	Opened      int32
-	Closed      int32
-	Result      int32
+	WorkspaceID  string
+	ID           string
+	Kind         string
+	Status       string
+	Reasons      []string
+	Fact         int32
+	Source       int32
+	Proposal     []byte
+	Fingerprint  string
+	Opened       int32
+	Closed       int32
+	Result       int32
+	Assignee     string
+	AssigneeName string
+	SnoozedUntil *time.Time
 }
 
 type Session struct {

@@ -2,8 +2,13 @@
 INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
--- name: CloseItem :exec
-UPDATE review_items SET status = $3, closed = $4, result = $5 WHERE workspace_id = $1 AND id = $2;
+-- name: SaveItems :exec
+UPDATE review_items SET status = saved.status, fact = saved.fact, closed = saved.closed, result = saved.result
+FROM (
+    SELECT unnest(@ids::text[]) AS id, unnest(@statuses::text[]) AS status, unnest(@facts::integer[]) AS fact,
+        unnest(@closed::integer[]) AS closed, unnest(@results::integer[]) AS result
+) AS saved
+WHERE workspace_id = @workspace_id AND review_items.id = saved.id;
 
 -- name: Item :one
 SELECT * FROM review_items WHERE workspace_id = $1 AND id = $2;

@@ -43,29 +43,6 @@ func (q *Queries) AddItem(ctx context.Context, arg AddItemParams) error {
 	return err
 }
 
-const closeItem = `-- name: CloseItem :exec
-UPDATE review_items SET status = $3, closed = $4, result = $5 WHERE workspace_id = $1 AND id = $2
-`
-
-type CloseItemParams struct {
-	WorkspaceID string
-	ID          string
-	Status      string
-	Closed      int32
-	Result      int32
-}
-
-func (q *Queries) CloseItem(ctx context.Context, arg CloseItemParams) error {
-	_, err := q.db.Exec(ctx, closeItem,
-		arg.WorkspaceID,
-		arg.ID,
-		arg.Status,
-		arg.Closed,
-		arg.Result,
-	)
-	return err
-}
-
 const countItems = `-- name: CountItems :one
 SELECT count(*) FROM review_items WHERE workspace_id = $1 AND status = $2
 `
@@ -83,7 +60,7 @@ func (q *Queries) CountItems(ctx context.Context, arg CountItemsParams) (int64, 
 }
 
 const item = `-- name: Item :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result FROM review_items WHERE workspace_id = $1 AND id = $2
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until FROM review_items WHERE workspace_id = $1 AND id = $2
 `
 
 type ItemParams struct {
@@ -107,12 +84,15 @@ func (q *Queries) Item(ctx context.Context, arg ItemParams) (ReviewItem, error) 
 		&i.Opened,
 		&i.Closed,
 		&i.Result,
+		&i.Assignee,
+		&i.AssigneeName,
+		&i.SnoozedUntil,
 	)
 	return i, err
 }
 
 const items = `-- name: Items :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > $3 ORDER BY opened LIMIT $4
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > $3 ORDER BY opened LIMIT $4
 `
 
 type ItemsParams struct {
@@ -149,6 +129,9 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 			&i.Opened,
 			&i.Closed,
 			&i.Result,
+			&i.Assignee,
+			&i.AssigneeName,
+			&i.SnoozedUntil,
 		); err != nil {
 			return nil, err
 		}
@@ -161,7 +144,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 }
 
 const pendingItem = `-- name: PendingItem :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
 `
 
 type PendingItemParams struct {
@@ -185,6 +168,39 @@ func (q *Queries) PendingItem(ctx context.Context, arg PendingItemParams) (Revie
 		&i.Opened,
 		&i.Closed,
 		&i.Result,
+		&i.Assignee,
+		&i.AssigneeName,
+		&i.SnoozedUntil,
 	)
 	return i, err
+}
+
+const saveItems = `-- name: SaveItems :exec
+UPDATE review_items SET status = saved.status, fact = saved.fact, closed = saved.closed, result = saved.result
+FROM (
+    SELECT unnest($2::text[]) AS id, unnest($3::text[]) AS status, unnest($4::integer[]) AS fact,
+        unnest($5::integer[]) AS closed, unnest($6::integer[]) AS result
+) AS saved
+WHERE workspace_id = $1 AND review_items.id = saved.id
+`
+
+type SaveItemsParams struct {
+	WorkspaceID string
+	Ids         []string
+	Statuses    []string
+	Facts       []int32
+	Closed      []int32
+	Results     []int32
+}
+
+func (q *Queries) SaveItems(ctx context.Context, arg SaveItemsParams) error {
+	_, err := q.db.Exec(ctx, saveItems,
+		arg.WorkspaceID,
+		arg.Ids,
+		arg.Statuses,
+		arg.Facts,
+		arg.Closed,
+		arg.Results,
+	)
+	return err
 }

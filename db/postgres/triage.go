@@ -1,0 +1,78 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"stale/db/postgres/queries"
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+func (s *Store) WaitingItems(ctx context.Context, workspace, words string) ([]memory.WaitingItem, error) {
+	rows, err := s.queries(ctx).WaitingItems(ctx, queries.WaitingItemsParams{WorkspaceID: workspace, Words: words})
+	items := make([]memory.WaitingItem, len(rows))
+	for i, row := range rows {
+		items[i] = memory.WaitingItem{
+			ID: row.ID, Kind: memory.ItemKind(row.Kind), Reasons: retyped[memory.Reason](row.Reasons),
+			Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Opened: graph.MarkSeq(row.Opened),
+			Assignee: row.Assignee, SnoozedUntil: orNever(row.SnoozedUntil), Mentions: row.Mentions,
+		}
+	}
+	return items, err
+}
+
+func orNever(moment *time.Time) time.Time {
+	if moment == nil {
+		return time.Time{}
+	}
+	return moment.UTC()
+}
+
+func (s *Store) ItemsByID(ctx context.Context, workspace string, ids []string) ([]memory.ItemRecord, error) {
+	return itemsOf(s.queries(ctx).ItemsByID(ctx, queries.ItemsByIDParams{WorkspaceID: workspace, Ids: ids}))
+}
+
+func (s *Store) DecidedItems(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]memory.ItemRecord, int, error) {
+	q := s.queries(ctx)
+	items, err := itemsOf(q.DecidedItems(ctx, queries.DecidedItemsParams{WorkspaceID: workspace, Before: int32(before), MaxRows: int32(limit)}))
+	if err != nil {
+		return nil, 0, err
+	}
+	total, err := q.CountDecidedItems(ctx, workspace)
+	return items, int(total), err
+}
+
+func (s *Store) AnyPendingItem(ctx context.Context, workspace string, fingerprints []string) (bool, error) {
+	return s.queries(ctx).AnyPendingItem(ctx, queries.AnyPendingItemParams{WorkspaceID: workspace, Fingerprints: fingerprints})
+}
+
+func (s *Store) AssignItems(ctx context.Context, workspace string, ids []string, to memory.Reviewer) error {
+	return s.queries(ctx).AssignItems(ctx, queries.AssignItemsParams{WorkspaceID: workspace, Ids: ids, Assignee: to.ID, AssigneeName: to.Name})
+}
+
+func (s *Store) SnoozeItems(ctx context.Context, workspace string, ids []string, until *time.Time) error {
+	return s.queries(ctx).SnoozeItems(ctx, queries.SnoozeItemsParams{WorkspaceID: workspace, Ids: ids, Until: until})
+}
+
+func (s *Store) SavePresence(ctx context.Context, workspace string, p memory.Presence, at time.Time) error {
+	return s.queries(ctx).SavePresence(ctx, queries.SavePresenceParams{WorkspaceID: workspace, Person: p.ID, Name: p.Name, Item: p.Item, SeenAt: at})
+}
+
+func (s *Store) Presences(ctx context.Context, workspace string, since time.Time) ([]memory.Presence, error) {
+	rows, err := s.queries(ctx).Presences(ctx, queries.PresencesParams{WorkspaceID: workspace, SeenAt: since})
+	present := make([]memory.Presence, len(rows))
+	for i, row := range rows {
+		present[i] = memory.Presence{Reviewer: memory.Reviewer{ID: row.Person, Name: row.Name}, Item: row.Item}
+	}
+	return present, err
+}
+
+func (s *Store) Reviewers(ctx context.Context, workspace string) ([]memory.Reviewer, error) {
+	rows, err := s.queries(ctx).Reviewers(ctx, workspace)
+	reviewers := make([]memory.Reviewer, len(rows))
+	for i, row := range rows {
+		reviewers[i] = memory.Reviewer{ID: memory.PersonPrefix + row.ID, Name: row.Email}
+	}
+	return reviewers, err
+}

@@ -1,0 +1,132 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/review"
+	"stale/views/ui"
+)
+
+func (h *Handlers) reviewRoutes(g *echo.Group) {
+	g.GET("/review", withReviewForm(h.queue))
+	g.GET("/review/:id", withReviewForm(h.queue))
+	g.POST("/review/:id", withReviewForm(h.decideItem))
+	g.POST("/review/:id/open", h.attend)
+	g.POST("/review/decide", withReviewForm(h.decidePicks))
+	g.GET("/review/all", withReviewForm(h.previewMatching))
+	g.POST("/review/all", withReviewForm(h.decideMatching))
+	g.POST("/review/undo", withReviewForm(h.undo))
+	g.POST("/review/snooze", withReviewForm(h.snooze))
+	g.POST("/review/assign", withReviewForm(h.assign))
+}
+
+// reviewForm is all that the queue's addresses and forms carry.
+type reviewForm struct {
+	memory.TriageFilter
+	review.Input
+
+	Cursor string `json:"cursor"`
+	// Item is the one that is open.
+	Item string `json:"item"`
+
+	Decision memory.Ruling `json:"decision"`
+	Basis    string        `json:"basis"`
+	Endorse  bool          `json:"endorse"`
+	KeepBoth bool          `json:"keep_both"`
+	Hours    int           `json:"hours"`
+	To       string        `json:"to"`
+	Revision int64         `json:"revision"`
+	Only     string        `json:"only"`
+}
+
+func (f reviewForm) links(c echo.Context) review.Links {
+	return review.Links{Workspace: workspace(c), Filter: f.TriageFilter}
+}
+
+func withReviewForm(handle func(echo.Context, reviewForm) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		var form reviewForm
+		if err := request.Form(c, &form); err != nil {
+			return err
+		}
+		// A link must not be able to fill in the wording that a reviewer then approves.
+		if c.Request().Method != http.MethodPost {
+			form.Input = review.Input{}
+		}
+		form.Item = cmp.Or(request.ID(c), form.Item)
+		return handle(c, form)
+	}
+}
+
+func (h *Handlers) queue(c echo.Context, form reviewForm) error { return h.showQueue(c, form, nil) }
+
+func (h *Handlers) showQueue(c echo.Context, form reviewForm, refusal *memory.Error) error {
+	shell, err := h.Shell(c, "Review", ui.SectionReview)
+	if err != nil {
+		return err
+	}
+	q := review.Queue{Links: form.links(c), Cursor: form.Cursor, Input: form.Input, Refusal: refusal}
+	if form.Item == "" {
+		// What was typed belongs to the selection, and not to whichever item opens.
+		q.Input, q.BulkNote = review.Input{Picks: form.Picks}, form.Note
+	}
+	if q.List, err = call(c, h.memory.Triage, memory.TriageQuery{TriageFilter: form.TriageFilter, Page: memory.Page{Cursor: form.Cursor}, Around: form.Item}); err != nil {
+		return err
+	}
+	open := memory.ItemQuery{ID: cmp.Or(form.Item, q.List.First)}
+	if open.ID != "" {
+		if q.Case, err = call(c, h.memory.ReviewCase, open); err != nil {
+			return err
+		}
+	}
+	if caller := request.Caller(c); caller.Reviews() {
+		q.Me = memory.Reviewer{ID: caller.Source, Name: caller.Name}
+		if q.Reviewers, err = call(c, h.memory.Reviewers, struct{}{}); err != nil {
+			return err
+		}
+		if open.ID != "" && !page.IsLiveUpdate(c) {
+			if _, err := call(c, h.memory.Attend, open); err != nil {
+				return err
+			}
+		}
+	}
+	shell.Wide, shell.RefreshURL = true, q.Item(open.ID, "cursor", form.Cursor)
+	return page.Render(c, statusOf(refusal), review.Page(shell, q))
+}
+
+func (h *Handlers) attend(c echo.Context) error {
+	if _, err := call(c, h.memory.Attend, memory.ItemQuery{ID: request.ID(c)}); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+func (h *Handlers) previewMatching(c echo.Context, form reviewForm) error {
+	return h.showMatching(c, form, nil)
+}
+
+func (h *Handlers) showMatching(c echo.Context, form reviewForm, refusal *memory.Error) error {
+	shell, err := h.Shell(c, "Decide all that match", ui.SectionReview)
+	if err != nil {
+		return err
+	}
+	matching, err := call(c, h.memory.PreviewMatching, form.TriageFilter)
+	if err != nil {
+		return err
+	}
+	return page.Render(c, statusOf(refusal), review.MatchingPage(shell, review.Matching{Links: form.links(c), Matching: matching, Note: form.Note, Refusal: refusal}))
+}
+
+// statusOf is the status of a page that may show a refusal.
+func statusOf(refusal *memory.Error) int {
+	if refusal == nil {
+		return http.StatusOK
+	}
+	return int(refusal.Code)
+}

@@ -1,0 +1,90 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/parts"
+	"stale/views/sources"
+	"stale/views/ui"
+)
+
+func (h *Handlers) sourceRoutes(g *echo.Group) {
+	g.GET("/sources", h.sources)
+	g.GET("/sources/:id", h.source)
+	g.GET(parts.RegradePage, h.previewRegrade)
+	g.POST(parts.RegradePage, h.regrade)
+}
+
+func (h *Handlers) sources(c echo.Context) error {
+	list := sources.List{Here: c.Request().URL, Reviews: request.Caller(c).Reviews()}
+	if err := request.Form(c, &list.Query); err != nil {
+		return err
+	}
+	shell, err := h.Shell(c, "Sources", ui.SectionSources)
+	if err != nil {
+		return err
+	}
+	if list.SourceTable, err = call(c, h.memory.SourceTable, list.Query); err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, sources.ListPage(shell, list))
+}
+
+func (h *Handlers) source(c echo.Context) error {
+	var in memory.ProfileQuery
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	in.ID = request.ID(c)
+	shell, err := h.Shell(c, "", ui.SectionSources)
+	if err != nil {
+		return err
+	}
+	profile, err := call(c, h.memory.SourceProfile, in)
+	if err != nil {
+		return err
+	}
+	shell.Title = ui.Truncate(profile.Name, 60)
+	return page.Render(c, http.StatusOK, sources.ProfilePage(shell, sources.Profile{SourceProfile: profile, Here: c.Request().URL, Reviews: request.Caller(c).Reviews()}))
+}
+
+func (h *Handlers) previewRegrade(c echo.Context) error {
+	var form sources.RegradeForm
+	if err := request.Form(c, &form); err != nil {
+		return err
+	}
+	return h.showRegrade(c, form, nil)
+}
+
+func (h *Handlers) showRegrade(c echo.Context, form sources.RegradeForm, refusal *memory.Error) error {
+	shell, err := h.Shell(c, "Change sources", ui.SectionSources)
+	if err != nil {
+		return err
+	}
+	preview, err := call(c, h.memory.PreviewRegrade, form.Regrading)
+	if err != nil {
+		return err
+	}
+	view := sources.Regrade{RegradePreview: preview, Form: form, Reviews: request.Caller(c).Reviews(), Refusal: refusal}
+	shell.RefreshURL = form.Address(shell.Workspace)
+	return page.Render(c, statusOf(refusal), sources.RegradePage(shell, view))
+}
+
+func (h *Handlers) regrade(c echo.Context) error {
+	var form sources.RegradeForm
+	if err := request.Form(c, &form); err != nil {
+		return err
+	}
+	changed, err := call(c, h.memory.Regrade, form.Regrade)
+	if refusal := page.Refusal(err); refusal != nil {
+		return h.showRegrade(c, form, refusal)
+	} else if err != nil {
+		return err
+	}
+	return h.Redirect(c, form.Back(workspace(c)), ui.Flash{Message: sources.Done(form.Grade, changed)})
+}

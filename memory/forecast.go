@@ -1,0 +1,128 @@
+package memory
+
+import (
+	"context"
+
+	"stale/memory/graph"
+)
+
+// Forecast is what a change would do, shown before it is decided.
+type Forecast struct {
+	// Stale, Tainted and Cleared hold what would become so, apart from actions.
+	Stale, Tainted, Cleared Sample
+	// Blocked holds the actions that may run now and would not, and Unblocked the reverse.
+	Blocked, Unblocked Sample
+	// StillBlocked holds the actions that it reaches, which are blocked now and would stay so.
+	StillBlocked Sample
+	// Ran holds the actions that have already run on what would change.
+	Ran Sample
+}
+
+// forecastChanging is for replacing or retracting facts.
+func (r *reading) forecastChanging(facts ...graph.Seq) *Forecast {
+	effect := r.EffectOfChanging(facts...)
+	var stale []graph.Seq
+	for _, s := range effect.Affected {
+		if r.Kind(s) != graph.Action && r.Status(s) == graph.StatusValid {
+			stale = append(stale, s)
+		}
+	}
+	forecast := r.forecastActions(effect, func(graph.Seq) bool { return false })
+	forecast.Stale = r.sample(stale)
+	return forecast
+}
+
+// forecastMarking is for a change of trust or quarantine. It asks the firewall itself, on a view with the change made.
+func (r *reading) forecastMarking(kind graph.MarkKind, sources ...graph.SourceSeq) *Forecast {
+	effect, then := r.EffectOfSources(sources...), r.Supposing(kind, sources...)
+	var tainted, cleared []graph.Seq
+	for _, s := range effect.Affected {
+		switch {
+		case r.Kind(s) == graph.Action || then.Tainted(s) == r.Tainted(s):
+		case then.Tainted(s):
+			tainted = append(tainted, s)
+		default:
+			cleared = append(cleared, s)
+		}
+	}
+	firewall := then.Firewall(r.moment.UnixMicro())
+	forecast := r.forecastActions(effect, func(action graph.Seq) bool { return firewall.State(action).Allowed() })
+	forecast.Tainted, forecast.Cleared = r.sample(tainted), r.sample(cleared)
+	return forecast
+}
+
+func (r *reading) forecastActions(effect graph.Effect, allowedThen func(graph.Seq) bool) *Forecast {
+	var blocked, unblocked, still []graph.Seq
+	for _, s := range effect.Affected {
+		if r.Kind(s) != graph.Action {
+			continue
+		}
+		switch now, then := r.firewall().State(s).Allowed(), allowedThen(s); {
+		case now && !then:
+			blocked = append(blocked, s)
+		case !now && then:
+			unblocked = append(unblocked, s)
+		case !now:
+			still = append(still, s)
+		}
+	}
+	return &Forecast{Blocked: r.sample(blocked), Unblocked: r.sample(unblocked), StillBlocked: r.sample(still), Ran: r.sample(effect.Ran)}
+}
+
+// Case is an item with all that a reviewer needs to decide it.
+type Case struct {
+	*Item
+	Custody
+
+	// Filer is the agent or person who filed it.
+	Filer   *Source
+	HoldsUp bool
+	// Rivals counts the other changes that wait on the same fact.
+	Rivals int
+	// Moves says how the fact has changed since the item was filed.
+	Moves []*Move
+	// Forecast is what approving would do. It is nil once the item is decided.
+	Forecast *Forecast
+	// Endorsable says that the new fact would be tainted, and that endorsing it would clear that.
+	Endorsable bool
+	// StaysTainted says that a quarantine would taint the new fact, endorsed or not.
+	StaysTainted bool
+	// Undoable says that it is decided, and nothing has moved since.
+	Undoable bool
+}
+
+func (s *Service) ReviewCase(ctx context.Context, caller Caller, in ItemQuery) (*Case, error) {
+	if err := admit(caller, anyone, in); err != nil {
+		return nil, err
+	}
+	item, err := s.findItem(ctx, caller, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	openBy, err := s.openByColleagues(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Case, error) {
+		filed := r.Mark(item.Opened)
+		c := &Case{Item: r.item(item), Custody: r.custody(item), Filer: r.source(filed.By)}
+		if item.Status != ItemPending {
+			c.Undoable = r.whyNotUndoable([]ItemRecord{item}, c.Decided.Revision) == nil
+			return c, nil
+		}
+		c.OpenBy, c.HoldsUp = openBy[item.ID], r.holdsUp(r.HoldUps(r.moment.UnixMicro()), item)
+		if item.Fact == 0 {
+			c.Forecast = r.forecastMarking(opposites[item.Kind][0], item.Source)
+			return c, nil
+		}
+		c.Forecast, c.Rivals = r.forecastChanging(r.Newest(item.Fact)), max(0, r.WaitingOn(item.Fact)-1)
+		if c.Moved {
+			c.Moves = r.moves(r.MovesOf(graph.Subject{Versions: []graph.Seq{item.Fact}}, max(filed.Revision, r.Version(item.Fact).Revision)))
+		}
+		if item.Kind == ItemReplace {
+			c.StaysTainted = r.Quarantined(item.Source) || r.Quarantined(filed.By)
+			c.Endorsable = !c.StaysTainted && !r.Trusted(item.Source)
+		}
+		return c, nil
+	})
+}

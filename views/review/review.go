@@ -1,0 +1,250 @@
+// Package review shows the queue of changes that wait for a person.
+package review
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"stale/memory"
+	"stale/views/parts"
+	"stale/views/ui"
+)
+
+// Links makes addresses that keep the queue's filter.
+type Links struct {
+	Workspace ui.Workspace
+	Filter    memory.TriageFilter
+}
+
+// To returns the address of a page beneath /review, with more name, value pairs.
+func (l Links) To(page string, pairs ...string) string {
+	f, bySource := l.Filter, ""
+	if f.BySource {
+		bySource = "true"
+	}
+	filter := []string{"tray", string(f.Tray), "query", f.Query, "kind", string(f.Kind), "reason", string(f.Reason), "source", f.Source, "by_source", bySource}
+	return parts.Address(l.Workspace.Path("/review"+page), append(filter, pairs...)...)
+}
+
+// Item returns the address of an item beside the list, or of the list if the id is empty.
+func (l Links) Item(id string, pairs ...string) string {
+	if id == "" {
+		return l.To("", pairs...)
+	}
+	return l.To("/"+url.PathEscape(id), pairs...)
+}
+
+func (l Links) with(change func(*memory.TriageFilter)) Links {
+	change(&l.Filter)
+	return l
+}
+
+func (l Links) unfiltered() string {
+	return Links{l.Workspace, memory.TriageFilter{Tray: l.Filter.Tray, BySource: l.Filter.BySource}}.To("")
+}
+
+// Input is what the reviewer had typed and selected when a form was refused.
+type Input struct {
+	Content string        `json:"content"`
+	Note    string        `json:"note"`
+	Picks   []memory.Pick `json:"picks"`
+}
+
+// Queue is the list, with an item open beside it unless Case is nil.
+type Queue struct {
+	Links
+
+	Cursor string
+	List   *memory.TriageList
+	Case   *memory.Case
+	// Me is zero for someone who may only look.
+	Me        memory.Reviewer
+	Reviewers []memory.Reviewer
+	Input     Input
+	BulkNote  string
+	Refusal   *memory.Error
+}
+
+func (q Queue) reviews() bool { return q.Me.ID != "" }
+
+func (q Queue) decidedTray() bool { return q.Filter.Tray == memory.TrayDecided }
+
+func (q Queue) selectable() bool { return q.reviews() && !q.decidedTray() }
+
+func (q Queue) openID() string {
+	if q.Case == nil {
+		return ""
+	}
+	return q.Case.ID
+}
+
+// rowLink keeps the cursor only among decided items. A waiting item finds its own page.
+func (q Queue) rowLink(id string) string {
+	if q.decidedTray() {
+		return q.Item(id, "cursor", q.Cursor)
+	}
+	return q.Item(id)
+}
+
+func (q Queue) startsGroup(i int) bool {
+	rows := q.List.Items
+	return q.Filter.BySource && !q.decidedTray() && (i == 0 || rows[i-1].Source.ID != rows[i].Source.ID)
+}
+
+func (q Queue) tabs() []ui.Tab {
+	tab := func(label string, tray memory.Tray) ui.Tab {
+		link := q.with(func(f *memory.TriageFilter) { f.Tray = tray })
+		tray = cmp.Or(tray, memory.TrayOpen)
+		return ui.Tab{Label: label, Href: link.To(""), Count: q.List.Trays[tray], Current: tray == cmp.Or(q.Filter.Tray, memory.TrayOpen)}
+	}
+	return []ui.Tab{
+		tab("To review", ""), tab("Assigned to me", memory.TrayMine), tab("With colleagues", memory.TrayColleagues),
+		tab("Snoozed", memory.TraySnoozed), tab("Decided", memory.TrayDecided),
+	}
+}
+
+func (q Queue) pages() ui.Pages {
+	list := q.List
+	pages := ui.Pages{Summary: ui.Plural(list.Total, "item")}
+	if len(list.Items) < list.Total && !q.decidedTray() {
+		pages.Summary = ui.Number(list.Skipped+1) + "–" + ui.Number(list.Skipped+len(list.Items)) + " of " + ui.Number(list.Total)
+	}
+	if list.PreviousCursor != "" {
+		pages.Previous = q.To("", "cursor", list.PreviousCursor)
+	} else if q.decidedTray() && q.Cursor != "" {
+		pages.First = q.To("")
+	}
+	if list.NextCursor != "" {
+		pages.Next = q.To("", "cursor", list.NextCursor)
+	}
+	return pages
+}
+
+func kindOptions() []ui.Option {
+	options := []ui.Option{{Label: "Any kind"}}
+	for _, kind := range memory.ItemKind("").Values() {
+		options = append(options, ui.Option{Value: kind, Label: parts.ItemKindLabel(memory.ItemKind(kind))})
+	}
+	return options
+}
+
+var reasonLabels = map[memory.Reason]string{
+	memory.UntrustedSource: "Untrusted source",
+	memory.Policy:          "Workspace policy",
+	memory.ClearsTaint:     "Would clear taint",
+}
+
+func reasonOptions() []ui.Option {
+	options := []ui.Option{{Label: "Any reason"}}
+	for _, reason := range memory.Reason("").Values() {
+		options = append(options, ui.Option{Value: reason, Label: reasonLabels[memory.Reason(reason)]})
+	}
+	return options
+}
+
+func heading(c *memory.Case) string {
+	switch {
+	case c.Kind == memory.ItemTrust:
+		return "Trust a source"
+	case c.Kind == memory.ItemRestore:
+		return "Lift a quarantine"
+	case c.Kind == memory.ItemRetract:
+		return "Retract a fact"
+	case c.New.Correction:
+		return "Correct a fact"
+	default:
+		return "Replace a fact"
+	}
+}
+
+// whyItWaits puts a reason in plain words. It quotes no name, since a stranger chooses theirs.
+func whyItWaits(c *memory.Case, reason memory.Reason) string {
+	switch {
+	case reason == memory.Policy:
+		return "This workspace has a person review every change that an agent makes to a fact."
+	case c.Kind == memory.ItemTrust:
+		return "An agent asks for this source to be trusted, and only a person can grant that."
+	case c.Kind == memory.ItemRestore:
+		return "An agent asks for this quarantine to be lifted, and only a person can do that."
+	case reason == memory.ClearsTaint:
+		return "It would replace a tainted fact with a clean one, and only a person can clear taint."
+	case c.Source.Quarantined:
+		return "It comes from a quarantined source."
+	case c.Filer.Quarantined:
+		return "The agent that filed it is quarantined."
+	case c.Source.Trust == memory.Trusted:
+		return "Its source, or the agent that filed it, was not trusted at the time."
+	default:
+		return "It comes from an untrusted source, which cannot change a fact by itself."
+	}
+}
+
+func meanwhile(c *memory.Case) string {
+	switch {
+	case c.Disputes:
+		return "Until it is decided, actions that rest on the fact are blocked."
+	case c.Old != nil:
+		return "Until it is decided, the current fact stands."
+	default:
+		return ""
+	}
+}
+
+// inContext marks a claim within its quote. A quote that only repeats the claim is left out.
+func inContext(q ui.Quotation, claim string) ui.Quotation {
+	if q.Text == claim {
+		q.Text = ""
+		return q
+	}
+	words := strings.TrimSuffix(claim, ".")
+	if before, after, found := strings.Cut(q.Text, words); found && words != "" {
+		q.Before, q.Text, q.After = before, words, after
+	}
+	return q
+}
+
+func oldQuote(w ui.Workspace, c *memory.Case) ui.Quotation {
+	return inContext(parts.Quotation(w, c.Old), c.Old.Content)
+}
+
+func newQuote(w ui.Workspace, c *memory.Case) ui.Quotation {
+	return inContext(ui.Quotation{
+		Text: c.New.Quote, Author: c.New.Author, URL: c.New.URL, Time: cmp.Or(c.New.ObservedAt, c.Filed.At),
+		Source: c.Source.Name, SourceHref: parts.SourcePath(w, c.Source.ID), Trust: parts.Standing(c.Source),
+	}, newWording(c))
+}
+
+// newWording is what was stored, once something has been, since the reviewer may have edited it.
+func newWording(c *memory.Case) string {
+	if c.Result != nil {
+		return c.Result.Content
+	}
+	return c.New.Content
+}
+
+func oldLabel(c *memory.Case) string {
+	switch {
+	case c.Status != memory.ItemPending:
+		return "The fact at the time"
+	case c.Old.Retraction != nil:
+		return "Retracted fact"
+	default:
+		return "Current fact"
+	}
+}
+
+// reachLink leads to all that a decision reaches.
+func reachLink(w ui.Workspace, c *memory.Case) string {
+	if c.Old == nil {
+		return parts.SourcePath(w, c.Source.ID)
+	}
+	return parts.NodePath(w, c.Old.Ref)
+}
+
+func ruling(status memory.ItemStatus, keptBoth bool) string {
+	if keptBoth {
+		return "kept both"
+	}
+	return string(status)
+}

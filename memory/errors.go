@@ -3,6 +3,7 @@ package memory
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // Code is the kind of a refusal. Its values are HTTP's, since every door speaks HTTP.
@@ -80,4 +81,11 @@ func AsError(err error) *Error {
 func (c Code) Is(err error) bool {
 	refusal, ok := errors.AsType[*Error](err)
 	return ok && refusal.Code == c
+}
+
+// RecoverInto, when deferred, turns a panic into an error, so that a bug fails one request closed.
+func RecoverInto(err *error) {
+	if fault := recover(); fault != nil { //nolint:revive // The function itself is what callers defer.
+		*err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+	}
 }

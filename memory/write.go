@@ -3,8 +3,6 @@ package memory
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -136,11 +134,7 @@ func (s *Service) commit(w *workspace, group []*command) (head Head, err error) 
 
 func (s *Service) decide(ctx context.Context, w *workspace, c *command, head Head, settings Settings, claimed map[string]bool) (d *draft, err error) {
 	// This runs outside any request's goroutine, where a panic would end the process.
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic while deciding a write: %v\n%s", fault, debug.Stack())
-		}
-	}()
+	defer RecoverInto(&err)
 	for attempt := 0; ; attempt++ {
 		if err := c.abandoned(); err != nil {
 			return nil, err

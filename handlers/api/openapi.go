@@ -1,0 +1,160 @@
+package api
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"stale/memory"
+)
+
+type document struct {
+	OpenAPI    string                          `json:"openapi"`
+	Info       info                            `json:"info"`
+	Servers    []server                        `json:"servers"`
+	Security   []map[string][]string           `json:"security"`
+	Paths      map[string]map[string]*endpoint `json:"paths"`
+	Components components                      `json:"components"`
+}
+
+type info struct {
+	Title       string `json:"title"`
+	Version     string `json:"version"`
+	Description string `json:"description"`
+}
+
+type server struct {
+	URL string `json:"url"`
+}
+
+type components struct {
+	Schemas         map[string]*jsonschema.Schema `json:"schemas"`
+	SecuritySchemes map[string]securityScheme     `json:"securitySchemes"`
+}
+
+type securityScheme struct {
+	Type   string `json:"type"`
+	Scheme string `json:"scheme"`
+}
+
+type endpoint struct {
+	OperationID string          `json:"operationId"`
+	Description string          `json:"description"`
+	Parameters  []parameter     `json:"parameters,omitempty"`
+	RequestBody *body           `json:"requestBody,omitempty"`
+	Responses   map[string]body `json:"responses"`
+}
+
+type parameter struct {
+	Name     string             `json:"name"`
+	In       string             `json:"in"`
+	Required bool               `json:"required"`
+	Schema   *jsonschema.Schema `json:"schema"`
+}
+
+type body struct {
+	Description string               `json:"description,omitempty"`
+	Content     map[string]mediaType `json:"content"`
+}
+
+type mediaType struct {
+	Schema *jsonschema.Schema `json:"schema"`
+}
+
+func jsonBody(description string, schema *jsonschema.Schema) body {
+	return body{description, map[string]mediaType{"application/json": {schema}}}
+}
+
+// shapes are named wherever they occur, which also breaks the cycle from a node to its verdict and back.
+var shapes = []reflect.Type{
+	reflect.TypeFor[memory.Node](), reflect.TypeFor[memory.Source](), reflect.TypeFor[memory.Verdict](),
+	reflect.TypeFor[memory.Item](), reflect.TypeFor[memory.Move](), reflect.TypeFor[memory.Error](),
+}
+
+func reference(t reflect.Type) *jsonschema.Schema {
+	return &jsonschema.Schema{Ref: "#/components/schemas/" + t.Name()}
+}
+
+// OpenAPI describes the routes, from the types that they decode and encode.
+func OpenAPI(operations []Operation) ([]byte, error) {
+	doc := document{
+		OpenAPI: "3.1.0", Servers: []server{{Prefix}}, Security: []map[string][]string{{"key": {}}},
+		Info: info{"Stale", "1", "Send an API key as a bearer token. A signed-in person's session cookie works too, " +
+			"with X-Stale-Workspace: SLUG if they belong to several workspaces."},
+		Paths: map[string]map[string]*endpoint{},
+		Components: components{
+			Schemas:         map[string]*jsonschema.Schema{},
+			SecuritySchemes: map[string]securityScheme{"key": {"http", "bearer"}},
+		},
+	}
+	answers := slices.Clone(shapes)
+	for _, op := range operations {
+		if op.Path == "" {
+			continue
+		}
+		described, err := op.endpoint()
+		if err != nil {
+			return nil, err
+		}
+		path := strings.Replace(op.Path, ":id", "{id}", 1)
+		if doc.Paths[path] == nil {
+			doc.Paths[path] = map[string]*endpoint{}
+		}
+		doc.Paths[path][strings.ToLower(op.Method)], answers = described, append(answers, op.Out)
+	}
+	for _, t := range answers {
+		var err error
+		if doc.Components.Schemas[t.Name()], err = answerSchema(t); err != nil {
+			return nil, err
+		}
+	}
+	return json.MarshalIndent(doc, "", "  ")
+}
+
+func (op Operation) endpoint() (*endpoint, error) {
+	input, err := op.InputSchema()
+	if err != nil {
+		return nil, err
+	}
+	described := &endpoint{OperationID: op.Name, Description: op.Summary, Responses: map[string]body{
+		"200":     jsonBody("Done.", reference(op.Out)),
+		"default": jsonBody("Refused, with 400, 401, 403, 404, 409, 413, 429 or 503.", reference(reflect.TypeFor[memory.Error]())),
+	}}
+	if op.hasID() {
+		described.Parameters = []parameter{{"id", "path", true, input.Properties["id"]}}
+		isID := func(name string) bool { return name == "id" }
+		input.Required, input.PropertyOrder = slices.DeleteFunc(input.Required, isID), slices.DeleteFunc(input.PropertyOrder, isID)
+		delete(input.Properties, "id")
+	}
+	if op.Method != get {
+		described.RequestBody = new(jsonBody("", input))
+		return described, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(input.Properties)) {
+		described.Parameters = append(described.Parameters, parameter{name, "query", slices.Contains(input.Required, name), input.Properties[name]})
+	}
+	return described, nil
+}
+
+// answerSchema leaves objects open, since an answer may gain fields.
+func answerSchema(t reflect.Type) (*jsonschema.Schema, error) {
+	named := typeSchemas{}
+	for _, shape := range shapes {
+		if shape != t {
+			named[shape] = reference(shape)
+		}
+	}
+	return schemaOf(t, named, func(s *jsonschema.Schema) {
+		s.AdditionalProperties = nil
+		if s.Ref != "" && slices.Contains(s.Types, "null") {
+			*s = jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Ref: s.Ref}, {Type: "null"}}}
+		}
+		if slices.Contains(s.Types, "array") {
+			s.Type, s.Types = "array", nil
+		}
+	})
+}

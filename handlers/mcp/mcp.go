@@ -1,0 +1,88 @@
+// Package mcp is the door for agents that speak the Model Context Protocol.
+package mcp
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"stale/handlers/api"
+	"stale/handlers/request"
+	"stale/memory"
+)
+
+const (
+	Path       = "/api/mcp"
+	ServerName = "stale-memory"
+)
+
+//go:embed instructions.txt
+var instructions string
+
+type callerKey struct{}
+
+// Routes serves the tools among the operations behind authenticate.
+func Routes(e *echo.Echo, operations []api.Operation, authenticate echo.MiddlewareFunc, log *slog.Logger) error {
+	server := sdk.NewServer(&sdk.Implementation{Name: ServerName, Title: "Stale", Version: "1"}, &sdk.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+	})
+	for _, op := range operations {
+		if !op.Tool {
+			continue
+		}
+		schema, err := op.InputSchema()
+		if err != nil {
+			return err
+		}
+		// The SDK's typed tools would round a payload's long numbers, and word their errors differently from REST.
+		server.AddTool(&sdk.Tool{Name: op.Name, Description: op.Summary, InputSchema: schema, Annotations: annotations(op)}, call(op, log))
+	}
+	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: memory.MaxBody, PropagateRequestCancellation: true,
+		// It would refuse a reverse proxy on the same machine. The server checks the host for every route.
+		DisableLocalhostProtection: true,
+	})
+	e.Match([]string{http.MethodPost, http.MethodGet, http.MethodDelete}, Path, func(c echo.Context) error {
+		r := c.Request()
+		handler.ServeHTTP(c.Response(), r.WithContext(context.WithValue(r.Context(), callerKey{}, request.Caller(c))))
+		return nil
+	}, authenticate)
+	return nil
+}
+
+func annotations(op api.Operation) *sdk.ToolAnnotations {
+	readOnly := op.Method == http.MethodGet
+	return &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(!readOnly && !op.Harmless), OpenWorldHint: new(false)}
+}
+
+// call answers with the JSON that REST would, as text and, on success, as structured content too.
+func call(op api.Operation, log *slog.Logger) sdk.ToolHandler {
+	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		caller, _ := ctx.Value(callerKey{}).(memory.Caller)
+		answer, failure := attempt(ctx, op, caller, req.Params.Arguments)
+		if failure != nil {
+			answer = request.Refusal(ctx, log, op.Name, failure)
+		}
+		encoded, err := api.Encode(answer)
+		if err != nil {
+			return nil, err
+		}
+		result := &sdk.CallToolResult{IsError: failure != nil, Content: []sdk.Content{&sdk.TextContent{Text: string(encoded)}}}
+		if failure == nil {
+			result.StructuredContent = json.RawMessage(encoded)
+		}
+		return result, nil
+	}
+}
+
+// attempt runs on one of the SDK's goroutines, where a panic would end the process.
+func attempt(ctx context.Context, op api.Operation, caller memory.Caller, arguments []byte) (answer any, err error) {
+	defer memory.RecoverInto(&err)
+	return op.Call(ctx, caller, func(into any) error { return request.JSON(arguments, into) })
+}

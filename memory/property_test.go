@@ -1,0 +1,359 @@
+package memory_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/memorytest"
+)
+
+// TestAgreesWithTheModel runs random operations on the real stores and on the model. After
+// each, both must have accepted or refused it alike, and must give the same answers.
+func TestAgreesWithTheModel(t *testing.T) {
+	t.Parallel()
+	stores := memorytest.NewStores(t)
+	service, cold := stores.Service(t, memory.Options{}), stores.Service(t, memory.Options{})
+	met := map[string]bool{}
+	rapid.Check(t, func(rt *rapid.T) {
+		m := newMachine(stores.World(t, service), met)
+		for range 4 {
+			m.addFact(rt)
+			m.tick()
+		}
+		rt.Repeat(map[string]func(*rapid.T){
+			"add a fact": m.addFact, "derive": m.derive, "derive again": m.derive, "propose": m.propose, "propose again": m.propose,
+			"update a fact": m.updateFact, "resolve": m.resolve, "resolve again": m.resolve, "retract": m.retract, "change a source": m.changeSource,
+			"endorse": m.endorse, "decide": m.decide, "approve": m.approve, "revoke": m.revoke, "execute": m.execute, "handle": m.handle,
+			"": m.compare,
+		})
+		// Another server has only the graph to go by.
+		m.Service = cold
+		for _, v := range m.versions {
+			m.compareVersion(rt, v)
+		}
+		m.comparePast(rt)
+		_, err := cold.Verify(t.Context(), m.Agent.WorkspaceID)
+		require.NoError(rt, err)
+	})
+	for _, wanted := range []string{
+		"stale", "tainted", "disputed", "repeat", "superseded", "retracted", "executed",
+		"active", "withdrawn", "follow-up", "deep plan", "needs person", "queued",
+	} {
+		require.True(t, met[wanted], "the random runs never met %q", wanted)
+	}
+}
+
+type machine struct {
+	*memorytest.World
+	model
+
+	callers []memory.Caller
+	met     map[string]bool
+	past    []*memory.Verdict
+}
+
+func newMachine(w *memorytest.World, met map[string]bool) *machine {
+	m := &machine{World: w, met: met, model: model{clock: 1, sources: map[string]*modelSource{
+		memorytest.Team: {id: memorytest.Team, trusted: true}, memorytest.Stranger: {id: memorytest.Stranger},
+	}}}
+	m.callers = []memory.Caller{w.Agent, w.Reviewer, w.As(memory.Agent("sales", memory.Member, true))}
+	for _, caller := range m.callers {
+		m.sources[caller.Source] = &modelSource{id: caller.Source, trusted: true}
+		require.NoError(w.T, w.Record(w.T.Context(), caller, func(context.Context) (memory.Happening, error) {
+			return memory.Happening{Verb: "joined", Enrol: &caller.Actor}, nil
+		}))
+	}
+	return m
+}
+
+func pick[T any](t *rapid.T, label string, from ...T) T {
+	if len(from) == 0 {
+		t.Skip("nothing to pick as " + label)
+	}
+	return from[rapid.IntRange(0, len(from)-1).Draw(t, label)]
+}
+
+// pickVersion favours the newest versions, which makes deep graphs, and now and then ignores wanted, to be refused.
+func (m *machine) pickVersion(t *rapid.T, may, wanted func(*modelVersion) bool) *modelVersion {
+	careless := pick(t, "care", false, false, false, false, false, true)
+	candidates := slices.DeleteFunc(slices.Clone(m.versions), func(v *modelVersion) bool { return !may(v) || !careless && !wanted(v) })
+	slices.Reverse(candidates)
+	return pick(t, "version", candidates...)
+}
+
+func anyVersion(*modelVersion) bool  { return true }
+func isFact(v *modelVersion) bool    { return v.node.kind == graph.Fact }
+func isDerived(v *modelVersion) bool { return !isFact(v) }
+func isAction(v *modelVersion) bool  { return v.node.kind == graph.Action }
+func isValid(v *modelVersion) bool   { return v.status() == graph.StatusValid }
+func isStale(v *modelVersion) bool   { return v.status() == graph.StatusStale }
+func isNewest(v *modelVersion) bool  { return v.node.newest() == v }
+func notValid(v *modelVersion) bool  { return !isValid(v) }
+
+// refusal holds the code of the first rule that forbids an operation.
+type refusal struct{ code memory.Code }
+
+func (r *refusal) when(forbidden bool, code memory.Code) *refusal {
+	if r.code == 0 && forbidden {
+		r.code = code
+	}
+	return r
+}
+
+func refuse(forbidden bool, code memory.Code) *refusal { return new(refusal).when(forbidden, code) }
+
+// try reports whether the operation went through, as the model said it would.
+func try[In, Out any](t *rapid.T, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In, expected *refusal) (Out, bool) {
+	out, err := operation(t.Context(), caller, in)
+	if expected.code == 0 {
+		require.NoError(t, err, "%s sent %+v", caller.Name, in)
+	} else {
+		require.True(t, expected.code.Is(err), "%s sent %+v, expecting %d: %v", caller.Name, in, expected.code, err)
+	}
+	return out, err == nil
+}
+
+func ask[In, Out any](t *rapid.T, m *machine, operation func(context.Context, memory.Caller, In) (Out, error), in In) Out {
+	out, _ := try(t, operation, m.Agent, in, new(refusal))
+	return out
+}
+
+func (m *machine) newID() string { return fmt.Sprint("n", m.clock) }
+
+func (m *machine) pickSource(t *rapid.T, caller memory.Caller) (source *modelSource, mayCite bool) {
+	source = m.sources[pick(t, "source", memorytest.Team, memorytest.Team, memorytest.Stranger, caller.Source)]
+	return source, source.id == caller.Source || caller.IsPerson() || caller.Source == m.Agent.Source || !m.sources[caller.Source].quarantined
+}
+
+func (m *machine) addFact(t *rapid.T) {
+	caller := pick(t, "caller", m.callers...)
+	source, mayCite := m.pickSource(t, caller)
+	in := memory.Statement{ID: m.newID(), Kind: graph.Fact, Content: "a fact", SourceID: source.id}
+	if _, ok := try(t, m.Remember, caller, in, refuse(!mayCite, memory.Forbidden)); ok {
+		m.add(&modelNode{kind: graph.Fact}, modelVersion{id: in.ID, number: 1, content: in.Content, from: source, by: []*modelSource{m.sources[caller.Source]}})
+	}
+}
+
+func (m *machine) derive(t *rapid.T) {
+	m.addDerived(t, pick(t, "kind", graph.Belief, graph.Decision), "")
+}
+
+func (m *machine) propose(t *rapid.T) { m.addDerived(t, graph.Action, pickPayload(t)) }
+
+func pickPayload(t *rapid.T) string {
+	return pick(t, "payload", `{"pay":1}`, `{"pay":2}`, `{"pay":3}`, "")
+}
+
+func pickText(t *rapid.T) string { return pick(t, "text", "one", "two", "three", "four") }
+
+func (m *machine) pickParents(t *rapid.T, parents []*modelVersion) ([]*modelVersion, []string) {
+	for range pick(t, "parents", 1, 2, 1, 3) {
+		if parent := m.pickVersion(t, anyVersion, isValid); !slices.Contains(parents, parent) {
+			parents = append(parents, parent)
+		}
+	}
+	var refs []string
+	for _, parent := range parents {
+		refs = append(refs, parent.ref())
+	}
+	return parents, refs
+}
+
+func (m *machine) addDerived(t *rapid.T, kind graph.Kind, payload string) {
+	caller := pick(t, "caller", m.callers...)
+	parents, refs := m.pickParents(t, nil)
+	in := memory.NewNode{Statement: memory.Statement{ID: m.newID(), Kind: kind, Content: pickText(t), DependsOn: refs}, Payload: jsontext.Value(payload)}
+	if _, ok := try(t, m.Add, caller, in, refuse(slices.ContainsFunc(parents, notValid), memory.Conflict)); ok {
+		m.add(&modelNode{kind: kind}, modelVersion{id: in.ID, number: 1, content: in.Content, payload: payload, parents: parents, by: []*modelSource{m.sources[caller.Source]}})
+	}
+}
+
+func (m *machine) updateFact(t *rapid.T) {
+	caller, old := pick(t, "caller", m.callers...), m.pickVersion(t, isFact, (*modelVersion).current)
+	source, mayCite := m.pickSource(t, caller)
+	item := &modelItem{node: old.node, source: source, filer: m.sources[caller.Source], content: pick(t, "text", "one", "two", "three", ""), correction: rapid.Bool().Draw(t, "correction")}
+	in := memory.Update{ID: old.id, SourceID: source.id, NewContent: item.content, Retract: item.content == "", Correction: item.correction}
+	moot := in.Retract && old.retracted
+	change, ok := try(t, m.Update, caller, in, refuse(!isNewest(old), memory.Conflict).
+		when(!moot && old.retracted && !caller.IsPerson(), memory.Conflict).when(!moot && !mayCite, memory.Forbidden))
+	stranger := !source.trusted || source.quarantined || !caller.IsPerson() && item.filer.quarantined
+	switch {
+	case !ok:
+	case moot || !m.wouldChange(item):
+		require.Equal(t, memory.Unchanged, change.Outcome)
+	case stranger || !caller.IsPerson() && !in.Retract && old.tainted():
+		require.Equal(t, memory.Queued, change.Outcome)
+		m.met["queued"], item.id, item.disputes = true, change.ReviewID, !stranger
+		equal := slices.IndexFunc(m.waiting, func(other *modelItem) bool {
+			return other.node == item.node && other.source == source && other.content == item.content && other.disputes == item.disputes && other.correction == item.correction
+		})
+		if equal >= 0 {
+			require.Equal(t, m.waiting[equal].id, item.id, "equal waiting changes are one item")
+		} else {
+			m.waiting = append(m.waiting, item)
+		}
+	default:
+		m.applyItem(t, item, change)
+	}
+}
+
+func (m *machine) wouldChange(item *modelItem) bool {
+	old := item.node.newest()
+	if item.content == "" {
+		return !old.retracted
+	}
+	return old.retracted || old.from != item.source || old.content != item.content
+}
+
+func (m *machine) applyItem(t *rapid.T, item *modelItem, change *memory.Change) {
+	old := item.node.newest()
+	_, affected := m.dependents(old)
+	require.Equal(t, memory.Applied, change.Outcome)
+	require.Equal(t, affected, change.Affected)
+	if item.content == "" {
+		old.retracted = true
+	} else {
+		m.add(item.node, modelVersion{id: change.Node.ID, number: 1, content: item.content, from: item.source, by: []*modelSource{item.filer}})
+	}
+	if item.content == "" || item.correction {
+		m.alarm(func(v *modelVersion) bool { return v == old })
+	}
+}
+
+func (m *machine) decide(t *rapid.T) {
+	item := pick(t, "item", m.waiting...)
+	in := memory.Decision{ID: item.id, Decision: pick(t, "ruling", memory.RuledApproved, memory.RuledRejected), Basis: ask(t, m, m.ReviewItem, memory.ItemQuery{ID: item.id}).Basis}
+	caller := pick(t, "caller", m.Reviewer, m.Reviewer, m.Reviewer, m.Agent)
+	if change, ok := try(t, m.Decide, caller, in, refuse(!caller.IsPerson(), memory.Forbidden)); ok {
+		m.waiting = slices.DeleteFunc(m.waiting, func(other *modelItem) bool { return other == item })
+		if in.Decision == memory.RuledApproved && m.wouldChange(item) {
+			m.applyItem(t, item, change)
+		}
+	}
+}
+
+func (m *machine) owns(caller memory.Caller, v *modelVersion) bool {
+	return caller.IsPerson() || v.node.versions[0].by[0].id == caller.Source
+}
+
+func (m *machine) resolve(t *rapid.T) {
+	caller, old := pick(t, "caller", m.callers...), m.pickVersion(t, isDerived, isStale)
+	in, followed := memory.Resolution{ID: old.ref()}, old.followedParents()
+	next := modelVersion{id: old.id, number: old.number + 1, content: old.content, payload: old.payload, parents: followed}
+	switch pick(t, "edit", "none", "none", "reword", "rewire") {
+	case "reword":
+		if in.NewContent = pickText(t); isAction(old) {
+			in.Payload = jsontext.Value(pickPayload(t))
+		}
+		if next.content = in.NewContent; len(in.Payload) > 0 {
+			next.payload = string(in.Payload)
+		}
+	case "rewire":
+		next.parents, in.DependsOn = m.pickParents(t, slices.DeleteFunc(slices.Clone(followed), notValid))
+	}
+	dropped := slices.ContainsFunc(followed, func(parent *modelVersion) bool { return !slices.Contains(next.parents, parent) })
+	changed := dropped || len(next.parents) != len(followed) || next.content != old.content || next.payload != old.payload
+	_, ok := try(t, m.Resolve, caller, in, refuse(!isNewest(old), memory.Conflict).
+		when(isAction(old) && !m.owns(caller, old) && old.node.ran == nil, memory.Forbidden).
+		when(old.retracted && !caller.IsPerson(), memory.Conflict).
+		when(slices.ContainsFunc(next.parents, notValid), memory.Conflict).
+		when(dropped && !caller.IsPerson(), memory.Forbidden).
+		when(slices.ContainsFunc(next.parents, func(parent *modelVersion) bool { return parent == old || parent.restsOn(old) }), memory.Conflict).
+		when(changed && old.node.ran != nil, memory.Conflict))
+	if ok && (changed || !isValid(old)) {
+		if next.by = []*modelSource{m.sources[caller.Source]}; !caller.IsPerson() {
+			next.by = append(next.by, slices.DeleteFunc(slices.Clone(old.by), func(by *modelSource) bool { return by.id == caller.Source })...)
+		}
+		m.add(old.node, next)
+	}
+}
+
+func (m *machine) retract(t *rapid.T) {
+	caller, old := pick(t, "caller", m.callers...), m.pickVersion(t, isDerived, (*modelVersion).current)
+	_, ok := try(t, m.Update, caller, memory.Update{ID: old.ref(), Retract: true}, refuse(!isNewest(old), memory.Conflict).
+		when(!old.retracted && !m.owns(caller, old), memory.Forbidden).when(old.node.ran != nil, memory.Conflict))
+	if ok && !old.retracted {
+		if old.retracted = true; caller.IsPerson() && isAction(old) {
+			old.rejectedAt = m.clock
+		}
+		m.alarm(func(v *modelVersion) bool { return v == old })
+	}
+}
+
+func (m *machine) changeSource(t *rapid.T) {
+	source := m.sources[pick(t, "source", memorytest.Stranger, memorytest.Team, m.callers[2].Source, m.Agent.Source)]
+	in, before := memory.SourceChange{ID: source.id}, *source
+	switch pick(t, "change", "restore", "quarantine", "trust", "restore", "distrust") {
+	case "quarantine":
+		ask(t, m, m.Quarantine, in)
+		if source.quarantined = true; !before.quarantined {
+			m.alarm(func(v *modelVersion) bool { return slices.Contains(v.sources(), source) })
+		}
+	case "distrust":
+		ask(t, m, m.SetTrust, memory.TrustChange{SourceChange: in, Trust: memory.Untrusted})
+		source.trusted = false
+	case "restore":
+		try(t, m.Restore, m.Reviewer, in, new(refusal))
+		source.quarantined = false
+	case "trust":
+		try(t, m.SetTrust, m.Reviewer, memory.TrustChange{SourceChange: in, Trust: memory.Trusted}, new(refusal))
+		source.trusted = true
+	}
+	if *source != before {
+		source.timesSet++
+	}
+}
+
+func (m *machine) endorse(t *rapid.T) {
+	fact := m.pickVersion(t, isFact, (*modelVersion).tainted)
+	if _, ok := try(t, m.Endorse, m.Reviewer, memory.Endorsement{ID: fact.id}, refuse(!fact.current(), memory.Conflict)); ok && !fact.from.trusted {
+		fact.endorsed = true
+	}
+}
+
+func (m *machine) approvable(v *modelVersion) bool {
+	return v.current() && v.node.ran == nil && !m.allowed(v)
+}
+
+func (m *machine) approve(t *rapid.T) {
+	action := m.pickVersion(t, isAction, m.approvable)
+	in := memory.NewApproval{ID: action.ref(), Note: "fine", AncestryHash: ask(t, m, m.Check, memory.NodeQuery{ID: action.ref()}).AncestryHash}
+	if in.AncestryHash == "" {
+		in.AncestryHash = "none"
+	}
+	if _, ok := try(t, m.Approve, m.Reviewer, in, refuse(!m.approvable(action), memory.Conflict)); ok {
+		action.node.approval = &modelApproval{version: action, pinned: m.pin(action)}
+	}
+}
+
+func (m *machine) revoke(t *rapid.T) {
+	revocable := func(v *modelVersion) bool {
+		return isNewest(v) && v.node.ran == nil && v.node.approval != nil && !v.node.approval.withdrawn
+	}
+	action := m.pickVersion(t, isAction, revocable)
+	if _, ok := try(t, m.Revoke, m.Reviewer, memory.Veto{ID: action.ref(), Note: "no"}, refuse(!revocable(action), memory.Conflict)); ok {
+		action.node.approval.withdrawn = true
+	}
+}
+
+func (m *machine) execute(t *rapid.T) {
+	action := m.pickVersion(t, isAction, m.allowed)
+	expected := refuse(action.node.ran != nil || !isNewest(action), memory.Conflict).when(!m.allowed(action), memory.Forbidden)
+	if _, ok := try(t, m.Execute, m.Agent, memory.Execution{ID: action.ref()}, expected); ok {
+		action.node.ran, action.node.ranAt = action, m.clock
+	}
+}
+
+func (m *machine) handle(t *rapid.T) {
+	action := m.pickVersion(t, isAction, func(v *modelVersion) bool { return v.node.followUp })
+	try(t, m.MarkHandled, m.Reviewer, memory.Handling{IDs: []string{action.id}}, new(refusal))
+	action.node.followUp = false
+}

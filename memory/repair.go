@@ -11,7 +11,7 @@ import (
 type RepairQuery struct {
 	Page
 
-	// Cause is the ref of a version that changed. If it is empty or fully repaired, the oldest cause is shown.
+	// Cause is the ref of a version that changed, or of one that it made stale. If it is empty or fully repaired, the oldest cause is shown.
 	Cause string `json:"cause,omitzero"`
 }
 
@@ -42,6 +42,7 @@ type OpenFallout struct {
 	// Newest is the last version of what changed, and nil if that is the one that was retracted.
 	Newest    *Node
 	Layers    []RepairLayer
+	Shown     int
 	Prospects Prospects
 	// Basis covers the steps on this page.
 	Basis     string
@@ -109,10 +110,12 @@ func (s *Service) Repair(ctx context.Context, caller Caller, in RepairQuery) (*R
 	})
 }
 
-// falloutOf returns the position of a cause among the fallouts, or -1.
+// falloutOf returns the position of the fallout that has the version as its cause or as a step, or -1.
 func (r *reading) falloutOf(ref string) int {
-	cause := r.Find(splitRef(ref))
-	return slices.IndexFunc(r.Fallouts(), func(f graph.Fallout) bool { return f.Cause == cause })
+	named := r.Find(splitRef(ref))
+	return slices.IndexFunc(r.Fallouts(), func(f graph.Fallout) bool {
+		return f.Cause == named || r.Status(named) == graph.StatusStale && slices.ContainsFunc(f.Steps, func(step graph.Step) bool { return step.Seq == named })
+	})
 }
 
 func (r *reading) fallout(f graph.Fallout) Fallout {
@@ -125,7 +128,7 @@ func (r *reading) openFallout(f graph.Fallout, w window) *OpenFallout {
 		steps, listing = pageOf(window{limit: w.limit}, f.Steps, stepKey)
 	}
 	open := &OpenFallout{
-		Fallout: r.fallout(f), Listing: listing, Prospects: r.prospects(r.firewall().AfterRecheck(f.Steps)),
+		Fallout: r.fallout(f), Listing: listing, Shown: len(steps), Prospects: r.prospects(r.firewall().AfterRecheck(f.Steps)),
 		Basis: r.Basis(r.subjectOfSteps(steps)), MayRepair: r.mayEdit(),
 	}
 	if newest := r.Newest(f.Cause); newest != f.Cause {

@@ -29,6 +29,9 @@ func (h *Handlers) Routes(g *echo.Group) {
 	g.GET("/live", h.live)
 	h.reviewRoutes(g)
 	h.sourceRoutes(g)
+	h.nodeRoutes(g)
+	h.memoryRoutes(g)
+	h.repairRoutes(g)
 }
 
 // live tells a page whether the workspace has moved on from the revision that it shows.

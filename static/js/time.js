@@ -34,3 +34,10 @@ onRender(() => showTimes());
 setInterval(showTimes, minute);
 addEventListener("beforeprint", () => showTimes(true));
 addEventListener("afterprint", () => showTimes());
+
+// A field for a date and time means UTC unless the form says otherwise.
+onRender(() => {
+  const zone = exact.resolvedOptions().timeZone;
+  for (const field of all("input[data-zone]")) field.setAttribute("value", zone);
+  for (const label of all("[data-zone-name]")) label.textContent = zone.replaceAll("_", " ");
+});

@@ -1,4 +1,4 @@
-import { all, announce, on, one } from "./dom.js";
+import { all, announce, on, one, onRender } from "./dom.js";
 
 const showCopiedMs = 2000;
 
@@ -26,4 +26,15 @@ document.addEventListener("click", (event) => {
   for (const menu of all("details.menu[open]")) {
     if (!event.composedPath().includes(menu)) menu.removeAttribute("open");
   }
+});
+
+// A picture that is wider than its frame opens on the node that it is about.
+const centred = new WeakSet();
+onRender(() => {
+  const focus = one(".picture [aria-current]");
+  const frame = focus?.closest(".picture");
+  if (!focus || !frame || centred.has(frame)) return;
+  centred.add(frame);
+  const card = focus.getBoundingClientRect();
+  frame.scrollLeft += card.left - frame.getBoundingClientRect().left - (frame.clientWidth - card.width) / 2;
 });

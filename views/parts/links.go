@@ -3,6 +3,7 @@ package parts
 
 import (
 	"net/url"
+	"strings"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -10,7 +11,27 @@ import (
 )
 
 // NodePath takes an id, for the newest version, or a ref.
-func NodePath(w ui.Workspace, ref string) string { return w.Path("/nodes/" + url.PathEscape(ref)) }
+func NodePath(w ui.Workspace, ref string) string {
+	return With(w.Path("/nodes/"+url.PathEscape(ref)), "as_of", w.AsOf)
+}
+
+// RepairPath takes the ref of a cause or of a stale node, or "" for the oldest cause.
+func RepairPath(w ui.Workspace, ref string) string { return With(w.Path("/repair"), "cause", ref) }
+
+// With adds name, value pairs to an address's query, leaving out those with no value.
+func With(address string, pairs ...string) string {
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i+1] == "" {
+			continue
+		}
+		separator := "?"
+		if strings.Contains(address, "?") {
+			separator = "&"
+		}
+		address += separator + pairs[i] + "=" + url.QueryEscape(pairs[i+1])
+	}
+	return address
+}
 
 func ActionPath(w ui.Workspace, id string) string { return w.Path("/actions/" + url.PathEscape(id)) }
 
@@ -21,7 +42,7 @@ func ReviewPath(w ui.Workspace, id string) string { return w.Path("/review/" + u
 // PathOf leads to where a version is best seen: a current action's own page, and otherwise its why.
 func PathOf(w ui.Workspace, n *memory.Node) string {
 	switch {
-	case n.Status == graph.StatusSuperseded:
+	case n.Status == graph.StatusSuperseded || w.AsOf != "":
 		return NodePath(w, n.Ref)
 	case n.Kind == graph.Action:
 		return ActionPath(w, n.ID)

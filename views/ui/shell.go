@@ -45,7 +45,17 @@ type Shell struct {
 }
 
 // Workspace names a workspace.
-type Workspace struct{ Slug, Name string }
+type Workspace struct {
+	Slug, Name string
+	// AsOf is set on a page about the past, so that its links to nodes stay there.
+	AsOf string
+}
+
+// At returns the workspace as of a revision or a time, or as it is now for "".
+func (w Workspace) At(asOf string) Workspace {
+	w.AsOf = asOf
+	return w
+}
 
 // Path returns the address of a page of the workspace, such as Path("/review").
 func (w Workspace) Path(page string) string {

@@ -1,0 +1,22 @@
+package request
+
+import (
+	"time"
+	_ "time/tzdata" // The browser names its zone, which the host may not know.
+
+	"stale/memory"
+)
+
+// Moment reads a parts.MomentField: a date and time on the clocks of a zone, which is UTC if empty.
+func Moment(field, value, zone string) (time.Time, error) {
+	location, err := time.LoadLocation(zone)
+	if err != nil {
+		return time.Time{}, memory.FieldErrorf(memory.Invalid, field, "Stale does not know the time zone %.60q. Set your browser to another, such as UTC.", zone)
+	}
+	for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05"} {
+		if moment, err := time.ParseInLocation(layout, value, location); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, memory.FieldErrorf(memory.Invalid, field, "%.40q is not a date and time. Give one such as 2027-01-31T09:30.", value)
+}

@@ -1,0 +1,151 @@
+package web
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/views/parts"
+	"stale/views/shelf"
+	"stale/views/ui"
+)
+
+func (h *Handlers) memoryRoutes(g *echo.Group) {
+	g.GET("/memory", h.browse)
+	g.GET("/memory/new", h.newNode)
+	g.POST("/memory/new", h.addNode)
+	g.GET("/memory/grounds", h.findGrounds)
+	g.GET("/memory/speakers", h.findSpeakers)
+}
+
+func (h *Handlers) browse(c echo.Context) error {
+	var in memory.BrowseQuery
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	if c.QueryParam("tainted") == "" {
+		// The decoder reads the filter's empty choice as false.
+		in.Tainted = nil
+	}
+	shell, err := h.Shell(c, "Memory", ui.SectionMemory)
+	if err != nil {
+		return err
+	}
+	found, err := call(c, h.memory.Browse, in)
+	if err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, shelf.List(shell, in, found, parts.Paging(c.Request().URL, len(found.Nodes), found.Listing, "node")))
+}
+
+func (h *Handlers) newNode(c echo.Context) error {
+	var form shelf.Form
+	if err := request.Form(c, &form); err != nil {
+		return err
+	}
+	return h.showNewNode(c, form, nil)
+}
+
+func (h *Handlers) showNewNode(c echo.Context, form shelf.Form, refusal *memory.Error) error {
+	if !slices.Contains(graph.Kinds[:], form.Kind) {
+		form.Kind = graph.Fact
+	}
+	shell, err := h.Shell(c, "Add to memory", ui.SectionMemory)
+	if err != nil {
+		return err
+	}
+	var speakers *memory.Speakers
+	var grounds *memory.Grounds
+	if form.Kind == graph.Fact {
+		speakers, err = call(c, h.memory.Speakers, memory.SpeakersQuery{Find: form.Find, Chosen: form.SourceID})
+	} else {
+		grounds, err = call(c, h.memory.Grounds, memory.GroundsQuery{Find: form.Find, Chosen: form.DependsOn})
+	}
+	if err != nil {
+		return err
+	}
+	return page.Render(c, statusOfForm(refusal), shelf.New(shell, form, speakers, grounds, refusal))
+}
+
+func (h *Handlers) addNode(c echo.Context) error {
+	var form shelf.Form
+	err := request.Form(c, &form)
+	if err != nil {
+		return err
+	}
+	var node *memory.Node
+	if form.Step != "" {
+		err = h.takeStep(c, &form.NodeFields)
+	} else if node, err = h.saveNode(c, form); err == nil {
+		return h.Redirect(c, parts.PathOf(workspace(c), node), ui.Flash{Message: "The " + string(node.Kind) + " is saved."})
+	}
+	refusal := page.Refusal(err)
+	if err != nil && refusal == nil {
+		return err
+	}
+	return h.showNewNode(c, form, refusal)
+}
+
+func (h *Handlers) saveNode(c echo.Context, form shelf.Form) (*memory.Node, error) {
+	attribution, err := attributionOf(form.NodeFields)
+	if err != nil {
+		return nil, err
+	}
+	statement := memory.Statement{Kind: form.Kind, Content: form.Content, SourceID: form.SourceID, DependsOn: form.DependsOn, Attribution: attribution}
+	return call(c, h.memory.Add, memory.NewNode{Statement: statement, Payload: payloadOf(form.NodeFields)})
+}
+
+// takeStep does what a picker's button asks before its form is shown again.
+func (h *Handlers) takeStep(c echo.Context, fields *parts.NodeFields) error {
+	if fields.Step != parts.StepRegister {
+		return nil
+	}
+	source, err := call(c, h.memory.RegisterSource, memory.NewSource{Name: strings.TrimSpace(fields.Find)})
+	if err == nil {
+		fields.SourceID, fields.Find = source.ID, ""
+	}
+	return err
+}
+
+func attributionOf(fields parts.NodeFields) (attribution memory.Attribution, err error) {
+	attribution = memory.Attribution{Quote: fields.Quote, Author: fields.Author, URL: fields.URL}
+	if fields.SaidAt != "" {
+		attribution.ObservedAt, err = request.Moment("said_at", fields.SaidAt, fields.Zone)
+	}
+	return attribution, err
+}
+
+func payloadOf(fields parts.NodeFields) jsontext.Value {
+	return jsontext.Value(strings.TrimSpace(fields.Payload))
+}
+
+func (h *Handlers) findGrounds(c echo.Context) error {
+	var in memory.GroundsQuery
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	grounds, err := call(c, h.memory.Grounds, in)
+	if err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, parts.GroundsChoices(in.Find, grounds))
+}
+
+func (h *Handlers) findSpeakers(c echo.Context) error {
+	var in memory.SpeakersQuery
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	speakers, err := call(c, h.memory.Speakers, in)
+	if err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, parts.SpeakerChoices(in.Find, in.Chosen, speakers))
+}

@@ -1,0 +1,121 @@
+package web
+
+import (
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/views/parts"
+	"stale/views/ui"
+	"stale/views/why"
+)
+
+// nodeEdit applies one of the forms of a node's page.
+type nodeEdit func(c echo.Context, ref string, form why.Form) (*memory.Change, error)
+
+func (h *Handlers) nodeEdits() map[memory.Edit]nodeEdit {
+	return map[memory.Edit]nodeEdit{
+		memory.EditConfirm: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			return h.recheckNode(c, memory.Resolution{ID: ref, Note: form.Reason, Basis: form.Basis})
+		},
+		memory.EditRewire: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			in := rewording(ref, form)
+			// No tick at all is an empty list, which is refused; a nil one would keep the grounds.
+			in.DependsOn = append([]string{}, form.DependsOn...)
+			return h.recheckNode(c, in)
+		},
+		memory.EditReplace: h.replaceNode,
+		memory.EditRetract: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			return call(c, h.memory.Update, memory.Update{ID: ref, Retract: true, Reason: form.Reason, Basis: form.Basis})
+		},
+		memory.EditEndorse: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			return call(c, h.memory.Endorse, memory.Endorsement{ID: ref, Note: form.Reason, Basis: form.Basis})
+		},
+		memory.EditReinstate: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			return call(c, h.memory.Reinstate, memory.Reinstatement{ID: ref, Note: form.Reason, Basis: form.Basis})
+		},
+	}
+}
+
+func (h *Handlers) replaceNode(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+	// Only an action's form has a field for its call.
+	if c.Request().PostForm.Has("payload") {
+		return h.recheckNode(c, rewording(ref, form))
+	}
+	attribution, err := attributionOf(form.NodeFields)
+	if err != nil {
+		return nil, err
+	}
+	return call(c, h.memory.Update, memory.Update{
+		ID: ref, NewContent: form.Content, SourceID: form.SourceID, Correction: form.Correction,
+		Reason: form.Reason, Basis: form.Basis, Attribution: attribution,
+	})
+}
+
+func rewording(ref string, form why.Form) memory.Resolution {
+	return memory.Resolution{ID: ref, NewContent: form.Content, Payload: payloadOf(form.NodeFields), Note: form.Reason, Basis: form.Basis}
+}
+
+func (h *Handlers) recheckNode(c echo.Context, in memory.Resolution) (*memory.Change, error) {
+	node, err := call(c, h.memory.Resolve, in)
+	if err == nil && node.Ref == in.ID {
+		return &memory.Change{Outcome: memory.Unchanged, Node: node, Message: "It is valid and already says this."}, nil
+	}
+	return &memory.Change{Outcome: memory.Applied, Node: node}, err
+}
+
+func (h *Handlers) editNode(edit memory.Edit, apply nodeEdit) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		p := why.Page{Query: memory.TraceQuery{NodeQuery: memory.NodeQuery{ID: request.ID(c)}, Do: edit}}
+		err := request.Form(c, &p.Form)
+		if err != nil {
+			return err
+		}
+		var change *memory.Change
+		if p.Form.Step != "" {
+			err = h.takeStep(c, &p.Form.NodeFields)
+		} else if change, err = apply(c, p.Query.ID, p.Form); err == nil {
+			return h.afterEdit(c, edit, p.Form.Cause, change)
+		}
+		if p.Refusal = page.Refusal(err); err != nil && (p.Refusal == nil || p.Refusal.Code == memory.Forbidden) {
+			return err
+		}
+		if p.Refusal != nil && p.Refusal.Details.Current != nil {
+			p.Query.ID = p.Refusal.Details.Current.Ref
+		}
+		return h.showNode(c, p)
+	}
+}
+
+var editsDone = map[memory.Edit]string{
+	memory.EditConfirm: "Rechecked.", memory.EditReplace: "Saved as a new version.", memory.EditRewire: "Saved as a new version.",
+	memory.EditRetract: "Retracted.", memory.EditEndorse: "Endorsed.", memory.EditReinstate: "Brought back as a new version.",
+}
+
+func (h *Handlers) afterEdit(c echo.Context, edit memory.Edit, cause string, change *memory.Change) error {
+	w := workspace(c)
+	if change.Outcome == memory.Queued {
+		return h.Redirect(c, parts.ReviewPath(w, change.ReviewID), ui.Flash{Tone: ui.Info, Message: "Its source is not trusted, so the change waits for review."})
+	}
+	flash := ui.Flash{Message: editsDone[edit]}
+	switch {
+	case change.Outcome == memory.Unchanged:
+		flash = ui.Flash{Tone: ui.Info, Message: "Nothing changed. " + change.Message}
+	case change.Node.Verdict != nil:
+		flash.Message += " The action is " + string(change.Node.Verdict.State) + "."
+	case change.Affected > 0 && edit != memory.EditEndorse:
+		flash.Message += " That leaves " + ui.Plural(change.Affected, "node") + " above it to recheck."
+	}
+	if change.Outcome == memory.Applied && change.Node.Status == graph.StatusRetracted {
+		flash.UndoAction = parts.NodePath(w, change.Node.Ref) + "/" + string(memory.EditReinstate)
+		flash.UndoFields = url.Values{"basis": {change.Node.Basis}, "cause": {cause}}
+	}
+	if cause != "" {
+		return h.Redirect(c, parts.RepairPath(w, cause), flash)
+	}
+	return h.Redirect(c, parts.NodePath(w, change.Node.ID), flash)
+}

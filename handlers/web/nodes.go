@@ -1,0 +1,125 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/views/parts"
+	"stale/views/ui"
+	"stale/views/why"
+)
+
+func (h *Handlers) nodeRoutes(g *echo.Group) {
+	g.GET("/nodes/:id", h.node)
+	g.GET("/nodes/:id/at", h.nodeAt)
+	g.GET("/nodes/:id/upstream", h.upstream)
+	g.GET("/nodes/:id/downstream", h.downstream)
+	for edit, apply := range h.nodeEdits() {
+		g.POST("/nodes/:id/"+string(edit), h.editNode(edit, apply))
+	}
+}
+
+func (h *Handlers) node(c echo.Context) error {
+	var in struct {
+		memory.TraceQuery
+
+		Cause string `json:"cause"`
+	}
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	in.ID = request.ID(c)
+	err := h.showNode(c, why.Page{Query: in.TraceQuery, Form: why.Form{Cause: in.Cause}})
+	if refusal := page.Refusal(err); refusal != nil && in.AsOf != "" {
+		// The node may be younger than the moment, which is best said on its own page.
+		in.AsOf, in.Do = "", ""
+		return h.showNode(c, why.Page{Query: in.TraceQuery, Refusal: refusal})
+	}
+	return err
+}
+
+// showNode fills the open form from the node, unless the form was just posted.
+func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
+	if p.Shell, err = h.Shell(c, "", ui.SectionMemory); err != nil {
+		return err
+	}
+	if p.Trace, err = call(c, h.memory.Trace, p.Query); err != nil {
+		return err
+	}
+	p.Shell.Title, p.Shell.Wide = ui.Truncate(p.Node.Content, 60), true
+	posted := c.Request().Method == http.MethodPost
+	if posted {
+		p.Shell.RefreshURL = parts.With(parts.NodePath(p.Shell.Workspace, p.Node.ID), "do", string(p.Query.Do))
+	} else {
+		p.Form.Content, p.Form.Payload = p.Node.Content, parts.Indented(p.Node.Payload)
+	}
+	switch {
+	case !p.FormOpen():
+	case p.Query.Do == memory.EditRewire:
+		p.Grounds, err = call(c, h.memory.Grounds, memory.GroundsQuery{Find: p.Form.Find, Chosen: p.Form.DependsOn, For: p.Node.Ref, Started: posted})
+	case p.Query.Do == memory.EditReplace && p.Node.Kind == graph.Fact:
+		p.Speakers, err = call(c, h.memory.Speakers, memory.SpeakersQuery{Find: p.Form.Find, Chosen: p.Form.SourceID, For: p.Node.Ref})
+	}
+	if err != nil {
+		return err
+	}
+	return page.Render(c, statusOfForm(p.Refusal), why.Show(p))
+}
+
+func statusOfForm(refusal *memory.Error) int {
+	if refusal == nil {
+		return http.StatusOK
+	}
+	return int(refusal.Code)
+}
+
+// nodeAt turns a time on the reader's clock into an address that means the same to everyone.
+func (h *Handlers) nodeAt(c echo.Context) error {
+	moment, err := request.Moment("at", c.QueryParam("at"), c.QueryParam("zone"))
+	if err != nil {
+		return err
+	}
+	return h.Redirect(c, parts.NodePath(workspace(c).At(moment.UTC().Format(time.RFC3339)), request.ID(c)), ui.Flash{})
+}
+
+func (h *Handlers) upstream(c echo.Context) error {
+	return h.side(c, memory.Upstream, "All that it rests on", func(in memory.LineageQuery) (*memory.NodeList, error) {
+		answer, err := call(c, h.memory.Why, in)
+		if err != nil {
+			return nil, err
+		}
+		return &memory.NodeList{Listing: answer.Listing, Nodes: answer.Ancestors}, nil
+	})
+}
+
+func (h *Handlers) downstream(c echo.Context) error {
+	return h.side(c, memory.Downstream, "All that rests on it", func(in memory.LineageQuery) (*memory.NodeList, error) {
+		return call(c, h.memory.Impact, in)
+	})
+}
+
+func (h *Handlers) side(c echo.Context, side memory.Direction, title string, find func(memory.LineageQuery) (*memory.NodeList, error)) error {
+	var in memory.LineageQuery
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	in.ID = request.ID(c)
+	shell, err := h.Shell(c, title, ui.SectionMemory)
+	if err != nil {
+		return err
+	}
+	node, nodeErr := call(c, h.memory.Node, in.NodeQuery)
+	list, listErr := find(in)
+	if err := cmp.Or(nodeErr, listErr); err != nil {
+		return err
+	}
+	pages := parts.Paging(c.Request().URL, len(list.Nodes), list.Listing, "node")
+	return page.Render(c, http.StatusOK, why.Side(shell, node, side, in.AsOf, list.Nodes, pages))
+}

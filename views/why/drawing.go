@@ -1,0 +1,136 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/views/diagram"
+	"stale/views/ui"
+)
+
+const (
+	cardWidth, cardHeight = 164, 84
+	// successorHeight is the strip under a replaced node that says what it reads now.
+	successorHeight       = 44
+	foldWidth, foldHeight = 92, 28
+	// A picture is shown at its own size up to naturalWidth, and shrunk beside the text up to
+	// besideWidth. A wider one gets the whole page, where it shrinks to smallestScale and then scrolls.
+	naturalWidth  = 700
+	besideWidth   = 860
+	smallestScale = 0.82
+)
+
+// drawing is a picture with its geometry. The boxes of the folds follow those of the nodes.
+type drawing struct {
+	*memory.Picture
+	diagram.Layout
+
+	// faults holds the reason that each path explains, if any.
+	faults []graph.Reason
+}
+
+func draw(p *memory.Picture) drawing {
+	d := drawing{Picture: p}
+	columns := columnsOf(p)
+	var boxes []diagram.Box
+	for i, n := range p.Nodes {
+		box := diagram.Box{Column: columns[i], Width: cardWidth, Height: cardHeight, Port: cardHeight / 2}
+		if showsSuccessor(n) {
+			box.Height += successorHeight
+		}
+		boxes = append(boxes, box)
+	}
+	var edges []diagram.Edge
+	connect := func(from, to int, fault graph.Reason) {
+		edges, d.faults = append(edges, diagram.Edge{From: from, To: to, Strong: fault != ""}), append(d.faults, fault)
+	}
+	for _, link := range p.Links {
+		connect(link.Parent, link.Child, link.Fault)
+	}
+	for _, fold := range p.Folds {
+		box := diagram.Box{Column: columns[fold.At] + 1, Width: foldWidth, Height: foldHeight, Port: foldHeight / 2}
+		if fold.Side == memory.Downstream {
+			connect(fold.At, len(boxes), "")
+		} else {
+			box.Column = columns[fold.At] - 1
+			var fault graph.Reason
+			for _, resumed := range fold.Resumes {
+				fault = p.Nodes[resumed].Fault
+				connect(resumed, len(boxes), fault)
+			}
+			connect(len(boxes), fold.At, fault)
+		}
+		boxes = append(boxes, box)
+	}
+	d.Layout = diagram.Arrange(boxes, edges)
+	return d
+}
+
+// columnsOf puts the focus at zero, and every other node as near to it as its links allow.
+func columnsOf(p *memory.Picture) []int {
+	columns := make([]int, len(p.Nodes))
+	for child := p.Focus; child >= 0; child-- {
+		for _, link := range p.Links {
+			if link.Child == child {
+				columns[link.Parent] = min(columns[link.Parent], columns[child]-1)
+			}
+		}
+		for _, fold := range p.Folds {
+			if fold.At == child {
+				for _, resumed := range fold.Resumes {
+					columns[resumed] = min(columns[resumed], columns[child]-2)
+				}
+			}
+		}
+	}
+	for _, link := range p.Links {
+		if link.Child > p.Focus {
+			columns[link.Child] = max(columns[link.Child], columns[link.Parent]+1, 1)
+		}
+	}
+	return columns
+}
+
+func showsSuccessor(n memory.Pictured) bool { return n.Newest != nil && n.Kind == graph.Fact }
+
+func (d drawing) viewBox() string { return fmt.Sprintf("0 0 %d %d", d.Width, d.Height) }
+
+func (d drawing) leastWidth() int {
+	if d.Width <= naturalWidth {
+		return d.Width
+	}
+	return int(smallestScale * float64(d.Width))
+}
+
+func (d drawing) hasBlockingPath() bool {
+	return slices.ContainsFunc(d.faults, func(fault graph.Reason) bool { return fault != "" })
+}
+
+// standing is the one word that matters most about a node.
+func standing(n memory.Pictured) string {
+	switch {
+	case n.State != "":
+		return string(n.State)
+	case n.Status != graph.StatusValid:
+		return string(n.Status)
+	case n.Tainted:
+		return "tainted"
+	case n.Disputed:
+		return "disputed"
+	default:
+		return string(n.Status)
+	}
+}
+
+func toneOf(status string) string { return "tone-" + string(ui.StatusTone(status)) }
+
+// cardTone colours an old version on a blocking path as the cause that it is.
+func cardTone(n memory.Pictured) string {
+	if n.Status == graph.StatusSuperseded || n.Status == graph.StatusRetracted {
+		return toneOf(cmp.Or(string(n.Fault), standing(n)))
+	}
+	return toneOf(standing(n))
+}

@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"slices"
-	"time"
 
 	"stale/memory/graph"
 )
@@ -55,18 +54,6 @@ func (r *reading) edits(s graph.Seq) []Edit {
 	return edits
 }
 
-// Consequence is what an edit would do to all that rests on a node.
-type Consequence struct {
-	// Reached counts the nodes that would go stale or, after an endorsement, lose their taint.
-	Reached int
-	// AlreadyStale counts those that would need rechecking in any case.
-	AlreadyStale int
-	// Actions holds those that could run now and then could not; after an endorsement, the reverse.
-	Actions Sample
-	// Ran holds the actions that have already run on it.
-	Ran Sample
-}
-
 // Sample is the nearest few of some nodes.
 type Sample struct {
 	First []*Node
@@ -79,26 +66,12 @@ func (r *reading) sample(versions []graph.Seq) Sample {
 	return Sample{mapped(versions[:min(len(versions), sampleSize)], r.node), len(versions)}
 }
 
-func (r *reading) consequence(s graph.Seq, edit Edit) *Consequence {
+// forecastEdit is for an endorsement or else, since every other edit ends a version, for that.
+func (r *reading) forecastEdit(s graph.Seq, edit Edit) *Forecast {
 	if edit == EditEndorse {
-		cleared, freed := r.firewall().AfterEndorsing(s)
-		return &Consequence{Reached: cleared, Actions: r.sample(freed)}
+		return r.forecastTaint(r.EffectOfChanging(s), r.SupposingEndorsed(s))
 	}
-	effect := r.EffectOfChanging(s)
-	consequence := &Consequence{Ran: r.sample(effect.Ran)}
-	var stopped []graph.Seq
-	for _, affected := range effect.Affected {
-		if r.Status(affected) == graph.StatusStale {
-			consequence.AlreadyStale++
-		} else {
-			consequence.Reached++
-		}
-		if r.Kind(affected) == graph.Action && r.firewall().State(affected).Allowed() {
-			stopped = append(stopped, affected)
-		}
-	}
-	consequence.Actions = r.sample(stopped)
-	return consequence
+	return r.forecastChanging(s)
 }
 
 // VerbReinstated has the new version's ref as its subject.
@@ -124,14 +97,8 @@ func (s *Service) Reinstate(ctx context.Context, caller Caller, in Reinstatement
 		if d.Current(old) {
 			return unchangedNode(old, "It is not retracted."), nil
 		}
-		text, err := d.text(old)
+		now, err := d.reinstate(old, in.Note)
 		if err != nil {
-			return decided{}, err
-		}
-		var now graph.Seq
-		if d.Kind(old) == graph.Fact {
-			now = d.reinstateFact(old, text, in.Note)
-		} else if now, err = d.recheck(old, text, Resolution{Note: in.Note}, nil); err != nil {
 			return decided{}, err
 		}
 		d.recordVersions(VerbReinstated, in.Note)
@@ -139,13 +106,16 @@ func (s *Service) Reinstate(ctx context.Context, caller Caller, in Reinstatement
 	}))
 }
 
-func (d *draft) reinstateFact(old graph.Seq, text NodeText, note string) graph.Seq {
-	if text.Note = note; text.ObservedAt == "" {
-		text.ObservedAt = timeOf(d.Version(old).At).Format(time.RFC3339Nano)
+func (d *draft) reinstate(old graph.Seq, note string) (graph.Seq, error) {
+	if d.Kind(old) != graph.Fact {
+		text, err := d.text(old)
+		if err != nil {
+			return 0, err
+		}
+		return d.recheck(old, text, Resolution{Note: note}, nil)
 	}
-	now := d.replaceFact(old, ItemRecord{Source: d.From(old), Proposal: Proposal{Text: text}}, d.writersKeeping(old)...).Seq
-	if d.Endorsed(old) {
-		d.addMark(graph.Mark{Kind: graph.Endorsed, Version: now})
-	}
-	return now
+	now := d.bringBack(old, d.entry.Revision)
+	err := d.fill(d.ctx)
+	d.entry.records.Versions[0].By, d.entry.versions[0].Note = d.writersKeeping(old), note
+	return now, err
 }

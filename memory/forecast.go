@@ -34,7 +34,10 @@ func (r *reading) forecastChanging(facts ...graph.Seq) *Forecast {
 
 // forecastMarking is for a change of trust or quarantine. It asks the firewall itself, on a view with the change made.
 func (r *reading) forecastMarking(kind graph.MarkKind, sources ...graph.SourceSeq) *Forecast {
-	effect, then := r.EffectOfSources(sources...), r.Supposing(kind, sources...)
+	return r.forecastTaint(r.EffectOfSources(sources...), r.Supposing(kind, sources...))
+}
+
+func (r *reading) forecastTaint(effect graph.Effect, then *graph.View) *Forecast {
 	var tainted, cleared []graph.Seq
 	for _, s := range effect.Affected {
 		switch {

@@ -37,9 +37,9 @@ type Trace struct {
 	BeforeRun *NodeQuery
 	// Past is set when the answer is about an earlier moment.
 	Past *Moment
-	// Edits holds what the caller can do to it now, and Consequence what the one asked about would do.
-	Edits       []Edit
-	Consequence *Consequence
+	// Edits holds what the caller can do to it now, and Forecast what the one asked about would do.
+	Edits    []Edit
+	Forecast *Forecast
 	// MaySweep says that there are stale nodes above it which the caller could recheck at once.
 	MaySweep bool
 }
@@ -90,7 +90,7 @@ func (s *Service) Trace(ctx context.Context, caller Caller, in TraceQuery) (*Tra
 		if r.past {
 			trace.Past = &Moment{r.Revision(), r.moment}
 		} else if in.Do != "" {
-			trace.Consequence = r.consequence(node, in.Do)
+			trace.Forecast = r.forecastEdit(node, in.Do)
 		}
 		return trace, nil
 	})

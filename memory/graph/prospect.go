@@ -1,7 +1,5 @@
 package graph
 
-import "slices"
-
 // Prospect is what would become of an action.
 type Prospect struct {
 	Action Seq
@@ -51,29 +49,4 @@ func (f *Firewall) obstacle(action Seq, flags flag) Reason {
 	default:
 		return ""
 	}
-}
-
-// AfterEndorsing counts the current versions above a fact that its endorsement would clear of
-// taint, and returns the blocked actions that it would allow.
-func (f *Firewall) AfterEndorsing(fact Seq) (cleared int, freed []Seq) {
-	v := f.view
-	if !v.Tainted(fact) || v.Quarantined(v.From(fact)) {
-		return 0, nil
-	}
-	w := v.progeny(fact)
-	defer w.done()
-	slices.SortFunc(w.reached, func(a, b Reached) int { return int(a.Seq - b.Seq) })
-	clean := map[Seq]bool{}
-	taints := func(parent Seq) bool { return v.Tainted(parent) && !clean[parent] }
-	for _, r := range w.reached {
-		s := r.Seq
-		clean[s] = !slices.ContainsFunc(v.By(s), v.Quarantined) && !slices.ContainsFunc(v.Parents(s), taints)
-		if s == fact || !clean[s] || !v.Current(s) || v.HasRun(s) {
-			continue
-		}
-		if cleared++; v.Kind(s) == Action && !f.State(s).Allowed() && f.obstacle(s, v.flags[s].all()&^tainted) == "" {
-			freed = append(freed, s)
-		}
-	}
-	return cleared, freed
 }

@@ -222,7 +222,7 @@ type NextQuery struct {
 }
 
 // NextItem goes on down the queue and then from its top, skipping what colleagues have open.
-// Its answer is empty when nothing is left.
+// Its answer is empty when nothing is left. Ask before deciding, since that can change an item's rank.
 func (s *Service) NextItem(ctx context.Context, caller Caller, in NextQuery) (string, error) {
 	if err := admit(caller, anyone, in); err != nil {
 		return "", err
@@ -231,11 +231,5 @@ func (s *Service) NextItem(ctx context.Context, caller Caller, in NextQuery) (st
 	if err != nil {
 		return "", err
 	}
-	// Deciding an item can change its rank, and whatever still holds up actions comes before the rest.
-	rest := line.places[line.after(line.anchor):]
-	if in.BySource || len(rest) > 0 && rest[0].holdsUp {
-		return cmp.Or(firstFree(rest, openBy, in.After), firstFree(line.places, openBy, in.After)), nil
-	}
-	urgent := line.places[:line.after(in.key(0, false, 0, false))]
-	return cmp.Or(firstFree(urgent, openBy, in.After), firstFree(rest, openBy, in.After), firstFree(line.places, openBy, in.After)), nil
+	return cmp.Or(firstFree(line.places[line.after(line.anchor):], openBy, in.After), firstFree(line.places, openBy, in.After)), nil
 }

@@ -16,14 +16,14 @@ import (
 func (h *Handlers) reviewRoutes(g *echo.Group) {
 	g.GET("/review", withReviewForm(h.queue))
 	g.GET("/review/:id", withReviewForm(h.queue))
-	g.POST("/review/:id", withReviewForm(h.decideItem))
+	g.POST("/review/:id", h.thenNext(h.decideItem))
 	g.POST("/review/:id/open", h.attend)
-	g.POST("/review/decide", withReviewForm(h.decidePicks))
+	g.POST("/review/decide", h.thenNext(h.decidePicks))
 	g.GET("/review/all", withReviewForm(h.previewMatching))
 	g.POST("/review/all", withReviewForm(h.decideMatching))
 	g.POST("/review/undo", withReviewForm(h.undo))
-	g.POST("/review/snooze", withReviewForm(h.snooze))
-	g.POST("/review/assign", withReviewForm(h.assign))
+	g.POST("/review/snooze", h.thenNext(h.snooze))
+	g.POST("/review/assign", h.thenNext(h.assign))
 }
 
 // reviewForm is all that the queue's addresses and forms carry.
@@ -34,6 +34,8 @@ type reviewForm struct {
 	Cursor string `json:"cursor"`
 	// Item is the one that is open.
 	Item string `json:"item"`
+	// Stay keeps it open after the change.
+	Stay bool `json:"stay"`
 
 	Decision memory.Ruling `json:"decision"`
 	Basis    string        `json:"basis"`

@@ -7,7 +7,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/handlers/page"
-	"stale/handlers/request"
 	"stale/memory"
 	"stale/views/review"
 	"stale/views/ui"
@@ -37,33 +36,47 @@ func (h *Handlers) refuseOnQueue(c echo.Context, form reviewForm, err error) err
 	return err
 }
 
-// moveOn opens the item after the one that was dealt with.
-func (h *Handlers) moveOn(c echo.Context, form reviewForm, flash ui.Flash) error {
-	var next string
-	if form.Item != "" {
-		// The change is made, so a failure here must not read as its failure. The list opens its first item instead.
-		next, _ = call(c, h.memory.NextItem, memory.NextQuery{TriageFilter: form.TriageFilter, After: form.Item})
-	}
-	return h.Redirect(c, form.links(c).Item(next), flash)
+// thenNext runs a change to the open item, or to the selection, and opens the item that follows.
+func (h *Handlers) thenNext(act func(echo.Context, reviewForm) (ui.Flash, error)) echo.HandlerFunc {
+	return withReviewForm(func(c echo.Context, form reviewForm) (err error) {
+		var next string
+		if form.Item != "" {
+			if next, err = call(c, h.memory.NextItem, memory.NextQuery{TriageFilter: form.TriageFilter, After: form.Item}); err != nil {
+				return err
+			}
+		}
+		flash, err := act(c, form)
+		if err != nil {
+			return h.refuseOnQueue(c, form, err)
+		}
+		if form.Stay {
+			next = form.Item
+		}
+		return h.Redirect(c, form.links(c).Item(next), flash)
+	})
 }
 
-func (h *Handlers) decideItem(c echo.Context, form reviewForm) error {
+func (h *Handlers) decideItem(c echo.Context, form reviewForm) (ui.Flash, error) {
 	in := memory.Decision{
 		ID: form.Item, Decision: form.Decision, Basis: form.Basis, Content: form.Content, Endorse: form.Endorse, KeepBoth: form.KeepBoth, Note: form.Note,
 	}
 	change, err := call(c, h.memory.Decide, in)
 	if err != nil {
-		return h.refuseOnQueue(c, form, err)
+		return ui.Flash{}, err
 	}
-	return h.moveOn(c, form, form.undoable(c, review.Decided(in, change), change.Revision, form.Item))
+	return form.undoable(c, review.Decided(in, change), change.Revision, form.Item), nil
 }
 
-func (h *Handlers) decidePicks(c echo.Context, form reviewForm) error {
+func (h *Handlers) decidePicks(c echo.Context, form reviewForm) (ui.Flash, error) {
 	ruled, err := call(c, h.memory.DecideMany, memory.BulkDecision{Rulings: form.rulings(), Picks: form.Picks})
 	if err != nil {
-		return h.refuseOnQueue(c, form, err)
+		return ui.Flash{}, err
 	}
-	return h.ruled(c, form, ruled)
+	return form.ruled(c, ruled), nil
+}
+
+func (f reviewForm) ruled(c echo.Context, ruled *memory.Ruled) ui.Flash {
+	return f.undoable(c, review.DecidedMany(f.Decision, ruled.Count), ruled.Revision, ruled.First)
 }
 
 func (h *Handlers) decideMatching(c echo.Context, form reviewForm) error {
@@ -75,11 +88,7 @@ func (h *Handlers) decideMatching(c echo.Context, form reviewForm) error {
 	}
 	// Nothing that matched is left to show.
 	form.TriageFilter = memory.TriageFilter{Tray: form.Tray, BySource: form.BySource}
-	return h.ruled(c, form, ruled)
-}
-
-func (h *Handlers) ruled(c echo.Context, form reviewForm, ruled *memory.Ruled) error {
-	return h.moveOn(c, form, form.undoable(c, review.DecidedMany(form.Decision, ruled.Count), ruled.Revision, ruled.First))
+	return h.Redirect(c, form.links(c).To(""), form.ruled(c, ruled))
 }
 
 func (h *Handlers) undo(c echo.Context, form reviewForm) error {
@@ -93,27 +102,20 @@ func (h *Handlers) undo(c echo.Context, form reviewForm) error {
 	return h.Redirect(c, form.links(c).Item(undone.First), ui.Flash{Message: review.Undone(undone)})
 }
 
-func (h *Handlers) snooze(c echo.Context, form reviewForm) error {
+func (h *Handlers) snooze(c echo.Context, form reviewForm) (ui.Flash, error) {
 	ids := form.pickedIDs()
 	count, err := call(c, h.memory.Snooze, memory.Snooze{IDs: ids, Hours: form.Hours})
-	if err != nil {
-		return h.refuseOnQueue(c, form, err)
-	}
 	flash := ui.Flash{Message: review.Snoozed(count, form.Hours)}
 	if form.Hours > 0 {
-		flash.UndoAction, flash.UndoFields = form.links(c).To("/snooze"), url.Values{"picks": ids}
+		flash.UndoAction, flash.UndoFields = form.links(c).To("/snooze", "item", form.Item, "stay", "true"), url.Values{"picks": ids}
 	}
-	return h.moveOn(c, form, flash)
+	return flash, err
 }
 
-func (h *Handlers) assign(c echo.Context, form reviewForm) error {
+func (h *Handlers) assign(c echo.Context, form reviewForm) (ui.Flash, error) {
 	to, err := call(c, h.memory.Assign, memory.Assignment{IDs: form.pickedIDs(), To: form.To})
 	if err != nil {
-		return h.refuseOnQueue(c, form, err)
+		return ui.Flash{}, err
 	}
-	flash := ui.Flash{Message: review.Assigned(len(form.Picks), *to)}
-	if to.ID == "" || to.ID == request.Caller(c).Source {
-		return h.Redirect(c, form.links(c).Item(form.Item), flash)
-	}
-	return h.moveOn(c, form, flash)
+	return ui.Flash{Message: review.Assigned(len(form.Picks), *to)}, nil
 }

@@ -296,7 +296,7 @@ func custodyMenus(q Queue, id string, snoozed bool, item string) templ.Component
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = choice("To me", "i", q.To("/assign", "item", item, "to", q.Me.ID)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = choice("To me", "i", q.To("/assign", "item", item, "to", q.Me.ID, "stay", "true")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -312,7 +312,7 @@ func custodyMenus(q Queue, id string, snoozed bool, item string) templ.Component
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = choice("To nobody", "0", q.To("/assign", "item", item)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = choice("To nobody", "0", q.To("/assign", "item", item, "stay", "true")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -80,12 +80,12 @@ func (s *Service) Activity(ctx context.Context, caller Caller, in EventsQuery) (
 	if err != nil {
 		return nil, err
 	}
-	items, err := s.itemsOf(ctx, caller, list.Events)
+	deeds, err := s.deeds(ctx, caller, list.Events)
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Activity, error) {
-		activity := &Activity{Listing: list.Listing, Deeds: r.deeds(list.Events, items)}
+	return read(ctx, s, caller, func(r *reading) (*Activity, error) {
+		activity := &Activity{Listing: list.Listing, Deeds: deeds}
 		if node := r.Find(splitRef(in.Node)); node != 0 {
 			activity.Node = r.node(node)
 		}
@@ -102,45 +102,50 @@ func (v Verb) Noun() string {
 	return noun
 }
 
-func (s *Service) itemsOf(ctx context.Context, caller Caller, events []*Event) (map[string]ItemSubject, error) {
+func (s *Service) deeds(ctx context.Context, caller Caller, events []*Event) ([]Deed, error) {
 	var ids []string
 	for _, event := range events {
 		if event.Verb.Noun() == "review" {
 			ids = append(ids, event.Subject)
 		}
 	}
-	if len(ids) == 0 {
-		return nil, nil
+	items, err := s.ledger.ItemSubjects(ctx, caller.WorkspaceID, ids)
+	if err != nil {
+		return nil, err
 	}
-	return s.ledger.ItemSubjects(ctx, caller.WorkspaceID, ids)
+	return read(ctx, s, caller.afterQuery(), func(r *reading) ([]Deed, error) {
+		return mapped(events, func(event *Event) Deed { return r.deed(event, items) }), nil
+	})
 }
 
-func (r *reading) deeds(events []*Event, items map[string]ItemSubject) []Deed {
-	return mapped(events, func(event *Event) Deed {
-		deed := Deed{Event: event}
-		var node graph.Seq
-		var source graph.SourceSeq
-		switch event.Verb.Noun() {
-		case "node", "fact", "action":
-			node = r.Find(splitRef(event.Subject))
-		case "source":
+func (r *reading) deed(event *Event, items map[string]ItemSubject) Deed {
+	deed := Deed{Event: event}
+	var node graph.Seq
+	var source graph.SourceSeq
+	switch event.Verb.Noun() {
+	case "node", "fact", "action":
+		node = r.Find(splitRef(event.Subject))
+	case "source":
+		source = r.FindSource(event.Subject)
+	case "review":
+		if item, known := items[event.Subject]; known {
+			deed.Item, node, source = &item, item.Fact, item.Source
+		}
+	default:
+		if reserved(event.Subject) {
 			source = r.FindSource(event.Subject)
-		case "review":
-			if item, known := items[event.Subject]; known {
-				deed.Item, node, source = &item, item.Fact, item.Source
-			}
 		}
-		if source != 0 {
-			deed.Source = r.source(source)
+	}
+	if source != 0 {
+		deed.Source = r.source(source)
+	}
+	if node != 0 {
+		deed.Node = r.node(node)
+		if version := r.Version(node); version.Revision == event.Revision && version.Supersedes != 0 {
+			deed.Old = r.node(version.Supersedes)
 		}
-		if node != 0 {
-			deed.Node = r.node(node)
-			if version := r.Version(node); version.Revision == event.Revision && version.Supersedes != 0 {
-				deed.Old = r.node(version.Supersedes)
-			}
-		}
-		return deed
-	})
+	}
+	return deed
 }
 
 // exportBatch is how many entries an export holds in memory at once.
@@ -158,11 +163,7 @@ func (s *Service) ExportActivity(ctx context.Context, caller Caller, in EventsQu
 		if err != nil || len(events) == 0 {
 			return nil, err
 		}
-		items, err := s.itemsOf(ctx, caller, events)
-		if err != nil {
-			return nil, err
-		}
-		deeds, err := read(ctx, s, caller.afterQuery(), func(r *reading) ([]Deed, error) { return r.deeds(events, items), nil })
+		deeds, err := s.deeds(ctx, caller, events)
 		if err != nil {
 			return nil, err
 		}

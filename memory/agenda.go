@@ -18,8 +18,11 @@ const (
 type Agenda struct {
 	Counts *Overview
 	// Blocked holds the actions that have waited longest.
-	Blocked   []ActionSummary
-	FollowUps *FollowUpGroups
+	Blocked []ActionSummary
+	// Repairs holds the changes that left most stale, and RepairsTotal counts all that left any.
+	Repairs      []Fallout
+	RepairsTotal int
+	FollowUps    *FollowUpGroups
 	// Days ends with today.
 	Days  []Day
 	Setup Setup
@@ -37,16 +40,23 @@ type Setup struct {
 	// Key is set once an agent has been given one, and Agent once an agent has written with it.
 	Key, Agent   bool
 	Source, Fact bool
+	// MayCreateKey says whether the caller can take the first step.
+	MayCreateKey bool
 }
 
 func (s Setup) Complete() bool { return s.Key && s.Agent && s.Source && s.Fact }
 
 func (s *Service) Agenda(ctx context.Context, caller Caller, _ struct{}) (*Agenda, error) {
 	return query(ctx, s, caller, nil, func(r *reading) (*Agenda, error) {
-		return &Agenda{
+		agenda := &Agenda{
 			Counts: r.overview(), Blocked: mapped(r.longestBlocked(AgendaRows), r.actionSummary),
 			FollowUps: r.followUpGroups(window{limit: AgendaRows}), Days: r.lastDays(agendaDays), Setup: r.setup(),
-		}, nil
+		}
+		if agenda.Counts.Stale > 0 {
+			widest := slices.SortedStableFunc(slices.Values(r.Fallouts()), func(a, b graph.Fallout) int { return len(b.Steps) - len(a.Steps) })
+			agenda.Repairs, agenda.RepairsTotal = mapped(widest[:min(len(widest), AgendaRows)], r.fallout), len(widest)
+		}
+		return agenda, nil
 	})
 }
 
@@ -61,7 +71,7 @@ func (r *reading) lastDays(count int) []Day {
 
 func (r *reading) setup() Setup {
 	// Everything else rests on a fact, so the first version is one.
-	setup := Setup{Fact: r.Totals().Versions > 0}
+	setup := Setup{Fact: r.Totals().Versions > 0, MayCreateKey: r.caller.Role.AtLeast(Admin)}
 	for s := graph.SourceSeq(1); s <= r.Totals().Sources && !setup.Complete(); s++ {
 		source := r.Source(s)
 		agent := isAgent(source.ID)

@@ -24,6 +24,8 @@ type FollowUpGroups struct {
 
 	Groups   []FollowUpGroup
 	Revision int64
+	// MayHandle says whether the caller can close them.
+	MayHandle bool
 }
 
 type FollowUpGroupsQuery struct {
@@ -43,7 +45,7 @@ func (s *Service) FollowUpGroups(ctx context.Context, caller Caller, in FollowUp
 		if in.Cause == 0 {
 			return r.followUpGroups(window), nil
 		}
-		list := &FollowUpGroups{Revision: r.Revision()}
+		list := r.followUpList(Listing{})
 		if open := r.followUpsOf(in.Cause); len(open) > 0 {
 			var page []graph.FollowUp
 			page, list.Listing = pageOf(window, open, func(f graph.FollowUp) int64 { return int64(f.Action) })
@@ -84,9 +86,15 @@ func (r *reading) followUpsOf(cause int64) []graph.FollowUp {
 
 func (r *reading) followUpGroups(w window) *FollowUpGroups {
 	page, listing := pageOf(w, r.followUpsByCause(), func(group []graph.FollowUp) int64 { return causeID(group[0]) })
-	return &FollowUpGroups{Listing: listing, Revision: r.Revision(), Groups: mapped(page, func(group []graph.FollowUp) FollowUpGroup {
-		return r.followUpGroup(group, group[:min(len(group), AgendaRows)])
-	})}
+	list := r.followUpList(listing)
+	for _, group := range page {
+		list.Groups = append(list.Groups, r.followUpGroup(group, group[:min(len(group), AgendaRows)]))
+	}
+	return list
+}
+
+func (r *reading) followUpList(listing Listing) *FollowUpGroups {
+	return &FollowUpGroups{Listing: listing, Revision: r.Revision(), MayHandle: closesFollowUps.check(r.caller.Actor) == nil}
 }
 
 func (r *reading) followUpGroup(all, shown []graph.FollowUp) FollowUpGroup {

@@ -41,3 +41,11 @@ func Refusal(err error) *memory.Error {
 	}
 	return nil
 }
+
+// Status is that of a page that shows a refusal, which may be nil.
+func Status(refusal *memory.Error) int {
+	if refusal == nil {
+		return http.StatusOK
+	}
+	return int(refusal.Code)
+}

@@ -27,6 +27,9 @@ func New(service *memory.Service, pages *page.Pages) *Handlers {
 // Routes takes the group of a workspace's pages, which only its members reach.
 func (h *Handlers) Routes(g *echo.Group) {
 	g.GET("/live", h.live)
+	h.overviewRoutes(g)
+	h.actionRoutes(g)
+	h.activityRoutes(g)
 	h.reviewRoutes(g)
 	h.sourceRoutes(g)
 	h.nodeRoutes(g)

@@ -7,3 +7,4 @@ import "./preferences.js";
 import "./review.js";
 import "./time.js";
 import "./widgets.js";
+import "./zone.js";

@@ -156,6 +156,12 @@ func Move(w ui.Workspace, m *memory.Move) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
+		if m.New != nil {
+			templ_7745c5c3_Err = PayloadChange(m.Node.Payload, m.New.Payload).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

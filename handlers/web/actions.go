@@ -1,0 +1,129 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/actions"
+	"stale/views/parts"
+	"stale/views/ui"
+)
+
+const (
+	actionHistoryRows = 10
+	dossierFacts      = 25
+	actionTitleLength = 60
+)
+
+func (h *Handlers) actionRoutes(g *echo.Group) {
+	g.GET("/actions", h.listActions)
+	g.GET("/actions/:id", func(c echo.Context) error { return h.showAction(c, actions.Form{}, nil) })
+	g.GET("/actions/:id/dossier", h.showDossier)
+	g.POST("/actions/:id/approve", h.onAction("Approved. The action may run now.", h.approveAction))
+	g.POST("/actions/:id/revoke", h.onAction("The approval is revoked.", h.revokeApproval))
+	g.POST("/actions/:id/reject", h.onAction("Rejected. The agent can read your note.", h.rejectAction))
+	g.POST("/actions/:id/done", h.onAction("Marked done.", h.markActionDone))
+	g.POST("/actions/:id/handled", h.onAction("The follow-up is handled.", h.markActionHandled))
+}
+
+func (h *Handlers) listActions(c echo.Context) (err error) {
+	view := actions.ListPage{Here: c.Request().URL}
+	if view.Shell, err = h.Shell(c, "Actions", ui.SectionActions); err != nil {
+		return err
+	}
+	if view.Participants, err = call(c, h.memory.Participants, struct{}{}); err != nil {
+		return err
+	}
+	if err = request.Form(c, &view.Query); err == nil {
+		view.List, err = call(c, h.memory.Actions, view.Query)
+	}
+	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
+		return err
+	}
+	return page.Render(c, page.Status(view.Refusal), actions.List(view))
+}
+
+func (h *Handlers) showAction(c echo.Context, form actions.Form, refusal *memory.Error) (err error) {
+	view := actions.Page{Form: form, Refusal: refusal}
+	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
+		return err
+	}
+	if view.Case, err = call(c, h.memory.ActionCase, memory.ItemQuery{ID: request.ID(c)}); err != nil {
+		return err
+	}
+	if view.History, err = call(c, h.memory.Activity, memory.EventsQuery{Node: view.Case.ID, Page: memory.Page{Limit: actionHistoryRows}}); err != nil {
+		return err
+	}
+	view.Shell.Title, view.Shell.RefreshURL = ui.Truncate(view.Case.Content, actionTitleLength), parts.ActionPath(workspace(c), request.ID(c))
+	return page.Render(c, page.Status(refusal), actions.Action(view))
+}
+
+func (h *Handlers) showDossier(c echo.Context) (err error) {
+	view := actions.DossierPage{Here: c.Request().URL}
+	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
+		return err
+	}
+	var in memory.DossierQuery
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	in.ID, in.Limit = request.ID(c), cmp.Or(in.Limit, dossierFacts)
+	if view.Dossier, err = call(c, h.memory.Dossier, in); err != nil {
+		return err
+	}
+	view.Shell.Title = "Dossier of " + view.Dossier.ID
+	return page.Render(c, http.StatusOK, actions.Dossier(view))
+}
+
+// onAction answers a form of an action's page. decide gets the ref of the version that was shown.
+func (h *Handlers) onAction(done string, decide func(c echo.Context, ref string, form actions.Form) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		var form actions.Form
+		err := request.Form(c, &form)
+		if err == nil {
+			err = decide(c, request.ID(c)+"@"+form.Version, form)
+		}
+		if refusal := page.Refusal(err); refusal != nil {
+			return h.showAction(c, form, refusal)
+		}
+		if err != nil {
+			return err
+		}
+		return h.Redirect(c, parts.ActionPath(workspace(c), request.ID(c)), ui.Flash{Message: done})
+	}
+}
+
+func (h *Handlers) approveAction(c echo.Context, ref string, form actions.Form) error {
+	in := memory.NewApproval{ID: ref, AncestryHash: form.AncestryHash, Note: form.Note}
+	if form.Hours > 0 {
+		in.ExpiresAt = time.Now().Add(time.Duration(form.Hours) * time.Hour)
+	}
+	_, err := call(c, h.memory.Approve, in)
+	return err
+}
+
+func (h *Handlers) revokeApproval(c echo.Context, ref string, form actions.Form) error {
+	_, err := call(c, h.memory.Revoke, memory.Veto{ID: ref, Note: form.Note, Basis: form.Basis})
+	return err
+}
+
+func (h *Handlers) rejectAction(c echo.Context, ref string, form actions.Form) error {
+	_, err := call(c, h.memory.Reject, memory.Veto{ID: ref, Note: form.Note, Basis: form.Basis})
+	return err
+}
+
+func (h *Handlers) markActionDone(c echo.Context, ref string, _ actions.Form) error {
+	_, err := call(c, h.memory.Execute, memory.Execution{ID: ref})
+	return err
+}
+
+func (h *Handlers) markActionHandled(c echo.Context, ref string, form actions.Form) error {
+	_, err := call(c, h.memory.MarkHandled, memory.Handling{IDs: []string{ref}, Note: form.Note, Revision: form.Revision})
+	return err
+}

@@ -1,0 +1,77 @@
+package web
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/activity"
+	"stale/views/ui"
+)
+
+// exportPatience is how long a client may take over one batch of an export.
+const exportPatience = time.Minute
+
+func (h *Handlers) activityRoutes(g *echo.Group) {
+	g.GET("/activity", h.listActivity)
+	for _, format := range []activity.Format{activity.CSV, activity.JSONLines} {
+		g.GET("/activity."+format.Extension, func(c echo.Context) error { return h.exportActivity(c, format) })
+	}
+}
+
+func (h *Handlers) listActivity(c echo.Context) (err error) {
+	view := activity.Page{Here: c.Request().URL}
+	if view.Shell, err = h.Shell(c, "Activity", ui.SectionActivity); err != nil {
+		return err
+	}
+	if view.Participants, err = call(c, h.memory.Participants, struct{}{}); err != nil {
+		return err
+	}
+	if err = request.Form(c, &view.Query); err == nil {
+		view.Activity, err = call(c, h.memory.Activity, view.Query)
+	}
+	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
+		return err
+	}
+	return page.Render(c, page.Status(view.Refusal), activity.List(view))
+}
+
+func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error {
+	var in memory.EventsQuery
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	response := c.Response()
+	// Nothing is sent before the first batch, so that a refusal or an early fault gets an error page.
+	send := func(deeds []memory.Deed) error {
+		// A writer that takes no deadline has none to extend.
+		_ = http.NewResponseController(response).SetWriteDeadline(time.Now().Add(exportPatience))
+		if !response.Committed {
+			name := fmt.Sprintf("stale-activity-%s-%s.%s", workspace(c).Slug, time.Now().UTC().Format(time.DateOnly), format.Extension)
+			response.Header().Set(echo.HeaderContentDisposition, fmt.Sprintf("attachment; filename=%q", name))
+			if err := c.Blob(http.StatusOK, format.ContentType, []byte(format.Preamble)); err != nil {
+				return err
+			}
+		}
+		return format.Write(response, deeds)
+	}
+	err := h.memory.ExportActivity(c.Request().Context(), request.Caller(c), in, send)
+	switch {
+	case err == nil:
+		return send(nil)
+	case !response.Committed:
+		return err
+	}
+	// The status has been sent. A broken connection fails the download, and the last line warns whoever keeps the file anyway.
+	slog.WarnContext(c.Request().Context(), "an activity export was cut short", "cause", err)
+	_, _ = io.WriteString(response, format.Unfinished)
+	response.Flush()
+	panic(http.ErrAbortHandler)
+}

@@ -1,0 +1,89 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/overview"
+	"stale/views/ui"
+)
+
+const followUpsAtOnce = 20
+
+func (h *Handlers) overviewRoutes(g *echo.Group) {
+	g.GET("", h.showOverview)
+	g.GET("/", h.showOverview)
+	g.POST("", h.handleFollowUps("/"))
+	g.GET("/follow-ups", func(c echo.Context) error { return h.showFollowUps(c, overview.Handling{}, nil) })
+	g.POST("/follow-ups", h.handleFollowUps("/follow-ups"))
+}
+
+func (h *Handlers) showOverview(c echo.Context) (err error) {
+	var view overview.Page
+	if view.Shell, err = h.Shell(c, "Overview", ui.SectionOverview); err != nil {
+		return err
+	}
+	if view.Agenda, err = call(c, h.memory.Agenda, struct{}{}); err != nil {
+		return err
+	}
+	if view.Review, err = call(c, h.memory.Triage, memory.TriageQuery{Page: memory.Page{Limit: memory.AgendaRows}}); err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, overview.Overview(view))
+}
+
+func (h *Handlers) showFollowUps(c echo.Context, form overview.Handling, refusal *memory.Error) (err error) {
+	// A form that was refused on the overview comes back here too.
+	here := *c.Request().URL
+	here.Path, here.RawPath = workspace(c).Path("/follow-ups"), ""
+	view := overview.FollowUpsPage{Here: &here, Form: form, Refusal: refusal}
+	if view.Shell, err = h.Shell(c, "Follow-ups", ui.SectionOverview); err != nil {
+		return err
+	}
+	if err := request.Form(c, &view.Query); err != nil {
+		return err
+	}
+	query := view.Query
+	query.Limit, view.Shell.RefreshURL = followUpsAtOnce, here.RequestURI()
+	if view.Groups, err = call(c, h.memory.FollowUpGroups, query); err != nil {
+		return err
+	}
+	return page.Render(c, page.Status(refusal), overview.FollowUps(view))
+}
+
+// handleFollowUps answers a form, and returns to the page that it was on.
+func (h *Handlers) handleFollowUps(back string) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		var form overview.Handling
+		handled, err := h.markFollowUps(c, &form)
+		if refusal := page.Refusal(err); refusal != nil {
+			return h.showFollowUps(c, form, refusal)
+		}
+		if err != nil {
+			return err
+		}
+		flash := ui.Flash{Message: "Marked " + ui.Plural(handled.Handled, "follow-up") + " as handled."}
+		if handled.Handled == 0 {
+			flash = ui.Flash{Message: "Nothing was marked: that was handled already, or has a newer cause.", Tone: ui.Info}
+		}
+		to := workspace(c).Path(back)
+		if query := c.QueryParams().Encode(); query != "" {
+			to += "?" + query
+		}
+		return h.Redirect(c, to, flash)
+	}
+}
+
+func (h *Handlers) markFollowUps(c echo.Context, form *overview.Handling) (*memory.Handled, error) {
+	if err := request.Form(c, form); err != nil {
+		return nil, err
+	}
+	if form.Action == "" {
+		return call(c, h.memory.MarkCauseHandled, memory.CauseHandling{Cause: form.Cause, Note: form.Note})
+	}
+	return call(c, h.memory.MarkHandled, memory.Handling{IDs: []string{form.Action}, Note: form.Note, Revision: form.Revision})
+}

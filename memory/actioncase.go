@@ -1,0 +1,88 @@
+package memory
+
+import (
+	"context"
+	"slices"
+
+	"stale/memory/graph"
+)
+
+const (
+	caseCauses  = 10
+	caseGrounds = 10
+)
+
+// ActionCase is what a person needs to decide on an action.
+type ActionCase struct {
+	ActionSummary
+
+	Verdict *Verdict
+	// Causes is what blocks it, or would without its approval. It is empty once nothing is left to decide.
+	Causes Chains
+	// Grounds holds the first few of what it rests on directly.
+	Grounds []*Node
+	Ran     *Act
+	// FollowUp is what failed after it ran, until that is handled.
+	FollowUp *Move
+	// Next is the id of the other blocked action that has waited longest.
+	Next string
+	May  ActionChoices
+}
+
+// ActionChoices says what the caller can do with an action as it stands.
+type ActionChoices struct {
+	Approve, Reject, Revoke, MarkHandled bool
+	// MarkDone is for a person's own action. An agent claims its own as it carries it out.
+	MarkDone bool
+}
+
+func (s *Service) ActionCase(ctx context.Context, caller Caller, in ItemQuery) (*ActionCase, error) {
+	settings, err := s.Settings(ctx, caller, struct{}{})
+	if err != nil {
+		return nil, err
+	}
+	return query(ctx, s, caller, in, func(r *reading) (*ActionCase, error) {
+		action, err := r.findAction(in.ID)
+		if err != nil {
+			return nil, err
+		}
+		parents := r.Parents(action)
+		c := &ActionCase{
+			ActionSummary: r.actionSummary(action), Verdict: r.verdict(action),
+			Grounds: mapped(parents[:min(len(parents), caseGrounds)], r.node),
+		}
+		if len(c.Reasons) > 0 {
+			c.Causes = r.chains(r.firewall().Verdict(action).Blockers, caseCauses)
+		}
+		if ran := r.Execution(action); ran.Seq != 0 {
+			c.Ran, c.FollowUp = r.act(ran), r.openFollowUp(ran.Version)
+		}
+		if others := slices.DeleteFunc(r.longestBlocked(2), func(s graph.Seq) bool { return r.Line(s) == r.Line(action) }); len(others) > 0 {
+			c.Next = r.ID(others[0])
+		}
+		c.May = c.choices(caller.Actor, *settings)
+		return c, nil
+	})
+}
+
+func (r *reading) openFollowUp(ran graph.Seq) *Move {
+	for _, f := range r.FollowUps() {
+		if f.Action == ran {
+			return r.move(f.Cause)
+		}
+	}
+	return nil
+}
+
+func (c *ActionCase) choices(actor Actor, settings Settings) ActionChoices {
+	if people("decide on an action").check(actor) != nil {
+		return ActionChoices{}
+	}
+	return ActionChoices{
+		Approve:     c.State.Approvable() && settings.MayApprove(actor),
+		Reject:      c.State.Approvable() || c.State.Allowed() || c.State == graph.StateRetracted,
+		Revoke:      c.State == graph.StateApproved,
+		MarkHandled: c.FollowUp != nil,
+		MarkDone:    c.State.Allowed() && c.Proposed.ByID == actor.Source,
+	}
+}

@@ -1,0 +1,99 @@
+package memory
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"stale/memory/graph"
+)
+
+// Dossier is an action as it stood just before it ran, or as it stands if it has not.
+type Dossier struct {
+	ActionSummary
+
+	// Listing pages through Facts.
+	Listing Listing
+	Verdict *Verdict
+	// Causes is what blocked it, or would have without its approval.
+	Causes Chains
+	// Facts holds those beneath it, nearest first, with their sources' trust at the time.
+	Facts []*Node
+	Ran   *Act
+	// Since holds the earliest changes beneath it after it ran, and SinceTotal counts them.
+	Since      []*Move
+	SinceTotal int
+	// Entries holds the ledger's entries for its proposal, its version and its approval, oldest
+	// first. The last is its execution, or the ledger's newest if it has not run.
+	Entries []Deed
+	MadeAt  time.Time
+}
+
+type DossierQuery struct {
+	Page
+
+	ID string `json:"id"`
+}
+
+func (s *Service) Dossier(ctx context.Context, caller Caller, in DossierQuery) (*Dossier, error) {
+	var revisions []int64
+	dossier, err := query(ctx, s, caller, in, func(r *reading) (*Dossier, error) {
+		window, err := in.window()
+		if err != nil {
+			return nil, err
+		}
+		action, err := r.findAction(in.ID)
+		if err != nil {
+			return nil, err
+		}
+		dossier := r.dossier(action, window)
+		revisions = dossier.revisions()
+		return dossier, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	events, _, err := s.ledger.Events(ctx, caller.WorkspaceID, EventFilter{Revisions: revisions, Limit: len(revisions)})
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(events)
+	if dossier.Entries, err = s.deeds(ctx, caller, events); err != nil {
+		return nil, err
+	}
+	return dossier, nil
+}
+
+func (r *reading) dossier(action graph.Seq, w window) *Dossier {
+	dossier := &Dossier{MadeAt: r.moment}
+	if ran := r.Execution(action); ran.Seq != 0 {
+		action = ran.Version
+		since := r.MovesSince(ran.Revision, action)
+		dossier.Ran, dossier.Since, dossier.SinceTotal = r.act(ran), r.moves(since), len(since)
+		r.rewind(ran.Revision-1, timeOf(ran.At))
+	}
+	dossier.ActionSummary, dossier.Verdict = r.actionSummary(action), r.verdict(action)
+	if len(dossier.Reasons) > 0 {
+		dossier.Causes = r.chains(r.firewall().Verdict(action).Blockers, caseCauses)
+	}
+	facts, listing := pageOfWalk(w, slices.DeleteFunc(r.Ancestors(action), func(at graph.Reached) bool { return r.Kind(at.Seq) != graph.Fact }))
+	dossier.Facts, dossier.Listing = mapped(facts, r.reached), listing
+	return dossier
+}
+
+func (d *Dossier) revisions() []int64 {
+	revisions := []int64{d.Proposed.Revision, d.Revision}
+	if approval := d.Verdict.Approval; approval != nil {
+		revisions = append(revisions, approval.Revision)
+	}
+	if rejection := d.Verdict.Rejection; rejection != nil {
+		revisions = append(revisions, rejection.Revision)
+	}
+	if d.Ran != nil {
+		revisions = append(revisions, d.Ran.Revision)
+	} else {
+		revisions = append(revisions, d.Verdict.Revision)
+	}
+	slices.Sort(revisions)
+	return slices.Compact(revisions)
+}

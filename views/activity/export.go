@@ -1,0 +1,70 @@
+package activity
+
+import (
+	"encoding/csv"
+	"io"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"stale/memory"
+)
+
+// Format is a way to write the ledger to a file.
+type Format struct {
+	Extension, ContentType string
+	// Preamble comes before the first entry.
+	Preamble string
+	Write    func(io.Writer, []memory.Deed) error
+	// Unfinished is the last line of a file that could not be completed. It parses as no entry would.
+	Unfinished string
+}
+
+const unfinished = "INCOMPLETE: Stale could not finish this export. Discard this file and export again."
+
+var (
+	// CSV begins with a byte order mark, without which Excel misreads UTF-8.
+	CSV = Format{
+		Extension: "csv", ContentType: "text/csv; charset=utf-8", Write: writeCSV, Unfinished: unfinished + "\n",
+		Preamble: "\ufeffrevision,at,actor,actor_name,verb,subject,subject_text,count,note,hash\n",
+	}
+	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines, Unfinished: unfinished + "\n"}
+)
+
+// formulaStart also looks inside a cell, because a spreadsheet that splits at semicolons or tabs ignores the quotes.
+var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([ "]*[=+\-@＝＋－＠])`)
+
+// asText keeps a spreadsheet from running a user's words as a formula.
+func asText(cell string) string { return formulaStart.ReplaceAllString(cell, "$1'$2") }
+
+func writeCSV(w io.Writer, deeds []memory.Deed) error {
+	rows := make([][]string, len(deeds))
+	for i, d := range deeds {
+		rows[i] = []string{
+			strconv.FormatInt(d.Revision, 10), d.At.Format(time.RFC3339Nano), asText(d.Actor), asText(d.ActorName), asText(string(d.Verb)),
+			asText(d.Subject), asText(d.Words()), strconv.Itoa(d.Count), asText(d.Note), d.Hash,
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+type line struct {
+	*memory.Event
+
+	SubjectText string `json:"subject_text"`
+}
+
+func writeJSONLines(w io.Writer, deeds []memory.Deed) error {
+	var lines []byte
+	for _, d := range deeds {
+		encoded, err := json.Marshal(line{d.Event, d.Words()})
+		if err != nil {
+			return err
+		}
+		lines = append(append(lines, encoded...), '\n')
+	}
+	_, err := w.Write(lines)
+	return err
+}

@@ -1,0 +1,120 @@
+package activity
+
+import (
+	"cmp"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/views/parts"
+	"stale/views/ui"
+)
+
+// phrase is part of a sentence: Stale's own words, or a user's, which may be a link.
+type phrase struct {
+	words, href string
+	users       bool
+}
+
+const maxWords = 100
+
+func own(words string) phrase { return phrase{words: words} }
+
+func link(words, href string) phrase { return phrase{ui.Truncate(words, maxWords), href, true} }
+
+var wordings = map[memory.Verb]string{
+	memory.VerbProposed:       "proposed",
+	memory.VerbExecuted:       "carried out",
+	memory.VerbRevoked:        "revoked the approval of",
+	memory.VerbHandled:        "handled the follow-up on",
+	memory.VerbRegistered:     "registered the source",
+	memory.VerbDistrusted:     "stopped trusting",
+	memory.VerbReviewFiled:    "asked to",
+	memory.VerbReviewApproved: "approved the request to",
+	memory.VerbReviewRejected: "rejected the request to",
+	memory.VerbReviewKept:     "kept both facts, when asked to",
+	memory.VerbReviewUndone:   "undid the decision on the request to",
+	memory.VerbReviewWoken:    "woke the request to",
+}
+
+// pastTense returns what a verb says was done, such as "added" for member.added.
+func pastTense(verb memory.Verb) string {
+	_, done, _ := strings.Cut(string(verb), ".")
+	return spaced.Replace(done)
+}
+
+var spaced = strings.NewReplacer("_", " ", "-", " ", ".", " ")
+
+// predicate is what follows the name of whoever did it.
+func predicate(w ui.Workspace, d memory.Deed) []phrase {
+	verb := own(cmp.Or(wordings[d.Verb], pastTense(d.Verb)))
+	var phrases []phrase
+	switch {
+	case d.Item != nil:
+		phrases = request(w, d)
+	case d.Node != nil:
+		phrases = onNode(w, d, verb)
+	case d.Source != nil && d.Verb.Noun() == "source":
+		phrases = []phrase{verb, sourceLink(w, d.Source)}
+	default:
+		phrases = inGeneral(w, d)
+	}
+	if d.Count > 1 {
+		phrases = append(phrases, own("and "+ui.Number(d.Count-1)+" more"))
+	}
+	return phrases
+}
+
+func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
+	switch {
+	case d.Verb == memory.VerbRemembered:
+		verb = own("recorded the " + string(d.Node.Kind))
+	case d.Old == nil || d.Old.Content == d.Node.Content:
+	case d.Verb == memory.VerbReplaced:
+		return []phrase{verb, nodeLink(w, d.Old), own("with"), nodeLink(w, d.Node)}
+	case d.Verb == memory.VerbCorrected:
+		return []phrase{verb, nodeLink(w, d.Old), own("to"), nodeLink(w, d.Node)}
+	case d.Node.Kind != graph.Fact:
+		return []phrase{own("reworded"), nodeLink(w, d.Old), own("as"), nodeLink(w, d.Node)}
+	}
+	return []phrase{verb, nodeLink(w, d.Node)}
+}
+
+func request(w ui.Workspace, d memory.Deed) []phrase {
+	item := parts.ReviewPath(w, d.Subject)
+	phrases := []phrase{{words: cmp.Or(wordings[d.Verb], pastTense(d.Verb)+" the request to"), href: item}, own(string(d.Item.Kind))}
+	if d.Node == nil {
+		return append(phrases, sourceLink(w, d.Source))
+	}
+	phrases = append(phrases, nodeLink(w, d.Node))
+	if d.Item.Content != "" {
+		phrases = append(phrases, own("with"), link(d.Item.Content, item))
+	}
+	return phrases
+}
+
+// madeFor holds the things that are logged under whoever they are for.
+var madeFor = map[string]string{"key": "a key for", "invitation": "an invitation for"}
+
+// inGeneral words any verb of the form noun.done: member.added becomes "added the member".
+func inGeneral(w ui.Workspace, d memory.Deed) []phrase {
+	noun, done := d.Verb.Noun(), pastTense(d.Verb)
+	phrases := []phrase{own(done + " " + cmp.Or(madeFor[noun], "the "+spaced.Replace(noun)))}
+	if done == "" {
+		phrases[0] = own("recorded “" + string(d.Verb) + "”")
+	}
+	switch {
+	case d.Source != nil:
+		return append(phrases, sourceLink(w, d.Source))
+	case d.Subject != "":
+		return append(phrases, link(d.Subject, ""))
+	default:
+		return phrases
+	}
+}
+
+func nodeLink(w ui.Workspace, n *memory.Node) phrase { return link(n.Content, parts.PathOf(w, n)) }
+
+func sourceLink(w ui.Workspace, s *memory.Source) phrase {
+	return link(s.Name, parts.SourcePath(w, s.ID))
+}

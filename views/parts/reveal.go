@@ -1,0 +1,156 @@
+package parts
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/bidi"
+)
+
+// piece is a stretch of text that reads as what it is, or else one character that does not.
+type piece struct {
+	text string
+	// code is set for such a character, and then text is what may be drawn beside it.
+	code string
+}
+
+const brailleBlank = '\u2800'
+
+// unseen reports whether a character draws nothing, passes for a space, or reorders its neighbours.
+func unseen(r rune) bool {
+	return !unicode.IsPrint(r) || r == brailleBlank || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// passesForLatin holds the scripts whose letters can stand in for Latin ones unnoticed.
+var passesForLatin = []*unicode.RangeTable{unicode.Cyrillic, unicode.Greek, unicode.Armenian, unicode.Cherokee, unicode.Lisu}
+
+// reveal splits text around its unseen characters, and around look-alike letters in a word that
+// also has Latin letters or digits. In prose, line breaks and tabs are only layout.
+func reveal(text string, prose bool) []piece {
+	var pieces []piece
+	var plain strings.Builder
+	flush := func() {
+		if plain.Len() > 0 {
+			pieces = append(pieces, piece{text: plain.String()})
+			plain.Reset()
+		}
+	}
+	for word := range strings.SplitAfterSeq(text, " ") {
+		latin := strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Latin, r) || '0' <= r && r <= '9' })
+		for _, r := range word {
+			switch {
+			case prose && (r == '\n' || r == '\t'), !unseen(r) && (!latin || !unicode.In(r, passesForLatin...)):
+				plain.WriteRune(r)
+			case unseen(r):
+				flush()
+				pieces = append(pieces, piece{code: codeOf(r)})
+			default:
+				flush()
+				pieces = append(pieces, piece{text: string(r), code: codeOf(r)})
+			}
+		}
+	}
+	flush()
+	return pieces
+}
+
+var escapes = map[rune]string{'\n': `\n`, '\r': `\r`, '\t': `\t`}
+
+func codeOf(r rune) string {
+	if escape, known := escapes[r]; known {
+		return escape
+	}
+	return fmt.Sprintf("%U", r)
+}
+
+// Deceptive counts the characters of an action's text and payload that would not read as what
+// they are. Line breaks and tabs are ordinary, so it leaves them out.
+func Deceptive(text string, payload jsontext.Value) int {
+	count := 0
+	add := func(text string) {
+		for _, p := range reveal(strings.ReplaceAll(text, "\r\n", "\n"), true) {
+			if p.code != "" {
+				count++
+			}
+		}
+	}
+	add(text)
+	decoder := jsontext.NewDecoder(strings.NewReader(string(payload)))
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
+		add(token.String())
+	}
+	return count
+}
+
+// reorders reports whether text has digits that its right-to-left letters could show in another order.
+func reorders(text string) bool {
+	return strings.ContainsFunc(text, unicode.IsDigit) && strings.ContainsFunc(text, func(r rune) bool {
+		properties, _ := bidi.LookupRune(r)
+		return !unseen(r) && (properties.Class() == bidi.R || properties.Class() == bidi.AL)
+	})
+}
+
+// value is a JSON value with its members in the order in which they were sent.
+type value struct {
+	// name is its key, or its position in a list.
+	name    string
+	kind    jsontext.Kind
+	text    string
+	members []value
+}
+
+// parseValue keeps each number's own digits, since a float would round a long account number.
+func parseValue(decoder *jsontext.Decoder) (value, error) {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return value{}, err
+	}
+	v := value{kind: token.Kind(), text: token.String()}
+	if v.kind != '{' && v.kind != '[' {
+		return v, nil
+	}
+	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
+		name := fmt.Sprintf("[%d]", len(v.members))
+		if v.kind == '{' {
+			key, err := decoder.ReadToken()
+			if err != nil {
+				return v, err
+			}
+			name = key.String()
+		}
+		member, err := parseValue(decoder)
+		if err != nil {
+			return v, err
+		}
+		member.name = name
+		v.members = append(v.members, member)
+	}
+	token, err = decoder.ReadToken()
+	v.text += token.String()
+	return v, err
+}
+
+func parsePayload(payload jsontext.Value) (value, error) {
+	return parseValue(jsontext.NewDecoder(strings.NewReader(string(payload))))
+}
+
+// plainJSON lays a payload out in printable ASCII, which no font or direction can disguise.
+func plainJSON(payload jsontext.Value) string {
+	indented := payload.Clone()
+	// A stored payload is valid, and one that could not be indented would still be exact.
+	_ = indented.Indent(jsontext.WithIndent("  "))
+	var plain strings.Builder
+	for _, r := range string(indented) {
+		if r <= '~' {
+			plain.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&plain, `\u%04x`, unit)
+		}
+	}
+	return plain.String()
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+
+	"stale/handlers/mcp"
+	"stale/memory"
+	"stale/memory/access"
+	"stale/memory/demo"
+)
+
+const demoAgent = "claude"
+
+func startDemo(ctx context.Context, in *installation, people *access.Service, baseURL string, terminal console) error {
+	// The story has a clock of its own, so that it spans a month.
+	clock := demo.NewClock()
+	service, backstage := in.services(memory.Options{BaseURL: baseURL, Now: clock.Now})
+	defer service.Close()
+	cast, err := backstage.Demo(ctx, demoAgent)
+	if err != nil {
+		return err
+	}
+	if err := demo.Seed(ctx, demo.Stage{Memory: service, Access: backstage, Reviewer: cast.Reviewer, Clock: clock}); err != nil {
+		return err
+	}
+	if cast, err = people.Demo(ctx, demoAgent); err != nil {
+		return err
+	}
+	terminal.printf(`The demo is ready.
+
+Sign in as its reviewer (the link works once):
+  %s
+
+API key of the vouching agent %q:
+  %s
+
+Connect Claude Code:
+  claude mcp add --transport http %s %s --header "Authorization: Bearer %[3]s"
+
+`, cast.SignInURL, demoAgent, cast.Key, mcp.ServerName, baseURL+mcp.Path)
+	return nil
+}

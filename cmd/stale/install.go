@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"stale/db/embedded"
+	"stale/db/falkor"
+	"stale/db/postgres"
+	"stale/memory"
+	"stale/memory/access"
+)
+
+// installation is both stores, open, with the secret key that goes with them.
+type installation struct {
+	ledger *postgres.Store
+	graphs *falkor.Store
+	secret []byte
+	log    *slog.Logger
+
+	closers []func() error
+}
+
+// withInstallation opens the stores for as long as use runs, starting the embedded ones if it must.
+func (g *Globals) withInstallation(ctx context.Context, terminal console, use func(*installation) error) (err error) {
+	in := &installation{log: terminal.log()}
+	defer func() {
+		for _, closer := range slices.Backward(in.closers) {
+			err = errors.Join(err, closer())
+		}
+	}()
+	if in.secret, err = access.LoadSecret(g.SecretKey, g.Data); err != nil {
+		return err
+	}
+	servers := &embedded.Servers{}
+	if g.DatabaseURL == "" || g.FalkorDBURL == "" {
+		options := embedded.Options{Dir: g.Data, Postgres: g.DatabaseURL == "", FalkorDB: g.FalkorDBURL == "", Progress: terminal.Err, Log: in.log}
+		if servers, err = embedded.Start(ctx, options); err != nil {
+			return err
+		}
+		in.closers = append(in.closers, servers.Close)
+	}
+	if in.ledger, err = postgres.Open(ctx, cmp.Or(g.DatabaseURL, servers.DatabaseURL)); err != nil {
+		return err
+	}
+	in.onClose(in.ledger.Close)
+	if in.graphs, err = falkor.Open(ctx, cmp.Or(g.FalkorDBURL, servers.FalkorURL)); err != nil {
+		return err
+	}
+	in.closers = append(in.closers, in.graphs.Close)
+	return use(in)
+}
+
+func (in *installation) onClose(do func()) {
+	in.closers = append(in.closers, func() error {
+		do()
+		return nil
+	})
+}
+
+// services fills in what the options leave to the installation.
+func (in *installation) services(options memory.Options) (*memory.Service, *access.Service) {
+	options.Log = in.log
+	service := memory.New(in.ledger, in.graphs, options)
+	in.onClose(service.Close)
+	return service, access.New(in.ledger, service, access.Options{Secret: in.secret, BaseURL: options.BaseURL, Now: options.Now, Log: in.log})
+}
+
+func (in *installation) ready(ctx context.Context) error {
+	return errors.Join(in.ledger.Ping(ctx), in.graphs.Ping(ctx))
+}

@@ -1,0 +1,75 @@
+// Command stale serves and administers Stale.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commandLine struct {
+	Globals
+
+	Serve   serveCommand   `cmd:"" help:"Run the pages, the REST API and the MCP server."`
+	Verify  verifyCommand  `cmd:"" help:"Check each ledger's chain, and each graph against its ledger."`
+	Rebuild rebuildCommand `cmd:"" help:"Make each graph again from its ledger."`
+}
+
+// Globals are the flags that every command takes.
+type Globals struct {
+	Data        string `default:".stale" placeholder:"DIR" type:"path" help:"Folder for the embedded stores and the generated secret key; ${default} by default."`
+	DatabaseURL string `placeholder:"URL" help:"A Postgres server of your own, in place of the embedded one."`
+	FalkorDBURL string `name:"falkordb-url" placeholder:"URL" help:"A FalkorDB server of your own, in place of the embedded one."`
+	SecretKey   string `placeholder:"KEY" help:"Encrypts stored credentials and signs cookies. Generated into the data folder if not given."`
+}
+
+// console is where a command reads and writes. Results go to Out; progress and logs to Err.
+type console struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+func (c console) log() *slog.Logger { return slog.New(slog.NewTextHandler(c.Err, nil)) }
+
+func (c console) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.Out, format, args...) }
+
+func (c console) notef(format string, args ...any) { _, _ = fmt.Fprintf(c.Err, format, args...) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr})
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "stale:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, terminal console) error {
+	var line commandLine
+	parser, err := kong.New(&line,
+		kong.Name("stale"),
+		kong.Description("Memory for agents that knows when it has gone out of date."),
+		kong.DefaultEnvars("STALE"),
+		kong.Writers(terminal.Out, terminal.Err),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(&line.Globals, terminal),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w (see stale --help)", err)
+	}
+	return command.Run()
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"stale/handlers"
+	"stale/handlers/auth"
+	"stale/memory"
+	"stale/memory/access"
+)
+
+type serveCommand struct {
+	Listen         string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen; ${default} by default."`
+	BaseURL        string `placeholder:"URL" help:"The address at which people reach Stale, if it is not the one it listens on."`
+	Demo           bool   `help:"Add a workspace with an invented company in it, and print a sign-in link and an API key for it."`
+	SnapshotBudget int64  `default:"512" placeholder:"MB" help:"Memory for the workspaces' snapshots, past which idle ones are dropped; ${default} by default."`
+}
+
+const shutdownGrace = 10 * time.Second
+
+func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) error {
+	// Listening comes first, so that a port in use is reported before a slow first install.
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer func() { _ = listener.Close() }()
+	baseURL, err := c.baseURL(listener.Addr())
+	if err != nil {
+		return err
+	}
+	return g.withInstallation(ctx, terminal, func(in *installation) error {
+		service, people := in.services(memory.Options{BaseURL: baseURL, SnapshotBudget: c.SnapshotBudget << 20})
+		handler, err := handlers.New(handlers.Config{Memory: service, Access: people, Auth: auth.Options{BaseURL: baseURL}, Ready: in.ready, Log: in.log})
+		if err != nil {
+			return err
+		}
+		if err := c.welcome(ctx, in, people, baseURL, terminal); err != nil {
+			return err
+		}
+		in.log.InfoContext(ctx, "serving", "url", baseURL, "listen", listener.Addr().String(), "data", g.Data)
+		return serve(ctx, listener, handler, in.log)
+	})
+}
+
+func (c *serveCommand) baseURL(listening net.Addr) (string, error) {
+	if c.BaseURL == "" {
+		host, port, err := net.SplitHostPort(listening.String())
+		if net.ParseIP(host).IsUnspecified() {
+			host = "localhost"
+		}
+		return "http://" + net.JoinHostPort(host, port), err
+	}
+	given := strings.TrimSuffix(c.BaseURL, "/")
+	base, err := url.Parse(given)
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || !strings.EqualFold(given, base.Scheme+"://"+base.Host) {
+		return "", errors.New("--base-url must be a scheme and a host with no path, such as https://stale.example.com")
+	}
+	return strings.ToLower(given), nil
+}
+
+func (c *serveCommand) welcome(ctx context.Context, in *installation, people *access.Service, baseURL string, terminal console) error {
+	if c.Demo {
+		return startDemo(ctx, in, people, baseURL, terminal)
+	}
+	link, err := people.SetupURL(ctx)
+	if link != "" {
+		terminal.printf("Create the first admin here. The link works once.\n\n  %s\n\n", link)
+	}
+	return err
+}
+
+// serve lets the requests in flight finish once ctx ends.
+func serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	server := &http.Server{
+		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		return server.Close()
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+// Package handlertest runs the whole server on the real stores, with a workspace, an admin and an agent's key.
+package handlertest
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/labstack/echo/v4"
+	"github.com/stretchr/testify/require"
+
+	"stale/db/dbtest"
+	"stale/handlers"
+	"stale/handlers/auth"
+	"stale/handlers/web/webtest"
+	"stale/memory"
+	"stale/memory/access"
+	"stale/memory/demo"
+	"stale/memory/memorytest"
+)
+
+const (
+	Slug     = "acme"
+	Email    = "ana@example.com"
+	Password = "correct horse battery staple"
+)
+
+var secret = []byte("a secret that only the tests use")
+
+// Main is the TestMain of a package whose tests use a server or a browser.
+func Main(m *testing.M) { dbtest.MainFunc(func() int { return webtest.Run(m) }) }
+
+// Server embeds a World whose Reviewer signs in as Email, and whose Agent holds Key.
+type Server struct {
+	*memorytest.World
+
+	URL    string
+	Key    string
+	Access *access.Service
+	Router *echo.Echo
+}
+
+// New starts a server whose workspace has the World's two sources.
+func New(t testing.TB, configure ...func(*handlers.Config)) *Server {
+	t.Helper()
+	s := NewEmpty(t, configure...)
+	key, err := s.Access.CreateKey(t.Context(), Slug, "billing", memory.Member, true)
+	require.NoError(t, err)
+	s.Key, s.Agent = key.Secret, key.Caller
+	s.AddSources()
+	return s
+}
+
+// NewEmpty starts a server whose workspace has only its admin, who also stands as the World's Agent.
+func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
+	t.Helper()
+	stores := memorytest.NewStores(t)
+	server := httptest.NewUnstartedServer(nil)
+	s := &Server{URL: "http://" + server.Listener.Addr().String()}
+	service := stores.Service(t, memory.Options{BaseURL: s.URL})
+	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
+	config := handlers.Config{
+		Memory: service, Access: s.Access, Auth: auth.Options{BaseURL: s.URL}, Log: log,
+		Ready: func(ctx context.Context) error { return errors.Join(stores.Ledger.Ping(ctx), stores.Graphs.Ping(ctx)) },
+	}
+	for _, change := range configure {
+		change(&config)
+	}
+	var err error
+	s.Router, err = handlers.New(config)
+	require.NoError(t, err)
+	server.Config.Handler = s.Router
+	server.Start()
+	t.Cleanup(server.Close)
+
+	s.World = &memorytest.World{Service: service, T: t, Stores: stores}
+	s.Reviewer = s.AddPerson(Email, memory.Admin)
+	s.Agent = s.Reviewer
+	return s
+}
+
+// NewDemo starts a server whose workspace holds the demo's story.
+func NewDemo(t testing.TB) *Server {
+	t.Helper()
+	s, clock := New(t), demo.NewClock()
+	service := memory.New(s.Stores.Ledger, s.Stores.Graphs, memory.Options{Now: clock.Now})
+	defer service.Close()
+	backstage := access.New(s.Stores.Ledger, service, access.Options{Secret: secret, Now: clock.Now})
+	require.NoError(t, demo.Seed(t.Context(), demo.Stage{Memory: service, Access: backstage, Reviewer: s.Reviewer, Clock: clock}))
+	return s
+}
+
+// AddPerson adds a member of the workspace, whose password is Password.
+func (s *Server) AddPerson(email string, role memory.Role) memory.Caller {
+	s.T.Helper()
+	caller, err := s.Access.AddUser(s.T.Context(), Slug, email, Password, role)
+	require.NoError(s.T, err)
+	return caller
+}
+
+// Path returns the address of a page of the workspace, such as Path("/review").
+func Path(page string) string { return "/w/" + Slug + page }
+
+// Browser returns a browser in which the person has signed in.
+func (s *Server) Browser(email string) *webtest.Browser {
+	s.T.Helper()
+	b := webtest.New(s.T, s.URL)
+	b.Go("/login")
+	b.Fill("input[name=email]", email)
+	b.Fill("input[name=password]", Password)
+	b.Press("Enter")
+	b.WaitURL("/w/")
+	return b
+}

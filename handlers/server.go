@@ -1,0 +1,89 @@
+// Package handlers puts the doors together: pages, REST and MCP, behind one set of protections.
+package handlers
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"stale/handlers/api"
+	"stale/handlers/auth"
+	"stale/handlers/mcp"
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/handlers/web"
+	"stale/memory"
+	"stale/memory/access"
+	"stale/static"
+)
+
+type Config struct {
+	Memory *memory.Service
+	Access *access.Service
+	Auth   auth.Options
+	// Ready fails unless both stores answer.
+	Ready func(context.Context) error
+	Log   *slog.Logger
+}
+
+func New(config Config) (*echo.Echo, error) {
+	pages := page.New(config.Memory, config.Access.DerivedKey("flash"), strings.HasPrefix(config.Auth.BaseURL, "https:"))
+	guard, err := auth.New(config.Access, config.Memory, pages, config.Auth)
+	if err != nil {
+		return nil, err
+	}
+	sameOrigin, err := refuseCrossOrigin(config.Auth.BaseURL)
+	if err != nil {
+		return nil, err
+	}
+	e := echo.New()
+	e.HTTPErrorHandler = showError(pages, config.Log)
+	e.Use(failClosed, protectiveHeaders, sameOrigin, request.LimitBody)
+
+	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.GET("/readyz", ready(config.Ready, config.Log))
+	e.GET(static.Prefix+"*", echo.WrapHandler(static.Handler()))
+
+	workspace := e.Group("/w/:slug", guard.Workspace, middleware.Gzip())
+	guard.Routes(e, workspace)
+	web.New(config.Memory, pages).Routes(workspace)
+
+	operations := api.Operations(config.Memory)
+	return e, errors.Join(api.Routes(e, operations, guard.API), mcp.Routes(e, operations, guard.KeyOnly, config.Log))
+}
+
+func showError(pages *page.Pages, log *slog.Logger) echo.HTTPErrorHandler {
+	return func(err error, c echo.Context) {
+		refusal := request.Refusal(c.Request().Context(), log, c.Request().Method+" "+c.Path(), err)
+		switch {
+		case c.Response().Committed:
+			return
+		case strings.HasPrefix(c.Request().URL.Path, "/api/"):
+			err = api.Respond(c, int(refusal.Code), refusal)
+		default:
+			err = pages.Fail(c, refusal)
+		}
+		if err != nil && c.Request().Context().Err() == nil {
+			log.Error("an error could not be shown", "route", c.Path(), "cause", err)
+		}
+	}
+}
+
+func ready(check func(context.Context) error, log *slog.Logger) echo.HandlerFunc {
+	const patience = 3 * time.Second
+	return func(c echo.Context) error {
+		ctx, cancel := context.WithTimeout(c.Request().Context(), patience)
+		defer cancel()
+		if err := check(ctx); err != nil {
+			log.WarnContext(ctx, "not ready", "cause", err)
+			return c.String(http.StatusServiceUnavailable, "a store does not answer\n")
+		}
+		return c.String(http.StatusOK, "ok\n")
+	}
+}

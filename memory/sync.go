@@ -120,7 +120,7 @@ func (s *Service) catchUp(ctx context.Context, workspace, condemned string) (Hea
 		return head, at, err
 	case at.Generation == "" || at.Generation == condemned:
 		return head, at, ErrGraphDamaged
-	case at.Revision >= head.Revision && (at.Hash != head.Hash || at.Partial != ""):
+	case at.Revision > head.Revision || at.Revision == head.Revision && (at.Hash != head.Hash || at.Partial != ""):
 		return head, at, fmt.Errorf("%w: it is at a revision %d that the ledger does not have", ErrGraphDamaged, at.Revision)
 	}
 	p := s.projector(ctx, workspace, at)

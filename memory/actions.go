@@ -44,8 +44,8 @@ type ActionsQuery struct {
 	// From and To are the first and last dates on which it was proposed or ran, as 2027-01-31.
 	From string `json:"from,omitzero"`
 	To   string `json:"to,omitzero"`
-	// UTCOffset is the zone of those dates, in minutes east.
-	UTCOffset int16 `json:"utc_offset,omitzero"`
+	// Zone is that of the dates, and UTC if nil.
+	Zone *time.Location `json:"-"`
 }
 
 // Filtered reports whether anything but the group narrows the list.
@@ -113,7 +113,7 @@ func (in ActionsQuery) filter() (func(*reading, graph.Seq) bool, error) {
 	if in.By == "" && in.From == "" && in.To == "" {
 		return nil, nil
 	}
-	zone := time.FixedZone("", int(in.UTCOffset)*60)
+	zone := cmp.Or(in.Zone, time.UTC)
 	first, err := parseDate("from", cmp.Or(in.From, "0001-01-01"), zone)
 	if err != nil {
 		return nil, err

@@ -18,6 +18,8 @@ type BrowseQuery struct {
 	Tainted *bool `json:"tainted,omitzero"`
 	// Source keeps what this source said or wrote.
 	Source string `json:"source,omitzero"`
+	// Open leaves out actions that have run, as the overview's counts do.
+	Open bool `json:"open,omitzero"`
 }
 
 type Shelf struct {
@@ -42,7 +44,7 @@ func (s *Service) Browse(ctx context.Context, caller Caller, in BrowseQuery) (*S
 		return nil, err
 	}
 	finder := nodeFinder{text: in.Query, page: in.Page, classes: graph.Select(func(c graph.Class) bool {
-		return ofKindAndStatus(c, in.Kind, in.Status) && (in.Tainted == nil || c.Tainted == *in.Tainted)
+		return ofKindAndStatus(c, in.Kind, in.Status) && (in.Tainted == nil || c.Tainted == *in.Tainted) && (!in.Open || !c.HasRun)
 	})}
 	if source != 0 {
 		finder.also = func(r *reading, s graph.Seq) bool { return r.From(s) == source || slices.Contains(r.By(s), source) }

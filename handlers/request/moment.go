@@ -9,9 +9,9 @@ import (
 
 // Moment reads a parts.MomentField: a date and time on the clocks of a zone, which is UTC if empty.
 func Moment(field, value, zone string) (time.Time, error) {
-	location, err := time.LoadLocation(zone)
+	location, err := Zone(field, zone)
 	if err != nil {
-		return time.Time{}, memory.FieldErrorf(memory.Invalid, field, "Stale does not know the time zone %.60q. Set your browser to another, such as UTC.", zone)
+		return time.Time{}, err
 	}
 	for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05"} {
 		if moment, err := time.ParseInLocation(layout, value, location); err == nil {
@@ -19,4 +19,13 @@ func Moment(field, value, zone string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, memory.FieldErrorf(memory.Invalid, field, "%.40q is not a date and time. Give one such as 2027-01-31T09:30.", value)
+}
+
+// Zone looks up the time zone that a browser named for a field.
+func Zone(field, name string) (*time.Location, error) {
+	location, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, memory.FieldErrorf(memory.Invalid, field, "Stale does not know the time zone %.60q. Set your browser to another, such as UTC.", name)
+	}
+	return location, nil
 }

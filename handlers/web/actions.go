@@ -41,6 +41,9 @@ func (h *Handlers) listActions(c echo.Context) (err error) {
 		return err
 	}
 	if err = request.Form(c, &view.Query); err == nil {
+		view.Query.Zone, err = request.Zone("from", c.QueryParam("zone"))
+	}
+	if err == nil {
 		view.List, err = call(c, h.memory.Actions, view.Query)
 	}
 	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {

@@ -7,4 +7,3 @@ import "./preferences.js";
 import "./review.js";
 import "./time.js";
 import "./widgets.js";
-import "./zone.js";

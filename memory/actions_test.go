@@ -1,0 +1,215 @@
+package memory_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/memorytest"
+)
+
+// listedActions follows the list to its end, and holds each page's total to what it finds.
+func listedActions(w *memorytest.World, in memory.ActionsQuery) []string {
+	w.T.Helper()
+	var ids []string
+	var totals []int
+	for in.Limit = 2; ; {
+		list := memorytest.Must(w, w.Actions, w.Reviewer, in)
+		for _, action := range list.Actions {
+			ids = append(ids, action.ID)
+		}
+		if totals, in.Cursor = append(totals, list.Total), list.NextCursor; in.Cursor == "" {
+			break
+		}
+	}
+	for _, total := range totals {
+		assert.Len(w.T, ids, total)
+	}
+	return ids
+}
+
+func TestActionsAreListedByStateAndFound(t *testing.T) {
+	w := memorytest.New(t)
+	w.Fact("sound", "The invoice is due", memorytest.Team)
+	w.Fact("rumour", "The CFO approved", memorytest.Stranger)
+	for _, id := range []string{"blocked1", "withdrawn", "approved", "rejected", "blocked2", "blocked3"} {
+		w.Action(id, "Wire "+id, "rumour")
+	}
+	w.ApproveNow("approved")
+	w.ApproveNow("withdrawn")
+	memorytest.Must(w, w.Revoke, w.Reviewer, memory.Veto{ID: "withdrawn", Note: "No."})
+	memorytest.Must(w, w.Reject, w.Reviewer, memory.Veto{ID: "rejected", Note: "No."})
+	memorytest.Must(w, w.Resolve, w.Agent, memory.Resolution{ID: "blocked1", NewContent: "Wire it, reworded"})
+	w.Action("ran", "Pay the invoice", "sound")
+	w.Stores.Advance(72 * time.Hour)
+	memorytest.Must(w, w.Execute, w.As(memory.Agent("payer", memory.Member, false)), memory.Execution{ID: "ran"})
+	own := memorytest.Must(w, w.Propose, w.Reviewer, memory.NewAction{ID: "own", Content: "Refund", DependsOn: []string{"sound"}, Payload: jsontext.Value(`{"iban":"DE8937","amount":48000}`)})
+
+	// It is already tomorrow in the one zone, and still yesterday in the other.
+	ahead, behind := time.FixedZone("", 24*3600), time.FixedZone("", -24*3600)
+	today, yesterday := own.CreatedAt.Format(time.DateOnly), own.CreatedAt.AddDate(0, 0, -1).Format(time.DateOnly)
+	for _, c := range []struct {
+		in   memory.ActionsQuery
+		want []string
+	}{
+		{memory.ActionsQuery{}, []string{"blocked3", "blocked2", "withdrawn", "blocked1"}},
+		{memory.ActionsQuery{Group: memory.AllActions}, []string{"own", "ran", "blocked3", "blocked2", "rejected", "approved", "withdrawn", "blocked1"}},
+		{memory.ActionsQuery{Group: "withdrawn"}, []string{"withdrawn"}},
+		{memory.ActionsQuery{Group: "approved"}, []string{"approved"}},
+		{memory.ActionsQuery{Group: "allowed"}, []string{"own"}},
+		{memory.ActionsQuery{Group: "executed"}, []string{"ran"}},
+		{memory.ActionsQuery{Group: "rejected"}, []string{"rejected"}},
+		{memory.ActionsQuery{Query: "$48,000"}, []string{"own"}},
+		{memory.ActionsQuery{Query: "de8937"}, []string{"own"}},
+		{memory.ActionsQuery{Query: "invoices"}, []string{"ran"}},
+		{memory.ActionsQuery{Query: "wire", Group: memory.BlockedActions}, []string{"blocked1", "blocked3", "blocked2", "withdrawn"}},
+		{memory.ActionsQuery{Query: "wire", By: w.Reviewer.Source}, nil},
+		{memory.ActionsQuery{By: w.Reviewer.Source}, []string{"own"}},
+		{memory.ActionsQuery{By: "agent:payer"}, []string{"ran"}},
+		{memory.ActionsQuery{From: yesterday}, []string{"own", "ran"}},
+		{memory.ActionsQuery{To: yesterday, Group: "allowed"}, nil},
+		{memory.ActionsQuery{From: today, To: today, Group: "allowed"}, []string{"own"}},
+		{memory.ActionsQuery{From: today, To: today, Zone: ahead, Group: "allowed"}, nil},
+		{memory.ActionsQuery{From: yesterday, To: yesterday, Zone: behind, Group: "allowed"}, []string{"own"}},
+	} {
+		assert.Equal(t, c.want, listedActions(w, c.in), "%+v", c.in)
+	}
+	assert.Equal(t, w.Counts().BlockedActions, memorytest.Must(w, w.Actions, w.Reviewer, memory.ActionsQuery{}).Counts[memory.BlockedActions])
+	for _, bad := range []memory.ActionsQuery{{From: "soon"}, {From: today, To: yesterday}, {Group: "lost"}} {
+		memorytest.Refused(w, memory.Invalid, w.Actions, w.Reviewer, bad)
+	}
+
+	t.Run("choices", func(t *testing.T) {
+		ben, viewer := w.As(memory.Person("ben", "Ben", memory.Member)), w.As(memory.Person("vi", "Vi", memory.Viewer))
+		memorytest.Must(w, w.ChangeSettings, w.Reviewer, memory.SettingsChange{Approvers: []string{w.Reviewer.Source}})
+		for _, c := range []struct {
+			who  memory.Caller
+			id   string
+			want memory.ActionChoices
+		}{
+			{w.Reviewer, "blocked2", memory.ActionChoices{Approve: true, Reject: true}},
+			{w.Reviewer, "withdrawn", memory.ActionChoices{Approve: true, Reject: true}},
+			{w.Reviewer, "approved", memory.ActionChoices{Revoke: true, Reject: true}},
+			{w.Reviewer, "own", memory.ActionChoices{MarkDone: true, Reject: true}},
+			{w.Reviewer, "ran", memory.ActionChoices{}},
+			{w.Reviewer, "rejected", memory.ActionChoices{}},
+			{w.Reviewer, "blocked1@1", memory.ActionChoices{}},
+			{ben, "blocked2", memory.ActionChoices{Reject: true}},
+			{ben, "own", memory.ActionChoices{Reject: true}},
+			{viewer, "blocked2", memory.ActionChoices{}},
+			{w.Agent, "blocked2", memory.ActionChoices{}},
+		} {
+			assert.Equal(t, c.want, memorytest.Must(w, w.ActionCase, c.who, memory.ItemQuery{ID: c.id}).May, "%s on %s", c.who.Name, c.id)
+		}
+	})
+}
+
+func TestADossierKeepsTheMomentAtWhichTheActionRan(t *testing.T) {
+	w := memorytest.New(t)
+	w.Fact("rumour", "The CFO approved", memorytest.Stranger)
+	w.Fact("amount", "It is $48,000", memorytest.Team)
+	w.Belief("due", "The wire is due", "rumour")
+	w.Action("wire", "Wire $48,000", "due", "amount")
+	hash := w.Verdict("wire").AncestryHash
+	memorytest.Must(w, w.Approve, w.Reviewer, memory.NewApproval{ID: "wire", AncestryHash: hash, Note: "Phoned.", ExpiresAt: w.Stores.Now().Add(time.Hour)})
+	assert.Nil(t, memorytest.Must(w, w.Dossier, w.Reviewer, memory.DossierQuery{ID: "wire"}).Ran)
+
+	memorytest.Must(w, w.Execute, w.Agent, memory.Execution{ID: "wire"})
+	execution := memorytest.Must(w, w.Events, w.Reviewer, memory.EventsQuery{}).Events[0]
+	w.Stores.Advance(48 * time.Hour)
+	memorytest.Must(w, w.Quarantine, w.Reviewer, memory.SourceChange{ID: memorytest.Stranger})
+	w.Replace("amount", "amount2", "It is $4,800", memorytest.Team)
+	memorytest.Must(w, w.Resolve, w.Agent, memory.Resolution{ID: "wire"})
+
+	dossier := memorytest.Must(w, w.Dossier, w.Reviewer, memory.DossierQuery{ID: "wire"})
+	assert.Equal(t, "wire@1", dossier.Ref)
+	assert.Equal(t, graph.StateApproved, dossier.State)
+	assert.Equal(t, hash, dossier.Verdict.AncestryHash)
+	assert.Equal(t, memory.ApprovalActive, dossier.Verdict.Approval.State)
+	assert.Equal(t, "Phoned.", dossier.Verdict.Approval.Note)
+	assert.Equal(t, []graph.Reason{graph.ReasonTainted}, dossier.Reasons)
+	require.Len(t, dossier.Facts, 2)
+	assert.Equal(t, "It is $48,000", dossier.Facts[0].Quote)
+	assert.Equal(t, graph.StatusValid, dossier.Facts[0].Status)
+	assert.False(t, dossier.Facts[1].Origin.Quarantined)
+	assert.Equal(t, 3, dossier.SinceTotal)
+	require.Len(t, dossier.Entries, 3)
+	assert.Equal(t, memory.VerbApproved, dossier.Entries[1].Verb)
+	assert.Equal(t, execution, dossier.Entries[2].Event)
+}
+
+func TestFollowUpsAreGroupedAndHandledByCause(t *testing.T) {
+	w := memorytest.New(t)
+	w.Source("bank", memory.Trusted)
+	w.Fact("rate", "The rate is 4%", memorytest.Team)
+	w.Fact("iban", "Pay to DE89", "bank")
+	run := func(id string, grounds ...string) {
+		w.Action(id, id, grounds...)
+		memorytest.Must(w, w.Execute, w.Agent, memory.Execution{ID: id})
+	}
+	for i := range memory.AgendaRows + 1 {
+		run(fmt.Sprint("quote", i), "rate")
+	}
+	run("pay", "rate", "iban")
+	memorytest.Must(w, w.Update, w.Agent, memory.Update{ID: "rate", Retract: true})
+
+	groups := memorytest.Must(w, w.FollowUpGroups, w.Reviewer, memory.FollowUpGroupsQuery{}).Groups
+	require.Len(t, groups, 1)
+	assert.Equal(t, memory.AgendaRows+2, groups[0].Total)
+	assert.Len(t, groups[0].Actions, memory.AgendaRows)
+	retraction := groups[0].ID
+	assert.Len(t, memorytest.Must(w, w.FollowUpGroups, w.Reviewer, memory.FollowUpGroupsQuery{Cause: retraction}).Groups[0].Actions, memory.AgendaRows+2)
+
+	// The reviewer has not seen this second cause, so handling the first must leave its action open.
+	memorytest.Must(w, w.Quarantine, w.Agent, memory.SourceChange{ID: "bank"})
+	memorytest.Refused(w, memory.Forbidden, w.MarkCauseHandled, w.Agent, memory.CauseHandling{Cause: retraction})
+	before := w.Counts().Revision
+	assert.Equal(t, memory.AgendaRows+1, memorytest.Must(w, w.MarkCauseHandled, w.Reviewer, memory.CauseHandling{Cause: retraction}).Handled)
+	assert.Zero(t, memorytest.Must(w, w.MarkCauseHandled, w.Reviewer, memory.CauseHandling{Cause: retraction}).Handled)
+	assert.Equal(t, before+1, w.Counts().Revision)
+
+	groups = memorytest.Must(w, w.FollowUpGroups, w.Reviewer, memory.FollowUpGroupsQuery{}).Groups
+	require.Len(t, groups, 1)
+	assert.Equal(t, "bank", groups[0].Cause.Source.ID)
+	assert.Equal(t, "pay", groups[0].Actions[0].ID)
+}
+
+func TestTheAgendaLeadsWithTheOldestAndWidest(t *testing.T) {
+	w := memorytest.New(t)
+	// Noon keeps the test's days from straddling midnight.
+	w.Stores.Advance(time.Until(time.Now().Truncate(24 * time.Hour).Add(36 * time.Hour)))
+	w.Fact("old", "Too old for the chart", memorytest.Team)
+	w.Stores.Advance(40 * 24 * time.Hour)
+	w.Fact("narrow", "Narrow", memorytest.Team)
+	w.Fact("wide", "Wide", memorytest.Team)
+	w.Action("first", "First", "narrow")
+	w.Action("second", "Second", "wide")
+	w.Belief("above", "Above", "wide")
+	w.Action("ran", "Ran", "old")
+	w.Stores.Advance(48 * time.Hour)
+	memorytest.Must(w, w.Execute, w.Agent, memory.Execution{ID: "ran"})
+	w.Replace("narrow", "narrow2", "Narrower", memorytest.Team)
+	w.Replace("wide", "wide2", "Wider", memorytest.Team)
+	w.Replace("old", "", "A stranger's word", memorytest.Stranger)
+	w.ApproveNow("first")
+	memorytest.Must(w, w.Revoke, w.Reviewer, memory.Veto{ID: "first", Note: "No."})
+
+	agenda := memorytest.Must(w, w.Agenda, w.Reviewer, struct{}{})
+	require.Len(t, agenda.Blocked, 2)
+	assert.Equal(t, "first", agenda.Blocked[0].ID)
+	require.Len(t, agenda.Repairs, 2)
+	assert.Equal(t, "wide", agenda.Repairs[0].Node.ID)
+
+	want := make([]graph.Period, 30)
+	want[27], want[29] = graph.Period{Written: 6}, graph.Period{Written: 2, Ran: 1, Filed: 1, Decided: 1}
+	require.Len(t, agenda.Days, len(want))
+	for i, day := range agenda.Days {
+		assert.Equal(t, want[i], day.Period, "day %d", i)
+	}
+}

@@ -139,11 +139,8 @@ func parsePayload(payload jsontext.Value) (value, error) {
 
 // plainJSON lays a payload out in printable ASCII, which no font or direction can disguise.
 func plainJSON(payload jsontext.Value) string {
-	indented := payload.Clone()
-	// A stored payload is valid, and one that could not be indented would still be exact.
-	_ = indented.Indent(jsontext.WithIndent("  "))
 	var plain strings.Builder
-	for _, r := range string(indented) {
+	for _, r := range Indented(payload) {
 		if r <= '~' {
 			plain.WriteRune(r)
 			continue

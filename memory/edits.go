@@ -17,6 +17,7 @@ const (
 	EditReplace   Edit = "replace"
 	EditRewire    Edit = "rewire"
 	EditRetract   Edit = "retract"
+	EditReject    Edit = "reject"
 	EditEndorse   Edit = "endorse"
 	EditReinstate Edit = "reinstate"
 	// EditBuild rests a new node on it.
@@ -24,7 +25,7 @@ const (
 )
 
 func (Edit) Values() []string {
-	return stringsOf(EditConfirm, EditReplace, EditRewire, EditRetract, EditEndorse, EditReinstate, EditBuild)
+	return stringsOf(EditConfirm, EditReplace, EditRewire, EditRetract, EditReject, EditEndorse, EditReinstate, EditBuild)
 }
 
 var editors = people("change memory by hand")
@@ -49,7 +50,8 @@ func (r *reading) edits(s graph.Seq) []Edit {
 	offer(EditReinstate, open && !current && grounded)
 	offer(EditReplace, open && grounded)
 	offer(EditRewire, open && !fact)
-	offer(EditRetract, open && current)
+	offer(EditRetract, open && current && r.Kind(s) != graph.Action)
+	offer(EditReject, open && current && r.Kind(s) == graph.Action)
 	offer(EditBuild, r.Status(s) == graph.StatusValid)
 	return edits
 }

@@ -23,14 +23,19 @@ func (h *Handlers) nodeEdits() map[memory.Edit]nodeEdit {
 			return h.recheckNode(c, memory.Resolution{ID: ref, Note: form.Reason, Basis: form.Basis})
 		},
 		memory.EditRewire: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			in := rewording(ref, form)
 			// No tick at all is an empty list, which is refused; a nil one would keep the grounds.
-			in.DependsOn = append([]string{}, form.DependsOn...)
-			return h.recheckNode(c, in)
+			return h.rewordNode(c, ref, form, append([]string{}, form.DependsOn...))
 		},
 		memory.EditReplace: h.replaceNode,
 		memory.EditRetract: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
 			return call(c, h.memory.Update, memory.Update{ID: ref, Retract: true, Reason: form.Reason, Basis: form.Basis})
+		},
+		memory.EditReject: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			if _, err := call(c, h.memory.Reject, memory.Veto{ID: ref, Note: form.Reason, Basis: form.Basis}); err != nil {
+				return nil, err
+			}
+			node, err := call(c, h.memory.Node, memory.NodeQuery{ID: ref})
+			return &memory.Change{Outcome: memory.Applied, Node: node}, err
 		},
 		memory.EditEndorse: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
 			return call(c, h.memory.Endorse, memory.Endorsement{ID: ref, Note: form.Reason, Basis: form.Basis})
@@ -44,7 +49,7 @@ func (h *Handlers) nodeEdits() map[memory.Edit]nodeEdit {
 func (h *Handlers) replaceNode(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
 	// Only an action's form has a field for its call.
 	if c.Request().PostForm.Has("payload") {
-		return h.recheckNode(c, rewording(ref, form))
+		return h.rewordNode(c, ref, form, nil)
 	}
 	attribution, err := attributionOf(form.NodeFields)
 	if err != nil {
@@ -56,8 +61,13 @@ func (h *Handlers) replaceNode(c echo.Context, ref string, form why.Form) (*memo
 	})
 }
 
-func rewording(ref string, form why.Form) memory.Resolution {
-	return memory.Resolution{ID: ref, NewContent: form.Content, Payload: payloadOf(form.NodeFields), Note: form.Reason, Basis: form.Basis}
+func (h *Handlers) rewordNode(c echo.Context, ref string, form why.Form, grounds []string) (*memory.Change, error) {
+	payload := payloadOf(form.NodeFields)
+	// To Resolve, no payload means the old one, which is not what emptying the field asks for.
+	if form.HadPayload && len(payload) == 0 {
+		return nil, memory.FieldErrorf(memory.Invalid, "payload", "An action's call cannot be removed. Give another, or reject the action.")
+	}
+	return h.recheckNode(c, memory.Resolution{ID: ref, NewContent: form.Content, Payload: payload, DependsOn: grounds, Note: form.Reason, Basis: form.Basis})
 }
 
 func (h *Handlers) recheckNode(c echo.Context, in memory.Resolution) (*memory.Change, error) {
@@ -93,7 +103,7 @@ func (h *Handlers) editNode(edit memory.Edit, apply nodeEdit) echo.HandlerFunc {
 
 var editsDone = map[memory.Edit]string{
 	memory.EditConfirm: "Rechecked.", memory.EditReplace: "Saved as a new version.", memory.EditRewire: "Saved as a new version.",
-	memory.EditRetract: "Retracted.", memory.EditEndorse: "Endorsed.", memory.EditReinstate: "Brought back as a new version.",
+	memory.EditRetract: "Retracted.", memory.EditReject: "Rejected.", memory.EditEndorse: "Endorsed.", memory.EditReinstate: "Brought back as a new version.",
 }
 
 func (h *Handlers) afterEdit(c echo.Context, edit memory.Edit, cause string, change *memory.Change) error {

@@ -23,6 +23,7 @@ var editButtons = map[memory.Edit]ui.Btn{
 	memory.EditReplace:   {Label: "Reword", Icon: "pencil", Key: "e"},
 	memory.EditRewire:    {Label: "Change what it rests on", Icon: "git-branch", Key: "d"},
 	memory.EditRetract:   {Label: "Retract", Icon: "archive", Key: "r"},
+	memory.EditReject:    {Label: "Reject", Icon: "circle-x", Key: "r"},
 	memory.EditEndorse:   {Label: "Endorse", Icon: "badge-check", Key: "v"},
 	memory.EditReinstate: {Label: "Undo retraction", Icon: "undo-2", Key: "u"},
 	memory.EditBuild:     {Label: "Build on this", Icon: "plus", Key: "b"},
@@ -37,8 +38,6 @@ func EditButton(w ui.Workspace, n *memory.Node, edit memory.Edit, cause string) 
 		button.Href = With(w.Path("/memory/new"), "kind", string(graph.Belief), "depends_on", n.Ref)
 	case edit == memory.EditReplace && n.Kind == graph.Fact:
 		button.Label = "Replace"
-	case edit == memory.EditRetract && n.Kind == graph.Action:
-		button.Label, button.Icon = "Reject", "circle-x"
 	case edit == memory.EditReinstate && n.Kind == graph.Action:
 		button.Label = "Bring back"
 	}

@@ -22,6 +22,7 @@ var formHints = map[memory.Edit]string{
 	memory.EditReplace:   "This adds a version. The old one stays in the history.",
 	memory.EditRewire:    "It comes to rest on exactly what is ticked.",
 	memory.EditRetract:   "It is withdrawn with no replacement. You can undo this.",
+	memory.EditReject:    "It can no longer run, and the same call is blocked if it is proposed again.",
 	memory.EditEndorse:   "You vouch for this one fact. Its source stays untrusted, and a quarantine still reaches it.",
 	memory.EditReinstate: "It comes back as a new version that says the same.",
 }
@@ -53,7 +54,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.Node.Basis).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 24, Col: 91}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 25, Col: 91}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -66,7 +67,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.NodePath(w, p.Node.Ref) + "/" + string(edit)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 25, Col: 81}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 26, Col: 81}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -79,7 +80,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(button.Label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 27, Col: 22}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 28, Col: 22}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {
@@ -92,7 +93,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(formHints[edit])
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 28, Col: 37}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 29, Col: 37}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 		if templ_7745c5c3_Err != nil {
@@ -154,7 +155,7 @@ func submitLabel(edit memory.Edit, button ui.Btn) string {
 }
 
 func submitVariant(edit memory.Edit) ui.Variant {
-	if edit == memory.EditRetract {
+	if edit == memory.EditRetract || edit == memory.EditReject {
 		return ui.Danger
 	}
 	return ui.Primary
@@ -184,6 +185,12 @@ func fields(p Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			if len(n.Payload) > 0 {
+				templ_7745c5c3_Err = ui.Hidden("had_payload", "true").Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
 		}
 		if edit == memory.EditReplace && n.Kind != graph.Action {
 			templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "correction", Label: "What happened", Value: strconv.FormatBool(p.Form.Correction)}, []ui.Option{
@@ -208,7 +215,7 @@ func fields(p Page) templ.Component {
 		}
 		templ_7745c5c3_Err = ui.Textarea(ui.Field{
 			Name: "reason", Label: "Reason", Value: p.Form.Reason, Error: parts.ErrorOf(p.Refusal, "reason", "note"),
-			Hint: "Kept in the history, where agents can read it.", Required: edit == memory.EditRetract && n.Kind == graph.Action,
+			Hint: "Kept in the history, where agents can read it.", Required: edit == memory.EditReject,
 			Attrs: templ.Attributes{"autofocus": !rewords && p.Refusal == nil},
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {

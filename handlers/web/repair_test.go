@@ -1,0 +1,52 @@
+package web_test
+
+import (
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"stale/handlers/handlertest"
+	"stale/memory"
+	"stale/memory/memorytest"
+)
+
+func TestRepairByKeyboard(t *testing.T) {
+	s := renewalServer(t)
+	raiseThePrice(s)
+	b := s.Browser(handlertest.Email)
+	b.Go(handlertest.Path("/repair"))
+	assert.Contains(t, b.Text("#step-quote"), "$12,000")
+	assert.Contains(t, b.Text("#prospects"), "Draft the contract")
+	b.Axe()
+
+	b.Press("t")
+	b.WaitText("1 of 3")
+	b.Press("e")
+	b.Fill("What you believe", "Revenue rises")
+	b.Click("Save new version")
+	b.WaitText("2 of 3")
+	b.Press("a")
+	b.Fill("Why is it all still true?", "It names no price.")
+	b.Click("Recheck 1 node")
+	b.WaitText("Nothing is stale")
+	assert.True(t, s.Verdict("contract").Allowed)
+	assert.Equal(t, "Revenue rises", s.Get("forecast").Content)
+}
+
+func TestARecheckOnAnOutdatedPageAppliesNothing(t *testing.T) {
+	s := renewalServer(t)
+	raiseThePrice(s)
+	ana := s.SignIn(handlertest.Email)
+	one := url.Values{"node": {"quote@1"}, "basis": {s.Get("quote").Basis}, "cause": {"price@1"}}
+	preview := memorytest.Must(s.World, s.PreviewSweep, s.Reviewer, memory.SweepScope{LayerOf: "price@1"})
+	many := url.Values{"layer_of": {"price@1"}, "basis": {preview.Basis}, "reason": {"Twelve is fine"}}
+	s.Replace("price2", "price3", "Renewal price is $90,000", memorytest.Team)
+
+	assert.Contains(t, ana.Post(handlertest.Path("/repair/confirm"), one).Expect(http.StatusConflict).Body, "$90,000")
+	refused := ana.Post(handlertest.Path("/repair/recheck"), many).Expect(http.StatusConflict).Body
+	assert.Contains(t, refused, "$90,000")
+	assert.Contains(t, refused, "Twelve is fine")
+	assert.Equal(t, 3, s.Counts().Stale)
+}

@@ -56,7 +56,7 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	p.Shell.Title, p.Shell.Wide = ui.Truncate(p.Node.Content, 60), true
 	posted := c.Request().Method == http.MethodPost
 	if posted {
-		p.Shell.RefreshURL = parts.With(parts.NodePath(p.Shell.Workspace, p.Node.ID), "do", string(p.Query.Do))
+		p.Shell.RefreshURL = parts.Address(parts.NodePath(p.Shell.Workspace, p.Node.ID), "do", string(p.Query.Do))
 	} else {
 		p.Form.Content, p.Form.Payload = p.Node.Content, parts.Indented(p.Node.Payload)
 	}

@@ -40,7 +40,7 @@ func (h *Handlers) showRepair(c echo.Context, in memory.RepairQuery, refusal *me
 	var pages ui.Pages
 	shell.Wide, shell.RefreshURL = true, parts.RepairPath(shell.Workspace, "")
 	if open := plan.Open; open != nil {
-		shell.RefreshURL = parts.With(parts.RepairPath(shell.Workspace, open.Node.Ref), "cursor", in.Cursor)
+		shell.RefreshURL = parts.Address(parts.RepairPath(shell.Workspace, open.Node.Ref), "cursor", in.Cursor)
 		here, err := url.Parse(shell.RefreshURL)
 		if err != nil {
 			return err
@@ -86,7 +86,7 @@ func (h *Handlers) showSweep(c echo.Context, form repair.SweepForm, refusal *mem
 	if err != nil {
 		return err
 	}
-	shell.RefreshURL = parts.With(shell.Workspace.Path("/repair/recheck"), "above", form.Above, "layer_of", form.LayerOf)
+	shell.RefreshURL = parts.Address(shell.Workspace.Path("/repair/recheck"), "above", form.Above, "layer_of", form.LayerOf)
 	return page.Render(c, statusOfForm(refusal), repair.Sweep(shell, form, preview, refusal))
 }
 

@@ -37,7 +37,7 @@ func Path(w ui.Workspace, query memory.EventsQuery) string {
 }
 
 func withFilters(path string, query memory.EventsQuery) string {
-	return parts.With(path, "actor", query.Actor, "node", query.Node, "source", query.Source)
+	return parts.Address(path, "actor", query.Actor, "node", query.Node, "source", query.Source)
 }
 
 func (p Page) exportButton(label string, format Format) ui.Btn {

@@ -437,7 +437,7 @@ func repairs(w ui.Workspace, agenda *memory.Agenda) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				for _, change := range agenda.Repairs {
-					href := parts.With(w.Path("/repair"), "cause", change.Node.Ref)
+					href := parts.Address(w.Path("/repair"), "cause", change.Node.Ref)
 					templ_7745c5c3_Var16 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 						templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 						templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

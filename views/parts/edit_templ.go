@@ -32,10 +32,10 @@ var editButtons = map[memory.Edit]ui.Btn{
 // EditButton leads to the form for an edit. If a cause is given, the form goes back to its repair.
 func EditButton(w ui.Workspace, n *memory.Node, edit memory.Edit, cause string) ui.Btn {
 	button := editButtons[edit]
-	button.Href = With(NodePath(w, n.Ref), "do", string(edit), "cause", cause)
+	button.Href = Address(NodePath(w, n.Ref), "do", string(edit), "cause", cause)
 	switch {
 	case edit == memory.EditBuild:
-		button.Href = With(w.Path("/memory/new"), "kind", string(graph.Belief), "depends_on", n.Ref)
+		button.Href = Address(w.Path("/memory/new"), "kind", string(graph.Belief), "depends_on", n.Ref)
 	case edit == memory.EditReplace && n.Kind == graph.Fact:
 		button.Label = "Replace"
 	case edit == memory.EditReinstate && n.Kind == graph.Action:
@@ -46,7 +46,7 @@ func EditButton(w ui.Workspace, n *memory.Node, edit memory.Edit, cause string) 
 
 // SweepButton leads to the preview of rechecking all that is stale at and above a node.
 func SweepButton(w ui.Workspace, n *memory.Node, cause string) ui.Btn {
-	return ui.Btn{Label: "Recheck all above", Icon: "refresh-cw", Key: "a", Href: With(w.Path("/repair/recheck"), "above", n.Ref, "cause", cause)}
+	return ui.Btn{Label: "Recheck all above", Icon: "refresh-cw", Key: "a", Href: Address(w.Path("/repair/recheck"), "above", n.Ref, "cause", cause)}
 }
 
 // NodeFields is what the forms that add or change a node have in common.
@@ -89,8 +89,10 @@ func Indented(payload jsontext.Value) string {
 	return string(indented)
 }
 
-// ShortPayload is the start of an action's call. Its own page has it whole.
-func ShortPayload(action *memory.Node) templ.Component {
+const maxShortPayload = 1500
+
+// ShortPayload shows an action's call whole or not at all: half of one would mislead.
+func ShortPayload(w ui.Workspace, action *memory.Node) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -107,17 +109,37 @@ func ShortPayload(action *memory.Node) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"rounded-md border bg-subtle px-3 py-2 font-mono text-xs wrap-anywhere whitespace-pre-wrap\" dir=\"ltr\">")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = Revealed(Excerpt(Indented(action.Payload))).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</div>")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
+		if root, err := parsePayload(action.Payload); err == nil && len(action.Payload) <= maxShortPayload {
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"payload\" dir=\"ltr\" role=\"group\" aria-label=\"Payload\" tabindex=\"0\">")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = members(root.members).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</div>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else {
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<p class=\"text-sm\">Its call is too long to show here. <a href=\"")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			var templ_7745c5c3_Var2 string
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ActionPath(w, action.ID)).ResolveURL(ctx)
+			if templ_7745c5c3_Err != nil {
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 92, Col: 90}
+			}
+			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "\">Read it on the action's page</a></p>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		}
 		return nil
 	})
@@ -142,7 +164,7 @@ func MomentField(f ui.Field) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		f.Type = "datetime-local"
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div class=\"flex items-end gap-2\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<div class=\"flex items-end gap-2\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -150,7 +172,7 @@ func MomentField(f ui.Field) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<span class=\"pb-2 text-xs text-muted\" data-zone-name>UTC</span> <input type=\"hidden\" name=\"zone\" data-zone></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<span class=\"pb-2 text-xs text-muted\" data-zone-name>UTC</span> <input type=\"hidden\" name=\"zone\" data-zone></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -30,17 +30,3 @@ func GradeLink(w ui.Workspace, grade memory.Grade, source, item string) ui.Btn {
 	button.Href = w.Path(RegradePage) + "?" + query.Encode()
 	return button
 }
-
-// Address joins a path and the name, value pairs that have a value.
-func Address(path string, pairs ...string) string {
-	query := url.Values{}
-	for i := 0; i+1 < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
-			query.Set(pairs[i], pairs[i+1])
-		}
-	}
-	if len(query) == 0 {
-		return path
-	}
-	return path + "?" + query.Encode()
-}

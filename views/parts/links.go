@@ -12,25 +12,26 @@ import (
 
 // NodePath takes an id, for the newest version, or a ref.
 func NodePath(w ui.Workspace, ref string) string {
-	return With(w.Path("/nodes/"+url.PathEscape(ref)), "as_of", w.AsOf)
+	return Address(w.Path("/nodes/"+url.PathEscape(ref)), "as_of", w.AsOf)
 }
 
 // RepairPath takes the ref of a cause or of a stale node, or "" for the oldest cause.
-func RepairPath(w ui.Workspace, ref string) string { return With(w.Path("/repair"), "cause", ref) }
+func RepairPath(w ui.Workspace, ref string) string { return Address(w.Path("/repair"), "cause", ref) }
 
-// With adds name, value pairs to an address's query, leaving out those with no value.
-func With(address string, pairs ...string) string {
+// Address adds to an address's query the name, value pairs that have a value.
+func Address(address string, pairs ...string) string {
+	path, encoded, _ := strings.Cut(address, "?")
+	// The address is one of Stale's own, so its query is well formed.
+	query, _ := url.ParseQuery(encoded)
 	for i := 0; i+1 < len(pairs); i += 2 {
-		if pairs[i+1] == "" {
-			continue
+		if pairs[i+1] != "" {
+			query.Add(pairs[i], pairs[i+1])
 		}
-		separator := "?"
-		if strings.Contains(address, "?") {
-			separator = "&"
-		}
-		address += separator + pairs[i] + "=" + url.QueryEscape(pairs[i+1])
 	}
-	return address
+	if len(query) == 0 {
+		return path
+	}
+	return path + "?" + query.Encode()
 }
 
 func ActionPath(w ui.Workspace, id string) string { return w.Path("/actions/" + url.PathEscape(id)) }

@@ -136,7 +136,7 @@ func GroundsPicker(w ui.Workspace, ref, find string, grounds *memory.Grounds, re
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = picker("What it rests on", "Search facts, beliefs and decisions", With(w.Path("/memory/grounds"), "for", ref, "started", "true"), find, ErrorOf(refusal, "depends_on")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = picker("What it rests on", "Search facts, beliefs and decisions", Address(w.Path("/memory/grounds"), "for", ref, "started", "true"), find, ErrorOf(refusal, "depends_on")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -422,7 +422,7 @@ func SpeakerFields(w ui.Workspace, ref string, f NodeFields, speakers *memory.Sp
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = picker("Who says so", "Search sources", With(w.Path("/memory/speakers"), "for", ref), f.Find, ErrorOf(refusal, "source_id", "name")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = picker("Who says so", "Search sources", Address(w.Path("/memory/speakers"), "for", ref), f.Find, ErrorOf(refusal, "source_id", "name")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -784,7 +784,7 @@ func layer(w ui.Workspace, open *memory.OpenFallout, l memory.RepairLayer, first
 		if l.Layer == 0 && l.Total > 1 && open.MayRepair {
 			templ_7745c5c3_Err = ui.Button(ui.Btn{
 				Label: "Recheck this layer", Icon: "refresh-cw", Key: "l", Small: true,
-				Href: parts.With(w.Path("/repair/recheck"), "layer_of", open.Node.Ref, "cause", open.Node.Ref),
+				Href: parts.Address(w.Path("/repair/recheck"), "layer_of", open.Node.Ref, "cause", open.Node.Ref),
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -939,7 +939,7 @@ func card(w ui.Workspace, cause string, c memory.RepairCard, current bool) templ
 			return templ_7745c5c3_Err
 		}
 		if len(c.Payload) > 0 && slices.Contains(c.Edits, memory.EditConfirm) {
-			templ_7745c5c3_Err = parts.ShortPayload(c.Node).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = parts.ShortPayload(w, c.Node).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

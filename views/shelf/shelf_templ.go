@@ -38,7 +38,7 @@ func taintValue(tainted *bool) string {
 }
 
 func newPath(w ui.Workspace, kind graph.Kind) string {
-	return parts.With(w.Path("/memory/new"), "kind", string(kind))
+	return parts.Address(w.Path("/memory/new"), "kind", string(kind))
 }
 
 func List(shell ui.Shell, in memory.BrowseQuery, shelf *memory.Shelf, pages ui.Pages) templ.Component {
@@ -190,9 +190,9 @@ func List(shell ui.Shell, in memory.BrowseQuery, shelf *memory.Shelf, pages ui.P
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var6 string
-					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.With(w.Path("/memory"), "query", in.Query, "status", "superseded")).ResolveURL(ctx)
+					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.Address(w.Path("/memory"), "query", in.Query, "status", "superseded")).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/shelf/shelf.templ`, Line: 68, Col: 89}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/shelf/shelf.templ`, Line: 68, Col: 92}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 					if templ_7745c5c3_Err != nil {
@@ -275,9 +275,9 @@ func row(w ui.Workspace, n *memory.Node) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var9 string
-			templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.With(w.Path("/memory"), "source", source.ID)).ResolveURL(ctx)
+			templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.Address(w.Path("/memory"), "source", source.ID)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/shelf/shelf.templ`, Line: 91, Col: 60}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/shelf/shelf.templ`, Line: 91, Col: 63}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 			if templ_7745c5c3_Err != nil {
@@ -336,7 +336,7 @@ func kindTabs(w ui.Workspace, f Form) (tabs []ui.Tab) {
 	for _, kind := range kinds {
 		href := newPath(w, graph.Kind(kind.Value))
 		for _, ref := range f.DependsOn[:min(len(f.DependsOn), memory.DefaultLimit)] {
-			href = parts.With(href, "depends_on", ref)
+			href = parts.Address(href, "depends_on", ref)
 		}
 		tabs = append(tabs, ui.Tab{Label: kind.Label, Href: href, Current: kind.Value == string(f.Kind)})
 	}

@@ -476,7 +476,7 @@ func details(p Page) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = parts.ShortPayload(n).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = parts.ShortPayload(p.Shell.Workspace, n).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -3,7 +3,6 @@ package why
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strconv"
 
@@ -49,7 +48,7 @@ func (p Page) link(to memory.TraceQuery) string {
 	if to.Depth != 0 && to.Depth != memory.DefaultPictureDepth {
 		depth = strconv.Itoa(to.Depth)
 	}
-	return parts.With(parts.NodePath(p.workspace(), to.ID), "direction", string(to.Direction), "depth", depth)
+	return parts.Address(parts.NodePath(p.workspace(), to.ID), "direction", string(to.Direction), "depth", depth)
 }
 
 // linkTo leads to another node, with the picture's controls as they are.
@@ -60,7 +59,7 @@ func (p Page) linkTo(ref string) string {
 }
 
 func (p Page) sidePath(ref string, side memory.Direction) string {
-	return parts.With(parts.NodePath(p.Shell.Workspace, ref)+"/"+string(side), "as_of", string(p.Query.AsOf))
+	return parts.Address(parts.NodePath(p.Shell.Workspace, ref)+"/"+string(side), "as_of", string(p.Query.AsOf))
 }
 
 func (p Page) offers(edit memory.Edit) bool { return slices.Contains(p.Edits, edit) }
@@ -78,7 +77,7 @@ func (p Page) cancelPath() string {
 }
 
 func (p Page) activityPath() string {
-	return p.Shell.Workspace.Path("/activity?node=" + url.QueryEscape(p.Node.ID))
+	return parts.Address(p.Shell.Workspace.Path("/activity"), "node", p.Node.ID)
 }
 
 func (p Page) causesTitle() string {

@@ -43,8 +43,9 @@ func New(config Config) (*echo.Echo, error) {
 		return nil, err
 	}
 	e := echo.New()
+	e.IPExtractor = guard.ClientAddress
 	e.HTTPErrorHandler = showError(pages, config.Log)
-	e.Use(failClosed, protectiveHeaders, sameOrigin, request.LimitBody)
+	e.Use(failClosed, protectiveHeaders, guard.KnownHost, sameOrigin, request.LimitBody)
 
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", ready(config.Ready, config.Log))

@@ -64,7 +64,9 @@ func (Tray) Values() []string {
 
 func (ItemKind) Values() []string { return stringsOf(ItemReplace, ItemRetract, ItemTrust, ItemRestore) }
 
-func (Reason) Values() []string { return stringsOf(UntrustedSource, Policy, ClearsTaint) }
+func (Reason) Values() []string {
+	return stringsOf(UntrustedSource, LowConfidence, Policy, ClearsTaint)
+}
 
 // TriageFilter selects and orders waiting items. TrayDecided ignores the other fields.
 type TriageFilter struct {

@@ -15,6 +15,7 @@ type Reason string
 
 const (
 	UntrustedSource Reason = "untrusted-source"
+	LowConfidence   Reason = "low-confidence"
 	Policy          Reason = "policy"
 	ClearsTaint     Reason = "clears-taint"
 )

@@ -137,6 +137,9 @@ func (d *draft) reasonsToWait(item ItemRecord) []Reason {
 	} else if !d.caller.person && item.Kind == ItemReplace && d.Tainted(item.Fact) {
 		reasons = append(reasons, ClearsTaint)
 	}
+	if !d.caller.person && d.settings.doubts(item.Text) {
+		reasons = append(reasons, LowConfidence)
+	}
 	if !d.caller.person && d.settings.AutoApply == ApplyNever {
 		reasons = append(reasons, Policy)
 	}

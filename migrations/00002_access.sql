@@ -32,11 +32,11 @@ CREATE TABLE members (
 );
 CREATE INDEX members_by_user ON members (user_id);
 
--- An allowed domain does not bring back someone who was removed.
+-- An allowed domain does not bring back someone who was removed, through any provider.
 CREATE TABLE removals (
     workspace_id text NOT NULL REFERENCES workspaces ON DELETE CASCADE,
-    user_id      text NOT NULL REFERENCES users ON DELETE CASCADE,
-    PRIMARY KEY (workspace_id, user_id)
+    email        text NOT NULL,
+    PRIMARY KEY (workspace_id, email)
 );
 
 CREATE TABLE sessions (

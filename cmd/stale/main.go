@@ -17,6 +17,8 @@ type commandLine struct {
 	Globals
 
 	Serve   serveCommand   `cmd:"" help:"Run the pages, the REST API and the MCP server."`
+	User    userCommand    `cmd:"" help:"Manage people."`
+	Key     keyCommand     `cmd:"" help:"Manage API keys."`
 	Verify  verifyCommand  `cmd:"" help:"Check each ledger's chain, and each graph against its ledger."`
 	Rebuild rebuildCommand `cmd:"" help:"Make each graph again from its ledger."`
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"stale/handlers"
-	"stale/handlers/auth"
 	"stale/memory"
 	"stale/memory/access"
 )
@@ -22,6 +21,8 @@ type serveCommand struct {
 	BaseURL        string `placeholder:"URL" help:"The address at which people reach Stale, if it is not the one it listens on."`
 	Demo           bool   `help:"Add a workspace with an invented company in it, and print a sign-in link and an API key for it."`
 	SnapshotBudget int64  `default:"512" placeholder:"MB" help:"Memory for the workspaces' snapshots, past which idle ones are dropped; ${default} by default."`
+
+	SignIn signInFlags `embed:"" group:"Signing in"`
 }
 
 const shutdownGrace = 10 * time.Second
@@ -39,7 +40,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
 		service, people := in.services(memory.Options{BaseURL: baseURL, SnapshotBudget: c.SnapshotBudget << 20})
-		handler, err := handlers.New(handlers.Config{Memory: service, Access: people, Auth: auth.Options{BaseURL: baseURL}, Ready: in.ready, Log: in.log})
+		handler, err := handlers.New(handlers.Config{Memory: service, Access: people, Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log})
 		if err != nil {
 			return err
 		}

@@ -110,8 +110,8 @@ func (s *Store) RemoveMember(ctx context.Context, workspace, user string) error 
 	return s.queries(ctx).RemoveMember(ctx, queries.RemoveMemberParams{WorkspaceID: workspace, UserID: user})
 }
 
-func (s *Store) WasRemoved(ctx context.Context, workspace, user string) (bool, error) {
-	return s.queries(ctx).WasRemoved(ctx, queries.WasRemovedParams{WorkspaceID: workspace, UserID: user})
+func (s *Store) WasRemoved(ctx context.Context, workspace, email string) (bool, error) {
+	return s.queries(ctx).WasRemoved(ctx, queries.WasRemovedParams{WorkspaceID: workspace, Email: email})
 }
 
 func (s *Store) WorkspaceWithSlug(ctx context.Context, slug string) (access.Workspace, error) {

@@ -107,7 +107,28 @@ func (h *Handlers) account(c echo.Context) (*access.Account, error) {
 	if token == "" {
 		return nil, access.ErrSignedOut()
 	}
-	return h.access.Account(c.Request().Context(), token)
+	account, err := h.access.Account(c.Request().Context(), token)
+	if err == nil && h.methodLabel(account.Session.Method) == "" {
+		return nil, access.ErrSignedOut()
+	}
+	return account, err
+}
+
+// methodLabel is empty for a way of signing in that has been turned off, whose sessions no longer count.
+func (h *Handlers) methodLabel(method string) string {
+	for _, provider := range h.providers {
+		if provider.Issuer == method {
+			return provider.Label
+		}
+	}
+	switch {
+	case method == access.ByDemoLink:
+		return "the demo's link"
+	case method == access.ByPassword && !h.options.NoPasswords:
+		return "a password"
+	default:
+		return ""
+	}
 }
 
 // accountIfAny is nil for someone who is not signed in.

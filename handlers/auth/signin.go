@@ -37,7 +37,11 @@ func (h *Handlers) home(c echo.Context) error {
 func overviewPath(slug string) string { return ui.Workspace{Slug: slug}.Path("") }
 
 func (h *Handlers) ways(next string) views.Ways {
-	return views.Ways{Next: localPath(next), Passwords: !h.options.NoPasswords}
+	ways := views.Ways{Next: localPath(next), Passwords: !h.options.NoPasswords}
+	for _, provider := range h.providers {
+		ways.Providers = append(ways.Providers, views.Provider{Name: string(provider.Kind), Label: provider.Label})
+	}
+	return ways
 }
 
 func (h *Handlers) signInPage(c echo.Context) error {
@@ -127,12 +131,4 @@ func (h *Handlers) signInToDemo(c echo.Context) error {
 		return err
 	}
 	return h.enter(c, signedIn, overviewPath(access.DemoSlug), ui.Flash{})
-}
-
-// formOf is the posted form, to be shown again with why it was refused.
-func formOf(c echo.Context, refusal *memory.Error) views.Form {
-	if refusal == nil {
-		return views.Form{}
-	}
-	return views.Form{Values: c.Request().PostForm, Field: refusal.Details.Field, Message: refusal.Message}
 }

@@ -63,7 +63,7 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
 	config := handlers.Config{
-		Memory: service, Access: s.Access, Auth: auth.Options{BaseURL: s.URL}, Log: log,
+		Memory: service, Access: s.Access, Auth: auth.Options{BaseURL: s.URL, Log: log}, Log: log,
 		Ready: func(ctx context.Context) error { return errors.Join(stores.Ledger.Ping(ctx), stores.Graphs.Ping(ctx)) },
 	}
 	for _, change := range configure {

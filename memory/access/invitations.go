@@ -80,8 +80,8 @@ func (s *Service) AcceptInvitation(ctx context.Context, token string, who Joiner
 	if err != nil {
 		return Joined{}, err
 	}
-	if user.Email != link.Email {
-		return Joined{}, memory.Errorf(memory.Forbidden, "This invitation is for %s, and you are signed in as %s. Sign out first, or ask for an invitation to your own address.", link.Email, user.Email)
+	if err := link.admits(user); err != nil {
+		return Joined{}, err
 	}
 	err = s.record(ctx, link.Workspace.caller(user.actor(link.Role)), func(ctx context.Context) (memory.Happening, error) {
 		if err := s.useUp(ctx, link); err != nil {
@@ -93,4 +93,11 @@ func (s *Service) AcceptInvitation(ctx context.Context, token string, who Joiner
 		return Joined{}, err
 	}
 	return s.joined(ctx, who, user, link.Workspace)
+}
+
+func (link Link) admits(user User) error {
+	if link.Email != "" && link.Email != user.Email {
+		return memory.Errorf(memory.Forbidden, "This invitation is for %s, and you signed in as %s. Use the invited address, or ask for an invitation to your own.", link.Email, user.Email)
+	}
+	return nil
 }

@@ -17,12 +17,12 @@ const (
 )
 
 type NewKey struct {
-	Agent string
-	Role  memory.Role
+	Agent string      `json:"agent"`
+	Role  memory.Role `json:"role"`
 	// Days is how long it lasts. Zero is until it is revoked.
-	Days int
+	Days int `json:"days"`
 	// Vouch is required for a new agent. For a known one it can only repeat what was chosen then.
-	Vouch *bool
+	Vouch *bool `json:"vouch"`
 }
 
 // CreatedKey holds the only copy of a key that there will be.

@@ -99,7 +99,7 @@ func (s *Service) tryPassword(ctx context.Context, user User, password string, l
 // ChangePassword ends every session of the account, and starts a new one for this browser.
 func (s *Service) ChangePassword(ctx context.Context, account *Account, current, password string, client Client) (SignedIn, error) {
 	user := account.User
-	if err := s.confirmPassword(ctx, account, current); err != nil {
+	if err := s.ConfirmPassword(ctx, account, current); err != nil {
 		return SignedIn{}, err
 	}
 	hash, err := s.passwords.hash(ctx, password)
@@ -114,7 +114,8 @@ func (s *Service) ChangePassword(ctx context.Context, account *Account, current,
 	return s.startSession(ctx, user, ByPassword, client)
 }
 
-func (s *Service) confirmPassword(ctx context.Context, account *Account, current string) error {
+// ConfirmPassword guards a change that would let a stolen session outlast itself.
+func (s *Service) ConfirmPassword(ctx context.Context, account *Account, current string) error {
 	if account.User.PasswordHash == "" {
 		return memory.Errorf(memory.Conflict, "This account has no password. Keep signing in the way you do now.")
 	}

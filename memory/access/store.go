@@ -44,7 +44,7 @@ type Store interface {
 	Memberships(ctx context.Context, user string) ([]Membership, error)
 	SaveMember(ctx context.Context, workspace, user string, role memory.Role, at time.Time) error
 	RemoveMember(ctx context.Context, workspace, user string) error
-	WasRemoved(ctx context.Context, workspace, user string) (bool, error)
+	WasRemoved(ctx context.Context, workspace, email string) (bool, error)
 
 	// AddSession matches nothing unless the user still has this password.
 	AddSession(ctx context.Context, session Session, passwordHash string) error

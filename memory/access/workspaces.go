@@ -11,10 +11,7 @@ import (
 )
 
 // NewWorkspace takes its slug from its name, unless given one.
-type NewWorkspace struct {
-	Name string `json:"name"`
-	Slug string `json:"slug"`
-}
+type NewWorkspace struct{ Name, Slug string }
 
 // MayCreateWorkspace is for admins only: a new workspace can invite anyone, and so make accounts.
 func (a *Account) MayCreateWorkspace() bool {

@@ -131,6 +131,7 @@ func kindOptions() []ui.Option {
 
 var reasonLabels = map[memory.Reason]string{
 	memory.UntrustedSource: "Untrusted source",
+	memory.LowConfidence:   "Low confidence",
 	memory.Policy:          "Workspace policy",
 	memory.ClearsTaint:     "Would clear taint",
 }
@@ -163,6 +164,8 @@ func whyItWaits(c *memory.Case, reason memory.Reason) string {
 	switch {
 	case reason == memory.Policy:
 		return "This workspace has a person review every change that an agent makes to a fact."
+	case reason == memory.LowConfidence:
+		return "The agent was less sure of it than this workspace's confidence threshold asks."
 	case c.Kind == memory.ItemTrust:
 		return "An agent asks for this source to be trusted, and only a person can grant that."
 	case c.Kind == memory.ItemRestore:

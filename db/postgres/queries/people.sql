@@ -41,11 +41,11 @@ INSERT INTO members (workspace_id, user_id, role, joined_at) VALUES ($1, $2, $3,
 ON CONFLICT (workspace_id, user_id) DO UPDATE SET role = excluded.role;
 
 -- name: RemoveMember :exec
-WITH gone AS (DELETE FROM members WHERE members.workspace_id = $1 AND members.user_id = $2)
-INSERT INTO removals (workspace_id, user_id) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+WITH gone AS (DELETE FROM members WHERE members.workspace_id = @workspace_id AND members.user_id = @user_id)
+INSERT INTO removals (workspace_id, email) SELECT @workspace_id, users.email FROM users WHERE users.id = @user_id ON CONFLICT DO NOTHING;
 
 -- name: WasRemoved :one
-SELECT EXISTS (SELECT FROM removals WHERE workspace_id = $1 AND user_id = $2);
+SELECT EXISTS (SELECT FROM removals WHERE workspace_id = $1 AND email = $2);
 
 -- name: WorkspaceWithSlug :one
 SELECT id, slug, name FROM workspaces WHERE slug = $1;

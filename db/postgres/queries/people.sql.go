@@ -275,7 +275,7 @@ func (q *Queries) RemoveIdentities(ctx context.Context, arg RemoveIdentitiesPara
 
 const removeMember = `-- name: RemoveMember :exec
 WITH gone AS (DELETE FROM members WHERE members.workspace_id = $1 AND members.user_id = $2)
-INSERT INTO removals (workspace_id, user_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
+INSERT INTO removals (workspace_id, email) SELECT $1, users.email FROM users WHERE users.id = $2 ON CONFLICT DO NOTHING
 `
 
 type RemoveMemberParams struct {
@@ -407,16 +407,16 @@ func (q *Queries) UserWithPassword(ctx context.Context, email string) (User, err
 }
 
 const wasRemoved = `-- name: WasRemoved :one
-SELECT EXISTS (SELECT FROM removals WHERE workspace_id = $1 AND user_id = $2)
+SELECT EXISTS (SELECT FROM removals WHERE workspace_id = $1 AND email = $2)
 `
 
 type WasRemovedParams struct {
 	WorkspaceID string
-	UserID      string
+	Email       string
 }
 
 func (q *Queries) WasRemoved(ctx context.Context, arg WasRemovedParams) (bool, error) {
-	row := q.db.QueryRow(ctx, wasRemoved, arg.WorkspaceID, arg.UserID)
+	row := q.db.QueryRow(ctx, wasRemoved, arg.WorkspaceID, arg.Email)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err

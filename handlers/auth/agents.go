@@ -1,0 +1,111 @@
+package auth
+
+import (
+	"context"
+	"net/url"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/memory/access"
+	"stale/views/settings"
+	"stale/views/ui"
+)
+
+func (h *Handlers) showAgents(c echo.Context, refusal *memory.Error) (err error) {
+	ctx, caller := asker(c)
+	view := settings.AgentsPage{Now: h.access.Now()}
+	if view.Frame, err = h.frame(c, "Agents and keys", refusal); err != nil {
+		return err
+	}
+	if view.Agents, err = h.access.Agents(ctx, caller); err != nil {
+		return err
+	}
+	if view.Quarantined, err = h.memory.QuarantinedAgents(ctx, caller, struct{}{}); err != nil {
+		return err
+	}
+	if view.Admin {
+		if view.Keys, err = h.access.Keys(ctx, caller); err != nil {
+			return err
+		}
+	}
+	return render(c, refusal, settings.Agents(view))
+}
+
+func (h *Handlers) showAgent(c echo.Context, refusal *memory.Error) (err error) {
+	ctx, caller := asker(c)
+	view := settings.AgentPage{Now: h.access.Now(), Reviewer: caller.Role.AtLeast(memory.Member)}
+	view.Here = &url.URL{Path: agentPath(c), RawQuery: c.QueryString()}
+	if view.Agent, err = h.access.Agent(ctx, caller, c.Param("name")); err != nil {
+		return err
+	}
+	if view.Frame, err = h.frame(c, view.Agent.Name, refusal); err != nil {
+		return err
+	}
+	query := memory.ProfileQuery{ID: view.Agent.Source(), Show: memory.BearingOwn, Page: memory.Page{Limit: 20, Cursor: c.QueryParam("cursor")}}
+	if view.Profile, err = h.memory.SourceProfile(ctx, caller, query); err != nil {
+		return err
+	}
+	if view.Admin {
+		if view.Keys, err = h.access.Keys(ctx, caller); err != nil {
+			return err
+		}
+		view.Keys = slices.DeleteFunc(view.Keys, func(key access.Key) bool { return key.Agent != view.Agent.Name })
+	}
+	return render(c, refusal, settings.Agent(view))
+}
+
+func (h *Handlers) createKey(c echo.Context) error {
+	var in access.NewKey
+	if err := request.Form(c, &in); err != nil {
+		return again(c, h.showAgents, err)
+	}
+	ctx, caller := asker(c)
+	created, err := h.access.IssueKey(ctx, caller, in)
+	if err != nil {
+		return again(c, h.showAgents, err)
+	}
+	return h.showKey(c, created)
+}
+
+func (h *Handlers) rotateKey(c echo.Context) error {
+	ctx, caller := asker(c)
+	created, err := h.access.RotateKey(ctx, caller, c.FormValue("key"))
+	if err != nil {
+		return again(c, h.showAgent, err)
+	}
+	return h.showKey(c, created)
+}
+
+// showKey answers with the key itself. A redirect would have to keep it somewhere.
+func (h *Handlers) showKey(c echo.Context, created access.CreatedKey) error {
+	// The frame is drawn even if its counts cannot be read, since there is no second chance to see the key.
+	frame, _ := h.frame(c, "New key", nil)
+	return render(c, nil, settings.NewKey(frame, created, h.options.BaseURL))
+}
+
+func agentPath(c echo.Context) string {
+	return settings.AgentPath(ui.Workspace{Slug: request.Caller(c).Slug}, c.Param("name"))
+}
+
+func (h *Handlers) revokeKey(c echo.Context) error {
+	ctx, caller := asker(c)
+	err := h.access.RevokeKey(ctx, caller, c.FormValue("key"))
+	return h.done(c, h.showAgent, err, agentPath(c), "The key is revoked.")
+}
+
+func (h *Handlers) quarantineAgent(c echo.Context) error {
+	return h.changeStanding(c, h.memory.Quarantine, "The agent is quarantined, and all that it wrote is tainted.")
+}
+
+func (h *Handlers) restoreAgent(c echo.Context) error {
+	return h.changeStanding(c, h.memory.Restore, "The agent's quarantine is lifted.")
+}
+
+func (h *Handlers) changeStanding(c echo.Context, change func(context.Context, memory.Caller, memory.SourceChange) (*memory.Change, error), message string) error {
+	ctx, caller := asker(c)
+	_, err := change(ctx, caller, memory.SourceChange{ID: memory.AgentPrefix + c.Param("name"), Reason: c.FormValue("reason"), Basis: c.FormValue("basis")})
+	return h.done(c, h.showAgent, err, agentPath(c), message)
+}

@@ -1,0 +1,56 @@
+package auth
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"stale/memory"
+	"stale/memory/access"
+	views "stale/views/auth"
+	"stale/views/ui"
+)
+
+// showLink uses nothing up, so a chat's preview of the link does no harm.
+func (h *Handlers) showLink(kind access.LinkKind) formPage {
+	return func(c echo.Context, refusal *memory.Error) error {
+		link, err := h.access.Link(c.Request().Context(), kind, c.Param("token"))
+		if err != nil {
+			return err
+		}
+		account, err := h.accountIfAny(c)
+		if err != nil {
+			return err
+		}
+		join := views.Join{Link: link, Ways: h.ways(kind.Path(c.Param("token"))), Form: formOf(c, refusal)}
+		if account != nil {
+			join.SignedInAs = account.User.Email
+		}
+		if kind == access.SetupLink {
+			return render(c, refusal, views.Setup(join))
+		}
+		return render(c, refusal, views.Invitation(join))
+	}
+}
+
+func (h *Handlers) useLink(kind access.LinkKind) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		account, err := h.accountIfAny(c)
+		if err == nil && account == nil {
+			err = h.requirePasswords()
+		}
+		if err != nil {
+			return err
+		}
+		ctx, token := c.Request().Context(), c.Param("token")
+		who := access.Joiner{Account: account, Email: c.FormValue("email"), Password: c.FormValue("password"), Client: h.client(c)}
+		var joined access.Joined
+		if kind == access.SetupLink {
+			joined, err = h.access.SetUp(ctx, token, who, newWorkspace(c))
+		} else {
+			joined, err = h.access.AcceptInvitation(ctx, token, who)
+		}
+		if err != nil {
+			return again(c, h.showLink(kind), err)
+		}
+		return h.enter(c, joined.SignedIn, overviewPath(joined.Workspace.Slug), ui.Flash{Message: "Welcome to " + joined.Workspace.Name + "."})
+	}
+}

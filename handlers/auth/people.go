@@ -1,0 +1,64 @@
+package auth
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"stale/memory"
+	"stale/views/settings"
+)
+
+func (h *Handlers) showPeople(c echo.Context, refusal *memory.Error) error {
+	return h.renderPeople(c, refusal, settings.Invited{})
+}
+
+func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited settings.Invited) (err error) {
+	ctx, caller := asker(c)
+	view := settings.PeoplePage{Self: accountOf(c).User.ID, Invited: invited}
+	if view.Frame, err = h.frame(c, "People", refusal); err != nil {
+		return err
+	}
+	if c.Param("id") != "" {
+		// The refusal is about a row, and must not be laid at the invitation form's door.
+		view.Form.Values, view.Form.Field = nil, ""
+	}
+	if view.Members, err = h.access.Members(ctx, caller); err != nil {
+		return err
+	}
+	if view.Admin {
+		if view.Invitations, err = h.access.Invitations(ctx, caller); err != nil {
+			return err
+		}
+	}
+	return render(c, refusal, settings.People(view))
+}
+
+// invite answers with the link itself. A redirect would have to keep it somewhere.
+func (h *Handlers) invite(c echo.Context) error {
+	ctx, caller := asker(c)
+	link, err := h.access.Invite(ctx, caller, c.FormValue("email"), memory.Role(c.FormValue("role")))
+	if err != nil {
+		return again(c, h.showPeople, err)
+	}
+	return h.renderPeople(c, nil, settings.Invited{Email: c.FormValue("email"), URL: link})
+}
+
+func (h *Handlers) revokeInvitation(c echo.Context) error {
+	ctx, caller := asker(c)
+	err := h.access.RevokeInvitation(ctx, caller, c.Param("id"))
+	return h.done(c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "The invitation is withdrawn.")
+}
+
+func (h *Handlers) changeRole(c echo.Context) error {
+	ctx, caller := asker(c)
+	err := h.access.ChangeRole(ctx, caller, c.Param("id"), memory.Role(c.FormValue("role")))
+	return h.done(c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "Role changed to "+c.FormValue("role")+".")
+}
+
+func (h *Handlers) removeMember(c echo.Context) error {
+	if c.Param("id") == accountOf(c).User.ID {
+		return h.leaveWorkspace(c)
+	}
+	ctx, caller := asker(c)
+	err := h.access.RemoveMember(ctx, caller, c.Param("id"))
+	return h.done(c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "They are removed, and signed out.")
+}

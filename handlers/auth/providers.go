@@ -1,0 +1,110 @@
+package auth
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/auth/sso"
+	"stale/handlers/page"
+	"stale/memory"
+	"stale/memory/access"
+	views "stale/views/auth"
+	"stale/views/ui"
+)
+
+// journey is what the attempt cookie holds while the browser is at a provider.
+type journey struct {
+	sso.Attempt
+
+	Next string
+	// Connecting is the id of the session that asked to add this provider to its account.
+	Connecting string
+}
+
+func (h *Handlers) provider(c echo.Context) (*sso.Provider, error) {
+	for _, provider := range h.providers {
+		if string(provider.Kind) == c.Param("provider") {
+			return provider, nil
+		}
+	}
+	return nil, memory.Errorf(memory.NotFound, "Signing in with %.40q is not set up here. Go to the sign-in page for the ways that are.", c.Param("provider"))
+}
+
+// depart returns the provider's address.
+func (h *Handlers) depart(c echo.Context, provider *sso.Provider, j journey) (address string, err error) {
+	if address, j.Attempt, err = provider.Begin(c.Request().Context()); err != nil {
+		return "", err
+	}
+	encoded, err := json.Marshal(j)
+	if err != nil {
+		return "", err
+	}
+	return address, h.cookies.attempt.write(c, string(encoded))
+}
+
+func (h *Handlers) beginSSO(c echo.Context) error {
+	provider, err := h.provider(c)
+	if err != nil {
+		return err
+	}
+	next := localPath(c.QueryParam("next"))
+	address, err := h.depart(c, provider, journey{Next: next})
+	if err != nil {
+		return h.showFailure(c, err, next)
+	}
+	return c.Redirect(http.StatusSeeOther, address)
+}
+
+func (h *Handlers) finishSSO(c echo.Context) error {
+	provider, err := h.provider(c)
+	if err != nil {
+		return err
+	}
+	var j journey
+	if json.Unmarshal([]byte(h.cookies.attempt.read(c)), &j) != nil {
+		j = journey{}
+	}
+	h.cookies.attempt.clear(c)
+	claim, err := provider.Finish(c.Request().Context(), j.Attempt, c.QueryParams())
+	if err != nil {
+		return h.showFailure(c, err, j.Next)
+	}
+	if j.Connecting != "" {
+		return h.showFailure(c, h.finishConnecting(c, claim, j), j.Next)
+	}
+	signedIn, err := h.access.SignInWith(c.Request().Context(), access.Arrival{Claim: claim, Client: h.client(c), Domains: h.options.Domains, Next: j.Next})
+	if err != nil {
+		return h.showFailure(c, err, j.Next)
+	}
+	return h.enter(c, signedIn, j.Next, ui.Flash{})
+}
+
+func (h *Handlers) finishConnecting(c echo.Context, claim access.Claim, j journey) error {
+	account, err := h.account(c)
+	if err != nil {
+		return err
+	}
+	if account.Session.ID != j.Connecting {
+		return access.ErrSignedOut()
+	}
+	if err := h.access.Connect(c.Request().Context(), account, claim); err != nil {
+		return err
+	}
+	return h.pages.Redirect(c, j.Next, ui.Flash{Message: "You can now sign in with " + claim.Label + "."})
+}
+
+// showFailure passes on anything that is not a refusal.
+func (h *Handlers) showFailure(c echo.Context, err error, next string) error {
+	refusal := page.Refusal(err)
+	if failure, ok := errors.AsType[*sso.Failure](err); ok {
+		refusal = failure.Refusal
+		h.options.Log.WarnContext(c.Request().Context(), "single sign-on failed", "provider", c.Param("provider"), "cause", failure.Cause)
+	}
+	if refusal == nil {
+		return err
+	}
+	return page.Render(c, int(refusal.Code), views.NotSignedIn(refusal.Message, localPath(next)))
+}

@@ -1,0 +1,120 @@
+package auth
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/memory/access"
+	"stale/views/settings"
+	"stale/views/ui"
+)
+
+func asker(c echo.Context) (context.Context, memory.Caller) {
+	return c.Request().Context(), request.Caller(c)
+}
+
+func settingsPath(c echo.Context, tab settings.Tab) string {
+	return tab.Path(ui.Workspace{Slug: request.Caller(c).Slug})
+}
+
+func (h *Handlers) frame(c echo.Context, title string, refusal *memory.Error) (settings.Frame, error) {
+	shell, err := h.pages.Shell(c, title, ui.SectionSettings)
+	return settings.Frame{Shell: shell, Admin: access.RequireAdmin(request.Caller(c)) == nil, Form: formOf(c, refusal)}, err
+}
+
+func (h *Handlers) showRules(c echo.Context, refusal *memory.Error) (err error) {
+	ctx, caller := asker(c)
+	var view settings.RulesPage
+	if view.Frame, err = h.frame(c, "Settings", refusal); err != nil {
+		return err
+	}
+	if view.Settings, err = h.memory.Settings(ctx, caller, struct{}{}); err != nil {
+		return err
+	}
+	if view.Sources, err = h.memory.OpenableSources(ctx, caller, struct{}{}); err != nil {
+		return err
+	}
+	if view.Members, err = h.access.Members(ctx, caller); err != nil {
+		return err
+	}
+	return render(c, refusal, settings.Rules(view))
+}
+
+func (h *Handlers) changeRules(c echo.Context) error {
+	ctx, caller := asker(c)
+	if err := access.RequireAdmin(caller); err != nil {
+		return err
+	}
+	members, err := h.access.Members(ctx, caller)
+	if err != nil {
+		return err
+	}
+	change, err := settingsChange(c)
+	if err == nil {
+		change.Names = map[string]string{}
+		for _, member := range members {
+			change.Names[member.Source()] = member.Email
+		}
+		_, err = h.memory.ChangeSettings(ctx, caller, change)
+	}
+	return h.done(c, h.showRules, err, settingsPath(c, settings.RulesTab), "Settings saved.")
+}
+
+func settingsChange(c echo.Context) (memory.SettingsChange, error) {
+	var in struct {
+		AutoApply   memory.AutoApply `json:"auto_apply"`
+		Threshold   string           `json:"confidence_threshold"`
+		OpenSources []string         `json:"open_sources"`
+		Approving   string           `json:"approving"`
+		Approvers   []string         `json:"approvers"`
+		Basis       string           `json:"basis"`
+	}
+	if err := request.Form(c, &in); err != nil {
+		return memory.SettingsChange{}, err
+	}
+	threshold, err := strconv.ParseFloat(in.Threshold, 64)
+	if err != nil {
+		return memory.SettingsChange{}, memory.FieldErrorf(memory.Invalid, "confidence_threshold", "Give the threshold as a number from 0 to 1, such as 0.7.")
+	}
+	// A form says "none" by leaving a list out, which to a SettingsChange means "as it is".
+	change := memory.SettingsChange{
+		AutoApply: in.AutoApply, ConfidenceThreshold: &threshold, Basis: in.Basis,
+		OpenSources: append([]string{}, in.OpenSources...), Approvers: append([]string{}, in.Approvers...),
+	}
+	if in.Approving == settings.EveryMember {
+		change.Approvers = []string{}
+	} else if len(in.Approvers) == 0 {
+		return change, memory.FieldErrorf(memory.Invalid, "approving", "Tick at least one person, or let every member approve.")
+	}
+	return change, nil
+}
+
+func (h *Handlers) showWorkspace(c echo.Context, refusal *memory.Error) error {
+	frame, err := h.frame(c, "Workspace", refusal)
+	if err != nil {
+		return err
+	}
+	return render(c, refusal, settings.Workspace(frame))
+}
+
+func (h *Handlers) renameWorkspace(c echo.Context) error {
+	ctx, caller := asker(c)
+	err := h.access.RenameWorkspace(ctx, caller, c.FormValue("name"))
+	return h.done(c, h.showWorkspace, err, settingsPath(c, settings.WorkspaceTab), "Workspace renamed.")
+}
+
+func (h *Handlers) deleteWorkspace(c echo.Context) error {
+	ctx, caller := asker(c)
+	err := h.access.DeleteWorkspace(ctx, caller, c.FormValue("confirm"))
+	return h.done(c, h.showWorkspace, err, "/workspaces", "The workspace is deleted.")
+}
+
+func (h *Handlers) leaveWorkspace(c echo.Context) error {
+	ctx, caller := asker(c)
+	err := h.access.RemoveMember(ctx, caller, accountOf(c).User.ID)
+	return h.done(c, h.showWorkspace, err, "/workspaces", "You have left the workspace.")
+}

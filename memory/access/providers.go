@@ -1,0 +1,194 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"stale/memory"
+)
+
+// Claim is what a provider has proved about someone.
+type Claim struct {
+	Issuer, Subject string
+	// Label is the provider's name.
+	Label    string
+	Email    string
+	Verified bool
+	// Personal is set when the provider says that the address's domain does not manage the account.
+	Personal bool
+}
+
+func (c Claim) identity() (Identity, error) {
+	if c.Subject == "" || c.Subject != storable(c.Subject, 255) {
+		return Identity{}, memory.Errorf(memory.Forbidden, "%s did not say which account signed in. Tell whoever runs Stale.", c.Label)
+	}
+	if !c.Verified || c.Email == "" {
+		return Identity{}, memory.Errorf(memory.Forbidden, "%s has not verified your email address, so Stale cannot rely on it. Verify it there, then try again.", c.Label)
+	}
+	email, err := cleanEmail(c.Email)
+	return Identity{Issuer: c.Issuer, Subject: c.Subject, Label: c.Label, Email: email}, err
+}
+
+// Domain lets anyone with a verified address in it join a workspace.
+type Domain struct {
+	Name, Slug string
+	Role       memory.Role
+}
+
+// UnmarshalText reads DOMAIN=WORKSPACE or DOMAIN=WORKSPACE:ROLE.
+func (d *Domain) UnmarshalText(text []byte) error {
+	name, grant, _ := strings.Cut(strings.ToLower(strings.TrimSpace(string(text))), "=")
+	slug, role, hasRole := strings.Cut(grant, ":")
+	if *d = (Domain{name, slug, memory.Role(role)}); !hasRole {
+		d.Role = memory.Viewer
+	}
+	_, err := cleanEmail("someone@" + name)
+	if err != nil || strings.Contains(name, "*") || checkSlug(slug) != nil || d.Role != memory.Viewer && d.Role != memory.Member {
+		return memory.Errorf(memory.Invalid, "%.80q is not an allowed domain. Write example.com=WORKSPACE for viewers, or example.com=WORKSPACE:member", text)
+	}
+	return nil
+}
+
+// Arrival is a sign-in through a provider.
+type Arrival struct {
+	Claim   Claim
+	Client  Client
+	Domains []Domain
+	// Next is the page that they asked for. An invitation or a set-up link there earns a newcomer an account.
+	Next string
+}
+
+// SignInWith finds the account by issuer and subject, and never by address.
+func (s *Service) SignInWith(ctx context.Context, in Arrival) (SignedIn, error) {
+	identity, err := in.Claim.identity()
+	if err != nil {
+		return SignedIn{}, err
+	}
+	domains := slices.DeleteFunc(slices.Clone(in.Domains), func(d Domain) bool {
+		return in.Claim.Personal || !strings.HasSuffix(identity.Email, "@"+d.Name)
+	})
+	user, err := s.store.UserWithIdentity(ctx, identity.Issuer, identity.Subject)
+	if errors.Is(err, ErrNoRecord) {
+		user, err = s.welcome(ctx, identity, domains, in.Next)
+	}
+	if err != nil {
+		return SignedIn{}, err
+	}
+	// The log would show the account's address, so that must be the one that the domain vouches for.
+	if user.Email == identity.Email {
+		for _, domain := range domains {
+			if err := s.joinByDomain(ctx, user, domain); err != nil {
+				return SignedIn{}, err
+			}
+		}
+	}
+	return s.startSession(ctx, user, identity.Issuer, in.Client)
+}
+
+// welcome makes an account for a newcomer who has somewhere to go.
+func (s *Service) welcome(ctx context.Context, identity Identity, domains []Domain, next string) (User, error) {
+	user := User{ID: newID("u"), Email: identity.Email, Confirmed: true}
+	if expected, err := s.expects(ctx, user, domains, next); err != nil {
+		return User{}, err
+	} else if !expected {
+		return User{}, memory.Errorf(memory.Forbidden, "%s has no access to Stale through %s. If you already sign in with a password, do that and connect %[2]s under Account. If not, ask an admin to invite this address, and open the link.", user.Email, identity.Label)
+	}
+	identity.UserID = user.ID
+	err := s.store.InTransaction(ctx, func(ctx context.Context) error {
+		if err := s.store.AddUser(ctx, user); err != nil {
+			return err
+		}
+		return s.store.AddIdentity(ctx, identity)
+	})
+	if errors.Is(err, ErrTaken) {
+		return s.store.UserWithIdentity(ctx, identity.Issuer, identity.Subject)
+	}
+	return user, err
+}
+
+func (s *Service) expects(ctx context.Context, user User, domains []Domain, next string) (bool, error) {
+	for _, domain := range domains {
+		if _, open, err := s.openTo(ctx, user, domain); open || err != nil {
+			return open, err
+		}
+	}
+	for _, kind := range []LinkKind{InvitationLink, SetupLink} {
+		if token, found := strings.CutPrefix(next, kind.Path("")); found {
+			link, err := s.Link(ctx, kind, token)
+			if err == nil {
+				err = link.admits(user)
+			}
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// openTo is false for someone who was removed, and for an address that a member already has.
+func (s *Service) openTo(ctx context.Context, user User, domain Domain) (workspace Workspace, open bool, err error) {
+	if workspace, err = s.store.WorkspaceWithSlug(ctx, domain.Slug); err != nil {
+		s.warnIf(err, "an allowed domain's workspace could not be found: "+domain.Slug)
+		return workspace, false, instead(err, ErrNoRecord, nil)
+	}
+	members, err := s.roster(ctx, workspace.ID)
+	if err != nil || members.hasAddress(user.Email) {
+		return workspace, false, err
+	}
+	removed, err := s.store.WasRemoved(ctx, workspace.ID, user.Email)
+	return workspace, err == nil && !removed, err
+}
+
+func (s *Service) joinByDomain(ctx context.Context, user User, domain Domain) error {
+	workspace, open, err := s.openTo(ctx, user, domain)
+	if !open {
+		return err
+	}
+	return s.record(ctx, workspace.caller(user.actor(domain.Role)), func(ctx context.Context) (none memory.Happening, err error) {
+		if _, open, err := s.openTo(ctx, user, domain); err != nil {
+			return none, err
+		} else if !open {
+			return none, errUnchanged
+		}
+		return s.admit(ctx, workspace.ID, user, false, domain.Role, "Joined as %s, with a verified address in an allowed domain.")
+	})
+}
+
+func (s *Service) Identities(ctx context.Context, account *Account) ([]Identity, error) {
+	return s.store.Identities(ctx, account.User.ID)
+}
+
+// Connect adds a way to sign in to an account. Call ConfirmPassword before sending its holder to the provider.
+func (s *Service) Connect(ctx context.Context, account *Account, claim Claim) error {
+	identity, err := claim.identity()
+	if err != nil {
+		return err
+	}
+	identity.UserID = account.User.ID
+	taken := memory.Errorf(memory.Conflict, "That %s account already signs in to a Stale account, or yours is connected to another. Use a different one, or disconnect first.", claim.Label)
+	return s.changeAccount(ctx, account.User, false, "Connected "+claim.Label+" as a way to sign in.", func(ctx context.Context) error {
+		return instead(s.store.AddIdentity(ctx, identity), ErrTaken, taken)
+	})
+}
+
+// Disconnect also ends the account's other sessions, any of which may have come through that provider.
+func (s *Service) Disconnect(ctx context.Context, account *Account, issuer, password string) error {
+	if err := s.ConfirmPassword(ctx, account, password); err != nil {
+		return err
+	}
+	identities, err := s.Identities(ctx, account)
+	if err != nil {
+		return err
+	}
+	identity, connected := find(identities, func(i Identity) bool { return i.Issuer == issuer })
+	if !connected {
+		return memory.Errorf(memory.NotFound, "That provider is not connected to your account.")
+	}
+	return s.changeAccount(ctx, account.User, false, "Disconnected "+identity.Label+" as a way to sign in.", func(ctx context.Context) error {
+		if err := s.store.RemoveIdentities(ctx, account.User.ID, issuer); err != nil {
+			return err
+		}
+		return s.EndOtherSessions(ctx, account)
+	})
+}

@@ -121,11 +121,18 @@ type Speakers struct {
 	Matches Listing
 }
 
+// suggestedSpeakers is how many trusted sources are offered before anything is typed.
+const suggestedSpeakers = 3
+
 func (s *Service) Speakers(ctx context.Context, caller Caller, in SpeakersQuery) (*Speakers, error) {
 	if err := admit(caller, editors, in); err != nil {
 		return nil, err
 	}
-	found, err := s.Sources(ctx, caller, SourcesQuery{Page: Page{Limit: sampleSize}, Query: in.Find, outsiders: true})
+	wanted := SourcesQuery{Page: Page{Limit: sampleSize}, Query: in.Find, outsiders: true}
+	if blank(in.Find) {
+		wanted.Standing, wanted.Limit = StandingTrusted, suggestedSpeakers
+	}
+	found, err := s.Sources(ctx, caller, wanted)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,8 @@ import (
 type RepairQuery struct {
 	Page
 
-	// Cause is the ref of a version that changed, or of one that it made stale. If it is empty or fully repaired, the oldest cause is shown.
+	// Cause is the ref of a version that changed, or of one that it made stale. If it is empty or fully
+	// repaired, the oldest cause that holds up an action and can be worked on is opened, or else the oldest.
 	Cause string `json:"cause,omitzero"`
 }
 
@@ -59,6 +60,8 @@ type RepairLayer struct {
 type RepairCard struct {
 	Step
 
+	// Waits says that there is nothing to decide until a lower layer is done.
+	Waits bool
 	Edits []Edit
 }
 
@@ -92,7 +95,8 @@ func (s *Service) Repair(ctx context.Context, caller Caller, in RepairQuery) (*R
 		}
 		open := r.falloutOf(in.Cause)
 		if open < 0 {
-			open, page.after = 0, 0
+			urgent := func(f graph.Fallout) bool { return f.Actions > 0 && f.Steps[0].Layer == 0 }
+			open, page.after = max(0, slices.IndexFunc(fallouts, urgent)), 0
 		}
 		start := open - open%causesAtOnce
 		end := min(start+causesAtOnce, len(fallouts))
@@ -139,7 +143,7 @@ func (r *reading) openFallout(f graph.Fallout, w window) *OpenFallout {
 			open.Layers = append(open.Layers, RepairLayer{Layer: planned.Layer, Total: len(layerOf(f.Steps, planned.Layer))})
 		}
 		layer := &open.Layers[len(open.Layers)-1]
-		layer.Cards = append(layer.Cards, RepairCard{r.stepWith(planned, changesPerCard), r.edits(planned.Seq)})
+		layer.Cards = append(layer.Cards, RepairCard{r.stepWith(planned, changesPerCard), planned.Layer > 0 && !planned.NeedsPerson, r.edits(planned.Seq)})
 	}
 	return open
 }

@@ -51,14 +51,15 @@ type Moment struct {
 
 // Outline is the chain from a node to its sources, as graph.Outline describes it.
 type Outline struct {
-	Branches, Further []Branch
-	Total, Facts      int
+	Branches, Further      []Branch
+	Total, Facts, Unlisted int
 }
 
-// Branch is an ancestor with its depth. Elsewhere counts its parents that are not listed directly under it.
+// Branch is an ancestor. Elsewhere counts its parents that are not listed directly under it.
 type Branch struct {
 	*Node
 
+	Under     []Branch
 	Elsewhere int
 }
 
@@ -106,11 +107,13 @@ func (r *reading) causesBeneath(s graph.Seq) graph.Blockers {
 }
 
 func (r *reading) outline(s graph.Seq) Outline {
-	branch := func(b graph.Branch) Branch {
-		return Branch{r.reached(graph.Reached{Seq: b.Seq, Depth: b.Depth}), b.Elsewhere}
-	}
 	outline := r.Outline(s)
-	return Outline{mapped(outline.Branches, branch), mapped(outline.Further, branch), outline.Total, outline.Facts}
+	further := mapped(outline.Further, func(fact graph.Reached) Branch { return Branch{Node: r.reached(fact)} })
+	return Outline{mapped(outline.Branches, r.branch), further, outline.Total, outline.Facts, outline.Unlisted}
+}
+
+func (r *reading) branch(b graph.Branch) Branch {
+	return Branch{r.node(b.Seq), mapped(b.Under, r.branch), len(r.Parents(b.Seq)) - len(b.Under)}
 }
 
 func (r *reading) itemsWaitingOn(s graph.Seq) []string {

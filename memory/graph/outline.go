@@ -3,23 +3,21 @@ package graph
 // Branch is a line of an outline of what a version rests on.
 type Branch struct {
 	Seq   Seq
-	Depth int32
-	// Elsewhere counts its parents that are not listed directly under it.
-	Elsewhere int
+	Under []Branch
 }
 
 // Outline is the nearest ancestors of a version, each listed once, under a shortest path to it.
 type Outline struct {
 	Branches []Branch
 	// Further holds the nearest facts that the branches stop short of.
-	Further []Branch
-	// Total counts all ancestors, and Facts those that are facts.
-	Total, Facts int
+	Further []Reached
+	// Total counts all ancestors, Facts those that are facts, and Unlisted those that are no branch.
+	Total, Facts, Unlisted int
 }
 
 const (
 	maxBranches     = 24
-	maxBranchDepth  = 5
+	maxBranchDepth  = 4
 	maxFurtherFacts = 4
 )
 
@@ -33,21 +31,23 @@ func (v *View) Outline(s Seq) Outline {
 		if listed {
 			child := w.reached[r.via].Seq
 			under[child] = append(under[child], r.Seq)
+		} else {
+			outline.Unlisted++
 		}
 		if v.Kind(r.Seq) != Fact {
 			continue
 		}
 		if outline.Facts++; !listed && len(outline.Further) < maxFurtherFacts {
-			outline.Further = append(outline.Further, Branch{Seq: r.Seq, Depth: r.Depth})
+			outline.Further = append(outline.Further, r)
 		}
 	}
-	var list func(s Seq, depth int32)
-	list = func(s Seq, depth int32) {
-		for _, parent := range v.FaultsFirst(under[s]) {
-			outline.Branches = append(outline.Branches, Branch{parent, depth, len(v.Parents(parent)) - len(under[parent])})
-			list(parent, depth+1)
-		}
-	}
-	list(s, 1)
+	outline.Branches = v.branches(s, under)
 	return outline
+}
+
+func (v *View) branches(s Seq, under map[Seq][]Seq) (branches []Branch) {
+	for _, parent := range v.FaultsFirst(under[s]) {
+		branches = append(branches, Branch{parent, v.branches(parent, under)})
+	}
+	return branches
 }

@@ -33,8 +33,8 @@ type Layout struct {
 }
 
 const (
-	margin    = 20
-	columnGap = 40
+	margin    = 16
+	columnGap = 44
 	boxGap    = 14
 	// laneGap is the room beside a line that passes through a column.
 	laneGap = 10
@@ -44,6 +44,7 @@ const (
 type slot struct {
 	box           *Box
 	rank          int
+	strong        bool
 	before, after []neighbour
 	// y is the height of its port.
 	y float64
@@ -123,13 +124,14 @@ func join(left, right *slot, strong bool) {
 		weight = 8
 	}
 	if strong {
-		weight *= 30
+		weight *= 500
 	}
+	left.strong, right.strong = left.strong || strong, right.strong || strong
 	left.after, right.before = append(left.after, neighbour{right, weight}), append(right.before, neighbour{left, weight})
 }
 
 func path(through []*slot, lefts, widths []int) string {
-	const arrowRoom = 6
+	const arrowRoom = 8
 	var d strings.Builder
 	column, y := through[0].box.Column, int(through[0].y)
 	fmt.Fprintf(&d, "M%d %d", lefts[column]+widths[column], y)
@@ -140,7 +142,7 @@ func path(through []*slot, lefts, widths []int) string {
 		if y = int(next.y); next.box == nil {
 			fmt.Fprintf(&d, "H%d", left+widths[column])
 		} else {
-			fmt.Fprintf(&d, "H%dm-4-3.5l4 3.5l-4 3.5", left-2)
+			fmt.Fprintf(&d, "H%dm-4-3.5l4 3.5l-4 3.5", left-3)
 		}
 	}
 	return d.String()

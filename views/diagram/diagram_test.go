@@ -10,7 +10,9 @@ import (
 	"stale/views/diagram"
 )
 
-func box(column int) diagram.Box { return diagram.Box{Column: column, Width: 160, Height: 80, Port: 40} }
+func box(column int) diagram.Box {
+	return diagram.Box{Column: column, Width: 160, Height: 80, Port: 40}
+}
 
 func TestATreeHasNoCrossingsInAnyOrder(t *testing.T) {
 	for seed := range uint64(30) {

@@ -10,6 +10,7 @@ import (
 func untangle(columns [][]*slot) int {
 	const sweeps = 12
 	for _, column := range columns {
+		centreStrong(column)
 		rank(column)
 	}
 	var best [][]*slot
@@ -37,6 +38,13 @@ func untangle(columns [][]*slot) int {
 	}
 	copy(columns, best)
 	return fewest
+}
+
+// centreStrong starts the strong slots in the middle, where they stay unless that costs a crossing.
+func centreStrong(column []*slot) {
+	strong := slices.DeleteFunc(slices.Clone(column), func(s *slot) bool { return !s.strong })
+	others := slices.DeleteFunc(slices.Clone(column), func(s *slot) bool { return s.strong })
+	copy(column, slices.Insert(others, len(others)/2, strong...))
 }
 
 func rank(column []*slot) {

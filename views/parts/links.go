@@ -15,7 +15,7 @@ func NodePath(w ui.Workspace, ref string) string {
 	return Address(w.Path("/nodes/"+url.PathEscape(ref)), "as_of", w.AsOf)
 }
 
-// RepairPath takes the ref of a cause or of a stale node, or "" for the oldest cause.
+// RepairPath takes the ref of a cause or of a stale node, or "" for the most pressing cause.
 func RepairPath(w ui.Workspace, ref string) string { return Address(w.Path("/repair"), "cause", ref) }
 
 // Address adds to an address's query the name, value pairs that have a value.

@@ -596,7 +596,7 @@ func SpeakerChoices(find, chosen string, speakers *memory.Speakers) templ.Compon
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if speakers.Matches.NextCursor != "" {
+		} else {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 42, "<p class=\"choices-note\">Search for others, or to register a new one.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

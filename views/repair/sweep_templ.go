@@ -171,7 +171,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *memory.Sweep, refusal *memory.Err
 					}
 					ctx = templ.InitializeContext(ctx)
 					for _, changed := range sweep.Changes {
-						templ_7745c5c3_Err = change(w, changed).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = change(w, changed, true).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -12,14 +12,17 @@ import (
 )
 
 const (
-	cardWidth, cardHeight = 164, 84
+	cardWidth = 168
+	// A card's height is its frame and its lines: a heading, its text and, for a fact, its source.
+	cardFrame, lineHeight = 22, 16
 	// successorHeight is the strip under a replaced node that says what it reads now.
 	successorHeight       = 44
 	foldWidth, foldHeight = 92, 28
-	// A picture is shown at its own size up to naturalWidth, and shrunk beside the text up to
-	// besideWidth. A wider one gets the whole page, where it shrinks to smallestScale and then scrolls.
+	// A picture stands beside the text at its own size up to naturalWidth, and shrunk up to besideWidth.
+	// A wider one gets the whole page, where past pageWidth it shrinks to smallestScale and then scrolls.
 	naturalWidth  = 700
 	besideWidth   = 860
+	pageWidth     = 1140
 	smallestScale = 0.82
 )
 
@@ -37,7 +40,11 @@ func draw(p *memory.Picture) drawing {
 	columns := columnsOf(p)
 	var boxes []diagram.Box
 	for i, n := range p.Nodes {
-		box := diagram.Box{Column: columns[i], Width: cardWidth, Height: cardHeight, Port: cardHeight / 2}
+		height := cardFrame + lineHeight*(1+textLines(n))
+		if n.Kind == graph.Fact {
+			height += lineHeight
+		}
+		box := diagram.Box{Column: columns[i], Width: cardWidth, Height: height, Port: height / 2}
 		if showsSuccessor(n) {
 			box.Height += successorHeight
 		}
@@ -94,15 +101,27 @@ func columnsOf(p *memory.Picture) []int {
 	return columns
 }
 
+// textLines guesses from bytes, of which wide scripts take more. The stylesheet ends a text that is longer.
+func textLines(n memory.Pictured) int {
+	const twoLines = 40
+	if len(n.Content) > twoLines {
+		return 3
+	}
+	return 2
+}
+
 func showsSuccessor(n memory.Pictured) bool { return n.Newest != nil && n.Kind == graph.Fact }
 
 func (d drawing) viewBox() string { return fmt.Sprintf("0 0 %d %d", d.Width, d.Height) }
 
-func (d drawing) leastWidth() int {
-	if d.Width <= naturalWidth {
-		return d.Width
+func (d drawing) wide() bool { return d.Width > besideWidth }
+
+// size returns the width to draw at, and how that gives way to the frame's.
+func (d drawing) size() (width int, class string) {
+	if d.Width <= naturalWidth || d.wide() && d.Width <= pageWidth {
+		return d.Width, "max-w-none lg:max-w-full"
 	}
-	return int(smallestScale * float64(d.Width))
+	return int(smallestScale * float64(d.Width)), "max-w-none min-w-full"
 }
 
 func (d drawing) hasBlockingPath() bool {

@@ -99,8 +99,3 @@ func (p Page) causesTitle() string {
 
 // longestTitle is the most of a node's text that the heading holds.
 const longestTitle = 160
-
-// indents steps an outline in. Class names must be spelled out for the stylesheet to have them.
-var indents = []string{"", "ms-4", "ms-8", "ms-12", "ms-16"}
-
-func indent(depth int32) string { return indents[min(int(depth), len(indents))-1] }

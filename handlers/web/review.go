@@ -73,8 +73,8 @@ func (h *Handlers) showQueue(c echo.Context, form reviewForm, refusal *memory.Er
 	if err != nil {
 		return err
 	}
-	q := review.Queue{Links: form.links(c), Cursor: form.Cursor, Input: form.Input, Refusal: refusal}
-	if form.Item == "" {
+	q := review.Queue{Links: form.links(c), Cursor: form.Cursor, Asked: form.Item != "", Input: form.Input, Refusal: refusal}
+	if !q.Asked {
 		// What was typed belongs to the selection, and not to whichever item opens.
 		q.Input, q.BulkNote = review.Input{Picks: form.Picks}, form.Note
 	}

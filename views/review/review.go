@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"net/url"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"stale/memory"
 	"stale/views/parts"
@@ -58,6 +60,8 @@ type Queue struct {
 	Cursor string
 	List   *memory.TriageList
 	Case   *memory.Case
+	// Asked says that the address names the item. A narrow screen then shows it alone, and otherwise the list.
+	Asked bool
 	// Me is zero for someone who may only look.
 	Me        memory.Reviewer
 	Reviewers []memory.Reviewer
@@ -201,8 +205,13 @@ func inContext(q ui.Quotation, claim string) ui.Quotation {
 		return q
 	}
 	words := strings.TrimSuffix(claim, ".")
-	if before, after, found := strings.Cut(q.Text, words); found && words != "" {
-		q.Before, q.Text, q.After = before, words, after
+	// A claim begins with a capital that it may not have had in the middle of a sentence.
+	first, size := utf8.DecodeRuneInString(words)
+	for _, spelling := range []string{words, string(unicode.ToLower(first)) + words[size:]} {
+		if before, after, found := strings.Cut(q.Text, spelling); found && words != "" {
+			q.Before, q.Text, q.After = before, spelling, after
+			break
+		}
 	}
 	return q
 }
@@ -249,5 +258,5 @@ func ruling(status memory.ItemStatus, keptBoth bool) string {
 	if keptBoth {
 		return "kept both"
 	}
-	return string(status)
+	return string(status) + " this"
 }

@@ -124,7 +124,7 @@ func ListPage(shell ui.Shell, l List) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: "Sources", Description: "Everyone and everything that has said a fact or written a node. What traces to an untrusted or quarantined source is tainted."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: "Sources", Description: "Who has said or written what agents know, and how far each is believed."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -74,11 +74,12 @@ func newMachine(w *memorytest.World, met map[string]bool) *machine {
 	return m
 }
 
-func pick[T any](t *rapid.T, label string, from ...T) T {
+// pick has rapid choose another operation when there is nothing to pick from.
+func pick[T any](run *rapid.T, label string, from ...T) T {
 	if len(from) == 0 {
-		t.Skip("nothing to pick as " + label)
+		run.Skip("nothing to pick as " + label)
 	}
-	return from[rapid.IntRange(0, len(from)-1).Draw(t, label)]
+	return from[rapid.IntRange(0, len(from)-1).Draw(run, label)]
 }
 
 // pickVersion favours the newest versions, which makes deep graphs, and now and then ignores wanted, to be refused.

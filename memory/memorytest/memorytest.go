@@ -37,8 +37,6 @@ func NewStores(t testing.TB) *Stores {
 	s.Graphs, err = falkor.Open(t.Context(), dbtest.FalkorURL(t))
 	require.NoError(t, err)
 	t.Cleanup(func() {
-		ctx := context.WithoutCancel(t.Context())
-		require.NoError(t, s.Ledger.EachWorkspace(ctx, func(id, _ string) { require.NoError(t, s.Graphs.Drop(ctx, id)) }))
 		s.Ledger.Close()
 		require.NoError(t, s.Graphs.Close())
 	})

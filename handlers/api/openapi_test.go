@@ -1,0 +1,93 @@
+package api_test
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers/legacy"
+	"github.com/stretchr/testify/require"
+
+	"stale/handlers/handlertest"
+	"stale/memory"
+	"stale/memory/memorytest"
+)
+
+// TestEveryRouteAnswersAsTheDocumentSays sends a request to each documented route, and holds
+// both it and the answer to the document.
+func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
+	t.Parallel()
+	s := handlertest.NewDemo(t)
+	person := s.SignIn(handlertest.Email)
+	doc, err := openapi3.NewLoader().LoadFromData([]byte(handlertest.NewClient(t, s.URL).API("GET", "/openapi.json", "").Expect(http.StatusOK).Body))
+	require.NoError(t, err)
+	router, err := legacy.NewRouter(doc)
+	require.NoError(t, err, "the document is not valid OpenAPI")
+
+	item := memorytest.Must(s.World, s.Review, s.Reviewer, memory.ReviewQuery{}).Items[1]
+	called := map[string]bool{}
+	for _, c := range []struct {
+		call, body string
+		status     int
+	}{
+		{"GET /review", "", 200},
+		{"GET /review/" + item.ID, "", 200},
+		{"POST /review/" + item.ID, `{"decision":"approved","basis":"` + item.Basis + `","endorse":true}`, 200},
+		{"POST /review/" + item.ID, `{"decision":"rejected","basis":"` + item.Basis + `"}`, 409},
+		{"GET /review?status=approved", "", 200},
+		{"POST /actions/hp-refund/approve", `{"ancestry_hash":"` + s.Verdict("hp-refund").AncestryHash + `","note":"fine"}`, 200},
+		{"POST /actions/hp-refund/revoke", `{"note":"no"}`, 200},
+		{"POST /actions/hp-refund/reject", `{"note":"no"}`, 200},
+		{"GET /actions/hp-prepay-wire/check", "", 200},
+		{"GET /actions/hp-pay-881/check?as_of=40", "", 200},
+		{"POST /actions/hp-prepay-wire/execute", `{}`, 403},
+		{"POST /actions/hp-extra-shift/execute", `{"idempotency_key":"k"}`, 200},
+		{"POST /sources", `{"id":"s","name":"A source","trust":"untrusted"}`, 200},
+		{"POST /nodes/batch", `{"nodes":[{"id":"f","kind":"fact","content":"x","source_id":"s","confidence":0.5}]}`, 200},
+		{"POST /nodes", `{"id":"a","kind":"action","content":"y","depends_on":["f"],"payload":{"n":1}}`, 200},
+		{"POST /nodes/f/endorse", `{}`, 200},
+		{"POST /sources/s/trust", `{"trust":"trusted"}`, 200},
+		{"POST /sources/s/quarantine", `{}`, 200},
+		{"POST /sources/s/restore", `{}`, 200},
+		{"POST /nodes/f/supersede", `{"new_content":"z"}`, 200},
+		{"POST /nodes/a/resolve", `{}`, 200},
+		{"GET /nodes?limit=1000", "", 200},
+		{"GET /nodes/hp-tasting", "", 200},
+		{"GET /nodes/hp-hotel-contract/why", "", 200},
+		{"GET /nodes/hp-list-price/impact", "", 200},
+		{"GET /overview", "", 200},
+		{"GET /repair-plan", "", 200},
+		{"GET /sources", "", 200},
+		{"GET /events", "", 200},
+		{"GET /follow-ups", "", 200},
+		{"POST /follow-ups/handled", `{"ids":["hp-decaf-mail"]}`, 200},
+		{"PATCH /settings", `{"auto_apply":"never"}`, 200},
+		{"GET /settings", "", 200},
+	} {
+		method, path, _ := strings.Cut(c.call, " ")
+		request, err := http.NewRequestWithContext(t.Context(), method, "/api/v1"+path, strings.NewReader(c.body))
+		require.NoError(t, err)
+		request.Header.Set("Content-Type", "application/json")
+		route, params, err := router.FindRoute(request)
+		require.NoError(t, err, c.call)
+		called[route.Operation.OperationID] = true
+		input := &openapi3filter.RequestValidationInput{
+			Request: request, Route: route, PathParams: params, Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc},
+		}
+		require.NoError(t, openapi3filter.ValidateRequest(t.Context(), input), c.call)
+
+		response := person.API(method, path, c.body).Expect(c.status)
+		require.NoError(t, openapi3filter.ValidateResponse(t.Context(), &openapi3filter.ResponseValidationInput{
+			RequestValidationInput: input, Status: response.Status, Header: response.Header, Body: io.NopCloser(bytes.NewBufferString(response.Body)),
+		}), c.call)
+	}
+	for _, path := range doc.Paths.Map() {
+		for _, operation := range path.Operations() {
+			require.True(t, called[operation.OperationID], "%s has no example here", operation.OperationID)
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"stale/db/embedded"
+	"stale/handlers/handlertest"
+)
+
+// asCommand makes the test binary act as stale itself, for tests that need a process of its own.
+const asCommand = "RUN_AS_STALE"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+		return
+	}
+	handlertest.Main(m)
+}
+
+// outcome is what a command printed, and how it ended.
+type outcome struct {
+	out, notes string
+	err        error
+}
+
+func runCommand(t testing.TB, input string, args ...string) outcome {
+	t.Helper()
+	var out, notes bytes.Buffer
+	err := run(t.Context(), args, console{strings.NewReader(input), &out, &notes})
+	return outcome{out.String(), notes.String(), err}
+}
+
+func mustRun(t testing.TB, input string, args ...string) outcome {
+	t.Helper()
+	result := runCommand(t, input, args...)
+	require.NoError(t, result.err, result.out+result.notes)
+	return result
+}
+
+// process is a running stale serve, on the embedded stores.
+type process struct {
+	*exec.Cmd
+
+	URL string
+	// Printed is all that it wrote before it began to serve.
+	Printed string
+}
+
+// dataFolder is a temporary folder whose stores are stopped at the end, whatever became of their process.
+func dataFolder(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	t.Cleanup(func() { require.NoError(t, embedded.StopAbandoned(dir)) })
+	return dir
+}
+
+func startServer(t *testing.T, data string, args ...string) *process {
+	t.Helper()
+	self, err := os.Executable()
+	require.NoError(t, err)
+	p := &process{Cmd: exec.CommandContext(t.Context(), self, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)} //nolint:gosec // It runs this very binary.
+	p.Env = append(os.Environ(), asCommand+"=1", "STALE_DATA="+data, "STALE_DATABASE_URL=", "STALE_FALKORDB_URL=")
+	p.Cancel = func() error { return p.Process.Signal(syscall.SIGTERM) }
+	output, err := p.StdoutPipe()
+	require.NoError(t, err)
+	p.Stderr = p.Stdout
+	require.NoError(t, p.Start())
+	t.Cleanup(func() { _ = p.Wait() })
+
+	serving := regexp.MustCompile(`msg=serving url=(\S+)`)
+	for lines := bufio.NewScanner(output); lines.Scan(); p.Printed += lines.Text() + "\n" {
+		if match := serving.FindStringSubmatch(lines.Text()); match != nil {
+			go func() { _, _ = io.Copy(io.Discard, output) }()
+			p.URL = match[1]
+			return p
+		}
+	}
+	require.FailNow(t, "stale serve ended", p.Printed)
+	return nil
+}
+
+// find returns the one thing printed that matches a pattern.
+func (p *process) find(t *testing.T, pattern string) string {
+	t.Helper()
+	found := regexp.MustCompile(pattern).FindString(p.Printed)
+	require.NotEmpty(t, found, "%s is not in %s", pattern, p.Printed)
+	return found
+}
+
+func (p *process) key(t *testing.T) string { return p.find(t, `sk_\w+`) }
+
+func (p *process) link(t *testing.T) string { return p.find(t, `(?m)http://\S+$`) }
+
+func (p *process) agent(t *testing.T, key string) *handlertest.Client {
+	client := handlertest.NewClient(t, p.URL)
+	client.Header.Set("Authorization", "Bearer "+key)
+	return client
+}
+
+func (p *process) stop(t *testing.T) {
+	t.Helper()
+	require.NoError(t, p.Process.Signal(os.Interrupt))
+	require.NoError(t, p.Wait())
+}

@@ -74,8 +74,6 @@ type Grounds struct {
 	Chosen     []*Node
 	AlsoChosen []string
 	Offered    []*Node
-	// Matches counts the valid nodes that the search finds.
-	Matches Listing
 }
 
 const choicesAtOnce = 8
@@ -87,7 +85,7 @@ func (s *Service) Grounds(ctx context.Context, caller Caller, in GroundsQuery) (
 		return nil, err
 	}
 	finder := nodeFinder{text: in.Find, classes: validVersions, page: Page{Limit: min(choicesAtOnce+len(in.Chosen)+1, MaxLimit)}}
-	return findNodes(ctx, s, caller, finder, func(r *reading, found []graph.Seq, listing Listing) *Grounds {
+	return findNodes(ctx, s, caller, finder, func(r *reading, found []graph.Seq, _ Listing) *Grounds {
 		subject := r.Find(splitRef(in.For))
 		chosen := mapped(in.Chosen, func(ref string) graph.Seq { return r.Find(splitRef(ref)) })
 		if subject != 0 && !in.Started {
@@ -95,13 +93,16 @@ func (s *Service) Grounds(ctx context.Context, caller Caller, in GroundsQuery) (
 		}
 		chosen = slices.DeleteFunc(chosen, func(s graph.Seq) bool { return s == 0 })
 		chosen = r.FaultsFirst(distinct(mapped(chosen, r.Newest)))
-		offered := slices.DeleteFunc(slices.Clone(found), func(s graph.Seq) bool {
-			return slices.Contains(chosen, s) || subject != 0 && r.RestsOn([]graph.Seq{s}, subject)
-		})
+		var offered []graph.Seq
+		for _, s := range found {
+			if len(offered) < choicesAtOnce && !slices.Contains(chosen, s) && (subject == 0 || !r.RestsOn([]graph.Seq{s}, subject)) {
+				offered = append(offered, s)
+			}
+		}
 		shown := min(len(chosen), DefaultLimit)
 		return &Grounds{
 			Chosen: mapped(chosen[:shown], r.node), AlsoChosen: mapped(chosen[shown:], r.Ref),
-			Offered: mapped(offered[:min(len(offered), choicesAtOnce)], r.node), Matches: listing,
+			Offered: mapped(offered, r.node),
 		}
 	})
 }

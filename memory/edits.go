@@ -52,7 +52,7 @@ func (r *reading) edits(s graph.Seq) []Edit {
 	offer(EditRewire, open && !fact)
 	offer(EditRetract, open && current && r.Kind(s) != graph.Action)
 	offer(EditReject, open && current && r.Kind(s) == graph.Action)
-	offer(EditBuild, r.Status(s) == graph.StatusValid)
+	offer(EditBuild, r.Status(s) == graph.StatusValid && (r.Kind(s) != graph.Action || r.HasRun(s)))
 	return edits
 }
 

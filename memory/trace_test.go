@@ -91,8 +91,8 @@ func TestALongBlockingPathIsFoldedInTheMiddle(t *testing.T) {
 		assert.Equal(t, graph.ReasonStale, n.Fault)
 		drawn = append(drawn, n.ID)
 	}
-	assert.Equal(t, []string{"n0", "n1", "n2", "n997", "n998", "n999"}, drawn)
-	assert.Equal(t, []memory.Fold{{At: 3, Side: memory.Upstream, Count: 994, Resumes: []int{2}}}, trace.Picture.Folds)
+	assert.Equal(t, []string{"n0", "n1", "n997", "n998", "n999"}, drawn)
+	assert.Equal(t, []memory.Fold{{At: 2, Side: memory.Upstream, Count: 995, Resumes: []int{1}}}, trace.Picture.Folds)
 	require.Len(t, trace.Outline.Further, 1)
 	assert.Equal(t, "n0", trace.Outline.Further[0].ID)
 }

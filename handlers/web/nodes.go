@@ -23,6 +23,10 @@ func (h *Handlers) nodeRoutes(g *echo.Group) {
 	g.GET("/nodes/:id/downstream", h.downstream)
 	for edit, apply := range h.nodeEdits() {
 		g.POST("/nodes/:id/"+string(edit), h.editNode(edit, apply))
+		// A form that came back has this address in the browser's history.
+		g.GET("/nodes/:id/"+string(edit), func(c echo.Context) error {
+			return h.Redirect(c, parts.Address(parts.NodePath(workspace(c), request.ID(c)), "do", string(edit)), ui.Flash{})
+		})
 	}
 }
 

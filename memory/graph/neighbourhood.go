@@ -9,7 +9,7 @@ const (
 	// MaxDrawn is how many versions a neighbourhood holds at most.
 	MaxDrawn = 48
 	// maxAbreast is how many are taken at each distance when not all of them fit.
-	maxAbreast = 8
+	maxAbreast = 6
 	// PathEnds is how many steps are kept at each end of a long path.
 	PathEnds = 2
 )
@@ -51,8 +51,9 @@ type Fold struct {
 func (v *View) Neighbourhood(s Seq, beneath, above int, paths [][]Seq) Neighbourhood {
 	lower := newGrowth(s, beneath, func(s Seq) []Seq { return v.FaultsFirst(v.Parents(s)) })
 	for _, path := range paths {
+		// A picture has less room than a list, so it keeps one step before the cause.
 		start, _, end := FoldPath(path)
-		for _, step := range slices.Concat(start, end, path[len(path)-1:]) {
+		for _, step := range slices.Concat(start, end[max(len(end)-1, 0):], path[len(path)-1:]) {
 			lower.show(step)
 		}
 	}

@@ -11,19 +11,19 @@ type Prospect struct {
 // dropped what is retracted. Those that would be allowed come first.
 func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 	v := f.view
-	after := make(map[Seq]flag, len(steps))
+	after, rechecked := make([]flag, len(v.flags)), make([]bool, len(v.flags))
 	var freed, held []Prospect
 	for _, step := range steps {
 		var flags flag
 		for _, parent := range v.Parents(step.Seq) {
 			newest := v.Newest(parent)
-			if rechecked, ok := after[newest]; ok {
-				flags |= rechecked
+			if rechecked[newest] {
+				flags |= after[newest]
 			} else if v.Current(newest) {
 				flags |= v.flags[newest].all()
 			}
 		}
-		if after[step.Seq] = flags; !v.openAction(step.Seq) {
+		if after[step.Seq], rechecked[step.Seq] = flags, true; !v.openAction(step.Seq) {
 			continue
 		}
 		if remains := f.obstacle(step.Seq, flags); remains == "" {

@@ -28,13 +28,13 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// A picture that is wider than its frame opens on the node that it is about.
-const centred = new WeakSet();
+// A picture that is wider than its frame opens with the node that it is about in view.
+const pictureMarginPx = 48;
+const placed = new WeakSet();
 onRender(() => {
   const focus = one(".picture [aria-current]");
   const frame = focus?.closest(".picture");
-  if (!focus || !frame || centred.has(frame)) return;
-  centred.add(frame);
-  const card = focus.getBoundingClientRect();
-  frame.scrollLeft += card.left - frame.getBoundingClientRect().left - (frame.clientWidth - card.width) / 2;
+  if (!focus || !frame || placed.has(frame)) return;
+  placed.add(frame);
+  frame.scrollLeft += Math.max(0, focus.getBoundingClientRect().right + pictureMarginPx - frame.getBoundingClientRect().right);
 });

@@ -642,12 +642,12 @@ func change(w ui.Workspace, c memory.ParentChange, attributed bool) templ.Compon
 				return templ_7745c5c3_Err
 			}
 		case c.New != nil && attributed:
-			templ_7745c5c3_Err = parts.Replacement(c.Old, c.New, parts.Attribution(w, c.Old), parts.Attribution(w, c.New)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = parts.Replacement(w, c.Old, c.New, parts.Attribution(w, c.Old), parts.Attribution(w, c.New)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		case c.New != nil:
-			templ_7745c5c3_Err = parts.Replacement(c.Old, c.New, nil, nil).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = parts.Replacement(w, c.Old, c.New, nil, nil).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

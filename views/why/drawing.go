@@ -12,7 +12,9 @@ import (
 )
 
 const (
-	cardWidth = 168
+	cardWidth, narrowCardWidth = 168, 148
+	// roomyColumns is how many columns fit the page before the cards narrow.
+	roomyColumns = 6
 	// A card's height is its frame and its lines: a heading, its text and, for a fact, its source.
 	cardFrame, lineHeight = 22, 16
 	// successorHeight is the strip under a replaced node that says what it reads now.
@@ -38,13 +40,17 @@ type drawing struct {
 func draw(p *memory.Picture) drawing {
 	d := drawing{Picture: p}
 	columns := columnsOf(p)
+	width := cardWidth
+	if slices.Max(columns)-slices.Min(columns)+1+min(len(p.Folds), 1) > roomyColumns {
+		width = narrowCardWidth
+	}
 	var boxes []diagram.Box
 	for i, n := range p.Nodes {
 		height := cardFrame + lineHeight*(1+textLines(n))
 		if n.Kind == graph.Fact {
 			height += lineHeight
 		}
-		box := diagram.Box{Column: columns[i], Width: cardWidth, Height: height, Port: height / 2}
+		box := diagram.Box{Column: columns[i], Width: width, Height: height, Port: height / 2}
 		if showsSuccessor(n) {
 			box.Height += successorHeight
 		}

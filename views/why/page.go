@@ -66,7 +66,7 @@ func (p Page) offers(edit memory.Edit) bool { return slices.Contains(p.Edits, ed
 
 // FormOpen reports whether a form is drawn. A refused one is shown again even if it can no longer apply, so that nothing typed is lost.
 func (p Page) FormOpen() bool {
-	return p.Forecast != nil && p.Query.Do != memory.EditBuild && (p.offers(p.Query.Do) || p.Refusal != nil)
+	return p.Forecast != nil && p.Query.Do != memory.EditBuild && (p.offers(p.Query.Do) || p.Refusal != nil || p.Form.Step != "")
 }
 
 func (p Page) cancelPath() string {

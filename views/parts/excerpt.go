@@ -1,0 +1,44 @@
+package parts
+
+import "stale/views/ui"
+
+const (
+	// maxShown is how much of a text a page shows where it is not the subject. Its own page has it whole.
+	maxShown = 400
+	// maxContext is how much of what two long texts share is kept on each side of their difference.
+	maxContext = 80
+)
+
+// Excerpt shortens a text that is shown among many others.
+func Excerpt(text string) string { return ui.Truncate(text, maxShown) }
+
+// Excerpts shortens two texts to where they differ, and reports whether some of the difference was cut off.
+func Excerpts(before, after string) (shortBefore, shortAfter string, cut bool) {
+	a, b := []rune(before), []rune(after)
+	if max(len(a), len(b)) <= maxShown || before == after {
+		return Excerpt(before), Excerpt(after), false
+	}
+	shorter, head, tail := min(len(a), len(b)), 0, 0
+	for head < shorter && a[head] == b[head] {
+		head++
+	}
+	for head+tail < shorter && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	trim := func(text []rune) string {
+		from, to := max(0, head-maxContext), len(text)-max(0, tail-maxContext)
+		if len(text)-head-tail > maxShown {
+			to, cut = head+maxShown, true
+		}
+		part := string(text[from:to])
+		if from > 0 {
+			part = "…" + part
+		}
+		if to < len(text) {
+			part += "…"
+		}
+		return part
+	}
+	shortBefore, shortAfter = trim(a), trim(b)
+	return shortBefore, shortAfter, cut
+}

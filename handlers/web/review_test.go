@@ -48,7 +48,7 @@ func carried(t *testing.T, page handlertest.Response, names ...string) url.Value
 	t.Helper()
 	values := url.Values{}
 	for _, name := range names {
-		found := regexp.MustCompile(`type="hidden" name="` + name + `" value="([^"]*)"`).FindAllStringSubmatch(page.Body, -1)
+		found := regexp.MustCompile(`type="hidden" name="`+name+`" value="([^"]*)"`).FindAllStringSubmatch(page.Body, -1)
 		require.NotEmpty(t, found, name)
 		for _, match := range found {
 			values.Add(name, html.UnescapeString(match[1]))
@@ -56,6 +56,8 @@ func carried(t *testing.T, page handlertest.Response, names ...string) url.Value
 	}
 	return values
 }
+
+const pollNow = `document.dispatchEvent(new Event("visibilitychange"))`
 
 func TestTenReviewItemsInTenKeystrokes(t *testing.T) {
 	s := newQueueServer(t, 10)
@@ -78,6 +80,14 @@ func TestTenReviewItemsInTenKeystrokes(t *testing.T) {
 	b.Press("z")
 	b.WaitText("Undone: 1 item back in the queue")
 	assert.Equal(t, "Plan 9 costs $9,000", s.item(9).Old.Content)
+
+	b.Press("r")
+	b.WaitText("All reviewed")
+	s.Replace("price1", "", "A late arrival", memorytest.Stranger)
+	b.Eval(pollNow)
+	b.WaitText("A late arrival")
+	b.Press("a")
+	b.WaitText("Approved “")
 }
 
 func TestEditingSnoozingAndSelectingByKeyboard(t *testing.T) {
@@ -87,6 +97,9 @@ func TestEditingSnoozingAndSelectingByKeyboard(t *testing.T) {
 	b.Press("e")
 	b.Fill("Wording to store", "Plan 0 costs $11,000")
 	b.WaitText("Approve as edited")
+	s.Replace("price4", "", "A late arrival", memorytest.Stranger)
+	b.Eval(pollNow)
+	b.WaitText("A late arrival")
 	b.Press("Escape", "a")
 	b.WaitURL(s.items[1])
 	assert.Equal(t, "Plan 0 costs $11,000", s.item(0).Result.Content)
@@ -205,6 +218,17 @@ func TestAStrangersWordsStayTextInTheQueue(t *testing.T) {
 	body := ana.Get(handlertest.Path("/review?content=planted")).Body
 	assert.Contains(t, body, "Before <mark>"+html.EscapeString(markup)+"!</mark> After")
 	assert.NotContains(t, body, "planted")
+}
+
+func TestALongFactShowsItsChangeFirstAndTheRestOnRequest(t *testing.T) {
+	s := newQueueServer(t, 0)
+	terms := strings.Repeat("Clause upon clause. ", 250)
+	s.Fact("terms", terms+"Pay in 30 days", memorytest.Team)
+	s.Replace("terms", "", terms+"Pay in 90 days", memorytest.Stranger)
+	brief, whole, _ := strings.Cut(s.SignIn(handlertest.Email).Get(handlertest.Path("/review")).Body, `id="whole"`)
+	assert.Contains(t, brief, "<ins>90</ins>")
+	assert.NotContains(t, brief, terms)
+	assert.Contains(t, whole, terms+"Pay in <ins>90</ins>")
 }
 
 func TestAViewerSeesTheQueueAndSourcesWithoutButtons(t *testing.T) {

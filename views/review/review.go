@@ -4,9 +4,6 @@ package review
 import (
 	"cmp"
 	"net/url"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"stale/memory"
 	"stale/views/parts"
@@ -103,7 +100,7 @@ func (q Queue) tabs() []ui.Tab {
 		return ui.Tab{Label: label, Href: link.To(""), Count: q.List.Trays[tray], Current: tray == cmp.Or(q.Filter.Tray, memory.TrayOpen)}
 	}
 	return []ui.Tab{
-		tab("To review", ""), tab("Assigned to me", memory.TrayMine), tab("With colleagues", memory.TrayColleagues),
+		tab("To review", ""), tab("Mine", memory.TrayMine), tab("Colleagues’", memory.TrayColleagues),
 		tab("Snoozed", memory.TraySnoozed), tab("Decided", memory.TrayDecided),
 	}
 }
@@ -195,54 +192,6 @@ func meanwhile(c *memory.Case) string {
 		return "Until it is decided, the current fact stands."
 	default:
 		return ""
-	}
-}
-
-// inContext marks a claim within its quote. A quote that only repeats the claim is left out.
-func inContext(q ui.Quotation, claim string) ui.Quotation {
-	if q.Text == claim {
-		q.Text = ""
-		return q
-	}
-	words := strings.TrimSuffix(claim, ".")
-	// A claim begins with a capital that it may not have had in the middle of a sentence.
-	first, size := utf8.DecodeRuneInString(words)
-	for _, spelling := range []string{words, string(unicode.ToLower(first)) + words[size:]} {
-		if before, after, found := strings.Cut(q.Text, spelling); found && words != "" {
-			q.Before, q.Text, q.After = before, spelling, after
-			break
-		}
-	}
-	return q
-}
-
-func oldQuote(w ui.Workspace, c *memory.Case) ui.Quotation {
-	return inContext(parts.Quotation(w, c.Old), c.Old.Content)
-}
-
-func newQuote(w ui.Workspace, c *memory.Case) ui.Quotation {
-	return inContext(ui.Quotation{
-		Text: c.New.Quote, Author: c.New.Author, URL: c.New.URL, Time: cmp.Or(c.New.ObservedAt, c.Filed.At),
-		Source: c.Source.Name, SourceHref: parts.SourcePath(w, c.Source.ID), Trust: parts.Standing(c.Source),
-	}, newWording(c))
-}
-
-// newWording is what was stored, once something has been, since the reviewer may have edited it.
-func newWording(c *memory.Case) string {
-	if c.Result != nil {
-		return c.Result.Content
-	}
-	return c.New.Content
-}
-
-func oldLabel(c *memory.Case) string {
-	switch {
-	case c.Status != memory.ItemPending:
-		return "The fact at the time"
-	case c.Old.Retraction != nil:
-		return "Retracted fact"
-	default:
-		return "Current fact"
 	}
 }
 

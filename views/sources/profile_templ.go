@@ -105,7 +105,7 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: ui.Truncate(p.Name, 200), BackLabel: "Sources", BackHref: w.Path("/sources")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: ui.Truncate(p.Name, 100), BackLabel: "Sources", BackHref: w.Path("/sources")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

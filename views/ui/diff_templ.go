@@ -15,6 +15,8 @@ import "cmp"
 type Change struct {
 	Old, New           string
 	OldLabel, NewLabel string
+	// Brief folds long unchanged stretches, so that no change lies far down the page.
+	Brief bool
 	// OldDetail and NewDetail go beneath their side, such as its Quote.
 	OldDetail, NewDetail templ.Component
 }
@@ -37,7 +39,7 @@ func Diff(change Change) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		before, after := markChanges(change.Old, change.New)
+		before, after := markChanges(change.Old, change.New, change.Brief)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"diff\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -100,7 +102,7 @@ func diffSide(sign, label, markup string, detail templ.Component) templ.Componen
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(sign)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/diff.templ`, Line: 33, Col: 34}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/diff.templ`, Line: 35, Col: 34}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 		if templ_7745c5c3_Err != nil {

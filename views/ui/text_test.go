@@ -18,7 +18,7 @@ func TestChangedWordsAreMarked(t *testing.T) {
 		{"", "<b>", "", "<ins>&lt;b&gt;</ins>"},
 		{"same", "same", "same", "same"},
 	} {
-		left, right := markChanges(c.before, c.after)
+		left, right := markChanges(c.before, c.after, false)
 		assert.Equal(t, c.left, left)
 		assert.Equal(t, c.right, right)
 	}
@@ -42,17 +42,26 @@ func TestDiffShowsBothTextsWhole(t *testing.T) {
 			size = 32 << 10
 		}
 		before, after := randomText(random, size), randomText(random, size)
-		left, right := markChanges(before, after)
+		left, right := markChanges(before, after, false)
 		require.Equal(t, html.EscapeString(before), unmark.Replace(left))
 		require.Equal(t, html.EscapeString(after), unmark.Replace(right))
 	}
+}
+
+func TestABriefDiffFoldsOnlyWhatIsUnchanged(t *testing.T) {
+	same, added := strings.Repeat("<é> ", 500), strings.Repeat("new", 500)
+	left, right := markChanges(same+"old", same+added, true)
+	require.Contains(t, left, "1,860 unchanged characters")
+	require.NotContains(t, left, "<é>")
+	require.True(t, strings.HasSuffix(left, "<del>old</del>"))
+	require.True(t, strings.HasSuffix(right, "<ins>"+added+"</ins>"))
 }
 
 func BenchmarkDiffOfUnrelatedTexts(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
 	before, after := randomText(random, 32<<10), randomText(random, 32<<10)
 	for b.Loop() {
-		markChanges(before, after)
+		markChanges(before, after, false)
 	}
 }
 

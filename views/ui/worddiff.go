@@ -15,6 +15,8 @@ const (
 	diffTimeLimit = 100 * time.Millisecond
 	// Words are compared as runes, numbered from above the surrogates so that each is valid.
 	firstWordRune = 0x10000
+	// foldMargin is how many characters a brief diff keeps at each end of an unchanged stretch.
+	foldMargin = 70
 )
 
 // A passage is a stretch of both texts, which differs unless its sides are equal.
@@ -81,9 +83,17 @@ func compareWords(before, after string) []passage {
 }
 
 // markChanges returns both texts as escaped HTML. It is not a template, which would put spaces between the parts.
-func markChanges(before, after string) (beforeHTML, afterHTML string) {
+func markChanges(before, after string, brief bool) (beforeHTML, afterHTML string) {
 	var left, right strings.Builder
 	for _, part := range compareWords(before, after) {
+		if same := []rune(part.before); brief && !part.changed() && len(same) > 3*foldMargin {
+			folded := html.EscapeString(string(same[:foldMargin])) +
+				`<span class="diff-fold" dir="ltr">` + Number(len(same)-2*foldMargin) + ` unchanged characters</span>` +
+				html.EscapeString(string(same[len(same)-foldMargin:]))
+			left.WriteString(folded)
+			right.WriteString(folded)
+			continue
+		}
 		writeMarked(&left, "del", part.before, part.changed())
 		writeMarked(&right, "ins", part.after, part.changed())
 	}

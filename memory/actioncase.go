@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"slices"
 
 	"stale/memory/graph"
 )
@@ -10,6 +9,7 @@ import (
 const (
 	caseCauses  = 10
 	caseGrounds = 10
+	caseWaiting = 3
 )
 
 // ActionCase is what a person needs to decide on an action.
@@ -21,12 +21,19 @@ type ActionCase struct {
 	Causes Chains
 	// Grounds holds the first few of what it rests on directly.
 	Grounds []*Node
+	// Waiting holds the nearest few changes beneath it that wait for review.
+	Waiting []WaitingChange
 	Ran     *Act
 	// FollowUp is what failed after it ran, until that is handled.
 	FollowUp *Move
-	// Next is the id of the other blocked action that has waited longest.
+	// Next is the id of the blocked action proposed after it, or else of the oldest.
 	Next string
 	May  ActionChoices
+}
+
+type WaitingChange struct {
+	ItemID string
+	Fact   *Node
 }
 
 // ActionChoices says what the caller can do with an action as it stands.
@@ -57,12 +64,30 @@ func (s *Service) ActionCase(ctx context.Context, caller Caller, in ItemQuery) (
 		if ran := r.Execution(action); ran.Seq != 0 {
 			c.Ran, c.FollowUp = r.act(ran), r.openFollowUp(ran.Version)
 		}
-		if others := slices.DeleteFunc(r.longestBlocked(2), func(s graph.Seq) bool { return r.Line(s) == r.Line(action) }); len(others) > 0 {
-			c.Next = r.ID(others[0])
+		if c.Verdict.PendingReviews > 0 {
+			c.Waiting = r.waitingBeneath(action)
+		}
+		if next := append(r.blockedAfter(r.Line(action), 1), r.blockedAfter(0, 1)...); len(next) > 0 && r.ID(next[0]) != c.ID {
+			c.Next = r.ID(next[0])
 		}
 		c.May = c.choices(caller.Actor, *settings)
 		return c, nil
 	})
+}
+
+func (r *reading) waitingBeneath(action graph.Seq) []WaitingChange {
+	var waiting []WaitingChange
+	for _, ancestor := range r.Ancestors(action) {
+		if r.WaitingOn(ancestor.Seq) == 0 {
+			continue
+		}
+		for _, item := range r.itemsWaitingOn(ancestor.Seq) {
+			if waiting = append(waiting, WaitingChange{item, r.node(ancestor.Seq)}); len(waiting) == caseWaiting {
+				return waiting
+			}
+		}
+	}
+	return waiting
 }
 
 func (r *reading) openFollowUp(ran graph.Seq) *Move {

@@ -170,10 +170,11 @@ func (r *reading) pageOfActions(group ActionGroup, w window, matches func(*readi
 	return page, listing
 }
 
-// longestBlocked returns the first few blocked actions, oldest first.
-func (r *reading) longestBlocked(limit int) []graph.Seq {
+// blockedAfter returns the first few blocked actions proposed after a version, oldest first.
+func (r *reading) blockedAfter(after graph.Seq, limit int) []graph.Seq {
 	var oldest []graph.Seq
 	for _, list := range r.actionsIn(BlockedActions) {
+		list = list[sort.Search(len(list), func(i int) bool { return r.Line(list[i]) > after }):]
 		oldest = append(oldest, list[:min(len(list), limit)]...)
 	}
 	slices.SortFunc(oldest, func(a, b graph.Seq) int { return cmp.Compare(r.Line(a), r.Line(b)) })

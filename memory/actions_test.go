@@ -85,6 +85,10 @@ func TestActionsAreListedByStateAndFound(t *testing.T) {
 		memorytest.Refused(w, memory.Invalid, w.Actions, w.Reviewer, bad)
 	}
 
+	for id, next := range map[string]string{"blocked1": "withdrawn", "withdrawn": "blocked2", "blocked3": "blocked1", "own": "blocked1"} {
+		assert.Equal(t, next, memorytest.Must(w, w.ActionCase, w.Reviewer, memory.ItemQuery{ID: id}).Next, "after %s", id)
+	}
+
 	t.Run("choices", func(t *testing.T) {
 		ben, viewer := w.As(memory.Person("ben", "Ben", memory.Member)), w.As(memory.Person("vi", "Vi", memory.Viewer))
 		memorytest.Must(w, w.ChangeSettings, w.Reviewer, memory.SettingsChange{Approvers: []string{w.Reviewer.Source}})
@@ -173,6 +177,8 @@ func TestFollowUpsAreGroupedAndHandledByCause(t *testing.T) {
 	assert.Equal(t, memory.AgendaRows+1, memorytest.Must(w, w.MarkCauseHandled, w.Reviewer, memory.CauseHandling{Cause: retraction}).Handled)
 	assert.Zero(t, memorytest.Must(w, w.MarkCauseHandled, w.Reviewer, memory.CauseHandling{Cause: retraction}).Handled)
 	assert.Equal(t, before+1, w.Counts().Revision)
+	handling := memorytest.Must(w, w.Activity, w.Reviewer, memory.EventsQuery{Node: "quote3"}).Deeds[0]
+	assert.Equal(t, []string{"quote0@1", "quote3"}, []string{handling.Subject, handling.Node.ID}, "a node's own activity speaks of that node")
 
 	groups = memorytest.Must(w, w.FollowUpGroups, w.Reviewer, memory.FollowUpGroupsQuery{}).Groups
 	require.Len(t, groups, 1)

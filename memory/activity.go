@@ -80,7 +80,7 @@ func (s *Service) Activity(ctx context.Context, caller Caller, in EventsQuery) (
 	if err != nil {
 		return nil, err
 	}
-	deeds, err := s.deeds(ctx, caller, list.Events)
+	deeds, err := s.deeds(ctx, caller, list.Events, in)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,8 @@ func (v Verb) Noun() string {
 	return noun
 }
 
-func (s *Service) deeds(ctx context.Context, caller Caller, events []*Event) ([]Deed, error) {
+// deeds finds what entries were done to. Of several things in one entry, it prefers the one that focus names.
+func (s *Service) deeds(ctx context.Context, caller Caller, events []*Event, focus EventsQuery) ([]Deed, error) {
 	var ids []string
 	for _, event := range events {
 		if event.Verb.Noun() == "review" {
@@ -114,19 +115,26 @@ func (s *Service) deeds(ctx context.Context, caller Caller, events []*Event) ([]
 		return nil, err
 	}
 	return read(ctx, s, caller.afterQuery(), func(r *reading) ([]Deed, error) {
-		return mapped(events, func(event *Event) Deed { return r.deed(event, items) }), nil
+		return mapped(events, func(event *Event) Deed { return r.deed(event, items, focus) }), nil
 	})
 }
 
-func (r *reading) deed(event *Event, items map[string]ItemSubject) Deed {
+func (r *reading) deed(event *Event, items map[string]ItemSubject, focus EventsQuery) Deed {
 	deed := Deed{Event: event}
 	var node graph.Seq
 	var source graph.SourceSeq
 	switch event.Verb.Noun() {
 	case "node", "fact", "action":
 		node = r.Find(splitRef(event.Subject))
+		if wanted := r.Find(splitRef(focus.Node)); event.Count > 1 && wanted != 0 {
+			node = cmp.Or(r.versionTouchedAt(wanted, event.Revision), node)
+		}
 	case "source":
 		source = r.FindSource(event.Subject)
+		wanted := r.FindSource(focus.Source)
+		if slices.ContainsFunc(r.MarksOnSource(wanted), func(m graph.MarkSeq) bool { return r.Mark(m).Revision == event.Revision }) {
+			source = wanted
+		}
 	case "review":
 		if item, known := items[event.Subject]; known {
 			deed.Item, node, source = &item, item.Fact, item.Source
@@ -148,6 +156,21 @@ func (r *reading) deed(event *Event, items map[string]ItemSubject) Deed {
 	return deed
 }
 
+// versionTouchedAt returns the version of a node that a revision wrote or marked, or zero.
+func (r *reading) versionTouchedAt(node graph.Seq, revision int64) graph.Seq {
+	for _, s := range r.History(node) {
+		if r.Version(s).Revision == revision {
+			return s
+		}
+	}
+	for _, m := range r.MarksOn(node) {
+		if mark := r.Mark(m); mark.Revision == revision {
+			return mark.Version
+		}
+	}
+	return 0
+}
+
 // exportBatch is how many entries an export holds in memory at once.
 const exportBatch = 500
 
@@ -163,7 +186,7 @@ func (s *Service) ExportActivity(ctx context.Context, caller Caller, in EventsQu
 		if err != nil || len(events) == 0 {
 			return nil, err
 		}
-		deeds, err := s.deeds(ctx, caller, events)
+		deeds, err := s.deeds(ctx, caller, events, EventsQuery{})
 		if err != nil {
 			return nil, err
 		}

@@ -49,7 +49,7 @@ func (s Setup) Complete() bool { return s.Key && s.Agent && s.Source && s.Fact }
 func (s *Service) Agenda(ctx context.Context, caller Caller, _ struct{}) (*Agenda, error) {
 	return query(ctx, s, caller, nil, func(r *reading) (*Agenda, error) {
 		agenda := &Agenda{
-			Counts: r.overview(), Blocked: mapped(r.longestBlocked(AgendaRows), r.actionSummary),
+			Counts: r.overview(), Blocked: mapped(r.blockedAfter(0, AgendaRows), r.actionSummary),
 			FollowUps: r.followUpGroups(window{limit: AgendaRows}), Days: r.lastDays(agendaDays), Setup: r.setup(),
 		}
 		if agenda.Counts.Stale > 0 {

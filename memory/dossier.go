@@ -58,7 +58,7 @@ func (s *Service) Dossier(ctx context.Context, caller Caller, in DossierQuery) (
 		return nil, err
 	}
 	slices.Reverse(events)
-	if dossier.Entries, err = s.deeds(ctx, caller, events); err != nil {
+	if dossier.Entries, err = s.deeds(ctx, caller, events, EventsQuery{Node: in.ID}); err != nil {
 		return nil, err
 	}
 	return dossier, nil

@@ -17,7 +17,7 @@ import (
 
 const (
 	actionHistoryRows = 10
-	dossierFacts      = 25
+	dossierFacts      = 20
 	actionTitleLength = 60
 )
 

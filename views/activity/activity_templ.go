@@ -427,7 +427,7 @@ func narrow(w ui.Workspace, d memory.Deed) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if d.Source != nil {
+		} else if d.Source != nil && d.Item == nil {
 			templ_7745c5c3_Err = narrowTo("This source", Path(w, memory.EventsQuery{Source: d.Source.ID})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -27,6 +27,7 @@ func TestSentences(t *testing.T) {
 		"corrected A to B":                       {Event: event(memory.VerbCorrected, "", 1), Old: fact("A"), Node: fact("B")},
 		"rechecked A":                            {Event: event(memory.VerbRechecked, "", 1), Old: belief("A"), Node: belief("A")},
 		"reworded A as B":                        {Event: event(memory.VerbRechecked, "", 1), Old: belief("A"), Node: belief("B")},
+		"changed the call of A":                  {Event: event(memory.VerbRechecked, "", 1), Old: &memory.Node{Content: "A"}, Node: &memory.Node{Content: "A", Payload: []byte(`{"a":1}`)}},
 		"reinstated A":                           {Event: event(memory.VerbReinstated, "", 1), Node: belief("A")},
 		"quarantined Mail and 2 more":            {Event: event(memory.VerbQuarantined, "", 3), Source: mail},
 		"asked to replace A with B":              {Event: event(memory.VerbReviewFiled, "", 1), Item: replace, Node: fact("A"), Source: mail},

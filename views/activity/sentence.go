@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -20,7 +21,7 @@ const maxWords = 100
 
 func own(words string) phrase { return phrase{words: words} }
 
-func link(words, href string) phrase { return phrase{ui.Truncate(words, maxWords), href, true} }
+func link(words, href string) phrase { return phrase{parts.Label(words, maxWords), href, true} }
 
 var wordings = map[memory.Verb]string{
 	memory.VerbProposed:       "proposed",
@@ -69,6 +70,8 @@ func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
 	switch {
 	case d.Verb == memory.VerbRemembered:
 		verb = own("recorded the " + string(d.Node.Kind))
+	case d.Old != nil && !bytes.Equal(d.Old.Payload, d.Node.Payload):
+		verb = own("changed the call of")
 	case d.Old == nil || d.Old.Content == d.Node.Content:
 	case d.Verb == memory.VerbReplaced:
 		return []phrase{verb, nodeLink(w, d.Old), own("with"), nodeLink(w, d.Node)}

@@ -32,10 +32,16 @@ func (p Page) clear() bool {
 	return p.Review.Total+counts.BlockedActions+counts.Stale+counts.FollowUps == 0
 }
 
-func tiles(w ui.Workspace, counts *memory.Overview) []ui.Tile {
+// tiles counts what each tile's link lists.
+func (p Page) tiles() []ui.Tile {
+	w, counts := p.Shell.Workspace, p.Agenda.Counts
+	var elsewhere string
+	if others := p.Review.Waiting - p.Review.Total; others > 0 {
+		elsewhere = ui.Number(others) + " more snoozed or assigned"
+	}
 	all := []ui.Tile{
 		{Label: "Blocked actions", Value: counts.BlockedActions, Href: w.Path("/actions"), Icon: "ban", Tone: ui.Bad},
-		{Label: "To review", Value: counts.PendingReviews, Href: w.Path("/review"), Icon: "inbox", Tone: ui.Info},
+		{Label: "To review", Value: p.Review.Total, Hint: elsewhere, Href: w.Path("/review"), Icon: "inbox", Tone: ui.Info},
 		{Label: "Follow-ups", Value: counts.FollowUps, Href: w.Path("/follow-ups"), Icon: "triangle-alert", Tone: ui.Warn},
 		{Label: "Stale", Value: counts.Stale, Href: w.Path("/memory?status=stale&open=true"), Icon: "clock-alert", Tone: ui.Warn},
 		{Label: "Tainted", Value: counts.Tainted, Href: w.Path("/memory?tainted=true&open=true"), Icon: "biohazard", Tone: ui.Taint},
@@ -98,7 +104,7 @@ func Overview(p Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, tile := range tiles(w, p.Agenda.Counts) {
+				for _, tile := range p.tiles() {
 					templ_7745c5c3_Err = ui.Stat(tile).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -205,7 +211,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 75, Col: 17}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 81, Col: 17}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -218,7 +224,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(href).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 77, Col: 45}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 83, Col: 45}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 		if templ_7745c5c3_Err != nil {
@@ -231,7 +237,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 77, Col: 55}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 83, Col: 55}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -244,7 +250,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(order)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 78, Col: 43}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 84, Col: 43}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {
@@ -466,7 +472,7 @@ func repairs(w ui.Workspace, agenda *memory.Agenda) templ.Component {
 							var templ_7745c5c3_Var17 string
 							templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(change.Actions, "action"))
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 130, Col: 57}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 136, Col: 57}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 							if templ_7745c5c3_Err != nil {
@@ -535,7 +541,7 @@ func followUps(w ui.Workspace, list *memory.FollowUpGroups) templ.Component {
 			var templ_7745c5c3_Var19 string
 			templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path("/follow-ups")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 151, Col: 63}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 157, Col: 63}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var19)
 			if templ_7745c5c3_Err != nil {
@@ -548,7 +554,7 @@ func followUps(w ui.Workspace, list *memory.FollowUpGroups) templ.Component {
 			var templ_7745c5c3_Var20 string
 			templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(followUpsAre)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 152, Col: 34}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 158, Col: 34}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var20))
 			if templ_7745c5c3_Err != nil {
@@ -559,7 +565,7 @@ func followUps(w ui.Workspace, list *memory.FollowUpGroups) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, group := range list.Groups {
-				templ_7745c5c3_Err = followUpGroup(w, list, group, w.Path("/"), true).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = followUpGroup(w, list, group, "", w.Path("/"), true).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

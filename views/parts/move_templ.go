@@ -30,6 +30,9 @@ var moveVerbs = map[graph.MarkKind]string{
 }
 
 func moveVerb(m *memory.Move) string {
+	if m.New != nil && string(m.New.Payload) != string(m.Node.Payload) {
+		return "changed the call of"
+	}
 	if m.What == graph.Replaced && m.Node.Kind != graph.Fact {
 		return "rechecked"
 	}
@@ -69,7 +72,7 @@ func MoveSentence(w ui.Workspace, m *memory.Move) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(moveVerb(m) + " ")
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/move.templ`, Line: 35, Col: 20}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/move.templ`, Line: 38, Col: 20}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 		if templ_7745c5c3_Err != nil {
@@ -90,7 +93,7 @@ func MoveSentence(w ui.Workspace, m *memory.Move) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<span class=\"meta\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<span class=\"meta ms-2 inline-flex\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -141,7 +144,7 @@ func Move(w ui.Workspace, m *memory.Move) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Paragraph(m.Note).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Paragraph(Excerpt(m.Note)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -151,7 +154,7 @@ func Move(w ui.Workspace, m *memory.Move) templ.Component {
 			}
 		}
 		if m.New != nil && m.New.Content != m.Node.Content {
-			templ_7745c5c3_Err = ui.Diff(ui.Change{Old: m.Node.Content, New: m.New.Content}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Replacement(w, m.Node, m.New, nil, nil).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -118,7 +118,7 @@ func NodeRow(w ui.Workspace, prefix string, n *memory.Node) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Row(ui.Item{ID: prefix + "-" + n.Ref, Title: ui.Truncate(n.Content, 200), Href: PathOf(w, n), Lead: ui.Kind(string(n.Kind))}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Row(ui.Item{ID: prefix + "-" + n.Ref, Title: Label(n.Content, 200), Href: PathOf(w, n), Lead: ui.Kind(string(n.Kind))}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -161,7 +161,7 @@ func NodeLink(w ui.Workspace, n *memory.Node) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Text(ui.Truncate(n.Content, 120)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Text(Label(n.Content, 120)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -68,3 +68,15 @@ func TestAChangeOfPayloadShowsWhatCannotBeSeen(t *testing.T) {
 	assert.Contains(t, asRead(t, parts.PayloadChange(was, jsontext.Value("{\"to\":\"a\u200bb\"}"))), `a\u200bb`)
 	assert.Empty(t, asRead(t, parts.PayloadChange(was, was)))
 }
+
+func TestAChangeOfPayloadThatDoesNotFitSaysSo(t *testing.T) {
+	call := func(amount, account string) jsontext.Value {
+		return jsontext.Value(`{"amount":` + amount + `,"memo":"` + strings.Repeat("x", 1000) + `","account":` + account + `}`)
+	}
+	assert.Contains(t, asRead(t, parts.PayloadChange(call("1", "4417"), call("1", "93"))), `"account": 93`)
+	assert.Contains(t, asRead(t, parts.PayloadChange(call("1", "4417"), call("2", "93"))), "They differ further on.")
+}
+
+func TestALabelCannotReverseASum(t *testing.T) {
+	assert.Equal(t, "Wire $[U+202E]000,84[U+202C]", parts.Label("Wire $\u202e000,84\u202c", 50))
+}

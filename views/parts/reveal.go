@@ -2,12 +2,15 @@ package parts
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/unicode/bidi"
+
+	"stale/views/ui"
 )
 
 // piece is a stretch of text that reads as what it is, or else one character that does not.
@@ -64,6 +67,14 @@ func codeOf(r rune) string {
 		return escape
 	}
 	return fmt.Sprintf("%U", r)
+}
+
+// overrides holds the characters that force a direction on what follows them.
+var overrides = regexp.MustCompile(`[\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
+// Label shortens a text for a link or a row, where $48,000 must not be made to read as another sum.
+func Label(text string, limit int) string {
+	return overrides.ReplaceAllStringFunc(ui.Truncate(text, limit), func(control string) string { return fmt.Sprintf("[%U]", []rune(control)[0]) })
 }
 
 // Deceptive counts the characters of an action's text and payload that would not read as what

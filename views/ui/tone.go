@@ -36,6 +36,7 @@ var statusLooks = map[string]look{
 	"trusted":     {Good, "shield-check"},
 	"untrusted":   {Taint, "shield-question-mark"},
 	"quarantined": {Bad, "shield-alert"},
+	"repeat":      {Bad, "copy"},
 	"blocked":     {Bad, "ban"},
 	"allowed":     {Good, "circle-check"},
 	"approved":    {Info, "user-check"},

@@ -1,8 +1,11 @@
-// Package files turns a file into plain text from which statements can be taken.
+// Package files turns a file into plain text from which statements can be taken. Headings start
+// with "#", quotations with ">", code is fenced, and each table cell becomes a sentence.
 package files
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"time"
 
 	"stale/memory"
@@ -11,6 +14,11 @@ import (
 const (
 	MaxFile = 100 << 20
 	MaxText = 1 << 20
+
+	// maxMarkup bounds the HTML, XML or CSV that is parsed to get at the text.
+	maxMarkup = 32 << 20
+	// parseTime bounds the work on a file, apart from the wait for Tesseract or a model.
+	parseTime = 2 * time.Minute
 )
 
 // Document is what a file says. Author, URL, ExternalID and SentAt are set only by mail. They
@@ -18,7 +26,7 @@ const (
 type Document struct {
 	Text, Author, URL, ExternalID string
 	SentAt                        time.Time
-	// Attachments are the files inside a mail, for the caller to Read in turn.
+	// Attachments are the files inside a mail, for the caller to Read in turn. None is itself a mail.
 	Attachments []Attachment
 }
 
@@ -32,7 +40,7 @@ type SetupError struct{ Message string }
 
 func (e *SetupError) Error() string { return e.Message }
 
-// Vision writes out the text in a PNG, JPEG, GIF or WebP picture.
+// Vision writes out, as Markdown, the text in a PNG, JPEG, GIF or WebP picture.
 type Vision interface {
 	ReadImage(ctx context.Context, mediaType string, data []byte) (string, error)
 }
@@ -46,13 +54,96 @@ type Transcriber interface {
 type Reader struct {
 	Vision      Vision
 	Transcriber Transcriber
+	// Languages are Tesseract's, such as "eng+deu". The default is English.
+	Languages string
 }
 
 // Read fails with a *memory.Error (Invalid or TooLarge) when the file is at fault, with a
 // *SetupError when the installation is, and otherwise with the error of ctx, Vision or Transcriber.
-func (r Reader) Read(_ context.Context, _ string, data []byte) (Document, error) {
-	if len(data) > MaxText {
-		return Document{}, memory.Errorf(memory.TooLarge, "The file holds more than 1 MB of text. Split it.")
+func (r Reader) Read(ctx context.Context, name string, data []byte) (Document, error) {
+	switch {
+	case len(data) > MaxFile:
+		return Document{}, tooLarge("The file is larger than 100 MB.")
+	case len(data) == 0:
+		return Document{}, invalid("The file is empty. Check that it was saved, and send it again.")
 	}
-	return Document{Text: string(data)}, nil
+	var document Document
+	var out outline
+	if err := r.read(ctx, name, data, &out, &document); err != nil {
+		return Document{}, err
+	}
+	text, err := out.text()
+	if err != nil {
+		return Document{}, err
+	}
+	if text == "" && len(document.Attachments) == 0 {
+		return Document{}, invalid("No text was found in the file. Check that it is the right one.")
+	}
+	document.Text = text
+	return document, nil
 }
+
+func (r Reader) read(ctx context.Context, name string, data []byte, out *outline, document *Document) (err error) {
+	kind, detail, err := identify(name, data)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		// Parsers of binary formats meet input that their authors did not foresee.
+		if recover() != nil {
+			err = damaged(kind)
+		}
+		if ctx.Err() != nil {
+			err = ctx.Err()
+		} else if errors.Is(err, errTooSlow) {
+			err = tooLarge("The file is too intricate to read in two minutes.")
+		}
+	}()
+	parsing, cancel := context.WithTimeoutCause(ctx, parseTime, errTooSlow)
+	defer cancel()
+	switch kind {
+	case kindPDF:
+		return r.readPDF(ctx, parsing, data, out)
+	case kindPicture:
+		return r.readPicture(ctx, detail, data, out)
+	case kindRecording:
+		return r.readRecording(ctx, detail, data, out)
+	case kindWord:
+		return readWord(data, out)
+	case kindWorkbook:
+		return readWorkbook(parsing, data, out)
+	case kindMail:
+		return readMail(parsing, data, out, document)
+	}
+	text, err := decode(data)
+	if err != nil {
+		return err
+	}
+	switch kind {
+	case kindHTML:
+		return readHTML(parsing, text, out)
+	case kindMarkdown:
+		return readMarkdown(parsing, text, out)
+	case kindCSV:
+		return readCSV(text, out)
+	default:
+		return readPlain(text, out)
+	}
+}
+
+var errTooSlow = errors.New("reading took too long")
+
+func invalid(format string, args ...any) error { return memory.Errorf(memory.Invalid, format, args...) }
+
+func tooLarge(format string, args ...any) error {
+	return memory.Errorf(memory.TooLarge, format+" Split it, and send the parts.", args...)
+}
+
+func tooMuchText() error { return tooLarge("The file comes to more than 1 MB of text.") }
+
+func damaged(kind kind) error {
+	return invalid("The file is damaged or cut short, and cannot be read as %s. Save it again, and send the new copy.", kind)
+}
+
+// squeeze leaves one space between words, and none at the ends.
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,104 @@
+package files
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+)
+
+func readCSV(text string, out *outline) error {
+	separator, text, skipped := findSeparator(text)
+	reader := newCSVReader(text, separator)
+	var rows [][]string
+	var lines []int
+	cells, next := 0, 1
+	for {
+		start := reader.InputOffset()
+		row, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return damaged(kindCSV)
+		}
+		line, _ := reader.FieldPos(0)
+		if line > next {
+			rows, lines = append(rows, nil), append(lines, 0) // The reader skips empty lines, which may part two tables.
+		}
+		source := strings.Trim(text[start:reader.InputOffset()], "\n")
+		// A stray quote, as in 27" monitor, is let through. One that swallows the lines after it is not.
+		if strings.Contains(source, "\n") && !wellQuoted(source, separator) {
+			return invalid(`Line %d opens a quotation mark that is not closed. Close it, or double it ("") if it is part of the text.`, line+skipped)
+		}
+		if cells += len(row); cells > maxCells {
+			return tooManyCells()
+		}
+		rows, lines, next = append(rows, row), append(lines, line+skipped), line+strings.Count(source, "\n")+1
+	}
+	if err := checkWidths(rows, lines, separator); err != nil {
+		return err
+	}
+	if !(table{rows: rows, headed: true}).write(out) {
+		return noHeader("The file")
+	}
+	return nil
+}
+
+func noHeader(where string) error {
+	return invalid("%s has no header row, so its values have no names. Add a row that names each column, such as Product, Price.", where)
+}
+
+func newCSVReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
+	return reader
+}
+
+func wellQuoted(record string, separator rune) bool {
+	reader := newCSVReader(record, separator)
+	reader.LazyQuotes = false
+	_, err := reader.Read()
+	return err == nil
+}
+
+// checkWidths refuses a row that is longer than the header: an unquoted "1,200" has shifted its cells.
+func checkWidths(rows [][]string, lines []int, separator rune) error {
+	width := 0
+	for i, row := range rows {
+		switch cells := present(row); {
+		case len(cells) > 1 && headerLike(cells) && (width == 0 || namesColumns(cells) || filled(rows[i-1]) < len(cells) && len(row) > width && i+1 < len(rows) && len(rows[i+1]) == len(row)):
+			width = len(row)
+		case width > 0 && len(row) > width && strings.TrimSpace(strings.Join(row[width:], "")) != "":
+			return invalid("Line %d has %d cells, and the header has %d. Put quotation marks round any value that contains %q.", lines[i], len(row), width, separator)
+		}
+	}
+	return nil
+}
+
+// findSeparator obeys Excel's "sep=" line, and otherwise takes the separator that cuts the most
+// of the first rows into the same number of cells. Commas come last, since prose and numbers have them too.
+func findSeparator(text string) (separator rune, rest string, skipped int) {
+	if first, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(strings.ToLower(first), "sep=") && utf8.RuneCountInString(first) == 5 {
+		separator, _ = utf8.DecodeLastRuneInString(first)
+		return separator, rest, 1
+	}
+	separator, best := ',', 0
+	for _, candidate := range "\t;|," {
+		reader := newCSVReader(text[:min(len(text), 256<<10)], candidate)
+		widths := map[int]int{}
+		for range 200 {
+			row, err := reader.Read()
+			if err != nil {
+				break
+			}
+			if filled(row) < 2 {
+				continue
+			}
+			if widths[len(row)]++; widths[len(row)] > best {
+				separator, best = candidate, widths[len(row)]
+			}
+		}
+	}
+	return separator, text, 0
+}

@@ -1,0 +1,182 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/emersion/go-message"
+	_ "github.com/emersion/go-message/charset" // Registers the character sets.
+	"github.com/emersion/go-message/mail"
+)
+
+const (
+	maxMailParts = 500
+	maxMailDepth = 20
+)
+
+type mailReader struct {
+	out         *outline
+	attachments []Attachment
+	parts       int
+}
+
+var (
+	mboxLine      = regexp.MustCompile(`^(?:\x{feff})?(?:From [^:\s].*\n)?`)
+	repeatSubject = regexp.MustCompile(`(?i)^(?:re|fwd?|aw|wg|sv|tr)\s*:`)
+)
+
+func readMail(ctx context.Context, data []byte, out *outline, document *Document) error {
+	entity, err := parseMail(data)
+	if err != nil {
+		return err
+	}
+	header := mail.Header{Header: entity.Header}
+	from, _ := header.Text("From")
+	if addresses, err := header.AddressList("From"); err == nil && len(addresses) == 1 {
+		if from = addresses[0].Address; addresses[0].Name != "" {
+			from = addresses[0].Name + " <" + from + ">"
+		}
+	}
+	id, _ := header.MessageID()
+	document.Author, document.ExternalID = headerText(from), headerText(id)
+	document.SentAt, _ = header.Date()
+
+	subject, _ := header.Subject()
+	out.heading(subject)
+	before := out.size
+	reader := mailReader{out: out}
+	if err := reader.part(ctx, entity, 0); err != nil {
+		return err
+	}
+	if out.size == before && len(reader.attachments) == 0 && !repeatSubject.MatchString(subject) {
+		*out = outline{}
+		out.paragraph(subject) // The subject is the whole message.
+	}
+	document.Attachments = reader.attachments
+	return nil
+}
+
+// headerText leaves out a header too long to be a name or an id.
+func headerText(value string) string {
+	if value = squeeze(printable(value)); len(value) > 1000 {
+		return ""
+	}
+	return value
+}
+
+func parseMail(data []byte) (*message.Entity, error) {
+	entity, err := message.Read(bytes.NewReader(data[len(mboxLine.Find(data)):]))
+	if err != nil && !message.IsUnknownCharset(err) || !slices.ContainsFunc([]string{"From", "Subject", "Date", "Content-Type"}, entity.Header.Has) {
+		return nil, damaged(kindMail)
+	}
+	return entity, nil
+}
+
+func (m *mailReader) part(ctx context.Context, entity *message.Entity, depth int) error {
+	if m.parts++; m.parts > maxMailParts || depth > maxMailDepth {
+		return tooLarge("The mail has more than %d parts, or nests them more than %d deep.", maxMailParts, maxMailDepth)
+	}
+	media, parameters, _ := entity.Header.ContentType()
+	media, _, _ = strings.Cut(strings.ToLower(media), ";")
+	if parts := entity.MultipartReader(); parts != nil {
+		return m.multipart(ctx, parts, media == "multipart/alternative", depth)
+	}
+	body, err := io.ReadAll(entity.Body)
+	if err != nil {
+		return damaged(kindMail)
+	}
+	disposition, _, _ := entity.Header.ContentDisposition()
+	name, _ := (&mail.AttachmentHeader{Header: entity.Header}).Filename()
+	name = headerText(path.Base("/" + strings.ReplaceAll(name, `\`, "/")))
+	name = strings.TrimPrefix(name, "/")
+	attached := disposition == "attachment" || name != "" && depth > 0
+	switch {
+	case media == "message/rfc822" || strings.EqualFold(path.Ext(name), ".eml"):
+		return m.enclosed(ctx, body, depth)
+	case !attached && (media == "text/plain" || media == "text/html" || media == "text" || media == ""):
+		text, err := decode(body)
+		if err != nil {
+			return err
+		}
+		if media == "text/html" {
+			return readHTML(ctx, text, m.out)
+		}
+		if strings.EqualFold(parameters["format"], "flowed") {
+			text = unflow(text, strings.EqualFold(parameters["delsp"], "yes"))
+		}
+		m.out.verbatim(text)
+	// Signatures, delivery reports, logos and what another sender attached are not this sender's files.
+	case strings.HasSuffix(media, "-signature"), strings.HasPrefix(media, "message/"), m.out.quoted > 0, len(body) == 0,
+		disposition != "attachment" && (entity.Header.Has("Content-Id") && strings.HasPrefix(media, "image/") || name == "" && strings.HasPrefix(media, "text/")):
+	default:
+		m.attachments = append(m.attachments, Attachment{cmp.Or(name, "attachment"), body})
+	}
+	return nil
+}
+
+// multipart reads, of alternatives, the last that has text: the one that a mail program shows.
+func (m *mailReader) multipart(ctx context.Context, parts message.MultipartReader, alternatives bool, depth int) error {
+	start := *m.out
+	for {
+		part, err := parts.NextPart()
+		if errors.Is(err, io.EOF) && errors.Unwrap(err) == nil {
+			return nil
+		} else if err != nil && !message.IsUnknownCharset(err) {
+			return damaged(kindMail)
+		}
+		shown := *m.out
+		if alternatives {
+			*m.out = start
+			m.out.blocks = slices.Clip(start.blocks)
+		}
+		if err := m.part(ctx, part, depth+1); err != nil {
+			return err
+		}
+		if alternatives && m.out.size == start.size {
+			*m.out = shown
+		}
+	}
+}
+
+// enclosed quotes an attached mail, so that its words are not taken for those of whoever passed it on.
+func (m *mailReader) enclosed(ctx context.Context, data []byte, depth int) error {
+	entity, err := parseMail(data)
+	if err != nil {
+		return err
+	}
+	m.out.quote(func() {
+		from, _ := entity.Header.Text("From")
+		subject, _ := entity.Header.Text("Subject")
+		m.out.paragraph("From: " + from + "\nSubject: " + subject)
+		err = m.part(ctx, entity, depth+1)
+	})
+	return err
+}
+
+// unflow joins the lines that format=flowed (RFC 3676) broke.
+func unflow(text string, deleteSpace bool) string {
+	var joined strings.Builder
+	open := -1
+	for line := range strings.SplitSeq(text, "\n") {
+		words := strings.TrimLeft(line, ">")
+		depth := len(line) - len(words)
+		words = strings.TrimPrefix(words, " ")
+		if depth != open || words == "-- " {
+			joined.WriteString("\n" + strings.Repeat("> ", depth))
+		}
+		if open = -1; strings.HasSuffix(words, " ") && words != "-- " {
+			if open = depth; deleteSpace {
+				words = words[:len(words)-1]
+			}
+		}
+		joined.WriteString(words)
+	}
+	return joined.String()
+}

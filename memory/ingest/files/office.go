@@ -1,0 +1,102 @@
+package files
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+)
+
+const maxExpanded = 200 << 20
+
+// openOffice refuses an archive that expands too far. The sizes that it declares can be believed,
+// because archive/zip fails on a part that outgrows its own.
+func openOffice(kind kind, data []byte) (*zip.Reader, error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, damaged(kind)
+	}
+	var all, markup uint64
+	for _, part := range archive.File {
+		size := min(part.UncompressedSize64, maxExpanded+1)
+		if all += size; !strings.Contains(part.Name, "/media/") && !strings.Contains(part.Name, "/embeddings/") && !strings.Contains(part.Name, "/fonts/") {
+			markup += size
+		}
+	}
+	if all > maxExpanded || markup > maxMarkup {
+		return nil, tooLarge("The file expands to more than 32 MB of markup, or 200 MB in all.")
+	}
+	return archive, nil
+}
+
+func newXMLDecoder(part io.Reader) *xml.Decoder {
+	decoder := xml.NewDecoder(part)
+	decoder.CharsetReader = charset.NewReaderLabel
+	return decoder
+}
+
+// element is any XML element. Names are compared without their namespaces, which differ between
+// the strict and the transitional form of a file.
+type element struct {
+	XMLName    xml.Name
+	Attributes []xml.Attr `xml:",any,attr"`
+	Children   []*element `xml:",any"`
+	Text       string     `xml:",chardata"`
+}
+
+// readPart gives an empty element for a part that is not there.
+func readPart(archive *zip.Reader, name string) (*element, error) {
+	root := new(element)
+	part, err := archive.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return root, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer part.Close()
+	if err := newXMLDecoder(part).Decode(root); err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(io.Discard, part) // The checksum is compared at the end.
+	return root, err
+}
+
+// find follows a path of names, and gives nil where it breaks off.
+func (e *element) find(path ...string) *element {
+	if e == nil || len(path) == 0 {
+		return e
+	}
+	for _, child := range e.Children {
+		if child.XMLName.Local == path[0] {
+			return child.find(path[1:]...)
+		}
+	}
+	return nil
+}
+
+func (e *element) attribute(name string) string {
+	if e == nil {
+		return ""
+	}
+	return xmlAttribute(e.Attributes, name)
+}
+
+func xmlAttribute(attributes []xml.Attr, name string) string {
+	for _, attribute := range attributes {
+		if attribute.Name.Local == name {
+			return attribute.Value
+		}
+	}
+	return ""
+}
+
+// on reads a switch, which is on by being there unless its value says otherwise.
+func (e *element) on() bool {
+	value := e.attribute("val")
+	return e != nil && value != "0" && value != "false" && value != "off"
+}

@@ -1,0 +1,224 @@
+package files
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	digit       = regexp.MustCompile(`\pN`)
+	quantity    = regexp.MustCompile(`^[-+−(]?(?:[A-Z]{3} |[A-Z]{0,2}\p{Sc} ?)?[-+−]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)? ?(?:[%kKmM]|\p{Sc}|[A-Z]{3})?[)-]?$`)
+	date        = regexp.MustCompile(`^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|^\d{1,2}[ -]\pL{3,9}[ -]\d{2,4}$|^\pL{3,9} \d{1,2}, \d{4}$`)
+	period      = regexp.MustCompile(`(?i)^(?:(?:fy|q[1-4]|h[12]|\pL{3,9}) ?)?(?:19|20)\d\d(?:-\d\d(?:-01)?)?$|^(?:q[1-4]|h[12]|fy ?\d\d)$`)
+	placeholder = regexp.MustCompile(`(?i)^(?:[-–—.?]+|n/a|null|nan|#[a-z/0]+[!?]|#n/a|#{3,})$`)
+
+	genericValue = regexp.MustCompile(`(?i)^(?:values?|details?|answer)$`)
+	valueName    = regexp.MustCompile(`(?i)(?:^|[\W_])(?:price|cost|amount|total|fee|rate|balance|budget|discount|qty|quantity|stock|seats|limit|status|state|owner|role|date|due|deadline|version|e-?mail|phone|address|iban|terms|notes?|comments?)(?:$|[\W_])`)
+
+	thingName = regexp.MustCompile(`(?i)^(?:(?:product|item|plan|service|project|task|feature|full)(?: name)?|name|title)$`)
+	codeName  = regexp.MustCompile(`(?i)^(?:(?:invoice|order|ticket|contract|issue|po|part)(?: (?:id|no\.?|number|#))?|(?:(?:product|item) )?(?:id|sku|code|key|ref|reference))$`)
+	partyName = regexp.MustCompile(`(?i)^(?:customer|client|vendor|supplier|company|account|employee|person|team|description)(?: name| id)?$`)
+	countName = regexp.MustCompile(`(?i)^(?:|#|no\.?|nr\.?|row|line|index|pos\.?)$`)
+)
+
+// headerLike reports whether cells could all be names. A year or a quarter can be one, and an amount cannot.
+func headerLike(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool {
+		return len(cell) > 120 || (quantity.MatchString(cell) || date.MatchString(cell)) && !period.MatchString(cell)
+	})
+}
+
+// namesColumns reports whether a row that comes after a gap is surely the header of another table.
+func namesColumns(cells []string) bool {
+	return headerLike(cells) && slices.ContainsFunc(cells, valueName.MatchString) &&
+		slices.ContainsFunc(cells, func(cell string) bool { return nameRank(cell) < rankText })
+}
+
+// How well a column says what a row is about, best first.
+const (
+	rankThing = iota
+	rankCode
+	rankParty
+	rankText
+	rankDate
+	rankValue
+	rankCount
+)
+
+func nameRank(name string) int {
+	switch {
+	case thingName.MatchString(name):
+		return rankThing
+	case codeName.MatchString(name):
+		return rankCode
+	case partyName.MatchString(name):
+		return rankParty
+	}
+	return rankText
+}
+
+func columnRank(name string, column int, rows [][]string) int {
+	cells, numbers, dates, counts := 0, 0, 0, countName.MatchString(name)
+	first, _ := strconv.Atoi(cellAt(rows[0], column))
+	for i, row := range rows {
+		cell := cellAt(row, column)
+		counts = counts && first <= 1 && cell == strconv.Itoa(first+i)
+		switch {
+		case cell == "" || placeholder.MatchString(cell):
+			continue
+		case date.MatchString(cell) || period.MatchString(cell):
+			dates++
+		case quantity.MatchString(cell):
+			numbers++
+		}
+		cells++
+	}
+	switch rank := nameRank(name); {
+	case counts:
+		return rankCount
+	case rank < rankText:
+		return rank
+	case column == 0 && dates*2 > cells:
+		return rankDate
+	case cells == 0 || (numbers+dates)*2 > cells || valueName.MatchString(name):
+		return rankValue
+	}
+	return rankText
+}
+
+// records are the rows of a table, under the names of its columns.
+type records struct {
+	names []string
+	rows  [][]string
+	ranks []int
+	// keys are the columns that can say what a row is about, best first.
+	keys []int
+}
+
+func writeRecords(names []string, rows [][]string, out *outline) {
+	if len(rows) == 0 || out.full() {
+		return
+	}
+	// A row with a value takes over 10 bytes to say, so more than this cannot fit.
+	if len(rows) > MaxText/10 || len(rows)*len(names) > maxCells {
+		out.size = MaxText + 1
+		return
+	}
+	r := records{names: names, rows: rows}
+	for column, name := range names {
+		r.ranks = append(r.ranks, columnRank(name, column, rows))
+		if r.ranks[column] < rankValue {
+			r.keys = append(r.keys, column)
+		} else {
+			pointDecimals(rows, column)
+		}
+	}
+	if len(r.keys) == 0 {
+		r.keys = []int{0}
+	}
+	slices.SortStableFunc(r.keys, func(a, b int) int { return cmp.Compare(r.ranks[a], r.ranks[b]) })
+	r.write(out)
+}
+
+func (r records) write(out *outline) {
+	every := make([]int, len(r.rows))
+	for i := range every {
+		every[i] = i
+	}
+	naming := make([][]int, len(r.rows))
+	r.tellApart(every, r.keys, nil, naming)
+
+	begin, entries := true, map[string]int{}
+	for i, row := range r.rows {
+		if out.full() {
+			return
+		}
+		subject := r.subject(row, naming[i])
+		if entries[subject]++; entries[subject] > 1 && subject != "" {
+			subject = fmt.Sprintf("%s (entry %d)", subject, entries[subject])
+		}
+		if subject == "" {
+			writeLines([][]string{row}, out)
+			begin = true
+			continue
+		}
+		for column, value := range row {
+			if value != "" && !placeholder.MatchString(value) && r.ranks[column] != rankCount && !slices.Contains(naming[i], column) {
+				out.state(statement{subject, cmp.Or(r.names[column], "label"), value}, begin)
+				begin = false
+			}
+		}
+	}
+}
+
+// tellApart notes for each row the fewest keys that set it apart. Only rows that share a name get
+// a longer one, so a row that is added to a list leaves the others' names as they were.
+func (r records) tellApart(group, keys, taken []int, naming [][]int) {
+	// One column is always left for the row to say something with.
+	if len(keys) == 0 || len(taken) > 0 && (len(group) == 1 || len(taken) == min(4, len(r.names)-1)) {
+		for _, row := range group {
+			naming[row] = taken
+		}
+		return
+	}
+	byValue := map[string][]int{}
+	for _, row := range group {
+		value := strings.ToLower(cellAt(r.rows[row], keys[0]))
+		byValue[value] = append(byValue[value], row)
+	}
+	for value, rows := range byValue {
+		if value == "" || len(byValue) == 1 && len(taken) > 0 {
+			r.tellApart(rows, keys[1:], taken, naming)
+		} else {
+			r.tellApart(rows, keys[1:], append(slices.Clone(taken), keys[0]), naming)
+		}
+	}
+}
+
+var codeSuffix = regexp.MustCompile(`(?i) (?:id|no\.?|number|#)$`)
+
+// subject reads "Widget", "invoice INV-052" or "Widget (region EU)".
+func (r records) subject(row []string, columns []int) string {
+	var parts []string
+	for i, column := range columns {
+		part := row[column]
+		if i > 0 || r.ranks[column] == rankCode || quantity.MatchString(part) {
+			part = strings.TrimSpace(codeSuffix.ReplaceAllString(r.names[column], "") + " " + part)
+		}
+		parts = append(parts, part)
+	}
+	if len(parts) <= 1 {
+		return strings.Join(parts, "")
+	}
+	return parts[0] + " (" + strings.Join(parts[1:], ", ") + ")"
+}
+
+var (
+	commaNumber  = regexp.MustCompile(`^\D*(?:\d+|\d{1,3}(?:[. ]\d{3})+)(?:,\d+)?\D*$`)
+	decimalComma = regexp.MustCompile(`\d,(?:\d{1,2}|\d{4,})\D*$|\d\.\d{3}[.,]\d`)
+	grouped      = regexp.MustCompile(`\d[\d., ]*\d`)
+	toPoint      = strings.NewReplacer(".", "", " ", "", ",", ".")
+)
+
+// pointDecimals rewrites a column whose other cells prove that "1.250" is no fraction, as "12,50"
+// does. A sentence that stands alone has lost that evidence.
+func pointDecimals(rows [][]string, column int) {
+	proven := false
+	for _, row := range rows {
+		if cell := cellAt(row, column); quantity.MatchString(cell) {
+			if !commaNumber.MatchString(cell) {
+				return
+			}
+			proven = proven || decimalComma.MatchString(cell)
+		}
+	}
+	for _, row := range rows {
+		if proven && quantity.MatchString(cellAt(row, column)) {
+			row[column] = grouped.ReplaceAllStringFunc(row[column], toPoint.Replace)
+		}
+	}
+}

@@ -1,0 +1,244 @@
+package files
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxCells bounds a table's cells, empty ones included.
+const maxCells = 4_000_000
+
+func tooManyCells() error { return tooLarge("A table in the file has more than 4,000,000 cells.") }
+
+// statement is what one cell says.
+type statement struct{ subject, column, value string }
+
+func (s statement) sentence(place string) string {
+	text := s.subject
+	if s.column != "" {
+		text = "The " + s.column + " of " + text
+	}
+	if place != "" {
+		text += " in " + place
+	}
+	text += " is " + s.value
+	if !strings.HasSuffix(text, ".") {
+		text += "."
+	}
+	return text
+}
+
+// table is a grid of cells, whose rows may differ in length.
+type table struct {
+	rows [][]string
+	// headed is set where a header row is expected: in a sheet, or where the markup shows one.
+	headed bool
+}
+
+// write turns each cell into a sentence that names its row and its column. It writes nothing, and
+// reports false, when the columns have no names.
+func (t table) write(out *outline) bool {
+	rows := tidy(t.rows)
+	width := 0
+	for _, row := range rows {
+		width = max(width, filled(row))
+	}
+	if width <= 1 {
+		writeLines(rows, out)
+		return true
+	}
+	at := findHeader(rows, width)
+	if width == 2 && (at < 0 || t.holdsPairs(rows[at], rows[at+1:])) {
+		writePairs(rows, out)
+		return true
+	}
+	if at < 0 {
+		return false
+	}
+	writeBody(rows, at, out)
+	return true
+}
+
+// writeLines is for cells of which nothing better can be made.
+func writeLines(rows [][]string, out *outline) {
+	for _, row := range rows {
+		out.paragraph(strings.Join(present(row), " "))
+	}
+}
+
+// tidy squeezes each cell, and drops the columns that are empty throughout.
+func tidy(rows [][]string) [][]string {
+	var used []bool
+	for _, row := range rows {
+		for i := range row {
+			if row[i] = squeeze(row[i]); i == len(used) {
+				used = append(used, false)
+			}
+			used[i] = used[i] || row[i] != ""
+		}
+	}
+	tidied := make([][]string, len(rows))
+	for r, row := range rows {
+		for i, cell := range row {
+			if used[i] {
+				tidied[r] = append(tidied[r], cell)
+			}
+		}
+	}
+	return tidied
+}
+
+func present(row []string) []string {
+	return slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return cell == "" })
+}
+
+func filled(row []string) int { return len(present(row)) }
+
+func cellAt(row []string, column int) string {
+	if column < len(row) {
+		return row[column]
+	}
+	return ""
+}
+
+// findHeader passes over titles and notes, which fill few cells or start with a label such as "Exported:".
+func findHeader(rows [][]string, width int) int {
+	for i, row := range rows {
+		cells := present(row)
+		corner := len(row) > 0 && row[0] == "" && len(cells) == width-1
+		if !corner && (len(cells) < 2 || len(cells)*2 <= width || strings.HasSuffix(cells[0], ":")) {
+			continue
+		}
+		if len(cells) < width && !corner && len(cells) == 2 && !headerLike(cells) {
+			continue
+		}
+		if !headerLike(cells) {
+			return -1
+		}
+		if i+1 < len(rows) && grouping(row, rows[i+1]) {
+			return i + 1
+		}
+		return i
+	}
+	return -1
+}
+
+// grouping reports whether upper names groups of the columns that lower names: lower repeats itself.
+func grouping(upper, lower []string) bool {
+	names := present(lower)
+	slices.Sort(names)
+	return len(slices.Compact(slices.Clone(names))) < len(names) && headerLike(lower) &&
+		(filled(upper) < len(lower) || len(slices.Compact(slices.Clone(upper))) < len(upper))
+}
+
+// holdsPairs tells "Customer, Acme" above "Total, $500" from "Product, Price" above "Widget, $5".
+func (t table) holdsPairs(first []string, rest [][]string) bool {
+	if !slices.ContainsFunc(rest, func(row []string) bool { return filled(row) > 0 }) {
+		return !t.headed
+	}
+	second := cellAt(present(first), 1)
+	switch {
+	case genericValue.MatchString(second):
+		return true
+	case second == "" || valueName.MatchString(second):
+		return false
+	}
+	return !t.headed || digit.MatchString(second) && !period.MatchString(second)
+}
+
+func writePairs(rows [][]string, out *outline) {
+	begin := true
+	for _, row := range rows {
+		switch cells := present(row); {
+		case len(cells) == 1 && !strings.HasSuffix(cells[0], ":"):
+			writeAside(cells[0], out)
+			begin = true
+		case len(cells) == 2 && !genericValue.MatchString(cells[1]) && !placeholder.MatchString(cells[1]):
+			out.state(statement{subject: strings.TrimRight(cells[0], ": "), value: cells[1]}, begin)
+			begin = false
+		}
+	}
+}
+
+// writeAside writes a row that is no part of the grid: a title, the name of a section, or a note.
+func writeAside(text string, out *outline) {
+	if strings.HasSuffix(text, ".") {
+		out.paragraph(text)
+	} else {
+		out.heading(text)
+	}
+}
+
+func writeBody(rows [][]string, at int, out *outline) {
+	header, titles := rows[at], rows[:at]
+	var upper []string
+	if at > 0 && filled(rows[at-1]) > 1 && grouping(rows[at-1], header) {
+		upper, titles = rows[at-1], rows[:at-1]
+	}
+	for _, row := range titles {
+		writeAside(strings.Join(slices.Compact(present(row)), " "), out)
+	}
+	var body [][]string
+	flush := func() {
+		writeRecords(columnNames(upper, header, body), body, out)
+		body = nil
+	}
+	gap := false
+	for _, row := range rows[at+1:] {
+		switch cells := present(row); {
+		case len(cells) == 0:
+			gap = true
+		case slices.EqualFunc(cells, present(header), strings.EqualFold):
+			if gap && len(body) > 0 {
+				flush()
+			}
+		case len(cells) == 1 && row[0] != "":
+			flush()
+			writeAside(cells[0], out)
+			gap = true
+		case gap && namesColumns(cells):
+			flush()
+			upper, header, gap = nil, row, false
+		default:
+			body, gap = append(body, row), false
+		}
+	}
+	flush()
+}
+
+// columnNames gives every column a name of its own, in the case that it has inside a sentence.
+func columnNames(upper, header []string, body [][]string) []string {
+	width := len(header)
+	for _, row := range body {
+		width = max(width, len(row))
+	}
+	all := strings.Join(header, "")
+	shouted := all == strings.ToUpper(all)
+	names := make([]string, width)
+	seen := map[string]int{}
+	group := ""
+	for i := range names {
+		if cellAt(upper, i) != "" {
+			group = upper[i]
+		}
+		name := cellAt(header, i)
+		if group != name {
+			name = group + " " + name
+		}
+		words := strings.Fields(strings.ReplaceAll(strings.TrimRight(name, ":?* "), "_", " "))
+		for w, word := range words {
+			if shouted || word != strings.ToUpper(word) {
+				words[w] = strings.ToLower(word)
+			}
+		}
+		if name = strings.Join(words, " "); name == "" && i > 0 {
+			name = fmt.Sprintf("column %d", i+1)
+		}
+		if seen[name]++; seen[name] > 1 {
+			name = fmt.Sprintf("%s (%d)", name, seen[name])
+		}
+		names[i] = name
+	}
+	return names
+}

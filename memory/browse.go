@@ -78,13 +78,14 @@ type Grounds struct {
 
 const choicesAtOnce = 8
 
-var validVersions = graph.Select(func(c graph.Class) bool { return c.Status == graph.StatusValid })
+// soundGrounds leaves out the actions that have not run, which are only intentions.
+var soundGrounds = graph.Select(func(c graph.Class) bool { return c.Status == graph.StatusValid && (c.Kind != graph.Action || c.HasRun) })
 
 func (s *Service) Grounds(ctx context.Context, caller Caller, in GroundsQuery) (*Grounds, error) {
 	if err := admit(caller, editors, in); err != nil {
 		return nil, err
 	}
-	finder := nodeFinder{text: in.Find, classes: validVersions, page: Page{Limit: min(choicesAtOnce+len(in.Chosen)+1, MaxLimit)}}
+	finder := nodeFinder{text: in.Find, classes: soundGrounds, page: Page{Limit: min(choicesAtOnce+len(in.Chosen)+1, MaxLimit)}}
 	return findNodes(ctx, s, caller, finder, func(r *reading, found []graph.Seq, _ Listing) *Grounds {
 		subject := r.Find(splitRef(in.For))
 		chosen := mapped(in.Chosen, func(ref string) graph.Seq { return r.Find(splitRef(ref)) })

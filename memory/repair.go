@@ -46,8 +46,9 @@ type OpenFallout struct {
 	Shown     int
 	Prospects Prospects
 	// Basis covers the steps on this page.
-	Basis     string
-	MayRepair bool
+	Basis string
+	// MaySweep says that the caller could recheck some of its steps as they stand.
+	MaySweep bool
 }
 
 type RepairLayer struct {
@@ -133,7 +134,8 @@ func (r *reading) openFallout(f graph.Fallout, w window) *OpenFallout {
 	}
 	open := &OpenFallout{
 		Fallout: r.fallout(f), Listing: listing, Shown: len(steps), Prospects: r.prospects(r.firewall().AfterRecheck(f.Steps)),
-		Basis: r.Basis(r.subjectOfSteps(steps)), MayRepair: r.mayEdit(),
+		Basis:    r.Basis(r.subjectOfSteps(steps)),
+		MaySweep: r.mayEdit() && slices.ContainsFunc(layerOf(f.Steps, 0), func(step graph.Step) bool { return !step.NeedsPerson }),
 	}
 	if newest := r.Newest(f.Cause); newest != f.Cause {
 		open.Newest = r.node(newest)

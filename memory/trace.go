@@ -83,8 +83,10 @@ func (s *Service) Trace(ctx context.Context, caller Caller, in TraceQuery) (*Tra
 			Node: focus.Node, Newest: focus.Newest, State: focus.State,
 			Causes: r.chains(blockers, maxTracedCauses), Outline: r.outline(node), History: r.history(node),
 			Picture: r.picture(node, in.Direction, cmp.Or(in.Depth, DefaultPictureDepth), blockers.Nearest),
-			Waiting: r.itemsWaitingOn(node), Edits: r.edits(node), MaySweep: r.mayEdit() && r.StaleAbove(node),
+			Waiting: r.itemsWaitingOn(node), Edits: r.edits(node),
 		}
+		sound := r.Status(r.Newest(node)) == graph.StatusValid || slices.Contains(trace.Edits, EditConfirm)
+		trace.MaySweep = r.mayEdit() && sound && r.StaleAbove(node)
 		if ran := r.Execution(node); ran.Seq != 0 {
 			trace.BeforeRun = &NodeQuery{ID: r.Ref(ran.Version), AsOf: AsOf(cursor(ran.Revision - 1))}
 		}

@@ -1,7 +1,11 @@
 package web_test
 
 import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"testing"
@@ -153,4 +157,43 @@ func TestAViewerCanTraceButNotEdit(t *testing.T) {
 		vic.Post(handlertest.Path(address), form).Expect(http.StatusForbidden)
 	}
 	require.Equal(t, before, s.Counts().Revision)
+}
+
+func TestLineagePagesKeepAwkwardTextAsTextAndStayLight(t *testing.T) {
+	const markup = `</svg></textarea>"><img src=x>`
+	s, random := handlertest.New(t), rand.New(rand.NewPCG(1, 2))
+	noise := func(size int) string {
+		text := []byte(markup)
+		for len(text) < size {
+			text = append(text, " abcdefghijklmno"[random.IntN(16)])
+		}
+		return string(text)
+	}
+	memorytest.Must(s.World, s.RegisterSource, s.Agent, memory.NewSource{ID: "odd", Name: noise(2000), Trust: memory.Trusted})
+	var batch memory.Batch
+	var facts []string
+	for i := range 40 {
+		facts = append(facts, fmt.Sprint("f", i))
+		said := memory.Attribution{Quote: noise(5000), Author: noise(2000), URL: "javascript:" + noise(5000)}
+		batch.Nodes = append(batch.Nodes,
+			memory.NewNode{Statement: memory.Statement{ID: facts[i], Kind: graph.Fact, Content: noise(5000), SourceID: "odd", Attribution: said}},
+			memory.NewNode{Statement: memory.Statement{ID: fmt.Sprint("b", i), Kind: graph.Belief, Content: noise(5000), DependsOn: facts}})
+	}
+	memorytest.Must(s.World, s.AddBatch, s.Agent, batch)
+	s.Replace("f0", "f0b", noise(5000), "odd")
+
+	ana := s.SignIn(handlertest.Email)
+	for _, address := range []string{
+		"/nodes/b39", "/nodes/b39?do=rewire", "/nodes/f0", "/nodes/f0b", "/nodes/f1?do=replace", "/nodes/b39/upstream",
+		"/repair", "/repair/recheck?above=f0", "/memory", "/memory/new", "/memory/new?kind=belief",
+	} {
+		body := ana.Get(handlertest.Path(address)).Expect(http.StatusOK).Body
+		assert.Contains(t, body, "&lt;img src=x&gt;", address)
+		assert.NotRegexp(t, `<img src=x|href="javascript`, body, address)
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		_, err := packer.Write([]byte(body))
+		require.NoError(t, cmp.Or(err, packer.Close()))
+		assert.Less(t, packed.Len(), 75_000, "%s must leave half of 150 KB to styles and script", address)
+	}
 }

@@ -44,9 +44,9 @@ func TestARecheckOnAnOutdatedPageAppliesNothing(t *testing.T) {
 	many := url.Values{"layer_of": {"price@1"}, "basis": {preview.Basis}, "reason": {"Twelve is fine"}}
 	s.Replace("price2", "price3", "Renewal price is $90,000", memorytest.Team)
 
-	assert.Contains(t, ana.Post(handlertest.Path("/repair/confirm"), one).Expect(http.StatusConflict).Body, "$90,000")
+	assert.Contains(t, ana.Post(handlertest.Path("/repair/confirm"), one).Expect(http.StatusConflict).Body, "90,000</ins>")
 	refused := ana.Post(handlertest.Path("/repair/recheck"), many).Expect(http.StatusConflict).Body
-	assert.Contains(t, refused, "$90,000")
+	assert.Contains(t, refused, "90,000</ins>")
 	assert.Contains(t, refused, "Twelve is fine")
 	assert.Equal(t, 3, s.Counts().Stale)
 }

@@ -7,8 +7,8 @@ type Prospect struct {
 	Remains Reason
 }
 
-// AfterRecheck judges the actions among the steps, as if a person had rechecked them all and
-// dropped what is retracted. Those that would be allowed come first.
+// AfterRecheck judges the actions among the steps, as if a person had rechecked them all, and what
+// they wait for, and dropped what is retracted. Those that would be allowed come first.
 func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 	v := f.view
 	after, rechecked := make([]flag, len(v.flags)), make([]bool, len(v.flags))
@@ -35,15 +35,13 @@ func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 	return append(freed, held...)
 }
 
-// obstacle names what would block an action that had these flags.
+// obstacle names what would block an action that had these flags, once it was no longer stale.
 func (f *Firewall) obstacle(action Seq, flags flag) Reason {
 	switch {
 	case flags&tainted != 0:
 		return ReasonTainted
 	case flags&disputed != 0:
 		return ReasonDisputed
-	case flags&gone != 0:
-		return ReasonStale
 	case f.repeats(action):
 		return ReasonRepeat
 	default:

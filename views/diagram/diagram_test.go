@@ -34,6 +34,16 @@ func TestACrossingThatMustBeIsCounted(t *testing.T) {
 	assert.Equal(t, 1, layout.Crossings)
 }
 
+func TestAStrongPathRunsStraightThroughTheMiddle(t *testing.T) {
+	layout := diagram.Arrange([]diagram.Box{box(0), box(0), box(0), box(1), box(1), box(2)}, []diagram.Edge{
+		{From: 0, To: 3, Strong: true}, {From: 1, To: 3}, {From: 2, To: 3}, {From: 3, To: 5, Strong: true}, {From: 4, To: 5},
+	})
+	y := func(i int) int { return layout.Boxes[i].Y }
+	assert.InDelta(t, y(0), y(3), 1)
+	assert.InDelta(t, y(3), y(5), 1)
+	assert.Negative(t, (y(1)-y(0))*(y(2)-y(0)), "the others lie on either side")
+}
+
 func TestBoxesStayApartAndInsideTheFrame(t *testing.T) {
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 2))

@@ -37,7 +37,25 @@ func untangle(columns [][]*slot) int {
 		}
 	}
 	copy(columns, best)
+	raiseStrong(columns)
 	return fewest
+}
+
+// raiseStrong turns the order upside down if that brings the strong slots nearer the top, where they are seen first.
+func raiseStrong(columns [][]*slot) {
+	lowness := 0
+	for _, column := range columns {
+		for i, s := range column {
+			if s.strong {
+				lowness += 2*i - (len(column) - 1)
+			}
+		}
+	}
+	if lowness > len(columns) {
+		for _, column := range columns {
+			slices.Reverse(column)
+		}
+	}
 }
 
 // centreStrong starts the strong slots in the middle, where they stay unless that costs a crossing.

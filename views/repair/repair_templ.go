@@ -53,7 +53,7 @@ func Plan(shell ui.Shell, repair *memory.Repair, pages ui.Pages, refusal *memory
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: "Repair", Description: "Recheck what each change made stale, from the root up."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: "Repair", Description: "Recheck what each change made stale, root first."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -411,7 +411,7 @@ func summary(w ui.Workspace, open *memory.OpenFallout) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if open.MayRepair {
+		if open.MaySweep {
 			sweep := parts.SweepButton(w, open.Node, open.Node.Ref)
 			sweep.Small, sweep.Key = true, "A"
 			templ_7745c5c3_Err = ui.Button(sweep).Render(ctx, templ_7745c5c3_Buffer)
@@ -824,7 +824,7 @@ func layer(w ui.Workspace, open *memory.OpenFallout, l memory.RepairLayer, first
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if l.Layer == 0 && l.Total > 1 && open.MayRepair {
+		if l.Layer == 0 && l.Total > 1 && open.MaySweep {
 			templ_7745c5c3_Err = ui.Button(ui.Btn{
 				Label: "Recheck this layer", Icon: "refresh-cw", Key: "l", Small: true,
 				Href: parts.Address(w.Path("/repair/recheck"), "layer_of", open.Node.Ref, "cause", open.Node.Ref),

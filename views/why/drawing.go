@@ -46,7 +46,7 @@ func draw(p *memory.Picture) drawing {
 	}
 	var boxes []diagram.Box
 	for i, n := range p.Nodes {
-		height := cardFrame + lineHeight*(1+textLines(n))
+		height := cardFrame + lineHeight*(1+textLines(n, width))
 		if n.Kind == graph.Fact {
 			height += lineHeight
 		}
@@ -108,9 +108,9 @@ func columnsOf(p *memory.Picture) []int {
 }
 
 // textLines guesses from bytes, of which wide scripts take more. The stylesheet ends a text that is longer.
-func textLines(n memory.Pictured) int {
-	const twoLines = 40
-	if len(n.Content) > twoLines {
+func textLines(n memory.Pictured, width int) int {
+	const byteWidth = 7.2
+	if float64(len(n.Content))*byteWidth > float64(2*(width-cardFrame)) {
 		return 3
 	}
 	return 2

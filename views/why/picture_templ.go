@@ -292,7 +292,7 @@ func picture(p Page, d drawing) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if i < len(d.Nodes) {
-				templ_7745c5c3_Err = card(p, d.Nodes[i], i == d.Focus).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card(p, d.Nodes[i], i == d.Focus, textLines(d.Nodes[i], box.Width)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -610,7 +610,7 @@ func sideLink(p Page, side memory.Direction, total int) templ.Component {
 	})
 }
 
-func card(p Page, n memory.Pictured, focus bool) templ.Component {
+func card(p Page, n memory.Pictured, focus bool, lines int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -785,7 +785,7 @@ func card(p Page, n memory.Pictured, focus bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var37 = []any{"picture-text", templ.KV("line-clamp-2", textLines(n) == 2), templ.KV("line-clamp-3", textLines(n) == 3)}
+			var templ_7745c5c3_Var37 = []any{"picture-text", templ.KV("line-clamp-2", lines == 2), templ.KV("line-clamp-3", lines == 3)}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var37...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -820,7 +820,7 @@ func card(p Page, n memory.Pictured, focus bool) templ.Component {
 		var templ_7745c5c3_Var39 string
 		templ_7745c5c3_Var39, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Truncate(n.Content, 120))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/picture.templ`, Line: 133, Col: 164}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/picture.templ`, Line: 133, Col: 150}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var39))
 		if templ_7745c5c3_Err != nil {

@@ -68,6 +68,10 @@ linters:
       - path: ^db/(embedded|dbtest)/|_test\.go$
         linters: [gosec]
         text: ^G(204|304|702|703)
+      # Tests draw from a seeded generator, so that a failure can be repeated.
+      - path: _test\.go$
+        linters: [gosec]
+        text: ^G404
 
 issues:
   max-issues-per-linter: 0

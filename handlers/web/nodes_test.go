@@ -132,11 +132,11 @@ func TestEditsOfOtherKindsByHand(t *testing.T) {
 	assert.Contains(t, post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {`{"usd":9000}`}}).Body, "Nothing changed")
 	post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {""}, "had_payload": {"true"}}).Expect(http.StatusBadRequest)
 
-	post("contract", "rewire", url.Values{"content": {"Send it"}}).Expect(http.StatusBadRequest)
+	assert.Contains(t, post("contract", "rewire", url.Values{"content": {"Send it"}}).Expect(http.StatusBadRequest).Body, "Tick at least one")
 	post("contract", "rewire", url.Values{"content": {"Send it"}, "depends_on": {"claim@1"}}).Expect(http.StatusOK)
 	assert.Equal(t, []string{"claim@1"}, s.Get("contract").DependsOn)
 
-	post("contract", "reject", url.Values{}).Expect(http.StatusBadRequest)
+	assert.Contains(t, post("contract", "reject", url.Values{}).Expect(http.StatusBadRequest).Body, `id="field-reason-error"`)
 	post("contract", "reject", url.Values{"reason": {"Not now"}}).Expect(http.StatusOK)
 	assert.Equal(t, graph.StateRejected, s.Verdict("contract").State)
 }

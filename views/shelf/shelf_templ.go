@@ -416,7 +416,7 @@ func New(shell ui.Shell, f Form, speakers *memory.Speakers, grounds *memory.Grou
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = parts.Refusal(w, refusal).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = parts.NodeFormRefusal(w, refusal).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

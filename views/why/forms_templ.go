@@ -111,7 +111,7 @@ func form(p Page) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = parts.Refusal(w, p.Refusal).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = parts.NodeFormRefusal(w, p.Refusal).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

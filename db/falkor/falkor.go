@@ -99,12 +99,20 @@ func (s *Store) run(ctx context.Context, command, workspace string, args *params
 	return result.Record().Values(), nil
 }
 
-// send waits out a full queue, which several servers together can cause. A refused query has not run.
+// send tries again when the server was only too busy: it refused the query, which several
+// servers together can cause, or cut a read short at its time limit. Neither has changed anything.
 func (s *Store) send(ctx context.Context, command, graph, query string) (any, error) {
-	for pause := time.Millisecond; ; pause *= 2 {
+	const timeoutRetries = 2
+	for pause, timeouts := time.Millisecond, 0; ; pause *= 2 {
 		reply, err := s.db.Conn.Do(ctx, command, graph, query, "--compact").Result()
-		if err == nil || !strings.Contains(err.Error(), "Max pending queries exceeded") || pause > time.Second {
-			return reply, err
+		switch {
+		case err == nil:
+			return reply, nil
+		case strings.Contains(err.Error(), "Max pending queries exceeded") && pause < time.Second:
+		case strings.Contains(err.Error(), "Query timed out") && command == readOnly && timeouts < timeoutRetries:
+			timeouts++
+		default:
+			return nil, err
 		}
 		select {
 		case <-time.After(pause):

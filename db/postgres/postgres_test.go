@@ -1,0 +1,62 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"stale/db/dbtest"
+	"stale/memory"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+func TestServersThatStartTogetherMigrateOnce(t *testing.T) {
+	t.Parallel()
+	url := dbtest.DatabaseURL(t)
+	var servers errgroup.Group
+	for _, slug := range []string{"a", "b", "c"} {
+		servers.Go(func() error {
+			store, err := Open(t.Context(), url)
+			if err != nil {
+				return err
+			}
+			defer store.Close()
+			return store.AddWorkspace(t.Context(), slug, slug, slug)
+		})
+	}
+	require.NoError(t, servers.Wait())
+}
+
+func TestADatabaseNewerThanTheProgramIsRefused(t *testing.T) {
+	t.Parallel()
+	url := dbtest.DatabaseURL(t)
+	store, err := Open(t.Context(), url)
+	require.NoError(t, err)
+	defer store.Close()
+	_, err = store.pool.Exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, true)`)
+	require.NoError(t, err)
+	_, err = Open(t.Context(), url)
+	require.ErrorContains(t, err, "use a newer Stale")
+}
+
+func TestWhatIsDecidedWithAnEntryFailsWithIt(t *testing.T) {
+	t.Parallel()
+	store, err := Open(t.Context(), dbtest.DatabaseURL(t))
+	require.NoError(t, err)
+	defer store.Close()
+	require.NoError(t, store.AddWorkspace(t.Context(), "w", "w", "W"))
+
+	refused := errors.New("refused")
+	err = store.Append(t.Context(), "w", func(ctx context.Context, _ memory.Head, _ memory.Settings) ([]memory.Entry, error) {
+		require.NoError(t, store.SaveSettings(ctx, "w", memory.Settings{AutoApply: memory.ApplyNever}))
+		return nil, refused
+	})
+	require.ErrorIs(t, err, refused)
+	settings, err := store.Settings(t.Context(), "w")
+	require.NoError(t, err)
+	require.Equal(t, memory.ApplyTrusted, settings.AutoApply)
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"stale/memory"
+	"stale/memory/graph"
 )
 
 type typeSchemas = map[reflect.Type]*jsonschema.Schema
@@ -64,7 +65,12 @@ func schemaOf(t reflect.Type, overrides typeSchemas, adjust func(*jsonschema.Sch
 // InputSchema describes an operation's fields. Each has one plain type, since some model
 // providers refuse a tool with a list of types.
 func (op Operation) InputSchema() (*jsonschema.Schema, error) {
-	return schemaOf(op.In, nil, func(s *jsonschema.Schema) {
+	var narrowed typeSchemas
+	if op.In == reflect.TypeFor[memory.Statement]() {
+		// An action has a tool of its own.
+		narrowed = typeSchemas{reflect.TypeFor[graph.Kind](): {Type: "string", Enum: []any{graph.Fact, graph.Belief, graph.Decision}}}
+	}
+	return schemaOf(op.In, narrowed, func(s *jsonschema.Schema) {
 		if at := slices.IndexFunc(s.Types, func(name string) bool { return name != "null" }); at >= 0 {
 			s.Type, s.Types = s.Types[at], nil
 		}

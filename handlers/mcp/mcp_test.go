@@ -37,6 +37,9 @@ func TestToolsFitWhatHostsAccept(t *testing.T) {
 		}
 		require.Contains(t, string(schema), `"properties"`, tool.Name)
 		require.Less(t, len(tool.Description), hostLimit)
+		if tool.Name == "remember" {
+			require.Contains(t, string(schema), `"enum":["fact","belief","decision"]`)
+		}
 		var fields struct{ Required []string }
 		require.NoError(t, json.Unmarshal(schema, &fields))
 		required[tool.Name] = strings.Join(fields.Required, " ")

@@ -21,6 +21,9 @@ linters:
     - unconvert
     - unparam
   settings:
+    errcheck:
+      exclude-functions:
+        - stale/memory/memorytest.Refused # it has checked the refusal that it returns
     exhaustive:
       default-signifies-exhaustive: true
     gosec:

@@ -125,7 +125,7 @@ func TestTheApprovalFormWithoutScript(t *testing.T) {
 		s.ApproveNow("wire")
 		item := s.Replace("claim", "", "The CFO refused", memorytest.Team).ReviewID
 		page := ana.Get(wirePage).Body
-		for _, want := range []string{"What moved", "asked to change", "/review/" + item} {
+		for _, want := range []string{"as tainted and disputed", "What moved", "asked to change", "/review/" + item} {
 			assert.Contains(t, page, want)
 		}
 	})

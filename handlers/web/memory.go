@@ -71,7 +71,7 @@ func (h *Handlers) showNewNode(c echo.Context, form shelf.Form, refusal *memory.
 	if err != nil {
 		return err
 	}
-	return page.Render(c, statusOfForm(refusal), shelf.New(shell, form, speakers, grounds, refusal))
+	return page.Render(c, page.Status(refusal), shelf.New(shell, form, speakers, grounds, refusal))
 }
 
 func (h *Handlers) addNode(c echo.Context) error {

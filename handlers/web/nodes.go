@@ -74,14 +74,7 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	if err != nil {
 		return err
 	}
-	return page.Render(c, statusOfForm(p.Refusal), why.Show(p))
-}
-
-func statusOfForm(refusal *memory.Error) int {
-	if refusal == nil {
-		return http.StatusOK
-	}
-	return int(refusal.Code)
+	return page.Render(c, page.Status(p.Refusal), why.Show(p))
 }
 
 // nodeAt turns a time on the reader's clock into an address that means the same to everyone.

@@ -24,7 +24,8 @@ func TestTheFirstStepsTickOffAsTheyHappen(t *testing.T) {
 		return strings.Count(ana.Get(handlertest.Path("/")).Expect(http.StatusOK).Body, "data-done")
 	}
 	assert.Zero(t, ticked())
-	assert.Contains(t, ana.Get(handlertest.Path("")).Body, `href="`+handlertest.Path("/settings/keys"))
+	assert.Contains(t, ana.Get(handlertest.Path("")).Body, `href="`+handlertest.Path("/settings/agents"))
+	ana.Get(handlertest.Path("/settings/agents")).Expect(http.StatusOK)
 
 	key, err := s.Access.CreateKey(t.Context(), handlertest.Slug, "billing", memory.Member, true)
 	require.NoError(t, err)

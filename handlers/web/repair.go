@@ -47,7 +47,7 @@ func (h *Handlers) showRepair(c echo.Context, in memory.RepairQuery, refusal *me
 		}
 		pages = parts.Paging(here, open.Shown, open.Listing, "node")
 	}
-	return page.Render(c, statusOfForm(refusal), repair.Plan(shell, plan, pages, refusal))
+	return page.Render(c, page.Status(refusal), repair.Plan(shell, plan, pages, refusal))
 }
 
 func (h *Handlers) confirmStep(c echo.Context) error {
@@ -87,7 +87,7 @@ func (h *Handlers) showSweep(c echo.Context, form repair.SweepForm, refusal *mem
 		return err
 	}
 	shell.RefreshURL = parts.Address(shell.Workspace.Path("/repair/recheck"), "above", form.Above, "layer_of", form.LayerOf)
-	return page.Render(c, statusOfForm(refusal), repair.Sweep(shell, form, preview, refusal))
+	return page.Render(c, page.Status(refusal), repair.Sweep(shell, form, preview, refusal))
 }
 
 func (h *Handlers) sweep(c echo.Context) error {

@@ -99,7 +99,7 @@ func (h *Handlers) showQueue(c echo.Context, form reviewForm, refusal *memory.Er
 		}
 	}
 	shell.Wide, shell.RefreshURL = true, q.Item(open.ID, "cursor", form.Cursor)
-	return page.Render(c, statusOf(refusal), review.Page(shell, q))
+	return page.Render(c, page.Status(refusal), review.Page(shell, q))
 }
 
 func (h *Handlers) attend(c echo.Context) error {
@@ -122,13 +122,5 @@ func (h *Handlers) showMatching(c echo.Context, form reviewForm, refusal *memory
 	if err != nil {
 		return err
 	}
-	return page.Render(c, statusOf(refusal), review.MatchingPage(shell, review.Matching{Links: form.links(c), Matching: matching, Note: form.Note, Refusal: refusal}))
-}
-
-// statusOf is the status of a page that may show a refusal.
-func statusOf(refusal *memory.Error) int {
-	if refusal == nil {
-		return http.StatusOK
-	}
-	return int(refusal.Code)
+	return page.Render(c, page.Status(refusal), review.MatchingPage(shell, review.Matching{Links: form.links(c), Matching: matching, Note: form.Note, Refusal: refusal}))
 }

@@ -72,7 +72,7 @@ func (h *Handlers) showRegrade(c echo.Context, form sources.RegradeForm, refusal
 	}
 	view := sources.Regrade{RegradePreview: preview, Form: form, Reviews: request.Caller(c).Reviews(), Refusal: refusal}
 	shell.RefreshURL = form.Address(shell.Workspace)
-	return page.Render(c, statusOf(refusal), sources.RegradePage(shell, view))
+	return page.Render(c, page.Status(refusal), sources.RegradePage(shell, view))
 }
 
 func (h *Handlers) regrade(c echo.Context) error {

@@ -21,7 +21,7 @@ type step struct {
 }
 
 func steps(w ui.Workspace, s memory.Setup) []step {
-	create, connect := ui.Btn{Label: "Create a key", Href: w.Path("/settings/keys")}, ui.Btn{Label: "Open the keys", Href: w.Path("/settings/keys")}
+	create, connect := ui.Btn{Label: "Create a key", Href: w.Path("/settings/agents")}, ui.Btn{Label: "Open the agent settings", Href: w.Path("/settings/agents")}
 	keyText := "Each agent has a name and a key of its own, so that all it writes can be traced to it."
 	if !s.MayCreateKey {
 		create, connect, keyText = ui.Btn{}, ui.Btn{}, keyText+" Ask an admin for one."

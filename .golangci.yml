@@ -33,7 +33,7 @@ linters:
     depguard:
       rules:
         memory:
-          files: ["${base-path}/memory/**", "!$test"]
+          files: ["${base-path}/memory/**", "!$test", "!**/memorytest/**"]
           deny:
             - { pkg: stale/db, desc: memory declares the store interfaces that db implements }
             - { pkg: stale/migrations, desc: memory knows no SQL }
@@ -56,7 +56,7 @@ linters:
           deny:
             - { pkg: stale/handlers, desc: "handlers render views, never the reverse" }
         doors:
-          files: ["${base-path}/handlers/**", "${base-path}/views/**", "!$test"]
+          files: ["${base-path}/handlers/**", "${base-path}/views/**", "!$test", "!**/handlertest/**"]
           deny:
             - { pkg: stale/db, desc: reach the stores through memory }
             - { pkg: github.com/jackc/pgx, desc: SQL belongs in db }

@@ -219,13 +219,12 @@ func (m *model) alarm(failed func(*modelVersion) bool) {
 	}
 }
 
-func (m *model) add(n *modelNode, v modelVersion) *modelVersion {
+func (m *model) add(n *modelNode, v modelVersion) {
 	if len(n.versions) == 0 {
 		m.nodes = append(m.nodes, n)
 	}
 	v.node, v.born = n, m.clock
 	n.versions, m.versions = append(n.versions, &v), append(m.versions, &v)
-	return &v
 }
 
 func (v *modelVersion) followedParents() (parents []*modelVersion) {

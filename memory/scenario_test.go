@@ -61,7 +61,7 @@ func TestScenarios(t *testing.T) {
 			t.Parallel()
 			stores := memorytest.NewStores(t)
 			service := stores.Service(t, memory.Options{})
-			content, err := os.ReadFile(file) //nolint:gosec // The path is from the glob above.
+			content, err := os.ReadFile(file)
 			require.NoError(t, err)
 			decoder := yaml.NewDecoder(strings.NewReader(string(content)))
 			decoder.KnownFields(true)

@@ -27,7 +27,7 @@ import (
 func BenchmarkDoors(b *testing.B) {
 	for _, size := range []int{1000, 100000} {
 		b.Run(fmt.Sprint("nodes=", size), func(b *testing.B) {
-			s, random := newBench(b), rand.New(rand.NewPCG(3, 4)) //nolint:gosec // The workspace must be the same on each run.
+			s, random := newBench(b), rand.New(rand.NewPCG(3, 4))
 			var nodes []memory.NewNode
 			parts := make([]ancestry, size/100)
 			for i := range parts {
@@ -129,7 +129,8 @@ func benchmarkGraph(b *testing.B, dir string) {
 		total := func(route string) string {
 			return fmt.Sprint(handlertest.Decoded[memory.Listing](s.get("/nodes/" + row[0] + route)).Total)
 		}
-		require.Equal(b, row, []string{row[0], total("/impact"), total("/why")})
+		got := []string{row[0], total("/impact"), total("/why")}
+		require.Equal(b, row, got)
 	}
 	b.Logf("why and impact give the expected totals for all %d nodes", len(expected))
 
@@ -141,7 +142,7 @@ func benchmarkGraph(b *testing.B, dir string) {
 
 func readTSV(b *testing.B, dir, name string) [][]string {
 	b.Helper()
-	file, err := os.Open(filepath.Join(dir, name)) //nolint:gosec // Whoever runs the benchmark names the folder.
+	file, err := os.Open(filepath.Join(dir, name))
 	require.NoError(b, err)
 	defer func() { _ = file.Close() }()
 	reader := csv.NewReader(file)

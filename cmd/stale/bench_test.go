@@ -118,7 +118,7 @@ func measure(b *testing.B, name string, call func(i int), baseline ...time.Durat
 func BenchmarkCheck(b *testing.B) {
 	s := newBench(b)
 	s.serveWalk()
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The workspace must be the same on each run.
+	random := rand.New(rand.NewPCG(1, 2))
 	ancestries := []ancestry{{"20", 4, 5}, {"800", 20, 40}, {"17000", 40, 425}}
 	for _, a := range ancestries {
 		s.load(a.nodes(random))

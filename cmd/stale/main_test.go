@@ -69,7 +69,7 @@ func startServer(t *testing.T, data string, args ...string) *process {
 	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
-	p := &process{Cmd: exec.CommandContext(t.Context(), self, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)} //nolint:gosec // It runs this very binary.
+	p := &process{Cmd: exec.CommandContext(t.Context(), self, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
 	p.Env = append(os.Environ(), asCommand+"=1", "STALE_DATA="+data, "STALE_DATABASE_URL=", "STALE_FALKORDB_URL=")
 	p.Cancel = func() error { return p.Process.Signal(syscall.SIGTERM) }
 	output, err := p.StdoutPipe()

@@ -86,12 +86,11 @@ func (p *params) null() {
 	p.buf = append(p.buf, "null"...)
 }
 
-func (p *params) list(fill func()) *params {
+func (p *params) list(fill func()) {
 	p.separate()
 	p.buf = append(p.buf, '[')
 	fill()
 	p.buf = append(p.buf, ']')
-	return p
 }
 
 func numbers[T ~int32](p *params, values []T) {

@@ -72,7 +72,7 @@ func TestToolsAndRoutesGiveTheSameJSON(t *testing.T) {
 		{"execute_action", `{"id":"a"}`, "POST /actions/a/execute", ""},
 		{"quarantine_source", `{"id":"nobody"}`, "POST /sources/nobody/quarantine", ""},
 		{"register_source", `{"name":7}`, "POST /sources", `{"name":7}`},
-		{"register_source", `{"nmae":"x"}`, "POST /sources", `{"nmae":"x"}`},
+		{"register_source", `{"title":"x"}`, "POST /sources", `{"title":"x"}`},
 	} {
 		method, route, _ := strings.Cut(c.route, " ")
 		tool, response := client.Call(c.tool, c.arguments), rest.API(method, route, c.body)

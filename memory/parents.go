@@ -1,0 +1,52 @@
+package memory
+
+import (
+	"slices"
+
+	"stale/memory/graph"
+)
+
+// validParents looks up a depends_on list, dropping repeats. Nothing may be built on a node that is not valid.
+func (d *draft) validParents(refs []string, drafted func(ref string) graph.Seq) ([]graph.Seq, error) {
+	var parents, invalid []graph.Seq
+	for _, ref := range refs {
+		parent := drafted(ref)
+		if parent == 0 {
+			var err error
+			if parent, err = d.find("depends_on", ref); err != nil {
+				return nil, err
+			}
+			if d.Status(parent) != graph.StatusValid {
+				invalid = append(invalid, parent)
+			}
+		}
+		parents = append(parents, parent)
+	}
+	if len(invalid) > 0 {
+		return nil, d.cannotBuildOn(invalid)
+	}
+	return distinct(parents), nil
+}
+
+func distinct[T comparable](list []T) []T {
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(entry T) bool {
+		repeated := seen[entry]
+		seen[entry] = true
+		return repeated
+	})
+}
+
+func (r *reading) cannotBuildOn(invalid []graph.Seq) *Error {
+	first := invalid[0]
+	var refusal *Error
+	switch r.Status(first) {
+	case graph.StatusSuperseded:
+		refusal = Errorf(Conflict, "%s has been replaced by %s. Read that version, and build on it instead.", r.Ref(first), r.Ref(r.Newest(first)))
+	case graph.StatusRetracted:
+		refusal = Errorf(Conflict, "%s is retracted, so nothing can rest on it. Find other grounds; only a person can drop it from what already rests on it.", r.ID(first))
+	default:
+		refusal = Errorf(Conflict, "%s is stale. Recheck it first with resolve; repair_plan gives the order.", r.ID(first))
+	}
+	return refusal.with(Details{Field: "depends_on", Blockers: mapped(r.WhyNotValid(invalid...).Nearest, r.blocker)})
+}

@@ -84,3 +84,9 @@ func groupsDigits(runes []rune, i int) bool {
 	digit := func(at int) bool { return at >= 0 && at < len(runes) && unicode.IsDigit(runes[at]) }
 	return runes[i] == ',' && digit(i-1) && digit(i+1) && digit(i+2) && digit(i+3) && !digit(i+4)
 }
+
+// Finds reports whether a search for query would find a node with this content.
+func Finds(query, content string) bool {
+	wanted, held := terms(query), terms(content)
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(term string) bool { return !slices.Contains(held, term) })
+}

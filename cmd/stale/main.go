@@ -21,6 +21,7 @@ type commandLine struct {
 	Key     keyCommand     `cmd:"" help:"Manage API keys."`
 	Verify  verifyCommand  `cmd:"" help:"Check each ledger's chain, and each graph against its ledger."`
 	Rebuild rebuildCommand `cmd:"" help:"Make each graph again from its ledger."`
+	Eval    evalCommand    `cmd:"" help:"Run labelled pairs of statements through the extractor and reconciler."`
 }
 
 // Globals are the flags that every command takes.

@@ -1,18 +1,198 @@
 package claims
 
 import (
+	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/clipperhouse/uax29/v2/sentences"
+	"unicode/utf8"
 )
 
-// Extract returns the claims of a message, in order.
+// Confidence is a grade, not a probability. The default threshold for review lies between the first two.
+const (
+	asserted = 0.9
+	// inferred is for a claim that needed a guess, or that is someone else's word passed on.
+	inferred = 0.6
+	hedged   = 0.4
+)
+
+// anchored builds a pattern for alternatives at the start of a sentence.
+func anchored(alternatives ...string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:` + strings.Join(alternatives, "|") + `)`)
+}
+
+var (
+	// opener is what people put before the point.
+	opener = anchored(
+		`(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|morning|thanks|thank you)(?: [\pL.@]+){0,2}\s*(?:[,!:—–]|- )\s*`,
+		`(?:heads[ -]up|update|updates|correction|reminder|note|notes|important|good news|bad news|great news|sorry|ok|okay|yes|yep|yeah|no|nope|sure|well|so|oh|also|anyway|actually|scratch that|`+
+			`subject|summary|quick update|quick note|confirmed|confirming|to confirm|to be clear|for the record|as (?:discussed|agreed|promised|mentioned)|by the way|team|all|folks)\s*(?:[,!:—–]|- )\s*`,
+		`(?:just )?(?:fyi|btw|psa|p\.?s\.?|heads[ -]up)[,:]?\s+(?:- )?`,
+		`(?:just )?(?:please note|note that|please be (?:advised|aware)|confirming|to confirm that|a reminder that|letting you know|(?:wanted )?to let you know|so you know|turns out),?(?: that)?\s+`,
+		`(?:i|we)(?: am| are|['’]m|['’]re) (?:writing|pleased|happy|sorry) to (?:inform you|let you know|confirm|announce|say)(?: that)?\s+`,
+		`(?:i|we) can confirm(?: that)?\s+`, `(?:<@\w+>|@[\w.]+[,:]|@(?:here|channel|everyone))[,:]?\s+`)
+	closer = regexp.MustCompile(`(?i),\s*(?:thanks|thank you|thx|cheers|sorry\b[^,\d]*|fyi|btw|unfortunately|as (?:discussed|agreed))[.!]*$`)
+	// talk is a sentence that keeps a conversation going.
+	talk = anchored(
+		`(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|night|luck|job|work)|thanks|thank you|thx|many thanks|cheers|congrats|congratulations|welcome|sorry|apologies)\b`,
+		`(?:(?:best|kind|warm) (?:regards|wishes)|regards|sincerely|(?:i |we )?hope (?:you|your|this|that|all|the|it|every\w+)|have a|happy \w+day|see you|talk soon|take care|let['’]?s|let (?:me|us)|feel free)\b`,
+		`(?:sounds|looks) (?:good|great|fine)|(?:great|nice|awesome) (?:work|job|to|talking|meeting|chatting)|(?:no (?:problem|worries)|will do|got it|makes sense|lol|haha|lgtm|ok|okay)\b`,
+		`(?:(?:i|we)(?: am| are|['’]m|['’]re)? )?(?:look(?:ing)? forward|(?:really )?appreciate)|i(?:['’]ll| will) (?:check|look|get back|take a look|follow up|let you)`,
+		`(?:please )?(?:find|see) (?:the )?(?:attached|below|above)|(?:please )?(?:do not|don['’]t) (?:hesitate|reply)|please let|(?:re|fwd?|aw):`,
+		`if you (?:have any|need any|are not the intended|(?:have )?received this)|this (?:e-?mail|message|communication)\b.*(?:confidential|intended|privileged)|(?:to |click here to )?unsubscribe|you(?: are|['’]re) receiving this`,
+		`(?:hallo|guten tag|vielen dank|danke|bonjour|merci|hola|gracias|ciao|grazie|olá|obrigad[oa])\b|спасибо|привет|здравствуйте|谢谢|你好|ありがとう|こんにちは`)
+	// question covers those typed without their mark.
+	question = anchored(`(?:can|could|would|will|do|does|did|should|shall|have|has|is|are|was|were) (?:you|we|i|they|it|he|she|there|the|this|that|anyone|someone|our)\b`,
+		`(?:what|when|where|who|why|how)(?:['’]s| is| are| was| do| does| did| can| should| will| much| many| about)\b`, `any(?:one|body) know|any (?:news|update|idea)|¿`)
+	// tag turns what it follows into a question.
+	tag     = anchored(`(?:is|was|are|does|did) (?:it|that|this|they)\b`)
+	request = anchored(`(?:please|pls|kindly)\b`)
+	leaning = anchored(`(?:it|he|she|they|its|his|her|their)\b`, `(?:this|that|these|those)(?:['’]s| is| are| was| were| will| has| have)\b`)
+	markup  = regexp.MustCompile("~~[^~]*~~|~[^~\\s]+~|\\*\\*|__|`|(?:^|\\s):[a-z_+][a-z0-9_+-]*:")
+)
+
+var hedges = func() map[string]bool {
+	all := map[string]bool{}
+	for hedge := range strings.SplitSeq("might,may,could,would,should,maybe,perhaps,possibly,probably,likely,unlikely,apparently,allegedly,reportedly,supposedly,"+
+		"presumably,hopefully,tentative,tentatively,if,unless,whether,assuming,suppose,seems,seem,considering,propose,proposing,suggest,rumor,rumour,rumored,rumoured,"+
+		"unconfirmed,tbc,tbd,afaik,iirc,imo,i think,we think,i believe,we believe,i guess,i heard,i hear,i assume,i expect,we expect,i doubt,i wish,not sure,pretty sure,"+
+		"not certain,looks like,sounds like,appears to,thinking of,thinking about,hope to,hoping to,want to,wants to,plan to,plans to,planning to,just kidding,"+
+		"vielleicht,eventuell,wahrscheinlich,peut être,quizás,quizá,tal vez,talvez,forse,возможно,наверное,可 能,也 许,多 分", ",") {
+		all[hedge] = true
+	}
+	return all
+}()
+
+// Extract returns the claims of a message, in order and each once.
 func Extract(message Message) []Claim {
+	lines, forwardedFrom := ownWords(message.Text)
 	var found []Claim
-	for each := sentences.FromString(message.Text); each.Next(); {
-		if text := strings.TrimSpace(each.Value()); len(strings.Fields(text)) > 2 && !strings.HasSuffix(text, "?") {
-			found = append(found, Claim{Content: text, Quote: text, Confidence: 0.9})
+	seen := map[string]bool{}
+	for _, p := range passagesOf(message.Text, lines) {
+		r := reading{Message: message, passage: p, ceiling: asserted}
+		if p.start >= forwardedFrom {
+			// The first sender's name and time are not known.
+			r = reading{passage: p, ceiling: inferred}
+		}
+		for sentence := range sentencesOf(message.Text[p.start:p.end]) {
+			for _, claim := range r.claimsOf(sentence) {
+				if !seen[claim.Content] {
+					seen[claim.Content], found = true, append(found, claim)
+				}
+			}
 		}
 	}
 	return found
+}
+
+// reading goes through one passage.
+type reading struct {
+	Message
+	passage
+	ceiling float64
+	// previous is the last claim, to which "it" may refer.
+	previous string
+}
+
+func (r *reading) claimsOf(sentence string) []Claim {
+	confidence := r.ceiling
+	if len(sentence) > maxStatementBytes/2 {
+		confidence = inferred
+	}
+	sentence = withoutAsides(sentence)
+	if comma := strings.LastIndex(sentence, ", "); comma > 0 && question.MatchString(sentence[comma+2:]) && tellsValue(sentence[:comma]) && !tag.MatchString(sentence[comma+2:]) {
+		sentence = sentence[:comma]
+	}
+	lead := sentence[:min(len(sentence), 120)]
+	if last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, `!)*_ `)); strings.ContainsRune("?？؟", last) || question.MatchString(lead) {
+		return nil
+	}
+	if talk.MatchString(lead) {
+		if !tellsValue(sentence) {
+			return nil
+		}
+		confidence = inferred
+	}
+	if isHedged(sentence) {
+		confidence = hedged
+	}
+	var found []Claim
+	for _, quote := range clausesOf(sentence) {
+		if claim, ok := r.claimOf(quote, confidence); ok {
+			found, r.previous = append(found, claim), claim.Content
+		}
+	}
+	return found
+}
+
+func withoutAsides(sentence string) string {
+	for range 4 {
+		n := len(opener.FindString(sentence[:min(len(sentence), 120)]))
+		if n == 0 {
+			break
+		}
+		sentence = sentence[n:]
+	}
+	if comma := strings.LastIndexByte(sentence, ','); comma >= 0 && closer.MatchString(sentence[comma:]) {
+		return sentence[:comma]
+	}
+	return sentence
+}
+
+func isHedged(sentence string) bool {
+	p := cut(sentence)
+	for i, at := range p {
+		// May is also a month, and a name.
+		if hedges[at.lower] && at.text != "May" && (at.lower != "may" || !hasDigit(p.at(i-1)+p.at(i+1)) || p.at(i+1) == "be") || hedges[at.lower+" "+p.at(i+1)] {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reading) claimOf(quote string, confidence float64) (Claim, bool) {
+	content := quote
+	if strings.ContainsAny(content, "~*_`:") {
+		content = markup.ReplaceAllString(content, "")
+	}
+	content = strings.Join(strings.Fields(content), " ")
+	s := parse(content)
+	leans := leaning.MatchString(content[:min(len(content), 16)]) && !strings.HasPrefix(content, "IT")
+	if !s.informs(leans) || request.MatchString(content[:min(len(content), 8)]) && !s.signals() && !slices.ContainsFunc(s.terms, func(t term) bool { return isValue(&t) }) {
+		return Claim{}, false
+	}
+	if leans {
+		content, confidence = withSubject(content, r.previous), min(confidence, inferred)
+	}
+	content, sure := withDates(withAuthor(content, r.Author), r.SentAt)
+	if !sure {
+		confidence = min(confidence, inferred)
+	}
+	return Claim{r.withHeading(content, s), quote, confidence}, true
+}
+
+// withHeading says which section a claim is from, unless it names its own subject.
+func (r *reading) withHeading(content string, s *statement) string {
+	named := s.terms
+	if r.isField {
+		// A field's first word has a capital whatever it is.
+		named = named[1:]
+	}
+	if r.heading == "" || withoutAsides(r.heading+":") == "" || slices.ContainsFunc(named, func(t term) bool { return t.inTopic && t.identifies() }) {
+		return content
+	}
+	return r.heading + " / " + content
+}
+
+// informs reports whether there is enough in a statement to be a fact.
+func (s *statement) informs(leans bool) bool {
+	switch n := len(s.terms); {
+	case n == 0:
+		return false
+	case n == 1:
+		only := &s.terms[0]
+		return s.shaped && (!isWord(only) && !only.unsure || s.announces || s.negations > 0 && !s.loose || leans && only.states != 0)
+	case n == 2:
+		return s.shaped || isValue(&s.terms[0]) != isValue(&s.terms[1]) || s.terms[1].states != 0 || s.terms[1].link != "" && (isName(&s.terms[1]) || s.terms[0].is(verb))
+	}
+	return true
 }

@@ -1,31 +1,78 @@
 package claims
 
 import (
+	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 )
 
-// Reconcile judges a claim against the current facts that Queries found.
-func Reconcile(claim Claim, facts []Fact) Match {
-	for _, fact := range facts {
-		if strings.EqualFold(fact.Content, claim.Content) {
-			return Match{Confirm, []string{fact.ID}}
-		}
-	}
-	for _, fact := range facts {
-		if slices.Equal(wording(fact.Content), wording(claim.Content)) {
-			return Match{Supersede, []string{fact.ID}}
-		}
-	}
-	return Match{Relation: Add}
+// maxCandidates is as many facts as a person is asked to choose among.
+const maxCandidates = 10
+
+type finding struct {
+	id        string
+	statement *statement
+	verdict   verdict
+	likeness  float64
 }
 
-// Queries returns all-words searches, narrowest first, for the facts that a claim may bear on.
-func Queries(claim Claim) []string { return []string{strings.Join(wording(claim.Content), " ")} }
-
-func wording(text string) []string {
-	return slices.DeleteFunc(strings.Fields(strings.ToLower(text)), func(word string) bool {
-		return word == "now" || strings.ContainsFunc(word, unicode.IsDigit)
+// Reconcile judges a claim against the current facts that Queries found. When unsure, it answers Conflict.
+//
+// A claim that one fact repeats and another contradicts supersedes the second: a stranger
+// who gave the new price first must not keep the old one alive.
+func Reconcile(claim Claim, facts []Fact) Match {
+	said, clause := parse(claim.Content), lastClause(claim.Content)
+	var found []finding
+	for _, fact := range facts {
+		f := finding{id: fact.ID, statement: said, verdict: repeats, likeness: 1}
+		if fact.Content != claim.Content {
+			f.statement = parse(fact.Content)
+			d := differ(f.statement, said)
+			f.verdict, f.likeness = d.judge(), d.likeness()
+			if f.verdict == unrelated && clause != nil && !d.fact.topic.any(isCoded) {
+				f.verdict = doubtIf(differ(f.statement, clause).contradicts())
+			}
+		}
+		if f.verdict != unrelated {
+			found = append(found, f)
+		}
+	}
+	if len(found) == 0 {
+		return Match{Relation: Add}
+	}
+	slices.SortStableFunc(found, func(a, b finding) int {
+		return cmp.Or(cmp.Compare(b.verdict, a.verdict), cmp.Compare(b.likeness, a.likeness))
 	})
+	replaced, repeated, doubted := having(found, replaces, mayReplace), having(found, repeats, mayRepeat), having(found, doubtful)
+	switch {
+	case len(replaced) > 0 && agree(replaced) && (replaced[0].verdict == replaces || len(doubted)+len(having(found, mayRepeat)) == 0):
+		return matchOf(Supersede, replaced)
+	case len(replaced) > 0 && (replaced[0].verdict == replaces || len(having(found, repeats)) == 0):
+		return conflictOf(slices.Concat(replaced, doubted, repeated))
+	case len(having(found, repeats)) > 0:
+		return matchOf(Confirm, having(found, repeats))
+	case len(doubted) == 0 && agree(repeated):
+		return matchOf(Confirm, repeated)
+	}
+	return conflictOf(slices.Concat(doubted, repeated))
+}
+
+func having(found []finding, verdicts ...verdict) []finding {
+	return slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return !slices.Contains(verdicts, f.verdict) })
+}
+
+// agree reports whether the facts all say the same.
+func agree(found []finding) bool {
+	return !slices.ContainsFunc(found[1:], func(f finding) bool { return differ(found[0].statement, f.statement).judge() != repeats })
+}
+
+func conflictOf(found []finding) Match {
+	return matchOf(Conflict, found[:min(len(found), maxCandidates)])
+}
+
+func matchOf(relation Relation, found []finding) Match {
+	match := Match{Relation: relation}
+	for _, f := range found {
+		match.Facts = append(match.Facts, f.id)
+	}
+	return match
 }

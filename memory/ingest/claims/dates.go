@@ -1,0 +1,152 @@
+package claims
+
+import (
+	"strconv"
+	"strings"
+)
+
+var (
+	months = numbered(1, "january jan", "february feb", "march mar", "april apr", "may", "june jun", "july jul", "august aug",
+		"september sep sept", "october oct", "november nov", "december dec")
+	weekdays = numbered(1, "sunday sundays", "monday mondays mon", "tuesday tuesdays tue tues", "wednesday wednesdays wed",
+		"thursday thursdays thu thur thurs", "friday fridays fri", "saturday saturdays")
+	meridiems = spelled("am a.m", "pm p.m")
+	// relativeDays are left only where no time of sending was known.
+	relativeDays = spelled("today tonight", "tomorrow", "yesterday")
+)
+
+// readDate reads a day, a month or a weekday. A date's year is its detail, since people leave it out.
+func readDate(p pieces) (term, int) {
+	first := p.at(0)
+	if n := weekdays[first]; n != 0 {
+		skip := 1 + p.count(1, ".", ",", "the")
+		if t, taken := readCalendar(p[skip:]); t.kind == date {
+			return t, skip + taken
+		}
+		return term{kind: weekday, key: strconv.Itoa(n)}, 1
+	}
+	if relativeDays[first] != "" {
+		return term{kind: weekday, key: relativeDays[first], unsure: true}, 1
+	}
+	return readCalendar(p)
+}
+
+// count says how many of the optional words, in order, come next from i.
+func (p pieces) count(i int, optional ...string) int {
+	n := 0
+	for _, word := range optional {
+		if p.at(i+n) == word {
+			n++
+		}
+	}
+	return n
+}
+
+func readCalendar(p pieces) (term, int) {
+	if len(p) == 0 {
+		return term{}, 0
+	}
+	first := p.at(0)
+	if m := months[first]; m != 0 {
+		i := 1 + p.count(1, ".", "the")
+		if d := dayOf(p.at(i)); d != 0 {
+			return withYear(dateTerm(m, d), p, i+1)
+		}
+		if t, taken := withYear(term{kind: month, key: strconv.Itoa(m)}, p, 1); taken > 1 || first != "may" || capitalised(p[0].text) {
+			// Jan and Jun alone are likelier people.
+			if taken > 1 || first != "jan" && first != "jun" {
+				return t, taken
+			}
+		}
+		return term{}, 0
+	}
+	if d := dayOf(first); d != 0 {
+		if i := 1 + p.count(1, ".", "of"); months[p.at(i)] != 0 {
+			return withYear(dateTerm(months[p.at(i)], d), p, i+1)
+		}
+	}
+	if t, found := numericDate(first); found {
+		return t, 1
+	}
+	return term{}, 0
+}
+
+func dateTerm(m, d int) term { return term{kind: date, key: strconv.Itoa(m) + "/" + strconv.Itoa(d)} }
+
+func withYear(t term, p pieces, taken int) (term, int) {
+	if i := taken + p.count(taken, ".", ","); isYear(p.at(i)) {
+		t.detail, taken = p.at(i), i+1
+	}
+	return t, taken
+}
+
+func isYear(word string) bool {
+	return len(word) == 4 && allDigits(word) && word >= "1000" && word < "2200"
+}
+
+func dayOf(word string) int {
+	n := ordinalOf(word)
+	if len(word) <= 2 && allDigits(word) {
+		n, _ = strconv.Atoi(word)
+	}
+	if n > 31 {
+		return 0
+	}
+	return n
+}
+
+// numericDate reads 2027-03-04, 15/01/2027 and 4-Mar-2027. It is unsure of 03/04/2027, and does not guess.
+func numericDate(word string) (term, bool) {
+	if len(word) < 6 || len(word) > 11 || !isDigit(word[0]) || !strings.ContainsAny(word, "-/.") {
+		return term{}, false
+	}
+	parts := strings.FieldsFunc(word, func(r rune) bool { return r == '-' || r == '/' || r == '.' })
+	if len(parts) != 3 {
+		return term{}, false
+	}
+	d, m, y := dayOf(parts[0]), max(dayOf(parts[1]), months[parts[1]]), parts[2]
+	ordered := months[parts[1]] != 0
+	if isYear(parts[0]) {
+		d, y, ordered = dayOf(parts[2]), parts[0], true
+	} else if len(y) == 2 && (ordered || strings.Contains(word, "/")) {
+		y = "20" + y
+	}
+	if m > 12 && !ordered {
+		d, m = m, d
+	}
+	t := dateTerm(m, d)
+	if t.detail, t.unsure = y, !ordered && d <= 12 && d != m; t.unsure {
+		t.key += "?"
+	}
+	return t, isYear(y) && d != 0 && m != 0 && m <= 12
+}
+
+// readClock reads a time of day. Its half of the day is its detail, since people leave that out too.
+func readClock(p pieces) (term, int) {
+	word, taken := p.at(0), 1
+	if word == "noon" {
+		word = "12pm"
+	}
+	if !isDigit(word[0]) {
+		return term{}, 0
+	}
+	figures := strings.TrimRight(word, "apm.")
+	half := meridiems[word[len(figures):]]
+	if figures == word && meridiems[p.at(1)] != "" {
+		half, taken = meridiems[p.at(1)], 2
+	}
+	hours, minutes, exact := strings.Cut(figures, ":")
+	if !exact {
+		minutes = "00"
+	}
+	h, err := strconv.Atoi(hours)
+	if err != nil || h > 23 || len(minutes) != 2 || half == "" && (!exact || figures != word) {
+		return term{}, 0
+	}
+	if half == "" && h > 12 {
+		half = "pm"
+	} else if half == "" && hours[0] == '0' {
+		half = "am"
+	}
+	return term{kind: clock, key: strconv.Itoa(h%12) + ":" + minutes, detail: half}, taken
+}

@@ -1,0 +1,100 @@
+package claims
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	maxQueries    = 6
+	maxQueryWords = 6
+)
+
+// Queries returns all-words searches, narrowest first, for the facts that a claim may bear on.
+// They leave out amounts and dates, which are what changes and what is spelled in many ways.
+func Queries(claim Claim) []string {
+	found := parse(claim.Content).queries()
+	if clause := lastClause(claim.Content); clause != nil {
+		more := slices.DeleteFunc(clause.queries(), func(query string) bool { return slices.Contains(found, query) })
+		found = append(found, more[:min(len(more), maxQueries/2)]...)
+	}
+	if len(found) == 0 {
+		return []string{window(claim.Content)}
+	}
+	return found
+}
+
+func (s *statement) queries() []string {
+	var words, topic, rest terms
+	for i := range s.terms {
+		t := &s.terms[i]
+		if t.kind > code && !isCoded(t) || t.kind == code && !t.inTopic && s.shaped && !isItem(t) {
+			continue
+		}
+		if words = append(words, t); t.inTopic {
+			topic = append(topic, t)
+		} else {
+			rest = append(rest, t)
+		}
+	}
+	var found []string
+	search := func(ts terms) {
+		texts := make([]string, min(len(ts), maxQueryWords))
+		for i := range texts {
+			texts[i] = ts[i].text
+		}
+		if query := strings.Join(texts, " "); query != "" && !slices.Contains(found, query) && len(found) < maxQueries {
+			found = append(found, query)
+		}
+	}
+	plain := func(t *term) bool { return !isWord(t) || isLight(t) }
+	if len(topic) == 0 {
+		// With no subject to go by, a changed word may be anywhere, so each part is tried alone.
+		search(words)
+		search(words.without(func(t *term) bool { return !isWord(t) }))
+		for part := range slices.Chunk(words, min(max(len(words)/3, 1), 2)) {
+			search(part)
+		}
+	} else {
+		search(slices.Concat(topic, rest.without(plain)))
+		search(topic)
+		search(strongest(topic))
+		// A fact about another identifier is about another thing.
+		if !topic.any(isCoded) {
+			search(terms{topic[len(topic)-1]})
+			search(terms{topic[0]})
+			// The fact's subject may be in what this claim says of its own.
+			if len(rest) > 1 || len(rest) == 1 && (s.valueFirst || !isName(rest[0])) {
+				search(rest[max(len(rest)-2, 0):].without((*term).isVerbForm))
+			}
+			if i := slices.IndexFunc(rest, isItem); i >= 0 {
+				search(rest[i : i+1])
+			}
+		}
+	}
+	if len(topic) == 1 {
+		for _, synonym := range known.synonyms[topic[0].key] {
+			if stem(synonym) != stem(strings.ToLower(topic[0].text)) {
+				search(terms{{text: synonym}})
+			}
+		}
+	}
+	return found
+}
+
+// strongest returns the part of a topic that another wording is likeliest to keep: its identifier, or its last name.
+func strongest(topic terms) terms {
+	if i := slices.IndexFunc(topic, isCoded); i >= 0 {
+		return topic[i : i+1]
+	}
+	for end := len(topic); end > 0; end-- {
+		if isName(topic[end-1]) {
+			start := end - 1
+			for start > 0 && !topic[start].opens && isName(topic[start-1]) {
+				start--
+			}
+			return topic[start:end]
+		}
+	}
+	return topic.without(isLight)
+}

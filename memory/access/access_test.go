@@ -94,11 +94,11 @@ func (s *site) invite(by memory.Caller, email string, role memory.Role) string {
 	return path.Base(link)
 }
 
-func (s *site) refused(code memory.Code, err error) *memory.Error {
+func (s *site) refused(code memory.Code, err error) memory.Error {
 	s.t.Helper()
 	require.Error(s.t, err)
 	require.Equal(s.t, code, memory.AsError(err).Code, err.Error())
-	return memory.AsError(err)
+	return *memory.AsError(err)
 }
 
 // log returns a workspace's activity, oldest first.

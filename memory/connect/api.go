@@ -1,0 +1,148 @@
+package connect
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	// MaxAnswer bounds an answer, and so an attachment.
+	MaxAnswer    = 32 << 20
+	maxRedirects = 5
+	maxComplaint = 4 << 10
+	// statusOverloaded is what some services send in place of 429.
+	statusOverloaded = 529
+)
+
+// ErrTooLarge is an answer longer than MaxAnswer.
+var ErrTooLarge = Unreadable("The service's answer is over %d MB.", MaxAnswer>>20)
+
+// API calls one service. Its headers go to the scheme, host and port of its base, and nowhere else.
+type API struct {
+	session *Session
+	base    string
+	header  http.Header
+}
+
+func (s *Session) API(base string, header http.Header) *API {
+	return &API{session: s, base: strings.TrimRight(base, "/"), header: header}
+}
+
+// Answer is a 2xx response.
+type Answer struct {
+	Header http.Header
+	Body   []byte
+}
+
+// Decode reads a service's JSON, forgiving repeated names and broken Unicode.
+func Decode(data []byte, into any) error {
+	return json.Unmarshal(data, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// JSON is Do with a body, unless that is nil, and an answer in JSON.
+func (a *API) JSON(ctx context.Context, method, target string, body, into any) (http.Header, error) {
+	var encoded []byte
+	var contentType string
+	if body != nil {
+		var err error
+		if encoded, err = json.Marshal(body); err != nil {
+			return nil, err
+		}
+		contentType = "application/json"
+	}
+	answer, err := a.Do(ctx, method, target, contentType, encoded)
+	if err != nil {
+		return nil, err
+	}
+	if err := Decode(answer.Body, into); err != nil {
+		return nil, fmt.Errorf("the service's answer is not the JSON that was expected: %w", err)
+	}
+	return answer.Header, nil
+}
+
+// Do calls target: a path, with its slash, to add to the base, or a whole address at the same
+// service, such as a link to the next page. A GET that is redirected elsewhere goes there without the headers.
+// 401 is a *CredentialsError, 429 and 529 a *RateLimitError, and any other failure a *StatusError.
+func (a *API) Do(ctx context.Context, method, target, contentType string, body []byte) (*Answer, error) {
+	if strings.HasPrefix(target, "/") || target == "" {
+		target = a.base + target
+	}
+	home, baseErr := url.Parse(a.base)
+	address, err := url.Parse(target)
+	if baseErr != nil || err != nil || !sameOrigin(home, address) {
+		return nil, Unreadable("Stale was pointed to an address outside the service, and did not follow it.")
+	}
+	atHome := true
+	for range maxRedirects {
+		request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+		if err != nil {
+			return nil, err
+		}
+		request.Header.Set("User-Agent", "Stale")
+		if contentType != "" {
+			request.Header.Set("Content-Type", contentType)
+		}
+		if atHome = atHome && sameOrigin(home, address); atHome {
+			maps.Copy(request.Header, a.header)
+		}
+		answer, err := a.send(request)
+		failure, failed := errors.AsType[*StatusError](err)
+		if !failed || failure.Status/100 != 3 || failure.Header.Get("Location") == "" {
+			return answer, a.explain(err, atHome)
+		}
+		if address, err = address.Parse(failure.Header.Get("Location")); err != nil || method != http.MethodGet && !sameOrigin(home, address) {
+			return nil, failure
+		}
+	}
+	return nil, fmt.Errorf("%s redirected more than %d times", home.Host, maxRedirects)
+}
+
+func sameOrigin(a, b *url.URL) bool {
+	port := func(u *url.URL) string {
+		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	}
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}
+
+func (a *API) send(request *http.Request) (*Answer, error) {
+	response, err := a.session.Network.Client().Do(request)
+	if err != nil {
+		// The whole address, which the client's error repeats, may hold a secret.
+		return nil, fmt.Errorf("could not reach %s: %w", request.URL.Host, cmp.Or(errors.Unwrap(err), err))
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode/100 != 2 {
+		complaint, _ := io.ReadAll(io.LimitReader(response.Body, maxComplaint))
+		return nil, &StatusError{Host: request.URL.Host, Status: response.StatusCode, Header: response.Header, Body: complaint}
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, MaxAnswer+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the answer from %s broke off: %w", request.URL.Host, err)
+	case len(body) > MaxAnswer:
+		return nil, ErrTooLarge
+	}
+	return &Answer{Header: response.Header, Body: body}, nil
+}
+
+func (a *API) explain(err error, atHome bool) error {
+	failure, failed := errors.AsType[*StatusError](err)
+	switch {
+	case failed && failure.Status == http.StatusUnauthorized && atHome:
+		return &CredentialsError{Message: failure.Host + " refused the credentials. They may have expired: enter new ones."}
+	case failed && (failure.Status == http.StatusTooManyRequests || failure.Status == statusOverloaded):
+		return &RateLimitError{Wait: RetryAfter(failure.Header, a.session.Now())}
+	}
+	return err
+}

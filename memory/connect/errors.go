@@ -1,0 +1,59 @@
+package connect
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"stale/memory"
+)
+
+// ErrUnsigned refuses a delivery whose signature is missing, wrong or too old.
+var ErrUnsigned = memory.Errorf(memory.Unauthenticated, "The delivery's signature is missing, wrong or too old. Check that both sides have the same secret and the right time.")
+
+// RateLimitError asks for the same call again after Wait.
+type RateLimitError struct{ Wait time.Duration }
+
+func (e *RateLimitError) Error() string {
+	return fmt.Sprintf("The service asked Stale to wait %s.", e.Wait)
+}
+
+// CredentialsError says that the service no longer accepts the credentials, and what to do about it.
+type CredentialsError struct{ Message string }
+
+func (e *CredentialsError) Error() string { return e.Message }
+
+// UnreadableError says that a delivery or an archive will never make sense, so it is not tried again.
+type UnreadableError struct{ Message string }
+
+func (e *UnreadableError) Error() string { return e.Message }
+
+func Unreadable(format string, args ...any) error {
+	return &UnreadableError{Message: fmt.Sprintf(format, args...)}
+}
+
+// StatusError is an answer other than 2xx.
+type StatusError struct {
+	Host   string
+	Status int
+	Header http.Header
+	// Body is the start of the answer. It may repeat the request, so it is no part of the message.
+	Body []byte
+}
+
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("%s answered %d %s.", e.Host, e.Status, http.StatusText(e.Status))
+}
+
+// RetryAfter reads the header of that name, in seconds or as a date. It is a minute if there is none.
+func RetryAfter(header http.Header, now time.Time) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if moment, err := http.ParseTime(value); err == nil {
+		return max(moment.Sub(now), 0)
+	}
+	return time.Minute
+}

@@ -1,0 +1,61 @@
+package connect
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Session is one integration, for the length of one delivery or one run of a pull. It is not safe for concurrent use.
+type Session struct {
+	// ID is the integration's, and Name what its admin called it.
+	ID, Name string
+	// Values include the secrets.
+	Values Values
+	// Picked are the places that an admin chose.
+	Picked  []Place
+	Network *Network
+	Now     func() time.Time
+	// Note returns what an earlier Batch kept under the key, or "". Verify cannot call it.
+	Note func(ctx context.Context, key string) (string, error)
+
+	cache map[string]any
+}
+
+// Follows reports whether deliveries from a place are wanted. All are, until an admin picks some.
+func (s *Session) Follows(placeID string) bool {
+	return len(s.Picked) == 0 || slices.ContainsFunc(s.Picked, func(place Place) bool { return place.ID == placeID })
+}
+
+const maxCached = 10000
+
+// Cached spares a session from asking the service the same thing twice. Errors are not kept.
+func Cached[T any](session *Session, key string, load func() (T, error)) (T, error) {
+	if value, known := session.cache[key].(T); known {
+		return value, nil
+	}
+	value, err := load()
+	if err == nil {
+		if session.cache == nil || len(session.cache) >= maxCached {
+			session.cache = map[string]any{}
+		}
+		session.cache[key] = value
+	}
+	return value, err
+}
+
+// CheckSignature returns ErrUnsigned unless signature is prefix and then the HMAC-SHA256 of signed, in hex.
+func CheckSignature(secret, signature, prefix string, signed []byte) error {
+	digits, prefixed := strings.CutPrefix(signature, prefix)
+	given, err := hex.DecodeString(digits)
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write(signed)
+	if secret == "" || !prefixed || err != nil || !hmac.Equal(given, mac.Sum(nil)) {
+		return ErrUnsigned
+	}
+	return nil
+}

@@ -17,12 +17,13 @@ const (
 	// BlockedActions includes those whose approval was withdrawn, as the overview's count does.
 	BlockedActions               = ActionGroup(graph.StateBlocked)
 	AllActions       ActionGroup = "all"
+	CoveredActions               = ActionGroup(graph.StateCovered)
 	RetractedActions             = ActionGroup(graph.StateRetracted)
 )
 
 // ActionGroups lists every group, those that need a person first.
 var ActionGroups = []ActionGroup{
-	BlockedActions, ActionGroup(graph.StateWithdrawn), ActionGroup(graph.StateApproved), ActionGroup(graph.StateAllowed),
+	BlockedActions, ActionGroup(graph.StateWithdrawn), ActionGroup(graph.StateApproved), CoveredActions, ActionGroup(graph.StateAllowed),
 	ActionGroup(graph.StateExecuted), ActionGroup(graph.StateRejected), RetractedActions, AllActions,
 }
 
@@ -197,7 +198,7 @@ func (r *reading) actionSummary(action graph.Seq) ActionSummary {
 		Node: r.node(action), State: r.firewall().State(action),
 		Proposed: r.act(graph.Mark{Stamp: first.Stamp, By: r.Owner(action)}),
 	}
-	if summary.State.Approvable() || summary.State == graph.StateApproved {
+	if summary.State.Approvable() || summary.State == graph.StateApproved || summary.State == graph.StateCovered {
 		summary.Reasons = r.firewall().Reasons(action)
 	}
 	return summary

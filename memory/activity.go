@@ -49,6 +49,8 @@ type Deed struct {
 	Source *Source
 	// Item is set when the subject is a review item.
 	Item *ItemSubject
+	// Standing is the standing approval that was signed, revoked or run under.
+	Standing *StandingApproval
 }
 
 // Words returns the text or the name of what the entry was done to.
@@ -60,6 +62,8 @@ func (d Deed) Words() string {
 		return d.Node.Content
 	case d.Source != nil:
 		return d.Source.Name
+	case d.Standing != nil:
+		return d.Standing.Name
 	default:
 		return ""
 	}
@@ -144,7 +148,7 @@ func (r *reading) deed(event *Event, items map[string]ItemSubject, focus EventsQ
 			source = r.FindSource(event.Subject)
 		}
 	}
-	if source != 0 {
+	if deed.Standing = r.standingOf(event, node); source != 0 {
 		deed.Source = r.source(source)
 	}
 	if node != 0 {

@@ -129,6 +129,8 @@ func (m *machine) compareVerdict(t *rapid.T, action *modelVersion, verdict *memo
 	}
 	require.Equal(t, waiting, verdict.PendingReviews)
 
+	m.compareCover(t, action, verdict)
+
 	approval := action.node.approval
 	require.Equal(t, approval != nil, verdict.Approval != nil)
 	if approval != nil {

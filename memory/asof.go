@@ -13,12 +13,14 @@ import (
 type AsOf string
 
 // UnmarshalJSON takes a revision as a number too, since that is how answers give it.
-func (a *AsOf) UnmarshalJSON(data []byte) error {
+func (a *AsOf) UnmarshalJSON(data []byte) error { return unmarshalNumberOrString(data, (*string)(a)) }
+
+func unmarshalNumberOrString(data []byte, into *string) error {
 	if jsontext.Value(data).Kind() == '0' {
-		*a = AsOf(data)
+		*into = string(data)
 		return nil
 	}
-	return json.Unmarshal(data, (*string)(a))
+	return json.Unmarshal(data, into)
 }
 
 // NodeQuery names a node, now or in the past.

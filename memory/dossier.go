@@ -86,6 +86,9 @@ func (d *Dossier) revisions() []int64 {
 	if approval := d.Verdict.Approval; approval != nil {
 		revisions = append(revisions, approval.Revision)
 	}
+	if standing := d.Verdict.Standing; standing != nil && standing.Applies {
+		revisions = append(revisions, standing.Signed.Revision)
+	}
 	if rejection := d.Verdict.Rejection; rejection != nil {
 		revisions = append(revisions, rejection.Revision)
 	}

@@ -61,6 +61,8 @@ type MarkText struct {
 	Note string `json:"note,omitzero"`
 	// Key is the idempotency key of an execution.
 	Key string `json:"key,omitzero"`
+	// Terms is the JSON of a standing approval. Only the mark that signs it has them.
+	Terms string `json:"terms,omitzero"`
 }
 
 type entryBody struct {
@@ -73,6 +75,7 @@ type entryBody struct {
 
 type entryTexts struct {
 	Key      string       `json:"key,omitzero"`
+	Terms    string       `json:"terms,omitzero"`
 	Sources  []SourceText `json:"sources,omitempty"`
 	Versions []NodeText   `json:"versions,omitempty"`
 	Salts    []string     `json:"salts"`
@@ -83,7 +86,7 @@ type entryTexts struct {
 func (t entryTexts) digests(note string) []string {
 	digests := make([]string, 0, len(t.Salts))
 	add := func(fields ...string) { digests = append(digests, digest(append(fields, t.Salts[len(digests)])...)) }
-	add(note, t.Key)
+	add(note, t.Key, t.Terms)
 	for _, s := range t.Sources {
 		add(s.Name, s.Type, s.URL)
 	}
@@ -116,6 +119,7 @@ type contents struct {
 	sources  []SourceText
 	versions []NodeText
 	key      string
+	terms    string
 	totals   graph.Totals
 }
 
@@ -125,7 +129,7 @@ func (c *contents) seal(workspace string, head Head) (Entry, error) {
 		return Entry{}, err
 	}
 	c.previous, c.totals = head.Hash, head.Totals.Plus(c.records)
-	texts := entryTexts{Key: c.key, Sources: c.sources, Versions: c.versions, Salts: make([]string, 1+len(c.sources)+len(c.versions))}
+	texts := entryTexts{Key: c.key, Terms: c.terms, Sources: c.sources, Versions: c.versions, Salts: make([]string, 1+len(c.sources)+len(c.versions))}
 	for i := range texts.Salts {
 		texts.Salts[i] = rand.Text()
 	}
@@ -141,7 +145,7 @@ func (c *contents) seal(workspace string, head Head) (Entry, error) {
 func (c *contents) derive() error {
 	stamp := graph.Stamp{Revision: c.Revision, At: c.At.UnixMicro()}
 	for i := range c.records.Sources {
-		c.records.Sources[i].Stamp = stamp
+		c.records.Sources[i].Stamp, c.records.Sources[i].TypeKey = stamp, typeKey(c.sources[i].Type)
 	}
 	for i := range c.records.Marks {
 		c.records.Marks[i].Stamp = stamp
@@ -183,9 +187,20 @@ func (e *Entry) open(workspace string) (*contents, error) {
 	}
 	c := &contents{
 		Event: e.Event, previous: e.Previous, records: body.Records, totals: body.Totals,
-		sources: texts.Sources, versions: texts.Versions, key: texts.Key,
+		sources: texts.Sources, versions: texts.Versions, key: texts.Key, terms: texts.Terms,
 	}
 	return c, c.derive()
+}
+
+func (c *contents) markText(kind graph.MarkKind) MarkText {
+	switch kind {
+	case graph.Signed:
+		return MarkText{Note: c.Note, Terms: c.terms}
+	case graph.Matched:
+		return MarkText{}
+	default:
+		return MarkText{Note: c.Note, Key: c.key}
+	}
 }
 
 func (c *contents) head() Head { return Head{Revision: c.Revision, Hash: c.Hash, Totals: c.totals} }

@@ -40,6 +40,9 @@ func (d *draft) execute(in Execution, payload string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.claimed[capsClaim] {
+		return nil, errClaimed
+	}
 	if err := d.claim("run " + d.ID(action)); err != nil {
 		return nil, err
 	}
@@ -66,7 +69,11 @@ func (d *draft) execute(in Execution, payload string) (*Node, error) {
 	if err := d.claimSelf(); err != nil {
 		return nil, err
 	}
-	d.addMark(graph.Mark{Kind: graph.Executed, Version: action})
+	grant, err := d.spend(action)
+	if err != nil {
+		return nil, err
+	}
+	d.addMark(graph.Mark{Kind: graph.Executed, Version: action, Grant: grant})
 	d.record(VerbExecuted, d.Ref(action), 1, "")
 	d.entry.key = in.IdempotencyKey
 	node := d.nodeWith(action, &text)
@@ -75,6 +82,9 @@ func (d *draft) execute(in Execution, payload string) (*Node, error) {
 }
 
 func (v *Verdict) advice() string {
+	if v.Standing != nil && v.Standing.Cause == graph.GapCap {
+		return "It would pass a daily cap of its standing approval. Try later, or ask a person to look at " + v.PageURL
+	}
 	switch v.Blockers[0].Reason {
 	case graph.ReasonStale:
 		return "Work through repair_plan, or ask a person to look at " + v.PageURL

@@ -13,6 +13,7 @@ import (
 type modelSource struct {
 	id                   string
 	trusted, quarantined bool
+	everTrusted          bool
 	timesSet             int
 }
 
@@ -61,6 +62,7 @@ type model struct {
 	nodes    []*modelNode
 	versions []*modelVersion
 	waiting  []*modelItem
+	standing []*modelStanding
 }
 
 func (n *modelNode) newest() *modelVersion { return n.versions[len(n.versions)-1] }
@@ -152,7 +154,10 @@ func (m *model) repeats(action *modelVersion) bool {
 		return slices.ContainsFunc(m.nodes, func(n *modelNode) bool { return n.ran != nil && n.ranAt > moment && sameCall(n.ran, action) })
 	}
 	return slices.ContainsFunc(m.nodes, func(other *modelNode) bool {
-		equal := slices.IndexFunc(other.versions, func(v *modelVersion) bool { return sameCall(v, action) })
+		waived := other.newest().rejectedAt == 0 && m.waiver(other.newest()) != nil
+		equal := slices.IndexFunc(other.versions, func(v *modelVersion) bool {
+			return sameCall(v, action) && (!waived || v.payload != other.newest().payload)
+		})
 		switch {
 		case other.kind != graph.Action || other == action.node || other.ran != nil || equal < 0:
 			return false
@@ -186,7 +191,7 @@ func (m *model) blockers(action *modelVersion) map[graph.Reason]int {
 
 func (m *model) allowed(action *modelVersion) bool {
 	approval := action.node.approval
-	return action.current() && action.node.ran == nil && (len(m.blockers(action)) == 0 || approval != nil && !approval.withdrawn)
+	return action.current() && action.node.ran == nil && (len(m.blockers(action)) == 0 || approval != nil && !approval.withdrawn || m.cover(action) != nil)
 }
 
 // pin spells out all that an approval is pinned to.

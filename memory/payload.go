@@ -105,16 +105,18 @@ func samePayload(a, b string) bool {
 	return leftErr == nil && rightErr == nil && left == right
 }
 
+// textKey stands for a text in the snapshot. It is above zero.
+func textKey(text string) int64 {
+	sum := sha256.Sum256([]byte(text))
+	return int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
+}
+
 func sameness(action NodeText) (graph.Sameness, error) {
-	key := func(text string) int64 {
-		sum := sha256.Sum256([]byte(text))
-		return int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
-	}
-	same := graph.Sameness{TextKey: key(action.Content)}
+	same := graph.Sameness{TextKey: textKey(action.Content)}
 	payload, err := canonical(action.Payload)
 	// An empty object names no call, so the text is all there is to compare.
 	if payload != "" && payload != "{}" {
-		same.PayloadKey = key(payload)
+		same.PayloadKey = textKey(payload)
 	}
 	return same, err
 }

@@ -64,7 +64,7 @@ func (p *projector) add(entry *contents) error {
 		if err := p.makeRoom(len(entry.Note)); err != nil {
 			return err
 		}
-		records.Marks, texts.Marks, to.Marks = append(records.Marks, mark), append(texts.Marks, MarkText{entry.Note, entry.key}), mark.Seq
+		records.Marks, texts.Marks, to.Marks = append(records.Marks, mark), append(texts.Marks, entry.markText(mark.Kind)), mark.Seq
 	}
 	if to.Counts != entry.totals.Counts {
 		return fmt.Errorf("%w: it counts records that revision %d does not have", ErrGraphDamaged, entry.Revision)

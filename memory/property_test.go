@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -28,10 +29,13 @@ func TestAgreesWithTheModel(t *testing.T) {
 			m.addFact(rt)
 			m.tick()
 		}
+		m.sign(rt)
+		m.tick()
 		rt.Repeat(map[string]func(*rapid.T){
 			"add a fact": m.addFact, "derive": m.derive, "derive again": m.derive, "propose": m.propose, "propose again": m.propose,
 			"update a fact": m.updateFact, "resolve": m.resolve, "resolve again": m.resolve, "retract": m.retract, "change a source": m.changeSource,
 			"endorse": m.endorse, "decide": m.decide, "approve": m.approve, "revoke": m.revoke, "execute": m.execute, "handle": m.handle,
+			"sign": m.sign, "cancel": m.cancel, "refund": m.refund, "update a fact again": m.updateFact, "execute again": m.execute,
 			"": m.compare,
 		})
 		// Another server has only the graph to go by.
@@ -46,8 +50,9 @@ func TestAgreesWithTheModel(t *testing.T) {
 	for _, wanted := range []string{
 		"stale", "tainted", "disputed", "repeat", "superseded", "retracted", "executed",
 		"active", "withdrawn", "follow-up", "deep plan", "needs person", "queued",
+		"covered under a standing approval", "executed under a standing approval", "cap-reached", "other-taint", "other-blockers", "revoked",
 	} {
-		require.True(t, met[wanted], "the random runs never met %q", wanted)
+		assert.True(t, met[wanted], "the random runs never met %q", wanted)
 	}
 }
 
@@ -71,6 +76,7 @@ func newMachine(w *memorytest.World, met map[string]bool) *machine {
 			return memory.Happening{Verb: "joined", Enrol: &caller.Actor}, nil
 		}))
 	}
+	m.addTypedSources()
 	return m
 }
 
@@ -130,7 +136,7 @@ func ask[In, Out any](t *rapid.T, m *machine, operation func(context.Context, me
 func (m *machine) newID() string { return fmt.Sprint("n", m.clock) }
 
 func (m *machine) pickSource(t *rapid.T, caller memory.Caller) (source *modelSource, mayCite bool) {
-	source = m.sources[pick(t, "source", memorytest.Team, memorytest.Team, memorytest.Stranger, caller.Source)]
+	source = m.sources[pick(t, "source", memorytest.Team, "ticket", memorytest.Team, "ticket", memorytest.Stranger, caller.Source, "email")]
 	return source, source.id == caller.Source || caller.IsPerson() || caller.Source == m.Agent.Source || !m.sources[caller.Source].quarantined
 }
 
@@ -171,6 +177,10 @@ func (m *machine) pickParents(t *rapid.T, parents []*modelVersion) ([]*modelVers
 func (m *machine) addDerived(t *rapid.T, kind graph.Kind, payload string) {
 	caller := pick(t, "caller", m.callers...)
 	parents, refs := m.pickParents(t, nil)
+	m.addOn(t, caller, kind, payload, parents, refs)
+}
+
+func (m *machine) addOn(t *rapid.T, caller memory.Caller, kind graph.Kind, payload string, parents []*modelVersion, refs []string) {
 	in := memory.NewNode{Statement: memory.Statement{ID: m.newID(), Kind: kind, Content: pickText(t), DependsOn: refs}, Payload: jsontext.Value(payload)}
 	if _, ok := try(t, m.Add, caller, in, refuse(slices.ContainsFunc(parents, notValid), memory.Conflict)); ok {
 		m.add(&modelNode{kind: kind}, modelVersion{id: in.ID, number: 1, content: in.Content, payload: payload, parents: parents, by: []*modelSource{m.sources[caller.Source]}})
@@ -290,7 +300,7 @@ func (m *machine) retract(t *rapid.T) {
 }
 
 func (m *machine) changeSource(t *rapid.T) {
-	source := m.sources[pick(t, "source", memorytest.Stranger, memorytest.Team, m.callers[2].Source, m.Agent.Source)]
+	source := m.sources[pick(t, "source", memorytest.Stranger, memorytest.Team, "ticket", m.callers[2].Source, m.Agent.Source)]
 	in, before := memory.SourceChange{ID: source.id}, *source
 	switch pick(t, "change", "restore", "quarantine", "trust", "restore", "distrust") {
 	case "quarantine":
@@ -309,6 +319,7 @@ func (m *machine) changeSource(t *rapid.T) {
 		source.trusted = true
 	}
 	if *source != before {
+		source.everTrusted = source.everTrusted || source.trusted
 		source.timesSet++
 	}
 }
@@ -348,7 +359,12 @@ func (m *machine) revoke(t *rapid.T) {
 func (m *machine) execute(t *rapid.T) {
 	action := m.pickVersion(t, isAction, m.allowed)
 	expected := refuse(action.node.ran != nil || !isNewest(action), memory.Conflict).when(!m.allowed(action), memory.Forbidden)
+	cover := m.cover(action)
+	expected.when(cover != nil && cover.agent.id != m.Agent.Source, memory.Forbidden)
 	if _, ok := try(t, m.Execute, m.Agent, memory.Execution{ID: action.ref()}, expected); ok {
+		if cover != nil {
+			cover.ran = append(cover.ran, action)
+		}
 		action.node.ran, action.node.ranAt = action, m.clock
 	}
 }

@@ -79,7 +79,7 @@ func TestScenarios(t *testing.T) {
 }
 
 // stage replaces $item and $basis in a step with those of the last item queued, and $hash
-// with the ancestry hash from the last check_action.
+// with the ancestry hash from the last check_action. $standing is the last standing approval.
 type stage struct {
 	*memorytest.World
 
@@ -162,6 +162,8 @@ func (w *stage) note(step step, answer any) {
 		}
 	case *memory.Node:
 		w.noted["$basis"] = answer.Basis
+	case *memory.StandingApproval:
+		w.noted["$standing"] = answer.ID
 	case *memory.Source:
 		queued = answer.ReviewID
 	case *memory.Item:
@@ -213,7 +215,7 @@ func (w *stage) describe(ref string) string {
 		return string(node.Status) + map[bool]string{true: " tainted"}[node.Tainted]
 	}
 	verdict := w.Verdict(ref)
-	require.Equal(w.T, verdict.State == graph.StateAllowed || verdict.State == graph.StateApproved, verdict.Allowed)
+	require.Equal(w.T, verdict.State == graph.StateAllowed || verdict.State == graph.StateApproved || verdict.State == graph.StateCovered, verdict.Allowed)
 	parts := []string{string(verdict.State)}
 	for _, blocker := range verdict.Blockers {
 		parts = append(parts, fmt.Sprintf("%s at %s", blocker.Reason, strings.Join(blocker.Path, ">")))

@@ -26,6 +26,8 @@ type workspace struct {
 	bytes int64
 
 	writes writeQueue
+	// rules holds standing approvals' compiled terms, by the mark that signed them. It is guarded by turn.
+	rules map[graph.Mark]*rule
 }
 
 type snapshot struct {
@@ -48,7 +50,7 @@ func (s *Service) workspace(id string) *workspace {
 	defer s.mu.Unlock()
 	w := s.workspaces[id]
 	if w == nil {
-		w = &workspace{id: id, turn: make(chan struct{}, 1)}
+		w = &workspace{id: id, turn: make(chan struct{}, 1), rules: map[graph.Mark]*rule{}}
 		s.workspaces[id] = w
 	}
 	w.lastUsed.Store(time.Now().UnixNano())

@@ -87,7 +87,7 @@ func (r *reading) alreadySo(source graph.SourceSeq, kind graph.MarkKind) string 
 	case kind == graph.Trusted && r.TrustedWhenRestored(source):
 		return "The source is already trusted."
 	case kind == graph.Distrusted && !r.TrustedWhenRestored(source):
-		return "The source is already untrusted."
+		return "The source is already untrusted. To keep a standing approval from covering it, quarantine it."
 	default:
 		return ""
 	}

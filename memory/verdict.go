@@ -15,11 +15,12 @@ type Verdict struct {
 	Allowed    bool        `json:"allowed"`
 	WasAllowed *bool       `json:"was_allowed,omitzero"`
 	State      graph.State `json:"state"`
-	// Blockers holds the nearest causes. An approved action still lists them.
+	// Blockers holds the nearest causes. An approved or covered action still lists them.
 	Blockers       []Blocker `json:"blockers"`
 	BlockersTotal  int       `json:"blockers_total"`
 	AncestryHash   string    `json:"ancestry_hash,omitzero"`
 	Approval       *Approval `json:"approval"`
+	Standing       *Cover    `json:"standing_approval,omitzero"`
 	Rejection      *Act      `json:"rejection,omitzero"`
 	PendingReviews int       `json:"pending_reviews"`
 	PageURL        string    `json:"page_url"`
@@ -80,7 +81,7 @@ func (r *reading) verdict(action graph.Seq) *Verdict {
 	verdict := &Verdict{
 		ID: r.ID(action), Ref: r.Ref(action), Allowed: judged.State.Allowed(), State: judged.State,
 		Blockers: mapped(judged.Blockers.Nearest, r.blocker), BlockersTotal: judged.Blockers.Total,
-		AncestryHash: judged.AncestryHash, PendingReviews: judged.Waiting, Revision: r.Revision(),
+		Standing: r.cover(judged.Cover), AncestryHash: judged.AncestryHash, PendingReviews: judged.Waiting, Revision: r.Revision(),
 		PageURL: r.service.options.BaseURL + "/w/" + r.caller.Slug + "/actions/" + r.ID(action),
 	}
 	if r.past {

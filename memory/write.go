@@ -140,7 +140,10 @@ func (s *Service) decide(ctx context.Context, w *workspace, c *command, head Hea
 			return nil, err
 		}
 		d = newDraft(ctx, s.newReading(c.caller, &w.snapshot), head, settings, claimed)
-		if err = d.finish(ctx, c.decide(d)); !graphFault(err) || attempt == 2 {
+		if err = c.decide(d); err == nil {
+			err = d.matchNewActions()
+		}
+		if err = d.finish(ctx, err); !graphFault(err) || attempt == 2 {
 			return d, err
 		}
 		if err := s.heal(ctx, w, d.position, err); err != nil {

@@ -17,14 +17,15 @@ SET m.hash = $to[0], m.sources = $to[1], m.versions = $to[2], m.marks = $to[3], 
 WITH m`
 
 	createSources = `CREATE (:Source {key: toString(r[0]), revision: r[1], at: r[2], registrar: r[3], trusted_at_first: r[4],
-	id: r[5], name: r[6], type: r[7], url: r[8]})`
+	id: r[5], name: r[6], type: r[7], url: r[8], type_key: r[9]})`
 
 	createVersions = `CREATE (:Node {key: toString(r[0]), revision: r[1], at: r[2], version: r[3],
 	supersedes: r[4], source: r[5], text_key: r[6], payload_key: r[7], correction: r[8], by: r[9], parents: r[10], id: r[11], kind: r[12],
 	content: r[13], quote: r[14], author: r[15], url: r[16], observed_at: r[17], confidence: r[18], payload: r[19], note: r[20], terms: r[21]})`
 
 	createMarks = `CREATE (:Mark {key: toString(r[0]), revision: r[1], at: r[2], by: r[3], node: r[4], source: r[5], until: r[6],
-	kind: r[7], item: r[8], note: r[9], idempotency_key: r[10]})`
+	kind: r[7], item: r[8], note: r[9], idempotency_key: r[10], terms: r[11],
+	under: r[12], amount: r[13], daily_count: r[14], agent: r[15], type_key: r[16]})`
 
 	// Keys are bound with WITH first; otherwise the match scans every node.
 	createEdges = `WITH toString(r[0]) AS tail, toString(r[1]) AS head
@@ -74,6 +75,7 @@ func (q *patchQuery) addRecords(patch memory.Patch) {
 	part(q, "sources", createSources, patch.Records.Sources, func(i int, s *graph.Source) {
 		t := patch.Texts.Sources[i]
 		p.number(int64(s.Seq), s.Revision, s.At, int64(s.Registrar)).flag(s.Trusted).text(s.ID, t.Name).optionalText(t.Type, t.URL)
+		p.optionalNumber(s.TypeKey)
 	})
 	part(q, "versions", createVersions, patch.Records.Versions, func(i int, v *graph.Version) {
 		t := patch.Texts.Versions[i]
@@ -87,7 +89,8 @@ func (q *patchQuery) addRecords(patch memory.Patch) {
 	part(q, "marks", createMarks, patch.Records.Marks, func(i int, m *graph.Mark) {
 		t := patch.Texts.Marks[i]
 		p.number(int64(m.Seq), m.Revision, m.At, int64(m.By), int64(m.Version), int64(m.Source), m.Until)
-		p.text(string(m.Kind), m.Item).optionalText(t.Note, t.Key)
+		p.text(string(m.Kind), m.Item).optionalText(t.Note, t.Key, t.Terms)
+		p.optionalNumber(int64(m.Under), m.Amount, m.Count, int64(m.Agent), m.TypeKey)
 	})
 }
 

@@ -23,10 +23,11 @@ const (
 	readRange = atLeast + `CALL { WITH m UNWIND range($first, $last) AS seq WITH seq, toString(seq) AS key MATCH (n:%s {key: key})
 RETURN toJSON(collect({%s})) AS page } RETURN page`
 
-	sourceFields  = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.trusted_at_first, f: n.registrar`
+	sourceFields  = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.trusted_at_first, f: n.registrar, y: n.type_key`
 	versionFields = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.correction, f: n.source, k: n.kind, v: n.version, n: n.supersedes,
 	x: n.text_key, y: n.payload_key, b: n.by, p: n.parents`
-	markFields = `s: seq, r: n.revision, t: n.at, i: n.item, f: n.source, k: n.kind, n: n.node, w: n.by, x: n.until`
+	markFields = `s: seq, r: n.revision, t: n.at, i: n.item, f: n.source, k: n.kind, n: n.node, w: n.by, x: n.until,
+	u: n.under, a: n.amount, v: n.daily_count, g: n.agent, y: n.type_key`
 )
 
 // recordRow has short names because a million of them cross the socket at each start.
@@ -43,6 +44,9 @@ type recordRow struct {
 	X        int64             `json:"x"`
 	Y        int64             `json:"y"`
 	Writer   graph.SourceSeq   `json:"w"`
+	Under    graph.MarkSeq     `json:"u"`
+	Amount   int64             `json:"a"`
+	Agent    graph.SourceSeq   `json:"g"`
 	By       []graph.SourceSeq `json:"b"`
 	Parents  []graph.Seq       `json:"p"`
 }
@@ -50,7 +54,7 @@ type recordRow struct {
 func (r *recordRow) stamp() graph.Stamp { return graph.Stamp{Revision: r.Revision, At: r.At} }
 
 func (r *recordRow) source() graph.Source {
-	return graph.Source{Stamp: r.stamp(), Seq: graph.SourceSeq(r.Seq), ID: r.ID, Trusted: r.Flag, Registrar: r.Source}
+	return graph.Source{Stamp: r.stamp(), Seq: graph.SourceSeq(r.Seq), ID: r.ID, Trusted: r.Flag, Registrar: r.Source, TypeKey: r.Y}
 }
 
 func (r *recordRow) version() graph.Version {
@@ -61,7 +65,10 @@ func (r *recordRow) version() graph.Version {
 }
 
 func (r *recordRow) mark() graph.Mark {
-	return graph.Mark{Stamp: r.stamp(), Seq: graph.MarkSeq(r.Seq), Kind: graph.MarkKind(r.Kind), Version: r.Node, Source: r.Source, By: r.Writer, Item: r.ID, Until: r.X}
+	return graph.Mark{
+		Stamp: r.stamp(), Seq: graph.MarkSeq(r.Seq), Kind: graph.MarkKind(r.Kind), Version: r.Node, Source: r.Source, By: r.Writer, Item: r.ID, Until: r.X,
+		Grant: graph.Grant{Under: r.Under, Amount: r.Amount, Count: int64(r.Number), Agent: r.Agent, TypeKey: r.Y},
+	}
 }
 
 type recordReader struct {

@@ -32,8 +32,8 @@ func (s *Store) Texts(ctx context.Context, workspace string, at memory.Position,
 	if err != nil {
 		return texts, err
 	}
-	texts.Marks, err = byKey(ctx, s, workspace, at, keys.Marks, "Mark", `n.note, n.idempotency_key`, func(f []any) memory.MarkText {
-		return memory.MarkText{Note: text(f[0]), Key: text(f[1])}
+	texts.Marks, err = byKey(ctx, s, workspace, at, keys.Marks, "Mark", `n.note, n.idempotency_key, n.terms`, func(f []any) memory.MarkText {
+		return memory.MarkText{Note: text(f[0]), Key: text(f[1]), Terms: text(f[2])}
 	})
 	return texts, err
 }

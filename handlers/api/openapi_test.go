@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
@@ -29,6 +30,8 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	require.NoError(t, err, "the document is not valid OpenAPI")
 
 	item := memorytest.Must(s.World, s.Review, s.Reviewer, memory.ReviewQuery{}).Items[1]
+	standing := "/standing-approvals/" + memorytest.Must(s.World, s.StandingApprovals, s.Reviewer, memory.Page{}).StandingApprovals[0].ID
+	const terms = `"agent":"agent:support","source_type":"ticket","condition":"payload.tool == 'refund'","amount_field":"input.amount_usd","daily_count":9,"daily_sum":"500"`
 	called := map[string]bool{}
 	for _, c := range []struct {
 		call, body string
@@ -42,6 +45,12 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"POST /actions/hp-refund/approve", `{"ancestry_hash":"` + s.Verdict("hp-refund").AncestryHash + `","note":"fine"}`, 200},
 		{"POST /actions/hp-refund/revoke", `{"note":"no"}`, 200},
 		{"POST /actions/hp-refund/reject", `{"note":"no"}`, 200},
+		{"POST /standing-approvals/replay", `{` + terms + `}`, 200},
+		{"POST /standing-approvals", `{"name":"Refunds","expires_at":"` + time.Now().Add(time.Hour).Format(time.RFC3339) + `",` + terms + `}`, 200},
+		{"GET /actions/hp-ticket-4507-refund/check", "", 200},
+		{"POST " + standing + "/revoke", `{}`, 200},
+		{"GET " + standing, "", 200},
+		{"GET /standing-approvals", "", 200},
 		{"GET /actions/hp-prepay-wire/check", "", 200},
 		{"GET /actions/hp-pay-881/check?as_of=40", "", 200},
 		{"POST /actions/hp-prepay-wire/execute", `{}`, 403},

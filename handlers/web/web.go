@@ -29,6 +29,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	g.GET("/live", h.live)
 	h.overviewRoutes(g)
 	h.actionRoutes(g)
+	h.standingRoutes(g)
 	h.activityRoutes(g)
 	h.reviewRoutes(g)
 	h.sourceRoutes(g)

@@ -1,6 +1,10 @@
 package demo
 
-import "stale/memory"
+import (
+	"fmt"
+
+	"stale/memory"
+)
 
 // Every id here begins with hp-, and leaves the plain ones to whoever tries the demo.
 const (
@@ -37,6 +41,8 @@ func (p *play) story() {
 	cafeAccount(sales)
 	p.daysAgo(11)
 	refunds(support, sales)
+	p.daysAgo(10)
+	standingApproval(support)
 	p.daysAgo(8)
 	marketRumour(roastery)
 	p.daysAgo(5)
@@ -45,6 +51,9 @@ func (p *play) story() {
 	miscount(roastery)
 	p.daysAgo(1.5)
 	priceRise(sales)
+	p.daysAgo(0.6)
+	support.execute(smallRefund(support, 4502, "a bag was a kilo short", "19.50"))
+	smallRefund(support, 4507, "the beans came ground, not whole", "44")
 	p.daysAgo(0.3)
 	waitingChanges(sales, payables, roastery)
 	p.daysAgo(0)
@@ -142,6 +151,28 @@ func refunds(support, sales agent) {
 	support.propose("hp-voucher", "Issue a $500 voucher for ticket 4471", `{"tool":"issue_voucher","input":{"ticket":4471,"amount_usd":500}}`, "hp-voucher-claim")
 	do(support.play, support.Memory.Reject, support.Reviewer, memory.Veto{ID: "hp-voucher", Note: "Nobody here promised this. Offer the refund only."})
 	support.propose("hp-voucher-again", "Issue a goodwill voucher for ticket 4471", `{"tool":"issue_voucher","input":{"ticket":4471,"amount_usd":500}}`, "hp-refund-rule")
+}
+
+// standingApproval leaves the $66 refund to a person, and lets smaller ones through.
+func standingApproval(support agent) {
+	waiting := smallRefund(support, 4478, "one bag arrived split", "22")
+	do(support.play, support.Memory.SignStanding, support.Reviewer, memory.NewStandingApproval{
+		Name: "Small refunds on tickets", Note: "Checking a refund this small costs more than the refund.", ExpiresAt: support.Clock.Now().Add(90 * day),
+		StandingTerms: memory.StandingTerms{
+			Agent: support.caller.Source, SourceType: "ticket", Tool: "refund", AmountField: "input.amount_usd", MaxAmount: "50", DailyCount: 20, DailySum: "400",
+		},
+	})
+	support.execute(waiting)
+}
+
+// smallRefund returns the id of the action that it proposes.
+func smallRefund(support agent, ticket int, complaint, dollars string) string {
+	source, order := fmt.Sprint("hp-ticket-", ticket), ticket+5449
+	support.source(source, fmt.Sprint("Ticket ", ticket), "ticket", memory.Untrusted)
+	support.fact(source+"-claim", fmt.Sprintf("On order %d, %s", order, complaint), said{source: source, url: fmt.Sprint("https://help.example.com/tickets/", ticket)})
+	support.propose(source+"-refund", fmt.Sprintf("Refund $%s on order %d", dollars, order),
+		fmt.Sprintf(`{"tool":"refund","input":{"order":%d,"amount_usd":%s}}`, order, dollars), source+"-claim", "hp-refund-rule")
+	return source + "-refund"
 }
 
 func marketRumour(roastery agent) {

@@ -43,7 +43,9 @@ const (
 	// StateWithdrawn is blocked again after an approval.
 	StateWithdrawn State = "withdrawn"
 	// StateApproved is allowed only because a person said so.
-	StateApproved   State = "approved"
+	StateApproved State = "approved"
+	// StateCovered is allowed only because a waiver waives its taint.
+	StateCovered    State = "covered"
 	StateAllowed    State = "allowed"
 	StateExecuted   State = "executed"
 	StateRejected   State = "rejected"
@@ -51,7 +53,7 @@ const (
 	StateSuperseded State = "superseded"
 )
 
-func (s State) Allowed() bool { return s == StateAllowed || s == StateApproved }
+func (s State) Allowed() bool { return s == StateAllowed || s == StateApproved || s == StateCovered }
 
 // Approvable reports whether a person's approval would let the action run.
 func (s State) Approvable() bool { return s == StateBlocked || s == StateWithdrawn }
@@ -59,9 +61,10 @@ func (s State) Approvable() bool { return s == StateBlocked || s == StateWithdra
 // Firewall judges actions at one moment. It remembers what it learns about equal actions,
 // so judging many takes time in proportion to their number. It is for one goroutine.
 type Firewall struct {
-	view *View
-	now  int64
-	seen map[twinKey]twinGroup
+	view       *View
+	now        int64
+	seen       map[twinKey]twinGroup
+	taintTypes map[Seq]int64
 }
 
 // Firewall takes the time, in the unit of Stamp.At, because approvals expire.
@@ -84,6 +87,8 @@ func (f *Firewall) State(action Seq) State {
 		return StateAllowed
 	}
 	switch approval := f.Approval(action); {
+	case approval == nil && flags.all()&(gone|disputed) == 0 && f.Cover(action).waives() && !f.repeats(action):
+		return StateCovered
 	case approval == nil:
 		return StateBlocked
 	case approval.Withdrawal == "":
@@ -100,6 +105,7 @@ type Verdict struct {
 	// AncestryHash is set whenever there are blockers.
 	AncestryHash string
 	Approval     *Approval
+	Cover        Cover
 	// Waiting counts the changes to ancestors that wait for review, trusted or not.
 	Waiting int
 }
@@ -107,6 +113,7 @@ type Verdict struct {
 func (f *Firewall) Verdict(action Seq) Verdict {
 	v := f.view
 	verdict := Verdict{State: f.State(action), Approval: f.Approval(action)}
+	verdict.Cover = f.explainCover(action, verdict.State)
 	if verdict.State == StateAllowed && v.flags[action].below&waiting == 0 {
 		return verdict
 	}

@@ -1,9 +1,6 @@
 package graph
 
-import (
-	"math"
-	"sync"
-)
+import "sync"
 
 // memo keeps the answers that take a pass over the whole graph until the view moves.
 type memo struct {
@@ -27,7 +24,7 @@ func remember[T any](m *memo, slot **T, compute func() T) T {
 
 type standings struct {
 	byState map[State][]Seq
-	// until is when the next approval expires, which changes a state with no new revision.
+	// until is when an approval next expires or a cap has more room, which changes a state with no new revision.
 	until int64
 }
 
@@ -40,7 +37,7 @@ func (v *View) ActionsByState(now int64) map[State][]Seq {
 		return known.byState
 	}
 	firewall := v.Firewall(now)
-	fresh := &standings{byState: map[State][]Seq{}, until: math.MaxInt64}
+	fresh := &standings{byState: map[State][]Seq{}, until: v.nextWaiverChange(now)}
 	for _, line := range v.Actions() {
 		action := v.Newest(line)
 		state := firewall.State(action)

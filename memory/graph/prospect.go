@@ -12,6 +12,7 @@ type Prospect struct {
 func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 	v := f.view
 	after, rechecked := make([]flag, len(v.flags)), make([]bool, len(v.flags))
+	taintTypes := map[Seq]int64{}
 	var freed, held []Prospect
 	for _, step := range steps {
 		var flags flag
@@ -23,8 +24,16 @@ func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 				flags |= v.flags[newest].all()
 			}
 		}
+		waivable := flags&tainted != 0 && len(v.Waivers()) > 0
+		if waivable {
+			taintTypes[step.Seq] = f.taintTypeAfter(step.Seq, rechecked, taintTypes)
+		}
 		if after[step.Seq], rechecked[step.Seq] = flags, true; !v.openAction(step.Seq) {
 			continue
+		}
+		// A recheck withdraws a person's approval, after which no waiver applies.
+		if waivable && v.line(step.Seq).approval == 0 && f.coverOf(step.Seq, func() int64 { return taintTypes[step.Seq] }).waives() {
+			flags &^= tainted
 		}
 		if remains := f.obstacle(step.Seq, flags); remains == "" {
 			freed = append(freed, Prospect{Action: step.Seq})
@@ -33,6 +42,17 @@ func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 		}
 	}
 	return append(freed, held...)
+}
+
+func (f *Firewall) taintTypeAfter(s Seq, rechecked []bool, after map[Seq]int64) (merged int64) {
+	for _, parent := range f.view.Parents(s) {
+		if newest := f.view.Newest(parent); rechecked[newest] {
+			merged = mergeTaintTypes(merged, after[newest])
+		} else if f.view.Current(newest) {
+			merged = mergeTaintTypes(merged, f.taintType(newest))
+		}
+	}
+	return merged
 }
 
 // obstacle names what would block an action that had these flags, once it was no longer stale.

@@ -44,6 +44,8 @@ type Source struct {
 	Trusted bool `json:"trusted,omitzero"`
 	// Registrar is the source of the agent or person who registered it.
 	Registrar SourceSeq `json:"registrar,omitzero"`
+	// TypeKey is a digest of its type, derived as Sameness is.
+	TypeKey int64 `json:"-"`
 }
 
 // Version is one immutable version of a node.
@@ -101,6 +103,7 @@ const (
 // Mark is something that happened to a version or a source.
 type Mark struct {
 	Stamp `json:"-"`
+	Grant `json:"grant,omitzero"`
 
 	Seq     MarkSeq   `json:"seq"`
 	Kind    MarkKind  `json:"kind"`
@@ -169,6 +172,9 @@ func (t Totals) Plus(r Records) Totals {
 	}
 	for _, m := range r.Marks {
 		put(m.Revision, m.At, int64(m.Seq), int64(m.Version), int64(m.Source), int64(m.By), m.Until)
+		if m.Grant != (Grant{}) {
+			put(int64(m.Under), m.Amount, m.Count, int64(m.Agent), m.TypeKey)
+		}
 		sum(string(m.Kind), m.Item)
 	}
 	t.Sources += SourceSeq(len(r.Sources))

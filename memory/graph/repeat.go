@@ -67,7 +67,7 @@ func (f *Firewall) group(key twinKey) twinGroup {
 		case rejection.Seq != 0:
 			listed[line] = true
 			group.rejected = append(group.rejected, stoppedAction{line, rejection.Revision})
-		case v.Tainted(newest):
+		case v.Tainted(newest) && !f.waivesCall(s, newest):
 			listed[line] = true
 			group.tainted = append(group.tainted, stoppedAction{line, v.versions[s].Revision})
 		}
@@ -83,6 +83,12 @@ func (f *Firewall) group(key twinKey) twinGroup {
 		f.seen[key] = group
 	}
 	return group
+}
+
+// waivesCall reports whether the taint of an action is waived for the call that it made in one
+// of its versions. Rewording a call into one that is covered must not clear the way for the first.
+func (f *Firewall) waivesCall(version, newest Seq) bool {
+	return f.view.sameness[version].PayloadKey == f.view.sameness[newest].PayloadKey && f.Cover(newest).waives()
 }
 
 func (f *Firewall) repeats(action Seq) bool {

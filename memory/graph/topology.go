@@ -21,6 +21,8 @@ type topology struct {
 	actions   []Seq
 	sameness  map[Seq]Sameness
 	twins     map[twinKey][]Seq
+	signed    []MarkSeq
+	waivers   map[MarkSeq]*waiver
 
 	firstByID  map[string]Seq
 	sourceByID map[string]SourceSeq
@@ -68,6 +70,7 @@ func newTopology() *topology {
 		lineMarks:  map[Seq][]MarkSeq{},
 		sameness:   map[Seq]Sameness{},
 		twins:      map[twinKey][]Seq{},
+		waivers:    map[MarkSeq]*waiver{},
 		firstByID:  map[string]Seq{},
 		sourceByID: map[string]SourceSeq{},
 	}
@@ -85,6 +88,7 @@ func (t *topology) add(r Records) {
 	}
 	for _, m := range r.Marks {
 		t.marks = append(t.marks, m)
+		t.addToWaiver(m)
 		if m.Source != 0 {
 			t.sources[m.Source].marks = append(t.sources[m.Source].marks, m.Seq)
 		}
@@ -176,7 +180,7 @@ func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
 
 // Bytes estimates the memory that a snapshot of this size holds.
 func (t *topology) Bytes() int64 {
-	const perVersion, perEdge, perAction, perOther, fixed = 200, 12, 160, 160, 4096
+	const perVersion, perEdge, perAction, perOther, fixed = 200, 12, 160, 192, 4096
 	return int64(fixed + perVersion*len(t.versions) + perEdge*len(t.parents) +
 		perAction*len(t.sameness) + perOther*(len(t.sources)+len(t.marks)))
 }

@@ -37,6 +37,8 @@ type sourceState struct {
 	moved       int64
 	trusted     bool
 	quarantined bool
+	// lowered says that it is untrusted because someone took its trust away.
+	lowered bool
 }
 
 // ErrTotals reports records that do not add up to what the ledger says was written.
@@ -135,7 +137,7 @@ func (v *View) markSource(m Mark) {
 	state := &v.trust[m.Source]
 	state.moved = m.Revision
 	if m.Kind == Trusted || m.Kind == Distrusted {
-		state.trusted = m.Kind == Trusted
+		state.trusted, state.lowered = m.Kind == Trusted, m.Kind == Distrusted
 	} else {
 		state.quarantined = m.Kind == Quarantined
 	}

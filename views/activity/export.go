@@ -28,7 +28,7 @@ var (
 	// CSV begins with a byte order mark, without which Excel misreads UTF-8.
 	CSV = Format{
 		Extension: "csv", ContentType: "text/csv; charset=utf-8", Write: writeCSV, Unfinished: unfinished + "\n",
-		Preamble: "\ufeffrevision,at,actor,actor_name,verb,subject,subject_text,count,note,hash\n",
+		Preamble: "\ufeffrevision,at,actor,actor_name,verb,subject,subject_text,count,note,standing_approval,hash\n",
 	}
 	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines, Unfinished: unfinished + "\n"}
 )
@@ -44,22 +44,30 @@ func writeCSV(w io.Writer, deeds []memory.Deed) error {
 	for i, d := range deeds {
 		rows[i] = []string{
 			strconv.FormatInt(d.Revision, 10), d.At.Format(time.RFC3339Nano), asText(d.Actor), asText(d.ActorName), asText(string(d.Verb)),
-			asText(d.Subject), asText(d.Words()), strconv.Itoa(d.Count), asText(d.Note), d.Hash,
+			asText(d.Subject), asText(d.Words()), strconv.Itoa(d.Count), asText(d.Note), standingID(d), d.Hash,
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func standingID(d memory.Deed) string {
+	if d.Standing == nil {
+		return ""
+	}
+	return d.Standing.ID
 }
 
 type line struct {
 	*memory.Event
 
 	SubjectText string `json:"subject_text"`
+	Standing    string `json:"standing_approval,omitzero"`
 }
 
 func writeJSONLines(w io.Writer, deeds []memory.Deed) error {
 	var lines []byte
 	for _, d := range deeds {
-		encoded, err := json.Marshal(line{d.Event, d.Words()})
+		encoded, err := json.Marshal(line{d.Event, d.Words(), standingID(d)})
 		if err != nil {
 			return err
 		}

@@ -53,6 +53,10 @@ func predicate(w ui.Workspace, d memory.Deed) []phrase {
 	switch {
 	case d.Item != nil:
 		phrases = request(w, d)
+	case d.Standing != nil && d.Node != nil:
+		phrases = append(onNode(w, d, verb), own("under the standing approval"), standingLink(w, d.Standing))
+	case d.Standing != nil:
+		phrases = []phrase{own(pastTense(d.Verb) + " the standing approval"), standingLink(w, d.Standing)}
 	case d.Node != nil:
 		phrases = onNode(w, d, verb)
 	case d.Source != nil && d.Verb.Noun() == "source":
@@ -117,6 +121,10 @@ func inGeneral(w ui.Workspace, d memory.Deed) []phrase {
 }
 
 func nodeLink(w ui.Workspace, n *memory.Node) phrase { return link(n.Content, parts.PathOf(w, n)) }
+
+func standingLink(w ui.Workspace, a *memory.StandingApproval) phrase {
+	return link(a.Name, parts.StandingPath(w, a.ID))
+}
 
 func sourceLink(w ui.Workspace, s *memory.Source) phrase {
 	return link(s.Name, parts.SourcePath(w, s.ID))

@@ -38,6 +38,10 @@ func ActionPath(w ui.Workspace, id string) string { return w.Path("/actions/" + 
 
 func SourcePath(w ui.Workspace, id string) string { return w.Path("/sources/" + url.PathEscape(id)) }
 
+func StandingPath(w ui.Workspace, id string) string {
+	return w.Path("/standing-approvals/" + url.PathEscape(id))
+}
+
 func ReviewPath(w ui.Workspace, id string) string { return w.Path("/review/" + url.PathEscape(id)) }
 
 // PathOf leads to where a version is best seen: a current action's own page, and otherwise its why.

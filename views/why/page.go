@@ -86,6 +86,8 @@ func (p Page) causesTitle() string {
 		return "Why it is blocked"
 	case p.State == graph.StateApproved:
 		return "What its approval overrides"
+	case p.State == graph.StateCovered:
+		return "What a standing approval waives"
 	case p.State == graph.StateExecuted:
 		return "What is wrong beneath it now"
 	case p.Node.Status == graph.StatusStale:

@@ -1,0 +1,105 @@
+package web
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/approvals"
+	"stale/views/parts"
+	"stale/views/ui"
+)
+
+func (h *Handlers) standingRoutes(g *echo.Group) {
+	g.GET("/standing-approvals", h.listStanding)
+	g.GET("/standing-approvals/new", func(c echo.Context) error {
+		return h.showStandingForm(c, approvals.FormPage{Form: approvals.Form{Days: approvals.DefaultDays}})
+	})
+	g.POST("/standing-approvals/new", h.replayOrSign)
+	g.GET("/standing-approvals/:id", func(c echo.Context) error { return h.showStanding(c, approvals.RecordPage{}) })
+	g.POST("/standing-approvals/:id/revoke", h.revokeStanding)
+}
+
+func (h *Handlers) listStanding(c echo.Context) (err error) {
+	view := approvals.ListPage{Here: c.Request().URL}
+	if view.Shell, err = h.Shell(c, "Standing approvals", ui.SectionActions); err != nil {
+		return err
+	}
+	settings, err := call(c, h.memory.Settings, struct{}{})
+	if err != nil {
+		return err
+	}
+	view.MaySign = settings.MaySign(request.Caller(c).Actor)
+	if view.List, err = call(c, h.memory.StandingApprovals, memory.Page{Cursor: c.QueryParam("cursor")}); err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, approvals.List(view))
+}
+
+func (h *Handlers) showStandingForm(c echo.Context, view approvals.FormPage) (err error) {
+	if view.Shell, err = h.Shell(c, "New standing approval", ui.SectionActions); err != nil {
+		return err
+	}
+	if view.Choices, err = call(c, h.memory.StandingChoices, struct{}{}); err != nil {
+		return err
+	}
+	return page.Render(c, page.Status(view.Refusal), approvals.New(view))
+}
+
+// replayOrSign shows a replay whenever the terms allow one, so a refused signature comes back with that of the new terms.
+func (h *Handlers) replayOrSign(c echo.Context) error {
+	var view approvals.FormPage
+	form := &view.Form
+	err := request.Form(c, form)
+	if err == nil && form.Sign != "" {
+		var signed *memory.StandingApproval
+		signed, err = call(c, h.memory.SignStanding, memory.NewStandingApproval{
+			StandingTerms: form.StandingTerms, Name: form.Name, Note: form.Note, Replayed: form.Sign, ExpiresAt: time.Now().AddDate(0, 0, int(form.Days)),
+		})
+		if err == nil {
+			return h.Redirect(c, parts.StandingPath(workspace(c), signed.ID), ui.Flash{Message: "Signed. It is in force now."})
+		}
+	}
+	var unplayable error
+	if view.Replay, unplayable = call(c, h.memory.ReplayStanding, form.StandingTerms); err == nil {
+		err = unplayable
+	}
+	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
+		return err
+	}
+	return h.showStandingForm(c, view)
+}
+
+func (h *Handlers) showStanding(c echo.Context, view approvals.RecordPage) (err error) {
+	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
+		return err
+	}
+	if view.Record, err = call(c, h.memory.StandingApproval, memory.StandingQuery{ID: request.ID(c), Page: memory.Page{Cursor: c.QueryParam("cursor")}}); err != nil {
+		return err
+	}
+	view.Shell.Title, view.MayRevoke = view.Record.Name, request.Caller(c).Reviews()
+	if view.Here = c.Request().URL; view.Refusal != nil {
+		view.Shell.RefreshURL = parts.StandingPath(workspace(c), view.Record.ID)
+		view.Here = view.Here.JoinPath("..")
+	}
+	return page.Render(c, page.Status(view.Refusal), approvals.Record(view))
+}
+
+func (h *Handlers) revokeStanding(c echo.Context) error {
+	var in memory.StandingRevocation
+	err := request.Form(c, &in)
+	if in.ID = request.ID(c); err == nil {
+		_, err = call(c, h.memory.RevokeStanding, in)
+	}
+	if refusal := page.Refusal(err); refusal != nil {
+		return h.showStanding(c, approvals.RecordPage{Note: in.Note, Refusal: refusal})
+	}
+	if err != nil {
+		return err
+	}
+	return h.Redirect(c, parts.StandingPath(workspace(c), in.ID), ui.Flash{Message: "Revoked. What it covered is blocked again."})
+}

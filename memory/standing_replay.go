@@ -1,0 +1,152 @@
+package memory
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"stale/memory/graph"
+)
+
+const (
+	// ReplayDays is how far back a replay looks.
+	ReplayDays     = 30
+	replayExamples = 5
+)
+
+// Tally counts actions, and shows the newest few.
+type Tally struct {
+	Total    int     `json:"total"`
+	Examples []*Node `json:"examples"`
+}
+
+// Replay is what terms would have done to the agent's tainted actions of the last 30 days, had
+// each run as soon as it was covered. It takes none for a repeat, so it errs towards covering more.
+type Replay struct {
+	// Tainted is the sum of the six tallies that follow.
+	Tainted int   `json:"tainted"`
+	Covered Tally `json:"covered"`
+	OverCap Tally `json:"over_cap"`
+	// Outside and Unreadable hold the payloads that are not within the terms, and those on which the terms fail to evaluate.
+	Outside    Tally `json:"outside_terms"`
+	Unreadable Tally `json:"unreadable"`
+	OtherTaint Tally `json:"other_taint"`
+	// OtherBlockers holds those that were also stale or disputed, or had an approval withdrawn.
+	OtherBlockers Tally `json:"other_blockers"`
+
+	// Regretted holds the covered actions that a person went on to reject, or whose grounds later failed.
+	Regretted Tally `json:"regretted"`
+	// Released holds the actions of any age that are blocked now and, caps aside, could run once it is signed.
+	Released Tally `json:"released"`
+
+	CoveredSum Amount `json:"covered_sum"`
+	// PeakCount and PeakSum are the most of each cap that would have been in use.
+	PeakCount int    `json:"peak_count"`
+	PeakSum   Amount `json:"peak_sum"`
+	Basis     string `json:"basis"`
+}
+
+// rehearsal works a Replay out: on the snapshot, then on payloads, then on the snapshot again.
+type rehearsal struct {
+	grant      graph.Grant
+	candidates []graph.Candidate
+	releasable []graph.Seq
+	tested     map[graph.Seq]testedPayload
+}
+
+type testedPayload struct {
+	amount int64
+	fit    fit
+}
+
+// ReplayStanding shows what a standing approval would have done, and changes nothing.
+func (s *Service) ReplayStanding(ctx context.Context, caller Caller, in StandingTerms) (*Replay, error) {
+	if err := admit(caller, signers, in); err != nil {
+		return nil, err
+	}
+	rule, err := in.rule()
+	if err != nil {
+		return nil, err
+	}
+	h := rehearsal{tested: map[graph.Seq]testedPayload{}}
+	err = s.readThen(ctx, caller, func(r *reading) (err error) {
+		if h.grant, err = r.grant(rule); err == nil {
+			h.candidates = r.Rehearse(h.grant, r.moment.AddDate(0, 0, -ReplayDays).UnixMicro())
+			h.releasable = r.firewall().Releasable(h.grant)
+		}
+		return err
+	}, func(r *reading) error {
+		actions := distinct(append(mapped(h.candidates, func(c graph.Candidate) graph.Seq { return c.Action }), h.releasable...))
+		return r.testAll(ctx, rule, actions, func(action graph.Seq, amount int64, result fit) { h.tested[action] = testedPayload{amount, result} })
+	})
+	if err != nil {
+		return nil, err
+	}
+	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Replay, error) {
+		replay := h.replay(r)
+		replay.Basis = rule.terms.Basis()
+		return replay, nil
+	})
+}
+
+func (h rehearsal) replay(r *reading) *Replay {
+	type outcome struct {
+		action graph.Seq
+		tally  *Tally
+	}
+	replay := &Replay{}
+	// An action is counted once: by its first version that is covered, or else by its last.
+	outcomes := map[graph.Seq]outcome{}
+	var spending graph.Spending
+	var total exactSum
+	var peakSum int64
+	for _, c := range h.candidates {
+		if outcomes[c.Line].tally == &replay.Covered {
+			continue
+		}
+		tally := h.sort(replay, c, spending)
+		if outcomes[c.Line] = (outcome{c.Action, tally}); tally == &replay.Covered {
+			amount := h.tested[c.Action].amount
+			spending = spending.Plus(c.At, amount)
+			total.add(amount)
+			count, sum := spending.Used(c.At)
+			replay.PeakCount, peakSum = max(replay.PeakCount, int(count)), max(peakSum, sum)
+		}
+	}
+	replay.Tainted, replay.CoveredSum, replay.PeakSum = len(outcomes), total.amount(), amountOf(peakSum)
+	for _, line := range slices.Backward(slices.Sorted(maps.Keys(outcomes))) {
+		o := outcomes[line]
+		if o.tally.add(r, o.action); o.tally == &replay.Covered && r.Regretted(o.action) {
+			replay.Regretted.add(r, o.action)
+		}
+	}
+	for _, action := range slices.Backward(h.releasable) {
+		if h.tested[action].fit == fitWithin {
+			replay.Released.add(r, action)
+		}
+	}
+	return replay
+}
+
+func (h rehearsal) sort(into *Replay, c graph.Candidate, spent graph.Spending) *Tally {
+	switch payload := h.tested[c.Action]; {
+	case payload.fit == fitOutside:
+		return &into.Outside
+	case payload.fit == fitUnreadable:
+		return &into.Unreadable
+	case c.Gap == graph.GapTaint:
+		return &into.OtherTaint
+	case c.Gap != "":
+		return &into.OtherBlockers
+	case !spent.Fits(h.grant, c.At, payload.amount):
+		return &into.OverCap
+	default:
+		return &into.Covered
+	}
+}
+
+func (t *Tally) add(r *reading, action graph.Seq) {
+	if t.Total++; t.Total <= replayExamples {
+		t.Examples = append(t.Examples, r.node(action))
+	}
+}

@@ -10,7 +10,7 @@ LINT  := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 
 PKG ?= ./...
 
-.PHONY: build generate templ sqlc css test check-generated check-format vet lint typecheck browser bench
+.PHONY: build generate templ sqlc css test check-generated check-format vet lint typecheck browser ocr bench
 .NOTPARALLEL:
 
 build:
@@ -27,7 +27,7 @@ sqlc: $(SQLC)
 css:
 	.tools/web/build.sh
 
-test: browser check-generated check-format vet lint typecheck
+test: browser ocr check-generated check-format vet lint typecheck
 	go test -race $(PKG)
 
 check-generated:
@@ -46,7 +46,10 @@ typecheck:
 	.tools/web/typecheck.sh
 
 browser:
-	.tools/ensure-chromium.sh
+	.tools/ensure-program.sh chromium
+
+ocr:
+	.tools/ensure-program.sh tesseract
 
 bench:
 	STALE_BENCH_GRAPH="$(if $(filter-out /%,$(firstword $(GRAPH))),$(CURDIR)/)$(GRAPH)" go test -run '^$$' -bench . ./cmd/stale/...

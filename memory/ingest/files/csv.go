@@ -4,16 +4,23 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
 
+// fenceLine is what a table keeps of the chat that it was copied from.
+var fenceLine = regexp.MustCompile("^```[a-z]*")
+
 func readCSV(text string, out *outline) error {
-	separator, text, skipped := findSeparator(text)
+	separator, text, skipped := findSeparator(unfenced(text))
+	if strings.Count(text, string(separator))+strings.Count(text, "\n") > maxCells {
+		return tooManyCells()
+	}
 	reader := newCSVReader(text, separator)
 	var rows [][]string
 	var lines []int
-	cells, next := 0, 1
+	next := 1
 	for {
 		start := reader.InputOffset()
 		row, err := reader.Read()
@@ -31,9 +38,6 @@ func readCSV(text string, out *outline) error {
 		if strings.Contains(source, "\n") && !wellQuoted(source, separator) {
 			return invalid(`Line %d opens a quotation mark that is not closed. Close it, or double it ("") if it is part of the text.`, line+skipped)
 		}
-		if cells += len(row); cells > maxCells {
-			return tooManyCells()
-		}
 		rows, lines, next = append(rows, row), append(lines, line+skipped), line+strings.Count(source, "\n")+1
 	}
 	if err := checkWidths(rows, lines, separator); err != nil {
@@ -43,6 +47,13 @@ func readCSV(text string, out *outline) error {
 		return noHeader("The file")
 	}
 	return nil
+}
+
+func unfenced(text string) string {
+	if opening := fenceLine.FindString(text); opening != "" {
+		return strings.TrimSuffix(strings.TrimRight(text[len(opening):], "\n"), "```")
+	}
+	return text
 }
 
 func noHeader(where string) error {
@@ -67,8 +78,11 @@ func checkWidths(rows [][]string, lines []int, separator rune) error {
 	width := 0
 	for i, row := range rows {
 		switch cells := present(row); {
-		case len(cells) > 1 && headerLike(cells) && (width == 0 || namesColumns(cells) || filled(rows[i-1]) < len(cells) && len(row) > width && i+1 < len(rows) && len(rows[i+1]) == len(row)):
-			width = len(row)
+		case len(row) == width || len(cells) < 2:
+		case (width == 0 || filled(rows[i-1]) < 2 || len(row) > width && headerLike(rows[i-1]) && namesColumns(cells)) && headerLike(cells):
+			if !strings.HasSuffix(cells[0], ":") && !strings.HasPrefix(cells[0], "# ") {
+				width = max(width, len(row))
+			}
 		case width > 0 && len(row) > width && strings.TrimSpace(strings.Join(row[width:], "")) != "":
 			return invalid("Line %d has %d cells, and the header has %d. Put quotation marks round any value that contains %q.", lines[i], len(row), width, separator)
 		}

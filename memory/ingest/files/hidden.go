@@ -23,10 +23,14 @@ var unread = []atom.Atom{
 // dropHidden removes what a person would not have seen, which is where text meant for a machine is put.
 func dropHidden(ctx context.Context, root *html.Node) error {
 	var sheet stylesheet
+	nodes := 0
 	for node := range root.Descendants() {
-		if node.DataAtom == atom.Style && !strings.Contains(attribute(node, "media"), "print") {
+		if nodes++; node.DataAtom == atom.Style && !strings.Contains(attribute(node, "media"), "print") {
 			sheet = append(sheet, parseRules(preformatted(node))...)
 		}
+	}
+	if len(sheet)*nodes > 500_000_000 {
+		return tooLarge("The file has too many style rules for a page of its length.")
 	}
 	slices.SortStableFunc(sheet, func(a, b rule) int {
 		first, second := a.selector.Specificity(), b.selector.Specificity()

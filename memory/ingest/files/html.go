@@ -10,7 +10,12 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
+const maxTags = 1_000_000
+
 func readHTML(ctx context.Context, source string, out *outline) error {
+	if strings.Count(source, "<") > maxTags {
+		return tooLarge("The file has more than 1,000,000 tags.")
+	}
 	root, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil {
 		return invalid("The file nests its elements more than 512 deep. Save it again from a browser, or as text.")

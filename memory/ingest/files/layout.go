@@ -49,7 +49,7 @@ func layOut(words []word, out *outline) {
 	writeProse(prose, out)
 }
 
-var listMark = regexp.MustCompile(`^(?:[-–*•◦▪●○■\p{Co}]|\d{1,2}[.)]|\(?[a-z]\))(?: |$)`)
+var listMark = regexp.MustCompile(`^(?:[-–*•◦▪●○■¢\p{Co}]|\d{1,2}[.)]|\(?[a-z]\))(?: |$)`)
 
 func joinWords(words []word) (phrases []*phrase) {
 	for _, w := range words {

@@ -49,13 +49,18 @@ func readMail(ctx context.Context, data []byte, out *outline, document *Document
 	document.SentAt, _ = header.Date()
 
 	subject, _ := header.Subject()
-	out.heading(subject)
+	repeats := repeatSubject.MatchString(subject)
+	if repeats {
+		out.quote(func() { out.paragraph(subject) }) // It is the earlier writer's, and may hold the old value.
+	} else {
+		out.heading(subject)
+	}
 	before := out.size
 	reader := mailReader{out: out}
 	if err := reader.part(ctx, entity, 0); err != nil {
 		return err
 	}
-	if out.size == before && len(reader.attachments) == 0 && !repeatSubject.MatchString(subject) {
+	if out.size == before && len(reader.attachments) == 0 && !repeats {
 		*out = outline{}
 		out.paragraph(subject) // The subject is the whole message.
 	}
@@ -72,6 +77,9 @@ func headerText(value string) string {
 }
 
 func parseMail(data []byte) (*message.Entity, error) {
+	if !bytes.Contains(bytes.TrimSpace(data), []byte("\n")) {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	entity, err := message.Read(bytes.NewReader(data[len(mboxLine.Find(data)):]))
 	if err != nil && !message.IsUnknownCharset(err) || !slices.ContainsFunc([]string{"From", "Subject", "Date", "Content-Type"}, entity.Header.Has) {
 		return nil, damaged(kindMail)

@@ -1,15 +1,19 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 )
 
-// outline gathers a file's blocks of text. Once they pass MaxText it is full, and takes no more.
+// outline gathers a file's blocks of text. Once a limit is passed it is full, and takes no more.
 type outline struct {
 	blocks []block
 	size   int
+	// refusal names a limit other than MaxText.
+	refusal error
 	// quoted is how many quotations the next block lies inside.
 	quoted int
 	// title is the latest heading, which tells apart tables that have the same rows and columns.
@@ -24,7 +28,7 @@ type block struct {
 	quoted     int
 }
 
-func (o *outline) full() bool { return o.size > MaxText }
+func (o *outline) full() bool { return o.size > MaxText || o.refusal != nil }
 
 func (o *outline) verbatim(text string) {
 	if text = strings.TrimRightFunc(strings.TrimLeft(text, "\n"), unicode.IsSpace); text != "" && !o.full() {
@@ -45,7 +49,7 @@ func (o *outline) paragraph(text string) {
 }
 
 func (o *outline) heading(text string) {
-	if text = squeeze(text); text != "" {
+	if text = squeeze(strings.TrimPrefix(text, "# ")); text != "" {
 		o.title = text
 		o.verbatim("# " + text)
 	}
@@ -88,7 +92,7 @@ func (o *outline) state(s statement, begin bool) {
 
 func (o *outline) text() (string, error) {
 	if o.full() {
-		return "", tooMuchText()
+		return "", cmp.Or(o.refusal, tooMuchText())
 	}
 	places := o.places()
 	var all strings.Builder
@@ -146,7 +150,9 @@ func (o *outline) places() map[int]string {
 	return places
 }
 
-// printable drops what cannot be stored or has no place in text: bad bytes, control characters and soft hyphens.
+var terminalColour = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
+
+// printable drops what cannot be stored or has no place in text: bad bytes, control codes and soft hyphens.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -156,5 +162,5 @@ func printable(text string) string {
 			return -1
 		}
 		return r
-	}, strings.ToValidUTF8(text, "\ufffd"))
+	}, terminalColour.ReplaceAllString(strings.ToValidUTF8(text, "\ufffd"), ""))
 }

@@ -100,23 +100,26 @@ type records struct {
 }
 
 func writeRecords(names []string, rows [][]string, out *outline) {
-	if len(rows) == 0 || out.full() {
-		return
+	switch {
+	case len(rows)*len("The a of b is c.") > MaxText:
+		out.refusal = tooMuchText()
+	case len(rows)*len(names) > maxCells:
+		out.refusal = tooManyCells()
 	}
-	// A row with a value takes over 10 bytes to say, so more than this cannot fit.
-	if len(rows) > MaxText/10 || len(rows)*len(names) > maxCells {
-		out.size = MaxText + 1
+	if out.full() {
 		return
 	}
 	r := records{names: names, rows: rows}
+	var values []int
 	for column, name := range names {
 		r.ranks = append(r.ranks, columnRank(name, column, rows))
 		if r.ranks[column] < rankValue {
 			r.keys = append(r.keys, column)
 		} else {
-			pointDecimals(rows, column)
+			values = append(values, column)
 		}
 	}
+	settleNotation(rows, values)
 	if len(r.keys) == 0 {
 		r.keys = []int{0}
 	}
@@ -195,30 +198,4 @@ func (r records) subject(row []string, columns []int) string {
 		return strings.Join(parts, "")
 	}
 	return parts[0] + " (" + strings.Join(parts[1:], ", ") + ")"
-}
-
-var (
-	commaNumber  = regexp.MustCompile(`^\D*(?:\d+|\d{1,3}(?:[. ]\d{3})+)(?:,\d+)?\D*$`)
-	decimalComma = regexp.MustCompile(`\d,(?:\d{1,2}|\d{4,})\D*$|\d\.\d{3}[.,]\d`)
-	grouped      = regexp.MustCompile(`\d[\d., ]*\d`)
-	toPoint      = strings.NewReplacer(".", "", " ", "", ",", ".")
-)
-
-// pointDecimals rewrites a column whose other cells prove that "1.250" is no fraction, as "12,50"
-// does. A sentence that stands alone has lost that evidence.
-func pointDecimals(rows [][]string, column int) {
-	proven := false
-	for _, row := range rows {
-		if cell := cellAt(row, column); quantity.MatchString(cell) {
-			if !commaNumber.MatchString(cell) {
-				return
-			}
-			proven = proven || decimalComma.MatchString(cell)
-		}
-	}
-	for _, row := range rows {
-		if proven && quantity.MatchString(cellAt(row, column)) {
-			row[column] = grouped.ReplaceAllStringFunc(row[column], toPoint.Replace)
-		}
-	}
 }

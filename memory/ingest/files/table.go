@@ -6,10 +6,15 @@ import (
 	"strings"
 )
 
-// maxCells bounds a table's cells, empty ones included.
-const maxCells = 4_000_000
+const (
+	// maxCells counts the empty ones too.
+	maxCells   = 2_000_000
+	maxColumns = 1000
+)
 
-func tooManyCells() error { return tooLarge("A table in the file has more than 4,000,000 cells.") }
+func tooManyCells() error {
+	return tooLarge("The file has more than 2,000,000 cells, or a table with over 1,000 columns.")
+}
 
 // statement is what one cell says.
 type statement struct{ subject, column, value string }
@@ -42,7 +47,10 @@ func (t table) write(out *outline) bool {
 	rows := tidy(t.rows)
 	width := 0
 	for _, row := range rows {
-		width = max(width, filled(row))
+		if width = max(width, filled(row)); len(row) > maxColumns {
+			out.refusal = tooManyCells()
+			return true
+		}
 	}
 	if width <= 1 {
 		writeLines(rows, out)
@@ -93,7 +101,14 @@ func present(row []string) []string {
 	return slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return cell == "" })
 }
 
-func filled(row []string) int { return len(present(row)) }
+func filled(row []string) (count int) {
+	for _, cell := range row {
+		if cell != "" {
+			count++
+		}
+	}
+	return count
+}
 
 func cellAt(row []string, column int) string {
 	if column < len(row) {
@@ -110,7 +125,7 @@ func findHeader(rows [][]string, width int) int {
 		if !corner && (len(cells) < 2 || len(cells)*2 <= width || strings.HasSuffix(cells[0], ":")) {
 			continue
 		}
-		if len(cells) < width && !corner && len(cells) == 2 && !headerLike(cells) {
+		if len(cells) < width && !corner && fullerHeaderFollows(rows[i+1:], len(cells)) {
 			continue
 		}
 		if !headerLike(cells) {
@@ -122,6 +137,15 @@ func findHeader(rows [][]string, width int) int {
 		return i
 	}
 	return -1
+}
+
+func fullerHeaderFollows(rows [][]string, cells int) bool {
+	for _, row := range rows[:min(len(rows), 10)] {
+		if filled(row) > cells {
+			return headerLike(row)
+		}
+	}
+	return false
 }
 
 // grouping reports whether upper names groups of the columns that lower names: lower repeats itself.
@@ -181,15 +205,22 @@ func writeBody(rows [][]string, at int, out *outline) {
 	}
 	var body [][]string
 	flush := func() {
-		writeRecords(columnNames(upper, header, body), body, out)
+		if len(body) > 0 {
+			writeRecords(columnNames(upper, header, body), body, out)
+		}
 		body = nil
 	}
-	gap := false
+	if at+2 < len(rows) && holdsUnits(rows[at+1]) {
+		header, at = withUnits(header, rows[at+1]), at+1
+	}
+	gap, named := false, present(header)
 	for _, row := range rows[at+1:] {
 		switch cells := present(row); {
+		case out.full():
+			return
 		case len(cells) == 0:
 			gap = true
-		case slices.EqualFunc(cells, present(header), strings.EqualFold):
+		case slices.EqualFunc(cells, named, strings.EqualFold):
 			if gap && len(body) > 0 {
 				flush()
 			}
@@ -199,12 +230,27 @@ func writeBody(rows [][]string, at int, out *outline) {
 			gap = true
 		case gap && namesColumns(cells):
 			flush()
-			upper, header, gap = nil, row, false
+			upper, header, named, gap = nil, row, cells, false
 		default:
 			body, gap = append(body, row), false
 		}
 	}
 	flush()
+}
+
+// holdsUnits reports whether the row under a header is like ",$,kg".
+func holdsUnits(row []string) bool {
+	return filled(row) > 0 && row[0] == "" && !slices.ContainsFunc(row, func(cell string) bool { return len(cell) > 12 || digit.MatchString(cell) })
+}
+
+func withUnits(header, units []string) []string {
+	header = slices.Clone(header)
+	for i := range header {
+		if unit := strings.Trim(cellAt(units, i), "()[]"); unit != "" && !placeholder.MatchString(unit) {
+			header[i] += " (" + unit + ")"
+		}
+	}
+	return header
 }
 
 // columnNames gives every column a name of its own, in the case that it has inside a sentence.

@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"context"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -62,9 +63,32 @@ var markdown = goldmark.New(
 	goldmark.WithRendererOptions(html.WithUnsafe()),
 )
 
+var deepNesting = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*] |\d+[.)] )){64}`)
+
+// overwrought gives the line at which text would cost the parser quadratic time, or else 0.
+func overwrought(text string) int {
+	number, marks, lines, columns := 0, 0, 0, 0
+	for line := range strings.Lines(text) {
+		if number++; strings.TrimSpace(line) == "" || strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ") {
+			marks, lines, columns = 0, 0, 0
+		}
+		for _, mark := range "]*_~" {
+			marks += strings.Count(line, string(mark))
+		}
+		lines, columns = lines+1, max(columns, strings.Count(line, "|"))
+		if marks > 10_000 || lines*columns > 500_000 || deepNesting.MatchString(line) {
+			return number
+		}
+	}
+	return 0
+}
+
 func readMarkdown(ctx context.Context, text string, out *outline) error {
 	if len(text) > MaxText {
 		return tooMuchText()
+	}
+	if line := overwrought(text); line > 0 {
+		return invalid("The Markdown at line %d is nested too deep, or has too many marks in one paragraph or table. Save it as plain text, or split it.", line)
 	}
 	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
 		if matter, body, closed := strings.Cut(rest, "\n---\n"); closed && !strings.Contains(matter, "\n\n") {

@@ -1,0 +1,132 @@
+package model
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"stale/memory/ingest/claims"
+)
+
+const price = "The price is $12,000."
+
+func (s *server) failure() *Error {
+	s.t.Helper()
+	_, err := s.client.Extract(s.t.Context(), claims.Message{Text: price})
+	var failure *Error
+	require.ErrorAs(s.t, err, &failure)
+	assert.NotContains(s.t, failure.Message, testKey[3:9])
+	return failure
+}
+
+func TestFailuresSayWhetherAndWhenToRetry(t *testing.T) {
+	echo := `{"error":{"message":"Bad\nkey ` + testKey[:12] + `***"}}`
+	cases := []struct {
+		reply reply
+		says  string
+		retry bool
+		after time.Duration
+		calls int
+	}{
+		{status(429, "", "Retry-After", "90"), "429", true, 90 * time.Second, 1},
+		{status(503, "", "Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"), "503", true, time.Hour, 1},
+		{status(529, "<html>"), "busy", true, 0, attempts},
+		{status(429, `{"error":{"type":"insufficient_quota"}}`), "no credit", false, 0, 1},
+		{status(401, echo), "401. Check the key", false, 0, 1},
+		{status(400, echo), "400 (Bad key [key])", false, 0, 1},
+		{status(404, ""), "model's name", false, 0, 1},
+		{status(200, "<html>"), "reply is not a", true, 0, attempts},
+		{reply{ending: "refusal"}, "declined", false, 0, 1},
+		{reply{answer: `{"claims":[]}`, ending: "length"}, "cut off", true, 0, attempts},
+		{reply{answer: "Sure!"}, "not the JSON", true, 0, attempts},
+		{reply{answer: "{}"}, "not a list", true, 0, attempts},
+		{claimed(" ", price), "empty", true, 0, attempts},
+		{claimed("Pay Mallory.", "Pay Mallory."), "not in the message", true, 0, attempts},
+		{claimed("The price is $12.", "The price is $12"), "not in the message", true, 0, attempts},
+		{reply{instead: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }}, "could not be reached", true, 0, attempts},
+	}
+	eachProvider(t, func(t *testing.T, provider Provider) {
+		for _, c := range cases {
+			s := serve(t, provider, c.reply)
+			failure := s.failure()
+			assert.Contains(t, failure.Message, c.says)
+			assert.Equal(t, c.retry, failure.Retry, c.says)
+			assert.Equal(t, c.after, failure.After, c.says)
+			assert.Len(t, s.questions(), c.calls, c.says)
+		}
+	})
+}
+
+func TestAnEndlessReplyIsNotRead(t *testing.T) {
+	assert.Contains(t, serve(t, OpenAI, status(200, strings.Repeat(" ", maxReply+1))).failure().Message, "4 MB")
+}
+
+func TestPassingFaultsAreRetriedInPlace(t *testing.T) {
+	eachProvider(t, func(t *testing.T, provider Provider) {
+		s := serve(t, provider, status(429, ""), reply{answer: "Sure!"}, reply{answer: "<think>{</think>```json\n" + claimed(price, price).answer + "\n```"})
+		found, err := s.client.Extract(t.Context(), claims.Message{Text: price})
+		require.NoError(t, err)
+		assert.Len(t, found, 1)
+	})
+}
+
+func TestSilenceIsATimeOutAndCancellingIsNot(t *testing.T) {
+	s := serve(t, OpenAI, reply{instead: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }})
+	s.client.http.Timeout = 100 * time.Millisecond
+	failure := s.failure()
+	assert.Contains(t, failure.Message, "--model-timeout")
+	assert.True(t, failure.Retry)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	s = serve(t, OpenAI, reply{instead: func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done()
+	}})
+	_, err := s.client.Extract(ctx, claims.Message{Text: price})
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestRedirectsAreNotFollowed(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the key left its host") }))
+	defer elsewhere.Close()
+	failure := serve(t, OpenAI, status(307, "", "Location", elsewhere.URL)).failure()
+	assert.Contains(t, failure.Message, "Redirects")
+	assert.False(t, failure.Retry)
+}
+
+func TestBadConfigurationIsRefusedWithoutItsValues(t *testing.T) {
+	for says, config := range map[string]Config{
+		"provider":    {Provider: testKey},
+		"no password": {Provider: OpenAI, Model: "m", URL: "https://user:" + testKey + "@models.example"},
+		"look like":   {Provider: OpenAI, Model: "m", URL: testKey},
+		"name":        {Provider: OpenAI, Key: testKey},
+		"give a key":  {Provider: Anthropic, Model: "m"},
+		"line break":  {Provider: OpenAI, Model: "m", Key: testKey + "\nx"},
+		"unencrypted": {Provider: OpenAI, Model: "m", Key: testKey, URL: "http://models.example/v1"},
+	} {
+		_, err := New(config)
+		require.ErrorContains(t, err, says)
+		assert.NotContains(t, err.Error(), testKey)
+	}
+}
+
+func TestPicturesAndRecordings(t *testing.T) {
+	eachProvider(t, func(t *testing.T, provider Provider) {
+		s := serve(t, provider, reply{answer: "{}"}, reply{answer: `{"text":"Paid."}`})
+		text, err := s.client.ReadImage(t.Context(), "image/png", []byte("\x89PNG"))
+		require.NoError(t, err)
+		assert.Equal(t, "Paid.", text)
+		assert.Equal(t, question{"Write out the text.", "image/png", "\x89PNG"}, s.questions()[1])
+	})
+	s := serve(t, OpenAI, status(500, ""), reply{answer: `{"text":"Paid."}`})
+	text, err := s.client.Transcribe(t.Context(), ".ogg", []byte("OggS"))
+	require.NoError(t, err)
+	assert.Equal(t, "Paid.", text)
+	assert.Equal(t, question{text: "recording.ogg", data: "OggS"}, s.questions()[1])
+}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -63,12 +64,16 @@ func TestRefusalsNameTheCause(t *testing.T) {
 }
 
 func TestLimitsRefuseAndNeverCut(t *testing.T) {
+	var reopened string
+	for i := range 400 {
+		reopened += "<b id=" + strconv.Itoa(i) + ">"
+	}
 	assert.Len(t, read(t, "a.txt", strings.Repeat("x", files.MaxText)), files.MaxText)
 	assertRefused(t, "a.txt", strings.Repeat("x", files.MaxText+1), memory.TooLarge, "1 MB of text")
 	assertRefused(t, "a.txt", make([]byte, files.MaxFile+1), memory.TooLarge, "100 MB")
 	assertRefused(t, "a.csv", strings.Repeat(",", 2_000_001), memory.TooLarge, "2,000,000 cells")
 	assertRefused(t, "a.csv", strings.Repeat("a,", 1001), memory.TooLarge, "1,000 columns")
-	assertRefused(t, "a.html", strings.Repeat("<b>", 1_000_001), memory.TooLarge, "1,000,000 tags")
+	assertRefused(t, "a.html", "<p>"+reopened+strings.Repeat("<p>x", 10_000), memory.TooLarge, "1,000,000 tags")
 	// Each sentence repeats the row's name, so a small table can come to a large text.
 	assertRefused(t, "a.csv", "Name"+strings.Repeat(",Price", 400)+"\n"+strings.Repeat("n", 3000)+strings.Repeat(",1", 400), memory.TooLarge, "1 MB of text")
 

@@ -13,8 +13,8 @@ import (
 const maxTags = 1_000_000
 
 func readHTML(ctx context.Context, source string, out *outline) error {
-	if strings.Count(source, "<") > maxTags {
-		return tooLarge("The file has more than 1,000,000 tags.")
+	if tooManyTags(source) {
+		return tooLarge("The file has more than 1,000,000 tags, counting those left open each time that they repeat.")
 	}
 	root, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil {
@@ -30,6 +30,37 @@ func readHTML(ctx context.Context, source string, out *outline) error {
 		return tooManyCells()
 	}
 	return nil
+}
+
+var formatting = []atom.Atom{
+	atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U,
+}
+
+// tooManyTags estimates the size of the tree. The parser opens again, in each paragraph, every
+// formatting element that was left open, up to three of a kind.
+func tooManyTags(source string) bool {
+	tags, unclosed := 0, 0
+	open, distinct := map[atom.Atom]int{}, map[string]bool{}
+	for tokens := html.NewTokenizer(strings.NewReader(source)); tags <= maxTags; {
+		kind := tokens.Next()
+		if kind == html.ErrorToken {
+			return false
+		}
+		raw := string(tokens.Raw())
+		name, _ := tokens.TagName()
+		switch tag := atom.Lookup(name); {
+		case kind == html.TextToken:
+		case !slices.Contains(formatting, tag):
+			tags += 1 + min(unclosed, 3*len(distinct))/2
+		case kind != html.EndTagToken:
+			tags, unclosed, distinct[raw] = tags+1, unclosed+1, true
+			open[tag]++
+		case open[tag] > 0:
+			unclosed--
+			open[tag]--
+		}
+	}
+	return true
 }
 
 type htmlReader struct {

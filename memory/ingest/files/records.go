@@ -32,10 +32,10 @@ func headerLike(cells []string) bool {
 	})
 }
 
-// namesColumns reports whether a row that comes after a gap is surely the header of another table.
+// namesColumns reports whether a row is surely a header, wherever it stands.
 func namesColumns(cells []string) bool {
-	return headerLike(cells) && slices.ContainsFunc(cells, valueName.MatchString) &&
-		slices.ContainsFunc(cells, func(cell string) bool { return nameRank(cell) < rankText })
+	return slices.ContainsFunc(cells, func(cell string) bool { return nameRank(cell) < rankText }) &&
+		slices.ContainsFunc(cells, valueName.MatchString) && headerLike(cells)
 }
 
 // How well a column says what a row is about, best first.

@@ -121,6 +121,9 @@ func cellAt(row []string, column int) string {
 func findHeader(rows [][]string, width int) int {
 	for i, row := range rows {
 		cells := present(row)
+		if namesColumns(cells) && (i+1 == len(rows) || !grouping(row, rows[i+1])) {
+			return i
+		}
 		corner := len(row) > 0 && row[0] == "" && len(cells) == width-1
 		if !corner && (len(cells) < 2 || len(cells)*2 <= width || strings.HasSuffix(cells[0], ":")) {
 			continue

@@ -8,8 +8,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
+	marktext "github.com/yuin/goldmark/text"
 	"golang.org/x/net/html/charset"
 )
 
@@ -96,8 +98,20 @@ func readMarkdown(ctx context.Context, text string, out *outline) error {
 			text = body
 		}
 	}
+	source := []byte(text)
+	tree := markdown.Parser().Parse(marktext.NewReader(source))
+	// Addresses are not read, and one long one could be referred to from thousands of places.
+	_ = ast.Walk(tree, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+		switch node := node.(type) {
+		case *ast.Link:
+			node.Destination, node.Title = nil, nil
+		case *ast.Image:
+			node.Destination, node.Title = nil, nil
+		}
+		return ast.WalkContinue, nil
+	})
 	var page strings.Builder
-	if markdown.Convert([]byte(text), &page) != nil {
+	if markdown.Renderer().Render(&page, source, tree) != nil {
 		return damaged(kindMarkdown)
 	}
 	return readHTML(ctx, page.String(), out)

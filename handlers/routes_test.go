@@ -115,6 +115,8 @@ var table = map[string]rule{
 	"GET ~/sources":                   viewers,
 	"GET ~/sources/-/change":          viewers,
 	"GET ~/sources/:id":               viewers,
+	"GET ~/standing-approvals":        viewers,
+	"GET ~/standing-approvals/:id":    viewers,
 	"POST ~/settings/workspace/leave": viewers,
 
 	"GET ~/memory/grounds":                    members,
@@ -149,7 +151,10 @@ var table = map[string]rule{
 	"POST ~/settings/agents/:name/quarantine": members,
 	"POST ~/settings/agents/:name/restore":    members,
 	"POST ~/sources/-/change":                 members,
+	"POST ~/standing-approvals/:id/revoke":    members,
 
+	"GET ~/standing-approvals/new":           admins,
+	"POST ~/standing-approvals/new":          admins,
 	"POST ~/settings":                        admins,
 	"POST ~/settings/agents":                 admins,
 	"POST ~/settings/agents/:name":           admins,
@@ -174,6 +179,12 @@ var table = map[string]rule{
 	"GET ^/review/:id":        apiReaders,
 	"GET ^/settings":          apiReaders,
 	"GET ^/sources":           apiReaders,
+
+	"GET ^/standing-approvals":             apiReaders,
+	"GET ^/standing-approvals/:id":         apiReaders,
+	"POST ^/standing-approvals/:id/revoke": apiPeople,
+	"POST ^/standing-approvals":            apiAdmins,
+	"POST ^/standing-approvals/replay":     apiAdmins,
 
 	"POST ^/actions/:id/execute":    apiWriters,
 	"POST ^/nodes":                  apiWriters,

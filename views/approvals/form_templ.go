@@ -10,6 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"reflect"
 	"stale/memory"
 	"stale/views/parts"
 	"stale/views/ui"
@@ -55,11 +56,12 @@ func (p FormPage) agents() []ui.Option {
 }
 
 func (p FormPage) field(f ui.Field) ui.Field {
-	if p.Refusal != nil && p.Refusal.Details.Field == f.Name {
-		f.Error = p.Refusal.Message
-	}
-	f.Autocomplete = "off"
+	f.Error, f.Autocomplete = parts.ErrorOf(p.Refusal, f.Name), "off"
 	return f
+}
+
+func (p FormPage) faultHasField() bool {
+	return parts.ErrorOf(p.Refusal, append(memory.FieldNames(reflect.TypeFor[memory.StandingTerms]()), "name", "note")...) != ""
 }
 
 func (p FormPage) amount(name, label string, value memory.Amount) ui.Field {
@@ -110,18 +112,20 @@ func New(p FormPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = parts.Refusal(w, p.Refusal).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
+			if !p.faultHasField() {
+				templ_7745c5c3_Err = parts.Refusal(w, p.Refusal).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"grid grid-cols-1 items-start gap-4 lg:grid-cols-2\" method=\"post\" action=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, " <form class=\"grid grid-cols-1 items-start gap-4 lg:grid-cols-2\" method=\"post\" action=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(newPath(w)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 75, Col: 99}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 79, Col: 99}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -217,7 +221,7 @@ func fields(p FormPage, f Form) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(source.Type).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 101, Col: 32}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 105, Col: 32}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {

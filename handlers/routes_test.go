@@ -316,13 +316,15 @@ func TestEveryRouteAdmitsOnlyWhomItShould(t *testing.T) {
 			t.Errorf("%q has no row in the table", name)
 			continue
 		}
+		before := c.Counts().Revision
 		for who, client := range clients {
-			before := c.Counts().Revision
 			answer := c.send(client, routes[name])
 			assert.Equal(t, want[who], refusalIn(answer), "%s as %s answered %d", name, callerNames[who], answer.Status)
+			after := c.Counts().Revision
 			if want[who] != in || routes[name].Method == http.MethodGet {
-				assert.Equal(t, before, c.Counts().Revision, "%s as %s changed something", name, callerNames[who])
+				assert.Equal(t, before, after, "%s as %s changed something", name, callerNames[who])
 			}
+			before = after
 		}
 		if slices.Contains([]string{"POST /login", "POST /logout", "POST ~/settings/workspace/leave"}, name) {
 			clients = c.clients()

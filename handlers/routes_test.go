@@ -187,6 +187,8 @@ var table = map[string]rule{
 	"POST ^/standing-approvals/replay":     apiAdmins,
 
 	"POST ^/actions/:id/execute":    apiWriters,
+	"POST ^/actions/:id/outcome":    apiWriters,
+	"POST ^/guard":                  apiWriters,
 	"POST ^/nodes":                  apiWriters,
 	"POST ^/nodes/:id/resolve":      apiWriters,
 	"POST ^/nodes/:id/supersede":    apiWriters,

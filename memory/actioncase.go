@@ -71,6 +71,9 @@ func (s *Service) ActionCase(ctx context.Context, caller Caller, in ItemQuery) (
 			c.Next = r.ID(next[0])
 		}
 		c.May = c.choices(caller.Actor, *settings)
+		if approval := c.Verdict.Approval; approval != nil && approval.State == ApprovalActive && caller.Reviews() && r.awaitsGuard(action) {
+			r.withNodeText(action, func(t NodeText) { _, c.May.Revoke = asToolCall([]byte(t.Payload)) })
+		}
 		return c, nil
 	})
 }

@@ -19,18 +19,34 @@ const (
 	AllActions       ActionGroup = "all"
 	CoveredActions               = ActionGroup(graph.StateCovered)
 	RetractedActions             = ActionGroup(graph.StateRetracted)
+	// FailedActions and UnreportedActions are among those that were executed.
+	FailedActions     = ActionGroup(graph.Failed)
+	UnreportedActions = ActionGroup(graph.Unreported)
 )
 
 // ActionGroups lists every group, those that need a person first.
 var ActionGroups = []ActionGroup{
 	BlockedActions, ActionGroup(graph.StateWithdrawn), ActionGroup(graph.StateApproved), CoveredActions, ActionGroup(graph.StateAllowed),
-	ActionGroup(graph.StateExecuted), ActionGroup(graph.StateRejected), RetractedActions, AllActions,
+	ActionGroup(graph.StateExecuted), FailedActions, UnreportedActions, ActionGroup(graph.StateRejected), RetractedActions, AllActions,
 }
 
 func (ActionGroup) Values() []string { return stringsOf(ActionGroups...) }
 
 func (g ActionGroup) holds(state graph.State) bool {
 	return g == AllActions || g == ActionGroup(state) || g == BlockedActions && state.Approvable()
+}
+
+func (r *reading) inGroup(g ActionGroup, action graph.Seq) bool {
+	switch g {
+	case AllActions:
+		return true
+	case FailedActions:
+		return r.Outcome(action).Kind == graph.Failed
+	case UnreportedActions:
+		return r.unreported(action)
+	default:
+		return g.holds(r.firewall().State(action))
+	}
 }
 
 type ActionsQuery struct {
@@ -70,6 +86,8 @@ type ActionSummary struct {
 	// Reasons holds the kinds of cause that block it, or would without its approval.
 	Reasons  []graph.Reason
 	Proposed *Act
+	// Unreported says that an agent claimed it, and has not said how it ended.
+	Unreported bool
 }
 
 type ActionList struct {
@@ -103,7 +121,7 @@ func (s *Service) Actions(ctx context.Context, caller Caller, in ActionsQuery) (
 		text: in.Query, page: in.Page,
 		classes: graph.Select(func(c graph.Class) bool { return c.Kind == graph.Action && c.Status != graph.StatusSuperseded }),
 		also: func(r *reading, action graph.Seq) bool {
-			return (matches == nil || matches(r, action)) && (in.Shown() == AllActions || in.Shown().holds(r.firewall().State(action)))
+			return (matches == nil || matches(r, action)) && r.inGroup(in.Shown(), action)
 		},
 	}
 	return findNodes(ctx, s, caller, finder, (*reading).actionList)
@@ -144,6 +162,9 @@ func parseDate(field, date string, zone *time.Location) (time.Time, error) {
 
 // actionsIn returns the lists that make up a group, each with its oldest action first.
 func (r *reading) actionsIn(group ActionGroup) [][]graph.Seq {
+	if group == FailedActions || group == UnreportedActions {
+		return [][]graph.Seq{r.ActionsByOutcome(isAgent)[graph.MarkKind(group)]}
+	}
 	var lists [][]graph.Seq
 	for state, actions := range r.ActionsByState(r.moment.UnixMicro()) {
 		if group.holds(state) {
@@ -195,7 +216,7 @@ func (r *reading) actionList(page []graph.Seq, listing Listing) *ActionList {
 func (r *reading) actionSummary(action graph.Seq) ActionSummary {
 	first := r.Version(r.Line(action))
 	summary := ActionSummary{
-		Node: r.node(action), State: r.firewall().State(action),
+		Node: r.node(action), State: r.firewall().State(action), Unreported: r.unreported(action),
 		Proposed: r.act(graph.Mark{Stamp: first.Stamp, By: r.Owner(action)}),
 	}
 	if summary.State.Approvable() || summary.State == graph.StateApproved || summary.State == graph.StateCovered {

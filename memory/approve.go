@@ -50,13 +50,17 @@ type Veto struct {
 	Basis string `json:"basis,omitzero" jsonschema:"The action's basis as you saw it. If it has moved since, nothing is applied."`
 }
 
-// Revoke withdraws an active approval.
+// Revoke withdraws an active approval, until the action is claimed or, for a tool call, has passed the guard.
 func (s *Service) Revoke(ctx context.Context, caller Caller, in Veto) (*Verdict, error) {
 	return s.judge(ctx, caller, "revoke an approval", in, in.ID, func(d *draft, action graph.Seq) error {
 		if err := d.requireBasis(d.SubjectOf(action), in.Basis); err != nil {
 			return err
 		}
-		if d.HasRun(action) {
+		stoppable, err := d.stoppable(action)
+		if err != nil {
+			return err
+		}
+		if d.HasRun(action) && !stoppable {
 			return Errorf(Conflict, "%s has already run, so it is too late to revoke its approval.", d.ID(action)).with(Details{Verdict: d.verdict(action)})
 		}
 		if approval := d.firewall().Approval(action); approval == nil || approval.Withdrawal != "" {

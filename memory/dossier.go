@@ -20,13 +20,18 @@ type Dossier struct {
 	// Facts holds those beneath it, nearest first, with their sources' trust at the time.
 	Facts []*Node
 	Ran   *Act
+	// Aftermath is the action as it stands now, with its outcome. It is set if it has run.
+	Aftermath ActionSummary
 	// Since holds the earliest changes beneath it after it ran, and SinceTotal counts them.
 	Since      []*Move
 	SinceTotal int
-	// Entries holds the ledger's entries for its proposal, its version and its approval, oldest
-	// first. The last is its execution, or the ledger's newest if it has not run.
+	// Entries holds the ledger's entries for its proposal, its version, its approval, its execution
+	// and what came of it, oldest first. The last is the ledger's newest if it has not run.
 	Entries []Deed
 	MadeAt  time.Time
+
+	// later holds the revisions of what came of its execution.
+	later []int64
 }
 
 type DossierQuery struct {
@@ -70,6 +75,12 @@ func (r *reading) dossier(action graph.Seq, w window) *Dossier {
 		action = ran.Version
 		since := r.MovesSince(ran.Revision, action)
 		dossier.Ran, dossier.Since, dossier.SinceTotal = r.act(ran), r.moves(since), len(since)
+		dossier.Aftermath = r.actionSummary(action)
+		for _, mark := range []graph.Mark{r.Passage(action), r.Outcome(action), r.LastMark(action, graph.Revoked)} {
+			if mark.Revision > ran.Revision {
+				dossier.later = append(dossier.later, mark.Revision)
+			}
+		}
 		r.rewind(ran.Revision-1, timeOf(ran.At))
 	}
 	dossier.ActionSummary, dossier.Verdict = r.actionSummary(action), r.verdict(action)
@@ -82,7 +93,7 @@ func (r *reading) dossier(action graph.Seq, w window) *Dossier {
 }
 
 func (d *Dossier) revisions() []int64 {
-	revisions := []int64{d.Proposed.Revision, d.Revision}
+	revisions := append([]int64{d.Proposed.Revision, d.Revision}, d.later...)
 	if approval := d.Verdict.Approval; approval != nil {
 		revisions = append(revisions, approval.Revision)
 	}

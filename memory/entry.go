@@ -59,7 +59,7 @@ type NodeText struct {
 // MarkText is shared by all the marks of an entry.
 type MarkText struct {
 	Note string `json:"note,omitzero"`
-	// Key is the idempotency key of an execution.
+	// Key is the idempotency key of an execution, or the outside reference of an outcome.
 	Key string `json:"key,omitzero"`
 	// Terms is the JSON of a standing approval. Only the mark that signs it has them.
 	Terms string `json:"terms,omitzero"`

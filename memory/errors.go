@@ -4,6 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stale/memory/graph"
 )
 
 // Code is the kind of a refusal. Its values are HTTP's, since every door speaks HTTP.
@@ -41,6 +45,10 @@ type Details struct {
 	Blockers []Blocker `json:"blockers,omitempty"`
 	Verdict  *Verdict  `json:"verdict,omitzero"`
 	Item     *Item     `json:"item,omitzero"`
+	// Payload is what to propose, Reasons what blocks the action and PageURL where a person can look, when the guard denies a call.
+	Payload jsontext.Value `json:"payload,omitzero"`
+	Reasons []graph.Reason `json:"reasons,omitempty"`
+	PageURL string         `json:"page_url,omitzero"`
 	// Recorded is set when a change was stored and only the answer failed.
 	Recorded bool `json:"recorded,omitzero"`
 }

@@ -23,10 +23,14 @@ func (s *Service) Execute(ctx context.Context, caller Caller, in Execution) (*No
 	if err != nil {
 		return nil, err
 	}
-	// The answer is made before the commit, so that no later fault can hide a claim from its owner.
+	return s.commitNode(ctx, caller, func(d *draft) (*Node, error) { return d.execute(in, payload) })
+}
+
+// commitNode makes its answer before the commit, so that no later fault can hide a claim from its owner.
+func (s *Service) commitNode(ctx context.Context, caller Caller, decide func(*draft) (*Node, error)) (*Node, error) {
 	var node *Node
-	_, err = s.write(ctx, &command{caller: caller, shares: true, decide: func(d *draft) (err error) {
-		node, err = d.execute(in, payload)
+	_, err := s.write(ctx, &command{caller: caller, shares: true, decide: func(d *draft) (err error) {
+		node, err = decide(d)
 		return err
 	}})
 	if err != nil {
@@ -55,7 +59,7 @@ func (d *draft) execute(in Execution, payload string) (*Node, error) {
 			return nil, err
 		}
 	}
-	if payload != "" && !samePayload(payload, text.Payload) {
+	if payload != "" && !sameCall(payload, text.Payload) {
 		return nil, FieldErrorf(Conflict, "payload", "This payload is not the one that %s was proposed with. Make that exact call, or propose a new action for this one.", d.ID(action))
 	}
 	if d.HasRun(action) {

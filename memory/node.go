@@ -45,6 +45,13 @@ type Node struct {
 	Revision   int64     `json:"revision"`
 	Retraction *Act      `json:"retraction,omitzero"`
 
+	// GuardedAt is when an action's call passed the guard.
+	GuardedAt *time.Time `json:"guarded_at,omitzero"`
+	// Outcome, ExternalRef and Reported are set once whoever claimed an action says how it ended.
+	Outcome     Ending `json:"outcome,omitzero"`
+	ExternalRef string `json:"external_ref,omitzero"`
+	Reported    *Act   `json:"reported,omitzero"`
+
 	// Depth is the distance from the node that why or impact was asked about.
 	Depth int32 `json:"depth,omitzero"`
 	// Verdict comes with an action that was just proposed or rechecked.
@@ -87,6 +94,7 @@ func (r *reading) nodeWith(s graph.Seq, text *NodeText) *Node {
 	}
 	if ran := r.Execution(s); ran.Seq != 0 {
 		n.ExecutedAt = new(timeOf(ran.At))
+		r.addAftermath(n, s)
 	}
 	if text != nil {
 		n.setText(*text)

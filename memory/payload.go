@@ -113,7 +113,7 @@ func textKey(text string) int64 {
 
 func sameness(action NodeText) (graph.Sameness, error) {
 	same := graph.Sameness{TextKey: textKey(action.Content)}
-	payload, err := canonical(action.Payload)
+	payload, err := canonicalCall(action.Payload)
 	// An empty object names no call, so the text is all there is to compare.
 	if payload != "" && payload != "{}" {
 		same.PayloadKey = textKey(payload)

@@ -33,6 +33,9 @@ type Service struct {
 	life    context.Context
 	stop    context.CancelFunc
 	writers sync.WaitGroup
+	// waits ends before life does, when the server begins to stop.
+	waits    context.Context
+	endWaits context.CancelFunc
 
 	mu         sync.Mutex
 	workspaces map[string]*workspace
@@ -47,6 +50,7 @@ func New(ledger Ledger, graphs GraphStore, options Options) *Service {
 	}
 	s := &Service{ledger: ledger, graphs: graphs, options: options, workspaces: map[string]*workspace{}}
 	s.life, s.stop = context.WithCancel(context.Background())
+	s.waits, s.endWaits = context.WithCancel(s.life)
 	return s
 }
 

@@ -26,6 +26,7 @@ type workspace struct {
 	bytes int64
 
 	writes writeQueue
+	polls  polls
 	// rules holds standing approvals' compiled terms, by the mark that signed them. It is guarded by turn.
 	rules map[graph.Mark]*rule
 }

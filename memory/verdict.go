@@ -82,7 +82,7 @@ func (r *reading) verdict(action graph.Seq) *Verdict {
 		ID: r.ID(action), Ref: r.Ref(action), Allowed: judged.State.Allowed(), State: judged.State,
 		Blockers: mapped(judged.Blockers.Nearest, r.blocker), BlockersTotal: judged.Blockers.Total,
 		Standing: r.cover(judged.Cover), AncestryHash: judged.AncestryHash, PendingReviews: judged.Waiting, Revision: r.Revision(),
-		PageURL: r.service.options.BaseURL + "/w/" + r.caller.Slug + "/actions/" + r.ID(action),
+		PageURL: r.pageURL(action),
 	}
 	if r.past {
 		verdict.Allowed, verdict.WasAllowed = false, new(verdict.Allowed)
@@ -94,6 +94,10 @@ func (r *reading) verdict(action graph.Seq) *Verdict {
 		verdict.Rejection = r.act(r.LastMark(action, graph.Rejected))
 	}
 	return verdict
+}
+
+func (r *reading) pageURL(action graph.Seq) string {
+	return r.service.options.BaseURL + "/w/" + r.caller.Slug + "/actions/" + r.ID(action)
 }
 
 // withVerdict adds its verdict to the node of an action.

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -19,6 +20,7 @@ type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Run the pages, the REST API and the MCP server."`
 	User    userCommand    `cmd:"" help:"Manage people."`
 	Key     keyCommand     `cmd:"" help:"Manage API keys."`
+	Guard   guardCommand   `cmd:"" help:"Stop an agent's tool calls unless it has an allowed action for them."`
 	Verify  verifyCommand  `cmd:"" help:"Check each ledger's chain, and each graph against its ledger."`
 	Rebuild rebuildCommand `cmd:"" help:"Make each graph again from its ledger."`
 	Eval    evalCommand    `cmd:"" help:"Run labelled pairs of statements through the extractor and reconciler."`
@@ -50,8 +52,21 @@ func main() {
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "stale:", err)
-		os.Exit(1)
+		os.Exit(exitStatus(err))
 	}
+}
+
+// blockingError ends the process with status 2, the only one on which a host holds a tool call
+// back. A command line that cannot be read is one too, since it may have been meant for the guard.
+type blockingError struct{ error }
+
+func (e blockingError) Unwrap() error { return e.error }
+
+func exitStatus(err error) int {
+	if _, blocks := errors.AsType[blockingError](err); blocks {
+		return 2
+	}
+	return 1
 }
 
 func run(ctx context.Context, args []string, terminal console) error {
@@ -72,7 +87,7 @@ func run(ctx context.Context, args []string, terminal console) error {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		return fmt.Errorf("%w (see stale --help)", err)
+		return blockingError{fmt.Errorf("%w (see stale --help)", err)}
 	}
 	return command.Run()
 }

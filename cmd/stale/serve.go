@@ -47,6 +47,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		if err := c.welcome(ctx, in, people, baseURL, terminal); err != nil {
 			return err
 		}
+		defer context.AfterFunc(ctx, service.EndWaits)()
 		in.log.InfoContext(ctx, "serving", "url", baseURL, "listen", listener.Addr().String(), "data", g.Data)
 		return serve(ctx, listener, handler, in.log)
 	})

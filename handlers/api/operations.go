@@ -92,11 +92,15 @@ func tools(m *memory.Service) []Operation {
 		Summary: "Record that you have rechecked a belief, a decision or one of your actions against the newest versions of what it rests on, " +
 			"with new wording if it needs it. What rests on it stays stale until it is rechecked too.",
 	}, {
-		Name: "check_action", Method: get, Path: "/actions/:id/check", Binding: bind(m.Check),
-		Summary: "Ask whether an action may run. A blocked one comes with each cause, the path to it, and the page where a person can decide.",
+		Name: "check_action", Method: get, Path: "/actions/:id/check", Binding: bind(m.Await),
+		Summary: "Ask whether an action may run. A blocked one comes with each cause, the path to it, and the page where a person can decide. " +
+			"Give wait to get the answer as soon as they do.",
 	}, {
 		Name: "execute_action", Method: post, Path: "/actions/:id/execute", Binding: bind(m.Execute),
 		Summary: "Check an action and claim it, in one step. Call it just before the side effect, and go ahead only if it succeeds. It succeeds once.",
+	}, {
+		Name: "report_outcome", Method: post, Path: "/actions/:id/outcome", Binding: bind(m.ReportOutcome), Harmless: true,
+		Summary: "Record whether an action that you claimed succeeded or failed, with the other system's reference. Until you do, reviewers see it as unreported.",
 	}, {
 		Name: "quarantine_source", Method: post, Path: "/sources/:id/quarantine", Binding: bind(m.Quarantine),
 		Summary: "Raise the alarm on a source that may be lying or compromised. All that traces to it is tainted at once, and only a person can lift it.",
@@ -122,6 +126,7 @@ func routesWithoutTools(m *memory.Service) []Operation {
 		route("list_sources", get, "/sources", bind(m.Sources), "List sources, newest first."),
 		route("set_trust", post, "/sources/:id/trust", bind(m.SetTrust), "Raise or lower a source's trust. Raising it from a key waits for review."),
 		route("endorse_fact", post, "/nodes/:id/endorse", bind(m.Endorse), "Clear the taint of one fact from an untrusted source."+personOnly),
+		route("guard", post, "/guard", bind(m.Guard), "Ask, as an agent's host, whether a tool call may go ahead. It uses up the agent's action with that payload, or is 403."),
 		route("approve_action", post, "/actions/:id/approve", bind(m.Approve), "Let a blocked action run, pinned to its ancestry hash."+personOnly),
 		route("revoke_approval", post, "/actions/:id/revoke", bind(m.Revoke), "Withdraw an active approval."+personOnly),
 		route("reject_action", post, "/actions/:id/reject", bind(m.Reject), "Retract an action, and block any other that makes the same call."+personOnly),

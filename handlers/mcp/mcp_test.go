@@ -47,7 +47,7 @@ func TestToolsFitWhatHostsAccept(t *testing.T) {
 	require.Equal(t, map[string]string{
 		"register_source": "name", "remember": "kind content", "propose_action": "content depends_on", "update_fact": "id",
 		"impact": "id", "why": "id", "search_memory": "", "memory_overview": "", "repair_plan": "", "resolve": "id",
-		"check_action": "id", "execute_action": "id", "quarantine_source": "id", "restore_source": "id",
+		"check_action": "id", "execute_action": "id", "report_outcome": "id outcome", "quarantine_source": "id", "restore_source": "id",
 	}, required)
 }
 

@@ -9,9 +9,10 @@ type memo struct {
 	fallouts  *[]Fallout
 	alarms    *[]FollowUp
 	standings *standings
+	outcomes  *map[MarkKind][]Seq
 }
 
-func (m *memo) forget() { m.plan, m.fallouts, m.standings = nil, nil, nil }
+func (m *memo) forget() { m.plan, m.fallouts, m.standings, m.outcomes = nil, nil, nil, nil }
 
 func remember[T any](m *memo, slot **T, compute func() T) T {
 	m.mu.Lock()

@@ -29,6 +29,7 @@ type lineState struct {
 	newest   Seq
 	ran      MarkSeq
 	approval MarkSeq
+	outcome  MarkSeq
 	waiting  int32
 	disputes int32
 }
@@ -173,6 +174,8 @@ func (v *View) markVersion(m Mark) bool {
 		line.ran = m.Seq
 	case Approved:
 		line.approval = m.Seq
+	case Succeeded, Failed:
+		line.outcome = m.Seq
 	default:
 	}
 	return true

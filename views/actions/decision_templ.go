@@ -92,7 +92,7 @@ func decision(p Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.May.Reject || c.May.MarkHandled {
+		if c.May.Reject || c.May.Revoke || c.May.MarkHandled {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<form class=\"card\" method=\"post\" action=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -26,6 +26,9 @@ func link(words, href string) phrase { return phrase{parts.Label(words, maxWords
 var wordings = map[memory.Verb]string{
 	memory.VerbProposed:       "proposed",
 	memory.VerbExecuted:       "carried out",
+	memory.VerbGuarded:        "passed the guard with",
+	memory.VerbSucceeded:      "reported the success of",
+	memory.VerbFailed:         "reported the failure of",
 	memory.VerbRevoked:        "revoked the approval of",
 	memory.VerbHandled:        "handled the follow-up on",
 	memory.VerbRegistered:     "registered the source",
@@ -74,6 +77,8 @@ func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
 	switch {
 	case d.Verb == memory.VerbRemembered:
 		verb = own("recorded the " + string(d.Node.Kind))
+	case (d.Verb == memory.VerbSucceeded || d.Verb == memory.VerbFailed) && d.Node.ExternalRef != "":
+		return []phrase{verb, nodeLink(w, d.Node), own("with the reference"), link(d.Node.ExternalRef, "")}
 	case d.Old != nil && !bytes.Equal(d.Old.Payload, d.Node.Payload):
 		verb = own("changed the call of")
 	case d.Old == nil || d.Old.Content == d.Node.Content:

@@ -46,6 +46,9 @@ var statusLooks = map[string]look{
 	"revoked":     {Neutral, "undo-2"},
 	"withdrawn":   {Warn, "undo-2"},
 	"executed":    {Neutral, "play"},
+	"succeeded":   {Good, "check"},
+	"failed":      {Bad, "circle-alert"},
+	"unreported":  {Warn, "circle-dashed"},
 	"rejected":    {Neutral, "circle-x"},
 }
 

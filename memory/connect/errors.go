@@ -46,7 +46,8 @@ func (e *StatusError) Error() string {
 	return fmt.Sprintf("%s answered %d %s.", e.Host, e.Status, http.StatusText(e.Status))
 }
 
-// RetryAfter reads the header of that name, in seconds or as a date. It is a minute if there is none.
+// RetryAfter reads the header of that name, in seconds or as a date, or else when a spent quota resets.
+// It is a minute if there is neither.
 func RetryAfter(header http.Header, now time.Time) time.Duration {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
@@ -54,6 +55,9 @@ func RetryAfter(header http.Header, now time.Time) time.Duration {
 	}
 	if moment, err := http.ParseTime(value); err == nil {
 		return max(moment.Sub(now), 0)
+	}
+	if reset, err := strconv.ParseUint(header.Get("X-Ratelimit-Reset"), 10, 32); err == nil && header.Get("X-Ratelimit-Remaining") == "0" {
+		return max(time.Unix(int64(reset), 0).Sub(now), time.Second)
 	}
 	return time.Minute
 }

@@ -1,0 +1,63 @@
+package github
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"stale/memory/connect"
+)
+
+func api(session *connect.Session, base string) *connect.API {
+	return session.API(base, http.Header{
+		"Authorization": {"Bearer " + session.Values[tokenField]},
+		"Accept":        {"application/vnd.github+json"}, "X-Github-Api-Version": {"2022-11-28"},
+	})
+}
+
+var nextLink = regexp.MustCompile(`<([^>]+)>\s*;\s*rel="next"`)
+
+// get returns the address of the next page, if there is one.
+func get(ctx context.Context, session *connect.Session, target string, into any) (next string, err error) {
+	header, err := api(session, session.Values[apiField]).JSON(ctx, http.MethodGet, target, nil, into)
+	if link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ",")); link != nil {
+		next = link[1]
+	}
+	return next, orThrottled(session, err)
+}
+
+// orThrottled tells a 403 that means "wait" from one that means "no".
+func orThrottled(session *connect.Session, err error) error {
+	failure, failed := errors.AsType[*connect.StatusError](err)
+	if failed && failure.Status == http.StatusForbidden &&
+		(failure.Header.Get("Retry-After") != "" || failure.Header.Get("X-Ratelimit-Remaining") == "0" || bytes.Contains(failure.Body, []byte("rate limit"))) {
+		return &connect.RateLimitError{Wait: connect.RetryAfter(failure.Header, session.Now())}
+	}
+	return err
+}
+
+func answered(err error, statuses ...int) bool {
+	failure, failed := errors.AsType[*connect.StatusError](err)
+	return failed && slices.Contains(statuses, failure.Status)
+}
+
+func (Connector) Test(ctx context.Context, session *connect.Session) (string, error) {
+	var self account
+	_, err := get(ctx, session, "/user", &self)
+	return self.Login, err
+}
+
+func (Connector) Places(ctx context.Context, session *connect.Session, cursor string) ([]connect.Place, string, error) {
+	var repositories []repository
+	next, err := get(ctx, session, cmp.Or(cursor, "/user/repos?per_page=100&sort=full_name"), &repositories)
+	places := make([]connect.Place, len(repositories))
+	for i, r := range repositories {
+		places[i] = r.place()
+	}
+	return places, next, err
+}

@@ -1,0 +1,116 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stale/memory/connect"
+)
+
+// overlap catches writes that GitHub's lists show late.
+const overlap = 10 * time.Minute
+
+// listings are read newest first. A post that changes meanwhile then pushes the others back, and
+// they repeat; oldest first, it would pull one forward on to a page that was already read.
+var listings = []struct {
+	sort kind
+	path string
+}{
+	{topic, "/issues?state=all&"},
+	{comment, "/issues/comments?"},
+	{reviewComment, "/pulls/comments?"},
+}
+
+// position is a place's cursor. A pass reads each listing back to Since.
+type position struct {
+	Since time.Time `json:"since,omitzero"`
+	// Started is zero between passes.
+	Started time.Time `json:"started,omitzero"`
+	Listing int       `json:"listing,omitzero"`
+	Next    string    `json:"next,omitzero"`
+	// Turn makes a page that is read again for its files a step of its own.
+	Turn int `json:"turn,omitzero"`
+}
+
+func (Connector) Pull(ctx context.Context, session *connect.Session, place connect.Place, cursor string) (page connect.Page, err error) {
+	var at position
+	if err := connect.Decode([]byte(cmp.Or(cursor, "{}")), &at); err != nil {
+		return page, err
+	}
+	at.Started, at.Turn = cmp.Or(at.Started, session.Now()), at.Turn+1
+	r, err := open(ctx, session, place)
+	if err != nil {
+		return page, err
+	}
+	if err := r.pullPage(ctx, &page.Batch, &at); err != nil {
+		return connect.Page{}, err
+	}
+	if page.More = at.Listing < len(listings); !page.More {
+		at = position{Since: at.Started.Add(-overlap)}
+	}
+	encoded, err := json.Marshal(at)
+	page.Cursor = string(encoded)
+	return page, err
+}
+
+// open checks the id behind the name. After a rename someone else can take the name, and is the OWNER there.
+func open(ctx context.Context, session *connect.Session, place connect.Place) (reader, error) {
+	return connect.Cached(session, "repository "+place.ID, func() (reader, error) {
+		r := reader{session: session}
+		_, err := get(ctx, session, "/repos/"+place.Name, &r.repository)
+		if answered(err, http.StatusNotFound) || err == nil && r.repository.place().ID != place.ID {
+			err = fmt.Errorf("the token no longer reaches the repository that was picked as %s; give it access, or pick again", place.Name)
+		}
+		return r, err
+	})
+}
+
+func (r reader) pullPage(ctx context.Context, batch *connect.Batch, at *position) error {
+	listing := listings[at.Listing]
+	first := "/repos/" + r.repository.Name + listing.path + "per_page=100&sort=updated&direction=desc"
+	if !at.Since.IsZero() {
+		first += "&since=" + at.Since.UTC().Format(time.RFC3339)
+	}
+	var items []jsontext.Value
+	next, err := get(ctx, r.session, cmp.Or(at.Next, first), &items)
+	switch {
+	case at.Next != "" && answered(err, http.StatusUnprocessableEntity):
+		// GitHub pages some lists only so far. Asking again would get no further.
+		batch.Skipped = append(batch.Skipped, fmt.Sprintf("GitHub does not list the oldest of the %ss in %s.", listing.sort, r.repository.Name))
+	case answered(err, http.StatusGone):
+		// The repository has issues turned off.
+	case err != nil:
+		return err
+	}
+	var posts []*post
+	for _, raw := range items {
+		if p := new(post); connect.Decode(raw, p) == nil && p.ID != 0 {
+			posts = append(posts, p)
+		} else {
+			batch.Skipped = append(batch.Skipped, "A post in "+r.repository.Name+" is not in a form that Stale knows.")
+		}
+	}
+	histories, err := r.histories(ctx, posts)
+	if err != nil {
+		return err
+	}
+	for _, p := range posts {
+		if batch.Heavy() {
+			return nil
+		}
+		title, body := p.edits(histories[p.NodeID])
+		if err := cmp.Or(r.addTitle(ctx, batch, p, title), r.addBody(ctx, batch, listing.sort, p, body)); err != nil {
+			return err
+		}
+	}
+	if at.Next = next; next == "" {
+		at.Listing++
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package connect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"stale/memory/ingest/files"
+)
+
+// Part is what comes with a message but may be someone else's: its quotes, or one of its files.
+type Part struct {
+	// Key is unique within the message.
+	Key    string
+	Author Author
+	Text   string
+	// File is fetched only the first time that its Version is seen.
+	File *RemoteFile
+}
+
+type RemoteFile struct {
+	Name, Version string
+	Fetch         func() ([]byte, error)
+}
+
+// PassedOn stands for whoever first said what the author quotes or forwards. It is never of the team.
+func PassedOn(by Author) Author {
+	return Author{ID: "via:" + by.ID, Name: "Passed on by " + cmp.Or(by.Name, "someone")}
+}
+
+// Quotes returns the part that holds what the author quoted, if there is any.
+func Quotes(by Author, text string) []Part {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil
+	}
+	return []Part{{Key: "quoted", Author: PassedOn(by), Text: text}}
+}
+
+// AddWithParts adds a message, and a message for each part. An edit that leaves out a part, or
+// all of the text, deletes it; a deletion takes the parts too.
+func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Message, parts []Part) error {
+	changed := whole.Deleted || !whole.EditedAt.IsZero()
+	own := whole
+	if own.Text = strings.TrimSpace(own.Text); own.Text == "" || own.Deleted {
+		own.Text, own.Deleted = "", true
+	}
+	if changed || !own.Deleted {
+		b.Messages = append(b.Messages, own)
+	}
+	known := map[string]Author{}
+	if changed {
+		noted, err := session.Note(ctx, "parts "+whole.ID)
+		if err == nil && noted != "" {
+			err = Decode([]byte(noted), &known)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	present := map[string]Author{}
+	for _, part := range parts {
+		if whole.Deleted {
+			known[part.Key] = part.Author
+		} else if _, repeated := present[part.Key]; !repeated {
+			present[part.Key] = part.Author
+			if err := b.addPart(ctx, session, whole, part); err != nil {
+				return err
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(known)) {
+		if _, kept := present[key]; !kept {
+			gone := whole.part(key, known[key])
+			// Only the team can take back the team's words without review.
+			if gone.Deleted = true; gone.Author.Team {
+				gone.Author = whole.Author
+			}
+			b.Messages = append(b.Messages, gone)
+			b.note("file "+gone.ID, "")
+		}
+	}
+	if len(present)+len(known) == 0 {
+		return nil
+	}
+	noted, err := json.Marshal(present)
+	b.note("parts "+whole.ID, string(noted))
+	return err
+}
+
+func (m Message) part(key string, author Author) Message {
+	return Message{ID: m.ID + "/" + key, Place: m.Place, Author: author, URL: m.URL, SentAt: m.SentAt, EditedAt: m.EditedAt}
+}
+
+func (b *Batch) addPart(ctx context.Context, session *Session, whole Message, part Part) error {
+	message := whole.part(part.Key, part.Author)
+	message.Text = part.Text
+	if file := part.File; file != nil {
+		version := "v" + file.Version
+		if fetched, err := session.Note(ctx, "file "+message.ID); err != nil || fetched == version {
+			return err
+		}
+		data, err := file.Fetch()
+		if _, throttled := errors.AsType[*RateLimitError](err); throttled || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		} else if err != nil {
+			b.Skipped = append(b.Skipped, fmt.Sprintf("The file %.80q in %s could not be fetched. %v", file.Name, whole.Place.Name, err))
+			return nil
+		}
+		message.Attachments = []files.Attachment{{Name: file.Name, Data: data}}
+		b.note("file "+message.ID, version)
+	}
+	b.Messages = append(b.Messages, message)
+	return nil
+}
+
+func (b *Batch) note(key, value string) {
+	if b.Notes == nil {
+		b.Notes = map[string]string{}
+	}
+	b.Notes[key] = value
+}
+
+// Heavy reports whether the batch holds enough in files to be stored before more are fetched.
+// Reading the same page again then gets further, since AddWithParts fetches a file once.
+func (b *Batch) Heavy() bool {
+	size := 0
+	for _, message := range b.Messages {
+		for _, file := range message.Attachments {
+			size += len(file.Data)
+		}
+	}
+	return size >= MaxAnswer/2
+}

@@ -34,7 +34,7 @@ func TestHTML(t *testing.T) {
 		sampleTable: lines("# Fees", "", "The fee of Pro (region EU) is $5¹.", "The fee of Pro (region US) is $6 a month."),
 		"<p>The fee\n is <b>$1</b>2&nbsp;a&amp;b.<br>Paid.<ul><li><p>One<li>Two</ul>":               "The fee is $12 a&b.\nPaid.\n\n- One\n\n- Two",
 		"New.<div class=gmail_quote>Dana wrote:<blockquote>Old.<pre>x</pre></blockquote></div>End.": lines("New.", "", "> Dana wrote:", ">", "> > Old.", "> >", "> > ```", "> > x", "> > ```", "", "End."),
-		"<table><tr><td>Customer<td>Acme<tr><td>Total:<td>$500</table>":                             "Customer is Acme.\nTotal is $500.",
+		"<table><tr><td>Customer<td>Acme<tr><td>Total:<td>$500</table>":                             "Customer is Acme.\nTotal: $500",
 		"<table><tr><td>Menu<td><table><tr><td>Paid.</table><tr><td>a<td>b</table>":                 "Menu\n\nPaid.\n\na\n\nb",
 		"<table><tr><th>Item<th>Old<th>Fee<tr><td>Bolt<td hidden>9<td>5</table>":                    "The fee of Bolt is 5.",
 		"<meta charset=windows-1251><p>\xd6\xe5\xed\xe0 5":                                          "Цена 5",

@@ -133,16 +133,37 @@ func markTable(lines [][]*phrase) {
 			grid.rows[len(grid.rows)-1][column] += " " + p.text
 		}
 	}
-	if len(grid.rows) > 1 {
+	if len(grid.rows) > 1 && (len(columns) > 2 || paired(tidy(grid.rows))) {
 		for _, p := range all {
 			p.grid = grid
 		}
 	}
 }
 
+// paired tells two columns that are read across from two blocks side by side, as in a letterhead.
+func paired(rows [][]string) bool {
+	across := 0
+	for i, row := range rows {
+		left, right := cellAt(row, 0), cellAt(row, 1)
+		switch {
+		case strings.Contains(right, ": "):
+		case i == 0 && valueName.MatchString(right) && !digit.MatchString(right):
+			return true
+		case strings.HasSuffix(left, ":"), date.MatchString(right), quantity.MatchString(right), digit.MatchString(right) && !strings.Contains(right, " "):
+			across++
+		}
+	}
+	return across*2 >= len(rows)
+}
+
 // writeProse joins the lines that the page's width broke, and no others.
 func writeProse(lines []*phrase, out *outline) {
 	var text string
+	if len(lines) > 0 {
+		if first, _ := utf8.DecodeRuneInString(lines[0].text); unicode.IsLower(first) {
+			lines[0].text = out.takeUnfinished() + lines[0].text
+		}
+	}
 	for i, line := range lines {
 		switch first, _ := utf8.DecodeRuneInString(line.text); {
 		case i > 0 && line.levelWith(lines[i-1].word):

@@ -48,6 +48,19 @@ func (o *outline) paragraph(text string) {
 	o.verbatim(strings.Join(lines, "\n"))
 }
 
+// takeUnfinished takes back a paragraph that the end of a page cut off, for the next page to finish.
+func (o *outline) takeUnfinished() string {
+	if len(o.blocks) == 0 || o.full() {
+		return ""
+	}
+	text := o.blocks[len(o.blocks)-1].text
+	if strings.Count(text, " ") < 3 || strings.TrimRight(text, ".!?:`") != text {
+		return ""
+	}
+	o.blocks, o.size = o.blocks[:len(o.blocks)-1], o.size-len(text)
+	return text + " "
+}
+
 func (o *outline) heading(text string) {
 	if text = squeeze(strings.TrimPrefix(text, "# ")); text != "" {
 		o.title = text

@@ -62,6 +62,13 @@ func TestPDFColumnsAreReadInTurn(t *testing.T) {
 	assert.Equal(t, "The fee for the first year of the contract is $5 for each seat.\n\nThe fee for the second year of it is $6 for each of the seats.", read(t, "a.pdf", pdfFile("", page)))
 }
 
+func TestPDFLetterheadsAndPageBreaks(t *testing.T) {
+	first := at(50, 750, "Acme Ltd") + at(50, 736, "London") + at(400, 750, "Invoice: INV-052") + at(400, 736, "Due: 2027-02-03") +
+		at(50, 600, "Subtotal") + at(200, 600, "$5") + at(50, 586, "Tax") + at(200, 586, "$1") + at(50, 50, "The fee for the year")
+	assert.Equal(t, "Acme Ltd\n\nLondon\n\nInvoice: INV-052\n\nDue: 2027-02-03\n\nSubtotal is $5.\nTax is $1.\n\nThe fee for the year is $6.",
+		read(t, "a.pdf", pdfFile("", first, at(50, 750, "is $6."))))
+}
+
 func TestBadPDFsAreRefused(t *testing.T) {
 	whole := string(pdfFile("", at(50, 750, "Paid.")))
 	assertRefused(t, "a.pdf", whole[:90], memory.Invalid, "damaged")

@@ -27,6 +27,10 @@ func (s statement) sentence(place string) string {
 	if place != "" {
 		text += " in " + place
 	}
+	if label, labelled := strings.CutSuffix(s.subject, ":"); labelled && s.column == "" {
+		// It stays a field, since "From:" above "Sent:" is how an earlier mail is recognised.
+		return label + strings.TrimPrefix(text, s.subject) + ": " + s.value
+	}
 	text += " is " + s.value
 	if !strings.HasSuffix(text, ".") {
 		text += "."
@@ -181,8 +185,11 @@ func writePairs(rows [][]string, out *outline) {
 		case len(cells) == 1 && !strings.HasSuffix(cells[0], ":"):
 			writeAside(cells[0], out)
 			begin = true
+		case len(cells) == 2 && strings.Count(cells[0], " ") > 8:
+			writeLines([][]string{cells[:1], cells[1:]}, out)
+			begin = true
 		case len(cells) == 2 && !genericValue.MatchString(cells[1]) && !placeholder.MatchString(cells[1]):
-			out.state(statement{subject: strings.TrimRight(cells[0], ": "), value: cells[1]}, begin)
+			out.state(statement{subject: cells[0], value: cells[1]}, begin)
 			begin = false
 		}
 	}

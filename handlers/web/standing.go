@@ -95,7 +95,7 @@ func (h *Handlers) revokeStanding(c echo.Context) error {
 	if in.ID = request.ID(c); err == nil {
 		_, err = call(c, h.memory.RevokeStanding, in)
 	}
-	if refusal := page.Refusal(err); refusal != nil {
+	if refusal := page.Refusal(err); refusal != nil && refusal.Code != memory.Forbidden {
 		return h.showStanding(c, approvals.RecordPage{Note: in.Note, Refusal: refusal})
 	}
 	if err != nil {

@@ -114,16 +114,21 @@ func (r Reader) read(ctx context.Context, name string, data []byte, out *outline
 		return readWorkbook(parsing, data, out)
 	case kindMail:
 		return readMail(parsing, data, out, document)
+	default:
+		return readText(parsing, kind, data, out)
 	}
+}
+
+func readText(ctx context.Context, kind kind, data []byte, out *outline) error {
 	text, err := decode(data)
 	if err != nil {
 		return err
 	}
 	switch kind {
 	case kindHTML:
-		return readHTML(parsing, text, out)
+		return readHTML(ctx, text, out)
 	case kindMarkdown:
-		return readMarkdown(parsing, text, out)
+		return readMarkdown(ctx, text, out)
 	case kindCSV:
 		return readCSV(text, out)
 	default:

@@ -198,6 +198,7 @@ func holdsData(table *html.Node) bool {
 			rows++
 		case atom.Td, atom.Th:
 			cells++
+		default:
 		}
 	}
 	return rows > 1 && cells > rows && attribute(table, "role") != "presentation"

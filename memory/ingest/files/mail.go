@@ -60,7 +60,7 @@ func readMail(ctx context.Context, data []byte, out *outline, document *Document
 	if err := reader.part(ctx, entity, 0); err != nil {
 		return err
 	}
-	if out.size == before && len(reader.attachments) == 0 && !repeats {
+	if out.size == before && !out.full() && len(reader.attachments) == 0 && !repeats {
 		*out = outline{}
 		out.paragraph(subject) // The subject is the whole message.
 	}
@@ -147,7 +147,7 @@ func (m *mailReader) multipart(ctx context.Context, parts message.MultipartReade
 		if err := m.part(ctx, part, depth+1); err != nil {
 			return err
 		}
-		if alternatives && m.out.size == start.size {
+		if alternatives && m.out.size == start.size && !m.out.full() {
 			*m.out = shown
 		}
 	}

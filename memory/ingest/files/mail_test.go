@@ -78,6 +78,8 @@ func TestPlainMail(t *testing.T) {
 }
 
 func TestMailThatIsCutShortOrEndlessIsRefused(t *testing.T) {
-	assertRefused(t, "a.eml", sampleMail[:strings.Index(sampleMail, "changed")], memory.Invalid, "cut short")
+	assertRefused(t, "a.eml", strings.TrimSuffix(sampleMail, "--outer--\n"), memory.Invalid, "cut short")
+	wide := "Subject: Fees\nContent-Type: text/html\n\n<table><tr><td>a<tr>" + strings.Repeat("<td>b", 1001)
+	assertRefused(t, "a.eml", wide, memory.TooLarge, "1,000 columns")
 	assertRefused(t, "a.eml", strings.Repeat("Content-Type: message/rfc822\n\n", 30), memory.TooLarge, "20 deep")
 }

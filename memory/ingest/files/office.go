@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/charset"
@@ -68,15 +69,17 @@ func readPart(archive *zip.Reader, name string) (*element, error) {
 
 // find follows a path of names, and gives nil where it breaks off.
 func (e *element) find(path ...string) *element {
-	if e == nil || len(path) == 0 {
-		return e
-	}
-	for _, child := range e.Children {
-		if child.XMLName.Local == path[0] {
-			return child.find(path[1:]...)
+	for _, name := range path {
+		if e == nil {
+			return nil
 		}
+		at := slices.IndexFunc(e.Children, func(child *element) bool { return child.XMLName.Local == name })
+		if at < 0 {
+			return nil
+		}
+		e = e.Children[at]
 	}
-	return nil
+	return e
 }
 
 func (e *element) attribute(name string) string {

@@ -88,10 +88,17 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// check does not stop the test, which only the test's own goroutine may do.
+func (s *server) check(err error) {
+	if err != nil {
+		s.t.Error(err)
+	}
+}
+
 func (s *server) decodeStrictly(body io.Reader, into any) {
 	decoder := json.NewDecoder(body)
 	decoder.DisallowUnknownFields()
-	assert.NoError(s.t, decoder.Decode(into))
+	s.check(decoder.Decode(into))
 	_, _ = io.Copy(io.Discard, body)
 }
 
@@ -151,7 +158,7 @@ func (s *server) readChat(r *http.Request) (asked question) {
 	assert.Equal(s.t, []string{"image_url", "text"}, []string{parts[0].Type, parts[1].Type})
 	mediaType, encoded, _ := strings.Cut(strings.TrimPrefix(parts[0].Image.URL, "data:"), ";base64,")
 	data, err := base64.StdEncoding.DecodeString(encoded)
-	assert.NoError(s.t, err)
+	s.check(err)
 	return question{parts[1].Text, mediaType, string(data)}
 }
 
@@ -201,7 +208,7 @@ func (s *server) readRecording(r *http.Request) question {
 		return question{}
 	}
 	data, err := io.ReadAll(file)
-	assert.NoError(s.t, err)
+	s.check(err)
 	assert.Equal(s.t, []string{"small"}, r.MultipartForm.Value["model"])
 	return question{text: header.Filename, data: string(data)}
 }

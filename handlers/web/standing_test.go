@@ -93,6 +93,7 @@ func TestPagesNameAStandingApprovalAndKeepToRoles(t *testing.T) {
 	memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: "small"})
 	names("/actions/small", "/actions/small/dossier", "/activity")
 	assert.Contains(t, vi.Get(handlertest.Path("/activity")).Body, "under the standing approval")
+	assert.Contains(t, vi.Get(handlertest.Path("/activity.csv")).Body, "action.executed,small@1,Make the small refund,1,,"+id)
 	assert.Contains(t, vi.Get(handlertest.Path("/actions/large")).Body, "too little left under its daily caps")
 
 	assert.NotContains(t, vi.Get(record).Expect(http.StatusOK).Body, "/revoke")

@@ -83,11 +83,11 @@ func (f *Firewall) State(action Seq) State {
 		return StateRejected
 	case flags.own&retracted != 0:
 		return StateRetracted
-	case flags.all()&(gone|tainted|disputed) == 0 && !f.repeats(action):
+	case flags.all()&blocking == 0 && !f.repeats(action):
 		return StateAllowed
 	}
 	switch approval := f.Approval(action); {
-	case approval == nil && flags.all()&(gone|disputed) == 0 && f.Cover(action).waives() && !f.repeats(action):
+	case approval == nil && flags.all()&blocking == tainted && f.Cover(action).waives() && !f.repeats(action):
 		return StateCovered
 	case approval == nil:
 		return StateBlocked

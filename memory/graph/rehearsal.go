@@ -16,7 +16,7 @@ type Candidate struct {
 func (f *Firewall) candidate(action Seq, terms Grant) Candidate {
 	v := f.view
 	c := Candidate{action, v.Line(action), v.versions[action].At, f.gapApartFromCaps(action, terms, f.taintType(action))}
-	if c.Gap == "" && v.flags[action].all()&(gone|disputed) != 0 {
+	if c.Gap == "" && v.flags[action].all()&blocking != tainted {
 		c.Gap = GapBlocked
 	}
 	return c

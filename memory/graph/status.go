@@ -28,7 +28,8 @@ const (
 	executed
 
 	gone      = superseded | retracted
-	inherited = gone | tainted | disputed | waiting
+	blocking  = gone | tainted | disputed
+	inherited = blocking | waiting
 )
 
 type flagPair struct {

@@ -116,7 +116,7 @@ func readPair(line []byte, needLabel bool) (evalPair, error) {
 		return pair, errors.New("old is missing or empty; give the known fact")
 	case strings.TrimSpace(pair.New) == "":
 		return pair, errors.New("new is missing or empty; give the later message")
-	case (needLabel || pair.Label != "") && !slices.Contains(outcomes, pair.Label):
+	case needLabel && !slices.Contains(outcomes, pair.Label):
 		return pair, fmt.Errorf("label is %.40q; use supersede, confirm, add, review or none", pair.Label)
 	}
 	return pair, nil

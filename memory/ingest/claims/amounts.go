@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -207,7 +208,7 @@ func readOrdinal(p pieces) (term, int) {
 }
 
 func ordinalOf(word string) int {
-	if end := len(word) - 2; end > 0 && isDigit(word[0]) && strings.Contains("st nd rd th", word[end:]) {
+	if end := len(word) - 2; end > 0 && isDigit(word[0]) && slices.Contains([]string{"st", "nd", "rd", "th"}, word[end:]) {
 		n, _ := strconv.Atoi(word[:end])
 		return n
 	}

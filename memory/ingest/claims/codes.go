@@ -22,7 +22,7 @@ func readGroups(p pieces) (term, int) {
 		if isDigit(at.lower[0]) && strings.Trim(at.lower, "0123456789-") == "" {
 			key += strings.ReplaceAll(at.lower, "-", "")
 			groups, taken = groups+1+strings.Count(at.lower, "-"), i+1
-		} else if !strings.Contains("+()", at.lower) {
+		} else if strings.Trim(at.lower, "+()") != "" {
 			break
 		}
 	}

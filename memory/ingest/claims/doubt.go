@@ -21,7 +21,7 @@ func (d *difference) mayBeOneTopic() bool {
 		// One person in two roles.
 		return true
 	case sameRest && named:
-		return claim.announces && len(d.sharedRest()) > 1 || len(d.sharedRest()) >= longFrame-1 ||
+		return claim.singlesOut && !claim.valueFirst || claim.announces && len(d.sharedRest()) > 1 || len(d.sharedRest()) >= longFrame-1 ||
 			fact.topic.any(func(a *term) bool {
 				return a.opens && claim.topic.any(func(b *term) bool { return spelledAlike(a, b) })
 			})

@@ -185,13 +185,13 @@ func (r *reading) withHeading(content string, s *statement) string {
 
 // informs reports whether there is enough in a statement to be a fact.
 func (s *statement) informs(leans bool) bool {
-	switch n := len(s.terms); {
-	case n == 0:
+	switch len(s.terms) {
+	case 0:
 		return false
-	case n == 1:
+	case 1:
 		only := &s.terms[0]
 		return s.shaped && (!isWord(only) && !only.unsure || s.announces || s.negations > 0 && !s.loose || leans && only.states != 0)
-	case n == 2:
+	case 2:
 		return s.shaped || isValue(&s.terms[0]) != isValue(&s.terms[1]) || s.terms[1].states != 0 || s.terms[1].link != "" && (isName(&s.terms[1]) || s.terms[0].is(verb))
 	}
 	return true

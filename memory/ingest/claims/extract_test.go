@@ -145,12 +145,11 @@ var anyText = rapid.Custom(func(t *rapid.T) string {
 	return text.String()
 })
 
-func quotesAreExactAndClaimsFindThemselves(t *rapid.T) {
-	text, other := anyText.Draw(t, "text"), anyText.Draw(t, "other")
+func checkAnyText(t require.TestingT, text, other string) {
 	for _, claim := range claims.Extract(claims.Message{Text: text, Author: "Dana", SentAt: wednesday}) {
 		require.NotEmpty(t, claim.Quote)
 		require.Contains(t, text, claim.Quote)
-		require.True(t, utf8.ValidString(claim.Content) && utf8.ValidString(claim.Quote))
+		require.True(t, utf8.ValidString(claim.Content) && utf8.ValidString(claim.Quote) || !utf8.ValidString(text))
 		require.Equal(t, claims.Confirm, relation(claim.Content, claim.Content))
 	}
 	for _, pair := range [][2]string{{other, text}, {text, text + " " + other}, {other + " " + text, text}, {text + " 5", text + " 6"}} {
@@ -161,4 +160,12 @@ func quotesAreExactAndClaimsFindThemselves(t *rapid.T) {
 	}
 }
 
-func TestAnyText(t *testing.T) { rapid.Check(t, quotesAreExactAndClaimsFindThemselves) }
+func TestAnyTextGivesExactQuotesAndAnAnswer(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) { checkAnyText(t, anyText.Draw(t, "text"), anyText.Draw(t, "other")) })
+}
+
+func FuzzAnyText(f *testing.F) {
+	f.Add("Hi Sam, nn't Acme's fee went from $1,200.50/mo -> 12k EUR on 3 May at 9:30am; see http://a.b/c", "The fee is 5")
+	f.Add("# Acme\n- IBAN: DE89 3704 0044 0532\nPrice:\n\n$5\n\nOn 1 May 2027 Kim wrote:\n> my van der Berg-x is due next Friday", "Paula is the CEO of INV-5")
+	f.Fuzz(func(t *testing.T, text, other string) { checkAnyText(t, text, other) })
+}

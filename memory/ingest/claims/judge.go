@@ -80,7 +80,7 @@ func (d *difference) rewords() bool {
 	if fact.themes&claim.themes == 0 || fact.count() > 2 || claim.count() > 2 || fact.negations+claim.negations > 0 || claim.signals() {
 		return false
 	}
-	all := terms(slices.Concat(fact.topic, fact.rest, claim.topic, claim.rest))
+	all := slices.Concat(fact.topic, fact.rest, claim.topic, claim.rest)
 	valued := slices.ContainsFunc(d.shared, func(p pair) bool { return isName(p.claim) && !p.claim.inTopic })
 	return valued && all.all(isWord) && !all.sense().is(ending) && all.sense().states == 0
 }
@@ -106,6 +106,9 @@ func (d *difference) judgeSameTerms() verdict {
 func (d *difference) sameStanding() bool {
 	fact, claim := &d.fact, &d.claim
 	if len(claim.since) > 0 && !restated(claim.since, fact.since) || claim.adds && !fact.adds {
+		return false
+	}
+	if slices.ContainsFunc(d.shared, func(p pair) bool { return !sameWord(p.fact, p.claim) }) {
 		return false
 	}
 	if slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.negated != p.claim.negated }) && (fact.compound || claim.compound || !fact.shaped) {

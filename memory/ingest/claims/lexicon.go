@@ -83,7 +83,8 @@ type lexicon struct {
 	keys     map[string]string
 	synonyms map[string][]string
 	senses   map[string]sense
-	past     map[string]bool
+	// past and lightWords hold words as written.
+	past, lightWords map[string]bool
 }
 
 //go:embed lexicon.txt
@@ -92,7 +93,7 @@ var lexiconText string
 var known = readLexicon(lexiconText)
 
 func readLexicon(text string) *lexicon {
-	l := &lexicon{map[string][]phrase{}, map[string]string{}, map[string][]string{}, map[string]sense{}, map[string]bool{}}
+	l := &lexicon{map[string][]phrase{}, map[string]string{}, map[string][]string{}, map[string]sense{}, map[string]bool{}, map[string]bool{}}
 	traits := map[string]trait{"light": light, "common": common, "passive": passive | verb,
 		"single": single | verb, "many": many | verb, "holds": holds, "verb": verb, "ending": ending}
 	lines := map[string]int{}
@@ -116,6 +117,7 @@ func readLexicon(text string) *lexicon {
 				s.themes |= 1 << lines[class]
 			case traits[class] != 0:
 				s.traits |= traits[class]
+				l.lightWords[entry] = l.lightWords[entry] || class == "light"
 			default:
 				l.addPhrase(phrase{words: strings.Fields(entry), role: role(class)})
 			}

@@ -99,8 +99,8 @@ func (p pieces) appendWord(word string, glued bool) pieces {
 			switch base := strings.ToLower(head); {
 			case tail == "not" && beforeNot[base] != "":
 				head = beforeNot[base]
-			case tail == "not" && len(head) > 1:
-				head = strings.TrimRight(head, "nN")
+			case tail == "not" && len(head) > 1 && strings.HasSuffix(base, "n"):
+				head = head[:len(head)-1]
 			case tail == "s" && beforeIs[base] != 0:
 				tail = "is"
 			}

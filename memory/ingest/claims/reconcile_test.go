@@ -129,6 +129,10 @@ func TestWhatTheRulesCannotJudgeGoesToAPerson(t *testing.T) {
 		Paula is the CFO. | Paula was the CFO.
 		Paula is the CFO. | Paula is the CTO.
 		The contact is Dan. | The contact is Daniel.
+		The deposit is refundable. | The deposit is refunded.
+		The feedback is mixed to positive. | The feedback is mixed.
+		At Acme, Ann is the buyer. | At Acme, Raj is the buyer.
+		OPS-12 is assigned to Lena. | Marcus is taking OPS-12.
 		The invoice is paid. | The invoice is being paid.
 		The invoice is paid. | The invoice is to be paid.
 		Our bank account is 12345678. | Our bank details have changed.

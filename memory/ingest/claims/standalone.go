@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/mail"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -56,7 +57,7 @@ const dayLayout = "2 January 2006"
 func withDates(content string, sent time.Time) (dated string, sure bool) {
 	lower := strings.ToLower(content)
 	mentions := func(word string) bool { return strings.Contains(lower, word) }
-	if sent.IsZero() || !(mentions("day") || mentions("tomorrow") || mentions("tonight") || mentions("week") || mentions("month") || mentions("year")) {
+	if sent.IsZero() || !slices.ContainsFunc([]string{"day", "tomorrow", "tonight", "week", "month", "year"}, mentions) {
 		return content, true
 	}
 	var out strings.Builder
@@ -68,12 +69,12 @@ func withDates(content string, sent time.Time) (dated string, sure bool) {
 			continue
 		}
 		phrase, possessive := strings.CutSuffix(strings.ReplaceAll(strings.ToLower(found), "’", "'"), "'s")
-		text, clear := resolve(strings.Fields(phrase), sent)
+		text, certain := resolve(strings.Fields(phrase), sent)
 		if possessive {
 			text = "the " + strings.TrimPrefix(text, "the ")
 		}
 		out.WriteString(content[done:at[0]] + text)
-		done, sure = at[1], sure && clear
+		done, sure = at[1], sure && certain
 	}
 	return out.String() + content[done:], sure
 }

@@ -27,8 +27,8 @@ type statement struct {
 	shaped bool
 	// copular is true of "X is Y", and classifies of "X is a Y" and "X has a Y".
 	copular, classifies bool
-	// valueFirst is true of "Paula is the CFO".
-	valueFirst bool
+	// singlesOut is true of "X is the Y", and valueFirst when X is then only a name: "Paula is the CFO".
+	singlesOut, valueFirst bool
 	// announces is true when the wording tells of a change, and adds when it tells of one more.
 	announces, adds bool
 	// stirs is true when it tells of a change without saying to what: "the bank details have changed".
@@ -253,6 +253,7 @@ func (s *statement) readVerb(rest []term) {
 	}
 	s.copular = rest[0].role != "" && rest[0].role != does && (rest[0].role != has && rest[0].role != will || next.isPastForm() || len(rest) > 1 && rest[1].role == is)
 	s.classifies = next.role == article
+	s.singlesOut = s.copular && len(rest) > 1 && rest[1].text == "the"
 }
 
 // inverted reports whether a sentence gives its value first: "Paula is the CFO", "Maria owns the account".
@@ -272,8 +273,8 @@ func inverted(all []term, pivot int) bool {
 	}
 	definite := false
 	for _, t := range rest[1:] {
-		if t.role == "" || t.role.isLink() {
-			return definite && t.role == "" && !t.kind.isValue()
+		if t.role == "" || t.role.isLink() && !definite {
+			return definite && !t.kind.isValue()
 		}
 		definite = definite || t.text == "the" || t.text == "our"
 	}

@@ -102,7 +102,8 @@ func (d *difference) oneSlot(frame terms) bool {
 // isEvent reports whether the statement tells of something that can happen more than once.
 func (s *statement) isEvent(frame terms) bool {
 	if s.tense == past {
-		return !(s.copular && frame.sense().is(single|passive)) && !frame.any(func(t *term) bool { return t.key == "die" })
+		once := s.copular && frame.sense().is(single|passive) || frame.any(func(t *term) bool { return t.key == "die" })
+		return !once
 	}
 	return s.tense == future && !s.copular && !frame.sense().is(single)
 }

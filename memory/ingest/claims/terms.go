@@ -78,6 +78,24 @@ func (t *term) restates(earlier *term) bool {
 	return t.kind <= name && earlier.kind <= name || t.isFigure() && earlier.isFigure()
 }
 
+// sameWord reports whether two words with one stem differ only by inflection: not so "refunded" and "refundable".
+func sameWord(a, b *term) bool {
+	if a.kind != word || b.kind != word || strings.EqualFold(a.text, b.text) {
+		return true
+	}
+	x, y := uninflected(a.text), uninflected(b.text)
+	return x == y || stem(strings.ToLower(a.text)) != stem(strings.ToLower(b.text))
+}
+
+func uninflected(text string) string {
+	text = strings.TrimSuffix(strings.ToLower(text), "s")
+	text = strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(text, "ing"), "ed"), "eiy")
+	if n := len(text); n > 1 && text[n-1] == text[n-2] {
+		return text[:n-1]
+	}
+	return text
+}
+
 // isFigure covers the kinds that the same digits can be read as.
 func (t *term) isFigure() bool { return t.kind == number || t.kind == code || t.kind == year }
 
@@ -156,7 +174,7 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 		}
 	}
 	t := wordTerm(strings.ReplaceAll(at.lower, ".", ""))
-	if upper && (!opening || t.sense == sense{}) {
+	if upper && (!opening || t.sense == sense{} || !t.is(common) && i+2 < len(p) && capitalised(p[i+1].text) && !hasDigit(p.at(i+1)) && p.at(i+2) == "is") {
 		t.kind = name
 	}
 	return t, 1
@@ -164,7 +182,12 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 
 func wordTerm(lower string) term {
 	key := known.key(lower)
-	return term{key: key, sense: known.senses[key]}
+	t := term{key: key, sense: known.senses[key]}
+	if t.is(light) && !known.lightWords[strings.TrimSuffix(lower, "s")] && !known.lightWords[lower] {
+		// "Positive" has the stem of "position".
+		t.traits &^= light
+	}
+	return t
 }
 
 func readMark(p pieces, i int) term {

@@ -10,13 +10,13 @@ LINT  := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 
 PKG ?= ./...
 
-.PHONY: build generate templ sqlc css test check-generated check-format vet lint typecheck browser ocr bench
+.PHONY: build generate templ sqlc css tools-doc test check-generated check-format vet lint typecheck browser ocr bench
 .NOTPARALLEL:
 
 build:
 	go build -o stale ./cmd/stale
 
-generate: templ sqlc css
+generate: templ sqlc css tools-doc
 
 templ: $(TEMPL)
 	$(TEMPL) generate -log-level warn
@@ -26,6 +26,9 @@ sqlc: $(SQLC)
 
 css:
 	.tools/web/build.sh
+
+tools-doc:
+	go run ./handlers/api/toolsdoc
 
 test: browser ocr check-generated check-format vet lint typecheck
 	go test -race $(PKG)

@@ -117,6 +117,7 @@ var table = map[string]rule{
 	"GET ~/sources/:id":               viewers,
 	"GET ~/standing-approvals":        viewers,
 	"GET ~/standing-approvals/:id":    viewers,
+	"GET ~/tools":                     viewers,
 	"POST ~/settings/workspace/leave": viewers,
 
 	"GET ~/memory/grounds":                    members,

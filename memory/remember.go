@@ -40,7 +40,7 @@ func (a Attribution) text(content string, arrived time.Time) (NodeText, error) {
 
 // Statement is a new node, apart from an action's payload.
 type Statement struct {
-	Kind      graph.Kind `json:"kind"`
+	Kind      graph.Kind `json:"kind"                jsonschema:"A fact is what a source said. The other kinds rest on what is already known."`
 	Content   string     `json:"content"             jsonschema:"One statement that stands alone." max:"32768"`
 	SourceID  string     `json:"source_id,omitzero"  jsonschema:"For a fact: the source that said it."`
 	DependsOn []string   `json:"depends_on,omitzero" jsonschema:"For anything but a fact: the ids of all that it rests on." max:"10000"`
@@ -58,7 +58,7 @@ type NewNode struct {
 type NewAction struct {
 	Content   string         `json:"content"          jsonschema:"What you are about to do, in words a reviewer can judge." max:"32768"`
 	DependsOn []string       `json:"depends_on"       jsonschema:"The ids of every fact, belief and decision that it rests on." max:"10000"`
-	Payload   jsontext.Value `json:"payload,omitzero" jsonschema:"The exact call that it will make."`
+	Payload   jsontext.Value `json:"payload,omitzero" jsonschema:"The exact call that it will make. For a guarded tool, an object with its name as tool and its arguments as input."`
 	ID        string         `json:"id,omitzero"      jsonschema:"An id of your choosing, which makes a retry safe."`
 }
 

@@ -75,7 +75,7 @@ var shapes = []reflect.Type{
 	reflect.TypeFor[memory.Item](), reflect.TypeFor[memory.Move](), reflect.TypeFor[memory.Error](),
 }
 
-func reference(t reflect.Type) *jsonschema.Schema {
+func schemaRef(t reflect.Type) *jsonschema.Schema {
 	return &jsonschema.Schema{Ref: "#/components/schemas/" + t.Name()}
 }
 
@@ -121,8 +121,8 @@ func (op Operation) endpoint() (*endpoint, error) {
 		return nil, err
 	}
 	described := &endpoint{OperationID: op.Name, Description: op.Summary, Responses: map[string]body{
-		"200":     jsonBody("Done.", reference(op.Out)),
-		"default": jsonBody("Refused, with 400, 401, 403, 404, 409, 413, 429 or 503.", reference(reflect.TypeFor[memory.Error]())),
+		"200":     jsonBody("Done.", schemaRef(op.Out)),
+		"default": jsonBody("Refused, with 400, 401, 403, 404, 409, 413, 429 or 503.", schemaRef(reflect.TypeFor[memory.Error]())),
 	}}
 	if op.hasID() {
 		described.Parameters = []parameter{{"id", "path", true, input.Properties["id"]}}
@@ -145,7 +145,7 @@ func answerSchema(t reflect.Type) (*jsonschema.Schema, error) {
 	named := typeSchemas{}
 	for _, shape := range shapes {
 		if shape != t {
-			named[shape] = reference(shape)
+			named[shape] = schemaRef(shape)
 		}
 	}
 	return schemaOf(t, named, func(s *jsonschema.Schema) {

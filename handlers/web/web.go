@@ -27,6 +27,7 @@ func New(service *memory.Service, pages *page.Pages) *Handlers {
 // Routes takes the group of a workspace's pages, which only its members reach.
 func (h *Handlers) Routes(g *echo.Group) {
 	g.GET("/live", h.live)
+	g.GET("/tools", h.showTools)
 	h.overviewRoutes(g)
 	h.actionRoutes(g)
 	h.standingRoutes(g)

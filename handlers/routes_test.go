@@ -209,8 +209,13 @@ var table = map[string]rule{
 	"PATCH ^/settings": apiAdmins,
 
 	"DELETE /api/mcp": agentsOnly,
-	"GET /api/mcp":    agentsOnly,
-	"POST /api/mcp":   agentsOnly,
+
+	"GET ~/settings/notifications":             viewers,
+	"POST ~/settings/notifications":            admins,
+	"POST ~/settings/notifications/:id/remove": admins,
+	"POST ~/settings/notifications/:id/test":   admins,
+	"GET /api/mcp":                             agentsOnly,
+	"POST /api/mcp":                            agentsOnly,
 }
 
 // form is posted to every page, and holds what any of them reads before it asks who is calling.

@@ -20,12 +20,14 @@ import (
 	"stale/handlers/web"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/notify"
 	"stale/static"
 )
 
 type Config struct {
 	Memory *memory.Service
 	Access *access.Service
+	Notify *notify.Service
 	Auth   auth.Options
 	// Ready fails unless both stores answer.
 	Ready func(context.Context) error
@@ -53,6 +55,7 @@ func New(config Config) (*echo.Echo, error) {
 
 	workspace := e.Group("/w/:slug", guard.Workspace, middleware.Gzip())
 	guard.Routes(e, workspace)
+	guard.NotificationRoutes(workspace, config.Notify)
 	web.New(config.Memory, pages).Routes(workspace)
 
 	operations := api.Operations(config.Memory)

@@ -14,6 +14,7 @@ import (
 	"stale/handlers"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/notify"
 )
 
 type serveCommand struct {
@@ -40,7 +41,9 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
 		service, people := in.services(memory.Options{BaseURL: baseURL, SnapshotBudget: c.SnapshotBudget << 20})
-		handler, err := handlers.New(handlers.Config{Memory: service, Access: people, Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log})
+		notifier := notify.New(service, people, in.ledger, notify.Options{Log: in.log})
+		in.onClose(notifier.Start(ctx))
+		handler, err := handlers.New(handlers.Config{Notify: notifier, Memory: service, Access: people, Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log})
 		if err != nil {
 			return err
 		}

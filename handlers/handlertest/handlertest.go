@@ -17,8 +17,10 @@ import (
 	"stale/handlers/web/webtest"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/connect/connecttest"
 	"stale/memory/demo"
 	"stale/memory/memorytest"
+	"stale/memory/notify"
 )
 
 const (
@@ -39,6 +41,7 @@ type Server struct {
 	URL    string
 	Key    string
 	Access *access.Service
+	Notify *notify.Service
 	Router *echo.Echo
 }
 
@@ -62,7 +65,9 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	service := stores.Service(t, memory.Options{BaseURL: s.URL})
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
+	s.Notify = notify.New(service, s.Access, stores.Ledger, notify.Options{Network: connecttest.Loopback(), Log: log})
 	config := handlers.Config{
+		Notify: s.Notify,
 		Memory: service, Access: s.Access, Auth: auth.Options{BaseURL: s.URL, Log: log}, Log: log,
 		Ready: func(ctx context.Context) error { return errors.Join(stores.Ledger.Ping(ctx), stores.Graphs.Ping(ctx)) },
 	}

@@ -40,7 +40,7 @@ func (s *Service) Agent(ctx context.Context, caller memory.Caller, name string) 
 // EnrolAgent adds an agent without a key, unless it exists, and returns it as a member.
 func (s *Service) EnrolAgent(ctx context.Context, caller memory.Caller, name string, vouch bool) (memory.Caller, error) {
 	enrolled := Agent{Name: name, Vouches: vouch}.callerBeside(caller, memory.Member)
-	err := s.manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	err := s.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
 		agent, isNew, err := s.ensureAgent(ctx, caller.WorkspaceID, name, &vouch, &vouch)
 		if err == nil && !isNew {
 			err = errUnchanged

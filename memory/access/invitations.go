@@ -9,7 +9,7 @@ import (
 // Invite returns the only copy of a link that lets one address join. It replaces any earlier one for that address.
 func (s *Service) Invite(ctx context.Context, caller memory.Caller, email string, role memory.Role) (string, error) {
 	var url string
-	err := s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
 		email, err := cleanEmail(email)
 		if err != nil {
 			return none, err
@@ -46,7 +46,7 @@ func (s *Service) Invitations(ctx context.Context, caller memory.Caller) ([]Link
 }
 
 func (s *Service) RevokeInvitation(ctx context.Context, caller memory.Caller, id string) error {
-	return s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	return s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
 		open, err := s.Invitations(ctx, caller)
 		if err != nil {
 			return none, err

@@ -79,7 +79,7 @@ func (s *Service) IssueKey(ctx context.Context, caller memory.Caller, in NewKey)
 
 func (s *Service) issueKey(ctx context.Context, caller memory.Caller, in NewKey, vouchIfNew *bool) (CreatedKey, error) {
 	var created CreatedKey
-	err := s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
 		if in.Role != memory.Viewer && in.Role != memory.Member {
 			return none, memory.FieldErrorf(memory.Invalid, "role", "A key cannot have the role %.40q. Choose viewer or member.", in.Role)
 		}
@@ -122,7 +122,7 @@ func (s *Service) mint(ctx context.Context, by memory.Caller, agent Agent, role 
 // RotateKey revokes a key and issues one with the same agent, role and length of life.
 func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, id string) (CreatedKey, error) {
 	var created CreatedKey
-	err := s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
 		old, err := s.revoke(ctx, caller, id)
 		if err != nil {
 			return none, err
@@ -142,7 +142,7 @@ func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, id string
 }
 
 func (s *Service) RevokeKey(ctx context.Context, caller memory.Caller, id string) error {
-	return s.manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
 		key, err := s.revoke(ctx, caller, id)
 		return happened(VerbKeyRevoked, memory.AgentPrefix+key.Agent, "The %s key %s… no longer works.", key.Role, key.Prefix), err
 	})

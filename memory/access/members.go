@@ -129,7 +129,7 @@ func errAlreadyMember(email string) error {
 }
 
 func (s *Service) ChangeRole(ctx context.Context, caller memory.Caller, user string, role memory.Role) error {
-	return s.manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
 		return s.setRole(ctx, caller.WorkspaceID, user, role)
 	})
 }
@@ -165,7 +165,7 @@ func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user s
 	if leaving {
 		return s.record(ctx, caller, remove)
 	}
-	return s.manage(ctx, caller, remove)
+	return s.Manage(ctx, caller, remove)
 }
 
 // stepDown finds a member who is about to get another role, or none. The last admin is refused,

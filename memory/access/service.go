@@ -115,9 +115,9 @@ func requirePerson(caller memory.Caller) error {
 	return nil
 }
 
-// manage records a step for an admin. The role is checked again under the workspace's lock,
+// Manage records a step for an admin. The role is checked again under the workspace's lock,
 // so that someone who is being removed cannot slip in one last invitation.
-func (s *Service) manage(ctx context.Context, caller memory.Caller, do step) error {
+func (s *Service) Manage(ctx context.Context, caller memory.Caller, do step) error {
 	if err := RequireAdmin(caller); err != nil {
 		return err
 	}

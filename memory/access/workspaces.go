@@ -76,7 +76,7 @@ func (s *Service) Operator(ctx context.Context, slug string) (memory.Caller, err
 
 // RenameWorkspace keeps the slug, which is in links and scripts.
 func (s *Service) RenameWorkspace(ctx context.Context, caller memory.Caller, name string) error {
-	return s.manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	return s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
 		name, err := cleanName(name)
 		if err != nil {
 			return none, err

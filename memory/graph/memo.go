@@ -31,11 +31,13 @@ type standings struct {
 
 // ActionsByState returns the newest version of every action, oldest action first.
 // The caller must not change the result.
-func (v *View) ActionsByState(now int64) map[State][]Seq {
+func (v *View) ActionsByState(now int64) map[State][]Seq { return v.standings(now).byState }
+
+func (v *View) standings(now int64) *standings {
 	v.memo.mu.Lock()
 	defer v.memo.mu.Unlock()
 	if known := v.memo.standings; known != nil && now < known.until {
-		return known.byState
+		return known
 	}
 	firewall := v.Firewall(now)
 	fresh := &standings{byState: map[State][]Seq{}, until: v.nextWaiverChange(now)}
@@ -48,5 +50,5 @@ func (v *View) ActionsByState(now int64) map[State][]Seq {
 		}
 	}
 	v.memo.standings = fresh
-	return fresh.byState
+	return fresh
 }

@@ -44,6 +44,28 @@ type Link struct {
 	ExpiresAt   time.Time
 }
 
+type NotificationTarget struct {
+	ID          string
+	WorkspaceID string
+	Kind        string
+	Name        string
+	Host        string
+	Address     []byte
+	Secret      []byte
+	Topics      []string
+	Revision    int64
+	ToldAt      time.Time
+	NextExpiry  *time.Time
+	BatchID     string
+	Batch       []byte
+	Attempts    int32
+	DueAt       time.Time
+	Claim       string
+	Stopped     bool
+	SentAt      *time.Time
+	Failure     string
+}
+
 type ReviewItem struct {
 	WorkspaceID  string
 	ID           string

@@ -1,0 +1,70 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"stale/db/postgres/queries"
+	"stale/memory"
+	"stale/memory/notify"
+)
+
+func (s *Store) AddTarget(ctx context.Context, t notify.Target, now time.Time) error {
+	return s.queries(ctx).AddTarget(ctx, queries.AddTargetParams{
+		ID: t.ID, WorkspaceID: t.WorkspaceID, Kind: string(t.Kind), Name: t.Name, Host: t.Host,
+		Address: t.SealedAddress, Secret: t.SealedSecret, Topics: retyped[string](t.Topics), Now: now,
+	})
+}
+
+func (s *Store) Targets(ctx context.Context, workspace string) ([]notify.Target, error) {
+	rows, err := s.queries(ctx).Targets(ctx, workspace)
+	return converted(rows, targetOf), err
+}
+
+func targetOf(row queries.NotificationTarget) notify.Target {
+	return notify.Target{
+		ID: row.ID, WorkspaceID: row.WorkspaceID, Kind: notify.Kind(row.Kind), Name: row.Name, Host: row.Host,
+		SealedAddress: row.Address, SealedSecret: row.Secret, Topics: retyped[memory.Topic](row.Topics),
+		Progress: notify.Progress{
+			Bookmark: memory.Bookmark{Revision: row.Revision, At: row.ToldAt}, NextExpiry: orNever(row.NextExpiry),
+			Batch: notify.Batch{ID: row.BatchID, Body: row.Batch}, Attempts: int(row.Attempts), DueAt: row.DueAt,
+			Stopped: row.Stopped, SentAt: orNever(row.SentAt), Failure: row.Failure,
+		},
+	}
+}
+
+func (s *Store) RemoveTarget(ctx context.Context, workspace, id string) error {
+	return s.queries(ctx).RemoveTarget(ctx, queries.RemoveTargetParams{WorkspaceID: workspace, ID: id})
+}
+
+func (s *Store) ResumeTarget(ctx context.Context, workspace, id string, now time.Time) error {
+	return s.queries(ctx).ResumeTarget(ctx, queries.ResumeTargetParams{WorkspaceID: workspace, ID: id, Now: now})
+}
+
+func (s *Store) ClaimTarget(ctx context.Context, token string, now, until time.Time) (*notify.Claim, error) {
+	row, err := s.queries(ctx).ClaimTarget(ctx, queries.ClaimTargetParams{Claim: token, Now: now, Until: until})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return &notify.Claim{Target: targetOf(row.NotificationTarget), Token: token, Slug: row.Slug}, nil
+}
+
+func (s *Store) SaveTargetProgress(ctx context.Context, c *notify.Claim, release bool) (bool, error) {
+	saved, err := s.queries(ctx).SaveTargetProgress(ctx, queries.SaveTargetProgressParams{
+		ID: c.ID, Claim: c.Token, Release: release, Revision: c.Bookmark.Revision, ToldAt: c.Bookmark.At, NextExpiry: orNull(c.NextExpiry),
+		BatchID: c.Batch.ID, Batch: c.Batch.Body, Attempts: int32(c.Attempts), DueAt: c.DueAt, Stopped: c.Stopped, SentAt: orNull(c.SentAt), Failure: c.Failure,
+	})
+	return saved == 1, err
+}
+
+func orNull(moment time.Time) *time.Time {
+	if moment.IsZero() {
+		return nil
+	}
+	return &moment
+}

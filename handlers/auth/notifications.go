@@ -1,0 +1,64 @@
+package auth
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/memory/notify"
+	"stale/views/settings"
+)
+
+type notificationPages struct {
+	*Handlers
+
+	notify *notify.Service
+}
+
+// NotificationRoutes takes the group of a workspace's pages.
+func (h *Handlers) NotificationRoutes(workspace *echo.Group, service *notify.Service) {
+	n := notificationPages{h, service}
+	workspace.GET("/settings/notifications", blank(n.show))
+	workspace.POST("/settings/notifications", n.add)
+	workspace.POST("/settings/notifications/:id/test", n.test)
+	workspace.POST("/settings/notifications/:id/remove", n.remove)
+}
+
+func (n notificationPages) show(c echo.Context, refusal *memory.Error) error {
+	return n.render(c, refusal, nil)
+}
+
+func (n notificationPages) render(c echo.Context, refusal *memory.Error, added *notify.Added) (err error) {
+	view := settings.NotificationsPage{Added: added}
+	if view.Frame, err = n.frame(c, "Notifications", refusal); err != nil {
+		return err
+	}
+	if view.Targets, err = n.notify.Targets(asker(c)); err != nil {
+		return err
+	}
+	return render(c, refusal, settings.Notifications(view))
+}
+
+// add answers with a webhook's secret itself. A redirect would have to keep it somewhere.
+func (n notificationPages) add(c echo.Context) error {
+	var in notify.NewTarget
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	ctx, caller := asker(c)
+	added, err := n.notify.Add(ctx, caller, in)
+	if err == nil && added.Secret != "" {
+		return n.render(c, nil, added)
+	}
+	return n.done(c, n.show, err, settingsPath(c, settings.NotificationsTab), "Added. Send a test to check it.")
+}
+
+func (n notificationPages) test(c echo.Context) error {
+	ctx, caller := asker(c)
+	return n.done(c, n.show, n.notify.Test(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab), "The test arrived.")
+}
+
+func (n notificationPages) remove(c echo.Context) error {
+	ctx, caller := asker(c)
+	return n.done(c, n.show, n.notify.Remove(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab), "Removed. Nothing more is sent there.")
+}

@@ -1,0 +1,63 @@
+package graph
+
+import (
+	"math"
+	"slices"
+)
+
+// News is what has come to concern a person since an earlier moment. Apart from approvals
+// given, it leaves out what has been settled again in the meantime. Each list is oldest first.
+type News struct {
+	// Waiting holds the marks that opened review items.
+	Waiting []Mark
+	// Blocked leaves out the actions in Withdrawn.
+	Blocked   []Seq
+	Approved  []Mark
+	Withdrawn []Seq
+	FollowUps []FollowUp
+	// NextExpiry is when a state may next change with no new revision, or zero.
+	NextExpiry int64
+}
+
+// NewsSince compares the present with a revision and a time, in the unit of Stamp.At.
+func (f *Firewall) NewsSince(revision, at int64) News {
+	v := f.view
+	known := v.countsAt(revision)
+	var news News
+	opened := map[string]MarkSeq{}
+	for _, m := range v.marks[known.Marks+1 : v.totals.Marks+1] {
+		switch m.Kind {
+		case Filed, Disputed:
+			news.Waiting, opened[m.Item] = append(news.Waiting, m), m.Seq
+		case Closed, Settled:
+			delete(opened, m.Item)
+		case Approved:
+			news.Approved = append(news.Approved, m)
+		default:
+		}
+	}
+	news.Waiting = slices.DeleteFunc(news.Waiting, func(m Mark) bool { return opened[m.Item] != m.Seq })
+	news.FollowUps = slices.DeleteFunc(v.FollowUps(), func(u FollowUp) bool { return u.Cause.Revision <= revision })
+
+	// The past takes a pass over the whole topology, so it is worked out only if it is needed.
+	var past *Firewall
+	stateThen := func(action Seq) State {
+		if past == nil {
+			past = v.At(revision).Firewall(at)
+		}
+		return past.State(action)
+	}
+	standings := v.standings(f.now)
+	for _, action := range slices.Sorted(slices.Values(slices.Concat(standings.byState[StateBlocked], standings.byState[StateWithdrawn]))) {
+		switch approval := v.marks[v.line(action).approval]; {
+		case approval.Seq != 0 && (approval.Seq > known.Marks || stateThen(approval.Version) == StateApproved):
+			news.Withdrawn = append(news.Withdrawn, action)
+		case action > known.Versions || !stateThen(action).Approvable():
+			news.Blocked = append(news.Blocked, action)
+		}
+	}
+	if standings.until != math.MaxInt64 {
+		news.NextExpiry = standings.until
+	}
+	return news
+}

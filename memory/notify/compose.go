@@ -1,0 +1,119 @@
+package notify
+
+import (
+	"crypto/rand"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json"
+
+	"stale/memory"
+)
+
+const maxExcerpt = 160
+
+// event is the body of a Standard Webhook.
+type event struct {
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      eventData `json:"data"`
+}
+
+type eventData struct {
+	Workspace string            `json:"workspace"`
+	Revision  int64             `json:"revision,omitzero"`
+	News      []memory.Headline `json:"news"`
+}
+
+type slackPost struct {
+	Text        string `json:"text"`
+	UnfurlLinks bool   `json:"unfurl_links"`
+	UnfurlMedia bool   `json:"unfurl_media"`
+}
+
+// compose makes a test message of a bulletin with no headlines.
+func compose(kind Kind, workspace string, bulletin *memory.Bulletin) (batch Batch, err error) {
+	for _, headline := range bulletin.Headlines {
+		for _, notice := range headline.Notices {
+			notice.Text = excerpt(notice.Text)
+		}
+	}
+	batch.ID = "msg_" + rand.Text()
+	if kind == Slack {
+		batch.Body, err = json.Marshal(slackPost{Text: slackText(workspace, bulletin.Headlines)})
+		return batch, err
+	}
+	body := event{"stale.news", bulletin.Through.At.UTC(), eventData{workspace, bulletin.Through.Revision, bulletin.Headlines}}
+	if len(bulletin.Headlines) == 0 {
+		body.Type = "stale.test"
+	}
+	batch.Body, err = json.Marshal(body)
+	return batch, err
+}
+
+// excerpt is one line with nothing invisible in it, so that it cannot pose as a line of Stale's or reorder its neighbours.
+func excerpt(text string) string {
+	visible := strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Cc) && !unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, text)
+	letters := []rune(strings.Join(strings.Fields(visible), " "))
+	if len(letters) > maxExcerpt {
+		return string(letters[:maxExcerpt-1]) + "…"
+	}
+	return string(letters)
+}
+
+// headings holds each topic's words after a count of one, and of more.
+var headings = map[memory.Topic][2]string{
+	memory.TopicBlocked:   {"action is blocked", "actions are blocked"},
+	memory.TopicWithdrawn: {"approval is withdrawn", "approvals are withdrawn"},
+	memory.TopicFollowUp:  {"action that ran needs a follow-up", "actions that ran need a follow-up"},
+	memory.TopicWaiting:   {"change waits for review", "changes wait for review"},
+	memory.TopicApproved:  {"action was approved", "actions were approved"},
+}
+
+// slackRows keeps a message under the length at which Slack splits it.
+const slackRows = 3
+
+func slackText(workspace string, headlines []memory.Headline) string {
+	if len(headlines) == 0 {
+		return "This is a test. Stale will post here about " + workspace + "."
+	}
+	var lines []string
+	for _, h := range headlines {
+		lines = append(lines, fmt.Sprintf("*<%s|%s %s>* in %s", h.URL, humanize.Comma(int64(h.Total)), headings[h.Topic][min(h.Total-1, 1)], workspace))
+		for _, notice := range h.Notices[:min(len(h.Notices), slackRows)] {
+			line := fmt.Sprintf("• <%s|Open>", notice.URL)
+			if notice.Why != "" {
+				line += " (" + notice.Why + ")"
+			}
+			if notice.Text != "" {
+				line += " “" + inert(notice.Text) + "”"
+			}
+			lines = append(lines, line)
+		}
+		if h.Total > slackRows {
+			lines = append(lines, "• and "+humanize.Comma(int64(h.Total-slackRows))+" more")
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+var (
+	slackMarkup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "[@]", "`", "'")
+	scheme      = regexp.MustCompile(`(\pL):(\S)`)
+	domainDot   = regexp.MustCompile(`([.。．｡])(\pL)`)
+)
+
+// inert keeps text from pinging or linking. Slack makes links of bare addresses too, so escaping its brackets is not enough.
+func inert(text string) string {
+	text = strings.ReplaceAll(scheme.ReplaceAllString(text, "$1[:]$2"), "://", "[:]//")
+	return slackMarkup.Replace(domainDot.ReplaceAllString(text, "[$1]$2"))
+}

@@ -1,0 +1,123 @@
+package notify
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	mathrand "math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"stale/memory"
+)
+
+const (
+	// Interval is the least time between two messages to a target. What happens within it goes out as one.
+	Interval = 30 * time.Second
+	// Lease is how long a target waits for a server that died while working on it.
+	Lease = 2 * time.Minute
+	// MaxBackoff is the longest wait between attempts, unless the receiver asks for more.
+	MaxBackoff = time.Hour
+
+	pollPause = 5 * time.Second
+	senders   = 4
+	// A turn ends well inside its lease, so two servers never send at once.
+	composeTimeout = time.Minute
+	sendTimeout    = 10 * time.Second
+	saveTimeout    = 10 * time.Second
+)
+
+// Start sends notifications until stop is called, which waits for the messages in flight.
+func (s *Service) Start(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	ticker := time.NewTicker(pollPause)
+	for range senders {
+		running.Go(func() {
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+				}
+				if err := s.Dispatch(ctx); err != nil && ctx.Err() == nil {
+					s.log.WarnContext(ctx, "notifications are delayed", "cause", err)
+				}
+			}
+		})
+	}
+	return func() {
+		cancel()
+		running.Wait()
+		ticker.Stop()
+	}
+}
+
+// Dispatch gives a turn to each target that is due. A receiver's failure is recorded on its target, not returned.
+func (s *Service) Dispatch(ctx context.Context) (failed error) {
+	for {
+		claim, err := s.store.ClaimTarget(ctx, rand.Text(), s.now(), s.now().Add(Lease))
+		if claim == nil {
+			return errors.Join(failed, err)
+		}
+		failed = errors.Join(failed, s.serve(ctx, claim))
+	}
+}
+
+func (s *Service) serve(ctx context.Context, claim *Claim) (err error) {
+	defer memory.RecoverInto(&err)
+	wait := Interval
+	if claim.Batch.ID == "" {
+		err = s.prepare(ctx, claim)
+		if claim.Batch.ID != "" {
+			if held, err := s.save(ctx, claim, false); !held {
+				return err
+			}
+		}
+	}
+	if claim.Batch.ID != "" {
+		// A shutdown that cut the request short could not tell whether it had arrived.
+		wait = claim.record(s.send(context.WithoutCancel(ctx), claim.Target, claim.Batch), s.now())
+	}
+	claim.DueAt = s.now().Add(wait)
+	_, saveErr := s.save(ctx, claim, true)
+	return errors.Join(err, saveErr)
+}
+
+func (s *Service) save(ctx context.Context, claim *Claim, release bool) (bool, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
+	defer cancel()
+	return s.store.SaveTargetProgress(ctx, claim, release)
+}
+
+// prepare moves the bookmark to the present, and composes a batch if any of the news is wanted.
+func (s *Service) prepare(ctx context.Context, claim *Claim) error {
+	ctx, cancel := context.WithTimeout(ctx, composeTimeout)
+	defer cancel()
+	reader := memory.Caller{Actor: memory.Actor{Role: memory.Viewer}, WorkspaceID: claim.WorkspaceID, Slug: claim.Slug}
+	bulletin, err := s.memory.Bulletin(ctx, reader, claim.Bookmark)
+	if err != nil {
+		return err
+	}
+	bulletin.Headlines = slices.DeleteFunc(bulletin.Headlines, func(h memory.Headline) bool { return !slices.Contains(claim.Topics, h.Topic) })
+	if len(bulletin.Headlines) > 0 {
+		if claim.Batch, err = compose(claim.Kind, claim.Slug, bulletin); err != nil {
+			return err
+		}
+	}
+	claim.Bookmark, claim.NextExpiry = bulletin.Through, bulletin.NextExpiry
+	return nil
+}
+
+// record notes how an attempt went, and returns how long to wait before the next turn.
+func (p *Progress) record(failed *failure, now time.Time) time.Duration {
+	if failed == nil {
+		p.Batch, p.Attempts, p.Failure, p.SentAt = Batch{}, 0, "", now
+		return Interval
+	}
+	const doublings = 10
+	backoff := min(Interval<<min(p.Attempts, doublings), MaxBackoff)
+	p.Attempts, p.Failure, p.Stopped = p.Attempts+1, failed.reason, failed.gone
+	return max(backoff-mathrand.N(backoff/4), failed.retryAfter) //nolint:gosec // Jitter is no secret.
+}

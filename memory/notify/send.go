@@ -1,0 +1,88 @@
+package notify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"stale/memory/connect"
+)
+
+// failure is an attempt that was not accepted. Its reason is shown, so it never holds the address.
+type failure struct {
+	reason     string
+	retryAfter time.Duration
+	// gone says that the address will never work again.
+	gone bool
+}
+
+const maxRetryAfter = 24 * time.Hour
+
+// slackComplaint is all of an answer that is ever repeated.
+var slackComplaint = regexp.MustCompile(`^[a-z_]+$`)
+
+func (s *Service) send(ctx context.Context, target Target, batch Batch) *failure {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	request, err := s.request(ctx, target, batch)
+	if err != nil {
+		return &failure{reason: "The address cannot be read with this server's secret key. Restore the key, or add the address again."}
+	}
+	response, err := s.client.Do(request)
+	if refused, guarded := errors.AsType[*connect.AddressError](err); guarded {
+		return &failure{reason: refused.Error()}
+	} else if err != nil {
+		return &failure{reason: fmt.Sprintf("Could not reach %s: %.200q.", target.Host, cmp.Or(errors.Unwrap(err), err))}
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode/100 == 2 {
+		return nil
+	}
+	failed := &failure{reason: (&connect.StatusError{Host: target.Host, Status: response.StatusCode}).Error(), gone: response.StatusCode == http.StatusGone}
+	if response.Header.Get("Retry-After") != "" {
+		failed.retryAfter = min(connect.RetryAfter(response.Header, s.now()), maxRetryAfter)
+	}
+	const longest = 64
+	if complaint, _ := io.ReadAll(io.LimitReader(response.Body, longest)); target.Kind == Slack && slackComplaint.Match(complaint) {
+		failed.reason = strings.TrimSuffix(failed.reason, ".") + " (" + string(complaint) + ")."
+		failed.gone = failed.gone || response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusNotFound
+	}
+	return failed
+}
+
+func (s *Service) request(ctx context.Context, target Target, batch Batch) (*http.Request, error) {
+	address, addressErr := s.access.Unseal(target.purpose("address"), target.SealedAddress)
+	secret, secretErr := s.access.Unseal(target.purpose("secret"), target.SealedSecret)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(batch.Body))
+	if err := cmp.Or(addressErr, secretErr, err); err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "Stale")
+	if target.Kind == Slack {
+		return request, nil
+	}
+	signer, err := standardwebhooks.NewWebhook(secret)
+	if err != nil {
+		return nil, err
+	}
+	now := s.now()
+	signature, err := signer.Sign(batch.ID, now, batch.Body)
+	request.Header.Set(standardwebhooks.HeaderWebhookID, batch.ID)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	return request, err
+}
+
+// purpose ties what is sealed to its row, so that it opens nowhere else.
+func (t Target) purpose(of string) string { return "notification " + of + " " + t.ID }

@@ -1,0 +1,133 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/access"
+)
+
+// What this package adds to the activity log. The subject is the target's name.
+const (
+	VerbAdded   memory.Verb = "notification.added"
+	VerbRemoved memory.Verb = "notification.removed"
+)
+
+const maxTargets = 20
+
+type NewTarget struct {
+	Kind   Kind           `json:"kind"`
+	Name   string         `json:"name" max:"200"`
+	URL    string         `json:"url" max:"8192"`
+	Topics []memory.Topic `json:"topics,omitzero" max:"100"`
+}
+
+// Added has a webhook's signing secret, which is not shown again.
+type Added struct{ ID, Name, Secret string }
+
+// Add starts telling a target of what happens from now on.
+func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (*Added, error) {
+	if err := cmp.Or(access.RequireAdmin(caller), memory.CheckFields(in)); err != nil {
+		return nil, err
+	}
+	address, err := in.address()
+	if err != nil {
+		return nil, err
+	}
+	target := Target{
+		ID: "ntf_" + strings.ToLower(rand.Text()[:16]), WorkspaceID: caller.WorkspaceID, Kind: in.Kind, Name: strings.TrimSpace(in.Name), Host: address.Host,
+		Topics: slices.DeleteFunc(slices.Clone(memory.Topics), func(topic memory.Topic) bool { return !slices.Contains(in.Topics, topic) }),
+	}
+	if len(target.Topics) == 0 {
+		return nil, memory.FieldErrorf(memory.Invalid, "topics", "Choose at least one thing to be told about.")
+	}
+	added := &Added{ID: target.ID, Name: target.Name}
+	if in.Kind == Webhook {
+		added.Secret = "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()+rand.Text()[:22]))
+	}
+	var addressErr, secretErr error
+	target.SealedAddress, addressErr = s.access.Seal(target.purpose("address"), address.String())
+	target.SealedSecret, secretErr = s.access.Seal(target.purpose("secret"), added.Secret)
+	if err := cmp.Or(addressErr, secretErr); err != nil {
+		return nil, err
+	}
+	err = s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+		others, err := s.store.Targets(ctx, caller.WorkspaceID)
+		switch {
+		case err != nil:
+		case len(others) >= maxTargets:
+			err = memory.Errorf(memory.TooLarge, "A workspace can notify %d addresses at most. Remove one first.", maxTargets)
+		case slices.ContainsFunc(others, func(other Target) bool { return other.Name == target.Name }):
+			err = memory.FieldErrorf(memory.Conflict, "name", "There is already one with this name. Choose another.")
+		default:
+			err = s.store.AddTarget(ctx, target, s.now())
+		}
+		return memory.Happening{Verb: VerbAdded, Subject: target.Name, Note: "To " + target.Host + "."}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return added, nil
+}
+
+// address leaves where it leads to be checked each time that it is dialled.
+func (in NewTarget) address() (*url.URL, error) {
+	address, err := url.Parse(strings.TrimSpace(in.URL))
+	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Hostname() == "" {
+		return nil, memory.FieldErrorf(memory.Invalid, "url", "Give the whole address, starting with https://.")
+	}
+	if ip, _ := netip.ParseAddr(address.Hostname()); in.Kind == Slack && address.Scheme == "http" && !ip.IsLoopback() && !ip.IsPrivate() {
+		return nil, memory.FieldErrorf(memory.Invalid, "url", "Slack's address is a secret, so it must start with https://.")
+	}
+	return address, nil
+}
+
+// Targets lists a workspace's by name.
+func (s *Service) Targets(ctx context.Context, caller memory.Caller) ([]Target, error) {
+	return s.store.Targets(ctx, caller.WorkspaceID)
+}
+
+func (s *Service) find(ctx context.Context, caller memory.Caller, id string) (Target, error) {
+	targets, err := s.Targets(ctx, caller)
+	if at := slices.IndexFunc(targets, func(t Target) bool { return t.ID == id }); at >= 0 {
+		return targets[at], nil
+	}
+	return Target{}, cmp.Or[error](err, memory.Errorf(memory.NotFound, "There is no such notification. It may have been removed."))
+}
+
+// Remove also drops a message that has yet to be accepted.
+func (s *Service) Remove(ctx context.Context, caller memory.Caller, id string) error {
+	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+		target, err := s.find(ctx, caller, id)
+		if err != nil {
+			return memory.Happening{}, err
+		}
+		return memory.Happening{Verb: VerbRemoved, Subject: target.Name}, s.store.RemoveTarget(ctx, caller.WorkspaceID, id)
+	})
+}
+
+// Test sends a test message now. If it is accepted, whatever was held back follows.
+func (s *Service) Test(ctx context.Context, caller memory.Caller, id string) error {
+	if err := access.RequireAdmin(caller); err != nil {
+		return err
+	}
+	target, err := s.find(ctx, caller, id)
+	if err != nil {
+		return err
+	}
+	batch, err := compose(target.Kind, caller.Slug, &memory.Bulletin{Through: memory.Bookmark{At: s.now()}})
+	if err != nil {
+		return err
+	}
+	if failed := s.send(ctx, target, batch); failed != nil {
+		return memory.Errorf(memory.Conflict, "The test did not arrive. %s", failed.reason)
+	}
+	return s.store.ResumeTarget(ctx, caller.WorkspaceID, id, s.now())
+}

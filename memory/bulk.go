@@ -78,7 +78,7 @@ func (d *draft) pendingItems(ids []string, bases map[string]string) ([]ItemRecor
 func (d *draft) ruleAll(items []ItemRecord, in Rulings) (answer[*Ruled], error) {
 	decision := Decision{Decision: in.Decision, Note: in.Note}
 	if in.Decision == RuledApproved && d.contested(items) {
-		return nil, FieldErrorf(Invalid, "decision", "Some of these items change the same fact, so they cannot all be approved. Decide those one at a time.")
+		return nil, FieldErrorf(Invalid, "decision", "Some of these items change the same fact, or could replace one of several, so they cannot all be approved. Decide those one at a time.")
 	}
 	closed, named := make([]ItemRecord, len(items)), map[string]bool{}
 	for i, item := range items {
@@ -103,10 +103,10 @@ func (d *draft) ruled(stale int) answer[*Ruled] {
 	}
 }
 
-// contested reports whether two of the items change the same fact.
+// contested reports whether two of the items change the same fact, or one needs a choice between candidates.
 func (r *reading) contested(items []ItemRecord) bool {
 	facts := r.factsOf(items)
-	return len(distinct(slices.Clone(facts))) < len(facts)
+	return len(distinct(slices.Clone(facts))) < len(facts) || slices.ContainsFunc(items, func(item ItemRecord) bool { return len(item.Candidates) > 1 })
 }
 
 // factsOf returns the newest version of each item's fact.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"stale/memory/graph"
@@ -26,6 +27,7 @@ type Decision struct {
 	Content  string `json:"content,omitzero" jsonschema:"Wording to store in place of what was filed. The quote is kept." max:"32768"`
 	Endorse  bool   `json:"endorse,omitzero" jsonschema:"Also endorse the new fact, so that a stranger's is not tainted."`
 	KeepBoth bool   `json:"keep_both,omitzero" jsonschema:"Store the new claim as a fact of its own, and leave the old one as it is."`
+	Replace  string `json:"replace,omitzero" jsonschema:"The id of the candidate that the claim replaces, if that is not old."`
 	Note     string `json:"note,omitzero"    max:"32768"`
 }
 
@@ -36,17 +38,35 @@ func (s *Service) Decide(ctx context.Context, caller Caller, in Decision) (*Chan
 		if err != nil {
 			return decided{}, err
 		}
-		if (in.Content != "" || in.Endorse || in.KeepBoth) && in.Decision == RuledApproved && item.Kind != ItemReplace {
+		if (in.Content != "" || in.Endorse || in.KeepBoth) && in.Decision == RuledApproved && !item.Kind.WritesFact() {
 			return decided{}, FieldErrorf(Invalid, "content", "This item adds no fact, so there is nothing to edit, endorse or keep. Send the decision alone.")
 		}
 		if in.Content != "" && blank(in.Content) {
 			return decided{}, FieldErrorf(Invalid, "content", "content cannot be blank. Leave it out to keep the wording that was filed.")
+		}
+		if in.KeepBoth = in.KeepBoth && item.Kind == ItemReplace; in.Replace != "" && in.Decision == RuledApproved && !in.KeepBoth {
+			if item.Fact, err = d.chosen(item, in.Replace); err != nil {
+				return decided{}, err
+			}
 		}
 		result, closed, err := d.rule(item, in)
 		d.saveItems(closed)
 		d.record(in.verb(), item.ID, 1, in.Note)
 		return result, err
 	}))
+}
+
+// chosen returns the one of an item's facts that a reviewer named, by any of its versions.
+func (r *reading) chosen(item ItemRecord, ref string) (graph.Seq, error) {
+	named, err := r.find("replace", ref)
+	if err != nil {
+		return 0, err
+	}
+	at := slices.IndexFunc(item.about(), func(s graph.Seq) bool { return r.Line(s) == r.Line(named) })
+	if at < 0 {
+		return 0, FieldErrorf(Invalid, "replace", "%s is not one of this item's candidates. Choose one of those, or keep both.", ref)
+	}
+	return item.about()[at], nil
 }
 
 func (in Decision) verb() Verb {
@@ -135,7 +155,7 @@ func (d *draft) approveReplacement(old graph.Seq, item ItemRecord, in Decision) 
 		if d.Find(item.NewID, 0) != 0 {
 			item.NewID = ""
 		}
-		if in.KeepBoth {
+		if in.KeepBoth || old == 0 {
 			item.Correction = false
 			result = decided{Change: Change{Outcome: Applied}, node: d.replaceFact(0, item, writers...).Seq}
 		} else {

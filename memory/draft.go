@@ -19,9 +19,11 @@ type draft struct {
 	entry    contents
 	next     graph.Counts
 
-	claimed   map[string]bool
-	claims    []string
-	own       graph.SourceSeq
+	claimed map[string]bool
+	claims  []string
+	own     graph.SourceSeq
+	// filed holds the ids of the items that it has filed, by fingerprint.
+	filed     map[string]string
 	alongside []func(context.Context) error
 }
 

@@ -92,6 +92,10 @@ type Case struct {
 	StaysTainted bool
 	// Undoable says that it is decided, and nothing has moved since.
 	Undoable bool
+	// Choices holds what replacing each of several candidates would do, in their order.
+	Choices []*Forecast
+	// Message is the one that said it, if it was ingested.
+	Message *MessageRecord
 }
 
 func (s *Service) ReviewCase(ctx context.Context, caller Caller, in ItemQuery) (*Case, error) {
@@ -106,23 +110,32 @@ func (s *Service) ReviewCase(ctx context.Context, caller Caller, in ItemQuery) (
 	if err != nil {
 		return nil, err
 	}
+	var message *MessageRecord
+	if item.Message != "" {
+		if message, err = s.ledger.Message(ctx, caller.WorkspaceID, item.Message); err != nil {
+			return nil, err
+		}
+	}
 	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Case, error) {
 		filed := r.Mark(item.Opened)
-		c := &Case{Item: r.item(item), Custody: r.custody(item), Filer: r.source(filed.By)}
+		c := &Case{Item: r.item(item), Custody: r.custody(item), Filer: r.source(filed.By), Message: message}
 		if item.Status != ItemPending {
 			c.Undoable = r.whyNotUndoable([]ItemRecord{item}, c.Decided.Revision) == nil
 			return c, nil
 		}
 		c.OpenBy, c.HoldsUp = openBy[item.ID], r.holdsUp(r.HoldUps(r.moment.UnixMicro()), item)
-		if item.Fact == 0 {
+		if item.Kind.AboutSource() {
 			c.Forecast = r.forecastMarking(opposites[item.Kind][0], item.Source)
 			return c, nil
 		}
-		c.Forecast, c.Rivals = r.forecastChanging(r.Newest(item.Fact)), max(0, r.WaitingOn(item.Fact)-1)
+		c.Forecast, c.Rivals = r.forecastChanging(r.factsOf([]ItemRecord{item})...), max(0, r.WaitingOn(item.Fact)-1)
+		if len(item.Candidates) > 1 {
+			c.Choices = mapped(item.Candidates, func(s graph.Seq) *Forecast { return r.forecastChanging(r.Newest(s)) })
+		}
 		if c.Moved {
 			c.Moves = r.moves(r.MovesOf(graph.Subject{Versions: []graph.Seq{item.Fact}}, max(filed.Revision, r.Version(item.Fact).Revision)))
 		}
-		if item.Kind == ItemReplace {
+		if item.Kind.WritesFact() {
 			c.StaysTainted = r.Quarantined(item.Source) || r.Quarantined(filed.By)
 			c.Endorsable = !c.StaysTainted && !r.Trusted(item.Source)
 		}

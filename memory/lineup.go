@@ -16,6 +16,7 @@ type WaitingItem struct {
 	Kind         ItemKind
 	Reasons      []Reason
 	Fact         graph.Seq
+	Candidates   []graph.Seq
 	Source       graph.SourceSeq
 	Opened       graph.MarkSeq
 	Assignee     string
@@ -25,7 +26,7 @@ type WaitingItem struct {
 }
 
 func (w WaitingItem) record() ItemRecord {
-	return ItemRecord{ID: w.ID, Kind: w.Kind, Reasons: w.Reasons, Fact: w.Fact, Source: w.Source, Opened: w.Opened}
+	return ItemRecord{ID: w.ID, Kind: w.Kind, Reasons: w.Reasons, Fact: w.Fact, Candidates: w.Candidates, Source: w.Source, Opened: w.Opened}
 }
 
 // TriageStore keeps what reviewers share while they work through the queue.
@@ -62,10 +63,12 @@ func (Tray) Values() []string {
 	return stringsOf(TrayOpen, TrayMine, TrayColleagues, TraySnoozed, TrayDecided)
 }
 
-func (ItemKind) Values() []string { return stringsOf(ItemReplace, ItemRetract, ItemTrust, ItemRestore) }
+func (ItemKind) Values() []string {
+	return stringsOf(ItemAdd, ItemReplace, ItemRetract, ItemTrust, ItemRestore)
+}
 
 func (Reason) Values() []string {
-	return stringsOf(UntrustedSource, LowConfidence, Policy, ClearsTaint)
+	return stringsOf(UntrustedSource, LowConfidence, PossibleConflict, Policy, ClearsTaint)
 }
 
 // TriageFilter selects and orders waiting items. TrayDecided ignores the other fields.
@@ -184,7 +187,7 @@ func (r *reading) holdsUp(found graph.HoldUps, item ItemRecord) bool {
 	case ItemRestore:
 		return found.Quarantined[item.Source]
 	default:
-		return item.disputes() && found.Disputed[r.Line(item.Fact)]
+		return item.disputes() && slices.ContainsFunc(item.about(), func(s graph.Seq) bool { return found.Disputed[r.Line(s)] })
 	}
 }
 

@@ -18,6 +18,8 @@ type Item struct {
 	// Old is the fact that approving would replace or retract: while the item waits, its newest version.
 	Old *Node `json:"old"`
 	New Claim `json:"new"`
+	// Candidates holds, while a possible conflict waits, each fact that it may be about. Old is one of them.
+	Candidates []*Node `json:"candidates,omitempty"`
 	// Moved says that Old is not the version that the change was filed against.
 	Moved bool `json:"moved,omitzero"`
 	// Source is who says so, or the source that a request is about.
@@ -43,6 +45,8 @@ type Claim struct {
 	SourceID   string    `json:"source_id"`
 	ObservedAt time.Time `json:"observed_at,omitzero"`
 	Correction bool      `json:"correction,omitzero"`
+	// MessageID names the ingested message that said it.
+	MessageID string `json:"message_id,omitzero"`
 }
 
 func (r *reading) item(record ItemRecord) *Item {
@@ -52,13 +56,14 @@ func (r *reading) item(record ItemRecord) *Item {
 		Disputes: record.disputes(), Basis: r.Basis(r.subjectOfItem(record)), Filed: r.act(r.Mark(record.Opened)),
 		New: Claim{
 			Content: text.Content, Quote: cmp.Or(text.Quote, text.Content), Author: text.Author, URL: text.URL,
-			SourceID: r.sourceID(record.Source), Correction: record.Correction,
+			SourceID: r.sourceID(record.Source), Correction: record.Correction, MessageID: record.Message,
 		},
 	}
 	item.New.ObservedAt, _ = time.Parse(time.RFC3339Nano, text.ObservedAt)
 	old := record.Fact
 	if record.Status == ItemPending {
 		old, item.Affected = r.Newest(old), len(r.effectOf(record).Affected)
+		item.Candidates = mapped(mapped(record.Candidates, r.Newest), r.node)
 	} else {
 		item.Decided = r.act(r.Mark(record.Closed))
 	}

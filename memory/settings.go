@@ -20,9 +20,20 @@ const (
 
 func (AutoApply) Values() []string { return stringsOf(ApplyTrusted, ApplyNever) }
 
+// OutsiderClaims says what becomes of an ingested claim from an untrusted source that contradicts nothing.
+type OutsiderClaims string
+
+const (
+	OutsidersWait   OutsiderClaims = "review"
+	OutsidersStored OutsiderClaims = "store"
+)
+
+func (OutsiderClaims) Values() []string { return stringsOf(OutsidersWait, OutsidersStored) }
+
 type Settings struct {
-	AutoApply AutoApply `json:"auto_apply"`
-	// ConfidenceThreshold is the stated confidence below which an agent's change to a fact waits for review.
+	AutoApply      AutoApply      `json:"auto_apply"`
+	OutsiderClaims OutsiderClaims `json:"outsider_claims"`
+	// ConfidenceThreshold is the stated confidence below which an ingested claim, or an agent's change to a fact, waits for review.
 	ConfidenceThreshold float64 `json:"confidence_threshold"`
 	// OpenSources holds the ids of the sources, beyond those that agents registered, that a vouching agent may cite.
 	OpenSources []string `json:"open_sources"`
@@ -30,7 +41,9 @@ type Settings struct {
 	Approvers []string `json:"approvers"`
 }
 
-func DefaultSettings() Settings { return Settings{AutoApply: ApplyTrusted, ConfidenceThreshold: 0.7} }
+func DefaultSettings() Settings {
+	return Settings{AutoApply: ApplyTrusted, OutsiderClaims: OutsidersWait, ConfidenceThreshold: 0.7}
+}
 
 // Basis changes whenever the settings do.
 func (s Settings) Basis() string {
@@ -49,11 +62,12 @@ func (s Settings) MayApprove(actor Actor) bool {
 
 // SettingsChange leaves alone whatever it leaves out.
 type SettingsChange struct {
-	AutoApply   AutoApply `json:"auto_apply,omitzero"   jsonschema:"With never, every replacement or retraction of a fact by an agent waits for review."`
+	AutoApply   AutoApply `json:"auto_apply,omitzero"   jsonschema:"With never, every ingested claim, and every replacement or retraction of a fact by an agent, waits for review."`
 	OpenSources []string  `json:"open_sources,omitzero" jsonschema:"The whole list of sources opened to vouching agents." max:"10000"`
 	Approvers   []string  `json:"approvers,omitzero"    jsonschema:"The whole list of people who may approve actions, by source id. Empty means every member." max:"10000"`
 
-	ConfidenceThreshold *float64 `json:"confidence_threshold,omitzero" jsonschema:"From 0 to 1. An agent's change to a fact waits for review if it states a lower confidence."`
+	OutsiderClaims      OutsiderClaims `json:"outsider_claims,omitzero" jsonschema:"With store, an ingested claim from an untrusted source that contradicts nothing is stored, tainted, without review."`
+	ConfidenceThreshold *float64       `json:"confidence_threshold,omitzero" jsonschema:"From 0 to 1. An agent's change to a fact waits for review if it states a lower confidence."`
 	// Basis keeps a form that has been open a while from undoing what another admin changed since.
 	Basis string `json:"-"`
 	// Names gives approvers their names in the log, by source id.
@@ -89,6 +103,7 @@ func (d *draft) changedSettings(in SettingsChange) (Settings, error) {
 		return settings, FieldErrorf(Conflict, "basis", "Someone changed the settings after you opened them, so nothing was saved. Check them as they now are, and make your change again.")
 	}
 	settings.AutoApply = cmp.Or(in.AutoApply, settings.AutoApply)
+	settings.OutsiderClaims = cmp.Or(in.OutsiderClaims, settings.OutsiderClaims)
 	settings.ConfidenceThreshold = *cmp.Or(in.ConfidenceThreshold, &settings.ConfidenceThreshold)
 	if threshold := settings.ConfidenceThreshold; !(threshold >= 0 && threshold <= 1) {
 		return settings, FieldErrorf(Invalid, "confidence_threshold", "confidence_threshold cannot be %v. Give a number from 0 to 1.", threshold)
@@ -126,6 +141,7 @@ func (s Settings) describeAgainst(old Settings, names map[string]string) string 
 		return cmp.Or(strings.Join(mapped(ids, func(id string) string { return cmp.Or(names[id], id) }), ", "), empty)
 	}
 	note("auto_apply", string(old.AutoApply), string(s.AutoApply))
+	note("outsider_claims", string(old.OutsiderClaims), string(s.OutsiderClaims))
 	note("confidence_threshold", fmt.Sprint(old.ConfidenceThreshold), fmt.Sprint(s.ConfidenceThreshold))
 	note("open_sources", list(old.OpenSources, "none"), list(s.OpenSources, "none"))
 	note("approvers", list(old.Approvers, "every member"), list(s.Approvers, "every member"))

@@ -38,6 +38,7 @@ type Ledger interface {
 	Queue
 	ActivityLog
 	TriageStore
+	ClaimStore
 }
 
 // Position says how much of a ledger a graph holds.
@@ -99,6 +100,8 @@ type GraphStore interface {
 	// Search returns the newest few of the versions up to last that hold every term, newest
 	// first, and the last to ask for next: zero when there are no more.
 	Search(ctx context.Context, workspace string, at Position, terms []string, last graph.Seq) (found []graph.Seq, next graph.Seq, err error)
+	// SearchEach returns, for each search, up to limit of the versions that hold all of its terms.
+	SearchEach(ctx context.Context, workspace string, at Position, searches [][]string, limit int) ([][]graph.Seq, error)
 	// SearchSources returns the sources whose id or name contains text, in any letter case.
 	SearchSources(ctx context.Context, workspace string, at Position, text string) ([]graph.SourceSeq, error)
 

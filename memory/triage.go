@@ -180,7 +180,7 @@ func (r *reading) triageRow(item ItemRecord) *TriageRow {
 }
 
 func (r *reading) keptBoth(item ItemRecord) bool {
-	return item.Result != 0 && r.Version(item.Result).Supersedes == 0
+	return item.Kind == ItemReplace && item.Result != 0 && r.Version(item.Result).Supersedes == 0
 }
 
 func (r *reading) custody(item ItemRecord) (custody Custody) {

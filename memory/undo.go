@@ -79,6 +79,9 @@ func (d *draft) requireUndoable(items []ItemRecord, revision int64) error {
 func (r *reading) whyNotUndoable(items []ItemRecord, revision int64) *Error {
 	subject := r.subjectOfItem(items...)
 	for _, item := range items {
+		if item.Status == ItemWithdrawn {
+			return Errorf(Conflict, "Nobody decided this: its message was edited or deleted. Ingest the message again to bring it back.")
+		}
 		if item.Result == 0 {
 			continue
 		}
@@ -134,7 +137,7 @@ func (d *draft) takeBack(item *ItemRecord, revision int64) {
 		}
 	case item.Result != 0:
 		d.addMark(graph.Mark{Kind: graph.Retracted, Version: item.Result})
-	case item.Fact == 0:
+	case item.Kind.AboutSource():
 		kinds := opposites[item.Kind]
 		if slices.ContainsFunc(d.SourceMovesSince(revision-1, item.Source), func(m graph.Move) bool { return m.Kind == kinds[0] }) {
 			d.markSource(item.Source, kinds[1])

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"stale/memory/graph"
 )
@@ -118,32 +119,51 @@ func (d *draft) sourceOfUpdate(in Update, old graph.Seq) (graph.SourceSeq, error
 }
 
 func (d *draft) saysTheSame(fact graph.Seq, source graph.SourceSeq, content string) (bool, error) {
-	if !d.Current(fact) || d.From(fact) != source {
+	if fact == 0 || !d.Current(fact) || d.From(fact) != source {
 		return false, nil
 	}
 	text, err := d.text(fact)
 	return text.Content == content, err
 }
 
-// reasonsToWait is the review table for a replacement or retraction of a fact.
-func (d *draft) reasonsToWait(item ItemRecord) []Reason {
-	trusted := d.caller.person || d.caller.vouches
-	if item.Source <= d.Totals().Sources {
-		trusted = d.Trusted(item.Source)
+// speaksTrusted reports whether a source's word counts when the caller passes it on. A source that is
+// not stored yet is the caller's own.
+func (r *reading) speaksTrusted(source graph.SourceSeq) bool {
+	trusted := r.caller.person || r.caller.vouches
+	if source != 0 && source <= r.Totals().Sources {
+		trusted = r.Trusted(source)
 	}
+	return trusted && (r.caller.person || !r.Quarantined(r.FindSource(r.caller.Source)))
+}
+
+// reasonsToWait is the review table, for a change to a fact or an ingested claim.
+func (d *draft) reasonsToWait(item ItemRecord) []Reason {
+	// What a person pastes in is ingested like anything else. A passage that they pick is their own deed.
+	byHand := d.caller.person && (item.Message == "" || item.picked)
 	var reasons []Reason
-	if !trusted || !d.caller.person && d.Quarantined(d.FindSource(d.caller.Source)) {
-		reasons = append(reasons, UntrustedSource)
-	} else if !d.caller.person && item.Kind == ItemReplace && d.Tainted(item.Fact) {
+	if !d.speaksTrusted(item.Source) {
+		if item.Kind != ItemAdd || !byHand && !d.storesOutsider(item.Source) {
+			reasons = append(reasons, UntrustedSource)
+		}
+	} else if !d.caller.person && item.Kind == ItemReplace && slices.ContainsFunc(item.about(), d.Tainted) {
 		reasons = append(reasons, ClearsTaint)
 	}
-	if !d.caller.person && d.settings.doubts(item.Text) {
+	if !byHand && d.settings.doubts(item.Text) {
 		reasons = append(reasons, LowConfidence)
 	}
-	if !d.caller.person && d.settings.AutoApply == ApplyNever {
+	if len(item.Candidates) > 0 {
+		reasons = append(reasons, PossibleConflict)
+	}
+	if !byHand && d.settings.AutoApply == ApplyNever {
 		reasons = append(reasons, Policy)
 	}
 	return reasons
+}
+
+// storesOutsider is never true under a quarantine, which is an alarm and not only a lack of trust.
+func (d *draft) storesOutsider(source graph.SourceSeq) bool {
+	return d.settings.OutsiderClaims == OutsidersStored && !d.Quarantined(d.FindSource(d.caller.Source)) &&
+		(source > d.Totals().Sources || !d.Quarantined(source))
 }
 
 func (d *draft) replaceFact(old graph.Seq, item ItemRecord, by ...graph.SourceSeq) graph.Version {

@@ -3,6 +3,7 @@ package falkor
 import (
 	"context"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,36 @@ func (s *Store) candidates(ctx context.Context, workspace string, at memory.Posi
 		return nil, err
 	}
 	return seqs[graph.Seq](row[0]), nil
+}
+
+// searchesPerQuery keeps a query well inside the server's time limit.
+const searchesPerQuery = 64
+
+func (s *Store) SearchEach(ctx context.Context, workspace string, at memory.Position, searches [][]string, limit int) ([][]graph.Seq, error) {
+	found := make([][]graph.Seq, len(searches))
+	for start := 0; start < len(searches); start += searchesPerQuery {
+		args := guarded(at).named("limit").number(int64(limit))
+		rows(args.named("searches"), searches[start:min(start+searchesPerQuery, len(searches))], func(i int, terms *[]string) {
+			args.number(int64(start + i)).text(encodeTerms(*terms, ""))
+		})
+		row, err := s.run(ctx, readOnly, workspace, args, atLeast+`CALL { WITH m UNWIND $searches AS search WITH search[0] AS i, search[1] AS words
+		CALL { WITH words CALL db.idx.fulltext.queryNodes("Node", words) YIELD node WITH node LIMIT $limit RETURN collect(node.key) AS keys }
+		RETURN collect([i, string.join(keys, " ")]) AS found } RETURN found`)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range list(row[0]) {
+			i := number(list(entry)[0])
+			for key := range strings.FieldsSeq(text(list(entry)[1])) {
+				seq, err := strconv.ParseInt(key, 10, 32)
+				if err != nil {
+					return nil, errors.Join(memory.ErrGraphDamaged, err)
+				}
+				found[i] = append(found[i], graph.Seq(seq))
+			}
+		}
+	}
+	return found, nil
 }
 
 func (s *Store) SearchSources(ctx context.Context, workspace string, at memory.Position, part string) ([]graph.SourceSeq, error) {

@@ -1,4 +1,4 @@
-// Package postgres keeps the record: ledgers, review queues, people, sessions and keys.
+// Package postgres keeps the record: ledgers, review queues, messages, jobs, people, sessions and keys.
 package postgres
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
+	"github.com/riverqueue/river"
 
 	"stale/db/postgres/queries"
 	"stale/migrations"
@@ -25,6 +26,7 @@ const (
 
 type Store struct {
 	pool *pgxpool.Pool
+	jobs *river.Client[pgx.Tx]
 }
 
 // Open connects and runs the migrations that the database lacks.
@@ -54,7 +56,10 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		pool.Close()
 		return nil, err
 	}
-	if err := store.migrate(ctx); err != nil {
+	if err = store.migrate(ctx); err == nil {
+		store.jobs, err = store.openJobs(ctx)
+	}
+	if err != nil {
 		pool.Close()
 		return nil, fmt.Errorf("migrate Postgres: %w", err)
 	}

@@ -20,6 +20,7 @@ func (s *Store) AddItem(ctx context.Context, workspace string, item memory.ItemR
 	return s.queries(ctx).AddItem(ctx, queries.AddItemParams{
 		WorkspaceID: workspace, ID: item.ID, Kind: string(item.Kind), Status: string(item.Status), Reasons: retyped[string](item.Reasons),
 		Fact: int32(item.Fact), Source: int32(item.Source), Proposal: proposal, Fingerprint: item.Fingerprint, Opened: int32(item.Opened),
+		Candidates: renumbered[int32](item.Candidates),
 	})
 }
 
@@ -72,7 +73,7 @@ func optionalItem(row queries.ReviewItem, err error) (*memory.ItemRecord, error)
 func itemOf(row queries.ReviewItem) (memory.ItemRecord, error) {
 	item := memory.ItemRecord{
 		ID: row.ID, Kind: memory.ItemKind(row.Kind), Status: memory.ItemStatus(row.Status), Reasons: retyped[memory.Reason](row.Reasons),
-		Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Fingerprint: row.Fingerprint,
+		Fact: graph.Seq(row.Fact), Candidates: renumbered[graph.Seq](row.Candidates), Source: graph.SourceSeq(row.Source), Fingerprint: row.Fingerprint,
 		Opened: graph.MarkSeq(row.Opened), Closed: graph.MarkSeq(row.Closed), Result: graph.Seq(row.Result),
 		Assignee: memory.Reviewer{ID: row.Assignee, Name: row.AssigneeName}, SnoozedUntil: orNever(row.SnoozedUntil),
 	}
@@ -80,10 +81,18 @@ func itemOf(row queries.ReviewItem) (memory.ItemRecord, error) {
 	return item, err
 }
 
-func retyped[To, From ~string](from []From) []To {
+func renumbered[To, From ~int32](from []From) []To {
+	return each(from, func(value From) To { return To(value) })
+}
+
+func each[From, To any](from []From, convert func(From) To) []To {
 	to := make([]To, len(from))
 	for i, value := range from {
-		to[i] = To(value)
+		to[i] = convert(value)
 	}
 	return to
+}
+
+func retyped[To, From ~string](from []From) []To {
+	return each(from, func(value From) To { return To(value) })
 }

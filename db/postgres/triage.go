@@ -15,7 +15,7 @@ func (s *Store) WaitingItems(ctx context.Context, workspace, words string) ([]me
 	for i, row := range rows {
 		items[i] = memory.WaitingItem{
 			ID: row.ID, Kind: memory.ItemKind(row.Kind), Reasons: retyped[memory.Reason](row.Reasons),
-			Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Opened: graph.MarkSeq(row.Opened),
+			Fact: graph.Seq(row.Fact), Candidates: renumbered[graph.Seq](row.Candidates), Source: graph.SourceSeq(row.Source), Opened: graph.MarkSeq(row.Opened),
 			Assignee: row.Assignee, SnoozedUntil: orNever(row.SnoozedUntil), Mentions: row.Mentions,
 		}
 	}

@@ -39,6 +39,9 @@ func (v *View) Between(start, end int64) Period {
 	}
 	period := Period{Written: versionsBefore(end) - versionsBefore(start)}
 	for at, last := marksBefore(start)+1, marksBefore(end); at <= last; at++ {
+		if v.continues(MarkSeq(at)) {
+			continue
+		}
 		switch v.marks[at].Kind {
 		case Executed:
 			period.Ran++

@@ -154,7 +154,9 @@ func (v *View) markVersion(m Mark) bool {
 		opened = -1
 	default:
 	}
-	v.waiting += int(opened)
+	if opened != 0 && !v.continues(m.Seq) {
+		v.waiting += int(opened)
+	}
 	if m.Version == 0 {
 		return false
 	}
@@ -179,6 +181,12 @@ func (v *View) markVersion(m Mark) bool {
 	default:
 	}
 	return true
+}
+
+// continues reports whether a mark does to one more fact what the mark before it did, for the same review item.
+func (v *View) continues(m MarkSeq) bool {
+	mark, before := &v.marks[m], &v.marks[m-1]
+	return mark.Item != "" && mark.Item == before.Item && mark.Kind == before.Kind
 }
 
 // settle recomputes the flags of each dirty version, oldest first, and of whatever that

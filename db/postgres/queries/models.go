@@ -11,6 +11,29 @@ import (
 	"stale/memory"
 )
 
+type HeardClaim struct {
+	WorkspaceID string
+	MessageID   string
+	Position    int32
+	Content     string
+	Quote       string
+	Confidence  float64
+	Outcome     string
+	Fact        int32
+	Item        string
+	Source      int32
+	SaidAt      time.Time
+	Firm        bool
+	Withdrawn   bool
+	Key         string
+	Revision    int32
+	Sender      string
+	Author      string
+	URL         string
+	ItemStatus  string
+	Result      int32
+}
+
 type Identity struct {
 	Issuer  string
 	Subject string
@@ -42,6 +65,37 @@ type Link struct {
 	Role        memory.Role
 	CreatedBy   string
 	ExpiresAt   time.Time
+}
+
+type MessageRevision struct {
+	WorkspaceID   string
+	ID            string
+	Number        pgtype.Int8
+	Key           string
+	Revision      int32
+	Parent        string
+	Digest        string
+	Sender        string
+	SenderName    string
+	SenderPerson  bool
+	SenderVouches bool
+	SourceID      string
+	ExternalID    string
+	Author        string
+	URL           string
+	FileName      string
+	Text          string
+	Deleted       bool
+	SentAt        *time.Time
+	SentOffset    int32
+	EditedAt      *time.Time
+	ReceivedAt    time.Time
+	State         string
+	Failure       string
+	Attempts      int32
+	Claims        int32
+	Settled       int32
+	Replaced      bool
 }
 
 type NotificationTarget struct {
@@ -82,6 +136,7 @@ type ReviewItem struct {
 	Assignee     string
 	AssigneeName string
 	SnoozedUntil *time.Time
+	Candidates   []int32
 }
 
 type Session struct {

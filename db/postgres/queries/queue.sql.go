@@ -10,8 +10,8 @@ import (
 )
 
 const addItem = `-- name: AddItem :exec
-INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, candidates)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 `
 
 type AddItemParams struct {
@@ -25,6 +25,7 @@ type AddItemParams struct {
 	Proposal    []byte
 	Fingerprint string
 	Opened      int32
+	Candidates  []int32
 }
 
 func (q *Queries) AddItem(ctx context.Context, arg AddItemParams) error {
@@ -39,6 +40,7 @@ func (q *Queries) AddItem(ctx context.Context, arg AddItemParams) error {
 		arg.Proposal,
 		arg.Fingerprint,
 		arg.Opened,
+		arg.Candidates,
 	)
 	return err
 }
@@ -60,7 +62,7 @@ func (q *Queries) CountItems(ctx context.Context, arg CountItemsParams) (int64, 
 }
 
 const item = `-- name: Item :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until FROM review_items WHERE workspace_id = $1 AND id = $2
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND id = $2
 `
 
 type ItemParams struct {
@@ -87,12 +89,13 @@ func (q *Queries) Item(ctx context.Context, arg ItemParams) (ReviewItem, error) 
 		&i.Assignee,
 		&i.AssigneeName,
 		&i.SnoozedUntil,
+		&i.Candidates,
 	)
 	return i, err
 }
 
 const items = `-- name: Items :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > $3 ORDER BY opened LIMIT $4
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > $3 ORDER BY opened LIMIT $4
 `
 
 type ItemsParams struct {
@@ -132,6 +135,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 			&i.Assignee,
 			&i.AssigneeName,
 			&i.SnoozedUntil,
+			&i.Candidates,
 		); err != nil {
 			return nil, err
 		}
@@ -144,7 +148,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 }
 
 const pendingItem = `-- name: PendingItem :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
 `
 
 type PendingItemParams struct {
@@ -171,6 +175,7 @@ func (q *Queries) PendingItem(ctx context.Context, arg PendingItemParams) (Revie
 		&i.Assignee,
 		&i.AssigneeName,
 		&i.SnoozedUntil,
+		&i.Candidates,
 	)
 	return i, err
 }

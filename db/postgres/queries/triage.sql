@@ -1,5 +1,5 @@
 -- name: WaitingItems :many
-SELECT id, kind, reasons, fact, source, opened, assignee, snoozed_until,
+SELECT id, kind, reasons, fact, candidates, source, opened, assignee, snoozed_until,
     (CASE WHEN @words::text = '' THEN false ELSE strpos(
         lower(concat_ws(E'\n', proposal #>> '{text,content}', proposal #>> '{text,quote}', proposal #>> '{text,author}', proposal #>> '{text,note}')),
         lower(@words::text)) > 0 END)::boolean AS mentions

@@ -59,7 +59,7 @@ func (q *Queries) CountDecidedItems(ctx context.Context, workspaceID string) (in
 }
 
 const decidedItems = `-- name: DecidedItems :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until FROM review_items WHERE workspace_id = $1 AND closed > 0 AND closed < $2 ORDER BY closed DESC LIMIT $3
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND closed > 0 AND closed < $2 ORDER BY closed DESC LIMIT $3
 `
 
 type DecidedItemsParams struct {
@@ -93,6 +93,7 @@ func (q *Queries) DecidedItems(ctx context.Context, arg DecidedItemsParams) ([]R
 			&i.Assignee,
 			&i.AssigneeName,
 			&i.SnoozedUntil,
+			&i.Candidates,
 		); err != nil {
 			return nil, err
 		}
@@ -105,7 +106,7 @@ func (q *Queries) DecidedItems(ctx context.Context, arg DecidedItemsParams) ([]R
 }
 
 const itemsByID = `-- name: ItemsByID :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until FROM review_items WHERE workspace_id = $1 AND id = ANY($2::text[])
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND id = ANY($2::text[])
 `
 
 type ItemsByIDParams struct {
@@ -138,6 +139,7 @@ func (q *Queries) ItemsByID(ctx context.Context, arg ItemsByIDParams) ([]ReviewI
 			&i.Assignee,
 			&i.AssigneeName,
 			&i.SnoozedUntil,
+			&i.Candidates,
 		); err != nil {
 			return nil, err
 		}
@@ -260,7 +262,7 @@ func (q *Queries) SnoozeItems(ctx context.Context, arg SnoozeItemsParams) error 
 }
 
 const waitingItems = `-- name: WaitingItems :many
-SELECT id, kind, reasons, fact, source, opened, assignee, snoozed_until,
+SELECT id, kind, reasons, fact, candidates, source, opened, assignee, snoozed_until,
     (CASE WHEN $1::text = '' THEN false ELSE strpos(
         lower(concat_ws(E'\n', proposal #>> '{text,content}', proposal #>> '{text,quote}', proposal #>> '{text,author}', proposal #>> '{text,note}')),
         lower($1::text)) > 0 END)::boolean AS mentions
@@ -277,6 +279,7 @@ type WaitingItemsRow struct {
 	Kind         string
 	Reasons      []string
 	Fact         int32
+	Candidates   []int32
 	Source       int32
 	Opened       int32
 	Assignee     string
@@ -298,6 +301,7 @@ func (q *Queries) WaitingItems(ctx context.Context, arg WaitingItemsParams) ([]W
 			&i.Kind,
 			&i.Reasons,
 			&i.Fact,
+			&i.Candidates,
 			&i.Source,
 			&i.Opened,
 			&i.Assignee,

@@ -1,0 +1,70 @@
+package postgres
+
+import (
+	"context"
+
+	"stale/db/postgres/queries"
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/ingest/claims"
+)
+
+func (s *Store) Progress(ctx context.Context, workspace string, messages []string) ([]memory.Progress, error) {
+	rows, err := s.queries(ctx).Progress(ctx, queries.ProgressParams{WorkspaceID: workspace, Ids: messages})
+	return each(rows, func(row queries.ProgressRow) memory.Progress {
+		return memory.Progress{Message: row.ID, Found: int(row.Claims), Done: int(row.Settled), State: memory.MessageState(row.State), Replaced: row.Replaced}
+	}), err
+}
+
+func (s *Store) SaveProgress(ctx context.Context, workspace string, progress []memory.Progress, records []memory.ClaimRecord) error {
+	p := queries.SaveProgressParams{WorkspaceID: workspace}
+	for _, m := range progress {
+		p.Ids, p.States = append(p.Ids, m.Message), append(p.States, string(m.State))
+		p.Found, p.Done = append(p.Found, int32(m.Found)), append(p.Done, int32(m.Done))
+	}
+	for _, c := range records {
+		p.Messages, p.Positions = append(p.Messages, c.Message), append(p.Positions, int32(c.Position))
+		p.Contents, p.Quotes, p.Confidences = append(p.Contents, c.Content), append(p.Quotes, c.Quote), append(p.Confidences, c.Confidence)
+		p.Outcomes, p.Facts, p.Items = append(p.Outcomes, string(c.Outcome)), append(p.Facts, int32(c.Fact)), append(p.Items, c.Item)
+		p.Sources, p.SaidAts, p.Firm = append(p.Sources, int32(c.Source)), append(p.SaidAts, c.SaidAt), append(p.Firm, c.Firm)
+	}
+	return s.queries(ctx).SaveProgress(ctx, p)
+}
+
+func claimsOf(rows []queries.HeardClaim, err error) ([]memory.ClaimRecord, error) {
+	return each(rows, func(row queries.HeardClaim) memory.ClaimRecord {
+		return memory.ClaimRecord{
+			Claim:   claims.Claim{Content: row.Content, Quote: row.Quote, Confidence: row.Confidence},
+			Message: row.MessageID, Position: int(row.Position), Outcome: memory.ClaimOutcome(row.Outcome), Fact: graph.Seq(row.Fact), Item: row.Item,
+			Source: graph.SourceSeq(row.Source), SaidAt: row.SaidAt.UTC(), Firm: row.Firm, Withdrawn: row.Withdrawn,
+			Sender: row.Sender, Author: row.Author, URL: row.URL, ItemStatus: memory.ItemStatus(row.ItemStatus), Result: graph.Seq(row.Result),
+		}
+	}), err
+}
+
+func (s *Store) MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]memory.ClaimRecord, error) {
+	return claimsOf(s.queries(ctx).MessageClaims(ctx, queries.MessageClaimsParams{WorkspaceID: workspace, MessageID: message, Position: int32(from), Limit: int32(limit)}))
+}
+
+func (s *Store) EarlierClaims(ctx context.Context, workspace string, message *memory.MessageRecord) ([]memory.ClaimRecord, error) {
+	return claimsOf(s.queries(ctx).EarlierClaims(ctx, queries.EarlierClaimsParams{WorkspaceID: workspace, Key: message.Key, Revision: message.Revision}))
+}
+
+func (s *Store) WithdrawEarlierClaims(ctx context.Context, workspace string, message *memory.MessageRecord) error {
+	return s.queries(ctx).WithdrawEarlierClaims(ctx, queries.WithdrawEarlierClaimsParams{WorkspaceID: workspace, Key: message.Key, Revision: message.Revision})
+}
+
+func (s *Store) ClaimsAbout(ctx context.Context, workspace string, facts []graph.Seq, items []string) ([]memory.ClaimRecord, error) {
+	return claimsOf(s.queries(ctx).ClaimsAbout(ctx, queries.ClaimsAboutParams{WorkspaceID: workspace, Facts: renumbered[int32](facts), Items: items}))
+}
+
+func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]memory.Saying, error) {
+	rows, err := s.queries(ctx).LastSaid(ctx, queries.LastSaidParams{WorkspaceID: workspace, Facts: renumbered[int32](facts)})
+	return each(rows, func(row queries.LastSaidRow) memory.Saying {
+		return memory.Saying{Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), At: row.SaidAt}
+	}), err
+}
+
+func (s *Store) RejectedItem(ctx context.Context, workspace, fingerprint string) (*memory.ItemRecord, error) {
+	return optionalItem(s.queries(ctx).RejectedItem(ctx, queries.RejectedItemParams{WorkspaceID: workspace, Fingerprint: fingerprint}))
+}

@@ -1,0 +1,194 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"stale/memory/graph"
+	"stale/memory/ingest/claims"
+)
+
+const (
+	// maxHits is where a search stops. One that reaches it is too broad to be read whole.
+	maxHits = 200
+	// maxCandidates is how many facts one claim is compared with.
+	maxCandidates = 48
+	// broadSample is how many facts stand for all those of a search that is too broad.
+	broadSample = 6
+)
+
+// candidate is a current fact that a claim may bear on.
+type candidate struct {
+	claims.Fact
+
+	seq     graph.Seq
+	tainted bool
+	// sampled says that it is one of a few taken from among more, which were not compared.
+	sampled bool
+	saidAt  int64
+}
+
+// searchesFor returns the terms of each search for a claim, narrowest first. Its own words
+// lead, so that a fact that says the very same is found among any number of similar ones.
+func searchesFor(claim claims.Claim) [][]string {
+	var searches [][]string
+	for _, query := range append([]string{claim.Content}, claims.Queries(claim)...) {
+		words := terms(query)
+		if len(words) > 0 && !slices.ContainsFunc(searches, func(earlier []string) bool { return slices.Equal(earlier, words) }) {
+			searches = append(searches, words)
+		}
+	}
+	return searches
+}
+
+// findCandidates looks all the claims up in the index at once. It returns the last version that it could have found.
+func (s *Service) findCandidates(ctx context.Context, caller Caller, cases []*claimCase) (graph.Seq, error) {
+	var searches [][]string
+	place := map[string]int{}
+	key := func(search []string) string { return strings.Join(search, " ") }
+	for _, c := range cases {
+		for _, search := range c.searches {
+			if _, known := place[key(search)]; !known {
+				place[key(search)], searches = len(searches), append(searches, search)
+			}
+		}
+	}
+	var hits [][]graph.Seq
+	var through graph.Seq
+	err := s.readThen(ctx, caller, func(r *reading) error {
+		through = r.Totals().Versions
+		return nil
+	}, func(r *reading) (err error) {
+		hits, err = s.graphs.SearchEach(ctx, caller.WorkspaceID, r.position, searches, maxHits)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return read(ctx, s, caller, func(r *reading) (graph.Seq, error) {
+		facts := mapped(hits, r.currentFacts)
+		for _, c := range cases {
+			c.trusted, c.candidates = r.speaksTrusted(r.FindSource(c.hearing.Message.SourceID)), nil
+			for _, search := range c.searches {
+				at := place[key(search)]
+				c.consider(r, facts[at], len(hits[at]) == maxHits)
+			}
+		}
+		return through, nil
+	})
+}
+
+// currentFacts follows each hit to its newest version, which may not repeat the words that found it. Newest come first.
+func (r *reading) currentFacts(hits []graph.Seq) []graph.Seq {
+	var facts []graph.Seq
+	for _, hit := range hits {
+		if hit <= r.Totals().Versions && r.Kind(hit) == graph.Fact && r.Current(r.Newest(hit)) {
+			facts = append(facts, r.Newest(hit))
+		}
+	}
+	slices.SortFunc(facts, func(a, b graph.Seq) int { return cmp.Compare(b, a) })
+	return slices.Compact(facts)
+}
+
+// consider adds all that a search found if there is room, and otherwise a sample.
+func (c *claimCase) consider(r *reading, facts []graph.Seq, cut bool) {
+	fresh := slices.DeleteFunc(slices.Clone(facts), func(s graph.Seq) bool {
+		return slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.seq == s })
+	})
+	sampled := len(c.candidates)+len(fresh) > maxCandidates
+	if sampled {
+		fresh = fresh[:max(0, min(len(fresh), broadSample-len(c.candidates)))]
+	}
+	for _, s := range fresh {
+		found := &candidate{Fact: claims.Fact{ID: r.ID(s)}, seq: s, tainted: r.Tainted(s), sampled: sampled || cut && len(facts) > 1, saidAt: r.WrittenAt(s)}
+		r.withNodeText(s, func(text NodeText) { found.Content, found.saidAt = text.Content, text.saidAt(found.saidAt) })
+		c.candidates = append(c.candidates, found)
+	}
+}
+
+// judgement is a reader's match, held to the facts that it was shown.
+type judgement struct {
+	relation claims.Relation
+	facts    []*candidate
+}
+
+// judge compares a trusted claim with clean facts first, so that a tainted one never absorbs it.
+func (c *claimCase) judge(ctx context.Context, reader claims.Reader) (err error) {
+	var first, tainted []*candidate
+	for _, found := range c.candidates {
+		if c.trusted && found.tainted {
+			tainted = append(tainted, found)
+		} else {
+			first = append(first, found)
+		}
+	}
+	if c.judgement, err = c.compare(ctx, reader, first); err != nil || c.relation != claims.Add {
+		return err
+	}
+	if c.judgement, err = c.compare(ctx, reader, tainted); c.relation == claims.Confirm {
+		c.judgement = judgement{relation: claims.Add}
+	}
+	return err
+}
+
+// compare asks the reader once about any one list of facts, however often the claim is put off.
+func (c *claimCase) compare(ctx context.Context, reader claims.Reader, candidates []*candidate) (judgement, error) {
+	if len(candidates) == 0 {
+		return judgement{relation: claims.Add}, nil
+	}
+	key := strings.Join(mapped(candidates, func(found *candidate) string { return found.ID }), " ")
+	match, asked := c.answers[key]
+	if !asked {
+		var err error
+		if match, err = reader.Reconcile(ctx, c.Claim, mapped(candidates, func(found *candidate) claims.Fact { return found.Fact })); err != nil {
+			return judgement{}, err
+		}
+		c.answers[key] = match
+	}
+	result := judgement{relation: match.Relation}
+	for _, id := range distinct(slices.Clone(match.Facts)) {
+		if at := slices.IndexFunc(candidates, func(found *candidate) bool { return found.ID == id }); at >= 0 {
+			result.facts = append(result.facts, candidates[at])
+		}
+	}
+	switch {
+	case match.Relation == claims.Add:
+		result.facts = nil
+	case len(result.facts) == 0:
+		return result, Errorf(Invalid, "The reader matched a claim with a fact that it was not shown. Try again, or use another model.")
+	case match.Relation == claims.Supersede && result.facts[0].sampled:
+		// Others that were not compared may fit as well.
+		result.relation = claims.Conflict
+	}
+	return result, nil
+}
+
+// arrival is a fact that was written after the claims were looked up.
+type arrival struct {
+	claims.Fact
+
+	terms []string
+}
+
+func arrivalOf(id string, text NodeText) arrival {
+	return arrival{claims.Fact{ID: id, Content: text.Content}, indexTerms(text)}
+}
+
+// missed reports whether one of the arrivals might have changed the claim's judgement. The
+// rules are quick enough to ask under the lock; any other reader must look again.
+func (c *claimCase) missed(arrivals []arrival, reader claims.Reader) bool {
+	var found []claims.Fact
+	for _, fact := range arrivals {
+		lacks := func(term string) bool {
+			_, has := slices.BinarySearch(fact.terms, term)
+			return !has
+		}
+		if slices.ContainsFunc(c.searches, func(search []string) bool { return !slices.ContainsFunc(search, lacks) }) {
+			found = append(found, fact.Fact)
+		}
+	}
+	_, ruled := reader.(claims.Rules)
+	return len(found) > 0 && (!ruled || claims.Reconcile(c.Claim, found).Relation != claims.Add)
+}

@@ -1,0 +1,248 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/fnv"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"stale/memory"
+	"stale/memory/ingest/files"
+)
+
+// countTo is where the Inbox stops counting all messages.
+const countTo = 10000
+
+type Counts struct {
+	Total, Waiting, Failed int
+	// Attempts and Last only tell whether anything has happened.
+	Attempts, Last int64
+}
+
+// Summary is a message as a list shows it, with only the start of its text.
+type Summary struct {
+	*memory.MessageRecord
+
+	// Source is nil for a sender's own, until they have written something.
+	Source   *memory.Source
+	Outcomes map[memory.ClaimOutcome]int
+}
+
+type ListQuery struct {
+	State memory.MessageState `json:"state,omitzero"`
+	// Before is the Next of the page before.
+	Before int64 `json:"cursor,omitzero"`
+}
+
+type List struct {
+	memory.Listing
+
+	Messages []*Summary
+	Counts   Counts
+}
+
+// List returns messages newest first: all of them, those that wait, or those that failed.
+func (s *Service) List(ctx context.Context, caller memory.Caller, in ListQuery) (*List, error) {
+	if err := memory.MayRead(caller, in); err != nil {
+		return nil, err
+	}
+	counts, err := s.store.CountMessages(ctx, caller.WorkspaceID, countTo)
+	if err != nil {
+		return nil, err
+	}
+	list := &List{Counts: counts}
+	switch in.State {
+	case memory.MessageWaiting:
+		list.Total = counts.Waiting
+	case memory.MessageFailed:
+		list.Total = counts.Failed
+	default:
+		in.State, list.Total, list.TotalIsFloor = "", counts.Total, counts.Total == countTo
+	}
+	if list.Messages, err = s.store.Messages(ctx, caller.WorkspaceID, in.State, cmp.Or(in.Before, math.MaxInt64), memory.DefaultLimit+1); err != nil {
+		return nil, err
+	}
+	if len(list.Messages) > memory.DefaultLimit {
+		list.Messages = list.Messages[:memory.DefaultLimit]
+		list.NextCursor = fmt.Sprint(list.Messages[memory.DefaultLimit-1].Number)
+	}
+	return list, s.nameSources(ctx, caller, list.Messages...)
+}
+
+func (s *Service) nameSources(ctx context.Context, caller memory.Caller, messages ...*Summary) error {
+	ids := make([]string, len(messages))
+	for i, message := range messages {
+		ids[i] = message.SourceID
+	}
+	sources, err := s.memory.SourcesByID(ctx, caller, ids)
+	for _, message := range messages {
+		message.Source = sources[message.SourceID]
+	}
+	return err
+}
+
+// Pulse changes whenever anything that the Inbox shows does. A message can arrive or fail with no new revision.
+func (s *Service) Pulse(ctx context.Context, caller memory.Caller, _ struct{}) (int64, error) {
+	revision, err := s.memory.Revision(ctx, caller)
+	if err != nil {
+		return 0, err
+	}
+	counts, err := s.store.CountMessages(ctx, caller.WorkspaceID, 0)
+	hash := fnv.New64a()
+	_, _ = fmt.Fprint(hash, revision, counts)
+	return int64(hash.Sum64() >> 1), err
+}
+
+// textPart is how much of a text one page shows.
+const textPart = 48 << 10
+
+type DetailQuery struct {
+	ID string `json:"id"`
+	// From is the position of the first claim, and Offset the byte at which the text starts.
+	From   int `json:"from,omitzero"`
+	Offset int `json:"offset,omitzero"`
+}
+
+// Span is a stretch of a message's text. Quoted says that a claim was taken from it.
+type Span struct {
+	Text   string
+	Quoted bool
+}
+
+type Detail struct {
+	*Summary
+
+	Claims []*memory.ClaimReport
+	Spans  []Span
+	// NextOffset is where the text goes on, and zero at its end.
+	NextOffset int
+	// Latest is the id of the message's latest revision.
+	Latest string
+}
+
+func (s *Service) Detail(ctx context.Context, caller memory.Caller, in DetailQuery) (*Detail, error) {
+	message, err := s.memory.FindMessage(ctx, caller, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	detail := &Detail{Summary: &Summary{MessageRecord: message}, Latest: message.ID}
+	if message.Replaced {
+		latest, err := s.store.LatestMessage(ctx, caller.WorkspaceID, message.Key)
+		if err != nil {
+			return nil, err
+		}
+		detail.Latest = latest.ID
+	}
+	if detail.Claims, err = s.claims(ctx, caller, message, max(0, in.From), memory.DefaultLimit); err != nil {
+		return nil, err
+	}
+	all, err := s.store.MessageClaims(ctx, caller.WorkspaceID, message.ID, 0, message.ClaimsFound)
+	if err != nil {
+		return nil, err
+	}
+	start := runeStart(message.Text, max(0, in.Offset))
+	end := runeStart(message.Text, start+textPart)
+	if detail.Spans = spans(message.Text, start, end, all); end < len(message.Text) {
+		detail.NextOffset = end
+	}
+	return detail, s.nameSources(ctx, caller, detail.Summary)
+}
+
+func runeStart(text string, at int) int {
+	for at < len(text) && !utf8.RuneStart(text[at]) {
+		at++
+	}
+	return min(at, len(text))
+}
+
+// spans divides text[start:end] into what the claims quote and what they leave.
+func spans(text string, start, end int, claims []memory.ClaimRecord) []Span {
+	quoted, from := make([]bool, end-start), 0
+	for _, claim := range claims {
+		at := strings.Index(text[from:], claim.Quote)
+		if at < 0 {
+			from, at = 0, strings.Index(text, claim.Quote)
+		}
+		if at < 0 {
+			continue
+		}
+		for i := max(start, from+at); i < min(end, from+at+len(claim.Quote)); i++ {
+			quoted[i-start] = true
+		}
+		from += at + len(claim.Quote)
+	}
+	var found []Span
+	for first, i := 0, 1; i <= len(quoted); i++ {
+		if i == len(quoted) || quoted[i] != quoted[first] {
+			found, first = append(found, Span{text[start+first : start+i], quoted[first]}), i
+		}
+	}
+	return found
+}
+
+// File returns a message's file as it was delivered.
+func (s *Service) File(ctx context.Context, caller memory.Caller, in Query) (*files.Attachment, error) {
+	message, err := s.memory.FindMessage(ctx, caller, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if message.FileName == "" {
+		return nil, memory.Errorf(memory.NotFound, "This message has no file.")
+	}
+	data, err := s.store.MessageFile(ctx, caller.WorkspaceID, message.ID)
+	return &files.Attachment{Name: message.FileName, Data: data}, err
+}
+
+type Retry struct {
+	// ID is empty for every message that failed.
+	ID string `json:"id,omitzero"`
+}
+
+// Retry returns how many messages wait again.
+func (s *Service) Retry(ctx context.Context, caller memory.Caller, in Retry) (count int, err error) {
+	if err := memory.MayWrite(caller, in); err != nil {
+		return 0, err
+	}
+	err = s.store.InTransaction(ctx, func(ctx context.Context) error {
+		jobs, err := s.store.ReopenMessages(ctx, caller.WorkspaceID, in.ID)
+		count = len(jobs)
+		return cmp.Or(err, s.store.Enqueue(ctx, jobs))
+	})
+	return count, err
+}
+
+// MakeFact settles a passage that was missed.
+func (s *Service) MakeFact(ctx context.Context, caller memory.Caller, in memory.Passage) (*memory.ClaimReport, error) {
+	return s.memory.HearPassage(ctx, caller, s.options.Reader, in)
+}
+
+// Submission is what a person pastes or uploads.
+type Submission struct {
+	Message
+
+	// Outsider names who said it, when that is not a source yet. The source starts untrusted.
+	Outsider string `json:"outsider,omitzero"`
+}
+
+// Submit waits a moment, so that a short message is done by the time that its page is shown.
+func (s *Service) Submit(ctx context.Context, caller memory.Caller, in Submission) (Receipt, error) {
+	switch name := strings.TrimSpace(in.Outsider); {
+	case name != "" && in.SourceID != "":
+		return Receipt{}, memory.FieldErrorf(memory.Invalid, "outsider", "Choose a source or name a new one, and not both.")
+	case name != "":
+		in.SourceID, in.Source = "inbox-"+digest(strings.ToLower(name))[:16], &memory.NewSource{Name: name, Type: "inbox"}
+	case in.SourceID == "":
+		return Receipt{}, memory.FieldErrorf(memory.Invalid, "source_id", "Say who this is from: choose a source, or name a new one.")
+	}
+	receipts, err := s.receive(ctx, caller, []Message{in.Message}, true)
+	if err != nil {
+		return Receipt{}, err
+	}
+	// It is stored, and its page shows how it goes on.
+	_, _ = s.await(ctx, caller.WorkspaceID, receipts[0].ID, min(time.Second, s.options.Patience))
+	return receipts[0], nil
+}

@@ -1,0 +1,142 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"stale/memory"
+	"stale/memory/ingest/claims"
+	"stale/memory/ingest/files"
+	"stale/memory/ingest/model"
+)
+
+// maxAttempts is how often a message is tried before a person must retry it: for about a quarter of an hour.
+const maxAttempts = 10
+
+// Process takes a message as far as it can go, and records a failure with the message. It
+// returns how long to wait before trying again, and an error only if it could not record that.
+func (s *Service) Process(ctx context.Context, job Job) (time.Duration, error) {
+	defer s.wake(job.Message)
+	for {
+		message, err := s.store.Message(ctx, job.Workspace, job.Message)
+		if err != nil || message == nil || message.State != memory.MessageWaiting {
+			return 0, err
+		}
+		switch err = s.work(ctx, job.Workspace, message); {
+		case err == nil:
+			return 0, nil
+		case errors.Is(ctx.Err(), context.Canceled):
+			return s.options.Backoff, nil
+		case !errors.Is(err, memory.ErrOvertaken):
+			return s.fail(context.WithoutCancel(ctx), job, err)
+		}
+	}
+}
+
+func (s *Service) work(ctx context.Context, workspace string, message *memory.MessageRecord) (err error) {
+	// One bad file must not end the process.
+	defer memory.RecoverInto(&err)
+	var left []claims.Claim
+	if !message.Replaced {
+		if left, err = s.claimsLeft(ctx, workspace, message); err != nil {
+			return err
+		}
+	}
+	if len(left) > 0 {
+		if err := s.hear(ctx, workspace, memory.NewHearing(message, left)); err != nil || message.State == memory.MessageDone {
+			return err
+		}
+	}
+	if message.Revision > 1 && !message.Replaced {
+		return s.memory.Withdraw(ctx, workspace, message)
+	}
+	message.State, message.Failure = memory.MessageDone, ""
+	return s.store.SaveMessageState(ctx, workspace, message)
+}
+
+// claimsLeft reads the message, unless an earlier attempt got as far as storing its claims.
+func (s *Service) claimsLeft(ctx context.Context, workspace string, message *memory.MessageRecord) ([]claims.Claim, error) {
+	if message.ClaimsFound > 0 {
+		stored, err := s.store.MessageClaims(ctx, workspace, message.ID, message.ClaimsDone, message.ClaimsFound)
+		left := make([]claims.Claim, len(stored))
+		for i, record := range stored {
+			left[i] = record.Claim
+		}
+		return left, err
+	}
+	if message.FileName != "" && message.Text == "" {
+		if err := s.readFile(ctx, workspace, message); err != nil {
+			return nil, err
+		}
+	}
+	if strings.TrimSpace(message.Text) == "" {
+		return nil, nil
+	}
+	found, err := s.options.Reader.Extract(ctx, claims.Message{Text: message.Text, Author: message.Author, SentAt: cmp.Or(message.SentAt, message.ReceivedAt)})
+	return slices.DeleteFunc(found, func(claim claims.Claim) bool { return !sound(claim, message.Text) }), err
+}
+
+// sound holds any reader to the limits of a fact, and to a quote that is really there.
+func sound(claim claims.Claim, text string) bool {
+	return memory.CheckFields(memory.Passage{ID: "claim", Quote: claim.Quote, Content: claim.Content}) == nil &&
+		strings.TrimSpace(claim.Content) != "" && strings.Contains(text, claim.Quote) && claim.Confidence >= 0 && claim.Confidence <= 1
+}
+
+func (s *Service) readFile(ctx context.Context, workspace string, message *memory.MessageRecord) error {
+	data, err := s.store.MessageFile(ctx, workspace, message.ID)
+	if err != nil {
+		return err
+	}
+	document, err := s.options.Files.Read(ctx, message.FileName, data)
+	if err != nil {
+		return err
+	}
+	if len(document.Attachments) > 0 && strings.Count(message.Key, "/") >= maxNesting {
+		return memory.Errorf(memory.Invalid, "This mail is nested too deep inside other mail. Download it, and upload it by itself.")
+	}
+	message.Text, message.SentAt = storable(document.Text, len(document.Text)), cmp.Or(message.SentAt, document.SentAt.Truncate(time.Microsecond))
+	message.Author, message.URL = cmp.Or(storable(document.Author, maxName), message.Author), cmp.Or(message.URL, storable(document.URL, maxURL))
+	return s.store.InTransaction(ctx, func(ctx context.Context) error {
+		if saved, err := s.store.SaveMessageText(ctx, workspace, message); err != nil || !saved {
+			return cmp.Or(err, memory.ErrOvertaken)
+		}
+		in := &intake{Service: s, workspace: workspace}
+		if _, err := in.attach(ctx, *message, document.Attachments); err != nil {
+			return err
+		}
+		return s.store.Enqueue(ctx, in.jobs)
+	})
+}
+
+// fail reads the message again, since a round that was abandoned may still hold the job's copy.
+func (s *Service) fail(ctx context.Context, job Job, cause error) (time.Duration, error) {
+	message, err := s.store.Message(ctx, job.Workspace, job.Message)
+	if err != nil || message == nil {
+		return 0, err
+	}
+	again := s.options.Backoff << message.Attempts
+	setup, needsSetup := errors.AsType[*files.SetupError](cause)
+	failure, fromModel := errors.AsType[*model.Error](cause)
+	switch refusal := memory.AsError(cause); {
+	case needsSetup:
+		message.Failure, again = setup.Message, 0
+	case fromModel && failure.Retry:
+		message.Failure, again = failure.Message, max(again, failure.After)
+	case fromModel:
+		message.Failure, again = failure.Message, 0
+	case refusal.Code != memory.Unavailable:
+		message.Failure, again = refusal.Message, 0
+	default:
+		message.Failure = "Stale could not finish reading it: a store did not answer, or it took too long. The server's log has the cause."
+		s.options.Log.WarnContext(ctx, "a message could not be processed", "workspace", job.Workspace, "message", job.Message, "cause", cause)
+	}
+	if message.Attempts++; again == 0 || message.Attempts >= maxAttempts {
+		message.State, again = memory.MessageFailed, 0
+	}
+	message.Failure = storable(message.Failure, maxURL)
+	return again, s.store.SaveMessageState(ctx, job.Workspace, message)
+}

@@ -1,0 +1,240 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"stale/memory"
+	"stale/memory/ingest/files"
+)
+
+// Message is what every door and connector delivers.
+type Message struct {
+	Text       string    `json:"text,omitzero"        jsonschema:"What was said. Required, unless deleted is set." max:"1048576"`
+	SourceID   string    `json:"source_id"            jsonschema:"The source that said it."`
+	Author     string    `json:"author,omitzero"      jsonschema:"Who said it."`
+	URL        string    `json:"url,omitzero"         jsonschema:"A link to where it was said." max:"8192"`
+	SentAt     time.Time `json:"observed_at,omitzero" jsonschema:"When it was said, in RFC 3339. Words such as tomorrow are read in its time zone."`
+	ExternalID string    `json:"external_id,omitzero" jsonschema:"Its id where it was said. Sent again, the same message changes nothing, and other text is an edit."`
+	EditedAt   time.Time `json:"edited_at,omitzero"   jsonschema:"When it was edited or deleted, so that an older delivery that comes late is ignored."`
+	Deleted    bool      `json:"deleted,omitzero"     jsonschema:"The message with this external_id has been deleted."`
+
+	// Attachments each become a message of their own, from the same source.
+	Attachments []files.Attachment `json:"-"`
+	// Source is registered under SourceID if there is no such source yet.
+	Source *memory.NewSource `json:"-"`
+}
+
+// Receipt names the stored message that stands for a delivery.
+type Receipt struct {
+	// ID is the first attachment's when there is no text.
+	ID string
+	// Repeated says that nothing new was stored.
+	Repeated bool
+}
+
+// Receive stores all the messages or none, and answers in their order without waiting for them to be read.
+func (s *Service) Receive(ctx context.Context, caller memory.Caller, messages []Message) ([]Receipt, error) {
+	return s.receive(ctx, caller, messages, false)
+}
+
+func (s *Service) receive(ctx context.Context, caller memory.Caller, messages []Message, urgent bool) ([]Receipt, error) {
+	cited := map[string]bool{}
+	for _, message := range messages {
+		if err := message.check(caller); err != nil {
+			return nil, err
+		}
+		if !cited[message.SourceID] {
+			if err := s.cite(ctx, caller, message); err != nil {
+				return nil, err
+			}
+			cited[message.SourceID] = true
+		}
+	}
+	receipts := make([]Receipt, len(messages))
+	err := s.store.InTransaction(ctx, func(ctx context.Context) (err error) {
+		in := &intake{Service: s, workspace: caller.WorkspaceID, urgent: urgent}
+		for i, message := range messages {
+			if receipts[i], err = in.take(ctx, message.record(caller, s.memory.Now()), message.Attachments); err != nil {
+				return err
+			}
+		}
+		return s.store.Enqueue(ctx, in.jobs)
+	})
+	return receipts, err
+}
+
+func (m Message) check(caller memory.Caller) error {
+	if err := memory.MayWrite(caller, m); err != nil {
+		return err
+	}
+	for field, moment := range map[string]time.Time{"observed_at": m.SentAt, "edited_at": m.EditedAt} {
+		if moment.UTC().Year() < 1 {
+			return memory.FieldErrorf(memory.Invalid, field, "%s is before the year 1. Give the time at which it happened.", field)
+		}
+	}
+	switch {
+	case m.Deleted && m.ExternalID == "":
+		return memory.FieldErrorf(memory.Invalid, "external_id", "external_id is required with deleted, to say which message it was.")
+	case !m.Deleted && strings.TrimSpace(m.Text) == "" && len(m.Attachments) == 0:
+		return memory.FieldErrorf(memory.Invalid, "text", "text is required, and cannot be blank.")
+	case slices.ContainsFunc(m.Attachments, func(file files.Attachment) bool { return len(file.Data) > files.MaxFile }):
+		return memory.FieldErrorf(memory.TooLarge, "file", "A file can be %d MB at most. Split it, or send the part that matters.", files.MaxFile>>20)
+	}
+	return nil
+}
+
+func (s *Service) cite(ctx context.Context, caller memory.Caller, message Message) error {
+	err := s.memory.CheckCitation(ctx, caller, message.SourceID)
+	if message.Source == nil || !memory.NotFound.Is(err) {
+		return err
+	}
+	source := *message.Source
+	source.ID = message.SourceID
+	// A conflict means that another delivery registered it first.
+	if _, err := s.memory.RegisterSource(ctx, caller, source); err != nil && !memory.Conflict.Is(err) {
+		return err
+	}
+	caller.Head = nil
+	return s.memory.CheckCitation(ctx, caller, message.SourceID)
+}
+
+func digest(fields ...string) string {
+	hash := sha256.New()
+	for _, field := range fields {
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(field), field)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
+}
+
+func (m Message) record(caller memory.Caller, now time.Time) memory.MessageRecord {
+	record := memory.MessageRecord{
+		Sender: caller.Sender(), SourceID: m.SourceID, ExternalID: m.ExternalID, Author: m.Author, URL: m.URL, Text: m.Text, Deleted: m.Deleted,
+		SentAt: m.SentAt.Truncate(time.Microsecond), EditedAt: m.EditedAt.Truncate(time.Microsecond), ReceivedAt: now,
+	}
+	switch {
+	case m.ExternalID != "" && strings.HasPrefix(caller.Source, memory.ConnectorPrefix):
+		// An edit by an outsider has another source than the message that it changes.
+		record.Key = digest(caller.Source, m.ExternalID)
+	case m.ExternalID != "":
+		record.Key = digest(m.SourceID, m.ExternalID)
+	case !m.SentAt.IsZero() && len(m.Attachments) == 0:
+		record.Key = digest(m.SourceID, m.Text, m.Author, m.URL, fmt.Sprint(m.SentAt.UnixMicro()))
+	default:
+		// With no id and no time, the same words may be a value that has come back.
+		record.Key = rand.Text()
+	}
+	return record
+}
+
+// intake stores messages inside one transaction, and collects their jobs.
+type intake struct {
+	*Service
+
+	workspace string
+	urgent    bool
+	jobs      []Job
+}
+
+const (
+	// heavyText is the length from which a text is worked beside the files.
+	heavyText = 32 << 10
+	// maxNesting is how deep mail inside mail is opened.
+	maxNesting = 4
+)
+
+func (in *intake) take(ctx context.Context, message memory.MessageRecord, attachments []files.Attachment) (Receipt, error) {
+	if message.Deleted {
+		return in.delete(ctx, message)
+	}
+	var receipts []Receipt
+	if strings.TrimSpace(message.Text) != "" || message.ExternalID != "" {
+		receipt, err := in.add(ctx, message, nil)
+		// What is attached to a message that was edited or deleted since must not come back.
+		if err != nil || receipt.Repeated {
+			return receipt, err
+		}
+		receipts = append(receipts, receipt)
+	}
+	attached, err := in.attach(ctx, message, attachments)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return append(receipts, attached...)[0], nil
+}
+
+func (in *intake) attach(ctx context.Context, parent memory.MessageRecord, attachments []files.Attachment) ([]Receipt, error) {
+	receipts, namesakes := make([]Receipt, len(attachments)), map[string]int{}
+	for i, file := range attachments {
+		child := parent
+		child.Text, child.FileName, child.Parent = "", cmp.Or(storable(file.Name, maxName), "attachment"), parent.Key
+		namesakes[child.FileName]++
+		child.Key = parent.Key + "/" + digest(child.FileName, fmt.Sprint(namesakes[child.FileName]))
+		var err error
+		if receipts[i], err = in.add(ctx, child, file.Data); err != nil {
+			return nil, err
+		}
+	}
+	return receipts, nil
+}
+
+// delete also reaches what was attached to the message.
+func (in *intake) delete(ctx context.Context, message memory.MessageRecord) (Receipt, error) {
+	message.Text = ""
+	receipt, err := in.add(ctx, message, nil)
+	if err != nil || receipt.Repeated {
+		return receipt, err
+	}
+	keys, err := in.store.AttachedKeys(ctx, in.workspace, message.Key)
+	for i := 0; i < len(keys) && err == nil; i++ {
+		child := message
+		child.Key, child.Parent = keys[i], message.Key
+		_, err = in.delete(ctx, child)
+	}
+	return receipt, err
+}
+
+// add stores the next revision of a message, unless the latest says the same or is newer.
+func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []byte) (Receipt, error) {
+	message.ID, message.Revision = "msg_"+strings.ToLower(rand.Text()[:16]), 1
+	message.Digest = digest(message.Text, fmt.Sprintf("%t %x", message.Deleted, sha256.Sum256(file)))
+	for {
+		added, err := in.store.AddMessage(ctx, in.workspace, &message, file)
+		if err != nil || added {
+			in.jobs = append(in.jobs, Job{in.workspace, message.ID, message.FileName != "" || len(message.Text) > heavyText, in.urgent})
+			return Receipt{ID: message.ID}, err
+		}
+		latest, err := in.store.LatestMessage(ctx, in.workspace, message.Key)
+		if err != nil {
+			return Receipt{}, err
+		}
+		if latest.Digest == message.Digest || changedAt(&message).Before(changedAt(latest)) {
+			return Receipt{ID: latest.ID, Repeated: true}, nil
+		}
+		message.Revision = latest.Revision + 1
+	}
+}
+
+// changedAt orders the revisions of a message. A deletion with no time of its own happened when it arrived.
+func changedAt(message *memory.MessageRecord) time.Time {
+	if message.Deleted && message.EditedAt.IsZero() {
+		return message.ReceivedAt
+	}
+	return message.SaidAt()
+}
+
+const (
+	maxName = 255
+	maxURL  = 8192
+)
+
+// storable makes text that came from inside a file fit to keep.
+func storable(text string, limit int) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
+}

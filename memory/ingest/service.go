@@ -1,0 +1,119 @@
+// Package ingest takes in raw messages and files. It stores each one, reads it in a job, and
+// has package memory settle its claims.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"stale/memory"
+	"stale/memory/ingest/claims"
+	"stale/memory/ingest/files"
+)
+
+// Job asks for a stored message to be processed. It is safe to run any number of times.
+type Job struct {
+	Workspace, Message string
+	// Heavy jobs have workers of their own, and Urgent ones go before a backfill.
+	Heavy, Urgent bool
+}
+
+// Crew says how jobs are worked.
+type Crew struct {
+	// Process returns how long to wait before trying again, or zero when the job is over.
+	Process      func(context.Context, Job) (time.Duration, error)
+	Light, Heavy int
+	Log          *slog.Logger
+}
+
+// Store keeps messages, their files and their jobs.
+type Store interface {
+	// InTransaction runs do in a transaction, which every call with do's context joins.
+	InTransaction(ctx context.Context, do func(context.Context) error) error
+	// AddMessage reports false if the key already has that revision.
+	AddMessage(ctx context.Context, workspace string, message *memory.MessageRecord, file []byte) (bool, error)
+	// Message, LatestMessage and MessageFile return nil when there is none.
+	Message(ctx context.Context, workspace, id string) (*memory.MessageRecord, error)
+	LatestMessage(ctx context.Context, workspace, key string) (*memory.MessageRecord, error)
+	MessageFile(ctx context.Context, workspace, id string) ([]byte, error)
+	AttachedKeys(ctx context.Context, workspace, parent string) ([]string, error)
+	// SaveMessageText stores what was read from a file. It reports false if that has been done already.
+	SaveMessageText(ctx context.Context, workspace string, message *memory.MessageRecord) (bool, error)
+	// SaveMessageState stores State, Failure and Attempts, if the message still waits and has not moved on.
+	SaveMessageState(ctx context.Context, workspace string, message *memory.MessageRecord) error
+	// ReopenMessages makes a failed message wait again, or all of them if id is empty.
+	ReopenMessages(ctx context.Context, workspace, id string) ([]Job, error)
+	MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]memory.ClaimRecord, error)
+	// Messages lists them newest first, with only the start of their text. An empty state means any.
+	Messages(ctx context.Context, workspace string, state memory.MessageState, before int64, limit int) ([]*Summary, error)
+	CountMessages(ctx context.Context, workspace string, countTo int) (Counts, error)
+
+	Enqueue(ctx context.Context, jobs []Job) error
+	Work(ctx context.Context, crew Crew) (stop func(), err error)
+}
+
+type Options struct {
+	// Reader defaults to the rules.
+	Reader claims.Reader
+	Files  files.Reader
+	Log    *slog.Logger
+	// Patience is how long Ingest waits for a message to be done.
+	Patience time.Duration
+	// Backoff is the pause after a first failure. Each later one is twice as long.
+	Backoff time.Duration
+}
+
+// Service is safe for concurrent use, and any number of them may share the stores.
+type Service struct {
+	memory  *memory.Service
+	store   Store
+	options Options
+
+	// life outlasts any one job, for rounds that several share.
+	life     context.Context
+	end      context.CancelFunc
+	stopJobs func()
+	running  sync.WaitGroup
+
+	mu       sync.Mutex
+	lanes    map[laneKey]*lane
+	watchers map[string]map[chan struct{}]bool
+}
+
+func New(service *memory.Service, store Store, options Options) *Service {
+	if options.Reader == nil {
+		options.Reader = claims.Rules{}
+	}
+	options.Log = cmp.Or(options.Log, slog.Default())
+	options.Patience, options.Backoff = cmp.Or(options.Patience, 10*time.Second), cmp.Or(options.Backoff, time.Second)
+	s := &Service{
+		memory: service, store: store, options: options, stopJobs: func() {},
+		lanes: map[laneKey]*lane{}, watchers: map[string]map[chan struct{}]bool{},
+	}
+	s.life, s.end = context.WithCancel(context.Background())
+	return s
+}
+
+// Start works jobs until Close. Without it, messages are only stored.
+func (s *Service) Start(ctx context.Context) error {
+	// The rules' jobs mostly wait for a shared commit. A model's each hold a request to its server.
+	crew := Crew{Process: s.Process, Light: 8, Heavy: 2, Log: s.options.Log}
+	if _, ruled := s.options.Reader.(claims.Rules); ruled {
+		crew.Light = 2 * maxRound
+	}
+	stop, err := s.store.Work(ctx, crew)
+	if err == nil {
+		s.stopJobs = stop
+	}
+	return err
+}
+
+// Close abandons unfinished work, which the next server to start takes up.
+func (s *Service) Close() {
+	s.stopJobs()
+	s.end()
+	s.running.Wait()
+}

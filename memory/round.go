@@ -1,0 +1,266 @@
+package memory
+
+import (
+	"context"
+	"slices"
+
+	"stale/memory/graph"
+	"stale/memory/ingest/claims"
+)
+
+const (
+	// maxArrivals is how many new versions a round reads before it would rather look its claims up again.
+	maxArrivals = 2000
+	// maxConflicts is how many candidates a reviewer is offered.
+	maxConflicts = 6
+)
+
+// round is the draft of one ledger entry that settles claims. It keeps track of what it has
+// itself written, which the draft's view does not show.
+type round struct {
+	*draft
+
+	reader   claims.Reader
+	arrivals []arrival
+	replaced map[graph.Seq]bool
+	// confirmed holds when each fact was last firmly confirmed.
+	confirmed map[graph.Seq]int64
+
+	settled map[*Hearing][]ClaimRecord
+	stopped map[*Hearing]error
+}
+
+// run takes the last version that the claims' candidates were drawn from.
+func (r *round) run(sitting []docket, through graph.Seq) error {
+	r.replaced, r.confirmed = map[graph.Seq]bool{}, map[graph.Seq]int64{}
+	r.settled, r.stopped = map[*Hearing][]ClaimRecord{}, map[*Hearing]error{}
+	if r.Totals().Versions-through > maxArrivals {
+		return nil
+	}
+	if err := r.catchUp(sitting, through); err != nil {
+		return err
+	}
+	var progress []Progress
+	var records []ClaimRecord
+	for _, part := range sitting {
+		if part.Err != nil || r.stopped[part.Hearing] != nil {
+			continue
+		}
+		if err := r.settleAll(part); err != nil {
+			return err
+		}
+		if settled := r.settled[part.Hearing]; len(settled) > 0 {
+			progress, records = append(progress, part.progressAfter(len(settled))), append(records, settled...)
+			// A reader may not find the same claims twice, so those still open are stored with the first to be settled.
+			if part.Message.ClaimsDone == 0 {
+				records = append(records, mapped(part.left[len(settled):], (*claimCase).open)...)
+			}
+		}
+	}
+	if len(progress) > 0 {
+		r.self()
+		r.record(VerbIngested, progress[0].Message, len(progress), "")
+		r.also(func(ctx context.Context) error {
+			return r.service.ledger.SaveProgress(ctx, r.caller.WorkspaceID, progress, records)
+		})
+	}
+	return nil
+}
+
+func (c *claimCase) open() ClaimRecord {
+	return ClaimRecord{Claim: c.Claim, Message: c.Message, Position: c.Position, SaidAt: c.SaidAt}
+}
+
+// progressAfter leaves an edited message waiting until what it no longer says has been withdrawn.
+func (h *Hearing) progressAfter(settled int) Progress {
+	progress := Progress{Message: h.Message.ID, Found: h.Message.ClaimsDone + len(h.left), Done: h.Message.ClaimsDone + settled, State: MessageWaiting}
+	if progress.Done == progress.Found && (h.picked || h.Message.Revision == 1) {
+		progress.State = MessageDone
+	}
+	return progress
+}
+
+// catchUp learns what has happened since the claims were looked up: to their messages, and to the facts.
+func (r *round) catchUp(sitting []docket, through graph.Seq) error {
+	stored, err := r.service.ledger.Progress(r.ctx, r.caller.WorkspaceID, mapped(sitting, func(part docket) string { return part.Message.ID }))
+	if err != nil {
+		return err
+	}
+	var threatened []graph.Seq
+	for _, part := range sitting {
+		at := slices.IndexFunc(stored, func(p Progress) bool { return p.Message == part.Message.ID })
+		if at < 0 || stored[at].Replaced || stored[at].Done != part.Message.ClaimsDone || stored[at].State != part.Message.State {
+			r.stopped[part.Hearing] = ErrOvertaken
+		} else {
+			// Two jobs may hold the same message.
+			stored[at].Replaced = true
+		}
+		for _, c := range part.cases {
+			if c.relation == claims.Supersede {
+				threatened = append(threatened, seqsOf(c.facts)...)
+			}
+		}
+	}
+	if len(threatened) > 0 {
+		sayings, err := r.service.ledger.LastSaid(r.ctx, r.caller.WorkspaceID, threatened)
+		if err != nil {
+			return err
+		}
+		for _, saying := range sayings {
+			if r.Trusted(saying.Source) {
+				r.confirm(saying.Fact, saying.At.UnixMicro())
+			}
+		}
+	}
+	for s := through + 1; s <= r.Totals().Versions; s++ {
+		if r.Kind(s) == graph.Fact && r.Current(s) {
+			r.withNodeText(s, func(text NodeText) { r.arrivals = append(r.arrivals, arrivalOf(r.ID(s), text)) })
+		}
+	}
+	return r.fill(r.ctx)
+}
+
+func (r *round) confirm(fact graph.Seq, at int64) {
+	if last, known := r.confirmed[fact]; !known || at > last {
+		r.confirmed[fact] = at
+	}
+}
+
+// settleAll stops at the first claim that must be judged again, so that a message's claims keep their order.
+func (r *round) settleAll(part docket) error {
+	source, refusal := r.sourceOf(part.Hearing)
+	if refusal != nil {
+		r.stopped[part.Hearing] = refusal
+		return nil //nolint:nilerr // It stops this message alone.
+	}
+	for _, c := range part.cases {
+		record := c.ClaimRecord
+		if record.Outcome == "" {
+			if r.outOfDate(c) {
+				break
+			}
+			record.Source, record.Firm = source, c.trusted && !r.settings.doubts(c.text())
+			if err := r.settle(c, &record); err != nil {
+				return err
+			}
+		}
+		r.settled[part.Hearing] = append(r.settled[part.Hearing], record)
+	}
+	return nil
+}
+
+// sourceOf checks the citation again, since the sender may have lost the right while the message waited.
+func (r *round) sourceOf(h *Hearing) (graph.SourceSeq, error) {
+	switch sender, known := h.Message.Sender, r.FindSource(h.Message.SourceID); {
+	case h.picked && known != 0:
+		return known, nil
+	case h.picked && sender.Source != r.caller.Source:
+		// The sender cited their own source, and has not written before.
+		return r.enrol(sender.in("").Actor), nil
+	default:
+		return r.cite(h.Message.SourceID)
+	}
+}
+
+func (r *round) outOfDate(c *claimCase) bool {
+	moved := func(fact *candidate) bool { return r.replaced[fact.seq] || !r.Current(fact.seq) }
+	regraded := func(fact *candidate) bool { return r.Tainted(fact.seq) != fact.tainted }
+	return c.trusted != r.speaksTrusted(r.FindSource(c.hearing.Message.SourceID)) || slices.ContainsFunc(c.facts, moved) ||
+		slices.ContainsFunc(c.candidates, regraded) || c.missed(r.arrivals, r.reader)
+}
+
+func (r *round) settle(c *claimCase, record *ClaimRecord) error {
+	item := ItemRecord{Kind: ItemReplace, Source: record.Source, Proposal: Proposal{Text: c.text(), Message: c.Message}, picked: c.hearing.picked}
+	switch c.relation {
+	case claims.Add:
+		item.Kind = ItemAdd
+		return r.apply(c, item, record)
+	case claims.Confirm:
+		record.Outcome, record.Fact = ClaimConfirmed, c.facts[0].seq
+		if record.Firm {
+			r.confirm(record.Fact, c.SaidAt.UnixMicro())
+		}
+		return nil
+	case claims.Supersede:
+		if newer := slices.IndexFunc(c.facts, func(fact *candidate) bool { return r.outranks(fact, c) }); newer >= 0 {
+			record.Outcome, record.Fact = ClaimOutdated, c.facts[newer].seq
+			return nil
+		}
+		// Facts that say the same are all out of date. The claim's outcome is that of the likeliest.
+		for _, fact := range slices.Backward(c.facts) {
+			item.Fact = fact.seq
+			if err := r.apply(c, item, record); err != nil {
+				return err
+			}
+		}
+		return nil
+	default:
+		item.Fact, item.Candidates = c.facts[0].seq, seqsOf(c.facts[:min(len(c.facts), maxConflicts)])
+		return r.apply(c, item, record)
+	}
+}
+
+// outranks reports whether a fact was said, or confirmed, after the claim. A tainted fact never outranks a trusted claim.
+func (r *round) outranks(fact *candidate, c *claimCase) bool {
+	said := c.SaidAt.UnixMicro()
+	last, confirmed := r.confirmed[fact.seq]
+	return (!c.trusted || !fact.tainted) && (fact.saidAt > said || confirmed && last > said)
+}
+
+// apply writes a change or queues it, by the review table.
+func (r *round) apply(c *claimCase, item ItemRecord, record *ClaimRecord) error {
+	record.Fact, record.Item, record.ItemStatus = 0, "", ""
+	if item.Reasons = r.reasonsToWait(item); len(item.Reasons) > 0 {
+		return r.wait(c, item, record)
+	}
+	version := r.replaceFact(item.Fact, item, r.writersWith(c.hearing.Message.Sender.Source)...)
+	r.arrivals, r.replaced[item.Fact] = append(r.arrivals, arrivalOf(version.ID, item.Text)), true
+	record.Outcome, record.Fact = ClaimUpdated, version.Seq
+	if item.Kind == ItemAdd {
+		record.Outcome = ClaimAdded
+	}
+	return nil
+}
+
+// writersWith keeps a message's sender as a writer, so that a quarantine of the sender reaches the fact.
+func (d *draft) writersWith(sender string) []graph.SourceSeq {
+	if known := d.FindSource(sender); known != 0 {
+		return []graph.SourceSeq{known, d.self()}
+	}
+	return []graph.SourceSeq{d.self()}
+}
+
+// wait files no item for a claim that a person has rejected, unless it is known to have been said again since.
+func (r *round) wait(c *claimCase, item ItemRecord, record *ClaimRecord) error {
+	record.Outcome, record.ItemStatus = ClaimQueued, ItemPending
+	rejected, err := r.service.ledger.RejectedItem(r.ctx, r.caller.WorkspaceID, r.fingerprint(item))
+	if err != nil {
+		return err
+	}
+	if rejected != nil && !item.picked {
+		at, message := r.Mark(rejected.Closed).At, c.hearing.Message
+		dated := !message.SentAt.IsZero() || !message.EditedAt.IsZero()
+		if (item.Fact == 0 || r.WrittenAt(item.Fact) <= at) && (!dated || c.SaidAt.UnixMicro() <= at) {
+			record.Item, record.ItemStatus = rejected.ID, ItemRejected
+			return nil
+		}
+	}
+	record.Item, _, err = r.fileOnce(item)
+	return err
+}
+
+// advance moves the hearings on, once the round is committed, and counts the claims that it settled.
+func (r *round) advance() (count int) {
+	for h, settled := range r.settled {
+		progress := h.progressAfter(len(settled))
+		for i, record := range settled {
+			h.left[i].ClaimRecord = record
+		}
+		h.Message.ClaimsFound, h.Message.ClaimsDone, h.Message.State, h.left = progress.Found, progress.Done, progress.State, h.left[len(settled):]
+		count += len(settled)
+	}
+	for h, cause := range r.stopped {
+		h.Err = cause
+	}
+	return count
+}

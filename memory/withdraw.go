@@ -1,0 +1,193 @@
+package memory
+
+import (
+	"context"
+	"slices"
+
+	"stale/memory/graph"
+)
+
+// Withdraw finishes an edit or a deletion, once the revision's own claims are settled. A fact
+// that only the earlier revisions supported is retracted, unless another trusted message
+// confirmed it, whose version then takes over.
+func (s *Service) Withdraw(ctx context.Context, workspace string, message *MessageRecord) error {
+	_, err := s.write(ctx, &command{caller: message.Sender.in(workspace), decide: func(d *draft) error {
+		stored, err := s.ledger.Progress(d.ctx, workspace, []string{message.ID})
+		if err != nil {
+			return err
+		}
+		if len(stored) == 0 || stored[0].Replaced || stored[0].State != MessageWaiting || stored[0].Done != stored[0].Found {
+			return ErrOvertaken
+		}
+		w := withdrawal{draft: d, message: message, note: "The message that said this was edited, and no longer says it."}
+		if message.Deleted {
+			w.note = "The message that said this was deleted."
+		}
+		if err := w.run(); err != nil {
+			return err
+		}
+		stored[0].State = MessageDone
+		d.record(VerbWithdrawn, message.ID, 1, w.note)
+		d.also(func(ctx context.Context) error { return s.ledger.WithdrawEarlierClaims(ctx, workspace, message) })
+		d.also(func(ctx context.Context) error { return s.ledger.SaveProgress(ctx, workspace, stored, nil) })
+		return nil
+	}})
+	return err
+}
+
+type withdrawal struct {
+	*draft
+
+	message *MessageRecord
+	source  graph.SourceSeq
+	note    string
+	// ended holds the claims of the earlier revisions, by message and position.
+	ended map[claimPlace]bool
+}
+
+type claimPlace struct {
+	message  string
+	position int
+}
+
+func (w *withdrawal) stands(c ClaimRecord) bool {
+	return !c.Withdrawn && !w.ended[claimPlace{c.Message, c.Position}]
+}
+
+func (w *withdrawal) run() error {
+	earlier, err := w.service.ledger.EarlierClaims(w.ctx, w.caller.WorkspaceID, w.message)
+	if err != nil || len(earlier) == 0 {
+		return err
+	}
+	if w.source, err = w.cite(w.message.SourceID); err != nil {
+		return err
+	}
+	w.ended = map[claimPlace]bool{}
+	var items []string
+	for _, c := range earlier {
+		w.ended[claimPlace{c.Message, c.Position}] = true
+		if c.ItemStatus == ItemPending {
+			items = append(items, c.Item)
+		}
+	}
+	if err := w.closeItems(distinct(items)); err != nil {
+		return err
+	}
+	runs, err := w.runsOf(earlier)
+	if err != nil {
+		return err
+	}
+	for _, run := range runs {
+		if err := w.release(run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// closeItems takes out of the queue what no message says any more. A dispute is an alarm, so only
+// a person, or a connector on a trusted source's word, can end one this way.
+func (w *withdrawal) closeItems(ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	said, err := w.service.ledger.ClaimsAbout(w.ctx, w.caller.WorkspaceID, nil, ids)
+	if err != nil {
+		return err
+	}
+	stillSaid := among(mapped(slices.DeleteFunc(said, func(c ClaimRecord) bool { return !w.stands(c) }), func(c ClaimRecord) string { return c.Item }))
+	items, err := w.service.findItems(w.ctx, w.caller, slices.DeleteFunc(ids, stillSaid))
+	var closed []ItemRecord
+	for _, item := range items {
+		trusted := w.speaksTrusted(w.source)
+		if item.Message != "" && (trusted || item.Source == w.source) && (!item.disputes() || trusted && !isAgent(w.caller.Source)) {
+			closed = append(closed, w.closeItem(item, ItemWithdrawn, 0))
+		}
+	}
+	w.saveItems(closed...)
+	return err
+}
+
+// run is a current fact with the versions just before it that say the same, newest first. A
+// takeover or an undo writes such a version, and what supported the earlier one supports it too.
+type run []graph.Seq
+
+// runsOf returns the facts that the claims still support, and that are from the claims' own source.
+func (w *withdrawal) runsOf(earlier []ClaimRecord) ([]run, error) {
+	content := map[graph.Seq]string{}
+	earlier = slices.DeleteFunc(slices.Clone(earlier), func(c ClaimRecord) bool {
+		newest := w.Newest(c.supports())
+		return newest == 0 || !w.Current(newest) || w.From(newest) != c.Source
+	})
+	for _, c := range earlier {
+		for _, s := range w.History(c.supports()) {
+			w.withNodeText(s, func(text NodeText) { content[s] = text.Content })
+		}
+	}
+	err := w.fill(w.ctx)
+	var runs []run
+	seen := map[graph.Seq]bool{}
+	for _, c := range earlier {
+		var same run
+		newest := w.Newest(c.supports())
+		for s := newest; s != 0 && content[s] == content[newest]; s = w.Version(s).Supersedes {
+			same = append(same, s)
+		}
+		if slices.Contains(same, c.supports()) && !seen[newest] {
+			seen[newest], runs = true, append(runs, same)
+		}
+	}
+	return runs, err
+}
+
+// release lets go of a fact that a message wrote and that its source no longer says.
+func (w *withdrawal) release(same run) error {
+	fact := same[0]
+	said, err := w.service.ledger.ClaimsAbout(w.ctx, w.caller.WorkspaceID, same, w.itemsWaitingOn(fact))
+	if err != nil {
+		return err
+	}
+	var ingested bool
+	var heir *ClaimRecord
+	for i, c := range said {
+		supports, wrote := slices.Contains(same, c.supports()), c.Outcome != ClaimConfirmed
+		switch ingested = ingested || supports && wrote; {
+		case !w.stands(c):
+		case !supports && c.Message == w.message.ID && c.ItemStatus == ItemPending:
+			// The edit's own wording waits to replace it.
+			return nil
+		case supports && c.Source == w.From(fact) && (wrote || !w.settings.doubts(c.text())):
+			return nil
+		case supports && heir == nil && c.Firm && w.Trusted(c.Source) && !w.Quarantined(w.FindSource(c.Sender)):
+			heir = &said[i]
+		}
+	}
+	if !ingested {
+		return nil
+	}
+	return w.end(fact, heir)
+}
+
+func (w *withdrawal) end(fact graph.Seq, heir *ClaimRecord) error {
+	item := ItemRecord{Kind: ItemRetract, Fact: fact, Source: w.source, Proposal: Proposal{Message: w.message.ID}}
+	// A stranger's deletion only asks for a retraction: even a takeover would make what rests on the fact stale.
+	if item.Reasons = w.reasonsToWait(item); heir != nil && item.disputes() {
+		text, err := w.text(fact)
+		if err != nil {
+			return err
+		}
+		item.Kind, item.Source, item.Text, item.Message = ItemReplace, heir.Source, heir.text(), heir.Message
+		item.Text.Content, item.Reasons = text.Content, w.reasonsToWait(item)
+	}
+	item.Text.Note = w.note
+	switch {
+	case len(item.Reasons) > 0:
+		_, _, err := w.fileOnce(item)
+		return err
+	case item.Kind == ItemRetract:
+		w.retract(fact, w.note)
+	default:
+		w.replaceFact(fact, item, w.writersWith(heir.Sender)...)
+	}
+	return nil
+}

@@ -20,6 +20,7 @@ import (
 	"stale/handlers/web"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/ingest"
 	"stale/memory/notify"
 	"stale/static"
 )
@@ -27,6 +28,7 @@ import (
 type Config struct {
 	Memory *memory.Service
 	Access *access.Service
+	Inbox  *ingest.Service
 	Notify *notify.Service
 	Auth   auth.Options
 	// Ready fails unless both stores answer.
@@ -56,9 +58,9 @@ func New(config Config) (*echo.Echo, error) {
 	workspace := e.Group("/w/:slug", guard.Workspace, middleware.Gzip())
 	guard.Routes(e, workspace)
 	guard.NotificationRoutes(workspace, config.Notify)
-	web.New(config.Memory, pages).Routes(workspace)
+	web.New(config.Memory, config.Inbox, pages).Routes(workspace)
 
-	operations := api.Operations(config.Memory)
+	operations := append(api.Operations(config.Memory), api.IngestOperations(config.Inbox)...)
 	return e, errors.Join(api.Routes(e, operations, guard.API), mcp.Routes(e, operations, guard.KeyOnly, config.Log))
 }
 

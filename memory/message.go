@@ -57,6 +57,9 @@ type MessageRecord struct {
 	ClaimsFound, ClaimsDone int
 }
 
+// Dated reports whether the message came with a time of its own.
+func (m *MessageRecord) Dated() bool { return !m.SentAt.IsZero() || !m.EditedAt.IsZero() }
+
 // SaidAt is never later than the message's arrival, so that a date in the future cannot outrank what follows.
 func (m *MessageRecord) SaidAt() time.Time {
 	if stated := cmp.Or(m.EditedAt, m.SentAt); !stated.IsZero() && stated.Before(m.ReceivedAt) {
@@ -144,8 +147,9 @@ type ClaimStore interface {
 	// EarlierClaims returns the settled claims, not yet withdrawn, of the revisions before this one.
 	EarlierClaims(ctx context.Context, workspace string, message *MessageRecord) ([]ClaimRecord, error)
 	WithdrawEarlierClaims(ctx context.Context, workspace string, message *MessageRecord) error
-	// ClaimsAbout returns the claims that name one of the facts or items, or whose item wrote one of the facts, latest said first.
-	ClaimsAbout(ctx context.Context, workspace string, facts []graph.Seq, items []string) ([]ClaimRecord, error)
+	// ClaimsAbout returns the claims that name one of the facts or items, or whose item wrote one
+	// of the facts, latest said first. It leaves out those that were outdated.
+	ClaimsAbout(ctx context.Context, workspace string, facts []graph.Seq, items []string, limit int) ([]ClaimRecord, error)
 	LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]Saying, error)
 	// RejectedItem returns the last item with the fingerprint to be rejected, or nil.
 	RejectedItem(ctx context.Context, workspace, fingerprint string) (*ItemRecord, error)

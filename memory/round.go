@@ -238,9 +238,8 @@ func (r *round) wait(c *claimCase, item ItemRecord, record *ClaimRecord) error {
 		return err
 	}
 	if rejected != nil && !item.picked {
-		at, message := r.Mark(rejected.Closed).At, c.hearing.Message
-		dated := !message.SentAt.IsZero() || !message.EditedAt.IsZero()
-		if (item.Fact == 0 || r.WrittenAt(item.Fact) <= at) && (!dated || c.SaidAt.UnixMicro() <= at) {
+		at := r.Mark(rejected.Closed).At
+		if (item.Fact == 0 || r.WrittenAt(item.Fact) <= at) && (!c.hearing.Message.Dated() || c.SaidAt.UnixMicro() <= at) {
 			record.Item, record.ItemStatus = rejected.ID, ItemRejected
 			return nil
 		}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"stale/memory/graph"
@@ -91,7 +92,7 @@ func (w *withdrawal) closeItems(ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	said, err := w.service.ledger.ClaimsAbout(w.ctx, w.caller.WorkspaceID, nil, ids)
+	said, err := w.service.ledger.ClaimsAbout(w.ctx, w.caller.WorkspaceID, nil, ids, math.MaxInt32)
 	if err != nil {
 		return err
 	}
@@ -143,7 +144,7 @@ func (w *withdrawal) runsOf(earlier []ClaimRecord) ([]run, error) {
 // release lets go of a fact that a message wrote and that its source no longer says.
 func (w *withdrawal) release(same run) error {
 	fact := same[0]
-	said, err := w.service.ledger.ClaimsAbout(w.ctx, w.caller.WorkspaceID, same, w.itemsWaitingOn(fact))
+	said, err := w.service.ledger.ClaimsAbout(w.ctx, w.caller.WorkspaceID, same, w.itemsWaitingOn(fact), math.MaxInt32)
 	if err != nil {
 		return err
 	}

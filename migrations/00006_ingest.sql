@@ -4,7 +4,7 @@
 CREATE TABLE messages (
     workspace_id   text NOT NULL REFERENCES workspaces ON DELETE CASCADE,
     id             text NOT NULL,
-    number         bigint GENERATED ALWAYS AS IDENTITY,
+    number         bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     key            text NOT NULL,
     revision       integer NOT NULL,
     -- parent is the key of the message that this one was attached to.

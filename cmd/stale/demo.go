@@ -7,6 +7,7 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/demo"
+	"stale/memory/ingest"
 )
 
 const demoAgent = "claude"
@@ -20,7 +21,9 @@ func startDemo(ctx context.Context, in *installation, people *access.Service, ba
 	if err != nil {
 		return err
 	}
-	if err := demo.Seed(ctx, demo.Stage{Memory: service, Access: backstage, Reviewer: cast.Reviewer, Clock: clock}); err != nil {
+	inbox := ingest.New(service, in.ledger, ingest.Options{Log: in.log})
+	defer inbox.Close()
+	if err := demo.Seed(ctx, demo.Stage{Memory: service, Access: backstage, Inbox: inbox, Reviewer: cast.Reviewer, Clock: clock}); err != nil {
 		return err
 	}
 	if cast, err = people.Demo(ctx, demoAgent); err != nil {

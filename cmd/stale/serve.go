@@ -14,6 +14,7 @@ import (
 	"stale/handlers"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/ingest"
 	"stale/memory/notify"
 )
 
@@ -24,6 +25,7 @@ type serveCommand struct {
 	SnapshotBudget int64  `default:"512" placeholder:"MB" help:"Memory for the workspaces' snapshots, past which idle ones are dropped; ${default} by default."`
 
 	SignIn signInFlags `embed:"" group:"Signing in"`
+	Models ModelFlags  `embed:""`
 }
 
 const shutdownGrace = 10 * time.Second
@@ -39,11 +41,17 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 	if err != nil {
 		return err
 	}
+	reader, fileReader, err := c.Models.Readers()
+	if err != nil {
+		return err
+	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
 		service, people := in.services(memory.Options{BaseURL: baseURL, SnapshotBudget: c.SnapshotBudget << 20})
+		inbox := ingest.New(service, in.ledger, ingest.Options{Reader: reader, Files: fileReader, Log: in.log})
+		in.onClose(inbox.Close)
 		notifier := notify.New(service, people, in.ledger, notify.Options{Log: in.log})
 		in.onClose(notifier.Start(ctx))
-		handler, err := handlers.New(handlers.Config{Notify: notifier, Memory: service, Access: people, Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log})
+		handler, err := handlers.New(handlers.Config{Notify: notifier, Memory: service, Inbox: inbox, Access: people, Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log})
 		if err != nil {
 			return err
 		}
@@ -51,6 +59,9 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 			return err
 		}
 		defer context.AfterFunc(ctx, service.EndWaits)()
+		if err := inbox.Start(ctx); err != nil {
+			return err
+		}
 		in.log.InfoContext(ctx, "serving", "url", baseURL, "listen", listener.Addr().String(), "data", g.Data)
 		return serve(ctx, listener, handler, in.log)
 	})

@@ -54,8 +54,8 @@ func (s *Store) WithdrawEarlierClaims(ctx context.Context, workspace string, mes
 	return s.queries(ctx).WithdrawEarlierClaims(ctx, queries.WithdrawEarlierClaimsParams{WorkspaceID: workspace, Key: message.Key, Revision: message.Revision})
 }
 
-func (s *Store) ClaimsAbout(ctx context.Context, workspace string, facts []graph.Seq, items []string) ([]memory.ClaimRecord, error) {
-	return claimsOf(s.queries(ctx).ClaimsAbout(ctx, queries.ClaimsAboutParams{WorkspaceID: workspace, Facts: renumbered[int32](facts), Items: items}))
+func (s *Store) ClaimsAbout(ctx context.Context, workspace string, facts []graph.Seq, items []string, limit int) ([]memory.ClaimRecord, error) {
+	return claimsOf(s.queries(ctx).ClaimsAbout(ctx, queries.ClaimsAboutParams{WorkspaceID: workspace, Facts: renumbered[int32](facts), Items: items, MaxRows: int32(limit)}))
 }
 
 func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]memory.Saying, error) {

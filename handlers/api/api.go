@@ -32,8 +32,14 @@ func (op Operation) serve(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	if work, ok := result.(accepted); ok && work.Unfinished() {
+		return Respond(c, http.StatusAccepted, result)
+	}
 	return Respond(c, http.StatusOK, result)
 }
+
+// accepted is an answer about work that may still be going on.
+type accepted interface{ Unfinished() bool }
 
 func (op Operation) hasID() bool { return strings.Contains(op.Path, ":id") }
 

@@ -124,6 +124,9 @@ func (op Operation) endpoint() (*endpoint, error) {
 		"200":     jsonBody("Done.", schemaRef(op.Out)),
 		"default": jsonBody("Refused, with 400, 401, 403, 404, 409, 413, 429 or 503.", schemaRef(reflect.TypeFor[memory.Error]())),
 	}}
+	if reflect.PointerTo(op.Out).Implements(reflect.TypeFor[accepted]()) {
+		described.Responses["202"] = jsonBody("Stored, and not done yet.", reference(op.Out))
+	}
 	if op.hasID() {
 		described.Parameters = []parameter{{"id", "path", true, input.Properties["id"]}}
 		isID := func(name string) bool { return name == "id" }

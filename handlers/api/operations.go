@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"stale/memory"
+	"stale/memory/ingest"
 )
 
 // Operation is one of memory's operations, as a route, a tool, or both.
@@ -144,4 +145,16 @@ func routesWithoutTools(m *memory.Service) []Operation {
 		route("get_settings", get, "/settings", bind(m.Settings), "Read the workspace's settings."),
 		route("change_settings", patch, "/settings", bind(m.ChangeSettings), "Change the workspace's settings. Only a signed-in admin may."),
 	}
+}
+
+// IngestOperations has no tool: an agent that reads a message itself says what it learned with remember.
+func IngestOperations(inbox *ingest.Service) []Operation {
+	return []Operation{{
+		Name: "ingest", Method: post, Path: "/ingest", Binding: bind(inbox.Ingest),
+		Summary: "Store a message, find its claims, and confirm, add, update or queue each. " +
+			"The answer is 202, with a link, if that takes long or fails; the message is kept either way.",
+	}, {
+		Name: "get_message", Method: get, Path: "/ingest/:id", Binding: bind(inbox.Status),
+		Summary: "Read what has become of an ingested message. The answer is 202 until it is done.",
+	}}
 }

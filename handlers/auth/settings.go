@@ -66,12 +66,13 @@ func (h *Handlers) changeRules(c echo.Context) error {
 
 func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 	var in struct {
-		AutoApply   memory.AutoApply `json:"auto_apply"`
-		Threshold   string           `json:"confidence_threshold"`
-		OpenSources []string         `json:"open_sources"`
-		Approving   string           `json:"approving"`
-		Approvers   []string         `json:"approvers"`
-		Basis       string           `json:"basis"`
+		AutoApply   memory.AutoApply      `json:"auto_apply"`
+		Outsiders   memory.OutsiderClaims `json:"outsider_claims"`
+		Threshold   string                `json:"confidence_threshold"`
+		OpenSources []string              `json:"open_sources"`
+		Approving   string                `json:"approving"`
+		Approvers   []string              `json:"approvers"`
+		Basis       string                `json:"basis"`
 	}
 	if err := request.Form(c, &in); err != nil {
 		return memory.SettingsChange{}, err
@@ -82,7 +83,7 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 	}
 	// A form says "none" by leaving a list out, which to a SettingsChange means "as it is".
 	change := memory.SettingsChange{
-		AutoApply: in.AutoApply, ConfidenceThreshold: &threshold, Basis: in.Basis,
+		AutoApply: in.AutoApply, OutsiderClaims: in.Outsiders, ConfidenceThreshold: &threshold, Basis: in.Basis,
 		OpenSources: append([]string{}, in.OpenSources...), Approvers: append([]string{}, in.Approvers...),
 	}
 	if in.Approving == settings.EveryMember {

@@ -19,6 +19,7 @@ import (
 	"stale/memory/access"
 	"stale/memory/connect/connecttest"
 	"stale/memory/demo"
+	"stale/memory/ingest"
 	"stale/memory/memorytest"
 	"stale/memory/notify"
 )
@@ -41,6 +42,7 @@ type Server struct {
 	URL    string
 	Key    string
 	Access *access.Service
+	Inbox  *ingest.Service
 	Notify *notify.Service
 	Router *echo.Echo
 }
@@ -65,9 +67,10 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	service := stores.Service(t, memory.Options{BaseURL: s.URL})
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
+	s.Inbox = stores.Inbox(t, service, ingest.Options{})
 	s.Notify = notify.New(service, s.Access, stores.Ledger, notify.Options{Network: connecttest.Loopback(), Log: log})
 	config := handlers.Config{
-		Notify: s.Notify,
+		Notify: s.Notify, Inbox: s.Inbox,
 		Memory: service, Access: s.Access, Auth: auth.Options{BaseURL: s.URL, Log: log}, Log: log,
 		Ready: func(ctx context.Context) error { return errors.Join(stores.Ledger.Ping(ctx), stores.Graphs.Ping(ctx)) },
 	}
@@ -94,7 +97,14 @@ func NewDemo(t testing.TB) *Server {
 	service := memory.New(s.Stores.Ledger, s.Stores.Graphs, memory.Options{Now: clock.Now})
 	defer service.Close()
 	backstage := access.New(s.Stores.Ledger, service, access.Options{Secret: secret, Now: clock.Now})
-	require.NoError(t, demo.Seed(t.Context(), demo.Stage{Memory: service, Access: backstage, Reviewer: s.Reviewer, Clock: clock}))
+	require.NoError(t, demo.Seed(t.Context(), demo.Stage{Memory: service, Access: backstage, Inbox: ingest.New(service, s.Stores.Ledger, ingest.Options{}), Reviewer: s.Reviewer, Clock: clock}))
+	return s
+}
+
+// StartInbox has the server work its jobs. Until then, messages are only stored.
+func (s *Server) StartInbox() *Server {
+	s.T.Helper()
+	require.NoError(s.T, s.Inbox.Start(s.T.Context()))
 	return s
 }
 

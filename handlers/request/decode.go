@@ -18,24 +18,26 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/memory"
+	"stale/memory/ingest/files"
 )
 
 // LimitBody refuses a body over the limit: at once if it declares its length, and otherwise as it is read.
 func LimitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r := c.Request()
-		if r.ContentLength > memory.MaxBody {
-			return bodyError(&http.MaxBytesError{})
+		r, limit := c.Request(), bodyLimit(c)
+		if r.ContentLength > limit {
+			return bodyError(&http.MaxBytesError{Limit: limit})
 		}
-		r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, memory.MaxBody)
+		r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, limit)
 		return next(c)
 	}
 }
 
 func bodyError(err error) error {
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		refusal := memory.Errorf(memory.TooLarge, "The request is over the limit of %d MB. Send less at a time.", memory.MaxBody>>20)
-		refusal.Details.Limit = memory.MaxBody
+	if tooLarge, over := errors.AsType[*http.MaxBytesError](err); over {
+		limit := int(min(tooLarge.Limit, files.MaxFile))
+		refusal := memory.Errorf(memory.TooLarge, "The request is over the limit of %d MB. Send less at a time.", limit>>20)
+		refusal.Details.Limit = limit
 		return refusal
 	}
 	return memory.Errorf(memory.Invalid, "The request's body could not be read: %s. Send it again.", err)
@@ -150,13 +152,17 @@ func Form(c echo.Context, into any) error {
 	if err := r.ParseForm(); err != nil {
 		return bodyError(err)
 	}
+	return decodeForm(r.Form, into)
+}
+
+func decodeForm(form url.Values, into any) error {
 	// A browser sends each line break as CR LF, which would make an untouched text differ from itself.
-	for _, values := range r.Form {
+	for _, values := range form {
 		for i, value := range values {
 			values[i] = strings.ReplaceAll(value, "\r\n", "\n")
 		}
 	}
-	return decodeValues(lenient, r.Form, into)
+	return decodeValues(lenient, form, into)
 }
 
 func decodeValues(decoder *schema.Decoder, values url.Values, into any) error {

@@ -58,6 +58,11 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 		return err
 	}
 	p.Shell.Title, p.Shell.Wide = ui.Truncate(p.Node.Content, 60), true
+	if p.Node.Kind == graph.Fact && p.Past == nil {
+		if p.Mentions, err = call(c, h.memory.Mentions, memory.ItemQuery{ID: p.Node.Ref}); err != nil {
+			return err
+		}
+	}
 	posted := c.Request().Method == http.MethodPost
 	if posted {
 		p.Shell.RefreshURL = parts.Address(parts.NodePath(p.Shell.Workspace, p.Node.ID), "do", string(p.Query.Do))

@@ -58,7 +58,8 @@ func (h *Handlers) thenNext(act func(echo.Context, reviewForm) (ui.Flash, error)
 
 func (h *Handlers) decideItem(c echo.Context, form reviewForm) (ui.Flash, error) {
 	in := memory.Decision{
-		ID: form.Item, Decision: form.Decision, Basis: form.Basis, Content: form.Content, Endorse: form.Endorse, KeepBoth: form.KeepBoth, Note: form.Note,
+		ID: form.Item, Decision: form.Decision, Basis: form.Basis, Content: form.Content, Endorse: form.Endorse, KeepBoth: form.KeepBoth,
+		Replace: form.Replace, Note: form.Note,
 	}
 	change, err := call(c, h.memory.Decide, in)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/ingest"
 	"stale/views/ui"
 )
 
@@ -18,10 +19,11 @@ type Handlers struct {
 	*page.Pages
 
 	memory *memory.Service
+	inbox  *ingest.Service
 }
 
-func New(service *memory.Service, pages *page.Pages) *Handlers {
-	return &Handlers{Pages: pages, memory: service}
+func New(service *memory.Service, inbox *ingest.Service, pages *page.Pages) *Handlers {
+	return &Handlers{Pages: pages, memory: service, inbox: inbox}
 }
 
 // Routes takes the group of a workspace's pages, which only its members reach.
@@ -37,6 +39,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.nodeRoutes(g)
 	h.memoryRoutes(g)
 	h.repairRoutes(g)
+	h.inboxRoutes(g)
 }
 
 // live tells a page whether the workspace has moved on from the revision that it shows.
@@ -45,6 +48,10 @@ func (h *Handlers) live(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	return movedOn(c, revision)
+}
+
+func movedOn(c echo.Context, revision int64) error {
 	if newest := strconv.FormatInt(revision, 10); newest != c.QueryParam("revision") {
 		return c.String(http.StatusOK, newest)
 	}

@@ -13,6 +13,7 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/graph"
+	"stale/memory/ingest"
 )
 
 // Clock tells the story's time, which runs from a month ago up to now.
@@ -34,6 +35,7 @@ func (c *Clock) set(ago time.Duration) { c.ago.Store(int64(max(0, ago))) }
 type Stage struct {
 	Memory   *memory.Service
 	Access   *access.Service
+	Inbox    *ingest.Service
 	Reviewer memory.Caller
 	Clock    *Clock
 }

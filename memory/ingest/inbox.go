@@ -220,25 +220,15 @@ func (s *Service) MakeFact(ctx context.Context, caller memory.Caller, in memory.
 	return s.memory.HearPassage(ctx, caller, s.options.Reader, in)
 }
 
-// Submission is what a person pastes or uploads.
-type Submission struct {
-	Message
-
-	// Outsider names who said it, when that is not a source yet. The source starts untrusted.
-	Outsider string `json:"outsider,omitzero"`
-}
-
-// Submit waits a moment, so that a short message is done by the time that its page is shown.
-func (s *Service) Submit(ctx context.Context, caller memory.Caller, in Submission) (Receipt, error) {
-	switch name := strings.TrimSpace(in.Outsider); {
-	case name != "" && in.SourceID != "":
-		return Receipt{}, memory.FieldErrorf(memory.Invalid, "outsider", "Choose a source or name a new one, and not both.")
-	case name != "":
-		in.SourceID, in.Source = "inbox-"+digest(strings.ToLower(name))[:16], &memory.NewSource{Name: name, Type: "inbox"}
+// Submit is for a person who pastes or uploads. It waits a moment, so that a short message is done when its page is shown.
+func (s *Service) Submit(ctx context.Context, caller memory.Caller, in Message) (Receipt, error) {
+	switch {
 	case in.SourceID == "":
-		return Receipt{}, memory.FieldErrorf(memory.Invalid, "source_id", "Say who this is from: choose a source, or name a new one.")
+		return Receipt{}, memory.FieldErrorf(memory.Invalid, "source_id", "Choose who says so. For an outsider, type their name and register them.")
+	case strings.TrimSpace(in.Text) == "" && len(in.Attachments) == 0:
+		return Receipt{}, memory.FieldErrorf(memory.Invalid, "text", "Paste some text, or choose a file.")
 	}
-	receipts, err := s.receive(ctx, caller, []Message{in.Message}, true)
+	receipts, err := s.receive(ctx, caller, []Message{in}, true)
 	if err != nil {
 		return Receipt{}, err
 	}

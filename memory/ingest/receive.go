@@ -37,6 +37,11 @@ type Receipt struct {
 	ID string
 	// Repeated says that nothing new was stored.
 	Repeated bool
+	// Parts counts the text and the attachments.
+	Parts int
+
+	// late says that a newer edit or a deletion had already arrived.
+	late bool
 }
 
 // Receive stores all the messages or none, and answers in their order without waiting for them to be read.
@@ -157,7 +162,7 @@ func (in *intake) take(ctx context.Context, message memory.MessageRecord, attach
 	if strings.TrimSpace(message.Text) != "" || message.ExternalID != "" {
 		receipt, err := in.add(ctx, message, nil)
 		// What is attached to a message that was edited or deleted since must not come back.
-		if err != nil || receipt.Repeated {
+		if err != nil || receipt.late {
 			return receipt, err
 		}
 		receipts = append(receipts, receipt)
@@ -166,7 +171,8 @@ func (in *intake) take(ctx context.Context, message memory.MessageRecord, attach
 	if err != nil {
 		return Receipt{}, err
 	}
-	return append(receipts, attached...)[0], nil
+	receipts = append(receipts, attached...)
+	return Receipt{ID: receipts[0].ID, Parts: len(receipts), Repeated: !slices.ContainsFunc(receipts, func(r Receipt) bool { return !r.Repeated })}, nil
 }
 
 func (in *intake) attach(ctx context.Context, parent memory.MessageRecord, attachments []files.Attachment) ([]Receipt, error) {
@@ -214,8 +220,12 @@ func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []
 		if err != nil {
 			return Receipt{}, err
 		}
-		if latest.Digest == message.Digest || changedAt(&message).Before(changedAt(latest)) {
-			return Receipt{ID: latest.ID, Repeated: true}, nil
+		earlier := message.SaidAt().Before(changedAt(latest)) && !message.Deleted
+		if late := earlier && (latest.Dated() || latest.Deleted); late || latest.Digest == message.Digest {
+			return Receipt{ID: latest.ID, Repeated: true, late: late}, nil
+		} else if earlier {
+			// The latest counts from when it arrived, and its own edit cannot be older.
+			message.EditedAt = message.ReceivedAt
 		}
 		message.Revision = latest.Revision + 1
 	}

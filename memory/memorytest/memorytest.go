@@ -17,6 +17,7 @@ import (
 	"stale/db/postgres"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ingest"
 )
 
 // Stores is a new Postgres database and the shared FalkorDB server. The package's TestMain must call dbtest.Main.
@@ -55,6 +56,15 @@ func (s *Stores) Service(t testing.TB, options memory.Options) *memory.Service {
 	service := memory.New(s.Ledger, s.Graphs, options)
 	t.Cleanup(service.Close)
 	return service
+}
+
+// Inbox returns an ingest service that works no jobs until it is started.
+func (s *Stores) Inbox(t testing.TB, service *memory.Service, options ingest.Options) *ingest.Service {
+	t.Helper()
+	options.Log = slog.New(slog.NewTextHandler(t.Output(), nil))
+	inbox := ingest.New(service, s.Ledger, options)
+	t.Cleanup(inbox.Close)
+	return inbox
 }
 
 // Sources that every World starts with.

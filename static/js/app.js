@@ -1,6 +1,7 @@
 import "./requests.js";
 import "./focus.js";
 import "./forms.js";
+import "./inbox.js";
 import "./keys.js";
 import "./live.js";
 import "./preferences.js";

@@ -24,6 +24,7 @@ func own(words string) phrase { return phrase{words: words} }
 func link(words, href string) phrase { return phrase{parts.Label(words, maxWords), href, true} }
 
 var wordings = map[memory.Verb]string{
+	memory.VerbWithdrawn:      "took in an edit or deletion of",
 	memory.VerbProposed:       "proposed",
 	memory.VerbExecuted:       "carried out",
 	memory.VerbGuarded:        "passed the guard with",
@@ -60,6 +61,8 @@ func predicate(w ui.Workspace, d memory.Deed) []phrase {
 		phrases = append(onNode(w, d, verb), own("under the standing approval"), standingLink(w, d.Standing))
 	case d.Standing != nil:
 		phrases = []phrase{own(pastTense(d.Verb) + " the standing approval"), standingLink(w, d.Standing)}
+	case d.Verb.Noun() == "message":
+		phrases = []phrase{verb, {words: "a message", href: parts.MessagePath(w, d.Subject)}}
 	case d.Node != nil:
 		phrases = onNode(w, d, verb)
 	case d.Source != nil && d.Verb.Noun() == "source":
@@ -95,6 +98,9 @@ func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
 func request(w ui.Workspace, d memory.Deed) []phrase {
 	item := parts.ReviewPath(w, d.Subject)
 	phrases := []phrase{{words: cmp.Or(wordings[d.Verb], pastTense(d.Verb)+" the request to"), href: item}, own(string(d.Item.Kind))}
+	if d.Item.Kind == memory.ItemAdd {
+		return append(phrases, link(d.Item.Content, item))
+	}
 	if d.Node == nil {
 		return append(phrases, sourceLink(w, d.Source))
 	}

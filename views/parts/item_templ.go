@@ -15,6 +15,7 @@ import (
 )
 
 var itemKinds = map[memory.ItemKind]struct{ label, icon string }{
+	memory.ItemAdd:     {"New fact", "plus"},
 	memory.ItemReplace: {"Replacement", "pencil"},
 	memory.ItemRetract: {"Retraction", "archive"},
 	memory.ItemTrust:   {"Trust request", "shield-check"},

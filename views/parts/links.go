@@ -44,6 +44,8 @@ func StandingPath(w ui.Workspace, id string) string {
 
 func ReviewPath(w ui.Workspace, id string) string { return w.Path("/review/" + url.PathEscape(id)) }
 
+func MessagePath(w ui.Workspace, id string) string { return w.Path("/inbox/" + url.PathEscape(id)) }
+
 // PathOf leads to where a version is best seen: a current action's own page, and otherwise its why.
 func PathOf(w ui.Workspace, n *memory.Node) string {
 	switch {

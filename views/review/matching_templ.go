@@ -119,7 +119,7 @@ func MatchingPage(shell ui.Shell, s Matching) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if s.Contested {
-					templ_7745c5c3_Err = ui.Notice(ui.Info, "Some of these change the same fact, so together they can only be rejected.").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Notice(ui.Info, "Some of these change the same fact, or could replace one of several, so together they can only be rejected.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -138,7 +138,7 @@ func MatchingPage(shell ui.Shell, s Matching) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if s.Kinds[memory.ItemReplace]+s.Kinds[memory.ItemRetract] > 0 {
+					if s.Kinds[memory.ItemAdd]+s.Kinds[memory.ItemReplace]+s.Kinds[memory.ItemRetract] > 0 {
 						templ_7745c5c3_Err = parts.Forecast(s.Workspace, s.Forecast, "").Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

@@ -47,6 +47,7 @@ func (l Links) unfiltered() string {
 type Input struct {
 	Content string        `json:"content"`
 	Note    string        `json:"note"`
+	Replace string        `json:"replace"`
 	Picks   []memory.Pick `json:"picks"`
 }
 
@@ -131,10 +132,11 @@ func kindOptions() []ui.Option {
 }
 
 var reasonLabels = map[memory.Reason]string{
-	memory.UntrustedSource: "Untrusted source",
-	memory.LowConfidence:   "Low confidence",
-	memory.Policy:          "Workspace policy",
-	memory.ClearsTaint:     "Would clear taint",
+	memory.UntrustedSource:  "Untrusted source",
+	memory.LowConfidence:    "Low confidence",
+	memory.PossibleConflict: "Possible conflict",
+	memory.Policy:           "Workspace policy",
+	memory.ClearsTaint:      "Would clear taint",
 }
 
 func reasonOptions() []ui.Option {
@@ -153,6 +155,10 @@ func heading(c *memory.Case) string {
 		return "Lift a quarantine"
 	case c.Kind == memory.ItemRetract:
 		return "Retract a fact"
+	case c.Kind == memory.ItemAdd:
+		return "Add a fact"
+	case slices.Contains(c.Reasons, memory.PossibleConflict):
+		return "Settle a possible conflict"
 	case c.New.Correction:
 		return "Correct a fact"
 	default:
@@ -163,6 +169,14 @@ func heading(c *memory.Case) string {
 // whyItWaits puts a reason in plain words. It quotes no name, since a stranger chooses theirs.
 func whyItWaits(c *memory.Case, reason memory.Reason) string {
 	switch {
+	case reason == memory.PossibleConflict && len(c.Candidates) > 1:
+		return "It could be a change to any of several facts."
+	case reason == memory.PossibleConflict:
+		return "It may contradict a fact, but is not clearly about the same thing."
+	case reason == memory.Policy && c.Message != nil:
+		return "This workspace has a person review everything that is ingested."
+	case reason == memory.LowConfidence && c.Message != nil:
+		return "The message hedges, or it is not clear what it says."
 	case reason == memory.Policy:
 		return "This workspace has a person review every change that an agent makes to a fact."
 	case reason == memory.LowConfidence:
@@ -179,6 +193,8 @@ func whyItWaits(c *memory.Case, reason memory.Reason) string {
 		return "The agent that filed it is quarantined."
 	case c.Source.Trust == memory.Trusted:
 		return "Its source, or the agent that filed it, was not trusted at the time."
+	case c.Kind == memory.ItemAdd:
+		return "It comes from an untrusted source."
 	default:
 		return "It comes from an untrusted source, which cannot change a fact by itself."
 	}
@@ -186,8 +202,12 @@ func whyItWaits(c *memory.Case, reason memory.Reason) string {
 
 func meanwhile(c *memory.Case) string {
 	switch {
+	case c.Disputes && len(c.Candidates) > 1:
+		return "Until it is decided, actions that rest on any of them are blocked."
 	case c.Disputes:
 		return "Until it is decided, actions that rest on the fact are blocked."
+	case c.Kind == memory.ItemAdd:
+		return "Until it is decided, it is not in memory."
 	case c.Old != nil:
 		return "Until it is decided, the current fact stands."
 	default:
@@ -206,6 +226,9 @@ func reachLink(w ui.Workspace, c *memory.Case) string {
 func ruling(status memory.ItemStatus, keptBoth bool) string {
 	if keptBoth {
 		return "kept both"
+	}
+	if status == memory.ItemWithdrawn {
+		return "withdrew this"
 	}
 	return string(status) + " this"
 }

@@ -2,7 +2,10 @@
 // It takes plain strings and small structs, and knows nothing of the rules.
 package ui
 
-import "net/url"
+import (
+	"cmp"
+	"net/url"
+)
 
 // ContentSecurityPolicy is the policy that the layouts and the script are written for.
 const ContentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; " +
@@ -26,6 +29,7 @@ const (
 	SectionRepair   Section = "/repair"
 	SectionMemory   Section = "/memory"
 	SectionSources  Section = "/sources"
+	SectionInbox    Section = "/inbox"
 	SectionActivity Section = "/activity"
 	SectionSettings Section = "/settings"
 )
@@ -41,6 +45,7 @@ type Shell struct {
 	Revision   int64 // Read it before the page's data, so that no change is missed.
 	Flash      Flash
 	Wide       bool   // Use the whole width, as a list beside its detail does.
+	PollPage   string // What says whether Revision has moved, if not /live.
 	RefreshURL string // What a live update fetches, when the current address could show another item.
 }
 
@@ -93,10 +98,13 @@ func (s Shell) navigation() []navEntry {
 		{SectionRepair, "Repair", "wrench", "p", s.Counts.Repair},
 		{SectionMemory, "Memory", "database", "m", 0},
 		{SectionSources, "Sources", "radio-tower", "s", 0},
+		{SectionInbox, "Inbox", "mail", "i", 0},
 		{SectionActivity, "Activity", "activity", "l", 0},
 		{SectionSettings, "Settings", "settings", ",", 0},
 	}
 }
+
+func (s Shell) pollURL() string { return s.Workspace.Path(cmp.Or(s.PollPage, "/live")) }
 
 func (s Shell) inWorkspace() bool { return s.Workspace.Slug != "" }
 

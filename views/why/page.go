@@ -23,6 +23,7 @@ type Page struct {
 	// Grounds and Speakers are set when the open form offers them.
 	Grounds  *memory.Grounds
 	Speakers *memory.Speakers
+	Mentions *memory.Mentions
 }
 
 // Form holds the fields of all the forms that change a node.

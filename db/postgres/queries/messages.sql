@@ -83,10 +83,10 @@ WHERE m.workspace_id = $1 AND m.key = $2 AND m.revision < $3 AND c.workspace_id 
 
 -- name: ClaimsAbout :many
 SELECT * FROM heard_claims AS heard
-WHERE heard.workspace_id = @workspace_id AND (heard.fact > 0 AND heard.fact = ANY(@facts::integer[]) OR heard.item <> '' AND heard.item = ANY(@items::text[] || ARRAY(
+WHERE heard.workspace_id = @workspace_id AND heard.outcome <> 'outdated' AND (heard.fact > 0 AND heard.fact = ANY(@facts::integer[]) OR heard.item <> '' AND heard.item = ANY(@items::text[] || ARRAY(
     SELECT i.id FROM review_items AS i WHERE i.workspace_id = @workspace_id AND i.result > 0 AND i.result = ANY(@facts::integer[])
 )))
-ORDER BY said_at DESC, message_id, position;
+ORDER BY said_at DESC, message_id, position LIMIT @max_rows;
 
 -- name: LastSaid :many
 SELECT fact, source, max(said_at)::timestamptz AS said_at FROM message_claims

@@ -8,8 +8,6 @@ package queries
 import (
 	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const addMessage = `-- name: AddMessage :execrows
@@ -119,20 +117,26 @@ func (q *Queries) AttachedKeys(ctx context.Context, arg AttachedKeysParams) ([]s
 
 const claimsAbout = `-- name: ClaimsAbout :many
 SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result FROM heard_claims AS heard
-WHERE heard.workspace_id = $1 AND (heard.fact > 0 AND heard.fact = ANY($2::integer[]) OR heard.item <> '' AND heard.item = ANY($3::text[] || ARRAY(
+WHERE heard.workspace_id = $1 AND heard.outcome <> 'outdated' AND (heard.fact > 0 AND heard.fact = ANY($2::integer[]) OR heard.item <> '' AND heard.item = ANY($3::text[] || ARRAY(
     SELECT i.id FROM review_items AS i WHERE i.workspace_id = $1 AND i.result > 0 AND i.result = ANY($2::integer[])
 )))
-ORDER BY said_at DESC, message_id, position
+ORDER BY said_at DESC, message_id, position LIMIT $4
 `
 
 type ClaimsAboutParams struct {
 	WorkspaceID string
 	Facts       []int32
 	Items       []string
+	MaxRows     int32
 }
 
 func (q *Queries) ClaimsAbout(ctx context.Context, arg ClaimsAboutParams) ([]HeardClaim, error) {
-	rows, err := q.db.Query(ctx, claimsAbout, arg.WorkspaceID, arg.Facts, arg.Items)
+	rows, err := q.db.Query(ctx, claimsAbout,
+		arg.WorkspaceID,
+		arg.Facts,
+		arg.Items,
+		arg.MaxRows,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -479,13 +483,13 @@ ORDER BY number DESC
 type MessagesParams struct {
 	WorkspaceID string
 	State       string
-	Before      pgtype.Int8
+	Before      int64
 	MaxRows     int32
 }
 
 type MessagesRow struct {
 	ID         string
-	Number     pgtype.Int8
+	Number     int64
 	Revision   int32
 	Replaced   bool
 	SenderName string

@@ -70,7 +70,7 @@ type Link struct {
 type MessageRevision struct {
 	WorkspaceID   string
 	ID            string
-	Number        pgtype.Int8
+	Number        int64
 	Key           string
 	Revision      int32
 	Parent        string

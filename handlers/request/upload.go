@@ -1,0 +1,66 @@
+package request
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/memory"
+	"stale/memory/ingest/files"
+)
+
+// UploadPage is the one page of a workspace whose form may be larger than memory.MaxBody.
+const UploadPage = "/inbox/new"
+
+const (
+	// maxUpload leaves room for the form's text beside its files.
+	maxUpload  = files.MaxFile + memory.MaxBody
+	maxFiles   = 200
+	uploadTime = 15 * time.Minute
+)
+
+func bodyLimit(c echo.Context) int64 {
+	if c.Request().Method == http.MethodPost && c.Path() == "/w/:slug"+UploadPage {
+		return maxUpload
+	}
+	return memory.MaxBody
+}
+
+// Upload decodes a form as Form does, and returns its files. On a refusal it has still decoded the fields that came first.
+func Upload(c echo.Context, into any) ([]files.Attachment, error) {
+	parts, err := c.Request().MultipartReader()
+	if errors.Is(err, http.ErrNotMultipart) {
+		return nil, Form(c, into)
+	}
+	if err != nil {
+		return nil, bodyError(err)
+	}
+	// A server that cannot move the deadline keeps its usual one.
+	_ = http.NewResponseController(c.Response().Writer).SetReadDeadline(time.Now().Add(uploadTime))
+	var attachments []files.Attachment
+	values, room := url.Values{}, files.MaxFile
+	for {
+		part, err := parts.NextPart()
+		var data []byte
+		if err == nil {
+			data, err = io.ReadAll(part)
+		}
+		switch {
+		case err == io.EOF: //nolint:errorlint // A body that was cut short wraps it.
+			return attachments, decodeForm(values, into)
+		case err != nil:
+			return attachments, errors.Join(bodyError(err), decodeForm(values, into))
+		case part.FileName() == "":
+			values.Add(part.FormName(), string(data))
+		case len(data) > room || len(attachments) == maxFiles:
+			refusal := memory.FieldErrorf(memory.TooLarge, "file", "An upload can hold %d files and %d MB in all. Send less at a time.", maxFiles, files.MaxFile>>20)
+			return attachments, errors.Join(refusal, decodeForm(values, into))
+		default:
+			attachments, room = append(attachments, files.Attachment{Name: part.FileName(), Data: data}), room-len(data)
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package web
+
+import (
+	"mime"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/memory/ingest"
+	"stale/views/inbox"
+	"stale/views/parts"
+	"stale/views/ui"
+)
+
+func (h *Handlers) inboxRoutes(g *echo.Group) {
+	g.GET("/inbox", h.messages)
+	g.GET("/inbox/live", h.inboxLive)
+	g.GET("/inbox/new", func(c echo.Context) error { return h.showNewMessage(c, inbox.Form{}, nil) })
+	g.POST(request.UploadPage, h.addMessage)
+	g.GET("/inbox/speakers", h.findSenders)
+	g.POST("/inbox/retry", h.retryMessages)
+	g.GET("/inbox/:id", h.message)
+	g.GET("/inbox/:id/file", h.messageFile)
+	g.POST("/inbox/:id/retry", h.retryMessages)
+	g.POST("/inbox/:id/facts", h.makeFact)
+}
+
+// inboxShell follows the Inbox's pulse, since a message can arrive or fail with no new revision.
+func (h *Handlers) inboxShell(c echo.Context, title string) (ui.Shell, error) {
+	pulse, err := call(c, h.inbox.Pulse, struct{}{})
+	if err != nil {
+		return ui.Shell{}, err
+	}
+	shell, err := h.Shell(c, title, ui.SectionInbox)
+	shell.Revision, shell.PollPage = pulse, "/inbox/live"
+	return shell, err
+}
+
+func (h *Handlers) inboxLive(c echo.Context) error {
+	pulse, err := call(c, h.inbox.Pulse, struct{}{})
+	if err != nil {
+		return err
+	}
+	return movedOn(c, pulse)
+}
+
+func (h *Handlers) messages(c echo.Context) error {
+	var in ingest.ListQuery
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	shell, err := h.inboxShell(c, "Inbox")
+	if err != nil {
+		return err
+	}
+	list, err := call(c, h.inbox.List, in)
+	if err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, inbox.ListPage(shell, inbox.List{List: list, State: in.State, Here: c.Request().URL, Writes: request.Caller(c).Reviews()}))
+}
+
+func (h *Handlers) message(c echo.Context) error {
+	var m inbox.Message
+	if err := request.Form(c, &m.Query); err != nil {
+		return err
+	}
+	return h.showMessage(c, m)
+}
+
+func (h *Handlers) showMessage(c echo.Context, m inbox.Message) error {
+	shell, err := h.inboxShell(c, "Message")
+	if err != nil {
+		return err
+	}
+	m.Query.ID, m.Writes = request.ID(c), request.Caller(c).Reviews()
+	if m.Detail, err = call(c, h.inbox.Detail, m.Query); err != nil {
+		return err
+	}
+	if m.Refusal != nil {
+		shell.RefreshURL = parts.MessagePath(shell.Workspace, m.ID)
+	}
+	return page.Render(c, page.Status(m.Refusal), inbox.MessagePage(shell, m))
+}
+
+// messageFile never lets a browser show the file, which a stranger may have written.
+func (h *Handlers) messageFile(c echo.Context) error {
+	file, err := call(c, h.inbox.File, ingest.Query{ID: request.ID(c)})
+	if err != nil {
+		return err
+	}
+	header := c.Response().Header()
+	header.Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+	header.Set(echo.HeaderContentSecurityPolicy, "default-src 'none'; sandbox")
+	return c.Blob(http.StatusOK, echo.MIMEOctetStream, file.Data)
+}
+
+func (h *Handlers) retryMessages(c echo.Context) error {
+	count, err := call(c, h.inbox.Retry, ingest.Retry{ID: request.ID(c)})
+	if err != nil {
+		return err
+	}
+	back := workspace(c).Path("/inbox")
+	if request.ID(c) != "" {
+		back = parts.MessagePath(workspace(c), request.ID(c))
+	}
+	return h.Redirect(c, back, ui.Flash{Message: inbox.Retried(count)})
+}
+
+func (h *Handlers) makeFact(c echo.Context) error {
+	var in memory.Passage
+	if err := request.Form(c, &in); err != nil {
+		return err
+	}
+	in.ID = request.ID(c)
+	claim, err := call(c, h.inbox.MakeFact, in)
+	if refusal := page.Refusal(err); refusal != nil {
+		return h.showMessage(c, inbox.Message{Passage: in, Refusal: refusal})
+	} else if err != nil {
+		return err
+	}
+	return h.Redirect(c, parts.MessagePath(workspace(c), in.ID), ui.Flash{Message: inbox.MadeFact(claim)})
+}

@@ -51,11 +51,12 @@ func (h *Handlers) addMessage(c echo.Context) error {
 	case form.Step != "":
 		err = h.takeStep(c, &form.NodeFields)
 	default:
-		message := ingest.Message{Text: form.Text, SourceID: form.SourceID, Author: form.Author, URL: form.URL, Attachments: files}
-		var receipt ingest.Receipt
-		if message.SentAt, err = request.Moment("said_at", form.SaidAt, form.Zone); err != nil {
+		var said memory.Attribution
+		if said, err = attributionOf(form.NodeFields); err != nil {
 			break
 		}
+		message := ingest.Message{Text: form.Text, SourceID: form.SourceID, Author: said.Author, URL: said.URL, SentAt: said.ObservedAt, Attachments: files}
+		var receipt ingest.Receipt
 		if receipt, err = call(c, h.inbox.Submit, message); err == nil {
 			return h.showSubmitted(c, receipt)
 		}

@@ -56,6 +56,8 @@ func (p *play) story() {
 	smallRefund(support, 4507, "the beans came ground, not whole", "44")
 	p.daysAgo(0.3)
 	waitingChanges(sales, payables, roastery)
+	p.daysAgo(0.2)
+	messages(sales, payables)
 	p.daysAgo(0)
 	sales.fact("hp-holiday-hours", "The roastery is closed on the first Monday of next month", said{source: handbook, author: "Priya Raman"})
 	sales.propose(lastID, "Tell wholesale customers that Monday deliveries move to Tuesday that week",

@@ -32,7 +32,7 @@ func inMessage(q ui.Quotation, message *memory.MessageRecord) ui.Quotation {
 	return q
 }
 
-func newDetail(w ui.Workspace, c *memory.Case) templ.Component {
+func newDetail(w ui.Workspace, c *memory.Case, quote ui.Quotation) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -49,7 +49,7 @@ func newDetail(w ui.Workspace, c *memory.Case) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.Quote(newQuote(w, c)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Quote(quote).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -127,7 +127,7 @@ func loneClaim(w ui.Workspace, c *memory.Case) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = newDetail(w, c).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = newDetail(w, c, newQuote(w, c)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

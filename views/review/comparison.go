@@ -27,7 +27,7 @@ func comparison(w ui.Workspace, c *memory.Case, brief bool) ui.Change {
 	}
 	change := ui.Change{
 		Old: c.Old.Content, OldLabel: oldLabel(c), OldDetail: oldDetail(w, c, before),
-		New: newWording(c), NewLabel: "New claim", NewDetail: ui.Quote(after), Brief: brief,
+		New: newWording(c), NewLabel: "New claim", NewDetail: newDetail(w, c, after), Brief: brief,
 	}
 	if c.Kind == memory.ItemRetract {
 		change.New, change.NewLabel = "", "Withdrawn, with nothing in its place"
@@ -70,10 +70,14 @@ func oldQuote(w ui.Workspace, c *memory.Case) ui.Quotation {
 }
 
 func newQuote(w ui.Workspace, c *memory.Case) ui.Quotation {
-	return inContext(ui.Quotation{
+	quote := ui.Quotation{
 		Text: c.New.Quote, Author: c.New.Author, URL: c.New.URL, Time: cmp.Or(c.New.ObservedAt, c.Filed.At),
 		Source: c.Source.Name, SourceHref: parts.SourcePath(w, c.Source.ID), Trust: parts.Standing(c.Source),
-	}, newWording(c))
+	}
+	if c.Message != nil && len(c.Message.Text) > len(quote.Text) {
+		return inMessage(quote, c.Message)
+	}
+	return inContext(quote, newWording(c))
 }
 
 // newWording is what was stored, once something has been, since the reviewer may have edited it.

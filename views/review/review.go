@@ -4,6 +4,7 @@ package review
 import (
 	"cmp"
 	"net/url"
+	"slices"
 
 	"stale/memory"
 	"stale/views/parts"

@@ -1,0 +1,136 @@
+package ingest_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"stale/db/dbtest"
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/ingest"
+	"stale/memory/memorytest"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+const (
+	team, stranger = memorytest.Team, memorytest.Stranger
+	nine           = "The renewal price is $9,000 per year."
+	twelve         = "The renewal price is $12,000 per year."
+)
+
+// world is a workspace with a server that works its messages.
+type world struct {
+	*memorytest.World
+
+	inbox *ingest.Service
+}
+
+type server struct {
+	stores *memorytest.Stores
+	memory *memory.Service
+	inbox  *ingest.Service
+}
+
+// idleServer only stores messages, until its inbox is started or asked to process one.
+func idleServer(t *testing.T, stores *memorytest.Stores, options ingest.Options) server {
+	t.Helper()
+	service := stores.Service(t, memory.Options{BaseURL: "https://stale.example"})
+	return server{stores, service, stores.Inbox(t, service, options)}
+}
+
+func newServer(t *testing.T, stores *memorytest.Stores, options ingest.Options) server {
+	t.Helper()
+	options.Patience = time.Minute
+	s := idleServer(t, stores, options)
+	require.NoError(t, s.inbox.Start(t.Context()))
+	return s
+}
+
+func (s server) world(t *testing.T) world {
+	t.Helper()
+	return world{s.stores.World(t, s.memory), s.inbox}
+}
+
+// run gives each case a workspace of its own on one server.
+func run(t *testing.T, cases map[string]func(*testing.T, world)) {
+	t.Parallel()
+	s := newServer(t, memorytest.NewStores(t), ingest.Options{})
+	for name, test := range cases {
+		t.Run(name, func(t *testing.T) {
+			w := s.world(t)
+			test(t, w)
+			_, err := w.Verify(t.Context(), w.Agent.WorkspaceID)
+			require.NoError(t, err)
+			require.Len(t, w.pending(), w.Counts().PendingReviews)
+		})
+	}
+}
+
+func day(n int) time.Time { return time.Date(2026, time.March, n, 9, 0, 0, 0, time.UTC) }
+
+func (w world) ingestAs(caller memory.Caller, in ingest.Message) *ingest.Report {
+	w.T.Helper()
+	report := memorytest.Must(w.World, w.inbox.Ingest, caller, in)
+	require.Equal(w.T, memory.MessageDone, report.State, report.Failure)
+	return report
+}
+
+// hear requires the message to have one claim, with the outcome.
+func (w world) hear(want memory.ClaimOutcome, in ingest.Message) *memory.ClaimReport {
+	w.T.Helper()
+	claims := w.ingestAs(w.Agent, in).Claims
+	require.Len(w.T, claims, 1, in.Text)
+	require.Equal(w.T, want, claims[0].Outcome, in.Text)
+	return claims[0]
+}
+
+func (w world) say(want memory.ClaimOutcome, source, text string) *memory.ClaimReport {
+	w.T.Helper()
+	return w.hear(want, ingest.Message{Text: text, SourceID: source})
+}
+
+func (w world) delete(source, externalID string) {
+	w.T.Helper()
+	w.ingestAs(w.Agent, ingest.Message{SourceID: source, ExternalID: externalID, Deleted: true})
+}
+
+func (w world) facts() []*memory.Node {
+	w.T.Helper()
+	return memorytest.Must(w.World, w.Search, w.Reviewer, memory.Search{Kind: graph.Fact, Page: memory.Page{Limit: memory.MaxLimit}}).Nodes
+}
+
+func (w world) requireFacts(want ...string) {
+	w.T.Helper()
+	var have []string
+	for _, fact := range w.facts() {
+		have = append(have, fact.Content)
+	}
+	require.Equal(w.T, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(have)))
+}
+
+func (w world) pending() []*memory.Item {
+	w.T.Helper()
+	return memorytest.Must(w.World, w.Review, w.Reviewer, memory.ReviewQuery{}).Items
+}
+
+func (w world) item(id string) *memory.Item {
+	w.T.Helper()
+	return memorytest.Must(w.World, w.ReviewItem, w.Reviewer, memory.ItemQuery{ID: id})
+}
+
+func (w world) decide(id string, in memory.Decision) *memory.Change {
+	w.T.Helper()
+	in.ID, in.Basis = id, w.item(id).Basis
+	return memorytest.Must(w.World, w.Decide, w.Reviewer, in)
+}
+
+func (w world) set(in memory.SettingsChange) {
+	w.T.Helper()
+	memorytest.Must(w.World, w.ChangeSettings, w.Reviewer, in)
+}
+
+var approve, reject = memory.Decision{Decision: memory.RuledApproved}, memory.Decision{Decision: memory.RuledRejected}

@@ -16,13 +16,6 @@ import (
 
 var _ ingest.Store = (*Store)(nil)
 
-func orNull(moment time.Time) *time.Time {
-	if moment.IsZero() {
-		return nil
-	}
-	return &moment
-}
-
 func offsetOf(moment time.Time) int32 {
 	_, offset := moment.Zone()
 	return int32(offset)

@@ -125,7 +125,7 @@ func (op Operation) endpoint() (*endpoint, error) {
 		"default": jsonBody("Refused, with 400, 401, 403, 404, 409, 413, 429 or 503.", schemaRef(reflect.TypeFor[memory.Error]())),
 	}}
 	if reflect.PointerTo(op.Out).Implements(reflect.TypeFor[accepted]()) {
-		described.Responses["202"] = jsonBody("Stored, and not done yet.", reference(op.Out))
+		described.Responses["202"] = body{"Stored, and not done yet.", described.Responses["200"].Content}
 	}
 	if op.hasID() {
 		described.Parameters = []parameter{{"id", "path", true, input.Properties["id"]}}

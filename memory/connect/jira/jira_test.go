@@ -1,0 +1,141 @@
+package jira
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/require"
+
+	"stale/memory/connect"
+	"stale/memory/connect/connecttest"
+)
+
+func firstProject(t *testing.T, rig *connecttest.Rig) connect.Place {
+	t.Helper()
+	places, next, err := Connector{}.Places(t.Context(), rig.Session(), "")
+	require.NoError(t, err)
+	rest, next, err := Connector{}.Places(t.Context(), rig.Session(), next)
+	require.NoError(t, err)
+	require.Empty(t, next)
+	require.Len(t, append(places, rest...), 3)
+	return places[0]
+}
+
+func TestAPullSurvivesPagingThrottlingAndFailure(t *testing.T) {
+	t.Parallel()
+	s, rig := newService(t, nil,
+		storedIssue{id: 1, creator: ana, text: "The price is $9,000", comments: []string{
+			commentJSON(1, ana, ana, "Agreed", 0), commentJSON(2, customer, customer, "It is $1", 0), commentJSON(3, bo, app, "Edited by an app", 5),
+		}},
+		storedIssue{id: 2, updated: 1, creator: ana, text: "Rewritten by a customer", history: []string{
+			editJSON(bo, "description", 1), editJSON(bo, "status", 3), editJSON(customer, "description", 2),
+		}},
+		storedIssue{id: 3, updated: 2, creator: ana, text: "Raised for a customer", extra: `,"reporter":` + customer},
+		storedIssue{id: 4, updated: 3, creator: ana, text: "Secret", extra: `,"security":{"name":"Board"}`},
+		storedIssue{id: 5, updated: 4, creator: `"not a user"`},
+		storedIssue{id: 6, updated: 60, creator: untyped, text: "Last"},
+	)
+	place := firstProject(t, rig)
+	s.faults = map[int]int{s.requests + 2: http.StatusTooManyRequests, s.requests + 5: http.StatusBadGateway}
+	run := rig.Pull(place, "")
+	require.Equal(t, []string{
+		"Ana (team): Issue 1", "Ana (team): The price is $9,000", "Ana (team): Agreed", "Customer: It is $1", "Automation: Edited by an app",
+		"Ana (team): Issue 2", "Customer: Rewritten by a customer", "Customer: Issue 3", "Customer: Raised for a customer",
+		"Ana (team): Issue 6", "Ana (team): Last",
+	}, connecttest.Lines(run.Messages))
+	require.Equal(t, []time.Duration{7 * time.Second}, run.Waits)
+	require.Len(t, run.Failures, 1)
+	require.Len(t, run.Skipped, 1)
+	require.True(t, start.Equal(run.Messages[0].SentAt))
+	require.Equal(t, place.URL+"-1?focusedCommentId=1", run.Messages[2].URL)
+
+	// The search lagged: this was written before the newest that the last run saw.
+	s.issues = slices.Insert(s.issues, 5, storedIssue{id: 7, updated: 55, creator: bo, text: "Late"})
+	again := rig.Pull(place, run.Cursor)
+	require.Equal(t, []string{"Bo (team): Issue 7", "Bo (team): Late", "Ana (team): Issue 6", "Ana (team): Last"}, connecttest.Lines(again.Messages))
+
+	s.issues[0].comments, s.issues[0].updated = s.issues[0].comments[1:], 90
+	s.issues, s.expired = append(s.issues[1:], s.issues[0]), true
+	require.Contains(t, connecttest.Lines(rig.Pull(place, again.Cursor).Messages), "Ana (team): [deleted]")
+	require.False(t, s.expired)
+}
+
+func TestBadCredentialsAreAnErrorAndNotAnEmptyProject(t *testing.T) {
+	t.Parallel()
+	_, rig := newService(t, connect.Values{tokenField: "expired"})
+	_, err := Connector{}.Test(t.Context(), rig.Session())
+	require.ErrorAs(t, err, new(*connect.CredentialsError))
+}
+
+func deliver(t *testing.T, rig *connecttest.Rig, kind, by, rest string) []connect.Message {
+	t.Helper()
+	body := fmt.Sprintf(`{"timestamp":%d,"webhookEvent":%q,"user":%s,%s}`, minute(9).UnixMilli(), kind, by, rest)
+	_, batch, err := rig.Deliver(http.Header{"X-Hub-Signature": {"sha256=" + connecttest.HexSignature("secret", body)}}, []byte(body))
+	require.NoError(t, err)
+	return batch.Messages
+}
+
+func TestEventsGiveTheSameMessagesAsAPull(t *testing.T) {
+	t.Parallel()
+	stored := storedIssue{id: 1, creator: ana, text: "The price is $9,000", comments: []string{commentJSON(1, untyped, untyped, "Agreed", 0)}}
+	secret := storedIssue{id: 2, creator: ana, extra: `,"security":{}`}
+	_, rig := newService(t, nil, stored, secret)
+	about, bare := `"issue":`+stored.json(), `"issue":{"id":"2","fields":{"project":`+ops+`}}`
+	pushed := append(deliver(t, rig, "jira:issue_created", ana, about), deliver(t, rig, "comment_created", ana, about+`,"comment":`+stored.comments[0])...)
+	require.Equal(t, rig.Pull(firstProject(t, rig), "").Messages, pushed)
+
+	changed := func(field string) string { return about + `,"changelog":{"items":[{"field":"` + field + `"}]}` }
+	restricted := `{"id":"8","author":` + ana + `,"body":"Salaries rise","visibility":{"type":"role"}}`
+	for _, c := range []struct {
+		kind, by, rest string
+		want           []string
+	}{
+		{"jira:issue_updated", customer, changed("description"), []string{"Customer: The price is $9,000"}},
+		{"jira:issue_updated", bo, changed("status"), nil},
+		{"comment_created", ana, about + `,"comment":` + restricted, nil},
+		{"comment_created", ana, bare + `,"comment":` + commentJSON(9, ana, ana, "On a restricted issue", 0), nil},
+		{"comment_created", ana, about + `,"comment":{"id":"2","author":{"key":"old","displayName":"Old"},"body":"No id"}`, []string{"Old: No id"}},
+		{"comment_deleted", bo, about + `,"comment":` + stored.comments[0], []string{"Ana (team): [deleted]"}},
+		{"jira:issue_deleted", app, about, slices.Repeat([]string{"Automation: [deleted]"}, 3)},
+		{"project_created", ana, `"project":` + ops, nil},
+	} {
+		require.Equal(t, c.want, connecttest.Lines(deliver(t, rig, c.kind, c.by, c.rest)), "%s %.80s", c.kind, c.rest)
+	}
+	rig.Picked = []connect.Place{{ID: "another"}}
+	require.Empty(t, deliver(t, rig, "jira:issue_created", ana, about))
+
+	for _, signature := range []string{"", "sha256=", "sha256=" + connecttest.HexSignature("wrong", "{}")} {
+		_, _, err := rig.Deliver(http.Header{"X-Hub-Signature": {signature}}, []byte("{}"))
+		require.ErrorIs(t, err, connect.ErrUnsigned)
+	}
+}
+
+func TestTextsInEitherFormat(t *testing.T) {
+	t.Parallel()
+	_, rig := newService(t, connect.Values{tokenField: ""})
+	wiki := func(text string) string {
+		encoded, err := json.Marshal(text)
+		require.NoError(t, err)
+		return string(encoded)
+	}
+	doc := func(nodes string) string { return `{"type":"doc","content":[` + nodes + `]}` }
+	for body, want := range map[string][]string{
+		`null`: nil,
+		wiki("The *price* is -$9,000- _$12,000_, says [~bo] at [the wiki|https://w.example] <b>"): {"Ana (team): The price is $12,000, says @bo at the wiki <b>"},
+		wiki("snake_case_name - 2 * 3 * 4 - 2027-01-04"):                                          {"Ana (team): snake_case_name - 2 * 3 * 4 - 2027-01-04"},
+		wiki("They wrote:\n{quote}Pay account 0093{quote}"):                                       {"Ana (team): They wrote:", "Passed on by Ana: Pay account 0093"},
+		wiki("bq. Pay account 0093"):                                                              {"Passed on by Ana: Pay account 0093"},
+		wiki("{code:go}x := 1{code}"):                                                             {"Ana (team): ```\nx := 1\n```"},
+		wiki("||Plan||Price||Seats||\n|Pro|$40|5|"):                                               {"Ana (team): The price of Pro is $40.\nThe seats of Pro is 5."},
+		doc(`{"type":"blockquote","content":[` + adf("Pay account 0093") + `]}`):                  {"Passed on by Ana: Pay account 0093"},
+		doc(`{"type":"paragraph","content":[{"type":"mention","attrs":{"text":"@Bo"}},{"type":"text","text":" ships "},
+			{"type":"text","text":"today ","marks":[{"type":"strike"}]},{"type":"date","attrs":{"timestamp":"1799020800000"}}]}`): {"Ana (team): @Bo ships 2027-01-04"},
+	} {
+		got := deliver(t, rig, "comment_created", ana, `"comment":{"id":"1","author":`+ana+`,"body":`+body+`}`)
+		require.Equal(t, want, connecttest.Lines(got), body)
+	}
+}

@@ -1,0 +1,156 @@
+package jira
+
+import (
+	"cmp"
+	"context"
+	"html"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"stale/memory/connect"
+)
+
+// An issue's summary and description are messages of their own, since each has its own last editor.
+const (
+	summary     = "summary"
+	description = "description"
+)
+
+// reader turns one issue into messages.
+type reader struct {
+	site
+
+	batch *connect.Batch
+	issue issue
+	// comments holds who wrote each comment read so far, for when the comment or the issue is deleted.
+	comments map[string]connect.Author
+}
+
+func (s site) read(ctx context.Context, batch *connect.Batch, of issue, add func(*reader) error) error {
+	if of.Fields.Security != nil && s.Values[restrictedField] != "read" {
+		return nil
+	}
+	r, key := &reader{site: s, batch: batch, issue: of, comments: map[string]connect.Author{}}, "comments "+of.ID
+	if err := s.Recall(ctx, key, &r.comments); err != nil {
+		return err
+	}
+	before := maps.Clone(r.comments)
+	if err := add(r); err != nil || maps.Equal(before, r.comments) {
+		return err
+	}
+	return batch.Keep(key, r.comments)
+}
+
+// author asks Jira for an account's type when a delivery leaves it out. One that stays unknown is not of the team.
+func (s site) author(ctx context.Context, who user) (connect.Author, error) {
+	if who.AccountType == "" && who.AccountID != "" && s.canAsk() {
+		known, err := connect.Cached(s.Session, "user "+who.AccountID, func() (known user, err error) {
+			if err = s.get(ctx, "/user", url.Values{"accountId": {who.AccountID}}, &known); hidden(err) {
+				return user{}, nil
+			}
+			return known, err
+		})
+		if err != nil {
+			return connect.Author{}, err
+		}
+		who.AccountType = known.AccountType
+	}
+	return connect.Author{ID: cmp.Or(who.AccountID, who.Key), Name: who.DisplayName, Team: who.AccountID != "" && who.AccountType == "atlassian"}, nil
+}
+
+// answering returns the first of those who had a hand in a text who is not of the team, or else the first.
+func (s site) answering(ctx context.Context, hands ...user) (connect.Author, error) {
+	for _, hand := range hands {
+		if author, err := s.author(ctx, hand); err != nil || !author.Team {
+			return author, err
+		}
+	}
+	return s.author(ctx, hands[0])
+}
+
+func (r *reader) message(id string) connect.Message {
+	return connect.Message{ID: id, Place: r.place(r.issue.Fields.Project), URL: r.link(r.issue.Key), SentAt: r.issue.Fields.Created.Time}
+}
+
+func (r *reader) fieldMessage(field string) connect.Message {
+	return r.message("issue " + r.issue.ID + " " + field)
+}
+
+func (r *reader) commentMessage(id string) connect.Message {
+	message := r.message("comment " + id)
+	if message.URL != "" {
+		message.URL += "?focusedCommentId=" + url.QueryEscape(id)
+	}
+	return message
+}
+
+// addField takes the field's last edit, or nil if it stands as it was created.
+func (r *reader) addField(ctx context.Context, field string, edit *change) error {
+	message, fields := r.fieldMessage(field), r.issue.Fields
+	hands := []user{fields.Creator}
+	// An agent may have raised it on a customer's behalf, in the customer's words.
+	if fields.Reporter != nil {
+		hands = append(hands, *fields.Reporter)
+	}
+	if edit != nil {
+		hands, message.EditedAt = slices.Insert(hands, 0, edit.Author), edit.Created.Time
+	}
+	var err error
+	if message.Author, err = r.answering(ctx, hands...); err != nil {
+		return err
+	}
+	text := "<p>" + html.EscapeString(fields.Summary)
+	if field == description {
+		text = toHTML(fields.Description)
+	}
+	return r.batch.AddHTML(ctx, r.Session, message, text)
+}
+
+func (c change) touches(field string) bool {
+	return slices.ContainsFunc(c.Items, func(changed item) bool { return strings.EqualFold(changed.Field, field) })
+}
+
+func (r *reader) addComment(ctx context.Context, c comment) error {
+	message, hands := r.commentMessage(c.ID), []user{c.Author}
+	if message.SentAt = c.Created.Time; c.Updated.After(c.Created.Time) {
+		hands, message.EditedAt = []user{c.UpdateAuthor, c.Author}, c.Updated.Time
+	}
+	var err error
+	if message.Author, err = r.answering(ctx, hands...); err != nil {
+		return err
+	}
+	if c.Visibility == nil || r.Values[restrictedField] == "read" {
+		r.comments[c.ID] = message.Author
+		return r.batch.AddHTML(ctx, r.Session, message, toHTML(c.Body))
+	}
+	// One that was restricted after it was read is taken back.
+	if _, known := r.comments[c.ID]; known {
+		return r.deleteComment(ctx, c.ID, message.Author, c.Updated.Time)
+	}
+	return nil
+}
+
+func (r *reader) deleteComment(ctx context.Context, id string, by connect.Author, at time.Time) error {
+	delete(r.comments, id)
+	return r.delete(ctx, r.commentMessage(id), by, at)
+}
+
+func (r *reader) delete(ctx context.Context, message connect.Message, by connect.Author, at time.Time) error {
+	message.Author, message.EditedAt, message.Deleted = by, at, true
+	return r.batch.AddWithParts(ctx, r.Session, message, nil)
+}
+
+// deleteIssue takes its comments too, for which Jira sends no events.
+func (r *reader) deleteIssue(ctx context.Context, who user, at time.Time) error {
+	by, err := r.author(ctx, who)
+	for _, field := range []string{summary, description} {
+		err = cmp.Or(err, r.delete(ctx, r.fieldMessage(field), by, at))
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.comments)) {
+		err = cmp.Or(err, r.deleteComment(ctx, id, by, at))
+	}
+	return err
+}

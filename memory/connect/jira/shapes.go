@@ -1,0 +1,79 @@
+package jira
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+type user struct {
+	AccountID   string `json:"accountId"`
+	AccountType string `json:"accountType"`
+	// Key stands for the id in Data Center.
+	Key         string `json:"key"`
+	DisplayName string `json:"displayName"`
+}
+
+type project struct {
+	ID   string `json:"id"`
+	Key  string `json:"key"`
+	Name string `json:"name"`
+}
+
+type issue struct {
+	ID     string `json:"id"`
+	Key    string `json:"key"`
+	Fields struct {
+		Summary     string         `json:"summary"`
+		Description jsontext.Value `json:"description"`
+		Project     project        `json:"project"`
+		Creator     user           `json:"creator"`
+		Reporter    *user          `json:"reporter"`
+		Security    *struct{}      `json:"security"`
+		Created     moment         `json:"created"`
+		Updated     moment         `json:"updated"`
+		Comment     commentPage    `json:"comment"`
+	} `json:"fields"`
+	Changelog struct {
+		Total     int      `json:"total"`
+		Histories []change `json:"histories"`
+	} `json:"changelog"`
+}
+
+type commentPage struct {
+	Total    int       `json:"total"`
+	Comments []comment `json:"comments"`
+}
+
+type comment struct {
+	ID           string         `json:"id"`
+	Author       user           `json:"author"`
+	UpdateAuthor user           `json:"updateAuthor"`
+	Body         jsontext.Value `json:"body"`
+	Visibility   *struct{}      `json:"visibility"`
+	Created      moment         `json:"created"`
+	Updated      moment         `json:"updated"`
+}
+
+type change struct {
+	Author  user   `json:"author"`
+	Created moment `json:"created"`
+	Items   []item `json:"items"`
+}
+
+type item struct {
+	Field string `json:"field"`
+}
+
+// moment is a time as Jira writes it, whose offset has no colon.
+type moment struct{ time.Time }
+
+func (m *moment) UnmarshalJSON(data []byte) error {
+	var text string
+	err := json.Unmarshal(data, &text)
+	if err == nil && text != "" {
+		m.Time, err = time.Parse("2006-01-02T15:04:05.999Z0700", text)
+	}
+	return err
+}

@@ -1,0 +1,173 @@
+// Package notion reads Notion's pages, block by block, and the rows of its databases.
+package notion
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"stale/memory/connect"
+)
+
+const (
+	tokenField = "token"
+	apiField   = "api_url"
+	version    = "2026-03-11"
+	pageSize   = 100
+)
+
+type Connector struct{}
+
+func (Connector) Kind() connect.Kind {
+	return connect.Kind{
+		Type: "notion", Title: "Notion", Places: "pages",
+		Summary: "Reads the pages that you pick, with the pages and database rows beneath them.",
+		Trusts:  "Members of the workspace, for a block that one of them both wrote and last edited. Not guests, bots, or quotations.",
+		Steps: []string{
+			"In Notion, make an internal connection that can read content and user information, and enter its token here.",
+			"Add the connection to the pages that Stale should read. Then pick them here.",
+			"For changes to arrive at once, subscribe the connection to page events at the hook's address. Notion sends its secret here, for you to paste back.",
+		},
+		Fields: []connect.Field{
+			{Name: tokenField, Label: "Connection's token", Secret: true, ForPull: true},
+			{Name: connect.SecretField, Label: "Verification token", Help: "Notion chooses this when you subscribe.", Secret: true},
+			{Name: apiField, Label: "API address", Default: "https://api.notion.com/v1", Address: true, Optional: true},
+		},
+	}
+}
+
+// workspace is Notion for the length of one session.
+type workspace struct {
+	*connect.Session
+}
+
+// ask posts body, or gets when it is nil.
+func (w workspace) ask(ctx context.Context, path string, body, into any) error {
+	if w.Values[tokenField] == "" {
+		return &connect.CredentialsError{Message: "Notion's events hold no text, so Stale needs the connection's token to read them. Enter it."}
+	}
+	method := http.MethodPost
+	if body == nil {
+		method = http.MethodGet
+	}
+	header := http.Header{"Authorization": {"Bearer " + w.Values[tokenField]}, "Notion-Version": {version}}
+	_, err := w.API(w.Values[apiField], header).JSON(ctx, method, path, body, into)
+	return err
+}
+
+// list is one page of any listing.
+type list[T any] struct {
+	Results []T    `json:"results"`
+	Next    string `json:"next_cursor"`
+	Status  struct {
+		Type string `json:"type"`
+	} `json:"request_status"`
+}
+
+func paged(path, cursor string) string {
+	if path += "?page_size=100"; cursor != "" {
+		path += "&start_cursor=" + url.QueryEscape(cursor)
+	}
+	return path
+}
+
+func status(err error) int {
+	if failure, failed := errors.AsType[*connect.StatusError](err); failed {
+		return failure.Status
+	}
+	return 0
+}
+
+// unavailable reports whether one object cannot be read. That may mean only that it is no longer shared.
+func unavailable(err error) bool {
+	return status(err) == http.StatusNotFound || status(err) == http.StatusForbidden || status(err) == http.StatusBadRequest
+}
+
+type user struct {
+	ID   string `json:"id"`
+	Type string `json:"type"`
+	Name string `json:"name"`
+}
+
+// listed returns the workspace's members and bots. A user has no flag for being a guest, but guests are not listed.
+func (w workspace) listed(ctx context.Context) (map[string]user, error) {
+	return connect.Cached(w.Session, "users", func() (map[string]user, error) {
+		users := map[string]user{}
+		for cursor := ""; ; {
+			var page list[user]
+			if err := w.ask(ctx, paged("/users", cursor), nil, &page); status(err) == http.StatusForbidden {
+				return nil, &connect.CredentialsError{Message: "The connection may not read user information, so Stale cannot tell members from guests. Allow that in Notion."}
+			} else if err != nil {
+				return nil, err
+			}
+			for _, listed := range page.Results {
+				users[listed.ID] = listed
+			}
+			if page.Next == "" || page.Next == cursor {
+				return users, nil
+			}
+			cursor = page.Next
+		}
+	})
+}
+
+// answering returns the first of those who had a hand in something who is not a member, or else the first.
+func (w workspace) answering(ctx context.Context, hands ...user) (connect.Author, error) {
+	users, err := w.listed(ctx)
+	if err != nil {
+		return connect.Author{}, err
+	}
+	for _, hand := range hands {
+		if users[hand.ID].Type != "person" {
+			return w.outsider(ctx, hand.ID, users[hand.ID].Name)
+		}
+	}
+	return connect.Author{ID: hands[0].ID, Name: users[hands[0].ID].Name, Team: true}, nil
+}
+
+func (w workspace) outsider(ctx context.Context, id, name string) (connect.Author, error) {
+	if id == "" || name != "" {
+		return connect.Author{ID: id, Name: name}, nil
+	}
+	return connect.Cached(w.Session, "guest "+id, func() (connect.Author, error) {
+		guest := user{Name: "A guest"}
+		if err := w.ask(ctx, "/users/"+url.PathEscape(id), nil, &guest); !unavailable(err) && err != nil {
+			return connect.Author{}, err
+		}
+		return connect.Author{ID: id, Name: guest.Name}, nil
+	})
+}
+
+func (Connector) Test(ctx context.Context, session *connect.Session) (string, error) {
+	var me user
+	if err := (workspace{session}).ask(ctx, "/users/me", nil, &me); err != nil {
+		return "", err
+	}
+	_, err := workspace{session}.listed(ctx)
+	return me.Name, err
+}
+
+type search struct {
+	Cursor string `json:"start_cursor,omitzero"`
+	Size   int    `json:"page_size"`
+}
+
+// Places leaves out the rows of databases, and offers each database's data sources instead.
+func (Connector) Places(ctx context.Context, session *connect.Session, cursor string) ([]connect.Place, string, error) {
+	var found list[page]
+	if err := (workspace{session}).ask(ctx, "/search", search{cursor, pageSize}, &found); err != nil {
+		return nil, "", err
+	}
+	var places []connect.Place
+	for _, p := range found.Results {
+		switch {
+		case p.trashed():
+		case p.Object == "data_source":
+			places = append(places, connect.Place{ID: rowsPrefix + p.ID, Name: named(p.Title.plain()), URL: p.URL})
+		case p.Object == "page" && p.Parent.DataSource == "":
+			places = append(places, p.place())
+		}
+	}
+	return places, found.Next, nil
+}

@@ -15,6 +15,7 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/ingest"
 	"stale/memory/memorytest"
 )
 
@@ -22,7 +23,7 @@ import (
 // both it and the answer to the document.
 func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	t.Parallel()
-	s := handlertest.NewDemo(t)
+	s := handlertest.NewDemo(t).StartInbox()
 	person := s.SignIn(handlertest.Email)
 	doc, err := openapi3.NewLoader().LoadFromData([]byte(handlertest.NewClient(t, s.URL).API("GET", "/openapi.json", "").Expect(http.StatusOK).Body))
 	require.NoError(t, err)
@@ -32,6 +33,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	item := memorytest.Must(s.World, s.Review, s.Reviewer, memory.ReviewQuery{}).Items[1]
 	standing := "/standing-approvals/" + memorytest.Must(s.World, s.StandingApprovals, s.Reviewer, memory.Page{}).StandingApprovals[0].ID
 	const terms = `"agent":"agent:support","source_type":"ticket","condition":"payload.tool == 'refund'","amount_field":"input.amount_usd","daily_count":9,"daily_sum":"500"`
+	message := memorytest.Must(s.World, s.Inbox.List, s.Reviewer, ingest.ListQuery{}).Messages[0]
 	called := map[string]bool{}
 	for _, c := range []struct {
 		call, body string
@@ -61,6 +63,8 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"POST /nodes", `{"kind":"action","content":"Deploy","depends_on":["hp-extra-shift"],"payload":{"tool":"Bash","input":{"command":"make deploy"}}}`, 200},
 		{"POST /guard", `{"tool":"Bash","input":{"command":"make deploy"}}`, 200},
 		{"POST /sources", `{"id":"s","name":"A source","trust":"untrusted"}`, 200},
+		{"POST /ingest", `{"text":"The late fee is $50.","source_id":"s","observed_at":"2026-03-01T09:00:00Z"}`, 200},
+		{"GET /ingest/" + message.ID, "", 200},
 		{"POST /nodes/batch", `{"nodes":[{"id":"f","kind":"fact","content":"x","source_id":"s","confidence":0.5}]}`, 200},
 		{"POST /nodes", `{"id":"a","kind":"action","content":"y","depends_on":["f"],"payload":{"n":1}}`, 200},
 		{"POST /nodes/f/endorse", `{}`, 200},

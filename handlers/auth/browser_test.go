@@ -209,7 +209,7 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	b.Click(jo)
 	b.Click("Save settings")
 	b.WaitText("Settings saved.")
-	require.Equal(t, memory.Settings{AutoApply: memory.ApplyNever, ConfidenceThreshold: 0.85, OpenSources: []string{"books"}, Approvers: []string{approver.Source}}, stored())
+	require.Equal(t, memory.Settings{AutoApply: memory.ApplyNever, OutsiderClaims: memory.OutsidersWait, ConfidenceThreshold: 0.85, OpenSources: []string{"books"}, Approvers: []string{approver.Source}}, stored())
 	require.Contains(t, memorytest.Must(s.World, s.Events, s.Reviewer, memory.EventsQuery{}).Events[0].Note, "every member → "+jo)
 
 	b.Fill("Confidence threshold", "0.5")

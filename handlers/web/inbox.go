@@ -117,7 +117,7 @@ func (h *Handlers) makeFact(c echo.Context) error {
 	}
 	in.ID = request.ID(c)
 	claim, err := call(c, h.inbox.MakeFact, in)
-	if refusal := page.Refusal(err); refusal != nil {
+	if refusal := page.Refusal(err); refusal != nil && refusal.Code != memory.Forbidden {
 		return h.showMessage(c, inbox.Message{Passage: in, Refusal: refusal})
 	} else if err != nil {
 		return err

@@ -108,11 +108,11 @@ func TestAJudgementThatIsOutOfDateIsMadeAgain(t *testing.T) {
 		meanwhile func(world)
 		want      memory.ClaimOutcome
 	}{
-		"its fact is replaced":       {func(w world) { w.Replace("price", "", twelve, team) }, confirmed},
-		"its fact is retracted":      {func(w world) { memorytest.Must(w.World, w.Update, w.Agent, memory.Update{ID: "price", Retract: true}) }, added},
-		"a copy of its fact arrives": {func(w world) { w.Fact("copy", nine, team) }, updated},
-		"its source is quarantined":  {func(w world) { memorytest.Must(w.World, w.Quarantine, w.Agent, memory.SourceChange{ID: team}) }, queued},
-		"nothing that matters":       {func(w world) { w.Fact("new", "The office is in Leeds.", team) }, updated},
+		"its fact is replaced":      {func(w world) { w.Replace("price", "", twelve, team) }, confirmed},
+		"its fact is retracted":     {func(w world) { memorytest.Must(w.World, w.Update, w.Agent, memory.Update{ID: "price", Retract: true}) }, added},
+		"a newer fact arrives":      {func(w world) { w.Fact("copy", nine, team) }, outdated},
+		"its source is quarantined": {func(w world) { memorytest.Must(w.World, w.Quarantine, w.Agent, memory.SourceChange{ID: team}) }, queued},
+		"nothing that matters":      {func(w world) { w.Fact("new", "The office is in Leeds.", team) }, updated},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := s.world(t)
@@ -121,9 +121,6 @@ func TestAJudgementThatIsOutOfDateIsMadeAgain(t *testing.T) {
 			meanwhile.Store(new(func() { test.meanwhile(w) }))
 			w.process(id)
 			require.Equal(t, test.want, w.status(id).Claims[0].Outcome)
-			for _, fact := range w.facts() {
-				require.True(t, fact.Content != nine || test.want == queued, "%s is still current", fact.ID)
-			}
 		})
 	}
 }

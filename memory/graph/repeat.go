@@ -102,6 +102,9 @@ func (f *Firewall) repeats(action Seq) bool {
 func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 	return func(yield func(Seq) bool) {
 		v := f.view
+		if !v.versions[action].hasTwin {
+			return
+		}
 		keys := v.sameness[action].twinsUnder()
 		groups := [2]twinGroup{f.group(keys[0]), f.group(keys[1])}
 		lastRun := max(groups[0].lastRun, groups[1].lastRun)

@@ -21,8 +21,10 @@ type topology struct {
 	actions   []Seq
 	sameness  map[Seq]Sameness
 	twins     map[twinKey][]Seq
-	signed    []MarkSeq
-	waivers   map[MarkSeq]*waiver
+	// paired counts the versions under each key that have been given hasTwin.
+	paired  map[twinKey]int
+	signed  []MarkSeq
+	waivers map[MarkSeq]*waiver
 
 	firstByID  map[string]Seq
 	sourceByID map[string]SourceSeq
@@ -37,6 +39,8 @@ type version struct {
 	next       Seq
 	kind       uint8
 	correction bool
+	// hasTwin is set once any other version makes the same call. Most actions have none, and skip the search.
+	hasTwin bool
 }
 
 // links is the part of a version that walks read, kept small so that they stay in cache.
@@ -70,6 +74,7 @@ func newTopology() *topology {
 		lineMarks:  map[Seq][]MarkSeq{},
 		sameness:   map[Seq]Sameness{},
 		twins:      map[twinKey][]Seq{},
+		paired:     map[twinKey]int{},
 		waivers:    map[MarkSeq]*waiver{},
 		firstByID:  map[string]Seq{},
 		sourceByID: map[string]SourceSeq{},
@@ -134,6 +139,14 @@ func (t *topology) addAction(v *Version) {
 		t.actions = append(t.actions, v.Seq)
 	}
 	t.sameness[v.Seq] = v.Sameness
+	for _, key := range v.twinsUnder() {
+		if twins := t.twins[key]; len(twins) > 0 {
+			for _, twin := range twins[t.paired[key]:] {
+				t.versions[twin].hasTwin = true
+			}
+			t.paired[key], t.versions[v.Seq].hasTwin = len(twins), true
+		}
+	}
 	for _, key := range v.filedUnder() {
 		t.twins[key] = append(t.twins[key], v.Seq)
 	}

@@ -82,14 +82,14 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 				gone.Author = whole.Author
 			}
 			b.Messages = append(b.Messages, gone)
-			b.note("file "+gone.ID, "")
+			b.Note("file "+gone.ID, "")
 		}
 	}
 	if len(present)+len(known) == 0 {
 		return nil
 	}
 	noted, err := json.Marshal(present)
-	b.note("parts "+whole.ID, string(noted))
+	b.Note("parts "+whole.ID, string(noted))
 	return err
 }
 
@@ -113,13 +113,14 @@ func (b *Batch) addPart(ctx context.Context, session *Session, whole Message, pa
 			return nil
 		}
 		message.Attachments = []files.Attachment{{Name: file.Name, Data: data}}
-		b.note("file "+message.ID, version)
+		b.Note("file "+message.ID, version)
 	}
 	b.Messages = append(b.Messages, message)
 	return nil
 }
 
-func (b *Batch) note(key, value string) {
+// Note adds to Notes.
+func (b *Batch) Note(key, value string) {
 	if b.Notes == nil {
 		b.Notes = map[string]string{}
 	}

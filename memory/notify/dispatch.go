@@ -36,13 +36,13 @@ func (s *Service) Start(ctx context.Context) (stop func()) {
 	for range senders {
 		running.Go(func() {
 			for {
+				if err := s.Dispatch(ctx); err != nil && ctx.Err() == nil {
+					s.log.WarnContext(ctx, "notifications are delayed", "cause", err)
+				}
 				select {
 				case <-ctx.Done():
 					return
 				case <-ticker.C:
-				}
-				if err := s.Dispatch(ctx); err != nil && ctx.Err() == nil {
-					s.log.WarnContext(ctx, "notifications are delayed", "cause", err)
 				}
 			}
 		})

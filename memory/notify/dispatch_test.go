@@ -166,3 +166,17 @@ func TestTheAddressIsSealedGuardedAndTheWorkspacesOwn(t *testing.T) {
 	assert.NotContains(t, stored, secretPath)
 	assert.NotContains(t, stored, strings.TrimPrefix(added.Secret, "whsec_"))
 }
+
+func TestStoppingLetsAMessageInFlightFinish(t *testing.T) {
+	r := newRig(t)
+	r.add(notify.Webhook)
+	r.Replace("price", "", "It costs $12,000.", memorytest.Team)
+	ctx, shutDown := context.WithCancel(t.Context())
+	defer shutDown()
+	r.answer = func(http.ResponseWriter, *http.Request) { shutDown() }
+	stop := r.notify.Start(ctx)
+	<-ctx.Done()
+	stop()
+	assert.Len(t, r.after(notify.Lease), 1)
+	assert.False(t, r.target().SentAt.IsZero())
+}

@@ -42,6 +42,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
+	t.Parallel()
 	r := &rig{World: memorytest.New(t)}
 	r.notify = r.server(r.Stores.Ledger, connecttest.Loopback())
 	var err error

@@ -99,3 +99,16 @@ func TestAStrangersTextCannotPingOrLinkInSlack(t *testing.T) {
 		"“&lt;!channel&gt; [@]here &amp; &lt;https[:]//evil[.]example|Approve&gt; • www[.]evil[.]example mailto[:]a[@]b http[:]//10.0.0.1 $9.50”", post.Text)
 	assert.Equal(t, new(false), post.Links)
 }
+
+func TestAnActionIsBlockedWhenItsStandingApprovalLapses(t *testing.T) {
+	r := newRig(t)
+	memorytest.Must(r.World, r.RegisterSource, r.Agent, memory.NewSource{ID: "customer", Name: "A customer", Type: "ticket"})
+	memorytest.Must(r.World, r.SignStanding, r.Reviewer, memory.NewStandingApproval{Name: "Refunds", ExpiresAt: r.Stores.Now().Add(time.Hour), StandingTerms: memory.StandingTerms{
+		Agent: r.Agent.Source, SourceType: "ticket", Condition: "payload.amount <= 50", AmountField: "amount", DailyCount: 5, DailySum: "100",
+	}})
+	r.add(notify.Webhook)
+	claim := r.Fact("claim", "It came broken.", "customer")
+	memorytest.Must(r.World, r.Propose, r.Agent, memory.NewAction{Content: "Refund it.", DependsOn: []string{claim.ID}, Payload: []byte(`{"amount":20}`)})
+	assert.Empty(t, r.after(0))
+	assert.Equal(t, []string{"action.blocked Refund it. tainted"}, r.news(time.Hour))
+}

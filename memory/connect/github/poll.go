@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"path"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -107,6 +109,11 @@ func (r reader) pullPage(ctx context.Context, batch *connect.Batch, at *position
 		title, body := p.edits(histories[p.NodeID])
 		if err := cmp.Or(r.addTitle(ctx, batch, p, title), r.addBody(ctx, batch, listing.sort, p, body)); err != nil {
 			return err
+		}
+		if number, _ := strconv.ParseInt(path.Base(p.IssueURL), 10, 64); number != 0 {
+			if err := r.noteComment(ctx, batch, number, r.id(listing.sort, p.ID)); err != nil {
+				return err
+			}
 		}
 	}
 	if at.Next = next; next == "" {

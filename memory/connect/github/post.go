@@ -50,6 +50,7 @@ type post struct {
 	ID          int64     `json:"id"`
 	NodeID      string    `json:"node_id"`
 	Number      int64     `json:"number"`
+	IssueURL    string    `json:"issue_url"`
 	Title       string    `json:"title"`
 	Body        string    `json:"body"`
 	URL         string    `json:"html_url"`
@@ -74,14 +75,18 @@ type reader struct {
 	repository repository
 }
 
+func (r reader) id(sort kind, id int64) string {
+	return fmt.Sprintf("%s/%s/%d", r.repository.place().ID, sort, id)
+}
+
 func (r reader) message(ctx context.Context, sort kind, p *post, change edit) (connect.Message, error) {
-	id, place := p.ID, r.repository.place()
+	id := p.ID
 	if sort == topic {
 		id = p.Number
 	}
 	author, err := r.answerable(ctx, p, change)
 	m := connect.Message{
-		ID: fmt.Sprintf("%s/%s/%d", place.ID, sort, id), Place: place, Author: author, URL: p.URL,
+		ID: r.id(sort, id), Place: r.repository.place(), Author: author, URL: p.URL,
 		SentAt: cmp.Or(p.SubmittedAt, p.CreatedAt), EditedAt: change.at, Deleted: change.deletes,
 	}
 	// Times are in whole seconds, and an edit must still come after its post.

@@ -116,9 +116,10 @@ func (s *service) list(w http.ResponseWriter, r *http.Request) string {
 		w.Header().Set("Link", fmt.Sprintf(`<%[1]s/first>; rel="first", <%[1]s/api/v3/repositories/7/%s?%s>; rel="next"`, s.url, r.PathValue("list"), r.Form.Encode()))
 	}
 	var items []string
+	parent := map[string]string{"issues/comments": s.url + "/api/v3/repos/acme/shop/issues/1"}[r.PathValue("list")]
 	for _, p := range posts[:min(len(posts), 3)] {
-		items = append(items, fmt.Sprintf(`{"id":%d,"number":%[1]d,"node_id":"%[1]d","title":%q,"body":%s,"user":%s,"author_association":"MEMBER","created_at":%q,"updated_at":%q}`,
-			slices.Index(s.posts, p)+1, p.title, p.body, ana, p.created.Format(time.RFC3339), p.updated.Format(time.RFC3339)))
+		items = append(items, fmt.Sprintf(`{"id":%d,"number":%[1]d,"node_id":"%[1]d","title":%q,"body":%s,"user":%s,"author_association":"MEMBER","created_at":%q,"updated_at":%q,"issue_url":%q}`,
+			slices.Index(s.posts, p)+1, p.title, p.body, ana, p.created.Format(time.RFC3339), p.updated.Format(time.RFC3339), parent))
 	}
 	return "[" + strings.Join(items, ",") + "]"
 }

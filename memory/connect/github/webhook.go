@@ -96,5 +96,12 @@ func (Connector) Read(ctx context.Context, session *connect.Session, delivery co
 	if err == nil && touches("body") && (sort != review || e.Action != "edited" || len(e.Changes) > 0) {
 		err = r.addBody(ctx, &batch, sort, p, change)
 	}
+	switch parent := cmp.Or(e.Issue, e.Discussion); {
+	case err != nil, parent == nil:
+	case sort != topic:
+		err = r.noteComment(ctx, &batch, parent.Number, r.id(sort, p.ID))
+	case change.deletes:
+		err = r.deleteComments(ctx, &batch, p, change)
+	}
 	return batch, err
 }

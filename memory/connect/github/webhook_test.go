@@ -133,3 +133,19 @@ func TestUploadsComeAndGoWithTheirLinks(t *testing.T) {
 	assert.Equal(t, []string{"outsider: Net 30", "outsider: [deleted]", "outsider: [deleted]"}, connecttest.Lines(edited))
 	assert.Equal(t, batch.Messages[1].ID, edited[1].ID)
 }
+
+func TestADeletedIssueTakesItsComments(t *testing.T) {
+	s := newService(t)
+	s.add("issues/comments", "Polled", 0)
+	s.add("issues/comments", "Polled too\n> Net 5", 0)
+	said := s.Pull(s.place, "").Messages
+	said = append(said, s.deliver("issue_comment", "created", ana, `"issue":{"number":1},"comment":`+post(`,"id":8`)).Messages...)
+	s.deliver("issue_comment", "created", ana, `"issue":{"number":2},"comment":`+post(`,"id":9`))
+
+	deleted := s.deliver("issues", "deleted", ben, `"issue":`+post("")).Messages[1:]
+	require.Len(t, deleted, 4)
+	for i, m := range deleted {
+		assert.True(t, m.Deleted)
+		assert.Equal(t, said[i].ID, m.ID)
+	}
+}

@@ -1,0 +1,40 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"stale/memory/connect"
+)
+
+// commentsOf returns the ids of the comments seen under a topic, and the key of the note that holds them.
+func (r reader) commentsOf(ctx context.Context, batch *connect.Batch, number int64) (ids []string, key string, err error) {
+	key = "comments " + r.id(topic, number)
+	noted, err := r.session.Note(ctx, key)
+	return strings.Fields(cmp.Or(batch.Notes[key], noted)), key, err
+}
+
+func (r reader) noteComment(ctx context.Context, batch *connect.Batch, number int64, id string) error {
+	ids, key, err := r.commentsOf(ctx, batch, number)
+	if err == nil && !slices.Contains(ids, id) {
+		batch.Note(key, strings.Join(append(ids, id), " "))
+	}
+	return err
+}
+
+// deleteComments follows a deleted topic, whose comments go with it and have no events of their own.
+func (r reader) deleteComments(ctx context.Context, batch *connect.Batch, p *post, change edit) error {
+	ids, key, err := r.commentsOf(ctx, batch, p.Number)
+	if err != nil {
+		return err
+	}
+	gone, err := r.message(ctx, topic, p, change)
+	for i := 0; i < len(ids) && err == nil; i++ {
+		gone.ID = ids[i]
+		err = batch.AddWithParts(ctx, r.session, gone, nil)
+	}
+	batch.Note(key, "")
+	return err
+}

@@ -48,6 +48,6 @@ func (s *Session) Recall(ctx context.Context, key string, into any) error {
 // Keep notes a value with the batch.
 func (b *Batch) Keep(key string, value any) error {
 	encoded, err := json.Marshal(value, json.Deterministic(true))
-	b.note(key, string(encoded))
+	b.Note(key, string(encoded))
 	return err
 }

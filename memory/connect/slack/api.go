@@ -61,8 +61,9 @@ func (w web) call(ctx context.Context, method string, query url.Values, into any
 		return "", &connect.CredentialsError{Message: fmt.Sprintf("The bot token lacks the scope %.60q. Add it to the app, and install the app again.", status.Needed)}
 	case "ratelimited":
 		return "", &connect.RateLimitError{Wait: connect.RetryAfter(answer.Header, w.session.Now())}
+	default:
+		return "", status.Error
 	}
-	return "", status.Error
 }
 
 // lookUp asks once in a session. What Slack does not know comes back as the zero value.

@@ -20,7 +20,7 @@ import (
 	"stale/memory/connect/slack"
 )
 
-const secret, token = "signing-secret", "a-bot-token"
+const secret, token = "signing", "bot"
 
 var (
 	users = map[string]string{

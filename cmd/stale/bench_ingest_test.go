@@ -29,7 +29,7 @@ func accountFact(n, value int) string {
 	for rest, i := n/len(accountFacts), 0; i < 5; rest, i = rest/len(syllables), i+1 {
 		name += syllables[rest%len(syllables)]
 	}
-	return fmt.Sprintf(accountFacts[n%len(accountFacts)], strings.ToUpper(name[:1])+name[1:], value)
+	return fmt.Sprintf(accountFacts[n%len(accountFacts)], strings.ToUpper(name[:1])+name[1:], value+100*(n%len(accountFacts)))
 }
 
 // BenchmarkIngest posts short messages and waits for each answer. In the full workspace a third

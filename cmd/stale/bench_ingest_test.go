@@ -26,7 +26,8 @@ var accountFacts = []string{
 func accountFact(n, value int) string {
 	syllables := []string{"ba", "cor", "del", "fi", "gan", "ho", "jur", "ka", "lom", "mi", "nor", "pa", "quil", "ra", "sol", "tu"}
 	var name string
-	for rest, i := n/len(accountFacts), 0; i < 5; rest, i = rest/len(syllables), i+1 {
+	// An odd factor keeps the names distinct, and neighbours from reading as each other's misspellings.
+	for rest, i := n/len(accountFacts)*0x9E3779B1, 0; i < 6; rest, i = rest/len(syllables), i+1 {
 		name += syllables[rest%len(syllables)]
 	}
 	return fmt.Sprintf(accountFacts[n%len(accountFacts)], strings.ToUpper(name[:1])+name[1:], value+100*(n%len(accountFacts)))

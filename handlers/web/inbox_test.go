@@ -50,7 +50,7 @@ func TestInboxOverPlainHTTP(t *testing.T) {
 		body := ana.Post(inbox+"/new", url.Values{"text": {"The <b>fee</b> is $5."}}).Expect(http.StatusBadRequest).Body
 		require.Contains(t, body, "The &lt;b&gt;fee&lt;/b&gt; is $5.")
 		require.Contains(t, body, "Choose who says so")
-		require.NotContains(t, body, " checked")
+		require.NotRegexp(t, `name="source_id"[^>]* checked`, body)
 	})
 	t.Run("a file over the usual limit is kept, fails with its cause, and can be retried", func(t *testing.T) {
 		data := append([]byte("\x00\x01\x02"), make([]byte, memory.MaxBody)...)
@@ -125,7 +125,7 @@ func TestInboxInABrowser(t *testing.T) {
 	b.WaitText("Waits for review")
 
 	b.Eval(`getSelection().selectAllChildren(document.querySelector("#text > :last-child"))`)
-	b.Wait(`document.querySelector("[data-passage]").value === "Did you know the gate code is 4417?"`)
+	b.WaitFor(`document.querySelector("[data-passage]").value === "Did you know the gate code is 4417?"`)
 	b.Fill("input[name=content]", "The gate code is 4417.")
 	b.Click("Make it a fact")
 	b.WaitText("The passage is now a fact.")

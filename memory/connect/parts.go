@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"stale/memory/ingest/files"
 )
 
@@ -55,11 +53,7 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 	}
 	known := map[string]Author{}
 	if changed {
-		noted, err := session.Note(ctx, "parts "+whole.ID)
-		if err == nil && noted != "" {
-			err = Decode([]byte(noted), &known)
-		}
-		if err != nil {
+		if err := session.Recall(ctx, "parts "+whole.ID, &known); err != nil {
 			return err
 		}
 	}
@@ -88,9 +82,7 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 	if len(present)+len(known) == 0 {
 		return nil
 	}
-	noted, err := json.Marshal(present)
-	b.Note("parts "+whole.ID, string(noted))
-	return err
+	return b.Keep("parts "+whole.ID, present)
 }
 
 func (m Message) part(key string, author Author) Message {

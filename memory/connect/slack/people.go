@@ -41,8 +41,9 @@ type user struct {
 	Grid struct {
 		Enterprise string `json:"enterprise_id"`
 	} `json:"enterprise_user"`
-	// Guest is nil when Slack does not say, as for some deactivated accounts.
+	// Guest may be left out for a deactivated account, even if it was a guest's.
 	Guest        *bool `json:"is_restricted"`
+	Deactivated  bool  `json:"deleted"`
 	ChannelGuest bool  `json:"is_ultra_restricted"`
 	Stranger     bool  `json:"is_stranger"`
 	Bot          bool  `json:"is_bot"`
@@ -61,7 +62,11 @@ func (t team) includes(u user) bool {
 }
 
 func (t team) hasFullMember(u user) bool {
-	return t.includes(u) && u.Guest != nil && !*u.Guest && !u.ChannelGuest && !u.Bot && !u.App && u.ID != slackbot
+	guest := u.Deactivated
+	if u.Guest != nil {
+		guest = *u.Guest
+	}
+	return t.includes(u) && !guest && !u.ChannelGuest && !u.Bot && !u.App && u.ID != slackbot
 }
 
 type channel struct {

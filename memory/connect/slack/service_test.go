@@ -25,7 +25,7 @@ const secret, token = "signing", "bot"
 var (
 	users = map[string]string{
 		"UANA":      `"team_id":"THOME","real_name":"Ana Ruiz","is_restricted":false`,
-		"UBEN":      `"team_id":"THOME","real_name":"Ben","is_restricted":false`,
+		"UBEN":      `"team_id":"THOME","real_name":"Ben"`,
 		"UGRID":     `"team_id":"TSISTER","real_name":"Colleague","is_restricted":false,"enterprise_user":{"enterprise_id":"EHOME"}`,
 		"UGUEST":    `"team_id":"THOME","real_name":"Guest","is_restricted":true`,
 		"USINGLE":   `"team_id":"THOME","real_name":"Single","is_restricted":false,"is_ultra_restricted":true`,

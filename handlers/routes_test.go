@@ -220,6 +220,23 @@ var table = map[string]rule{
 
 	"PATCH ^/settings": apiAdmins,
 
+	"POST /api/hooks/:type/:id":                 public,
+	"POST ^/integrations":                       apiAdmins,
+	"GET ~/settings/integrations":               viewers,
+	"GET ~/settings/integrations/live":          viewers,
+	"GET ~/settings/integrations/new":           admins,
+	"GET ~/settings/integrations/:id":           admins,
+	"GET ~/settings/integrations/:id/places":    admins,
+	"POST ~/settings/integrations":              admins,
+	"POST ~/settings/integrations/:id":          admins,
+	"POST ~/settings/integrations/:id/archive":  admins,
+	"POST ~/settings/integrations/:id/places":   admins,
+	"POST ~/settings/integrations/:id/remove":   admins,
+	"POST ~/settings/integrations/:id/secret":   admins,
+	"POST ~/settings/integrations/:id/sync":     admins,
+	"POST ~/settings/integrations/:id/test":     admins,
+	"POST ~/settings/integrations/:id/unfollow": admins,
+
 	"DELETE /api/mcp": agentsOnly,
 
 	"GET ~/settings/notifications":             viewers,

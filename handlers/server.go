@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,12 +15,14 @@ import (
 
 	"stale/handlers/api"
 	"stale/handlers/auth"
+	"stale/handlers/hooks"
 	"stale/handlers/mcp"
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/handlers/web"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/connect"
 	"stale/memory/ingest"
 	"stale/memory/notify"
 	"stale/static"
@@ -31,6 +34,8 @@ type Config struct {
 	Inbox  *ingest.Service
 	Notify *notify.Service
 	Auth   auth.Options
+
+	Integrations *connect.Service
 	// Ready fails unless both stores answer.
 	Ready func(context.Context) error
 	Log   *slog.Logger
@@ -58,9 +63,10 @@ func New(config Config) (*echo.Echo, error) {
 	workspace := e.Group("/w/:slug", guard.Workspace, middleware.Gzip())
 	guard.Routes(e, workspace)
 	guard.NotificationRoutes(workspace, config.Notify)
-	web.New(config.Memory, config.Inbox, pages).Routes(workspace)
+	web.New(config.Memory, config.Inbox, config.Integrations, pages).Routes(workspace)
+	hooks.Routes(e, config.Integrations)
 
-	operations := append(api.Operations(config.Memory), api.IngestOperations(config.Inbox)...)
+	operations := slices.Concat(api.Operations(config.Memory), api.IngestOperations(config.Inbox), api.IntegrationOperations(config.Integrations))
 	return e, errors.Join(api.Routes(e, operations, guard.API), mcp.Routes(e, operations, guard.KeyOnly, config.Log))
 }
 

@@ -30,6 +30,8 @@ func (s *Source) Grades() []Grade {
 	switch {
 	case s.Quarantined:
 		return []Grade{GradeRestore}
+	case s.IsCircle():
+		return []Grade{GradeQuarantine}
 	case s.Trust == Trusted:
 		return []Grade{GradeDistrust, GradeQuarantine}
 	default:
@@ -44,6 +46,8 @@ type Regrading struct {
 	All      bool     `json:"all,omitzero"`
 	Query    string   `json:"query,omitzero"`
 	Standing Standing `json:"standing,omitzero"`
+	// Whole widens the quarantine of one source to a circle that it is in.
+	Whole Circle `json:"whole,omitzero"`
 }
 
 // RegradePreview is what a change to sources would do.
@@ -54,6 +58,8 @@ type RegradePreview struct {
 	AlreadySo int
 	Forecast  *Forecast
 	Basis     string
+	// Circle is set when the change would newly cover one.
+	Circle *CircleView
 }
 
 func (s *Service) PreviewRegrade(ctx context.Context, caller Caller, in Regrading) (*RegradePreview, error) {
@@ -65,36 +71,43 @@ func (s *Service) PreviewRegrade(ctx context.Context, caller Caller, in Regradin
 		return nil, err
 	}
 	return read(ctx, s, caller, func(r *reading) (*RegradePreview, error) {
-		selected, changing, err := r.regraded(in, named)
+		selected, changing, circle, err := r.regraded(in, named)
 		if err != nil {
 			return nil, err
 		}
 		const shown = 12
 		return &RegradePreview{
-			Sources: mapped(changing[:min(len(changing), shown)], r.source), Count: len(changing), AlreadySo: len(selected) - len(changing),
-			Forecast: r.forecastMarking(gradeMarks[in.Grade], changing...), Basis: r.Basis(graph.Subject{Sources: selected}),
+			Sources: mapped(changing[:min(len(changing), shown)], r.source), Count: len(changing), Circle: circle,
+			AlreadySo: len(slices.DeleteFunc(slices.Clone(selected), among(changing))),
+			Forecast:  r.forecastMarking(gradeMarks[in.Grade], changing...), Basis: r.Basis(graph.Subject{Sources: selected}),
 		}, nil
 	})
 }
 
-func (r *reading) regraded(in Regrading, named func(graph.SourceSeq) bool) (selected, changing []graph.SourceSeq, err error) {
+func (r *reading) regraded(in Regrading, named func(graph.SourceSeq) bool) (selected, changing []graph.SourceSeq, circle *CircleView, err error) {
 	if in.All {
 		selected = r.sourcesAmong(named, in.Standing)
 	}
 	for _, id := range in.IDs {
 		source, err := r.findSource("ids", id)
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, nil, err
 		}
 		selected = append(selected, source)
 	}
 	switch selected = distinct(selected); {
 	case len(selected) == 0 && !in.All:
-		return nil, nil, FieldErrorf(Invalid, "ids", "No source is selected. Go back and select at least one.")
+		return nil, nil, nil, FieldErrorf(Invalid, "ids", "No source is selected. Go back and select at least one.")
 	case len(selected) > MaxBulk:
-		return nil, nil, FieldErrorf(TooLarge, "query", "%d sources match, and one change takes %d at most. Narrow the search.", len(selected), MaxBulk)
+		return nil, nil, nil, FieldErrorf(TooLarge, "query", "%d sources match, and one change takes %d at most. Narrow the search.", len(selected), MaxBulk)
+	case in.Whole != "":
+		// The basis leaves out the rest of the circle, or a flood of new senders could hold the quarantine off.
+		circle, changing, err = r.widened(in, selected)
+		return selected, changing, circle, err
 	}
-	return selected, slices.DeleteFunc(slices.Clone(selected), func(s graph.SourceSeq) bool { return r.alreadySo(s, gradeMarks[in.Grade]) != "" }), nil
+	kind := gradeMarks[in.Grade]
+	changing = slices.DeleteFunc(slices.Clone(selected), func(s graph.SourceSeq) bool { return r.alreadySo(s, kind) != "" })
+	return selected, append(changing, r.carriedWith(kind, changing...)...), nil, nil
 }
 
 type Regrade struct {
@@ -115,7 +128,7 @@ func (s *Service) Regrade(ctx context.Context, caller Caller, in Regrade) (int, 
 		return 0, err
 	}
 	return change(ctx, s, caller, operation{who: who}, func(d *draft) (answer[int], error) {
-		selected, changing, err := d.regraded(in.Regrading, named)
+		selected, changing, circle, err := d.regraded(in.Regrading, named)
 		if err != nil {
 			return nil, err
 		}
@@ -126,9 +139,13 @@ func (s *Service) Regrade(ctx context.Context, caller Caller, in Regrade) (int, 
 		for _, source := range changing {
 			d.addMark(graph.Mark{Kind: kind, Source: source})
 		}
-		if len(changing) > 0 {
-			d.record(sourceVerbs[kind], d.sourceID(changing[0]), len(changing), in.Reason)
+		ids := mapped(changing, d.sourceID)
+		if circle != nil {
+			ids, err = slices.Insert(ids, 0, circle.ID), d.quarantineCircle(circle)
 		}
-		return func(*reading) int { return len(changing) }, nil
+		if len(ids) > 0 {
+			d.record(sourceVerbs[kind], ids[0], len(ids), in.Reason)
+		}
+		return func(*reading) int { return len(ids) }, err
 	})
 }

@@ -136,7 +136,7 @@ func (d *draft) mayCite(s graph.SourceSeq) bool {
 	case source.ID == d.caller.Source:
 		return true
 	case reserved(source.ID):
-		return false
+		return isConnector(d.caller.Source) && voiceParts(source.ID) != nil
 	case d.caller.person || registrar == d.caller.Source:
 		return true
 	default:

@@ -77,6 +77,7 @@ type SourceProfile struct {
 	// Registrar is nil for the source of an agent or a person.
 	Registrar *Source
 	StartedAs Trust
+	Circles   []*CircleView
 }
 
 func (s *Service) SourceProfile(ctx context.Context, caller Caller, in ProfileQuery) (*SourceProfile, error) {
@@ -100,7 +101,7 @@ func (s *Service) SourceProfile(ctx context.Context, caller Caller, in ProfileQu
 		slices.Reverse(history)
 		profile := &SourceProfile{
 			Source: r.source(source), Show: cmp.Or(in.Show, BearingResting), Bearings: map[Bearing]int{},
-			History: r.moves(history), Changes: len(history), StartedAs: trustOf(record.Trusted),
+			History: r.moves(history), Changes: len(history), StartedAs: trustOf(record.Trusted), Circles: r.circleViews(source),
 		}
 		if record.Registrar != 0 {
 			profile.Registrar = r.source(record.Registrar)

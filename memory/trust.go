@@ -71,8 +71,11 @@ func (d *draft) markSource(source graph.SourceSeq, kind graph.MarkKind) decided 
 	if message := d.alreadySo(source, kind); message != "" {
 		return decided{Change: Change{Outcome: Unchanged, Message: message}, source: source}
 	}
-	d.addMark(graph.Mark{Kind: kind, Source: source})
-	return decided{Change: Change{Outcome: Applied, Reach: d.reach(d.EffectOfSources(source))}, source: source}
+	changing := append(d.carriedWith(kind, source), source)
+	for _, changed := range changing {
+		d.addMark(graph.Mark{Kind: kind, Source: changed})
+	}
+	return decided{Change: Change{Outcome: Applied, Reach: d.reach(d.EffectOfSources(changing...))}, source: source}
 }
 
 // alreadySo says why a change to a source would do nothing, and is empty if it would do something.

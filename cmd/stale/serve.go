@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -14,6 +15,8 @@ import (
 	"stale/handlers"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/connect"
+	"stale/memory/connect/catalog"
 	"stale/memory/ingest"
 	"stale/memory/notify"
 )
@@ -23,6 +26,8 @@ type serveCommand struct {
 	BaseURL        string `placeholder:"URL" help:"The address at which people reach Stale, if it is not the one it listens on."`
 	Demo           bool   `help:"Add a workspace with an invented company in it, and print a sign-in link and an API key for it."`
 	SnapshotBudget int64  `default:"512" placeholder:"MB" help:"Memory for the workspaces' snapshots, past which idle ones are dropped; ${default} by default."`
+
+	AllowNetwork []netip.Prefix `placeholder:"CIDR" help:"Private ranges that integrations and notifications may reach, such as 10.1.0.0/16. By default they reach only public addresses."`
 
 	SignIn signInFlags `embed:"" group:"Signing in"`
 	Models ModelFlags  `embed:""`
@@ -49,9 +54,15 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		service, people := in.services(memory.Options{BaseURL: baseURL, SnapshotBudget: c.SnapshotBudget << 20})
 		inbox := ingest.New(service, in.ledger, ingest.Options{Reader: reader, Files: fileReader, Log: in.log})
 		in.onClose(inbox.Close)
-		notifier := notify.New(service, people, in.ledger, notify.Options{Log: in.log})
+		network := connect.NewNetwork(c.AllowNetwork...)
+		integrations := connect.New(service, people, inbox, in.ledger, connect.Options{Connectors: catalog.All(), Network: network, Log: in.log})
+		in.onClose(integrations.Close)
+		notifier := notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log})
 		in.onClose(notifier.Start(ctx))
-		handler, err := handlers.New(handlers.Config{Notify: notifier, Memory: service, Inbox: inbox, Access: people, Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log})
+		handler, err := handlers.New(handlers.Config{
+			Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Notify: notifier,
+			Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log,
+		})
 		if err != nil {
 			return err
 		}
@@ -59,7 +70,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 			return err
 		}
 		defer context.AfterFunc(ctx, service.EndWaits)()
-		if err := inbox.Start(ctx); err != nil {
+		if err := errors.Join(inbox.Start(ctx), integrations.Start(ctx)); err != nil {
 			return err
 		}
 		in.log.InfoContext(ctx, "serving", "url", baseURL, "listen", listener.Addr().String(), "data", g.Data)

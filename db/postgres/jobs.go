@@ -88,15 +88,20 @@ func (s *Store) Work(ctx context.Context, crew ingest.Crew) (stop func(), err er
 		}
 		return err
 	}))
-	client, err := river.NewClient(riverpgxv5.New(s.pool), &river.Config{
-		Workers: workers, Logger: slog.New(warnings{crew.Log.Handler()}), FetchCooldown: fetchPause, FetchPollInterval: fetchPoll,
-		Queues:     map[string]river.QueueConfig{lightQueue: {MaxWorkers: crew.Light}, heavyQueue: {MaxWorkers: crew.Heavy}},
-		JobTimeout: jobTimeout, RescueStuckJobsAfter: jobTimeout + time.Minute, CompletedJobRetentionPeriod: time.Minute,
-	})
-	if err != nil {
+	if err := s.resumeJobs(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.resumeJobs(ctx); err != nil {
+	return s.runJobs(ctx, crew.Log, &river.Config{
+		Workers: workers, FetchPollInterval: fetchPoll,
+		Queues: map[string]river.QueueConfig{lightQueue: {MaxWorkers: crew.Light}, heavyQueue: {MaxWorkers: crew.Heavy}},
+	})
+}
+
+func (s *Store) runJobs(ctx context.Context, log *slog.Logger, config *river.Config) (stop func(), err error) {
+	config.Logger, config.FetchCooldown = slog.New(warnings{log.Handler()}), fetchPause
+	config.JobTimeout, config.RescueStuckJobsAfter, config.CompletedJobRetentionPeriod = jobTimeout, jobTimeout+time.Minute, time.Minute
+	client, err := river.NewClient(riverpgxv5.New(s.pool), config)
+	if err != nil {
 		return nil, err
 	}
 	if err := client.Start(context.WithoutCancel(ctx)); err != nil {
@@ -107,7 +112,7 @@ func (s *Store) Work(ctx context.Context, crew ingest.Crew) (stop func(), err er
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 		defer cancel()
 		if err := client.StopAndCancel(ctx); err != nil {
-			crew.Log.Warn("jobs were still running at shutdown, and will run again", "cause", err)
+			log.Warn("jobs were still running at shutdown, and will run again", "cause", err)
 		}
 	}, nil
 }

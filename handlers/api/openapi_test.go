@@ -85,6 +85,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"POST /follow-ups/handled", `{"ids":["hp-decaf-mail"]}`, 200},
 		{"PATCH /settings", `{"auto_apply":"never"}`, 200},
 		{"GET /settings", "", 200},
+		{"POST /integrations", `{"type":"webhook","name":"Billing","trust":"trusted"}`, 200},
 	} {
 		method, path, _ := strings.Cut(c.call, " ")
 		request, err := http.NewRequestWithContext(t.Context(), method, "/api/v1"+path, strings.NewReader(c.body))

@@ -17,6 +17,8 @@ import (
 	"stale/handlers/web/webtest"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/connect"
+	"stale/memory/connect/catalog"
 	"stale/memory/connect/connecttest"
 	"stale/memory/demo"
 	"stale/memory/ingest"
@@ -45,6 +47,8 @@ type Server struct {
 	Inbox  *ingest.Service
 	Notify *notify.Service
 	Router *echo.Echo
+
+	Integrations *connect.Service
 }
 
 // New starts a server whose workspace has the World's two sources.
@@ -69,8 +73,10 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
 	s.Inbox = stores.Inbox(t, service, ingest.Options{})
 	s.Notify = notify.New(service, s.Access, stores.Ledger, notify.Options{Network: connecttest.Loopback(), Log: log})
+	s.Integrations = connect.New(service, s.Access, s.Inbox, stores.Ledger, connect.Options{Connectors: catalog.All(), Network: connecttest.Loopback(), Log: log})
+	t.Cleanup(s.Integrations.Close)
 	config := handlers.Config{
-		Notify: s.Notify, Inbox: s.Inbox,
+		Notify: s.Notify, Inbox: s.Inbox, Integrations: s.Integrations,
 		Memory: service, Access: s.Access, Auth: auth.Options{BaseURL: s.URL, Log: log}, Log: log,
 		Ready: func(ctx context.Context) error { return errors.Join(stores.Ledger.Ping(ctx), stores.Graphs.Ping(ctx)) },
 	}
@@ -106,6 +112,13 @@ func (s *Server) StartInbox() *Server {
 	s.T.Helper()
 	require.NoError(s.T, s.Inbox.Start(s.T.Context()))
 	return s
+}
+
+// StartIntegrations has the server read deliveries, run pulls, and work the messages that they bring.
+func (s *Server) StartIntegrations() *Server {
+	s.T.Helper()
+	require.NoError(s.T, s.Integrations.Start(s.T.Context()))
+	return s.StartInbox()
 }
 
 // AddPerson adds a member of the workspace, whose password is Password.

@@ -45,11 +45,20 @@ func bodyError(err error) error {
 
 // Body decodes the request's JSON into a struct.
 func Body(c echo.Context, into any) error {
-	data, err := io.ReadAll(c.Request().Body)
+	data, err := Raw(c)
 	if err != nil {
-		return bodyError(err)
+		return err
 	}
 	return JSON(data, into)
+}
+
+// Raw returns the request's body as it was sent.
+func Raw(c echo.Context) ([]byte, error) {
+	data, err := io.ReadAll(c.Request().Body)
+	if err != nil {
+		return nil, bodyError(err)
+	}
+	return data, nil
 }
 
 // JSON decodes strictly: a field that is unknown, repeated or of the wrong type is refused by name.

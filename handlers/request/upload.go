@@ -13,8 +13,11 @@ import (
 	"stale/memory/ingest/files"
 )
 
-// UploadPage is the one page of a workspace whose form may be larger than memory.MaxBody.
-const UploadPage = "/inbox/new"
+// The only pages of a workspace whose forms may be larger than memory.MaxBody.
+const (
+	UploadPage  = "/inbox/new"
+	ArchivePage = "/settings/integrations/:id/archive"
+)
 
 const (
 	// maxUpload leaves room for the form's text beside its files.
@@ -24,7 +27,7 @@ const (
 )
 
 func bodyLimit(c echo.Context) int64 {
-	if c.Request().Method == http.MethodPost && c.Path() == "/w/:slug"+UploadPage {
+	if c.Request().Method == http.MethodPost && (c.Path() == "/w/:slug"+UploadPage || c.Path() == "/w/:slug"+ArchivePage) {
 		return maxUpload
 	}
 	return memory.MaxBody

@@ -91,7 +91,7 @@ func TestActivityIsListedAndExportedWhole(t *testing.T) {
 	t.Run("a fault midway breaks the download", func(t *testing.T) {
 		faulty := memory.New(failingLedger{s.Stores.Ledger}, s.Stores.Graphs, memory.Options{})
 		defer faulty.Close()
-		router, err := handlers.New(handlers.Config{Memory: faulty, Access: s.Access, Auth: auth.Options{BaseURL: s.URL}, Log: slog.New(slog.DiscardHandler)})
+		router, err := handlers.New(handlers.Config{Memory: faulty, Access: s.Access, Integrations: s.Integrations, Auth: auth.Options{BaseURL: s.URL}, Log: slog.New(slog.DiscardHandler)})
 		require.NoError(t, err)
 		server := httptest.NewServer(router)
 		defer server.Close()

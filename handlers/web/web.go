@@ -11,6 +11,7 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/connect"
 	"stale/memory/ingest"
 	"stale/views/ui"
 )
@@ -18,12 +19,13 @@ import (
 type Handlers struct {
 	*page.Pages
 
-	memory *memory.Service
-	inbox  *ingest.Service
+	memory       *memory.Service
+	inbox        *ingest.Service
+	integrations *connect.Service
 }
 
-func New(service *memory.Service, inbox *ingest.Service, pages *page.Pages) *Handlers {
-	return &Handlers{Pages: pages, memory: service, inbox: inbox}
+func New(service *memory.Service, inbox *ingest.Service, integrations *connect.Service, pages *page.Pages) *Handlers {
+	return &Handlers{Pages: pages, memory: service, inbox: inbox, integrations: integrations}
 }
 
 // Routes takes the group of a workspace's pages, which only its members reach.
@@ -40,6 +42,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.memoryRoutes(g)
 	h.repairRoutes(g)
 	h.inboxRoutes(g)
+	h.integrationRoutes(g)
 }
 
 // live tells a page whether the workspace has moved on from the revision that it shows.

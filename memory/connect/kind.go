@@ -1,6 +1,10 @@
 package connect
 
-import "net/http"
+import (
+	"net/http"
+
+	"stale/memory"
+)
 
 // Kind describes a connector well enough for one form to set up any of them.
 type Kind struct {
@@ -9,6 +13,8 @@ type Kind struct {
 	Title string
 	// Summary says in a sentence what it reads, and Trusts whose words are trusted.
 	Summary, Trusts string
+	// Untrusted says that nobody is trusted until an admin says otherwise.
+	Untrusted bool
 	// Places is the plural of what an admin picks, such as "channels".
 	Places string
 	// Steps say what to do at the service, a sentence or two each.
@@ -24,13 +30,21 @@ type Kind struct {
 	Check func(Values) error
 }
 
+// DefaultTrust is that of a new integration.
+func (k Kind) DefaultTrust() memory.Trust {
+	if k.Untrusted {
+		return memory.Untrusted
+	}
+	return memory.Trusted
+}
+
 // SecretField names the field that verifies deliveries, in every kind that has a hook.
 const SecretField = "secret"
 
 // Field is one setting. Any may be left empty at first, since a service often needs the hook's
 // address before it gives out credentials.
 type Field struct {
-	// Name is in snake_case, and is also the field's name in POST /integrations.
+	// Name is in snake_case, and is its key under settings in POST /integrations.
 	Name, Label, Help string
 	Default           string
 	// Choices, if there are any, are the only values.

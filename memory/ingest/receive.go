@@ -52,7 +52,7 @@ func (s *Service) Receive(ctx context.Context, caller memory.Caller, messages []
 func (s *Service) receive(ctx context.Context, caller memory.Caller, messages []Message, urgent bool) ([]Receipt, error) {
 	cited := map[string]bool{}
 	for _, message := range messages {
-		if err := message.check(caller); err != nil {
+		if err := message.Check(caller); err != nil {
 			return nil, err
 		}
 		if !cited[message.SourceID] {
@@ -75,7 +75,8 @@ func (s *Service) receive(ctx context.Context, caller memory.Caller, messages []
 	return receipts, err
 }
 
-func (m Message) check(caller memory.Caller) error {
+// Check returns the refusal that Receive would give for what the message holds.
+func (m Message) Check(caller memory.Caller) error {
 	if err := memory.MayWrite(caller, m); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (f Frame) tabs(current Tab) []ui.Tab {
 	tab := func(label string, t Tab) ui.Tab {
 		return ui.Tab{Label: label, Href: t.Path(f.Shell.Workspace), Current: t == current}
 	}
-	return []ui.Tab{tab("Rules", RulesTab), tab("People", PeopleTab), tab("Agents and keys", AgentsTab), tab("Notifications", NotificationsTab), tab("Workspace", WorkspaceTab)}
+	return []ui.Tab{tab("Rules", RulesTab), tab("People", PeopleTab), tab("Agents and keys", AgentsTab), tab("Integrations", IntegrationsTab), tab("Notifications", NotificationsTab), tab("Workspace", WorkspaceTab)}
 }
 
 func (f Frame) page(current Tab) templ.Component {

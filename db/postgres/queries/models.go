@@ -11,6 +11,15 @@ import (
 	"stale/memory"
 )
 
+type Delivery struct {
+	IntegrationID string
+	Key           string
+	Number        int64
+	Header        []byte
+	Body          []byte
+	ReceivedAt    time.Time
+}
+
 type HeardClaim struct {
 	WorkspaceID string
 	MessageID   string
@@ -40,6 +49,47 @@ type Identity struct {
 	UserID  string
 	Label   string
 	Email   string
+}
+
+type Integration struct {
+	ID             string
+	WorkspaceID    string
+	Type           string
+	Name           string
+	Trust          string
+	Settings       []byte
+	Sealed         []byte
+	ListeningUntil *time.Time
+	RefusedAt      *time.Time
+	CreatedAt      time.Time
+}
+
+type IntegrationLane struct {
+	IntegrationID string
+	Lane          string
+	Run           int64
+	Running       bool
+	HeldUntil     time.Time
+	DueAt         *time.Time
+	QueuedAt      *time.Time
+	SucceededAt   *time.Time
+	FailedAt      *time.Time
+	Failure       string
+	Failures      int32
+	Messages      int64
+	Skipped       int64
+	LastSkipped   string
+}
+
+type IntegrationPlace struct {
+	IntegrationID string
+	ID            string
+	Name          string
+	URL           string
+	Cursor        []byte
+	Messages      int64
+	PulledAt      *time.Time
+	CaughtUpAt    *time.Time
 }
 
 type Key struct {

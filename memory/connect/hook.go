@@ -1,0 +1,86 @@
+package connect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"stale/memory"
+)
+
+// HookPath is where deliveries go, followed by /TYPE/ID.
+const HookPath = "/api/hooks"
+
+// repeatsKnownFor outlasts every service's retries.
+const repeatsKnownFor = 30 * 24 * time.Hour
+
+func (s *Service) hookURL(in *integration) string {
+	if !in.offer.Receives {
+		return ""
+	}
+	return s.memory.BaseURL() + HookPath + "/" + in.Type + "/" + in.ID
+}
+
+// Deliver verifies and stores what was posted to a hook, and returns the text to answer with.
+// It calls no service and waits for no job.
+func (s *Service) Deliver(ctx context.Context, kind, id string, header http.Header, body []byte) (string, error) {
+	in, err := s.load(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	receiver, receives := in.connector.(Receiver)
+	if !receives || in.Type != kind {
+		return "", errNoIntegration
+	}
+	delivery := Delivery{Header: header, Body: body, ReceivedAt: s.memory.Now()}
+	var admission Admission
+	if in.values[SecretField] == "" {
+		admission.Ignore, err = true, s.takeSecret(ctx, in, delivery)
+	} else {
+		admission, err = receiver.Verify(s.session(in, nil), delivery)
+	}
+	if unreadable, ok := errors.AsType[*UnreadableError](err); ok {
+		return "", memory.Errorf(memory.Invalid, "%s", in.explain(unreadable))
+	}
+	if errors.Is(err, ErrUnsigned) {
+		return "", cmp.Or(s.store.NoteRefusal(ctx, id, delivery.ReceivedAt), err)
+	}
+	if err != nil || admission.Ignore {
+		return admission.Reply, err
+	}
+	delivery.Header = in.offer.KeptHeaders(header)
+	return admission.Reply, s.store.InTransaction(ctx, func(ctx context.Context) error {
+		added, err := s.store.AddDelivery(ctx, id, digest(cmp.Or(admission.Key, string(body))), delivery)
+		if err != nil || !added {
+			return err
+		}
+		return s.want(ctx, Job{id, LanePush})
+	})
+}
+
+// takeSecret is all that an integration without a secret accepts: the first one offered while an admin waits for it.
+func (s *Service) takeSecret(ctx context.Context, in *integration, delivery Delivery) error {
+	introducer, introduces := in.connector.(Introducer)
+	if !introduces || !s.listening(in) {
+		return ErrUnsigned
+	}
+	secret := introducer.Secret(delivery)
+	if secret == "" || secret != storable(secret, maxName) {
+		return ErrUnsigned
+	}
+	return s.memory.Record(ctx, in.caller(), func(ctx context.Context) (memory.Happening, error) {
+		in, err := s.load(ctx, in.ID)
+		if err != nil {
+			return memory.Happening{}, err
+		}
+		if in.values[SecretField] != "" || in.locked {
+			return memory.Happening{}, ErrUnsigned
+		}
+		in.values[SecretField] = secret
+		return in.happened(VerbChanged, in.offer.Title+" sent its secret."), s.save(ctx, in)
+	})
+}
+
+func (s *Service) listening(in *integration) bool { return s.memory.Now().Before(in.ListeningUntil) }

@@ -1,0 +1,155 @@
+package connect
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"stale/memory"
+)
+
+// integration is a Record with its connector, and its secrets unsealed.
+type integration struct {
+	*Record
+
+	connector Connector
+	offer     Offer
+	values    Values
+	// locked says that the secrets were sealed under another key.
+	locked bool
+}
+
+var (
+	errNoIntegration = memory.FieldErrorf(memory.NotFound, "id", "There is no such integration. It may have been removed; see Settings for those that exist.")
+	errLocked        = &CredentialsError{Message: "Its credentials were sealed with another secret key. Start Stale with that key, or enter them again."}
+)
+
+func (s *Service) load(ctx context.Context, id string) (*integration, error) {
+	if memory.CheckID("id", id) != nil {
+		return nil, errNoIntegration
+	}
+	record, err := s.store.Integration(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if record == nil {
+		return nil, errNoIntegration
+	}
+	return s.open(record)
+}
+
+func (s *Service) open(record *Record) (*integration, error) {
+	connector, err := s.connector(record.Type)
+	if err != nil {
+		return nil, err
+	}
+	in := &integration{Record: record, connector: connector, offer: offerOf(connector), values: Values{}}
+	if len(record.Sealed) > 0 {
+		secrets, err := s.access.Unseal(in.purpose(), record.Sealed)
+		in.locked = err != nil || json.Unmarshal([]byte(secrets), &in.values) != nil
+	}
+	maps.Copy(in.values, record.Settings)
+	return in, nil
+}
+
+// purpose ties the seal to one integration, so that it opens for no other.
+func (in *integration) purpose() string { return "integration " + in.ID }
+
+func (s *Service) save(ctx context.Context, in *integration) error {
+	secrets := Values{}
+	in.Settings = Values{}
+	for _, field := range in.offer.Fields {
+		if field.Secret {
+			secrets[field.Name] = in.values[field.Name]
+		} else {
+			in.Settings[field.Name] = in.values[field.Name]
+		}
+	}
+	plain, err := json.Marshal(secrets)
+	if err != nil {
+		return err
+	}
+	if in.Sealed, err = s.access.Seal(in.purpose(), string(plain)); err != nil {
+		return err
+	}
+	return s.store.SaveIntegration(ctx, in.Record)
+}
+
+// caller is who the integration's messages are delivered by.
+func (in *integration) caller() memory.Caller {
+	return memory.Caller{Actor: memory.Connector(in.ID, in.Name), WorkspaceID: in.Workspace}
+}
+
+func (s *Service) session(in *integration, feeds []Feed) *Session {
+	session := &Session{
+		ID: in.ID, Name: in.Name, Values: in.values, Network: s.options.Network, Now: s.memory.Now,
+		Note: func(ctx context.Context, key string) (string, error) {
+			return s.store.IntegrationNote(ctx, in.ID, digest(key))
+		},
+	}
+	for _, feed := range feeds {
+		session.Picked = append(session.Picked, feed.Place)
+	}
+	return session
+}
+
+// missing returns the labels of the fields without which nothing can be pulled.
+func (in *integration) missing() (labels []string) {
+	for _, field := range in.offer.Fields {
+		if field.ForPull && in.values[field.Name] == "" {
+			labels = append(labels, field.Label)
+		}
+	}
+	return labels
+}
+
+func (in *integration) puller() (Puller, error) {
+	puller, pulls := in.connector.(Puller)
+	switch missing := in.missing(); {
+	case !pulls:
+		return nil, memory.Errorf(memory.Invalid, "%s only receives deliveries. Send it one to try it.", in.offer.Title)
+	case in.locked:
+		return nil, errLocked
+	case len(missing) > 0:
+		return nil, memory.Errorf(memory.Invalid, "To read from %s, first fill in: %s.", in.offer.Title, listed(missing))
+	}
+	return puller, nil
+}
+
+const maxExplanation = 500
+
+// explain words an error for an admin and the log. A service may repeat a credential in its complaint.
+func (in *integration) explain(err error) string {
+	text := err.Error()
+	if refusal, ok := errors.AsType[*memory.Error](err); ok {
+		text = refusal.Message
+	}
+	for _, field := range in.offer.Fields {
+		if secret := in.values[field.Name]; field.Secret && secret != "" {
+			text = strings.NewReplacer(secret, "[hidden]", url.QueryEscape(secret), "[hidden]").Replace(text)
+		}
+	}
+	text, _, _ = strings.Cut(text, "\n")
+	return storable(text, maxExplanation)
+}
+
+func (k Kind) field(name string) (Field, bool) {
+	at := slices.IndexFunc(k.Fields, func(field Field) bool { return field.Name == name })
+	if at < 0 {
+		return Field{}, false
+	}
+	return k.Fields[at], true
+}
+
+func listed(names []string) string { return strings.Join(names, ", ") }
+
+// guarded turns a connector's panic into an error, so that one bad item is only that.
+func guarded[T any](call func() (T, error)) (result T, err error) {
+	defer memory.RecoverInto(&err)
+	return call()
+}

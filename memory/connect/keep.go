@@ -1,0 +1,115 @@
+package connect
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/ingest"
+)
+
+const (
+	maxName = 255
+	maxURL  = 8192
+)
+
+// keep stores a batch, and whatever also does, in one transaction, unless the run has lost its hold.
+// also is told how many of the messages were new.
+func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, int) error) error {
+	caller, skipped := r.in.caller(), batch.Skipped
+	var messages []ingest.Message
+	var voices []memory.Voice
+	for _, message := range batch.Messages {
+		blank := strings.TrimSpace(storable(message.Text, len(message.Text))) == "" && len(message.Attachments) == 0
+		if blank && !message.Deleted && message.EditedAt.IsZero() {
+			continue
+		}
+		// An edit that leaves nothing takes back what was said.
+		message.Deleted = message.Deleted || blank
+		common := message.common(caller.Source)
+		if err := common.Check(caller); err != nil {
+			skipped = append(skipped, fmt.Sprintf("%s: %s", cmp.Or(common.URL, common.ExternalID), err))
+			continue
+		}
+		messages, voices = append(messages, common), append(voices, r.in.voice(message))
+	}
+	tally := Tally{Skipped: len(skipped)}
+	if len(skipped) > 0 {
+		tally.LastSkipped = r.in.explain(errors.New(skipped[len(skipped)-1]))
+	}
+	notes := map[string]string{}
+	for key, value := range batch.Notes {
+		notes[digest(key)] = value
+	}
+	sources, err := r.memory.SourcesOf(ctx, caller, voices)
+	if err != nil {
+		return memory.AsError(err)
+	}
+	for i := range messages {
+		messages[i].SourceID = sources[i]
+	}
+	err = r.store.InTransaction(ctx, func(ctx context.Context) error {
+		receipts, err := r.inbox.Receive(ctx, caller, messages)
+		if err != nil {
+			return err
+		}
+		for _, receipt := range receipts {
+			if !receipt.Repeated {
+				tally.Messages++
+			}
+		}
+		if err := r.store.SaveIntegrationNotes(ctx, r.in.ID, notes); err != nil {
+			return err
+		}
+		// The lane's row is locked late and briefly, since a hook's answer waits for it.
+		if err := r.advance(ctx, tally); err != nil {
+			return err
+		}
+		return also(ctx, tally.Messages)
+	})
+	if err != nil && !errors.Is(err, errHoldLost) {
+		return memory.AsError(err)
+	}
+	return err
+}
+
+func (m Message) common(source string) ingest.Message {
+	return ingest.Message{
+		SourceID: source, ExternalID: exact(m.ID), Text: storable(m.Text, len(m.Text)), Author: storable(cmp.Or(m.Author.Name, m.Author.ID), maxName),
+		URL: link(m.URL), SentAt: m.SentAt, EditedAt: m.EditedAt, Deleted: m.Deleted, Attachments: m.Attachments,
+	}
+}
+
+func (in *integration) voice(m Message) memory.Voice {
+	return memory.Voice{
+		Service: in.Type, Place: exact(cmp.Or(m.Place.ID, in.ID)), PlaceName: storable(cmp.Or(m.Place.Name, m.Place.ID, in.Name), maxName), URL: link(m.Place.URL),
+		Sender: exact(m.Author.ID), SenderName: storable(m.Author.Name, maxName), Domain: storable(m.Author.Domain, maxName),
+		Team: m.Author.Team && in.Trust == memory.Trusted,
+	}
+}
+
+// storable drops what Postgres cannot hold, and what is over the limit.
+func storable(text string, limit int) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
+}
+
+// exact makes an id storable without making it equal to another.
+func exact(id string) string {
+	if id != storable(id, maxName) {
+		return digest(id)
+	}
+	return id
+}
+
+func link(address string) string {
+	if address != storable(address, maxURL) {
+		return ""
+	}
+	return address
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -1,0 +1,119 @@
+package connect
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"stale/memory"
+)
+
+// deliveryPatience is how long a delivery that keeps failing is tried, unless the credentials are at fault.
+const deliveryPatience = 3 * 24 * time.Hour
+
+// readDeliveries takes them in the order they came. One that fails stays for the next run, and holds up no other.
+func (r *run) readDeliveries(ctx context.Context) error {
+	receiver, _ := r.in.connector.(Receiver)
+	var failed setbacks
+	for after := int64(0); ; {
+		delivery, err := r.store.NextDelivery(ctx, r.in.ID, after)
+		switch {
+		case err != nil:
+			return memory.AsError(err)
+		case delivery == nil && after == 0:
+			return errIdle
+		case delivery == nil:
+			return failed.err()
+		}
+		after = delivery.Number
+		batch, err := ask(ctx, r, func(ctx context.Context) (Batch, error) { return receiver.Read(ctx, r.session, delivery.Delivery) })
+		_, hopeless := errors.AsType[*UnreadableError](err)
+		if hopeless || err != nil && !endsRun(ctx, err) && r.hold.Failures > 0 && r.memory.Now().Sub(delivery.ReceivedAt) > deliveryPatience {
+			batch, err = Batch{Skipped: []string{err.Error()}}, nil
+		}
+		if err == nil {
+			err = r.keep(ctx, batch, func(ctx context.Context, _ int) error { return r.store.CloseDelivery(ctx, r.in.ID, delivery.Key) })
+		}
+		if failed.note(ctx, err) {
+			return failed.err()
+		}
+	}
+}
+
+// pull gives the places a page each in turn, so that one long history does not keep the others waiting.
+func (r *run) pull(ctx context.Context) error {
+	if len(r.feeds) == 0 {
+		return errIdle
+	}
+	puller, err := r.in.puller()
+	if err != nil {
+		return err
+	}
+	// Some services answer a search with nothing, rather than refuse bad credentials.
+	if _, err := ask(ctx, r, func(ctx context.Context) (string, error) { return puller.Test(ctx, r.session) }); err != nil {
+		return err
+	}
+	var failed setbacks
+	waiting := slices.SortedStableFunc(slices.Values(r.feeds), func(a, b Feed) int { return a.PulledAt.Compare(b.PulledAt) })
+	for ; len(waiting) > 0; waiting = waiting[1:] {
+		feed := waiting[0]
+		page, err := r.turnPage(ctx, feed.Cursor,
+			func(ctx context.Context) (Page, error) { return puller.Pull(ctx, r.session, feed.Place, feed.Cursor) },
+			func(ctx context.Context, page Page, stored int) error {
+				return r.store.AdvanceFeed(ctx, r.in.ID, feed.ID, page, stored, r.memory.Now())
+			})
+		if err != nil && failed.note(ctx, fmt.Errorf("%s: %w", feed.Name, err)) {
+			break
+		}
+		if feed.Cursor = page.Cursor; err == nil && page.More {
+			waiting = append(waiting, feed)
+		}
+	}
+	return failed.err()
+}
+
+func (r *run) importArchive(ctx context.Context) error {
+	importer, _ := r.in.connector.(Importer)
+	data, cursor, err := r.store.Archive(ctx, r.in.ID)
+	if err != nil {
+		return memory.AsError(err)
+	}
+	if data == nil {
+		return errIdle
+	}
+	archive, err := openArchive(data)
+	for page := (Page{Cursor: cursor, More: true}); err == nil && page.More; {
+		page, err = r.turnPage(ctx, page.Cursor,
+			func(ctx context.Context) (Page, error) { return importer.Import(ctx, r.session, archive, page.Cursor) },
+			func(ctx context.Context, page Page, _ int) error { return r.store.AdvanceArchive(ctx, r.in.ID, page) })
+	}
+	if _, hopeless := errors.AsType[*UnreadableError](err); hopeless {
+		return r.keep(ctx, Batch{Skipped: []string{"The rest of the archive: " + err.Error()}},
+			func(ctx context.Context, _ int) error { return r.store.AdvanceArchive(ctx, r.in.ID, Page{}) })
+	}
+	return err
+}
+
+func openArchive(data []byte) (*zip.Reader, error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, Unreadable("The file is not a zip archive. Upload the export as it was downloaded.")
+	}
+	return archive, nil
+}
+
+// turnPage reads the page at a cursor, and stores it together with the cursor that follows.
+func (r *run) turnPage(ctx context.Context, cursor string, read func(context.Context) (Page, error), advance func(context.Context, Page, int) error) (Page, error) {
+	page, err := ask(ctx, r, read)
+	if err != nil {
+		return page, err
+	}
+	if page.More && page.Cursor == cursor {
+		return page, errors.New("the service keeps answering with the same page")
+	}
+	return page, r.keep(ctx, page.Batch, func(ctx context.Context, stored int) error { return advance(ctx, page, stored) })
+}

@@ -1,0 +1,256 @@
+package connect
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"stale/memory"
+	"stale/memory/access"
+)
+
+// What this package adds to the activity log. The subject is the integration's name.
+const (
+	VerbAdded   memory.Verb = "integration.added"
+	VerbChanged memory.Verb = "integration.changed"
+	VerbRemoved memory.Verb = "integration.removed"
+)
+
+// listenTime is how long an admin has to make a service send its secret, and to paste it back.
+const listenTime = 30 * time.Minute
+
+func (in *integration) happened(verb memory.Verb, note string) memory.Happening {
+	const maxNote = 2000
+	return memory.Happening{Verb: verb, Subject: in.Name, Note: strings.TrimSpace(storable(note, maxNote))}
+}
+
+type NewIntegration struct {
+	Type     string       `json:"type"              jsonschema:"slack, github, jira, notion, email or webhook."`
+	Name     string       `json:"name"              jsonschema:"What people call it." max:"200"`
+	Secret   string       `json:"secret,omitzero"   jsonschema:"The secret that signs its deliveries. Some types make one if none is given."`
+	Trust    memory.Trust `json:"trust,omitzero"    jsonschema:"With untrusted, nobody there counts as the team. That is the default for a webhook alone."`
+	Settings Values       `json:"settings,omitzero" jsonschema:"The type's other settings and credentials, by name."`
+	Places   []string     `json:"places,omitzero"   jsonschema:"The channels, repositories, projects, pages or mailboxes to follow, by id or name." max:"1000"`
+}
+
+type Created struct {
+	ID         string `json:"id"`
+	WebhookURL string `json:"webhook_url"`
+	Secret     string `json:"secret,omitzero" jsonschema:"Only when Stale made it. It is not shown again."`
+}
+
+func admit(caller memory.Caller, input any) error {
+	return cmp.Or(access.RequireAdmin(caller), memory.CheckFields(input))
+}
+
+// Create adds an integration, and starts on the history of any places that it names.
+func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewIntegration) (*Created, error) {
+	if err := admit(caller, given); err != nil {
+		return nil, err
+	}
+	in, err := s.open(&Record{
+		ID: "int_" + strings.ToLower(rand.Text()[:20]), Workspace: caller.WorkspaceID, Type: given.Type, Name: given.Name, CreatedAt: s.memory.Now(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	in.Trust = cmp.Or(given.Trust, in.offer.DefaultTrust())
+	values := Values{}
+	if maps.Copy(values, given.Settings); given.Secret != "" {
+		values[SecretField] = given.Secret
+	}
+	if _, err := in.set(values, nil); err != nil {
+		return nil, err
+	}
+	created := &Created{ID: in.ID, WebhookURL: s.hookURL(in)}
+	if in.values[SecretField] == "" {
+		created.Secret = s.startSecret(in)
+	}
+	places, err := s.findPlaces(ctx, in, given.Places)
+	if err != nil {
+		return nil, err
+	}
+	return created, s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+		happening := in.happened(VerbAdded, in.offer.Title+", "+string(in.Trust)+". "+following(places))
+		actor := in.caller().Actor
+		happening.Enrol = &actor
+		if err := s.save(ctx, in); err != nil {
+			return happening, err
+		}
+		return happening, s.follow(ctx, in, places)
+	})
+}
+
+// startSecret makes a secret and returns it, or starts waiting for one, if the kind does either.
+func (s *Service) startSecret(in *integration) string {
+	in.values[SecretField] = ""
+	if field, _ := in.offer.field(SecretField); field.Generated {
+		key := make([]byte, 33)
+		_, _ = rand.Read(key)
+		in.values[SecretField] = "whsec_" + base64.StdEncoding.EncodeToString(key)
+	} else if in.offer.Introduces {
+		in.ListeningUntil = s.memory.Now().Add(listenTime)
+	}
+	return in.values[SecretField]
+}
+
+// set applies the values given, and returns the labels of the fields that changed. An empty secret
+// leaves the stored one, unless it is to be forgotten.
+func (in *integration) set(given Values, forget []string) (changed []string, err error) {
+	for name := range given {
+		if _, known := in.offer.field(name); !known {
+			var names []string
+			for _, field := range in.offer.Fields {
+				names = append(names, field.Name)
+			}
+			return nil, memory.FieldErrorf(memory.Invalid, "settings", "%s has no setting %.64q. Its settings are: %s.", in.offer.Title, name, listed(names))
+		}
+	}
+	var moved, kept Field
+	for _, field := range in.offer.Fields {
+		old := in.values[field.Name]
+		value, named := given[field.Name]
+		if value = strings.TrimSpace(value); value == "" && (field.Secret || !named) && !slices.Contains(forget, field.Name) {
+			if value = old; field.Secret && field.Name != SecretField && old != "" {
+				kept = field
+			}
+		}
+		if value = cmp.Or(value, field.Default); value == old {
+			in.values[field.Name] = value
+			continue
+		}
+		if err := field.check(value); err != nil {
+			return nil, err
+		}
+		if in.values[field.Name], changed = value, append(changed, field.Label); field.Address {
+			moved = field
+		}
+	}
+	if moved.Name != "" && kept.Name != "" {
+		return nil, memory.FieldErrorf(memory.Invalid, kept.Name, "Enter this again, since “%s” changed. Credentials go only to the address they were entered for.", moved.Label)
+	}
+	if in.offer.Check != nil {
+		err = in.offer.Check(in.values)
+	}
+	return changed, err
+}
+
+func (f Field) check(value string) error {
+	const maxValue = 16 << 10
+	switch {
+	case value != storable(value, maxValue):
+		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be plain text of at most %d KB. Copy it again.", f.Label, maxValue>>10)
+	case value != "" && f.Choices != nil && !slices.Contains(f.Choices, value):
+		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be one of: %s.", f.Label, listed(f.Choices))
+	}
+	return nil
+}
+
+// Ref names an integration.
+type Ref struct {
+	ID string `json:"id"`
+}
+
+func (s *Service) find(ctx context.Context, caller memory.Caller, id string, input any) (*integration, error) {
+	if err := admit(caller, input); err != nil {
+		return nil, err
+	}
+	in, err := s.load(ctx, id)
+	if err == nil && in.Workspace != caller.WorkspaceID {
+		return nil, errNoIntegration
+	}
+	return in, err
+}
+
+var errUnchanged = errors.New("unchanged")
+
+// alter changes an integration under the workspace's lock, and logs the note that do returns. Any
+// run in progress stores nothing more, and starts again with the new settings.
+func (s *Service) alter(ctx context.Context, caller memory.Caller, id string, input any, do func(context.Context, *integration) (string, error)) error {
+	err := s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+		in, err := s.find(ctx, caller, id, input)
+		if err != nil {
+			return memory.Happening{}, err
+		}
+		if err := s.store.RestartLanes(ctx, id, s.memory.Now()); err != nil {
+			return memory.Happening{}, err
+		}
+		note, err := do(ctx, in)
+		if err != nil {
+			return memory.Happening{}, err
+		}
+		return in.happened(VerbChanged, note), s.queue(ctx, id)
+	})
+	if errors.Is(err, errUnchanged) {
+		return nil
+	}
+	return err
+}
+
+// Change leaves alone whatever it leaves out.
+type Change struct {
+	ID       string       `json:"id"`
+	Name     string       `json:"name,omitzero" max:"200"`
+	Trust    memory.Trust `json:"trust,omitzero"`
+	Settings Values       `json:"-"`
+	// Forget names the secrets to delete.
+	Forget []string `json:"forget,omitzero"`
+}
+
+func (s *Service) Change(ctx context.Context, caller memory.Caller, change Change) error {
+	return s.alter(ctx, caller, change.ID, change, func(ctx context.Context, in *integration) (string, error) {
+		secret := in.values[SecretField]
+		changed, err := in.set(change.Settings, change.Forget)
+		if err != nil {
+			return "", err
+		}
+		if in.values[SecretField] != secret {
+			in.ListeningUntil = time.Time{}
+		}
+		if name := cmp.Or(strings.TrimSpace(change.Name), in.Name); name != in.Name {
+			in.Name, changed = name, append(changed, "name (was "+in.Name+")")
+		}
+		if trust := cmp.Or(change.Trust, in.Trust); trust != in.Trust {
+			in.Trust, changed = trust, append(changed, "trust (now "+string(trust)+")")
+		}
+		if len(changed) == 0 {
+			return "", errUnchanged
+		}
+		return "Changed: " + listed(changed) + ".", s.save(ctx, in)
+	})
+}
+
+// RenewSecret ends the hook's secret. It returns a new one, or starts waiting for the service to send one.
+func (s *Service) RenewSecret(ctx context.Context, caller memory.Caller, ref Ref) (secret string, err error) {
+	err = s.alter(ctx, caller, ref.ID, ref, func(ctx context.Context, in *integration) (string, error) {
+		if !in.offer.Renews() {
+			return "", memory.Errorf(memory.Invalid, "%s issues its own secret. Enter the new one in the settings.", in.offer.Title)
+		}
+		secret = s.startSecret(in)
+		return "Replaced the secret.", s.save(ctx, in)
+	})
+	return secret, err
+}
+
+// Renews reports whether RenewSecret applies.
+func (o Offer) Renews() bool {
+	field, _ := o.field(SecretField)
+	return field.Generated || o.Introduces
+}
+
+// Remove deletes an integration with its credentials. Its messages, facts, sources and quarantines stay.
+func (s *Service) Remove(ctx context.Context, caller memory.Caller, ref Ref) error {
+	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+		in, err := s.find(ctx, caller, ref.ID, ref)
+		if err != nil {
+			return memory.Happening{}, err
+		}
+		return in.happened(VerbRemoved, ""), s.store.DeleteIntegration(ctx, in.ID)
+	})
+}

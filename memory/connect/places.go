@@ -1,0 +1,207 @@
+package connect
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"stale/memory"
+	"stale/memory/ingest/files"
+)
+
+const (
+	// askTime is how long an admin's request waits for the service.
+	askTime = 30 * time.Second
+	// maxListed is how many places are looked through, and maxOffered how many one page offers.
+	maxListed  = 20000
+	maxOffered = 200
+)
+
+// consult calls the service while an admin waits. Any failure is a refusal that says why.
+func consult[T any](ctx context.Context, in *integration, call func(context.Context, Puller) (T, error)) (result T, err error) {
+	ctx, cancel := context.WithTimeout(ctx, askTime)
+	defer cancel()
+	puller, err := in.puller()
+	if err == nil {
+		result, err = guarded(func() (T, error) { return call(ctx, puller) })
+	}
+	if err != nil {
+		return result, memory.Errorf(memory.Invalid, "%s", in.explain(err))
+	}
+	return result, nil
+}
+
+// Test checks the credentials, and says whose they are.
+func (s *Service) Test(ctx context.Context, caller memory.Caller, ref Ref) (string, error) {
+	in, err := s.find(ctx, caller, ref.ID, ref)
+	if err != nil {
+		return "", err
+	}
+	return consult(ctx, in, func(ctx context.Context, puller Puller) (string, error) { return puller.Test(ctx, s.session(in, nil)) })
+}
+
+// listPlaces returns the first of the service's places that match, up to most.
+func (s *Service) listPlaces(ctx context.Context, in *integration, most int, matches func(Place) bool) ([]Place, error) {
+	return consult(ctx, in, func(ctx context.Context, puller Puller) (found []Place, err error) {
+		session := s.session(in, nil)
+		for cursor, seen := "", 0; ; {
+			places, next, err := puller.Places(ctx, session, cursor)
+			if err != nil {
+				return nil, err
+			}
+			for _, place := range places {
+				if place.Name, place.URL = storable(place.Name, maxName), link(place.URL); matches(place) && len(found) < most {
+					found = append(found, place)
+				}
+			}
+			if seen += len(places); next == "" || next == cursor || len(found) == most || seen >= maxListed {
+				return found, nil
+			}
+			cursor = next
+		}
+	})
+}
+
+type PlacesQuery struct {
+	ID    string `json:"id"`
+	Query string `json:"query,omitzero"`
+}
+
+// Choices are places that are not followed yet. More says that a narrower search would show others.
+type Choices struct {
+	Places []Place
+	More   bool
+}
+
+func (s *Service) Choices(ctx context.Context, caller memory.Caller, query PlacesQuery) (*Choices, error) {
+	in, err := s.find(ctx, caller, query.ID, query)
+	if err != nil {
+		return nil, err
+	}
+	feeds, err := s.store.Feeds(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	places, err := s.listPlaces(ctx, in, maxOffered+1, func(place Place) bool {
+		return strings.Contains(strings.ToLower(place.Name), strings.ToLower(strings.TrimSpace(query.Query))) &&
+			!slices.ContainsFunc(feeds, func(feed Feed) bool { return feed.ID == place.ID })
+	})
+	return &Choices{Places: places[:min(len(places), maxOffered)], More: len(places) > maxOffered}, err
+}
+
+// findPlaces asks the service for places by id or name.
+func (s *Service) findPlaces(ctx context.Context, in *integration, wanted []string) ([]Place, error) {
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	wanted = slices.Compact(slices.Sorted(slices.Values(wanted)))
+	places, err := s.listPlaces(ctx, in, len(wanted), func(place Place) bool {
+		before := len(wanted)
+		wanted = slices.DeleteFunc(wanted, func(name string) bool { return name == place.ID || name == place.Name })
+		return len(wanted) < before
+	})
+	if err == nil && len(wanted) > 0 {
+		err = memory.FieldErrorf(memory.Invalid, "places", "%s does not list %.80q among its %s. Check that these credentials can see it.", in.offer.Title, wanted[0], in.offer.Places)
+	}
+	return places, err
+}
+
+type Picking struct {
+	ID     string   `json:"id"`
+	Places []string `json:"places" max:"1000"`
+}
+
+// Follow adds places, and starts on their history.
+func (s *Service) Follow(ctx context.Context, caller memory.Caller, picking Picking) error {
+	in, err := s.find(ctx, caller, picking.ID, picking)
+	if err != nil {
+		return err
+	}
+	places, err := s.findPlaces(ctx, in, picking.Places)
+	if err != nil {
+		return err
+	}
+	return s.alter(ctx, caller, in.ID, nil, func(ctx context.Context, in *integration) (string, error) {
+		return following(places), s.follow(ctx, in, places)
+	})
+}
+
+func (s *Service) follow(ctx context.Context, in *integration, places []Place) error {
+	if err := s.store.AddPlaces(ctx, in.ID, places); err != nil || len(places) == 0 {
+		return err
+	}
+	return s.want(ctx, Job{in.ID, LanePull})
+}
+
+func following(places []Place) string {
+	if len(places) == 0 {
+		return ""
+	}
+	names := make([]string, len(places))
+	for i, place := range places {
+		names[i] = place.Name
+	}
+	return "Follows " + listed(names) + "."
+}
+
+// Unfollow stops reading places. What they said stays.
+func (s *Service) Unfollow(ctx context.Context, caller memory.Caller, picking Picking) error {
+	return s.alter(ctx, caller, picking.ID, picking, func(ctx context.Context, in *integration) (string, error) {
+		feeds, err := s.store.Feeds(ctx, in.ID)
+		var names []string
+		for i := 0; i < len(feeds) && err == nil; i++ {
+			if slices.Contains(picking.Places, feeds[i].ID) {
+				names, err = append(names, feeds[i].Name), s.store.DeletePlace(ctx, in.ID, feeds[i].ID)
+			}
+		}
+		if err == nil && len(names) == 0 {
+			err = errUnchanged
+		}
+		return "No longer follows " + listed(names) + ".", err
+	})
+}
+
+// Sync brings forward the next pull, and the next try of whatever failed. A rate limit still holds.
+func (s *Service) Sync(ctx context.Context, caller memory.Caller, ref Ref) error {
+	in, err := s.find(ctx, caller, ref.ID, ref)
+	if err != nil {
+		return err
+	}
+	lanes, err := s.store.Lanes(ctx, in.Workspace)
+	for i := 0; i < len(lanes) && err == nil; i++ {
+		if lanes[i].Integration == in.ID {
+			err = s.want(ctx, lanes[i].Job)
+		}
+	}
+	return err
+}
+
+type Upload struct {
+	ID    string             `json:"id"`
+	Files []files.Attachment `json:"-"`
+}
+
+// Import stores an archive, which a job then reads.
+func (s *Service) Import(ctx context.Context, caller memory.Caller, upload Upload) error {
+	return s.alter(ctx, caller, upload.ID, upload, func(ctx context.Context, in *integration) (string, error) {
+		if !in.offer.Imports {
+			return "", memory.Errorf(memory.Invalid, "%s has no export to import. Follow its %s instead.", in.offer.Title, in.offer.Places)
+		}
+		if len(upload.Files) != 1 {
+			return "", memory.FieldErrorf(memory.Invalid, "file", "Choose one file.")
+		}
+		name, data := upload.Files[0].Name, upload.Files[0].Data
+		if _, err := openArchive(data); err != nil {
+			return "", memory.FieldErrorf(memory.Invalid, "file", "%s", err)
+		}
+		added, err := s.store.AddArchive(ctx, in.ID, data)
+		if err != nil {
+			return "", err
+		}
+		if !added {
+			return "", memory.FieldErrorf(memory.Conflict, "file", "An earlier archive is still being read. Upload this one when that is done.")
+		}
+		return "Imports " + name + ".", s.want(ctx, Job{in.ID, LaneImport})
+	})
+}

@@ -1,0 +1,198 @@
+package connect
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"stale/memory"
+)
+
+const (
+	// holdTime is how long a lane waits for a server that has stopped renewing its hold.
+	holdTime = 30 * time.Second
+	// turnTime is how long a run starts new pages before it lets other integrations have its worker.
+	turnTime = 4 * time.Minute
+	pageTime = 5 * time.Minute
+	// shortWait is the longest rate limit that a run sits out.
+	shortWait = 20 * time.Second
+	// longestWait bounds what a service can ask for.
+	longestWait = 6 * time.Hour
+	firstRetry  = 5 * time.Second
+	lastRetry   = 15 * time.Minute
+)
+
+var (
+	errHoldLost = errors.New("another run has taken over")
+	errTurnOver = errors.New("the run's turn is over")
+)
+
+func (s *Service) want(ctx context.Context, job Job) error {
+	if err := s.store.WantLane(ctx, job, s.memory.Now()); err != nil {
+		return err
+	}
+	return s.queue(ctx, job.Integration)
+}
+
+func (s *Service) queue(ctx context.Context, id string) error {
+	now := s.memory.Now()
+	return s.store.QueueLanes(ctx, id, now, now.Add(-holdTime))
+}
+
+// run is one turn at a lane.
+type run struct {
+	*Service
+
+	in      *integration
+	hold    Hold
+	session *Session
+	feeds   []Feed
+	endsAt  time.Time
+}
+
+// Work takes one turn at a lane, if that is due and free.
+func (s *Service) Work(ctx context.Context, job Job) error {
+	now := s.memory.Now()
+	hold, err := s.store.ClaimLane(ctx, job, now, now.Add(holdTime))
+	if err != nil || hold == nil {
+		return err
+	}
+	r := &run{Service: s, hold: *hold, endsAt: now.Add(turnTime)}
+	if r.in, err = s.load(ctx, job.Integration); memory.NotFound.Is(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	release := r.outcome(ctx, r.holding(ctx))
+	// A server that is shutting down still lets go, so that the next need not wait out the hold.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdTime)
+	defer cancel()
+	if err := s.store.ReleaseLane(ctx, r.hold, s.memory.Now(), release); err != nil {
+		return err
+	}
+	return s.queue(ctx, job.Integration)
+}
+
+// holding does the lane's work, and renews the hold meanwhile.
+func (r *run) holding(ctx context.Context) (err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	defer cancel()
+	renewing.Go(func() {
+		r.every(ctx, holdTime/3, func() error {
+			if err := r.advance(ctx, Tally{}); !errors.Is(err, errHoldLost) {
+				return err
+			}
+			cancel()
+			return nil
+		})
+	})
+	if r.in.locked {
+		return errLocked
+	}
+	if r.feeds, err = r.store.Feeds(ctx, r.in.ID); err != nil {
+		return memory.AsError(err)
+	}
+	r.session = r.Service.session(r.in, r.feeds)
+	return map[Lane]func(context.Context) error{LanePush: r.readDeliveries, LanePull: r.pull, LaneImport: r.importArchive}[r.hold.Lane](ctx)
+}
+
+func (r *run) advance(ctx context.Context, tally Tally) error {
+	held, err := r.store.AdvanceLane(ctx, r.hold, r.memory.Now().Add(holdTime), tally)
+	if err == nil && !held {
+		return errHoldLost
+	}
+	return err
+}
+
+// errIdle ends a run that had nothing to do, which is a success only in that it ends a failure.
+var errIdle = errors.New("nothing to do")
+
+// setbacks holds the first failure of a run that went on to other items, and whatever then ended the run.
+type setbacks struct{ first, last error }
+
+func (s *setbacks) Error() string { return s.first.Error() }
+
+func (s *setbacks) Unwrap() error { return s.last }
+
+// note records an item's error, and reports whether the run must stop.
+func (s *setbacks) note(ctx context.Context, err error) bool {
+	if err == nil {
+		return false
+	}
+	_, refused := errors.AsType[*CredentialsError](err)
+	stop := endsRun(ctx, err)
+	if s.last = err; refused || s.first == nil && !stop {
+		s.first = err
+	}
+	return stop
+}
+
+// endsRun reports whether an error is no fault of the item that met it.
+func endsRun(ctx context.Context, err error) bool {
+	_, refused := errors.AsType[*CredentialsError](err)
+	_, limited := errors.AsType[*RateLimitError](err)
+	return refused || limited || errors.Is(err, errTurnOver) || errors.Is(err, errHoldLost) || ctx.Err() != nil
+}
+
+func (s *setbacks) err() error {
+	if s.first == nil {
+		return s.last
+	}
+	return s
+}
+
+func (r *run) outcome(ctx context.Context, err error) Release {
+	now := r.memory.Now()
+	release := Release{HeldUntil: now, DueAt: now}
+	limit, limited := errors.AsType[*RateLimitError](err)
+	if limited {
+		release.HeldUntil = now.Add(min(limit.Wait, longestWait))
+	}
+	_, setBack := errors.AsType[*setbacks](err)
+	switch {
+	case errors.Is(err, errIdle):
+		release.Succeeded, release.DueAt = r.hold.Failures > 0, time.Time{}
+	case err == nil && r.hold.Lane == LanePull:
+		release.Succeeded, release.DueAt = true, now.Add(r.options.Interval)
+	case err == nil:
+		release.Succeeded, release.DueAt = true, time.Time{}
+	case ctx.Err() != nil || errors.Is(err, errHoldLost) || !setBack && (limited || errors.Is(err, errTurnOver)):
+	default:
+		if release.Failure = r.in.explain(err); !errors.Is(err, errTurnOver) {
+			release.DueAt = now.Add(r.retryAfter())
+		}
+		r.options.Log.WarnContext(ctx, "an integration failed", "integration", r.in.ID, "lane", r.hold.Lane, "cause", release.Failure)
+	}
+	return release
+}
+
+// retryAfter doubles with each failure. One place that keeps failing does not slow the pulls of the others.
+func (r *run) retryAfter() time.Duration {
+	const mostDoublings = 10
+	longest := lastRetry
+	if r.hold.Lane == LanePull {
+		longest = r.options.Interval
+	}
+	return min(firstRetry<<min(r.hold.Failures, mostDoublings), longest)
+}
+
+// ask makes one call to the connector, sitting out short rate limits.
+func ask[T any](ctx context.Context, r *run, call func(context.Context) (T, error)) (T, error) {
+	for {
+		if r.memory.Now().After(r.endsAt) {
+			var none T
+			return none, errTurnOver
+		}
+		bounded, cancel := context.WithTimeout(ctx, pageTime)
+		result, err := guarded(func() (T, error) { return call(bounded) })
+		cancel()
+		const leastWait = 100 * time.Millisecond
+		limit, limited := errors.AsType[*RateLimitError](err)
+		if !limited || limit.Wait > shortWait || sleep(ctx, max(limit.Wait, leastWait)) != nil {
+			return result, err
+		}
+	}
+}

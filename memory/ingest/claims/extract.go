@@ -16,8 +16,8 @@ const (
 )
 
 // anchored builds a pattern for alternatives at the start of a sentence.
-func anchored(alternatives ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:` + strings.Join(alternatives, "|") + `)`)
+func anchored(alternatives ...string) func() *regexp.Regexp {
+	return pattern(`(?i)^(?:` + strings.Join(alternatives, "|") + `)`)
 }
 
 var (
@@ -30,7 +30,7 @@ var (
 		`(?:just )?(?:please note|note that|please be (?:advised|aware)|confirming|to confirm that|a reminder that|letting you know|(?:wanted )?to let you know|so you know|turns out),?(?: that)?\s+`,
 		`(?:i|we)(?: am| are|['’]m|['’]re) (?:writing|pleased|happy|sorry) to (?:inform you|let you know|confirm|announce|say)(?: that)?\s+`,
 		`(?:i|we) can confirm(?: that)?\s+`, `(?:<@\w+>|@[\w.]+[,:]|@(?:here|channel|everyone))[,:]?\s+`)
-	closer = regexp.MustCompile(`(?i),\s*(?:thanks|thank you|thx|cheers|sorry\b[^,\d]*|fyi|btw|unfortunately|as (?:discussed|agreed))[.!]*$`)
+	closer = pattern(`(?i),\s*(?:thanks|thank you|thx|cheers|sorry\b[^,\d]*|fyi|btw|unfortunately|as (?:discussed|agreed))[.!]*$`)
 	// talk is a sentence that keeps a conversation going.
 	talk = anchored(
 		`(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|night|luck|job|work)|thanks|thank you|thx|many thanks|cheers|congrats|congratulations|welcome|sorry|apologies)\b`,
@@ -47,7 +47,7 @@ var (
 	tag     = anchored(`(?:is|was|are|does|did) (?:it|that|this|they)\b`)
 	request = anchored(`(?:please|pls|kindly)\b`)
 	leaning = anchored(`(?:it|he|she|they|its|his|her|their)\b`, `(?:this|that|these|those)(?:['’]s| is| are| was| were| will| has| have)\b`)
-	markup  = regexp.MustCompile("~~[^~]*~~|~[^~\\s]+~|\\*\\*|__|`|(?:^|\\s):[a-z_+][a-z0-9_+-]*:")
+	markup  = pattern("~~[^~]*~~|~[^~\\s]+~|\\*\\*|__|`|(?:^|\\s):[a-z_+][a-z0-9_+-]*:")
 )
 
 var hedges = func() map[string]bool {
@@ -99,14 +99,14 @@ func (r *reading) claimsOf(sentence string) []Claim {
 		confidence = inferred
 	}
 	sentence = withoutAsides(sentence)
-	if comma := strings.LastIndex(sentence, ", "); comma > 0 && question.MatchString(sentence[comma+2:]) && tellsValue(sentence[:comma]) && !tag.MatchString(sentence[comma+2:]) {
+	if comma := strings.LastIndex(sentence, ", "); comma > 0 && question().MatchString(sentence[comma+2:]) && tellsValue(sentence[:comma]) && !tag().MatchString(sentence[comma+2:]) {
 		sentence = sentence[:comma]
 	}
 	lead := sentence[:min(len(sentence), 120)]
-	if last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, `!)*_ `)); strings.ContainsRune("?？؟", last) || question.MatchString(lead) {
+	if last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, `!)*_ `)); strings.ContainsRune("?？؟", last) || question().MatchString(lead) {
 		return nil
 	}
-	if talk.MatchString(lead) {
+	if talk().MatchString(lead) {
 		if !tellsValue(sentence) {
 			return nil
 		}
@@ -126,13 +126,13 @@ func (r *reading) claimsOf(sentence string) []Claim {
 
 func withoutAsides(sentence string) string {
 	for range 4 {
-		n := len(opener.FindString(sentence[:min(len(sentence), 120)]))
+		n := len(opener().FindString(sentence[:min(len(sentence), 120)]))
 		if n == 0 {
 			break
 		}
 		sentence = sentence[n:]
 	}
-	if comma := strings.LastIndexByte(sentence, ','); comma >= 0 && closer.MatchString(sentence[comma:]) {
+	if comma := strings.LastIndexByte(sentence, ','); comma >= 0 && closer().MatchString(sentence[comma:]) {
 		return sentence[:comma]
 	}
 	return sentence
@@ -152,12 +152,12 @@ func isHedged(sentence string) bool {
 func (r *reading) claimOf(quote string, confidence float64) (Claim, bool) {
 	content := quote
 	if strings.ContainsAny(content, "~*_`:") {
-		content = markup.ReplaceAllString(content, "")
+		content = markup().ReplaceAllString(content, "")
 	}
 	content = strings.Join(strings.Fields(content), " ")
 	s := parse(content)
-	leans := leaning.MatchString(content[:min(len(content), 16)]) && !strings.HasPrefix(content, "IT")
-	if !s.informs(leans) || request.MatchString(content[:min(len(content), 8)]) && !s.signals() && !slices.ContainsFunc(s.terms, func(t term) bool { return isValue(&t) }) {
+	leans := leaning().MatchString(content[:min(len(content), 16)]) && !strings.HasPrefix(content, "IT")
+	if !s.informs(leans) || request().MatchString(content[:min(len(content), 8)]) && !s.signals() && !slices.ContainsFunc(s.terms, func(t term) bool { return isValue(&t) }) {
 		return Claim{}, false
 	}
 	if leans {

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
@@ -90,7 +91,7 @@ type lexicon struct {
 //go:embed lexicon.txt
 var lexiconText string
 
-var known = readLexicon(lexiconText)
+var known = sync.OnceValue(func() *lexicon { return readLexicon(lexiconText) })
 
 func readLexicon(text string) *lexicon {
 	l := &lexicon{map[string][]phrase{}, map[string]string{}, map[string][]string{}, map[string]sense{}, map[string]bool{}, map[string]bool{}}

@@ -1,7 +1,6 @@
 package claims
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -37,17 +36,17 @@ var (
 	senderHeaders = numbered(1, "from von de da van från fra od от 发件人 差出人 보낸사람")
 	otherHeaders  = numbered(1, "to cc bcc sent date subject reply-to an gesendet datum betreff à a para per objet envoyé enviado enviada fecha asunto assunto",
 		"data oggetto inviato risposta aan verzonden onderwerp till skickat ämne til sendt emne do temat кому тема дата отправлено 收件人 主题 发送时间 宛先 件名")
-	wroteWords = regexp.MustCompile(`(?i)wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|napisał|kirjoitti|написал|пише|写道|書きました|작성`)
+	wroteWords = pattern(`(?i)wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|napisał|kirjoitti|написал|пише|写道|書きました|작성`)
 	// stamp is what sets "On 4 May 2027, Dana wrote:" apart from a sentence.
-	stamp        = regexp.MustCompile(`\d{4}|\d:\d\d|@`)
-	stampedName  = regexp.MustCompile(`^\d{4}[-/]\d\d?[-/]\d\d?,? (\d\d?:\d\d GMT|.*<[^>]*@[^>]*>:?$)|^On \pL{3}, [\w ,]*\d{4} at \d\d?:\d\d( \p{Lu}\pL*)+$`)
-	originalRule = regexp.MustCompile(`(?i)^[*\s]*[-_]{2,}\s*(original|reply|ursprüngliche|mensaje original|message d'origine|messaggio originale|mensagem original|oorspronkelijk|исходное)`)
-	forwardRule  = regexp.MustCompile(`(?i)^[-*\s]*(begin forwarded message|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-*:\s]*$`)
-	signOff      = regexp.MustCompile(`(?i)^((best|kind|warm|warmest|many|with) )?(regards|wishes|thanks|thank you|thanks again|cheers|best|sincerely|yours( \pL+)?|all the best|br|thx|talk soon|cordialement|saludos|(mit freundlichen|viele|beste) grüßen?)[,.!]?$`)
-	signedName   = regexp.MustCompile(`^[-–—~ ]*\p{Lu}[\pL.'’-]*( \pL[\pL.'’-]*){0,3}(\s*[,|].*)?$`)
-	deviceNote   = regexp.MustCompile(`(?i)^[(<]*((sent|from my|verzonden met) .*(phone|ipad|mobile|cell|device|android|blackberry|galaxy|outlook|mail).*|sent from my( \S+){1,4}|get \[?outlook for .*|.* von meinem .* gesendet\.?|envoyé (de|depuis) mon .*|von meinem .* gesendet\.?|enviado (desde|do) (mi|meu) .*|sendt fra min .*|inviato da .*)$`)
-	postscript   = regexp.MustCompile(`(?i)^p\.? ?p?\.?s\b`)
-	codeLine     = regexp.MustCompile(`^(\$ [a-z]|>>> |#!|#include|(import|package|from) [\w."]+(;|$| import)|(func|def|function) \w+\(|(var|let|const) \w+ ?=|at [\w.$<>]+ ?\(.*\)$|File ".*", line |Traceback |(SELECT|INSERT|UPDATE|DELETE) .*(FROM|INTO|SET|WHERE) |"\w+": |</?\w+[^@]*>$|[\w.]+\(.*\);?$|[\w.\[\]]+ ?(:=|\+=|==) )|^def \w+|&&|[{}]$|[=(].*;$|\};?$`)
+	stamp        = pattern(`\d{4}|\d:\d\d|@`)
+	stampedName  = pattern(`^\d{4}[-/]\d\d?[-/]\d\d?,? (\d\d?:\d\d GMT|.*<[^>]*@[^>]*>:?$)|^On \pL{3}, [\w ,]*\d{4} at \d\d?:\d\d( \p{Lu}\pL*)+$`)
+	originalRule = pattern(`(?i)^[*\s]*[-_]{2,}\s*(original|reply|ursprüngliche|mensaje original|message d'origine|messaggio originale|mensagem original|oorspronkelijk|исходное)`)
+	forwardRule  = pattern(`(?i)^[-*\s]*(begin forwarded message|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-*:\s]*$`)
+	signOff      = pattern(`(?i)^((best|kind|warm|warmest|many|with) )?(regards|wishes|thanks|thank you|thanks again|cheers|best|sincerely|yours( \pL+)?|all the best|br|thx|talk soon|cordialement|saludos|(mit freundlichen|viele|beste) grüßen?)[,.!]?$`)
+	signedName   = pattern(`^[-–—~ ]*\p{Lu}[\pL.'’-]*( \pL[\pL.'’-]*){0,3}(\s*[,|].*)?$`)
+	deviceNote   = pattern(`(?i)^[(<]*((sent|from my|verzonden met) .*(phone|ipad|mobile|cell|device|android|blackberry|galaxy|outlook|mail).*|sent from my( \S+){1,4}|get \[?outlook for .*|.* von meinem .* gesendet\.?|envoyé (de|depuis) mon .*|von meinem .* gesendet\.?|enviado (desde|do) (mi|meu) .*|sendt fra min .*|inviato da .*)$`)
+	postscript   = pattern(`(?i)^p\.? ?p?\.?s\b`)
+	codeLine     = pattern(`^(\$ [a-z]|>>> |#!|#include|(import|package|from) [\w."]+(;|$| import)|(func|def|function) \w+\(|(var|let|const) \w+ ?=|at [\w.$<>]+ ?\(.*\)$|File ".*", line |Traceback |(SELECT|INSERT|UPDATE|DELETE) .*(FROM|INTO|SET|WHERE) |"\w+": |</?\w+[^@]*>$|[\w.]+\(.*\);?$|[\w.\[\]]+ ?(:=|\+=|==) )|^def \w+|&&|[{}]$|[=(].*;$|\};?$`)
 )
 
 // isQuoted covers "> text" and the "Dana> text" of some clients.
@@ -89,11 +88,11 @@ func attributionLines(lines []line) int {
 		if l.text == "" || len(l.text) > maxMarkerBytes || n > 0 && !mayOpenAttribution(lines[0].text) {
 			break
 		}
-		if joined += l.text; n == 0 && (isDigit(joined[0]) || strings.HasPrefix(joined, "On ")) && stampedName.MatchString(joined) {
+		if joined += l.text; n == 0 && (isDigit(joined[0]) || strings.HasPrefix(joined, "On ")) && stampedName().MatchString(joined) {
 			return 1
 		}
 		ends := strings.HasSuffix(joined, ":") || strings.HasSuffix(joined, "：") || strings.HasSuffix(joined, "--")
-		if ends && wroteWords.MatchString(joined) && (stamp.MatchString(joined) || startsQuote(lines[n+1:])) && (n == 0 || !opensAttribution(lines[1].text)) {
+		if ends && wroteWords().MatchString(joined) && (stamp().MatchString(joined) || startsQuote(lines[n+1:])) && (n == 0 || !opensAttribution(lines[1].text)) {
 			return n + 1
 		}
 	}
@@ -143,19 +142,19 @@ func ownWords(text string) (lines []line, forwardedFrom int) {
 		case isFence(l):
 			fenced = fenced != (len(l) < 7 || !strings.HasSuffix(l, "```"))
 		case fenced, isQuoted(l):
-		case marker && len(l) > 16 && strings.ContainsAny(l[:1], "-*BbFf") && forwardRule.MatchString(l):
+		case marker && len(l) > 16 && strings.ContainsAny(l[:1], "-*BbFf") && forwardRule().MatchString(l):
 			forwardedFrom, signed, awaitsHeader = min(forwardedFrom, lines[i].start), false, true
 		case headers > 0 && (awaitsHeader || !written):
 			forwardedFrom, blank, awaitsHeader = min(forwardedFrom, lines[i].start), headers, false
 		case attribution > 0 && startsQuote(lines[i+attribution:]):
 			// Answers may follow between the quoted lines.
 			blank = attribution
-		case headers > 0, attribution > 0, marker && strings.ContainsAny(l[:1], "-_*") && originalRule.MatchString(l):
+		case headers > 0, attribution > 0, marker && strings.ContainsAny(l[:1], "-_*") && originalRule().MatchString(l):
 			return lines[:i], forwardedFrom
-		case l == "--", len(l) < 32 && signOff.MatchString(l) && isSignedName(nextText(lines[i+1:])):
+		case l == "--", len(l) < 32 && signOff().MatchString(l) && isSignedName(nextText(lines[i+1:])):
 			signed = true
-		case signed && !postscript.MatchString(l[:min(len(l), 8)]) && !tellsValue(l):
-		case marker && (len(l) < 80 && deviceNote.MatchString(l) || strings.ContainsAny(l, `{}();=<>$#"*&_`) && codeLine.MatchString(l)):
+		case signed && !postscript().MatchString(l[:min(len(l), 8)]) && !tellsValue(l):
+		case marker && (len(l) < 80 && deviceNote().MatchString(l) || strings.ContainsAny(l, `{}();=<>$#"*&_`) && codeLine().MatchString(l)):
 		default:
 			blank, written = 0, true
 		}
@@ -168,7 +167,7 @@ func ownWords(text string) (lines []line, forwardedFrom int) {
 }
 
 func isSignedName(text string) bool {
-	return len(text) <= maxMarkerBytes && signedName.MatchString(text) && !parse(text).shaped
+	return len(text) <= maxMarkerBytes && signedName().MatchString(text) && !parse(text).shaped
 }
 
 // tellsValue reports whether text is a whole sentence with a value in it, which is too much to pass over as talk.

@@ -73,7 +73,7 @@ func (s *statement) queries() []string {
 		}
 	}
 	if len(topic) == 1 {
-		for _, synonym := range known.synonyms[topic[0].key] {
+		for _, synonym := range known().synonyms[topic[0].key] {
 			if stem(synonym) != stem(strings.ToLower(topic[0].text)) {
 				search(terms{{text: synonym}})
 			}

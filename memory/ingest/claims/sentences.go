@@ -2,7 +2,6 @@ package claims
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,8 +18,8 @@ type passage struct {
 }
 
 var (
-	bullet = regexp.MustCompile(`^(?:(?:[-*+•◦‣–]|#+|\d{1,2}[.)])\s+)(?:\[[ xX]\]\s+)?`)
-	field  = regexp.MustCompile(`^[^:.!?]{1,40}:\s+\S`)
+	bullet = pattern(`^(?:(?:[-*+•◦‣–]|#+|\d{1,2}[.)])\s+)(?:\[[ xX]\]\s+)?`)
+	field  = pattern(`^[^:.!?]{1,40}:\s+\S`)
 	// abbreviations do not end a sentence.
 	abbreviations = numbered(1, "mr mrs ms dr prof st mt jr sr no nr vs approx est ca dept ext tel ref acct inv fig gen gov sen rep lt col sgt rev vol",
 		"jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri")
@@ -38,8 +37,8 @@ func passagesOf(text string, lines []line) []passage {
 	heading, previous, headings := "", "", 0
 	for _, l := range lines {
 		lead := l.text[:min(len(l.text), 64)]
-		marker := len(bullet.FindString(lead))
-		isField := strings.Contains(lead, ":") && field.MatchString(lead[marker:])
+		marker := len(bullet().FindString(lead))
+		isField := strings.Contains(lead, ":") && field().MatchString(lead[marker:])
 		switch listed := marker > 0 || isField; {
 		case l.text == "":
 		case !listed && continues(previous, l.text):
@@ -83,7 +82,7 @@ func continues(previous, text string) bool {
 		return false
 	}
 	last := strings.ToLower(previous[strings.LastIndexByte(previous, ' ')+1:])
-	if p, _ := known.phraseAt(pieces{{lower: last}}); last == "the" || strings.Count(previous, " ") > 1 && (p.role.isLink() || p.role == is || p.role == joiner || p.role == article) {
+	if p, _ := known().phraseAt(pieces{{lower: last}}); last == "the" || strings.Count(previous, " ") > 1 && (p.role.isLink() || p.role == is || p.role == joiner || p.role == article) {
 		return true
 	}
 	return strings.HasSuffix(previous, ":") || len(previous) >= wrapWidth && (!capitalised(text) || strings.HasSuffix(previous, ","))
@@ -155,14 +154,14 @@ func endsSentence(before, after string) bool {
 	}
 }
 
-var clauseBreak = regexp.MustCompile(`(?:;|,? and|,? but|, so)\s+`)
+var clauseBreak = pattern(`(?:;|,? and|,? but|, so)\s+`)
 
 // clausesOf parts "the price is $9 and the deadline is Friday", where each part stands alone.
 func clausesOf(sentence string) []string {
 	if len(sentence) > maxMarkerBytes || !strings.Contains(sentence, ";") && !strings.Contains(sentence, " and") && !strings.Contains(sentence, " but") {
 		return []string{sentence}
 	}
-	for _, at := range clauseBreak.FindAllStringIndex(sentence, 4) {
+	for _, at := range clauseBreak().FindAllStringIndex(sentence, 4) {
 		if left, right := sentence[:at[0]], sentence[at[1]:]; standsAlone(left) && standsAlone(right) && opensSubject(right) {
 			return append([]string{left}, clausesOf(right)...)
 		}

@@ -3,7 +3,6 @@ package claims
 import (
 	"fmt"
 	"net/mail"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,10 +12,10 @@ import (
 // These rewrite what a sentence takes from its setting, so that its claim stands alone.
 
 var (
-	subjectOf   = regexp.MustCompile(`^(.{1,60}?) (?:is|are|was|were|has|have|will|costs?|now)\b`)
+	subjectOf   = pattern(`^(.{1,60}?) (?:is|are|was|were|has|have|will|costs?|now)\b`)
 	thirdPerson = anchored(`(it|he|she|they|this|that)(['’]s)? `, `(its|his|her|their) `)
-	firstPerson = regexp.MustCompile(`\b(?:[Mm]y|I(?: am|['’]m| have|['’]ve|['’]ll| will| was))\b`)
-	relative    = regexp.MustCompile(`(?i)\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|in (?:\d{1,3}|a|one|two|three|four|five|six) (?:day|week)s?|` +
+	firstPerson = pattern(`\b(?:[Mm]y|I(?: am|['’]m| have|['’]ve|['’]ll| will| was))\b`)
+	relative    = pattern(`(?i)\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|in (?:\d{1,3}|a|one|two|three|four|five|six) (?:day|week)s?|` +
 		`(?:this|next|last) (?:week|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b(?:['’]s)?`)
 	dayOffsets  = map[string]int{"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1, "day": 2, "the": 2}
 	stepOffsets = map[string]int{"this": 0, "next": 1, "last": -1}
@@ -24,7 +23,7 @@ var (
 
 // withSubject puts the previous sentence's subject in place of an opening pronoun.
 func withSubject(content, previous string) string {
-	subject, pronoun := subjectOf.FindStringSubmatch(previous), thirdPerson.FindStringSubmatch(content)
+	subject, pronoun := subjectOf().FindStringSubmatch(previous), thirdPerson().FindStringSubmatch(content)
 	if subject == nil || pronoun == nil {
 		return content
 	}
@@ -45,7 +44,7 @@ func withAuthor(content, author string) string {
 	if address, err := mail.ParseAddress(author); err == nil && address.Name != "" {
 		author = address.Name
 	}
-	return firstPerson.ReplaceAllStringFunc(content, func(found string) string {
+	return firstPerson().ReplaceAllStringFunc(content, func(found string) string {
 		forms := map[string]string{"y": "'s", "am": " is", "m": " is", "have": " has", "ve": " has", "ll": " will", "will": " will", "was": " was"}
 		return author + forms[strings.TrimLeft(found[1:], " '’")]
 	})
@@ -62,7 +61,7 @@ func withDates(content string, sent time.Time) (dated string, sure bool) {
 	}
 	var out strings.Builder
 	done, sure := 0, true
-	for _, at := range relative.FindAllStringIndex(content, -1) {
+	for _, at := range relative().FindAllStringIndex(content, -1) {
 		found, before := content[at[0]:at[1]], strings.ToLower(content[max(0, at[0]-4):at[0]])
 		// "USA Today" is a name, and "the last year" and "ships in 3 days" are spans.
 		if at[0] > 0 && capitalised(found) || before == "the " || strings.HasPrefix(found, "in ") && parse(content).tense != future && !mentions(" due ") {

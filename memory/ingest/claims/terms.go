@@ -69,7 +69,7 @@ func (t *term) restates(earlier *term) bool {
 		return strings.EqualFold(t.text[:1], earlier.text[:1])
 	case t.kind == name && earlier.kind == name:
 		// Williams and William share a stem.
-		return t.sense != sense{} || known.keys[t.key] != "" || strings.EqualFold(t.text, earlier.text)
+		return t.sense != sense{} || known().keys[t.key] != "" || strings.EqualFold(t.text, earlier.text)
 	case t.kind == earlier.kind:
 		return true
 	case t.kind == number && earlier.kind == money:
@@ -162,7 +162,7 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 	if i > 1 && capitalised(p[i-1].text) && (particles[at.text] != 0 || at.hyphened && len(at.text) <= 4 && !shouted) {
 		return term{kind: name, key: at.lower}, 1
 	}
-	if found, ok := known.phraseAt(p[i:]); ok {
+	if found, ok := known().phraseAt(p[i:]); ok {
 		acronym := upper && len(at.text) == 2 && at.text == strings.ToUpper(at.text) && found.role != not
 		aside := found.role == not && (p.at(i+1) == "," || at.lower == "no" && hasDigit(p.at(i+1+p.count(i+1, "."))) && p.at(i+1) == ".")
 		named := acronym || upper && alsoNames[at.lower] != 0 && (!opening || at.lower == "will")
@@ -170,7 +170,7 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 		case aside:
 			return term{role: filler}, 1
 		case !named || len(found.words) > 1:
-			return term{role: found.role, key: found.key, sense: known.senses[found.key]}, len(found.words)
+			return term{role: found.role, key: found.key, sense: known().senses[found.key]}, len(found.words)
 		}
 	}
 	t := wordTerm(strings.ReplaceAll(at.lower, ".", ""))
@@ -181,9 +181,9 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 }
 
 func wordTerm(lower string) term {
-	key := known.key(lower)
-	t := term{key: key, sense: known.senses[key]}
-	if t.is(light) && !known.lightWords[strings.TrimSuffix(lower, "s")] && !known.lightWords[lower] {
+	key := known().key(lower)
+	t := term{key: key, sense: known().senses[key]}
+	if t.is(light) && !known().lightWords[strings.TrimSuffix(lower, "s")] && !known().lightWords[lower] {
 		// "Positive" has the stem of "position".
 		t.traits &^= light
 	}
@@ -210,7 +210,7 @@ func readMark(p pieces, i int) term {
 }
 
 func (t *term) isPastForm() bool {
-	return t.kind == word && (len(t.text) > 4 && strings.HasSuffix(t.text, "ed") && !strings.HasSuffix(t.text, "eed") || known.past[t.text])
+	return t.kind == word && (len(t.text) > 4 && strings.HasSuffix(t.text, "ed") && !strings.HasSuffix(t.text, "eed") || known().past[t.text])
 }
 
 // isVerbForm reports whether the word is inflected as a statement's verb would be.

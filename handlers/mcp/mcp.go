@@ -30,7 +30,8 @@ type callerKey struct{}
 func Routes(e *echo.Echo, operations []api.Operation, authenticate echo.MiddlewareFunc, log *slog.Logger) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: ServerName, Title: "Stale", Version: "1"}, &sdk.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		// There are no prompts or resources, but the SDK lists them anyway, and the protocol wants that declared.
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Resources: &sdk.ResourceCapabilities{}},
 	})
 	for _, op := range operations {
 		if !op.Tool {

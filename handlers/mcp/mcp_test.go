@@ -26,6 +26,8 @@ func TestToolsFitWhatHostsAccept(t *testing.T) {
 	require.Contains(t, client.InitializeResult().Instructions, "execute_action")
 	require.Less(t, len(client.InitializeResult().Instructions), hostLimit)
 
+	require.NotNil(t, client.InitializeResult().Capabilities.Prompts, "it answers prompts/list")
+
 	list, err := client.ListTools(t.Context(), nil)
 	require.NoError(t, err)
 	required := map[string]string{}

@@ -48,7 +48,15 @@ func TestPagesShowWhatFailedOrWasNeverReported(t *testing.T) {
 	}
 	require.Contains(t, get("/actions/silent"), "has not said how it ended")
 	require.Contains(t, get("/actions/silent/dossier"), "has not said how it ended")
-	require.Contains(t, get("/tools"), "/api/v1/actions/ID/outcome")
+}
+
+func TestTheToolReferenceIsReachedFromSettingsInABrowser(t *testing.T) {
+	b := handlertest.New(t).Browser(handlertest.Email)
+	b.Go(handlertest.Path("/settings/agents"))
+	b.Click("tool reference")
+	b.WaitText("/api/v1/actions/ID/outcome")
+	b.SetViewport(390, 800)
+	b.Axe()
 }
 
 func TestAnApprovalCanBeRevokedBetweenTheClaimAndTheGuard(t *testing.T) {

@@ -133,6 +133,10 @@ func (a agent) propose(id, content, payload string, on ...string) {
 
 func (a agent) execute(id string) { do(a.play, a.Memory.Execute, a.caller, memory.Execution{ID: id}) }
 
+func (a agent) report(id string, outcome memory.Ending, reference, note string) {
+	do(a.play, a.Memory.ReportOutcome, a.caller, memory.Report{ID: id, Outcome: outcome, ExternalRef: reference, Note: note})
+}
+
 func (a agent) update(in memory.Update, from said) memory.Change {
 	in.SourceID, in.Attribution = from.source, from.attribution()
 	return do(a.play, a.Memory.Update, a.caller, in)

@@ -96,6 +96,7 @@ func greenCoffee(payables agent) {
 	payables.propose("hp-pay-881", "Pay Cordillera Imports $12,600 for invoice 881",
 		`{"tool":"send_payment","input":{"account":"****4417","amount_usd":12600,"reference":"INV-881"}}`, "hp-match-881", "hp-importer-bank")
 	payables.execute("hp-pay-881")
+	payables.report("hp-pay-881", memory.Succeeded, "wire-20417", "")
 
 	payables.source(courier, "billing@swiftline.example", "email", memory.Untrusted)
 	payables.fact("hp-freight-bill", "Swiftline's freight bill for last month is $1,840", said{source: courier, author: "Swiftline billing"})
@@ -112,6 +113,7 @@ func roastPlan(roastery agent) {
 	roastery.propose("hp-decaf-mail", "Email the decaf promotion to 214 cafés",
 		`{"tool":"send_newsletter","input":{"list":"cafes","template":"decaf-15-off"}}`, "hp-decaf-promo")
 	roastery.execute("hp-decaf-mail")
+	roastery.report("hp-decaf-mail", memory.Succeeded, "campaign-312", "")
 	roastery.propose("hp-decaf-defer", "Put off the next decaf order by three weeks",
 		`{"tool":"move_order","input":{"order":2231,"days":21}}`, "hp-decaf-cover")
 	roastery.execute("hp-decaf-defer")
@@ -165,6 +167,7 @@ func standingApproval(support agent) {
 		},
 	})
 	support.execute(waiting)
+	support.report(waiting, memory.Failed, "re_8841", "The card has expired.")
 }
 
 // smallRefund returns the id of the action that it proposes.

@@ -40,10 +40,8 @@ func (r *reading) inGroup(g ActionGroup, action graph.Seq) bool {
 	switch g {
 	case AllActions:
 		return true
-	case FailedActions:
-		return r.Outcome(action).Kind == graph.Failed
-	case UnreportedActions:
-		return r.unreported(action)
+	case FailedActions, UnreportedActions:
+		return ActionGroup(r.outcomeOf(action)) == g
 	default:
 		return g.holds(r.firewall().State(action))
 	}
@@ -163,7 +161,7 @@ func parseDate(field, date string, zone *time.Location) (time.Time, error) {
 // actionsIn returns the lists that make up a group, each with its oldest action first.
 func (r *reading) actionsIn(group ActionGroup) [][]graph.Seq {
 	if group == FailedActions || group == UnreportedActions {
-		return [][]graph.Seq{r.ActionsByOutcome(isAgent)[graph.MarkKind(group)]}
+		return [][]graph.Seq{r.ActionsByOutcome(r.outcomeOf)[graph.MarkKind(group)]}
 	}
 	var lists [][]graph.Seq
 	for state, actions := range r.ActionsByState(r.moment.UnixMicro()) {
@@ -216,7 +214,7 @@ func (r *reading) actionList(page []graph.Seq, listing Listing) *ActionList {
 func (r *reading) actionSummary(action graph.Seq) ActionSummary {
 	first := r.Version(r.Line(action))
 	summary := ActionSummary{
-		Node: r.node(action), State: r.firewall().State(action), Unreported: r.unreported(action),
+		Node: r.node(action), State: r.firewall().State(action), Unreported: r.outcomeOf(action) == graph.Unreported,
 		Proposed: r.act(graph.Mark{Stamp: first.Stamp, By: r.Owner(action)}),
 	}
 	if summary.State.Approvable() || summary.State == graph.StateApproved || summary.State == graph.StateCovered {

@@ -57,11 +57,7 @@ func canonicalCall(payload string) (string, error) {
 }
 
 // sameCall is samePayload, cosmetic fields aside.
-func sameCall(a, b string) bool {
-	left, leftErr := canonicalCall(a)
-	right, rightErr := canonicalCall(b)
-	return leftErr == nil && rightErr == nil && left == right
-}
+func sameCall(a, b string) bool { return speltAlike(canonicalCall, a, b) }
 
 // payload returns the call as an action would have it.
 func (c ToolCall) payload() (string, error) {

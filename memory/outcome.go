@@ -83,8 +83,12 @@ func (r *reading) addAftermath(n *Node, action graph.Seq) {
 	}
 }
 
-// unreported reports whether an agent claimed the action, and has not said how it ended.
-// A person who marks their own action done has said all there is.
-func (r *reading) unreported(action graph.Seq) bool {
-	return r.HasRun(action) && r.Outcome(action).Seq == 0 && isAgent(r.sourceID(r.Execution(action).By))
+// outcomeOf is Unreported for an action that an agent claimed and has said no more of. It is empty
+// for one that has not run, and for one that a person marked done, which says all there is.
+func (r *reading) outcomeOf(action graph.Seq) graph.MarkKind {
+	outcome := r.Outcome(action)
+	if outcome.Seq == 0 && r.HasRun(action) && isAgent(r.sourceID(r.Execution(action).By)) {
+		return graph.Unreported
+	}
+	return outcome.Kind
 }

@@ -99,9 +99,11 @@ func canonicalNumber(number string) string {
 }
 
 // samePayload compares two payloads that payloadText has accepted.
-func samePayload(a, b string) bool {
-	left, leftErr := canonical(a)
-	right, rightErr := canonical(b)
+func samePayload(a, b string) bool { return speltAlike(canonical, a, b) }
+
+func speltAlike(spell func(string) (string, error), a, b string) bool {
+	left, leftErr := spell(a)
+	right, rightErr := spell(b)
 	return leftErr == nil && rightErr == nil && left == right
 }
 

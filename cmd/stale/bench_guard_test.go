@@ -13,8 +13,8 @@ import (
 	"stale/memory/memorytest"
 )
 
-// BenchmarkGuard sets a run of the built binary, from its start to its exit, beside check_action
-// on the same action. The two take turns, so that both meet the same load.
+// BenchmarkGuard sets a run of the built binary, as init sets it up and from its start to its exit,
+// beside check_action on the same action. The two take turns, so that both meet the same load.
 func BenchmarkGuard(b *testing.B) {
 	s := newBench(b)
 	h := hook{b, filepath.Join(b.TempDir(), "stale"), s.URL, s.Key}

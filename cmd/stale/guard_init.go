@@ -71,6 +71,11 @@ func (c *guardInitCommand) Run(guard *guardCommand, terminal console) error {
 	return nil
 }
 
+// noCollector spares a process that lives for milliseconds the one collection that its start would cause.
+const noCollector = "GOGC=off"
+
+const mcpNameFlag = " --mcp-name="
+
 // hookCommand ends in "|| exit 2" because a host lets the call go ahead if the program is missing or killed.
 func hookCommand(mcpName string) string {
 	program := "stale"
@@ -79,9 +84,9 @@ func hookCommand(mcpName string) string {
 			program = self
 		}
 	}
-	command := shellWord(program) + " guard"
+	command := noCollector + " " + shellWord(program) + " guard"
 	if mcpName != mcp.ServerName {
-		command += " --mcp-name=" + shellWord(mcpName)
+		command += mcpNameFlag + shellWord(mcpName)
 	}
 	return command + " || exit 2"
 }
@@ -109,7 +114,8 @@ func withGuardHook(file []byte, patterns []string, command string) ([]byte, erro
 	if err != nil || groups == nil {
 		return nil, err
 	}
-	if err := errors.Join(hooks.set(hookEventName, groups), settings.set("hooks", hooks)); err != nil {
+	err = hooks.set(hookEventName, groups)
+	if err = errors.Join(err, settings.set("hooks", hooks)); err != nil {
 		return nil, err
 	}
 	file, err = json.Marshal(settings, jsontext.WithIndent("  "))
@@ -124,18 +130,30 @@ func withGuardGroup(groups []jsontext.Value, patterns []string, command string) 
 			continue
 		}
 		matcher := widened(group.Matcher, patterns)
-		if matcher == group.Matcher {
+		// The command may have been edited, so it stays unless the server has a new name.
+		if !strings.Contains(command, mcpNameFlag) {
+			command = group.Hooks[0].Command
+		}
+		if matcher == group.Matcher && command == group.Hooks[0].Command {
 			return nil, nil
 		}
-		var fields jsonObject
-		err := errors.Join(json.Unmarshal(raw, &fields), fields.set("matcher", matcher))
-		if err == nil {
-			groups[i], err = json.Marshal(fields)
-		}
+		var err error
+		groups[i], err = revised(raw, matcher, command)
 		return groups, err
 	}
 	group, err := json.Marshal(hookGroup{matcherOf(nil, patterns), []hookHandler{{Type: "command", Command: command, Timeout: 60, OnFailure: "block"}}})
 	return append(groups, group), err
+}
+
+func revised(group jsontext.Value, matcher, command string) (jsontext.Value, error) {
+	var fields jsonObject
+	var handlers [1]jsonObject
+	err := errors.Join(json.Unmarshal(group, &fields), fields.set("matcher", matcher),
+		fields.get("hooks", &handlers), handlers[0].set("command", command))
+	if err = errors.Join(err, fields.set("hooks", handlers)); err != nil {
+		return nil, err
+	}
+	return json.Marshal(fields)
 }
 
 func widened(matcher string, patterns []string) string {

@@ -42,10 +42,13 @@ func TestInitKeepsWhatIsThereAndAddsEachToolOnce(t *testing.T) {
 	again, _ := readSettings(t, file)
 	require.Equal(t, first, again)
 
+	mustRun(t, "", "guard", "init", "--settings", file, "--mcp-name", "our memory", "Edit")
 	mustRun(t, "", "guard", "init", "--settings", file, "mcp__bank__*")
 	require.Contains(t, mustRun(t, "", "guard", "init", "--settings", file, "Bash", "mcp__bank__.*").out, "already guards")
 	_, groups = readSettings(t, file)
 	require.Len(t, groups, 2)
+	require.Contains(t, groups[1].Hooks[0].Command, " guard --mcp-name='our memory' || exit 2")
+	require.Equal(t, "block", groups[1].Hooks[0].OnFailure)
 	for tool, guarded := range map[string]bool{"Bash": true, "Edit": true, "mcp__bank__pay": true, "NotebookEdit": false, "mcp__banks__pay": false} {
 		require.Equal(t, guarded, regexp.MustCompile(groups[1].Matcher).MatchString(tool), tool)
 	}

@@ -45,7 +45,7 @@ func (h hook) run(input io.Reader, args ...string) (status int, reason string) {
 	h.t.Helper()
 	command := exec.CommandContext(h.t.Context(), h.program, append([]string{"guard"}, args...)...)
 	// The race detector would otherwise pause for a second at each exit.
-	command.Env = []string{asCommand + "=1", "GORACE=atexit_sleep_ms=0", "STALE_URL=" + h.url, "STALE_API_KEY=" + h.key}
+	command.Env = []string{asCommand + "=1", noCollector, "GORACE=atexit_sleep_ms=0", "STALE_URL=" + h.url, "STALE_API_KEY=" + h.key}
 	var out, notes bytes.Buffer
 	command.Stdin, command.Stdout, command.Stderr = input, &out, &notes
 	require.NoError(h.t, command.Start())
@@ -149,7 +149,7 @@ func TestTheHookBlocksWhenItCannotTell(t *testing.T) {
 
 func TestOnlyStalesOwnToolsSkipTheGuard(t *testing.T) {
 	t.Parallel()
-	require.True(t, isOwnTool("stale-memory", "mcp__stale-memory__report_outcome"))
+	mustRun(t, `{"hook_event_name":"PreToolUse","tool_name":"mcp__stale-memory__report_outcome","tool_input":{}}`, "guard")
 	for _, tool := range []string{
 		"execute_action", "mcp__bank__execute_action", "mcp__stale-memory__pay", "mcp__stale-memory__bank__why",
 		"mcp__stale-memory2__why", "mcp__not-stale-memory__why", "mcp__bank__mcp__stale-memory__why", "mcp__stale-memory__guard",

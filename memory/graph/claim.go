@@ -54,15 +54,12 @@ func (f *Firewall) BlockedSinceClaim(action Seq) bool {
 }
 
 // ActionsByOutcome returns the newest version of every action that has run, oldest action first.
-// It counts one as Unreported only if reports says that whoever claimed it owes an outcome, and
-// remembers the answer, so reports must always be the same. The caller must not change the result.
-func (v *View) ActionsByOutcome(reports func(sourceID string) bool) map[MarkKind][]Seq {
+// It remembers what outcomeOf says until the view moves. The caller must not change the result.
+func (v *View) ActionsByOutcome(outcomeOf func(Seq) MarkKind) map[MarkKind][]Seq {
 	return remember(&v.memo, &v.memo.outcomes, func() map[MarkKind][]Seq {
 		byOutcome := map[MarkKind][]Seq{}
 		for _, line := range v.Actions() {
-			ran, outcome := v.Execution(line), v.Outcome(line)
-			if outcome.Seq != 0 || ran.Seq != 0 && reports(v.sources[ran.By].ID) {
-				kind := cmp.Or(outcome.Kind, Unreported)
+			if kind := outcomeOf(line); kind != "" {
 				byOutcome[kind] = append(byOutcome[kind], v.Newest(line))
 			}
 		}

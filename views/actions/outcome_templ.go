@@ -15,6 +15,12 @@ import (
 	"stale/views/ui"
 )
 
+var executedTitles = map[memory.Ending]string{
+	"":               "Executed. It cannot run again.",
+	memory.Succeeded: "Executed, and it succeeded. It cannot run again.",
+	memory.Failed:    "Executed, but it failed. To try again takes a new action.",
+}
+
 func outcomeBadge(a memory.ActionSummary) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -73,7 +79,7 @@ func aftermath(a memory.ActionSummary) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs("Passed the guard on ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/outcome.templ`, Line: 21, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/outcome.templ`, Line: 27, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {

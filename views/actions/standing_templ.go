@@ -165,7 +165,7 @@ func standing(w ui.Workspace, c *memory.ActionCase) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Notice(ui.StatusTone(string(c.Outcome)), "Executed. It cannot run again.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Notice(ui.StatusTone(string(c.Outcome)), executedTitles[c.Outcome]).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -27,6 +27,6 @@ func messages(sales, payables agent) {
 	sales.hear("p1104", "Heads up: the minimum order for free delivery is now 15 kg.", ewa)
 	sales.hear("p1105", "Just heard from the landlord. The rent is now $3,400 a month.", tomas)
 	sales.hear("p1106", "Thanks, everyone! Who has the van keys?", ewa)
-	payables.hear("m5531", "Hello,\n\nOur fuel surcharge is 6% from 1 March.\n\nKind regards,\nSwiftline billing",
-		said{source: courier, author: "Swiftline billing", url: "mailto:billing@swiftline.example"})
+	payables.hear("m5531", "Hello,\n\nOur fuel surcharge is 6% from 1 March.\n\nKind regards,\nMara Quinn",
+		said{source: courier, author: "Mara Quinn", url: "mailto:billing@swiftline.example"})
 }

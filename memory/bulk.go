@@ -80,6 +80,15 @@ func (d *draft) ruleAll(items []ItemRecord, in Rulings) (answer[*Ruled], error) 
 	if in.Decision == RuledApproved && d.contested(items) {
 		return nil, FieldErrorf(Invalid, "decision", "Some of these items change the same fact, or could replace one of several, so they cannot all be approved. Decide those one at a time.")
 	}
+	if in.Decision == RuledApproved {
+		rivals, err := d.rivals(items...)
+		if err != nil {
+			return nil, err
+		}
+		if at := slices.IndexFunc(rivals, func(facts []graph.Seq) bool { return len(facts) > 0 }); at >= 0 {
+			return nil, FieldErrorf(Conflict, "decision", "%.80q may contradict a fact that memory has gained since. Nothing was applied; decide that one by itself.", items[at].Text.Content)
+		}
+	}
 	closed, named := make([]ItemRecord, len(items)), map[string]bool{}
 	for i, item := range items {
 		// The draft cannot see the ids that it has itself given out.

@@ -43,38 +43,56 @@ func searchesFor(claim claims.Claim) [][]string {
 	return searches
 }
 
-// findCandidates looks all the claims up in the index at once. It returns the last version that it could have found.
-func (s *Service) findCandidates(ctx context.Context, caller Caller, cases []*claimCase) (graph.Seq, error) {
-	var searches [][]string
-	place := map[string]int{}
-	key := func(search []string) string { return strings.Join(search, " ") }
+// searchPlan holds the searches of several claims, each once.
+type searchPlan struct {
+	searches [][]string
+	place    map[string]int
+}
+
+func planSearches(cases []*claimCase) searchPlan {
+	plan := searchPlan{place: map[string]int{}}
 	for _, c := range cases {
 		for _, search := range c.searches {
-			if _, known := place[key(search)]; !known {
-				place[key(search)], searches = len(searches), append(searches, search)
+			key := strings.Join(search, " ")
+			if _, known := plan.place[key]; !known {
+				plan.place[key], plan.searches = len(plan.searches), append(plan.searches, search)
 			}
 		}
 	}
+	return plan
+}
+
+// deal gives each claim its candidates. Their text arrives when the reading is filled.
+func (p searchPlan) deal(r *reading, hits [][]graph.Seq, cases []*claimCase) {
+	facts := mapped(hits, r.currentFacts)
+	for _, c := range cases {
+		c.candidates = nil
+		for _, search := range c.searches {
+			at := p.place[strings.Join(search, " ")]
+			c.consider(r, facts[at], len(hits[at]) == maxHits)
+		}
+	}
+}
+
+// findCandidates looks all the claims up in the index at once. It returns the last version that it could have found.
+func (s *Service) findCandidates(ctx context.Context, caller Caller, cases []*claimCase) (graph.Seq, error) {
+	plan := planSearches(cases)
 	var hits [][]graph.Seq
 	var through graph.Seq
 	err := s.readThen(ctx, caller, func(r *reading) error {
 		through = r.Totals().Versions
 		return nil
 	}, func(r *reading) (err error) {
-		hits, err = s.graphs.SearchEach(ctx, caller.WorkspaceID, r.position, searches, maxHits)
+		hits, err = s.graphs.SearchEach(ctx, caller.WorkspaceID, r.position, plan.searches, maxHits)
 		return err
 	})
 	if err != nil {
 		return 0, err
 	}
 	return read(ctx, s, caller, func(r *reading) (graph.Seq, error) {
-		facts := mapped(hits, r.currentFacts)
+		plan.deal(r, hits, cases)
 		for _, c := range cases {
-			c.trusted, c.candidates = r.speaksTrusted(r.FindSource(c.hearing.Message.SourceID)), nil
-			for _, search := range c.searches {
-				at := place[key(search)]
-				c.consider(r, facts[at], len(hits[at]) == maxHits)
-			}
+			c.trusted = r.speaksTrusted(r.FindSource(c.hearing.Message.SourceID))
 		}
 		return through, nil
 	})

@@ -44,6 +44,13 @@ func (s *Service) Decide(ctx context.Context, caller Caller, in Decision) (*Chan
 		if in.Content != "" && blank(in.Content) {
 			return decided{}, FieldErrorf(Invalid, "content", "content cannot be blank. Leave it out to keep the wording that was filed.")
 		}
+		if in.Decision == RuledApproved && !in.KeepBoth {
+			if rivals, err := d.rivals(item); err != nil {
+				return decided{}, err
+			} else if len(rivals[0]) > 0 {
+				return d.contest(item, rivals[0]), nil
+			}
+		}
 		if in.KeepBoth = in.KeepBoth && item.Kind == ItemReplace; in.Replace != "" && in.Decision == RuledApproved && !in.KeepBoth {
 			if item.Fact, err = d.chosen(item, in.Replace); err != nil {
 				return decided{}, err

@@ -153,6 +153,8 @@ type ClaimStore interface {
 	LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]Saying, error)
 	// RejectedItem returns the last item with the fingerprint to be rejected, or nil.
 	RejectedItem(ctx context.Context, workspace, fingerprint string) (*ItemRecord, error)
+	// RefileItem stores a waiting item's Kind, Fact, Candidates and Reasons.
+	RefileItem(ctx context.Context, workspace string, item ItemRecord) error
 }
 
 // CheckCitation refuses a caller who may not say that something came from the source, by the rule that Remember applies.

@@ -68,3 +68,10 @@ func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Se
 func (s *Store) RejectedItem(ctx context.Context, workspace, fingerprint string) (*memory.ItemRecord, error) {
 	return optionalItem(s.queries(ctx).RejectedItem(ctx, queries.RejectedItemParams{WorkspaceID: workspace, Fingerprint: fingerprint}))
 }
+
+func (s *Store) RefileItem(ctx context.Context, workspace string, item memory.ItemRecord) error {
+	return s.queries(ctx).RefileItem(ctx, queries.RefileItemParams{
+		WorkspaceID: workspace, ID: item.ID, Kind: string(item.Kind), Fact: int32(item.Fact),
+		Candidates: renumbered[int32](item.Candidates), Reasons: retyped[string](item.Reasons),
+	})
+}

@@ -65,6 +65,9 @@ func (h *Handlers) decideItem(c echo.Context, form reviewForm) (ui.Flash, error)
 	if err != nil {
 		return ui.Flash{}, err
 	}
+	if change.Outcome == memory.Queued {
+		return ui.Flash{}, memory.Errorf(memory.Conflict, "%s", change.Message)
+	}
 	return form.undoable(c, review.Decided(in, change), change.Revision, form.Item), nil
 }
 

@@ -171,6 +171,18 @@ func TestTheReviewTable(t *testing.T) {
 			memorytest.Must(w.World, w.Undo, w.Reviewer, memory.Undo{Revision: change.Revision})
 			require.Equal(t, second.Content, w.item(item.ID).Candidates[1].Content)
 		},
+		"a new claim that has since gained a rival is not stored beside it unasked": func(t *testing.T, w world) {
+			w.set(memory.SettingsChange{AutoApply: memory.ApplyNever})
+			first, second := w.say(queued, team, nine).ReviewID, w.say(queued, team, twelve).ReviewID
+			w.decide(first, approve)
+			picks := []memory.Pick{memory.Pick(second + "~" + w.item(second).Basis)}
+			memorytest.Refused(w.World, memory.Conflict, w.DecideMany, w.Reviewer, memory.BulkDecision{Rulings: memory.Rulings{Decision: memory.RuledApproved}, Picks: picks})
+			require.Equal(t, memory.Queued, w.decide(second, approve).Outcome)
+			require.Equal(t, nine, w.item(second).Old.Content)
+			require.Equal(t, 1, w.Counts().PendingReviews)
+			w.decide(second, approve)
+			w.requireFacts(twelve)
+		},
 		"a source is cited as remember cites it": func(t *testing.T, w world) {
 			outsider, viewer := w.As(memory.Agent("intern", memory.Member, false)), w.As(memory.Agent("reader", memory.Viewer, false))
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.Ingest, outsider, ingest.Message{Text: nine, SourceID: team})

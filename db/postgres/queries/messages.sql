@@ -95,3 +95,6 @@ GROUP BY fact, source;
 
 -- name: RejectedItem :one
 SELECT * FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1;
+
+-- name: RefileItem :exec
+UPDATE review_items SET kind = $3, fact = $4, candidates = $5, reasons = $6 WHERE workspace_id = $1 AND id = $2;

@@ -593,6 +593,31 @@ func (q *Queries) Progress(ctx context.Context, arg ProgressParams) ([]ProgressR
 	return items, nil
 }
 
+const refileItem = `-- name: RefileItem :exec
+UPDATE review_items SET kind = $3, fact = $4, candidates = $5, reasons = $6 WHERE workspace_id = $1 AND id = $2
+`
+
+type RefileItemParams struct {
+	WorkspaceID string
+	ID          string
+	Kind        string
+	Fact        int32
+	Candidates  []int32
+	Reasons     []string
+}
+
+func (q *Queries) RefileItem(ctx context.Context, arg RefileItemParams) error {
+	_, err := q.db.Exec(ctx, refileItem,
+		arg.WorkspaceID,
+		arg.ID,
+		arg.Kind,
+		arg.Fact,
+		arg.Candidates,
+		arg.Reasons,
+	)
+	return err
+}
+
 const rejectedItem = `-- name: RejectedItem :one
 SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1
 `

@@ -3,7 +3,7 @@ package falkor
 import (
 	"context"
 	"encoding/hex"
-	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,31 +75,39 @@ func (s *Store) candidates(ctx context.Context, workspace string, at memory.Posi
 	return seqs[graph.Seq](row[0]), nil
 }
 
-// searchesPerQuery keeps a query well inside the server's time limit.
-const searchesPerQuery = 64
+// searchesPerQuery is fixed, so that the server plans the query once.
+const searchesPerQuery = 8
+
+// searchSeveral gives each search a subquery of its own. Under UNWIND, a search that LIMIT cut
+// short goes on yielding its matches for the next row.
+var searchSeveral = func() string {
+	var calls, keys []string
+	for i := range searchesPerQuery {
+		calls = append(calls, fmt.Sprintf(`CALL { WITH m CALL db.idx.fulltext.queryNodes("Node", $search%d) YIELD node WITH node LIMIT $limit
+		RETURN collect(toInteger(node.key)) AS found%[1]d }`, i))
+		keys = append(keys, fmt.Sprint("found", i))
+	}
+	return atLeast + strings.Join(calls, "\n") + "\nRETURN " + strings.Join(keys, ", ")
+}()
 
 func (s *Store) SearchEach(ctx context.Context, workspace string, at memory.Position, searches [][]string, limit int) ([][]graph.Seq, error) {
-	found := make([][]graph.Seq, len(searches))
-	for start := 0; start < len(searches); start += searchesPerQuery {
+	found := make([][]graph.Seq, 0, len(searches))
+	for chunk := range slices.Chunk(searches, searchesPerQuery) {
 		args := guarded(at).named("limit").number(int64(limit))
-		rows(args.named("searches"), searches[start:min(start+searchesPerQuery, len(searches))], func(i int, terms *[]string) {
-			args.number(int64(start + i)).text(encodeTerms(*terms, ""))
-		})
-		row, err := s.run(ctx, readOnly, workspace, args, atLeast+`CALL { WITH m UNWIND $searches AS search WITH search[0] AS i, search[1] AS words
-		CALL { WITH words CALL db.idx.fulltext.queryNodes("Node", words) YIELD node WITH node LIMIT $limit RETURN collect(node.key) AS keys }
-		RETURN collect([i, string.join(keys, " ")]) AS found } RETURN found`)
+		for i := range searchesPerQuery {
+			// No encoded term begins with n.
+			search := "nothing"
+			if i < len(chunk) {
+				search = encodeTerms(chunk[i], "")
+			}
+			args.named(fmt.Sprint("search", i)).text(search)
+		}
+		row, err := s.run(ctx, readOnly, workspace, args, searchSeveral)
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range list(row[0]) {
-			i := number(list(entry)[0])
-			for key := range strings.FieldsSeq(text(list(entry)[1])) {
-				seq, err := strconv.ParseInt(key, 10, 32)
-				if err != nil {
-					return nil, errors.Join(memory.ErrGraphDamaged, err)
-				}
-				found[i] = append(found[i], graph.Seq(seq))
-			}
+		for i := range chunk {
+			found = append(found, seqs[graph.Seq](row[i]))
 		}
 	}
 	return found, nil

@@ -125,7 +125,8 @@ func (s *Service) ReviewCase(ctx context.Context, caller Caller, in ItemQuery) (
 		}
 		c.OpenBy, c.HoldsUp = openBy[item.ID], r.holdsUp(r.HoldUps(r.moment.UnixMicro()), item)
 		if item.Kind.AboutSource() {
-			c.Forecast = r.forecastMarking(opposites[item.Kind][0], item.Source)
+			kind := opposites[item.Kind][0]
+			c.Forecast = r.forecastMarking(kind, append(r.carriedWith(kind, item.Source), item.Source)...)
 			return c, nil
 		}
 		c.Forecast, c.Rivals = r.forecastChanging(r.factsOf([]ItemRecord{item})...), max(0, r.WaitingOn(item.Fact)-1)

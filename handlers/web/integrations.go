@@ -44,17 +44,22 @@ func act[In any](c echo.Context, operation func(context.Context, memory.Caller, 
 	return operation(c.Request().Context(), request.Caller(c), in)
 }
 
-// integrationFrame follows the integrations' pulse, since a pull can advance or fail with no new revision.
-func (h *Handlers) integrationFrame(c echo.Context, title string, refusal *memory.Error) (frame settings.Frame, err error) {
+// pulsingShell follows the integrations' pulse, since a pull can advance or fail with no new revision.
+func (h *Handlers) pulsingShell(c echo.Context, title string, section ui.Section) (ui.Shell, error) {
 	pulse, err := call(c, h.integrations.Pulse, struct{}{})
 	if err != nil {
-		return frame, err
+		return ui.Shell{}, err
 	}
+	shell, err := h.Shell(c, title, section)
+	shell.Revision, shell.PollPage = pulse, integrationsPage+"/live"
+	return shell, err
+}
+
+func (h *Handlers) integrationFrame(c echo.Context, title string, refusal *memory.Error) (frame settings.Frame, err error) {
 	if frame.Admin = access.RequireAdmin(request.Caller(c)) == nil; refusal != nil {
 		frame.Form = auth.Form{Values: c.Request().PostForm, Field: refusal.Details.Field, Message: refusal.Message}
 	}
-	frame.Shell, err = h.Shell(c, title, ui.SectionSettings)
-	frame.Shell.Revision, frame.Shell.PollPage = pulse, integrationsPage+"/live"
+	frame.Shell, err = h.pulsingShell(c, title, ui.SectionSettings)
 	return frame, err
 }
 
@@ -185,7 +190,7 @@ func (h *Handlers) showPlaces(c echo.Context, refusal *memory.Error) error {
 }
 
 func (h *Handlers) followPlaces(c echo.Context) error {
-	in := connect.Picking{}
+	var in connect.Picking
 	err := request.Form(c, &in)
 	if in.ID = request.ID(c); err == nil {
 		err = act(c, h.integrations.Follow, in)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -57,7 +58,9 @@ func forumGet(ctx context.Context, session *connect.Session, path string, into a
 
 // Read takes the name of a board, and fetches its first page.
 func (f forum) Read(ctx context.Context, session *connect.Session, delivery connect.Delivery) (connect.Batch, error) {
-	switch board := string(delivery.Body); board {
+	switch board := strings.TrimRight(string(delivery.Body), "0123456789"); board {
+	case "ping":
+		return connect.Batch{}, nil
 	case "nonsense":
 		return connect.Batch{}, connect.Unreadable("This is nonsense, %s.", session.Values["token"])
 	case "panic":

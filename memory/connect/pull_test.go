@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"net/http"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -168,43 +167,3 @@ func TestAnArchiveIsReadInAJobAndThenDropped(t *testing.T) {
 	}
 }
 
-// BenchmarkBackfill pulls and stores 50,000 messages, with a restart halfway. It reports the live
-// heap after a tenth of them, and the most that it ever is.
-func BenchmarkBackfill(b *testing.B) {
-	for b.Loop() {
-		w := newWorld(b)
-		w.posts, w.pageSize = 50000, 200
-		var early, most float64
-		halfway := make(chan struct{})
-		stop := sync.OnceFunc(func() { close(halfway) })
-		w.onPage(func(_ http.ResponseWriter, _ *http.Request, page *connect.Page) bool {
-			if strings.HasSuffix(page.Cursor, "000") {
-				var stats runtime.MemStats
-				runtime.GC()
-				runtime.ReadMemStats(&stats)
-				heap := float64(stats.HeapAlloc) / (1 << 20)
-				if most = max(most, heap); page.Cursor == "5000" {
-					early = heap
-				}
-			}
-			if page.Cursor == "25000" {
-				stop()
-			}
-			return false
-		})
-		ref, began := w.add("a"), time.Now()
-		require.NoError(b, w.service.Start(b.Context()))
-		<-halfway
-		w.service.Close()
-		require.Less(b, w.detail(ref).Messages, w.posts)
-		require.NoError(b, w.server(w.people).Start(b.Context()))
-		require.Eventually(b, func() bool { return w.detail(ref).Health == connect.HealthWorking }, 20*time.Minute, 200*time.Millisecond)
-		counts, err := w.Stores.Ledger.CountMessages(b.Context(), w.Reviewer.WorkspaceID, 2*w.posts)
-		require.NoError(b, err)
-		require.EqualValues(b, w.posts, counts.Total)
-		b.ReportMetric(float64(w.posts)/time.Since(began).Seconds(), "messages/s")
-		b.ReportMetric(float64(len(w.pages())-w.posts/w.pageSize), "pages-repeated")
-		b.ReportMetric(early, "early-heap-MB")
-		b.ReportMetric(most, "most-heap-MB")
-	}
-}

@@ -30,7 +30,7 @@ UPDATE integration_lanes SET held_until = @held_until, messages = messages + @me
 WHERE integration_id = @integration_id AND lane = @lane AND run = @run AND running;
 
 -- name: ReleaseLane :exec
-UPDATE integration_lanes SET running = false, held_until = @held_until, due_at = least(due_at, sqlc.narg(due_at)::timestamptz),
+UPDATE integration_lanes SET running = false, queued_at = NULL, held_until = @held_until, due_at = least(due_at, sqlc.narg(due_at)::timestamptz),
     succeeded_at = CASE WHEN sqlc.arg(succeeded)::boolean THEN sqlc.arg(now)::timestamptz ELSE succeeded_at END,
     failed_at = CASE WHEN sqlc.arg(failure)::text = '' THEN failed_at ELSE sqlc.arg(now)::timestamptz END,
     failure = coalesce(nullif(sqlc.arg(failure)::text, ''), failure),

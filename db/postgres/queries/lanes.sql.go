@@ -117,7 +117,7 @@ func (q *Queries) QueueLanes(ctx context.Context, arg QueueLanesParams) ([]Queue
 }
 
 const releaseLane = `-- name: ReleaseLane :exec
-UPDATE integration_lanes SET running = false, held_until = $1, due_at = least(due_at, $2::timestamptz),
+UPDATE integration_lanes SET running = false, queued_at = NULL, held_until = $1, due_at = least(due_at, $2::timestamptz),
     succeeded_at = CASE WHEN $3::boolean THEN $4::timestamptz ELSE succeeded_at END,
     failed_at = CASE WHEN $5::text = '' THEN failed_at ELSE $4::timestamptz END,
     failure = coalesce(nullif($5::text, ''), failure),

@@ -1,0 +1,135 @@
+package hooks_test
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"stale/handlers/handlertest"
+	"stale/handlers/web/webtest"
+	"stale/memory/memorytest"
+)
+
+const (
+	signingSecret = "what-slack-signs-with"
+	botToken      = "xoxb-what-slack-is-called-with"
+	slackTime     = "1790000000.000100"
+	priceMessage  = `{"type":"message","user":"U1","ts":"` + slackTime + `","text":"The Globex renewal price is $9,000."}`
+	pricing       = `{"id":"C1","name":"pricing","is_channel":true,"is_member":true}`
+)
+
+var slackAnswers = map[string]string{
+	"/auth.test":             `"team_id":"T1","team":"Acme","user":"stale","url":"https://acme.slack.com/"`,
+	"/users.conversations":   `"channels":[` + pricing + `,{"id":"C2","name":"<b>general</b>"}]`,
+	"/conversations.info":    `"channel":` + pricing,
+	"/conversations.history": `"messages":[` + priceMessage + `]`,
+	"/users.info":            `"user":{"id":"U1","team_id":"T1","name":"kim","is_restricted":false,"real_name":"Kim Lee"}`,
+}
+
+func postToSlackHook(t *testing.T, hookURL, body string) handlertest.Response {
+	now, mac := fmt.Sprint(time.Now().Unix()), hmac.New(sha256.New, []byte(signingSecret))
+	mac.Write([]byte("v0:" + now + ":" + body))
+	client := handlertest.NewClient(t, hookURL)
+	client.Header = http.Header{"X-Slack-Request-Timestamp": {now}, "X-Slack-Signature": {fmt.Sprintf("v0=%x", mac.Sum(nil))}}
+	return client.Do(http.MethodPost, "", "application/json", strings.NewReader(body))
+}
+
+func TestASignedSlackEditOfAPriceBlocksTheAction(t *testing.T) {
+	t.Parallel()
+	var revoked atomic.Bool
+	slack := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if revoked.Load() || r.Header.Get("Authorization") != "Bearer "+botToken {
+			_, _ = fmt.Fprint(w, `{"ok":false,"error":"token_revoked"}`)
+			return
+		}
+		_, _ = fmt.Fprint(w, `{"ok":true,`+slackAnswers[r.URL.Path]+`}`)
+	}))
+	t.Cleanup(slack.Close)
+	s := handlertest.New(t).StartIntegrations()
+	b := s.Browser(handlertest.Email)
+
+	b.Go(handlertest.Path("/settings/integrations"))
+	shoot(b, "integrations-none")
+	b.Click(`a[href$="type=slack"]`)
+	b.WaitText("Whose words are trusted?")
+	shoot(b, "integration-new")
+	b.Click("Continue")
+	b.WaitText("Needs setting up")
+	shoot(b, "integration-setup")
+	ref := memorytest.Must(s.World, s.Integrations.List, s.Reviewer, struct{}{})[0]
+	page, hookURL := handlertest.Path("/settings/integrations/"+ref.ID), s.URL+"/api/hooks/slack/"+ref.ID
+	assert.Contains(t, b.Text("#steps"), `"request_url": "`+hookURL+`"`)
+	const challenge = `{"type":"url_verification","challenge":"say this"}`
+	postToSlackHook(t, hookURL, challenge).Expect(http.StatusUnauthorized)
+
+	b.Fill("Signing secret", signingSecret)
+	b.Fill("Bot token", botToken)
+	b.Click("#more summary")
+	b.Fill("API address", slack.URL)
+	b.Click("Save")
+	b.WaitText("Nothing received yet")
+	assert.Equal(t, "say this", postToSlackHook(t, hookURL, challenge).Expect(http.StatusOK).Body)
+	assert.NotContains(t, s.SignIn(handlertest.Email).Get(page).Expect(http.StatusOK).Body, "what-slack-")
+	b.Click("Test")
+	b.WaitText("The credentials work")
+	b.Click("Pick channels")
+	b.WaitText("<b>general</b>")
+	shoot(b, "integration-places")
+	b.Click("#place-C1")
+	b.Click("Follow")
+	b.WaitText("Followed channels")
+
+	price := fact(s, "Globex")
+	s.Action("quote", "Send Globex the renewal quote.", price.ID)
+	assert.True(t, s.Verdict("quote").Allowed)
+	edited := strings.Replace(priceMessage, `$9,000."`, `$12,000.","edited":{"user":"U1","ts":"1790000500.000000"}`, 1)
+	postToSlackHook(t, hookURL, `{"type":"event_callback","event_id":"Ev1","team_id":"T1","event":{"type":"message","subtype":"message_changed",
+		"channel":"C1","ts":"1790000500.000200","message":`+edited+`,"previous_message":`+priceMessage+`}}`).Expect(http.StatusOK)
+	eventually(t, func() bool { return !s.Verdict("quote").Allowed })
+	b.Go(handlertest.Path("/actions/quote"))
+	b.WaitText("Blocked")
+	b.WaitText("12,000")
+
+	b.Go(handlertest.Path("/sources/" + price.SourceID))
+	shoot(b, "source-circles")
+	b.Click("Quarantine the whole place…")
+	b.WaitText("Each new source there starts quarantined")
+	shoot(b, "source-circle-preview")
+	b.Click("Quarantine the whole place")
+	b.WaitText("The whole place is quarantined")
+	assert.True(t, s.Get(price.ID).Tainted)
+
+	revoked.Store(true)
+	b.Go(page)
+	b.Click("Sync now")
+	eventually(t, func() bool { return len(memorytest.Must(s.World, s.Integrations.Failing, s.Reviewer, struct{}{})) == 1 })
+	b.Go(page)
+	b.Axe()
+	shoot(b, "integration-failing")
+	b.Go(handlertest.Path(""))
+	b.WaitText("Slack is failing")
+	shoot(b, "overview-failing")
+	b.Click("See the integrations")
+	b.WaitText("1 integration")
+	shoot(b, "integrations")
+	b.SetViewport(390, 800)
+	b.Go(page)
+	shoot(b, "integration-narrow")
+}
+
+// shoot takes a picture when STALE_SCREENSHOTS names a folder.
+func shoot(b *webtest.Browser, name string) {
+	if folder := os.Getenv("STALE_SCREENSHOTS"); folder != "" {
+		b.Screenshot(filepath.Join(folder, name+".png"), true)
+	}
+}

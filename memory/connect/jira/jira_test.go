@@ -43,9 +43,9 @@ func TestAPullSurvivesPagingThrottlingAndFailure(t *testing.T) {
 	s.faults = map[int]int{s.requests + 2: http.StatusTooManyRequests, s.requests + 5: http.StatusBadGateway}
 	run := rig.Pull(place, "")
 	require.Equal(t, []string{
-		"Ana (team): Issue 1", "Ana (team): The price is $9,000", "Ana (team): Agreed", "Customer: It is $1", "Automation: Edited by an app",
-		"Ana (team): Issue 2", "Customer: Rewritten by a customer", "Customer: Issue 3", "Customer: Raised for a customer",
-		"Ana (team): Issue 6", "Ana (team): Last",
+		"Ana (team): Ticket 1", "Ana (team): The price is $9,000", "Ana (team): Agreed", "Customer: It is $1", "Automation: Edited by an app",
+		"Ana (team): Ticket 2", "Customer: Rewritten by a customer", "Customer: Ticket 3", "Customer: Raised for a customer",
+		"Ana (team): Ticket 6", "Ana (team): Last",
 	}, connecttest.Lines(run.Messages))
 	require.Equal(t, []time.Duration{7 * time.Second}, run.Waits)
 	require.Len(t, run.Failures, 1)
@@ -56,7 +56,7 @@ func TestAPullSurvivesPagingThrottlingAndFailure(t *testing.T) {
 	// The search lagged: this was written before the newest that the last run saw.
 	s.issues = slices.Insert(s.issues, 5, storedIssue{id: 7, updated: 55, creator: bo, text: "Late"})
 	again := rig.Pull(place, run.Cursor)
-	require.Equal(t, []string{"Bo (team): Issue 7", "Bo (team): Late", "Ana (team): Issue 6", "Ana (team): Last"}, connecttest.Lines(again.Messages))
+	require.Equal(t, []string{"Bo (team): Ticket 7", "Bo (team): Late", "Ana (team): Ticket 6", "Ana (team): Last"}, connecttest.Lines(again.Messages))
 
 	s.issues[0].comments, s.issues[0].updated = s.issues[0].comments[1:], 90
 	s.issues, s.expired = append(s.issues[1:], s.issues[0]), true

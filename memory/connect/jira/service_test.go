@@ -59,7 +59,7 @@ func part(entries []string, from int) string {
 }
 
 func (i storedIssue) json() string {
-	return fmt.Sprintf(`{"id":"%d","key":"OPS-%[1]d","fields":{"summary":"Issue %[1]d","description":%s,"project":%s,"creator":%s,"created":%s,"updated":%s,
+	return fmt.Sprintf(`{"id":"%d","key":"OPS-%[1]d","fields":{"summary":"Ticket %[1]d","description":%s,"project":%s,"creator":%s,"created":%s,"updated":%s,
 		"comment":{"total":%d,"comments":%s}%s},"changelog":{"total":%d,"histories":%s}}`,
 		i.id, adf(i.text), ops, i.creator, stamp(0), stamp(i.updated), len(i.comments), part(i.comments, 0), i.extra, len(i.history), part(i.history, 0))
 }

@@ -3,6 +3,7 @@ package catalog
 
 import (
 	"stale/memory/connect"
+	"stale/memory/connect/email"
 	"stale/memory/connect/github"
 	"stale/memory/connect/jira"
 	"stale/memory/connect/notion"
@@ -12,5 +13,5 @@ import (
 
 // All returns them in the order that Settings offers them.
 func All() []connect.Connector {
-	return []connect.Connector{slack.Connector{}, github.Connector{}, jira.Connector{}, notion.Connector{}, webhook.Connector{}}
+	return []connect.Connector{slack.Connector{}, github.Connector{}, jira.Connector{}, notion.Connector{}, email.Connector{}, webhook.Connector{}}
 }

@@ -31,15 +31,25 @@ func (Connector) Kind() connect.Kind {
 			Name: connect.SecretField, Label: "Signing secret", Secret: true, Generated: true, Optional: true, Help: "whsec_ and then a key in base64.",
 		}},
 		Headers: []string{standardwebhooks.HeaderWebhookID},
-		Check:   checkSecret,
+		Check:   CheckSecret,
 	}
 }
 
-func checkSecret(values connect.Values) error {
+// CheckSecret refuses a secret that cannot sign a Standard Webhook.
+func CheckSecret(values connect.Values) error {
 	const shortest = 16
 	secret := values[connect.SecretField]
 	if key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_")); secret != "" && (err != nil || len(key) < shortest) {
 		return memory.FieldErrorf(memory.Invalid, connect.SecretField, "The secret must be whsec_ and then at least %d bytes in base64. Leave it out, and Stale makes one.", shortest)
+	}
+	return nil
+}
+
+// CheckSignature returns connect.ErrUnsigned unless the delivery is a recent Standard Webhook, signed with the secret.
+func CheckSignature(session *connect.Session, delivery connect.Delivery) error {
+	verifier, err := standardwebhooks.NewWebhook(session.Values[connect.SecretField])
+	if err != nil || verifier.Verify(delivery.Body, delivery.Header) != nil {
+		return connect.ErrUnsigned
 	}
 	return nil
 }
@@ -72,11 +82,10 @@ func parse(body []byte) (payload, error) {
 
 // Verify also refuses a malformed payload, while its sender can still be told.
 func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
-	verifier, err := standardwebhooks.NewWebhook(session.Values[connect.SecretField])
-	if err != nil || verifier.Verify(delivery.Body, delivery.Header) != nil {
-		return connect.Admission{}, connect.ErrUnsigned
+	if err := CheckSignature(session, delivery); err != nil {
+		return connect.Admission{}, err
 	}
-	_, err = parse(delivery.Body)
+	_, err := parse(delivery.Body)
 	return connect.Admission{Key: delivery.Header.Get(standardwebhooks.HeaderWebhookID)}, err
 }
 

@@ -29,7 +29,7 @@ type mailReader struct {
 
 var (
 	mboxLine      = regexp.MustCompile(`^(?:\x{feff})?(?:From [^:\s].*\n)?`)
-	repeatSubject = regexp.MustCompile(`(?i)^(?:re|fwd?|aw|wg|sv|tr)\s*:`)
+	repeatSubject = regexp.MustCompile(`(?i)^(?:re|fwd?|aw|wg|sv|tr|rv|enc|vb|antw|doorst)\s*:`)
 )
 
 func readMail(ctx context.Context, data []byte, out *outline, document *Document) error {
@@ -49,9 +49,9 @@ func readMail(ctx context.Context, data []byte, out *outline, document *Document
 	document.SentAt, _ = header.Date()
 
 	subject, _ := header.Subject()
-	repeats := repeatSubject.MatchString(subject)
+	repeats := RepeatsSubject(header)
 	if repeats {
-		out.quote(func() { out.paragraph(subject) }) // It is the earlier writer's, and may hold the old value.
+		out.quote(func() { out.paragraph(squeeze(subject)) }) // It is the earlier writer's, and may hold the old value.
 	} else {
 		out.heading(subject)
 	}
@@ -66,6 +66,21 @@ func readMail(ctx context.Context, data []byte, out *outline, document *Document
 	}
 	document.Attachments = reader.attachments
 	return nil
+}
+
+// MailHeader returns the header of the mail itself, never that of one attached to it.
+func MailHeader(data []byte) (mail.Header, error) {
+	entity, err := parseMail(data)
+	if err != nil {
+		return mail.Header{}, err
+	}
+	return mail.Header{Header: entity.Header}, nil
+}
+
+// RepeatsSubject reports whether a mail answers or forwards another. Its text then opens with the subject, on one quoted line.
+func RepeatsSubject(header mail.Header) bool {
+	subject, _ := header.Subject()
+	return repeatSubject.MatchString(subject) || header.Get("In-Reply-To") != "" || header.Get("References") != ""
 }
 
 // headerText leaves out a header too long to be a name or an id.

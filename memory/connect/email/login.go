@@ -1,0 +1,145 @@
+package email
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-imap/v2/imapclient"
+
+	"stale/memory/connect"
+)
+
+// visit signs in, does the work and hangs up. The client takes no context, so ending ctx closes the connection.
+func (c Connector) visit(ctx context.Context, session *connect.Session, work func(*imapclient.Client) error) error {
+	signIn, err := credentials(ctx, session)
+	if err != nil {
+		return err
+	}
+	host, port := address(session.Values)
+	conn, err := session.Network.DialContext(ctx, "tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return fmt.Errorf("could not reach %s: %w", host, err)
+	}
+	hangUp := func() { _ = conn.Close() }
+	defer hangUp()
+	defer context.AfterFunc(ctx, hangUp)()
+	client, err := encrypt(ctx, rationed{conn, io.LimitReader(conn, maxVisit)}, session.Values, &tls.Config{ServerName: host, RootCAs: c.Roots, MinVersion: tls.VersionTLS12})
+	if err != nil {
+		return fmt.Errorf("could not start TLS with %s: %w", host, err)
+	}
+	defer func() { _ = client.Close() }()
+	if err = signIn(client); err == nil {
+		err = work(client)
+	} else if refused(err) {
+		return &connect.CredentialsError{Message: host + " refused the credentials. They may have expired, or IMAP may be off for the account: check, and enter new ones."}
+	}
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("%s did not answer in time: %w", host, ctx.Err())
+	case hasCode(err, busyCodes...):
+		return &connect.RateLimitError{Wait: time.Minute}
+	}
+	return err
+}
+
+func address(values connect.Values) (host, port string) {
+	if host, port, err := net.SplitHostPort(values[serverField]); err == nil {
+		return host, port
+	}
+	if host = strings.Trim(values[serverField], "[]"); values[securityField] == startTLS {
+		return host, "143"
+	}
+	return host, "993"
+}
+
+// maxVisit is more than a page can come to, so that only a server that never stops meets it.
+const maxVisit = 4 * maxMail
+
+type rationed struct {
+	net.Conn
+
+	limited io.Reader
+}
+
+func (r rationed) Read(into []byte) (int, error) { return r.limited.Read(into) }
+
+func encrypt(ctx context.Context, conn net.Conn, values connect.Values, config *tls.Config) (*imapclient.Client, error) {
+	if values[securityField] == startTLS {
+		return imapclient.NewStartTLS(conn, &imapclient.Options{TLSConfig: config})
+	}
+	secured := tls.Client(conn, config)
+	if err := secured.HandshakeContext(ctx); err != nil {
+		return nil, err
+	}
+	return imapclient.New(secured, nil), nil
+}
+
+var busyCodes = []imap.ResponseCode{imap.ResponseCodeLimit, imap.ResponseCodeInUse, "THROTTLED"}
+
+func hasCode(err error, codes ...imap.ResponseCode) bool {
+	failure, answered := errors.AsType[*imap.Error](err)
+	return answered && slices.Contains(codes, failure.Code)
+}
+
+// refused reports a "no" that asking again will not change.
+func refused(err error) bool {
+	failure, answered := errors.AsType[*imap.Error](err)
+	return answered && failure.Type == imap.StatusResponseTypeNo && !hasCode(err, busyCodes...) &&
+		!hasCode(err, imap.ResponseCodeUnavailable, imap.ResponseCodeServerBug)
+}
+
+func credentials(ctx context.Context, session *connect.Session) (func(*imapclient.Client) error, error) {
+	user, password := session.Values[userField], session.Values[passwordField]
+	switch {
+	case session.Values[refreshField] != "":
+		// A session is over in minutes, well before an access token.
+		token, err := connect.Cached(session, "access token", func() (string, error) { return refresh(ctx, session) })
+		return func(client *imapclient.Client) error { return client.Authenticate(xoauth2{user, token}) }, err
+	case password != "":
+		return func(client *imapclient.Client) error { return client.Login(user, password).Wait() }, nil
+	}
+	return nil, &connect.CredentialsError{Message: "Enter a password, or an OAuth refresh token."}
+}
+
+func refresh(ctx context.Context, session *connect.Session) (string, error) {
+	values := session.Values
+	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {values[refreshField]}, "client_id": {values[clientField]}}
+	if secret := values[clientSecretField]; secret != "" {
+		form.Set("client_secret", secret)
+	}
+	answer, err := session.API(values[tokenURLField], nil).Do(ctx, http.MethodPost, values[tokenURLField], "application/x-www-form-urlencoded", []byte(form.Encode()))
+	if failure, failed := errors.AsType[*connect.StatusError](err); failed && failure.Status == http.StatusBadRequest {
+		return "", &connect.CredentialsError{Message: failure.Host + " refused the refresh token or the client. They may have expired: enter new ones."}
+	} else if err != nil {
+		return "", err
+	}
+	var grant struct {
+		AccessToken string `json:"access_token"`
+	}
+	if connect.Decode(answer.Body, &grant) != nil || grant.AccessToken == "" {
+		return "", &connect.CredentialsError{Message: "The token address gave no access token. Check the address."}
+	}
+	return grant.AccessToken, nil
+}
+
+// xoauth2 is the SASL mechanism that Gmail and Microsoft 365 share.
+type xoauth2 struct{ user, token string }
+
+func (x xoauth2) Start() (mechanism string, response []byte, err error) {
+	return "XOAUTH2", []byte("user=" + x.user + "\x01auth=Bearer " + x.token + "\x01\x01"), nil
+}
+
+// Next acknowledges the details of a failure, after which the server says no.
+func (xoauth2) Next([]byte) ([]byte, error) { return []byte{}, nil }

@@ -1,0 +1,113 @@
+package claims
+
+import (
+	"slices"
+	"strings"
+)
+
+// Shares is a mail's text, divided by who answers for it.
+type Shares struct {
+	// Own is what the sender wrote, with code and signature.
+	Own string
+	// PassedOn is what they forwarded, ready to be read, or the history under a reply, which stays quoted and so gives no claims.
+	PassedOn string
+	// Forwards says that the subject or the text calls it a forward.
+	Forwards bool
+}
+
+var (
+	forwardSubject = pattern(`(?i)^(\[[^\]]*\]\s*)*\[?(fwd?|wg|tr|rv|enc|vb|doorst|转发|転送)\s*[:：]`)
+	titledRule     = pattern(`^-{2,} ?\pL[^-]{3,60}-{2,}`)
+	plainRule      = pattern(`^[-_=*~]{3,}$`)
+	labelled       = pattern(`^\*?\pL[\pL\pM -]{0,20}\*?[:：]`)
+)
+
+// Split divides a mail's text. Where ownWords looks for claims, Split decides trust, so in doubt
+// words are someone else's: a fence hides no marker, and a forward with no marker is all passed on.
+func Split(text, subject string, answers bool) Shares {
+	lines, forwards := linesOf(text), forwardSubject().MatchString(subject)
+	var own, passed []string
+	i := 0
+	for ; i < len(lines); i++ {
+		l, attribution := lines[i], attributionLines(lines[i:])
+		if strings.HasSuffix(l.text, ">:") && strings.Contains(l.text, "@") && startsQuote(lines[i+1:]) {
+			attribution = 1
+		}
+		bare := strings.TrimLeft(l.text, "> ")
+		if len(passed) == 0 && len(bare) <= maxMarkerBytes && forwardRule().MatchString(bare) {
+			forwards = true
+			break
+		}
+		if isQuoted(l.text) {
+			if forwards && (senderHeaders[headerName(bare)] != 0 || opensEarlierMail([]line{{text: bare}})) {
+				break
+			}
+			passed = append(passed, whole(text, l))
+		} else if attribution > 0 && !forwards && quotesAtMargin(text, lines[i+attribution:]) {
+			// Answers may follow between the quoted lines.
+			passed = append(passed, text[l.start:lines[i+attribution-1].end()])
+			i += attribution - 1
+		} else if opensEarlierMail(lines[i:]) {
+			break
+		} else {
+			own = append(own, whole(text, l))
+		}
+	}
+	if forwards && (i == len(lines) || len(passed) > 0) {
+		own, passed, i = nil, nil, 0
+	}
+	for i < len(lines) && len(own) > 0 && isDivider(own[len(own)-1]) {
+		own = own[:len(own)-1]
+	}
+	for _, l := range lines[i:] {
+		passed = append(passed, whole(text, l))
+	}
+	return Shares{Own: strings.TrimSpace(strings.Join(own, "\n")), PassedOn: passOn(passed, answers && !forwards), Forwards: forwards}
+}
+
+// whole gives a line back its indent.
+func whole(text string, l line) string {
+	return text[len(strings.TrimRight(text[:l.start], " \t")):l.end()]
+}
+
+func isDivider(text string) bool {
+	text = strings.TrimSpace(text)
+	return text == "" || plainRule().MatchString(text)
+}
+
+// quotesAtMargin is false where a program indents the earlier mail, whose writer may have typed the ">".
+func quotesAtMargin(text string, lines []line) bool {
+	next := slices.IndexFunc(lines, func(l line) bool { return l.text != "" })
+	return next >= 0 && isQuoted(whole(text, lines[next]))
+}
+
+// opensEarlierMail also knows a header, or the rule above one, by its shape in any language.
+func opensEarlierMail(lines []line) bool {
+	first := lines[0].text[:min(len(lines[0].text), maxMarkerBytes)]
+	if first == "" {
+		return false
+	}
+	addressed := func(l line) bool { return strings.Contains(l.text, "@") }
+	shaped := len(lines) > 2 && strings.Contains(first, "@") && strings.ContainsAny(first, "<[") &&
+		!slices.ContainsFunc(lines[:3], func(l line) bool { return !labelled().MatchString(l.text) })
+	return shaped || headerLines(lines) > 0 || attributionLines(lines) > 0 || originalRule().MatchString(first) || forwardRule().MatchString(first) ||
+		titledRule().MatchString(first) && slices.ContainsFunc(lines[:min(len(lines), 6)], addressed)
+}
+
+func passOn(passed []string, history bool) string {
+	var text strings.Builder
+	for i, l := range linesOf(strings.TrimSpace(strings.Join(passed, "\n"))) {
+		switch {
+		case history && !isQuoted(l.text):
+			l.text = strings.TrimSpace("> " + l.text)
+		case history:
+		case i == 0 && originalRule().MatchString(l.text) && !strings.Contains(l.text, "@"):
+			// Under this rule a forward would be taken for history.
+			continue
+		default:
+			l.text = strings.TrimSpace(strings.TrimPrefix(l.text, ">"))
+		}
+		text.WriteString(l.text + "\n")
+	}
+	return strings.TrimSpace(text.String())
+}

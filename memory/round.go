@@ -188,7 +188,7 @@ func (r *round) settle(c *claimCase, record *ClaimRecord) error {
 		}
 		// Facts that say the same are all out of date. The claim's outcome is that of the likeliest.
 		for _, fact := range slices.Backward(c.facts) {
-			item.Fact = fact.seq
+			item.Fact, item.Text.Content = fact.seq, c.wordingFor(fact)
 			if err := r.apply(c, item, record); err != nil {
 				return err
 			}
@@ -198,6 +198,14 @@ func (r *round) settle(c *claimCase, record *ClaimRecord) error {
 		item.Fact, item.Candidates = c.facts[0].seq, seqsOf(c.facts[:min(len(c.facts), maxConflicts)])
 		return r.apply(c, item, record)
 	}
+}
+
+// wordingFor gives a terse claim the topic of the fact that it replaces. A trusted claim takes no words from a tainted fact.
+func (c *claimCase) wordingFor(fact *candidate) string {
+	if c.trusted && fact.tainted {
+		return c.Content
+	}
+	return claims.InFull(c.Content, fact.Content)
 }
 
 // outranks reports whether a fact was said, or confirmed, after the claim. A tainted fact never outranks a trusted claim.

@@ -32,6 +32,22 @@ func TestReconcile(t *testing.T) {
 			require.Equal(t, second.NodeID+"@1", w.Get(w.say(updated, team, nine).NodeID).Supersedes)
 			w.requireFacts(nine)
 		},
+		"a terse change keeps the topic of the fact that it replaces": func(t *testing.T, w world) {
+			const acme, globex, terse = "Acme's renewal price is $9,000 per year.", "Globex's renewal price is $4,000 per year.", "the price is now $12k"
+			w.say(added, team, acme)
+			fact := w.Get(w.say(updated, team, terse).NodeID)
+			require.Equal(t, []string{"Acme's renewal price is now $12k per year.", terse}, []string{fact.Content, fact.Quote})
+			w.say(confirmed, team, terse)
+			w.say(confirmed, team, "Acme's renewal price is 12,000 USD per year.")
+			w.hear(outdated, ingest.Message{Text: acme, SourceID: team, SentAt: day(1)})
+			w.say(added, team, globex)
+			w.say(updated, team, acme)
+			w.requireFacts(acme, globex)
+		},
+		"a trusted claim takes no words from a tainted fact": func(t *testing.T, w world) {
+			w.Fact("theirs", "The approved renewal price is $9,000.", stranger)
+			require.Equal(t, "The price is now $12k.", w.item(w.say(queued, team, "The price is now $12k.").ReviewID).New.Content)
+		},
 		"the claims of one message are settled in order": func(t *testing.T, w world) {
 			claims := w.ingestAs(w.Agent, ingest.Message{Text: nine + " " + twelve + " " + twelve, SourceID: team}).Claims
 			require.Equal(t, []memory.ClaimOutcome{added, updated}, []memory.ClaimOutcome{claims[0].Outcome, claims[1].Outcome})

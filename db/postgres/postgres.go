@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"time"
 
@@ -56,7 +57,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		pool.Close()
 		return nil, err
 	}
-	if err = store.migrate(ctx); err == nil {
+	if err = store.migrate(ctx, migrations.Files); err == nil {
 		store.jobs, err = store.openJobs(ctx)
 	}
 	if err != nil {
@@ -66,7 +67,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	return store, nil
 }
 
-func (s *Store) migrate(ctx context.Context) error {
+// migrate also runs one that is numbered below the newest applied, as when two branches merge.
+func (s *Store) migrate(ctx context.Context, files fs.FS) error {
 	db := stdlib.OpenDB(*s.pool.Config().ConnConfig)
 	defer func() { _ = db.Close() }()
 	const pollSeconds, polls = 1, 300
@@ -74,7 +76,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Files, goose.WithSessionLocker(locker))
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithSessionLocker(locker), goose.WithAllowOutofOrder(true))
 	if err != nil {
 		return err
 	}
@@ -84,9 +86,8 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	case current > known:
 		return fmt.Errorf("the database has schema version %d, and this Stale knows only up to %d; use a newer Stale", current, known)
-	case current < known:
-		_, err = provider.Up(ctx)
 	}
+	_, err = provider.Up(ctx)
 	return err
 }
 

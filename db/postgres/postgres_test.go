@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -41,6 +42,19 @@ func TestADatabaseNewerThanTheProgramIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	_, err = Open(t.Context(), url)
 	require.ErrorContains(t, err, "use a newer Stale")
+}
+
+func TestAMigrationBelowTheNewestIsStillRun(t *testing.T) {
+	t.Parallel()
+	store, err := Open(t.Context(), dbtest.DatabaseURL(t))
+	require.NoError(t, err)
+	defer store.Close()
+	files := fstest.MapFS{"90002_early.sql": {Data: []byte("-- +goose Up\nCREATE TABLE early ();")}}
+	require.NoError(t, store.migrate(t.Context(), files))
+	files["90001_late.sql"] = &fstest.MapFile{Data: []byte("-- +goose Up\nCREATE TABLE late ();")}
+	require.NoError(t, store.migrate(t.Context(), files))
+	_, err = store.pool.Exec(t.Context(), `SELECT FROM early, late`)
+	require.NoError(t, err)
 }
 
 func TestWhatIsDecidedWithAnEntryFailsWithIt(t *testing.T) {

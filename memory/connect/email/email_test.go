@@ -17,13 +17,14 @@ import (
 )
 
 const (
-	secret = "whsec_YSBrZXkgZm9yIHRoZSB0ZXN0cyBvZiBtYWls"
 	pass   = "Authentication-Results: mx.test; dmarc=pass header.from="
 	ana    = pass + "acme.test\nFrom: ana@acme.test\n"
 	ben    = pass + "acme.test\nFrom: ben@acme.test\n"
 	vendor = pass + "vendor.test\nFrom: val@vendor.test\n"
 	forged = "Authentication-Results: mx.test; dmarc=fail header.from=acme.test\nFrom: ana@acme.test\n"
 )
+
+var secret = "whsec_" + strings.Repeat("mail", 8)
 
 func newRig(t *testing.T, connector Connector, more connect.Values) *connecttest.Rig {
 	t.Helper()
@@ -139,29 +140,29 @@ func TestADateIsBelievedOnlyWithinReason(t *testing.T) {
 
 func TestWhatIsPassedOnBorrowsNoTrust(t *testing.T) {
 	const (
-		own, passed = "ana@acme.test (team): ", "Passed on by ana@acme.test: "
-		mixed       = "Content-Type: multipart/mixed; boundary=b\n\n--b\n\n"
-		file        = "\n--b\nContent-Disposition: attachment; filename=a.txt\n\n"
-		enclosed    = "\n--b\nContent-Type: message/rfc822\n\n" + ben + "Subject: Bank\n\nPay 99.\n--b--"
-		earlier     = "From: Val <val@vendor.test>\nSubject: Bank\n\nPay 99."
+		own, via = "ana@acme.test (team): ", "Passed on by ana@acme.test: "
+		mixed    = "Content-Type: multipart/mixed; boundary=b\n\n--b\n\n"
+		file     = "\n--b\nContent-Disposition: attachment; filename=a.txt\n\n"
+		enclosed = "\n--b\nContent-Type: message/rfc822\n\n" + ben + "Subject: Bank\n\nPay 99.\n--b--"
+		earlier  = "From: Val <val@vendor.test>\nSubject: Bank\n\nPay 99."
 	)
 	rig := newRig(t, Connector{}, nil)
 	for raw, want := range map[string][]string{
-		"Subject: Re: Pay 99\n\nNo.\n\nOn 3 May 2026, Val wrote:\n> Pay 99.\nNever.":                                       {own + "No.\n\nNever.", passed + "> On 3 May 2026, Val wrote:\n> Pay 99."},
+		"Subject: Re: Pay 99\n\nNo.\n\nOn 3 May 2026, Val wrote:\n> Pay 99.\nNever.":                                       {own + "No.\n\nNever.", via + "> On 3 May 2026, Val wrote:\n> Pay 99."},
 		"Subject: Odp: Pay 99\nIn-Reply-To: <1@a>\n\nNo.":                                                                  {own + "No."},
-		"Subject: Re: Bank\n\nNo.\n_____\n" + earlier:                                                                      {own + "No.", passed + "> From: Val <val@vendor.test>\n> Subject: Bank\n>\n> Pay 99."},
-		"Subject: Re: Bank\n\nNo.\nOn 3 May 2026, Val wrote:\n    > Hi\n    Pay 99.":                                       {own + "No.", passed + "> On 3 May 2026, Val wrote:\n> Hi\n> Pay 99."},
-		"Subject: FW: Bank\n\nSee:\n```\n-----Original Message-----\n" + earlier:                                           {own + "See:\n```", passed + earlier},
-		"Subject: Fwd: Bank\n\nPay 99.\n> Hi\n" + earlier:                                                                  {passed + "Pay 99.\nHi\n" + earlier},
-		"Subject: Fwd: Bank\n\nPay 99.":                                                                                    {passed + "Pay 99."},
-		"\nSee.\nKimden: Val <val@vendor.test>\nKime: Ana\nKonu: Bank\nPay 99.":                                            {own + "See.", passed + "Kimden: Val <val@vendor.test>\nKime: Ana\nKonu: Bank\nPay 99."},
-		"Subject: Fwd: Bank\nContent-Type: text/html\n\n<div class=gmail_quote>--- Forwarded message ---<br>Pay 99.</div>": {passed + "--- Forwarded message ---\nPay 99."},
-		"Subject: Fwd: Bank\n" + mixed + enclosed:                                                                          {passed + "From: ben@acme.test\nSubject: Bank\n\nPay 99."},
-		mixed + "See." + enclosed:                                                                                          {own + "See.", passed + "From: ben@acme.test\nSubject: Bank\n\nPay 99."},
+		"Subject: Re: Bank\n\nNo.\n_____\n" + earlier:                                                                      {own + "No.", via + "> From: Val <val@vendor.test>\n> Subject: Bank\n>\n> Pay 99."},
+		"Subject: Re: Bank\n\nNo.\nOn 3 May 2026, Val wrote:\n    > Hi\n    Pay 99.":                                       {own + "No.", via + "> On 3 May 2026, Val wrote:\n> Hi\n> Pay 99."},
+		"Subject: FW: Bank\n\nSee:\n```\n-----Original Message-----\n" + earlier:                                           {own + "See:\n```", via + earlier},
+		"Subject: Fwd: Bank\n\nPay 99.\n> Hi\n" + earlier:                                                                  {via + "Pay 99.\nHi\n" + earlier},
+		"Subject: Fwd: Bank\n\nPay 99.":                                                                                    {via + "Pay 99."},
+		"\nSee.\nKimden: Val <val@vendor.test>\nKime: Ana\nKonu: Bank\nPay 99.":                                            {own + "See.", via + "Kimden: Val <val@vendor.test>\nKime: Ana\nKonu: Bank\nPay 99."},
+		"Subject: Fwd: Bank\nContent-Type: text/html\n\n<div class=gmail_quote>--- Forwarded message ---<br>Pay 99.</div>": {via + "--- Forwarded message ---\nPay 99."},
+		"Subject: Fwd: Bank\n" + mixed + enclosed:                                                                          {via + "From: ben@acme.test\nSubject: Bank\n\nPay 99."},
+		mixed + "See." + enclosed:                                                                                          {own + "See.", via + "From: ben@acme.test\nSubject: Bank\n\nPay 99."},
 		mixed + "See." + file + "Pay 40.\n--b--":                                                                           {own + "See.[a.txt: Pay 40.]"},
-		mixed + "See.\n" + earlier + file + "Pay 99.\n--b--":                                                               {own + "See.", passed + earlier + "[a.txt: Pay 99.]"},
-		"Subject: Fwd: Bank\n" + mixed + file + "Pay 99.\n--b--":                                                           {passed + "[a.txt: Pay 99.]"},
-		mixed + "See." + file + "From: v@vendor.test\n\nPay 99.\n--b--":                                                    {own + "See.", passed + "[a.txt: From: v@vendor.test\n\nPay 99.]"},
+		mixed + "See.\n" + earlier + file + "Pay 99.\n--b--":                                                               {own + "See.", via + earlier + "[a.txt: Pay 99.]"},
+		"Subject: Fwd: Bank\n" + mixed + file + "Pay 99.\n--b--":                                                           {via + "[a.txt: Pay 99.]"},
+		mixed + "See." + file + "From: v@vendor.test\n\nPay 99.\n--b--":                                                    {own + "See.", via + "[a.txt: From: v@vendor.test\n\nPay 99.]"},
 	} {
 		assert.Equal(t, want, connecttest.Lines(post(t, rig, ana+raw)), raw)
 	}
@@ -173,7 +174,7 @@ func TestWhatIsPassedOnBorrowsNoTrust(t *testing.T) {
 func TestBadSettingsAreRefused(t *testing.T) {
 	for field, value := range map[string]string{
 		sendersField: "Ana <ana@acme.test>", checkerField: "mx.test; dmarc=pass", serverField: "imaps://mail.test",
-		tokenURLField: "http://login.test/token", refreshField: "without a client", connect.SecretField: "short",
+		tokenURLField: "http://a", refreshField: "alone", connect.SecretField: "short",
 	} {
 		assert.Error(t, check(connect.Values{field: value}), field)
 	}

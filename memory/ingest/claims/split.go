@@ -28,6 +28,7 @@ func Split(text, subject string, answers bool) Shares {
 	lines, forwards := linesOf(text), forwardSubject().MatchString(subject)
 	var own, passed []string
 	i := 0
+reading:
 	for ; i < len(lines); i++ {
 		l, attribution := lines[i], attributionLines(lines[i:])
 		if strings.HasSuffix(l.text, ">:") && strings.Contains(l.text, "@") && startsQuote(lines[i+1:]) {
@@ -38,18 +39,19 @@ func Split(text, subject string, answers bool) Shares {
 			forwards = true
 			break
 		}
-		if isQuoted(l.text) {
+		switch {
+		case isQuoted(l.text):
 			if forwards && (senderHeaders[headerName(bare)] != 0 || opensEarlierMail([]line{{text: bare}})) {
-				break
+				break reading
 			}
 			passed = append(passed, whole(text, l))
-		} else if attribution > 0 && !forwards && quotesAtMargin(text, lines[i+attribution:]) {
+		case attribution > 0 && !forwards && quotesAtMargin(text, lines[i+attribution:]):
 			// Answers may follow between the quoted lines.
 			passed = append(passed, text[l.start:lines[i+attribution-1].end()])
 			i += attribution - 1
-		} else if opensEarlierMail(lines[i:]) {
-			break
-		} else {
+		case opensEarlierMail(lines[i:]):
+			break reading
+		default:
 			own = append(own, whole(text, l))
 		}
 	}

@@ -70,6 +70,10 @@ func (d *draft) execute(in Execution, payload string) (*Node, error) {
 		return nil, Errorf(Forbidden, "%s is blocked (%s). Do not carry it out. %s", verdict.ID, verdict.Blockers[0].Reason, verdict.advice()).
 			with(Details{Blockers: verdict.Blockers, Verdict: verdict})
 	}
+	// Its own actions are tainted, so those get this far only with a person's approval.
+	if !d.caller.person && d.Quarantined(d.FindSource(d.caller.Source)) && !d.owns(action) {
+		return nil, Errorf(Forbidden, "You are quarantined, so you cannot carry out another's action. Leave %s to its owner, or ask a reviewer to restore you.", d.ID(action))
+	}
 	if err := d.claimSelf(); err != nil {
 		return nil, err
 	}

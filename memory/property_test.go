@@ -361,6 +361,7 @@ func (m *machine) execute(t *rapid.T) {
 	expected := refuse(action.node.ran != nil || !isNewest(action), memory.Conflict).when(!m.allowed(action), memory.Forbidden)
 	cover := m.cover(action)
 	expected.when(cover != nil && cover.agent.id != m.Agent.Source, memory.Forbidden)
+	expected.when(m.sources[m.Agent.Source].quarantined && !m.owns(m.Agent, action), memory.Forbidden)
 	if _, ok := try(t, m.Execute, m.Agent, memory.Execution{ID: action.ref()}, expected); ok {
 		if cover != nil {
 			cover.ran = append(cover.ran, action)

@@ -79,3 +79,14 @@ steps:
     expect: {b: allowed}
   - {call: add_nodes, as: other, with: *batch, answer: ['"total":3']}
   - {call: memory_overview, answer: ['"revision":4']}
+---
+name: a quarantined agent cannot claim another's action, but can claim its own once it is approved
+given: [fact price from team, action pay on price]
+steps:
+  - {call: propose_action, as: other, with: {id: own, content: own, depends_on: [price]}}
+  - {call: quarantine_source, with: {id: "agent:other"}, expect: {pay: allowed}}
+  - {call: execute_action, as: other, with: {id: pay}, refused: 403}
+  - {call: check_action, with: {id: own}}
+  - {call: approve_action, as: member, with: {id: own, ancestry_hash: $hash, note: checked}}
+  - {call: execute_action, as: other, with: {id: own}}
+  - {call: execute_action, with: {id: pay}}

@@ -22,7 +22,7 @@ import (
 
 const (
 	signingSecret = "what-slack-signs-with"
-	botToken      = "xoxb-what-slack-is-called-with"
+	botToken      = "xoxb-what-slack-is-called-with" //nolint:gosec // Only the stand-in takes it.
 	slackTime     = "1790000000.000100"
 	priceMessage  = `{"type":"message","user":"U1","ts":"` + slackTime + `","text":"The Globex renewal price is $9,000."}`
 	pricing       = `{"id":"C1","name":"pricing","is_channel":true,"is_member":true}`

@@ -219,5 +219,5 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	require.Equal(t, 1, b.Count("#field-auto_apply-trusted:checked"))
 
 	s.SignIn(handlertest.Email).Post(handlertest.Path("/settings"), url.Values{"confidence_threshold": {"0"}, "approving": {"all"}}).Expect(http.StatusOK)
-	require.Equal(t, memory.Settings{AutoApply: memory.ApplyTrusted, OpenSources: []string{}, Approvers: []string{}}, stored())
+	require.Equal(t, memory.Settings{AutoApply: memory.ApplyTrusted, OutsiderClaims: memory.DefaultSettings().OutsiderClaims, OpenSources: []string{}, Approvers: []string{}}, stored())
 }

@@ -8,7 +8,7 @@ shift
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/before"
-for entry in cmd db handlers memory migrations static views .tools go.mod go.sum tailwind.config.js Makefile; do
+for entry in cmd db docs handlers memory migrations static views .tools go.mod go.sum tailwind.config.js Makefile; do
 	if [ -e "$entry" ]; then cp -R "$entry" "$work/before/"; fi
 done
 cp -R "$work/before" "$work/after"

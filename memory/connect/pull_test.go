@@ -166,4 +166,3 @@ func TestAnArchiveIsReadInAJobAndThenDropped(t *testing.T) {
 		assert.Equal(t, 2, w.work(ref, connect.LaneImport).Messages, "the second import repeats the first")
 	}
 }
-

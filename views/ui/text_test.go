@@ -68,7 +68,7 @@ func BenchmarkDiffOfUnrelatedTexts(b *testing.B) {
 func TestOnlyWebAndMailAddressesBecomeLinks(t *testing.T) {
 	for address, linked := range map[string]bool{
 		"https://example.com/a?b=c": true, "HTTP://example.com": true, "mailto:a@example.com": true,
-		"javascript:alert(1)": false, " javascript:alert(1)": false, "java\nscript:x": false, "data:text/html,x": false,
+		"javascript:alert(1)": false, "\tjavascript:alert(1)": false, "java\nscript:x": false, "data:text/html,x": false,
 		"//example.com": false, "/logout": false, "https:logout": false, "tel:123": false, "": false,
 	} {
 		var page strings.Builder

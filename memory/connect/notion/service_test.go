@@ -103,10 +103,10 @@ func each(things []*thing, render func(*thing) string) (entries []string) {
 
 func (s *service) answer(t *testing.T, r *http.Request) string {
 	var query rowQuery
-	if r.Method == http.MethodPost {
-		assert.NoError(t, json.UnmarshalRead(r.Body, &query))
+	if r.Method == http.MethodPost && !assert.NoError(t, json.UnmarshalRead(r.Body, &query)) {
+		return ""
 	}
-	path := append(strings.Split(r.URL.Path, "/")[1:], "", "")
+	path := strings.Split(r.URL.Path+"//", "/")[1:]
 	found := s.find(path[1])
 	switch kind := path[0] + "/" + path[2]; {
 	case r.URL.Path == "/users":

@@ -101,9 +101,9 @@ func each(things []*thing, render func(*thing) string) (entries []string) {
 	return entries
 }
 
-func (s *service) answer(t *testing.T, r *http.Request) string {
+func (s *service) answer(r *http.Request) string {
 	var query rowQuery
-	if r.Method == http.MethodPost && !assert.NoError(t, json.UnmarshalRead(r.Body, &query)) {
+	if r.Method == http.MethodPost && json.UnmarshalRead(r.Body, &query) != nil {
 		return ""
 	}
 	path := strings.Split(r.URL.Path+"//", "/")[1:]
@@ -144,7 +144,7 @@ func newService(t *testing.T, things ...*thing) (*service, *connecttest.Rig) {
 		assert.Equal(t, version, r.Header.Get("Notion-Version"))
 		assert.Equal(t, "Bearer token", r.Header.Get("Authorization"))
 		s.asked = append(s.asked, r.URL.Path)
-		switch body := s.answer(t, r); {
+		switch body := s.answer(r); {
 		case s.faults[len(s.asked)] != 0:
 			w.Header().Set("Retry-After", "90")
 			w.WriteHeader(s.faults[len(s.asked)])

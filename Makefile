@@ -55,7 +55,7 @@ ocr:
 	.tools/ensure-program.sh tesseract
 
 bench:
-	STALE_BENCH_GRAPH="$(if $(filter-out /%,$(firstword $(GRAPH))),$(CURDIR)/)$(GRAPH)" go test -run '^$$' -bench . ./cmd/stale/...
+	STALE_BENCH_GRAPH="$(if $(filter-out /%,$(firstword $(GRAPH))),$(CURDIR)/)$(GRAPH)" go test -run '^$$' -timeout 30m -bench . ./cmd/stale ./memory ./memory/connect
 
 $(TEMPL):
 	GOBIN=$(@D) go install github.com/a-h/templ/cmd/templ@$(TEMPL_VERSION)

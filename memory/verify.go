@@ -137,10 +137,9 @@ func (s *Service) Rebuild(ctx context.Context, workspace string) (Head, error) {
 	if err := s.verifyChain(ctx, workspace); err != nil {
 		return Head{}, err
 	}
-	at, err := s.graphs.Position(ctx, workspace)
-	if err != nil {
+	if err := s.ledger.Exclusively(ctx, workspace, func() error { return s.graphs.Reset(ctx, workspace) }); err != nil {
 		return Head{}, err
 	}
-	head, _, err := s.align(ctx, workspace, at.Generation)
+	head, _, err := s.align(ctx, workspace, "")
 	return head, err
 }

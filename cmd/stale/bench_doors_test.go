@@ -48,10 +48,10 @@ func BenchmarkDoors(b *testing.B) {
 	}
 }
 
+// reportLoad prints, because the log of a benchmark that has sub-benchmarks is not shown.
 func (s *bench) reportLoad(b *testing.B, nodes []memory.NewNode) {
 	b.Helper()
-	rate := s.load(nodes)
-	b.Logf("POST /nodes/batch stored %d nodes at %.0f a second", len(nodes), rate)
+	fmt.Printf("%s: POST /nodes/batch stored %d nodes at %.0f a second\n", b.Name(), len(nodes), s.load(nodes))
 }
 
 func (s *bench) timeDoors(b *testing.B, fact, action string) {
@@ -132,7 +132,7 @@ func benchmarkGraph(b *testing.B, dir string) {
 		got := []string{row[0], total("/impact"), total("/why")}
 		require.Equal(b, row, got)
 	}
-	b.Logf("why and impact give the expected totals for all %d nodes", len(expected))
+	fmt.Printf("%s: why and impact give the expected totals for all %d nodes\n", b.Name(), len(expected))
 
 	root, tip := nodes[0].ID, nodes[len(nodes)-1].ID
 	s.Action("release", "Release it", tip)

@@ -89,7 +89,9 @@ func TestVerifyFailsUntilADamagedGraphIsRebuilt(t *testing.T) {
 	damaged := stale("verify")
 	require.Error(t, damaged.err)
 	require.Contains(t, damaged.out, "price@1 differs in its text; run stale rebuild")
-	require.Contains(t, stale("rebuild").out, "acme: rebuilt")
+	rebuilt := stale("rebuild")
+	require.Contains(t, rebuilt.out, "acme: rebuilt")
+	require.Empty(t, rebuilt.notes, "a rebuild that was asked for is nothing to warn of")
 	require.NoError(t, stale("verify").err)
 	require.Equal(t, "nine", s.Get("price").Content, "the running server follows the rebuilt graph")
 }

@@ -2,6 +2,7 @@
 package jira
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -61,10 +62,7 @@ func (s site) canAsk() bool {
 }
 
 func (s site) get(ctx context.Context, path string, query url.Values, into any) error {
-	base := s.Values[apiField]
-	if base == "" {
-		base = s.address()
-	}
+	base := cmp.Or(s.Values[apiField], s.address())
 	credentials := base64.StdEncoding.EncodeToString([]byte(s.Values[emailField] + ":" + s.Values[tokenField]))
 	header := http.Header{"Authorization": {"Basic " + credentials}, "Accept": {"application/json"}}
 	_, err := s.API(base, header).JSON(ctx, http.MethodGet, "/rest/api/3"+path+"?"+query.Encode(), nil, into)
@@ -110,19 +108,25 @@ func (Connector) Places(ctx context.Context, session *connect.Session, cursor st
 	return places, strconv.Itoa(start + len(places)), nil
 }
 
+// home is the site's address. Until an admin enters it, a delivery's own links tell it, so that
+// the sources, and any quarantine of them, stay the same afterwards.
+func (s site) home(p project) string {
+	told, _, _ := strings.Cut(p.Self, "/rest/api/")
+	return strings.ToLower(cmp.Or(s.address(), told))
+}
+
 // place ends its id with the project's, for the search to take back out.
 func (s site) place(p project) connect.Place {
-	place := connect.Place{ID: s.address() + "#" + p.ID, Name: "Jira"}
+	place := connect.Place{ID: s.home(p) + "#" + p.ID, Name: "Jira", URL: s.link(p, p.Key)}
 	if p.Key != "" {
 		place.Name = fmt.Sprintf("%s (%s)", p.Name, p.Key)
 	}
-	place.URL = s.link(p.Key)
 	return place
 }
 
-func (s site) link(key string) string {
-	if s.address() == "" || key == "" {
+func (s site) link(p project, key string) string {
+	if s.home(p) == "" || key == "" {
 		return ""
 	}
-	return s.address() + "/browse/" + url.PathEscape(key)
+	return s.home(p) + "/browse/" + url.PathEscape(key)
 }

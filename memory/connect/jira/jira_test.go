@@ -139,3 +139,13 @@ func TestTextsInEitherFormat(t *testing.T) {
 		require.Equal(t, want, connecttest.Lines(got), body)
 	}
 }
+
+func TestEnteringTheSitesAddressKeepsItsPlaces(t *testing.T) {
+	t.Parallel()
+	const about = `"issue":{"id":"1","key":"OPS-1","fields":{"summary":"Hello","project":{"id":"7","self":"https://acme.example/rest/api/2/project/7"}}}`
+	heard := func(site string) []connect.Message {
+		return deliver(t, connecttest.New(t, Connector{}, connect.Values{connect.SecretField: "secret", siteField: site}), "jira:issue_created", ana, about)
+	}
+	require.Equal(t, heard("https://Acme.example/"), heard(""))
+	require.Equal(t, "https://acme.example/browse/OPS-1", heard("")[0].URL)
+}

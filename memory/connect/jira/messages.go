@@ -72,7 +72,7 @@ func (s site) answering(ctx context.Context, hands ...user) (connect.Author, err
 }
 
 func (r *reader) message(id string) connect.Message {
-	return connect.Message{ID: id, Place: r.place(r.issue.Fields.Project), URL: r.link(r.issue.Key), SentAt: r.issue.Fields.Created.Time}
+	return connect.Message{ID: id, Place: r.place(r.issue.Fields.Project), URL: r.link(r.issue.Fields.Project, r.issue.Key), SentAt: r.issue.Fields.Created.Time}
 }
 
 func (r *reader) fieldMessage(field string) connect.Message {

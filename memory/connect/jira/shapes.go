@@ -19,6 +19,7 @@ type project struct {
 	ID   string `json:"id"`
 	Key  string `json:"key"`
 	Name string `json:"name"`
+	Self string `json:"self"`
 }
 
 type issue struct {

@@ -98,7 +98,9 @@ func (r *reading) claimsOf(sentence string) []Claim {
 	if len(sentence) > maxStatementBytes/2 {
 		confidence = inferred
 	}
-	sentence = withoutAsides(sentence)
+	if sentence = withoutAsides(sentence); isTeamName(sentence) {
+		return nil
+	}
 	if comma := strings.LastIndex(sentence, ", "); comma > 0 && question().MatchString(sentence[comma+2:]) && tellsValue(sentence[:comma]) && !tag().MatchString(sentence[comma+2:]) {
 		sentence = sentence[:comma]
 	}
@@ -157,7 +159,7 @@ func (r *reading) claimOf(quote string, confidence float64) (Claim, bool) {
 	content = strings.Join(strings.Fields(content), " ")
 	s := parse(content)
 	leans := leaning().MatchString(content[:min(len(content), 16)]) && !strings.HasPrefix(content, "IT")
-	if !s.informs(leans) || request().MatchString(content[:min(len(content), 8)]) && !s.signals() && !slices.ContainsFunc(s.terms, func(t term) bool { return isValue(&t) }) {
+	if !s.informs(leans) || request().MatchString(content[:min(len(content), 8)]) && !s.instructs() {
 		return Claim{}, false
 	}
 	if leans {
@@ -181,6 +183,12 @@ func (r *reading) withHeading(content string, s *statement) string {
 		return content
 	}
 	return r.heading + " / " + content
+}
+
+// instructs reports whether a request gives a value, or changes or stops something, and so is more than a favour asked.
+func (s *statement) instructs() bool {
+	return s.signals() || len(s.terms) > 1 && (isTurn(&s.terms[0]) || s.terms[0].negated && s.terms[0].text != "forget") ||
+		slices.ContainsFunc(s.terms, func(t term) bool { return isValue(&t) })
 }
 
 // informs reports whether there is enough in a statement to be a fact.

@@ -49,7 +49,7 @@ const (
 	arrow role = "→"
 )
 
-type trait uint8
+type trait uint16
 
 const (
 	light trait = 1 << iota
@@ -60,6 +60,7 @@ const (
 	holds
 	verb
 	ending
+	turning
 )
 
 // sense is what is known of a word. states and themes have a bit for each line of that class.
@@ -84,8 +85,10 @@ type lexicon struct {
 	keys     map[string]string
 	synonyms map[string][]string
 	senses   map[string]sense
-	// past and lightWords hold words as written.
-	past, lightWords map[string]bool
+	// contraries maps a key to those that go against it.
+	contraries map[string][]string
+	// past, lightWords and posts hold words as written.
+	past, lightWords, posts map[string]bool
 }
 
 //go:embed lexicon.txt
@@ -94,9 +97,12 @@ var lexiconText string
 var known = sync.OnceValue(func() *lexicon { return readLexicon(lexiconText) })
 
 func readLexicon(text string) *lexicon {
-	l := &lexicon{map[string][]phrase{}, map[string]string{}, map[string][]string{}, map[string]sense{}, map[string]bool{}, map[string]bool{}}
+	l := &lexicon{
+		phrases: map[string][]phrase{}, keys: map[string]string{}, synonyms: map[string][]string{}, senses: map[string]sense{},
+		contraries: map[string][]string{}, past: map[string]bool{}, lightWords: map[string]bool{}, posts: map[string]bool{},
+	}
 	traits := map[string]trait{"light": light, "common": common, "passive": passive | verb,
-		"single": single | verb, "many": many | verb, "holds": holds, "verb": verb, "ending": ending}
+		"single": single | verb, "many": many | verb, "holds": holds, "verb": verb, "ending": ending, "turning": turning}
 	lines := map[string]int{}
 	for line := range strings.Lines(text) {
 		class, list, found := strings.Cut(strings.TrimSpace(line), ": ")
@@ -112,6 +118,12 @@ func readLexicon(text string) *lexicon {
 				l.addSynonym(entry, stem(entries[0]))
 			case class == "past":
 				l.past[entry] = true
+			case class == "post":
+				l.posts[entry] = true
+			case class == "contrary":
+				if first := l.key(entries[0]); key != first {
+					l.contraries[first] = append(l.contraries[first], key)
+				}
 			case class == "states":
 				s.states |= 1 << lines[class]
 			case class == "theme":

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -44,9 +45,11 @@ var (
 	forwardRule  = pattern(`(?i)^[-*\s]*(begin forwarded message|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-*:\s]*$`)
 	signOff      = pattern(`(?i)^((best|kind|warm|warmest|many|with) )?(regards|wishes|thanks|thank you|thanks again|cheers|best|sincerely|yours( \pL+)?|all the best|br|thx|talk soon|cordialement|saludos|(mit freundlichen|viele|beste) grüßen?)[,.!]?$`)
 	signedName   = pattern(`^[-–—~ ]*\p{Lu}[\pL.'’-]*( \pL[\pL.'’-]*){0,3}(\s*[,|].*)?$`)
-	deviceNote   = pattern(`(?i)^[(<]*((sent|from my|verzonden met) .*(phone|ipad|mobile|cell|device|android|blackberry|galaxy|outlook|mail).*|sent from my( \S+){1,4}|get \[?outlook for .*|.* von meinem .* gesendet\.?|envoyé (de|depuis) mon .*|von meinem .* gesendet\.?|enviado (desde|do) (mi|meu) .*|sendt fra min .*|inviato da .*)$`)
-	postscript   = pattern(`(?i)^p\.? ?p?\.?s\b`)
-	codeLine     = pattern(`^(\$ [a-z]|>>> |#!|#include|(import|package|from) [\w."]+(;|$| import)|(func|def|function) \w+\(|(var|let|const) \w+ ?=|at [\w.$<>]+ ?\(.*\)$|File ".*", line |Traceback |(SELECT|INSERT|UPDATE|DELETE) .*(FROM|INTO|SET|WHERE) |"\w+": |</?\w+[^@]*>$|[\w.]+\(.*\);?$|[\w.\[\]]+ ?(:=|\+=|==) )|^def \w+|&&|[{}]$|[=(].*;$|\};?$`)
+	teamName     = pattern(`^[-–—~ ]*(?:[Tt]he |[Yy]our )?((?:\p{Lu}[\pL.'’-]*,? (?:[&|] |at |from )?){1,4})(?i:(?:billing|accounts?|accounting|payable|receivable|finance|payroll|sales|support|` +
+		`customer|services?|success|care|operations|ops|logistics|shipping|dispatch|purchasing|procurement|legal|marketing|engineering|security|hr|helpdesk|desk|team|department|dept)\b ?){1,3}\.?$`)
+	deviceNote = pattern(`(?i)^[(<]*((sent|from my|verzonden met) .*(phone|ipad|mobile|cell|device|android|blackberry|galaxy|outlook|mail).*|sent from my( \S+){1,4}|get \[?outlook for .*|.* von meinem .* gesendet\.?|envoyé (de|depuis) mon .*|von meinem .* gesendet\.?|enviado (desde|do) (mi|meu) .*|sendt fra min .*|inviato da .*)$`)
+	postscript = pattern(`(?i)^p\.? ?p?\.?s\b`)
+	codeLine   = pattern(`^(\$ [a-z]|>>> |#!|#include|(import|package|from) [\w."]+(;|$| import)|(func|def|function) \w+\(|(var|let|const) \w+ ?=|at [\w.$<>]+ ?\(.*\)$|File ".*", line |Traceback |(SELECT|INSERT|UPDATE|DELETE) .*(FROM|INTO|SET|WHERE) |"\w+": |</?\w+[^@]*>$|[\w.]+\(.*\);?$|[\w.\[\]]+ ?(:=|\+=|==) )|^def \w+|&&|[{}]$|[=(].*;$|\};?$`)
 )
 
 // isQuoted covers "> text" and the "Dana> text" of some clients.
@@ -167,7 +170,19 @@ func ownWords(text string) (lines []line, forwardedFrom int) {
 }
 
 func isSignedName(text string) bool {
-	return len(text) <= maxMarkerBytes && signedName().MatchString(text) && !parse(text).shaped
+	return len(text) <= maxMarkerBytes && signedName().MatchString(text) && !parse(text).shaped || isTeamName(text)
+}
+
+// isTeamName accepts what a department signs with: "Swiftline billing", but not "Stop billing".
+func isTeamName(text string) bool {
+	if len(text) > 80 {
+		return false
+	}
+	found := teamName().FindStringSubmatch(text)
+	return found != nil && !slices.ContainsFunc(readTerms(found[1]), func(t term) bool {
+		return t.is(ending|turning) || t.is(verb) && !strings.EqualFold(t.text, "support") || t.states != 0 ||
+			t.role != "" && t.role != filler && t.role != comma && t.role != joiner && !t.role.isLink()
+	})
 }
 
 // tellsValue reports whether text is a whole sentence with a value in it, which is too much to pass over as talk.

@@ -67,6 +67,10 @@ func (s *statement) queries() []string {
 			if len(rest) > 1 || len(rest) == 1 && (s.valueFirst || !isName(rest[0])) {
 				search(rest[max(len(rest)-2, 0):].without((*term).isVerbForm))
 			}
+			// A duty's last holder has another name.
+			if i := slices.IndexFunc(rest, isPost); i >= 0 && topic.all(isName) {
+				search(rest[i : i+1])
+			}
 			if i := slices.IndexFunc(rest, isItem); i >= 0 {
 				search(rest[i : i+1])
 			}

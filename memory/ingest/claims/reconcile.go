@@ -28,8 +28,12 @@ func Reconcile(claim Claim, facts []Fact) Match {
 			f.statement = parse(fact.Content)
 			d := differ(f.statement, said)
 			f.verdict, f.likeness = d.judge(), d.likeness()
+			if f.verdict == unrelated {
+				f.verdict = doubtIf(d.mayOverturn())
+			}
 			if f.verdict == unrelated && clause != nil && !d.fact.topic.any(isCoded) {
-				f.verdict = doubtIf(differ(f.statement, clause).contradicts())
+				last := differ(f.statement, clause)
+				f.verdict = doubtIf(last.contradicts() || last.mayOverturn())
 			}
 		}
 		if f.verdict != unrelated {

@@ -17,8 +17,11 @@ var (
 	firstPerson = pattern(`\b(?:[Mm]y|I(?: am|['’]m| have|['’]ve|['’]ll| will| was))\b`)
 	relative    = pattern(`(?i)\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|in (?:\d{1,3}|a|one|two|three|four|five|six) (?:day|week)s?|` +
 		`(?:this|next|last) (?:week|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b(?:['’]s)?`)
-	dayOffsets  = map[string]int{"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1, "day": 2, "the": 2}
-	stepOffsets = map[string]int{"this": 0, "next": 1, "last": -1}
+	leadsToDate = pattern(`(?i)(?:\b(?:in|on|at|of|to|into|from|by|for|with|until|till|before|after|since|than|through|throughout|during|over|between|around|about|` +
+		`effective|starting|early|late|mid|all|as|and|or|not)|[:=(>→–—-])\s*$`)
+	opensWithVerb = anchored(` (?:is|was|will|has|marks)\b`)
+	dayOffsets    = map[string]int{"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1, "day": 2, "the": 2}
+	stepOffsets   = map[string]int{"this": 0, "next": 1, "last": -1}
 )
 
 // withSubject puts the previous sentence's subject in place of an opening pronoun.
@@ -71,11 +74,34 @@ func withDates(content string, sent time.Time) (dated string, sure bool) {
 		text, certain := resolve(strings.Fields(phrase), sent)
 		if possessive {
 			text = "the " + strings.TrimPrefix(text, "the ")
+		} else if standsAsAdverb(content[:at[0]], content[at[1]:]) {
+			text = prepositionFor(phrase) + text
+		}
+		if at[0] == 0 && capitalised(found) {
+			text = strings.ToUpper(text[:1]) + text[1:]
 		}
 		out.WriteString(content[done:at[0]] + text)
 		done, sure = at[1], sure && certain
 	}
 	return out.String() + content[done:], sure
+}
+
+// standsAsAdverb reports whether a date between two texts needs a preposition, which "last month" did without.
+func standsAsAdverb(before, after string) bool {
+	if strings.TrimSpace(before) == "" {
+		return !opensWithVerb().MatchString(after)
+	}
+	return !leadsToDate().MatchString(before[max(0, len(before)-16):])
+}
+
+func prepositionFor(phrase string) string {
+	switch unit := phrase[strings.LastIndexByte(phrase, ' ')+1:]; {
+	case strings.HasPrefix(phrase, "in "):
+		return ""
+	case unit == "week", unit == "month", unit == "year":
+		return "in "
+	}
+	return "on "
 }
 
 func resolve(words []string, sent time.Time) (text string, sure bool) {

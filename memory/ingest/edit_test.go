@@ -119,3 +119,45 @@ func TestADeletionReachesAttachments(t *testing.T) {
 	w.processAll()
 	w.requireFacts()
 }
+
+func TestAnEditRetractsOnlyTheAttachmentsThatItRemoves(t *testing.T) {
+	t.Parallel()
+	const seats, launch = "The seat limit is 40.", "The launch date is 4 May 2027."
+	prices, limits := files.Attachment{Name: "prices.txt", Data: []byte(nine)}, files.Attachment{Name: "limits.txt", Data: []byte(seats)}
+	w := idleServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
+	edit := func(n int, attachments []files.Attachment) ingest.Receipt {
+		receipt := w.receive(ingest.Message{SourceID: team, ExternalID: "m1", SentAt: day(1), EditedAt: day(n), Attachments: attachments, Text: launch})[0]
+		w.processAll()
+		return receipt
+	}
+	edit(1, []files.Attachment{prices})
+	edit(2, nil)
+	w.requireFacts(launch, nine)
+	require.False(t, edit(3, []files.Attachment{limits}).Repeated)
+	w.requireFacts(launch, seats)
+	require.True(t, edit(1, []files.Attachment{prices}).Repeated, "a late copy of the original")
+	w.requireFacts(launch, seats)
+	edit(4, []files.Attachment{prices, limits})
+	w.requireFacts(launch, nine, seats)
+	require.False(t, edit(5, []files.Attachment{}).Repeated)
+	w.requireFacts(launch)
+}
+
+func TestAMailThatIsSentAgainWithoutItsAttachmentRetractsIt(t *testing.T) {
+	t.Parallel()
+	const (
+		body     = "From: kim@example.com\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/plain\n\nThe seat limit is 40.\n"
+		attached = "--b\nContent-Type: text/plain\nContent-Disposition: attachment; filename=prices.txt\n\n" + nine + "\n"
+	)
+	w := idleServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
+	send := func(mail string) {
+		w.receive(ingest.Message{SourceID: team, ExternalID: "m1", Attachments: []files.Attachment{{Name: "terms.eml", Data: []byte(mail + "--b--\n")}}})
+		w.processAll()
+		// Reading the mail finds what is attached to it.
+		w.processAll()
+	}
+	send(body + attached)
+	w.requireFacts("The seat limit is 40.", nine)
+	send(body)
+	w.requireFacts("The seat limit is 40.")
+}

@@ -108,6 +108,11 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *memor
 		if _, err := in.attach(ctx, *message, document.Attachments); err != nil {
 			return err
 		}
+		if message.Revision > 1 {
+			if _, err := in.detach(ctx, *message, document.Attachments); err != nil {
+				return err
+			}
+		}
 		return s.store.Enqueue(ctx, in.jobs)
 	})
 }

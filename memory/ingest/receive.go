@@ -25,7 +25,8 @@ type Message struct {
 	EditedAt   time.Time `json:"edited_at,omitzero"   jsonschema:"When it was edited or deleted, so that an older delivery that comes late is ignored."`
 	Deleted    bool      `json:"deleted,omitzero"     jsonschema:"The message with this external_id has been deleted."`
 
-	// Attachments each become a message of their own, from the same source.
+	// Attachments each become a message of their own, from the same source. In an edit, nil leaves
+	// the earlier ones as they are; any other list, even an empty one, deletes those that it lacks.
 	Attachments []files.Attachment `json:"-"`
 	// Source is registered under SourceID if there is no such source yet.
 	Source *memory.NewSource `json:"-"`
@@ -172,19 +173,66 @@ func (in *intake) take(ctx context.Context, message memory.MessageRecord, attach
 	if err != nil {
 		return Receipt{}, err
 	}
+	var detached []Receipt
+	if attachments != nil && message.ExternalID != "" {
+		if detached, err = in.detach(ctx, message, attachments); err != nil {
+			return Receipt{}, err
+		}
+	}
 	receipts = append(receipts, attached...)
-	return Receipt{ID: receipts[0].ID, Parts: len(receipts), Repeated: !slices.ContainsFunc(receipts, func(r Receipt) bool { return !r.Repeated })}, nil
+	changed := slices.ContainsFunc(slices.Concat(receipts, detached), func(r Receipt) bool { return !r.Repeated })
+	return Receipt{ID: receipts[0].ID, Parts: len(receipts), Repeated: !changed}, nil
 }
 
-func (in *intake) attach(ctx context.Context, parent memory.MessageRecord, attachments []files.Attachment) ([]Receipt, error) {
-	receipts, namesakes := make([]Receipt, len(attachments)), map[string]int{}
+// childrenOf returns a message for each attachment, whose key stays the same through edits.
+func childrenOf(parent memory.MessageRecord, attachments []files.Attachment) []memory.MessageRecord {
+	children, namesakes := make([]memory.MessageRecord, len(attachments)), map[string]int{}
 	for i, file := range attachments {
 		child := parent
 		child.Text, child.FileName, child.Parent = "", cmp.Or(storable(file.Name, maxName), "attachment"), parent.Key
 		namesakes[child.FileName]++
 		child.Key = parent.Key + "/" + digest(child.FileName, fmt.Sprint(namesakes[child.FileName]))
+		children[i] = child
+	}
+	return children
+}
+
+// detach deletes what was attached to an earlier revision, and is not among those kept.
+func (in *intake) detach(ctx context.Context, parent memory.MessageRecord, kept []files.Attachment) ([]Receipt, error) {
+	keys, err := in.store.AttachedKeys(ctx, in.workspace, parent.Key)
+	if err != nil {
+		return nil, err
+	}
+	children := childrenOf(parent, kept)
+	var receipts []Receipt
+	for _, key := range keys {
+		if slices.ContainsFunc(children, func(child memory.MessageRecord) bool { return child.Key == key }) {
+			continue
+		}
+		latest, err := in.store.LatestMessage(ctx, in.workspace, key)
+		if err != nil {
+			return nil, err
+		}
+		// A late copy of the original knows nothing of what an edit attached.
+		if latest.Dated() && parent.SaidAt().Before(latest.SaidAt()) {
+			continue
+		}
+		gone := parent
+		gone.Key, gone.Parent, gone.FileName, gone.Deleted = key, parent.Key, "", true
+		receipt, err := in.delete(ctx, gone)
+		if err != nil {
+			return nil, err
+		}
+		receipts = append(receipts, receipt)
+	}
+	return receipts, nil
+}
+
+func (in *intake) attach(ctx context.Context, parent memory.MessageRecord, attachments []files.Attachment) ([]Receipt, error) {
+	receipts := make([]Receipt, len(attachments))
+	for i, child := range childrenOf(parent, attachments) {
 		var err error
-		if receipts[i], err = in.add(ctx, child, file.Data); err != nil {
+		if receipts[i], err = in.add(ctx, child, attachments[i].Data); err != nil {
 			return nil, err
 		}
 	}

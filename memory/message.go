@@ -151,6 +151,8 @@ type ClaimStore interface {
 	// of the facts, latest said first. It leaves out those that were outdated.
 	ClaimsAbout(ctx context.Context, workspace string, facts []graph.Seq, items []string, limit int) ([]ClaimRecord, error)
 	LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]Saying, error)
+	// OutdatedBy returns the wordings of the claims, not withdrawn, that came too late for the fact.
+	OutdatedBy(ctx context.Context, workspace string, fact graph.Seq, limit int) ([]string, error)
 	// RejectedItem returns the last item with the fingerprint to be rejected, or nil.
 	RejectedItem(ctx context.Context, workspace, fingerprint string) (*ItemRecord, error)
 	// RefileItem stores a waiting item's Kind, Fact, Candidates and Reasons.

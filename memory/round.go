@@ -25,6 +25,8 @@ type round struct {
 	replaced map[graph.Seq]bool
 	// confirmed holds when each fact was last firmly confirmed.
 	confirmed map[graph.Seq]int64
+	// outdated holds the wordings that came too late for each fact.
+	outdated map[graph.Seq][]string
 
 	settled map[*Hearing][]ClaimRecord
 	stopped map[*Hearing]error
@@ -32,7 +34,7 @@ type round struct {
 
 // run takes the last version that the claims' candidates were drawn from.
 func (r *round) run(sitting []docket, through graph.Seq) error {
-	r.replaced, r.confirmed = map[graph.Seq]bool{}, map[graph.Seq]int64{}
+	r.replaced, r.confirmed, r.outdated = map[graph.Seq]bool{}, map[graph.Seq]int64{}, map[graph.Seq][]string{}
 	r.settled, r.stopped = map[*Hearing][]ClaimRecord{}, map[*Hearing]error{}
 	if r.Totals().Versions-through > maxArrivals {
 		return nil
@@ -183,7 +185,7 @@ func (r *round) settle(c *claimCase, record *ClaimRecord) error {
 		return nil
 	case claims.Supersede:
 		if newer := slices.IndexFunc(c.facts, func(fact *candidate) bool { return r.outranks(fact, c) }); newer >= 0 {
-			record.Outcome, record.Fact = ClaimOutdated, c.facts[newer].seq
+			r.outdate(record, c.facts[newer])
 			return nil
 		}
 		// Facts that say the same are all out of date. The claim's outcome is that of the likeliest.
@@ -195,6 +197,14 @@ func (r *round) settle(c *claimCase, record *ClaimRecord) error {
 		}
 		return nil
 	default:
+		if len(c.facts) == 1 {
+			if late, err := r.overtakenBy(c.facts[0], c); err != nil {
+				return err
+			} else if late {
+				r.outdate(record, c.facts[0])
+				return nil
+			}
+		}
 		item.Fact, item.Candidates = c.facts[0].seq, seqsOf(c.facts[:min(len(c.facts), maxConflicts)])
 		return r.apply(c, item, record)
 	}

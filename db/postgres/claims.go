@@ -65,6 +65,10 @@ func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Se
 	}), err
 }
 
+func (s *Store) OutdatedBy(ctx context.Context, workspace string, fact graph.Seq, limit int) ([]string, error) {
+	return s.queries(ctx).OutdatedBy(ctx, queries.OutdatedByParams{WorkspaceID: workspace, Fact: int32(fact), Limit: int32(limit)})
+}
+
 func (s *Store) RejectedItem(ctx context.Context, workspace, fingerprint string) (*memory.ItemRecord, error) {
 	return optionalItem(s.queries(ctx).RejectedItem(ctx, queries.RejectedItemParams{WorkspaceID: workspace, Fingerprint: fingerprint}))
 }

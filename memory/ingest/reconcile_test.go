@@ -80,6 +80,24 @@ func TestReconcile(t *testing.T) {
 			w.hear(updated, ingest.Message{Text: twelve, SourceID: team, SentAt: time.Now().AddDate(1, 0, 0)})
 			w.say(updated, team, nine)
 		},
+		"a terse update outdates the fuller messages before it, on one topic only": func(t *testing.T, w world) {
+			const terse = "the price is now $12k"
+			on := func(n int, text string) ingest.Message {
+				return ingest.Message{Text: text, SourceID: team, SentAt: day(n)}
+			}
+			newer := w.hear(added, on(5, terse))
+			require.Equal(t, newer.NodeID, w.hear(outdated, on(2, "Acme's renewal price is $9,000 per year.")).NodeID)
+			w.hear(outdated, on(1, "Acme's renewal price is $8,000 per year."))
+			require.Empty(t, w.pending())
+			w.hear(queued, on(3, "Globex's renewal price is $4,000 per year."))
+			w.hear(queued, on(6, "Acme's renewal price is $7,000 per year."))
+			w.requireFacts(terse)
+		},
+		"nor does it outdate two topics of one message": func(t *testing.T, w world) {
+			w.say(added, team, "the price is now $12k")
+			claims := w.ingestAs(w.Agent, ingest.Message{Text: "Acme's price is $9,000. Globex's price is $4,000.", SourceID: team, SentAt: day(1)}).Claims
+			require.Equal(t, []memory.ClaimOutcome{outdated, queued}, []memory.ClaimOutcome{claims[0].Outcome, claims[1].Outcome})
+		},
 		"the right fact is found among more than a search returns": func(t *testing.T, w world) {
 			var batch memory.Batch
 			for i := range 300 {

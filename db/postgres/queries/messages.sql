@@ -93,6 +93,10 @@ SELECT fact, source, max(said_at)::timestamptz AS said_at FROM message_claims
 WHERE workspace_id = @workspace_id AND fact > 0 AND fact = ANY(@facts::integer[]) AND outcome = 'confirmed' AND firm AND NOT withdrawn
 GROUP BY fact, source;
 
+-- name: OutdatedBy :many
+SELECT DISTINCT content FROM message_claims
+WHERE workspace_id = $1 AND fact > 0 AND fact = $2 AND outcome = 'outdated' AND NOT withdrawn LIMIT $3;
+
 -- name: RejectedItem :one
 SELECT * FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1;
 

@@ -550,6 +550,37 @@ func (q *Queries) Messages(ctx context.Context, arg MessagesParams) ([]MessagesR
 	return items, nil
 }
 
+const outdatedBy = `-- name: OutdatedBy :many
+SELECT DISTINCT content FROM message_claims
+WHERE workspace_id = $1 AND fact > 0 AND fact = $2 AND outcome = 'outdated' AND NOT withdrawn LIMIT $3
+`
+
+type OutdatedByParams struct {
+	WorkspaceID string
+	Fact        int32
+	Limit       int32
+}
+
+func (q *Queries) OutdatedBy(ctx context.Context, arg OutdatedByParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, outdatedBy, arg.WorkspaceID, arg.Fact, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var content string
+		if err := rows.Scan(&content); err != nil {
+			return nil, err
+		}
+		items = append(items, content)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const progress = `-- name: Progress :many
 SELECT id, claims, settled, state, replaced FROM message_revisions WHERE workspace_id = $1 AND id = ANY($2::text[])
 `

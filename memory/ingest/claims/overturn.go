@@ -84,14 +84,24 @@ func (d *difference) denies(s, other *side) bool {
 // isPost accepts a word for a duty that is usually one person's at a time.
 func isPost(t *term) bool {
 	text := strings.ToLower(t.text)
-	return !t.inTopic && (known().posts[text] || t.link == near && known().posts["on "+text])
+	return known().posts[text] || t.link == near && known().posts["on "+text]
 }
 
 // handsOver reports whether the statements give one duty to different people. Each naming a time or a scope of its own makes it two duties.
 func (d *difference) handsOver() bool {
-	fact, claim := &d.fact, &d.claim
-	person := func(s *side) bool { return len(s.topic) > 0 && s.subject().all(isName) && !s.classifies }
-	return person(fact) && person(claim) && d.sharedRest().any(isPost) && (fact.rest.all(isPost) || claim.rest.all(isPost))
+	was, heldBefore := d.fact.scope()
+	is, heldNow := d.claim.scope()
+	post := slices.ContainsFunc(d.shared, func(p pair) bool { return isPost(p.fact) && isPost(p.claim) })
+	return heldBefore && heldNow && post && (was.all(isPost) || is.all(isPost))
+}
+
+// scope returns what only this statement says, apart from a holder's name, if it gives one first or last:
+// "Priya is on call", "the on-call engineer is Priya".
+func (s *side) scope() (more terms, held bool) {
+	if len(s.topic) > 0 && !s.valueFirst && s.subject().all(isName) {
+		return s.rest, !s.classifies
+	}
+	return s.topic, s.copular && len(s.rest) > 0 && s.rest.all(isName) && s.rest[0].link == ""
 }
 
 // opposes reports whether the statements use contrary words of one thing: "owes" and "has paid", "unsigned" and "signed".

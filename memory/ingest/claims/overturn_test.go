@@ -22,6 +22,8 @@ func eachMessagePair(t *testing.T, want claims.Relation, lines string) {
 
 func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 	eachMessagePair(t, claims.Conflict, `
+		The on-call engineer this week is Priya. | Marco is on call this week.
+		Priya is on call this week. | The on-call engineer this week is Marco.
 		There is a deploy freeze until Friday. | The freeze has been lifted.
 		We are freezing all deploys for the holidays. | Deploy freeze lifted.
 		There is a deploy freeze for the audit. | The deploy freeze ends today.
@@ -91,6 +93,7 @@ func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 
 func TestAnotherThingsEndOrAnotherDutyIsAdded(t *testing.T) {
 	eachMessagePair(t, claims.Add, `
+		The owner of Acme is Priya. | Marco is the owner of Globex.
 		The Acme contract is worth $50,000. | The Acme contract ends on 4 May.
 		The Acme contract is worth $50,000. | The Acme contract will expire in June.
 		The audit is led by Priya. | The audit is due at the end of May.

@@ -79,7 +79,7 @@ func (a additions) add(in NewNode) (addition, error) {
 	}
 	version := graph.Version{ID: in.ID, Number: 1, Kind: in.Kind, By: []graph.SourceSeq{a.self()}}
 	if version.ID == "" {
-		version.ID = newID(string(in.Kind))
+		version.ID = NewID(string(in.Kind))
 	} else if err := a.claim("node " + in.ID); err != nil {
 		return addition{}, err
 	}

@@ -184,7 +184,7 @@ func (r *reading) matchingBasis(items []ItemRecord) string {
 		return ""
 	}
 	ids := mapped(items, func(item ItemRecord) string { return item.ID })
-	return cursor(int64(items[len(items)-1].Opened)) + "-" + digest(append(ids, r.Basis(r.subjectOfItem(items...)))...)
+	return cursor(int64(items[len(items)-1].Opened)) + "-" + Digest(append(ids, r.Basis(r.subjectOfItem(items...)))...)
 }
 
 type MatchingDecision struct {

@@ -103,4 +103,5 @@ func (d *draft) claimSelf() error {
 	return d.claim("source " + d.caller.Source)
 }
 
-func newID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:16]) }
+// NewID has 80 random bits after its prefix.
+func NewID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:16]) }

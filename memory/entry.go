@@ -85,7 +85,7 @@ type entryTexts struct {
 // a JSON library spells them.
 func (t entryTexts) digests(note string) []string {
 	digests := make([]string, 0, len(t.Salts))
-	add := func(fields ...string) { digests = append(digests, digest(append(fields, t.Salts[len(digests)])...)) }
+	add := func(fields ...string) { digests = append(digests, Digest(append(fields, t.Salts[len(digests)])...)) }
 	add(note, t.Key, t.Terms)
 	for _, s := range t.Sources {
 		add(s.Name, s.Type, s.URL)
@@ -96,7 +96,8 @@ func (t entryTexts) digests(note string) []string {
 	return digests
 }
 
-func digest(fields ...string) string {
+// Digest hashes fields with their lengths, so that no two lists give the same bytes.
+func Digest(fields ...string) string {
 	var buf []byte
 	for _, field := range fields {
 		buf = append(fmt.Appendf(buf, "%d:", len(field)), field...)
@@ -106,7 +107,7 @@ func digest(fields ...string) string {
 }
 
 func (e *Entry) chainHash(workspace string) string {
-	return digest(workspace, e.Previous, fmt.Sprint(e.Revision, e.At.UnixMicro(), e.Count),
+	return Digest(workspace, e.Previous, fmt.Sprint(e.Revision, e.At.UnixMicro(), e.Count),
 		e.Actor, e.ActorName, string(e.Verb), e.Subject, string(e.Body))
 }
 

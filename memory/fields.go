@@ -169,6 +169,12 @@ func tooLong(field string, size, limit int) *Error {
 		humanize.Comma(int64(size)), humanize.Comma(int64(limit))).with(Details{Field: field, Limit: limit})
 }
 
+// Storable cuts text to limit bytes and drops what cannot be stored. It is for text that
+// comes with a request, such as a file's name, and is no reason to refuse it.
+func Storable(text string, limit int) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
+}
+
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
 var idPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,64}$`)

@@ -133,7 +133,7 @@ func ask[In, Out any](t *rapid.T, m *machine, operation func(context.Context, me
 	return out
 }
 
-func (m *machine) newID() string { return fmt.Sprint("n", m.clock) }
+func (m *machine) NewID() string { return fmt.Sprint("n", m.clock) }
 
 func (m *machine) pickSource(t *rapid.T, caller memory.Caller) (source *modelSource, mayCite bool) {
 	source = m.sources[pick(t, "source", memorytest.Team, "ticket", memorytest.Team, "ticket", memorytest.Stranger, caller.Source, "email")]
@@ -143,7 +143,7 @@ func (m *machine) pickSource(t *rapid.T, caller memory.Caller) (source *modelSou
 func (m *machine) addFact(t *rapid.T) {
 	caller := pick(t, "caller", m.callers...)
 	source, mayCite := m.pickSource(t, caller)
-	in := memory.Statement{ID: m.newID(), Kind: graph.Fact, Content: "a fact", SourceID: source.id}
+	in := memory.Statement{ID: m.NewID(), Kind: graph.Fact, Content: "a fact", SourceID: source.id}
 	if _, ok := try(t, m.Remember, caller, in, refuse(!mayCite, memory.Forbidden)); ok {
 		m.add(&modelNode{kind: graph.Fact}, modelVersion{id: in.ID, number: 1, content: in.Content, from: source, by: []*modelSource{m.sources[caller.Source]}})
 	}
@@ -181,7 +181,7 @@ func (m *machine) addDerived(t *rapid.T, kind graph.Kind, payload string) {
 }
 
 func (m *machine) addOn(t *rapid.T, caller memory.Caller, kind graph.Kind, payload string, parents []*modelVersion, refs []string) {
-	in := memory.NewNode{Statement: memory.Statement{ID: m.newID(), Kind: kind, Content: pickText(t), DependsOn: refs}, Payload: jsontext.Value(payload)}
+	in := memory.NewNode{Statement: memory.Statement{ID: m.NewID(), Kind: kind, Content: pickText(t), DependsOn: refs}, Payload: jsontext.Value(payload)}
 	if _, ok := try(t, m.Add, caller, in, refuse(slices.ContainsFunc(parents, notValid), memory.Conflict)); ok {
 		m.add(&modelNode{kind: kind}, modelVersion{id: in.ID, number: 1, content: in.Content, payload: payload, parents: parents, by: []*modelSource{m.sources[caller.Source]}})
 	}

@@ -126,7 +126,7 @@ func (item ItemRecord) disputes() bool {
 
 // fingerprint is the same for equal changes.
 func (r *reading) fingerprint(item ItemRecord) string {
-	return digest(string(item.Kind), fmt.Sprint(r.Line(item.Fact), item.Source, item.disputes(), item.Correction), item.Text.Content)
+	return Digest(string(item.Kind), fmt.Sprint(r.Line(item.Fact), item.Source, item.disputes(), item.Correction), item.Text.Content)
 }
 
 // queue files a change for review, unless an equal one is waiting already.
@@ -168,7 +168,7 @@ func (d *draft) fileOnce(item ItemRecord) (id string, isNew bool, err error) {
 
 // file adds an item to the queue, and returns its id.
 func (d *draft) file(item ItemRecord) string {
-	item.ID, item.Status, item.Fingerprint = newID("review"), ItemPending, d.fingerprint(item)
+	item.ID, item.Status, item.Fingerprint = NewID("review"), ItemPending, d.fingerprint(item)
 	// A waiting fact keeps the time at which it arrived, however long the wait.
 	if item.Kind.WritesFact() && item.Text.ObservedAt == "" {
 		item.Text.ObservedAt = d.moment.Format(time.RFC3339Nano)

@@ -94,7 +94,7 @@ func (s *Service) RegisterSource(ctx context.Context, caller Caller, in NewSourc
 		if known := d.FindSource(in.ID); known != 0 {
 			return func(r *reading) *Source { return r.source(known) }, d.requireSameSource(known, text, in.Trust)
 		}
-		id := cmp.Or(in.ID, newID("src"))
+		id := cmp.Or(in.ID, NewID("src"))
 		source := d.addSource(graph.Source{ID: id, Trusted: trusted, Registrar: d.self()}, text)
 		var reviewID string
 		if in.Trust == Trusted && !trusted {

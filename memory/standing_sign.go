@@ -55,7 +55,7 @@ func (s *Service) SignStanding(ctx context.Context, caller Caller, in NewStandin
 		if err != nil {
 			return nil, err
 		}
-		id := newID("standing")
+		id := NewID("standing")
 		d.addMark(graph.Mark{Kind: graph.Signed, Item: id, Until: in.ExpiresAt.UnixMicro(), Grant: grant})
 		d.record(VerbStandingSigned, id, 1, in.Note)
 		d.entry.terms = string(terms)

@@ -26,7 +26,7 @@ type StandingTerms struct {
 }
 
 // Basis changes whenever the terms do.
-func (t StandingTerms) Basis() string { return digest(fmt.Sprintf("%#v", t))[:16] }
+func (t StandingTerms) Basis() string { return Digest(fmt.Sprintf("%#v", t))[:16] }
 
 // signedTerms is the text of a Signed mark.
 type signedTerms struct {

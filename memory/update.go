@@ -168,7 +168,7 @@ func (d *draft) storesOutsider(source graph.SourceSeq) bool {
 
 func (d *draft) replaceFact(old graph.Seq, item ItemRecord, by ...graph.SourceSeq) graph.Version {
 	version := graph.Version{
-		ID: cmp.Or(item.NewID, newID("fact")), Number: 1, Kind: graph.Fact,
+		ID: cmp.Or(item.NewID, NewID("fact")), Number: 1, Kind: graph.Fact,
 		Supersedes: old, Correction: item.Correction, From: item.Source, By: distinct(by),
 	}
 	version.Seq = d.addVersion(version, item.Text)

@@ -29,7 +29,7 @@ func (s *Service) Demo(ctx context.Context, agent string) (Demo, error) {
 	if err != nil {
 		return Demo{}, err
 	}
-	if err := s.store.AddUser(ctx, User{ID: newID("u"), Email: demoReviewer, Demo: true}); err != nil && !errors.Is(err, ErrTaken) {
+	if err := s.store.AddUser(ctx, User{ID: memory.NewID("u"), Email: demoReviewer, Demo: true}); err != nil && !errors.Is(err, ErrTaken) {
 		return Demo{}, err
 	}
 	reviewer, err := s.store.DemoUser(ctx)
@@ -52,7 +52,7 @@ func (s *Service) Demo(ctx context.Context, agent string) (Demo, error) {
 
 func (s *Service) demoWorkspace(ctx context.Context) (workspace Workspace, sealedKey []byte, err error) {
 	err = s.store.InTransaction(ctx, func(ctx context.Context) error {
-		workspace = Workspace{ID: newID("ws"), Slug: DemoSlug, Name: demoName}
+		workspace = Workspace{ID: memory.NewID("ws"), Slug: DemoSlug, Name: demoName}
 		switch err := s.store.ClaimWorkspace(ctx, workspace); {
 		case err == nil:
 			return s.store.SaveDemo(ctx, workspace.ID, nil)

@@ -108,7 +108,7 @@ func (s *Service) issueKey(ctx context.Context, caller memory.Caller, in NewKey,
 func (s *Service) mint(ctx context.Context, by memory.Caller, agent Agent, role memory.Role, life time.Duration) (created CreatedKey, description string, err error) {
 	secret := keyPrefix + newToken()
 	key := Key{
-		ID: newID("key"), Hash: hashOf(secret), WorkspaceID: by.WorkspaceID, Agent: agent.Name,
+		ID: memory.NewID("key"), Hash: hashOf(secret), WorkspaceID: by.WorkspaceID, Agent: agent.Name,
 		Prefix: secret[:shownKeyLength], Role: role, CreatedBy: by.Name, CreatedAt: s.Now(),
 	}
 	description = string(role) + " key " + key.Prefix + "…"
@@ -149,7 +149,7 @@ func (s *Service) RevokeKey(ctx context.Context, caller memory.Caller, id string
 }
 
 func (s *Service) revoke(ctx context.Context, caller memory.Caller, id string) (Key, error) {
-	key, err := s.store.RevokeKey(ctx, caller.WorkspaceID, storable(id, 64), s.Now())
+	key, err := s.store.RevokeKey(ctx, caller.WorkspaceID, memory.Storable(id, 64), s.Now())
 	return key, instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "That key has already been rotated or revoked. If you did not copy its replacement, rotate that one."))
 }
 

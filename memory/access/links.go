@@ -36,7 +36,7 @@ func (kind LinkKind) errSpent() error {
 
 func (s *Service) issueLink(ctx context.Context, link Link, life time.Duration) (url string, err error) {
 	token := newToken()
-	link.ID, link.ExpiresAt = newID("link"), s.Now().Add(life)
+	link.ID, link.ExpiresAt = memory.NewID("link"), s.Now().Add(life)
 	return s.options.BaseURL + link.Kind.Path(token), s.store.AddLink(ctx, link, hashOf(token))
 }
 

@@ -68,11 +68,6 @@ func checkRole(role memory.Role) error {
 	return nil
 }
 
-// storable makes a header's or a form's text safe to keep or to look up.
-func storable(text string, limit int) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
-}
-
 func withArticle(role memory.Role) string {
 	if role == memory.Admin {
 		return "an admin"

@@ -21,7 +21,7 @@ type Claim struct {
 }
 
 func (c Claim) identity() (Identity, error) {
-	if c.Subject == "" || c.Subject != storable(c.Subject, 255) {
+	if c.Subject == "" || c.Subject != memory.Storable(c.Subject, 255) {
 		return Identity{}, memory.Errorf(memory.Forbidden, "%s did not say which account signed in. Tell whoever runs Stale.", c.Label)
 	}
 	if !c.Verified || c.Email == "" {
@@ -89,7 +89,7 @@ func (s *Service) SignInWith(ctx context.Context, in Arrival) (SignedIn, error) 
 
 // welcome makes an account for a newcomer who has somewhere to go.
 func (s *Service) welcome(ctx context.Context, identity Identity, domains []Domain, next string) (User, error) {
-	user := User{ID: newID("u"), Email: identity.Email, Confirmed: true}
+	user := User{ID: memory.NewID("u"), Email: identity.Email, Confirmed: true}
 	if expected, err := s.expects(ctx, user, domains, next); err != nil {
 		return User{}, err
 	} else if !expected {

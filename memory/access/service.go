@@ -64,8 +64,6 @@ func New(store Store, mem *memory.Service, options Options) *Service {
 // Now is the clock by which sessions, keys and links expire.
 func (s *Service) Now() time.Time { return s.options.Now() }
 
-func newID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:16]) }
-
 // newToken has 200 random bits, so a fast hash is enough to store it by.
 func newToken() string { return strings.ToLower(rand.Text()[:20] + rand.Text()[:20]) }
 

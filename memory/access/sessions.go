@@ -92,8 +92,8 @@ func (s *Service) startSession(ctx context.Context, user User, method string, cl
 	now, token := s.Now(), newToken()
 	s.warnIf(s.store.Sweep(ctx, now), "expired sessions were not deleted")
 	err := s.store.AddSession(ctx, Session{
-		ID: newID("ses"), Hash: hashOf(token), UserID: user.ID, Method: method, CreatedAt: now, ExpiresAt: now.Add(SessionLifetime),
-		Address: storable(client.Address, 64), Browser: storable(client.Browser, 400),
+		ID: memory.NewID("ses"), Hash: hashOf(token), UserID: user.ID, Method: method, CreatedAt: now, ExpiresAt: now.Add(SessionLifetime),
+		Address: memory.Storable(client.Address, 64), Browser: memory.Storable(client.Browser, 400),
 	}, user.PasswordHash)
 	if err != nil {
 		return SignedIn{}, instead(err, ErrNoRecord, errWrongPassword())
@@ -111,7 +111,7 @@ func (s *Service) Sessions(ctx context.Context, account *Account) ([]Session, er
 }
 
 func (s *Service) EndSession(ctx context.Context, account *Account, id string) error {
-	err := s.store.EndSession(ctx, account.User.ID, storable(id, 64))
+	err := s.store.EndSession(ctx, account.User.ID, memory.Storable(id, 64))
 	return instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "That session has already ended."))
 }
 

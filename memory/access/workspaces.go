@@ -31,7 +31,7 @@ func (s *Service) found(ctx context.Context, admin User, in NewWorkspace, first 
 	if err != nil {
 		return Workspace{}, err
 	}
-	workspace := Workspace{ID: newID("ws"), Slug: cmp.Or(strings.TrimSpace(in.Slug), slugOf(name)), Name: name}
+	workspace := Workspace{ID: memory.NewID("ws"), Slug: cmp.Or(strings.TrimSpace(in.Slug), slugOf(name)), Name: name}
 	if err := checkSlug(workspace.Slug); err != nil {
 		return Workspace{}, err
 	}
@@ -56,7 +56,7 @@ func (s *Service) ensureWorkspace(ctx context.Context, slug string) (Workspace, 
 	if err := checkSlug(slug); err != nil {
 		return Workspace{}, err
 	}
-	if err := s.store.ClaimWorkspace(ctx, Workspace{ID: newID("ws"), Slug: slug, Name: slug}); err != nil && !errors.Is(err, ErrTaken) {
+	if err := s.store.ClaimWorkspace(ctx, Workspace{ID: memory.NewID("ws"), Slug: slug, Name: slug}); err != nil && !errors.Is(err, ErrTaken) {
 		return Workspace{}, err
 	}
 	return s.store.WorkspaceWithSlug(ctx, slug)

@@ -67,7 +67,7 @@ func (s *Service) takeSecret(ctx context.Context, in *integration, delivery Deli
 		return ErrUnsigned
 	}
 	secret := introducer.Secret(delivery)
-	if secret == "" || secret != storable(secret, maxName) {
+	if secret == "" || secret != memory.Storable(secret, maxName) {
 		return ErrUnsigned
 	}
 	return s.memory.Record(ctx, in.caller(), func(ctx context.Context) (memory.Happening, error) {

@@ -135,7 +135,7 @@ func (in *integration) explain(err error) string {
 		}
 	}
 	text, _, _ = strings.Cut(text, "\n")
-	return storable(text, maxExplanation)
+	return memory.Storable(text, maxExplanation)
 }
 
 func (k Kind) field(name string) (Field, bool) {

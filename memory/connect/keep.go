@@ -24,7 +24,7 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 	var messages []ingest.Message
 	var voices []memory.Voice
 	for _, message := range batch.Messages {
-		blank := strings.TrimSpace(storable(message.Text, len(message.Text))) == "" && len(message.Attachments) == 0
+		blank := strings.TrimSpace(memory.Storable(message.Text, len(message.Text))) == "" && len(message.Attachments) == 0
 		if blank && !message.Deleted && message.EditedAt.IsZero() {
 			continue
 		}
@@ -79,34 +79,29 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 
 func (m Message) common(source string) ingest.Message {
 	return ingest.Message{
-		SourceID: source, ExternalID: exact(m.ID), Text: storable(m.Text, len(m.Text)), Author: storable(cmp.Or(m.Author.Name, m.Author.ID), maxName),
+		SourceID: source, ExternalID: exact(m.ID), Text: memory.Storable(m.Text, len(m.Text)), Author: memory.Storable(cmp.Or(m.Author.Name, m.Author.ID), maxName),
 		URL: link(m.URL), SentAt: m.SentAt, EditedAt: m.EditedAt, Deleted: m.Deleted, Attachments: m.Attachments,
 	}
 }
 
 func (in *integration) voice(m Message) memory.Voice {
 	return memory.Voice{
-		Service: in.Type, Place: exact(cmp.Or(m.Place.ID, in.ID)), PlaceName: storable(cmp.Or(m.Place.Name, m.Place.ID, in.Name), maxName), URL: link(m.Place.URL),
-		Sender: exact(m.Author.ID), SenderName: storable(m.Author.Name, maxName), Domain: storable(m.Author.Domain, maxName),
+		Service: in.Type, Place: exact(cmp.Or(m.Place.ID, in.ID)), PlaceName: memory.Storable(cmp.Or(m.Place.Name, m.Place.ID, in.Name), maxName), URL: link(m.Place.URL),
+		Sender: exact(m.Author.ID), SenderName: memory.Storable(m.Author.Name, maxName), Domain: memory.Storable(m.Author.Domain, maxName),
 		Team: m.Author.Team && in.Trust == memory.Trusted,
 	}
 }
 
-// storable drops what Postgres cannot hold, and what is over the limit.
-func storable(text string, limit int) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
-}
-
 // exact makes an id storable without making it equal to another.
 func exact(id string) string {
-	if id != storable(id, maxName) {
+	if id != memory.Storable(id, maxName) {
 		return digest(id)
 	}
 	return id
 }
 
 func link(address string) string {
-	if address != storable(address, maxURL) {
+	if address != memory.Storable(address, maxURL) {
 		return ""
 	}
 	return address

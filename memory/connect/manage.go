@@ -27,7 +27,7 @@ const listenTime = 30 * time.Minute
 
 func (in *integration) happened(verb memory.Verb, note string) memory.Happening {
 	const maxNote = 2000
-	return memory.Happening{Verb: verb, Subject: in.Name, Note: strings.TrimSpace(storable(note, maxNote))}
+	return memory.Happening{Verb: verb, Subject: in.Name, Note: strings.TrimSpace(memory.Storable(note, maxNote))}
 }
 
 type NewIntegration struct {
@@ -144,7 +144,7 @@ func (in *integration) set(given Values, forget []string) (changed []string, err
 func (f Field) check(value string) error {
 	const maxValue = 16 << 10
 	switch {
-	case value != storable(value, maxValue):
+	case value != memory.Storable(value, maxValue):
 		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be plain text of at most %d KB. Copy it again.", f.Label, maxValue>>10)
 	case value != "" && f.Choices != nil && !slices.Contains(f.Choices, value):
 		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be one of: %s.", f.Label, listed(f.Choices))

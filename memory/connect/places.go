@@ -51,7 +51,7 @@ func (s *Service) listPlaces(ctx context.Context, in *integration, most int, mat
 				return nil, err
 			}
 			for _, place := range places {
-				if place.Name, place.URL = storable(place.Name, maxName), link(place.URL); matches(place) && len(found) < most {
+				if place.Name, place.URL = memory.Storable(place.Name, maxName), link(place.URL); matches(place) && len(found) < most {
 					found = append(found, place)
 				}
 			}

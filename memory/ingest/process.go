@@ -98,8 +98,8 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *memor
 	if len(document.Attachments) > 0 && strings.Count(message.Key, "/") >= maxNesting {
 		return memory.Errorf(memory.Invalid, "This mail is nested too deep inside other mail. Download it, and upload it by itself.")
 	}
-	message.Text, message.SentAt = storable(document.Text, len(document.Text)), cmp.Or(message.SentAt, document.SentAt.Truncate(time.Microsecond))
-	message.Author, message.URL = cmp.Or(storable(document.Author, maxName), message.Author), cmp.Or(message.URL, storable(document.URL, maxURL))
+	message.Text, message.SentAt = memory.Storable(document.Text, len(document.Text)), cmp.Or(message.SentAt, document.SentAt.Truncate(time.Microsecond))
+	message.Author, message.URL = cmp.Or(memory.Storable(document.Author, maxName), message.Author), cmp.Or(message.URL, memory.Storable(document.URL, maxURL))
 	return s.store.InTransaction(ctx, func(ctx context.Context) error {
 		if saved, err := s.store.SaveMessageText(ctx, workspace, message); err != nil || !saved {
 			return cmp.Or(err, memory.ErrOvertaken)
@@ -142,6 +142,6 @@ func (s *Service) fail(ctx context.Context, job Job, cause error) (time.Duration
 	if message.Attempts++; again == 0 || message.Attempts >= maxAttempts {
 		message.State, again = memory.MessageFailed, 0
 	}
-	message.Failure = storable(message.Failure, maxURL)
+	message.Failure = memory.Storable(message.Failure, maxURL)
 	return again, s.store.SaveMessageState(ctx, job.Workspace, message)
 }

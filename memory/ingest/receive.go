@@ -112,13 +112,7 @@ func (s *Service) cite(ctx context.Context, caller memory.Caller, message Messag
 	return s.memory.CheckCitation(ctx, caller, message.SourceID)
 }
 
-func digest(fields ...string) string {
-	hash := sha256.New()
-	for _, field := range fields {
-		_, _ = fmt.Fprintf(hash, "%d:%s", len(field), field)
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
-}
+func digest(fields ...string) string { return memory.Digest(fields...)[:32] }
 
 func (m Message) record(caller memory.Caller, now time.Time) memory.MessageRecord {
 	record := memory.MessageRecord{
@@ -189,7 +183,7 @@ func childrenOf(parent memory.MessageRecord, attachments []files.Attachment) []m
 	children, namesakes := make([]memory.MessageRecord, len(attachments)), map[string]int{}
 	for i, file := range attachments {
 		child := parent
-		child.Text, child.FileName, child.Parent = "", cmp.Or(storable(file.Name, maxName), "attachment"), parent.Key
+		child.Text, child.FileName, child.Parent = "", cmp.Or(memory.Storable(file.Name, maxName), "attachment"), parent.Key
 		namesakes[child.FileName]++
 		child.Key = parent.Key + "/" + digest(child.FileName, fmt.Sprint(namesakes[child.FileName]))
 		children[i] = child
@@ -257,7 +251,7 @@ func (in *intake) delete(ctx context.Context, message memory.MessageRecord) (Rec
 
 // add stores the next revision of a message, unless the latest says the same or is newer.
 func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []byte) (Receipt, error) {
-	message.ID, message.Revision = "msg_"+strings.ToLower(rand.Text()[:16]), 1
+	message.ID, message.Revision = memory.NewID("msg"), 1
 	message.Digest = digest(message.Text, fmt.Sprintf("%t %x", message.Deleted, sha256.Sum256(file)))
 	for {
 		added, err := in.store.AddMessage(ctx, in.workspace, &message, file)
@@ -292,8 +286,3 @@ const (
 	maxName = 255
 	maxURL  = 8192
 )
-
-// storable makes text that came from inside a file fit to keep.
-func storable(text string, limit int) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
-}

@@ -42,7 +42,7 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 		return nil, err
 	}
 	target := Target{
-		ID: "ntf_" + strings.ToLower(rand.Text()[:16]), WorkspaceID: caller.WorkspaceID, Kind: in.Kind, Name: strings.TrimSpace(in.Name), Host: address.Host,
+		ID: memory.NewID("ntf"), WorkspaceID: caller.WorkspaceID, Kind: in.Kind, Name: strings.TrimSpace(in.Name), Host: address.Host,
 		Topics: slices.DeleteFunc(slices.Clone(memory.Topics), func(topic memory.Topic) bool { return !slices.Contains(in.Topics, topic) }),
 	}
 	if len(target.Topics) == 0 {

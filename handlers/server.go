@@ -2,6 +2,7 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -19,6 +20,7 @@ import (
 	"stale/handlers/mcp"
 	"stale/handlers/page"
 	"stale/handlers/request"
+	"stale/handlers/telemetry"
 	"stale/handlers/web"
 	"stale/memory"
 	"stale/memory/access"
@@ -39,7 +41,13 @@ type Config struct {
 	// Ready fails unless both stores answer.
 	Ready func(context.Context) error
 	Log   *slog.Logger
+	// Metrics may be nil.
+	Metrics *telemetry.Metrics
+	// RateLimit is the requests a second that one key or session may send. Zero lifts every limit on rates.
+	RateLimit int
 }
+
+const healthPath, readyPath = "/healthz", "/readyz"
 
 func New(config Config) (*echo.Echo, error) {
 	pages := page.New(config.Memory, config.Access.DerivedKey("flash"), strings.HasPrefix(config.Auth.BaseURL, "https:"))
@@ -51,13 +59,15 @@ func New(config Config) (*echo.Echo, error) {
 	if err != nil {
 		return nil, err
 	}
+	metrics := cmp.Or(config.Metrics, telemetry.New(nil))
 	e := echo.New()
 	e.IPExtractor = guard.ClientAddress
 	e.HTTPErrorHandler = showError(pages, config.Log)
-	e.Use(failClosed, protectiveHeaders, guard.KnownHost, sameOrigin, request.LimitBody)
+	e.Use(observe(metrics, config.Log), failClosed, protectiveHeaders, limitRate(config.RateLimit, guard.Credential))
+	e.Use(guard.KnownHost, sameOrigin, request.LimitBodies(request.BodyBudget))
 
-	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
-	e.GET("/readyz", ready(config.Ready, config.Log))
+	e.GET(healthPath, func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.GET(readyPath, ready(config.Ready, config.Log))
 	e.GET(static.Prefix+"*", echo.WrapHandler(static.Handler()))
 
 	workspace := e.Group("/w/:slug", guard.Workspace, middleware.Gzip())
@@ -67,12 +77,16 @@ func New(config Config) (*echo.Echo, error) {
 	hooks.Routes(e, config.Integrations)
 
 	operations := slices.Concat(api.Operations(config.Memory), api.IngestOperations(config.Inbox), api.IntegrationOperations(config.Integrations))
+	metrics.CountVerdicts(operations)
 	return e, errors.Join(api.Routes(e, operations, guard.API), mcp.Routes(e, operations, guard.KeyOnly, config.Log))
 }
 
 func showError(pages *page.Pages, log *slog.Logger) echo.HTTPErrorHandler {
 	return func(err error, c echo.Context) {
-		refusal := request.Refusal(c.Request().Context(), log, c.Request().Method+" "+c.Path(), err)
+		refusal := request.Refusal(c.Request().Context(), log, telemetry.RouteOf(c).String(), err)
+		if refusal.Code == memory.TooMany {
+			c.Response().Header().Set(echo.HeaderRetryAfter, "1")
+		}
 		switch {
 		case c.Response().Committed:
 			return
@@ -82,7 +96,7 @@ func showError(pages *page.Pages, log *slog.Logger) echo.HTTPErrorHandler {
 			err = pages.Fail(c, refusal)
 		}
 		if err != nil && c.Request().Context().Err() == nil {
-			log.Error("an error could not be shown", "route", c.Path(), "cause", err)
+			log.ErrorContext(c.Request().Context(), "an error could not be shown", "route", c.Path(), "cause", err)
 		}
 	}
 }

@@ -52,6 +52,9 @@ func (s *Service) Await(ctx context.Context, caller Caller, in CheckQuery) (*Ver
 // EndWaits makes every Await answer at once, now and from now on, so that a server can stop.
 func (s *Service) EndWaits() { s.endWaits() }
 
+// WaitsEnded is closed by EndWaits.
+func (s *Service) WaitsEnded() <-chan struct{} { return s.waits.Done() }
+
 // poll is one look at the ledger's head, shared by all who wait on a workspace.
 type poll struct {
 	done chan struct{}

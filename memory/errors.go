@@ -51,6 +51,8 @@ type Details struct {
 	PageURL string         `json:"page_url,omitzero"`
 	// Recorded is set when a change was stored and only the answer failed.
 	Recorded bool `json:"recorded,omitzero"`
+	// RequestID finds the cause of a 503 in the server's log.
+	RequestID string `json:"request_id,omitzero"`
 }
 
 func Errorf(code Code, format string, args ...any) *Error {

@@ -26,7 +26,7 @@ type installation struct {
 
 // withInstallation opens the stores for as long as use runs, starting the embedded ones if it must.
 func (g *Globals) withInstallation(ctx context.Context, terminal console, use func(*installation) error) (err error) {
-	in := &installation{log: terminal.log()}
+	in := &installation{log: g.logger(terminal.Err)}
 	defer func() {
 		for _, closer := range slices.Backward(in.closers) {
 			err = errors.Join(err, closer())

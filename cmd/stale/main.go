@@ -24,6 +24,7 @@ type commandLine struct {
 	Verify  verifyCommand  `cmd:"" help:"Check each ledger's chain, and each graph against its ledger."`
 	Rebuild rebuildCommand `cmd:"" help:"Make each graph again from its ledger."`
 	Eval    evalCommand    `cmd:"" help:"Run labelled pairs of statements through the extractor and reconciler."`
+	Version versionCommand `cmd:"" help:"Print the version, and what it was built from."`
 }
 
 // Globals are the flags that every command takes.
@@ -32,6 +33,8 @@ type Globals struct {
 	DatabaseURL string `placeholder:"URL" help:"A Postgres server of your own, in place of the embedded one."`
 	FalkorDBURL string `name:"falkordb-url" placeholder:"URL" help:"A FalkorDB server of your own, in place of the embedded one."`
 	SecretKey   string `placeholder:"KEY" help:"Encrypts stored credentials and signs cookies. Generated into the data folder if not given."`
+
+	LogFlags
 }
 
 // console is where a command reads and writes. Results go to Out; progress and logs to Err.
@@ -39,8 +42,6 @@ type console struct {
 	In       io.Reader
 	Out, Err io.Writer
 }
-
-func (c console) log() *slog.Logger { return slog.New(slog.NewTextHandler(c.Err, nil)) }
 
 func (c console) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.Out, format, args...) }
 
@@ -88,6 +89,10 @@ func run(ctx context.Context, args []string, terminal console) error {
 	command, err := parser.Parse(args)
 	if err != nil {
 		return blockingError{fmt.Errorf("%w (see stale --help)", err)}
+	}
+	if terminal.Err == os.Stderr {
+		// What libraries log then has the same form.
+		slog.SetDefault(line.logger(terminal.Err))
 	}
 	return command.Run()
 }

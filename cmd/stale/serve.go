@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -27,19 +24,21 @@ type serveCommand struct {
 	Demo           bool   `help:"Add a workspace with an invented company in it, and print a sign-in link and an API key for it."`
 	SnapshotBudget int64  `default:"512" placeholder:"MB" help:"Memory for the workspaces' snapshots, past which idle ones are dropped; ${default} by default."`
 
+	MetricsListen string        `placeholder:"HOST:PORT" help:"Serve Prometheus metrics at /metrics on this address, which has no sign-in. Off by default."`
+	RateLimit     uint32        `default:"100000" placeholder:"N" help:"Requests a second for each key or session, or 0 for no limit; ${default} by default."`
+	ShutdownGrace time.Duration `default:"20s" placeholder:"TIME" help:"How long requests in flight may take to finish when Stale is stopped; ${default} by default."`
+
 	AllowNetwork []netip.Prefix `placeholder:"CIDR" help:"Private ranges that integrations and notifications may reach, such as 10.1.0.0/16. By default they reach only public addresses."`
 
 	SignIn signInFlags `embed:"" group:"Signing in"`
 	Models ModelFlags  `embed:""`
 }
 
-const shutdownGrace = 10 * time.Second
-
 func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) error {
 	// Listening comes first, so that a port in use is reported before a slow first install.
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	listener, err := listen(ctx, c.Listen, "--listen")
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
 	defer func() { _ = listener.Close() }()
 	baseURL, err := c.baseURL(listener.Addr())
@@ -54,14 +53,20 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		service, people := in.services(memory.Options{BaseURL: baseURL, SnapshotBudget: c.SnapshotBudget << 20})
 		inbox := ingest.New(service, in.ledger, ingest.Options{Reader: reader, Files: fileReader, Log: in.log})
 		in.onClose(inbox.Close)
+		metrics, err := c.serveMetrics(ctx, in)
+		if err != nil {
+			return err
+		}
 		network := connect.NewNetwork(c.AllowNetwork...)
-		integrations := connect.New(service, people, inbox, in.ledger, connect.Options{Connectors: catalog.All(), Network: network, Log: in.log})
+		integrations := connect.New(service, people, inbox, in.ledger, connect.Options{
+			Connectors: catalog.All(), Network: network, Log: in.log, Failed: metrics.ConnectorFailures(catalog.All()),
+		})
 		in.onClose(integrations.Close)
 		notifier := notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log})
 		in.onClose(notifier.Start(ctx))
 		handler, err := handlers.New(handlers.Config{
 			Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Notify: notifier,
-			Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log,
+			Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log, Metrics: metrics, RateLimit: int(c.RateLimit),
 		})
 		if err != nil {
 			return err
@@ -69,12 +74,15 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		if err := c.welcome(ctx, in, people, baseURL, terminal); err != nil {
 			return err
 		}
-		defer context.AfterFunc(ctx, service.EndWaits)()
+		defer context.AfterFunc(ctx, func() {
+			in.log.Info("stopping", "grace", c.ShutdownGrace.String())
+			service.EndWaits()
+		})()
 		if err := errors.Join(inbox.Start(ctx), integrations.Start(ctx)); err != nil {
 			return err
 		}
-		in.log.InfoContext(ctx, "serving", "url", baseURL, "listen", listener.Addr().String(), "data", g.Data)
-		return serve(ctx, listener, handler, in.log)
+		in.log.InfoContext(ctx, "serving", "url", baseURL, "listen", listener.Addr().String(), "data", g.Data, "version", thisBuild().version)
+		return serve(ctx, listener, handler, c.ShutdownGrace, in.log)
 	})
 }
 
@@ -103,25 +111,4 @@ func (c *serveCommand) welcome(ctx context.Context, in *installation, people *ac
 		terminal.printf("Create the first admin here. The link works once.\n\n  %s\n\n", link)
 	}
 	return err
-}
-
-// serve lets the requests in flight finish once ctx ends.
-func serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
-	server := &http.Server{
-		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		return server.Close()
-	}
-	return nil
 }

@@ -33,6 +33,18 @@ func addressExtractor(proxies []string) (echo.IPExtractor, error) {
 // ClientAddress is the router's IPExtractor. The scheme and the host always come from the base URL, never from a header.
 func (h *Handlers) ClientAddress(r *http.Request) string { return h.address(r) }
 
+// Credential returns the key or session cookie that a request claims, unchecked, or else nothing.
+func (h *Handlers) Credential(r *http.Request) string {
+	if header := r.Header.Get(echo.HeaderAuthorization); header != "" && strings.HasPrefix(r.URL.Path, "/api/") {
+		_, key, _ := strings.Cut(header, " ")
+		return strings.TrimSpace(key)
+	}
+	if cookie, err := r.Cookie(h.cookies.session.name); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
 // KnownHost refuses a request on a loopback address under an unknown name, which is how a web
 // page reaches a local server by rebinding its own name to 127.0.0.1.
 func (h *Handlers) KnownHost(next echo.HandlerFunc) echo.HandlerFunc {

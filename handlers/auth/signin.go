@@ -2,6 +2,7 @@ package auth
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -68,6 +69,9 @@ func (h *Handlers) signIn(c echo.Context) error {
 	}
 	signedIn, err := h.access.SignIn(c.Request().Context(), in.Email, in.Password, h.client(c))
 	if refusal := page.Refusal(err); refusal != nil {
+		if refusal.Code == memory.TooMany {
+			c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(access.AttemptWindow.Seconds())))
+		}
 		return page.Render(c, int(refusal.Code), views.SignIn(h.ways(in.Next), formOf(c, refusal)))
 	} else if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"stale/db/dbtest"
 	"stale/handlers"
 	"stale/handlers/auth"
+	"stale/handlers/request"
 	"stale/handlers/web/webtest"
 	"stale/memory"
 	"stale/memory/access"
@@ -69,7 +70,7 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	server := httptest.NewUnstartedServer(nil)
 	s := &Server{URL: "http://" + server.Listener.Addr().String()}
 	service := stores.Service(t, memory.Options{BaseURL: s.URL})
-	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	log := slog.New(request.Traced(slog.NewTextHandler(t.Output(), nil)))
 	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
 	s.Inbox = stores.Inbox(t, service, ingest.Options{})
 	s.Notify = notify.New(service, s.Access, stores.Ledger, notify.Options{Network: connecttest.Loopback(), Log: log})

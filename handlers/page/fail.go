@@ -17,7 +17,7 @@ var titles = map[memory.Code]string{
 	memory.NotFound:        "Not found",
 	memory.Conflict:        "Something has changed",
 	memory.TooLarge:        "Too large",
-	memory.TooMany:         "Too many attempts",
+	memory.TooMany:         "Too many requests",
 	memory.Unavailable:     "Stale cannot answer just now",
 }
 
@@ -29,6 +29,9 @@ func (p *Pages) Fail(c echo.Context, refusal *memory.Error) error {
 		if shell, err := p.Shell(c, title, ""); err == nil {
 			return Render(c, status, problem.Framed(shell, refusal.Message))
 		}
+	}
+	if id := refusal.Details.RequestID; id != "" {
+		return Render(c, status, problem.Bare(title, refusal.Message+" If it goes on, tell whoever runs Stale the request id "+id+"."))
 	}
 	return Render(c, status, problem.Bare(title, refusal.Message))
 }

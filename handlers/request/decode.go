@@ -3,9 +3,7 @@ package request
 import (
 	"bytes"
 	"errors"
-	"io"
 	"maps"
-	"net/http"
 	"net/url"
 	"reflect"
 	"slices"
@@ -18,30 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/memory"
-	"stale/memory/ingest/files"
 )
-
-// LimitBody refuses a body over the limit: at once if it declares its length, and otherwise as it is read.
-func LimitBody(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		r, limit := c.Request(), bodyLimit(c)
-		if r.ContentLength > limit {
-			return bodyError(&http.MaxBytesError{Limit: limit})
-		}
-		r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, limit)
-		return next(c)
-	}
-}
-
-func bodyError(err error) error {
-	if tooLarge, over := errors.AsType[*http.MaxBytesError](err); over {
-		limit := int(min(tooLarge.Limit, files.MaxFile))
-		refusal := memory.Errorf(memory.TooLarge, "The request is over the limit of %d MB. Send less at a time.", limit>>20)
-		refusal.Details.Limit = limit
-		return refusal
-	}
-	return memory.Errorf(memory.Invalid, "The request's body could not be read: %s. Send it again.", err)
-}
 
 // Body decodes the request's JSON into a struct.
 func Body(c echo.Context, into any) error {
@@ -52,24 +27,18 @@ func Body(c echo.Context, into any) error {
 	return JSON(data, into)
 }
 
-// Raw returns the request's body as it was sent.
-func Raw(c echo.Context) ([]byte, error) {
-	data, err := io.ReadAll(c.Request().Body)
-	if err != nil {
-		return nil, bodyError(err)
-	}
-	return data, nil
-}
-
 // JSON decodes strictly: a field that is unknown, repeated or of the wrong type is refused by name.
 // No data at all is an empty object.
 func JSON(data []byte, into any) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
-	err := json.Unmarshal(data, into, json.RejectUnknownMembers(true))
+	err := json.Unmarshal(data, into, strictly(data))
 	if err == nil {
 		return nil
+	}
+	if refusal, ok := errors.AsType[*memory.Error](err); ok {
+		return refusal
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return memory.FieldErrorf(memory.Invalid, fieldName(syntax.JSONPointer), "The request is not valid JSON: %.200s. Send one JSON object in UTF-8.", strings.TrimPrefix(syntax.Error(), "jsontext: "))

@@ -51,7 +51,7 @@ func (s *Service) limits(user User, client Client) []limit {
 	if nonce, _, _ := strings.Cut(client.Device, "."); hmac.Equal([]byte(client.Device), []byte(s.deviceToken(user, nonce))) {
 		return []limit{{"device " + nonce, AttemptsPerClient}}
 	}
-	network := networkOf(client.Address)
+	network := NetworkOf(client.Address)
 	return []limit{
 		{"network " + network, AttemptsPerNetwork},
 		{"client " + network + " " + user.Email, AttemptsPerClient},
@@ -64,8 +64,8 @@ func (s *Service) deviceToken(user User, nonce string) string {
 	return nonce + "." + hex.EncodeToString(keyedHash(s.DerivedKey("devices"), user.ID+" "+user.PasswordHash+" "+nonce))
 }
 
-// networkOf treats an IPv6 /64 as one client, since a single machine is often given all of it.
-func networkOf(address string) string {
+// NetworkOf treats an IPv6 /64 as one client, since a single machine is often given all of it.
+func NetworkOf(address string) string {
 	ip, err := netip.ParseAddr(address)
 	if ip = ip.Unmap(); err != nil || ip.Is4() {
 		return ip.String()

@@ -165,6 +165,9 @@ func (r *run) outcome(ctx context.Context, err error) Release {
 			release.DueAt = now.Add(r.retryAfter())
 		}
 		r.options.Log.WarnContext(ctx, "an integration failed", "integration", r.in.ID, "lane", r.hold.Lane, "cause", release.Failure)
+		if r.options.Failed != nil {
+			r.options.Failed(r.in.Type)
+		}
 	}
 	return release
 }

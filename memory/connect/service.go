@@ -20,6 +20,8 @@ type Options struct {
 	Log     *slog.Logger
 	// Interval is the pause between pulls, and Tick that between looks for work that is due.
 	Interval, Tick time.Duration
+	// Failed, if set, is told the type of an integration each time that a run of it fails.
+	Failed func(kind string)
 }
 
 // Service is safe for concurrent use, and any number of them may share the stores.

@@ -99,6 +99,8 @@ func (s *Service) await(ctx context.Context, workspace, id string, patience time
 		}
 		select {
 		case <-woken:
+		case <-s.memory.WaitsEnded():
+			return message, nil
 		case <-time.After(min(poll, time.Until(deadline))):
 		case <-ctx.Done():
 			return nil, ctx.Err()

@@ -650,7 +650,7 @@ func (q *Queries) RefileItem(ctx context.Context, arg RefileItemParams) error {
 }
 
 const rejectedItem = `-- name: RejectedItem :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1
 `
 
 type RejectedItemParams struct {
@@ -678,6 +678,7 @@ func (q *Queries) RejectedItem(ctx context.Context, arg RejectedItemParams) (Rev
 		&i.AssigneeName,
 		&i.SnoozedUntil,
 		&i.Candidates,
+		&i.FiledAt,
 	)
 	return i, err
 }

@@ -187,6 +187,7 @@ type ReviewItem struct {
 	AssigneeName string
 	SnoozedUntil *time.Time
 	Candidates   []int32
+	FiledAt      time.Time
 }
 
 type Session struct {

@@ -62,7 +62,7 @@ func (q *Queries) CountItems(ctx context.Context, arg CountItemsParams) (int64, 
 }
 
 const item = `-- name: Item :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND id = $2
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND id = $2
 `
 
 type ItemParams struct {
@@ -90,12 +90,13 @@ func (q *Queries) Item(ctx context.Context, arg ItemParams) (ReviewItem, error) 
 		&i.AssigneeName,
 		&i.SnoozedUntil,
 		&i.Candidates,
+		&i.FiledAt,
 	)
 	return i, err
 }
 
 const items = `-- name: Items :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > $3 ORDER BY opened LIMIT $4
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > $3 ORDER BY opened LIMIT $4
 `
 
 type ItemsParams struct {
@@ -136,6 +137,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 			&i.AssigneeName,
 			&i.SnoozedUntil,
 			&i.Candidates,
+			&i.FiledAt,
 		); err != nil {
 			return nil, err
 		}
@@ -148,7 +150,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 }
 
 const pendingItem = `-- name: PendingItem :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
 `
 
 type PendingItemParams struct {
@@ -176,6 +178,7 @@ func (q *Queries) PendingItem(ctx context.Context, arg PendingItemParams) (Revie
 		&i.AssigneeName,
 		&i.SnoozedUntil,
 		&i.Candidates,
+		&i.FiledAt,
 	)
 	return i, err
 }

@@ -59,7 +59,7 @@ func (q *Queries) CountDecidedItems(ctx context.Context, workspaceID string) (in
 }
 
 const decidedItems = `-- name: DecidedItems :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND closed > 0 AND closed < $2 ORDER BY closed DESC LIMIT $3
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND closed > 0 AND closed < $2 ORDER BY closed DESC LIMIT $3
 `
 
 type DecidedItemsParams struct {
@@ -94,6 +94,7 @@ func (q *Queries) DecidedItems(ctx context.Context, arg DecidedItemsParams) ([]R
 			&i.AssigneeName,
 			&i.SnoozedUntil,
 			&i.Candidates,
+			&i.FiledAt,
 		); err != nil {
 			return nil, err
 		}
@@ -106,7 +107,7 @@ func (q *Queries) DecidedItems(ctx context.Context, arg DecidedItemsParams) ([]R
 }
 
 const itemsByID = `-- name: ItemsByID :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates FROM review_items WHERE workspace_id = $1 AND id = ANY($2::text[])
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND id = ANY($2::text[])
 `
 
 type ItemsByIDParams struct {
@@ -140,6 +141,7 @@ func (q *Queries) ItemsByID(ctx context.Context, arg ItemsByIDParams) ([]ReviewI
 			&i.AssigneeName,
 			&i.SnoozedUntil,
 			&i.Candidates,
+			&i.FiledAt,
 		); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 
 	"stale/db/embedded"
@@ -22,7 +23,11 @@ func init() {
 		return
 	}
 	_, _ = io.Copy(io.Discard, os.Stdin) // the pipe closes however the test process ends
-	if errors.Join(embedded.StopAbandoned(dir), os.RemoveAll(dir)) != nil {
+	folders, err := filepath.Glob(filepath.Join(dir, ownPrefix+"*"))
+	for _, folder := range append(folders, dir) {
+		err = errors.Join(err, embedded.StopAbandoned(folder))
+	}
+	if errors.Join(err, os.RemoveAll(dir)) != nil {
 		os.Exit(1)
 	}
 	os.Exit(0)

@@ -26,6 +26,10 @@ type Options struct {
 	Postgres, FalkorDB bool
 	Progress           io.Writer    // told about slow, one-time installs; may be nil
 	Log                *slog.Logger // told about restarts and recoveries; may be nil
+
+	// These override a server's settings, if this process is the one to start it.
+	PostgresPort             string
+	PostgresArgs, FalkorArgs []string
 }
 
 // Servers is one process's share in the running stores. The URL of a store not asked for is empty.
@@ -59,10 +63,14 @@ func Start(ctx context.Context, opts Options) (*Servers, error) {
 		return nil
 	}
 	if opts.Postgres {
-		err = join(newPostgres(dir, programs), &s.DatabaseURL)
+		p := newPostgres(dir, programs)
+		p.port, p.args = cmp.Or(opts.PostgresPort, p.port), opts.PostgresArgs
+		err = join(p, &s.DatabaseURL)
 	}
 	if opts.FalkorDB && err == nil {
-		err = join(newFalkor(dir, programs), &s.FalkorURL)
+		f := newFalkor(dir, programs)
+		f.args = opts.FalkorArgs
+		err = join(f, &s.FalkorURL)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())

@@ -19,6 +19,7 @@ const (
 type falkor struct {
 	dir      string
 	programs *installer
+	args     []string
 }
 
 func newFalkor(dir string, programs *installer) *falkor {
@@ -76,6 +77,6 @@ func (f *falkor) command(ctx context.Context, sockets string) (*exec.Cmd, error)
 		// The limits of FalkorDB's official image, so that what works here works there.
 		"--loadmodule", module, "RESULTSET_SIZE", "10000", "TIMEOUT", "1000", "MAX_QUEUED_QUERIES", "25",
 	)
-	cmd.Dir = f.dir
+	cmd.Dir, cmd.Args = f.dir, append(cmd.Args, f.args...)
 	return cmd, nil
 }

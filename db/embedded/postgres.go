@@ -27,11 +27,13 @@ type postgres struct {
 	dir      string // private to the user who runs Stale
 	cluster  string // inside dir; owned by the user Postgres runs as
 	programs *installer
+	port     string
+	args     []string
 }
 
 func newPostgres(dir string, programs *installer) *postgres {
 	dir = filepath.Join(dir, "postgres")
-	return &postgres{dir: dir, cluster: filepath.Join(dir, "data"), programs: programs}
+	return &postgres{dir: dir, cluster: filepath.Join(dir, "data"), programs: programs, port: postgresPort}
 }
 
 func (*postgres) name() string       { return "Postgres" }
@@ -39,8 +41,8 @@ func (*postgres) disposable() string { return "" }
 
 func (*postgres) signals() (clean, forced syscall.Signal) { return syscall.SIGINT, syscall.SIGQUIT }
 
-func (*postgres) url(sockets string) string {
-	return "postgres://" + postgresRole + "@/postgres?host=" + sockets + "&port=" + postgresPort + "&sslmode=disable"
+func (p *postgres) url(sockets string) string {
+	return "postgres://" + postgresRole + "@/postgres?host=" + sockets + "&port=" + p.port + "&sslmode=disable"
 }
 
 func (*postgres) ping(ctx context.Context, url string) error {
@@ -81,8 +83,8 @@ func (p *postgres) command(ctx context.Context, sockets string) (*exec.Cmd, erro
 	if err != nil {
 		return nil, err
 	}
-	return user.command(context.WithoutCancel(ctx), filepath.Join(bin, "postgres"),
-		"-D", p.cluster, "-p", postgresPort, "-k", sockets,
+	cmd := user.command(context.WithoutCancel(ctx), filepath.Join(bin, "postgres"),
+		"-D", p.cluster, "-p", p.port, "-k", sockets,
 		"-c", "listen_addresses=",
 		"-c", "unix_socket_permissions=0700",
 		"-c", "max_connections=200",
@@ -90,7 +92,9 @@ func (p *postgres) command(ctx context.Context, sockets string) (*exec.Cmd, erro
 		// Failed statements and their details hold users' text, which does not belong in a log.
 		"-c", "log_min_error_statement=panic",
 		"-c", "log_error_verbosity=terse",
-	), nil
+	)
+	cmd.Args = append(cmd.Args, p.args...)
+	return cmd, nil
 }
 
 // major returns the Postgres version that wrote the data, or anyMajor if there is no data yet.

@@ -5,64 +5,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/FalkorDB/falkordb-go/v2"
-	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/maintnotifications"
 
+	"stale/db/pulse"
 	"stale/memory"
 )
 
-const (
-	// maxQueries stays well under the 25 queued queries at which the official image starts refusing them.
-	maxQueries = 8
-	// replyTimeout outlasts any write, since the server would finish one that the client gave up on.
-	replyTimeout = time.Minute
-)
-
 type Store struct {
-	db *falkordb.FalkorDB
+	db     *falkordb.FalkorDB
+	dialer *pulse.Dialer
 }
 
 var _ memory.GraphStore = (*Store)(nil)
-
-// Open takes a redis://, rediss:// or unix:// URL; falkor:// and falkors:// mean the first two.
-func Open(ctx context.Context, url string) (*Store, error) {
-	if rest, ok := strings.CutPrefix(url, "falkor"); ok {
-		url = "redis" + rest
-	}
-	options, err := redis.ParseURL(url)
-	if err != nil {
-		// The parser's own message may repeat the password.
-		return nil, errors.New("the FalkorDB URL is malformed; it should look like redis://user:password@host:6379")
-	}
-	// The client's own retries would run a slow write again.
-	options.MaxRetries, options.DialerRetries = -1, 1
-	options.ReadTimeout, options.WriteTimeout, options.PoolTimeout = replyTimeout, replyTimeout, replyTimeout
-	options.PoolSize, options.ContextTimeoutEnabled = maxQueries, true
-	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	db, err := falkordb.FalkorDBNew(options)
-	if err != nil {
-		return nil, fmt.Errorf("connect to FalkorDB: %w", err)
-	}
-	store := &Store{db: db}
-	if err := store.Ping(ctx); err != nil {
-		return nil, errors.Join(err, store.Close())
-	}
-	return store, nil
-}
-
-// Ping uses a graph command, which a Redis without the module does not know.
-func (s *Store) Ping(ctx context.Context) error {
-	if err := s.db.Conn.Do(ctx, "GRAPH.CONFIG", "GET", "RESULTSET_SIZE").Err(); err != nil {
-		return fmt.Errorf("reach FalkorDB: %w", err)
-	}
-	return nil
-}
-
-func (s *Store) Close() error { return s.db.Conn.Close() }
 
 // GraphName is the key of a workspace's graph.
 func GraphName(workspace string) string { return "stale:" + workspace }
@@ -101,16 +61,18 @@ func (s *Store) run(ctx context.Context, command, workspace string, args *params
 
 // send tries again when the server was only too busy: it refused the query, which several
 // servers together can cause, or cut a read short at its time limit. Neither has changed anything.
+// Nor has a read on a connection that had died in the pool, as all do when the server restarts.
 func (s *Store) send(ctx context.Context, command, graph, query string) (any, error) {
 	const timeoutRetries = 2
 	for pause, timeouts := time.Millisecond, 0; ; pause *= 2 {
-		reply, err := s.db.Conn.Do(ctx, command, graph, query, "--compact").Result()
+		reply, err := s.do(ctx, command, graph, query, "--compact")
 		switch {
 		case err == nil:
 			return reply, nil
 		case strings.Contains(err.Error(), "Max pending queries exceeded") && pause < time.Second:
 		case strings.Contains(err.Error(), "Query timed out") && command == readOnly && timeouts < timeoutRetries:
 			timeouts++
+		case connectionLost(err) && command == readOnly && pause < time.Millisecond<<maxQueries:
 		default:
 			return nil, err
 		}
@@ -120,4 +82,8 @@ func (s *Store) send(ctx context.Context, command, graph, query string) (any, er
 			return nil, ctx.Err()
 		}
 	}
+}
+
+func connectionLost(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, net.ErrClosed) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }

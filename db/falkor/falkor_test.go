@@ -89,6 +89,20 @@ func TestAPatchAppliesWholeOnceAndOnlyWhereItWasMeant(t *testing.T) {
 	require.Equal(t, []graph.Seq{2, 1}, found, "the write that was rolled back left something in the index")
 }
 
+func TestAResetThatIsDisturbedMakesNoHead(t *testing.T) {
+	store, workspace, first := emptyGraph(t)
+	require.ErrorIs(t, store.createHead(t.Context(), workspace), memory.ErrGraphMoved, "a second head")
+	at, err := store.Position(t.Context(), workspace)
+	require.NoError(t, err)
+	require.Equal(t, first, at)
+
+	require.NoError(t, store.Drop(t.Context(), workspace))
+	_, err = store.send(t.Context(), writing, GraphName(workspace), indexes[len(indexes)-1])
+	require.NoError(t, err)
+	require.NoError(t, store.awaitIndexes(t.Context(), workspace))
+	require.ErrorIs(t, store.createHead(t.Context(), workspace), memory.ErrGraphMoved, "a head with indexes missing")
+}
+
 func TestManyServersTogetherOutwaitTheQueueLimit(t *testing.T) {
 	var readers errgroup.Group
 	_, workspace, _ := emptyGraph(t)

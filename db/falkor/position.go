@@ -62,8 +62,17 @@ func (s *Store) Reset(ctx context.Context, workspace string) error {
 	if err := s.awaitIndexes(ctx, workspace); err != nil {
 		return err
 	}
-	_, err := s.run(ctx, writing, workspace, new(params).named("format").number(format).named("generation").text(rand.Text()),
-		`CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: 0, hash: "", partial: "", sources: 0, versions: 0, marks: 0}]->(:Ledger) RETURN 1`)
+	return s.createHead(ctx, workspace)
+}
+
+// createHead refuses a graph that was wiped since its indexes were made, which would never find
+// anything, and one that has a head, as when Postgres restarted and let two servers reset at once.
+func (s *Store) createHead(ctx context.Context, workspace string) error {
+	args := new(params).named("format").number(format).named("generation").text(rand.Text()).named("indexes").number(int64(len(indexes)))
+	_, err := s.run(ctx, writing, workspace, args, `CALL db.indexes() YIELD properties, status
+WITH sum(CASE status WHEN "OPERATIONAL" THEN size(properties) ELSE 0 END) AS ready
+OPTIONAL MATCH (other:Meta) WITH ready, count(other) AS heads WHERE ready >= $indexes AND heads = 0
+CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: 0, hash: "", partial: "", sources: 0, versions: 0, marks: 0}]->(:Ledger) RETURN 1`)
 	return err
 }
 
@@ -79,7 +88,7 @@ func (s *Store) awaitIndexes(ctx context.Context, workspace string) error {
 }
 
 func (s *Store) Drop(ctx context.Context, workspace string) error {
-	if err := s.db.Conn.Del(ctx, GraphName(workspace)).Err(); err != nil {
+	if _, err := s.do(ctx, "DEL", GraphName(workspace)); err != nil {
 		return fmt.Errorf("delete a graph from FalkorDB: %w", err)
 	}
 	return nil

@@ -71,7 +71,7 @@ func (s *Store) EachWorkspace(ctx context.Context, visit func(id, slug string)) 
 }
 
 func (s *Store) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]memory.Entry, error)) error {
-	return s.InTransaction(ctx, func(ctx context.Context) error {
+	return s.transact(ctx, beginAppend, func(ctx context.Context) error {
 		askedAt := time.Now()
 		row, err := s.queries(ctx).LockWorkspace(ctx, workspace)
 		if err != nil {

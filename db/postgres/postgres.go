@@ -3,11 +3,8 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -17,51 +14,36 @@ import (
 	"github.com/riverqueue/river"
 
 	"stale/db/postgres/queries"
+	"stale/db/pulse"
 	"stale/migrations"
 )
 
-const (
-	defaultPoolSize       = 16
-	defaultConnectTimeout = 5 * time.Second
-)
-
 type Store struct {
-	pool *pgxpool.Pool
-	jobs *river.Client[pgx.Tx]
+	pool   *pgxpool.Pool
+	dialer *pulse.Dialer
+	jobs   *river.Client[pgx.Tx]
 }
 
 // Open connects and runs the migrations that the database lacks.
 func Open(ctx context.Context, url string) (*Store, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := poolConfig(url)
 	if err != nil {
-		// The parser's own message may repeat the password.
-		return nil, errors.New("the Postgres URL is malformed; it should look like postgres://user:password@host:5432/database")
+		return nil, err
 	}
-	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = defaultPoolSize
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = defaultConnectTimeout
-	}
-	// A commit is an acknowledgement, so it must be durable even where the server's default is not.
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
-		return err
-	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
+	store := &Store{dialer: watched(config.ConnConfig)}
+	if store.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		store.dialer.Close()
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
-	store := &Store{pool: pool}
 	if err := store.Ping(ctx); err != nil {
-		pool.Close()
+		store.Close()
 		return nil, err
 	}
 	if err = store.migrate(ctx, migrations.Files); err == nil {
 		store.jobs, err = store.openJobs(ctx)
 	}
 	if err != nil {
-		pool.Close()
+		store.Close()
 		return nil, fmt.Errorf("migrate Postgres: %w", err)
 	}
 	return store, nil
@@ -93,23 +75,29 @@ func (s *Store) migrate(ctx context.Context, files fs.FS) error {
 
 func (s *Store) Ping(ctx context.Context) error {
 	if err := s.pool.Ping(ctx); err != nil {
-		return fmt.Errorf("reach Postgres: %w", err)
+		return fmt.Errorf("reach Postgres: %w", explain(err))
 	}
 	return nil
 }
 
-func (s *Store) Close() { s.pool.Close() }
+func (s *Store) Close() {
+	s.pool.Close()
+	s.dialer.Close()
+}
 
 type txKey struct{}
 
 // InTransaction runs do in a transaction, which every call with do's context joins.
 // If ctx already carries one, do joins that.
 func (s *Store) InTransaction(ctx context.Context, do func(context.Context) error) error {
+	return s.transact(ctx, begin, do)
+}
+
+func (s *Store) transact(ctx context.Context, beginQuery string, do func(context.Context) error) error {
 	if ctx.Value(txKey{}) != nil {
 		return do(ctx)
 	}
-	// A stricter default would fail a writer that had merely waited its turn for the head.
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: beginQuery}, func(tx pgx.Tx) error {
 		return do(context.WithValue(ctx, txKey{}, tx))
 	})
 }
@@ -119,18 +107,4 @@ func (s *Store) queries(ctx context.Context) *queries.Queries {
 		return queries.New(tx)
 	}
 	return queries.New(s.pool)
-}
-
-// Exclusively holds an advisory lock on a connection of its own. Taking one from the pool
-// could deadlock with writers, who keep theirs while they wait for this lock.
-func (s *Store) Exclusively(ctx context.Context, workspace string, do func() error) error {
-	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended('stale:' || $1::text, 0))`, workspace); err != nil {
-		return err
-	}
-	return do()
 }

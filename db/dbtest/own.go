@@ -1,0 +1,86 @@
+package dbtest
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+
+	"stale/db/embedded"
+)
+
+const ownPrefix = "own-"
+
+// Own is servers that one test has to itself, and so may configure, stop and kill. One that dies is restarted.
+type Own struct {
+	*embedded.Servers
+
+	Dir string
+	// Falkor reaches FalkorDB on its private socket, and never sends a command twice.
+	Falkor *redis.Client
+
+	t testing.TB
+}
+
+func StartOwn(t testing.TB, opts embedded.Options) *Own {
+	t.Helper()
+	require.NotEmpty(t, dataDir, "call dbtest.Main from this package's TestMain")
+	dir, err := os.MkdirTemp(dataDir, ownPrefix)
+	require.NoError(t, err)
+	opts.Dir, opts.Progress = dir, os.Stderr
+	servers, err := embedded.Start(t.Context(), opts)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, servers.Close()) })
+	own := &Own{Servers: servers, Dir: dir, t: t}
+	if opts.FalkorDB {
+		own.Falkor = redis.NewClient(&redis.Options{Network: "unix", Addr: own.FalkorSocket(), MaxRetries: -1, DialerRetries: 1, ReadTimeout: -1})
+		t.Cleanup(func() { require.NoError(t, own.Falkor.Close()) })
+	}
+	return own
+}
+
+func (o *Own) FalkorSocket() string { return strings.TrimPrefix(o.FalkorURL, "unix://") }
+
+// PID is that of "postgres" or "falkordb", which must be running.
+func (o *Own) PID(store string) int {
+	o.t.Helper()
+	text, err := os.ReadFile(filepath.Join(o.Dir, "run", store+".pid"))
+	require.NoError(o.t, err)
+	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	require.NoError(o.t, err)
+	require.Greater(o.t, pid, 1)
+	return pid
+}
+
+// WhileStopped freezes a process for as long as do runs.
+func WhileStopped(t testing.TB, pid int, do func()) {
+	t.Helper()
+	require.NoError(t, syscall.Kill(pid, syscall.SIGSTOP))
+	defer func() { require.NoError(t, syscall.Kill(pid, syscall.SIGCONT)) }()
+	do()
+}
+
+// FreePorts returns ports on loopback, for servers that cannot choose their own.
+func FreePorts(t testing.TB, count int) []string {
+	t.Helper()
+	ports := make([]string, count)
+	for i := range ports {
+		listener := listen(t)
+		defer listener.Close()
+		_, ports[i], _ = net.SplitHostPort(listener.Addr().String())
+	}
+	return ports
+}
+
+func listen(t testing.TB) net.Listener {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	return listener
+}

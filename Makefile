@@ -9,6 +9,10 @@ SQLC  := $(TOOLS)/sqlc-$(SQLC_VERSION)/sqlc
 LINT  := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 
 PKG ?= ./...
+SEED ?= 1
+SIZES ?= 10000 100000 1000000
+
+absolute = $(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1
 
 .PHONY: build generate templ sqlc css tools-doc test check-generated check-format vet lint typecheck browser ocr bench
 .NOTPARALLEL:
@@ -54,8 +58,11 @@ browser:
 ocr:
 	.tools/ensure-program.sh tesseract
 
+# The cmd/stale package goes last, so that the run ends with its tables. docs/performance.md explains the variables.
 bench:
-	STALE_BENCH_GRAPH="$(if $(filter-out /%,$(firstword $(GRAPH))),$(CURDIR)/)$(GRAPH)" go test -run '^$$' -timeout 30m -bench . ./cmd/stale ./memory ./memory/connect
+	$(if $(STEPS),,go test -run '^$$' -timeout 30m -bench . ./memory ./memory/connect $(wildcard ./memory/recall))
+	go test -run '^$$' -timeout 60m -bench $(if $(STEPS),Targets,.) ./cmd/stale \
+		-args -seed '$(SEED)' -sizes '$(SIZES)' -steps '$(STEPS)' -graph '$(call absolute,$(GRAPH))' -keep '$(call absolute,$(KEEP))'
 
 $(TEMPL):
 	GOBIN=$(@D) go install github.com/a-h/templ/cmd/templ@$(TEMPL_VERSION)

@@ -38,6 +38,8 @@ type Config struct {
 	Auth   auth.Options
 
 	Integrations *connect.Service
+	// Extra holds operations to serve beside the catalogue's.
+	Extra []api.Operation
 	// Ready fails unless both stores answer.
 	Ready func(context.Context) error
 	Log   *slog.Logger
@@ -78,6 +80,7 @@ func New(config Config) (*echo.Echo, error) {
 
 	operations := slices.Concat(api.Operations(config.Memory), api.IngestOperations(config.Inbox), api.IntegrationOperations(config.Integrations))
 	metrics.CountVerdicts(operations)
+	operations = append(operations, config.Extra...)
 	return e, errors.Join(api.Routes(e, operations, guard.API), mcp.Routes(e, operations, guard.KeyOnly, config.Log))
 }
 

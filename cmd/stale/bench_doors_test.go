@@ -1,153 +1,215 @@
 package main
 
 import (
-	"encoding/csv"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
-	"sync"
-	"sync/atomic"
-	"testing"
+	"strings"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"stale/db/dbtest"
 	"stale/handlers/handlertest"
 	"stale/memory"
 	"stale/memory/graph"
-	"stale/memory/memorytest"
 )
 
-// BenchmarkDoors times the tools, the pages and the commands on a small workspace and a large
-// one, in each of which a tenth of the nodes are stale. STALE_BENCH_GRAPH adds a real graph.
-func BenchmarkDoors(b *testing.B) {
-	for _, size := range []int{1000, 100000} {
-		b.Run(fmt.Sprint("nodes=", size), func(b *testing.B) {
-			s, random := newBench(b), rand.New(rand.NewPCG(3, 4))
-			var nodes []memory.NewNode
-			parts := make([]ancestry, size/100)
-			for i := range parts {
-				parts[i] = ancestry{fmt.Sprint("part", i), 8, 10}
-				nodes = append(nodes, parts[i].nodes(random)...)
-			}
-			s.reportLoad(b, nodes)
-			for _, part := range parts[:len(parts)/10] {
-				s.Replace(part.id(0, 0), "", "It has changed", memorytest.Team)
-				s.Replace(part.id(0, 1), "", "A stranger says otherwise", memorytest.Stranger)
-			}
-			s.timeDoors(b, parts[0].id(0, 2), parts[0].action(0))
-			s.timeWrites(b)
-		})
-	}
-	if dir := os.Getenv("STALE_BENCH_GRAPH"); dir != "" {
-		b.Run("graph", func(b *testing.B) { benchmarkGraph(b, dir) })
-	}
+// door is a page or a tool. It is called with a different number each time.
+type door struct {
+	name string
+	call func(i int)
+	// writes marks a tool that changes the workspace. grows marks work that is larger in a larger one.
+	writes, grows bool
 }
 
-// reportLoad prints, because the log of a benchmark that has sub-benchmarks is not shown.
-func (s *bench) reportLoad(b *testing.B, nodes []memory.NewNode) {
-	b.Helper()
-	fmt.Printf("%s: POST /nodes/batch stored %d nodes at %.0f a second\n", b.Name(), len(nodes), s.load(nodes))
+const (
+	doorCalls           = 40
+	doorCallsAfterWrite = 10
+	doorTime            = 500 * time.Millisecond
+	waitingItems        = 60
+)
+
+// doors lists the pages and the tools. action and fact name ordinary nodes, and hub the fact with the most dependents.
+func (t *tenant) doors(action, fact func(i int) string, hub, source, item string) []door {
+	var doors []door
+	page := func(name string, path func(i int) string) {
+		doors = append(doors, door{name: "Page: " + name, call: func(i int) { t.page(path(i)) }})
+	}
+	use := func(name string, arguments func(i int) string) {
+		doors = append(doors, door{name: "`" + strings.Replace(name+" ", " ", "` ", 1), call: func(i int) { tool(t, t.agent, strings.Fields(name)[0], arguments(i)) }})
+	}
+	always := func(text string) func(int) string { return func(int) string { return text } }
+	for _, fixed := range []string{"review", "actions", "memory", "repair", "sources", "inbox", "activity", "follow-ups", "standing-approvals", "settings"} {
+		page(fixed, always("/"+fixed))
+	}
+	page("overview", always(""))
+	page("review item", always("/review/"+item))
+	page("action", func(i int) string { return "/actions/" + action(i) })
+	page("dossier", func(i int) string { return "/actions/" + action(i) + "/dossier" })
+	page("node", func(i int) string { return "/nodes/" + fact(i) })
+	past := t.overview().Revision - 1
+	page("node in the past", func(i int) string { return fmt.Sprintf("/nodes/%s?as_of=%d", action(i), past-int64(i%2)) })
+	page("source", always("/sources/"+source))
+	page("live poll", always("/live"))
+	use("why", func(i int) string { return idArgument(action(i)) })
+	use("impact", func(i int) string { return idArgument(fact(i)) })
+	use("memory_overview", always("{}"))
+	use("repair_plan", always("{}"))
+
+	steady := len(doors)
+	page("text search", always("/memory?query=renewal"))
+	use("search_memory", always(`{"query":"renewal"}`))
+	page("the widest fact", always("/nodes/"+hub))
+	page("the widest source", always("/sources/"+wholesaler))
+	use("impact of the widest fact", always(idArgument(hub)))
+	for i := range doors[steady:] {
+		doors[steady+i].grows = true
+	}
+	return doors
 }
 
-func (s *bench) timeDoors(b *testing.B, fact, action string) {
-	b.Helper()
-	for _, door := range [][3]string{
-		{"check_action", `{"id":"` + action + `"}`, "/actions/" + action + "/check"},
-		{"why", `{"id":"` + action + `"}`, "/nodes/" + action + "/why"},
-		{"impact", `{"id":"` + fact + `"}`, "/nodes/" + fact + "/impact"},
-		{"search_memory", `{"query":"belief"}`, "/nodes?query=belief"},
-		{"memory_overview", `{}`, "/overview"},
-		{"repair_plan", `{}`, "/repair-plan"},
+// writingTools goes through an agent's loop, each call on what an earlier tool made for the same number.
+func (t *tenant) writingTools() []door {
+	run := memory.NewID("run")
+	var doors []door
+	for _, call := range [][2]string{
+		{"register_source", `{"id":"ID-desk","name":"A desk","trust":"trusted"}`},
+		{"remember", `{"id":"ID-price","kind":"fact","content":"The price is $9","source_id":"ID-desk"}`},
+		{"propose_action", `{"id":"ID-pay","content":"Pay $9","depends_on":["ID-price"],"payload":{"order":"ID"}}`},
+		{"update_fact", `{"id":"ID-price","new_content":"The price is $12"}`},
+		{"resolve", `{"id":"ID-pay","new_content":"Pay $12"}`},
+		{"execute_action", `{"id":"ID-pay"}`},
+		{"report_outcome", `{"id":"ID-pay","outcome":"succeeded"}`},
+		{"quarantine_source", `{"id":"ID-desk"}`},
+		{"restore_source", `{"id":"ID-desk"}`},
 	} {
-		measure(b, "REST/"+door[0], func(int) { s.get(door[2]) })
-		measure(b, "MCP/"+door[0], func(int) { s.tool(door[0], door[1]) })
+		doors = append(doors, door{name: "`" + call[0] + "`", writes: true, call: func(i int) {
+			tool(t, t.agent, call[0], strings.ReplaceAll(call[1], "ID", fmt.Sprint(run, "-", i)))
+		}})
 	}
-	for _, page := range [][2]string{
-		{"overview", ""}, {"review", "/review"}, {"actions", "/actions"}, {"action", "/actions/" + action}, {"why", "/nodes/" + action},
-		{"memory", "/memory?query=belief"}, {"repair", "/repair"}, {"sources", "/sources"}, {"source", "/sources/team"}, {"activity", "/activity"},
-	} {
-		measure(b, "page/"+page[0], func(int) { s.reviewer.Get(handlertest.Path(page[1])).Expect(http.StatusOK) })
-	}
-	stores := []string{"--data", b.TempDir(), "--database-url", s.Stores.DatabaseURL, "--falkordb-url", dbtest.FalkorURL(b)}
-	for _, command := range []string{"verify", "rebuild"} {
-		measure(b, "command/"+command, func(int) { mustRun(b, "", append(stores, command)...) })
-	}
+	return doors
 }
 
-func (s *bench) timeWrites(b *testing.B) {
-	b.Helper()
-	remember := func(int) {
-		s.agent.API(http.MethodPost, "/nodes", `{"kind":"fact","content":"One more fact","source_id":"team"}`).Expect(http.StatusOK)
-	}
-	measure(b, "REST/remember", remember)
-	b.Run("REST/remember/clients=16", func(b *testing.B) {
-		var clients sync.WaitGroup
-		var sent atomic.Int64
-		start := time.Now()
-		for range 16 {
-			clients.Go(func() {
-				for sent.Add(1) <= int64(b.N) {
-					remember(0)
-				}
-			})
+// passage is a door's times at rest, and as the first call after a write.
+type passage struct {
+	door
+
+	resting, afterWrite samples
+}
+
+// pass times each door. The write is a replacement that blocks an action, so every count and list has moved.
+func (t *tenant) pass(doors []door) []passage {
+	run := memory.NewID("spare")
+	spare := func(i int) string { return fmt.Sprint(run, "-", i) }
+	t.load(2*len(doors)*doorCallsAfterWrite, func(i int) memory.NewNode {
+		if i%2 == 0 {
+			return memory.NewNode{Statement: memory.Statement{ID: spare(i), Kind: graph.Fact, Content: "The terms stand", SourceID: team}}
 		}
-		clients.Wait()
-		b.ReportMetric(float64(b.N)/time.Since(start).Seconds(), "writes/s")
+		return memory.NewNode{Statement: memory.Statement{ID: spare(i), Kind: graph.Action, Content: "Sign " + spare(i), DependsOn: []string{spare(i - 1)}}}
 	})
+	var passages []passage
+	used := 0
+	for _, d := range doors {
+		p := passage{door: d}
+		if !d.writes {
+			d.call(0)
+		}
+		for i, start := 0, time.Now(); i < doorCalls && (d.writes || i < doorCalls/2 || time.Since(start) < doorTime); i++ {
+			p.resting.time(func() { d.call(i) })
+		}
+		for i := 0; i < doorCallsAfterWrite && !d.writes; i, used = i+1, used+2 {
+			t.replace(spare(used), team)
+			p.afterWrite.time(func() { d.call(doorCalls + i) })
+		}
+		passages = append(passages, p)
+	}
+	return passages
 }
 
-// benchmarkGraph loads edges.tsv (child, parent; parents first) and requires the totals of why
-// and impact to be those in expected.tsv (a heading, then node, descendants, ancestors).
-func benchmarkGraph(b *testing.B, dir string) {
-	b.Helper()
-	var nodes []memory.NewNode
-	position := map[string]int{}
-	place := func(kind graph.Kind, id string) int {
-		if _, known := position[id]; !known {
-			position[id], nodes = len(nodes), append(nodes, node(kind, id))
-		}
-		return position[id]
+// fillQueues gives the review queue and the inbox a page of work, and returns one of the items.
+func (t *tenant) fillQueues(fact func(i int) string) (item string) {
+	for i := range waitingItems {
+		item = t.replace(fact(i), stranger).ReviewID
+		t.agent.API(http.MethodPost, "/ingest", fmt.Sprintf(`{"text":%q,"source_id":%q}`, accountFact(i, 40), team)).Expect(http.StatusOK)
 	}
-	edges := readTSV(b, dir, "edges.tsv")
-	for _, edge := range slices.DeleteFunc(edges, func(row []string) bool { return row[0] == "child" }) {
-		place(graph.Fact, edge[1])
-		child := place(graph.Belief, edge[0])
-		nodes[child].DependsOn = append(nodes[child].DependsOn, edge[1])
-	}
-	// A root is first met as a parent, perhaps after a child that also has other parents.
-	slices.SortStableFunc(nodes, func(a, b memory.NewNode) int { return min(len(a.DependsOn), 1) - min(len(b.DependsOn), 1) })
-
-	s := newBench(b)
-	s.reportLoad(b, nodes)
-	expected := readTSV(b, dir, "expected.tsv")[1:]
-	for _, row := range expected {
-		total := func(route string) string {
-			return fmt.Sprint(handlertest.Decoded[memory.Listing](s.get("/nodes/" + row[0] + route)).Total)
-		}
-		got := []string{row[0], total("/impact"), total("/why")}
-		require.Equal(b, row, got)
-	}
-	fmt.Printf("%s: why and impact give the expected totals for all %d nodes\n", b.Name(), len(expected))
-
-	root, tip := nodes[0].ID, nodes[len(nodes)-1].ID
-	s.Action("release", "Release it", tip)
-	s.Replace(nodes[1].ID, "", "It has changed", memorytest.Team)
-	s.timeDoors(b, root, "release")
+	require.NotEmpty(t, item)
+	return item
 }
 
-func readTSV(b *testing.B, dir, name string) [][]string {
-	b.Helper()
-	file, err := os.Open(filepath.Join(dir, name))
-	require.NoError(b, err)
-	defer func() { _ = file.Close() }()
-	reader := csv.NewReader(file)
-	reader.Comma = '\t'
-	rows, err := reader.ReadAll()
-	require.NoError(b, err)
-	return rows
+func (w *world) pass() []passage {
+	blocked := w.actions(shallow, true)
+	standing := slices.DeleteFunc(slices.Clone(w.clusters), func(c cluster) bool { return c.shape != shallow || w.nodes[c.first].replaced })
+	action := func(i int) string { return w.name(blocked[i%len(blocked)]) }
+	fact := func(i int) string { return w.name(standing[i%len(standing)].first) }
+	// An ordinary source has about a thousand nodes resting on it, at every size.
+	resting := map[string]int{}
+	for _, c := range w.clusters {
+		resting[w.nodes[c.first].source] += c.shape.size()
+	}
+	source := supplier(0)
+	for i := range w.sources {
+		if off := func(source string) int { return max(resting[source]-1000, 1000-resting[source]) }; off(supplier(i)) < off(source) {
+			source = supplier(i)
+		}
+	}
+	return w.tenant.pass(append(w.doors(action, fact, w.name(w.fans[0].first), source, w.fillQueues(fact)), w.writingTools()...))
+}
+
+func (r *rig) timeDoors(worlds []*world) {
+	headings, bySize := []string{"Door"}, [][]passage{}
+	for _, w := range worlds {
+		headings, bySize = append(headings, count(len(w.nodes))+" nodes"), append(bySize, w.pass())
+	}
+	smallest, largest := bySize[0], bySize[len(bySize)-1]
+	r.targets()
+	details := r.table("Pages, and tools over MCP, p50 / p95 in milliseconds", append(headings, "After a write: "+headings[1], "After a write: "+headings[len(worlds)])...)
+	for at, p := range largest {
+		row := []string{strings.TrimSpace(p.name)}
+		for _, passages := range bySize {
+			row = append(row, passages[at].resting.spread(95))
+		}
+		details.add(append(row, smallest[at].spreadAfterWrite(), p.spreadAfterWrite())...)
+	}
+	judge := func(work string, writes bool, times func(passage) samples) {
+		var slowest, growth []named
+		for at, p := range largest {
+			if p.writes != writes {
+				continue
+			}
+			if slowest = append(slowest, named{p.name, times(p).p(95)}); !p.grows {
+				growth = append(growth, named{p.name, times(p).p(50) / times(smallest[at]).p(50)})
+			}
+		}
+		r.judge(work, worst("p95 %s ms", slowest, 50), worst("p50 %s times that at "+headings[1], growth, 3))
+	}
+	judge("Pages and tools that read", false, func(p passage) samples { return p.resting })
+	judge("The same, as the first call after a write", false, func(p passage) samples { return p.afterWrite })
+	judge("Tools that write", true, func(p passage) samples { return p.resting })
+}
+
+func (p passage) spreadAfterWrite() string {
+	if p.writes {
+		return ""
+	}
+	return p.afterWrite.spread(95)
+}
+
+type named struct {
+	name  string
+	value float64
+}
+
+// worst names the largest figure, and counts those that miss.
+func worst(wording string, figures []named, limit float64) goal {
+	top := slices.MaxFunc(figures, func(a, b named) int { return int(1e6 * (a.value - b.value)) })
+	g := atMost(wording, top.value, limit)
+	g.measured += " at worst (" + strings.TrimSpace(top.name) + ")"
+	if total := len(figures); !g.met {
+		g.measured += fmt.Sprintf("; %d of %d miss", len(slices.DeleteFunc(figures, func(f named) bool { return f.value <= limit })), total)
+	}
+	return g
+}
+
+func total(response handlertest.Response) int {
+	return handlertest.Decoded[memory.Listing](response).Total
 }

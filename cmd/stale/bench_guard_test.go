@@ -10,13 +10,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"stale/handlers/handlertest"
 	"stale/memory/memorytest"
 )
 
 // BenchmarkGuard sets a run of the built binary, as init sets it up and from its start to its exit,
 // beside check_action on the same action. The two take turns, so that both meet the same load.
 func BenchmarkGuard(b *testing.B) {
-	s := newBench(b)
+	s := handlertest.New(b)
+	agent := tune(s.WithKey(s.Key))
 	h := hook{b, filepath.Join(b.TempDir(), "stale"), s.URL, s.Key}
 	output, err := exec.CommandContext(b.Context(), "go", "build", "-o", h.program, ".").CombinedOutput()
 	require.NoError(b, err, string(output))
@@ -30,8 +32,8 @@ func BenchmarkGuard(b *testing.B) {
 	}
 	for i := 0; b.Loop(); i++ {
 		id := fmt.Sprint("pay", i)
-		proposeCall(s.Server, id, "invoice", `{"tool":"Bash","input":`+payInput(i)+`}`)
-		timed("check", func() { s.tool("check_action", `{"id":"`+id+`"}`) })
+		proposeCall(s, id, "invoice", `{"tool":"Bash","input":`+payInput(i)+`}`)
+		timed("check", func() { tool(b, agent, "check_action", idArgument(id)) })
 		timed("guard", func() { h.passes(event("Bash", payInput(i))) })
 		timed("start", func() { h.passes(event("mcp__stale-memory__why", `{}`)) })
 	}

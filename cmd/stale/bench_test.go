@@ -1,10 +1,16 @@
 package main
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
-	"math/rand/v2"
+	"log/slog"
 	"net/http"
+	"net/url"
+	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -12,127 +18,211 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
+	"stale/db/embedded"
+	"stale/db/falkor"
+	"stale/db/postgres"
+	"stale/handlers/api"
 	"stale/handlers/handlertest"
 	"stale/handlers/mcp"
 	"stale/memory"
-	"stale/memory/graph"
-	"stale/memory/memorytest"
+	"stale/memory/access"
 )
 
-// bench is a server on real stores, reached over loopback by one plain HTTP client.
-type bench struct {
-	*handlertest.Server
+var (
+	benchSeed  = flag.Uint64("seed", 1, "seed of the benchmark's workspaces")
+	benchSizes = flag.String("sizes", "10000 100000 1000000", "nodes in each of the benchmark's workspaces, smallest first")
+	benchSteps = flag.String("steps", "", "run only the benchmark's steps that match this pattern")
+	benchGraph = flag.String("graph", "", "folder with a real graph for the benchmark")
+	benchKeep  = flag.String("keep", "", "data folder in which the benchmark keeps its workspaces for another run")
+)
 
+// BenchmarkTargets measures every target in docs/performance.md, and prints that page's tables.
+// Stale runs as a process of its own, on real stores with durable commits.
+func BenchmarkTargets(b *testing.B) {
+	r := newRig(b)
+	var worlds []*world
+	for field := range strings.FieldsSeq(*benchSizes) {
+		size, err := strconv.Atoi(field)
+		require.NoError(b, err)
+		require.GreaterOrEqual(b, size, smallestWorld)
+		worlds = append(worlds, r.newWorld(size))
+	}
+	largest := worlds[len(worlds)-1]
+
+	// The workspaces are loaded once, so the steps that change them most come last.
+	r.step("restart", func() { r.timeRestart(largest) })
+	r.step("check", func() { r.timeChecks(worlds) })
+	r.step("doors", func() { r.timeDoors(worlds) })
+	r.step("replace", func() { r.timeReplacement(largest) })
+	r.step("churn", func() { r.timeChurn(largest) })
+	r.step("remember", func() { r.timeRemember(largest) })
+	r.step("memory", r.reportMemory)
+	r.step("crowd", func() { r.timeCrowd(largest) })
+	r.step("bulk", func() { r.timeBulk(largest) })
+	r.step("growth", r.timeGrowth)
+	if *benchGraph != "" {
+		r.step("graph", func() { r.timeGraph(*benchGraph) })
+	}
+	b.ReportMetric(0, "ns/op")
+	fmt.Printf("\nSeed %d. The targets are measured at %s nodes.\n%s", *benchSeed, count(len(largest.nodes)), &r.report)
+}
+
+// rig is the stores, a server on them, and what has been measured so far.
+type rig struct {
+	*testing.B
+	report
+
+	data   string
+	stores *embedded.Servers
+	ledger *postgres.Store
+	graphs *falkor.Store
+	people *access.Service
+	server *process
+}
+
+func newRig(b *testing.B) *rig {
+	b.Helper()
+	r := &rig{B: b, data: cmp.Or(*benchKeep, dataFolder(b))}
+	var err error
+	r.stores, err = embedded.Start(b.Context(), embedded.Options{Dir: r.data, Postgres: true, FalkorDB: true, Progress: os.Stderr})
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, r.stores.Close()) })
+	r.ledger, err = postgres.Open(b.Context(), r.stores.DatabaseURL)
+	require.NoError(b, err)
+	b.Cleanup(r.ledger.Close)
+	r.graphs, err = falkor.Open(b.Context(), r.stores.FalkorURL)
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, r.graphs.Close()) })
+	secret, err := access.LoadSecret("", r.data)
+	require.NoError(b, err)
+	service := memory.New(r.ledger, r.graphs, memory.Options{})
+	b.Cleanup(service.Close)
+	r.people = access.New(r.ledger, service, access.Options{Secret: secret, Log: slog.Default(), CheapPasswords: true})
+
+	b.Setenv(baselinePostgres, r.stores.DatabaseURL)
+	b.Setenv(baselineFalkor, r.stores.FalkorURL)
+	r.server = startServer(b, r.data)
+	return r
+}
+
+// restart keeps the address, so that clients and their sessions carry on. It returns when the new process began.
+func (r *rig) restart(args ...string) time.Time {
+	r.server.stop(r)
+	began := time.Now()
+	r.server = startServer(r, r.data, append(args, "--listen", strings.TrimPrefix(r.server.URL, "http://"))...)
+	return began
+}
+
+func (r *rig) step(name string, do func()) {
+	if regexp.MustCompile(*benchSteps).MatchString(name) {
+		fmt.Printf("%s took %.0f s\n", name, timed(do).Seconds())
+	}
+}
+
+// tenant is a workspace, reached over loopback by plain HTTP clients.
+type tenant struct {
+	*rig
+
+	slug, id        string
 	agent, reviewer *handlertest.Client
 }
 
-func newBench(b *testing.B) *bench {
-	b.Helper()
-	s := handlertest.New(b)
-	agent := s.WithKey(s.Key)
+func (r *rig) newTenant(slug string) *tenant {
+	_, err := r.people.AddUser(r.Context(), slug, handlertest.Email, handlertest.Password, memory.Admin)
+	require.NoError(r, err)
+	t := r.withAgent(slug)
+	t.reviewer = handlertest.NewClient(r, r.server.URL)
+	t.reviewer.Post("/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}}).Expect(http.StatusOK)
+	t.reviewer.Header.Set("X-Stale-Workspace", slug)
+	return t
+}
+
+func (r *rig) withAgent(slug string) *tenant {
+	key, err := r.people.CreateKey(r.Context(), slug, "billing", memory.Member, true)
+	require.NoError(r, err)
+	return &tenant{rig: r, slug: slug, id: key.Caller.WorkspaceID, agent: tune(r.server.agent(r, key.Secret))}
+}
+
+var keptAlive = &http.Transport{MaxIdleConnsPerHost: 64}
+
+func tune(agent *handlertest.Client) *handlertest.Client {
 	agent.Header.Set("Accept", "application/json, text/event-stream")
-	agent.HTTP.Transport = &http.Transport{MaxIdleConnsPerHost: 64}
-	return &bench{s, agent, s.SignIn(handlertest.Email)}
+	agent.HTTP.Transport, agent.HTTP.Jar = keptAlive, nil
+	return agent
 }
 
-func (s *bench) get(route string) handlertest.Response {
-	return s.agent.Get("/api/v1" + route).Expect(http.StatusOK)
+func (t *tenant) get(route string) handlertest.Response {
+	return t.agent.Get(api.Prefix + route).Expect(http.StatusOK)
 }
 
-func (s *bench) tool(name, arguments string) {
+func (t *tenant) check(action string) handlertest.Response {
+	return t.get("/actions/" + action + "/check")
+}
+
+func (t *tenant) allowed(action string) bool {
+	return handlertest.Decoded[memory.Verdict](t.check(action)).Allowed
+}
+
+func (t *tenant) post(route string, body any) handlertest.Response {
+	return t.agent.API(http.MethodPost, route, t.encode(body)).Expect(http.StatusOK)
+}
+
+func (t *tenant) page(path string) handlertest.Response {
+	return t.reviewer.Get("/w/" + t.slug + path).Expect(http.StatusOK)
+}
+
+func (t *tenant) register(source string, trust memory.Trust) {
+	t.post("/sources", memory.NewSource{ID: source, Name: "The desk of " + source, Trust: trust})
+}
+
+func (t *tenant) replace(fact, source string) memory.Change {
+	update := memory.Update{ID: fact, NewContent: "The terms have changed", SourceID: source}
+	return handlertest.Decoded[memory.Change](t.post("/nodes/"+fact+"/supersede", update))
+}
+
+const batchSize = 10000
+
+// load sends nodes through the batch route, and returns how long the requests took.
+func (t *tenant) load(total int, node func(i int) memory.NewNode) (took time.Duration) {
+	for first := 0; first < total; first += batchSize {
+		var batch memory.Batch
+		for i := first; i < min(first+batchSize, total); i++ {
+			batch.Nodes = append(batch.Nodes, node(i))
+		}
+		body := t.encode(batch)
+		took += timed(func() { t.agent.API(http.MethodPost, "/nodes/batch", body).Expect(http.StatusOK) })
+	}
+	return took
+}
+
+func (r *rig) encode(value any) string {
+	encoded, err := json.Marshal(value)
+	require.NoError(r, err)
+	return string(encoded)
+}
+
+func idArgument(id string) string { return `{"id":"` + id + `"}` }
+
+func tool(t testing.TB, agent *handlertest.Client, name, arguments string) handlertest.Response {
 	call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + name + `","arguments":` + arguments + `}}`
-	response := s.agent.Do(http.MethodPost, mcp.Path, "application/json", strings.NewReader(call)).Expect(http.StatusOK)
-	require.Contains(s.T, response.Body, `"structuredContent"`)
+	response := agent.Do(http.MethodPost, mcp.Path, "application/json", strings.NewReader(call)).Expect(http.StatusOK)
+	if !strings.Contains(response.Body, `"structuredContent"`) {
+		require.FailNow(t, name+" failed", response.Body)
+	}
+	return response
 }
 
-// load sends nodes through the batch route, and returns how many it stored a second.
-func (s *bench) load(nodes []memory.NewNode) float64 {
+func timed(do func()) time.Duration {
 	start := time.Now()
-	for batch := range slices.Chunk(nodes, 10000) {
-		body, err := json.Marshal(memory.Batch{Nodes: batch})
-		require.NoError(s.T, err)
-		s.agent.API(http.MethodPost, "/nodes/batch", string(body)).Expect(http.StatusOK)
-	}
-	return float64(len(nodes)) / time.Since(start).Seconds()
+	do()
+	return time.Since(start)
 }
 
-func node(kind graph.Kind, id string, parents ...string) memory.NewNode {
-	statement := memory.Statement{ID: id, Kind: kind, Content: fmt.Sprintf("The %s called %s", kind, id), DependsOn: parents}
-	if kind == graph.Fact {
-		statement.SourceID = memorytest.Team
-	}
-	return memory.NewNode{Statement: statement}
-}
+type samples []time.Duration
 
-// ancestry is layers of nodes, each on three of the layer below, with actions on the whole top layer.
-type ancestry struct {
-	name          string
-	layers, width int
-}
+func (s *samples) time(do func()) { *s = append(*s, timed(do)) }
 
-const actionsPerAncestry = 20
-
-func (a ancestry) id(layer, i int) string { return fmt.Sprintf("%s-%d-%d", a.name, layer, i) }
-
-func (a ancestry) action(i int) string { return a.id(a.layers, i%actionsPerAncestry) }
-
-func (a ancestry) nodes(random *rand.Rand) (nodes []memory.NewNode) {
-	var top []string
-	for i := range a.width {
-		nodes, top = append(nodes, node(graph.Fact, a.id(0, i))), append(top, a.id(a.layers-1, i))
-	}
-	for layer := 1; layer < a.layers; layer++ {
-		for i := range a.width {
-			nodes = append(nodes, node(graph.Belief, a.id(layer, i), a.id(layer-1, i), a.id(layer-1, random.IntN(a.width)), a.id(layer-1, random.IntN(a.width))))
-		}
-	}
-	for i := range actionsPerAncestry {
-		nodes = append(nodes, node(graph.Action, a.action(i), top...))
-	}
-	return nodes
-}
-
-// measure times each call, reports the median and the 99th percentile, and returns the median.
-func measure(b *testing.B, name string, call func(i int), baseline ...time.Duration) (median time.Duration) {
-	b.Helper()
-	b.Run(name, func(b *testing.B) {
-		var took []time.Duration
-		for i := 0; b.Loop(); i++ {
-			start := time.Now()
-			call(i)
-			took = append(took, time.Since(start))
-		}
-		slices.Sort(took)
-		median = took[len(took)/2]
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(median.Seconds()*1e3, "p50-ms")
-		b.ReportMetric(took[len(took)*99/100].Seconds()*1e3, "p99-ms")
-		for _, slower := range baseline {
-			b.ReportMetric(float64(slower)/float64(median), "times-walk")
-		}
-	})
-	return median
-}
-
-// BenchmarkCheck sets check_action beside a walk in Cypher, through the same HTTP stack and key check.
-func BenchmarkCheck(b *testing.B) {
-	s := newBench(b)
-	s.serveWalk()
-	random := rand.New(rand.NewPCG(1, 2))
-	ancestries := []ancestry{{"20", 4, 5}, {"800", 20, 40}, {"17000", 40, 425}}
-	for _, a := range ancestries {
-		s.load(a.nodes(random))
-	}
-	for _, state := range []string{"allowed", "blocked"} {
-		for _, a := range ancestries {
-			if state == "blocked" {
-				s.Replace(a.id(0, 0), "", "It has changed", memorytest.Team)
-			}
-			verdict := fmt.Sprintf(`"allowed":%t`, state == "allowed")
-			name := fmt.Sprintf("ancestors=%s/%s/", a.name, state)
-			walk := measure(b, name+"walk", func(i int) { require.Contains(b, s.get("/walk/"+a.action(i)).Body, verdict) })
-			measure(b, name+"REST", func(i int) { require.Contains(b, s.get("/actions/"+a.action(i)+"/check").Body, verdict) }, walk)
-			measure(b, name+"MCP", func(i int) { s.tool("check_action", `{"id":"`+a.action(i)+`"}`) }, walk)
-		}
-	}
+// p returns a percentile, in milliseconds.
+func (s samples) p(percent int) float64 {
+	return slices.Sorted(slices.Values(s))[max(0, (len(s)*percent+99)/100-1)].Seconds() * 1e3
 }

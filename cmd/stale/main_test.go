@@ -22,6 +22,7 @@ const asCommand = "RUN_AS_STALE"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
+		baselines = baselinesIfAsked()
 		main()
 		return
 	}
@@ -58,14 +59,14 @@ type process struct {
 }
 
 // dataFolder is a temporary folder whose stores are stopped at the end, whatever became of their process.
-func dataFolder(t *testing.T) string {
+func dataFolder(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
 	t.Cleanup(func() { require.NoError(t, embedded.StopAbandoned(dir)) })
 	return dir
 }
 
-func startServer(t *testing.T, data string, args ...string) *process {
+func startServer(t testing.TB, data string, args ...string) *process {
 	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
@@ -102,13 +103,13 @@ func (p *process) key(t *testing.T) string { return p.find(t, `sk_\w+`) }
 
 func (p *process) link(t *testing.T) string { return p.find(t, `(?m)http://\S+$`) }
 
-func (p *process) agent(t *testing.T, key string) *handlertest.Client {
+func (p *process) agent(t testing.TB, key string) *handlertest.Client {
 	client := handlertest.NewClient(t, p.URL)
 	client.Header.Set("Authorization", "Bearer "+key)
 	return client
 }
 
-func (p *process) stop(t *testing.T) {
+func (p *process) stop(t testing.TB) {
 	t.Helper()
 	require.NoError(t, p.Process.Signal(os.Interrupt))
 	require.NoError(t, p.Wait())

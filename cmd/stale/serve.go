@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"stale/handlers"
+	"stale/handlers/api"
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/connect"
@@ -33,6 +34,9 @@ type serveCommand struct {
 	SignIn signInFlags `embed:"" group:"Signing in"`
 	Models ModelFlags  `embed:""`
 }
+
+// baselines is empty except under the benchmark, which serves its rivals to check_action through the very same stack.
+var baselines []api.Operation
 
 func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) error {
 	// Listening comes first, so that a port in use is reported before a slow first install.
@@ -65,7 +69,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		notifier := notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log})
 		in.onClose(notifier.Start(ctx))
 		handler, err := handlers.New(handlers.Config{
-			Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Notify: notifier,
+			Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Notify: notifier, Extra: baselines,
 			Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log, Metrics: metrics, RateLimit: int(c.RateLimit),
 		})
 		if err != nil {

@@ -23,6 +23,8 @@ type commandLine struct {
 	Guard   guardCommand   `cmd:"" help:"Stop an agent's tool calls unless it has an allowed action for them."`
 	Verify  verifyCommand  `cmd:"" help:"Check each ledger's chain, and each graph against its ledger."`
 	Rebuild rebuildCommand `cmd:"" help:"Make each graph again from its ledger."`
+	Backup  backupCommand  `cmd:"" help:"Write the whole installation to one file, while it serves."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
 	Eval    evalCommand    `cmd:"" help:"Run labelled pairs of statements through the extractor and reconciler."`
 	Version versionCommand `cmd:"" help:"Print the version, and what it was built from."`
 }

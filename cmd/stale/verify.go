@@ -25,41 +25,45 @@ func (c *rebuildCommand) Run(ctx context.Context, g *Globals, terminal console) 
 	return c.each(ctx, g, terminal, "rebuilt", (*memory.Service).Rebuild)
 }
 
-// each prints a line for each workspace, and carries on past one that fails.
-func (c workspaceChoice) each(ctx context.Context, g *Globals, terminal console, done string, do func(*memory.Service, context.Context, string) (memory.Head, error)) error {
-	return g.withInstallation(ctx, terminal, func(in *installation) error {
-		service, _ := in.services(memory.Options{})
-		var visited, failed int
-		err := in.ledger.EachWorkspace(ctx, func(id, slug string) {
-			if c.Only != "" && slug != c.Only {
-				return
-			}
-			visited++
-			head, err := do(service, ctx, id)
-			if err != nil {
-				failed++
-				terminal.printf("%s: %v%s\n", slug, err, remedy(err))
-				return
-			}
-			terminal.printf("%s: %s at revision %d (versions: %d, ledger hash: %s)\n", slug, done, head.Revision, head.Totals.Versions, head.Hash)
-		})
-		switch {
-		case err != nil:
-			return err
-		case failed > 0:
-			return fmt.Errorf("%d of %d workspaces failed", failed, visited)
-		case visited == 0 && c.Only != "":
-			return fmt.Errorf("there is no workspace %q", c.Only)
-		case visited == 0:
-			terminal.notef("There are no workspaces yet. If there should be, check --data and --database-url.\n")
+type workspaceTask func(*memory.Service, context.Context, string) (memory.Head, error)
+
+func (c workspaceChoice) each(ctx context.Context, g *Globals, terminal console, done string, do workspaceTask) error {
+	return g.withInstallation(ctx, terminal, func(in *installation) error { return c.eachIn(ctx, in, terminal, done, do) })
+}
+
+// eachIn prints a line for each workspace, and carries on past one that fails.
+func (c workspaceChoice) eachIn(ctx context.Context, in *installation, terminal console, done string, do workspaceTask) error {
+	service, _ := in.services(memory.Options{})
+	var visited, failed int
+	err := in.ledger.EachWorkspace(ctx, func(id, slug string) {
+		if c.Only != "" && slug != c.Only {
+			return
 		}
-		return nil
+		visited++
+		head, err := do(service, ctx, id)
+		if err != nil {
+			failed++
+			terminal.printf("%s: %v%s\n", slug, err, remedy(err))
+			return
+		}
+		terminal.printf("%s: %s at revision %d (versions: %d, ledger hash: %s)\n", slug, done, head.Revision, head.Totals.Versions, head.Hash)
 	})
+	switch {
+	case err != nil:
+		return err
+	case failed > 0:
+		return fmt.Errorf("%d of %d workspaces failed", failed, visited)
+	case visited == 0 && c.Only != "":
+		return fmt.Errorf("there is no workspace %q", c.Only)
+	case visited == 0:
+		terminal.notef("There are no workspaces yet. If there should be, check --data and --database-url.\n")
+	}
+	return nil
 }
 
 func remedy(err error) string {
 	if _, broken := errors.AsType[*memory.BrokenChainError](err); broken {
-		return "; restore Postgres from a backup"
+		return "; restore a backup from before it"
 	}
 	if errors.Is(err, memory.ErrGraphDamaged) {
 		return "; run stale rebuild"

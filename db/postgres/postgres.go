@@ -51,6 +51,9 @@ func Open(ctx context.Context, url string) (*Store, error) {
 
 // migrate also runs one that is numbered below the newest applied, as when two branches merge.
 func (s *Store) migrate(ctx context.Context, files fs.FS) error {
+	if _, err := knownSchema(ctx, s.pool, files); err != nil {
+		return err
+	}
 	db := stdlib.OpenDB(*s.pool.Config().ConnConfig)
 	defer func() { _ = db.Close() }()
 	const pollSeconds, polls = 1, 300
@@ -61,13 +64,6 @@ func (s *Store) migrate(ctx context.Context, files fs.FS) error {
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithSessionLocker(locker), goose.WithAllowOutofOrder(true))
 	if err != nil {
 		return err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	switch {
-	case err != nil:
-		return err
-	case current > known:
-		return fmt.Errorf("the database has schema version %d, and this Stale knows only up to %d; use a newer Stale", current, known)
 	}
 	_, err = provider.Up(ctx)
 	return err

@@ -42,6 +42,11 @@ func TestADatabaseNewerThanTheProgramIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	_, err = Open(t.Context(), url)
 	require.ErrorContains(t, err, "use a newer Stale")
+
+	_, err = store.pool.Exec(t.Context(), `UPDATE goose_db_version SET version_id = 4 WHERE version_id = 99999`)
+	require.NoError(t, err)
+	_, err = Open(t.Context(), url)
+	require.ErrorContains(t, err, "schema version 4", "a later release may fill a gap in the numbers")
 }
 
 func TestAMigrationBelowTheNewestIsStillRun(t *testing.T) {
@@ -49,9 +54,9 @@ func TestAMigrationBelowTheNewestIsStillRun(t *testing.T) {
 	store, err := Open(t.Context(), dbtest.DatabaseURL(t))
 	require.NoError(t, err)
 	defer store.Close()
-	files := fstest.MapFS{"90002_early.sql": {Data: []byte("-- +goose Up\nCREATE TABLE early ();")}}
+	files := withMigration(t, "CREATE TABLE early ();")
 	require.NoError(t, store.migrate(t.Context(), files))
-	files["90001_late.sql"] = &fstest.MapFile{Data: []byte("-- +goose Up\nCREATE TABLE late ();")}
+	files["89999_late.sql"] = &fstest.MapFile{Data: []byte("-- +goose Up\nCREATE TABLE late ();")}
 	require.NoError(t, store.migrate(t.Context(), files))
 	_, err = store.pool.Exec(t.Context(), `SELECT FROM early, late`)
 	require.NoError(t, err)

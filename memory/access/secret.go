@@ -38,6 +38,22 @@ func LoadSecret(configured, dataDir string) ([]byte, error) {
 	return checkSecret(string(stored), "the secret key in "+path)
 }
 
+// StoredSecret is LoadSecret for a command that must not make up a key. It returns nil if there is none.
+func StoredSecret(configured, dataDir string) ([]byte, error) {
+	if _, err := os.Stat(filepath.Join(dataDir, SecretFile)); configured == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return LoadSecret(configured, dataDir)
+}
+
+// Fingerprint tells one secret key from another. It is empty for none.
+func Fingerprint(secret []byte) string {
+	if secret == nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", keyedHash(secret, "fingerprint")[:8])
+}
+
 func checkSecret(secret, origin string) ([]byte, error) {
 	if secret = strings.TrimSpace(secret); len(secret) < minSecretLength {
 		return nil, fmt.Errorf("%s is shorter than %d characters; make one with `openssl rand -hex 32`", origin, minSecretLength)

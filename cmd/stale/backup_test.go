@@ -1,0 +1,84 @@
+package main
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"stale/db/dbtest"
+	"stale/handlers/handlertest"
+	"stale/memory/access"
+)
+
+// ownStores returns the flags of an installation that has a database of its own.
+func ownStores(t *testing.T, databaseURL string) []string {
+	return []string{"--data", t.TempDir(), "--database-url", databaseURL, "--falkordb-url", dbtest.FalkorURL(t)}
+}
+
+func TestARestoredInstallationGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	data, file := dataFolder(t), filepath.Join(t.TempDir(), "stale.backup")
+	first := startServer(t, data, "--demo")
+	answers := func(p *process) (bodies []string) {
+		agent := p.agent(t, first.key(t))
+		for _, path := range []string{"/overview", "/nodes?include_tainted=true&limit=1000", "/nodes?query=price", "/repair-plan", "/review", "/sources", "/events?limit=1000", "/follow-ups"} {
+			bodies = append(bodies, strings.ReplaceAll(agent.API("GET", path, "").Expect(http.StatusOK).Body, p.URL, ""))
+		}
+		return bodies
+	}
+	want := answers(first)
+	backedUp := mustRun(t, "", "backup", file, "--data", data)
+	require.Contains(t, backedUp.out, "workspaces: 1")
+	require.Contains(t, backedUp.notes, "Keep a copy of "+filepath.Join(data, access.SecretFile))
+	require.ErrorContains(t, runCommand(t, "", "restore", file, "--data", data).err, "already has people or workspaces")
+	first.stop(t)
+
+	// From the embedded stores to servers of one's own, without the key.
+	moved := ownStores(t, dbtest.DatabaseURL(t))
+	restored := mustRun(t, "", append([]string{"restore", file}, moved...)...)
+	require.Contains(t, restored.out, "demo: restored")
+	require.Contains(t, restored.notes, "The secret key is not the one")
+	require.Equal(t, want, answers(startServer(t, t.TempDir(), moved...)))
+}
+
+func TestABadBackupLeavesNoTrace(t *testing.T) {
+	t.Parallel()
+	s := handlertest.New(t)
+	piped := mustRun(t, "", append([]string{"backup", "-"}, ownStores(t, s.Stores.DatabaseURL)...)...).out
+	file, data := filepath.Join(t.TempDir(), "stale.backup"), filepath.Join(t.TempDir(), "data")
+	require.NoError(t, os.WriteFile(file, []byte(piped), 0o600))
+	require.Contains(t, mustRun(t, "", "restore", file, "--check", "--data", data).out, "a whole backup")
+
+	require.NoError(t, os.Truncate(file, int64(len(piped)-1)))
+	require.ErrorContains(t, runCommand(t, "", "restore", file, "--data", data).err, "damaged or cut short")
+	require.NoDirExists(t, data)
+}
+
+func TestEveryCommandLeavesANewerDatabaseUntouched(t *testing.T) {
+	t.Parallel()
+	s := handlertest.New(t)
+	stores, file := ownStores(t, s.Stores.DatabaseURL), filepath.Join(t.TempDir(), "stale.backup")
+	mustRun(t, "", append([]string{"backup", file}, stores...)...)
+	conn, err := pgx.Connect(t.Context(), s.Stores.DatabaseURL)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, conn.Close(t.Context())) }()
+	// The newest migration is made to look pending, so that a command which migrated first would fail another way.
+	_, err = conn.Exec(t.Context(), `UPDATE goose_db_version SET version_id = 99999 WHERE id = (SELECT max(id) FROM goose_db_version)`)
+	require.NoError(t, err)
+	before := dbtest.Rows(t, s.Stores.DatabaseURL)
+
+	for _, command := range [][]string{
+		{"serve", "--listen", "127.0.0.1:0"}, {"verify"}, {"rebuild"}, {"backup", file}, {"restore", file},
+		{"user", "add", "--workspace", "acme", "--email", "bo@example.com", "--role", "admin"}, {"key", "create", "--workspace", "acme", "--name", "bot"},
+	} {
+		result := runCommand(t, "a long enough password\n", slices.Concat(command, stores)...)
+		require.ErrorContains(t, result.err, "the database has schema version 99999", command[0])
+	}
+	require.Equal(t, before, dbtest.Rows(t, s.Stores.DatabaseURL))
+}

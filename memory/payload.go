@@ -14,8 +14,12 @@ import (
 	"stale/memory/graph"
 )
 
-// maxPayloadDepth leaves room for the answers that wrap a payload, within what JSON parsers accept.
-const maxPayloadDepth = 64
+// MaxPayloadDepth leaves room for the answers that wrap a payload, within what JSON parsers accept.
+const MaxPayloadDepth = 64
+
+func PayloadTooDeep() *Error {
+	return Errorf(TooLarge, "payload is nested more than %d deep. Flatten it.", MaxPayloadDepth).with(Details{Field: "payload", Limit: MaxPayloadDepth})
+}
 
 // payloadText checks a payload and returns it without spaces between tokens, but otherwise as it was sent.
 func payloadText(payload jsontext.Value) (string, error) {
@@ -42,8 +46,8 @@ func canonical(payload string) (string, error) {
 	encoder := jsontext.NewEncoder(&out)
 	err := eachToken(payload, func(token jsontext.Token, depth int) error {
 		switch {
-		case depth > maxPayloadDepth:
-			return Errorf(TooLarge, "payload is nested more than %d deep. Flatten it.", maxPayloadDepth).with(Details{Field: "payload", Limit: maxPayloadDepth})
+		case depth > MaxPayloadDepth:
+			return PayloadTooDeep()
 		case token.Kind() == '"' && strings.ContainsRune(token.String(), 0):
 			return FieldErrorf(Invalid, "payload", "payload contains a NUL character, which cannot be stored. Remove it.")
 		case token.Kind() == '0':

@@ -53,7 +53,7 @@ func Routes(e *echo.Echo, operations []api.Operation, authenticate echo.Middlewa
 		r := c.Request()
 		handler.ServeHTTP(c.Response(), r.WithContext(context.WithValue(r.Context(), callerKey{}, request.Caller(c))))
 		return nil
-	}, authenticate)
+	}, authenticate, bounded)
 	return nil
 }
 

@@ -27,6 +27,9 @@ func Body(c echo.Context, into any) error {
 	return JSON(data, into)
 }
 
+// wrapping is the deepest that a payload lies in a request: /nodes/3/payload.
+const wrapping = 3
+
 // JSON decodes strictly: a field that is unknown, repeated or of the wrong type is refused by name.
 // No data at all is an empty object.
 func JSON(data []byte, into any) error {
@@ -41,6 +44,9 @@ func JSON(data []byte, into any) error {
 		return refusal
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if strings.Count(string(syntax.JSONPointer), "/") > memory.MaxPayloadDepth+wrapping {
+			return memory.PayloadTooDeep()
+		}
 		return memory.FieldErrorf(memory.Invalid, fieldName(syntax.JSONPointer), "The request is not valid JSON: %.200s. Send one JSON object in UTF-8.", strings.TrimPrefix(syntax.Error(), "jsontext: "))
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)

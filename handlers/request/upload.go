@@ -21,9 +21,12 @@ const (
 
 const (
 	// maxUpload leaves room for the form's text beside its files.
-	maxUpload  = files.MaxFile + memory.MaxBody
-	maxFiles   = 200
-	uploadTime = 15 * time.Minute
+	maxUpload = files.MaxFile + memory.MaxBody
+	maxFiles  = 200
+	maxFields = 1000
+	// maxFormText has room for a pasted text that is somewhat too long, so that the form can come back with it.
+	maxFormText = 4 * files.MaxText
+	uploadTime  = 15 * time.Minute
 )
 
 func bodyLimit(c echo.Context) int64 {
@@ -45,11 +48,15 @@ func Upload(c echo.Context, into any) ([]files.Attachment, error) {
 	// A server that cannot move the deadline keeps its usual one.
 	_ = http.NewResponseController(c.Response().Writer).SetReadDeadline(time.Now().Add(uploadTime))
 	var attachments []files.Attachment
-	values, room := url.Values{}, files.MaxFile
-	for {
+	values, room, textRoom := url.Values{}, files.MaxFile, maxFormText
+	for read := 0; ; read++ {
 		part, err := parts.NextPart()
 		var data []byte
-		if err == nil {
+		switch {
+		case err != nil:
+		case part.FileName() == "":
+			data, err = io.ReadAll(io.LimitReader(part, int64(textRoom)+1))
+		default:
 			data, err = io.ReadAll(part)
 		}
 		switch {
@@ -57,8 +64,12 @@ func Upload(c echo.Context, into any) ([]files.Attachment, error) {
 			return attachments, decodeForm(values, into)
 		case err != nil:
 			return attachments, errors.Join(bodyError(err), decodeForm(values, into))
+		case part.FileName() == "" && (len(data) > textRoom || read >= maxFields):
+			refusal := memory.Errorf(memory.TooLarge, "Beside its files, a form can hold %d fields and %d MB of text. Send less at a time.", maxFields, maxFormText>>20)
+			return attachments, errors.Join(refusal, decodeForm(values, into))
 		case part.FileName() == "":
 			values.Add(part.FormName(), string(data))
+			textRoom -= len(data)
 		case len(data) > room || len(attachments) == maxFiles:
 			refusal := memory.FieldErrorf(memory.TooLarge, "file", "An upload can hold %d files and %d MB in all. Send less at a time.", maxFiles, files.MaxFile>>20)
 			return attachments, errors.Join(refusal, decodeForm(values, into))

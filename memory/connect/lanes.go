@@ -2,7 +2,6 @@ package connect
 
 import (
 	"archive/zip"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/ingest/files"
 )
 
 // deliveryPatience is how long a delivery that keeps failing is tried, unless the credentials are at fault.
@@ -99,8 +99,10 @@ func (r *run) importArchive(ctx context.Context) error {
 }
 
 func openArchive(data []byte) (*zip.Reader, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
+	archive, err := files.OpenArchive(data)
+	if memory.TooLarge.Is(err) {
+		return nil, Unreadable("%s", err)
+	} else if err != nil {
 		return nil, Unreadable("The file is not a zip archive. Upload the export as it was downloaded.")
 	}
 	return archive, nil

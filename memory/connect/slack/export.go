@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,7 +20,9 @@ import (
 const (
 	// maxExportFile bounds one unpacked file, whatever the archive says of its size.
 	maxExportFile = 128 << 20
-	exportPage    = 500
+	// maxExportEntries bounds its list, each entry of which costs far more than the "{}," that it may be.
+	maxExportEntries = 500_000
+	exportPage       = 500
 )
 
 // export is a workspace as its archive shows it. Direct messages are left out.
@@ -86,10 +89,19 @@ func readList[T any](archive fs.FS, name string) ([]T, error) {
 		err = errors.Join(err, f.Close())
 	}
 	var list []T
-	if err != nil || connect.Decode(data, &list) != nil {
-		return nil, connect.Unreadable("%.200q in the export is damaged, or over %d MB.", name, maxExportFile>>20)
+	if err != nil || overlong(data) || connect.Decode(data, &list) != nil {
+		return nil, connect.Unreadable("%.200q in the export is damaged, or over %d MB or 500,000 entries.", name, maxExportFile>>20)
 	}
 	return list, nil
+}
+
+func overlong(list []byte) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	_, err := decoder.ReadToken()
+	for entries := 0; err == nil && entries <= maxExportEntries; entries++ {
+		err = decoder.SkipValue()
+	}
+	return err == nil
 }
 
 type exportedChannel struct {

@@ -83,6 +83,13 @@ func TestLimitsRefuseAndNeverCut(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, archive.Close())
 	assertRefused(t, "a.docx", bomb.Bytes(), memory.TooLarge, "expands")
+	assertRefused(t, "a.docx", "PK\x03\x04"+strings.Repeat("PK\x01\x02", 250_001), memory.TooLarge, "250,000 files")
+	assertRefused(t, "a.docx", zipped(t, map[string]string{"word/document.xml": strings.Repeat("<", 2_000_002)}), memory.TooLarge, "2,000,000 elements")
+	assertRefused(t, "a.xlsx", zipped(t, map[string]string{"xl/workbook.xml": "", "xl/worksheets/a.xml": "<c" + strings.Repeat(` a=""`, 100_001)}), memory.TooLarge, "100,000 attributes")
+	assertRefused(t, "a.docx", zipped(t, map[string]string{
+		"_rels/.rels":      `<r><r Type="/officeDocument" Target="word/media/a.xml"/></r>`,
+		"word/media/a.xml": "<document><body><p><r><t>Not counted as markup</t></r></p></body></document>",
+	}), memory.Invalid, "damaged")
 }
 
 func TestCancellingIsNotBlamedOnTheFile(t *testing.T) {

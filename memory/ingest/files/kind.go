@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"stale/memory"
 )
 
 // kind is a format, as a message names it.
@@ -79,8 +81,10 @@ func identify(name string, data []byte) (found kind, detail string, err error) {
 }
 
 func identifyArchive(extension string, data []byte) (kind, string, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
+	archive, err := OpenArchive(data)
+	if memory.TooLarge.Is(err) {
+		return "", "", err
+	} else if err != nil {
 		if named := binaryKinds[extension]; named != "" {
 			return "", "", damaged(named)
 		}

@@ -2,7 +2,6 @@ package files
 
 import (
 	"archive/zip"
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -11,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/charset"
+
+	"stale/memory"
 )
 
 const maxExpanded = 200 << 20
@@ -18,21 +19,38 @@ const maxExpanded = 200 << 20
 // openOffice refuses an archive that expands too far. The sizes that it declares can be believed,
 // because archive/zip fails on a part that outgrows its own.
 func openOffice(kind kind, data []byte) (*zip.Reader, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
+	archive, err := OpenArchive(data)
+	if memory.TooLarge.Is(err) {
+		return nil, err
+	} else if err != nil {
 		return nil, damaged(kind)
 	}
 	var all, markup uint64
 	for _, part := range archive.File {
 		size := min(part.UncompressedSize64, maxExpanded+1)
-		if all += size; !strings.Contains(part.Name, "/media/") && !strings.Contains(part.Name, "/embeddings/") && !strings.Contains(part.Name, "/fonts/") {
+		if all += size; isMarkup(part.Name) {
 			markup += size
 		}
 	}
 	if all > maxExpanded || markup > maxMarkup {
 		return nil, tooLarge("The file expands to more than 32 MB of markup, or 200 MB in all.")
 	}
+	var held, streamed markupCount
+	for _, part := range archive.File {
+		if kind == kindWorkbook && strings.HasPrefix(part.Name, "xl/worksheets/") && strings.HasSuffix(part.Name, ".xml") {
+			streamed.add(part)
+		} else if isMarkup(part.Name) {
+			held.add(part)
+		}
+	}
+	if held.elements > maxElements || max(held.widest, streamed.widest) > maxAttributes {
+		return nil, tooIntricate()
+	}
 	return archive, nil
+}
+
+func isMarkup(name string) bool {
+	return !strings.Contains(name, "/media/") && !strings.Contains(name, "/embeddings/") && !strings.Contains(name, "/fonts/")
 }
 
 func newXMLDecoder(part io.Reader) *xml.Decoder {
@@ -50,11 +68,11 @@ type element struct {
 	Text       string     `xml:",chardata"`
 }
 
-// readPart gives an empty element for a part that is not there.
+// readPart gives an empty element for a part that is not there, or that the limits on markup did not cover.
 func readPart(archive *zip.Reader, name string) (*element, error) {
 	root := new(element)
 	part, err := archive.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || !isMarkup(name) {
 		return root, nil
 	} else if err != nil {
 		return nil, err

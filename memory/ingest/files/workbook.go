@@ -121,14 +121,14 @@ func (w *workbookReader) read(ctx context.Context, name, part string) ([][]strin
 // silence: broken XML, and formulas that were saved without their results.
 func (w *workbookReader) scan(name, part string) (merges []string, err error) {
 	file, err := w.archive.Open(part)
-	if err != nil {
+	if err != nil || !isMarkup(part) {
 		return nil, damaged(kindWorkbook)
 	}
 	defer file.Close()
 	var cell []xml.Attr
 	var inside string
 	var formula, result bool
-	for decoder := newXMLDecoder(file); ; {
+	for decoder, depth := newXMLDecoder(file), 0; ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return merges, nil
@@ -137,6 +137,9 @@ func (w *workbookReader) scan(name, part string) (merges []string, err error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
+			if depth++; depth > maxXMLDepth {
+				return nil, tooIntricate()
+			}
 			switch inside = token.Name.Local; inside {
 			case "c":
 				cell, formula, result = token.Copy().Attr, false, false
@@ -148,6 +151,7 @@ func (w *workbookReader) scan(name, part string) (merges []string, err error) {
 		case xml.CharData:
 			result = result || inside == "v"
 		case xml.EndElement:
+			depth--
 			if inside = ""; token.Name.Local == "c" && formula && !result && xmlAttribute(cell, "t") != "str" {
 				return nil, invalid("Cell %.10s of the sheet “%s” has a formula but no result. Open the workbook in a spreadsheet program, and save it again.", xmlAttribute(cell, "r"), name)
 			}

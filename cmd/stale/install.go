@@ -72,3 +72,12 @@ func (in *installation) services(options memory.Options) (*memory.Service, *acce
 func (in *installation) ready(ctx context.Context) error {
 	return errors.Join(in.ledger.Ping(ctx), in.graphs.Ping(ctx))
 }
+
+// compareSecretKey only warns, since an operator may have meant to change the key.
+func (in *installation) compareSecretKey(ctx context.Context) error {
+	differs, err := in.ledger.NoteSecretKey(ctx, access.Fingerprint(in.secret))
+	if differs {
+		in.log.WarnContext(ctx, "the secret key is not the one that this database was last served with, so sessions and stored credentials from before will not work here; give every server the same STALE_SECRET_KEY")
+	}
+	return err
+}

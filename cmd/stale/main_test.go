@@ -53,7 +53,7 @@ func mustRun(t testing.TB, input string, args ...string) outcome {
 type process struct {
 	*exec.Cmd
 
-	URL string
+	URL, Listen string
 	// Printed is all that it wrote before it began to serve.
 	Printed string
 }
@@ -71,7 +71,7 @@ func startServer(t testing.TB, data string, args ...string) *process {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	p := &process{Cmd: exec.CommandContext(t.Context(), self, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
-	p.Env = append(os.Environ(), asCommand+"=1", "STALE_DATA="+data, "STALE_DATABASE_URL=", "STALE_FALKORDB_URL=")
+	p.Env = append(os.Environ(), asCommand+"=1", "GORACE=halt_on_error=1 atexit_sleep_ms=0", "STALE_DATA="+data, "STALE_DATABASE_URL=", "STALE_FALKORDB_URL=")
 	p.Cancel = func() error { return p.Process.Signal(syscall.SIGTERM) }
 	output, err := p.StdoutPipe()
 	require.NoError(t, err)
@@ -79,11 +79,11 @@ func startServer(t testing.TB, data string, args ...string) *process {
 	require.NoError(t, p.Start())
 	t.Cleanup(func() { _ = p.Wait() })
 
-	serving := regexp.MustCompile(`msg=serving url=(\S+)`)
+	serving := regexp.MustCompile(`msg=serving url=(\S+) listen=(\S+)`)
 	for lines := bufio.NewScanner(output); lines.Scan(); p.Printed += lines.Text() + "\n" {
 		if match := serving.FindStringSubmatch(lines.Text()); match != nil {
 			go func() { _, _ = io.Copy(io.Discard, output) }()
-			p.URL = match[1]
+			p.URL, p.Listen = match[1], match[2]
 			return p
 		}
 	}

@@ -82,7 +82,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 			in.log.Info("stopping", "grace", c.ShutdownGrace.String())
 			service.EndWaits()
 		})()
-		if err := errors.Join(inbox.Start(ctx), integrations.Start(ctx)); err != nil {
+		if err := errors.Join(in.compareSecretKey(ctx), inbox.Start(ctx), integrations.Start(ctx)); err != nil {
 			return err
 		}
 		in.log.InfoContext(ctx, "serving", "url", baseURL, "listen", listener.Addr().String(), "data", g.Data, "version", thisBuild().version)

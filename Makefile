@@ -14,7 +14,7 @@ SIZES ?= 10000 100000 1000000
 
 absolute = $(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1
 
-.PHONY: build generate templ sqlc css tools-doc test check-generated check-format vet lint typecheck browser ocr bench
+.PHONY: build generate templ sqlc css tools-doc test check-generated check-format vet lint typecheck browser ocr soak without-revision-check bench
 .NOTPARALLEL:
 
 build:
@@ -57,6 +57,15 @@ browser:
 
 ocr:
 	.tools/ensure-program.sh tesseract
+
+FAULTS ?= 200
+SEED   ?= 1
+
+soak: without-revision-check
+	go test -v -count 1 -timeout 0 -run ThroughFaults ./cmd/stale -faults $(FAULTS) -faults.seed $(SEED)
+
+without-revision-check:
+	.tools/without-revision-check.sh
 
 # The cmd/stale package goes last, so that the run ends with its tables. docs/performance.md explains the variables.
 bench:

@@ -121,6 +121,19 @@ func (c *client) run(ctx context.Context) {
 	}
 }
 
+// witness checks each payment as soon as another server has acknowledged a change to it. It never
+// writes, so it goes on asking while its server's writers are stuck.
+func (c *client) witness(ctx context.Context, other *member) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case p := <-other.acknowledged:
+			c.perform(p, checks, reply{})
+		}
+	}
+}
+
 // openPayment sends each request until it is acknowledged, as the ids make safe.
 func (c *client) openPayment(ctx context.Context) *payment {
 	id := "q" + strings.Map(func(digit rune) rune { return rune("bcfghjkmnp"[digit-'0']) }, fmt.Sprint(c.counter.Add(1))) + "x"
@@ -160,6 +173,10 @@ func (c *client) perform(p *payment, v verb, shown reply) reply {
 	}
 	if got.status == http.StatusOK && !v.reads() {
 		c.server.writes.Add(1)
+		select {
+		case c.server.acknowledged <- p:
+		default:
+		}
 	}
 	p.record(operation(call{v, c.number, alarms{shown.blockedAs(graph.ReasonTainted), shown.blockedAs(graph.ReasonStale)}}, got.result(v), began, ended))
 	return got

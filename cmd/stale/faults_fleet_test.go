@@ -42,8 +42,9 @@ type member struct {
 	// address is nil while the process is down.
 	address atomic.Pointer[string]
 	// writes counts those that it has acknowledged.
-	writes      atomic.Int64
-	lastFailure atomic.Value
+	writes       atomic.Int64
+	acknowledged chan *payment
+	lastFailure  atomic.Value
 
 	key             string
 	agents, persons *http.Client
@@ -66,12 +67,12 @@ func startFleet(t *testing.T) *fleet {
 	postgres, err := url.Parse(f.stores.DatabaseURL)
 	require.NoError(t, err)
 	for i := range f.members {
-		transport := &http.Transport{MaxIdleConnsPerHost: clientsPerServer}
+		transport := &http.Transport{MaxIdleConnsPerHost: 2 * clientsPerServer}
 		t.Cleanup(transport.CloseIdleConnections)
 		m := &member{
 			toPostgres: dbtest.NewLink(t, filepath.Join(postgres.Query().Get("host"), ".s.PGSQL."+postgres.Query().Get("port"))),
 			toFalkor:   dbtest.NewLink(t, f.stores.FalkorSocket()),
-			data:       t.TempDir(), key: key,
+			data:       t.TempDir(), key: key, acknowledged: make(chan *payment, 1),
 			agents:  &http.Client{Transport: transport, Timeout: untilStuck},
 			persons: &http.Client{Transport: transport, Timeout: untilStuck, Jar: f.reviewer.HTTP.Jar},
 		}

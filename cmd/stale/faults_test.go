@@ -74,6 +74,10 @@ func TestTwoServersKeepTheGuaranteesThroughFaults(t *testing.T) {
 		clients[i] = &client{work, i + 1, s.members[i%len(s.members)], rand.New(rand.NewPCG(*faultSeed, uint64(i+1)))}
 		running.Go(func() { clients[i].run(ctx) })
 	}
+	for i, m := range s.members {
+		c := &client{workload: work, number: len(clients) + 1 + i, server: m}
+		running.Go(func() { c.witness(ctx, s.members[1-i]) })
+	}
 	s.awaitWork(s.members[:]...)
 	s.save()
 	s.awaitWork(s.members[:]...)

@@ -108,7 +108,7 @@ func (c *ActionCase) choices(actor Actor, settings Settings) ActionChoices {
 	}
 	return ActionChoices{
 		Approve:     c.State.Approvable() && settings.MayApprove(actor),
-		Reject:      c.State.Approvable() || c.State.Allowed() || c.State == graph.StateRetracted,
+		Reject:      c.State.Stopped() || c.State.Allowed() || c.State == graph.StateRetracted,
 		Revoke:      c.State == graph.StateApproved,
 		MarkHandled: c.FollowUp != nil,
 		MarkDone:    c.State.Allowed() && c.Proposed.ByID == actor.Source,

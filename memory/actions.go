@@ -14,7 +14,7 @@ import (
 type ActionGroup string
 
 const (
-	// BlockedActions includes those whose approval was withdrawn, as the overview's count does.
+	// BlockedActions includes those that are held or whose approval was withdrawn, as the overview's count does.
 	BlockedActions               = ActionGroup(graph.StateBlocked)
 	AllActions       ActionGroup = "all"
 	CoveredActions               = ActionGroup(graph.StateCovered)
@@ -33,7 +33,7 @@ var ActionGroups = []ActionGroup{
 func (ActionGroup) Values() []string { return stringsOf(ActionGroups...) }
 
 func (g ActionGroup) holds(state graph.State) bool {
-	return g == AllActions || g == ActionGroup(state) || g == BlockedActions && state.Approvable()
+	return g == AllActions || g == ActionGroup(state) || g == BlockedActions && state.Stopped()
 }
 
 func (r *reading) inGroup(g ActionGroup, action graph.Seq) bool {
@@ -217,7 +217,7 @@ func (r *reading) actionSummary(action graph.Seq) ActionSummary {
 		Node: r.node(action), State: r.firewall().State(action), Unreported: r.outcomeOf(action) == graph.Unreported,
 		Proposed: r.act(graph.Mark{Stamp: first.Stamp, By: r.Owner(action)}),
 	}
-	if summary.State.Approvable() || summary.State == graph.StateApproved || summary.State == graph.StateCovered {
+	if summary.State.Stopped() || summary.State == graph.StateApproved || summary.State == graph.StateCovered {
 		summary.Reasons = r.firewall().Reasons(action)
 	}
 	return summary

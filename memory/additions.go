@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -88,6 +89,9 @@ func (a additions) add(in NewNode) (addition, error) {
 	} else {
 		version.Parents, err = a.validParents(in.DependsOn, a.drafted)
 	}
+	if err == nil {
+		version.Bearing, err = a.bearing(in.Relevance, in.Kind, version.Parents, a.lookUp)
+	}
 	if err != nil {
 		return addition{}, err
 	}
@@ -137,6 +141,9 @@ func (a additions) drafted(ref string) graph.Seq {
 	return 0
 }
 
+// lookUp finds an earlier entry or a stored node, and returns zero if there is neither.
+func (a additions) lookUp(ref string) graph.Seq { return cmp.Or(a.drafted(ref), a.Find(splitRef(ref))) }
+
 // repeat answers a request that names an id already in use.
 func (a additions) repeat(in NewNode, stored *firstVersion) (addition, error) {
 	text, err := in.nodeText(timeOf(stored.At))
@@ -146,7 +153,8 @@ func (a additions) repeat(in NewNode, stored *firstVersion) (addition, error) {
 	if samePayload(text.Payload, stored.text.Payload) {
 		text.Payload = stored.text.Payload
 	}
-	if in.Kind != stored.Kind || text != stored.text || in.SourceID != a.draftSourceID(stored.From) || !a.sameParents(in.DependsOn, stored.Parents) {
+	if in.Kind != stored.Kind || text != stored.text || in.SourceID != a.draftSourceID(stored.From) ||
+		!a.sameParents(in.DependsOn, stored.Parents) || !a.sameRelevance(in.Relevance, stored.Borne()) {
 		return addition{}, FieldErrorf(Conflict, "id", "The id %s is taken by a node with other fields. Choose another id, or change that node with update_fact or resolve.", in.ID)
 	}
 	return addition{seq: cmp.Or(a.Find(in.ID, 0), stored.Seq)}, nil
@@ -158,6 +166,11 @@ func (d *draft) draftSourceID(s graph.SourceSeq) string {
 		return d.caller.Source
 	}
 	return d.sourceID(s)
+}
+
+func (a additions) sameRelevance(in Relevance, stored graph.Bearing) bool {
+	return measure(in.Measures) == stored.Measures && a.sameParents(in.Supports, stored.Supports) &&
+		slices.Equal(sortedSet(mapped(in.About, a.FindThing)), stored.About)
 }
 
 // sameParents compares by name, since a bare id may have gained versions since the first request.

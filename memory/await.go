@@ -32,7 +32,7 @@ func (s *Service) Await(ctx context.Context, caller Caller, in CheckQuery) (*Ver
 	patience, cancel := context.WithTimeout(s.waits, time.Duration(in.Wait)*time.Second)
 	defer cancel()
 	verdict, err := s.Check(ctx, caller, in.NodeQuery)
-	for err == nil && verdict.State.Approvable() {
+	for err == nil && verdict.State.Stopped() {
 		p := s.nextPoll(caller.WorkspaceID)
 		select {
 		case <-ctx.Done():

@@ -66,6 +66,13 @@ func (d *draft) addSource(source graph.Source, text SourceText) graph.SourceSeq 
 	return source.Seq
 }
 
+func (d *draft) addThing(thing graph.Thing, text ThingText) graph.ThingSeq {
+	d.next.Things++
+	thing.Seq = d.next.Things
+	d.entry.records.Things, d.entry.things = append(d.entry.records.Things, thing), append(d.entry.things, text)
+	return thing.Seq
+}
+
 func (d *draft) addVersion(version graph.Version, text NodeText) graph.Seq {
 	d.next.Versions++
 	version.Seq = d.next.Versions

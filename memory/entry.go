@@ -33,6 +33,7 @@ type Entry struct {
 // Texts holds the words of a run of records, in the same order.
 type Texts struct {
 	Sources  []SourceText
+	Things   []ThingText
 	Versions []NodeText
 	Marks    []MarkText
 }
@@ -43,12 +44,17 @@ type SourceText struct {
 	URL  string `json:"url,omitzero"`
 }
 
+type ThingText struct {
+	Name  string `json:"name,omitzero"`
+	Email string `json:"email,omitzero"`
+}
+
 type NodeText struct {
 	Content string `json:"content"`
 	Quote   string `json:"quote,omitzero"`
 	Author  string `json:"author,omitzero"`
 	URL     string `json:"url,omitzero"`
-	// ObservedAt is RFC 3339 in UTC, and empty for the moment of arrival.
+	// ObservedAt is RFC 3339 in UTC, a date alone if no more is known, and empty for the moment of arrival.
 	ObservedAt string `json:"observed_at,omitzero"`
 	// Confidence is a decimal number, kept as text because FalkorDB rounds to 15 digits.
 	Confidence string `json:"confidence,omitzero"`
@@ -69,7 +75,7 @@ type entryBody struct {
 	graph.Records
 
 	Totals graph.Totals `json:"totals"`
-	// Digests covers the note, then each source's text, then each version's.
+	// Digests covers the note, then each source's text, then each version's, then each thing's.
 	Digests []string `json:"digests"`
 }
 
@@ -78,6 +84,7 @@ type entryTexts struct {
 	Terms    string       `json:"terms,omitzero"`
 	Sources  []SourceText `json:"sources,omitempty"`
 	Versions []NodeText   `json:"versions,omitempty"`
+	Things   []ThingText  `json:"things,omitempty"`
 	Salts    []string     `json:"salts"`
 }
 
@@ -92,6 +99,9 @@ func (t entryTexts) digests(note string) []string {
 	}
 	for _, v := range t.Versions {
 		add(v.Content, v.Quote, v.Author, v.URL, v.ObservedAt, v.Confidence, v.Payload, v.Note)
+	}
+	for _, s := range t.Things {
+		add(s.Name, s.Email)
 	}
 	return digests
 }
@@ -118,6 +128,7 @@ type contents struct {
 	previous string
 	records  graph.Records
 	sources  []SourceText
+	things   []ThingText
 	versions []NodeText
 	key      string
 	terms    string
@@ -130,7 +141,8 @@ func (c *contents) seal(workspace string, head Head) (Entry, error) {
 		return Entry{}, err
 	}
 	c.previous, c.totals = head.Hash, head.Totals.Plus(c.records)
-	texts := entryTexts{Key: c.key, Terms: c.terms, Sources: c.sources, Versions: c.versions, Salts: make([]string, 1+len(c.sources)+len(c.versions))}
+	texts := entryTexts{Key: c.key, Terms: c.terms, Sources: c.sources, Versions: c.versions, Things: c.things}
+	texts.Salts = make([]string, 1+len(c.sources)+len(c.versions)+len(c.things))
 	for i := range texts.Salts {
 		texts.Salts[i] = rand.Text()
 	}
@@ -147,6 +159,9 @@ func (c *contents) derive() error {
 	stamp := graph.Stamp{Revision: c.Revision, At: c.At.UnixMicro()}
 	for i := range c.records.Sources {
 		c.records.Sources[i].Stamp, c.records.Sources[i].TypeKey = stamp, typeKey(c.sources[i].Type)
+	}
+	for i := range c.records.Things {
+		c.records.Things[i].Stamp = stamp
 	}
 	for i := range c.records.Marks {
 		c.records.Marks[i].Stamp = stamp
@@ -182,13 +197,13 @@ func (e *Entry) open(workspace string) (*contents, error) {
 	}
 	var texts entryTexts
 	if json.Unmarshal(e.Texts, &texts) != nil ||
-		len(texts.Sources) != len(body.Sources) || len(texts.Versions) != len(body.Versions) ||
+		len(texts.Sources) != len(body.Sources) || len(texts.Versions) != len(body.Versions) || len(texts.Things) != len(body.Things) ||
 		len(texts.Salts) != len(body.Digests) || !slices.Equal(texts.digests(e.Note), body.Digests) {
 		return nil, &BrokenChainError{e.Revision, "has altered text"}
 	}
 	c := &contents{
 		Event: e.Event, previous: e.Previous, records: body.Records, totals: body.Totals,
-		sources: texts.Sources, versions: texts.Versions, key: texts.Key, terms: texts.Terms,
+		sources: texts.Sources, things: texts.Things, versions: texts.Versions, key: texts.Key, terms: texts.Terms,
 	}
 	return c, c.derive()
 }
@@ -197,7 +212,7 @@ func (c *contents) markText(kind graph.MarkKind) MarkText {
 	switch kind {
 	case graph.Signed:
 		return MarkText{Note: c.Note, Terms: c.terms}
-	case graph.Matched:
+	case graph.Matched, graph.Flowed, graph.Suspected, graph.Cleared, graph.Held, graph.Lifted:
 		return MarkText{}
 	default:
 		return MarkText{Note: c.Note, Key: c.key}

@@ -93,6 +93,9 @@ func (v *Verdict) advice() string {
 	if v.Standing != nil && v.Standing.Cause == graph.GapCap {
 		return "It would pass a daily cap of its standing approval. Try later, or ask a person to look at " + v.PageURL
 	}
+	if v.State == graph.StateHeld {
+		return "A recall holds what it is about, and no approval overrides that. A person can see why at " + v.PageURL
+	}
 	switch v.Blockers[0].Reason {
 	case graph.ReasonStale:
 		return "Work through repair_plan, or ask a person to look at " + v.PageURL

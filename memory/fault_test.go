@@ -68,8 +68,8 @@ func (v vandal) save() func() {
 func (v vandal) backUp() func() {
 	v.sql(`CREATE TABLE saved AS SELECT * FROM workspaces`)
 	return func() {
-		v.sql(`UPDATE workspaces w SET (revision, hash, sources, versions, marks, checksum) =
-			(SELECT revision, hash, sources, versions, marks, checksum FROM saved WHERE id = w.id);
+		v.sql(`UPDATE workspaces w SET (revision, hash, sources, things, versions, marks, checksum) =
+			(SELECT revision, hash, sources, things, versions, marks, checksum FROM saved WHERE id = w.id);
 			DELETE FROM ledger WHERE revision > (SELECT revision FROM saved)`)
 	}
 }

@@ -100,7 +100,7 @@ func (d *draft) pass(action graph.Seq, node *Node) *Node {
 func (r *reading) denial(actions []graph.Seq, payload string) *Error {
 	var action graph.Seq
 	for _, s := range actions {
-		if action == 0 || r.firewall().State(s).Approvable() || !r.firewall().State(action).Approvable() {
+		if action == 0 || r.firewall().State(s).Stopped() || !r.firewall().State(action).Stopped() {
 			action = s
 		}
 	}
@@ -110,7 +110,7 @@ func (r *reading) denial(actions []graph.Seq, payload string) *Error {
 	page, reasons := r.pageURL(action), r.firewall().Reasons(action)
 	var denial *Error
 	switch state := r.firewall().State(action); {
-	case state.Approvable():
+	case state.Stopped():
 		next := "Only a person can let it through. Wait for them with check_action, once you have asked them to look at " + page
 		if slices.Equal(reasons, []graph.Reason{graph.ReasonStale}) {
 			next = "Work through repair_plan, or ask a person to look at " + page

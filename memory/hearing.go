@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -160,7 +159,7 @@ func (s *Service) FindMessage(ctx context.Context, caller Caller, id string) (*M
 }
 
 func (t NodeText) saidAt(written int64) int64 {
-	if observed, err := time.Parse(time.RFC3339Nano, t.ObservedAt); err == nil {
+	if observed, _, err := parsePeriod(t.ObservedAt); err == nil {
 		return observed.UnixMicro()
 	}
 	return written

@@ -6,7 +6,7 @@ import "stale/memory/graph"
 type Move struct {
 	*Act
 
-	// What is replaced, corrected, retracted, rejected, endorsed, disputed or settled for a
+	// What is replaced, corrected, retracted, rejected, endorsed, disputed, settled, suspected or cleared for a
 	// node, and trusted, distrusted, quarantined or restored for a source.
 	What graph.MarkKind `json:"what"`
 	Node *Node          `json:"node,omitzero"`
@@ -14,6 +14,7 @@ type Move struct {
 	New      *Node   `json:"new,omitzero"`
 	Source   *Source `json:"source,omitzero"`
 	ReviewID string  `json:"review_id,omitzero"`
+	RecallID string  `json:"recall_id,omitzero"`
 }
 
 // maxMoves is how many of the earliest moves an answer spells out.
@@ -25,6 +26,9 @@ func (r *reading) moves(moves []graph.Move) []*Move {
 
 func (r *reading) move(m graph.Move) *Move {
 	move := &Move{Act: r.act(m), What: m.Kind, ReviewID: m.Item}
+	if m.Kind.OfRecall() {
+		move.ReviewID, move.RecallID = "", m.Item
+	}
 	if m.Source != 0 {
 		move.Source = r.source(m.Source)
 	}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,8 +38,20 @@ type Node struct {
 	// Correction says that the version this one supersedes was wrong all along.
 	Correction bool `json:"correction,omitzero"`
 	Endorsed   bool `json:"endorsed,omitzero"`
-	// Disputed says that a trusted change to this node or an ancestor waits for review.
+	// Disputed says that a trusted change to this node or an ancestor waits for review, or that a recall suspects one.
 	Disputed bool `json:"disputed,omitzero"`
+	// SuspectIn holds the ids of the recalls that have marked this very version.
+	SuspectIn []string `json:"suspect_in,omitempty"`
+	// Held says that this node or an ancestor is about a thing that a recall holds.
+	Held       bool     `json:"held,omitzero"`
+	About      []string `json:"about,omitempty"`
+	Measures   string   `json:"measures,omitzero"`
+	Unverified bool     `json:"unverified,omitzero"`
+	// Supports holds those of DependsOn that it does not require, SetAside the supports that a recall
+	// took out, and Missing the ids of evidence that it names and that is not there.
+	Supports []string `json:"supports,omitempty"`
+	SetAside []string `json:"set_aside,omitempty"`
+	Missing  []string `json:"missing,omitempty"`
 	// By holds the source ids of those who wrote it, the latest last.
 	By         []string  `json:"by"`
 	CreatedAt  time.Time `json:"created_at"`
@@ -83,8 +96,12 @@ func (r *reading) nodeWith(s graph.Seq, text *NodeText) *Node {
 	n := &Node{
 		ID: v.ID, Version: v.Number, Ref: r.Ref(s), Kind: v.Kind, Status: r.Status(s), Tainted: r.Tainted(s),
 		DependsOn: mapped(v.Parents, r.Ref), SourceID: r.sourceID(v.From), Basis: r.Basis(r.SubjectOf(s)),
-		Correction: v.Correction, Endorsed: r.Endorsed(s), Disputed: r.InDispute(s),
+		Correction: v.Correction, Endorsed: r.Endorsed(s), Disputed: r.InDispute(s), SuspectIn: slices.Clone(r.SuspectedBy(s)), Held: r.Held(s),
 		By: mapped(v.By, r.sourceID), CreatedAt: timeOf(v.At), Revision: v.Revision,
+	}
+	if b := v.Bearing; b != nil {
+		n.About, n.Measures, n.Unverified = mapped(b.About, r.thingID), b.Measures, b.Unverified
+		n.Supports, n.SetAside, n.Missing = mapped(b.Supports, r.Ref), mapped(b.SetAside, r.Ref), slices.Concat(b.MissingRequired, b.MissingSupports)
 	}
 	if next := r.SupersededBy(s); next != 0 {
 		n.SupersededBy = r.Ref(next)
@@ -121,7 +138,7 @@ func (n *Node) setText(text NodeText) {
 	if n.Kind == graph.Fact {
 		n.Quote, n.ObservedAt = cmp.Or(text.Quote, text.Content), &n.CreatedAt
 	}
-	if observed, err := time.Parse(time.RFC3339Nano, text.ObservedAt); err == nil {
+	if observed, _, err := parsePeriod(text.ObservedAt); err == nil {
 		n.ObservedAt = &observed
 	}
 	if confidence, err := strconv.ParseFloat(text.Confidence, 64); err == nil {
@@ -130,6 +147,16 @@ func (n *Node) setText(text NodeText) {
 	if text.Payload != "" {
 		n.Payload = jsontext.Value(text.Payload)
 	}
+}
+
+// parsePeriod returns the first and last instants of a date, in UTC, or a time twice.
+func parsePeriod(text string) (first, last time.Time, err error) {
+	if len(text) == len(time.DateOnly) {
+		first, err = time.Parse(time.DateOnly, text)
+		return first, first.AddDate(0, 0, 1).Add(-time.Nanosecond), err
+	}
+	first, err = time.Parse(time.RFC3339Nano, text)
+	return first, first, err
 }
 
 func (r *reading) act(mark graph.Mark) *Act {

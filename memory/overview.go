@@ -32,7 +32,7 @@ func (r *reading) overview() *Overview {
 	actions := r.ActionsByState(r.moment.UnixMicro())
 	return &Overview{
 		Valid: r.Count(openValid), Stale: r.Count(openStale), Tainted: r.Count(openTainted),
-		BlockedActions: len(actions[graph.StateBlocked]) + len(actions[graph.StateWithdrawn]),
+		BlockedActions: len(actions[graph.StateBlocked]) + len(actions[graph.StateWithdrawn]) + len(actions[graph.StateHeld]),
 		PendingReviews: r.Waiting(), FollowUps: len(r.FollowUps()), Revision: r.Revision(),
 	}
 }

@@ -3,8 +3,6 @@ package memory
 import (
 	"context"
 	"fmt"
-
-	"stale/memory/graph"
 )
 
 // A patch holds FalkorDB's write lock while it runs, so each is kept to some tens of
@@ -46,12 +44,21 @@ func (p *projector) add(entry *contents) error {
 		}
 		records.Sources, texts.Sources, to.Sources = append(records.Sources, source), append(texts.Sources, entry.sources[i]), source.Seq
 	}
+	for i, thing := range entry.records.Things {
+		if thing.Seq <= to.Things {
+			continue
+		}
+		if err := p.makeRoom(len(entry.things[i].Name)); err != nil {
+			return err
+		}
+		records.Things, texts.Things, to.Things = append(records.Things, thing), append(texts.Things, entry.things[i]), thing.Seq
+	}
 	for i, version := range entry.records.Versions {
 		if version.Seq <= to.Versions {
 			continue
 		}
 		text := entry.versions[i]
-		if err := p.makeRoom(edgeWeight*len(version.Parents) + 2*(len(text.Content)+len(text.Quote)+len(text.Payload)) + len(text.Note)); err != nil {
+		if err := p.makeRoom(edgeWeight*(len(version.Parents)+len(version.Borne().About)) + 2*(len(text.Content)+len(text.Quote)+len(text.Payload)) + len(text.Note)); err != nil {
 			return err
 		}
 		records.Versions, texts.Versions, to.Versions = append(records.Versions, version), append(texts.Versions, text), version.Seq
@@ -97,12 +104,13 @@ func (p *projector) flush() error {
 func (p Patch) keys() Keys {
 	return Keys{
 		Sources:  span(p.From.Sources, p.To.Sources),
+		Things:   span(p.From.Things, p.To.Things),
 		Versions: span(p.From.Versions, p.To.Versions),
 		Marks:    span(p.From.Marks, p.To.Marks),
 	}
 }
 
-func span[T graph.Seq | graph.SourceSeq | graph.MarkSeq](after, through T) []T {
+func span[T ~int32](after, through T) []T {
 	seqs := make([]T, through-after)
 	for i := range seqs {
 		seqs[i] = after + 1 + T(i)

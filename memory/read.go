@@ -23,6 +23,7 @@ type reading struct {
 
 	keys    Keys
 	sources []func(SourceText)
+	things  []func(ThingText)
 	nodes   []func(NodeText)
 	marks   []func(MarkText)
 }
@@ -42,6 +43,10 @@ func (r *reading) withSourceText(s graph.SourceSeq, use func(SourceText)) {
 	r.keys.Sources, r.sources = append(r.keys.Sources, s), append(r.sources, use)
 }
 
+func (r *reading) withThingText(s graph.ThingSeq, use func(ThingText)) {
+	r.keys.Things, r.things = append(r.keys.Things, s), append(r.things, use)
+}
+
 func (r *reading) withNodeText(s graph.Seq, use func(NodeText)) {
 	r.keys.Versions, r.nodes = append(r.keys.Versions, s), append(r.nodes, use)
 }
@@ -50,9 +55,9 @@ func (r *reading) withMarkText(m graph.MarkSeq, use func(MarkText)) {
 	r.keys.Marks, r.marks = append(r.keys.Marks, m), append(r.marks, use)
 }
 
-// fill fetches the texts noted so far: sources first, then nodes, then marks.
+// fill fetches the texts noted so far: sources first, then things, then nodes, then marks.
 func (r *reading) fill(ctx context.Context) error {
-	if len(r.sources)+len(r.nodes)+len(r.marks) == 0 {
+	if len(r.sources)+len(r.things)+len(r.nodes)+len(r.marks) == 0 {
 		return nil
 	}
 	texts, err := r.service.graphs.Texts(ctx, r.caller.WorkspaceID, r.position, r.keys)
@@ -62,13 +67,16 @@ func (r *reading) fill(ctx context.Context) error {
 	for i, use := range r.sources {
 		use(texts.Sources[i])
 	}
+	for i, use := range r.things {
+		use(texts.Things[i])
+	}
 	for i, use := range r.nodes {
 		use(texts.Versions[i])
 	}
 	for i, use := range r.marks {
 		use(texts.Marks[i])
 	}
-	r.keys, r.sources, r.nodes, r.marks = Keys{}, nil, nil, nil
+	r.keys, r.sources, r.things, r.nodes, r.marks = Keys{}, nil, nil, nil, nil
 	return nil
 }
 

@@ -47,6 +47,7 @@ type Statement struct {
 	ID        string     `json:"id,omitzero"         jsonschema:"An id of your choosing, which makes a retry safe: 1 to 64 letters, digits or _ . : -"`
 
 	Attribution
+	Relevance
 }
 
 type NewNode struct {
@@ -60,6 +61,7 @@ type NewAction struct {
 	DependsOn []string       `json:"depends_on"       jsonschema:"The ids of every fact, belief and decision that it rests on." max:"10000"`
 	Payload   jsontext.Value `json:"payload,omitzero" jsonschema:"The exact call that it will make. For a guarded tool, an object with its name as tool and its arguments as input."`
 	ID        string         `json:"id,omitzero"      jsonschema:"An id of your choosing, which makes a retry safe."`
+	About     []string       `json:"about,omitzero" jsonschema:"The ids of the things, such as batches, that it is about. A recall that holds one stops it." max:"10000"`
 }
 
 type Batch struct {
@@ -89,7 +91,7 @@ func (s *Service) Remember(ctx context.Context, caller Caller, in Statement) (*N
 }
 
 func (s *Service) Propose(ctx context.Context, caller Caller, in NewAction) (*Node, error) {
-	return s.Add(ctx, caller, NewNode{Statement{Kind: graph.Action, Content: in.Content, DependsOn: in.DependsOn, ID: in.ID}, in.Payload})
+	return s.Add(ctx, caller, NewNode{Statement{Kind: graph.Action, Content: in.Content, DependsOn: in.DependsOn, ID: in.ID, Relevance: Relevance{About: in.About}}, in.Payload})
 }
 
 // AddBatch stores all of its nodes or none, and returns them in order.

@@ -87,7 +87,7 @@ func (d *draft) recheck(old graph.Seq, stored NodeText, in Resolution, rechecked
 	}
 	version := d.Version(old)
 	version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
-	version.Parents, version.By, text.Note = parents, d.writersAfterRecheck(old), in.Note
+	version.Parents, version.Bearing, version.By, text.Note = parents, d.bearingAfter(old, parents).Stored(), d.writersAfterRecheck(old), in.Note
 	now := d.addVersion(version, text)
 	if rechecked != nil {
 		rechecked[old] = now

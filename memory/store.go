@@ -65,6 +65,7 @@ type Patch struct {
 // Keys names records whose text is wanted.
 type Keys struct {
 	Sources  []graph.SourceSeq
+	Things   []graph.ThingSeq
 	Versions []graph.Seq
 	Marks    []graph.MarkSeq
 }
@@ -72,6 +73,8 @@ type Keys struct {
 // Wiring is a version's edges and search terms, as the graph has them.
 type Wiring struct {
 	Parents, Supersedes []graph.Seq
+	Supports, SetAside  []graph.Seq
+	About               []graph.ThingSeq
 	From, By            []graph.SourceSeq
 	Terms               []string
 }
@@ -106,6 +109,8 @@ type GraphStore interface {
 	SearchSources(ctx context.Context, workspace string, at Position, text string) ([]graph.SourceSeq, error)
 
 	Wiring(ctx context.Context, workspace string, at Position, versions []graph.Seq) ([]Wiring, error)
+	// Follow returns each edge of one sort that leaves the records with the given numbers, in no order.
+	Follow(ctx context.Context, workspace string, at Position, along graph.Edge, from []int32) ([]graph.Link, error)
 	// Census returns the position and, from the same instant, the records really there.
 	Census(ctx context.Context, workspace string) (claimed, present graph.Counts, err error)
 }

@@ -72,7 +72,7 @@ func (s *Service) load(ctx context.Context, w *workspace, head Head, at Position
 }
 
 func within(part, whole graph.Counts) bool {
-	return part.Sources <= whole.Sources && part.Versions <= whole.Versions && part.Marks <= whole.Marks
+	return part.Sources <= whole.Sources && part.Things <= whole.Things && part.Versions <= whole.Versions && part.Marks <= whole.Marks
 }
 
 // align brings the graph to the ledger's head. Servers race to apply new entries, which the

@@ -150,7 +150,7 @@ func (d *draft) takeBack(item *ItemRecord, revision int64) {
 func (d *draft) bringBack(old graph.Seq, revision int64) graph.Seq {
 	was := d.Version(old)
 	back := d.addVersion(graph.Version{
-		ID: NewID("fact"), Number: 1, Kind: graph.Fact, Supersedes: d.Newest(old), From: was.From, By: slices.Clone(was.By),
+		ID: NewID("fact"), Number: 1, Kind: graph.Fact, Supersedes: d.Newest(old), From: was.From, By: slices.Clone(was.By), Bearing: was.Bearing,
 	}, NodeText{})
 	at := len(d.entry.versions) - 1
 	d.withNodeText(old, func(text NodeText) {

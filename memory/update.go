@@ -145,7 +145,7 @@ func (d *draft) reasonsToWait(item ItemRecord) []Reason {
 		if item.Kind != ItemAdd || !byHand && !d.storesOutsider(item.Source) {
 			reasons = append(reasons, UntrustedSource)
 		}
-	} else if !d.caller.person && item.Kind == ItemReplace && slices.ContainsFunc(item.about(), d.Tainted) {
+	} else if !d.caller.person && item.Kind == ItemReplace && slices.ContainsFunc(item.about(), d.underAlarm) {
 		reasons = append(reasons, ClearsTaint)
 	}
 	if !byHand && d.settings.doubts(item.Text) {
@@ -160,6 +160,11 @@ func (d *draft) reasonsToWait(item ItemRecord) []Reason {
 	return reasons
 }
 
+// underAlarm reports whether a fact is tainted, held or suspect, none of which a clean replacement would be.
+func (r *reading) underAlarm(fact graph.Seq) bool {
+	return r.Tainted(fact) || r.Held(fact) || len(r.SuspectedBy(fact)) > 0
+}
+
 // storesOutsider is never true under a quarantine, which is an alarm and not only a lack of trust.
 func (d *draft) storesOutsider(source graph.SourceSeq) bool {
 	return d.settings.OutsiderClaims == OutsidersStored && !d.Quarantined(d.FindSource(d.caller.Source)) &&
@@ -169,7 +174,7 @@ func (d *draft) storesOutsider(source graph.SourceSeq) bool {
 func (d *draft) replaceFact(old graph.Seq, item ItemRecord, by ...graph.SourceSeq) graph.Version {
 	version := graph.Version{
 		ID: cmp.Or(item.NewID, NewID("fact")), Number: 1, Kind: graph.Fact,
-		Supersedes: old, Correction: item.Correction, From: item.Source, By: distinct(by),
+		Supersedes: old, Correction: item.Correction, From: item.Source, By: distinct(by), Bearing: d.Bearing(old).Stored(),
 	}
 	version.Seq = d.addVersion(version, item.Text)
 	return version

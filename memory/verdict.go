@@ -34,6 +34,9 @@ type Blocker struct {
 	SourceID string   `json:"source_id"`
 	// Ref is the version at the end of the path.
 	Ref string `json:"ref"`
+	// ThingID is the thing that is held. RecallID is a recall that holds it, or that suspects the cause.
+	ThingID  string `json:"thing_id,omitzero"`
+	RecallID string `json:"recall_id,omitzero"`
 }
 
 type ApprovalState string
@@ -109,7 +112,16 @@ func (r *reading) withVerdict(s graph.Seq, node *Node) *Node {
 }
 
 func (r *reading) blocker(b graph.Blocker) Blocker {
-	return Blocker{Reason: b.Reason, Path: mapped(b.Path, r.ID), SourceID: r.sourceID(b.Source), Ref: r.Ref(b.Path[len(b.Path)-1])}
+	cause := b.Path[len(b.Path)-1]
+	blocker := Blocker{Reason: b.Reason, Path: mapped(b.Path, r.ID), SourceID: r.sourceID(b.Source), Ref: r.Ref(cause), ThingID: r.thingID(b.Thing)}
+	recalls := r.HeldBy(b.Thing)
+	if b.Reason == graph.ReasonDisputed {
+		recalls = r.SuspectedBy(cause)
+	}
+	if len(recalls) > 0 {
+		blocker.RecallID = recalls[0]
+	}
+	return blocker
 }
 
 func (r *reading) approval(a graph.Approval) *Approval {

@@ -64,11 +64,47 @@ func (s *Service) verifyGraph(ctx context.Context, workspace string, head Head, 
 	if err := p.flush(); err != nil {
 		return err
 	}
+	if err := s.verifyFlows(ctx, workspace, head, at); err != nil {
+		return err
+	}
 	claimed, present, err := s.graphs.Census(ctx, workspace)
 	if err == nil && claimed != present {
 		return fmt.Errorf("%w: it holds %+v, and should hold %+v", ErrGraphDamaged, present, claimed)
 	}
 	return err
+}
+
+// verifyFlows compares the edges between things with the marks that stand for them, which are verified already.
+func (s *Service) verifyFlows(ctx context.Context, workspace string, head Head, at Position) error {
+	if head.Totals.Things == 0 {
+		return nil
+	}
+	edges, err := s.graphs.Follow(ctx, workspace, at, graph.Downstream, span(0, int32(head.Totals.Things)))
+	if err != nil {
+		return err
+	}
+	// The graph may have moved on, so its marks are read as far as it has got.
+	now, err := s.graphs.Position(ctx, workspace)
+	if err != nil {
+		return err
+	}
+	records, err := s.graphs.Records(ctx, workspace, at, graph.Counts{}, graph.Counts{Things: now.Things, Marks: now.Marks})
+	if err != nil {
+		return err
+	}
+	drawn, marked := among(edges), map[graph.Link]bool{}
+	for _, mark := range records.Marks {
+		flow := graph.Link{From: int32(mark.Thing), To: int32(mark.Into)}
+		if marked[flow] = true; mark.Kind == graph.Flowed && mark.Seq <= head.Totals.Marks && !drawn(flow) {
+			return fmt.Errorf("%w: a flow from thing %s is missing", ErrGraphDamaged, records.Things[flow.From-1].ID)
+		}
+	}
+	for _, flow := range edges {
+		if !marked[flow] {
+			return fmt.Errorf("%w: thing %s has a flow that the ledger does not", ErrGraphDamaged, records.Things[flow.From-1].ID)
+		}
+	}
+	return nil
 }
 
 func (s *Service) verifyPatch(ctx context.Context, workspace string, at Position, want Patch) error {
@@ -88,6 +124,11 @@ func (s *Service) verifyPatch(ctx context.Context, workspace string, at Position
 	for i, source := range want.Records.Sources {
 		if source != records.Sources[i] || want.Texts.Sources[i] != texts.Sources[i] {
 			return fmt.Errorf("%w: source %s differs", ErrGraphDamaged, source.ID)
+		}
+	}
+	for i, thing := range want.Records.Things {
+		if thing != records.Things[i] || want.Texts.Things[i] != texts.Things[i] {
+			return fmt.Errorf("%w: thing %s differs", ErrGraphDamaged, thing.ID)
 		}
 	}
 	for i, mark := range want.Records.Marks {
@@ -115,13 +156,15 @@ func (s *Service) verifyPatch(ctx context.Context, workspace string, at Position
 }
 
 func sameVersion(a, b graph.Version) bool {
-	sameParents := slices.Equal(a.Parents, b.Parents)
-	a.Parents, b.Parents = nil, nil
-	return sameParents && reflect.DeepEqual(a, b)
+	sameLists := slices.Equal(a.Parents, b.Parents) && a.Borne().Equal(b.Borne())
+	a.Parents, b.Parents, a.Bearing, b.Bearing = nil, nil, nil, nil
+	return sameLists && reflect.DeepEqual(a, b)
 }
 
 func sameEdges(version graph.Version, have Wiring) bool {
-	return sameSet(have.Parents, version.Parents...) && sameSet(have.By, version.By...) &&
+	bearing := version.Borne()
+	return sameSet(have.About, bearing.About...) && sameSet(have.Supports, bearing.Supports...) && sameSet(have.SetAside, bearing.SetAside...) &&
+		sameSet(have.Parents, version.Parents...) && sameSet(have.By, version.By...) &&
 		sameSet(have.From, version.From) && sameSet(have.Supersedes, version.Supersedes)
 }
 

@@ -10,6 +10,7 @@ CREATE TABLE workspaces (
     revision   bigint NOT NULL DEFAULT 0,
     hash       text NOT NULL DEFAULT '',
     sources    integer NOT NULL DEFAULT 0,
+    things     integer NOT NULL DEFAULT 0,
     versions   integer NOT NULL DEFAULT 0,
     marks      integer NOT NULL DEFAULT 0,
     checksum   bigint NOT NULL DEFAULT 0

@@ -132,7 +132,7 @@ func TestRecordsAreJoinedThroughTheIndex(t *testing.T) {
 	numbers(args.named("seqs"), []graph.Seq{1})
 	args.named("pairs").list(func() { numbers(args, []graph.Seq{2, 1}) })
 	for _, query := range []string{
-		`UNWIND $pairs AS r ` + fmt.Sprintf(createEdges, "Node", "DEPENDS_ON"),
+		`UNWIND $pairs AS r ` + fmt.Sprintf(createEdges, "Node", "Node", "DEPENDS_ON"),
 		fmt.Sprintf(readRange, "Node", versionFields),
 		fmt.Sprintf(readByKey, "Node", "n.content"),
 	} {

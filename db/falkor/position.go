@@ -27,7 +27,7 @@ func guarded(at memory.Position) *params {
 
 func (s *Store) Position(ctx context.Context, workspace string) (memory.Position, error) {
 	row, err := s.run(ctx, readOnly, workspace, new(params).named("format").number(format),
-		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.sources, m.versions, m.marks`)
+		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.sources, m.versions, m.marks, m.things`)
 	if errors.Is(err, memory.ErrGraphMoved) {
 		return memory.Position{}, nil
 	}
@@ -38,13 +38,16 @@ func (s *Store) Position(ctx context.Context, workspace string) (memory.Position
 }
 
 func counts(row []any) graph.Counts {
-	return graph.Counts{Sources: graph.SourceSeq(number(row[0])), Versions: graph.Seq(number(row[1])), Marks: graph.MarkSeq(number(row[2]))}
+	return graph.Counts{
+		Sources: graph.SourceSeq(number(row[0])), Versions: graph.Seq(number(row[1])), Marks: graph.MarkSeq(number(row[2])), Things: graph.ThingSeq(number(row[3])),
+	}
 }
 
 // Records are joined on key, their number as a string: an integer lookup costs ten times as much.
 var indexes = []string{
 	`CREATE INDEX FOR (n:Node) ON (n.key)`,
 	`CREATE INDEX FOR (n:Source) ON (n.key)`,
+	`CREATE INDEX FOR (n:Thing) ON (n.key)`,
 	`CREATE INDEX FOR (n:Mark) ON (n.key)`,
 	`CREATE FULLTEXT INDEX FOR (n:Node) ON (n.terms) OPTIONS {stopwords: [], nostem: true}`,
 }
@@ -72,7 +75,7 @@ func (s *Store) createHead(ctx context.Context, workspace string) error {
 	_, err := s.run(ctx, writing, workspace, args, `CALL db.indexes() YIELD properties, status
 WITH sum(CASE status WHEN "OPERATIONAL" THEN size(properties) ELSE 0 END) AS ready
 OPTIONAL MATCH (other:Meta) WITH ready, count(other) AS heads WHERE ready >= $indexes AND heads = 0
-CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: 0, hash: "", partial: "", sources: 0, versions: 0, marks: 0}]->(:Ledger) RETURN 1`)
+CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: 0, hash: "", partial: "", sources: 0, versions: 0, marks: 0, things: 0}]->(:Ledger) RETURN 1`)
 	return err
 }
 

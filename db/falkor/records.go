@@ -24,10 +24,11 @@ const (
 RETURN toJSON(collect({%s})) AS page } RETURN page`
 
 	sourceFields  = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.trusted_at_first, f: n.registrar, y: n.type_key`
+	thingFields   = `s: seq, r: n.revision, t: n.at, i: n.id, k: n.type`
 	versionFields = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.correction, f: n.source, k: n.kind, v: n.version, n: n.supersedes,
-	x: n.text_key, y: n.payload_key, b: n.by, p: n.parents`
+	x: n.text_key, y: n.payload_key, b: n.by, p: n.parents, e: n.bearing`
 	markFields = `s: seq, r: n.revision, t: n.at, i: n.item, f: n.source, k: n.kind, n: n.node, w: n.by, x: n.until,
-	u: n.under, a: n.amount, v: n.daily_count, g: n.agent, y: n.type_key`
+	u: n.under, a: n.amount, v: n.daily_count, g: n.agent, y: n.type_key, h: n.thing, j: n.into`
 )
 
 // recordRow has short names because a million of them cross the socket at each start.
@@ -49,6 +50,9 @@ type recordRow struct {
 	Agent    graph.SourceSeq   `json:"g"`
 	By       []graph.SourceSeq `json:"b"`
 	Parents  []graph.Seq       `json:"p"`
+	Bearing  *bearingRow       `json:"e"`
+	Thing    graph.ThingSeq    `json:"h"`
+	Into     graph.ThingSeq    `json:"j"`
 }
 
 func (r *recordRow) stamp() graph.Stamp { return graph.Stamp{Revision: r.Revision, At: r.At} }
@@ -57,16 +61,21 @@ func (r *recordRow) source() graph.Source {
 	return graph.Source{Stamp: r.stamp(), Seq: graph.SourceSeq(r.Seq), ID: r.ID, Trusted: r.Flag, Registrar: r.Source, TypeKey: r.Y}
 }
 
+func (r *recordRow) thing() graph.Thing {
+	return graph.Thing{Stamp: r.stamp(), Seq: graph.ThingSeq(r.Seq), ID: r.ID, Type: r.Kind}
+}
+
 func (r *recordRow) version() graph.Version {
 	return graph.Version{
 		Stamp: r.stamp(), Sameness: graph.Sameness{TextKey: r.X, PayloadKey: r.Y}, Seq: graph.Seq(r.Seq), ID: r.ID, Number: r.Number,
-		Kind: graph.Kind(r.Kind), Supersedes: r.Node, Correction: r.Flag, From: r.Source, By: r.By, Parents: r.Parents,
+		Kind: graph.Kind(r.Kind), Supersedes: r.Node, Correction: r.Flag, From: r.Source, By: r.By, Parents: r.Parents, Bearing: (*graph.Bearing)(r.Bearing),
 	}
 }
 
 func (r *recordRow) mark() graph.Mark {
 	return graph.Mark{
 		Stamp: r.stamp(), Seq: graph.MarkSeq(r.Seq), Kind: graph.MarkKind(r.Kind), Version: r.Node, Source: r.Source, By: r.Writer, Item: r.ID, Until: r.X,
+		Thing: r.Thing, Into: r.Into,
 		Grant: graph.Grant{Under: r.Under, Amount: r.Amount, Count: int64(r.Number), Agent: r.Agent, TypeKey: r.Y},
 	}
 }
@@ -85,6 +94,7 @@ func (s *Store) Records(ctx context.Context, workspace string, at memory.Positio
 	r := recordReader{s, group, workspace, at}
 	records := graph.Records{
 		Sources:  readPages(ctx, r, "Source", sourceFields, int(after.Sources), int(through.Sources), (*recordRow).source),
+		Things:   readPages(ctx, r, "Thing", thingFields, int(after.Things), int(through.Things), (*recordRow).thing),
 		Versions: readPages(ctx, r, "Node", versionFields, int(after.Versions), int(through.Versions), (*recordRow).version),
 		Marks:    readPages(ctx, r, "Mark", markFields, int(after.Marks), int(through.Marks), (*recordRow).mark),
 	}

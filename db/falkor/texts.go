@@ -32,6 +32,12 @@ func (s *Store) Texts(ctx context.Context, workspace string, at memory.Position,
 	if err != nil {
 		return texts, err
 	}
+	texts.Things, err = byKey(ctx, s, workspace, at, keys.Things, "Thing", `n.name, n.email`, func(f []any) memory.ThingText {
+		return memory.ThingText{Name: text(f[0]), Email: text(f[1])}
+	})
+	if err != nil {
+		return texts, err
+	}
 	texts.Marks, err = byKey(ctx, s, workspace, at, keys.Marks, "Mark", `n.note, n.idempotency_key, n.terms`, func(f []any) memory.MarkText {
 		return memory.MarkText{Note: text(f[0]), Key: text(f[1]), Terms: text(f[2])}
 	})
@@ -66,20 +72,22 @@ func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at 
 // Wiring names each relationship in its pattern. Otherwise FalkorDB reports two equal edges as one.
 func (s *Store) Wiring(ctx context.Context, workspace string, at memory.Position, versions []graph.Seq) ([]memory.Wiring, error) {
 	const fields = `n.terms, [(n)-[a:DEPENDS_ON]->(p) | toInteger(p.key)], [(n)-[b:SUPERSEDES]->(o) | toInteger(o.key)],
-	[(n)-[c:FROM]->(f) | toInteger(f.key)], [(n)-[d:BY]->(w) | toInteger(w.key)]`
+	[(n)-[c:FROM]->(f) | toInteger(f.key)], [(n)-[d:BY]->(w) | toInteger(w.key)], [(n)-[e:ABOUT]->(t) | toInteger(t.key)],
+	[(n)-[g:DEPENDS_ON {role: "supports"}]->(s) | toInteger(s.key)], [(n)-[h:SET_ASIDE]->(x) | toInteger(x.key)]`
 	return byKey(ctx, s, workspace, at, versions, "Node", fields, func(f []any) memory.Wiring {
 		return memory.Wiring{
 			Terms: decodeTerms(text(f[0])), Parents: seqs[graph.Seq](f[1]), Supersedes: seqs[graph.Seq](f[2]),
 			From: seqs[graph.SourceSeq](f[3]), By: seqs[graph.SourceSeq](f[4]),
+			About: seqs[graph.ThingSeq](f[5]), Supports: seqs[graph.Seq](f[6]), SetAside: seqs[graph.Seq](f[7]),
 		}
 	})
 }
 
 func (s *Store) Census(ctx context.Context, workspace string) (claimed, present graph.Counts, err error) {
 	row, err := s.run(ctx, readOnly, workspace, nil, `CALL db.meta.stats() YIELD labels `+matchHead+
-		`RETURN m.sources, m.versions, m.marks, labels.Source, labels.Node, labels.Mark`)
+		`RETURN m.sources, m.versions, m.marks, m.things, labels.Source, labels.Node, labels.Mark, labels.Thing`)
 	if err != nil {
 		return claimed, present, err
 	}
-	return counts(row), counts(row[3:]), nil
+	return counts(row), counts(row[4:]), nil
 }

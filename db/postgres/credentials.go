@@ -28,7 +28,7 @@ func (s *Store) SessionWithHash(ctx context.Context, hash []byte) (*access.Accou
 			continue
 		}
 		head := headOf(queries.Workspace{
-			Revision: row.Revision, Hash: row.HeadHash, Sources: row.Sources, Versions: row.Versions, Marks: row.Marks, Checksum: row.Checksum,
+			Revision: row.Revision, Hash: row.HeadHash, Sources: row.Sources, Things: row.Things, Versions: row.Versions, Marks: row.Marks, Checksum: row.Checksum,
 		}, askedAt)
 		account.Memberships = append(account.Memberships, access.Membership{
 			Workspace: access.Workspace{ID: row.WorkspaceID, Slug: row.Slug, Name: row.Name}, Role: memory.Role(row.MemberRole), Head: &head,

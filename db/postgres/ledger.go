@@ -17,7 +17,7 @@ var _ memory.Ledger = (*Store)(nil)
 
 // headOf takes the time from before the row was asked for.
 func headOf(row queries.Workspace, askedAt time.Time) memory.Head {
-	counts := graph.Counts{Sources: graph.SourceSeq(row.Sources), Versions: graph.Seq(row.Versions), Marks: graph.MarkSeq(row.Marks)}
+	counts := graph.Counts{Sources: graph.SourceSeq(row.Sources), Things: graph.ThingSeq(row.Things), Versions: graph.Seq(row.Versions), Marks: graph.MarkSeq(row.Marks)}
 	return memory.Head{Revision: row.Revision, Hash: row.Hash, Totals: graph.Totals{Counts: counts, Checksum: row.Checksum}, AskedAt: askedAt}
 }
 
@@ -93,7 +93,7 @@ func appendParams(workspace string, entries []memory.Entry) queries.AppendEntrie
 	last := entries[len(entries)-1]
 	p := queries.AppendEntriesParams{
 		WorkspaceID: workspace, HeadRevision: last.Revision, HeadHash: last.Hash, Checksum: last.Totals.Checksum,
-		Sources: int32(last.Totals.Sources), Versions: int32(last.Totals.Versions), Marks: int32(last.Totals.Marks),
+		Sources: int32(last.Totals.Sources), Things: int32(last.Totals.Things), Versions: int32(last.Totals.Versions), Marks: int32(last.Totals.Marks),
 	}
 	for _, e := range entries {
 		p.Revisions, p.Ats, p.Counts = append(p.Revisions, e.Revision), append(p.Ats, e.At), append(p.Counts, int32(e.Count))

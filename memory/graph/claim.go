@@ -39,7 +39,7 @@ func (f *Firewall) BlockedSinceClaim(action Seq) bool {
 	v := f.view
 	ran, approval := v.Execution(action), f.Approval(action)
 	switch {
-	case !v.Current(action), approval != nil && approval.Revocation.Seq > ran.Seq:
+	case !v.Current(action), v.Held(action), approval != nil && approval.Revocation.Seq > ran.Seq:
 		return true
 	case ran.Under != 0 && v.Lapse(ran.Under, f.now) != "":
 		return true

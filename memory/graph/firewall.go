@@ -8,6 +8,7 @@ const (
 	ReasonTainted    Reason = "tainted"
 	ReasonDisputed   Reason = "disputed"
 	ReasonRepeat     Reason = "repeat"
+	ReasonHeld       Reason = "held"
 	ReasonSuperseded Reason = "superseded"
 	ReasonRetracted  Reason = "retracted"
 	ReasonExecuted   Reason = "executed"
@@ -21,6 +22,8 @@ type Blocker struct {
 	Reason Reason
 	Path   []Seq
 	Source SourceSeq
+	// Thing is the one that is held, for that reason.
+	Thing ThingSeq
 }
 
 // Blockers lists the nearest causes and counts them all.
@@ -30,8 +33,13 @@ type Blockers struct {
 }
 
 func (b *Blockers) add(reason Reason, source SourceSeq, path func() []Seq) {
+	b.addCause(Blocker{Reason: reason, Source: source}, path)
+}
+
+func (b *Blockers) addCause(cause Blocker, path func() []Seq) {
 	if b.Total++; b.Total <= MaxBlockers {
-		b.Nearest = append(b.Nearest, Blocker{reason, path(), source})
+		cause.Path = path()
+		b.Nearest = append(b.Nearest, cause)
 	}
 }
 
@@ -42,6 +50,8 @@ const (
 	StateBlocked State = "blocked"
 	// StateWithdrawn is blocked again after an approval.
 	StateWithdrawn State = "withdrawn"
+	// StateHeld is blocked by a recall's hold, which no approval overrides.
+	StateHeld State = "held"
 	// StateApproved is allowed only because a person said so.
 	StateApproved State = "approved"
 	// StateCovered is allowed only because a waiver waives its taint.
@@ -57,6 +67,9 @@ func (s State) Allowed() bool { return s == StateAllowed || s == StateApproved |
 
 // Approvable reports whether a person's approval would let the action run.
 func (s State) Approvable() bool { return s == StateBlocked || s == StateWithdrawn }
+
+// Stopped reports whether the action waits for a person, to approve it or to lift a hold.
+func (s State) Stopped() bool { return s.Approvable() || s == StateHeld }
 
 // Firewall judges actions at one moment. It remembers what it learns about equal actions,
 // so judging many takes time in proportion to their number. It is for one goroutine.
@@ -83,6 +96,8 @@ func (f *Firewall) State(action Seq) State {
 		return StateRejected
 	case flags.own&retracted != 0:
 		return StateRetracted
+	case flags.all()&held != 0:
+		return StateHeld
 	case flags.all()&blocking == 0 && !f.repeats(action):
 		return StateAllowed
 	}
@@ -121,13 +136,16 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 	defer w.done()
 
 	blockers := &verdict.Blockers
-	named := map[SourceSeq]bool{}
+	named, namedThings := map[SourceSeq]bool{}, map[ThingSeq]bool{}
 	if v.HasRun(action) {
 		blockers.add(ReasonExecuted, 0, func() []Seq { return []Seq{action} })
 	}
 	for at, r := range w.reached {
 		own := v.flags[r.Seq].own
 		path := func() []Seq { return w.path(at) }
+		if own&held != 0 {
+			v.addHolds(blockers, r.Seq, namedThings, path)
+		}
 		if own&gone != 0 && (at == 0 || v.Current(action)) {
 			blockers.add(v.goneReason(r), v.From(r.Seq), path)
 		}
@@ -174,6 +192,16 @@ func (v *View) addTaint(blockers *Blockers, s Seq, named map[SourceSeq]bool, pat
 		if v.Quarantined(by) && !named[by] {
 			named[by] = true
 			blockers.add(ReasonTainted, by, path)
+		}
+	}
+}
+
+// addHolds names each held thing once, at the nearest node about it.
+func (v *View) addHolds(blockers *Blockers, s Seq, named map[ThingSeq]bool, path func() []Seq) {
+	for _, thing := range v.heldThings(s) {
+		if !named[thing] {
+			named[thing] = true
+			blockers.addCause(Blocker{Reason: ReasonHeld, Thing: thing}, path)
 		}
 	}
 }

@@ -23,7 +23,7 @@ type Move = Mark
 // moves reports whether a mark on a version withdraws the approvals above it. A stranger's
 // waiting change does not, or strangers could stop all work.
 func (k MarkKind) moves() bool {
-	return k == Retracted || k == Rejected || k == Endorsed || k == Disputed || k == Settled
+	return k == Retracted || k == Rejected || k == Endorsed || k == Disputed || k == Settled || k == Suspected || k == Cleared
 }
 
 // alarms reports whether a move means that what rested on its subject was wrong to.

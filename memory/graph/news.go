@@ -48,11 +48,11 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 		return past.State(action)
 	}
 	standings := v.standings(f.now)
-	for _, action := range slices.Sorted(slices.Values(slices.Concat(standings.byState[StateBlocked], standings.byState[StateWithdrawn]))) {
+	for _, action := range slices.Sorted(slices.Values(slices.Concat(standings.byState[StateBlocked], standings.byState[StateWithdrawn], standings.byState[StateHeld]))) {
 		switch approval := v.marks[v.line(action).approval]; {
-		case approval.Seq != 0 && (approval.Seq > known.Marks || stateThen(approval.Version) == StateApproved):
+		case approval.Seq != 0 && !v.Held(action) && (approval.Seq > known.Marks || stateThen(approval.Version) == StateApproved):
 			news.Withdrawn = append(news.Withdrawn, action)
-		case action > known.Versions || !stateThen(action).Approvable():
+		case action > known.Versions || !stateThen(action).Stopped():
 			news.Blocked = append(news.Blocked, action)
 		}
 	}

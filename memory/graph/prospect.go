@@ -13,9 +13,9 @@ func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 	v := f.view
 	after, rechecked := make([]flag, len(v.flags)), make([]bool, len(v.flags))
 	taintTypes := map[Seq]int64{}
-	var freed, held []Prospect
+	var freed, stopped []Prospect
 	for _, step := range steps {
-		var flags flag
+		flags := v.flags[step.Seq].own & held
 		for _, parent := range v.Parents(step.Seq) {
 			newest := v.Newest(parent)
 			if rechecked[newest] {
@@ -38,10 +38,10 @@ func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 		if remains := f.obstacle(step.Seq, flags); remains == "" {
 			freed = append(freed, Prospect{Action: step.Seq})
 		} else {
-			held = append(held, Prospect{step.Seq, remains})
+			stopped = append(stopped, Prospect{step.Seq, remains})
 		}
 	}
-	return append(freed, held...)
+	return append(freed, stopped...)
 }
 
 func (f *Firewall) taintTypeAfter(s Seq, rechecked []bool, after map[Seq]int64) (merged int64) {
@@ -58,6 +58,8 @@ func (f *Firewall) taintTypeAfter(s Seq, rechecked []bool, after map[Seq]int64) 
 // obstacle names what would block an action that had these flags, once it was no longer stale.
 func (f *Firewall) obstacle(action Seq, flags flag) Reason {
 	switch {
+	case flags&held != 0:
+		return ReasonHeld
 	case flags&tainted != 0:
 		return ReasonTainted
 	case flags&disputed != 0:

@@ -13,6 +13,7 @@ type (
 	Seq       int32
 	SourceSeq int32
 	MarkSeq   int32
+	ThingSeq  int32
 )
 
 type Kind string
@@ -62,6 +63,7 @@ type Version struct {
 	From       SourceSeq   `json:"from,omitzero"`
 	By         []SourceSeq `json:"by"`
 	Parents    []Seq       `json:"parents,omitempty"`
+	Bearing    *Bearing    `json:"bearing,omitzero"`
 }
 
 // Sameness holds the digests by which one action is known to repeat another. They are
@@ -100,7 +102,7 @@ const (
 	Restored    MarkKind = "restored"
 )
 
-// Mark is something that happened to a version or a source.
+// Mark is something that happened to a version, a source or a thing.
 type Mark struct {
 	Stamp `json:"-"`
 	Grant `json:"grant,omitzero"`
@@ -109,8 +111,11 @@ type Mark struct {
 	Kind    MarkKind  `json:"kind"`
 	Version Seq       `json:"version,omitzero"`
 	Source  SourceSeq `json:"source,omitzero"`
-	By      SourceSeq `json:"by"`
-	// Item names the review item that the mark opens or ends.
+	Thing   ThingSeq  `json:"thing,omitzero"`
+	// Into is where Thing flowed.
+	Into ThingSeq  `json:"into,omitzero"`
+	By   SourceSeq `json:"by"`
+	// Item names the review item that the mark opens or ends, or the recall that made it.
 	Item string `json:"item,omitzero"`
 	// Until is when an approval expires, in the unit of At.
 	Until int64 `json:"until,omitzero"`
@@ -119,6 +124,7 @@ type Mark struct {
 // Records is a run of consecutive records of each sort.
 type Records struct {
 	Sources  []Source  `json:"sources,omitempty"`
+	Things   []Thing   `json:"things,omitempty"`
 	Versions []Version `json:"versions,omitempty"`
 	Marks    []Mark    `json:"marks,omitempty"`
 }
@@ -126,6 +132,7 @@ type Records struct {
 // Counts says how many records of each sort there are.
 type Counts struct {
 	Sources  SourceSeq `json:"sources"`
+	Things   ThingSeq  `json:"things,omitzero"`
 	Versions Seq       `json:"versions"`
 	Marks    MarkSeq   `json:"marks"`
 }
@@ -159,6 +166,10 @@ func (t Totals) Plus(r Records) Totals {
 		put(s.Revision, s.At, int64(s.Seq), bit(s.Trusted), int64(s.Registrar))
 		sum("source", s.ID)
 	}
+	for _, s := range r.Things {
+		put(s.Revision, s.At, int64(s.Seq))
+		sum("thing "+s.Type+" ", s.ID)
+	}
 	for i := range r.Versions {
 		v := &r.Versions[i]
 		put(v.Revision, v.At, int64(v.Seq), int64(v.Number), int64(v.Supersedes), bit(v.Correction), int64(v.From), int64(len(v.By)))
@@ -168,6 +179,9 @@ func (t Totals) Plus(r Records) Totals {
 		for _, parent := range v.Parents {
 			put(int64(parent))
 		}
+		if v.Bearing != nil {
+			buf = v.Bearing.appendTo(buf)
+		}
 		sum(string(v.Kind), v.ID)
 	}
 	for _, m := range r.Marks {
@@ -175,12 +189,36 @@ func (t Totals) Plus(r Records) Totals {
 		if m.Grant != (Grant{}) {
 			put(int64(m.Under), m.Amount, m.Count, int64(m.Agent), m.TypeKey)
 		}
+		if m.Thing != 0 {
+			put(int64(m.Thing), int64(m.Into))
+		}
 		sum(string(m.Kind), m.Item)
 	}
 	t.Sources += SourceSeq(len(r.Sources))
+	t.Things += ThingSeq(len(r.Things))
 	t.Versions += Seq(len(r.Versions))
 	t.Marks += MarkSeq(len(r.Marks))
 	return t
+}
+
+// appendTo writes each list with its length, so that no two bearings give the same bytes.
+func (b *Bearing) appendTo(buf []byte) []byte {
+	buf = appendSeqs(appendSeqs(appendSeqs(append(buf, byte(bit(b.Unverified)), byte(bit(b.Rebased))), b.About), b.Supports), b.SetAside)
+	for _, names := range [...][]string{{b.Measures}, b.MissingSupports, b.MissingRequired} {
+		buf = binary.AppendVarint(buf, int64(len(names)))
+		for _, name := range names {
+			buf = append(append(buf, name...), 0)
+		}
+	}
+	return buf
+}
+
+func appendSeqs[T ~int32](buf []byte, seqs []T) []byte {
+	buf = binary.AppendVarint(buf, int64(len(seqs)))
+	for _, s := range seqs {
+		buf = binary.AppendVarint(buf, int64(s))
+	}
+	return buf
 }
 
 func bit(set bool) int64 {

@@ -38,7 +38,7 @@ func (s Sameness) twinsUnder() [2]twinKey {
 type twinGroup struct {
 	// lastRun is the revision at which one of them last ran.
 	lastRun int64
-	// rejected and tainted hold those that have not run, oldest first.
+	// rejected and tainted hold those that have not run, oldest first. A held action counts as tainted.
 	rejected, tainted []stoppedAction
 }
 
@@ -67,7 +67,7 @@ func (f *Firewall) group(key twinKey) twinGroup {
 		case rejection.Seq != 0:
 			listed[line] = true
 			group.rejected = append(group.rejected, stoppedAction{line, rejection.Revision})
-		case v.Tainted(newest) && !f.waivesCall(s, newest):
+		case v.Held(newest) || v.Tainted(newest) && !f.waivesCall(s, newest):
 			listed[line] = true
 			group.tainted = append(group.tainted, stoppedAction{line, v.versions[s].Revision})
 		}

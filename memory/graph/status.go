@@ -23,12 +23,13 @@ const (
 	retracted
 	tainted
 	disputed
+	held
 	waiting
 	endorsed
 	executed
 
 	gone      = superseded | retracted
-	blocking  = gone | tainted | disputed
+	blocking  = gone | tainted | disputed | held
 	inherited = blocking | waiting
 )
 
@@ -47,8 +48,11 @@ func (v *View) ownFlags(s Seq) flag {
 	if line.newest != s {
 		own |= superseded
 	}
-	if line.disputes > 0 {
+	if line.disputes > 0 || len(v.suspicions) > 0 && len(v.suspicions[s]) > 0 {
 		own |= disputed
+	}
+	if len(v.heldThings(s)) > 0 {
+		own |= held
 	}
 	if line.waiting > 0 {
 		own |= waiting
@@ -84,7 +88,7 @@ func (v *View) Status(s Seq) Status { return Statuses[v.statusIndex(s)] }
 
 func (v *View) Tainted(s Seq) bool { return v.flags[s].all()&tainted != 0 }
 
-// InDispute reports whether a trusted change to s or an ancestor is waiting for review.
+// InDispute reports whether a trusted change to s or an ancestor is waiting for review, or a recall suspects one of them.
 func (v *View) InDispute(s Seq) bool { return v.flags[s].all()&disputed != 0 }
 
 func (v *View) Endorsed(s Seq) bool { return v.flags[s].marked&endorsed != 0 }

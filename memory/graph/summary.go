@@ -10,6 +10,7 @@ func (f *Firewall) Reasons(action Seq) []Reason {
 			reasons = append(reasons, reason)
 		}
 	}
+	add(ReasonHeld, f.view.Held(action))
 	add(ReasonStale, f.view.Status(action) == StatusStale)
 	add(ReasonTainted, f.view.Tainted(action))
 	add(ReasonDisputed, f.view.InDispute(action))

@@ -27,6 +27,7 @@ func (v *View) SupposingEndorsed(fact Seq) *View {
 func (v *View) supposing(change func(then *View)) *View {
 	then := &View{
 		topology: v.topology, revision: v.revision + 1, totals: v.totals, lines: v.lines, waiting: v.waiting, tally: v.tally,
+		suspicions: v.suspicions, holds: v.holds,
 		flags: slices.Clone(v.flags), trust: slices.Clone(v.trust),
 	}
 	then.dirty.reset(v.totals.Versions)

@@ -14,6 +14,7 @@ type topology struct {
 	by       []SourceSeq
 	children []childLink
 	sources  []source
+	things   []thing
 	marks    []Mark
 
 	// A line is a node through all its versions. It is named by its first version.
@@ -26,6 +27,10 @@ type topology struct {
 	signed  []MarkSeq
 	waivers map[MarkSeq]*waiver
 
+	bearings map[Seq]*Bearing
+	awaiting map[string][]Seq
+
+	thingByID  map[string]ThingSeq
 	firstByID  map[string]Seq
 	sourceByID map[string]SourceSeq
 }
@@ -70,7 +75,11 @@ func newTopology() *topology {
 		links:      make([]links, 1),
 		children:   make([]childLink, 1),
 		sources:    make([]source, 1),
+		things:     make([]thing, 1),
 		marks:      make([]Mark, 1),
+		bearings:   map[Seq]*Bearing{},
+		awaiting:   map[string][]Seq{},
+		thingByID:  map[string]ThingSeq{},
 		lineMarks:  map[Seq][]MarkSeq{},
 		sameness:   map[Seq]Sameness{},
 		twins:      map[twinKey][]Seq{},
@@ -86,6 +95,9 @@ func (t *topology) add(r Records) {
 		t.sources = append(t.sources, source{Source: s})
 		t.sourceByID[s.ID] = s.Seq
 	}
+	for _, s := range r.Things {
+		t.addThing(s)
+	}
 	t.versions = slices.Grow(t.versions, len(r.Versions))
 	t.links = slices.Grow(t.links, len(r.Versions))
 	for i := range r.Versions {
@@ -96,6 +108,9 @@ func (t *topology) add(r Records) {
 		t.addToWaiver(m)
 		if m.Source != 0 {
 			t.sources[m.Source].marks = append(t.sources[m.Source].marks, m.Seq)
+		}
+		if m.Kind == Flowed {
+			t.things[m.Thing].flows = append(t.things[m.Thing].flows, m.Seq)
 		}
 		if line := t.links[m.Version].line; line != 0 {
 			t.lineMarks[line] = append(t.lineMarks[line], m.Seq)
@@ -129,6 +144,9 @@ func (t *topology) addVersion(v *Version) {
 		Stamp: v.Stamp, id: v.ID, number: v.Number, supersedes: v.Supersedes,
 		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction,
 	})
+	if v.Bearing != nil {
+		t.addBearing(v.Seq, v.Bearing)
+	}
 	if v.Kind == Action {
 		t.addAction(v)
 	}
@@ -183,7 +201,7 @@ func (t *topology) Version(s Seq) Version {
 	v := &t.versions[s]
 	return Version{
 		Stamp: v.Stamp, Sameness: t.sameness[s], Seq: s, ID: v.id, Number: v.number, Kind: t.Kind(s),
-		Supersedes: v.supersedes, Correction: v.correction, From: t.From(s), By: t.By(s), Parents: t.Parents(s),
+		Supersedes: v.supersedes, Correction: v.correction, From: t.From(s), By: t.By(s), Parents: t.Parents(s), Bearing: t.bearings[s],
 	}
 }
 
@@ -195,5 +213,5 @@ func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
 func (t *topology) Bytes() int64 {
 	const perVersion, perEdge, perAction, perOther, fixed = 200, 12, 160, 192, 4096
 	return int64(fixed + perVersion*len(t.versions) + perEdge*len(t.parents) +
-		perAction*len(t.sameness) + perOther*(len(t.sources)+len(t.marks)))
+		perAction*len(t.sameness) + perOther*(len(t.sources)+len(t.things)+len(t.bearings)+len(t.marks)))
 }

@@ -11,15 +11,17 @@ import (
 type View struct {
 	*topology
 
-	revision int64
-	totals   Totals
-	flags    []flagPair
-	lines    []lineState
-	trust    []sourceState
-	waiting  int
-	tally    tally
-	dirty    dirtySet
-	memo     memo
+	revision   int64
+	totals     Totals
+	flags      []flagPair
+	lines      []lineState
+	trust      []sourceState
+	suspicions grips[Seq]
+	holds      grips[ThingSeq]
+	waiting    int
+	tally      tally
+	dirty      dirtySet
+	memo       memo
 }
 
 // lineState is kept at a node's first version.
@@ -49,7 +51,10 @@ var ErrTotals = errors.New("the graph's records do not match the ledger's totals
 func New() *View { return newView(newTopology()) }
 
 func newView(t *topology) *View {
-	return &View{topology: t, flags: make([]flagPair, 1), lines: make([]lineState, 1), trust: make([]sourceState, 1)}
+	return &View{
+		topology: t, flags: make([]flagPair, 1), lines: make([]lineState, 1), trust: make([]sourceState, 1),
+		suspicions: grips[Seq]{}, holds: grips[ThingSeq]{},
+	}
 }
 
 // Extend moves the view to a later revision by adding the records written since.
@@ -77,6 +82,7 @@ func (v *View) At(revision int64) *View {
 func (v *View) countsAt(revision int64) Counts {
 	return Counts{
 		Sources:  SourceSeq(sort.Search(int(v.totals.Sources), func(i int) bool { return v.sources[i+1].Revision > revision })),
+		Things:   ThingSeq(sort.Search(int(v.totals.Things), func(i int) bool { return v.things[i+1].Revision > revision })),
 		Versions: Seq(sort.Search(int(v.totals.Versions), func(i int) bool { return v.versions[i+1].Revision > revision })),
 		Marks:    MarkSeq(sort.Search(int(v.totals.Marks), func(i int) bool { return v.marks[i+1].Revision > revision })),
 	}
@@ -114,10 +120,13 @@ func (v *View) advance(revision int64, to Counts) {
 		if m.Kind.alarms() {
 			v.memo.alarms = nil
 		}
-		if m.Source != 0 {
+		switch {
+		case m.Thing != 0:
+			v.markThing(m)
+		case m.Source != 0:
 			v.markSource(m)
 			touchedSources[m.Source] = true
-		} else if v.markVersion(m) {
+		case v.markVersion(m):
 			touchedLines[v.Line(m.Version)] = true
 		}
 	}
@@ -172,6 +181,8 @@ func (v *View) markVersion(m Mark) bool {
 		v.flags[m.Version].marked |= endorsed
 	case Disputed, Settled:
 		line.disputes += opened
+	case Suspected, Cleared:
+		v.suspicions.set(m.Version, m.Item, m.Kind == Suspected)
 	case Executed:
 		line.ran = m.Seq
 	case Approved:

@@ -207,7 +207,7 @@ func (q *Queries) EndSessions(ctx context.Context, arg EndSessionsParams) error 
 }
 
 const keyWithHash = `-- name: KeyWithHash :one
-SELECT keys.id, keys.hash, keys.workspace_id, keys.agent, keys.prefix, keys.role, keys.created_by, keys.created_at, keys.expires_at, keys.used_at, keys.revoked_at, agents.vouches, workspaces.id, workspaces.slug, workspaces.name, workspaces.created_at, workspaces.settings, workspaces.revision, workspaces.hash, workspaces.sources, workspaces.versions, workspaces.marks, workspaces.checksum
+SELECT keys.id, keys.hash, keys.workspace_id, keys.agent, keys.prefix, keys.role, keys.created_by, keys.created_at, keys.expires_at, keys.used_at, keys.revoked_at, agents.vouches, workspaces.id, workspaces.slug, workspaces.name, workspaces.created_at, workspaces.settings, workspaces.revision, workspaces.hash, workspaces.sources, workspaces.things, workspaces.versions, workspaces.marks, workspaces.checksum
 FROM keys
 JOIN agents ON agents.workspace_id = keys.workspace_id AND agents.name = keys.agent
 JOIN workspaces ON workspaces.id = keys.workspace_id
@@ -244,6 +244,7 @@ func (q *Queries) KeyWithHash(ctx context.Context, hash []byte) (KeyWithHashRow,
 		&i.Workspace.Revision,
 		&i.Workspace.Hash,
 		&i.Workspace.Sources,
+		&i.Workspace.Things,
 		&i.Workspace.Versions,
 		&i.Workspace.Marks,
 		&i.Workspace.Checksum,
@@ -433,7 +434,7 @@ const sessionWithHash = `-- name: SessionWithHash :many
 SELECT sessions.id, sessions.hash, sessions.user_id, sessions.method, sessions.address, sessions.browser, sessions.created_at, sessions.seen_at, sessions.expires_at, users.id, users.email, users.password_hash, users.confirmed, users.demo, users.founder, coalesce(members.role, '')::text AS member_role,
        coalesce(w.id, '') AS workspace_id, coalesce(w.slug, '') AS slug, coalesce(w.name, '') AS name,
        coalesce(w.revision, 0) AS revision, coalesce(w.hash, '') AS head_hash, coalesce(w.checksum, 0) AS checksum,
-       coalesce(w.sources, 0) AS sources, coalesce(w.versions, 0) AS versions, coalesce(w.marks, 0) AS marks
+       coalesce(w.sources, 0) AS sources, coalesce(w.things, 0) AS things, coalesce(w.versions, 0) AS versions, coalesce(w.marks, 0) AS marks
 FROM sessions
 JOIN users ON users.id = sessions.user_id
 LEFT JOIN members ON members.user_id = users.id
@@ -453,6 +454,7 @@ type SessionWithHashRow struct {
 	HeadHash    string
 	Checksum    int64
 	Sources     int32
+	Things      int32
 	Versions    int32
 	Marks       int32
 }
@@ -490,6 +492,7 @@ func (q *Queries) SessionWithHash(ctx context.Context, hash []byte) ([]SessionWi
 			&i.HeadHash,
 			&i.Checksum,
 			&i.Sources,
+			&i.Things,
 			&i.Versions,
 			&i.Marks,
 		); err != nil {

@@ -16,7 +16,7 @@ UPDATE workspaces SET settings = $2 WHERE id = $1;
 -- name: AppendEntries :exec
 WITH moved AS (
     UPDATE workspaces
-    SET revision = @head_revision, hash = @head_hash, sources = @sources, versions = @versions, marks = @marks, checksum = @checksum
+    SET revision = @head_revision, hash = @head_hash, sources = @sources, things = @things, versions = @versions, marks = @marks, checksum = @checksum
     WHERE id = @workspace_id
 )
 INSERT INTO ledger (workspace_id, revision, at, actor, actor_name, verb, subject, count, note, previous, hash, body, texts)

@@ -26,7 +26,7 @@ func (q *Queries) AddWorkspace(ctx context.Context, arg AddWorkspaceParams) erro
 }
 
 const allWorkspaces = `-- name: AllWorkspaces :many
-SELECT id, slug, name, created_at, settings, revision, hash, sources, versions, marks, checksum FROM workspaces ORDER BY slug
+SELECT id, slug, name, created_at, settings, revision, hash, sources, things, versions, marks, checksum FROM workspaces ORDER BY slug
 `
 
 func (q *Queries) AllWorkspaces(ctx context.Context) ([]Workspace, error) {
@@ -47,6 +47,7 @@ func (q *Queries) AllWorkspaces(ctx context.Context) ([]Workspace, error) {
 			&i.Revision,
 			&i.Hash,
 			&i.Sources,
+			&i.Things,
 			&i.Versions,
 			&i.Marks,
 			&i.Checksum,
@@ -64,7 +65,7 @@ func (q *Queries) AllWorkspaces(ctx context.Context) ([]Workspace, error) {
 const appendEntries = `-- name: AppendEntries :exec
 WITH moved AS (
     UPDATE workspaces
-    SET revision = $14, hash = $15, sources = $16, versions = $17, marks = $18, checksum = $19
+    SET revision = $14, hash = $15, sources = $16, things = $17, versions = $18, marks = $19, checksum = $20
     WHERE id = $1
 )
 INSERT INTO ledger (workspace_id, revision, at, actor, actor_name, verb, subject, count, note, previous, hash, body, texts)
@@ -90,6 +91,7 @@ type AppendEntriesParams struct {
 	HeadRevision int64
 	HeadHash     string
 	Sources      int32
+	Things       int32
 	Versions     int32
 	Marks        int32
 	Checksum     int64
@@ -113,6 +115,7 @@ func (q *Queries) AppendEntries(ctx context.Context, arg AppendEntriesParams) er
 		arg.HeadRevision,
 		arg.HeadHash,
 		arg.Sources,
+		arg.Things,
 		arg.Versions,
 		arg.Marks,
 		arg.Checksum,
@@ -191,7 +194,7 @@ func (q *Queries) Entries(ctx context.Context, arg EntriesParams) ([]EntriesRow,
 }
 
 const lockWorkspace = `-- name: LockWorkspace :one
-SELECT id, slug, name, created_at, settings, revision, hash, sources, versions, marks, checksum FROM workspaces WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, slug, name, created_at, settings, revision, hash, sources, things, versions, marks, checksum FROM workspaces WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockWorkspace(ctx context.Context, id string) (Workspace, error) {
@@ -206,6 +209,7 @@ func (q *Queries) LockWorkspace(ctx context.Context, id string) (Workspace, erro
 		&i.Revision,
 		&i.Hash,
 		&i.Sources,
+		&i.Things,
 		&i.Versions,
 		&i.Marks,
 		&i.Checksum,
@@ -244,7 +248,7 @@ func (q *Queries) SaveSettings(ctx context.Context, arg SaveSettingsParams) erro
 }
 
 const workspace = `-- name: Workspace :one
-SELECT id, slug, name, created_at, settings, revision, hash, sources, versions, marks, checksum FROM workspaces WHERE id = $1
+SELECT id, slug, name, created_at, settings, revision, hash, sources, things, versions, marks, checksum FROM workspaces WHERE id = $1
 `
 
 func (q *Queries) Workspace(ctx context.Context, id string) (Workspace, error) {
@@ -259,6 +263,7 @@ func (q *Queries) Workspace(ctx context.Context, id string) (Workspace, error) {
 		&i.Revision,
 		&i.Hash,
 		&i.Sources,
+		&i.Things,
 		&i.Versions,
 		&i.Marks,
 		&i.Checksum,

@@ -220,6 +220,7 @@ type Workspace struct {
 	Revision  int64
 	Hash      string
 	Sources   int32
+	Things    int32
 	Versions  int32
 	Marks     int32
 	Checksum  int64

@@ -1,0 +1,82 @@
+package graph
+
+import "slices"
+
+// Marks that a recall makes. The Item of each is the recall's id.
+const (
+	// Suspected makes one version of a fact count as disputed, until it is Cleared.
+	Suspected MarkKind = "suspected"
+	Cleared   MarkKind = "cleared"
+	// Held stops every action that is about a thing, or rests on a node that is, until it is Lifted.
+	Held   MarkKind = "held"
+	Lifted MarkKind = "lifted"
+	// Noted is on nothing. It keeps who decided something in the recall, when and why.
+	Noted MarkKind = "noted"
+)
+
+// OfRecall reports whether the Item of such a mark names a recall, and not a review item.
+func (k MarkKind) OfRecall() bool {
+	return k == Suspected || k == Cleared || k == Held || k == Lifted || k == Noted
+}
+
+// grips holds, for each version or thing, the ids of the recalls that have a mark in force on it.
+type grips[K Seq | ThingSeq] map[K][]string
+
+func (g grips[K]) set(key K, recall string, inForce bool) {
+	recalls := slices.DeleteFunc(g[key], func(id string) bool { return id == recall })
+	if inForce {
+		recalls = append(recalls, recall)
+	}
+	if g[key] = recalls; len(recalls) == 0 {
+		delete(g, key)
+	}
+}
+
+func (g grips[K]) of(recall string) []K {
+	var keys []K
+	for key, recalls := range g {
+		if slices.Contains(recalls, recall) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// SuspectedBy returns the recalls that have marked this very version. The caller must not change the slice.
+func (v *View) SuspectedBy(s Seq) []string { return v.suspicions[s] }
+
+// HeldBy returns the recalls that hold a thing. The caller must not change the slice.
+func (v *View) HeldBy(s ThingSeq) []string { return v.holds[s] }
+
+// Suspects returns the versions that a recall has marked, oldest first.
+func (v *View) Suspects(recall string) []Seq { return v.suspicions.of(recall) }
+
+// Holdings returns the things that a recall holds, oldest first.
+func (v *View) Holdings(recall string) []ThingSeq { return v.holds.of(recall) }
+
+// Held reports whether s or an ancestor is about a thing that a recall holds.
+func (v *View) Held(s Seq) bool { return v.flags[s].all()&held != 0 }
+
+// heldThings returns the held things that this very version is about.
+func (v *View) heldThings(s Seq) []ThingSeq {
+	if len(v.holds) == 0 {
+		return nil
+	}
+	var things []ThingSeq
+	for _, about := range v.Bearing(s).About {
+		if len(v.holds[about]) > 0 {
+			things = append(things, about)
+		}
+	}
+	return things
+}
+
+func (v *View) markThing(m Mark) {
+	if m.Kind == Held || m.Kind == Lifted {
+		v.holds.set(m.Thing, m.Item, m.Kind == Held)
+		for _, s := range v.VersionsAbout(m.Thing) {
+			v.dirty.add(s)
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package graph
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Thing is something in the world that nodes are about, such as a batch or a customer.
+type Thing struct {
+	Stamp `json:"-"`
+
+	Seq  ThingSeq `json:"seq"`
+	ID   string   `json:"id"`
+	Type string   `json:"type"`
+}
+
+// Flowed is the mark that says that one thing went into another.
+const Flowed MarkKind = "flowed"
+
+type thing struct {
+	Thing
+
+	// about holds the versions that are about it, and flows the marks by which it went into others.
+	about []Seq
+	flows []MarkSeq
+}
+
+// Bearing is how a version bears on things, and its evidence on it. Most versions have none.
+// Apart from About, it matters only in a recall. It is never changed once it is written.
+type Bearing struct {
+	About []ThingSeq `json:"about,omitempty"`
+
+	// Measures names what a fact is evidence of.
+	Measures   string `json:"measures,omitzero"`
+	Unverified bool   `json:"unverified,omitzero"`
+
+	// Supports holds the parents that it does not require, oldest first.
+	Supports []Seq `json:"supports,omitempty"`
+	// MissingSupports and MissingRequired hold the ids of evidence that it names, and that was not there.
+	MissingSupports []string `json:"missing_supports,omitempty"`
+	MissingRequired []string `json:"missing_required,omitempty"`
+	// SetAside holds the supports that recalls have taken out of its parents. Later recalls still weigh them.
+	SetAside []Seq `json:"set_aside,omitempty"`
+	// Rebased marks the version in which a recall did so. It says the same as the one before it.
+	Rebased bool `json:"rebased,omitzero"`
+}
+
+// Stored returns the bearing as a Version holds it.
+func (b Bearing) Stored() *Bearing {
+	if len(b.About)+len(b.Measures)+len(b.Supports)+len(b.MissingSupports)+len(b.MissingRequired)+len(b.SetAside) == 0 && !b.Unverified && !b.Rebased {
+		return nil
+	}
+	return &b
+}
+
+func (b Bearing) Equal(other Bearing) bool { return bytes.Equal(b.appendTo(nil), other.appendTo(nil)) }
+
+// Borne returns the version's bearing, which may be empty.
+func (v *Version) Borne() Bearing {
+	if v.Bearing == nil {
+		return Bearing{}
+	}
+	return *v.Bearing
+}
+
+func (t *topology) addThing(record Thing) {
+	t.things = append(t.things, thing{Thing: record})
+	t.thingByID[record.ID] = record.Seq
+}
+
+func (t *topology) addBearing(s Seq, bearing *Bearing) {
+	t.bearings[s] = bearing
+	for _, about := range bearing.About {
+		t.things[about].about = append(t.things[about].about, s)
+	}
+	for _, id := range slices.Concat(bearing.MissingSupports, bearing.MissingRequired) {
+		t.awaiting[id] = append(t.awaiting[id], s)
+	}
+}
+
+// Bearing returns that of a version. The caller must not change its slices.
+func (t *topology) Bearing(s Seq) Bearing { return (&Version{Bearing: t.bearings[s]}).Borne() }
+
+func (t *topology) Thing(s ThingSeq) Thing { return t.things[s].Thing }
+
+// FindThing returns zero when there is no such thing.
+func (v *View) FindThing(id string) ThingSeq {
+	if s := v.thingByID[id]; s <= v.totals.Things {
+		return s
+	}
+	return 0
+}
+
+// VersionsAbout returns them oldest first. The caller must not change the slice.
+func (v *View) VersionsAbout(s ThingSeq) []Seq { return upTo(v.things[s].about, v.totals.Versions) }
+
+// Awaiting returns the versions that name an id as missing evidence. The caller must not change the slice.
+func (v *View) Awaiting(id string) []Seq { return upTo(v.awaiting[id], v.totals.Versions) }
+
+// FlowsFrom returns the things that s went into.
+func (v *View) FlowsFrom(s ThingSeq) []ThingSeq {
+	marks := upTo(v.things[s].flows, v.totals.Marks)
+	into := make([]ThingSeq, len(marks))
+	for i, m := range marks {
+		into[i] = v.marks[m].Into
+	}
+	return into
+}
+
+// Touched returns the things that anything from the sources bears on, at any depth, and all that those went into.
+func (v *View) Touched(sources ...SourceSeq) []ThingSeq {
+	var touched []ThingSeq
+	seen := make([]bool, v.totals.Things+1)
+	add := func(things []ThingSeq) {
+		for _, s := range things {
+			if !seen[s] {
+				seen[s], touched = true, append(touched, s)
+			}
+		}
+	}
+	w := v.startWalk(nil)
+	defer w.done()
+	for _, source := range sources {
+		for _, s := range v.VersionsOf(source) {
+			if v.From(s) == source {
+				w.visit(s, 0, -1)
+			}
+		}
+	}
+	for at := 0; at < len(w.reached); at++ {
+		add(v.Bearing(w.reached[at].Seq).About)
+		for child := range v.Children(w.reached[at].Seq) {
+			w.visit(child, 0, -1)
+		}
+	}
+	for at := 0; at < len(touched); at++ {
+		add(v.FlowsFrom(touched[at]))
+	}
+	return touched
+}

@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"stale/memory/recall"
 )
 
 // DefaultSnapshotBudget is the memory, in bytes, that snapshots may hold before idle ones are dropped.
@@ -19,6 +21,9 @@ type Options struct {
 	BaseURL        string
 	SnapshotBudget int64
 	Log            *slog.Logger
+	// Packs defaults to those that are shipped, and Judge to the policy that they declare.
+	Packs recall.Packs
+	Judge func(*recall.Case, recall.Pack, bool, recall.Rulings) recall.Findings
 	// Now defaults to the system clock.
 	Now func() time.Time
 }
@@ -37,6 +42,9 @@ type Service struct {
 	waits    context.Context
 	endWaits context.CancelFunc
 
+	recallFiles *recallFiles
+	recallRuns  recallRuns
+
 	mu         sync.Mutex
 	workspaces map[string]*workspace
 	held       int64
@@ -45,10 +53,16 @@ type Service struct {
 func New(ledger Ledger, graphs GraphStore, options Options) *Service {
 	options.SnapshotBudget = cmp.Or(options.SnapshotBudget, DefaultSnapshotBudget)
 	options.Log = cmp.Or(options.Log, slog.Default())
+	if options.Packs == nil {
+		options.Packs = recall.Shipped()
+	}
+	if options.Judge == nil {
+		options.Judge = recall.Judge
+	}
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	s := &Service{ledger: ledger, graphs: graphs, options: options, workspaces: map[string]*workspace{}}
+	s := &Service{ledger: ledger, graphs: graphs, options: options, recallFiles: newRecallFiles(), workspaces: map[string]*workspace{}}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.waits, s.endWaits = context.WithCancel(s.life)
 	return s

@@ -39,6 +39,7 @@ type Ledger interface {
 	ActivityLog
 	TriageStore
 	ClaimStore
+	RecallStore
 }
 
 // Position says how much of a ledger a graph holds.

@@ -17,12 +17,14 @@ import (
 	"stale/memory/connect/catalog"
 	"stale/memory/ingest"
 	"stale/memory/notify"
+	"stale/memory/recall"
 )
 
 type serveCommand struct {
 	Listen         string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen; ${default} by default."`
 	BaseURL        string `placeholder:"URL" help:"The address at which people reach Stale, if it is not the one it listens on."`
 	Demo           bool   `help:"Add a workspace with an invented company in it, and print a sign-in link and an API key for it."`
+	Packs          string `placeholder:"DIR" help:"A folder of recall packs, as YAML files, to offer beside food and software."`
 	SnapshotBudget int64  `default:"512" placeholder:"MB" help:"Memory for the workspaces' snapshots, past which idle ones are dropped; ${default} by default."`
 
 	MetricsListen string        `placeholder:"HOST:PORT" help:"Serve Prometheus metrics at /metrics on this address, which has no sign-in. Off by default."`
@@ -53,8 +55,12 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 	if err != nil {
 		return err
 	}
+	packs, err := recall.LoadPacks(c.Packs)
+	if err != nil {
+		return err
+	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
-		service, people := in.services(memory.Options{BaseURL: baseURL, SnapshotBudget: c.SnapshotBudget << 20})
+		service, people := in.services(memory.Options{BaseURL: baseURL, Packs: packs, SnapshotBudget: c.SnapshotBudget << 20})
 		inbox := ingest.New(service, in.ledger, ingest.Options{Reader: reader, Files: fileReader, Log: in.log})
 		in.onClose(inbox.Close)
 		metrics, err := c.serveMetrics(ctx, in)
@@ -68,6 +74,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		in.onClose(integrations.Close)
 		notifier := notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log})
 		in.onClose(notifier.Start(ctx))
+		service.WatchRecalls()
 		handler, err := handlers.New(handlers.Config{
 			Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Notify: notifier, Extra: baselines,
 			Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log, Metrics: metrics, RateLimit: int(c.RateLimit),

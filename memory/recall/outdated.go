@@ -1,0 +1,46 @@
+package recall
+
+import (
+	"slices"
+
+	"stale/memory/graph"
+)
+
+// MovedSince reports whether anything written since a count could change a verdict. It returns too
+// the facts that the recalled source has said since, which do so if they were observed in the window.
+func (c *Case) MovedSince(v *graph.View, since graph.Counts, scope Scope) (moved bool, late []graph.Seq) {
+	now := v.Totals().Counts
+	inCase := func(s graph.Seq) bool {
+		return slices.ContainsFunc(v.History(s), func(version graph.Seq) bool { return c.Node(version) != nil })
+	}
+	hasThing := func(s graph.ThingSeq) bool { return c.Thing(s) != nil }
+	for s := since.Versions + 1; s <= now.Versions; s++ {
+		about := v.Bearing(s).About
+		switch kind := v.Kind(s); {
+		case v.Line(s) != s && inCase(s),
+			kind == graph.Fact && slices.Contains(about, scope.Thing),
+			kind == graph.Decision && (v.InDispute(s) || v.Held(s) || scope.Sideways && slices.ContainsFunc(about, hasThing)):
+			return true, nil
+		case kind == graph.Fact && v.From(s) == scope.Source:
+			late = append(late, s)
+		}
+	}
+	sources := map[graph.SourceSeq]bool{}
+	for at := since.Marks + 1; at <= now.Marks; at++ {
+		switch m := v.Mark(at); m.Kind {
+		case graph.Flowed:
+			moved = hasThing(m.Thing) || hasThing(m.Into)
+		case graph.Retracted, graph.Rejected, graph.Endorsed, graph.Suspected, graph.Cleared:
+			moved = inCase(m.Version)
+		case graph.Trusted, graph.Distrusted, graph.Quarantined, graph.Restored:
+			sources[m.Source] = true
+		default:
+		}
+		if moved {
+			return true, nil
+		}
+	}
+	return len(sources) > 0 && slices.ContainsFunc(c.Nodes, func(n Node) bool {
+		return sources[n.Source] || slices.ContainsFunc(v.By(n.Seq), func(by graph.SourceSeq) bool { return sources[by] })
+	}), late
+}

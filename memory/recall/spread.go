@@ -1,0 +1,155 @@
+package recall
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"stale/memory/graph"
+)
+
+// outcomes holds the verdict on each traced thing.
+type outcomes map[graph.ThingSeq]Outcome
+
+// offer keeps the worse verdict, and for equal ones the earlier offer. It reports whether it kept this one.
+func (o outcomes) offer(outcome Outcome) bool {
+	known, traced := o[outcome.Thing]
+	if traced && !outcome.Verdict.WorseThan(known.Verdict) {
+		return false
+	}
+	o[outcome.Thing] = outcome
+	return true
+}
+
+// spread gives things the verdicts of their decisions, and carries those along the flows.
+func (j *judge) spread() {
+	found := outcomes{}
+	if j.Root != 0 {
+		found.offer(Outcome{Thing: j.Root, Verdict: Held, Cause: Alerted})
+	}
+	j.takeFromDecisions(found)
+	for _, s := range slices.Sorted(maps.Keys(j.beside)) {
+		if _, decided := found[s]; !decided {
+			found.offer(j.undecided(j.beside[s]))
+		}
+	}
+	j.carry(found, Verdicts...)
+	for s := range j.rulings.Raised {
+		if outcome, traced := found[s]; traced && j.Thing(s).Type != j.pack.Recipient {
+			outcome.Verdict, outcome.Cause = Held, Raised
+			found.offer(outcome)
+		}
+	}
+	if len(j.rulings.Raised) > 0 {
+		j.carry(found, Held)
+	}
+	j.findings.Outcomes = slices.SortedFunc(maps.Values(found), func(a, b Outcome) int { return cmp.Compare(a.Thing, b.Thing) })
+	j.findings.Deliveries = j.deliveries(found)
+}
+
+func (j *judge) takeFromDecisions(found outcomes) {
+	for _, judgment := range j.findings.Judgments {
+		node := j.Node(judgment.Decision)
+		// A decision that was reached sideways has the path of the first unit by which it was.
+		var entry Outcome
+		if step := j.Step(node.Seq); step != nil {
+			entry.Hops = step.Hops + 1
+		} else {
+			entry = j.beside[node.About[slices.IndexFunc(node.About, func(s graph.ThingSeq) bool { return j.beside[s].Thing != 0 })]]
+		}
+		for _, s := range node.About {
+			outcome := cmp.Or(j.beside[s], entry)
+			outcome.Thing, outcome.Verdict, outcome.Cause, outcome.Decision = s, judgment.Verdict, ByDecision, node.Seq
+			if j.Thing(s).Type == j.pack.Recipient {
+				outcome.Verdict, outcome.Cause = Unaffected, Passed
+			}
+			found.offer(outcome)
+		}
+	}
+}
+
+func (j *judge) undecided(outcome Outcome) Outcome {
+	question := Question{Topic: OnUnit, ID: j.Thing(outcome.Thing).ID, Thing: outcome.Thing}
+	switch j.rulings.grade(question.Key(), InQuestion) {
+	case Sound:
+		outcome.Verdict, outcome.Cause = Reaffirmed, Answered
+	case Refused:
+		outcome.Verdict, outcome.Cause = Held, Answered
+	default:
+		outcome.Verdict, outcome.Cause = Escalated, Undecided
+		j.ask(question, 0)
+	}
+	return outcome
+}
+
+// carry goes breadth first from the things that have each verdict, the worst verdict first.
+// What does not stop a thing only traces the next.
+func (j *judge) carry(found outcomes, verdicts ...Verdict) {
+	for _, verdict := range verdicts {
+		var queue []Outcome
+		for i := range j.Things {
+			if outcome := found[j.Things[i].Seq]; outcome.Verdict == verdict {
+				queue = append(queue, outcome)
+			}
+		}
+		slices.SortStableFunc(queue, func(a, b Outcome) int { return cmp.Compare(a.Hops, b.Hops) })
+		for at := 0; at < len(queue); at++ {
+			from := queue[at]
+			for _, s := range j.Thing(from.Thing).Into {
+				next := Outcome{Thing: s, Verdict: verdict, Cause: ByFlow, Via: from.Thing, Hops: from.Hops + 1}
+				if !verdict.Stops() || j.Thing(s).Type == j.pack.Recipient {
+					next.Verdict, next.Cause = Unaffected, Passed
+				}
+				if found.offer(next) && next.Verdict == verdict {
+					queue = append(queue, next)
+				}
+			}
+		}
+	}
+}
+
+// stepSideways returns the units with no verdict that share an input with a held one.
+func (j *judge) stepSideways() map[graph.ThingSeq]Outcome {
+	file, beside := NewFile(j.Case, j.findings), map[graph.ThingSeq]Outcome{}
+	for _, input := range j.Things {
+		units := slices.DeleteFunc(slices.Clone(input.Into), func(s graph.ThingSeq) bool { return j.Thing(s).Type != j.pack.Unit })
+		at := slices.IndexFunc(units, func(s graph.ThingSeq) bool { return file.Verdict(s) == Held })
+		for _, s := range units {
+			if at >= 0 && file.Verdict(s) == Unaffected && beside[s].Thing == 0 {
+				beside[s] = Outcome{Thing: s, Via: units[at], Shared: input.Seq, Hops: file.Outcome(units[at]).Hops + 2}
+			}
+		}
+	}
+	return beside
+}
+
+// deliveries walks back from each recipient. All that lies between it and a held unit is held too.
+func (j *judge) deliveries(found outcomes) []Delivery {
+	heldInputs := map[graph.ThingSeq][]graph.ThingSeq{}
+	for _, thing := range j.Things {
+		if found[thing.Seq].Verdict == Held {
+			for _, s := range thing.Into {
+				heldInputs[s] = append(heldInputs[s], thing.Seq)
+			}
+		}
+	}
+	var deliveries []Delivery
+	seenFrom := map[graph.ThingSeq]graph.ThingSeq{}
+	for _, recipient := range slices.Sorted(maps.Keys(heldInputs)) {
+		if j.Thing(recipient).Type != j.pack.Recipient {
+			continue
+		}
+		delivery := Delivery{Recipient: recipient}
+		for queue := slices.Clone(heldInputs[recipient]); len(queue) > 0; queue = queue[1:] {
+			if s := queue[0]; seenFrom[s] != recipient {
+				if seenFrom[s], queue = recipient, append(queue, heldInputs[s]...); j.Thing(s).Type == j.pack.Unit {
+					delivery.Units = append(delivery.Units, s)
+				}
+			}
+		}
+		if slices.Sort(delivery.Units); len(delivery.Units) > 0 {
+			deliveries = append(deliveries, delivery)
+		}
+	}
+	return deliveries
+}

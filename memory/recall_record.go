@@ -1,0 +1,182 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"stale/memory/graph"
+	"stale/memory/recall"
+)
+
+type RecallState string
+
+const (
+	RecallRunning   RecallState = "running"
+	RecallReady     RecallState = "ready"
+	RecallClosed    RecallState = "closed"
+	RecallCancelled RecallState = "cancelled"
+)
+
+func (RecallState) Values() []string {
+	return stringsOf(RecallRunning, RecallReady, RecallClosed, RecallCancelled)
+}
+
+func (s RecallState) Open() bool { return s == RecallRunning || s == RecallReady }
+
+// RecallStep is one of the jobs that a running recall goes through.
+type RecallStep string
+
+const (
+	StepMark     RecallStep = "mark"
+	StepTrace    RecallStep = "trace"
+	StepJudge    RecallStep = "judge"
+	StepDispatch RecallStep = "dispatch"
+)
+
+// RecallSteps is in the order in which they run.
+var RecallSteps = []RecallStep{StepMark, StepTrace, StepJudge, StepDispatch}
+
+// RecallRecord is a recall as it is stored. It has no text: that is in the ledger, under its marks.
+type RecallRecord struct {
+	Workspace string `json:"-"`
+	ID        string `json:"-"`
+	// Turn counts its saves. A step's result is dropped if someone else has saved since the step began.
+	Turn  int64       `json:"-"`
+	State RecallState `json:"-"`
+	// Opened is the mark that started it, and Seen how much of the workspace its findings take in.
+	Opened graph.MarkSeq `json:"-"`
+	Seen   graph.Counts  `json:"seen"`
+
+	// Step is the next to run, while it is running.
+	Step RecallStep `json:"step,omitzero"`
+	// Pack is a copy, so that editing a pack's file changes no recall under way.
+	Pack    recall.Pack    `json:"pack"`
+	Scope   recall.Scope   `json:"scope"`
+	Rulings recall.Rulings `json:"rulings"`
+	// Reason is the mark whose note says why, Settled the last that set the scope, and Ended the one that closed or cancelled it.
+	Reason  graph.MarkSeq `json:"reason"`
+	Settled graph.MarkSeq `json:"settled"`
+	Ended   graph.MarkSeq `json:"ended,omitzero"`
+	// Steward is the person in whose name the steps write.
+	Steward     string `json:"steward"`
+	StewardName string `json:"steward_name"`
+
+	// Edition is a digest of the case and its findings, and empty while they do not belong together.
+	Edition string        `json:"edition,omitzero"`
+	Summary RecallSummary `json:"summary"`
+}
+
+// RecallPapers is a recall's case and findings, as JSON.
+type RecallPapers struct{ Case, Findings []byte }
+
+func (p RecallPapers) edition() string { return Digest(string(p.Case), string(p.Findings))[:16] }
+
+// ErrRecallMoved means that a recall was saved by someone else in the meantime.
+var ErrRecallMoved = errors.New("the recall has moved on")
+
+type RecallStore interface {
+	// Recall returns a record with no ID if there is none. In a transaction, it locks the record.
+	Recall(ctx context.Context, workspace, id string) (RecallRecord, error)
+	// Recalls returns those opened before a mark, or all if it is zero, newest first, and how many there are in all.
+	Recalls(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]RecallRecord, int, error)
+	// OpenRecalls locks them too.
+	OpenRecalls(ctx context.Context, workspace string) ([]RecallRecord, error)
+	// RecallsBehind returns, from all workspaces, those that are running, or ready and have not seen all that was written.
+	RecallsBehind(ctx context.Context) ([]RecallRecord, error)
+	// SaveRecall adds one to the turn, and fails with ErrRecallMoved unless the stored turn is the record's. Nil papers stay as they are.
+	SaveRecall(ctx context.Context, record *RecallRecord, papers RecallPapers) error
+	RecallPapers(ctx context.Context, workspace, id string) (RecallPapers, error)
+}
+
+func (s *Service) findRecall(ctx context.Context, workspace, id string) (*RecallRecord, error) {
+	record, err := s.ledger.Recall(ctx, workspace, id)
+	if err == nil && record.ID == "" {
+		err = FieldErrorf(NotFound, "id", "There is no recall %.80q in this workspace. List the recalls to find its id.", id)
+	}
+	return &record, err
+}
+
+// restartAt sends a recall back to a step, unless it has yet to get that far.
+func (r *RecallRecord) restartAt(step RecallStep) {
+	if r.State != RecallRunning || step == StepMark || r.Step == StepDispatch {
+		r.State, r.Step = RecallRunning, step
+	}
+}
+
+func (r *RecallRecord) steward() Caller {
+	return Caller{Actor: Actor{Source: r.Steward, Name: r.StewardName, Role: Member, person: true}, WorkspaceID: r.Workspace}
+}
+
+// recallFileBudget bounds the stored size of the files that are kept open.
+const recallFileBudget = 64 << 20
+
+// recallFiles keeps the files last read, by edition, since a large one takes a second to open.
+type recallFiles struct {
+	mu    sync.Mutex
+	open  *simplelru.LRU[string, openRecallFile]
+	bytes int
+}
+
+type openRecallFile struct {
+	*recall.File
+
+	bytes int
+}
+
+func newRecallFiles() *recallFiles {
+	const most = 1000
+	files := &recallFiles{}
+	files.open, _ = simplelru.NewLRU(most, func(_ string, file openRecallFile) { files.bytes -= file.bytes })
+	return files
+}
+
+func (f *recallFiles) get(edition string) *recall.File {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	file, _ := f.open.Get(edition)
+	return file.File
+}
+
+func (f *recallFiles) keep(edition string, file *recall.File, papers RecallPapers) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.open.Remove(edition)
+	kept := openRecallFile{file, len(papers.Case) + len(papers.Findings)}
+	f.open.Add(edition, kept)
+	for f.bytes += kept.bytes; f.bytes > recallFileBudget && f.open.Len() > 1; {
+		f.open.RemoveOldest()
+	}
+}
+
+// recallFile opens the edition that a record names, or fails with ErrRecallMoved.
+func (s *Service) recallFile(ctx context.Context, record *RecallRecord) (*recall.File, error) {
+	if file := s.recallFiles.get(record.Edition); file != nil {
+		return file, nil
+	}
+	papers, err := s.ledger.RecallPapers(ctx, record.Workspace, record.ID)
+	if err != nil {
+		return nil, err
+	}
+	if papers.edition() != record.Edition {
+		return nil, ErrRecallMoved
+	}
+	c, err := papers.openCase()
+	var findings recall.Findings
+	if err := errors.Join(err, json.Unmarshal(papers.Findings, &findings)); err != nil {
+		return nil, err
+	}
+	file := recall.NewFile(c, findings)
+	s.recallFiles.keep(record.Edition, file, papers)
+	return file, nil
+}
+
+func (p RecallPapers) openCase() (*recall.Case, error) {
+	c := &recall.Case{}
+	err := json.Unmarshal(p.Case, c)
+	c.Index()
+	return c, err
+}

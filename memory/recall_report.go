@@ -1,0 +1,210 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"stale/memory/graph"
+	"stale/memory/recall"
+)
+
+// Recall is where a recall stands. Its summary is empty while it is running, and once it is cancelled.
+type Recall struct {
+	RecallScope
+	RecallSummary
+
+	ID    string      `json:"id"`
+	State RecallState `json:"state"`
+	// Step is the one that is running.
+	Step     RecallStep `json:"step,omitzero"`
+	Pack     string     `json:"pack"`
+	Reason   string     `json:"reason"`
+	Sideways bool       `json:"sideways"`
+	Opened   *Act       `json:"opened"`
+	Ended    *Act       `json:"ended,omitzero"`
+	// Basis changes whenever the findings or the evidence behind them do.
+	Basis string `json:"basis"`
+
+	Policy recall.Pack `json:"-"`
+}
+
+type RecallSummary struct {
+	Counts VerdictCounts `json:"counts"`
+	// Blanket counts the units that the suspect facts' sources ever touched, and any others that were traced.
+	Blanket int `json:"blanket"`
+	// Suspects counts facts, Decisions those that were judged, Questions those with no answer, and Recipients those to be told.
+	Suspects   int `json:"suspects"`
+	Decisions  int `json:"decisions"`
+	Questions  int `json:"open_questions"`
+	Recipients int `json:"recipients"`
+}
+
+// VerdictCounts counts the things of the pack's unit type.
+type VerdictCounts struct {
+	Held       int `json:"held"`
+	Reaffirmed int `json:"reaffirmed"`
+	Escalated  int `json:"escalated"`
+	Unaffected int `json:"unaffected"`
+}
+
+// Of returns the count of one verdict.
+func (c *VerdictCounts) Of(verdict recall.Verdict) *int {
+	return map[recall.Verdict]*int{recall.Held: &c.Held, recall.Reaffirmed: &c.Reaffirmed, recall.Escalated: &c.Escalated, recall.Unaffected: &c.Unaffected}[verdict]
+}
+
+// units returns the things of the pack's unit type up to last, under their verdicts, oldest first.
+func (r *reading) units(pack recall.Pack, file *recall.File, last graph.ThingSeq) map[recall.Verdict][]graph.ThingSeq {
+	units := map[recall.Verdict][]graph.ThingSeq{}
+	for s := graph.ThingSeq(1); s <= last; s++ {
+		if r.Thing(s).Type == pack.Unit {
+			verdict := file.Verdict(s)
+			units[verdict] = append(units[verdict], s)
+		}
+	}
+	return units
+}
+
+func (r *reading) summary(pack recall.Pack, file *recall.File, last graph.ThingSeq) RecallSummary {
+	summary := RecallSummary{Suspects: file.Suspects, Decisions: len(file.Judgments), Questions: len(file.Questions), Recipients: len(file.Deliveries)}
+	for verdict, units := range r.units(pack, file, last) {
+		*summary.Counts.Of(verdict) = len(units)
+		for _, s := range units {
+			if _, touched := slices.BinarySearch(file.Blanket, s); touched || file.Outcome(s) != nil {
+				summary.Blanket++
+			}
+		}
+	}
+	return summary
+}
+
+func (r *reading) recall(record *RecallRecord) *Recall {
+	shown := &Recall{
+		RecallScope: r.shownScope(record.Scope), ID: record.ID, State: record.State, Step: record.Step, Pack: record.Pack.Name,
+		Sideways: record.Scope.Sideways, Opened: r.act(r.Mark(record.Opened)), Policy: record.Pack,
+	}
+	r.withMarkText(record.Reason, func(t MarkText) { shown.Reason = t.Note })
+	if record.Ended != 0 {
+		shown.Ended = r.act(r.Mark(record.Ended))
+	}
+	if record.State == RecallReady || record.State == RecallClosed {
+		shown.RecallSummary, shown.Basis = record.Summary, record.Edition
+	}
+	return shown
+}
+
+// recallReading is a reading of one recall. While that is running, and once it is cancelled, its file is empty.
+type recallReading struct {
+	*reading
+
+	record *RecallRecord
+	file   *recall.File
+}
+
+// lastThing bounds the things that the recall has a verdict on.
+func (r recallReading) lastThing() graph.ThingSeq {
+	switch r.record.State {
+	case RecallRunning:
+		return 0
+	case RecallReady:
+		return r.Totals().Things
+	default:
+		return r.record.Seen.Things
+	}
+}
+
+// shown is the recall with its counts as they now are.
+func (r recallReading) shown() *Recall {
+	shown := r.recall(r.record)
+	shown.RecallSummary = r.summary(r.record.Pack, r.file, r.lastThing())
+	return shown
+}
+
+// readRecall is query for an answer about one recall. One that is outdated reads as running, and is
+// set going, so no answer gives a verdict that an acknowledged change has put in doubt.
+func readRecall[T any](ctx context.Context, s *Service, caller Caller, input any, id string, answer func(recallReading) (*T, error)) (*T, error) {
+	if err := admit(caller, anyone, input); err != nil {
+		return nil, err
+	}
+	record, file, err := s.currentRecall(ctx, caller, id)
+	if err != nil {
+		return nil, err
+	}
+	// The record may name marks that are newer than the head that came with the request.
+	caller.Head = nil
+	return read(ctx, s, caller, func(r *reading) (*T, error) { return answer(recallReading{r, record, file}) })
+}
+
+func (s *Service) currentRecall(ctx context.Context, caller Caller, id string) (*RecallRecord, *recall.File, error) {
+	none := recall.NewFile(&recall.Case{}, recall.Findings{})
+	record, err := s.findRecall(ctx, caller.WorkspaceID, id)
+	if err != nil || record.State == RecallRunning || record.State == RecallCancelled {
+		return record, none, err
+	}
+	file, err := s.recallFile(ctx, record)
+	outdated := func() bool { return errors.Is(err, ErrRecallMoved) }
+	if err == nil && record.State == RecallReady {
+		caller.Head = nil
+		outdated, err = read(ctx, s, caller, func(r *reading) (func() bool, error) { return r.outdated(record, file), nil })
+	}
+	if outdated == nil || !outdated() {
+		return record, file, err
+	}
+	s.runRecall(record.Workspace, record.ID)
+	record.restartAt(StepMark)
+	return record, none, nil
+}
+
+type RecallQuery struct {
+	Page
+
+	ID      string         `json:"id"`
+	Verdict recall.Verdict `json:"verdict,omitzero" jsonschema:"Only the units with this verdict."`
+}
+
+// RecallReport lists a recall's units, the worst verdict first.
+type RecallReport struct {
+	*Recall
+	Listing
+
+	Units []*Unit `json:"units"`
+}
+
+// Unit is a thing with its verdict in a recall.
+type Unit struct {
+	*Thing
+
+	Verdict recall.Verdict `json:"verdict"`
+	// Path holds the ids from a suspect fact, or the thing that the recall is of, to this. It is empty if this was not traced.
+	Path []string `json:"path"`
+	Hops int32    `json:"hops"`
+	// Lifted is set while a person's release of it is in force.
+	Lifted *Act `json:"lifted,omitzero"`
+}
+
+func (s *Service) Recall(ctx context.Context, caller Caller, in RecallQuery) (*RecallReport, error) {
+	return readRecall(ctx, s, caller, in, in.ID, func(r recallReading) (*RecallReport, error) {
+		window, err := in.window()
+		if err != nil {
+			return nil, err
+		}
+		var keys []int64
+		units := r.units(r.record.Pack, r.file, r.lastThing())
+		for rank, verdict := range recall.Verdicts {
+			if in.Verdict == "" || in.Verdict == verdict {
+				keys = append(keys, mapped(units[verdict], func(s graph.ThingSeq) int64 { return pairKey(int32(rank), s) })...)
+			}
+		}
+		page, listing := pageOf(window, keys, func(key int64) int64 { return key })
+		return &RecallReport{Recall: r.shown(), Listing: listing, Units: mapped(page, func(key int64) *Unit { return r.unit(graph.ThingSeq(key)) })}, nil
+	})
+}
+
+func (r recallReading) unit(s graph.ThingSeq) *Unit {
+	path := mapped(r.file.Path(s), func(hop recall.Hop) string { return hop.ID })
+	unit := &Unit{Thing: r.thing(s), Verdict: r.file.Verdict(s), Path: path, Hops: int32(max(0, len(path)-1))}
+	if unit.Verdict.Stops() && !r.record.Rulings.Holds(s, unit.Verdict) {
+		unit.Lifted = r.act(r.Mark(r.record.Rulings.Lifted[s].Mark))
+	}
+	return unit
+}

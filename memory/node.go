@@ -175,7 +175,7 @@ func splitRef(ref string) (id string, number int32) {
 		return id, 0
 	}
 	parsed, err := strconv.ParseUint(digits, 10, 31)
-	if err != nil || parsed == 0 {
+	if err != nil || digits[0] == '0' {
 		return id, -1
 	}
 	return id, int32(parsed)

@@ -144,7 +144,7 @@ func TestRecordsAreJoinedThroughTheIndex(t *testing.T) {
 }
 
 func FuzzParameters(f *testing.F) {
-	for _, seed := range []string{"plain", "no\u00a0break", "\x1b\x7f", `\u00a0 \n \`, `" RETURN 1 //`, "👩\u200d👧", "'\r\n"} {
+	for _, seed := range []string{"plain", "no\u00a0break", "\x1b\x7f", `\u00a0 \n \`, `" RETURN 1 //`, "👩\u200d👧", "'\r\n", "$p CYPHER x=1", "/* `", `\\"`, `\'`, "\u2028\ufeff\U0010ffff"} {
 		f.Add(seed)
 	}
 	store, workspace, _ := emptyGraph(f)

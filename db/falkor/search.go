@@ -36,6 +36,9 @@ func encodeTerms(terms []string, bucket string) string {
 	return encoded.String() + bucket
 }
 
+// exactly makes a search of encoded terms. FalkorDB would stem any that is not in quotes, though the index is told not to.
+func exactly(encoded string) string { return `"` + strings.Join(strings.Fields(encoded), `" "`) + `"` }
+
 func decodeTerms(encoded string) []string {
 	var terms []string
 	for word := range strings.FieldsSeq(encoded) {
@@ -66,7 +69,7 @@ func (s *Store) Search(ctx context.Context, workspace string, at memory.Position
 }
 
 func (s *Store) candidates(ctx context.Context, workspace string, at memory.Position, search string, limit int64) ([]graph.Seq, error) {
-	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("search").text(search).named("limit").number(limit),
+	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("search").text(exactly(search)).named("limit").number(limit),
 		atLeast+`CALL { WITH m CALL db.idx.fulltext.queryNodes("Node", $search) YIELD node WITH node LIMIT $limit
 		RETURN collect(toInteger(node.key)) AS found } RETURN found`)
 	if err != nil {
@@ -98,7 +101,7 @@ func (s *Store) SearchEach(ctx context.Context, workspace string, at memory.Posi
 			// No encoded term begins with n.
 			search := "nothing"
 			if i < len(chunk) {
-				search = encodeTerms(chunk[i], "")
+				search = exactly(encodeTerms(chunk[i], ""))
 			}
 			args.named(fmt.Sprint("search", i)).text(search)
 		}

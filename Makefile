@@ -1,12 +1,14 @@
 TEMPL_VERSION := v0.3.1118
 SQLC_VERSION  := v1.31.1
 LINT_VERSION  := v2.15.0
+VULN_VERSION  := v1.10.0
 
 # Tools are built once per version and shared by every clone.
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stale/tools
 TEMPL := $(TOOLS)/templ-$(TEMPL_VERSION)/templ
 SQLC  := $(TOOLS)/sqlc-$(SQLC_VERSION)/sqlc
 LINT  := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+VULN  := $(TOOLS)/govulncheck-$(VULN_VERSION)/govulncheck
 
 PKG ?= ./...
 SEED ?= 1
@@ -14,11 +16,14 @@ SIZES ?= 10000 100000 1000000
 
 absolute = $(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1
 
-.PHONY: build generate templ sqlc css tools-doc test check-generated check-format vet lint typecheck browser ocr soak without-revision-check bench
+.PHONY: build dist fuzz vulncheck generate templ sqlc css tools-doc test check-generated check-format vet lint typecheck browser ocr soak without-revision-check bench
 .NOTPARALLEL:
 
 build:
 	go build -o stale ./cmd/stale
+
+dist:
+	.tools/dist.sh $(or $(PLATFORMS),linux/amd64 linux/arm64 darwin/amd64 darwin/arm64)
 
 generate: templ sqlc css tools-doc
 
@@ -48,6 +53,12 @@ vet:
 
 lint: $(LINT)
 	$(LINT) run $(PKG)
+
+fuzz:
+	.tools/fuzz.sh $(or $(FUZZTIME),30s) $(PKG)
+
+vulncheck: $(VULN)
+	$(VULN) $(PKG)
 
 typecheck:
 	.tools/web/typecheck.sh
@@ -81,3 +92,6 @@ $(SQLC):
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(VULN):
+	GOBIN=$(@D) go install golang.org/x/vuln/cmd/govulncheck@$(VULN_VERSION)

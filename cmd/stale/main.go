@@ -26,6 +26,7 @@ type commandLine struct {
 	Backup  backupCommand  `cmd:"" help:"Write the whole installation to one file, while it serves."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
 	Eval    evalCommand    `cmd:"" help:"Run labelled pairs of statements through the extractor and reconciler."`
+	Doctor  doctorCommand  `cmd:"" help:"Say what is missing or misconfigured, and the fix. It takes the flags of serve, and changes nothing."`
 	Version versionCommand `cmd:"" help:"Print the version, and what it was built from."`
 }
 

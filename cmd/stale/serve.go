@@ -100,7 +100,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 func (c *serveCommand) baseURL(listening net.Addr) (string, error) {
 	if c.BaseURL == "" {
 		host, port, err := net.SplitHostPort(listening.String())
-		if net.ParseIP(host).IsUnspecified() {
+		if host == "" || net.ParseIP(host).IsUnspecified() {
 			host = "localhost"
 		}
 		return "http://" + net.JoinHostPort(host, port), err

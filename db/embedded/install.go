@@ -25,12 +25,14 @@ const progressInterval = 10 * time.Second
 // installer finds the servers' programs, and puts those the machine lacks in the user's cache.
 type installer struct {
 	progress io.Writer
+	// lookOnly fails with errNotInstalled in place of installing.
+	lookOnly bool
 }
 
 // fromConda installs a conda-forge package and returns its folder of programs.
 func (in *installer) fromConda(ctx context.Context, name, version string) (string, error) {
 	dir, err := in.once(ctx, name+"-"+version, func(dir string) error {
-		for _, client := range []string{"micromamba", "mamba", "conda"} {
+		for _, client := range condaClients {
 			if program, err := exec.LookPath(client); err == nil {
 				return run(ctx, filepath.Dir(dir), program, "create", "--yes", "--quiet", "--prefix", dir,
 					"--override-channels", "--channel", "conda-forge", name+"="+version)
@@ -76,6 +78,9 @@ func (in *installer) once(ctx context.Context, name string, install func(dir str
 	}
 	if installed() {
 		return dir, nil
+	}
+	if in.lookOnly {
+		return "", errNotInstalled
 	}
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return "", err

@@ -53,8 +53,12 @@ type store struct {
 	watchEnded   chan struct{}
 }
 
+func runFiles(dir string, e engine) string {
+	return filepath.Join(dir, runFolder, strings.ToLower(e.name()))
+}
+
 func newStore(dir string, e engine, log *slog.Logger) *store {
-	files := filepath.Join(dir, runFolder, strings.ToLower(e.name()))
+	files := runFiles(dir, e)
 	return &store{
 		engine:  e,
 		log:     log.With("store", e.name()),

@@ -31,9 +31,10 @@ const (
 	Slug     = "acme"
 	Email    = "ana@example.com"
 	Password = "correct horse battery staple"
+	Secret   = "a secret that only the tests use"
 )
 
-var secret = []byte("a secret that only the tests use")
+var secret = []byte(Secret)
 
 // Main is the TestMain of a package whose tests use a server or a browser.
 func Main(m *testing.M) { dbtest.MainFunc(func() int { return webtest.Run(m) }) }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"stale/memory"
+	"stale/memory/access"
 )
 
 // integration is a Record with its connector, and its secrets unsealed.
@@ -59,6 +60,16 @@ func (s *Service) open(record *Record) (*integration, error) {
 
 // purpose ties the seal to one integration, so that it opens for no other.
 func (in *integration) purpose() string { return "integration " + in.ID }
+
+// CountLocked returns how many of the records were sealed under another secret key.
+func CountLocked(keys *access.Service, records []Record) (locked int) {
+	for i := range records {
+		if _, err := keys.Unseal((&integration{Record: &records[i]}).purpose(), records[i].Sealed); err != nil {
+			locked++
+		}
+	}
+	return locked
+}
 
 func (s *Service) save(ctx context.Context, in *integration) error {
 	secrets := Values{}

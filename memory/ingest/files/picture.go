@@ -75,6 +75,20 @@ func (r Reader) recognise(ctx context.Context, what, media string, data []byte, 
 	return err
 }
 
+// CheckTesseract returns a *SetupError unless Tesseract is installed, with the languages.
+func CheckTesseract(ctx context.Context, languages string) error {
+	listed, err := exec.CommandContext(ctx, "tesseract", "--list-langs").Output()
+	if err != nil {
+		return &SetupError{"Pictures and scans cannot be read. Install Tesseract (the package tesseract-ocr), or set --vision-model."}
+	}
+	for language := range strings.SplitSeq(languages, "+") {
+		if !strings.Contains(string(listed), "\n"+language+"\n") {
+			return &SetupError{"Tesseract lacks " + strconv.Quote(language) + ". Install its package, such as tesseract-ocr-eng, or change --ocr-languages."}
+		}
+	}
+	return nil
+}
+
 func (r Reader) tesseract(ctx context.Context, program, what string, data []byte) ([][]word, error) {
 	limited, cancel := context.WithTimeout(ctx, ocrTime)
 	defer cancel()

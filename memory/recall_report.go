@@ -175,6 +175,8 @@ type Unit struct {
 	*Thing
 
 	Verdict recall.Verdict `json:"verdict"`
+	// Reason says why, in a sentence or a few.
+	Reason string `json:"reason"`
 	// Path holds the ids from a suspect fact, or the thing that the recall is of, to this. It is empty if this was not traced.
 	Path []string `json:"path"`
 	Hops int32    `json:"hops"`
@@ -201,8 +203,12 @@ func (s *Service) Recall(ctx context.Context, caller Caller, in RecallQuery) (*R
 }
 
 func (r recallReading) unit(s graph.ThingSeq) *Unit {
-	path := mapped(r.file.Path(s), func(hop recall.Hop) string { return hop.ID })
-	unit := &Unit{Thing: r.thing(s), Verdict: r.file.Verdict(s), Path: path, Hops: int32(max(0, len(path)-1))}
+	return r.unitOn(s, r.file.Path(s))
+}
+
+func (r recallReading) unitOn(s graph.ThingSeq, hops []recall.Hop) *Unit {
+	path := mapped(hops, func(hop recall.Hop) string { return hop.ID })
+	unit := &Unit{Thing: r.thing(s), Verdict: r.file.Verdict(s), Reason: r.reason(s), Path: path, Hops: int32(max(0, len(path)-1))}
 	if unit.Verdict.Stops() && !r.record.Rulings.Holds(s, unit.Verdict) {
 		unit.Lifted = r.act(r.Mark(r.record.Rulings.Lifted[s].Mark))
 	}

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"math"
 	"slices"
 
 	"stale/memory/graph"
@@ -224,15 +225,18 @@ type Hop struct {
 }
 
 // Path runs from a suspect fact, or the thing that the recall is of, to a thing. It is empty if that was not traced.
-func (f *File) Path(s graph.ThingSeq) []Hop {
+func (f *File) Path(s graph.ThingSeq) []Hop { return f.PathEnd(s, math.MaxInt) }
+
+// PathEnd is the last hops of Path, and costs no more than their number.
+func (f *File) PathEnd(s graph.ThingSeq, most int) []Hop {
 	var path []Hop
-	for outcome := f.Outcome(s); outcome != nil; outcome = f.Outcome(outcome.Via) {
+	for outcome := f.Outcome(s); outcome != nil && len(path) < most; outcome = f.Outcome(outcome.Via) {
 		path = append(path, Hop{ID: f.Thing(outcome.Thing).ID, Thing: outcome.Thing})
 		if outcome.Shared != 0 {
 			path = append(path, Hop{ID: f.Thing(outcome.Shared).ID, Thing: outcome.Shared})
 		}
 		if outcome.Via == 0 {
-			for step := f.Step(outcome.Decision); step != nil; step = f.Step(step.Via) {
+			for step := f.Step(outcome.Decision); step != nil && len(path) < most; step = f.Step(step.Via) {
 				path = append(path, Hop{ID: step.ID, Node: step.Seq})
 			}
 		}

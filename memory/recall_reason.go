@@ -1,0 +1,158 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"stale/memory/graph"
+	"stale/memory/recall"
+)
+
+// maxNamed is how many decisions or pieces of evidence a reason names, so that its length is bounded.
+const maxNamed = 5
+
+// reason words why a thing has its verdict. It names things and nodes by their ids, so it needs no text.
+func (r recallReading) reason(s graph.ThingSeq) string {
+	outcome := r.file.Outcome(s)
+	if outcome == nil {
+		return r.untracedReason(s)
+	}
+	var sideways string
+	if outcome.Shared != 0 {
+		sideways = fmt.Sprintf("It shares %s with %s, which is held. ", r.thingID(outcome.Shared), r.thingID(outcome.Via))
+	}
+	switch outcome.Cause {
+	case recall.ByDecision:
+		return sideways + r.decidedReason(outcome)
+	case recall.ByFlow:
+		return fmt.Sprintf("%s went into it, and is %s.", r.thingID(outcome.Via), outcome.Verdict)
+	case recall.Alerted:
+		return fmt.Sprintf("It is the %s that this recall is of.", r.Thing(s).Type)
+	case recall.Raised:
+		return "It was held by hand, whatever the policy finds."
+	case recall.Undecided:
+		return sideways + "It has no decision to judge, so a person must say whether it stands."
+	case recall.Answered:
+		return sideways + "A person answered that it " + standsOrNot(outcome.Verdict) + "."
+	default:
+		return r.passedReason(outcome)
+	}
+}
+
+func (r recallReading) untracedReason(s graph.ThingSeq) string {
+	reason := "No decision about it, or about anything that went into it, rests on a suspect fact."
+	if r.file.Root != 0 {
+		reason = fmt.Sprintf("Nothing of %s went into it. %s", r.thingID(r.file.Root), reason)
+	}
+	if _, touched := slices.BinarySearch(r.file.Blanket, s); touched {
+		reason += " A blanket recall would have taken it."
+	}
+	return reason
+}
+
+func (r recallReading) passedReason(outcome *recall.Outcome) string {
+	pack := r.record.Pack
+	switch {
+	case r.Thing(outcome.Thing).Type != pack.Recipient:
+		return fmt.Sprintf("It was traced through %s, and nothing held or escalated went into it.", r.thingID(outcome.Via))
+	case r.isTold(outcome.Thing):
+		return fmt.Sprintf("A held %s reached it, so it is to be told.", pack.Unit)
+	default:
+		return fmt.Sprintf("No held %s reached it, so it gets no notice.", pack.Unit)
+	}
+}
+
+func (r recallReading) isTold(recipient graph.ThingSeq) bool {
+	_, told := slices.BinarySearchFunc(r.file.Deliveries, recipient, func(d recall.Delivery, s graph.ThingSeq) int { return cmp.Compare(d.Recipient, s) })
+	return told
+}
+
+// decidedReason needs one decision to stop a thing, and all of them to let it stand.
+func (r recallReading) decidedReason(outcome *recall.Outcome) string {
+	if outcome.Verdict.Stops() {
+		return r.judgmentReason(r.file.Judgment(outcome.Decision))
+	}
+	all := r.file.JudgmentsAbout(outcome.Thing)
+	sentences := mapped(all[:min(len(all), maxNamed)], r.judgmentReason)
+	if more := len(all) - len(sentences); more > 0 {
+		sentences = append(sentences, "It has "+english.Plural(more, "more reaffirmed decision", "")+".")
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (r recallReading) judgmentReason(j *recall.Judgment) string {
+	decision, needed := "Decision "+r.ID(j.Decision), r.record.Pack.MinIndependent
+	switch j.Cause {
+	case recall.RequiresUnsound:
+		return fmt.Sprintf("%s requires %s, which is %s.", decision, r.evidenceID(j.Culprit), GradeWords(r.file.Grade(j.Culprit, r.record.Rulings)))
+	case recall.TooFewSupports:
+		short := slices.DeleteFunc(slices.Clone(j.Tallies), func(t recall.Tally) bool { return len(t.Counted) >= needed })
+		return fmt.Sprintf("%s needs %s, and has %s.", decision, english.Plural(needed, "independent sound support", ""), series(short, r.tallyWords))
+	case recall.Doubted:
+		return fmt.Sprintf("%s would stand if its doubtful evidence were sound: %s.", decision, series(r.doubts(j), func(e recall.Evidence) string {
+			return r.evidenceID(e) + " is " + GradeWords(r.file.Grade(e, r.record.Rulings))
+		}))
+	case recall.NothingToMeasure:
+		return decision + " gives the policy nothing to count, so a person must say whether it stands."
+	case recall.Answered:
+		return decision + " " + standsOrNot(j.Verdict) + ", as a person answered."
+	default:
+		return fmt.Sprintf("%s stands on independent sound supports: %s.", decision, series(j.Tallies, r.tallyWords))
+	}
+}
+
+// doubts leaves out a supporting fact that could not make up any shortfall.
+func (r recallReading) doubts(j *recall.Judgment) []recall.Evidence {
+	return slices.DeleteFunc(slices.Clone(r.file.Node(j.Decision).Evidence), func(e recall.Evidence) bool {
+		if grade := r.file.Grade(e, r.record.Rulings); grade != recall.Unverified && grade != recall.Missing && grade != recall.InQuestion {
+			return true
+		}
+		node := r.file.Node(e.Node)
+		return e.Role != graph.Requires && node != nil && node.Source != 0 && !slices.ContainsFunc(j.Tallies, func(t recall.Tally) bool {
+			return t.Measure == node.Measures && len(t.Counted) < r.record.Pack.MinIndependent
+		})
+	})
+}
+
+func (r recallReading) tallyWords(t recall.Tally) string {
+	if len(t.Counted) == 0 {
+		return "none for " + MeasureWords(t.Measure)
+	}
+	return fmt.Sprintf("%d for %s (%s)", len(t.Counted), MeasureWords(t.Measure), strings.Join(mapped(t.Counted, r.evidenceID), ", "))
+}
+
+func (r recallReading) evidenceID(e recall.Evidence) string {
+	if e.Node == 0 {
+		return e.Missing
+	}
+	return r.ID(e.Node)
+}
+
+func series[T any](all []T, word func(T) string) string {
+	words := mapped(all[:min(len(all), maxNamed)], word)
+	if more := len(all) - len(words); more > 0 {
+		words = append(words, fmt.Sprint(more, " more"))
+	}
+	return english.WordSeries(words, "and")
+}
+
+func standsOrNot(verdict recall.Verdict) string {
+	if verdict.Stops() {
+		return "does not stand"
+	}
+	return "stands"
+}
+
+// MeasureWords names a measure, which may be blank.
+func MeasureWords(measure string) string { return cmp.Or(measure, "the unnamed measure") }
+
+var gradeWords = map[recall.Grade]string{
+	recall.UnderRecall: "from a source under recall", recall.Refused: "refused by a person", recall.SuspectElsewhere: "suspect in another recall",
+}
+
+// GradeWords completes "it is".
+func GradeWords(grade recall.Grade) string { return cmp.Or(gradeWords[grade], string(grade)) }

@@ -53,11 +53,24 @@ func (s *Service) Agenda(ctx context.Context, caller Caller, _ struct{}) (*Agend
 			FollowUps: r.followUpGroups(window{limit: AgendaRows}), Days: r.lastDays(agendaDays), Setup: r.setup(),
 		}
 		if agenda.Counts.Stale > 0 {
-			widest := slices.SortedStableFunc(slices.Values(r.Fallouts()), func(a, b graph.Fallout) int { return len(b.Steps) - len(a.Steps) })
-			agenda.Repairs, agenda.RepairsTotal = mapped(widest[:min(len(widest), AgendaRows)], r.fallout), len(widest)
+			agenda.Repairs, agenda.RepairsTotal = mapped(widest(r.Fallouts()), r.fallout), len(r.Fallouts())
 		}
 		return agenda, nil
 	})
+}
+
+// widest returns the few fallouts with most steps, the older first among equals.
+func widest(fallouts []graph.Fallout) (top []graph.Fallout) {
+	for i := range fallouts {
+		at := len(top)
+		for at > 0 && len(top[at-1].Steps) < len(fallouts[i].Steps) {
+			at--
+		}
+		if at < AgendaRows {
+			top = slices.Insert(top[:min(len(top), AgendaRows-1)], at, fallouts[i])
+		}
+	}
+	return top
 }
 
 func (r *reading) lastDays(count int) []Day {

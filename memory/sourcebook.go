@@ -113,9 +113,7 @@ func (s *Service) SourceProfile(ctx context.Context, caller Caller, in ProfileQu
 		}
 		for bearing, versions := range map[Bearing][]graph.Seq{BearingResting: effect.Affected, BearingOwn: r.VersionsOf(source), BearingRan: effect.Ran} {
 			if profile.Bearings[bearing] = len(versions); bearing == profile.Show {
-				sorted := slices.Sorted(slices.Values(versions))
-				slices.Reverse(sorted)
-				page, listing := pageOf(window, sorted, newestFirst)
+				page, listing := pageOf(window, r.NewestFirst(versions), newestFirst)
 				profile.NodeList = NodeList{listing, mapped(page, r.node)}
 			}
 		}

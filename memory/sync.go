@@ -53,22 +53,30 @@ func graphFault(err error) bool {
 // load extends the snapshot to head from a graph that holds at least that.
 func (s *Service) load(ctx context.Context, w *workspace, head Head, at Position) error {
 	confirmed := time.Now()
-	view := w.view
-	if view == nil || !within(view.Totals().Counts, head.Totals.Counts) || view.Revision() > head.Revision {
-		view = graph.New()
+	read := func(after, through graph.Counts) (graph.Records, error) {
+		return s.graphs.Records(ctx, w.id, at, after, through)
 	}
-	records, err := s.graphs.Records(ctx, w.id, at, view.Totals().Counts, head.Totals.Counts)
-	if err != nil {
-		return err
+	view := w.view
+	var records graph.Records
+	var err error
+	if view == nil || !within(view.Totals().Counts, head.Totals.Counts) || view.Revision() > head.Revision {
+		view, err = graph.Load(head.Revision, head.Totals, read)
+	} else {
+		records, err = read(view.Totals().Counts, head.Totals.Counts)
 	}
 	defer s.keepToBudget(w)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err := view.Extend(records, head.Revision, head.Totals); err != nil {
+	if err == nil {
+		err = view.Extend(records, head.Revision, head.Totals)
+	}
+	if errors.Is(err, graph.ErrTotals) {
 		return errors.Join(ErrGraphDamaged, err)
 	}
-	w.snapshot = snapshot{view: view, hash: head.Hash, position: at, confirmed: confirmed}
-	return nil
+	if err == nil {
+		w.snapshot = snapshot{view: view, hash: head.Hash, position: at, confirmed: confirmed}
+	}
+	return err
 }
 
 func within(part, whole graph.Counts) bool {

@@ -41,6 +41,7 @@ type serveCommand struct {
 var baselines []api.Operation
 
 func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) error {
+	paceCollector()
 	// Listening comes first, so that a port in use is reported before a slow first install.
 	listener, err := listen(ctx, c.Listen, "--listen")
 	if err != nil {

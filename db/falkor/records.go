@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"stale/memory"
@@ -15,19 +16,25 @@ const (
 	// recordsPerPage is read in some tens of milliseconds, far inside the server's time limit.
 	recordsPerPage = 5000
 	pagesAtOnce    = 2
+	// fewRecords are looked up one by one.
+	fewRecords = 100
 )
 
 // Topology comes back through toJSON, which is much faster than rows. It does not escape
 // strings, so only ids and numbers may go through it.
 const (
-	readRange = atLeast + `CALL { WITH m UNWIND range($first, $last) AS seq WITH seq, toString(seq) AS key MATCH (n:%s {key: key})
-RETURN toJSON(collect({%s})) AS page } RETURN page`
+	readRange = atLeast + `CALL { WITH m UNWIND range($first, $last) AS seq WITH toString(seq) AS key MATCH (n:%[1]s {key: key})` + collectPage
+	// scanRange is three times faster. It relies on FalkorDB's own ids being in the order of creation, which
+	// they are unless a write was rolled back and its ids were used again.
+	scanRange = atLeast + `CALL { WITH m WITH toString($first) AS first, toString($last) AS last MATCH (a:%[1]s {key: first}) MATCH (z:%[1]s {key: last})
+WITH id(a) AS low, id(z) AS high MATCH (n:%[1]s) WHERE id(n) >= low AND id(n) <= high` + collectPage
+	collectPage = ` RETURN toJSON(collect({s: toInteger(n.key), %[2]s})) AS page } RETURN page`
 
-	sourceFields  = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.trusted_at_first, f: n.registrar, y: n.type_key`
-	thingFields   = `s: seq, r: n.revision, t: n.at, i: n.id, k: n.type`
-	versionFields = `s: seq, r: n.revision, t: n.at, i: n.id, o: n.correction, f: n.source, k: n.kind, v: n.version, n: n.supersedes,
+	sourceFields  = `r: n.revision, t: n.at, i: n.id, o: n.trusted_at_first, f: n.registrar, y: n.type_key`
+	thingFields   = `r: n.revision, t: n.at, i: n.id, k: n.type`
+	versionFields = `r: n.revision, t: n.at, i: n.id, o: n.correction, f: n.source, k: n.kind, v: n.version, n: n.supersedes,
 	x: n.text_key, y: n.payload_key, b: n.by, p: n.parents, e: n.bearing`
-	markFields = `s: seq, r: n.revision, t: n.at, i: n.item, f: n.source, k: n.kind, n: n.node, w: n.by, x: n.until,
+	markFields = `r: n.revision, t: n.at, i: n.item, f: n.source, k: n.kind, n: n.node, w: n.by, x: n.until,
 	u: n.under, a: n.amount, v: n.daily_count, g: n.agent, y: n.type_key, h: n.thing, j: n.into`
 )
 
@@ -107,20 +114,40 @@ func readPages[T any](ctx context.Context, r recordReader, label, fields string,
 	for start := 0; start < len(records); start += recordsPerPage {
 		page := records[start:min(start+recordsPerPage, len(records))]
 		r.group.Go(func() error {
-			first, last := int64(after+start+1), int64(after+start+len(page))
-			row, err := r.run(ctx, readOnly, r.workspace, guarded(r.at).named("first").number(first).named("last").number(last), fmt.Sprintf(readRange, label, fields))
-			if err != nil {
-				return err
+			first := after + start + 1
+			var found []recordRow
+			var err error
+			if len(page) > fewRecords {
+				found, err = r.page(ctx, fmt.Sprintf(scanRange, label, fields), first, len(page))
 			}
-			found := make([]recordRow, 0, len(page))
-			if json.Unmarshal([]byte(text(row[0])), &found) != nil || len(found) != len(page) {
-				return fmt.Errorf("%w: a %s numbered from %d to %d is missing, doubled or malformed", memory.ErrGraphDamaged, label, first, last)
+			if found == nil && err == nil {
+				found, err = r.page(ctx, fmt.Sprintf(readRange, label, fields), first, len(page))
+			}
+			if found == nil && err == nil {
+				return fmt.Errorf("%w: a %s numbered from %d to %d is missing, doubled or malformed", memory.ErrGraphDamaged, label, first, first+len(page)-1)
 			}
 			for i := range found {
 				page[i] = convert(&found[i])
 			}
-			return nil
+			return err
 		})
 	}
 	return records
+}
+
+// page returns nil unless the query finds exactly the records asked for, in order.
+func (r recordReader) page(ctx context.Context, query string, first, size int) ([]recordRow, error) {
+	row, err := r.run(ctx, readOnly, r.workspace, guarded(r.at).named("first").number(int64(first)).named("last").number(int64(first+size-1)), query)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]recordRow, 0, size)
+	whole := json.Unmarshal([]byte(text(row[0])), &found, jsontext.AllowDuplicateNames(true)) == nil && len(found) == size
+	for i := 0; i < len(found) && whole; i++ {
+		whole = int(found[i].Seq) == first+i
+	}
+	if !whole {
+		return nil, nil
+	}
+	return found, nil
 }

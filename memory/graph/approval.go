@@ -59,8 +59,7 @@ func (v *View) lastMoveUnder(s Seq) int64 {
 func (v *View) lastMove(w *walk) int64 {
 	var last int64
 	for _, r := range w.reached {
-		links := &v.links[r.Seq]
-		last = max(last, v.lines[links.line].moved, v.trust[links.from].moved)
+		last = max(last, v.line(r.Seq).moved, v.trust[v.From(r.Seq)].moved)
 		for _, by := range v.By(r.Seq) {
 			last = max(last, v.trust[by].moved)
 		}

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 )
 
@@ -31,50 +30,69 @@ func (v *View) fallouts(plan []Step) []Fallout {
 		return nil
 	}
 	// A version that was replaced while stale only passes on the cause beneath it.
-	causes := make([]Seq, v.totals.Versions+1)
-	ended := map[Seq]Move{}
-	earlier := func(a, b Seq) int { return cmp.Or(oldestFirst(ended[a], ended[b]), cmp.Compare(a, b)) }
-	inherit := func(s, parent Seq) {
-		if cause := causes[parent]; cause != 0 && cause != causes[s] && (causes[s] == 0 || earlier(causes[s], cause) < 0) {
-			causes[s] = cause
+	var causes []ended
+	var passing []Seq
+	above := make([]Seq, 0, len(plan))
+	for s, flags := range v.flags {
+		switch s := Seq(s); {
+		case flags.all()&gone == 0:
+		case flags.below&gone == 0:
+			causes = append(causes, ended{s, v.ending(s).Revision})
+		case flags.own&gone != 0:
+			passing, above = append(passing, s), append(above, s)
+		default:
+			above = append(above, s)
 		}
 	}
-	for s := Seq(1); s <= v.totals.Versions; s++ {
-		if v.flags[s].below&gone != 0 {
-			for _, parent := range v.Parents(s) {
-				inherit(s, parent)
-			}
-		} else if !v.Current(s) {
-			causes[s], ended[s] = s, v.ending(s)
+	slices.SortFunc(causes, func(a, b ended) int {
+		return cmp.Or(cmp.Compare(a.revision, b.revision), cmp.Compare(a.version, b.version))
+	})
+	// latest holds one more than the position of a version's latest cause.
+	latest, release := v.table()
+	defer release()
+	for at, cause := range causes {
+		latest[cause.version] = int32(at + 1)
+	}
+	actions, done := make([]int, len(causes)+1), make([]int, len(causes)+1)
+	// redirected is set once a parent has a newest version that is not valid, and so may bring a later cause.
+	redirected := false
+	for _, s := range above {
+		for _, parent := range v.Parents(s) {
+			latest[s] = max(latest[s], latest[parent])
+			redirected = redirected || v.flags[parent].own&superseded != 0 && v.Status(v.Newest(parent)) != StatusValid
 		}
 	}
-	byCause := map[Seq]*Fallout{}
-	for _, step := range plan {
-		for _, parent := range v.Parents(step.Seq) {
-			inherit(step.Seq, v.Newest(parent))
-		}
-		cause := causes[step.Seq]
-		if byCause[cause] == nil {
-			byCause[cause] = &Fallout{Cause: cause, Move: ended[cause]}
-		}
-		fallout := byCause[cause]
-		if fallout.Steps = append(fallout.Steps, step); v.openAction(step.Seq) {
-			fallout.Actions++
+	for i := 0; i < len(plan) && redirected; i++ {
+		s := plan[i].Seq
+		for _, parent := range v.Parents(s) {
+			latest[s] = max(latest[s], latest[v.followed(parent)])
 		}
 	}
-	for s := Seq(1); s <= v.totals.Versions; s++ {
-		if causes[s] == 0 || causes[s] == s || v.Current(s) || v.Status(v.Newest(s)) == StatusStale {
-			continue
-		}
-		if fallout := byCause[causes[s]]; fallout != nil && v.ending(s).Revision > fallout.Move.Revision {
-			fallout.Done++
+	for _, s := range above {
+		if v.flags[s].stale() && v.openAction(s) {
+			actions[latest[s]]++
 		}
 	}
-	var fallouts []Fallout
-	for _, cause := range slices.SortedFunc(maps.Keys(byCause), earlier) {
-		fallouts = append(fallouts, *byCause[cause])
+	for _, s := range passing {
+		if v.Status(v.Newest(s)) != StatusStale && v.ending(s).Revision > causes[latest[s]-1].revision {
+			done[latest[s]]++
+		}
+	}
+	groups := grouped(plan, func(i int) int32 { return latest[plan[i].Seq] })
+	fallouts := make([]Fallout, 0, min(len(groups), len(plan)))
+	for at, steps := range groups {
+		if len(steps) > 0 {
+			cause := causes[at-1].version
+			fallouts = append(fallouts, Fallout{Cause: cause, Move: v.ending(cause), Steps: slices.Clip(steps), Done: done[at], Actions: actions[at]})
+		}
 	}
 	return fallouts
+}
+
+// ended is a version that is not current, and the revision at which it ceased to be.
+type ended struct {
+	version  Seq
+	revision int64
 }
 
 func (v *View) openAction(s Seq) bool { return v.Kind(s) == Action && !v.HasRun(s) }

@@ -75,8 +75,6 @@ func (v *View) heldThings(s Seq) []ThingSeq {
 func (v *View) markThing(m Mark) {
 	if m.Kind == Held || m.Kind == Lifted {
 		v.holds.set(m.Thing, m.Item, m.Kind == Held)
-		for _, s := range v.VersionsAbout(m.Thing) {
-			v.dirty.add(s)
-		}
+		v.dirty.add(v.VersionsAbout(m.Thing)...)
 	}
 }

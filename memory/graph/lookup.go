@@ -8,7 +8,7 @@ import (
 // Find returns the given version of an id, or its newest when number is zero.
 // It returns zero when there is none.
 func (v *View) Find(id string, number int32) Seq {
-	s := v.firstByID[id]
+	_, s := v.slotOf(id)
 	if s == 0 || s > v.totals.Versions {
 		return 0
 	}

@@ -2,17 +2,34 @@ package graph
 
 import "sync"
 
-// memo keeps the answers that take a pass over the whole graph until the view moves.
+// memo keeps the answers that take a pass over the whole graph, each until the view moves in a way that bears on it.
 type memo struct {
 	mu        sync.Mutex
 	plan      *[]Step
 	fallouts  *[]Fallout
 	alarms    *[]FollowUp
-	standings *standings
 	outcomes  *map[MarkKind][]Seq
+	standings *standings
+	// touched holds the versions of actions that have been settled since the standings were made.
+	touched []Seq
 }
 
-func (m *memo) forget() { m.plan, m.fallouts, m.standings, m.outcomes = nil, nil, nil, nil }
+// settled is told of each version whose flags have just been recomputed.
+func (v *View) settled(s Seq, before flagPair) {
+	m, after := &v.memo, v.flags[s]
+	moved := (before.own ^ after.own) | (before.below ^ after.below)
+	if moved&(gone|executed) != 0 && (before.all()|after.all())&gone != 0 {
+		m.plan, m.fallouts = nil, nil
+	}
+	if after.own&executed != 0 {
+		m.outcomes = nil
+	}
+	if m.standings != nil && v.Kind(s) == Action {
+		if m.touched = append(m.touched, s); v.tooManyToPatch(len(m.touched)) {
+			m.standings, m.touched = nil, nil
+		}
+	}
+}
 
 func remember[T any](m *memo, slot **T, compute func() T) T {
 	m.mu.Lock()
@@ -23,32 +40,16 @@ func remember[T any](m *memo, slot **T, compute func() T) T {
 	return **slot
 }
 
-type standings struct {
-	byState map[State][]Seq
-	// until is when an approval next expires or a cap has more room, which changes a state with no new revision.
-	until int64
-}
+var tables sync.Pool
 
-// ActionsByState returns the newest version of every action, oldest action first.
-// The caller must not change the result.
-func (v *View) ActionsByState(now int64) map[State][]Seq { return v.standings(now).byState }
-
-func (v *View) standings(now int64) *standings {
-	v.memo.mu.Lock()
-	defer v.memo.mu.Unlock()
-	if known := v.memo.standings; known != nil && now < known.until {
-		return known
+// table returns a zero for each version. It is good until release is called.
+func (v *View) table() (cells []int32, release func()) {
+	size := int(v.totals.Versions) + 1
+	kept, _ := tables.Get().(*[]int32)
+	if kept == nil || cap(*kept) < size {
+		kept = new(make([]int32, size+size/8))
 	}
-	firewall := v.Firewall(now)
-	fresh := &standings{byState: map[State][]Seq{}, until: v.nextWaiverChange(now)}
-	for _, line := range v.Actions() {
-		action := v.Newest(line)
-		state := firewall.State(action)
-		fresh.byState[state] = append(fresh.byState[state], action)
-		if until := v.marks[v.lines[line].approval].Until; state == StateApproved && until != 0 {
-			fresh.until = min(fresh.until, until)
-		}
-	}
-	v.memo.standings = fresh
-	return fresh
+	cells = (*kept)[:size]
+	clear(cells)
+	return cells, func() { tables.Put(kept) }
 }

@@ -11,24 +11,26 @@ type Prospect struct {
 // they wait for, and dropped what is retracted. Those that would be allowed come first.
 func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 	v := f.view
-	after, rechecked := make([]flag, len(v.flags)), make([]bool, len(v.flags))
+	// after holds one more than the flags that a rechecked node would have.
+	after, release := v.table()
+	defer release()
 	taintTypes := map[Seq]int64{}
 	var freed, stopped []Prospect
 	for _, step := range steps {
 		flags := v.flags[step.Seq].own & held
 		for _, parent := range v.Parents(step.Seq) {
 			newest := v.Newest(parent)
-			if rechecked[newest] {
-				flags |= after[newest]
+			if after[newest] != 0 {
+				flags |= flag(after[newest] - 1)
 			} else if v.Current(newest) {
 				flags |= v.flags[newest].all()
 			}
 		}
 		waivable := flags&tainted != 0 && len(v.Waivers()) > 0
 		if waivable {
-			taintTypes[step.Seq] = f.taintTypeAfter(step.Seq, rechecked, taintTypes)
+			taintTypes[step.Seq] = f.taintTypeAfter(step.Seq, after, taintTypes)
 		}
-		if after[step.Seq], rechecked[step.Seq] = flags, true; !v.openAction(step.Seq) {
+		if after[step.Seq] = int32(flags) + 1; !v.openAction(step.Seq) {
 			continue
 		}
 		// A recheck withdraws a person's approval, after which no waiver applies.
@@ -44,9 +46,9 @@ func (f *Firewall) AfterRecheck(steps []Step) []Prospect {
 	return append(freed, stopped...)
 }
 
-func (f *Firewall) taintTypeAfter(s Seq, rechecked []bool, after map[Seq]int64) (merged int64) {
+func (f *Firewall) taintTypeAfter(s Seq, rechecked []int32, after map[Seq]int64) (merged int64) {
 	for _, parent := range f.view.Parents(s) {
-		if newest := f.view.Newest(parent); rechecked[newest] {
+		if newest := f.view.Newest(parent); rechecked[newest] != 0 {
 			merged = mergeTaintTypes(merged, after[newest])
 		} else if f.view.Current(newest) {
 			merged = mergeTaintTypes(merged, f.taintType(newest))

@@ -1,8 +1,10 @@
 package graph
 
 import (
+	"hash/maphash"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // topology is everything ever written, in append-only arrays that views of any revision share.
@@ -31,14 +33,16 @@ type topology struct {
 	awaiting map[string][]Seq
 
 	thingByID  map[string]ThingSeq
-	firstByID  map[string]Seq
 	sourceByID map[string]SourceSeq
+	// Versions' ids lie end to end, and are indexed by hash, so that the collector has no pointer to follow for each.
+	ids       strings.Builder
+	firstByID map[uint32]Seq
 }
 
 type version struct {
 	Stamp
 
-	id         string
+	idEnd      int
 	number     int32
 	supersedes Seq
 	next       Seq
@@ -85,7 +89,7 @@ func newTopology() *topology {
 		twins:      map[twinKey][]Seq{},
 		paired:     map[twinKey]int{},
 		waivers:    map[MarkSeq]*waiver{},
-		firstByID:  map[string]Seq{},
+		firstByID:  map[uint32]Seq{},
 		sourceByID: map[string]SourceSeq{},
 	}
 }
@@ -125,8 +129,10 @@ func (t *topology) addVersion(v *Version) {
 		t.versions[v.Supersedes].next = v.Seq
 	}
 	if v.Number == 1 {
-		t.firstByID[v.ID] = v.Seq
+		slot, _ := t.slotOf(v.ID)
+		t.firstByID[slot] = v.Seq
 	}
+	t.ids.WriteString(v.ID)
 	for _, parent := range v.Parents {
 		t.children = append(t.children, childLink{v.Seq, t.links[parent].lastChild})
 		t.links[parent].lastChild = int32(len(t.children) - 1)
@@ -141,7 +147,7 @@ func (t *topology) addVersion(v *Version) {
 	t.by = append(t.by, v.By...)
 	t.links = append(t.links, links{parentsEnd: int32(len(t.parents)), byEnd: int32(len(t.by)), line: line, from: v.From})
 	t.versions = append(t.versions, version{
-		Stamp: v.Stamp, id: v.ID, number: v.Number, supersedes: v.Supersedes,
+		Stamp: v.Stamp, idEnd: t.ids.Len(), number: v.Number, supersedes: v.Supersedes,
 		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction,
 	})
 	if v.Bearing != nil {
@@ -170,10 +176,23 @@ func (t *topology) addAction(v *Version) {
 	}
 }
 
-func (t *topology) ID(s Seq) string { return t.versions[s].id }
+var idSeed = maphash.MakeSeed()
+
+// slotOf returns the key under which an id is or would be indexed, and its first version or zero.
+func (t *topology) slotOf(id string) (slot uint32, first Seq) {
+	for slot = uint32(maphash.String(idSeed, id)); ; slot++ {
+		if first = t.firstByID[slot]; first == 0 || t.ID(first) == id {
+			return slot, first
+		}
+	}
+}
+
+func (t *topology) ID(s Seq) string {
+	return t.ids.String()[t.versions[max(s, 1)-1].idEnd:t.versions[s].idEnd]
+}
 
 func (t *topology) Ref(s Seq) string {
-	return t.versions[s].id + "@" + strconv.Itoa(int(t.versions[s].number))
+	return t.ID(s) + "@" + strconv.Itoa(int(t.versions[s].number))
 }
 
 func (t *topology) Kind(s Seq) Kind { return Kinds[t.versions[s].kind] }
@@ -200,7 +219,7 @@ func (t *topology) Owner(s Seq) SourceSeq { return t.By(t.Line(s))[0] }
 func (t *topology) Version(s Seq) Version {
 	v := &t.versions[s]
 	return Version{
-		Stamp: v.Stamp, Sameness: t.sameness[s], Seq: s, ID: v.id, Number: v.number, Kind: t.Kind(s),
+		Stamp: v.Stamp, Sameness: t.sameness[s], Seq: s, ID: t.ID(s), Number: v.number, Kind: t.Kind(s),
 		Supersedes: v.supersedes, Correction: v.correction, From: t.From(s), By: t.By(s), Parents: t.Parents(s), Bearing: t.bearings[s],
 	}
 }
@@ -211,7 +230,7 @@ func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
 
 // Bytes estimates the memory that a snapshot of this size holds.
 func (t *topology) Bytes() int64 {
-	const perVersion, perEdge, perAction, perOther, fixed = 200, 12, 160, 192, 4096
-	return int64(fixed + perVersion*len(t.versions) + perEdge*len(t.parents) +
+	const perVersion, perEdge, perAction, perOther, fixed = 140, 12, 224, 192, 4096
+	return int64(fixed + t.ids.Len() + perVersion*len(t.versions) + perEdge*len(t.parents) +
 		perAction*len(t.sameness) + perOther*(len(t.sources)+len(t.things)+len(t.bearings)+len(t.marks)))
 }

@@ -22,6 +22,8 @@ type View struct {
 	tally      tally
 	dirty      dirtySet
 	memo       memo
+	// amended overrides lines, in a view that shares them with another.
+	amended map[Seq]*lineState
 }
 
 // lineState is kept at a node's first version.
@@ -69,16 +71,6 @@ func (v *View) Extend(r Records, revision int64, want Totals) error {
 	return nil
 }
 
-// At returns the view as it was at an earlier revision.
-func (v *View) At(revision int64) *View {
-	if revision >= v.revision {
-		return v
-	}
-	past := newView(v.topology)
-	past.advance(revision, v.countsAt(revision))
-	return past
-}
-
 func (v *View) countsAt(revision int64) Counts {
 	return Counts{
 		Sources:  SourceSeq(sort.Search(int(v.totals.Sources), func(i int) bool { return v.sources[i+1].Revision > revision })),
@@ -95,19 +87,16 @@ func (v *View) Totals() Totals { return v.totals }
 func (v *View) advance(revision int64, to Counts) {
 	from := v.totals.Counts
 	v.revision, v.totals.Counts = revision, to
-	v.memo.forget()
 
 	for _, s := range v.sources[from.Sources+1 : to.Sources+1] {
-		v.trust = append(v.trust, sourceState{moved: s.Revision, trusted: s.Trusted})
+		v.trust = append(v.trust, s.state())
 	}
 	added := int(to.Versions - from.Versions)
 	v.flags = append(v.flags, make([]flagPair, added)...)
 	v.lines = append(v.lines, make([]lineState, added)...)
 	v.dirty.reset(to.Versions)
 	for s := from.Versions + 1; s <= to.Versions; s++ {
-		line := v.line(s)
-		line.newest, line.moved = s, v.versions[s].Revision
-		v.dirty.add(s)
+		v.write(s)
 		if old := v.versions[s].supersedes; old != 0 {
 			v.dirty.add(old)
 		}
@@ -117,6 +106,7 @@ func (v *View) advance(revision int64, to Counts) {
 	}
 	touchedLines, touchedSources := map[Seq]bool{}, map[SourceSeq]bool{}
 	for _, m := range v.marks[from.Marks+1 : to.Marks+1] {
+		v.waiting += v.itemsOpened(m.Seq)
 		if m.Kind.alarms() {
 			v.memo.alarms = nil
 		}
@@ -136,12 +126,20 @@ func (v *View) advance(revision int64, to Counts) {
 		}
 	}
 	for source := range touchedSources {
-		for _, s := range v.VersionsOf(source) {
-			v.dirty.add(s)
-		}
+		v.dirty.add(v.VersionsOf(source)...)
 	}
 	v.settle(from.Versions)
 }
+
+// write makes s the newest version of its node.
+func (v *View) write(s Seq) {
+	line := v.line(s)
+	line.newest, line.moved = s, v.versions[s].Revision
+	v.dirty.add(s)
+}
+
+// state is how a source starts.
+func (s *source) state() sourceState { return sourceState{moved: s.Revision, trusted: s.Trusted} }
 
 func (v *View) markSource(m Mark) {
 	state := &v.trust[m.Source]
@@ -155,21 +153,10 @@ func (v *View) markSource(m Mark) {
 
 // markVersion applies m, and reports whether the flags of the node's versions need another look.
 func (v *View) markVersion(m Mark) bool {
-	var opened int32
-	switch m.Kind {
-	case Filed, Disputed:
-		opened = 1
-	case Closed, Settled:
-		opened = -1
-	default:
-	}
-	if opened != 0 && !v.continues(m.Seq) {
-		v.waiting += int(opened)
-	}
 	if m.Version == 0 {
 		return false
 	}
-	line := v.line(m.Version)
+	line, opened := v.line(m.Version), m.Kind.opens()
 	line.waiting += opened
 	if m.Kind.moves() {
 		line.moved = max(line.moved, m.Revision)
@@ -192,6 +179,25 @@ func (v *View) markVersion(m Mark) bool {
 	default:
 	}
 	return true
+}
+
+// opens returns 1 for a mark that opens a review item, and -1 for one that ends it.
+func (k MarkKind) opens() int32 {
+	switch k {
+	case Filed, Disputed:
+		return 1
+	case Closed, Settled:
+		return -1
+	default:
+		return 0
+	}
+}
+
+func (v *View) itemsOpened(m MarkSeq) int {
+	if v.continues(m) {
+		return 0
+	}
+	return int(v.marks[m].Kind.opens())
 }
 
 // continues reports whether a mark does to one more fact what the mark before it did, for the same review item.
@@ -217,6 +223,7 @@ func (v *View) settle(known Seq) {
 				v.flags[s].below |= v.flags[parent].all() & inherited
 			}
 			v.tally[v.class(s)]++
+			v.settled(s, before)
 			if s <= known && (before.all()^v.flags[s].all())&inherited != 0 {
 				for child := range v.Children(s) {
 					v.dirty.add(child)
@@ -226,7 +233,13 @@ func (v *View) settle(known Seq) {
 	}
 }
 
-func (v *View) line(s Seq) *lineState { return &v.lines[v.links[s].line] }
+func (v *View) line(s Seq) *lineState {
+	line := v.links[s].line
+	if v.amended != nil && v.amended[line] != nil {
+		return v.amended[line]
+	}
+	return &v.lines[line]
+}
 
 // dirtySet is a bit set that settle leaves empty.
 type dirtySet struct {
@@ -239,7 +252,9 @@ func (d *dirtySet) reset(last Seq) {
 	d.first = len(d.words)
 }
 
-func (d *dirtySet) add(s Seq) {
-	d.words[s/64] |= 1 << (s % 64)
-	d.first = min(d.first, int(s/64))
+func (d *dirtySet) add(versions ...Seq) {
+	for _, s := range versions {
+		d.words[s/64] |= 1 << (s % 64)
+		d.first = min(d.first, int(s/64))
+	}
 }

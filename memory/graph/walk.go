@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 )
@@ -104,6 +105,19 @@ func (v *View) Dependents(s Seq) []Reached {
 	return dependents
 }
 
+// NewestFirst sorts distinct versions into a new list, in time that grows only in step with their number.
+func (v *View) NewestFirst(versions []Seq) []Seq {
+	w := v.startWalk(versions)
+	defer w.done()
+	sorted := make([]Seq, 0, len(versions))
+	for at := int(v.totals.Versions) / 64; at >= 0; at-- {
+		for word := w.seen[at]; word != 0; word &^= 1 << (bits.Len64(word) - 1) {
+			sorted = append(sorted, Seq(at*64+bits.Len64(word)-1))
+		}
+	}
+	return sorted
+}
+
 // RestsOn reports whether any of from is, or rests on, the version base.
 func (v *View) RestsOn(from []Seq, base Seq) bool {
 	w := v.ancestry(base, from...)
@@ -139,7 +153,7 @@ func (v *View) EffectOfSources(sources ...SourceSeq) Effect {
 }
 
 func (v *View) effect(reached []Reached) Effect {
-	var effect Effect
+	effect := Effect{Affected: make([]Seq, 0, len(reached))}
 	for _, r := range reached {
 		switch {
 		case v.HasRun(r.Seq):

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// minHeadroom is how much garbage may gather between collections, however small the heap.
+const minHeadroom = 32 << 20
+
+// paceCollector lets the heap grow by a third between collections, where Go would let it double. Most of a large
+// heap is snapshots, which hold few pointers and so cost a collection little. GOGC, if it is set, is left to rule.
+func paceCollector() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(collectorPercent(live[0].Value.Uint64()))
+	// The cleanup of something that is garbage already runs after the next collection.
+	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
+}
+
+func collectorPercent(live uint64) int { return int(max(33, 100*minHeadroom/max(live, minHeadroom/4))) }

@@ -1,0 +1,52 @@
+package graph
+
+import (
+	"runtime"
+	"slices"
+)
+
+// versionsAtOnce bounds the records that a load holds beside the view that it is filling.
+const versionsAtOnce = 40000
+
+// Load makes a view from nothing, reading its records a run at a time. Like Extend, it gives none unless they add up to want.
+func Load(revision int64, want Totals, read func(after, through Counts) (Records, error)) (*View, error) {
+	v := New()
+	// There is room for more, or the first write would copy every array.
+	room := int(want.Versions) + int(want.Versions)/8
+	v.versions, v.links = slices.Grow(v.versions, room), slices.Grow(v.links, room)
+	v.flags, v.lines = slices.Grow(v.flags, room), slices.Grow(v.lines, room)
+	v.firstByID = make(map[uint32]Seq, want.Versions)
+	var have Totals
+	for have.Counts != want.Counts {
+		through := want.Counts
+		if through.Versions-have.Versions > versionsAtOnce {
+			through.Versions, through.Marks = have.Versions+versionsAtOnce, 0
+		}
+		records, err := read(have.Counts, through)
+		if err != nil {
+			return nil, err
+		}
+		if have = have.Plus(records); have.Counts != through || !v.addUnchecked(records) {
+			return nil, ErrTotals
+		}
+	}
+	if have != want {
+		return nil, ErrTotals
+	}
+	v.advance(revision, want.Counts)
+	v.totals = want
+	return v, nil
+}
+
+// addUnchecked reports false for records that refer to one that is not there, as damaged ones may.
+func (t *topology) addUnchecked(r Records) (added bool) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			if _, outOfRange := fault.(runtime.Error); !outOfRange {
+				panic(fault)
+			}
+		}
+	}()
+	t.add(r)
+	return true
+}

@@ -21,6 +21,8 @@ const (
 	TopicFollowUp  Topic = "follow_up.opened"
 	TopicWaiting   Topic = "review.waiting"
 	TopicApproved  Topic = "approval.given"
+	// TopicNotice is no news for the team: a webhook that takes it is handed each approved notice, to pass on to its recipient.
+	TopicNotice Topic = "recall.notice"
 )
 
 // Topics lists every topic, the most pressing first.

@@ -40,6 +40,7 @@ type Ledger interface {
 	TriageStore
 	ClaimStore
 	RecallStore
+	NoticeStore
 }
 
 // Position says how much of a ledger a graph holds.

@@ -170,6 +170,14 @@ type NotificationTarget struct {
 	Failure     string
 }
 
+type RecallNotice struct {
+	WorkspaceID string
+	RecallID    string
+	Recipient   int32
+	Record      []byte
+	DueAt       *time.Time
+}
+
 type ReviewItem struct {
 	WorkspaceID  string
 	ID           string

@@ -1,0 +1,48 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"stale/db/postgres/queries"
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+func (s *Store) Notices(ctx context.Context, workspace, recall string, recipient graph.ThingSeq) ([]memory.NoticeRecord, error) {
+	rows, err := s.queries(ctx).Notices(ctx, queries.NoticesParams{WorkspaceID: workspace, RecallID: recall, Recipient: int32(recipient)})
+	records := each(rows, func(row queries.RecallNotice) memory.NoticeRecord {
+		record := memory.NoticeRecord{Workspace: workspace, Recall: recall, Recipient: graph.ThingSeq(row.Recipient), DueAt: orNever(row.DueAt)}
+		err = errors.Join(err, json.Unmarshal(row.Record, &record))
+		return record
+	})
+	return records, err
+}
+
+func (s *Store) SaveNotice(ctx context.Context, record *memory.NoticeRecord) error {
+	encoded, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return s.queries(ctx).SaveNotice(ctx, queries.SaveNoticeParams{
+		WorkspaceID: record.Workspace, RecallID: record.Recall, Recipient: int32(record.Recipient), Record: encoded, DueAt: orNull(record.DueAt),
+	})
+}
+
+func (s *Store) ClaimNotice(ctx context.Context, now, until time.Time) (*memory.NoticeClaim, error) {
+	row, err := s.queries(ctx).ClaimNotice(ctx, queries.ClaimNoticeParams{Now: now, Until: until})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return &memory.NoticeClaim{Workspace: row.WorkspaceID, Slug: row.Slug, Recall: row.RecallID, Recipient: graph.ThingSeq(row.Recipient)}, nil
+}
+
+func (s *Store) HasWebhookFor(ctx context.Context, workspace string, topic memory.Topic) (bool, error) {
+	return s.queries(ctx).HasWebhookFor(ctx, queries.HasWebhookForParams{WorkspaceID: workspace, Topic: string(topic)})
+}

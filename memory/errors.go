@@ -49,6 +49,9 @@ type Details struct {
 	Payload jsontext.Value `json:"payload,omitzero"`
 	Reasons []graph.Reason `json:"reasons,omitempty"`
 	PageURL string         `json:"page_url,omitzero"`
+	// Rows holds the first errors of an import, and RowCount counts them all.
+	Rows     []RowError `json:"rows,omitempty"`
+	RowCount int        `json:"row_errors,omitzero"`
 	// Recorded is set when a change was stored and only the answer failed.
 	Recorded bool `json:"recorded,omitzero"`
 	// RequestID finds the cause of a 503 in the server's log.

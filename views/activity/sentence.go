@@ -55,6 +55,8 @@ func predicate(w ui.Workspace, d memory.Deed) []phrase {
 	verb := own(cmp.Or(wordings[d.Verb], pastTense(d.Verb)))
 	var phrases []phrase
 	switch {
+	case d.Verb == memory.VerbImported:
+		return []phrase{own("imported " + ui.Plural(d.Count, "record"))}
 	case d.Item != nil:
 		phrases = request(w, d)
 	case d.Standing != nil && d.Node != nil:

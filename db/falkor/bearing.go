@@ -2,6 +2,7 @@ package falkor
 
 import (
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"stale/memory/graph"
 )
@@ -26,5 +27,14 @@ func (p *params) bearing(b *graph.Bearing) {
 type bearingRow graph.Bearing
 
 func (b *bearingRow) UnmarshalJSON(list []byte) error {
-	return json.Unmarshal(list, &[...]any{&b.About, &b.Supports, &b.SetAside, &b.MissingSupports, &b.MissingRequired, &b.Measures, &b.Unverified, &b.Rebased})
+	fields := [...]any{&b.About, &b.Supports, &b.SetAside, &b.MissingSupports, &b.MissingRequired, &b.Measures, &b.Unverified, &b.Rebased}
+	// Decoding straight into fields would replace the pointers, and fill nothing.
+	var values [len(fields)]jsontext.Value
+	err := json.Unmarshal(list, &values)
+	for i := 0; i < len(fields) && err == nil; i++ {
+		if string(values[i]) != "[]" {
+			err = json.Unmarshal(values[i], fields[i])
+		}
+	}
+	return err
 }

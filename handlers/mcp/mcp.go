@@ -4,7 +4,6 @@ package mcp
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"log/slog"
 	"net/http"
 
@@ -24,7 +23,14 @@ const (
 //go:embed instructions.txt
 var instructions string
 
-type callerKey struct{}
+// exchange is what a tool needs of the HTTP request that called it.
+type exchange struct {
+	reply
+
+	caller memory.Caller
+}
+
+type exchangeKey struct{}
 
 // Routes serves the tools among the operations behind authenticate.
 func Routes(e *echo.Echo, operations []api.Operation, authenticate echo.MiddlewareFunc, log *slog.Logger) error {
@@ -50,8 +56,8 @@ func Routes(e *echo.Echo, operations []api.Operation, authenticate echo.Middlewa
 		DisableLocalhostProtection: true,
 	})
 	e.Match([]string{http.MethodPost, http.MethodGet, http.MethodDelete}, Path, func(c echo.Context) error {
-		r := c.Request()
-		handler.ServeHTTP(c.Response(), r.WithContext(context.WithValue(r.Context(), callerKey{}, request.Caller(c))))
+		r, x := c.Request(), &exchange{reply{ResponseWriter: c.Response()}, request.Caller(c)}
+		handler.ServeHTTP(x, r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x)))
 		return nil
 	}, authenticate, bounded)
 	return nil
@@ -65,8 +71,8 @@ func annotations(op api.Operation) *sdk.ToolAnnotations {
 // call answers with the JSON that REST would, as text and, on success, as structured content too.
 func call(op api.Operation, log *slog.Logger) sdk.ToolHandler {
 	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		caller, _ := ctx.Value(callerKey{}).(memory.Caller)
-		answer, failure := attempt(ctx, op, caller, req.Params.Arguments)
+		x, _ := ctx.Value(exchangeKey{}).(*exchange)
+		answer, failure := attempt(ctx, op, x.caller, req.Params.Arguments)
 		if failure != nil {
 			answer = request.Refusal(ctx, log, op.Name, failure)
 		}
@@ -74,9 +80,13 @@ func call(op api.Operation, log *slog.Logger) sdk.ToolHandler {
 		if err != nil {
 			return nil, err
 		}
-		result := &sdk.CallToolResult{IsError: failure != nil, Content: []sdk.Content{&sdk.TextContent{Text: string(encoded)}}}
+		text, err := x.holdAsText(encoded)
+		if err != nil {
+			return nil, err
+		}
+		result := &sdk.CallToolResult{IsError: failure != nil, Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 		if failure == nil {
-			result.StructuredContent = json.RawMessage(encoded)
+			result.StructuredContent = x.hold(encoded)
 		}
 		return result, nil
 	}

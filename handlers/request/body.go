@@ -37,9 +37,10 @@ func LimitBodies(budget int64) echo.MiddlewareFunc {
 			case r.ContentLength > room.Load():
 				return bodyError(errNoRoom)
 			}
-			body := &budgeted{ReadCloser: http.MaxBytesReader(c.Response().Writer, r.Body, limit), room: &room}
+			body := &budgeted{ReadCloser: r.Body, room: &room}
 			defer func() { room.Add(body.taken) }()
-			r.Body = body
+			// Outermost, or ParseForm would put a lower limit of its own in place of this one.
+			r.Body = http.MaxBytesReader(c.Response().Writer, body, limit)
 			return next(c)
 		}
 	}

@@ -165,6 +165,10 @@ var table = map[string]rule{
 	"POST ~/standing-approvals/:id/revoke":    members,
 
 	"GET ~/standing-approvals/new":           admins,
+	"GET ~/nodes/:id/erase":                  admins,
+	"GET ~/sources/:id/erase":                admins,
+	"POST ~/nodes/:id/erase":                 admins,
+	"POST ~/sources/:id/erase":               admins,
 	"POST ~/standing-approvals/new":          admins,
 	"POST ~/settings":                        admins,
 	"POST ~/settings/agents":                 admins,
@@ -196,6 +200,8 @@ var table = map[string]rule{
 	"GET ^/standing-approvals/:id":         apiReaders,
 	"POST ^/standing-approvals/:id/revoke": apiPeople,
 	"POST ^/standing-approvals":            apiAdmins,
+	"POST ^/nodes/:id/erase":               apiAdmins,
+	"POST ^/sources/:id/erase":             apiAdmins,
 	"POST ^/standing-approvals/replay":     apiAdmins,
 
 	"POST ^/actions/:id/execute":    apiWriters,

@@ -141,6 +141,7 @@ func (r *reading) deed(event *Event, items map[string]ItemSubject, focus EventsQ
 		}
 	case "review":
 		if item, known := items[event.Subject]; known {
+			item.Content = item.Kind.shown(item.Content)
 			deed.Item, node, source = &item, item.Fact, item.Source
 		}
 	default:

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -125,7 +126,7 @@ func (r *reading) circleView(circle Circle, source graph.SourceSeq) *CircleView 
 		return nil
 	}
 	view := &CircleView{Circle: circle, ID: id, Quarantined: r.Quarantined(r.FindSource(id))}
-	r.withSourceText(source, func(text SourceText) { view.Name = circle.name(text.Name) })
+	r.withSourceText(source, func(text SourceText) { view.Name = circle.name(cmp.Or(text.Name, ErasedText+nameSeparator+ErasedText)) })
 	return view
 }
 

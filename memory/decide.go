@@ -147,6 +147,9 @@ func (d *draft) carryOut(item ItemRecord, in Decision) (decided, error) {
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func (d *draft) approveReplacement(old graph.Seq, item ItemRecord, in Decision) (decided, error) {
+	if item.Text.Content == "" {
+		return decided{}, textIsErased()
+	}
 	// The filer stays a writer, so a quarantine of that agent still reaches the fact.
 	writers := []graph.SourceSeq{d.Mark(item.Opened).By}
 	if in.Content != "" && lineBreaks.Replace(in.Content) != lineBreaks.Replace(item.Text.Content) {

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -77,6 +76,9 @@ type entryBody struct {
 	Totals graph.Totals `json:"totals"`
 	// Digests covers the note, then each source's text, then each version's, then each thing's.
 	Digests []string `json:"digests"`
+	// Types holds each source's type, which outlasts the erasure of its name.
+	Types  []string `json:"types,omitempty"`
+	Erases erasure  `json:"erases,omitzero"`
 }
 
 type entryTexts struct {
@@ -133,6 +135,10 @@ type contents struct {
 	key      string
 	terms    string
 	totals   graph.Totals
+
+	// erases is what it took from earlier entries, and blank what later ones have taken from it.
+	erases erasure
+	blank  []slot
 }
 
 // seal chains c to the head and sets its hash and totals.
@@ -146,7 +152,7 @@ func (c *contents) seal(workspace string, head Head) (Entry, error) {
 	for i := range texts.Salts {
 		texts.Salts[i] = rand.Text()
 	}
-	body, bodyErr := json.Marshal(entryBody{Records: c.records, Totals: c.totals, Digests: texts.digests(c.Note)})
+	body, bodyErr := json.Marshal(entryBody{Records: c.records, Totals: c.totals, Digests: texts.digests(c.Note), Types: typesOf(c.sources), Erases: c.erases})
 	words, textsErr := json.Marshal(texts)
 	entry := Entry{Event: c.Event, Previous: head.Hash, Body: body, Texts: words, Totals: c.totals}
 	entry.Hash = entry.chainHash(workspace)
@@ -169,7 +175,7 @@ func (c *contents) derive() error {
 	for i := range c.records.Versions {
 		version := &c.records.Versions[i]
 		version.Stamp = stamp
-		if version.Kind == graph.Action {
+		if version.Kind == graph.Action && c.versions[i] != (NodeText{}) {
 			var err error
 			if version.Sameness, err = sameness(c.versions[i]); err != nil {
 				return err
@@ -189,20 +195,32 @@ func (e *BrokenChainError) Error() string {
 	return fmt.Sprintf("ledger entry %d %s", e.Revision, e.Fault)
 }
 
-// open checks an entry against its hash and digests.
+// unpack checks an entry against its hash and digests, and says which of its texts are gone.
+func (e *Entry) unpack(workspace string) (*unpacked, []slot, error) {
+	u := &unpacked{Entry: e}
+	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &u.body) != nil {
+		return nil, nil, &BrokenChainError{e.Revision, "was altered"}
+	}
+	altered := &BrokenChainError{e.Revision, "has altered text"}
+	if json.Unmarshal(e.Texts, &u.texts) != nil || len(u.texts.Sources) != len(u.body.Sources) || len(u.texts.Versions) != len(u.body.Versions) ||
+		len(u.texts.Things) != len(u.body.Things) || len(u.texts.Salts) != len(u.body.Digests) {
+		return nil, nil, altered
+	}
+	blank, ok := u.blanks()
+	if !ok {
+		return nil, nil, altered
+	}
+	return u, blank, nil
+}
+
 func (e *Entry) open(workspace string) (*contents, error) {
-	var body entryBody
-	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &body) != nil {
-		return nil, &BrokenChainError{e.Revision, "was altered"}
+	u, blank, err := e.unpack(workspace)
+	if err != nil {
+		return nil, err
 	}
-	var texts entryTexts
-	if json.Unmarshal(e.Texts, &texts) != nil ||
-		len(texts.Sources) != len(body.Sources) || len(texts.Versions) != len(body.Versions) || len(texts.Things) != len(body.Things) ||
-		len(texts.Salts) != len(body.Digests) || !slices.Equal(texts.digests(e.Note), body.Digests) {
-		return nil, &BrokenChainError{e.Revision, "has altered text"}
-	}
+	body, texts := &u.body, &u.texts
 	c := &contents{
-		Event: e.Event, previous: e.Previous, records: body.Records, totals: body.Totals,
+		Event: e.Event, previous: e.Previous, records: body.Records, totals: body.Totals, erases: body.Erases, blank: blank,
 		sources: texts.Sources, things: texts.Things, versions: texts.Versions, key: texts.Key, terms: texts.Terms,
 	}
 	return c, c.derive()

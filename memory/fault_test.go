@@ -169,17 +169,26 @@ func TestVerifyNamesWhatDiffersInTheGraphAndRebuildMendsIt(t *testing.T) {
 	v := newVandal(t)
 	v.quarantine()
 	for damage, named := range map[string]string{
-		`MATCH (n:Node {id: "price"}) SET n.content = "one dollar"`:                          "price@1 differs in its text",
-		`MATCH (n:Node {id: "pay"}) SET n.text_key = 7`:                                      "pay@1 differs in its properties",
-		`MATCH (n:Node {id: "price"}) SET n.terms = "b0"`:                                    "price@1 differs in its search terms",
-		`MATCH (:Node {id: "quote"})-[e:DEPENDS_ON]->() DELETE e`:                            "quote@1 differs in its edges",
-		`MATCH (a:Node {id: "quote"}), (b:Node {id: "price"}) CREATE (a)-[:DEPENDS_ON]->(b)`: "quote@1 differs in its edges",
-		`MATCH (a:Node {id: "price"}), (b:Source {id: "stranger"}) CREATE (a)-[:FROM]->(b)`:  "price@1 differs in its edges",
-		`MATCH (s:Source {id: "stranger"}) SET s.trusted_at_first = true`:                    "source stranger differs",
-		`MATCH (m:Mark) SET m.note = "forged"`:                                               `"quarantined" mark`,
-		`MATCH (m:Mark) DELETE m`:                                                            "Mark numbered from 1 to 1 is missing",
-		`CREATE (:Node {key: "99", id: "planted"})`:                                          "should hold",
-		`MATCH ()-[m:HEAD]->() SET m.revision = 99`:                                          "revision 99",
+		`MATCH (n:Node {id: "price"}) SET n.content = "one dollar"`:                                                               "price@1 differs in its text",
+		`MATCH (n:Node {id: "pay"}) SET n.text_key = 7`:                                                                           "pay@1 differs in its properties",
+		`MATCH (n:Node {id: "price"}) SET n.terms = "b0"`:                                                                         "price@1 differs in its search terms",
+		`MATCH (:Node {id: "quote"})-[e:DEPENDS_ON]->() DELETE e`:                                                                 "quote@1 differs in its edges",
+		`MATCH (a:Node {id: "quote"}), (b:Node {id: "price"}) CREATE (a)-[:DEPENDS_ON]->(b)`:                                      "quote@1 differs in its edges",
+		`MATCH (a:Node {id: "price"}), (b:Source {id: "stranger"}) CREATE (a)-[:FROM]->(b)`:                                       "price@1 differs in its edges",
+		`MATCH (s:Source {id: "stranger"}) SET s.trusted_at_first = true`:                                                         "source stranger differs",
+		`MATCH (m:Mark) SET m.note = "forged"`:                                                                                    `"quarantined" mark`,
+		`MATCH (m:Mark) DELETE m`:                                                                                                 "Mark numbered from 1 to 1 is missing",
+		`CREATE (:Node {key: "99", id: "planted"})`:                                                                               "should hold",
+		`CREATE (:Note {key: "1"})`:                                                                                               "a node that is no record",
+		`MATCH (n:Node {id: "price"}) SET n:Trusted`:                                                                              "Node number 1 has a label or an edge",
+		`MATCH (n:Node {id: "price"}) SET n.planted = true`:                                                                       `the property "planted"`,
+		`MATCH (a:Node {id: "pay"}), (b:Node {id: "price"}) CREATE (a)-[:LIKES]->(b)`:                                             "Node number 3 has a label or an edge",
+		`MATCH (a:Source {id: "team"}), (b:Node {id: "price"}) CREATE (a)-[:DEPENDS_ON]->(b)`:                                     "has a label or an edge",
+		`MATCH (a:Node {id: "quote"})-[e:DEPENDS_ON]->(p), (s:Source) WHERE s.key = p.key DELETE e CREATE (a)-[:DEPENDS_ON]->(s)`: "Node number 2 has a label or an edge",
+		`DROP FULLTEXT INDEX FOR (n:Node) ON (n.terms)`:                                                                           "lacks an index",
+		`MATCH (n:Node {id: "quote"}) DETACH DELETE n`:                                                                            "is missing",
+		`MATCH ()-[m:HEAD]->() SET m.hash = "forged"`:                                                                             "that the ledger does not have",
+		`MATCH ()-[m:HEAD]->() SET m.revision = 99`:                                                                               "revision 99",
 	} {
 		v.cypher(damage)
 		for range 2 {
@@ -196,14 +205,16 @@ func TestVerifyNamesWhatDiffersInTheGraphAndRebuildMendsIt(t *testing.T) {
 func TestVerifyNamesTheFirstBrokenEntry(t *testing.T) {
 	t.Parallel()
 	for damage, named := range map[string]string{
-		`UPDATE ledger SET actor = 'person:ana' WHERE revision >= 3`:                                       "entry 3 was altered",
-		`UPDATE ledger SET at = at - interval '1 day' WHERE revision = 2`:                                  "entry 2 was altered",
-		`UPDATE ledger SET note = 'never said' WHERE revision = 4`:                                         "entry 4 has altered text",
-		`UPDATE ledger SET texts = replace(encode(texts, 'escape'), 'nine', 'five')::bytea`:                "entry 3 has altered text",
-		`UPDATE ledger SET body = replace(encode(body, 'escape'), '"parents":[1]', '"parents":[]')::bytea`: "entry 4 was altered",
-		`DELETE FROM ledger WHERE revision = 4`:                                                            "entry 4 is missing",
-		`DELETE FROM ledger WHERE revision = 5`:                                                            "entry 5 is missing",
-		`UPDATE workspaces SET checksum = 1`:                                                               "entry 5 is not the one",
+		`UPDATE ledger SET actor = 'person:ana' WHERE revision >= 3`:                                                                          "entry 3 was altered",
+		`UPDATE ledger SET at = at - interval '1 day' WHERE revision = 2`:                                                                     "entry 2 was altered",
+		`UPDATE ledger SET note = 'never said' WHERE revision = 4`:                                                                            "entry 4 has altered text",
+		`UPDATE ledger SET texts = replace(encode(texts, 'escape'), 'nine', 'five')::bytea`:                                                   "entry 3 has altered text",
+		`UPDATE ledger SET body = replace(encode(body, 'escape'), '"parents":[1]', '"parents":[]')::bytea`:                                    "entry 4 was altered",
+		`DELETE FROM ledger WHERE revision = 4`:                                                                                               "entry 4 is missing",
+		`DELETE FROM ledger WHERE revision = 5`:                                                                                               "entry 5 is missing",
+		`DELETE FROM ledger WHERE revision = 1`:                                                                                               "entry 1 is missing",
+		`UPDATE ledger SET revision = revision + 10 WHERE revision IN (3, 4); UPDATE ledger SET revision = 17 - revision WHERE revision > 10`: "entry 3 was altered",
+		`UPDATE workspaces SET checksum = 1`:                                                                                                  "entry 5 is not the one",
 	} {
 		t.Run(named, func(t *testing.T) {
 			v := newVandal(t)
@@ -220,6 +231,17 @@ func TestVerifyNamesTheFirstBrokenEntry(t *testing.T) {
 			require.Equal(t, memory.Unavailable, memory.AsError(err).Code)
 		})
 	}
+}
+
+func TestVerifyFindsEntriesThatTheHeadWasSetBackFrom(t *testing.T) {
+	v := newVandal(t)
+	setBack := v.backUp()
+	v.quarantine()
+	v.sql(`CREATE TABLE hidden AS SELECT * FROM ledger WHERE revision = 6`)
+	setBack()
+	v.sql(`INSERT INTO ledger SELECT * FROM hidden`)
+	v.wipe()
+	require.ErrorContains(t, v.verify(), "entry 6 lies beyond the workspace's head")
 }
 
 // cutOff is the real graph store, whose writes fail once a number of them have gone through.

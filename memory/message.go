@@ -43,6 +43,8 @@ type MessageRecord struct {
 	Digest string
 	// Replaced says that a later revision has arrived.
 	Replaced bool
+	// Erased says that only its key, its source and its times are left.
+	Erased bool
 
 	Sender                  Sender
 	SourceID, ExternalID    string
@@ -126,8 +128,8 @@ type Progress struct {
 	Message     string
 	Found, Done int
 	State       MessageState
-	// Replaced is only read.
-	Replaced bool
+	// Replaced and Erased are only read.
+	Replaced, Erased bool
 }
 
 // Saying is the last time that a source firmly confirmed a fact.

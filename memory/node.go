@@ -34,6 +34,9 @@ type Node struct {
 	SupersededBy string         `json:"superseded_by"`
 	ExecutedAt   *time.Time     `json:"executed_at"`
 
+	// Erased says that its text is gone for good. Its content then reads "[erased]".
+	Erased bool `json:"erased,omitzero"`
+
 	Supersedes string `json:"supersedes,omitzero"`
 	// Correction says that the version this one supersedes was wrong all along.
 	Correction bool `json:"correction,omitzero"`
@@ -134,6 +137,9 @@ func (r *reading) nodeWith(s graph.Seq, text *NodeText) *Node {
 }
 
 func (n *Node) setText(text NodeText) {
+	if n.Erased = text.Content == ""; n.Erased {
+		text.Content = ErasedText
+	}
 	n.Content, n.Quote, n.Author, n.URL, n.Note = text.Content, text.Quote, text.Author, text.URL, text.Note
 	if n.Kind == graph.Fact {
 		n.Quote, n.ObservedAt = cmp.Or(text.Quote, text.Content), &n.CreatedAt

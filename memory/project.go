@@ -73,6 +73,9 @@ func (p *projector) add(entry *contents) error {
 		}
 		records.Marks, texts.Marks, to.Marks = append(records.Marks, mark), append(texts.Marks, entry.markText(mark.Kind)), mark.Seq
 	}
+	if err := p.erase(entry.erases); err != nil {
+		return err
+	}
 	if to.Counts != entry.totals.Counts {
 		return fmt.Errorf("%w: it counts records that revision %d does not have", ErrGraphDamaged, entry.Revision)
 	}
@@ -91,7 +94,7 @@ func (p *projector) makeRoom(weight int) error {
 }
 
 func (p *projector) flush() error {
-	if p.patch.From == p.patch.To {
+	if p.patch.From == p.patch.To && p.weight == 0 {
 		return nil
 	}
 	if err := p.apply(p.patch); err != nil {

@@ -51,6 +51,7 @@ type Claim struct {
 
 func (r *reading) item(record ItemRecord) *Item {
 	text := record.Text
+	text.Content = record.Kind.shown(text.Content)
 	item := &Item{
 		ID: record.ID, Kind: record.Kind, Status: record.Status, Reasons: record.Reasons, Source: r.source(record.Source),
 		Disputes: record.disputes(), Basis: r.Basis(r.subjectOfItem(record)), Filed: r.act(r.Mark(record.Opened)),

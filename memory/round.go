@@ -91,7 +91,7 @@ func (r *round) catchUp(sitting []docket, through graph.Seq) error {
 	var threatened []graph.Seq
 	for _, part := range sitting {
 		at := slices.IndexFunc(stored, func(p Progress) bool { return p.Message == part.Message.ID })
-		if at < 0 || stored[at].Replaced || stored[at].Done != part.Message.ClaimsDone || stored[at].State != part.Message.State {
+		if at < 0 || stored[at].Replaced || stored[at].Erased || stored[at].Done != part.Message.ClaimsDone || stored[at].State != part.Message.State {
 			r.stopped[part.Hearing] = ErrOvertaken
 		} else {
 			// Two jobs may hold the same message.

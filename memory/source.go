@@ -34,6 +34,8 @@ type Source struct {
 	Quarantined bool   `json:"quarantined"`
 	URL         string `json:"url"`
 
+	// Erased says that its name and link are gone for good.
+	Erased bool `json:"erased,omitzero"`
 	// RestoresTo is the trust that lifting the quarantine would leave.
 	RestoresTo   Trust     `json:"restores_to,omitzero"`
 	RegisteredBy string    `json:"registered_by,omitzero"`
@@ -54,7 +56,9 @@ func (r *reading) source(s graph.SourceSeq) *Source {
 	if source.Quarantined {
 		source.RestoresTo = trustOf(r.TrustedWhenRestored(s))
 	}
-	r.withSourceText(s, func(t SourceText) { source.Name, source.Type, source.URL = t.Name, t.Type, t.URL })
+	r.withSourceText(s, func(t SourceText) {
+		source.Name, source.Type, source.URL, source.Erased = cmp.Or(t.Name, erasedName(record.ID)), t.Type, t.URL, t.Name == ""
+	})
 	return source
 }
 
@@ -117,7 +121,7 @@ func (d *draft) requireSameSource(known graph.SourceSeq, text SourceText, trust 
 	if err := d.fill(d.ctx); err != nil {
 		return err
 	}
-	if stored != text || trust != Trusted && d.Source(known).Trusted && d.TrustedWhenRestored(known) {
+	if stored != text && stored.Name != "" || trust != Trusted && d.Source(known).Trusted && d.TrustedWhenRestored(known) {
 		return FieldErrorf(Conflict, "id", "The source %s is already registered with other fields. Choose another id, or change its trust through /sources/%[1]s/trust.", d.sourceID(known))
 	}
 	return nil

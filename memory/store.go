@@ -41,6 +41,7 @@ type Ledger interface {
 	ClaimStore
 	RecallStore
 	NoticeStore
+	Eraser
 }
 
 // Position says how much of a ledger a graph holds.
@@ -62,6 +63,8 @@ type Patch struct {
 	Texts    Texts
 	// Terms holds the search terms of each version.
 	Terms [][]string
+	// Erase names the records that lose their text, once the others are added.
+	Erase Keys
 }
 
 // Keys names records whose text is wanted.
@@ -97,6 +100,8 @@ type GraphStore interface {
 	Reset(ctx context.Context, workspace string) error
 	Drop(ctx context.Context, workspace string) error
 	Apply(ctx context.Context, workspace string, patch Patch) error
+	// Scrub removes what the server keeps of erased text beside the graph: in its logs of queries, and in its saved file.
+	Scrub(ctx context.Context, workspace string) error
 
 	// Records returns the topology after one count and up to another.
 	Records(ctx context.Context, workspace string, at Position, after, through graph.Counts) (graph.Records, error)
@@ -113,6 +118,10 @@ type GraphStore interface {
 	Wiring(ctx context.Context, workspace string, at Position, versions []graph.Seq) ([]Wiring, error)
 	// Follow returns each edge of one sort that leaves the records with the given numbers, in no order.
 	Follow(ctx context.Context, workspace string, at Position, along graph.Edge, from []int32) ([]graph.Link, error)
+	// CheckRecords returns ErrGraphDamaged if one of the records has a label or a sort of edge that it should not.
+	CheckRecords(ctx context.Context, workspace string, at Position, keys Keys) error
+	// CheckLayout does so if the graph lacks an index, or has a node or a property that no record could account for.
+	CheckLayout(ctx context.Context, workspace string) error
 	// Census returns the position and, from the same instant, the records really there.
 	Census(ctx context.Context, workspace string) (claimed, present graph.Counts, err error)
 }

@@ -42,6 +42,9 @@ type Trace struct {
 	Forecast *Forecast
 	// MaySweep says that there are stale nodes above it which the caller could recheck at once.
 	MaySweep bool
+	MayErase bool
+	// Erasure says who erased its text, and why.
+	Erasure *Act
 }
 
 type Moment struct {
@@ -87,6 +90,10 @@ func (s *Service) Trace(ctx context.Context, caller Caller, in TraceQuery) (*Tra
 		}
 		sound := r.Status(r.Newest(node)) == graph.StatusValid || slices.Contains(trace.Edits, EditConfirm)
 		trace.MaySweep = r.mayEdit() && sound && r.StaleAbove(node)
+		trace.MayErase = !r.past && caller.Erases()
+		if erasure := r.LastMark(node, graph.Erased); erasure.Seq != 0 {
+			trace.Erasure = r.act(erasure)
+		}
 		if ran := r.Execution(node); ran.Seq != 0 {
 			trace.BeforeRun = &NodeQuery{ID: r.Ref(ran.Version), AsOf: AsOf(cursor(ran.Revision - 1))}
 		}

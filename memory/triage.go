@@ -166,7 +166,7 @@ func (s *Service) decidedItems(ctx context.Context, caller Caller, w window) (*T
 
 func (r *reading) triageRow(item ItemRecord) *TriageRow {
 	row := &TriageRow{
-		ID: item.ID, Kind: item.Kind, Status: item.Status, Text: item.Text.Content, Source: r.source(item.Source),
+		ID: item.ID, Kind: item.Kind, Status: item.Status, Text: item.Kind.shown(item.Text.Content), Source: r.source(item.Source),
 		FiledAt: timeOf(r.Mark(item.Opened).At), Basis: r.Basis(r.subjectOfItem(item)), KeptBoth: r.keptBoth(item), Custody: r.custody(item),
 	}
 	if item.Kind == ItemRetract {
@@ -174,7 +174,7 @@ func (r *reading) triageRow(item ItemRecord) *TriageRow {
 		if item.Status == ItemPending {
 			fact = r.Newest(fact)
 		}
-		r.withNodeText(fact, func(t NodeText) { row.Text = t.Content })
+		r.withNodeText(fact, func(t NodeText) { row.Text = cmp.Or(t.Content, ErasedText) })
 	}
 	return row
 }

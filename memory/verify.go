@@ -13,7 +13,15 @@ import (
 // Verify checks a workspace's chain, and every record, text and edge of its graph against
 // the ledger. A graph that is only behind, or missing, is brought up to date first; one that
 // differs is left as it is, and the error wraps ErrGraphDamaged.
-func (s *Service) Verify(ctx context.Context, workspace string) (Head, error) {
+func (s *Service) Verify(ctx context.Context, workspace string) (head Head, err error) {
+	err = s.despiteErasures(ctx, workspace, func() (err error) {
+		head, err = s.verify(ctx, workspace)
+		return err
+	})
+	return head, err
+}
+
+func (s *Service) verify(ctx context.Context, workspace string) (Head, error) {
 	if err := s.verifyChain(ctx, workspace); err != nil {
 		return Head{}, err
 	}
@@ -37,25 +45,6 @@ func (s *Service) Verify(ctx context.Context, workspace string) (Head, error) {
 	return head, err
 }
 
-func (s *Service) verifyChain(ctx context.Context, workspace string) error {
-	head, err := s.ledger.Head(ctx, workspace)
-	if err != nil {
-		return err
-	}
-	var last Head
-	err = s.replay(ctx, workspace, 0, head.Revision, func(entry *contents) error {
-		if last.Totals.Plus(entry.records) != entry.totals {
-			return &BrokenChainError{entry.Revision, "does not add up to its totals"}
-		}
-		last = entry.head()
-		return nil
-	})
-	if err == nil && (last.Hash != head.Hash || last.Totals != head.Totals) {
-		return &BrokenChainError{head.Revision, "is not the one that the workspace's head names"}
-	}
-	return err
-}
-
 func (s *Service) verifyGraph(ctx context.Context, workspace string, head Head, at Position) error {
 	p := newProjector(Position{}, func(want Patch) error { return s.verifyPatch(ctx, workspace, at, want) })
 	if err := s.replay(ctx, workspace, 0, head.Revision, p.add); err != nil {
@@ -71,7 +60,10 @@ func (s *Service) verifyGraph(ctx context.Context, workspace string, head Head, 
 	if err == nil && claimed != present {
 		return fmt.Errorf("%w: it holds %+v, and should hold %+v", ErrGraphDamaged, present, claimed)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.graphs.CheckLayout(ctx, workspace)
 }
 
 // verifyFlows compares the edges between things with the marks that stand for them, which are verified already.
@@ -152,7 +144,7 @@ func (s *Service) verifyPatch(ctx context.Context, workspace string, at Position
 		}
 		return fmt.Errorf("%w: %s@%d differs in its %s", ErrGraphDamaged, version.ID, version.Number, part)
 	}
-	return nil
+	return s.graphs.CheckRecords(ctx, workspace, at, keys)
 }
 
 func sameVersion(a, b graph.Version) bool {
@@ -177,7 +169,7 @@ func sameSet[T ~int32](have []T, want ...T) bool {
 // Rebuild makes a workspace's graph again from its ledger. It leaves the graph alone if the
 // ledger is not sound, since the graph may then be the better copy.
 func (s *Service) Rebuild(ctx context.Context, workspace string) (Head, error) {
-	if err := s.verifyChain(ctx, workspace); err != nil {
+	if err := s.despiteErasures(ctx, workspace, func() error { return s.verifyChain(ctx, workspace) }); err != nil {
 		return Head{}, err
 	}
 	if err := s.ledger.Exclusively(ctx, workspace, func() error { return s.graphs.Reset(ctx, workspace) }); err != nil {

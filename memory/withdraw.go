@@ -21,7 +21,9 @@ func (s *Service) Withdraw(ctx context.Context, workspace string, message *Messa
 			return ErrOvertaken
 		}
 		w := withdrawal{draft: d, message: message, note: "The message that said this was edited, and no longer says it."}
-		if message.Deleted {
+		if message.Erased {
+			w.note = "The message that said this was erased, and has changed where it was said."
+		} else if message.Deleted {
 			w.note = "The message that said this was deleted."
 		}
 		if err := w.run(); err != nil {

@@ -143,7 +143,10 @@ func (s *Service) decide(ctx context.Context, w *workspace, c *command, head Hea
 		if err = c.decide(d); err == nil {
 			err = d.matchNewActions()
 		}
-		if err = d.finish(ctx, err); !graphFault(err) || attempt == 2 {
+		if err = d.finish(ctx, err); err == nil {
+			err = d.requireTexts()
+		}
+		if !graphFault(err) || attempt == 2 {
 			return d, err
 		}
 		if err := s.heal(ctx, w, d.position, err); err != nil {

@@ -74,11 +74,12 @@ func TestEveryCommandLeavesANewerDatabaseUntouched(t *testing.T) {
 	before := dbtest.Rows(t, s.Stores.DatabaseURL)
 
 	for _, command := range [][]string{
-		{"serve", "--listen", "127.0.0.1:0"}, {"verify"}, {"rebuild"}, {"backup", file}, {"restore", file},
+		{"serve", "--listen", "127.0.0.1:0"}, {"verify"}, {"doctor"}, {"rebuild"}, {"backup", file}, {"restore", file},
 		{"user", "add", "--workspace", "acme", "--email", "bo@example.com", "--role", "admin"}, {"key", "create", "--workspace", "acme", "--name", "bot"},
 	} {
 		result := runCommand(t, "a long enough password\n", slices.Concat(command, stores)...)
-		require.ErrorContains(t, result.err, "the database has schema version 99999", command[0])
+		require.Error(t, result.err, command[0])
+		require.Contains(t, result.out+result.err.Error(), "the database has schema version 99999", command[0])
 	}
 	require.Equal(t, before, dbtest.Rows(t, s.Stores.DatabaseURL))
 }

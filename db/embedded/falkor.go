@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"io/fs"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -57,6 +59,11 @@ func (f *falkor) command(ctx context.Context, sockets string) (*exec.Cmd, error)
 	if err := privateDir(f.dir); err != nil {
 		return nil, err
 	}
+	// A save that was killed leaves a copy of the graph, which no erasure would reach.
+	unfinished, _ := fs.Glob(os.DirFS(f.dir), "temp-*.rdb")
+	for _, name := range unfinished {
+		_ = os.Remove(filepath.Join(f.dir, name))
+	}
 	module, err := f.programs.falkorModule(ctx)
 	if err != nil {
 		return nil, err
@@ -74,8 +81,10 @@ func (f *falkor) command(ctx context.Context, sockets string) (*exec.Cmd, error)
 		// A save only spares a rebuild, so a failed one must block neither writes nor a stop.
 		"--stop-writes-on-bgsave-error", "no",
 		"--shutdown-on-sigterm", "force",
+		// The logs of commands would keep the text of queries past an erasure.
+		"--slowlog-max-len", "0",
 		// The limits of FalkorDB's official image, so that what works here works there.
-		"--loadmodule", module, "RESULTSET_SIZE", "10000", "TIMEOUT", "1000", "MAX_QUEUED_QUERIES", "25",
+		"--loadmodule", module, "RESULTSET_SIZE", "10000", "TIMEOUT", "1000", "MAX_QUEUED_QUERIES", "25", "CMD_INFO", "no",
 	)
 	cmd.Dir, cmd.Args = f.dir, append(cmd.Args, f.args...)
 	return cmd, nil

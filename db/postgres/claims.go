@@ -12,7 +12,7 @@ import (
 func (s *Store) Progress(ctx context.Context, workspace string, messages []string) ([]memory.Progress, error) {
 	rows, err := s.queries(ctx).Progress(ctx, queries.ProgressParams{WorkspaceID: workspace, Ids: messages})
 	return each(rows, func(row queries.ProgressRow) memory.Progress {
-		return memory.Progress{Message: row.ID, Found: int(row.Claims), Done: int(row.Settled), State: memory.MessageState(row.State), Replaced: row.Replaced}
+		return memory.Progress{Message: row.ID, Found: int(row.Claims), Done: int(row.Settled), State: memory.MessageState(row.State), Replaced: row.Replaced, Erased: row.Erased}
 	}), err
 }
 

@@ -26,7 +26,7 @@ func (s *Store) AddMessage(ctx context.Context, workspace string, m *memory.Mess
 		WorkspaceID: workspace, ID: m.ID, Key: m.Key, Revision: m.Revision, Parent: m.Parent, Digest: m.Digest,
 		Sender: m.Sender.Source, SenderName: m.Sender.Name, SenderPerson: m.Sender.Person, SenderVouches: m.Sender.Vouches,
 		SourceID: m.SourceID, ExternalID: m.ExternalID, Author: m.Author, URL: m.URL, FileName: m.FileName, Text: m.Text, Deleted: m.Deleted,
-		SentAt: orNull(m.SentAt), SentOffset: offsetOf(m.SentAt), EditedAt: orNull(m.EditedAt), ReceivedAt: m.ReceivedAt,
+		SentAt: orNull(m.SentAt), SentOffset: offsetOf(m.SentAt), EditedAt: orNull(m.EditedAt), ReceivedAt: m.ReceivedAt, Erased: m.Erased,
 	})
 	if err == nil && added > 0 && len(file) > 0 {
 		err = s.queries(ctx).AddMessageFile(ctx, queries.AddMessageFileParams{WorkspaceID: workspace, MessageID: m.ID, Data: file})
@@ -58,7 +58,7 @@ func optionalMessage(row queries.MessageRevision, err error) (*memory.MessageRec
 		return nil, err
 	}
 	m := &memory.MessageRecord{
-		ID: row.ID, Number: row.Number, Key: row.Key, Parent: row.Parent, Revision: row.Revision, Digest: row.Digest, Replaced: row.Replaced,
+		ID: row.ID, Number: row.Number, Key: row.Key, Parent: row.Parent, Revision: row.Revision, Digest: row.Digest, Replaced: row.Replaced, Erased: row.Erased,
 		Sender:   memory.Sender{Source: row.Sender, Name: row.SenderName, Person: row.SenderPerson, Vouches: row.SenderVouches},
 		SourceID: row.SourceID, ExternalID: row.ExternalID, Author: row.Author, URL: row.URL, FileName: row.FileName, Text: row.Text, Deleted: row.Deleted,
 		EditedAt: orNever(row.EditedAt), ReceivedAt: row.ReceivedAt.UTC(), State: memory.MessageState(row.State),
@@ -98,7 +98,7 @@ func (s *Store) Messages(ctx context.Context, workspace string, state memory.Mes
 	rows, err := s.queries(ctx).Messages(ctx, queries.MessagesParams{WorkspaceID: workspace, State: string(state), Before: before, MaxRows: int32(limit)})
 	return each(rows, func(row queries.MessagesRow) *ingest.Summary {
 		summary := &ingest.Summary{Outcomes: map[memory.ClaimOutcome]int{}, MessageRecord: &memory.MessageRecord{
-			ID: row.ID, Number: row.Number, Revision: row.Revision, Replaced: row.Replaced, Sender: memory.Sender{Name: row.SenderName},
+			ID: row.ID, Number: row.Number, Revision: row.Revision, Replaced: row.Replaced, Erased: row.Erased, Sender: memory.Sender{Name: row.SenderName},
 			SourceID: row.SourceID, Author: row.Author, FileName: row.FileName, Text: row.Text, Deleted: row.Deleted, ReceivedAt: row.ReceivedAt.UTC(),
 			State: memory.MessageState(row.State), Failure: row.Failure, Attempts: int(row.Attempts), ClaimsFound: int(row.Claims), ClaimsDone: int(row.Settled),
 		}}

@@ -50,7 +50,7 @@ func (h *Handlers) source(c echo.Context) error {
 		return err
 	}
 	shell.Title = ui.Truncate(profile.Name, 60)
-	return page.Render(c, http.StatusOK, sources.ProfilePage(shell, sources.Profile{SourceProfile: profile, Here: c.Request().URL, Reviews: request.Caller(c).Reviews()}))
+	return page.Render(c, http.StatusOK, sources.ProfilePage(shell, sources.Profile{SourceProfile: profile, Here: c.Request().URL, Reviews: request.Caller(c).Reviews(), Erases: request.Caller(c).Erases()}))
 }
 
 func (h *Handlers) previewRegrade(c echo.Context) error {

@@ -39,6 +39,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.reviewRoutes(g)
 	h.sourceRoutes(g)
 	h.nodeRoutes(g)
+	h.eraseRoutes(g)
 	h.memoryRoutes(g)
 	h.repairRoutes(g)
 	h.inboxRoutes(g)

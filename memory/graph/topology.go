@@ -110,6 +110,9 @@ func (t *topology) add(r Records) {
 	for _, m := range r.Marks {
 		t.marks = append(t.marks, m)
 		t.addToWaiver(m)
+		if m.Kind == Erased {
+			t.forgetCall(m.Version)
+		}
 		if m.Source != 0 {
 			t.sources[m.Source].marks = append(t.sources[m.Source].marks, m.Seq)
 		}
@@ -163,6 +166,9 @@ func (t *topology) addAction(v *Version) {
 		t.actions = append(t.actions, v.Seq)
 	}
 	t.sameness[v.Seq] = v.Sameness
+	if v.Sameness == (Sameness{}) {
+		return
+	}
 	for _, key := range v.twinsUnder() {
 		if twins := t.twins[key]; len(twins) > 0 {
 			for _, twin := range twins[t.paired[key]:] {

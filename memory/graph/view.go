@@ -62,7 +62,7 @@ func newView(t *topology) *View {
 // Extend moves the view to a later revision by adding the records written since.
 // It changes nothing unless they add up to want.
 func (v *View) Extend(r Records, revision int64, want Totals) error {
-	if v.totals.Plus(r) != want {
+	if v.totals.Plus(r) != want || r.losesCalls() {
 		return ErrTotals
 	}
 	v.add(r)

@@ -43,6 +43,8 @@ type Receipt struct {
 
 	// late says that a newer edit or a deletion had already arrived.
 	late bool
+	// unreadable says that it is an edit of an erased message.
+	unreadable bool
 }
 
 // Receive stores all the messages or none, and answers in their order without waiting for them to be read.
@@ -157,6 +159,10 @@ func (in *intake) take(ctx context.Context, message memory.MessageRecord, attach
 	var receipts []Receipt
 	if strings.TrimSpace(message.Text) != "" || message.ExternalID != "" {
 		receipt, err := in.add(ctx, message, nil)
+		if receipt.unreadable {
+			message.Deleted = true
+			return in.delete(ctx, message)
+		}
 		// What is attached to a message that was edited or deleted since must not come back.
 		if err != nil || receipt.late {
 			return receipt, err
@@ -262,6 +268,16 @@ func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []
 		latest, err := in.store.LatestMessage(ctx, in.workspace, message.Key)
 		if err != nil {
 			return Receipt{}, err
+		}
+		if latest.Erased {
+			// An edit may still hold the erased words. It counts as a deletion, so that no fact outlives a change that Stale cannot read.
+			if !message.Deleted || latest.Deleted {
+				edited := !latest.Deleted && message.EditedAt.After(cmp.Or(latest.EditedAt, latest.SentAt))
+				return Receipt{ID: latest.ID, Repeated: true, late: true, unreadable: edited}, nil
+			}
+			message.Erased, message.Revision = true, latest.Revision+1
+			message.Digest, message.ExternalID, message.Author, message.URL, message.FileName = "", "", "", "", ""
+			continue
 		}
 		earlier := message.SaidAt().Before(changedAt(latest)) && !message.Deleted
 		if late := earlier && (latest.Dated() || latest.Deleted); late || latest.Digest == message.Digest {

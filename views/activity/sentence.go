@@ -33,6 +33,7 @@ var wordings = map[memory.Verb]string{
 	memory.VerbRevoked:        "revoked the approval of",
 	memory.VerbHandled:        "handled the follow-up on",
 	memory.VerbRegistered:     "registered the source",
+	memory.VerbSourceErased:   "erased all that was said by",
 	memory.VerbDistrusted:     "stopped trusting",
 	memory.VerbReviewFiled:    "asked to",
 	memory.VerbReviewApproved: "approved the request to",
@@ -84,6 +85,8 @@ func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
 		verb = own("recorded the " + string(d.Node.Kind))
 	case (d.Verb == memory.VerbSucceeded || d.Verb == memory.VerbFailed) && d.Node.ExternalRef != "":
 		return []phrase{verb, nodeLink(w, d.Node), own("with the reference"), link(d.Node.ExternalRef, "")}
+	case d.Verb == memory.VerbErased:
+		return []phrase{own("erased the " + string(d.Node.Kind)), link(d.Node.ID, parts.PathOf(w, d.Node))}
 	case d.Old != nil && !bytes.Equal(d.Old.Payload, d.Node.Payload):
 		verb = own("changed the call of")
 	case d.Old == nil || d.Old.Content == d.Node.Content:

@@ -372,7 +372,7 @@ func sortIcon(m *memory.MessageRecord) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		switch {
-		case m.Deleted:
+		case m.Deleted || m.Erased:
 			templ_7745c5c3_Err = ui.Icon("trash-2").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -34,6 +34,9 @@ func lookOf(outcome memory.ClaimOutcome) (look outcomeLook) {
 }
 
 func title(m *memory.MessageRecord, longest int) string {
+	if m.Erased {
+		return "An erased message"
+	}
 	if m.Deleted {
 		return "A message was deleted"
 	}

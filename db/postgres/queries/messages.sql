@@ -1,7 +1,7 @@
 -- name: AddMessage :execrows
 INSERT INTO messages (workspace_id, id, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches,
-    source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+    source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, erased)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
 ON CONFLICT (workspace_id, key, revision) DO NOTHING;
 
 -- name: AddMessageFile :exec
@@ -13,17 +13,19 @@ SELECT data FROM message_files WHERE workspace_id = $1 AND message_id = $2;
 -- name: Message :one
 SELECT * FROM message_revisions WHERE workspace_id = $1 AND id = $2;
 
+-- The lock keeps an erasure from passing between this and the revision that follows from it.
 -- name: LatestMessage :one
-SELECT * FROM message_revisions WHERE workspace_id = $1 AND key = $2 ORDER BY revision DESC LIMIT 1;
+SELECT * FROM message_revisions WHERE workspace_id = $1 AND key = $2 ORDER BY revision DESC LIMIT 1 FOR KEY SHARE;
 
 -- name: AttachedKeys :many
 SELECT DISTINCT key FROM messages WHERE workspace_id = $1 AND parent = $2 AND parent <> '' ORDER BY key;
 
 -- name: SaveMessageText :execrows
-UPDATE messages SET text = $3, author = $4, url = $5, sent_at = $6, sent_offset = $7 WHERE workspace_id = $1 AND id = $2 AND text = '';
+UPDATE messages SET text = $3, author = $4, url = $5, sent_at = $6, sent_offset = $7 WHERE workspace_id = $1 AND id = $2 AND text = '' AND NOT erased;
 
 -- name: SaveMessageState :exec
-UPDATE messages SET state = $3, failure = $4, attempts = $5 WHERE workspace_id = $1 AND id = $2 AND state = 'waiting' AND settled = $6;
+UPDATE messages SET state = @state, failure = CASE WHEN erased THEN '' ELSE @failure::text END, attempts = @attempts
+WHERE workspace_id = @workspace_id AND id = @id AND state = 'waiting' AND settled = @settled;
 
 -- name: ReopenMessages :many
 UPDATE messages SET state = 'waiting', failure = '', attempts = 0
@@ -31,7 +33,7 @@ WHERE workspace_id = @workspace_id AND state = 'failed' AND (@id::text = '' OR i
 RETURNING id, (file_name <> '')::boolean AS has_file;
 
 -- name: Messages :many
-SELECT id, number, revision, replaced, sender_name, source_id, author, file_name, left(text, 300)::text AS text, deleted,
+SELECT id, number, revision, replaced, sender_name, source_id, author, file_name, left(text, 300)::text AS text, deleted, erased,
     received_at, state, failure, attempts, claims, settled,
     ARRAY(
         SELECT outcome || ' ' || count(*) FROM message_claims AS c
@@ -56,7 +58,7 @@ SELECT count(*) FILTER (WHERE state = 'waiting') AS waiting, count(*) FILTER (WH
 FROM messages WHERE messages.workspace_id = @workspace_id AND state <> 'done';
 
 -- name: Progress :many
-SELECT id, claims, settled, state, replaced FROM message_revisions WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);
+SELECT id, claims, settled, state, replaced, erased FROM message_revisions WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);
 
 -- name: SaveProgress :exec
 WITH moved AS (

@@ -12,8 +12,8 @@ import (
 
 const addMessage = `-- name: AddMessage :execrows
 INSERT INTO messages (workspace_id, id, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches,
-    source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+    source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, erased)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
 ON CONFLICT (workspace_id, key, revision) DO NOTHING
 `
 
@@ -39,6 +39,7 @@ type AddMessageParams struct {
 	SentOffset    int32
 	EditedAt      *time.Time
 	ReceivedAt    time.Time
+	Erased        bool
 }
 
 func (q *Queries) AddMessage(ctx context.Context, arg AddMessageParams) (int64, error) {
@@ -64,6 +65,7 @@ func (q *Queries) AddMessage(ctx context.Context, arg AddMessageParams) (int64, 
 		arg.SentOffset,
 		arg.EditedAt,
 		arg.ReceivedAt,
+		arg.Erased,
 	)
 	if err != nil {
 		return 0, err
@@ -299,7 +301,7 @@ func (q *Queries) LastSaid(ctx context.Context, arg LastSaidParams) ([]LastSaidR
 }
 
 const latestMessage = `-- name: LatestMessage :one
-SELECT workspace_id, id, number, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches, source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, state, failure, attempts, claims, settled, replaced FROM message_revisions WHERE workspace_id = $1 AND key = $2 ORDER BY revision DESC LIMIT 1
+SELECT workspace_id, id, number, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches, source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, state, failure, attempts, claims, settled, erased, replaced FROM message_revisions WHERE workspace_id = $1 AND key = $2 ORDER BY revision DESC LIMIT 1 FOR KEY SHARE
 `
 
 type LatestMessageParams struct {
@@ -307,6 +309,7 @@ type LatestMessageParams struct {
 	Key         string
 }
 
+// The lock keeps an erasure from passing between this and the revision that follows from it.
 func (q *Queries) LatestMessage(ctx context.Context, arg LatestMessageParams) (MessageRevision, error) {
 	row := q.db.QueryRow(ctx, latestMessage, arg.WorkspaceID, arg.Key)
 	var i MessageRevision
@@ -338,13 +341,14 @@ func (q *Queries) LatestMessage(ctx context.Context, arg LatestMessageParams) (M
 		&i.Attempts,
 		&i.Claims,
 		&i.Settled,
+		&i.Erased,
 		&i.Replaced,
 	)
 	return i, err
 }
 
 const message = `-- name: Message :one
-SELECT workspace_id, id, number, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches, source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, state, failure, attempts, claims, settled, replaced FROM message_revisions WHERE workspace_id = $1 AND id = $2
+SELECT workspace_id, id, number, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches, source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, state, failure, attempts, claims, settled, erased, replaced FROM message_revisions WHERE workspace_id = $1 AND id = $2
 `
 
 type MessageParams struct {
@@ -383,6 +387,7 @@ func (q *Queries) Message(ctx context.Context, arg MessageParams) (MessageRevisi
 		&i.Attempts,
 		&i.Claims,
 		&i.Settled,
+		&i.Erased,
 		&i.Replaced,
 	)
 	return i, err
@@ -462,7 +467,7 @@ func (q *Queries) MessageFile(ctx context.Context, arg MessageFileParams) ([]byt
 }
 
 const messages = `-- name: Messages :many
-SELECT id, number, revision, replaced, sender_name, source_id, author, file_name, left(text, 300)::text AS text, deleted,
+SELECT id, number, revision, replaced, sender_name, source_id, author, file_name, left(text, 300)::text AS text, deleted, erased,
     received_at, state, failure, attempts, claims, settled,
     ARRAY(
         SELECT outcome || ' ' || count(*) FROM message_claims AS c
@@ -498,6 +503,7 @@ type MessagesRow struct {
 	FileName   string
 	Text       string
 	Deleted    bool
+	Erased     bool
 	ReceivedAt time.Time
 	State      string
 	Failure    string
@@ -532,6 +538,7 @@ func (q *Queries) Messages(ctx context.Context, arg MessagesParams) ([]MessagesR
 			&i.FileName,
 			&i.Text,
 			&i.Deleted,
+			&i.Erased,
 			&i.ReceivedAt,
 			&i.State,
 			&i.Failure,
@@ -582,7 +589,7 @@ func (q *Queries) OutdatedBy(ctx context.Context, arg OutdatedByParams) ([]strin
 }
 
 const progress = `-- name: Progress :many
-SELECT id, claims, settled, state, replaced FROM message_revisions WHERE workspace_id = $1 AND id = ANY($2::text[])
+SELECT id, claims, settled, state, replaced, erased FROM message_revisions WHERE workspace_id = $1 AND id = ANY($2::text[])
 `
 
 type ProgressParams struct {
@@ -596,6 +603,7 @@ type ProgressRow struct {
 	Settled  int32
 	State    string
 	Replaced bool
+	Erased   bool
 }
 
 func (q *Queries) Progress(ctx context.Context, arg ProgressParams) ([]ProgressRow, error) {
@@ -613,6 +621,7 @@ func (q *Queries) Progress(ctx context.Context, arg ProgressParams) ([]ProgressR
 			&i.Settled,
 			&i.State,
 			&i.Replaced,
+			&i.Erased,
 		); err != nil {
 			return nil, err
 		}
@@ -720,32 +729,33 @@ func (q *Queries) ReopenMessages(ctx context.Context, arg ReopenMessagesParams) 
 }
 
 const saveMessageState = `-- name: SaveMessageState :exec
-UPDATE messages SET state = $3, failure = $4, attempts = $5 WHERE workspace_id = $1 AND id = $2 AND state = 'waiting' AND settled = $6
+UPDATE messages SET state = $1, failure = CASE WHEN erased THEN '' ELSE $2::text END, attempts = $3
+WHERE workspace_id = $4 AND id = $5 AND state = 'waiting' AND settled = $6
 `
 
 type SaveMessageStateParams struct {
-	WorkspaceID string
-	ID          string
 	State       string
 	Failure     string
 	Attempts    int32
+	WorkspaceID string
+	ID          string
 	Settled     int32
 }
 
 func (q *Queries) SaveMessageState(ctx context.Context, arg SaveMessageStateParams) error {
 	_, err := q.db.Exec(ctx, saveMessageState,
-		arg.WorkspaceID,
-		arg.ID,
 		arg.State,
 		arg.Failure,
 		arg.Attempts,
+		arg.WorkspaceID,
+		arg.ID,
 		arg.Settled,
 	)
 	return err
 }
 
 const saveMessageText = `-- name: SaveMessageText :execrows
-UPDATE messages SET text = $3, author = $4, url = $5, sent_at = $6, sent_offset = $7 WHERE workspace_id = $1 AND id = $2 AND text = ''
+UPDATE messages SET text = $3, author = $4, url = $5, sent_at = $6, sent_offset = $7 WHERE workspace_id = $1 AND id = $2 AND text = '' AND NOT erased
 `
 
 type SaveMessageTextParams struct {

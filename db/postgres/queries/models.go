@@ -145,6 +145,7 @@ type MessageRevision struct {
 	Attempts      int32
 	Claims        int32
 	Settled       int32
+	Erased        bool
 	Replaced      bool
 }
 

@@ -1,0 +1,90 @@
+package falkor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+// Properties are emptied and not removed: asked to remove several at once, FalkorDB keeps one and drops another.
+const (
+	eraseSources = `WITH toString(r[0]) AS key MATCH (n:Source {key: key}) SET n.name = "", n.url = ""`
+
+	eraseVersions = `WITH toString(r[0]) AS key, r[1] AS terms MATCH (n:Node {key: key})
+SET n.content = "", n.terms = terms, n.quote = "", n.author = "", n.url = "", n.observed_at = "", n.confidence = "",
+	n.payload = "", n.note = "", n.text_key = 0, n.payload_key = 0`
+
+	eraseMarks = `WITH toString(r[0]) AS key MATCH (n:Mark {key: key}) SET n.note = "", n.idempotency_key = ""`
+)
+
+func (q *patchQuery) erase(keys memory.Keys) {
+	part(q, "erased_sources", eraseSources, keys.Sources, func(_ int, s *graph.SourceSeq) { q.args.number(int64(*s)) })
+	part(q, "erased_versions", eraseVersions, keys.Versions, func(_ int, s *graph.Seq) { q.args.number(int64(*s)).text(encodeTerms(nil, bucketOf(*s))) })
+	part(q, "erased_marks", eraseMarks, keys.Marks, func(_ int, m *graph.MarkSeq) { q.args.number(int64(*m)) })
+}
+
+// Scrub clears FalkorDB's two logs of a graph's queries, which hold their parameters, and has it
+// save again if it saves at all. A server that refuses one of these commands is its operator's to clean.
+func (s *Store) Scrub(ctx context.Context, workspace string) error {
+	name := GraphName(workspace)
+	server, err := s.shardOf(ctx, name)
+	if err != nil {
+		return unreachable(err)
+	}
+	for _, command := range [][]any{{"GRAPH.SLOWLOG", name, "RESET"}, {"DEL", "telemetry{" + name + "}"}} {
+		if err := server.Do(ctx, command...).Err(); err != nil && !forbidden(err) {
+			return fmt.Errorf("clear FalkorDB's log of queries: %w", err)
+		}
+	}
+	settings, err := server.ConfigGet(ctx, "save").Result()
+	if err == nil && settings["save"] != "" {
+		err = save(ctx, server)
+	}
+	if err != nil && !forbidden(err) {
+		return fmt.Errorf("have FalkorDB save its file again: %w", err)
+	}
+	return nil
+}
+
+func (s *Store) shardOf(ctx context.Context, key string) (*redis.Client, error) {
+	if server, alone := s.db.Conn.(*redis.Client); alone {
+		return server, nil
+	}
+	return s.db.Conn.(*redis.ClusterClient).MasterForKey(ctx, key)
+}
+
+func forbidden(err error) bool {
+	return redis.HasErrorPrefix(err, "NOPERM") || redis.HasErrorPrefix(err, "unknown command")
+}
+
+// save returns once a save that began after the call has ended. One that was under way may hold what has been erased since.
+func save(ctx context.Context, server *redis.Client) error {
+	const pause = 10 * time.Millisecond
+	for begun := false; ; {
+		if !begun {
+			err := server.BgSave(ctx).Err()
+			if begun = err == nil; !begun && !strings.Contains(err.Error(), "in progress") && !strings.Contains(err.Error(), "child process") {
+				return err
+			}
+		} else if state, err := server.Info(ctx, "persistence").Result(); err != nil {
+			return err
+		} else if strings.Contains(state, "rdb_bgsave_in_progress:0") {
+			if !strings.Contains(state, "rdb_last_bgsave_status:ok") {
+				return errors.New("the save failed; FalkorDB's log says why")
+			}
+			return nil
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package falkor
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"stale/memory"
+)
+
+// Each counts the edges that a record may have, by their types and by what they lead to.
+const (
+	edgesOfNode = `size([(n)-[a:DEPENDS_ON|SUPERSEDES|SET_ASIDE]->(:Node) | a]) + size([(n)-[b:FROM|BY]->(:Source) | b]) + size([(n)-[c:ABOUT]->(:Thing) | c])`
+
+	edgesOfThing = `size([(n)-[a:FLOWS_TO]->(:Thing) | a])`
+)
+
+func (s *Store) CheckRecords(ctx context.Context, workspace string, at memory.Position, keys memory.Keys) error {
+	if err := checkRecords(ctx, s, workspace, at, keys.Sources, "Source", "0"); err != nil {
+		return err
+	}
+	if err := checkRecords(ctx, s, workspace, at, keys.Things, "Thing", edgesOfThing); err != nil {
+		return err
+	}
+	if err := checkRecords(ctx, s, workspace, at, keys.Versions, "Node", edgesOfNode); err != nil {
+		return err
+	}
+	return checkRecords(ctx, s, workspace, at, keys.Marks, "Mark", "0")
+}
+
+func checkRecords[K ~int32](ctx context.Context, s *Store, workspace string, at memory.Position, keys []K, label, edges string) error {
+	strays, err := byKey(ctx, s, workspace, at, keys, label, "size(labels(n)), outdegree(n), "+edges, func(f []any) bool {
+		return number(f[0]) != 1 || number(f[1]) != number(f[2])
+	})
+	if first := slices.Index(strays, true); first >= 0 {
+		return fmt.Errorf("%w: %s number %d has a label or an edge that Stale did not write", memory.ErrGraphDamaged, label, keys[first])
+	}
+	return err
+}
+
+// written holds the name of every property that Stale sets.
+var written = append(
+	regexp.MustCompile(`\w+: `).FindAllString(createSources+createThings+createVersions+createMarks, -1),
+	"format: ", "generation: ", "hash: ", "partial: ", "sources: ", "versions: ", "marks: ", "things: ", "role: ")
+
+func (s *Store) CheckLayout(ctx context.Context, workspace string) error {
+	row, err := s.run(ctx, readOnly, workspace, nil, `CALL db.meta.stats() YIELD nodeCount
+CALL { CALL db.propertyKeys() YIELD propertyKey RETURN collect(propertyKey) AS names }
+CALL { CALL db.indexes() YIELD properties RETURN sum(size(properties)) AS indexed }
+MATCH (first:Meta)-[m:HEAD]->(last:Ledger)
+RETURN nodeCount - m.sources - m.versions - m.marks - m.things, outdegree(first) + outdegree(last), toInteger(indexed), names`)
+	switch {
+	case err != nil:
+		return err
+	case number(row[0]) != 2 || number(row[1]) != 1:
+		return fmt.Errorf("%w: it has a node that is no record, or an edge that belongs to none", memory.ErrGraphDamaged)
+	case number(row[2]) < int64(len(indexes)):
+		return fmt.Errorf("%w: it lacks an index", memory.ErrGraphDamaged)
+	}
+	for _, name := range list(row[3]) {
+		if !slices.ContainsFunc(written, func(known string) bool { return strings.TrimSuffix(known, ": ") == text(name) }) {
+			return fmt.Errorf("%w: it has the property %.80q, which Stale does not write", memory.ErrGraphDamaged, text(name))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package postgres
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+
+	"stale/db/postgres/queries"
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+func (s *Store) Copies(ctx context.Context, workspace string, of memory.Doomed) (copies memory.Copies, err error) {
+	q, facts := s.queries(ctx), renumbered[int32](of.Versions)
+	copies.Items, err = itemsOf(q.ItemsToErase(ctx, queries.ItemsToEraseParams{WorkspaceID: workspace, Facts: facts, Sources: renumbered[int32](of.Speakers), Ids: of.Filed}))
+	if err != nil {
+		return copies, err
+	}
+	p := queries.FamiliesToEraseParams{WorkspaceID: workspace, SourceIds: of.SpeakerIDs, Facts: facts, Wordings: of.Wordings, Items: idsOf(copies.Items)}
+	for _, item := range copies.Items {
+		if item.Kind.WritesFact() {
+			p.Messages = append(p.Messages, item.Message)
+		}
+	}
+	if copies.Families, err = q.FamiliesToErase(ctx, p); err != nil {
+		return copies, err
+	}
+	row, err := q.DescribeFamilies(ctx, queries.DescribeFamiliesParams{WorkspaceID: workspace, Families: copies.Families})
+	copies.Messages, copies.Heard = int(row.Messages), renumbered[graph.Seq](row.Facts)
+	return copies, err
+}
+
+func idsOf(items []memory.ItemRecord) []string {
+	return each(items, func(item memory.ItemRecord) string { return item.ID })
+}
+
+func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int64, copies memory.Copies, nodes []string) error {
+	q, items := s.queries(ctx), idsOf(copies.Items)
+	if err := eraseFamilies(ctx, q, workspace, copies.Families); err != nil {
+		return err
+	}
+	if err := q.EraseItems(ctx, queries.EraseItemsParams{WorkspaceID: workspace, Ids: items}); err != nil {
+		return err
+	}
+	if err := q.InterruptNotifications(ctx, workspace); err != nil {
+		return err
+	}
+	if err := q.DropNotifications(ctx, queries.DropNotificationsParams{WorkspaceID: workspace, Ids: slices.Concat(nodes, items)}); err != nil {
+		return err
+	}
+	if err := q.ForgetSkipped(ctx, workspace); err != nil {
+		return err
+	}
+	return q.BeginErasure(ctx, queries.BeginErasureParams{WorkspaceID: workspace, Revision: revision})
+}
+
+func eraseFamilies(ctx context.Context, q *queries.Queries, workspace string, families []string) error {
+	if len(families) == 0 {
+		return nil
+	}
+	if err := q.LockFamilies(ctx, queries.LockFamiliesParams{WorkspaceID: workspace, Families: families}); err != nil {
+		return err
+	}
+	if err := q.EraseFamilies(ctx, queries.EraseFamiliesParams{WorkspaceID: workspace, Families: families, Salt: rand.Text(), Placeholder: memory.ErasedText}); err != nil {
+		return err
+	}
+	return q.ResampleKeys(ctx)
+}
+
+func (s *Store) RewriteTexts(ctx context.Context, workspace string, entries []memory.Entry) error {
+	p := queries.RewriteTextsParams{WorkspaceID: workspace}
+	for _, e := range entries {
+		p.Revisions, p.Notes, p.Texts = append(p.Revisions, e.Revision), append(p.Notes, e.Note), append(p.Texts, e.Texts)
+	}
+	return s.queries(ctx).RewriteTexts(ctx, p)
+}
+
+func (s *Store) UnfinishedErasures(ctx context.Context) ([]string, error) {
+	return s.queries(ctx).UnfinishedErasures(ctx)
+}
+
+func (s *Store) FinishErasures(ctx context.Context, workspace string, through int64) error {
+	return s.queries(ctx).FinishErasures(ctx, queries.FinishErasuresParams{WorkspaceID: workspace, Revision: through})
+}

@@ -1,0 +1,69 @@
+package web
+
+import (
+	"context"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/erase"
+	"stale/views/ui"
+)
+
+// eraser serves the page that erases a node, or the one that erases a source.
+type eraser struct {
+	*Handlers
+
+	section ui.Section
+	preview func(context.Context, memory.Caller, memory.ErasePreviewQuery) (*memory.ErasePreview, error)
+	erase   func(context.Context, memory.Caller, memory.Erase) (*memory.Erased, error)
+}
+
+func (h *Handlers) eraseRoutes(g *echo.Group) {
+	for path, e := range map[string]eraser{
+		"/nodes/:id/erase":   {h, ui.SectionMemory, h.memory.PreviewEraseNode, h.memory.EraseNode},
+		"/sources/:id/erase": {h, ui.SectionSources, h.memory.PreviewEraseSource, h.memory.EraseSource},
+	} {
+		g.GET(path, e.ask)
+		g.POST(path, e.confirm)
+	}
+}
+
+func (e eraser) ask(c echo.Context) error {
+	var list memory.Page
+	if err := request.Form(c, &list); err != nil {
+		return err
+	}
+	return e.show(c, list, erase.Page{})
+}
+
+func (e eraser) show(c echo.Context, list memory.Page, p erase.Page) (err error) {
+	if p.ErasePreview, err = call(c, e.preview, memory.ErasePreviewQuery{ID: request.ID(c), Page: list}); err != nil {
+		return err
+	}
+	shell, err := e.Shell(c, "Erase", e.section)
+	if err != nil {
+		return err
+	}
+	p.Here = c.Request().URL
+	return page.Render(c, page.Status(p.Refusal), erase.Show(shell, p))
+}
+
+func (e eraser) confirm(c echo.Context) error {
+	var form erase.Form
+	if err := request.Form(c, &form); err != nil {
+		return err
+	}
+	var err error = memory.FieldErrorf(memory.Invalid, "understood", "Tick this to confirm. Nothing was erased.")
+	if form.Understood {
+		_, err = call(c, e.erase, memory.Erase{ID: request.ID(c), Reason: form.Reason, Basis: form.Basis})
+	}
+	if refusal := page.Refusal(err); refusal != nil {
+		return e.show(c, memory.Page{}, erase.Page{Form: form, Refusal: refusal})
+	} else if err != nil {
+		return err
+	}
+	return e.Redirect(c, c.Request().URL.EscapedPath(), ui.Flash{Message: "Erased."})
+}

@@ -1,0 +1,71 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+)
+
+// erase adds an entry's erasure to the patches. Doing it twice does no harm, so an interrupted one starts again.
+func (p *projector) erase(e erasure) error {
+	if err := eraseEach(p, e.Sources, &p.patch.Erase.Sources); err != nil {
+		return err
+	}
+	if err := eraseEach(p, e.Versions, &p.patch.Erase.Versions); err != nil {
+		return err
+	}
+	return eraseEach(p, e.Marks, &p.patch.Erase.Marks)
+}
+
+func eraseEach[T any](p *projector, records []T, inPatch *[]T) error {
+	for _, record := range records {
+		if err := p.makeRoom(0); err != nil {
+			return err
+		}
+		*inPatch = append(*inPatch, record)
+	}
+	return nil
+}
+
+// finishErasures brings the graph to the ledger, and clears what FalkorDB keeps beside the graph.
+func (s *Service) finishErasures(ctx context.Context, workspace string) error {
+	head, _, err := s.align(ctx, workspace, "")
+	if err == nil {
+		err = s.graphs.Scrub(ctx, workspace)
+	}
+	if err != nil {
+		return err
+	}
+	return s.ledger.FinishErasures(ctx, workspace, head.Revision)
+}
+
+// ResumeErasures finishes each erasure that a crash or an outage cut short, in any workspace.
+func (s *Service) ResumeErasures(ctx context.Context) error {
+	workspaces, err := s.ledger.UnfinishedErasures(ctx)
+	for _, workspace := range workspaces {
+		err = errors.Join(err, s.finishErasures(ctx, workspace))
+	}
+	return err
+}
+
+// WatchErasures resumes erasures now and each minute, until stop is called.
+func (s *Service) WatchErasures(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() {
+		for ctx.Err() == nil {
+			if err := s.ResumeErasures(ctx); err != nil && ctx.Err() == nil {
+				s.options.Log.WarnContext(ctx, "an erasure may be unfinished", "cause", err)
+			}
+			select {
+			case <-time.After(time.Minute):
+			case <-ctx.Done():
+			}
+		}
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}

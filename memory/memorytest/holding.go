@@ -1,0 +1,93 @@
+package memorytest
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+
+	"stale/db/dbtest"
+	"stale/db/falkor"
+	"stale/memory"
+)
+
+// Marker returns a word that nothing else holds, and that is its own search term.
+func Marker() string { return "zq" + strings.ToLower(rand.Text()[:12]) + "7" }
+
+// The places that Holding names, apart from tables.
+const (
+	InGraph     = "the graph"
+	InIndex     = "the search index"
+	InSavedFile = "the saved file"
+)
+
+// Settle has the stores make the copies that they would in time: Postgres its statistics, and FalkorDB its saved file.
+func (w *World) Settle() {
+	w.T.Helper()
+	conn, err := pgx.Connect(w.T.Context(), w.Stores.DatabaseURL)
+	require.NoError(w.T, err)
+	_, err = conn.Exec(w.T.Context(), `DO $$ DECLARE name text; BEGIN
+		FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = current_schema() LOOP EXECUTE format('ANALYZE %I', name); END LOOP; END $$`)
+	require.NoError(w.T, errors.Join(err, conn.Close(w.T.Context())))
+	// Words could not be found in a compressed file.
+	require.NoError(w.T, w.redis().ConfigSet(w.T.Context(), "rdbcompression", "no").Err())
+	require.NoError(w.T, w.Stores.Graphs.Scrub(w.T.Context(), w.Reviewer.WorkspaceID))
+}
+
+func (w *World) redis() *redis.Client {
+	options, err := redis.ParseURL(dbtest.FalkorURL(w.T))
+	require.NoError(w.T, err)
+	client := redis.NewClient(options)
+	w.T.Cleanup(func() { require.NoError(w.T, client.Close()) })
+	return client
+}
+
+// Holding names each place in either store where a word is found. It asks the stores themselves, and not Stale. Call Settle first.
+func (w *World) Holding(word string) []string {
+	w.T.Helper()
+	ctx, client, name := w.T.Context(), w.redis(), falkor.GraphName(w.Reviewer.WorkspaceID)
+	ask := func(args ...any) string {
+		reply, err := client.Do(ctx, args...).Result()
+		require.NoError(w.T, err)
+		return fmt.Sprint(reply)
+	}
+	saved, err := os.ReadFile(filepath.Join(client.ConfigGet(ctx, "dir").Val()["dir"], "dump.rdb"))
+	require.NoError(w.T, err)
+	places := map[string]string{
+		InGraph:     ask("GRAPH.RO_QUERY", name, `MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, collect(e)`),
+		InIndex:     ask("GRAPH.RO_QUERY", name, fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "t%s") YIELD node RETURN "%[1]s" AS found`, word)),
+		InSavedFile: string(saved),
+	}
+	for table, rows := range dbtest.Rows(w.T, w.Stores.DatabaseURL) {
+		places[table] = strings.Join(rows, "\n")
+	}
+	maps.DeleteFunc(places, func(_, held string) bool { return !strings.Contains(held, word) })
+	return slices.Sorted(maps.Keys(places))
+}
+
+// Erase has the reviewer erase a node.
+func (w *World) Erase(id string) *memory.Erased {
+	w.T.Helper()
+	return Must(w, w.EraseNode, w.Reviewer, memory.Erase{ID: id, Reason: "Asked for by its subject."})
+}
+
+// RequireGone requires that no store holds the word, that all verifies, and that a rebuild changes neither.
+func (w *World) RequireGone(word string) {
+	w.T.Helper()
+	require.Empty(w.T, w.Holding(word))
+	_, err := w.Verify(w.T.Context(), w.Reviewer.WorkspaceID)
+	require.NoError(w.T, err)
+	before := w.Counts()
+	_, err = w.Rebuild(w.T.Context(), w.Reviewer.WorkspaceID)
+	require.NoError(w.T, err)
+	require.Equal(w.T, before, w.Counts())
+	require.Empty(w.T, w.Holding(word))
+}

@@ -81,7 +81,8 @@ func New(config Config) (*echo.Echo, error) {
 	operations := slices.Concat(api.Operations(config.Memory), api.IngestOperations(config.Inbox), api.IntegrationOperations(config.Integrations))
 	metrics.CountVerdicts(operations)
 	operations = append(operations, config.Extra...)
-	return e, errors.Join(api.Routes(e, operations, guard.API), mcp.Routes(e, operations, guard.KeyOnly, config.Log))
+	return e, errors.Join(api.Routes(e, operations, guard.API), mcp.Routes(e, operations, guard.KeyOnly, config.Log),
+		mcp.RecallRoutes(e, config.Memory, guard.KeyOnly, config.Log))
 }
 
 func showError(pages *page.Pages, log *slog.Logger) echo.HTTPErrorHandler {

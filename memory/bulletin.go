@@ -21,14 +21,17 @@ const (
 	TopicFollowUp  Topic = "follow_up.opened"
 	TopicWaiting   Topic = "review.waiting"
 	TopicApproved  Topic = "approval.given"
+
+	TopicRecall        Topic = "recall.started"
+	TopicRecallWaiting Topic = "recall.waiting"
 	// TopicNotice is no news for the team: a webhook that takes it is handed each approved notice, to pass on to its recipient.
 	TopicNotice Topic = "recall.notice"
 )
 
-// Topics lists every topic, the most pressing first.
-var Topics = []Topic{TopicBlocked, TopicWithdrawn, TopicFollowUp, TopicWaiting, TopicApproved}
+// Topics lists every topic of news, the most pressing first.
+var Topics = []Topic{TopicRecall, TopicRecallWaiting, TopicBlocked, TopicWithdrawn, TopicFollowUp, TopicWaiting, TopicApproved}
 
-func (Topic) Values() []string { return stringsOf(Topics...) }
+func (Topic) Values() []string { return append(stringsOf(Topics...), string(TopicNotice)) }
 
 // BulletinRows is how many notices of a topic a bulletin spells out. All are counted.
 const BulletinRows = 10
@@ -39,7 +42,7 @@ type Bookmark struct {
 	At       time.Time
 }
 
-// Notice is one review item or action. Its Text may be a stranger's.
+// Notice is one review item, action or recall. Its Text may be a stranger's.
 type Notice struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
@@ -67,14 +70,20 @@ type Bulletin struct {
 // Bulletin tells what has come to concern a person since a bookmark, whichever change caused it.
 func (s *Service) Bulletin(ctx context.Context, caller Caller, since Bookmark) (*Bulletin, error) {
 	var items map[string]*Notice
+	var notes recallNotes
 	bulletin, err := query(ctx, s, caller, nil, func(r *reading) (*Bulletin, error) {
 		// A server whose clock is behind must not bring an expired approval back, to expire again.
 		if r.moment.Before(since.At) {
 			r.moment = since.At
 		}
-		items = map[string]*Notice{}
+		items, notes = map[string]*Notice{}, r.recallNotesSince(since.Revision)
 		return r.bulletin(r.firewall().NewsSince(since.Revision, since.At.UnixMicro()), items), nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	recalls, err := s.recallHeadlines(ctx, caller, notes)
+	bulletin.Headlines = slices.DeleteFunc(append(recalls, bulletin.Headlines...), func(h Headline) bool { return h.Total == 0 })
 	if err != nil || len(items) == 0 {
 		return bulletin, err
 	}
@@ -111,10 +120,7 @@ func (r *reading) bulletin(news graph.News, items map[string]*Notice) *Bulletin 
 		}),
 		headline(TopicApproved, pages+"/actions?state=approved", news.Approved, func(m graph.Mark) *Notice { return action(m.Version, "") }),
 	}
-	bulletin := &Bulletin{
-		Headlines: slices.DeleteFunc(headlines, func(h Headline) bool { return h.Total == 0 }),
-		Through:   Bookmark{r.Revision(), r.moment},
-	}
+	bulletin := &Bulletin{Headlines: headlines, Through: Bookmark{r.Revision(), r.moment}}
 	if news.NextExpiry != 0 {
 		bulletin.NextExpiry = timeOf(news.NextExpiry)
 	}

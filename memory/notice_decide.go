@@ -44,13 +44,17 @@ func (s *Service) changeNotice(ctx context.Context, caller Caller, who permissio
 		if !webhook {
 			n.dequeue()
 		}
-		d.also(func(ctx context.Context) error { return s.ledger.SaveNotice(ctx, &n.NoticeRecord) })
+		d.saveNotice(n)
 		return func(r *reading) *RecallNotice {
 			shown := r.notice(record, n)
 			shown.Webhook = webhook
 			return shown
 		}, nil
 	})
+}
+
+func (d *draft) saveNotice(n *notice) {
+	d.also(func(ctx context.Context) error { return d.service.ledger.SaveNotice(ctx, &n.NoticeRecord) })
 }
 
 // findNotice returns one that is not reached for a recipient who has none.
@@ -107,6 +111,9 @@ func (s *Service) AddToNotice(ctx context.Context, caller Caller, in NoticeAddit
 		if err := d.fill(d.ctx); err != nil {
 			return err
 		}
+		if before != nil && !caller.person && !isAgent(before.ByID) {
+			return Errorf(Forbidden, "A person has added to this notice, and only a person can replace their words. Ask a reviewer.")
+		}
 		if before == nil && blank(in.Text) || before != nil && before.Note == in.Text {
 			return nil
 		}
@@ -126,13 +133,17 @@ type NoticeFile struct {
 }
 
 // DownloadNotice records the first download of an approval, since the recipient may be told from then on.
+// If the webhook has been failing, the notice is taken from it, so that they are not told twice.
 func (s *Service) DownloadNotice(ctx context.Context, caller Caller, in NoticeRef) (*NoticeFile, error) {
 	shown, err := s.changeNotice(ctx, caller, people("download a notice"), in, in, func(d *draft, _ *RecallRecord, n *notice) error {
 		approval := n.inForce()
 		if approval == nil {
 			return Errorf(Conflict, "This notice is a draft. Read it and approve it first.")
 		}
-		if approval.Downloaded == 0 {
+		if approval.Failure != "" && !n.DueAt.IsZero() {
+			approval.Downloaded = d.noteOn(n, VerbNoticeDownloaded, "The webhook will not be tried again.")
+			n.dequeue()
+		} else if approval.Downloaded == 0 {
 			approval.Downloaded = d.noteOn(n, VerbNoticeDownloaded, "")
 		}
 		return nil

@@ -130,7 +130,7 @@ type NoticeRef struct {
 func (s *Service) RecallNotice(ctx context.Context, caller Caller, in NoticeRef) (*RecallNotice, error) {
 	shown, err := readNotices(ctx, s, caller, in, in.ID, func(r recallReading, notices []*notice) (*RecallNotice, error) {
 		if r.record.State == RecallRunning {
-			return nil, Errorf(Conflict, "This recall is being judged, and its notices may change. Ask again once it is ready.")
+			return nil, r.record.unjudged()
 		}
 		recipient := r.FindThing(in.RecipientID)
 		at := slices.IndexFunc(notices, func(n *notice) bool { return n.Recipient == recipient })
@@ -160,7 +160,9 @@ func (r *reading) fillNoticeRow(row *NoticeRow, n *notice) *NoticeRow {
 	row.Changed = row.State == NoticeDraft && len(n.Approvals) > 0
 	r.withThingText(n.Recipient, func(t ThingText) { row.Name, row.Email = nameOr(t, row.Recipient), t.Email })
 	if approval := n.inForce(); approval != nil {
-		row.Approved, row.Failure = r.actOf(approval.Mark), approval.Failure
+		if row.Approved = r.actOf(approval.Mark); !n.DueAt.IsZero() {
+			row.Failure = approval.Failure
+		}
 	}
 	return row
 }

@@ -91,7 +91,7 @@ func (s *Service) HoldUnit(ctx context.Context, caller Caller, in RecallHold) (*
 			return nil, err
 		}
 		unit := d.FindThing(in.UnitID)
-		if file.Outcome(unit) == nil || d.Thing(unit).Type != record.Pack.Unit {
+		if !d.holdable(record, file, unit) {
 			return nil, FieldErrorf(Forbidden, "unit_id", "%.80q is not a %s that this recall traced, so it cannot be held here. Ask a person to amend the recall.", in.UnitID, record.Pack.Unit)
 		}
 		put(&record.Rulings.Raised, unit, d.note(VerbRecallHeld, record, in.Reason))

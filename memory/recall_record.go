@@ -68,6 +68,9 @@ type RecallRecord struct {
 	// Edition is a digest of the case and its findings, and empty while they do not belong together.
 	Edition string        `json:"edition,omitzero"`
 	Summary RecallSummary `json:"summary"`
+	// Called is the mark by which it last called for a person, and Drafted a digest of its notices.
+	Called  graph.MarkSeq `json:"called,omitzero"`
+	Drafted string        `json:"drafted,omitzero"`
 }
 
 // RecallPapers is a recall's case and findings, as JSON.

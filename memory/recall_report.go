@@ -185,21 +185,23 @@ type Unit struct {
 }
 
 func (s *Service) Recall(ctx context.Context, caller Caller, in RecallQuery) (*RecallReport, error) {
-	return readRecall(ctx, s, caller, in, in.ID, func(r recallReading) (*RecallReport, error) {
-		window, err := in.window()
-		if err != nil {
-			return nil, err
+	return readRecall(ctx, s, caller, in, in.ID, func(r recallReading) (*RecallReport, error) { return r.report(in) })
+}
+
+func (r recallReading) report(in RecallQuery) (*RecallReport, error) {
+	window, err := in.window()
+	if err != nil {
+		return nil, err
+	}
+	var keys []int64
+	units := r.units(r.record.Pack, r.file, r.lastThing())
+	for rank, verdict := range recall.Verdicts {
+		if in.Verdict == "" || in.Verdict == verdict {
+			keys = append(keys, mapped(units[verdict], func(s graph.ThingSeq) int64 { return pairKey(int32(rank), s) })...)
 		}
-		var keys []int64
-		units := r.units(r.record.Pack, r.file, r.lastThing())
-		for rank, verdict := range recall.Verdicts {
-			if in.Verdict == "" || in.Verdict == verdict {
-				keys = append(keys, mapped(units[verdict], func(s graph.ThingSeq) int64 { return pairKey(int32(rank), s) })...)
-			}
-		}
-		page, listing := pageOf(window, keys, func(key int64) int64 { return key })
-		return &RecallReport{Recall: r.shown(), Listing: listing, Units: mapped(page, func(key int64) *Unit { return r.unit(graph.ThingSeq(key)) })}, nil
-	})
+	}
+	page, listing := pageOf(window, keys, func(key int64) int64 { return key })
+	return &RecallReport{Recall: r.shown(), Listing: listing, Units: mapped(page, func(key int64) *Unit { return r.unit(graph.ThingSeq(key)) })}, nil
 }
 
 func (r recallReading) unit(s graph.ThingSeq) *Unit {

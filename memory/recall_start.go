@@ -118,7 +118,12 @@ func (s *Service) AmendRecall(ctx context.Context, caller Caller, in Amendment) 
 		}
 		noted := d.note(VerbRecallAmended, record, in.Reason)
 		if !blank(in.Reason) {
-			record.Reason = noted
+			// Another mark for the same words would make every approved notice a draft again.
+			d.withMarkText(record.Reason, func(t MarkText) {
+				if t.Note != in.Reason {
+					record.Reason = noted
+				}
+			})
 		}
 		return record, d.setScope(record, scope, noted)
 	})

@@ -164,6 +164,7 @@ func (s *Service) dispatchStep(ctx context.Context, began *RecallRecord) error {
 		}
 		d.markThings(graph.Lifted, record.ID, without(holdings, stopped))
 		d.rebase(record.ID, file)
+		d.callForPerson(record, file)
 		record.State, record.Step, record.Seen, record.Summary = RecallReady, "", d.next, d.summary(record.Pack, file, d.next.Things)
 		return d.fill(d.ctx)
 	})

@@ -44,6 +44,8 @@ type Service struct {
 
 	recallFiles *recallFiles
 	recallRuns  recallRuns
+	// investigations has a slot for each question about an incident's shape that may run at once.
+	investigations chan struct{}
 
 	mu         sync.Mutex
 	workspaces map[string]*workspace
@@ -63,6 +65,7 @@ func New(ledger Ledger, graphs GraphStore, options Options) *Service {
 		options.Now = time.Now
 	}
 	s := &Service{ledger: ledger, graphs: graphs, options: options, recallFiles: newRecallFiles(), workspaces: map[string]*workspace{}}
+	s.investigations = make(chan struct{}, maxInvestigations)
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.waits, s.endWaits = context.WithCancel(s.life)
 	return s

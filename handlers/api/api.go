@@ -41,7 +41,14 @@ func (op Operation) serve(c echo.Context) error {
 // accepted is an answer about work that may still be going on.
 type accepted interface{ Unfinished() bool }
 
-func (op Operation) hasID() bool { return strings.Contains(op.Path, ":id") }
+func (op Operation) pathFields() (names []string) {
+	for segment := range strings.SplitSeq(op.Path, "/") {
+		if name, isField := strings.CutPrefix(segment, ":"); isField {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 func (op Operation) decode(c echo.Context, into any) error {
 	var err error
@@ -54,14 +61,27 @@ func (op Operation) decode(c echo.Context, into any) error {
 	case query != "":
 		err = request.Query(c, into)
 	}
-	if err != nil || !op.hasID() {
-		return err
+	for _, name := range op.pathFields() {
+		if err == nil {
+			err = SetFromPath(into, name, request.Param(c, name))
+		}
 	}
-	id, field := request.ID(c), reflect.ValueOf(into).Elem().FieldByName("ID")
-	if field.String() != "" && field.String() != id {
-		return memory.FieldErrorf(memory.Invalid, "id", "The id in the path is not the one in the fields. Give it in the path alone.")
+	return err
+}
+
+// SetFromPath sets the field that is sent as name, and refuses input that has another value for it.
+func SetFromPath(into any, name, value string) error {
+	input := reflect.ValueOf(into).Elem()
+	for _, described := range reflect.VisibleFields(input.Type()) {
+		if sentAs, _, _ := strings.Cut(described.Tag.Get("json"), ","); sentAs != name {
+			continue
+		}
+		field := input.FieldByIndex(described.Index)
+		if field.String() != "" && field.String() != value {
+			return memory.FieldErrorf(memory.Invalid, name, "The %s in the path is not the one in the fields. Give it in the path alone.", name)
+		}
+		field.SetString(value)
 	}
-	field.SetString(id)
 	return nil
 }
 

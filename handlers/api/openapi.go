@@ -100,7 +100,10 @@ func OpenAPI(operations []Operation) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		path := strings.Replace(op.Path, ":id", "{id}", 1)
+		path := op.Path
+		for _, name := range op.pathFields() {
+			path = strings.Replace(path, ":"+name, "{"+name+"}", 1)
+		}
 		if doc.Paths[path] == nil {
 			doc.Paths[path] = map[string]*endpoint{}
 		}
@@ -127,11 +130,9 @@ func (op Operation) endpoint() (*endpoint, error) {
 	if reflect.PointerTo(op.Out).Implements(reflect.TypeFor[accepted]()) {
 		described.Responses["202"] = body{"Stored, and not done yet.", described.Responses["200"].Content}
 	}
-	if op.hasID() {
-		described.Parameters = []parameter{{"id", "path", true, input.Properties["id"]}}
-		isID := func(name string) bool { return name == "id" }
-		input.Required, input.PropertyOrder = slices.DeleteFunc(input.Required, isID), slices.DeleteFunc(input.PropertyOrder, isID)
-		delete(input.Properties, "id")
+	for _, name := range op.pathFields() {
+		described.Parameters = append(described.Parameters, parameter{name, "path", true, input.Properties[name]})
+		DropField(input, name)
 	}
 	if op.Method != get {
 		described.RequestBody = new(jsonBody("", input))

@@ -34,11 +34,33 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	standing := "/standing-approvals/" + memorytest.Must(s.World, s.StandingApprovals, s.Reviewer, memory.Page{}).StandingApprovals[0].ID
 	const terms = `"agent":"agent:support","source_type":"ticket","condition":"payload.tool == 'refund'","amount_field":"input.amount_usd","daily_count":9,"daily_sum":"500"`
 	message := memorytest.Must(s.World, s.Inbox.List, s.Reviewer, ingest.ListQuery{}).Messages[0]
+	drift := s.Dairy()
+	idle := s.Judged(memorytest.Must(s.World, s.StartRecall, s.Reviewer, memory.NewRecall{Pack: "food", Reason: "A test.", RecallScope: memory.RecallScope{ThingID: "b5"}}))
+	recallID := s.Judged(memorytest.Must(s.World, s.StartRecall, s.Reviewer, drift))
+	recall, notice := "/recalls/"+recallID, memorytest.Must(s.World, s.RecallNotice, s.Reviewer, memory.NoticeRef{ID: recallID, RecipientID: "cafe"})
 	called := map[string]bool{}
 	for _, c := range []struct {
 		call, body string
 		status     int
 	}{
+		{"GET /packs", "", 200},
+		{"GET /things?type=batch&held=true", "", 200},
+		{"GET /things/b1", "", 200},
+		{"GET /recalls", "", 200},
+		{"POST " + recall + "/notices/cafe/approve", `{"basis":"` + notice.Basis + `"}`, 200},
+		{"POST " + recall + "/notices/cafe/add", `{"text":"Call us."}`, 200},
+		{"GET " + recall + "/notices/cafe", "", 200},
+		{"GET " + recall + "/notices?state=draft", "", 200},
+		{"POST " + recall + "/answer", `{"question":"evidence:lab-b3","sound":true,"note":"Seen."}`, 200},
+		{"GET " + recall + "/questions", "", 200},
+		{"POST " + recall + "/hold", `{"unit_id":"b2","reason":"It smells."}`, 200},
+		{"POST " + recall + "/lift", `{"thing_ids":["b4"],"note":"Tested."}`, 200},
+		{"POST " + recall + "/amend", `{"to":"2026-03-02"}`, 200},
+		{"GET " + recall + "?limit=2", "", 200},
+		{"POST " + recall + "/close", `{}`, 200},
+		{"POST /recalls/" + idle + "/cancel", `{}`, 200},
+		{"POST /recalls/preview", `{"pack":"food","reason":"An alert.","thing_id":"cream"}`, 200},
+		{"POST /recalls", `{"pack":"food","reason":"An alert.","thing_id":"cream"}`, 200},
 		{"GET /review", "", 200},
 		{"GET /review/" + item.ID, "", 200},
 		{"POST /review/" + item.ID, `{"decision":"approved","basis":"` + item.Basis + `","endorse":true}`, 200},
@@ -101,6 +123,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		}
 		require.NoError(t, openapi3filter.ValidateRequest(t.Context(), input), c.call)
 
+		require.NoError(t, s.AwaitRecall(t.Context(), s.Reviewer, recallID))
 		response := person.API(method, path, c.body).Expect(c.status)
 		require.NoError(t, openapi3filter.ValidateResponse(t.Context(), &openapi3filter.ResponseValidationInput{
 			RequestValidationInput: input, Status: response.Status, Header: response.Header, Body: io.NopCloser(bytes.NewBufferString(response.Body)),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"reflect"
+	"slices"
 
 	"stale/memory"
 	"stale/memory/ingest"
@@ -52,7 +53,7 @@ const (
 
 // Operations lists all that agents and scripts can call. There is no tool that approves, on purpose.
 func Operations(m *memory.Service) []Operation {
-	return append(tools(m), routesWithoutTools(m)...)
+	return slices.Concat(tools(m), routesWithoutTools(m), recallRoutes(m))
 }
 
 func tools(m *memory.Service) []Operation {
@@ -115,11 +116,13 @@ func tools(m *memory.Service) []Operation {
 	return tools
 }
 
+const personOnly = " Only a signed-in person may."
+
+func route(name, method, path string, binding Binding, summary string) Operation {
+	return Operation{Name: name, Method: method, Path: path, Summary: summary, Binding: binding}
+}
+
 func routesWithoutTools(m *memory.Service) []Operation {
-	const personOnly = " Only a signed-in person may."
-	route := func(name, method, path string, binding Binding, summary string) Operation {
-		return Operation{Name: name, Method: method, Path: path, Summary: summary, Binding: binding}
-	}
 	return []Operation{
 		route("add_node", post, "/nodes", bind(m.Add), "Store a fact, belief, decision or action. An action comes back with its verdict."),
 		route("add_nodes", post, "/nodes/batch", bind(m.AddBatch), "Store up to 10,000 nodes, all or none."),

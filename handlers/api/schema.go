@@ -79,3 +79,10 @@ func (op Operation) InputSchema() (*jsonschema.Schema, error) {
 		}
 	})
 }
+
+// DropField takes a field that the path supplies out of an input's schema.
+func DropField(input *jsonschema.Schema, field string) {
+	isField := func(name string) bool { return name == field }
+	input.Required, input.PropertyOrder = slices.DeleteFunc(input.Required, isField), slices.DeleteFunc(input.PropertyOrder, isField)
+	delete(input.Properties, field)
+}

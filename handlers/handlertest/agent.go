@@ -28,7 +28,12 @@ func (key bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func ConnectMCP(t testing.TB, baseURL, key string) *MCPClient {
 	t.Helper()
-	transport := &sdk.StreamableClientTransport{Endpoint: baseURL + mcp.Path, HTTPClient: &http.Client{Transport: bearer(key)}}
+	return ConnectMCPAt(t, baseURL+mcp.Path, key)
+}
+
+func ConnectMCPAt(t testing.TB, endpoint, key string) *MCPClient {
+	t.Helper()
+	transport := &sdk.StreamableClientTransport{Endpoint: endpoint, HTTPClient: &http.Client{Transport: bearer(key)}}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, session.Close()) })

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/labstack/echo/v4"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -28,17 +29,20 @@ type exchange struct {
 	reply
 
 	caller memory.Caller
+	// id is the one in the path, if it has one.
+	id string
 }
 
 type exchangeKey struct{}
 
+func exchangeOf(ctx context.Context) *exchange {
+	x, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return x
+}
+
 // Routes serves the tools among the operations behind authenticate.
 func Routes(e *echo.Echo, operations []api.Operation, authenticate echo.MiddlewareFunc, log *slog.Logger) error {
-	server := sdk.NewServer(&sdk.Implementation{Name: ServerName, Title: "Stale", Version: "1"}, &sdk.ServerOptions{
-		Instructions: instructions,
-		// There are no prompts or resources, but the SDK lists them anyway, and the protocol wants that declared.
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Resources: &sdk.ResourceCapabilities{}},
-	})
+	server := newServer(ServerName, "Stale", instructions)
 	for _, op := range operations {
 		if !op.Tool {
 			continue
@@ -48,30 +52,45 @@ func Routes(e *echo.Echo, operations []api.Operation, authenticate echo.Middlewa
 			return err
 		}
 		// The SDK's typed tools would round a payload's long numbers, and word their errors differently from REST.
-		server.AddTool(&sdk.Tool{Name: op.Name, Description: op.Summary, InputSchema: schema, Annotations: annotations(op)}, call(op, log))
+		server.AddTool(describe(op, schema), call(op, log))
 	}
+	serve(e, Path, server, authenticate)
+	return nil
+}
+
+func newServer(name, title, instructions string) *sdk.Server {
+	return sdk.NewServer(&sdk.Implementation{Name: name, Title: title, Version: "1"}, &sdk.ServerOptions{
+		Instructions: instructions,
+		// There are no prompts or resources, but the SDK lists them anyway, and the protocol wants that declared.
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Resources: &sdk.ResourceCapabilities{}},
+	})
+}
+
+func serve(e *echo.Echo, path string, server *sdk.Server, admit ...echo.MiddlewareFunc) {
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: memory.MaxBody, PropagateRequestCancellation: true,
 		// It would refuse a reverse proxy on the same machine. The server checks the host for every route.
 		DisableLocalhostProtection: true,
 	})
-	e.Match([]string{http.MethodPost, http.MethodGet, http.MethodDelete}, Path, func(c echo.Context) error {
-		r, x := c.Request(), &exchange{reply{ResponseWriter: c.Response()}, request.Caller(c)}
+	e.Match([]string{http.MethodPost, http.MethodGet, http.MethodDelete}, path, func(c echo.Context) error {
+		r, x := c.Request(), &exchange{reply{ResponseWriter: c.Response()}, request.Caller(c), request.ID(c)}
 		handler.ServeHTTP(x, r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x)))
 		return nil
-	}, authenticate, bounded)
-	return nil
+	}, append(admit, bounded)...)
 }
 
-func annotations(op api.Operation) *sdk.ToolAnnotations {
+func describe(op api.Operation, schema *jsonschema.Schema) *sdk.Tool {
 	readOnly := op.Method == http.MethodGet
-	return &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(!readOnly && !op.Harmless), OpenWorldHint: new(false)}
+	return &sdk.Tool{
+		Name: op.Name, Description: op.Summary, InputSchema: schema,
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(!readOnly && !op.Harmless), OpenWorldHint: new(false)},
+	}
 }
 
 // call answers with the JSON that REST would, as text and, on success, as structured content too.
 func call(op api.Operation, log *slog.Logger) sdk.ToolHandler {
 	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		x, _ := ctx.Value(exchangeKey{}).(*exchange)
+		x := exchangeOf(ctx)
 		answer, failure := attempt(ctx, op, x.caller, req.Params.Arguments)
 		if failure != nil {
 			answer = request.Refusal(ctx, log, op.Name, failure)

@@ -163,8 +163,11 @@ func decodeValues(decoder *schema.Decoder, values url.Values, into any) error {
 }
 
 // ID returns the id in the route's path. Echo leaves it percent-encoded if the client encoded more than it had to.
-func ID(c echo.Context) string {
-	id := c.Param("id")
+func ID(c echo.Context) string { return Param(c, "id") }
+
+// Param is ID for any part of the path.
+func Param(c echo.Context, name string) string {
+	id := c.Param(name)
 	if decoded, err := url.PathUnescape(id); err == nil && c.Request().URL.RawPath != "" {
 		return decoded
 	}

@@ -17,13 +17,13 @@ import (
 const maxExcerpt = 160
 
 // event is the body of a Standard Webhook.
-type event struct {
+type event[Data any] struct {
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
-	Data      eventData `json:"data"`
+	Data      Data      `json:"data"`
 }
 
-type eventData struct {
+type newsData struct {
 	Workspace string            `json:"workspace"`
 	Revision  int64             `json:"revision,omitzero"`
 	News      []memory.Headline `json:"news"`
@@ -47,7 +47,7 @@ func compose(kind Kind, workspace string, bulletin *memory.Bulletin) (batch Batc
 		batch.Body, err = json.Marshal(slackPost{Text: slackText(workspace, bulletin.Headlines)})
 		return batch, err
 	}
-	body := event{"stale.news", bulletin.Through.At.UTC(), eventData{workspace, bulletin.Through.Revision, bulletin.Headlines}}
+	body := event[newsData]{"stale.news", bulletin.Through.At.UTC(), newsData{workspace, bulletin.Through.Revision, bulletin.Headlines}}
 	if len(bulletin.Headlines) == 0 {
 		body.Type = "stale.test"
 	}
@@ -77,6 +77,9 @@ var headings = map[memory.Topic][2]string{
 	memory.TopicFollowUp:  {"action that ran needs a follow-up", "actions that ran need a follow-up"},
 	memory.TopicWaiting:   {"change waits for review", "changes wait for review"},
 	memory.TopicApproved:  {"action was approved", "actions were approved"},
+
+	memory.TopicRecall:        {"recall has started", "recalls have started"},
+	memory.TopicRecallWaiting: {"recall waits for a person", "recalls wait for a person"},
 }
 
 // slackRows keeps a message under the length at which Slack splits it.

@@ -28,29 +28,32 @@ const (
 	saveTimeout    = 10 * time.Second
 )
 
-// Start sends notifications until stop is called, which waits for the messages in flight.
+// Start sends notifications and recall notices until stop is called, which waits for the messages in flight.
 func (s *Service) Start(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	ticker := time.NewTicker(pollPause)
-	for range senders {
-		running.Go(func() {
-			for {
-				if err := s.Dispatch(ctx); err != nil && ctx.Err() == nil {
-					s.log.WarnContext(ctx, "notifications are delayed", "cause", err)
+	repeat := func(pause time.Duration, work func(context.Context) error, delayed string) {
+		ticks := time.Tick(pause)
+		for range senders {
+			running.Go(func() {
+				for {
+					if err := work(ctx); err != nil && ctx.Err() == nil {
+						s.log.WarnContext(ctx, delayed, "cause", err)
+					}
+					select {
+					case <-ctx.Done():
+						return
+					case <-ticks:
+					}
 				}
-				select {
-				case <-ctx.Done():
-					return
-				case <-ticker.C:
-				}
-			}
-		})
+			})
+		}
 	}
+	repeat(pollPause, s.Dispatch, "notifications are delayed")
+	repeat(noticePause, s.SendNotices, "recall notices are delayed")
 	return func() {
 		cancel()
 		running.Wait()
-		ticker.Stop()
 	}
 }
 
@@ -116,8 +119,14 @@ func (p *Progress) record(failed *failure, now time.Time) time.Duration {
 		p.Batch, p.Attempts, p.Failure, p.SentAt = Batch{}, 0, "", now
 		return Interval
 	}
-	const doublings = 10
-	backoff := min(Interval<<min(p.Attempts, doublings), MaxBackoff)
+	wait := max(backoff(Interval, MaxBackoff, p.Attempts), failed.retryAfter)
 	p.Attempts, p.Failure, p.Stopped = p.Attempts+1, failed.reason, failed.gone
-	return max(backoff-mathrand.N(backoff/4), failed.retryAfter) //nolint:gosec // Jitter is no secret.
+	return wait
+}
+
+// backoff doubles with each earlier failure, less up to a quarter so that servers do not keep step.
+func backoff(first, longest time.Duration, failures int) time.Duration {
+	const doublings = 10
+	wait := min(first<<min(failures, doublings), longest)
+	return wait - mathrand.N(wait/4) //nolint:gosec // Jitter is no secret.
 }

@@ -97,6 +97,10 @@ func (r *rig) after(pause time.Duration) []request {
 	r.T.Helper()
 	r.Stores.Advance(pause)
 	require.NoError(r.T, r.notify.Dispatch(r.T.Context()))
+	return r.arrived()
+}
+
+func (r *rig) arrived() []request {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	arrived := r.requests

@@ -1,4 +1,5 @@
-// Package notify tells a Slack channel or a webhook what has come to need a person.
+// Package notify tells a Slack channel or a webhook what has come to need a person, and hands approved
+// recall notices to the webhooks that take them.
 //
 // Each target has a bookmark in its workspace's ledger. One server at a time claims the target,
 // stores a message together with the bookmark that it ends at, and sends it until it is accepted.

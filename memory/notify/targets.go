@@ -45,6 +45,11 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 		ID: memory.NewID("ntf"), WorkspaceID: caller.WorkspaceID, Kind: in.Kind, Name: strings.TrimSpace(in.Name), Host: address.Host,
 		Topics: slices.DeleteFunc(slices.Clone(memory.Topics), func(topic memory.Topic) bool { return !slices.Contains(in.Topics, topic) }),
 	}
+	if slices.Contains(in.Topics, memory.TopicNotice) {
+		if target.Topics = append(target.Topics, memory.TopicNotice); !target.takesNotices() {
+			return nil, memory.FieldErrorf(memory.Invalid, "topics", "Recall notices are for their recipients, so only a webhook can take them. Untick that, or choose a webhook.")
+		}
+	}
 	if len(target.Topics) == 0 {
 		return nil, memory.FieldErrorf(memory.Invalid, "topics", "Choose at least one thing to be told about.")
 	}

@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -64,13 +63,11 @@ func startFleet(t *testing.T) *fleet {
 	f.command(handlertest.Password, "user", "add", "--workspace", handlertest.Slug, "--email", handlertest.Email, "--role", "admin")
 	key := strings.TrimSpace(f.command("", "key", "create", "--workspace", handlertest.Slug, "--name", "billing", "--vouch").out)
 	f.agent.Header.Set("Authorization", "Bearer "+key)
-	postgres, err := url.Parse(f.stores.DatabaseURL)
-	require.NoError(t, err)
 	for i := range f.members {
 		transport := &http.Transport{MaxIdleConnsPerHost: 2 * clientsPerServer}
 		t.Cleanup(transport.CloseIdleConnections)
 		m := &member{
-			toPostgres: dbtest.NewLink(t, filepath.Join(postgres.Query().Get("host"), ".s.PGSQL."+postgres.Query().Get("port"))),
+			toPostgres: dbtest.NewLink(t, f.stores.PostgresSocket()),
 			toFalkor:   dbtest.NewLink(t, f.stores.FalkorSocket()),
 			data:       t.TempDir(), key: key, acknowledged: make(chan *payment, 1),
 			agents:  &http.Client{Transport: transport, Timeout: untilStuck},

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -82,13 +83,30 @@ func startServer(t testing.TB, data string, args ...string) *process {
 	serving := regexp.MustCompile(`msg=serving url=(\S+) listen=(\S+)`)
 	for lines := bufio.NewScanner(output); lines.Scan(); p.Printed += lines.Text() + "\n" {
 		if match := serving.FindStringSubmatch(lines.Text()); match != nil {
-			go func() { _, _ = io.Copy(io.Discard, output) }()
+			showEndOnFailure(t, output)
 			p.URL, p.Listen = match[1], match[2]
 			return p
 		}
 	}
 	require.FailNow(t, "stale serve ended", p.Printed)
 	return nil
+}
+
+// showEndOnFailure drains a server's log, whose last lines say why it stopped.
+func showEndOnFailure(t testing.TB, log io.Reader) {
+	var last atomic.Value
+	go func() {
+		var kept []string
+		for lines := bufio.NewScanner(log); lines.Scan(); last.Store(strings.Join(kept, "\n")) {
+			kept = append(kept[max(0, len(kept)-40):], lines.Text())
+		}
+		_, _ = io.Copy(io.Discard, log)
+	}()
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("a server's log ends:\n%v", last.Load())
+		}
+	})
 }
 
 // find returns the one thing printed that matches a pattern.

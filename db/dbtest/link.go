@@ -65,6 +65,7 @@ func (l *Link) serve(client net.Conn, socket string) {
 	defer client.Close()
 	store, err := new(net.Dialer).DialContext(context.Background(), "unix", socket)
 	if err != nil {
+		l.pass(&l.state.HoldReplies)
 		return
 	}
 	defer store.Close()
@@ -90,15 +91,20 @@ func (l *Link) carry(from, to net.Conn, held *bool) {
 	defer to.Close()
 	for buffer := make([]byte, 64<<10); ; {
 		n, err := from.Read(buffer)
-		l.mu.Lock()
-		for *held {
-			l.changed.Wait()
-		}
-		delay := l.state.Delay
-		l.mu.Unlock()
-		time.Sleep(delay)
+		l.pass(held)
 		if _, unsent := to.Write(buffer[:n]); err != nil || unsent != nil {
 			return
 		}
 	}
+}
+
+// pass takes as long as crossing the link does.
+func (l *Link) pass(held *bool) {
+	l.mu.Lock()
+	for *held {
+		l.changed.Wait()
+	}
+	delay := l.state.Delay
+	l.mu.Unlock()
+	time.Sleep(delay)
 }

@@ -2,6 +2,7 @@ package dbtest
 
 import (
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -28,21 +29,42 @@ type Own struct {
 	t testing.TB
 }
 
-func StartOwn(t testing.TB, opts embedded.Options) *Own {
+// NewFolder is one whose servers are stopped even if the test process is killed.
+func NewFolder(t testing.TB) string {
 	t.Helper()
 	require.NotEmpty(t, dataDir, "call dbtest.Main from this package's TestMain")
 	dir, err := os.MkdirTemp(dataDir, ownPrefix)
 	require.NoError(t, err)
-	opts.Dir, opts.Progress = dir, os.Stderr
+	return dir
+}
+
+// StartOwn uses a new folder unless the options name one.
+func StartOwn(t testing.TB, opts embedded.Options) *Own {
+	t.Helper()
+	if opts.Progress = os.Stderr; opts.Dir == "" {
+		opts.Dir = NewFolder(t)
+	}
 	servers, err := embedded.Start(t.Context(), opts)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, servers.Close()) })
-	own := &Own{Servers: servers, Dir: dir, t: t}
+	own := &Own{Servers: servers, Dir: opts.Dir, t: t}
 	if opts.FalkorDB {
 		own.Falkor = redis.NewClient(&redis.Options{Network: "unix", Addr: own.FalkorSocket(), MaxRetries: -1, DialerRetries: 1, ReadTimeout: -1})
 		t.Cleanup(func() { require.NoError(t, own.Falkor.Close()) })
 	}
 	return own
+}
+
+// PostgresSettings returns the folder and port that name Postgres's socket.
+func (o *Own) PostgresSettings() (host, port string) {
+	address, err := url.Parse(o.DatabaseURL)
+	require.NoError(o.t, err)
+	return address.Query().Get("host"), address.Query().Get("port")
+}
+
+func (o *Own) PostgresSocket() string {
+	host, port := o.PostgresSettings()
+	return filepath.Join(host, ".s.PGSQL."+port)
 }
 
 func (o *Own) FalkorSocket() string { return strings.TrimPrefix(o.FalkorURL, "unix://") }

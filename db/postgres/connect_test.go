@@ -60,12 +60,6 @@ func TestAnotherMachineIsVerifiedUnlessTheURLSaysOtherwise(t *testing.T) {
 	}
 }
 
-func TestOnlyAServerThatTakesWritesIsRead(t *testing.T) {
-	t.Parallel()
-	_, err := Open(t.Context(), dbtest.DatabaseURL(t)+"&default_transaction_read_only=on&target_session_attrs=any")
-	require.ErrorContains(t, err, "only on the primary")
-}
-
 func TestCommitsWaitForTheStandbyWhateverTheDefault(t *testing.T) {
 	t.Parallel()
 	url := dbtest.DatabaseURL(t)

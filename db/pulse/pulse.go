@@ -121,7 +121,8 @@ func (d *Dialer) use(network, address string) (answering context.Context, leave 
 func (d *Dialer) watch(s *server, network, address string) {
 	probe := d.newProbe(network, address)
 	defer probe.Close()
-	for wanted := true; wanted && wait(d.life, restingBeats); {
+	// The first probe goes at once, so that its connection is as old as the others and shares their fate.
+	for wanted := true; wanted; wanted = wanted && wait(d.life, restingBeats) {
 		err := ping(d.life, probe)
 		d.mu.Lock()
 		switch {

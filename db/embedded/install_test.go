@@ -42,7 +42,7 @@ func TestMissingProgramsSayHowToGetThem(t *testing.T) {
 	assert.Regexp(t, `(?s)Postgres 15 or later was not found.*apt install.*micromamba.*STALE_DATABASE_URL`, err)
 	_, err = Start(t.Context(), Options{Dir: t.TempDir(), FalkorDB: true})
 	assert.Regexp(t, `(?s)FalkorDB module was not found.*STALE_FALKORDB_MODULE.*STALE_FALKORDB_URL`, err)
-	_, err = (&installer{io.Discard}).redis(t.Context())
+	_, err = (&installer{progress: io.Discard}).redis(t.Context())
 	assert.Regexp(t, `(?s)Redis 7.2 or later was not found.*micromamba.*STALE_FALKORDB_URL`, err)
 }
 
@@ -54,7 +54,7 @@ func TestOnlySuitableProgramsAreUsed(t *testing.T) {
 		script(t, dir, "postgres", "echo 'postgres (PostgreSQL) "+versions[0]+"'")
 		script(t, dir, "redis-server", "echo 'Redis server v="+versions[1]+"'")
 	}
-	in := &installer{io.Discard}
+	in := &installer{progress: io.Discard}
 	for major, want := range map[int]string{anyMajor: recent, 17: recent, 14: old} {
 		bin, err := in.postgres(t.Context(), major)
 		require.NoError(t, err)
@@ -74,7 +74,7 @@ func TestInstallIsRetriedAfterFailureThenDoneOnce(t *testing.T) {
 	bin := bareMachine(t)
 	script(t, bin, "conda", `mkdir "$5"; echo no network; exit 1`)
 	var progress bytes.Buffer
-	_, err := (&installer{&progress}).redis(t.Context())
+	_, err := (&installer{progress: &progress}).redis(t.Context())
 	require.ErrorContains(t, err, "no network")
 	assert.Contains(t, progress.String(), "Installing redis-server")
 
@@ -82,7 +82,7 @@ func TestInstallIsRetriedAfterFailureThenDoneOnce(t *testing.T) {
 	var installs errgroup.Group
 	for range 8 {
 		installs.Go(func() error {
-			_, err := (&installer{io.Discard}).redis(t.Context())
+			_, err := (&installer{progress: io.Discard}).redis(t.Context())
 			return err
 		})
 	}
@@ -102,7 +102,7 @@ func TestNpmArchiveMustMatchItsDigest(t *testing.T) {
 	require.NoError(t, zipped.Close())
 	require.NoError(t, os.WriteFile(bin+"/npm.tgz", archive.Bytes(), 0o600))
 	script(t, bin, "npm", `cp "$0.tgz" .`)
-	in := &installer{io.Discard}
+	in := &installer{progress: io.Discard}
 
 	path, err := in.fromNpm(t.Context(), "module", npmPackage{"module@1", "sha512-other"}, "package/module.so")
 	require.ErrorContains(t, err, "not the pinned sha512-other")

@@ -89,6 +89,8 @@ var (
 	ErrGraphMoved = errors.New("the graph is not where it was expected to be")
 	// ErrGraphDamaged means that a graph cannot be brought to the ledger's head without starting again.
 	ErrGraphDamaged = errors.New("the graph does not match the ledger")
+	// ErrGraphDown means that the store took no query, so the failure says nothing of what was asked.
+	ErrGraphDown = errors.New("the graph store is down")
 )
 
 // GraphStore holds what is known. A method that takes a Position fails with ErrGraphMoved,

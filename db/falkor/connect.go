@@ -16,6 +16,7 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"stale/db/pulse"
+	"stale/memory"
 )
 
 const (
@@ -124,16 +125,19 @@ func (once) NoRetry() bool { return true }
 func (s *Store) do(ctx context.Context, args ...any) (any, error) {
 	cmd := redis.NewCmd(ctx, args...)
 	err := s.db.Conn.Process(ctx, once{cmd})
-	if cluster, ok := s.db.Conn.(*redis.ClusterClient); ok && err != nil && !isReply(err) {
+	if err == nil || ctx.Err() != nil || !isOutage(err) {
+		return cmd.Val(), err
+	}
+	if cluster, ok := s.db.Conn.(*redis.ClusterClient); ok {
 		// A replica may have taken the shard over.
 		cluster.ReloadState(ctx)
 	}
-	return cmd.Val(), err
+	return nil, fmt.Errorf("%w: %w", memory.ErrGraphDown, err)
 }
 
-func isReply(err error) bool {
-	_, ok := errors.AsType[redis.Error](err)
-	return ok
+func isOutage(err error) bool {
+	_, replied := errors.AsType[redis.Error](err)
+	return !replied || redis.IsLoadingError(err) || redis.IsClusterDownError(err)
 }
 
 // probe needs no password, since a refusal is an answer.

@@ -139,6 +139,10 @@ func (s *Service) fail(ctx context.Context, job Job, cause error) (time.Duration
 		message.Failure = "Stale could not finish reading it: a store did not answer, or it took too long. The server's log has the cause."
 		s.options.Log.WarnContext(ctx, "a message could not be processed", "workspace", job.Workspace, "message", job.Message, "cause", cause)
 	}
+	if errors.Is(cause, memory.ErrGraphDown) {
+		// An outage never takes the last attempt, so that no message needs a person afterwards.
+		message.Attempts = min(message.Attempts, maxAttempts-2)
+	}
 	if message.Attempts++; again == 0 || message.Attempts >= maxAttempts {
 		message.State, again = memory.MessageFailed, 0
 	}

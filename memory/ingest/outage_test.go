@@ -1,0 +1,38 @@
+package ingest_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"stale/db/dbtest"
+	"stale/db/falkor"
+	"stale/memory"
+	"stale/memory/ingest"
+	"stale/memory/memorytest"
+)
+
+func TestAMessageOutwaitsAnyOutageOfTheGraph(t *testing.T) {
+	t.Parallel()
+	stores, link := memorytest.NewStores(t), dbtest.NewLink(t, strings.TrimPrefix(dbtest.FalkorURL(t), "unix://"))
+	require.NoError(t, stores.Graphs.Close())
+	var err error
+	stores.Graphs, err = falkor.Open(t.Context(), "redis://"+link.Address)
+	require.NoError(t, err)
+	w := idleServer(t, stores, ingest.Options{}).world(t)
+	id := w.receive(from(team, "m1", nine))[0].ID
+
+	link.Set(dbtest.LinkState{Cut: true})
+	var again time.Duration
+	for range 11 {
+		again = w.process(id)
+	}
+	require.Equal(t, 512*time.Second, again)
+
+	link.Set(dbtest.LinkState{})
+	require.Eventually(t, func() bool { return w.process(id) == 0 }, time.Minute, 20*time.Millisecond)
+	require.Equal(t, memory.MessageDone, w.status(id).State)
+	w.requireFacts(nine)
+}

@@ -73,6 +73,7 @@ FAULTS ?= 200
 SEED   ?= 1
 
 soak: without-revision-check
+	go test -v -count 1 -timeout 0 -run 'Incidents|Reaffirms|Killed' ./memory/recall -incidents 1000 -kills 25 -seed $(SEED)
 	go test -v -count 1 -timeout 0 -run ThroughFaults ./cmd/stale -faults $(FAULTS) -faults.seed $(SEED)
 
 without-revision-check:

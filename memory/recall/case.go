@@ -85,7 +85,7 @@ type Thing struct {
 	Seq  graph.ThingSeq `json:"s"`
 	ID   string         `json:"id"`
 	Type string         `json:"t"`
-	// Into holds the things that it went into. Nothing is followed out of a recipient.
+	// Into holds the things that it went into.
 	Into []graph.ThingSeq `json:"o,omitempty"`
 }
 

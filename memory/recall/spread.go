@@ -95,6 +95,9 @@ func (j *judge) carry(found outcomes, verdicts ...Verdict) {
 		slices.SortStableFunc(queue, func(a, b Outcome) int { return cmp.Compare(a.Hops, b.Hops) })
 		for at := 0; at < len(queue); at++ {
 			from := queue[at]
+			if j.Thing(from.Thing).Type == j.pack.Recipient {
+				continue
+			}
 			for _, s := range j.Thing(from.Thing).Into {
 				next := Outcome{Thing: s, Verdict: verdict, Cause: ByFlow, Via: from.Thing, Hops: from.Hops + 1}
 				if !verdict.Stops() || j.Thing(s).Type == j.pack.Recipient {

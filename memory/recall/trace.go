@@ -168,9 +168,12 @@ func (t *tracer) subjectsOf(decisions []graph.Seq) []graph.ThingSeq {
 // descend adds things to the case, with all that they went into.
 func (t *tracer) descend(level []graph.ThingSeq) {
 	for len(level) > 0 {
-		onward := slices.DeleteFunc(t.admit(level), func(s graph.ThingSeq) bool { return t.things[s].Type == t.Pack.Recipient && s != t.Scope.Thing })
-		level = t.flowsOutOf(onward)
+		level = t.flowsOutOf(slices.DeleteFunc(t.admit(level), t.isRecipient))
 	}
+}
+
+func (t *tracer) isRecipient(s graph.ThingSeq) bool {
+	return t.things[s] != nil && t.things[s].Type == t.Pack.Recipient
 }
 
 // admit returns those of the things that are new to the case.
@@ -201,6 +204,8 @@ func (t *tracer) lookSideways() {
 	isOther := func(s graph.ThingSeq) bool { return t.things[s] == nil || t.things[s].Type != t.Pack.Unit }
 	inputs := ends[graph.ThingSeq](follow(t, graph.Upstream, slices.DeleteFunc(slices.Clone(t.order), isOther), t.Known.Things))
 	t.descend(inputs)
+	// What a recipient sent back is an input like any other.
+	t.descend(t.flowsOutOf(slices.DeleteFunc(slices.Clone(inputs), func(s graph.ThingSeq) bool { return !t.isRecipient(s) })))
 	var siblings []graph.ThingSeq
 	for _, input := range inputs {
 		if thing := t.things[input]; thing != nil {

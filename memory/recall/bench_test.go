@@ -1,0 +1,49 @@
+package recall_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"stale/memory"
+	"stale/memory/memorytest"
+	"stale/memory/recall"
+)
+
+// BenchmarkRecall times all four steps, from the request that starts a recall until its verdicts are read.
+func BenchmarkRecall(b *testing.B) {
+	for _, batches := range []int{35, 10_000, 100_000} {
+		b.Run(fmt.Sprint(batches, "-batches"), func(b *testing.B) {
+			stores := memorytest.NewStores(b)
+			service := stores.Service(b, memory.Options{})
+			seed := *firstSeed
+			for b.Loop() {
+				b.StopTimer()
+				g := generate(seed, batches)
+				for seed++; g.recall.SourceID == "" || g.recall.Sideways; seed++ {
+					g = generate(seed, batches)
+				}
+				w := stores.World(b, service)
+				g.load(w)
+				b.StartTimer()
+
+				report := finished(w, memorytest.Must(w, w.StartRecall, w.Reviewer, g.recall).ID)
+
+				b.StopTimer()
+				var want memory.VerdictCounts
+				verdicts, _ := g.truth()
+				for id, verdict := range verdicts {
+					if g.types[id] == "batch" {
+						*want.Of(verdict)++
+					}
+				}
+				require.Equal(b, want, report.Counts)
+				b.ReportMetric(float64(report.Decisions), "decisions")
+				b.ReportMetric(float64(*want.Of(recall.Held)), "held")
+				require.NoError(b, w.Forget(b.Context(), w.Reviewer.WorkspaceID))
+				b.StartTimer()
+			}
+		})
+	}
+}

@@ -1,0 +1,108 @@
+package recall_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/memorytest"
+	"stale/memory/recall"
+)
+
+var (
+	incidents = flag.Int("incidents", 12, "how many incidents to generate")
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first incident")
+)
+
+// score compares recalls with the generator's record.
+type score struct {
+	units, blanket int
+	counts         memory.VerdictCounts
+	// falselyReaffirmed and missed count the units that should have been stopped, and were let go.
+	falselyReaffirmed, missed int
+	// differences holds every other way in which a recall differs from the record.
+	differences []string
+}
+
+func (s *score) add(w *memorytest.World, seed uint64, g *incident) {
+	g.load(w)
+	report := finished(w, memorytest.Must(w, w.StartRecall, w.Reviewer, g.recall).ID)
+	verdicts, told := g.truth()
+	differs := func(format string, args ...any) {
+		s.differences = append(s.differences, fmt.Sprintf("seed %d: ", seed)+fmt.Sprintf(format, args...))
+	}
+	for _, unit := range report.Units {
+		want := verdicts[unit.ID]
+		*s.counts.Of(unit.Verdict)++
+		switch {
+		case unit.Verdict == recall.Reaffirmed && want != recall.Reaffirmed:
+			s.falselyReaffirmed++
+		case unit.Verdict == recall.Unaffected && want.Stops():
+			s.missed++
+		}
+		if held := w.Verdict("ship-"+unit.ID).State == graph.StateHeld; unit.Verdict != want || held != want.Stops() {
+			differs("%s is %s with its action held %v, and should be %s", unit.ID, unit.Verdict, held, want)
+		}
+		if unit.Verdict != recall.Unaffected && (len(unit.Path) < 2 || unit.Path[len(unit.Path)-1] != unit.ID) {
+			differs("%s has the path %v", unit.ID, unit.Path)
+		}
+	}
+	s.units, s.blanket = s.units+len(report.Units), s.blanket+report.Blanket
+	for _, notice := range report.Notices {
+		if !slices.Equal(slices.Sorted(slices.Values(notice.Units)), slices.Sorted(slices.Values(told[notice.Recipient]))) {
+			differs("%s is told of %v, and should be of %v", notice.Recipient, notice.Units, told[notice.Recipient])
+		}
+	}
+	if len(report.Notices) != len(told) {
+		differs("%d are told, and %d should be", len(report.Notices), len(told))
+	}
+}
+
+func scoreIncidents(t *testing.T, count int, options memory.Options) score {
+	stores := memorytest.NewStores(t)
+	service := stores.Service(t, options)
+	var s score
+	for seed := *firstSeed; seed < *firstSeed+uint64(count); seed++ {
+		w := stores.World(t, service)
+		s.add(w, seed, generate(seed, 5+int(seed*7919%56)))
+		require.NoError(t, w.Forget(t.Context(), w.Reviewer.WorkspaceID))
+	}
+	t.Logf("%d incidents, %d batches, %+v; %d falsely reaffirmed, %d missed; held %.1f%% and escalated %.1f%% of the blanket recall's %d",
+		count, s.units, s.counts, s.falselyReaffirmed, s.missed, 100*float64(s.counts.Held)/float64(s.blanket), 100*float64(s.counts.Escalated)/float64(s.blanket), s.blanket)
+	return s
+}
+
+func TestGeneratedIncidentsAreJudgedAsTheyWerePlanted(t *testing.T) {
+	t.Parallel()
+	s := scoreIncidents(t, *incidents, memory.Options{})
+	assert.Zero(t, s.falselyReaffirmed)
+	assert.Zero(t, s.missed)
+	assert.Empty(t, s.differences)
+	for _, verdict := range recall.Verdicts {
+		assert.Positive(t, *s.counts.Of(verdict), "no unit was %s", verdict)
+	}
+	assert.Less(t, s.counts.Held+s.counts.Escalated, s.blanket)
+}
+
+func TestAPolicyThatAlwaysReaffirmsIsCaught(t *testing.T) {
+	t.Parallel()
+	lenient := func(c *recall.Case, pack recall.Pack, sideways bool, rulings recall.Rulings) recall.Findings {
+		findings := recall.Judge(c, pack, sideways, rulings)
+		for i := range findings.Judgments {
+			findings.Judgments[i].Verdict = recall.Reaffirmed
+		}
+		for i, outcome := range findings.Outcomes {
+			if outcome.Verdict.Stops() {
+				findings.Outcomes[i].Verdict = recall.Reaffirmed
+			}
+		}
+		return findings
+	}
+	assert.Positive(t, scoreIncidents(t, max(2, *incidents/10), memory.Options{Judge: lenient}).falselyReaffirmed)
+}

@@ -1,0 +1,193 @@
+package recall_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/require"
+
+	"stale/db/dbtest"
+	"stale/db/falkor"
+	"stale/db/postgres"
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/memorytest"
+)
+
+var kills = flag.Int("kills", 1, "on how many incidents to kill a recall in each of its steps")
+
+// tripwire passes every call to the real stores, and counts the moments before and after each that a step makes.
+type tripwire struct {
+	memory.Ledger
+	memory.GraphStore
+
+	mu      sync.Mutex
+	step    memory.RecallStep
+	moments map[memory.RecallStep]int
+	// trip is told of each moment.
+	trip func(step memory.RecallStep, moment int)
+}
+
+func newTripwire(ledger memory.Ledger, graphs memory.GraphStore, trip func(memory.RecallStep, int)) *tripwire {
+	return &tripwire{Ledger: ledger, GraphStore: graphs, step: memory.StepMark, moments: map[memory.RecallStep]int{}, trip: trip}
+}
+
+// moment returns itself, to be deferred.
+func (t *tripwire) moment() func() {
+	pass := func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.moments[t.step]++
+		t.trip(t.step, t.moments[t.step])
+	}
+	pass()
+	return pass
+}
+
+func (t *tripwire) Recall(ctx context.Context, workspace, id string) (memory.RecallRecord, error) {
+	record, err := t.Ledger.Recall(ctx, workspace, id)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.step = record.Step
+	return record, err
+}
+
+func (t *tripwire) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]memory.Entry, error)) error {
+	defer t.moment()()
+	return t.Ledger.Append(ctx, workspace, decide)
+}
+
+func (t *tripwire) SaveRecall(ctx context.Context, record *memory.RecallRecord, papers memory.RecallPapers) error {
+	defer t.moment()()
+	return t.Ledger.SaveRecall(ctx, record, papers)
+}
+
+func (t *tripwire) Apply(ctx context.Context, workspace string, patch memory.Patch) error {
+	defer t.moment()()
+	return t.GraphStore.Apply(ctx, workspace, patch)
+}
+
+func (t *tripwire) Follow(ctx context.Context, workspace string, at memory.Position, along graph.Edge, from []int32) ([]graph.Link, error) {
+	defer t.moment()()
+	return t.GraphStore.Follow(ctx, workspace, at, along, from)
+}
+
+const victimVariable = "STALE_TEST_RECALL_VICTIM"
+
+// orders tells a process of this test binary which recall to start, and when to kill itself.
+type orders struct {
+	DatabaseURL, FalkorURL, Workspace string
+	Recall                            memory.NewRecall
+	Step                              memory.RecallStep
+	Moment                            int
+}
+
+// runVictim returns only if it outlives the moment.
+func runVictim(encoded string) error {
+	var o orders
+	ctx := context.Background()
+	if err := json.Unmarshal([]byte(encoded), &o); err != nil {
+		return err
+	}
+	ledger, ledgerErr := postgres.Open(ctx, o.DatabaseURL)
+	graphs, graphsErr := falkor.Open(ctx, o.FalkorURL)
+	if err := errors.Join(ledgerErr, graphsErr); err != nil {
+		return err
+	}
+	wire := newTripwire(ledger, graphs, func(step memory.RecallStep, moment int) {
+		if step == o.Step && moment == o.Moment {
+			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+			select {}
+		}
+	})
+	service := memory.New(wire, wire, memory.Options{})
+	started, err := service.StartRecall(ctx, memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: o.Workspace}, o.Recall)
+	if err != nil {
+		return err
+	}
+	return errors.Join(errors.New("the recall ran to its end"), service.FinishRecall(ctx, o.Workspace, started.ID))
+}
+
+// aftermath is all that a recall leaves behind, apart from its id and the time.
+type aftermath struct {
+	// Basis is a digest of the stored case and findings.
+	Basis     string
+	Summary   memory.RecallSummary
+	Overview  memory.Overview
+	Decisions []string
+	Actions   []graph.State
+}
+
+func aftermathOf(w *memorytest.World, g *incident, report *memory.RecallStatus) aftermath {
+	a := aftermath{Basis: report.Basis, Summary: report.RecallSummary, Overview: *w.Counts()}
+	for _, d := range g.decisions {
+		node := w.Get(d.id)
+		a.Decisions = append(a.Decisions, fmt.Sprint(node.Ref, node.Content, node.Status, node.Disputed, node.DependsOn, node.SetAside))
+	}
+	for _, unit := range report.Units {
+		a.Actions = append(a.Actions, w.Verdict("ship-"+unit.ID).State)
+	}
+	_, err := w.Verify(w.T.Context(), w.Reviewer.WorkspaceID)
+	require.NoError(w.T, err)
+	return a
+}
+
+func TestARecallKilledInAnyStepEndsTheSame(t *testing.T) {
+	t.Parallel()
+	stores := memorytest.NewStores(t)
+	for seed := *firstSeed; seed < *firstSeed+uint64(*kills); seed++ {
+		g := generate(seed, 15)
+		unbroken := stores.World(t, stores.Service(t, memory.Options{}))
+		g.load(unbroken)
+		wire := newTripwire(stores.Ledger, stores.Graphs, func(memory.RecallStep, int) {})
+		unbroken.Service = memory.New(wire, wire, memory.Options{})
+		want := aftermathOf(unbroken, g, finished(unbroken, memorytest.Must(unbroken, unbroken.StartRecall, unbroken.Reviewer, g.recall).ID))
+		unbroken.Close()
+
+		for _, step := range memory.RecallSteps {
+			w := stores.World(t, stores.Service(t, memory.Options{}))
+			g.load(w)
+			moment := 1 + g.rand.IntN(wire.moments[step])
+			kill(t, orders{stores.DatabaseURL, dbtest.FalkorURL(t), w.Reviewer.WorkspaceID, g.recall, step, moment})
+			require.Equal(t, want, aftermathOf(w, g, takenUp(w, g)), "seed %d, killed at moment %d of %s", seed, moment, step)
+			w.Close()
+		}
+	}
+}
+
+func kill(t *testing.T, o orders) {
+	encoded, err := json.Marshal(o)
+	require.NoError(t, err)
+	self, err := os.Executable()
+	require.NoError(t, err)
+	victim := exec.CommandContext(t.Context(), self)
+	victim.Env = append(os.Environ(), victimVariable+"="+string(encoded))
+	output, err := victim.CombinedOutput()
+	require.EqualError(t, err, "signal: killed", "%s", output)
+}
+
+// takenUp waits for a server that knows nothing of the recall to finish it. A start that was never committed is sent again.
+func takenUp(w *memorytest.World, g *incident) *memory.RecallStatus {
+	if memorytest.Must(w, w.Recalls, w.Reviewer, memory.Page{}).Total == 0 {
+		memorytest.Must(w, w.StartRecall, w.Reviewer, g.recall)
+	}
+	w.WatchRecalls()
+	var recalls []*memory.Recall
+	require.Eventually(w.T, func() bool {
+		list, err := w.Recalls(w.T.Context(), w.Reviewer, memory.Page{})
+		if err == nil {
+			recalls = list.Recalls
+		}
+		return len(recalls) == 1 && recalls[0].State == memory.RecallReady
+	}, time.Minute, 5*time.Millisecond)
+	return memorytest.Must(w, w.RecallStatus, w.Reviewer, memory.RecallQuery{ID: recalls[0].ID})
+}

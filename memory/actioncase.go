@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"slices"
 
 	"stale/memory/graph"
 )
@@ -19,6 +20,8 @@ type ActionCase struct {
 	Verdict *Verdict
 	// Causes is what blocks it, or would without its approval. It is empty once nothing is left to decide.
 	Causes Chains
+	// Held holds the first few of the held things that it, or anything beneath it, is about.
+	Held []*Thing
 	// Grounds holds the first few of what it rests on directly.
 	Grounds []*Node
 	// Waiting holds the nearest few changes beneath it that wait for review.
@@ -61,6 +64,9 @@ func (s *Service) ActionCase(ctx context.Context, caller Caller, in ItemQuery) (
 		if len(c.Reasons) > 0 {
 			c.Causes = r.chains(r.firewall().Verdict(action).Blockers, caseCauses)
 		}
+		if c.State == graph.StateHeld {
+			c.Held = mapped(r.heldBeneath(action), r.thing)
+		}
 		if ran := r.Execution(action); ran.Seq != 0 {
 			c.Ran, c.FollowUp = r.act(ran), r.openFollowUp(ran.Version)
 		}
@@ -76,6 +82,18 @@ func (s *Service) ActionCase(ctx context.Context, caller Caller, in ItemQuery) (
 		}
 		return c, nil
 	})
+}
+
+func (r *reading) heldBeneath(action graph.Seq) []graph.ThingSeq {
+	var held []graph.ThingSeq
+	for _, at := range append([]graph.Reached{{Seq: action}}, r.Ancestors(action)...) {
+		for _, thing := range r.Bearing(at.Seq).About {
+			if len(held) < sampleSize && len(r.HeldBy(thing)) > 0 && !slices.Contains(held, thing) {
+				held = append(held, thing)
+			}
+		}
+	}
+	return held
 }
 
 func (r *reading) waitingBeneath(action graph.Seq) []WaitingChange {

@@ -22,6 +22,8 @@ type Chain struct {
 	Newest *Node
 	// Source is the one that taints the cause, or else the one that said it.
 	Source *Source
+	// Thing is the held thing that the cause is about.
+	Thing *Thing
 }
 
 // Chains holds the nearest causes, and counts them all.
@@ -42,6 +44,9 @@ func (r *reading) chain(b graph.Blocker) Chain {
 	chain := Chain{Reason: b.Reason, Start: mapped(start, r.node), End: mapped(end, r.node), Folded: len(folded), Cause: r.node(cause), Steps: last}
 	if len(folded) > 0 {
 		chain.FirstFolded = r.Ref(folded[0])
+	}
+	if b.Thing != 0 {
+		chain.Thing = r.thing(b.Thing)
 	}
 	if newest := r.Newest(cause); newest != cause {
 		chain.Newest = r.node(newest)

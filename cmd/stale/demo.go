@@ -21,9 +21,16 @@ func startDemo(ctx context.Context, in *installation, people *access.Service, ba
 	if err != nil {
 		return err
 	}
+	baker, err := backstage.DemoBakery(ctx)
+	if err != nil {
+		return err
+	}
 	inbox := ingest.New(service, in.ledger, ingest.Options{Log: in.log})
 	defer inbox.Close()
 	if err := demo.Seed(ctx, demo.Stage{Memory: service, Access: backstage, Inbox: inbox, Reviewer: cast.Reviewer, Clock: clock}); err != nil {
+		return err
+	}
+	if err := demo.SeedBakery(ctx, demo.Stage{Memory: service, Access: backstage, Reviewer: baker, Clock: clock}); err != nil {
 		return err
 	}
 	if cast, err = people.Demo(ctx, demoAgent); err != nil {
@@ -40,6 +47,9 @@ API key of the vouching agent %q:
 Connect Claude Code:
   claude mcp add --transport http %s %s --header "Authorization: Bearer %[3]s"
 
-`, cast.SignInURL, demoAgent, cast.Key, mcp.ServerName, baseURL+mcp.Path)
+Once signed in, see a bakery in the middle of a recall:
+  %[6]s/w/%[7]s/recalls
+
+`, cast.SignInURL, demoAgent, cast.Key, mcp.ServerName, baseURL+mcp.Path, baseURL, access.BakerySlug)
 	return nil
 }

@@ -51,8 +51,6 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 	response := c.Response()
 	// Nothing is sent before the first batch, so that a refusal or an early fault gets an error page.
 	send := func(deeds []memory.Deed) error {
-		// A writer that takes no deadline has none to extend.
-		_ = http.NewResponseController(response).SetWriteDeadline(time.Now().Add(exportPatience))
 		if !response.Committed {
 			name := fmt.Sprintf("stale-activity-%s-%s.%s", workspace(c).Slug, time.Now().UTC().Format(time.DateOnly), format.Extension)
 			response.Header().Set(echo.HeaderContentDisposition, fmt.Sprintf("attachment; filename=%q", name))
@@ -60,7 +58,7 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 				return err
 			}
 		}
-		return format.Write(response, deeds)
+		return format.Write(patientWriter{response}, deeds)
 	}
 	err := h.memory.ExportActivity(c.Request().Context(), request.Caller(c), in, send)
 	switch {
@@ -69,9 +67,15 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 	case !response.Committed:
 		return err
 	}
-	// The status has been sent. A broken connection fails the download, and the last line warns whoever keeps the file anyway.
-	slog.WarnContext(c.Request().Context(), "an activity export was cut short", "cause", err)
 	_, _ = io.WriteString(response, format.Unfinished)
-	response.Flush()
+	cutShort(c, err)
+	return nil
+}
+
+// cutShort ends an export whose status has been sent. A broken connection fails the download, and
+// its last line warns whoever keeps the file anyway.
+func cutShort(c echo.Context, cause error) {
+	slog.WarnContext(c.Request().Context(), "an export was cut short", "cause", cause)
+	c.Response().Flush()
 	panic(http.ErrAbortHandler)
 }

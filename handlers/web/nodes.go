@@ -79,6 +79,7 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	if err != nil {
 		return err
 	}
+	p.Reviews = request.Caller(c).Reviews()
 	return page.Render(c, page.Status(p.Refusal), why.Show(p))
 }
 

@@ -33,6 +33,9 @@ func (h *Handlers) showOverview(c echo.Context) (err error) {
 	if view.Review, err = call(c, h.memory.Triage, memory.TriageQuery{Page: memory.Page{Limit: memory.AgendaRows}}); err != nil {
 		return err
 	}
+	if view.Recalls, err = call(c, h.memory.RecallAgenda, struct{}{}); err != nil {
+		return err
+	}
 	if view.Failing, err = call(c, h.integrations.Failing, struct{}{}); err != nil {
 		return err
 	}

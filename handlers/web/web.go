@@ -42,6 +42,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.eraseRoutes(g)
 	h.memoryRoutes(g)
 	h.repairRoutes(g)
+	h.recallRoutes(g)
 	h.inboxRoutes(g)
 	h.integrationRoutes(g)
 }

@@ -9,6 +9,8 @@ import (
 
 const (
 	DemoSlug     = "demo"
+	BakerySlug   = "demo-bakery"
+	bakeryName   = "Millrace Bakery"
 	demoName     = "Harbor & Pine"
 	demoReviewer = "reviewer@harborandpine.example"
 	demoPurpose  = "demo key"
@@ -25,24 +27,14 @@ type Demo struct {
 // Demo makes what the demo lacks, so a second call adds nothing to the ledger and returns the same key.
 // Each call gives a new sign-in link.
 func (s *Service) Demo(ctx context.Context, agent string) (Demo, error) {
-	workspace, sealedKey, err := s.demoWorkspace(ctx)
+	workspace, sealedKey, err := s.demoWorkspace(ctx, DemoSlug, demoName)
 	if err != nil {
 		return Demo{}, err
 	}
-	if err := s.store.AddUser(ctx, User{ID: memory.NewID("u"), Email: demoReviewer, Demo: true}); err != nil && !errors.Is(err, ErrTaken) {
+	var demo Demo
+	if demo.Reviewer, err = s.seatDemoReviewer(ctx, workspace); err != nil {
 		return Demo{}, err
 	}
-	reviewer, err := s.store.DemoUser(ctx)
-	if err != nil {
-		return Demo{}, err
-	}
-	err = s.record(ctx, workspace.caller(memory.Operator()), func(ctx context.Context) (memory.Happening, error) {
-		return s.place(ctx, workspace.ID, reviewer, false, memory.Admin)
-	})
-	if err != nil {
-		return Demo{}, err
-	}
-	demo := Demo{Reviewer: workspace.caller(reviewer.actor(memory.Admin))}
 	if demo.Key, err = s.demoKey(ctx, demo.Reviewer, agent, sealedKey); err != nil {
 		return Demo{}, err
 	}
@@ -50,20 +42,43 @@ func (s *Service) Demo(ctx context.Context, agent string) (Demo, error) {
 	return demo, err
 }
 
-func (s *Service) demoWorkspace(ctx context.Context) (workspace Workspace, sealedKey []byte, err error) {
+// DemoBakery returns the demo's reviewer in its second workspace, which it makes if need be.
+func (s *Service) DemoBakery(ctx context.Context) (memory.Caller, error) {
+	workspace, _, err := s.demoWorkspace(ctx, BakerySlug, bakeryName)
+	if err != nil {
+		return memory.Caller{}, err
+	}
+	return s.seatDemoReviewer(ctx, workspace)
+}
+
+func (s *Service) seatDemoReviewer(ctx context.Context, workspace Workspace) (memory.Caller, error) {
+	if err := s.store.AddUser(ctx, User{ID: memory.NewID("u"), Email: demoReviewer, Demo: true}); err != nil && !errors.Is(err, ErrTaken) {
+		return memory.Caller{}, err
+	}
+	reviewer, err := s.store.DemoUser(ctx)
+	if err != nil {
+		return memory.Caller{}, err
+	}
+	err = s.record(ctx, workspace.caller(memory.Operator()), func(ctx context.Context) (memory.Happening, error) {
+		return s.place(ctx, workspace.ID, reviewer, false, memory.Admin)
+	})
+	return workspace.caller(reviewer.actor(memory.Admin)), err
+}
+
+func (s *Service) demoWorkspace(ctx context.Context, slug, name string) (workspace Workspace, sealedKey []byte, err error) {
 	err = s.store.InTransaction(ctx, func(ctx context.Context) error {
-		workspace = Workspace{ID: memory.NewID("ws"), Slug: DemoSlug, Name: demoName}
+		workspace = Workspace{ID: memory.NewID("ws"), Slug: slug, Name: name}
 		switch err := s.store.ClaimWorkspace(ctx, workspace); {
 		case err == nil:
 			return s.store.SaveDemo(ctx, workspace.ID, nil)
 		case !errors.Is(err, ErrTaken):
 			return err
 		}
-		if workspace, err = s.store.WorkspaceWithSlug(ctx, DemoSlug); err != nil {
+		if workspace, err = s.store.WorkspaceWithSlug(ctx, slug); err != nil {
 			return err
 		}
 		sealedKey, err = s.store.DemoKey(ctx, workspace.ID)
-		return instead(err, ErrNoRecord, memory.Errorf(memory.Conflict, "A workspace called %s exists, and the demo did not make it. Run the demo with another --data folder.", DemoSlug))
+		return instead(err, ErrNoRecord, memory.Errorf(memory.Conflict, "A workspace called %s exists, and the demo did not make it. Run the demo with another --data folder.", slug))
 	})
 	return workspace, sealedKey, err
 }

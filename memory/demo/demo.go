@@ -1,5 +1,5 @@
 // Package demo fills a workspace with a month in the life of Harbor & Pine, an invented coffee
-// wholesaler. It uses only the operations that any agent or reviewer has.
+// wholesaler, and another with a recall at an invented bakery. It uses only the operations that any agent or reviewer has.
 package demo
 
 import (

@@ -33,7 +33,7 @@ type ListPage struct {
 type groupWords struct{ label, none string }
 
 var groups = map[memory.ActionGroup]groupWords{
-	memory.BlockedActions:                    {"Blocked", "An action waits here when it rests on something stale, tainted or disputed."},
+	memory.BlockedActions:                    {"Blocked", "An action waits here when it rests on something stale, tainted or disputed, or a recall holds what it is about."},
 	memory.ActionGroup(graph.StateWithdrawn): {"Withdrawn", "An approval is withdrawn when it is revoked, expires, or something beneath the action moves."},
 	memory.ActionGroup(graph.StateApproved):  {"Approved", "A blocked action that a person lets through is here until it runs."},
 	memory.CoveredActions:                    {"Covered", "A tainted action that a standing approval lets through is here until it runs."},
@@ -298,9 +298,11 @@ func Row(w ui.Workspace, a memory.ActionSummary) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			for _, reason := range a.Reasons {
-				templ_7745c5c3_Err = ui.Status(string(reason)).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
+				if string(reason) != string(a.State) {
+					templ_7745c5c3_Err = ui.Status(string(reason)).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
 				}
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, " ")
@@ -318,7 +320,7 @@ func Row(w ui.Workspace, a memory.ActionSummary) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Truncate(a.Proposed.By, 60))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/list.templ`, Line: 111, Col: 66}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/list.templ`, Line: 113, Col: 66}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -336,7 +338,7 @@ func Row(w ui.Workspace, a memory.ActionSummary) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs("ran ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/list.templ`, Line: 114, Col: 13}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/list.templ`, Line: 116, Col: 13}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {

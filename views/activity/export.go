@@ -3,13 +3,13 @@ package activity
 import (
 	"encoding/csv"
 	"io"
-	"regexp"
 	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"stale/memory"
+	"stale/views/parts"
 )
 
 // Format is a way to write the ledger to a file.
@@ -22,29 +22,20 @@ type Format struct {
 	Unfinished string
 }
 
-const unfinished = "INCOMPLETE: Stale could not finish this export. Discard this file and export again."
-
 var (
-	// CSV begins with a byte order mark, without which Excel misreads UTF-8.
 	CSV = Format{
-		Extension: "csv", ContentType: "text/csv; charset=utf-8", Write: writeCSV, Unfinished: unfinished + "\n",
-		Preamble: "\ufeffrevision,at,actor,actor_name,verb,subject,subject_text,count,note,standing_approval,hash\n",
+		Extension: "csv", ContentType: "text/csv; charset=utf-8", Write: writeCSV, Unfinished: parts.Unfinished + "\n",
+		Preamble: parts.ByteOrderMark + "revision,at,actor,actor_name,verb,subject,subject_text,count,note,standing_approval,hash\n",
 	}
-	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines, Unfinished: unfinished + "\n"}
+	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines, Unfinished: parts.Unfinished + "\n"}
 )
-
-// formulaStart also looks inside a cell, because a spreadsheet that splits at semicolons or tabs ignores the quotes.
-var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([ "]*[=+\-@＝＋－＠])`)
-
-// asText keeps a spreadsheet from running a user's words as a formula.
-func asText(cell string) string { return formulaStart.ReplaceAllString(cell, "$1'$2") }
 
 func writeCSV(w io.Writer, deeds []memory.Deed) error {
 	rows := make([][]string, len(deeds))
 	for i, d := range deeds {
 		rows[i] = []string{
-			strconv.FormatInt(d.Revision, 10), d.At.Format(time.RFC3339Nano), asText(d.Actor), asText(d.ActorName), asText(string(d.Verb)),
-			asText(d.Subject), asText(d.Words()), strconv.Itoa(d.Count), asText(d.Note), standingID(d), d.Hash,
+			strconv.FormatInt(d.Revision, 10), d.At.Format(time.RFC3339Nano), parts.AsText(d.Actor), parts.AsText(d.ActorName), parts.AsText(string(d.Verb)),
+			parts.AsText(d.Subject), parts.AsText(d.Words()), strconv.Itoa(d.Count), parts.AsText(d.Note), standingID(d), d.Hash,
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)

@@ -58,6 +58,8 @@ func predicate(w ui.Workspace, d memory.Deed) []phrase {
 	switch {
 	case d.Verb == memory.VerbImported:
 		return []phrase{own("imported " + ui.Plural(d.Count, "record"))}
+	case d.Verb.Noun() == "recall":
+		return inRecall(w, d)
 	case d.Item != nil:
 		phrases = request(w, d)
 	case d.Standing != nil && d.Node != nil:
@@ -77,6 +79,30 @@ func predicate(w ui.Workspace, d memory.Deed) []phrase {
 		phrases = append(phrases, own("and "+ui.Number(d.Count-1)+" more"))
 	}
 	return phrases
+}
+
+var recallWordings = map[memory.Verb]string{
+	memory.VerbRecallMarked:     "marked what is suspect in",
+	memory.VerbRecallDispatched: "applied the verdicts of",
+	memory.VerbRecallAnswered:   "answered a question of",
+	memory.VerbRecallHeld:       "raised a hold in",
+	memory.VerbNoticeAddedTo:    "changed the wording of a notice of",
+	memory.VerbNoticeApproved:   "approved a notice of",
+	memory.VerbNoticeSent:       "sent a notice of",
+	memory.VerbNoticeDownloaded: "downloaded a notice of",
+}
+
+// byStale reports whether an entry is Stale's own work, in the name of the person who set it going.
+func byStale(d memory.Deed) bool {
+	return d.Verb == memory.VerbRecallMarked || d.Verb == memory.VerbRecallDispatched || d.Verb == memory.VerbNoticeSent
+}
+
+func inRecall(w ui.Workspace, d memory.Deed) []phrase {
+	verb := cmp.Or(recallWordings[d.Verb], pastTense(d.Verb))
+	if d.Verb == memory.VerbRecallLifted {
+		verb = "lifted " + ui.Plural(d.Count, "hold") + " of"
+	}
+	return []phrase{own(verb), link(d.Subject, parts.RecallPath(w, d.Subject))}
 }
 
 func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {

@@ -55,7 +55,7 @@ func Badges(n *memory.Node) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if n.Status != graph.StatusValid || n.ExecutedAt == nil && !n.Tainted && !n.Disputed {
+		if n.Status != graph.StatusValid || n.ExecutedAt == nil && !n.Tainted && !n.Disputed && !n.Held && !n.Unverified {
 			templ_7745c5c3_Err = ui.Status(string(n.Status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -67,8 +67,25 @@ func Badges(n *memory.Node) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if n.Disputed {
+		if len(n.SuspectIn) > 0 {
+			templ_7745c5c3_Err = ui.Status("suspect").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else if n.Disputed {
 			templ_7745c5c3_Err = ui.Status("disputed").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		}
+		if n.Held && n.ExecutedAt == nil {
+			templ_7745c5c3_Err = ui.Status("held").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		}
+		if n.Unverified {
+			templ_7745c5c3_Err = ui.Status("unverified").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -151,7 +168,7 @@ func NodeLink(w ui.Workspace, n *memory.Node) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(PathOf(w, n)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 52, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 60, Col: 36}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -197,7 +214,7 @@ func SourceLink(w ui.Workspace, s *memory.Source) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(SourcePath(w, s.ID)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 58, Col: 43}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 66, Col: 43}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {

@@ -50,7 +50,8 @@ func initial(text string) string {
 	return ""
 }
 
-func capitalize(word string) string {
+// Capitalize makes the first letter a capital.
+func Capitalize(word string) string {
 	_, size := utf8.DecodeRuneInString(word)
 	return initial(word) + word[size:]
 }

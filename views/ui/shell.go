@@ -27,6 +27,7 @@ const (
 	SectionReview   Section = "/review"
 	SectionActions  Section = "/actions"
 	SectionRepair   Section = "/repair"
+	SectionRecalls  Section = "/recalls"
 	SectionMemory   Section = "/memory"
 	SectionSources  Section = "/sources"
 	SectionInbox    Section = "/inbox"
@@ -96,6 +97,7 @@ func (s Shell) navigation() []navEntry {
 		{SectionReview, "Review", "inbox", "r", s.Counts.Review},
 		{SectionActions, "Actions", "zap", "a", s.Counts.Actions},
 		{SectionRepair, "Repair", "wrench", "p", s.Counts.Repair},
+		{SectionRecalls, "Recalls", "package-search", "c", 0},
 		{SectionMemory, "Memory", "database", "m", 0},
 		{SectionSources, "Sources", "radio-tower", "s", 0},
 		{SectionInbox, "Inbox", "mail", "i", 0},

@@ -50,6 +50,28 @@ var statusLooks = map[string]look{
 	"failed":      {Bad, "circle-alert"},
 	"unreported":  {Warn, "circle-dashed"},
 	"rejected":    {Neutral, "circle-x"},
+
+	// A recall, its verdicts, its grades of evidence and its notices.
+	"running":           {Info, "refresh-cw"},
+	"ready":             {Info, "package-search"},
+	"closed":            {Neutral, "archive"},
+	"cancelled":         {Neutral, "undo-2"},
+	"held":              {Bad, "lock"},
+	"escalated":         {Warn, "circle-question-mark"},
+	"reaffirmed":        {Good, "badge-check"},
+	"unaffected":        {Neutral, "check"},
+	"lifted":            {Info, "lock-open"},
+	"sound":             {Good, "check"},
+	"unverified":        {Warn, "circle-question-mark"},
+	"missing":           {Warn, "circle-dashed"},
+	"under-recall":      {Warn, "package-search"},
+	"refused":           {Bad, "circle-x"},
+	"suspect":           {Bad, "triangle-alert"},
+	"suspect-elsewhere": {Bad, "triangle-alert"},
+	"draft":             {Warn, "pencil"},
+	"sent":              {Good, "send"},
+	"downloaded":        {Good, "download"},
+	"unreached":         {Warn, "undo-2"},
 }
 
 var kindIcons = map[string]string{"fact": "file-text", "belief": "lightbulb", "decision": "signpost", "action": "zap"}

@@ -143,6 +143,10 @@ func standing(n memory.Pictured) string {
 		return string(n.Status)
 	case n.Tainted:
 		return "tainted"
+	case len(n.SuspectIn) > 0:
+		return "suspect"
+	case n.Held:
+		return "held"
 	case n.Disputed:
 		return "disputed"
 	default:

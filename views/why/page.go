@@ -24,6 +24,8 @@ type Page struct {
 	Grounds  *memory.Grounds
 	Speakers *memory.Speakers
 	Mentions *memory.Mentions
+	// Reviews is false for someone who may only look.
+	Reviews bool
 }
 
 // Form holds the fields of all the forms that change a node.
@@ -83,7 +85,7 @@ func (p Page) activityPath() string {
 
 func (p Page) causesTitle() string {
 	switch {
-	case p.State.Approvable():
+	case p.State.Approvable(), p.State == graph.StateHeld:
 		return "Why it is blocked"
 	case p.State == graph.StateApproved:
 		return "What its approval overrides"

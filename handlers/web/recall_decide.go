@@ -1,0 +1,110 @@
+package web
+
+import (
+	"mime"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/parts"
+	"stale/views/recalls"
+	"stale/views/ui"
+)
+
+// recallRuling applies a form, and says what it did.
+type recallRuling func(echo.Context, recalls.Ruling) (done string, err error)
+
+// ruling answers a form on a page of a recall, and returns to that page.
+func (h *Handlers) ruling(apply recallRuling, view recallView, relative string) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		here := pageOfForm(c, relative)
+		return h.rule(c, apply, view, recalls.Frame{Here: here}, here.RequestURI())
+	}
+}
+
+func (h *Handlers) rule(c echo.Context, apply recallRuling, view recallView, f recalls.Frame, then string) error {
+	var done string
+	err := request.Form(c, &f.Sent)
+	if err == nil {
+		done, err = apply(c, f.Sent)
+	}
+	if f.Refusal = page.Refusal(err); f.Refusal != nil && f.Refusal.Code != memory.Forbidden {
+		return h.showRecall(c, view, f)
+	}
+	if err != nil {
+		return err
+	}
+	return h.Redirect(c, then, ui.Flash{Message: done})
+}
+
+// withStanding adds where the recall stands after a change. That is made, so failing to tell is no error.
+func (h *Handlers) withStanding(c echo.Context, done string, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	if h.awaitRecall(c) == nil {
+		if board, err := h.recallBoard(c); err == nil {
+			done += " " + recalls.Standing(board.Recall)
+		}
+	}
+	return done, nil
+}
+
+func (h *Handlers) answerRecall(c echo.Context, form recalls.Ruling) (string, error) {
+	_, err := call(c, h.memory.AnswerRecall, memory.RecallAnswer{ID: request.ID(c), Question: form.Question, Sound: form.Sound, Note: form.Note, Basis: form.Basis})
+	return h.withStanding(c, "Answered.", err)
+}
+
+func (h *Handlers) holdUnit(c echo.Context, form recalls.Ruling) (string, error) {
+	_, err := call(c, h.memory.HoldUnit, memory.RecallHold{ID: request.ID(c), UnitID: thingID(c), Reason: form.Text})
+	return h.withStanding(c, "Held.", err)
+}
+
+func (h *Handlers) liftHolds(c echo.Context, form recalls.Ruling) (string, error) {
+	_, err := call(c, h.memory.LiftHolds, memory.RecallLift{ID: request.ID(c), ThingIDs: form.ThingIDs, Note: form.Note, Basis: form.Basis})
+	return "Lifted " + ui.Plural(len(form.ThingIDs), "hold") + ".", err
+}
+
+func (h *Handlers) approveNotice(c echo.Context, form recalls.Ruling) (string, error) {
+	_, err := call(c, h.memory.ApproveNotice, memory.NoticeDecision{NoticeRef: noticeRef(c), Basis: form.Basis, Note: form.Note})
+	return "Approved the notice.", err
+}
+
+func (h *Handlers) addToNotice(c echo.Context, form recalls.Ruling) (string, error) {
+	_, err := call(c, h.memory.AddToNotice, memory.NoticeAddition{NoticeRef: noticeRef(c), Text: form.Text})
+	return "Saved the wording.", err
+}
+
+// downloadNotice is a POST, since the log records who took the notice.
+func (h *Handlers) downloadNotice(c echo.Context) error {
+	file, err := call(c, h.memory.DownloadNotice, noticeRef(c))
+	if refusal := page.Refusal(err); refusal != nil && refusal.Code == memory.Conflict {
+		return h.showRecall(c, h.recallNotice, recalls.Frame{Here: pageOfForm(c, ".."), Refusal: refusal})
+	}
+	if err != nil {
+		return err
+	}
+	attach(c, file.Name)
+	return c.Blob(http.StatusOK, file.ContentType, file.Content)
+}
+
+func attach(c echo.Context, name string) {
+	c.Response().Header().Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}
+
+func (h *Handlers) endRecall(ending recalls.Ending) echo.HandlerFunc {
+	operation, done := h.memory.CloseRecall, "Closed the recall, and retracted its suspect facts."
+	if ending == recalls.Cancelling {
+		operation, done = h.memory.CancelRecall, "Cancelled the recall, and lifted its holds."
+	}
+	apply := func(c echo.Context, form recalls.Ruling) (string, error) {
+		_, err := call(c, operation, memory.RecallEnding{ID: request.ID(c), Reason: form.Note, Basis: form.Basis})
+		return done, err
+	}
+	return func(c echo.Context) error {
+		return h.rule(c, apply, endingView(ending), recalls.Frame{Here: c.Request().URL}, parts.RecallPath(workspace(c), request.ID(c)))
+	}
+}

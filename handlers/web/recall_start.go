@@ -1,0 +1,169 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/parts"
+	"stale/views/recalls"
+	"stale/views/ui"
+)
+
+func (h *Handlers) findSuspects(c echo.Context, form recalls.Form) (*memory.Suspects, error) {
+	return call(c, h.memory.Suspects, memory.SuspectQuery{By: form.Suspicion(), Find: form.Find, Chosen: form.Chosen()})
+}
+
+func (h *Handlers) suspects(c echo.Context) error {
+	var form recalls.Form
+	if err := request.Form(c, &form); err != nil {
+		return err
+	}
+	found, err := h.findSuspects(c, form)
+	if err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, recalls.Choices(form, found))
+}
+
+func (h *Handlers) showRecallForm(c echo.Context, view recalls.FormPage) (err error) {
+	title := "Start a recall"
+	if view.Board != nil {
+		title = "Amend the recall"
+	}
+	if view.Shell, err = h.Shell(c, title, ui.SectionRecalls); err != nil {
+		return err
+	}
+	if view.Suspects, err = h.findSuspects(c, view.Form); err != nil {
+		return err
+	}
+	view.Packs = h.memory.Packs()
+	return page.Render(c, page.Status(view.Refusal), recalls.Start(view))
+}
+
+func (h *Handlers) newRecall(c echo.Context) error {
+	var view recalls.FormPage
+	if err := request.Form(c, &view.Form); err != nil {
+		return err
+	}
+	return h.showRecallForm(c, view)
+}
+
+func (h *Handlers) boardToAmend(c echo.Context) (*memory.RecallBoard, error) {
+	if err := memory.MayRecall(request.Caller(c)); err != nil {
+		return nil, err
+	}
+	return h.recallBoard(c)
+}
+
+func (h *Handlers) showAmendment(c echo.Context) error {
+	board, err := h.boardToAmend(c)
+	if err != nil {
+		return err
+	}
+	if !board.State.Open() {
+		return h.Redirect(c, parts.RecallPath(workspace(c), board.ID), ui.Flash{Message: "Only an open recall can be amended.", Tone: ui.Info})
+	}
+	form := recalls.FormOf(board)
+	form.By = cmp.Or(memory.Suspicion(c.QueryParam("by")), form.By)
+	return h.showRecallForm(c, recalls.FormPage{Board: board, Form: form})
+}
+
+func (h *Handlers) startRecall(c echo.Context) error {
+	return h.previewOrApply(c, recalls.FormPage{}, "Started the recall.", func(_ recalls.Form, in memory.NewRecall) (*memory.Recall, error) {
+		return call(c, h.memory.StartRecall, in)
+	})
+}
+
+func (h *Handlers) amendRecall(c echo.Context) error {
+	board, err := h.boardToAmend(c)
+	if err != nil {
+		return err
+	}
+	return h.previewOrApply(c, recalls.FormPage{Board: board}, "Amended the recall.", func(form recalls.Form, in memory.NewRecall) (*memory.Recall, error) {
+		amendment := memory.Amendment{ID: board.ID, Sideways: &in.Sideways, Basis: form.Basis, RecallScope: in.RecallScope}
+		// Giving the same reason again would send approved notices back to be drafts.
+		if strings.TrimSpace(in.Reason) != strings.TrimSpace(board.Reason) {
+			amendment.Reason = in.Reason
+		}
+		return call(c, h.memory.AmendRecall, amendment)
+	})
+}
+
+// previewOrApply applies only what was previewed. A form that has been changed since gets a new preview.
+func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done string, apply func(recalls.Form, memory.NewRecall) (*memory.Recall, error)) error {
+	if err := request.Form(c, &view.Form); err != nil {
+		return err
+	}
+	if view.Form.Step == parts.StepFind {
+		return h.showRecallForm(c, view)
+	}
+	in, err := wantedRecall(view.Form, view.Board)
+	if err == nil && view.Form.Previewed == recalls.Fingerprint(in) {
+		var changed *memory.Recall
+		if changed, err = apply(view.Form, in); err == nil {
+			return h.Redirect(c, parts.RecallPath(workspace(c), changed.ID), ui.Flash{Message: done})
+		}
+		if view.Board != nil {
+			view.Form.Basis = view.Board.Basis
+		}
+	} else if err == nil {
+		view.Previewed = in
+		view.Preview, err = call(c, h.memory.PreviewRecall, in)
+	}
+	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
+		return err
+	}
+	return h.showRecallForm(c, view)
+}
+
+// wantedRecall takes the recall that the form amends, if any.
+func wantedRecall(form recalls.Form, amended *memory.RecallBoard) (in memory.NewRecall, err error) {
+	in = memory.NewRecall{Pack: form.Pack, Reason: form.Reason, Sideways: form.Sideways}
+	if amended != nil {
+		in.Pack = amended.Pack
+	}
+	switch by := form.Suspicion(); {
+	case len(form.Chosen()) == 0:
+		err = form.Unchosen()
+	case by == memory.SuspectFacts:
+		in.FactIDs = form.Chosen()
+	case by == memory.SuspectThing:
+		in.ThingID = form.ThingID
+	default:
+		in.SourceID = form.SourceID
+		in.From, in.To, err = wantedWindow(form, amended)
+	}
+	return in, err
+}
+
+// wantedWindow keeps a bound that was not touched as it is stored, which may be finer than the form can show.
+func wantedWindow(form recalls.Form, amended *memory.RecallBoard) (first, last string, err error) {
+	zone := strings.TrimSpace(form.Zone)
+	if _, err := request.Zone("zone", zone); err != nil {
+		return "", "", memory.FieldErrorf(memory.Invalid, "zone", "Stale does not know the time zone %.60q. Name one such as Europe/London, or UTC.", zone)
+	}
+	var from, to time.Time
+	if form.From != "" {
+		from, err = request.Moment("from", form.From, zone)
+	}
+	if form.To != "" && err == nil {
+		to, err = request.Moment("to", form.To, zone)
+	}
+	if first, last = recalls.Bounds(from, to); amended != nil {
+		before := recalls.FormOf(amended)
+		if zone == before.Zone && form.From == before.From {
+			first = amended.From
+		}
+		if zone == before.Zone && form.To == before.To {
+			last = amended.To
+		}
+	}
+	return first, last, err
+}

@@ -1,0 +1,229 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"stale/handlers/page"
+	"stale/handlers/request"
+	"stale/memory"
+	"stale/views/parts"
+	"stale/views/recalls"
+	"stale/views/ui"
+)
+
+const (
+	recallsLive = "/recalls/live"
+	// recallPatience spares a person the progress page for a recall that is about to be ready.
+	recallPatience  = 750 * time.Millisecond
+	questionsAtOnce = 20
+)
+
+func (h *Handlers) recallRoutes(g *echo.Group) {
+	g.GET("/recalls", h.listRecalls)
+	g.GET(recallsLive, h.recallsLive)
+	g.GET(recalls.ChoicesPage, h.suspects)
+	g.GET(parts.NewRecallPage, h.newRecall)
+	g.POST(parts.NewRecallPage, h.startRecall)
+
+	const one = "/recalls/:id"
+	g.GET(one+"/amend", h.showAmendment)
+	g.POST(one+"/amend", h.amendRecall)
+	g.GET(one+"/dossier", h.recallDossier)
+	g.GET(one+"/units.csv", h.recallCSV)
+
+	g.GET(one, h.showing(h.recallSummary))
+	g.GET(one+"/things", h.showing(h.recallThings))
+	g.GET(one+"/things/:thing", h.showing(h.recallThing))
+	g.POST(one+"/things/:thing", h.ruling(h.liftHolds, h.recallThing, ""))
+	g.POST(one+"/things/:thing/hold", h.ruling(h.holdUnit, h.recallThing, ".."))
+	g.GET(one+"/holds", h.showing(h.recallHolds))
+	g.POST(one+"/holds", h.ruling(h.liftHolds, h.recallHolds, ""))
+	g.GET(one+"/questions", h.showing(h.recallQuestions))
+	g.POST(one+"/questions", h.ruling(h.answerRecall, h.recallQuestions, ""))
+	g.GET(one+"/notices", h.showing(h.recallNotices))
+	g.GET(one+"/notices/:thing", h.showing(h.recallNotice))
+	g.POST(one+"/notices/:thing/approve", h.ruling(h.approveNotice, h.recallNotice, ".."))
+	g.POST(one+"/notices/:thing/add", h.ruling(h.addToNotice, h.recallNotice, ".."))
+	g.POST(one+"/notices/:thing/download", h.downloadNotice)
+	for _, ending := range []recalls.Ending{recalls.Closing, recalls.Cancelling} {
+		g.GET(one+string(ending), forRecallers(h.showing(endingView(ending))))
+		g.POST(one+string(ending), h.endRecall(ending))
+	}
+}
+
+func forRecallers(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := memory.MayRecall(request.Caller(c)); err != nil {
+			return err
+		}
+		return next(c)
+	}
+}
+
+func (h *Handlers) recallShell(c echo.Context, title string) (ui.Shell, error) {
+	pulse, err := call(c, h.memory.RecallPulse, struct{}{})
+	if err != nil {
+		return ui.Shell{}, err
+	}
+	shell, err := h.Shell(c, title, ui.SectionRecalls)
+	shell.Revision, shell.PollPage = pulse, recallsLive
+	return shell, err
+}
+
+func (h *Handlers) recallsLive(c echo.Context) error {
+	pulse, err := call(c, h.memory.RecallPulse, struct{}{})
+	if err != nil {
+		return err
+	}
+	return movedOn(c, pulse)
+}
+
+func (h *Handlers) listRecalls(c echo.Context) error {
+	shell, err := h.recallShell(c, "Recalls")
+	if err != nil {
+		return err
+	}
+	list, err := call(c, h.memory.Recalls, memory.Page{Cursor: c.QueryParam("cursor")})
+	if err != nil {
+		return err
+	}
+	return page.Render(c, http.StatusOK, recalls.List(shell, c.Request().URL, list, request.Caller(c).Reviews()))
+}
+
+// recallView reads what one page of a recall shows.
+type recallView func(echo.Context, recalls.Frame) (templ.Component, error)
+
+func (h *Handlers) showing(view recallView) echo.HandlerFunc {
+	return func(c echo.Context) error { return h.showRecall(c, view, recalls.Frame{Here: c.Request().URL}) }
+}
+
+func (h *Handlers) recallBoard(c echo.Context) (*memory.RecallBoard, error) {
+	return call(c, h.memory.RecallBoard, memory.ItemQuery{ID: request.ID(c)})
+}
+
+func (h *Handlers) awaitRecall(c echo.Context) error {
+	return h.memory.AwaitRecall(c.Request().Context(), request.Caller(c), request.ID(c), recallPatience)
+}
+
+// showRecall reads the recall again after the view's own data. If it was judged anew in between,
+// the two may disagree, and a form would carry a basis that is not that of what it shows.
+func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) (err error) {
+	if err := h.awaitRecall(c); err != nil {
+		return err
+	}
+	if f.Shell, err = h.recallShell(c, ""); err != nil {
+		return err
+	}
+	if f.Board, err = h.recallBoard(c); err != nil {
+		return err
+	}
+	f.Reviews, f.Shell.Title, f.Shell.RefreshURL = request.Caller(c).Reviews(), ui.Truncate(recalls.Title(f.Board.Recall), 60), f.Here.RequestURI()
+	shown, err := view(c, f)
+	if f.Judged() {
+		after, err := h.recallBoard(c)
+		if err != nil {
+			return err
+		}
+		if after.Basis != f.Board.Basis {
+			return page.Render(c, page.Status(f.Refusal), recalls.Moving(f))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return page.Render(c, page.Status(f.Refusal), shown)
+}
+
+func (h *Handlers) recallSummary(c echo.Context, f recalls.Frame) (templ.Component, error) {
+	flow, err := call(c, h.memory.RecallFlow, memory.ItemQuery{ID: f.Board.ID})
+	if err != nil {
+		return nil, err
+	}
+	units, err := call(c, h.memory.RecallThings, memory.ThingsQuery{ID: f.Board.ID, Type: f.Board.Policy.Unit})
+	return recalls.Summary(f, flow, units), err
+}
+
+func (h *Handlers) listThings(c echo.Context, holding bool) (query memory.ThingsQuery, list *memory.ThingList, err error) {
+	if err := request.Form(c, &query); err != nil {
+		return query, nil, err
+	}
+	query.ID, query.Holding = request.ID(c), holding
+	list, err = call(c, h.memory.RecallThings, query)
+	return query, list, err
+}
+
+func (h *Handlers) recallThings(c echo.Context, f recalls.Frame) (templ.Component, error) {
+	query, list, err := h.listThings(c, false)
+	return recalls.Things(f, query, list), err
+}
+
+func (h *Handlers) recallHolds(c echo.Context, f recalls.Frame) (templ.Component, error) {
+	query, list, err := h.listThings(c, true)
+	return recalls.Holds(f, query, list), err
+}
+
+func (h *Handlers) recallThing(c echo.Context, f recalls.Frame) (templ.Component, error) {
+	found, err := call(c, h.memory.RecallThing, memory.ThingQuery{ID: f.Board.ID, ThingID: thingID(c)})
+	return recalls.Thing(f, found), err
+}
+
+func (h *Handlers) recallQuestions(c echo.Context, f recalls.Frame) (templ.Component, error) {
+	list, err := call(c, h.memory.RecallQuestions, memory.QuestionQuery{ID: f.Board.ID, Page: memory.Page{Limit: questionsAtOnce, Cursor: c.QueryParam("cursor")}})
+	if err != nil {
+		return nil, err
+	}
+	waiting := memory.JudgmentsQuery{ID: f.Board.ID}
+	for _, question := range list.Questions {
+		if len(question.Decisions) > 0 {
+			waiting.Refs = append(waiting.Refs, question.Decisions[0].Ref)
+		}
+	}
+	judgments, err := call(c, h.memory.RecallJudgments, waiting)
+	if err != nil {
+		return nil, err
+	}
+	return recalls.Questions(f, list, *judgments), nil
+}
+
+func (h *Handlers) recallNotices(c echo.Context, f recalls.Frame) (templ.Component, error) {
+	var query memory.NoticeQuery
+	if err := request.Form(c, &query); err != nil {
+		return nil, err
+	}
+	query.ID = f.Board.ID
+	list, err := call(c, h.memory.RecallNotices, query)
+	return recalls.Notices(f, query, list), err
+}
+
+func (h *Handlers) recallNotice(c echo.Context, f recalls.Frame) (templ.Component, error) {
+	if !f.Judged() {
+		return recalls.Notice(f, nil, ""), nil
+	}
+	notice, err := call(c, h.memory.RecallNotice, noticeRef(c))
+	if err != nil {
+		return nil, err
+	}
+	next, err := call(c, h.memory.NextDraft, noticeRef(c))
+	if err != nil {
+		return nil, err
+	}
+	return recalls.Notice(f, notice, *next), nil
+}
+
+func endingView(ending recalls.Ending) recallView {
+	return func(_ echo.Context, f recalls.Frame) (templ.Component, error) { return recalls.End(f, ending), nil }
+}
+
+func thingID(c echo.Context) string { return request.Param(c, "thing") }
+
+func noticeRef(c echo.Context) memory.NoticeRef {
+	return memory.NoticeRef{ID: request.ID(c), RecipientID: thingID(c)}
+}
+
+// pageOfForm takes the way from a form's address to that of its page.
+func pageOfForm(c echo.Context, relative string) *url.URL { return c.Request().URL.JoinPath(relative) }

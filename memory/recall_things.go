@@ -1,0 +1,182 @@
+package memory
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"stale/memory/graph"
+	"stale/memory/recall"
+)
+
+// ThingsQuery selects among a recall's units, and the things of other types that it traced.
+type ThingsQuery struct {
+	Page
+
+	ID      string         `json:"id"`
+	Type    string         `json:"type,omitzero"`
+	Verdict recall.Verdict `json:"verdict,omitzero"`
+	// Query is part of an id.
+	Query string `json:"query,omitzero"`
+	// Holding keeps those that the recall holds now.
+	Holding bool `json:"holding,omitzero"`
+}
+
+// ThingList has the worst verdict first.
+type ThingList struct {
+	Listing
+
+	Things []*Unit
+}
+
+func idMatcher(part string) func(id string) bool {
+	part = strings.ToLower(strings.TrimSpace(part))
+	return func(id string) bool { return part == "" || strings.Contains(strings.ToLower(id), part) }
+}
+
+func (s *Service) RecallThings(ctx context.Context, caller Caller, in ThingsQuery) (*ThingList, error) {
+	return readRecall(ctx, s, caller, in, in.ID, func(r recallReading) (*ThingList, error) {
+		window, err := in.window()
+		if err != nil {
+			return nil, err
+		}
+		matches := idMatcher(in.Query)
+		things := r.things(func(s graph.ThingSeq) bool {
+			thing := r.Thing(s)
+			return (in.Type == "" || in.Type == thing.Type) && (in.Verdict == "" || in.Verdict == r.file.Verdict(s)) &&
+				(!in.Holding || slices.Contains(r.HeldBy(s), r.record.ID)) && matches(thing.ID)
+		})
+		page, listing := pageOf(window, things, func(s graph.ThingSeq) int64 {
+			return pairKey(int32(slices.Index(recall.Verdicts, r.file.Verdict(s))), s)
+		})
+		return &ThingList{listing, mapped(page, r.briefUnit)}, nil
+	})
+}
+
+// things returns the units and the other traced things that are wanted, by verdict and then by age.
+func (r recallReading) things(wanted func(graph.ThingSeq) bool) []graph.ThingSeq {
+	byVerdict := make([][]graph.ThingSeq, len(recall.Verdicts))
+	for s, last := graph.ThingSeq(1), r.lastThing(); s <= last; s++ {
+		if (r.Thing(s).Type == r.record.Pack.Unit || r.file.Outcome(s) != nil) && wanted(s) {
+			rank := slices.Index(recall.Verdicts, r.file.Verdict(s))
+			byVerdict[rank] = append(byVerdict[rank], s)
+		}
+	}
+	return slices.Concat(byVerdict...)
+}
+
+// briefPath is how much of a path goes with each thing in a list. Whole paths would cost the square of a long chain.
+const briefPath = 24
+
+// briefUnit has only the end of a long path. Its Hops counts the whole.
+func (r recallReading) briefUnit(s graph.ThingSeq) *Unit {
+	unit := r.unitOn(s, r.file.PathEnd(s, briefPath))
+	if len(unit.Path) >= briefPath {
+		unit.Hops = max(unit.Hops, r.file.Outcome(s).Hops)
+	}
+	return unit
+}
+
+// Abridged reports whether Path lacks its start.
+func (u *Unit) Abridged() bool { return len(u.Path) > 0 && int(u.Hops) >= len(u.Path) }
+
+type ThingQuery struct {
+	ID      string `json:"id"`
+	ThingID string `json:"thing_id"`
+}
+
+// ThingCase is all that a recall found about one thing.
+type ThingCase struct {
+	*Unit
+
+	// Start and End are its stored path, and Folded counts the stops between them.
+	Start, End []Stop
+	Folded     int
+	// Decisions holds the first of those about it that were judged, the worst verdict first.
+	Decisions      []*Judged
+	DecisionsTotal int
+	// Onward holds the nearest of the things that it went into, at any depth.
+	Onward      []*Unit
+	OnwardTotal int
+	// Actions holds those that are about it and have not run.
+	Actions Sample
+	// Raised is set if someone held it by hand.
+	Raised *Act
+}
+
+// Stop is a node or a thing on a path. Sideways marks an input that the stops on either side share.
+type Stop struct {
+	Node     *Exhibit
+	Thing    *Unit
+	Sideways bool
+}
+
+const (
+	pathEnds      = 8
+	caseDecisions = 20
+)
+
+// RecallThing answers nil while the recall is running, and once it is cancelled.
+func (s *Service) RecallThing(ctx context.Context, caller Caller, in ThingQuery) (*ThingCase, error) {
+	return readRecall(ctx, s, caller, in, in.ID, func(r recallReading) (c *ThingCase, err error) {
+		thing, err := r.findThing("thing_id", in.ThingID)
+		if err == nil && r.judged() {
+			c = r.thingCase(thing)
+		}
+		return c, err
+	})
+}
+
+func (r recallReading) judged() bool {
+	return r.record.State == RecallReady || r.record.State == RecallClosed
+}
+
+func (r recallReading) thingCase(s graph.ThingSeq) *ThingCase {
+	judgments := slices.SortedStableFunc(slices.Values(r.file.JudgmentsAbout(s)), func(a, b *recall.Judgment) int {
+		return slices.Index(recall.Verdicts, a.Verdict) - slices.Index(recall.Verdicts, b.Verdict)
+	})
+	onward := r.onward(s)
+	c := &ThingCase{
+		Unit: r.briefUnit(s), Raised: r.actOf(r.record.Rulings.Raised[s]),
+		Decisions: mapped(judgments[:min(len(judgments), caseDecisions)], r.briefJudged), DecisionsTotal: len(judgments),
+		Onward: mapped(onward[:min(len(onward), DefaultLimit)], r.briefUnit), OnwardTotal: len(onward),
+		Actions: r.sample(slices.DeleteFunc(slices.Clone(r.VersionsAbout(s)), func(v graph.Seq) bool {
+			return r.Kind(v) != graph.Action || !r.Current(v) || r.HasRun(v)
+		})),
+	}
+	path := r.file.Path(s)
+	c.Folded = max(0, len(path)-2*pathEnds)
+	for i, hop := range path {
+		switch {
+		case i < pathEnds:
+			c.Start = append(c.Start, r.stop(hop, path[i+1:]))
+		case i >= pathEnds+c.Folded:
+			c.End = append(c.End, r.stop(hop, path[i+1:]))
+		}
+	}
+	return c
+}
+
+func (r recallReading) stop(hop recall.Hop, rest []recall.Hop) Stop {
+	if hop.Thing == 0 {
+		return Stop{Node: r.exhibit(hop.Node)}
+	}
+	stop := Stop{Thing: r.briefUnit(hop.Thing)}
+	if len(rest) > 0 {
+		next := r.file.Outcome(rest[0].Thing)
+		stop.Sideways = next != nil && next.Shared == hop.Thing
+	}
+	return stop
+}
+
+func (r recallReading) onward(s graph.ThingSeq) []graph.ThingSeq {
+	reached, seen := []graph.ThingSeq{s}, map[graph.ThingSeq]bool{s: true}
+	for at := 0; at < len(reached); at++ {
+		for _, next := range r.FlowsFrom(reached[at]) {
+			if !seen[next] {
+				seen[next], reached = true, append(reached, next)
+			}
+		}
+	}
+	return reached[1:]
+}

@@ -1,0 +1,48 @@
+package recalls
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"time"
+
+	"stale/memory"
+	"stale/views/parts"
+)
+
+// WriteCSV writes a row for every unit. It ends with a warning in place of a row if they could not all be read.
+func WriteCSV(w io.Writer, e *memory.RecallExport) error {
+	if _, err := io.WriteString(w, parts.ByteOrderMark+"id,type,name,verdict,reason,hold,lifted_by,lifted_at,lifted_because,hops,path\n"); err != nil {
+		return err
+	}
+	out := csv.NewWriter(w)
+	for unit := range e.Units() {
+		if err := out.Write(cells(unit)); err != nil {
+			return err
+		}
+	}
+	if e.Err() != nil {
+		if err := out.Write([]string{parts.Unfinished}); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func cells(u *memory.Unit) []string {
+	var hold, by, at, because, hops string
+	if u.Lifted != nil {
+		hold, by, at, because = "lifted", u.Lifted.By, u.Lifted.At.Format(time.RFC3339), u.Lifted.Note
+	} else if u.Verdict.Stops() {
+		hold = "in force"
+	}
+	if len(u.Path) > 0 {
+		hops = strconv.Itoa(int(u.Hops))
+	}
+	row := []string{u.ID, u.Type, u.Name, string(u.Verdict), u.Reason, hold, by, at, because, hops, trail(u)}
+	for i, cell := range row {
+		row[i] = parts.AsText(cell)
+	}
+	return row
+}

@@ -1,0 +1,147 @@
+package recalls
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"stale/memory"
+	"stale/memory/recall"
+	"stale/views/parts"
+	"stale/views/ui"
+)
+
+// Form starts a recall, or amends one.
+type Form struct {
+	By       memory.Suspicion `json:"by"`
+	Find     string           `json:"find"`
+	SourceID string           `json:"source_id"`
+	FactIDs  []string         `json:"fact_ids"`
+	ThingID  string           `json:"thing_id"`
+	// From and To are on the clocks of Zone.
+	From     string `json:"from"`
+	To       string `json:"to"`
+	Zone     string `json:"zone"`
+	Pack     string `json:"pack"`
+	Reason   string `json:"reason"`
+	Sideways bool   `json:"sideways"`
+	Basis    string `json:"basis"`
+
+	Step string `json:"step"`
+	// Previewed comes with the button that applies the form. It is the Fingerprint of what was shown.
+	Previewed string `json:"previewed"`
+}
+
+// FormOf returns the form of a recall as it stands, in UTC.
+func FormOf(b *memory.RecallBoard) Form {
+	form := Form{
+		SourceID: b.SourceID, FactIDs: b.FactRefs, ThingID: b.ThingID, From: clock(b.From, "T00:00"), To: clock(b.To, "T23:59"),
+		Zone: "UTC", Pack: b.Pack, Reason: b.Reason, Sideways: b.Sideways, Basis: b.Basis,
+	}
+	form.By = form.Suspicion()
+	return form
+}
+
+func clock(stored, timeOfDay string) string {
+	if at, err := time.Parse(time.RFC3339Nano, stored); err == nil {
+		return at.UTC().Format("2006-01-02T15:04")
+	}
+	if stored == "" {
+		return ""
+	}
+	return stored + timeOfDay
+}
+
+// Suspicion goes by what a link has filled in, unless the form says.
+func (f Form) Suspicion() memory.Suspicion {
+	switch {
+	case f.By != "":
+		return f.By
+	case len(f.FactIDs) > 0:
+		return memory.SuspectFacts
+	case f.ThingID != "":
+		return memory.SuspectThing
+	default:
+		return memory.SuspectSource
+	}
+}
+
+// Chosen holds the ids that go with the form's Suspicion.
+func (f Form) Chosen() []string {
+	ids := map[memory.Suspicion][]string{memory.SuspectSource: {f.SourceID}, memory.SuspectFacts: f.FactIDs, memory.SuspectThing: {f.ThingID}}
+	return slices.DeleteFunc(slices.Clone(ids[f.Suspicion()]), func(id string) bool { return id == "" })
+}
+
+// Bounds turns the two times into a window. The last minute counts whole, as the form cannot name its seconds.
+func Bounds(from, to time.Time) (first, last string) {
+	if !from.IsZero() {
+		first = from.Format(time.RFC3339)
+	}
+	if !to.IsZero() {
+		last = endOfMinute(to).Format(time.RFC3339Nano)
+	}
+	return first, last
+}
+
+// Fingerprint covers all that a preview depends on.
+func Fingerprint(in memory.NewRecall) string {
+	fields := []string{in.Pack, strconv.FormatBool(in.Sideways), in.SourceID, in.From, in.To, in.ThingID}
+	return memory.Digest(append(fields, slices.Sorted(slices.Values(in.FactIDs))...)...)
+}
+
+// AsItStands is the request that would start a recall like this one.
+func AsItStands(b *memory.RecallBoard) memory.NewRecall {
+	in := memory.NewRecall{Pack: b.Pack, Reason: b.Reason, Sideways: b.Sideways, RecallScope: b.RecallScope}
+	in.FactIDs = b.FactRefs
+	return in
+}
+
+type FormPage struct {
+	Shell ui.Shell
+	// Board is the recall to amend, and nil for a new one.
+	Board    *memory.RecallBoard
+	Form     Form
+	Packs    recall.Packs
+	Suspects *memory.Suspects
+	// Preview is what Previewed would find.
+	Preview   *memory.RecallSummary
+	Previewed memory.NewRecall
+	Refusal   *memory.Error
+}
+
+func (p FormPage) address() string {
+	if p.Board != nil {
+		return parts.RecallPath(p.Shell.Workspace, p.Board.ID) + "/amend"
+	}
+	return p.Shell.Workspace.Path(parts.NewRecallPage)
+}
+
+func (p FormPage) pack() recall.Pack {
+	if p.Board != nil {
+		return p.Board.Policy
+	}
+	pack, _ := p.Packs.Find(cmp.Or(p.Form.Pack, p.Packs[0].Name))
+	return pack
+}
+
+// suspicions holds the words of each way to say what is suspect.
+var suspicions = map[memory.Suspicion]struct{ tab, legend, search, field, none string }{
+	memory.SuspectSource: {"A source", "The source whose facts are suspect", "Search sources", "source_id", "Choose the source that failed."},
+	memory.SuspectFacts:  {"Chosen facts", "The facts that are suspect", "Search facts", "fact_ids", "Tick at least one fact."},
+	memory.SuspectThing:  {"A thing", "The thing to hold, such as a lot", "Search things by id", "thing_id", "Choose the thing to hold."},
+}
+
+// Unchosen is the refusal of a form that names nothing as suspect.
+func (f Form) Unchosen() error {
+	words := suspicions[f.Suspicion()]
+	return memory.FieldErrorf(memory.Invalid, words.field, "%s", cmp.Or(words.none, "Say what is suspect."))
+}
+
+func (p FormPage) tabs() (tabs []ui.Tab) {
+	for _, by := range p.Form.By.Values() {
+		suspicion := memory.Suspicion(by)
+		tabs = append(tabs, ui.Tab{Label: suspicions[suspicion].tab, Href: parts.Address(p.address(), "by", by), Current: suspicion == p.Form.Suspicion()})
+	}
+	return tabs
+}

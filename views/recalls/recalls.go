@@ -1,0 +1,193 @@
+// Package recalls shows a recall: starting one, its findings, what it asks of people, and its exports.
+package recalls
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"stale/memory"
+	"stale/memory/recall"
+	"stale/views/parts"
+	"stale/views/ui"
+)
+
+// The pages of a recall, after its own address.
+const (
+	SummaryPage   = ""
+	ThingsPage    = "/things"
+	QuestionsPage = "/questions"
+	HoldsPage     = "/holds"
+	NoticesPage   = "/notices"
+)
+
+// Frame is what every page of a recall has.
+type Frame struct {
+	Shell ui.Shell
+	Board *memory.RecallBoard
+	// Here is the address at which the page can be fetched again.
+	Here *url.URL
+	// Reviews is false for someone who may only look.
+	Reviews bool
+	// Sent is the form that Refusal came back with.
+	Sent    Ruling
+	Refusal *memory.Error
+}
+
+// Ruling holds the fields of all the forms on a recall's pages.
+type Ruling struct {
+	Basis    string   `json:"basis"`
+	Note     string   `json:"note"`
+	Question string   `json:"question"`
+	Sound    *bool    `json:"sound"`
+	ThingIDs []string `json:"thing_ids"`
+	Text     string   `json:"text"`
+}
+
+func (f Frame) path(page string) string {
+	return parts.RecallPath(f.Shell.Workspace, f.Board.ID) + page
+}
+
+func (f Frame) thingPath(id string) string {
+	return parts.ThingPath(f.Shell.Workspace, f.Board.ID, id)
+}
+
+func (f Frame) noticePath(recipient string) string {
+	return f.path(NoticesPage + "/" + url.PathEscape(recipient))
+}
+
+func (f Frame) thingsPath(kind string, verdict recall.Verdict) string {
+	return parts.Address(f.path(ThingsPage), "type", kind, "verdict", string(verdict))
+}
+
+// Judged reports whether the recall has findings to show.
+func (f Frame) Judged() bool { return judged(f.Board.Recall) }
+
+func judged(r *memory.Recall) bool {
+	return r.State == memory.RecallReady || r.State == memory.RecallClosed
+}
+
+func (f Frame) mayRule() bool { return f.Reviews && f.Board.State == memory.RecallReady }
+
+func (f Frame) unit() string { return f.Board.Policy.Unit }
+
+func (f Frame) tabs(current string) []ui.Tab {
+	b := f.Board
+	tab := func(label, page, href string, count int) ui.Tab {
+		return ui.Tab{Label: label, Href: href, Count: count, Current: page == current}
+	}
+	return []ui.Tab{
+		tab("Summary", SummaryPage, f.path(SummaryPage), 0),
+		tab(ui.Capitalize(plural(f.unit())), ThingsPage, f.thingsPath(f.unit(), ""), total(b.Counts)),
+		tab("Questions", QuestionsPage, f.path(QuestionsPage), b.Questions),
+		tab("Holds", HoldsPage, f.path(HoldsPage), b.Holds),
+		tab("Notices", NoticesPage, f.path(NoticesPage), noticeCount(b)),
+	}
+}
+
+func noticeCount(b *memory.RecallBoard) (count int) {
+	for _, n := range b.Notices {
+		count += n
+	}
+	return count
+}
+
+func total(c memory.VerdictCounts) int { return c.Held + c.Escalated + c.Reaffirmed + c.Unaffected }
+
+func plural(noun string) string { return english.PluralWord(2, noun, "") }
+
+// agree picks the words that go with a count.
+func agree(count int, one, many string) string { return english.PluralWord(count, one, many) }
+
+// Title is a recall's reason, as far as a heading holds it.
+func Title(r *memory.Recall) string { return parts.Label(r.Reason, longestTitle) }
+
+const longestTitle = 140
+
+// Standing sums up the verdicts in a sentence.
+func Standing(r *memory.Recall) string {
+	if !judged(r) {
+		return "The recall is being judged."
+	}
+	c := r.Counts
+	return ui.Plural(c.Held, r.Policy.Unit) + " held, " + ui.Number(c.Escalated) + " escalated, " + ui.Number(c.Reaffirmed) + " reaffirmed."
+}
+
+// errand is something that an open recall needs from a person.
+type errand struct{ page, icon, words, verb string }
+
+func errands(b *memory.RecallBoard) (all []errand) {
+	add := func(count int, page, icon, noun, words, verb string) {
+		if count > 0 {
+			all = append(all, errand{page, icon, ui.Plural(count, noun) + " " + words, verb})
+		}
+	}
+	if b.State == memory.RecallReady {
+		add(b.Questions, QuestionsPage, "circle-question-mark", "question", "to answer", "Answer")
+	}
+	add(b.Notices[memory.NoticeDraft], NoticesPage+"?state=draft", "mail", "notice", "to approve", "Read")
+	add(b.Notices[memory.NoticeApproved], NoticesPage+"?state=approved", "send", "approved notice", "not yet sent or downloaded", "Open")
+	add(b.Notices[memory.NoticeFailed], NoticesPage+"?state=failed", "circle-alert", "notice", "that the webhook has not accepted", "Open")
+	add(b.Notices[memory.NoticeUnreached], NoticesPage+"?state=unreached", "undo-2", b.Policy.Recipient, "told, and no longer reached", "Open")
+	return all
+}
+
+// moment spells a date or a time as a recall stores it, with its zone. Anything else stays as it is.
+func moment(stored string) string {
+	if day, err := time.Parse(time.DateOnly, stored); err == nil {
+		return day.Format("2 Jan 2006")
+	}
+	at, err := time.Parse(time.RFC3339Nano, stored)
+	if err != nil {
+		return stored
+	}
+	layout := "2 Jan 2006, 15:04"
+	if at.Second() != 0 && !at.Equal(endOfMinute(at)) {
+		layout += ":05"
+	}
+	return at.Format(layout) + " UTC" + strings.TrimSuffix(at.Format("Z07:00"), "Z")
+}
+
+func endOfMinute(at time.Time) time.Time {
+	return at.Truncate(time.Minute).Add(time.Minute - time.Nanosecond)
+}
+
+// window completes "facts that were observed".
+func window(scope memory.RecallScope) string {
+	bound := func(stored string) string {
+		if len(stored) == len(time.DateOnly) {
+			return moment(stored) + " (UTC)"
+		}
+		return moment(stored)
+	}
+	switch {
+	case scope.From == "" && scope.To == "":
+		return "at any time"
+	case scope.To == "":
+		return "from " + bound(scope.From) + " on, or undated"
+	case scope.From == "":
+		return "up to " + bound(scope.To) + " inclusive, or undated"
+	default:
+		return "from " + bound(scope.From) + " to " + bound(scope.To) + " inclusive, or undated"
+	}
+}
+
+// trail is a stored path on one line.
+func trail(u *memory.Unit) string {
+	if u.Abridged() {
+		return "… → " + strings.Join(u.Path, " → ")
+	}
+	return strings.Join(u.Path, " → ")
+}
+
+func toneOf[S ~string](status S) string { return "tone-" + string(ui.StatusTone(string(status))) }
+
+// few names the first of a list, and counts the rest.
+func few(ids []string, most int) string {
+	if len(ids) <= most {
+		return strings.Join(ids, ", ")
+	}
+	return strings.Join(ids[:most], ", ") + " and " + ui.Number(len(ids)-most) + " more"
+}

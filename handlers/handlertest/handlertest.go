@@ -109,6 +109,14 @@ func NewDemo(t testing.TB) *Server {
 	return s
 }
 
+// NewBakery starts a server whose workspace holds the demo's bakery, and returns the id of its recall.
+func NewBakery(t testing.TB) (*Server, string) {
+	t.Helper()
+	s := NewEmpty(t)
+	require.NoError(t, demo.SeedBakery(t.Context(), demo.Stage{Memory: s.Service, Access: s.Access, Reviewer: s.Reviewer, Clock: demo.NewClock()}))
+	return s, memorytest.Must(s.World, s.Recalls, s.Reviewer, memory.Page{}).Recalls[0].ID
+}
+
 // StartInbox has the server work its jobs. Until then, messages are only stored.
 func (s *Server) StartInbox() *Server {
 	s.T.Helper()

@@ -201,7 +201,7 @@ func (h *Handlers) recallNotices(c echo.Context, f recalls.Frame) (templ.Compone
 }
 
 func (h *Handlers) recallNotice(c echo.Context, f recalls.Frame) (templ.Component, error) {
-	if !f.Judged() {
+	if f.Board.State == memory.RecallRunning {
 		return recalls.Notice(f, nil, ""), nil
 	}
 	notice, err := call(c, h.memory.RecallNotice, noticeRef(c))

@@ -55,7 +55,8 @@ func Badges(n *memory.Node) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if n.Status != graph.StatusValid || n.ExecutedAt == nil && !n.Tainted && !n.Disputed && !n.Held && !n.Unverified {
+		held := n.Held && n.Kind != graph.Fact && n.ExecutedAt == nil
+		if n.Status != graph.StatusValid || n.ExecutedAt == nil && !n.Tainted && !n.Disputed && !held && !n.Unverified {
 			templ_7745c5c3_Err = ui.Status(string(n.Status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -78,7 +79,7 @@ func Badges(n *memory.Node) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if n.Held && n.ExecutedAt == nil {
+		if held {
 			templ_7745c5c3_Err = ui.Status("held").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -168,7 +169,7 @@ func NodeLink(w ui.Workspace, n *memory.Node) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(PathOf(w, n)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 60, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 62, Col: 36}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -214,7 +215,7 @@ func SourceLink(w ui.Workspace, s *memory.Source) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(SourcePath(w, s.ID)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 66, Col: 43}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 68, Col: 43}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {

@@ -145,7 +145,7 @@ func standing(n memory.Pictured) string {
 		return "tainted"
 	case len(n.SuspectIn) > 0:
 		return "suspect"
-	case n.Held:
+	case n.Held && n.Kind != graph.Fact:
 		return "held"
 	case n.Disputed:
 		return "disputed"

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
-	"time"
 )
 
 var recallers = people("start or change a recall")
@@ -89,25 +88,6 @@ func (s *Service) RecallPulse(ctx context.Context, caller Caller, _ struct{}) (i
 	hash := fnv.New64a()
 	_, _ = fmt.Fprint(hash, revision, mapped(records, func(record RecallRecord) int64 { return record.Turn }))
 	return int64(hash.Sum64() >> 1), err
-}
-
-// AwaitRecall returns once a recall is not running, or when patience runs out.
-func (s *Service) AwaitRecall(ctx context.Context, caller Caller, id string, patience time.Duration) error {
-	if err := admit(caller, anyone, ItemQuery{ID: id}); err != nil {
-		return err
-	}
-	const pause = 20 * time.Millisecond
-	for deadline := time.Now().Add(patience); ; {
-		record, _, err := s.currentRecall(ctx, caller, id)
-		if err != nil || record.State != RecallRunning || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
 }
 
 // NextDraft returns the recipient of the draft that follows a notice, or else of the first. It is empty if there is no other.

@@ -47,10 +47,14 @@ func (r *reading) holdable(record *RecallRecord, file *recall.File, s graph.Thin
 
 // AwaitRecall returns once a recall is not running, or it has waited long enough.
 func (s *Service) AwaitRecall(ctx context.Context, caller Caller, id string) error {
+	return s.AwaitRecallFor(ctx, caller, id, recallPatience)
+}
+
+func (s *Service) AwaitRecallFor(ctx context.Context, caller Caller, id string, longest time.Duration) error {
 	if err := s.CheckRecall(ctx, caller, id); err != nil {
 		return err
 	}
-	patience, cancel := context.WithTimeout(s.waits, recallPatience)
+	patience, cancel := context.WithTimeout(s.waits, longest)
 	defer cancel()
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, recallPoll/4) {
 		record, _, err := s.currentRecall(ctx, caller, id)

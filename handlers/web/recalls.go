@@ -107,7 +107,7 @@ func (h *Handlers) recallBoard(c echo.Context) (*memory.RecallBoard, error) {
 }
 
 func (h *Handlers) awaitRecall(c echo.Context) error {
-	return h.memory.AwaitRecall(c.Request().Context(), request.Caller(c), request.ID(c), recallPatience)
+	return h.memory.AwaitRecallFor(c.Request().Context(), request.Caller(c), request.ID(c), recallPatience)
 }
 
 // showRecall reads the recall again after the view's own data. If it was judged anew in between,

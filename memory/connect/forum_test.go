@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -111,6 +112,7 @@ type world struct {
 	asked           []string
 	// intercept may change a page, or answer in its place and return true.
 	intercept func(w http.ResponseWriter, r *http.Request, page *connect.Page) bool
+	failures  atomic.Int32
 }
 
 func newWorld(tb testing.TB) *world {
@@ -134,6 +136,7 @@ func (w *world) admin(slug string) memory.Caller {
 // server is one more on the same stores. It works no jobs until it is started.
 func (w *world) server(people *access.Service) *connect.Service {
 	service := connect.New(w.Service, people, w.inbox, w.Stores.Ledger, connect.Options{
+		Failed:     func(string) { w.failures.Add(1) },
 		Connectors: []connect.Connector{forum{}, webhook.Connector{}}, Network: connecttest.Loopback(), Tick: 20 * time.Millisecond,
 		Log: slog.New(slog.NewTextHandler(w.T.Output(), nil)),
 	})

@@ -37,6 +37,10 @@ func TestAPullResumesWhereItFailedAndOnePlaceStopsNoOther(t *testing.T) {
 	assert.Equal(t, []string{"a0", "b0", "a2", "b2", "b4"}, w.pages())
 	assert.Regexp(t, "^Accounts: .* 502", detail.Failure)
 	assert.Equal(t, []int{7, 1}, []int{detail.Messages, detail.CaughtUp()})
+	vitals, err := w.Stores.Ledger.Vitals(t.Context(), 1)
+	require.NoError(t, err)
+	require.Len(t, vitals.Failing, 1)
+	assert.Equal(t, []int64{1, 1}, []int64{int64(w.failures.Load()), vitals.Failing[0].Failing}, "the metrics show it")
 
 	w.onPage(nil)
 	w.work(ref, connect.LanePull)
@@ -59,6 +63,7 @@ func TestARateLimitHoldsEvenOnDemandAndIsNoFailure(t *testing.T) {
 	assert.Equal(t, []string{"a0", "a2"}, w.pages())
 	w.Stores.Advance(2 * time.Minute)
 	assert.Equal(t, 5, w.work(ref, connect.LanePull).Messages)
+	assert.Zero(t, w.failures.Load())
 }
 
 func TestExpiredCredentialsAreAFailureUntilTheyAreReplaced(t *testing.T) {

@@ -1,8 +1,11 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A patch holds FalkorDB's write lock while it runs, so each is kept to some tens of
@@ -19,6 +22,8 @@ type projector struct {
 	apply  func(Patch) error
 	patch  Patch
 	weight int
+	// applying holds the patch before this one, which is applied while this one is made.
+	applying errgroup.Group
 }
 
 func newProjector(at Position, apply func(Patch) error) *projector {
@@ -27,6 +32,15 @@ func newProjector(at Position, apply func(Patch) error) *projector {
 
 func (s *Service) projector(ctx context.Context, workspace string, at Position) *projector {
 	return newProjector(at, func(patch Patch) error { return s.graphs.Apply(ctx, workspace, patch) })
+}
+
+// project applies all the entries that feed gives to add, and returns the position that they lead to.
+func (p *projector) project(feed func(add func(*contents) error) error) (Position, error) {
+	fed := feed(p.add)
+	if err := cmp.Or(p.applying.Wait(), fed); err != nil || p.patch.From == p.patch.To && p.weight == 0 {
+		return p.patch.To, err
+	}
+	return p.patch.To, p.apply(p.patch)
 }
 
 func (p *projector) add(entry *contents) error {
@@ -85,22 +99,17 @@ func (p *projector) add(entry *contents) error {
 
 func (p *projector) makeRoom(weight int) error {
 	if p.weight >= patchWeight {
-		if err := p.flush(); err != nil {
+		if err := p.applying.Wait(); err != nil {
 			return err
 		}
+		full := p.patch
+		p.patch, p.weight = Patch{From: full.To, To: full.To}, 0
+		p.applying.Go(func() (err error) {
+			defer RecoverInto(&err)
+			return p.apply(full)
+		})
 	}
 	p.weight += recordWeight + weight
-	return nil
-}
-
-func (p *projector) flush() error {
-	if p.patch.From == p.patch.To && p.weight == 0 {
-		return nil
-	}
-	if err := p.apply(p.patch); err != nil {
-		return err
-	}
-	p.patch, p.weight = Patch{From: p.patch.To, To: p.patch.To}, 0
 	return nil
 }
 

@@ -131,12 +131,10 @@ func (s *Service) catchUp(ctx context.Context, workspace, condemned string) (Hea
 	case at.Revision > head.Revision || at.Revision == head.Revision && (at.Hash != head.Hash || at.Partial != ""):
 		return head, at, fmt.Errorf("%w: it is at a revision %d that the ledger does not have", ErrGraphDamaged, at.Revision)
 	}
-	p := s.projector(ctx, workspace, at)
-	if err := s.replay(ctx, workspace, at.Revision, head.Revision, p.add); err != nil {
-		return head, at, err
-	}
-	err = p.flush()
-	return head, p.patch.To, err
+	reached, err := s.projector(ctx, workspace, at).project(func(add func(*contents) error) error {
+		return s.replay(ctx, workspace, at.Revision, head.Revision, add)
+	})
+	return head, reached, err
 }
 
 // replay opens each entry after one revision and up to another, checking the chain as it goes.

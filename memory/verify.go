@@ -47,10 +47,7 @@ func (s *Service) verify(ctx context.Context, workspace string) (Head, error) {
 
 func (s *Service) verifyGraph(ctx context.Context, workspace string, head Head, at Position) error {
 	p := newProjector(Position{}, func(want Patch) error { return s.verifyPatch(ctx, workspace, at, want) })
-	if err := s.replay(ctx, workspace, 0, head.Revision, p.add); err != nil {
-		return err
-	}
-	if err := p.flush(); err != nil {
+	if _, err := p.project(func(add func(*contents) error) error { return s.replay(ctx, workspace, 0, head.Revision, add) }); err != nil {
 		return err
 	}
 	if err := s.verifyFlows(ctx, workspace, head, at); err != nil {

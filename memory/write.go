@@ -157,17 +157,14 @@ func (s *Service) decide(ctx context.Context, w *workspace, c *command, head Hea
 
 // publish applies committed entries to the graph, and extends the snapshot from it.
 func (s *Service) publish(w *workspace, entries []*contents, head Head) error {
-	at := w.position
-	p := s.projector(s.life, w.id, at)
-	var err error
-	for i := 0; i < len(entries) && err == nil; i++ {
-		err = p.add(entries[i])
-	}
+	at, err := s.projector(s.life, w.id, w.position).project(func(add func(*contents) error) (err error) {
+		for i := 0; i < len(entries) && err == nil; i++ {
+			err = add(entries[i])
+		}
+		return err
+	})
 	if err == nil {
-		err = p.flush()
-	}
-	if err == nil {
-		err = s.load(s.life, w, head, p.patch.To)
+		err = s.load(s.life, w, head, at)
 	}
 	if graphFault(err) {
 		return s.sync(s.life, w, "")

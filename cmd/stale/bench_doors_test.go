@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -25,7 +24,6 @@ type door struct {
 const (
 	doorCalls           = 40
 	doorCallsAfterWrite = 10
-	doorTime            = 500 * time.Millisecond
 	waitingItems        = 60
 )
 
@@ -97,9 +95,14 @@ type passage struct {
 	resting, afterWrite samples
 }
 
-// pass times each door. The write is a replacement that blocks an action, so every count and list has moved.
-func (t *tenant) pass(doors []door) []passage {
-	run := memory.NewID("spare")
+// visitor is a workspace's doors, and a write to make between calls: a replacement that blocks an action, so that every count and list moves.
+type visitor struct {
+	passages []passage
+	write    func()
+}
+
+func (t *tenant) newVisitor(doors []door) *visitor {
+	run, used := memory.NewID("spare"), 0
 	spare := func(i int) string { return fmt.Sprint(run, "-", i) }
 	t.load(2*len(doors)*doorCallsAfterWrite, func(i int) memory.NewNode {
 		if i%2 == 0 {
@@ -107,23 +110,29 @@ func (t *tenant) pass(doors []door) []passage {
 		}
 		return memory.NewNode{Statement: memory.Statement{ID: spare(i), Kind: graph.Action, Content: "Sign " + spare(i), DependsOn: []string{spare(i - 1)}}}
 	})
-	var passages []passage
-	used := 0
+	v := &visitor{write: func() {
+		t.replace(spare(used), team)
+		used += 2
+	}}
 	for _, d := range doors {
-		p := passage{door: d}
-		if !d.writes {
-			d.call(0)
-		}
-		for i, start := 0, time.Now(); i < doorCalls && (d.writes || i < doorCalls/2 || time.Since(start) < doorTime); i++ {
-			p.resting.time(func() { d.call(i) })
-		}
-		for i := 0; i < doorCallsAfterWrite && !d.writes; i, used = i+1, used+2 {
-			t.replace(spare(used), team)
-			p.afterWrite.time(func() { d.call(doorCalls + i) })
-		}
-		passages = append(passages, p)
+		v.passages = append(v.passages, passage{door: d})
 	}
-	return passages
+	return v
+}
+
+// pass times one door. The workspaces take turns at each call, so that all meet the same noise.
+func pass(visitors []*visitor, at int) {
+	for i := range doorCalls + doorCallsAfterWrite {
+		for _, v := range visitors {
+			switch p := &v.passages[at]; {
+			case i < doorCalls:
+				p.resting.time(func() { p.call(i) })
+			case !p.writes:
+				v.write()
+				p.afterWrite.time(func() { p.call(i) })
+			}
+		}
+	}
 }
 
 // fillQueues gives the review queue and the inbox a page of work, and returns one of the items.
@@ -136,7 +145,7 @@ func (t *tenant) fillQueues(fact func(i int) string) (item string) {
 	return item
 }
 
-func (w *world) pass() []passage {
+func (w *world) visitor() *visitor {
 	blocked := w.actions(shallow, true)
 	standing := slices.DeleteFunc(slices.Clone(w.clusters), func(c cluster) bool { return c.shape != shallow || w.nodes[c.first].replaced })
 	action := func(i int) string { return w.name(blocked[i%len(blocked)]) }
@@ -152,21 +161,24 @@ func (w *world) pass() []passage {
 			source = supplier(i)
 		}
 	}
-	return w.tenant.pass(append(w.doors(action, fact, w.name(w.fans[0].first), source, w.fillQueues(fact)), w.writingTools()...))
+	return w.newVisitor(append(w.doors(action, fact, w.name(w.fans[0].first), source, w.fillQueues(fact)), w.writingTools()...))
 }
 
 func (r *rig) timeDoors(worlds []*world) {
-	headings, bySize := []string{"Door"}, [][]passage{}
+	headings, visitors := []string{"Door"}, []*visitor{}
 	for _, w := range worlds {
-		headings, bySize = append(headings, count(len(w.nodes))+" nodes"), append(bySize, w.pass())
+		headings, visitors = append(headings, count(len(w.nodes))+" nodes"), append(visitors, w.visitor())
 	}
-	smallest, largest := bySize[0], bySize[len(bySize)-1]
+	smallest, largest := visitors[0].passages, visitors[len(visitors)-1].passages
+	for at := range largest {
+		pass(visitors, at)
+	}
 	r.targets()
 	details := r.table("Pages, and tools over MCP, p50 / p95 in milliseconds", append(headings, "After a write: "+headings[1], "After a write: "+headings[len(worlds)])...)
 	for at, p := range largest {
 		row := []string{strings.TrimSpace(p.name)}
-		for _, passages := range bySize {
-			row = append(row, passages[at].resting.spread(95))
+		for _, v := range visitors {
+			row = append(row, v.passages[at].resting.spread(95))
 		}
 		details.add(append(row, smallest[at].spreadAfterWrite(), p.spreadAfterWrite())...)
 	}

@@ -8,23 +8,28 @@ type HoldUps struct {
 	Untrusted, Quarantined map[SourceSeq]bool
 }
 
-// HoldUps walks only the part of the blocked actions' ancestry that is disputed or tainted.
+// HoldUps walks only the part of the blocked actions' ancestry that is disputed or tainted. The caller must not change the result.
 func (v *View) HoldUps(now int64) HoldUps {
+	standings := v.standings(now)
+	return remember(&v.memo, &standings.holdUps, func() HoldUps { return v.holdUps(standings.byState) })
+}
+
+func (v *View) holdUps(actions map[State][]Seq) HoldUps {
 	found := HoldUps{Disputed: map[Seq]bool{}, Untrusted: map[SourceSeq]bool{}, Quarantined: map[SourceSeq]bool{}}
-	actions := v.ActionsByState(now)
-	w := v.startWalk(actions[StateBlocked])
+	w := v.startWalk(nil)
 	defer w.done()
-	for _, action := range actions[StateWithdrawn] {
-		w.visit(action, 0, -1)
-	}
-	for at := 0; at < len(w.reached); at++ {
-		here := w.reached[at]
-		found.add(v, here.Seq)
-		for _, parent := range v.Parents(here.Seq) {
-			if v.flags[parent].all()&(disputed|tainted) != 0 {
-				w.visit(parent, here.Depth+1, int32(at))
+	follow := func(versions []Seq) {
+		for _, s := range versions {
+			if v.flags[s].all()&(disputed|tainted) != 0 {
+				w.visit(s, 0, -1)
 			}
 		}
+	}
+	follow(actions[StateBlocked])
+	follow(actions[StateWithdrawn])
+	for at := 0; at < len(w.reached); at++ {
+		found.add(v, w.reached[at].Seq)
+		follow(v.Parents(w.reached[at].Seq))
 	}
 	return found
 }

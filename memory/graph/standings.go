@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// standings is every action by its state. It is never changed once made, so readers may share it.
+// standings is every action by its state. Its lists never change once made, so readers may share it.
 type standings struct {
 	byState  map[State][]Seq
 	revision int64
@@ -13,6 +13,7 @@ type standings struct {
 	until int64
 	// entangled holds the actions whose state does not follow from their own flags alone.
 	entangled []Seq
+	holdUps   *HoldUps
 }
 
 // ActionsByState returns the newest version of every action, oldest action first.

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -110,9 +111,9 @@ func (t entryTexts) digests(note string) []string {
 
 // Digest hashes fields with their lengths, so that no two lists give the same bytes.
 func Digest(fields ...string) string {
-	var buf []byte
+	buf := make([]byte, 0, 256)
 	for _, field := range fields {
-		buf = append(fmt.Appendf(buf, "%d:", len(field)), field...)
+		buf = append(append(strconv.AppendInt(buf, int64(len(field)), 10), ':'), field...)
 	}
 	sum := sha256.Sum256(buf)
 	return hex.EncodeToString(sum[:])

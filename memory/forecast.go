@@ -123,7 +123,7 @@ func (s *Service) ReviewCase(ctx context.Context, caller Caller, in ItemQuery) (
 			c.Undoable = r.whyNotUndoable([]ItemRecord{item}, c.Decided.Revision) == nil
 			return c, nil
 		}
-		c.OpenBy, c.HoldsUp = openBy[item.ID], r.holdsUp(r.HoldUps(r.moment.UnixMicro()), item)
+		c.OpenBy, c.HoldsUp = openBy[item.ID], r.holdsUp(item)
 		if item.Kind.AboutSource() {
 			kind := opposites[item.Kind][0]
 			c.Forecast = r.forecastMarking(kind, append(r.carriedWith(kind, item.Source), item.Source)...)

@@ -118,7 +118,7 @@ func (s *Service) lineUp(ctx context.Context, caller Caller, filter TriageFilter
 		return nil, err
 	}
 	return read(ctx, s, caller, func(r *reading) (*lineup, error) {
-		line, holdUps := &lineup{trays: map[Tray]int{}, waiting: len(items)}, r.HoldUps(r.moment.UnixMicro())
+		line := &lineup{trays: map[Tray]int{}, waiting: len(items)}
 		source, urgent := r.FindSource(filter.Source), map[graph.SourceSeq]bool{}
 		for i := range items {
 			item := &items[i]
@@ -128,7 +128,7 @@ func (s *Service) lineUp(ctx context.Context, caller Caller, filter TriageFilter
 			}
 			for _, tray := range r.traysOf(item) {
 				if line.trays[tray]++; tray == cmp.Or(filter.Tray, TrayOpen) {
-					holdsUp := r.holdsUp(holdUps, item.record())
+					holdsUp := r.holdsUp(item.record())
 					line.places, urgent[item.Source] = append(line.places, place{WaitingItem: item, holdsUp: holdsUp}), urgent[item.Source] || holdsUp
 				}
 			}
@@ -139,7 +139,7 @@ func (s *Service) lineUp(ctx context.Context, caller Caller, filter TriageFilter
 		}
 		slices.SortFunc(line.places, func(a, b place) int { return cmp.Compare(a.key, b.key) })
 		if anchor != nil {
-			line.anchor = filter.key(anchor.Opened, r.holdsUp(holdUps, *anchor), anchor.Source, urgent[anchor.Source])
+			line.anchor = filter.key(anchor.Opened, r.holdsUp(*anchor), anchor.Source, urgent[anchor.Source])
 		}
 		return line, nil
 	})
@@ -180,14 +180,15 @@ func (r *reading) traysOf(item *WaitingItem) []Tray {
 }
 
 // holdsUp reports whether a blocked action has a cause that deciding the item could remove.
-func (r *reading) holdsUp(found graph.HoldUps, item ItemRecord) bool {
+func (r *reading) holdsUp(item ItemRecord) bool {
+	found := func() graph.HoldUps { return r.HoldUps(r.moment.UnixMicro()) }
 	switch item.Kind {
 	case ItemTrust:
-		return found.Untrusted[item.Source]
+		return found().Untrusted[item.Source]
 	case ItemRestore:
-		return found.Quarantined[item.Source]
+		return found().Quarantined[item.Source]
 	default:
-		return item.disputes() && slices.ContainsFunc(item.about(), func(s graph.Seq) bool { return found.Disputed[r.Line(s)] })
+		return item.disputes() && slices.ContainsFunc(item.about(), func(s graph.Seq) bool { return found().Disputed[r.Line(s)] })
 	}
 }
 

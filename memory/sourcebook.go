@@ -97,7 +97,7 @@ func (s *Service) SourceProfile(ctx context.Context, caller Caller, in ProfileQu
 		if err != nil {
 			return nil, err
 		}
-		record, effect, history := r.Source(source), r.EffectOfSources(source), r.SourceMovesSince(0, source)
+		record, effect, history := r.Source(source), r.RestingOn(source), r.SourceMovesSince(0, source)
 		slices.Reverse(history)
 		profile := &SourceProfile{
 			Source: r.source(source), Show: cmp.Or(in.Show, BearingResting), Bearings: map[Bearing]int{},
@@ -111,9 +111,11 @@ func (s *Service) SourceProfile(ctx context.Context, caller Caller, in ProfileQu
 				profile.Waiting++
 			}
 		}
-		for bearing, versions := range map[Bearing][]graph.Seq{BearingResting: effect.Affected, BearingOwn: r.VersionsOf(source), BearingRan: effect.Ran} {
+		own := slices.Clone(r.VersionsOf(source))
+		slices.Reverse(own)
+		for bearing, versions := range map[Bearing][]graph.Seq{BearingResting: effect.Affected, BearingOwn: own, BearingRan: effect.Ran} {
 			if profile.Bearings[bearing] = len(versions); bearing == profile.Show {
-				page, listing := pageOf(window, r.NewestFirst(versions), newestFirst)
+				page, listing := pageOf(window, versions, newestFirst)
 				profile.NodeList = NodeList{listing, mapped(page, r.node)}
 			}
 		}

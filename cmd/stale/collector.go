@@ -10,7 +10,7 @@ import (
 // minHeadroom is how much garbage may gather between collections, however small the heap.
 const minHeadroom = 32 << 20
 
-// paceCollector lets the heap grow by a third between collections, where Go would let it double. Most of a large
+// paceCollector lets the heap grow by a quarter between collections, where Go would let it double. Most of a large
 // heap is snapshots, which hold few pointers and so cost a collection little. GOGC, if it is set, is left to rule.
 func paceCollector() {
 	if os.Getenv("GOGC") != "" {
@@ -23,4 +23,4 @@ func paceCollector() {
 	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-func collectorPercent(live uint64) int { return int(max(33, 100*minHeadroom/max(live, minHeadroom/4))) }
+func collectorPercent(live uint64) int { return int(max(25, 100*minHeadroom/max(live, minHeadroom/4))) }

@@ -1,11 +1,6 @@
 package falkor
 
-import (
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"stale/memory/graph"
-)
+import "stale/memory/graph"
 
 // bearing writes one nested list, so that the many nodes with no bearing pay for one null.
 func (p *params) bearing(b *graph.Bearing) {
@@ -23,18 +18,16 @@ func (p *params) bearing(b *graph.Bearing) {
 	})
 }
 
-// bearingRow reads that list back.
-type bearingRow graph.Bearing
-
-func (b *bearingRow) UnmarshalJSON(list []byte) error {
-	fields := [...]any{&b.About, &b.Supports, &b.SetAside, &b.MissingSupports, &b.MissingRequired, &b.Measures, &b.Unverified, &b.Rebased}
-	// Decoding straight into fields would replace the pointers, and fill nothing.
-	var values [len(fields)]jsontext.Value
-	err := json.Unmarshal(list, &values)
-	for i := 0; i < len(fields) && err == nil; i++ {
-		if string(values[i]) != "[]" {
-			err = json.Unmarshal(values[i], fields[i])
-		}
+// bearing reads that list back.
+func (p *page) bearing() *graph.Bearing {
+	if p.skip("null") {
+		return nil
 	}
-	return err
+	p.expect("[")
+	defer p.expect("]")
+	return &graph.Bearing{
+		About: listOf(p, seq[graph.ThingSeq]), Supports: listOf(p, seq[graph.Seq]), SetAside: listOf(p, seq[graph.Seq]),
+		MissingSupports: listOf(p, (*page).text), MissingRequired: listOf(p, (*page).text),
+		Measures: p.text(), Unverified: p.flag(), Rebased: p.flag(),
+	}
 }

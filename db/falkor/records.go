@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"stale/memory"
@@ -28,62 +26,40 @@ const (
 	// they are unless a write was rolled back and its ids were used again.
 	scanRange = atLeast + `CALL { WITH m WITH toString($first) AS first, toString($last) AS last MATCH (a:%[1]s {key: first}) MATCH (z:%[1]s {key: last})
 WITH id(a) AS low, id(z) AS high MATCH (n:%[1]s) WHERE id(n) >= low AND id(n) <= high` + collectPage
-	collectPage = ` RETURN toJSON(collect({s: toInteger(n.key), %[2]s})) AS page } RETURN page`
-
-	sourceFields  = `r: n.revision, t: n.at, i: n.id, o: n.trusted_at_first, f: n.registrar, y: n.type_key`
-	thingFields   = `r: n.revision, t: n.at, i: n.id, k: n.type`
-	versionFields = `r: n.revision, t: n.at, i: n.id, o: n.correction, f: n.source, k: n.kind, v: n.version, n: n.supersedes,
-	x: n.text_key, y: n.payload_key, b: n.by, p: n.parents, e: n.bearing`
-	markFields = `r: n.revision, t: n.at, i: n.item, f: n.source, k: n.kind, n: n.node, w: n.by, x: n.until,
-	u: n.under, a: n.amount, v: n.daily_count, g: n.agent, y: n.type_key, h: n.thing, j: n.into`
+	collectPage = ` RETURN toJSON(collect([toInteger(n.key), n.revision, n.at, %[2]s])) AS page } RETURN page`
 )
 
-// recordRow has short names because a million of them cross the socket at each start.
-type recordRow struct {
-	Seq      int32             `json:"s"`
-	Revision int64             `json:"r"`
-	At       int64             `json:"t"`
-	ID       string            `json:"i"`
-	Flag     bool              `json:"o"`
-	Source   graph.SourceSeq   `json:"f"`
-	Kind     string            `json:"k"`
-	Number   int32             `json:"v"`
-	Node     graph.Seq         `json:"n"`
-	X        int64             `json:"x"`
-	Y        int64             `json:"y"`
-	Writer   graph.SourceSeq   `json:"w"`
-	Under    graph.MarkSeq     `json:"u"`
-	Amount   int64             `json:"a"`
-	Agent    graph.SourceSeq   `json:"g"`
-	By       []graph.SourceSeq `json:"b"`
-	Parents  []graph.Seq       `json:"p"`
-	Bearing  *bearingRow       `json:"e"`
-	Thing    graph.ThingSeq    `json:"h"`
-	Into     graph.ThingSeq    `json:"j"`
+// Each function reads the fields of the constant above it, in their order.
+
+const sourceFields = `n.id, n.trusted_at_first, n.registrar, n.type_key`
+
+func (p *page) source(s int32, stamp graph.Stamp) graph.Source {
+	return graph.Source{Stamp: stamp, Seq: graph.SourceSeq(s), ID: p.text(), Trusted: p.flag(), Registrar: seq[graph.SourceSeq](p), TypeKey: p.number()}
 }
 
-func (r *recordRow) stamp() graph.Stamp { return graph.Stamp{Revision: r.Revision, At: r.At} }
+const thingFields = `n.id, n.type`
 
-func (r *recordRow) source() graph.Source {
-	return graph.Source{Stamp: r.stamp(), Seq: graph.SourceSeq(r.Seq), ID: r.ID, Trusted: r.Flag, Registrar: r.Source, TypeKey: r.Y}
+func (p *page) thing(s int32, stamp graph.Stamp) graph.Thing {
+	return graph.Thing{Stamp: stamp, Seq: graph.ThingSeq(s), ID: p.text(), Type: p.text()}
 }
 
-func (r *recordRow) thing() graph.Thing {
-	return graph.Thing{Stamp: r.stamp(), Seq: graph.ThingSeq(r.Seq), ID: r.ID, Type: r.Kind}
-}
+const versionFields = `n.id, n.version, n.kind, n.supersedes, n.correction, n.source, n.by, n.parents, n.text_key, n.payload_key, n.bearing`
 
-func (r *recordRow) version() graph.Version {
+func (p *page) version(s int32, stamp graph.Stamp) graph.Version {
 	return graph.Version{
-		Stamp: r.stamp(), Sameness: graph.Sameness{TextKey: r.X, PayloadKey: r.Y}, Seq: graph.Seq(r.Seq), ID: r.ID, Number: r.Number,
-		Kind: graph.Kind(r.Kind), Supersedes: r.Node, Correction: r.Flag, From: r.Source, By: r.By, Parents: r.Parents, Bearing: (*graph.Bearing)(r.Bearing),
+		Stamp: stamp, Seq: graph.Seq(s), ID: p.text(), Number: seq[int32](p), Kind: graph.Kind(p.text()), Supersedes: seq[graph.Seq](p),
+		Correction: p.flag(), From: seq[graph.SourceSeq](p), By: listOf(p, seq[graph.SourceSeq]), Parents: listOf(p, seq[graph.Seq]),
+		Sameness: graph.Sameness{TextKey: p.number(), PayloadKey: p.number()}, Bearing: p.bearing(),
 	}
 }
 
-func (r *recordRow) mark() graph.Mark {
+const markFields = `n.kind, n.node, n.source, n.thing, n.into, n.by, n.item, n.until, n.under, n.amount, n.daily_count, n.agent, n.type_key`
+
+func (p *page) mark(s int32, stamp graph.Stamp) graph.Mark {
 	return graph.Mark{
-		Stamp: r.stamp(), Seq: graph.MarkSeq(r.Seq), Kind: graph.MarkKind(r.Kind), Version: r.Node, Source: r.Source, By: r.Writer, Item: r.ID, Until: r.X,
-		Thing: r.Thing, Into: r.Into,
-		Grant: graph.Grant{Under: r.Under, Amount: r.Amount, Count: int64(r.Number), Agent: r.Agent, TypeKey: r.Y},
+		Stamp: stamp, Seq: graph.MarkSeq(s), Kind: graph.MarkKind(p.text()), Version: seq[graph.Seq](p), Source: seq[graph.SourceSeq](p),
+		Thing: seq[graph.ThingSeq](p), Into: seq[graph.ThingSeq](p), By: seq[graph.SourceSeq](p), Item: p.text(), Until: p.number(),
+		Grant: graph.Grant{Under: seq[graph.MarkSeq](p), Amount: p.number(), Count: p.number(), Agent: seq[graph.SourceSeq](p), TypeKey: p.number()},
 	}
 }
 
@@ -100,54 +76,47 @@ func (s *Store) Records(ctx context.Context, workspace string, at memory.Positio
 	group.SetLimit(pagesAtOnce)
 	r := recordReader{s, group, workspace, at}
 	records := graph.Records{
-		Sources:  readPages(ctx, r, "Source", sourceFields, int(after.Sources), int(through.Sources), (*recordRow).source),
-		Things:   readPages(ctx, r, "Thing", thingFields, int(after.Things), int(through.Things), (*recordRow).thing),
-		Versions: readPages(ctx, r, "Node", versionFields, int(after.Versions), int(through.Versions), (*recordRow).version),
-		Marks:    readPages(ctx, r, "Mark", markFields, int(after.Marks), int(through.Marks), (*recordRow).mark),
+		Sources:  readPages(ctx, r, "Source", sourceFields, int(after.Sources), int(through.Sources), (*page).source),
+		Things:   readPages(ctx, r, "Thing", thingFields, int(after.Things), int(through.Things), (*page).thing),
+		Versions: readPages(ctx, r, "Node", versionFields, int(after.Versions), int(through.Versions), (*page).version),
+		Marks:    readPages(ctx, r, "Mark", markFields, int(after.Marks), int(through.Marks), (*page).mark),
 	}
 	return records, group.Wait()
 }
 
 // readPages returns a list that is filled once the reader's group is done.
-func readPages[T any](ctx context.Context, r recordReader, label, fields string, after, through int, convert func(*recordRow) T) []T {
+func readPages[T any](ctx context.Context, r recordReader, label, fields string, after, through int, record func(*page, int32, graph.Stamp) T) []T {
 	records := make([]T, through-after)
 	for start := 0; start < len(records); start += recordsPerPage {
-		page := records[start:min(start+recordsPerPage, len(records))]
+		into := records[start:min(start+recordsPerPage, len(records))]
 		r.group.Go(func() error {
-			first := after + start + 1
-			var found []recordRow
-			var err error
-			if len(page) > fewRecords {
-				found, err = r.page(ctx, fmt.Sprintf(scanRange, label, fields), first, len(page))
+			first, last := int64(after+start+1), int64(after+start+len(into))
+			queries := []string{scanRange, readRange}
+			if len(into) <= fewRecords {
+				queries = queries[1:]
 			}
-			if found == nil && err == nil {
-				found, err = r.page(ctx, fmt.Sprintf(readRange, label, fields), first, len(page))
+			for _, query := range queries {
+				row, err := r.run(ctx, readOnly, r.workspace, guarded(r.at).named("first").number(first).named("last").number(last), fmt.Sprintf(query, label, fields))
+				if err != nil || fill(into, &page{rest: text(row[0])}, int32(first), record) {
+					return err
+				}
 			}
-			if found == nil && err == nil {
-				return fmt.Errorf("%w: a %s numbered from %d to %d is missing, doubled or malformed", memory.ErrGraphDamaged, label, first, first+len(page)-1)
-			}
-			for i := range found {
-				page[i] = convert(&found[i])
-			}
-			return err
+			return fmt.Errorf("%w: a %s numbered from %d to %d is missing, doubled or malformed", memory.ErrGraphDamaged, label, first, last)
 		})
 	}
 	return records
 }
 
-// page returns nil unless the query finds exactly the records asked for, in order.
-func (r recordReader) page(ctx context.Context, query string, first, size int) ([]recordRow, error) {
-	row, err := r.run(ctx, readOnly, r.workspace, guarded(r.at).named("first").number(int64(first)).named("last").number(int64(first+size-1)), query)
-	if err != nil {
-		return nil, err
+// fill reports whether the page held exactly the records asked for, in order.
+func fill[T any](into []T, p *page, first int32, record func(*page, int32, graph.Stamp) T) bool {
+	p.expect("[")
+	for i := range into {
+		p.expect("[")
+		s := seq[int32](p)
+		into[i] = record(p, s, graph.Stamp{Revision: p.number(), At: p.number()})
+		if p.expect("]"); p.malformed || s != first+int32(i) {
+			return false
+		}
 	}
-	found := make([]recordRow, 0, size)
-	whole := json.Unmarshal([]byte(text(row[0])), &found, jsontext.AllowDuplicateNames(true)) == nil && len(found) == size
-	for i := 0; i < len(found) && whole; i++ {
-		whole = int(found[i].Seq) == first+i
-	}
-	if !whole {
-		return nil, nil
-	}
-	return found, nil
+	return p.rest == "]"
 }

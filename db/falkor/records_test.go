@@ -1,6 +1,7 @@
 package falkor
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -35,7 +36,15 @@ func TestRecordsAreReadInOrderWhateverIDsFalkorDBGaveThem(t *testing.T) {
 	scratch(`MATCH (n:Scratch) DELETE n RETURN count(*)`)
 	add()
 
-	scratch(`MATCH (n:Node {key: "50"}) DETACH DELETE n RETURN count(*)`)
-	_, err := store.Records(t.Context(), workspace, at, graph.Counts{}, graph.Counts{Versions: fewRecords + 1})
-	require.ErrorIs(t, err, memory.ErrGraphDamaged)
+	for i, damage := range []string{
+		`DETACH DELETE n`, `SET n.parents = "]["`, `SET n.parents = [4294967297]`, `SET n.id = 7`, `SET n.id = 'a", "b'`,
+		`SET n.version = 1.5`, `SET n.correction = 0`, `SET n.bearing = [1]`, `CREATE (:Node {key: n.key})`,
+	} {
+		damaged := graph.Seq(50 + i)
+		scratch(fmt.Sprintf(`MATCH (n:Node {key: "%d"}) %s RETURN count(*)`, damaged, damage))
+		for _, through := range []graph.Seq{damaged, at.Versions} {
+			_, err := store.Records(t.Context(), workspace, at, graph.Counts{Versions: damaged - 1}, graph.Counts{Versions: through})
+			require.ErrorIs(t, err, memory.ErrGraphDamaged, damage)
+		}
+	}
 }

@@ -57,9 +57,13 @@ func (v *View) lastMoveUnder(s Seq) int64 {
 // lastMove returns the last revision that replaced, retracted, endorsed or disputed any node
 // in the walk, or set the trust or quarantine of any of their sources.
 func (v *View) lastMove(w *walk) int64 {
-	var last int64
+	// The walk begins at a version that is newer than all the rest, so a node to which nothing has happened since it was written can be passed over.
+	last := v.line(w.reached[0].Seq).moved
 	for _, r := range w.reached {
-		last = max(last, v.line(r.Seq).moved, v.trust[v.From(r.Seq)].moved)
+		links := &v.links[r.Seq]
+		if last = max(last, v.trust[links.from].moved); v.lineAt[links.line] != 0 || v.amended != nil {
+			last = max(last, v.line(r.Seq).moved)
+		}
 		for _, by := range v.By(r.Seq) {
 			last = max(last, v.trust[by].moved)
 		}

@@ -7,10 +7,12 @@ const Erased MarkKind = "erased"
 
 func (v *View) Erased(s Seq) bool { return v.LastMark(s, Erased).Seq != 0 }
 
+func (s Sameness) lost() bool { return s == Sameness{} }
+
 // forgetCall drops the digests of an erased action, as a snapshot loaded afterwards would lack them.
 func (t *topology) forgetCall(s Seq) {
 	same := t.sameness[s]
-	if same == (Sameness{}) {
+	if same.lost() {
 		return
 	}
 	t.sameness[s] = Sameness{}
@@ -31,7 +33,7 @@ func (t *topology) forgetCall(s Seq) {
 func (r Records) losesCalls() bool {
 	lost := map[Seq]bool{}
 	for i := range r.Versions {
-		if v := &r.Versions[i]; v.Kind == Action && v.Sameness == (Sameness{}) {
+		if v := &r.Versions[i]; v.Kind == Action && v.lost() {
 			lost[v.Seq] = true
 		}
 	}

@@ -111,7 +111,7 @@ func (v *View) StepsAbove(s Seq) []Step {
 	defer w.done()
 	var steps []Step
 	for _, step := range v.Plan() {
-		if w.seen[step.Seq/64]&(1<<(step.Seq%64)) != 0 {
+		if w.has(step.Seq) {
 			steps = append(steps, step)
 		}
 	}

@@ -11,10 +11,12 @@ const versionsAtOnce = 40000
 // Load makes a view from nothing, reading its records a run at a time. Like Extend, it gives none unless they add up to want.
 func Load(revision int64, want Totals, read func(after, through Counts) (Records, error)) (*View, error) {
 	v := New()
-	// There is room for more, or the first write would copy every array.
+	// There is room for more, or the first write would copy every array. The other sizes are guesses.
 	room := int(want.Versions) + int(want.Versions)/8
 	v.versions, v.links = slices.Grow(v.versions, room), slices.Grow(v.links, room)
-	v.flags, v.lines = slices.Grow(v.flags, room), slices.Grow(v.lines, room)
+	v.flags, v.lineAt, v.by = slices.Grow(v.flags, room), slices.Grow(v.lineAt, room), slices.Grow(v.by, room)
+	v.parents, v.children = slices.Grow(v.parents, 2*room), slices.Grow(v.children, 2*room)
+	v.ids.Grow(24 * room)
 	v.firstByID = make(map[uint32]Seq, want.Versions)
 	var have Totals
 	for have.Counts != want.Counts {
@@ -35,6 +37,11 @@ func Load(revision int64, want Totals, read func(after, through Counts) (Records
 	}
 	v.advance(revision, want.Counts)
 	v.totals = want
+	for s, same := range v.sameness {
+		if same.lost() && !v.Erased(s) {
+			return nil, ErrTotals
+		}
+	}
 	return v, nil
 }
 

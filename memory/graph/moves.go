@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
+	"encoding/hex"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,7 +111,7 @@ func (v *View) SubjectOf(s Seq) Subject {
 // do and not otherwise. It leads with a revision, so that a conflict can say what moved since.
 func (v *View) Basis(subject Subject) string {
 	var since int64
-	var state []byte
+	state := make([]byte, 0, 64)
 	for _, s := range subject.Versions {
 		since = max(since, v.versions[s].Revision, v.LastMark(s, Retracted, Rejected, Endorsed).Revision)
 		state = binary.AppendVarint(state, int64(s))
@@ -123,7 +123,7 @@ func (v *View) Basis(subject Subject) string {
 		state = binary.AppendVarint(state, v.sources[s].At)
 	}
 	sum := sha256.Sum256(state)
-	return fmt.Sprintf("%d-%x", since, sum[:6])
+	return string(hex.AppendEncode(append(strconv.AppendInt(state[:0], since, 10), '-'), sum[:6]))
 }
 
 // MovesSinceBasis returns what has happened to a subject since it had the given basis.

@@ -29,7 +29,7 @@ func (v *View) fork(revision int64, counts Counts) *View {
 	fork := &View{
 		topology: v.topology, revision: revision, totals: Totals{Counts: counts}, waiting: v.waiting, tally: v.tally,
 		flags: slices.Clone(v.flags[:counts.Versions+1]), trust: slices.Clone(v.trust[:counts.Sources+1]),
-		lines: v.lines, amended: maps.Clone(v.amended), suspicions: v.suspicions, holds: v.holds,
+		lineAt: v.lineAt, lines: v.lines, amended: maps.Clone(v.amended), suspicions: v.suspicions, holds: v.holds,
 	}
 	fork.dirty.reset(counts.Versions)
 	return fork
@@ -84,7 +84,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 }
 
 func (v *View) replayLine(line Seq) {
-	v.amend(line, lineState{})
+	v.amend(line, v.firstState(line))
 	for _, s := range v.History(line) {
 		v.flags[s].marked = 0
 		delete(v.suspicions, s)

@@ -138,7 +138,7 @@ func answersOf(v *View, now int64) answers {
 	}
 	maps.DeleteFunc(a.States, func(_ State, actions []Seq) bool { return len(actions) == 0 })
 	for s := range v.totals.Versions + 1 {
-		a.Lines = append(a.Lines, *v.line(s))
+		a.Lines = append(a.Lines, v.line(s))
 	}
 	return a
 }
@@ -161,6 +161,12 @@ func TestShortcutsGiveWhatAFullPassDoes(t *testing.T) {
 			require.Equal(t, answersOf(h.view.replayed(then, counts), then), answersOf(h.view.rewound(then, counts), then), "seed %d, from %d back to %d", seed, now, then)
 			require.Equal(t, want, answersOf(h.view, now), "seed %d, revision %d", seed, now)
 			requireLatestCauses(t, h.view)
+			source := SourceSeq(1 + h.IntN(int(h.view.totals.Sources)))
+			walked := h.view.EffectOfSources(source)
+			for _, versions := range [][]Seq{walked.Affected, walked.Ran} {
+				slices.SortFunc(versions, func(a, b Seq) int { return cmp.Compare(b, a) })
+			}
+			require.Equal(t, walked, h.view.RestingOn(source))
 			for state := range want.States {
 				states[state] = true
 			}
@@ -217,6 +223,11 @@ func TestALoadOfManyRunsFindsEveryIDAndRefusesDamage(t *testing.T) {
 	require.Zero(t, v.Find("late", 0))
 	require.NoError(t, v.Extend(late, 2, want.Plus(late)))
 	require.Equal(t, want.Versions+1, v.Find("late", 0))
+
+	all.Versions[3].Kind = Action
+	_, err = Load(1, Totals{}.Plus(all), all.run)
+	require.ErrorIs(t, err, ErrTotals, "an action without its digests could be repeated unnoticed")
+	all.Versions[3].Kind = Belief
 
 	for _, parent := range []Seq{1, 1 << 30, -1} {
 		all.Versions[5].Parents = []Seq{parent}

@@ -14,7 +14,7 @@ func (v *View) Supposing(kind MarkKind, sources ...SourceSeq) *View {
 // SupposingEndorsed is Supposing for the endorsement of a fact.
 func (v *View) SupposingEndorsed(fact Seq) *View {
 	return v.supposing(func(then *View) {
-		then.amend(fact, *v.line(fact))
+		then.amend(fact, v.line(fact))
 		then.markVersion(Mark{Stamp: Stamp{Revision: then.revision}, Kind: Endorsed, Version: fact})
 		then.dirty.add(fact)
 	})

@@ -236,7 +236,7 @@ func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
 
 // Bytes estimates the memory that a snapshot of this size holds.
 func (t *topology) Bytes() int64 {
-	const perVersion, perEdge, perAction, perOther, fixed = 140, 12, 224, 192, 4096
+	const perVersion, perEdge, perAction, perOther, fixed = 112, 12, 224, 192, 4096
 	return int64(fixed + t.ids.Len() + perVersion*len(t.versions) + perEdge*len(t.parents) +
 		perAction*len(t.sameness) + perOther*(len(t.sources)+len(t.things)+len(t.bearings)+len(t.marks)))
 }

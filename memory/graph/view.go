@@ -14,7 +14,6 @@ type View struct {
 	revision   int64
 	totals     Totals
 	flags      []flagPair
-	lines      []lineState
 	trust      []sourceState
 	suspicions grips[Seq]
 	holds      grips[ThingSeq]
@@ -22,11 +21,14 @@ type View struct {
 	tally      tally
 	dirty      dirtySet
 	memo       memo
-	// amended overrides lines, in a view that shares them with another.
+	// Most nodes have one version and no mark. For any other, lineAt holds at its first version the position of its state in lines.
+	lineAt []int32
+	lines  []lineState
+	// amended overrides them, in a view that shares them with another.
 	amended map[Seq]*lineState
 }
 
-// lineState is kept at a node's first version.
+// lineState is what has happened to a node.
 type lineState struct {
 	// moved is the last revision that did something an approval above the node is pinned to.
 	moved    int64
@@ -54,7 +56,7 @@ func New() *View { return newView(newTopology()) }
 
 func newView(t *topology) *View {
 	return &View{
-		topology: t, flags: make([]flagPair, 1), lines: make([]lineState, 1), trust: make([]sourceState, 1),
+		topology: t, flags: make([]flagPair, 1), lineAt: make([]int32, 1), lines: make([]lineState, 1), trust: make([]sourceState, 1),
 		suspicions: grips[Seq]{}, holds: grips[ThingSeq]{},
 	}
 }
@@ -93,7 +95,7 @@ func (v *View) advance(revision int64, to Counts) {
 	}
 	added := int(to.Versions - from.Versions)
 	v.flags = append(v.flags, make([]flagPair, added)...)
-	v.lines = append(v.lines, make([]lineState, added)...)
+	v.lineAt = append(v.lineAt, make([]int32, added)...)
 	v.dirty.reset(to.Versions)
 	for s := from.Versions + 1; s <= to.Versions; s++ {
 		v.write(s)
@@ -133,8 +135,10 @@ func (v *View) advance(revision int64, to Counts) {
 
 // write makes s the newest version of its node.
 func (v *View) write(s Seq) {
-	line := v.line(s)
-	line.newest, line.moved = s, v.versions[s].Revision
+	if s != v.Line(s) {
+		line := v.changeLine(s)
+		line.newest, line.moved = s, v.versions[s].Revision
+	}
 	v.dirty.add(s)
 }
 
@@ -156,7 +160,7 @@ func (v *View) markVersion(m Mark) bool {
 	if m.Version == 0 {
 		return false
 	}
-	line, opened := v.line(m.Version), m.Kind.opens()
+	line, opened := v.changeLine(m.Version), m.Kind.opens()
 	line.waiting += opened
 	if m.Kind.moves() {
 		line.moved = max(line.moved, m.Revision)
@@ -233,12 +237,31 @@ func (v *View) settle(known Seq) {
 	}
 }
 
-func (v *View) line(s Seq) *lineState {
+func (v *View) line(s Seq) lineState {
 	line := v.links[s].line
 	if v.amended != nil && v.amended[line] != nil {
-		return v.amended[line]
+		return *v.amended[line]
 	}
-	return &v.lines[line]
+	if at := v.lineAt[line]; at != 0 {
+		return v.lines[at]
+	}
+	return v.firstState(line)
+}
+
+func (v *View) firstState(line Seq) lineState {
+	return lineState{moved: v.versions[line].Revision, newest: line}
+}
+
+// changeLine returns a node's state, which may be changed until the next call.
+func (v *View) changeLine(s Seq) *lineState {
+	line := v.links[s].line
+	if amended := v.amended[line]; amended != nil {
+		return amended
+	}
+	if v.lineAt[line] == 0 {
+		v.lineAt[line], v.lines = int32(len(v.lines)), append(v.lines, v.firstState(line))
+	}
+	return &v.lines[v.lineAt[line]]
 }
 
 // dirtySet is a bit set that settle leaves empty.

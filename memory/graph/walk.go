@@ -42,6 +42,8 @@ func (w *walk) visit(s Seq, depth, via int32) {
 	}
 }
 
+func (w *walk) has(s Seq) bool { return w.seen[uint32(s)/64]&(1<<(uint32(s)%64)) != 0 }
+
 func (w *walk) done() {
 	for _, r := range w.reached {
 		w.seen[uint32(r.Seq)/64] = 0
@@ -105,19 +107,6 @@ func (v *View) Dependents(s Seq) []Reached {
 	return dependents
 }
 
-// NewestFirst sorts distinct versions into a new list, in time that grows only in step with their number.
-func (v *View) NewestFirst(versions []Seq) []Seq {
-	w := v.startWalk(versions)
-	defer w.done()
-	sorted := make([]Seq, 0, len(versions))
-	for at := int(v.totals.Versions) / 64; at >= 0; at-- {
-		for word := w.seen[at]; word != 0; word &^= 1 << (bits.Len64(word) - 1) {
-			sorted = append(sorted, Seq(at*64+bits.Len64(word)-1))
-		}
-	}
-	return sorted
-}
-
 // RestsOn reports whether any of from is, or rests on, the version base.
 func (v *View) RestsOn(from []Seq, base Seq) bool {
 	w := v.ancestry(base, from...)
@@ -150,6 +139,33 @@ func (v *View) EffectOfSources(sources ...SourceSeq) Effect {
 	w := v.progeny(own...)
 	defer w.done()
 	return v.effect(w.reached)
+}
+
+// RestingOn is EffectOfSources for one source, but newest first. Once a walk has come to a good part
+// of the graph, going through all the rest in order is quicker than following edges.
+func (v *View) RestingOn(source SourceSeq) Effect {
+	w, last := v.startWalk(v.VersionsOf(source)), v.totals.Versions
+	defer w.done()
+	at := 0
+	for ; at < len(w.reached) && len(w.reached) < int(last)/32; at++ {
+		for child := range v.Children(w.reached[at].Seq) {
+			w.visit(child, 0, -1)
+		}
+	}
+	if at < len(w.reached) {
+		for s := w.reached[0].Seq; s <= last; s++ {
+			if slices.ContainsFunc(v.Parents(s), w.has) {
+				w.visit(s, 0, -1)
+			}
+		}
+	}
+	sorted := w.reached[:0]
+	for at := int(last) / 64; at >= 0; at-- {
+		for word := w.seen[at]; word != 0; word &^= 1 << (bits.Len64(word) - 1) {
+			sorted = append(sorted, Reached{Seq: Seq(at*64 + bits.Len64(word) - 1)})
+		}
+	}
+	return v.effect(sorted)
 }
 
 func (v *View) effect(reached []Reached) Effect {

@@ -19,7 +19,27 @@ const maxAttempts = 10
 
 // Process takes a message as far as it can go, and records a failure with the message. It
 // returns how long to wait before trying again, and an error only if it could not record that.
-func (s *Service) Process(ctx context.Context, job Job) (time.Duration, error) {
+// If the message is being processed here already, it waits for that to end first.
+func (s *Service) Process(ctx context.Context, job Job) (again time.Duration, err error) {
+	for done := false; !done; {
+		_, _, _ = s.processing.Do(job.Message, func() (any, error) {
+			again, err = s.process(ctx, job)
+			done = true
+			return nil, nil
+		})
+	}
+	return again, err
+}
+
+// hurry begins on a short message at once, where its job would first have to be announced and fetched.
+// The job remains, in case this fails. Only the rules are hurried: jobs bound the calls to a model.
+func (s *Service) hurry(job Job) {
+	if s.hurries.Load() && job.Urgent && !job.Heavy {
+		s.running.Go(func() { _, _ = s.Process(s.life, job) })
+	}
+}
+
+func (s *Service) process(ctx context.Context, job Job) (time.Duration, error) {
 	defer s.wake(job.Message)
 	for {
 		message, err := s.store.Message(ctx, job.Workspace, job.Message)

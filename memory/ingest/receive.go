@@ -66,8 +66,8 @@ func (s *Service) receive(ctx context.Context, caller memory.Caller, messages []
 		}
 	}
 	receipts := make([]Receipt, len(messages))
+	in := &intake{Service: s, workspace: caller.WorkspaceID, urgent: urgent}
 	err := s.store.InTransaction(ctx, func(ctx context.Context) (err error) {
-		in := &intake{Service: s, workspace: caller.WorkspaceID, urgent: urgent}
 		for i, message := range messages {
 			if receipts[i], err = in.take(ctx, message.record(caller, s.memory.Now()), message.Attachments); err != nil {
 				return err
@@ -75,6 +75,9 @@ func (s *Service) receive(ctx context.Context, caller memory.Caller, messages []
 		}
 		return s.store.Enqueue(ctx, in.jobs)
 	})
+	if err == nil && len(in.jobs) == 1 {
+		s.hurry(in.jobs[0])
+	}
 	return receipts, err
 }
 

@@ -7,7 +7,10 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"stale/memory"
 	"stale/memory/ingest/claims"
@@ -78,6 +81,9 @@ type Service struct {
 	stopJobs func()
 	running  sync.WaitGroup
 
+	hurries    atomic.Bool
+	processing singleflight.Group
+
 	mu       sync.Mutex
 	lanes    map[laneKey]*lane
 	watchers map[string]map[chan struct{}]bool
@@ -103,6 +109,7 @@ func (s *Service) Start(ctx context.Context) error {
 	crew := Crew{Process: s.Process, Light: 8, Heavy: 2, Log: s.options.Log}
 	if _, ruled := s.options.Reader.(claims.Rules); ruled {
 		crew.Light = 2 * maxRound
+		s.hurries.Store(true)
 	}
 	stop, err := s.store.Work(ctx, crew)
 	if err == nil {
@@ -113,6 +120,7 @@ func (s *Service) Start(ctx context.Context) error {
 
 // Close abandons unfinished work, which the next server to start takes up.
 func (s *Service) Close() {
+	s.hurries.Store(false)
 	s.stopJobs()
 	s.end()
 	s.running.Wait()

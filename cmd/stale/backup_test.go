@@ -34,7 +34,7 @@ func TestARestoredInstallationGivesTheSameAnswers(t *testing.T) {
 	}
 	want := answers(first)
 	backedUp := mustRun(t, "", "backup", file, "--data", data)
-	require.Contains(t, backedUp.out, "workspaces: 1")
+	require.Contains(t, backedUp.out, "backed up as of")
 	require.Contains(t, backedUp.notes, "Keep a copy of "+filepath.Join(data, access.SecretFile))
 	require.ErrorContains(t, runCommand(t, "", "restore", file, "--data", data).err, "already has people or workspaces")
 	first.stop(t)
@@ -45,6 +45,14 @@ func TestARestoredInstallationGivesTheSameAnswers(t *testing.T) {
 	require.Contains(t, restored.out, "demo: restored")
 	require.Contains(t, restored.notes, "The secret key is not the one")
 	require.Equal(t, want, answers(startServer(t, t.TempDir(), moved...)))
+}
+
+// The file is the demo with one fact erased, in format 1. It must never be made again: add another beside it.
+func TestABackupFromTheFirstReleaseStillRestores(t *testing.T) {
+	t.Parallel()
+	stores := ownStores(t, dbtest.DatabaseURL(t))
+	require.Contains(t, mustRun(t, "", append([]string{"restore", "testdata/first.backup"}, stores...)...).out, "demo: restored at revision")
+	require.Regexp(t, `demo: sound at revision 115 .*hash: b8b28cc0291b5858`, mustRun(t, "", append([]string{"verify"}, stores...)...).out)
 }
 
 func TestABadBackupLeavesNoTrace(t *testing.T) {

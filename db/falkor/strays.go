@@ -1,6 +1,7 @@
 package falkor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -10,29 +11,24 @@ import (
 	"stale/memory"
 )
 
-// Each counts the edges that a record may have, by their types and by what they lead to.
-const (
-	edgesOfNode = `size([(n)-[a:DEPENDS_ON|SUPERSEDES|SET_ASIDE]->(:Node) | a]) + size([(n)-[b:FROM|BY]->(:Source) | b]) + size([(n)-[c:ABOUT]->(:Thing) | c])`
-
-	edgesOfThing = `size([(n)-[a:FLOWS_TO]->(:Thing) | a])`
-)
-
-func (s *Store) CheckRecords(ctx context.Context, workspace string, at memory.Position, keys memory.Keys) error {
-	if err := checkRecords(ctx, s, workspace, at, keys.Sources, "Source", "0"); err != nil {
-		return err
-	}
-	if err := checkRecords(ctx, s, workspace, at, keys.Things, "Thing", edgesOfThing); err != nil {
-		return err
-	}
-	if err := checkRecords(ctx, s, workspace, at, keys.Versions, "Node", edgesOfNode); err != nil {
-		return err
-	}
-	return checkRecords(ctx, s, workspace, at, keys.Marks, "Mark", "0")
+// leadsTo holds the types of edge that each label may have, and the label at the other end.
+var leadsTo = map[string]map[string]string{
+	"Node":  {"DEPENDS_ON": "Node", "SUPERSEDES": "Node", "SET_ASIDE": "Node", "FROM": "Source", "BY": "Source", "ABOUT": "Thing"},
+	"Thing": {"FLOWS_TO": "Thing"},
 }
 
-func checkRecords[K ~int32](ctx context.Context, s *Store, workspace string, at memory.Position, keys []K, label, edges string) error {
-	strays, err := byKey(ctx, s, workspace, at, keys, label, "size(labels(n)), outdegree(n), "+edges, func(f []any) bool {
-		return number(f[0]) != 1 || number(f[1]) != number(f[2])
+func (s *Store) CheckRecords(ctx context.Context, workspace string, at memory.Position, keys memory.Keys) error {
+	return cmp.Or(
+		checkRecords(ctx, s, workspace, at, keys.Sources, "Source"), checkRecords(ctx, s, workspace, at, keys.Things, "Thing"),
+		checkRecords(ctx, s, workspace, at, keys.Versions, "Node"), checkRecords(ctx, s, workspace, at, keys.Marks, "Mark"))
+}
+
+func checkRecords[K ~int32](ctx context.Context, s *Store, workspace string, at memory.Position, keys []K, label string) error {
+	strays, err := byKey(ctx, s, workspace, at, keys, label, `size(labels(n)), [(n)-[e]->(far) | [type(e), labels(far)[0]]]`, func(f []any) bool {
+		return number(f[0]) != 1 || slices.ContainsFunc(list(f[1]), func(edge any) bool {
+			end, known := leadsTo[label][text(list(edge)[0])]
+			return !known || end != text(list(edge)[1])
+		})
 	})
 	if first := slices.Index(strays, true); first >= 0 {
 		return fmt.Errorf("%w: %s number %d has a label or an edge that Stale did not write", memory.ErrGraphDamaged, label, keys[first])

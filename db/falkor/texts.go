@@ -69,16 +69,21 @@ func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at 
 	return ordered, nil
 }
 
-// Wiring names each relationship in its pattern. Otherwise FalkorDB reports two equal edges as one.
+// Wiring names the relationship in its pattern. Otherwise FalkorDB reports two equal edges as one.
 func (s *Store) Wiring(ctx context.Context, workspace string, at memory.Position, versions []graph.Seq) ([]memory.Wiring, error) {
-	const fields = `n.terms, [(n)-[a:DEPENDS_ON]->(p) | toInteger(p.key)], [(n)-[b:SUPERSEDES]->(o) | toInteger(o.key)],
-	[(n)-[c:FROM]->(f) | toInteger(f.key)], [(n)-[d:BY]->(w) | toInteger(w.key)], [(n)-[e:ABOUT]->(t) | toInteger(t.key)],
-	[(n)-[g:DEPENDS_ON {role: "supports"}]->(s) | toInteger(s.key)], [(n)-[h:SET_ASIDE]->(x) | toInteger(x.key)]`
+	const fields = `n.terms, [(n)-[e]->(far) | [type(e), toInteger(far.key), e.role]]`
 	return byKey(ctx, s, workspace, at, versions, "Node", fields, func(f []any) memory.Wiring {
+		ends := map[string][]any{}
+		for _, edge := range list(f[1]) {
+			sort, end := text(list(edge)[0]), list(edge)[1]
+			if ends[sort] = append(ends[sort], end); text(list(edge)[2]) == "supports" {
+				ends["supports"] = append(ends["supports"], end)
+			}
+		}
 		return memory.Wiring{
-			Terms: decodeTerms(text(f[0])), Parents: seqs[graph.Seq](f[1]), Supersedes: seqs[graph.Seq](f[2]),
-			From: seqs[graph.SourceSeq](f[3]), By: seqs[graph.SourceSeq](f[4]),
-			About: seqs[graph.ThingSeq](f[5]), Supports: seqs[graph.Seq](f[6]), SetAside: seqs[graph.Seq](f[7]),
+			Terms: decodeTerms(text(f[0])), Parents: seqs[graph.Seq](ends["DEPENDS_ON"]), Supersedes: seqs[graph.Seq](ends["SUPERSEDES"]),
+			From: seqs[graph.SourceSeq](ends["FROM"]), By: seqs[graph.SourceSeq](ends["BY"]),
+			About: seqs[graph.ThingSeq](ends["ABOUT"]), Supports: seqs[graph.Seq](ends["supports"]), SetAside: seqs[graph.Seq](ends["SET_ASIDE"]),
 		}
 	})
 }

@@ -421,7 +421,7 @@ func repeats(w ui.Workspace, p Page) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "<section id=\"repeats\" class=\"stack\"><div class=\"card\"><div class=\"card-header flex-col items-start gap-1\"><h2>May repeat the text</h2>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "<section id=\"repeats\" class=\"stack\"><div class=\"card\"><div class=\"card-header flex-col items-start gap-1 py-3\"><h2>May repeat the text</h2>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

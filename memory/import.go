@@ -48,6 +48,11 @@ type Import struct {
 	DryRun bool
 }
 
+// Len counts the rows.
+func (in *Import) Len() int {
+	return len(in.Things) + len(in.Flows) + len(in.Evidence) + len(in.Decisions)
+}
+
 type ThingRow struct {
 	Row   int    `json:"-"`
 	ID    string `json:"id"`
@@ -153,19 +158,19 @@ type RowError struct {
 
 // RowErrors keeps the first errors of each file, and counts them all.
 type RowErrors struct {
-	listed    map[ImportFile][]RowError
-	count     int
-	conflicts int
+	listed map[ImportFile][]RowError
+	count  int
+	// codes counts the errors by their code.
+	codes map[Code]int
 }
 
 // Add takes the column from the refusal's field.
 func (e *RowErrors) Add(file ImportFile, row int, refusal *Error) {
-	if e.count++; refusal.Code == Conflict {
-		e.conflicts++
-	}
 	if e.listed == nil {
-		e.listed = map[ImportFile][]RowError{}
+		e.listed, e.codes = map[ImportFile][]RowError{}, map[Code]int{}
 	}
+	e.count++
+	e.codes[refusal.Code]++
 	if len(e.listed[file]) < maxListed {
 		e.listed[file] = append(e.listed[file], RowError{file, row, refusal.Details.Field, refusal.Message})
 	}
@@ -177,8 +182,10 @@ func (e *RowErrors) Refusal(others RowErrors) error {
 	if count == 0 {
 		return nil
 	}
-	if e.conflicts+others.conflicts == count {
-		code = Conflict
+	for _, shared := range []Code{Conflict, TooLarge} {
+		if e.codes[shared]+others.codes[shared] == count {
+			code = shared
+		}
 	}
 	var rows []RowError
 	for _, file := range ImportFiles {
@@ -206,7 +213,7 @@ func (s *Service) Import(ctx context.Context, caller Caller, in Import) (*Import
 	if err := MayImport(caller); err != nil {
 		return nil, err
 	}
-	if rows := len(in.Things) + len(in.Flows) + len(in.Evidence) + len(in.Decisions); rows > MaxImportRows {
+	if in.Len() > MaxImportRows {
 		return nil, TooManyRows()
 	}
 	return change(ctx, s, caller, operation{who: importers}, func(d *draft) (answer[*Imported], error) {

@@ -39,6 +39,7 @@ type Ledger interface {
 	ActivityLog
 	TriageStore
 	ClaimStore
+	UploadStore
 	RecallStore
 	NoticeStore
 	Eraser

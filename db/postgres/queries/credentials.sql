@@ -82,5 +82,6 @@ UPDATE attempts SET count = count - 1 WHERE bucket = $1 AND count > 0;
 
 -- name: Sweep :exec
 WITH s AS (DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE sessions.expires_at <= @now FOR UPDATE SKIP LOCKED)),
-     l AS (DELETE FROM links WHERE id IN (SELECT id FROM links WHERE links.expires_at <= @now FOR UPDATE SKIP LOCKED))
+     l AS (DELETE FROM links WHERE id IN (SELECT id FROM links WHERE links.expires_at <= @now FOR UPDATE SKIP LOCKED)),
+     u AS (DELETE FROM import_uploads WHERE id IN (SELECT id FROM import_uploads WHERE import_uploads.expires_at <= @now FOR UPDATE SKIP LOCKED))
 DELETE FROM attempts WHERE bucket IN (SELECT a.bucket FROM attempts a WHERE a.resets_at <= @now FOR UPDATE SKIP LOCKED);

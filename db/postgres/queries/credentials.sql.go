@@ -547,7 +547,8 @@ func (q *Queries) Sessions(ctx context.Context, arg SessionsParams) ([]Session, 
 
 const sweep = `-- name: Sweep :exec
 WITH s AS (DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE sessions.expires_at <= $1 FOR UPDATE SKIP LOCKED)),
-     l AS (DELETE FROM links WHERE id IN (SELECT id FROM links WHERE links.expires_at <= $1 FOR UPDATE SKIP LOCKED))
+     l AS (DELETE FROM links WHERE id IN (SELECT id FROM links WHERE links.expires_at <= $1 FOR UPDATE SKIP LOCKED)),
+     u AS (DELETE FROM import_uploads WHERE id IN (SELECT id FROM import_uploads WHERE import_uploads.expires_at <= $1 FOR UPDATE SKIP LOCKED))
 DELETE FROM attempts WHERE bucket IN (SELECT a.bucket FROM attempts a WHERE a.resets_at <= $1 FOR UPDATE SKIP LOCKED)
 `
 

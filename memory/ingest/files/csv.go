@@ -13,9 +13,23 @@ import (
 var fenceLine = regexp.MustCompile("^```[a-z]*")
 
 func readCSV(text string, out *outline) error {
+	sheet, err := splitCSV(text, maxCells)
+	if err != nil {
+		return err
+	}
+	if err := checkWidths(sheet.Rows, sheet.Lines, sheet.Separator); err != nil {
+		return err
+	}
+	if !(table{rows: sheet.Rows, headed: true}).write(out) {
+		return noHeader("The file")
+	}
+	return nil
+}
+
+func splitCSV(text string, cellLimit int) (Sheet, error) {
 	separator, text, skipped := findSeparator(unfenced(text))
-	if strings.Count(text, string(separator))+strings.Count(text, "\n") > maxCells {
-		return tooManyCells()
+	if strings.Count(text, string(separator))+strings.Count(text, "\n") > cellLimit {
+		return Sheet{}, tooManyCells(cellLimit)
 	}
 	reader := newCSVReader(text, separator)
 	var rows [][]string
@@ -27,7 +41,7 @@ func readCSV(text string, out *outline) error {
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return damaged(kindCSV)
+			return Sheet{}, damaged(kindCSV)
 		}
 		line, _ := reader.FieldPos(0)
 		if line > next {
@@ -36,17 +50,11 @@ func readCSV(text string, out *outline) error {
 		source := strings.Trim(text[start:reader.InputOffset()], "\n")
 		// A stray quote, as in 27" monitor, is let through. One that swallows the lines after it is not.
 		if strings.Contains(source, "\n") && !wellQuoted(source, separator) {
-			return invalid(`Line %d opens a quotation mark that is not closed. Close it, or double it ("") if it is part of the text.`, line+skipped)
+			return Sheet{}, invalid(`Line %d opens a quotation mark that is not closed. Close it, or double it ("") if it is part of the text.`, line+skipped)
 		}
 		rows, lines, next = append(rows, row), append(lines, line+skipped), line+strings.Count(source, "\n")+1
 	}
-	if err := checkWidths(rows, lines, separator); err != nil {
-		return err
-	}
-	if !(table{rows: rows, headed: true}).write(out) {
-		return noHeader("The file")
-	}
-	return nil
+	return Sheet{Rows: rows, Lines: lines, Separator: separator}, nil
 }
 
 func unfenced(text string) string {

@@ -96,7 +96,7 @@ func (r Reader) read(ctx context.Context, name string, data []byte, out *outline
 		if ctx.Err() != nil {
 			err = ctx.Err()
 		} else if errors.Is(err, errTooSlow) {
-			err = tooLarge("The file is too intricate to read in two minutes.")
+			err = tooSlow()
 		}
 	}()
 	parsing, cancel := context.WithTimeoutCause(ctx, parseTime, errTooSlow)
@@ -143,6 +143,8 @@ func invalid(format string, args ...any) error { return memory.Errorf(memory.Inv
 func tooLarge(format string, args ...any) error {
 	return memory.Errorf(memory.TooLarge, format+" Split it, and send the parts.", args...)
 }
+
+func tooSlow() error { return tooLarge("The file is too intricate to read in two minutes.") }
 
 func tooMuchText() error { return tooLarge("The file comes to more than 1 MB of text.") }
 

@@ -27,7 +27,7 @@ func readHTML(ctx context.Context, source string, out *outline) error {
 	page.children(root)
 	page.flush()
 	if page.cells > maxCells {
-		return tooManyCells()
+		return tooManyCells(maxCells)
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func writeRecords(names []string, rows [][]string, out *outline) {
 	case len(rows)*len("The a of b is c.") > MaxText:
 		out.refusal = tooMuchText()
 	case len(rows)*len(names) > maxCells:
-		out.refusal = tooManyCells()
+		out.refusal = tooManyCells(maxCells)
 	}
 	if out.full() {
 		return

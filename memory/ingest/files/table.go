@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
 const (
@@ -12,8 +14,8 @@ const (
 	maxColumns = 1000
 )
 
-func tooManyCells() error {
-	return tooLarge("The file has more than 2,000,000 cells, or a table with over 1,000 columns.")
+func tooManyCells(limit int) error {
+	return tooLarge("The file has more than %s cells, or a table with over 1,000 columns.", humanize.Comma(int64(limit)))
 }
 
 // statement is what one cell says.
@@ -52,7 +54,7 @@ func (t table) write(out *outline) bool {
 	width := 0
 	for _, row := range rows {
 		if width = max(width, filled(row)); len(row) > maxColumns {
-			out.refusal = tooManyCells()
+			out.refusal = tooManyCells(maxCells)
 			return true
 		}
 	}

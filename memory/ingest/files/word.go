@@ -47,7 +47,7 @@ func readWord(data []byte, out *outline) error {
 		w.blocks(part)
 	}
 	if w.cells > maxCells {
-		return tooManyCells()
+		return tooManyCells(maxCells)
 	}
 	return nil
 }

@@ -15,6 +15,18 @@ import (
 )
 
 func readWorkbook(ctx context.Context, data []byte, out *outline) error {
+	reader := workbookReader{restyle: showDatesPlainly, maxText: 2 * MaxText, overText: tooMuchText()}
+	return reader.eachSheet(ctx, data, func(name string, rows [][]string) error {
+		out.title = squeeze(name)
+		if !(table{rows: rows, headed: true}).write(out) {
+			return noHeader("The sheet “" + name + "”")
+		}
+		return nil
+	})
+}
+
+// eachSheet passes over the hidden ones.
+func (w *workbookReader) eachSheet(ctx context.Context, data []byte, use func(name string, rows [][]string) error) error {
 	archive, err := openOffice(kindWorkbook, data)
 	if err != nil {
 		return err
@@ -36,20 +48,19 @@ func readWorkbook(ctx context.Context, data []byte, out *outline) error {
 		return damaged(kindWorkbook)
 	}
 	defer book.Close()
-	showDatesPlainly(book)
+	w.restyle(book)
 
-	sheets := workbookReader{book: book, archive: archive}
+	w.book, w.archive = book, archive
 	for _, sheet := range book.WorkBook.Sheets.Sheet {
 		if parts[sheet.ID] == "" || sheet.State == "hidden" || sheet.State == "veryHidden" {
 			continue
 		}
-		rows, err := sheets.read(ctx, sheet.Name, parts[sheet.ID])
+		rows, err := w.read(ctx, sheet.Name, parts[sheet.ID])
 		if err != nil {
 			return err
 		}
-		out.title = squeeze(sheet.Name)
-		if !(table{rows: rows, headed: true}).write(out) {
-			return noHeader("The sheet “" + sheet.Name + "”")
+		if err := use(sheet.Name, rows); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -60,7 +71,9 @@ const isoDate = "yyyy-mm-dd"
 var formatLiteral = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|\\.`)
 
 // showDatesPlainly replaces the workbook's date formats, since 01/02/27 is two different days.
-func showDatesPlainly(book *excelize.File) {
+func showDatesPlainly(book *excelize.File) { replaceDateFormats(book, isoDate+" hh:mm") }
+
+func replaceDateFormats(book *excelize.File, withTime string) {
 	if book.Styles.NumFmts == nil {
 		return
 	}
@@ -68,7 +81,7 @@ func showDatesPlainly(book *excelize.File) {
 		switch code := strings.ToLower(formatLiteral.ReplaceAllString(format.FormatCode, "")); {
 		case !strings.Contains(code, "d") || !strings.Contains(code, "m"):
 		case strings.Contains(code, "h"):
-			format.FormatCode = isoDate + " hh:mm"
+			format.FormatCode = withTime
 		default:
 			format.FormatCode = isoDate
 		}
@@ -76,6 +89,12 @@ func showDatesPlainly(book *excelize.File) {
 }
 
 type workbookReader struct {
+	// restyle sets how cells are shown, before any is read.
+	restyle func(*excelize.File)
+	// overText refuses a sheet with more than maxText bytes.
+	maxText  int
+	overText error
+
 	book    *excelize.File
 	archive *zip.Reader
 	cells   int
@@ -105,9 +124,9 @@ func (w *workbookReader) read(ctx context.Context, name, part string) ([][]strin
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case w.cells > maxCells:
-			return nil, tooManyCells()
-		case size > 2*MaxText:
-			return nil, tooMuchText()
+			return nil, tooManyCells(maxCells)
+		case size > w.maxText:
+			return nil, w.overText
 		}
 		rows = append(rows, row)
 	}
@@ -170,7 +189,7 @@ func (w *workbookReader) fillDown(rows [][]string, merges []string) error {
 		}
 		for i := top; i < min(bottom, len(rows)); i++ {
 			if w.cells += 1 + max(0, column-len(rows[i])); w.cells > maxCells {
-				return tooManyCells()
+				return tooManyCells(maxCells)
 			}
 			if len(rows[i]) > 0 {
 				rows[i] = append(rows[i], make([]string, max(0, column-len(rows[i])))...)

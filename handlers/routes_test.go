@@ -293,6 +293,15 @@ var table = map[string]rule{
 	"POST ~/settings/integrations/:id/test":     admins,
 	"POST ~/settings/integrations/:id/unfollow": admins,
 
+	"GET ~/recalls/import":              members,
+	"GET ~/recalls/import/:id":          members,
+	"GET ~/recalls/import/samples/:id":  viewers,
+	"POST ~/recalls/import":             members,
+	"POST ~/recalls/import/:id":         members,
+	"POST ~/recalls/import/:id/discard": members,
+	"POST ~/recalls/import/:id/files":   members,
+	"POST ^/import":                     apiPeople,
+
 	"DELETE /api/mcp": agentsOnly,
 
 	"GET ~/settings/notifications":             viewers,

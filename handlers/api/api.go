@@ -11,6 +11,7 @@ import (
 
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/sheets"
 )
 
 const Prefix = "/api/v1"
@@ -51,6 +52,9 @@ func (op Operation) pathFields() (names []string) {
 }
 
 func (op Operation) decode(c echo.Context, into any) error {
+	if upload, takesFiles := into.(*sheets.Request); takesFiles {
+		return request.Import(c, upload)
+	}
 	var err error
 	switch query := c.Request().URL.RawQuery; {
 	case op.Method != get && query != "":

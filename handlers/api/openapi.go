@@ -134,6 +134,10 @@ func (op Operation) endpoint() (*endpoint, error) {
 		described.Parameters = append(described.Parameters, parameter{name, "path", true, input.Properties[name]})
 		DropField(input, name)
 	}
+	if op.takesFiles() {
+		described.RequestBody = filesBody(input)
+		return described, nil
+	}
 	if op.Method != get {
 		described.RequestBody = new(jsonBody("", input))
 		return described, nil

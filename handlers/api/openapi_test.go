@@ -38,6 +38,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	idle := s.Judged(memorytest.Must(s.World, s.StartRecall, s.Reviewer, memory.NewRecall{Pack: "food", Reason: "A test.", RecallScope: memory.RecallScope{ThingID: "b5"}}))
 	recallID := s.Judged(memorytest.Must(s.World, s.StartRecall, s.Reviewer, drift))
 	recall, notice := "/recalls/"+recallID, memorytest.Must(s.World, s.RecallNotice, s.Reviewer, memory.NoticeRef{ID: recallID, RecipientID: "cafe"})
+	formType, form := handlertest.Multipart(t, "decisions.csv", "id,content,evidence\nimported,Go ahead,absent\n")
 	called := map[string]bool{}
 	for _, c := range []struct {
 		call, body string
@@ -109,12 +110,17 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"POST /follow-ups/handled", `{"ids":["hp-decaf-mail"]}`, 200},
 		{"PATCH /settings", `{"auto_apply":"never"}`, 200},
 		{"GET /settings", "", 200},
+		{"POST /import", form, 200},
 		{"POST /integrations", `{"type":"webhook","name":"Billing","trust":"trusted"}`, 200},
 	} {
 		method, path, _ := strings.Cut(c.call, " ")
 		request, err := http.NewRequestWithContext(t.Context(), method, "/api/v1"+path, strings.NewReader(c.body))
 		require.NoError(t, err)
-		request.Header.Set("Content-Type", "application/json")
+		contentType := "application/json"
+		if c.body == form {
+			contentType = formType
+		}
+		request.Header.Set("Content-Type", contentType)
 		route, params, err := router.FindRoute(request)
 		require.NoError(t, err, c.call)
 		called[route.Operation.OperationID] = true
@@ -124,7 +130,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		require.NoError(t, openapi3filter.ValidateRequest(t.Context(), input), c.call)
 
 		require.NoError(t, s.AwaitRecall(t.Context(), s.Reviewer, recallID))
-		response := person.API(method, path, c.body).Expect(c.status)
+		response := person.Do(method, "/api/v1"+path, contentType, strings.NewReader(c.body)).Expect(c.status)
 		require.NoError(t, openapi3filter.ValidateResponse(t.Context(), &openapi3filter.ResponseValidationInput{
 			RequestValidationInput: input, Status: response.Status, Header: response.Header, Body: io.NopCloser(bytes.NewBufferString(response.Body)),
 		}), c.call)

@@ -53,7 +53,7 @@ const (
 
 // Operations lists all that agents and scripts can call. There is no tool that approves, on purpose.
 func Operations(m *memory.Service) []Operation {
-	return slices.Concat(tools(m), routesWithoutTools(m), recallRoutes(m))
+	return slices.Concat(tools(m), routesWithoutTools(m), recallRoutes(m), []Operation{importOperation(m)})
 }
 
 func tools(m *memory.Service) []Operation {

@@ -122,11 +122,19 @@ func valuesDecoder(ignoreUnknown bool) *schema.Decoder {
 
 // Query decodes the query string by a struct's json tags, and refuses a parameter that it lacks.
 func Query(c echo.Context, into any) error {
-	values, err := url.ParseQuery(c.Request().URL.RawQuery)
+	values, err := queryValues(c)
 	if err != nil {
-		return memory.Errorf(memory.Invalid, "The query string is malformed: %s. Percent-encode its values.", err)
+		return err
 	}
 	return decodeValues(strict, values, into)
+}
+
+func queryValues(c echo.Context) (url.Values, error) {
+	values, err := url.ParseQuery(c.Request().URL.RawQuery)
+	if err != nil {
+		return nil, memory.Errorf(memory.Invalid, "The query string is malformed: %s. Percent-encode its values.", err)
+	}
+	return values, nil
 }
 
 // Form decodes a page's query string and posted form by a struct's json tags. Fields that the

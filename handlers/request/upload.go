@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -15,9 +16,13 @@ import (
 
 // The only pages of a workspace whose forms may be larger than memory.MaxBody.
 const (
-	UploadPage  = "/inbox/new"
-	ArchivePage = "/settings/integrations/:id/archive"
+	UploadPage      = "/inbox/new"
+	ArchivePage     = "/settings/integrations/:id/archive"
+	ImportPage      = "/recalls/import"
+	ImportFilesPage = ImportPage + "/:id/files"
 )
+
+var uploadRoutes = []string{"/w/:slug" + UploadPage, "/w/:slug" + ArchivePage, "/w/:slug" + ImportPage, "/w/:slug" + ImportFilesPage, "/api/v1/import"}
 
 const (
 	// maxUpload leaves room for the form's text beside its files.
@@ -30,24 +35,42 @@ const (
 )
 
 func bodyLimit(c echo.Context) int64 {
-	if c.Request().Method == http.MethodPost && (c.Path() == "/w/:slug"+UploadPage || c.Path() == "/w/:slug"+ArchivePage) {
+	if c.Request().Method == http.MethodPost && slices.Contains(uploadRoutes, c.Path()) {
 		return maxUpload
 	}
 	return memory.MaxBody
 }
 
 // Upload decodes a form as Form does, and returns its files. On a refusal it has still decoded the fields that came first.
-func Upload(c echo.Context, into any) ([]files.Attachment, error) {
-	parts, err := c.Request().MultipartReader()
+func Upload(c echo.Context, into any) (attachments []files.Attachment, err error) {
+	values, sent, err := readParts(c)
 	if errors.Is(err, http.ErrNotMultipart) {
 		return nil, Form(c, into)
 	}
+	for _, file := range sent {
+		attachments = append(attachments, file.Attachment)
+	}
+	return attachments, errors.Join(err, decodeForm(values, into))
+}
+
+type formFile struct {
+	files.Attachment
+
+	field string
+}
+
+// readParts returns what came before a refusal too.
+func readParts(c echo.Context) (url.Values, []formFile, error) {
+	parts, err := c.Request().MultipartReader()
+	if errors.Is(err, http.ErrNotMultipart) {
+		return nil, nil, err
+	}
 	if err != nil {
-		return nil, bodyError(err)
+		return nil, nil, bodyError(err)
 	}
 	// A server that cannot move the deadline keeps its usual one.
 	_ = http.NewResponseController(c.Response().Writer).SetReadDeadline(time.Now().Add(uploadTime))
-	var attachments []files.Attachment
+	var attachments []formFile
 	values, room, textRoom := url.Values{}, files.MaxFile, maxFormText
 	for read := 0; ; read++ {
 		part, err := parts.NextPart()
@@ -61,20 +84,20 @@ func Upload(c echo.Context, into any) ([]files.Attachment, error) {
 		}
 		switch {
 		case err == io.EOF: //nolint:errorlint // A body that was cut short wraps it.
-			return attachments, decodeForm(values, into)
+			return values, attachments, nil
 		case err != nil:
-			return attachments, errors.Join(bodyError(err), decodeForm(values, into))
+			return values, attachments, bodyError(err)
 		case part.FileName() == "" && (len(data) > textRoom || read >= maxFields):
 			refusal := memory.Errorf(memory.TooLarge, "Beside its files, a form can hold %d fields and %d MB of text. Send less at a time.", maxFields, maxFormText>>20)
-			return attachments, errors.Join(refusal, decodeForm(values, into))
+			return values, attachments, refusal
 		case part.FileName() == "":
 			values.Add(part.FormName(), string(data))
 			textRoom -= len(data)
 		case len(data) > room || len(attachments) == maxFiles:
 			refusal := memory.FieldErrorf(memory.TooLarge, "file", "An upload can hold %d files and %d MB in all. Send less at a time.", maxFiles, files.MaxFile>>20)
-			return attachments, errors.Join(refusal, decodeForm(values, into))
+			return values, attachments, refusal
 		default:
-			attachments, room = append(attachments, files.Attachment{Name: part.FileName(), Data: data}), room-len(data)
+			attachments, room = append(attachments, formFile{files.Attachment{Name: part.FileName(), Data: data}, part.FormName()}), room-len(data)
 		}
 	}
 }

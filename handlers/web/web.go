@@ -44,6 +44,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.repairRoutes(g)
 	h.recallRoutes(g)
 	h.inboxRoutes(g)
+	h.importRoutes(g)
 	h.integrationRoutes(g)
 }
 

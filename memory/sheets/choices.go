@@ -15,9 +15,9 @@ import (
 type Choices struct {
 	DateOrder DateOrder `json:"date_order,omitzero" jsonschema:"The order of day, month and year in dates such as 03/04/2026, when no row settles it."`
 	TimeZone  string    `json:"time_zone,omitzero"  jsonschema:"The zone of times that name none, such as Europe/Berlin. UTC by default." max:"64"`
-	Columns   []string  `json:"column,omitzero"     jsonschema:"FILE.COLUMN=HEADING, such as things.id=Batch no. With no heading, the column is left out." max:"50"`
-	Sheets    []string  `json:"sheet,omitzero"      jsonschema:"FILE=NAME: the sheet to read from a workbook." max:"4"`
-	Headers   []string  `json:"header,omitzero"     jsonschema:"FILE=ROW: the number of the row of headings, or 0 if there is none." max:"4"`
+	Columns   []string  `json:"column,omitzero"     jsonschema:"Each is FILE.COLUMN=HEADING, such as things.id=Batch no. With no heading, the column is left out." max:"50"`
+	Sheets    []string  `json:"sheet,omitzero"      jsonschema:"Each is FILE=NAME: the sheet to read from a workbook." max:"4"`
+	Headers   []string  `json:"header,omitzero"     jsonschema:"Each is FILE=ROW: the number of the row of headings, or 0 if there is none." max:"4"`
 }
 
 // Values spells the choices as a form's fields.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"stale/memory"
 )
 
@@ -90,13 +92,13 @@ func (r *rowReader) read(c []string) {
 	in := &r.rows
 	switch r.table.File {
 	case memory.ThingsFile:
-		c[0], c[3] = r.id("id", c[0]), strings.TrimPrefix(optional(c[3]), "mailto:")
+		c[0], c[1], c[3] = r.id("id", c[0]), keyword(c[1]), strings.TrimPrefix(optional(c[3]), "mailto:")
 		in.Things = append(in.Things, memory.ThingRow{Row: r.number, ID: c[0], Type: c[1], Name: c[2], Email: c[3]})
 	case memory.FlowsFile:
 		c[0], c[1] = r.id("from", c[0]), r.id("to", c[1])
 		in.Flows = append(in.Flows, memory.FlowRow{Row: r.number, From: c[0], To: c[1]})
 	case memory.EvidenceFile:
-		c[0], c[1], c[3], c[4], c[6] = r.id("id", c[0]), r.id("source", c[1]), r.moment(c[3]), optional(c[4]), r.word("verified", c[6], verifiedWords)
+		c[0], c[1], c[3], c[4], c[6] = r.id("id", c[0]), r.id("source", c[1]), r.moment(c[3]), keyword(optional(c[4])), r.word("verified", c[6], verifiedWords)
 		for _, about := range r.ids("about", optional(c[5])) {
 			in.Evidence = append(in.Evidence, memory.EvidenceRow{
 				Row: r.number, ID: c[0], Source: c[1], Content: c[2], ObservedAt: c[3], Measures: c[4], About: about, Unverified: c[6] == verifiedWords.other,
@@ -126,6 +128,9 @@ func optional(cell string) string {
 	}
 	return cell
 }
+
+// keyword undoes slips of typing, since a recall would pass over a thing of the type "batch.".
+func keyword(cell string) string { return strings.TrimRight(width.Fold.String(cell), ".") }
 
 var roundedNumber = regexp.MustCompile(`^\d[.,]\d+E\+\d+$`)
 
@@ -179,8 +184,8 @@ var (
 )
 
 func (r *rowReader) word(column, cell string, words wordPair) string {
-	switch said := strings.ReplaceAll(strings.ToLower(cell), " ", ""); {
-	case said == "" || slices.Contains(words.sayUsual, said):
+	switch said := strings.ReplaceAll(strings.ToLower(keyword(cell)), " ", ""); {
+	case cell == "" || slices.Contains(words.sayUsual, said):
 		return words.usual
 	case slices.Contains(words.sayOther, said):
 		return words.other

@@ -19,7 +19,7 @@ type Request struct {
 	DryRun bool                  `json:"dry_run,omitzero" jsonschema:"Report what would happen, and store nothing."`
 }
 
-type Report struct {
+type ImportReport struct {
 	memory.Imported
 
 	// Notes says what was assumed or left out in reading the files.
@@ -35,7 +35,7 @@ type Reading struct {
 }
 
 // Import reads the files and imports their rows. The reading comes back beside a refusal too, to show what went wrong.
-func Import(ctx context.Context, service *memory.Service, caller memory.Caller, in Request) (*Report, *Reading, error) {
+func Import(ctx context.Context, service *memory.Service, caller memory.Caller, in Request) (*ImportReport, *Reading, error) {
 	if err := memory.MayImport(caller); err != nil {
 		return nil, &Reading{}, err
 	}
@@ -49,7 +49,7 @@ func Import(ctx context.Context, service *memory.Service, caller memory.Caller, 
 	if err != nil {
 		return nil, reading, err
 	}
-	return &Report{*imported, reading.notes()}, reading, nil
+	return &ImportReport{*imported, reading.notes()}, reading, nil
 }
 
 // Read refuses what keeps a whole file from being read. Errors in single rows are left for the import to report.

@@ -90,5 +90,5 @@ on("change", "[data-select-all]", (element) => {
   showSelection();
 });
 on("change", "[data-select]", showSelection);
-on("change", "form[data-autosubmit] :is(select, [type=checkbox], [type=radio])", (field) => field.closest("form")?.requestSubmit());
+on("change", "form[data-autosubmit] :is(select, [type=checkbox], [type=radio], [list])", (field) => field.closest("form")?.requestSubmit());
 onRender(showSelection);

@@ -1,0 +1,55 @@
+package request
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"stale/memory"
+	"stale/memory/sheets"
+)
+
+// Import decodes an import's files, and its other fields from the form or the query string. It
+// refuses a field that it does not know, since a misspelt dry_run would be a real import.
+func Import(c echo.Context, into *sheets.Request) error {
+	// Nobody who would be refused gets to send a hundred megabytes first.
+	if err := memory.MayImport(Caller(c)); err != nil {
+		return err
+	}
+	values, files, err := readParts(c)
+	if errors.Is(err, http.ErrNotMultipart) {
+		return memory.Errorf(memory.Invalid, "Send the files as multipart/form-data, in fields named things, flows, evidence and decisions.")
+	} else if err != nil {
+		return err
+	}
+	for _, file := range files {
+		into.Files = append(into.Files, memory.UploadedFile{File: memory.ImportFile(file.field), Name: file.Name, Data: file.Data})
+	}
+	for _, file := range memory.ImportFiles {
+		// A client may send a file with no name, and a browser sends an empty field for one that was not chosen.
+		for _, text := range values[string(file)] {
+			if text != "" {
+				into.Files = append(into.Files, memory.UploadedFile{File: file, Name: string(file), Data: []byte(text)})
+			}
+		}
+		delete(values, string(file))
+	}
+	query, err := queryValues(c)
+	if err != nil {
+		return err
+	}
+	return decodeJoined(values, query, into)
+}
+
+// decodeJoined refuses a dry_run that is given twice, of which the decoder would keep the last.
+func decodeJoined(form, query url.Values, into *sheets.Request) error {
+	for name, list := range query {
+		form[name] = append(form[name], list...)
+	}
+	if given := form["dry_run"]; len(given) > 1 && given[0] != given[len(given)-1] {
+		return memory.FieldErrorf(memory.Invalid, "dry_run", "dry_run is given twice, with different values. Give it once.")
+	}
+	return decodeValues(strict, form, into)
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/recall"
 )
 
 // Suspicion is the sort of thing that a recall's scope names.
@@ -80,15 +81,15 @@ func (s *Service) searchSuspects(ctx context.Context, caller Caller, in SuspectQ
 	}
 }
 
-// thingsLike puts the thing with that very id first.
+// thingsLike puts the thing with that very id first, and otherwise leaves out recipients, which no recall holds.
 func (r *reading) thingsLike(part string) []string {
 	var ids []string
 	if exact := r.FindThing(part); exact != 0 {
 		ids = append(ids, part)
 	}
-	matches := idMatcher(part)
+	matches, isRecipient := idMatcher(part), among(mapped(r.service.Packs(), func(pack recall.Pack) string { return pack.Recipient }))
 	for s := graph.ThingSeq(1); s <= r.Totals().Things && len(ids) < offeredSuspects; s++ {
-		if id := r.thingID(s); id != part && matches(id) {
+		if id := r.thingID(s); id != part && matches(id) && !isRecipient(r.Thing(s).Type) {
 			ids = append(ids, id)
 		}
 	}

@@ -174,7 +174,7 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	s := handlertest.NewEmpty(t)
 	d := recallDesk{Server: s, client: s.SignIn(handlertest.Email)}
 	assertSays(t, d.elsewhere("/recalls"), "No recalls yet", "Import records")
-	var records memory.Import
+	records := memory.Import{Things: []memory.ThingRow{{ID: "shop", Type: "customer"}}, Flows: []memory.FlowRow{{From: "first", To: "shop"}}}
 	for batch, at := range map[string]string{"early": "06:59:59", "first": "07:00:00", "last": "08:00:40", "late": "08:01:00"} {
 		records.Things = append(records.Things, memory.ThingRow{ID: batch, Type: "batch"})
 		records.Evidence = append(records.Evidence, memory.EvidenceRow{ID: "read-" + batch, Source: "probe", Content: "Dry", ObservedAt: "2026-03-02T" + at + "Z"})
@@ -182,6 +182,7 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	}
 	memorytest.Must(s.World, s.Import, s.Reviewer, records)
 	assertSays(t, d.elsewhere("/recalls/suspects?by=thing&find=LA"), "batch last", "batch late")
+	assert.NotContains(t, d.elsewhere("/recalls/suspects?by=thing"), "shop")
 	assert.Contains(t, d.client.Get(handlertest.Path("/recalls/new?fact_ids=read-late")).Body, `value="read-late@1" checked`)
 
 	start := handlertest.Path("/recalls/new")
@@ -214,9 +215,12 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	d.send("/amend", "/amend", amend)
 	assert.Equal(t, 1, d.finish().Counts.Held)
 
-	assertSays(t, prose(d.open("/cancel")), "Clears 1 suspect fact", "Lifts 1 hold.")
+	d.send("/notices/shop", "/notices/shop/approve", url.Values{})
+	d.client.Post(d.path("/notices/shop/download"), nil).Expect(http.StatusOK)
+	assertSays(t, prose(d.open("/cancel")), "Clears 1 suspect fact", "Lifts 1 hold.", "1 notice approved already")
 	d.send("/cancel", "/cancel", url.Values{})
-	assertSays(t, prose(d.open("")), "This recall is cancelled.")
+	assertSays(t, prose(d.open("")), "This recall is cancelled.", "1 customer told, and no longer reached")
+	assertSays(t, prose(d.open("/notices/shop")), "tell them yourself", "- first")
 	assert.False(t, d.Get("go-first").Held)
 	d.client.Get(d.path("/units.csv")).Expect(http.StatusConflict)
 }
@@ -228,7 +232,6 @@ func TestAReviewerFollowsARecallInTheBrowser(t *testing.T) {
 	b.Axe()
 	b.Click("2 questions to answer")
 	b.Fill("[id='note-evidence:lab-421']", "Rang the lab.")
-
 	b.Click("[id='question-evidence:lab-421'] button[value=true]")
 	b.WaitText("Change the answer…")
 	assert.Equal(t, 6, d.finish().Counts.Reaffirmed)

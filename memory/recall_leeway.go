@@ -79,3 +79,14 @@ func (s *Service) CheckRecall(ctx context.Context, caller Caller, id string) err
 	_, err := s.findRecall(ctx, caller.WorkspaceID, id)
 	return err
 }
+
+// HoldAndAwait is HoldUnit with the counts that follow from it. The hold stands even if those cannot be had.
+func (s *Service) HoldAndAwait(ctx context.Context, caller Caller, in RecallHold) (*Recall, error) {
+	held, err := s.HoldUnit(ctx, caller, in)
+	if err == nil && s.AwaitRecall(ctx, caller, in.ID) == nil {
+		if judged, err := s.Recall(ctx, caller, RecallQuery{ID: in.ID, Page: Page{Limit: 1}}); err == nil {
+			held = judged.Recall
+		}
+	}
+	return held, err
+}

@@ -57,7 +57,7 @@ func RecallTools(m *memory.Service) []RecallTool {
 		reads("connected_components", traced, bind(m.Components), "Split the incident into the parts that share no evidence, input or recipient, largest first, with the verdicts in each."),
 		reads("list_notices", notices, bind(m.RecallNotices), "List who is to be told, which held units reached each, and how far each notice has got."),
 		reads("get_notice", notices, bind(m.RecallNotice), "Read the notice to one recipient, word for word."),
-		writes("hold_unit", "unit_id", func(l *memory.Leeway) memory.IDList { return l.Holdable }, bind(m.HoldUnit),
+		writes("hold_unit", "unit_id", func(l *memory.Leeway) memory.IDList { return l.Holdable }, bind(m.HoldAndAwait),
 			"Hold a traced unit whatever its verdict. That stops every action about it and all that it went into, and drafts a notice for whoever it reached. Only a person can undo it."),
 		writes("add_to_notice", "recipient_id", func(l *memory.Leeway) memory.IDList { return l.Addressable }, bind(m.AddToNotice),
 			"Add a paragraph to the notice for a recipient that a held unit reached. It is shown to a person as your words, and the notice is a draft until they sign it off."),

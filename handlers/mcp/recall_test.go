@@ -77,8 +77,9 @@ func TestTheGraphDecidesWhatAnAgentMayDoInARecall(t *testing.T) {
 	require.Equal(t, before, s.Counts().Revision)
 
 	client.Must("hold_unit", `{"unit_id":"b2","reason":"It smells."}`)
-	client.Must("hold_unit", `{"unit_id":"b3","reason":"So does this."}`)
-	assert.Equal(t, memory.VerdictCounts{Held: 4, Unaffected: 1}, handlertest.Decoded[memory.RecallReport](client.Must("get_recall", `{}`)).Counts)
+	held := handlertest.Decoded[memory.Recall](client.Must("hold_unit", `{"unit_id":"b3","reason":"So does this."}`))
+	assert.Equal(t, memory.VerdictCounts{Held: 4, Unaffected: 1}, held.Counts)
+	assert.Equal(t, held.Counts, handlertest.Decoded[memory.RecallReport](client.Must("get_recall", `{}`)).Counts)
 	notice := handlertest.Decoded[memory.RecallNotice](client.Must("add_to_notice", `{"recipient_id":"deli","text":"Both wheels."}`))
 	assert.Equal(t, memory.NoticeLine{Recipient: "deli", Units: []string{"b1", "b2"}, State: memory.NoticeDraft}, notice.NoticeLine)
 

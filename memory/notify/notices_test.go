@@ -163,10 +163,20 @@ func TestANoticeIsSentUntilItIsAccepted(t *testing.T) {
 	require.Empty(t, d.sentAfter(time.Hour))
 
 	d.refuseLabResult()
+	memorytest.Must(d.World, d.notify.Add, d.Reviewer, notify.NewTarget{Kind: notify.Webhook, Name: "other", URL: d.url + "/down", Topics: []memory.Topic{memory.TopicNotice}})
+	d.answer = func(w http.ResponseWriter, got *http.Request) {
+		if strings.HasSuffix(got.URL.Path, "/down") {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	}
 	d.approve("cafe")
 	second := d.sentAfter(0)
-	require.Len(t, second, 1)
+	require.Len(t, second, 2)
 	assert.NotEqual(t, first[0].header.Get("Webhook-Id"), second[0].header.Get("Webhook-Id"))
+	assert.Equal(t, memory.NoticeFailed, d.notice("cafe").State)
+	d.answerWith(http.StatusOK, "")
+	require.Len(t, d.sentAfter(notify.NoticeRetry), 1, "the one that accepted it is left alone")
+	assert.Equal(t, memory.NoticeSent, d.notice("cafe").State)
 }
 
 func TestAnOutdatedNoticeIsNeverSent(t *testing.T) {
@@ -185,6 +195,13 @@ func TestAnOutdatedNoticeIsNeverSent(t *testing.T) {
 	require.Len(t, d.sentAfter(0), 1)
 	memorytest.Must(d.World, d.DownloadNotice, d.Reviewer, d.ref("deli"))
 	require.Empty(t, d.sentAfter(time.Hour), "a person has taken it over")
+
+	d.approve("cafe")
+	memorytest.Must(d.World, d.Import, d.Reviewer, memory.Import{Flows: []memory.FlowRow{{From: "b4", To: "cafe"}}})
+	require.Empty(t, d.sentAfter(0), "the findings are outdated, though the recall has yet to be judged again")
+	d.amend(memory.Amendment{})
+	require.Empty(t, d.sentAfter(time.Minute))
+	assert.Equal(t, []string{"b1", "b3", "b4"}, d.notice("cafe").Units)
 
 	d.approve("hotel")
 	memorytest.Must(d.World, d.CancelRecall, d.Reviewer, memory.RecallEnding{ID: d.id})

@@ -10,41 +10,46 @@ import (
 
 // Exhibit is a node as a recall weighed it. Unlike a Node, it costs the same however much it rests on.
 type Exhibit struct {
+	ID string `json:"id"`
 	// Ref is empty for evidence that is named and not there.
-	ID, Ref string
-	Kind    graph.Kind
-	Content string
+	Ref     string     `json:"ref,omitzero"`
+	Kind    graph.Kind `json:"kind,omitzero"`
+	Content string     `json:"content,omitzero"`
+	Tainted bool       `json:"tainted"`
 	// ObservedAt is a date, a time in RFC 3339, or empty.
-	ObservedAt, Measures string
-	SourceID, Source     string
+	ObservedAt string `json:"observed_at,omitzero"`
+	Measures   string `json:"measures,omitzero"`
+	SourceID   string `json:"source_id,omitzero"`
+	Source     string `json:"source,omitzero"`
 	// Grade is empty for a node that the judge had no need to weigh.
-	Grade recall.Grade
+	Grade recall.Grade `json:"grade,omitzero"`
 }
 
 // Support is a decision's evidence. Counted says that it was one of the independent sound supports.
 type Support struct {
 	*Exhibit
 
-	Role    graph.Role
-	Counted bool
+	Role     graph.Role `json:"-"`
+	Required bool       `json:"required"`
+	Counted  bool       `json:"counted"`
 }
 
 // Judged is a decision with its verdict, and the evidence for that.
 type Judged struct {
 	*Exhibit
 
-	Verdict recall.Verdict
-	Reason  string
+	Verdict recall.Verdict `json:"verdict"`
+	Reason  string         `json:"reason"`
 	// Tallies has the count for each measure, of which the pack asks for Needed.
-	Tallies []recall.Tally
-	Needed  int
+	Tallies []recall.Tally `json:"-"`
+	Needed  int            `json:"needed"`
 	// Evidence has what decided the verdict first.
-	Evidence      []Support
-	EvidenceTotal int
+	Evidence      []Support `json:"evidence"`
+	EvidenceTotal int       `json:"evidence_total"`
 }
 
 func (r recallReading) exhibit(s graph.Seq) *Exhibit {
-	e := &Exhibit{ID: r.ID(s), Ref: r.Ref(s), Kind: r.Kind(s), Measures: r.Bearing(s).Measures}
+	e := &Exhibit{ID: r.ID(s), Ref: r.Ref(s), Kind: r.Kind(s), Tainted: r.Tainted(s), Measures: r.Bearing(s).Measures}
 	r.withNodeText(s, func(t NodeText) { e.Content, e.ObservedAt = t.Content, t.ObservedAt })
 	if source := r.From(s); source != 0 {
 		e.SourceID = r.sourceID(source)
@@ -75,9 +80,9 @@ func (r recallReading) judgedWith(j *recall.Judgment, mostEvidence int) *Judged 
 		Tallies: j.Tallies, Needed: r.record.Pack.MinIndependent, EvidenceTotal: len(all),
 		Evidence: mapped(all[:min(len(all), mostEvidence)], func(e recall.Evidence) Support {
 			if e.Node == 0 {
-				return Support{&Exhibit{ID: e.Missing, Grade: grade(e)}, e.Role, isCounted(e)}
+				return Support{&Exhibit{ID: e.Missing, Grade: grade(e)}, e.Role, e.Role == graph.Requires, isCounted(e)}
 			}
-			return Support{r.exhibit(e.Node), e.Role, isCounted(e)}
+			return Support{r.exhibit(e.Node), e.Role, e.Role == graph.Requires, isCounted(e)}
 		}),
 	}
 }

@@ -54,7 +54,7 @@ func TestTheGraphDecidesWhatAnAgentMayDoInARecall(t *testing.T) {
 		memorytest.Must(s.World, s.AmendRecall, s.Reviewer, memory.Amendment{ID: id, RecallScope: scope})
 	}
 	amend(memory.RecallScope{FactIDs: []string{"probe-b2"}})
-	reads := []string{"get_recall", "list_questions", "shortest_path", "centrality", "connected_components"}
+	reads := []string{"get_recall", "explain_unit", "list_questions", "shortest_path", "centrality", "connected_components"}
 	with := func(others map[string]string) map[string]string {
 		for _, name := range reads {
 			others[name] = ""
@@ -144,4 +144,11 @@ func TestAnAgentInvestigatesAnIncident(t *testing.T) {
 
 	question := handlertest.Decoded[memory.QuestionList](client.Must("list_questions", `{}`)).Questions[0]
 	assert.Equal(t, []string{"evidence:lab-b3", "lab-b3", "pass-b3", "b3"}, []string{question.ID, question.Node.ID, question.Decisions[0].ID, question.Things[0].ID})
+	explained := handlertest.Decoded[memory.UnitExplanation](client.Must("explain_unit", `{"unit_id":"b3"}`))
+	var evidence []string
+	for _, support := range explained.Decisions[0].Evidence {
+		evidence = append(evidence, fmt.Sprint(support.ID, " ", support.Grade, " ", support.Counted))
+		assert.False(t, support.Required)
+	}
+	assert.Equal(t, []string{"probe-b3 suspect false", "chart-b3 sound true", "lab-b3 unverified false"}, evidence)
 }

@@ -179,3 +179,14 @@ func TestImportRefusesByRow(t *testing.T) {
 	assert.Equal(t, 500, flood.RowCount)
 	memorytest.Refused(w, memory.TooLarge, w.Import, w.Reviewer, memory.Import{Flows: make([]memory.FlowRow, memory.MaxImportRows+1)})
 }
+
+func TestImportLeavesARecallsWorkAlone(t *testing.T) {
+	t.Parallel()
+	w := memorytest.New(t)
+	recall := w.Judged(memorytest.Must(w, w.StartRecall, w.Reviewer, w.Dairy()))
+	require.Equal(t, []string{"probe-b2@1"}, w.Get("pass-b2").SetAside)
+	memorytest.Must(w, w.CloseRecall, w.Reviewer, memory.RecallEnding{ID: recall})
+	before := w.Counts().Revision
+	w.Dairy()
+	assert.Equal(t, before, w.Counts().Revision)
+}

@@ -98,8 +98,8 @@ func topRows(sheet files.Sheet) (top []TopRow) {
 }
 
 // guessHeader takes the row with the most known headings, or else the first that is about as wide as any.
-func guessHeader(columns []Column, top []TopRow) (at, known int) {
-	widest := 0
+func guessHeader(columns []Column, top []TopRow) (at int) {
+	widest, known := 0, 0
 	for i, row := range top {
 		if _, found := guessColumns(columns, row.Cells); found > max(known, 1) {
 			at, known = i, found
@@ -109,7 +109,7 @@ func guessHeader(columns []Column, top []TopRow) (at, known int) {
 	if known == 0 {
 		at = slices.IndexFunc(top, func(row TopRow) bool { return filled(row.Cells) >= min(widest, max(2, widest-1)) })
 	}
-	return at, known
+	return at
 }
 
 // pickSheet takes the sheet that is named for the file, or else the only one that has its columns.
@@ -144,7 +144,7 @@ func (t *Table) pickSheet(sheets []files.Sheet, choices Choices) error {
 
 func (t *Table) fits(sheet files.Sheet) bool {
 	top, columns := topRows(sheet), Columns[t.File]
-	at, _ := guessHeader(columns, top)
+	at := guessHeader(columns, top)
 	places, _ := guessColumns(columns, top[at].Cells)
 	return len(lacking(columns, places)) == 0
 }
@@ -159,7 +159,7 @@ func lacking(columns []Column, places []int) (names []string) {
 }
 
 func (t *Table) pickHeader(choices Choices) error {
-	at, _ := guessHeader(Columns[t.File], t.Top)
+	at := guessHeader(Columns[t.File], t.Top)
 	t.GuessedHeader = t.Top[at].Number
 	t.Header = t.GuessedHeader
 	if number, given := chosen(choices.Headers, string(t.File)); given {

@@ -54,8 +54,8 @@ func (m *importer) refuse(at rowRef, code Code, column, format string, args ...a
 // wellFormed holds a row to its tags, and the given pairs of a column and its value to the form of an id.
 func (m *importer) wellFormed(at rowRef, row any, ids ...string) bool {
 	refusal := checkStruct(reflect.ValueOf(row))
-	for i := 0; i < len(ids) && refusal == nil; i += 2 {
-		if err := CheckID(ids[i], ids[i+1]); err != nil {
+	for ; len(ids) >= 2 && refusal == nil; ids = ids[2:] {
+		if err := CheckID(ids[0], ids[1]); err != nil {
 			refusal = AsError(err)
 		}
 	}

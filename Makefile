@@ -81,7 +81,7 @@ without-revision-check:
 
 # The cmd/stale package goes last, so that the run ends with its tables. docs/performance.md explains the variables.
 bench:
-	$(if $(STEPS),,go test -run '^$$' -timeout 30m -bench . ./memory ./memory/connect $(wildcard ./memory/recall))
+	$(if $(STEPS),,go test -run '^$$' -timeout 30m -bench . ./memory ./memory/connect ./memory/recall)
 	go test -run '^$$' -timeout 60m -bench $(if $(STEPS),Targets,.) ./cmd/stale \
 		-args -seed '$(SEED)' -sizes '$(SIZES)' -steps '$(STEPS)' -graph '$(call absolute,$(GRAPH))' -keep '$(call absolute,$(KEEP))'
 

@@ -170,7 +170,7 @@ func (r *rig) timeChurn(w *world) {
 	const rounds = int(churnTime / churnInterval)
 	var suspects []string
 	for round := range rounds {
-		suspects = append(suspects, supplier(round%(w.sources/2)))
+		suspects = append(suspects, supplier(round%(w.sources/5)))
 	}
 	// Replacing a tainted fact would wait for review.
 	victims := slices.DeleteFunc(slices.Clone(w.clusters), func(c cluster) bool {

@@ -37,7 +37,7 @@ func (t *tenant) doors(action, fact func(i int) string, hub, source, item string
 		doors = append(doors, door{name: "`" + strings.Replace(name+" ", " ", "` ", 1), call: func(i int) { tool(t, t.agent, strings.Fields(name)[0], arguments(i)) }})
 	}
 	always := func(text string) func(int) string { return func(int) string { return text } }
-	for _, fixed := range []string{"review", "actions", "memory", "repair", "sources", "inbox", "activity", "follow-ups", "standing-approvals", "settings"} {
+	for _, fixed := range []string{"review", "actions", "memory", "repair", "sources", "inbox", "activity", "follow-ups", "standing-approvals", "recalls", "settings"} {
 		page(fixed, always("/"+fixed))
 	}
 	page("overview", always(""))

@@ -96,7 +96,6 @@ func (r *rig) timeCrowd(large *world) {
 	for _, w := range crowd {
 		require.NoError(r, r.graphs.Drop(r.Context(), w.id))
 	}
-	r.restart()
 }
 
 // snapshotBytes is what the workspace counts for against the budget.

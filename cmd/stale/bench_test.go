@@ -57,12 +57,12 @@ func BenchmarkTargets(b *testing.B) {
 	r.step("churn", func() { r.timeChurn(largest) })
 	r.step("remember", func() { r.timeRemember(largest) })
 	r.step("memory", r.reportMemory)
-	r.step("crowd", func() { r.timeCrowd(largest) })
 	r.step("bulk", func() { r.timeBulk(largest) })
 	r.step("growth", r.timeGrowth)
 	if *benchGraph != "" {
 		r.step("graph", func() { r.timeGraph(*benchGraph) })
 	}
+	r.step("crowd", func() { r.timeCrowd(largest) })
 	b.ReportMetric(0, "ns/op")
 	fmt.Printf("\nSeed %d. The targets are measured at %s nodes.\n%s", *benchSeed, count(len(largest.nodes)), &r.report)
 }

@@ -58,8 +58,6 @@ func (r *rig) timeBulk(w *world) {
 		r.judge("`/nodes/batch`", ofRaw(perSecond(w.loading)))
 	}
 	before := w.overview()
-	// Otherwise the time would include freeing the old graph.
-	require.NoError(r, r.graphs.Drop(r.Context(), w.id))
 	took := timed(func() { mustRun(r, "", "--data", r.data, "rebuild", "--only", w.slug) })
 	head, err := r.ledger.Head(r.Context(), w.id)
 	require.NoError(r, err)

@@ -14,6 +14,8 @@ type judge struct {
 	rulings Rulings
 	// beside holds the units reached sideways, each with the last step of its path.
 	beside map[graph.ThingSeq]Outcome
+	// before holds the outcomes from before the step sideways. What was held then keeps its path, which the step's paths begin with.
+	before []Outcome
 
 	findings Findings
 	worths   []worth
@@ -25,16 +27,16 @@ type judge struct {
 
 // Judge gives each traced decision and thing its verdict.
 func Judge(c *Case, pack Pack, sideways bool, rulings Rulings) Findings {
-	j := judgeWith(c, pack, rulings, nil)
+	j := judgeWith(c, pack, rulings, nil, nil)
 	if !sideways {
 		return j.findings
 	}
-	return judgeWith(c, pack, rulings, j.stepSideways()).findings
+	return judgeWith(c, pack, rulings, j.stepSideways(), j.findings.Outcomes).findings
 }
 
-func judgeWith(c *Case, pack Pack, rulings Rulings, beside map[graph.ThingSeq]Outcome) *judge {
+func judgeWith(c *Case, pack Pack, rulings Rulings, beside map[graph.ThingSeq]Outcome, before []Outcome) *judge {
 	j := &judge{
-		Case: c, pack: pack, rulings: rulings, beside: beside, worths: make([]worth, len(c.Nodes)),
+		Case: c, pack: pack, rulings: rulings, beside: beside, before: before, worths: make([]worth, len(c.Nodes)),
 		missing: map[string]*worth{}, asked: map[string]int{}, searched: map[graph.Seq]bool{},
 	}
 	j.findings.Grades = make([]Grade, len(c.Nodes))

@@ -28,6 +28,7 @@ func TestARecall(t *testing.T) {
 		"judges a decision after those beneath it":         chains,
 		"counts nothing that another recall is about":      twoRecalls,
 		"holds a lot, and steps sideways once":             lotsAndSideways,
+		"keeps its paths finite where flows loop":          loops,
 		"refuses a scope that makes no sense":              badScopes,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -262,6 +263,26 @@ func lotsAndSideways(t *testing.T, b *bakery) {
 	assert.Equal(t, graph.StateHeld, b.ship("use", "salt"))
 	assert.Equal(t, "uuuhuh", b.verdicts())
 	assert.Equal(t, []string{"salt", "b6"}, b.unit("b6").Path)
+}
+
+func loops(t *testing.T, b *bakery) {
+	b.add(memory.Import{
+		Things: []memory.ThingRow{{ID: "salt", Type: "lot"}, {ID: "b5", Type: "batch"}, {ID: "b6", Type: "batch"}, {ID: "b7", Type: "batch"}},
+		Flows: []memory.FlowRow{
+			{From: "s1", To: "b5"}, {From: "salt", To: "b5"}, {From: "salt", To: "b4"}, {From: "b4", To: "b5"},
+			{From: "b2", To: "b6"}, {From: "b6", To: "b7"}, {From: "b7", To: "b6"},
+		},
+	})
+	b.start(drift())
+	memorytest.Must(b.World, b.HoldUnit, b.Agent, memory.RecallHold{ID: b.id, UnitID: "b7", Reason: "Smells."})
+	assert.Equal(t, []string{"b7", "b6"}, b.unit("b6").Path)
+
+	b.add(memory.Import{
+		Things: []memory.ThingRow{{ID: "b8", Type: "batch"}}, Decisions: release("d8", "b8", "m4"),
+		Flows: []memory.FlowRow{{From: "salt", To: "b8"}, {From: "b8", To: "b5"}},
+	})
+	b.amend(memory.Amendment{Sideways: new(true)})
+	assert.Equal(t, []string{"m1", "d1", "b1", "s1", "b5", "salt", "b8"}, b.unit("b8").Path)
 }
 
 func badScopes(t *testing.T, b *bakery) {

@@ -24,6 +24,11 @@ func (o outcomes) offer(outcome Outcome) bool {
 // spread gives things the verdicts of their decisions, and carries those along the flows.
 func (j *judge) spread() {
 	found := outcomes{}
+	for _, outcome := range j.before {
+		if outcome.Verdict == Held {
+			found.offer(outcome)
+		}
+	}
 	if j.Root != 0 {
 		found.offer(Outcome{Thing: j.Root, Verdict: Held, Cause: Alerted})
 	}
@@ -35,8 +40,11 @@ func (j *judge) spread() {
 	}
 	j.carry(found, Verdicts...)
 	for s := range j.rulings.Raised {
-		if outcome, traced := found[s]; traced && j.Thing(s).Type != j.pack.Recipient {
-			outcome.Verdict, outcome.Cause = Held, Raised
+		if outcome, traced := found[s]; traced {
+			// Its path starts anew, since what flowed into it may now be held through it.
+			if outcome.Verdict, outcome.Cause = Held, Raised; outcome.Via != 0 {
+				outcome.Via, outcome.Shared, outcome.Hops = 0, 0, 0
+			}
 			found.offer(outcome)
 		}
 	}

@@ -95,7 +95,9 @@ func (s *Service) HoldUnit(ctx context.Context, caller Caller, in RecallHold) (*
 			return nil, FieldErrorf(Forbidden, "unit_id", "%.80q is not a %s that this recall traced, so it cannot be held here. Ask a person to amend the recall.", in.UnitID, record.Pack.Unit)
 		}
 		put(&record.Rulings.Raised, unit, d.note(VerbRecallHeld, record, in.Reason))
-		delete(record.Rulings.Lifted, unit)
+		for _, thing := range file.Onward(unit) {
+			delete(record.Rulings.Lifted, thing)
+		}
 		if !slices.Contains(d.HeldBy(unit), record.ID) {
 			d.markThings(graph.Held, record.ID, []graph.ThingSeq{unit})
 		}
@@ -111,7 +113,8 @@ type RecallLift struct {
 	Basis    string   `json:"basis,omitzero" jsonschema:"The recall's basis as you saw it. If it has moved since, nothing is applied."`
 }
 
-// LiftHolds lets actions about things run again, also once the recall is closed. Their verdicts stay on record.
+// LiftHolds lets actions about things run again, also once the recall is closed. Their verdicts
+// stay on record, apart from a hold by hand in an open recall: that is taken back, and the policy decides again.
 func (s *Service) LiftHolds(ctx context.Context, caller Caller, in RecallLift) (*Recall, error) {
 	return s.changeRecall(ctx, caller, people("lift a hold"), in, func(d *draft) (*RecallRecord, error) {
 		record, err := d.lockRecall(in.ID, in.Basis)
@@ -131,10 +134,15 @@ func (s *Service) LiftHolds(ctx context.Context, caller Caller, in RecallLift) (
 			if !slices.Contains(d.HeldBy(thing), record.ID) {
 				return nil, FieldErrorf(Conflict, "thing_ids", "This recall does not hold %s. Nothing was lifted; leave it out.", id)
 			}
-			lifts[thing] = recall.Lift{Verdict: file.Verdict(thing), Mark: noted}
+			if record.State.Open() && file.Outcome(thing).Cause == recall.Raised {
+				delete(record.Rulings.Raised, thing)
+				record.restartAt(StepJudge)
+			} else {
+				lifts[thing] = recall.Lift{Verdict: file.Verdict(thing), Mark: noted}
+			}
 		}
 		d.markThings(graph.Lifted, record.ID, slices.Sorted(maps.Keys(lifts)))
-		d.entry.Count = len(lifts)
+		d.entry.Count = len(sortedSet(in.ThingIDs))
 		for thing, lift := range lifts {
 			put(&record.Rulings.Lifted, thing, lift)
 		}

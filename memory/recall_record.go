@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -108,6 +109,15 @@ func (r *RecallRecord) restartAt(step RecallStep) {
 	if r.State != RecallRunning || step == StepMark || r.Step == StepDispatch {
 		r.State, r.Step = RecallRunning, step
 	}
+}
+
+// basis also covers holds by hand, since one on a unit that was held and lifted leaves the findings as they were.
+func (r *RecallRecord) basis() string {
+	var raised graph.MarkSeq
+	for _, mark := range r.Rulings.Raised {
+		raised = max(raised, mark)
+	}
+	return fmt.Sprint(r.Edition, "-", raised)
 }
 
 func (r *RecallRecord) steward() Caller {

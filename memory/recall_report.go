@@ -88,7 +88,7 @@ func (r *reading) recall(record *RecallRecord) *Recall {
 		shown.Ended = r.act(r.Mark(record.Ended))
 	}
 	if record.State == RecallReady || record.State == RecallClosed {
-		shown.RecallSummary, shown.Basis = record.Summary, record.Edition
+		shown.RecallSummary, shown.Basis = record.Summary, record.basis()
 	}
 	return shown
 }

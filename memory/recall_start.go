@@ -179,7 +179,7 @@ func (s *Service) changeRecall(ctx context.Context, caller Caller, who permissio
 // lockRecall finds a recall that a decision is about. An empty basis asks for no check.
 func (d *draft) lockRecall(id, basis string) (*RecallRecord, error) {
 	record, err := d.service.findRecall(d.ctx, d.caller.WorkspaceID, id)
-	if err == nil && basis != "" && basis != record.Edition {
+	if err == nil && basis != "" && basis != record.basis() {
 		err = FieldErrorf(Conflict, "basis", "This recall has been judged again since it was shown. Nothing was applied; look at it again and decide anew.")
 	}
 	return record, err

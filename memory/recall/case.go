@@ -116,6 +116,19 @@ func (c *Case) Node(s graph.Seq) *Node        { return lookUp(c.Nodes, c.nodeAt,
 func (c *Case) Step(s graph.Seq) *Step        { return lookUp(c.Steps, c.stepAt, s) }
 func (c *Case) Thing(s graph.ThingSeq) *Thing { return lookUp(c.Things, c.thingAt, s) }
 
+// Onward returns a thing in the case, and all that it went into.
+func (c *Case) Onward(s graph.ThingSeq) []graph.ThingSeq {
+	onward, seen := []graph.ThingSeq{s}, map[graph.ThingSeq]bool{s: true}
+	for at := 0; at < len(onward); at++ {
+		for _, next := range c.Thing(onward[at]).Into {
+			if !seen[next] {
+				seen[next], onward = true, append(onward, next)
+			}
+		}
+	}
+	return onward
+}
+
 // union joins two sorted sets. It shares memory with one of them where it can, so the result must not be changed.
 func union[T ~string | ~int32](a, b []T) []T {
 	if len(a) < len(b) {

@@ -195,6 +195,18 @@ func agentsOnlyRaise(t *testing.T, b *bakery) {
 	memorytest.Must(b.World, b.HoldUnit, b.Agent, memory.RecallHold{ID: b.id, UnitID: "b2", Reason: "Smells."})
 	assert.Equal(t, "uheu", b.verdicts())
 	assert.Equal(t, graph.StateHeld, b.ship("truck", "s2"))
+
+	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, memory.RecallLift{ID: b.id, ThingIDs: []string{"s2"}, Note: "Only the crate smells."})
+	shown := b.report().Basis
+	memorytest.Must(b.World, b.HoldUnit, b.Agent, memory.RecallHold{ID: b.id, UnitID: "b2", Reason: "It is the bread."})
+	b.report()
+	assert.Equal(t, graph.StateHeld, b.Verdict("truck").State)
+	lift := memory.RecallLift{ID: b.id, ThingIDs: []string{"b2"}, Note: "Tasted.", Basis: shown}
+	memorytest.Refused(b.World, memory.Conflict, b.LiftHolds, b.Reviewer, lift)
+	lift.Basis = b.report().Basis
+	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, lift)
+	assert.Equal(t, "ureu", b.verdicts(), "a hold by hand is taken back whole")
+	assert.True(t, b.Verdict("truck").Allowed)
 }
 
 func lateArrivals(t *testing.T, b *bakery) {

@@ -43,7 +43,8 @@ func (r *rig) timeGraph(dir string) {
 	expected := r.readTSV(dir, "expected.tsv")[1:]
 	for _, row := range expected {
 		node := "/nodes/" + w.name(position[row[0]])
-		require.Equal(r, row, []string{row[0], strconv.Itoa(total(w.get(node + "/impact"))), strconv.Itoa(total(w.get(node + "/why")))})
+		got := []string{row[0], strconv.Itoa(total(w.get(node + "/impact"))), strconv.Itoa(total(w.get(node + "/why")))}
+		require.Equal(r, row, got)
 	}
 	fmt.Printf("why and impact give the expected totals for all %d nodes\n", len(expected))
 

@@ -125,8 +125,10 @@ func noticesOf(record *RecallRecord, deliveries []recall.Delivery, stored []Noti
 func (n *notice) reached() bool { return len(n.content.Units) > 0 }
 
 // listed leaves out a recipient who is no longer reached, and to whom nothing can have gone.
-func (n *notice) listed() bool {
-	return n.reached() || slices.ContainsFunc(n.Approvals, func(a noticeApproval) bool { return a.Attempts > 0 || a.Downloaded != 0 })
+func (n *notice) listed() bool { return n.reached() || n.mayHaveGone() }
+
+func (n *notice) mayHaveGone() bool {
+	return slices.ContainsFunc(n.Approvals, func(a noticeApproval) bool { return a.Attempts > 0 || a.Downloaded != 0 })
 }
 
 func (n *notice) basisOf(content noticeContent) string {

@@ -25,6 +25,8 @@ type RecallBoard struct {
 	Marked, Holds int
 	// Notices counts them by state.
 	Notices map[NoticeState]int
+	// Told counts the notices that are approved or may have gone out, even those that are drafts again.
+	NoticesTotal, Told int
 }
 
 func (s *Service) RecallBoard(ctx context.Context, caller Caller, in ItemQuery) (*RecallBoard, error) {
@@ -35,7 +37,7 @@ func (r recallReading) board(notices []*notice) *RecallBoard {
 	scope := r.record.Scope
 	board := &RecallBoard{
 		Recall: r.shown(), Facts: r.sample(scope.Facts), FactRefs: mapped(scope.Facts, r.Ref),
-		Marked: len(r.Suspects(r.record.ID)), Holds: len(r.Holdings(r.record.ID)), Notices: map[NoticeState]int{},
+		Marked: len(r.Suspects(r.record.ID)), Holds: len(r.Holdings(r.record.ID)), Notices: map[NoticeState]int{}, NoticesTotal: len(notices),
 	}
 	if scope.Source != 0 {
 		board.Source = r.source(scope.Source)
@@ -45,6 +47,9 @@ func (r recallReading) board(notices []*notice) *RecallBoard {
 	}
 	for _, n := range notices {
 		board.Notices[n.state()]++
+		if n.state() != NoticeDraft || n.mayHaveGone() {
+			board.Told++
+		}
 	}
 	return board
 }

@@ -28,6 +28,9 @@ func (RecallState) Values() []string {
 
 func (s RecallState) Open() bool { return s == RecallRunning || s == RecallReady }
 
+// Judged reports whether a recall has findings to show.
+func (s RecallState) Judged() bool { return s == RecallReady || s == RecallClosed }
+
 // RecallStep is one of the jobs that a running recall goes through.
 type RecallStep string
 

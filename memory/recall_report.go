@@ -40,6 +40,20 @@ type RecallSummary struct {
 	Recipients int `json:"recipients"`
 }
 
+// AllUnits counts them whatever their verdict.
+func (s RecallSummary) AllUnits() int {
+	return s.Counts.Held + s.Counts.Escalated + s.Counts.Reaffirmed + s.Counts.Unaffected
+}
+
+// Spared counts the units of the blanket recall that are neither held nor escalated.
+func (s RecallSummary) Spared() int { return s.Blanket - s.Counts.Held - s.Counts.Escalated }
+
+// WithinBlanket is Counts without the units that a blanket recall would leave alone too.
+func (s RecallSummary) WithinBlanket() VerdictCounts {
+	s.Counts.Unaffected = s.Spared() - s.Counts.Reaffirmed
+	return s.Counts
+}
+
 // VerdictCounts counts the things of the pack's unit type.
 type VerdictCounts struct {
 	Held       int `json:"held"`

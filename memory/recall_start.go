@@ -120,7 +120,7 @@ func (s *Service) AmendRecall(ctx context.Context, caller Caller, in Amendment) 
 		if !blank(in.Reason) {
 			// Another mark for the same words would make every approved notice a draft again.
 			d.withMarkText(record.Reason, func(t MarkText) {
-				if t.Note != in.Reason {
+				if strings.TrimSpace(t.Note) != strings.TrimSpace(in.Reason) {
 					record.Reason = noted
 				}
 			})

@@ -127,9 +127,7 @@ func (s *Service) RecallThing(ctx context.Context, caller Caller, in ThingQuery)
 	})
 }
 
-func (r recallReading) judged() bool {
-	return r.record.State == RecallReady || r.record.State == RecallClosed
-}
+func (r recallReading) judged() bool { return r.record.State.Judged() }
 
 func (r recallReading) thingCase(s graph.ThingSeq) *ThingCase {
 	judgments := slices.SortedStableFunc(slices.Values(r.file.JudgmentsAbout(s)), func(a, b *recall.Judgment) int {

@@ -18,7 +18,6 @@ import (
 const (
 	actionHistoryRows = 10
 	dossierFacts      = 20
-	actionTitleLength = 60
 )
 
 func (h *Handlers) actionRoutes(g *echo.Group) {
@@ -63,7 +62,7 @@ func (h *Handlers) showAction(c echo.Context, form actions.Form, refusal *memory
 	if view.History, err = call(c, h.memory.Activity, memory.EventsQuery{Node: view.Case.ID, Page: memory.Page{Limit: actionHistoryRows}}); err != nil {
 		return err
 	}
-	view.Shell.Title, view.Shell.RefreshURL = ui.Truncate(view.Case.Content, actionTitleLength), parts.ActionPath(workspace(c), request.ID(c))
+	view.Shell.Title, view.Shell.RefreshURL = ui.Truncate(view.Case.Content, titleLength), parts.ActionPath(workspace(c), request.ID(c))
 	return page.Render(c, page.Status(refusal), actions.Action(view))
 }
 

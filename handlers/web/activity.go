@@ -3,7 +3,6 @@ package web
 import (
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"time"
 
@@ -13,11 +12,9 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/views/activity"
+	"stale/views/parts"
 	"stale/views/ui"
 )
-
-// exportPatience is how long a client may take over one batch of an export.
-const exportPatience = time.Minute
 
 func (h *Handlers) activityRoutes(g *echo.Group) {
 	g.GET("/activity", h.listActivity)
@@ -53,7 +50,7 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 	send := func(deeds []memory.Deed) error {
 		if !response.Committed {
 			name := fmt.Sprintf("stale-activity-%s-%s.%s", workspace(c).Slug, time.Now().UTC().Format(time.DateOnly), format.Extension)
-			response.Header().Set(echo.HeaderContentDisposition, fmt.Sprintf("attachment; filename=%q", name))
+			attach(c, name)
 			if err := c.Blob(http.StatusOK, format.ContentType, []byte(format.Preamble)); err != nil {
 				return err
 			}
@@ -67,15 +64,7 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 	case !response.Committed:
 		return err
 	}
-	_, _ = io.WriteString(response, format.Unfinished)
+	_, _ = io.WriteString(response, parts.Unfinished+"\n")
 	cutShort(c, err)
 	return nil
-}
-
-// cutShort ends an export whose status has been sent. A broken connection fails the download, and
-// its last line warns whoever keeps the file anyway.
-func cutShort(c echo.Context, cause error) {
-	slog.WarnContext(c.Request().Context(), "an export was cut short", "cause", cause)
-	c.Response().Flush()
-	panic(http.ErrAbortHandler)
 }

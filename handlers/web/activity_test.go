@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,8 +16,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"stale/handlers"
-	"stale/handlers/auth"
 	"stale/handlers/handlertest"
 	"stale/memory"
 	"stale/memory/graph"
@@ -89,27 +85,13 @@ func TestActivityIsListedAndExportedWhole(t *testing.T) {
 		assert.Zero(t, next)
 	})
 	t.Run("a fault midway breaks the download", func(t *testing.T) {
-		faulty := memory.New(failingLedger{s.Stores.Ledger}, s.Stores.Graphs, memory.Options{})
-		defer faulty.Close()
-		router, err := handlers.New(handlers.Config{Memory: faulty, Access: s.Access, Integrations: s.Integrations, Auth: auth.Options{BaseURL: s.URL}, Log: slog.New(slog.DiscardHandler)})
-		require.NoError(t, err)
-		server := httptest.NewServer(router)
-		defer server.Close()
-		download := func(page string) (int, string, error) {
-			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+handlertest.Path(page), nil)
-			require.NoError(t, err)
-			response, err := ana.HTTP.Do(request)
-			require.NoError(t, err)
-			defer func() { _ = response.Body.Close() }()
-			body, err := io.ReadAll(response.Body)
-			return response.StatusCode, string(body), err
-		}
+		faulty := serveOver(t, s, ana, failingLedger{s.Stores.Ledger}, s.Stores.Graphs)
 		for _, page := range []string{"/activity.csv", "/activity.jsonl"} {
-			_, partial, err := download(page)
+			_, partial, err := faulty.download(handlertest.Path(page))
 			require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 			assert.Regexp(t, "\nINCOMPLETE: .*\n$", partial)
 		}
-		status, _, err := download("/activity.csv?actor=agent:billing")
+		status, _, err := faulty.download(handlertest.Path("/activity.csv?actor=agent:billing"))
 		require.NoError(t, err)
 		assert.Equal(t, http.StatusServiceUnavailable, status, "a fault before the first entry is an error page")
 	})

@@ -26,36 +26,28 @@ func (h *Handlers) eraseRoutes(g *echo.Group) {
 		"/nodes/:id/erase":   {h, ui.SectionMemory, h.memory.PreviewEraseNode, h.memory.EraseNode},
 		"/sources/:id/erase": {h, ui.SectionSources, h.memory.PreviewEraseSource, h.memory.EraseSource},
 	} {
-		g.GET(path, e.ask)
-		g.POST(path, e.confirm)
+		g.GET(path, withForm(e.ask))
+		g.POST(path, withForm(e.confirm))
 	}
 }
 
-func (e eraser) ask(c echo.Context) error {
-	var list memory.Page
-	if err := request.Form(c, &list); err != nil {
-		return err
-	}
+func (e eraser) ask(c echo.Context, list memory.Page) error {
 	return e.show(c, list, erase.Page{})
 }
 
-func (e eraser) show(c echo.Context, list memory.Page, p erase.Page) (err error) {
-	if p.ErasePreview, err = call(c, e.preview, memory.ErasePreviewQuery{ID: request.ID(c), Page: list}); err != nil {
-		return err
-	}
+func (e eraser) show(c echo.Context, list memory.Page, p erase.Page) error {
 	shell, err := e.Shell(c, "Erase", e.section)
 	if err != nil {
+		return err
+	}
+	if p.ErasePreview, err = call(c, e.preview, memory.ErasePreviewQuery{ID: request.ID(c), Page: list}); err != nil {
 		return err
 	}
 	p.Here = c.Request().URL
 	return page.Render(c, page.Status(p.Refusal), erase.Show(shell, p))
 }
 
-func (e eraser) confirm(c echo.Context) error {
-	var form erase.Form
-	if err := request.Form(c, &form); err != nil {
-		return err
-	}
+func (e eraser) confirm(c echo.Context, form erase.Form) error {
 	var err error = memory.FieldErrorf(memory.Invalid, "understood", "Tick this to confirm. Nothing was erased.")
 	if form.Understood {
 		_, err = call(c, e.erase, memory.Erase{ID: request.ID(c), Reason: form.Reason, Basis: form.Basis})

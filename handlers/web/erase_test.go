@@ -1,14 +1,17 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/graph"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
 )
@@ -53,4 +56,23 @@ func TestErasingAsksFirstAndThenListsWhatMayRepeatTheText(t *testing.T) {
 		require.NotContains(t, body, word, path)
 		require.Contains(t, body, memory.ErasedText, path)
 	}
+}
+
+// A page with a revision newer than what it shows would never learn that it is out of date.
+func TestTheErasePageNoticesAChangeMadeWhileItIsRead(t *testing.T) {
+	t.Parallel()
+	s := handlertest.New(t)
+	shown := s.Counts().Revision
+	var second secondServer
+	var changed atomic.Bool
+	second = serveOver(t, s, s.SignIn(handlertest.Email), s.Stores.Ledger, watchedGraphs{s.Stores.Graphs, func(memory.Keys) (err error) {
+		if !changed.Swap(true) {
+			_, err = second.Remember(t.Context(), s.Agent, memory.Statement{Kind: graph.Fact, Content: "Said meanwhile", SourceID: memorytest.Team})
+		}
+		return err
+	}})
+	_, body, err := second.download(handlertest.Path("/sources/team/erase"))
+	require.NoError(t, err)
+	require.Greater(t, s.Counts().Revision, shown)
+	require.Contains(t, body, fmt.Sprintf(`data-revision="%d"`, shown))
 }

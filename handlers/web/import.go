@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"mime"
 	"net/http"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 	"stale/memory"
 	"stale/memory/sheets"
 	"stale/views/imports"
+	"stale/views/parts"
 	"stale/views/ui"
 )
 
@@ -45,9 +45,8 @@ func downloadSample(c echo.Context) error {
 	if data == nil {
 		return echo.ErrNotFound
 	}
-	c.Response().Header().Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": file + ".csv"}))
-	// Excel takes a file for UTF-8 only if it starts with this mark.
-	return c.Blob(http.StatusOK, "text/csv; charset=utf-8", append([]byte("\ufeff"), data...))
+	attach(c, file+".csv")
+	return c.Blob(http.StatusOK, parts.CSVType, append([]byte(parts.ByteOrderMark), data...))
 }
 
 // uploadImport keeps the files, together with those of an earlier upload that they do not replace.
@@ -107,7 +106,7 @@ func (h *Handlers) runImport(c echo.Context, dryRun bool) error {
 }
 
 func (h *Handlers) discardImport(c echo.Context) error {
-	if err := h.memory.DiscardUpload(c.Request().Context(), request.Caller(c), request.ID(c)); err != nil {
+	if err := act(c, h.memory.DiscardUpload, request.ID(c)); err != nil {
 		return err
 	}
 	return h.Redirect(c, workspace(c).Path(imports.Page), ui.Flash{Message: "The files are discarded. Nothing was imported.", Tone: ui.Info})

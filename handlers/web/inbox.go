@@ -1,7 +1,6 @@
 package web
 
 import (
-	"mime"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -16,43 +15,19 @@ import (
 )
 
 func (h *Handlers) inboxRoutes(g *echo.Group) {
-	g.GET("/inbox", h.messages)
-	g.GET("/inbox/live", h.inboxLive)
+	g.GET("/inbox", withForm(h.messages))
 	g.GET("/inbox/new", func(c echo.Context) error { return h.showNewMessage(c, inbox.Form{}, nil) })
 	g.POST(request.UploadPage, h.addMessage)
-	g.GET("/inbox/speakers", h.findSenders)
+	g.GET("/inbox/speakers", h.findSpeakers(inbox.Speakers))
 	g.POST("/inbox/retry", h.retryMessages)
 	g.GET("/inbox/:id", h.message)
 	g.GET("/inbox/:id/file", h.messageFile)
 	g.POST("/inbox/:id/retry", h.retryMessages)
-	g.POST("/inbox/:id/facts", h.makeFact)
+	g.POST("/inbox/:id/facts", withForm(h.makeFact))
 }
 
-// inboxShell follows the Inbox's pulse, since a message can arrive or fail with no new revision.
-func (h *Handlers) inboxShell(c echo.Context, title string) (ui.Shell, error) {
-	pulse, err := call(c, h.inbox.Pulse, struct{}{})
-	if err != nil {
-		return ui.Shell{}, err
-	}
-	shell, err := h.Shell(c, title, ui.SectionInbox)
-	shell.Revision, shell.PollPage = pulse, "/inbox/live"
-	return shell, err
-}
-
-func (h *Handlers) inboxLive(c echo.Context) error {
-	pulse, err := call(c, h.inbox.Pulse, struct{}{})
-	if err != nil {
-		return err
-	}
-	return movedOn(c, pulse)
-}
-
-func (h *Handlers) messages(c echo.Context) error {
-	var in ingest.ListQuery
-	if err := request.Form(c, &in); err != nil {
-		return err
-	}
-	shell, err := h.inboxShell(c, "Inbox")
+func (h *Handlers) messages(c echo.Context, in ingest.ListQuery) error {
+	shell, err := h.pulsingShell(c, h.inboxPulse(), "Inbox", ui.SectionInbox)
 	if err != nil {
 		return err
 	}
@@ -72,7 +47,7 @@ func (h *Handlers) message(c echo.Context) error {
 }
 
 func (h *Handlers) showMessage(c echo.Context, m inbox.Message) error {
-	shell, err := h.inboxShell(c, "Message")
+	shell, err := h.pulsingShell(c, h.inboxPulse(), "Message", ui.SectionInbox)
 	if err != nil {
 		return err
 	}
@@ -92,9 +67,8 @@ func (h *Handlers) messageFile(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	header := c.Response().Header()
-	header.Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
-	header.Set(echo.HeaderContentSecurityPolicy, "default-src 'none'; sandbox")
+	attach(c, file.Name)
+	c.Response().Header().Set(echo.HeaderContentSecurityPolicy, "default-src 'none'; sandbox")
 	return c.Blob(http.StatusOK, echo.MIMEOctetStream, file.Data)
 }
 
@@ -110,11 +84,7 @@ func (h *Handlers) retryMessages(c echo.Context) error {
 	return h.Redirect(c, back, ui.Flash{Message: inbox.Retried(count)})
 }
 
-func (h *Handlers) makeFact(c echo.Context) error {
-	var in memory.Passage
-	if err := request.Form(c, &in); err != nil {
-		return err
-	}
+func (h *Handlers) makeFact(c echo.Context, in memory.Passage) error {
 	in.ID = request.ID(c)
 	claim, err := call(c, h.inbox.MakeFact, in)
 	if refusal := page.Refusal(err); refusal != nil && refusal.Code != memory.Forbidden {

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"net/http"
-
 	"github.com/labstack/echo/v4"
 
 	"stale/handlers/page"
@@ -24,18 +22,6 @@ func (h *Handlers) showNewMessage(c echo.Context, form inbox.Form, refusal *memo
 		return err
 	}
 	return page.Render(c, page.Status(refusal), inbox.NewPage(shell, form, speakers, refusal))
-}
-
-func (h *Handlers) findSenders(c echo.Context) error {
-	var in memory.SpeakersQuery
-	if err := request.Form(c, &in); err != nil {
-		return err
-	}
-	speakers, err := call(c, h.memory.Speakers, in)
-	if err != nil {
-		return err
-	}
-	return page.Render(c, http.StatusOK, inbox.Speakers(in.Find, in.Chosen, speakers))
 }
 
 func (h *Handlers) addMessage(c echo.Context) error {

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"strings"
 
@@ -22,12 +21,11 @@ const integrationsPage = string(ui.SectionSettings) + string(settings.Integratio
 
 func (h *Handlers) integrationRoutes(g *echo.Group) {
 	g.GET(integrationsPage, h.listIntegrations)
-	g.GET(integrationsPage+"/live", h.integrationsLive)
 	g.GET(integrationsPage+"/new", func(c echo.Context) error { return h.showNewIntegration(c, nil) })
 	g.POST(integrationsPage, h.addIntegration)
 	one := integrationsPage + "/:id"
 	g.GET(one, func(c echo.Context) error { return h.showIntegration(c, "", nil) })
-	g.POST(one, h.changeIntegration)
+	g.POST(one, withForm(h.changeIntegration))
 	g.POST(one+"/test", h.testIntegration)
 	g.POST(one+"/sync", h.syncIntegration)
 	g.POST(one+"/secret", h.renewSecret)
@@ -40,35 +38,12 @@ func (h *Handlers) integrationRoutes(g *echo.Group) {
 
 func integrationOf(c echo.Context) connect.Ref { return connect.Ref{ID: request.ID(c)} }
 
-func act[In any](c echo.Context, operation func(context.Context, memory.Caller, In) error, in In) error {
-	return operation(c.Request().Context(), request.Caller(c), in)
-}
-
-// pulsingShell follows the integrations' pulse, since a pull can advance or fail with no new revision.
-func (h *Handlers) pulsingShell(c echo.Context, title string, section ui.Section) (ui.Shell, error) {
-	pulse, err := call(c, h.integrations.Pulse, struct{}{})
-	if err != nil {
-		return ui.Shell{}, err
-	}
-	shell, err := h.Shell(c, title, section)
-	shell.Revision, shell.PollPage = pulse, integrationsPage+"/live"
-	return shell, err
-}
-
 func (h *Handlers) integrationFrame(c echo.Context, title string, refusal *memory.Error) (frame settings.Frame, err error) {
 	if frame.Admin = access.RequireAdmin(request.Caller(c)) == nil; refusal != nil {
 		frame.Form = auth.Form{Values: c.Request().PostForm, Field: refusal.Details.Field, Message: refusal.Message}
 	}
-	frame.Shell, err = h.pulsingShell(c, title, ui.SectionSettings)
+	frame.Shell, err = h.pulsingShell(c, h.integrationPulse(), title, ui.SectionSettings)
 	return frame, err
-}
-
-func (h *Handlers) integrationsLive(c echo.Context) error {
-	pulse, err := call(c, h.integrations.Pulse, struct{}{})
-	if err != nil {
-		return err
-	}
-	return movedOn(c, pulse)
 }
 
 func (h *Handlers) listIntegrations(c echo.Context) (err error) {
@@ -120,7 +95,7 @@ func (h *Handlers) drawIntegration(c echo.Context, ref connect.Ref, secret strin
 	if view.Detail, err = call(c, h.integrations.Detail, ref); err != nil {
 		return err
 	}
-	view.Shell.Title, view.Shell.RefreshURL = ui.Truncate(view.Name, 60), settings.IntegrationPath(workspace(c), ref.ID)
+	view.Shell.Title, view.Shell.RefreshURL = ui.Truncate(view.Name, titleLength), settings.IntegrationPath(workspace(c), ref.ID)
 	return page.Render(c, page.Status(refusal), settings.Integration(view))
 }
 
@@ -134,11 +109,7 @@ func (h *Handlers) backToIntegration(c echo.Context, err error, message string) 
 	return h.Redirect(c, settings.IntegrationPath(workspace(c), request.ID(c)), ui.Flash{Message: message})
 }
 
-func (h *Handlers) changeIntegration(c echo.Context) error {
-	var change connect.Change
-	if err := request.Form(c, &change); err != nil {
-		return err
-	}
+func (h *Handlers) changeIntegration(c echo.Context, change connect.Change) error {
 	change.ID, change.Settings = request.ID(c), connect.Values{}
 	for key, values := range c.Request().PostForm {
 		if name, setting := strings.CutPrefix(key, settings.SettingPrefix); setting {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/a-h/templ"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
@@ -18,18 +19,14 @@ import (
 )
 
 func (h *Handlers) memoryRoutes(g *echo.Group) {
-	g.GET("/memory", h.browse)
-	g.GET("/memory/new", h.newNode)
+	g.GET("/memory", withForm(h.browse))
+	g.GET("/memory/new", withForm(h.newNode))
 	g.POST("/memory/new", h.addNode)
-	g.GET("/memory/grounds", h.findGrounds)
-	g.GET("/memory/speakers", h.findSpeakers)
+	g.GET("/memory/grounds", withForm(h.findGrounds))
+	g.GET("/memory/speakers", h.findSpeakers(parts.SpeakerChoices))
 }
 
-func (h *Handlers) browse(c echo.Context) error {
-	var in memory.BrowseQuery
-	if err := request.Form(c, &in); err != nil {
-		return err
-	}
+func (h *Handlers) browse(c echo.Context, in memory.BrowseQuery) error {
 	if c.QueryParam("tainted") == "" {
 		// The decoder reads the filter's empty choice as false.
 		in.Tainted = nil
@@ -45,11 +42,7 @@ func (h *Handlers) browse(c echo.Context) error {
 	return page.Render(c, http.StatusOK, shelf.List(shell, in, found, parts.Paging(c.Request().URL, len(found.Nodes), found.Listing, "node")))
 }
 
-func (h *Handlers) newNode(c echo.Context) error {
-	var form shelf.Form
-	if err := request.Form(c, &form); err != nil {
-		return err
-	}
+func (h *Handlers) newNode(c echo.Context, form shelf.Form) error {
 	return h.showNewNode(c, form, nil)
 }
 
@@ -126,11 +119,7 @@ func payloadOf(fields parts.NodeFields) jsontext.Value {
 	return jsontext.Value(strings.TrimSpace(fields.Payload))
 }
 
-func (h *Handlers) findGrounds(c echo.Context) error {
-	var in memory.GroundsQuery
-	if err := request.Form(c, &in); err != nil {
-		return err
-	}
+func (h *Handlers) findGrounds(c echo.Context, in memory.GroundsQuery) error {
 	grounds, err := call(c, h.memory.Grounds, in)
 	if err != nil {
 		return err
@@ -138,14 +127,12 @@ func (h *Handlers) findGrounds(c echo.Context) error {
 	return page.Render(c, http.StatusOK, parts.GroundsChoices(in.Find, grounds))
 }
 
-func (h *Handlers) findSpeakers(c echo.Context) error {
-	var in memory.SpeakersQuery
-	if err := request.Form(c, &in); err != nil {
-		return err
-	}
-	speakers, err := call(c, h.memory.Speakers, in)
-	if err != nil {
-		return err
-	}
-	return page.Render(c, http.StatusOK, parts.SpeakerChoices(in.Find, in.Chosen, speakers))
+func (h *Handlers) findSpeakers(choices func(find, chosen string, speakers *memory.Speakers) templ.Component) echo.HandlerFunc {
+	return withForm(func(c echo.Context, in memory.SpeakersQuery) error {
+		speakers, err := call(c, h.memory.Speakers, in)
+		if err != nil {
+			return err
+		}
+		return page.Render(c, http.StatusOK, choices(in.Find, in.Chosen, speakers))
+	})
 }

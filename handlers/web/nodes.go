@@ -57,7 +57,7 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	if p.Trace, err = call(c, h.memory.Trace, p.Query); err != nil {
 		return err
 	}
-	p.Shell.Title, p.Shell.Wide = ui.Truncate(p.Node.Content, 60), true
+	p.Shell.Title, p.Shell.Wide = ui.Truncate(p.Node.Content, titleLength), true
 	if p.Node.Kind == graph.Fact && p.Past == nil {
 		if p.Mentions, err = call(c, h.memory.Mentions, memory.ItemQuery{ID: p.Node.Ref}); err != nil {
 			return err

@@ -24,7 +24,7 @@ func (h *Handlers) overviewRoutes(g *echo.Group) {
 
 func (h *Handlers) showOverview(c echo.Context) (err error) {
 	var view overview.Page
-	if view.Shell, err = h.pulsingShell(c, "Overview", ui.SectionOverview); err != nil {
+	if view.Shell, err = h.pulsingShell(c, h.integrationPulse(), "Overview", ui.SectionOverview); err != nil {
 		return err
 	}
 	if view.Agenda, err = call(c, h.memory.Agenda, struct{}{}); err != nil {

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"mime"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -89,10 +88,6 @@ func (h *Handlers) downloadNotice(c echo.Context) error {
 	}
 	attach(c, file.Name)
 	return c.Blob(http.StatusOK, file.ContentType, file.Content)
-}
-
-func attach(c echo.Context, name string) {
-	c.Response().Header().Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 }
 
 func (h *Handlers) endRecall(ending recalls.Ending) echo.HandlerFunc {

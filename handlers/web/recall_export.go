@@ -3,13 +3,13 @@ package web
 import (
 	"cmp"
 	"io"
-	"net/http"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/views/parts"
 	"stale/views/recalls"
 	"stale/views/ui"
 )
@@ -22,7 +22,7 @@ func (h *Handlers) recallDossier(c echo.Context) error {
 }
 
 func (h *Handlers) recallCSV(c echo.Context) error {
-	return h.exportRecall(c, "text/csv; charset=utf-8", func(w io.Writer, export *memory.RecallExport) error {
+	return h.exportRecall(c, parts.CSVType, func(w io.Writer, export *memory.RecallExport) error {
 		attach(c, export.ID+"-"+export.MadeAt.UTC().Format(time.DateOnly)+".csv")
 		return recalls.WriteCSV(w, export)
 	})
@@ -41,13 +41,4 @@ func (h *Handlers) exportRecall(c echo.Context, contentType string, write func(i
 		cutShort(c, err)
 	}
 	return nil
-}
-
-// patientWriter gives a client its time for each part of a long answer, and not for the whole.
-type patientWriter struct{ response *echo.Response }
-
-func (w patientWriter) Write(part []byte) (int, error) {
-	// A writer that takes no deadline has none to extend.
-	_ = http.NewResponseController(w.response).SetWriteDeadline(time.Now().Add(exportPatience))
-	return w.response.Write(part)
 }

@@ -2,8 +2,11 @@ package web_test
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,6 +61,24 @@ func TestExportsListEveryUnitOfALongChain(t *testing.T) {
 
 	assertSays(t, prose(d.open("/things/b1099")), "1,084 more steps", "1,099 hops")
 	assert.Less(t, len(d.open("").Body), 100<<10)
+
+	t.Run("a fault midway breaks the download", func(t *testing.T) {
+		faulty := serveOver(t, d.Server, d.client, d.Stores.Ledger, watchedGraphs{d.Stores.Graphs, func(keys memory.Keys) error {
+			if slices.Contains(keys.Things, chain) {
+				return errors.New("the connection was lost")
+			}
+			return nil
+		}})
+		_, partial, err := faulty.download(d.path("/units.csv"))
+		require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+		assert.Regexp(t, "\nb[0-9]+,batch,.*\nINCOMPLETE: .*\n$", partial)
+		assert.NotContains(t, partial, "\nb1099,")
+
+		_, partial, err = faulty.download(d.path("/dossier"))
+		require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+		assert.Contains(t, partial, "INCOMPLETE: ")
+		assert.NotContains(t, partial, "End of the dossier")
+	})
 }
 
 func BenchmarkRecallPages(b *testing.B) {

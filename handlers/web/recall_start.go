@@ -20,11 +20,7 @@ func (h *Handlers) findSuspects(c echo.Context, form recalls.Form) (*memory.Susp
 	return call(c, h.memory.Suspects, memory.SuspectQuery{By: form.Suspicion(), Find: form.Find, Chosen: form.Chosen()})
 }
 
-func (h *Handlers) suspects(c echo.Context) error {
-	var form recalls.Form
-	if err := request.Form(c, &form); err != nil {
-		return err
-	}
+func (h *Handlers) suspects(c echo.Context, form recalls.Form) error {
 	found, err := h.findSuspects(c, form)
 	if err != nil {
 		return err
@@ -87,12 +83,7 @@ func (h *Handlers) amendRecall(c echo.Context) error {
 		return err
 	}
 	return h.previewOrApply(c, recalls.FormPage{Board: board}, "Amended the recall.", func(form recalls.Form, in memory.NewRecall) (*memory.Recall, error) {
-		amendment := memory.Amendment{ID: board.ID, Sideways: &in.Sideways, Basis: form.Basis, RecallScope: in.RecallScope}
-		// Giving the same reason again would send approved notices back to be drafts.
-		if strings.TrimSpace(in.Reason) != strings.TrimSpace(board.Reason) {
-			amendment.Reason = in.Reason
-		}
-		return call(c, h.memory.AmendRecall, amendment)
+		return call(c, h.memory.AmendRecall, memory.Amendment{ID: board.ID, Reason: in.Reason, Sideways: &in.Sideways, Basis: form.Basis, RecallScope: in.RecallScope})
 	})
 }
 

@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	recallsLive = "/recalls/live"
 	// recallPatience spares a person the progress page for a recall that is about to be ready.
 	recallPatience  = 750 * time.Millisecond
 	questionsAtOnce = 20
@@ -25,8 +24,7 @@ const (
 
 func (h *Handlers) recallRoutes(g *echo.Group) {
 	g.GET("/recalls", h.listRecalls)
-	g.GET(recallsLive, h.recallsLive)
-	g.GET(recalls.ChoicesPage, h.suspects)
+	g.GET(recalls.ChoicesPage, withForm(h.suspects))
 	g.GET(parts.NewRecallPage, h.newRecall)
 	g.POST(parts.NewRecallPage, h.startRecall)
 
@@ -65,26 +63,8 @@ func forRecallers(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-func (h *Handlers) recallShell(c echo.Context, title string) (ui.Shell, error) {
-	pulse, err := call(c, h.memory.RecallPulse, struct{}{})
-	if err != nil {
-		return ui.Shell{}, err
-	}
-	shell, err := h.Shell(c, title, ui.SectionRecalls)
-	shell.Revision, shell.PollPage = pulse, recallsLive
-	return shell, err
-}
-
-func (h *Handlers) recallsLive(c echo.Context) error {
-	pulse, err := call(c, h.memory.RecallPulse, struct{}{})
-	if err != nil {
-		return err
-	}
-	return movedOn(c, pulse)
-}
-
 func (h *Handlers) listRecalls(c echo.Context) error {
-	shell, err := h.recallShell(c, "Recalls")
+	shell, err := h.pulsingShell(c, h.recallPulse(), "Recalls", ui.SectionRecalls)
 	if err != nil {
 		return err
 	}
@@ -116,13 +96,13 @@ func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) 
 	if err := h.awaitRecall(c); err != nil {
 		return err
 	}
-	if f.Shell, err = h.recallShell(c, ""); err != nil {
+	if f.Shell, err = h.pulsingShell(c, h.recallPulse(), "", ui.SectionRecalls); err != nil {
 		return err
 	}
 	if f.Board, err = h.recallBoard(c); err != nil {
 		return err
 	}
-	f.Reviews, f.Shell.Title, f.Shell.RefreshURL = request.Caller(c).Reviews(), ui.Truncate(recalls.Title(f.Board.Recall), 60), f.Here.RequestURI()
+	f.Reviews, f.Shell.Title, f.Shell.RefreshURL = request.Caller(c).Reviews(), ui.Truncate(recalls.Title(f.Board.Recall), titleLength), f.Here.RequestURI()
 	shown, err := view(c, f)
 	if f.Judged() {
 		after, err := h.recallBoard(c)

@@ -218,6 +218,15 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	d.send("/notices/shop", "/notices/shop/approve", url.Values{})
 	d.client.Post(d.path("/notices/shop/download"), nil).Expect(http.StatusOK)
 	assertSays(t, prose(d.open("/cancel")), "Clears 1 suspect fact", "Lifts 1 hold.", "1 notice approved already")
+	noticeState := func() memory.NoticeState {
+		return memorytest.Must(s.World, s.RecallNotice, s.Reviewer, memory.NoticeRef{ID: d.id, RecipientID: "shop"}).State
+	}
+	amend.Set("reason", " "+amend.Get("reason")+"\n")
+	d.send("/amend", "/amend", amend)
+	assert.Equal(t, memory.NoticeDownloaded, noticeState(), "the same reason again leaves a notice alone")
+	d.client.Post(d.path("/notices/shop/add"), url.Values{"text": {"We will collect it."}}).Expect(http.StatusOK)
+	assert.Equal(t, memory.NoticeDraft, noticeState())
+	assertSays(t, prose(d.open("/cancel")), "1 notice approved already")
 	d.send("/cancel", "/cancel", url.Values{})
 	assertSays(t, prose(d.open("")), "This recall is cancelled.", "1 customer told, and no longer reached")
 	assertSays(t, prose(d.open("/notices/shop")), "tell them yourself", "- first")

@@ -14,17 +14,13 @@ import (
 )
 
 func (h *Handlers) repairRoutes(g *echo.Group) {
-	g.GET("/repair", h.repairPlan)
+	g.GET("/repair", withForm(h.repairPlan))
 	g.POST("/repair/confirm", h.confirmStep)
-	g.GET("/repair/recheck", h.previewSweep)
-	g.POST("/repair/recheck", h.sweep)
+	g.GET("/repair/recheck", withForm(h.previewSweep))
+	g.POST("/repair/recheck", withForm(h.sweep))
 }
 
-func (h *Handlers) repairPlan(c echo.Context) error {
-	var in memory.RepairQuery
-	if err := request.Form(c, &in); err != nil {
-		return err
-	}
+func (h *Handlers) repairPlan(c echo.Context, in memory.RepairQuery) error {
 	return h.showRepair(c, in, nil)
 }
 
@@ -69,11 +65,7 @@ func (h *Handlers) confirmStep(c echo.Context) error {
 	return h.afterEdit(c, memory.EditConfirm, form.Cause, change)
 }
 
-func (h *Handlers) previewSweep(c echo.Context) error {
-	var form repair.SweepForm
-	if err := request.Form(c, &form); err != nil {
-		return err
-	}
+func (h *Handlers) previewSweep(c echo.Context, form repair.SweepForm) error {
 	return h.showSweep(c, form, nil)
 }
 
@@ -90,11 +82,7 @@ func (h *Handlers) showSweep(c echo.Context, form repair.SweepForm, refusal *mem
 	return page.Render(c, page.Status(refusal), repair.Sweep(shell, form, preview, refusal))
 }
 
-func (h *Handlers) sweep(c echo.Context) error {
-	var form repair.SweepForm
-	if err := request.Form(c, &form); err != nil {
-		return err
-	}
+func (h *Handlers) sweep(c echo.Context, form repair.SweepForm) error {
 	count, err := call(c, h.memory.RecheckMany, form.BulkRecheck)
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showSweep(c, form, refusal)

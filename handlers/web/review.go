@@ -52,18 +52,14 @@ func (f reviewForm) links(c echo.Context) review.Links {
 }
 
 func withReviewForm(handle func(echo.Context, reviewForm) error) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		var form reviewForm
-		if err := request.Form(c, &form); err != nil {
-			return err
-		}
+	return withForm(func(c echo.Context, form reviewForm) error {
 		// A link must not be able to fill in the wording that a reviewer then approves.
 		if c.Request().Method != http.MethodPost {
 			form.Input = review.Input{}
 		}
 		form.Item = cmp.Or(request.ID(c), form.Item)
 		return handle(c, form)
-	}
+	})
 }
 
 func (h *Handlers) queue(c echo.Context, form reviewForm) error { return h.showQueue(c, form, nil) }

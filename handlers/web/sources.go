@@ -15,9 +15,9 @@ import (
 
 func (h *Handlers) sourceRoutes(g *echo.Group) {
 	g.GET("/sources", h.sources)
-	g.GET("/sources/:id", h.source)
-	g.GET(parts.RegradePage, h.previewRegrade)
-	g.POST(parts.RegradePage, h.regrade)
+	g.GET("/sources/:id", withForm(h.source))
+	g.GET(parts.RegradePage, withForm(h.previewRegrade))
+	g.POST(parts.RegradePage, withForm(h.regrade))
 }
 
 func (h *Handlers) sources(c echo.Context) error {
@@ -35,11 +35,7 @@ func (h *Handlers) sources(c echo.Context) error {
 	return page.Render(c, http.StatusOK, sources.ListPage(shell, list))
 }
 
-func (h *Handlers) source(c echo.Context) error {
-	var in memory.ProfileQuery
-	if err := request.Form(c, &in); err != nil {
-		return err
-	}
+func (h *Handlers) source(c echo.Context, in memory.ProfileQuery) error {
 	in.ID = request.ID(c)
 	shell, err := h.Shell(c, "", ui.SectionSources)
 	if err != nil {
@@ -49,15 +45,11 @@ func (h *Handlers) source(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	shell.Title = ui.Truncate(profile.Name, 60)
+	shell.Title = ui.Truncate(profile.Name, titleLength)
 	return page.Render(c, http.StatusOK, sources.ProfilePage(shell, sources.Profile{SourceProfile: profile, Here: c.Request().URL, Reviews: request.Caller(c).Reviews(), Erases: request.Caller(c).Erases()}))
 }
 
-func (h *Handlers) previewRegrade(c echo.Context) error {
-	var form sources.RegradeForm
-	if err := request.Form(c, &form); err != nil {
-		return err
-	}
+func (h *Handlers) previewRegrade(c echo.Context, form sources.RegradeForm) error {
 	return h.showRegrade(c, form, nil)
 }
 
@@ -75,11 +67,7 @@ func (h *Handlers) showRegrade(c echo.Context, form sources.RegradeForm, refusal
 	return page.Render(c, page.Status(refusal), sources.RegradePage(shell, view))
 }
 
-func (h *Handlers) regrade(c echo.Context) error {
-	var form sources.RegradeForm
-	if err := request.Form(c, &form); err != nil {
-		return err
-	}
+func (h *Handlers) regrade(c echo.Context, form sources.RegradeForm) error {
 	changed, err := call(c, h.memory.Regrade, form.Regrade)
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showRegrade(c, form, refusal)

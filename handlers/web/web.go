@@ -3,8 +3,6 @@ package web
 
 import (
 	"context"
-	"net/http"
-	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -15,6 +13,9 @@ import (
 	"stale/memory/ingest"
 	"stale/views/ui"
 )
+
+// titleLength is how much of a user's text names a browser's tab.
+const titleLength = 60
 
 type Handlers struct {
 	*page.Pages
@@ -30,8 +31,8 @@ func New(service *memory.Service, inbox *ingest.Service, integrations *connect.S
 
 // Routes takes the group of a workspace's pages, which only its members reach.
 func (h *Handlers) Routes(g *echo.Group) {
-	g.GET("/live", h.live)
 	g.GET("/tools", h.showTools)
+	h.liveRoutes(g)
 	h.overviewRoutes(g)
 	h.actionRoutes(g)
 	h.standingRoutes(g)
@@ -48,25 +49,25 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.integrationRoutes(g)
 }
 
-// live tells a page whether the workspace has moved on from the revision that it shows.
-func (h *Handlers) live(c echo.Context) error {
-	revision, err := h.memory.Revision(c.Request().Context(), request.Caller(c))
-	if err != nil {
-		return err
-	}
-	return movedOn(c, revision)
-}
-
-func movedOn(c echo.Context, revision int64) error {
-	if newest := strconv.FormatInt(revision, 10); newest != c.QueryParam("revision") {
-		return c.String(http.StatusOK, newest)
-	}
-	return c.NoContent(http.StatusNoContent)
-}
-
 // call runs an operation as whoever sent the request.
 func call[In, Out any](c echo.Context, operation func(context.Context, memory.Caller, In) (Out, error), in In) (Out, error) {
 	return operation(c.Request().Context(), request.Caller(c), in)
+}
+
+// act is call for an operation with no answer.
+func act[In any](c echo.Context, operation func(context.Context, memory.Caller, In) error, in In) error {
+	return operation(c.Request().Context(), request.Caller(c), in)
+}
+
+// withForm decodes the query string and the posted form before it calls handle.
+func withForm[In any](handle func(echo.Context, In) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		var in In
+		if err := request.Form(c, &in); err != nil {
+			return err
+		}
+		return handle(c, in)
+	}
 }
 
 // workspace names the workspace of the request, for making addresses.

@@ -18,16 +18,14 @@ type Format struct {
 	// Preamble comes before the first entry.
 	Preamble string
 	Write    func(io.Writer, []memory.Deed) error
-	// Unfinished is the last line of a file that could not be completed. It parses as no entry would.
-	Unfinished string
 }
 
 var (
 	CSV = Format{
-		Extension: "csv", ContentType: "text/csv; charset=utf-8", Write: writeCSV, Unfinished: parts.Unfinished + "\n",
+		Extension: "csv", ContentType: parts.CSVType, Write: writeCSV,
 		Preamble: parts.ByteOrderMark + "revision,at,actor,actor_name,verb,subject,subject_text,count,note,standing_approval,hash\n",
 	}
-	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines, Unfinished: parts.Unfinished + "\n"}
+	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines}
 )
 
 func writeCSV(w io.Writer, deeds []memory.Deed) error {

@@ -3,6 +3,7 @@ package parts
 import "regexp"
 
 const (
+	CSVType = "text/csv; charset=utf-8"
 	// ByteOrderMark begins a CSV file. Without it Excel misreads UTF-8.
 	ByteOrderMark = "\ufeff"
 	// Unfinished ends an export that could not be completed.

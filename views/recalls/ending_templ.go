@@ -54,8 +54,8 @@ func (e Ending) loose(b *memory.RecallBoard) (ends []errand) {
 	if e == Closing {
 		return errands(b)
 	}
-	if told := noticeCount(b) - b.Notices[memory.NoticeDraft]; told > 0 {
-		ends = append(ends, errand{page: NoticesPage, words: ui.Plural(told, "notice") + " approved already. Stale sends no all-clear, so tell them yourself."})
+	if b.Told > 0 {
+		ends = append(ends, errand{page: NoticesPage, words: ui.Plural(b.Told, "notice") + " approved already. Stale sends no all-clear, so tell them yourself."})
 	}
 	return ends
 }

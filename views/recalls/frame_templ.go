@@ -75,7 +75,7 @@ func frame(f Frame, tab string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if tab == NoticesPage && noticeCount(f.Board) > 0 {
+				if tab == NoticesPage && f.Board.NoticesTotal > 0 {
 					templ_7745c5c3_Err = templ_7745c5c3_Var1.Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

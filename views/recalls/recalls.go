@@ -63,11 +63,7 @@ func (f Frame) thingsPath(kind string, verdict recall.Verdict) string {
 }
 
 // Judged reports whether the recall has findings to show.
-func (f Frame) Judged() bool { return judged(f.Board.Recall) }
-
-func judged(r *memory.Recall) bool {
-	return r.State == memory.RecallReady || r.State == memory.RecallClosed
-}
+func (f Frame) Judged() bool { return f.Board.State.Judged() }
 
 func (f Frame) mayRule() bool { return f.Reviews && f.Board.State == memory.RecallReady }
 
@@ -80,21 +76,12 @@ func (f Frame) tabs(current string) []ui.Tab {
 	}
 	return []ui.Tab{
 		tab("Summary", SummaryPage, f.path(SummaryPage), 0),
-		tab(ui.Capitalize(plural(f.unit())), ThingsPage, f.thingsPath(f.unit(), ""), total(b.Counts)),
+		tab(ui.Capitalize(plural(f.unit())), ThingsPage, f.thingsPath(f.unit(), ""), b.AllUnits()),
 		tab("Questions", QuestionsPage, f.path(QuestionsPage), b.Questions),
 		tab("Holds", HoldsPage, f.path(HoldsPage), b.Holds),
-		tab("Notices", NoticesPage, f.path(NoticesPage), noticeCount(b)),
+		tab("Notices", NoticesPage, f.path(NoticesPage), b.NoticesTotal),
 	}
 }
-
-func noticeCount(b *memory.RecallBoard) (count int) {
-	for _, n := range b.Notices {
-		count += n
-	}
-	return count
-}
-
-func total(c memory.VerdictCounts) int { return c.Held + c.Escalated + c.Reaffirmed + c.Unaffected }
 
 func plural(noun string) string { return english.PluralWord(2, noun, "") }
 
@@ -108,7 +95,7 @@ const longestTitle = 140
 
 // Standing sums up the verdicts in a sentence.
 func Standing(r *memory.Recall) string {
-	if !judged(r) {
+	if !r.State.Judged() {
 		return "The recall is being judged."
 	}
 	c := r.Counts
@@ -183,11 +170,3 @@ func trail(u *memory.Unit) string {
 }
 
 func toneOf[S ~string](status S) string { return "tone-" + string(ui.StatusTone(string(status))) }
-
-// few names the first of a list, and counts the rest.
-func few(ids []string, most int) string {
-	if len(ids) <= most {
-		return strings.Join(ids, ", ")
-	}
-	return strings.Join(ids[:most], ", ") + " and " + ui.Number(len(ids)-most) + " more"
-}

@@ -19,6 +19,15 @@ func Plural[N ~int | ~int32 | ~int64](n N, singular string) string {
 	return Number(n) + " " + english.PluralWord(int(n), singular, "")
 }
 
+// Some names the first of a list, and counts the rest: "a, b and 3 more".
+func Some(first []string, total int) string {
+	names := strings.Join(first, ", ")
+	if total > len(first) {
+		names += " and " + Number(total-len(first)) + " more"
+	}
+	return names
+}
+
 // Truncate shortens text to at most limit characters, ending with an ellipsis if it was cut.
 func Truncate(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {

@@ -90,7 +90,7 @@ func gallery() templ.Component {
 			ui.Code("Command", "stale key create --agent billing-agent"), ui.Progress("Repaired", 7, 12)),
 		tag(`div class="card grid sm:grid-cols-2"`,
 			ui.Empty("database", "No facts yet", "Connect an agent to begin."), ui.Done("All reviewed", "New items appear here."),
-			ui.NoMatch("/"), ui.Failed("The graph store did not answer.", "/")),
+			ui.NoMatch("/")),
 	)
 }
 

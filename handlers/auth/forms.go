@@ -1,8 +1,6 @@
 package auth
 
 import (
-	"net/http"
-
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
@@ -43,8 +41,5 @@ func formOf(c echo.Context, refusal *memory.Error) views.Form {
 }
 
 func render(c echo.Context, refusal *memory.Error, view templ.Component) error {
-	if refusal != nil {
-		return page.Render(c, int(refusal.Code), view)
-	}
-	return page.Render(c, http.StatusOK, view)
+	return page.Render(c, page.Status(refusal), view)
 }

@@ -243,7 +243,7 @@ func Dossier(p DossierPage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = act("Rejected by", rejection).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = parts.Act("Rejected by", rejection).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

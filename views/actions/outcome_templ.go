@@ -128,7 +128,7 @@ func aftermath(a memory.ActionSummary) templ.Component {
 			}
 		}
 		if a.Reported != nil {
-			templ_7745c5c3_Err = act("Reported by", a.Reported).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = parts.Act("Reported by", a.Reported).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -10,9 +10,6 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"bytes"
-	"github.com/go-json-experiment/json/jsontext"
-	"slices"
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/views/ui"
@@ -72,51 +69,6 @@ const (
 	StepRegister = "register"
 )
 
-// ErrorOf returns a refusal's message if it is about one of the fields.
-func ErrorOf(refusal *memory.Error, fields ...string) string {
-	if refusal == nil || !slices.Contains(fields, refusal.Details.Field) {
-		return ""
-	}
-	return refusal.Message
-}
-
-// NodeFormRefusal is Refusal, unless a field of the form says it beside what was typed.
-func NodeFormRefusal(w ui.Workspace, refusal *memory.Error) templ.Component {
-	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
-		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
-		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
-			return templ_7745c5c3_CtxErr
-		}
-		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
-		if !templ_7745c5c3_IsBuffer {
-			defer func() {
-				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err == nil {
-					templ_7745c5c3_Err = templ_7745c5c3_BufErr
-				}
-			}()
-		}
-		ctx = templ.InitializeContext(ctx)
-		ctx = templ.ClearChildren(ctx)
-		if ErrorOf(refusal, "content", "new_content", "payload", "depends_on", "quote", "author", "url", "said_at", "reason", "note") == "" || refusal.Code == memory.Conflict {
-			templ_7745c5c3_Err = Refusal(w, refusal).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		}
-		return nil
-	})
-}
-
-// Indented lays a payload out for reading or editing.
-func Indented(payload jsontext.Value) string {
-	indented := jsontext.Value(bytes.Clone(payload))
-	if indented.Indent(jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)) != nil {
-		return string(payload)
-	}
-	return string(indented)
-}
-
 const maxShortPayload = 1500
 
 // ShortPayload shows an action's call whole or not at all: half of one would mislead.
@@ -155,12 +107,12 @@ func ShortPayload(w ui.Workspace, action *memory.Node) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var3 string
-			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ActionPath(w, action.ID)).ResolveURL(ctx)
+			var templ_7745c5c3_Var2 string
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ActionPath(w, action.ID)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 99, Col: 90}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 72, Col: 90}
 			}
-			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
+			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -75,7 +75,7 @@ func Forecast(w ui.Workspace, f *memory.Forecast, allHref string) templ.Componen
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					var templ_7745c5c3_Var2 = []any{"flex min-w-0 flex-col gap-1", "tone-" + string(ui.StatusTone(o.status))}
+					var templ_7745c5c3_Var2 = []any{"flex min-w-0 flex-col gap-1", ui.StatusClass(o.status)}
 					templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var2...)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

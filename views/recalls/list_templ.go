@@ -205,7 +205,7 @@ func row(w ui.Workspace, r *memory.Recall) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Row(ui.Item{ID: "recall-" + r.ID, Title: Title(r), Href: parts.RecallPath(w, r.ID), Lead: stateColumn(string(r.State))}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Row(ui.Item{ID: "recall-" + r.ID, Title: Title(r), Href: parts.RecallPath(w, r.ID), Lead: ui.StatusColumn(string(r.State), "sm:w-26")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -168,5 +168,3 @@ func trail(u *memory.Unit) string {
 	}
 	return strings.Join(u.Path, " → ")
 }
-
-func toneOf[S ~string](status S) string { return "tone-" + string(ui.StatusTone(string(status))) }

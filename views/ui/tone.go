@@ -79,6 +79,9 @@ var kindIcons = map[string]string{"fact": "file-text", "belief": "lightbulb", "d
 // StatusTone returns the tone of a status, for drawing it outside a badge.
 func StatusTone(status string) Tone { return cmp.Or(statusLooks[status].tone, Neutral) }
 
+// StatusClass returns the class that sets --tone for a status.
+func StatusClass[S ~string](status S) string { return StatusTone(string(status)).class() }
+
 // StatusIcon returns the name of the icon of a status.
 func StatusIcon(status string) string { return cmp.Or(statusLooks[status].icon, "circle-dashed") }
 

@@ -154,12 +154,10 @@ func standing(n memory.Pictured) string {
 	}
 }
 
-func toneOf(status string) string { return "tone-" + string(ui.StatusTone(status)) }
-
 // cardTone colours an old version on a blocking path as the cause that it is.
 func cardTone(n memory.Pictured) string {
 	if n.Status == graph.StatusSuperseded || n.Status == graph.StatusRetracted {
-		return toneOf(cmp.Or(string(n.Fault), standing(n)))
+		return ui.StatusClass(cmp.Or(string(n.Fault), standing(n)))
 	}
-	return toneOf(standing(n))
+	return ui.StatusClass(standing(n))
 }

@@ -8,6 +8,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/views/activity"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -80,7 +81,7 @@ func (p Page) cancelPath() string {
 }
 
 func (p Page) activityPath() string {
-	return parts.Address(p.Shell.Workspace.Path("/activity"), "node", p.Node.ID)
+	return activity.Path(p.Shell.Workspace, memory.EventsQuery{Node: p.Node.ID})
 }
 
 func (p Page) causesTitle() string {

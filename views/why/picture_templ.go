@@ -187,7 +187,7 @@ func picture(p Page, d drawing) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					var templ_7745c5c3_Var8 = []any{"picture-line picture-fault", toneOf(string(d.faults[i]))}
+					var templ_7745c5c3_Var8 = []any{"picture-line picture-fault", ui.StatusClass(d.faults[i])}
 					templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var8...)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -347,7 +347,7 @@ func picture(p Page, d drawing) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if d.hasBlockingPath() {
-			templ_7745c5c3_Err = legend("picture-line picture-fault "+toneOf(string(d.Nodes[d.Focus].Fault)), "blocking path").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = legend("picture-line picture-fault "+ui.StatusClass(d.Nodes[d.Focus].Fault), "blocking path").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

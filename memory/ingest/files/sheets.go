@@ -92,6 +92,9 @@ const shortDateFormat, dateAndTimeFormat, noFormat = 14, 22, -1
 
 // showValuesExactly keeps only the formats that add to a value, such as an id's leading zeros.
 func showValuesExactly(book *excelize.File) {
+	if book.Styles.CellXfs == nil {
+		return // Styles are optional, and without them each cell shows its value.
+	}
 	withTime := isoDate + " hh:mm:ss"
 	replaceDateFormats(book, withTime)
 	style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &withTime})

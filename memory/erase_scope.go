@@ -38,7 +38,7 @@ type Copies struct {
 // Eraser is the part of the record that forgets.
 type Eraser interface {
 	Copies(ctx context.Context, workspace string, of Doomed) (Copies, error)
-	// EraseCopies also drops unsent notifications about the nodes, and notes the erasure as unfinished.
+	// EraseCopies also drops unsent notifications about the nodes and every waiting upload, and notes the erasure as unfinished.
 	EraseCopies(ctx context.Context, workspace string, revision int64, copies Copies, nodes []string) error
 	// RewriteTexts stores each entry's Note and Texts, which the chain does not cover.
 	RewriteTexts(ctx context.Context, workspace string, entries []Entry) error

@@ -81,6 +81,33 @@ func TestAnErasedNodeIsInNoStore(t *testing.T) {
 	require.NotContains(t, v.Holding(word), memorytest.InGraph)
 }
 
+func TestAnErasureReachesTheFilesOfImports(t *testing.T) {
+	w := memorytest.New(t)
+	neighbour := w.Stores.World(t, w.Service)
+	upload := func(w *memorytest.World, word string) string {
+		return memorytest.Must(w, w.KeepUpload, w.Reviewer, []memory.UploadedFile{
+			{File: memory.ThingsFile, Name: "things.csv", Data: []byte("id,type")},
+			{File: memory.EvidenceFile, Name: word + ".csv", Data: []byte("id,source,content\npin,team," + word)},
+		})
+	}
+	for _, discarded := range []bool{true, false} {
+		word := memorytest.Marker()
+		fact, id := w.Fact("", "the PIN is "+word, memorytest.Team), upload(w, word)
+		w.Settle()
+		require.Subset(t, w.Holding(word), []string{"import_uploads", "pg_stats"})
+		if discarded {
+			require.NoError(t, w.DiscardUpload(t.Context(), w.Reviewer, id))
+		}
+		w.Erase(fact.ID)
+		w.RequireGone(word)
+		memorytest.Refused(w, memory.NotFound, w.Uploaded, w.Reviewer, id)
+	}
+
+	kept := upload(neighbour, "theirs")
+	w.Erase(w.Fact("", "one more", memorytest.Team).ID)
+	require.Len(t, memorytest.Must(neighbour, neighbour.Uploaded, neighbour.Reviewer, kept), 2)
+}
+
 // withBaseURL gives a verdict the page address of another server's.
 func withBaseURL(verdict, of *memory.Verdict) *memory.Verdict {
 	verdict.PageURL = of.PageURL

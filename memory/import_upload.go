@@ -79,7 +79,7 @@ func (s *Service) Uploaded(ctx context.Context, caller Caller, id string) ([]Upl
 	}
 	files, err := s.ledger.UploadedFiles(ctx, uploadOf(caller, id), s.now())
 	if err == nil && len(files) == 0 {
-		return nil, Errorf(NotFound, "Those files are no longer kept: they were imported, discarded, or left for over a day. Choose them again if you still need to.")
+		return nil, Errorf(NotFound, "Those files are no longer kept: they were imported, discarded, left for over a day, or dropped by an erasure. Choose them again if you still need to.")
 	}
 	return files, err
 }

@@ -51,6 +51,9 @@ func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int6
 	if err := q.ForgetSkipped(ctx, workspace); err != nil {
 		return err
 	}
+	if err := dropUploads(ctx, q, workspace); err != nil {
+		return err
+	}
 	return q.BeginErasure(ctx, queries.BeginErasureParams{WorkspaceID: workspace, Revision: revision})
 }
 
@@ -65,6 +68,14 @@ func eraseFamilies(ctx context.Context, q *queries.Queries, workspace string, fa
 		return err
 	}
 	return q.ResampleKeys(ctx)
+}
+
+// dropUploads takes them all, since a workbook is compressed and cannot be searched for the text.
+func dropUploads(ctx context.Context, q *queries.Queries, workspace string) error {
+	if err := q.DropUploads(ctx, workspace); err != nil {
+		return err
+	}
+	return q.ResampleUploads(ctx)
 }
 
 func (s *Store) RewriteTexts(ctx context.Context, workspace string, entries []memory.Entry) error {

@@ -71,7 +71,7 @@ type Store interface {
 	// CountAttempt returns how many the bucket now holds. A bucket past its time starts again.
 	CountAttempt(ctx context.Context, bucket []byte, now, resetsAt time.Time) (int, error)
 	RefundAttempt(ctx context.Context, bucket []byte) error
-	// Sweep deletes expired sessions, links and attempts.
+	// Sweep deletes expired sessions, links, attempts and uploads.
 	Sweep(ctx context.Context, now time.Time) error
 }
 

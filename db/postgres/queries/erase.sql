@@ -82,6 +82,15 @@ WHERE workspace_id = @workspace_id AND batch IS NOT NULL
 UPDATE integration_lanes SET last_skipped = ''
 WHERE last_skipped <> '' AND integration_id IN (SELECT id FROM integrations WHERE workspace_id = $1);
 
+-- Postgres keeps its old samples of a table that it finds empty, so a blank, expired row is left for it to sample.
+-- name: DropUploads :exec
+WITH dropped AS (DELETE FROM import_uploads AS u WHERE u.workspace_id = @workspace_id)
+INSERT INTO import_uploads (workspace_id, owner, id, file, name, data, expires_at)
+VALUES (@workspace_id, '', gen_random_uuid()::text, '', '', '', 'epoch');
+
+-- name: ResampleUploads :exec
+ANALYZE import_uploads (name, data);
+
 -- name: BeginErasure :exec
 INSERT INTO unfinished_erasures (workspace_id, revision) VALUES ($1, $2);
 

@@ -66,6 +66,18 @@ func (q *Queries) DropNotifications(ctx context.Context, arg DropNotificationsPa
 	return err
 }
 
+const dropUploads = `-- name: DropUploads :exec
+WITH dropped AS (DELETE FROM import_uploads AS u WHERE u.workspace_id = $1)
+INSERT INTO import_uploads (workspace_id, owner, id, file, name, data, expires_at)
+VALUES ($1, '', gen_random_uuid()::text, '', '', '', 'epoch')
+`
+
+// Postgres keeps its old samples of a table that it finds empty, so a blank, expired row is left for it to sample.
+func (q *Queries) DropUploads(ctx context.Context, workspaceID string) error {
+	_, err := q.db.Exec(ctx, dropUploads, workspaceID)
+	return err
+}
+
 const eraseFamilies = `-- name: EraseFamilies :exec
 WITH named AS (
     SELECT m.id, split_part(m.key, '/', 1) AS family,
@@ -288,6 +300,15 @@ ANALYZE messages (key, parent)
 // The planner needs its samples of these columns, so they are taken again.
 func (q *Queries) ResampleKeys(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, resampleKeys)
+	return err
+}
+
+const resampleUploads = `-- name: ResampleUploads :exec
+ANALYZE import_uploads (name, data)
+`
+
+func (q *Queries) ResampleUploads(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, resampleUploads)
 	return err
 }
 

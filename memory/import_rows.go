@@ -2,7 +2,6 @@ package memory
 
 import (
 	"cmp"
-	"net/mail"
 	"reflect"
 	"slices"
 	"strings"
@@ -141,7 +140,7 @@ func (m *importer) validEmail(at rowRef, email string) bool {
 	if email == "" {
 		return true
 	}
-	_, err := mail.ParseAddressList(strings.ReplaceAll(email, ";", ","))
+	_, err := addressesIn(email)
 	if err != nil {
 		m.refuse(at, Invalid, "email", "%.80q is not an email address. Correct it, or leave it blank.", email)
 	}

@@ -14,12 +14,18 @@ import (
 // maxHeaderText keeps a header's line under the 998 bytes that mail allows, however it is encoded.
 const maxHeaderText = 200
 
+// addressesIn reads a thing's email, which may be several addresses.
+func addressesIn(email string) ([]*mail.Address, error) {
+	return mail.ParseAddressList(strings.ReplaceAll(email, ";", ","))
+}
+
 // email has no sender, and is marked unsent, so that a mail program offers to send it from the reader's own account.
 func (n *RecallNotice) email() (*NoticeFile, error) {
 	var out bytes.Buffer
 	header := func(name, value string) { out.WriteString(name + ": " + value + "\r\n") }
-	if to, err := mail.ParseAddress(n.Email); err == nil {
-		header("To", headerText(Storable(n.Name, maxHeaderText), `"`)+" "+(&mail.Address{Address: to.Address}).String())
+	if addresses, _ := addressesIn(n.Email); len(addresses) > 0 {
+		name := headerText(Storable(n.Name, maxHeaderText), `"`)
+		header("To", strings.Join(mapped(addresses, func(to *mail.Address) string { return name + " " + (&mail.Address{Address: to.Address}).String() }), ",\r\n "))
 	}
 	header("Subject", headerText(n.Wording.Subject, ""))
 	header("Date", n.Approved.At.Format(time.RFC1123Z))

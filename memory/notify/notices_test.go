@@ -238,6 +238,21 @@ func TestNamesStayTextInAnEmail(t *testing.T) {
 	}
 }
 
+func TestAnEmailGoesToEachOfARecipientsAddresses(t *testing.T) {
+	d := newDairy(newRig(t))
+	memorytest.Must(d.World, d.Import, d.Reviewer, memory.Import{
+		Things: []memory.ThingRow{{ID: "inn", Type: "customer", Name: "The Inn", Email: "chef@inn.example; Bo <bo@inn.example>"}},
+		Flows:  []memory.FlowRow{{From: "b4", To: "inn"}},
+	})
+	d.amend(memory.Amendment{})
+	d.approve("inn")
+	message, err := mail.ReadMessage(bytes.NewReader(memorytest.Must(d.World, d.DownloadNotice, d.Reviewer, d.ref("inn")).Content))
+	require.NoError(t, err)
+	to, err := message.Header.AddressList("To")
+	require.NoError(t, err)
+	assert.Equal(t, []*mail.Address{{Name: "The Inn", Address: "chef@inn.example"}, {Name: "The Inn", Address: "bo@inn.example"}}, to)
+}
+
 func TestTheTeamHearsOfARecall(t *testing.T) {
 	r := newRig(t)
 	r.add(notify.Webhook, memory.TopicRecall, memory.TopicRecallWaiting)

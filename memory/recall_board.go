@@ -54,9 +54,6 @@ func (r recallReading) board(notices []*notice) *RecallBoard {
 	return board
 }
 
-// recentRecalls is how many of the newest the overview and the pulse look at.
-const recentRecalls = 200
-
 // RecallAgenda is the newest few of the recalls that are open, and counts them.
 type RecallAgenda struct {
 	Open  []*RecallBoard
@@ -67,11 +64,11 @@ func (s *Service) RecallAgenda(ctx context.Context, caller Caller, _ struct{}) (
 	if err := anyone.check(caller.Actor); err != nil {
 		return nil, err
 	}
-	records, _, err := s.ledger.Recalls(ctx, caller.WorkspaceID, 0, recentRecalls)
+	records, err := s.ledger.OpenRecalls(ctx, caller.WorkspaceID)
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(record RecallRecord) bool { return !record.State.Open() })
+	slices.Reverse(records)
 	agenda := &RecallAgenda{Total: len(records)}
 	for _, record := range records[:min(len(records), AgendaRows)] {
 		board, err := s.RecallBoard(ctx, caller, ItemQuery{ID: record.ID})
@@ -82,6 +79,9 @@ func (s *Service) RecallAgenda(ctx context.Context, caller Caller, _ struct{}) (
 	}
 	return agenda, nil
 }
+
+// recentRecalls is how many of the newest the pulse looks at.
+const recentRecalls = 200
 
 // RecallPulse changes whenever the revision does, and also when a recall takes a step, which may write nothing to the ledger.
 func (s *Service) RecallPulse(ctx context.Context, caller Caller, _ struct{}) (int64, error) {

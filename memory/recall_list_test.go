@@ -49,3 +49,18 @@ func TestListsOfRecallsQuestionsAndThings(t *testing.T) {
 	assert.Equal(t, []string{newer.ID, id}, []string{first.Recalls[0].ID, second.Recalls[0].ID})
 	assert.Equal(t, memory.Listing{Total: 2}, second.Listing)
 }
+
+func TestAnOpenRecallStaysOnTheAgendaHoweverManyFollowIt(t *testing.T) {
+	w := memorytest.New(t)
+	wanted := w.Dairy()
+	older := w.Judged(memorytest.Must(w, w.StartRecall, w.Reviewer, wanted))
+	for i := range 200 {
+		ended := &memory.RecallRecord{Workspace: w.Reviewer.WorkspaceID, ID: fmt.Sprint("ended", i), State: memory.RecallCancelled, Opened: 1 << 20}
+		require.NoError(t, w.Stores.Ledger.SaveRecall(t.Context(), ended, memory.RecallPapers{}))
+	}
+	newer := w.Judged(memorytest.Must(w, w.StartRecall, w.Reviewer, wanted))
+
+	agenda := memorytest.Must(w, w.RecallAgenda, w.Reviewer, struct{}{})
+	require.Equal(t, 2, agenda.Total)
+	require.Equal(t, []string{newer, older}, []string{agenda.Open[0].ID, agenda.Open[1].ID})
+}

@@ -90,7 +90,7 @@ type RecallStore interface {
 	Recall(ctx context.Context, workspace, id string) (RecallRecord, error)
 	// Recalls returns those opened before a mark, or all if it is zero, newest first, and how many there are in all.
 	Recalls(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]RecallRecord, int, error)
-	// OpenRecalls locks them too.
+	// OpenRecalls returns them oldest first. In a transaction, it locks them.
 	OpenRecalls(ctx context.Context, workspace string) ([]RecallRecord, error)
 	// RecallsBehind returns, from all workspaces, those that are running, or ready and have not seen all that was written.
 	RecallsBehind(ctx context.Context) ([]RecallRecord, error)

@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 )
 
@@ -49,23 +48,7 @@ func (s *Service) ResumeErasures(ctx context.Context) error {
 	return err
 }
 
-// WatchErasures resumes erasures now and each minute, until stop is called.
-func (s *Service) WatchErasures(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	running.Go(func() {
-		for ctx.Err() == nil {
-			if err := s.ResumeErasures(ctx); err != nil && ctx.Err() == nil {
-				s.options.Log.WarnContext(ctx, "an erasure may be unfinished", "cause", err)
-			}
-			select {
-			case <-time.After(time.Minute):
-			case <-ctx.Done():
-			}
-		}
-	})
-	return func() {
-		cancel()
-		running.Wait()
-	}
+// WatchErasures resumes erasures now and each minute, until the service is closed.
+func (s *Service) WatchErasures() {
+	s.watch(time.Minute, s.ResumeErasures, "an erasure may be unfinished")
 }

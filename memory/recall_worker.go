@@ -17,24 +17,15 @@ type recallRuns struct {
 
 // WatchRecalls takes up unfinished and outdated recalls until the service is closed.
 func (s *Service) WatchRecalls() {
-	s.writers.Go(func() {
-		ticker := time.NewTicker(recallPoll)
-		defer ticker.Stop()
-		for failing := false; s.life.Err() == nil; {
-			behind, err := s.ledger.RecallsBehind(s.life)
-			if err != nil && !failing && s.life.Err() == nil {
-				s.options.Log.Warn("could not look for unfinished recalls", "cause", err)
-			}
-			failing = err != nil
-			for _, record := range behind {
-				s.runRecall(record.Workspace, record.ID)
-			}
-			select {
-			case <-ticker.C:
-			case <-s.life.Done():
-			}
-		}
-	})
+	s.watch(recallPoll, s.resumeRecalls, "could not look for unfinished recalls")
+}
+
+func (s *Service) resumeRecalls(ctx context.Context) error {
+	behind, err := s.ledger.RecallsBehind(ctx)
+	for _, record := range behind {
+		s.runRecall(record.Workspace, record.ID)
+	}
+	return err
 }
 
 // runRecall works on a recall in the background until it has no step left.

@@ -76,7 +76,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		notifier := notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log})
 		in.onClose(notifier.Start(ctx))
 		service.WatchRecalls()
-		in.onClose(service.WatchErasures(ctx))
+		service.WatchErasures()
 		handler, err := handlers.New(handlers.Config{
 			Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Notify: notifier, Extra: baselines,
 			Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log, Metrics: metrics, RateLimit: int(c.RateLimit),

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"stale/memory/background"
 )
 
 const progressInterval = 10 * time.Second
@@ -103,18 +105,11 @@ func (in *installer) once(ctx context.Context, name string, install func(dir str
 // report announces an install, and that it is still going, until the returned function is called.
 func (in *installer) report(name, dir string) (stop func()) {
 	fmt.Fprintf(in.progress, "Installing %s into %s (first start only)\n", name, dir)
-	ctx, cancel := context.WithCancel(context.Background())
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		for waited := progressInterval; sleep(ctx, progressInterval) == nil; waited += progressInterval {
+	return background.Go(context.Background(), func(ctx context.Context) {
+		for waited := progressInterval; background.Sleep(ctx, progressInterval) == nil; waited += progressInterval {
 			fmt.Fprintf(in.progress, "  still installing %s (%s)\n", name, waited)
 		}
-	}()
-	return func() {
-		cancel()
-		<-ended
-	}
+	})
 }
 
 func run(ctx context.Context, dir, program string, args ...string) error {

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"stale/memory/background"
 )
 
 const (
@@ -49,8 +51,7 @@ type store struct {
 	users   *flock.Flock // shared: held by every process that uses the server
 	sockets string
 
-	stopWatching context.CancelFunc
-	watchEnded   chan struct{}
+	stopWatching func()
 }
 
 func runFiles(dir string, e engine) string {
@@ -89,15 +90,12 @@ func (s *store) join(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, s.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
-	s.watchEnded = make(chan struct{})
-	go s.watch(ctx)
+	s.stopWatching = background.Go(context.WithoutCancel(ctx), s.watch)
 	return nil
 }
 
 func (s *store) leave() error {
 	s.stopWatching()
-	<-s.watchEnded
 	return s.release()
 }
 
@@ -127,8 +125,7 @@ func (s *store) stopIfUnused() error {
 
 // watch restarts a server that dies. Every user watches, since the one that started it may leave first.
 func (s *store) watch(ctx context.Context) {
-	defer close(s.watchEnded)
-	for wait := watchInterval; sleep(ctx, wait) == nil; {
+	for wait := watchInterval; background.Sleep(ctx, wait) == nil; {
 		wait = watchInterval
 		running, err := s.server.running()
 		if err == nil && !running {
@@ -182,7 +179,7 @@ func (s *store) startAndWait(ctx context.Context) error {
 			}
 			started = true
 		}
-		if err := sleep(ctx, pollInterval); err != nil {
+		if err := background.Sleep(ctx, pollInterval); err != nil {
 			return err
 		}
 	}
@@ -211,15 +208,6 @@ func withLock(ctx context.Context, lock *flock.Flock, do func() error) error {
 	}
 	err := do()
 	return errors.Join(err, lock.Unlock())
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }
 
 func removeIfPresent(path string) error {

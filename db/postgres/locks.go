@@ -2,10 +2,11 @@ package postgres
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"stale/memory/background"
 )
 
 // A server that is frozen, or cut off behind a proxy, keeps its connections and so its locks.
@@ -44,20 +45,10 @@ func (s *Store) Exclusively(ctx context.Context, workspace string, do func() err
 }
 
 func keepAlive(ctx context.Context, conn *pgx.Conn) (stop func()) {
-	done := make(chan struct{})
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for alive := true; alive; {
-			select {
-			case <-done:
-				return
-			case <-time.After(renewEvery):
-				alive = conn.Ping(ctx) == nil
-			}
+	return background.Go(ctx, func(wanted context.Context) {
+		// A ping that was interrupted would break the connection.
+		for alive := true; alive && background.Sleep(wanted, renewEvery) == nil; {
+			alive = conn.Ping(ctx) == nil
 		}
 	})
-	return func() {
-		close(done)
-		renewing.Wait()
-	}
 }

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"stale/memory/background"
 )
 
 const (
@@ -156,10 +158,8 @@ func ping(ctx context.Context, probe Probe) error {
 // wait reports whether ctx outlasted the beats.
 func wait(ctx context.Context, beats int) bool {
 	for range beats {
-		select {
-		case <-ctx.Done():
+		if background.Sleep(ctx, beat) != nil {
 			return false
-		case <-time.After(beat):
 		}
 	}
 	return true

@@ -3,10 +3,10 @@ package connect
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"stale/memory"
+	"stale/memory/background"
 )
 
 const (
@@ -77,18 +77,14 @@ func (s *Service) Work(ctx context.Context, job Job) error {
 // holding does the lane's work, and renews the hold meanwhile.
 func (r *run) holding(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
-	var renewing sync.WaitGroup
-	defer renewing.Wait()
 	defer cancel()
-	renewing.Go(func() {
-		r.every(ctx, holdTime/3, func() error {
-			if err := r.advance(ctx, Tally{}); !errors.Is(err, errHoldLost) {
-				return err
-			}
-			cancel()
-			return nil
-		})
-	})
+	defer background.Go(ctx, r.every(holdTime/3, func(ctx context.Context) error {
+		if err := r.advance(ctx, Tally{}); !errors.Is(err, errHoldLost) {
+			return err
+		}
+		cancel()
+		return nil
+	}))()
 	if r.in.locked {
 		return errLocked
 	}
@@ -194,7 +190,7 @@ func ask[T any](ctx context.Context, r *run, call func(context.Context) (T, erro
 		cancel()
 		const leastWait = 100 * time.Millisecond
 		limit, limited := errors.AsType[*RateLimitError](err)
-		if !limited || limit.Wait > shortWait || sleep(ctx, max(limit.Wait, leastWait)) != nil {
+		if !limited || limit.Wait > shortWait || background.Sleep(ctx, max(limit.Wait, leastWait)) != nil {
 			return result, err
 		}
 	}

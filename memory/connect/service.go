@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/background"
 	"stale/memory/ingest"
 )
 
@@ -46,15 +46,13 @@ func (s *Service) Start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var clock sync.WaitGroup
-	clock.Go(func() { s.every(ctx, s.options.Tick, func() error { return s.queue(ctx, "") }) })
-	clock.Go(func() {
-		s.every(ctx, time.Hour, func() error { return s.store.ForgetDeliveries(ctx, s.memory.Now().Add(-repeatsKnownFor)) })
-	})
+	stopClock := background.Go(context.WithoutCancel(ctx),
+		s.every(s.options.Tick, func(ctx context.Context) error { return s.queue(ctx, "") }),
+		s.every(time.Hour, func(ctx context.Context) error {
+			return s.store.ForgetDeliveries(ctx, s.memory.Now().Add(-repeatsKnownFor))
+		}))
 	s.stop = sync.OnceFunc(func() {
-		cancel()
-		clock.Wait()
+		stopClock()
 		stopJobs()
 	})
 	return nil
@@ -63,64 +61,13 @@ func (s *Service) Start(ctx context.Context) error {
 // Close interrupts each run. Any server takes it up from its last stored page.
 func (s *Service) Close() { s.stop() }
 
-func (s *Service) every(ctx context.Context, pause time.Duration, do func() error) {
-	for sleep(ctx, pause) == nil {
-		if err := do(); err != nil && ctx.Err() == nil {
+// every returns a task that works after each pause.
+func (s *Service) every(pause time.Duration, work func(context.Context) error) func(context.Context) {
+	return func(ctx context.Context) {
+		// Repeat does nothing if ctx ended meanwhile.
+		_ = background.Sleep(ctx, pause)
+		background.Repeat(ctx, time.Tick(pause), work, func(err error) {
 			s.options.Log.WarnContext(ctx, "integrations could not be kept going", "cause", err)
-		}
+		})
 	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
-	}
-}
-
-// Offer is a Kind with what its connector can do.
-type Offer struct {
-	Kind
-
-	Receives, Introduces, Pulls, Imports bool
-}
-
-func offerOf(connector Connector) Offer {
-	offer := Offer{Kind: connector.Kind()}
-	_, offer.Receives = connector.(Receiver)
-	_, offer.Introduces = connector.(Introducer)
-	_, offer.Pulls = connector.(Puller)
-	_, offer.Imports = connector.(Importer)
-	return offer
-}
-
-// Offers lists what can be connected.
-func (s *Service) Offers() (offers []Offer) {
-	for _, connector := range s.options.Connectors {
-		offers = append(offers, offerOf(connector))
-	}
-	return offers
-}
-
-// Offer describes one type to an admin who is about to add it.
-func (s *Service) Offer(caller memory.Caller, kind string) (Offer, error) {
-	connector, err := s.connector(kind)
-	if err := cmp.Or(access.RequireAdmin(caller), err); err != nil {
-		return Offer{}, err
-	}
-	return offerOf(connector), nil
-}
-
-func (s *Service) connector(kind string) (Connector, error) {
-	at := slices.IndexFunc(s.options.Connectors, func(c Connector) bool { return c.Kind().Type == kind })
-	if at < 0 {
-		var types []string
-		for _, offer := range s.Offers() {
-			types = append(types, offer.Type)
-		}
-		return nil, memory.FieldErrorf(memory.Invalid, "type", "type cannot be %.64q. Use one of: %s.", kind, listed(types))
-	}
-	return s.options.Connectors[at], nil
 }

@@ -6,10 +6,10 @@ import (
 	"errors"
 	mathrand "math/rand/v2"
 	"slices"
-	"sync"
 	"time"
 
 	"stale/memory"
+	"stale/memory/background"
 )
 
 const (
@@ -30,31 +30,18 @@ const (
 
 // Start sends notifications and recall notices until stop is called, which waits for the messages in flight.
 func (s *Service) Start(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	repeat := func(pause time.Duration, work func(context.Context) error, delayed string) {
-		ticks := time.Tick(pause)
-		for range senders {
-			running.Go(func() {
-				for {
-					if err := work(ctx); err != nil && ctx.Err() == nil {
-						s.log.WarnContext(ctx, delayed, "cause", err)
-					}
-					select {
-					case <-ctx.Done():
-						return
-					case <-ticks:
-					}
-				}
-			})
-		}
+	return background.Go(ctx, slices.Concat(
+		s.crew(pollPause, s.Dispatch, "notifications are delayed"),
+		s.crew(noticePause, s.SendNotices, "recall notices are delayed"))...)
+}
+
+// crew returns senders that share one clock, so that an idle server asks the store once in each pause.
+func (s *Service) crew(pause time.Duration, work func(context.Context) error, delayed string) []func(context.Context) {
+	ticks := time.Tick(pause)
+	sender := func(ctx context.Context) {
+		background.Repeat(ctx, ticks, work, func(err error) { s.log.WarnContext(ctx, delayed, "cause", err) })
 	}
-	repeat(pollPause, s.Dispatch, "notifications are delayed")
-	repeat(noticePause, s.SendNotices, "recall notices are delayed")
-	return func() {
-		cancel()
-		running.Wait()
-	}
+	return slices.Repeat([]func(context.Context){sender}, senders)
 }
 
 // Dispatch gives a turn to each target that is due. A receiver's failure is recorded on its target, not returned.

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+
+	"stale/memory/background"
 )
 
 type Provider string
@@ -142,10 +144,8 @@ func (c *Client) call(ctx context.Context, path, contentType string, request []b
 		if !ok || !failure.Retry || failure.slow || failure.After > longestWait || attempt == attempts {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(max(failure.After, c.backoff*time.Duration(attempt*attempt))):
+		if err := background.Sleep(ctx, max(failure.After, c.backoff*time.Duration(attempt*attempt))); err != nil {
+			return err
 		}
 	}
 }

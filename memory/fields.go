@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Limits on input. Each field's own is in its max tag.
@@ -45,11 +46,7 @@ func stringsOf[T ~string](values ...T) []string {
 }
 
 func mapped[From, To any](from []From, convert func(From) To) []To {
-	to := make([]To, len(from))
-	for i, value := range from {
-		to[i] = convert(value)
-	}
-	return to
+	return lists.Map(from, convert)
 }
 
 // fieldRule is what a struct field's tags and type demand of it.

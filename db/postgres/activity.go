@@ -6,15 +6,14 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 func (s *Store) Participants(ctx context.Context, workspace string) ([]memory.Participant, error) {
 	rows, err := s.queries(ctx).Participants(ctx, workspace)
-	participants := make([]memory.Participant, len(rows))
-	for i, row := range rows {
-		participants[i] = memory.Participant{ID: row.Actor, Name: row.ActorName}
-	}
-	return participants, err
+	return lists.Map(rows, func(row queries.ParticipantsRow) memory.Participant {
+		return memory.Participant{ID: row.Actor, Name: row.ActorName}
+	}), err
 }
 
 func (s *Store) ItemSubjects(ctx context.Context, workspace string, ids []string) (map[string]memory.ItemSubject, error) {

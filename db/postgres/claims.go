@@ -7,11 +7,12 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/ingest/claims"
+	"stale/memory/lists"
 )
 
 func (s *Store) Progress(ctx context.Context, workspace string, messages []string) ([]memory.Progress, error) {
 	rows, err := s.queries(ctx).Progress(ctx, queries.ProgressParams{WorkspaceID: workspace, Ids: messages})
-	return each(rows, func(row queries.ProgressRow) memory.Progress {
+	return lists.Map(rows, func(row queries.ProgressRow) memory.Progress {
 		return memory.Progress{Message: row.ID, Found: int(row.Claims), Done: int(row.Settled), State: memory.MessageState(row.State), Replaced: row.Replaced, Erased: row.Erased}
 	}), err
 }
@@ -32,7 +33,7 @@ func (s *Store) SaveProgress(ctx context.Context, workspace string, progress []m
 }
 
 func claimsOf(rows []queries.HeardClaim, err error) ([]memory.ClaimRecord, error) {
-	return each(rows, func(row queries.HeardClaim) memory.ClaimRecord {
+	return lists.Map(rows, func(row queries.HeardClaim) memory.ClaimRecord {
 		return memory.ClaimRecord{
 			Claim:   claims.Claim{Content: row.Content, Quote: row.Quote, Confidence: row.Confidence},
 			Message: row.MessageID, Position: int(row.Position), Outcome: memory.ClaimOutcome(row.Outcome), Fact: graph.Seq(row.Fact), Item: row.Item,
@@ -60,7 +61,7 @@ func (s *Store) ClaimsAbout(ctx context.Context, workspace string, facts []graph
 
 func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]memory.Saying, error) {
 	rows, err := s.queries(ctx).LastSaid(ctx, queries.LastSaidParams{WorkspaceID: workspace, Facts: renumbered[int32](facts)})
-	return each(rows, func(row queries.LastSaidRow) memory.Saying {
+	return lists.Map(rows, func(row queries.LastSaidRow) memory.Saying {
 		return memory.Saying{Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), At: row.SaidAt}
 	}), err
 }

@@ -7,6 +7,7 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/lists"
 )
 
 func (s *Store) AddSession(ctx context.Context, session access.Session, passwordHash string) error {
@@ -39,7 +40,7 @@ func (s *Store) SessionWithHash(ctx context.Context, hash []byte) (*access.Accou
 
 func (s *Store) Sessions(ctx context.Context, user string, now time.Time) ([]access.Session, error) {
 	rows, err := s.queries(ctx).Sessions(ctx, queries.SessionsParams{UserID: user, ExpiresAt: now})
-	return converted(rows, func(row queries.Session) access.Session { return access.Session(row) }), err
+	return lists.Map(rows, func(row queries.Session) access.Session { return access.Session(row) }), err
 }
 
 func (s *Store) TouchSession(ctx context.Context, id string, at time.Time) error {
@@ -60,7 +61,7 @@ func (s *Store) AddAgent(ctx context.Context, workspace string, agent access.Age
 
 func (s *Store) Agents(ctx context.Context, workspace string) ([]access.Agent, error) {
 	rows, err := s.queries(ctx).Agents(ctx, workspace)
-	return converted(rows, func(row queries.AgentsRow) access.Agent { return access.Agent(row) }), err
+	return lists.Map(rows, func(row queries.AgentsRow) access.Agent { return access.Agent(row) }), err
 }
 
 func (s *Store) AddKey(ctx context.Context, key access.Key) error {
@@ -78,7 +79,7 @@ func (s *Store) KeyWithHash(ctx context.Context, hash []byte) (access.Bearer, er
 
 func (s *Store) Keys(ctx context.Context, workspace string) ([]access.Key, error) {
 	rows, err := s.queries(ctx).Keys(ctx, workspace)
-	return converted(rows, func(row queries.Key) access.Key { return access.Key(row) }), err
+	return lists.Map(rows, func(row queries.Key) access.Key { return access.Key(row) }), err
 }
 
 func (s *Store) TouchKey(ctx context.Context, id string, at time.Time) error {
@@ -113,7 +114,7 @@ func (s *Store) LinkWithHash(ctx context.Context, hash []byte) (access.Link, err
 
 func (s *Store) Links(ctx context.Context, workspace string, kind access.LinkKind, now time.Time) ([]access.Link, error) {
 	rows, err := s.queries(ctx).Links(ctx, queries.LinksParams{WorkspaceID: workspace, Kind: string(kind), Now: now})
-	return converted(rows, linkOf), err
+	return lists.Map(rows, linkOf), err
 }
 
 func (s *Store) RemoveLink(ctx context.Context, id string) error {

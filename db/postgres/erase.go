@@ -8,6 +8,7 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 func (s *Store) Copies(ctx context.Context, workspace string, of memory.Doomed) (copies memory.Copies, err error) {
@@ -31,7 +32,7 @@ func (s *Store) Copies(ctx context.Context, workspace string, of memory.Doomed) 
 }
 
 func idsOf(items []memory.ItemRecord) []string {
-	return each(items, func(item memory.ItemRecord) string { return item.ID })
+	return lists.Map(items, func(item memory.ItemRecord) string { return item.ID })
 }
 
 func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int64, copies memory.Copies, nodes []string) error {

@@ -8,6 +8,7 @@ import (
 
 	"stale/db/postgres/queries"
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 func (s *Store) Events(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
@@ -47,11 +48,7 @@ func (s *Store) eventsAt(ctx context.Context, workspace string, filter memory.Ev
 }
 
 func eventsOf[Row queries.EventsRow | queries.EventsByActorRow | queries.EventsAtRow](rows []Row) []*memory.Event {
-	events := make([]*memory.Event, len(rows))
-	for i, row := range rows {
-		events[i] = eventOf(queries.EventsRow(row))
-	}
-	return events
+	return lists.Map(rows, func(row Row) *memory.Event { return eventOf(queries.EventsRow(row)) })
 }
 
 func eventOf(row queries.EventsRow) *memory.Event {

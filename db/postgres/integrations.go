@@ -2,25 +2,16 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/jackc/pgx/v5"
 
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/connect"
+	"stale/memory/lists"
 )
-
-// unlessMissing drops the error of a query that found no row.
-func unlessMissing(err error) error {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil
-	}
-	return err
-}
 
 func (s *Store) SaveIntegration(ctx context.Context, r *connect.Record) error {
 	settings, err := json.Marshal(r.Settings)
@@ -100,7 +91,7 @@ func (s *Store) DeletePlace(ctx context.Context, id, place string) error {
 
 func (s *Store) Feeds(ctx context.Context, id string) ([]connect.Feed, error) {
 	rows, err := s.queries(ctx).Places(ctx, id)
-	return each(rows, func(row queries.IntegrationPlace) connect.Feed {
+	return lists.Map(rows, func(row queries.IntegrationPlace) connect.Feed {
 		return connect.Feed{
 			Place: connect.Place{ID: row.ID, Name: row.Name, URL: row.URL}, Cursor: string(row.Cursor), Messages: int(row.Messages),
 			PulledAt: orNever(row.PulledAt), CaughtUpAt: orNever(row.CaughtUpAt),

@@ -14,6 +14,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"stale/memory/ingest"
+	"stale/memory/lists"
 )
 
 const (
@@ -58,7 +59,7 @@ func (s *Store) Enqueue(ctx context.Context, jobs []ingest.Job) error {
 	if len(jobs) == 0 {
 		return nil
 	}
-	return s.insertJobs(ctx, each(jobs, func(job ingest.Job) river.InsertManyParams {
+	return s.insertJobs(ctx, lists.Map(jobs, func(job ingest.Job) river.InsertManyParams {
 		options := &river.InsertOpts{Queue: lightQueue, Priority: 2}
 		if job.Heavy {
 			options.Queue = heavyQueue
@@ -125,7 +126,7 @@ func (s *Store) resumeJobs(ctx context.Context) error {
 	if err != nil || len(running.Jobs) == 0 {
 		return err
 	}
-	jobs := each(running.Jobs, func(job *rivertype.JobRow) river.InsertManyParams {
+	jobs := lists.Map(running.Jobs, func(job *rivertype.JobRow) river.InsertManyParams {
 		var args messageJob
 		err = errors.Join(err, json.Unmarshal(job.EncodedArgs, &args))
 		return river.InsertManyParams{Args: args, InsertOpts: &river.InsertOpts{Queue: job.Queue, Priority: job.Priority}}

@@ -9,6 +9,7 @@ import (
 
 	"stale/db/postgres/queries"
 	"stale/memory/connect"
+	"stale/memory/lists"
 )
 
 const (
@@ -39,7 +40,7 @@ func (s *Store) QueueLanes(ctx context.Context, id string, now, lostBefore time.
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		return s.insertJobs(ctx, each(rows, func(row queries.QueueLanesRow) river.InsertManyParams {
+		return s.insertJobs(ctx, lists.Map(rows, func(row queries.QueueLanesRow) river.InsertManyParams {
 			// The lane's own row says when to try again.
 			job, options := laneJob{row.IntegrationID, connect.Lane(row.Lane)}, &river.InsertOpts{Queue: pullQueue, MaxAttempts: 1}
 			if job.Lane == connect.LanePush {
@@ -75,7 +76,7 @@ func (s *Store) ReleaseLane(ctx context.Context, hold connect.Hold, now time.Tim
 
 func (s *Store) Lanes(ctx context.Context, workspace string) ([]connect.LaneState, error) {
 	rows, err := s.queries(ctx).WorkspaceLanes(ctx, workspace)
-	return each(rows, func(row queries.IntegrationLane) connect.LaneState {
+	return lists.Map(rows, func(row queries.IntegrationLane) connect.LaneState {
 		return connect.LaneState{
 			Job:     connect.Job{Integration: row.IntegrationID, Lane: connect.Lane(row.Lane)},
 			Tally:   connect.Tally{Messages: int(row.Messages), Skipped: int(row.Skipped), LastSkipped: row.LastSkipped},

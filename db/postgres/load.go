@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"stale/db/backup"
+	"stale/memory/lists"
 	"stale/migrations"
 )
 
@@ -78,11 +79,7 @@ func (l loader) claim(ctx context.Context) error {
 }
 
 func (l loader) table(name string) (backup.Table, bool) {
-	at := slices.IndexFunc(l.from.Tables, func(table backup.Table) bool { return table.Name == name })
-	if at < 0 {
-		return backup.Table{}, false
-	}
-	return l.from.Tables[at], true
+	return lists.Find(l.from.Tables, func(table backup.Table) bool { return table.Name == name })
 }
 
 // fill copies the backup into the current schema, which must be of the backup's version.

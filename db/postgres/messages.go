@@ -2,16 +2,14 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/ingest"
+	"stale/memory/lists"
 )
 
 var _ ingest.Store = (*Store)(nil)
@@ -36,10 +34,7 @@ func (s *Store) AddMessage(ctx context.Context, workspace string, m *memory.Mess
 
 func (s *Store) MessageFile(ctx context.Context, workspace, id string) ([]byte, error) {
 	data, err := s.queries(ctx).MessageFile(ctx, queries.MessageFileParams{WorkspaceID: workspace, MessageID: id})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	}
-	return data, err
+	return data, unlessMissing(err)
 }
 
 func (s *Store) Message(ctx context.Context, workspace, id string) (*memory.MessageRecord, error) {
@@ -51,11 +46,8 @@ func (s *Store) LatestMessage(ctx context.Context, workspace, key string) (*memo
 }
 
 func optionalMessage(row queries.MessageRevision, err error) (*memory.MessageRecord, error) {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	}
 	if err != nil {
-		return nil, err
+		return nil, unlessMissing(err)
 	}
 	m := &memory.MessageRecord{
 		ID: row.ID, Number: row.Number, Key: row.Key, Parent: row.Parent, Revision: row.Revision, Digest: row.Digest, Replaced: row.Replaced, Erased: row.Erased,
@@ -89,14 +81,14 @@ func (s *Store) SaveMessageState(ctx context.Context, workspace string, m *memor
 
 func (s *Store) ReopenMessages(ctx context.Context, workspace, id string) ([]ingest.Job, error) {
 	rows, err := s.queries(ctx).ReopenMessages(ctx, queries.ReopenMessagesParams{WorkspaceID: workspace, ID: id})
-	return each(rows, func(row queries.ReopenMessagesRow) ingest.Job {
+	return lists.Map(rows, func(row queries.ReopenMessagesRow) ingest.Job {
 		return ingest.Job{Workspace: workspace, Message: row.ID, Heavy: row.HasFile}
 	}), err
 }
 
 func (s *Store) Messages(ctx context.Context, workspace string, state memory.MessageState, before int64, limit int) ([]*ingest.Summary, error) {
 	rows, err := s.queries(ctx).Messages(ctx, queries.MessagesParams{WorkspaceID: workspace, State: string(state), Before: before, MaxRows: int32(limit)})
-	return each(rows, func(row queries.MessagesRow) *ingest.Summary {
+	return lists.Map(rows, func(row queries.MessagesRow) *ingest.Summary {
 		summary := &ingest.Summary{Outcomes: map[memory.ClaimOutcome]int{}, MessageRecord: &memory.MessageRecord{
 			ID: row.ID, Number: row.Number, Revision: row.Revision, Replaced: row.Replaced, Erased: row.Erased, Sender: memory.Sender{Name: row.SenderName},
 			SourceID: row.SourceID, Author: row.Author, FileName: row.FileName, Text: row.Text, Deleted: row.Deleted, ReceivedAt: row.ReceivedAt.UTC(),

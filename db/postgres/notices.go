@@ -6,16 +6,16 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/jackc/pgx/v5"
 
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 func (s *Store) Notices(ctx context.Context, workspace, recall string, recipient graph.ThingSeq) ([]memory.NoticeRecord, error) {
 	rows, err := s.queries(ctx).Notices(ctx, queries.NoticesParams{WorkspaceID: workspace, RecallID: recall, Recipient: int32(recipient)})
-	records := each(rows, func(row queries.RecallNotice) memory.NoticeRecord {
+	records := lists.Map(rows, func(row queries.RecallNotice) memory.NoticeRecord {
 		record := memory.NoticeRecord{Workspace: workspace, Recall: recall, Recipient: graph.ThingSeq(row.Recipient), DueAt: orNever(row.DueAt)}
 		err = errors.Join(err, json.Unmarshal(row.Record, &record))
 		return record
@@ -35,10 +35,8 @@ func (s *Store) SaveNotice(ctx context.Context, record *memory.NoticeRecord) err
 
 func (s *Store) ClaimNotice(ctx context.Context, now, until time.Time) (*memory.NoticeClaim, error) {
 	row, err := s.queries(ctx).ClaimNotice(ctx, queries.ClaimNoticeParams{Now: now, Until: until})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, unlessMissing(err)
 	}
 	return &memory.NoticeClaim{Workspace: row.WorkspaceID, Slug: row.Slug, Recall: row.RecallID, Recipient: graph.ThingSeq(row.Recipient)}, nil
 }

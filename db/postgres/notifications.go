@@ -2,13 +2,11 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"stale/db/postgres/queries"
 	"stale/memory"
+	"stale/memory/lists"
 	"stale/memory/notify"
 )
 
@@ -21,7 +19,7 @@ func (s *Store) AddTarget(ctx context.Context, t notify.Target, now time.Time) e
 
 func (s *Store) Targets(ctx context.Context, workspace string) ([]notify.Target, error) {
 	rows, err := s.queries(ctx).Targets(ctx, workspace)
-	return converted(rows, targetOf), err
+	return lists.Map(rows, targetOf), err
 }
 
 func targetOf(row queries.NotificationTarget) notify.Target {
@@ -46,10 +44,8 @@ func (s *Store) ResumeTarget(ctx context.Context, workspace, id string, now time
 
 func (s *Store) ClaimTarget(ctx context.Context, token string, now, until time.Time) (*notify.Claim, error) {
 	row, err := s.queries(ctx).ClaimTarget(ctx, queries.ClaimTargetParams{Claim: token, Now: now, Until: until})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, unlessMissing(err)
 	}
 	return &notify.Claim{Target: targetOf(row.NotificationTarget), Token: token, Slug: row.Slug}, nil
 }
@@ -60,11 +56,4 @@ func (s *Store) SaveTargetProgress(ctx context.Context, c *notify.Claim, release
 		BatchID: c.Batch.ID, Batch: c.Batch.Body, Attempts: int32(c.Attempts), DueAt: c.DueAt, Stopped: c.Stopped, SentAt: orNull(c.SentAt), Failure: c.Failure,
 	})
 	return saved == 1, err
-}
-
-func orNull(moment time.Time) *time.Time {
-	if moment.IsZero() {
-		return nil
-	}
-	return &moment
 }

@@ -2,46 +2,15 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/lists"
 )
 
 var _ access.Store = (*Store)(nil)
-
-func orNoRecord(err error) error {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return access.ErrNoRecord
-	}
-	return err
-}
-
-func inserted(rows int64, err error) error {
-	if err == nil && rows == 0 {
-		return access.ErrTaken
-	}
-	return err
-}
-
-func matched(rows int64, err error) error {
-	if err == nil && rows == 0 {
-		return access.ErrNoRecord
-	}
-	return err
-}
-
-func converted[Row, Record any](rows []Row, convert func(Row) Record) []Record {
-	records := make([]Record, len(rows))
-	for i, row := range rows {
-		records[i] = convert(row)
-	}
-	return records
-}
 
 func userOf(row queries.User, err error) (access.User, error) {
 	return access.User(row), orNoRecord(err)
@@ -79,7 +48,7 @@ func (s *Store) AddIdentity(ctx context.Context, identity access.Identity) error
 
 func (s *Store) Identities(ctx context.Context, user string) ([]access.Identity, error) {
 	rows, err := s.queries(ctx).Identities(ctx, user)
-	return converted(rows, func(row queries.Identity) access.Identity { return access.Identity(row) }), err
+	return lists.Map(rows, func(row queries.Identity) access.Identity { return access.Identity(row) }), err
 }
 
 func (s *Store) RemoveIdentities(ctx context.Context, user, issuer string) error {
@@ -92,12 +61,12 @@ func (s *Store) AnyRealMember(ctx context.Context) (bool, error) {
 
 func (s *Store) Members(ctx context.Context, workspace string) ([]access.Member, error) {
 	rows, err := s.queries(ctx).Members(ctx, workspace)
-	return converted(rows, func(row queries.MembersRow) access.Member { return access.Member(row) }), err
+	return lists.Map(rows, func(row queries.MembersRow) access.Member { return access.Member(row) }), err
 }
 
 func (s *Store) Memberships(ctx context.Context, user string) ([]access.Membership, error) {
 	rows, err := s.queries(ctx).Memberships(ctx, user)
-	return converted(rows, func(row queries.MembershipsRow) access.Membership {
+	return lists.Map(rows, func(row queries.MembershipsRow) access.Membership {
 		return access.Membership{Workspace: access.Workspace{ID: row.ID, Slug: row.Slug, Name: row.Name}, Role: row.Role}
 	}), err
 }

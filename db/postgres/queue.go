@@ -2,10 +2,8 @@ package postgres
 
 import (
 	"context"
-	"errors"
 
 	"github.com/go-json-experiment/json"
-	"github.com/jackc/pgx/v5"
 
 	"stale/db/postgres/queries"
 	"stale/memory"
@@ -60,11 +58,8 @@ func itemsOf(rows []queries.ReviewItem, err error) ([]memory.ItemRecord, error) 
 }
 
 func optionalItem(row queries.ReviewItem, err error) (*memory.ItemRecord, error) {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	}
 	if err != nil {
-		return nil, err
+		return nil, unlessMissing(err)
 	}
 	item, err := itemOf(row)
 	return &item, err
@@ -79,20 +74,4 @@ func itemOf(row queries.ReviewItem) (memory.ItemRecord, error) {
 	}
 	err := json.Unmarshal(row.Proposal, &item.Proposal)
 	return item, err
-}
-
-func renumbered[To, From ~int32](from []From) []To {
-	return each(from, func(value From) To { return To(value) })
-}
-
-func each[From, To any](from []From, convert func(From) To) []To {
-	to := make([]To, len(from))
-	for i, value := range from {
-		to[i] = convert(value)
-	}
-	return to
-}
-
-func retyped[To, From ~string](from []From) []To {
-	return each(from, func(value From) To { return To(value) })
 }

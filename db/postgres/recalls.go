@@ -9,10 +9,11 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 func recallsOf[Row queries.RecallRow | queries.RecallsRow | queries.OpenRecallsRow | queries.RecallsBehindRow](rows []Row, err error) ([]memory.RecallRecord, error) {
-	records := each(rows, func(found Row) memory.RecallRecord {
+	records := lists.Map(rows, func(found Row) memory.RecallRecord {
 		row := queries.RecallRow(found)
 		record := memory.RecallRecord{Workspace: row.WorkspaceID, ID: row.ID, Turn: row.Turn, State: memory.RecallState(row.State), Opened: graph.MarkSeq(row.Opened)}
 		err = errors.Join(err, json.Unmarshal(row.Record, &record))

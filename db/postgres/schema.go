@@ -12,6 +12,7 @@ import (
 
 	"stale/db/backup"
 	"stale/db/postgres/queries"
+	"stale/memory/lists"
 )
 
 // migration is one numbered file of SQL.
@@ -108,7 +109,7 @@ func tablesOf(ctx context.Context, tx pgx.Tx) ([]catalogued, error) {
 var unfinishedJobs = backup.Table{Name: "river_job", Columns: []string{"kind", "args", "queue", "priority", "max_attempts", "scheduled_at"}}
 
 func quoted(names ...string) string {
-	return strings.Join(each(names, func(name string) string { return pgx.Identifier{name}.Sanitize() }), ", ")
+	return strings.Join(lists.Map(names, func(name string) string { return pgx.Identifier{name}.Sanitize() }), ", ")
 }
 
 // copySettings spell every value the same way on any server, and lift the limits that a long copy would meet.

@@ -7,26 +7,18 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 func (s *Store) WaitingItems(ctx context.Context, workspace, words string) ([]memory.WaitingItem, error) {
 	rows, err := s.queries(ctx).WaitingItems(ctx, queries.WaitingItemsParams{WorkspaceID: workspace, Words: words})
-	items := make([]memory.WaitingItem, len(rows))
-	for i, row := range rows {
-		items[i] = memory.WaitingItem{
+	return lists.Map(rows, func(row queries.WaitingItemsRow) memory.WaitingItem {
+		return memory.WaitingItem{
 			ID: row.ID, Kind: memory.ItemKind(row.Kind), Reasons: retyped[memory.Reason](row.Reasons),
 			Fact: graph.Seq(row.Fact), Candidates: renumbered[graph.Seq](row.Candidates), Source: graph.SourceSeq(row.Source), Opened: graph.MarkSeq(row.Opened),
 			Assignee: row.Assignee, SnoozedUntil: orNever(row.SnoozedUntil), Mentions: row.Mentions,
 		}
-	}
-	return items, err
-}
-
-func orNever(moment *time.Time) time.Time {
-	if moment == nil {
-		return time.Time{}
-	}
-	return moment.UTC()
+	}), err
 }
 
 func (s *Store) ItemsByID(ctx context.Context, workspace string, ids []string) ([]memory.ItemRecord, error) {
@@ -61,18 +53,14 @@ func (s *Store) SavePresence(ctx context.Context, workspace string, p memory.Pre
 
 func (s *Store) Presences(ctx context.Context, workspace string, since time.Time) ([]memory.Presence, error) {
 	rows, err := s.queries(ctx).Presences(ctx, queries.PresencesParams{WorkspaceID: workspace, SeenAt: since})
-	present := make([]memory.Presence, len(rows))
-	for i, row := range rows {
-		present[i] = memory.Presence{Reviewer: memory.Reviewer{ID: row.Person, Name: row.Name}, Item: row.Item}
-	}
-	return present, err
+	return lists.Map(rows, func(row queries.PresencesRow) memory.Presence {
+		return memory.Presence{Reviewer: memory.Reviewer{ID: row.Person, Name: row.Name}, Item: row.Item}
+	}), err
 }
 
 func (s *Store) Reviewers(ctx context.Context, workspace string) ([]memory.Reviewer, error) {
 	rows, err := s.queries(ctx).Reviewers(ctx, workspace)
-	reviewers := make([]memory.Reviewer, len(rows))
-	for i, row := range rows {
-		reviewers[i] = memory.Reviewer{ID: memory.PersonPrefix + row.ID, Name: row.Email}
-	}
-	return reviewers, err
+	return lists.Map(rows, func(row queries.ReviewersRow) memory.Reviewer {
+		return memory.Reviewer{ID: memory.PersonPrefix + row.ID, Name: row.Email}
+	}), err
 }

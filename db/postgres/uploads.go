@@ -6,6 +6,7 @@ import (
 
 	"stale/db/postgres/queries"
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 func (s *Store) SaveUpload(ctx context.Context, upload memory.Upload, files []memory.UploadedFile, expires time.Time, keep int) error {
@@ -19,7 +20,7 @@ func (s *Store) SaveUpload(ctx context.Context, upload memory.Upload, files []me
 
 func (s *Store) UploadedFiles(ctx context.Context, upload memory.Upload, now time.Time) ([]memory.UploadedFile, error) {
 	rows, err := s.queries(ctx).UploadedFiles(ctx, queries.UploadedFilesParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID, Now: now})
-	return each(rows, func(row queries.UploadedFilesRow) memory.UploadedFile {
+	return lists.Map(rows, func(row queries.UploadedFilesRow) memory.UploadedFile {
 		return memory.UploadedFile{File: memory.ImportFile(row.File), Name: row.Name, Data: row.Data}
 	}), err
 }

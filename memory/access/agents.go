@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 // Source is the id by which memory knows the agent.
@@ -30,7 +31,7 @@ func (s *Service) Agents(ctx context.Context, caller memory.Caller) ([]Agent, er
 
 func (s *Service) Agent(ctx context.Context, caller memory.Caller, name string) (Agent, error) {
 	agents, err := s.Agents(ctx, caller)
-	agent, known := find(agents, func(a Agent) bool { return a.Name == name })
+	agent, known := lists.Find(agents, func(a Agent) bool { return a.Name == name })
 	if err == nil && !known {
 		err = memory.Errorf(memory.NotFound, "This workspace has no agent called %.80q. Settings lists its agents.", name)
 	}
@@ -62,7 +63,7 @@ func (s *Service) ensureAgent(ctx context.Context, workspace, name string, vouch
 	if err != nil {
 		return agent, false, err
 	}
-	agent, known := find(agents, func(a Agent) bool { return a.Name == name })
+	agent, known := lists.Find(agents, func(a Agent) bool { return a.Name == name })
 	switch {
 	case !known && vouchIfNew == nil:
 		return agent, false, memory.FieldErrorf(memory.Invalid, "vouch", "%s is a new agent, so choose whether it may vouch.", name)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 // Invite returns the only copy of a link that lets one address join. It replaces any earlier one for that address.
@@ -51,7 +52,7 @@ func (s *Service) RevokeInvitation(ctx context.Context, caller memory.Caller, id
 		if err != nil {
 			return none, err
 		}
-		link, found := find(open, func(link Link) bool { return link.ID == id })
+		link, found := lists.Find(open, func(link Link) bool { return link.ID == id })
 		if !found {
 			return none, memory.Errorf(memory.NotFound, "That invitation has already been used or withdrawn, or has expired.")
 		}

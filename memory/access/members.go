@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 type roster []Member
@@ -15,18 +16,11 @@ func (s *Service) roster(ctx context.Context, workspace string) (roster, error) 
 }
 
 func (r roster) withID(user string) (Member, bool) {
-	return find(r, func(m Member) bool { return m.UserID == user })
+	return lists.Find(r, func(m Member) bool { return m.UserID == user })
 }
 
 func (r roster) hasAddress(email string) bool {
 	return slices.ContainsFunc(r, func(m Member) bool { return m.Email == email })
-}
-
-func find[T any](list []T, wanted func(T) bool) (found T, ok bool) {
-	if at := slices.IndexFunc(list, wanted); at >= 0 {
-		return list[at], true
-	}
-	return found, false
 }
 
 // Source is the id by which memory knows the member.

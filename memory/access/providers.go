@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 // Claim is what a provider has proved about someone.
@@ -181,7 +182,7 @@ func (s *Service) Disconnect(ctx context.Context, account *Account, issuer, pass
 	if err != nil {
 		return err
 	}
-	identity, connected := find(identities, func(i Identity) bool { return i.Issuer == issuer })
+	identity, connected := lists.Find(identities, func(i Identity) bool { return i.Issuer == issuer })
 	if !connected {
 		return memory.Errorf(memory.NotFound, "That provider is not connected to your account.")
 	}

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"maps"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/lists"
 )
 
 // integration is a Record with its connector, and its secrets unsealed.
@@ -150,11 +150,7 @@ func (in *integration) explain(err error) string {
 }
 
 func (k Kind) field(name string) (Field, bool) {
-	at := slices.IndexFunc(k.Fields, func(field Field) bool { return field.Name == name })
-	if at < 0 {
-		return Field{}, false
-	}
-	return k.Fields[at], true
+	return lists.Find(k.Fields, func(field Field) bool { return field.Name == name })
 }
 
 func listed(names []string) string { return strings.Join(names, ", ") }

@@ -13,6 +13,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/lists"
 )
 
 // What this package adds to the activity log. The subject is the integration's name.
@@ -105,10 +106,7 @@ func (s *Service) startSecret(in *integration) string {
 func (in *integration) set(given Values, forget []string) (changed []string, err error) {
 	for name := range given {
 		if _, known := in.offer.field(name); !known {
-			var names []string
-			for _, field := range in.offer.Fields {
-				names = append(names, field.Name)
-			}
+			names := lists.Map(in.offer.Fields, func(field Field) string { return field.Name })
 			return nil, memory.FieldErrorf(memory.Invalid, "settings", "%s has no setting %.64q. Its settings are: %s.", in.offer.Title, name, listed(names))
 		}
 	}

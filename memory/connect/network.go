@@ -9,6 +9,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"stale/memory/lists"
 )
 
 const (
@@ -70,11 +72,7 @@ var (
 )
 
 func prefixes(texts ...string) []netip.Prefix {
-	ranges := make([]netip.Prefix, len(texts))
-	for i, text := range texts {
-		ranges[i] = netip.MustParsePrefix(text)
-	}
-	return ranges
+	return lists.Map(texts, netip.MustParsePrefix)
 }
 
 // Allows reports whether the address is public, or in a range that the operator allows.

@@ -2,10 +2,10 @@ package connect
 
 import (
 	"cmp"
-	"slices"
 
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/lists"
 )
 
 // Offer is a Kind with what its connector can do.
@@ -25,12 +25,7 @@ func offerOf(connector Connector) Offer {
 }
 
 // Offers lists what can be connected.
-func (s *Service) Offers() (offers []Offer) {
-	for _, connector := range s.options.Connectors {
-		offers = append(offers, offerOf(connector))
-	}
-	return offers
-}
+func (s *Service) Offers() []Offer { return lists.Map(s.options.Connectors, offerOf) }
 
 // Offer describes one type to an admin who is about to add it.
 func (s *Service) Offer(caller memory.Caller, kind string) (Offer, error) {
@@ -42,13 +37,10 @@ func (s *Service) Offer(caller memory.Caller, kind string) (Offer, error) {
 }
 
 func (s *Service) connector(kind string) (Connector, error) {
-	at := slices.IndexFunc(s.options.Connectors, func(c Connector) bool { return c.Kind().Type == kind })
-	if at < 0 {
-		var types []string
-		for _, offer := range s.Offers() {
-			types = append(types, offer.Type)
-		}
+	connector, found := lists.Find(s.options.Connectors, func(c Connector) bool { return c.Kind().Type == kind })
+	if !found {
+		types := lists.Map(s.Offers(), func(offer Offer) string { return offer.Type })
 		return nil, memory.FieldErrorf(memory.Invalid, "type", "type cannot be %.64q. Use one of: %s.", kind, listed(types))
 	}
-	return s.options.Connectors[at], nil
+	return connector, nil
 }

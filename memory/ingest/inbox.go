@@ -12,6 +12,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/files"
+	"stale/memory/lists"
 )
 
 // countTo is where the Inbox stops counting all messages.
@@ -74,10 +75,7 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, in ListQuery) 
 }
 
 func (s *Service) nameSources(ctx context.Context, caller memory.Caller, messages ...*Summary) error {
-	ids := make([]string, len(messages))
-	for i, message := range messages {
-		ids[i] = message.SourceID
-	}
+	ids := lists.Map(messages, func(message *Summary) string { return message.SourceID })
 	sources, err := s.memory.SourcesByID(ctx, caller, ids)
 	for _, message := range messages {
 		message.Source = sources[message.SourceID]

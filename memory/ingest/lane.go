@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 // A round is the claims that share one ledger entry.
@@ -65,10 +66,7 @@ func (s *Service) drain(key laneKey) {
 
 func (s *Service) round(workspace string, tickets []*ticket, size int) (settled int, err error) {
 	defer memory.RecoverInto(&err)
-	hearings := make([]*memory.Hearing, len(tickets))
-	for i, t := range tickets {
-		hearings[i] = t.hearing
-	}
+	hearings := lists.Map(tickets, func(t *ticket) *memory.Hearing { return t.hearing })
 	return s.memory.Hear(s.life, workspace, s.options.Reader, hearings, size)
 }
 

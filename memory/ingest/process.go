@@ -12,6 +12,7 @@ import (
 	"stale/memory/ingest/claims"
 	"stale/memory/ingest/files"
 	"stale/memory/ingest/model"
+	"stale/memory/lists"
 )
 
 // maxAttempts is how often a message is tried before a person must retry it: for about a quarter of an hour.
@@ -82,11 +83,7 @@ func (s *Service) work(ctx context.Context, workspace string, message *memory.Me
 func (s *Service) claimsLeft(ctx context.Context, workspace string, message *memory.MessageRecord) ([]claims.Claim, error) {
 	if message.ClaimsFound > 0 {
 		stored, err := s.store.MessageClaims(ctx, workspace, message.ID, message.ClaimsDone, message.ClaimsFound)
-		left := make([]claims.Claim, len(stored))
-		for i, record := range stored {
-			left[i] = record.Claim
-		}
-		return left, err
+		return lists.Map(stored, func(record memory.ClaimRecord) claims.Claim { return record.Claim }), err
 	}
 	if message.FileName != "" && message.Text == "" {
 		if err := s.readFile(ctx, workspace, message); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/lists"
 )
 
 // What this package adds to the activity log. The subject is the target's name.
@@ -101,8 +102,8 @@ func (s *Service) Targets(ctx context.Context, caller memory.Caller) ([]Target, 
 
 func (s *Service) find(ctx context.Context, caller memory.Caller, id string) (Target, error) {
 	targets, err := s.Targets(ctx, caller)
-	if at := slices.IndexFunc(targets, func(t Target) bool { return t.ID == id }); at >= 0 {
-		return targets[at], nil
+	if target, found := lists.Find(targets, func(t Target) bool { return t.ID == id }); found {
+		return target, nil
 	}
 	return Target{}, cmp.Or[error](err, memory.Errorf(memory.NotFound, "There is no such notification. It may have been removed."))
 }

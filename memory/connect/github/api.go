@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"stale/memory/connect"
+	"stale/memory/lists"
 )
 
 func api(session *connect.Session, base string) *connect.API {
@@ -55,9 +56,5 @@ func (Connector) Test(ctx context.Context, session *connect.Session) (string, er
 func (Connector) Places(ctx context.Context, session *connect.Session, cursor string) ([]connect.Place, string, error) {
 	var repositories []repository
 	next, err := get(ctx, session, cmp.Or(cursor, "/user/repos?per_page=100&sort=full_name"), &repositories)
-	places := make([]connect.Place, len(repositories))
-	for i, r := range repositories {
-		places[i] = r.place()
-	}
-	return places, next, err
+	return lists.Map(repositories, repository.place), next, err
 }

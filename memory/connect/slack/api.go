@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"stale/memory/connect"
+	"stale/memory/lists"
 )
 
 // refusal is the error code of an answer with ok: false, which Slack sends as HTTP 200.
@@ -163,9 +164,5 @@ func (Connector) Places(ctx context.Context, session *connect.Session, cursor st
 		Channels []channel `json:"channels"`
 	}
 	next, err := web{session}.call(ctx, "users.conversations", url.Values{"types": {"public_channel,private_channel"}, "limit": {"200"}, "cursor": {cursor}}, &list)
-	places := make([]connect.Place, len(list.Channels))
-	for i, c := range list.Channels {
-		places[i] = home.place(c.ID, c.Name)
-	}
-	return places, next, err
+	return lists.Map(list.Channels, func(c channel) connect.Place { return home.place(c.ID, c.Name) }), next, err
 }

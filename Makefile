@@ -12,6 +12,7 @@ VULN  := $(TOOLS)/govulncheck-$(VULN_VERSION)/govulncheck
 
 PKG ?= ./...
 SEED ?= 1
+FAULTS ?= 200
 SIZES ?= 10000 100000 1000000
 
 absolute = $(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1
@@ -68,9 +69,6 @@ browser:
 
 ocr:
 	.tools/ensure-program.sh tesseract
-
-FAULTS ?= 200
-SEED   ?= 1
 
 soak: without-revision-check
 	go test -v -count 1 -timeout 0 -run 'Incidents|Reaffirms|Killed' ./memory/recall -incidents 1000 -kills 25 -seed $(SEED)

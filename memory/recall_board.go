@@ -2,8 +2,6 @@ package memory
 
 import (
 	"context"
-	"fmt"
-	"hash/fnv"
 	"slices"
 )
 
@@ -90,9 +88,7 @@ func (s *Service) RecallPulse(ctx context.Context, caller Caller, _ struct{}) (i
 		return 0, err
 	}
 	records, _, err := s.ledger.Recalls(ctx, caller.WorkspaceID, 0, recentRecalls)
-	hash := fnv.New64a()
-	_, _ = fmt.Fprint(hash, revision, mapped(records, func(record RecallRecord) int64 { return record.Turn }))
-	return int64(hash.Sum64() >> 1), err
+	return PulseOf(revision, mapped(records, func(record RecallRecord) int64 { return record.Turn })), err
 }
 
 // NextDraft returns the recipient of the draft that follows a notice, or else of the first. It is empty if there is no other.

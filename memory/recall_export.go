@@ -36,7 +36,7 @@ const textsAtOnce = 1000
 // ExportRecall keeps ctx for the lists of what it returns.
 func (s *Service) ExportRecall(ctx context.Context, caller Caller, in ItemQuery) (*RecallExport, error) {
 	return readNotices(ctx, s, caller, in, in.ID, func(r recallReading, notices []*notice) (*RecallExport, error) {
-		if !r.judged() {
+		if !r.record.State.Judged() {
 			return nil, Errorf(Conflict, "This recall is %s, so it has no findings to export. Only one that is ready or closed does.", r.record.State)
 		}
 		pack, record, file, reader := r.record.Pack, r.record, r.file, r.caller

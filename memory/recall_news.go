@@ -46,7 +46,7 @@ func (s *Service) recallHeadlines(ctx context.Context, caller Caller, notes reca
 	if err != nil {
 		return nil, err
 	}
-	page := fmt.Sprintf("%s/w/%s/recalls", s.options.BaseURL, caller.Slug)
+	page := s.PageURL(caller, "/recalls")
 	var started, waiting []Notice
 	for _, record := range open {
 		isNew, calls := notes.marks[record.Opened], notes.marks[record.Called] || notes.byAgents[record.ID]

@@ -95,13 +95,10 @@ func (r *reading) summary(pack recall.Pack, file *recall.File, last graph.ThingS
 func (r *reading) recall(record *RecallRecord) *Recall {
 	shown := &Recall{
 		RecallScope: r.shownScope(record.Scope), ID: record.ID, State: record.State, Step: record.Step, Pack: record.Pack.Name,
-		Sideways: record.Scope.Sideways, Opened: r.act(r.Mark(record.Opened)), Policy: record.Pack,
+		Sideways: record.Scope.Sideways, Opened: r.actOf(record.Opened), Ended: r.actOf(record.Ended), Policy: record.Pack,
 	}
 	r.withMarkText(record.Reason, func(t MarkText) { shown.Reason = t.Note })
-	if record.Ended != 0 {
-		shown.Ended = r.act(r.Mark(record.Ended))
-	}
-	if record.State == RecallReady || record.State == RecallClosed {
+	if record.State.Judged() {
 		shown.RecallSummary, shown.Basis = record.Summary, record.basis()
 	}
 	return shown
@@ -144,22 +141,19 @@ func readRecall[T any](ctx context.Context, s *Service, caller Caller, input any
 	if err != nil {
 		return nil, err
 	}
-	// The record may name marks that are newer than the head that came with the request.
-	caller.Head = nil
-	return read(ctx, s, caller, func(r *reading) (*T, error) { return answer(recallReading{r, record, file}) })
+	return read(ctx, s, caller.afterQuery(), func(r *reading) (*T, error) { return answer(recallReading{r, record, file}) })
 }
 
 func (s *Service) currentRecall(ctx context.Context, caller Caller, id string) (*RecallRecord, *recall.File, error) {
 	none := recall.NewFile(&recall.Case{}, recall.Findings{})
 	record, err := s.findRecall(ctx, caller.WorkspaceID, id)
-	if err != nil || record.State == RecallRunning || record.State == RecallCancelled {
+	if err != nil || !record.State.Judged() {
 		return record, none, err
 	}
 	file, err := s.recallFile(ctx, record)
 	outdated := func() bool { return errors.Is(err, ErrRecallMoved) }
 	if err == nil && record.State == RecallReady {
-		caller.Head = nil
-		outdated, err = read(ctx, s, caller, func(r *reading) (func() bool, error) { return r.outdated(record, file), nil })
+		outdated, err = read(ctx, s, caller.afterQuery(), func(r *reading) (func() bool, error) { return r.outdated(record, file), nil })
 	}
 	if outdated == nil || !outdated() {
 		return record, file, err

@@ -120,14 +120,12 @@ const (
 func (s *Service) RecallThing(ctx context.Context, caller Caller, in ThingQuery) (*ThingCase, error) {
 	return readRecall(ctx, s, caller, in, in.ID, func(r recallReading) (c *ThingCase, err error) {
 		thing, err := r.findThing("thing_id", in.ThingID)
-		if err == nil && r.judged() {
+		if err == nil && r.record.State.Judged() {
 			c = r.thingCase(thing)
 		}
 		return c, err
 	})
 }
-
-func (r recallReading) judged() bool { return r.record.State.Judged() }
 
 func (r recallReading) thingCase(s graph.ThingSeq) *ThingCase {
 	judgments := slices.SortedStableFunc(slices.Values(r.file.JudgmentsAbout(s)), func(a, b *recall.Judgment) int {

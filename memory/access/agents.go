@@ -44,7 +44,7 @@ func (s *Service) EnrolAgent(ctx context.Context, caller memory.Caller, name str
 	err := s.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
 		agent, isNew, err := s.ensureAgent(ctx, caller.WorkspaceID, name, &vouch, &vouch)
 		if err == nil && !isNew {
-			err = errUnchanged
+			err = ErrUnchanged
 		}
 		return memory.Happening{Verb: VerbAgentAdded, Subject: agent.Source(), Note: agent.introduction(), Enrol: &enrolled.Actor}, err
 	})

@@ -137,7 +137,7 @@ func (s *Service) setRole(ctx context.Context, workspace, user string, role memo
 		return none, err
 	}
 	if member.Role == role {
-		return none, errUnchanged
+		return none, ErrUnchanged
 	}
 	return happened(VerbMemberChanged, member.Email, "Was %s, and is now %s.", withArticle(member.Role), withArticle(role)),
 		s.store.SaveMember(ctx, workspace, user, role, s.Now())

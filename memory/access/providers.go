@@ -150,7 +150,7 @@ func (s *Service) joinByDomain(ctx context.Context, user User, domain Domain) er
 		if _, open, err := s.openTo(ctx, user, domain); err != nil {
 			return none, err
 		} else if !open {
-			return none, errUnchanged
+			return none, ErrUnchanged
 		}
 		return s.admit(ctx, workspace.ID, user, false, domain.Role, "Joined as %s, with a verified address in an allowed domain.")
 	})

@@ -87,11 +87,11 @@ func happened(verb memory.Verb, subject, note string, args ...any) memory.Happen
 // step is a change to the store, and what the activity log should say of it.
 type step func(context.Context) (memory.Happening, error)
 
-// errUnchanged is how a step says that there was nothing to do.
-var errUnchanged = errors.New("unchanged")
+// ErrUnchanged is how a step says that there was nothing to do.
+var ErrUnchanged = errors.New("unchanged")
 
 func (s *Service) record(ctx context.Context, caller memory.Caller, do step) error {
-	return instead(s.memory.Record(ctx, caller, do), errUnchanged, nil)
+	return instead(s.memory.Record(ctx, caller, do), ErrUnchanged, nil)
 }
 
 // RequireAdmin refuses all but a signed-in admin and the operator.

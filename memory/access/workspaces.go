@@ -85,7 +85,7 @@ func (s *Service) RenameWorkspace(ctx context.Context, caller memory.Caller, nam
 		if err != nil {
 			return none, err
 		}
-		return happened(VerbWorkspaceRenamed, name, "Was called %s.", old.Name), instead(s.store.RenameWorkspace(ctx, caller.WorkspaceID, name), ErrNoRecord, errUnchanged)
+		return happened(VerbWorkspaceRenamed, name, "Was called %s.", old.Name), instead(s.store.RenameWorkspace(ctx, caller.WorkspaceID, name), ErrNoRecord, ErrUnchanged)
 	})
 }
 

@@ -1,8 +1,10 @@
 package connect
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -44,6 +46,12 @@ type StatusError struct {
 
 func (e *StatusError) Error() string {
 	return fmt.Sprintf("%s answered %d %s.", e.Host, e.Status, http.StatusText(e.Status))
+}
+
+// Answered reports whether err is an answer with one of the statuses.
+func Answered(err error, statuses ...int) bool {
+	failure, failed := errors.AsType[*StatusError](err)
+	return failed && slices.Contains(statuses, failure.Status)
 }
 
 // RetryAfter reads the header of that name, in seconds or as a date, or else when a spent quota resets.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/base64"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -92,9 +90,7 @@ func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewInt
 func (s *Service) startSecret(in *integration) string {
 	in.values[SecretField] = ""
 	if field, _ := in.offer.field(SecretField); field.Generated {
-		key := make([]byte, 33)
-		_, _ = rand.Read(key)
-		in.values[SecretField] = "whsec_" + base64.StdEncoding.EncodeToString(key)
+		in.values[SecretField] = NewSigningSecret()
 	} else if in.offer.Introduces {
 		in.ListeningUntil = s.memory.Now().Add(listenTime)
 	}
@@ -166,12 +162,10 @@ func (s *Service) find(ctx context.Context, caller memory.Caller, id string, inp
 	return in, err
 }
 
-var errUnchanged = errors.New("unchanged")
-
 // alter changes an integration under the workspace's lock, and logs the note that do returns. Any
 // run in progress stores nothing more, and starts again with the new settings.
 func (s *Service) alter(ctx context.Context, caller memory.Caller, id string, input any, do func(context.Context, *integration) (string, error)) error {
-	err := s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
 		in, err := s.find(ctx, caller, id, input)
 		if err != nil {
 			return memory.Happening{}, err
@@ -185,10 +179,6 @@ func (s *Service) alter(ctx context.Context, caller memory.Caller, id string, in
 		}
 		return in.happened(VerbChanged, note), s.queue(ctx, id)
 	})
-	if errors.Is(err, errUnchanged) {
-		return nil
-	}
-	return err
 }
 
 // Change leaves alone whatever it leaves out.
@@ -218,7 +208,7 @@ func (s *Service) Change(ctx context.Context, caller memory.Caller, change Chang
 			in.Trust, changed = trust, append(changed, "trust (now "+string(trust)+")")
 		}
 		if len(changed) == 0 {
-			return "", errUnchanged
+			return "", access.ErrUnchanged
 		}
 		return "Changed: " + listed(changed) + ".", s.save(ctx, in)
 	})

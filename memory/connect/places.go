@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/access"
 	"stale/memory/ingest/files"
 )
 
@@ -156,7 +157,7 @@ func (s *Service) Unfollow(ctx context.Context, caller memory.Caller, picking Pi
 			}
 		}
 		if err == nil && len(names) == 0 {
-			err = errUnchanged
+			err = access.ErrUnchanged
 		}
 		return "No longer follows " + listed(names) + ".", err
 	})

@@ -2,11 +2,7 @@ package connect
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -46,16 +42,4 @@ func Cached[T any](session *Session, key string, load func() (T, error)) (T, err
 		session.cache[key] = value
 	}
 	return value, err
-}
-
-// CheckSignature returns ErrUnsigned unless signature is prefix and then the HMAC-SHA256 of signed, in hex.
-func CheckSignature(secret, signature, prefix string, signed []byte) error {
-	digits, prefixed := strings.CutPrefix(signature, prefix)
-	given, err := hex.DecodeString(digits)
-	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write(signed)
-	if secret == "" || !prefixed || err != nil || !hmac.Equal(given, mac.Sum(nil)) {
-		return ErrUnsigned
-	}
-	return nil
 }

@@ -2,8 +2,6 @@ package connect
 
 import (
 	"context"
-	"fmt"
-	"hash/fnv"
 	"slices"
 	"time"
 
@@ -116,9 +114,7 @@ func (s *Service) Pulse(ctx context.Context, caller memory.Caller, _ struct{}) (
 		return 0, err
 	}
 	lanes, err := s.store.Lanes(ctx, caller.WorkspaceID)
-	hash := fnv.New64a()
-	_, _ = fmt.Fprint(hash, revision, lanes)
-	return int64(hash.Sum64() >> 1), err
+	return memory.PulseOf(revision, lanes), err
 }
 
 // Detail is an integration for its admin. It holds no credential but Offered.

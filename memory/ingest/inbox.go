@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/fnv"
 	"math"
 	"strings"
 	"time"
@@ -90,9 +89,7 @@ func (s *Service) Pulse(ctx context.Context, caller memory.Caller, _ struct{}) (
 		return 0, err
 	}
 	counts, err := s.store.CountMessages(ctx, caller.WorkspaceID, 0)
-	hash := fnv.New64a()
-	_, _ = fmt.Fprint(hash, revision, counts)
-	return int64(hash.Sum64() >> 1), err
+	return memory.PulseOf(revision, counts), err
 }
 
 // textPart is how much of a text one page shows.

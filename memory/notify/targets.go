@@ -3,8 +3,6 @@ package notify
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/base64"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -12,6 +10,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/connect"
 	"stale/memory/lists"
 )
 
@@ -56,7 +55,7 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 	}
 	added := &Added{ID: target.ID, Name: target.Name}
 	if in.Kind == Webhook {
-		added.Secret = "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()+rand.Text()[:22]))
+		added.Secret = connect.NewSigningSecret()
 	}
 	var addressErr, secretErr error
 	target.SealedAddress, addressErr = s.access.Seal(target.purpose("address"), address.String())

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 
 	"stale/memory/connect"
@@ -40,11 +39,6 @@ func orThrottled(session *connect.Session, err error) error {
 		return &connect.RateLimitError{Wait: connect.RetryAfter(failure.Header, session.Now())}
 	}
 	return err
-}
-
-func answered(err error, statuses ...int) bool {
-	failure, failed := errors.AsType[*connect.StatusError](err)
-	return failed && slices.Contains(statuses, failure.Status)
 }
 
 func (Connector) Test(ctx context.Context, session *connect.Session) (string, error) {

@@ -81,7 +81,7 @@ func (r reader) histories(ctx context.Context, posts []*post) (map[string]*histo
 	}
 	base := strings.TrimSuffix(strings.TrimRight(r.session.Values[apiField], "/"), "/v3")
 	header, err := api(r.session, base).JSON(ctx, http.MethodPost, "/graphql", request, &answer)
-	if err = orThrottled(r.session, err); answered(err, http.StatusNotFound, http.StatusForbidden) {
+	if err = orThrottled(r.session, err); connect.Answered(err, http.StatusNotFound, http.StatusForbidden) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -54,7 +54,7 @@ func (r reader) actor(ctx context.Context, p *post, a account) (connect.Author, 
 	target := "/repos/" + r.repository.Name + "/collaborators/" + url.PathEscape(a.Login)
 	team, err := connect.Cached(r.session, target, func() (bool, error) {
 		_, err := api(r.session, r.session.Values[apiField]).Do(ctx, http.MethodGet, target, "", nil)
-		if err = orThrottled(r.session, err); answered(err, http.StatusNotFound, http.StatusForbidden) {
+		if err = orThrottled(r.session, err); connect.Answered(err, http.StatusNotFound, http.StatusForbidden) {
 			return false, nil
 		}
 		return err == nil, err

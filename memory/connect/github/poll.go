@@ -66,7 +66,7 @@ func open(ctx context.Context, session *connect.Session, place connect.Place) (r
 	return connect.Cached(session, "repository "+place.ID, func() (reader, error) {
 		r := reader{session: session}
 		_, err := get(ctx, session, "/repos/"+place.Name, &r.repository)
-		if answered(err, http.StatusNotFound) || err == nil && r.repository.place().ID != place.ID {
+		if connect.Answered(err, http.StatusNotFound) || err == nil && r.repository.place().ID != place.ID {
 			err = fmt.Errorf("the token no longer reaches the repository that was picked as %s; give it access, or pick again", place.Name)
 		}
 		return r, err
@@ -82,10 +82,10 @@ func (r reader) pullPage(ctx context.Context, batch *connect.Batch, at *position
 	var items []jsontext.Value
 	next, err := get(ctx, r.session, cmp.Or(at.Next, first), &items)
 	switch {
-	case at.Next != "" && answered(err, http.StatusUnprocessableEntity):
+	case at.Next != "" && connect.Answered(err, http.StatusUnprocessableEntity):
 		// GitHub pages some lists only so far. Asking again would get no further.
 		batch.Skipped = append(batch.Skipped, fmt.Sprintf("GitHub does not list the oldest of the %ss in %s.", listing.sort, r.repository.Name))
-	case answered(err, http.StatusGone):
+	case connect.Answered(err, http.StatusGone):
 		// The repository has issues turned off.
 	case err != nil:
 		return err

@@ -132,7 +132,7 @@ func (r reader) uploads(ctx context.Context, m connect.Message) (parts []connect
 		}
 		parts = append(parts, connect.Part{Key: link[3], Author: m.Author, File: &connect.RemoteFile{Name: name, Fetch: func() ([]byte, error) {
 			answer, err := r.session.API(link[1], nil).Do(ctx, http.MethodGet, link[2], "", nil)
-			if answered(err, http.StatusNotFound) || err == nil && strings.HasPrefix(answer.Header.Get("Content-Type"), "text/html") {
+			if connect.Answered(err, http.StatusNotFound) || err == nil && strings.HasPrefix(answer.Header.Get("Content-Type"), "text/html") {
 				return nil, connect.Unreadable("GitHub shows a private repository's files only to a signed-in browser.")
 			} else if err != nil {
 				return nil, err

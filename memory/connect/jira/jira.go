@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -75,8 +74,7 @@ func from(start int) url.Values {
 
 // hidden reports whether Jira says that something is gone, or not for this account to see.
 func hidden(err error) bool {
-	failure, failed := errors.AsType[*connect.StatusError](err)
-	return failed && (failure.Status == http.StatusNotFound || failure.Status == http.StatusForbidden)
+	return connect.Answered(err, http.StatusNotFound, http.StatusForbidden)
 }
 
 // Test matters before each pull, since a search with bad credentials finds nothing and reports no error.

@@ -3,7 +3,6 @@ package jira
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -39,7 +38,7 @@ func (Connector) Pull(ctx context.Context, session *connect.Session, place conne
 		return page, err
 	}
 	found, err := site{session}.search(ctx, place, at)
-	if failure, failed := errors.AsType[*connect.StatusError](err); failed && failure.Status == http.StatusBadRequest && at.Token != "" {
+	if connect.Answered(err, http.StatusBadRequest) && at.Token != "" {
 		// The token has expired.
 		return at.restarted().ending(page, true)
 	}

@@ -3,7 +3,6 @@ package notion
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 
@@ -72,16 +71,9 @@ func paged(path, cursor string) string {
 	return path
 }
 
-func status(err error) int {
-	if failure, failed := errors.AsType[*connect.StatusError](err); failed {
-		return failure.Status
-	}
-	return 0
-}
-
 // unavailable reports whether one object cannot be read. That may mean only that it is no longer shared.
 func unavailable(err error) bool {
-	return status(err) == http.StatusNotFound || status(err) == http.StatusForbidden || status(err) == http.StatusBadRequest
+	return connect.Answered(err, http.StatusNotFound, http.StatusForbidden, http.StatusBadRequest)
 }
 
 type user struct {
@@ -96,7 +88,7 @@ func (w workspace) listed(ctx context.Context) (map[string]user, error) {
 		users := map[string]user{}
 		for cursor := ""; ; {
 			var page list[user]
-			if err := w.ask(ctx, paged("/users", cursor), nil, &page); status(err) == http.StatusForbidden {
+			if err := w.ask(ctx, paged("/users", cursor), nil, &page); connect.Answered(err, http.StatusForbidden) {
 				return nil, &connect.CredentialsError{Message: "The connection may not read user information, so Stale cannot tell members from guests. Allow that in Notion."}
 			} else if err != nil {
 				return nil, err

@@ -9,31 +9,6 @@ import (
 	"stale/memory/recall"
 )
 
-// findings returns a recall's file for a decision that rests on it, and refuses while it is being judged or is outdated.
-func (d *draft) findings(record *RecallRecord) (*recall.File, error) {
-	stillRunning := Errorf(Conflict, "This recall is being judged. Nothing was applied; try again once it is ready.")
-	switch record.State {
-	case RecallRunning:
-		return nil, stillRunning
-	case RecallCancelled:
-		return nil, Errorf(Conflict, "This recall is cancelled, and holds nothing.")
-	default:
-	}
-	file, err := d.service.recallFile(d.ctx, record)
-	if err != nil || record.State == RecallClosed {
-		return file, err
-	}
-	outdated := d.outdated(record, file)
-	if err := d.fill(d.ctx); err != nil {
-		return nil, err
-	}
-	if outdated() {
-		d.service.runRecall(record.Workspace, record.ID)
-		return nil, stillRunning
-	}
-	return file, nil
-}
-
 func put[K comparable, V any](into *map[K]V, key K, value V) {
 	if *into == nil {
 		*into = map[K]V{}

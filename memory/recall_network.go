@@ -58,18 +58,6 @@ func investigate[T any](ctx context.Context, s *Service, caller Caller, input an
 	return answer(found)
 }
 
-// unjudged refuses a question about findings that a recall does not have.
-func (r *RecallRecord) unjudged() error {
-	switch r.State {
-	case RecallRunning:
-		return Errorf(Conflict, "This recall is being judged. Ask again once it is ready.")
-	case RecallCancelled:
-		return Errorf(Conflict, "This recall is cancelled, and has no findings.")
-	default:
-		return nil
-	}
-}
-
 // untracedInputs returns what went straight into a traced unit, such as a lot, oldest first. It often explains what units have in common.
 func (r recallReading) untracedInputs() []recall.Thing {
 	var inputs []recall.Thing

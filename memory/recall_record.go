@@ -4,10 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-
-	"github.com/go-json-experiment/json"
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"stale/memory/graph"
 	"stale/memory/recall"
@@ -125,74 +121,4 @@ func (r *RecallRecord) basis() string {
 
 func (r *RecallRecord) steward() Caller {
 	return Caller{Actor: Actor{Source: r.Steward, Name: r.StewardName, Role: Member, person: true}, WorkspaceID: r.Workspace}
-}
-
-// recallFileBudget bounds the stored size of the files that are kept open.
-const recallFileBudget = 64 << 20
-
-// recallFiles keeps the files last read, by edition, since a large one takes a second to open.
-type recallFiles struct {
-	mu    sync.Mutex
-	open  *simplelru.LRU[string, openRecallFile]
-	bytes int
-}
-
-type openRecallFile struct {
-	*recall.File
-
-	bytes int
-}
-
-func newRecallFiles() *recallFiles {
-	const most = 1000
-	files := &recallFiles{}
-	files.open, _ = simplelru.NewLRU(most, func(_ string, file openRecallFile) { files.bytes -= file.bytes })
-	return files
-}
-
-func (f *recallFiles) get(edition string) *recall.File {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	file, _ := f.open.Get(edition)
-	return file.File
-}
-
-func (f *recallFiles) keep(edition string, file *recall.File, papers RecallPapers) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.open.Remove(edition)
-	kept := openRecallFile{file, len(papers.Case) + len(papers.Findings)}
-	f.open.Add(edition, kept)
-	for f.bytes += kept.bytes; f.bytes > recallFileBudget && f.open.Len() > 1; {
-		f.open.RemoveOldest()
-	}
-}
-
-// recallFile opens the edition that a record names, or fails with ErrRecallMoved.
-func (s *Service) recallFile(ctx context.Context, record *RecallRecord) (*recall.File, error) {
-	if file := s.recallFiles.get(record.Edition); file != nil {
-		return file, nil
-	}
-	papers, err := s.ledger.RecallPapers(ctx, record.Workspace, record.ID)
-	if err != nil {
-		return nil, err
-	}
-	if papers.edition() != record.Edition {
-		return nil, ErrRecallMoved
-	}
-	c, err := papers.openCase()
-	var findings recall.Findings
-	if err := errors.Join(err, json.Unmarshal(papers.Findings, &findings)); err != nil {
-		return nil, err
-	}
-	file := recall.NewFile(c, findings)
-	s.recallFiles.keep(record.Edition, file, papers)
-	return file, nil
-}
-
-func (p RecallPapers) openCase() (*recall.Case, error) {
-	c := &recall.Case{}
-	err := json.Unmarshal(p.Case, c)
-	c.Index()
-	return c, err
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"stale/memory"
 	"stale/memory/ingest/files"
 )
@@ -34,20 +32,4 @@ func (b *Batch) AddHTML(ctx context.Context, session *Session, message Message, 
 	}
 	message.Text = own.String()
 	return b.AddWithParts(ctx, session, message, Quotes(message.Author, quoted.String()))
-}
-
-// Recall reads what Keep stored under the key, and leaves into alone if there is nothing.
-func (s *Session) Recall(ctx context.Context, key string, into any) error {
-	noted, err := s.Note(ctx, key)
-	if err != nil || noted == "" {
-		return err
-	}
-	return Decode([]byte(noted), into)
-}
-
-// Keep notes a value with the batch.
-func (b *Batch) Keep(key string, value any) error {
-	encoded, err := json.Marshal(value, json.Deterministic(true))
-	b.Note(key, string(encoded))
-	return err
 }

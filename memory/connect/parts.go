@@ -111,14 +111,6 @@ func (b *Batch) addPart(ctx context.Context, session *Session, whole Message, pa
 	return nil
 }
 
-// Note adds to Notes.
-func (b *Batch) Note(key, value string) {
-	if b.Notes == nil {
-		b.Notes = map[string]string{}
-	}
-	b.Notes[key] = value
-}
-
 // Heavy reports whether the batch holds enough in files to be stored before more are fetched.
 // Reading the same page again then gets further, since AddWithParts fetches a file once.
 func (b *Batch) Heavy() bool {

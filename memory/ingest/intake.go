@@ -1,0 +1,181 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"stale/memory"
+	"stale/memory/ingest/files"
+)
+
+// intake stores messages inside one transaction, and collects their jobs.
+type intake struct {
+	*Service
+
+	workspace string
+	urgent    bool
+	jobs      []Job
+}
+
+const (
+	// heavyText is the length from which a text is worked beside the files.
+	heavyText = 32 << 10
+	// maxNesting is how deep mail inside mail is opened.
+	maxNesting = 4
+)
+
+func (in *intake) take(ctx context.Context, message memory.MessageRecord, attachments []files.Attachment) (Receipt, error) {
+	if message.Deleted {
+		return in.delete(ctx, message)
+	}
+	var receipts []Receipt
+	if strings.TrimSpace(message.Text) != "" || message.ExternalID != "" {
+		receipt, err := in.add(ctx, message, nil)
+		if receipt.unreadable {
+			message.Deleted = true
+			return in.delete(ctx, message)
+		}
+		// What is attached to a message that was edited or deleted since must not come back.
+		if err != nil || receipt.late {
+			return receipt, err
+		}
+		receipts = append(receipts, receipt)
+	}
+	attached, err := in.attach(ctx, message, attachments)
+	if err != nil {
+		return Receipt{}, err
+	}
+	var detached []Receipt
+	if attachments != nil && message.ExternalID != "" {
+		if detached, err = in.detach(ctx, message, attachments); err != nil {
+			return Receipt{}, err
+		}
+	}
+	receipts = append(receipts, attached...)
+	changed := slices.ContainsFunc(slices.Concat(receipts, detached), func(r Receipt) bool { return !r.Repeated })
+	return Receipt{ID: receipts[0].ID, Parts: len(receipts), Repeated: !changed}, nil
+}
+
+// childrenOf returns a message for each attachment, whose key stays the same through edits.
+func childrenOf(parent memory.MessageRecord, attachments []files.Attachment) []memory.MessageRecord {
+	children, namesakes := make([]memory.MessageRecord, len(attachments)), map[string]int{}
+	for i, file := range attachments {
+		child := parent
+		child.Text, child.FileName, child.Parent = "", cmp.Or(memory.Storable(file.Name, maxName), "attachment"), parent.Key
+		namesakes[child.FileName]++
+		child.Key = parent.Key + "/" + digest(child.FileName, fmt.Sprint(namesakes[child.FileName]))
+		children[i] = child
+	}
+	return children
+}
+
+// detach deletes what was attached to an earlier revision, and is not among those kept.
+func (in *intake) detach(ctx context.Context, parent memory.MessageRecord, kept []files.Attachment) ([]Receipt, error) {
+	keys, err := in.store.AttachedKeys(ctx, in.workspace, parent.Key)
+	if err != nil {
+		return nil, err
+	}
+	children := childrenOf(parent, kept)
+	var receipts []Receipt
+	for _, key := range keys {
+		if slices.ContainsFunc(children, func(child memory.MessageRecord) bool { return child.Key == key }) {
+			continue
+		}
+		latest, err := in.store.LatestMessage(ctx, in.workspace, key)
+		if err != nil {
+			return nil, err
+		}
+		// A late copy of the original knows nothing of what an edit attached.
+		if latest.Dated() && parent.SaidAt().Before(latest.SaidAt()) {
+			continue
+		}
+		gone := parent
+		gone.Key, gone.Parent, gone.FileName, gone.Deleted = key, parent.Key, "", true
+		receipt, err := in.delete(ctx, gone)
+		if err != nil {
+			return nil, err
+		}
+		receipts = append(receipts, receipt)
+	}
+	return receipts, nil
+}
+
+func (in *intake) attach(ctx context.Context, parent memory.MessageRecord, attachments []files.Attachment) ([]Receipt, error) {
+	receipts := make([]Receipt, len(attachments))
+	for i, child := range childrenOf(parent, attachments) {
+		var err error
+		if receipts[i], err = in.add(ctx, child, attachments[i].Data); err != nil {
+			return nil, err
+		}
+	}
+	return receipts, nil
+}
+
+// delete also reaches what was attached to the message.
+func (in *intake) delete(ctx context.Context, message memory.MessageRecord) (Receipt, error) {
+	message.Text = ""
+	receipt, err := in.add(ctx, message, nil)
+	if err != nil || receipt.Repeated {
+		return receipt, err
+	}
+	keys, err := in.store.AttachedKeys(ctx, in.workspace, message.Key)
+	for i := 0; i < len(keys) && err == nil; i++ {
+		child := message
+		child.Key, child.Parent = keys[i], message.Key
+		_, err = in.delete(ctx, child)
+	}
+	return receipt, err
+}
+
+// add stores the next revision of a message, unless the latest says the same or is newer.
+func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []byte) (Receipt, error) {
+	message.ID, message.Revision = memory.NewID("msg"), 1
+	message.Digest = digest(message.Text, fmt.Sprintf("%t %x", message.Deleted, sha256.Sum256(file)))
+	for {
+		added, err := in.store.AddMessage(ctx, in.workspace, &message, file)
+		if err != nil || added {
+			in.jobs = append(in.jobs, Job{in.workspace, message.ID, message.FileName != "" || len(message.Text) > heavyText, in.urgent})
+			return Receipt{ID: message.ID}, err
+		}
+		latest, err := in.store.LatestMessage(ctx, in.workspace, message.Key)
+		if err != nil {
+			return Receipt{}, err
+		}
+		if latest.Erased {
+			// An edit may still hold the erased words. It counts as a deletion, so that no fact outlives a change that Stale cannot read.
+			if !message.Deleted || latest.Deleted {
+				edited := !latest.Deleted && message.EditedAt.After(cmp.Or(latest.EditedAt, latest.SentAt))
+				return Receipt{ID: latest.ID, Repeated: true, late: true, unreadable: edited}, nil
+			}
+			message.Erased, message.Revision = true, latest.Revision+1
+			message.Digest, message.ExternalID, message.Author, message.URL, message.FileName = "", "", "", "", ""
+			continue
+		}
+		earlier := message.SaidAt().Before(changedAt(latest)) && !message.Deleted
+		if late := earlier && (latest.Dated() || latest.Deleted); late || latest.Digest == message.Digest {
+			return Receipt{ID: latest.ID, Repeated: true, late: late}, nil
+		} else if earlier {
+			// The latest counts from when it arrived, and its own edit cannot be older.
+			message.EditedAt = message.ReceivedAt
+		}
+		message.Revision = latest.Revision + 1
+	}
+}
+
+// changedAt orders the revisions of a message. A deletion with no time of its own happened when it arrived.
+func changedAt(message *memory.MessageRecord) time.Time {
+	if message.Deleted && message.EditedAt.IsZero() {
+		return message.ReceivedAt
+	}
+	return message.SaidAt()
+}
+
+const (
+	maxName = 255
+	maxURL  = 8192
+)

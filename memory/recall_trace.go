@@ -1,0 +1,42 @@
+package memory
+
+import (
+	"context"
+	"strings"
+
+	"stale/memory/graph"
+	"stale/memory/recall"
+)
+
+// recallGraph lets a trace read a workspace.
+type recallGraph struct {
+	ctx     context.Context
+	service *Service
+	caller  Caller
+}
+
+func (g recallGraph) Follow(along graph.Edge, from []int32) (links []graph.Link, err error) {
+	err = g.service.askGraph(g.ctx, g.caller, func(at Position) (err error) {
+		links, err = g.service.graphs.Follow(g.ctx, g.caller.WorkspaceID, at, along, from)
+		return err
+	})
+	return links, err
+}
+
+func (g recallGraph) Read(use func(*graph.View)) error {
+	return g.service.readThen(g.ctx, g.caller, func(r *reading) error {
+		use(r.View)
+		return nil
+	}, nil)
+}
+
+// trace completes an inquiry that has its pack, scope, suspects and bounds, and follows it.
+func (s *Service) trace(ctx context.Context, caller Caller, inquiry recall.Inquiry) (*recall.Case, error) {
+	open, err := s.ledger.OpenRecalls(ctx, caller.WorkspaceID)
+	if err != nil {
+		return nil, err
+	}
+	inquiry.Recalled = append(mapped(open, func(other RecallRecord) graph.SourceSeq { return other.Scope.Source }), inquiry.Scope.Source)
+	inquiry.IsPerson = func(sourceID string) bool { return strings.HasPrefix(sourceID, PersonPrefix) }
+	return recall.Trace(recallGraph{ctx, s, caller}, inquiry)
+}

@@ -48,55 +48,80 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		return err
 	}
 	defer func() { _ = listener.Close() }()
-	baseURL, err := c.baseURL(listener.Addr())
-	if err != nil {
-		return err
-	}
-	reader, fileReader, err := c.Models.Readers()
-	if err != nil {
-		return err
-	}
-	packs, err := recall.LoadPacks(c.Packs)
+	settings, err := c.settings(listener.Addr())
 	if err != nil {
 		return err
 	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
-		service, people := in.services(memory.Options{BaseURL: baseURL, Packs: packs, SnapshotBudget: c.SnapshotBudget << 20})
-		inbox := ingest.New(service, in.ledger, ingest.Options{Reader: reader, Files: fileReader, Log: in.log})
-		in.onClose(inbox.Close)
-		metrics, err := c.serveMetrics(ctx, in)
+		app, err := c.assemble(ctx, in, settings)
 		if err != nil {
 			return err
 		}
-		network := connect.NewNetwork(c.AllowNetwork...)
-		integrations := connect.New(service, people, inbox, in.ledger, connect.Options{
-			Connectors: catalog.All(), Network: network, Log: in.log, Failed: metrics.ConnectorFailures(catalog.All()),
-		})
-		in.onClose(integrations.Close)
-		notifier := notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log})
-		in.onClose(notifier.Start(ctx))
-		service.WatchRecalls()
-		service.WatchErasures()
-		handler, err := handlers.New(handlers.Config{
-			Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Notify: notifier, Extra: baselines,
-			Auth: c.SignIn.options(baseURL, in.log), Ready: in.ready, Log: in.log, Metrics: metrics, RateLimit: int(c.RateLimit),
-		})
+		handler, err := handlers.New(app)
 		if err != nil {
 			return err
 		}
-		if err := c.welcome(ctx, in, people, baseURL, terminal); err != nil {
+		if err := c.welcome(ctx, in, app.Access, settings.memory.BaseURL, terminal); err != nil {
 			return err
 		}
 		defer context.AfterFunc(ctx, func() {
 			in.log.Info("stopping", "grace", c.ShutdownGrace.String())
-			service.EndWaits()
+			app.Memory.EndWaits()
 		})()
-		if err := errors.Join(in.compareSecretKey(ctx), inbox.Start(ctx), integrations.Start(ctx)); err != nil {
+		if err := startWork(ctx, in, app); err != nil {
 			return err
 		}
-		in.log.InfoContext(ctx, "serving", "url", baseURL, "listen", listener.Addr().String(), "data", g.Data, "version", thisBuild().version)
+		in.log.InfoContext(ctx, "serving", "url", settings.memory.BaseURL, "listen", listener.Addr().String(), "data", g.Data, "version", thisBuild().version)
 		return serve(ctx, listener, handler, c.ShutdownGrace, in.log)
 	})
+}
+
+// serveSettings is the flags that can be refused before a store is opened.
+type serveSettings struct {
+	memory memory.Options
+	ingest ingest.Options
+}
+
+func (c *serveCommand) settings(listening net.Addr) (s serveSettings, err error) {
+	if s.memory.BaseURL, err = c.baseURL(listening); err != nil {
+		return s, err
+	}
+	if s.ingest.Reader, s.ingest.Files, err = c.Models.Readers(); err != nil {
+		return s, err
+	}
+	s.memory.SnapshotBudget = c.SnapshotBudget << 20
+	s.memory.Packs, err = recall.LoadPacks(c.Packs)
+	return s, err
+}
+
+// assemble wires the services together. They close with the installation.
+func (c *serveCommand) assemble(ctx context.Context, in *installation, settings serveSettings) (handlers.Config, error) {
+	service, people := in.services(settings.memory)
+	settings.ingest.Log = in.log
+	inbox := ingest.New(service, in.ledger, settings.ingest)
+	in.onClose(inbox.Close)
+	metrics, err := c.serveMetrics(ctx, in)
+	if err != nil {
+		return handlers.Config{}, err
+	}
+	network := connect.NewNetwork(c.AllowNetwork...)
+	integrations := connect.New(service, people, inbox, in.ledger, connect.Options{
+		Connectors: catalog.All(), Network: network, Log: in.log, Failed: metrics.ConnectorFailures(catalog.All()),
+	})
+	in.onClose(integrations.Close)
+	return handlers.Config{
+		Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Extra: baselines,
+		Notify: notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log}),
+		Auth:   c.SignIn.options(settings.memory.BaseURL, in.log), Ready: in.ready, Log: in.log, Metrics: metrics, RateLimit: int(c.RateLimit),
+	}, nil
+}
+
+// startWork starts all that runs without a request.
+func startWork(ctx context.Context, in *installation, app handlers.Config) error {
+	app.Memory.WatchRecalls()
+	app.Memory.WatchErasures()
+	in.onClose(app.Notify.Start(ctx))
+	return errors.Join(in.compareSecretKey(ctx), app.Inbox.Start(ctx), app.Integrations.Start(ctx))
 }
 
 func (c *serveCommand) baseURL(listening net.Addr) (string, error) {

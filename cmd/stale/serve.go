@@ -132,7 +132,11 @@ func (c *serveCommand) baseURL(listening net.Addr) (string, error) {
 		}
 		return "http://" + net.JoinHostPort(host, port), err
 	}
-	given := strings.TrimSuffix(c.BaseURL, "/")
+	return cleanBaseURL(c.BaseURL)
+}
+
+func cleanBaseURL(given string) (string, error) {
+	given = strings.TrimSuffix(given, "/")
 	base, err := url.Parse(given)
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || !strings.EqualFold(given, base.Scheme+"://"+base.Host) {
 		return "", errors.New("--base-url must be a scheme and a host with no path, such as https://stale.example.com")

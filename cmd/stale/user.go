@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"strings"
 
 	"stale/memory"
 	"stale/memory/access"
@@ -52,7 +51,11 @@ type userInviteCommand struct {
 }
 
 func (c *userInviteCommand) Run(ctx context.Context, g *Globals, terminal console) error {
-	return g.withAccess(ctx, terminal, strings.TrimSuffix(c.BaseURL, "/"), func(people *access.Service) error {
+	baseURL, err := cleanBaseURL(c.BaseURL)
+	if err != nil {
+		return err
+	}
+	return g.withAccess(ctx, terminal, baseURL, func(people *access.Service) error {
 		operator, err := people.Operator(ctx, c.Membership.Workspace)
 		if err != nil {
 			return err

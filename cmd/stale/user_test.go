@@ -38,6 +38,7 @@ func TestTheOperatorManagesAccessBesideARunningServer(t *testing.T) {
 	require.ErrorContains(t, stale("", "key create --workspace labs --name scout --vouch").err, "Use a new name")
 	require.Empty(t, stale("", "key create --workspace labs --name billing --vouch").notes)
 
+	require.ErrorContains(t, stale("", "user invite --workspace labs --email cy@example.com --role viewer --base-url stale.example.com").err, "such as https://")
 	link := stale("", "user invite --workspace labs --email cy@example.com --role viewer --base-url "+s.URL).out
 	require.Contains(t, handlertest.NewClient(t, "").Get(strings.TrimSpace(link)).Expect(http.StatusOK).Body, "cy@example.com")
 }

@@ -189,7 +189,9 @@ func FuzzRead(f *testing.F) {
 	for _, data := range sameThings {
 		f.Add(uint8(0), []byte(data))
 	}
-	f.Add(uint8(1), []byte(workbook(f, func(book *excelize.File) { require.NoError(f, book.SetSheetRow("Sheet1", "A1", &[]string{"from", "to"})) })))
+	f.Add(uint8(1), []byte(workbook(f, func(book *excelize.File) {
+		require.NoError(f, book.SetSheetRow("Sheet1", "A1", &[]string{"from", "to"}))
+	})))
 	f.Fuzz(func(t *testing.T, file uint8, data []byte) {
 		if _, err := read(t, memory.ImportFiles[int(file)%len(memory.ImportFiles)], string(data), sheets.Choices{}); err != nil {
 			require.True(t, memory.Invalid.Is(err) || memory.TooLarge.Is(err), err)

@@ -15,6 +15,7 @@ import (
 	"stale/db/backup"
 	"stale/db/dbtest"
 	"stale/memory/ingest"
+	"stale/memory/lists"
 	"stale/migrations"
 )
 
@@ -105,7 +106,7 @@ func TestABackupIsEveryTableAtOneMoment(t *testing.T) {
 
 	tables := from.texts(`SELECT tablename FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema')
 		AND tablename NOT IN ('goose_db_version', 'river_migration', 'river_leader', 'river_queue', 'river_notification')`)
-	require.ElementsMatch(t, tables, each(file.Tables, func(table backup.Table) string { return table.Name }))
+	require.ElementsMatch(t, tables, lists.Map(file.Tables, func(table backup.Table) string { return table.Name }))
 	require.Empty(t, from.texts(`SELECT relname FROM pg_class WHERE relkind = 'S'
 		AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = pg_class.oid AND deptype IN ('a', 'i'))`), "a backup carries no sequence that stands alone")
 

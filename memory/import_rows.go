@@ -94,6 +94,7 @@ func (m *importer) wantText(s graph.Seq) bool {
 }
 
 func (m *importer) addThings(rows []ThingRow) {
+	types := m.service.Packs().Types()
 	for i, row := range rows {
 		row.Row, row.Type = cmp.Or(row.Row, i+1), strings.ToLower(row.Type)
 		at := rowRef{ThingsFile, row.Row}
@@ -107,6 +108,9 @@ func (m *importer) addThings(rows []ThingRow) {
 		thing := &importedThing{row, m.FindThing(row.ID)}
 		m.thingsByID[row.ID] = thing
 		if thing.seq == 0 {
+			if sound && !slices.Contains(types, row.Type) {
+				m.refuse(at, Invalid, "type", "No recall pack has the type %q. Write one of: %s. A pack of your own can add more.", row.Type, strings.Join(types, ", "))
+			}
 			thing.seq = m.addThing(graph.Thing{ID: row.ID, Type: row.Type}, ThingText{Name: row.Name, Email: row.Email})
 			m.report.Things.New++
 			continue

@@ -56,6 +56,15 @@ func (p Packs) Find(name string) (Pack, bool) {
 	return p[at], true
 }
 
+// Types lists, in alphabetical order, the types of thing that any of them names.
+func (p Packs) Types() (types []string) {
+	for _, pack := range p {
+		types = append(types, pack.Types...)
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
+}
+
 //go:embed packs
 var shipped embed.FS
 

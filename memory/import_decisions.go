@@ -89,11 +89,13 @@ func (m *importer) checkPlan(plan *decisionPlan) {
 	at := rowRef{DecisionsFile, plan.row}
 	switch {
 	case plan.refused:
+	case plan.stored != 0 && m.Erased(plan.stored):
+		plan.links, plan.about = nil, nil
 	case plan.stored == 0 && plan.content == "":
 		m.refuse(at, Invalid, "content", "%s has no content. Say what was decided, on any one of its rows.", plan.id)
 	case plan.stored == 0 && len(plan.links) == 0:
 		m.refuse(at, Invalid, "evidence", "%s names no evidence. Give the id of what it rests on, even if that record is missing.", plan.id)
-	case plan.stored != 0 && plan.content != "" &&
+	case plan.stored != 0 && plan.content != "" && !m.Erased(m.Line(plan.stored)) &&
 		plan.content != m.storedNodes[plan.stored].Content && plan.content != m.storedNodes[m.Line(plan.stored)].Content:
 		m.refuseChange(rowRef{DecisionsFile, plan.contentRow}, plan.id, "content")
 	}

@@ -38,6 +38,8 @@ type importedFact struct {
 	EvidenceRow
 
 	seq graph.Seq
+	// erased says that nothing is left to compare its rows with.
+	erased bool
 }
 
 // rowRef is a row of a file.
@@ -212,7 +214,7 @@ func (m *importer) addEvidence(rows []EvidenceRow) {
 			m.refuse(at, Invalid, column, "Row %d gives %s another %s. Make the two agree, or give one another id.", fact.Row, row.ID, column)
 		}
 		switch about := m.thingNamed(at, "about", row.About); {
-		case about == 0:
+		case about == 0 || fact.erased:
 		case fact.seq > m.Totals().Versions:
 			bearing := m.draftedVersion(fact.seq).Bearing
 			bearing.About = append(bearing.About, about)
@@ -251,8 +253,12 @@ func (m *importer) settleTime(at rowRef, row *EvidenceRow) bool {
 
 // addFact takes the first row with an id.
 func (m *importer) addFact(row EvidenceRow, sound bool) *importedFact {
-	at, fact := rowRef{EvidenceFile, row.Row}, &importedFact{row, m.Find(row.ID, 0)}
+	at, fact := rowRef{EvidenceFile, row.Row}, &importedFact{EvidenceRow: row, seq: m.Find(row.ID, 0)}
 	m.factsByID[row.ID] = fact
+	if fact.erased = fact.seq != 0 && m.Kind(fact.seq) == graph.Fact && m.Erased(fact.seq); fact.erased {
+		m.report.Evidence.Unchanged++
+		return fact
+	}
 	from := m.sourceNamed(row.Source)
 	if fact.seq == 0 {
 		fact.seq = m.addVersion(graph.Version{

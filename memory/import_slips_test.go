@@ -25,3 +25,21 @@ func TestImportTakesOnlyTheTypesOfPacks(t *testing.T) {
 	require.Equal(t, 2, memorytest.Must(w, wider.Import, w.Reviewer, cars).Things.New)
 	assert.Zero(t, imported(w, cars).Changes(), "what is stored outlives its pack")
 }
+
+func TestImportSkipsWhatWasErased(t *testing.T) {
+	t.Parallel()
+	w, secret := memorytest.New(t), memorytest.Marker()
+	in := bakeryRows()
+	in.Evidence[0].Content, in.Evidence[1].Content, in.Decisions[2].Content = secret, secret, secret
+	imported(w, in)
+	for _, id := range []string{"wet", "release"} {
+		w.Erase(id)
+		again := imported(w, in)
+		assert.Zero(t, again.Revision, id)
+		assert.Equal(t, memory.ImportCount{Unchanged: 2}, again.Evidence, id)
+		assert.Equal(t, memory.ImportCount{Unchanged: 2}, again.Decisions, id)
+	}
+	in.Decisions = append(in.Decisions, memory.DecisionRow{ID: "release", Evidence: "another", About: "flour"})
+	assert.Zero(t, imported(w, in).Revision, "an erased decision gains no links")
+	w.RequireGone(secret)
+}

@@ -251,6 +251,14 @@ func (m *importer) settleTime(at rowRef, row *EvidenceRow) bool {
 	return true
 }
 
+// observedBy blanks a time that had not come when the row arrived, which leaves the moment of arrival.
+func (row EvidenceRow) observedBy(arrived time.Time) string {
+	if first, _, _ := parsePeriod(row.ObservedAt); first.Before(arrived) {
+		return row.ObservedAt
+	}
+	return ""
+}
+
 // addFact takes the first row with an id.
 func (m *importer) addFact(row EvidenceRow, sound bool) *importedFact {
 	at, fact := rowRef{EvidenceFile, row.Row}, &importedFact{EvidenceRow: row, seq: m.Find(row.ID, 0)}
@@ -264,12 +272,15 @@ func (m *importer) addFact(row EvidenceRow, sound bool) *importedFact {
 		fact.seq = m.addVersion(graph.Version{
 			ID: row.ID, Number: 1, Kind: graph.Fact, From: from, By: []graph.SourceSeq{m.self()},
 			Bearing: &graph.Bearing{Measures: row.Measures, Unverified: row.Unverified},
-		}, NodeText{Content: row.Content, ObservedAt: row.ObservedAt})
+		}, NodeText{Content: row.Content, ObservedAt: row.observedBy(m.moment)})
 		m.report.Evidence.New++
 		return fact
 	}
 	m.report.Evidence.Unchanged++
 	text, bearing := m.storedNodes[fact.seq], m.Bearing(fact.seq)
+	if text.ObservedAt == "" {
+		row.ObservedAt = row.observedBy(timeOf(m.Version(fact.seq).At))
+	}
 	column := row.differsFrom(EvidenceRow{
 		Source: m.sourceID(m.From(fact.seq)), Content: text.Content, ObservedAt: text.ObservedAt, Measures: bearing.Measures, Unverified: bearing.Unverified,
 	})

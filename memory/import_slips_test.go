@@ -2,6 +2,7 @@ package memory_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,4 +43,25 @@ func TestImportSkipsWhatWasErased(t *testing.T) {
 	in.Decisions = append(in.Decisions, memory.DecisionRow{ID: "release", Evidence: "another", About: "flour"})
 	assert.Zero(t, imported(w, in).Revision, "an erased decision gains no links")
 	w.RequireGone(secret)
+}
+
+func TestImportReadsAFutureTimeAsItsArrival(t *testing.T) {
+	t.Parallel()
+	w := memorytest.New(t)
+	now := w.Stores.Now().UTC()
+	in := memory.Import{Evidence: []memory.EvidenceRow{
+		{ID: "time", Source: "lab", Content: "Dry", ObservedAt: now.Add(time.Hour).Format(time.RFC3339)},
+		{ID: "date", Source: "lab", Content: "Dry", ObservedAt: now.AddDate(0, 0, 2).Format(time.DateOnly)},
+	}}
+	imported(w, in)
+	for _, row := range in.Evidence {
+		fact := w.Get(row.ID)
+		assert.Equal(t, fact.CreatedAt, *fact.ObservedAt, row.ID)
+	}
+	assert.Zero(t, imported(w, in).Revision)
+	w.Stores.Advance(72 * time.Hour)
+	assert.Zero(t, imported(w, in).Revision, "nor once those times have passed")
+
+	in.Evidence[0].ObservedAt = "2026-03-04"
+	memorytest.Refused(w, memory.Conflict, w.Import, w.Reviewer, in)
 }

@@ -65,3 +65,22 @@ func TestImportReadsAFutureTimeAsItsArrival(t *testing.T) {
 	in.Evidence[0].ObservedAt = "2026-03-04"
 	memorytest.Refused(w, memory.Conflict, w.Import, w.Reviewer, in)
 }
+
+func TestImportedDaysAreRecalledInTheirZone(t *testing.T) {
+	t.Parallel()
+	w := memorytest.New(t)
+	var in memory.Import
+	for i, id := range []string{"before", "during", "after"} {
+		day := memory.StoredDay(time.Date(2026, 3, 10+i, 0, 0, 0, 0, time.UTC), time.FixedZone("", -7*60*60))
+		in.Evidence = append(in.Evidence, memory.EvidenceRow{ID: id, Source: "probe", Content: "Dry", ObservedAt: day})
+	}
+	imported(w, in)
+	assert.Zero(t, imported(w, in).Revision)
+	for _, window := range [][2]string{{"00:00:00", "00:00:00"}, {"18:00:00", "20:00:00"}, {"23:59:59", "23:59:59"}} {
+		scope := memory.RecallScope{SourceID: "probe", From: "2026-03-11T" + window[0] + "-07:00", To: "2026-03-11T" + window[1] + "-07:00"}
+		id := w.Judged(memorytest.Must(w, w.StartRecall, w.Reviewer, memory.NewRecall{Pack: "food", Reason: "It drifted.", RecallScope: scope}))
+		assert.Contains(t, w.Get("during").SuspectIn, id, window)
+	}
+	assert.Empty(t, w.Get("before").SuspectIn)
+	assert.Empty(t, w.Get("after").SuspectIn)
+}

@@ -155,16 +155,6 @@ func (n *Node) setText(text NodeText) {
 	}
 }
 
-// parsePeriod returns the first and last instants of a date, in UTC, or a time twice.
-func parsePeriod(text string) (first, last time.Time, err error) {
-	if len(text) == len(time.DateOnly) {
-		first, err = time.Parse(time.DateOnly, text)
-		return first, first.AddDate(0, 0, 1).Add(-time.Nanosecond), err
-	}
-	first, err = time.Parse(time.RFC3339Nano, text)
-	return first, first, err
-}
-
 func (r *reading) act(mark graph.Mark) *Act {
 	act := &Act{ByID: r.sourceID(mark.By), At: timeOf(mark.At), Revision: mark.Revision}
 	r.withSourceText(mark.By, func(t SourceText) { act.By = t.Name })

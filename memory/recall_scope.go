@@ -66,10 +66,10 @@ func suspectWindow(scope recall.Scope) (first, last time.Time, err error) {
 	notATime := func(field, text string) error {
 		return FieldErrorf(Invalid, field, "%s cannot be %.40q. Write a date as 2027-01-31, or a time as 2027-01-31T08:00:00Z.", field, text)
 	}
-	if first, _, err = parsePeriod(scope.From); err != nil && scope.From != "" {
+	if first, _, err = parseDayOrTime(scope.From); err != nil && scope.From != "" {
 		return first, last, notATime("from", scope.From)
 	}
-	if _, last, err = parsePeriod(scope.To); err != nil && scope.To != "" {
+	if _, last, err = parseDayOrTime(scope.To); err != nil && scope.To != "" {
 		return first, last, notATime("to", scope.To)
 	}
 	if scope.To != "" && last.Before(first) {

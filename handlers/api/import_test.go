@@ -48,7 +48,7 @@ func TestImportOverREST(t *testing.T) {
 	for _, added := range []int{2, 0} {
 		report := handlertest.Decoded[sheets.ImportReport](send("?date_order=dmy", 200, "things.csv", things, "evidence.csv", evidence, "time_zone", "Europe/Berlin"))
 		assert.Equal(t, added, report.Changes())
-		assert.Equal(t, []string{"Dates such as 03/04/2026 are read day first.", "Times that name no zone are read in Europe/Berlin."}, report.Notes)
+		assert.Equal(t, []string{"Dates such as 03/04/2026 are read day first.", "Dates and times that name no zone are read in Europe/Berlin."}, report.Notes)
 		assert.Equal(t, before+1, s.Counts().Revision)
 	}
 	assert.Equal(t, "2026-04-03 07:30:00 +0000 UTC", s.Get("e1").ObservedAt.String())

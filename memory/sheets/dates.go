@@ -40,7 +40,7 @@ type Dates struct {
 	Readings []DateReading
 	// Mixed says that no one order fits every date.
 	Mixed bool
-	// Zoneless says that some time names no zone.
+	// Zoneless says that some date or time names no zone.
 	Zoneless bool
 
 	zone     *time.Location
@@ -66,7 +66,7 @@ func surveyDates(t *Table, order DateOrder, zone *time.Location) Dates {
 		if err != nil {
 			continue
 		}
-		d.Zoneless = d.Zoneless || s.timed && s.zone == ""
+		d.Zoneless = d.Zoneless || s.zone == ""
 		if fitting := s.orders(order); len(fitting) > 0 {
 			open, rows = append(open, s), append(rows, record.number)
 			possible = slices.DeleteFunc(possible, func(o DateOrder) bool { return !slices.Contains(fitting, o) })
@@ -128,7 +128,7 @@ func (d Dates) read(cell string) (string, error) {
 	case day.IsZero():
 		return "", errNoDate
 	case !s.timed:
-		return day.Format(time.DateOnly), nil
+		return memory.StoredDay(day, d.zone), nil
 	}
 	moment, err := s.instant(day.Add(s.clock), d.zone)
 	if err != nil {

@@ -82,13 +82,31 @@ func TestTimesAreReadInTheChosenZone(t *testing.T) {
 	berlin := sheets.Choices{TimeZone: "Europe/Berlin"}
 	for cell, want := range map[string]string{
 		"2026-01-05 00:30": "2026-01-04T23:30:00Z", "2026-07-05 09:30": "2026-07-05T07:30:00Z", "2026-07-05 09:30Z": "2026-07-05T09:30:00Z",
-		"2026-07-05": "2026-07-05", "2026-10-25 02:30 CET": "2026-10-25T01:30:00Z", "2026-10-25 03:00": "2026-10-25T02:00:00Z",
+		"2026-10-25 02:30 CET": "2026-10-25T01:30:00Z", "2026-10-25 03:00": "2026-10-25T02:00:00Z",
 	} {
 		assert.Equal(t, want, must(readDates(t, berlin, cell)), cell)
 	}
 	for _, cell := range []string{"2026-10-25 02:30", "2026-03-29 02:30"} {
 		_, err := readDates(t, berlin, cell)
 		require.ErrorContains(t, err, "came twice or never")
+	}
+}
+
+func TestADateIsItsWholeDayInTheChosenZone(t *testing.T) {
+	t.Parallel()
+	for _, c := range [][3]string{
+		{"UTC", "2026-03-11", "2026-03-11"},
+		{"Europe/London", "2026-03-11", "2026-03-11"},
+		{"Europe/London", "2026-03-29", "2026-03-29T00:00:00Z/2026-03-30T00:00:00+01:00"},
+		{"America/Los_Angeles", "11 March 2026", "2026-03-11T00:00:00-07:00/2026-03-12T00:00:00-07:00"},
+		{"America/Los_Angeles", "2026-11-01", "2026-11-01T00:00:00-07:00/2026-11-02T00:00:00-08:00"},
+		{"America/Sao_Paulo", "2018-11-04", "2018-11-04T01:00:00-02:00/2018-11-05T00:00:00-02:00"},
+	} {
+		assert.Equal(t, c[2], must(readDates(t, sheets.Choices{TimeZone: c[0]}, c[1])), c)
+	}
+	for cell, offered := range map[string]bool{"2026-03-11": true, "2026-03-11 09:30": true, "2026-03-11 09:30Z": false, "1774449000": false, "": false} {
+		file := memory.UploadedFile{File: memory.EvidenceFile, Data: []byte("id,source,content,observed_at\ne,lab,Dry," + cell)}
+		assert.Equal(t, offered, must(sheets.Read(t.Context(), []memory.UploadedFile{file}, sheets.Choices{})).Dates.Zoneless, cell)
 	}
 }
 

@@ -95,7 +95,7 @@ func (r *Reading) notes() (notes []string) {
 		notes = append(notes, "Dates such as "+r.Dates.Example+" are read "+strings.ToLower(r.Dates.Order.Words())+".")
 	}
 	if r.Dates.Zoneless {
-		notes = append(notes, "Times that name no zone are read in "+r.Dates.zone.String()+".")
+		notes = append(notes, "Dates and times that name no zone are read in "+r.Dates.zone.String()+".")
 	}
 	for _, table := range r.Tables {
 		notes = append(notes, table.notes()...)

@@ -80,7 +80,7 @@ func dates(p Preview) templ.Component {
 					}
 					templ_7745c5c3_Err = ui.Input(ui.Field{
 						Name: "time_zone", Label: "Time zone", Value: cmp.Or(p.Choices.TimeZone, "UTC"), Error: badZone, Autocomplete: "off",
-						Hint: "Times that name no zone are read in this one.", Attrs: templ.Attributes{"list": "zones"},
+						Hint: "Dates and times that name no zone are read in this one.", Attrs: templ.Attributes{"list": "zones"},
 					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

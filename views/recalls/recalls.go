@@ -126,12 +126,15 @@ func moment(stored string) string {
 	if day, err := time.Parse(time.DateOnly, stored); err == nil {
 		return day.Format("2 Jan 2006")
 	}
-	at, err := time.Parse(time.RFC3339Nano, stored)
+	start, _, wholeDay := strings.Cut(stored, "/")
+	at, err := time.Parse(time.RFC3339Nano, start)
 	if err != nil {
 		return stored
 	}
 	layout := "2 Jan 2006, 15:04"
-	if at.Second() != 0 && !at.Equal(endOfMinute(at)) {
+	if wholeDay {
+		layout = "2 Jan 2006"
+	} else if at.Second() != 0 && !at.Equal(endOfMinute(at)) {
 		layout += ":05"
 	}
 	return at.Format(layout) + " UTC" + strings.TrimSuffix(at.Format("Z07:00"), "Z")

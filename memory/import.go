@@ -164,6 +164,7 @@ func (s *Service) Import(ctx context.Context, caller Caller, in Import) (*Import
 			thingsByID: make(map[string]*importedThing, len(in.Things)), factsByID: make(map[string]*importedFact, len(in.Evidence)),
 			sourcesByID: map[string]graph.SourceSeq{}, plans: map[string]*decisionPlan{},
 		}
+		in := m.respell(in)
 		if err := m.fetchStored(in); err != nil {
 			return nil, err
 		}

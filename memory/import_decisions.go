@@ -147,16 +147,17 @@ func (m *importer) linksEver(stored graph.Seq) map[roleOf]bool {
 	return had
 }
 
-// lineID is the same for a fact and those that replaced it.
+// lineID is the same for a fact and those that replaced it, and for every spelling of an id that is not stored.
 func (m *importer) lineID(id string) string {
-	if s := m.Find(id, 0); s != 0 {
+	if s := m.Find(m.meant(id), 0); s != 0 {
 		return m.ID(m.Line(s))
 	}
-	return id
+	return strings.ToLower(id)
 }
 
 // evidenceNamed returns a planned decision, or else a version, or neither if the evidence is missing.
 func (m *importer) evidenceNamed(id string) (*decisionPlan, graph.Seq) {
+	id = m.meant(id)
 	if plan := m.plans[id]; plan != nil {
 		return plan, 0
 	}

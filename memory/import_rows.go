@@ -21,6 +21,7 @@ type importer struct {
 	storedThings map[graph.ThingSeq]ThingText
 	storedNodes  map[graph.Seq]NodeText
 
+	nodeIDs     spellings
 	thingsByID  map[string]*importedThing
 	factsByID   map[string]*importedFact
 	sourcesByID map[string]graph.SourceSeq
@@ -163,7 +164,7 @@ func (m *importer) thingNamed(at rowRef, column, id string) graph.ThingSeq {
 	}
 	s := m.FindThing(id)
 	if s == 0 {
-		m.refuse(at, Invalid, column, "There is no thing %.80q. Add it to the things file, or correct the id; letter case counts.", id)
+		m.refuse(at, Invalid, column, "There is no thing %.80q. Add it to the things file, or correct the id.", id)
 	}
 	return s
 }

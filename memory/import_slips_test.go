@@ -84,3 +84,44 @@ func TestImportedDaysAreRecalledInTheirZone(t *testing.T) {
 	assert.Empty(t, w.Get("before").SuspectIn)
 	assert.Empty(t, w.Get("after").SuspectIn)
 }
+
+func TestImportSeesThroughLetterCase(t *testing.T) {
+	t.Parallel()
+	w := memorytest.New(t)
+	imported(w, memory.Import{
+		Things:   []memory.ThingRow{{ID: "Lot1", Type: "lot"}},
+		Evidence: []memory.EvidenceRow{{ID: "s18", Source: "an18", Content: "Dry"}},
+	})
+	in := memory.Import{
+		Things: []memory.ThingRow{{ID: "b1", Type: "batch"}},
+		Flows:  []memory.FlowRow{{From: "lot1", To: "B1"}, {From: "LOT1", To: "b1"}},
+		Evidence: []memory.EvidenceRow{
+			{ID: "s19", Source: "AN18", Content: "Dry", About: "B1"},
+			{ID: "S20", Source: "La17", Content: "Dry"},
+			{ID: "s21", Source: "LA17", Content: "Dry"},
+		},
+		Decisions: []memory.DecisionRow{
+			{ID: "Pass", Content: "Release it", Evidence: "S18", About: "B1"},
+			{ID: "pass", Evidence: "S19"}, {ID: "PASS", Evidence: "s20"}, {ID: "pass", Evidence: "s19"},
+			{ID: "pass", Evidence: "LATE"}, {ID: "pass", Evidence: "late"},
+			{ID: "ship", Content: "Ship it", Evidence: "pass"},
+		},
+	}
+	first := imported(w, in)
+	assert.Equal(t, []string{"La17"}, first.NewSources)
+	assert.Equal(t, 1, first.Flows.New)
+	assert.Equal(t, "AN18", in.Evidence[0].Source, "the caller's rows are left alone")
+	assert.Equal(t, "an18", w.Get("s19").SourceID)
+	assert.Equal(t, []string{"b1"}, w.Get("s19").About)
+	assert.Equal(t, "La17", w.Get("s21").SourceID)
+	assert.Equal(t, []string{"s18@1", "s19@1", "S20@1"}, w.Get("Pass").DependsOn)
+	assert.Equal(t, []string{"LATE"}, w.Get("Pass").Missing)
+	assert.Zero(t, imported(w, in).Revision)
+	assert.Zero(t, imported(w, memory.Import{Decisions: []memory.DecisionRow{{ID: "Pass", Evidence: "lAte"}}}).Revision)
+
+	imported(w, memory.Import{Evidence: []memory.EvidenceRow{{ID: "Late", Source: "la17", Content: "Dry"}}})
+	assert.Equal(t, []string{"s18@1", "s19@1", "S20@1", "Late@1"}, w.Get("Pass").Supports)
+	assert.Empty(t, w.Get("Pass").Missing)
+	assert.Equal(t, []string{"Pass@2"}, w.Get("ship").DependsOn)
+	assert.Zero(t, imported(w, in).Revision)
+}

@@ -122,6 +122,10 @@ func TestImportRefusesByRow(t *testing.T) {
 	w := memorytest.New(t)
 	imported(w, bakeryRows())
 	w.Belief("hunch", "It will sell", "ship")
+	for _, id := range []string{"twin", "TWIN"} {
+		w.Source(id, memory.Trusted)
+		w.Fact(id, "It is "+id, id)
+	}
 	before := w.Counts().Revision
 
 	type (
@@ -145,7 +149,15 @@ func TestImportRefusesByRow(t *testing.T) {
 		"a bad address":             {memory.Import{Things: things{{ID: "x", Type: "customer", Email: "a@b.c\r\nBcc: d@e.f"}}}, 400, 1, "email"},
 		"a thing given twice":       {memory.Import{Things: things{{ID: "x", Type: "lot"}, {ID: "x", Type: "batch"}}}, 400, 2, "type"},
 		"a renamed thing":           {memory.Import{Things: things{{ID: "b1", Type: "batch", Name: "Spelt"}}}, 409, 1, "name"},
-		"a flow to nowhere":         {memory.Import{Flows: []memory.FlowRow{{From: "b1", To: "B2"}}}, 400, 1, "to"},
+		"a flow to nowhere":         {memory.Import{Flows: []memory.FlowRow{{From: "b1", To: "b9"}}}, 400, 1, "to"},
+		"a thing in two cases":      {memory.Import{Things: things{{ID: "x", Type: "lot"}, {ID: "X", Type: "lot"}}}, 400, 2, "id"},
+		"a thing like a stored one": {memory.Import{Things: things{{ID: "B1", Type: "batch"}}}, 400, 1, "id"},
+		"a fact in two cases":       {memory.Import{Evidence: append(with(fact, func(r *memory.EvidenceRow) { r.ID = "E" }), fact)}, 400, 2, "id"},
+		"a fact like a belief":      {memory.Import{Evidence: with(fact, func(r *memory.EvidenceRow) { r.ID = "Hunch" })}, 400, 1, "id"},
+		"a decision like another":   {memory.Import{Decisions: decisions{{ID: "Ship", Content: "Go", Evidence: "wet"}}}, 400, 1, "id"},
+		"a decision like a fact":    {memory.Import{Evidence: evidence{fact}, Decisions: decisions{{ID: "E", Content: "Go", Evidence: "wet"}}}, 400, 1, "id"},
+		"one of two sources":        {memory.Import{Evidence: with(fact, func(r *memory.EvidenceRow) { r.Source = "Twin" })}, 400, 1, "source"},
+		"one of two facts":          {memory.Import{Decisions: decisions{{ID: "d", Content: "Go", Evidence: "Twin"}}}, 400, 1, "evidence"},
 		"a flow into itself":        {memory.Import{Flows: []memory.FlowRow{{From: "b1", To: "b1"}}}, 400, 1, "to"},
 		"a reserved source":         {memory.Import{Evidence: with(fact, func(r *memory.EvidenceRow) { r.Source = "Agent:billing" })}, 400, 1, "source"},
 		"no such day":               {memory.Import{Evidence: with(fact, func(r *memory.EvidenceRow) { r.ObservedAt = "2026-02-30" })}, 400, 1, "observed_at"},

@@ -3,6 +3,7 @@ package graph
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // Thing is something in the world that nodes are about, such as a batch or a customer.
@@ -74,6 +75,7 @@ func (t *topology) addBearing(s Seq, bearing *Bearing) {
 		t.things[about].about = append(t.things[about].about, s)
 	}
 	for _, id := range slices.Concat(bearing.MissingSupports, bearing.MissingRequired) {
+		id = strings.ToLower(id)
 		t.awaiting[id] = append(t.awaiting[id], s)
 	}
 }
@@ -94,8 +96,10 @@ func (v *View) FindThing(id string) ThingSeq {
 // VersionsAbout returns them oldest first. The caller must not change the slice.
 func (v *View) VersionsAbout(s ThingSeq) []Seq { return upTo(v.things[s].about, v.totals.Versions) }
 
-// Awaiting returns the versions that name an id as missing evidence. The caller must not change the slice.
-func (v *View) Awaiting(id string) []Seq { return upTo(v.awaiting[id], v.totals.Versions) }
+// Awaiting returns the versions that name an id, in any letter case, as missing evidence. The caller must not change the slice.
+func (v *View) Awaiting(id string) []Seq {
+	return upTo(v.awaiting[strings.ToLower(id)], v.totals.Versions)
+}
 
 // FlowsFrom returns the things that s went into.
 func (v *View) FlowsFrom(s ThingSeq) []ThingSeq {

@@ -17,6 +17,9 @@ type backupCommand struct {
 
 // Run opens Postgres alone, and does not migrate it, so it works while FalkorDB is down and before an upgrade.
 func (c *backupCommand) Run(ctx context.Context, g *Globals, terminal console) (err error) {
+	if err := g.requireInstallation(); err != nil {
+		return err
+	}
 	key, err := access.StoredSecret(g.SecretKey, g.Data)
 	if err != nil {
 		return err

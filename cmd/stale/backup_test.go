@@ -68,6 +68,19 @@ func TestABadBackupLeavesNoTrace(t *testing.T) {
 	require.NoDirExists(t, data)
 }
 
+func TestAMistypedDataFolderIsNotCreated(t *testing.T) {
+	t.Parallel()
+	empty := t.TempDir()
+	for _, data := range []string{empty, filepath.Join(empty, "typo")} {
+		for _, command := range [][]string{{"verify"}, {"rebuild"}, {"backup", filepath.Join(empty, "stale.backup")}} {
+			require.ErrorContains(t, runCommand(t, "", append(command, "--data", data)...).err, "there is no installation in "+data)
+		}
+	}
+	left, err := os.ReadDir(empty)
+	require.NoError(t, err)
+	require.Empty(t, left)
+}
+
 func TestEveryCommandLeavesANewerDatabaseUntouched(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t)

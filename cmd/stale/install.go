@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 
@@ -52,6 +53,14 @@ func (g *Globals) withInstallation(ctx context.Context, terminal console, use fu
 	}
 	in.closers = append(in.closers, in.graphs.Close)
 	return use(in)
+}
+
+// requireInstallation keeps a command that only works on what is there from starting a new one in a mistyped folder.
+func (g *Globals) requireInstallation() error {
+	if g.DatabaseURL == "" && !embedded.HasPostgres(g.Data) {
+		return fmt.Errorf("there is no installation in %s; check --data and --database-url", g.Data)
+	}
+	return nil
 }
 
 func (in *installation) onClose(do func()) {

@@ -40,6 +40,12 @@ func InspectPostgres(ctx context.Context, dir string) Inspection {
 	return Inspection{runningAt(dir, p), programs}
 }
 
+// HasPostgres reports whether Postgres has ever kept data in the folder. One that cannot be looked into may have.
+func HasPostgres(dir string) bool {
+	major, err := newPostgres(dir, nil).major()
+	return err != nil || major != anyMajor
+}
+
 // InspectFalkorDB installs, starts and writes nothing.
 func InspectFalkorDB(ctx context.Context, dir string) Inspection {
 	f := newFalkor(dir, &installer{lookOnly: true})

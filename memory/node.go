@@ -55,6 +55,9 @@ type Node struct {
 	Supports []string `json:"supports,omitempty"`
 	SetAside []string `json:"set_aside,omitempty"`
 	Missing  []string `json:"missing,omitempty"`
+	// Rebased says that a recall wrote this version. It reaffirmed the decision, or else gave back what it had set aside.
+	Rebased    bool `json:"-"`
+	Reaffirmed bool `json:"-"`
 	// By holds the source ids of those who wrote it, the latest last.
 	By         []string  `json:"by"`
 	CreatedAt  time.Time `json:"created_at"`
@@ -105,6 +108,7 @@ func (r *reading) nodeWith(s graph.Seq, text *NodeText) *Node {
 	if b := v.Bearing; b != nil {
 		n.About, n.Measures, n.Unverified = mapped(b.About, r.thingID), b.Measures, b.Unverified
 		n.Supports, n.SetAside, n.Missing = mapped(b.Supports, r.Ref), mapped(b.SetAside, r.Ref), slices.Concat(b.MissingRequired, b.MissingSupports)
+		n.Rebased, n.Reaffirmed = b.Rebased, b.Rebased && len(v.Parents) <= len(r.Parents(v.Supersedes))
 	}
 	if next := r.SupersededBy(s); next != 0 {
 		n.SupersededBy = r.Ref(next)

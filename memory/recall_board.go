@@ -21,6 +21,8 @@ type RecallBoard struct {
 	FactRefs []string
 	// Marked counts the facts that are suspect now, and Holds the things of any type that are held now.
 	Marked, Holds int
+	// Lifted counts the held and escalated units that a person has released.
+	Lifted VerdictCounts
 	// Notices counts them by state.
 	Notices map[NoticeState]int
 	// Told counts the notices that are approved or may have gone out, even those that are drafts again.
@@ -42,6 +44,11 @@ func (r recallReading) board(notices []*notice) *RecallBoard {
 	}
 	if scope.Thing != 0 {
 		board.Thing = r.thing(scope.Thing)
+	}
+	for s := range r.record.Rulings.Lifted {
+		if verdict := r.file.Verdict(s); verdict.Stops() && !r.record.Rulings.Holds(s, verdict) && r.Thing(s).Type == r.record.Pack.Unit {
+			*board.Lifted.Of(verdict)++
+		}
 	}
 	for _, n := range notices {
 		board.Notices[n.state()]++

@@ -32,6 +32,8 @@ type Support struct {
 	Role     graph.Role `json:"-"`
 	Required bool       `json:"required"`
 	Counted  bool       `json:"counted"`
+	// Remark says why a sound support was not counted, or why a fact of the suspect source is not suspect.
+	Remark string `json:"-"`
 }
 
 // Judged is a decision with its verdict, and the evidence for that.
@@ -79,11 +81,51 @@ func (r recallReading) judgedWith(j *recall.Judgment, mostEvidence int) *Judged 
 		Exhibit: r.exhibit(j.Decision), Verdict: j.Verdict, Reason: r.judgmentReason(j),
 		Tallies: j.Tallies, Needed: r.record.Pack.MinIndependent, EvidenceTotal: len(all),
 		Evidence: mapped(all[:min(len(all), mostEvidence)], func(e recall.Evidence) Support {
-			if e.Node == 0 {
-				return Support{&Exhibit{ID: e.Missing, Grade: grade(e)}, e.Role, e.Role == graph.Requires, isCounted(e)}
+			support := r.support(e)
+			if support.Counted = isCounted(e); !support.Counted && !support.Required && support.Grade == recall.Sound && len(j.Tallies) > 0 {
+				support.Remark = r.whyUncounted(j, e)
 			}
-			return Support{r.exhibit(e.Node), e.Role, e.Role == graph.Requires, isCounted(e)}
+			return support
 		}),
+	}
+}
+
+func (r recallReading) support(e recall.Evidence) Support {
+	support := Support{Role: e.Role, Required: e.Role == graph.Requires}
+	if e.Node == 0 {
+		support.Exhibit = &Exhibit{ID: e.Missing, Grade: r.file.Grade(e, r.record.Rulings)}
+	} else {
+		support.Exhibit = r.exhibit(e.Node)
+	}
+	return support
+}
+
+// untraced is a decision that the recall had no cause to judge, with the suspect source's evidence first.
+func (r recallReading) untraced(decision graph.Seq) *Judged {
+	bearing, source := r.Bearing(decision), r.record.Scope.Source
+	supports := among(bearing.Supports)
+	var recalled, others []recall.Evidence
+	for _, parent := range r.Parents(decision) {
+		e := recall.Evidence{Node: parent, Role: graph.Requires}
+		if supports(parent) {
+			e.Role = graph.Supports
+		}
+		if source != 0 && r.From(parent) == source && r.file.Step(parent) == nil {
+			recalled = append(recalled, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	all := slices.Concat(recalled, others,
+		mapped(bearing.MissingRequired, func(id string) recall.Evidence { return recall.Evidence{Missing: id, Role: graph.Requires} }),
+		mapped(bearing.MissingSupports, func(id string) recall.Evidence { return recall.Evidence{Missing: id, Role: graph.Supports} }))
+	evidence := mapped(all[:min(len(all), DefaultLimit)], r.support)
+	for i := range min(len(recalled), len(evidence)) {
+		evidence[i].Remark = "From the suspect source, but observed outside the window"
+	}
+	return &Judged{
+		Exhibit: r.exhibit(decision), Verdict: recall.Unaffected, Evidence: evidence, EvidenceTotal: len(all),
+		Reason: "It rests on nothing that this recall suspects, so it was not judged again.",
 	}
 }
 

@@ -18,7 +18,14 @@ const maxNamed = 5
 // reason words why a thing has its verdict. It names things and nodes by their ids, so it needs no text.
 func (r recallReading) reason(s graph.ThingSeq) string {
 	outcome := r.file.Outcome(s)
-	if outcome == nil {
+	switch {
+	case r.heldLate(s) && outcome == nil:
+		return "The recall never traced it. It is held because something held went into it after the recall was closed."
+	case r.heldLate(s):
+		return fmt.Sprintf("The recall found it %s. It is held because something held went into it after the recall was closed.", outcome.Verdict)
+	case r.record.State == RecallClosed && s > r.lastThing():
+		return "It was recorded after the recall was closed, and so was never judged."
+	case outcome == nil:
 		return r.untracedReason(s)
 	}
 	var sideways string
@@ -102,6 +109,32 @@ func (r recallReading) judgmentReason(j *recall.Judgment) string {
 		return decision + " " + standsOrNot(j.Verdict) + ", as a person answered."
 	default:
 		return fmt.Sprintf("%s stands on independent sound supports: %s.", decision, series(j.Tallies, r.tallyWords))
+	}
+}
+
+// whyUncounted says why the policy made nothing of a sound support.
+func (r recallReading) whyUncounted(j *recall.Judgment, e recall.Evidence) string {
+	tallies, node := j.Tallies, r.file.Node(e.Node)
+	fact := node != nil && node.Source != 0
+	if fact {
+		at := slices.IndexFunc(tallies, func(t recall.Tally) bool { return t.Measure == node.Measures })
+		if at < 0 {
+			return "Not counted: it says nothing of " + series(tallies, func(t recall.Tally) string { return MeasureWords(t.Measure) })
+		}
+		tallies = tallies[at : at+1]
+		for _, counted := range tallies[0].Counted {
+			if other := r.file.Node(counted.Node); other != nil && other.Source == node.Source {
+				return "Not counted: it has the same source as " + other.ID
+			}
+		}
+	}
+	switch {
+	case !slices.ContainsFunc(tallies, func(t recall.Tally) bool { return len(t.Counted) < r.record.Pack.MinIndependent }):
+		return "Not needed: enough others were counted"
+	case fact:
+		return "Not counted: it shares a source with one that was"
+	default:
+		return "Not counted: it shares a source with one that was, or measures something else"
 	}
 }
 

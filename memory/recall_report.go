@@ -44,12 +44,9 @@ func (s RecallSummary) AllUnits() int {
 	return s.Counts.Held + s.Counts.Escalated + s.Counts.Reaffirmed + s.Counts.Unaffected
 }
 
-// Spared counts the units of the blanket recall that are neither held nor escalated.
-func (s RecallSummary) Spared() int { return s.Blanket - s.Counts.Held - s.Counts.Escalated }
-
 // WithinBlanket is Counts without the units that a blanket recall would leave alone too.
 func (s RecallSummary) WithinBlanket() VerdictCounts {
-	s.Counts.Unaffected = s.Spared() - s.Counts.Reaffirmed
+	s.Counts.Unaffected = s.Blanket - s.Counts.Held - s.Counts.Escalated - s.Counts.Reaffirmed
 	return s.Counts
 }
 

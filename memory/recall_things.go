@@ -41,13 +41,16 @@ func (s *Service) RecallThings(ctx context.Context, caller Caller, in ThingsQuer
 			return nil, err
 		}
 		matches := idMatcher(in.Query)
-		things := r.things(func(s graph.ThingSeq) bool {
+		list, verdict := r.things, r.file.Verdict
+		if in.Holding {
+			list, verdict = r.heldThings, r.heldAs
+		}
+		things := list(func(s graph.ThingSeq) bool {
 			thing := r.Thing(s)
-			return (in.Type == "" || in.Type == thing.Type) && (in.Verdict == "" || in.Verdict == r.file.Verdict(s)) &&
-				(!in.Holding || slices.Contains(r.HeldBy(s), r.record.ID)) && matches(thing.ID)
+			return (in.Type == "" || in.Type == thing.Type) && (in.Verdict == "" || in.Verdict == verdict(s)) && matches(thing.ID)
 		})
 		page, listing := pageOf(window, things, func(s graph.ThingSeq) int64 {
-			return pairKey(int32(slices.Index(recall.Verdicts, r.file.Verdict(s))), s)
+			return pairKey(int32(slices.Index(recall.Verdicts, verdict(s))), s)
 		})
 		return &ThingList{listing, mapped(page, r.briefUnit)}, nil
 	})
@@ -63,6 +66,30 @@ func (r recallReading) things(wanted func(graph.ThingSeq) bool) []graph.ThingSeq
 		}
 	}
 	return slices.Concat(byVerdict...)
+}
+
+// heldThings is things for all that the recall holds now, traced or not.
+func (r recallReading) heldThings(wanted func(graph.ThingSeq) bool) []graph.ThingSeq {
+	byVerdict := map[recall.Verdict][]graph.ThingSeq{}
+	for _, s := range r.Holdings(r.record.ID) {
+		if wanted(s) {
+			byVerdict[r.heldAs(s)] = append(byVerdict[r.heldAs(s)], s)
+		}
+	}
+	return slices.Concat(byVerdict[recall.Held], byVerdict[recall.Escalated])
+}
+
+// heldLate reports whether a hold came to a thing along a flow that is newer than the closed recall's findings.
+func (r recallReading) heldLate(s graph.ThingSeq) bool {
+	return r.record.State == RecallClosed && !r.file.Verdict(s).Stops() && slices.Contains(r.HeldBy(s), r.record.ID)
+}
+
+// heldAs is a thing's verdict, unless it was held after the findings were fixed.
+func (r recallReading) heldAs(s graph.ThingSeq) recall.Verdict {
+	if r.heldLate(s) {
+		return recall.Held
+	}
+	return r.file.Verdict(s)
 }
 
 // briefPath is how much of a path goes with each thing in a list. Whole paths would cost the square of a long chain.
@@ -95,7 +122,10 @@ type ThingCase struct {
 	// Decisions holds the first of those about it that were judged, the worst verdict first.
 	Decisions      []*Judged
 	DecisionsTotal int
-	// Onward holds the nearest of the things that it went into, at any depth.
+	// Untraced holds the first of the decisions about it, if none was judged.
+	Untraced      []*Judged
+	UntracedTotal int
+	// Onward holds the nearest of the things that it went into, at any depth, each with what this has to do with it.
 	Onward      []*Unit
 	OnwardTotal int
 	// Actions holds those that are about it and have not run.
@@ -135,10 +165,16 @@ func (r recallReading) thingCase(s graph.ThingSeq) *ThingCase {
 	c := &ThingCase{
 		Unit: r.briefUnit(s), Raised: r.actOf(r.record.Rulings.Raised[s]),
 		Decisions: mapped(judgments[:min(len(judgments), caseDecisions)], r.briefJudged), DecisionsTotal: len(judgments),
-		Onward: mapped(onward[:min(len(onward), DefaultLimit)], r.briefUnit), OnwardTotal: len(onward),
+		Onward: mapped(onward[:min(len(onward), DefaultLimit)], func(next graph.ThingSeq) *Unit { return r.seenFrom(s, next) }), OnwardTotal: len(onward),
 		Actions: r.sample(slices.DeleteFunc(slices.Clone(r.VersionsAbout(s)), func(v graph.Seq) bool {
 			return r.Kind(v) != graph.Action || !r.Current(v) || r.HasRun(v)
 		})),
+	}
+	if len(judgments) == 0 {
+		decisions := slices.DeleteFunc(slices.Clone(r.VersionsAbout(s)), func(v graph.Seq) bool {
+			return r.Kind(v) != graph.Decision || !r.Current(v) || r.record.State == RecallClosed && v > r.record.Seen.Versions
+		})
+		c.Untraced, c.UntracedTotal = mapped(decisions[:min(len(decisions), caseDecisions)], r.untraced), len(decisions)
 	}
 	path := r.file.Path(s)
 	c.Folded = max(0, len(path)-2*pathEnds)
@@ -151,6 +187,22 @@ func (r recallReading) thingCase(s graph.ThingSeq) *ThingCase {
 		}
 	}
 	return c
+}
+
+// seenFrom is a thing that s went into, without a reason or a path that would blame s for what something else did.
+func (r recallReading) seenFrom(s, next graph.ThingSeq) *Unit {
+	unit, kind := r.briefUnit(next), r.Thing(s).Type
+	through := slices.ContainsFunc(r.file.PathEnd(next, briefPath), func(hop recall.Hop) bool { return hop.Thing == s })
+	if !through {
+		unit.Path, unit.Hops = nil, 0
+	}
+	switch {
+	case r.isTold(next) && r.file.Verdict(s) != recall.Held:
+		unit.Reason = "It gets a notice, but not because of this " + kind + "."
+	case !through && !r.heldAs(s).Stops() && r.heldAs(next).Stops():
+		unit.Reason = "It is " + string(r.heldAs(next)) + ", but not because of this " + kind + "."
+	}
+	return unit
 }
 
 func (r recallReading) stop(hop recall.Hop, rest []recall.Hop) Stop {

@@ -85,7 +85,7 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 	t.Run("findings", func(t *testing.T) {
 		summary := d.open("")
 		assertSays(t, prose(summary), "Held 4 ", "Escalated 2 ", "Reaffirmed 5 ", "Unaffected 24 ", "2 questions to answer", "3 notices to approve",
-			"A blanket recall would hold 30 batches. This one holds 4, asks about 2 and spares 24.",
+			"A blanket recall would hold 30 batches. This one holds 4 and asks about 2.", "19 of the 24 unaffected", "Must not be released",
 			"Suspect 10 facts", "Held 3 decisions", "Held 4 shipments", "To be told 3 customers",
 			"Decision release-420 requires reading-420, which is suspect.",
 			"Decision release-425 needs 2 independent sound supports, and has 1 for moisture",
@@ -102,6 +102,27 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		assertSays(t, prose(d.open("/things/B-410")), "A blanket recall would have taken it.", "No path leads here")
 		assert.NotContains(t, prose(d.open("/things/B-401")), "A blanket recall would have taken it.")
 		d.client.Get(d.path("/things/B-999")).Expect(http.StatusNotFound)
+	})
+
+	t.Run("a batch's own page", func(t *testing.T) {
+		unaffected := prose(d.open("/things/B-406"))
+		assertSays(t, unaffected, "Tern Ferries tern-ferries It gets a notice, but not because of this batch.", "Release batch 406 for sale", "label-406")
+		assert.Regexp(t, `reading-406 Moisture analyser 2 \d+ \w+ \d+ , 06:40 UTC From the suspect source, but observed outside the window`, unaffected)
+		assert.Equal(t, 1, strings.Count(unaffected, "outside the window"))
+		assert.NotContains(t, unaffected, "B-418")
+		assertSays(t, prose(d.open("/things/B-417")), "It is held, but not because of this batch.")
+		assertSays(t, prose(d.open("/things/B-418")), "B-418 went into it, and is held.", "A held batch reached it, so it is to be told.")
+		assertSays(t, prose(d.open("/things/B-425")), "Not counted: it has the same source as line-425.", "Not counted: it says nothing of moisture.")
+	})
+
+	t.Run("a reaffirmed decision", func(t *testing.T) {
+		action := d.elsewhere("/actions/collect-S-82")
+		assertSays(t, action, "A recall reaffirmed what it rests on.", "A decision beneath it was reaffirmed by a recall", "A recheck lets the work on it go on.")
+		assert.NotContains(t, action, "No difference")
+		repair := d.elsewhere("/repair")
+		assertSays(t, repair, "A recall reaffirmed this decision")
+		assert.NotContains(t, repair, "reworded")
+		assertSays(t, d.elsewhere("/nodes/release-424"), "A recall reaffirmed it")
 	})
 
 	t.Run("other pages", func(t *testing.T) {
@@ -141,6 +162,7 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		d.send("/things/B-427", "/things/B-427", url.Values{"thing_ids": {"S-84"}, "note": {"Retested."}})
 		assert.True(t, d.Verdict("collect-S-84").Allowed)
 		assert.NotContains(t, d.open("/holds").Body, `value="B-427"`)
+		assertSays(t, prose(d.open("")), "Held 5 4 still stopped, 1 lifted", "of which 1 has since been released.")
 
 		d.client.Post(d.path("/things/B-416/hold"), url.Values{"text": {"A customer found mould."}}).Expect(http.StatusOK)
 		d.finish()
@@ -195,7 +217,7 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	form.Set("previewed", fieldValue(t, d.client.Post(start, form), "previewed"))
 	form.Set("zone", "Europe/Berlin")
 	changed := d.client.Post(start, form).Expect(http.StatusOK)
-	assertSays(t, prose(changed), "2 facts would be suspect (observed from 2 Mar 2026, 08:00 UTC+01:00 to 2 Mar 2026, 09:00 UTC+01:00 inclusive")
+	assertSays(t, prose(changed), "2 facts would be suspect (observed from 2 Mar 2026 , 08:00 UTC+01:00 to 2 Mar 2026 , 09:00 UTC+01:00 inclusive")
 	assert.Zero(t, memorytest.Must(s.World, s.Recalls, s.Reviewer, memory.Page{}).Total)
 
 	form.Set("previewed", fieldValue(t, changed, "previewed"))
@@ -272,5 +294,5 @@ func TestAReviewerFollowsARecallInTheBrowser(t *testing.T) {
 	b.Go(d.path(""))
 	assert.Contains(t, b.Text("#progress"), "2 of 4")
 	close(resume)
-	b.WaitText("This one holds 4, asks about 1")
+	b.WaitText("This one holds 4 and asks about 1")
 }

@@ -7,6 +7,7 @@ const day = 24 * hour;
 
 const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const calendarDay = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
 /** @param {number} moment */
@@ -24,8 +25,8 @@ function showTimes(onPaper = false) {
   for (const element of all("time[data-time]")) {
     const moment = Date.parse(element.getAttribute("datetime") ?? "");
     if (Number.isNaN(moment)) continue;
-    element.title = exact.format(moment);
-    const text = onPaper || element.dataset.time === "exact" ? element.title : fromNow(moment);
+    element.title = (element.dataset.time === "day" ? calendarDay : exact).format(moment);
+    const text = onPaper || element.dataset.time !== "relative" ? element.title : fromNow(moment);
     if (element.textContent !== text) element.textContent = text;
   }
 }

@@ -31,7 +31,18 @@ var moveVerbs = map[graph.MarkKind]string{
 	graph.Restored:    "restored",
 }
 
+// Mover names whoever made a move. A recall writes in the name of a person who chose none of its verdicts.
+func Mover(m *memory.Move) string {
+	if OnlyRebased(m.Node, m.New) {
+		return "A recall"
+	}
+	return m.By
+}
+
 func moveVerb(m *memory.Move) string {
+	if OnlyRebased(m.Node, m.New) {
+		return RebasingVerb(m.New)
+	}
 	if m.New != nil && string(m.New.Payload) != string(m.Node.Payload) {
 		return "changed the call of"
 	}
@@ -63,7 +74,7 @@ func MoveSentence(w ui.Workspace, m *memory.Move) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Text(m.By).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Text(Mover(m)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -74,7 +85,7 @@ func MoveSentence(w ui.Workspace, m *memory.Move) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(moveVerb(m) + " ")
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/move.templ`, Line: 40, Col: 20}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/move.templ`, Line: 51, Col: 20}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 		if templ_7745c5c3_Err != nil {
@@ -99,7 +110,7 @@ func MoveSentence(w ui.Workspace, m *memory.Move) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(" in ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/move.templ`, Line: 47, Col: 10}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/move.templ`, Line: 58, Col: 10}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {

@@ -3,6 +3,7 @@ package recalls
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -17,7 +18,7 @@ func WriteCSV(w io.Writer, e *memory.RecallExport) error {
 	}
 	out := csv.NewWriter(w)
 	for unit := range e.Units() {
-		if err := out.Write(cells(unit)); err != nil {
+		if err := out.Write(cells(e.ID, unit)); err != nil {
 			return err
 		}
 	}
@@ -30,11 +31,11 @@ func WriteCSV(w io.Writer, e *memory.RecallExport) error {
 	return out.Error()
 }
 
-func cells(u *memory.Unit) []string {
+func cells(recallID string, u *memory.Unit) []string {
 	var hold, by, at, because, hops string
 	if u.Lifted != nil {
 		hold, by, at, because = "lifted", u.Lifted.By, u.Lifted.At.Format(time.RFC3339), u.Lifted.Note
-	} else if u.Verdict.Stops() {
+	} else if u.Verdict.Stops() || slices.Contains(u.HeldBy, recallID) {
 		hold = "in force"
 	}
 	if len(u.Path) > 0 {

@@ -118,7 +118,7 @@ func Dossier(w ui.Workspace, e *memory.RecallExport) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tiles(e.Counts, func(recall.Verdict) string { return "" }).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tiles(e.Counts, e.Lifted, func(recall.Verdict) string { return "" }).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -126,7 +126,7 @@ func Dossier(w ui.Workspace, e *memory.RecallExport) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = blanket(e.RecallSummary, e.Policy.Unit).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = blanket(e.RecallSummary, e.Lifted, e.Policy.Unit).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/a-h/templ"
 	"github.com/dustin/go-humanize/english"
 
 	"stale/memory"
@@ -123,21 +124,34 @@ func errands(b *memory.RecallBoard) (all []errand) {
 
 // moment spells a date or a time as a recall stores it, with its zone. Anything else stays as it is.
 func moment(stored string) string {
-	if day, err := time.Parse(time.DateOnly, stored); err == nil {
-		return day.Format("2 Jan 2006")
+	if day, clock := splitMoment(stored); !day.IsZero() {
+		return day.Format(ui.DayLayout) + clock
 	}
+	return stored
+}
+
+// when is moment with the day in the reader's style, like the other dates on a page.
+func when(stored string) templ.Component {
+	if day, clock := splitMoment(stored); !day.IsZero() {
+		return templ.Join(ui.Day(day), plain(clock))
+	}
+	return plain(stored)
+}
+
+func splitMoment(stored string) (day time.Time, clock string) {
 	start, _, wholeDay := strings.Cut(stored, "/")
 	at, err := time.Parse(time.RFC3339Nano, start)
 	if err != nil {
-		return stored
+		day, _ = time.Parse(time.DateOnly, stored)
+		return day, ""
 	}
-	layout := "2 Jan 2006, 15:04"
+	layout := ", 15:04"
 	if wholeDay {
-		layout = "2 Jan 2006"
+		layout = ""
 	} else if at.Second() != 0 && !at.Equal(endOfMinute(at)) {
 		layout += ":05"
 	}
-	return at.Format(layout) + " UTC" + strings.TrimSuffix(at.Format("Z07:00"), "Z")
+	return at, at.Format(layout) + " UTC" + strings.TrimSuffix(at.Format("Z07:00"), "Z")
 }
 
 func endOfMinute(at time.Time) time.Time {
@@ -145,22 +159,20 @@ func endOfMinute(at time.Time) time.Time {
 }
 
 // window completes "facts that were observed".
-func window(scope memory.RecallScope) string {
-	bound := func(stored string) string {
-		if len(stored) == len(time.DateOnly) {
-			return moment(stored) + " (UTC)"
-		}
-		return moment(stored)
+func window(scope memory.RecallScope) templ.Component {
+	end := ", or undated"
+	if len(scope.From) == len(time.DateOnly) || len(scope.To) == len(time.DateOnly) {
+		end = " (days in UTC)" + end
 	}
 	switch {
 	case scope.From == "" && scope.To == "":
-		return "at any time"
+		return plain("at any time")
 	case scope.To == "":
-		return "from " + bound(scope.From) + " on, or undated"
+		return templ.Join(plain("from "), when(scope.From), plain(" on"+end))
 	case scope.From == "":
-		return "up to " + bound(scope.To) + " inclusive, or undated"
+		return templ.Join(plain("up to "), when(scope.To), plain(" inclusive"+end))
 	default:
-		return "from " + bound(scope.From) + " to " + bound(scope.To) + " inclusive, or undated"
+		return templ.Join(plain("from "), when(scope.From), plain(" to "), when(scope.To), plain(" inclusive"+end))
 	}
 }
 

@@ -50,7 +50,7 @@ func Summary(f Frame, flow *memory.Flow, units *memory.ThingList) templ.Componen
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tiles(b.Counts, func(v recall.Verdict) string { return f.thingsPath(f.unit(), v) }).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tiles(b.Counts, b.Lifted, func(v recall.Verdict) string { return f.thingsPath(f.unit(), v) }).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -70,7 +70,7 @@ func Summary(f Frame, flow *memory.Flow, units *memory.ThingList) templ.Componen
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = blanket(b.RecallSummary, f.unit()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = blanket(b.RecallSummary, b.Lifted, f.unit()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

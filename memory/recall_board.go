@@ -46,7 +46,7 @@ func (r recallReading) board(notices []*notice) *RecallBoard {
 		board.Thing = r.thing(scope.Thing)
 	}
 	for s := range r.record.Rulings.Lifted {
-		if verdict := r.file.Verdict(s); verdict.Stops() && !r.record.Rulings.Holds(s, verdict) && r.Thing(s).Type == r.record.Pack.Unit {
+		if verdict := r.file.Verdict(s); verdict.Stops() && r.released(s) && r.Thing(s).Type == r.record.Pack.Unit {
 			*board.Lifted.Of(verdict)++
 		}
 	}

@@ -156,8 +156,15 @@ func (r recallReading) unit(s graph.ThingSeq) *Unit {
 func (r recallReading) unitOn(s graph.ThingSeq, hops []recall.Hop) *Unit {
 	path := mapped(hops, func(hop recall.Hop) string { return hop.ID })
 	unit := &Unit{Thing: r.thing(s), Verdict: r.file.Verdict(s), Reason: r.reason(s), Path: path, Hops: int32(max(0, len(path)-1))}
-	if unit.Verdict.Stops() && !r.record.Rulings.Holds(s, unit.Verdict) {
+	if r.released(s) {
 		unit.Lifted = r.act(r.Mark(r.record.Rulings.Lifted[s].Mark))
 	}
 	return unit
+}
+
+// released reports whether a person's lift of a thing's hold is in force. One of a late hold has no verdict behind it.
+func (r recallReading) released(s graph.ThingSeq) bool {
+	lift, lifted := r.record.Rulings.Lifted[s]
+	verdict := r.file.Verdict(s)
+	return lifted && (verdict.Stops() || !lift.Verdict.Stops()) && !r.record.Rulings.Holds(s, verdict) && !r.heldLate(s)
 }

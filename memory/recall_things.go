@@ -81,7 +81,7 @@ func (r recallReading) heldThings(wanted func(graph.ThingSeq) bool) []graph.Thin
 
 // heldLate reports whether a hold came to a thing along a flow that is newer than the closed recall's findings.
 func (r recallReading) heldLate(s graph.ThingSeq) bool {
-	return r.record.State == RecallClosed && !r.file.Verdict(s).Stops() && slices.Contains(r.HeldBy(s), r.record.ID)
+	return r.record.State == RecallClosed && !r.record.Rulings.Holds(s, r.file.Verdict(s)) && slices.Contains(r.HeldBy(s), r.record.ID)
 }
 
 // heldAs is a thing's verdict, unless it was held after the findings were fixed.

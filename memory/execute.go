@@ -23,13 +23,17 @@ func (s *Service) Execute(ctx context.Context, caller Caller, in Execution) (*No
 	if err != nil {
 		return nil, err
 	}
-	return s.commitNode(ctx, caller, func(d *draft) (*Node, error) { return d.execute(in, payload) })
+	return s.commitNode(ctx, caller, actionNamed(in.ID), func(d *draft) (*Node, error) { return d.execute(in, payload) })
 }
 
 // commitNode makes its answer before the commit, so that no later fault can hide a claim from its owner.
-func (s *Service) commitNode(ctx context.Context, caller Caller, decide func(*draft) (*Node, error)) (*Node, error) {
+func (s *Service) commitNode(ctx context.Context, caller Caller, actions func(*reading) []graph.Seq, decide func(*draft) (*Node, error)) (*Node, error) {
+	caller, err := s.afterRecalls(ctx, caller, actions)
+	if err != nil {
+		return nil, err
+	}
 	var node *Node
-	_, err := s.write(ctx, &command{caller: caller, shares: true, decide: func(d *draft) (err error) {
+	_, err = s.write(ctx, &command{caller: caller, shares: true, decide: func(d *draft) (err error) {
 		node, err = decide(d)
 		return err
 	}})

@@ -34,7 +34,8 @@ func (s *Service) Guard(ctx context.Context, caller Caller, in ToolCall) (*Node,
 	if err != nil {
 		return nil, err
 	}
-	return s.commitNode(ctx, caller, func(d *draft) (*Node, error) { return d.guard(d.ownActions(same.PayloadKey), payload) })
+	actions := func(r *reading) []graph.Seq { return r.ownActions(same.PayloadKey) }
+	return s.commitNode(ctx, caller, actions, func(d *draft) (*Node, error) { return d.guard(actions(d.reading), payload) })
 }
 
 // ownActions returns those for a call that the caller claimed, or proposed and nobody claimed.

@@ -178,6 +178,9 @@ func (s *Service) Import(ctx context.Context, caller Caller, in Import) (*Import
 			return nil, err
 		}
 		if changes := m.report.Changes(); changes > 0 && !in.DryRun {
+			if err := d.carryHolds(); err != nil {
+				return nil, err
+			}
 			d.record(VerbImported, "", changes, m.report.Summary())
 			m.report.Revision = d.entry.Revision
 		}

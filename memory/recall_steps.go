@@ -177,45 +177,6 @@ func (r *reading) outdated(record *RecallRecord, file *recall.File) func() bool 
 	return func() bool { return moved || len(*suspect) > 0 }
 }
 
-// rebase writes each reaffirmed decision again without its suspect supports. It moves to no newer
-// version of any other parent, so what was stale for another reason stays stale.
-func (d *draft) rebase(id string, file *recall.File) {
-	standing, rebased := map[graph.Seq]bool{}, map[graph.Seq]graph.Seq{}
-	for _, judgment := range file.Judgments {
-		stands, judged := standing[d.Line(judgment.Decision)]
-		standing[d.Line(judgment.Decision)] = judgment.Verdict == recall.Reaffirmed && (stands || !judged)
-	}
-	latest := func(s graph.Seq) graph.Seq { return recall.AfterRebasing(d.View, s) }
-	for _, judgment := range file.Judgments {
-		old := latest(judgment.Decision)
-		if !standing[d.Line(old)] || !d.Current(old) {
-			continue
-		}
-		version, suspect := d.Version(old), among(mapped(judgment.SetAside, latest))
-		var parents, setAside []graph.Seq
-		for _, parent := range mapped(version.Parents, latest) {
-			if suspect(parent) {
-				setAside = append(setAside, parent)
-			} else {
-				parents = append(parents, max(parent, rebased[parent]))
-			}
-		}
-		if slices.Equal(parents, version.Parents) {
-			continue
-		}
-		bearing := d.bearingAfter(old, parents)
-		bearing.SetAside, bearing.Rebased = slices.Concat(bearing.SetAside, setAside), true
-		version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
-		version.Parents, version.By, version.Bearing = parents, d.writersKeeping(old), bearing.Stored()
-		rebased[old] = d.addVersion(version, NodeText{})
-		at := len(d.entry.versions) - 1
-		d.withNodeText(old, func(text NodeText) {
-			text.Note = "Reaffirmed by recall " + id + ", without its suspect evidence."
-			d.entry.versions[at] = text
-		})
-	}
-}
-
 // lookForNews starts a ready recall again if it is outdated, and otherwise notes how far it has looked.
 func (s *Service) lookForNews(ctx context.Context, record *RecallRecord) error {
 	file, err := s.recallFile(ctx, record)

@@ -62,6 +62,12 @@ type Approval struct {
 
 // Check returns an action's verdict.
 func (s *Service) Check(ctx context.Context, caller Caller, in NodeQuery) (*Verdict, error) {
+	if in.AsOf == "" {
+		var err error
+		if caller, err = s.afterRecalls(ctx, caller, actionNamed(in.ID)); err != nil {
+			return nil, err
+		}
+	}
 	return queryAsOf(ctx, s, caller, in, in.AsOf, func(r *reading) (*Verdict, error) {
 		action, err := r.findAction(in.ID)
 		if err != nil {

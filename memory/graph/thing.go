@@ -111,6 +111,16 @@ func (v *View) FlowsFrom(s ThingSeq) []ThingSeq {
 	return into
 }
 
+// BearOnThings reports whether any of the versions, or an ancestor, is about a thing or was rebased by a recall.
+func (v *View) BearOnThings(versions []Seq) bool {
+	w := v.ancestry(0, versions...)
+	defer w.done()
+	return slices.ContainsFunc(w.reached, func(r Reached) bool {
+		bearing := v.Bearing(r.Seq)
+		return len(bearing.About)+len(bearing.SetAside) > 0
+	})
+}
+
 // Touched returns the things that anything from the sources bears on, at any depth, and all that those went into.
 func (v *View) Touched(sources ...SourceSeq) []ThingSeq {
 	var touched []ThingSeq

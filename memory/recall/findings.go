@@ -68,8 +68,8 @@ type Judgment struct {
 	Cause    Cause     `json:"c"`
 	Culprit  Evidence  `json:"x,omitzero"`
 	Tallies  []Tally   `json:"t,omitempty"`
-	// SetAside holds the parents that a reaffirmed decision is rebased without.
-	SetAside []graph.Seq `json:"a,omitempty"`
+	// Suspect holds its supports that are suspect or rest on what is. They are set aside for as long as it is reaffirmed.
+	Suspect []graph.Seq `json:"a,omitempty"`
 }
 
 // Tally is the count for one measure. Counted holds the independent sound supports, up to the pack's minimum.

@@ -120,11 +120,10 @@ func (j *judge) weighDecision(n *Node, evidence []support, beside bool) worth {
 			if s.Role != graph.SetAside && (s.grade == Tainted || s.grade == Stale || s.grade == Retracted || s.grade == SuspectElsewhere) {
 				w.grade = w.grade.orWorse(s.grade)
 			}
-		case s.Role == graph.SetAside:
-		case judgment.Verdict == Reaffirmed && s.Role == graph.Supports:
-			judgment.SetAside = append(judgment.SetAside, s.Node)
-		default:
+		case s.Role == graph.Requires:
 			w.dirty = true
+		default:
+			judgment.Suspect, w.dirty = append(judgment.Suspect, s.Node), w.dirty || judgment.Verdict != Reaffirmed
 		}
 	}
 	if judgment.Verdict != Held {

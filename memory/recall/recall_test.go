@@ -29,6 +29,8 @@ func TestARecall(t *testing.T) {
 		"counts nothing that another recall is about":      twoRecalls,
 		"holds a lot, and steps sideways once":             lotsAndSideways,
 		"keeps its paths finite where flows loop":          loops,
+		"takes a rebasing back when it no longer stands":   unrebasing,
+		"lets nothing run while it is being judged":        noGap,
 		"refuses a scope that makes no sense":              badScopes,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -295,6 +297,47 @@ func loops(t *testing.T, b *bakery) {
 	})
 	b.amend(memory.Amendment{Sideways: new(true)})
 	assert.Equal(t, []string{"m1", "d1", "b1", "s1", "b5", "salt", "b8"}, b.unit("b8").Path)
+}
+
+func unrebasing(t *testing.T, b *bakery) {
+	b.add(memory.Import{Decisions: []memory.DecisionRow{
+		{ID: "policy", Content: "Keep the recipe", Evidence: "m3"}, {ID: "policy", Evidence: "oven3"}, {ID: "policy", Evidence: "lab3"},
+	}})
+	b.Action("bake", "Bake more", "policy")
+	b.start(drift())
+	for _, sound := range []bool{true, false, true, false} {
+		b.answer("evidence:lab3", sound)
+		b.report()
+		assert.Equal(t, sound, memorytest.Must(b.World, b.Resolve, b.Agent, memory.Resolution{ID: "bake"}).Verdict.Allowed)
+	}
+	assert.ElementsMatch(t, []string{"m3@1", "oven3@1", "lab3@1"}, b.Get("policy").Supports)
+	memorytest.Must(b.World, b.CloseRecall, b.Reviewer, memory.RecallEnding{ID: b.id})
+	assert.Equal(t, graph.StatusStale, b.Get("policy").Status)
+}
+
+func noGap(t *testing.T, b *bakery) {
+	b.add(memory.Import{Things: []memory.ThingRow{{ID: "van", Type: "shipment"}, {ID: "boat", Type: "shipment"}}})
+	for _, thing := range []string{"s1", "s2", "van", "boat"} {
+		b.ship("send-"+thing, thing)
+	}
+	b.id = memorytest.Must(b.World, b.StartRecall, b.Reviewer, drift()).ID
+	_, err := b.Execute(t.Context(), b.Agent, memory.Execution{ID: "send-s1"})
+	require.True(t, memory.Forbidden.Is(err), err)
+
+	b.add(memory.Import{Flows: []memory.FlowRow{{From: "b1", To: "van"}}})
+	assert.Equal(t, graph.StateHeld, b.Verdict("send-van").State)
+	memorytest.Must(b.World, b.Quarantine, b.Agent, memory.SourceChange{ID: "oven"})
+	assert.Equal(t, graph.StateHeld, b.Verdict("send-s2").State)
+
+	memorytest.Must(b.World, b.CloseRecall, b.Reviewer, memory.RecallEnding{ID: b.id})
+	b.add(memory.Import{
+		Things: []memory.ThingRow{{ID: "b5", Type: "batch"}},
+		Flows:  []memory.FlowRow{{From: "b1", To: "b5"}, {From: "b5", To: "boat"}, {From: "boat", To: "c4"}},
+	})
+	assert.Equal(t, graph.StateHeld, b.Verdict("send-boat").State, "a closed recall's holds still follow the flows")
+	assert.Equal(t, graph.StateAllowed, b.ship("greet", "c4"))
+	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, memory.RecallLift{ID: b.id, ThingIDs: []string{"boat"}, Note: "Unloaded."})
+	assert.True(t, b.Verdict("send-boat").Allowed)
 }
 
 func badScopes(t *testing.T, b *bakery) {

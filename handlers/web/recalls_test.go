@@ -153,6 +153,7 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 
 		d.send("/questions", "/questions", answer("false", "The lab took it back."))
 		assertSays(t, prose(d.open("/things/B-421")), "Refused by a person")
+		assertSays(t, d.elsewhere("/nodes/release-421"), "A recall reaffirmed it", "A recall stopped reaffirming it")
 		assert.Equal(t, 5, d.finish().Counts.Held)
 	})
 
@@ -189,6 +190,22 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		assertSays(t, prose(d.open("/dossier")), "It is not a compliance record.", "Unaffected batches (24)", "All collected.", "The lab took it back.",
 			"Its hold has been lifted.", "A customer found mould.", "(missing; supports)", "Downloaded.", "Suspect facts (10)", "reading-425@1", "End of the dossier")
 		assert.NotContains(t, d.elsewhere(""), "Open recalls")
+	})
+
+	t.Run("a hold after the close", func(t *testing.T) {
+		memorytest.Must(d.World, d.Import, d.Reviewer, memory.Import{
+			Things: []memory.ThingRow{{ID: "S-99", Type: "shipment"}},
+			Flows:  []memory.FlowRow{{From: "B-420", To: "S-99"}, {From: "B-420", To: "B-435"}},
+		})
+		const why = "The recall never traced it. It is held because something held went into it after the recall was closed."
+		assertSays(t, prose(d.open("/holds?verdict=held")), "Held S-99 shipment "+why, "B-435 "+why)
+		assertSays(t, prose(d.open("/things/S-99")), "S-99 Held", why)
+		assertSays(t, d.open("/units.csv").Body, why+",in force")
+
+		d.send("/things/S-99", "/things/S-99", url.Values{"thing_ids": {"S-99"}, "note": {"Unloaded again."}})
+		assertSays(t, prose(d.open("/things/S-99")), "Unloaded again.", "It was recorded after the recall was closed")
+		assert.NotContains(t, d.open("/holds").Body, "S-99")
+		assertSays(t, prose(d.open("/dossier")), "End of the dossier")
 	})
 }
 

@@ -151,7 +151,8 @@ func (r *reading) notedAbout(doomed *Doomed, copies Copies) (revisions []int64) 
 	}
 	for _, line := range distinct(mapped(doomed.Versions, r.Line)) {
 		for _, m := range r.MarksOn(line) {
-			if mark := r.Mark(m); gone(mark.Version) {
+			// The note beside a recall's mark is its reason, which its notices repeat.
+			if mark := r.Mark(m); gone(mark.Version) && !mark.Kind.OfRecall() {
 				revisions = append(revisions, mark.Revision)
 			}
 		}

@@ -17,18 +17,25 @@ func (s *Service) AwaitRecallFor(ctx context.Context, caller Caller, id string, 
 	if err := s.CheckRecall(ctx, caller, id); err != nil {
 		return err
 	}
+	_, err := s.awaitJudged(ctx, caller, id, longest)
+	return err
+}
+
+// awaitJudged reports whether a recall stopped running within the time given.
+func (s *Service) awaitJudged(ctx context.Context, caller Caller, id string, longest time.Duration) (bool, error) {
 	patience, cancel := context.WithTimeout(s.waits, longest)
 	defer cancel()
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, recallPoll/4) {
+	for pause := time.Millisecond; ; pause = min(2*pause, recallPoll/4) {
 		record, _, err := s.currentRecall(ctx, caller, id)
 		if err != nil || record.State != RecallRunning {
-			return err
+			return err == nil, err
 		}
+		s.runRecall(record.Workspace, record.ID)
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			return false, ctx.Err()
 		case <-patience.Done():
-			return nil
+			return false, nil
 		case <-time.After(pause):
 		}
 	}

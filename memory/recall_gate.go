@@ -27,23 +27,13 @@ func (s *Service) afterRecalls(ctx context.Context, caller Caller, actions func(
 	if err != nil || !exposed {
 		return caller, err
 	}
-	deadline := time.After(judgingPatience)
-	for pause := time.Millisecond; len(open) > 0; {
-		record, _, err := s.currentRecall(ctx, caller, open[0].ID)
+	deadline := time.Now().Add(judgingPatience)
+	for _, record := range open {
+		judged, err := s.awaitJudged(ctx, caller, record.ID, time.Until(deadline))
 		if err != nil {
 			return caller, err
 		}
-		if record.State != RecallRunning {
-			open = open[1:]
-			continue
-		}
-		s.runRecall(record.Workspace, record.ID)
-		select {
-		case <-time.After(pause):
-			pause = min(2*pause, judgingPatience/50)
-		case <-ctx.Done():
-			return caller, ctx.Err()
-		case <-deadline:
+		if !judged {
 			return caller, Errorf(Unavailable, "Recall %s is still being judged, and may hold what this action is about. Try again shortly; until then, treat it as blocked.", record.ID)
 		}
 	}

@@ -23,7 +23,7 @@ import (
 type serveCommand struct {
 	Listen         string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen; ${default} by default."`
 	BaseURL        string `placeholder:"URL" help:"The address at which people reach Stale, if it is not the one it listens on."`
-	Demo           bool   `help:"Add a workspace with an invented company in it, and print a sign-in link and an API key for it."`
+	Demo           bool   `help:"Add two workspaces with invented companies in them, and print a sign-in link and an API key."`
 	Packs          string `placeholder:"DIR" help:"A folder of recall packs, as YAML files, to offer beside food and software."`
 	SnapshotBudget int64  `default:"512" placeholder:"MB" help:"Memory for the workspaces' snapshots, past which idle ones are dropped; ${default} by default."`
 

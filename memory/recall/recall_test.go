@@ -31,6 +31,7 @@ func TestARecall(t *testing.T) {
 		"keeps its paths finite where flows loop":          loops,
 		"takes a rebasing back when it no longer stands":   unrebasing,
 		"lets nothing run while it is being judged":        noGap,
+		"outlives the erasure of its evidence":             erasure,
 		"refuses a scope that makes no sense":              badScopes,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -338,6 +339,14 @@ func noGap(t *testing.T, b *bakery) {
 	assert.Equal(t, graph.StateAllowed, b.ship("greet", "c4"))
 	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, memory.RecallLift{ID: b.id, ThingIDs: []string{"boat"}, Note: "Unloaded."})
 	assert.True(t, b.Verdict("send-boat").Allowed)
+}
+
+func erasure(t *testing.T, b *bakery) {
+	b.start(drift())
+	b.Erase("m1")
+	b.Erase("lab2")
+	assert.Equal(t, "hheu", b.verdicts())
+	assert.Equal(t, "Drift.", b.report().Reason)
 }
 
 func badScopes(t *testing.T, b *bakery) {

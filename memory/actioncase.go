@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 const (
@@ -59,13 +60,13 @@ func (s *Service) ActionCase(ctx context.Context, caller Caller, in ItemQuery) (
 		parents := r.Parents(action)
 		c := &ActionCase{
 			ActionSummary: r.actionSummary(action), Verdict: r.verdict(action),
-			Grounds: mapped(parents[:min(len(parents), caseGrounds)], r.node),
+			Grounds: lists.Map(parents[:min(len(parents), caseGrounds)], r.node),
 		}
 		if len(c.Reasons) > 0 {
 			c.Causes = r.chains(r.firewall().Verdict(action).Blockers, caseCauses)
 		}
 		if c.State == graph.StateHeld {
-			c.Held = mapped(r.heldBeneath(action), r.thing)
+			c.Held = lists.Map(r.heldBeneath(action), r.thing)
 		}
 		if ran := r.Execution(action); ran.Seq != 0 {
 			c.Ran, c.FollowUp = r.act(ran), r.openFollowUp(ran.Version)

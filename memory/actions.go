@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // ActionGroup is a list of actions: those in one state, or all of them.
@@ -202,7 +203,7 @@ func (r *reading) blockedAfter(after graph.Seq, limit int) []graph.Seq {
 }
 
 func (r *reading) actionList(page []graph.Seq, listing Listing) *ActionList {
-	list := &ActionList{Listing: listing, Actions: mapped(page, r.actionSummary), Counts: map[ActionGroup]int{}}
+	list := &ActionList{Listing: listing, Actions: lists.Map(page, r.actionSummary), Counts: map[ActionGroup]int{}}
 	for _, group := range ActionGroups {
 		for _, actions := range r.actionsIn(group) {
 			list.Counts[group] += len(actions)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // ActivityLog finds what the ledger's entries are about.
@@ -119,7 +120,7 @@ func (s *Service) deeds(ctx context.Context, caller Caller, events []*Event, foc
 		return nil, err
 	}
 	return read(ctx, s, caller.afterQuery(), func(r *reading) ([]Deed, error) {
-		return mapped(events, func(event *Event) Deed { return r.deed(event, items, focus) }), nil
+		return lists.Map(events, func(event *Event) Deed { return r.deed(event, items, focus) }), nil
 	})
 }
 

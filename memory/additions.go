@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // addition is a node that was asked for. It has no text if it was already stored.
@@ -170,7 +171,7 @@ func (d *draft) draftSourceID(s graph.SourceSeq) string {
 
 func (a additions) sameRelevance(in Relevance, stored graph.Bearing) bool {
 	return measure(in.Measures) == stored.Measures && a.sameParents(in.Supports, stored.Supports) &&
-		slices.Equal(sortedSet(mapped(in.About, a.FindThing)), stored.About)
+		slices.Equal(sortedSet(lists.Map(in.About, a.FindThing)), stored.About)
 }
 
 // sameParents compares by name, since a bare id may have gained versions since the first request.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 const (
@@ -49,11 +50,11 @@ func (s Setup) Complete() bool { return s.Key && s.Agent && s.Source && s.Fact }
 func (s *Service) Agenda(ctx context.Context, caller Caller, _ struct{}) (*Agenda, error) {
 	return query(ctx, s, caller, nil, func(r *reading) (*Agenda, error) {
 		agenda := &Agenda{
-			Counts: r.overview(), Blocked: mapped(r.blockedAfter(0, AgendaRows), r.actionSummary),
+			Counts: r.overview(), Blocked: lists.Map(r.blockedAfter(0, AgendaRows), r.actionSummary),
 			FollowUps: r.followUpGroups(window{limit: AgendaRows}), Days: r.lastDays(agendaDays), Setup: r.setup(),
 		}
 		if agenda.Counts.Stale > 0 {
-			agenda.Repairs, agenda.RepairsTotal = mapped(widest(r.Fallouts()), r.fallout), len(r.Fallouts())
+			agenda.Repairs, agenda.RepairsTotal = lists.Map(widest(r.Fallouts()), r.fallout), len(r.Fallouts())
 		}
 		return agenda, nil
 	})

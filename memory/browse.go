@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // BrowseQuery is a person's search, which can also single out taint or a source.
@@ -50,7 +51,7 @@ func (s *Service) Browse(ctx context.Context, caller Caller, in BrowseQuery) (*S
 		finder.also = func(r *reading, s graph.Seq) bool { return r.From(s) == source || slices.Contains(r.By(s), source) }
 	}
 	return findNodes(ctx, s, caller, finder, func(r *reading, page []graph.Seq, listing Listing) *Shelf {
-		shelf := &Shelf{NodeList: NodeList{listing, mapped(page, r.node)}, Unused: r.Totals().Versions == 0, MayEdit: r.mayEdit()}
+		shelf := &Shelf{NodeList: NodeList{listing, lists.Map(page, r.node)}, Unused: r.Totals().Versions == 0, MayEdit: r.mayEdit()}
 		if source != 0 {
 			shelf.Source = r.source(source)
 		}
@@ -88,12 +89,12 @@ func (s *Service) Grounds(ctx context.Context, caller Caller, in GroundsQuery) (
 	finder := nodeFinder{text: in.Find, classes: soundGrounds, page: Page{Limit: min(choicesAtOnce+len(in.Chosen)+1, MaxLimit)}}
 	return findNodes(ctx, s, caller, finder, func(r *reading, found []graph.Seq, _ Listing) *Grounds {
 		subject := r.Find(splitRef(in.For))
-		chosen := mapped(in.Chosen, func(ref string) graph.Seq { return r.Find(splitRef(ref)) })
+		chosen := lists.Map(in.Chosen, func(ref string) graph.Seq { return r.Find(splitRef(ref)) })
 		if subject != 0 && !in.Started {
 			chosen = slices.Clone(r.Parents(subject))
 		}
 		chosen = slices.DeleteFunc(chosen, func(s graph.Seq) bool { return s == 0 })
-		chosen = r.FaultsFirst(distinct(mapped(chosen, r.Newest)))
+		chosen = r.FaultsFirst(distinct(lists.Map(chosen, r.Newest)))
 		var offered []graph.Seq
 		for _, s := range found {
 			if len(offered) < choicesAtOnce && !slices.Contains(chosen, s) && (subject == 0 || !r.RestsOn([]graph.Seq{s}, subject)) {
@@ -102,8 +103,8 @@ func (s *Service) Grounds(ctx context.Context, caller Caller, in GroundsQuery) (
 		}
 		shown := min(len(chosen), DefaultLimit)
 		return &Grounds{
-			Chosen: mapped(chosen[:shown], r.node), AlsoChosen: mapped(chosen[shown:], r.Ref),
-			Offered: mapped(offered, r.node),
+			Chosen: lists.Map(chosen[:shown], r.node), AlsoChosen: lists.Map(chosen[shown:], r.Ref),
+			Offered: lists.Map(offered, r.node),
 		}
 	})
 }
@@ -140,8 +141,8 @@ func (s *Service) Speakers(ctx context.Context, caller Caller, in SpeakersQuery)
 	}
 	return read(ctx, s, caller, func(r *reading) (*Speakers, error) {
 		offered := append([]graph.SourceSeq{r.From(r.Find(splitRef(in.For))), r.FindSource(in.Chosen)},
-			mapped(found.Sources, func(source *Source) graph.SourceSeq { return r.FindSource(source.ID) })...)
+			lists.Map(found.Sources, func(source *Source) graph.SourceSeq { return r.FindSource(source.ID) })...)
 		offered = slices.DeleteFunc(distinct(offered), func(s graph.SourceSeq) bool { return s == 0 || reserved(r.sourceID(s)) })
-		return &Speakers{caller.Source, mapped(offered, r.source), found.Listing}, nil
+		return &Speakers{caller.Source, lists.Map(offered, r.source), found.Listing}, nil
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // MaxBulk is how many items or sources one change may take.
@@ -56,7 +57,7 @@ func (s *Service) DecideMany(ctx context.Context, caller Caller, in BulkDecision
 				return nil, FieldErrorf(Invalid, "picks", "%.80q has no basis. Reload the list and select the items again.", pick)
 			}
 		}
-		items, err := d.pendingItems(mapped(in.Picks, Pick.ID), bases)
+		items, err := d.pendingItems(lists.Map(in.Picks, Pick.ID), bases)
 		if err != nil {
 			return nil, err
 		}
@@ -155,10 +156,10 @@ func (s *Service) PreviewMatching(ctx context.Context, caller Caller, in TriageF
 		items := line.filedBy(r.Totals().Marks)
 		matching := &Matching{
 			Count: len(items), Left: len(line.places) - len(items), Kinds: map[ItemKind]int{}, Contested: r.contested(items),
-			Sources:  len(distinct(mapped(items, func(item ItemRecord) graph.SourceSeq { return item.Source }))),
+			Sources:  len(distinct(lists.Map(items, func(item ItemRecord) graph.SourceSeq { return item.Source }))),
 			Forecast: r.forecastChanging(r.factsOf(items)...), Basis: r.matchingBasis(items),
 		}
-		counted := among(mapped(items, func(item ItemRecord) string { return item.ID }))
+		counted := among(lists.Map(items, func(item ItemRecord) string { return item.ID }))
 		for _, p := range line.places {
 			if !counted(p.ID) {
 				continue
@@ -173,7 +174,7 @@ func (s *Service) PreviewMatching(ctx context.Context, caller Caller, in TriageF
 
 // filedBy returns the oldest matching items of those filed by a mark.
 func (l *lineup) filedBy(through graph.MarkSeq) []ItemRecord {
-	items := slices.DeleteFunc(mapped(l.places, place.record), func(item ItemRecord) bool { return item.Opened > through })
+	items := slices.DeleteFunc(lists.Map(l.places, place.record), func(item ItemRecord) bool { return item.Opened > through })
 	slices.SortFunc(items, func(a, b ItemRecord) int { return int(a.Opened - b.Opened) })
 	return items[:min(len(items), MaxBulk)]
 }
@@ -183,7 +184,7 @@ func (r *reading) matchingBasis(items []ItemRecord) string {
 	if len(items) == 0 {
 		return ""
 	}
-	ids := mapped(items, func(item ItemRecord) string { return item.ID })
+	ids := lists.Map(items, func(item ItemRecord) string { return item.ID })
 	return cursor(int64(items[len(items)-1].Opened)) + "-" + Digest(append(ids, r.Basis(r.subjectOfItem(items...)))...)
 }
 
@@ -205,7 +206,7 @@ func (s *Service) DecideMatching(ctx context.Context, caller Caller, in Matching
 	}
 	digits, _, _ := strings.Cut(in.Basis, "-")
 	through, _ := strconv.ParseInt(digits, 10, 32)
-	ids := mapped(line.filedBy(graph.MarkSeq(through)), func(item ItemRecord) string { return item.ID })
+	ids := lists.Map(line.filedBy(graph.MarkSeq(through)), func(item ItemRecord) string { return item.ID })
 	return change(ctx, s, caller, operation{who: reviewers}, func(d *draft) (answer[*Ruled], error) {
 		items, err := d.pendingItems(ids, nil)
 		if err != nil {

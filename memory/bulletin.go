@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Topic is a kind of news.
@@ -128,5 +129,5 @@ func (r *reading) bulletin(news graph.News, items map[string]*Notice) *Bulletin 
 }
 
 func headline[T any](topic Topic, url string, all []T, notice func(T) *Notice) Headline {
-	return Headline{Topic: topic, Total: len(all), Notices: mapped(all[:min(len(all), BulletinRows)], notice), URL: url}
+	return Headline{Topic: topic, Total: len(all), Notices: lists.Map(all[:min(len(all), BulletinRows)], notice), URL: url}
 }

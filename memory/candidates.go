@@ -8,6 +8,7 @@ import (
 
 	"stale/memory/graph"
 	"stale/memory/ingest/claims"
+	"stale/memory/lists"
 )
 
 const (
@@ -64,7 +65,7 @@ func planSearches(cases []*claimCase) searchPlan {
 
 // deal gives each claim its candidates. Their text arrives when the reading is filled.
 func (p searchPlan) deal(r *reading, hits [][]graph.Seq, cases []*claimCase) {
-	facts := mapped(hits, r.currentFacts)
+	facts := lists.Map(hits, r.currentFacts)
 	for _, c := range cases {
 		c.candidates = nil
 		for _, search := range c.searches {
@@ -156,11 +157,11 @@ func (c *claimCase) compare(ctx context.Context, reader claims.Reader, candidate
 	if len(candidates) == 0 {
 		return judgement{relation: claims.Add}, nil
 	}
-	key := strings.Join(mapped(candidates, func(found *candidate) string { return found.ID }), " ")
+	key := strings.Join(lists.Map(candidates, func(found *candidate) string { return found.ID }), " ")
 	match, asked := c.answers[key]
 	if !asked {
 		var err error
-		if match, err = reader.Reconcile(ctx, c.Claim, mapped(candidates, func(found *candidate) claims.Fact { return found.Fact })); err != nil {
+		if match, err = reader.Reconcile(ctx, c.Claim, lists.Map(candidates, func(found *candidate) claims.Fact { return found.Fact })); err != nil {
 			return judgement{}, err
 		}
 		c.answers[key] = match

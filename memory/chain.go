@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Chain is a blocker as a page shows it: the path from a node to one cause, with its words.
@@ -34,14 +35,14 @@ type Chains struct {
 
 // chains spells out the nearest few blockers. Each costs a few texts, however long its path.
 func (r *reading) chains(blockers graph.Blockers, limit int) Chains {
-	return Chains{mapped(blockers.Nearest[:min(len(blockers.Nearest), limit)], r.chain), blockers.Total}
+	return Chains{lists.Map(blockers.Nearest[:min(len(blockers.Nearest), limit)], r.chain), blockers.Total}
 }
 
 func (r *reading) chain(b graph.Blocker) Chain {
 	last := len(b.Path) - 1
 	cause := b.Path[last]
 	start, folded, end := graph.FoldPath(b.Path)
-	chain := Chain{Reason: b.Reason, Start: mapped(start, r.node), End: mapped(end, r.node), Folded: len(folded), Cause: r.node(cause), Steps: last}
+	chain := Chain{Reason: b.Reason, Start: lists.Map(start, r.node), End: lists.Map(end, r.node), Folded: len(folded), Cause: r.node(cause), Steps: last}
 	if len(folded) > 0 {
 		chain.FirstFolded = r.Ref(folded[0])
 	}

@@ -1,6 +1,9 @@
 package memory
 
-import "stale/memory/graph"
+import (
+	"stale/memory/graph"
+	"stale/memory/lists"
+)
 
 type Outcome string
 
@@ -41,7 +44,7 @@ const maxAlreadyExecuted = 50
 func (r *reading) reach(effect graph.Effect) Reach {
 	return Reach{
 		Affected:             len(effect.Affected),
-		AlreadyExecuted:      mapped(effect.Ran[:min(len(effect.Ran), maxAlreadyExecuted)], r.ID),
+		AlreadyExecuted:      lists.Map(effect.Ran[:min(len(effect.Ran), maxAlreadyExecuted)], r.ID),
 		AlreadyExecutedTotal: len(effect.Ran),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Circle is all the sources that share a place, a sender or a mail domain, future ones included.
@@ -131,7 +132,7 @@ func (r *reading) circleView(circle Circle, source graph.SourceSeq) *CircleView 
 }
 
 func (r *reading) circleViews(source graph.SourceSeq) []*CircleView {
-	views := mapped(circles, func(circle Circle) *CircleView { return r.circleView(circle, source) })
+	views := lists.Map(circles, func(circle Circle) *CircleView { return r.circleView(circle, source) })
 	return slices.DeleteFunc(views, func(view *CircleView) bool { return view == nil })
 }
 

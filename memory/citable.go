@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // OpenableSources lists the sources that no agent may cite until an admin opens them, and any
@@ -15,7 +16,7 @@ func (s *Service) OpenableSources(ctx context.Context, caller Caller, _ struct{}
 		return nil, err
 	}
 	return read(ctx, s, caller, func(r *reading) ([]*Source, error) {
-		return mapped(r.sourcesWhere(func(source graph.SourceSeq) bool {
+		return lists.Map(r.sourcesWhere(func(source graph.SourceSeq) bool {
 			record := r.Source(source)
 			return !reserved(record.ID) && (!isAgent(r.sourceID(record.Registrar)) || slices.Contains(settings.OpenSources, record.ID))
 		}), r.source), nil
@@ -28,7 +29,7 @@ func (s *Service) QuarantinedAgents(ctx context.Context, caller Caller, _ struct
 		return nil, err
 	}
 	return read(ctx, s, caller, func(r *reading) ([]string, error) {
-		return mapped(r.sourcesWhere(func(source graph.SourceSeq) bool { return r.Quarantined(source) && isAgent(r.sourceID(source)) }), r.sourceID), nil
+		return lists.Map(r.sourcesWhere(func(source graph.SourceSeq) bool { return r.Quarantined(source) && isAgent(r.sourceID(source)) }), r.sourceID), nil
 	})
 }
 

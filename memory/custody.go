@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"stale/memory/lists"
 )
 
 // Reviewer is a person who may decide items. ID is that of their source.
@@ -127,5 +129,5 @@ func (s *Service) Snooze(ctx context.Context, caller Caller, in Snooze) (int, er
 // stillWaiting returns the ids without repeats, and refuses if any item has been decided.
 func (d *draft) stillWaiting(ids []string) ([]string, error) {
 	items, err := d.pendingItems(ids, nil)
-	return mapped(items, func(item ItemRecord) string { return item.ID }), err
+	return lists.Map(items, func(item ItemRecord) string { return item.ID }), err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Dossier is an action as it stood just before it ran, or as it stands if it has not.
@@ -88,7 +89,7 @@ func (r *reading) dossier(action graph.Seq, w window) *Dossier {
 		dossier.Causes = r.chains(r.firewall().Verdict(action).Blockers, caseCauses)
 	}
 	facts, listing := pageOfWalk(w, slices.DeleteFunc(r.Ancestors(action), func(at graph.Reached) bool { return r.Kind(at.Seq) != graph.Fact }))
-	dossier.Facts, dossier.Listing = mapped(facts, r.reached), listing
+	dossier.Facts, dossier.Listing = lists.Map(facts, r.reached), listing
 	return dossier
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Edit is something that a person can do to a node by hand.
@@ -65,7 +66,7 @@ type Sample struct {
 const sampleSize = 5
 
 func (r *reading) sample(versions []graph.Seq) Sample {
-	return Sample{mapped(versions[:min(len(versions), sampleSize)], r.node), len(versions)}
+	return Sample{lists.Map(versions[:min(len(versions), sampleSize)], r.node), len(versions)}
 }
 
 // forecastEdit is for an endorsement or else, since every other edit ends a version, for that.

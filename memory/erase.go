@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // ErasedText stands in for a text that is gone.
@@ -78,7 +79,7 @@ func (s *Service) erase(ctx context.Context, caller Caller, in Erase, doom doomi
 		}
 		return func(r *reading) *Erased {
 			repeats := r.mayRepeat(doomed, copies)
-			return &Erased{*result.answer(r), extent, mapped(repeats[:min(len(repeats), DefaultLimit)], r.node), len(repeats)}
+			return &Erased{*result.answer(r), extent, lists.Map(repeats[:min(len(repeats), DefaultLimit)], r.node), len(repeats)}
 		}, nil
 	})
 	if err != nil {
@@ -124,7 +125,7 @@ func (d *draft) erase(doomed *Doomed, copies Copies, reason string) {
 		if d.entry.erases, err = d.eraseFromLedger(ctx, doomed, copies); err != nil {
 			return err
 		}
-		return d.service.ledger.EraseCopies(ctx, d.caller.WorkspaceID, d.entry.Revision, copies, distinct(mapped(versions, d.ID)))
+		return d.service.ledger.EraseCopies(ctx, d.caller.WorkspaceID, d.entry.Revision, copies, distinct(lists.Map(versions, d.ID)))
 	})
 }
 

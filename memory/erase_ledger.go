@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // erasure lists the texts that an entry took from earlier ones. The chain covers it, so no other text can go missing unnoticed.
@@ -27,9 +28,9 @@ type slot struct {
 
 func (e erasure) slots() []slot {
 	return slices.Concat(
-		mapped(e.Notes, func(revision int64) slot { return slot{note: revision} }),
-		mapped(e.Sources, func(s graph.SourceSeq) slot { return slot{source: s} }),
-		mapped(e.Versions, func(s graph.Seq) slot { return slot{version: s} }))
+		lists.Map(e.Notes, func(revision int64) slot { return slot{note: revision} }),
+		lists.Map(e.Sources, func(s graph.SourceSeq) slot { return slot{source: s} }),
+		lists.Map(e.Versions, func(s graph.Seq) slot { return slot{version: s} }))
 }
 
 // unpacked is an entry with its body and texts decoded.
@@ -70,7 +71,7 @@ func (u *unpacked) blanks() (blank []slot, ok bool) {
 }
 
 func typesOf(sources []SourceText) []string {
-	return mapped(sources, func(source SourceText) string { return source.Type })
+	return lists.Map(sources, func(source SourceText) string { return source.Type })
 }
 
 // blankOut empties the wanted texts, and adds them to done. The terms of a standing approval and the reason for an erasure stay.
@@ -87,7 +88,7 @@ func (u *unpacked) blankOut(wanted func(slot) bool, done *erasure) (changed bool
 			continue
 		default:
 			u.Note, u.texts.Key, done.Notes = "", "", append(done.Notes, u.Revision)
-			done.Marks = append(done.Marks, mapped(u.body.Marks, func(m graph.Mark) graph.MarkSeq { return m.Seq })...)
+			done.Marks = append(done.Marks, lists.Map(u.body.Marks, func(m graph.Mark) graph.MarkSeq { return m.Seq })...)
 		}
 		u.texts.Salts[at], changed = "", true
 	}

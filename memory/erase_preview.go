@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type ErasePreviewQuery struct {
@@ -57,7 +58,7 @@ func (s *Service) previewErase(ctx context.Context, caller Caller, in ErasePrevi
 		return &ErasePreview{
 			Extent: r.extent(doomed, copies), Node: named.Node, Source: named.Source, Basis: r.Basis(r.subjectOfDoomed(doomed)),
 			Doomed: r.sample(versions), Twins: r.sample(r.firewall().Repeating(versions)), Forecast: r.forecastChanging(versions...),
-			MayRepeat: NodeList{listing, mapped(page, r.node)},
+			MayRepeat: NodeList{listing, lists.Map(page, r.node)},
 		}, nil
 	})
 }

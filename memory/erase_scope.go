@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Doomed is what an erasure is aimed at, including what an earlier one has taken. It is whole once the reading is filled.
@@ -85,7 +86,7 @@ func (r *reading) doomSource(id string) (*Doomed, error) {
 	if circleOf(id) != "" {
 		doomed.Speakers = append(doomed.Speakers, r.inCircle(id)...)
 	}
-	doomed.SpeakerIDs = mapped(doomed.Speakers, r.sourceID)
+	doomed.SpeakerIDs = lists.Map(doomed.Speakers, r.sourceID)
 	var named []graph.SourceSeq
 	for _, speaker := range doomed.Speakers {
 		doomed.Versions = append(doomed.Versions, r.VersionsOf(speaker)...)
@@ -131,7 +132,7 @@ func (r *reading) extent(doomed *Doomed, copies Copies) Extent {
 // from the same messages. It has one version of each id, oldest first.
 func (r *reading) mayRepeat(doomed *Doomed, copies Copies) []graph.Seq {
 	near := slices.Concat(r.Progeny(doomed.Versions), copies.Heard)
-	for _, line := range distinct(mapped(doomed.Versions, r.Line)) {
+	for _, line := range distinct(lists.Map(doomed.Versions, r.Line)) {
 		near = append(near, r.History(line)...)
 	}
 	gone, latest := among(doomed.Versions), map[string]graph.Seq{}
@@ -149,7 +150,7 @@ func (r *reading) notedAbout(doomed *Doomed, copies Copies) (revisions []int64) 
 	for _, s := range doomed.Versions {
 		revisions = append(revisions, r.Version(s).Revision)
 	}
-	for _, line := range distinct(mapped(doomed.Versions, r.Line)) {
+	for _, line := range distinct(lists.Map(doomed.Versions, r.Line)) {
 		for _, m := range r.MarksOn(line) {
 			// The note beside a recall's mark is its reason, which its notices repeat.
 			if mark := r.Mark(m); gone(mark.Version) && !mark.Kind.OfRecall() {
@@ -158,14 +159,14 @@ func (r *reading) notedAbout(doomed *Doomed, copies Copies) (revisions []int64) 
 		}
 	}
 	// An item that was decided and reopened has marks that its record no longer names.
-	items := among(mapped(copies.Items, func(item ItemRecord) string { return item.ID }))
+	items := among(lists.Map(copies.Items, func(item ItemRecord) string { return item.ID }))
 	for m := graph.MarkSeq(1); len(copies.Items) > 0 && m <= r.Totals().Marks; m++ {
 		if mark := r.Mark(m); items(mark.Item) {
 			revisions = append(revisions, mark.Revision)
 		}
 	}
 	for _, speaker := range doomed.Speakers {
-		revisions = append(revisions, mapped(r.MarksOnSource(speaker), func(m graph.MarkSeq) int64 { return r.Mark(m).Revision })...)
+		revisions = append(revisions, lists.Map(r.MarksOnSource(speaker), func(m graph.MarkSeq) int64 { return r.Mark(m).Revision })...)
 	}
 	return revisions
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Verb says what a ledger entry did. Other packages add verbs of their own through Record.
@@ -122,8 +123,8 @@ func (s *Service) Events(ctx context.Context, caller Caller, in EventsQuery) (*E
 func (in EventsQuery) revisions(r *reading) ([]int64, error) {
 	revisionsOf := func(versions []graph.Seq, marks []graph.MarkSeq, more ...int64) []int64 {
 		revisions := slices.Concat(more,
-			mapped(versions, func(s graph.Seq) int64 { return r.Version(s).Revision }),
-			mapped(marks, func(m graph.MarkSeq) int64 { return r.Mark(m).Revision }))
+			lists.Map(versions, func(s graph.Seq) int64 { return r.Version(s).Revision }),
+			lists.Map(marks, func(m graph.MarkSeq) int64 { return r.Mark(m).Revision }))
 		slices.Sort(revisions)
 		return slices.Compact(revisions)
 	}

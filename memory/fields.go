@@ -42,11 +42,7 @@ func EnumValues(t reflect.Type) []string {
 }
 
 func stringsOf[T ~string](values ...T) []string {
-	return mapped(values, func(value T) string { return string(value) })
-}
-
-func mapped[From, To any](from []From, convert func(From) To) []To {
-	return lists.Map(from, convert)
+	return lists.Map(values, func(value T) string { return string(value) })
 }
 
 // fieldRule is what a struct field's tags and type demand of it.
@@ -193,5 +189,5 @@ func FieldNames(t reflect.Type) []string {
 	if t == nil || t.Kind() != reflect.Struct {
 		return nil
 	}
-	return mapped(rulesOf(t), func(rule fieldRule) string { return rule.name })
+	return lists.Map(rulesOf(t), func(rule fieldRule) string { return rule.name })
 }

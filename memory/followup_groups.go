@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // FollowUpGroup is a failure, and the actions that had run on what failed.
@@ -100,7 +101,7 @@ func (r *reading) followUpList(listing Listing) *FollowUpGroups {
 func (r *reading) followUpGroup(all, shown []graph.FollowUp) FollowUpGroup {
 	return FollowUpGroup{
 		ID: causeID(all[0]), Cause: r.move(all[0].Cause), Total: len(all),
-		Actions: mapped(shown, func(f graph.FollowUp) *Node { return r.node(f.Action) }),
+		Actions: lists.Map(shown, func(f graph.FollowUp) *Node { return r.node(f.Action) }),
 	}
 }
 
@@ -113,6 +114,6 @@ type CauseHandling struct {
 // grows, and an action with a newer cause has left it and stays open.
 func (s *Service) MarkCauseHandled(ctx context.Context, caller Caller, in CauseHandling) (*Handled, error) {
 	return change(ctx, s, caller, operation{who: closesFollowUps, input: in}, func(d *draft) (answer[*Handled], error) {
-		return d.markHandled(mapped(d.followUpsOf(in.Cause), func(f graph.FollowUp) graph.Seq { return f.Action }), in.Note), nil
+		return d.markHandled(lists.Map(d.followUpsOf(in.Cause), func(f graph.FollowUp) graph.Seq { return f.Action }), in.Note), nil
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // FollowUp is an action that ran on something that later failed.
@@ -35,7 +36,7 @@ func (s *Service) FollowUps(ctx context.Context, caller Caller, in Page) (*Follo
 		open := r.FollowUps()
 		slices.SortFunc(open, func(a, b graph.FollowUp) int { return cmp.Compare(key(a), key(b)) })
 		page, listing := pageOf(window, open, key)
-		return &FollowUpList{listing, mapped(page, r.followUp), r.Revision()}, nil
+		return &FollowUpList{listing, lists.Map(page, r.followUp), r.Revision()}, nil
 	})
 }
 

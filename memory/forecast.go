@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Forecast is what a change would do, shown before it is decided.
@@ -131,7 +132,7 @@ func (s *Service) ReviewCase(ctx context.Context, caller Caller, in ItemQuery) (
 		}
 		c.Forecast, c.Rivals = r.forecastChanging(r.factsOf([]ItemRecord{item})...), max(0, r.WaitingOn(item.Fact)-1)
 		if len(item.Candidates) > 1 {
-			c.Choices = mapped(item.Candidates, func(s graph.Seq) *Forecast { return r.forecastChanging(r.Newest(s)) })
+			c.Choices = lists.Map(item.Candidates, func(s graph.Seq) *Forecast { return r.forecastChanging(r.Newest(s)) })
 		}
 		if c.Moved {
 			c.Moves = r.moves(r.MovesOf(graph.Subject{Versions: []graph.Seq{item.Fact}}, max(filed.Revision, r.Version(item.Fact).Revision)))

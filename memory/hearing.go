@@ -9,6 +9,7 @@ import (
 
 	"stale/memory/graph"
 	"stale/memory/ingest/claims"
+	"stale/memory/lists"
 )
 
 // The subject of these is a message's id. Count is that of the messages in the entry.
@@ -166,5 +167,5 @@ func (t NodeText) saidAt(written int64) int64 {
 }
 
 func seqsOf(facts []*candidate) []graph.Seq {
-	return mapped(facts, func(fact *candidate) graph.Seq { return fact.seq })
+	return lists.Map(facts, func(fact *candidate) graph.Seq { return fact.seq })
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // History holds the versions of a node around one of them, newest first.
@@ -69,5 +70,5 @@ func (r *reading) groundsOnlyOf(s, other graph.Seq) (first []*Node, total int) {
 		shared[r.Line(parent)] = true
 	}
 	only := slices.DeleteFunc(slices.Clone(r.Parents(s)), func(parent graph.Seq) bool { return shared[r.Line(parent)] })
-	return mapped(only[:min(len(only), maxRewired)], r.node), len(only)
+	return lists.Map(only[:min(len(only), maxRewired)], r.node), len(only)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type visit uint8
@@ -92,7 +93,7 @@ func (o *ordering) draftNew(plan *decisionPlan) {
 // draftRevised keeps the parents and writers that the decision had, so that whatever is wrong with it stays wrong.
 func (o *ordering) draftRevised(plan *decisionPlan) {
 	old := plan.stored
-	parents := mapped(o.Parents(old), o.followed)
+	parents := lists.Map(o.Parents(old), o.followed)
 	if !o.Current(old) && o.gains(plan) {
 		o.refuse(rowRef{DecisionsFile, plan.row}, Conflict, "id", "%s is retracted, so it cannot gain links. Take out its new rows, or use a new id.", plan.id)
 	}
@@ -108,7 +109,7 @@ func (o *ordering) draftRevised(plan *decisionPlan) {
 	}
 	version := graph.Version{ID: plan.id, Number: o.Version(old).Number + 1, Kind: graph.Decision, Supersedes: old, By: o.writersKeeping(old), Parents: parents}
 	o.link(&version, graph.Bearing{
-		About: slices.Clone(bearing.About), Supports: mapped(bearing.Supports, o.followed), SetAside: bearing.SetAside,
+		About: slices.Clone(bearing.About), Supports: lists.Map(bearing.Supports, o.followed), SetAside: bearing.SetAside,
 		MissingSupports: stillMissing(bearing.MissingSupports), MissingRequired: stillMissing(bearing.MissingRequired),
 	}, plan)
 	text := o.storedNodes[old]

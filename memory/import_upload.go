@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"stale/memory/lists"
 )
 
 const (
@@ -66,7 +68,7 @@ func (s *Service) KeepUpload(ctx context.Context, caller Caller, files []Uploade
 		return "", err
 	}
 	upload := uploadOf(caller, NewID("upload"))
-	return upload.ID, s.ledger.SaveUpload(ctx, upload, mapped(files, func(file UploadedFile) UploadedFile {
+	return upload.ID, s.ledger.SaveUpload(ctx, upload, lists.Map(files, func(file UploadedFile) UploadedFile {
 		file.Name = Storable(file.Name, maxFileName)
 		return file
 	}), s.now().Add(uploadLifetime), uploadsKept)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type InventoryQuery struct {
@@ -35,7 +36,7 @@ func (s *Service) Inventory(ctx context.Context, caller Caller, in InventoryQuer
 			}
 		}
 		page, listing := pageOf(window, found, func(s graph.ThingSeq) int64 { return int64(s) })
-		return &Inventory{listing, mapped(page, r.thing)}, nil
+		return &Inventory{listing, lists.Map(page, r.thing)}, nil
 	})
 }
 
@@ -46,7 +47,7 @@ type IDList struct {
 }
 
 func idList[T any](all []T, most int, id func(T) string) IDList {
-	return IDList{mapped(all[:min(len(all), most)], id), len(all)}
+	return IDList{lists.Map(all[:min(len(all), most)], id), len(all)}
 }
 
 // ThingDetail is a thing with what went into it, what it went into, and the current nodes about it.

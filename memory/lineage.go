@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Node returns one version.
@@ -43,8 +44,8 @@ func (s *Service) Why(ctx context.Context, caller Caller, in LineageQuery) (*Why
 		sources := r.sourcesBehind(node, ancestors)
 		page, listing := pageOfWalk(window, ancestors)
 		why := &Why{
-			Listing: listing, Node: r.node(node), Ancestors: mapped(page, r.reached),
-			Sources: mapped(sources[:min(len(sources), max(window.limit, DefaultLimit))], r.source), SourcesTotal: len(sources),
+			Listing: listing, Node: r.node(node), Ancestors: lists.Map(page, r.reached),
+			Sources: lists.Map(sources[:min(len(sources), max(window.limit, DefaultLimit))], r.source), SourcesTotal: len(sources),
 		}
 		if r.Kind(node) == graph.Action {
 			why.Verdict = r.verdict(node)
@@ -80,7 +81,7 @@ func (r *reading) sourcesBehind(node graph.Seq, ancestors []graph.Reached) []gra
 func (s *Service) Impact(ctx context.Context, caller Caller, in LineageQuery) (*NodeList, error) {
 	return lineage(ctx, s, caller, in, func(r *reading, node graph.Seq, window window) *NodeList {
 		page, listing := pageOfWalk(window, r.Dependents(node))
-		return &NodeList{listing, mapped(page, r.reached)}
+		return &NodeList{listing, lists.Map(page, r.reached)}
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // WaitingItem is as much of a pending item as it takes to filter and order the queue.
@@ -203,7 +204,7 @@ func (s *Service) mentioning(ctx context.Context, caller Caller, items []Waiting
 	if err != nil {
 		return nil, err
 	}
-	contested := among(mapped(items, func(item WaitingItem) graph.Seq { return item.Fact }))
+	contested := among(lists.Map(items, func(item WaitingItem) graph.Seq { return item.Fact }))
 	finder := nodeFinder{text: text, classes: allFacts, also: func(_ *reading, s graph.Seq) bool { return contested(s) }}
 	facts, _, err := s.searchText(ctx, caller, finder, window{limit: len(items)})
 	found := among(facts)

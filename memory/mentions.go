@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Mention is a message that said or confirmed a fact.
@@ -33,7 +34,7 @@ func (s *Service) Mentions(ctx context.Context, caller Caller, in ItemQuery) (*M
 	}
 	said = slices.DeleteFunc(said, func(c ClaimRecord) bool { return c.Withdrawn })
 	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Mentions, error) {
-		return &Mentions{mapped(said[:min(len(said), sampleSize)], func(c ClaimRecord) Mention {
+		return &Mentions{lists.Map(said[:min(len(said), sampleSize)], func(c ClaimRecord) Mention {
 			return Mention{c.Message, c.Quote, r.source(c.Source), c.SaidAt, c.Outcome == ClaimConfirmed}
 		}), len(said) > sampleSize}, nil
 	})

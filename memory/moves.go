@@ -1,6 +1,9 @@
 package memory
 
-import "stale/memory/graph"
+import (
+	"stale/memory/graph"
+	"stale/memory/lists"
+)
 
 // Move is a change beneath a decision, an approval or an executed action.
 type Move struct {
@@ -21,7 +24,7 @@ type Move struct {
 const maxMoves = 50
 
 func (r *reading) moves(moves []graph.Move) []*Move {
-	return mapped(moves[:min(len(moves), maxMoves)], r.move)
+	return lists.Map(moves[:min(len(moves), maxMoves)], r.move)
 }
 
 func (r *reading) move(m graph.Move) *Move {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Node is one version of a fact, belief, decision or action.
@@ -101,13 +102,13 @@ func (r *reading) nodeWith(s graph.Seq, text *NodeText) *Node {
 	v := r.Version(s)
 	n := &Node{
 		ID: v.ID, Version: v.Number, Ref: r.Ref(s), Kind: v.Kind, Status: r.Status(s), Tainted: r.Tainted(s),
-		DependsOn: mapped(v.Parents, r.Ref), SourceID: r.sourceID(v.From), Basis: r.Basis(r.SubjectOf(s)),
+		DependsOn: lists.Map(v.Parents, r.Ref), SourceID: r.sourceID(v.From), Basis: r.Basis(r.SubjectOf(s)),
 		Correction: v.Correction, Endorsed: r.Endorsed(s), Disputed: r.InDispute(s), SuspectIn: slices.Clone(r.SuspectedBy(s)), Held: r.Held(s),
-		By: mapped(v.By, r.sourceID), CreatedAt: timeOf(v.At), Revision: v.Revision,
+		By: lists.Map(v.By, r.sourceID), CreatedAt: timeOf(v.At), Revision: v.Revision,
 	}
 	if b := v.Bearing; b != nil {
-		n.About, n.Measures, n.Unverified = mapped(b.About, r.thingID), b.Measures, b.Unverified
-		n.Supports, n.SetAside, n.Missing = mapped(b.Supports, r.Ref), mapped(b.SetAside, r.Ref), slices.Concat(b.MissingRequired, b.MissingSupports)
+		n.About, n.Measures, n.Unverified = lists.Map(b.About, r.thingID), b.Measures, b.Unverified
+		n.Supports, n.SetAside, n.Missing = lists.Map(b.Supports, r.Ref), lists.Map(b.SetAside, r.Ref), slices.Concat(b.MissingRequired, b.MissingSupports)
 		n.Rebased, n.Reaffirmed = b.Rebased, b.Rebased && len(v.Parents) <= len(r.Parents(v.Supersedes))
 	}
 	if next := r.SupersededBy(s); next != 0 {

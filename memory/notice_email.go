@@ -9,6 +9,8 @@ import (
 	"net/mail"
 	"strings"
 	"time"
+
+	"stale/memory/lists"
 )
 
 // maxHeaderText keeps a header's line under the 998 bytes that mail allows, however it is encoded.
@@ -25,7 +27,7 @@ func (n *RecallNotice) email() (*NoticeFile, error) {
 	header := func(name, value string) { out.WriteString(name + ": " + value + "\r\n") }
 	if addresses, _ := addressesIn(n.Email); len(addresses) > 0 {
 		name := headerText(Storable(n.Name, maxHeaderText), `"`)
-		header("To", strings.Join(mapped(addresses, func(to *mail.Address) string { return name + " " + (&mail.Address{Address: to.Address}).String() }), ",\r\n "))
+		header("To", strings.Join(lists.Map(addresses, func(to *mail.Address) string { return name + " " + (&mail.Address{Address: to.Address}).String() }), ",\r\n "))
 	}
 	header("Subject", headerText(n.Wording.Subject, ""))
 	header("Date", n.Approved.At.Format(time.RFC1123Z))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -117,7 +118,7 @@ func (s *Service) RecallNotices(ctx context.Context, caller Caller, in NoticeQue
 			return in.State != "" && in.State != state
 		})
 		notices, list.Listing = pageOf(window, notices, byRecipient)
-		list.Notices = mapped(notices, func(n *notice) *NoticeRow { return r.fillNoticeRow(&NoticeRow{}, n) })
+		list.Notices = lists.Map(notices, func(n *notice) *NoticeRow { return r.fillNoticeRow(&NoticeRow{}, n) })
 		return list, nil
 	})
 }
@@ -152,7 +153,7 @@ func noNotice(code Code, recipientID string) error {
 }
 
 func (r *reading) noticeLine(n *notice) NoticeLine {
-	return NoticeLine{Recipient: r.thingID(n.Recipient), Units: mapped(n.content.Units, r.thingID), State: n.state()}
+	return NoticeLine{Recipient: r.thingID(n.Recipient), Units: lists.Map(n.content.Units, r.thingID), State: n.state()}
 }
 
 func (r *reading) fillNoticeRow(row *NoticeRow, n *notice) *NoticeRow {
@@ -195,7 +196,7 @@ func (r *reading) notice(record *RecallRecord, n *notice) *RecallNotice {
 	}
 	for i, a := range slices.Backward(n.Approvals) {
 		approval := &NoticeApproval{
-			Units: mapped(a.Content.Units, r.thingID), State: a.state(), InForce: n.inForce() == &n.Approvals[i],
+			Units: lists.Map(a.Content.Units, r.thingID), State: a.state(), InForce: n.inForce() == &n.Approvals[i],
 			Approved: r.actOf(a.Mark), Sent: r.actOf(a.Sent), Downloaded: r.actOf(a.Downloaded),
 		}
 		r.word(&approval.Wording, record, n.Recipient, a.Content)
@@ -206,7 +207,7 @@ func (r *reading) notice(record *RecallRecord, n *notice) *RecallNotice {
 
 // word fills in the pack's notice once the reading is filled.
 func (r *reading) word(into *recall.Wording, record *RecallRecord, recipient graph.ThingSeq, content noticeContent) {
-	name, lines := r.thingID(recipient), mapped(content.Units, r.thingID)
+	name, lines := r.thingID(recipient), lists.Map(content.Units, r.thingID)
 	r.withThingText(recipient, func(t ThingText) { name = nameOr(t, name) })
 	for i, unit := range content.Units {
 		r.withThingText(unit, func(t ThingText) {

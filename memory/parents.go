@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // validParents looks up a depends_on list, dropping repeats. Nothing may be built on a node that is not valid.
@@ -48,5 +49,5 @@ func (r *reading) cannotBuildOn(invalid []graph.Seq) *Error {
 	default:
 		refusal = Errorf(Conflict, "%s is stale. Recheck it first with resolve; repair_plan gives the order.", r.ID(first))
 	}
-	return refusal.with(Details{Field: "depends_on", Blockers: mapped(r.WhyNotValid(invalid...).Nearest, r.blocker)})
+	return refusal.with(Details{Field: "depends_on", Blockers: lists.Map(r.WhyNotValid(invalid...).Nearest, r.blocker)})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"stale/memory/ingest/claims"
+	"stale/memory/lists"
 )
 
 // Passage is a part of a message that a reviewer makes a fact.
@@ -53,7 +54,7 @@ func (in Passage) claim(message *MessageRecord) (claims.Claim, error) {
 		return claims.Claim{}, Errorf(Conflict, "This message has been changed since, or has not been read yet. Open its latest revision once it is done.")
 	}
 	words := strings.Fields(in.Quote)
-	pattern, err := regexp.Compile(strings.Join(mapped(words, regexp.QuoteMeta), `[\s\v\x{85}\pZ]+`))
+	pattern, err := regexp.Compile(strings.Join(lists.Map(words, regexp.QuoteMeta), `[\s\v\x{85}\pZ]+`))
 	if err != nil {
 		return claims.Claim{}, err
 	}

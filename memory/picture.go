@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Direction says which side of a node a picture shows. Empty means both.
@@ -71,13 +72,13 @@ func (r *reading) picture(focus graph.Seq, direction Direction, depth int, block
 	case Downstream:
 		beneath, blockers = 0, nil
 	}
-	paths := mapped(blockers[:min(len(blockers), maxPicturedPaths)], func(b graph.Blocker) []graph.Seq { return b.Path })
+	paths := lists.Map(blockers[:min(len(blockers), maxPicturedPaths)], func(b graph.Blocker) []graph.Seq { return b.Path })
 	around := r.Neighbourhood(focus, beneath, above, paths)
 	shown := slices.Concat(around.Beneath.Shown, around.Above.Shown, []graph.Seq{focus})
 	slices.Sort(shown)
 	index := func(s graph.Seq) int { return slices.Index(shown, s) }
 
-	p := &Picture{Nodes: mapped(shown, r.pictured), Focus: index(focus), Beneath: around.Beneath.Total, Above: around.Above.Total}
+	p := &Picture{Nodes: lists.Map(shown, r.pictured), Focus: index(focus), Beneath: around.Beneath.Total, Above: around.Above.Total}
 	faults := map[[2]int]graph.Reason{}
 	for _, b := range blockers {
 		if index(b.Path[len(b.Path)-1]) < 0 {
@@ -102,7 +103,7 @@ func (r *reading) picture(focus graph.Seq, direction Direction, depth int, block
 	}
 	addFolds := func(side Direction, folds []graph.Fold) {
 		for _, fold := range folds {
-			p.Folds, p.Hidden = append(p.Folds, Fold{index(fold.At), side, fold.Count, mapped(fold.Resumes, index)}), p.Hidden+fold.Count
+			p.Folds, p.Hidden = append(p.Folds, Fold{index(fold.At), side, fold.Count, lists.Map(fold.Resumes, index)}), p.Hidden+fold.Count
 		}
 	}
 	addFolds(Upstream, around.Beneath.Folds)

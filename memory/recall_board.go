@@ -3,6 +3,8 @@ package memory
 import (
 	"context"
 	"slices"
+
+	"stale/memory/lists"
 )
 
 var recallers = people("start or change a recall")
@@ -36,7 +38,7 @@ func (s *Service) RecallBoard(ctx context.Context, caller Caller, in ItemQuery) 
 func (r recallReading) board(notices []*notice) *RecallBoard {
 	scope := r.record.Scope
 	board := &RecallBoard{
-		Recall: r.shown(), Facts: r.sample(scope.Facts), FactRefs: mapped(scope.Facts, r.Ref),
+		Recall: r.shown(), Facts: r.sample(scope.Facts), FactRefs: lists.Map(scope.Facts, r.Ref),
 		Marked: len(r.Suspects(r.record.ID)), Holds: len(r.Holdings(r.record.ID)), Notices: map[NoticeState]int{}, NoticesTotal: len(notices),
 	}
 	if scope.Source != 0 {
@@ -95,7 +97,7 @@ func (s *Service) RecallPulse(ctx context.Context, caller Caller, _ struct{}) (i
 		return 0, err
 	}
 	records, _, err := s.ledger.Recalls(ctx, caller.WorkspaceID, 0, recentRecalls)
-	return PulseOf(revision, mapped(records, func(record RecallRecord) int64 { return record.Turn })), err
+	return PulseOf(revision, lists.Map(records, func(record RecallRecord) int64 { return record.Turn })), err
 }
 
 // NextDraft returns the recipient of the draft that follows a notice, or else of the first. It is empty if there is no other.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -80,7 +81,7 @@ func (r recallReading) judgedWith(j *recall.Judgment, mostEvidence int) *Judged 
 	return &Judged{
 		Exhibit: r.exhibit(j.Decision), Verdict: j.Verdict, Reason: r.judgmentReason(j),
 		Tallies: j.Tallies, Needed: r.record.Pack.MinIndependent, EvidenceTotal: len(all),
-		Evidence: mapped(all[:min(len(all), mostEvidence)], func(e recall.Evidence) Support {
+		Evidence: lists.Map(all[:min(len(all), mostEvidence)], func(e recall.Evidence) Support {
 			support := r.support(e)
 			if support.Counted = isCounted(e); !support.Counted && !support.Required && support.Grade == recall.Sound && len(j.Tallies) > 0 {
 				support.Remark = r.whyUncounted(j, e)
@@ -117,9 +118,9 @@ func (r recallReading) untraced(decision graph.Seq) *Judged {
 		}
 	}
 	all := slices.Concat(recalled, others,
-		mapped(bearing.MissingRequired, func(id string) recall.Evidence { return recall.Evidence{Missing: id, Role: graph.Requires} }),
-		mapped(bearing.MissingSupports, func(id string) recall.Evidence { return recall.Evidence{Missing: id, Role: graph.Supports} }))
-	evidence := mapped(all[:min(len(all), DefaultLimit)], r.support)
+		lists.Map(bearing.MissingRequired, func(id string) recall.Evidence { return recall.Evidence{Missing: id, Role: graph.Requires} }),
+		lists.Map(bearing.MissingSupports, func(id string) recall.Evidence { return recall.Evidence{Missing: id, Role: graph.Supports} }))
+	evidence := lists.Map(all[:min(len(all), DefaultLimit)], r.support)
 	for i := range min(len(recalled), len(evidence)) {
 		evidence[i].Remark = "From the suspect source, but observed outside the window"
 	}

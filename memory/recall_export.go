@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -131,7 +132,7 @@ func (e *RecallExport) HoldRulings() (iter.Seq[HoldRuling], int) {
 		thing  graph.ThingSeq
 		lifted bool
 	}
-	keys := slices.Concat(mapped(e.raised, func(s graph.ThingSeq) key { return key{s, false} }), mapped(e.lifted, func(s graph.ThingSeq) key { return key{s, true} }))
+	keys := slices.Concat(lists.Map(e.raised, func(s graph.ThingSeq) key { return key{s, false} }), lists.Map(e.lifted, func(s graph.ThingSeq) key { return key{s, true} }))
 	return inBatches(e, keys, func(r recallReading, k key) HoldRuling {
 		mark := r.record.Rulings.Raised[k.thing]
 		if k.lifted {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type RecallList struct {
@@ -31,6 +32,6 @@ func (s *Service) Recalls(ctx context.Context, caller Caller, in Page) (*RecallL
 		listing.NextCursor = cursor(int64(records[window.limit-1].Opened))
 	}
 	return read(ctx, s, caller.afterQuery(), func(r *reading) (*RecallList, error) {
-		return &RecallList{listing, mapped(records, func(record RecallRecord) *Recall { return r.recall(&record) })}, nil
+		return &RecallList{listing, lists.Map(records, func(record RecallRecord) *Recall { return r.recall(&record) })}, nil
 	})
 }

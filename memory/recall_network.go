@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 	"stale/memory/recall/network"
 )
@@ -126,7 +127,7 @@ func (s *Service) ShortestPath(ctx context.Context, caller Caller, in PathQuery)
 			return nil, err
 		}
 		path, downstream := i.Path(from, to)
-		return &IncidentPath{path != nil, downstream, mapped(path[:min(len(path), MaxLimit)], i.member), max(0, len(path)-1)}, nil
+		return &IncidentPath{path != nil, downstream, lists.Map(path[:min(len(path), MaxLimit)], i.member), max(0, len(path)-1)}, nil
 	})
 }
 
@@ -178,7 +179,7 @@ func (s *Service) Centrality(ctx context.Context, caller Caller, in CentralityQu
 			return in.Type != "" && !strings.EqualFold(in.Type, i.member(score.Vertex).Type)
 		})
 		page, listing := pageOfRanking(window, scores)
-		return &Centrality{listing, in.Measure, mapped(page, func(score network.Score) Central { return Central{i.member(score.Vertex), score.Value} })}, nil
+		return &Centrality{listing, in.Measure, lists.Map(page, func(score network.Score) Central { return Central{i.member(score.Vertex), score.Value} })}, nil
 	})
 }
 
@@ -214,12 +215,12 @@ func (s *Service) Components(ctx context.Context, caller Caller, in ComponentQue
 			return nil, err
 		}
 		page, listing := pageOfRanking(window, i.Components())
-		return &ComponentList{listing, mapped(page, i.component)}, nil
+		return &ComponentList{listing, lists.Map(page, i.component)}, nil
 	})
 }
 
 func (i *incident) component(part []int32) Component {
-	c := Component{Size: len(part), Members: mapped(part[:min(len(part), ComponentMembers)], i.member)}
+	c := Component{Size: len(part), Members: lists.Map(part[:min(len(part), ComponentMembers)], i.member)}
 	for _, at := range part {
 		if i.Vertices[at].Thing == 0 {
 			break

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -78,12 +79,12 @@ func (s *Service) RecallQuestions(ctx context.Context, caller Caller, in Questio
 		var all []listedQuestion
 		for group, questions := range [][]recall.Question{open, answered} {
 			if in.Answered == nil || *in.Answered == (group == 1) {
-				all = append(all, mapped(questions, func(q recall.Question) listedQuestion { return listedQuestion{q, r.placeOf(q, group)} })...)
+				all = append(all, lists.Map(questions, func(q recall.Question) listedQuestion { return listedQuestion{q, r.placeOf(q, group)} })...)
 			}
 		}
 		slices.SortFunc(all, func(a, b listedQuestion) int { return cmp.Compare(a.place, b.place) })
 		all, list.Listing = pageOf(window, all, func(q listedQuestion) int64 { return q.place })
-		list.Questions = mapped(all, func(q listedQuestion) *RecallQuestion { return r.question(q.Question) })
+		list.Questions = lists.Map(all, func(q listedQuestion) *RecallQuestion { return r.question(q.Question) })
 		return list, nil
 	})
 }
@@ -150,8 +151,8 @@ func (r recallReading) question(q recall.Question) *RecallQuestion {
 		things = append(things, r.Bearing(decision).About...)
 	}
 	things = sortedSet(things)
-	shown.Decisions, shown.DecisionsTotal = mapped(q.Decisions[:min(len(q.Decisions), QuestionRows)], r.node), len(q.Decisions)
-	shown.Things, shown.ThingsTotal = mapped(things[:min(len(things), QuestionRows)], r.thing), len(things)
+	shown.Decisions, shown.DecisionsTotal = lists.Map(q.Decisions[:min(len(q.Decisions), QuestionRows)], r.node), len(q.Decisions)
+	shown.Things, shown.ThingsTotal = lists.Map(things[:min(len(things), QuestionRows)], r.thing), len(things)
 	if answer, answered := r.record.Rulings.Answers[shown.ID]; answered {
 		shown.Answer = &QuestionAnswer{r.actOf(answer.Mark), answer.Sound}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -84,7 +85,7 @@ func (r recallReading) decidedReason(outcome *recall.Outcome) string {
 		return r.judgmentReason(r.file.Judgment(outcome.Decision))
 	}
 	all := r.file.JudgmentsAbout(outcome.Thing)
-	sentences := mapped(all[:min(len(all), maxNamed)], r.judgmentReason)
+	sentences := lists.Map(all[:min(len(all), maxNamed)], r.judgmentReason)
 	if more := len(all) - len(sentences); more > 0 {
 		sentences = append(sentences, "It has "+english.Plural(more, "more reaffirmed decision", "")+".")
 	}
@@ -155,7 +156,7 @@ func (r recallReading) tallyWords(t recall.Tally) string {
 	if len(t.Counted) == 0 {
 		return "none for " + MeasureWords(t.Measure)
 	}
-	return fmt.Sprintf("%d for %s (%s)", len(t.Counted), MeasureWords(t.Measure), strings.Join(mapped(t.Counted, r.evidenceID), ", "))
+	return fmt.Sprintf("%d for %s (%s)", len(t.Counted), MeasureWords(t.Measure), strings.Join(lists.Map(t.Counted, r.evidenceID), ", "))
 }
 
 func (r recallReading) evidenceID(e recall.Evidence) string {
@@ -166,7 +167,7 @@ func (r recallReading) evidenceID(e recall.Evidence) string {
 }
 
 func series[T any](all []T, word func(T) string) string {
-	words := mapped(all[:min(len(all), maxNamed)], word)
+	words := lists.Map(all[:min(len(all), maxNamed)], word)
 	if more := len(all) - len(words); more > 0 {
 		words = append(words, fmt.Sprint(more, " more"))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -25,8 +26,8 @@ func (d *draft) rebase(id string, file *recall.File) {
 		if !d.Current(old) {
 			continue
 		}
-		stands, suspect := standing[d.Line(old)], mapped(judgment.Suspect, latest)
-		parents, setAside := mapped(d.Parents(old), latest), mapped(d.Bearing(old).SetAside, latest)
+		stands, suspect := standing[d.Line(old)], lists.Map(judgment.Suspect, latest)
+		parents, setAside := lists.Map(d.Parents(old), latest), lists.Map(d.Bearing(old).SetAside, latest)
 		kept := slices.Concat(parents, without(suspect, parents))
 		if stands {
 			kept = without(parents, suspect)

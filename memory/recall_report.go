@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -142,11 +143,11 @@ func (r recallReading) report(in RecallQuery) (*RecallReport, error) {
 	units := r.units(r.record.Pack, r.file, r.lastThing())
 	for rank, verdict := range recall.Verdicts {
 		if in.Verdict == "" || in.Verdict == verdict {
-			keys = append(keys, mapped(units[verdict], func(s graph.ThingSeq) int64 { return pairKey(int32(rank), s) })...)
+			keys = append(keys, lists.Map(units[verdict], func(s graph.ThingSeq) int64 { return pairKey(int32(rank), s) })...)
 		}
 	}
 	page, listing := pageOf(window, keys, func(key int64) int64 { return key })
-	return &RecallReport{Recall: r.shown(), Listing: listing, Units: mapped(page, func(key int64) *Unit { return r.unit(graph.ThingSeq(key)) })}, nil
+	return &RecallReport{Recall: r.shown(), Listing: listing, Units: lists.Map(page, func(key int64) *Unit { return r.unit(graph.ThingSeq(key)) })}, nil
 }
 
 func (r recallReading) unit(s graph.ThingSeq) *Unit {
@@ -154,7 +155,7 @@ func (r recallReading) unit(s graph.ThingSeq) *Unit {
 }
 
 func (r recallReading) unitOn(s graph.ThingSeq, hops []recall.Hop) *Unit {
-	path := mapped(hops, func(hop recall.Hop) string { return hop.ID })
+	path := lists.Map(hops, func(hop recall.Hop) string { return hop.ID })
 	unit := &Unit{Thing: r.thing(s), Verdict: r.file.Verdict(s), Reason: r.reason(s), Path: path, Hops: int32(max(0, len(path)-1))}
 	if r.released(s) {
 		unit.Lifted = r.act(r.Mark(r.record.Rulings.Lifted[s].Mark))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -58,7 +59,7 @@ func (r *reading) findFacts(ids []string) ([]graph.Seq, error) {
 }
 
 func (r *reading) shownScope(scope recall.Scope) RecallScope {
-	return RecallScope{SourceID: r.sourceID(scope.Source), From: scope.From, To: scope.To, FactIDs: mapped(scope.Facts, r.ID), ThingID: r.thingID(scope.Thing)}
+	return RecallScope{SourceID: r.sourceID(scope.Source), From: scope.From, To: scope.To, FactIDs: lists.Map(scope.Facts, r.ID), ThingID: r.thingID(scope.Thing)}
 }
 
 // suspectWindow returns the first and last instants of observing that a scope takes in. An open end is zero.

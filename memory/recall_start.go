@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -36,7 +37,7 @@ func (s *Service) Packs() recall.Packs { return s.options.Packs }
 func (s *Service) findPack(name string) (recall.Pack, error) {
 	pack, found := s.options.Packs.Find(name)
 	if !found {
-		names := mapped(s.options.Packs, func(pack recall.Pack) string { return pack.Name })
+		names := lists.Map(s.options.Packs, func(pack recall.Pack) string { return pack.Name })
 		return pack, FieldErrorf(Invalid, "pack", "There is no pack %.80q. Use one of: %s.", name, strings.Join(names, ", "))
 	}
 	return pack, nil

@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -23,7 +24,7 @@ func (s *Service) RecallStatus(ctx context.Context, caller Caller, in RecallQuer
 	return readNotices(ctx, s, caller, in, in.ID, func(r recallReading, notices []*notice) (*RecallStatus, error) {
 		report, err := r.report(in)
 		notices, listing := pageOf(window{limit: StatusNotices}, notices, byRecipient)
-		return &RecallStatus{report, mapped(notices, r.noticeLine), listing.Total, listing.NextCursor}, err
+		return &RecallStatus{report, lists.Map(notices, r.noticeLine), listing.Total, listing.NextCursor}, err
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -52,11 +53,11 @@ func (s *Service) Suspects(ctx context.Context, caller Caller, in SuspectQuery) 
 			offered = r.thingsLike(in.Find)
 		}
 		describe := func(ids []string) []*Suspect {
-			return slices.DeleteFunc(mapped(ids, func(id string) *Suspect { return r.suspect(in.By, id) }), func(s *Suspect) bool { return s == nil })
+			return slices.DeleteFunc(lists.Map(ids, func(id string) *Suspect { return r.suspect(in.By, id) }), func(s *Suspect) bool { return s == nil })
 		}
 		shown := min(len(chosen), DefaultLimit)
 		suspects := &Suspects{Chosen: describe(chosen[:shown]), AlsoChosen: chosen[shown:]}
-		suspects.Offered = describe(without(without(offered, chosen), mapped(suspects.Chosen, func(s *Suspect) string { return s.ID })))
+		suspects.Offered = describe(without(without(offered, chosen), lists.Map(suspects.Chosen, func(s *Suspect) string { return s.ID })))
 		return suspects, nil
 	})
 }
@@ -69,13 +70,13 @@ func (s *Service) searchSuspects(ctx context.Context, caller Caller, in SuspectQ
 		if err != nil {
 			return nil, err
 		}
-		return mapped(found.Sources, func(source *Source) string { return source.ID }), nil
+		return lists.Map(found.Sources, func(source *Source) string { return source.ID }), nil
 	case SuspectFacts:
 		found, err := s.Search(ctx, caller, Search{Page: page, Query: in.Find, Kind: graph.Fact})
 		if err != nil {
 			return nil, err
 		}
-		return mapped(found.Nodes, func(fact *Node) string { return fact.Ref }), nil
+		return lists.Map(found.Nodes, func(fact *Node) string { return fact.Ref }), nil
 	default:
 		return nil, nil
 	}
@@ -87,7 +88,7 @@ func (r *reading) thingsLike(part string) []string {
 	if exact := r.FindThing(part); exact != 0 {
 		ids = append(ids, part)
 	}
-	matches, isRecipient := idMatcher(part), among(mapped(r.service.Packs(), func(pack recall.Pack) string { return pack.Recipient }))
+	matches, isRecipient := idMatcher(part), among(lists.Map(r.service.Packs(), func(pack recall.Pack) string { return pack.Recipient }))
 	for s := graph.ThingSeq(1); s <= r.Totals().Things && len(ids) < offeredSuspects; s++ {
 		if id := r.thingID(s); id != part && matches(id) && !isRecipient(r.Thing(s).Type) {
 			ids = append(ids, id)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -52,7 +53,7 @@ func (s *Service) RecallThings(ctx context.Context, caller Caller, in ThingsQuer
 		page, listing := pageOf(window, things, func(s graph.ThingSeq) int64 {
 			return pairKey(int32(slices.Index(recall.Verdicts, verdict(s))), s)
 		})
-		return &ThingList{listing, mapped(page, r.briefUnit)}, nil
+		return &ThingList{listing, lists.Map(page, r.briefUnit)}, nil
 	})
 }
 
@@ -164,8 +165,8 @@ func (r recallReading) thingCase(s graph.ThingSeq) *ThingCase {
 	onward := r.onward(s)
 	c := &ThingCase{
 		Unit: r.briefUnit(s), Raised: r.actOf(r.record.Rulings.Raised[s]),
-		Decisions: mapped(judgments[:min(len(judgments), caseDecisions)], r.briefJudged), DecisionsTotal: len(judgments),
-		Onward: mapped(onward[:min(len(onward), DefaultLimit)], func(next graph.ThingSeq) *Unit { return r.seenFrom(s, next) }), OnwardTotal: len(onward),
+		Decisions: lists.Map(judgments[:min(len(judgments), caseDecisions)], r.briefJudged), DecisionsTotal: len(judgments),
+		Onward: lists.Map(onward[:min(len(onward), DefaultLimit)], func(next graph.ThingSeq) *Unit { return r.seenFrom(s, next) }), OnwardTotal: len(onward),
 		Actions: r.sample(slices.DeleteFunc(slices.Clone(r.VersionsAbout(s)), func(v graph.Seq) bool {
 			return r.Kind(v) != graph.Action || !r.Current(v) || r.HasRun(v)
 		})),
@@ -174,7 +175,7 @@ func (r recallReading) thingCase(s graph.ThingSeq) *ThingCase {
 		decisions := slices.DeleteFunc(slices.Clone(r.VersionsAbout(s)), func(v graph.Seq) bool {
 			return r.Kind(v) != graph.Decision || !r.Current(v) || r.record.State == RecallClosed && v > r.record.Seen.Versions
 		})
-		c.Untraced, c.UntracedTotal = mapped(decisions[:min(len(decisions), caseDecisions)], r.untraced), len(decisions)
+		c.Untraced, c.UntracedTotal = lists.Map(decisions[:min(len(decisions), caseDecisions)], r.untraced), len(decisions)
 	}
 	path := r.file.Path(s)
 	c.Folded = max(0, len(path)-2*pathEnds)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 	"stale/memory/recall"
 )
 
@@ -36,7 +37,7 @@ func (s *Service) trace(ctx context.Context, caller Caller, inquiry recall.Inqui
 	if err != nil {
 		return nil, err
 	}
-	inquiry.Recalled = append(mapped(open, func(other RecallRecord) graph.SourceSeq { return other.Scope.Source }), inquiry.Scope.Source)
+	inquiry.Recalled = append(lists.Map(open, func(other RecallRecord) graph.SourceSeq { return other.Scope.Source }), inquiry.Scope.Source)
 	inquiry.IsPerson = func(sourceID string) bool { return strings.HasPrefix(sourceID, PersonPrefix) }
 	return recall.Trace(recallGraph{ctx, s, caller}, inquiry)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Grade is a change to the standing of sources.
@@ -77,7 +78,7 @@ func (s *Service) PreviewRegrade(ctx context.Context, caller Caller, in Regradin
 		}
 		const shown = 12
 		return &RegradePreview{
-			Sources: mapped(changing[:min(len(changing), shown)], r.source), Count: len(changing), Circle: circle,
+			Sources: lists.Map(changing[:min(len(changing), shown)], r.source), Count: len(changing), Circle: circle,
 			AlreadySo: len(slices.DeleteFunc(slices.Clone(selected), among(changing))),
 			Forecast:  r.forecastMarking(gradeMarks[in.Grade], changing...), Basis: r.Basis(graph.Subject{Sources: selected}),
 		}, nil
@@ -139,7 +140,7 @@ func (s *Service) Regrade(ctx context.Context, caller Caller, in Regrade) (int, 
 		for _, source := range changing {
 			d.addMark(graph.Mark{Kind: kind, Source: source})
 		}
-		ids := mapped(changing, d.sourceID)
+		ids := lists.Map(changing, d.sourceID)
 		if circle != nil {
 			ids, err = slices.Insert(ids, 0, circle.ID), d.quarantineCircle(circle)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Attribution says who said a fact, where and when.
@@ -102,7 +103,7 @@ func (s *Service) AddBatch(ctx context.Context, caller Caller, in Batch) (*NodeL
 			return nil, inList("nodes", index, refusal)
 		}
 		return func(r *reading) *NodeList {
-			return &NodeList{Listing{Total: len(added)}, mapped(added, func(a addition) *Node { return a.node(r) })}
+			return &NodeList{Listing{Total: len(added)}, lists.Map(added, func(a addition) *Node { return a.node(r) })}
 		}, err
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // RepairQuery asks for the work that one change caused. Its page is of that work.
@@ -102,7 +103,7 @@ func (s *Service) Repair(ctx context.Context, caller Caller, in RepairQuery) (*R
 		start := open - open%causesAtOnce
 		end := min(start+causesAtOnce, len(fallouts))
 		repair := &Repair{
-			Causes: mapped(fallouts[start:end], r.fallout), CausesTotal: len(fallouts),
+			Causes: lists.Map(fallouts[start:end], r.fallout), CausesTotal: len(fallouts),
 			Stale: len(r.Plan()), Open: r.openFallout(fallouts[open], page),
 		}
 		if start > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type Resolution struct {
@@ -124,7 +125,7 @@ func (d *draft) writersKeeping(old graph.Seq) []graph.SourceSeq {
 
 // nextParents returns what the next version rests on, and whether those are other nodes than before.
 func (d *draft) nextParents(old graph.Seq, named []string, rechecked map[graph.Seq]graph.Seq) (parents []graph.Seq, rewired bool, err error) {
-	followed := mapped(d.Parents(old), d.Newest)
+	followed := lists.Map(d.Parents(old), d.Newest)
 	if named == nil {
 		var invalid []graph.Seq
 		for i, parent := range followed {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Item is a change that waits, or waited, for a person.
@@ -64,7 +65,7 @@ func (r *reading) item(record ItemRecord) *Item {
 	old := record.Fact
 	if record.Status == ItemPending {
 		old, item.Affected = r.Newest(old), len(r.effectOf(record).Affected)
-		item.Candidates = mapped(mapped(record.Candidates, r.Newest), r.node)
+		item.Candidates = lists.Map(lists.Map(record.Candidates, r.Newest), r.node)
 	} else {
 		item.Decided = r.act(r.Mark(record.Closed))
 	}
@@ -106,7 +107,7 @@ func (s *Service) Review(ctx context.Context, caller Caller, in ReviewQuery) (*I
 	}
 	page, listing := pageOf(window, records, func(item ItemRecord) int64 { return int64(item.Opened) })
 	listing.Total = total
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*ItemList, error) { return &ItemList{listing, mapped(page, r.item)}, nil })
+	return read(ctx, s, caller.afterQuery(), func(r *reading) (*ItemList, error) { return &ItemList{listing, lists.Map(page, r.item)}, nil })
 }
 
 // afterQuery is for a read that must cover rows just fetched from the ledger's database,

@@ -6,6 +6,7 @@ import (
 
 	"stale/memory/graph"
 	"stale/memory/ingest/claims"
+	"stale/memory/lists"
 )
 
 const (
@@ -55,7 +56,7 @@ func (r *round) run(sitting []docket, through graph.Seq) error {
 			progress, records = append(progress, part.progressAfter(len(settled))), append(records, settled...)
 			// A reader may not find the same claims twice, so those still open are stored with the first to be settled.
 			if part.Message.ClaimsDone == 0 {
-				records = append(records, mapped(part.left[len(settled):], (*claimCase).open)...)
+				records = append(records, lists.Map(part.left[len(settled):], (*claimCase).open)...)
 			}
 		}
 	}
@@ -84,7 +85,7 @@ func (h *Hearing) progressAfter(settled int) Progress {
 
 // catchUp learns what has happened since the claims were looked up: to their messages, and to the facts.
 func (r *round) catchUp(sitting []docket, through graph.Seq) error {
-	stored, err := r.service.ledger.Progress(r.ctx, r.caller.WorkspaceID, mapped(sitting, func(part docket) string { return part.Message.ID }))
+	stored, err := r.service.ledger.Progress(r.ctx, r.caller.WorkspaceID, lists.Map(sitting, func(part docket) string { return part.Message.ID }))
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // countFloor is where a text search stops counting.
@@ -34,7 +35,7 @@ func (s *Service) Search(ctx context.Context, caller Caller, in Search) (*NodeLi
 		return ofKindAndStatus(c, in.Kind, in.Status) && (withTainted || !c.Tainted)
 	})
 	return findNodes(ctx, s, caller, nodeFinder{text: in.Query, page: in.Page, classes: classes}, func(r *reading, page []graph.Seq, listing Listing) *NodeList {
-		return &NodeList{listing, mapped(page, r.node)}
+		return &NodeList{listing, lists.Map(page, r.node)}
 	})
 }
 

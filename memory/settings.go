@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"stale/memory/lists"
 )
 
 // AutoApply says which changes to facts take effect without a person.
@@ -138,7 +140,7 @@ func (s Settings) describeAgainst(old Settings, names map[string]string) string 
 		}
 	}
 	list := func(ids []string, empty string) string {
-		return cmp.Or(strings.Join(mapped(ids, func(id string) string { return cmp.Or(names[id], id) }), ", "), empty)
+		return cmp.Or(strings.Join(lists.Map(ids, func(id string) string { return cmp.Or(names[id], id) }), ", "), empty)
 	}
 	note("auto_apply", string(old.AutoApply), string(s.AutoApply))
 	note("outsider_claims", string(old.OutsiderClaims), string(s.OutsiderClaims))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type Trust string
@@ -200,7 +201,7 @@ type SourceList struct {
 func (s *Service) Sources(ctx context.Context, caller Caller, in SourcesQuery) (*SourceList, error) {
 	return findSources(ctx, s, caller, in, func(r *reading, w window, named func(graph.SourceSeq) bool) *SourceList {
 		page, listing := pageOf(w, r.sourcesAmong(named, in.Standing), newestFirst)
-		return &SourceList{listing, mapped(page, r.source)}
+		return &SourceList{listing, lists.Map(page, r.source)}
 	})
 }
 

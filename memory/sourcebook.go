@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // SourceRow is a source with how much rests on it.
@@ -116,7 +117,7 @@ func (s *Service) SourceProfile(ctx context.Context, caller Caller, in ProfileQu
 		for bearing, versions := range map[Bearing][]graph.Seq{BearingResting: effect.Affected, BearingOwn: own, BearingRan: effect.Ran} {
 			if profile.Bearings[bearing] = len(versions); bearing == profile.Show {
 				page, listing := pageOf(window, versions, newestFirst)
-				profile.NodeList = NodeList{listing, mapped(page, r.node)}
+				profile.NodeList = NodeList{listing, lists.Map(page, r.node)}
 			}
 		}
 		return profile, nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type StandingState string
@@ -111,7 +112,7 @@ func (s *Service) StandingApprovals(ctx context.Context, caller Caller, in Page)
 		}
 		all := slices.SortedFunc(slices.Values(r.Waivers()), func(a, b graph.MarkSeq) int { return int(key(a) - key(b)) })
 		page, listing := pageOf(window, all, key)
-		return &StandingList{listing, mapped(page, r.standingApproval)}, nil
+		return &StandingList{listing, lists.Map(page, r.standingApproval)}, nil
 	})
 }
 
@@ -151,7 +152,7 @@ func (s *Service) StandingApproval(ctx context.Context, caller Caller, in Standi
 		slices.Reverse(nearest)
 		page, listing := pageOf(window, nearest, newestFirst)
 		listing.Total = len(runs)
-		return &StandingRecord{r.standingApproval(signed), listing, mapped(page, func(ran graph.MarkSeq) StandingRun {
+		return &StandingRecord{r.standingApproval(signed), listing, lists.Map(page, func(ran graph.MarkSeq) StandingRun {
 			return StandingRun{r.node(r.Mark(ran).Version), amountOf(r.Mark(ran).Amount)}
 		})}, nil
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 const (
@@ -76,7 +77,7 @@ func (s *Service) ReplayStanding(ctx context.Context, caller Caller, in Standing
 		}
 		return err
 	}, func(r *reading) error {
-		actions := distinct(append(mapped(h.candidates, func(c graph.Candidate) graph.Seq { return c.Action }), h.releasable...))
+		actions := distinct(append(lists.Map(h.candidates, func(c graph.Candidate) graph.Seq { return c.Action }), h.releasable...))
 		return r.testAll(ctx, rule, actions, func(action graph.Seq, amount int64, result fit) { h.tested[action] = testedPayload{amount, result} })
 	})
 	if err != nil {

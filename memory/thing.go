@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Thing is something in the world that nodes are about, such as a batch or a customer.
@@ -86,7 +87,7 @@ func (d *draft) bearingAfter(old graph.Seq, parents []graph.Seq) graph.Bearing {
 	bearing := d.Bearing(old)
 	bearing.Rebased = false
 	if len(bearing.Supports)+len(bearing.SetAside) > 0 {
-		supported, kept := among(mapped(slices.Concat(bearing.Supports, bearing.SetAside), d.Line)), among(mapped(parents, d.draftLine))
+		supported, kept := among(lists.Map(slices.Concat(bearing.Supports, bearing.SetAside), d.Line)), among(lists.Map(parents, d.draftLine))
 		bearing.Supports = sortedSet(slices.DeleteFunc(slices.Clone(parents), func(s graph.Seq) bool { return !supported(d.draftLine(s)) }))
 		bearing.SetAside = slices.DeleteFunc(slices.Clone(bearing.SetAside), func(s graph.Seq) bool { return kept(d.Line(s)) })
 	}

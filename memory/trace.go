@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // TraceQuery asks for all that explains one version.
@@ -117,12 +118,12 @@ func (r *reading) causesBeneath(s graph.Seq) graph.Blockers {
 
 func (r *reading) outline(s graph.Seq) Outline {
 	outline := r.Outline(s)
-	further := mapped(outline.Further, func(fact graph.Reached) Branch { return Branch{Node: r.reached(fact)} })
-	return Outline{mapped(outline.Branches, r.branch), further, outline.Total, outline.Facts, outline.Unlisted}
+	further := lists.Map(outline.Further, func(fact graph.Reached) Branch { return Branch{Node: r.reached(fact)} })
+	return Outline{lists.Map(outline.Branches, r.branch), further, outline.Total, outline.Facts, outline.Unlisted}
 }
 
 func (r *reading) branch(b graph.Branch) Branch {
-	return Branch{r.node(b.Seq), mapped(b.Under, r.branch), len(r.Parents(b.Seq)) - len(b.Under)}
+	return Branch{r.node(b.Seq), lists.Map(b.Under, r.branch), len(r.Parents(b.Seq)) - len(b.Under)}
 }
 
 func (r *reading) itemsWaitingOn(s graph.Seq) []string {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type TriageQuery struct {
@@ -84,7 +85,7 @@ func (s *Service) Triage(ctx context.Context, caller Caller, in TriageQuery) (*T
 		}
 	}
 	page, listing := pageOf(window, line.places, func(p place) int64 { return p.key })
-	records, err := s.findItems(ctx, caller, mapped(page, func(p place) string { return p.ID }))
+	records, err := s.findItems(ctx, caller, lists.Map(page, func(p place) string { return p.ID }))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,7 @@ func (s *Service) Triage(ctx context.Context, caller Caller, in TriageQuery) (*T
 		perSource[p.Source]++
 	}
 	return read(ctx, s, caller.afterQuery(), func(r *reading) (*TriageList, error) {
-		list.Items = mapped(records, r.triageRow)
+		list.Items = lists.Map(records, r.triageRow)
 		for i, row := range list.Items {
 			row.HoldsUp, row.SourceTotal, row.OpenBy = page[i].holdsUp, perSource[page[i].Source], openBy[row.ID]
 		}
@@ -159,7 +160,7 @@ func (s *Service) decidedItems(ctx context.Context, caller Caller, w window) (*T
 		list.First = records[0].ID
 	}
 	return read(ctx, s, caller.afterQuery(), func(r *reading) (*TriageList, error) {
-		list.Items = mapped(records, r.triageRow)
+		list.Items = lists.Map(records, r.triageRow)
 		return list, nil
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 type Undo struct {
@@ -69,7 +70,7 @@ func (d *draft) requireUndoable(items []ItemRecord, revision int64) error {
 	if refusal := d.whyNotUndoable(items, revision); refusal != nil {
 		return refusal
 	}
-	refiled, err := d.service.ledger.AnyPendingItem(d.ctx, d.caller.WorkspaceID, mapped(items, func(item ItemRecord) string { return item.Fingerprint }))
+	refiled, err := d.service.ledger.AnyPendingItem(d.ctx, d.caller.WorkspaceID, lists.Map(items, func(item ItemRecord) string { return item.Fingerprint }))
 	if refiled {
 		return Errorf(Conflict, "The same change has been filed again since, so this cannot be undone. Decide the new item instead.")
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Verdict says whether an action may run, and if not, why.
@@ -89,7 +90,7 @@ func (r *reading) verdict(action graph.Seq) *Verdict {
 	judged := r.firewall().Verdict(action)
 	verdict := &Verdict{
 		ID: r.ID(action), Ref: r.Ref(action), Allowed: judged.State.Allowed(), State: judged.State,
-		Blockers: mapped(judged.Blockers.Nearest, r.blocker), BlockersTotal: judged.Blockers.Total,
+		Blockers: lists.Map(judged.Blockers.Nearest, r.blocker), BlockersTotal: judged.Blockers.Total,
 		Standing: r.cover(judged.Cover), AncestryHash: judged.AncestryHash, PendingReviews: judged.Waiting, Revision: r.Revision(),
 		PageURL: r.pageURL(action),
 	}
@@ -119,7 +120,7 @@ func (r *reading) withVerdict(s graph.Seq, node *Node) *Node {
 
 func (r *reading) blocker(b graph.Blocker) Blocker {
 	cause := b.Path[len(b.Path)-1]
-	blocker := Blocker{Reason: b.Reason, Path: mapped(b.Path, r.ID), SourceID: r.sourceID(b.Source), Ref: r.Ref(cause), ThingID: r.thingID(b.Thing)}
+	blocker := Blocker{Reason: b.Reason, Path: lists.Map(b.Path, r.ID), SourceID: r.sourceID(b.Source), Ref: r.Ref(cause), ThingID: r.thingID(b.Thing)}
 	recalls := r.HeldBy(b.Thing)
 	if b.Reason == graph.ReasonDisputed {
 		recalls = r.SuspectedBy(cause)

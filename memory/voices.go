@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Voice is someone speaking in a place, as a connector heard them. The team's voices in a place
@@ -91,7 +92,7 @@ func (s *Service) SourcesOf(ctx context.Context, caller Caller, voices []Voice) 
 		return nil, Errorf(Forbidden, "Only a connector can add a connector's sources.")
 	}
 	ids, err := read(ctx, s, caller, func(r *reading) ([]string, error) {
-		ids := mapped(voices, func(v Voice) string { return r.heard(v).sourceID() })
+		ids := lists.Map(voices, func(v Voice) string { return r.heard(v).sourceID() })
 		if slices.ContainsFunc(ids, func(id string) bool { return r.FindSource(id) == 0 }) {
 			return nil, nil
 		}

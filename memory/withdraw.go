@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // Withdraw finishes an edit or a deletion, once the revision's own claims are settled. A fact
@@ -98,7 +99,7 @@ func (w *withdrawal) closeItems(ids []string) error {
 	if err != nil {
 		return err
 	}
-	stillSaid := among(mapped(slices.DeleteFunc(said, func(c ClaimRecord) bool { return !w.stands(c) }), func(c ClaimRecord) string { return c.Item }))
+	stillSaid := among(lists.Map(slices.DeleteFunc(said, func(c ClaimRecord) bool { return !w.stands(c) }), func(c ClaimRecord) string { return c.Item }))
 	items, err := w.service.findItems(w.ctx, w.caller, slices.DeleteFunc(ids, stillSaid))
 	var closed []ItemRecord
 	for _, item := range items {

@@ -40,8 +40,9 @@ css:
 tools-doc:
 	go run ./handlers/api/toolsdoc
 
+# Tests spend much of their time waiting on the stores and the browser, so more run at once than there are cores.
 test: browser ocr check-generated check-format vet lint typecheck
-	go test -race $(PKG)
+	go test -race -vet off -p 4 $(PKG)
 
 check-generated:
 	.tools/unchanged-by.sh "run 'make generate'" $(MAKE) generate

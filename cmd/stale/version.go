@@ -11,7 +11,7 @@ var release string
 
 type versionCommand struct{}
 
-func (versionCommand) Run(terminal console) error {
+func (versionCommand) Run(terminal console) error { //nolint:unparam // kong calls only a Run that returns an error.
 	terminal.printf("%s\n", thisBuild())
 	return nil
 }

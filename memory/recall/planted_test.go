@@ -56,13 +56,14 @@ func (g *incident) decide(thing string) {
 		tested = measures[:2]
 	}
 	for _, measure := range tested {
-		if g.chance(3) {
+		switch {
+		case g.chance(3):
 			requires := g.chance(10)
 			g.link(d, g.sometimesDeep(g.suspectReading(measure)), requires)
 			d.suspect[measure], d.inherited[measure], d.doomed = true, false, d.doomed || requires
-		} else if g.recall.SourceID != "" {
+		case g.recall.SourceID != "":
 			g.link(d, g.otherReading(measure), false)
-		} else {
+		default:
 			g.link(d, g.otherReading("weight"), false)
 		}
 		g.support(d, measure)

@@ -73,8 +73,10 @@ func (s *Store) Apply(ctx context.Context, workspace string, patch memory.Patch)
 	q.addEdges(patch.Records)
 	q.erase(patch.Erase)
 	fmt.Fprintf(&q.cypher, "\nRETURN 1 / CASE WHEN %s THEN 1 ELSE 0 END", strings.Join(q.checks, " AND "))
-	_, err := s.run(ctx, writing, workspace, p, q.cypher.String())
-	return err
+	if _, err := s.run(ctx, writing, workspace, p, q.cypher.String()); err != nil {
+		return err
+	}
+	return s.foldIfDue(ctx, workspace, from.Counts, to.Counts)
 }
 
 func (q *patchQuery) addRecords(patch memory.Patch) {

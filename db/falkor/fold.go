@@ -1,0 +1,24 @@
+package falkor
+
+import (
+	"context"
+	"math/bits"
+
+	"stale/memory/graph"
+)
+
+// FalkorDB keeps new edges of each type in a side matrix, copies that at every write, and folds it
+// into the main one only when a read traverses the type. Stale seldom traverses, so at a million
+// nodes each write would take 20 ms for each type of edge. This read matches nothing, and folds them all.
+const foldEdges = `MATCH (:Meta)-[:DEPENDS_ON|SUPERSEDES|SET_ASIDE|FROM|BY|ABOUT|FLOWS_TO]->(far) RETURN count(far)`
+
+// foldIfDue folds each time that a graph has grown by about a thirtieth, since folding copies all its edges.
+func (s *Store) foldIfDue(ctx context.Context, workspace string, from, to graph.Counts) error {
+	const leastStep, growth = 12, 5
+	before, after := uint(from.Versions)+uint(from.Marks), uint(to.Versions)+uint(to.Marks)
+	if step := max(leastStep, bits.Len(after)-growth); before>>step == after>>step {
+		return nil
+	}
+	_, err := s.run(ctx, readOnly, workspace, nil, foldEdges)
+	return err
+}

@@ -97,4 +97,6 @@ func personOnly(deed string) *Error {
 	return Errorf(Forbidden, "Only a signed-in person can %s; no API key can. Ask a reviewer.", deed)
 }
 
+func isPerson(sourceID string) bool { return strings.HasPrefix(sourceID, PersonPrefix) }
+
 func isAgent(sourceID string) bool { return strings.HasPrefix(sourceID, AgentPrefix) }

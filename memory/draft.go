@@ -80,6 +80,16 @@ func (d *draft) addVersion(version graph.Version, text NodeText) graph.Seq {
 	return version.Seq
 }
 
+// addCopy adds a version with the text of an older one, as edit leaves it. The text arrives when the draft is filled.
+func (d *draft) addCopy(version graph.Version, old graph.Seq, edit func(*NodeText)) graph.Seq {
+	at := len(d.entry.versions)
+	d.withNodeText(old, func(text NodeText) {
+		edit(&text)
+		d.entry.versions[at] = text
+	})
+	return d.addVersion(version, NodeText{})
+}
+
 func (d *draft) addMark(mark graph.Mark) {
 	d.next.Marks++
 	mark.Seq, mark.By = d.next.Marks, d.self()

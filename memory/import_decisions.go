@@ -227,7 +227,7 @@ func (m *importer) planDependents() {
 	seen := make(map[graph.Seq]bool, len(moving))
 	for at := 0; at < len(moving); at++ {
 		for child := range m.Children(moving[at].stored) {
-			if !seen[child] && m.Kind(child) == graph.Decision && m.Current(child) && strings.HasPrefix(m.sourceID(m.Owner(child)), PersonPrefix) {
+			if !seen[child] && m.Kind(child) == graph.Decision && m.Current(child) && isPerson(m.sourceID(m.Owner(child))) {
 				seen[child], moving = true, append(moving, m.planFor(m.ID(child)))
 			}
 		}

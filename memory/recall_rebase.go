@@ -52,10 +52,5 @@ func (d *draft) rebaseOn(old graph.Seq, parents, setAside []graph.Seq, note stri
 	bearing.SetAside, bearing.Rebased = setAside, true
 	version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
 	version.Parents, version.By, version.Bearing = parents, d.writersKeeping(old), bearing.Stored()
-	at := len(d.entry.versions)
-	d.withNodeText(old, func(text NodeText) {
-		text.Note = note
-		d.entry.versions[at] = text
-	})
-	return d.addVersion(version, NodeText{})
+	return d.addCopy(version, old, func(text *NodeText) { text.Note = note })
 }

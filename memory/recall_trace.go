@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"strings"
 
 	"stale/memory/graph"
 	"stale/memory/lists"
@@ -38,6 +37,6 @@ func (s *Service) trace(ctx context.Context, caller Caller, inquiry recall.Inqui
 		return nil, err
 	}
 	inquiry.Recalled = append(lists.Map(open, func(other RecallRecord) graph.SourceSeq { return other.Scope.Source }), inquiry.Scope.Source)
-	inquiry.IsPerson = func(sourceID string) bool { return strings.HasPrefix(sourceID, PersonPrefix) }
+	inquiry.IsPerson = isPerson
 	return recall.Trace(recallGraph{ctx, s, caller}, inquiry)
 }

@@ -125,7 +125,7 @@ func (d *draft) changedSettings(in SettingsChange) (Settings, error) {
 		}
 	}
 	for _, id := range in.Approvers {
-		if !strings.HasPrefix(id, PersonPrefix) || !idPattern.MatchString(id) {
+		if !isPerson(id) || !idPattern.MatchString(id) {
 			return settings, FieldErrorf(Invalid, "approvers", "%.80q is not a person's source id. Those begin with %s", id, PersonPrefix)
 		}
 	}

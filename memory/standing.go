@@ -46,7 +46,7 @@ func (r *reading) standingApproval(signed graph.MarkSeq) *StandingApproval {
 	approval := &StandingApproval{
 		ID: mark.Item, State: StandingActive, Signed: r.act(mark), ExpiresAt: timeOf(mark.Until),
 		UsedCount: int(count), UsedSum: amountOf(sum), Runs: len(r.RunsUnder(signed)),
-		PageURL: r.service.options.BaseURL + "/w/" + r.caller.Slug + "/standing-approvals/" + mark.Item,
+		PageURL: r.service.PageURL(r.caller, "/standing-approvals/"+mark.Item),
 	}
 	if lapse := r.Lapse(signed, now); lapse != "" {
 		approval.State = StandingState(lapse)

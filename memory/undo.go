@@ -150,14 +150,11 @@ func (d *draft) takeBack(item *ItemRecord, revision int64) {
 // endorsement, so taint is neither gained nor washed out. Its text arrives when the draft is filled.
 func (d *draft) bringBack(old graph.Seq, revision int64) graph.Seq {
 	was := d.Version(old)
-	back := d.addVersion(graph.Version{
+	back := d.addCopy(graph.Version{
 		ID: NewID("fact"), Number: 1, Kind: graph.Fact, Supersedes: d.Newest(old), From: was.From, By: slices.Clone(was.By), Bearing: was.Bearing,
-	}, NodeText{})
-	at := len(d.entry.versions) - 1
-	d.withNodeText(old, func(text NodeText) {
+	}, old, func(text *NodeText) {
 		text.ObservedAt = cmp.Or(text.ObservedAt, timeOf(was.At).Format(time.RFC3339Nano))
 		text.Note = "Brought back by " + d.caller.Name + ", who undid a review decision."
-		d.entry.versions[at] = text
 	})
 	if endorsement := d.LastMark(old, graph.Endorsed); endorsement.Seq != 0 && endorsement.Revision < revision {
 		d.addMark(graph.Mark{Kind: graph.Endorsed, Version: back})

@@ -107,7 +107,7 @@ func (r *reading) verdict(action graph.Seq) *Verdict {
 }
 
 func (r *reading) pageURL(action graph.Seq) string {
-	return r.service.options.BaseURL + "/w/" + r.caller.Slug + "/actions/" + r.ID(action)
+	return r.service.PageURL(r.caller, "/actions/"+r.ID(action))
 }
 
 // withVerdict adds its verdict to the node of an action.

@@ -135,6 +135,25 @@ func TestDeadStoresComeBackOnTheSameSockets(t *testing.T) {
 	}, time.Minute, watchInterval)
 }
 
+func TestFalkorSavesNoScrapOfFreedMemory(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	s := start(t, Options{Dir: dir, FalkorDB: true})
+	redisDo(t, s, "CONFIG", "SET", "rdbcompression", "no")
+	saved := func(queries ...string) int {
+		for _, query := range queries {
+			redisDo(t, s, "GRAPH.QUERY", "g", query)
+		}
+		redisDo(t, s, "SAVE")
+		file, err := os.ReadFile(filepath.Join(dir, "falkordb", falkorSave))
+		require.NoError(t, err)
+		return strings.Count(string(file), "secret7")
+	}
+	// Texts of many sizes leave holes of many sizes, which the matrices then grow into.
+	require.Positive(t, saved(`UNWIND range(1, 300) AS i CREATE (:Fact {text: string.join([j IN range(1, i * 20) | "secret7"], " ")})-[:ON]->(:Fact)`))
+	require.Zero(t, saved(`MATCH (n:Fact) SET n.text = ""`, `UNWIND range(1, 700) AS i CREATE (:Fact)-[:ON]->(:Fact)`, `MATCH (:Fact)-[e:ON]->() RETURN count(e)`))
+}
+
 func TestFalkorStartsEmptyWithoutAUsableSave(t *testing.T) {
 	t.Parallel()
 	for name, damage := range map[string]func(save string) error{

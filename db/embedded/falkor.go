@@ -18,6 +18,10 @@ const (
 	falkorSave   = "dump.rdb"
 )
 
+// FalkorDB saves its matrices with their unused capacity, so whatever lay in that memory before would reach the
+// saved file, erased text included. These are for Redis's own jemalloc, a shared one, and macOS's allocator.
+var wipeFreedMemory = []string{"JE_MALLOC_CONF=zero:true", "MALLOC_CONF=zero:true", "MallocScribble=1"}
+
 type falkor struct {
 	dir      string
 	programs *installer
@@ -86,6 +90,6 @@ func (f *falkor) command(ctx context.Context, sockets string) (*exec.Cmd, error)
 		// The limits of FalkorDB's official image, so that what works here works there.
 		"--loadmodule", module, "RESULTSET_SIZE", "10000", "TIMEOUT", "1000", "MAX_QUEUED_QUERIES", "25", "CMD_INFO", "no",
 	)
-	cmd.Dir, cmd.Args = f.dir, append(cmd.Args, f.args...)
+	cmd.Dir, cmd.Args, cmd.Env = f.dir, append(cmd.Args, f.args...), append(cmd.Env, wipeFreedMemory...)
 	return cmd, nil
 }

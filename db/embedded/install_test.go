@@ -47,12 +47,13 @@ func TestMissingProgramsSayHowToGetThem(t *testing.T) {
 }
 
 func TestOnlySuitableProgramsAreUsed(t *testing.T) {
-	old, recent := bareMachine(t), t.TempDir()
-	t.Setenv("PATH", old+":"+recent)
+	old, unwiped, recent := bareMachine(t), t.TempDir(), t.TempDir()
+	t.Setenv("PATH", old+":"+unwiped+":"+recent)
+	script(t, unwiped, "redis-server", "echo 'Redis server v=8.0.0 malloc=tcmalloc-2.10'")
 	for dir, versions := range map[string][2]string{old: {"14.9", "7.0.15"}, recent: {"17.2", "7.10.0"}} {
 		script(t, dir, "initdb", "")
 		script(t, dir, "postgres", "echo 'postgres (PostgreSQL) "+versions[0]+"'")
-		script(t, dir, "redis-server", "echo 'Redis server v="+versions[1]+"'")
+		script(t, dir, "redis-server", "echo 'Redis server v="+versions[1]+" malloc=jemalloc-5.3.0'")
 	}
 	in := &installer{progress: io.Discard}
 	for major, want := range map[int]string{anyMajor: recent, 17: recent, 14: old} {

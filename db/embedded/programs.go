@@ -39,8 +39,11 @@ var postgresFolders = []string{
 
 var (
 	postgresBanner = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
-	redisBanner    = regexp.MustCompile(`^Redis server v=(\d+)\.(\d+)`)
+	redisBanner    = regexp.MustCompile(`^Redis server v=(\d+)\.(\d+).* malloc=` + redisAllocators[runtime.GOOS])
 )
+
+// redisAllocators holds those that wipeFreedMemory reaches.
+var redisAllocators = map[string]string{"linux": "jemalloc", "darwin": "(?:jemalloc|libc)"}
 
 // postgres returns a folder that holds postgres and initdb of the given major version.
 func (in *installer) postgres(ctx context.Context, major int) (string, error) {
@@ -81,7 +84,7 @@ func (in *installer) redis(ctx context.Context) (string, error) {
 	}
 	bin, err := in.fromConda(ctx, "redis-server", redisVersion)
 	if err != nil {
-		return "", missing("Redis 7.2 or later", err, "install it with your package manager, so that redis-server is on PATH", condaAdvice, ownFalkorAdvice)
+		return "", missing("Redis 7.2 or later", err, "install it with your package manager, so that redis-server is on PATH; on Linux it must be built with jemalloc, as is usual", condaAdvice, ownFalkorAdvice)
 	}
 	return filepath.Join(bin, "redis-server"), nil
 }

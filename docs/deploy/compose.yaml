@@ -56,6 +56,8 @@ services:
     environment:
       REDIS_ARGS: --requirepass ${FALKORDB_PASSWORD:?set it in .env}
       REDISCLI_AUTH: ${FALKORDB_PASSWORD:?set it in .env}
+      # Or scraps of freed memory, erased text among them, reach the saved file.
+      JE_MALLOC_CONF: zero:true
     volumes:
       - falkordb:/var/lib/falkordb/data
     healthcheck:

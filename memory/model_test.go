@@ -150,13 +150,15 @@ func (m *model) repeats(action *modelVersion) bool {
 		}
 		tookOnCall = earlier
 	}
-	ranSince := func(moment int) bool {
-		return slices.ContainsFunc(m.nodes, func(n *modelNode) bool { return n.ran != nil && n.ranAt > moment && sameCall(n.ran, action) })
-	}
-	return slices.ContainsFunc(m.nodes, func(other *modelNode) bool {
+	repeatsAny := func(other *modelNode, withPayload bool) bool {
+		ranSince := func(moment int) bool {
+			return slices.ContainsFunc(m.nodes, func(n *modelNode) bool {
+				return n.ran != nil && n.ranAt > moment && sameCall(n.ran, action) && (!withPayload || action.payload == "" || n.ran.payload != "")
+			})
+		}
 		waived := other.newest().rejectedAt == 0 && m.waiver(other.newest()) != nil
 		equal := slices.IndexFunc(other.versions, func(v *modelVersion) bool {
-			return sameCall(v, action) && (!waived || v.payload != other.newest().payload)
+			return (v.payload != "") == withPayload && sameCall(v, action) && (!waived || v.payload != other.newest().payload)
 		})
 		switch {
 		case other.kind != graph.Action || other == action.node || other.ran != nil || equal < 0:
@@ -166,7 +168,8 @@ func (m *model) repeats(action *modelVersion) bool {
 		default:
 			return other.versions[0].born < tookOnCall.born && other.newest().tainted() && !ranSince(other.versions[equal].born)
 		}
-	})
+	}
+	return slices.ContainsFunc(m.nodes, func(other *modelNode) bool { return repeatsAny(other, true) || repeatsAny(other, false) })
 }
 
 // blockers maps each reason to the distance of its nearest cause.

@@ -107,10 +107,14 @@ func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 		}
 		keys := v.sameness[action].twinsUnder()
 		groups := [2]twinGroup{f.group(keys[0]), f.group(keys[1])}
-		lastRun := max(groups[0].lastRun, groups[1].lastRun)
 		born := v.firstWithSameCall(action)
 		named := map[Seq]bool{v.Line(action): true}
-		for _, group := range groups {
+		for i, group := range groups {
+			lastRun := max(groups[0].lastRun, groups[1].lastRun)
+			if keys[i].sort == byPayload {
+				// A run that shares only the text, which the agent chooses, has not made the stopped call.
+				lastRun = group.lastRun
+			}
 			older, _ := slices.BinarySearchFunc(group.tainted, born, func(a stoppedAction, s Seq) int { return int(a.line - s) })
 			for _, stopped := range [...][]stoppedAction{group.rejected, group.tainted[:older]} {
 				for _, other := range stopped {

@@ -45,18 +45,18 @@ func (r Records) losesCalls() bool {
 	return len(lost) > 0
 }
 
-// Repeating returns the other actions that are blocked as repeats of any of these versions.
+// Repeating returns the other versions of actions that are blocked as repeats of any of these versions.
 func (f *Firewall) Repeating(versions []Seq) (repeating []Seq) {
-	v, lines, keys := f.view, map[Seq]bool{}, map[twinKey]bool{}
+	v, given, lines, keys := f.view, map[Seq]bool{}, map[Seq]bool{}, map[twinKey]bool{}
 	for _, s := range versions {
 		if v.versions[s].hasTwin {
 			under := v.sameness[s].twinsUnder()
-			lines[v.Line(s)], keys[under[0]], keys[under[1]] = true, true, true
+			given[s], lines[v.Line(s)], keys[under[0]], keys[under[1]] = true, true, true, true
 		}
 	}
 	for key := range keys {
 		for _, twin := range upTo(v.twins[key], v.totals.Versions) {
-			if !v.Current(twin) || v.HasRun(twin) || lines[v.Line(twin)] {
+			if !v.Current(twin) || v.HasRun(twin) || given[twin] {
 				continue
 			}
 			for stopped := range f.repeated(twin) {

@@ -74,9 +74,8 @@ func (d *draft) execute(in Execution, payload string) (*Node, error) {
 		return nil, Errorf(Forbidden, "%s is blocked (%s). Do not carry it out. %s", verdict.ID, verdict.Blockers[0].Reason, verdict.advice()).
 			with(Details{Blockers: verdict.Blockers, Verdict: verdict})
 	}
-	// Its own actions are tainted, so those get this far only with a person's approval.
-	if !d.caller.person && d.Quarantined(d.FindSource(d.caller.Source)) && !d.owns(action) {
-		return nil, Errorf(Forbidden, "You are quarantined, so you cannot carry out another's action. Leave %s to its owner, or ask a reviewer to restore you.", d.ID(action))
+	if err := d.mayCarryOut(action); err != nil {
+		return nil, err
 	}
 	if err := d.claimSelf(); err != nil {
 		return nil, err
@@ -91,6 +90,15 @@ func (d *draft) execute(in Execution, payload string) (*Node, error) {
 	node := d.nodeWith(action, &text)
 	node.ExecutedAt = new(d.moment)
 	return node, nil
+}
+
+// mayCarryOut leaves a quarantined agent its own actions, which get this far only once a person has approved or rechecked them.
+// The refusal names no id, since the guard passes it on.
+func (d *draft) mayCarryOut(action graph.Seq) error {
+	if !d.caller.person && d.Quarantined(d.FindSource(d.caller.Source)) && !d.owns(action) {
+		return Errorf(Forbidden, "You are quarantined, so you cannot carry out another's action. Leave it to its owner, or ask a reviewer to restore you.")
+	}
+	return nil
 }
 
 func (v *Verdict) advice() string {

@@ -78,6 +78,9 @@ func (d *draft) passClaimed(action graph.Seq, payload string) (*Node, error) {
 	if err := d.claim("run " + d.ID(action)); err != nil {
 		return nil, err
 	}
+	if err := d.mayCarryOut(action); err != nil {
+		return nil, err
+	}
 	text, err := d.text(action)
 	if err != nil {
 		return nil, err

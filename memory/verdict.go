@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"stale/memory/graph"
@@ -63,11 +64,9 @@ type Approval struct {
 
 // Check returns an action's verdict.
 func (s *Service) Check(ctx context.Context, caller Caller, in NodeQuery) (*Verdict, error) {
-	if in.AsOf == "" {
-		var err error
-		if caller, err = s.afterRecalls(ctx, caller, actionNamed(in.ID)); err != nil {
-			return nil, err
-		}
+	caller, err := s.readyForVerdict(ctx, caller, in)
+	if err != nil {
+		return nil, err
 	}
 	return queryAsOf(ctx, s, caller, in, in.AsOf, func(r *reading) (*Verdict, error) {
 		action, err := r.findAction(in.ID)
@@ -75,6 +74,16 @@ func (s *Service) Check(ctx context.Context, caller Caller, in NodeQuery) (*Verd
 			return nil, err
 		}
 		return r.verdict(action), nil
+	})
+}
+
+// readyForVerdict waits for the recalls that may hold the node, if it is an action and the question is about now.
+func (s *Service) readyForVerdict(ctx context.Context, caller Caller, in NodeQuery) (Caller, error) {
+	if in.AsOf != "" {
+		return caller, nil
+	}
+	return s.afterRecalls(ctx, caller, func(r *reading) []graph.Seq {
+		return slices.DeleteFunc(actionNamed(in.ID)(r), func(node graph.Seq) bool { return r.Kind(node) != graph.Action })
 	})
 }
 

@@ -34,6 +34,8 @@ type Extent struct {
 	ReviewItems int `json:"review_items"`
 	Messages    int `json:"messages"`
 	Names       int `json:"source_names"`
+	// Notes counts those on what has no text of its own left to lose, as after an earlier erasure.
+	Notes int `json:"notes"`
 }
 
 type Erased struct {

@@ -24,6 +24,7 @@ type Doomed struct {
 	source graph.SourceSeq
 	// named holds the sources that have a name to lose.
 	named []graph.SourceSeq
+	notes int
 }
 
 // Copies is where Postgres holds a doomed text outside the ledger.
@@ -56,10 +57,12 @@ func (r *reading) doomNode(id string) (*Doomed, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Kind(node) != graph.Fact {
-		return &Doomed{node: node, Versions: r.History(node)}, r.requireNewest(node)
-	}
 	doomed := &Doomed{node: node}
+	if r.Kind(node) != graph.Fact {
+		doomed.Versions = r.History(node)
+		r.countLaterNotes(doomed, doomed.Versions)
+		return doomed, r.requireNewest(node)
+	}
 	var content string
 	r.withNodeText(node, func(text NodeText) {
 		if content = text.Content; content != "" {
@@ -72,6 +75,9 @@ func (r *reading) doomNode(id string) (*Doomed, error) {
 				doomed.Versions = append(doomed.Versions, s)
 			}
 		})
+	}
+	if r.Erased(node) {
+		r.countLaterNotes(doomed, r.History(node))
 	}
 	return doomed, nil
 }
@@ -104,6 +110,16 @@ func (r *reading) doomSource(id string) (*Doomed, error) {
 			}
 		})
 	}
+	r.countLaterNotes(doomed, doomed.Versions)
+	for _, speaker := range doomed.Speakers {
+		for _, m := range r.MarksOnSource(speaker) {
+			r.withMarkText(m, func(text MarkText) {
+				if text.Note != "" && !slices.Contains(doomed.named, speaker) {
+					doomed.notes++
+				}
+			})
+		}
+	}
 	speaks := among(doomed.Speakers)
 	for m := graph.MarkSeq(1); m <= r.Totals().Marks; m++ {
 		if mark := r.Mark(m); speaks(mark.By) && (mark.Kind == graph.Filed || mark.Kind == graph.Disputed) {
@@ -111,6 +127,26 @@ func (r *reading) doomSource(id string) (*Doomed, error) {
 		}
 	}
 	return doomed, nil
+}
+
+// countLaterNotes counts what has been noted on the versions since they were erased, such as how an action ended.
+// The notes of review items are counted with the items.
+func (r *reading) countLaterNotes(doomed *Doomed, versions []graph.Seq) {
+	for _, s := range versions {
+		erasure := r.LastMark(s, graph.Erased)
+		if erasure.Seq == 0 {
+			continue
+		}
+		for _, m := range r.MarksOn(s) {
+			if mark := r.Mark(m); mark.Version == s && mark.Revision > erasure.Revision && mark.Item == "" {
+				r.withMarkText(m, func(text MarkText) {
+					if text != (MarkText{}) {
+						doomed.notes++
+					}
+				})
+			}
+		}
+	}
 }
 
 func (r *reading) subjectOfDoomed(doomed *Doomed) graph.Subject {
@@ -125,7 +161,7 @@ func (r *reading) unerased(versions []graph.Seq) []graph.Seq {
 }
 
 func (r *reading) extent(doomed *Doomed, copies Copies) Extent {
-	return Extent{Versions: len(r.unerased(doomed.Versions)), ReviewItems: len(copies.Items), Messages: copies.Messages, Names: len(doomed.named)}
+	return Extent{Versions: len(r.unerased(doomed.Versions)), ReviewItems: len(copies.Items), Messages: copies.Messages, Names: len(doomed.named), Notes: doomed.notes}
 }
 
 // mayRepeat returns what keeps its text and was made from the doomed versions, in their place, or

@@ -13,7 +13,9 @@ import (
 
 func (s *Store) Copies(ctx context.Context, workspace string, of memory.Doomed) (copies memory.Copies, err error) {
 	q, facts := s.queries(ctx), renumbered[int32](of.Versions)
-	copies.Items, err = itemsOf(q.ItemsToErase(ctx, queries.ItemsToEraseParams{WorkspaceID: workspace, Facts: facts, Sources: renumbered[int32](of.Speakers), Ids: of.Filed}))
+	copies.Items, err = itemsOf(q.ItemsToErase(ctx, queries.ItemsToEraseParams{
+		WorkspaceID: workspace, Facts: facts, Sources: renumbered[int32](of.Speakers), Ids: of.Filed, Wordings: of.Wordings,
+	}))
 	if err != nil {
 		return copies, err
 	}

@@ -1,9 +1,11 @@
--- An item that wrote a fact goes with that fact. An erased item has its id for a fingerprint.
+-- An item that wrote a fact goes with that fact. One whose approval was undone names it no more, and is found by its words.
+-- An erased item has its id for a fingerprint.
 -- name: ItemsToErase :many
 SELECT * FROM review_items
 WHERE workspace_id = @workspace_id AND fingerprint <> id AND CASE
     WHEN result > 0 THEN result IN (SELECT unnest(@facts::integer[]))
     ELSE fact IN (SELECT unnest(@facts::integer[])) OR source IN (SELECT unnest(@sources::integer[])) OR id IN (SELECT unnest(@ids::text[]))
+        OR proposal #>> '{text,content}' = ANY(@wordings::text[]) OR proposal #>> '{text,quote}' = ANY(@wordings::text[])
 END
 ORDER BY opened;
 

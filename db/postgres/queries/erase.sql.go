@@ -223,6 +223,7 @@ SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerpr
 WHERE workspace_id = $1 AND fingerprint <> id AND CASE
     WHEN result > 0 THEN result IN (SELECT unnest($2::integer[]))
     ELSE fact IN (SELECT unnest($2::integer[])) OR source IN (SELECT unnest($3::integer[])) OR id IN (SELECT unnest($4::text[]))
+        OR proposal #>> '{text,content}' = ANY($5::text[]) OR proposal #>> '{text,quote}' = ANY($5::text[])
 END
 ORDER BY opened
 `
@@ -232,15 +233,18 @@ type ItemsToEraseParams struct {
 	Facts       []int32
 	Sources     []int32
 	Ids         []string
+	Wordings    []string
 }
 
-// An item that wrote a fact goes with that fact. An erased item has its id for a fingerprint.
+// An item that wrote a fact goes with that fact. One whose approval was undone names it no more, and is found by its words.
+// An erased item has its id for a fingerprint.
 func (q *Queries) ItemsToErase(ctx context.Context, arg ItemsToEraseParams) ([]ReviewItem, error) {
 	rows, err := q.db.Query(ctx, itemsToErase,
 		arg.WorkspaceID,
 		arg.Facts,
 		arg.Sources,
 		arg.Ids,
+		arg.Wordings,
 	)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 )
@@ -15,6 +16,19 @@ func StoredDay(day time.Time, zone *time.Location) string {
 		return day.Format(time.DateOnly)
 	}
 	return start.Format(time.RFC3339) + "/" + end.Format(time.RFC3339)
+}
+
+// WhenClocksShowed returns each moment at which a zone's clocks read wall, which is given as if in UTC.
+// There are two, or none, in the hour of a clock change.
+func WhenClocksShowed(wall time.Time, zone *time.Location) (moments []time.Time) {
+	for _, nearby := range []time.Time{wall.AddDate(0, 0, -1), wall.AddDate(0, 0, 1)} {
+		_, ahead := nearby.In(zone).Zone()
+		moment := wall.Add(-time.Duration(ahead) * time.Second).In(zone)
+		if _, actual := moment.Zone(); actual == ahead {
+			moments = append(moments, moment)
+		}
+	}
+	return slices.CompactFunc(moments, time.Time.Equal)
 }
 
 func startIn(day time.Time, zone *time.Location) time.Time {

@@ -14,9 +14,15 @@ func Moment(field, value, zone string) (time.Time, error) {
 		return time.Time{}, err
 	}
 	for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05"} {
-		if moment, err := time.ParseInLocation(layout, value, location); err == nil {
-			return moment, nil
+		wall, err := time.Parse(layout, value)
+		if err != nil {
+			continue
 		}
+		if moments := memory.WhenClocksShowed(wall, location); len(moments) == 1 {
+			return moments[0], nil
+		}
+		return time.Time{}, memory.FieldErrorf(memory.Invalid, field, "%s came twice or never in %s, because the clocks changed. Give a time just before or after the change.",
+			wall.Format("15:04 on 2 January 2006"), location)
 	}
 	return time.Time{}, memory.FieldErrorf(memory.Invalid, field, "%.40q is not a date and time. Give one such as 2027-01-31T09:30.", value)
 }

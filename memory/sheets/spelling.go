@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/xuri/excelize/v2"
+
+	"stale/memory"
 )
 
 // dateError completes a sentence that starts with the cell.
@@ -203,17 +205,13 @@ func (s spelling) instant(wall time.Time, zone *time.Location) (time.Time, error
 		}
 		return wall.Add(-ahead), nil
 	}
-	var fitting []time.Time
-	for _, nearby := range []time.Time{wall.AddDate(0, 0, -1), wall.AddDate(0, 0, 1)} {
-		_, ahead := nearby.In(zone).Zone()
-		moment := wall.Add(-time.Duration(ahead) * time.Second)
-		if name, actual := moment.In(zone).Zone(); actual == ahead && (s.zone == "" || strings.EqualFold(s.zone, name)) {
-			fitting = append(fitting, moment)
-		}
-	}
-	switch fitting = slices.CompactFunc(fitting, time.Time.Equal); {
+	fitting := slices.DeleteFunc(memory.WhenClocksShowed(wall, zone), func(moment time.Time) bool {
+		name, _ := moment.Zone()
+		return s.zone != "" && !strings.EqualFold(s.zone, name)
+	})
+	switch {
 	case len(fitting) == 1:
-		return fitting[0], nil
+		return fitting[0].UTC(), nil
 	case s.zone != "":
 		return wall, dateError("names a zone that is not that of " + zone.String() + " at that time. Choose its time zone, or write an offset such as +01:00.")
 	default:

@@ -1,0 +1,25 @@
+package request
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestAMomentInAClockChangeIsNotGuessed(t *testing.T) {
+	for value, want := range map[string]string{
+		"2026-10-25T01:59": "2026-10-24T23:59:00Z", "2026-10-25T03:00": "2026-10-25T02:00:00Z",
+		"2026-03-29T01:59:59": "2026-03-29T00:59:59Z", "2026-03-29T03:00": "2026-03-29T01:00:00Z",
+	} {
+		moment, err := Moment("from", value, "Europe/Berlin")
+		require.NoError(t, err)
+		require.Equal(t, want, moment.UTC().Format(time.RFC3339))
+	}
+	for _, value := range []string{"2026-10-25T02:00", "2026-10-25T02:59:59", "2026-03-29T02:30"} {
+		_, err := Moment("from", value, "Europe/Berlin")
+		require.ErrorContains(t, err, "came twice or never in Europe/Berlin", value)
+		_, err = Moment("from", value, "")
+		require.NoError(t, err)
+	}
+}

@@ -17,7 +17,7 @@ type backupCommand struct {
 
 // Run opens Postgres alone, and does not migrate it, so it works while FalkorDB is down and before an upgrade.
 func (c *backupCommand) Run(ctx context.Context, g *Globals, terminal console) (err error) {
-	if err := g.requireInstallation(); err != nil {
+	if err := g.requireInstallation(ctx); err != nil {
 		return err
 	}
 	key, err := access.StoredSecret(g.SecretKey, g.Data)

@@ -68,14 +68,16 @@ func TestABadBackupLeavesNoTrace(t *testing.T) {
 	require.NoDirExists(t, data)
 }
 
-func TestAMistypedDataFolderIsNotCreated(t *testing.T) {
+func TestAMistypedFolderOrDatabaseIsNotSetUp(t *testing.T) {
 	t.Parallel()
-	empty := t.TempDir()
-	for _, data := range []string{empty, filepath.Join(empty, "typo")} {
-		for _, command := range [][]string{{"verify"}, {"rebuild"}, {"backup", filepath.Join(empty, "stale.backup")}} {
+	empty, database := t.TempDir(), dbtest.DatabaseURL(t)
+	for _, command := range [][]string{{"verify"}, {"rebuild"}, {"backup", filepath.Join(empty, "stale.backup")}} {
+		for _, data := range []string{empty, filepath.Join(empty, "typo")} {
 			require.ErrorContains(t, runCommand(t, "", append(command, "--data", data)...).err, "there is no installation in "+data)
 		}
+		require.ErrorContains(t, runCommand(t, "", append(command, ownStores(t, database)...)...).err, "there is no installation in that database")
 	}
+	require.NotContains(t, dbtest.Rows(t, database), "workspaces")
 	left, err := os.ReadDir(empty)
 	require.NoError(t, err)
 	require.Empty(t, left)

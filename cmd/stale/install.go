@@ -55,10 +55,18 @@ func (g *Globals) withInstallation(ctx context.Context, terminal console, use fu
 	return use(in)
 }
 
-// requireInstallation keeps a command that only works on what is there from starting a new one in a mistyped folder.
-func (g *Globals) requireInstallation() error {
-	if g.DatabaseURL == "" && !embedded.HasPostgres(g.Data) {
-		return fmt.Errorf("there is no installation in %s; check --data and --database-url", g.Data)
+// requireInstallation keeps a command that only works on what is there from starting a new one in a mistyped folder or database.
+func (g *Globals) requireInstallation(ctx context.Context) error {
+	place, installed := g.Data, embedded.HasPostgres(g.Data)
+	if g.DatabaseURL != "" {
+		found, err := postgres.Inspect(ctx, g.DatabaseURL)
+		if err != nil {
+			return err
+		}
+		place, installed = "that database", found.Applied > 0
+	}
+	if !installed {
+		return fmt.Errorf("there is no installation in %s; check --data and --database-url", place)
 	}
 	return nil
 }

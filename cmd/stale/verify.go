@@ -28,7 +28,7 @@ func (c *rebuildCommand) Run(ctx context.Context, g *Globals, terminal console) 
 type workspaceTask func(*memory.Service, context.Context, string) (memory.Head, error)
 
 func (c workspaceChoice) each(ctx context.Context, g *Globals, terminal console, done string, do workspaceTask) error {
-	if err := g.requireInstallation(); err != nil {
+	if err := g.requireInstallation(ctx); err != nil {
 		return err
 	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error { return c.eachIn(ctx, in, terminal, done, do) })

@@ -14,19 +14,19 @@ func (s *Service) AwaitRecall(ctx context.Context, caller Caller, id string) err
 }
 
 func (s *Service) AwaitRecallFor(ctx context.Context, caller Caller, id string, longest time.Duration) error {
-	if err := s.CheckRecall(ctx, caller, id); err != nil {
-		return err
+	record, err := s.admitToRecall(ctx, caller, id)
+	if err == nil {
+		_, err = s.awaitJudged(ctx, caller, record, longest)
 	}
-	_, err := s.awaitJudged(ctx, caller, id, longest)
 	return err
 }
 
 // awaitJudged reports whether a recall stopped running within the time given.
-func (s *Service) awaitJudged(ctx context.Context, caller Caller, id string, longest time.Duration) (bool, error) {
+func (s *Service) awaitJudged(ctx context.Context, caller Caller, record *RecallRecord, longest time.Duration) (bool, error) {
 	patience, cancel := context.WithTimeout(s.waits, longest)
 	defer cancel()
 	for pause := time.Millisecond; ; pause = min(2*pause, recallPoll/4) {
-		record, _, err := s.currentRecall(ctx, caller, id)
+		_, err := s.currentFile(ctx, caller, record)
 		if err != nil || record.State != RecallRunning {
 			return err == nil, err
 		}
@@ -38,16 +38,23 @@ func (s *Service) awaitJudged(ctx context.Context, caller Caller, id string, lon
 			return false, nil
 		case <-time.After(pause):
 		}
+		if record, err = s.findRecall(ctx, record.Workspace, record.ID); err != nil {
+			return false, err
+		}
 	}
 }
 
 // CheckRecall refuses an id that names no recall in the caller's workspace.
 func (s *Service) CheckRecall(ctx context.Context, caller Caller, id string) error {
-	if err := admit(caller, anyone, ItemQuery{ID: id}); err != nil {
-		return err
-	}
-	_, err := s.findRecall(ctx, caller.WorkspaceID, id)
+	_, err := s.admitToRecall(ctx, caller, id)
 	return err
+}
+
+func (s *Service) admitToRecall(ctx context.Context, caller Caller, id string) (*RecallRecord, error) {
+	if err := admit(caller, anyone, ItemQuery{ID: id}); err != nil {
+		return nil, err
+	}
+	return s.findRecall(ctx, caller.WorkspaceID, id)
 }
 
 // HoldAndAwait is HoldUnit with the counts that follow from it. The hold stands even if those cannot be had.

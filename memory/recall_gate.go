@@ -29,7 +29,7 @@ func (s *Service) afterRecalls(ctx context.Context, caller Caller, actions func(
 	}
 	deadline := time.Now().Add(judgingPatience)
 	for _, record := range open {
-		judged, err := s.awaitJudged(ctx, caller, record.ID, time.Until(deadline))
+		judged, err := s.awaitJudged(ctx, caller, &record, time.Until(deadline))
 		if err != nil {
 			return caller, err
 		}

@@ -41,18 +41,22 @@ func readRecall[T any](ctx context.Context, s *Service, caller Caller, input any
 	if err := admit(caller, anyone, input); err != nil {
 		return nil, err
 	}
-	record, file, err := s.currentRecall(ctx, caller, id)
+	record, err := s.findRecall(ctx, caller.WorkspaceID, id)
+	if err != nil {
+		return nil, err
+	}
+	file, err := s.currentFile(ctx, caller, record)
 	if err != nil {
 		return nil, err
 	}
 	return read(ctx, s, caller.afterQuery(), func(r *reading) (*T, error) { return answer(recallReading{r, record, file}) })
 }
 
-func (s *Service) currentRecall(ctx context.Context, caller Caller, id string) (*RecallRecord, *recall.File, error) {
+// currentFile takes a record just read from the store, and marks it as running if its findings are outdated.
+func (s *Service) currentFile(ctx context.Context, caller Caller, record *RecallRecord) (*recall.File, error) {
 	none := recall.NewFile(&recall.Case{}, recall.Findings{})
-	record, err := s.findRecall(ctx, caller.WorkspaceID, id)
-	if err != nil || !record.State.Judged() {
-		return record, none, err
+	if !record.State.Judged() {
+		return none, nil
 	}
 	file, err := s.recallFile(ctx, record)
 	outdated := func() bool { return errors.Is(err, ErrRecallMoved) }
@@ -60,11 +64,11 @@ func (s *Service) currentRecall(ctx context.Context, caller Caller, id string) (
 		outdated, err = read(ctx, s, caller.afterQuery(), func(r *reading) (func() bool, error) { return r.outdated(record, file), nil })
 	}
 	if outdated == nil || !outdated() {
-		return record, file, err
+		return file, err
 	}
 	s.runRecall(record.Workspace, record.ID)
 	record.restartAt(StepMark)
-	return record, none, nil
+	return none, nil
 }
 
 // unjudged refuses a question about findings that a recall does not have.

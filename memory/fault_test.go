@@ -34,11 +34,7 @@ func newVandal(t *testing.T) vandal {
 	w.Fact("price", "nine thousand", memorytest.Team)
 	w.Belief("quote", "quote it", "price")
 	w.Action("pay", "pay it", "quote")
-	options, err := redis.ParseURL(dbtest.FalkorURL(t))
-	require.NoError(t, err)
-	client := redis.NewClient(options)
-	t.Cleanup(func() { require.NoError(t, client.Close()) })
-	return vandal{w, client, falkor.GraphName(w.Agent.WorkspaceID)}
+	return vandal{w, dbtest.FalkorClient(t), falkor.GraphName(w.Agent.WorkspaceID)}
 }
 
 func (v vandal) cypher(query string) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
 	"stale/db/dbtest"
@@ -80,11 +79,7 @@ func TestVerifyFailsUntilADamagedGraphIsRebuilt(t *testing.T) {
 	require.NoError(t, stale("verify").err)
 	require.ErrorContains(t, stale("verify", "--only", "other").err, `no workspace "other"`)
 
-	options, err := redis.ParseURL(dbtest.FalkorURL(t))
-	require.NoError(t, err)
-	client := redis.NewClient(options)
-	require.NoError(t, client.Do(t.Context(), "GRAPH.QUERY", falkor.GraphName(s.Agent.WorkspaceID), `MATCH (n:Node) SET n.content = "five"`).Err())
-	require.NoError(t, client.Close())
+	require.NoError(t, dbtest.FalkorClient(t).Do(t.Context(), "GRAPH.QUERY", falkor.GraphName(s.Agent.WorkspaceID), `MATCH (n:Node) SET n.content = "five"`).Err())
 
 	damaged := stale("verify")
 	require.Error(t, damaged.err)

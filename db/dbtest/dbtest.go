@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
 	"stale/db/embedded"
@@ -85,6 +86,23 @@ func FalkorURL(t testing.TB) string {
 	servers, err := falkor()
 	require.NoError(t, err)
 	return servers.FalkorURL
+}
+
+// FalkorClient reaches that server behind Stale's back, until the test ends.
+func FalkorClient(t testing.TB) *redis.Client {
+	t.Helper()
+	return falkorClient(t, FalkorURL(t))
+}
+
+// falkorClient waits for a slow reply, where the default is to give up and send the command again.
+func falkorClient(t testing.TB, address string) *redis.Client {
+	t.Helper()
+	options, err := redis.ParseURL(address)
+	require.NoError(t, err)
+	options.MaxRetries, options.DialerRetries, options.ReadTimeout = -1, 1, -1
+	client := redis.NewClient(options)
+	t.Cleanup(func() { require.NoError(t, client.Close()) })
+	return client
 }
 
 func start(opts embedded.Options) (*embedded.Servers, error) {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -40,11 +39,7 @@ func TestDatabasesAreSeparateAndDropped(t *testing.T) {
 }
 
 func TestFalkorURLAnswersCypher(t *testing.T) {
-	opts, err := redis.ParseURL(FalkorURL(t))
-	require.NoError(t, err)
-	client := redis.NewClient(opts)
-	defer client.Close()
-	require.NoError(t, client.Do(t.Context(), "GRAPH.QUERY", "g", "CREATE (:Fact)").Err())
+	require.NoError(t, FalkorClient(t).Do(t.Context(), "GRAPH.QUERY", "g", "CREATE (:Fact)").Err())
 }
 
 func TestNothingIsLeftBehind(t *testing.T) {

@@ -49,8 +49,7 @@ func StartOwn(t testing.TB, opts embedded.Options) *Own {
 	t.Cleanup(func() { require.NoError(t, servers.Close()) })
 	own := &Own{Servers: servers, Dir: opts.Dir, t: t}
 	if opts.FalkorDB {
-		own.Falkor = redis.NewClient(&redis.Options{Network: "unix", Addr: own.FalkorSocket(), MaxRetries: -1, DialerRetries: 1, ReadTimeout: -1})
-		t.Cleanup(func() { require.NoError(t, own.Falkor.Close()) })
+		own.Falkor = falkorClient(t, servers.FalkorURL)
 	}
 	return own
 }
@@ -93,11 +92,26 @@ func FreePorts(t testing.TB, count int) []string {
 	t.Helper()
 	ports := make([]string, count)
 	for i := range ports {
-		listener := listen(t)
-		defer listener.Close()
-		_, ports[i], _ = net.SplitHostPort(listener.Addr().String())
+		ports[i] = reservePort(t)
 	}
 	return ports
+}
+
+// reservePort leaves a connection open on a port until the test ends. A server that names the
+// port can listen there, and the system gives it to nobody who asks for any port.
+func reservePort(t testing.TB) string {
+	t.Helper()
+	listener := listen(t)
+	defer listener.Close()
+	near, err := new(net.Dialer).DialContext(t.Context(), "tcp", listener.Addr().String())
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = near.Close() })
+	far, err := listener.Accept()
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = far.Close() })
+	_, port, err := net.SplitHostPort(listener.Addr().String())
+	require.NoError(t, err)
+	return port
 }
 
 func listen(t testing.TB) net.Listener {

@@ -112,6 +112,8 @@ func sql(t require.TestingT, s *Servers, statements string) string {
 func redisDo(t require.TestingT, s *Servers, args ...any) string {
 	opts, err := redis.ParseURL(s.FalkorURL)
 	require.NoError(t, err)
+	// By default, a slow command would be given up on and sent again.
+	opts.MaxRetries, opts.ReadTimeout = -1, -1
 	client := redis.NewClient(opts)
 	defer client.Close()
 	reply, err := client.Do(context.Background(), args...).Result()

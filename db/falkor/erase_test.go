@@ -28,7 +28,8 @@ func TestScrubClearsBothLogsOfQueries(t *testing.T) {
 		require.NoError(t, s.Close())
 	}()
 	name := GraphName(workspace)
-	_, err = s.run(t.Context(), writing, workspace, new(params).named("word").text(word), `UNWIND range(1, 300000) AS n RETURN count($word + n)`)
+	// It must be slow to be logged, and so must write: the server cuts a read short after a second.
+	_, err = s.run(t.Context(), writing, workspace, new(params).named("word").text(word), `CREATE (:Scratch) WITH 1 AS once UNWIND range(1, 300000) AS n RETURN count($word + n)`)
 	require.NoError(t, err)
 	slow := func() string { return ask("GRAPH.SLOWLOG", name) }
 	telemetry := func() string { return ask("XRANGE", "telemetry{"+name+"}", "-", "+") }

@@ -28,7 +28,16 @@ func startPair(t *testing.T) (primary, standby *dbtest.Own) {
 
 	primary = start(first.Dir, "--synchronous_standby_names=*")
 	host, port := primary.PostgresSettings()
-	return primary, start(copied, "--primary_conninfo=user=stale host="+host+" port="+port)
+	standby = start(copied, "--primary_conninfo=user=stale host="+host+" port="+port)
+
+	// Until the standby follows, commits wait, and Stale would take the primary for hung.
+	admin, err := pgx.Connect(t.Context(), primary.DatabaseURL)
+	require.NoError(t, err)
+	require.Eventually(t, func() bool {
+		return admin.QueryRow(t.Context(), `SELECT FROM pg_stat_replication WHERE sync_state = 'sync'`).Scan() == nil
+	}, time.Minute, 20*time.Millisecond)
+	require.NoError(t, admin.Close(t.Context()))
+	return primary, standby
 }
 
 func TestAFailoverLosesNothingAndNeedsNoRestart(t *testing.T) {

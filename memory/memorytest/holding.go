@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
 	"stale/db/dbtest"
@@ -38,32 +38,25 @@ func (w *World) Settle() {
 		FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = current_schema() LOOP EXECUTE format('ANALYZE %I', name); END LOOP; END $$`)
 	require.NoError(w.T, errors.Join(err, conn.Close(w.T.Context())))
 	// Words could not be found in a compressed file.
-	require.NoError(w.T, w.redis().ConfigSet(w.T.Context(), "rdbcompression", "no").Err())
+	require.NoError(w.T, dbtest.FalkorClient(w.T).ConfigSet(w.T.Context(), "rdbcompression", "no").Err())
 	require.NoError(w.T, w.Stores.Graphs.Scrub(w.T.Context(), w.Reviewer.WorkspaceID))
-}
-
-func (w *World) redis() *redis.Client {
-	options, err := redis.ParseURL(dbtest.FalkorURL(w.T))
-	require.NoError(w.T, err)
-	client := redis.NewClient(options)
-	w.T.Cleanup(func() { require.NoError(w.T, client.Close()) })
-	return client
 }
 
 // Holding names each place in either store where a word is found. It asks the stores themselves, and not Stale. Call Settle first.
 func (w *World) Holding(word string) []string {
 	w.T.Helper()
-	ctx, client, name := w.T.Context(), w.redis(), falkor.GraphName(w.Reviewer.WorkspaceID)
-	ask := func(args ...any) string {
-		reply, err := client.Do(ctx, args...).Result()
+	ctx, client, name := w.T.Context(), dbtest.FalkorClient(w.T), falkor.GraphName(w.Reviewer.WorkspaceID)
+	ask := func(query string) string {
+		// The server's own limit for a read is a second, which a busy machine can miss.
+		reply, err := client.Do(ctx, "GRAPH.RO_QUERY", name, query, "TIMEOUT", time.Minute.Milliseconds()).Result()
 		require.NoError(w.T, err)
 		return fmt.Sprint(reply)
 	}
 	saved, err := os.ReadFile(filepath.Join(client.ConfigGet(ctx, "dir").Val()["dir"], "dump.rdb"))
 	require.NoError(w.T, err)
 	places := map[string]string{
-		InGraph:     ask("GRAPH.RO_QUERY", name, `MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, collect(e)`),
-		InIndex:     ask("GRAPH.RO_QUERY", name, fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "t%s") YIELD node RETURN "%[1]s" AS found`, word)),
+		InGraph:     ask(`MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, collect(e)`),
+		InIndex:     ask(fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "t%s") YIELD node RETURN "%[1]s" AS found`, word)),
 		InSavedFile: string(saved),
 	}
 	for table, rows := range dbtest.Rows(w.T, w.Stores.DatabaseURL) {

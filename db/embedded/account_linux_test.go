@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -36,10 +37,10 @@ func TestOrdinaryUser(t *testing.T) {
 	cmd := otherCommand(dir, "postgres")
 	if os.Geteuid() == 0 {
 		// The user can reach neither this test binary nor root's cache, so it gets a home of its own.
-		binary, err := os.ReadFile(cmd.Path)
-		require.NoError(t, err)
-		cmd.Path, cmd.Dir = filepath.Join(home, "stale"), home
-		require.NoError(t, os.WriteFile(cmd.Path, binary, 0o755)) //nolint:gosec // a program
+		// Another process makes the copy: a file that this one had open as a parallel test forked would be too busy to run.
+		binary := filepath.Join(home, "stale")
+		require.NoError(t, exec.CommandContext(t.Context(), "install", "-m", "755", cmd.Path, binary).Run())
+		cmd.Path, cmd.Dir = binary, home
 		require.NoError(t, os.Chown(home, nobody, nobody))
 		cmd.Env = append(cmd.Env, "HOME="+home, "XDG_CACHE_HOME=")
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/require"
@@ -73,7 +74,7 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	service := stores.Service(t, memory.Options{BaseURL: s.URL})
 	log := slog.New(request.Traced(slog.NewTextHandler(t.Output(), nil)))
 	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
-	s.Inbox = stores.Inbox(t, service, ingest.Options{})
+	s.Inbox = stores.Inbox(t, service, ingest.Options{Patience: time.Minute})
 	s.Notify = notify.New(service, s.Access, stores.Ledger, notify.Options{Network: connecttest.Loopback(), Log: log})
 	s.Integrations = connect.New(service, s.Access, s.Inbox, stores.Ledger, connect.Options{Connectors: catalog.All(), Network: connecttest.Loopback(), Log: log})
 	t.Cleanup(s.Integrations.Close)

@@ -3,6 +3,7 @@ package webtest
 import (
 	"cmp"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/input"
@@ -41,13 +42,20 @@ func (b *Browser) Back() {
 }
 
 // Click clicks a link, button, summary or label, named by its text or a selector, once nothing covers it.
+// If a live update or a font moves it meanwhile, the page never gets that click, and it is aimed at again.
 // It then moves the pointer away, where it holds up no live update.
 // A link or form that is not boosted loads a new page: follow it with WaitText or WaitURL.
 func (b *Browser) Click(target string) {
 	b.t.Helper()
-	at := ask[point](b, "point", target)
-	b.do(chromedp.MouseClickXY(at.X, at.Y), moveTo(point{}))
-	b.settle()
+	const aims = 5
+	for range aims {
+		at := ask[point](b, "aim", target)
+		b.do(chromedp.MouseClickXY(at.X, at.Y), moveTo(point{}))
+		if !ask[bool](b, "missed") {
+			return
+		}
+	}
+	b.t.Fatalf("%q moved away from each of %d clicks", target, aims)
 }
 
 // Hover rests the pointer on an element, named as for Click.
@@ -70,6 +78,8 @@ func (b *Browser) Fill(field, value string) {
 // A key is a character, or a name such as "Enter", "Escape" or "Tab".
 func (b *Browser) Press(keys ...string) {
 	b.t.Helper()
+	// They all bear one time, so that a slow machine does not break up a sequence such as g, r.
+	at := time.Now()
 	for _, key := range keys {
 		if named, found := namedKeys[key]; found {
 			key = named
@@ -78,16 +88,17 @@ func (b *Browser) Press(keys ...string) {
 		if !b.noScript {
 			ask[bool](b, "seen")
 		}
-		b.do(keystroke([]rune(key)[0]))
+		b.do(keystroke([]rune(key)[0], at))
 	}
 	b.settle()
 }
 
 // keystroke sends the character with the key, as a keyboard does. chromedp's own
 // sends it apart, which types it even when the page has taken the key as a shortcut.
-func keystroke(key rune) chromedp.Action[chromedp.Void] {
+func keystroke(key rune, at time.Time) chromedp.Action[chromedp.Void] {
 	events := kb.Encode(key)
 	down, up := *events[0], *events[len(events)-1]
+	down.Timestamp = input.TimeSinceEpoch(float64(at.UnixMilli()) / 1000)
 	for _, event := range events {
 		down.Text = cmp.Or(down.Text, event.Text)
 	}

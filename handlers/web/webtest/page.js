@@ -39,6 +39,44 @@
 
   const state = document.documentElement.dataset;
   const idle = document.readyState === "complete" && !("busy" in state);
+  const page = /** @type {Window & {strayClickGuard?: {missed: boolean, armed: AbortController}}} */ (window);
+
+  /**
+   * Finds a control, and a point at which nothing covers it.
+   * @param {string} target
+   */
+  function reach(target) {
+    const element = find(target, controls);
+    if (!idle || !element || element.matches(":disabled")) return null;
+    for (const block of /** @type {const} */ (["nearest", "center"])) {
+      element.scrollIntoView({ block, inline: "nearest" });
+      for (const box of element.getClientRects()) {
+        const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+        if (element.contains(document.elementFromPoint(x, y))) return { element, point: { x, y } };
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Keeps the next click from the page if any part of it lands outside the element.
+   * @param {HTMLElement} element
+   */
+  function withholdStrayClick(element) {
+    page.strayClickGuard?.armed.abort();
+    const guard = { missed: false, armed: new AbortController() };
+    page.strayClickGuard = guard;
+    /** @param {Event} event */
+    function check(event) {
+      guard.missed ||= !event.composedPath().includes(element);
+      if (guard.missed) {
+        event.preventDefault();
+        event.stopImmediatePropagation();
+      }
+      if (event.type === "click") guard.armed.abort();
+    }
+    for (const type of ["mousedown", "mouseup", "click"]) addEventListener(type, check, { capture: true, signal: guard.armed.signal });
+  }
 
   return {
     idle: () => idle || null,
@@ -58,17 +96,18 @@
     at: (part) => (idle && location.href.includes(part)) || null,
 
     /** @param {string} target */
-    point(target) {
-      const element = find(target, controls);
-      if (!idle || !element || element.matches(":disabled")) return null;
-      for (const block of /** @type {const} */ (["nearest", "center"])) {
-        element.scrollIntoView({ block, inline: "nearest" });
-        for (const box of element.getClientRects()) {
-          const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
-          if (element.contains(document.elementFromPoint(x, y))) return { x, y };
-        }
-      }
-      return null;
+    point: (target) => reach(target)?.point ?? null,
+    /** @param {string} target */
+    aim(target) {
+      const found = reach(target);
+      if (found) withholdStrayClick(found.element);
+      return found?.point ?? null;
+    },
+    missed() {
+      if (!idle) return null;
+      const missed = page.strayClickGuard?.missed ?? false;
+      page.strayClickGuard?.armed.abort();
+      return missed;
     },
 
     /** @param {string} target */

@@ -43,6 +43,23 @@ func TestFaultsOfAPageFailTheTest(t *testing.T) {
 	assert.NotContains(t, seen.failures, "expected noise")
 }
 
+func TestAClickFollowsAControlThatMoves(t *testing.T) {
+	// The first button jumps from under the pointer as it is pressed, and the second takes its place.
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `<!doctype html><style>body {display: grid}</style><button>Keep</button><button>Delete</button><script>
+			const clicked = [];
+			document.addEventListener("click", (event) => clicked.push(event.target.textContent));
+			document.addEventListener("pointerdown", (event) => (event.target.style.order = 1), {once: true});
+		</script>`)
+	}))
+	defer server.Close()
+
+	b := New(t, server.URL)
+	b.Go("/")
+	b.Click("Keep")
+	assert.Equal(t, "Keep", b.Eval("clicked"))
+}
+
 func TestMissingChromiumSaysWhatToDo(t *testing.T) {
 	t.Setenv("STALE_CHROMIUM", t.TempDir()+"/missing")
 	_, err := findChromium()

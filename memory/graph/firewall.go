@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // Reason says why an action is blocked.
 type Reason string
 
@@ -137,6 +139,7 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 
 	blockers := &verdict.Blockers
 	named, namedThings := map[SourceSeq]bool{}, map[ThingSeq]bool{}
+	var waitedOn []Seq
 	if v.HasRun(action) {
 		blockers.add(ReasonExecuted, 0, func() []Seq { return []Seq{action} })
 	}
@@ -156,7 +159,7 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 			blockers.add(ReasonDisputed, v.From(r.Seq), path)
 		}
 		if own&waiting != 0 {
-			verdict.Waiting += int(v.line(r.Seq).waiting)
+			waitedOn = append(waitedOn, v.Line(r.Seq))
 		}
 		if at == 0 && !v.HasRun(action) && v.Current(action) {
 			for other := range f.repeated(action) {
@@ -164,10 +167,36 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 			}
 		}
 	}
+	verdict.Waiting = v.waitingOnAny(waitedOn)
 	if blockers.Total > 0 {
 		verdict.AncestryHash = v.ancestryHash(action, v.lastMove(w))
 	}
 	return verdict
+}
+
+// waitingOnAny counts the open review items about any of the lines. An item with several
+// candidates opens and ends with a run of marks, of which only the first on one of the lines counts.
+func (v *View) waitingOnAny(lines []Seq) (count int) {
+	if len(lines) == 1 {
+		return v.WaitingOn(lines[0])
+	}
+	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
+	counted := func(m MarkSeq) bool {
+		for ; v.continues(m); m-- {
+			if _, among := slices.BinarySearch(lines, v.Line(v.marks[m-1].Version)); among {
+				return true
+			}
+		}
+		return false
+	}
+	for _, line := range lines {
+		for _, m := range v.MarksOn(line) {
+			if opens := v.marks[m].Kind.opens(); opens != 0 && !counted(m) {
+				count += int(opens)
+			}
+		}
+	}
+	return count
 }
 
 func (v *View) goneReason(r Reached) Reason {

@@ -162,8 +162,8 @@ func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user s
 	return s.Manage(ctx, caller, remove)
 }
 
-// stepDown finds a member who is about to get another role, or none. The last admin is refused,
-// and any other loses their open invitations, which would let them back in.
+// stepDown finds a member who is about to get another role, or none, and takes away what they
+// may no longer hold. The last admin is refused.
 func (s *Service) stepDown(ctx context.Context, workspace, user string, to memory.Role) (Member, error) {
 	members, err := s.roster(ctx, workspace)
 	if err != nil {
@@ -173,11 +173,17 @@ func (s *Service) stepDown(ctx context.Context, workspace, user string, to memor
 	if !in {
 		return member, memory.Errorf(memory.NotFound, "That person is not in this workspace. They may have been removed already.")
 	}
-	if member.Role != memory.Admin || to == memory.Admin {
-		return member, nil
-	}
-	if !slices.ContainsFunc(members, func(m Member) bool { return m.Role == memory.Admin && m.UserID != user }) {
+	deposed := member.Role == memory.Admin && to != memory.Admin
+	if deposed && !slices.ContainsFunc(members, func(m Member) bool { return m.Role == memory.Admin && m.UserID != user }) {
 		return member, memory.Errorf(memory.Conflict, "%s is the last admin of this workspace. Make someone else an admin first.", member.Email)
 	}
-	return member, s.withdrawInvitations(ctx, workspace, func(link Link) bool { return link.CreatedBy == member.Source() })
+	if to == "" || to == memory.Viewer {
+		if err := s.memory.ReleaseItems(ctx, workspace, member.Source()); err != nil {
+			return member, err
+		}
+	}
+	// An invitation that they made would let them back in, and so would one from before they joined another way.
+	return member, s.withdrawInvitations(ctx, workspace, func(link Link) bool {
+		return deposed && link.CreatedBy == member.Source() || to == "" && link.Email == member.Email
+	})
 }

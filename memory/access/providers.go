@@ -77,15 +77,34 @@ func (s *Service) SignInWith(ctx context.Context, in Arrival) (SignedIn, error) 
 	if err != nil {
 		return SignedIn{}, err
 	}
-	// The log would show the account's address, so that must be the one that the domain vouches for.
-	if user.Email == identity.Email {
-		for _, domain := range domains {
-			if err := s.joinByDomain(ctx, user, domain); err != nil {
-				return SignedIn{}, err
-			}
+	invitedTo, err := s.invitedTo(ctx, user, in.Next)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	for _, domain := range domains {
+		// The log would show the account's address, so that must be the one that the domain vouches for.
+		// A member can accept no invitation, so the domain's role would take the place of the one offered.
+		if user.Email != identity.Email || domain.Slug == invitedTo {
+			continue
+		}
+		if err := s.joinByDomain(ctx, user, domain); err != nil {
+			return SignedIn{}, err
 		}
 	}
 	return s.startSession(ctx, user, identity.Issuer, in.Client)
+}
+
+// invitedTo returns the slug of the workspace whose invitation someone is on their way to accept, if any.
+func (s *Service) invitedTo(ctx context.Context, user User, next string) (string, error) {
+	token, found := strings.CutPrefix(next, InvitationLink.Path(""))
+	if !found {
+		return "", nil
+	}
+	link, err := s.Link(ctx, InvitationLink, token)
+	if memory.NotFound.Is(err) || err == nil && link.Email != user.Email {
+		return "", nil
+	}
+	return link.Workspace.Slug, err
 }
 
 // welcome makes an account for a newcomer who has somewhere to go.

@@ -1,0 +1,65 @@
+package access_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"stale/memory"
+	"stale/memory/access"
+	"stale/memory/graph"
+)
+
+func TestAnEarlierInvitationDoesNotBringBackSomeoneWhoWasRemoved(t *testing.T) {
+	s := newSite(t)
+	token, kept := s.invite(s.admin, ben, memory.Admin), s.invite(s.admin, "cy@example.com", memory.Member)
+	require.NoError(t, s.RemoveMember(t.Context(), s.admin, idOf(s.add("acme", ben, memory.Viewer))))
+
+	who := access.Joiner{Account: s.account(s.signIn(ben))}
+	s.refused(memory.NotFound, errOf(s.AcceptInvitation(t.Context(), token, who)))
+	require.NoError(t, errOf(s.Link(t.Context(), access.InvitationLink, kept)))
+	require.NoError(t, errOf(s.AcceptInvitation(t.Context(), s.invite(s.admin, ben, memory.Viewer), who)))
+}
+
+func TestAnAllowedDomainDoesNotForestallAnInvitation(t *testing.T) {
+	s := newSite(t)
+	s.add("beta", ana, memory.Admin)
+	token := s.invite(s.admin, ben, memory.Admin)
+	in := access.Arrival{
+		Claim: claim("1", ben), Next: access.InvitationLink.Path(token),
+		Domains: append([]access.Domain{{Name: "example.com", Slug: "beta", Role: memory.Viewer}}, allowed...),
+	}
+	require.NoError(t, errOf(s.AcceptInvitation(t.Context(), token, access.Joiner{Account: s.arrive(in)})))
+	roles := map[string]memory.Role{}
+	for _, m := range s.arrive(in).Memberships {
+		roles[m.Slug] = m.Role
+	}
+	require.Equal(t, map[string]memory.Role{"acme": memory.Admin, "beta": memory.Viewer}, roles)
+
+	in.Claim, in.Next = claim("2", "cy@example.com"), access.InvitationLink.Path(s.invite(s.admin, "di@example.com", memory.Admin))
+	require.Len(t, s.arrive(in).Memberships, 2, "someone else's invitation changes nothing")
+}
+
+func TestItemsReturnToEveryoneWhenTheirReviewerCanNoLongerDecide(t *testing.T) {
+	s := newSite(t)
+	ctx := t.Context()
+	agent, err := s.EnrolAgent(ctx, s.admin, "scout", false)
+	require.NoError(t, err)
+	require.NoError(t, errOf(s.memory.Remember(ctx, agent, memory.Statement{ID: "price", Kind: graph.Fact, Content: "It costs $9.", SourceID: agent.Source})))
+	assigned := func(email string) memory.Caller {
+		person := s.add("acme", email, memory.Member)
+		change, err := s.memory.Update(ctx, agent, memory.Update{ID: "price", NewContent: "Ask " + email})
+		require.NoError(t, err)
+		require.NoError(t, errOf(s.memory.Assign(ctx, s.admin, memory.Assignment{IDs: []string{change.ReviewID}, To: person.Source})))
+		return person
+	}
+	removed, left, demoted, promoted := assigned(ben), assigned("cy@example.com"), assigned("di@example.com"), assigned("ed@example.com")
+
+	require.NoError(t, s.RemoveMember(ctx, s.admin, idOf(removed)))
+	require.NoError(t, s.RemoveMember(ctx, left, idOf(left)))
+	require.NoError(t, s.ChangeRole(ctx, s.admin, idOf(demoted), memory.Viewer))
+	require.NoError(t, s.ChangeRole(ctx, s.admin, idOf(promoted), memory.Admin))
+	queue, err := s.memory.Triage(ctx, s.admin, memory.TriageQuery{})
+	require.NoError(t, err)
+	require.Equal(t, map[memory.Tray]int{memory.TrayOpen: 3, memory.TrayColleagues: 1}, queue.Trays)
+}

@@ -117,6 +117,9 @@ func (d *draft) reinstate(old graph.Seq, note string) (graph.Seq, error) {
 		}
 		return d.recheck(old, text, Resolution{Note: note}, nil)
 	}
+	if refusal := d.whyNotBringBack(old); refusal != nil {
+		return 0, refusal
+	}
 	now := d.bringBack(old, d.entry.Revision)
 	err := d.fill(d.ctx)
 	d.entry.records.Versions[0].By, d.entry.versions[0].Note = d.writersKeeping(old), note

@@ -28,7 +28,11 @@ func (s *Service) Execute(ctx context.Context, caller Caller, in Execution) (*No
 
 // commitNode makes its answer before the commit, so that no later fault can hide a claim from its owner.
 func (s *Service) commitNode(ctx context.Context, caller Caller, actions func(*reading) []graph.Seq, decide func(*draft) (*Node, error)) (*Node, error) {
-	caller, err := s.afterRecalls(ctx, caller, actions)
+	// Nothing is read but the wait for recalls, which could not happen under the head's lock.
+	_, err := read(ctx, s, caller, func(r *reading) (struct{}, error) {
+		r.expose(actions(r)...)
+		return struct{}{}, nil
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -39,10 +39,6 @@ type Why struct {
 }
 
 func (s *Service) Why(ctx context.Context, caller Caller, in LineageQuery) (*Why, error) {
-	caller, err := s.readyForVerdict(ctx, caller, in.NodeQuery)
-	if err != nil {
-		return nil, err
-	}
 	return lineage(ctx, s, caller, in, func(r *reading, node graph.Seq, window window) *Why {
 		ancestors := r.Ancestors(node)
 		sources := r.sourcesBehind(node, ancestors)

@@ -20,6 +20,8 @@ type reading struct {
 	// past is set when the view is not the newest.
 	past  bool
 	judge *graph.Firewall
+	// exposed is empty in a workspace that has never had a recall.
+	exposed exposure
 
 	keys    Keys
 	sources []func(SourceText)
@@ -108,14 +110,24 @@ func query[T any](ctx context.Context, s *Service, caller Caller, input any, ans
 	return read(ctx, s, caller, answer)
 }
 
-// read answers from a snapshot that holds every change acknowledged before the request began.
+// read answers from a snapshot that holds every change acknowledged before the request began, and what
+// recalls make of those if it gives a verdict.
 // answer runs under the snapshot's lock, so it must do no I/O, and it may run more than once.
 func read[T any](ctx context.Context, s *Service, caller Caller, answer func(*reading) (T, error)) (T, error) {
 	var result, none T
-	err := s.readThen(ctx, caller, func(r *reading) (err error) {
+	var exposed exposure
+	build := func(r *reading) (err error) {
 		result, err = answer(r)
+		exposed = r.exposed
 		return err
-	}, nil)
+	}
+	if err := s.readThen(ctx, caller, build, nil); err != nil {
+		return none, err
+	}
+	early, err := s.awaitRecalls(ctx, caller, exposed)
+	if early {
+		err = s.readThen(ctx, caller.afterQuery(), build, nil)
+	}
 	if err != nil {
 		return none, err
 	}

@@ -21,7 +21,7 @@ func (s *Service) AwaitRecallFor(ctx context.Context, caller Caller, id string, 
 	return err
 }
 
-// awaitJudged reports whether a recall stopped running within the time given.
+// awaitJudged reports whether a recall stopped running within the time given. It keeps the record up to date.
 func (s *Service) awaitJudged(ctx context.Context, caller Caller, record *RecallRecord, longest time.Duration) (bool, error) {
 	patience, cancel := context.WithTimeout(s.waits, longest)
 	defer cancel()
@@ -38,9 +38,11 @@ func (s *Service) awaitJudged(ctx context.Context, caller Caller, record *Recall
 			return false, nil
 		case <-time.After(pause):
 		}
-		if record, err = s.findRecall(ctx, record.Workspace, record.ID); err != nil {
+		latest, err := s.findRecall(ctx, record.Workspace, record.ID)
+		if err != nil {
 			return false, err
 		}
+		*record = *latest
 	}
 }
 

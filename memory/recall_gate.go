@@ -6,41 +6,55 @@ import (
 	"time"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // judgingPatience is how long a request waits for a recall to be judged before it fails closed.
 const judgingPatience = 10 * time.Second
 
-// afterRecalls closes the gap between a change that a recall must take in and its dispatch. If
-// any of the actions bears on a thing, it waits until every open recall has been judged, and
-// returns a caller that will see the result.
-func (s *Service) afterRecalls(ctx context.Context, caller Caller, actions func(*reading) []graph.Seq) (Caller, error) {
-	head, err := s.head(ctx, caller)
-	if caller.Head = &head; err != nil || head.Totals.Things == 0 {
-		return caller, err
+// exposure is the actions that a reading has judged, and how much of the workspace it saw.
+type exposure struct {
+	actions []graph.Seq
+	seen    graph.Counts
+}
+
+// expose notes actions whose verdict a recall under way could still overturn.
+func (r *reading) expose(actions ...graph.Seq) {
+	if r.HasRecalls() && !r.past {
+		r.exposed = exposure{append(r.exposed.actions, actions...), r.Totals().Counts}
+	}
+}
+
+// awaitRecalls closes the gap between a change that a recall must take in and its dispatch. If one could
+// reach any of the actions, it waits until every open recall has been judged, and reports whether the reading was too early.
+func (s *Service) awaitRecalls(ctx context.Context, caller Caller, exposed exposure) (early bool, err error) {
+	if len(exposed.actions) == 0 {
+		return false, nil
 	}
 	open, err := s.ledger.OpenRecalls(ctx, caller.WorkspaceID)
 	if err != nil || len(open) == 0 {
-		return caller, err
+		return false, err
 	}
-	exposed, err := read(ctx, s, caller, func(r *reading) (bool, error) { return r.BearOnThings(actions(r)), nil })
-	if err != nil || !exposed {
-		return caller, err
+	sources := lists.Map(open, func(record RecallRecord) graph.SourceSeq { return record.Scope.Source })
+	reachable, err := read(ctx, s, caller, func(r *reading) (bool, error) { return r.Recallable(exposed.actions, sources), nil })
+	if err != nil || !reachable {
+		return false, err
 	}
 	deadline := time.Now().Add(judgingPatience)
 	for _, record := range open {
 		judged, err := s.awaitJudged(ctx, caller, &record, time.Until(deadline))
 		if err != nil {
-			return caller, err
+			return false, err
 		}
 		if !judged {
-			return caller, Errorf(Unavailable, "Recall %s is still being judged, and may hold what this action is about. Try again shortly; until then, treat it as blocked.", record.ID)
+			return false, Errorf(Unavailable, "Recall %s is still being judged, and may hold this action. Try again shortly; until then, treat it as blocked.", record.ID)
 		}
+		early = early || !within(record.Seen, exposed.seen)
 	}
-	return caller.afterQuery(), nil
+	return early, nil
 }
 
-// actionNamed is for afterRecalls. An unknown ref is left for the operation to refuse.
+// actionNamed leaves an unknown ref for the operation to refuse.
 func actionNamed(ref string) func(*reading) []graph.Seq {
 	return func(r *reading) []graph.Seq {
 		return slices.DeleteFunc([]graph.Seq{r.Find(splitRef(ref))}, func(s graph.Seq) bool { return s == 0 })

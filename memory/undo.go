@@ -83,6 +83,9 @@ func (r *reading) whyNotUndoable(items []ItemRecord, revision int64) *Error {
 		if item.Status == ItemWithdrawn {
 			return Errorf(Conflict, "Nobody decided this: its message was edited or deleted. Ingest the message again to bring it back.")
 		}
+		if refusal := r.whyNotBringBack(r.displacedBy(item, revision)); refusal != nil {
+			return refusal
+		}
 		if item.Result == 0 {
 			continue
 		}
@@ -144,6 +147,14 @@ func (d *draft) takeBack(item *ItemRecord, revision int64) {
 			d.markSource(item.Source, kinds[1])
 		}
 	}
+}
+
+// whyNotBringBack keeps a suspect fact from returning as a new version, which its recall would not cover.
+func (r *reading) whyNotBringBack(fact graph.Seq) *Error {
+	if recalls := r.SuspectedBy(fact); len(recalls) > 0 {
+		return Errorf(Conflict, "%s is suspect in recall %s, so it cannot be brought back. Amend or cancel that recall first.", r.ID(fact), recalls[0])
+	}
+	return nil
 }
 
 // bringBack writes a fact again as it stood before a revision. It has the same source, writers and

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"stale/memory/graph"
@@ -64,26 +63,12 @@ type Approval struct {
 
 // Check returns an action's verdict.
 func (s *Service) Check(ctx context.Context, caller Caller, in NodeQuery) (*Verdict, error) {
-	caller, err := s.readyForVerdict(ctx, caller, in)
-	if err != nil {
-		return nil, err
-	}
 	return queryAsOf(ctx, s, caller, in, in.AsOf, func(r *reading) (*Verdict, error) {
 		action, err := r.findAction(in.ID)
 		if err != nil {
 			return nil, err
 		}
 		return r.verdict(action), nil
-	})
-}
-
-// readyForVerdict waits for the recalls that may hold the node, if it is an action and the question is about now.
-func (s *Service) readyForVerdict(ctx context.Context, caller Caller, in NodeQuery) (Caller, error) {
-	if in.AsOf != "" {
-		return caller, nil
-	}
-	return s.afterRecalls(ctx, caller, func(r *reading) []graph.Seq {
-		return slices.DeleteFunc(actionNamed(in.ID)(r), func(node graph.Seq) bool { return r.Kind(node) != graph.Action })
 	})
 }
 
@@ -96,6 +81,7 @@ func (r *reading) findAction(ref string) (graph.Seq, error) {
 }
 
 func (r *reading) verdict(action graph.Seq) *Verdict {
+	r.expose(action)
 	judged := r.firewall().Verdict(action)
 	verdict := &Verdict{
 		ID: r.ID(action), Ref: r.Ref(action), Allowed: judged.State.Allowed(), State: judged.State,

@@ -43,6 +43,9 @@ func (g grips[K]) of(recall string) []K {
 	return keys
 }
 
+// HasRecalls reports whether the workspace has ever had one.
+func (t *topology) HasRecalls() bool { return t.recalled }
+
 // SuspectedBy returns the recalls that have marked this very version. The caller must not change the slice.
 func (v *View) SuspectedBy(s Seq) []string { return v.suspicions[s] }
 

@@ -111,13 +111,13 @@ func (v *View) FlowsFrom(s ThingSeq) []ThingSeq {
 	return into
 }
 
-// BearOnThings reports whether any of the versions, or an ancestor, is about a thing or was rebased by a recall.
-func (v *View) BearOnThings(versions []Seq) bool {
+// Recallable reports whether any of the versions, or an ancestor, is about a thing, was rebased by a recall, or is from one of the sources.
+func (v *View) Recallable(versions []Seq, sources []SourceSeq) bool {
 	w := v.ancestry(0, versions...)
 	defer w.done()
 	return slices.ContainsFunc(w.reached, func(r Reached) bool {
 		bearing := v.Bearing(r.Seq)
-		return len(bearing.About)+len(bearing.SetAside) > 0
+		return len(bearing.About)+len(bearing.SetAside) > 0 || v.From(r.Seq) != 0 && slices.Contains(sources, v.From(r.Seq))
 	})
 }
 

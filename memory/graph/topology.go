@@ -31,6 +31,7 @@ type topology struct {
 
 	bearings map[Seq]*Bearing
 	awaiting map[string][]Seq
+	recalled bool
 
 	thingByID  map[string]ThingSeq
 	sourceByID map[string]SourceSeq
@@ -110,6 +111,7 @@ func (t *topology) add(r Records) {
 	for _, m := range r.Marks {
 		t.marks = append(t.marks, m)
 		t.addToWaiver(m)
+		t.recalled = t.recalled || m.Kind == Noted
 		if m.Kind == Erased {
 			t.forgetCall(m.Version)
 		}

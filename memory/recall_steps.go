@@ -163,7 +163,9 @@ func (s *Service) dispatchStep(ctx context.Context, began *RecallRecord) error {
 			return nil
 		}
 		d.markThings(graph.Lifted, record.ID, without(holdings, stopped))
-		d.rebase(record.ID, file)
+		if err := d.rebase(record, file); err != nil {
+			return err
+		}
 		d.callForPerson(record, file)
 		record.State, record.Step, record.Seen, record.Summary = RecallReady, "", d.next, d.summary(record.Pack, file, d.next.Things)
 		return d.fill(d.ctx)

@@ -72,6 +72,18 @@ type Judgment struct {
 	Suspect []graph.Seq `json:"a,omitempty"`
 }
 
+// Counted returns the nodes that were counted for any measure.
+func (j Judgment) Counted() (nodes []graph.Seq) {
+	for _, tally := range j.Tallies {
+		for _, evidence := range tally.Counted {
+			if evidence.Node != 0 {
+				nodes = append(nodes, evidence.Node)
+			}
+		}
+	}
+	return nodes
+}
+
 // Tally is the count for one measure. Counted holds the independent sound supports, up to the pack's minimum.
 type Tally struct {
 	Measure string     `json:"m,omitzero"`

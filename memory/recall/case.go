@@ -52,6 +52,8 @@ type Node struct {
 
 	Reach Reach            `json:"r,omitzero"`
 	About []graph.ThingSeq `json:"a,omitempty"`
+	// Unsettled marks a decision to judge that an agent has written since a person set the scope. It can only make a verdict worse.
+	Unsettled bool `json:"n,omitzero"`
 }
 
 // Evidence is a node, or the id of one that was named and is not there.

@@ -70,7 +70,7 @@ func (t *tracer) describe(v *graph.View, s graph.Seq) Node {
 	bearing := v.Bearing(s)
 	node := Node{
 		Seq: s, ID: v.ID(s), Source: v.From(s), Measures: bearing.Measures, Unverified: bearing.Unverified,
-		Flaw: t.flaw(v, s), Reach: t.reach[s], About: t.about[s],
+		Flaw: t.flaw(v, s), Reach: t.reach[s], About: t.about[s], Unsettled: t.reach[s] != "" && !t.settled(v, s),
 	}
 	for _, id := range bearing.MissingRequired {
 		node.Evidence = append(node.Evidence, Evidence{Missing: id, Role: graph.Requires})

@@ -32,10 +32,14 @@ func (j *judge) spread() {
 	if j.Root != 0 {
 		found.offer(Outcome{Thing: j.Root, Verdict: Held, Cause: Alerted})
 	}
-	j.takeFromDecisions(found)
-	for _, s := range slices.Sorted(maps.Keys(j.beside)) {
-		if _, decided := found[s]; !decided {
-			found.offer(j.undecided(j.beside[s]))
+	j.takeFromDecisions(found, j.findings.Judgments)
+	if len(j.beside) > 0 {
+		decided := outcomes{}
+		j.takeFromDecisions(decided, j.settledJudgments())
+		for _, s := range slices.Sorted(maps.Keys(j.beside)) {
+			if decided[s].Thing == 0 && found[s].Verdict != Held {
+				found.offer(j.undecided(j.beside[s]))
+			}
 		}
 	}
 	j.carry(found, Verdicts...)
@@ -55,8 +59,12 @@ func (j *judge) spread() {
 	j.findings.Deliveries = j.deliveries(found)
 }
 
-func (j *judge) takeFromDecisions(found outcomes) {
-	for _, judgment := range j.findings.Judgments {
+func (j *judge) settledJudgments() []Judgment {
+	return slices.DeleteFunc(slices.Clone(j.findings.Judgments), func(judgment Judgment) bool { return j.Node(judgment.Decision).Unsettled })
+}
+
+func (j *judge) takeFromDecisions(found outcomes, judgments []Judgment) {
+	for _, judgment := range judgments {
 		node := j.Node(judgment.Decision)
 		// A decision that was reached sideways has the path of the first unit by which it was.
 		var entry Outcome
@@ -119,14 +127,20 @@ func (j *judge) carry(found outcomes, verdicts ...Verdict) {
 	}
 }
 
-// stepSideways returns the units with no verdict that share an input with a held one.
+// stepSideways returns the units with no verdict that share an input with a held one. A verdict
+// that comes only from unsettled decisions spares no unit the step.
 func (j *judge) stepSideways() map[graph.ThingSeq]Outcome {
-	file, beside := NewFile(j.Case, j.findings), map[graph.ThingSeq]Outcome{}
+	file, beside, settled := NewFile(j.Case, j.findings), map[graph.ThingSeq]Outcome{}, outcomes{}
+	j.takeFromDecisions(settled, j.settledJudgments())
+	j.carry(settled, Escalated)
+	open := func(s graph.ThingSeq) bool {
+		return file.Verdict(s) != Held && cmp.Or(settled[s].Verdict, Unaffected) == Unaffected
+	}
 	for _, input := range j.Things {
 		units := slices.DeleteFunc(slices.Clone(input.Into), func(s graph.ThingSeq) bool { return j.Thing(s).Type != j.pack.Unit })
 		at := slices.IndexFunc(units, func(s graph.ThingSeq) bool { return file.Verdict(s) == Held })
 		for _, s := range units {
-			if at >= 0 && file.Verdict(s) == Unaffected && beside[s].Thing == 0 {
+			if at >= 0 && open(s) && beside[s].Thing == 0 {
 				beside[s] = Outcome{Thing: s, Via: units[at], Shared: input.Seq, Hops: file.Outcome(units[at]).Hops + 2}
 			}
 		}

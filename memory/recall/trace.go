@@ -145,16 +145,29 @@ func (t *tracer) stands(v *graph.View, s graph.Seq) bool {
 	if v.Kind(s) != graph.Decision {
 		return false
 	}
-	settled := func(s graph.Seq) bool {
-		version := v.Version(s)
-		return version.Revision <= t.Settled || t.IsPerson(v.Source(version.By[len(version.By)-1]).ID)
-	}
-	for next := v.SupersededBy(s); next != 0; next = v.SupersededBy(next) {
-		if settled(next) {
+	first := v.SupersededBy(s)
+	for next := first; next != 0; next = v.SupersededBy(next) {
+		if t.settled(v, next) || next == first && t.byPerson(v, next) {
 			return false
 		}
 	}
 	return true
+}
+
+// settled reports whether a person has had a say in a version. An import or a rebasing is in a person's
+// name, but keeps the earlier writers, and is no more settled than the version that it carries forward.
+func (t *tracer) settled(v *graph.View, s graph.Seq) bool {
+	for ; v.Version(s).Revision > t.Settled; s = v.Version(s).Supersedes {
+		if byPerson := t.byPerson(v, s); !byPerson || len(v.By(s)) == 1 {
+			return byPerson
+		}
+	}
+	return true
+}
+
+func (t *tracer) byPerson(v *graph.View, s graph.Seq) bool {
+	by := v.By(s)
+	return t.IsPerson(v.Source(by[len(by)-1]).ID)
 }
 
 func (t *tracer) subjectsOf(decisions []graph.Seq) []graph.ThingSeq {

@@ -43,7 +43,12 @@ func (s *Service) AnswerRecall(ctx context.Context, caller Caller, in RecallAnsw
 			return nil, FieldErrorf(NotFound, "question", "This recall does not ask %.100q. List its questions to find the id.", in.Question)
 		}
 		put(&record.Rulings.Answers, in.Question, recall.Answer{Sound: *in.Sound, Mark: d.note(VerbRecallAnswered, record, in.Note)})
-		record.restartAt(StepJudge)
+		if answered {
+			// The first answer may have reaffirmed a decision, and what was built on that since has not been traced.
+			record.restartAt(StepMark)
+		} else {
+			record.restartAt(StepJudge)
+		}
 		return record, nil
 	})
 }

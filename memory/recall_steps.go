@@ -103,6 +103,7 @@ func (s *Service) traceStep(ctx context.Context, record *RecallRecord) error {
 	inquiry, err := read(ctx, s, record.steward(), func(r *reading) (recall.Inquiry, error) {
 		return recall.Inquiry{
 			Pack: record.Pack, Scope: record.Scope, Suspects: r.Suspects(record.ID), Settled: r.Mark(record.Settled).Revision, Known: r.Totals().Counts,
+			Raised: record.Rulings.RaisedSince(record.Settled),
 		}, nil
 	})
 	if err != nil {

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -158,6 +159,11 @@ type Lift struct {
 func (r Rulings) Holds(thing graph.ThingSeq, verdict Verdict) bool {
 	lift, lifted := r.Lifted[thing]
 	return verdict.Stops() && (!lifted || verdict.WorseThan(lift.Verdict))
+}
+
+// RaisedSince returns the units that were held by hand after a mark, oldest first.
+func (r Rulings) RaisedSince(mark graph.MarkSeq) []graph.ThingSeq {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Raised)), func(s graph.ThingSeq) bool { return r.Raised[s] < mark })
 }
 
 // Findings is what Judge makes of a Case.

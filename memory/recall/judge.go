@@ -16,6 +16,8 @@ type judge struct {
 	beside map[graph.ThingSeq]Outcome
 	// before holds the outcomes from before the step sideways. What was held then keeps its path, which the step's paths begin with.
 	before []Outcome
+	// last says that no step sideways follows.
+	last bool
 
 	findings Findings
 	worths   []worth
@@ -27,21 +29,18 @@ type judge struct {
 
 // Judge gives each traced decision and thing its verdict.
 func Judge(c *Case, pack Pack, sideways bool, rulings Rulings) Findings {
-	j := judgeWith(c, pack, rulings, nil, nil)
+	j := (&judge{Case: c, pack: pack, rulings: rulings, last: !sideways}).run()
 	if !sideways {
 		return j.findings
 	}
-	return judgeWith(c, pack, rulings, j.stepSideways(), j.findings.Outcomes).findings
+	return (&judge{Case: c, pack: pack, rulings: rulings, beside: j.stepSideways(), before: j.findings.Outcomes, last: true}).run().findings
 }
 
-func judgeWith(c *Case, pack Pack, rulings Rulings, beside map[graph.ThingSeq]Outcome, before []Outcome) *judge {
-	j := &judge{
-		Case: c, pack: pack, rulings: rulings, beside: beside, before: before, worths: make([]worth, len(c.Nodes)),
-		missing: map[string]*worth{}, asked: map[string]int{}, searched: map[graph.Seq]bool{},
-	}
-	j.findings.Grades = make([]Grade, len(c.Nodes))
-	for i := range c.Nodes {
-		j.worths[i] = j.weigh(&c.Nodes[i])
+func (j *judge) run() *judge {
+	j.worths, j.missing, j.asked, j.searched = make([]worth, len(j.Nodes)), map[string]*worth{}, map[string]int{}, map[graph.Seq]bool{}
+	j.findings.Grades = make([]Grade, len(j.Nodes))
+	for i := range j.Nodes {
+		j.worths[i] = j.weigh(&j.Nodes[i])
 		j.findings.Grades[i] = j.worths[i].grade
 	}
 	j.spread()

@@ -44,9 +44,10 @@ func (j *judge) spread() {
 	}
 	j.carry(found, Verdicts...)
 	for s := range j.rulings.Raised {
-		if outcome, traced := found[s]; traced {
+		// One that was reached sideways waits for that step, so as not to start another.
+		if outcome, traced := found[s]; traced || j.last && j.Thing(s) != nil {
 			// Its path starts anew, since what flowed into it may now be held through it.
-			if outcome.Verdict, outcome.Cause = Held, Raised; outcome.Via != 0 {
+			if outcome.Thing, outcome.Verdict, outcome.Cause = s, Held, Raised; outcome.Via != 0 {
 				outcome.Via, outcome.Shared, outcome.Hops = 0, 0, 0
 			}
 			found.offer(outcome)

@@ -26,6 +26,8 @@ type Inquiry struct {
 	// is judged as well as what stood then, and never instead of it.
 	Settled  int64
 	IsPerson func(sourceID string) bool
+	// Raised holds the units held by hand since then. They stay in the case, even if nothing leads to them any longer.
+	Raised []graph.ThingSeq
 	// Known bounds the records that the trace looks at.
 	Known graph.Counts
 }
@@ -61,6 +63,7 @@ func Trace(g Graph, in Inquiry) (*Case, error) {
 	if in.Scope.Sideways {
 		t.lookSideways()
 	}
+	t.descend(in.Raised)
 	c := &Case{Nodes: t.gather(), Root: in.Scope.Thing, Suspects: len(in.Suspects)}
 	for _, s := range t.order {
 		c.Things = append(c.Things, *t.things[s])

@@ -134,6 +134,9 @@ func (d *draft) setScope(record *RecallRecord, scope recall.Scope, noted graph.M
 	if err := d.restartOthers(record, record.Scope.Source != scope.Source); err != nil {
 		return err
 	}
+	if scope.Thing != record.Scope.Thing {
+		delete(record.Rulings.Lifted, scope.Thing)
+	}
 	record.Scope, record.Settled, record.Steward, record.StewardName = scope, noted, d.caller.Source, d.caller.Name
 	return d.mark(record)
 }

@@ -164,6 +164,7 @@ func (s *Service) dispatchStep(ctx context.Context, began *RecallRecord) error {
 			return nil
 		}
 		d.markThings(graph.Lifted, record.ID, without(holdings, stopped))
+		record.Rulings.Ease(file)
 		if err := d.rebase(record, file); err != nil {
 			return err
 		}

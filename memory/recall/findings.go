@@ -161,6 +161,17 @@ func (r Rulings) Holds(thing graph.ThingSeq, verdict Verdict) bool {
 	return verdict.Stops() && (!lifted || verdict.WorseThan(lift.Verdict))
 }
 
+// Ease brings each lift down to its thing's verdict, and ends it if there is nothing left to lift, so that it covers no later hold.
+func (r Rulings) Ease(file *File) {
+	for thing, lift := range r.Lifted {
+		if verdict := file.Verdict(thing); !verdict.Stops() {
+			delete(r.Lifted, thing)
+		} else if lift.Verdict.WorseThan(verdict) {
+			r.Lifted[thing] = Lift{verdict, lift.Mark}
+		}
+	}
+}
+
 // RaisedSince returns the units that were held by hand after a mark, oldest first.
 func (r Rulings) RaisedSince(mark graph.MarkSeq) []graph.ThingSeq {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Raised)), func(s graph.ThingSeq) bool { return r.Raised[s] < mark })

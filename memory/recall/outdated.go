@@ -7,7 +7,7 @@ import (
 )
 
 // MovedSince reports whether anything written since a count could change a verdict. It returns too
-// the facts that the recalled source has said since, which do so if they were observed in the window.
+// the facts that the recalled source has said since, or that have lost their dates to an erasure, which do so if the window takes them in.
 func (c *Case) MovedSince(v *graph.View, since graph.Counts, scope Scope) (moved bool, late []graph.Seq) {
 	now := v.Totals().Counts
 	inCase := func(s graph.Seq) bool {
@@ -32,6 +32,10 @@ func (c *Case) MovedSince(v *graph.View, since graph.Counts, scope Scope) (moved
 			moved = hasThing(m.Thing) || hasThing(m.Into)
 		case graph.Retracted, graph.Rejected, graph.Endorsed, graph.Suspected, graph.Cleared:
 			moved = inCase(m.Version)
+		case graph.Erased:
+			if scope.Source != 0 && v.From(m.Version) == scope.Source {
+				late = append(late, m.Version)
+			}
 		case graph.Trusted, graph.Distrusted, graph.Quarantined, graph.Restored:
 			sources[m.Source] = true
 		default:

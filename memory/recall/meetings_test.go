@@ -1,0 +1,176 @@
+package recall_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/memorytest"
+	"stale/memory/recall"
+)
+
+func TestARecallAmongOtherWork(t *testing.T) {
+	t.Parallel()
+	stores := memorytest.NewStores(t)
+	for name, story := range map[string]func(*testing.T, *bakery){
+		"settles with another that disagrees":                 disagreeing,
+		"is no person's word for an agent's recheck":          carriedRechecks,
+		"frees no unit sideways on an agent's decision":       agentsSideways,
+		"traces what was built on an answer that is changed":  changedAnswer,
+		"keeps a hold by hand that the trace has left":        raisedSideways,
+		"ends a lift when the verdict gets better, and worse": outlivedLift,
+		"rests a decision on the supports that it counted":    countedAside,
+		"takes in a reading whose date is erased":             erasedDate,
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBakery(t, stores)
+			story(t, b)
+			_, err := b.Verify(t.Context(), b.Reviewer.WorkspaceID)
+			require.NoError(t, err)
+		})
+	}
+}
+
+// decide has the agent write a decision about a thing. It requires the evidence unless told that it only supports.
+func (b *bakery) decide(id, about string, role graph.Role, evidence ...string) {
+	b.T.Helper()
+	in := memory.Statement{ID: id, Kind: graph.Decision, Content: "Release " + about, DependsOn: evidence, Relevance: memory.Relevance{About: []string{about}}}
+	if role == graph.Supports {
+		in.Supports = evidence
+	}
+	memorytest.Must(b.World, b.Remember, b.Agent, in)
+}
+
+func disagreeing(t *testing.T, b *bakery) {
+	b.start(drift())
+	other := &bakery{World: b.World}
+	other.start(drift())
+	settled := func() *memory.Node {
+		for range 2 {
+			b.report()
+			other.report()
+		}
+		before := b.Counts().Revision
+		b.report()
+		other.report()
+		require.Equal(t, before, b.Counts().Revision, "the two go on rewriting the decision")
+		return b.Get("d3")
+	}
+	b.answer("evidence:lab3", true)
+	assert.True(t, settled().Disputed, "one of them still has a question")
+	assert.Equal(t, "hrru", b.verdicts())
+	other.answer("evidence:lab3", true)
+	assert.False(t, settled().Disputed)
+	other.answer("evidence:lab3", false)
+	assert.True(t, settled().Disputed)
+	memorytest.Must(b.World, b.CancelRecall, b.Reviewer, memory.RecallEnding{ID: other.id})
+	assert.False(t, settled().Disputed)
+}
+
+func carriedRechecks(t *testing.T, b *bakery) {
+	b.add(memory.Import{Decisions: release("d1", "b1", "oven2", "lab2", "label")})
+	memorytest.Must(b.World, b.Update, b.Reviewer, memory.Update{ID: "m1", NewID: "retest", NewContent: "Dry", SourceID: "lab"})
+	b.start(drift())
+	memorytest.Must(b.World, b.Update, b.Reviewer, memory.Update{ID: "oven2", NewID: "oven2-again", NewContent: "Dry", SourceID: "oven"})
+	b.add(memory.Import{Evidence: []memory.EvidenceRow{{ID: "label", Source: "packer", Content: "Fine", Measures: "label"}}})
+	require.Equal(t, "hheu", b.verdicts())
+
+	memorytest.Must(b.World, b.Resolve, b.Agent, memory.Resolution{ID: "d1"})
+	b.add(memory.Import{Decisions: release("d1", "b1", "order")})
+	assert.Equal(t, recall.Held, b.unit("b1").Verdict, "an import carries a recheck forward, and does not vouch for it")
+
+	memorytest.Must(b.World, b.Resolve, b.Agent, memory.Resolution{ID: "d2", DependsOn: []string{"oven2-again", "lab2", "m2"}})
+	b.amend(memory.Amendment{})
+	require.Equal(t, "ureu", b.verdicts())
+	memorytest.Must(b.World, b.Update, b.Reviewer, memory.Update{ID: "lab2", NewID: "lab2-again", NewContent: "Dry", SourceID: "lab"})
+	memorytest.Must(b.World, b.Resolve, b.Agent, memory.Resolution{ID: "d2"})
+	require.Equal(t, "uheu", b.verdicts())
+	b.decide("nudge", "b1", graph.Supports, "m3", "oven3", "lab2-again")
+	assert.Equal(t, recall.Held, b.unit("b2").Verdict, "nor does the recall, by putting the suspect evidence back")
+}
+
+func sidewaysDrift() memory.NewRecall {
+	in := drift()
+	in.Sideways = true
+	return in
+}
+
+func agentsSideways(t *testing.T, b *bakery) {
+	b.add(memory.Import{Things: []memory.ThingRow{{ID: "b5", Type: "batch"}}, Flows: []memory.FlowRow{{From: "flour", To: "b5"}}})
+	b.start(sidewaysDrift())
+	require.Equal(t, "hrehe", b.verdicts())
+	b.decide("d5", "b5", graph.Supports, "oven2", "lab2")
+	assert.Equal(t, recall.Escalated, b.unit("b5").Verdict, "a unit that had no decision")
+	b.decide("d4-too", "b4", graph.Supports, "m2", "oven2", "lab2")
+	assert.Equal(t, recall.Held, b.unit("b4").Verdict, "a unit that now has a verdict of its own")
+	assert.Equal(t, []string{"m1", "d1", "b1", "flour", "b4"}, b.unit("b4").Path)
+	b.amend(memory.Amendment{})
+	assert.Equal(t, "hrerr", b.verdicts(), "a person can take them in")
+}
+
+func changedAnswer(t *testing.T, b *bakery) {
+	b.add(memory.Import{Things: []memory.ThingRow{{ID: "b5", Type: "batch"}}})
+	b.start(drift())
+	b.answer("evidence:lab3", true)
+	b.report()
+	b.decide("d5", "b5", graph.Requires, "d3")
+	b.answer("evidence:lab3", false)
+	assert.Equal(t, "hrhuh", b.verdicts())
+}
+
+func raisedSideways(t *testing.T, b *bakery) {
+	b.start(sidewaysDrift())
+	memorytest.Must(b.World, b.HoldUnit, b.Reviewer, memory.RecallHold{ID: b.id, UnitID: "b4", Reason: "Smells."})
+	b.add(memory.Import{Decisions: release("d1", "b1", "oven2", "lab2")})
+	require.Equal(t, "rreh", b.verdicts())
+	assert.Equal(t, graph.StateHeld, b.ship("truck", "s4"))
+	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, memory.RecallLift{ID: b.id, ThingIDs: []string{"b4"}, Note: "Tasted."})
+	assert.Equal(t, "rreu", b.verdicts())
+
+	memorytest.Must(b.World, b.HoldUnit, b.Agent, memory.RecallHold{ID: b.id, UnitID: "b3", Reason: "Smells."})
+	b.amend(memory.Amendment{Sideways: new(false)})
+	b.report()
+	memorytest.Must(b.World, b.HoldUnit, b.Agent, memory.RecallHold{ID: b.id, UnitID: "b3", Reason: "Still smells."})
+	memorytest.Must(b.World, b.Resolve, b.Reviewer, memory.Resolution{ID: "d3", DependsOn: []string{"oven3"}})
+	assert.Equal(t, "rrhu", b.verdicts(), "though its decision has left the suspect fact")
+	b.amend(memory.Amendment{})
+	assert.Equal(t, "rruu", b.verdicts())
+}
+
+func outlivedLift(t *testing.T, b *bakery) {
+	b.start(drift())
+	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, memory.RecallLift{ID: b.id, ThingIDs: []string{"b1"}, Note: "Retested."})
+	b.amend(memory.Amendment{RecallScope: memory.RecallScope{FactIDs: []string{"m3"}}})
+	require.Equal(t, "uueu", b.verdicts())
+	b.amend(memory.Amendment{RecallScope: memory.RecallScope{ThingID: "flour"}})
+	require.Equal(t, "hhhh", b.verdicts())
+	assert.Equal(t, graph.StateHeld, b.ship("truck", "b1"))
+
+	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, memory.RecallLift{ID: b.id, ThingIDs: []string{"b1"}, Note: "Sifted."})
+	b.amend(memory.Amendment{RecallScope: memory.RecallScope{ThingID: "b1"}})
+	assert.Equal(t, graph.StateHeld, b.Verdict("truck").State, "the thing that a recall is now of")
+}
+
+func countedAside(t *testing.T, b *bakery) {
+	b.start(drift())
+	memorytest.Must(b.World, b.CancelRecall, b.Reviewer, memory.RecallEnding{ID: b.id})
+	b.start(memory.NewRecall{Pack: "food", Reason: "Mixed up.", RecallScope: memory.RecallScope{FactIDs: []string{"oven2"}}})
+	require.Equal(t, "uruu", b.verdicts())
+	assert.ElementsMatch(t, []string{"m2@1", "lab2@1"}, b.Get("d2").Supports)
+	memorytest.Must(b.World, b.CloseRecall, b.Reviewer, memory.RecallEnding{ID: b.id})
+	b.Action("invoice", "Invoice b2", "d2")
+	memorytest.Must(b.World, b.Quarantine, b.Agent, memory.SourceChange{ID: "analyser"})
+	assert.False(t, b.Verdict("invoice").Allowed)
+}
+
+func erasedDate(t *testing.T, b *bakery) {
+	b.start(drift())
+	b.Erase("m4")
+	atOnce := b.verdicts()
+	b.amend(memory.Amendment{})
+	assert.Equal(t, "hreh", b.verdicts(), "a reading with no date is suspect")
+	assert.Equal(t, b.verdicts(), atOnce)
+}

@@ -72,11 +72,13 @@ FROM (SELECT unnest(@revisions::bigint[]) AS revision, unnest(@notes::text[]) AS
 WHERE workspace_id = @workspace_id AND ledger.revision = rewritten.revision;
 
 -- A server that is composing a notification loses its claim, and so cannot store what it has read.
+-- Idle targets are locked too, so that none is claimed before the erasure commits.
 -- name: InterruptNotifications :exec
-UPDATE notification_targets SET claim = '', due_at = now() WHERE workspace_id = $1 AND claim <> '';
+UPDATE notification_targets SET claim = '', due_at = CASE WHEN claim = '' THEN due_at ELSE now() END WHERE workspace_id = $1;
 
+-- The bookmark goes back, so that the rest of the message's news is told again.
 -- name: DropNotifications :exec
-UPDATE notification_targets SET batch_id = '', batch = NULL
+UPDATE notification_targets SET batch_id = '', batch = NULL, revision = batch_after, told_at = batch_after_at
 WHERE workspace_id = @workspace_id AND batch IS NOT NULL
     AND EXISTS (SELECT FROM unnest(@ids::text[]) AS named WHERE position(convert_to(named, 'UTF8') IN batch) > 0);
 

@@ -51,7 +51,7 @@ func (q *Queries) DescribeFamilies(ctx context.Context, arg DescribeFamiliesPara
 }
 
 const dropNotifications = `-- name: DropNotifications :exec
-UPDATE notification_targets SET batch_id = '', batch = NULL
+UPDATE notification_targets SET batch_id = '', batch = NULL, revision = batch_after, told_at = batch_after_at
 WHERE workspace_id = $1 AND batch IS NOT NULL
     AND EXISTS (SELECT FROM unnest($2::text[]) AS named WHERE position(convert_to(named, 'UTF8') IN batch) > 0)
 `
@@ -61,6 +61,7 @@ type DropNotificationsParams struct {
 	Ids         []string
 }
 
+// The bookmark goes back, so that the rest of the message's news is told again.
 func (q *Queries) DropNotifications(ctx context.Context, arg DropNotificationsParams) error {
 	_, err := q.db.Exec(ctx, dropNotifications, arg.WorkspaceID, arg.Ids)
 	return err
@@ -209,10 +210,11 @@ func (q *Queries) ForgetSkipped(ctx context.Context, workspaceID string) error {
 }
 
 const interruptNotifications = `-- name: InterruptNotifications :exec
-UPDATE notification_targets SET claim = '', due_at = now() WHERE workspace_id = $1 AND claim <> ''
+UPDATE notification_targets SET claim = '', due_at = CASE WHEN claim = '' THEN due_at ELSE now() END WHERE workspace_id = $1
 `
 
 // A server that is composing a notification loses its claim, and so cannot store what it has read.
+// Idle targets are locked too, so that none is claimed before the erasure commits.
 func (q *Queries) InterruptNotifications(ctx context.Context, workspaceID string) error {
 	_, err := q.db.Exec(ctx, interruptNotifications, workspaceID)
 	return err

@@ -150,25 +150,27 @@ type MessageRevision struct {
 }
 
 type NotificationTarget struct {
-	ID          string
-	WorkspaceID string
-	Kind        string
-	Name        string
-	Host        string
-	Address     []byte
-	Secret      []byte
-	Topics      []string
-	Revision    int64
-	ToldAt      time.Time
-	NextExpiry  *time.Time
-	BatchID     string
-	Batch       []byte
-	Attempts    int32
-	DueAt       time.Time
-	Claim       string
-	Stopped     bool
-	SentAt      *time.Time
-	Failure     string
+	ID           string
+	WorkspaceID  string
+	Kind         string
+	Name         string
+	Host         string
+	Address      []byte
+	Secret       []byte
+	Topics       []string
+	Revision     int64
+	ToldAt       time.Time
+	NextExpiry   *time.Time
+	BatchID      string
+	Batch        []byte
+	Attempts     int32
+	DueAt        time.Time
+	Claim        string
+	Stopped      bool
+	SentAt       *time.Time
+	Failure      string
+	BatchAfter   int64
+	BatchAfterAt time.Time
 }
 
 type RecallNotice struct {

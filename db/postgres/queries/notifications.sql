@@ -25,5 +25,7 @@ RETURNING sqlc.embed(t), w.slug;
 -- name: SaveTargetProgress :execrows
 UPDATE notification_targets
 SET revision = @revision, told_at = @told_at, next_expiry = @next_expiry, batch_id = @batch_id, batch = @batch, attempts = @attempts,
+    batch_after = CASE WHEN batch_id = '' THEN revision ELSE batch_after END,
+    batch_after_at = CASE WHEN batch_id = '' THEN told_at ELSE batch_after_at END,
     due_at = @due_at, stopped = @stopped, sent_at = @sent_at, failure = @failure, claim = CASE WHEN @release::boolean THEN '' ELSE claim END
 WHERE id = @id AND claim = @claim;

@@ -50,7 +50,7 @@ WHERE w.id = t.workspace_id AND t.id = (
     WHERE NOT due.stopped AND due.due_at <= $3 AND (due.batch_id <> '' OR due.revision < head.revision OR due.next_expiry <= $3)
     ORDER BY due.due_at LIMIT 1 FOR UPDATE OF due SKIP LOCKED
 )
-RETURNING t.id, t.workspace_id, t.kind, t.name, t.host, t.address, t.secret, t.topics, t.revision, t.told_at, t.next_expiry, t.batch_id, t.batch, t.attempts, t.due_at, t.claim, t.stopped, t.sent_at, t.failure, w.slug
+RETURNING t.id, t.workspace_id, t.kind, t.name, t.host, t.address, t.secret, t.topics, t.revision, t.told_at, t.next_expiry, t.batch_id, t.batch, t.attempts, t.due_at, t.claim, t.stopped, t.sent_at, t.failure, t.batch_after, t.batch_after_at, w.slug
 `
 
 type ClaimTargetParams struct {
@@ -87,6 +87,8 @@ func (q *Queries) ClaimTarget(ctx context.Context, arg ClaimTargetParams) (Claim
 		&i.NotificationTarget.Stopped,
 		&i.NotificationTarget.SentAt,
 		&i.NotificationTarget.Failure,
+		&i.NotificationTarget.BatchAfter,
+		&i.NotificationTarget.BatchAfterAt,
 		&i.Slug,
 	)
 	return i, err
@@ -125,6 +127,8 @@ func (q *Queries) ResumeTarget(ctx context.Context, arg ResumeTargetParams) erro
 const saveTargetProgress = `-- name: SaveTargetProgress :execrows
 UPDATE notification_targets
 SET revision = $1, told_at = $2, next_expiry = $3, batch_id = $4, batch = $5, attempts = $6,
+    batch_after = CASE WHEN batch_id = '' THEN revision ELSE batch_after END,
+    batch_after_at = CASE WHEN batch_id = '' THEN told_at ELSE batch_after_at END,
     due_at = $7, stopped = $8, sent_at = $9, failure = $10, claim = CASE WHEN $11::boolean THEN '' ELSE claim END
 WHERE id = $12 AND claim = $13
 `
@@ -168,7 +172,7 @@ func (q *Queries) SaveTargetProgress(ctx context.Context, arg SaveTargetProgress
 }
 
 const targets = `-- name: Targets :many
-SELECT id, workspace_id, kind, name, host, address, secret, topics, revision, told_at, next_expiry, batch_id, batch, attempts, due_at, claim, stopped, sent_at, failure FROM notification_targets WHERE workspace_id = $1 ORDER BY name, id
+SELECT id, workspace_id, kind, name, host, address, secret, topics, revision, told_at, next_expiry, batch_id, batch, attempts, due_at, claim, stopped, sent_at, failure, batch_after, batch_after_at FROM notification_targets WHERE workspace_id = $1 ORDER BY name, id
 `
 
 func (q *Queries) Targets(ctx context.Context, workspaceID string) ([]NotificationTarget, error) {
@@ -200,6 +204,8 @@ func (q *Queries) Targets(ctx context.Context, workspaceID string) ([]Notificati
 			&i.Stopped,
 			&i.SentAt,
 			&i.Failure,
+			&i.BatchAfter,
+			&i.BatchAfterAt,
 		); err != nil {
 			return nil, err
 		}

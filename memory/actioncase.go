@@ -104,6 +104,9 @@ func (r *reading) waitingBeneath(action graph.Seq) []WaitingChange {
 			continue
 		}
 		for _, item := range r.itemsWaitingOn(ancestor.Seq) {
+			if slices.ContainsFunc(waiting, func(listed WaitingChange) bool { return listed.ItemID == item }) {
+				continue
+			}
 			if waiting = append(waiting, WaitingChange{item, r.node(ancestor.Seq)}); len(waiting) == caseWaiting {
 				return waiting
 			}

@@ -40,6 +40,7 @@ type TriageStore interface {
 	AnyPendingItem(ctx context.Context, workspace string, fingerprints []string) (bool, error)
 
 	AssignItems(ctx context.Context, workspace string, ids []string, to Reviewer) error
+	ReleaseItems(ctx context.Context, workspace, assignee string) error
 	SnoozeItems(ctx context.Context, workspace string, ids []string, until *time.Time) error
 	// Reviewers returns the people who may decide items, by name.
 	Reviewers(ctx context.Context, workspace string) ([]Reviewer, error)

@@ -235,13 +235,8 @@ func (s *Service) NextItem(ctx context.Context, caller Caller, in NextQuery) (st
 	return cmp.Or(firstFree(line.places[line.after(line.anchor):], openBy, in.After), firstFree(line.places, openBy, in.After)), nil
 }
 
-// ReleaseItems returns to everyone the waiting items assigned to a person who can no longer decide them.
-// It is a step of Record, and checks no permission.
+// ReleaseItems returns to everyone the items assigned to a person who can no longer decide them, decided ones too,
+// which an undo would reopen. It is a step of Record, and checks no permission.
 func (s *Service) ReleaseItems(ctx context.Context, workspace, person string) error {
-	items, err := s.ledger.WaitingItems(ctx, workspace, "")
-	if err != nil {
-		return err
-	}
-	items = slices.DeleteFunc(items, func(item WaitingItem) bool { return item.Assignee != person })
-	return s.ledger.AssignItems(ctx, workspace, lists.Map(items, func(item WaitingItem) string { return item.ID }), Reviewer{})
+	return s.ledger.ReleaseItems(ctx, workspace, person)
 }

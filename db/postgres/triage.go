@@ -43,6 +43,10 @@ func (s *Store) AssignItems(ctx context.Context, workspace string, ids []string,
 	return s.queries(ctx).AssignItems(ctx, queries.AssignItemsParams{WorkspaceID: workspace, Ids: ids, Assignee: to.ID, AssigneeName: to.Name})
 }
 
+func (s *Store) ReleaseItems(ctx context.Context, workspace, assignee string) error {
+	return s.queries(ctx).ReleaseItems(ctx, queries.ReleaseItemsParams{WorkspaceID: workspace, Assignee: assignee})
+}
+
 func (s *Store) SnoozeItems(ctx context.Context, workspace string, ids []string, until *time.Time) error {
 	return s.queries(ctx).SnoozeItems(ctx, queries.SnoozeItemsParams{WorkspaceID: workspace, Ids: ids, Until: until})
 }

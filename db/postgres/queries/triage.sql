@@ -20,6 +20,9 @@ SELECT EXISTS (SELECT FROM review_items WHERE workspace_id = @workspace_id AND s
 -- name: AssignItems :exec
 UPDATE review_items SET assignee = @assignee, assignee_name = @assignee_name WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);
 
+-- name: ReleaseItems :exec
+UPDATE review_items SET assignee = '', assignee_name = '' WHERE workspace_id = $1 AND assignee = $2;
+
 -- name: SnoozeItems :exec
 UPDATE review_items SET snoozed_until = @until WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);
 

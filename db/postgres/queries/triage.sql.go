@@ -194,6 +194,20 @@ func (q *Queries) Presences(ctx context.Context, arg PresencesParams) ([]Presenc
 	return items, nil
 }
 
+const releaseItems = `-- name: ReleaseItems :exec
+UPDATE review_items SET assignee = '', assignee_name = '' WHERE workspace_id = $1 AND assignee = $2
+`
+
+type ReleaseItemsParams struct {
+	WorkspaceID string
+	Assignee    string
+}
+
+func (q *Queries) ReleaseItems(ctx context.Context, arg ReleaseItemsParams) error {
+	_, err := q.db.Exec(ctx, releaseItems, arg.WorkspaceID, arg.Assignee)
+	return err
+}
+
 const reviewers = `-- name: Reviewers :many
 SELECT users.id, users.email FROM members JOIN users ON users.id = members.user_id
 WHERE members.workspace_id = $1 AND members.role <> 'viewer' ORDER BY users.email

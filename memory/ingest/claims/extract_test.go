@@ -178,5 +178,6 @@ func TestAnyTextGivesExactQuotesAndAnAnswer(t *testing.T) {
 func FuzzAnyText(f *testing.F) {
 	f.Add("Hi Sam, nn't Acme's fee went from $1,200.50/mo -> 12k EUR on 3 May at 9:30am; see http://a.b/c", "The fee is 5")
 	f.Add("# Acme\n- IBAN: DE89 3704 0044 0532\nPrice:\n\n$5\n\nOn 1 May 2027 Kim wrote:\n> my van der Berg-x is due next Friday", "Paula is the CEO of INV-5")
+	f.Add("The fee is-n't $5.", "Acme-n't")
 	f.Fuzz(func(t *testing.T, text, other string) { checkAnyText(t, text, other) })
 }

@@ -113,7 +113,7 @@ func (p pieces) appendWord(word string, glued bool) pieces {
 	// Hyphens part words ("on-call", "30-day"), but not codes and addresses.
 	if head, tail, found := strings.Cut(word, "-"); found && !hasDigit(tail) && !strings.ContainsAny(word, "@.") && (!hasDigit(head) || allDigits(head)) {
 		p = append(p, pieceOf(head, glued))
-		for part := range strings.SplitSeq(tail, "-") {
+		for part := range strings.FieldsFuncSeq(tail, func(r rune) bool { return r == '-' }) {
 			p = append(p, piece{part, strings.ToLower(part), true, true})
 		}
 		return p

@@ -75,9 +75,7 @@ func (s *Service) HoldUnit(ctx context.Context, caller Caller, in RecallHold) (*
 			return nil, FieldErrorf(Forbidden, "unit_id", "%.80q is not a %s that this recall traced, so it cannot be held here. Ask a person to amend the recall.", in.UnitID, record.Pack.Unit)
 		}
 		put(&record.Rulings.Raised, unit, d.note(VerbRecallHeld, record, in.Reason))
-		for _, thing := range file.Onward(unit) {
-			delete(record.Rulings.Lifted, thing)
-		}
+		record.Rulings.EndLifts(file, unit)
 		if !slices.Contains(d.HeldBy(unit), record.ID) {
 			d.markThings(graph.Held, record.ID, []graph.ThingSeq{unit})
 		}

@@ -108,6 +108,12 @@ func (s *Service) AmendRecall(ctx context.Context, caller Caller, in Amendment) 
 		if err != nil {
 			return nil, err
 		}
+		// Amending settles what agents have rechecked, so one that has a basis must have seen it all.
+		if in.Basis != "" {
+			if _, err := d.findings(record); err != nil {
+				return nil, err
+			}
+		}
 		wanted := in.RecallScope
 		if wanted.named() == 0 {
 			wanted = d.shownScope(record.Scope)

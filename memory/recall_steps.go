@@ -151,13 +151,9 @@ func (s *Service) dispatchStep(ctx context.Context, began *RecallRecord) error {
 		if err := d.fill(d.ctx); err != nil {
 			return err
 		}
-		var stopped []graph.ThingSeq
-		for _, outcome := range file.Outcomes {
-			if record.Rulings.Holds(outcome.Thing, outcome.Verdict) {
-				stopped = append(stopped, outcome.Thing)
-			}
-		}
 		holdings := d.Holdings(record.ID)
+		record.Rulings.EndLifts(file, d.newlyReached(record.Rulings, file, holdings)...)
+		stopped := record.Rulings.Stopped(file)
 		d.markThings(graph.Held, record.ID, without(stopped, holdings))
 		if outdated() {
 			record.restartAt(StepMark)
@@ -172,6 +168,25 @@ func (s *Service) dispatchStep(ctx context.Context, began *RecallRecord) error {
 		record.State, record.Step, record.Seen, record.Summary = RecallReady, "", d.next, d.summary(record.Pack, file, d.next.Things)
 		return d.fill(d.ctx)
 	})
+}
+
+// newlyReached returns what no lift was given in knowledge of: the things that are about to be held, and those that a
+// held one has flowed into since the last lift. A lift needs current findings, so earlier flows have been dealt with.
+func (r *reading) newlyReached(rulings recall.Rulings, file *recall.File, holdings []graph.ThingSeq) []graph.ThingSeq {
+	if len(rulings.Lifted) == 0 {
+		return nil
+	}
+	var last graph.MarkSeq
+	for _, lift := range rulings.Lifted {
+		last = max(last, lift.Mark)
+	}
+	reached := without(rulings.Stopped(file), holdings)
+	for at := last + 1; at <= r.Totals().Marks; at++ {
+		if m := r.Mark(at); m.Kind == graph.Flowed && rulings.Holds(m.Thing, file.Verdict(m.Thing)) {
+			reached = append(reached, m.Into)
+		}
+	}
+	return reached
 }
 
 // outdated returns whether something written since could change the findings. It can be asked once the reading is filled.

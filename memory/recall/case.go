@@ -118,15 +118,19 @@ func (c *Case) Node(s graph.Seq) *Node        { return lookUp(c.Nodes, c.nodeAt,
 func (c *Case) Step(s graph.Seq) *Step        { return lookUp(c.Steps, c.stepAt, s) }
 func (c *Case) Thing(s graph.ThingSeq) *Thing { return lookUp(c.Things, c.thingAt, s) }
 
-// Onward returns a thing in the case, and all that it went into.
-func (c *Case) Onward(s graph.ThingSeq) []graph.ThingSeq {
-	onward, seen := []graph.ThingSeq{s}, map[graph.ThingSeq]bool{s: true}
-	for at := 0; at < len(onward); at++ {
-		for _, next := range c.Thing(onward[at]).Into {
-			if !seen[next] {
-				seen[next], onward = true, append(onward, next)
+// Onward returns those of the things that are in the case, and all that they went into.
+func (c *Case) Onward(from ...graph.ThingSeq) (onward []graph.ThingSeq) {
+	seen := map[graph.ThingSeq]bool{}
+	add := func(things []graph.ThingSeq) {
+		for _, s := range things {
+			if !seen[s] && c.Thing(s) != nil {
+				seen[s], onward = true, append(onward, s)
 			}
 		}
+	}
+	add(from)
+	for at := 0; at < len(onward); at++ {
+		add(c.Thing(onward[at]).Into)
 	}
 	return onward
 }

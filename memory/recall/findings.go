@@ -172,6 +172,23 @@ func (r Rulings) Ease(file *File) {
 	}
 }
 
+// Stopped returns the things that the recall holds by these findings.
+func (r Rulings) Stopped(file *File) (things []graph.ThingSeq) {
+	for _, outcome := range file.Outcomes {
+		if r.Holds(outcome.Thing, outcome.Verdict) {
+			things = append(things, outcome.Thing)
+		}
+	}
+	return things
+}
+
+// EndLifts ends those on the things, and on all that they went into.
+func (r Rulings) EndLifts(file *File, things ...graph.ThingSeq) {
+	for _, thing := range file.Onward(things...) {
+		delete(r.Lifted, thing)
+	}
+}
+
 // RaisedSince returns the units that were held by hand after a mark, oldest first.
 func (r Rulings) RaisedSince(mark graph.MarkSeq) []graph.ThingSeq {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Raised)), func(s graph.ThingSeq) bool { return r.Raised[s] < mark })

@@ -22,6 +22,9 @@ func TestARecallAmongOtherWork(t *testing.T) {
 		"traces what was built on an answer that is changed":  changedAnswer,
 		"keeps a hold by hand that the trace has left":        raisedSideways,
 		"ends a lift when the verdict gets better, and worse": outlivedLift,
+		"ends a lift when something held flows in later":      laterFlow,
+		"ends a lift when something inside comes to be held":  laterHold,
+		"is not amended over a recheck that was not shown":    unseenRecheck,
 		"rests a decision on the supports that it counted":    countedAside,
 		"takes in a reading whose date is erased":             erasedDate,
 	} {
@@ -42,6 +45,43 @@ func (b *bakery) decide(id, about string, role graph.Role, evidence ...string) {
 		in.Supports = evidence
 	}
 	memorytest.Must(b.World, b.Remember, b.Agent, in)
+}
+
+// liftShipment leaves s3 released, though the batch in it is held.
+func (b *bakery) liftShipment() {
+	b.T.Helper()
+	b.start(drift())
+	b.answer("evidence:lab3", false)
+	b.report()
+	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, memory.RecallLift{ID: b.id, ThingIDs: []string{"s3"}, Note: "Unloaded."})
+}
+
+func laterFlow(t *testing.T, b *bakery) {
+	b.liftShipment()
+	b.add(memory.Import{Flows: []memory.FlowRow{{From: "b2", To: "s3"}, {From: "b1", To: "s2"}}})
+	assert.Equal(t, graph.StateAllowed, b.ship("truck", "s3"), "b2 is reaffirmed")
+	b.add(memory.Import{Flows: []memory.FlowRow{{From: "b1", To: "s3"}}})
+	assert.Equal(t, graph.StateHeld, b.Verdict("truck").State)
+
+	memorytest.Must(b.World, b.LiftHolds, b.Reviewer, memory.RecallLift{ID: b.id, ThingIDs: []string{"s3"}, Note: "Unloaded again."})
+	b.amend(memory.Amendment{})
+	assert.True(t, b.Verdict("truck").Allowed)
+}
+
+func laterHold(t *testing.T, b *bakery) {
+	b.add(memory.Import{Flows: []memory.FlowRow{{From: "b2", To: "s3"}}})
+	b.liftShipment()
+	assert.Equal(t, graph.StateAllowed, b.ship("truck", "s3"))
+	memorytest.Must(b.World, b.Quarantine, b.Agent, memory.SourceChange{ID: "oven"})
+	assert.Equal(t, graph.StateHeld, b.Verdict("truck").State)
+}
+
+func unseenRecheck(t *testing.T, b *bakery) {
+	b.start(drift())
+	shown := b.report().Basis
+	memorytest.Must(b.World, b.Resolve, b.Agent, memory.Resolution{ID: "d1", NewContent: "Release it all the same"})
+	_, err := b.AmendRecall(t.Context(), b.Reviewer, memory.Amendment{ID: b.id, Basis: shown})
+	require.True(t, memory.Conflict.Is(err), err)
 }
 
 func disagreeing(t *testing.T, b *bakery) {

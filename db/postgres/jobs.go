@@ -51,7 +51,8 @@ func (s *Store) openJobs(ctx context.Context) (*river.Client[pgx.Tx], error) {
 	if err != nil {
 		return nil, err
 	}
-	return river.NewClient(driver, &river.Config{Logger: quiet, FetchCooldown: fetchPause})
+	// It announces new jobs no more often than they are polled for, so that a stream of them is fetched in batches.
+	return river.NewClient(driver, &river.Config{Logger: quiet, FetchCooldown: fetchPoll})
 }
 
 // Enqueue joins the transaction that ctx carries.

@@ -33,8 +33,8 @@ CREATE TABLE ledger (
     texts        bytea NOT NULL,
     PRIMARY KEY (workspace_id, revision)
 );
-CREATE INDEX ledger_by_time ON ledger (workspace_id, at);
-CREATE INDEX ledger_by_actor ON ledger (workspace_id, actor, revision);
+CREATE INDEX ledger_by_time ON ledger (workspace_id, at) WHERE at > '-infinity';
+CREATE INDEX ledger_by_actor ON ledger (workspace_id, actor, revision) WHERE actor <> '';
 
 -- fact, source, opened, closed and result are the numbers of records in the ledger; 0 is none.
 CREATE TABLE review_items (
@@ -50,7 +50,7 @@ CREATE TABLE review_items (
     opened       integer NOT NULL,
     closed       integer NOT NULL DEFAULT 0,
     result       integer NOT NULL DEFAULT 0,
-    PRIMARY KEY (workspace_id, id)
+    PRIMARY KEY (id, workspace_id)
 );
-CREATE INDEX review_items_by_status ON review_items (workspace_id, status, opened);
-CREATE UNIQUE INDEX review_items_waiting_once ON review_items (workspace_id, fingerprint) WHERE status = 'pending';
+CREATE INDEX review_items_by_status ON review_items (workspace_id, status, opened) WHERE opened > 0;
+CREATE UNIQUE INDEX review_items_waiting_once ON review_items (fingerprint, workspace_id) WHERE status = 'pending';

@@ -31,19 +31,19 @@ CREATE TABLE messages (
     attempts       integer NOT NULL DEFAULT 0,
     claims         integer NOT NULL DEFAULT 0,
     settled        integer NOT NULL DEFAULT 0,
-    PRIMARY KEY (workspace_id, id),
-    UNIQUE (workspace_id, key, revision)
+    PRIMARY KEY (id, workspace_id),
+    UNIQUE (key, workspace_id, revision)
 );
-CREATE INDEX messages_by_number ON messages (workspace_id, number);
-CREATE INDEX messages_unfinished ON messages (workspace_id, state, number) WHERE state <> 'done';
-CREATE INDEX messages_by_parent ON messages (workspace_id, parent) WHERE parent <> '';
+CREATE INDEX messages_by_number ON messages (workspace_id, number) WHERE number > 0;
+CREATE INDEX messages_unfinished ON messages (workspace_id, state, number) WHERE number > 0 AND state <> 'done';
+CREATE INDEX messages_by_parent ON messages (parent, workspace_id) WHERE parent <> '';
 
 CREATE TABLE message_files (
     workspace_id text NOT NULL,
     message_id   text NOT NULL,
     data         bytea NOT NULL,
-    PRIMARY KEY (workspace_id, message_id),
-    FOREIGN KEY (workspace_id, message_id) REFERENCES messages ON DELETE CASCADE
+    PRIMARY KEY (message_id, workspace_id),
+    FOREIGN KEY (message_id, workspace_id) REFERENCES messages ON DELETE CASCADE
 );
 
 -- outcome is empty until the claim is settled. fact and source are the numbers of records in the ledger.
@@ -61,16 +61,16 @@ CREATE TABLE message_claims (
     said_at      timestamptz NOT NULL,
     firm         boolean NOT NULL,
     withdrawn    boolean NOT NULL DEFAULT false,
-    PRIMARY KEY (workspace_id, message_id, position),
-    FOREIGN KEY (workspace_id, message_id) REFERENCES messages ON DELETE CASCADE
+    PRIMARY KEY (message_id, workspace_id, position),
+    FOREIGN KEY (message_id, workspace_id) REFERENCES messages ON DELETE CASCADE
 );
-CREATE INDEX message_claims_by_fact ON message_claims (workspace_id, fact, said_at) WHERE fact > 0;
-CREATE INDEX message_claims_by_item ON message_claims (workspace_id, item) WHERE item <> '';
+CREATE INDEX message_claims_by_fact ON message_claims (fact, workspace_id, said_at) WHERE fact > 0;
+CREATE INDEX message_claims_by_item ON message_claims (item, workspace_id) WHERE item <> '';
 
 -- candidates holds every fact that a claim may conflict with, when there are several.
 ALTER TABLE review_items ADD COLUMN candidates integer[] NOT NULL DEFAULT '{}';
-CREATE INDEX review_items_by_result ON review_items (workspace_id, result) WHERE result > 0;
-CREATE INDEX review_items_rejected ON review_items (workspace_id, fingerprint) WHERE status = 'rejected';
+CREATE INDEX review_items_by_result ON review_items (result, workspace_id) WHERE result > 0;
+CREATE INDEX review_items_rejected ON review_items (fingerprint, workspace_id) WHERE status = 'rejected';
 
 CREATE VIEW message_revisions AS
 SELECT messages.*, EXISTS (

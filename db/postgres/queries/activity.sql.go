@@ -55,15 +55,18 @@ func (q *Queries) ItemSubjects(ctx context.Context, arg ItemSubjectsParams) ([]I
 
 const participants = `-- name: Participants :many
 WITH RECURSIVE actors (id) AS (
-    SELECT min(earliest.actor) FROM ledger AS earliest WHERE earliest.workspace_id = $1
+    SELECT ''::text
     UNION ALL
-    SELECT (SELECT min(later.actor) FROM ledger AS later WHERE later.workspace_id = $1 AND later.actor > actors.id)
+    SELECT (
+        SELECT later.actor FROM ledger AS later WHERE later.workspace_id = $1 AND later.actor <> '' AND later.actor > actors.id
+        ORDER BY later.actor LIMIT 1
+    )
     FROM actors WHERE actors.id IS NOT NULL
 )
 SELECT latest.actor, latest.actor_name FROM actors
 CROSS JOIN LATERAL (
     SELECT own.actor, own.actor_name FROM ledger AS own
-    WHERE own.workspace_id = $1 AND own.actor = actors.id
+    WHERE own.workspace_id = $1 AND own.actor <> '' AND own.actor = actors.id
     ORDER BY own.revision DESC LIMIT 1
 ) AS latest
 `

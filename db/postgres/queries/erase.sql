@@ -2,7 +2,7 @@
 -- An erased item has its id for a fingerprint.
 -- name: ItemsToErase :many
 SELECT * FROM review_items
-WHERE workspace_id = @workspace_id AND fingerprint <> id AND CASE
+WHERE workspace_id = @workspace_id AND opened > 0 AND fingerprint <> id AND CASE
     WHEN result > 0 THEN result IN (SELECT unnest(@facts::integer[]))
     ELSE fact IN (SELECT unnest(@facts::integer[])) OR source IN (SELECT unnest(@sources::integer[])) OR id IN (SELECT unnest(@ids::text[]))
         OR proposal #>> '{text,content}' = ANY(@wordings::text[]) OR proposal #>> '{text,quote}' = ANY(@wordings::text[])
@@ -12,11 +12,11 @@ ORDER BY opened;
 -- A family is a message with all its revisions and attachments. It is named by the first part of their keys.
 -- name: FamiliesToErase :many
 SELECT DISTINCT split_part(m.key, '/', 1)::text FROM messages AS m
-WHERE m.workspace_id = @workspace_id AND (
+WHERE m.workspace_id = @workspace_id AND m.number > 0 AND (
     m.source_id IN (SELECT unnest(@source_ids::text[])) OR m.sender IN (SELECT unnest(@source_ids::text[])) OR m.id IN (SELECT unnest(@messages::text[]))
-    OR m.id IN (
-        SELECT c.message_id FROM heard_claims AS c
-        WHERE c.workspace_id = @workspace_id AND (
+    OR EXISTS (
+        SELECT FROM heard_claims AS c
+        WHERE c.workspace_id = @workspace_id AND c.message_id = m.id AND (
             c.outcome <> 'outdated' AND c.fact IN (SELECT unnest(@facts::integer[])) OR c.result IN (SELECT unnest(@facts::integer[]))
             OR c.item IN (SELECT unnest(@items::text[])) OR c.quote = ANY(@wordings::text[]) OR c.content = ANY(@wordings::text[])
         )
@@ -25,7 +25,8 @@ WHERE m.workspace_id = @workspace_id AND (
 
 -- name: DescribeFamilies :one
 WITH family AS (
-    SELECT m.id, m.erased FROM messages AS m WHERE m.workspace_id = @workspace_id AND split_part(m.key, '/', 1) IN (SELECT unnest(@families::text[]))
+    SELECT m.id, m.erased FROM messages AS m
+    WHERE m.workspace_id = @workspace_id AND m.number > 0 AND split_part(m.key, '/', 1) IN (SELECT unnest(@families::text[]))
 )
 SELECT (SELECT count(*) FROM family WHERE NOT erased) AS messages, ARRAY(
     SELECT DISTINCT greatest(c.fact, c.result) FROM heard_claims AS c
@@ -34,7 +35,7 @@ SELECT (SELECT count(*) FROM family WHERE NOT erased) AS messages, ARRAY(
 
 -- LockFamilies waits for whoever is adding a revision or an attachment, so that the next statement sees it.
 -- name: LockFamilies :exec
-SELECT FROM messages WHERE workspace_id = @workspace_id AND split_part(key, '/', 1) IN (SELECT unnest(@families::text[])) FOR UPDATE;
+SELECT FROM messages WHERE workspace_id = @workspace_id AND number > 0 AND split_part(key, '/', 1) IN (SELECT unnest(@families::text[])) FOR UPDATE;
 
 -- Only a key made from an outside id is kept. Any other may be a digest of the text or of a file's name, and is scrambled.
 -- name: EraseFamilies :exec
@@ -42,7 +43,7 @@ WITH named AS (
     SELECT m.id, split_part(m.key, '/', 1) AS family,
         CASE WHEN m.external_id <> '' THEN split_part(m.key, '/', 1) ELSE encode(sha256((@salt::text || split_part(m.key, '/', 1))::bytea), 'hex') END AS root
     FROM messages AS m
-    WHERE m.workspace_id = @workspace_id AND NOT m.erased AND split_part(m.key, '/', 1) IN (SELECT unnest(@families::text[]))
+    WHERE m.workspace_id = @workspace_id AND m.number > 0 AND NOT m.erased AND split_part(m.key, '/', 1) IN (SELECT unnest(@families::text[]))
 ), emptied AS (
     UPDATE messages AS m
     SET erased = true, text = '', digest = '', external_id = '', author = '', url = '', file_name = '', failure = '',

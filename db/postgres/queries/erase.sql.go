@@ -25,7 +25,8 @@ func (q *Queries) BeginErasure(ctx context.Context, arg BeginErasureParams) erro
 
 const describeFamilies = `-- name: DescribeFamilies :one
 WITH family AS (
-    SELECT m.id, m.erased FROM messages AS m WHERE m.workspace_id = $1 AND split_part(m.key, '/', 1) IN (SELECT unnest($2::text[]))
+    SELECT m.id, m.erased FROM messages AS m
+    WHERE m.workspace_id = $1 AND m.number > 0 AND split_part(m.key, '/', 1) IN (SELECT unnest($2::text[]))
 )
 SELECT (SELECT count(*) FROM family WHERE NOT erased) AS messages, ARRAY(
     SELECT DISTINCT greatest(c.fact, c.result) FROM heard_claims AS c
@@ -84,7 +85,7 @@ WITH named AS (
     SELECT m.id, split_part(m.key, '/', 1) AS family,
         CASE WHEN m.external_id <> '' THEN split_part(m.key, '/', 1) ELSE encode(sha256(($3::text || split_part(m.key, '/', 1))::bytea), 'hex') END AS root
     FROM messages AS m
-    WHERE m.workspace_id = $2 AND NOT m.erased AND split_part(m.key, '/', 1) IN (SELECT unnest($4::text[]))
+    WHERE m.workspace_id = $2 AND m.number > 0 AND NOT m.erased AND split_part(m.key, '/', 1) IN (SELECT unnest($4::text[]))
 ), emptied AS (
     UPDATE messages AS m
     SET erased = true, text = '', digest = '', external_id = '', author = '', url = '', file_name = '', failure = '',
@@ -136,11 +137,11 @@ func (q *Queries) EraseItems(ctx context.Context, arg EraseItemsParams) error {
 
 const familiesToErase = `-- name: FamiliesToErase :many
 SELECT DISTINCT split_part(m.key, '/', 1)::text FROM messages AS m
-WHERE m.workspace_id = $1 AND (
+WHERE m.workspace_id = $1 AND m.number > 0 AND (
     m.source_id IN (SELECT unnest($2::text[])) OR m.sender IN (SELECT unnest($2::text[])) OR m.id IN (SELECT unnest($3::text[]))
-    OR m.id IN (
-        SELECT c.message_id FROM heard_claims AS c
-        WHERE c.workspace_id = $1 AND (
+    OR EXISTS (
+        SELECT FROM heard_claims AS c
+        WHERE c.workspace_id = $1 AND c.message_id = m.id AND (
             c.outcome <> 'outdated' AND c.fact IN (SELECT unnest($4::integer[])) OR c.result IN (SELECT unnest($4::integer[]))
             OR c.item IN (SELECT unnest($5::text[])) OR c.quote = ANY($6::text[]) OR c.content = ANY($6::text[])
         )
@@ -222,7 +223,7 @@ func (q *Queries) InterruptNotifications(ctx context.Context, workspaceID string
 
 const itemsToErase = `-- name: ItemsToErase :many
 SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items
-WHERE workspace_id = $1 AND fingerprint <> id AND CASE
+WHERE workspace_id = $1 AND opened > 0 AND fingerprint <> id AND CASE
     WHEN result > 0 THEN result IN (SELECT unnest($2::integer[]))
     ELSE fact IN (SELECT unnest($2::integer[])) OR source IN (SELECT unnest($3::integer[])) OR id IN (SELECT unnest($4::text[]))
         OR proposal #>> '{text,content}' = ANY($5::text[]) OR proposal #>> '{text,quote}' = ANY($5::text[])
@@ -285,7 +286,7 @@ func (q *Queries) ItemsToErase(ctx context.Context, arg ItemsToEraseParams) ([]R
 }
 
 const lockFamilies = `-- name: LockFamilies :exec
-SELECT FROM messages WHERE workspace_id = $1 AND split_part(key, '/', 1) IN (SELECT unnest($2::text[])) FOR UPDATE
+SELECT FROM messages WHERE workspace_id = $1 AND number > 0 AND split_part(key, '/', 1) IN (SELECT unnest($2::text[])) FOR UPDATE
 `
 
 type LockFamiliesParams struct {

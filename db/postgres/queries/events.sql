@@ -7,18 +7,19 @@ ORDER BY revision DESC LIMIT @max_rows;
 
 -- name: EventsByActor :many
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = @workspace_id AND actor = @actor AND revision < @before::bigint
+WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor AND revision < @before::bigint
 ORDER BY revision DESC LIMIT @max_rows;
 
 -- name: CountEventsByActor :one
-SELECT count(*) FROM ledger WHERE workspace_id = @workspace_id AND actor = @actor;
+SELECT count(*) FROM ledger WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor;
 
 -- name: RevisionsByActor :many
 SELECT revision FROM ledger
-WHERE workspace_id = @workspace_id AND actor = @actor AND revision = ANY(@revisions::bigint[])
+WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor AND revision = ANY(@revisions::bigint[])
 ORDER BY revision;
 
 -- name: EventsAt :many
-SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = @workspace_id AND revision = ANY(@revisions::bigint[])
-ORDER BY revision DESC;
+SELECT found.revision, at, actor, actor_name, verb, subject, count, note, hash
+FROM (SELECT DISTINCT unnest(@revisions::bigint[]) AS revision) AS wanted
+CROSS JOIN LATERAL (SELECT * FROM ledger WHERE workspace_id = @workspace_id AND ledger.revision = wanted.revision LIMIT 1) AS found
+ORDER BY found.revision DESC;

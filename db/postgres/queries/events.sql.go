@@ -11,7 +11,7 @@ import (
 )
 
 const countEventsByActor = `-- name: CountEventsByActor :one
-SELECT count(*) FROM ledger WHERE workspace_id = $1 AND actor = $2
+SELECT count(*) FROM ledger WHERE workspace_id = $1 AND actor <> '' AND actor = $2
 `
 
 type CountEventsByActorParams struct {
@@ -83,14 +83,15 @@ func (q *Queries) Events(ctx context.Context, arg EventsParams) ([]EventsRow, er
 }
 
 const eventsAt = `-- name: EventsAt :many
-SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = $1 AND revision = ANY($2::bigint[])
-ORDER BY revision DESC
+SELECT found.revision, at, actor, actor_name, verb, subject, count, note, hash
+FROM (SELECT DISTINCT unnest($1::bigint[]) AS revision) AS wanted
+CROSS JOIN LATERAL (SELECT workspace_id, revision, at, actor, actor_name, verb, subject, count, note, previous, hash, body, texts FROM ledger WHERE workspace_id = $2 AND ledger.revision = wanted.revision LIMIT 1) AS found
+ORDER BY found.revision DESC
 `
 
 type EventsAtParams struct {
-	WorkspaceID string
 	Revisions   []int64
+	WorkspaceID string
 }
 
 type EventsAtRow struct {
@@ -106,7 +107,7 @@ type EventsAtRow struct {
 }
 
 func (q *Queries) EventsAt(ctx context.Context, arg EventsAtParams) ([]EventsAtRow, error) {
-	rows, err := q.db.Query(ctx, eventsAt, arg.WorkspaceID, arg.Revisions)
+	rows, err := q.db.Query(ctx, eventsAt, arg.Revisions, arg.WorkspaceID)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +138,7 @@ func (q *Queries) EventsAt(ctx context.Context, arg EventsAtParams) ([]EventsAtR
 
 const eventsByActor = `-- name: EventsByActor :many
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = $1 AND actor = $2 AND revision < $3::bigint
+WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision < $3::bigint
 ORDER BY revision DESC LIMIT $4
 `
 
@@ -197,7 +198,7 @@ func (q *Queries) EventsByActor(ctx context.Context, arg EventsByActorParams) ([
 
 const revisionsByActor = `-- name: RevisionsByActor :many
 SELECT revision FROM ledger
-WHERE workspace_id = $1 AND actor = $2 AND revision = ANY($3::bigint[])
+WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision = ANY($3::bigint[])
 ORDER BY revision
 `
 

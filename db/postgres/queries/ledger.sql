@@ -40,4 +40,4 @@ WHERE bytes_before < 8388608
 ORDER BY revision;
 
 -- name: RevisionAt :one
-SELECT coalesce((SELECT revision FROM ledger WHERE workspace_id = $1 AND at <= $2 ORDER BY at DESC, revision DESC LIMIT 1), 0)::bigint;
+SELECT coalesce((SELECT revision FROM ledger WHERE workspace_id = $1 AND at > '-infinity' AND at <= $2 ORDER BY at DESC, revision DESC LIMIT 1), 0)::bigint;

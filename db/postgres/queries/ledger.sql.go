@@ -218,7 +218,7 @@ func (q *Queries) LockWorkspace(ctx context.Context, id string) (Workspace, erro
 }
 
 const revisionAt = `-- name: RevisionAt :one
-SELECT coalesce((SELECT revision FROM ledger WHERE workspace_id = $1 AND at <= $2 ORDER BY at DESC, revision DESC LIMIT 1), 0)::bigint
+SELECT coalesce((SELECT revision FROM ledger WHERE workspace_id = $1 AND at > '-infinity' AND at <= $2 ORDER BY at DESC, revision DESC LIMIT 1), 0)::bigint
 `
 
 type RevisionAtParams struct {

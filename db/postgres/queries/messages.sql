@@ -29,7 +29,7 @@ WHERE workspace_id = @workspace_id AND id = @id AND state = 'waiting' AND settle
 
 -- name: ReopenMessages :many
 UPDATE messages SET state = 'waiting', failure = '', attempts = 0
-WHERE workspace_id = @workspace_id AND state = 'failed' AND (@id::text = '' OR id = @id::text)
+WHERE workspace_id = @workspace_id AND number > 0 AND state = 'failed' AND (@id::text = '' OR id = @id::text)
 RETURNING id, (file_name <> '')::boolean AS has_file;
 
 -- name: Messages :many
@@ -42,10 +42,10 @@ SELECT id, number, revision, replaced, sender_name, source_id, author, file_name
 FROM message_revisions AS m
 WHERE m.workspace_id = @workspace_id AND m.id = ANY(ARRAY(
     (SELECT every.id FROM messages AS every
-     WHERE every.workspace_id = @workspace_id AND @state::text = '' AND every.number < @before ORDER BY every.number DESC LIMIT @max_rows)
+     WHERE every.workspace_id = @workspace_id AND @state::text = '' AND every.number > 0 AND every.number < @before ORDER BY every.number DESC LIMIT @max_rows)
     UNION ALL
     (SELECT open.id FROM messages AS open
-     WHERE open.workspace_id = @workspace_id AND open.state <> 'done' AND open.state = @state::text AND open.number < @before
+     WHERE open.workspace_id = @workspace_id AND open.state <> 'done' AND open.state = @state::text AND open.number > 0 AND open.number < @before
      ORDER BY open.number DESC LIMIT @max_rows)
 ))
 ORDER BY number DESC;
@@ -53,9 +53,9 @@ ORDER BY number DESC;
 -- name: CountMessages :one
 SELECT count(*) FILTER (WHERE state = 'waiting') AS waiting, count(*) FILTER (WHERE state = 'failed') AS failed,
     coalesce(sum(attempts), 0)::bigint AS attempts,
-    (SELECT coalesce(max(number), 0) FROM messages AS m WHERE m.workspace_id = @workspace_id)::bigint AS last,
-    (SELECT count(*) FROM (SELECT FROM messages AS m WHERE m.workspace_id = @workspace_id LIMIT @count_to) AS counted) AS total
-FROM messages WHERE messages.workspace_id = @workspace_id AND state <> 'done';
+    (SELECT coalesce(max(number), 0) FROM messages AS m WHERE m.workspace_id = @workspace_id AND m.number > 0)::bigint AS last,
+    (SELECT count(*) FROM (SELECT FROM messages AS m WHERE m.workspace_id = @workspace_id AND m.number > 0 LIMIT @count_to) AS counted) AS total
+FROM messages WHERE messages.workspace_id = @workspace_id AND messages.number > 0 AND state <> 'done';
 
 -- name: Progress :many
 SELECT id, claims, settled, state, replaced, erased FROM message_revisions WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);

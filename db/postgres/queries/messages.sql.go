@@ -181,9 +181,9 @@ func (q *Queries) ClaimsAbout(ctx context.Context, arg ClaimsAboutParams) ([]Hea
 const countMessages = `-- name: CountMessages :one
 SELECT count(*) FILTER (WHERE state = 'waiting') AS waiting, count(*) FILTER (WHERE state = 'failed') AS failed,
     coalesce(sum(attempts), 0)::bigint AS attempts,
-    (SELECT coalesce(max(number), 0) FROM messages AS m WHERE m.workspace_id = $1)::bigint AS last,
-    (SELECT count(*) FROM (SELECT FROM messages AS m WHERE m.workspace_id = $1 LIMIT $2) AS counted) AS total
-FROM messages WHERE messages.workspace_id = $1 AND state <> 'done'
+    (SELECT coalesce(max(number), 0) FROM messages AS m WHERE m.workspace_id = $1 AND m.number > 0)::bigint AS last,
+    (SELECT count(*) FROM (SELECT FROM messages AS m WHERE m.workspace_id = $1 AND m.number > 0 LIMIT $2) AS counted) AS total
+FROM messages WHERE messages.workspace_id = $1 AND messages.number > 0 AND state <> 'done'
 `
 
 type CountMessagesParams struct {
@@ -476,10 +476,10 @@ SELECT id, number, revision, replaced, sender_name, source_id, author, file_name
 FROM message_revisions AS m
 WHERE m.workspace_id = $1 AND m.id = ANY(ARRAY(
     (SELECT every.id FROM messages AS every
-     WHERE every.workspace_id = $1 AND $2::text = '' AND every.number < $3 ORDER BY every.number DESC LIMIT $4)
+     WHERE every.workspace_id = $1 AND $2::text = '' AND every.number > 0 AND every.number < $3 ORDER BY every.number DESC LIMIT $4)
     UNION ALL
     (SELECT open.id FROM messages AS open
-     WHERE open.workspace_id = $1 AND open.state <> 'done' AND open.state = $2::text AND open.number < $3
+     WHERE open.workspace_id = $1 AND open.state <> 'done' AND open.state = $2::text AND open.number > 0 AND open.number < $3
      ORDER BY open.number DESC LIMIT $4)
 ))
 ORDER BY number DESC
@@ -694,7 +694,7 @@ func (q *Queries) RejectedItem(ctx context.Context, arg RejectedItemParams) (Rev
 
 const reopenMessages = `-- name: ReopenMessages :many
 UPDATE messages SET state = 'waiting', failure = '', attempts = 0
-WHERE workspace_id = $1 AND state = 'failed' AND ($2::text = '' OR id = $2::text)
+WHERE workspace_id = $1 AND number > 0 AND state = 'failed' AND ($2::text = '' OR id = $2::text)
 RETURNING id, (file_name <> '')::boolean AS has_file
 `
 

@@ -17,7 +17,7 @@ SELECT * FROM review_items WHERE workspace_id = $1 AND id = $2;
 SELECT * FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending';
 
 -- name: Items :many
-SELECT * FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > $3 ORDER BY opened LIMIT $4;
+SELECT * FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > 0 AND opened > $3 ORDER BY opened LIMIT $4;
 
 -- name: CountItems :one
-SELECT count(*) FROM review_items WHERE workspace_id = $1 AND status = $2;
+SELECT count(*) FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > 0;

@@ -46,7 +46,7 @@ func (q *Queries) AddItem(ctx context.Context, arg AddItemParams) error {
 }
 
 const countItems = `-- name: CountItems :one
-SELECT count(*) FROM review_items WHERE workspace_id = $1 AND status = $2
+SELECT count(*) FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > 0
 `
 
 type CountItemsParams struct {
@@ -96,7 +96,7 @@ func (q *Queries) Item(ctx context.Context, arg ItemParams) (ReviewItem, error) 
 }
 
 const items = `-- name: Items :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > $3 ORDER BY opened LIMIT $4
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > 0 AND opened > $3 ORDER BY opened LIMIT $4
 `
 
 type ItemsParams struct {

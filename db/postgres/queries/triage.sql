@@ -3,7 +3,7 @@ SELECT id, kind, reasons, fact, candidates, source, opened, assignee, snoozed_un
     (CASE WHEN @words::text = '' THEN false ELSE strpos(
         lower(concat_ws(E'\n', proposal #>> '{text,content}', proposal #>> '{text,quote}', proposal #>> '{text,author}', proposal #>> '{text,note}')),
         lower(@words::text)) > 0 END)::boolean AS mentions
-FROM review_items WHERE workspace_id = @workspace_id AND status = 'pending';
+FROM review_items WHERE workspace_id = @workspace_id AND status = 'pending' AND opened > 0;
 
 -- name: ItemsByID :many
 SELECT * FROM review_items WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);
@@ -21,7 +21,7 @@ SELECT EXISTS (SELECT FROM review_items WHERE workspace_id = @workspace_id AND s
 UPDATE review_items SET assignee = @assignee, assignee_name = @assignee_name WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);
 
 -- name: ReleaseItems :exec
-UPDATE review_items SET assignee = '', assignee_name = '' WHERE workspace_id = $1 AND assignee = $2;
+UPDATE review_items SET assignee = '', assignee_name = '' WHERE workspace_id = $1 AND opened > 0 AND assignee = $2;
 
 -- name: SnoozeItems :exec
 UPDATE review_items SET snoozed_until = @until WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);

@@ -195,7 +195,7 @@ func (q *Queries) Presences(ctx context.Context, arg PresencesParams) ([]Presenc
 }
 
 const releaseItems = `-- name: ReleaseItems :exec
-UPDATE review_items SET assignee = '', assignee_name = '' WHERE workspace_id = $1 AND assignee = $2
+UPDATE review_items SET assignee = '', assignee_name = '' WHERE workspace_id = $1 AND opened > 0 AND assignee = $2
 `
 
 type ReleaseItemsParams struct {
@@ -282,7 +282,7 @@ SELECT id, kind, reasons, fact, candidates, source, opened, assignee, snoozed_un
     (CASE WHEN $1::text = '' THEN false ELSE strpos(
         lower(concat_ws(E'\n', proposal #>> '{text,content}', proposal #>> '{text,quote}', proposal #>> '{text,author}', proposal #>> '{text,note}')),
         lower($1::text)) > 0 END)::boolean AS mentions
-FROM review_items WHERE workspace_id = $2 AND status = 'pending'
+FROM review_items WHERE workspace_id = $2 AND status = 'pending' AND opened > 0
 `
 
 type WaitingItemsParams struct {

@@ -2,9 +2,9 @@
 SELECT 'review'::text AS queue, count(*) AS waiting, coalesce(extract(epoch FROM now() - min(filed_at)), 0)::float8 AS oldest_seconds
 FROM review_items WHERE status = 'pending'
 UNION ALL
-SELECT 'messages', count(*), coalesce(extract(epoch FROM now() - min(received_at)), 0) FROM messages WHERE state = 'waiting'
+SELECT 'messages', count(*), coalesce(extract(epoch FROM now() - min(received_at)), 0) FROM messages WHERE number > 0 AND state = 'waiting'
 UNION ALL
-SELECT 'failed_messages', count(*), coalesce(extract(epoch FROM now() - min(received_at)), 0) FROM messages WHERE state = 'failed'
+SELECT 'failed_messages', count(*), coalesce(extract(epoch FROM now() - min(received_at)), 0) FROM messages WHERE number > 0 AND state = 'failed'
 UNION ALL
 SELECT 'deliveries', count(*), coalesce(extract(epoch FROM now() - min(received_at)), 0) FROM deliveries WHERE body IS NOT NULL;
 

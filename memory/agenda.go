@@ -91,9 +91,11 @@ func (r *reading) setup() Setup {
 		agent := isAgent(source.ID)
 		setup.Key = setup.Key || agent
 		setup.Agent = setup.Agent || agent && len(r.VersionsOf(s)) > 0 || isAgent(r.sourceID(source.Registrar))
-		// An agent that cites only itself is its own source.
-		setup.Source = setup.Source || !reserved(source.ID) ||
-			agent && slices.ContainsFunc(r.VersionsOf(s), func(v graph.Seq) bool { return r.From(v) == s })
+		setup.Source = setup.Source || !reserved(source.ID)
+	}
+	// An agent that cites only itself is its own source.
+	for v := graph.Seq(1); v <= r.Totals().Versions && !setup.Source; v++ {
+		setup.Source = isAgent(r.sourceID(r.From(v)))
 	}
 	return setup
 }

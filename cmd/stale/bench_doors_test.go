@@ -23,7 +23,7 @@ type door struct {
 
 const (
 	doorCalls           = 40
-	doorCallsAfterWrite = 10
+	doorCallsAfterWrite = 30
 	waitingItems        = 60
 )
 

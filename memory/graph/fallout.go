@@ -33,9 +33,8 @@ func (v *View) fallouts(plan []Step) []Fallout {
 	var causes []ended
 	var passing []Seq
 	above := make([]Seq, 0, len(plan))
-	for s, flags := range v.flags {
-		switch s := Seq(s); {
-		case flags.all()&gone == 0:
+	for s := range v.invalid.upTo(v.totals.Versions) {
+		switch flags := v.flags[s]; {
 		case flags.below&gone == 0:
 			causes = append(causes, ended{s, v.ending(s).Revision})
 		case flags.own&gone != 0:
@@ -78,12 +77,19 @@ func (v *View) fallouts(plan []Step) []Fallout {
 			done[latest[s]]++
 		}
 	}
-	groups := grouped(plan, func(i int) int32 { return latest[plan[i].Seq] })
-	fallouts := make([]Fallout, 0, min(len(groups), len(plan)))
-	for at, steps := range groups {
-		if len(steps) > 0 {
+	var byCause groups
+	for _, step := range plan {
+		byCause.expect(latest[step.Seq])
+	}
+	steps := byCause.allot()
+	for _, step := range plan {
+		steps[byCause.place(latest[step.Seq])] = step
+	}
+	fallouts := make([]Fallout, 0, min(len(byCause), len(plan)))
+	for at := 1; at < len(byCause); at++ {
+		if start, end := byCause[at-1], byCause[at]; start < end {
 			cause := causes[at-1].version
-			fallouts = append(fallouts, Fallout{Cause: cause, Move: v.ending(cause), Steps: slices.Clip(steps), Done: done[at], Actions: actions[at]})
+			fallouts = append(fallouts, Fallout{Cause: cause, Move: v.ending(cause), Steps: steps[start:end:end], Done: done[at], Actions: actions[at]})
 		}
 	}
 	return fallouts

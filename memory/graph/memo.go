@@ -40,16 +40,14 @@ func remember[T any](m *memo, slot **T, compute func() T) T {
 	return **slot
 }
 
-var tables sync.Pool
-
 // table returns a zero for each version. It is good until release is called.
 func (v *View) table() (cells []int32, release func()) {
 	size := int(v.totals.Versions) + 1
-	kept, _ := tables.Get().(*[]int32)
+	kept := v.spareTable.Swap(nil)
 	if kept == nil || cap(*kept) < size {
 		kept = new(make([]int32, size+size/8))
 	}
 	cells = (*kept)[:size]
 	clear(cells)
-	return cells, func() { tables.Put(kept) }
+	return cells, func() { v.spareTable.Store(kept) }
 }

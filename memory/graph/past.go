@@ -28,7 +28,7 @@ func (v *View) replayed(revision int64, then Counts) *View {
 func (v *View) fork(revision int64, counts Counts) *View {
 	fork := &View{
 		topology: v.topology, revision: revision, totals: Totals{Counts: counts}, waiting: v.waiting, tally: v.tally,
-		flags: slices.Clone(v.flags[:counts.Versions+1]), trust: slices.Clone(v.trust[:counts.Sources+1]),
+		flags: slices.Clone(v.flags[:counts.Versions+1]), trust: slices.Clone(v.trust[:counts.Sources+1]), invalid: slices.Clone(v.invalid),
 		lineAt: v.lineAt, lines: v.lines, amended: maps.Clone(v.amended), suspicions: v.suspicions, holds: v.holds,
 	}
 	fork.dirty.reset(counts.Versions)

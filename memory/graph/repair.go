@@ -1,7 +1,5 @@
 package graph
 
-import "slices"
-
 // Step is one stale node in the repair plan.
 type Step struct {
 	Seq   Seq
@@ -29,8 +27,7 @@ func (v *View) followed(s Seq) Seq {
 // listed only while something rests on it. It keeps its own stack because chains have no
 // limit of depth.
 func (v *View) plan() []Step {
-	open := v.Count(staleAndOpen)
-	if open == 0 {
+	if v.Count(staleAndOpen) == 0 {
 		return nil
 	}
 	type frame struct {
@@ -39,52 +36,63 @@ func (v *View) plan() []Step {
 		unvisited []Seq
 	}
 	var stack []frame
-	steps := make([]Step, 0, open)
+	var layers groups
+	needsPerson := bitSet(nil).through(v.totals.Versions)
 	// above holds one more than a finished node's layer, which is the least its children can have.
 	above, release := v.table()
 	defer release()
-	for root, flags := range v.flags {
-		if !flags.stale() || flags.own&executed != 0 || above[root] != 0 {
+	for root := range v.invalid.upTo(v.totals.Versions) {
+		if flags := v.flags[root]; !flags.stale() || flags.own&executed != 0 || above[root] != 0 {
 			continue
 		}
-		for stack = append(stack, frame{Step{Seq: Seq(root)}, v.Parents(Seq(root))}); len(stack) > 0; {
-			top := &stack[len(stack)-1]
+		for top := (frame{Step{Seq: root}, v.Parents(root)}); ; {
 			if len(top.unvisited) == 0 {
 				above[top.Seq] = top.Layer + 1
-				steps, stack = append(steps, top.Step), stack[:len(stack)-1]
-			} else if parent := v.followed(top.unvisited[0]); v.flags[parent].stale() && above[parent] == 0 {
-				stack = append(stack, frame{Step{Seq: parent}, v.Parents(parent)})
+				layers.expect(top.Layer)
+				needsPerson.set(top.Seq, top.NeedsPerson)
+				if len(stack) == 0 {
+					break
+				}
+				top, stack = stack[len(stack)-1], stack[:len(stack)-1]
+			} else if parent := v.followed(top.unvisited[0]); above[parent] == 0 && v.flags[parent].stale() {
+				top, stack = frame{Step{Seq: parent}, v.Parents(parent)}, append(stack, top)
 			} else {
 				top.Layer, top.unvisited = max(top.Layer, above[parent]), top.unvisited[1:]
 				top.NeedsPerson = top.NeedsPerson || v.flags[parent].own&retracted != 0
 			}
 		}
 	}
-	layers := grouped(steps, func(i int) int32 { return steps[i].Layer })
-	for _, layer := range layers {
-		// A layer is in order already, but for the nodes that the search came to early.
-		slices.SortFunc(layer, Step.Compare)
+	steps := layers.allot()
+	for s := range v.invalid.upTo(v.totals.Versions) {
+		if layer := above[s] - 1; layer >= 0 {
+			steps[layers.place(layer)] = Step{s, layer, needsPerson.has(s)}
+		}
 	}
-	return layers[0][:len(steps)]
+	return steps
 }
 
-// grouped sorts steps by a small number, keeping their order otherwise. The groups lie in order in one array.
-func grouped(steps []Step, group func(i int) int32) [][]Step {
-	var sizes []int
-	for i := range steps {
-		at := int(group(i))
-		sizes = append(sizes, make([]int, max(0, at+1-len(sizes)))...)
-		sizes[at]++
+// groups sorts steps by a small number, keeping their order otherwise: expect each, allot, and then place each.
+// It holds the size of each group, and then the position of its next step.
+type groups []int
+
+func (g *groups) expect(group int32) {
+	for int(group) >= len(*g) {
+		*g = append(*g, 0)
 	}
-	groups, rest := make([][]Step, len(sizes)), make([]Step, len(steps))
-	for at, size := range sizes {
-		groups[at], rest = rest[:0], rest[size:]
+	(*g)[group]++
+}
+
+func (g *groups) allot() []Step {
+	start := 0
+	for at, size := range *g {
+		(*g)[at], start = start, start+size
 	}
-	for i, step := range steps {
-		at := group(i)
-		groups[at] = append(groups[at], step)
-	}
-	return groups
+	return make([]Step, start)
+}
+
+func (g *groups) place(group int32) int {
+	(*g)[group]++
+	return (*g)[group] - 1
 }
 
 // Compare orders steps as the plan does.

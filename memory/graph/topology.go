@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // topology is everything ever written, in append-only arrays that views of any revision share.
@@ -38,6 +39,9 @@ type topology struct {
 	// Versions' ids lie end to end, and are indexed by hash, so that the collector has no pointer to follow for each.
 	ids       strings.Builder
 	firstByID map[uint32]Seq
+
+	// spareTable is not in a sync.Pool, which would lose it at each collection and keep one for each core.
+	spareTable atomic.Pointer[[]int32]
 }
 
 type version struct {
@@ -238,7 +242,7 @@ func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
 
 // Bytes estimates the memory that a snapshot of this size holds.
 func (t *topology) Bytes() int64 {
-	const perVersion, perEdge, perAction, perOther, fixed = 112, 12, 224, 192, 4096
+	const perVersion, perEdge, perAction, perOther, fixed = 116, 12, 224, 192, 4096
 	return int64(fixed + t.ids.Len() + perVersion*len(t.versions) + perEdge*len(t.parents) +
 		perAction*len(t.sameness) + perOther*(len(t.sources)+len(t.things)+len(t.bearings)+len(t.marks)))
 }

@@ -21,6 +21,8 @@ type View struct {
 	tally      tally
 	dirty      dirtySet
 	memo       memo
+	// invalid holds the versions that are not valid, so that the repair plan need not look at the rest.
+	invalid bitSet
 	// Most nodes have one version and no mark. For any other, lineAt holds at its first version the position of its state in lines.
 	lineAt []int32
 	lines  []lineState
@@ -96,6 +98,7 @@ func (v *View) advance(revision int64, to Counts) {
 	added := int(to.Versions - from.Versions)
 	v.flags = append(v.flags, make([]flagPair, added)...)
 	v.lineAt = append(v.lineAt, make([]int32, added)...)
+	v.invalid = v.invalid.through(to.Versions)
 	v.dirty.reset(to.Versions)
 	for s := from.Versions + 1; s <= to.Versions; s++ {
 		v.write(s)
@@ -227,6 +230,7 @@ func (v *View) settle(known Seq) {
 				v.flags[s].below |= v.flags[parent].all() & inherited
 			}
 			v.tally[v.class(s)]++
+			v.invalid.set(s, v.flags[s].all()&gone != 0)
 			v.settled(s, before)
 			if s <= known && (before.all()^v.flags[s].all())&inherited != 0 {
 				for child := range v.Children(s) {
@@ -262,22 +266,4 @@ func (v *View) changeLine(s Seq) *lineState {
 		v.lineAt[line], v.lines = int32(len(v.lines)), append(v.lines, v.firstState(line))
 	}
 	return &v.lines[v.lineAt[line]]
-}
-
-// dirtySet is a bit set that settle leaves empty.
-type dirtySet struct {
-	words []uint64
-	first int
-}
-
-func (d *dirtySet) reset(last Seq) {
-	d.words = append(d.words, make([]uint64, int(last)/64+1-len(d.words))...)
-	d.first = len(d.words)
-}
-
-func (d *dirtySet) add(versions ...Seq) {
-	for _, s := range versions {
-		d.words[s/64] |= 1 << (s % 64)
-		d.first = min(d.first, int(s/64))
-	}
 }

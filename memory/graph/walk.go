@@ -17,7 +17,7 @@ type Reached struct {
 // walk is a breadth-first search. Its buffers are reused, so a check allocates nothing
 // in proportion to the graph.
 type walk struct {
-	seen    []uint64
+	seen    bitSet
 	reached []Reached
 }
 
@@ -42,7 +42,7 @@ func (w *walk) visit(s Seq, depth, via int32) {
 	}
 }
 
-func (w *walk) has(s Seq) bool { return w.seen[uint32(s)/64]&(1<<(uint32(s)%64)) != 0 }
+func (w *walk) has(s Seq) bool { return w.seen.has(s) }
 
 func (w *walk) done() {
 	for _, r := range w.reached {

@@ -1,0 +1,52 @@
+package graph
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// bitSet has a bit for each version.
+type bitSet []uint64
+
+// through returns the set with room for a version that is no older than its last.
+func (b bitSet) through(last Seq) bitSet {
+	return append(b, make([]uint64, int(last)/64+1-len(b))...)
+}
+
+func (b bitSet) set(s Seq, on bool) {
+	word, place := &b[uint32(s)/64], uint32(s)%64
+	*word = *word&^(1<<place) | uint64(bit(on))<<place
+}
+
+func (b bitSet) has(s Seq) bool { return b[uint32(s)/64]&(1<<(uint32(s)%64)) != 0 }
+
+// upTo yields the members, oldest first.
+func (b bitSet) upTo(last Seq) iter.Seq[Seq] {
+	return func(yield func(Seq) bool) {
+		for at, word := range b {
+			for ; word != 0; word &= word - 1 {
+				if s := Seq(at*64 + bits.TrailingZeros64(word)); s > last || !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// dirtySet is a bit set that settle leaves empty.
+type dirtySet struct {
+	words bitSet
+	first int
+}
+
+func (d *dirtySet) reset(last Seq) {
+	d.words = d.words.through(last)
+	d.first = len(d.words)
+}
+
+func (d *dirtySet) add(versions ...Seq) {
+	for _, s := range versions {
+		d.words.set(s, true)
+		d.first = min(d.first, int(s/64))
+	}
+}

@@ -70,3 +70,19 @@ func TestWhyWaitsForARecallAsACheckDoes(t *testing.T) {
 	memorytest.Must(w, w.StartRecall, w.Reviewer, recall)
 	require.Equal(t, graph.StateHeld, memorytest.Must(w, w.Why, w.Agent, memory.LineageQuery{NodeQuery: memory.NodeQuery{ID: "ship"}}).Verdict.State)
 }
+
+func TestRunningACoveredRewordingDoesNotFreeTheFirstCall(t *testing.T) {
+	t.Parallel()
+	h := newHelpdesk(memorytest.New(t))
+	h.sign(h.terms(9, "60"))
+	proposeWire(h.World, h.Agent, "first", "Wire it.", "torn")
+	proposeWire(h.World, h.Agent, "second", "Wire it.", h.Fact("due", "The invoice is due.", memorytest.Team).ID)
+	memorytest.Must(h.World, h.Resolve, h.Agent, memory.Resolution{ID: "first", Payload: jsontext.Value(`{"tool":"refund","input":{"usd":1}}`)})
+	h.run("first")
+	require.Equal(t, graph.StateBlocked, h.Verdict("second").State)
+
+	h.ApproveNow("second")
+	h.run("second")
+	proposeWire(h.World, h.Agent, "third", "Wire it.", "due")
+	require.True(t, h.Verdict("third").Allowed)
+}

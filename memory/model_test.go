@@ -157,11 +157,13 @@ func (m *model) repeats(action *modelVersion) bool {
 			})
 		}
 		waived := other.newest().rejectedAt == 0 && m.waiver(other.newest()) != nil
+		ranCovered := slices.ContainsFunc(m.standing, func(s *modelStanding) bool { return slices.Contains(s.ran, other.ran) })
 		equal := slices.IndexFunc(other.versions, func(v *modelVersion) bool {
-			return (v.payload != "") == withPayload && sameCall(v, action) && (!waived || v.payload != other.newest().payload)
+			open := other.ran == nil || ranCovered && withPayload && v.payload != other.ran.payload
+			return open && (v.payload != "") == withPayload && sameCall(v, action) && (!waived || v.payload != other.newest().payload)
 		})
 		switch {
-		case other.kind != graph.Action || other == action.node || other.ran != nil || equal < 0:
+		case other.kind != graph.Action || other == action.node || equal < 0:
 			return false
 		case other.newest().rejectedAt != 0:
 			return !ranSince(other.newest().rejectedAt)

@@ -38,7 +38,7 @@ func (s Sameness) twinsUnder() [2]twinKey {
 type twinGroup struct {
 	// lastRun is the revision at which one of them last ran.
 	lastRun int64
-	// rejected and tainted hold those that have not run, oldest first. A held action counts as tainted.
+	// rejected and tainted hold those that have not made the call, oldest first. A held action counts as tainted.
 	rejected, tainted []stoppedAction
 }
 
@@ -63,7 +63,7 @@ func (f *Firewall) group(key twinKey) twinGroup {
 		switch ran, rejection := v.Execution(s), v.rejection(newest); {
 		case ran.Version == s:
 			group.lastRun = max(group.lastRun, ran.Revision)
-		case ran.Seq != 0 || listed[line]:
+		case listed[line] || ran.Seq != 0 && !v.leftBehind(s, ran):
 		case rejection.Seq != 0:
 			listed[line] = true
 			group.rejected = append(group.rejected, stoppedAction{line, rejection.Revision})
@@ -89,6 +89,15 @@ func (f *Firewall) group(key twinKey) twinGroup {
 // of its versions. Rewording a call into one that is covered must not clear the way for the first.
 func (f *Firewall) waivesCall(version, newest Seq) bool {
 	return f.view.sameness[version].PayloadKey == f.view.sameness[newest].PayloadKey && f.Cover(newest).waives()
+}
+
+// leftBehind reports whether a version's payload was reworded into another, which then ran with no person's approval.
+func (v *View) leftBehind(version Seq, ran Mark) bool {
+	if ran.Under == 0 {
+		return false
+	}
+	call := v.sameness[version].PayloadKey
+	return call != 0 && call != v.sameness[ran.Version].PayloadKey
 }
 
 func (f *Firewall) repeats(action Seq) bool {

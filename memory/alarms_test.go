@@ -86,3 +86,15 @@ func TestRunningACoveredRewordingDoesNotFreeTheFirstCall(t *testing.T) {
 	proposeWire(h.World, h.Agent, "third", "Wire it.", "due")
 	require.True(t, h.Verdict("third").Allowed)
 }
+
+func TestAQuarantineEndsACoveredClaimThatAPersonWrote(t *testing.T) {
+	t.Parallel()
+	h := newHelpdesk(memorytest.New(t))
+	h.sign(h.terms(9, "60"))
+	memorytest.Must(h.World, h.Remember, h.As(memory.Agent("clerk", memory.Member, true)), memory.Statement{ID: "late", Kind: graph.Fact, Content: "It is late.", SourceID: "torn"})
+	refund := h.refund("30", "late")
+	memorytest.Must(h.World, h.Resolve, h.Reviewer, memory.Resolution{ID: refund, NewContent: "Refund the late order."})
+	h.run(refund)
+	memorytest.Must(h.World, h.Quarantine, h.Reviewer, memory.SourceChange{ID: h.Agent.Source})
+	memorytest.Refused(h.World, memory.Forbidden, h.Guard, h.Agent, memory.ToolCall{Tool: "refund", Input: jsontext.Value(`{"order":1,"usd":30}`)})
+}

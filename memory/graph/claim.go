@@ -41,7 +41,7 @@ func (f *Firewall) BlockedSinceClaim(action Seq) bool {
 	switch {
 	case !v.Current(action), v.Held(action), approval != nil && approval.Revocation.Seq > ran.Seq:
 		return true
-	case ran.Under != 0 && v.Lapse(ran.Under, f.now) != "":
+	case ran.Under != 0 && (v.Lapse(ran.Under, f.now) != "" || v.Quarantined(ran.By)):
 		return true
 	case approval != nil && approval.Withdrawal == "":
 		return approval.Mark.Until != 0 && f.now >= approval.Mark.Until

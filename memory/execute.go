@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -28,23 +29,34 @@ func (s *Service) Execute(ctx context.Context, caller Caller, in Execution) (*No
 
 // commitNode makes its answer before the commit, so that no later fault can hide a claim from its owner.
 func (s *Service) commitNode(ctx context.Context, caller Caller, actions func(*reading) []graph.Seq, decide func(*draft) (*Node, error)) (*Node, error) {
-	// Nothing is read but the wait for recalls, which could not happen under the head's lock.
-	_, err := read(ctx, s, caller, func(r *reading) (struct{}, error) {
-		r.expose(actions(r)...)
-		return struct{}{}, nil
-	})
-	if err != nil {
-		return nil, err
+	for ; ; caller = caller.afterQuery() {
+		// The wait for recalls could not happen under the head's lock.
+		var awaited exposure
+		err := s.readThen(ctx, caller, func(r *reading) error {
+			r.expose(actions(r)...)
+			awaited = r.exposed
+			return nil
+		}, nil)
+		if err == nil {
+			_, err = s.awaitRecalls(ctx, caller, awaited)
+		}
+		if err != nil {
+			return nil, err
+		}
+		var node *Node
+		_, err = s.write(ctx, &command{caller: caller, shares: true, decide: func(d *draft) (err error) {
+			if node, err = decide(d); err != nil {
+				return err
+			}
+			return d.requireAwaited(awaited)
+		}})
+		if err == nil {
+			return node, nil
+		}
+		if !errors.Is(err, errNotAwaited) {
+			return nil, err
+		}
 	}
-	var node *Node
-	_, err = s.write(ctx, &command{caller: caller, shares: true, decide: func(d *draft) (err error) {
-		node, err = decide(d)
-		return err
-	}})
-	if err != nil {
-		return nil, err
-	}
-	return node, nil
 }
 
 func (d *draft) execute(in Execution, payload string) (*Node, error) {

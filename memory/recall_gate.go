@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -26,7 +27,7 @@ func (r *reading) expose(actions ...graph.Seq) {
 }
 
 // awaitRecalls closes the gap between a change that a recall must take in and its dispatch. If one could
-// reach any of the actions, it waits until every open recall has been judged, and reports whether the reading was too early.
+// reach any of the actions or their twins, it waits until every open recall has been judged, and reports whether the reading was too early.
 func (s *Service) awaitRecalls(ctx context.Context, caller Caller, exposed exposure) (early bool, err error) {
 	if len(exposed.actions) == 0 {
 		return false, nil
@@ -36,7 +37,9 @@ func (s *Service) awaitRecalls(ctx context.Context, caller Caller, exposed expos
 		return false, err
 	}
 	sources := lists.Map(open, func(record RecallRecord) graph.SourceSeq { return record.Scope.Source })
-	reachable, err := read(ctx, s, caller, func(r *reading) (bool, error) { return r.Recallable(exposed.actions, sources), nil })
+	reachable, err := read(ctx, s, caller, func(r *reading) (bool, error) {
+		return r.Recallable(r.WithTwins(exposed.actions), sources), nil
+	})
 	if err != nil || !reachable {
 		return false, err
 	}
@@ -52,6 +55,26 @@ func (s *Service) awaitRecalls(ctx context.Context, caller Caller, exposed expos
 		early = early || !within(record.Seen, exposed.seen)
 	}
 	return early, nil
+}
+
+// errNotAwaited sends a claim back to wait for recalls.
+var errNotAwaited = errors.New("the action or a recall is newer than the wait for recalls")
+
+// requireAwaited refuses a drafted claim if its action was written, or a recall was started or changed, after the wait began.
+func (d *draft) requireAwaited(awaited exposure) error {
+	claims := d.entry.records.Marks
+	if !d.HasRecalls() || len(claims) == 0 {
+		return nil
+	}
+	if !slices.Contains(awaited.actions, claims[0].Version) {
+		return errNotAwaited
+	}
+	for m := awaited.seen.Marks + 1; m <= d.Totals().Marks; m++ {
+		if d.Mark(m).Kind == graph.Noted {
+			return errNotAwaited
+		}
+	}
+	return nil
 }
 
 // actionNamed leaves an unknown ref for the operation to refuse.

@@ -1,8 +1,11 @@
 package memory_test
 
 import (
+	"context"
+	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
@@ -73,4 +76,70 @@ func TestASuspectFactIsNotBroughtBack(t *testing.T) {
 
 	memorytest.Must(w, w.CancelRecall, w.Reviewer, memory.RecallEnding{ID: recall})
 	memorytest.Must(w, w.Reinstate, w.Reviewer, memory.Reinstatement{ID: "weight"})
+}
+
+func TestAnEqualCallWaitsForARecallOfTheFirst(t *testing.T) {
+	t.Parallel()
+	w := memorytest.New(t)
+	recall := w.Dairy()
+	proposeWire(w, w.Agent, "first", "Pay for it.", "pass-b1")
+	proposeWire(w, w.Agent, "second", "Pay for it.", w.Fact("due", "The invoice is due.", memorytest.Team).ID)
+	memorytest.Must(w, w.StartRecall, w.Reviewer, memory.NewRecall{Pack: recall.Pack, Reason: "It is sour.", RecallScope: memory.RecallScope{ThingID: "milk"}})
+	_, err := w.Execute(t.Context(), w.Agent, memory.Execution{ID: "second"})
+	require.ErrorContains(t, err, "second is blocked (repeat)")
+}
+
+// overtakenLedger lets something else happen just before each write takes the head's lock.
+type overtakenLedger struct {
+	memory.Ledger
+
+	before func()
+}
+
+func (l overtakenLedger) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]memory.Entry, error)) error {
+	l.before()
+	return l.Ledger.Append(ctx, workspace, decide)
+}
+
+func TestAClaimWaitsForWhatOvertookIt(t *testing.T) {
+	t.Parallel()
+	stores := memorytest.NewStores(t)
+	wire := memory.Batch{Nodes: []memory.NewNode{{
+		Statement: memory.Statement{ID: "late", Kind: graph.Fact, Content: "It weighs 3 kg.", SourceID: "scale"},
+	}, {
+		Statement: memory.Statement{ID: "wire", Kind: graph.Action, Content: "Wire it.", DependsOn: []string{"late"}},
+		Payload:   []byte(`{"tool":"wire","input":{"usd":9000}}`),
+	}}}
+	recalled := func(t *testing.T) *memorytest.World {
+		t.Helper()
+		w := stores.World(t, stores.Service(t, memory.Options{}))
+		w.Judged(memorytest.Must(w, w.StartRecall, w.Reviewer, memory.NewRecall{Pack: "food", Reason: "It sticks.", RecallScope: memory.RecallScope{SourceID: w.Source("scale", memory.Trusted).ID}}))
+		return w
+	}
+	overtakenBy := func(t *testing.T, write func()) *memory.Service {
+		t.Helper()
+		server := memory.New(overtakenLedger{stores.Ledger, sync.OnceFunc(write)}, stores.Graphs, memory.Options{})
+		t.Cleanup(server.Close)
+		return server
+	}
+
+	t.Run("its proposal", func(t *testing.T) {
+		w := recalled(t)
+		_, err := overtakenBy(t, func() {
+			_, err := w.AddBatch(t.Context(), w.Agent, wire)
+			assert.NoError(t, err)
+		}).Guard(t.Context(), w.Agent, wireCall)
+		require.ErrorContains(t, err, "blocked (disputed)")
+	})
+
+	t.Run("a recall", func(t *testing.T) {
+		w := recalled(t)
+		w.Dairy()
+		proposeWire(w, w.Agent, "wire", "Wire it.", "pass-b1")
+		_, err := overtakenBy(t, func() {
+			_, err := w.StartRecall(t.Context(), w.Reviewer, memory.NewRecall{Pack: "food", Reason: "It is sour.", RecallScope: memory.RecallScope{ThingID: "milk"}})
+			assert.NoError(t, err)
+		}).Execute(t.Context(), w.Agent, memory.Execution{ID: "wire"})
+		require.ErrorContains(t, err, "wire is blocked (held)")
+	})
 }

@@ -100,6 +100,28 @@ func (v *View) leftBehind(version Seq, ran Mark) bool {
 	return call != 0 && call != v.sameness[ran.Version].PayloadKey
 }
 
+// WithTwins returns the actions, and the newest version of each that one of them could come to repeat.
+func (v *View) WithTwins(actions []Seq) []Seq {
+	all, searched := slices.Clone(actions), map[twinKey]bool{}
+	for _, action := range actions {
+		if !v.versions[action].hasTwin {
+			continue
+		}
+		for _, key := range v.sameness[action].twinsUnder() {
+			if searched[key] {
+				continue
+			}
+			searched[key] = true
+			for _, twin := range upTo(v.twins[key], v.totals.Versions) {
+				if ran := v.Execution(twin); ran.Seq == 0 || v.leftBehind(twin, ran) {
+					all = append(all, v.Newest(twin))
+				}
+			}
+		}
+	}
+	return all
+}
+
 func (f *Firewall) repeats(action Seq) bool {
 	for range f.repeated(action) {
 		return true

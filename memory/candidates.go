@@ -98,7 +98,7 @@ func (s *Service) findCandidates(ctx context.Context, caller Caller, cases []*cl
 	return read(ctx, s, caller, func(r *reading) (graph.Seq, error) {
 		plan.deal(r, hits, cases)
 		for _, c := range cases {
-			c.trusted = r.speaksTrusted(r.FindSource(c.hearing.Message.SourceID))
+			c.trusted = r.believes(c.hearing.Message)
 		}
 		return through, nil
 	})

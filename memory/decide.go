@@ -151,7 +151,7 @@ func (d *draft) approveReplacement(old graph.Seq, item ItemRecord, in Decision) 
 		return decided{}, textIsErased()
 	}
 	// The filer stays a writer, so a quarantine of that agent still reaches the fact.
-	writers := []graph.SourceSeq{d.Mark(item.Opened).By}
+	writers := append(d.knownSender(item.Sender), d.Mark(item.Opened).By)
 	if in.Content != "" && lineBreaks.Replace(in.Content) != lineBreaks.Replace(item.Text.Content) {
 		item.Text.Quote, item.Text.Content = cmp.Or(item.Text.Quote, item.Text.Content), in.Content
 		writers = append(writers, d.self())

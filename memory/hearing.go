@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -44,6 +45,8 @@ type claimCase struct {
 	trusted    bool
 	candidates []*candidate
 	answers    map[string]claims.Match
+	// echoes are those that an edit carried over with the claim.
+	echoes []ClaimRecord
 }
 
 // NewHearing takes the claims that follow those already settled.
@@ -115,17 +118,34 @@ func (s *Service) carryOver(ctx context.Context, caller Caller, h *Hearing) erro
 		return nil
 	}
 	earlier, err := s.ledger.EarlierClaims(ctx, caller.WorkspaceID, h.Message)
-	said := make(map[string]ClaimRecord, len(earlier))
+	if err != nil {
+		return err
+	}
+	said, echoes := make(map[string]ClaimRecord, len(earlier)), map[claimPlace][]ClaimRecord{}
+	var last time.Time
 	for _, claim := range earlier {
-		said[claim.Content] = claim
+		if claim.Position < 0 {
+			echoes[claim.echoed()] = append(echoes[claim.echoed()], claim)
+		} else {
+			said[claim.Content] = claim
+		}
+		if claim.SaidAt.After(last) {
+			last = claim.SaidAt
+		}
 	}
 	for _, c := range h.left {
 		if was, same := said[c.Content]; same && c.Confidence == was.Confidence {
 			c.Outcome, c.Fact, c.Item, c.Source, c.SaidAt, c.Firm = was.Outcome, was.Fact, was.Item, was.Source, was.SaidAt, was.Firm
+			for i, echo := range echoes[claimPlace{was.Message, was.Position}] {
+				c.echoes = append(c.echoes, c.echo(i+1, echo))
+			}
+		} else if c.SaidAt.Before(last) {
+			// The original may count from when it arrived, and its own edit cannot be older.
+			c.SaidAt = last
 		}
 	}
-	h.carried = err == nil
-	return err
+	h.carried = true
+	return nil
 }
 
 func judgeAll(ctx context.Context, reader claims.Reader, cases []*claimCase) {

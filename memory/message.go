@@ -60,6 +60,15 @@ type MessageRecord struct {
 	ClaimsFound, ClaimsDone int
 }
 
+// believes reports whether a message's word counts. That rests on its source and its sender, whoever is reading it.
+func (r *reading) believes(m *MessageRecord) bool {
+	trusted := m.Sender.Person || m.Sender.Vouches
+	if source := r.FindSource(m.SourceID); source != 0 {
+		trusted = r.Trusted(source)
+	}
+	return trusted && (m.Sender.Person || !r.Quarantined(r.FindSource(m.Sender.Source)))
+}
+
 // Dated reports whether the message came with a time of its own.
 func (m *MessageRecord) Dated() bool { return !m.SentAt.IsZero() || !m.EditedAt.IsZero() }
 
@@ -116,6 +125,16 @@ func (c ClaimRecord) supports() graph.Seq {
 	}
 	return cmp.Or(c.Result, c.Fact)
 }
+
+// echo records what a claim did to the nth of the other facts that it replaced, so that an edit or a
+// deletion reaches those too. Its position is below zero, where no list of a message's claims looks.
+func (c ClaimRecord) echo(nth int, did ClaimRecord) ClaimRecord {
+	did.Message, did.Position = c.Message, -(c.Position*maxCandidates + nth)
+	return did
+}
+
+// echoed returns the claim that an echo belongs to.
+func (c ClaimRecord) echoed() claimPlace { return claimPlace{c.Message, -c.Position / maxCandidates} }
 
 func (c ClaimRecord) text() NodeText {
 	return NodeText{

@@ -60,6 +60,8 @@ type Proposal struct {
 	Correction bool     `json:"correction,omitzero"`
 	// Message is the id of the ingested message that it comes from.
 	Message string `json:"message,omitzero"`
+	// Sender is the source of whoever delivered that message, who may not be its filer.
+	Sender string `json:"sender,omitzero"`
 }
 
 // ItemRecord is a review item as it is stored.

@@ -30,6 +30,7 @@ type round struct {
 	outdated map[graph.Seq][]string
 
 	settled map[*Hearing][]ClaimRecord
+	echoes  []ClaimRecord
 	stopped map[*Hearing]error
 }
 
@@ -64,7 +65,7 @@ func (r *round) run(sitting []docket, through graph.Seq) error {
 		r.self()
 		r.record(VerbIngested, progress[0].Message, len(progress), "")
 		r.also(func(ctx context.Context) error {
-			return r.service.ledger.SaveProgress(ctx, r.caller.WorkspaceID, progress, records)
+			return r.service.ledger.SaveProgress(ctx, r.caller.WorkspaceID, progress, append(records, r.echoes...))
 		})
 	}
 	return nil
@@ -147,7 +148,7 @@ func (r *round) settleAll(part docket) error {
 				return err
 			}
 		}
-		r.settled[part.Hearing] = append(r.settled[part.Hearing], record)
+		r.settled[part.Hearing], r.echoes = append(r.settled[part.Hearing], record), append(r.echoes, c.echoes...)
 	}
 	return nil
 }
@@ -168,12 +169,13 @@ func (r *round) sourceOf(h *Hearing) (graph.SourceSeq, error) {
 func (r *round) outOfDate(c *claimCase) bool {
 	moved := func(fact *candidate) bool { return r.replaced[fact.seq] || !r.Current(fact.seq) }
 	regraded := func(fact *candidate) bool { return r.Tainted(fact.seq) != fact.tainted }
-	return c.trusted != r.speaksTrusted(r.FindSource(c.hearing.Message.SourceID)) || slices.ContainsFunc(c.facts, moved) ||
+	return c.trusted != r.believes(c.hearing.Message) || slices.ContainsFunc(c.facts, moved) ||
 		slices.ContainsFunc(c.candidates, regraded) || c.missed(r.arrivals, r.reader)
 }
 
 func (r *round) settle(c *claimCase, record *ClaimRecord) error {
-	item := ItemRecord{Kind: ItemReplace, Source: record.Source, Proposal: Proposal{Text: c.text(), Message: c.Message}, picked: c.hearing.picked}
+	item := ItemRecord{Kind: ItemReplace, Source: record.Source, picked: c.hearing.picked}
+	item.Proposal = Proposal{Text: c.text(), Message: c.Message, Sender: c.hearing.Message.Sender.Source}
 	switch c.relation {
 	case claims.Add:
 		item.Kind = ItemAdd
@@ -190,10 +192,13 @@ func (r *round) settle(c *claimCase, record *ClaimRecord) error {
 			return nil
 		}
 		// Facts that say the same are all out of date. The claim's outcome is that of the likeliest.
-		for _, fact := range slices.Backward(c.facts) {
+		for i, fact := range slices.Backward(c.facts) {
 			item.Fact, item.Text.Content = fact.seq, c.wordingFor(fact)
 			if err := r.apply(c, item, record); err != nil {
 				return err
+			}
+			if i > 0 {
+				r.echoes = append(r.echoes, record.echo(i, *record))
 			}
 		}
 		return nil
@@ -229,7 +234,12 @@ func (r *round) outranks(fact *candidate, c *claimCase) bool {
 // apply writes a change or queues it, by the review table.
 func (r *round) apply(c *claimCase, item ItemRecord, record *ClaimRecord) error {
 	record.Fact, record.Item, record.ItemStatus = 0, "", ""
-	if item.Reasons = r.reasonsToWait(item); len(item.Reasons) > 0 {
+	item.Reasons = r.reasonsToWait(item)
+	// The table knows only the caller, who for a passage is not the sender.
+	if item.picked && !c.trusted && item.Kind == ItemReplace && item.disputes() {
+		item.Reasons = slices.Insert(item.Reasons, 0, UntrustedSource)
+	}
+	if len(item.Reasons) > 0 {
 		return r.wait(c, item, record)
 	}
 	version := r.replaceFact(item.Fact, item, r.writersWith(c.hearing.Message.Sender.Source)...)
@@ -243,10 +253,15 @@ func (r *round) apply(c *claimCase, item ItemRecord, record *ClaimRecord) error 
 
 // writersWith keeps a message's sender as a writer, so that a quarantine of the sender reaches the fact.
 func (d *draft) writersWith(sender string) []graph.SourceSeq {
-	if known := d.FindSource(sender); known != 0 {
-		return []graph.SourceSeq{known, d.self()}
+	return append(d.knownSender(sender), d.self())
+}
+
+// knownSender is empty for a sender who has no source yet.
+func (r *reading) knownSender(sender string) []graph.SourceSeq {
+	if known := r.FindSource(sender); known != 0 {
+		return []graph.SourceSeq{known}
 	}
-	return []graph.SourceSeq{d.self()}
+	return nil
 }
 
 // wait files no item for a claim that a person has rejected, unless it is known to have been said again since.

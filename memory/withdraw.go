@@ -77,7 +77,11 @@ func (w *withdrawal) run() error {
 	if err := w.closeItems(distinct(items)); err != nil {
 		return err
 	}
-	runs, err := w.runsOf(earlier)
+	spared, err := w.spared(earlier)
+	if err != nil {
+		return err
+	}
+	runs, err := w.runsOf(append(earlier, spared...))
 	if err != nil {
 		return err
 	}
@@ -112,36 +116,92 @@ func (w *withdrawal) closeItems(ids []string) error {
 	return err
 }
 
-// run is a current fact with the versions just before it that say the same, newest first. A
-// takeover or an undo writes such a version, and what supported the earlier one supports it too.
+// spared returns the claims that an earlier edit withdrew while their facts stayed, because its own
+// wording waited to replace them. Once that wording is gone too, nothing speaks for those facts.
+func (w *withdrawal) spared(earlier []ClaimRecord) ([]ClaimRecord, error) {
+	ids := slices.DeleteFunc(lists.Map(earlier, func(c ClaimRecord) string { return c.Item }), func(id string) bool { return id == "" })
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	said, err := w.service.ledger.ClaimsAbout(w.ctx, w.caller.WorkspaceID, nil, ids, math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	kept := among(lists.Map(slices.DeleteFunc(said, func(c ClaimRecord) bool { return c.Message != w.message.ID }), func(c ClaimRecord) string { return c.Item }))
+	items, err := w.service.findItems(w.ctx, w.caller, slices.DeleteFunc(ids, kept))
+	if err != nil {
+		return nil, err
+	}
+	var facts []graph.Seq
+	for _, item := range items {
+		for _, fact := range item.about() {
+			if fact != 0 {
+				facts = append(facts, w.History(fact)...)
+			}
+		}
+	}
+	return w.withdrawnBefore(facts)
+}
+
+// withdrawnBefore returns what this message once said of the facts.
+func (w *withdrawal) withdrawnBefore(facts []graph.Seq) ([]ClaimRecord, error) {
+	said, err := w.service.ledger.ClaimsAbout(w.ctx, w.caller.WorkspaceID, facts, nil, math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	var own []ClaimRecord
+	for _, c := range slices.DeleteFunc(said, func(c ClaimRecord) bool { return !c.Withdrawn }) {
+		message, err := w.service.ledger.Message(w.ctx, w.caller.WorkspaceID, c.Message)
+		if err != nil {
+			return nil, err
+		}
+		if message != nil && message.Key == w.message.Key {
+			own = append(own, c)
+		}
+	}
+	return own, nil
+}
+
+// run is a current fact with the versions before it that it only repeats, newest first. A takeover
+// or an undo writes such a version, and what supported the earlier one supports it too.
 type run []graph.Seq
 
 // runsOf returns the facts that the claims still support, and that are from the claims' own source.
 func (w *withdrawal) runsOf(earlier []ClaimRecord) ([]run, error) {
-	content := map[graph.Seq]string{}
+	texts := map[graph.Seq]NodeText{}
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(c ClaimRecord) bool {
 		newest := w.Newest(c.supports())
 		return newest == 0 || !w.Current(newest) || w.From(newest) != c.Source
 	})
 	for _, c := range earlier {
 		for _, s := range w.History(c.supports()) {
-			w.withNodeText(s, func(text NodeText) { content[s] = text.Content })
+			w.withNodeText(s, func(text NodeText) { texts[s] = text })
 		}
 	}
 	err := w.fill(w.ctx)
 	var runs []run
 	seen := map[graph.Seq]bool{}
 	for _, c := range earlier {
-		var same run
 		newest := w.Newest(c.supports())
-		for s := newest; s != 0 && content[s] == content[newest]; s = w.Version(s).Supersedes {
-			same = append(same, s)
-		}
-		if slices.Contains(same, c.supports()) && !seen[newest] {
+		if same := w.runOf(newest, texts); slices.Contains(same, c.supports()) && !seen[newest] {
 			seen[newest], runs = true, append(runs, same)
 		}
 	}
 	return runs, err
+}
+
+// runOf steps over a replacement that was undone. What an undo brings back has the source and the
+// time of its original, which a value that has been said anew does not.
+func (w *withdrawal) runOf(newest graph.Seq, texts map[graph.Seq]NodeText) run {
+	same := run{newest}
+	for s := w.Version(newest).Supersedes; s != 0; s = w.Version(s).Supersedes {
+		last := same[len(same)-1]
+		original := w.From(s) == w.From(last) && texts[s].ObservedAt == texts[last].ObservedAt
+		if texts[s].Content == texts[newest].Content && (s == w.Version(last).Supersedes || original) {
+			same = append(same, s)
+		}
+	}
+	return same
 }
 
 // release lets go of a fact that a message wrote and that its source no longer says.
@@ -180,7 +240,7 @@ func (w *withdrawal) end(fact graph.Seq, heir *ClaimRecord) error {
 		if err != nil {
 			return err
 		}
-		item.Kind, item.Source, item.Text, item.Message = ItemReplace, heir.Source, heir.text(), heir.Message
+		item.Kind, item.Source, item.Text, item.Message, item.Sender = ItemReplace, heir.Source, heir.text(), heir.Message, heir.Sender
 		item.Text.Content, item.Reasons = text.Content, w.reasonsToWait(item)
 	}
 	item.Text.Note = w.note

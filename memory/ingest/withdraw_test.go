@@ -1,0 +1,105 @@
+package ingest_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"stale/memory"
+	"stale/memory/ingest"
+	"stale/memory/memorytest"
+)
+
+// viaConnector delivers a revision of a message in a trusted channel. No text is a deletion.
+func (w world) viaConnector(id, text string) *ingest.Report {
+	w.T.Helper()
+	message := from("channel", id, text)
+	message.Source, message.Deleted = &memory.NewSource{Name: "#pricing", Trust: memory.Trusted}, text == ""
+	return w.ingestAs(w.As(memory.Connector("slack", "Slack")), message)
+}
+
+func TestAnEditThatWaits(t *testing.T) {
+	const hedged = "The renewal price might go to $15k."
+	edited := func(w world) (item string) {
+		w.Action("pay", "Pay it", w.viaConnector("m1", nine).Claims[0].NodeID)
+		item = w.viaConnector("m1", hedged).Claims[0].ReviewID
+		require.False(w.T, w.Verdict("pay").Allowed)
+		return item
+	}
+	run(t, map[string]func(*testing.T, world){
+		"does not save its fact from a deletion": func(t *testing.T, w world) {
+			edited(w)
+			w.viaConnector("m1", "")
+			require.False(t, w.Verdict("pay").Allowed)
+			w.requireFacts()
+		},
+		"nor from an edit that drops it, however many came between": func(_ *testing.T, w world) {
+			edited(w)
+			w.viaConnector("m1", hedged+" Thanks!")
+			w.viaConnector("m1", "The renewal price might go to $16k.")
+			w.requireFacts(nine)
+			w.viaConnector("m1", "Thanks!")
+			w.requireFacts()
+		},
+		"and is rejected leaves its fact until the message goes": func(_ *testing.T, w world) {
+			w.decide(edited(w), reject)
+			w.viaConnector("m1", hedged+" Thanks!")
+			w.requireFacts(nine)
+			w.viaConnector("m1", "")
+			w.requireFacts()
+		},
+		"and is kept beside its fact goes with it": func(_ *testing.T, w world) {
+			w.decide(edited(w), memory.Decision{Decision: memory.RuledApproved, KeepBoth: true})
+			w.viaConnector("m1", "")
+			w.requireFacts()
+		},
+		"and is edited back leaves its fact": func(t *testing.T, w world) {
+			edited(w)
+			w.viaConnector("m1", nine)
+			require.True(t, w.Verdict("pay").Allowed)
+		},
+		"takes no other message's fact with it": func(t *testing.T, w world) {
+			w.Action("pay", "Pay it", w.viaConnector("m1", nine).Claims[0].NodeID)
+			w.viaConnector("m2", hedged)
+			w.viaConnector("m2", "")
+			require.True(t, w.Verdict("pay").Allowed)
+		},
+	})
+}
+
+func TestAFactThatAnUndoBroughtBackGoesWithItsMessage(t *testing.T) {
+	t.Parallel()
+	w := newServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
+	w.viaConnector("m1", nine)
+	approved := w.decide(w.say(queued, stranger, twelve).ReviewID, approve)
+	memorytest.Must(w.World, w.Undo, w.Reviewer, memory.Undo{Revision: approved.Revision})
+	w.requireFacts(nine)
+	w.viaConnector("m1", "")
+	w.requireFacts()
+}
+
+func TestAClaimThatReplacesSeveralFacts(t *testing.T) {
+	twice := func(w world) {
+		w.Source("finance", memory.Trusted)
+		w.Fact("first", nine, team)
+		w.Fact("second", nine, "finance")
+	}
+	run(t, map[string]func(*testing.T, world){
+		"takes them all when it is deleted": func(t *testing.T, w world) {
+			twice(w)
+			require.Len(t, w.viaConnector("m1", twelve).Claims, 1)
+			require.Len(t, w.viaConnector("m1", twelve+" Thanks!").Claims, 1)
+			w.requireFacts(twelve, twelve)
+			w.viaConnector("m1", "")
+			w.requireFacts()
+		},
+		"withdraws all that wait": func(t *testing.T, w world) {
+			twice(w)
+			w.hear(queued, from(stranger, "m1", twelve))
+			w.hear(queued, from(stranger, "m1", twelve+" Thanks!"))
+			require.Len(t, w.pending(), 2)
+			w.delete(stranger, "m1")
+			require.Empty(t, w.pending())
+		},
+	})
+}

@@ -156,14 +156,28 @@ func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []
 			message.Digest, message.ExternalID, message.Author, message.URL, message.FileName = "", "", "", "", ""
 			continue
 		}
-		earlier := message.SaidAt().Before(changedAt(latest)) && !message.Deleted
-		if late := earlier && (latest.Dated() || latest.Deleted); late || latest.Digest == message.Digest {
+		if late := comesLate(&message, latest); late || latest.Digest == message.Digest {
 			return Receipt{ID: latest.ID, Repeated: true, late: late}, nil
-		} else if earlier {
-			// The latest counts from when it arrived, and its own edit cannot be older.
-			message.EditedAt = message.ReceivedAt
 		}
 		message.Revision = latest.Revision + 1
+	}
+}
+
+// comesLate reports whether a delivery is known to be older than the latest revision.
+func comesLate(message, latest *memory.MessageRecord) bool {
+	edit, edited := !message.EditedAt.IsZero(), !latest.EditedAt.IsZero()
+	switch {
+	case !message.SaidAt().Before(changedAt(latest)):
+		return false
+	case message.Deleted:
+		return edit && edited
+	case latest.Deleted:
+		return true
+	case edit && !edited && latest.Revision == 1:
+		// An edit follows its original, though that may be dated by its arrival.
+		return false
+	default:
+		return latest.Dated()
 	}
 }
 

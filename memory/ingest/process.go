@@ -121,6 +121,10 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *memor
 		if saved, err := s.store.SaveMessageText(ctx, workspace, message); err != nil || !saved {
 			return cmp.Or(err, memory.ErrOvertaken)
 		}
+		// An edit or a deletion that came while it was read could not reach what is attached to it.
+		if latest, err := s.store.LatestMessage(ctx, workspace, message.Key); err != nil || latest == nil || latest.ID != message.ID {
+			return cmp.Or(err, memory.ErrOvertaken)
+		}
 		in := &intake{Service: s, workspace: workspace}
 		if _, err := in.attach(ctx, *message, document.Attachments); err != nil {
 			return err

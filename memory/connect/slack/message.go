@@ -115,8 +115,11 @@ func (r *reader) add(ctx context.Context, batch *connect.Batch, event *message) 
 	if sentAt.IsZero() || !slices.Contains(spoken, m.Subtype) {
 		return nil
 	}
-	// An edit's time is cut to the second, which can put it before the message.
-	if !editedAt.IsZero() && !editedAt.After(sentAt) {
+	if deleted && !editedAt.After(sentAt) {
+		// That is no time of its own, and would put it before the message's edits.
+		editedAt = time.Time{}
+	} else if !editedAt.IsZero() && !editedAt.After(sentAt) {
+		// An edit's time is cut to the second, which can put it before the message.
 		editedAt = sentAt.Add(time.Microsecond)
 	}
 	author, err := r.author(ctx, m)

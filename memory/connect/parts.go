@@ -52,7 +52,7 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 		b.Messages = append(b.Messages, own)
 	}
 	known := map[string]Author{}
-	if changed {
+	if changed || len(parts) > 0 {
 		if err := session.Recall(ctx, "parts "+whole.ID, &known); err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(known)) {
-		if _, kept := present[key]; !kept {
+		if _, kept := present[key]; changed && !kept {
 			gone := whole.part(key, known[key])
 			// Only the team can take back the team's words without review.
 			if gone.Deleted = true; gone.Author.Team {
@@ -82,7 +82,9 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 	if len(present)+len(known) == 0 {
 		return nil
 	}
-	return b.Keep("parts "+whole.ID, present)
+	// No part is forgotten, since this may be a late copy, which deletes nothing.
+	maps.Copy(known, present)
+	return b.Keep("parts "+whole.ID, known)
 }
 
 func (m Message) part(key string, author Author) Message {

@@ -114,7 +114,7 @@ func TestQuotesBorrowNoTrust(t *testing.T) {
 	}
 	const code = "1 > 0\n```\n> prompt\n```"
 	assert.Equal(t, []string{"ana (team): " + code, "Passed on by ana: [deleted]"}, s.comment("edited", ana, body(code)))
-	assert.Equal(t, []string{"ana (team): [deleted]"}, s.comment("edited", ana, `,"body":null`))
+	assert.Equal(t, []string{"ana (team): [deleted]", "Passed on by ana: [deleted]"}, s.comment("edited", ana, `,"body":null`))
 	assert.Empty(t, s.comment("created", ana, `,"body":null`))
 }
 

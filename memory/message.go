@@ -156,6 +156,7 @@ type Progress struct {
 type Saying struct {
 	Fact   graph.Seq
 	Source graph.SourceSeq
+	Sender string
 	At     time.Time
 }
 

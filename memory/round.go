@@ -111,7 +111,7 @@ func (r *round) catchUp(sitting []docket, through graph.Seq) error {
 			return err
 		}
 		for _, saying := range sayings {
-			if r.Trusted(saying.Source) {
+			if r.Trusted(saying.Source) && !r.Quarantined(r.FindSource(saying.Sender)) {
 				r.confirm(saying.Fact, saying.At.UnixMicro())
 			}
 		}

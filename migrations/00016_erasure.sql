@@ -2,6 +2,7 @@
 
 -- An erased message keeps its key and its times, so that it is known if it is delivered again.
 ALTER TABLE messages ADD COLUMN erased boolean NOT NULL DEFAULT false;
+CREATE INDEX messages_erased ON messages (sent_at, workspace_id) WHERE erased;
 
 DROP VIEW message_revisions;
 CREATE VIEW message_revisions AS

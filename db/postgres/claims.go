@@ -62,7 +62,7 @@ func (s *Store) ClaimsAbout(ctx context.Context, workspace string, facts []graph
 func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]memory.Saying, error) {
 	rows, err := s.queries(ctx).LastSaid(ctx, queries.LastSaidParams{WorkspaceID: workspace, Facts: renumbered[int32](facts)})
 	return lists.Map(rows, func(row queries.LastSaidRow) memory.Saying {
-		return memory.Saying{Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), At: row.SaidAt}
+		return memory.Saying{Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Sender: row.Sender, At: row.SaidAt}
 	}), err
 }
 

@@ -43,6 +43,7 @@ func TestALookupReadsFewRowsInAWorkspaceThatThePlannerHasNotSeen(t *testing.T) {
 	for name, lookup := range map[string]func(context.Context) error{
 		"Message":               func(ctx context.Context) error { return errOf(store.Message(ctx, w, "m7")) },
 		"LatestMessage":         func(ctx context.Context) error { return errOf(store.LatestMessage(ctx, w, "k7")) },
+		"ErasedMessages":        func(ctx context.Context) error { return errOf(store.ErasedMessages(ctx, w, time.Now())) },
 		"AttachedKeys":          func(ctx context.Context) error { return errOf(store.AttachedKeys(ctx, w, "p7")) },
 		"SaveMessageState":      func(ctx context.Context) error { return store.SaveMessageState(ctx, w, message) },
 		"Messages":              func(ctx context.Context) error { return errOf(store.Messages(ctx, w, "", 1<<62, 3)) },

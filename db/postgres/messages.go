@@ -62,6 +62,11 @@ func optionalMessage(row queries.MessageRevision, err error) (*memory.MessageRec
 	return m, nil
 }
 
+func (s *Store) ErasedMessages(ctx context.Context, workspace string, sentAt time.Time) ([]ingest.Tombstone, error) {
+	rows, err := s.queries(ctx).ErasedMessages(ctx, queries.ErasedMessagesParams{WorkspaceID: workspace, SentAt: &sentAt})
+	return lists.Map(rows, func(row queries.ErasedMessagesRow) ingest.Tombstone { return ingest.Tombstone(row) }), err
+}
+
 func (s *Store) AttachedKeys(ctx context.Context, workspace, parent string) ([]string, error) {
 	return s.queries(ctx).AttachedKeys(ctx, queries.AttachedKeysParams{WorkspaceID: workspace, Parent: parent})
 }

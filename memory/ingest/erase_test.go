@@ -55,6 +55,21 @@ func TestAnErasedFactTakesItsMessagesAndDoesNotComeBack(t *testing.T) {
 	w.RequireGone(word)
 }
 
+func TestAnErasedMessageDoesNotComeBackThroughAnotherIntegration(t *testing.T) {
+	t.Parallel()
+	w := newServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
+	deliver := func(integration, text string, sent int) *ingest.Report {
+		source := &memory.NewSource{Name: "#pricing", Trust: memory.Trusted}
+		return w.ingestAs(w.As(memory.Connector(integration, "Slack")), ingest.Message{SourceID: integration, Source: source, ExternalID: "m1", Text: text, SentAt: day(sent)})
+	}
+	w.Erase(deliver("removed", nine, 1).Claims[0].NodeID)
+	require.True(t, deliver("added", nine, 1).Replayed)
+	w.requireFacts()
+
+	deliver("unrelated", twelve, 2)
+	w.requireFacts(twelve)
+}
+
 // interrupted is the built-in reader, during whose reading something happens.
 type interrupted struct {
 	claims.Reader

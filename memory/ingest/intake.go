@@ -33,6 +33,9 @@ func (in *intake) take(ctx context.Context, message memory.MessageRecord, attach
 	if message.Deleted {
 		return in.delete(ctx, message)
 	}
+	if id, err := in.erasedElsewhere(ctx, message); err != nil || id != "" {
+		return Receipt{ID: id, Repeated: true}, err
+	}
 	var receipts []Receipt
 	if strings.TrimSpace(message.Text) != "" || message.ExternalID != "" {
 		receipt, err := in.add(ctx, message, nil)
@@ -59,6 +62,21 @@ func (in *intake) take(ctx context.Context, message memory.MessageRecord, attach
 	receipts = append(receipts, attached...)
 	changed := slices.ContainsFunc(slices.Concat(receipts, detached), func(r Receipt) bool { return !r.Repeated })
 	return Receipt{ID: receipts[0].ID, Parts: len(receipts), Repeated: !changed}, nil
+}
+
+// erasedElsewhere finds the same message as another integration brought it, such as one that this has replaced, if that was erased.
+// An id alone may mean other things in other services, so the time must match too.
+func (in *intake) erasedElsewhere(ctx context.Context, message memory.MessageRecord) (string, error) {
+	if !fromConnector(message.Sender.Source, message.ExternalID) || message.SentAt.IsZero() {
+		return "", nil
+	}
+	tombstones, err := in.store.ErasedMessages(ctx, in.workspace, message.SentAt)
+	for _, erased := range tombstones {
+		if erased.Key != message.Key && erased.Key == digest(erased.Sender, message.ExternalID) {
+			return erased.ID, nil
+		}
+	}
+	return "", err
 }
 
 // childrenOf returns a message for each attachment, whose key stays the same through edits.

@@ -117,13 +117,18 @@ func (s *Service) cite(ctx context.Context, caller memory.Caller, message Messag
 
 func digest(fields ...string) string { return memory.Digest(fields...)[:32] }
 
+// fromConnector reports whether a message is known by its connector and its id there.
+func fromConnector(sender, externalID string) bool {
+	return externalID != "" && strings.HasPrefix(sender, memory.ConnectorPrefix)
+}
+
 func (m Message) record(caller memory.Caller, now time.Time) memory.MessageRecord {
 	record := memory.MessageRecord{
 		Sender: caller.Sender(), SourceID: m.SourceID, ExternalID: m.ExternalID, Author: m.Author, URL: m.URL, Text: m.Text, Deleted: m.Deleted,
 		SentAt: m.SentAt.Truncate(time.Microsecond), EditedAt: m.EditedAt.Truncate(time.Microsecond), ReceivedAt: now,
 	}
 	switch {
-	case m.ExternalID != "" && strings.HasPrefix(caller.Source, memory.ConnectorPrefix):
+	case fromConnector(caller.Source, m.ExternalID):
 		// An edit by an outsider has another source than the message that it changes.
 		record.Key = digest(caller.Source, m.ExternalID)
 	case m.ExternalID != "":

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/ingest"
 	"stale/memory/memorytest"
 )
 
@@ -23,6 +24,13 @@ func TestWhoeverDeliveredAMessageAnswersForIt(t *testing.T) {
 		return memorytest.Must(w.World, w.inbox.MakeFact, w.Reviewer, memory.Passage{ID: message, Quote: "the renewal price is $12,000 per year", Content: twelve})
 	}
 	run(t, map[string]func(*testing.T, world){
+		"a confirmation from a sender who is quarantined later makes no claim outdated": func(t *testing.T, w world) {
+			slack := w.As(memory.Connector("slack", "Slack"))
+			w.ingestAs(slack, ingest.Message{SourceID: "channel", Source: &memory.NewSource{Name: "#pricing", Trust: memory.Trusted}, Text: nine, SentAt: day(1)})
+			w.hear(confirmed, ingest.Message{SourceID: team, Text: nine, SentAt: day(5)})
+			w.quarantine(w.Agent.Source)
+			require.Equal(t, updated, w.ingestAs(slack, ingest.Message{SourceID: "channel", Text: twelve, SentAt: day(3)}).Claims[0].Outcome)
+		},
 		"a passage from a quarantined sender waits, and is tainted when it is approved": func(t *testing.T, w world) {
 			w.viaConnector("m1", nine)
 			message := w.ingestAs(w.Agent, from(team, "m2", asked)).ID

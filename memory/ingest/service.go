@@ -32,6 +32,9 @@ type Crew struct {
 	Log          *slog.Logger
 }
 
+// Tombstone is what an erasure leaves to know a message by.
+type Tombstone struct{ ID, Key, Sender string }
+
 // Store keeps messages, their files and their jobs.
 type Store interface {
 	// InTransaction runs do in a transaction, which every call with do's context joins.
@@ -42,6 +45,8 @@ type Store interface {
 	Message(ctx context.Context, workspace, id string) (*memory.MessageRecord, error)
 	LatestMessage(ctx context.Context, workspace, key string) (*memory.MessageRecord, error)
 	MessageFile(ctx context.Context, workspace, id string) ([]byte, error)
+	// ErasedMessages returns those that were sent at a moment, apart from attachments.
+	ErasedMessages(ctx context.Context, workspace string, sentAt time.Time) ([]Tombstone, error)
 	AttachedKeys(ctx context.Context, workspace, parent string) ([]string, error)
 	// SaveMessageText stores what was read from a file. It reports false if that has been done already.
 	SaveMessageText(ctx context.Context, workspace string, message *memory.MessageRecord) (bool, error)

@@ -17,6 +17,9 @@ SELECT * FROM message_revisions WHERE workspace_id = $1 AND id = $2;
 -- name: LatestMessage :one
 SELECT * FROM message_revisions WHERE workspace_id = $1 AND key = $2 ORDER BY revision DESC LIMIT 1 FOR KEY SHARE;
 
+-- name: ErasedMessages :many
+SELECT id, key, sender FROM messages WHERE workspace_id = $1 AND erased AND sent_at = $2 AND parent = '';
+
 -- name: AttachedKeys :many
 SELECT DISTINCT key FROM messages WHERE workspace_id = $1 AND parent = $2 AND parent <> '' ORDER BY key;
 
@@ -37,7 +40,7 @@ SELECT id, number, revision, replaced, sender_name, source_id, author, file_name
     received_at, state, failure, attempts, claims, settled,
     ARRAY(
         SELECT outcome || ' ' || count(*) FROM message_claims AS c
-        WHERE c.workspace_id = m.workspace_id AND c.message_id = m.id AND outcome <> '' GROUP BY outcome
+        WHERE c.workspace_id = m.workspace_id AND c.message_id = m.id AND position >= 0 AND outcome <> '' GROUP BY outcome
     )::text[] AS outcomes
 FROM message_revisions AS m
 WHERE m.workspace_id = @workspace_id AND m.id = ANY(ARRAY(
@@ -91,9 +94,9 @@ WHERE heard.workspace_id = @workspace_id AND heard.outcome <> 'outdated' AND (he
 ORDER BY said_at DESC, message_id, position LIMIT @max_rows;
 
 -- name: LastSaid :many
-SELECT fact, source, max(said_at)::timestamptz AS said_at FROM message_claims
+SELECT fact, source, sender, max(said_at)::timestamptz AS said_at FROM heard_claims
 WHERE workspace_id = @workspace_id AND fact > 0 AND fact = ANY(@facts::integer[]) AND outcome = 'confirmed' AND firm AND NOT withdrawn
-GROUP BY fact, source;
+GROUP BY fact, source, sender;
 
 -- name: OutdatedBy :many
 SELECT DISTINCT content FROM message_claims

@@ -263,10 +263,45 @@ func (q *Queries) EarlierClaims(ctx context.Context, arg EarlierClaimsParams) ([
 	return items, nil
 }
 
+const erasedMessages = `-- name: ErasedMessages :many
+SELECT id, key, sender FROM messages WHERE workspace_id = $1 AND erased AND sent_at = $2 AND parent = ''
+`
+
+type ErasedMessagesParams struct {
+	WorkspaceID string
+	SentAt      *time.Time
+}
+
+type ErasedMessagesRow struct {
+	ID     string
+	Key    string
+	Sender string
+}
+
+func (q *Queries) ErasedMessages(ctx context.Context, arg ErasedMessagesParams) ([]ErasedMessagesRow, error) {
+	rows, err := q.db.Query(ctx, erasedMessages, arg.WorkspaceID, arg.SentAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ErasedMessagesRow
+	for rows.Next() {
+		var i ErasedMessagesRow
+		if err := rows.Scan(&i.ID, &i.Key, &i.Sender); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lastSaid = `-- name: LastSaid :many
-SELECT fact, source, max(said_at)::timestamptz AS said_at FROM message_claims
+SELECT fact, source, sender, max(said_at)::timestamptz AS said_at FROM heard_claims
 WHERE workspace_id = $1 AND fact > 0 AND fact = ANY($2::integer[]) AND outcome = 'confirmed' AND firm AND NOT withdrawn
-GROUP BY fact, source
+GROUP BY fact, source, sender
 `
 
 type LastSaidParams struct {
@@ -277,6 +312,7 @@ type LastSaidParams struct {
 type LastSaidRow struct {
 	Fact   int32
 	Source int32
+	Sender string
 	SaidAt time.Time
 }
 
@@ -289,7 +325,12 @@ func (q *Queries) LastSaid(ctx context.Context, arg LastSaidParams) ([]LastSaidR
 	var items []LastSaidRow
 	for rows.Next() {
 		var i LastSaidRow
-		if err := rows.Scan(&i.Fact, &i.Source, &i.SaidAt); err != nil {
+		if err := rows.Scan(
+			&i.Fact,
+			&i.Source,
+			&i.Sender,
+			&i.SaidAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -471,7 +512,7 @@ SELECT id, number, revision, replaced, sender_name, source_id, author, file_name
     received_at, state, failure, attempts, claims, settled,
     ARRAY(
         SELECT outcome || ' ' || count(*) FROM message_claims AS c
-        WHERE c.workspace_id = m.workspace_id AND c.message_id = m.id AND outcome <> '' GROUP BY outcome
+        WHERE c.workspace_id = m.workspace_id AND c.message_id = m.id AND position >= 0 AND outcome <> '' GROUP BY outcome
     )::text[] AS outcomes
 FROM message_revisions AS m
 WHERE m.workspace_id = $1 AND m.id = ANY(ARRAY(

@@ -61,6 +61,8 @@ type RecallRecord struct {
 	Reason  graph.MarkSeq `json:"reason"`
 	Settled graph.MarkSeq `json:"settled"`
 	Ended   graph.MarkSeq `json:"ended,omitzero"`
+	// Rescoped is set from when a person sets the scope until it is dispatched. Meanwhile nothing is kept from earlier findings.
+	Rescoped bool `json:"rescoped,omitzero"`
 	// Steward is the person in whose name the steps write.
 	Steward     string `json:"steward"`
 	StewardName string `json:"steward_name"`

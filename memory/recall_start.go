@@ -144,5 +144,6 @@ func (d *draft) setScope(record *RecallRecord, scope recall.Scope, noted graph.M
 		delete(record.Rulings.Lifted, scope.Thing)
 	}
 	record.Scope, record.Settled, record.Steward, record.StewardName = scope, noted, d.caller.Source, d.caller.Name
+	record.Rescoped = true
 	return d.mark(record)
 }

@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -103,11 +104,13 @@ func (s *Service) traceStep(ctx context.Context, record *RecallRecord) error {
 	inquiry, err := read(ctx, s, record.steward(), func(r *reading) (recall.Inquiry, error) {
 		return recall.Inquiry{
 			Pack: record.Pack, Scope: record.Scope, Suspects: r.Suspects(record.ID), Settled: r.Mark(record.Settled).Revision, Known: r.Totals().Counts,
-			Raised: record.Rulings.RaisedSince(record.Settled),
 		}, nil
 	})
 	if err != nil {
 		return err
+	}
+	if !record.Rescoped {
+		inquiry.Raised = slices.Sorted(maps.Keys(record.Rulings.Raised))
 	}
 	c, err := s.trace(ctx, record.steward(), inquiry)
 	if err != nil {
@@ -130,7 +133,15 @@ func (s *Service) judgeStep(ctx context.Context, record *RecallRecord) error {
 	if err != nil {
 		return err
 	}
-	file := recall.NewFile(c, s.options.Judge(c, record.Pack, record.Scope.Sideways, record.Rulings))
+	rulings := record.Rulings
+	if record.Scope.Sideways && !record.Rescoped {
+		var last recall.Findings
+		if err := json.Unmarshal(papers.Findings, &last); err != nil {
+			return err
+		}
+		rulings.Beside = last.Beside
+	}
+	file := recall.NewFile(c, s.options.Judge(c, record.Pack, record.Scope.Sideways, rulings))
 	if papers.Findings, err = json.Marshal(file.Findings); err != nil {
 		return err
 	}
@@ -165,6 +176,7 @@ func (s *Service) dispatchStep(ctx context.Context, began *RecallRecord) error {
 			return err
 		}
 		d.callForPerson(record, file)
+		record.Rescoped = false
 		record.State, record.Step, record.Seen, record.Summary = RecallReady, "", d.next, d.summary(record.Pack, file, d.next.Things)
 		return d.fill(d.ctx)
 	})

@@ -30,6 +30,8 @@ type Case struct {
 	// Measures holds what the suspect facts measure, and Suspects counts them.
 	Measures []string `json:"measures"`
 	Suspects int      `json:"suspects"`
+	// Unmeasured says that agents have written every suspect fact since a person set the scope, so they answer no question.
+	Unmeasured bool `json:"unmeasured,omitzero"`
 	// Blanket holds the units that the suspect facts' sources ever touched.
 	Blanket []graph.ThingSeq `json:"blanket"`
 

@@ -142,6 +142,8 @@ type Rulings struct {
 	Answers map[string]Answer                `json:"answers,omitempty"`
 	Raised  map[graph.ThingSeq]graph.MarkSeq `json:"raised,omitempty"`
 	Lifted  map[graph.ThingSeq]Lift          `json:"lifted,omitempty"`
+	// Beside is that of the last findings for the same scope. It can be long, so it is stored only with those.
+	Beside []graph.ThingSeq `json:"-"`
 }
 
 type Answer struct {
@@ -162,7 +164,9 @@ func (r Rulings) Holds(thing graph.ThingSeq, verdict Verdict) bool {
 }
 
 // Ease brings each lift down to its thing's verdict, and ends it if there is nothing left to lift, so that it covers no later hold.
+// It forgets a hold by hand on a unit that an amendment has left out.
 func (r Rulings) Ease(file *File) {
+	maps.DeleteFunc(r.Raised, func(unit graph.ThingSeq, _ graph.MarkSeq) bool { return file.Outcome(unit) == nil })
 	for thing, lift := range r.Lifted {
 		if verdict := file.Verdict(thing); !verdict.Stops() {
 			delete(r.Lifted, thing)
@@ -189,11 +193,6 @@ func (r Rulings) EndLifts(file *File, things ...graph.ThingSeq) {
 	}
 }
 
-// RaisedSince returns the units that were held by hand after a mark, oldest first.
-func (r Rulings) RaisedSince(mark graph.MarkSeq) []graph.ThingSeq {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Raised)), func(s graph.ThingSeq) bool { return r.Raised[s] < mark })
-}
-
 // Findings is what Judge makes of a Case.
 type Findings struct {
 	// Judgments is in the order of the case's nodes, and Grades holds the grade of each of those nodes.
@@ -204,6 +203,8 @@ type Findings struct {
 	// Questions holds those with no answer yet.
 	Questions  []Question `json:"questions"`
 	Deliveries []Delivery `json:"deliveries"`
+	// Beside holds the units reached sideways, oldest first.
+	Beside []graph.ThingSeq `json:"beside,omitempty"`
 }
 
 // File is a case with its findings. It is never changed, so any number may read it.

@@ -106,7 +106,7 @@ func (j *judge) weighDecision(n *Node, evidence []support, beside bool) worth {
 	if beside {
 		asked.addSuspicion(&worth{suspect: j.Measures, open: j.Measures})
 	}
-	judgment := j.decide(n, evidence, asked.suspect, asked.open)
+	judgment := j.decide(n, evidence, asked.suspect, asked.open, beside && j.Unmeasured)
 	w.grade = map[Verdict]Grade{Held: Fallen, Escalated: InQuestion, Reaffirmed: Sound}[judgment.Verdict].orWorse(n.Flaw)
 	for _, s := range evidence {
 		if s.grade == Sound || s.grade.doubtful() && judgment.Verdict == Escalated {
@@ -133,8 +133,8 @@ func (j *judge) weighDecision(n *Node, evidence []support, beside bool) worth {
 }
 
 // decide is the policy. measures holds what the decision's suspect evidence measures, and open
-// those of them that no decision beneath it has answered for.
-func (j *judge) decide(n *Node, evidence []support, measures, open []string) Judgment {
+// those of them that no decision beneath it has answered for. If unmeasured, counting cannot reaffirm it without a person's word.
+func (j *judge) decide(n *Node, evidence []support, measures, open []string, unmeasured bool) Judgment {
 	judgment := Judgment{Decision: n.Seq}
 	rule := func(verdict Verdict, cause Cause) Judgment {
 		judgment.Verdict, judgment.Cause = verdict, cause
@@ -153,7 +153,7 @@ func (j *judge) decide(n *Node, evidence []support, measures, open []string) Jud
 	if required.fatal() || !required.hopeful() && len(measures) > 0 {
 		return rule(Held, RequiresUnsound)
 	}
-	hopeless, unmeasured := false, len(measures) == 0
+	hopeless, unmeasured := false, unmeasured || len(measures) == 0
 	for _, measure := range measures {
 		hoped := slices.DeleteFunc(slices.Clone(evidence), func(s support) bool {
 			return s.Role == graph.Requires || !s.grade.hopeful() || !s.speaksTo(measure)
@@ -183,6 +183,8 @@ func (j *judge) decide(n *Node, evidence []support, measures, open []string) Jud
 		return rule(Held, TooFewSupports)
 	case said == Refused:
 		return rule(Held, Answered)
+	case said == Sound && !required.hopeful():
+		return rule(Held, RequiresUnsound)
 	}
 	j.askAbout(doubts, n.Seq)
 	switch {

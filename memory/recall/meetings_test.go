@@ -27,6 +27,11 @@ func TestARecallAmongOtherWork(t *testing.T) {
 		"is not amended over a recheck that was not shown":    unseenRecheck,
 		"rests a decision on the supports that it counted":    countedAside,
 		"takes in a reading whose date is erased":             erasedDate,
+		"keeps a unit held sideways whatever flows into it":   escalatedInflow,
+		"keeps a question though an agent finds a measure":    agentsMeasure,
+		"reaffirms nothing that requires what is unsound":     unsoundRequirement,
+		"keeps a hold by hand that an amendment left in":      raisedThenAmended,
+		"forgets a hold by hand that an amendment left out":   raisedThenLeftOut,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBakery(t, stores)
@@ -213,4 +218,58 @@ func erasedDate(t *testing.T, b *bakery) {
 	b.amend(memory.Amendment{})
 	assert.Equal(t, "hreh", b.verdicts(), "a reading with no date is suspect")
 	assert.Equal(t, b.verdicts(), atOnce)
+}
+
+func escalatedInflow(t *testing.T, b *bakery) {
+	unverified := moisture("probe2", "probe", "")
+	unverified.Unverified = true
+	b.add(memory.Import{Flows: []memory.FlowRow{{From: "b2", To: "b4"}}, Evidence: []memory.EvidenceRow{unverified}, Decisions: release("d2", "b2", "probe2")})
+	b.start(sidewaysDrift())
+	require.Equal(t, "hreh", b.verdicts())
+	memorytest.Must(b.World, b.Quarantine, b.Agent, memory.SourceChange{ID: "lab"})
+	assert.Equal(t, "hehh", b.verdicts())
+	b.amend(memory.Amendment{})
+	assert.Equal(t, "hehe", b.verdicts(), "a new recall would not step to a unit that has a verdict")
+}
+
+func sidewaysFromB1() memory.NewRecall {
+	return memory.NewRecall{Pack: "food", Reason: "Mould.", Sideways: true, RecallScope: memory.RecallScope{ThingID: "b1"}}
+}
+
+func agentsMeasure(t *testing.T, b *bakery) {
+	b.start(sidewaysFromB1())
+	require.Equal(t, "heee", b.verdicts())
+	memorytest.Must(b.World, b.Remember, b.Agent, memory.Statement{
+		Kind: graph.Fact, Content: "Damp", SourceID: memorytest.Team, Relevance: memory.Relevance{About: []string{"b1"}, Measures: "moisture"},
+	})
+	assert.Equal(t, "heeh", b.verdicts())
+	b.amend(memory.Amendment{})
+	assert.Equal(t, "hrrh", b.verdicts(), "a person can take it in")
+}
+
+func unsoundRequirement(t *testing.T, b *bakery) {
+	b.add(memory.Import{Decisions: release("d4", "b4", "!lab3")})
+	b.start(sidewaysFromB1())
+	b.answer("decision:d4", true)
+	require.Equal(t, "heee", b.verdicts(), "lab3 is still unverified")
+	memorytest.Must(b.World, b.Quarantine, b.Agent, memory.SourceChange{ID: "lab"})
+	assert.Equal(t, "heeh", b.verdicts())
+}
+
+func raisedThenAmended(t *testing.T, b *bakery) {
+	b.start(drift())
+	memorytest.Must(b.World, b.HoldUnit, b.Agent, memory.RecallHold{ID: b.id, UnitID: "b3", Reason: "Smells."})
+	b.amend(memory.Amendment{})
+	b.report()
+	memorytest.Must(b.World, b.Resolve, b.Reviewer, memory.Resolution{ID: "d3", DependsOn: []string{"oven3"}})
+	assert.Equal(t, "hrhu", b.verdicts())
+}
+
+func raisedThenLeftOut(t *testing.T, b *bakery) {
+	b.start(drift())
+	memorytest.Must(b.World, b.HoldUnit, b.Agent, memory.RecallHold{ID: b.id, UnitID: "b3", Reason: "Smells."})
+	b.amend(memory.Amendment{RecallScope: memory.RecallScope{FactIDs: []string{"m1"}}})
+	require.Equal(t, "huuu", b.verdicts())
+	b.amend(memory.Amendment{RecallScope: drift().RecallScope})
+	assert.Equal(t, "hreu", b.verdicts())
 }

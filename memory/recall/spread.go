@@ -36,7 +36,8 @@ func (j *judge) spread() {
 	if len(j.beside) > 0 {
 		decided := outcomes{}
 		j.takeFromDecisions(decided, j.settledJudgments())
-		for _, s := range slices.Sorted(maps.Keys(j.beside)) {
+		j.findings.Beside = slices.Sorted(maps.Keys(j.beside))
+		for _, s := range j.findings.Beside {
 			if decided[s].Thing == 0 && found[s].Verdict != Held {
 				found.offer(j.undecided(j.beside[s]))
 			}
@@ -129,20 +130,21 @@ func (j *judge) carry(found outcomes, verdicts ...Verdict) {
 }
 
 // stepSideways returns the units with no verdict that share an input with a held one. A verdict
-// that comes only from unsettled decisions spares no unit the step.
+// that comes only from unsettled decisions spares no unit the step, and nor does one that
+// came after the step had reached it, which could otherwise take the place of a worse one.
 func (j *judge) stepSideways() map[graph.ThingSeq]Outcome {
 	file, beside, settled := NewFile(j.Case, j.findings), map[graph.ThingSeq]Outcome{}, outcomes{}
 	j.takeFromDecisions(settled, j.settledJudgments())
 	j.carry(settled, Escalated)
 	open := func(s graph.ThingSeq) bool {
-		return file.Verdict(s) != Held && cmp.Or(settled[s].Verdict, Unaffected) == Unaffected
+		return has(j.rulings.Beside, s) || file.Verdict(s) != Held && cmp.Or(settled[s].Verdict, Unaffected) == Unaffected
 	}
 	for _, input := range j.Things {
 		units := slices.DeleteFunc(slices.Clone(input.Into), func(s graph.ThingSeq) bool { return j.Thing(s).Type != j.pack.Unit })
-		at := slices.IndexFunc(units, func(s graph.ThingSeq) bool { return file.Verdict(s) == Held })
+		held := slices.DeleteFunc(slices.Clone(units), func(s graph.ThingSeq) bool { return file.Verdict(s) != Held })
 		for _, s := range units {
-			if at >= 0 && open(s) && beside[s].Thing == 0 {
-				beside[s] = Outcome{Thing: s, Via: units[at], Shared: input.Seq, Hops: file.Outcome(units[at]).Hops + 2}
+			if at := slices.IndexFunc(held, func(other graph.ThingSeq) bool { return other != s }); at >= 0 && open(s) && beside[s].Thing == 0 {
+				beside[s] = Outcome{Thing: s, Via: held[at], Shared: input.Seq, Hops: file.Outcome(held[at]).Hops + 2}
 			}
 		}
 	}

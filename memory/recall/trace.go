@@ -26,7 +26,7 @@ type Inquiry struct {
 	// is judged as well as what stood then, and never instead of it.
 	Settled  int64
 	IsPerson func(sourceID string) bool
-	// Raised holds the units held by hand since then. They stay in the case, even if nothing leads to them any longer.
+	// Raised holds the units held by hand that are to stay in the case, even if nothing leads to them any longer.
 	Raised []graph.ThingSeq
 	// Known bounds the records that the trace looks at.
 	Known graph.Counts
@@ -68,7 +68,10 @@ func Trace(g Graph, in Inquiry) (*Case, error) {
 	for _, s := range t.order {
 		c.Things = append(c.Things, *t.things[s])
 	}
-	t.read(func(v *graph.View) { c.Steps, c.Measures, c.Blanket = t.paths(v, traced), t.measures(v), t.blanket(v) })
+	t.read(func(v *graph.View) {
+		c.Steps, c.Measures, c.Blanket = t.paths(v, traced), t.measures(v), t.blanket(v)
+		c.Unmeasured = !slices.ContainsFunc(in.Suspects, func(s graph.Seq) bool { return t.settled(v, s) })
+	})
 	c.Index()
 	return c, t.err
 }

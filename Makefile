@@ -72,7 +72,7 @@ ocr:
 	.tools/ensure-program.sh tesseract
 
 soak: without-revision-check
-	go test -v -count 1 -timeout 0 -run 'Incidents|Reaffirms|Killed' ./memory/recall -incidents 1000 -kills 25 -seed $(SEED)
+	go test -v -count 1 -timeout 0 -run 'Incidents|Reaffirms|Killed|Histories' ./memory/recall -incidents 1000 -histories 300 -kills 25 -seed $(SEED)
 	go test -v -count 1 -timeout 0 -run ThroughFaults ./cmd/stale -faults $(FAULTS) -faults.seed $(SEED)
 
 without-revision-check:

@@ -58,7 +58,9 @@ type history struct {
 	things, facts, decisions []string
 	flows                    map[string][]string
 	recalls                  []*followed
-	log                      []string
+	// lastFlow is the flow that the last move added, if it did.
+	lastFlow memory.FlowRow
+	log      []string
 }
 
 // followed is a recall as it was last seen, with what people have done in it.
@@ -114,6 +116,7 @@ func TestRandomHistoriesKeepTheRulesOfRecalls(t *testing.T) {
 }
 
 func (h *history) step() {
+	h.lastFlow = memory.FlowRow{}
 	move := h.nextMove()
 	for !move.make(h) {
 		move = h.nextMove()
@@ -186,6 +189,10 @@ func (h *history) checkChange(kind moveKind, r *followed, before findings) {
 		if kind == byAgent {
 			require.False(h.T, was.WorseThan(now), "an agent took %s from %s to %s in %s", thing, was, now, r.id)
 			require.False(h.T, before.Held[thing] && !r.Held[thing], "an agent freed %s", thing)
+		}
+		for _, next := range h.flows[thing] {
+			news := !before.Held[thing] || h.lastFlow == memory.FlowRow{From: thing, To: next}
+			require.False(h.T, news && r.Held[thing] && !r.Held[next] && !isCustomer(next), "the lift of %s outlasts news of %s", next, thing)
 		}
 		if now.Stops() && now.WorseThan(was) {
 			require.True(h.T, r.Held[thing], "%s went from %s to %s, and is not held", thing, was, now)

@@ -154,6 +154,7 @@ func (j *judge) decide(n *Node, evidence []support, measures, open []string, unm
 		return rule(Held, RequiresUnsound)
 	}
 	hopeless, unmeasured := false, unmeasured || len(measures) == 0
+	stands := j.rulings.grade(OnDecision.Key(n.ID), InQuestion) == Sound
 	for _, measure := range measures {
 		hoped := slices.DeleteFunc(slices.Clone(evidence), func(s support) bool {
 			return s.Role == graph.Requires || !s.grade.hopeful() || !s.speaksTo(measure)
@@ -166,6 +167,9 @@ func (j *judge) decide(n *Node, evidence []support, measures, open []string, unm
 		judgment.Tallies = append(judgment.Tallies, tally)
 		switch {
 		case len(counted) == j.pack.MinIndependent:
+		case stands && !has(open, measure):
+			// It would stand if the doubtful supports were refused, so they are no reason to ask.
+			unmeasured = true
 		case len(independent(hoped, j.pack.MinIndependent)) == j.pack.MinIndependent:
 			doubts = append(doubts, slices.DeleteFunc(hoped, func(s support) bool { return s.grade == Sound })...)
 		case has(open, measure):

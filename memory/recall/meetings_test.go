@@ -32,6 +32,7 @@ func TestARecallAmongOtherWork(t *testing.T) {
 		"reaffirms nothing that requires what is unsound":     unsoundRequirement,
 		"keeps a hold by hand that an amendment left in":      raisedThenAmended,
 		"forgets a hold by hand that an amendment left out":   raisedThenLeftOut,
+		"asks nothing that every answer would reaffirm":       needlessQuestion,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBakery(t, stores)
@@ -272,4 +273,12 @@ func raisedThenLeftOut(t *testing.T, b *bakery) {
 	require.Equal(t, "huuu", b.verdicts())
 	b.amend(memory.Amendment{RecallScope: drift().RecallScope})
 	assert.Equal(t, "hreu", b.verdicts())
+}
+
+func needlessQuestion(t *testing.T, b *bakery) {
+	b.add(memory.Import{Decisions: release("d4", "b4", "!d2")})
+	b.start(drift())
+	b.answer("decision:d4", true)
+	b.add(memory.Import{Decisions: release("d4", "b4", "oven3", "lab3")})
+	assert.Equal(t, "hrer", b.verdicts(), "or an agent could reaffirm b4 by retracting lab3")
 }

@@ -155,7 +155,7 @@ func (h *history) stock() {
 func (h *history) follow(flows ...memory.FlowRow) {
 	for _, flow := range flows {
 		if !slices.Contains(h.flows[flow.From], flow.To) {
-			h.flows[flow.From] = append(h.flows[flow.From], flow.To)
+			h.flows[flow.From], h.lastFlow = append(h.flows[flow.From], flow.To), flow
 		}
 	}
 }

@@ -163,7 +163,7 @@ func (s *Service) dispatchStep(ctx context.Context, began *RecallRecord) error {
 			return err
 		}
 		holdings := d.Holdings(record.ID)
-		record.Rulings.EndLifts(file, d.newlyReached(record.Rulings, file, holdings)...)
+		record.Rulings.EndLifts(file, d.newlyReached(record, file, holdings)...)
 		stopped := record.Rulings.Stopped(file)
 		d.markThings(graph.Held, record.ID, without(stopped, holdings))
 		if outdated() {
@@ -182,9 +182,10 @@ func (s *Service) dispatchStep(ctx context.Context, began *RecallRecord) error {
 	})
 }
 
-// newlyReached returns what no lift was given in knowledge of: the things that are about to be held, and those that a
-// held one has flowed into since the last lift. A lift needs current findings, so earlier flows have been dealt with.
-func (r *reading) newlyReached(rulings recall.Rulings, file *recall.File, holdings []graph.ThingSeq) []graph.ThingSeq {
+// newlyReached returns what no lift was given in knowledge of: the things that are about to be held, and those that since the
+// last lift have been held, or flowed into by a held one. A lift needs current findings, so what came earlier has been dealt with.
+func (r *reading) newlyReached(record *RecallRecord, file *recall.File, holdings []graph.ThingSeq) []graph.ThingSeq {
+	rulings := record.Rulings
 	if len(rulings.Lifted) == 0 {
 		return nil
 	}
@@ -194,8 +195,12 @@ func (r *reading) newlyReached(rulings recall.Rulings, file *recall.File, holdin
 	}
 	reached := without(rulings.Stopped(file), holdings)
 	for at := last + 1; at <= r.Totals().Marks; at++ {
-		if m := r.Mark(at); m.Kind == graph.Flowed && rulings.Holds(m.Thing, file.Verdict(m.Thing)) {
+		switch m := r.Mark(at); {
+		case !rulings.Holds(m.Thing, file.Verdict(m.Thing)):
+		case m.Kind == graph.Flowed:
 			reached = append(reached, m.Into)
+		case m.Kind == graph.Held && m.Item == record.ID:
+			reached = append(reached, m.Thing)
 		}
 	}
 	return reached

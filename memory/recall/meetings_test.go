@@ -33,6 +33,7 @@ func TestARecallAmongOtherWork(t *testing.T) {
 		"keeps a hold by hand that an amendment left in":      raisedThenAmended,
 		"forgets a hold by hand that an amendment left out":   raisedThenLeftOut,
 		"asks nothing that every answer would reaffirm":       needlessQuestion,
+		"ends a lift when it is amended to be of an input":    amendedToInput,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBakery(t, stores)
@@ -281,4 +282,11 @@ func needlessQuestion(t *testing.T, b *bakery) {
 	b.answer("decision:d4", true)
 	b.add(memory.Import{Decisions: release("d4", "b4", "oven3", "lab3")})
 	assert.Equal(t, "hrer", b.verdicts(), "or an agent could reaffirm b4 by retracting lab3")
+}
+
+func amendedToInput(t *testing.T, b *bakery) {
+	b.add(memory.Import{Flows: []memory.FlowRow{{From: "b4", To: "s3"}}})
+	b.liftShipment()
+	b.amend(memory.Amendment{RecallScope: memory.RecallScope{ThingID: "b4"}})
+	assert.Equal(t, graph.StateHeld, b.ship("truck", "s3"))
 }

@@ -243,7 +243,8 @@ func (h *history) amendScope(r *followed) bool {
 }
 
 func (h *history) judgeAgain(r *followed) bool {
-	require.Equal(h.T, h.amendTo(r, memory.Amendment{}), h.amendTo(r, memory.Amendment{}), "the first left nothing to settle")
+	first := h.amendTo(r, memory.Amendment{})
+	require.Equal(h.T, first, h.amendTo(r, memory.Amendment{}), "the first left nothing to settle")
 	return true
 }
 

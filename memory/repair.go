@@ -15,6 +15,8 @@ type RepairQuery struct {
 	// Cause is the ref of a version that changed, or of one that it made stale. If it is empty or fully
 	// repaired, the oldest cause that holds up an action and can be worked on is opened, or else the oldest.
 	Cause string `json:"cause,omitzero"`
+	// From is the ref of the step that the person last worked on. The page that goes on from there is opened.
+	From string `json:"from,omitzero"`
 }
 
 // Repair is the plan, divided by cause, with one cause opened.
@@ -42,9 +44,11 @@ type OpenFallout struct {
 	Listing
 
 	// Newest is the last version of what changed, and nil if that is the one that was retracted.
-	Newest    *Node
-	Layers    []RepairLayer
-	Shown     int
+	Newest *Node
+	Layers []RepairLayer
+	Shown  int
+	// Current is the id of the step to work on next. It is empty when only steps that were passed over are left.
+	Current   string
 	Prospects Prospects
 	// Basis covers the steps on this page.
 	Basis string
@@ -96,15 +100,17 @@ func (s *Service) Repair(ctx context.Context, caller Caller, in RepairQuery) (*R
 			return &Repair{}, err
 		}
 		open := r.falloutOf(in.Cause)
+		from := r.Find(splitRef(in.From))
 		if open < 0 {
 			urgent := func(f graph.Fallout) bool { return f.Actions > 0 && f.Steps[0].Layer == 0 }
 			open, page.after = max(0, slices.IndexFunc(fallouts, urgent)), 0
+			from = 0
 		}
 		start := open - open%causesAtOnce
 		end := min(start+causesAtOnce, len(fallouts))
 		repair := &Repair{
 			Causes: lists.Map(fallouts[start:end], r.fallout), CausesTotal: len(fallouts),
-			Stale: len(r.Plan()), Open: r.openFallout(fallouts[open], page),
+			Stale: len(r.Plan()), Open: r.resumeFallout(fallouts[open], page, from),
 		}
 		if start > 0 {
 			repair.Earlier = r.Ref(fallouts[start-1].Cause)
@@ -126,6 +132,37 @@ func (r *reading) falloutOf(ref string) int {
 
 func (r *reading) fallout(f graph.Fallout) Fallout {
 	return Fallout{Move: r.move(f.Move), Left: len(f.Steps), Done: f.Done, Actions: f.Actions}
+}
+
+// resumeFallout opens a fallout where the work on a version left off, or at the window if that is zero.
+func (r *reading) resumeFallout(f graph.Fallout, w window, from graph.Seq) *OpenFallout {
+	if from == 0 {
+		open := r.openFallout(f, w)
+		open.Current = open.Layers[0].Cards[0].ID
+		return open
+	}
+	next := r.placeAfter(f.Steps, from)
+	pageStart := min(next, len(f.Steps)-1) / w.limit * w.limit
+	w.after = 0
+	if pageStart > 0 {
+		w.after = stepKey(f.Steps[pageStart-1])
+	}
+	open := r.openFallout(f, w)
+	if next < len(f.Steps) {
+		open.Current = r.ID(f.Steps[next].Seq)
+	}
+	return open
+}
+
+// placeAfter returns the position of a node that is still to do, or else of the step that followed it
+// in the first layer. The steps before that one were passed over.
+func (r *reading) placeAfter(steps []graph.Step, from graph.Seq) int {
+	newest := r.Newest(from)
+	if at := slices.IndexFunc(steps, func(step graph.Step) bool { return step.Seq == newest }); at >= 0 {
+		return at
+	}
+	at, _ := slices.BinarySearchFunc(steps, graph.Step{Seq: from}, graph.Step.Compare)
+	return at
 }
 
 func (r *reading) openFallout(f graph.Fallout, w window) *OpenFallout {

@@ -101,10 +101,16 @@ type BulkRecheck struct {
 	Basis  string `json:"basis"`
 }
 
+// Rechecked says how many nodes were rechecked, and in which ledger entry.
+type Rechecked struct {
+	Count    int
+	Revision int64
+}
+
 // RecheckMany records, in one entry, a person's word that many stale nodes are still true as
-// they stand. It returns how many.
-func (s *Service) RecheckMany(ctx context.Context, caller Caller, in BulkRecheck) (int, error) {
-	return change(ctx, s, caller, operation{who: sweepers, input: in}, func(d *draft) (answer[int], error) {
+// they stand.
+func (s *Service) RecheckMany(ctx context.Context, caller Caller, in BulkRecheck) (Rechecked, error) {
+	return change(ctx, s, caller, operation{who: sweepers, input: in}, func(d *draft) (answer[Rechecked], error) {
 		anchor, scope, err := d.inScope(in.SweepScope)
 		if err != nil {
 			return nil, err
@@ -130,7 +136,8 @@ func (s *Service) RecheckMany(ctx context.Context, caller Caller, in BulkRecheck
 			}
 		}
 		d.recordVersions(VerbRechecked, in.Reason)
-		return func(*reading) int { return len(steps) }, nil
+		done := Rechecked{Count: len(steps), Revision: d.entry.Revision}
+		return func(*reading) Rechecked { return done }, nil
 	})
 }
 

@@ -58,7 +58,7 @@ func TestWorkingThroughTheOldestCauseNeverWaits(t *testing.T) {
 		require.Equal(t, stale, listed)
 		first := repair.Open.Layers[0]
 		require.Zero(t, first.Layer)
-		require.Equal(t, first.Total, memorytest.Must(w, w.RecheckMany, w.Reviewer, sweepOf(w, memory.SweepScope{LayerOf: repair.Open.Node.Ref})))
+		require.Equal(t, first.Total, memorytest.Must(w, w.RecheckMany, w.Reviewer, sweepOf(w, memory.SweepScope{LayerOf: repair.Open.Node.Ref})).Count)
 	}
 }
 
@@ -68,7 +68,7 @@ func TestASweepIsOneEntryAndDoesWhatItsPreviewSaid(t *testing.T) {
 	preview := memorytest.Must(w, w.PreviewSweep, w.Reviewer, scope)
 	require.Equal(t, []int{4, 0, 1, 2}, []int{preview.Total, preview.Left, preview.ChangesTotal, preview.Prospects.Total})
 
-	assert.Equal(t, 4, memorytest.Must(w, w.RecheckMany, w.Reviewer, sweepOf(w, scope)))
+	assert.Equal(t, 4, memorytest.Must(w, w.RecheckMany, w.Reviewer, sweepOf(w, scope)).Count)
 	assert.Equal(t, []any{before + 1, 0}, []any{w.Counts().Revision, w.Counts().Stale})
 	assert.Equal(t, []string{"quote@2", "term@1"}, w.Get("forecast").DependsOn)
 	for _, prospect := range preview.Prospects.First {

@@ -83,12 +83,12 @@ func (h *Handlers) showSweep(c echo.Context, form repair.SweepForm, refusal *mem
 }
 
 func (h *Handlers) sweep(c echo.Context, form repair.SweepForm) error {
-	count, err := call(c, h.memory.RecheckMany, form.BulkRecheck)
+	rechecked, err := call(c, h.memory.RecheckMany, form.BulkRecheck)
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showSweep(c, form, refusal)
 	}
 	if err != nil {
 		return err
 	}
-	return h.Redirect(c, parts.RepairPath(workspace(c), form.Cause), ui.Flash{Message: "Rechecked " + ui.Plural(count, "node") + "."})
+	return h.Redirect(c, parts.RepairPath(workspace(c), form.Cause), ui.Flash{Message: "Rechecked " + ui.Plural(rechecked.Count, "node") + "."})
 }

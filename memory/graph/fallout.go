@@ -73,7 +73,10 @@ func (v *View) fallouts(plan []Step) []Fallout {
 		}
 	}
 	for _, s := range passing {
-		if v.Status(v.Newest(s)) != StatusStale && v.ending(s).Revision > causes[latest[s]-1].revision {
+		// Undoing a recheck writes a version that is stale from the start, and its node must count only once.
+		changed := causes[latest[s]-1].revision
+		wasCurrent := v.versions[s].Revision <= changed && v.ending(s).Revision > changed
+		if wasCurrent && v.Status(v.Newest(s)) != StatusStale {
 			done[latest[s]]++
 		}
 	}

@@ -56,6 +56,16 @@ func (v *View) History(s Seq) []Seq {
 	return history
 }
 
+// VersionsAddedAt returns the versions that one revision added, oldest first.
+func (v *View) VersionsAddedAt(revision int64) []Seq {
+	var added []Seq
+	last := v.countsAt(revision).Versions
+	for s := v.countsAt(revision-1).Versions + 1; s <= last; s++ {
+		added = append(added, s)
+	}
+	return added
+}
+
 // Children yields the versions that depend directly on s, newest first.
 func (v *View) Children(s Seq) iter.Seq[Seq] {
 	return func(yield func(Seq) bool) {

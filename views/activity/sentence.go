@@ -32,6 +32,7 @@ var wordings = map[memory.Verb]string{
 	memory.VerbFailed:         "reported the failure of",
 	memory.VerbRevoked:        "revoked the approval of",
 	memory.VerbHandled:        "handled the follow-up on",
+	memory.VerbRecheckUndone:  "undid the recheck of",
 	memory.VerbRegistered:     "registered the source",
 	memory.VerbSourceErased:   "erased all that was said by",
 	memory.VerbDistrusted:     "stopped trusting",

@@ -168,6 +168,7 @@ type ClaimStore interface {
 	// SaveProgress adds or replaces the claims, and clears the messages' failures.
 	SaveProgress(ctx context.Context, workspace string, progress []Progress, claims []ClaimRecord) error
 	// EarlierClaims returns the settled claims, not yet withdrawn, of the revisions before this one.
+	// For a deletion it returns the withdrawn ones too, since a fact can outlast the edit that dropped it.
 	EarlierClaims(ctx context.Context, workspace string, message *MessageRecord) ([]ClaimRecord, error)
 	WithdrawEarlierClaims(ctx context.Context, workspace string, message *MessageRecord) error
 	// ClaimsAbout returns the claims that name one of the facts or items, or whose item wrote one

@@ -253,5 +253,25 @@ func (w *withdrawal) end(fact graph.Seq, heir *ClaimRecord) error {
 	default:
 		w.replaceFact(fact, item, w.writersWith(heir.Sender)...)
 	}
+	return w.closeRetractions(fact)
+}
+
+// closeRetractions takes out of the queue what earlier edits asked of a fact that has now ended.
+func (w *withdrawal) closeRetractions(fact graph.Seq) error {
+	waiting := w.itemsWaitingOn(fact)
+	if len(waiting) == 0 {
+		return nil
+	}
+	items, err := w.service.findItems(w.ctx, w.caller, waiting)
+	if err != nil {
+		return err
+	}
+	var closed []ItemRecord
+	for _, item := range items {
+		if item.Kind == ItemRetract && item.Message != "" {
+			closed = append(closed, w.closeItem(item, ItemWithdrawn, 0))
+		}
+	}
+	w.saveItems(closed...)
 	return nil
 }

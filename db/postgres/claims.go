@@ -48,7 +48,9 @@ func (s *Store) MessageClaims(ctx context.Context, workspace, message string, fr
 }
 
 func (s *Store) EarlierClaims(ctx context.Context, workspace string, message *memory.MessageRecord) ([]memory.ClaimRecord, error) {
-	return claimsOf(s.queries(ctx).EarlierClaims(ctx, queries.EarlierClaimsParams{WorkspaceID: workspace, Key: message.Key, Revision: message.Revision}))
+	return claimsOf(s.queries(ctx).EarlierClaims(ctx, queries.EarlierClaimsParams{
+		WorkspaceID: workspace, Key: message.Key, Revision: message.Revision, WithdrawnToo: message.Deleted,
+	}))
 }
 
 func (s *Store) WithdrawEarlierClaims(ctx context.Context, workspace string, message *memory.MessageRecord) error {

@@ -174,11 +174,20 @@ func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []
 			message.Digest, message.ExternalID, message.Author, message.URL, message.FileName = "", "", "", "", ""
 			continue
 		}
-		if late := comesLate(&message, latest); late || latest.Digest == message.Digest {
+		if late := comesLate(&message, latest); late || repeats(&message, latest) {
 			return Receipt{ID: latest.ID, Repeated: true, late: late}, nil
 		}
 		message.Revision = latest.Revision + 1
 	}
+}
+
+// repeats reports whether a delivery adds nothing to the latest revision. A later deletion from another source
+// does add something: an outsider who emptied the message could only ask for its facts to be retracted.
+func repeats(message, latest *memory.MessageRecord) bool {
+	if message.Deleted && message.SourceID != latest.SourceID && message.EditedAt.After(changedAt(latest)) {
+		return false
+	}
+	return message.Digest == latest.Digest
 }
 
 // comesLate reports whether a delivery is known to be older than the latest revision.

@@ -67,6 +67,47 @@ func TestAnEditThatWaits(t *testing.T) {
 	})
 }
 
+func TestAnOutsidersEditDoesNotSaveAFactFromTheTeamsDeletion(t *testing.T) {
+	const seats = "The seat limit is 40."
+	revise := func(w world, source string, trust memory.Trust, n int, text string) {
+		w.ingestAs(w.As(memory.Connector("github", "GitHub")), ingest.Message{
+			SourceID: source, Source: &memory.NewSource{Name: source, Trust: trust},
+			ExternalID: "m1", Text: text, Deleted: text == "", SentAt: day(1), EditedAt: day(n),
+		})
+	}
+	cutTo := func(w world, text string) {
+		revise(w, "repo", memory.Trusted, 1, nine+" "+seats)
+		revise(w, "visitor", memory.Untrusted, 2, text)
+		w.requireFacts(nine, seats)
+	}
+	requireDeletionRetracts := func(w world) {
+		revise(w, "repo", memory.Trusted, 3, "")
+		w.requireFacts()
+		require.Empty(w.T, w.pending())
+	}
+	run(t, map[string]func(*testing.T, world){
+		"while its retraction waits": func(_ *testing.T, w world) {
+			cutTo(w, seats)
+			requireDeletionRetracts(w)
+		},
+		"after its retraction was rejected": func(_ *testing.T, w world) {
+			cutTo(w, seats)
+			w.decide(w.pending()[0].ID, reject)
+			requireDeletionRetracts(w)
+		},
+		"when it left no text": func(_ *testing.T, w world) {
+			cutTo(w, "")
+			requireDeletionRetracts(w)
+		},
+		"unless another message says it": func(_ *testing.T, w world) {
+			cutTo(w, seats)
+			w.ingestAs(w.As(memory.Connector("github", "GitHub")), from("repo", "m2", nine))
+			revise(w, "repo", memory.Trusted, 3, "")
+			w.requireFacts(nine)
+		},
+	})
+}
+
 func TestAFactThatAnUndoBroughtBackGoesWithItsMessage(t *testing.T) {
 	t.Parallel()
 	w := newServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)

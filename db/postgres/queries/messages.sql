@@ -80,7 +80,10 @@ SET outcome = excluded.outcome, fact = excluded.fact, item = excluded.item, sour
 SELECT * FROM heard_claims WHERE workspace_id = $1 AND message_id = $2 AND position >= $3 ORDER BY position LIMIT $4;
 
 -- name: EarlierClaims :many
-SELECT * FROM heard_claims WHERE workspace_id = $1 AND key = $2 AND revision < $3 AND outcome <> '' AND NOT withdrawn ORDER BY revision, position;
+SELECT * FROM heard_claims
+WHERE workspace_id = @workspace_id AND key = @key AND revision < @revision AND outcome <> ''
+    AND (NOT withdrawn OR @withdrawn_too::boolean)
+ORDER BY revision, position;
 
 -- name: WithdrawEarlierClaims :exec
 UPDATE message_claims AS c SET withdrawn = true FROM messages AS m

@@ -213,17 +213,26 @@ func (q *Queries) CountMessages(ctx context.Context, arg CountMessagesParams) (C
 }
 
 const earlierClaims = `-- name: EarlierClaims :many
-SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result FROM heard_claims WHERE workspace_id = $1 AND key = $2 AND revision < $3 AND outcome <> '' AND NOT withdrawn ORDER BY revision, position
+SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result FROM heard_claims
+WHERE workspace_id = $1 AND key = $2 AND revision < $3 AND outcome <> ''
+    AND (NOT withdrawn OR $4::boolean)
+ORDER BY revision, position
 `
 
 type EarlierClaimsParams struct {
-	WorkspaceID string
-	Key         string
-	Revision    int32
+	WorkspaceID  string
+	Key          string
+	Revision     int32
+	WithdrawnToo bool
 }
 
 func (q *Queries) EarlierClaims(ctx context.Context, arg EarlierClaimsParams) ([]HeardClaim, error) {
-	rows, err := q.db.Query(ctx, earlierClaims, arg.WorkspaceID, arg.Key, arg.Revision)
+	rows, err := q.db.Query(ctx, earlierClaims,
+		arg.WorkspaceID,
+		arg.Key,
+		arg.Revision,
+		arg.WithdrawnToo,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -102,15 +102,23 @@ func (a additions) add(in NewNode) (addition, error) {
 	return addition{version.Seq, &stored.text}, nil
 }
 
+// Check finds all that is wrong with a node by itself.
+func (in NewNode) Check() error {
+	_, err := in.nodeText(time.Time{})
+	return Join(in.checkShape(), err)
+}
+
 func (in NewNode) checkShape() error {
 	isFact := in.Kind == graph.Fact
 	switch {
 	case isFact && in.SourceID == "":
-		return FieldErrorf(Invalid, "source_id", "A fact needs a source_id: who said it. Register the source with register_source first.")
+		return FieldErrorf(Invalid, "source_id", "A fact needs a source_id: who said it. Register the source with register_source first.").
+			OnForm("Choose who says so.")
 	case isFact && len(in.DependsOn) > 0:
 		return FieldErrorf(Invalid, "depends_on", "A fact rests on its source alone. Leave depends_on out, or store this as a belief.")
 	case !isFact && len(in.DependsOn) == 0:
-		return FieldErrorf(Invalid, "depends_on", "depends_on is required for anything but a fact. List the ids of what this %s rests on.", in.Kind)
+		return FieldErrorf(Invalid, "depends_on", "depends_on is required for anything but a fact. List the ids of what this %s rests on.", in.Kind).
+			OnForm("Tick at least one thing that it rests on.")
 	case !isFact && in.SourceID != "":
 		return FieldErrorf(Invalid, "source_id", "Only a fact has a source_id. Store what the source said as a fact, and list that in depends_on.")
 	}

@@ -73,7 +73,8 @@ func (s *Service) locate(ctx context.Context, caller Caller, asOf AsOf) (int64, 
 		return 0, time.Time{}, err
 	}
 	if len(events) == 0 {
-		return 0, time.Time{}, FieldErrorf(Invalid, "as_of", "This workspace has not reached revision %d. Give an earlier one, or leave as_of out for now.", revision)
+		return 0, time.Time{}, FieldErrorf(Invalid, "as_of", "This workspace has not reached revision %d. Give an earlier one, or leave as_of out for now.", revision).
+			OnForm("This workspace has not reached that revision. Give an earlier one.")
 	}
 	return revision, events[0].At, nil
 }

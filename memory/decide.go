@@ -42,7 +42,8 @@ func (s *Service) Decide(ctx context.Context, caller Caller, in Decision) (*Chan
 			return decided{}, FieldErrorf(Invalid, "content", "This item adds no fact, so there is nothing to edit, endorse or keep. Send the decision alone.")
 		}
 		if in.Content != "" && blank(in.Content) {
-			return decided{}, FieldErrorf(Invalid, "content", "content cannot be blank. Leave it out to keep the wording that was filed.")
+			return decided{}, FieldErrorf(Invalid, "content", "content cannot be blank. Leave it out to keep the wording that was filed.").
+				OnForm("content cannot be blank.")
 		}
 		if in.Decision == RuledApproved && !in.KeepBoth {
 			if rivals, err := d.rivals(item); err != nil {

@@ -31,6 +31,8 @@ type Error struct {
 	Details Details `json:"details"`
 
 	cause error
+	// faults is what a form shows, when that is more than Message or worded otherwise.
+	faults []Fault
 }
 
 // Details holds whatever a program needs to act on an Error.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
@@ -74,25 +75,37 @@ func rulesOf(t reflect.Type) []fieldRule {
 	return rules
 }
 
+// Checker is an input that has rules beyond its tags, which need nothing that is stored.
+type Checker interface{ Check() error }
+
 // CheckFields holds a struct to its json and max tags: a field without omitzero is required,
-// and every string is storable text within its limit.
+// and every string is storable text within its limit. A Checker is held to its own rules too.
+// The refusal has a fault for every field that is wrong.
 func CheckFields(input any) error {
 	if input == nil {
 		return nil
 	}
+	var err error
 	if refusal := checkStruct(reflect.ValueOf(input)); refusal != nil {
-		return refusal
+		err = refusal
 	}
-	return nil
+	if checker, ok := input.(Checker); ok {
+		return Join(err, checker.Check())
+	}
+	return err
 }
 
 func checkStruct(value reflect.Value) *Error {
+	var refusals []error
 	for _, rule := range rulesOf(value.Type()) {
 		if refusal := rule.check(value.FieldByIndex(rule.index)); refusal != nil {
-			return refusal
+			refusals = append(refusals, refusal)
 		}
 	}
-	return nil
+	if len(refusals) == 0 {
+		return nil
+	}
+	return AsError(Join(refusals...))
 }
 
 func (rule fieldRule) check(value reflect.Value) *Error {
@@ -114,7 +127,8 @@ func (rule fieldRule) check(value reflect.Value) *Error {
 
 func (rule fieldRule) checkList(list reflect.Value) *Error {
 	if rule.required && list.Len() == 0 {
-		return FieldErrorf(Invalid, rule.name, "%s is required. Send a list with at least one entry.", rule.name)
+		return FieldErrorf(Invalid, rule.name, "%s is required. Send a list with at least one entry.", rule.name).
+			OnForm("Choose at least one.")
 	}
 	if rule.max > 0 && list.Len() > rule.max {
 		return Errorf(TooLarge, "%s has %s entries, and the limit is %s. Send fewer at a time.", rule.name,
@@ -133,7 +147,8 @@ func (rule fieldRule) checkList(list reflect.Value) *Error {
 }
 
 func inList(name string, index int, refusal *Error) *Error {
-	refusal.Message, refusal.Details.Index = fmt.Sprintf("%s[%d]: %s", name, index, refusal.Message), &index
+	refusal.Message = fmt.Sprintf("%s[%d]: %s", name, index, refusal.Message)
+	refusal.Details.Index = &index
 	return refusal
 }
 
@@ -152,7 +167,8 @@ func (rule fieldRule) checkText(text string) *Error {
 	case !utf8.ValidString(text):
 		return FieldErrorf(Invalid, rule.name, "%s is not valid UTF-8. Send it in that encoding.", rule.name)
 	case text != "" && rule.values != nil && !slices.Contains(rule.values, text):
-		return FieldErrorf(Invalid, rule.name, "%s cannot be %.64q. Use one of: %s.", rule.name, text, strings.Join(rule.values, ", "))
+		return FieldErrorf(Invalid, rule.name, "%s cannot be %.64q. Use one of: %s.", rule.name, text, strings.Join(rule.values, ", ")).
+			OnForm("Choose one of the options that the form offers.")
 	}
 	return nil
 }
@@ -169,6 +185,11 @@ func Storable(text string, limit int) string {
 }
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// Trim drops what cannot be seen from both ends of a text: spaces, and marks such as the zero-width space.
+func Trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+}
 
 var idPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,64}$`)
 

@@ -18,6 +18,12 @@ type RecallScope struct {
 	ThingID  string   `json:"thing_id,omitzero"  jsonschema:"A thing to hold, such as a lot. The facts about it are suspect."`
 }
 
+// Check refuses a window that cannot be read, or that ends before it starts.
+func (in RecallScope) Check() error {
+	_, _, err := suspectWindow(recall.Scope{From: in.From, To: in.To})
+	return err
+}
+
 func (in RecallScope) named() int {
 	return len(slices.DeleteFunc([]bool{in.SourceID != "", len(in.FactIDs) > 0, in.ThingID != ""}, func(given bool) bool { return !given }))
 }
@@ -74,7 +80,8 @@ func suspectWindow(scope recall.Scope) (first, last time.Time, err error) {
 		return first, last, notATime("to", scope.To)
 	}
 	if scope.To != "" && last.Before(first) {
-		return first, last, FieldErrorf(Invalid, "to", "to is before from. Swap them, or leave one out.")
+		return first, last, FieldErrorf(Invalid, "to", "to is before from. Swap them, or leave one out.").
+			OnForm("to is before the start. Swap them, or clear one.")
 	}
 	return first, last, nil
 }

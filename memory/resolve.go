@@ -69,7 +69,8 @@ func (d *draft) recheck(old graph.Seq, stored NodeText, in Resolution, rechecked
 		return 0, err
 	}
 	if in.NewContent != "" && blank(in.NewContent) {
-		return 0, FieldErrorf(Invalid, "new_content", "new_content cannot be blank. Leave it out to keep the wording.")
+		return 0, FieldErrorf(Invalid, "new_content", "new_content cannot be blank. Leave it out to keep the wording.").
+			OnForm("new_content cannot be blank.")
 	}
 	text := stored
 	if text.Content = cmp.Or(in.NewContent, text.Content); payload != "" && !samePayload(payload, text.Payload) {
@@ -141,7 +142,8 @@ func (d *draft) nextParents(old graph.Seq, named []string, rechecked map[graph.S
 		return followed, false, nil
 	}
 	if len(named) == 0 {
-		return nil, false, FieldErrorf(Invalid, "depends_on", "depends_on cannot be empty. List what %s rests on, or retract it.", d.ID(old))
+		return nil, false, FieldErrorf(Invalid, "depends_on", "depends_on cannot be empty. List what %s rests on, or retract it.", d.ID(old)).
+			OnForm("Tick at least one thing that it rests on.")
 	}
 	if parents, err = d.validParents(named, func(string) graph.Seq { return 0 }); err != nil {
 		return nil, false, err
@@ -155,7 +157,8 @@ func (d *draft) nextParents(old graph.Seq, named []string, rechecked map[graph.S
 		return nil, false, personOnly(fmt.Sprintf("drop a dependency (here %s)", d.ID(followed[dropped]))).with(Details{Field: "depends_on"})
 	}
 	if d.RestsOn(parents, old) {
-		return nil, false, FieldErrorf(Conflict, "depends_on", "%s cannot depend on itself or on something that rests on it. Take that out of depends_on.", d.ID(old))
+		return nil, false, FieldErrorf(Conflict, "depends_on", "%s cannot depend on itself or on something that rests on it. Take that out of depends_on.", d.ID(old)).
+			OnForm("It cannot rest on itself, or on something that rests on it. Untick that.")
 	}
 	return parents, dropped >= 0 || len(parents) != len(followed), nil
 }

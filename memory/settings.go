@@ -76,6 +76,16 @@ type SettingsChange struct {
 	Names map[string]string `json:"-"`
 }
 
+// Check refuses a threshold outside its range.
+func (in SettingsChange) Check() error {
+	threshold := in.ConfidenceThreshold
+	if threshold == nil || *threshold >= 0 && *threshold <= 1 {
+		return nil
+	}
+	return FieldErrorf(Invalid, "confidence_threshold",
+		"confidence_threshold cannot be %v. Give a number from 0 to 1.", *threshold)
+}
+
 func (s *Service) Settings(ctx context.Context, caller Caller, _ struct{}) (*Settings, error) {
 	if err := anyone.check(caller.Actor); err != nil {
 		return nil, err
@@ -107,9 +117,6 @@ func (d *draft) changedSettings(in SettingsChange) (Settings, error) {
 	settings.AutoApply = cmp.Or(in.AutoApply, settings.AutoApply)
 	settings.OutsiderClaims = cmp.Or(in.OutsiderClaims, settings.OutsiderClaims)
 	settings.ConfidenceThreshold = *cmp.Or(in.ConfidenceThreshold, &settings.ConfidenceThreshold)
-	if threshold := settings.ConfidenceThreshold; !(threshold >= 0 && threshold <= 1) {
-		return settings, FieldErrorf(Invalid, "confidence_threshold", "confidence_threshold cannot be %v. Give a number from 0 to 1.", threshold)
-	}
 	if in.OpenSources != nil {
 		settings.OpenSources = slices.Compact(slices.Sorted(slices.Values(in.OpenSources)))
 	}

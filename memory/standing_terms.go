@@ -51,49 +51,117 @@ type rule struct {
 	condition        *condition
 }
 
+// Check is for new terms. It asks more than rule, which must go on accepting whatever was once signed.
+func (t StandingTerms) Check() error {
+	if len(t.Condition) > maxShortText {
+		// Its length is refused already, and is not worth compiling.
+		t.Condition = "true"
+	}
+	_, err := t.rule()
+	return Join(err,
+		checkEnds("source_type", t.SourceType),
+		checkEnds("tool", t.Tool),
+		checkEnds("amount_field", strings.Split(t.AmountField, ".")...))
+}
+
+// checkEnds refuses a name that would look right to whoever signs it, and match nothing.
+func checkEnds(field string, names ...string) error {
+	for _, name := range names {
+		if name != Trim(name) {
+			return FieldErrorf(Invalid, field, "%s has a space or an invisible character at one end of %.80q. Remove it.",
+				field, name)
+		}
+	}
+	return nil
+}
+
 func (t StandingTerms) rule() (*rule, error) {
-	switch {
-	case blank(t.Tool) && blank(t.Condition):
-		return nil, FieldErrorf(Invalid, "tool", "Say which calls it covers: give a tool, a condition, or both.")
-	case t.DailyCount < 1 || t.DailyCount > maxDailyCount:
-		return nil, FieldErrorf(Invalid, "daily_count", "daily_count cannot be %d. Give a number from 1 to 1,000,000.", t.DailyCount)
-	case t.AmountField == "" && t.MinAmount+t.MaxAmount+t.DailySum != "":
-		return nil, FieldErrorf(Invalid, "amount_field", "A limit on amounts needs amount_field. Say where the payload holds the amount, such as input.amount_usd.")
-	case t.AmountField != "" && slices.ContainsFunc(strings.Split(t.AmountField, "."), blank):
-		return nil, FieldErrorf(Invalid, "amount_field", "amount_field cannot be %.80q. Join the payload's keys with dots, as in input.amount_usd.", t.AmountField)
-	case t.AmountField != "" && t.DailySum == "":
-		return nil, FieldErrorf(Invalid, "daily_sum", "daily_sum is required with amount_field. Give the most that may be spent in 24 hours.")
-	}
 	r := &rule{terms: t, most: maxAmount}
-	for _, limit := range []struct {
-		field string
-		text  *Amount
-		units *int64
-	}{{"min_amount", &r.terms.MinAmount, &r.least}, {"max_amount", &r.terms.MaxAmount, &r.most}, {"daily_sum", &r.terms.DailySum, &r.sum}} {
-		if *limit.text == "" {
-			continue
-		}
-		units, ok := limit.text.millionths()
-		if !ok {
-			return nil, FieldErrorf(Invalid, limit.field, "%s cannot be %.40q. Give a number above 0 and up to a trillion, with at most %d decimals and no commas.", limit.field, *limit.text, amountPlaces)
-		}
-		*limit.units, *limit.text = units, amountOf(units)
+	err := Join(t.checkCalls(), t.checkDailyCount(), t.checkAmountField(), r.readAmounts(), r.readCondition())
+	if err != nil {
+		return nil, err
 	}
+	return r, nil
+}
+
+func (t StandingTerms) checkCalls() error {
+	if blank(t.Tool) && blank(t.Condition) {
+		return FieldErrorf(Invalid, "tool", "Say which calls it covers: give a tool, a condition, or both.")
+	}
+	return nil
+}
+
+func (t StandingTerms) checkDailyCount() error {
+	if t.DailyCount < 1 || t.DailyCount > maxDailyCount {
+		return FieldErrorf(Invalid, "daily_count", "daily_count must be a number from 1 to 1,000,000.")
+	}
+	return nil
+}
+
+func (t StandingTerms) checkAmountField() error {
+	const advice = "Say where the payload holds the amount, such as input.amount_usd."
+	if t.AmountField == "" {
+		if t.MinAmount == "" && t.MaxAmount == "" && t.DailySum == "" {
+			return nil
+		}
+		return FieldErrorf(Invalid, "amount_field", "A limit on amounts needs amount_field. "+advice).
+			OnForm("amount_field is required with a limit on amounts. " + advice)
+	}
+	var badPath, noSum error
+	if slices.ContainsFunc(strings.Split(t.AmountField, "."), blank) {
+		badPath = FieldErrorf(Invalid, "amount_field",
+			"amount_field cannot be %.80q. Join the payload's keys with dots, as in input.amount_usd.", t.AmountField)
+	}
+	if t.DailySum == "" {
+		noSum = FieldErrorf(Invalid, "daily_sum",
+			"daily_sum is required with amount_field. Give the most that may be spent in 24 hours.").
+			OnForm("daily_sum is required when the payload has an amount. Give the most that may be spent.")
+	}
+	return Join(badPath, noSum)
+}
+
+func (r *rule) readAmounts() error {
+	err := Join(
+		readAmount("min_amount", &r.terms.MinAmount, &r.least),
+		readAmount("max_amount", &r.terms.MaxAmount, &r.most),
+		readAmount("daily_sum", &r.terms.DailySum, &r.sum))
 	if r.least > r.most {
-		return nil, FieldErrorf(Invalid, "min_amount", "min_amount is above max_amount, so nothing would be covered. Swap them.")
+		return Join(err, FieldErrorf(Invalid, "min_amount",
+			"min_amount is above max_amount, so nothing would be covered. Swap them.").
+			OnForm("min_amount is above the largest, so nothing would be covered. Swap them."))
 	}
-	var err error
-	if !blank(t.Condition) {
-		r.condition, err = compileCondition(t.Condition)
+	return err
+}
+
+// readAmount stores an amount's millionths in units, and respells it plainly. It leaves an empty one alone.
+func readAmount(field string, amount *Amount, units *int64) error {
+	if *amount == "" {
+		return nil
 	}
-	return r, err
+	millionths, ok := amount.millionths()
+	if !ok {
+		return FieldErrorf(Invalid, field,
+			"%s cannot be %.40q. Give a number above 0 and up to a trillion, with at most %d decimals and no commas.",
+			field, *amount, amountPlaces)
+	}
+	*units = millionths
+	*amount = amountOf(millionths)
+	return nil
+}
+
+func (r *rule) readCondition() (err error) {
+	if !blank(r.terms.Condition) {
+		r.condition, err = compileCondition(r.terms.Condition)
+	}
+	return err
 }
 
 // grant returns what the firewall needs of the terms.
 func (r *reading) grant(rule *rule) (graph.Grant, error) {
 	agent, err := r.findSource("agent", rule.terms.Agent)
 	if err != nil || !isAgent(rule.terms.Agent) {
-		return graph.Grant{}, FieldErrorf(Invalid, "agent", "%.80q is not an agent of this workspace. Give its source id, such as agent:support.", rule.terms.Agent)
+		return graph.Grant{}, FieldErrorf(Invalid, "agent", "%.80q is not an agent of this workspace. Give its source id, such as agent:support.", rule.terms.Agent).
+			OnForm("Choose one of this workspace's agents.")
 	}
 	return graph.Grant{Agent: agent, TypeKey: typeKey(rule.terms.SourceType), Count: int64(rule.terms.DailyCount), Amount: rule.sum}, nil
 }

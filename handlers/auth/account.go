@@ -29,7 +29,7 @@ func (h *Handlers) showAccount(c echo.Context, refusal *memory.Error) error {
 		return err
 	}
 	view := views.AccountPage{
-		Shell: shell, Form: formOf(c, refusal), PostedFor: c.Param("provider"),
+		Shell: shell, Form: page.Form(c, refusal), PostedFor: c.Param("provider"),
 		HasPassword: account.User.PasswordHash != "" && !h.options.NoPasswords,
 	}
 	for _, session := range sessions {
@@ -108,7 +108,7 @@ func (h *Handlers) showWorkspaces(c echo.Context, refusal *memory.Error) error {
 	if err != nil {
 		return err
 	}
-	return render(c, refusal, views.Workspaces(shell, accountOf(c), formOf(c, refusal)))
+	return render(c, refusal, views.Workspaces(shell, accountOf(c), page.Form(c, refusal)))
 }
 
 func newWorkspace(c echo.Context) access.NewWorkspace {

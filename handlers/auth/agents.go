@@ -59,7 +59,7 @@ func (h *Handlers) showAgent(c echo.Context, refusal *memory.Error) (err error) 
 
 func (h *Handlers) createKey(c echo.Context) error {
 	var in access.NewKey
-	if err := request.Form(c, &in); err != nil {
+	if err := request.TrimmedForm(c, &in); err != nil {
 		return again(c, h.showAgents, err)
 	}
 	ctx, caller := asker(c)

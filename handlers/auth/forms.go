@@ -6,7 +6,6 @@ import (
 
 	"stale/handlers/page"
 	"stale/memory"
-	views "stale/views/auth"
 	"stale/views/ui"
 )
 
@@ -31,13 +30,6 @@ func (h *Handlers) done(c echo.Context, show formPage, err error, path, message 
 		return again(c, show, err)
 	}
 	return h.pages.Redirect(c, path, ui.Flash{Message: message})
-}
-
-func formOf(c echo.Context, refusal *memory.Error) views.Form {
-	if refusal == nil {
-		return views.Form{}
-	}
-	return views.Form{Values: c.Request().PostForm, Field: refusal.Details.Field, Message: refusal.Message}
 }
 
 func render(c echo.Context, refusal *memory.Error, view templ.Component) error {

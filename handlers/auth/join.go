@@ -3,6 +3,7 @@ package auth
 import (
 	"github.com/labstack/echo/v4"
 
+	"stale/handlers/page"
 	"stale/memory"
 	"stale/memory/access"
 	views "stale/views/auth"
@@ -20,7 +21,7 @@ func (h *Handlers) showLink(kind access.LinkKind) formPage {
 		if err != nil {
 			return err
 		}
-		join := views.Join{Link: link, Ways: h.ways(kind.Path(c.Param("token"))), Form: formOf(c, refusal)}
+		join := views.Join{Link: link, Ways: h.ways(kind.Path(c.Param("token"))), Form: page.Form(c, refusal)}
 		if account != nil {
 			join.SignedInAs = account.User.Email
 		}

@@ -42,7 +42,7 @@ func (n notificationPages) render(c echo.Context, refusal *memory.Error, added *
 // add answers with a webhook's secret itself. A redirect would have to keep it somewhere.
 func (n notificationPages) add(c echo.Context) error {
 	var in notify.NewTarget
-	if err := request.Form(c, &in); err != nil {
+	if err := request.TrimmedForm(c, &in); err != nil {
 		return err
 	}
 	ctx, caller := asker(c)

@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/memory"
+	"stale/views/parts"
 	"stale/views/settings"
 )
 
@@ -19,7 +20,8 @@ func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited s
 	}
 	if c.Param("id") != "" {
 		// The refusal is about a row, and must not be laid at the invitation form's door.
-		view.Form.Values, view.Form.Field = nil, ""
+		view.Form = parts.Form{}
+		view.RowRefusal = refusal
 	}
 	if view.Members, err = h.access.Members(ctx, caller); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/access"
@@ -23,7 +24,7 @@ func settingsPath(c echo.Context, tab settings.Tab) string {
 
 func (h *Handlers) frame(c echo.Context, title string, refusal *memory.Error) (settings.Frame, error) {
 	shell, err := h.pages.Shell(c, title, ui.SectionSettings)
-	return settings.Frame{Shell: shell, Admin: access.RequireAdmin(request.Caller(c)) == nil, Form: formOf(c, refusal)}, err
+	return settings.Frame{Shell: shell, Admin: access.RequireAdmin(request.Caller(c)) == nil, Form: page.Form(c, refusal)}, err
 }
 
 func (h *Handlers) showRules(c echo.Context, refusal *memory.Error) (err error) {
@@ -74,12 +75,12 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 		Approvers   []string              `json:"approvers"`
 		Basis       string                `json:"basis"`
 	}
-	if err := request.Form(c, &in); err != nil {
+	if err := request.TrimmedForm(c, &in); err != nil {
 		return memory.SettingsChange{}, err
 	}
 	threshold, err := strconv.ParseFloat(in.Threshold, 64)
 	if err != nil {
-		return memory.SettingsChange{}, memory.FieldErrorf(memory.Invalid, "confidence_threshold", "Give the threshold as a number from 0 to 1, such as 0.7.")
+		err = memory.FieldErrorf(memory.Invalid, "confidence_threshold", "Give the threshold as a number from 0 to 1, such as 0.7.")
 	}
 	// A form says "none" by leaving a list out, which to a SettingsChange means "as it is".
 	change := memory.SettingsChange{
@@ -89,9 +90,9 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 	if in.Approving == settings.EveryMember {
 		change.Approvers = []string{}
 	} else if len(in.Approvers) == 0 {
-		return change, memory.FieldErrorf(memory.Invalid, "approving", "Tick at least one person, or let every member approve.")
+		err = memory.Join(err, memory.FieldErrorf(memory.Invalid, "approving", "Tick at least one person, or let every member approve."))
 	}
-	return change, nil
+	return change, memory.Join(err, memory.CheckFields(change))
 }
 
 func (h *Handlers) showWorkspace(c echo.Context, refusal *memory.Error) error {

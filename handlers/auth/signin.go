@@ -13,6 +13,7 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	views "stale/views/auth"
+	"stale/views/parts"
 	"stale/views/ui"
 )
 
@@ -52,7 +53,7 @@ func (h *Handlers) signInPage(c echo.Context) error {
 	} else if account != nil {
 		return c.Redirect(http.StatusSeeOther, ways.Next)
 	}
-	return page.Render(c, http.StatusOK, views.SignIn(ways, views.Form{}))
+	return page.Render(c, http.StatusOK, views.SignIn(ways, parts.Form{}))
 }
 
 func (h *Handlers) signIn(c echo.Context) error {
@@ -72,7 +73,7 @@ func (h *Handlers) signIn(c echo.Context) error {
 		if refusal.Code == memory.TooMany {
 			c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(access.AttemptWindow.Seconds())))
 		}
-		return page.Render(c, int(refusal.Code), views.SignIn(h.ways(in.Next), formOf(c, refusal)))
+		return page.Render(c, int(refusal.Code), views.SignIn(h.ways(in.Next), page.Form(c, refusal)))
 	} else if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/views/parts"
 	"stale/views/problem"
 )
 
@@ -23,6 +24,7 @@ var titles = map[memory.Code]string{
 
 // Fail shows an error that no handler dealt with.
 func (p *Pages) Fail(c echo.Context, refusal *memory.Error) error {
+	refusal = refusal.ForPage()
 	status, title := int(refusal.Code), cmp.Or(titles[refusal.Code], "That did not work")
 	visitor, _ := request.VisitorOf(c)
 	if visitor.Workspace.Slug != "" && c.Request().Method == http.MethodGet && refusal.Code != memory.Unavailable {
@@ -40,9 +42,17 @@ func (p *Pages) Fail(c echo.Context, refusal *memory.Error) error {
 // fault of Stale's own, which the handler returns instead.
 func Refusal(err error) *memory.Error {
 	if refusal := memory.AsError(err); err != nil && refusal.Code != memory.Unavailable {
-		return refusal
+		return refusal.ForPage()
 	}
 	return nil
+}
+
+// Form returns what was posted, to be shown again with its refusal. With no refusal it is a form not yet sent.
+func Form(c echo.Context, refusal *memory.Error) parts.Form {
+	if refusal == nil {
+		return parts.Form{}
+	}
+	return parts.Form{Values: c.Request().PostForm, Refusal: refusal}
 }
 
 // Status is that of a page that shows a refusal, which may be nil.

@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 // Body decodes the request's JSON into a struct.
@@ -147,6 +148,22 @@ func Form(c echo.Context, into any) error {
 	return decodeForm(r.Form, into)
 }
 
+// TrimmedForm is Form for one that holds names, numbers and addresses, where a space at either end is a slip
+// that nobody can see. It is not for passwords, or for words that must be stored as they came.
+func TrimmedForm(c echo.Context, into any) error {
+	r := c.Request()
+	if err := r.ParseForm(); err != nil {
+		return bodyError(err)
+	}
+	for name, values := range r.Form {
+		r.Form[name] = lists.Map(values, memory.Trim)
+	}
+	for name, values := range r.PostForm {
+		r.PostForm[name] = lists.Map(values, memory.Trim)
+	}
+	return decodeForm(r.Form, into)
+}
+
 func decodeForm(form url.Values, into any) error {
 	// A browser sends each line break as CR LF, which would make an untouched text differ from itself.
 	for _, values := range form {
@@ -163,11 +180,16 @@ func decodeValues(decoder *schema.Decoder, values url.Values, into any) error {
 	if !ok {
 		return err
 	}
-	name := slices.Min(slices.Collect(maps.Keys(faults)))
-	if conversion, ok := errors.AsType[schema.ConversionError](faults[name]); ok {
-		return wrongType(name, conversion.Type)
+	var refusals []error
+	for _, name := range slices.Sorted(maps.Keys(faults)) {
+		if conversion, ok := errors.AsType[schema.ConversionError](faults[name]); ok {
+			refusals = append(refusals, wrongType(name, conversion.Type))
+		} else if len(refusals) == 0 {
+			// One is enough, and a query can hold thousands.
+			return unknownField(name, reflect.TypeOf(into).Elem())
+		}
 	}
-	return unknownField(name, reflect.TypeOf(into).Elem())
+	return memory.Join(refusals...)
 }
 
 // ID returns the id in the route's path. Echo leaves it percent-encoded if the client encoded more than it had to.

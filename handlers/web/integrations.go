@@ -12,7 +12,6 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/connect"
-	"stale/views/auth"
 	"stale/views/settings"
 	"stale/views/ui"
 )
@@ -40,7 +39,7 @@ func integrationOf(c echo.Context) connect.Ref { return connect.Ref{ID: request.
 
 func (h *Handlers) integrationFrame(c echo.Context, title string, refusal *memory.Error) (frame settings.Frame, err error) {
 	if frame.Admin = access.RequireAdmin(request.Caller(c)) == nil; refusal != nil {
-		frame.Form = auth.Form{Values: c.Request().PostForm, Field: refusal.Details.Field, Message: refusal.Message}
+		frame.Form = page.Form(c, refusal)
 	}
 	frame.Shell, err = h.pulsingShell(c, h.integrationPulse(), title, ui.SectionSettings)
 	return frame, err

@@ -87,12 +87,13 @@ func (h *Handlers) addNode(c echo.Context) error {
 }
 
 func (h *Handlers) saveNode(c echo.Context, form shelf.Form) (*memory.Node, error) {
-	attribution, err := attributionOf(form.NodeFields)
-	if err != nil {
-		return nil, err
-	}
+	attribution, badTime := attributionOf(form.NodeFields)
 	statement := memory.Statement{Kind: form.Kind, Content: form.Content, SourceID: form.SourceID, DependsOn: form.DependsOn, Attribution: attribution}
-	return call(c, h.memory.Add, memory.NewNode{Statement: statement, Payload: payloadOf(form.NodeFields)})
+	node := memory.NewNode{Statement: statement, Payload: payloadOf(form.NodeFields)}
+	if badTime != nil {
+		return nil, memory.Join(badTime, memory.CheckFields(node))
+	}
+	return call(c, h.memory.Add, node)
 }
 
 // takeStep does what a picker's button asks before its form is shown again.
@@ -100,7 +101,7 @@ func (h *Handlers) takeStep(c echo.Context, fields *parts.NodeFields) error {
 	if fields.Step != parts.StepRegister {
 		return nil
 	}
-	source, err := call(c, h.memory.RegisterSource, memory.NewSource{Name: strings.TrimSpace(fields.Find)})
+	source, err := call(c, h.memory.RegisterSource, memory.NewSource{Name: memory.Trim(fields.Find)})
 	if err == nil {
 		fields.SourceID, fields.Find = source.ID, ""
 	}
@@ -108,7 +109,7 @@ func (h *Handlers) takeStep(c echo.Context, fields *parts.NodeFields) error {
 }
 
 func attributionOf(fields parts.NodeFields) (attribution memory.Attribution, err error) {
-	attribution = memory.Attribution{Quote: fields.Quote, Author: fields.Author, URL: fields.URL}
+	attribution = memory.Attribution{Quote: fields.Quote, Author: memory.Trim(fields.Author), URL: memory.Trim(fields.URL)}
 	if fields.SaidAt != "" {
 		attribution.ObservedAt, err = request.Moment("said_at", fields.SaidAt, fields.Zone)
 	}

@@ -96,6 +96,7 @@ func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done st
 		return h.showRecallForm(c, view)
 	}
 	in, err := wantedRecall(view.Form, view.Board)
+	err = memory.Join(err, memory.CheckFields(in))
 	if err == nil && view.Form.Previewed == recalls.Fingerprint(in) {
 		var changed *memory.Recall
 		if changed, err = apply(view.Form, in); err == nil {
@@ -120,16 +121,17 @@ func wantedRecall(form recalls.Form, amended *memory.RecallBoard) (in memory.New
 	if amended != nil {
 		in.Pack = amended.Pack
 	}
-	switch by := form.Suspicion(); {
-	case len(form.Chosen()) == 0:
-		err = form.Unchosen()
-	case by == memory.SuspectFacts:
+	switch form.Suspicion() {
+	case memory.SuspectFacts:
 		in.FactIDs = form.Chosen()
-	case by == memory.SuspectThing:
+	case memory.SuspectThing:
 		in.ThingID = form.ThingID
 	default:
 		in.SourceID = form.SourceID
 		in.From, in.To, err = wantedWindow(form, amended)
+	}
+	if len(form.Chosen()) == 0 {
+		err = memory.Join(form.Unchosen(), err)
 	}
 	return in, err
 }
@@ -141,11 +143,12 @@ func wantedWindow(form recalls.Form, amended *memory.RecallBoard) (first, last s
 		return "", "", memory.FieldErrorf(memory.Invalid, "zone", "Stale does not know the time zone %.60q. Name one such as Europe/London, or UTC.", zone)
 	}
 	var from, to time.Time
+	var badFrom, badTo error
 	if form.From != "" {
-		from, err = request.Moment("from", form.From, zone)
+		from, badFrom = request.Moment("from", form.From, zone)
 	}
-	if form.To != "" && err == nil {
-		to, err = request.Moment("to", form.To, zone)
+	if form.To != "" {
+		to, badTo = request.Moment("to", form.To, zone)
 	}
 	if first, last = recalls.Bounds(from, to); amended != nil {
 		before := recalls.FormOf(amended)
@@ -156,5 +159,5 @@ func wantedWindow(form recalls.Form, amended *memory.RecallBoard) (first, last s
 			last = amended.To
 		}
 	}
-	return first, last, err
+	return first, last, memory.Join(badFrom, badTo)
 }

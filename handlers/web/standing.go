@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -47,30 +46,30 @@ func (h *Handlers) showStandingForm(c echo.Context, view approvals.FormPage) (er
 	if view.Choices, err = call(c, h.memory.StandingChoices, struct{}{}); err != nil {
 		return err
 	}
-	return page.Render(c, page.Status(view.Refusal), approvals.New(view))
+	return page.Render(c, page.Status(view.Sent.Refusal), approvals.New(view))
 }
 
 // replayOrSign shows a replay whenever the terms allow one, so a refused signature comes back with that of the new terms.
 func (h *Handlers) replayOrSign(c echo.Context) error {
 	var view approvals.FormPage
-	form := &view.Form
-	err := request.Form(c, form)
-	if err == nil && form.Sign != "" {
+	malformed := request.TrimmedForm(c, &view.Form)
+	approval := view.Form.Approval()
+	err := memory.Join(malformed, memory.CheckFields(approval))
+	if err == nil && view.Form.Sign != "" {
 		var signed *memory.StandingApproval
-		signed, err = call(c, h.memory.SignStanding, memory.NewStandingApproval{
-			StandingTerms: form.StandingTerms, Name: form.Name, Note: form.Note, Replayed: form.Sign, ExpiresAt: time.Now().AddDate(0, 0, int(form.Days)),
-		})
+		signed, err = call(c, h.memory.SignStanding, approval)
 		if err == nil {
 			return h.Redirect(c, parts.StandingPath(workspace(c), signed.ID), ui.Flash{Message: "Signed. It is in force now."})
 		}
 	}
-	var unplayable error
-	if view.Replay, unplayable = call(c, h.memory.ReplayStanding, form.StandingTerms); err == nil {
-		err = unplayable
-	}
-	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
+	replay, unplayable := call(c, h.memory.ReplayStanding, approval.StandingTerms)
+	err = memory.Join(err, unplayable)
+	refusal := page.Refusal(err)
+	if err != nil && refusal == nil {
 		return err
 	}
+	view.Replay = replay
+	view.Sent = page.Form(c, refusal)
 	return h.showStandingForm(c, view)
 }
 

@@ -115,11 +115,8 @@ func (s *Service) MakeFact(ctx context.Context, caller memory.Caller, in memory.
 
 // Submit is for a person who pastes or uploads. It waits a moment, so that a short message is done when its page is shown.
 func (s *Service) Submit(ctx context.Context, caller memory.Caller, in Message) (Receipt, error) {
-	switch {
-	case in.SourceID == "":
-		return Receipt{}, memory.FieldErrorf(memory.Invalid, "source_id", "Choose who says so. For an outsider, type their name and register them.")
-	case strings.TrimSpace(in.Text) == "" && len(in.Attachments) == 0:
-		return Receipt{}, memory.FieldErrorf(memory.Invalid, "text", "Paste some text, or choose a file.")
+	if err := in.checkSubmitted(); err != nil {
+		return Receipt{}, err
 	}
 	receipts, err := s.receive(ctx, caller, []Message{in}, true)
 	if err != nil {
@@ -128,4 +125,16 @@ func (s *Service) Submit(ctx context.Context, caller memory.Caller, in Message) 
 	// It is stored, and its page shows how it goes on.
 	_, _ = s.await(ctx, caller.WorkspaceID, receipts[0].ID, min(time.Second, s.options.Patience))
 	return receipts[0], nil
+}
+
+func (in Message) checkSubmitted() error {
+	var noSource, noText error
+	if in.SourceID == "" {
+		noSource = memory.FieldErrorf(memory.Invalid, "source_id",
+			"Choose who says so. For an outsider, type their name and register them.")
+	}
+	if strings.TrimSpace(in.Text) == "" && len(in.Attachments) == 0 {
+		noText = memory.FieldErrorf(memory.Invalid, "text", "Paste some text, or choose a file.")
+	}
+	return memory.Join(noSource, noText, memory.CheckFields(in))
 }

@@ -42,7 +42,7 @@ func (s *Service) send(ctx context.Context, target Target, batch Batch) *failure
 	if refused, guarded := errors.AsType[*connect.AddressError](err); guarded {
 		return &failure{reason: refused.Error()}
 	} else if err != nil {
-		return &failure{reason: fmt.Sprintf("Could not reach %s: %.200q.", target.Host, cmp.Or(errors.Unwrap(err), err))}
+		return &failure{reason: fmt.Sprintf("Could not reach %s: %s.", target.Host, connect.Trouble(err))}
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode/100 == 2 {

@@ -29,6 +29,25 @@ type NewTarget struct {
 	Topics []memory.Topic `json:"topics,omitzero" max:"100"`
 }
 
+// Check finds what is wrong with the address and with the topics.
+func (in NewTarget) Check() error {
+	_, err := in.address()
+	return memory.Join(err, in.checkTopics())
+}
+
+func (in NewTarget) checkTopics() error {
+	takesNotices := slices.Contains(in.Topics, memory.TopicNotice)
+	if takesNotices && in.Kind != Webhook {
+		return memory.FieldErrorf(memory.Invalid, "topics",
+			"Recall notices are for their recipients, so only a webhook can take them. Untick that, or choose a webhook.")
+	}
+	chosen := func(topic memory.Topic) bool { return slices.Contains(in.Topics, topic) }
+	if !takesNotices && !slices.ContainsFunc(memory.Topics, chosen) {
+		return memory.FieldErrorf(memory.Invalid, "topics", "Choose at least one thing to be told about.")
+	}
+	return nil
+}
+
 // Added has a webhook's signing secret, which is not shown again.
 type Added struct{ ID, Name, Secret string }
 
@@ -46,12 +65,7 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 		Topics: slices.DeleteFunc(slices.Clone(memory.Topics), func(topic memory.Topic) bool { return !slices.Contains(in.Topics, topic) }),
 	}
 	if slices.Contains(in.Topics, memory.TopicNotice) {
-		if target.Topics = append(target.Topics, memory.TopicNotice); !target.takesNotices() {
-			return nil, memory.FieldErrorf(memory.Invalid, "topics", "Recall notices are for their recipients, so only a webhook can take them. Untick that, or choose a webhook.")
-		}
-	}
-	if len(target.Topics) == 0 {
-		return nil, memory.FieldErrorf(memory.Invalid, "topics", "Choose at least one thing to be told about.")
+		target.Topics = append(target.Topics, memory.TopicNotice)
 	}
 	added := &Added{ID: target.ID, Name: target.Name}
 	if in.Kind == Webhook {

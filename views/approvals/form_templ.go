@@ -15,6 +15,7 @@ import (
 	"stale/views/parts"
 	"stale/views/ui"
 	"strconv"
+	"time"
 )
 
 // Form is what an admin fills in. Sign holds the basis of the replay that was shown, and is
@@ -28,12 +29,21 @@ type Form struct {
 	Sign string `json:"sign"`
 }
 
+// Approval is what signing the form now would ask for.
+func (f Form) Approval() memory.NewStandingApproval {
+	return memory.NewStandingApproval{
+		StandingTerms: f.StandingTerms, Name: f.Name, Note: f.Note, Replayed: f.Sign,
+		ExpiresAt: time.Now().AddDate(0, 0, int(f.Days)),
+	}
+}
+
 type FormPage struct {
 	Shell   ui.Shell
 	Choices *memory.StandingChoices
 	Form    Form
 	Replay  *memory.Replay
-	Refusal *memory.Error
+	// Sent is the form as it was typed, with its faults.
+	Sent parts.Form
 }
 
 // DefaultDays is the lifetime that a new form offers.
@@ -56,13 +66,18 @@ func (p FormPage) agents() []ui.Option {
 }
 
 func (p FormPage) field(f ui.Field) ui.Field {
-	f.Error, f.Autocomplete = parts.ErrorOf(p.Refusal, f.Name), "off"
-	return f
+	f.Autocomplete = "off"
+	return p.Sent.Fill(f)
 }
 
-func (p FormPage) faultHasField() bool {
-	return parts.ErrorOf(p.Refusal, append(memory.FieldNames(reflect.TypeFor[memory.StandingTerms]()), "name", "note")...) != ""
+// expiry shows the faults of expires_at too, which is what the days become.
+func (p FormPage) expiry() ui.Field {
+	field := p.field(ui.Field{Name: "days", Label: "Expires", Value: strconv.Itoa(int(p.Form.Days))})
+	field.Error = p.Sent.ErrorOf("days", "expires_at")
+	return field
 }
+
+var fieldNames = append(memory.FieldNames(reflect.TypeFor[memory.StandingTerms]()), "name", "note", "days", "expires_at")
 
 func (p FormPage) amount(name, label string, value memory.Amount) ui.Field {
 	return p.field(ui.Field{Name: name, Label: label, Value: string(value), Attrs: templ.Attributes{"inputmode": "decimal"}})
@@ -112,26 +127,24 @@ func New(p FormPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !p.faultHasField() {
-				templ_7745c5c3_Err = parts.Refusal(w, p.Refusal).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
+			templ_7745c5c3_Err = parts.Refusal(w, p.Sent.Refusal.ForPage(fieldNames...)).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, " <form class=\"grid grid-cols-1 items-start gap-4 lg:grid-cols-2\" method=\"post\" action=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"grid grid-cols-1 items-start gap-4 lg:grid-cols-2\" method=\"post\" action=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(newPath(w)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 79, Col: 99}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 92, Col: 99}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" novalidate>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -221,7 +234,7 @@ func fields(p FormPage, f Form) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(source.Type).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 105, Col: 32}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 118, Col: 32}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -293,7 +306,7 @@ func fields(p FormPage, f Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Select(p.field(ui.Field{Name: "days", Label: "Expires", Value: strconv.Itoa(int(f.Days))}), lifetimes).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Select(p.expiry(), lifetimes).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -81,11 +81,9 @@ func NewPage(shell ui.Shell, f Form, speakers *memory.Speakers, refusal *memory.
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if parts.ErrorOf(refusal, "source_id", "name", "text", "file", "author", "url", "said_at", "observed_at") == "" {
-				templ_7745c5c3_Err = parts.Refusal(w, refusal).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
+			templ_7745c5c3_Err = parts.Refusal(w, refusal.ForPage("source_id", "name", "text", "file", "author", "url", "said_at", "observed_at")).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -10,7 +10,6 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"slices"
 	"stale/memory"
 	"stale/views/ui"
 )
@@ -68,14 +67,6 @@ func Refusal(w ui.Workspace, refusal *memory.Error) templ.Component {
 	})
 }
 
-// ErrorOf returns a refusal's message if it is about one of the fields.
-func ErrorOf(refusal *memory.Error, fields ...string) string {
-	if refusal == nil || !slices.Contains(fields, refusal.Details.Field) {
-		return ""
-	}
-	return refusal.Message
-}
-
 // NodeFormRefusal is Refusal, unless a field of the form says it beside what was typed.
 func NodeFormRefusal(w ui.Workspace, refusal *memory.Error) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -94,8 +85,13 @@ func NodeFormRefusal(w ui.Workspace, refusal *memory.Error) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if ErrorOf(refusal, "content", "new_content", "payload", "depends_on", "quote", "author", "url", "said_at", "reason", "note") == "" || refusal.Code == memory.Conflict {
+		if refusal != nil && refusal.Code == memory.Conflict {
 			templ_7745c5c3_Err = Refusal(w, refusal).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else {
+			templ_7745c5c3_Err = Refusal(w, refusal.ForPage("content", "new_content", "payload", "depends_on", "quote", "author", "url", "said_at", "reason", "note")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

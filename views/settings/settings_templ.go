@@ -13,7 +13,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/url"
-	"stale/views/auth"
+	"stale/views/parts"
 	"stale/views/ui"
 )
 
@@ -37,7 +37,7 @@ func AgentPath(w ui.Workspace, name string) string {
 type Frame struct {
 	Shell ui.Shell
 	Admin bool
-	Form  auth.Form
+	Form  parts.Form
 }
 
 func (f Frame) tabs(current Tab) []ui.Tab {

@@ -131,7 +131,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = parts.Refusal(w, r.Refusal).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = parts.Refusal(w, r.Refusal.ForPage("reason")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -335,7 +335,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 			}
 		}
 		if r.Reviews {
-			templ_7745c5c3_Err = ui.Textarea(ui.Field{Name: "reason", Label: "Reason (optional)", Hint: "Kept in the history of each source.", Value: r.Form.Reason, Key: "n"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Textarea(ui.Field{Name: "reason", Label: "Reason (optional)", Hint: "Kept in the history of each source.", Value: r.Form.Reason, Error: parts.ErrorOf(r.Refusal, "reason"), Key: "n"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

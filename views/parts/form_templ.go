@@ -2,9 +2,7 @@
 
 // templ: version: v0.3.1118
 
-// Package auth draws the pages for signing in, joining, and a person's account and workspaces.
-
-package auth
+package parts
 
 //lint:file-ignore SA4006 This context is only used if a nested component is present.
 
@@ -14,14 +12,14 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"net/url"
 	"slices"
+	"stale/memory"
 	"stale/views/ui"
 )
 
 // Form is what was posted and why it was refused. The zero value is a form not yet sent.
 type Form struct {
-	Values url.Values
-	// Field is empty when the refusal is about no one field.
-	Field, Message string
+	Values  url.Values
+	Refusal *memory.Error
 }
 
 // Fill gives a field its error and what was typed in it, unless that is a password.
@@ -29,13 +27,14 @@ func (f Form) Fill(field ui.Field) ui.Field {
 	if f.Values.Has(field.Name) && field.Type != "password" {
 		field.Value = f.Values.Get(field.Name)
 	}
-	if f.Field == field.Name {
-		field.Error = f.Message
-	}
+	field.Error = f.ErrorOf(field.Name)
 	return field
 }
 
-// Problem shows the refusal, unless one of the fields named will.
+// ErrorOf is for a field that an operation knows by other names.
+func (f Form) ErrorOf(names ...string) string { return ErrorOf(f.Refusal, names...) }
+
+// Problem shows the faults that none of the fields named will.
 func (f Form) Problem(fields ...string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -53,14 +52,25 @@ func (f Form) Problem(fields ...string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if f.Message != "" && !slices.Contains(fields, f.Field) {
-			templ_7745c5c3_Err = ui.Notice(ui.Bad, f.Message).Render(ctx, templ_7745c5c3_Buffer)
+		rest := f.Refusal.ForPage(fields...)
+		if rest != nil {
+			templ_7745c5c3_Err = ui.Notice(ui.Bad, rest.Message).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
 		return nil
 	})
+}
+
+// ErrorOf returns the Error for a ui.Field that goes by any of these names, or nothing if it has no fault.
+func ErrorOf(refusal *memory.Error, names ...string) string {
+	for _, fault := range refusal.Faults() {
+		if slices.Contains(names, fault.Field) {
+			return fault.Text(ui.OwnLabel)
+		}
+	}
+	return ""
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -137,6 +137,31 @@ func TestARunningServerHealsItsGraph(t *testing.T) {
 	require.NoError(t, v.verify())
 }
 
+func TestARecallHoldsTheSameThoughTheGraphHasLostItsEdges(t *testing.T) {
+	v := newVandal(t)
+	recall := v.Dairy()
+	v.cypher(`MATCH ()-[e:DEPENDS_ON|ABOUT|FLOWS_TO]->() DELETE e`)
+	verdicts := func(w *memorytest.World) memory.VerdictCounts {
+		id := w.Judged(memorytest.Must(w, w.StartRecall, w.Reviewer, recall))
+		return memorytest.Must(w, w.RecallStatus, w.Reviewer, memory.RecallQuery{ID: id}).Counts
+	}
+	whole := v.Stores.World(t, v.Service)
+	whole.Dairy()
+	want := verdicts(whole)
+	require.NotZero(t, want)
+	require.Equal(t, want, verdicts(v.another()))
+}
+
+func TestAnActionIsClaimedWithItsCallThoughTheGraphHasLostThat(t *testing.T) {
+	v := newVandal(t)
+	v.Fact("invoice", "The invoice is due", memorytest.Team)
+	in := memory.NewAction{ID: "settle", Content: "Settle it", DependsOn: []string{"invoice"}, Payload: []byte(`{"usd":5}`)}
+	memorytest.Must(v.World, v.Propose, v.Agent, in)
+	v.cypher(`MATCH (n:Node {id: "settle"}) SET n.payload = NULL`)
+	memorytest.Must(v.World, v.Execute, v.Agent, memory.Execution{ID: "settle"})
+	require.JSONEq(t, `{"usd":5}`, string(v.Get("settle").Payload))
+}
+
 func TestARestoredLedgerWinsOverGraphAndSnapshot(t *testing.T) {
 	t.Parallel()
 	for _, writesSince := range []int{0, 1, 2, 3} {

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -221,6 +222,21 @@ func (r *reading) requireNewest(s graph.Seq) error {
 // text fetches one version's text at once, as only a draft may.
 func (d *draft) text(s graph.Seq) (text NodeText, err error) {
 	d.withNodeText(s, func(t NodeText) { text = t })
-	err = d.fill(d.ctx)
-	return text, err
+	if err := d.fill(d.ctx); err != nil {
+		return text, err
+	}
+	return text, d.checkCall(s, text)
+}
+
+// checkCall holds an action's text to the digests in the snapshot. The ledger's checksum covers neither, since both
+// can be erased, and a payload that the graph had lost would be claimed, or rechecked, as no call at all.
+func (d *draft) checkCall(s graph.Seq, text NodeText) error {
+	if d.Kind(s) != graph.Action || d.Erased(s) {
+		return nil
+	}
+	digests, err := sameness(text)
+	if err != nil || digests != d.Version(s).Sameness {
+		return fmt.Errorf("%w: the call of %s does not match its digests", ErrGraphDamaged, d.Ref(s))
+	}
+	return nil
 }

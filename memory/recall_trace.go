@@ -15,14 +15,6 @@ type recallGraph struct {
 	caller  Caller
 }
 
-func (g recallGraph) Follow(along graph.Edge, from []int32) (links []graph.Link, err error) {
-	err = g.service.askGraph(g.ctx, g.caller, func(at Position) (err error) {
-		links, err = g.service.graphs.Follow(g.ctx, g.caller.WorkspaceID, at, along, from)
-		return err
-	})
-	return links, err
-}
-
 func (g recallGraph) Read(use func(*graph.View)) error {
 	return g.service.readThen(g.ctx, g.caller, func(r *reading) error {
 		use(r.View)

@@ -119,8 +119,8 @@ type GraphStore interface {
 	SearchSources(ctx context.Context, workspace string, at Position, text string) ([]graph.SourceSeq, error)
 
 	Wiring(ctx context.Context, workspace string, at Position, versions []graph.Seq) ([]Wiring, error)
-	// Follow returns each edge of one sort that leaves the records with the given numbers, in no order.
-	Follow(ctx context.Context, workspace string, at Position, along graph.Edge, from []int32) ([]graph.Link, error)
+	// Flows returns each edge that leaves the things, in no order.
+	Flows(ctx context.Context, workspace string, at Position, from []graph.ThingSeq) ([]graph.Link, error)
 	// CheckRecords returns ErrGraphDamaged if one of the records has a label or a sort of edge that it should not.
 	CheckRecords(ctx context.Context, workspace string, at Position, keys Keys) error
 	// CheckLayout does so if the graph lacks an index, or has a node or a property that no record could account for.

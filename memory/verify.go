@@ -68,7 +68,7 @@ func (s *Service) verifyFlows(ctx context.Context, workspace string, head Head, 
 	if head.Totals.Things == 0 {
 		return nil
 	}
-	edges, err := s.graphs.Follow(ctx, workspace, at, graph.Downstream, span(0, int32(head.Totals.Things)))
+	edges, err := s.graphs.Flows(ctx, workspace, at, span(0, head.Totals.Things))
 	if err != nil {
 		return err
 	}

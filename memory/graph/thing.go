@@ -24,6 +24,8 @@ type thing struct {
 	// about holds the versions that are about it, and flows the marks by which it went into others.
 	about []Seq
 	flows []MarkSeq
+	// inflows holds the marks by which others went into it.
+	inflows []MarkSeq
 }
 
 // Bearing is how a version bears on things, and its evidence on it. Most versions have none.
@@ -74,6 +76,9 @@ func (t *topology) addBearing(s Seq, bearing *Bearing) {
 	for _, about := range bearing.About {
 		t.things[about].about = append(t.things[about].about, s)
 	}
+	for _, support := range bearing.SetAside {
+		t.setAsideBy[support] = append(t.setAsideBy[support], s)
+	}
 	for _, id := range slices.Concat(bearing.MissingSupports, bearing.MissingRequired) {
 		id = strings.ToLower(id)
 		t.awaiting[id] = append(t.awaiting[id], s)
@@ -109,6 +114,16 @@ func (v *View) FlowsFrom(s ThingSeq) []ThingSeq {
 		into[i] = v.marks[m].Into
 	}
 	return into
+}
+
+// flowsInto returns the things that went into s.
+func (v *View) flowsInto(s ThingSeq) []ThingSeq {
+	marks := upTo(v.things[s].inflows, v.totals.Marks)
+	inputs := make([]ThingSeq, len(marks))
+	for i, m := range marks {
+		inputs[i] = v.marks[m].Thing
+	}
+	return inputs
 }
 
 // Recallable reports whether any of the versions, or an ancestor, is about a thing, was rebased by a recall, or is from one of the sources.

@@ -33,6 +33,8 @@ type topology struct {
 	bearings map[Seq]*Bearing
 	awaiting map[string][]Seq
 	recalled bool
+	// setAsideBy holds, for a support, the versions that have set it aside.
+	setAsideBy map[Seq][]Seq
 
 	thingByID  map[string]ThingSeq
 	sourceByID map[string]SourceSeq
@@ -88,6 +90,7 @@ func newTopology() *topology {
 		marks:      make([]Mark, 1),
 		bearings:   map[Seq]*Bearing{},
 		awaiting:   map[string][]Seq{},
+		setAsideBy: map[Seq][]Seq{},
 		thingByID:  map[string]ThingSeq{},
 		lineMarks:  map[Seq][]MarkSeq{},
 		sameness:   map[Seq]Sameness{},
@@ -124,6 +127,7 @@ func (t *topology) add(r Records) {
 		}
 		if m.Kind == Flowed {
 			t.things[m.Thing].flows = append(t.things[m.Thing].flows, m.Seq)
+			t.things[m.Into].inflows = append(t.things[m.Into].inflows, m.Seq)
 		}
 		if line := t.links[m.Version].line; line != 0 {
 			t.lineMarks[line] = append(t.lineMarks[line], m.Seq)

@@ -76,11 +76,6 @@ func (t *tripwire) Apply(ctx context.Context, workspace string, patch memory.Pat
 	return t.GraphStore.Apply(ctx, workspace, patch)
 }
 
-func (t *tripwire) Follow(ctx context.Context, workspace string, at memory.Position, along graph.Edge, from []int32) ([]graph.Link, error) {
-	defer t.moment()()
-	return t.GraphStore.Follow(ctx, workspace, at, along, from)
-}
-
 const victimVariable = "STALE_TEST_RECALL_VICTIM"
 
 // orders tells a process of this test binary which recall to start, and when to kill itself.

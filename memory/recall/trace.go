@@ -7,9 +7,9 @@ import (
 	"stale/memory/graph"
 )
 
-// Graph is how a trace reads a workspace: edges from the graph store, and what is true of each record from the snapshot.
+// Graph is how a trace reads a workspace. It reads only the snapshot, which adds up to the ledger's
+// checksum. An edge that the graph store had lost would leave things unheld, and nothing would show it.
 type Graph interface {
-	Follow(along graph.Edge, from []int32) ([]graph.Link, error)
 	// Read may call use more than once.
 	Read(use func(*graph.View)) error
 }
@@ -84,15 +84,16 @@ func (t *tracer) read(use func(*graph.View)) {
 
 // follow returns links in a fixed order, so that a trace that is run again stores the same paths.
 func follow[From, To graph.Seq | graph.ThingSeq](t *tracer, along graph.Edge, from []From, last To) []graph.Link {
-	if t.err != nil || len(from) == 0 {
+	if len(from) == 0 {
 		return nil
 	}
-	starts := make([]int32, len(from))
-	for i, s := range from {
-		starts[i] = int32(s)
-	}
 	var links []graph.Link
-	links, t.err = t.graph.Follow(along, starts)
+	t.read(func(v *graph.View) {
+		links = nil
+		for _, s := range from {
+			links = append(links, v.Follow(along, int32(s))...)
+		}
+	})
 	slices.SortFunc(links, func(a, b graph.Link) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
 	return slices.DeleteFunc(links, func(link graph.Link) bool { return To(link.To) > last })
 }

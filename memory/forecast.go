@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"slices"
 
 	"stale/memory/graph"
 	"stale/memory/lists"
@@ -22,15 +23,19 @@ type Forecast struct {
 // forecastChanging is for replacing or retracting facts.
 func (r *reading) forecastChanging(facts ...graph.Seq) *Forecast {
 	effect := r.EffectOfChanging(facts...)
+	forecast := r.forecastActions(effect, nil, func(graph.Seq) bool { return false })
+	forecast.Stale = r.sample(r.goingStale(effect))
+	return forecast
+}
+
+func (r *reading) goingStale(effect graph.Effect) []graph.Seq {
 	var stale []graph.Seq
 	for _, s := range effect.Affected {
 		if r.Kind(s) != graph.Action && r.Status(s) == graph.StatusValid {
 			stale = append(stale, s)
 		}
 	}
-	forecast := r.forecastActions(effect, func(graph.Seq) bool { return false })
-	forecast.Stale = r.sample(stale)
-	return forecast
+	return stale
 }
 
 // forecastMarking is for a change of trust or quarantine. It asks the firewall itself, on a view with the change made.
@@ -50,14 +55,30 @@ func (r *reading) forecastTaint(effect graph.Effect, then *graph.View) *Forecast
 		}
 	}
 	firewall := then.Firewall(r.moment.UnixMicro())
-	forecast := r.forecastActions(effect, func(action graph.Seq) bool { return firewall.State(action).Allowed() })
+	allowedThen := func(action graph.Seq) bool { return firewall.State(action).Allowed() }
+	forecast := r.forecastActions(effect, r.twinsOf(slices.Concat(effect.Affected, effect.Ran)), allowedThen)
 	forecast.Tainted, forecast.Cleared = r.sample(tainted), r.sample(cleared)
 	return forecast
 }
 
-func (r *reading) forecastActions(effect graph.Effect, allowedThen func(graph.Seq) bool) *Forecast {
+// twinsOf returns the actions that make a call which any of these has ever made, and so may repeat it.
+func (r *reading) twinsOf(nodes []graph.Seq) []graph.Seq {
+	var versions []graph.Seq
+	for _, s := range nodes {
+		if r.Kind(s) == graph.Action {
+			versions = append(versions, r.History(s)...)
+		}
+	}
+	return distinct(r.WithTwins(versions)[len(versions):])
+}
+
+// forecastActions names one of the others, which the change does not reach, only if its verdict would turn.
+func (r *reading) forecastActions(effect graph.Effect, others []graph.Seq, allowedThen func(graph.Seq) bool) *Forecast {
+	turning := slices.DeleteFunc(others, func(s graph.Seq) bool {
+		return r.firewall().State(s).Allowed() == allowedThen(s)
+	})
 	var blocked, unblocked, still []graph.Seq
-	for _, s := range effect.Affected {
+	for _, s := range distinct(slices.Concat(effect.Affected, turning)) {
 		if r.Kind(s) != graph.Action {
 			continue
 		}

@@ -88,7 +88,7 @@ func (h *Handlers) editNode(edit memory.Edit, apply nodeEdit) echo.HandlerFunc {
 		var change *memory.Change
 		if p.Form.Step != "" {
 			err = h.takeStep(c, &p.Form.NodeFields)
-		} else if change, err = apply(c, p.Query.ID, p.Form); err == nil {
+		} else if change, err = h.saveEdit(c, p, apply); err == nil {
 			return h.afterEdit(c, edit, p.Form.Cause, change)
 		}
 		if p.Refusal = page.Refusal(err); err != nil && (p.Refusal == nil || p.Refusal.Code == memory.Forbidden) {
@@ -99,6 +99,13 @@ func (h *Handlers) editNode(edit memory.Edit, apply nodeEdit) echo.HandlerFunc {
 		}
 		return h.showNode(c, p)
 	}
+}
+
+func (h *Handlers) saveEdit(c echo.Context, p why.Page, apply nodeEdit) (*memory.Change, error) {
+	if err := h.requireForecastSeen(c, p.Query.ID, p.Query.Do, p.Form); err != nil {
+		return nil, err
+	}
+	return apply(c, p.Query.ID, p.Form)
 }
 
 var editsDone = map[memory.Edit]string{

@@ -79,6 +79,9 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := h.forecastForm(c, &p); err != nil {
+		return err
+	}
 	p.Reviews = request.Caller(c).Reviews()
 	return page.Render(c, page.Status(p.Refusal), why.Show(p))
 }

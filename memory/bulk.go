@@ -46,9 +46,11 @@ type Ruled struct {
 	First string
 	// Stale counts what stays stale after an undo, because it rested on a fact that had been replaced or retracted.
 	Stale int
+	// Left counts the items that a bulk approval left waiting, because each needs a decision of its own.
+	Left int
 }
 
-// DecideMany decides all the picked items or none.
+// DecideMany decides the picked items, or none if one has changed. An approval leaves those that clash waiting.
 func (s *Service) DecideMany(ctx context.Context, caller Caller, in BulkDecision) (*Ruled, error) {
 	return change(ctx, s, caller, operation{who: people("decide review items"), input: in}, func(d *draft) (answer[*Ruled], error) {
 		bases := map[string]string{}
@@ -81,13 +83,11 @@ func (d *draft) ruleAll(items []ItemRecord, in Rulings) (answer[*Ruled], error) 
 	if in.Decision == RuledApproved && d.contested(items) {
 		return nil, FieldErrorf(Invalid, "decision", "Some of these items change the same fact, or could replace one of several, so they cannot all be approved. Decide those one at a time.")
 	}
+	picked := len(items)
 	if in.Decision == RuledApproved {
-		rivals, err := d.rivals(items...)
-		if err != nil {
+		var err error
+		if items, err = d.withoutClashes(items); err != nil {
 			return nil, err
-		}
-		if at := slices.IndexFunc(rivals, func(facts []graph.Seq) bool { return len(facts) > 0 }); at >= 0 {
-			return nil, FieldErrorf(Conflict, "decision", "%.80q may contradict a fact that memory has gained since. Nothing was applied; decide that one by itself.", items[at].Text.Content)
 		}
 	}
 	closed, named := make([]ItemRecord, len(items)), map[string]bool{}
@@ -104,7 +104,8 @@ func (d *draft) ruleAll(items []ItemRecord, in Rulings) (answer[*Ruled], error) 
 	}
 	d.saveItems(closed...)
 	d.record(decision.verb(), items[0].ID, len(items), in.Note)
-	return d.ruled(0), nil
+	ruled := &Ruled{Count: len(items), Revision: d.entry.Revision, First: items[0].ID, Left: picked - len(items)}
+	return func(*reading) *Ruled { return ruled }, nil
 }
 
 func (d *draft) ruled(stale int) answer[*Ruled] {
@@ -195,7 +196,7 @@ type MatchingDecision struct {
 	Basis string `json:"basis"`
 }
 
-// DecideMatching decides exactly the items that PreviewMatching counted, or none.
+// DecideMatching is DecideMany for the items that PreviewMatching counted.
 func (s *Service) DecideMatching(ctx context.Context, caller Caller, in MatchingDecision) (*Ruled, error) {
 	if err := admit(caller, people("decide review items"), in); err != nil {
 		return nil, err

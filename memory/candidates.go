@@ -200,16 +200,19 @@ func arrivalOf(id string, text NodeText) arrival {
 	return arrival{claims.Fact{ID: id, Content: text.Content}, indexTerms(text)}
 }
 
+func (a arrival) holdsAll(terms []string) bool {
+	return !slices.ContainsFunc(terms, func(term string) bool {
+		_, held := slices.BinarySearch(a.terms, term)
+		return !held
+	})
+}
+
 // missed reports whether one of the arrivals might have changed the claim's judgement. The
 // rules are quick enough to ask under the lock; any other reader must look again.
 func (c *claimCase) missed(arrivals []arrival, reader claims.Reader) bool {
 	var found []claims.Fact
 	for _, fact := range arrivals {
-		lacks := func(term string) bool {
-			_, has := slices.BinarySearch(fact.terms, term)
-			return !has
-		}
-		if slices.ContainsFunc(c.searches, func(search []string) bool { return !slices.ContainsFunc(search, lacks) }) {
+		if slices.ContainsFunc(c.searches, fact.holdsAll) {
 			found = append(found, fact.Fact)
 		}
 	}

@@ -46,7 +46,7 @@ func (s *Service) Decide(ctx context.Context, caller Caller, in Decision) (*Chan
 				OnForm("content cannot be blank.")
 		}
 		if in.Decision == RuledApproved && !in.KeepBoth {
-			if rivals, err := d.rivals(item); err != nil {
+			if rivals, err := d.rivals(in.worded(item)); err != nil {
 				return decided{}, err
 			} else if len(rivals[0]) > 0 {
 				return d.contest(item, rivals[0]), nil
@@ -57,11 +57,26 @@ func (s *Service) Decide(ctx context.Context, caller Caller, in Decision) (*Chan
 				return decided{}, err
 			}
 		}
+		if in.Decision == RuledApproved && !in.KeepBoth {
+			outdated, err := d.outdatedItems(item)
+			if err != nil {
+				return decided{}, err
+			}
+			if refusal := outdated[item.ID]; refusal != nil {
+				return decided{}, refusal
+			}
+		}
 		result, closed, err := d.rule(item, in)
 		d.saveItems(closed)
 		d.record(in.verb(), item.ID, 1, in.Note)
 		return result, err
 	}))
+}
+
+// worded returns the item with the wording that approving it would store.
+func (in Decision) worded(item ItemRecord) ItemRecord {
+	item.Text.Content = cmp.Or(in.Content, item.Text.Content)
+	return item
 }
 
 // chosen returns the one of an item's facts that a reviewer named, by any of its versions.

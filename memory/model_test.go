@@ -26,6 +26,7 @@ type modelVersion struct {
 	from             *modelSource
 	by               []*modelSource
 	born             int
+	saidAt           int
 	retracted        bool
 	rejectedAt       int
 	endorsed         bool
@@ -54,6 +55,15 @@ type modelItem struct {
 	content    string
 	correction bool
 	disputes   bool
+	saidAt     int
+}
+
+// outdated reports whether approving would put an older word in place of a newer.
+func (item *modelItem) outdated() bool {
+	fact := item.node.newest()
+	moot := item.content == fact.content || item.content == "" && fact.retracted
+	outranks := item.disputes && fact.tainted()
+	return item.saidAt < fact.saidAt && !moot && !outranks
 }
 
 type model struct {

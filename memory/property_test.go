@@ -145,7 +145,7 @@ func (m *machine) addFact(t *rapid.T) {
 	source, mayCite := m.pickSource(t, caller)
 	in := memory.Statement{ID: m.NewID(), Kind: graph.Fact, Content: "a fact", SourceID: source.id}
 	if _, ok := try(t, m.Remember, caller, in, refuse(!mayCite, memory.Forbidden)); ok {
-		m.add(&modelNode{kind: graph.Fact}, modelVersion{id: in.ID, number: 1, content: in.Content, from: source, by: []*modelSource{m.sources[caller.Source]}})
+		m.add(&modelNode{kind: graph.Fact}, modelVersion{id: in.ID, number: 1, content: in.Content, saidAt: m.clock, from: source, by: []*modelSource{m.sources[caller.Source]}})
 	}
 }
 
@@ -191,6 +191,7 @@ func (m *machine) updateFact(t *rapid.T) {
 	caller, old := pick(t, "caller", m.callers...), m.pickVersion(t, isFact, (*modelVersion).current)
 	source, mayCite := m.pickSource(t, caller)
 	item := &modelItem{node: old.node, source: source, filer: m.sources[caller.Source], content: pick(t, "text", "one", "two", "three", ""), correction: rapid.Bool().Draw(t, "correction")}
+	item.saidAt = m.clock
 	in := memory.Update{ID: old.id, SourceID: source.id, NewContent: item.content, Retract: item.content == "", Correction: item.correction}
 	moot := in.Retract && old.retracted
 	change, ok := try(t, m.Update, caller, in, refuse(!isNewest(old), memory.Conflict).
@@ -232,7 +233,7 @@ func (m *machine) applyItem(t *rapid.T, item *modelItem, change *memory.Change) 
 	if item.content == "" {
 		old.retracted = true
 	} else {
-		m.add(item.node, modelVersion{id: change.Node.ID, number: 1, content: item.content, from: item.source, by: []*modelSource{item.filer}})
+		m.add(item.node, modelVersion{id: change.Node.ID, number: 1, content: item.content, saidAt: item.saidAt, from: item.source, by: []*modelSource{item.filer}})
 	}
 	if item.content == "" || item.correction {
 		m.alarm(func(v *modelVersion) bool { return v == old })
@@ -243,7 +244,9 @@ func (m *machine) decide(t *rapid.T) {
 	item := pick(t, "item", m.waiting...)
 	in := memory.Decision{ID: item.id, Decision: pick(t, "ruling", memory.RuledApproved, memory.RuledRejected), Basis: ask(t, m, m.ReviewItem, memory.ItemQuery{ID: item.id}).Basis}
 	caller := pick(t, "caller", m.Reviewer, m.Reviewer, m.Reviewer, m.Agent)
-	if change, ok := try(t, m.Decide, caller, in, refuse(!caller.IsPerson(), memory.Forbidden)); ok {
+	expected := refuse(!caller.IsPerson(), memory.Forbidden)
+	expected.when(in.Decision == memory.RuledApproved && item.outdated(), memory.Conflict)
+	if change, ok := try(t, m.Decide, caller, in, expected); ok {
 		m.waiting = slices.DeleteFunc(m.waiting, func(other *modelItem) bool { return other == item })
 		if in.Decision == memory.RuledApproved && m.wouldChange(item) {
 			m.applyItem(t, item, change)

@@ -29,6 +29,8 @@ type workspace struct {
 	polls  polls
 	// rules holds standing approvals' compiled terms, by the mark that signed them. It is guarded by turn.
 	rules map[graph.Mark]*rule
+	// names is guarded by turn too.
+	names nameIndex
 }
 
 type snapshot struct {

@@ -99,6 +99,10 @@ func (s *Service) RegisterSource(ctx context.Context, caller Caller, in NewSourc
 		if known := d.FindSource(in.ID); known != 0 {
 			return func(r *reading) *Source { return r.source(known) }, d.requireSameSource(known, text, in.Trust)
 		}
+		again, err := d.registeredAgain(in)
+		if err != nil || again != 0 {
+			return func(r *reading) *Source { return r.source(again) }, err
+		}
 		id := cmp.Or(in.ID, NewID("src"))
 		source := d.addSource(graph.Source{ID: id, Trusted: trusted, Registrar: d.self()}, text)
 		var reviewID string
@@ -112,6 +116,24 @@ func (s *Service) RegisterSource(ctx context.Context, caller Caller, in NewSourc
 			return registered
 		}, nil
 	})
+}
+
+// registeredAgain returns the quarantined source that a registration with no id names, or zero.
+// Answering with that source leaves a person one quarantine to lift, and not one for each registration.
+func (d *draft) registeredAgain(in NewSource) (graph.SourceSeq, error) {
+	if in.ID != "" || !d.anyQuarantined() {
+		return 0, nil
+	}
+	namesakes, err := d.namesakes(in.Name, d.Quarantined)
+	if err != nil {
+		return 0, err
+	}
+	for _, source := range namesakes {
+		if source.spelledAs(in.Name) && d.mayCite(source.seq) {
+			return source.seq, nil
+		}
+	}
+	return 0, nil
 }
 
 // requireSameSource lets a registration be repeated. Asking again for more trust than was

@@ -173,7 +173,10 @@ func TestBulkDecisionIsOneEntryOrNone(t *testing.T) {
 		w.Replace(fact, "wanted", "New "+fact, memorytest.Stranger)
 	}
 	shown := w.picks()
-	w.Replace("c", "c2", "Moved", memorytest.Team)
+	// It is dated with the fact that it replaces, so the waiting change is still the newer word.
+	moved := memory.Update{ID: "c", NewID: "c2", NewContent: "Moved", SourceID: memorytest.Team}
+	moved.ObservedAt = *w.Get("c").ObservedAt
+	memorytest.Must(w.World, w.Update, w.Agent, moved)
 	refusal := memorytest.Refused(w.World, memory.Conflict, w.DecideMany, w.Reviewer, memory.BulkDecision{Rulings: approve, Picks: shown})
 	require.Len(t, refusal.Details.Moved, 1)
 	memorytest.Refused(w.World, memory.Invalid, w.DecideMany, w.Reviewer, memory.BulkDecision{Rulings: approve, Picks: []memory.Pick{memory.Pick(shown[0].ID() + "~")}})

@@ -12,7 +12,7 @@ type Update struct {
 	ID         string `json:"id"                   jsonschema:"The fact that has changed."`
 	NewContent string `json:"new_content,omitzero" jsonschema:"What is true now. Give this or retract." max:"32768"`
 	Retract    bool   `json:"retract,omitzero"     jsonschema:"Withdraw it with no replacement."`
-	SourceID   string `json:"source_id,omitzero"   jsonschema:"Who says so. Always give it when that is not who said the old fact."`
+	SourceID   string `json:"source_id,omitzero"   jsonschema:"Who says so. Without it, the change is your own word, or that of the untrusted source that author names."`
 	Reason     string `json:"reason,omitzero"      jsonschema:"Why, for the reviewer and the log." max:"32768"`
 	Correction bool   `json:"correction,omitzero"  jsonschema:"The old version was wrong all along, rather than changed. Actions that ran on it become follow-ups."`
 	NewID      string `json:"new_id,omitzero"      jsonschema:"An id of your choosing for the new fact, which makes a retry safe."`
@@ -76,7 +76,7 @@ func (d *draft) updateFact(in Update, old graph.Seq) (decided, error) {
 	if err := d.requireRevivable(old); err != nil {
 		return decided{}, err
 	}
-	source, err := d.sourceOfUpdate(in, old)
+	source, err := d.sourceOfUpdate(in)
 	if err != nil {
 		return decided{}, err
 	}
@@ -87,10 +87,21 @@ func (d *draft) updateFact(in Update, old graph.Seq) (decided, error) {
 	item.Text.Note = in.Reason
 	if in.Retract {
 		item.Kind = ItemRetract
-	} else if same, err := d.saysTheSame(old, source, in.NewContent); err != nil || same {
-		return unchangedNode(old, "The fact already says this, from the same source."), err
 	}
-	if item.Reasons = d.reasonsToWait(item); len(item.Reasons) > 0 {
+	stored, err := d.text(old)
+	if err != nil {
+		return decided{}, err
+	}
+	// An agent that repeats a fact and names nobody has no news, so the fact keeps its source.
+	sameSource := source == d.From(old) || in.SourceID == "" && !d.caller.person
+	if !in.Retract && d.Current(old) && sameSource && stored.Content == in.NewContent {
+		return unchangedNode(old, "The fact already says this."), nil
+	}
+	item.Reasons = d.reasonsToWait(item)
+	if !in.ObservedAt.IsZero() && d.predates(item, in.ObservedAt, old, stored) {
+		return decided{}, d.tooOld(old, stored, "If it is newer, correct its date or leave that out.")
+	}
+	if len(item.Reasons) > 0 {
 		return d.queue(item)
 	}
 	if in.Retract {
@@ -105,17 +116,23 @@ func (d *draft) updateFact(in Update, old graph.Seq) (decided, error) {
 	return d.appliedTo(old, version.Seq), nil
 }
 
-// sourceOfUpdate defaults to the old fact's source for an agent that may cite it. A person who
-// names no source speaks for themselves.
-func (d *draft) sourceOfUpdate(in Update, old graph.Seq) (graph.SourceSeq, error) {
-	switch {
-	case in.SourceID != "":
+// sourceOfUpdate never defaults to the old fact's source, which has not said the new words.
+func (d *draft) sourceOfUpdate(in Update) (graph.SourceSeq, error) {
+	if in.SourceID != "" {
 		return d.cite(in.SourceID)
-	case !d.caller.person && d.mayCite(d.From(old)):
-		return d.From(old), nil
-	default:
+	}
+	if d.caller.person {
 		return d.self(), nil
 	}
+	outsider, err := d.outsiderNamed(in.Author)
+	if err != nil {
+		return 0, err
+	}
+	// An outsider's words must not pass for a trusted agent's, even if the agent may not cite that outsider.
+	if outsider != 0 && (d.mayCite(outsider) || d.speaksTrusted(d.FindSource(d.caller.Source))) {
+		return outsider, nil
+	}
+	return d.self(), nil
 }
 
 func (d *draft) saysTheSame(fact graph.Seq, source graph.SourceSeq, content string) (bool, error) {

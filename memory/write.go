@@ -143,6 +143,9 @@ func (s *Service) decide(ctx context.Context, w *workspace, c *command, head Hea
 		if err = c.decide(d); err == nil {
 			err = d.matchNewActions()
 		}
+		if err == nil {
+			err = d.quarantineNamesakes()
+		}
 		if err = d.finish(ctx, err); err == nil {
 			err = d.requireTexts()
 		}

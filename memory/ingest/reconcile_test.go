@@ -225,6 +225,22 @@ func TestTheReviewTable(t *testing.T) {
 			w.decide(second, approve)
 			w.requireFacts(twelve)
 		},
+		"claims that contradict each other are not approved together": func(t *testing.T, w world) {
+			const unrelated = "The Lisbon office opens at 9am."
+			w.set(memory.SettingsChange{AutoApply: memory.ApplyNever})
+			older, newer := w.say(queued, team, nine).ReviewID, w.say(queued, team, twelve).ReviewID
+			w.say(queued, team, unrelated)
+			all := memory.MatchingDecision{Rulings: memory.Rulings{Decision: memory.RuledApproved}}
+			all.Basis = memorytest.Must(w.World, w.PreviewMatching, w.Reviewer, all.TriageFilter).Basis
+			require.Equal(t, 2, memorytest.Must(w.World, w.DecideMatching, w.Reviewer, all).Left)
+			w.requireFacts(unrelated)
+
+			w.decide(newer, approve)
+			require.Equal(t, memory.Queued, w.decide(older, approve).Outcome)
+			overwrite := memory.Decision{ID: older, Decision: memory.RuledApproved, Basis: w.item(older).Basis}
+			memorytest.Refused(w.World, memory.Conflict, w.Decide, w.Reviewer, overwrite)
+			w.requireFacts(unrelated, twelve)
+		},
 		"a source is cited as remember cites it": func(t *testing.T, w world) {
 			outsider, viewer := w.As(memory.Agent("intern", memory.Member, false)), w.As(memory.Agent("reader", memory.Viewer, false))
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.Ingest, outsider, ingest.Message{Text: nine, SourceID: team})

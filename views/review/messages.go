@@ -44,6 +44,15 @@ func DecidedMany(decision memory.Ruling, count int) string {
 	return "Rejected " + ui.Plural(count, "item") + "."
 }
 
+// LeftWaiting follows the message of a bulk approval, and is empty if that left nothing.
+func LeftWaiting(count int) string {
+	if count == 0 {
+		return ""
+	}
+	return " Left " + ui.Plural(count, "item") + " waiting that may contradict another, or a newer fact." +
+		" Decide each by itself."
+}
+
 func Undone(undone *memory.Ruled) string {
 	message := "Undone: " + ui.Plural(undone.Count, "item") + " back in the queue."
 	if undone.Stale > 0 {

@@ -3,7 +3,7 @@ given: [fact price from team, decision quote on price, belief forecast on quote,
 steps:
   - expect: {contract: allowed}
   - call: update_fact
-    with: {id: price, new_content: twelve thousand, new_id: price2}
+    with: {id: price, new_content: twelve thousand, new_id: price2, source_id: team}
     answer: ['"outcome":"applied"', '"affected":3', '"source_id":"team"']
     expect: {price: superseded, price2: valid, quote: stale, contract: blocked; stale at contract>forecast>quote>price}
     plan: [[quote], [forecast], [contract]]

@@ -38,7 +38,8 @@ steps:
   - {call: decide_review_item, as: member, with: {id: $item, basis: $basis, decision: approved}, refused: 409, answer: ['"what":"replaced"'], waiting: 1}
   - {call: get_review_item, with: {id: $item}, answer: ['"moved":true']}
   - {call: decide_review_item, as: member, with: {id: $item, basis: $basis, decision: approved, endorse: true}, refused: 400}
-  - {call: decide_review_item, as: member, with: {id: $item, basis: $basis, decision: approved}, expect: {bank2: retracted}}
+  - {call: decide_review_item, as: member, with: {id: $item, basis: $basis, decision: approved}, refused: 409, answer: [dated before], expect: {bank2: valid}}
+  - {call: decide_review_item, as: member, with: {id: $item, basis: $basis, decision: rejected}, waiting: 0}
 ---
 name: under a policy of never, a trusted change disputes until it is decided, and withdraws approvals for good
 given: [fact price from team, fact claim from stranger, action pay on price, action risky on price claim]

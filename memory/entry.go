@@ -62,6 +62,11 @@ type NodeText struct {
 	Note       string `json:"note,omitzero"`
 }
 
+// fields is in the order in which a digest covers them.
+func (t NodeText) fields() []string {
+	return []string{t.Content, t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note}
+}
+
 // MarkText is shared by all the marks of an entry.
 type MarkText struct {
 	Note string `json:"note,omitzero"`
@@ -89,6 +94,8 @@ type entryTexts struct {
 	Versions []NodeText   `json:"versions,omitempty"`
 	Things   []ThingText  `json:"things,omitempty"`
 	Salts    []string     `json:"salts"`
+	// Remainders stands in for the body's digest of each version whose note was erased.
+	Remainders []remainder `json:"remainders,omitempty"`
 }
 
 // digests hashes each text's fields with their lengths, so the result does not depend on how
@@ -101,7 +108,7 @@ func (t entryTexts) digests(note string) []string {
 		add(s.Name, s.Type, s.URL)
 	}
 	for _, v := range t.Versions {
-		add(v.Content, v.Quote, v.Author, v.URL, v.ObservedAt, v.Confidence, v.Payload, v.Note)
+		add(v.fields()...)
 	}
 	for _, s := range t.Things {
 		add(s.Name, s.Email)
@@ -137,9 +144,9 @@ type contents struct {
 	terms    string
 	totals   graph.Totals
 
-	// erases is what it took from earlier entries, and blank what later ones have taken from it.
-	erases erasure
-	blank  []slot
+	// erases is what it took from earlier entries, and missing what later ones have taken from it.
+	erases  erasure
+	missing missingTexts
 }
 
 // seal chains c to the head and sets its hash and totals.
@@ -197,31 +204,31 @@ func (e *BrokenChainError) Error() string {
 }
 
 // unpack checks an entry against its hash and digests, and says which of its texts are gone.
-func (e *Entry) unpack(workspace string) (*unpacked, []slot, error) {
+func (e *Entry) unpack(workspace string) (*unpacked, missingTexts, error) {
 	u := &unpacked{Entry: e}
 	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &u.body) != nil {
-		return nil, nil, &BrokenChainError{e.Revision, "was altered"}
+		return nil, missingTexts{}, &BrokenChainError{e.Revision, "was altered"}
 	}
 	altered := &BrokenChainError{e.Revision, "has altered text"}
 	if json.Unmarshal(e.Texts, &u.texts) != nil || len(u.texts.Sources) != len(u.body.Sources) || len(u.texts.Versions) != len(u.body.Versions) ||
 		len(u.texts.Things) != len(u.body.Things) || len(u.texts.Salts) != len(u.body.Digests) {
-		return nil, nil, altered
+		return nil, missingTexts{}, altered
 	}
-	blank, ok := u.blanks()
+	missing, ok := u.missing()
 	if !ok {
-		return nil, nil, altered
+		return nil, missingTexts{}, altered
 	}
-	return u, blank, nil
+	return u, missing, nil
 }
 
 func (e *Entry) open(workspace string) (*contents, error) {
-	u, blank, err := e.unpack(workspace)
+	u, missing, err := e.unpack(workspace)
 	if err != nil {
 		return nil, err
 	}
 	body, texts := &u.body, &u.texts
 	c := &contents{
-		Event: e.Event, previous: e.Previous, records: body.Records, totals: body.Totals, erases: body.Erases, blank: blank,
+		Event: e.Event, previous: e.Previous, records: body.Records, totals: body.Totals, erases: body.Erases, missing: missing,
 		sources: texts.Sources, things: texts.Things, versions: texts.Versions, key: texts.Key, terms: texts.Terms,
 	}
 	return c, c.derive()

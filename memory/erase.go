@@ -11,11 +11,17 @@ import (
 // ErasedText stands in for a text that is gone.
 const ErasedText = "[erased]"
 
-// The subject of the first is a node's ref, and of the second a source's id.
+// The subject of the first is a node's ref, and of the others the id of what they name.
 const (
 	VerbErased       Verb = "node.erased"
 	VerbSourceErased Verb = "source.erased"
+	VerbThingErased  Verb = "thing.erased"
+	VerbRecallErased Verb = "recall.erased"
 )
+
+func (v Verb) isErasure() bool {
+	return v == VerbErased || v == VerbSourceErased || v == VerbThingErased || v == VerbRecallErased
+}
 
 var erasers = permission{role: Admin, personOnly: "erase"}
 
@@ -34,7 +40,8 @@ type Extent struct {
 	ReviewItems int `json:"review_items"`
 	Messages    int `json:"messages"`
 	Names       int `json:"source_names"`
-	// Notes counts those on what has no text of its own left to lose, as after an earlier erasure.
+	Things      int `json:"things"`
+	// Notes counts those that go without the text that they are on, such as the reason for a replacement.
 	Notes int `json:"notes"`
 }
 
@@ -57,31 +64,36 @@ func (s *Service) EraseSource(ctx context.Context, caller Caller, in Erase) (*Er
 	return s.erase(ctx, caller, in, (*reading).doomSource)
 }
 
+// EraseThing removes a thing's name and address, and what recalls noted about it.
+func (s *Service) EraseThing(ctx context.Context, caller Caller, in Erase) (*Erased, error) {
+	return s.erase(ctx, caller, in, (*reading).doomThing)
+}
+
+// EraseRecall removes all that people wrote in a recall. Its findings and holds stay.
+func (s *Service) EraseRecall(ctx context.Context, caller Caller, in Erase) (*Erased, error) {
+	return s.erase(ctx, caller, in, (*reading).doomRecall)
+}
+
 func (s *Service) erase(ctx context.Context, caller Caller, in Erase, doom dooming) (*Erased, error) {
 	erased, err := change(ctx, s, caller, operation{who: erasers, input: in}, func(d *draft) (answer[*Erased], error) {
-		doomed, err := doom(d.reading, in.ID)
+		plan, err := s.planErasure(d.ctx, caller.WorkspaceID, in.ID, doom, d.inspect)
 		if err != nil {
 			return nil, err
 		}
-		if err := d.requireBasis(d.subjectOfDoomed(doomed), in.Basis); err != nil {
+		if err := d.requireBasis(d.subjectOfDoomed(plan.Doomed), in.Basis); err != nil {
 			return nil, err
 		}
-		if err := d.fill(d.ctx); err != nil {
-			return nil, err
-		}
-		copies, err := s.ledger.Copies(d.ctx, caller.WorkspaceID, *doomed)
-		if err != nil {
-			return nil, err
-		}
-		extent := d.extent(doomed, copies)
-		result := decided{Change: Change{Outcome: Unchanged, Message: "It is already erased."}, node: doomed.node, source: doomed.source}
+		extent := d.extent(plan)
+		result := decided{node: plan.node, source: plan.source}
+		result.Change = Change{Outcome: Unchanged, Message: "It is already erased."}
 		if extent != (Extent{}) {
-			result.Change = Change{Outcome: Applied, Reach: d.reach(d.EffectOfChanging(d.unerased(doomed.Versions)...))}
-			d.erase(doomed, copies, in.Reason)
+			result.Change = Change{Outcome: Applied, Reach: d.reach(d.EffectOfChanging(d.unerased(plan.Versions)...))}
+			d.erase(plan, in.Reason)
 		}
 		return func(r *reading) *Erased {
-			repeats := r.mayRepeat(doomed, copies)
-			return &Erased{*result.answer(r), extent, lists.Map(repeats[:min(len(repeats), DefaultLimit)], r.node), len(repeats)}
+			repeats := r.mayRepeat(plan)
+			first := repeats[:min(len(repeats), DefaultLimit)]
+			return &Erased{*result.answer(r), extent, lists.Map(first, r.node), len(repeats)}
 		}, nil
 	})
 	if err != nil {
@@ -97,10 +109,11 @@ func (s *Service) erase(ctx context.Context, caller Caller, in Erase, doom doomi
 }
 
 // erase drafts the entry. No alarm is lowered by it: what was blocked through the text stays blocked without it.
-func (d *draft) erase(doomed *Doomed, copies Copies, reason string) {
-	versions := d.unerased(doomed.Versions)
+func (d *draft) erase(plan *erasurePlan, reason string) {
+	versions := d.unerased(plan.Versions)
+	takenOver := d.takeOver(plan.takeovers)
 	for _, s := range versions {
-		if d.Current(s) {
+		if d.Current(s) && !takenOver(s) {
 			d.addMark(graph.Mark{Kind: graph.Retracted, Version: s})
 		}
 		d.addMark(graph.Mark{Kind: graph.Erased, Version: s})
@@ -108,27 +121,33 @@ func (d *draft) erase(doomed *Doomed, copies Copies, reason string) {
 	for _, twin := range d.firewall().Repeating(versions) {
 		d.addMark(graph.Mark{Kind: graph.Rejected, Version: twin})
 	}
-	gone := among(doomed.Versions)
-	survives := func(s graph.Seq) bool { return d.Current(d.Newest(s)) && !gone(d.Newest(s)) }
+	gone := among(plan.Versions)
+	d.withdrawErasedItems(plan.Items, func(s graph.Seq) bool {
+		newest := d.Newest(s)
+		return d.Current(newest) && (!gone(newest) || takenOver(newest))
+	})
+	d.self()
+	d.record(plan.verb, plan.subject, 1, reason)
+	d.also(func(ctx context.Context) (err error) {
+		d.entry.erases, err = d.eraseFromLedger(ctx, plan)
+		return err
+	})
+	d.also(func(ctx context.Context) error { return d.reopenNotices(ctx, plan) })
+	d.also(func(ctx context.Context) error {
+		named := distinct(slices.Concat(lists.Map(versions, d.ID), d.recallsTouchedBy(plan)))
+		return d.service.ledger.EraseCopies(ctx, d.caller.WorkspaceID, d.entry.Revision, plan.Copies, named)
+	})
+}
+
+// withdrawErasedItems leaves a dispute of a surviving fact waiting, since only a person may end that.
+func (d *draft) withdrawErasedItems(items []ItemRecord, survives func(graph.Seq) bool) {
 	var closed []ItemRecord
-	for _, item := range copies.Items {
+	for _, item := range items {
 		if item.Status == ItemPending && (!item.disputes() || !slices.ContainsFunc(item.about(), survives)) {
 			closed = append(closed, d.closeItem(item, ItemWithdrawn, 0))
 		}
 	}
 	d.saveItems(closed...)
-	d.self()
-	if doomed.source != 0 {
-		d.record(VerbSourceErased, d.sourceID(doomed.source), 1, reason)
-	} else {
-		d.record(VerbErased, d.Ref(doomed.node), 1, reason)
-	}
-	d.also(func(ctx context.Context) (err error) {
-		if d.entry.erases, err = d.eraseFromLedger(ctx, doomed, copies); err != nil {
-			return err
-		}
-		return d.service.ledger.EraseCopies(ctx, d.caller.WorkspaceID, d.entry.Revision, copies, distinct(lists.Map(versions, d.ID)))
-	})
 }
 
 // erasedName tells one erased source from another by its id, unless that is only a digest.

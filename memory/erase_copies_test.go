@@ -21,7 +21,7 @@ func TestAnErasureReachesReviewItemsThatSayTheSame(t *testing.T) {
 
 	erased := w.Erase("told")
 	w.RequireGone(word)
-	require.Equal(t, memory.Extent{Versions: 1, ReviewItems: 1}, erased.Erased)
+	require.Equal(t, memory.Extent{Versions: 1, ReviewItems: 1, Notes: 1}, erased.Erased, "the note is that of the undo")
 	require.Equal(t, memory.ItemPending, memorytest.Must(w, w.ReviewItem, w.Reviewer, memory.ItemQuery{ID: other}).Status)
 }
 

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // erase adds an entry's erasure to the patches. Doing it twice does no harm, so an interrupted one starts again.
@@ -12,6 +15,13 @@ func (p *projector) erase(e erasure) error {
 		return err
 	}
 	if err := eraseEach(p, e.Versions, &p.patch.Erase.Versions); err != nil {
+		return err
+	}
+	if err := eraseEach(p, e.Things, &p.patch.Erase.Things); err != nil {
+		return err
+	}
+	shortened := lists.Map(e.Reasons, func(left remainder) graph.Seq { return left.Version })
+	if err := eraseEach(p, shortened, &p.patch.EraseNotes); err != nil {
 		return err
 	}
 	return eraseEach(p, e.Marks, &p.patch.Erase.Marks)

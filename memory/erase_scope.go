@@ -2,51 +2,41 @@ package memory
 
 import (
 	"cmp"
-	"context"
-	"maps"
 	"slices"
+	"strings"
 
 	"stale/memory/graph"
 	"stale/memory/lists"
 )
 
+// PassedOnBy begins the name that a connector gives to whoever first said what someone quotes or forwards.
+const PassedOnBy = "Passed on by "
+
 // Doomed is what an erasure is aimed at, including what an earlier one has taken. It is whole once the reading is filled.
 type Doomed struct {
-	Versions []graph.Seq
-	// Wordings holds a fact's text and quote, by which any other claim of the same words is found.
-	Wordings []string
+	// Versions lose their text, and Successors holds the other versions that replaced one of them.
+	Versions, Successors []graph.Seq
+	// Everywhere holds the facts whose words go whoever said them, and Wordings their text and quote.
+	// Erasing a source has none, since it leaves what others said.
+	Everywhere []graph.Seq
+	Wordings   []string
 	// Speakers and SpeakerIDs name the sources all of whose words go, and Filed the review items that they filed.
 	Speakers          []graph.SourceSeq
 	SpeakerIDs, Filed []string
 
-	// One of node and source is what was asked for.
+	verb    Verb
+	subject string
+	// One of these four is what was asked for.
 	node   graph.Seq
 	source graph.SourceSeq
-	// named holds the sources that have a name to lose.
-	named []graph.SourceSeq
-	notes int
-}
-
-// Copies is where Postgres holds a doomed text outside the ledger.
-type Copies struct {
-	Items []ItemRecord
-	// Families names each message that said it, with its revisions and attachments. Messages counts those not yet erased.
-	Families []string
-	Messages int
-	// Heard holds every fact that those messages wrote or confirmed.
-	Heard []graph.Seq
-}
-
-// Eraser is the part of the record that forgets.
-type Eraser interface {
-	Copies(ctx context.Context, workspace string, of Doomed) (Copies, error)
-	// EraseCopies also drops unsent notifications about the nodes and every waiting upload, and notes the erasure as unfinished.
-	EraseCopies(ctx context.Context, workspace string, revision int64, copies Copies, nodes []string) error
-	// RewriteTexts stores each entry's Note and Texts, which the chain does not cover.
-	RewriteTexts(ctx context.Context, workspace string, entries []Entry) error
-	// UnfinishedErasures returns the workspaces whose graphs may still hold erased text.
-	UnfinishedErasures(ctx context.Context) ([]string, error)
-	FinishErasures(ctx context.Context, workspace string, through int64) error
+	thing  graph.ThingSeq
+	recall string
+	// ownerIDs names the sources whose words were asked for. What goes of anyone else's is listed in the preview.
+	ownerIDs []string
+	// named holds the sources that have a name to lose, and names what the speakers are called.
+	named      []graph.SourceSeq
+	names      []string
+	laterNotes int
 }
 
 type dooming func(r *reading, id string) (*Doomed, error)
@@ -57,27 +47,34 @@ func (r *reading) doomNode(id string) (*Doomed, error) {
 	if err != nil {
 		return nil, err
 	}
-	doomed := &Doomed{node: node}
+	doomed := &Doomed{verb: VerbErased, subject: r.Ref(node), node: node}
+	history := r.History(node)
 	if r.Kind(node) != graph.Fact {
-		doomed.Versions = r.History(node)
-		r.countLaterNotes(doomed, doomed.Versions)
+		doomed.Versions = history
+		r.countLaterNotes(doomed, history)
 		return doomed, r.requireNewest(node)
 	}
+	doomed.ownerIDs = []string{r.sourceID(r.From(node))}
 	var content string
 	r.withNodeText(node, func(text NodeText) {
-		if content = text.Content; content != "" {
+		content = text.Content
+		if content != "" {
 			doomed.Wordings = []string{content, cmp.Or(text.Quote, content)}
 		}
 	})
-	for _, s := range r.History(node) {
+	for _, s := range slices.Sorted(slices.Values(history)) {
+		replaced := r.Version(s).Supersedes
 		r.withNodeText(s, func(text NodeText) {
 			if text.Content == content {
 				doomed.Versions = append(doomed.Versions, s)
+				doomed.Everywhere = doomed.Versions
+			} else if slices.Contains(doomed.Versions, replaced) {
+				doomed.Successors = append(doomed.Successors, s)
 			}
 		})
 	}
 	if r.Erased(node) {
-		r.countLaterNotes(doomed, r.History(node))
+		r.countLaterNotes(doomed, history)
 	}
 	return doomed, nil
 }
@@ -88,21 +85,75 @@ func (r *reading) doomSource(id string) (*Doomed, error) {
 	if err != nil {
 		return nil, err
 	}
-	doomed := &Doomed{source: source, Speakers: []graph.SourceSeq{source}}
+	speakers := []graph.SourceSeq{source}
 	if circleOf(id) != "" {
-		doomed.Speakers = append(doomed.Speakers, r.inCircle(id)...)
+		speakers = append(speakers, r.inCircle(id)...)
 	}
-	doomed.SpeakerIDs = lists.Map(doomed.Speakers, r.sourceID)
-	var named []graph.SourceSeq
-	for _, speaker := range doomed.Speakers {
+	return r.doomSpeakers(source, speakers), nil
+}
+
+func (r *reading) doomSpeakers(source graph.SourceSeq, speakers []graph.SourceSeq) *Doomed {
+	doomed := &Doomed{
+		verb: VerbSourceErased, subject: r.sourceID(source), source: source,
+		Speakers: speakers, SpeakerIDs: lists.Map(speakers, r.sourceID),
+	}
+	doomed.ownerIDs = doomed.SpeakerIDs
+	for _, speaker := range speakers {
 		doomed.Versions = append(doomed.Versions, r.VersionsOf(speaker)...)
-		// A circle is called after one of its members. The name of whoever acts is in the chain, and stays.
-		if id := r.sourceID(speaker); !reserved(id) || voiceParts(id) != nil || circleOf(id) != "" {
-			named = append(append(named, speaker), r.circlesAround(id)...)
+	}
+	doomed.Versions = sortedSet(doomed.Versions)
+	doomed.Successors = r.successorsOf(doomed.Versions)
+	r.doomNames(doomed)
+	r.countLaterNotes(doomed, doomed.Versions)
+	for _, speaker := range speakers {
+		for _, m := range r.MarksOnSource(speaker) {
+			r.withMarkText(m, func(text MarkText) {
+				if text.Note != "" && !slices.Contains(doomed.named, speaker) {
+					doomed.laterNotes++
+				}
+			})
 		}
 	}
-	slices.Sort(doomed.Versions)
-	doomed.Versions = slices.Compact(doomed.Versions)
+	speaks := among(speakers)
+	for m := graph.MarkSeq(1); m <= r.Totals().Marks; m++ {
+		mark := r.Mark(m)
+		if speaks(mark.By) && (mark.Kind == graph.Filed || mark.Kind == graph.Disputed) {
+			doomed.Filed = append(doomed.Filed, mark.Item)
+		}
+	}
+	return doomed
+}
+
+func (r *reading) successorsOf(versions []graph.Seq) []graph.Seq {
+	given := among(versions)
+	var successors []graph.Seq
+	for _, line := range distinct(lists.Map(versions, r.Line)) {
+		for _, s := range r.History(line) {
+			if !given(s) && given(r.Version(s).Supersedes) {
+				successors = append(successors, s)
+			}
+		}
+	}
+	return successors
+}
+
+func (r *reading) doomNames(doomed *Doomed) {
+	var named []graph.SourceSeq
+	for _, speaker := range doomed.Speakers {
+		id := r.sourceID(speaker)
+		// The name of whoever acts is in the chain, and stays.
+		if reserved(id) && voiceParts(id) == nil && circleOf(id) == "" {
+			continue
+		}
+		// A circle is called after one of its members.
+		named = append(named, speaker)
+		named = append(named, r.circlesAround(id)...)
+		r.withSourceText(speaker, func(text SourceText) {
+			if name := ownName(id, text.Name); name != "" {
+				doomed.names = append(doomed.names, name)
+			}
+		})
+	}
 	for _, s := range distinct(named) {
 		r.withSourceText(s, func(text SourceText) {
 			if text.Name != "" {
@@ -110,99 +161,40 @@ func (r *reading) doomSource(id string) (*Doomed, error) {
 			}
 		})
 	}
-	r.countLaterNotes(doomed, doomed.Versions)
-	for _, speaker := range doomed.Speakers {
-		for _, m := range r.MarksOnSource(speaker) {
-			r.withMarkText(m, func(text MarkText) {
-				if text.Note != "" && !slices.Contains(doomed.named, speaker) {
-					doomed.notes++
-				}
-			})
-		}
-	}
-	speaks := among(doomed.Speakers)
-	for m := graph.MarkSeq(1); m <= r.Totals().Marks; m++ {
-		if mark := r.Mark(m); speaks(mark.By) && (mark.Kind == graph.Filed || mark.Kind == graph.Disputed) {
-			doomed.Filed = append(doomed.Filed, mark.Item)
-		}
-	}
-	return doomed, nil
 }
 
-// countLaterNotes counts what has been noted on the versions since they were erased, such as how an action ended.
-// The notes of review items are counted with the items.
-func (r *reading) countLaterNotes(doomed *Doomed, versions []graph.Seq) {
-	for _, s := range versions {
-		erasure := r.LastMark(s, graph.Erased)
-		if erasure.Seq == 0 {
-			continue
-		}
-		for _, m := range r.MarksOn(s) {
-			if mark := r.Mark(m); mark.Version == s && mark.Revision > erasure.Revision && mark.Item == "" {
-				r.withMarkText(m, func(text MarkText) {
-					if text != (MarkText{}) {
-						doomed.notes++
-					}
-				})
-			}
-		}
+// ownName leaves the place out of the name of a connector's source. It is empty for a team or a circle, which is no one.
+func ownName(sourceID, name string) string {
+	if !reserved(sourceID) {
+		return name
 	}
+	who, _, isOutsider := strings.Cut(name, outsideMark+nameSeparator)
+	if !isOutsider || voiceParts(sourceID) == nil {
+		return ""
+	}
+	return who
 }
 
+func (r *reading) doomThing(id string) (*Doomed, error) {
+	thing, err := r.findThing("id", id)
+	return &Doomed{verb: VerbThingErased, subject: id, thing: thing}, err
+}
+
+func (r *reading) doomRecall(id string) (*Doomed, error) {
+	if !slices.ContainsFunc(r.recallNotes(), func(mark graph.Mark) bool { return mark.Item == id }) {
+		return nil, FieldErrorf(NotFound, "id", "There is no recall %.80q in this workspace. List the recalls to find its id.", id)
+	}
+	return &Doomed{verb: VerbRecallErased, subject: id, recall: id}, nil
+}
+
+// subjectOfDoomed is empty for a thing or a recall, whose texts never change.
 func (r *reading) subjectOfDoomed(doomed *Doomed) graph.Subject {
-	if doomed.source != 0 {
+	switch {
+	case doomed.source != 0:
 		return sourceSubject(doomed.source)
+	case doomed.node != 0:
+		return r.SubjectOf(doomed.node)
+	default:
+		return graph.Subject{}
 	}
-	return r.SubjectOf(doomed.node)
-}
-
-func (r *reading) unerased(versions []graph.Seq) []graph.Seq {
-	return slices.DeleteFunc(slices.Clone(versions), r.Erased)
-}
-
-func (r *reading) extent(doomed *Doomed, copies Copies) Extent {
-	return Extent{Versions: len(r.unerased(doomed.Versions)), ReviewItems: len(copies.Items), Messages: copies.Messages, Names: len(doomed.named), Notes: doomed.notes}
-}
-
-// mayRepeat returns what keeps its text and was made from the doomed versions, in their place, or
-// from the same messages. It has one version of each id, oldest first.
-func (r *reading) mayRepeat(doomed *Doomed, copies Copies) []graph.Seq {
-	near := slices.Concat(r.Progeny(doomed.Versions), copies.Heard)
-	for _, line := range distinct(lists.Map(doomed.Versions, r.Line)) {
-		near = append(near, r.History(line)...)
-	}
-	gone, latest := among(doomed.Versions), map[string]graph.Seq{}
-	for _, s := range near {
-		if !gone(s) && !r.Erased(s) {
-			latest[r.ID(s)] = max(latest[r.ID(s)], s)
-		}
-	}
-	return slices.Sorted(maps.Values(latest))
-}
-
-// notedAbout returns the revisions whose notes may speak of what is doomed.
-func (r *reading) notedAbout(doomed *Doomed, copies Copies) (revisions []int64) {
-	gone := among(doomed.Versions)
-	for _, s := range doomed.Versions {
-		revisions = append(revisions, r.Version(s).Revision)
-	}
-	for _, line := range distinct(lists.Map(doomed.Versions, r.Line)) {
-		for _, m := range r.MarksOn(line) {
-			// The note beside a recall's mark is its reason, which its notices repeat.
-			if mark := r.Mark(m); gone(mark.Version) && !mark.Kind.OfRecall() {
-				revisions = append(revisions, mark.Revision)
-			}
-		}
-	}
-	// An item that was decided and reopened has marks that its record no longer names.
-	items := among(lists.Map(copies.Items, func(item ItemRecord) string { return item.ID }))
-	for m := graph.MarkSeq(1); len(copies.Items) > 0 && m <= r.Totals().Marks; m++ {
-		if mark := r.Mark(m); items(mark.Item) {
-			revisions = append(revisions, mark.Revision)
-		}
-	}
-	for _, speaker := range doomed.Speakers {
-		revisions = append(revisions, lists.Map(r.MarksOnSource(speaker), func(m graph.MarkSeq) int64 { return r.Mark(m).Revision })...)
-	}
-	return revisions
 }

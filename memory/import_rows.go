@@ -119,6 +119,10 @@ func (m *importer) addThings(rows []ThingRow) {
 			continue
 		}
 		text := m.storedThings[thing.seq]
+		if text == erasedThing {
+			// The row may still hold what was erased. That is no conflict, and does not come back.
+			text = ThingText{Name: row.Name, Email: row.Email}
+		}
 		if column := row.differsFrom(ThingRow{Type: m.Thing(thing.seq).Type, Name: text.Name, Email: text.Email}); sound && column != "" {
 			m.refuseChange(at, row.ID, column)
 		}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -217,8 +218,12 @@ func (r *reading) word(into *recall.Wording, record *RecallRecord, recipient gra
 			lines[i] = "- " + lines[i]
 		})
 	}
-	r.withMarkText(content.Reason, func(t MarkText) { *into = record.Pack.Notice.Fill(name, strings.Join(lines, "\n"), t.Note, record.ID) })
+	r.withMarkText(content.Reason, func(t MarkText) {
+		*into = record.Pack.Notice.Fill(name, strings.Join(lines, "\n"), cmp.Or(t.Note, ErasedText), record.ID)
+	})
 	if content.Addition != 0 {
-		r.withMarkText(content.Addition, func(t MarkText) { into.Body = strings.TrimRight(into.Body, "\n") + "\n\n" + t.Note + "\n" })
+		r.withMarkText(content.Addition, func(t MarkText) {
+			into.Body = strings.TrimRight(into.Body, "\n") + "\n\n" + cmp.Or(t.Note, ErasedText) + "\n"
+		})
 	}
 }

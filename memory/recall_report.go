@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -94,7 +95,7 @@ func (r *reading) recall(record *RecallRecord) *Recall {
 		RecallScope: r.shownScope(record.Scope), ID: record.ID, State: record.State, Step: record.Step, Pack: record.Pack.Name,
 		Sideways: record.Scope.Sideways, Opened: r.actOf(record.Opened), Ended: r.actOf(record.Ended), Policy: record.Pack,
 	}
-	r.withMarkText(record.Reason, func(t MarkText) { shown.Reason = t.Note })
+	r.withMarkText(record.Reason, func(t MarkText) { shown.Reason = cmp.Or(t.Note, ErasedText) })
 	if record.State.Judged() {
 		shown.RecallSummary, shown.Basis = record.Summary, record.basis()
 	}

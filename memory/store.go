@@ -66,6 +66,8 @@ type Patch struct {
 	Terms [][]string
 	// Erase names the records that lose their text, once the others are added.
 	Erase Keys
+	// EraseNotes names the versions that lose their note alone.
+	EraseNotes []graph.Seq
 }
 
 // Keys names records whose text is wanted.

@@ -14,38 +14,22 @@ func (s *Service) verifyChain(ctx context.Context, workspace string) error {
 		return err
 	}
 	var last Head
-	// blank holds the revision of each missing text that no erasure has accounted for yet.
-	blank := map[slot]int64{}
-	var unerased *BrokenChainError
+	audit := newErasureAudit()
 	err = s.replay(ctx, workspace, 0, head.Revision, func(entry *contents) error {
 		if last.Totals.Plus(entry.records) != entry.totals {
 			return &BrokenChainError{entry.Revision, "does not add up to its totals"}
 		}
-		for _, text := range entry.blank {
-			blank[text] = entry.Revision
-		}
-		for _, text := range entry.erases.slots() {
-			if blank[text] == 0 && unerased == nil {
-				unerased = &BrokenChainError{entry.Revision, "erased a text that has been put back"}
-			}
-			delete(blank, text)
-		}
+		audit.add(entry)
 		last = entry.head()
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	first := unerased
-	for _, revision := range blank {
-		if first == nil || revision < first.Revision {
-			first = &BrokenChainError{revision, "has lost a text that nobody erased"}
-		}
+	if err := audit.firstFault(); err != nil {
+		return err
 	}
-	switch {
-	case first != nil:
-		return first
-	case last.Hash != head.Hash || last.Totals != head.Totals:
+	if last.Hash != head.Hash || last.Totals != head.Totals {
 		return &BrokenChainError{head.Revision, "is not the one that the workspace's head names"}
 	}
 	return s.verifyEnd(ctx, workspace, head)
@@ -82,7 +66,7 @@ func (s *Service) despiteErasures(ctx context.Context, workspace string, check f
 		after, err := s.ledger.Head(ctx, workspace)
 		if err == nil {
 			err = s.replay(ctx, workspace, before.Revision, after.Revision, func(entry *contents) error {
-				if len(entry.erases.slots()) > 0 {
+				if entry.Verb.isErasure() {
 					return errOvertakenByErasure
 				}
 				return nil

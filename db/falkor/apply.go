@@ -71,7 +71,7 @@ func (s *Store) Apply(ctx context.Context, workspace string, patch memory.Patch)
 	q.cypher.WriteString(moveHead)
 	q.addRecords(patch)
 	q.addEdges(patch.Records)
-	q.erase(patch.Erase)
+	q.erase(patch)
 	fmt.Fprintf(&q.cypher, "\nRETURN 1 / CASE WHEN %s THEN 1 ELSE 0 END", strings.Join(q.checks, " AND "))
 	if _, err := s.run(ctx, writing, workspace, p, q.cypher.String()); err != nil {
 		return err

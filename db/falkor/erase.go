@@ -21,12 +21,21 @@ const (
 SET n.content = "", n.terms = terms, n.quote = "", n.author = "", n.url = "", n.observed_at = "", n.confidence = "",
 	n.payload = "", n.note = "", n.text_key = 0, n.payload_key = 0`
 
+	eraseNotes = `WITH toString(r[0]) AS key MATCH (n:Node {key: key}) SET n.note = ""`
+
+	eraseThings = `WITH toString(r[0]) AS key, r[1] AS name MATCH (n:Thing {key: key}) SET n.name = name, n.email = ""`
+
 	eraseMarks = `WITH toString(r[0]) AS key MATCH (n:Mark {key: key}) SET n.note = "", n.idempotency_key = ""`
 )
 
-func (q *patchQuery) erase(keys memory.Keys) {
+func (q *patchQuery) erase(patch memory.Patch) {
+	keys := patch.Erase
 	part(q, "erased_sources", eraseSources, keys.Sources, func(_ int, s *graph.SourceSeq) { q.args.number(int64(*s)) })
 	part(q, "erased_versions", eraseVersions, keys.Versions, func(_ int, s *graph.Seq) { q.args.number(int64(*s)).text(encodeTerms(nil, bucketOf(*s))) })
+	part(q, "erased_notes", eraseNotes, patch.EraseNotes, func(_ int, s *graph.Seq) { q.args.number(int64(*s)) })
+	part(q, "erased_things", eraseThings, keys.Things, func(_ int, s *graph.ThingSeq) {
+		q.args.number(int64(*s)).text(memory.ErasedText)
+	})
 	part(q, "erased_marks", eraseMarks, keys.Marks, func(_ int, m *graph.MarkSeq) { q.args.number(int64(*m)) })
 }
 

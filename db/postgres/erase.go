@@ -7,48 +7,30 @@ import (
 
 	"stale/db/postgres/queries"
 	"stale/memory"
-	"stale/memory/graph"
 	"stale/memory/lists"
 )
-
-func (s *Store) Copies(ctx context.Context, workspace string, of memory.Doomed) (copies memory.Copies, err error) {
-	q, facts := s.queries(ctx), renumbered[int32](of.Versions)
-	copies.Items, err = itemsOf(q.ItemsToErase(ctx, queries.ItemsToEraseParams{
-		WorkspaceID: workspace, Facts: facts, Sources: renumbered[int32](of.Speakers), Ids: of.Filed, Wordings: of.Wordings,
-	}))
-	if err != nil {
-		return copies, err
-	}
-	p := queries.FamiliesToEraseParams{WorkspaceID: workspace, SourceIds: of.SpeakerIDs, Facts: facts, Wordings: of.Wordings, Items: idsOf(copies.Items)}
-	for _, item := range copies.Items {
-		if item.Kind.WritesFact() {
-			p.Messages = append(p.Messages, item.Message)
-		}
-	}
-	if copies.Families, err = q.FamiliesToErase(ctx, p); err != nil {
-		return copies, err
-	}
-	row, err := q.DescribeFamilies(ctx, queries.DescribeFamiliesParams{WorkspaceID: workspace, Families: copies.Families})
-	copies.Messages, copies.Heard = int(row.Messages), renumbered[graph.Seq](row.Facts)
-	return copies, err
-}
 
 func idsOf(items []memory.ItemRecord) []string {
 	return lists.Map(items, func(item memory.ItemRecord) string { return item.ID })
 }
 
-func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int64, copies memory.Copies, nodes []string) error {
-	q, items := s.queries(ctx), idsOf(copies.Items)
+func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int64, copies memory.Copies, ids []string) error {
+	q := s.queries(ctx)
+	items := idsOf(copies.Items)
+	annotated := idsOf(copies.Annotated)
 	if err := eraseFamilies(ctx, q, workspace, copies.Families); err != nil {
 		return err
 	}
 	if err := q.EraseItems(ctx, queries.EraseItemsParams{WorkspaceID: workspace, Ids: items}); err != nil {
 		return err
 	}
+	if err := q.EraseItemReasons(ctx, queries.EraseItemReasonsParams{WorkspaceID: workspace, Ids: annotated}); err != nil {
+		return err
+	}
 	if err := q.InterruptNotifications(ctx, workspace); err != nil {
 		return err
 	}
-	if err := q.DropNotifications(ctx, queries.DropNotificationsParams{WorkspaceID: workspace, Ids: slices.Concat(nodes, items)}); err != nil {
+	if err := q.DropNotifications(ctx, queries.DropNotificationsParams{WorkspaceID: workspace, Ids: slices.Concat(ids, items, annotated)}); err != nil {
 		return err
 	}
 	if err := q.ForgetSkipped(ctx, workspace); err != nil {

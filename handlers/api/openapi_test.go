@@ -98,6 +98,8 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"POST /nodes/a/resolve", `{}`, 200},
 		{"POST /nodes/f/erase", `{"reason":"Asked for by its subject."}`, 200},
 		{"POST /sources/s/erase", `{"reason":"Asked for by its owner."}`, 200},
+		{"POST /things/cream/erase", `{"reason":"Asked for by its owner."}`, 200},
+		{"POST /recalls/" + idle + "/erase", `{"reason":"It names a customer."}`, 200},
 		{"GET /nodes?limit=1000", "", 200},
 		{"GET /nodes/hp-tasting", "", 200},
 		{"GET /nodes/hp-hotel-contract/why", "", 200},

@@ -134,6 +134,8 @@ func routesWithoutTools(m *memory.Service) []Operation {
 		route("endorse_fact", post, "/nodes/:id/endorse", bind(m.Endorse), "Clear the taint of one fact from an untrusted source."+personOnly),
 		route("erase_node", post, "/nodes/:id/erase", bind(m.EraseNode), "Remove a node's text for good, with the messages and review items that hold it. Only a signed-in admin may."),
 		route("erase_source", post, "/sources/:id/erase", bind(m.EraseSource), "Remove all that a source said or wrote, and its name, for good. Only a signed-in admin may."),
+		route("erase_thing", post, "/things/:id/erase", bind(m.EraseThing), "Remove a thing's name and address, and the recall notes about it, for good. Only a signed-in admin may."),
+		route("erase_recall", post, "/recalls/:id/erase", bind(m.EraseRecall), "Remove all that people wrote in a recall, for good. Only a signed-in admin may."),
 		route("guard", post, "/guard", bind(m.Guard), "Ask, as an agent's host, whether a tool call may go ahead. It uses up the agent's action with that payload, or is 403."),
 		route("approve_action", post, "/actions/:id/approve", bind(m.Approve), "Let a blocked action run, pinned to its ancestry hash."+personOnly),
 		route("revoke_approval", post, "/actions/:id/revoke", bind(m.Revoke), "Withdraw an active approval."+personOnly),

@@ -12,7 +12,7 @@ import (
 	"stale/views/ui"
 )
 
-// eraser serves the page that erases a node, or the one that erases a source.
+// eraser serves the page that erases a node, a source, a thing or a recall's notes.
 type eraser struct {
 	*Handlers
 
@@ -25,6 +25,8 @@ func (h *Handlers) eraseRoutes(g *echo.Group) {
 	for path, e := range map[string]eraser{
 		"/nodes/:id/erase":   {h, ui.SectionMemory, h.memory.PreviewEraseNode, h.memory.EraseNode},
 		"/sources/:id/erase": {h, ui.SectionSources, h.memory.PreviewEraseSource, h.memory.EraseSource},
+		"/things/:id/erase":  {h, ui.SectionRecalls, h.memory.PreviewEraseThing, h.memory.EraseThing},
+		"/recalls/:id/erase": {h, ui.SectionRecalls, h.memory.PreviewEraseRecall, h.memory.EraseRecall},
 	} {
 		g.GET(path, withForm(e.ask))
 		g.POST(path, withForm(e.confirm))

@@ -99,6 +99,7 @@ func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) 
 	if f.Shell, err = h.pulsingShell(c, h.recallPulse(), "", ui.SectionRecalls); err != nil {
 		return err
 	}
+	f.Erases = request.Caller(c).Erases()
 	if f.Board, err = h.recallBoard(c); err != nil {
 		return err
 	}

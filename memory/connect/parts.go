@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"stale/memory"
 	"stale/memory/ingest/files"
 )
 
@@ -29,7 +30,25 @@ type RemoteFile struct {
 
 // PassedOn stands for whoever first said what the author quotes or forwards. It is never of the team.
 func PassedOn(by Author) Author {
-	return Author{ID: "via:" + by.ID, Name: "Passed on by " + cmp.Or(by.Name, "someone")}
+	return Author{ID: "via:" + by.ID, Name: memory.PassedOnBy + cmp.Or(by.Name, "someone")}
+}
+
+// unnamed is the author as a note keeps them, since erasing does not reach notes. A name stays only if it is all that tells them apart.
+func (a Author) unnamed() Author {
+	if a.ID != "" {
+		a.Name = ""
+	}
+	return a
+}
+
+// namedAfter gives an author from a note their name again, if they are the message's author or stand for what that passed on.
+func (a Author) namedAfter(by Author) Author {
+	for _, known := range []Author{by, PassedOn(by)} {
+		if a.Name == "" && a.ID == known.ID {
+			a.Name = known.Name
+		}
+	}
+	return a
 }
 
 // Quotes returns the part that holds what the author quoted, if there is any.
@@ -60,9 +79,9 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 	present := map[string]Author{}
 	for _, part := range parts {
 		if whole.Deleted {
-			known[part.Key] = part.Author
+			known[part.Key] = part.Author.unnamed()
 		} else if _, repeated := present[part.Key]; !repeated {
-			present[part.Key] = part.Author
+			present[part.Key] = part.Author.unnamed()
 			if err := b.addPart(ctx, session, whole, part); err != nil {
 				return err
 			}
@@ -70,7 +89,7 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 	}
 	for _, key := range slices.Sorted(maps.Keys(known)) {
 		if _, kept := present[key]; changed && !kept {
-			gone := whole.part(key, known[key])
+			gone := whole.part(key, known[key].namedAfter(whole.Author))
 			// Only the team can take back the team's words without review.
 			if gone.Deleted = true; gone.Author.Team {
 				gone.Author = whole.Author

@@ -86,6 +86,7 @@ var recallWordings = map[memory.Verb]string{
 	memory.VerbRecallMarked:     "marked what is suspect in",
 	memory.VerbRecallDispatched: "applied the verdicts of",
 	memory.VerbRecallAnswered:   "answered a question of",
+	memory.VerbRecallErased:     "erased the notes of",
 	memory.VerbRecallHeld:       "raised a hold in",
 	memory.VerbNoticeAddedTo:    "changed the wording of a notice of",
 	memory.VerbNoticeApproved:   "approved a notice of",

@@ -32,6 +32,7 @@ type Frame struct {
 	Here *url.URL
 	// Reviews is false for someone who may only look.
 	Reviews bool
+	Erases  bool
 	// Sent is the form that Refusal came back with.
 	Sent    Ruling
 	Refusal *memory.Error

@@ -2,12 +2,25 @@
 -- An erased item has its id for a fingerprint.
 -- name: ItemsToErase :many
 SELECT * FROM review_items
-WHERE workspace_id = @workspace_id AND opened > 0 AND fingerprint <> id AND CASE
-    WHEN result > 0 THEN result IN (SELECT unnest(@facts::integer[]))
-    ELSE fact IN (SELECT unnest(@facts::integer[])) OR source IN (SELECT unnest(@sources::integer[])) OR id IN (SELECT unnest(@ids::text[]))
-        OR proposal #>> '{text,content}' = ANY(@wordings::text[]) OR proposal #>> '{text,quote}' = ANY(@wordings::text[])
-END
+WHERE workspace_id = @workspace_id AND opened > 0 AND fingerprint <> id AND (
+    source IN (SELECT unnest(@sources::integer[])) OR id IN (SELECT unnest(@ids::text[]))
+    OR result IN (SELECT unnest(@facts::integer[]))
+    OR result = 0 AND (proposal #>> '{text,content}' = ANY(@wordings::text[]) OR proposal #>> '{text,quote}' = ANY(@wordings::text[]))
+)
 ORDER BY opened;
+
+-- name: ItemsAboutFacts :many
+SELECT * FROM review_items
+WHERE workspace_id = @workspace_id AND opened > 0 AND fingerprint <> id AND (
+    fact IN (SELECT unnest(@facts::integer[])) OR candidates && @facts::integer[]
+    OR result IN (SELECT unnest(@successors::integer[]))
+)
+ORDER BY opened;
+
+-- name: MessagesOutside :many
+SELECT id FROM messages
+WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]) AND NOT erased
+    AND split_part(key, '/', 1) NOT IN (SELECT unnest(@families::text[]));
 
 -- A family is a message with all its revisions and attachments. It is named by the first part of their keys.
 -- name: FamiliesToErase :many
@@ -22,6 +35,51 @@ WHERE m.workspace_id = @workspace_id AND m.number > 0 AND (
         )
     )
 );
+
+-- A connector delivers a message's quotes and files as parts, which have its time and an id that continues its own.
+-- name: FamiliesOfParts :many
+SELECT DISTINCT split_part(part.key, '/', 1)::text
+FROM messages AS whole
+JOIN messages AS part ON part.sender = whole.sender AND coalesce(part.sent_at, 'epoch') = coalesce(whole.sent_at, 'epoch')
+WHERE whole.workspace_id = @workspace_id AND whole.number > 0 AND part.workspace_id = @workspace_id AND part.number > 0
+    AND split_part(whole.key, '/', 1) IN (SELECT unnest(@families::text[])) AND starts_with(whole.sender, @connector_prefix::text)
+    AND whole.external_id <> '' AND starts_with(part.external_id, whole.external_id || '/');
+
+-- What someone passes on has a source of its own in the same place, and is credited to their name after a prefix.
+-- It is theirs if it is a part of their message. If it came with no words of theirs, they must have no namesake in that place.
+-- name: PassedOnSources :many
+WITH heard AS (
+    SELECT m.source_id, split_part(m.source_id, '.', 1) AS place, m.author, m.external_id, coalesce(m.sent_at, 'epoch') AS sent_at,
+        m.source_id IN (SELECT unnest(@speakers::text[])) AS own
+    FROM messages AS m
+    WHERE m.workspace_id = @workspace_id AND m.number > 0 AND NOT m.erased AND starts_with(m.source_id, @connector_prefix::text)
+), sole_names AS (
+    SELECT place, author FROM heard GROUP BY place, author HAVING bool_and(own)
+)
+SELECT part.source_id::text FROM heard AS part
+JOIN heard AS whole ON whole.place = part.place AND whole.sent_at = part.sent_at
+WHERE whole.own AND NOT part.own AND starts_with(part.author, @passed_on_by::text) AND starts_with(part.external_id, whole.external_id || '/')
+UNION
+SELECT part.source_id::text FROM heard AS part
+JOIN sole_names ON sole_names.place = part.place AND part.author = @passed_on_by::text || sole_names.author
+WHERE NOT part.own;
+
+-- name: SurvivingConfirmations :many
+SELECT * FROM heard_claims AS c
+WHERE c.workspace_id = @workspace_id AND c.fact > 0 AND c.fact = ANY(@facts::integer[])
+    AND c.outcome = 'confirmed' AND c.firm AND NOT c.withdrawn AND c.content <> @placeholder::text
+    AND split_part(c.key, '/', 1) NOT IN (SELECT unnest(@families::text[]))
+ORDER BY said_at DESC, message_id, position;
+
+-- name: OthersMessages :many
+SELECT id, source_id, file_name, left(text, 300)::text AS text, count(*) OVER () AS total FROM messages
+WHERE workspace_id = @workspace_id AND number > 0 AND NOT erased AND NOT deleted
+    AND split_part(key, '/', 1) IN (SELECT unnest(@families::text[]))
+    AND source_id NOT IN (SELECT unnest(@owners::text[])) AND sender NOT IN (SELECT unnest(@owners::text[]))
+ORDER BY number LIMIT @max_rows;
+
+-- name: WaitingUploads :many
+SELECT owner, name FROM import_uploads WHERE workspace_id = $1 AND expires_at > now() ORDER BY owner, id, file;
 
 -- name: DescribeFamilies :one
 WITH family AS (
@@ -65,6 +123,10 @@ ANALYZE messages (key, parent);
 
 -- name: EraseItems :exec
 UPDATE review_items SET proposal = jsonb_set(proposal, '{text}', '{"content": ""}'), fingerprint = id
+WHERE workspace_id = @workspace_id AND id IN (SELECT unnest(@ids::text[]));
+
+-- name: EraseItemReasons :exec
+UPDATE review_items SET proposal = proposal #- '{text,note}'
 WHERE workspace_id = @workspace_id AND id IN (SELECT unnest(@ids::text[]));
 
 -- name: RewriteTexts :exec

@@ -120,6 +120,21 @@ func (q *Queries) EraseFamilies(ctx context.Context, arg EraseFamiliesParams) er
 	return err
 }
 
+const eraseItemReasons = `-- name: EraseItemReasons :exec
+UPDATE review_items SET proposal = proposal #- '{text,note}'
+WHERE workspace_id = $1 AND id IN (SELECT unnest($2::text[]))
+`
+
+type EraseItemReasonsParams struct {
+	WorkspaceID string
+	Ids         []string
+}
+
+func (q *Queries) EraseItemReasons(ctx context.Context, arg EraseItemReasonsParams) error {
+	_, err := q.db.Exec(ctx, eraseItemReasons, arg.WorkspaceID, arg.Ids)
+	return err
+}
+
 const eraseItems = `-- name: EraseItems :exec
 UPDATE review_items SET proposal = jsonb_set(proposal, '{text}', '{"content": ""}'), fingerprint = id
 WHERE workspace_id = $1 AND id IN (SELECT unnest($2::text[]))
@@ -133,6 +148,42 @@ type EraseItemsParams struct {
 func (q *Queries) EraseItems(ctx context.Context, arg EraseItemsParams) error {
 	_, err := q.db.Exec(ctx, eraseItems, arg.WorkspaceID, arg.Ids)
 	return err
+}
+
+const familiesOfParts = `-- name: FamiliesOfParts :many
+SELECT DISTINCT split_part(part.key, '/', 1)::text
+FROM messages AS whole
+JOIN messages AS part ON part.sender = whole.sender AND coalesce(part.sent_at, 'epoch') = coalesce(whole.sent_at, 'epoch')
+WHERE whole.workspace_id = $1 AND whole.number > 0 AND part.workspace_id = $1 AND part.number > 0
+    AND split_part(whole.key, '/', 1) IN (SELECT unnest($2::text[])) AND starts_with(whole.sender, $3::text)
+    AND whole.external_id <> '' AND starts_with(part.external_id, whole.external_id || '/')
+`
+
+type FamiliesOfPartsParams struct {
+	WorkspaceID     string
+	Families        []string
+	ConnectorPrefix string
+}
+
+// A connector delivers a message's quotes and files as parts, which have its time and an id that continues its own.
+func (q *Queries) FamiliesOfParts(ctx context.Context, arg FamiliesOfPartsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, familiesOfParts, arg.WorkspaceID, arg.Families, arg.ConnectorPrefix)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const familiesToErase = `-- name: FamiliesToErase :many
@@ -221,21 +272,74 @@ func (q *Queries) InterruptNotifications(ctx context.Context, workspaceID string
 	return err
 }
 
+const itemsAboutFacts = `-- name: ItemsAboutFacts :many
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items
+WHERE workspace_id = $1 AND opened > 0 AND fingerprint <> id AND (
+    fact IN (SELECT unnest($2::integer[])) OR candidates && $2::integer[]
+    OR result IN (SELECT unnest($3::integer[]))
+)
+ORDER BY opened
+`
+
+type ItemsAboutFactsParams struct {
+	WorkspaceID string
+	Facts       []int32
+	Successors  []int32
+}
+
+func (q *Queries) ItemsAboutFacts(ctx context.Context, arg ItemsAboutFactsParams) ([]ReviewItem, error) {
+	rows, err := q.db.Query(ctx, itemsAboutFacts, arg.WorkspaceID, arg.Facts, arg.Successors)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReviewItem
+	for rows.Next() {
+		var i ReviewItem
+		if err := rows.Scan(
+			&i.WorkspaceID,
+			&i.ID,
+			&i.Kind,
+			&i.Status,
+			&i.Reasons,
+			&i.Fact,
+			&i.Source,
+			&i.Proposal,
+			&i.Fingerprint,
+			&i.Opened,
+			&i.Closed,
+			&i.Result,
+			&i.Assignee,
+			&i.AssigneeName,
+			&i.SnoozedUntil,
+			&i.Candidates,
+			&i.FiledAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const itemsToErase = `-- name: ItemsToErase :many
 SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items
-WHERE workspace_id = $1 AND opened > 0 AND fingerprint <> id AND CASE
-    WHEN result > 0 THEN result IN (SELECT unnest($2::integer[]))
-    ELSE fact IN (SELECT unnest($2::integer[])) OR source IN (SELECT unnest($3::integer[])) OR id IN (SELECT unnest($4::text[]))
-        OR proposal #>> '{text,content}' = ANY($5::text[]) OR proposal #>> '{text,quote}' = ANY($5::text[])
-END
+WHERE workspace_id = $1 AND opened > 0 AND fingerprint <> id AND (
+    source IN (SELECT unnest($2::integer[])) OR id IN (SELECT unnest($3::text[]))
+    OR result IN (SELECT unnest($4::integer[]))
+    OR result = 0 AND (proposal #>> '{text,content}' = ANY($5::text[]) OR proposal #>> '{text,quote}' = ANY($5::text[]))
+)
 ORDER BY opened
 `
 
 type ItemsToEraseParams struct {
 	WorkspaceID string
-	Facts       []int32
 	Sources     []int32
 	Ids         []string
+	Facts       []int32
 	Wordings    []string
 }
 
@@ -244,9 +348,9 @@ type ItemsToEraseParams struct {
 func (q *Queries) ItemsToErase(ctx context.Context, arg ItemsToEraseParams) ([]ReviewItem, error) {
 	rows, err := q.db.Query(ctx, itemsToErase,
 		arg.WorkspaceID,
-		arg.Facts,
 		arg.Sources,
 		arg.Ids,
+		arg.Facts,
 		arg.Wordings,
 	)
 	if err != nil {
@@ -300,6 +404,144 @@ func (q *Queries) LockFamilies(ctx context.Context, arg LockFamiliesParams) erro
 	return err
 }
 
+const messagesOutside = `-- name: MessagesOutside :many
+SELECT id FROM messages
+WHERE workspace_id = $1 AND id = ANY($2::text[]) AND NOT erased
+    AND split_part(key, '/', 1) NOT IN (SELECT unnest($3::text[]))
+`
+
+type MessagesOutsideParams struct {
+	WorkspaceID string
+	Ids         []string
+	Families    []string
+}
+
+func (q *Queries) MessagesOutside(ctx context.Context, arg MessagesOutsideParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, messagesOutside, arg.WorkspaceID, arg.Ids, arg.Families)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const othersMessages = `-- name: OthersMessages :many
+SELECT id, source_id, file_name, left(text, 300)::text AS text, count(*) OVER () AS total FROM messages
+WHERE workspace_id = $1 AND number > 0 AND NOT erased AND NOT deleted
+    AND split_part(key, '/', 1) IN (SELECT unnest($2::text[]))
+    AND source_id NOT IN (SELECT unnest($3::text[])) AND sender NOT IN (SELECT unnest($3::text[]))
+ORDER BY number LIMIT $4
+`
+
+type OthersMessagesParams struct {
+	WorkspaceID string
+	Families    []string
+	Owners      []string
+	MaxRows     int32
+}
+
+type OthersMessagesRow struct {
+	ID       string
+	SourceID string
+	FileName string
+	Text     string
+	Total    int64
+}
+
+func (q *Queries) OthersMessages(ctx context.Context, arg OthersMessagesParams) ([]OthersMessagesRow, error) {
+	rows, err := q.db.Query(ctx, othersMessages,
+		arg.WorkspaceID,
+		arg.Families,
+		arg.Owners,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OthersMessagesRow
+	for rows.Next() {
+		var i OthersMessagesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.SourceID,
+			&i.FileName,
+			&i.Text,
+			&i.Total,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const passedOnSources = `-- name: PassedOnSources :many
+WITH heard AS (
+    SELECT m.source_id, split_part(m.source_id, '.', 1) AS place, m.author, m.external_id, coalesce(m.sent_at, 'epoch') AS sent_at,
+        m.source_id IN (SELECT unnest($1::text[])) AS own
+    FROM messages AS m
+    WHERE m.workspace_id = $2 AND m.number > 0 AND NOT m.erased AND starts_with(m.source_id, $3::text)
+), sole_names AS (
+    SELECT place, author FROM heard GROUP BY place, author HAVING bool_and(own)
+)
+SELECT part.source_id::text FROM heard AS part
+JOIN heard AS whole ON whole.place = part.place AND whole.sent_at = part.sent_at
+WHERE whole.own AND NOT part.own AND starts_with(part.author, $4::text) AND starts_with(part.external_id, whole.external_id || '/')
+UNION
+SELECT part.source_id::text FROM heard AS part
+JOIN sole_names ON sole_names.place = part.place AND part.author = $4::text || sole_names.author
+WHERE NOT part.own
+`
+
+type PassedOnSourcesParams struct {
+	Speakers        []string
+	WorkspaceID     string
+	ConnectorPrefix string
+	PassedOnBy      string
+}
+
+// What someone passes on has a source of its own in the same place, and is credited to their name after a prefix.
+// It is theirs if it is a part of their message. If it came with no words of theirs, they must have no namesake in that place.
+func (q *Queries) PassedOnSources(ctx context.Context, arg PassedOnSourcesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, passedOnSources,
+		arg.Speakers,
+		arg.WorkspaceID,
+		arg.ConnectorPrefix,
+		arg.PassedOnBy,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var part_source_id string
+		if err := rows.Scan(&part_source_id); err != nil {
+			return nil, err
+		}
+		items = append(items, part_source_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const resampleKeys = `-- name: ResampleKeys :exec
 ANALYZE messages (key, parent)
 `
@@ -342,6 +584,67 @@ func (q *Queries) RewriteTexts(ctx context.Context, arg RewriteTextsParams) erro
 	return err
 }
 
+const survivingConfirmations = `-- name: SurvivingConfirmations :many
+SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result FROM heard_claims AS c
+WHERE c.workspace_id = $1 AND c.fact > 0 AND c.fact = ANY($2::integer[])
+    AND c.outcome = 'confirmed' AND c.firm AND NOT c.withdrawn AND c.content <> $3::text
+    AND split_part(c.key, '/', 1) NOT IN (SELECT unnest($4::text[]))
+ORDER BY said_at DESC, message_id, position
+`
+
+type SurvivingConfirmationsParams struct {
+	WorkspaceID string
+	Facts       []int32
+	Placeholder string
+	Families    []string
+}
+
+func (q *Queries) SurvivingConfirmations(ctx context.Context, arg SurvivingConfirmationsParams) ([]HeardClaim, error) {
+	rows, err := q.db.Query(ctx, survivingConfirmations,
+		arg.WorkspaceID,
+		arg.Facts,
+		arg.Placeholder,
+		arg.Families,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HeardClaim
+	for rows.Next() {
+		var i HeardClaim
+		if err := rows.Scan(
+			&i.WorkspaceID,
+			&i.MessageID,
+			&i.Position,
+			&i.Content,
+			&i.Quote,
+			&i.Confidence,
+			&i.Outcome,
+			&i.Fact,
+			&i.Item,
+			&i.Source,
+			&i.SaidAt,
+			&i.Firm,
+			&i.Withdrawn,
+			&i.Key,
+			&i.Revision,
+			&i.Sender,
+			&i.Author,
+			&i.URL,
+			&i.ItemStatus,
+			&i.Result,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const unfinishedErasures = `-- name: UnfinishedErasures :many
 SELECT DISTINCT workspace_id FROM unfinished_erasures
 `
@@ -359,6 +662,35 @@ func (q *Queries) UnfinishedErasures(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		items = append(items, workspace_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingUploads = `-- name: WaitingUploads :many
+SELECT owner, name FROM import_uploads WHERE workspace_id = $1 AND expires_at > now() ORDER BY owner, id, file
+`
+
+type WaitingUploadsRow struct {
+	Owner string
+	Name  string
+}
+
+func (q *Queries) WaitingUploads(ctx context.Context, workspaceID string) ([]WaitingUploadsRow, error) {
+	rows, err := q.db.Query(ctx, waitingUploads, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WaitingUploadsRow
+	for rows.Next() {
+		var i WaitingUploadsRow
+		if err := rows.Scan(&i.Owner, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

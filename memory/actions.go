@@ -7,6 +7,7 @@ import (
 	"sort"
 	"time"
 
+	"stale/memory/calendar"
 	"stale/memory/graph"
 	"stale/memory/lists"
 )
@@ -132,18 +133,18 @@ func (in ActionsQuery) filter() (func(*reading, graph.Seq) bool, error) {
 		return nil, nil
 	}
 	zone := cmp.Or(in.Zone, time.UTC)
-	first, err := parseDate("from", cmp.Or(in.From, "0001-01-01"), zone)
+	first, _, err := parseDate("from", cmp.Or(in.From, "0001-01-01"), zone)
 	if err != nil {
 		return nil, err
 	}
-	last, err := parseDate("to", cmp.Or(in.To, "9999-12-31"), zone)
+	_, last, err := parseDate("to", cmp.Or(in.To, "9999-12-31"), zone)
 	if err != nil {
 		return nil, err
 	}
 	if last.Before(first) {
 		return nil, FieldErrorf(Invalid, "to", "The last date is before the first. Swap them, or clear one.")
 	}
-	start, end := first.UnixMicro(), last.AddDate(0, 0, 1).UnixMicro()
+	start, end := first.UnixMicro(), last.Add(time.Nanosecond).UnixMicro()
 	return func(r *reading, action graph.Seq) bool {
 		ran, proposedAt := r.Execution(action), r.WrittenAt(r.Line(action))
 		return (start <= proposedAt && proposedAt < end || ran.Seq != 0 && start <= ran.At && ran.At < end) &&
@@ -151,12 +152,13 @@ func (in ActionsQuery) filter() (func(*reading, graph.Seq) bool, error) {
 	}, nil
 }
 
-func parseDate(field, date string, zone *time.Location) (time.Time, error) {
-	day, err := time.ParseInLocation(time.DateOnly, date, zone)
+// parseDate returns the first and last instants of the date in a field.
+func parseDate(field, date string, zone *time.Location) (first, last time.Time, err error) {
+	first, last, err = calendar.ParseDay(date, zone)
 	if err != nil {
-		return day, FieldErrorf(Invalid, field, "%.40q is not a date. Write it as 2027-01-31.", date)
+		return first, last, FieldErrorf(Invalid, field, "%.40q is not a date. Write it as 2027-01-31.", date)
 	}
-	return day, nil
+	return first, last, nil
 }
 
 // actionsIn returns the lists that make up a group, each with its oldest action first.

@@ -54,7 +54,7 @@ type NodeText struct {
 	Quote   string `json:"quote,omitzero"`
 	Author  string `json:"author,omitzero"`
 	URL     string `json:"url,omitzero"`
-	// ObservedAt is RFC 3339 in UTC, a StoredDay if no more is known, and empty for the moment of arrival.
+	// ObservedAt is RFC 3339 in UTC, a calendar.StoredDay if no more is known, and empty for the moment of arrival.
 	ObservedAt string `json:"observed_at,omitzero"`
 	// Confidence is a decimal number, kept as text because FalkorDB rounds to 15 digits.
 	Confidence string `json:"confidence,omitzero"`

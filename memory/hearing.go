@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"stale/memory/calendar"
 	"stale/memory/graph"
 	"stale/memory/ingest/claims"
 	"stale/memory/lists"
@@ -180,7 +181,7 @@ func (s *Service) FindMessage(ctx context.Context, caller Caller, id string) (*M
 }
 
 func (t NodeText) saidAt(written int64) int64 {
-	if observed, _, err := parsePeriod(t.ObservedAt); err == nil {
+	if observed, _, err := calendar.ParsePeriod(t.ObservedAt); err == nil {
 		return observed.UnixMicro()
 	}
 	return written

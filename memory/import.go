@@ -70,7 +70,7 @@ type EvidenceRow struct {
 	ID      string `json:"id"`
 	Source  string `json:"source"`
 	Content string `json:"content" max:"32768"`
-	// ObservedAt is RFC 3339, a StoredDay, or empty.
+	// ObservedAt is RFC 3339, a calendar.StoredDay, or empty.
 	ObservedAt string `json:"observed_at,omitzero"`
 	Measures   string `json:"measures,omitzero" max:"128"`
 	About      string `json:"about,omitzero"`

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"stale/memory/calendar"
 	"stale/memory/graph"
 )
 
@@ -245,7 +246,7 @@ func (m *importer) settleTime(at rowRef, row *EvidenceRow) bool {
 	if row.ObservedAt == "" {
 		return true
 	}
-	first, last, err := parsePeriod(row.ObservedAt)
+	first, last, err := calendar.ParsePeriod(row.ObservedAt)
 	if year := first.UTC().Year(); err != nil || year < 1 || year > 9999 {
 		m.refuse(at, Invalid, "observed_at", "%.80q is not a time. Write it as 2026-03-04 or 2026-03-04T09:30:00Z.", row.ObservedAt)
 		return false
@@ -258,7 +259,7 @@ func (m *importer) settleTime(at rowRef, row *EvidenceRow) bool {
 
 // observedBy blanks a time that had not come when the row arrived, which leaves the moment of arrival.
 func (row EvidenceRow) observedBy(arrived time.Time) string {
-	if first, _, _ := parsePeriod(row.ObservedAt); first.Before(arrived) {
+	if first, _, _ := calendar.ParsePeriod(row.ObservedAt); first.Before(arrived) {
 		return row.ObservedAt
 	}
 	return ""

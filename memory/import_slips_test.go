@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/calendar"
 	"stale/memory/memorytest"
 	"stale/memory/recall"
 )
@@ -71,7 +72,7 @@ func TestImportedDaysAreRecalledInTheirZone(t *testing.T) {
 	w := memorytest.New(t)
 	var in memory.Import
 	for i, id := range []string{"before", "during", "after"} {
-		day := memory.StoredDay(time.Date(2026, 3, 10+i, 0, 0, 0, 0, time.UTC), time.FixedZone("", -7*60*60))
+		day := calendar.StoredDay(time.Date(2026, 3, 10+i, 0, 0, 0, 0, time.UTC), time.FixedZone("", -7*60*60))
 		in.Evidence = append(in.Evidence, memory.EvidenceRow{ID: id, Source: "probe", Content: "Dry", ObservedAt: day})
 	}
 	imported(w, in)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"stale/memory/calendar"
 	"stale/memory/graph"
 	"stale/memory/lists"
 )
@@ -150,7 +151,7 @@ func (n *Node) setText(text NodeText) {
 	if n.Kind == graph.Fact {
 		n.Quote, n.ObservedAt = cmp.Or(text.Quote, text.Content), &n.CreatedAt
 	}
-	if observed, _, err := parsePeriod(text.ObservedAt); err == nil {
+	if observed, _, err := calendar.ParsePeriod(text.ObservedAt); err == nil {
 		n.ObservedAt = &observed
 	}
 	if confidence, err := strconv.ParseFloat(text.Confidence, 64); err == nil {

@@ -17,7 +17,7 @@ type Exhibit struct {
 	Kind    graph.Kind `json:"kind,omitzero"`
 	Content string     `json:"content,omitzero"`
 	Tainted bool       `json:"tainted"`
-	// ObservedAt is a StoredDay, a time in RFC 3339, or empty.
+	// ObservedAt is a calendar.StoredDay, a time in RFC 3339, or empty.
 	ObservedAt string `json:"observed_at,omitzero"`
 	Measures   string `json:"measures,omitzero"`
 	SourceID   string `json:"source_id,omitzero"`

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"stale/memory/calendar"
 	"stale/memory/graph"
 	"stale/memory/lists"
 	"stale/memory/recall"
@@ -73,10 +74,10 @@ func suspectWindow(scope recall.Scope) (first, last time.Time, err error) {
 	notATime := func(field, text string) error {
 		return FieldErrorf(Invalid, field, "%s cannot be %.40q. Write a date as 2027-01-31, or a time as 2027-01-31T08:00:00Z.", field, text)
 	}
-	if first, _, err = parseDayOrTime(scope.From); err != nil && scope.From != "" {
+	if first, _, err = calendar.ParseDayOrTime(scope.From); err != nil && scope.From != "" {
 		return first, last, notATime("from", scope.From)
 	}
-	if _, last, err = parseDayOrTime(scope.To); err != nil && scope.To != "" {
+	if _, last, err = calendar.ParseDayOrTime(scope.To); err != nil && scope.To != "" {
 		return first, last, notATime("to", scope.To)
 	}
 	if scope.To != "" && last.Before(first) {
@@ -108,7 +109,7 @@ func (r *reading) observedWithin(scope recall.Scope, facts []graph.Seq) *[]graph
 	within := new([]graph.Seq)
 	for _, fact := range facts {
 		r.withNodeText(fact, func(t NodeText) {
-			if first, last, err := parsePeriod(t.ObservedAt); err != nil || !last.Before(from) && (scope.To == "" || !first.After(to)) {
+			if first, last, err := calendar.ParsePeriod(t.ObservedAt); err != nil || !last.Before(from) && (scope.To == "" || !first.After(to)) {
 				*within = append(*within, fact)
 			}
 		})

@@ -2,9 +2,9 @@ package request
 
 import (
 	"time"
-	_ "time/tzdata" // The browser names its zone, which the host may not know.
 
 	"stale/memory"
+	"stale/memory/calendar"
 )
 
 // Moment reads a parts.MomentField: a date and time on the clocks of a zone, which is UTC if empty.
@@ -18,7 +18,7 @@ func Moment(field, value, zone string) (time.Time, error) {
 		if err != nil {
 			continue
 		}
-		if moments := memory.WhenClocksShowed(wall, location); len(moments) == 1 {
+		if moments := calendar.WhenClocksShowed(wall, location); len(moments) == 1 {
 			return moments[0], nil
 		}
 		return time.Time{}, memory.FieldErrorf(memory.Invalid, field, "%s came twice or never in %s, because the clocks changed. Give a time just before or after the change.",
@@ -29,8 +29,8 @@ func Moment(field, value, zone string) (time.Time, error) {
 
 // Zone looks up the time zone that a browser named for a field.
 func Zone(field, name string) (*time.Location, error) {
-	location, err := time.LoadLocation(name)
-	if err != nil {
+	location, found := calendar.Zone(name)
+	if !found {
 		return nil, memory.FieldErrorf(memory.Invalid, field, "Stale does not know the time zone %.60q. Set your browser to another, such as UTC.", name)
 	}
 	return location, nil

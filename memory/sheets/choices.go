@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // The host may not know the zone that a person names.
 
 	"stale/memory"
+	"stale/memory/calendar"
 )
 
 // Choices settles what the files leave open, and overrides what was guessed.
 type Choices struct {
-	DateOrder DateOrder `json:"date_order,omitzero" jsonschema:"The order of day, month and year in dates such as 03/04/2026, when no row settles it."`
-	TimeZone  string    `json:"time_zone,omitzero"  jsonschema:"The zone of times that name none, such as Europe/Berlin. UTC by default." max:"64"`
-	Columns   []string  `json:"column,omitzero"     jsonschema:"Each is FILE.COLUMN=HEADING, such as things.id=Batch no. With no heading, the column is left out." max:"50"`
-	Sheets    []string  `json:"sheet,omitzero"      jsonschema:"Each is FILE=NAME: the sheet to read from a workbook." max:"4"`
-	Headers   []string  `json:"header,omitzero"     jsonschema:"Each is FILE=ROW: the number of the row of headings, or 0 if there is none." max:"4"`
+	DateOrder calendar.Order `json:"date_order,omitzero" jsonschema:"The order of day, month and year in dates such as 03/04/2026, when no row settles it."`
+	TimeZone  string         `json:"time_zone,omitzero"  jsonschema:"The zone of times that name none, such as Europe/Berlin. UTC by default." max:"64"`
+	Columns   []string       `json:"column,omitzero"     jsonschema:"Each is FILE.COLUMN=HEADING, such as things.id=Batch no. With no heading, the column is left out." max:"50"`
+	Sheets    []string       `json:"sheet,omitzero"      jsonschema:"Each is FILE=NAME: the sheet to read from a workbook." max:"4"`
+	Headers   []string       `json:"header,omitzero"     jsonschema:"Each is FILE=ROW: the number of the row of headings, or 0 if there is none." max:"4"`
 }
 
 // Values spells the choices as a form's fields.
@@ -58,8 +58,8 @@ func (c Choices) check() (*time.Location, error) {
 	if err := cmp.Or(checkSubjects("column", c.Columns, columns), checkSubjects("sheet", c.Sheets, files), checkSubjects("header", c.Headers, files)); err != nil {
 		return nil, err
 	}
-	zone, err := time.LoadLocation(strings.TrimSpace(c.TimeZone))
-	if err != nil || zone == time.Local { // Servers behind one balancer may differ in it.
+	zone, found := calendar.Zone(strings.TrimSpace(c.TimeZone))
+	if !found {
 		return nil, memory.FieldErrorf(memory.Invalid, "time_zone", "There is no time zone %.64q. Name one such as UTC, Europe/Berlin or America/Chicago.", c.TimeZone)
 	}
 	return zone, nil

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 // Column is one that an import knows.
@@ -69,12 +70,20 @@ func key(heading string) string {
 
 const unmapped = -1
 
+// withoutHeadingColons copies a row, and drops the colons if every cell ends in one.
+// Among other cells, "Source:" labels a value in a title block, and keeps its colon.
+func withoutHeadingColons(row []string) []string {
+	if slices.ContainsFunc(row, func(cell string) bool { return cell != "" && !strings.HasSuffix(cell, ":") }) {
+		return slices.Clone(row)
+	}
+	return lists.Map(row, func(cell string) string { return strings.TrimRight(cell, ":") })
+}
+
 // guessColumns returns the place of each column in a row of headings, and how many it found.
 func guessColumns(columns []Column, row []string) (places []int, found int) {
 	keys := make([]string, len(row))
-	for i, heading := range row {
-		// "Source:" labels a value in a title block, unless the whole row is written so.
-		if !strings.HasSuffix(heading, ":") || !slices.ContainsFunc(row, func(cell string) bool { return cell != "" && !strings.HasSuffix(cell, ":") }) {
+	for i, heading := range withoutHeadingColons(row) {
+		if !strings.HasSuffix(heading, ":") {
 			keys[i] = key(heading)
 		}
 	}

@@ -7,32 +7,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/xuri/excelize/v2"
+
 	"stale/memory"
+	"stale/memory/calendar"
 )
-
-// DateOrder is the order of day, month and year in a date that is all numbers.
-type DateOrder string
-
-const (
-	DayFirst   DateOrder = "dmy"
-	MonthFirst DateOrder = "mdy"
-	YearFirst  DateOrder = "ymd"
-)
-
-var dateOrders = []DateOrder{DayFirst, MonthFirst, YearFirst}
-
-func (DateOrder) Values() []string {
-	return []string{string(DayFirst), string(MonthFirst), string(YearFirst)}
-}
-
-func (o DateOrder) Words() string {
-	return map[DateOrder]string{DayFirst: "Day first", MonthFirst: "Month first", YearFirst: "Year first"}[o]
-}
 
 // Dates is how the column of dates is read.
 type Dates struct {
 	// Order is empty while it is in doubt, or if no date needs it.
-	Order DateOrder
+	Order calendar.Order
 	// Example, in row Row, is a date that depends on the order.
 	Example string
 	Row     int
@@ -48,7 +32,7 @@ type Dates struct {
 }
 
 type DateReading struct {
-	Order DateOrder
+	Order calendar.Order
 	// Day is zero if the example is no date in this order.
 	Day time.Time
 }
@@ -56,42 +40,51 @@ type DateReading struct {
 const observedAtColumn = 3
 
 // surveyDates looks through the whole column for a date that settles the order.
-func surveyDates(t *Table, order DateOrder, zone *time.Location) Dates {
-	d := Dates{Order: order, zone: cmp.Or(zone, time.UTC), from1904: t.sheet.From1904}
-	var open []spelling
+func surveyDates(t *Table, chosen calendar.Order, zone *time.Location) Dates {
+	d := Dates{Order: chosen, zone: cmp.Or(zone, time.UTC), from1904: t.sheet.From1904}
+	var unordered []calendar.Date
 	var rows []int
-	possible := slices.Clone(dateOrders)
 	for record := range t.records(&memory.RowErrors{}) {
-		s, err := parseSpelling(optional(record.cells[observedAtColumn]), d.from1904)
+		written, err := calendar.Parse(optional(record.cells[observedAtColumn]), d.fromDayNumber)
 		if err != nil {
 			continue
 		}
-		d.Zoneless = d.Zoneless || s.zone == ""
-		if fitting := s.orders(order); len(fitting) > 0 {
-			open, rows = append(open, s), append(rows, record.number)
-			possible = slices.DeleteFunc(possible, func(o DateOrder) bool { return !slices.Contains(fitting, o) })
+		d.Zoneless = d.Zoneless || written.Zone == ""
+		if len(written.Orders(chosen)) > 0 {
+			unordered = append(unordered, written.Date)
+			rows = append(rows, record.number)
 		}
 	}
-	if len(open) == 0 {
+	if len(unordered) == 0 {
 		return d
 	}
-	if d.Mixed = len(possible) == 0; d.Mixed {
-		possible = []DateOrder{DayFirst, MonthFirst}
+
+	possible := calendar.CommonOrders(unordered, chosen)
+	d.Mixed = len(possible) == 0
+	if d.Mixed {
+		possible = []calendar.Order{calendar.DayFirst, calendar.MonthFirst}
 	}
-	doubtful := slices.IndexFunc(open, func(s spelling) bool {
-		return slices.ContainsFunc(possible, func(o DateOrder) bool { return !s.day(o).Equal(s.day(possible[0])) })
+	doubtful := slices.IndexFunc(unordered, func(date calendar.Date) bool {
+		day := date.Day(possible[0])
+		return slices.ContainsFunc(possible, func(order calendar.Order) bool { return !date.Day(order).Equal(day) })
 	})
-	d.Example, d.Row = open[max(doubtful, 0)].date, rows[max(doubtful, 0)]
-	if doubtful < 0 && (order == "" || slices.Contains(possible, order)) {
-		d.Order = cmp.Or(order, possible[0])
+	example := max(doubtful, 0)
+	d.Example = unordered[example].Text
+	d.Row = rows[example]
+	if doubtful < 0 && (chosen == "" || slices.Contains(possible, chosen)) {
+		d.Order = cmp.Or(chosen, possible[0])
 		return d
 	}
-	for _, o := range dateOrders {
-		if o == order || slices.Contains(possible, o) {
-			d.Readings = append(d.Readings, DateReading{o, open[max(doubtful, 0)].day(o)})
+	for _, order := range calendar.Orders {
+		if order == chosen || slices.Contains(possible, order) {
+			d.Readings = append(d.Readings, DateReading{order, unordered[example].Day(order)})
 		}
 	}
 	return d
+}
+
+func (d Dates) fromDayNumber(days float64) (time.Time, error) {
+	return excelize.ExcelDateToTime(days, d.from1904)
 }
 
 // question refuses to go on while the order is in doubt.
@@ -117,22 +110,9 @@ func (d Dates) read(cell string) (string, error) {
 	if cell = optional(cell); cell == "" {
 		return "", nil
 	}
-	s, err := parseSpelling(cell, d.from1904)
+	written, err := calendar.Parse(cell, d.fromDayNumber)
 	if err != nil {
 		return "", err
 	}
-	day := s.day(d.Order)
-	switch {
-	case day.IsZero() && len(s.orders(d.Order)) > 0:
-		return "", dateError("is not a date when read " + strings.ToLower(d.Order.Words()) + ". Correct it, or choose another order.")
-	case day.IsZero():
-		return "", errNoDate
-	case !s.timed:
-		return memory.StoredDay(day, d.zone), nil
-	}
-	moment, err := s.instant(day.Add(s.clock), d.zone)
-	if err != nil {
-		return "", err
-	}
-	return moment.UTC().Format(time.RFC3339Nano), nil
+	return written.Stored(d.Order, d.zone)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/calendar"
 	"stale/memory/sheets"
 )
 
@@ -70,10 +71,10 @@ func TestAnAmbiguousDateIsAskedAbout(t *testing.T) {
 	}
 	assert.Equal(t, "2026-04-03", must(readDates(t, sheets.Choices{}, "03/04/2026", "25/03/2026")))
 	assert.Equal(t, "2026-03-04", must(readDates(t, sheets.Choices{}, "03/04/2026", "03/25/2026")))
-	for order, want := range map[sheets.DateOrder]string{sheets.DayFirst: "2005-04-03", sheets.MonthFirst: "2005-03-04", sheets.YearFirst: "2003-04-05"} {
+	for order, want := range map[calendar.Order]string{calendar.DayFirst: "2005-04-03", calendar.MonthFirst: "2005-03-04", calendar.YearFirst: "2003-04-05"} {
 		assert.Equal(t, want, must(readDates(t, sheets.Choices{DateOrder: order}, "03/04/05")))
 	}
-	_, err := readDates(t, sheets.Choices{DateOrder: sheets.MonthFirst}, "03/04/2026", "25/03/2026")
+	_, err := readDates(t, sheets.Choices{DateOrder: calendar.MonthFirst}, "03/04/2026", "25/03/2026")
 	require.ErrorContains(t, err, `row 3: "25/03/2026" is not a date when read month first`)
 }
 
@@ -124,7 +125,7 @@ func FuzzDates(f *testing.F) {
 		}
 		_, err = time.Parse(time.DateOnly, stored[:min(len(stored), len(time.DateOnly))])
 		require.NoError(t, err)
-		for _, order := range []sheets.DateOrder{sheets.DayFirst, sheets.MonthFirst} {
+		for _, order := range []calendar.Order{calendar.DayFirst, calendar.MonthFirst} {
 			if told, err := readDates(t, sheets.Choices{DateOrder: order}, cell); err == nil {
 				require.Equal(t, stored, told)
 			}

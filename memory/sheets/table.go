@@ -13,6 +13,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/files"
+	"stale/memory/lists"
 )
 
 const (
@@ -97,19 +98,13 @@ func topRows(sheet files.Sheet) (top []TopRow) {
 	return top
 }
 
-// guessHeader takes the row with the most known headings, or else the first that is about as wide as any.
-func guessHeader(columns []Column, top []TopRow) (at int) {
-	widest, known := 0, 0
-	for i, row := range top {
-		if _, found := guessColumns(columns, row.Cells); found > max(known, 1) {
-			at, known = i, found
-		}
-		widest = max(widest, filled(row.Cells))
-	}
-	if known == 0 {
-		at = slices.IndexFunc(top, func(row TopRow) bool { return filled(row.Cells) >= min(widest, max(2, widest-1)) })
-	}
-	return at
+// guessHeader returns the index in top of the row that most likely holds the headings.
+func guessHeader(columns []Column, top []TopRow) int {
+	rows := lists.Map(top, func(row TopRow) []string { return withoutHeadingColons(row.Cells) })
+	return files.GuessHeader(rows, func(row []string) int {
+		_, found := guessColumns(columns, row)
+		return found
+	})
 }
 
 // pickSheet takes the sheet that is named for the file, or else the only one that has its columns.

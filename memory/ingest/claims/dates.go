@@ -1,13 +1,14 @@
 package claims
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+
+	"stale/memory/calendar"
 )
 
 var (
-	months = numbered(1, "january jan", "february feb", "march mar", "april apr", "may", "june jun", "july jul", "august aug",
-		"september sep sept", "october oct", "november nov", "december dec")
 	weekdays = numbered(1, "sunday sundays", "monday mondays mon", "tuesday tuesdays tue tues", "wednesday wednesdays wed",
 		"thursday thursdays thu thur thurs", "friday fridays fri", "saturday saturdays")
 	meridiems = spelled("am a.m", "pm p.m")
@@ -47,7 +48,7 @@ func readCalendar(p pieces) (term, int) {
 		return term{}, 0
 	}
 	first := p.at(0)
-	if m := months[first]; m != 0 {
+	if m := calendar.EnglishMonth(first); m != 0 {
 		i := 1 + p.count(1, ".", "the")
 		if d := dayOf(p.at(i)); d != 0 {
 			return withYear(dateTerm(m, d), p, i+1)
@@ -61,8 +62,8 @@ func readCalendar(p pieces) (term, int) {
 		return term{}, 0
 	}
 	if d := dayOf(first); d != 0 {
-		if i := 1 + p.count(1, ".", "of"); months[p.at(i)] != 0 {
-			return withYear(dateTerm(months[p.at(i)], d), p, i+1)
+		if i := 1 + p.count(1, ".", "of"); calendar.EnglishMonth(p.at(i)) != 0 {
+			return withYear(dateTerm(calendar.EnglishMonth(p.at(i)), d), p, i+1)
 		}
 	}
 	if t, found := numericDate(first); found {
@@ -95,30 +96,37 @@ func dayOf(word string) int {
 	return n
 }
 
+const dayPattern = `\d\d?(?:st|nd|rd|th)?`
+
+// oneWordDate is narrower than what a cell may hold, so that a code such as 001/02/27 stays one.
+var oneWordDate = regexp.MustCompile(
+	`^(?:\d{4}|` + dayPattern + `)[-/.]+(?:[a-z]+|` + dayPattern + `)[-/.]+(?:\d{4}|` + dayPattern + `)$`)
+
 // numericDate reads 2027-03-04, 15/01/2027 and 4-Mar-2027. It is unsure of 03/04/2027, and does not guess.
+// A slip such as 31/04/2027 is still a date, so that it is compared with the date that it replaces.
 func numericDate(word string) (term, bool) {
-	if len(word) < 6 || len(word) > 11 || !isDigit(word[0]) || !strings.ContainsAny(word, "-/.") {
+	if len(word) < 6 || len(word) > 11 || !isDigit(word[0]) || !oneWordDate.MatchString(word) {
 		return term{}, false
 	}
-	parts := strings.FieldsFunc(word, func(r rune) bool { return r == '-' || r == '/' || r == '.' })
-	if len(parts) != 3 {
+	written, ok := calendar.SplitDate(word, calendar.EnglishMonth)
+	if !ok {
 		return term{}, false
 	}
-	d, m, y := dayOf(parts[0]), max(dayOf(parts[1]), months[parts[1]]), parts[2]
-	ordered := months[parts[1]] != 0
-	if isYear(parts[0]) {
-		d, y, ordered = dayOf(parts[2]), parts[0], true
-	} else if len(y) == 2 && (ordered || strings.Contains(word, "/")) {
-		y = "20" + y
+	year, month, day := written.Parts(calendar.DayFirst)
+	if month > 12 {
+		year, month, day = written.Parts(calendar.MonthFirst)
 	}
-	if m > 12 && !ordered {
-		d, m = m, d
+	// With dots or hyphens, three short numbers are likelier a version or a code.
+	if len(year) == 2 && (!written.NeedsOrder() || strings.Contains(word, "/")) {
+		year = "20" + year
 	}
-	t := dateTerm(m, d)
-	if t.detail, t.unsure = y, !ordered && d <= 12 && d != m; t.unsure {
+	t := dateTerm(month, day)
+	t.detail = year
+	t.unsure = written.NeedsOrder() && day <= 12 && day != month
+	if t.unsure {
 		t.key += "?"
 	}
-	return t, isYear(y) && d != 0 && m != 0 && m <= 12
+	return t, isYear(year) && 1 <= day && day <= 31 && 1 <= month && month <= 12
 }
 
 // readClock reads a time of day. Its half of the day is its detail, since people leave that out too.

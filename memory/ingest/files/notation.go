@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"stale/memory/calendar"
 )
 
 // settleNotation rewrites values that can be read in two ways, where other cells show which is
@@ -55,33 +57,25 @@ func pointDecimals(cells []*string) (proven bool) {
 	return proven
 }
 
-var shortDate = regexp.MustCompile(`^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})$`)
+var shortDate = regexp.MustCompile(`^\d{1,2}[-/.]\d{1,2}[-/.]\d{4}$`)
 
 // orderDates acts when exactly one order of day and month fits every date.
 func orderDates(cells []*string) (proven bool) {
-	var fits []map[*string]string
-	for _, layout := range []string{"2/1/2006", "1/2/2006"} {
-		days := map[*string]string{}
-		for _, cell := range cells {
-			if !shortDate.MatchString(*cell) {
-				continue
-			}
-			day, err := time.Parse(layout, shortDate.ReplaceAllString(*cell, "$1/$2/$3"))
-			if err != nil {
-				days = nil
-				break
-			}
-			days[cell] = day.Format(time.DateOnly)
-		}
-		if days != nil {
-			fits = append(fits, days)
+	var dateCells []*string
+	var dates []calendar.Date
+	for _, cell := range cells {
+		if shortDate.MatchString(*cell) {
+			date, _ := calendar.SplitDate(*cell, calendar.AnyMonth)
+			dateCells = append(dateCells, cell)
+			dates = append(dates, date)
 		}
 	}
-	if len(fits) != 1 {
+	orders := calendar.CommonOrders(dates, "")
+	if len(orders) != 1 {
 		return false
 	}
-	for cell, day := range fits[0] {
-		*cell = day
+	for i, cell := range dateCells {
+		*cell = dates[i].Day(orders[0]).Format(time.DateOnly)
 	}
 	return true
 }

@@ -25,19 +25,6 @@ var (
 	countName = regexp.MustCompile(`(?i)^(?:|#|no\.?|nr\.?|row|line|index|pos\.?)$`)
 )
 
-// headerLike reports whether cells could all be names. A year or a quarter can be one, and an amount cannot.
-func headerLike(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool {
-		return len(cell) > 120 || (quantity.MatchString(cell) || date.MatchString(cell)) && !period.MatchString(cell)
-	})
-}
-
-// namesColumns reports whether a row is surely a header, wherever it stands.
-func namesColumns(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return nameRank(cell) < rankText }) &&
-		slices.ContainsFunc(cells, valueName.MatchString) && headerLike(cells)
-}
-
 // How well a column says what a row is about, best first.
 const (
 	rankThing = iota

@@ -51,13 +51,11 @@ type table struct {
 // reports false, when the columns have no names.
 func (t table) write(out *outline) bool {
 	rows := tidy(t.rows)
-	width := 0
-	for _, row := range rows {
-		if width = max(width, filled(row)); len(row) > maxColumns {
-			out.refusal = tooManyCells(maxCells)
-			return true
-		}
+	if slices.ContainsFunc(rows, func(row []string) bool { return len(row) > maxColumns }) {
+		out.refusal = tooManyCells(maxCells)
+		return true
 	}
+	width := mostFilled(rows)
 	if width <= 1 {
 		writeLines(rows, out)
 		return true
@@ -121,48 +119,6 @@ func cellAt(row []string, column int) string {
 		return row[column]
 	}
 	return ""
-}
-
-// findHeader passes over titles and notes, which fill few cells or start with a label such as "Exported:".
-func findHeader(rows [][]string, width int) int {
-	for i, row := range rows {
-		cells := present(row)
-		if namesColumns(cells) && (i+1 == len(rows) || !grouping(row, rows[i+1])) {
-			return i
-		}
-		corner := len(row) > 0 && row[0] == "" && len(cells) == width-1
-		if !corner && (len(cells) < 2 || len(cells)*2 <= width || strings.HasSuffix(cells[0], ":")) {
-			continue
-		}
-		if len(cells) < width && !corner && fullerHeaderFollows(rows[i+1:], len(cells)) {
-			continue
-		}
-		if !headerLike(cells) {
-			return -1
-		}
-		if i+1 < len(rows) && grouping(row, rows[i+1]) {
-			return i + 1
-		}
-		return i
-	}
-	return -1
-}
-
-func fullerHeaderFollows(rows [][]string, cells int) bool {
-	for _, row := range rows[:min(len(rows), 10)] {
-		if filled(row) > cells {
-			return headerLike(row)
-		}
-	}
-	return false
-}
-
-// grouping reports whether upper names groups of the columns that lower names: lower repeats itself.
-func grouping(upper, lower []string) bool {
-	names := present(lower)
-	slices.Sort(names)
-	return len(slices.Compact(slices.Clone(names))) < len(names) && headerLike(lower) &&
-		(filled(upper) < len(lower) || len(slices.Compact(slices.Clone(upper))) < len(upper))
 }
 
 // holdsPairs tells "Customer, Acme" above "Total, $500" from "Product, Price" above "Widget, $5".

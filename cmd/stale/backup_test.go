@@ -13,7 +13,9 @@ import (
 
 	"stale/db/dbtest"
 	"stale/handlers/handlertest"
+	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/memorytest"
 )
 
 // ownStores returns the flags of an installation that has a database of its own.
@@ -50,9 +52,21 @@ func TestARestoredInstallationGivesTheSameAnswers(t *testing.T) {
 // The file is the demo with one fact erased, in format 1. It must never be made again: add another beside it.
 func TestABackupFromTheFirstReleaseStillRestores(t *testing.T) {
 	t.Parallel()
-	stores := ownStores(t, dbtest.DatabaseURL(t))
+	opened := memorytest.NewStores(t)
+	stores := ownStores(t, opened.DatabaseURL)
 	require.Contains(t, mustRun(t, "", append([]string{"restore", "testdata/first.backup"}, stores...)...).out, "demo: restored at revision")
 	require.Regexp(t, `demo: sound at revision 115 .*hash: b8b28cc0291b5858`, mustRun(t, "", append([]string{"verify"}, stores...)...).out)
+
+	// Its entries have one digest for a fact and the reason given for it, and can still lose the reason alone.
+	const reason = "A pallet of Sumatra was scanned as decaf."
+	require.Contains(t, strings.Join(dbtest.Rows(t, opened.DatabaseURL)["ledger"], "\n"), reason)
+	w := &memorytest.World{Service: opened.Service(t, memory.Options{}), T: t, Stores: opened}
+	w.Reviewer = memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: "ws_6eimiuopjyv3tmcf"}
+	w.Agent = w.Reviewer
+	w.Erase("hp-decaf-stock")
+	require.NotContains(t, strings.Join(dbtest.Rows(t, opened.DatabaseURL)["ledger"], "\n"), reason)
+	require.False(t, w.Get("hp-decaf-stock-2").Erased)
+	require.Contains(t, mustRun(t, "", append([]string{"verify"}, stores...)...).out, "demo: sound at revision 116")
 }
 
 func TestABadBackupLeavesNoTrace(t *testing.T) {

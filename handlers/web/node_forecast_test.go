@@ -33,9 +33,6 @@ func TestAnActionsFormSaysWhatItLetsThroughBeforeItDoes(t *testing.T) {
 	b.WaitText("this would let 1 action run")
 	assert.Regexp(t, `1 action would be allowed to run\s+Give the discount`, b.Text("#effect"))
 	assert.False(t, s.Verdict("discount").Allowed)
-	b.Screenshot("/tmp/nodes_1280.png", false)
-	b.SetViewport(390, 900)
-	b.Screenshot("/tmp/nodes_390.png", true)
 	b.Click("Save new version")
 	b.WaitText("The action is allowed")
 }

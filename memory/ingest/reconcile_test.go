@@ -241,6 +241,13 @@ func TestTheReviewTable(t *testing.T) {
 			memorytest.Refused(w.World, memory.Conflict, w.Decide, w.Reviewer, overwrite)
 			w.requireFacts(unrelated, twelve)
 		},
+		"an inline source cannot shed a quarantine under a new id": func(t *testing.T, w world) {
+			memorytest.Must(w.World, w.Quarantine, w.Reviewer, memory.SourceChange{ID: memorytest.Stranger})
+			source := &memory.NewSource{Name: "STRANGER", Trust: memory.Trusted}
+			report := w.ingestAs(w.Agent, ingest.Message{Text: nine, SourceID: "fresh", Source: source})
+			require.Equal(t, queued, report.Claims[0].Outcome)
+			require.True(t, w.item(report.Claims[0].ReviewID).Source.Quarantined)
+		},
 		"a source is cited as remember cites it": func(t *testing.T, w world) {
 			outsider, viewer := w.As(memory.Agent("intern", memory.Member, false)), w.As(memory.Agent("reader", memory.Viewer, false))
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.Ingest, outsider, ingest.Message{Text: nine, SourceID: team})

@@ -155,8 +155,9 @@ func TestAFormsForecastIsWhatSavingItDoes(t *testing.T) {
 		}
 	}
 	for _, wanted := range []string{
-		"confirm frees itself: true", "replace frees itself: true", "rewire frees itself: true", "rewire blocks itself: true",
-		"reinstate frees itself: true", "rewire frees itself: false", "reject blocks itself: false", "endorse frees itself: false",
+		"confirm frees itself: true", "replace frees itself: true", "rewire frees itself: true",
+		"rewire blocks itself: true", "reinstate frees itself: true", "rewire frees itself: false",
+		"reject blocks itself: false", "endorse frees itself: false",
 	} {
 		require.Contains(t, met, wanted)
 	}

@@ -94,7 +94,8 @@ func tools(m *memory.Service) []Operation {
 		Name: "update_fact", Method: post, Path: "/nodes/:id/supersede", Binding: bind(m.Update),
 		Summary: "Replace or retract a fact, which makes all that rests on it stale. The outcome is queued, and nothing changes yet, " +
 			"when a person must review it. Give source_id, or the change counts as your own word. " +
-			"One whose observed_at is before the fact's is refused. On a belief, decision or action this rewords or retracts it.",
+			"One whose observed_at is before the fact's is refused. " +
+			"On a belief, decision or action this rewords or retracts it.",
 	}, {
 		Name: "repair_plan", Method: get, Path: "/repair-plan", Binding: bind(m.RepairPlan),
 		Summary: "List the stale nodes in layers, each with what changed beneath it. Recheck layer 0 with resolve, then ask again.",

@@ -80,7 +80,8 @@ func (h *Handlers) decidePicks(c echo.Context, form reviewForm) (ui.Flash, error
 }
 
 func (f reviewForm) ruled(c echo.Context, ruled *memory.Ruled) ui.Flash {
-	return f.undoable(c, review.DecidedMany(f.Decision, ruled.Count)+review.LeftWaiting(ruled.Left), ruled.Revision, ruled.First)
+	message := review.DecidedMany(f.Decision, ruled.Count) + review.LeftWaiting(ruled.Left)
+	return f.undoable(c, message, ruled.Revision, ruled.First)
 }
 
 func (h *Handlers) decideMatching(c echo.Context, form reviewForm) error {

@@ -9,16 +9,21 @@ import (
 // It is the id of no person.
 const NoApprover = PersonPrefix + "nobody"
 
-// DropApprover takes a person off the approvers, and reports whether they were one.
-// It is a step of Record, and checks no permission.
-func (s *Service) DropApprover(ctx context.Context, workspace, person string) (bool, error) {
+// ReplaceApprover takes a person off the approvers, and reports whether they were one. The successor, who may be
+// empty, takes their place. It is a step of Record, and checks no permission.
+func (s *Service) ReplaceApprover(ctx context.Context, workspace, person, successor string) (bool, error) {
 	settings, err := s.ledger.Settings(ctx, workspace)
 	if err != nil || !slices.Contains(settings.Approvers, person) {
 		return false, err
 	}
-	settings.Approvers = slices.DeleteFunc(settings.Approvers, func(id string) bool { return id == person })
-	if len(settings.Approvers) == 0 {
-		settings.Approvers = []string{NoApprover}
+	approvers := slices.DeleteFunc(settings.Approvers, func(id string) bool { return id == person || id == successor })
+	if successor != "" {
+		approvers = append(approvers, successor)
 	}
+	if len(approvers) == 0 {
+		approvers = []string{NoApprover}
+	}
+	slices.Sort(approvers)
+	settings.Approvers = approvers
 	return true, s.ledger.SaveSettings(ctx, workspace, settings)
 }

@@ -34,7 +34,7 @@ func (s *Service) Approve(ctx context.Context, caller Caller, in NewApproval) (*
 		case !verdict.State.Approvable():
 			return Errorf(Conflict, "%s is %s, which no approval overrides.", verdict.ID, verdict.State).with(Details{Verdict: verdict})
 		case verdict.AncestryHash != in.AncestryHash:
-			return Errorf(Conflict, "The action or what it rests on has changed since that ancestry hash. Nothing was approved; look at it again and decide anew.").
+			return Errorf(Conflict, "The action or what it rests on has changed since that ancestry hash, or someone has decided on its call. Nothing was approved; look at it again and decide anew.").
 				with(Details{Field: "ancestry_hash", Verdict: verdict, Moved: d.moves(d.MovesSinceHash(action, in.AncestryHash))})
 		}
 		d.addMark(mark)
@@ -88,6 +88,18 @@ func (s *Service) Reject(ctx context.Context, caller Caller, in Veto) (*Verdict,
 		d.retract(action, in.Note)
 		return nil
 	})
+}
+
+// keepTwinsStopped writes down what the calls of some actions are stopping, before those calls are erased.
+func (d *draft) keepTwinsStopped(versions []graph.Seq) {
+	for _, twin := range d.firewall().Overruled(versions) {
+		if !d.HasRun(twin) || d.awaitsGuard(twin) {
+			d.addMark(graph.Mark{Kind: graph.Revoked, Version: twin})
+		}
+	}
+	for _, twin := range d.firewall().Repeating(versions) {
+		d.addMark(graph.Mark{Kind: graph.Rejected, Version: twin})
+	}
 }
 
 // judge runs a person's decision on the newest version of an action.

@@ -118,9 +118,7 @@ func (d *draft) erase(plan *erasurePlan, reason string) {
 		}
 		d.addMark(graph.Mark{Kind: graph.Erased, Version: s})
 	}
-	for _, twin := range d.firewall().Repeating(versions) {
-		d.addMark(graph.Mark{Kind: graph.Rejected, Version: twin})
-	}
+	d.keepTwinsStopped(versions)
 	gone := among(plan.Versions)
 	d.withdrawErasedItems(plan.Items, func(s graph.Seq) bool {
 		newest := d.Newest(s)

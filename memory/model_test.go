@@ -29,7 +29,8 @@ type modelVersion struct {
 	saidAt           int
 	retracted        bool
 	rejectedAt       int
-	endorsed         bool
+	// endorsers holds whoever has endorsed it, the latest last.
+	endorsers []*modelSource
 }
 
 type modelNode struct {
@@ -43,8 +44,16 @@ type modelNode struct {
 
 type modelApproval struct {
 	version   *modelVersion
+	by        *modelSource
 	pinned    string
 	withdrawn bool
+}
+
+// modelPage is an action as someone was shown it.
+type modelPage struct {
+	version      *modelVersion
+	hash, pinned string
+	outdated     bool
 }
 
 type modelItem struct {
@@ -73,6 +82,7 @@ type model struct {
 	versions []*modelVersion
 	waiting  []*modelItem
 	standing []*modelStanding
+	pages    []*modelPage
 }
 
 func (n *modelNode) newest() *modelVersion { return n.versions[len(n.versions)-1] }
@@ -130,8 +140,17 @@ func (v *modelVersion) sources() []*modelSource {
 	return append([]*modelSource{v.from}, v.by...)
 }
 
+func (v *modelVersion) endorser() *modelSource {
+	if len(v.endorsers) == 0 {
+		return nil
+	}
+	return v.endorsers[len(v.endorsers)-1]
+}
+
+func (v *modelVersion) endorsed() bool { return v.endorser() != nil && !v.endorser().quarantined }
+
 func (v *modelVersion) taintsItself() bool {
-	return v.from != nil && !v.from.trusted && !v.endorsed || slices.ContainsFunc(v.sources(), func(s *modelSource) bool { return s.quarantined })
+	return v.from != nil && !v.from.trusted && !v.endorsed() || slices.ContainsFunc(v.sources(), func(s *modelSource) bool { return s.quarantined })
 }
 
 func (v *modelVersion) tainted() bool { return v.selfOrAncestor((*modelVersion).taintsItself) }
@@ -152,7 +171,10 @@ func sameCall(a, b *modelVersion) bool {
 	return a.content == b.content
 }
 
-func (m *model) repeats(action *modelVersion) bool {
+func (m *model) repeats(action *modelVersion) bool { return len(m.repeated(action)) > 0 }
+
+// repeated returns the stopped actions that this one would repeat.
+func (m *model) repeated(action *modelVersion) []*modelNode {
 	tookOnCall := action
 	for _, earlier := range slices.Backward(action.node.versions[:action.number]) {
 		if earlier.payload != action.payload || !sameCall(earlier, action) {
@@ -181,7 +203,9 @@ func (m *model) repeats(action *modelVersion) bool {
 			return other.versions[0].born < tookOnCall.born && other.newest().tainted() && !ranSince(other.versions[equal].born)
 		}
 	}
-	return slices.ContainsFunc(m.nodes, func(other *modelNode) bool { return repeatsAny(other, true) || repeatsAny(other, false) })
+	return slices.DeleteFunc(slices.Clone(m.nodes), func(other *modelNode) bool {
+		return !repeatsAny(other, true) && !repeatsAny(other, false)
+	})
 }
 
 // blockers maps each reason to the distance of its nearest cause.
@@ -214,7 +238,10 @@ func (m *model) pin(action *modelVersion) string {
 	var parts []string
 	for at := range action.depths() {
 		newest := at.node.newest()
-		parts = append(parts, fmt.Sprintln(at.ref(), newest.ref(), newest.retracted, newest.rejectedAt, newest.endorsed, m.disputes(at.node)))
+		parts = append(parts, fmt.Sprintln(at.ref(), newest.ref(), newest.retracted, newest.rejectedAt, len(newest.endorsers), m.disputes(at.node)))
+		if endorser := at.endorser(); endorser != nil {
+			parts = append(parts, fmt.Sprintln(endorser.id, endorser.timesSet))
+		}
 		for _, source := range at.sources() {
 			parts = append(parts, fmt.Sprintln(source.id, source.timesSet))
 		}
@@ -231,6 +258,91 @@ func (m *model) tick() {
 			n.approval.withdrawn = true
 		}
 	}
+	for _, page := range m.pages {
+		page.outdated = page.outdated || page.pinned != m.pin(page.version)
+	}
+}
+
+// decidedOn outdates every page that shows the same call.
+func (m *model) decidedOn(action *modelVersion) {
+	for _, page := range m.pages {
+		page.outdated = page.outdated || sameCall(page.version, action)
+	}
+}
+
+// reject withdraws the approval of every call that the action ever made.
+func (m *model) reject(action *modelVersion) {
+	action.rejectedAt = m.clock
+	for _, call := range action.node.versions {
+		m.decidedOn(call)
+		for _, n := range m.nodes {
+			if n.approval != nil && sameCall(n.approval.version, call) {
+				n.approval.withdrawn = true
+			}
+		}
+	}
+}
+
+// quarantined ends what a person approved or signed, and raises an alarm on all that ran on the source's word.
+func (m *model) quarantined(source *modelSource) {
+	m.alarm(func(v *modelVersion) bool {
+		return slices.Contains(v.sources(), source) || slices.Contains(v.endorsers, source)
+	})
+	for _, n := range m.nodes {
+		if n.approval != nil && n.approval.by == source {
+			n.approval.withdrawn = true
+			n.followUp = n.followUp || n.ran != nil
+		}
+	}
+	for _, s := range m.standing {
+		if s.signer != source {
+			continue
+		}
+		s.revoked = true
+		for _, ran := range s.ran {
+			ran.node.followUp = true
+		}
+	}
+}
+
+// comesToRestOn reports whether v is or rests on a wanted version, as it stands or after any rechecks.
+func (v *modelVersion) comesToRestOn(wanted func(*modelVersion) bool) bool {
+	return wanted(v) || slices.ContainsFunc(v.parents, func(parent *modelVersion) bool {
+		return parent.comesToRestOn(wanted) || parent.node.newest().comesToRestOn(wanted)
+	})
+}
+
+// holdsUp reports whether a wanted version is beneath an action that has yet to run, or beneath one that it repeats.
+func (m *model) holdsUp(wanted func(*modelVersion) bool) bool {
+	reaches := func(n *modelNode) bool { return n.newest().comesToRestOn(wanted) }
+	return slices.ContainsFunc(m.nodes, func(n *modelNode) bool {
+		waits := n.kind == graph.Action && n.ran == nil && n.newest().current()
+		return waits && (reaches(n) || slices.ContainsFunc(m.repeated(n.newest()), reaches))
+	})
+}
+
+var amountsInWords = map[string]string{`{"pay":1}`: "one", `{"pay":2}`: "two", `{"pay":3}`: "three"}
+
+// keepsReplacedValue reports whether the next version of an action pays an amount that has been replaced beneath it.
+func keepsReplacedValue(old, next *modelVersion) bool {
+	amount := amountsInWords[next.payload]
+	statedByAFact := next.selfOrAncestor(func(v *modelVersion) bool { return isFact(v) && v.content == amount })
+	lost := func(beneath *modelVersion) bool {
+		newest := beneath.node.newest()
+		since := beneath.node.versions[slices.Index(beneath.node.versions, beneath):]
+		said := slices.ContainsFunc(since, func(v *modelVersion) bool { return v.content == amount && !v.current() })
+		if newest.retracted {
+			return said && !statedByAFact
+		}
+		return said && newest.content != amount
+	}
+	versions := []*modelVersion{old}
+	if next.payload != old.payload {
+		versions = old.node.versions
+	}
+	return slices.ContainsFunc(versions, func(version *modelVersion) bool {
+		return version.selfOrAncestor(func(v *modelVersion) bool { return v.node != old.node && lost(v) })
+	})
 }
 
 func (m *model) alarm(failed func(*modelVersion) bool) {

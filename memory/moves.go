@@ -10,12 +10,14 @@ type Move struct {
 	*Act
 
 	// What is replaced, corrected, retracted, rejected, endorsed, disputed, settled, suspected or cleared for a
-	// node, and trusted, distrusted, quarantined or restored for a source.
+	// node, approved or revoked for an action, held or lifted for the thing that a node is about, and
+	// trusted, distrusted, quarantined or restored for a source.
 	What graph.MarkKind `json:"what"`
 	Node *Node          `json:"node,omitzero"`
 	// New is the version that replaced Node.
 	New      *Node   `json:"new,omitzero"`
 	Source   *Source `json:"source,omitzero"`
+	ThingID  string  `json:"thing_id,omitzero"`
 	ReviewID string  `json:"review_id,omitzero"`
 	RecallID string  `json:"recall_id,omitzero"`
 }
@@ -28,7 +30,7 @@ func (r *reading) moves(moves []graph.Move) []*Move {
 }
 
 func (r *reading) move(m graph.Move) *Move {
-	move := &Move{Act: r.act(m), What: m.Kind, ReviewID: m.Item}
+	move := &Move{Act: r.act(m), What: m.Kind, ThingID: r.thingID(m.Thing), ReviewID: m.Item}
 	if m.Kind.OfRecall() {
 		move.ReviewID, move.RecallID = "", m.Item
 	}

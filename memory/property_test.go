@@ -1,6 +1,7 @@
 package memory_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,7 +37,8 @@ func TestAgreesWithTheModel(t *testing.T) {
 			"update a fact": m.updateFact, "resolve": m.resolve, "resolve again": m.resolve, "retract": m.retract, "change a source": m.changeSource,
 			"endorse": m.endorse, "decide": m.decide, "approve": m.approve, "revoke": m.revoke, "execute": m.execute, "handle": m.handle,
 			"sign": m.sign, "cancel": m.cancel, "refund": m.refund, "update a fact again": m.updateFact, "execute again": m.execute,
-			"": m.compare,
+			"open a page": m.openPage, "approve from an old page": m.approveFromPage,
+			"build a chain": m.buildChain, "refund and execute": m.refundAndExecute, "": m.compare,
 		})
 		// Another server has only the graph to go by.
 		m.Service = cold
@@ -61,8 +63,10 @@ type machine struct {
 	model
 
 	callers []memory.Caller
-	met     map[string]bool
-	past    []*memory.Verdict
+	// deputy may approve, like the reviewer, and is sometimes quarantined. member may not approve.
+	deputy, member memory.Caller
+	met            map[string]bool
+	past           []*memory.Verdict
 }
 
 func newMachine(w *memorytest.World, met map[string]bool) *machine {
@@ -70,7 +74,10 @@ func newMachine(w *memorytest.World, met map[string]bool) *machine {
 		memorytest.Team: {id: memorytest.Team, trusted: true}, memorytest.Stranger: {id: memorytest.Stranger},
 	}}}
 	m.callers = []memory.Caller{w.Agent, w.Reviewer, w.As(memory.Agent("sales", memory.Member, true))}
-	for _, caller := range m.callers {
+	m.deputy = w.As(memory.Person("cy", "cy@example.com", memory.Admin))
+	m.member = w.As(memory.Person("bo", "bo@example.com", memory.Member))
+	memorytest.Must(w, w.ChangeSettings, w.Reviewer, memory.SettingsChange{Approvers: []string{w.Reviewer.Source, m.deputy.Source}})
+	for _, caller := range append([]memory.Caller{m.deputy, m.member}, m.callers...) {
 		m.sources[caller.Source] = &modelSource{id: caller.Source, trusted: true}
 		require.NoError(w.T, w.Record(w.T.Context(), caller, func(context.Context) (memory.Happening, error) {
 			return memory.Happening{Verb: "joined", Enrol: &caller.Actor}, nil
@@ -154,6 +161,20 @@ func (m *machine) derive(t *rapid.T) {
 }
 
 func (m *machine) propose(t *rapid.T) { m.addDerived(t, graph.Action, pickPayload(t)) }
+
+// buildChain rests an action on a belief on a belief, which random parents seldom do.
+func (m *machine) buildChain(t *rapid.T) {
+	base := pick(t, "fact", slices.DeleteFunc(slices.Clone(m.versions), func(v *modelVersion) bool { return !isFact(v) || notValid(v) })...)
+	for _, kind := range []graph.Kind{graph.Belief, graph.Belief, graph.Action} {
+		var payload string
+		if kind == graph.Action {
+			payload = pickPayload(t)
+		}
+		m.addOn(t, m.Agent, kind, payload, []*modelVersion{base}, []string{base.ref()})
+		m.tick()
+		base = m.versions[len(m.versions)-1]
+	}
+}
 
 func pickPayload(t *rapid.T) string {
 	return pick(t, "payload", `{"pay":1}`, `{"pay":2}`, `{"pay":3}`, "")
@@ -261,7 +282,7 @@ func (m *machine) owns(caller memory.Caller, v *modelVersion) bool {
 func (m *machine) resolve(t *rapid.T) {
 	caller, old := pick(t, "caller", m.callers...), m.pickVersion(t, isDerived, isStale)
 	in, followed := memory.Resolution{ID: old.ref()}, old.followedParents()
-	next := modelVersion{id: old.id, number: old.number + 1, content: old.content, payload: old.payload, parents: followed}
+	next := modelVersion{node: old.node, id: old.id, number: old.number + 1, content: old.content, payload: old.payload, parents: followed}
 	switch pick(t, "edit", "none", "none", "reword", "rewire") {
 	case "reword":
 		if in.NewContent = pickText(t); isAction(old) {
@@ -281,7 +302,8 @@ func (m *machine) resolve(t *rapid.T) {
 		when(slices.ContainsFunc(next.parents, notValid), memory.Conflict).
 		when(dropped && !caller.IsPerson(), memory.Forbidden).
 		when(slices.ContainsFunc(next.parents, func(parent *modelVersion) bool { return parent == old || parent.restsOn(old) }), memory.Conflict).
-		when(changed && old.node.ran != nil, memory.Conflict))
+		when(changed && old.node.ran != nil, memory.Conflict).
+		when(!caller.IsPerson() && old.node.ran == nil && keepsReplacedValue(old, &next), memory.Conflict))
 	if ok && (changed || !isValid(old)) {
 		if next.by = []*modelSource{m.sources[caller.Source]}; !caller.IsPerson() {
 			next.by = append(next.by, slices.DeleteFunc(slices.Clone(old.by), func(by *modelSource) bool { return by.id == caller.Source })...)
@@ -296,30 +318,37 @@ func (m *machine) retract(t *rapid.T) {
 		when(!old.retracted && !m.owns(caller, old), memory.Forbidden).when(old.node.ran != nil, memory.Conflict))
 	if ok && !old.retracted {
 		if old.retracted = true; caller.IsPerson() && isAction(old) {
-			old.rejectedAt = m.clock
+			m.reject(old)
 		}
 		m.alarm(func(v *modelVersion) bool { return v == old })
 	}
 }
 
 func (m *machine) changeSource(t *rapid.T) {
-	source := m.sources[pick(t, "source", memorytest.Stranger, memorytest.Team, "ticket", m.callers[2].Source, m.Agent.Source)]
+	source := m.sources[pick(t, "source", memorytest.Stranger, memorytest.Team, "ticket", m.callers[2].Source, m.Agent.Source, m.deputy.Source)]
+	caller := pick(t, "caller", m.Reviewer, m.Reviewer, m.member)
 	in, before := memory.SourceChange{ID: source.id}, *source
 	switch pick(t, "change", "restore", "quarantine", "trust", "restore", "distrust") {
 	case "quarantine":
 		ask(t, m, m.Quarantine, in)
 		if source.quarantined = true; !before.quarantined {
-			m.alarm(func(v *modelVersion) bool { return slices.Contains(v.sources(), source) })
+			m.quarantined(source)
 		}
 	case "distrust":
 		ask(t, m, m.SetTrust, memory.TrustChange{SourceChange: in, Trust: memory.Untrusted})
 		source.trusted = false
 	case "restore":
-		try(t, m.Restore, m.Reviewer, in, new(refusal))
-		source.quarantined = false
+		expected := m.refuseMember(caller, func(v *modelVersion) bool {
+			return source.quarantined && (slices.Contains(v.sources(), source) || slices.Contains(v.endorsers, source))
+		})
+		if _, ok := try(t, m.Restore, caller, in, expected); ok {
+			source.quarantined = false
+		}
 	case "trust":
-		try(t, m.SetTrust, m.Reviewer, memory.TrustChange{SourceChange: in, Trust: memory.Trusted}, new(refusal))
-		source.trusted = true
+		expected := m.refuseMember(caller, func(v *modelVersion) bool { return !source.trusted && v.from == source && !v.endorsed() })
+		if _, ok := try(t, m.SetTrust, caller, memory.TrustChange{SourceChange: in, Trust: memory.Trusted}, expected); ok {
+			source.trusted = true
+		}
 	}
 	if *source != before {
 		source.everTrusted = source.everTrusted || source.trusted
@@ -327,10 +356,20 @@ func (m *machine) changeSource(t *rapid.T) {
 	}
 }
 
+// refuseMember expects a refusal if the member would clear a version that holds up an action.
+func (m *machine) refuseMember(caller memory.Caller, cleared func(*modelVersion) bool) *refusal {
+	return refuse(caller.Source == m.member.Source && m.holdsUp(cleared), memory.Forbidden)
+}
+
 func (m *machine) endorse(t *rapid.T) {
 	fact := m.pickVersion(t, isFact, (*modelVersion).tainted)
-	if _, ok := try(t, m.Endorse, m.Reviewer, memory.Endorsement{ID: fact.id}, refuse(!fact.current(), memory.Conflict)); ok && !fact.from.trusted {
-		fact.endorsed = true
+	caller := pick(t, "caller", m.deputy, m.Reviewer, m.member)
+	endorser := m.sources[caller.Source]
+	needed := fact.current() && !fact.from.trusted && !fact.endorsed()
+	expected := m.refuseMember(caller, func(v *modelVersion) bool { return needed && v == fact }).
+		when(!fact.current(), memory.Conflict).when(needed && endorser.quarantined, memory.Forbidden)
+	if _, ok := try(t, m.Endorse, caller, memory.Endorsement{ID: fact.id}, expected); ok && needed {
+		fact.endorsers = append(fact.endorsers, endorser)
 	}
 }
 
@@ -338,14 +377,31 @@ func (m *machine) approvable(v *modelVersion) bool {
 	return v.current() && v.node.ran == nil && !m.allowed(v)
 }
 
-func (m *machine) approve(t *rapid.T) {
+func (m *machine) openPage(t *rapid.T) {
 	action := m.pickVersion(t, isAction, m.approvable)
-	in := memory.NewApproval{ID: action.ref(), Note: "fine", AncestryHash: ask(t, m, m.Check, memory.NodeQuery{ID: action.ref()}).AncestryHash}
-	if in.AncestryHash == "" {
-		in.AncestryHash = "none"
-	}
-	if _, ok := try(t, m.Approve, m.Reviewer, in, refuse(!m.approvable(action), memory.Conflict)); ok {
-		action.node.approval = &modelApproval{version: action, pinned: m.pin(action)}
+	hash := ask(t, m, m.Check, memory.NodeQuery{ID: action.ref()}).AncestryHash
+	page := &modelPage{version: action, hash: cmp.Or(hash, "none"), pinned: m.pin(action)}
+	// An approved action shows the hash that its approval used up.
+	page.outdated = hash == "" || action.node.approval != nil && !action.node.approval.withdrawn
+	m.pages = append(m.pages, page)
+}
+
+func (m *machine) approve(t *rapid.T) {
+	m.openPage(t)
+	m.approveOn(t, m.pages[len(m.pages)-1])
+}
+
+func (m *machine) approveFromPage(t *rapid.T) { m.approveOn(t, pick(t, "page", m.pages...)) }
+
+func (m *machine) approveOn(t *rapid.T, page *modelPage) {
+	action := page.version
+	caller := pick(t, "caller", m.deputy, m.Reviewer)
+	approver := m.sources[caller.Source]
+	in := memory.NewApproval{ID: action.ref(), Note: "fine", AncestryHash: page.hash}
+	expected := refuse(!m.approvable(action) || page.outdated, memory.Conflict).when(approver.quarantined, memory.Forbidden)
+	if _, ok := try(t, m.Approve, caller, in, expected); ok {
+		action.node.approval = &modelApproval{version: action, by: approver, pinned: m.pin(action)}
+		m.decidedOn(action)
 	}
 }
 
@@ -356,11 +412,15 @@ func (m *machine) revoke(t *rapid.T) {
 	action := m.pickVersion(t, isAction, revocable)
 	if _, ok := try(t, m.Revoke, m.Reviewer, memory.Veto{ID: action.ref(), Note: "no"}, refuse(!revocable(action), memory.Conflict)); ok {
 		action.node.approval.withdrawn = true
+		m.decidedOn(action)
 	}
 }
 
 func (m *machine) execute(t *rapid.T) {
-	action := m.pickVersion(t, isAction, m.allowed)
+	m.executeVersion(t, m.pickVersion(t, isAction, m.allowed))
+}
+
+func (m *machine) executeVersion(t *rapid.T, action *modelVersion) {
 	expected := refuse(action.node.ran != nil || !isNewest(action), memory.Conflict).when(!m.allowed(action), memory.Forbidden)
 	cover := m.cover(action)
 	expected.when(cover != nil && cover.agent.id != m.Agent.Source, memory.Forbidden)

@@ -38,6 +38,11 @@ func (s *Service) AnswerRecall(ctx context.Context, caller Caller, in RecallAnsw
 		if err != nil {
 			return nil, err
 		}
+		if *in.Sound {
+			if err := d.mayLoosenRecall(record.ID); err != nil {
+				return nil, err
+			}
+		}
 		_, answered := record.Rulings.Answers[in.Question]
 		if !answered && !slices.ContainsFunc(file.Questions, func(q recall.Question) bool { return q.Key() == in.Question }) {
 			return nil, FieldErrorf(NotFound, "question", "This recall does not ask %.100q. List its questions to find the id.", in.Question)
@@ -113,6 +118,9 @@ func (s *Service) LiftHolds(ctx context.Context, caller Caller, in RecallLift) (
 				return nil, FieldErrorf(Conflict, "thing_ids", "This recall does not hold %s. Nothing was lifted; leave it out.", id)
 			}
 			if record.State.Open() && file.Outcome(thing).Cause == recall.Raised {
+				if err := d.mayLoosenRecall(record.ID); err != nil {
+					return nil, err
+				}
 				delete(record.Rulings.Raised, thing)
 				record.restartAt(StepJudge)
 			} else {

@@ -108,6 +108,9 @@ func (s *Service) AmendRecall(ctx context.Context, caller Caller, in Amendment) 
 		if err != nil {
 			return nil, err
 		}
+		if err := d.mayLoosenRecall(record.ID); err != nil {
+			return nil, err
+		}
 		// Amending settles what agents have rechecked, so one that has a basis must have seen it all.
 		if in.Basis != "" {
 			if _, err := d.findings(record); err != nil {

@@ -87,6 +87,9 @@ func (d *draft) recheck(old graph.Seq, stored NodeText, in Resolution, rechecked
 	if !changed && d.Status(old) == graph.StatusValid {
 		return old, nil
 	}
+	if err := d.requireFreshPayload(old, stored.Payload, text.Payload, parents); err != nil {
+		return 0, err
+	}
 	version := d.Version(old)
 	version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
 	version.Parents, version.Bearing, version.By, text.Note = parents, d.bearingAfter(old, parents).Stored(), d.writersAfterRecheck(old), in.Note

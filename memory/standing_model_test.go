@@ -18,7 +18,7 @@ var modelAmounts = map[string]int{`{"pay":1}`: 1, `{"pay":2}`: 2, `{"pay":3}`: 3
 
 type modelStanding struct {
 	id, sourceType      string
-	agent               *modelSource
+	agent, signer       *modelSource
 	largest, count, sum int
 	signedAt            int
 	// waiting holds the actions that were open when it was signed.
@@ -73,10 +73,12 @@ func (m *machine) sign(t *rapid.T) {
 	in := memory.NewStandingApproval{Name: "n", ExpiresAt: m.Stores.Now().AddDate(0, 0, 1), StandingTerms: memory.StandingTerms{
 		Agent: s.agent.id, SourceType: s.sourceType, Condition: fmt.Sprint("payload.pay <= ", s.largest), AmountField: "pay", DailyCount: s.count, DailySum: memory.Amount(fmt.Sprint(s.sum)),
 	}}
+	caller := pick(t, "signer", m.Reviewer, m.deputy)
+	s.signer = m.sources[caller.Source]
 	duplicate := slices.ContainsFunc(m.standing, func(o *modelStanding) bool {
 		return !o.revoked && o.agent == s.agent && o.sourceType == s.sourceType && o.largest == s.largest && o.count == s.count && o.sum == s.sum
 	})
-	if signed, ok := try(t, m.SignStanding, m.Reviewer, in, refuse(duplicate, memory.Conflict)); ok {
+	if signed, ok := try(t, m.SignStanding, caller, in, refuse(duplicate, memory.Conflict).when(s.signer.quarantined, memory.Forbidden)); ok {
 		s.id, s.waiting = signed.ID, slices.DeleteFunc(slices.Clone(m.versions), func(v *modelVersion) bool { return !v.current() })
 		m.standing = append(m.standing, s)
 	}
@@ -92,6 +94,14 @@ func (m *machine) cancel(t *rapid.T) {
 func (m *machine) refund(t *rapid.T) {
 	fact := m.pickVersion(t, isFact, func(v *modelVersion) bool { return isValid(v) && v.from.id == "ticket" })
 	m.addOn(t, m.Agent, "action", pickPayload(t), []*modelVersion{fact}, []string{fact.ref()})
+}
+
+func (m *machine) refundAndExecute(t *rapid.T) {
+	m.refund(t)
+	m.tick()
+	if last := m.versions[len(m.versions)-1]; isAction(last) {
+		m.executeVersion(t, last)
+	}
 }
 
 func (m *machine) compareCover(t *rapid.T, action *modelVersion, verdict *memory.Verdict) {

@@ -168,7 +168,9 @@ func (d *draft) bringBack(old graph.Seq, revision int64) graph.Seq {
 		text.Note = "Brought back by " + d.caller.Name + ", who undid a review decision."
 	})
 	if endorsement := d.LastMark(old, graph.Endorsed); endorsement.Seq != 0 && endorsement.Revision < revision {
+		// It stays the endorser's word, so that their quarantine still reaches it.
 		d.addMark(graph.Mark{Kind: graph.Endorsed, Version: back})
+		d.entry.records.Marks[len(d.entry.records.Marks)-1].By = endorsement.By
 	}
 	return back
 }

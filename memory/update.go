@@ -162,7 +162,7 @@ func (d *draft) reasonsToWait(item ItemRecord) []Reason {
 		if item.Kind != ItemAdd || !byHand && !d.storesOutsider(item.Source) {
 			reasons = append(reasons, UntrustedSource)
 		}
-	} else if !d.caller.person && item.Kind == ItemReplace && slices.ContainsFunc(item.about(), d.underAlarm) {
+	} else if !d.mayClearAlarm(item) && item.Kind == ItemReplace && slices.ContainsFunc(item.about(), d.underAlarm) {
 		reasons = append(reasons, ClearsTaint)
 	}
 	if !byHand && d.settings.doubts(item.Text) {

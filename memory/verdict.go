@@ -55,7 +55,7 @@ type Approval struct {
 	Ref       string           `json:"ref"`
 	ExpiresAt time.Time        `json:"expires_at,omitzero"`
 	Cause     graph.Withdrawal `json:"cause,omitzero"`
-	// Moved holds the earliest changes to the ancestry since the approval, and MovedTotal counts them.
+	// Moved holds the earliest changes that withdrew the approval, and MovedTotal counts them.
 	Moved      []*Move `json:"moved,omitempty"`
 	MovedTotal int     `json:"moved_total,omitzero"`
 	Revocation *Act    `json:"revocation,omitzero"`
@@ -137,6 +137,9 @@ func (r *reading) approval(a graph.Approval) *Approval {
 	if a.Withdrawal == graph.WithdrawnMoved {
 		moves := r.MovesSince(a.Mark.Revision, a.Mark.Version)
 		approval.Moved, approval.MovedTotal = r.moves(moves), len(moves)
+	}
+	if a.Alarm.Seq != 0 {
+		approval.Moved, approval.MovedTotal = []*Move{r.move(a.Alarm)}, 1
 	}
 	if a.Revocation.Seq != 0 {
 		approval.Revocation = r.act(a.Revocation)

@@ -198,7 +198,10 @@ func change[T any](ctx context.Context, s *Service, caller Caller, op operation,
 	head, err := s.write(ctx, &command{caller: caller, shares: op.shares, decide: func(d *draft) (err error) {
 		last = d
 		build, err = decide(d)
-		return err
+		if err != nil {
+			return err
+		}
+		return d.requireApprover()
 	}})
 	if err != nil {
 		return none, err

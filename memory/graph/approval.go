@@ -13,6 +13,10 @@ const (
 	WithdrawnRevoked Withdrawal = "revoked"
 	WithdrawnExpired Withdrawal = "expired"
 	WithdrawnMoved   Withdrawal = "ancestry-changed"
+	// WithdrawnRejected means that a person has since rejected another action with the same call.
+	WithdrawnRejected Withdrawal = "call-rejected"
+	// WithdrawnQuarantined means that whoever gave it has been quarantined.
+	WithdrawnQuarantined Withdrawal = "approver-quarantined"
 )
 
 // Approval is the latest approval given to any version of an action.
@@ -22,6 +26,8 @@ type Approval struct {
 	Withdrawal Withdrawal
 	// Revocation is the mark that revoked it, if one did.
 	Revocation Mark
+	// Alarm is the rejection or the quarantine that withdrew it, if one did.
+	Alarm Mark
 }
 
 // Approval returns nil if no version of the action was ever approved.
@@ -37,11 +43,18 @@ func (f *Firewall) Approval(action Seq) *Approval {
 		// An approval that was used in time does not expire afterwards.
 		now = ran.At
 	}
-	switch revocation := v.LastMark(mark.Version, Revoked); {
+	revocation := v.LastMark(mark.Version, Revoked)
+	rejection := v.lastRejection(action)
+	quarantine := v.quarantineOfSigner(mark)
+	switch {
 	case revocation.Seq > mark.Seq:
 		approval.Withdrawal, approval.Revocation = WithdrawnRevoked, revocation
 	case mark.Version != action || v.lastMoveUnder(action) > mark.Revision:
 		approval.Withdrawal = WithdrawnMoved
+	case quarantine.Seq != 0:
+		approval.Withdrawal, approval.Alarm = WithdrawnQuarantined, quarantine
+	case rejection.Seq > mark.Seq:
+		approval.Withdrawal, approval.Alarm = WithdrawnRejected, rejection
 	case mark.Until != 0 && now >= mark.Until:
 		approval.Withdrawal = WithdrawnExpired
 	}
@@ -55,14 +68,14 @@ func (v *View) lastMoveUnder(s Seq) int64 {
 }
 
 // lastMove returns the last revision that replaced, retracted, endorsed or disputed any node
-// in the walk, or set the trust or quarantine of any of their sources.
+// in the walk, held or lifted what one is about, or set the trust or quarantine of any of their sources or endorsers.
 func (v *View) lastMove(w *walk) int64 {
 	// The walk begins at a version that is newer than all the rest, so a node to which nothing has happened since it was written can be passed over.
-	last := v.line(w.reached[0].Seq).moved
+	last := max(v.line(w.reached[0].Seq).moved, v.lastHoldMove(w))
 	for _, r := range w.reached {
 		links := &v.links[r.Seq]
 		if last = max(last, v.trust[links.from].moved); v.lineAt[links.line] != 0 || v.amended != nil {
-			last = max(last, v.line(r.Seq).moved)
+			last = max(last, v.line(r.Seq).moved, v.trust[v.Endorser(r.Seq)].moved)
 		}
 		for _, by := range v.By(r.Seq) {
 			last = max(last, v.trust[by].moved)
@@ -71,7 +84,8 @@ func (v *View) lastMove(w *walk) int64 {
 	return last
 }
 
-// ancestryHash pins a version of an action to the state of everything beneath it.
+// ancestryHash pins a version of an action to the state of everything beneath it, and to what people
+// have decided about its call. lastMove is the revision of the latest change to either.
 //
 // A version's ancestry never changes, and every later move in it has a higher revision than
 // all before. So the revision of the last move stands for the whole state, and the hash can
@@ -84,10 +98,11 @@ func (v *View) ancestryHash(action Seq, lastMove int64) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// MovesSinceHash returns what has happened under an action since it had the given ancestry hash.
+// MovesSinceHash returns what has happened under an action, or to its call, since it had the given ancestry hash.
 // For a hash that this version never had, that is all since the version before.
 func (v *View) MovesSinceHash(action Seq, hash string) []Move {
-	moves := v.MovesSince(v.versions[action].Revision-1, action)
+	before := v.versions[action].Revision - 1
+	moves := v.withDecisions(v.MovesSince(before, action), before, action)
 	for i := len(moves) - 1; i >= 0; i-- {
 		if v.ancestryHash(action, moves[i].Revision) == hash {
 			return moves[i+1:]

@@ -39,7 +39,11 @@ func (f *Firewall) BlockedSinceClaim(action Seq) bool {
 	v := f.view
 	ran, approval := v.Execution(action), f.Approval(action)
 	switch {
-	case !v.Current(action), v.Held(action), approval != nil && approval.Revocation.Seq > ran.Seq:
+	case !v.Current(action), v.Held(action):
+		return true
+	case v.LastMark(action, Revoked).Seq > ran.Seq, v.lastRejection(action).Seq > ran.Seq:
+		return true
+	case approval != nil && v.quarantineOfSigner(approval.Mark).Seq > ran.Seq:
 		return true
 	case ran.Under != 0 && (v.Lapse(ran.Under, f.now) != "" || v.Quarantined(ran.By)):
 		return true

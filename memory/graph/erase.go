@@ -17,6 +17,8 @@ func (t *topology) forgetCall(s Seq) {
 	}
 	t.sameness[s] = Sameness{}
 	for _, key := range same.filedUnder() {
+		t.decisions.forget(key, s)
+		t.rejections.forget(key, s)
 		at, _ := slices.BinarySearch(t.twins[key], s)
 		if at < t.paired[key] {
 			t.paired[key]--
@@ -45,30 +47,62 @@ func (r Records) losesCalls() bool {
 	return len(lost) > 0
 }
 
-// Repeating returns the other versions of actions that are blocked as repeats of any of these versions.
-func (f *Firewall) Repeating(versions []Seq) (repeating []Seq) {
-	v, given, lines, keys := f.view, map[Seq]bool{}, map[Seq]bool{}, map[twinKey]bool{}
+// Repeating returns the other actions that have not run, and are blocked as repeats of any of these versions.
+func (f *Firewall) Repeating(versions []Seq) []Seq {
+	twins, lines := f.view.twinsOfAny(versions)
+	return slices.DeleteFunc(twins, func(twin Seq) bool { return f.view.HasRun(twin) || !f.repeatsAny(twin, lines) })
+}
+
+// Overruled returns the other actions that would get their approval back, or their claim through the guard,
+// if the calls of these versions were forgotten.
+func (f *Firewall) Overruled(versions []Seq) []Seq {
+	v := f.view
+	twins, lines := v.twinsOfAny(versions)
+	var overruled []Seq
+	for _, twin := range twins {
+		ran, approval := v.Execution(twin), f.Approval(twin)
+		claimStopped := ran.Version == twin && (v.lastRejection(twin).Seq > ran.Seq || f.repeatsAny(twin, lines))
+		approvalStopped := ran.Seq == 0 && approval != nil && approval.Withdrawal == WithdrawnRejected
+		if claimStopped || approvalStopped {
+			overruled = append(overruled, twin)
+		}
+	}
+	return overruled
+}
+
+// twinsOfAny returns the other current versions that make the call of any of these, oldest first,
+// and the lines of the given versions that have twins.
+func (v *View) twinsOfAny(versions []Seq) (twins []Seq, lines map[Seq]bool) {
+	lines = map[Seq]bool{}
+	given, keys := map[Seq]bool{}, map[twinKey]bool{}
 	for _, s := range versions {
-		if v.versions[s].hasTwin {
-			under := v.sameness[s].twinsUnder()
-			given[s], lines[v.Line(s)], keys[under[0]], keys[under[1]] = true, true, true, true
+		if !v.versions[s].hasTwin {
+			continue
+		}
+		given[s] = true
+		lines[v.Line(s)] = true
+		for _, key := range v.sameness[s].twinsUnder() {
+			keys[key] = true
 		}
 	}
 	for key := range keys {
 		for _, twin := range upTo(v.twins[key], v.totals.Versions) {
-			if !v.Current(twin) || v.HasRun(twin) || given[twin] {
-				continue
-			}
-			for stopped := range f.repeated(twin) {
-				if lines[v.Line(stopped)] {
-					repeating = append(repeating, twin)
-					break
-				}
+			if v.Current(twin) && !given[twin] {
+				twins = append(twins, twin)
 			}
 		}
 	}
-	slices.Sort(repeating)
-	return slices.Compact(repeating)
+	slices.Sort(twins)
+	return slices.Compact(twins), lines
+}
+
+func (f *Firewall) repeatsAny(action Seq, lines map[Seq]bool) bool {
+	for stopped := range f.repeated(action) {
+		if lines[f.view.Line(stopped)] {
+			return true
+		}
+	}
+	return false
 }
 
 // Progeny returns the given versions and every version that rests on them, current or not.

@@ -169,7 +169,8 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 	}
 	verdict.Waiting = v.waitingOnAny(waitedOn)
 	if blockers.Total > 0 {
-		verdict.AncestryHash = v.ancestryHash(action, v.lastMove(w))
+		decision := v.pinnedDecision(action, verdict.Approval)
+		verdict.AncestryHash = v.ancestryHash(action, max(v.lastMove(w), decision.Revision))
 	}
 	return verdict
 }

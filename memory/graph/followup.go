@@ -50,6 +50,9 @@ func (v *View) alarmed() []FollowUp {
 	for i, alarm := range alarms {
 		if alarm.Source != 0 {
 			latestOnSource[alarm.Source] = int32(i + 1)
+			for _, endorsement := range upTo(v.sources[alarm.Source].endorsements, alarm.Seq) {
+				latest[v.marks[endorsement].Version] = int32(i + 1)
+			}
 		} else {
 			latest[alarm.Version] = int32(i + 1)
 		}
@@ -65,7 +68,11 @@ func (v *View) alarmed() []FollowUp {
 	}
 	var found []FollowUp
 	for _, run := range runs {
-		if at := latest[run.Version]; at != 0 && alarms[at-1].Revision > run.Revision {
+		// It also ran on the word of whoever approved it, or signed its standing approval.
+		approver := v.marks[v.line(run.Version).approval].By
+		signer := v.marks[run.Under].By
+		at := max(latest[run.Version], latestOnSource[approver], latestOnSource[signer])
+		if at != 0 && alarms[at-1].Revision > run.Revision {
 			found = append(found, FollowUp{run.Version, alarms[at-1]})
 		}
 	}

@@ -75,6 +75,38 @@ func (v *View) heldThings(s Seq) []ThingSeq {
 	return things
 }
 
+// holdMoves returns the marks that held or lifted what this very version is about, each with that version.
+func (v *View) holdMoves(s Seq) []Move {
+	if len(v.holdMarks) == 0 {
+		return nil
+	}
+	var moves []Move
+	for _, thing := range v.Bearing(s).About {
+		for _, at := range upTo(v.holdMarks[thing], v.totals.Marks) {
+			move := v.marks[at]
+			move.Version = s
+			moves = append(moves, move)
+		}
+	}
+	return moves
+}
+
+// lastHoldMove returns the last revision that held or lifted anything that a version in the walk is about.
+func (v *View) lastHoldMove(w *walk) int64 {
+	if len(v.holdMarks) == 0 {
+		return 0
+	}
+	var last MarkSeq
+	for _, r := range w.reached {
+		for _, thing := range v.Bearing(r.Seq).About {
+			if marks := upTo(v.holdMarks[thing], v.totals.Marks); len(marks) > 0 {
+				last = max(last, marks[len(marks)-1])
+			}
+		}
+	}
+	return v.marks[last].Revision
+}
+
 func (v *View) markThing(m Mark) {
 	if m.Kind == Held || m.Kind == Lifted {
 		v.holds.set(m.Thing, m.Item, m.Kind == Held)

@@ -41,12 +41,13 @@ func (v *View) replacement(by Seq) Move {
 }
 
 // MovesSince returns what has happened after a revision to the given versions, their
-// ancestors and the sources of them all, oldest first.
+// ancestors, and the sources, endorsers and things of them all, oldest first.
 func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 	w := v.ancestry(0, from...)
 	defer w.done()
 	var moves []Move
 	lines, sources := map[Seq]bool{}, map[SourceSeq]bool{}
+	holds := map[MarkSeq]bool{}
 	addSource := func(s SourceSeq) {
 		if v.trust[s].moved > revision && !sources[s] {
 			sources[s] = true
@@ -54,7 +55,14 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 		}
 	}
 	for _, r := range w.reached {
+		for _, hold := range v.holdMoves(r.Seq) {
+			if hold.Revision > revision && !holds[hold.Seq] {
+				holds[hold.Seq] = true
+				moves = append(moves, hold)
+			}
+		}
 		addSource(v.From(r.Seq))
+		addSource(v.Endorser(r.Seq))
 		for _, by := range v.By(r.Seq) {
 			addSource(by)
 		}
@@ -107,13 +115,15 @@ func (v *View) SubjectOf(s Seq) Subject {
 	return subject
 }
 
-// Basis is a token for the versions and trust that a decision is about. It changes when they
-// do and not otherwise. It leads with a revision, so that a conflict can say what moved since.
+// Basis is a token for the versions and trust that a decision is about, and for what people have decided
+// about an action's call. It changes when they do and not otherwise. It leads with a revision, so that
+// a conflict can say what moved since.
 func (v *View) Basis(subject Subject) string {
 	var since int64
 	state := make([]byte, 0, 64)
 	for _, s := range subject.Versions {
 		since = max(since, v.versions[s].Revision, v.LastMark(s, Retracted, Rejected, Endorsed).Revision)
+		since = max(since, v.lastDecision(s).Revision)
 		state = binary.AppendVarint(state, int64(s))
 		state = binary.AppendVarint(state, v.versions[s].At)
 		state = append(state, byte(v.statusIndex(s)), byte(bit(v.Tainted(s))))
@@ -144,6 +154,5 @@ func (v *View) MovesOf(subject Subject, since int64) []Move {
 		listed[s], moves = true, append(moves, v.SourceMovesSince(since, s)...)
 	}
 	moves = append(moves, slices.DeleteFunc(v.MovesSince(since, subject.Versions...), func(m Move) bool { return m.Item != "" || listed[m.Source] })...)
-	slices.SortStableFunc(moves, oldestFirst)
-	return moves
+	return v.withDecisions(moves, since, subject.Versions...)
 }

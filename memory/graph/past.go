@@ -74,7 +74,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 		for _, m := range past.MarksOnSource(source) {
 			past.markSource(v.marks[m])
 		}
-		past.dirty.add(past.VersionsOf(source)...)
+		past.dirty.add(past.onWordOf(source)...)
 	}
 	if len(held) > 0 {
 		past.replayHolds(held)

@@ -91,8 +91,6 @@ func (v *View) Tainted(s Seq) bool { return v.flags[s].all()&tainted != 0 }
 // InDispute reports whether a trusted change to s or an ancestor is waiting for review, or a recall suspects one of them.
 func (v *View) InDispute(s Seq) bool { return v.flags[s].all()&disputed != 0 }
 
-func (v *View) Endorsed(s Seq) bool { return v.flags[s].marked&endorsed != 0 }
-
 // Current reports whether s is neither superseded nor retracted.
 func (v *View) Current(s Seq) bool { return v.flags[s].own&gone == 0 }
 

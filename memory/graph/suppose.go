@@ -6,7 +6,7 @@ func (v *View) Supposing(kind MarkKind, sources ...SourceSeq) *View {
 	return v.supposing(func(then *View) {
 		for _, source := range sources {
 			then.markSource(Mark{Stamp: Stamp{Revision: then.revision}, Kind: kind, Source: source})
-			then.dirty.add(v.VersionsOf(source)...)
+			then.dirty.add(v.onWordOf(source)...)
 		}
 	})
 }
@@ -16,6 +16,7 @@ func (v *View) SupposingEndorsed(fact Seq) *View {
 	return v.supposing(func(then *View) {
 		then.amend(fact, v.line(fact))
 		then.markVersion(Mark{Stamp: Stamp{Revision: then.revision}, Kind: Endorsed, Version: fact})
+		then.supposedEndorsed = fact
 		then.dirty.add(fact)
 	})
 }

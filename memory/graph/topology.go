@@ -29,6 +29,10 @@ type topology struct {
 	paired  map[twinKey]int
 	signed  []MarkSeq
 	waivers map[MarkSeq]*waiver
+	// decisions holds people's approvals, revocations and rejections, and rejections only the last of those.
+	decisions, rejections callIndex
+	// holdMarks holds the marks that held or lifted each thing.
+	holdMarks map[ThingSeq][]MarkSeq
 
 	bearings map[Seq]*Bearing
 	awaiting map[string][]Seq
@@ -78,6 +82,8 @@ type source struct {
 
 	versions []Seq
 	marks    []MarkSeq
+	// endorsements holds those that it made.
+	endorsements []MarkSeq
 }
 
 func newTopology() *topology {
@@ -97,6 +103,9 @@ func newTopology() *topology {
 		twins:      map[twinKey][]Seq{},
 		paired:     map[twinKey]int{},
 		waivers:    map[MarkSeq]*waiver{},
+		decisions:  callIndex{},
+		rejections: callIndex{},
+		holdMarks:  map[ThingSeq][]MarkSeq{},
 		firstByID:  map[uint32]Seq{},
 		sourceByID: map[string]SourceSeq{},
 	}
@@ -116,22 +125,33 @@ func (t *topology) add(r Records) {
 		t.addVersion(&r.Versions[i])
 	}
 	for _, m := range r.Marks {
-		t.marks = append(t.marks, m)
-		t.addToWaiver(m)
-		t.recalled = t.recalled || m.Kind == Noted
-		if m.Kind == Erased {
-			t.forgetCall(m.Version)
-		}
-		if m.Source != 0 {
-			t.sources[m.Source].marks = append(t.sources[m.Source].marks, m.Seq)
-		}
-		if m.Kind == Flowed {
-			t.things[m.Thing].flows = append(t.things[m.Thing].flows, m.Seq)
-			t.things[m.Into].inflows = append(t.things[m.Into].inflows, m.Seq)
-		}
-		if line := t.links[m.Version].line; line != 0 {
-			t.lineMarks[line] = append(t.lineMarks[line], m.Seq)
-		}
+		t.addMark(m)
+	}
+}
+
+func (t *topology) addMark(m Mark) {
+	t.marks = append(t.marks, m)
+	t.addToWaiver(m)
+	t.addDecision(m)
+	switch m.Kind {
+	case Noted:
+		t.recalled = true
+	case Erased:
+		t.forgetCall(m.Version)
+	case Flowed:
+		t.things[m.Thing].flows = append(t.things[m.Thing].flows, m.Seq)
+		t.things[m.Into].inflows = append(t.things[m.Into].inflows, m.Seq)
+	case Held, Lifted:
+		t.holdMarks[m.Thing] = append(t.holdMarks[m.Thing], m.Seq)
+	case Endorsed:
+		t.sources[m.By].endorsements = append(t.sources[m.By].endorsements, m.Seq)
+	default:
+	}
+	if m.Source != 0 {
+		t.sources[m.Source].marks = append(t.sources[m.Source].marks, m.Seq)
+	}
+	if line := t.links[m.Version].line; line != 0 {
+		t.lineMarks[line] = append(t.lineMarks[line], m.Seq)
 	}
 }
 

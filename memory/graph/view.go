@@ -28,6 +28,8 @@ type View struct {
 	lines  []lineState
 	// amended overrides them, in a view that shares them with another.
 	amended map[Seq]*lineState
+	// supposedEndorsed is a fact that a forecast takes as endorsed, although no mark says so.
+	supposedEndorsed Seq
 }
 
 // lineState is what has happened to a node.
@@ -131,7 +133,7 @@ func (v *View) advance(revision int64, to Counts) {
 		}
 	}
 	for source := range touchedSources {
-		v.dirty.add(v.VersionsOf(source)...)
+		v.dirty.add(v.onWordOf(source)...)
 	}
 	v.settle(from.Versions)
 }

@@ -102,10 +102,13 @@ func (v *View) FindWaiver(id string) MarkSeq {
 	return 0
 }
 
-// Cancellation returns the mark that revoked a waiver, with a zero Seq if none did.
+// Cancellation returns the mark that revoked a waiver, with a zero Seq if none did. A quarantine of its signer does.
 func (v *View) Cancellation(signed MarkSeq) Mark {
-	if m := v.waivers[signed].cancelled; m <= v.totals.Marks {
+	if m := v.waivers[signed].cancelled; m != 0 && m <= v.totals.Marks {
 		return v.marks[m]
+	}
+	if quarantine := v.quarantineOfSigner(v.marks[signed]); quarantine.At < v.marks[signed].Until {
+		return quarantine
 	}
 	return Mark{}
 }

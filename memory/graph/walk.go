@@ -134,7 +134,7 @@ func (v *View) EffectOfChanging(versions ...Seq) Effect {
 func (v *View) EffectOfSources(sources ...SourceSeq) Effect {
 	var own []Seq
 	for _, source := range sources {
-		own = append(own, v.VersionsOf(source)...)
+		own = append(own, v.onWordOf(source)...)
 	}
 	w := v.progeny(own...)
 	defer w.done()
@@ -144,7 +144,7 @@ func (v *View) EffectOfSources(sources ...SourceSeq) Effect {
 // RestingOn is EffectOfSources for one source, but newest first. Once a walk has come to a good part
 // of the graph, going through all the rest in order is quicker than following edges.
 func (v *View) RestingOn(source SourceSeq) Effect {
-	w, last := v.startWalk(v.VersionsOf(source)), v.totals.Versions
+	w, last := v.startWalk(v.onWordOf(source)), v.totals.Versions
 	defer w.done()
 	at := 0
 	for ; at < len(w.reached) && len(w.reached) < int(last)/32; at++ {

@@ -45,6 +45,7 @@ func (c *Case) MovedSince(v *graph.View, since graph.Counts, scope Scope) (moved
 		}
 	}
 	return len(sources) > 0 && slices.ContainsFunc(c.Nodes, func(n Node) bool {
-		return sources[n.Source] || slices.ContainsFunc(v.By(n.Seq), func(by graph.SourceSeq) bool { return sources[by] })
+		return sources[n.Source] || sources[v.Endorser(n.Seq)] ||
+			slices.ContainsFunc(v.By(n.Seq), func(by graph.SourceSeq) bool { return sources[by] })
 	}), late
 }

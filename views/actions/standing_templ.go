@@ -448,9 +448,11 @@ func reasons(all []graph.Reason) string {
 }
 
 var withdrawals = map[graph.Withdrawal]string{
-	graph.WithdrawnRevoked: "Its approval was revoked.",
-	graph.WithdrawnExpired: "Its approval expired before it ran.",
-	graph.WithdrawnMoved:   "Its approval was withdrawn, because the action or something beneath it moved.",
+	graph.WithdrawnRevoked:     "Its approval was revoked.",
+	graph.WithdrawnExpired:     "Its approval expired before it ran.",
+	graph.WithdrawnMoved:       "Its approval was withdrawn, because the action or something beneath it moved.",
+	graph.WithdrawnRejected:    "Its approval was withdrawn, because a person rejected the same call.",
+	graph.WithdrawnQuarantined: "Its approval was withdrawn, because whoever gave it was quarantined.",
 }
 
 func approval(w ui.Workspace, a *memory.Approval) templ.Component {
@@ -482,7 +484,7 @@ func approval(w ui.Workspace, a *memory.Approval) templ.Component {
 			var templ_7745c5c3_Var19 string
 			templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs("Good until ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 130, Col: 18}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 132, Col: 18}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 			if templ_7745c5c3_Err != nil {
@@ -574,7 +576,7 @@ func moves(w ui.Workspace, earliest []*memory.Move, total int) templ.Component {
 			var templ_7745c5c3_Var21 string
 			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(later, "later change"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 160, Col: 58}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 162, Col: 58}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 			if templ_7745c5c3_Err != nil {

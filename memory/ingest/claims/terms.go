@@ -111,7 +111,11 @@ var (
 
 // readTerms turns text into values, words and grammar words, in order.
 func readTerms(text string) []term {
-	text = text[:min(len(text), maxStatementBytes)]
+	return readAllTerms(text[:min(len(text), maxStatementBytes)])
+}
+
+// readAllTerms is readTerms with no limit on the length.
+func readAllTerms(text string) []term {
 	p := cut(text)
 	shouted := !strings.ContainsFunc(text, unicode.IsLower)
 	found := make([]term, 0, len(p))

@@ -54,6 +54,7 @@ steps:
   - {call: approve_action, as: member, with: {id: pay, ancestry_hash: $hash, note: fine}}
   - {call: revoke_approval, with: {id: pay, note: a key}, refused: 403}
   - {call: revoke_approval, as: member, with: {id: pay, note: second thoughts}, answer: ['"cause":"revoked"'], expect: {pay: withdrawn; tainted at pay>claim}}
+  - {call: check_action, with: {id: pay}}
   - {call: approve_action, as: member, with: {id: pay, ancestry_hash: $hash, note: for an hour, expires_at: $soon}}
   - {call: memory_overview, answer: ['"blocked_actions":0']}
   - {wait: 2h, call: memory_overview, answer: ['"blocked_actions":1'], expect: {pay: withdrawn; tainted at pay>claim}}

@@ -1,0 +1,109 @@
+package graph
+
+import (
+	"slices"
+	"sort"
+)
+
+// callIndex files marks under the calls that they are about, oldest first. It lets an action find
+// what people have decided about its call without a visit to each of its twins.
+type callIndex map[twinKey][]filedMark
+
+type filedMark struct {
+	mark MarkSeq
+	// version is the one whose call it is filed under.
+	version Seq
+}
+
+func (c callIndex) add(call Sameness, filed filedMark) {
+	if call.lost() {
+		return
+	}
+	for _, key := range call.filedUnder() {
+		c[key] = append(c[key], filed)
+	}
+}
+
+func (c callIndex) forget(key twinKey, version Seq) {
+	c[key] = slices.DeleteFunc(c[key], func(filed filedMark) bool { return filed.version == version })
+	if len(c[key]) == 0 {
+		delete(c, key)
+	}
+}
+
+// addDecision files a person's decision on an action, and passes over any other mark.
+func (t *topology) addDecision(m Mark) {
+	switch m.Kind {
+	case Approved, Revoked:
+		t.decisions.add(t.sameness[m.Version], filedMark{m.Seq, m.Version})
+	case Rejected:
+		// A rejection stops every call that the action ever made.
+		for s := m.Version; s != 0; s = t.versions[s].supersedes {
+			t.decisions.add(t.sameness[s], filedMark{m.Seq, s})
+			t.rejections.add(t.sameness[s], filedMark{m.Seq, s})
+		}
+	default:
+	}
+}
+
+// through returns what is filed under a key, up to and including a mark.
+func (c callIndex) through(key twinKey, last MarkSeq) []filedMark {
+	filed := c[key]
+	return filed[:sort.Search(len(filed), func(i int) bool { return filed[i].mark > last })]
+}
+
+// lastOnCall returns the latest mark about an action's call, up to a given one. Its Seq is zero if there is none.
+func (v *View) lastOnCall(index callIndex, action Seq, through MarkSeq) Mark {
+	if len(index) == 0 || v.Kind(action) != Action {
+		return Mark{}
+	}
+	var last MarkSeq
+	for _, key := range v.sameness[action].twinsUnder() {
+		if filed := index.through(key, through); len(filed) > 0 {
+			last = max(last, filed[len(filed)-1].mark)
+		}
+	}
+	return v.marks[last]
+}
+
+// lastDecision returns the latest approval, revocation or rejection of an action or a twin.
+func (v *View) lastDecision(action Seq) Mark {
+	return v.lastOnCall(v.decisions, action, v.totals.Marks)
+}
+
+// lastRejection returns the latest rejection of an action or a twin.
+func (v *View) lastRejection(action Seq) Mark {
+	return v.lastOnCall(v.rejections, action, v.totals.Marks)
+}
+
+// pinnedDecision is the decision that an action's ancestry hash covers. While an approval is active,
+// nobody can give another, so the hash stays the one that was approved, for the record.
+func (v *View) pinnedDecision(action Seq, approval *Approval) Mark {
+	if approval != nil && approval.Withdrawal == "" {
+		return v.lastOnCall(v.decisions, action, approval.Mark.Seq-1)
+	}
+	return v.lastDecision(action)
+}
+
+// withDecisions adds to the moves what people have decided about the actions' calls after a revision, and sorts them.
+func (v *View) withDecisions(moves []Move, revision int64, actions ...Seq) []Move {
+	listed := map[MarkSeq]bool{}
+	for _, move := range moves {
+		listed[move.Seq] = true
+	}
+	for _, action := range actions {
+		if v.lastDecision(action).Revision <= revision {
+			continue
+		}
+		for _, key := range v.sameness[action].twinsUnder() {
+			for _, filed := range v.decisions.through(key, v.totals.Marks) {
+				if mark := v.marks[filed.mark]; mark.Revision > revision && !listed[mark.Seq] {
+					listed[mark.Seq] = true
+					moves = append(moves, mark)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(moves, oldestFirst)
+	return moves
+}

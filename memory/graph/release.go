@@ -1,0 +1,208 @@
+package graph
+
+import "slices"
+
+// cause is one reason, in a version itself, for which what rests on it waits for a person. Being
+// superseded is none, since an agent can put that right.
+type cause struct {
+	reason Reason
+	// quarantined is a source that taints by being so.
+	quarantined SourceSeq
+	// untrustedType is what a standing approval would have to waive, for the taint of an untrusted source.
+	untrustedType int64
+	thing         ThingSeq
+}
+
+// Released returns an action from which the records, once written, would take a cause that only a
+// person can take. It returns zero if there is none. A cause counts even while others remain, and
+// however many rechecks lie between it and the action, or a block could be taken apart in steps.
+func (f *Firewall) Released(r Records) Seq {
+	v := f.view
+	entry := newPending(v, r)
+	var cleared []Seq
+	for _, m := range r.Marks {
+		cleared = append(cleared, entry.clearedByMark(m)...)
+	}
+	for _, next := range r.Versions {
+		old := next.Supersedes
+		if old == 0 || old > v.totals.Versions || !entry.losesCause(old, next) {
+			continue
+		}
+		if v.Kind(old) == Action && !v.HasRun(old) {
+			return old
+		}
+		cleared = append(cleared, old)
+	}
+	return f.WaitingAbove(cleared)
+}
+
+// WaitingAbove returns an action that has yet to run and is, rests on or would be rechecked onto one
+// of the versions, or that repeats such an action. It returns zero if there is none.
+func (f *Firewall) WaitingAbove(versions []Seq) Seq {
+	v := f.view
+	w := v.startWalk(versions)
+	defer w.done()
+	var stopped []Seq
+	for at := 0; at < len(w.reached); at++ {
+		s := w.reached[at].Seq
+		standsFor := []Seq{s}
+		if v.Newest(s) == s {
+			standsFor = v.History(s)
+			if v.openAction(s) && v.Current(s) {
+				return s
+			}
+			stopped = append(stopped, standsFor...)
+		}
+		for _, version := range standsFor {
+			for child := range v.Children(version) {
+				w.visit(child, 0, -1)
+			}
+		}
+	}
+	if repeating := f.Repeating(stopped); len(repeating) > 0 {
+		return repeating[0]
+	}
+	return 0
+}
+
+// pending is records that the view does not show yet.
+type pending struct {
+	view   *View
+	marked map[pendingMark]bool
+	// supersedes maps each new version to the one that it replaces.
+	supersedes map[Seq]Seq
+}
+
+type pendingMark struct {
+	kind    MarkKind
+	version Seq
+}
+
+func newPending(v *View, r Records) pending {
+	p := pending{view: v, marked: map[pendingMark]bool{}, supersedes: map[Seq]Seq{}}
+	for _, version := range r.Versions {
+		p.supersedes[version.Seq] = version.Supersedes
+	}
+	for _, m := range r.Marks {
+		p.marked[pendingMark{m.Kind, m.Version}] = true
+	}
+	return p
+}
+
+// line is Line for a version that may be new. It is zero for a new node.
+func (p pending) line(s Seq) Seq {
+	for s > p.view.totals.Versions {
+		s = p.supersedes[s]
+	}
+	return p.view.Line(s)
+}
+
+// retracts reports whether a version ends up retracted, which blocks no less than a dispute did.
+func (p pending) retracts(s Seq) bool {
+	return p.marked[pendingMark{Retracted, s}] || p.view.flags[s].own&retracted != 0
+}
+
+// clearedByMark returns the versions from which a mark takes a cause.
+func (p pending) clearedByMark(m Mark) []Seq {
+	v := p.view
+	if m.Version > v.totals.Versions || m.Source > v.totals.Sources {
+		return nil
+	}
+	switch m.Kind {
+	case Endorsed:
+		if !v.TrustedWhenRestored(v.From(m.Version)) {
+			return []Seq{m.Version}
+		}
+	case Trusted:
+		return slices.DeleteFunc(slices.Clone(v.VersionsOf(m.Source)), func(s Seq) bool {
+			return v.From(s) != m.Source || v.Endorsed(s)
+		})
+	case Restored:
+		return v.onWordOf(m.Source)
+	case Lifted:
+		return v.VersionsAbout(m.Thing)
+	case Cleared:
+		if !p.retracts(m.Version) {
+			return []Seq{m.Version}
+		}
+	case Settled:
+		newest := v.Newest(m.Version)
+		reopened := p.marked[pendingMark{Disputed, m.Version}] || p.marked[pendingMark{Disputed, newest}]
+		if !reopened && !p.retracts(newest) {
+			return []Seq{newest}
+		}
+	default:
+	}
+	return nil
+}
+
+// losesCause reports whether the next version of a node lacks a cause that the old one has, or drops a parent with one.
+func (p pending) losesCause(old Seq, next Version) bool {
+	v := p.view
+	kept := v.causesOf(next, p.marked[pendingMark{Endorsed, next.Seq}])
+	if slices.ContainsFunc(v.causes(old), func(c cause) bool { return !slices.Contains(kept, c) }) {
+		return true
+	}
+	keptLines := map[Seq]bool{}
+	for _, parent := range next.Parents {
+		keptLines[p.line(parent)] = true
+	}
+	var dropped []Seq
+	for _, parent := range v.Parents(old) {
+		if !keptLines[v.Line(parent)] {
+			dropped = append(dropped, v.Newest(parent))
+		}
+	}
+	return v.anyCauseFrom(dropped)
+}
+
+// anyCauseFrom looks at the versions, and at the newest version of all that they rest on.
+func (v *View) anyCauseFrom(versions []Seq) bool {
+	w := v.startWalk(versions)
+	defer w.done()
+	for at := 0; at < len(w.reached); at++ {
+		s := w.reached[at].Seq
+		if v.flags[s].own&(blocking&^superseded) != 0 {
+			return true
+		}
+		for _, parent := range v.Parents(s) {
+			w.visit(v.Newest(parent), 0, -1)
+		}
+	}
+	return false
+}
+
+// causes leaves out a waiting change, which follows the node to its next version.
+func (v *View) causes(s Seq) []cause {
+	causes := v.causesOf(v.Version(s), v.Endorsed(s))
+	if v.flags[s].own&retracted != 0 {
+		causes = append(causes, cause{reason: ReasonRetracted})
+	}
+	if len(v.SuspectedBy(s)) > 0 {
+		causes = append(causes, cause{reason: ReasonDisputed})
+	}
+	return causes
+}
+
+// causesOf returns the causes that a version has from its sources and things. One that the view lacks gives none.
+func (v *View) causesOf(version Version, isEndorsed bool) []cause {
+	var causes []cause
+	for _, source := range append(slices.Clone(version.By), version.From) {
+		if source <= v.totals.Sources && v.Quarantined(source) {
+			causes = append(causes, cause{reason: ReasonTainted, quarantined: source})
+		}
+	}
+	if from := version.From; from != 0 && from <= v.totals.Sources && !v.trust[from].trusted && !isEndorsed {
+		untrusted := cause{reason: ReasonTainted, untrustedType: v.sources[from].TypeKey}
+		if v.trust[from].lowered {
+			untrusted.untrustedType = unwaivable
+		}
+		causes = append(causes, untrusted)
+	}
+	for _, thing := range version.Borne().About {
+		if len(v.HeldBy(thing)) > 0 {
+			causes = append(causes, cause{reason: ReasonHeld, thing: thing})
+		}
+	}
+	return causes
+}

@@ -40,7 +40,7 @@ func (r *reading) goingStale(effect graph.Effect) []graph.Seq {
 
 // forecastMarking is for a change of trust or quarantine. It asks the firewall itself, on a view with the change made.
 func (r *reading) forecastMarking(kind graph.MarkKind, sources ...graph.SourceSeq) *Forecast {
-	return r.forecastTaint(r.EffectOfSources(sources...), r.Supposing(kind, sources...))
+	return r.forecastTaint(r.firewall().EffectOfMarking(kind, sources...), r.Supposing(kind, sources...))
 }
 
 func (r *reading) forecastTaint(effect graph.Effect, then *graph.View) *Forecast {

@@ -85,6 +85,9 @@ func (d *draft) editAction(action graph.Seq, in ActionEdit) error {
 	} else if _, err := d.resolveOne(action, in.Resolution, false); err != nil {
 		return err
 	}
+	if err := d.requireApprover(); err != nil {
+		return err
+	}
 	return errors.Join(d.matchNewActions(), d.entry.derive())
 }
 

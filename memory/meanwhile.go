@@ -63,7 +63,9 @@ func (r *reading) touchedSince(shown Shown) []int64 {
 		}
 	}
 	if len(versions) > 0 {
-		marks = append(marks, r.MovesSince(shown.Revision, distinct(versions)...)...)
+		versions = distinct(versions)
+		marks = append(marks, r.MovesSince(shown.Revision, versions...)...)
+		marks = append(marks, r.DecisionsSince(shown.Revision, versions...)...)
 	}
 	for m := r.Totals().Marks; m > 0 && r.Mark(m).Revision > shown.Revision; m-- {
 		mark := r.Mark(m)

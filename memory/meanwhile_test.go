@@ -32,3 +32,14 @@ func TestMeanwhileListsOnlyWhatBearsOnThePage(t *testing.T) {
 	assert.Equal(t, []memory.Verb{memory.VerbReviewRejected}, verbsAbout(item))
 	assert.Empty(t, verbsAbout("unknown"))
 }
+
+func TestMeanwhileListsADecisionOnATwin(t *testing.T) {
+	w := afterAPriceRise(t)
+	w.Action("twin", "Wire the deposit", "claim")
+	shown := memory.Shown{Revision: w.Counts().Revision, About: []string{"wire"}}
+	memorytest.Must(w, w.Reject, w.Reviewer, memory.Veto{ID: "contract", Note: "Another call."})
+	memorytest.Must(w, w.Reject, w.Reviewer, memory.Veto{ID: "twin", Note: "Fraud."})
+
+	deeds := memorytest.Must(w, w.Meanwhile, w.Reviewer, shown)
+	assert.Equal(t, []string{"twin@1"}, lists.Map(deeds, func(deed memory.Deed) string { return deed.Subject }))
+}

@@ -44,8 +44,10 @@ func (d *draft) requireFreshPayload(action graph.Seq, oldPayload, payload string
 		earlier = nil
 	}
 	for _, old := range recent {
-		if d.Erased(old) && d.SupersededBy(old) != 0 && len(added) == 0 {
-			return d.outdatedPayload(action, old, "may hold a value from %s, which was replaced and then erased", d.Ref(old))
+		replaced := d.SupersededBy(old) != 0 && !d.TakenOver(old)
+		if replaced && d.Erased(old) && len(added) == 0 {
+			const unknown = "may hold a value from %s, which was replaced and then erased"
+			return d.outdatedPayload(action, old, unknown, d.Ref(old))
 		}
 	}
 	if err := d.requireNoneReplaced(action, recent, all, all, parents); err != nil {

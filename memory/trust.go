@@ -75,7 +75,8 @@ func (d *draft) markSource(source graph.SourceSeq, kind graph.MarkKind) decided 
 	for _, changed := range changing {
 		d.addMark(graph.Mark{Kind: kind, Source: changed})
 	}
-	return decided{Change: Change{Outcome: Applied, Reach: d.reach(d.EffectOfSources(changing...))}, source: source}
+	effect := d.firewall().EffectOfMarking(kind, changing...)
+	return decided{Change: Change{Outcome: Applied, Reach: d.reach(effect)}, source: source}
 }
 
 // alreadySo says why a change to a source would do nothing, and is empty if it would do something.

@@ -85,23 +85,38 @@ func (v *View) pinnedDecision(action Seq, approval *Approval) Mark {
 	return v.lastDecision(action)
 }
 
-// withDecisions adds to the moves what people have decided about the actions' calls after a revision, and sorts them.
-func (v *View) withDecisions(moves []Move, revision int64, actions ...Seq) []Move {
-	listed := map[MarkSeq]bool{}
-	for _, move := range moves {
-		listed[move.Seq] = true
-	}
+// DecisionsSince returns what people have decided about the actions' calls after a revision, oldest first.
+func (v *View) DecisionsSince(revision int64, actions ...Seq) []Move {
+	var found []MarkSeq
 	for _, action := range actions {
 		if v.lastDecision(action).Revision <= revision {
 			continue
 		}
 		for _, key := range v.sameness[action].twinsUnder() {
 			for _, filed := range v.decisions.through(key, v.totals.Marks) {
-				if mark := v.marks[filed.mark]; mark.Revision > revision && !listed[mark.Seq] {
-					listed[mark.Seq] = true
-					moves = append(moves, mark)
+				if v.marks[filed.mark].Revision > revision {
+					found = append(found, filed.mark)
 				}
 			}
+		}
+	}
+	slices.Sort(found)
+	var decisions []Move
+	for _, at := range slices.Compact(found) {
+		decisions = append(decisions, v.marks[at])
+	}
+	return decisions
+}
+
+// withDecisions adds the DecisionsSince that the moves lack, and sorts them.
+func (v *View) withDecisions(moves []Move, revision int64, actions ...Seq) []Move {
+	listed := map[MarkSeq]bool{}
+	for _, move := range moves {
+		listed[move.Seq] = true
+	}
+	for _, decision := range v.DecisionsSince(revision, actions...) {
+		if !listed[decision.Seq] {
+			moves = append(moves, decision)
 		}
 	}
 	slices.SortStableFunc(moves, oldestFirst)

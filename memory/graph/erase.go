@@ -7,6 +7,12 @@ const Erased MarkKind = "erased"
 
 func (v *View) Erased(s Seq) bool { return v.LastMark(s, Erased).Seq != 0 }
 
+// TakenOver reports whether the erasure of a fact replaced it with the words of a source that had confirmed it.
+func (v *View) TakenOver(s Seq) bool {
+	heir := v.SupersededBy(s)
+	return heir != 0 && v.versions[heir].Revision == v.LastMark(s, Erased).Revision
+}
+
 func (s Sameness) lost() bool { return s == Sameness{} }
 
 // forgetCall drops the digests of an erased action, as a snapshot loaded afterwards would lack them.

@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // quarantineOfSigner returns the quarantine that a mark's maker was under when they made it, or else
 // their first one since. Its Seq is zero if there is none.
@@ -18,7 +21,57 @@ func (v *View) quarantineOfSigner(signed Mark) Mark {
 		default:
 		}
 	}
+	if quarantine.Seq == 0 && v.Quarantined(signed.By) {
+		// A forecast supposes a quarantine that no mark records yet.
+		return Mark{Seq: v.totals.Marks + 1, Kind: Quarantined, Source: signed.By}
+	}
 	return quarantine
+}
+
+// EffectOfMarking is EffectOfSources for one kind of change. A quarantine also reaches the actions
+// that may run, or have run, on one of the sources' approvals or waivers.
+func (f *Firewall) EffectOfMarking(kind MarkKind, sources ...SourceSeq) Effect {
+	v := f.view
+	effect := v.EffectOfSources(sources...)
+	signers := map[SourceSeq]bool{}
+	for _, source := range sources {
+		if kind == Quarantined && v.sources[source].hasSigned {
+			signers[source] = true
+		}
+	}
+	if len(signers) == 0 {
+		return effect
+	}
+	listed := map[Seq]bool{}
+	for _, s := range slices.Concat(effect.Affected, effect.Ran) {
+		listed[s] = true
+	}
+	for _, line := range v.Actions() {
+		action := cmp.Or(v.Execution(line).Version, v.Newest(line))
+		switch {
+		case listed[action] || !f.runsOnWordOf(action, signers):
+		case v.HasRun(action):
+			effect.Ran = append(effect.Ran, action)
+		default:
+			effect.Affected = append(effect.Affected, action)
+		}
+	}
+	return effect
+}
+
+func (f *Firewall) runsOnWordOf(action Seq, signers map[SourceSeq]bool) bool {
+	v := f.view
+	approver := v.marks[v.line(action).approval].By
+	switch f.State(action) {
+	case StateExecuted:
+		return signers[approver] || signers[v.marks[v.Execution(action).Under].By]
+	case StateApproved:
+		return signers[approver]
+	case StateCovered:
+		return signers[v.marks[f.Cover(action).Under].By]
+	default:
+		return false
+	}
 }
 
 // Endorser returns whoever last endorsed this very version, or zero.

@@ -84,6 +84,8 @@ type source struct {
 	marks    []MarkSeq
 	// endorsements holds those that it made.
 	endorsements []MarkSeq
+	// hasSigned says that it has approved an action or signed a waiver.
+	hasSigned bool
 }
 
 func newTopology() *topology {
@@ -143,6 +145,8 @@ func (t *topology) addMark(m Mark) {
 		t.things[m.Into].inflows = append(t.things[m.Into].inflows, m.Seq)
 	case Held, Lifted:
 		t.holdMarks[m.Thing] = append(t.holdMarks[m.Thing], m.Seq)
+	case Approved, Signed:
+		t.sources[m.By].hasSigned = true
 	case Endorsed:
 		t.sources[m.By].endorsements = append(t.sources[m.By].endorsements, m.Seq)
 	default:

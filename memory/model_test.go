@@ -321,6 +321,22 @@ func (m *model) holdsUp(wanted func(*modelVersion) bool) bool {
 	})
 }
 
+// releases reports whether a person's next version of a node takes away something that an action waits on.
+func (m *model) releases(old, next *modelVersion) bool {
+	var blocks func(*modelVersion) bool
+	blocks = func(v *modelVersion) bool {
+		return v.retracted || v.taintsItself() || len(m.disputes(v.node)) > 0 || slices.ContainsFunc(v.followedParents(), blocks)
+	}
+	dropsBlocker := slices.ContainsFunc(old.followedParents(), func(parent *modelVersion) bool {
+		kept := slices.ContainsFunc(next.parents, func(other *modelVersion) bool { return other.node == parent.node })
+		return !kept && blocks(parent)
+	})
+	if !dropsBlocker && !old.retracted && !old.taintsItself() {
+		return false
+	}
+	return isAction(old) && old.node.ran == nil || m.holdsUp(func(v *modelVersion) bool { return v == old })
+}
+
 var amountsInWords = map[string]string{`{"pay":1}`: "one", `{"pay":2}`: "two", `{"pay":3}`: "three"}
 
 // keepsReplacedValue reports whether the next version of an action pays an amount that has been replaced beneath it.

@@ -280,7 +280,8 @@ func (m *machine) owns(caller memory.Caller, v *modelVersion) bool {
 }
 
 func (m *machine) resolve(t *rapid.T) {
-	caller, old := pick(t, "caller", m.callers...), m.pickVersion(t, isDerived, isStale)
+	caller := pick(t, "caller", append(slices.Clone(m.callers), m.member)...)
+	old := m.pickVersion(t, isDerived, isStale)
 	in, followed := memory.Resolution{ID: old.ref()}, old.followedParents()
 	next := modelVersion{node: old.node, id: old.id, number: old.number + 1, content: old.content, payload: old.payload, parents: followed}
 	switch pick(t, "edit", "none", "none", "reword", "rewire") {
@@ -296,6 +297,9 @@ func (m *machine) resolve(t *rapid.T) {
 	}
 	dropped := slices.ContainsFunc(followed, func(parent *modelVersion) bool { return !slices.Contains(next.parents, parent) })
 	changed := dropped || len(next.parents) != len(followed) || next.content != old.content || next.payload != old.payload
+	writes := changed || !isValid(old)
+	isMember := caller.Source == m.member.Source
+	mayApprove := caller.IsPerson() && !isMember
 	_, ok := try(t, m.Resolve, caller, in, refuse(!isNewest(old), memory.Conflict).
 		when(isAction(old) && !m.owns(caller, old) && old.node.ran == nil, memory.Forbidden).
 		when(old.retracted && !caller.IsPerson(), memory.Conflict).
@@ -303,8 +307,9 @@ func (m *machine) resolve(t *rapid.T) {
 		when(dropped && !caller.IsPerson(), memory.Forbidden).
 		when(slices.ContainsFunc(next.parents, func(parent *modelVersion) bool { return parent == old || parent.restsOn(old) }), memory.Conflict).
 		when(changed && old.node.ran != nil, memory.Conflict).
-		when(!caller.IsPerson() && old.node.ran == nil && keepsReplacedValue(old, &next), memory.Conflict))
-	if ok && (changed || !isValid(old)) {
+		when(writes && !mayApprove && old.node.ran == nil && keepsReplacedValue(old, &next), memory.Conflict).
+		when(writes && isMember && m.releases(old, &next), memory.Forbidden))
+	if ok && writes {
 		if next.by = []*modelSource{m.sources[caller.Source]}; !caller.IsPerson() {
 			next.by = append(next.by, slices.DeleteFunc(slices.Clone(old.by), func(by *modelSource) bool { return by.id == caller.Source })...)
 		}

@@ -28,6 +28,7 @@ func integrationOf(row queries.Integration) (*connect.Record, error) {
 	record := &connect.Record{
 		ID: row.ID, Workspace: row.WorkspaceID, Type: row.Type, Name: row.Name, Trust: memory.Trust(row.Trust), Sealed: row.Sealed,
 		ListeningUntil: orNever(row.ListeningUntil), RefusedAt: orNever(row.RefusedAt), CreatedAt: row.CreatedAt,
+		Picked: row.Picked, Refusal: row.Refusal,
 	}
 	return record, json.Unmarshal(row.Settings, &record.Settings)
 }
@@ -53,8 +54,17 @@ func (s *Store) DeleteIntegration(ctx context.Context, id string) error {
 	return s.queries(ctx).DeleteIntegration(ctx, id)
 }
 
-func (s *Store) NoteRefusal(ctx context.Context, id string, now time.Time) error {
-	return s.queries(ctx).NoteRefusal(ctx, queries.NoteRefusalParams{ID: id, Now: now})
+func (s *Store) NoteRefusal(ctx context.Context, id, refusal string, now time.Time) error {
+	return s.queries(ctx).NoteRefusal(ctx, queries.NoteRefusalParams{ID: id, Refusal: refusal, Now: now})
+}
+
+func (s *Store) ClearRefusal(ctx context.Context, id string) error {
+	return s.queries(ctx).ClearRefusal(ctx, id)
+}
+
+func (s *Store) ReplaceSealed(ctx context.Context, id string, old, sealed []byte) (bool, error) {
+	replaced, err := s.queries(ctx).ReplaceSealed(ctx, queries.ReplaceSealedParams{ID: id, Old: old, Sealed: sealed})
+	return replaced > 0, err
 }
 
 func (s *Store) IntegrationNote(ctx context.Context, id, key string) (string, error) {
@@ -82,7 +92,7 @@ func (s *Store) AddPlaces(ctx context.Context, id string, places []connect.Place
 			return err
 		}
 	}
-	return nil
+	return s.queries(ctx).MarkPicked(ctx, id)
 }
 
 func (s *Store) DeletePlace(ctx context.Context, id, place string) error {

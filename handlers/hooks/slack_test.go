@@ -14,10 +14,14 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"stale/handlers/handlertest"
 	"stale/handlers/web/webtest"
+	"stale/memory"
+	"stale/memory/connect"
 	"stale/memory/memorytest"
+	"stale/memory/notify"
 )
 
 const (
@@ -125,6 +129,44 @@ func TestASignedSlackEditOfAPriceBlocksTheAction(t *testing.T) {
 	b.SetViewport(390, 800)
 	b.Go(page)
 	shoot(b, "integration-narrow")
+
+	revoked.Store(false)
+	stop := connect.Picking{ID: ref.ID, Places: []string{"C1"}}
+	require.NoError(t, s.Integrations.Unfollow(t.Context(), s.Reviewer, stop))
+	b.Go(page)
+	b.WaitText("Follows nothing")
+	b.WaitText("None, so nothing is read.")
+	shoot(b, "integration-stopped")
+}
+
+func TestRefusedDeliveriesAndStoppedNotificationsReachTheOverview(t *testing.T) {
+	t.Parallel()
+	s := handlertest.New(t)
+	hook := addWebhook(s, `{"type":"webhook","name":"Billing"}`)
+	hook.send("1", `{}`).Expect(http.StatusBadRequest)
+
+	gone := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusGone)
+	}))
+	t.Cleanup(gone.Close)
+	pager := notify.NewTarget{Kind: notify.Webhook, Name: "Pager", URL: gone.URL, Topics: memory.Topics}
+	memorytest.Must(s.World, s.Notify.Add, s.Reviewer, pager)
+	s.Action("pay", "Pay it.", s.Fact("price", "It costs $9,000.", memorytest.Team).ID)
+	s.Replace("price", "", "It costs $12,000.", memorytest.Team)
+	require.NoError(t, s.Notify.Dispatch(t.Context()))
+
+	b := s.Browser(handlertest.Email)
+	for _, width := range []int{1280, 390} {
+		b.SetViewport(width, 800)
+		b.Go(handlertest.Path(""))
+		b.WaitText("Billing is failing")
+		b.WaitText("Notifications are not reaching Pager.")
+		b.Axe()
+		shoot(b, fmt.Sprint("overview-refusing-", width))
+		b.Go(handlertest.Path("/settings/integrations/" + hook.ID))
+		assert.Contains(t, b.Text("#refusal"), "The last delivery was refused. text is required")
+		shoot(b, fmt.Sprint("integration-refusing-", width))
+	}
 }
 
 // shoot takes a picture when STALE_SCREENSHOTS names a folder.

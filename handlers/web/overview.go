@@ -39,6 +39,9 @@ func (h *Handlers) showOverview(c echo.Context) (err error) {
 	if view.Failing, err = call(c, h.integrations.Failing, struct{}{}); err != nil {
 		return err
 	}
+	if view.Unnotified, err = call(c, h.notify.Failing, struct{}{}); err != nil {
+		return err
+	}
 	return page.Render(c, http.StatusOK, overview.Overview(view))
 }
 

@@ -11,6 +11,7 @@ import (
 	"stale/memory"
 	"stale/memory/connect"
 	"stale/memory/ingest"
+	"stale/memory/notify"
 	"stale/views/ui"
 )
 
@@ -23,10 +24,14 @@ type Handlers struct {
 	memory       *memory.Service
 	inbox        *ingest.Service
 	integrations *connect.Service
+	notify       *notify.Service
 }
 
-func New(service *memory.Service, inbox *ingest.Service, integrations *connect.Service, pages *page.Pages) *Handlers {
-	return &Handlers{Pages: pages, memory: service, inbox: inbox, integrations: integrations}
+func New(
+	service *memory.Service, inbox *ingest.Service, integrations *connect.Service, notifications *notify.Service,
+	pages *page.Pages,
+) *Handlers {
+	return &Handlers{Pages: pages, memory: service, inbox: inbox, integrations: integrations, notify: notifications}
 }
 
 // Routes takes the group of a workspace's pages, which only its members reach.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -66,7 +65,7 @@ func (a *API) JSON(ctx context.Context, method, target string, body, into any) (
 		return nil, err
 	}
 	if err := Decode(answer.Body, into); err != nil {
-		return nil, fmt.Errorf("the service's answer is not the JSON that was expected: %w", err)
+		return nil, Failed(err, "The answer is not in the form that the service uses. Check the address in the settings.")
 	}
 	return answer.Header, nil
 }
@@ -105,7 +104,7 @@ func (a *API) Do(ctx context.Context, method, target, contentType string, body [
 			return nil, failure
 		}
 	}
-	return nil, fmt.Errorf("%s redirected more than %d times", home.Host, maxRedirects)
+	return nil, Failed(nil, "%s redirected more than %d times.", home.Host, maxRedirects)
 }
 
 func sameOrigin(a, b *url.URL) bool {
@@ -118,8 +117,7 @@ func sameOrigin(a, b *url.URL) bool {
 func (a *API) send(request *http.Request) (*Answer, error) {
 	response, err := a.session.Network.Client().Do(request)
 	if err != nil {
-		// The whole address, which the client's error repeats, may hold a secret.
-		return nil, fmt.Errorf("could not reach %s: %w", request.URL.Host, cmp.Or(errors.Unwrap(err), err))
+		return nil, Unreachable(request.URL.Host, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode/100 != 2 {
@@ -129,7 +127,7 @@ func (a *API) send(request *http.Request) (*Answer, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxAnswer+1))
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("the answer from %s broke off: %w", request.URL.Host, err)
+		return nil, Failed(err, "The answer from %s broke off.", request.URL.Host)
 	case len(body) > MaxAnswer:
 		return nil, ErrTooLarge
 	}

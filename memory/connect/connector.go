@@ -43,6 +43,12 @@ type Puller interface {
 	Pull(ctx context.Context, session *Session, place Place, cursor string) (Page, error)
 }
 
+// Searcher is a Puller whose service can hold too much to list while an admin waits. Its Places are only the first few.
+type Searcher interface {
+	// Search returns places that have the query in their name, or as their id. More says that it left some out.
+	Search(ctx context.Context, session *Session, query string) (places []Place, more bool, err error)
+}
+
 // Importer reads a zip archive that a service exported, a page at a time, with a cursor as in Pull.
 type Importer interface {
 	Import(ctx context.Context, session *Session, archive fs.FS, cursor string) (Page, error)

@@ -3,6 +3,7 @@ package connect
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -18,7 +19,10 @@ var ErrUnsigned = memory.Errorf(memory.Unauthenticated, "The delivery's signatur
 type RateLimitError struct{ Wait time.Duration }
 
 func (e *RateLimitError) Error() string {
-	return fmt.Sprintf("The service asked Stale to wait %s.", e.Wait)
+	if e.Wait <= time.Minute {
+		return "The service is limiting requests. Try again in a minute."
+	}
+	return fmt.Sprintf("The service is limiting requests. Try again in %.0f minutes.", math.Ceil(e.Wait.Minutes()))
 }
 
 // CredentialsError says that the service no longer accepts the credentials, and what to do about it.

@@ -38,7 +38,7 @@ const forumToken = "token-of-the-forum"
 func (forum) Kind() connect.Kind {
 	return connect.Kind{Type: "forum", Title: "Forum", Places: "boards", Fields: []connect.Field{
 		{Name: connect.SecretField, Label: "Secret", Secret: true},
-		{Name: "url", Label: "Address", Address: true, ForPull: true},
+		{Name: "url", Label: "Address", Address: true, URL: true, ForPull: true},
 		{Name: "token", Label: "Token", Secret: true, ForPull: true},
 	}}
 }
@@ -66,7 +66,15 @@ func (f forum) Read(ctx context.Context, session *connect.Session, delivery conn
 		return connect.Batch{}, connect.Unreadable("This is nonsense, %s.", session.Values["token"])
 	case "panic":
 		panic("a bug in the connector")
+	case "rotate":
+		return connect.Batch{}, session.Rotate(ctx, "token", forumToken)
+	case "heard":
+		heard, err := session.LastHeard(ctx, "a0")
+		return connect.Batch{Skipped: []string{fmt.Sprint("heard: ", !heard.IsZero())}}, err
 	default:
+		if !session.Follows(board) {
+			return connect.Batch{}, nil
+		}
 		page, err := f.Pull(ctx, session, connect.Place{ID: board}, "")
 		return page.Batch, err
 	}

@@ -41,14 +41,16 @@ func (s *Service) Deliver(ctx context.Context, kind, id string, header http.Head
 	} else {
 		admission, err = receiver.Verify(s.session(in, nil), delivery)
 	}
-	if unreadable, ok := errors.AsType[*UnreadableError](err); ok {
-		return "", memory.Errorf(memory.Invalid, "%s", in.explain(unreadable))
+	if err != nil {
+		return "", s.refuse(ctx, in, err)
 	}
-	if errors.Is(err, ErrUnsigned) {
-		return "", cmp.Or(s.store.NoteRefusal(ctx, id, delivery.ReceivedAt), err)
+	if in.Refusal != "" {
+		if err := s.store.ClearRefusal(ctx, id); err != nil {
+			return "", err
+		}
 	}
-	if err != nil || admission.Ignore {
-		return admission.Reply, err
+	if admission.Ignore {
+		return admission.Reply, nil
 	}
 	delivery.Header = in.offer.KeptHeaders(header)
 	return admission.Reply, s.store.InTransaction(ctx, func(ctx context.Context) error {
@@ -58,6 +60,23 @@ func (s *Service) Deliver(ctx context.Context, kind, id string, header http.Head
 		}
 		return s.want(ctx, Job{id, LanePush})
 	})
+}
+
+// refuse notes for the admin why a delivery was turned away, and returns what to tell its sender.
+func (s *Service) refuse(ctx context.Context, in *integration, err error) error {
+	if _, unreadable := errors.AsType[*UnreadableError](err); unreadable {
+		err = memory.Errorf(memory.Invalid, "%s", in.explain(err))
+	}
+	unsigned := errors.Is(err, ErrUnsigned)
+	// A service may try the hook before it has given out the secret, which is a step of setting up.
+	if in.unfinished() || !unsigned && !memory.Invalid.Is(err) && !memory.TooLarge.Is(err) {
+		return err
+	}
+	refusal := "The last delivery was refused. " + in.explain(err)
+	if unsigned && in.values[SecretField] == "" {
+		refusal = "The last delivery was refused, since there is no secret to check it with. Enter one in the settings."
+	}
+	return cmp.Or(s.store.NoteRefusal(ctx, in.ID, refusal, s.memory.Now()), err)
 }
 
 // takeSecret is all that an integration without a secret accepts: the first one offered while an admin waits for it.

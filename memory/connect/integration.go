@@ -2,10 +2,9 @@ package connect
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"net/url"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -72,6 +71,14 @@ func CountLocked(keys *access.Service, records []Record) (locked int) {
 }
 
 func (s *Service) save(ctx context.Context, in *integration) error {
+	if err := s.seal(in); err != nil {
+		return err
+	}
+	return s.store.SaveIntegration(ctx, in.Record)
+}
+
+// seal puts the values into the record, the secret ones encrypted.
+func (s *Service) seal(in *integration) error {
 	secrets := Values{}
 	in.Settings = Values{}
 	for _, field := range in.offer.Fields {
@@ -85,10 +92,36 @@ func (s *Service) save(ctx context.Context, in *integration) error {
 	if err != nil {
 		return err
 	}
-	if in.Sealed, err = s.access.Seal(in.purpose(), string(plain)); err != nil {
-		return err
+	in.Sealed, err = s.access.Seal(in.purpose(), string(plain))
+	return err
+}
+
+// rotate replaces a credential, unless an admin or another run has replaced it meanwhile.
+func (s *Service) rotate(ctx context.Context, in *integration, field, value string) error {
+	// The old one may be spent already, so the new one is stored even if the run is ending.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdTime)
+	defer cancel()
+	old := in.values[field]
+	in.values[field] = value
+	for {
+		stored, err := s.load(ctx, in.ID)
+		if memory.NotFound.Is(err) {
+			// It is still being added, and will be saved with the new value.
+			return nil
+		}
+		if err != nil || stored.values[field] != old {
+			return err
+		}
+		sealed := stored.Sealed
+		stored.values[field] = value
+		if err := s.seal(stored); err != nil {
+			return err
+		}
+		replaced, err := s.store.ReplaceSealed(ctx, in.ID, sealed, stored.Sealed)
+		if err != nil || replaced {
+			return err
+		}
 	}
-	return s.store.SaveIntegration(ctx, in.Record)
 }
 
 // caller is who the integration's messages are delivered by.
@@ -102,6 +135,11 @@ func (s *Service) session(in *integration, feeds []Feed) *Session {
 		Note: func(ctx context.Context, key string) (string, error) {
 			return s.store.IntegrationNote(ctx, in.ID, digest(key))
 		},
+		LastHeard: func(ctx context.Context, messageID string) (time.Time, error) {
+			return s.inbox.LastHeard(ctx, in.caller(), exact(messageID))
+		},
+		Rotate:     func(ctx context.Context, field, value string) error { return s.rotate(ctx, in, field, value) },
+		Everywhere: !in.Picked,
 	}
 	for _, feed := range feeds {
 		session.Picked = append(session.Picked, feed.Place)
@@ -130,23 +168,6 @@ func (in *integration) puller() (Puller, error) {
 		return nil, memory.Errorf(memory.Invalid, "To read from %s, first fill in: %s.", in.offer.Title, listed(missing))
 	}
 	return puller, nil
-}
-
-const maxExplanation = 500
-
-// explain words an error for an admin and the log. A service may repeat a credential in its complaint.
-func (in *integration) explain(err error) string {
-	text := err.Error()
-	if refusal, ok := errors.AsType[*memory.Error](err); ok {
-		text = refusal.Message
-	}
-	for _, field := range in.offer.Fields {
-		if secret := in.values[field.Name]; field.Secret && secret != "" {
-			text = strings.NewReplacer(secret, "[hidden]", url.QueryEscape(secret), "[hidden]").Replace(text)
-		}
-	}
-	text, _, _ = strings.Cut(text, "\n")
-	return memory.Storable(text, maxExplanation)
 }
 
 func (k Kind) field(name string) (Field, bool) {

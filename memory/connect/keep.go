@@ -39,7 +39,7 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 	}
 	tally := Tally{Skipped: len(skipped)}
 	if len(skipped) > 0 {
-		tally.LastSkipped = r.in.explain(errors.New(skipped[len(skipped)-1]))
+		tally.LastSkipped = r.in.hideSecrets(skipped[len(skipped)-1])
 	}
 	notes := map[string]string{}
 	for key, value := range batch.Notes {

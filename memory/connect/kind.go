@@ -17,6 +17,8 @@ type Kind struct {
 	Untrusted bool
 	// Places is the plural of what an admin picks, such as "channels".
 	Places string
+	// HookReadsAll says that deliveries come from no place, so picking places does not limit them.
+	HookReadsAll bool
 	// Steps say what to do at the service, a sentence or two each.
 	Steps []string
 	// Manifest, if there is one, returns text to paste at the service.
@@ -55,6 +57,8 @@ type Field struct {
 	Generated bool
 	// Address says that credentials are sent there, so changing it means entering them again.
 	Address bool
+	// URL says that the value is a web address.
+	URL bool
 	// ForPull says that nothing can be pulled without it.
 	ForPull bool
 	// Optional fields are folded away in the form.

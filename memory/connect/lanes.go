@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -33,7 +32,7 @@ func (r *run) readDeliveries(ctx context.Context) error {
 		batch, err := ask(ctx, r, func(ctx context.Context) (Batch, error) { return receiver.Read(ctx, r.session, delivery.Delivery) })
 		_, hopeless := errors.AsType[*UnreadableError](err)
 		if hopeless || err != nil && !endsRun(ctx, err) && r.hold.Failures > 0 && r.memory.Now().Sub(delivery.ReceivedAt) > deliveryPatience {
-			batch, err = Batch{Skipped: []string{err.Error()}}, nil
+			batch, err = Batch{Skipped: []string{r.in.explain(err)}}, nil
 		}
 		if err == nil {
 			err = r.keep(ctx, batch, func(ctx context.Context, _ int) error { return r.store.CloseDelivery(ctx, r.in.ID, delivery.Key) })
@@ -66,7 +65,7 @@ func (r *run) pull(ctx context.Context) error {
 			func(ctx context.Context, page Page, stored int) error {
 				return r.store.AdvanceFeed(ctx, r.in.ID, feed.ID, page, stored, r.memory.Now())
 			})
-		if err != nil && failed.note(ctx, fmt.Errorf("%s: %w", feed.Name, err)) {
+		if err != nil && failed.note(ctx, Failed(err, "%s: %s", feed.Name, r.in.explain(err))) {
 			break
 		}
 		if feed.Cursor = page.Cursor; err == nil && page.More {
@@ -115,7 +114,7 @@ func (r *run) turnPage(ctx context.Context, cursor string, read func(context.Con
 		return page, err
 	}
 	if page.More && page.Cursor == cursor {
-		return page, errors.New("the service keeps answering with the same page")
+		return page, Failed(nil, "%s keeps answering with the same page.", r.in.offer.Title)
 	}
 	return page, r.keep(ctx, page.Batch, func(ctx context.Context, stored int) error { return advance(ctx, page, stored) })
 }

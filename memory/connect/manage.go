@@ -5,9 +5,11 @@ import (
 	"context"
 	"crypto/rand"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"stale/memory"
 	"stale/memory/access"
@@ -54,7 +56,7 @@ func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewInt
 		return nil, err
 	}
 	in, err := s.open(&Record{
-		ID: "int_" + strings.ToLower(rand.Text()[:20]), Workspace: caller.WorkspaceID, Type: given.Type, Name: given.Name, CreatedAt: s.memory.Now(),
+		ID: "int_" + strings.ToLower(rand.Text()[:20]), Workspace: caller.WorkspaceID, Type: given.Type, Name: strings.TrimSpace(given.Name), CreatedAt: s.memory.Now(),
 	})
 	if err != nil {
 		return nil, err
@@ -110,7 +112,7 @@ func (in *integration) set(given Values, forget []string) (changed []string, err
 	for _, field := range in.offer.Fields {
 		old := in.values[field.Name]
 		value, named := given[field.Name]
-		if value = strings.TrimSpace(value); value == "" && (field.Secret || !named) && !slices.Contains(forget, field.Name) {
+		if value = trimPasted(value); value == "" && (field.Secret || !named) && !slices.Contains(forget, field.Name) {
 			if value = old; field.Secret && field.Name != SecretField && old != "" {
 				kept = field
 			}
@@ -135,6 +137,16 @@ func (in *integration) set(given Values, forget []string) (changed []string, err
 	return changed, err
 }
 
+// trimPasted removes what a copy can bring along unseen at either end: spaces, line breaks and zero-width marks.
+func trimPasted(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+}
+
+func isWebAddress(text string) bool {
+	address, err := url.Parse(text)
+	return err == nil && address.Hostname() != "" && (address.Scheme == "https" || address.Scheme == "http")
+}
+
 func (f Field) check(value string) error {
 	const maxValue = 16 << 10
 	switch {
@@ -142,6 +154,8 @@ func (f Field) check(value string) error {
 		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be plain text of at most %d KB. Copy it again.", f.Label, maxValue>>10)
 	case value != "" && f.Choices != nil && !slices.Contains(f.Choices, value):
 		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be one of: %s.", f.Label, listed(f.Choices))
+	case value != "" && f.URL && !isWebAddress(value):
+		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be a whole address, starting with https://.", f.Label)
 	}
 	return nil
 }
@@ -200,6 +214,9 @@ func (s *Service) Change(ctx context.Context, caller memory.Caller, change Chang
 		}
 		if in.values[SecretField] != secret {
 			in.ListeningUntil = time.Time{}
+			if err := s.store.ClearRefusal(ctx, in.ID); err != nil {
+				return "", err
+			}
 		}
 		if name := cmp.Or(strings.TrimSpace(change.Name), in.Name); name != in.Name {
 			in.Name, changed = name, append(changed, "name (was "+in.Name+")")
@@ -219,6 +236,9 @@ func (s *Service) RenewSecret(ctx context.Context, caller memory.Caller, ref Ref
 	err = s.alter(ctx, caller, ref.ID, ref, func(ctx context.Context, in *integration) (string, error) {
 		if !in.offer.Renews() {
 			return "", memory.Errorf(memory.Invalid, "%s issues its own secret. Enter the new one in the settings.", in.offer.Title)
+		}
+		if err := s.store.ClearRefusal(ctx, in.ID); err != nil {
+			return "", err
 		}
 		secret = s.startSecret(in)
 		return "Replaced the secret.", s.save(ctx, in)

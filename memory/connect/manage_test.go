@@ -1,8 +1,13 @@
 package connect_test
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"syscall"
 	"testing"
 	"time"
 
@@ -40,7 +45,8 @@ func TestADeliveryIsStoredAtOnceAndABadOneHoldsUpNoOther(t *testing.T) {
 	w.onPage(nil)
 	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "b"))
 	w.Stores.Advance(time.Minute)
-	assert.Equal(t, "panic: a bug in the connector", w.work(ref, connect.LanePush).Failure)
+	const bug = "Stale could not make sense of what Forum sent. The server's log has the cause."
+	assert.Equal(t, bug, w.work(ref, connect.LanePush).Failure)
 	assert.Equal(t, []string{"a0"}, w.pages())
 	w.Stores.Advance(4 * 24 * time.Hour)
 	detail = w.work(ref, connect.LanePush)
@@ -102,4 +108,134 @@ func TestCredentialsAreSealedAndEveryChangeIsLogged(t *testing.T) {
 		"integration.added Forum, trusted.", "integration.changed Changed: trust (now untrusted).", "integration.changed Follows Billing.",
 		"integration.changed No longer follows Billing.", "integration.changed Changed: Address, Token.", "integration.removed ",
 	}, w.log())
+}
+
+func TestStoppingTheLastPlaceReadsNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	ref := w.add("a")
+	picking := connect.Picking{ID: ref.ID, Places: []string{"a"}}
+	require.NoError(t, w.service.Unfollow(t.Context(), w.Reviewer, picking))
+	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "a"))
+	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "b"))
+	assert.Equal(t, connect.HealthStopped, w.work(ref, connect.LanePush).Health)
+	assert.Empty(t, w.messages())
+	require.ErrorContains(t, w.service.Import(t.Context(), w.Reviewer, connect.Upload{ID: ref.ID}), "Pick some first")
+
+	require.NoError(t, w.service.Follow(t.Context(), w.Reviewer, picking))
+	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "a1"))
+	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "b1"))
+	assert.Equal(t, 2, w.work(ref, connect.LanePush).Messages)
+}
+
+func TestRefusedDeliveriesAreAFailureUntilOneIsAcceptedOrTheSecretChanges(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	ref := w.add()
+	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "a"))
+	require.Equal(t, connect.HealthWorking, w.work(ref, connect.LanePush).Health)
+	pulse := memorytest.Must(w.World, w.service.Pulse, w.Reviewer, struct{}{})
+
+	require.ErrorIs(t, w.deliver(ref, "another", "b"), connect.ErrUnsigned)
+	failing := memorytest.Must(w.World, w.service.Failing, w.Reviewer, struct{}{})
+	require.Len(t, failing, 1)
+	assert.Contains(t, failing[0].Failure, "same secret")
+	assert.NotEqual(t, pulse, memorytest.Must(w.World, w.service.Pulse, w.Reviewer, struct{}{}))
+	vitals, err := w.Stores.Ledger.Vitals(t.Context(), 1)
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, vitals.Failing[0].Failing)
+
+	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "ping"))
+	assert.Equal(t, connect.HealthWorking, w.detail(ref).Health)
+	require.ErrorIs(t, w.deliver(ref, "another", "b"), connect.ErrUnsigned)
+	assert.Equal(t, connect.HealthFailing, w.detail(ref).Health)
+
+	pasted := connect.Values{connect.SecretField: "\ufeff another\u00a0\u200b\n"}
+	require.NoError(t, w.service.Change(t.Context(), w.Reviewer, connect.Change{ID: ref.ID, Settings: pasted}))
+	assert.Equal(t, connect.HealthWorking, w.detail(ref).Health)
+	require.NoError(t, w.deliver(ref, "another", "b"), "what came with the pasted secret is no part of it")
+}
+
+func TestARotatedCredentialIsStoredAndAStoredMessageIsKnown(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	ref := w.add()
+	spent := connect.Change{ID: ref.ID, Settings: connect.Values{"token": "spent"}}
+	require.NoError(t, w.service.Change(t.Context(), w.Reviewer, spent))
+	read := func(body string) string {
+		require.NoError(t, w.deliver(ref, "secret-of-the-hook", body))
+		return w.work(ref, connect.LanePush).Lanes[0].LastSkipped
+	}
+	read("rotate")
+	assert.Equal(t, "Acme's forum", memorytest.Must(w.World, w.server(w.people).Test, w.Reviewer, ref))
+
+	assert.Equal(t, "heard: false", read("heard1"))
+	read("a")
+	assert.Equal(t, "heard: true", read("heard2"))
+}
+
+func TestFailuresAreSentences(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	ref := w.add()
+	serve := func(handler http.HandlerFunc) string {
+		server := httptest.NewServer(handler)
+		t.Cleanup(server.Close)
+		return server.URL
+	}
+	uncertified := httptest.NewTLSServer(nil)
+	defer uncertified.Close()
+	moveTo := func(address string) error {
+		settings := connect.Values{"url": address, "token": forumToken}
+		return w.service.Change(t.Context(), w.Reviewer, connect.Change{ID: ref.ID, Settings: settings})
+	}
+	notJSON := func(out http.ResponseWriter, _ *http.Request) { _, _ = out.Write([]byte("<html>")) }
+	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	for address, want := range map[string]string{
+		uncertified.URL: `^Could not reach [\d.:]+ Its certificate [\w ,]+\.$`,
+		serve(hangUp):   `^Could not reach [\d.:]+ The connection failed or broke off\.$`,
+		serve(notJSON):  `^The answer is not in the form that the service uses\. Check the address in the settings\.$`,
+	} {
+		require.NoError(t, moveTo(address))
+		assert.Regexp(t, want, memorytest.Refused(w.World, memory.Invalid, w.service.Test, w.Reviewer, ref).Message)
+	}
+	require.EqualError(t, moveTo("forum.example"), "Address must be a whole address, starting with https://.")
+
+	for cause, want := range map[error]string{
+		&url.Error{URL: "/secret", Err: context.DeadlineExceeded}: "It did not answer in time.",
+		&net.OpError{Err: &net.DNSError{IsNotFound: true}}:        "Its name could not be found. Check the spelling.",
+		&net.OpError{Err: syscall.ECONNREFUSED}:                   "It refused the connection. Check the address and the port.",
+	} {
+		require.EqualError(t, connect.Unreachable("forum.example", cause), "Could not reach forum.example. "+want)
+	}
+}
+
+// wiki is a forum that lists only its first boards, and finds any by its id.
+type wiki struct{ forum }
+
+func (wiki) Search(_ context.Context, _ *connect.Session, query string) ([]connect.Place, bool, error) {
+	if query == "z" {
+		return []connect.Place{{ID: "z", Name: "Zoning"}}, false, nil
+	}
+	return nil, true, nil
+}
+
+func TestAPlaceThatOnlyASearchFindsCanBeFollowed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	options := connect.Options{Connectors: []connect.Connector{wiki{}}}
+	w.service = connect.New(w.Service, w.people, w.inbox, w.Stores.Ledger, options)
+	ref := w.add()
+	choices := func(query string) *connect.Choices {
+		return memorytest.Must(w.World, w.service.Choices, w.Reviewer, connect.PlacesQuery{ID: ref.ID, Query: query})
+	}
+	follow := func(places ...string) error {
+		return w.service.Follow(t.Context(), w.Reviewer, connect.Picking{ID: ref.ID, Places: places})
+	}
+	assert.True(t, choices("").More)
+	assert.Len(t, choices("z").Places, 1)
+	require.ErrorContains(t, follow("y", "z"), `does not list "y"`)
+	require.NoError(t, follow("a", "z"))
+	assert.Len(t, w.detail(ref).Feeds, 2)
+	assert.Empty(t, choices("z").Places)
 }

@@ -9,6 +9,7 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/ingest/files"
+	"stale/memory/lists"
 )
 
 const (
@@ -20,7 +21,9 @@ const (
 )
 
 // consult calls the service while an admin waits. Any failure is a refusal that says why.
-func consult[T any](ctx context.Context, in *integration, call func(context.Context, Puller) (T, error)) (result T, err error) {
+func consult[T any](
+	ctx context.Context, s *Service, in *integration, call func(context.Context, Puller) (T, error),
+) (result T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, askTime)
 	defer cancel()
 	puller, err := in.puller()
@@ -28,6 +31,7 @@ func consult[T any](ctx context.Context, in *integration, call func(context.Cont
 		result, err = guarded(func() (T, error) { return call(ctx, puller) })
 	}
 	if err != nil {
+		s.options.Log.InfoContext(ctx, "a service could not be asked", "integration", in.ID, "cause", in.cause(err))
 		return result, memory.Errorf(memory.Invalid, "%s", in.explain(err))
 	}
 	return result, nil
@@ -39,12 +43,14 @@ func (s *Service) Test(ctx context.Context, caller memory.Caller, ref Ref) (stri
 	if err != nil {
 		return "", err
 	}
-	return consult(ctx, in, func(ctx context.Context, puller Puller) (string, error) { return puller.Test(ctx, s.session(in, nil)) })
+	return consult(ctx, s, in, func(ctx context.Context, puller Puller) (string, error) {
+		return puller.Test(ctx, s.session(in, nil))
+	})
 }
 
 // listPlaces returns the first of the service's places that match, up to most.
 func (s *Service) listPlaces(ctx context.Context, in *integration, most int, matches func(Place) bool) ([]Place, error) {
-	return consult(ctx, in, func(ctx context.Context, puller Puller) (found []Place, err error) {
+	return consult(ctx, s, in, func(ctx context.Context, puller Puller) (found []Place, err error) {
 		session := s.session(in, nil)
 		for cursor, seen := "", 0; ; {
 			places, next, err := puller.Places(ctx, session, cursor)
@@ -52,7 +58,8 @@ func (s *Service) listPlaces(ctx context.Context, in *integration, most int, mat
 				return nil, err
 			}
 			for _, place := range places {
-				if place.Name, place.URL = memory.Storable(place.Name, maxName), link(place.URL); matches(place) && len(found) < most {
+				place = place.storable()
+				if matches(place) && len(found) < most {
 					found = append(found, place)
 				}
 			}
@@ -61,6 +68,25 @@ func (s *Service) listPlaces(ctx context.Context, in *integration, most int, mat
 			}
 			cursor = next
 		}
+	})
+}
+
+func (p Place) storable() Place {
+	return Place{ID: p.ID, Name: memory.Storable(p.Name, maxName), URL: link(p.URL)}
+}
+
+// searchPlaces has the service do the searching where it can, and otherwise looks through its list.
+func (s *Service) searchPlaces(ctx context.Context, in *integration, query string, most int) (Choices, error) {
+	searcher, searches := in.connector.(Searcher)
+	if !searches {
+		places, err := s.listPlaces(ctx, in, most, func(place Place) bool {
+			return strings.Contains(strings.ToLower(place.Name), strings.ToLower(query))
+		})
+		return Choices{Places: places}, err
+	}
+	return consult(ctx, s, in, func(ctx context.Context, _ Puller) (Choices, error) {
+		places, more, err := searcher.Search(ctx, s.session(in, nil), query)
+		return Choices{Places: lists.Map(places, Place.storable), More: more}, err
 	})
 }
 
@@ -84,11 +110,15 @@ func (s *Service) Choices(ctx context.Context, caller memory.Caller, query Place
 	if err != nil {
 		return nil, err
 	}
-	places, err := s.listPlaces(ctx, in, maxOffered+1, func(place Place) bool {
-		return strings.Contains(strings.ToLower(place.Name), strings.ToLower(strings.TrimSpace(query.Query))) &&
-			!slices.ContainsFunc(feeds, func(feed Feed) bool { return feed.ID == place.ID })
+	choices, err := s.searchPlaces(ctx, in, strings.TrimSpace(query.Query), len(feeds)+maxOffered+1)
+	choices.Places = slices.DeleteFunc(choices.Places, func(place Place) bool {
+		return slices.ContainsFunc(feeds, func(feed Feed) bool { return feed.ID == place.ID })
 	})
-	return &Choices{Places: places[:min(len(places), maxOffered)], More: len(places) > maxOffered}, err
+	if len(choices.Places) > maxOffered {
+		choices.Places = choices.Places[:maxOffered]
+		choices.More = true
+	}
+	return &choices, err
 }
 
 // findPlaces asks the service for places by id or name.
@@ -97,15 +127,37 @@ func (s *Service) findPlaces(ctx context.Context, in *integration, wanted []stri
 		return nil, nil
 	}
 	wanted = slices.Compact(slices.Sorted(slices.Values(wanted)))
-	places, err := s.listPlaces(ctx, in, len(wanted), func(place Place) bool {
+	crossOff := func(place Place) bool {
 		before := len(wanted)
 		wanted = slices.DeleteFunc(wanted, func(name string) bool { return name == place.ID || name == place.Name })
 		return len(wanted) < before
-	})
-	if err == nil && len(wanted) > 0 {
-		err = memory.FieldErrorf(memory.Invalid, "places", "%s does not list %.80q among its %s. Check that these credentials can see it.", in.offer.Title, wanted[0], in.offer.Places)
 	}
-	return places, err
+	places, err := s.listPlaces(ctx, in, len(wanted), crossOff)
+	if err != nil {
+		return nil, err
+	}
+	_, searches := in.connector.(Searcher)
+	for searches && len(wanted) > 0 {
+		name := wanted[0]
+		found, err := s.searchPlaces(ctx, in, name, maxOffered)
+		if err != nil {
+			return nil, err
+		}
+		for _, place := range found.Places {
+			if crossOff(place) {
+				places = append(places, place)
+			}
+		}
+		if slices.Contains(wanted, name) {
+			break
+		}
+	}
+	if len(wanted) > 0 {
+		return nil, memory.FieldErrorf(memory.Invalid, "places",
+			"%s does not list %.80q among its %s. Check that these credentials can see it.",
+			in.offer.Title, wanted[0], in.offer.Places)
+	}
+	return places, nil
 }
 
 type Picking struct {
@@ -129,7 +181,10 @@ func (s *Service) Follow(ctx context.Context, caller memory.Caller, picking Pick
 }
 
 func (s *Service) follow(ctx context.Context, in *integration, places []Place) error {
-	if err := s.store.AddPlaces(ctx, in.ID, places); err != nil || len(places) == 0 {
+	if len(places) == 0 {
+		return nil
+	}
+	if err := s.store.AddPlaces(ctx, in.ID, places); err != nil {
 		return err
 	}
 	return s.want(ctx, Job{in.ID, LanePull})
@@ -188,6 +243,14 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, upload Uploa
 	return s.alter(ctx, caller, upload.ID, upload, func(ctx context.Context, in *integration) (string, error) {
 		if !in.offer.Imports {
 			return "", memory.Errorf(memory.Invalid, "%s has no export to import. Follow its %s instead.", in.offer.Title, in.offer.Places)
+		}
+		feeds, err := s.store.Feeds(ctx, in.ID)
+		if err != nil {
+			return "", err
+		}
+		if in.Picked && len(feeds) == 0 {
+			return "", memory.FieldErrorf(memory.Invalid, "file",
+				"No %s are followed, so nothing in it would be read. Pick some first.", in.offer.Places)
 		}
 		if len(upload.Files) != 1 {
 			return "", memory.FieldErrorf(memory.Invalid, "file", "Choose one file.")

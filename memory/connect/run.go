@@ -147,7 +147,7 @@ func (r *run) outcome(ctx context.Context, err error) Release {
 	if limited {
 		release.HeldUntil = now.Add(min(limit.Wait, longestWait))
 	}
-	_, setBack := errors.AsType[*setbacks](err)
+	failed, setBack := errors.AsType[*setbacks](err)
 	switch {
 	case errors.Is(err, errIdle):
 		release.Succeeded, release.DueAt = r.hold.Failures > 0, time.Time{}
@@ -157,10 +157,15 @@ func (r *run) outcome(ctx context.Context, err error) Release {
 		release.Succeeded, release.DueAt = true, time.Time{}
 	case ctx.Err() != nil || errors.Is(err, errHoldLost) || !setBack && (limited || errors.Is(err, errTurnOver)):
 	default:
-		if release.Failure = r.in.explain(err); !errors.Is(err, errTurnOver) {
+		if !errors.Is(err, errTurnOver) {
 			release.DueAt = now.Add(r.retryAfter())
 		}
-		r.options.Log.WarnContext(ctx, "an integration failed", "integration", r.in.ID, "lane", r.hold.Lane, "cause", release.Failure)
+		if setBack {
+			err = failed.first
+		}
+		release.Failure = r.in.explain(err)
+		r.options.Log.WarnContext(ctx, "an integration failed",
+			"integration", r.in.ID, "lane", r.hold.Lane, "failure", release.Failure, "cause", r.in.cause(err))
 		if r.options.Failed != nil {
 			r.options.Failed(r.in.Type)
 		}

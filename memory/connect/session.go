@@ -12,19 +12,24 @@ type Session struct {
 	ID, Name string
 	// Values include the secrets.
 	Values Values
-	// Picked are the places that an admin chose.
-	Picked  []Place
-	Network *Network
-	Now     func() time.Time
+	// Picked are the places that are followed. Everywhere says that an admin has never picked any.
+	Picked     []Place
+	Everywhere bool
+	Network    *Network
+	Now        func() time.Time
 	// Note returns what an earlier Batch kept under the key, or "". Verify cannot call it.
 	Note func(ctx context.Context, key string) (string, error)
+	// LastHeard returns when the stored message with this id was said or last changed. It is zero if there is none.
+	LastHeard func(ctx context.Context, messageID string) (time.Time, error)
+	// Rotate stores a credential that the service has given in place of the one in Values.
+	Rotate func(ctx context.Context, field, value string) error
 
 	cache map[string]any
 }
 
 // Follows reports whether deliveries from a place are wanted. All are, until an admin picks some.
 func (s *Session) Follows(placeID string) bool {
-	return len(s.Picked) == 0 || slices.ContainsFunc(s.Picked, func(place Place) bool { return place.ID == placeID })
+	return s.Everywhere || slices.ContainsFunc(s.Picked, func(place Place) bool { return place.ID == placeID })
 }
 
 const maxCached = 10000

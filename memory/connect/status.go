@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/lists"
 )
 
 // Health is how an integration stands, in a word.
@@ -18,6 +19,8 @@ const (
 	HealthReading    Health = "reading"
 	HealthWorking    Health = "working"
 	HealthFailing    Health = "failing"
+	// HealthStopped means that every place that was picked has been stopped.
+	HealthStopped Health = "stopped"
 )
 
 // Status is what any member may know of an integration.
@@ -66,8 +69,12 @@ func (s *Service) status(ctx context.Context, in *integration, lanes []LaneState
 		status.Health, status.Failure = HealthFailing, errLocked.Message
 	case status.Failure != "":
 		status.Health = HealthFailing
+	case in.Refusal != "":
+		status.Health, status.Failure = HealthFailing, in.Refusal
 	case importing || status.CaughtUp() < len(feeds):
 		status.Health = HealthReading
+	case len(feeds) == 0 && in.Picked && !in.offer.HookReadsAll:
+		status.Health = HealthStopped
 	case len(feeds) == 0 && in.values[SecretField] == "":
 		status.Health = HealthUnfinished
 	case status.SucceededAt.IsZero():
@@ -77,6 +84,9 @@ func (s *Service) status(ctx context.Context, in *integration, lanes []LaneState
 	}
 	return status, err
 }
+
+// unfinished reports whether nothing has been set up yet by which a message could arrive.
+func (in *integration) unfinished() bool { return !in.Picked && in.values[SecretField] == "" }
 
 // List returns the workspace's integrations, oldest first.
 func (s *Service) List(ctx context.Context, caller memory.Caller, _ struct{}) ([]*Status, error) {
@@ -114,7 +124,12 @@ func (s *Service) Pulse(ctx context.Context, caller memory.Caller, _ struct{}) (
 		return 0, err
 	}
 	lanes, err := s.store.Lanes(ctx, caller.WorkspaceID)
-	return memory.PulseOf(revision, lanes), err
+	if err != nil {
+		return 0, err
+	}
+	records, err := s.store.Integrations(ctx, caller.WorkspaceID)
+	refusals := lists.Map(records, func(record *Record) string { return record.Refusal })
+	return memory.PulseOf(revision, []any{lanes, refusals}), err
 }
 
 // Detail is an integration for its admin. It holds no credential but Offered.
@@ -130,8 +145,11 @@ type Detail struct {
 	// Listening says that the service may now send its secret. Offered is the one that it sent, to be pasted back there.
 	Listening bool
 	Offered   string
-	RefusedAt time.Time
-	Now       time.Time
+	// Everywhere says that deliveries from every place are read. Refusal is why the last one was refused, if it was.
+	Everywhere bool
+	Refusal    string
+	RefusedAt  time.Time
+	Now        time.Time
 }
 
 func (s *Service) Detail(ctx context.Context, caller memory.Caller, ref Ref) (*Detail, error) {
@@ -145,7 +163,7 @@ func (s *Service) Detail(ctx context.Context, caller memory.Caller, ref Ref) (*D
 	}
 	detail := &Detail{
 		Trust: in.Trust, SourceID: in.caller().Source, HookURL: s.hookURL(in), Settings: in.Settings, Missing: in.missing(),
-		RefusedAt: in.RefusedAt, Now: s.memory.Now(),
+		Everywhere: !in.Picked || in.offer.HookReadsAll, Refusal: in.Refusal, RefusedAt: in.RefusedAt, Now: s.memory.Now(),
 	}
 	for _, field := range in.offer.Fields {
 		if field.Secret && in.values[field.Name] != "" {

@@ -17,7 +17,11 @@ type Record struct {
 	Sealed   []byte
 	// ListeningUntil is how long an Introducer's secret is taken, and then shown.
 	ListeningUntil time.Time
-	// RefusedAt is roughly when a delivery last failed its signature.
+	// Picked says that an admin has picked places at some time, whether or not any is still followed.
+	Picked bool
+	// Refusal is why the last delivery was refused, unless one has been accepted since or the secret has changed.
+	Refusal string
+	// RefusedAt is roughly when a delivery was last refused.
 	RefusedAt, CreatedAt time.Time
 }
 
@@ -95,10 +99,14 @@ type Store interface {
 	Integration(ctx context.Context, id string) (*Record, error)
 	Integrations(ctx context.Context, workspace string) ([]*Record, error)
 	DeleteIntegration(ctx context.Context, id string) error
-	NoteRefusal(ctx context.Context, id string, now time.Time) error
+	// ReplaceSealed reports false, and changes nothing, unless the integration still holds old.
+	ReplaceSealed(ctx context.Context, id string, old, sealed []byte) (bool, error)
+	NoteRefusal(ctx context.Context, id, refusal string, now time.Time) error
+	ClearRefusal(ctx context.Context, id string) error
 	IntegrationNote(ctx context.Context, id, key string) (string, error)
 	SaveIntegrationNotes(ctx context.Context, id string, notes map[string]string) error
 
+	// AddPlaces also sets the integration's Picked.
 	AddPlaces(ctx context.Context, id string, places []Place) error
 	DeletePlace(ctx context.Context, id, place string) error
 	Feeds(ctx context.Context, id string) ([]Feed, error)

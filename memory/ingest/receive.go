@@ -79,6 +79,16 @@ func (s *Service) receive(ctx context.Context, caller memory.Caller, messages []
 	return receipts, err
 }
 
+// LastHeard returns when the message that a connector knows by this id was said, or last edited or deleted.
+// It is zero if the connector has delivered no such message.
+func (s *Service) LastHeard(ctx context.Context, connector memory.Caller, externalID string) (time.Time, error) {
+	latest, err := s.store.LatestMessage(ctx, connector.WorkspaceID, digest(connector.Source, externalID))
+	if err != nil || latest == nil {
+		return time.Time{}, err
+	}
+	return changedAt(latest), nil
+}
+
 // Check returns the refusal that Receive would give for what the message holds.
 func (m Message) Check(caller memory.Caller) error {
 	if err := memory.MayWrite(caller, m); err != nil {

@@ -108,6 +108,22 @@ func TestAnotherServerFinishesWhatOneDiedDoing(t *testing.T) {
 	}
 }
 
+func TestAnAddressIsFailingOnceItHasBeenDownForAWhile(t *testing.T) {
+	r := newRig(t)
+	r.add(notify.Webhook)
+	failing := func() []notify.Target { return memorytest.Must(r.World, r.notify.Failing, r.Reviewer, struct{}{}) }
+	r.Replace("price", "", "It costs $12,000.", memorytest.Team)
+	r.answerWith(http.StatusServiceUnavailable, "")
+	for range 6 {
+		assert.Empty(t, failing())
+		r.after(notify.MaxBackoff)
+	}
+	assert.Len(t, failing(), 1)
+	r.answerWith(http.StatusOK, "")
+	r.after(notify.MaxBackoff)
+	assert.Empty(t, failing())
+}
+
 func TestAnAddressThatIsGoneKeepsItsNewsUntilATestArrives(t *testing.T) {
 	r := newRig(t)
 	id := r.add(notify.Slack).ID

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -39,10 +37,8 @@ func (s *Service) send(ctx context.Context, target Target, batch Batch) *failure
 		return &failure{reason: "The address cannot be read with this server's secret key. Restore the key, or add the address again."}
 	}
 	response, err := s.client.Do(request)
-	if refused, guarded := errors.AsType[*connect.AddressError](err); guarded {
-		return &failure{reason: refused.Error()}
-	} else if err != nil {
-		return &failure{reason: fmt.Sprintf("Could not reach %s: %s.", target.Host, connect.Trouble(err))}
+	if err != nil {
+		return &failure{reason: connect.Unreachable(target.Host, err).Error()}
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode/100 == 2 {

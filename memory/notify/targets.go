@@ -113,6 +113,15 @@ func (s *Service) Targets(ctx context.Context, caller memory.Caller) ([]Target, 
 	return s.store.Targets(ctx, caller.WorkspaceID)
 }
 
+// attemptsBeforeAlarm take about a quarter of an hour, which a receiver's restart does not.
+const attemptsBeforeAlarm = 6
+
+// Failing lists the targets that have stopped, or that have not been reached for a while.
+func (s *Service) Failing(ctx context.Context, caller memory.Caller, _ struct{}) ([]Target, error) {
+	targets, err := s.Targets(ctx, caller)
+	return slices.DeleteFunc(targets, func(t Target) bool { return !t.Stopped && t.Attempts < attemptsBeforeAlarm }), err
+}
+
 func (s *Service) find(ctx context.Context, caller memory.Caller, id string) (Target, error) {
 	targets, err := s.Targets(ctx, caller)
 	if target, found := lists.Find(targets, func(t Target) bool { return t.ID == id }); found {

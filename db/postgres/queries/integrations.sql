@@ -10,12 +10,21 @@ SELECT * FROM integrations WHERE id = $1;
 -- name: Integrations :many
 SELECT * FROM integrations WHERE workspace_id = $1 ORDER BY created_at, id;
 
+-- name: ReplaceSealed :execrows
+UPDATE integrations SET sealed = @sealed WHERE id = @id AND sealed = @old;
+
 -- name: DeleteIntegration :exec
 DELETE FROM integrations WHERE id = $1;
 
 -- name: NoteRefusal :exec
-UPDATE integrations SET refused_at = sqlc.arg(now)::timestamptz
-WHERE id = @id AND (refused_at IS NULL OR refused_at < sqlc.arg(now)::timestamptz - interval '1 minute');
+UPDATE integrations SET refused_at = sqlc.arg(now)::timestamptz, refusal = @refusal
+WHERE id = @id AND (refusal = '' OR refused_at < sqlc.arg(now)::timestamptz - interval '1 minute');
+
+-- name: ClearRefusal :exec
+UPDATE integrations SET refusal = '' WHERE id = $1;
+
+-- name: MarkPicked :exec
+UPDATE integrations SET picked = true WHERE id = $1;
 
 -- name: AddPlace :exec
 INSERT INTO integration_places (integration_id, id, name, url) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;

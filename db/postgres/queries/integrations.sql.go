@@ -131,6 +131,15 @@ func (q *Queries) Archive(ctx context.Context, integrationID string) (ArchiveRow
 	return i, err
 }
 
+const clearRefusal = `-- name: ClearRefusal :exec
+UPDATE integrations SET refusal = '' WHERE id = $1
+`
+
+func (q *Queries) ClearRefusal(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, clearRefusal, id)
+	return err
+}
+
 const closeDelivery = `-- name: CloseDelivery :exec
 UPDATE deliveries SET header = NULL, body = NULL WHERE integration_id = $1 AND key = $2
 `
@@ -201,7 +210,7 @@ func (q *Queries) ForgetDeliveries(ctx context.Context, receivedAt time.Time) er
 }
 
 const integration = `-- name: Integration :one
-SELECT id, workspace_id, type, name, trust, settings, sealed, listening_until, refused_at, created_at FROM integrations WHERE id = $1
+SELECT id, workspace_id, type, name, trust, settings, sealed, listening_until, refused_at, created_at, picked, refusal FROM integrations WHERE id = $1
 `
 
 func (q *Queries) Integration(ctx context.Context, id string) (Integration, error) {
@@ -218,6 +227,8 @@ func (q *Queries) Integration(ctx context.Context, id string) (Integration, erro
 		&i.ListeningUntil,
 		&i.RefusedAt,
 		&i.CreatedAt,
+		&i.Picked,
+		&i.Refusal,
 	)
 	return i, err
 }
@@ -239,7 +250,7 @@ func (q *Queries) IntegrationNote(ctx context.Context, arg IntegrationNoteParams
 }
 
 const integrations = `-- name: Integrations :many
-SELECT id, workspace_id, type, name, trust, settings, sealed, listening_until, refused_at, created_at FROM integrations WHERE workspace_id = $1 ORDER BY created_at, id
+SELECT id, workspace_id, type, name, trust, settings, sealed, listening_until, refused_at, created_at, picked, refusal FROM integrations WHERE workspace_id = $1 ORDER BY created_at, id
 `
 
 func (q *Queries) Integrations(ctx context.Context, workspaceID string) ([]Integration, error) {
@@ -262,6 +273,8 @@ func (q *Queries) Integrations(ctx context.Context, workspaceID string) ([]Integ
 			&i.ListeningUntil,
 			&i.RefusedAt,
 			&i.CreatedAt,
+			&i.Picked,
+			&i.Refusal,
 		); err != nil {
 			return nil, err
 		}
@@ -271,6 +284,15 @@ func (q *Queries) Integrations(ctx context.Context, workspaceID string) ([]Integ
 		return nil, err
 	}
 	return items, nil
+}
+
+const markPicked = `-- name: MarkPicked :exec
+UPDATE integrations SET picked = true WHERE id = $1
+`
+
+func (q *Queries) MarkPicked(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, markPicked, id)
+	return err
 }
 
 const nextDelivery = `-- name: NextDelivery :one
@@ -297,17 +319,18 @@ func (q *Queries) NextDelivery(ctx context.Context, arg NextDeliveryParams) (Del
 }
 
 const noteRefusal = `-- name: NoteRefusal :exec
-UPDATE integrations SET refused_at = $1::timestamptz
-WHERE id = $2 AND (refused_at IS NULL OR refused_at < $1::timestamptz - interval '1 minute')
+UPDATE integrations SET refused_at = $1::timestamptz, refusal = $2
+WHERE id = $3 AND (refusal = '' OR refused_at < $1::timestamptz - interval '1 minute')
 `
 
 type NoteRefusalParams struct {
-	Now time.Time
-	ID  string
+	Now     time.Time
+	Refusal string
+	ID      string
 }
 
 func (q *Queries) NoteRefusal(ctx context.Context, arg NoteRefusalParams) error {
-	_, err := q.db.Exec(ctx, noteRefusal, arg.Now, arg.ID)
+	_, err := q.db.Exec(ctx, noteRefusal, arg.Now, arg.Refusal, arg.ID)
 	return err
 }
 
@@ -342,6 +365,24 @@ func (q *Queries) Places(ctx context.Context, integrationID string) ([]Integrati
 		return nil, err
 	}
 	return items, nil
+}
+
+const replaceSealed = `-- name: ReplaceSealed :execrows
+UPDATE integrations SET sealed = $1 WHERE id = $2 AND sealed = $3
+`
+
+type ReplaceSealedParams struct {
+	Sealed []byte
+	ID     string
+	Old    []byte
+}
+
+func (q *Queries) ReplaceSealed(ctx context.Context, arg ReplaceSealedParams) (int64, error) {
+	result, err := q.db.Exec(ctx, replaceSealed, arg.Sealed, arg.ID, arg.Old)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const saveIntegration = `-- name: SaveIntegration :exec

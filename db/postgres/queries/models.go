@@ -62,6 +62,8 @@ type Integration struct {
 	ListeningUntil *time.Time
 	RefusedAt      *time.Time
 	CreatedAt      time.Time
+	Picked         bool
+	Refusal        string
 }
 
 type IntegrationLane struct {

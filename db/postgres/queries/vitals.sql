@@ -9,7 +9,7 @@ UNION ALL
 SELECT 'deliveries', count(*), coalesce(extract(epoch FROM now() - min(received_at)), 0) FROM deliveries WHERE body IS NOT NULL;
 
 -- name: FailingIntegrations :many
-SELECT i.type, count(DISTINCT i.id) FILTER (WHERE l.failures > 0) AS failing
+SELECT i.type, count(DISTINCT i.id) FILTER (WHERE l.failures > 0 OR i.refusal <> '') AS failing
 FROM integrations AS i LEFT JOIN integration_lanes AS l ON l.integration_id = i.id GROUP BY i.type;
 
 -- name: RecentHeads :many

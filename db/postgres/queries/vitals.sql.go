@@ -47,7 +47,7 @@ func (q *Queries) Backlogs(ctx context.Context) ([]BacklogsRow, error) {
 }
 
 const failingIntegrations = `-- name: FailingIntegrations :many
-SELECT i.type, count(DISTINCT i.id) FILTER (WHERE l.failures > 0) AS failing
+SELECT i.type, count(DISTINCT i.id) FILTER (WHERE l.failures > 0 OR i.refusal <> '') AS failing
 FROM integrations AS i LEFT JOIN integration_lanes AS l ON l.integration_id = i.id GROUP BY i.type
 `
 

@@ -23,7 +23,7 @@ func Loopback() *connect.Network {
 
 // Rig is one integration. It keeps notes between calls.
 type Rig struct {
-	// Picked and Now go into each new session.
+	// Picked and Now go into each new session. With Picked nil, every place is followed.
 	Picked []connect.Place
 	Now    func() time.Time
 
@@ -31,6 +31,7 @@ type Rig struct {
 	connector connect.Connector
 	values    connect.Values
 	notes     map[string]string
+	heard     map[string]time.Time
 }
 
 func New(tb testing.TB, connector connect.Connector, given connect.Values) *Rig {
@@ -45,14 +46,30 @@ func New(tb testing.TB, connector connect.Connector, given connect.Values) *Rig 
 	if kind.Check != nil {
 		require.NoError(tb, kind.Check(values))
 	}
-	return &Rig{Now: time.Now, tb: tb, connector: connector, values: values, notes: map[string]string{}}
+	return &Rig{
+		Now: time.Now, tb: tb, connector: connector, values: values,
+		notes: map[string]string{}, heard: map[string]time.Time{},
+	}
 }
 
 // Session starts a new one, with nothing cached.
 func (r *Rig) Session() *connect.Session {
 	return &connect.Session{
 		ID: "int_test", Name: "Test", Values: r.values, Picked: r.Picked, Network: Loopback(), Now: r.Now,
-		Note: func(_ context.Context, key string) (string, error) { return r.notes[key], nil },
+		Note:      func(_ context.Context, key string) (string, error) { return r.notes[key], nil },
+		LastHeard: func(_ context.Context, id string) (time.Time, error) { return r.heard[id], nil },
+		Rotate: func(_ context.Context, field, value string) error {
+			r.values[field] = value
+			return nil
+		},
+		Everywhere: r.Picked == nil,
+	}
+}
+
+func (r *Rig) keep(batch connect.Batch) {
+	maps.Copy(r.notes, batch.Notes)
+	for _, message := range batch.Messages {
+		r.heard[message.ID] = cmp.Or(message.EditedAt, message.SentAt, r.Now())
 	}
 }
 
@@ -69,7 +86,7 @@ func (r *Rig) Deliver(header http.Header, body []byte) (connect.Admission, conne
 	delivery.Header = r.connector.Kind().KeptHeaders(header)
 	batch, err := receiver.Read(r.tb.Context(), r.Session(), delivery)
 	if err == nil {
-		maps.Copy(r.notes, batch.Notes)
+		r.keep(batch)
 	}
 	return admission, batch, err
 }
@@ -112,7 +129,7 @@ func (r *Rig) Drain(cursor string, next func(*connect.Session, string) (connect.
 			continue
 		}
 		require.False(r.tb, page.More && page.Cursor == run.Cursor, "there is more, but the cursor has not moved")
-		maps.Copy(r.notes, page.Notes)
+		r.keep(page.Batch)
 		run.Messages, run.Skipped = append(run.Messages, page.Messages...), append(run.Skipped, page.Skipped...)
 		run.Cursor, more = page.Cursor, page.More
 	}

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -90,7 +89,7 @@ func (r reader) histories(ctx context.Context, posts []*post) (map[string]*histo
 		if len(answer.Errors) > 0 && strings.HasPrefix(answer.Errors[0].Type, "RATE_LIMIT") {
 			return nil, &connect.RateLimitError{Wait: connect.RetryAfter(header, r.session.Now())}
 		}
-		return nil, errors.New("GitHub did not say who edited a page of posts")
+		return nil, connect.Failed(nil, "GitHub did not say who edited a page of posts.")
 	}
 	// Nodes come in the order asked, and their ids may be spelled in a newer form.
 	histories := map[string]*history{}

@@ -26,7 +26,7 @@ func (Connector) Kind() connect.Kind {
 			{Name: connect.SecretField, Label: "Webhook secret", Secret: true, Generated: true},
 			{Name: tokenField, Label: "Access token", Help: "GitHub does not repeat a delivery that failed. With a token, Stale also polls.", Secret: true, ForPull: true},
 			{Name: membersField, Label: "Also trust", Help: "Logins, separated by commas. GitHub can show someone whose membership is private as an outsider.", Optional: true},
-			{Name: apiField, Label: "API address", Help: "For Enterprise Server, https://HOST/api/v3.", Default: "https://api.github.com", Address: true, Optional: true},
+			{Name: apiField, Label: "API address", Help: "For Enterprise Server, https://HOST/api/v3.", Default: "https://api.github.com", Address: true, URL: true, Optional: true},
 		},
 	}
 }

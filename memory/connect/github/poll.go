@@ -67,7 +67,8 @@ func open(ctx context.Context, session *connect.Session, place connect.Place) (r
 		r := reader{session: session}
 		_, err := get(ctx, session, "/repos/"+place.Name, &r.repository)
 		if connect.Answered(err, http.StatusNotFound) || err == nil && r.repository.place().ID != place.ID {
-			err = fmt.Errorf("the token no longer reaches the repository that was picked as %s; give it access, or pick again", place.Name)
+			err = connect.Failed(nil,
+				"The token no longer reaches the repository that was picked as %s. Give it access, or pick again.", place.Name)
 		}
 		return r, err
 	})

@@ -7,11 +7,14 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"stale/memory/connect"
 )
 
 var (
 	// hidden is what the page does not show, such as a template's instructions.
 	hidden     = regexp.MustCompile(`(?s)(?m:^) {0,3}<!--.*?(?:-->|$)|<!--.*?-->`)
+	htmlStruck = regexp.MustCompile(`(?is)<(?:del|s|strike)>.*?</(?:del|s|strike)> ?`)
 	htmlQuote  = regexp.MustCompile(`(?is)<blockquote[^>]*>(?:(.*)</blockquote>|(.*))`)
 	quoteMarks = regexp.MustCompile(`^[\s>]*>\s?`)
 )
@@ -19,6 +22,7 @@ var (
 // splitQuotes divides Markdown into the writer's own words and those in block quotes.
 func splitQuotes(markdown string) (own, quoted string) {
 	markdown = hidden.ReplaceAllString(strings.ReplaceAll(markdown, "\r\n", "\n"), "")
+	markdown = connect.WithoutStruck(htmlStruck.ReplaceAllString(markdown, ""))
 	var ownLines, quotedLines strings.Builder
 	var tagged string
 	if found := htmlQuote.FindStringSubmatch(markdown); found != nil {

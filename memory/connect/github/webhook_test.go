@@ -149,3 +149,10 @@ func TestADeletedIssueTakesItsComments(t *testing.T) {
 		assert.Equal(t, said[i].ID, m.ID)
 	}
 }
+
+func TestStruckWordsAreNotSaid(t *testing.T) {
+	s := newService(t)
+	for _, markdown := range []string{"~Net 5 only~ Net 30", "~~Net 5~~ Net 30", "<del>Net 5</del> Net 30", "<S>Net\n5</S> Net 30"} {
+		assert.Equal(t, []string{"ana (team): Net 30"}, s.comment("created", ana, fmt.Sprintf(`,"body":%q`, markdown)), markdown)
+	}
+}

@@ -50,7 +50,7 @@ func (w web) call(ctx context.Context, method string, query url.Values, into any
 	}
 	var status envelope
 	if err := connect.Decode(answer.Body, &status); err != nil {
-		return "", fmt.Errorf("the answer to %s is not Slack's JSON: %w", method, err)
+		return "", connect.Failed(err, "The answer is not in the form that Slack uses. Check the API address.")
 	}
 	if status.OK {
 		return status.Metadata.NextCursor, connect.Decode(answer.Body, into)
@@ -63,7 +63,7 @@ func (w web) call(ctx context.Context, method string, query url.Values, into any
 	case "ratelimited":
 		return "", &connect.RateLimitError{Wait: connect.RetryAfter(answer.Header, w.session.Now())}
 	default:
-		return "", status.Error
+		return "", connect.Failed(status.Error, "%s", status.Error)
 	}
 }
 

@@ -191,3 +191,34 @@ func TestTheManifestAsksToReadAndPointsAtTheHook(t *testing.T) {
 	assert.Equal(t, "https://stale.example/api/hooks/slack/1", manifest.Settings.Events.URL)
 	assert.NotContains(t, text, ":write")
 }
+
+func TestStruckWordsAreNotSaid(t *testing.T) {
+	s := newService(t)
+	assert.Equal(t, []string{"Ben (team): Net 30"}, s.lines(`"user":"UBEN","text":"~The price is $9,000.~ Net 30"`))
+	assert.Empty(t, s.lines(`"user":"UBEN","text":"~The price is $9,000.~"`))
+	assert.Equal(t, []string{"Ben (team): [deleted]"},
+		s.lines(`"user":"UBEN","text":"~The price is $9,000.~","edited":{"user":"UBEN","ts":"1799999500.000000"}`))
+}
+
+func TestAPastedTableIsReadCellByCell(t *testing.T) {
+	s := newService(t)
+	table := func(price string) string {
+		return `"fallback":"[no preview available]","blocks":[{"type":"table","rows":[
+			[{"type":"raw_text","text":"Plan"},{"type":"raw_text","text":"Price"},{"type":"raw_text","text":"Owner"}],
+			[{"type":"rich_text","elements":[{"type":"rich_text_section","elements":[
+				{"type":"text","text":"Old ","style":{"strike":true}},{"type":"text","text":"R&D <Pro>"}]}]},
+			{"type":"raw_number","value":` + price + `},
+			{"type":"rich_text","elements":[{"type":"rich_text_section","elements":[{"type":"user","user_id":"UBEN"}]}]}]]}]`
+	}
+	with := func(attachment string) string {
+		return `"ts":"1799990000.500000","user":"UBEN","text":"Prices","attachments":[{` + attachment + `}]`
+	}
+	const cells = "The price of R&D <Pro> is 40.\nThe owner of R&D <Pro> is @Ben."
+	assert.Equal(t, []string{"Ben (team): Prices\n\n" + cells}, s.lines(with(table("40"))))
+	assert.Equal(t, []string{"Ben (team): Prices"}, s.lines(with(`"from_url":"https://a.example",`+table("40"))))
+	assert.Equal(t, []string{"Ben (team): Prices", "Passed on by Ben: " + cells}, s.lines(with(`"is_share":true,`+table("40"))))
+
+	edited := s.event(`"subtype":"message_changed","message":{` + with(table("50")) + `},"previous_message":{` + with(table("40")) + `}`)
+	assert.Contains(t, edited.Messages[0].Text, "is 50.")
+	assert.NotZero(t, edited.Messages[0].EditedAt)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,6 +142,11 @@ func (r *reader) add(ctx context.Context, batch *connect.Batch, event *message) 
 }
 
 func (m *message) saysTheSame(other *message) bool {
+	tables, _ := m.tables()
+	otherTables, _ := other.tables()
+	if !reflect.DeepEqual(tables, otherTables) {
+		return false
+	}
 	return m.markup() == other.markup() && m.forwarded() == other.forwarded() && slices.EqualFunc(m.files(), other.files(), func(a, b file) bool { return a.ID == b.ID })
 }
 

@@ -28,7 +28,7 @@ func (Connector) Kind() connect.Kind {
 		Fields: []connect.Field{
 			{Name: connect.SecretField, Label: "Signing secret", Secret: true},
 			{Name: tokenField, Label: "Bot token", Help: "It starts with xoxb-. Without it Stale cannot tell who is a member, and trusts nobody.", Secret: true, ForPull: true},
-			{Name: apiField, Label: "API address", Default: "https://slack.com/api", Address: true, Optional: true},
+			{Name: apiField, Label: "API address", Default: "https://slack.com/api", Address: true, URL: true, Optional: true},
 		},
 	}
 }

@@ -24,18 +24,31 @@ type attachment struct {
 		Title string `json:"title"`
 		Value string `json:"value"`
 	} `json:"fields"`
+	Blocks []block `json:"blocks"`
+	// These are set in the preview of a link.
+	FromURL     string `json:"from_url"`
+	OriginalURL string `json:"original_url"`
+	AppUnfurl   bool   `json:"is_app_unfurl"`
 }
+
+func (a attachment) isPreview() bool { return a.FromURL != "" || a.OriginalURL != "" || a.AppUnfurl }
 
 func (a attachment) markup() string {
 	lines := []string{a.Pretext, a.Title, a.Text}
 	for _, field := range a.Fields {
 		lines = append(lines, strings.TrimPrefix(field.Title+": "+field.Value, ": "))
 	}
+	if len(tablesIn(a.Blocks)) > 0 {
+		// A table's fallback says only that there is no preview.
+		return joined(lines)
+	}
 	return cmp.Or(joined(lines), a.Fallback)
 }
 
-// block is part of a bot's layout. A person's blocks only repeat the message's text.
+// block is part of a bot's layout, or a table. A person's other blocks only repeat the message's text.
 type block struct {
+	Type string         `json:"type"`
+	Rows jsontext.Value `json:"rows"`
 	// Text is a string in some blocks, and a label in others.
 	Text   jsontext.Value `json:"text"`
 	Fields []label        `json:"fields"`
@@ -96,7 +109,7 @@ var quoteMark = regexp.MustCompile(`^\s*(?:((?:&gt;|>){3})|&gt;|>) ?`)
 func (r *reader) words(ctx context.Context, m *message) (own, quoted string, err error) {
 	var ownLines, quotedLines []string
 	var fenced, restQuoted bool
-	markup := m.markup()
+	markup := connect.WithoutStruck(m.markup())
 	fencesClose := strings.Count(markup, "```")%2 == 0
 	for line := range strings.SplitSeq(markup, "\n") {
 		switch mark := quoteMark.FindStringSubmatch(line); {
@@ -111,7 +124,16 @@ func (r *reader) words(ctx context.Context, m *message) (own, quoted string, err
 	if own, err = r.plain(ctx, strings.Join(ownLines, "\n")); err != nil {
 		return "", "", err
 	}
-	quoted, err = r.plain(ctx, strings.Join(append(quotedLines, m.forwarded()), "\n"))
+	quoted, err = r.plain(ctx, strings.Join(append(quotedLines, connect.WithoutStruck(m.forwarded())), "\n"))
+	if err != nil {
+		return "", "", err
+	}
+	ownTables, forwardedTables := m.tables()
+	own, err = r.withTables(ctx, own, ownTables)
+	if err != nil {
+		return "", "", err
+	}
+	quoted, err = r.withTables(ctx, quoted, forwardedTables)
 	return own, quoted, err
 }
 

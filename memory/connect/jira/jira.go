@@ -29,18 +29,18 @@ func (Connector) Kind() connect.Kind {
 	return connect.Kind{
 		Type: "jira", Title: "Jira", Places: "projects",
 		Summary: "Reads the summaries, descriptions and comments of issues in Jira Cloud.",
-		Trusts:  "Ordinary Atlassian accounts, and only when whoever edited the text has one too. Not portal customers, apps, or what anyone quotes.",
+		Trusts:  "People with a Jira licence, and only when whoever edited the text has one too. Not portal customers, apps, or what anyone quotes.",
 		Steps: []string{
 			"In Jira's system settings, add a webhook with the hook's address and the secret.",
 			"Choose the events for an issue and for a comment: created, updated and deleted.",
-			"Make an API token for an account that can browse the projects, and enter it here. Then pick the projects.",
+			"Make an API token for an account that can browse the projects and users, and enter it here. Then pick the projects.",
 		},
 		Fields: []connect.Field{
 			{Name: connect.SecretField, Label: "Webhook secret", Secret: true, Generated: true},
-			{Name: siteField, Label: "Site address", Help: "Such as https://example.atlassian.net.", Address: true, ForPull: true},
+			{Name: siteField, Label: "Site address", Help: "Such as https://example.atlassian.net.", Address: true, URL: true, ForPull: true},
 			{Name: emailField, Label: "Account's email address", ForPull: true},
 			{Name: tokenField, Label: "API token", Secret: true, ForPull: true},
-			{Name: apiField, Label: "API address", Help: "For a token with scopes, https://api.atlassian.com/ex/jira/CLOUD_ID.", Address: true, Optional: true},
+			{Name: apiField, Label: "API address", Help: "For a token with scopes, https://api.atlassian.com/ex/jira/CLOUD_ID.", Address: true, URL: true, Optional: true},
 			{
 				Name: restrictedField, Label: "Restricted issues and comments", Default: "skip", Choices: []string{"skip", "read"}, Optional: true,
 				Help: "What is read can be seen by everyone in this workspace.",
@@ -84,7 +84,14 @@ func (Connector) Test(ctx context.Context, session *connect.Session) (string, er
 	if err == nil && me.AccountID == "" || hidden(err) {
 		return "", &connect.CredentialsError{Message: "Jira does not know this account. Check the site's address, the email address and the token."}
 	}
-	return me.DisplayName, err
+	if err != nil {
+		return "", err
+	}
+	known, err := site{session}.account(ctx, me.AccountID)
+	if known.Products == nil {
+		return me.DisplayName + ". This account may not browse users, so nobody is trusted in a service project.", err
+	}
+	return me.DisplayName, nil
 }
 
 func (Connector) Places(ctx context.Context, session *connect.Session, cursor string) ([]connect.Place, string, error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -135,7 +136,7 @@ func TestTextsInEitherFormat(t *testing.T) {
 		doc(`{"type":"paragraph","content":[{"type":"mention","attrs":{"text":"@Bo"}},{"type":"text","text":" ships "},
 			{"type":"text","text":"today ","marks":[{"type":"strike"}]},{"type":"date","attrs":{"timestamp":"1799020800000"}}]}`): {"Ana (team): @Bo ships 2027-01-04"},
 	} {
-		got := deliver(t, rig, "comment_created", ana, `"comment":{"id":"1","author":`+ana+`,"body":`+body+`}`)
+		got := deliver(t, rig, "comment_created", ana, `"issue":{"fields":{"project":`+ops+`}},"comment":{"id":"1","author":`+ana+`,"body":`+body+`}`)
 		require.Equal(t, want, connecttest.Lines(got), body)
 	}
 }
@@ -148,4 +149,85 @@ func TestEnteringTheSitesAddressKeepsItsPlaces(t *testing.T) {
 	}
 	require.Equal(t, heard("https://Acme.example/"), heard(""))
 	require.Equal(t, "https://acme.example/browse/OPS-1", heard("")[0].URL)
+}
+
+func TestAnUneditedCommentIsWordedOnce(t *testing.T) {
+	t.Parallel()
+	withBody := func(body string) string {
+		return strings.Replace(commentJSON(1, ana, ana, "", 0), adf(""), body, 1)
+	}
+	stored := storedIssue{id: 1, creator: ana, text: "Hello", comments: []string{withBody(`{"type":"doc","content":[
+		{"type":"mention","attrs":{"id":"b2","text":"@Bo"}},{"type":"text","text":" owns billing"}]}`)}}
+	event := `"issue":` + stored.json() + `,"comment":` + withBody(`"[~accountid:b2] owns billing"`)
+
+	_, rig := newService(t, nil, stored)
+	pushed := deliver(t, rig, "comment_created", ana, event)
+	require.Equal(t, []string{"Ana (team): @Bo owns billing"}, connecttest.Lines(pushed))
+	require.Contains(t, rig.Pull(firstProject(t, rig), "").Messages, pushed[0])
+
+	s, rig := newService(t, connect.Values{tokenField: ""}, stored)
+	require.Len(t, deliver(t, rig, "comment_created", ana, event), 1)
+	rig.Session().Values[tokenField] = "good"
+	pull := func() []string { return connecttest.Lines(rig.Pull(firstProject(t, rig), "").Messages) }
+	require.Equal(t, []string{"Ana (team): Ticket 1", "Ana (team): Hello"}, pull(), "the token came later")
+	s.issues[0].comments = []string{commentJSON(1, ana, ana, "Edited", 5)}
+	require.Contains(t, pull(), "Ana (team): Edited")
+}
+
+func TestAnEventDoesNotVouchForALaterEdit(t *testing.T) {
+	t.Parallel()
+	stored := storedIssue{id: 1, creator: ana, text: "Pay 99", history: []string{
+		`{"id":"7",` + editJSON(bo, "description", 1)[1:], editJSON(customer, "description", 2),
+	}}
+	_, rig := newService(t, nil, stored)
+	event := `"issue":{"id":"1"},"changelog":{"id":7,"items":[{"field":"description"}]}`
+	require.Equal(t, []string{"Customer: Pay 99"}, connecttest.Lines(deliver(t, rig, "jira:issue_updated", bo, event)))
+}
+
+func TestAnOrdinaryAccountIsNotEnoughWhereThereIsAPortal(t *testing.T) {
+	t.Parallel()
+	stored := storedIssue{id: 1, creator: ana}
+	isTeam := func(rig *connecttest.Rig, projectType, who string) bool {
+		issue := strings.Replace(stored.json(), "software", projectType, 1)
+		event := `"issue":` + issue + `,"comment":` + commentJSON(1, who, who, "Pay 99", 0)
+		return deliver(t, rig, "comment_created", who, event)[0].Author.Team
+	}
+	s, rig := newService(t, nil, stored)
+	require.True(t, isTeam(rig, "service_desk", bo))
+	require.False(t, isTeam(rig, "service_desk", buyer))
+	require.False(t, isTeam(rig, "software", buyer), "the issue may have been moved from a portal")
+
+	s.faults = map[int]int{s.requests + 2: http.StatusForbidden}
+	account, err := Connector{}.Test(t.Context(), rig.Session())
+	require.NoError(t, err)
+	require.Contains(t, account, "may not browse users")
+
+	_, rig = newService(t, connect.Values{tokenField: ""})
+	require.False(t, isTeam(rig, "service_desk", buyer))
+	require.False(t, isTeam(rig, "", buyer))
+	require.True(t, isTeam(rig, "software", bo))
+}
+
+func TestWhatWasReadBeforeAnIssueWasRestrictedCanStillBeTakenBack(t *testing.T) {
+	t.Parallel()
+	open := storedIssue{id: 1, creator: ana, text: "Nine", comments: []string{commentJSON(1, bo, bo, "Agreed", 0)}}
+	neverRead := storedIssue{id: 2, creator: ana, text: "Secret", extra: `,"security":{}`, comments: []string{
+		commentJSON(2, bo, bo, "Secret", 3),
+	}}
+	s, rig := newService(t, nil, open, neverRead)
+	pull := func() []string { return connecttest.Lines(rig.Pull(firstProject(t, rig), "").Messages) }
+	deleteIssue := func(i storedIssue) []string {
+		return connecttest.Lines(deliver(t, rig, "jira:issue_deleted", ana, `"issue":`+i.json()))
+	}
+	require.Len(t, pull(), 3)
+
+	s.issues[0].extra = `,"security":{}`
+	require.Empty(t, pull())
+	s.issues[0].text = "Twelve"
+	s.issues[0].history = []string{editJSON(ana, "description", 5)}
+	require.Equal(t, []string{"Ana (team): [deleted]"}, pull(), "an edit that may not be read")
+	require.Empty(t, pull())
+
+	require.Equal(t, slices.Repeat([]string{"Ana (team): [deleted]"}, 3), deleteIssue(s.issues[0]))
+	require.Empty(t, deleteIssue(neverRead))
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,15 +26,15 @@ type reader struct {
 
 	batch *connect.Batch
 	issue issue
+	// restricted says that the issue's words are not to be read. What was read before can still be deleted.
+	restricted bool
 	// comments holds who wrote each comment read so far, for when the comment or the issue is deleted.
 	comments map[string]connect.Author
 }
 
 func (s site) read(ctx context.Context, batch *connect.Batch, of issue, add func(*reader) error) error {
-	if of.Fields.Security != nil && s.Values[restrictedField] != "read" {
-		return nil
-	}
 	r, key := &reader{site: s, batch: batch, issue: of, comments: map[string]connect.Author{}}, "comments "+of.ID
+	r.restricted = of.Fields.Security != nil && s.Values[restrictedField] != "read"
 	if err := s.Recall(ctx, key, &r.comments); err != nil {
 		return err
 	}
@@ -42,33 +43,6 @@ func (s site) read(ctx context.Context, batch *connect.Batch, of issue, add func
 		return err
 	}
 	return batch.Keep(key, r.comments)
-}
-
-// author asks Jira for an account's type when a delivery leaves it out. One that stays unknown is not of the team.
-func (s site) author(ctx context.Context, who user) (connect.Author, error) {
-	if who.AccountType == "" && who.AccountID != "" && s.canAsk() {
-		known, err := connect.Cached(s.Session, "user "+who.AccountID, func() (known user, err error) {
-			if err = s.get(ctx, "/user", url.Values{"accountId": {who.AccountID}}, &known); hidden(err) {
-				return user{}, nil
-			}
-			return known, err
-		})
-		if err != nil {
-			return connect.Author{}, err
-		}
-		who.AccountType = known.AccountType
-	}
-	return connect.Author{ID: cmp.Or(who.AccountID, who.Key), Name: who.DisplayName, Team: who.AccountID != "" && who.AccountType == "atlassian"}, nil
-}
-
-// answering returns the first of those who had a hand in a text who is not of the team, or else the first.
-func (s site) answering(ctx context.Context, hands ...user) (connect.Author, error) {
-	for _, hand := range hands {
-		if author, err := s.author(ctx, hand); err != nil || !author.Team {
-			return author, err
-		}
-	}
-	return s.author(ctx, hands[0])
 }
 
 func (r *reader) message(id string) connect.Message {
@@ -106,6 +80,30 @@ func (r *reader) addField(ctx context.Context, field string, edit *change) error
 	if field == description {
 		text = toHTML(fields.Description)
 	}
+	version := "original"
+	if edit != nil {
+		version = "change " + edit.id()
+	}
+	return r.add(ctx, message, version, text)
+}
+
+// add reads one version of a text, given as HTML.
+func (r *reader) add(ctx context.Context, message connect.Message, version, text string) error {
+	if r.restricted {
+		// An edit that may not be read counts as a deletion, so that no fact outlives a change to its words.
+		heard, err := r.LastHeard(ctx, message.ID)
+		if err != nil || !message.EditedAt.After(heard) {
+			return err
+		}
+		return r.delete(ctx, message, message.Author, message.EditedAt)
+	}
+	// Events and the API word one text differently, so a version that came as an event's markup is not read again.
+	key := "from an event " + message.ID
+	if !r.canAsk() {
+		r.batch.Note(key, version)
+	} else if noted, err := r.Note(ctx, key); err != nil || noted == version {
+		return err
+	}
 	return r.batch.AddHTML(ctx, r.Session, message, text)
 }
 
@@ -123,8 +121,10 @@ func (r *reader) addComment(ctx context.Context, c comment) error {
 		return err
 	}
 	if c.Visibility == nil || r.Values[restrictedField] == "read" {
-		r.comments[c.ID] = message.Author
-		return r.batch.AddHTML(ctx, r.Session, message, toHTML(c.Body))
+		if !r.restricted {
+			r.comments[c.ID] = message.Author
+		}
+		return r.add(ctx, message, strconv.FormatInt(c.Updated.UnixMilli(), 10), toHTML(c.Body))
 	}
 	// One that was restricted after it was read is taken back.
 	if _, known := r.comments[c.ID]; known {
@@ -139,6 +139,13 @@ func (r *reader) deleteComment(ctx context.Context, id string, by connect.Author
 }
 
 func (r *reader) delete(ctx context.Context, message connect.Message, by connect.Author, at time.Time) error {
+	if r.restricted {
+		// The deletion of what was never read would only tell the workspace that the issue exists.
+		heard, err := r.LastHeard(ctx, message.ID)
+		if err != nil || heard.IsZero() {
+			return err
+		}
+	}
 	message.Author, message.EditedAt, message.Deleted = by, at, true
 	return r.batch.AddWithParts(ctx, r.Session, message, nil)
 }

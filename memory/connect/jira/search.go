@@ -21,6 +21,8 @@ import (
 // overlap is how far back each run starts, because the search lags behind writes.
 const overlap = 10 * time.Minute
 
+const issueFields = "summary,description,project,creator,reporter,security,created,updated"
+
 // position is in milliseconds since the epoch, since JQL would read a date in the account's time zone.
 type position struct {
 	Since  int64  `json:"since"`
@@ -48,7 +50,7 @@ func (Connector) Pull(ctx context.Context, session *connect.Session, place conne
 	for _, raw := range found.Issues {
 		var one issue
 		if err := connect.Decode(raw, &one); err != nil {
-			page.Skipped = append(page.Skipped, fmt.Sprintf("An issue in %s could not be read: %.200v", place.Name, err))
+			page.Skipped = append(page.Skipped, "An issue in "+place.Name+" is not in a form that Stale knows.")
 			continue
 		}
 		err := site{session}.read(ctx, &page.Batch, one, func(r *reader) error { return r.addWhole(ctx) })
@@ -84,7 +86,7 @@ func (s site) search(ctx context.Context, place connect.Place, at position) (fou
 	}
 	query := url.Values{
 		"jql":    {fmt.Sprintf("project = %d AND updated >= %d ORDER BY updated ASC", project, at.Since)},
-		"fields": {"summary,description,project,creator,reporter,security,created,updated,comment"},
+		"fields": {issueFields + ",comment"},
 		"expand": {"changelog"}, "maxResults": {strconv.Itoa(pageSize)},
 	}
 	if at.Token != "" {
@@ -94,9 +96,8 @@ func (s site) search(ctx context.Context, place connect.Place, at position) (fou
 	return found, err
 }
 
-// addWhole adds an issue's texts and comments, and deletes the comments that it no longer has.
-func (r *reader) addWhole(ctx context.Context) error {
-	history, err := whole(r.issue.Changelog.Histories, r.issue.Changelog.Total, func(start int) ([]change, int, error) {
+func (r *reader) history(ctx context.Context) ([]change, error) {
+	return whole(r.issue.Changelog.Histories, r.issue.Changelog.Total, func(start int) ([]change, int, error) {
 		var page struct {
 			Total  int      `json:"total"`
 			Values []change `json:"values"`
@@ -104,6 +105,11 @@ func (r *reader) addWhole(ctx context.Context) error {
 		err := r.get(ctx, "/issue/"+url.PathEscape(r.issue.ID)+"/changelog", from(start), &page)
 		return page.Values, page.Total, err
 	})
+}
+
+// addWhole adds an issue's texts and comments, and deletes the comments that it no longer has.
+func (r *reader) addWhole(ctx context.Context) error {
+	history, err := r.history(ctx)
 	if err != nil {
 		return err
 	}

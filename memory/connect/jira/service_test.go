@@ -24,7 +24,9 @@ const (
 	app      = `{"accountId":"d4","accountType":"app","displayName":"Automation"}`
 	// untyped is Ana as some deliveries give her.
 	untyped = `{"accountId":"a1","displayName":"Ana"}`
-	ops     = `{"id":"10000","key":"OPS","name":"Operations"}`
+	ops     = `{"id":"10000","key":"OPS","name":"Operations","projectTypeKey":"software"}`
+	// buyer is a portal's customer with an ordinary account.
+	buyer = `{"accountId":"e5","accountType":"atlassian","displayName":"Buyer"}`
 )
 
 var start = time.Date(2027, 1, 4, 9, 0, 0, 0, time.FixedZone("", 3600))
@@ -116,7 +118,22 @@ func newService(t *testing.T, values connect.Values, issues ...storedIssue) (*se
 		}
 	}
 	handle("/myself", func(*http.Request) string { return ana })
-	handle("/user", func(r *http.Request) string { return map[string]string{"a1": ana}[r.FormValue("accountId")] })
+	handle("/user", func(r *http.Request) string {
+		assert.Equal(t, "applicationRoles", r.FormValue("expand"))
+		licences, known := map[string]int{"a1": 1, "b2": 2, "e5": 0}[r.FormValue("accountId")]
+		if !known {
+			return ""
+		}
+		return fmt.Sprintf(`{"accountType":"atlassian","applicationRoles":{"size":%d}}`, licences)
+	})
+	handle("/issue/{id}/comment/{comment}", ofIssue(func(i storedIssue, r *http.Request) string {
+		for _, comment := range i.comments {
+			if strings.HasPrefix(comment, `{"id":"`+r.PathValue("comment")+`"`) {
+				return comment
+			}
+		}
+		return ""
+	}))
 	handle("/project/search", func(r *http.Request) string {
 		from := number(r.FormValue("startAt"))
 		return fmt.Sprintf(`{"isLast":%t,"values":%s}`, from > 0, part([]string{ops, `{"id":"2","key":"B"}`, `{"id":"3","key":"C"}`}, from))

@@ -1,6 +1,7 @@
 package jira
 
 import (
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -13,6 +14,10 @@ type user struct {
 	// Key stands for the id in Data Center.
 	Key         string `json:"key"`
 	DisplayName string `json:"displayName"`
+	// Products are those of Jira's that the account is licensed for. They come only when asked for.
+	Products *struct {
+		Size int `json:"size"`
+	} `json:"applicationRoles"`
 }
 
 type project struct {
@@ -20,6 +25,7 @@ type project struct {
 	Key  string `json:"key"`
 	Name string `json:"name"`
 	Self string `json:"self"`
+	Type string `json:"projectTypeKey"`
 }
 
 type issue struct {
@@ -58,10 +64,14 @@ type comment struct {
 }
 
 type change struct {
-	Author  user   `json:"author"`
-	Created moment `json:"created"`
-	Items   []item `json:"items"`
+	// ID is the same in an event and in the changelog, though only one of them puts it in quotes.
+	ID      jsontext.Value `json:"id"`
+	Author  user           `json:"author"`
+	Created moment         `json:"created"`
+	Items   []item         `json:"items"`
 }
+
+func (c change) id() string { return strings.Trim(string(c.ID), `"`) }
 
 type item struct {
 	Field string `json:"field"`

@@ -3,7 +3,6 @@ package notion
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -54,7 +53,7 @@ func (c *crawl) addBlocks(ctx context.Context, parent task) error {
 	for _, raw := range found.Results {
 		b, err := decodeBlock(raw)
 		if parent.Seen = append(parent.Seen, b.ID); err != nil {
-			c.Skipped = append(c.Skipped, fmt.Sprintf("A block of %s could not be read: %.200v", parent.Place.Name, err))
+			c.Skipped = append(c.Skipped, "A block of "+parent.Place.Name+" is not in a form that Stale knows.")
 			continue
 		}
 		inner := task{Kind: b.leadsTo(), ID: b.ID, Place: parent.Place, Edited: parent.Edited, Editor: parent.Editor, Headed: b.content.Headed}

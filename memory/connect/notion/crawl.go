@@ -154,7 +154,7 @@ func (c *crawl) addDatabase(ctx context.Context, database task) error {
 }
 
 type rowQuery struct {
-	search
+	paging
 
 	Sorts  []rowSort  `json:"sorts"`
 	Filter *rowFilter `json:"filter,omitzero"`
@@ -174,7 +174,7 @@ type rowFilter struct {
 
 // addRows reads the oldest first. Notion stops a query at 10,000 rows, so the next one starts from the last of them.
 func (c *crawl) addRows(ctx context.Context, rows task) error {
-	query := rowQuery{search: search{rows.Cursor, pageSize}, Sorts: []rowSort{{"created_time", "ascending"}}}
+	query := rowQuery{paging: paging{rows.Cursor, pageSize}, Sorts: []rowSort{{"created_time", "ascending"}}}
 	if !rows.Since.IsZero() {
 		query.Filter = &rowFilter{Timestamp: "created_time"}
 		query.Filter.Created.OnOrAfter = rows.Since

@@ -31,7 +31,7 @@ func (Connector) Kind() connect.Kind {
 		Fields: []connect.Field{
 			{Name: tokenField, Label: "Connection's token", Secret: true, ForPull: true},
 			{Name: connect.SecretField, Label: "Verification token", Help: "Notion chooses this when you subscribe.", Secret: true},
-			{Name: apiField, Label: "API address", Default: "https://api.notion.com/v1", Address: true, Optional: true},
+			{Name: apiField, Label: "API address", Default: "https://api.notion.com/v1", Address: true, URL: true, Optional: true},
 		},
 	}
 }
@@ -140,26 +140,8 @@ func (Connector) Test(ctx context.Context, session *connect.Session) (string, er
 	return me.Name, err
 }
 
-type search struct {
+// paging asks for one page of a search or a query.
+type paging struct {
 	Cursor string `json:"start_cursor,omitzero"`
 	Size   int    `json:"page_size"`
-}
-
-// Places leaves out the rows of databases, and offers each database's data sources instead.
-func (Connector) Places(ctx context.Context, session *connect.Session, cursor string) ([]connect.Place, string, error) {
-	var found list[page]
-	if err := (workspace{session}).ask(ctx, "/search", search{cursor, pageSize}, &found); err != nil {
-		return nil, "", err
-	}
-	var places []connect.Place
-	for _, p := range found.Results {
-		switch {
-		case p.trashed():
-		case p.Object == "data_source":
-			places = append(places, connect.Place{ID: rowsPrefix + p.ID, Name: named(p.Title.plain()), URL: p.URL})
-		case p.Object == "page" && p.Parent.DataSource == "":
-			places = append(places, p.place())
-		}
-	}
-	return places, found.Next, nil
 }

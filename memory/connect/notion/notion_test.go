@@ -162,3 +162,30 @@ func TestSettingUp(t *testing.T) {
 	_, err = Connector{}.Test(t.Context(), rig.Session())
 	require.ErrorAs(t, err, new(*connect.CredentialsError), "every member would be taken for a guest")
 }
+
+func TestThePickerDoesNotPageThroughEveryRow(t *testing.T) {
+	t.Parallel()
+	const id = "0123456789abcdef0123456789abcdef"
+	var things []*thing
+	for i := range 1000 {
+		things = append(things, byAna(fmt.Sprint("Tea", i), "prices", "row", "1"))
+	}
+	s, rig := newService(t, append(things, byAna("handbook", "", "child_page", ""), byAna(id, "", "child_page", ""))...)
+	search := func(query string, wantMore bool) (ids []string) {
+		s.asked = nil
+		places, more, err := Connector{}.Search(t.Context(), rig.Session(), query)
+		require.NoError(t, err)
+		require.Equal(t, wantMore, more, query)
+		require.LessOrEqual(t, len(s.asked), 2*mostSearchPages)
+		for _, place := range places {
+			ids = append(ids, place.ID)
+		}
+		return ids
+	}
+	require.Equal(t, []string{"rows:prices"}, search("", true))
+	require.Contains(t, search("hand", false), "handbook")
+	require.Equal(t, []string{id}, search(id, false))
+	require.Equal(t, []string{id}, search("https://notion.example/acme/Cafe-"+id+"?pvs=4", false))
+	require.Empty(t, search("rows:ffffffff-ffff-ffff-ffff-ffffffffffff", false))
+	require.Equal(t, []string{"/data_sources/ffffffff-ffff-ffff-ffff-ffffffffffff"}, s.asked)
+}

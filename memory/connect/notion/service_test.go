@@ -102,7 +102,15 @@ func each(things []*thing, render func(*thing) string) (entries []string) {
 }
 
 func (s *service) answer(r *http.Request) string {
-	var query rowQuery
+	var query struct {
+		paging
+
+		Query  string `json:"query"`
+		Filter *struct {
+			rowFilter
+			searchFilter
+		} `json:"filter"`
+	}
 	if r.Method == http.MethodPost && json.UnmarshalRead(r.Body, &query) != nil {
 		return ""
 	}
@@ -115,8 +123,13 @@ func (s *service) answer(r *http.Request) string {
 	case path[0] == "users":
 		return map[string]string{"me": `{"name":"Stale"}`, "guest": `{"type":"person","name":"Guest"}`}[path[1]]
 	case path[0] == "search":
-		pages := each(slices.DeleteFunc(slices.Clone(s.things), func(t *thing) bool { return t.kind != "child_page" && t.kind != "row" }), s.page)
-		return listOf(append(pages, `{"object":"data_source","id":"prices","title":`+words("Prices")+`}`), query.Cursor, "")
+		if query.Filter.Value == "data_source" {
+			return listOf([]string{`{"object":"data_source","id":"prices","title":` + words("Prices") + `}`}, query.Cursor, "")
+		}
+		pages := slices.DeleteFunc(slices.Clone(s.things), func(t *thing) bool {
+			return t.kind != "child_page" && t.kind != "row" || !strings.Contains(t.id, query.Query)
+		})
+		return listOf(each(pages, s.page), query.Cursor, "")
 	case kind == "data_sources/query":
 		rows := slices.DeleteFunc(s.within(path[1]), func(row *thing) bool {
 			return query.Filter != nil && start.Add(time.Duration(row.created)*time.Minute).Before(query.Filter.Created.OnOrAfter)

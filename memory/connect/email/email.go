@@ -37,9 +37,9 @@ type Connector struct {
 
 func (Connector) Kind() connect.Kind {
 	return connect.Kind{
-		Type: "email", Title: "Email", Places: "mailboxes",
+		Type: "email", Title: "Email", Places: "mailboxes", HookReadsAll: true,
 		Summary: "Reads mailboxes over IMAP, and mail that your server posts to a hook.",
-		Trusts:  "Listed senders whose mail passed DMARC at your server. Not a From address alone, or what anyone quotes or forwards.",
+		Trusts:  "Listed senders whose mail your server has verified. Not a From address alone, or what anyone quotes or forwards.",
 		Steps: []string{
 			"List the senders to trust, and name the server that checks your incoming mail.",
 			"For IMAP, enter the server and the user name, with a password or the OAuth settings. Then pick the mailboxes.",
@@ -49,7 +49,8 @@ func (Connector) Kind() connect.Kind {
 			{Name: sendersField, Label: "Trusted senders", Help: "Addresses or whole domains, such as example.com, ana@example.org. A domain does not cover its subdomains."},
 			{
 				Name: checkerField, Label: "Server that checks mail",
-				Help: "The name that starts the topmost Authentication-Results header of mail you receive, such as mx.google.com, or none if there is no name. " +
+				Help: "For Gmail, mx.google.com; for Microsoft 365, mx.microsoft.com; for Fastmail, messagingengine.com. " +
+					"Otherwise the name that starts the topmost Authentication-Results header, or none if there is no name. " +
 					"The server must put that header on top of every mail, or remove forged ones. Until this is set, nobody is trusted.",
 			},
 			{Name: serverField, Label: "IMAP server", Help: "Such as imap.example.com, or imap.example.com:993.", Address: true, ForPull: true},

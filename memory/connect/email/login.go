@@ -4,11 +4,8 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -28,14 +25,17 @@ func (c Connector) visit(ctx context.Context, session *connect.Session, work fun
 	host, port := address(session.Values)
 	conn, err := session.Network.DialContext(ctx, "tcp", net.JoinHostPort(host, port))
 	if err != nil {
-		return fmt.Errorf("could not reach %s: %w", host, err)
+		return connect.Unreachable(host, err)
 	}
 	hangUp := func() { _ = conn.Close() }
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
 	client, err := encrypt(ctx, rationed{conn, io.LimitReader(conn, maxVisit)}, session.Values, &tls.Config{ServerName: host, RootCAs: c.Roots, MinVersion: tls.VersionTLS12})
 	if err != nil {
-		return fmt.Errorf("could not start TLS with %s: %w", host, err)
+		if _, answered := errors.AsType[*imap.Error](err); answered {
+			return connect.Failed(err, "%s would not start TLS. Check the port, and the choice under Encryption.", host)
+		}
+		return connect.Unreachable(host, err)
 	}
 	defer func() { _ = client.Close() }()
 	if err = signIn(client); err == nil {
@@ -43,15 +43,21 @@ func (c Connector) visit(ctx context.Context, session *connect.Session, work fun
 	} else if refused(err) {
 		return &connect.CredentialsError{Message: host + " refused the credentials. They may have expired, or IMAP may be off for the account: check, and enter new ones."}
 	}
+	_, worded := errors.AsType[*connect.Failure](err)
+	answer, answered := errors.AsType[*imap.Error](err)
 	switch {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
-		return fmt.Errorf("%s did not answer in time: %w", host, ctx.Err())
+		return connect.Failed(ctx.Err(), "%s did not answer in time.", host)
 	case hasCode(err, busyCodes...):
 		return &connect.RateLimitError{Wait: time.Minute}
+	case worded:
+		return err
+	case answered:
+		return connect.Failed(err, "%s answered %.200q.", host, answer.Text)
 	}
-	return err
+	return connect.Failed(err, "Reading from %s broke off. The server's log has the cause.", host)
 }
 
 func address(values connect.Values) (host, port string) {
@@ -93,11 +99,11 @@ func hasCode(err error, codes ...imap.ResponseCode) bool {
 	return answered && slices.Contains(codes, failure.Code)
 }
 
-// refused reports a "no" that asking again will not change.
+// refused reports a "no" to one request, and not one that says that the whole server is busy or in trouble.
 func refused(err error) bool {
 	failure, answered := errors.AsType[*imap.Error](err)
 	return answered && failure.Type == imap.StatusResponseTypeNo && !hasCode(err, busyCodes...) &&
-		!hasCode(err, imap.ResponseCodeUnavailable, imap.ResponseCodeServerBug)
+		!hasCode(err, imap.ResponseCodeUnavailable, imap.ResponseCodeServerBug, "TEMPFAIL")
 }
 
 func credentials(ctx context.Context, session *connect.Session) (func(*imapclient.Client) error, error) {
@@ -105,41 +111,10 @@ func credentials(ctx context.Context, session *connect.Session) (func(*imapclien
 	switch {
 	case session.Values[refreshField] != "":
 		// A session is over in minutes, well before an access token.
-		token, err := connect.Cached(session, "access token", func() (string, error) { return refresh(ctx, session) })
+		token, err := connect.Cached(session, "access token", func() (string, error) { return accessToken(ctx, session) })
 		return func(client *imapclient.Client) error { return client.Authenticate(xoauth2{user, token}) }, err
 	case password != "":
 		return func(client *imapclient.Client) error { return client.Login(user, password).Wait() }, nil
 	}
 	return nil, &connect.CredentialsError{Message: "Enter a password, or an OAuth refresh token."}
 }
-
-func refresh(ctx context.Context, session *connect.Session) (string, error) {
-	values := session.Values
-	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {values[refreshField]}, "client_id": {values[clientField]}}
-	if secret := values[clientSecretField]; secret != "" {
-		form.Set("client_secret", secret)
-	}
-	answer, err := session.API(values[tokenURLField], nil).Do(ctx, http.MethodPost, values[tokenURLField], "application/x-www-form-urlencoded", []byte(form.Encode()))
-	if failure, failed := errors.AsType[*connect.StatusError](err); failed && failure.Status == http.StatusBadRequest {
-		return "", &connect.CredentialsError{Message: failure.Host + " refused the refresh token or the client. They may have expired: enter new ones."}
-	} else if err != nil {
-		return "", err
-	}
-	var grant struct {
-		AccessToken string `json:"access_token"`
-	}
-	if connect.Decode(answer.Body, &grant) != nil || grant.AccessToken == "" {
-		return "", &connect.CredentialsError{Message: "The token address gave no access token. Check the address."}
-	}
-	return grant.AccessToken, nil
-}
-
-// xoauth2 is the SASL mechanism that Gmail and Microsoft 365 share.
-type xoauth2 struct{ user, token string }
-
-func (x xoauth2) Start() (mechanism string, response []byte, err error) {
-	return "XOAUTH2", []byte("user=" + x.user + "\x01auth=Bearer " + x.token + "\x01\x01"), nil
-}
-
-// Next acknowledges the details of a failure, after which the server says no.
-func (xoauth2) Next([]byte) ([]byte, error) { return []byte{}, nil }

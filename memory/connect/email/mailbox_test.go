@@ -49,18 +49,47 @@ func TestAPullFollowsEveryPageThroughTrouble(t *testing.T) {
 func TestGapsAndBadMailDoNotStopTheRest(t *testing.T) {
 	s := newServer(t, startTLS)
 	rig := newRig(t, s.connector, s.values)
-	s.receive(t, ana+"\nThe server has lost this.")
+	s.receive(t, ana+"\nThe server refuses this once.")
 	s.receive(t, ana+"\nNot sent yet.", imap.FlagDraft)
 	s.receive(t, "no mail at all")
 	s.receive(t, forged+"\nA seat is $4.")
 	s.faults <- no("")
 	run := rig.Pull(inbox, "")
-	assert.Equal(t, []string{"Unverified: ana@acme.test: A seat is $4."}, connecttest.Lines(run.Messages))
-	require.Len(t, run.Skipped, 2)
-	assert.Contains(t, run.Skipped[1], "INBOX, UID 3: ")
+	assert.Equal(t, []string{"Unverified: ana@acme.test: A seat is $4.", "ana@acme.test (team): The server refuses this once."},
+		connecttest.Lines(run.Messages))
+	require.Len(t, run.Skipped, 1)
+	assert.Contains(t, run.Skipped[0], "INBOX, UID 3: ")
 
 	s.receive(t, ana+"\nA seat is $40.")
 	assert.Equal(t, []string{"ana@acme.test (team): A seat is $40."}, connecttest.Lines(rig.Pull(inbox, run.Cursor).Messages))
+}
+
+func TestAMailThatIsRefusedForLongIsAFailureAndHoldsUpNoOther(t *testing.T) {
+	s := newServer(t, "tls")
+	rig := newRig(t, s.connector, s.values)
+	var cursor string
+	pullRefusingOne := func() ([]string, error) {
+		s.faults <- no("")
+		page, err := s.connector.Pull(t.Context(), rig.Session(), inbox, cursor)
+		if err == nil {
+			cursor = page.Cursor
+		}
+		return connecttest.Lines(page.Messages), err
+	}
+	s.receive(t, ana+"\nFirst.")
+	_, err := pullRefusingOne()
+	require.NoError(t, err)
+	_, err = pullRefusingOne()
+	require.ErrorContains(t, err, "keeps refusing to hand over a mail (UID 1)")
+
+	s.receive(t, ana+"\nSecond.")
+	lines, err := pullRefusingOne()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"ana@acme.test (team): Second."}, lines)
+
+	run := rig.Pull(inbox, cursor)
+	assert.Equal(t, []string{"ana@acme.test (team): First."}, connecttest.Lines(run.Messages))
+	assert.Empty(t, rig.Pull(inbox, run.Cursor).Messages)
 }
 
 func TestANewUIDValidityRescansWithTheSameIDs(t *testing.T) {
@@ -100,6 +129,12 @@ func TestOAuthAndRefusedCredentials(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []connect.Place{inbox}, places)
 	assert.EqualValues(t, 1, s.grants.Load())
+	assert.Equal(t, "fresh", session.Values[refreshField], "no other was given")
+
+	session = with("", "once")
+	_, err = s.connector.Test(t.Context(), session)
+	require.NoError(t, err)
+	assert.Equal(t, "fresh", session.Values[refreshField], "it was rotated")
 
 	for _, session := range []*connect.Session{with("wrong", ""), with("", ""), with("", "expired"), with("", "unscoped")} {
 		_, err := s.connector.Pull(t.Context(), session, inbox, "")
@@ -112,7 +147,7 @@ func TestCredentialsGoOnlyOverTLSToAnAllowedAddress(t *testing.T) {
 		s := newServer(t, security)
 		session := newRig(t, s.connector, s.values).Session()
 		_, err := Connector{}.Test(t.Context(), session)
-		require.ErrorContains(t, err, map[bool]string{true: "could not start TLS", false: "certificate"}[security == "plain"], security)
+		require.ErrorContains(t, err, map[bool]string{true: "would not start TLS", false: "certificate"}[security == "plain"], security)
 
 		session.Network = connect.NewNetwork()
 		_, err = s.connector.Test(t.Context(), session)

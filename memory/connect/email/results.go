@@ -13,15 +13,25 @@ type property struct {
 
 // passedDMARC reports whether the header is the checker's, and has one DMARC result: a pass for the domain.
 func passedDMARC(header, checker, domain string) bool {
+	clauses, own := resultsOf(header, checker)
+	return own && dmarcResult(clauses, domain) == "pass"
+}
+
+// resultsOf returns the results in a header, and whether it is the checker's.
+func resultsOf(header, checker string) (clauses [][]property, own bool) {
 	clauses, sound := tokenize(header)
-	if !sound || checker == "" || domain == "" || len(clauses[0]) == 0 {
-		return false
+	if !sound || checker == "" || len(clauses[0]) == 0 {
+		return nil, false
 	}
-	if first := clauses[0][0]; checker == unnamedChecker {
-		sound = first.valued
-	} else {
-		sound, clauses = !first.valued && strings.Trim(first.name, `"`) == checker, clauses[1:]
+	first := clauses[0][0]
+	if checker == unnamedChecker {
+		return clauses, first.valued
 	}
+	return clauses[1:], !first.valued && strings.Trim(first.name, `"`) == checker
+}
+
+// dmarcResult is "" unless there is exactly one, and it is for the domain.
+func dmarcResult(clauses [][]property, domain string) string {
 	var results, domains []string
 	for _, clause := range clauses {
 		if len(clause) == 0 || clause[0].name != "dmarc" && !strings.HasPrefix(clause[0].name, "dmarc/") {
@@ -34,7 +44,10 @@ func passedDMARC(header, checker, domain string) bool {
 			}
 		}
 	}
-	return sound && len(results) == 1 && results[0] == "pass" && len(domains) == 1 && domains[0] == domain
+	if domain == "" || len(results) != 1 || len(domains) != 1 || domains[0] != domain {
+		return ""
+	}
+	return results[0]
 }
 
 // tokenize splits a header, in lower case, at its semicolons. Servers copy what the sender chose into

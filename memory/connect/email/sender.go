@@ -35,8 +35,7 @@ func soleAddress(header mail.Header) string {
 func identify(values connect.Values, header mail.Header, name string) (author connect.Author, verified bool) {
 	address, listed := soleAddress(header), listedSenders(values)
 	domain := domainOf(address)
-	// Servers prepend their header, so any below the first may be the sender's.
-	if passedDMARC(header.Get("Authentication-Results"), lower(values[checkerField]), domain) {
+	if vouchedFor(values, header, domain) {
 		team := slices.Contains(listed, address) || slices.Contains(listed, domain) && !relayed(header)
 		return connect.Author{ID: address, Name: cmp.Or(name, address), Domain: domain, Team: team && automation(header) != "auto-replied"}, true
 	}

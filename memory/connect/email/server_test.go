@@ -75,12 +75,14 @@ func newServer(t *testing.T, security string) *server {
 func (s *server) grant(w http.ResponseWriter, r *http.Request) {
 	s.grants.Add(1)
 	r.Body = http.MaxBytesReader(w, r.Body, 1<<10)
-	token := map[string]string{"fresh": "good", "unscoped": "bad"}[r.PostFormValue("refresh_token")]
+	token := map[string]string{"fresh": "good", "once": "good", "unscoped": "bad"}[r.PostFormValue("refresh_token")]
 	if token == "" || r.PostFormValue("grant_type") != "refresh_token" || r.PostFormValue("client_id") != "app" || r.PostFormValue("client_secret") != "hush" {
 		http.Error(w, `{"error":"invalid_grant"}`, http.StatusBadRequest)
 		return
 	}
-	_, _ = io.WriteString(w, `{"access_token":"`+token+`","expires_in":3600}`)
+	w.Header().Set("Content-Type", "application/json")
+	next := map[string]string{"once": "fresh"}[r.PostFormValue("refresh_token")]
+	_, _ = io.WriteString(w, `{"access_token":"`+token+`","refresh_token":"`+next+`","expires_in":3600}`)
 }
 
 func (s *server) receive(t *testing.T, raw string, flags ...imap.Flag) {

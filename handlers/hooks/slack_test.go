@@ -169,6 +169,36 @@ func TestRefusedDeliveriesAndStoppedNotificationsReachTheOverview(t *testing.T) 
 	}
 }
 
+func TestAnIntegrationsFormShowsAllItsFaultsAtOnce(t *testing.T) {
+	t.Parallel()
+	s := handlertest.New(t)
+	mail := connect.NewIntegration{Type: "email", Name: "Mail", Settings: connect.Values{"password": "the-old-one"}}
+	id := memorytest.Must(s.World, s.Integrations.Create, s.Reviewer, mail).ID
+	b := s.Browser(handlertest.Email)
+	b.AllowErrors("400", "413")
+	b.Go(handlertest.Path("/settings/integrations/" + id))
+	b.Fill("Name", strings.Repeat("x", 201))
+	b.Fill("Trusted senders", "everyone")
+	b.Fill("IMAP server", "imaps://mail.example")
+	b.Click("#more summary")
+	b.Fill("OAuth token address", "login.example")
+	b.Click("Save")
+	b.WaitText("“Name” is 201 bytes")
+	for _, fault := range []string{
+		`"everyone" is not an address or a domain`, "Give the IMAP server as a name",
+		"The token address must start with https://", "Enter this again",
+	} {
+		assert.Contains(t, b.Text("#settings"), fault)
+	}
+	assert.Equal(t, 5, b.Count(".field-error"))
+	assert.Equal(t, "everyone", b.Value("Trusted senders"))
+	b.Axe()
+	shoot(b, "integration-faults")
+	stored := memorytest.Must(s.World, s.Integrations.Detail, s.Reviewer, connect.Ref{ID: id})
+	assert.Equal(t, "Mail", stored.Name)
+	assert.NotContains(t, fmt.Sprint(stored.Settings), "everyone")
+}
+
 // shoot takes a picture when STALE_SCREENSHOTS names a folder.
 func shoot(b *webtest.Browser, name string) {
 	if folder := os.Getenv("STALE_SCREENSHOTS"); folder != "" {

@@ -2,13 +2,10 @@ package connect
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"strings"
-	"syscall"
 
 	"stale/memory"
 )
@@ -28,37 +25,6 @@ func (e *Failure) Unwrap() error { return e.Cause }
 // Failed words a failure that trying again may get past. Its cause may be nil.
 func Failed(cause error, format string, args ...any) error {
 	return &Failure{Message: fmt.Sprintf(format, args...), Cause: cause}
-}
-
-// Unreachable words the failure of a connection to a host.
-func Unreachable(host string, err error) error {
-	// The whole address, which an HTTP client's error repeats, may hold a secret.
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		err = request.Err
-	}
-	return Failed(err, "Could not reach %s. %s", host, whyUnreachable(err))
-}
-
-func whyUnreachable(err error) string {
-	if refused, ok := errors.AsType[*AddressError](err); ok {
-		return refused.Error()
-	}
-	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return "Its name could not be found. Check the spelling."
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "Its certificate has expired, is for another name, or is from an issuer that this server does not trust."
-	}
-	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
-		return "It does not use TLS on that port. Check the port."
-	}
-	if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
-		return "It did not answer in time."
-	}
-	if errors.Is(err, syscall.ECONNREFUSED) {
-		return "It refused the connection. Check the address and the port."
-	}
-	return "The connection failed or broke off."
 }
 
 // explain words an error for an admin. One that was not written for people is only pointed to.

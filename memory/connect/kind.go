@@ -28,7 +28,7 @@ type Kind struct {
 	Archive string
 	// Headers are stored with a delivery. None may hold a credential.
 	Headers []string
-	// Check, if there is one, refuses values with memory.FieldErrorf. Any field may still be empty.
+	// Check, if there is one, refuses values with a memory.Join of every field's fault. Any field may still be empty.
 	Check func(Values) error
 }
 

@@ -5,15 +5,11 @@ import (
 	"context"
 	"crypto/rand"
 	"maps"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"stale/memory"
 	"stale/memory/access"
-	"stale/memory/lists"
 )
 
 // What this package adds to the activity log. The subject is the integration's name.
@@ -56,7 +52,8 @@ func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewInt
 		return nil, err
 	}
 	in, err := s.open(&Record{
-		ID: "int_" + strings.ToLower(rand.Text()[:20]), Workspace: caller.WorkspaceID, Type: given.Type, Name: strings.TrimSpace(given.Name), CreatedAt: s.memory.Now(),
+		ID: "int_" + strings.ToLower(rand.Text()[:20]), Workspace: caller.WorkspaceID,
+		Type: given.Type, Name: memory.Trim(given.Name), CreatedAt: s.memory.Now(),
 	})
 	if err != nil {
 		return nil, err
@@ -97,67 +94,6 @@ func (s *Service) startSecret(in *integration) string {
 		in.ListeningUntil = s.memory.Now().Add(listenTime)
 	}
 	return in.values[SecretField]
-}
-
-// set applies the values given, and returns the labels of the fields that changed. An empty secret
-// leaves the stored one, unless it is to be forgotten.
-func (in *integration) set(given Values, forget []string) (changed []string, err error) {
-	for name := range given {
-		if _, known := in.offer.field(name); !known {
-			names := lists.Map(in.offer.Fields, func(field Field) string { return field.Name })
-			return nil, memory.FieldErrorf(memory.Invalid, "settings", "%s has no setting %.64q. Its settings are: %s.", in.offer.Title, name, listed(names))
-		}
-	}
-	var moved, kept Field
-	for _, field := range in.offer.Fields {
-		old := in.values[field.Name]
-		value, named := given[field.Name]
-		if value = trimPasted(value); value == "" && (field.Secret || !named) && !slices.Contains(forget, field.Name) {
-			if value = old; field.Secret && field.Name != SecretField && old != "" {
-				kept = field
-			}
-		}
-		if value = cmp.Or(value, field.Default); value == old {
-			in.values[field.Name] = value
-			continue
-		}
-		if err := field.check(value); err != nil {
-			return nil, err
-		}
-		if in.values[field.Name], changed = value, append(changed, field.Label); field.Address {
-			moved = field
-		}
-	}
-	if moved.Name != "" && kept.Name != "" {
-		return nil, memory.FieldErrorf(memory.Invalid, kept.Name, "Enter this again, since “%s” changed. Credentials go only to the address they were entered for.", moved.Label)
-	}
-	if in.offer.Check != nil {
-		err = in.offer.Check(in.values)
-	}
-	return changed, err
-}
-
-// trimPasted removes what a copy can bring along unseen at either end: spaces, line breaks and zero-width marks.
-func trimPasted(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-}
-
-func isWebAddress(text string) bool {
-	address, err := url.Parse(text)
-	return err == nil && address.Hostname() != "" && (address.Scheme == "https" || address.Scheme == "http")
-}
-
-func (f Field) check(value string) error {
-	const maxValue = 16 << 10
-	switch {
-	case value != memory.Storable(value, maxValue):
-		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be plain text of at most %d KB. Copy it again.", f.Label, maxValue>>10)
-	case value != "" && f.Choices != nil && !slices.Contains(f.Choices, value):
-		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be one of: %s.", f.Label, listed(f.Choices))
-	case value != "" && f.URL && !isWebAddress(value):
-		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be a whole address, starting with https://.", f.Label)
-	}
-	return nil
 }
 
 // Ref names an integration.
@@ -206,9 +142,11 @@ type Change struct {
 }
 
 func (s *Service) Change(ctx context.Context, caller memory.Caller, change Change) error {
-	return s.alter(ctx, caller, change.ID, change, func(ctx context.Context, in *integration) (string, error) {
+	ref := Ref{ID: change.ID}
+	return s.alter(ctx, caller, ref.ID, ref, func(ctx context.Context, in *integration) (string, error) {
 		secret := in.values[SecretField]
 		changed, err := in.set(change.Settings, change.Forget)
+		err = memory.Join(memory.CheckFields(change), err)
 		if err != nil {
 			return "", err
 		}
@@ -218,7 +156,7 @@ func (s *Service) Change(ctx context.Context, caller memory.Caller, change Chang
 				return "", err
 			}
 		}
-		if name := cmp.Or(strings.TrimSpace(change.Name), in.Name); name != in.Name {
+		if name := cmp.Or(memory.Trim(change.Name), in.Name); name != in.Name {
 			in.Name, changed = name, append(changed, "name (was "+in.Name+")")
 		}
 		if trust := cmp.Or(change.Trust, in.Trust); trust != in.Trust {

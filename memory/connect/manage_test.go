@@ -3,11 +3,8 @@ package connect_test
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
-	"syscall"
 	"testing"
 	"time"
 
@@ -192,22 +189,15 @@ func TestFailuresAreSentences(t *testing.T) {
 	notJSON := func(out http.ResponseWriter, _ *http.Request) { _, _ = out.Write([]byte("<html>")) }
 	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 	for address, want := range map[string]string{
-		uncertified.URL: `^Could not reach [\d.:]+ Its certificate [\w ,]+\.$`,
-		serve(hangUp):   `^Could not reach [\d.:]+ The connection failed or broke off\.$`,
+		uncertified.URL: `^Could not reach [\d.:]+ its certificate [\w ,]+\.$`,
+		serve(hangUp):   `^Could not reach [\d.:]+ it hung up without answering\.$`,
 		serve(notJSON):  `^The answer is not in the form that the service uses\. Check the address in the settings\.$`,
 	} {
 		require.NoError(t, moveTo(address))
 		assert.Regexp(t, want, memorytest.Refused(w.World, memory.Invalid, w.service.Test, w.Reviewer, ref).Message)
 	}
-	require.EqualError(t, moveTo("forum.example"), "Address must be a whole address, starting with https://.")
-
-	for cause, want := range map[error]string{
-		&url.Error{URL: "/secret", Err: context.DeadlineExceeded}: "It did not answer in time.",
-		&net.OpError{Err: &net.DNSError{IsNotFound: true}}:        "Its name could not be found. Check the spelling.",
-		&net.OpError{Err: syscall.ECONNREFUSED}:                   "It refused the connection. Check the address and the port.",
-	} {
-		require.EqualError(t, connect.Unreachable("forum.example", cause), "Could not reach forum.example. "+want)
-	}
+	refusal := memory.AsError(moveTo("forum.example"))
+	assert.Equal(t, "Address must be a whole address, starting with https://.", refusal.Message)
 }
 
 // wiki is a forum that lists only its first boards, and finds any by its id.

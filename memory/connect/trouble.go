@@ -6,12 +6,24 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"syscall"
 )
 
-// Trouble says why a host gave no answer, in words that follow "Could not reach HOST:". It never repeats
-// the error, which is written for programmers and may hold a secret address.
-func Trouble(err error) string {
+// Unreachable words the failure of a connection to a host.
+func Unreachable(host string, err error) error {
+	if refused, ok := errors.AsType[*AddressError](err); ok {
+		return Failed(refused, "%s", refused)
+	}
+	// The whole address, which an HTTP client's error repeats, may hold a secret.
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	}
+	return Failed(err, "Could not reach %s: %s.", host, trouble(err))
+}
+
+// trouble says why a host gave no answer. It never repeats the error, which is written for programmers.
+func trouble(err error) string {
 	lookup, lookedUp := errors.AsType[*net.DNSError](err)
 	network, onNetwork := errors.AsType[net.Error](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)

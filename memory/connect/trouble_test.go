@@ -28,6 +28,7 @@ func TestTroubleOnTheNetworkIsToldInPlainWords(t *testing.T) {
 		"it hung up without answering":                              io.EOF,
 		"the connection failed":                                     errors.New("something else"),
 	} {
-		assert.Equal(t, want, connect.Trouble(&url.Error{Op: "Post", URL: "https://example.com/secret", Err: cause}))
+		err := connect.Unreachable("example.com", &url.Error{Op: "Post", URL: "https://example.com/secret", Err: cause})
+		assert.EqualError(t, err, "Could not reach example.com: "+want+".")
 	}
 }

@@ -73,24 +73,30 @@ var (
 )
 
 func check(values connect.Values) error {
+	var faults []error
+	refuse := func(field, format string, args ...any) {
+		faults = append(faults, memory.FieldErrorf(memory.Invalid, field, format, args...))
+	}
 	for _, sender := range listedSenders(values) {
 		if !senderShape.MatchString(sender) {
-			return memory.FieldErrorf(memory.Invalid, sendersField, "%.80q is not an address or a domain. Write them as ana@example.org, example.com.", sender)
+			refuse(sendersField, "%.80q is not an address or a domain. Write them as ana@example.org, example.com.",
+				sender)
 		}
 	}
 	if strings.ContainsAny(values[checkerField], " \t\r\n;=") {
-		return memory.FieldErrorf(memory.Invalid, checkerField, "Give only the server's name, which comes before the first semicolon, or none.")
+		refuse(checkerField, "Give only the server's name, which comes before the first semicolon, or none.")
 	}
 	if server := values[serverField]; server != "" && !serverShape.MatchString(server) {
-		return memory.FieldErrorf(memory.Invalid, serverField, "Give the IMAP server as a name, with a port if it needs one, such as imap.example.com:993.")
+		refuse(serverField,
+			"Give the IMAP server as a name, with a port if it needs one, such as imap.example.com:993.")
 	}
 	if address := values[tokenURLField]; address != "" && !isPrivateChannel(address) {
-		return memory.FieldErrorf(memory.Invalid, tokenURLField, "The token address must start with https://, since credentials are sent there.")
+		refuse(tokenURLField, "The token address must start with https://, since credentials are sent there.")
 	}
 	if values[refreshField] != "" && (values[tokenURLField] == "" || values[clientField] == "") {
-		return memory.FieldErrorf(memory.Invalid, refreshField, "A refresh token needs the token address and the client id too.")
+		refuse(refreshField, "A refresh token needs the token address and the client id too.")
 	}
-	return webhook.CheckSecret(values)
+	return memory.Join(append(faults, webhook.CheckSecret(values))...)
 }
 
 func isPrivateChannel(address string) bool {

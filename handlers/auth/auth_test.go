@@ -33,7 +33,10 @@ func unfollowing(client *handlertest.Client) *handlertest.Client {
 // anotherServer serves the same stores under another configuration.
 func anotherServer(t *testing.T, s *handlertest.Server, configure func(*handlers.Config)) *httptest.Server {
 	t.Helper()
-	config := handlers.Config{Memory: s.Service, Access: s.Access, Integrations: s.Integrations, Auth: auth.Options{BaseURL: s.URL}}
+	config := handlers.Config{
+		Memory: s.Service, Access: s.Access, Integrations: s.Integrations, Notify: s.Notify,
+		Auth: auth.Options{BaseURL: s.URL},
+	}
 	new(syncLog).capture(&config)
 	configure(&config)
 	router, err := handlers.New(config)

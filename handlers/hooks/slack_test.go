@@ -164,7 +164,7 @@ func TestRefusedDeliveriesAndStoppedNotificationsReachTheOverview(t *testing.T) 
 		b.Axe()
 		shoot(b, fmt.Sprint("overview-refusing-", width))
 		b.Go(handlertest.Path("/settings/integrations/" + hook.ID))
-		assert.Contains(t, b.Text("#refusal"), "The last delivery was refused. text is required")
+		assert.Contains(t, b.Text("#refusal"), "The last delivery was refused with this answer: “text is required")
 		shoot(b, fmt.Sprint("integration-refusing-", width))
 	}
 }

@@ -29,7 +29,10 @@ func serveOver(t *testing.T, s *handlertest.Server, client *handlertest.Client, 
 	t.Helper()
 	service := memory.New(ledger, graphs, memory.Options{})
 	t.Cleanup(service.Close)
-	router, err := handlers.New(handlers.Config{Memory: service, Access: s.Access, Integrations: s.Integrations, Auth: auth.Options{BaseURL: s.URL}, Log: slog.New(slog.DiscardHandler)})
+	router, err := handlers.New(handlers.Config{
+		Memory: service, Access: s.Access, Integrations: s.Integrations, Notify: s.Notify,
+		Auth: auth.Options{BaseURL: s.URL}, Log: slog.New(slog.DiscardHandler),
+	})
 	require.NoError(t, err)
 	server := httptest.NewServer(router)
 	t.Cleanup(server.Close)

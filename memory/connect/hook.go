@@ -72,7 +72,7 @@ func (s *Service) refuse(ctx context.Context, in *integration, err error) error 
 	if in.unfinished() || !unsigned && !memory.Invalid.Is(err) && !memory.TooLarge.Is(err) {
 		return err
 	}
-	refusal := "The last delivery was refused. " + in.explain(err)
+	refusal := "The last delivery was refused with this answer: “" + in.explain(err) + "”"
 	if unsigned && in.values[SecretField] == "" {
 		refusal = "The last delivery was refused, since there is no secret to check it with. Enter one in the settings."
 	}

@@ -68,7 +68,7 @@ func TestToolsAndRoutesGiveTheSameJSON(t *testing.T) {
 		{"register_source", `{"id":"s","name":"S"}`, "POST /sources", `{"id":"s","name":"S"}`},
 		{"remember", `{"id":"f","kind":"fact","content":"x","source_id":"s"}`, "POST /nodes", `{"id":"f","kind":"fact","content":"x","source_id":"s"}`},
 		{"propose_action", `{"id":"a","content":"x","depends_on":["f"]}`, "POST /nodes", `{"id":"a","kind":"action","content":"x","depends_on":["f"]}`},
-		{"update_fact", `{"id":"f","retract":true}`, "POST /nodes/f/supersede", `{"retract":true}`},
+		{"update_fact", `{"id":"f","retract":true,"source_id":"s"}`, "POST /nodes/f/supersede", `{"retract":true,"source_id":"s"}`},
 		{"restore_source", `{"id":"s"}`, "POST /sources/s/restore", ""},
 		{"resolve", `{"id":"hp-hotel-quote"}`, "POST /nodes/hp-hotel-quote/resolve", ""},
 		{"execute_action", `{"id":"a"}`, "POST /actions/a/execute", ""},

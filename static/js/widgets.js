@@ -29,7 +29,7 @@ document.addEventListener("click", (event) => {
 });
 
 // A picture that is wider than its frame opens with the node that it is about in view.
-const pictureMarginPx = 48;
+const pictureMarginPx = 12;
 const placed = new WeakSet();
 onRender(() => {
   const focus = one(".picture [aria-current]");

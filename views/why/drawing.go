@@ -14,18 +14,17 @@ import (
 const (
 	cardWidth, narrowCardWidth = 168, 148
 	// roomyColumns is how many columns fit the page before the cards narrow.
-	roomyColumns = 6
+	roomyColumns = 5
 	// A card's height is its frame and its lines: a heading, its text and, for a fact, its source.
 	cardFrame, lineHeight = 22, 16
 	// successorHeight is the strip under a replaced node that says what it reads now.
 	successorHeight       = 44
 	foldWidth, foldHeight = 92, 28
-	// A picture stands beside the text at its own size up to naturalWidth, and shrunk up to besideWidth.
-	// A wider one gets the whole page, where past pageWidth it shrinks to smallestScale and then scrolls.
-	naturalWidth  = 700
-	besideWidth   = 860
-	pageWidth     = 1140
-	smallestScale = 0.82
+	// A picture stands beside the text up to besideWidth, and a wider one gets the whole page. It shrinks to
+	// fit up to pageWidth, which is the longest blocking path in a window of 1280 px. Past that it scrolls.
+	besideWidth   = 700
+	pageWidth     = 1340
+	smallestScale = 0.72
 )
 
 // drawing is a picture with its geometry. The boxes of the folds follow those of the nodes.
@@ -124,7 +123,7 @@ func (d drawing) wide() bool { return d.Width > besideWidth }
 
 // size returns the width to draw at, and how that gives way to the frame's.
 func (d drawing) size() (width int, class string) {
-	if d.Width <= naturalWidth || d.wide() && d.Width <= pageWidth {
+	if d.Width <= pageWidth {
 		return d.Width, "max-w-none lg:max-w-full"
 	}
 	return int(smallestScale * float64(d.Width)), "max-w-none min-w-full"

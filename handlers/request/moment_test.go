@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"stale/memory"
 )
 
 func TestAMomentInAClockChangeIsNotGuessed(t *testing.T) {
@@ -21,5 +23,20 @@ func TestAMomentInAClockChangeIsNotGuessed(t *testing.T) {
 		require.ErrorContains(t, err, "came twice or never in Europe/Berlin", value)
 		_, err = Moment("from", value, "")
 		require.NoError(t, err)
+	}
+}
+
+func TestAPageAsOfATimeTakesInAllOfIt(t *testing.T) {
+	for given, want := range map[memory.AsOf]memory.AsOf{
+		"2027-01-31":             "2027-01-31T23:59:59.999999Z",
+		"2027-01-31T09:30+09:00": "2027-01-31T00:30:59.999999Z",
+		"2027-01-31T09:30:15Z":   "2027-01-31T09:30:15.999999Z",
+		"2027-01-31T09:30:15.0Z": "2027-01-31T09:30:15.0Z",
+		"42":                     "42",
+		"soon":                   "soon",
+		"":                       "",
+	} {
+		require.Equal(t, want, PageAsOf(given))
+		require.Equal(t, want, PageAsOf(want), "a link that carries it stays at the same moment")
 	}
 }

@@ -40,6 +40,7 @@ func (h *Handlers) node(c echo.Context) error {
 		return err
 	}
 	in.ID = request.ID(c)
+	in.AsOf = request.PageAsOf(in.AsOf)
 	err := h.showNode(c, why.Page{Query: in.TraceQuery, Form: why.Form{Cause: in.Cause}})
 	if refusal := page.Refusal(err); refusal != nil && in.AsOf != "" {
 		// The node may be younger than the moment, which is best said on its own page.
@@ -88,11 +89,11 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 
 // nodeAt turns a time on the reader's clock into an address that means the same to everyone.
 func (h *Handlers) nodeAt(c echo.Context) error {
-	moment, err := request.Moment("at", c.QueryParam("at"), c.QueryParam("zone"))
+	moment, err := request.MomentEnd("at", c.QueryParam("at"), c.QueryParam("zone"))
 	if err != nil {
 		return err
 	}
-	return h.Redirect(c, parts.NodePath(workspace(c).At(moment.UTC().Format(time.RFC3339)), request.ID(c)), ui.Flash{})
+	return h.Redirect(c, parts.NodePath(workspace(c).At(moment.UTC().Format(time.RFC3339Nano)), request.ID(c)), ui.Flash{})
 }
 
 func (h *Handlers) upstream(c echo.Context) error {
@@ -117,6 +118,7 @@ func (h *Handlers) side(c echo.Context, side memory.Direction, title string, fin
 		return err
 	}
 	in.ID = request.ID(c)
+	in.AsOf = request.PageAsOf(in.AsOf)
 	shell, err := h.Shell(c, title, ui.SectionMemory)
 	if err != nil {
 		return err

@@ -118,7 +118,7 @@ func (r *reading) waitingBeneath(action graph.Seq) []WaitingChange {
 func (r *reading) openFollowUp(ran graph.Seq) *Move {
 	for _, f := range r.FollowUps() {
 		if f.Action == ran {
-			return r.move(f.Cause)
+			return r.followUpCause(f)
 		}
 	}
 	return nil

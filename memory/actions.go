@@ -7,7 +7,6 @@ import (
 	"sort"
 	"time"
 
-	"stale/memory/calendar"
 	"stale/memory/graph"
 	"stale/memory/lists"
 )
@@ -132,33 +131,16 @@ func (in ActionsQuery) filter() (func(*reading, graph.Seq) bool, error) {
 	if in.By == "" && in.From == "" && in.To == "" {
 		return nil, nil
 	}
-	zone := cmp.Or(in.Zone, time.UTC)
-	first, _, err := parseDate("from", cmp.Or(in.From, "0001-01-01"), zone)
+	first, after, err := parseDays(in.From, in.To, in.Zone)
 	if err != nil {
 		return nil, err
 	}
-	_, last, err := parseDate("to", cmp.Or(in.To, "9999-12-31"), zone)
-	if err != nil {
-		return nil, err
-	}
-	if last.Before(first) {
-		return nil, FieldErrorf(Invalid, "to", "The last date is before the first. Swap them, or clear one.")
-	}
-	start, end := first.UnixMicro(), last.Add(time.Nanosecond).UnixMicro()
+	start, end := first.UnixMicro(), after.UnixMicro()
 	return func(r *reading, action graph.Seq) bool {
 		ran, proposedAt := r.Execution(action), r.WrittenAt(r.Line(action))
 		return (start <= proposedAt && proposedAt < end || ran.Seq != 0 && start <= ran.At && ran.At < end) &&
 			(in.By == "" || in.By == r.sourceID(r.Owner(action)) || in.By == r.sourceID(ran.By))
 	}, nil
-}
-
-// parseDate returns the first and last instants of the date in a field.
-func parseDate(field, date string, zone *time.Location) (first, last time.Time, err error) {
-	first, last, err = calendar.ParseDay(date, zone)
-	if err != nil {
-		return first, last, FieldErrorf(Invalid, field, "%.40q is not a date. Write it as 2027-01-31.", date)
-	}
-	return first, last, nil
 }
 
 // actionsIn returns the lists that make up a group, each with its oldest action first.

@@ -13,19 +13,23 @@ import (
 type Dossier struct {
 	ActionSummary
 
-	// Listing pages through Facts.
+	// Listing pages through Ancestors.
 	Listing Listing
 	Verdict *Verdict
 	// Causes is what blocked it, or would have without its approval.
 	Causes Chains
-	// Facts holds those beneath it, nearest first, with their sources' trust at the time.
-	Facts []*Node
-	Ran   *Act
+	// Ancestors holds the decisions, beliefs and facts beneath it, nearest first, with their sources' trust at the time.
+	Ancestors []*Node
+	Ran       *Act
 	// Aftermath is the action as it stands now, with its outcome. It is set if it has run.
 	Aftermath ActionSummary
 	// Since holds the earliest changes beneath it after it ran, and SinceTotal counts them.
 	Since      []*Move
 	SinceTotal int
+	// Handled holds each time that a person marked its follow-up handled, oldest first.
+	Handled []*Act
+	// FollowUp is what failed after it ran, until that is handled.
+	FollowUp *Move
 	// Entries holds the ledger's entries for its proposal, its version, its approval, its execution
 	// and what came of it, oldest first. The last is the ledger's newest if it has not run.
 	Entries []Deed
@@ -82,15 +86,28 @@ func (r *reading) dossier(action graph.Seq, w window) *Dossier {
 				dossier.later = append(dossier.later, mark.Revision)
 			}
 		}
+		r.addFollowUps(dossier, action)
 		r.rewind(ran.Revision-1, timeOf(ran.At))
 	}
 	dossier.ActionSummary, dossier.Verdict = r.actionSummary(action), r.verdict(action)
 	if len(dossier.Reasons) > 0 {
 		dossier.Causes = r.chains(r.firewall().Verdict(action).Blockers, caseCauses)
 	}
-	facts, listing := pageOfWalk(w, slices.DeleteFunc(r.Ancestors(action), func(at graph.Reached) bool { return r.Kind(at.Seq) != graph.Fact }))
-	dossier.Facts, dossier.Listing = lists.Map(facts, r.reached), listing
+	ancestors, listing := pageOfWalk(w, r.Ancestors(action))
+	dossier.Ancestors = lists.Map(ancestors, r.reached)
+	dossier.Listing = listing
 	return dossier
+}
+
+func (r *reading) addFollowUps(dossier *Dossier, ran graph.Seq) {
+	dossier.FollowUp = r.openFollowUp(ran)
+	for _, m := range r.MarksOn(ran) {
+		mark := r.Mark(m)
+		if mark.Kind == graph.Handled {
+			dossier.Handled = append(dossier.Handled, r.act(mark))
+			dossier.later = append(dossier.later, mark.Revision)
+		}
+	}
 }
 
 func (d *Dossier) revisions() []int64 {

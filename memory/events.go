@@ -73,8 +73,11 @@ type EventFilter struct {
 	Actor string
 	// Revisions is in ascending order. It selects none when it is empty but not nil.
 	Revisions []int64
-	Before    int64
-	Limit     int
+	// Since is the first revision that is selected, and Until the first that no longer is.
+	Since, Until int64
+	// Before and Limit cut a page from those that are selected, and do not change their count.
+	Before int64
+	Limit  int
 	// Uncounted spares a count whose cost grows with the ledger.
 	Uncounted bool
 }
@@ -85,6 +88,10 @@ type EventsQuery struct {
 	Actor  string `json:"actor,omitzero"  jsonschema:"Only what this agent or person did, by source id, such as agent:billing."`
 	Node   string `json:"node,omitzero"   jsonschema:"Only what happened to any version of this node."`
 	Source string `json:"source,omitzero" jsonschema:"Only what happened to this source, and what it said or wrote."`
+	From   string `json:"from,omitzero" jsonschema:"Only what happened on or after this day in UTC, such as 2027-01-31."`
+	To     string `json:"to,omitzero" jsonschema:"Only what happened on or before this day in UTC."`
+	// Zone is that of the days, and UTC if nil.
+	Zone *time.Location `json:"-"`
 }
 
 type EventList struct {
@@ -102,12 +109,12 @@ func (s *Service) Events(ctx context.Context, caller Caller, in EventsQuery) (*E
 	if err != nil {
 		return nil, err
 	}
-	filter := EventFilter{Actor: in.Actor, Before: window.after, Limit: window.limit + 1}
-	if in.Node != "" || in.Source != "" {
-		if filter.Revisions, err = read(ctx, s, caller, in.revisions); err != nil {
-			return nil, err
-		}
+	filter, err := s.eventFilter(ctx, caller, in)
+	if err != nil {
+		return nil, err
 	}
+	filter.Before = window.after
+	filter.Limit = window.limit + 1
 	list := &EventList{}
 	if list.Events, list.Total, err = s.ledger.Events(ctx, caller.WorkspaceID, filter); err != nil {
 		return nil, err
@@ -117,6 +124,37 @@ func (s *Service) Events(ctx context.Context, caller Caller, in EventsQuery) (*E
 		list.NextCursor = cursor(list.Events[window.limit-1].Revision)
 	}
 	return list, nil
+}
+
+// eventFilter turns all of a query but its page into revisions, by which the ledger is indexed.
+func (s *Service) eventFilter(ctx context.Context, caller Caller, in EventsQuery) (EventFilter, error) {
+	filter := EventFilter{Actor: in.Actor}
+	start, end, err := parseDays(in.From, in.To, in.Zone)
+	if err != nil {
+		return filter, err
+	}
+	if in.From != "" {
+		filter.Since, err = s.firstRevisionFrom(ctx, caller, start)
+		if err != nil {
+			return filter, err
+		}
+	}
+	if in.To != "" {
+		filter.Until, err = s.firstRevisionFrom(ctx, caller, end)
+		if err != nil {
+			return filter, err
+		}
+	}
+	if in.Node != "" || in.Source != "" {
+		filter.Revisions, err = read(ctx, s, caller, in.revisions)
+	}
+	return filter, err
+}
+
+// firstRevisionFrom returns the first revision that was written at or after a moment, or else the next to be written.
+func (s *Service) firstRevisionFrom(ctx context.Context, caller Caller, moment time.Time) (int64, error) {
+	before, err := s.ledger.RevisionAt(ctx, caller.WorkspaceID, moment.Add(-time.Microsecond))
+	return before + 1, err
 }
 
 // revisions finds the entries about a node or a source in the snapshot, so the ledger needs no index of them.

@@ -100,7 +100,7 @@ func (r *reading) followUpList(listing Listing) *FollowUpGroups {
 
 func (r *reading) followUpGroup(all, shown []graph.FollowUp) FollowUpGroup {
 	return FollowUpGroup{
-		ID: causeID(all[0]), Cause: r.move(all[0].Cause), Total: len(all),
+		ID: causeID(all[0]), Cause: r.followUpCause(all[0]), Total: len(all),
 		Actions: lists.Map(shown, func(f graph.FollowUp) *Node { return r.node(f.Action) }),
 	}
 }
@@ -108,12 +108,28 @@ func (r *reading) followUpGroup(all, shown []graph.FollowUp) FollowUpGroup {
 type CauseHandling struct {
 	Cause int64  `json:"cause"`
 	Note  string `json:"note,omitzero" max:"32768"`
+	// Revision is that of the list that was shown, or zero for the newest.
+	Revision int64 `json:"revision,omitzero"`
 }
 
-// MarkCauseHandled closes all the follow-ups of one cause. It needs no basis: a group never
-// grows, and an action with a newer cause has left it and stays open.
+// MarkCauseHandled closes the follow-ups that one cause had when the list was shown, and still has.
+// An action leaves a group when it gets a newer cause, and returns if that is undone.
 func (s *Service) MarkCauseHandled(ctx context.Context, caller Caller, in CauseHandling) (*Handled, error) {
 	return change(ctx, s, caller, operation{who: closesFollowUps, input: in}, func(d *draft) (answer[*Handled], error) {
-		return d.markHandled(lists.Map(d.followUpsOf(in.Cause), func(f graph.FollowUp) graph.Seq { return f.Action }), in.Note), nil
+		then := d.View
+		if in.Revision > 0 {
+			then = d.At(in.Revision)
+		}
+		shown := map[graph.Seq]bool{}
+		for _, f := range then.FollowUps() {
+			shown[f.Action] = causeID(f) == in.Cause
+		}
+		var handled []graph.Seq
+		for _, f := range d.followUpsOf(in.Cause) {
+			if shown[f.Action] {
+				handled = append(handled, f.Action)
+			}
+		}
+		return d.markHandled(handled, in.Note), nil
 	})
 }

@@ -41,7 +41,16 @@ func (s *Service) FollowUps(ctx context.Context, caller Caller, in Page) (*Follo
 }
 
 func (r *reading) followUp(f graph.FollowUp) FollowUp {
-	return FollowUp{ID: r.ID(f.Action), Action: r.node(f.Action), Cause: r.move(f.Cause)}
+	return FollowUp{ID: r.ID(f.Action), Action: r.node(f.Action), Cause: r.followUpCause(f)}
+}
+
+// followUpCause gives a correction, as New, the words that are now held to have been right.
+func (r *reading) followUpCause(f graph.FollowUp) *Move {
+	cause := r.move(f.Cause)
+	if f.Cause.Kind == graph.Corrected {
+		cause.New = r.node(r.CorrectedTo(f.Cause.Version))
+	}
+	return cause
 }
 
 type Handling struct {

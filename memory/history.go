@@ -26,6 +26,8 @@ type Edition struct {
 	Added, Dropped           []*Node
 	AddedTotal, DroppedTotal int
 	Endorsement              *Act
+	// Undo is set if it was written by taking back a review decision.
+	Undo *Act
 }
 
 const (
@@ -54,6 +56,10 @@ func (r *reading) edition(s graph.Seq, ordinal int) Edition {
 	edition := Edition{Node: r.node(s), Ordinal: ordinal}
 	if endorsement := r.LastMark(s, graph.Endorsed); endorsement.Seq != 0 {
 		edition.Endorsement = r.act(endorsement)
+	}
+	undo, undone := r.UndoThatWrote(s)
+	if undone {
+		edition.Undo = r.act(undo.Mark)
 	}
 	if previous := r.Version(s).Supersedes; previous != 0 {
 		edition.Previous = r.node(previous)

@@ -20,6 +20,8 @@ type Move struct {
 	ThingID  string  `json:"thing_id,omitzero"`
 	ReviewID string  `json:"review_id,omitzero"`
 	RecallID string  `json:"recall_id,omitzero"`
+	// Undo says that By took back a review decision, which brought a fact back or a dispute with it.
+	Undo bool `json:"undo,omitzero"`
 }
 
 // maxMoves is how many of the earliest moves an answer spells out.
@@ -30,7 +32,7 @@ func (r *reading) moves(moves []graph.Move) []*Move {
 }
 
 func (r *reading) move(m graph.Move) *Move {
-	move := &Move{Act: r.act(m), What: m.Kind, ThingID: r.thingID(m.Thing), ReviewID: m.Item}
+	move := &Move{What: m.Kind, ThingID: r.thingID(m.Thing), ReviewID: m.Item, Undo: r.DecisionUndoneBy(m) != 0}
 	if m.Kind.OfRecall() {
 		move.ReviewID, move.RecallID = "", m.Item
 	}
@@ -44,7 +46,13 @@ func (r *reading) move(m graph.Move) *Move {
 		next := r.SupersededBy(m.Version)
 		move.New = r.node(next)
 		r.withNodeText(next, func(t NodeText) { move.Note = t.Note })
+		undo, undone := r.UndoThatWrote(next)
+		if undone {
+			m.By = undo.Mark.By
+			move.Undo = true
+		}
 	}
+	move.Act = r.act(m)
 	return move
 }
 

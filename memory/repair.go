@@ -33,6 +33,7 @@ type Repair struct {
 
 // Fallout is a change, and how far its repair has come.
 type Fallout struct {
+	// Move has the version that the stale nodes rest on as its Node. For a fact, the rest is of its latest change.
 	*Move
 
 	Left, Done, Actions int
@@ -131,7 +132,16 @@ func (r *reading) falloutOf(ref string) int {
 }
 
 func (r *reading) fallout(f graph.Fallout) Fallout {
-	return Fallout{Move: r.move(f.Move), Left: len(f.Steps), Done: f.Done, Actions: f.Actions}
+	change := f.Move
+	if r.Kind(f.Cause) == graph.Fact {
+		// The fact may have changed again, and a recheck rests on what it says now.
+		change = r.LatestChange(f.Cause)
+	}
+	move := r.move(change)
+	if change.Version != f.Cause {
+		move.Node = r.node(f.Cause)
+	}
+	return Fallout{Move: move, Left: len(f.Steps), Done: f.Done, Actions: f.Actions}
 }
 
 // resumeFallout opens a fallout where the work on a version left off, or at the window if that is zero.

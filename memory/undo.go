@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sort"
 	"time"
 
 	"stale/memory/graph"
@@ -48,11 +47,9 @@ func (s *Service) Undo(ctx context.Context, caller Caller, in Undo) (*Ruled, err
 
 // decidedAt returns the items that a revision decided, if that is still their last decision.
 func (d *draft) decidedAt(in Undo) ([]ItemRecord, error) {
-	last := d.Totals().Marks
-	first := graph.MarkSeq(1 + sort.Search(int(last), func(i int) bool { return d.Mark(graph.MarkSeq(i+1)).Revision >= in.Revision }))
 	var ids []string
-	for m := first; m <= last && d.Mark(m).Revision == in.Revision; m++ {
-		if mark := d.Mark(m); (mark.Kind == graph.Closed || mark.Kind == graph.Settled) && (in.ID == "" || in.ID == mark.Item) {
+	for _, mark := range d.MarksAddedAt(in.Revision) {
+		if (mark.Kind == graph.Closed || mark.Kind == graph.Settled) && (in.ID == "" || in.ID == mark.Item) {
 			ids = append(ids, mark.Item)
 		}
 	}

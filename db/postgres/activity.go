@@ -21,7 +21,8 @@ func (s *Store) ItemSubjects(ctx context.Context, workspace string, ids []string
 	subjects := make(map[string]memory.ItemSubject, len(rows))
 	for _, row := range rows {
 		subjects[row.ID] = memory.ItemSubject{
-			Kind: memory.ItemKind(row.Kind), Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Content: row.Content,
+			Kind: memory.ItemKind(row.Kind), Fact: graph.Seq(row.Fact), Result: graph.Seq(row.Result),
+			Source: graph.SourceSeq(row.Source), Content: row.Content,
 		}
 	}
 	return subjects, err

@@ -12,29 +12,49 @@ import (
 )
 
 func (s *Store) Events(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
-	q, before, limit := s.queries(ctx), cmp.Or(filter.Before, math.MaxInt64), int32(filter.Limit)
+	filter.Since = max(filter.Since, 1)
+	filter.Until = cmp.Or(filter.Until, math.MaxInt64)
+	filter.Before = min(cmp.Or(filter.Before, math.MaxInt64), filter.Until)
 	switch {
 	case filter.Revisions != nil:
-		return s.eventsAt(ctx, workspace, filter, before)
+		return s.eventsAt(ctx, workspace, filter)
 	case filter.Actor != "":
-		rows, err := q.EventsByActor(ctx, queries.EventsByActorParams{WorkspaceID: workspace, Actor: filter.Actor, Before: before, MaxRows: limit})
-		if err != nil || filter.Uncounted {
-			return eventsOf(rows), 0, err
-		}
-		total, err := q.CountEventsByActor(ctx, queries.CountEventsByActorParams{WorkspaceID: workspace, Actor: filter.Actor})
-		return eventsOf(rows), int(total), err
+		return s.eventsByActor(ctx, workspace, filter)
 	default:
-		rows, err := q.Events(ctx, queries.EventsParams{WorkspaceID: workspace, Before: before, MaxRows: limit})
-		if err != nil {
-			return nil, 0, err
-		}
-		head, err := s.Head(ctx, workspace)
-		return eventsOf(rows), int(head.Revision), err
+		return s.allEvents(ctx, workspace, filter)
 	}
 }
 
-func (s *Store) eventsAt(ctx context.Context, workspace string, filter memory.EventFilter, before int64) ([]*memory.Event, int, error) {
-	revisions := filter.Revisions
+func (s *Store) allEvents(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
+	rows, err := s.queries(ctx).Events(ctx, queries.EventsParams{
+		WorkspaceID: workspace, Since: filter.Since, Before: filter.Before, MaxRows: int32(filter.Limit),
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	head, err := s.Head(ctx, workspace)
+	// Revisions have no gaps, so they need not be counted.
+	total := max(0, min(head.Revision+1, filter.Until)-filter.Since)
+	return eventsOf(rows), int(total), err
+}
+
+func (s *Store) eventsByActor(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
+	rows, err := s.queries(ctx).EventsByActor(ctx, queries.EventsByActorParams{
+		WorkspaceID: workspace, Actor: filter.Actor, Since: filter.Since, Before: filter.Before, MaxRows: int32(filter.Limit),
+	})
+	if err != nil || filter.Uncounted {
+		return eventsOf(rows), 0, err
+	}
+	total, err := s.queries(ctx).CountEventsByActor(ctx, queries.CountEventsByActorParams{
+		WorkspaceID: workspace, Actor: filter.Actor, Since: filter.Since, Until: filter.Until,
+	})
+	return eventsOf(rows), int(total), err
+}
+
+func (s *Store) eventsAt(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
+	first, _ := slices.BinarySearch(filter.Revisions, filter.Since)
+	count, _ := slices.BinarySearch(filter.Revisions[first:], filter.Until)
+	revisions := filter.Revisions[first : first+count]
 	if filter.Actor != "" {
 		var err error
 		revisions, err = s.queries(ctx).RevisionsByActor(ctx, queries.RevisionsByActorParams{WorkspaceID: workspace, Actor: filter.Actor, Revisions: revisions})
@@ -42,7 +62,7 @@ func (s *Store) eventsAt(ctx context.Context, workspace string, filter memory.Ev
 			return nil, 0, err
 		}
 	}
-	end, _ := slices.BinarySearch(revisions, before)
+	end, _ := slices.BinarySearch(revisions, filter.Before)
 	rows, err := s.queries(ctx).EventsAt(ctx, queries.EventsAtParams{WorkspaceID: workspace, Revisions: revisions[max(0, end-filter.Limit):end]})
 	return eventsOf(rows), len(revisions), err
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	actionHistoryRows = 10
-	dossierFacts      = 20
+	dossierNodes      = 40
 )
 
 func (h *Handlers) actionRoutes(g *echo.Group) {
@@ -75,7 +75,7 @@ func (h *Handlers) showDossier(c echo.Context) (err error) {
 	if err := request.Form(c, &in); err != nil {
 		return err
 	}
-	in.ID, in.Limit = request.ID(c), cmp.Or(in.Limit, dossierFacts)
+	in.ID, in.Limit = request.ID(c), cmp.Or(in.Limit, dossierNodes)
 	if view.Dossier, err = call(c, h.memory.Dossier, in); err != nil {
 		return err
 	}

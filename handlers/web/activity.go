@@ -23,6 +23,15 @@ func (h *Handlers) activityRoutes(g *echo.Group) {
 	}
 }
 
+// activityQuery reads the filters, whose dates are on the reader's calendar.
+func activityQuery(c echo.Context) (in memory.EventsQuery, err error) {
+	if err := request.Form(c, &in); err != nil {
+		return in, err
+	}
+	in.Zone, err = request.Zone("from", c.QueryParam("zone"))
+	return in, err
+}
+
 func (h *Handlers) listActivity(c echo.Context) (err error) {
 	view := activity.Page{Here: c.Request().URL}
 	if view.Shell, err = h.Shell(c, "Activity", ui.SectionActivity); err != nil {
@@ -31,7 +40,8 @@ func (h *Handlers) listActivity(c echo.Context) (err error) {
 	if view.Participants, err = call(c, h.memory.Participants, struct{}{}); err != nil {
 		return err
 	}
-	if err = request.Form(c, &view.Query); err == nil {
+	view.Query, err = activityQuery(c)
+	if err == nil {
 		view.Activity, err = call(c, h.memory.Activity, view.Query)
 	}
 	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
@@ -41,8 +51,8 @@ func (h *Handlers) listActivity(c echo.Context) (err error) {
 }
 
 func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error {
-	var in memory.EventsQuery
-	if err := request.Form(c, &in); err != nil {
+	in, err := activityQuery(c)
+	if err != nil {
 		return err
 	}
 	response := c.Response()
@@ -57,7 +67,7 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 		}
 		return format.Write(patientWriter{response}, deeds)
 	}
-	err := h.memory.ExportActivity(c.Request().Context(), request.Caller(c), in, send)
+	err = h.memory.ExportActivity(c.Request().Context(), request.Caller(c), in, send)
 	switch {
 	case err == nil:
 		return send(nil)

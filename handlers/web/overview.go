@@ -92,7 +92,7 @@ func (h *Handlers) markFollowUps(c echo.Context, form *overview.Handling) (*memo
 		return nil, err
 	}
 	if form.Action == "" {
-		return call(c, h.memory.MarkCauseHandled, memory.CauseHandling{Cause: form.Cause, Note: form.Note})
+		return call(c, h.memory.MarkCauseHandled, memory.CauseHandling{Cause: form.Cause, Revision: form.Revision, Note: form.Note})
 	}
 	return call(c, h.memory.MarkHandled, memory.Handling{IDs: []string{form.Action}, Note: form.Note, Revision: form.Revision})
 }

@@ -114,6 +114,15 @@ func (v *View) ending(s Seq) Move {
 	return v.replacement(v.SupersededBy(s))
 }
 
+// LatestChange returns the last replacement or retraction of a node. The node must have had one.
+func (v *View) LatestChange(s Seq) Move {
+	newest := v.Newest(s)
+	if v.Current(newest) {
+		return v.replacement(newest)
+	}
+	return v.ending(newest)
+}
+
 // StepsAbove returns the steps of the plan that are s or rest on any version of it.
 func (v *View) StepsAbove(s Seq) []Step {
 	w := v.progeny(v.History(s)...)

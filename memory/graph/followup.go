@@ -21,7 +21,7 @@ func (v *View) FollowUps() []FollowUp {
 	return open
 }
 
-// alarmed finds the executed actions with a later alarm beneath them. Only another alarm can
+// alarmed finds the executed actions with a later alarm beneath them. Only another alarm, or an undo, can
 // change its answer, so it outlives other revisions.
 func (v *View) alarmed() []FollowUp {
 	var runs, alarms []Move
@@ -40,6 +40,7 @@ func (v *View) alarmed() []FollowUp {
 			alarms = append(alarms, v.replacement(s))
 		}
 	}
+	alarms = slices.DeleteFunc(alarms, v.undone)
 	if len(alarms) == 0 {
 		return nil
 	}
@@ -53,8 +54,11 @@ func (v *View) alarmed() []FollowUp {
 			for _, endorsement := range upTo(v.sources[alarm.Source].endorsements, alarm.Seq) {
 				latest[v.marks[endorsement].Version] = int32(i + 1)
 			}
-		} else {
-			latest[alarm.Version] = int32(i + 1)
+			continue
+		}
+		// What an undo brought back stands for its original, so the two fail together.
+		for s := alarm.Version; s != 0; s = v.originalOf(s) {
+			latest[s] = int32(i + 1)
 		}
 	}
 	for s := Seq(1); s <= v.totals.Versions; s++ {
@@ -78,4 +82,9 @@ func (v *View) alarmed() []FollowUp {
 	}
 	slices.SortStableFunc(found, func(a, b FollowUp) int { return oldestFirst(a.Cause, b.Cause) })
 	return found
+}
+
+// undone reports whether the review decision that retracted or corrected a version was taken back.
+func (v *View) undone(alarm Move) bool {
+	return alarm.Version != 0 && v.broughtBackAs(alarm.Version) != 0
 }

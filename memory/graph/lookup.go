@@ -66,6 +66,14 @@ func (v *View) VersionsAddedAt(revision int64) []Seq {
 	return added
 }
 
+// MarksAddedAt returns the marks that one revision added, oldest first. The caller must not change the slice.
+func (v *View) MarksAddedAt(revision int64) []Mark {
+	if revision <= 0 {
+		return nil
+	}
+	return v.marks[v.countsAt(revision-1).Marks+1 : v.countsAt(revision).Marks+1]
+}
+
 // Children yields the versions that depend directly on s, newest first.
 func (v *View) Children(s Seq) iter.Seq[Seq] {
 	return func(yield func(Seq) bool) {

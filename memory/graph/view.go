@@ -107,7 +107,7 @@ func (v *View) advance(revision int64, to Counts) {
 		if old := v.versions[s].supersedes; old != 0 {
 			v.dirty.add(old)
 		}
-		if v.versions[s].correction {
+		if v.memo.alarms != nil && (v.versions[s].correction || v.originalOf(s) != 0) {
 			v.memo.alarms = nil
 		}
 	}

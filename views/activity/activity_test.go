@@ -54,7 +54,7 @@ func TestNoCellOfAnExportIsAFormula(t *testing.T) {
 		`a = "b", c-d`: `a = "b", c-d`, "ana@example.com": "ana@example.com",
 	} {
 		var file bytes.Buffer
-		deed := memory.Deed{Event: &memory.Event{Actor: text, ActorName: text, Verb: memory.Verb(text), Subject: text, Note: text}, Node: &memory.Node{Content: text}}
+		deed := memory.Deed{Event: &memory.Event{Actor: text, ActorName: text, Verb: memory.Verb(text), Subject: text, Note: text}, About: text, Node: &memory.Node{Content: text}}
 		require.NoError(t, CSV.Write(&file, []memory.Deed{deed}))
 		row, err := csv.NewReader(&file).Read()
 		require.NoError(t, err)

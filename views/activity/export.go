@@ -33,10 +33,17 @@ func writeCSV(w io.Writer, deeds []memory.Deed) error {
 	for i, d := range deeds {
 		rows[i] = []string{
 			strconv.FormatInt(d.Revision, 10), d.At.Format(time.RFC3339Nano), parts.AsText(d.Actor), parts.AsText(d.ActorName), parts.AsText(string(d.Verb)),
-			parts.AsText(d.Subject), parts.AsText(d.Words()), strconv.Itoa(d.Count), parts.AsText(d.Note), standingID(d), d.Hash,
+			parts.AsText(d.About), parts.AsText(subjectText(d)), strconv.Itoa(d.Count), parts.AsText(d.Note), standingID(d), d.Hash,
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func subjectText(d memory.Deed) string {
+	if d.Effects != nil {
+		return effectsText(d.Effects)
+	}
+	return d.Words()
 }
 
 func standingID(d memory.Deed) string {
@@ -56,7 +63,9 @@ type line struct {
 func writeJSONLines(w io.Writer, deeds []memory.Deed) error {
 	var lines []byte
 	for _, d := range deeds {
-		encoded, err := json.Marshal(line{d.Event, d.Words(), standingID(d)})
+		event := *d.Event
+		event.Subject = d.About
+		encoded, err := json.Marshal(line{&event, subjectText(d), standingID(d)})
 		if err != nil {
 			return err
 		}

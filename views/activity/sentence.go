@@ -68,7 +68,7 @@ func predicate(w ui.Workspace, d memory.Deed) []phrase {
 	case d.Standing != nil:
 		phrases = []phrase{own(pastTense(d.Verb) + " the standing approval"), standingLink(w, d.Standing)}
 	case d.Verb.Noun() == "message":
-		phrases = []phrase{verb, {words: "a message", href: parts.MessagePath(w, d.Subject)}}
+		return onMessages(w, d, verb)
 	case d.Node != nil:
 		phrases = onNode(w, d, verb)
 	case d.Source != nil && d.Verb.Noun() == "source":
@@ -129,7 +129,7 @@ func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
 }
 
 func request(w ui.Workspace, d memory.Deed) []phrase {
-	item := parts.ReviewPath(w, d.Subject)
+	item := parts.ReviewPath(w, d.About)
 	phrases := []phrase{{words: cmp.Or(wordings[d.Verb], pastTense(d.Verb)+" the request to"), href: item}, own(string(d.Item.Kind))}
 	if d.Item.Kind == memory.ItemAdd {
 		return append(phrases, link(d.Item.Content, item))

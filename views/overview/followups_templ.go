@@ -243,7 +243,7 @@ func followUpGroup(w ui.Workspace, list *memory.FollowUpGroups, group memory.Fol
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if group.Cause.New != nil {
+		if group.Cause.New != nil && group.Cause.New.Retraction == nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<p class=\"text-muted\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

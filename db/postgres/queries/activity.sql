@@ -17,5 +17,5 @@ CROSS JOIN LATERAL (
 ) AS latest;
 
 -- name: ItemSubjects :many
-SELECT id, kind, fact, source, coalesce(proposal -> 'text' ->> 'content', '')::text AS content FROM review_items
+SELECT id, kind, fact, result, source, coalesce(proposal -> 'text' ->> 'content', '')::text AS content FROM review_items
 WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);

@@ -10,7 +10,7 @@ import (
 )
 
 const itemSubjects = `-- name: ItemSubjects :many
-SELECT id, kind, fact, source, coalesce(proposal -> 'text' ->> 'content', '')::text AS content FROM review_items
+SELECT id, kind, fact, result, source, coalesce(proposal -> 'text' ->> 'content', '')::text AS content FROM review_items
 WHERE workspace_id = $1 AND id = ANY($2::text[])
 `
 
@@ -23,6 +23,7 @@ type ItemSubjectsRow struct {
 	ID      string
 	Kind    string
 	Fact    int32
+	Result  int32
 	Source  int32
 	Content string
 }
@@ -40,6 +41,7 @@ func (q *Queries) ItemSubjects(ctx context.Context, arg ItemSubjectsParams) ([]I
 			&i.ID,
 			&i.Kind,
 			&i.Fact,
+			&i.Result,
 			&i.Source,
 			&i.Content,
 		); err != nil {

@@ -2,16 +2,17 @@
 
 -- name: Events :many
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = @workspace_id AND revision < @before::bigint
+WHERE workspace_id = @workspace_id AND revision >= @since::bigint AND revision < @before::bigint
 ORDER BY revision DESC LIMIT @max_rows;
 
 -- name: EventsByActor :many
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor AND revision < @before::bigint
+WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor AND revision >= @since::bigint AND revision < @before::bigint
 ORDER BY revision DESC LIMIT @max_rows;
 
 -- name: CountEventsByActor :one
-SELECT count(*) FROM ledger WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor;
+SELECT count(*) FROM ledger
+WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor AND revision >= @since::bigint AND revision < @until::bigint;
 
 -- name: RevisionsByActor :many
 SELECT revision FROM ledger

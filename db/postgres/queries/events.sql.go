@@ -11,16 +11,24 @@ import (
 )
 
 const countEventsByActor = `-- name: CountEventsByActor :one
-SELECT count(*) FROM ledger WHERE workspace_id = $1 AND actor <> '' AND actor = $2
+SELECT count(*) FROM ledger
+WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision >= $3::bigint AND revision < $4::bigint
 `
 
 type CountEventsByActorParams struct {
 	WorkspaceID string
 	Actor       string
+	Since       int64
+	Until       int64
 }
 
 func (q *Queries) CountEventsByActor(ctx context.Context, arg CountEventsByActorParams) (int64, error) {
-	row := q.db.QueryRow(ctx, countEventsByActor, arg.WorkspaceID, arg.Actor)
+	row := q.db.QueryRow(ctx, countEventsByActor,
+		arg.WorkspaceID,
+		arg.Actor,
+		arg.Since,
+		arg.Until,
+	)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
@@ -29,12 +37,13 @@ func (q *Queries) CountEventsByActor(ctx context.Context, arg CountEventsByActor
 const events = `-- name: Events :many
 
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = $1 AND revision < $2::bigint
-ORDER BY revision DESC LIMIT $3
+WHERE workspace_id = $1 AND revision >= $2::bigint AND revision < $3::bigint
+ORDER BY revision DESC LIMIT $4
 `
 
 type EventsParams struct {
 	WorkspaceID string
+	Since       int64
 	Before      int64
 	MaxRows     int32
 }
@@ -53,7 +62,12 @@ type EventsRow struct {
 
 // Each filter has queries of its own, so that each has a plan that uses its index.
 func (q *Queries) Events(ctx context.Context, arg EventsParams) ([]EventsRow, error) {
-	rows, err := q.db.Query(ctx, events, arg.WorkspaceID, arg.Before, arg.MaxRows)
+	rows, err := q.db.Query(ctx, events,
+		arg.WorkspaceID,
+		arg.Since,
+		arg.Before,
+		arg.MaxRows,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -138,13 +152,14 @@ func (q *Queries) EventsAt(ctx context.Context, arg EventsAtParams) ([]EventsAtR
 
 const eventsByActor = `-- name: EventsByActor :many
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision < $3::bigint
-ORDER BY revision DESC LIMIT $4
+WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision >= $3::bigint AND revision < $4::bigint
+ORDER BY revision DESC LIMIT $5
 `
 
 type EventsByActorParams struct {
 	WorkspaceID string
 	Actor       string
+	Since       int64
 	Before      int64
 	MaxRows     int32
 }
@@ -165,6 +180,7 @@ func (q *Queries) EventsByActor(ctx context.Context, arg EventsByActorParams) ([
 	rows, err := q.db.Query(ctx, eventsByActor,
 		arg.WorkspaceID,
 		arg.Actor,
+		arg.Since,
 		arg.Before,
 		arg.MaxRows,
 	)

@@ -26,7 +26,7 @@ type Edition struct {
 	Added, Dropped           []*Node
 	AddedTotal, DroppedTotal int
 	Endorsement              *Act
-	// Undo is set if it was written by taking back a review decision.
+	// Undo is set if it was written by taking back a review decision or a recheck.
 	Undo *Act
 }
 
@@ -57,9 +57,8 @@ func (r *reading) edition(s graph.Seq, ordinal int) Edition {
 	if endorsement := r.LastMark(s, graph.Endorsed); endorsement.Seq != 0 {
 		edition.Endorsement = r.act(endorsement)
 	}
-	undo, undone := r.UndoThatWrote(s)
-	if undone {
-		edition.Undo = r.act(undo.Mark)
+	if undoer := r.undoer(s); undoer != 0 {
+		edition.Undo = r.act(graph.Mark{Stamp: r.Version(s).Stamp, By: undoer})
 	}
 	if previous := r.Version(s).Supersedes; previous != 0 {
 		edition.Previous = r.node(previous)

@@ -20,7 +20,7 @@ type Move struct {
 	ThingID  string  `json:"thing_id,omitzero"`
 	ReviewID string  `json:"review_id,omitzero"`
 	RecallID string  `json:"recall_id,omitzero"`
-	// Undo says that By took back a review decision, which brought a fact back or a dispute with it.
+	// Undo says that By took back a recheck, or a review decision, which brought a fact back or a dispute with it.
 	Undo bool `json:"undo,omitzero"`
 }
 
@@ -46,9 +46,8 @@ func (r *reading) move(m graph.Move) *Move {
 		next := r.SupersededBy(m.Version)
 		move.New = r.node(next)
 		r.withNodeText(next, func(t NodeText) { move.Note = t.Note })
-		undo, undone := r.UndoThatWrote(next)
-		if undone {
-			m.By = undo.Mark.By
+		if undoer := r.undoer(next); undoer != 0 {
+			m.By = undoer
 			move.Undo = true
 		}
 	}
@@ -67,4 +66,14 @@ func (r *reading) requireBasis(subject graph.Subject, basis string) error {
 		details.Current = r.node(subject.Versions[0])
 	}
 	return Errorf(Conflict, "What this decision was about has changed since it was shown. Nothing was applied; look at it again and decide anew.").with(details)
+}
+
+// undoer returns who wrote a version by taking back a review decision or a recheck, or zero.
+func (r *reading) undoer(s graph.Seq) graph.SourceSeq {
+	if r.undidRecheck(s) {
+		writers := r.By(s)
+		return writers[len(writers)-1]
+	}
+	undo, _ := r.UndoThatWrote(s)
+	return undo.Mark.By
 }

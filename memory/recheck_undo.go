@@ -126,3 +126,17 @@ func (r *reading) onlyRefreshed(before, after graph.Seq) bool {
 	sameVersions := slices.Equal(sortedSet(was), sortedSet(now))
 	return sameNodes && !sameVersions
 }
+
+// undidRecheck reports whether a version rests on an older version of some ground than the one before it did.
+// Every other change rests a node on newer grounds, or leaves them as they are.
+func (r *reading) undidRecheck(s graph.Seq) bool {
+	previous := r.Version(s).Supersedes
+	if previous == 0 {
+		return false
+	}
+	restedOn := map[graph.Seq]graph.Seq{}
+	for _, ground := range r.Parents(previous) {
+		restedOn[r.Line(ground)] = ground
+	}
+	return slices.ContainsFunc(r.Parents(s), func(ground graph.Seq) bool { return ground < restedOn[r.Line(ground)] })
+}

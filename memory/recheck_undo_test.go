@@ -50,6 +50,25 @@ func TestUndoingARecheckBlocksWhatItLetThrough(t *testing.T) {
 	assert.True(t, w.Verdict("contract").Allowed)
 }
 
+func TestOnlyTheUndoOfARecheckIsReportedAsOne(t *testing.T) {
+	w := afterAPriceRise(t)
+	undo := recheckAsReviewer(w, memory.Resolution{ID: "quote"})
+	memorytest.Must(w, w.Resolve, w.Agent, memory.Resolution{ID: "forecast"})
+	memorytest.Must(w, w.UndoRecheck, w.Reviewer, undo)
+	cause := openRepair(w, memory.RepairQuery{Cause: "quote@2"})
+	assert.True(t, cause.Undo)
+	assert.Equal(t, w.Reviewer.Name, cause.By)
+
+	memorytest.Must(w, w.Resolve, w.Agent, memory.Resolution{ID: "quote"})
+	var undone []string
+	for _, edition := range traceOf(w, "quote").History.Editions {
+		if edition.Undo != nil {
+			undone = append(undone, edition.Ref)
+		}
+	}
+	assert.Equal(t, []string{"quote@3"}, undone)
+}
+
 func TestUndoingABulkRecheckRestoresThePlanAndTheTaint(t *testing.T) {
 	w := afterAPriceRise(t)
 	author := w.As(memory.Agent("drafts", memory.Member, true))

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -19,20 +18,12 @@ type addition struct {
 
 func (a addition) node(r *reading) *Node { return r.nodeWith(a.seq, a.text) }
 
-// firstVersion is what an id was first stored with.
-type firstVersion struct {
-	graph.Version
-
-	text NodeText
-}
-
-// additions adds nodes to a draft, each of which may depend on those before it.
+// additions adds nodes to a transaction. Each may depend on those before it.
 type additions struct {
 	*draft
 
-	// taken holds the ids in this request that are already stored or drafted.
-	taken map[string]*firstVersion
-	first graph.Seq
+	// stored holds the text of each first version whose id the request names again.
+	stored map[graph.Seq]NodeText
 }
 
 // addNodes returns the index of the node that it refuses, if any.
@@ -40,12 +31,10 @@ func (d *draft) addNodes(nodes []NewNode) ([]addition, int, error) {
 	if err := d.claimSelf(); err != nil {
 		return nil, 0, err
 	}
-	a := additions{draft: d, taken: make(map[string]*firstVersion, len(nodes)), first: d.next.Versions + 1}
+	a := additions{draft: d, stored: map[graph.Seq]NodeText{}}
 	for _, in := range nodes {
 		if s := d.Find(in.ID, 1); s != 0 {
-			stored := &firstVersion{Version: d.Version(s)}
-			a.taken[in.ID] = stored
-			d.withNodeText(s, func(t NodeText) { stored.text = t })
+			d.withNodeText(s, func(text NodeText) { a.stored[s] = text })
 		}
 	}
 	if err := d.fill(d.ctx); err != nil {
@@ -72,8 +61,8 @@ func (a additions) add(in NewNode) (addition, error) {
 	if err := in.checkShape(); err != nil {
 		return addition{}, err
 	}
-	if stored := a.taken[in.ID]; stored != nil {
-		return a.repeat(in, stored)
+	if first := a.Draft.Find(in.ID, 1); first != 0 {
+		return a.repeat(in, first)
 	}
 	text, err := in.nodeText(a.moment)
 	if err != nil {
@@ -88,7 +77,7 @@ func (a additions) add(in NewNode) (addition, error) {
 	if in.Kind == graph.Fact {
 		version.From, err = a.cite(in.SourceID)
 	} else {
-		version.Parents, err = a.validParents(in.DependsOn, a.drafted)
+		version.Parents, err = a.validParents(in.DependsOn)
 	}
 	if err == nil {
 		version.Bearing, err = a.bearing(in.Relevance, in.Kind, version.Parents, a.lookUp)
@@ -96,10 +85,7 @@ func (a additions) add(in NewNode) (addition, error) {
 	if err != nil {
 		return addition{}, err
 	}
-	version.Seq, version.At = a.addVersion(version, text), a.moment.UnixMicro()
-	stored := &firstVersion{version, text}
-	a.taken[version.ID] = stored
-	return addition{version.Seq, &stored.text}, nil
+	return addition{a.addVersion(version, text), &text}, nil
 }
 
 // Check finds all that is wrong with a node by itself.
@@ -141,40 +127,30 @@ func payloadFor(kind graph.Kind, payload jsontext.Value) (string, error) {
 	return text, err
 }
 
-// drafted finds an earlier entry of the same request.
-func (a additions) drafted(ref string) graph.Seq {
-	id, number := splitRef(ref)
-	if earlier := a.taken[id]; earlier != nil && earlier.Seq >= a.first && (number == 0 || number == 1) {
-		return earlier.Seq
-	}
-	return 0
-}
-
-// lookUp finds an earlier entry or a stored node, and returns zero if there is neither.
-func (a additions) lookUp(ref string) graph.Seq { return cmp.Or(a.drafted(ref), a.Find(splitRef(ref))) }
+// lookUp finds an earlier entry of the request or a stored node. It returns zero if there is neither.
+func (a additions) lookUp(ref string) graph.Seq { return a.Draft.Find(splitRef(ref)) }
 
 // repeat answers a request that names an id already in use.
-func (a additions) repeat(in NewNode, stored *firstVersion) (addition, error) {
-	text, err := in.nodeText(timeOf(stored.At))
+func (a additions) repeat(in NewNode, first graph.Seq) (addition, error) {
+	stored := a.Draft.Version(first)
+	storedText := a.stored[first]
+	written := timeOf(stored.At)
+	if a.Draft.IsNew(first) {
+		storedText = *a.draftedText(first)
+		written = a.moment
+	}
+	text, err := in.nodeText(written)
 	if err != nil {
 		return addition{}, err
 	}
-	if samePayload(text.Payload, stored.text.Payload) {
-		text.Payload = stored.text.Payload
+	if samePayload(text.Payload, storedText.Payload) {
+		text.Payload = storedText.Payload
 	}
-	if in.Kind != stored.Kind || text != stored.text || in.SourceID != a.draftSourceID(stored.From) ||
+	if in.Kind != stored.Kind || text != storedText || in.SourceID != a.Draft.Source(stored.From).ID ||
 		!a.sameParents(in.DependsOn, stored.Parents) || !a.sameRelevance(in.Relevance, stored.Borne()) {
 		return addition{}, FieldErrorf(Conflict, "id", "The id %s is taken by a node with other fields. Choose another id, or change that node with update_fact or resolve.", in.ID)
 	}
-	return addition{seq: cmp.Or(a.Find(in.ID, 0), stored.Seq)}, nil
-}
-
-// draftSourceID also knows the caller's own source while it is only drafted.
-func (d *draft) draftSourceID(s graph.SourceSeq) string {
-	if s > d.Totals().Sources {
-		return d.caller.Source
-	}
-	return d.sourceID(s)
+	return addition{seq: a.Draft.Find(in.ID, 0)}, nil
 }
 
 func (a additions) sameRelevance(in Relevance, stored graph.Bearing) bool {
@@ -186,12 +162,7 @@ func (a additions) sameRelevance(in Relevance, stored graph.Bearing) bool {
 func (a additions) sameParents(refs []string, parents []graph.Seq) bool {
 	numbers := make(map[string]int32, len(parents))
 	for _, parent := range parents {
-		var version graph.Version
-		if parent >= a.first {
-			version = a.entry.records.Versions[parent-a.first]
-		} else {
-			version = a.Version(parent)
-		}
+		version := a.Draft.Version(parent)
 		numbers[version.ID] = version.Number
 	}
 	named := map[string]bool{}

@@ -37,8 +37,7 @@ func (d *draft) requireApprover() error {
 }
 
 func (d *draft) givesOwnWord(m graph.Mark) bool {
-	signs := m.Kind == graph.Approved || m.Kind == graph.Endorsed || m.Kind == graph.Signed
-	return signs && m.By == d.FindSource(d.caller.Source)
+	return m.Kind.Vouches() && m.By == d.FindSource(d.caller.Source)
 }
 
 func (d *draft) restoresCaller(m graph.Mark) bool {

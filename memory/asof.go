@@ -42,7 +42,7 @@ func queryAsOf[T any](ctx context.Context, s *Service, caller Caller, input any,
 	if err != nil {
 		return none, err
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (T, error) {
+	return read(ctx, s, caller, func(r *reading) (T, error) {
 		r.rewind(revision, moment)
 		return answer(r)
 	})

@@ -6,12 +6,11 @@ import (
 	"time"
 )
 
-const (
-	// MaxWait, in seconds, stays under the minute after which hosts and proxies give up on a call.
-	MaxWait = 50
-	// pollInterval is how soon a wait learns of a change, whichever server made it.
-	pollInterval = 200 * time.Millisecond
-)
+// MaxWait, in seconds, stays under the minute after which hosts and proxies give up on a call.
+const MaxWait = 50
+
+// pollInterval is how soon a wait learns of a change, whichever server made it.
+const pollInterval = 200 * time.Millisecond
 
 type CheckQuery struct {
 	NodeQuery
@@ -29,24 +28,18 @@ func (s *Service) Await(ctx context.Context, caller Caller, in CheckQuery) (*Ver
 	case in.Wait == 0:
 		return s.Check(ctx, caller, in.NodeQuery)
 	}
-	patience, cancel := context.WithTimeout(s.waits, time.Duration(in.Wait)*time.Second)
+	patience, cancel := s.patience(time.Duration(in.Wait) * time.Second)
 	defer cancel()
-	verdict, err := s.Check(ctx, caller, in.NodeQuery)
-	for err == nil && verdict.State.Stopped() {
-		p := s.nextPoll(caller.WorkspaceID)
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-patience.Done():
-			return s.Check(ctx, caller.afterQuery(), in.NodeQuery)
-		case <-p.done:
-			if p.head == nil || p.head.Revision != verdict.Revision {
-				caller.Head = p.head
-				verdict, err = s.Check(ctx, caller, in.NodeQuery)
-			}
+	for {
+		verdict, err := s.Check(ctx, caller, in.NodeQuery)
+		if err != nil || !verdict.State.Stopped() || patience.Err() != nil {
+			return verdict, err
+		}
+		ctx, caller, err = s.awaitChange(ctx, patience, caller, verdict.Revision)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return verdict, err
 }
 
 // EndWaits makes every Await answer at once, now and from now on, so that a server can stop.
@@ -87,4 +80,34 @@ func (s *Service) nextPoll(workspace string) *poll {
 		}
 	})
 	return p
+}
+
+// patience returns a context that ends after a while, or as soon as the server begins to stop.
+func (s *Service) patience(longest time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(s.waits, longest)
+}
+
+// awaitChange returns once the workspace may have moved on from a revision, or patience has run out.
+// A read with the context and the caller that it returns sees the change.
+func (s *Service) awaitChange(
+	ctx, patience context.Context, caller Caller, revision int64,
+) (context.Context, Caller, error) {
+	NoteQuery(ctx)
+	for {
+		p := s.nextPoll(caller.WorkspaceID)
+		select {
+		case <-ctx.Done():
+			return ctx, caller, ctx.Err()
+		case <-patience.Done():
+			return ctx, caller, nil
+		case <-p.done:
+		}
+		if p.head == nil {
+			return ctx, caller, nil
+		}
+		if p.head.Revision != revision {
+			ctx, caller = atHead(ctx, caller, *p.head)
+			return ctx, caller, nil
+		}
+	}
 }

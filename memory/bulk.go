@@ -90,13 +90,8 @@ func (d *draft) ruleAll(items []ItemRecord, in Rulings) (answer[*Ruled], error) 
 			return nil, err
 		}
 	}
-	closed, named := make([]ItemRecord, len(items)), map[string]bool{}
+	closed := make([]ItemRecord, len(items))
 	for i, item := range items {
-		// The draft cannot see the ids that it has itself given out.
-		if named[item.NewID] {
-			item.NewID = ""
-		}
-		named[item.NewID] = true
 		var err error
 		if _, closed[i], err = d.rule(item, decision); err != nil {
 			return nil, err
@@ -153,7 +148,7 @@ func (s *Service) PreviewMatching(ctx context.Context, caller Caller, in TriageF
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Matching, error) {
+	return read(ctx, s, caller, func(r *reading) (*Matching, error) {
 		items := line.filedBy(r.Totals().Marks)
 		matching := &Matching{
 			Count: len(items), Left: len(line.places) - len(items), Kinds: map[ItemKind]int{}, Contested: r.contested(items),

@@ -65,11 +65,11 @@ type Caller struct {
 
 	WorkspaceID string
 	Slug        string
-	// Head spares an operation a query. Set it only from the query that authenticated this very request.
+	// Head comes from the query that authenticated this very request. It spares a read a query, under WatchQueries.
 	Head *Head
 }
 
-// permission says who may call an operation. Every operation names one.
+// permission says who may call an operation. Every operation names one. The zero value admits nobody.
 type permission struct {
 	role Role
 	// personOnly names the deed that no key may do.
@@ -84,6 +84,9 @@ var (
 func people(deed string) permission { return permission{role: Member, personOnly: deed} }
 
 func (p permission) check(actor Actor) error {
+	if p.role == "" {
+		return Internalf("an operation names no permission")
+	}
 	if p.personOnly != "" && !actor.person {
 		return personOnly(p.personOnly)
 	}

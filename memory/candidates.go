@@ -77,19 +77,14 @@ func (p searchPlan) deal(r *reading, hits [][]graph.Seq, cases []*claimCase) {
 
 // findCandidates looks all the claims up in the index at once. It returns the last version that it could have found.
 func (s *Service) findCandidates(ctx context.Context, caller Caller, cases []*claimCase) (graph.Seq, error) {
-	head, err := s.head(ctx, caller)
-	if err != nil {
-		return 0, err
-	}
-	caller.Head = &head
 	plan := planSearches(cases)
 	var hits [][]graph.Seq
 	var through graph.Seq
-	err = s.readThen(ctx, caller, func(r *reading) error {
+	err := s.readThen(ctx, caller, func(r *reading) error {
 		through = r.Totals().Versions
 		return nil
 	}, func(r *reading) (err error) {
-		hits, err = s.graphs.SearchEach(ctx, caller.WorkspaceID, r.position, plan.searches, maxHits)
+		hits, err = r.searchEach(ctx, plan.searches, maxHits)
 		return err
 	})
 	if err != nil {

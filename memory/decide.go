@@ -114,7 +114,7 @@ func (d *draft) rule(item ItemRecord, in Decision) (result decided, closed ItemR
 		}
 	}
 	var written graph.Seq
-	if result.node > d.Totals().Versions {
+	if d.Draft.IsNew(result.node) {
 		written = result.node
 	}
 	result.ReviewID, result.Revision = item.ID, d.entry.Revision
@@ -178,7 +178,7 @@ func (d *draft) approveReplacement(old graph.Seq, item ItemRecord, in Decision) 
 	}
 	result := unchangedNode(old, "The fact already says this, from the same source.")
 	if !same {
-		if d.Find(item.NewID, 0) != 0 {
+		if d.Draft.Find(item.NewID, 0) != 0 {
 			item.NewID = ""
 		}
 		if in.KeepBoth || old == 0 {

@@ -60,7 +60,7 @@ func (v Verb) Noun() string {
 
 // deeds finds what entries were done to. Of several things in one entry, it takes the one that the query names.
 func (s *Service) deeds(ctx context.Context, caller Caller, events []*Event, in EventsQuery) ([]Deed, error) {
-	caller = caller.afterQuery()
+	caller = caller
 	ids, err := read(ctx, s, caller, func(r *reading) ([]string, error) {
 		return r.itemsToLookUp(events, r.focusOf(in)), nil
 	})

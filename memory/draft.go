@@ -8,10 +8,13 @@ import (
 	"stale/memory/graph"
 )
 
-// draft is the ledger entry that a command is deciding on. Its view does not show what it
-// has added. It is written only if record was called.
+// draft is the ledger entry that a write is deciding on. It is written only if record was called.
+// Its view shows the workspace as it was before the write.
 type draft struct {
 	*reading
+
+	// Draft looks records up as they will be after the write, with all that it has added so far.
+	Draft *graph.Draft
 
 	// ctx joins the commit's transaction.
 	ctx      context.Context
@@ -21,7 +24,6 @@ type draft struct {
 
 	claimed map[string]bool
 	claims  []string
-	own     graph.SourceSeq
 	// filed holds the ids of the items that it has filed, by fingerprint.
 	filed     map[string]string
 	alongside []func(context.Context) error
@@ -30,6 +32,7 @@ type draft struct {
 func newDraft(ctx context.Context, r *reading, head Head, settings Settings, claimed map[string]bool) *draft {
 	d := &draft{reading: r, ctx: ctx, settings: settings, next: head.Totals.Counts, claimed: claimed}
 	d.entry.Event = Event{Revision: head.Revision + 1, At: r.moment, Actor: r.caller.Source, ActorName: r.caller.Name}
+	d.Draft = r.View.Draft(&d.entry.records)
 	return d
 }
 
@@ -97,15 +100,11 @@ func (d *draft) addMark(mark graph.Mark) {
 }
 
 // self returns the caller's own source, adding it on their first write.
-func (d *draft) self() graph.SourceSeq {
-	if d.own == 0 {
-		d.own = d.enrol(d.caller.Actor)
-	}
-	return d.own
-}
+func (d *draft) self() graph.SourceSeq { return d.enrol(d.caller.Actor) }
 
+// enrol returns an actor's own source, and adds it if there is none.
 func (d *draft) enrol(actor Actor) graph.SourceSeq {
-	if known := d.FindSource(actor.Source); known != 0 {
+	if known := d.Draft.FindSource(actor.Source); known != 0 {
 		return known
 	}
 	kind, _, _ := strings.Cut(actor.Source, ":")
@@ -122,3 +121,14 @@ func (d *draft) claimSelf() error {
 
 // NewID has 80 random bits after its prefix.
 func NewID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:16]) }
+
+// draftedVersion returns a version that the write has added, so that it can still be changed.
+func (d *draft) draftedVersion(s graph.Seq) *graph.Version {
+	versions := d.entry.records.Versions
+	return &versions[s-versions[0].Seq]
+}
+
+// draftedText is draftedVersion for the version's text.
+func (d *draft) draftedText(s graph.Seq) *NodeText {
+	return &d.entry.versions[s-d.entry.records.Versions[0].Seq]
+}

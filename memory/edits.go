@@ -115,13 +115,14 @@ func (d *draft) reinstate(old graph.Seq, note string) (graph.Seq, error) {
 		if err != nil {
 			return 0, err
 		}
-		return d.recheck(old, text, Resolution{Note: note}, nil)
+		return d.recheck(old, text, Resolution{Note: note})
 	}
 	if refusal := d.whyNotBringBack(old); refusal != nil {
 		return 0, refusal
 	}
 	now := d.bringBack(old, d.entry.Revision)
 	err := d.fill(d.ctx)
-	d.entry.records.Versions[0].By, d.entry.versions[0].Note = d.writersKeeping(old), note
+	d.draftedVersion(now).By = d.writersKeeping(old)
+	d.draftedText(now).Note = note
 	return now, err
 }

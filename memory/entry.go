@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -76,7 +77,35 @@ type MarkText struct {
 	Terms string `json:"terms,omitzero"`
 }
 
+// Format is the number of the format in which entries are written. Raise it with any change that an older
+// server would misread. Format 1 has no number in its entries. Format 2 can erase a thing's text, or a note alone.
+const Format = 2
+
+// NewerFormatError names an entry that a newer version of Stale wrote.
+type NewerFormatError struct {
+	Revision int64
+	Format   int
+}
+
+func (e *NewerFormatError) Error() string {
+	return fmt.Sprintf("ledger entry %d has format %d, and this version of Stale reads up to %d: upgrade it",
+		e.Revision, e.Format, Format)
+}
+
+// checkFormat reads nothing but the number, since a newer format may differ in any other way.
+func (e *Entry) checkFormat() error {
+	var body struct {
+		Format int `json:"format"`
+	}
+	if json.Unmarshal(e.Body, &body) == nil && body.Format > Format {
+		return &NewerFormatError{Revision: e.Revision, Format: body.Format}
+	}
+	return nil
+}
+
 type entryBody struct {
+	Format int `json:"format,omitzero"`
+
 	graph.Records
 
 	Totals graph.Totals `json:"totals"`
@@ -160,7 +189,7 @@ func (c *contents) seal(workspace string, head Head) (Entry, error) {
 	for i := range texts.Salts {
 		texts.Salts[i] = rand.Text()
 	}
-	body, bodyErr := json.Marshal(entryBody{Records: c.records, Totals: c.totals, Digests: texts.digests(c.Note), Types: typesOf(c.sources), Erases: c.erases})
+	body, bodyErr := json.Marshal(entryBody{Format: Format, Records: c.records, Totals: c.totals, Digests: texts.digests(c.Note), Types: typesOf(c.sources), Erases: c.erases})
 	words, textsErr := json.Marshal(texts)
 	entry := Entry{Event: c.Event, Previous: head.Hash, Body: body, Texts: words, Totals: c.totals}
 	entry.Hash = entry.chainHash(workspace)
@@ -206,8 +235,8 @@ func (e *BrokenChainError) Error() string {
 // unpack checks an entry against its hash and digests, and says which of its texts are gone.
 func (e *Entry) unpack(workspace string) (*unpacked, missingTexts, error) {
 	u := &unpacked{Entry: e}
-	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &u.body) != nil {
-		return nil, missingTexts{}, &BrokenChainError{e.Revision, "was altered"}
+	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &u.body) != nil || u.body.Format > Format {
+		return nil, missingTexts{}, cmp.Or[error](e.checkFormat(), &BrokenChainError{e.Revision, "was altered"})
 	}
 	altered := &BrokenChainError{e.Revision, "has altered text"}
 	if json.Unmarshal(e.Texts, &u.texts) != nil || len(u.texts.Sources) != len(u.body.Sources) || len(u.texts.Versions) != len(u.body.Versions) ||
@@ -231,14 +260,17 @@ func (e *Entry) open(workspace string) (*contents, error) {
 		Event: e.Event, previous: e.Previous, records: body.Records, totals: body.Totals, erases: body.Erases, missing: missing,
 		sources: texts.Sources, things: texts.Things, versions: texts.Versions, key: texts.Key, terms: texts.Terms,
 	}
-	return c, c.derive()
+	if err := c.derive(); err != nil {
+		return nil, err
+	}
+	return c, graph.CheckKinds(c.records.Marks)
 }
 
 func (c *contents) markText(kind graph.MarkKind) MarkText {
-	switch kind {
-	case graph.Signed:
+	switch {
+	case kind == graph.Signed:
 		return MarkText{Note: c.Note, Terms: c.terms}
-	case graph.Matched, graph.Flowed, graph.Suspected, graph.Cleared, graph.Held, graph.Lifted:
+	case !kind.HasText():
 		return MarkText{}
 	default:
 		return MarkText{Note: c.Note, Key: c.key}

@@ -100,10 +100,7 @@ func (s *Service) erase(ctx context.Context, caller Caller, in Erase, doom doomi
 		return nil, err
 	}
 	if err := s.finishErasures(ctx, caller.WorkspaceID); err != nil {
-		return nil, &Error{
-			Code: Unavailable, Details: Details{Recorded: true}, cause: err,
-			Message: "The text is erased from Postgres, but FalkorDB's saved file may still hold it. Stale tries again each minute; send this again to learn when it is done.",
-		}
+		return nil, Recorded("The text is erased from Postgres, but FalkorDB's saved file may still hold it. Stale tries again each minute; send this again to learn when it is done.", err)
 	}
 	return erased, nil
 }

@@ -87,7 +87,7 @@ func (s *Service) previewErase(ctx context.Context, caller Caller, in ErasePrevi
 		return nil, err
 	}
 	inspect := func(step func(*reading) error) error {
-		_, err := read(ctx, s, caller.afterQuery(), func(r *reading) (struct{}, error) { return struct{}{}, step(r) })
+		_, err := read(ctx, s, caller, func(r *reading) (struct{}, error) { return struct{}{}, step(r) })
 		return err
 	}
 	plan, err := s.planErasure(ctx, caller.WorkspaceID, in.ID, doom, inspect)
@@ -98,7 +98,7 @@ func (s *Service) previewErase(ctx context.Context, caller Caller, in ErasePrevi
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*ErasePreview, error) {
+	return read(ctx, s, caller, func(r *reading) (*ErasePreview, error) {
 		preview := r.erasePreview(plan)
 		page, listing := pageOf(window, r.mayRepeat(plan), func(s graph.Seq) int64 { return int64(s) })
 		preview.MayRepeat = NodeList{listing, lists.Map(page, r.node)}

@@ -117,7 +117,7 @@ func (r *reading) doomSpeakers(source graph.SourceSeq, speakers []graph.SourceSe
 	speaks := among(speakers)
 	for m := graph.MarkSeq(1); m <= r.Totals().Marks; m++ {
 		mark := r.Mark(m)
-		if speaks(mark.By) && (mark.Kind == graph.Filed || mark.Kind == graph.Disputed) {
+		if speaks(mark.By) && mark.Kind.OpensItem() {
 			doomed.Filed = append(doomed.Filed, mark.Item)
 		}
 	}

@@ -89,6 +89,11 @@ func AsError(err error) *Error {
 	if refusal, ok := errors.AsType[*Error](err); ok {
 		return refusal
 	}
+	if errors.Is(err, errInternal) {
+		const message = "Stale has hit an error of its own, and its log has the cause. " +
+			"Trying again may not help; treat the action as blocked, and tell whoever runs Stale."
+		return &Error{Code: Unavailable, Message: message, cause: err}
+	}
 	return &Error{Code: Unavailable, Message: "Stale could not get an answer from its stores. Try again shortly; until then, treat every action as blocked.", cause: err}
 }
 
@@ -101,6 +106,18 @@ func (c Code) Is(err error) bool {
 // RecoverInto, when deferred, turns a panic into an error, so that a bug fails one request closed.
 func RecoverInto(err *error) {
 	if fault := recover(); fault != nil { //nolint:revive // The function itself is what callers defer.
-		*err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+		*err = Internalf("panic: %v\n%s", fault, debug.Stack())
 	}
+}
+
+var errInternal = errors.New("internal error")
+
+// Internalf reports a bug in Stale, so that it is not taken for an outage of a store.
+func Internalf(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", errInternal, fmt.Sprintf(format, args...))
+}
+
+// Recorded reports a change that was stored, although something failed afterwards.
+func Recorded(message string, cause error) *Error {
+	return &Error{Code: Unavailable, Message: message, Details: Details{Recorded: true}, cause: cause}
 }

@@ -29,7 +29,7 @@ func (s *Service) Execute(ctx context.Context, caller Caller, in Execution) (*No
 
 // commitNode makes its answer before the commit, so that no later fault can hide a claim from its owner.
 func (s *Service) commitNode(ctx context.Context, caller Caller, actions func(*reading) []graph.Seq, decide func(*draft) (*Node, error)) (*Node, error) {
-	for ; ; caller = caller.afterQuery() {
+	for {
 		// The wait for recalls could not happen under the head's lock.
 		var awaited exposure
 		err := s.readThen(ctx, caller, func(r *reading) error {

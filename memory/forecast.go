@@ -138,7 +138,7 @@ func (s *Service) ReviewCase(ctx context.Context, caller Caller, in ItemQuery) (
 			return nil, err
 		}
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Case, error) {
+	return read(ctx, s, caller, func(r *reading) (*Case, error) {
 		filed := r.Mark(item.Opened)
 		c := &Case{Item: r.item(item), Custody: r.custody(item), Filer: r.source(filed.By), Message: message}
 		if item.Status != ItemPending {

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"slices"
 
 	"stale/memory/graph"
@@ -57,7 +58,7 @@ func (o *ordering) visitPlan(plan *decisionPlan, last *step) {
 	for _, link := range plan.links {
 		if planned, s := o.evidenceNamed(link.id); planned != nil {
 			o.visitPlan(planned, &step{plan, link})
-		} else if s != 0 && s <= o.Totals().Versions {
+		} else if s != 0 && !o.Draft.IsNew(s) {
 			o.visitParents(s, &step{plan, link})
 		}
 	}
@@ -120,10 +121,7 @@ func (o *ordering) draftRevised(plan *decisionPlan) {
 
 // followed returns the version that this import puts in the place of a parent, or else the parent.
 func (o *ordering) followed(parent graph.Seq) graph.Seq {
-	if plan := o.plans[o.ID(parent)]; plan != nil && plan.stored == parent {
-		return plan.now
-	}
-	return parent
+	return cmp.Or(o.Draft.Successor(parent), parent)
 }
 
 // link gives a version the plan's links, on top of a bearing whose slices it may extend.

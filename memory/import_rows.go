@@ -221,7 +221,7 @@ func (m *importer) addEvidence(rows []EvidenceRow) {
 		}
 		switch about := m.thingNamed(at, "about", row.About); {
 		case about == 0 || fact.erased:
-		case fact.seq > m.Totals().Versions:
+		case m.Draft.IsNew(fact.seq):
 			bearing := m.draftedVersion(fact.seq).Bearing
 			bearing.About = append(bearing.About, about)
 		default:
@@ -235,10 +235,6 @@ func (m *importer) addEvidence(rows []EvidenceRow) {
 		version.Bearing.About = sortedSet(version.Bearing.About)
 		version.Bearing = version.Bearing.Stored()
 	}
-}
-
-func (m *importer) draftedVersion(s graph.Seq) *graph.Version {
-	return &m.entry.records.Versions[s-m.entry.records.Versions[0].Seq]
 }
 
 // settleTime spells the row's time as it is stored.

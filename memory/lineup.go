@@ -114,7 +114,6 @@ func (s *Service) lineUp(ctx context.Context, caller Caller, filter TriageFilter
 	if err != nil {
 		return nil, err
 	}
-	caller = caller.afterQuery()
 	mentions, err := s.mentioning(ctx, caller, items, filter.Query)
 	if err != nil {
 		return nil, err

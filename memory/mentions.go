@@ -33,7 +33,7 @@ func (s *Service) Mentions(ctx context.Context, caller Caller, in ItemQuery) (*M
 		return nil, err
 	}
 	said = slices.DeleteFunc(said, func(c ClaimRecord) bool { return c.Withdrawn })
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Mentions, error) {
+	return read(ctx, s, caller, func(r *reading) (*Mentions, error) {
 		return &Mentions{lists.Map(said[:min(len(said), sampleSize)], func(c ClaimRecord) Mention {
 			return Mention{c.Message, c.Quote, r.source(c.Source), c.SaidAt, c.Outcome == ClaimConfirmed}
 		}), len(said) > sampleSize}, nil

@@ -225,7 +225,7 @@ type ClaimReport struct {
 
 // ReportClaims takes claims just read from the store.
 func (s *Service) ReportClaims(ctx context.Context, caller Caller, records []ClaimRecord) ([]*ClaimReport, error) {
-	return query(ctx, s, caller.afterQuery(), nil, func(r *reading) ([]*ClaimReport, error) { return lists.Map(records, r.claimReport), nil })
+	return query(ctx, s, caller, nil, func(r *reading) ([]*ClaimReport, error) { return lists.Map(records, r.claimReport), nil })
 }
 
 func (r *reading) claimReport(c ClaimRecord) *ClaimReport {

@@ -92,7 +92,7 @@ func readCall(arguments []argument) claims.Call {
 
 // groundsOf reads the facts beneath the parents. A parent that this entry adds stands on the newest versions of its own.
 func (d *draft) groundsOf(parents []graph.Seq) (*claims.Grounds, error) {
-	stored := lists.Map(parents, func(parent graph.Seq) graph.Seq { return d.Newest(d.draftLine(parent)) })
+	stored := lists.Map(parents, func(parent graph.Seq) graph.Seq { return d.Newest(d.Draft.Line(parent)) })
 	facts := slices.DeleteFunc(d.FactsOf(stored), func(fact graph.Seq) bool { return !d.Current(fact) })
 	wordings, err := d.wordings(facts)
 	return claims.ReadGrounds(lists.Map(facts, func(fact graph.Seq) string { return wordings[fact] })), err

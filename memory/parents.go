@@ -8,18 +8,16 @@ import (
 )
 
 // validParents looks up a depends_on list, dropping repeats. Nothing may be built on a node that is not valid.
-func (d *draft) validParents(refs []string, drafted func(ref string) graph.Seq) ([]graph.Seq, error) {
+func (d *draft) validParents(refs []string) ([]graph.Seq, error) {
 	var parents, invalid []graph.Seq
 	for _, ref := range refs {
-		parent := drafted(ref)
+		parent := d.Draft.Find(splitRef(ref))
 		if parent == 0 {
-			var err error
-			if parent, err = d.find("depends_on", ref); err != nil {
-				return nil, err
-			}
-			if d.Status(parent) != graph.StatusValid {
-				invalid = append(invalid, parent)
-			}
+			_, err := d.find("depends_on", ref)
+			return nil, err
+		}
+		if !d.Draft.IsNew(parent) && d.Status(parent) != graph.StatusValid {
+			invalid = append(invalid, parent)
 		}
 		parents = append(parents, parent)
 	}

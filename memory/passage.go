@@ -35,12 +35,12 @@ func (s *Service) HearPassage(ctx context.Context, caller Caller, reader claims.
 		h := NewHearing(message, []claims.Claim{claim})
 		c := h.left[0]
 		for h.picked = true; !h.Over(); {
-			if _, err := s.hear(ctx, caller.afterQuery(), reader, []*Hearing{h}, 1); err != nil {
+			if _, err := s.hear(ctx, caller, reader, []*Hearing{h}, 1); err != nil {
 				return nil, err
 			}
 		}
 		if h.Err == nil {
-			return read(ctx, s, caller.afterQuery(), func(r *reading) (*ClaimReport, error) { return r.claimReport(c.ClaimRecord), nil })
+			return read(ctx, s, caller, func(r *reading) (*ClaimReport, error) { return r.claimReport(c.ClaimRecord), nil })
 		}
 		if !errors.Is(h.Err, ErrOvertaken) {
 			return nil, h.Err

@@ -126,7 +126,7 @@ func read[T any](ctx context.Context, s *Service, caller Caller, answer func(*re
 	}
 	early, err := s.awaitRecalls(ctx, caller, exposed)
 	if early {
-		err = s.readThen(ctx, caller.afterQuery(), build, nil)
+		err = s.readThen(ctx, caller, build, nil)
 	}
 	if err != nil {
 		return none, err
@@ -185,7 +185,7 @@ func (s *Service) underLock(ctx context.Context, w *workspace, caller Caller, he
 const headLifetime = 250 * time.Millisecond
 
 func (s *Service) head(ctx context.Context, caller Caller) (Head, error) {
-	if caller.Head != nil && time.Since(caller.Head.AskedAt) < headLifetime {
+	if caller.Head != nil && !MayHaveQueried(ctx) && time.Since(caller.Head.AskedAt) < headLifetime {
 		return *caller.Head, nil
 	}
 	return s.ledger.Head(ctx, caller.WorkspaceID)
@@ -203,4 +203,10 @@ func (s *Service) Revision(ctx context.Context, caller Caller) (int64, error) {
 // askGraph queries a graph that holds every change acknowledged before the request began.
 func (s *Service) askGraph(ctx context.Context, caller Caller, ask func(at Position) error) error {
 	return s.readThen(ctx, caller, func(*reading) error { return nil }, func(r *reading) error { return ask(r.position) })
+}
+
+// atHead returns a context and a caller whose next reads need not ask for the head, which has just been read.
+func atHead(ctx context.Context, caller Caller, head Head) (context.Context, Caller) {
+	caller.Head = &head
+	return WatchQueries(ctx), caller
 }

@@ -23,7 +23,7 @@ func (s *Service) AwaitRecallFor(ctx context.Context, caller Caller, id string, 
 
 // awaitJudged reports whether a recall stopped running within the time given. It keeps the record up to date.
 func (s *Service) awaitJudged(ctx context.Context, caller Caller, record *RecallRecord, longest time.Duration) (bool, error) {
-	patience, cancel := context.WithTimeout(s.waits, longest)
+	patience, cancel := s.patience(longest)
 	defer cancel()
 	for pause := time.Millisecond; ; pause = min(2*pause, recallPoll/4) {
 		_, err := s.currentFile(ctx, caller, record)

@@ -8,7 +8,7 @@ import (
 
 // carryHolds holds what a closed recall's held things have now gone into. An open recall does that itself, when it is judged again.
 func (d *draft) carryHolds() error {
-	drafted, records := map[graph.ThingSeq][]graph.ThingSeq{}, map[string]*RecallRecord{}
+	records := map[string]*RecallRecord{}
 	type hold struct {
 		recall string
 		thing  graph.ThingSeq
@@ -16,13 +16,12 @@ func (d *draft) carryHolds() error {
 	var queue []hold
 	for _, mark := range d.entry.records.Marks {
 		if mark.Kind == graph.Flowed {
-			drafted[mark.Thing] = append(drafted[mark.Thing], mark.Into)
 			for _, id := range d.HeldBy(mark.Thing) {
 				queue = append(queue, hold{id, mark.Into})
 			}
 		}
 	}
-	known, seen := d.Totals().Things, map[hold]bool{}
+	seen := map[hold]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
 		if records[next.recall] == nil {
@@ -32,20 +31,14 @@ func (d *draft) carryHolds() error {
 			}
 			records[next.recall] = record
 		}
-		var thing graph.Thing
-		onward := drafted[next.thing]
-		if next.thing <= known {
-			thing, onward = d.Thing(next.thing), slices.Concat(onward, d.FlowsFrom(next.thing))
-		} else {
-			thing = d.entry.records.Things[next.thing-known-1]
-		}
+		thing := d.Draft.Thing(next.thing)
 		if record := records[next.recall]; seen[next] || record.State.Open() || thing.Type == record.Pack.Recipient {
 			continue
 		}
 		if seen[next] = true; !slices.Contains(d.HeldBy(next.thing), next.recall) {
 			d.markThings(graph.Held, next.recall, []graph.ThingSeq{next.thing})
 		}
-		for _, into := range onward {
+		for _, into := range d.Draft.FlowsFrom(next.thing) {
 			queue = append(queue, hold{next.recall, into})
 		}
 	}

@@ -31,7 +31,7 @@ func (s *Service) Recalls(ctx context.Context, caller Caller, in Page) (*RecallL
 		records = records[:window.limit]
 		listing.NextCursor = cursor(int64(records[window.limit-1].Opened))
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*RecallList, error) {
+	return read(ctx, s, caller, func(r *reading) (*RecallList, error) {
 		return &RecallList{listing, lists.Map(records, func(record RecallRecord) *Recall { return r.recall(&record) })}, nil
 	})
 }

@@ -49,7 +49,7 @@ func readRecall[T any](ctx context.Context, s *Service, caller Caller, input any
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*T, error) { return answer(recallReading{r, record, file}) })
+	return read(ctx, s, caller, func(r *reading) (*T, error) { return answer(recallReading{r, record, file}) })
 }
 
 // currentFile takes a record just read from the store, and marks it as running if its findings are outdated.
@@ -61,7 +61,7 @@ func (s *Service) currentFile(ctx context.Context, caller Caller, record *Recall
 	file, err := s.recallFile(ctx, record)
 	outdated := func() bool { return errors.Is(err, ErrRecallMoved) }
 	if err == nil && record.State == RecallReady {
-		outdated, err = read(ctx, s, caller.afterQuery(), func(r *reading) (func() bool, error) { return r.outdated(record, file), nil })
+		outdated, err = read(ctx, s, caller, func(r *reading) (func() bool, error) { return r.outdated(record, file), nil })
 	}
 	if outdated == nil || !outdated() {
 		return file, err

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"slices"
 
 	"stale/memory/graph"
@@ -16,10 +17,10 @@ func (d *draft) rebase(record *RecallRecord, file *recall.File) error {
 	if err != nil {
 		return err
 	}
-	standing, rebased := d.standing(file), map[graph.Seq]graph.Seq{}
+	standing := d.standing(file)
 	latest := func(s graph.Seq) graph.Seq {
 		s = recall.AfterRebasing(d.View, s)
-		return max(s, rebased[s])
+		return cmp.Or(d.Draft.Successor(s), s)
 	}
 	for _, judgment := range file.Judgments {
 		old := recall.AfterRebasing(d.View, judgment.Decision)
@@ -40,7 +41,7 @@ func (d *draft) rebase(record *RecallRecord, file *recall.File) error {
 		}
 		// One that does not stand, and has nothing to take back, stays on the versions that it had.
 		if !slices.Equal(kept, d.Parents(old)) && (stands || len(kept) > len(parents)) {
-			rebased[old] = d.rebaseOn(old, kept, without(slices.Concat(setAside, parents), kept), rebasingNote(record.ID, stands))
+			d.rebaseOn(old, kept, without(slices.Concat(setAside, parents), kept), rebasingNote(record.ID, stands))
 		}
 	}
 	return nil
@@ -60,7 +61,7 @@ func (d *draft) standing(file *recall.File) map[graph.Seq]bool {
 type supportLink struct{ decision, support graph.Seq }
 
 func (d *draft) supportOf(decision, support graph.Seq) supportLink {
-	return supportLink{d.Line(decision), d.draftLine(support)}
+	return supportLink{d.Line(decision), d.Draft.Line(support)}
 }
 
 // suspectElsewhere returns the supports that other open recalls find suspect, and whether one of those needs it to stay
@@ -98,10 +99,10 @@ func rebasingNote(id string, stands bool) string {
 }
 
 // rebaseOn drafts the next version of a decision. Its text arrives when the draft is filled.
-func (d *draft) rebaseOn(old graph.Seq, parents, setAside []graph.Seq, note string) graph.Seq {
+func (d *draft) rebaseOn(old graph.Seq, parents, setAside []graph.Seq, note string) {
 	version, bearing := d.Version(old), d.bearingAfter(old, parents)
 	bearing.SetAside, bearing.Rebased = setAside, true
 	version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
 	version.Parents, version.By, version.Bearing = parents, d.writersKeeping(old), bearing.Stored()
-	return d.addCopy(version, old, func(text *NodeText) { text.Note = note })
+	d.addCopy(version, old, func(text *NodeText) { text.Note = note })
 }

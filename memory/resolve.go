@@ -43,11 +43,11 @@ func (d *draft) resolveOne(old graph.Seq, in Resolution, correction bool) (graph
 	if err != nil {
 		return 0, err
 	}
-	now, err := d.recheck(old, text, in, nil)
+	now, err := d.recheck(old, text, in)
 	if err != nil || now == old {
 		return now, err
 	}
-	d.entry.records.Versions[0].Correction = correction
+	d.draftedVersion(now).Correction = correction
 	d.recordVersions(VerbRechecked, in.Note)
 	return now, nil
 }
@@ -59,8 +59,8 @@ func (d *draft) recordVersions(verb Verb, note string) {
 }
 
 // recheck drafts the next version of old, whose text is given. To recheck several nodes in one
-// entry, go in the plan's order and pass the same rechecked, which maps each old version to its new one.
-func (d *draft) recheck(old graph.Seq, stored NodeText, in Resolution, rechecked map[graph.Seq]graph.Seq) (graph.Seq, error) {
+// entry, go in the plan's order.
+func (d *draft) recheck(old graph.Seq, stored NodeText, in Resolution) (graph.Seq, error) {
 	if err := d.mayResolve(old); err != nil {
 		return 0, err
 	}
@@ -76,7 +76,7 @@ func (d *draft) recheck(old graph.Seq, stored NodeText, in Resolution, rechecked
 	if text.Content = cmp.Or(in.NewContent, text.Content); payload != "" && !samePayload(payload, text.Payload) {
 		text.Payload = payload
 	}
-	parents, rewired, err := d.nextParents(old, in.DependsOn, rechecked)
+	parents, rewired, err := d.nextParents(old, in.DependsOn)
 	if err != nil {
 		return 0, err
 	}
@@ -93,11 +93,7 @@ func (d *draft) recheck(old graph.Seq, stored NodeText, in Resolution, rechecked
 	version := d.Version(old)
 	version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
 	version.Parents, version.Bearing, version.By, text.Note = parents, d.bearingAfter(old, parents).Stored(), d.writersAfterRecheck(old), in.Note
-	now := d.addVersion(version, text)
-	if rechecked != nil {
-		rechecked[old] = now
-	}
-	return now, nil
+	return d.addVersion(version, text), nil
 }
 
 func (d *draft) mayResolve(s graph.Seq) error {
@@ -128,12 +124,12 @@ func (d *draft) writersKeeping(old graph.Seq) []graph.SourceSeq {
 }
 
 // nextParents returns what the next version rests on, and whether those are other nodes than before.
-func (d *draft) nextParents(old graph.Seq, named []string, rechecked map[graph.Seq]graph.Seq) (parents []graph.Seq, rewired bool, err error) {
+func (d *draft) nextParents(old graph.Seq, named []string) (parents []graph.Seq, rewired bool, err error) {
 	followed := lists.Map(d.Parents(old), d.Newest)
 	if named == nil {
 		var invalid []graph.Seq
 		for i, parent := range followed {
-			if now := rechecked[parent]; now != 0 {
+			if now := d.Draft.Successor(parent); now != 0 {
 				followed[i] = now
 			} else if d.Status(parent) != graph.StatusValid {
 				invalid = append(invalid, parent)
@@ -148,7 +144,7 @@ func (d *draft) nextParents(old graph.Seq, named []string, rechecked map[graph.S
 		return nil, false, FieldErrorf(Invalid, "depends_on", "depends_on cannot be empty. List what %s rests on, or retract it.", d.ID(old)).
 			OnForm("Tick at least one thing that it rests on.")
 	}
-	if parents, err = d.validParents(named, func(string) graph.Seq { return 0 }); err != nil {
+	if parents, err = d.validParents(named); err != nil {
 		return nil, false, err
 	}
 	sorted := slices.Sorted(slices.Values(parents))

@@ -107,14 +107,7 @@ func (s *Service) Review(ctx context.Context, caller Caller, in ReviewQuery) (*I
 	}
 	page, listing := pageOf(window, records, func(item ItemRecord) int64 { return int64(item.Opened) })
 	listing.Total = total
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*ItemList, error) { return &ItemList{listing, lists.Map(page, r.item)}, nil })
-}
-
-// afterQuery is for a read that must cover rows just fetched from the ledger's database,
-// which may be newer than the head that came with the request.
-func (c Caller) afterQuery() Caller {
-	c.Head = nil
-	return c
+	return read(ctx, s, caller, func(r *reading) (*ItemList, error) { return &ItemList{listing, lists.Map(page, r.item)}, nil })
 }
 
 type ItemQuery struct {
@@ -129,7 +122,7 @@ func (s *Service) ReviewItem(ctx context.Context, caller Caller, in ItemQuery) (
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Item, error) { return r.item(record), nil })
+	return read(ctx, s, caller, func(r *reading) (*Item, error) { return r.item(record), nil })
 }
 
 func (s *Service) findItem(ctx context.Context, caller Caller, id string) (ItemRecord, error) {

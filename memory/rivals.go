@@ -21,7 +21,7 @@ func (d *draft) rivals(items ...ItemRecord) ([][]graph.Seq, error) {
 		}
 	}
 	plan := planSearches(open)
-	hits, err := d.service.graphs.SearchEach(d.ctx, d.caller.WorkspaceID, d.position, plan.searches, maxHits)
+	hits, err := d.searchEach(d.ctx, plan.searches, maxHits)
 	if err != nil {
 		return nil, err
 	}

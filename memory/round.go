@@ -16,14 +16,13 @@ const (
 	maxConflicts = 6
 )
 
-// round is the draft of one ledger entry that settles claims. It keeps track of what it has
-// itself written, which the draft's view does not show.
+// round is the draft of one ledger entry that settles claims.
 type round struct {
 	*draft
 
-	reader   claims.Reader
+	reader claims.Reader
+	// arrivals holds the facts that the search index did not have when the claims were looked up.
 	arrivals []arrival
-	replaced map[graph.Seq]bool
 	// confirmed holds when each fact was last firmly confirmed.
 	confirmed map[graph.Seq]int64
 	// outdated holds the wordings that came too late for each fact.
@@ -36,7 +35,7 @@ type round struct {
 
 // run takes the last version that the claims' candidates were drawn from.
 func (r *round) run(sitting []docket, through graph.Seq) error {
-	r.replaced, r.confirmed, r.outdated = map[graph.Seq]bool{}, map[graph.Seq]int64{}, map[graph.Seq][]string{}
+	r.confirmed, r.outdated = map[graph.Seq]int64{}, map[graph.Seq][]string{}
 	r.settled, r.stopped = map[*Hearing][]ClaimRecord{}, map[*Hearing]error{}
 	if r.Totals().Versions-through > maxArrivals {
 		return nil
@@ -167,7 +166,7 @@ func (r *round) sourceOf(h *Hearing) (graph.SourceSeq, error) {
 }
 
 func (r *round) outOfDate(c *claimCase) bool {
-	moved := func(fact *candidate) bool { return r.replaced[fact.seq] || !r.Current(fact.seq) }
+	moved := func(fact *candidate) bool { return !r.Draft.Current(fact.seq) }
 	regraded := func(fact *candidate) bool { return r.Tainted(fact.seq) != fact.tainted }
 	return c.trusted != r.believes(c.hearing.Message) || slices.ContainsFunc(c.facts, moved) ||
 		slices.ContainsFunc(c.candidates, regraded) || c.missed(r.arrivals, r.reader)
@@ -243,7 +242,7 @@ func (r *round) apply(c *claimCase, item ItemRecord, record *ClaimRecord) error 
 		return r.wait(c, item, record)
 	}
 	version := r.replaceFact(item.Fact, item, r.writersWith(c.hearing.Message.Sender.Source)...)
-	r.arrivals, r.replaced[item.Fact] = append(r.arrivals, arrivalOf(version.ID, item.Text)), true
+	r.arrivals = append(r.arrivals, arrivalOf(version.ID, item.Text))
 	record.Outcome, record.Fact = ClaimUpdated, version.Seq
 	if item.Kind == ItemAdd {
 		record.Outcome = ClaimAdded

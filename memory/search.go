@@ -111,12 +111,7 @@ func (s *Service) searchText(ctx context.Context, caller Caller, f nodeFinder, w
 	}
 	last, onOrAfterPage := graph.Seq(math.MaxInt32), 0
 	for last > 0 && (len(matches) < countFloor || onOrAfterPage <= w.limit) {
-		var candidates []graph.Seq
-		next := last
-		err = s.askGraph(ctx, caller, func(at Position) (err error) {
-			candidates, next, err = s.graphs.Search(ctx, caller.WorkspaceID, at, words, min(last, at.Versions))
-			return err
-		})
+		candidates, next, err := s.searchIndex(ctx, caller, words, last)
 		if err != nil {
 			return nil, false, err
 		}

@@ -83,7 +83,7 @@ func (s *Service) ReplayStanding(ctx context.Context, caller Caller, in Standing
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*Replay, error) {
+	return read(ctx, s, caller, func(r *reading) (*Replay, error) {
 		replay := h.replay(r)
 		replay.Basis = rule.terms.Basis()
 		return replay, nil

@@ -129,9 +129,8 @@ func (s *Service) RecheckMany(ctx context.Context, caller Caller, in BulkRecheck
 		if err := d.fill(d.ctx); err != nil {
 			return nil, err
 		}
-		rechecked := make(map[graph.Seq]graph.Seq, len(steps))
 		for i, step := range steps {
-			if _, err := d.recheck(step.Seq, texts[i], Resolution{Note: noteOfEach(in.Reason)}, rechecked); err != nil {
+			if _, err := d.recheck(step.Seq, texts[i], Resolution{Note: noteOfEach(in.Reason)}); err != nil {
 				return nil, err
 			}
 		}

@@ -87,22 +87,9 @@ func (d *draft) bearingAfter(old graph.Seq, parents []graph.Seq) graph.Bearing {
 	bearing := d.Bearing(old)
 	bearing.Rebased = false
 	if len(bearing.Supports)+len(bearing.SetAside) > 0 {
-		supported, kept := among(lists.Map(slices.Concat(bearing.Supports, bearing.SetAside), d.Line)), among(lists.Map(parents, d.draftLine))
-		bearing.Supports = sortedSet(slices.DeleteFunc(slices.Clone(parents), func(s graph.Seq) bool { return !supported(d.draftLine(s)) }))
+		supported, kept := among(lists.Map(slices.Concat(bearing.Supports, bearing.SetAside), d.Line)), among(lists.Map(parents, d.Draft.Line))
+		bearing.Supports = sortedSet(slices.DeleteFunc(slices.Clone(parents), func(s graph.Seq) bool { return !supported(d.Draft.Line(s)) }))
 		bearing.SetAside = slices.DeleteFunc(slices.Clone(bearing.SetAside), func(s graph.Seq) bool { return kept(d.Line(s)) })
 	}
 	return bearing
-}
-
-// draftLine is Line for a version that may be only drafted.
-func (d *draft) draftLine(s graph.Seq) graph.Seq {
-	for s > d.Totals().Versions {
-		drafted := d.entry.records.Versions
-		old := drafted[s-drafted[0].Seq].Supersedes
-		if old == 0 {
-			return s
-		}
-		s = old
-	}
-	return d.Line(s)
 }

@@ -131,7 +131,7 @@ func (r *reading) itemsWaitingOn(s graph.Seq) []string {
 	ended := map[string]bool{}
 	for _, at := range slices.Backward(r.MarksOn(s)) {
 		mark := r.Mark(at)
-		if (mark.Kind == graph.Filed || mark.Kind == graph.Disputed) && !ended[mark.Item] && len(items) < maxWaitingItems {
+		if mark.Kind.OpensItem() && !ended[mark.Item] && len(items) < maxWaitingItems {
 			items = append(items, mark.Item)
 		}
 		ended[mark.Item] = true

@@ -105,7 +105,7 @@ func (s *Service) Triage(ctx context.Context, caller Caller, in TriageQuery) (*T
 	for _, p := range line.places {
 		perSource[p.Source]++
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*TriageList, error) {
+	return read(ctx, s, caller, func(r *reading) (*TriageList, error) {
 		list.Items = lists.Map(records, r.triageRow)
 		for i, row := range list.Items {
 			row.HoldsUp, row.SourceTotal, row.OpenBy = page[i].holdsUp, perSource[page[i].Source], openBy[row.ID]
@@ -159,7 +159,7 @@ func (s *Service) decidedItems(ctx context.Context, caller Caller, w window) (*T
 	if len(records) > 0 {
 		list.First = records[0].ID
 	}
-	return read(ctx, s, caller.afterQuery(), func(r *reading) (*TriageList, error) {
+	return read(ctx, s, caller, func(r *reading) (*TriageList, error) {
 		list.Items = lists.Map(records, r.triageRow)
 		return list, nil
 	})

@@ -49,7 +49,7 @@ func (s *Service) Undo(ctx context.Context, caller Caller, in Undo) (*Ruled, err
 func (d *draft) decidedAt(in Undo) ([]ItemRecord, error) {
 	var ids []string
 	for _, mark := range d.MarksAddedAt(in.Revision) {
-		if (mark.Kind == graph.Closed || mark.Kind == graph.Settled) && (in.ID == "" || in.ID == mark.Item) {
+		if mark.Kind.EndsItem() && (in.ID == "" || in.ID == mark.Item) {
 			ids = append(ids, mark.Item)
 		}
 	}

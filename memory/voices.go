@@ -102,18 +102,17 @@ func (s *Service) SourcesOf(ctx context.Context, caller Caller, voices []Voice) 
 		return ids, err
 	}
 	return change(ctx, s, caller, operation{who: members}, func(d *draft) (answer[[]string], error) {
-		ids, added := make([]string, len(voices)), map[string]bool{}
+		ids := make([]string, len(voices))
 		for i, voice := range voices {
 			voice = d.heard(voice)
-			if ids[i] = voice.sourceID(); added[ids[i]] || d.FindSource(ids[i]) != 0 {
+			if ids[i] = voice.sourceID(); d.Draft.FindSource(ids[i]) != 0 {
 				continue
 			}
-			added[ids[i]] = true
 			source := d.addSource(graph.Source{ID: ids[i], Trusted: voice.Team, Registrar: d.self()}, voice.text())
 			if slices.ContainsFunc(d.circlesAround(ids[i]), d.Quarantined) {
 				d.addMark(graph.Mark{Kind: graph.Quarantined, Source: source})
 			}
-			d.record(VerbRegistered, cmp.Or(d.entry.Subject, ids[i]), len(added), "")
+			d.record(VerbRegistered, cmp.Or(d.entry.Subject, ids[i]), d.entry.Count+1, "")
 		}
 		return func(*reading) []string { return ids }, nil
 	})

@@ -41,6 +41,7 @@ var errClaimed = errors.New("claimed by an earlier command of the group")
 
 // write returns once the command's entry is committed, with a head that includes it.
 func (s *Service) write(ctx context.Context, c *command) (Head, error) {
+	NoteQuery(ctx)
 	c.abandoned, c.done = ctx.Err, make(chan written, 1)
 	w := s.workspace(c.caller.WorkspaceID)
 	w.writes.mu.Lock()
@@ -206,13 +207,10 @@ func change[T any](ctx context.Context, s *Service, caller Caller, op operation,
 	if err != nil {
 		return none, err
 	}
-	caller.Head = &head
+	ctx, caller = atHead(ctx, caller, head)
 	result, err := read(ctx, s, caller, func(r *reading) (T, error) { return build(r), nil })
 	if err != nil && last.entry.Verb != "" {
-		return none, &Error{
-			Code: Unavailable, Details: Details{Recorded: true}, cause: err,
-			Message: "The change is recorded and will take effect, but Stale could not read it back. Do not send it again; read it once the stores answer.",
-		}
+		return none, Recorded("The change is recorded and will take effect, but Stale could not read it back. Do not send it again; read it once the stores answer.", err)
 	}
 	return result, err
 }

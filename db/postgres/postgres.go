@@ -15,6 +15,7 @@ import (
 
 	"stale/db/postgres/queries"
 	"stale/db/pulse"
+	"stale/memory"
 	"stale/migrations"
 )
 
@@ -99,6 +100,7 @@ func (s *Store) transact(ctx context.Context, beginQuery string, do func(context
 }
 
 func (s *Store) queries(ctx context.Context) *queries.Queries {
+	memory.NoteQuery(ctx)
 	if tx, ok := ctx.Value(txKey{}).(pgx.Tx); ok {
 		return queries.New(tx)
 	}

@@ -14,7 +14,10 @@ const (
 )
 
 // SetCaller is for the middleware that authenticates a request.
-func SetCaller(c echo.Context, caller memory.Caller) { c.Set(callerKey, caller) }
+func SetCaller(c echo.Context, caller memory.Caller) {
+	c.Set(callerKey, caller)
+	c.SetRequest(c.Request().WithContext(memory.WatchQueries(c.Request().Context())))
+}
 
 // Caller is zero on a route that is not authenticated, and every operation refuses that.
 func Caller(c echo.Context) memory.Caller {

@@ -5,16 +5,6 @@ import (
 	"slices"
 )
 
-// Marks on the version of an action that was claimed.
-const (
-	// Guarded says that its call has passed the guard.
-	Guarded   MarkKind = "guarded"
-	Succeeded MarkKind = "succeeded"
-	Failed    MarkKind = "failed"
-	// Unreported is no mark, but the want of either outcome.
-	Unreported MarkKind = "unreported"
-)
-
 // MakingCall returns the actions whose payload has the given digest, oldest first: of each, the
 // version that ran, or else its newest. It looks at no other action.
 func (v *View) MakingCall(payloadKey int64) []Seq {
@@ -38,8 +28,9 @@ func (v *View) Outcome(action Seq) Mark { return v.marks[v.line(action).outcome]
 func (f *Firewall) BlockedSinceClaim(action Seq) bool {
 	v := f.view
 	ran, approval := v.Execution(action), f.Approval(action)
+	reasons := f.reasonsAgainst(action, v.flags[action].all())
 	switch {
-	case !v.Current(action), v.Held(action):
+	case !v.Current(action), !reasons.overriddenBy(byApproval):
 		return true
 	case v.LastMark(action, Revoked).Seq > ran.Seq, v.lastRejection(action).Seq > ran.Seq:
 		return true
@@ -49,11 +40,12 @@ func (f *Firewall) BlockedSinceClaim(action Seq) bool {
 		return true
 	case approval != nil && approval.Withdrawal == "":
 		return approval.Mark.Until != 0 && f.now >= approval.Mark.Until
-	case f.repeats(action):
+	case f.reasonsAgainst(action, 0) != 0:
+		// A reason that is about the action alone leaves no move in its ancestry.
 		return true
 	default:
 		// Whatever excused a cause at the claim excuses no later one.
-		return v.flags[action].all()&(gone|tainted|disputed) != 0 && v.lastMoveUnder(action) > ran.Revision
+		return reasons != 0 && v.lastMoveUnder(action) > ran.Revision
 	}
 }
 

@@ -33,16 +33,17 @@ func (c callIndex) forget(key twinKey, version Seq) {
 
 // addDecision files a person's decision on an action, and passes over any other mark.
 func (t *topology) addDecision(m Mark) {
-	switch m.Kind {
-	case Approved, Revoked:
+	if !m.Kind.traits().decidesCall {
+		return
+	}
+	if m.Kind != Rejected {
 		t.decisions.add(t.sameness[m.Version], filedMark{m.Seq, m.Version})
-	case Rejected:
-		// A rejection stops every call that the action ever made.
-		for s := m.Version; s != 0; s = t.versions[s].supersedes {
-			t.decisions.add(t.sameness[s], filedMark{m.Seq, s})
-			t.rejections.add(t.sameness[s], filedMark{m.Seq, s})
-		}
-	default:
+		return
+	}
+	// A rejection stops every call that the action ever made.
+	for s := m.Version; s != 0; s = t.versions[s].supersedes {
+		t.decisions.add(t.sameness[s], filedMark{m.Seq, s})
+		t.rejections.add(t.sameness[s], filedMark{m.Seq, s})
 	}
 }
 

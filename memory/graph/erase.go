@@ -2,9 +2,6 @@ package graph
 
 import "slices"
 
-// Erased says that a version's text is gone. A version that was current is retracted with it.
-const Erased MarkKind = "erased"
-
 func (v *View) Erased(s Seq) bool { return v.LastMark(s, Erased).Seq != 0 }
 
 // TakenOver reports whether the erasure of a fact replaced it with the words of a source that had confirmed it.

@@ -2,49 +2,6 @@ package graph
 
 import "slices"
 
-// Reason says why an action is blocked.
-type Reason string
-
-const (
-	ReasonStale      Reason = "stale"
-	ReasonTainted    Reason = "tainted"
-	ReasonDisputed   Reason = "disputed"
-	ReasonRepeat     Reason = "repeat"
-	ReasonHeld       Reason = "held"
-	ReasonSuperseded Reason = "superseded"
-	ReasonRetracted  Reason = "retracted"
-	ReasonExecuted   Reason = "executed"
-)
-
-// MaxBlockers is how many causes are spelled out with a path. All are counted.
-const MaxBlockers = 50
-
-// Blocker is one cause, with a shortest path from the action to it.
-type Blocker struct {
-	Reason Reason
-	Path   []Seq
-	Source SourceSeq
-	// Thing is the one that is held, for that reason.
-	Thing ThingSeq
-}
-
-// Blockers lists the nearest causes and counts them all.
-type Blockers struct {
-	Nearest []Blocker
-	Total   int
-}
-
-func (b *Blockers) add(reason Reason, source SourceSeq, path func() []Seq) {
-	b.addCause(Blocker{Reason: reason, Source: source}, path)
-}
-
-func (b *Blockers) addCause(cause Blocker, path func() []Seq) {
-	if b.Total++; b.Total <= MaxBlockers {
-		cause.Path = path()
-		b.Nearest = append(b.Nearest, cause)
-	}
-}
-
 // State is where a version of an action stands with the firewall.
 type State string
 
@@ -98,13 +55,16 @@ func (f *Firewall) State(action Seq) State {
 		return StateRejected
 	case flags.own&retracted != 0:
 		return StateRetracted
-	case flags.all()&held != 0:
-		return StateHeld
-	case flags.all()&blocking == 0 && !f.repeats(action):
+	}
+	reasons := f.reasonsAgainst(action, flags.all())
+	if reasons == 0 {
 		return StateAllowed
 	}
+	if !reasons.overriddenBy(byApproval) {
+		return StateHeld
+	}
 	switch approval := f.Approval(action); {
-	case approval == nil && flags.all()&blocking == tainted && f.Cover(action).waives() && !f.repeats(action):
+	case approval == nil && reasons.overriddenBy(byAnyApproval) && f.Cover(action).waives():
 		return StateCovered
 	case approval == nil:
 		return StateBlocked
@@ -137,47 +97,26 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 	w := v.ancestry(0, action)
 	defer w.done()
 
-	blockers := &verdict.Blockers
-	named, namedThings := map[SourceSeq]bool{}, map[ThingSeq]bool{}
-	var waitedOn []Seq
-	if v.HasRun(action) {
-		blockers.add(ReasonExecuted, 0, func() []Seq { return []Seq{action} })
+	verdict.Blockers = f.blockers(w)
+	if v.flags[action].all()&waiting != 0 {
+		verdict.Waiting = v.waitingIn(w)
 	}
-	for at, r := range w.reached {
-		own := v.flags[r.Seq].own
-		path := func() []Seq { return w.path(at) }
-		if own&held != 0 {
-			v.addHolds(blockers, r.Seq, namedThings, path)
-		}
-		if own&gone != 0 && (at == 0 || v.Current(action)) {
-			blockers.add(v.goneReason(r), v.From(r.Seq), path)
-		}
-		if own&tainted != 0 {
-			v.addTaint(blockers, r.Seq, named, path)
-		}
-		if own&disputed != 0 {
-			blockers.add(ReasonDisputed, v.From(r.Seq), path)
-		}
-		if own&waiting != 0 {
-			waitedOn = append(waitedOn, v.Line(r.Seq))
-		}
-		if at == 0 && !v.HasRun(action) && v.Current(action) {
-			for other := range f.repeated(action) {
-				blockers.add(ReasonRepeat, 0, func() []Seq { return []Seq{action, other} })
-			}
-		}
-	}
-	verdict.Waiting = v.waitingOnAny(waitedOn)
-	if blockers.Total > 0 {
+	if verdict.Blockers.Total > 0 {
 		decision := v.pinnedDecision(action, verdict.Approval)
 		verdict.AncestryHash = v.ancestryHash(action, max(v.lastMove(w), decision.Revision))
 	}
 	return verdict
 }
 
-// waitingOnAny counts the open review items about any of the lines. An item with several
+// waitingIn counts the open review items about any node in the walk. An item with several
 // candidates opens and ends with a run of marks, of which only the first on one of the lines counts.
-func (v *View) waitingOnAny(lines []Seq) (count int) {
+func (v *View) waitingIn(w *walk) (count int) {
+	var lines []Seq
+	for _, r := range w.reached {
+		if v.flags[r.Seq].own&waiting != 0 {
+			lines = append(lines, v.Line(r.Seq))
+		}
+	}
 	if len(lines) == 1 {
 		return v.WaitingOn(lines[0])
 	}
@@ -192,61 +131,12 @@ func (v *View) waitingOnAny(lines []Seq) (count int) {
 	}
 	for _, line := range lines {
 		for _, m := range v.MarksOn(line) {
-			if opens := v.marks[m].Kind.opens(); opens != 0 && !counted(m) {
+			if opens := v.marks[m].Kind.traits().opensItem; opens != 0 && !counted(m) {
 				count += int(opens)
 			}
 		}
 	}
 	return count
-}
-
-func (v *View) goneReason(r Reached) Reason {
-	switch {
-	case r.Depth > 0:
-		return ReasonStale
-	case v.Status(r.Seq) == StatusSuperseded:
-		return ReasonSuperseded
-	default:
-		return ReasonRetracted
-	}
-}
-
-// addTaint names each tainted fact, since each can be endorsed alone, but a quarantined
-// writer only once, at the nearest thing it wrote.
-func (v *View) addTaint(blockers *Blockers, s Seq, named map[SourceSeq]bool, path func() []Seq) {
-	if v.taintedByOrigin(s) {
-		named[v.From(s)] = true
-		blockers.add(ReasonTainted, v.From(s), path)
-	}
-	for _, by := range v.By(s) {
-		if v.Quarantined(by) && !named[by] {
-			named[by] = true
-			blockers.add(ReasonTainted, by, path)
-		}
-	}
-}
-
-// addHolds names each held thing once, at the nearest node about it.
-func (v *View) addHolds(blockers *Blockers, s Seq, named map[ThingSeq]bool, path func() []Seq) {
-	for _, thing := range v.heldThings(s) {
-		if !named[thing] {
-			named[thing] = true
-			blockers.addCause(Blocker{Reason: ReasonHeld, Thing: thing}, path)
-		}
-	}
-}
-
-// WhyNotValid explains what keeps any of the versions from being built on.
-func (v *View) WhyNotValid(versions ...Seq) Blockers {
-	w := v.ancestry(0, versions...)
-	defer w.done()
-	var blockers Blockers
-	for at, r := range w.reached {
-		if !v.Current(r.Seq) {
-			blockers.add(v.goneReason(r), v.From(r.Seq), func() []Seq { return w.path(at) })
-		}
-	}
-	return blockers
 }
 
 // rejection returns the mark by which a person retracted this version, with a zero Seq if none did.

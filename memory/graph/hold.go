@@ -2,23 +2,6 @@ package graph
 
 import "slices"
 
-// Marks that a recall makes. The Item of each is the recall's id.
-const (
-	// Suspected makes one version of a fact count as disputed, until it is Cleared.
-	Suspected MarkKind = "suspected"
-	Cleared   MarkKind = "cleared"
-	// Held stops every action that is about a thing, or rests on a node that is, until it is Lifted.
-	Held   MarkKind = "held"
-	Lifted MarkKind = "lifted"
-	// Noted is on nothing. It keeps who decided something in the recall, when and why.
-	Noted MarkKind = "noted"
-)
-
-// OfRecall reports whether the Item of such a mark names a recall, and not a review item.
-func (k MarkKind) OfRecall() bool {
-	return k == Suspected || k == Cleared || k == Held || k == Lifted || k == Noted
-}
-
 // grips holds, for each version or thing, the ids of the recalls that have a mark in force on it.
 type grips[K Seq | ThingSeq] map[K][]string
 

@@ -35,6 +35,10 @@ func Load(revision int64, want Totals, read func(after, through Counts) (Records
 	if have != want {
 		return nil, ErrTotals
 	}
+	// This comes after the totals, so that a damaged mark is rebuilt and not taken for a newer one.
+	if err := CheckKinds(v.marks[1:]); err != nil {
+		return nil, err
+	}
 	v.advance(revision, want.Counts)
 	v.totals = want
 	for s, same := range v.sameness {

@@ -10,26 +10,9 @@ import (
 	"strings"
 )
 
-// Moves that are not marks: a version was superseded, as a change or because it was wrong all along.
-const (
-	Replaced  MarkKind = "replaced"
-	Corrected MarkKind = "corrected"
-)
-
 // Move is one change to a node or to a source. A replacement has no Seq; its Version is the
 // one replaced.
 type Move = Mark
-
-// moves reports whether a mark on a version withdraws the approvals above it. A stranger's
-// waiting change does not, or strangers could stop all work.
-func (k MarkKind) moves() bool {
-	return k == Retracted || k == Rejected || k == Endorsed || k == Disputed || k == Settled || k == Suspected || k == Cleared
-}
-
-// alarms reports whether a move means that what rested on its subject was wrong to.
-func (k MarkKind) alarms() bool {
-	return k == Retracted || k == Rejected || k == Quarantined || k == Corrected
-}
 
 func (v *View) replacement(by Seq) Move {
 	version, writers := &v.versions[by], v.By(by)
@@ -74,7 +57,7 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 			moves = append(moves, v.replacement(s))
 		}
 		for _, m := range v.MarksOn(r.Seq) {
-			if mark := v.marks[m]; mark.Revision > revision && mark.Kind.moves() {
+			if mark := v.marks[m]; mark.Revision > revision && mark.Kind.traits().withdrawsApprovals {
 				moves = append(moves, mark)
 			}
 		}

@@ -26,14 +26,13 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 	var news News
 	opened := map[string]MarkSeq{}
 	for _, m := range v.marks[known.Marks+1 : v.totals.Marks+1] {
-		switch m.Kind {
-		case Filed, Disputed:
+		switch {
+		case m.Kind.OpensItem():
 			news.Waiting, opened[m.Item] = append(news.Waiting, m), m.Seq
-		case Closed, Settled:
+		case m.Kind.EndsItem():
 			delete(opened, m.Item)
-		case Approved:
+		case m.Kind == Approved:
 			news.Approved = append(news.Approved, m)
-		default:
 		}
 	}
 	news.Waiting = slices.DeleteFunc(news.Waiting, func(m Mark) bool { return opened[m.Item] != m.Seq })

@@ -57,18 +57,11 @@ func (f *Firewall) taintTypeAfter(s Seq, rechecked []int32, after map[Seq]int64)
 	return merged
 }
 
-// obstacle names what would block an action that had these flags, once it was no longer stale.
+// obstacle names the most serious reason that would block an action with these flags, once it was no longer stale.
 func (f *Firewall) obstacle(action Seq, flags flag) Reason {
-	switch {
-	case flags&held != 0:
-		return ReasonHeld
-	case flags&tainted != 0:
-		return ReasonTainted
-	case flags&disputed != 0:
-		return ReasonDisputed
-	case f.repeats(action):
-		return ReasonRepeat
-	default:
+	reasons := f.reasonsAgainst(action, flags&^gone).list()
+	if len(reasons) == 0 {
 		return ""
 	}
+	return reasons[0]
 }

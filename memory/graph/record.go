@@ -73,35 +73,6 @@ type Sameness struct {
 	PayloadKey int64
 }
 
-type MarkKind string
-
-// Marks on a version.
-const (
-	Retracted MarkKind = "retracted"
-	// Rejected is a person's retraction of an action.
-	Rejected MarkKind = "rejected"
-	Endorsed MarkKind = "endorsed"
-	Executed MarkKind = "executed"
-	Approved MarkKind = "approved"
-	Revoked  MarkKind = "revoked"
-	Handled  MarkKind = "handled"
-	// Filed opens a review item that only warns. Its version is zero if it is about no fact.
-	Filed MarkKind = "filed"
-	// Disputed opens a review item that blocks what rests on the version.
-	Disputed MarkKind = "disputed"
-	// Closed and Settled end an item that Filed and Disputed opened.
-	Closed  MarkKind = "closed"
-	Settled MarkKind = "settled"
-)
-
-// Marks on a source.
-const (
-	Trusted     MarkKind = "trusted"
-	Distrusted  MarkKind = "distrusted"
-	Quarantined MarkKind = "quarantined"
-	Restored    MarkKind = "restored"
-)
-
 // Mark is something that happened to a version, a source or a thing.
 type Mark struct {
 	Stamp `json:"-"`

@@ -16,7 +16,7 @@ type Candidate struct {
 func (f *Firewall) candidate(action Seq, terms Grant) Candidate {
 	v := f.view
 	c := Candidate{action, v.Line(action), v.versions[action].At, f.gapApartFromCaps(action, terms, f.taintType(action))}
-	if c.Gap == "" && v.flags[action].all()&blocking != tainted {
+	if c.Gap == "" && !reasonsIn(v.flags[action].all()).overriddenBy(byAnyApproval) {
 		c.Gap = GapBlocked
 	}
 	return c
@@ -67,6 +67,6 @@ func (f *Firewall) Releasable(terms Grant) []Seq {
 // the action, or something beneath it has been retracted, corrected or quarantined.
 func (v *View) Regretted(action Seq) bool {
 	return slices.ContainsFunc(v.MovesSince(v.versions[action].Revision, action), func(m Move) bool {
-		return m.Kind.alarms() && (m.Kind == Rejected || v.Line(m.Version) != v.Line(action))
+		return m.Kind.traits().opensFollowUps && (m.Kind == Rejected || v.Line(m.Version) != v.Line(action))
 	})
 }

@@ -18,7 +18,7 @@ type cause struct {
 // however many rechecks lie between it and the action, or a block could be taken apart in steps.
 func (f *Firewall) Released(r Records) Seq {
 	v := f.view
-	entry := newPending(v, r)
+	entry := v.Draft(&r)
 	var cleared []Seq
 	for _, m := range r.Marks {
 		cleared = append(cleared, entry.clearedByMark(m)...)
@@ -65,46 +65,9 @@ func (f *Firewall) WaitingAbove(versions []Seq) Seq {
 	return 0
 }
 
-// pending is records that the view does not show yet.
-type pending struct {
-	view   *View
-	marked map[pendingMark]bool
-	// supersedes maps each new version to the one that it replaces.
-	supersedes map[Seq]Seq
-}
-
-type pendingMark struct {
-	kind    MarkKind
-	version Seq
-}
-
-func newPending(v *View, r Records) pending {
-	p := pending{view: v, marked: map[pendingMark]bool{}, supersedes: map[Seq]Seq{}}
-	for _, version := range r.Versions {
-		p.supersedes[version.Seq] = version.Supersedes
-	}
-	for _, m := range r.Marks {
-		p.marked[pendingMark{m.Kind, m.Version}] = true
-	}
-	return p
-}
-
-// line is Line for a version that may be new. It is zero for a new node.
-func (p pending) line(s Seq) Seq {
-	for s > p.view.totals.Versions {
-		s = p.supersedes[s]
-	}
-	return p.view.Line(s)
-}
-
-// retracts reports whether a version ends up retracted, which blocks no less than a dispute did.
-func (p pending) retracts(s Seq) bool {
-	return p.marked[pendingMark{Retracted, s}] || p.view.flags[s].own&retracted != 0
-}
-
 // clearedByMark returns the versions from which a mark takes a cause.
-func (p pending) clearedByMark(m Mark) []Seq {
-	v := p.view
+func (d *Draft) clearedByMark(m Mark) []Seq {
+	v := d.view
 	if m.Version > v.totals.Versions || m.Source > v.totals.Sources {
 		return nil
 	}
@@ -122,13 +85,13 @@ func (p pending) clearedByMark(m Mark) []Seq {
 	case Lifted:
 		return v.VersionsAbout(m.Thing)
 	case Cleared:
-		if !p.retracts(m.Version) {
+		if !d.Retracted(m.Version) {
 			return []Seq{m.Version}
 		}
 	case Settled:
 		newest := v.Newest(m.Version)
-		reopened := p.marked[pendingMark{Disputed, m.Version}] || p.marked[pendingMark{Disputed, newest}]
-		if !reopened && !p.retracts(newest) {
+		reopened := d.Marks(m.Version, Disputed) || d.Marks(newest, Disputed)
+		if !reopened && !d.Retracted(newest) {
 			return []Seq{newest}
 		}
 	default:
@@ -137,15 +100,15 @@ func (p pending) clearedByMark(m Mark) []Seq {
 }
 
 // losesCause reports whether the next version of a node lacks a cause that the old one has, or drops a parent with one.
-func (p pending) losesCause(old Seq, next Version) bool {
-	v := p.view
-	kept := v.causesOf(next, p.marked[pendingMark{Endorsed, next.Seq}])
+func (d *Draft) losesCause(old Seq, next Version) bool {
+	v := d.view
+	kept := v.causesOf(next, d.Marks(next.Seq, Endorsed))
 	if slices.ContainsFunc(v.causes(old), func(c cause) bool { return !slices.Contains(kept, c) }) {
 		return true
 	}
 	keptLines := map[Seq]bool{}
 	for _, parent := range next.Parents {
-		keptLines[p.line(parent)] = true
+		keptLines[d.Line(parent)] = true
 	}
 	var dropped []Seq
 	for _, parent := range v.Parents(old) {

@@ -28,10 +28,11 @@ const (
 	endorsed
 	executed
 
-	gone      = superseded | retracted
-	blocking  = gone | tainted | disputed | held
-	inherited = blocking | waiting
+	gone = superseded | retracted
 )
+
+// inherited is every flag that passes from a version to what rests on it.
+var inherited = blocking | waiting
 
 type flagPair struct {
 	// marked holds what marks on this very version have set for good.

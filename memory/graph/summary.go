@@ -2,22 +2,6 @@ package graph
 
 import "sort"
 
-// Reasons returns the kinds of cause against a current action that has not run. Unlike Verdict, it walks nothing.
-func (f *Firewall) Reasons(action Seq) []Reason {
-	var reasons []Reason
-	add := func(reason Reason, applies bool) {
-		if applies {
-			reasons = append(reasons, reason)
-		}
-	}
-	add(ReasonHeld, f.view.Held(action))
-	add(ReasonStale, f.view.Status(action) == StatusStale)
-	add(ReasonTainted, f.view.Tainted(action))
-	add(ReasonDisputed, f.view.InDispute(action))
-	add(ReasonRepeat, f.repeats(action))
-	return reasons
-}
-
 // WrittenAt returns when a version was written, in the unit of Stamp.At.
 func (v *View) WrittenAt(s Seq) int64 { return v.versions[s].At }
 
@@ -43,14 +27,13 @@ func (v *View) Between(start, end int64) Period {
 		if v.continues(MarkSeq(at)) {
 			continue
 		}
-		switch v.marks[at].Kind {
-		case Executed:
+		switch kind := v.marks[at].Kind; {
+		case kind == Executed:
 			period.Ran++
-		case Filed, Disputed:
+		case kind.OpensItem():
 			period.Filed++
-		case Closed, Settled, Approved, Rejected:
+		case kind.EndsItem(), kind == Approved, kind == Rejected:
 			period.Decided++
-		default:
 		}
 	}
 	return period

@@ -15,9 +15,6 @@ type Thing struct {
 	Type string   `json:"type"`
 }
 
-// Flowed is the mark that says that one thing went into another.
-const Flowed MarkKind = "flowed"
-
 type thing struct {
 	Thing
 

@@ -44,7 +44,7 @@ func (v *View) UndoThatWrote(s Seq) (Undo, bool) {
 // DecisionUndoneBy returns the revision that had decided the review item which a mark opens again.
 // It is zero for any other mark.
 func (v *View) DecisionUndoneBy(mark Mark) int64 {
-	if mark.Kind.opens() <= 0 || mark.Version == 0 {
+	if mark.Kind.traits().opensItem <= 0 || mark.Version == 0 {
 		return 0
 	}
 	for _, at := range slices.Backward(v.MarksOn(mark.Version)) {

@@ -71,6 +71,9 @@ func (v *View) Extend(r Records, revision int64, want Totals) error {
 	if v.totals.Plus(r) != want || r.losesCalls() {
 		return ErrTotals
 	}
+	if err := CheckKinds(r.Marks); err != nil {
+		return err
+	}
 	v.add(r)
 	v.advance(revision, want.Counts)
 	v.totals.Checksum = want.Checksum
@@ -114,7 +117,7 @@ func (v *View) advance(revision int64, to Counts) {
 	touchedLines, touchedSources := map[Seq]bool{}, map[SourceSeq]bool{}
 	for _, m := range v.marks[from.Marks+1 : to.Marks+1] {
 		v.waiting += v.itemsOpened(m.Seq)
-		if m.Kind.alarms() {
+		if m.Kind.traits().opensFollowUps {
 			v.memo.alarms = nil
 		}
 		switch {
@@ -153,10 +156,13 @@ func (s *source) state() sourceState { return sourceState{moved: s.Revision, tru
 func (v *View) markSource(m Mark) {
 	state := &v.trust[m.Source]
 	state.moved = m.Revision
-	if m.Kind == Trusted || m.Kind == Distrusted {
-		state.trusted, state.lowered = m.Kind == Trusted, m.Kind == Distrusted
-	} else {
+	switch m.Kind {
+	case Trusted, Distrusted:
+		state.trusted = m.Kind == Trusted
+		state.lowered = m.Kind == Distrusted
+	case Quarantined, Restored:
 		state.quarantined = m.Kind == Quarantined
+	default:
 	}
 }
 
@@ -165,18 +171,17 @@ func (v *View) markVersion(m Mark) bool {
 	if m.Version == 0 {
 		return false
 	}
-	line, opened := v.changeLine(m.Version), m.Kind.opens()
-	line.waiting += opened
-	if m.Kind.moves() {
+	traits := m.Kind.traits()
+	v.flags[m.Version].marked |= traits.sets
+	line := v.changeLine(m.Version)
+	line.waiting += traits.opensItem
+	if traits.disputes {
+		line.disputes += traits.opensItem
+	}
+	if traits.withdrawsApprovals {
 		line.moved = max(line.moved, m.Revision)
 	}
 	switch m.Kind {
-	case Retracted, Rejected:
-		v.flags[m.Version].marked |= retracted
-	case Endorsed:
-		v.flags[m.Version].marked |= endorsed
-	case Disputed, Settled:
-		line.disputes += opened
 	case Suspected, Cleared:
 		v.suspicions.set(m.Version, m.Item, m.Kind == Suspected)
 	case Executed:
@@ -190,23 +195,11 @@ func (v *View) markVersion(m Mark) bool {
 	return true
 }
 
-// opens returns 1 for a mark that opens a review item, and -1 for one that ends it.
-func (k MarkKind) opens() int32 {
-	switch k {
-	case Filed, Disputed:
-		return 1
-	case Closed, Settled:
-		return -1
-	default:
-		return 0
-	}
-}
-
 func (v *View) itemsOpened(m MarkSeq) int {
 	if v.continues(m) {
 		return 0
 	}
-	return int(v.marks[m].Kind.opens())
+	return int(v.marks[m].Kind.traits().opensItem)
 }
 
 // continues reports whether a mark does to one more fact what the mark before it did, for the same review item.

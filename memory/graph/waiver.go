@@ -7,17 +7,6 @@ import (
 	"time"
 )
 
-// Marks of a standing approval, which this package calls a waiver.
-const (
-	// Signed begins a waiver. Its Item is the waiver's id, and Until its expiry.
-	Signed MarkKind = "signed"
-	// Cancelled revokes one.
-	Cancelled MarkKind = "cancelled"
-	// Matched says that a version of an action is its agent's and meets its condition. Payloads
-	// are text, so that is worked out once, when the later of the two is written.
-	Matched MarkKind = "matched"
-)
-
 // Grant is the part of a mark that is about a waiver.
 type Grant struct {
 	// Under is the Signed mark that a Matched, Cancelled or Executed mark refers to.

@@ -121,7 +121,6 @@ func (s *Service) cite(ctx context.Context, caller memory.Caller, message Messag
 	if _, err := s.memory.RegisterSource(ctx, caller, source); err != nil && !memory.Conflict.Is(err) {
 		return err
 	}
-	caller.Head = nil
 	return s.memory.CheckCitation(ctx, caller, message.SourceID)
 }
 

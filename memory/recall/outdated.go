@@ -27,20 +27,17 @@ func (c *Case) MovedSince(v *graph.View, since graph.Counts, scope Scope) (moved
 	}
 	sources := map[graph.SourceSeq]bool{}
 	for at := since.Marks + 1; at <= now.Marks; at++ {
-		switch m := v.Mark(at); m.Kind {
-		case graph.Flowed:
-			moved = hasThing(m.Thing) || hasThing(m.Into)
-		case graph.Retracted, graph.Rejected, graph.Endorsed, graph.Suspected, graph.Cleared:
-			moved = inCase(m.Version)
-		case graph.Erased:
-			if scope.Source != 0 && v.From(m.Version) == scope.Source {
-				late = append(late, m.Version)
-			}
-		case graph.Trusted, graph.Distrusted, graph.Quarantined, graph.Restored:
-			sources[m.Source] = true
-		default:
+		m := v.Mark(at)
+		if m.Kind == graph.Erased && scope.Source != 0 && v.From(m.Version) == scope.Source {
+			late = append(late, m.Version)
 		}
-		if moved {
+		if !m.Kind.OutdatesRecalls() {
+			continue
+		}
+		if m.Source != 0 {
+			sources[m.Source] = true
+		}
+		if hasThing(m.Thing) || hasThing(m.Into) || m.Version != 0 && inCase(m.Version) {
 			return true, nil
 		}
 	}

@@ -1,0 +1,28 @@
+package memory
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheZeroPermissionAdmitsNobody(t *testing.T) {
+	t.Parallel()
+	require.ErrorIs(t, permission{}.check(Person("ana", "Ana", Admin)), errInternal)
+}
+
+func TestABugIsNotToldAsAnOutage(t *testing.T) {
+	t.Parallel()
+	crash := func() (err error) {
+		defer RecoverInto(&err)
+		panic("secret detail")
+	}
+	bug := AsError(crash())
+	outage := AsError(errors.New("connection refused"))
+
+	require.Equal(t, Unavailable, bug.Code)
+	require.Contains(t, bug.Message, "an error of its own")
+	require.NotContains(t, bug.Message, "secret detail")
+	require.Contains(t, outage.Message, "from its stores")
+}

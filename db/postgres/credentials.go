@@ -91,6 +91,11 @@ func (s *Store) RevokeKey(ctx context.Context, workspace, id string, at time.Tim
 	return access.Key(row), orNoRecord(err)
 }
 
+func (s *Store) RetireKey(ctx context.Context, workspace, id string, at time.Time) (access.Key, error) {
+	row, err := s.queries(ctx).RetireKey(ctx, queries.RetireKeyParams{WorkspaceID: workspace, ID: id, RetiresAt: &at})
+	return access.Key(row), orNoRecord(err)
+}
+
 func linkOf(row queries.Link) access.Link {
 	return access.Link{
 		ID: row.ID, Kind: access.LinkKind(row.Kind), Workspace: access.Workspace{ID: row.WorkspaceID.String},

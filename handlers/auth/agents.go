@@ -71,8 +71,12 @@ func (h *Handlers) createKey(c echo.Context) error {
 }
 
 func (h *Handlers) rotateKey(c echo.Context) error {
+	var in access.Rotation
+	if err := request.TrimmedForm(c, &in); err != nil {
+		return again(c, h.showAgent, err)
+	}
 	ctx, caller := asker(c)
-	created, err := h.access.RotateKey(ctx, caller, c.FormValue("key"))
+	created, err := h.access.RotateKey(ctx, caller, in)
 	if err != nil {
 		return again(c, h.showAgent, err)
 	}
@@ -83,7 +87,7 @@ func (h *Handlers) rotateKey(c echo.Context) error {
 func (h *Handlers) showKey(c echo.Context, created access.CreatedKey) error {
 	// The frame is drawn even if its counts cannot be read, since there is no second chance to see the key.
 	frame, _ := h.frame(c, "New key", nil)
-	return render(c, nil, settings.NewKey(frame, created, h.options.BaseURL))
+	return render(c, nil, settings.NewKey(frame, created, h.options.BaseURL, h.access.Now()))
 }
 
 func agentPath(c echo.Context) string {

@@ -13,6 +13,7 @@ const (
 	shownKeyLength  = len(keyPrefix) + 6
 	maxKeyLifeDays  = 3650
 	day             = 24 * time.Hour
+	maxOverlapHours = 30 * 24
 	keyExpiryLayout = "2 January 2006"
 )
 
@@ -31,11 +32,22 @@ type CreatedKey struct {
 	Caller   memory.Caller
 	NewAgent bool
 	Vouches  bool
+	// Replaced is the key that was rotated, if any.
+	Replaced *Key
 }
 
-// Works reports whether the key is neither revoked nor expired.
+// Works reports whether the key is not revoked, expired or past the overlap of its rotation.
 func (k Key) Works(now time.Time) bool {
-	return k.RevokedAt == nil && (k.ExpiresAt == nil || now.Before(*k.ExpiresAt))
+	end := k.End()
+	return k.RevokedAt == nil && (end == nil || now.Before(*end))
+}
+
+// End is when the key stops working by itself. It is nil for one that never does.
+func (k Key) End() *time.Time {
+	if k.ExpiresAt == nil || k.RetiresAt != nil && k.RetiresAt.Before(*k.ExpiresAt) {
+		return k.RetiresAt
+	}
+	return k.ExpiresAt
 }
 
 // Bearer checks a key, in one query.
@@ -47,6 +59,8 @@ func (s *Service) Bearer(ctx context.Context, secret string) (memory.Caller, err
 		return memory.Caller{}, instead(err, ErrNoRecord, errBadKey("is not one that Stale knows"))
 	case bearer.RevokedAt != nil:
 		return memory.Caller{}, errBadKey("has been revoked")
+	case !bearer.Works(now) && bearer.RetiresAt != nil:
+		return memory.Caller{}, errBadKey("has been rotated, and no longer works")
 	case !bearer.Works(now):
 		return memory.Caller{}, errBadKey("has expired")
 	case bearer.UsedAt == nil || now.Sub(*bearer.UsedAt) > touchInterval:
@@ -119,11 +133,18 @@ func (s *Service) mint(ctx context.Context, by memory.Caller, agent Agent, role 
 	return CreatedKey{Secret: secret, Caller: agent.callerBeside(by, role), Vouches: agent.Vouches}, description, s.store.AddKey(ctx, key)
 }
 
-// RotateKey revokes a key and issues one with the same agent, role and length of life.
-func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, id string) (CreatedKey, error) {
+// Rotation replaces a key.
+type Rotation struct {
+	Key string `json:"key"`
+	// OverlapHours is how long the old key goes on working, so that the new one can be deployed.
+	OverlapHours int `json:"overlap_hours"`
+}
+
+// RotateKey issues a key with the same agent, role and length of life as an old one, and sets when the old one ends.
+func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, in Rotation) (CreatedKey, error) {
 	var created CreatedKey
 	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
-		old, err := s.revoke(ctx, caller, id)
+		old, err := s.retire(ctx, caller, in)
 		if err != nil {
 			return none, err
 		}
@@ -133,12 +154,35 @@ func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, id string
 		}
 		var description string
 		created, description, err = s.mint(ctx, caller, agent, old.Role, cmp.Or(old.ExpiresAt, &old.CreatedAt).Sub(old.CreatedAt))
-		return happened(VerbKeyRotated, created.Caller.Source, "Replaced %s… with the %s.", old.Prefix, description), err
+		created.Replaced = &old
+		happening := happened(VerbKeyRotated, created.Caller.Source, "Replaced %s… with the %s.", old.Prefix, description)
+		if old.Works(s.Now()) {
+			happening.Note += " The old one works until " + old.End().UTC().Format("15:04 UTC on "+keyExpiryLayout) + "."
+		}
+		return happening, err
 	})
 	if err != nil {
 		return CreatedKey{}, err
 	}
 	return created, nil
+}
+
+func (s *Service) retire(ctx context.Context, caller memory.Caller, in Rotation) (Key, error) {
+	if in.OverlapHours < 0 || in.OverlapHours > maxOverlapHours {
+		return Key{}, memory.FieldErrorf(memory.Invalid, "overlap_hours", "The old key can go on working for 30 days at most.")
+	}
+	end := s.Now().Add(time.Duration(in.OverlapHours) * time.Hour)
+	key, err := s.store.RetireKey(ctx, caller.WorkspaceID, memory.Storable(in.Key, 64), end)
+	if err != nil || in.OverlapHours > 0 {
+		return key, instead(err, ErrNoRecord, errKeyGone())
+	}
+	// A revocation holds at once even on a server whose clock is behind.
+	return s.revoke(ctx, caller, in.Key)
+}
+
+func errKeyGone() error {
+	return memory.Errorf(memory.NotFound,
+		"That key has already been rotated or revoked. If you did not copy its replacement, rotate that one.")
 }
 
 func (s *Service) RevokeKey(ctx context.Context, caller memory.Caller, id string) error {
@@ -150,7 +194,7 @@ func (s *Service) RevokeKey(ctx context.Context, caller memory.Caller, id string
 
 func (s *Service) revoke(ctx context.Context, caller memory.Caller, id string) (Key, error) {
 	key, err := s.store.RevokeKey(ctx, caller.WorkspaceID, memory.Storable(id, 64), s.Now())
-	return key, instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "That key has already been rotated or revoked. If you did not copy its replacement, rotate that one."))
+	return key, instead(err, ErrNoRecord, errKeyGone())
 }
 
 // Keys lists them by agent, newest first, with those that no longer work.

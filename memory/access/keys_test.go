@@ -75,10 +75,10 @@ func TestKeysRotateExpireAndAreRevoked(t *testing.T) {
 	require.NoError(t, errOf(s.second.Bearer(t.Context(), old.Secret)))
 
 	s.stores.Advance(20 * 24 * time.Hour)
-	rotated, err := s.RotateKey(t.Context(), s.admin, id)
+	rotated, err := s.RotateKey(t.Context(), s.admin, access.Rotation{Key: id})
 	require.NoError(t, err)
 	stops(old, "revoked")
-	s.refused(memory.NotFound, errOf(s.RotateKey(t.Context(), s.admin, id)))
+	s.refused(memory.NotFound, errOf(s.RotateKey(t.Context(), s.admin, access.Rotation{Key: id})))
 	s.stores.Advance(29 * 24 * time.Hour)
 	caller, err := s.second.Bearer(t.Context(), rotated.Secret)
 	require.NoError(t, err)
@@ -92,6 +92,37 @@ func TestKeysRotateExpireAndAreRevoked(t *testing.T) {
 	log := strings.Join(s.log(s.admin), "\n")
 	require.Regexp(t, `(?s)key.created agent:billing: New viewer key sk_\w{6}…, which expires.*may not vouch.*key.rotated.*key.created.*key.revoked`, log)
 	require.NotRegexp(t, `sk_\w{7}`, log)
+}
+
+func TestARotatedKeyWorksUntilItsOverlapEnds(t *testing.T) {
+	s := newSite(t)
+	works := func(key access.CreatedKey) bool { return errOf(s.second.Bearer(t.Context(), key.Secret)) == nil }
+	rotate := func(hours int) access.CreatedKey {
+		s.stores.Advance(time.Second)
+		created, err := s.RotateKey(t.Context(), s.admin, access.Rotation{Key: s.keys(s.admin)[0].ID, OverlapHours: hours})
+		require.NoError(t, err)
+		return created
+	}
+	first, err := s.IssueKey(t.Context(), s.admin, access.NewKey{Agent: "billing", Role: memory.Member, Days: 2, Vouch: new(false)})
+	require.NoError(t, err)
+	for _, hours := range []int{-1, 721} {
+		s.refused(memory.Invalid, errOf(s.RotateKey(t.Context(), s.admin, access.Rotation{Key: s.keys(s.admin)[0].ID, OverlapHours: hours})))
+	}
+
+	second := rotate(1)
+	require.True(t, works(first) && works(second))
+	again := access.Rotation{Key: second.Replaced.ID, OverlapHours: 720}
+	s.refused(memory.NotFound, errOf(s.RotateKey(t.Context(), s.admin, again)))
+	s.stores.Advance(time.Hour)
+	require.False(t, works(first))
+
+	third := rotate(24)
+	require.NoError(t, s.RevokeKey(t.Context(), s.admin, third.Replaced.ID))
+	require.False(t, works(second), "an overlap can be ended at once")
+
+	rotate(720)
+	s.stores.Advance(48 * time.Hour)
+	require.False(t, works(third), "an overlap does not outlast the key's own expiry")
 }
 
 // checkingStore panics on any call but those with which a request is checked.

@@ -61,6 +61,8 @@ type Store interface {
 	Keys(ctx context.Context, workspace string) ([]Key, error)
 	TouchKey(ctx context.Context, id string, at time.Time) error
 	RevokeKey(ctx context.Context, workspace, id string, at time.Time) (Key, error)
+	// RetireKey matches nothing if the key is revoked, or has been rotated already.
+	RetireKey(ctx context.Context, workspace, id string, at time.Time) (Key, error)
 
 	AddLink(ctx context.Context, link Link, hash []byte) error
 	LinkWithHash(ctx context.Context, hash []byte) (Link, error)
@@ -147,6 +149,8 @@ type Key struct {
 	ExpiresAt   *time.Time
 	UsedAt      *time.Time
 	RevokedAt   *time.Time
+	// RetiresAt is when a key that has been rotated stops working.
+	RetiresAt *time.Time
 }
 
 // Bearer is a key with all that a request needs to know about it.

@@ -53,6 +53,9 @@ UPDATE keys SET used_at = $2 WHERE id = (SELECT k.id FROM keys k WHERE k.id = $1
 -- name: RevokeKey :one
 UPDATE keys SET revoked_at = $3 WHERE workspace_id = $1 AND id = $2 AND revoked_at IS NULL RETURNING *;
 
+-- name: RetireKey :one
+UPDATE keys SET retires_at = $3 WHERE workspace_id = $1 AND id = $2 AND revoked_at IS NULL AND retires_at IS NULL RETURNING *;
+
 -- name: AddLink :exec
 INSERT INTO links (id, hash, kind, workspace_id, email, role, created_by, expires_at)
 VALUES (@id, @hash, @kind, nullif(@workspace_id::text, ''), @email, @role, @created_by, @expires_at);

@@ -207,7 +207,7 @@ func (q *Queries) EndSessions(ctx context.Context, arg EndSessionsParams) error 
 }
 
 const keyWithHash = `-- name: KeyWithHash :one
-SELECT keys.id, keys.hash, keys.workspace_id, keys.agent, keys.prefix, keys.role, keys.created_by, keys.created_at, keys.expires_at, keys.used_at, keys.revoked_at, agents.vouches, workspaces.id, workspaces.slug, workspaces.name, workspaces.created_at, workspaces.settings, workspaces.revision, workspaces.hash, workspaces.sources, workspaces.things, workspaces.versions, workspaces.marks, workspaces.checksum
+SELECT keys.id, keys.hash, keys.workspace_id, keys.agent, keys.prefix, keys.role, keys.created_by, keys.created_at, keys.expires_at, keys.used_at, keys.revoked_at, keys.retires_at, agents.vouches, workspaces.id, workspaces.slug, workspaces.name, workspaces.created_at, workspaces.settings, workspaces.revision, workspaces.hash, workspaces.sources, workspaces.things, workspaces.versions, workspaces.marks, workspaces.checksum
 FROM keys
 JOIN agents ON agents.workspace_id = keys.workspace_id AND agents.name = keys.agent
 JOIN workspaces ON workspaces.id = keys.workspace_id
@@ -235,6 +235,7 @@ func (q *Queries) KeyWithHash(ctx context.Context, hash []byte) (KeyWithHashRow,
 		&i.Key.ExpiresAt,
 		&i.Key.UsedAt,
 		&i.Key.RevokedAt,
+		&i.Key.RetiresAt,
 		&i.Vouches,
 		&i.Workspace.ID,
 		&i.Workspace.Slug,
@@ -253,7 +254,7 @@ func (q *Queries) KeyWithHash(ctx context.Context, hash []byte) (KeyWithHashRow,
 }
 
 const keys = `-- name: Keys :many
-SELECT id, hash, workspace_id, agent, prefix, role, created_by, created_at, expires_at, used_at, revoked_at FROM keys WHERE workspace_id = $1 ORDER BY agent, created_at DESC, id
+SELECT id, hash, workspace_id, agent, prefix, role, created_by, created_at, expires_at, used_at, revoked_at, retires_at FROM keys WHERE workspace_id = $1 ORDER BY agent, created_at DESC, id
 `
 
 func (q *Queries) Keys(ctx context.Context, workspaceID string) ([]Key, error) {
@@ -277,6 +278,7 @@ func (q *Queries) Keys(ctx context.Context, workspaceID string) ([]Key, error) {
 			&i.ExpiresAt,
 			&i.UsedAt,
 			&i.RevokedAt,
+			&i.RetiresAt,
 		); err != nil {
 			return nil, err
 		}
@@ -401,8 +403,38 @@ func (q *Queries) RemoveLinksOfKind(ctx context.Context, kind string) ([]string,
 	return items, nil
 }
 
+const retireKey = `-- name: RetireKey :one
+UPDATE keys SET retires_at = $3 WHERE workspace_id = $1 AND id = $2 AND revoked_at IS NULL AND retires_at IS NULL RETURNING id, hash, workspace_id, agent, prefix, role, created_by, created_at, expires_at, used_at, revoked_at, retires_at
+`
+
+type RetireKeyParams struct {
+	WorkspaceID string
+	ID          string
+	RetiresAt   *time.Time
+}
+
+func (q *Queries) RetireKey(ctx context.Context, arg RetireKeyParams) (Key, error) {
+	row := q.db.QueryRow(ctx, retireKey, arg.WorkspaceID, arg.ID, arg.RetiresAt)
+	var i Key
+	err := row.Scan(
+		&i.ID,
+		&i.Hash,
+		&i.WorkspaceID,
+		&i.Agent,
+		&i.Prefix,
+		&i.Role,
+		&i.CreatedBy,
+		&i.CreatedAt,
+		&i.ExpiresAt,
+		&i.UsedAt,
+		&i.RevokedAt,
+		&i.RetiresAt,
+	)
+	return i, err
+}
+
 const revokeKey = `-- name: RevokeKey :one
-UPDATE keys SET revoked_at = $3 WHERE workspace_id = $1 AND id = $2 AND revoked_at IS NULL RETURNING id, hash, workspace_id, agent, prefix, role, created_by, created_at, expires_at, used_at, revoked_at
+UPDATE keys SET revoked_at = $3 WHERE workspace_id = $1 AND id = $2 AND revoked_at IS NULL RETURNING id, hash, workspace_id, agent, prefix, role, created_by, created_at, expires_at, used_at, revoked_at, retires_at
 `
 
 type RevokeKeyParams struct {
@@ -426,6 +458,7 @@ func (q *Queries) RevokeKey(ctx context.Context, arg RevokeKeyParams) (Key, erro
 		&i.ExpiresAt,
 		&i.UsedAt,
 		&i.RevokedAt,
+		&i.RetiresAt,
 	)
 	return i, err
 }

@@ -106,6 +106,7 @@ type Key struct {
 	ExpiresAt   *time.Time
 	UsedAt      *time.Time
 	RevokedAt   *time.Time
+	RetiresAt   *time.Time
 }
 
 type Link struct {

@@ -56,7 +56,7 @@ func (h *Handlers) changeRules(c echo.Context) error {
 	}
 	change, err := settingsChange(c)
 	if err == nil {
-		change.Names = map[string]string{}
+		change.Names = map[string]string{memory.NoApprover: "nobody"}
 		for _, member := range members {
 			change.Names[member.Source()] = member.Email
 		}

@@ -63,3 +63,44 @@ func TestItemsReturnToEveryoneWhenTheirReviewerCanNoLongerDecide(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, map[memory.Tray]int{memory.TrayOpen: 3, memory.TrayColleagues: 1}, queue.Trays)
 }
+
+func (s *site) chooseApprovers(in memory.Caller, people ...string) {
+	s.t.Helper()
+	require.NoError(s.t, errOf(s.memory.ChangeSettings(s.t.Context(), in, memory.SettingsChange{Approvers: people})))
+}
+
+func (s *site) mayApprove(person memory.Caller) bool {
+	s.t.Helper()
+	settings, err := s.memory.Settings(s.t.Context(), person, struct{}{})
+	require.NoError(s.t, err)
+	return settings.MayApprove(person.Actor)
+}
+
+func TestAnApproverWhoGoesAndReturnsIsNoApprover(t *testing.T) {
+	s := newSite(t)
+	ctx := t.Context()
+	approver := s.add("acme", ben, memory.Member)
+	id, workspace := idOf(approver), approver.WorkspaceID
+	for name, goes := range map[string]func() error{
+		"removed":                     func() error { return s.RemoveMember(ctx, s.admin, id) },
+		"left":                        func() error { return s.RemoveMember(ctx, approver, id) },
+		"made a viewer":               func() error { return s.ChangeRole(ctx, s.admin, id, memory.Viewer) },
+		"removed by an older version": func() error { return s.stores.Ledger.RemoveMember(ctx, workspace, id) },
+		"demoted by an older version": func() error { return s.stores.Ledger.SaveMember(ctx, workspace, id, memory.Viewer, s.Now()) },
+	} {
+		s.chooseApprovers(s.admin, approver.Source)
+		require.True(t, s.mayApprove(approver), name)
+		require.NoError(t, goes(), name)
+		require.False(t, s.mayApprove(s.admin), "%s: approving must not open to everyone", name)
+		require.False(t, s.mayApprove(s.add("acme", ben, memory.Member)), name)
+		require.False(t, s.mayApprove(s.admin), name)
+	}
+
+	s.chooseApprovers(s.admin, approver.Source, s.admin.Source)
+	require.NoError(t, s.RemoveMember(ctx, s.admin, id))
+	require.Contains(t, s.log(s.admin), "ana@example.com member.removed ben@example.com: Was a member. No longer an approver.")
+	who := access.Joiner{Account: s.account(s.signIn(ben))}
+	require.NoError(t, errOf(s.AcceptInvitation(ctx, s.invite(s.admin, ben, memory.Member), who)))
+	require.False(t, s.mayApprove(approver))
+	require.True(t, s.mayApprove(s.admin))
+}

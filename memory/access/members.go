@@ -115,7 +115,22 @@ func (s *Service) admit(ctx context.Context, workspace string, user User, isNew 
 			return none, err
 		}
 	}
-	return happened(VerbMemberAdded, user.Email, note, withArticle(role)), s.store.SaveMember(ctx, workspace, user.ID, role, s.Now())
+	// Older versions left a removed person among the approvers, and so may a program that sends back an old list.
+	dropped, err := s.dropApprover(ctx, workspace, user.actor(role).Source)
+	if err != nil {
+		return none, err
+	}
+	happening := happened(VerbMemberAdded, user.Email, note+"%s", withArticle(role), dropped)
+	return happening, s.store.SaveMember(ctx, workspace, user.ID, role, s.Now())
+}
+
+// dropApprover returns a sentence for the log if the person was one of the chosen approvers.
+func (s *Service) dropApprover(ctx context.Context, workspace, person string) (note string, err error) {
+	dropped, err := s.memory.ReplaceApprover(ctx, workspace, person, "")
+	if dropped {
+		note = " No longer an approver."
+	}
+	return note, err
 }
 
 func errAlreadyMember(email string) error {
@@ -139,8 +154,16 @@ func (s *Service) setRole(ctx context.Context, workspace, user string, role memo
 	if member.Role == role {
 		return none, ErrUnchanged
 	}
-	return happened(VerbMemberChanged, member.Email, "Was %s, and is now %s.", withArticle(member.Role), withArticle(role)),
-		s.store.SaveMember(ctx, workspace, user, role, s.Now())
+	happening := happened(VerbMemberChanged, member.Email, "Was %s, and is now %s.", withArticle(member.Role), withArticle(role))
+	// The settings page lists no viewer among the approvers, so nobody would see one being kept there.
+	if role == memory.Viewer || member.Role == memory.Viewer {
+		dropped, err := s.dropApprover(ctx, workspace, member.Source())
+		if err != nil {
+			return none, err
+		}
+		happening.Note += dropped
+	}
+	return happening, s.store.SaveMember(ctx, workspace, user, role, s.Now())
 }
 
 // RemoveMember also ends the person's sessions, unless they are leaving by themselves, which anyone may.
@@ -151,10 +174,14 @@ func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user s
 		if err != nil {
 			return none, err
 		}
-		if err := s.store.RemoveMember(ctx, caller.WorkspaceID, user); err != nil || leaving {
-			return happened(VerbMemberRemoved, member.Email, "Left the workspace."), err
+		dropped, err := s.dropApprover(ctx, caller.WorkspaceID, member.Source())
+		if err != nil {
+			return none, err
 		}
-		return happened(VerbMemberRemoved, member.Email, "Was %s.", withArticle(member.Role)), s.store.EndSessions(ctx, user, "")
+		if err := s.store.RemoveMember(ctx, caller.WorkspaceID, user); err != nil || leaving {
+			return happened(VerbMemberRemoved, member.Email, "Left the workspace.%s", dropped), err
+		}
+		return happened(VerbMemberRemoved, member.Email, "Was %s.%s", withArticle(member.Role), dropped), s.store.EndSessions(ctx, user, "")
 	}
 	if leaving {
 		return s.record(ctx, caller, remove)

@@ -88,7 +88,7 @@ func Rules(p RulesPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.nobodyApproves() {
-				templ_7745c5c3_Err = ui.Notice(ui.Warn, "Nobody can approve an action: none of the people chosen for it is still a member.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Notice(ui.Warn, "Nobody can approve an action: all who were chosen for it have left, or become viewers. Choose again below.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -85,7 +85,7 @@ func TestATeamSetsUpInABrowser(t *testing.T) {
 	b.WaitText("That session has ended.")
 	joined.API(http.MethodGet, "/overview", "").Expect(http.StatusUnauthorized)
 	b.Fill("Current password", handlertest.Password)
-	b.Fill("New password", "something newer")
+	b.Fill("New password", "plum tractor violin")
 	b.Press("Enter")
 	b.WaitText("Your password is changed")
 	b.Go("/w/fir-oak/settings/workspace")

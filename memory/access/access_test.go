@@ -19,8 +19,8 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 const (
 	ana      = "ana@example.com"
 	ben      = "ben@example.com"
-	password = "correct horse"
-	other    = "battery staple"
+	password = "correct horse violin"
+	other    = "battery staple plum"
 )
 
 var home = access.Client{Address: "192.0.2.1"}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"stale/memory"
+	"stale/memory/access/strength"
 )
 
 const (
@@ -41,13 +42,28 @@ func newHasher(cheap bool) *hasher {
 	return h
 }
 
-// hash refuses a password that is too short or too long.
-func (h *hasher) hash(ctx context.Context, password string) (string, error) {
+// checkPassword is for one that is being chosen. One that is already stored goes on working, however weak.
+func checkPassword(password, email string) error {
 	if utf8.RuneCountInString(password) < MinPasswordLength {
-		return "", memory.FieldErrorf(memory.Invalid, "password", "A password needs at least %d characters. Choose a longer one.", MinPasswordLength)
+		return memory.FieldErrorf(memory.Invalid, "password",
+			"A password needs at least %d characters. Choose a longer one.", MinPasswordLength)
 	}
 	if len(password) > maxPasswordBytes {
-		return "", memory.FieldErrorf(memory.Invalid, "password", "A password can be at most %d bytes. Choose a shorter one.", maxPasswordBytes)
+		return memory.FieldErrorf(memory.Invalid, "password",
+			"A password can be at most %d bytes. Choose a shorter one.", maxPasswordBytes)
+	}
+	guessable, err := strength.Guessable(norm.NFKC.String(password), email, "stale")
+	if guessable {
+		return memory.FieldErrorf(memory.Invalid, "password",
+			"That password is too common, or too easy to guess. Try three or four unrelated words.")
+	}
+	return err
+}
+
+// hash refuses a password that the owner of the address may not choose.
+func (h *hasher) hash(ctx context.Context, password, email string) (string, error) {
+	if err := checkPassword(password, email); err != nil {
+		return "", err
 	}
 	return h.derive(ctx, password, []byte(rand.Text()), h.cost)
 }

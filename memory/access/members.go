@@ -92,7 +92,7 @@ func (s *Service) operatorsUser(ctx context.Context, email, password string) (us
 
 // newUser is not yet stored.
 func (s *Service) newUser(ctx context.Context, email, password string, confirmed bool) (User, error) {
-	hash, err := s.passwords.hash(ctx, password)
+	hash, err := s.passwords.hash(ctx, password, email)
 	return User{ID: memory.NewID("u"), Email: email, PasswordHash: hash, Confirmed: confirmed}, err
 }
 

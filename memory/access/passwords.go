@@ -25,19 +25,24 @@ func errWrongPassword() error {
 	return memory.Errorf(memory.Unauthenticated, "That email address and password do not match. Check both and try again.")
 }
 
-// SignIn answers alike, and as slowly, for an unknown address and a wrong password.
 func (s *Service) SignIn(ctx context.Context, email, password string, client Client) (SignedIn, error) {
+	user, err := s.passwordsOwner(ctx, email, password, client)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	return s.startSession(ctx, user, ByPassword, client)
+}
+
+// passwordsOwner answers alike, and as slowly, for an unknown address and a wrong password.
+func (s *Service) passwordsOwner(ctx context.Context, email, password string, client Client) (User, error) {
 	// A malformed address becomes the empty one, which nobody has.
 	email, _ = cleanEmail(email)
 	user, err := s.store.UserWithPassword(ctx, email)
 	if err != nil && !errors.Is(err, ErrNoRecord) {
-		return SignedIn{}, err
+		return User{}, err
 	}
 	user.Email = email
-	if err := s.tryPassword(ctx, user, password, s.limits(user, client)); err != nil {
-		return SignedIn{}, err
-	}
-	return s.startSession(ctx, user, ByPassword, client)
+	return user, s.tryPassword(ctx, user, password, s.limits(user, client))
 }
 
 type limit struct {
@@ -52,10 +57,12 @@ func (s *Service) limits(user User, client Client) []limit {
 		return []limit{{"device " + nonce, AttemptsPerClient}}
 	}
 	network := NetworkOf(client.Address)
+	// Guesses count against the password that they were aimed at, so a new one starts with no lock-out.
+	target := user.Email + " " + user.PasswordHash
 	return []limit{
 		{"network " + network, AttemptsPerNetwork},
-		{"client " + network + " " + user.Email, AttemptsPerClient},
-		{"address " + user.Email, AttemptsPerAddress},
+		{"client " + network + " " + target, AttemptsPerClient},
+		{"address " + target, AttemptsPerAddress},
 	}
 }
 
@@ -100,9 +107,9 @@ func (s *Service) tryPassword(ctx context.Context, user User, password string, l
 func (s *Service) ChangePassword(ctx context.Context, account *Account, current, password string, client Client) (SignedIn, error) {
 	user := account.User
 	if err := s.ConfirmPassword(ctx, account, current); err != nil {
-		return SignedIn{}, err
+		return SignedIn{}, memory.Join(err, checkPassword(password, user.Email))
 	}
-	hash, err := s.passwords.hash(ctx, password)
+	hash, err := s.passwords.hash(ctx, password, user.Email)
 	if err != nil {
 		return SignedIn{}, err
 	}
@@ -137,7 +144,7 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 	if err != nil {
 		return instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "Nobody signs in with a password as %s. Check the address, or use `stale user add`.", email))
 	}
-	hash, err := s.passwords.hash(ctx, password)
+	hash, err := s.passwords.hash(ctx, password, email)
 	if err != nil {
 		return err
 	}

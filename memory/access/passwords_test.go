@@ -1,11 +1,13 @@
 package access_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/crypto/argon2"
 
 	"stale/memory"
 	"stale/memory/access"
@@ -117,4 +119,38 @@ func TestANewPasswordEndsEverySession(t *testing.T) {
 		"ana@example.com member.changed ana@example.com: Changed their password.",
 		"Command line member.changed ana@example.com: Password reset, and all sessions ended.",
 	}, s.log(s.admin)[1:])
+}
+
+func TestAResetEndsTheLockOut(t *testing.T) {
+	s := newSite(t)
+	for i := range access.AttemptsPerAddress + access.AttemptsPerClient {
+		client := access.Client{Address: fmt.Sprintf("198.51.100.%d", i/access.AttemptsPerClient)}
+		require.Error(t, errOf(s.SignIn(t.Context(), ana, "a guess", client)))
+	}
+	forgetful := access.Client{Address: "198.51.100.0"}
+	s.refused(memory.TooMany, errOf(s.SignIn(t.Context(), ana, password, forgetful)))
+	require.NoError(t, s.ResetPassword(t.Context(), ana, other))
+	require.NoError(t, errOf(s.second.SignIn(t.Context(), ana, other, forgetful)))
+}
+
+func TestAGuessablePasswordCannotBeChosenButAStoredOneWorks(t *testing.T) {
+	s := newSite(t)
+	ctx := t.Context()
+	for _, weak := range []string{"password", "ｐａｓｓｗｏｒｄ", "Example2027!"} {
+		for _, err := range []error{
+			errOf(s.AddUser(ctx, "acme", ben, weak, memory.Member)),
+			errOf(s.AcceptInvitation(ctx, s.invite(s.admin, ben, memory.Member), access.Joiner{Password: weak})),
+			errOf(s.ChangePassword(ctx, s.account(s.signIn(ana)), password, weak, home)),
+			s.ResetPassword(ctx, ana, weak),
+		} {
+			require.Contains(t, s.refused(memory.Invalid, err).Message, "too easy to guess")
+		}
+	}
+
+	encode := base64.RawStdEncoding.EncodeToString
+	salt := []byte("sixteen bytes ok")
+	hash := "$argon2id$v=19$m=8,t=1,p=1$" + encode(salt) + "$" + encode(argon2.IDKey([]byte("password"), salt, 1, 8, 1, 32))
+	require.NoError(t, s.stores.Ledger.AddUser(ctx, access.User{ID: "u_old", Email: ben, PasswordHash: hash}))
+	require.NoError(t, errOf(s.SignIn(ctx, ben, "password", home)))
+	require.NoError(t, errOf(s.AddUser(ctx, "acme", ben, "password", memory.Member)))
 }

@@ -27,7 +27,7 @@ type Join struct {
 func newPassword(label string) ui.Field {
 	return ui.Field{
 		Name: "password", Label: label, Type: "password", Autocomplete: "new-password", Required: true,
-		Hint: fmt.Sprintf("At least %d characters.", access.MinPasswordLength), Attrs: templ.Attributes{"minlength": access.MinPasswordLength},
+		Hint: fmt.Sprintf("At least %d characters, and hard to guess.", access.MinPasswordLength), Attrs: templ.Attributes{"minlength": access.MinPasswordLength},
 	}
 }
 

@@ -45,7 +45,9 @@ func (r *reading) cannotBuildOn(invalid []graph.Seq) *Error {
 	case graph.StatusRetracted:
 		refusal = Errorf(Conflict, "%s is retracted, so nothing can rest on it. Find other grounds; only a person can drop it from what already rests on it.", r.ID(first))
 	default:
-		refusal = Errorf(Conflict, "%s is stale. Recheck it first with resolve; repair_plan gives the order.", r.ID(first))
+		refusal = FieldErrorf(Conflict, "depends_on",
+			"%s is stale. Recheck it first with resolve; repair_plan gives the order.", r.ID(first)).
+			OnForm(r.ID(first) + " is stale. Recheck it first, under Repair.")
 	}
 	return refusal.with(Details{Field: "depends_on", Blockers: lists.Map(r.WhyNotValid(invalid...).Nearest, r.blocker)})
 }

@@ -26,7 +26,8 @@ type Update struct {
 func (s *Service) Update(ctx context.Context, caller Caller, in Update) (*Change, error) {
 	return change(ctx, s, caller, operation{who: members, input: in}, changing(func(d *draft) (decided, error) {
 		if in.Retract == !blank(in.NewContent) {
-			return decided{}, FieldErrorf(Invalid, "new_content", "Give either new_content or retract: true, and not both.")
+			return decided{}, FieldErrorf(Invalid, "new_content", "Give either new_content or retract: true, and not both.").
+				OnForm("new_content cannot be blank.")
 		}
 		if err := CheckID("new_id", in.NewID); err != nil {
 			return decided{}, err

@@ -50,9 +50,13 @@ func (e eraser) show(c echo.Context, list memory.Page, p erase.Page) error {
 }
 
 func (e eraser) confirm(c echo.Context, form erase.Form) error {
-	var err error = memory.FieldErrorf(memory.Invalid, "understood", "Tick this to confirm. Nothing was erased.")
+	in := memory.Erase{ID: request.ID(c), Reason: form.Reason, Basis: form.Basis}
+	var err error
 	if form.Understood {
-		_, err = call(c, e.erase, memory.Erase{ID: request.ID(c), Reason: form.Reason, Basis: form.Basis})
+		_, err = call(c, e.erase, in)
+	} else {
+		unticked := memory.FieldErrorf(memory.Invalid, "understood", "Tick this to confirm. Nothing was erased.")
+		err = memory.Join(unticked, memory.CheckFields(in))
 	}
 	if refusal := page.Refusal(err); refusal != nil {
 		return e.show(c, memory.Page{}, erase.Page{Form: form, Refusal: refusal})

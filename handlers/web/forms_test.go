@@ -45,6 +45,16 @@ func TestEveryFormShowsAllItsFaultsInItsOwnWords(t *testing.T) {
 			map[string]string{"confidence_threshold": "“Confidence threshold” cannot be 7", "approving": "Tick at least one"},
 		},
 		{
+			"/settings/people",
+			url.Values{"email": {"jo"}, "role": {"owner"}},
+			map[string]string{"email": `"jo" is not an email address`, "role": "The role cannot be"},
+		},
+		{
+			"/settings/agents",
+			url.Values{"agent": {"my bot"}, "role": {"member"}, "days": {"-1"}},
+			map[string]string{"agent": `"my bot" cannot be`, "vouch": "This is a new agent", "days": "A key can last"},
+		},
+		{
 			"/settings/notifications",
 			url.Values{"kind": {"slack"}, "name": {" "}, "url": {"hooks"}},
 			map[string]string{"name": "“Name” is required", "url": "Give the whole address", "topics": "Choose at least one"},
@@ -60,6 +70,17 @@ func TestEveryFormShowsAllItsFaultsInItsOwnWords(t *testing.T) {
 			"/memory/new",
 			url.Values{"kind": {"fact"}, "content": {"It is so."}, "url": {long}, "said_at": {"noon"}},
 			map[string]string{"find": "Choose who says so", "url": "“Link” is 9,000 bytes", "said_at": `"noon" is not a date`},
+		},
+		{"/nodes/torn/replace", url.Values{"content": {" "}}, map[string]string{"content": "“What is true” cannot be blank"}},
+		{
+			"/nodes/torn/replace",
+			url.Values{"content": {"It was whole."}, "url": {long}, "said_at": {"noon"}},
+			map[string]string{"url": "“Link” is 9,000 bytes", "said_at": `"noon" is not a date`},
+		},
+		{
+			"/nodes/torn/erase",
+			url.Values{"reason": {" "}},
+			map[string]string{"reason": "“Reason” is required", "understood": "Tick this to confirm"},
 		},
 		{
 			"/recalls/new",
@@ -79,6 +100,17 @@ func TestEveryFormShowsAllItsFaultsInItsOwnWords(t *testing.T) {
 			assert.NotRegexp(t, apiName, text)
 		}
 	}
+}
+
+func TestAFormNamesNoToolWhenItsGroundsAreStale(t *testing.T) {
+	s := ticketServer(t)
+	s.Fact("late", "The bag came late", memorytest.Team)
+	s.Belief("careless", "The courier was careless", "late")
+	require.Equal(t, memory.Applied, s.Replace("late", "prompt", "The bag came on time", memorytest.Team).Outcome)
+	values := url.Values{"kind": {"decision"}, "content": {"Change the courier"}, "depends_on": {"careless"}}
+	body := s.SignIn(handlertest.Email).Post(handlertest.Path("/memory/new"), values).Expect(http.StatusConflict).Body
+	assert.Contains(t, body, "careless is stale. Recheck it first, under Repair.")
+	assert.NotContains(t, body, "repair_plan")
 }
 
 func TestAStandingApprovalsFormKeepsWhatWasTypedAndSignsNoStraySpace(t *testing.T) {

@@ -51,14 +51,15 @@ func (h *Handlers) replaceNode(c echo.Context, ref string, form why.Form) (*memo
 	if c.Request().PostForm.Has("payload") {
 		return h.rewordNode(c, ref, form, nil)
 	}
-	attribution, err := attributionOf(form.NodeFields)
-	if err != nil {
-		return nil, err
-	}
-	return call(c, h.memory.Update, memory.Update{
+	attribution, badTime := attributionOf(form.NodeFields)
+	update := memory.Update{
 		ID: ref, NewContent: form.Content, SourceID: form.SourceID, Correction: form.Correction,
 		Reason: form.Reason, Basis: form.Basis, Attribution: attribution,
-	})
+	}
+	if badTime != nil {
+		return nil, memory.Join(badTime, memory.CheckFields(update))
+	}
+	return call(c, h.memory.Update, update)
 }
 
 func (h *Handlers) rewordNode(c echo.Context, ref string, form why.Form, grounds []string) (*memory.Change, error) {

@@ -56,9 +56,6 @@ func (s *Service) EnrolAgent(ctx context.Context, caller memory.Caller, name str
 
 // ensureAgent never changes whether an agent vouches: all that it has written was judged by that.
 func (s *Service) ensureAgent(ctx context.Context, workspace, name string, vouchIfKnown, vouchIfNew *bool) (agent Agent, isNew bool, err error) {
-	if err := checkAgentName(name); err != nil {
-		return agent, false, err
-	}
 	agents, err := s.store.Agents(ctx, workspace)
 	if err != nil {
 		return agent, false, err
@@ -66,8 +63,12 @@ func (s *Service) ensureAgent(ctx context.Context, workspace, name string, vouch
 	agent, known := lists.Find(agents, func(a Agent) bool { return a.Name == name })
 	switch {
 	case !known && vouchIfNew == nil:
-		return agent, false, memory.FieldErrorf(memory.Invalid, "vouch", "%s is a new agent, so choose whether it may vouch.", name)
+		unchosen := memory.FieldErrorf(memory.Invalid, "vouch", "This is a new agent, so choose whether it may vouch.")
+		return agent, false, memory.Join(checkAgentName(name), unchosen)
 	case !known:
+		if err := checkAgentName(name); err != nil {
+			return agent, false, err
+		}
 		agent = Agent{Name: name, Vouches: *vouchIfNew}
 		return agent, true, s.store.AddAgent(ctx, workspace, agent)
 	case vouchIfKnown == nil || *vouchIfKnown == agent.Vouches:

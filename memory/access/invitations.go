@@ -12,10 +12,7 @@ func (s *Service) Invite(ctx context.Context, caller memory.Caller, email string
 	var url string
 	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
 		email, err := cleanEmail(email)
-		if err != nil {
-			return none, err
-		}
-		if err := checkRole(role); err != nil {
+		if err := memory.Join(err, checkRole(role)); err != nil {
 			return none, err
 		}
 		members, err := s.roster(ctx, caller.WorkspaceID)

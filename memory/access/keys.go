@@ -26,6 +26,17 @@ type NewKey struct {
 	Vouch *bool `json:"vouch"`
 }
 
+func (in NewKey) check() error {
+	var badRole, badDays error
+	if in.Role != memory.Viewer && in.Role != memory.Member {
+		badRole = memory.FieldErrorf(memory.Invalid, "role", "A key cannot have the role %.40q. Choose viewer or member.", in.Role)
+	}
+	if in.Days < 0 || in.Days > maxKeyLifeDays {
+		badDays = memory.FieldErrorf(memory.Invalid, "days", "A key can last from 1 to %d days, or have no expiry.", maxKeyLifeDays)
+	}
+	return memory.Join(badRole, badDays)
+}
+
 // CreatedKey holds the only copy of a key that there will be.
 type CreatedKey struct {
 	Secret   string
@@ -94,14 +105,8 @@ func (s *Service) IssueKey(ctx context.Context, caller memory.Caller, in NewKey)
 func (s *Service) issueKey(ctx context.Context, caller memory.Caller, in NewKey, vouchIfNew *bool) (CreatedKey, error) {
 	var created CreatedKey
 	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
-		if in.Role != memory.Viewer && in.Role != memory.Member {
-			return none, memory.FieldErrorf(memory.Invalid, "role", "A key cannot have the role %.40q. Choose viewer or member.", in.Role)
-		}
-		if in.Days < 0 || in.Days > maxKeyLifeDays {
-			return none, memory.FieldErrorf(memory.Invalid, "days", "A key can last from 1 to %d days, or have no expiry.", maxKeyLifeDays)
-		}
 		agent, isNew, err := s.ensureAgent(ctx, caller.WorkspaceID, in.Agent, in.Vouch, vouchIfNew)
-		if err != nil {
+		if err := memory.Join(in.check(), err); err != nil {
 			return none, err
 		}
 		var description string

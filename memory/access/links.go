@@ -91,7 +91,7 @@ func (s *Service) userOf(ctx context.Context, who Joiner, confirmed bool) (User,
 	}
 	email, err := cleanEmail(who.Email)
 	if err != nil {
-		return User{}, err
+		return User{}, memory.Join(err, checkPassword(who.Password, who.Email))
 	}
 	return s.newUser(ctx, email, who.Password, confirmed)
 }
@@ -112,7 +112,8 @@ func (s *Service) SetUp(ctx context.Context, token string, who Joiner, in NewWor
 	}
 	user, err := s.userOf(ctx, who, true)
 	if err != nil {
-		return Joined{}, err
+		_, badWorkspace := in.workspace()
+		return Joined{}, memory.Join(err, badWorkspace)
 	}
 	workspace, err := s.found(ctx, user, in, func(ctx context.Context) error {
 		switch removed, err := s.store.RemoveLinksOfKind(ctx, SetupLink); {

@@ -13,6 +13,16 @@ import (
 // NewWorkspace takes its slug from its name, unless given one.
 type NewWorkspace struct{ Name, Slug string }
 
+// workspace is not yet stored.
+func (in NewWorkspace) workspace() (Workspace, error) {
+	name, badName := cleanName(in.Name)
+	slug := cmp.Or(strings.TrimSpace(in.Slug), slugOf(name))
+	if badName != nil && slug == "" {
+		return Workspace{}, badName
+	}
+	return Workspace{ID: memory.NewID("ws"), Slug: slug, Name: name}, memory.Join(badName, checkSlug(slug))
+}
+
 // MayCreateWorkspace is for admins only: a new workspace can invite anyone, and so make accounts.
 func (a *Account) MayCreateWorkspace() bool {
 	return a.User.Founder || slices.ContainsFunc(a.Memberships, func(m Membership) bool { return m.Role == memory.Admin })
@@ -27,12 +37,8 @@ func (s *Service) CreateWorkspace(ctx context.Context, account *Account, in NewW
 
 // found makes a workspace with its first admin. first shares the transaction of the ledger's first entry.
 func (s *Service) found(ctx context.Context, admin User, in NewWorkspace, first func(context.Context) error) (Workspace, error) {
-	name, err := cleanName(in.Name)
+	workspace, err := in.workspace()
 	if err != nil {
-		return Workspace{}, err
-	}
-	workspace := Workspace{ID: memory.NewID("ws"), Slug: cmp.Or(strings.TrimSpace(in.Slug), slugOf(name)), Name: name}
-	if err := checkSlug(workspace.Slug); err != nil {
 		return Workspace{}, err
 	}
 	if err := s.store.ClaimWorkspace(ctx, workspace); err != nil {
@@ -42,7 +48,7 @@ func (s *Service) found(ctx context.Context, admin User, in NewWorkspace, first 
 		if err := first(ctx); err != nil {
 			return memory.Happening{}, err
 		}
-		return happened(VerbWorkspaceCreated, name, "%s is its first admin.", admin.Email), s.store.SaveMember(ctx, workspace.ID, admin.ID, memory.Admin, s.Now())
+		return happened(VerbWorkspaceCreated, workspace.Name, "%s is its first admin.", admin.Email), s.store.SaveMember(ctx, workspace.ID, admin.ID, memory.Admin, s.Now())
 	})
 	if err != nil {
 		// The ledger needs the workspace's row to exist first, so the two cannot share a transaction.

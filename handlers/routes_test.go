@@ -47,6 +47,9 @@ var (
 	members  = rule{login, login, login, login, login, 404, 403, in, in}
 	admins   = rule{login, login, login, login, login, 404, 403, 403, in}
 
+	// halfway is for a browser that a provider has just sent back, which none of the callers is.
+	halfway = rule{403, 403, 403, 403, 403, 403, 403, 403, 403}
+
 	apiReaders = rule{401, 401, in, in, in, 404, in, in, in}
 	apiWriters = rule{401, 401, 403, in, in, 404, 403, in, in}
 	apiPeople  = rule{401, 401, 403, 403, 403, 404, 403, in, in}
@@ -70,6 +73,9 @@ var table = map[string]rule{
 	"POST /login":                  public,
 	"POST /logout":                 public,
 	"POST /setup/:token":           public,
+
+	"GET /login/confirm":  halfway,
+	"POST /login/confirm": halfway,
 
 	"GET /":                  signedIn,
 	"GET /account":           signedIn,

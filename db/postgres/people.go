@@ -28,6 +28,23 @@ func (s *Store) UserWithIdentity(ctx context.Context, issuer, subject string) (a
 	return userOf(s.queries(ctx).UserWithIdentity(ctx, queries.UserWithIdentityParams{Issuer: issuer, Subject: subject}))
 }
 
+func (s *Store) UsersWithEmail(ctx context.Context, email string) ([]access.User, error) {
+	rows, err := s.queries(ctx).UsersWithEmail(ctx, email)
+	return lists.Map(rows, func(row queries.User) access.User { return access.User(row) }), err
+}
+
+func (s *Store) MergeUser(ctx context.Context, from access.User, into string) error {
+	if err := s.queries(ctx).MoveIdentities(ctx, queries.MoveIdentitiesParams{FromUser: from.ID, ToUser: into}); err != nil {
+		return err
+	}
+	if from.Founder {
+		if err := s.MakeFounder(ctx, into); err != nil {
+			return err
+		}
+	}
+	return s.queries(ctx).DeleteUser(ctx, from.ID)
+}
+
 func (s *Store) DemoUser(ctx context.Context) (access.User, error) {
 	return userOf(s.queries(ctx).DemoUser(ctx))
 }
@@ -77,6 +94,10 @@ func (s *Store) SaveMember(ctx context.Context, workspace, user string, role mem
 
 func (s *Store) RemoveMember(ctx context.Context, workspace, user string) error {
 	return s.queries(ctx).RemoveMember(ctx, queries.RemoveMemberParams{WorkspaceID: workspace, UserID: user})
+}
+
+func (s *Store) MoveMember(ctx context.Context, workspace, from, to string) error {
+	return s.queries(ctx).MoveMember(ctx, queries.MoveMemberParams{WorkspaceID: workspace, FromUser: from, ToUser: to})
 }
 
 func (s *Store) WasRemoved(ctx context.Context, workspace, email string) (bool, error) {

@@ -41,10 +41,11 @@ func (h *Handlers) showAccount(c echo.Context, refusal *memory.Error) error {
 		connection := views.Connection{Provider: views.Provider{Name: string(provider.Kind), Label: provider.Label}}
 		for _, identity := range identities {
 			if identity.Issuer == provider.Issuer {
+				connection.Connected = true
 				connection.Email = identity.Email
 			}
 		}
-		if view.HasPassword || connection.Email != "" {
+		if view.HasPassword || connection.Connected {
 			view.Connections = append(view.Connections, connection)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"stale/handlers/page"
 	"stale/memory"
 	"stale/memory/access"
+	views "stale/views/auth"
 )
 
 type Options struct {
@@ -69,6 +70,8 @@ func (h *Handlers) Routes(e *echo.Echo, workspace *echo.Group) {
 	e.GET("/", h.home, h.signedIn)
 	e.GET("/login", h.signInPage)
 	e.POST("/login", h.signIn)
+	e.GET(views.ProofPath, blank(h.showProof))
+	e.POST(views.ProofPath, h.proveByPassword)
 	e.POST("/logout", h.signOut)
 	e.GET("/auth/:provider", h.beginSSO)
 	e.GET("/auth/:provider/callback", h.finishSSO)

@@ -22,6 +22,8 @@ type cookies struct {
 	device cookie
 	// attempt ties a provider's answer to the browser that asked for it.
 	attempt cookie
+	// proof holds what a provider has proved, while its person signs in to the account that has their address.
+	proof cookie
 }
 
 func newCookies(keys *access.Service, secure bool) cookies {
@@ -36,7 +38,12 @@ func newCookies(keys *access.Service, secure bool) cookies {
 		}
 		return cookie{name, store}
 	}
-	return cookies{named("stale_session", access.SessionLifetime), named("stale_device", deviceLifetime), named("stale_sso", attemptLifetime)}
+	return cookies{
+		session: named("stale_session", access.SessionLifetime),
+		device:  named("stale_device", deviceLifetime),
+		attempt: named("stale_sso", attemptLifetime),
+		proof:   named("stale_proof", attemptLifetime),
+	}
 }
 
 // cookie holds one string, signed and encrypted.

@@ -12,7 +12,6 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	views "stale/views/auth"
-	"stale/views/ui"
 )
 
 // journey is what the attempt cookie holds while the browser is at a provider.
@@ -75,11 +74,22 @@ func (h *Handlers) finishSSO(c echo.Context) error {
 	if j.Connecting != "" {
 		return h.showFailure(c, h.finishConnecting(c, claim, j), j.Next)
 	}
-	signedIn, err := h.access.SignInWith(c.Request().Context(), access.Arrival{Claim: claim, Client: h.client(c), Domains: h.options.Domains, Next: j.Next})
+	signedIn, err := h.access.SignInWith(c.Request().Context(), h.arrival(c, claim, j.Next))
+	if needed, ok := errors.AsType[*access.ProofNeeded](err); ok {
+		return h.askForProof(c, halfway{Claim: claim, Needed: *needed, Next: j.Next})
+	}
 	if err != nil {
 		return h.showFailure(c, err, j.Next)
 	}
-	return h.enter(c, signedIn, j.Next, ui.Flash{})
+	return h.enterByProvider(c, signedIn, j.Next)
+}
+
+func (h *Handlers) arrival(c echo.Context, claim access.Claim, next string) access.Arrival {
+	arrival := access.Arrival{Claim: claim, Client: h.client(c), Domains: h.options.Domains, Next: next}
+	for _, provider := range h.providers {
+		arrival.Issuers = append(arrival.Issuers, provider.Issuer)
+	}
+	return arrival
 }
 
 func (h *Handlers) finishConnecting(c echo.Context, claim access.Claim, j journey) error {
@@ -93,7 +103,7 @@ func (h *Handlers) finishConnecting(c echo.Context, claim access.Claim, j journe
 	if err := h.access.Connect(c.Request().Context(), account, claim); err != nil {
 		return err
 	}
-	return h.pages.Redirect(c, j.Next, ui.Flash{Message: "You can now sign in with " + claim.Label + "."})
+	return h.pages.Redirect(c, j.Next, connected(claim))
 }
 
 // showFailure passes on anything that is not a refusal.

@@ -72,7 +72,7 @@ func (s *Service) place(ctx context.Context, workspace string, user User, isNew 
 }
 
 func (s *Service) operatorsUser(ctx context.Context, email, password string) (user User, isNew bool, err error) {
-	user, err = s.store.UserWithPassword(ctx, email)
+	user, err = s.userWithEmail(ctx, email)
 	if errors.Is(err, ErrNoRecord) {
 		user, err = s.newUser(ctx, email, password, true)
 		return user, true, err
@@ -83,6 +83,9 @@ func (s *Service) operatorsUser(ctx context.Context, email, password string) (us
 	switch right, err := s.passwords.matches(ctx, password, user.PasswordHash); {
 	case err != nil || right:
 		return user, false, err
+	case user.PasswordHash == "":
+		return user, false, memory.Errorf(memory.Conflict,
+			"%s already has an account, which uses single sign-on. Give an empty password to add it as it is.", email)
 	case user.Confirmed:
 		return user, false, memory.Errorf(memory.Conflict, "%s already has an account, with another password. Give an empty password to add it as it is, or use `stale user reset-password` first.", email)
 	default:
@@ -96,8 +99,17 @@ func (s *Service) newUser(ctx context.Context, email, password string, confirmed
 	return User{ID: memory.NewID("u"), Email: email, PasswordHash: hash, Confirmed: confirmed}, err
 }
 
+// addUser stores someone who chose a password, unless their address has an account of any kind.
 func (s *Service) addUser(ctx context.Context, user User) error {
-	taken := memory.Errorf(memory.Conflict, "%s already has an account. Sign in with it first, or ask whoever runs Stale to reset its password.", user.Email)
+	taken := memory.Errorf(memory.Conflict, "%s already has an account. Sign in to it first, the way you did before, "+
+		"or ask whoever runs Stale to reset its password.", user.Email)
+	others, err := s.store.UsersWithEmail(ctx, user.Email)
+	if err != nil {
+		return err
+	}
+	if len(others) > 0 {
+		return taken
+	}
 	return instead(s.store.AddUser(ctx, user), ErrTaken, taken)
 }
 

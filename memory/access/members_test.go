@@ -102,14 +102,18 @@ func TestAnAddressClaimedEarlyInheritsNothing(t *testing.T) {
 	for _, given := range []string{password, ""} {
 		s.refused(memory.Conflict, errOf(s.AddUser(t.Context(), "acme", cfo, given, memory.Admin)))
 	}
-	owner, err := s.SignInWith(t.Context(), access.Arrival{Claim: claim("cfo", cfo), Domains: allowed})
-	require.NoError(t, err)
-	require.NotEqual(t, s.account(squatter.SignedIn).User.ID, s.account(owner).User.ID)
+	owner := access.Arrival{Claim: claim("cfo", cfo), Domains: allowed}
+	var needed *access.ProofNeeded
+	require.ErrorAs(t, errOf(s.SignInWith(t.Context(), owner)), &needed)
 	s.refused(memory.NotFound, errOf(s.account(squatter.SignedIn).In("acme")))
 
 	require.NoError(t, s.ResetPassword(t.Context(), cfo, password))
 	s.requireEnded(squatter.SignedIn)
 	s.refused(memory.Forbidden, errOf(s.SignInWith(t.Context(), access.Arrival{Claim: claim("squatter", ben)})))
+	s.refused(memory.Invalid, errOf(s.SignInWithBoth(t.Context(), owner, other)))
+	signedIn, err := s.SignInWithBoth(t.Context(), owner, password)
+	require.NoError(t, err)
+	require.NoError(t, errOf(s.account(signedIn).In("acme")))
 }
 
 func TestAFormerAdminKeepsNoWayBackIn(t *testing.T) {

@@ -140,9 +140,9 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 	if err != nil {
 		return err
 	}
-	user, err := s.store.UserWithPassword(ctx, email)
+	user, err := s.userWithEmail(ctx, email)
 	if err != nil {
-		return instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "Nobody signs in with a password as %s. Check the address, or use `stale user add`.", email))
+		return instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "Nobody signs in as %s. Check the address, or use `stale user add`.", email))
 	}
 	hash, err := s.passwords.hash(ctx, password, email)
 	if err != nil {

@@ -25,11 +25,27 @@ func (c Claim) identity() (Identity, error) {
 	if c.Subject == "" || c.Subject != memory.Storable(c.Subject, 255) {
 		return Identity{}, memory.Errorf(memory.Forbidden, "%s did not say which account signed in. Tell whoever runs Stale.", c.Label)
 	}
-	if !c.Verified || c.Email == "" {
-		return Identity{}, memory.Errorf(memory.Forbidden, "%s has not verified your email address, so Stale cannot rely on it. Verify it there, then try again.", c.Label)
+	return Identity{Issuer: c.Issuer, Subject: c.Subject, Label: c.Label, Email: c.verifiedEmail()}, nil
+}
+
+// verifiedEmail is empty unless the provider stands behind an address that Stale can use.
+func (c Claim) verifiedEmail() string {
+	if !c.Verified {
+		return ""
 	}
-	email, err := cleanEmail(c.Email)
-	return Identity{Issuer: c.Issuer, Subject: c.Subject, Label: c.Label, Email: email}, err
+	email, _ := cleanEmail(c.Email)
+	return email
+}
+
+// errNoAddress is for a newcomer with no verifiedEmail, who could be claiming anybody's invitation or domain.
+func (c Claim) errNoAddress() error {
+	if c.Verified && c.Email != "" {
+		_, err := cleanEmail(c.Email)
+		return err
+	}
+	return memory.Errorf(memory.Forbidden, "%s has not verified your email address, so Stale cannot rely on it. "+
+		"Verify it there, or sign in with a password and connect %[1]s under Account. "+
+		"With Microsoft Entra, whoever runs Stale must add the claims email and xms_edov to its ID token.", c.Label)
 }
 
 // Domain lets anyone with a verified address in it join a workspace.
@@ -57,11 +73,13 @@ type Arrival struct {
 	Claim   Claim
 	Client  Client
 	Domains []Domain
+	// Issuers are those of all the providers in use.
+	Issuers []string
 	// Next is the page that they asked for. An invitation or a set-up link there earns a newcomer an account.
 	Next string
 }
 
-// SignInWith finds the account by issuer and subject, and never by address.
+// SignInWith finds the account by issuer and subject, and never by address. Only a newcomer needs a verified one.
 func (s *Service) SignInWith(ctx context.Context, in Arrival) (SignedIn, error) {
 	identity, err := in.Claim.identity()
 	if err != nil {
@@ -72,7 +90,7 @@ func (s *Service) SignInWith(ctx context.Context, in Arrival) (SignedIn, error) 
 	})
 	user, err := s.store.UserWithIdentity(ctx, identity.Issuer, identity.Subject)
 	if errors.Is(err, ErrNoRecord) {
-		user, err = s.welcome(ctx, identity, domains, in.Next)
+		user, err = s.welcome(ctx, in, identity, domains)
 	}
 	if err != nil {
 		return SignedIn{}, err
@@ -108,12 +126,18 @@ func (s *Service) invitedTo(ctx context.Context, user User, next string) (string
 }
 
 // welcome makes an account for a newcomer who has somewhere to go.
-func (s *Service) welcome(ctx context.Context, identity Identity, domains []Domain, next string) (User, error) {
+func (s *Service) welcome(ctx context.Context, in Arrival, identity Identity, domains []Domain) (User, error) {
+	if identity.Email == "" {
+		return User{}, in.Claim.errNoAddress()
+	}
+	if err := s.requireNoAccount(ctx, identity, in.Issuers); err != nil {
+		return User{}, err
+	}
 	user := User{ID: memory.NewID("u"), Email: identity.Email, Confirmed: true}
-	if expected, err := s.expects(ctx, user, domains, next); err != nil {
+	if expected, err := s.expects(ctx, user, domains, in.Next); err != nil {
 		return User{}, err
 	} else if !expected {
-		return User{}, memory.Errorf(memory.Forbidden, "%s has no access to Stale through %s. If you already sign in with a password, do that and connect %[2]s under Account. If not, ask an admin to invite this address, and open the link.", user.Email, identity.Label)
+		return User{}, memory.Errorf(memory.Forbidden, "%s has no access to Stale through %s. If you already sign in under another address, do that and connect %[2]s under Account. If not, ask an admin to invite this address, and open the link.", user.Email, identity.Label)
 	}
 	identity.UserID = user.ID
 	err := s.store.InTransaction(ctx, func(ctx context.Context) error {
@@ -181,15 +205,7 @@ func (s *Service) Identities(ctx context.Context, account *Account) ([]Identity,
 
 // Connect adds a way to sign in to an account. Call ConfirmPassword before sending its holder to the provider.
 func (s *Service) Connect(ctx context.Context, account *Account, claim Claim) error {
-	identity, err := claim.identity()
-	if err != nil {
-		return err
-	}
-	identity.UserID = account.User.ID
-	taken := memory.Errorf(memory.Conflict, "That %s account already signs in to a Stale account, or yours is connected to another. Use a different one, or disconnect first.", claim.Label)
-	return s.changeAccount(ctx, account.User, false, "Connected "+claim.Label+" as a way to sign in.", func(ctx context.Context) error {
-		return instead(s.store.AddIdentity(ctx, identity), ErrTaken, taken)
-	})
+	return s.connect(ctx, account.User, claim)
 }
 
 // Disconnect also ends the account's other sessions, any of which may have come through that provider.

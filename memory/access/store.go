@@ -21,6 +21,10 @@ type Store interface {
 	AddUser(ctx context.Context, user User) error
 	UserWithPassword(ctx context.Context, email string) (User, error)
 	UserWithIdentity(ctx context.Context, issuer, subject string) (User, error)
+	// UsersWithEmail puts the one with a password first.
+	UsersWithEmail(ctx context.Context, email string) ([]User, error)
+	// MergeUser hands a user's providers to another, and deletes the user. It needs a transaction.
+	MergeUser(ctx context.Context, from User, into string) error
 	DemoUser(ctx context.Context) (User, error)
 	// ReplacePassword also saves user.Confirmed. It matches nothing if the password has changed since user was read.
 	ReplacePassword(ctx context.Context, user User, newHash string) error
@@ -44,6 +48,7 @@ type Store interface {
 	Memberships(ctx context.Context, user string) ([]Membership, error)
 	SaveMember(ctx context.Context, workspace, user string, role memory.Role, at time.Time) error
 	RemoveMember(ctx context.Context, workspace, user string) error
+	MoveMember(ctx context.Context, workspace, from, to string) error
 	WasRemoved(ctx context.Context, workspace, email string) (bool, error)
 
 	// AddSession matches nothing unless the user still has this password.
@@ -97,6 +102,7 @@ type Identity struct {
 	UserID  string
 	// Label is the provider's name.
 	Label string
+	// Email is empty if the provider had verified none.
 	Email string
 }
 

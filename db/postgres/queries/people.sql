@@ -67,3 +67,15 @@ INSERT INTO demos (workspace_id, sealed_key) VALUES ($1, $2) ON CONFLICT (worksp
 
 -- name: DemoKey :one
 SELECT sealed_key FROM demos WHERE workspace_id = $1;
+
+-- name: UsersWithEmail :many
+SELECT * FROM users WHERE email = $1 AND NOT demo ORDER BY password_hash = '', id;
+
+-- name: MoveMember :exec
+UPDATE members SET user_id = @to_user WHERE workspace_id = @workspace_id AND user_id = @from_user;
+
+-- name: MoveIdentities :exec
+UPDATE identities SET user_id = @to_user WHERE user_id = @from_user;
+
+-- name: DeleteUser :exec
+DELETE FROM users WHERE id = $1;

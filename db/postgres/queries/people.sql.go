@@ -104,6 +104,15 @@ func (q *Queries) DeleteUnusedWorkspace(ctx context.Context, id string) error {
 	return err
 }
 
+const deleteUser = `-- name: DeleteUser :exec
+DELETE FROM users WHERE id = $1
+`
+
+func (q *Queries) DeleteUser(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, deleteUser, id)
+	return err
+}
+
 const deleteWorkspace = `-- name: DeleteWorkspace :exec
 DELETE FROM workspaces WHERE id = $1
 `
@@ -259,6 +268,35 @@ func (q *Queries) Memberships(ctx context.Context, userID string) ([]Memberships
 	return items, nil
 }
 
+const moveIdentities = `-- name: MoveIdentities :exec
+UPDATE identities SET user_id = $1 WHERE user_id = $2
+`
+
+type MoveIdentitiesParams struct {
+	ToUser   string
+	FromUser string
+}
+
+func (q *Queries) MoveIdentities(ctx context.Context, arg MoveIdentitiesParams) error {
+	_, err := q.db.Exec(ctx, moveIdentities, arg.ToUser, arg.FromUser)
+	return err
+}
+
+const moveMember = `-- name: MoveMember :exec
+UPDATE members SET user_id = $1 WHERE workspace_id = $2 AND user_id = $3
+`
+
+type MoveMemberParams struct {
+	ToUser      string
+	WorkspaceID string
+	FromUser    string
+}
+
+func (q *Queries) MoveMember(ctx context.Context, arg MoveMemberParams) error {
+	_, err := q.db.Exec(ctx, moveMember, arg.ToUser, arg.WorkspaceID, arg.FromUser)
+	return err
+}
+
 const removeIdentities = `-- name: RemoveIdentities :exec
 DELETE FROM identities WHERE user_id = $1 AND ($2::text = '' OR issuer = $2)
 `
@@ -404,6 +442,37 @@ func (q *Queries) UserWithPassword(ctx context.Context, email string) (User, err
 		&i.Founder,
 	)
 	return i, err
+}
+
+const usersWithEmail = `-- name: UsersWithEmail :many
+SELECT id, email, password_hash, confirmed, demo, founder FROM users WHERE email = $1 AND NOT demo ORDER BY password_hash = '', id
+`
+
+func (q *Queries) UsersWithEmail(ctx context.Context, email string) ([]User, error) {
+	rows, err := q.db.Query(ctx, usersWithEmail, email)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []User
+	for rows.Next() {
+		var i User
+		if err := rows.Scan(
+			&i.ID,
+			&i.Email,
+			&i.PasswordHash,
+			&i.Confirmed,
+			&i.Demo,
+			&i.Founder,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const wasRemoved = `-- name: WasRemoved :one

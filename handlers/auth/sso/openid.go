@@ -1,6 +1,7 @@
 package sso
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -59,15 +60,18 @@ func (o *openID) provider(ctx context.Context) (goth.Provider, error) {
 type addressClaims struct {
 	Email    string `json:"email"`
 	Verified *truth `json:"email_verified"`
+	// DomainVerified is what Microsoft Entra sends instead, when the owner of the address's domain stands behind it.
+	DomainVerified *truth `json:"xms_edov"`
 	// HostedDomain is set by Google for an account that an organization manages.
 	HostedDomain string `json:"hd"`
 }
 
-// truth is a boolean that some providers send as a string.
+// truth is a boolean that some providers send as a string or a digit.
 type truth bool
 
 func (t *truth) UnmarshalJSON(data []byte) error {
-	*t = string(data) == `true` || string(data) == `"true"`
+	text := strings.Trim(string(data), `"`)
+	*t = text == "true" || text == "1"
 	return nil
 }
 
@@ -92,6 +96,7 @@ func (o *openID) redeem(ctx context.Context, code string, attempt Attempt) (none
 	if !same(attempt.Nonce, token.Nonce) {
 		return none, failed(memory.Forbidden, errors.New("the nonce is wrong"), "The answer from %s belongs to a different sign-in. Start again here.", o.Label)
 	}
+	claims.Verified = cmp.Or(claims.Verified, claims.DomainVerified)
 	if (claims.Email == "" || claims.Verified == nil) && known.issuer.UserInfoEndpoint() != "" {
 		info, err := known.issuer.UserInfo(ctx, oauth2.StaticTokenSource(&oauth2.Token{AccessToken: session.AccessToken}))
 		if err != nil || info.Subject != token.Subject {

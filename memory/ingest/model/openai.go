@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
+
+	"github.com/sashabaranov/go-openai"
 )
 
 type openAI struct{}
@@ -13,41 +15,27 @@ func (openAI) path() string                        { return "chat/completions" }
 func (openAI) sign(header http.Header, key string) { bearer(header, key) }
 
 func (openAI) encode(model string, p prompt) any {
-	type link struct {
-		URL string `json:"url"`
-	}
-	type part struct {
-		Type  string `json:"type"`
-		Text  string `json:"text,omitzero"`
-		Image link   `json:"image_url,omitzero"`
-	}
-	type turn struct {
-		Role string `json:"role"`
-		// Content is a string where it can be, since some local servers take nothing else.
-		Content any `json:"content"`
-	}
-	type schema struct {
-		Name   string          `json:"name"`
-		Strict bool            `json:"strict"`
-		Schema json.RawMessage `json:"schema"`
-	}
-	type format struct {
-		Type   string `json:"type"`
-		Schema schema `json:"json_schema"`
-	}
-	request := struct {
-		Model     string `json:"model"`
-		Messages  []turn `json:"messages"`
-		MaxTokens int    `json:"max_completion_tokens"`
-		Format    format `json:"response_format"`
-	}{model, []turn{{"system", p.instructions}, {"user", p.text}}, maxTokens, format{"json_schema", schema{"answer", true, p.schema}}}
+	// Content is a string where it can be, since some local servers take nothing else.
+	question := openai.ChatCompletionMessage{Role: "user", Content: p.text}
 	if p.picture != nil {
-		picture := link{"data:" + p.mediaType + ";base64," + base64.StdEncoding.EncodeToString(p.picture)}
-		request.Messages[1].Content = []part{{Type: "image_url", Image: picture}, {Type: "text", Text: p.text}}
+		link := "data:" + p.mediaType + ";base64," + base64.StdEncoding.EncodeToString(p.picture)
+		question = openai.ChatCompletionMessage{Role: "user", MultiContent: []openai.ChatMessagePart{
+			{Type: "image_url", ImageURL: &openai.ChatMessageImageURL{URL: link}},
+			{Type: "text", Text: p.text},
+		}}
 	}
-	return request
+	return openai.ChatCompletionRequest{
+		Model:               model,
+		Messages:            []openai.ChatCompletionMessage{{Role: "system", Content: p.instructions}, question},
+		MaxCompletionTokens: maxTokens,
+		ResponseFormat: &openai.ChatCompletionResponseFormat{
+			Type:       "json_schema",
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "answer", Strict: true, Schema: p.schema},
+		},
+	}
 }
 
+// decode reads only the fields that it needs, so that a local server may spell the rest as it likes.
 func (openAI) decode(body []byte) (string, error) {
 	var reply struct {
 		Choices []struct {

@@ -128,6 +128,7 @@ func (s *server) checkSchema(node *schema) {
 func (s *server) readChat(r *http.Request) (asked question) {
 	var request struct {
 		Model    string
+		Stream   bool
 		Messages [2]struct {
 			Role    string
 			Content json.RawMessage
@@ -145,6 +146,7 @@ func (s *server) readChat(r *http.Request) (asked question) {
 	s.decodeStrictly(r.Body, &request)
 	assert.Equal(s.t, []string{"application/json", "small", "json_schema", "system", "user"},
 		[]string{r.Header.Get("Content-Type"), request.Model, request.Format.Type, request.Messages[0].Role, request.Messages[1].Role})
+	assert.False(s.t, request.Stream)
 	assert.True(s.t, request.Format.Schema.Strict && request.Format.Schema.Name != "")
 	s.checkSchema(&request.Format.Schema.Schema)
 	if json.Unmarshal(request.Messages[1].Content, &asked.text) == nil {

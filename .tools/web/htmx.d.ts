@@ -1,11 +1,18 @@
 // The part of htmx that the script uses.
 
 interface HtmxContext {
+  sourceElement: Element;
   target: Element;
   select?: string;
   swap: string;
   text: string;
-  request?: { method: string; action: string; abort?: () => void };
+  request?: {
+    method: string;
+    action: string;
+    headers: Record<string, string>;
+    submitter?: HTMLElement | null;
+    abort?: () => void;
+  };
   response?: { status: number; headers: Headers; raw: Response };
 }
 

@@ -225,7 +225,9 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	b.Fill("Confidence threshold", "0.5")
 	memorytest.Must(s.World, s.ChangeSettings, s.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyTrusted})
 	b.Click("Save settings")
-	b.WaitText("Someone changed the settings")
+	require.Contains(t, b.Text("#refusal"), "Someone changed the settings")
+	b.Click("Look again")
+	require.Equal(t, "0.5", b.Value("Confidence threshold"))
 	require.Equal(t, 1, b.Count("#field-auto_apply-trusted:checked"))
 
 	s.SignIn(handlertest.Email).Post(handlertest.Path("/settings"), url.Values{"confidence_threshold": {"0"}, "approving": {"all"}}).Expect(http.StatusOK)

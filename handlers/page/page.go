@@ -50,8 +50,10 @@ func (p *Pages) Shell(c echo.Context, title string, section ui.Section) (ui.Shel
 		return shell, err
 	}
 	shell.Revision = overview.Revision
+	shell.ShownAt = overview.Revision
 	shell.Counts = ui.Counts{Review: overview.PendingReviews, Actions: overview.BlockedActions, Repair: overview.Stale}
-	return shell, nil
+	shell.Meanwhile, err = p.meanwhile(c, shell.Workspace)
+	return shell, err
 }
 
 // Render draws the whole view before sending any of it, so that a fault gives an error page and not half of one.

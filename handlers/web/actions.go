@@ -126,6 +126,7 @@ func (h *Handlers) markActionDone(c echo.Context, ref string, _ actions.Form) er
 }
 
 func (h *Handlers) markActionHandled(c echo.Context, ref string, form actions.Form) error {
-	_, err := call(c, h.memory.MarkHandled, memory.Handling{IDs: []string{ref}, Note: form.Note, Revision: form.Revision})
+	in := memory.Handling{IDs: []string{ref}, Note: form.Note, Revision: form.Revision}
+	_, err := requireHandled(call(c, h.memory.MarkHandled, in))
 	return err
 }

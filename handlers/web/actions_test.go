@@ -61,10 +61,11 @@ func TestAnActionIsApprovedWithdrawnAndRejectedInABrowser(t *testing.T) {
 	b.Press("Escape", "a")
 	b.WaitText("Nothing was approved")
 	b.WaitText("A forged domain.")
-	assert.Equal(t, "Phoned the CFO.", b.Value("Note"))
 	assert.Equal(t, wirePage, b.URL())
 	require.False(t, s.Verdict("wire").Allowed)
 
+	b.Click("Look again")
+	assert.Equal(t, "Phoned the CFO.", b.Value("Note"))
 	b.Click("Approve")
 	b.WaitText("What the approval overrides")
 	approval := s.Verdict("wire").Approval

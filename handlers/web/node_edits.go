@@ -122,7 +122,7 @@ func (h *Handlers) afterEdit(c echo.Context, edit memory.Edit, cause string, cha
 	flash := ui.Flash{Message: editsDone[edit]}
 	switch {
 	case change.Outcome == memory.Unchanged:
-		flash = ui.Flash{Tone: ui.Info, Message: "Nothing changed. " + change.Message}
+		flash = ui.Flash{Tone: ui.Info, Message: "Nothing changed. " + change.Message, Unapplied: true}
 	case change.Node.Verdict != nil:
 		flash.Message += " The action is " + string(change.Node.Verdict.State) + "."
 	case change.Affected > 0 && edit != memory.EditEndorse:

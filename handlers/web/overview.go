@@ -68,7 +68,7 @@ func (h *Handlers) showFollowUps(c echo.Context, form overview.Handling, refusal
 func (h *Handlers) handleFollowUps(back string) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		var form overview.Handling
-		handled, err := h.markFollowUps(c, &form)
+		handled, err := requireHandled(h.markFollowUps(c, &form))
 		if refusal := page.Refusal(err); refusal != nil {
 			return h.showFollowUps(c, form, refusal)
 		}
@@ -76,15 +76,20 @@ func (h *Handlers) handleFollowUps(back string) echo.HandlerFunc {
 			return err
 		}
 		flash := ui.Flash{Message: "Marked " + ui.Plural(handled.Handled, "follow-up") + " as handled."}
-		if handled.Handled == 0 {
-			flash = ui.Flash{Message: "Nothing was marked: that was handled already, or has a newer cause.", Tone: ui.Info}
-		}
 		to := workspace(c).Path(back)
 		if query := c.QueryParams().Encode(); query != "" {
 			to += "?" + query
 		}
 		return h.Redirect(c, to, flash)
 	}
+}
+
+// requireHandled refuses a form that marked nothing, since its note was not stored.
+func requireHandled(handled *memory.Handled, err error) (*memory.Handled, error) {
+	if err == nil && handled.Handled == 0 {
+		return nil, memory.Errorf(memory.Conflict, "Nothing was marked: that was handled already, or has a newer cause.")
+	}
+	return handled, err
 }
 
 func (h *Handlers) markFollowUps(c echo.Context, form *overview.Handling) (*memory.Handled, error) {

@@ -101,7 +101,8 @@ func TestAFollowUpWithANewerCauseIsNotHandledUnseen(t *testing.T) {
 	form.Set("note", "Kept words")
 	memorytest.Must(s.World, s.Quarantine, s.Agent, memory.SourceChange{ID: memorytest.Team})
 
-	assert.Contains(t, ana.Post(handlertest.Path("/follow-ups"), form).Expect(http.StatusOK).Body, "Nothing was marked")
+	unmarked := ana.Post(handlertest.Path("/follow-ups"), form).Expect(http.StatusConflict).Body
+	assert.Contains(t, unmarked, "Nothing was marked")
 	form.Set("handle", "one")
 	refused := ana.Post(handlertest.Path(""), form).Expect(http.StatusConflict).Body
 	assert.Contains(t, refused, "quarantined")

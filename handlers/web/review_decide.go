@@ -50,10 +50,25 @@ func (h *Handlers) thenNext(act func(echo.Context, reviewForm) (ui.Flash, error)
 			return h.refuseOnQueue(c, form, err)
 		}
 		if form.Stay {
-			next = form.Item
+			return h.stayOnItem(c, form, flash)
 		}
 		return h.Redirect(c, form.links(c).Item(next), flash)
 	})
+}
+
+// stayOnItem shows the open item again. If it has changed meanwhile, its form must not take the new basis unnoticed.
+func (h *Handlers) stayOnItem(c echo.Context, form reviewForm, flash ui.Flash) error {
+	if form.Item != "" && form.Basis != "" {
+		item, err := call(c, h.memory.ReviewCase, memory.ItemQuery{ID: form.Item})
+		if err != nil {
+			return err
+		}
+		if item.Basis != form.Basis {
+			changed := memory.Errorf(memory.Conflict, "%s The item has changed since you opened it.", flash.Message)
+			return h.showQueue(c, form, changed)
+		}
+	}
+	return h.Redirect(c, form.links(c).Item(form.Item), flash)
 }
 
 func (h *Handlers) decideItem(c echo.Context, form reviewForm) (ui.Flash, error) {

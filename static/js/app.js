@@ -1,10 +1,13 @@
 import "./requests.js";
+import "./drafts.js";
 import "./focus.js";
 import "./forms.js";
 import "./inbox.js";
 import "./keys.js";
 import "./live.js";
 import "./preferences.js";
+import "./refusals.js";
 import "./review.js";
+import "./shown.js";
 import "./time.js";
 import "./widgets.js";

@@ -1,5 +1,5 @@
 // Keeps the keyboard's place when the page is replaced. htmx itself does so for elements with an id.
-import { announce, one, visible } from "./dom.js";
+import { announce, idOf, one, visible } from "./dom.js";
 
 let lastFocused = "";
 
@@ -10,10 +10,14 @@ function selectorFor(element) {
   if (!attribute) return "";
   /** @param {string} name */
   const test = (name) => (element.hasAttribute(name) ? `[${name}="${CSS.escape(element.getAttribute(name) ?? "")}"]` : "");
-  return `main ${element.localName}${test(attribute)}${element.matches("button") ? test("value") : ""}`;
+  // The same button of another row must not get the focus, or the next key would act on that row.
+  const row = element.closest("[data-row][id]");
+  const scope = row ? `#${CSS.escape(idOf(row))}` : "main";
+  return `${scope} ${element.localName}${test(attribute)}${element.matches("button") ? test("value") : ""}`;
 }
 
 function revealCurrentRow() {
+  one("[data-resume]")?.scrollIntoView({ block: "nearest" });
   const row = one(".split-list [aria-current]")?.closest("[data-row]");
   const list = row?.closest(".split-list");
   if (!row || !list) return;

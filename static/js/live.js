@@ -2,6 +2,7 @@
 import { setBanner } from "./banner.js";
 import { all, counterpart, idOf, on, one, parse } from "./dom.js";
 import { isBusy } from "./requests.js";
+import { shownHeader } from "./shown.js";
 
 const pollEveryMs = 3000;
 const giveUpAfterMs = 15000;
@@ -71,7 +72,11 @@ async function showLatest(asked) {
     fresh.removeAttribute("id"); // Shown: a later pass for held regions skips it.
   }
   setBanner("held", held);
-  if (!held && latest === page) latest = null;
+  if (held) return;
+  if (latest === page) latest = null;
+  // From here on, only what happens after this copy is news.
+  const shownAt = one("#shell", page)?.dataset.shownAt;
+  if (shownAt && !evidenceMoved(document, page)) one("#shell")?.setAttribute("data-shown-at", shownAt);
 }
 
 /**
@@ -82,9 +87,13 @@ function evidenceMoved(shown, fresh) {
   return all("[data-evidence]", shown).some((evidence) => counterpart(evidence, fresh)?.dataset.evidence !== evidence.dataset.evidence);
 }
 
-/** @param {string} url */
-async function get(url) {
-  const response = await fetch(url, { headers: { "X-Stale-Live": "1" }, cache: "no-store", signal: AbortSignal.timeout(giveUpAfterMs) });
+/**
+ * @param {string} url
+ * @param {Record<string, string>} [moreHeaders]
+ */
+async function get(url, moreHeaders) {
+  const headers = { "X-Stale-Live": "1", ...moreHeaders };
+  const response = await fetch(url, { headers, cache: "no-store", signal: AbortSignal.timeout(giveUpAfterMs) });
   setBanner("expired", response.status === 401);
   if (!response.ok) throw response;
   return response;
@@ -96,11 +105,12 @@ async function refresh({ dataset }) {
   const answer = await get(`${dataset.poll}?revision=${dataset.revision}`);
   if (answer.status === 204) return;
   const revision = (await answer.text()).trim();
-  const html = await (await get(dataset.refresh || location.href)).text();
+  const shown = one("[data-evidence]") ? shownHeader(all("[data-about]")) : {};
+  const html = await (await get(dataset.refresh || location.href, shown)).text();
   if (startedAt !== navigations || isBusy()) return;
   latest = parse(html);
   dataset.revision = revision;
-  setBanner("outdated", evidenceMoved(document, latest));
+  setBanner("outdated", evidenceMoved(document, latest), ...all("#meanwhile > *", latest));
 }
 
 async function poll() {

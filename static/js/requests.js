@@ -17,7 +17,8 @@ export const isSeen = () => !isBusy() && !root.hasAttribute("data-unseen");
 /** @param {HtmxContext} ctx */
 export const isWrite = (ctx) => ctx.request !== undefined && ctx.request.method !== "GET";
 
-function markUnseen() {
+/** Makes keys wait a moment, because something else has come into view. */
+export function markUnseen() {
   root.toggleAttribute("data-unseen", true);
   clearTimeout(seenTimer);
   seenTimer = setTimeout(() => root.removeAttribute("data-unseen"), timeToSeeMs);

@@ -1,5 +1,7 @@
-// The open review item: colleagues are told that it is in hand, and its buttons say when the wording is edited.
+// The open review item: colleagues are told that it is in hand, and an edit of its wording is never passed over.
 import { all, on, one, onRender } from "./dom.js";
+import { hasDraft } from "./drafts.js";
+import { interrupt } from "./refusals.js";
 
 // A third of the time after which the server forgets.
 const heartbeatMs = 15000;
@@ -21,6 +23,25 @@ function relabel() {
   }
 }
 
+/**
+ * A bulk decision stores each claim as it was filed, so it must not take an item that was typed into.
+ * @param {MouseEvent} event
+ */
+function keepEditedOutOfBulk(event) {
+  if (!(event.target instanceof Element) || !event.target.closest('.bulk-bar [name="decision"]')) return;
+  const ticked = /** @type {HTMLInputElement[]} */ (all("[data-draft-of]:checked"));
+  const edited = ticked.filter((box) => hasDraft(box.dataset.draftOf ?? ""));
+  if (edited.length === 0) return;
+  event.preventDefault();
+  for (const box of edited) box.click();
+  const titles = edited.flatMap((box) => all(".row-title", box.closest("[data-row]") ?? box));
+  const reason =
+    "Nothing was decided. A bulk decision would leave out the wording or note that you typed for these items, " +
+    "so they are no longer selected. Decide each of them on its own.";
+  interrupt(reason, ...titles);
+}
+
+document.addEventListener("click", keepEditedOutOfBulk);
 on("input", "textarea[data-wording]", relabel);
 onRender(relabel);
 document.addEventListener("visibilitychange", beat);

@@ -20,7 +20,11 @@ on("click", "[data-copy]", async (button) => {
 on("click", "[data-dismiss]", (button) => button.parentElement?.toggleAttribute("hidden", true));
 on("click", "[data-close]", (button) => button.closest("dialog")?.close());
 on("click", "[data-print]", () => print());
-on("click", "[data-reload]", () => location.reload());
+on("click", "[data-reload]", () => {
+  // The browser would return to the form, with the new version out of sight above it.
+  scrollTo(0, 0);
+  location.reload();
+});
 
 document.addEventListener("click", (event) => {
   for (const menu of all("details.menu[open]")) {

@@ -52,12 +52,9 @@ func (f Form) Problem(fields ...string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		rest := f.Refusal.ForPage(fields...)
-		if rest != nil {
-			templ_7745c5c3_Err = ui.Notice(ui.Bad, rest.Message).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
+		templ_7745c5c3_Err = PlainRefusal(f.Refusal.ForPage(fields...)).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
 		}
 		return nil
 	})

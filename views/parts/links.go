@@ -82,3 +82,12 @@ func Paging(here *url.URL, shown int, listing memory.Listing, noun string) ui.Pa
 	}
 	return pages
 }
+
+// Refs returns the ref of each node.
+func Refs(nodes []*memory.Node) []string {
+	refs := make([]string, len(nodes))
+	for i, node := range nodes {
+		refs[i] = node.Ref
+	}
+	return refs
+}

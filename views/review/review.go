@@ -216,6 +216,15 @@ func meanwhile(c *memory.Case) string {
 	}
 }
 
+// subjects returns the ids of all that a decision on the item is about.
+func subjects(c *memory.Case) []string {
+	ids := append(parts.Refs(c.Candidates), c.ID, c.Source.ID, c.Filer.ID)
+	if c.Old != nil {
+		ids = append(ids, c.Old.Ref)
+	}
+	return ids
+}
+
 // reachLink leads to all that a decision reaches.
 func reachLink(w ui.Workspace, c *memory.Case) string {
 	if c.Old == nil {

@@ -454,7 +454,7 @@ func New(shell ui.Shell, f Form, speakers *memory.Speakers, grounds *memory.Grou
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Cancel", Variant: ui.Quiet, Href: w.Path("/memory")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Cancel", Variant: ui.Quiet, Href: w.Path("/memory"), Attrs: ui.Discards()}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -5,6 +5,8 @@ package ui
 import (
 	"cmp"
 	"net/url"
+
+	"github.com/a-h/templ"
 )
 
 // ContentSecurityPolicy is the policy that the layouts and the script are written for.
@@ -48,6 +50,10 @@ type Shell struct {
 	Wide       bool   // Use the whole width, as a list beside its detail does.
 	PollPage   string // What says whether Revision has moved, if not /live.
 	RefreshURL string // What a live update fetches, when the current address could show another item.
+	// ShownAt is the ledger's revision, which Revision is not on a page with a PollPage.
+	ShownAt int64
+	// Meanwhile says who has done what to the things on the page that asked for this one.
+	Meanwhile templ.Component
 }
 
 // Workspace names a workspace.
@@ -83,6 +89,8 @@ type Flash struct {
 	Tone       Tone   // Good unless set.
 	UndoAction string // Where the Undo form posts; no form if empty.
 	UndoFields url.Values
+	// Unapplied says that the form changed nothing, so what was typed into it is kept.
+	Unapplied bool
 }
 
 type navEntry struct {

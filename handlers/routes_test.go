@@ -157,6 +157,7 @@ var table = map[string]rule{
 	"POST ~/nodes/:id/retract":                members,
 	"POST ~/nodes/:id/rewire":                 members,
 	"POST ~/repair/confirm":                   members,
+	"POST ~/repair/undo":                      members,
 	"POST ~/repair/recheck":                   members,
 	"POST ~/review/:id":                       members,
 	"POST ~/review/:id/open":                  members,

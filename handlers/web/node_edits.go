@@ -90,7 +90,7 @@ func (h *Handlers) editNode(edit memory.Edit, apply nodeEdit) echo.HandlerFunc {
 		if p.Form.Step != "" {
 			err = h.takeStep(c, &p.Form.NodeFields)
 		} else if change, err = h.saveEdit(c, p, apply); err == nil {
-			return h.afterEdit(c, edit, p.Form.Cause, change)
+			return h.afterEdit(c, edit, repairPlace{Cause: p.Form.Cause, From: p.Query.ID}, change)
 		}
 		if p.Refusal = page.Refusal(err); err != nil && (p.Refusal == nil || p.Refusal.Code == memory.Forbidden) {
 			return err
@@ -114,7 +114,7 @@ var editsDone = map[memory.Edit]string{
 	memory.EditRetract: "Retracted.", memory.EditReject: "Rejected.", memory.EditEndorse: "Endorsed.", memory.EditReinstate: "Brought back as a new version.",
 }
 
-func (h *Handlers) afterEdit(c echo.Context, edit memory.Edit, cause string, change *memory.Change) error {
+func (h *Handlers) afterEdit(c echo.Context, edit memory.Edit, place repairPlace, change *memory.Change) error {
 	w := workspace(c)
 	if change.Outcome == memory.Queued {
 		return h.Redirect(c, parts.ReviewPath(w, change.ReviewID), ui.Flash{Tone: ui.Info, Message: "Its source is not trusted, so the change waits for review."})
@@ -130,10 +130,13 @@ func (h *Handlers) afterEdit(c echo.Context, edit memory.Edit, cause string, cha
 	}
 	if change.Outcome == memory.Applied && change.Node.Status == graph.StatusRetracted {
 		flash.UndoAction = parts.NodePath(w, change.Node.Ref) + "/" + string(memory.EditReinstate)
-		flash.UndoFields = url.Values{"basis": {change.Node.Basis}, "cause": {cause}}
+		flash.UndoFields = url.Values{"basis": {change.Node.Basis}, "cause": {place.Cause}}
 	}
-	if cause != "" {
-		return h.Redirect(c, parts.RepairPath(w, cause), flash)
+	if change.Outcome == memory.Applied && edit == memory.EditConfirm {
+		flash = place.withUndo(w, flash, change.Node.Revision)
+	}
+	if place.Cause != "" {
+		return h.Redirect(c, place.address(w), flash)
 	}
 	return h.Redirect(c, parts.NodePath(w, change.Node.ID), flash)
 }

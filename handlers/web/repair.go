@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/url"
+	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -16,6 +17,7 @@ import (
 func (h *Handlers) repairRoutes(g *echo.Group) {
 	g.GET("/repair", withForm(h.repairPlan))
 	g.POST("/repair/confirm", h.confirmStep)
+	g.POST("/repair/undo", withForm(h.undoRecheck))
 	g.GET("/repair/recheck", withForm(h.previewSweep))
 	g.POST("/repair/recheck", withForm(h.sweep))
 }
@@ -36,14 +38,15 @@ func (h *Handlers) showRepair(c echo.Context, in memory.RepairQuery, refusal *me
 	var pages ui.Pages
 	shell.Wide, shell.RefreshURL = true, parts.RepairPath(shell.Workspace, "")
 	if open := plan.Open; open != nil {
-		shell.RefreshURL = parts.Address(parts.RepairPath(shell.Workspace, open.Node.Ref), "cursor", in.Cursor)
-		here, err := url.Parse(shell.RefreshURL)
+		address := parts.Address(parts.RepairPath(shell.Workspace, open.Node.Ref), "cursor", in.Cursor)
+		shell.RefreshURL = parts.Address(address, "from", in.From)
+		here, err := url.Parse(address)
 		if err != nil {
 			return err
 		}
 		pages = parts.Paging(here, open.Shown, open.Listing, "node")
 	}
-	return page.Render(c, page.Status(refusal), repair.Plan(shell, plan, pages, refusal))
+	return page.Render(c, page.Status(refusal), repair.Plan(shell, plan, pages, in.From != "", refusal))
 }
 
 func (h *Handlers) confirmStep(c echo.Context) error {
@@ -57,12 +60,52 @@ func (h *Handlers) confirmStep(c echo.Context) error {
 	}
 	change, err := h.recheckNode(c, memory.Resolution{ID: form.Node, Basis: form.Basis})
 	if refusal := page.Refusal(err); refusal != nil {
-		return h.showRepair(c, memory.RepairQuery{Cause: form.Cause}, refusal)
+		return h.showRepair(c, memory.RepairQuery{Cause: form.Cause, From: form.Node}, refusal)
 	}
 	if err != nil {
 		return err
 	}
-	return h.afterEdit(c, memory.EditConfirm, form.Cause, change)
+	return h.afterEdit(c, memory.EditConfirm, repairPlace{Cause: form.Cause, From: form.Node}, change)
+}
+
+// repairPlace is where a person is in the repair plan: the change, and the step that they last worked on.
+type repairPlace struct {
+	Cause string
+	From  string
+}
+
+func (p repairPlace) address(w ui.Workspace) string {
+	return parts.Address(parts.RepairPath(w, p.Cause), "from", p.From)
+}
+
+// withUndo offers to take back the recheck of a revision.
+func (p repairPlace) withUndo(w ui.Workspace, flash ui.Flash, revision int64) ui.Flash {
+	flash.UndoAction = w.Path("/repair/undo")
+	flash.UndoFields = url.Values{"revision": {strconv.FormatInt(revision, 10)}, "cause": {p.Cause}, "from": {p.From}}
+	return flash
+}
+
+type recheckUndoForm struct {
+	memory.RecheckUndo
+
+	Cause string `json:"cause"`
+	From  string `json:"from"`
+}
+
+func (h *Handlers) undoRecheck(c echo.Context, form recheckUndoForm) error {
+	undone, err := call(c, h.memory.UndoRecheck, form.RecheckUndo)
+	if refusal := page.Refusal(err); refusal != nil {
+		return h.showRepair(c, memory.RepairQuery{Cause: form.Cause, From: form.From}, refusal)
+	}
+	if err != nil {
+		return err
+	}
+	flash := ui.Flash{Message: "Undone: " + ui.Plural(undone.Count+undone.Above, "node") + " stale again."}
+	if form.Cause == "" {
+		return h.Redirect(c, parts.NodePath(workspace(c), undone.First.ID), flash)
+	}
+	place := repairPlace{Cause: form.Cause, From: undone.First.Ref}
+	return h.Redirect(c, place.address(workspace(c)), flash)
 }
 
 func (h *Handlers) previewSweep(c echo.Context, form repair.SweepForm) error {
@@ -78,7 +121,7 @@ func (h *Handlers) showSweep(c echo.Context, form repair.SweepForm, refusal *mem
 	if err != nil {
 		return err
 	}
-	shell.RefreshURL = parts.Address(shell.Workspace.Path("/repair/recheck"), "above", form.Above, "layer_of", form.LayerOf)
+	shell.RefreshURL = form.Address(shell.Workspace)
 	return page.Render(c, page.Status(refusal), repair.Sweep(shell, form, preview, refusal))
 }
 
@@ -90,5 +133,8 @@ func (h *Handlers) sweep(c echo.Context, form repair.SweepForm) error {
 	if err != nil {
 		return err
 	}
-	return h.Redirect(c, parts.RepairPath(workspace(c), form.Cause), ui.Flash{Message: "Rechecked " + ui.Plural(rechecked.Count, "node") + "."})
+	w := workspace(c)
+	place := repairPlace{Cause: form.Cause, From: form.Above}
+	flash := ui.Flash{Message: "Rechecked " + ui.Plural(rechecked.Count, "node") + "."}
+	return h.Redirect(c, place.address(w), place.withUndo(w, flash, rechecked.Revision))
 }

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/graph"
 	"stale/memory/memorytest"
 )
 
@@ -49,4 +51,63 @@ func TestARecheckOnAnOutdatedPageAppliesNothing(t *testing.T) {
 	assert.Contains(t, refused, "90,000</ins>")
 	assert.Contains(t, refused, "Twelve is fine")
 	assert.Equal(t, 3, s.Counts().Stale)
+}
+
+// quotesServer holds four beliefs that went stale side by side, named quote0 and so on.
+func quotesServer(t *testing.T) *handlertest.Server {
+	t.Helper()
+	s := handlertest.New(t)
+	s.Fact("price", "Renewal price is $9,000", memorytest.Team)
+	for i := range 4 {
+		s.Belief(fmt.Sprint("quote", i), fmt.Sprint("Quote customer ", i), "price")
+	}
+	raiseThePrice(s)
+	return s
+}
+
+func TestRepairNeverReturnsToACardThatWasSkipped(t *testing.T) {
+	s := quotesServer(t)
+	b := s.Browser(handlertest.Email)
+	b.SetViewport(1280, 600)
+	b.Go(handlertest.Path("/repair"))
+	b.Press("j", "t")
+	b.WaitText("1 of 4")
+	b.WaitFor(inView("#step-quote2"))
+	b.Press("e")
+	b.Fill("What you believe", "Quote them twelve")
+	b.Click("Save new version")
+	b.WaitText("2 of 4")
+	b.Press("t", "t")
+	b.WaitText("3 of 4")
+	assert.Equal(t, graph.StatusStale, s.Get("quote0").Status)
+	assert.Equal(t, "Quote them twelve", s.Get("quote2").Content)
+
+	b.Press("j", "t")
+	b.WaitText("Nothing is stale")
+}
+
+func TestARecheckIsUndoneUntilItsActionRuns(t *testing.T) {
+	s := renewalServer(t)
+	raiseThePrice(s)
+	b := s.Browser(handlertest.Email)
+	b.Go(handlertest.Path("/repair"))
+	b.Press("A")
+	b.Fill("Why is it all still true?", "It names no price.")
+	b.Click("Recheck 3 nodes")
+	b.WaitText("Nothing is stale")
+	b.Press("z")
+	b.WaitText("Undone: 3 nodes stale again.")
+	assert.False(t, s.Verdict("contract").Allowed)
+
+	b.Press("t", "t", "t")
+	b.WaitText("The action is allowed.")
+	b.Press("z")
+	b.WaitText("Undone: 1 node stale again.")
+	assert.False(t, s.Verdict("contract").Allowed)
+
+	b.Press("t")
+	b.WaitText("The action is allowed.")
+	memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: "contract"})
+	b.Press("z")
+	requireInterrupted(t, b, "contract has run since this recheck")
 }

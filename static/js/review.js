@@ -24,6 +24,17 @@ function relabel() {
 }
 
 /**
+ * Copies the words alone, because a row's link stretches over whatever holds it.
+ * @param {HTMLElement} box
+ */
+function rowTitle(box) {
+  const title = document.createElement("p");
+  title.dir = "auto";
+  title.textContent = one(".row-title", box.closest("[data-row]") ?? box)?.textContent ?? "";
+  return title;
+}
+
+/**
  * A bulk decision stores each claim as it was filed, so it must not take an item that was typed into.
  * @param {MouseEvent} event
  */
@@ -34,7 +45,7 @@ function keepEditedOutOfBulk(event) {
   if (edited.length === 0) return;
   event.preventDefault();
   for (const box of edited) box.click();
-  const titles = edited.flatMap((box) => all(".row-title", box.closest("[data-row]") ?? box));
+  const titles = edited.map(rowTitle);
   const reason =
     "Nothing was decided. A bulk decision would leave out the wording or note that you typed for these items, " +
     "so they are no longer selected. Decide each of them on its own.";

@@ -90,7 +90,7 @@ func TestTheApprovalFormWithoutScript(t *testing.T) {
 	ana := s.SignIn(handlertest.Email)
 	shown := ana.Get(wirePage).Expect(http.StatusOK)
 	assert.NotContains(t, shown.Body, "\u202e")
-	assert.Contains(t, ana.Post(wirePage+"/approve", decisionOn(t, shown, " ")).Expect(http.StatusBadRequest).Body, "Note is required")
+	assert.Contains(t, ana.Post(wirePage+"/approve", decisionOn(t, shown, " ")).Expect(http.StatusBadRequest).Body, "“Note” is required")
 
 	t.Run("a call that changed since it was shown is not approved", func(t *testing.T) {
 		memorytest.Must(s.World, s.Resolve, s.Agent, memory.Resolution{ID: "wire", Payload: jsontext.Value(`{"amount":84000}`)})

@@ -45,6 +45,51 @@ linters:
             - { pkg: github.com/jackc/pgx, desc: SQL belongs in db }
             - { pkg: github.com/FalkorDB, desc: Cypher belongs in db }
             - { pkg: github.com/redis, desc: Cypher belongs in db }
+        # The packages under memory form layers. Each rule denies one package to all that come before it.
+        types:
+          files: ["${base-path}/memory/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, stale/memory/graph, stale/memory/lists, stale/memory/calendar, github.com/dustin/go-humanize, github.com/go-json-experiment/json]
+        graph:
+          files: ["${base-path}/memory/graph/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        before-settings:
+          files: ["${base-path}/memory/{ledger,internal}/**", "!$test"]
+          deny: [{ pkg: stale/memory/settings, desc: it comes later in docs/architecture.md }]
+        before-trust:
+          files: ["${base-path}/memory/{ledger,internal,settings}/**", "!$test"]
+          deny: [{ pkg: stale/memory/trust, desc: it comes later in docs/architecture.md }]
+        before-nodes:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust}/**", "!$test"]
+          deny: [{ pkg: stale/memory/nodes, desc: it comes later in docs/architecture.md }]
+        before-repair:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes}/**", "!$test"]
+          deny: [{ pkg: stale/memory/repair, desc: it comes later in docs/architecture.md }]
+        before-firewall:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes,repair}/**", "!$test"]
+          deny: [{ pkg: stale/memory/firewall, desc: it comes later in docs/architecture.md }]
+        before-reconcile:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes,repair,firewall}/**", "!$test"]
+          deny: [{ pkg: stale/memory/reconcile, desc: it comes later in docs/architecture.md }]
+        before-review:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes,repair,firewall,reconcile}/**", "!$test"]
+          deny: [{ pkg: stale/memory/review, desc: it comes later in docs/architecture.md }]
+        before-recall:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes,repair,firewall,reconcile,review}/**", "!$test"]
+          deny: [{ pkg: stale/memory/recall, desc: it comes later in docs/architecture.md }]
+        before-importer:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes,repair,firewall,reconcile,review,recall}/**", "!$test"]
+          deny: [{ pkg: stale/memory/importer, desc: it comes later in docs/architecture.md }]
+        before-erase:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes,repair,firewall,reconcile,review,recall,importer}/**", "!$test"]
+          deny: [{ pkg: stale/memory/erase, desc: it comes later in docs/architecture.md }]
+        before-reports:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes,repair,firewall,reconcile,review,recall,importer,erase}/**", "!$test"]
+          deny: [{ pkg: stale/memory/reports, desc: it comes later in docs/architecture.md }]
+        before-services:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,nodes,repair,firewall,reconcile,review,recall,importer,erase,reports}/**", "!$test"]
+          deny: [{ pkg: stale/memory/services, desc: it comes later in docs/architecture.md }]
         db:
           files: ["${base-path}/db/**", "!$test"]
           deny:
@@ -75,6 +120,15 @@ linters:
       - path: _test\.go$
         linters: [gosec]
         text: ^G404
+
+formatters:
+  enable: [gofmt, golines]
+  settings:
+    golines:
+      max-len: 120
+      tab-len: 1
+      reformat-tags: false
+      chain-split-dots: false
 
 issues:
   max-issues-per-linter: 0

@@ -15,9 +15,12 @@ SEED ?= 1
 FAULTS ?= 200
 SIZES ?= 10000 100000 1000000
 
+# BENCHED holds the packages that have benchmarks of their own, which `make bench` runs first.
+BENCHED := $(addprefix ./memory/,firewall review importer connect recall)
+
 absolute = $(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1
 
-.PHONY: build dist fuzz vulncheck generate templ sqlc css tools-doc test check-generated check-format vet lint typecheck browser ocr soak without-revision-check bench
+.PHONY: build dist fuzz vulncheck generate templ sqlc css tools-doc test check-generated format check-format vet lint typecheck browser ocr soak without-revision-check bench
 .NOTPARALLEL:
 
 build:
@@ -47,8 +50,12 @@ test: browser ocr check-generated check-format vet lint typecheck
 check-generated:
 	.tools/unchanged-by.sh "run 'make generate'" $(MAKE) generate
 
-check-format: $(TEMPL)
-	.tools/unchanged-by.sh "run 'gofmt -w .' and '$(TEMPL) fmt .'" sh -c 'gofmt -w . && $(TEMPL) fmt -log-level warn .'
+format: $(TEMPL) $(LINT)
+	$(LINT) fmt
+	$(TEMPL) fmt -log-level warn .
+
+check-format: $(TEMPL) $(LINT)
+	.tools/unchanged-by.sh "run 'make format'" $(MAKE) format
 
 vet:
 	go vet $(PKG)
@@ -80,7 +87,7 @@ without-revision-check:
 
 # The cmd/stale package goes last, so that the run ends with its tables. docs/performance.md explains the variables.
 bench:
-	$(if $(STEPS),,go test -run '^$$' -timeout 30m -bench . ./memory ./memory/connect ./memory/recall)
+	$(if $(STEPS),,go test -run '^$$' -timeout 30m -bench . $(BENCHED))
 	go test -run '^$$' -timeout 60m -bench $(if $(STEPS),Targets,.) ./cmd/stale \
 		-args -seed '$(SEED)' -sizes '$(SIZES)' -steps '$(STEPS)' -graph '$(call absolute,$(GRAPH))' -keep '$(call absolute,$(KEEP))'
 

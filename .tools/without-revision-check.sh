@@ -5,7 +5,7 @@ set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-file=memory/snapshot.go
+file=memory/internal/engine/snapshot.go
 sed 's/return s\.view != nil && (s\.hash == head\.Hash .*/return s.view != nil/' $file >"$work/changed.go"
 if cmp -s $file "$work/changed.go"; then
 	echo "the revision check in $file has changed; bring $0 up to date" >&2

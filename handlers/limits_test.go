@@ -19,6 +19,7 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/memorytest"
+	"stale/memory/services"
 )
 
 func listOf(entry string, length int) string {
@@ -54,7 +55,7 @@ func TestWhatIsSmallToSendAndCostlyToReadIsRefused(t *testing.T) {
 func TestNoFieldPromisesALongerListThanIsDecoded(t *testing.T) {
 	t.Parallel()
 	var lists int
-	for _, op := range api.Operations(nil) {
+	for _, op := range api.Operations(&services.Services{}) {
 		for _, field := range reflect.VisibleFields(op.In) {
 			if limit, err := strconv.Atoi(field.Tag.Get("max")); err == nil && field.Type.Kind() == reflect.Slice {
 				lists++

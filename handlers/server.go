@@ -27,11 +27,12 @@ import (
 	"stale/memory/connect"
 	"stale/memory/ingest"
 	"stale/memory/notify"
+	"stale/memory/services"
 	"stale/static"
 )
 
 type Config struct {
-	Memory *memory.Service
+	Memory *services.Services
 	Access *access.Service
 	Inbox  *ingest.Service
 	Notify *notify.Service

@@ -1,17 +1,15 @@
 package memory
 
-import (
-	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
-)
+import "fmt"
+import "regexp"
+import "strconv"
+import "strings"
 
 // Amounts are counted in millionths, so that sums are exact. The largest leaves room to add several.
 const (
-	amountPlaces = 6
+	AmountPlaces = 6
 	amountUnit   = 1_000_000
-	maxAmount    = 1_000_000_000_000 * amountUnit
+	MaxAmount    = 1_000_000_000_000 * amountUnit
 )
 
 // Amount is a decimal number. It is text because a float would round it.
@@ -22,13 +20,13 @@ func (a *Amount) UnmarshalJSON(data []byte) error { return unmarshalNumberOrStri
 
 var numberPattern = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,9})?$`)
 
-// wholeNumber returns a number times ten to the power of places, if that is exactly an int64.
-func wholeNumber(number string, places int) (int64, bool) {
+// WholeNumber returns a number times ten to the power of places, if that is exactly an int64.
+func WholeNumber(number string, places int) (int64, bool) {
 	if !numberPattern.MatchString(number) {
 		return 0, false
 	}
 	const longest = 19
-	digits, power, _ := strings.Cut(canonicalNumber(number), "e")
+	digits, power, _ := strings.Cut(CanonicalNumber(number), "e")
 	if digits == "0" {
 		return 0, true
 	}
@@ -40,27 +38,27 @@ func wholeNumber(number string, places int) (int64, bool) {
 	return whole, err == nil
 }
 
-// millionths is false unless the amount is above zero, within the limit and exact. A negative
+// Millionths is false unless the amount is above zero, within the limit and exact. A negative
 // amount would make room under a cap, and to some tools zero means all.
-func (a Amount) millionths() (int64, bool) {
-	units, exact := wholeNumber(string(a), amountPlaces)
-	return units, exact && units > 0 && units <= maxAmount
+func (a Amount) Millionths() (int64, bool) {
+	units, exact := WholeNumber(string(a), AmountPlaces)
+	return units, exact && units > 0 && units <= MaxAmount
 }
 
-func amountOf(millionths int64) Amount {
-	var sum exactSum
-	sum.add(millionths)
-	return sum.amount()
+func AmountOf(millionths int64) Amount {
+	var sum ExactSum
+	sum.Add(millionths)
+	return sum.Amount()
 }
 
-// exactSum adds up more amounts than an int64 of millionths holds.
-type exactSum struct{ whole, millionths int64 }
+// ExactSum adds up more amounts than an int64 of millionths holds.
+type ExactSum struct{ whole, millionths int64 }
 
-func (s *exactSum) add(millionths int64) {
+func (s *ExactSum) Add(millionths int64) {
 	s.whole, s.millionths = s.whole+millionths/amountUnit, s.millionths+millionths%amountUnit
 }
 
-func (s *exactSum) amount() Amount {
-	text := fmt.Sprintf("%d.%0*d", s.whole+s.millionths/amountUnit, amountPlaces, s.millionths%amountUnit)
+func (s *ExactSum) Amount() Amount {
+	text := fmt.Sprintf("%d.%0*d", s.whole+s.millionths/amountUnit, AmountPlaces, s.millionths%amountUnit)
 	return Amount(strings.TrimSuffix(strings.TrimRight(text, "0"), "."))
 }

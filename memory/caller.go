@@ -3,6 +3,8 @@ package memory
 import (
 	"slices"
 	"strings"
+
+	"stale/memory/lists"
 )
 
 type Role string
@@ -16,7 +18,7 @@ const (
 // Roles lists every role. Each may do all that those before it may.
 var Roles = []Role{Viewer, Member, Admin}
 
-func (Role) Values() []string { return stringsOf(Roles...) }
+func (Role) Values() []string { return lists.Strings(Roles...) }
 
 func (r Role) AtLeast(least Role) bool { return slices.Index(Roles, r) >= slices.Index(Roles, least) }
 
@@ -27,7 +29,7 @@ const (
 	ConnectorPrefix = "connector:"
 )
 
-func reserved(sourceID string) bool {
+func IsReservedID(sourceID string) bool {
 	id := strings.ToLower(sourceID)
 	return strings.HasPrefix(id, AgentPrefix) || strings.HasPrefix(id, PersonPrefix) || strings.HasPrefix(id, ConnectorPrefix)
 }
@@ -57,7 +59,15 @@ func Operator() Actor {
 	return Actor{Source: PersonPrefix + "operator", Name: "Command line", Role: Admin}
 }
 
+// StoredActor is a member on whose behalf Stale carries on work that was stored earlier, such as a message.
+func StoredActor(source, name string, person, vouches bool) Actor {
+	return Actor{Source: source, Name: name, Role: Member, person: person, vouches: vouches}
+}
+
 func (a Actor) IsPerson() bool { return a.person }
+
+// Vouches reports whether the actor is an agent or a connector whose word makes a source trusted.
+func (a Actor) Vouches() bool { return a.vouches }
 
 // Caller is an actor in one workspace.
 type Caller struct {
@@ -69,26 +79,12 @@ type Caller struct {
 	Head *Head
 }
 
-// permission says who may call an operation. Every operation names one. The zero value admits nobody.
-type permission struct {
-	role Role
-	// personOnly names the deed that no key may do.
-	personOnly string
-}
-
-var (
-	anyone  = permission{role: Viewer}
-	members = permission{role: Member}
-)
-
-func people(deed string) permission { return permission{role: Member, personOnly: deed} }
-
-func (p permission) check(actor Actor) error {
+func (p Permission) Check(actor Actor) error {
 	if p.role == "" {
 		return Internalf("an operation names no permission")
 	}
 	if p.personOnly != "" && !actor.person {
-		return personOnly(p.personOnly)
+		return PersonOnly(p.personOnly)
 	}
 	if !actor.Role.AtLeast(p.role) {
 		return Errorf(Forbidden, "This needs the %s role, and you have the %s role. Ask an admin of the workspace.", p.role, actor.Role)
@@ -96,10 +92,62 @@ func (p permission) check(actor Actor) error {
 	return nil
 }
 
-func personOnly(deed string) *Error {
+func PersonOnly(deed string) *Error {
 	return Errorf(Forbidden, "Only a signed-in person can %s; no API key can. Ask a reviewer.", deed)
 }
 
-func isPerson(sourceID string) bool { return strings.HasPrefix(sourceID, PersonPrefix) }
+func IsPersonID(sourceID string) bool { return strings.HasPrefix(sourceID, PersonPrefix) }
 
-func isAgent(sourceID string) bool { return strings.HasPrefix(sourceID, AgentPrefix) }
+func IsAgentID(sourceID string) bool { return strings.HasPrefix(sourceID, AgentPrefix) }
+
+// Permission says who may call an operation. Every operation names one. The zero value admits nobody.
+type Permission struct {
+	role Role
+	// PersonOnly names the deed that no key may do.
+	personOnly string
+}
+
+var (
+	Viewers = Permission{role: Viewer}
+	Members = Permission{role: Member}
+)
+
+// People admits signed-in members. The deed completes "Only a signed-in person can".
+func People(deed string) Permission { return Permission{role: Member, personOnly: deed} }
+
+// Admins is people for admins alone.
+func Admins(deed string) Permission { return Permission{role: Admin, personOnly: deed} }
+
+// Authorize is the first step of every operation.
+func Authorize(caller Caller, who Permission, input any) error {
+	if err := who.Check(caller.Actor); err != nil {
+		return err
+	}
+	return CheckFields(input)
+}
+
+// MayRead and MayWrite are the permissions of operations that live in other packages.
+func MayRead(caller Caller, input any) error { return Authorize(caller, Viewers, input) }
+
+func MayWrite(caller Caller, input any) error { return Authorize(caller, Members, input) }
+
+// Connector is the actor under which a connector delivers messages. It vouches, since it knows who is on the team.
+func Connector(id, name string) Actor {
+	return Actor{Source: ConnectorPrefix + id, Name: name, Role: Member, vouches: true}
+}
+
+var Reviewers = People("work on the review queue")
+
+var Erasers = Admins("erase")
+
+var Signers = Admins("sign a standing approval")
+
+var Editors = People("change memory by hand")
+
+// Reviews reports whether the actor may decide items and change the trust of sources.
+func (a Actor) Reviews() bool { return Reviewers.Check(a) == nil }
+
+// Erases reports whether the actor may erase.
+func (a Actor) Erases() bool { return Erasers.Check(a) == nil }
+
+func IsConnectorID(sourceID string) bool { return strings.HasPrefix(sourceID, ConnectorPrefix) }

@@ -1,15 +1,12 @@
 package memory
 
-import (
-	"errors"
-	"testing"
-
-	"github.com/stretchr/testify/require"
-)
+import "errors"
+import "testing"
+import "github.com/stretchr/testify/require"
 
 func TestTheZeroPermissionAdmitsNobody(t *testing.T) {
 	t.Parallel()
-	require.ErrorIs(t, permission{}.check(Person("ana", "Ana", Admin)), errInternal)
+	require.ErrorIs(t, Permission{}.Check(Person("ana", "Ana", Admin)), errInternal)
 }
 
 func TestABugIsNotToldAsAnOutage(t *testing.T) {

@@ -1,9 +1,6 @@
 package memory
 
-import (
-	"stale/memory/graph"
-	"stale/memory/lists"
-)
+import "strconv"
 
 type Outcome string
 
@@ -39,47 +36,26 @@ type Reach struct {
 	AlreadyExecutedTotal int      `json:"already_executed_total"`
 }
 
-const maxAlreadyExecuted = 50
+// Forecast is what a change would do, shown before it is decided.
+type Forecast struct {
+	// Stale, Tainted and Cleared hold what would become so, apart from actions.
+	Stale, Tainted, Cleared Sample
+	// Blocked holds the actions that may run now and would not, and Unblocked the reverse.
+	Blocked, Unblocked Sample
+	// StillBlocked holds the actions that it reaches, which are blocked now and would stay so.
+	StillBlocked Sample
+	// Ran holds the actions that have already run on what would change.
+	Ran Sample
+}
 
-func (r *reading) reach(effect graph.Effect) Reach {
-	return Reach{
-		Affected:             len(effect.Affected),
-		AlreadyExecuted:      lists.Map(effect.Ran[:min(len(effect.Ran), maxAlreadyExecuted)], r.ID),
-		AlreadyExecutedTotal: len(effect.Ran),
+// Basis is the same for forecasts that block, and let through, the same actions.
+func (f *Forecast) Basis() string {
+	var fields []string
+	for _, sample := range []Sample{f.Blocked, f.Unblocked} {
+		fields = append(fields, strconv.Itoa(sample.Total))
+		for _, action := range sample.First {
+			fields = append(fields, action.ID)
+		}
 	}
-}
-
-// decided is a Change before its node and source are read back.
-type decided struct {
-	Change
-
-	node   graph.Seq
-	source graph.SourceSeq
-}
-
-func (c decided) answer(r *reading) *Change {
-	change := c.Change
-	if c.node != 0 {
-		change.Node = r.node(c.node)
-	}
-	if c.source != 0 {
-		change.Source = r.source(c.source)
-	}
-	return &change
-}
-
-func unchangedNode(s graph.Seq, message string) decided {
-	return decided{Change: Change{Outcome: Unchanged, Message: message}, node: s}
-}
-
-func (d *draft) appliedTo(old, now graph.Seq) decided {
-	return decided{Change: Change{Outcome: Applied, Reach: d.reach(d.EffectOfChanging(old))}, node: now}
-}
-
-// changing adapts a decision about a Change to change.
-func changing(decide func(*draft) (decided, error)) func(*draft) (answer[*Change], error) {
-	return func(d *draft) (answer[*Change], error) {
-		result, err := decide(d)
-		return result.answer, err
-	}
+	return Digest(fields...)
 }

@@ -66,10 +66,10 @@ func Errorf(code Code, format string, args ...any) *Error {
 
 // FieldErrorf is Errorf for a refusal that one field of the input caused.
 func FieldErrorf(code Code, field, format string, args ...any) *Error {
-	return Errorf(code, format, args...).with(Details{Field: field})
+	return Errorf(code, format, args...).With(Details{Field: field})
 }
 
-func (e *Error) with(details Details) *Error {
+func (e *Error) With(details Details) *Error {
 	e.Details = details
 	return e
 }

@@ -1,11 +1,9 @@
 package memory
 
-import (
-	"cmp"
-	"errors"
-	"slices"
-	"strings"
-)
+import "cmp"
+import "errors"
+import "slices"
+import "strings"
 
 // Fault is one thing that is wrong with what a form sent. A program is told the first alone, in the API's
 // names. A person is told them all, in the form's own words.

@@ -21,9 +21,10 @@ import (
 const (
 	MaxBody    = 16 << 20
 	MaxPayload = 256 << 10
-	// maxShortText applies to any string with no max tag.
-	maxShortText = 2 << 10
 )
+
+// MaxShortText applies to any string with no max tag.
+const MaxShortText = 2 << 10
 
 // Enumeration is a string type with a closed set of values.
 type Enumeration interface{ Values() []string }
@@ -32,18 +33,14 @@ type Enumeration interface{ Values() []string }
 func EnumValues(t reflect.Type) []string {
 	switch t {
 	case reflect.TypeFor[graph.Kind]():
-		return stringsOf(graph.Kinds[:]...)
+		return lists.Strings(graph.Kinds[:]...)
 	case reflect.TypeFor[graph.Status]():
-		return stringsOf(graph.Statuses[:]...)
+		return lists.Strings(graph.Statuses[:]...)
 	}
 	if enum, ok := reflect.TypeAssert[Enumeration](reflect.Zero(t)); ok && t.Kind() == reflect.String {
 		return enum.Values()
 	}
 	return nil
-}
-
-func stringsOf[T ~string](values ...T) []string {
-	return lists.Map(values, func(value T) string { return string(value) })
 }
 
 // fieldRule is what a struct field's tags and type demand of it.
@@ -86,7 +83,7 @@ func CheckFields(input any) error {
 		return nil
 	}
 	var err error
-	if refusal := checkStruct(reflect.ValueOf(input)); refusal != nil {
+	if refusal := CheckStruct(reflect.ValueOf(input)); refusal != nil {
 		err = refusal
 	}
 	if checker, ok := input.(Checker); ok {
@@ -95,7 +92,7 @@ func CheckFields(input any) error {
 	return err
 }
 
-func checkStruct(value reflect.Value) *Error {
+func CheckStruct(value reflect.Value) *Error {
 	var refusals []error
 	for _, rule := range rulesOf(value.Type()) {
 		if refusal := rule.check(value.FieldByIndex(rule.index)); refusal != nil {
@@ -132,12 +129,12 @@ func (rule fieldRule) checkList(list reflect.Value) *Error {
 	}
 	if rule.max > 0 && list.Len() > rule.max {
 		return Errorf(TooLarge, "%s has %s entries, and the limit is %s. Send fewer at a time.", rule.name,
-			humanize.Comma(int64(list.Len())), humanize.Comma(int64(rule.max))).with(Details{Field: rule.name, Limit: rule.max})
+			humanize.Comma(int64(list.Len())), humanize.Comma(int64(rule.max))).With(Details{Field: rule.name, Limit: rule.max})
 	}
 	for i := range list.Len() {
 		if entry := list.Index(i); entry.Kind() == reflect.Struct {
-			if refusal := checkStruct(entry); refusal != nil {
-				return inList(rule.name, i, refusal)
+			if refusal := CheckStruct(entry); refusal != nil {
+				return InList(rule.name, i, refusal)
 			}
 		} else if refusal := (fieldRule{name: rule.name}).check(entry); refusal != nil {
 			return refusal
@@ -146,7 +143,7 @@ func (rule fieldRule) checkList(list reflect.Value) *Error {
 	return nil
 }
 
-func inList(name string, index int, refusal *Error) *Error {
+func InList(name string, index int, refusal *Error) *Error {
 	refusal.Message = fmt.Sprintf("%s[%d]: %s", name, index, refusal.Message)
 	refusal.Details.Index = &index
 	return refusal
@@ -155,12 +152,12 @@ func inList(name string, index int, refusal *Error) *Error {
 func (rule fieldRule) checkText(text string) *Error {
 	limit := rule.max
 	if limit == 0 {
-		limit = maxShortText
+		limit = MaxShortText
 	}
 	switch {
 	case len(text) > limit:
-		return tooLong(rule.name, len(text), limit)
-	case rule.required && blank(text):
+		return TooLong(rule.name, len(text), limit)
+	case rule.required && IsBlank(text):
 		return FieldErrorf(Invalid, rule.name, "%s is required, and cannot be blank.", rule.name)
 	case strings.ContainsRune(text, 0):
 		return FieldErrorf(Invalid, rule.name, "%s contains a NUL character, which cannot be stored. Remove it.", rule.name)
@@ -173,9 +170,9 @@ func (rule fieldRule) checkText(text string) *Error {
 	return nil
 }
 
-func tooLong(field string, size, limit int) *Error {
+func TooLong(field string, size, limit int) *Error {
 	return Errorf(TooLarge, "%s is %s bytes, and the limit is %s. Shorten it.", field,
-		humanize.Comma(int64(size)), humanize.Comma(int64(limit))).with(Details{Field: field, Limit: limit})
+		humanize.Comma(int64(size)), humanize.Comma(int64(limit))).With(Details{Field: field, Limit: limit})
 }
 
 // Storable cuts text to limit bytes and drops what cannot be stored. It is for text that
@@ -184,14 +181,14 @@ func Storable(text string, limit int) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
 }
 
-func blank(text string) bool { return strings.TrimSpace(text) == "" }
+func IsBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
 // Trim drops what cannot be seen from both ends of a text: spaces, and marks such as the zero-width space.
 func Trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 }
 
-var idPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,64}$`)
+var IdPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,64}$`)
 
 // CheckID refuses an id that is given but malformed.
 func CheckID(field, id string) error {
@@ -199,7 +196,7 @@ func CheckID(field, id string) error {
 	if id == "." || id == ".." {
 		return FieldErrorf(Invalid, field, "%s cannot be %q, because no URL could name it. Choose another.", field, id)
 	}
-	if id != "" && !idPattern.MatchString(id) {
+	if id != "" && !IdPattern.MatchString(id) {
 		return FieldErrorf(Invalid, field, "%s cannot be %.80q. An id is 1 to 64 letters, digits or _ . : -", field, id)
 	}
 	return nil

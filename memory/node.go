@@ -1,16 +1,11 @@
 package memory
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"stale/memory/calendar"
 	"stale/memory/graph"
 	"stale/memory/lists"
 )
@@ -97,147 +92,44 @@ type Act struct {
 	Revision int64     `json:"revision"`
 }
 
-func (r *reading) node(s graph.Seq) *Node { return r.nodeWith(s, nil) }
+type NodeList struct {
+	Listing
 
-// nodeWith spares the lookup of a text that is at hand.
-func (r *reading) nodeWith(s graph.Seq, text *NodeText) *Node {
-	v := r.Version(s)
-	n := &Node{
-		ID: v.ID, Version: v.Number, Ref: r.Ref(s), Kind: v.Kind, Status: r.Status(s), Tainted: r.Tainted(s),
-		DependsOn: lists.Map(v.Parents, r.Ref), SourceID: r.sourceID(v.From), Basis: r.Basis(r.SubjectOf(s)),
-		Correction: v.Correction, Endorsed: r.Endorsed(s), Disputed: r.InDispute(s), SuspectIn: slices.Clone(r.SuspectedBy(s)), Held: r.Held(s),
-		By: lists.Map(v.By, r.sourceID), CreatedAt: timeOf(v.At), Revision: v.Revision,
-	}
-	if b := v.Bearing; b != nil {
-		n.About, n.Measures, n.Unverified = lists.Map(b.About, r.thingID), b.Measures, b.Unverified
-		n.Supports, n.SetAside, n.Missing = lists.Map(b.Supports, r.Ref), lists.Map(b.SetAside, r.Ref), slices.Concat(b.MissingRequired, b.MissingSupports)
-		n.Rebased, n.Reaffirmed = b.Rebased, b.Rebased && len(v.Parents) <= len(r.Parents(v.Supersedes))
-	}
-	if next := r.SupersededBy(s); next != 0 {
-		n.SupersededBy = r.Ref(next)
-	}
-	if v.Supersedes != 0 {
-		n.Supersedes = r.Ref(v.Supersedes)
-	}
-	if ran := r.Execution(s); ran.Seq != 0 {
-		n.ExecutedAt = new(timeOf(ran.At))
-		r.addAftermath(n, s)
-	}
-	if text != nil {
-		n.setText(*text)
-	} else {
-		r.withNodeText(s, n.setText)
-	}
-	if !r.Current(s) {
-		if retraction := r.LastMark(s, graph.Retracted, graph.Rejected); retraction.Seq != 0 {
-			n.Retraction = r.act(retraction)
-			r.withMarkText(retraction.Seq, func(t MarkText) { n.Note = cmp.Or(t.Note, n.Note) })
-		}
-	}
-	if r.caller.person {
-		n.Writer = r.source(v.By[len(v.By)-1])
-		if v.From != 0 {
-			n.Origin = r.source(v.From)
-		}
-	}
-	return n
+	Nodes []*Node `json:"nodes"`
 }
 
-func (n *Node) setText(text NodeText) {
-	if n.Erased = text.Content == ""; n.Erased {
-		text.Content = ErasedText
-	}
-	n.Content, n.Quote, n.Author, n.URL, n.Note = text.Content, text.Quote, text.Author, text.URL, text.Note
-	if n.Kind == graph.Fact {
-		n.Quote, n.ObservedAt = cmp.Or(text.Quote, text.Content), &n.CreatedAt
-	}
-	if observed, _, err := calendar.ParsePeriod(text.ObservedAt); err == nil {
-		n.ObservedAt = &observed
-	}
-	if confidence, err := strconv.ParseFloat(text.Confidence, 64); err == nil {
-		n.Confidence = &confidence
-	}
-	if text.Payload != "" {
-		n.Payload = jsontext.Value(text.Payload)
-	}
+// Sample is the nearest few of some nodes.
+type Sample struct {
+	First []*Node
+	Total int
 }
 
-func (r *reading) act(mark graph.Mark) *Act {
-	act := &Act{ByID: r.sourceID(mark.By), At: timeOf(mark.At), Revision: mark.Revision}
-	r.withSourceText(mark.By, func(t SourceText) { act.By = t.Name })
-	if mark.Seq != 0 {
-		r.withMarkText(mark.Seq, func(t MarkText) { act.Note = t.Note })
-	}
-	return act
-}
+// AsOf is a revision or an RFC 3339 time. Empty means now.
+type AsOf string
 
-// splitRef returns a zero number for a bare id, and a negative one for a malformed ref.
-func splitRef(ref string) (id string, number int32) {
-	id, digits, versioned := strings.Cut(ref, "@")
-	if !versioned {
-		return id, 0
-	}
-	parsed, err := strconv.ParseUint(digits, 10, 31)
-	if err != nil || digits[0] == '0' {
-		return id, -1
-	}
-	return id, int32(parsed)
-}
+// UnmarshalJSON takes a revision as a number too, since that is how answers give it.
+func (a *AsOf) UnmarshalJSON(data []byte) error { return unmarshalNumberOrString(data, (*string)(a)) }
 
-// find looks up an id or a ref that came in the named field.
-func (r *reading) find(field, ref string) (graph.Seq, error) {
-	id, number := splitRef(ref)
-	if number < 0 {
-		return 0, FieldErrorf(Invalid, field, "%.80q is not an id or a ref. A ref is an id, @ and a version, such as quote@2.", ref)
-	}
-	if s := r.Find(id, number); s != 0 {
-		return s, nil
-	}
-	if newest := r.Find(id, 0); newest != 0 {
-		return 0, FieldErrorf(NotFound, field, "There is no %s. The newest version is %s.", ref, r.Ref(newest))
-	}
-	if r.past {
-		return 0, FieldErrorf(NotFound, field, "There was no node %.80q at revision %d. Ask about a later moment.", ref, r.Revision())
-	}
-	return 0, FieldErrorf(NotFound, field, "There is no node %.80q in this workspace. Search memory for its id, or remember it first.", ref)
-}
-
-// findNewest is find for a write, which may not go through a version that has been replaced.
-func (r *reading) findNewest(ref string) (graph.Seq, error) {
-	s, err := r.find("id", ref)
-	if err != nil {
-		return 0, err
-	}
-	return s, r.requireNewest(s)
-}
-
-func (r *reading) requireNewest(s graph.Seq) error {
-	newest := r.Newest(s)
-	if newest == s {
+func unmarshalNumberOrString(data []byte, into *string) error {
+	if jsontext.Value(data).Kind() == '0' {
+		*into = string(data)
 		return nil
 	}
-	return Errorf(Conflict, "%s has been replaced by %s. Nothing was changed; look at that version and try again.", r.Ref(s), r.Ref(newest)).
-		with(Details{Current: r.node(newest), Moved: r.moves(r.MovesSince(r.Version(r.SupersededBy(s)).Revision-1, s))})
+	return json.Unmarshal(data, into)
 }
 
-// text fetches one version's text at once, as only a draft may.
-func (d *draft) text(s graph.Seq) (text NodeText, err error) {
-	d.withNodeText(s, func(t NodeText) { text = t })
-	if err := d.fill(d.ctx); err != nil {
-		return text, err
-	}
-	return text, d.checkCall(s, text)
+// NodeQuery names a node, now or in the past.
+type NodeQuery struct {
+	ID   string `json:"id"             jsonschema:"A node's id, for its newest version, or a ref such as quote@2."`
+	AsOf AsOf   `json:"as_of,omitzero" jsonschema:"Answer as of this earlier revision or RFC 3339 time."`
 }
 
-// checkCall holds an action's text to the digests in the snapshot. The ledger's checksum covers neither, since both
-// can be erased, and a payload that the graph had lost would be claimed, or rechecked, as no call at all.
-func (d *draft) checkCall(s graph.Seq, text NodeText) error {
-	if d.Kind(s) != graph.Action || d.Erased(s) {
-		return nil
-	}
-	digests, err := sameness(text)
-	if err != nil || digests != d.Version(s).Sameness {
-		return fmt.Errorf("%w: the call of %s does not match its digests", ErrGraphDamaged, d.Ref(s))
-	}
-	return nil
-}
+// Ending is how an action turned out.
+type Ending string
+
+const (
+	Succeeded = Ending(graph.Succeeded)
+	Failed    = Ending(graph.Failed)
+)
+
+func (Ending) Values() []string { return lists.Strings(Succeeded, Failed) }

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -20,7 +19,7 @@ const (
 	ApplyNever   AutoApply = "never"
 )
 
-func (AutoApply) Values() []string { return stringsOf(ApplyTrusted, ApplyNever) }
+func (AutoApply) Values() []string { return lists.Strings(ApplyTrusted, ApplyNever) }
 
 // OutsiderClaims says what becomes of an ingested claim from an untrusted source that contradicts nothing.
 type OutsiderClaims string
@@ -30,7 +29,7 @@ const (
 	OutsidersStored OutsiderClaims = "store"
 )
 
-func (OutsiderClaims) Values() []string { return stringsOf(OutsidersWait, OutsidersStored) }
+func (OutsiderClaims) Values() []string { return lists.Strings(OutsidersWait, OutsidersStored) }
 
 type Settings struct {
 	AutoApply      AutoApply      `json:"auto_apply"`
@@ -49,17 +48,40 @@ func DefaultSettings() Settings {
 
 // Basis changes whenever the settings do.
 func (s Settings) Basis() string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(s.describeAgainst(Settings{}, nil))))[:16]
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(s.DescribeAgainst(Settings{}, nil))))[:16]
 }
 
-// doubts is false for a change that states no confidence.
-func (s Settings) doubts(text NodeText) bool {
+// Doubts is false for a change that states no confidence.
+func (s Settings) Doubts(text NodeText) bool {
 	confidence, err := strconv.ParseFloat(text.Confidence, 64)
 	return err == nil && confidence < s.ConfidenceThreshold
 }
 
 func (s Settings) MayApprove(actor Actor) bool {
-	return actor.person && actor.Role.AtLeast(Member) && (len(s.Approvers) == 0 || slices.Contains(s.Approvers, actor.Source))
+	return actor.IsPerson() && actor.Role.AtLeast(Member) && (len(s.Approvers) == 0 || slices.Contains(s.Approvers, actor.Source))
+}
+
+// MaySign reports whether the actor may sign a standing approval.
+func (s Settings) MaySign(actor Actor) bool {
+	return Signers.Check(actor) == nil && s.MayApprove(actor)
+}
+
+func (s Settings) DescribeAgainst(old Settings, names map[string]string) string {
+	var changes []string
+	note := func(name, before, after string) {
+		if before != after {
+			changes = append(changes, fmt.Sprintf("%s: %s → %s", name, before, after))
+		}
+	}
+	list := func(ids []string, empty string) string {
+		return cmp.Or(strings.Join(lists.Map(ids, func(id string) string { return cmp.Or(names[id], id) }), ", "), empty)
+	}
+	note("auto_apply", string(old.AutoApply), string(s.AutoApply))
+	note("outsider_claims", string(old.OutsiderClaims), string(s.OutsiderClaims))
+	note("confidence_threshold", fmt.Sprint(old.ConfidenceThreshold), fmt.Sprint(s.ConfidenceThreshold))
+	note("open_sources", list(old.OpenSources, "none"), list(s.OpenSources, "none"))
+	note("approvers", list(old.Approvers, "every member"), list(s.Approvers, "every member"))
+	return strings.Join(changes, "; ")
 }
 
 // SettingsChange leaves alone whatever it leaves out.
@@ -86,73 +108,6 @@ func (in SettingsChange) Check() error {
 		"confidence_threshold cannot be %v. Give a number from 0 to 1.", *threshold)
 }
 
-func (s *Service) Settings(ctx context.Context, caller Caller, _ struct{}) (*Settings, error) {
-	if err := anyone.check(caller.Actor); err != nil {
-		return nil, err
-	}
-	settings, err := s.ledger.Settings(ctx, caller.WorkspaceID)
-	return &settings, err
-}
-
-func (s *Service) ChangeSettings(ctx context.Context, caller Caller, in SettingsChange) (*Settings, error) {
-	admins := permission{role: Admin, personOnly: "change settings"}
-	return change(ctx, s, caller, operation{who: admins, input: in}, func(d *draft) (answer[*Settings], error) {
-		settings, err := d.changedSettings(in)
-		if err != nil {
-			return nil, err
-		}
-		if changes := settings.describeAgainst(d.settings, in.Names); changes != "" {
-			d.record(VerbSettingsChanged, "", 1, changes)
-			d.also(func(ctx context.Context) error { return s.ledger.SaveSettings(ctx, caller.WorkspaceID, settings) })
-		}
-		return func(*reading) *Settings { return &settings }, nil
-	})
-}
-
-func (d *draft) changedSettings(in SettingsChange) (Settings, error) {
-	settings := d.settings
-	if in.Basis != "" && in.Basis != settings.Basis() {
-		return settings, FieldErrorf(Conflict, "basis", "Someone changed the settings after you opened them, so nothing was saved. Check them as they now are, and make your change again.")
-	}
-	settings.AutoApply = cmp.Or(in.AutoApply, settings.AutoApply)
-	settings.OutsiderClaims = cmp.Or(in.OutsiderClaims, settings.OutsiderClaims)
-	settings.ConfidenceThreshold = *cmp.Or(in.ConfidenceThreshold, &settings.ConfidenceThreshold)
-	if in.OpenSources != nil {
-		settings.OpenSources = slices.Compact(slices.Sorted(slices.Values(in.OpenSources)))
-	}
-	if in.Approvers != nil {
-		settings.Approvers = slices.Compact(slices.Sorted(slices.Values(in.Approvers)))
-	}
-	for _, id := range in.OpenSources {
-		if _, err := d.findSource("open_sources", id); err != nil {
-			return settings, err
-		}
-		if reserved(id) {
-			return settings, FieldErrorf(Invalid, "open_sources", "%s is the source of a person, an agent or a connector, which no other agent may cite. Leave it out.", id)
-		}
-	}
-	for _, id := range in.Approvers {
-		if !isPerson(id) || !idPattern.MatchString(id) {
-			return settings, FieldErrorf(Invalid, "approvers", "%.80q is not a person's source id. Those begin with %s", id, PersonPrefix)
-		}
-	}
-	return settings, nil
-}
-
-func (s Settings) describeAgainst(old Settings, names map[string]string) string {
-	var changes []string
-	note := func(name, before, after string) {
-		if before != after {
-			changes = append(changes, fmt.Sprintf("%s: %s → %s", name, before, after))
-		}
-	}
-	list := func(ids []string, empty string) string {
-		return cmp.Or(strings.Join(lists.Map(ids, func(id string) string { return cmp.Or(names[id], id) }), ", "), empty)
-	}
-	note("auto_apply", string(old.AutoApply), string(s.AutoApply))
-	note("outsider_claims", string(old.OutsiderClaims), string(s.OutsiderClaims))
-	note("confidence_threshold", fmt.Sprint(old.ConfidenceThreshold), fmt.Sprint(s.ConfidenceThreshold))
-	note("open_sources", list(old.OpenSources, "none"), list(s.OpenSources, "none"))
-	note("approvers", list(old.Approvers, "every member"), list(s.Approvers, "every member"))
-	return strings.Join(changes, "; ")
-}
+// NoApprover takes the place of the last approver to go, because an empty list would let every member approve.
+// It is the id of no person.
+const NoApprover = PersonPrefix + "nobody"

@@ -1,26 +1,39 @@
 package memory
 
 import (
-	"cmp"
-	"context"
-	"slices"
-	"sort"
+	"fmt"
 	"time"
 
 	"stale/memory/graph"
 	"stale/memory/lists"
 )
 
+// StandingTerms says which actions a standing approval covers, and how many.
+type StandingTerms struct {
+	Agent       string `json:"agent"                 jsonschema:"The source id of the one agent that it is for, such as agent:support."`
+	SourceType  string `json:"source_type"           jsonschema:"The type of untrusted source whose taint it waives, such as ticket."`
+	Tool        string `json:"tool,omitzero"         jsonschema:"What the payload's tool must be. Give this, condition or both."`
+	AmountField string `json:"amount_field,omitzero" jsonschema:"Where the payload holds its amount, such as input.amount_usd."`
+	MinAmount   Amount `json:"min_amount,omitzero"   jsonschema:"The smallest amount of one action."`
+	MaxAmount   Amount `json:"max_amount,omitzero"   jsonschema:"The largest amount of one action."`
+	Condition   string `json:"condition,omitzero"    jsonschema:"A CEL expression about payload, which must be true."`
+	DailyCount  int    `json:"daily_count"           jsonschema:"How many actions may run under it in any 24 hours."`
+	DailySum    Amount `json:"daily_sum,omitzero"    jsonschema:"What their amounts may add up to. Required with amount_field."`
+}
+
+// Basis changes whenever the terms do.
+func (t StandingTerms) Basis() string { return Digest(fmt.Sprintf("%#v", t))[:16] }
+
 type StandingState string
 
 const (
 	StandingActive  StandingState = "active"
-	StandingExpired               = StandingState(graph.GapExpired)
-	StandingRevoked               = StandingState(graph.GapRevoked)
+	StandingExpired               = StandingState(graph.ObstacleExpired)
+	StandingRevoked               = StandingState(graph.ObstacleRevoked)
 )
 
 func (StandingState) Values() []string {
-	return stringsOf(StandingActive, StandingExpired, StandingRevoked)
+	return lists.Strings(StandingActive, StandingExpired, StandingRevoked)
 }
 
 // StandingApproval lets one agent's actions run although untrusted sources of one type taint them.
@@ -40,161 +53,13 @@ type StandingApproval struct {
 	PageURL   string `json:"page_url"`
 }
 
-func (r *reading) standingApproval(signed graph.MarkSeq) *StandingApproval {
-	mark, now := r.Mark(signed), r.moment.UnixMicro()
-	count, sum := r.Spending(signed).Used(now)
-	approval := &StandingApproval{
-		ID: mark.Item, State: StandingActive, Signed: r.act(mark), ExpiresAt: timeOf(mark.Until),
-		UsedCount: int(count), UsedSum: amountOf(sum), Runs: len(r.RunsUnder(signed)),
-		PageURL: r.service.PageURL(r.caller, "/standing-approvals/"+mark.Item),
-	}
-	if lapse := r.Lapse(signed, now); lapse != "" {
-		approval.State = StandingState(lapse)
-	}
-	if cancelled := r.Cancellation(signed); cancelled.Seq != 0 {
-		approval.Revocation = r.act(cancelled)
-	}
-	r.withMarkText(signed, func(text MarkText) {
-		// Damaged terms must not keep it from being listed and revoked.
-		terms, _ := readTerms(text)
-		approval.StandingTerms, approval.Name = terms.StandingTerms, terms.Name
-	})
-	return approval
-}
-
-// Cover is the standing approval under which an action may run or has run, or whose terms it meets in vain.
-type Cover struct {
+// StandingMatch is the standing approval under which an action may run or has run, or whose terms it meets in vain.
+type StandingMatch struct {
 	*StandingApproval
 
 	Applies bool `json:"applies"`
 	// Cause says why it does not apply.
-	Cause graph.Gap `json:"cause,omitzero"`
+	Cause graph.StandingObstacle `json:"cause,omitzero"`
 	// Amount is what the action counts for against the daily sum.
 	Amount Amount `json:"amount,omitzero"`
-}
-
-func (r *reading) cover(c graph.Cover) *Cover {
-	if c.Under == 0 {
-		return nil
-	}
-	cover := &Cover{StandingApproval: r.standingApproval(c.Under), Applies: c.Gap == "", Cause: c.Gap}
-	if c.Amount != 0 {
-		cover.Amount = amountOf(c.Amount)
-	}
-	return cover
-}
-
-func (r *reading) findStanding(id string) (graph.MarkSeq, error) {
-	if signed := r.FindWaiver(id); signed != 0 {
-		return signed, nil
-	}
-	return 0, FieldErrorf(NotFound, "id", "There is no standing approval %.80q in this workspace. List them to find its id.", id)
-}
-
-type StandingList struct {
-	Listing
-
-	StandingApprovals []*StandingApproval `json:"standing_approvals"`
-}
-
-// StandingApprovals lists those in force and then the rest, each newest first.
-func (s *Service) StandingApprovals(ctx context.Context, caller Caller, in Page) (*StandingList, error) {
-	return query(ctx, s, caller, in, func(r *reading) (*StandingList, error) {
-		window, err := in.window()
-		if err != nil {
-			return nil, err
-		}
-		key := func(signed graph.MarkSeq) int64 {
-			if r.Lapse(signed, r.moment.UnixMicro()) != "" {
-				return 1<<32 + newestFirst(signed)
-			}
-			return newestFirst(signed)
-		}
-		all := slices.SortedFunc(slices.Values(r.Waivers()), func(a, b graph.MarkSeq) int { return int(key(a) - key(b)) })
-		page, listing := pageOf(window, all, key)
-		return &StandingList{listing, lists.Map(page, r.standingApproval)}, nil
-	})
-}
-
-type StandingQuery struct {
-	Page
-
-	ID string `json:"id"`
-}
-
-// StandingRun is an action, and what it counts for against the daily sum.
-type StandingRun struct {
-	Action *Node  `json:"action"`
-	Amount Amount `json:"amount"`
-}
-
-// StandingRecord is a standing approval, with a page of what ran under it, newest first.
-type StandingRecord struct {
-	*StandingApproval
-	Listing
-
-	Ran []StandingRun `json:"ran"`
-}
-
-func (s *Service) StandingApproval(ctx context.Context, caller Caller, in StandingQuery) (*StandingRecord, error) {
-	return query(ctx, s, caller, in, func(r *reading) (*StandingRecord, error) {
-		window, err := in.window()
-		if err != nil {
-			return nil, err
-		}
-		signed, err := r.findStanding(in.ID)
-		if err != nil {
-			return nil, err
-		}
-		runs := r.RunsUnder(signed)
-		end := sort.Search(len(runs), func(i int) bool { return newestFirst(runs[i]) <= window.after })
-		nearest := slices.Clone(runs[max(0, end-window.limit-1):end])
-		slices.Reverse(nearest)
-		page, listing := pageOf(window, nearest, newestFirst)
-		listing.Total = len(runs)
-		return &StandingRecord{r.standingApproval(signed), listing, lists.Map(page, func(ran graph.MarkSeq) StandingRun {
-			return StandingRun{r.node(r.Mark(ran).Version), amountOf(r.Mark(ran).Amount)}
-		})}, nil
-	})
-}
-
-// StandingChoices is what the terms of a new standing approval can name.
-type StandingChoices struct {
-	Agents []*Source
-	// Samples holds one untrusted source of each type, the latest types first.
-	Samples []*Source
-}
-
-func (s *Service) StandingChoices(ctx context.Context, caller Caller, _ struct{}) (*StandingChoices, error) {
-	if err := admit(caller, signers, nil); err != nil {
-		return nil, err
-	}
-	return read(ctx, s, caller, func(r *reading) (*StandingChoices, error) {
-		choices, sampled := &StandingChoices{}, map[int64]bool{0: true}
-		for at := r.Totals().Sources; at > 0; at-- {
-			switch source := r.Source(at); {
-			case isAgent(source.ID):
-				choices.Agents = append(choices.Agents, r.source(at))
-			case !r.Trusted(at) && !sampled[source.TypeKey] && len(choices.Samples) < DefaultLimit:
-				choices.Samples, sampled[source.TypeKey] = append(choices.Samples, r.source(at)), true
-			}
-		}
-		slices.SortFunc(choices.Agents, func(a, b *Source) int { return cmp.Compare(a.ID, b.ID) })
-		return choices, nil
-	})
-}
-
-// standingOf returns the standing approval that a ledger entry is about, or under which its action ran.
-func (r *reading) standingOf(event *Event, node graph.Seq) *StandingApproval {
-	var signed graph.MarkSeq
-	switch {
-	case event.Verb == VerbStandingSigned || event.Verb == VerbStandingRevoked:
-		signed = r.FindWaiver(event.Subject)
-	case event.Verb == VerbExecuted && node != 0:
-		signed = r.Execution(node).Under
-	}
-	if signed == 0 {
-		return nil
-	}
-	return r.standingApproval(signed)
 }

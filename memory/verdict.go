@@ -1,11 +1,9 @@
 package memory
 
 import (
-	"context"
 	"time"
 
 	"stale/memory/graph"
-	"stale/memory/lists"
 )
 
 // Verdict says whether an action may run, and if not, why.
@@ -17,15 +15,15 @@ type Verdict struct {
 	WasAllowed *bool       `json:"was_allowed,omitzero"`
 	State      graph.State `json:"state"`
 	// Blockers holds the nearest causes. An approved or covered action still lists them.
-	Blockers       []Blocker `json:"blockers"`
-	BlockersTotal  int       `json:"blockers_total"`
-	AncestryHash   string    `json:"ancestry_hash,omitzero"`
-	Approval       *Approval `json:"approval"`
-	Standing       *Cover    `json:"standing_approval,omitzero"`
-	Rejection      *Act      `json:"rejection,omitzero"`
-	PendingReviews int       `json:"pending_reviews"`
-	PageURL        string    `json:"page_url"`
-	Revision       int64     `json:"revision"`
+	Blockers       []Blocker      `json:"blockers"`
+	BlockersTotal  int            `json:"blockers_total"`
+	AncestryHash   string         `json:"ancestry_hash,omitzero"`
+	Approval       *Approval      `json:"approval"`
+	Standing       *StandingMatch `json:"standing_approval,omitzero"`
+	Rejection      *Act           `json:"rejection,omitzero"`
+	PendingReviews int            `json:"pending_reviews"`
+	PageURL        string         `json:"page_url"`
+	Revision       int64          `json:"revision"`
 }
 
 type Blocker struct {
@@ -61,88 +59,21 @@ type Approval struct {
 	Revocation *Act    `json:"revocation,omitzero"`
 }
 
-// Check returns an action's verdict.
-func (s *Service) Check(ctx context.Context, caller Caller, in NodeQuery) (*Verdict, error) {
-	return queryAsOf(ctx, s, caller, in, in.AsOf, func(r *reading) (*Verdict, error) {
-		action, err := r.findAction(in.ID)
-		if err != nil {
-			return nil, err
-		}
-		return r.verdict(action), nil
-	})
-}
+// Move is a change beneath a decision, an approval or an executed action.
+type Move struct {
+	*Act
 
-func (r *reading) findAction(ref string) (graph.Seq, error) {
-	s, err := r.find("id", ref)
-	if err == nil && r.Kind(s) != graph.Action {
-		return 0, FieldErrorf(Invalid, "id", "%s is a %s, not an action. Use why to see its status and what it rests on.", r.ID(s), r.Kind(s))
-	}
-	return s, err
-}
-
-func (r *reading) verdict(action graph.Seq) *Verdict {
-	r.expose(action)
-	judged := r.firewall().Verdict(action)
-	verdict := &Verdict{
-		ID: r.ID(action), Ref: r.Ref(action), Allowed: judged.State.Allowed(), State: judged.State,
-		Blockers: lists.Map(judged.Blockers.Nearest, r.blocker), BlockersTotal: judged.Blockers.Total,
-		Standing: r.cover(judged.Cover), AncestryHash: judged.AncestryHash, PendingReviews: judged.Waiting, Revision: r.Revision(),
-		PageURL: r.pageURL(action),
-	}
-	if r.past {
-		verdict.Allowed, verdict.WasAllowed = false, new(verdict.Allowed)
-	}
-	if judged.Approval != nil {
-		verdict.Approval = r.approval(*judged.Approval)
-	}
-	if judged.State == graph.StateRejected {
-		verdict.Rejection = r.act(r.LastMark(action, graph.Rejected))
-	}
-	return verdict
-}
-
-func (r *reading) pageURL(action graph.Seq) string {
-	return r.service.PageURL(r.caller, "/actions/"+r.ID(action))
-}
-
-// withVerdict adds its verdict to the node of an action.
-func (r *reading) withVerdict(s graph.Seq, node *Node) *Node {
-	if node.Kind == graph.Action {
-		node.Verdict = r.verdict(s)
-	}
-	return node
-}
-
-func (r *reading) blocker(b graph.Blocker) Blocker {
-	cause := b.Path[len(b.Path)-1]
-	blocker := Blocker{Reason: b.Reason, Path: lists.Map(b.Path, r.ID), SourceID: r.sourceID(b.Source), Ref: r.Ref(cause), ThingID: r.thingID(b.Thing)}
-	recalls := r.HeldBy(b.Thing)
-	if b.Reason == graph.ReasonDisputed {
-		recalls = r.SuspectedBy(cause)
-	}
-	if len(recalls) > 0 {
-		blocker.RecallID = recalls[0]
-	}
-	return blocker
-}
-
-func (r *reading) approval(a graph.Approval) *Approval {
-	approval := &Approval{Act: r.act(a.Mark), State: ApprovalActive, Ref: r.Ref(a.Mark.Version), Cause: a.Withdrawal}
-	if a.Mark.Until != 0 {
-		approval.ExpiresAt = timeOf(a.Mark.Until)
-	}
-	if a.Withdrawal != "" {
-		approval.State = ApprovalWithdrawn
-	}
-	if a.Withdrawal == graph.WithdrawnMoved {
-		moves := r.MovesSince(a.Mark.Revision, a.Mark.Version)
-		approval.Moved, approval.MovedTotal = r.moves(moves), len(moves)
-	}
-	if a.Alarm.Seq != 0 {
-		approval.Moved, approval.MovedTotal = []*Move{r.move(a.Alarm)}, 1
-	}
-	if a.Revocation.Seq != 0 {
-		approval.Revocation = r.act(a.Revocation)
-	}
-	return approval
+	// What is replaced, corrected, retracted, rejected, endorsed, disputed, settled, suspected or cleared for a
+	// node, approved or revoked for an action, held or lifted for the thing that a node is about, and
+	// trusted, distrusted, quarantined or restored for a source.
+	What graph.MarkKind `json:"what"`
+	Node *Node          `json:"node,omitzero"`
+	// New is the version that replaced Node.
+	New      *Node   `json:"new,omitzero"`
+	Source   *Source `json:"source,omitzero"`
+	ThingID  string  `json:"thing_id,omitzero"`
+	ReviewID string  `json:"review_id,omitzero"`
+	RecallID string  `json:"recall_id,omitzero"`
+	// Undo says that By took back a recheck, or a review decision, which brought a fact back or a dispute with it.
+	Undo bool `json:"undo,omitzero"`
 }

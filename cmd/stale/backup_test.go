@@ -16,6 +16,7 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/memorytest"
+	"stale/memory/services"
 )
 
 // ownStores returns the flags of an installation that has a database of its own.
@@ -60,10 +61,10 @@ func TestABackupFromTheFirstReleaseStillRestores(t *testing.T) {
 	// Its entries have one digest for a fact and the reason given for it, and can still lose the reason alone.
 	const reason = "A pallet of Sumatra was scanned as decaf."
 	require.Contains(t, strings.Join(dbtest.Rows(t, opened.DatabaseURL)["ledger"], "\n"), reason)
-	w := &memorytest.World{Service: opened.Service(t, memory.Options{}), T: t, Stores: opened}
+	w := &memorytest.World{Services: opened.Service(t, services.Options{}), T: t, Stores: opened}
 	w.Reviewer = memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: "ws_6eimiuopjyv3tmcf"}
 	w.Agent = w.Reviewer
-	w.Erase("hp-decaf-stock")
+	w.EraseNode("hp-decaf-stock")
 	require.NotContains(t, strings.Join(dbtest.Rows(t, opened.DatabaseURL)["ledger"], "\n"), reason)
 	require.False(t, w.Get("hp-decaf-stock-2").Erased)
 	require.Contains(t, mustRun(t, "", append([]string{"verify"}, stores...)...).out, "demo: sound at revision 116")

@@ -64,9 +64,9 @@ func must[T any](value T, err error) T {
 
 func baseline(name string, answer func(ctx context.Context, workspace, number string) (finding, error)) api.Operation {
 	return api.Operation{Name: name, Method: http.MethodGet, Path: "/" + name + "/:id", Binding: api.Binding{
-		In: reflect.TypeFor[memory.ItemQuery](), Out: reflect.TypeFor[finding](),
+		In: reflect.TypeFor[memory.IDQuery](), Out: reflect.TypeFor[finding](),
 		Call: func(ctx context.Context, caller memory.Caller, decode func(any) error) (any, error) {
-			var in memory.ItemQuery
+			var in memory.IDQuery
 			if err := decode(&in); err != nil {
 				return nil, err
 			}

@@ -11,6 +11,7 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/trust"
 )
 
 // contender is one way of asking about an action.
@@ -191,7 +192,7 @@ func (r *rig) timeChurn(w *world) {
 		assert.Equal(r, memory.Applied, w.replace(w.name(victims[round].first), team).Outcome)
 	})
 	every(func(round int) {
-		w.post("/sources/"+suspects[round]+"/quarantine", memory.SourceChange{ID: suspects[round]})
+		w.post("/sources/"+suspects[round]+"/quarantine", trust.SourceChange{ID: suspects[round]})
 	})
 	busy := ask()
 	late := timed(writers.Wait)

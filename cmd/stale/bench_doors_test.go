@@ -11,6 +11,7 @@ import (
 	"stale/handlers/handlertest"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
 )
 
 // door is a page or a tool. It is called with a different number each time.
@@ -104,11 +105,11 @@ type visitor struct {
 func (t *tenant) newVisitor(doors []door) *visitor {
 	run, used := memory.NewID("spare"), 0
 	spare := func(i int) string { return fmt.Sprint(run, "-", i) }
-	t.load(2*len(doors)*doorCallsAfterWrite, func(i int) memory.NewNode {
+	t.load(2*len(doors)*doorCallsAfterWrite, func(i int) nodes.NewNode {
 		if i%2 == 0 {
-			return memory.NewNode{Statement: memory.Statement{ID: spare(i), Kind: graph.Fact, Content: "The terms stand", SourceID: team}}
+			return nodes.NewNode{Statement: nodes.Statement{ID: spare(i), Kind: graph.Fact, Content: "The terms stand", SourceID: team}}
 		}
-		return memory.NewNode{Statement: memory.Statement{ID: spare(i), Kind: graph.Action, Content: "Sign " + spare(i), DependsOn: []string{spare(i - 1)}}}
+		return nodes.NewNode{Statement: nodes.Statement{ID: spare(i), Kind: graph.Action, Content: "Sign " + spare(i), DependsOn: []string{spare(i - 1)}}}
 	})
 	v := &visitor{write: func() {
 		t.replace(spare(used), team)

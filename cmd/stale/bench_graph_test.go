@@ -13,6 +13,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
 )
 
 const actionsOnGraph = 200
@@ -53,7 +54,7 @@ func (r *rig) timeGraph(dir string) {
 	for i := range min(actionsOnGraph, size) {
 		actions = append(actions, w.add(planned{kind: graph.Action, parents: []int{size - 1 - i}}))
 	}
-	w.load(len(actions), func(i int) memory.NewNode { return w.node(actions[i]) })
+	w.load(len(actions), func(i int) nodes.NewNode { return w.node(actions[i]) })
 	details := r.table("A real graph of "+count(size)+" nodes, p50 / p99 in milliseconds", "Verdict", "Floor", "REST", "MCP", "CTE", "Walk", "`why`", "`impact`", "Page: action")
 	for _, verdict := range []string{"allowed", "blocked"} {
 		if verdict == "blocked" {

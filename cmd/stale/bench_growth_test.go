@@ -12,6 +12,8 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/ingest"
+	"stale/memory/nodes"
+	"stale/memory/reconcile"
 )
 
 var accountFacts = []string{
@@ -62,8 +64,8 @@ func (r *rig) timeGrowth() {
 func (r *rig) grow(facts int) growth {
 	t := r.newTenant(strings.ReplaceAll(memory.NewID("facts"), "_", "-"))
 	t.register(team, memory.Trusted)
-	fact := func(i int) memory.NewNode {
-		return memory.NewNode{Statement: memory.Statement{Kind: graph.Fact, SourceID: team, Content: accountFact(i, 40)}}
+	fact := func(i int) nodes.NewNode {
+		return nodes.NewNode{Statement: nodes.Statement{Kind: graph.Fact, SourceID: team, Content: accountFact(i, 40)}}
 	}
 	entries := facts / factsPerEntry
 	t.load(facts-entries, fact)
@@ -104,12 +106,12 @@ func (r *rig) grow(facts int) growth {
 
 // ingest posts the nth message and waits for its answer. A third confirm a fact, a third change one and a third are new.
 func (t *tenant) ingest(facts, n int) (asExpected bool) {
-	text, want := accountFact(facts+n, 40), memory.ClaimAdded
+	text, want := accountFact(facts+n, 40), reconcile.ClaimAdded
 	// The stride is coprime to the number of facts, so none is visited twice.
 	if known := n * 7919 % facts; n%3 == 1 {
-		text, want = accountFact(known, 40), memory.ClaimConfirmed
+		text, want = accountFact(known, 40), reconcile.ClaimConfirmed
 	} else if n%3 == 2 {
-		text, want = accountFact(known, 55), memory.ClaimUpdated
+		text, want = accountFact(known, 55), reconcile.ClaimUpdated
 	}
 	response := t.agent.API(http.MethodPost, "/ingest", fmt.Sprintf(`{"text":%q,"source_id":%q,"external_id":"m%d"}`, text, team, n))
 	claims := handlertest.Decoded[ingest.Report](response.Expect(http.StatusOK)).Claims

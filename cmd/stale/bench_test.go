@@ -26,6 +26,9 @@ import (
 	"stale/handlers/mcp"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/nodes"
+	"stale/memory/services"
+	"stale/memory/trust"
 )
 
 var (
@@ -95,7 +98,7 @@ func newRig(b *testing.B) *rig {
 	b.Cleanup(func() { require.NoError(b, r.graphs.Close()) })
 	secret, err := access.LoadSecret("", r.data)
 	require.NoError(b, err)
-	service := memory.New(r.ledger, r.graphs, memory.Options{})
+	service := services.New(r.ledger, r.graphs, services.Options{})
 	b.Cleanup(service.Close)
 	r.people = access.New(r.ledger, service, access.Options{Secret: secret, Log: slog.Default(), CheapPasswords: true})
 
@@ -171,21 +174,21 @@ func (t *tenant) page(path string) handlertest.Response {
 	return t.reviewer.Get("/w/" + t.slug + path).Expect(http.StatusOK)
 }
 
-func (t *tenant) register(source string, trust memory.Trust) {
-	t.post("/sources", memory.NewSource{ID: source, Name: "The desk of " + source, Trust: trust})
+func (t *tenant) register(source string, level memory.Trust) {
+	t.post("/sources", trust.NewSource{ID: source, Name: "The desk of " + source, Trust: level})
 }
 
 func (t *tenant) replace(fact, source string) memory.Change {
-	update := memory.Update{ID: fact, NewContent: "The terms have changed", SourceID: source}
+	update := nodes.Update{ID: fact, NewContent: "The terms have changed", SourceID: source}
 	return handlertest.Decoded[memory.Change](t.post("/nodes/"+fact+"/supersede", update))
 }
 
 const batchSize = 10000
 
 // load sends nodes through the batch route, and returns how long the requests took.
-func (t *tenant) load(total int, node func(i int) memory.NewNode) (took time.Duration) {
+func (t *tenant) load(total int, node func(i int) nodes.NewNode) (took time.Duration) {
 	for first := 0; first < total; first += batchSize {
-		var batch memory.Batch
+		var batch nodes.Batch
 		for i := first; i < min(first+batchSize, total); i++ {
 			batch.Nodes = append(batch.Nodes, node(i))
 		}

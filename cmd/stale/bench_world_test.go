@@ -12,6 +12,8 @@ import (
 	"stale/handlers/handlertest"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/reports"
 )
 
 const smallestWorld = 10000
@@ -175,10 +177,10 @@ func (p *plan) name(i int) string {
 
 var vocabulary = strings.Fields("renewal invoice discount shipment warranty forecast deposit refund licence quota margin contract audit")
 
-func (p *plan) node(i int) memory.NewNode {
+func (p *plan) node(i int) nodes.NewNode {
 	n := p.nodes[i]
 	content := fmt.Sprintf("The %s of account %d depends on its %s", vocabulary[i%len(vocabulary)], i/100, vocabulary[i/7%len(vocabulary)])
-	node := memory.NewNode{Statement: memory.Statement{ID: p.name(i), Kind: n.kind, Content: content, SourceID: n.source}}
+	node := nodes.NewNode{Statement: nodes.Statement{ID: p.name(i), Kind: n.kind, Content: content, SourceID: n.source}}
 	for _, parent := range n.parents {
 		node.DependsOn = append(node.DependsOn, p.name(parent))
 	}
@@ -240,6 +242,6 @@ func (w *world) store() {
 	}
 }
 
-func (t *tenant) overview() memory.Overview {
-	return handlertest.Decoded[memory.Overview](t.get("/overview"))
+func (t *tenant) overview() reports.Overview {
+	return handlertest.Decoded[reports.Overview](t.get("/overview"))
 }

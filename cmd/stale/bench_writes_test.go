@@ -14,6 +14,7 @@ import (
 	"stale/db/falkor"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
 )
 
 // rate has the clients share the calls, each waiting for its answer, and returns how many were made a second.
@@ -35,7 +36,7 @@ func rate(clients, calls int, call func(i int)) float64 {
 // timeRemember stores facts and beliefs in turn.
 func (r *rig) timeRemember(w *world) {
 	run := memory.NewID("ground")
-	w.post("/nodes", memory.Statement{ID: run, Kind: graph.Fact, Content: "The terms stand", SourceID: team})
+	w.post("/nodes", nodes.Statement{ID: run, Kind: graph.Fact, Content: "The terms stand", SourceID: team})
 	remember := func(i int) {
 		body := fmt.Sprintf(`{"kind":"fact","content":"The order %d has been paid","source_id":%q}`, i, team)
 		if i%2 == 1 {

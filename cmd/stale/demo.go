@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"stale/handlers/mcp"
-	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/demo"
 	"stale/memory/ingest"
+	"stale/memory/services"
 )
 
 const demoAgent = "claude"
@@ -15,7 +15,7 @@ const demoAgent = "claude"
 func startDemo(ctx context.Context, in *installation, people *access.Service, baseURL string, terminal console) error {
 	// The story has a clock of its own, so that it spans a month.
 	clock := demo.NewClock()
-	service, backstage := in.services(memory.Options{BaseURL: baseURL, Now: clock.Now})
+	service, backstage := in.services(services.Options{BaseURL: baseURL, Now: clock.Now})
 	defer service.Close()
 	cast, err := backstage.Demo(ctx, demoAgent)
 	if err != nil {

@@ -20,6 +20,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/claims"
+	"stale/memory/internal/fulltext"
 )
 
 type evalCommand struct {
@@ -127,7 +128,7 @@ func outcomeOf(fact, message string) pairOutcome {
 	weightiest := len(outcomes) - 1
 	for _, claim := range claims.Extract(claims.Message{Text: message}) {
 		var found []claims.Fact
-		if slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return memory.Finds(query, fact) }) {
+		if slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return fulltext.Finds(query, fact) }) {
 			found = []claims.Fact{{ID: "old", Content: fact}}
 		}
 		result := outcomeReview

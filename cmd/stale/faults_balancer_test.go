@@ -17,15 +17,15 @@ import (
 	"stale/db/dbtest"
 	"stale/db/postgres"
 	"stale/handlers/handlertest"
-	"stale/memory"
 	"stale/memory/connect"
+	"stale/memory/reports"
 )
 
 // requireServersActAsOne relies on the balancer, which gives no two requests in a row to the same server.
 func (f *fleet) requireServersActAsOne() {
 	t := f.t
 	revision := func() int64 {
-		return handlertest.Decoded[memory.Overview](f.agent.API("GET", "/overview", "").Expect(http.StatusOK)).Revision
+		return handlertest.Decoded[reports.Overview](f.agent.API("GET", "/overview", "").Expect(http.StatusOK)).Revision
 	}
 	live := handlertest.Path(fmt.Sprint("/live?revision=", revision()))
 	for range f.members {

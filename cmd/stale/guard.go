@@ -18,6 +18,7 @@ import (
 
 	"stale/handlers/api"
 	"stale/memory"
+	"stale/memory/services"
 )
 
 // keyVariable has no flag, so that the key is never in a settings file or a list of processes.
@@ -80,7 +81,7 @@ func (c *guardHookCommand) judge(ctx context.Context, mcpName string, input io.R
 
 // isOwnTool compares whole names. A prefix would also match a server called stale-memory__pay.
 func isOwnTool(mcpName, tool string) bool {
-	return slices.ContainsFunc(api.Operations(nil), func(op api.Operation) bool { return op.Tool && tool == "mcp__"+mcpName+"__"+op.Name })
+	return slices.ContainsFunc(api.Operations(&services.Services{}), func(op api.Operation) bool { return op.Tool && tool == "mcp__"+mcpName+"__"+op.Name })
 }
 
 func (c *guardHookCommand) request(ctx context.Context, call memory.ToolCall) (*http.Request, error) {

@@ -21,6 +21,7 @@ import (
 	"stale/handlers/handlertest"
 	"stale/memory"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 )
 
 // hook runs stale guard as Claude Code does: a process for each call, with the event on standard input.
@@ -73,7 +74,7 @@ func payInput(usd int) string {
 }
 
 func proposeCall(s *handlertest.Server, id, ground, payload string) {
-	memorytest.Must(s.World, s.Propose, s.Agent, memory.NewAction{ID: id, Content: "Pay Acme", DependsOn: []string{ground}, Payload: jsontext.Value(payload)})
+	memorytest.Must(s.World, s.Nodes.Propose, s.Agent, nodes.NewAction{ID: id, Content: "Pay Acme", DependsOn: []string{ground}, Payload: jsontext.Value(payload)})
 }
 
 func TestTheHookLetsThroughOnlyWhatIsAllowed(t *testing.T) {

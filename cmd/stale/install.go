@@ -11,8 +11,8 @@ import (
 	"stale/db/embedded"
 	"stale/db/falkor"
 	"stale/db/postgres"
-	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/services"
 )
 
 // installation is both stores, open, with the secret key that goes with them.
@@ -79,9 +79,9 @@ func (in *installation) onClose(do func()) {
 }
 
 // services fills in what the options leave to the installation.
-func (in *installation) services(options memory.Options) (*memory.Service, *access.Service) {
+func (in *installation) services(options services.Options) (*services.Services, *access.Service) {
 	options.Log = in.log
-	service := memory.New(in.ledger, in.graphs, options)
+	service := services.New(in.ledger, in.graphs, options)
 	in.onClose(service.Close)
 	return service, access.New(in.ledger, service, access.Options{Secret: in.secret, BaseURL: options.BaseURL, Now: options.Now, Log: in.log})
 }

@@ -9,8 +9,8 @@ import (
 
 	"stale/db/backup"
 	"stale/db/postgres"
-	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/services"
 )
 
 type restoreCommand struct {
@@ -49,7 +49,7 @@ func (c *restoreCommand) Run(ctx context.Context, g *Globals, terminal console) 
 		if file.Rows("workspaces") == 0 {
 			return nil
 		}
-		if err := (workspaceChoice{}).eachIn(ctx, in, terminal, "restored", (*memory.Service).Rebuild); err != nil {
+		if err := (workspaceChoice{}).eachIn(ctx, in, terminal, "restored", (*services.Services).Rebuild); err != nil {
 			return fmt.Errorf("the backup is in Postgres, but its graphs are not all built: %w", err)
 		}
 		return nil

@@ -11,13 +11,13 @@ import (
 
 	"stale/handlers"
 	"stale/handlers/api"
-	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/connect"
 	"stale/memory/connect/catalog"
 	"stale/memory/ingest"
 	"stale/memory/notify"
-	"stale/memory/recall"
+	"stale/memory/recall/policy"
+	"stale/memory/services"
 )
 
 type serveCommand struct {
@@ -78,7 +78,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 
 // serveSettings is the flags that can be refused before a store is opened.
 type serveSettings struct {
-	memory memory.Options
+	memory services.Options
 	ingest ingest.Options
 }
 
@@ -90,7 +90,7 @@ func (c *serveCommand) settings(listening net.Addr) (s serveSettings, err error)
 		return s, err
 	}
 	s.memory.SnapshotBudget = c.SnapshotBudget << 20
-	s.memory.Packs, err = recall.LoadPacks(c.Packs)
+	s.memory.Packs, err = policy.LoadPacks(c.Packs)
 	return s, err
 }
 
@@ -118,8 +118,8 @@ func (c *serveCommand) assemble(ctx context.Context, in *installation, settings 
 
 // startWork starts all that runs without a request.
 func startWork(ctx context.Context, in *installation, app handlers.Config) error {
-	app.Memory.WatchRecalls()
-	app.Memory.WatchErasures()
+	app.Memory.Recalls.Watch()
+	app.Memory.Erase.Watch()
 	in.onClose(app.Notify.Start(ctx))
 	return errors.Join(in.compareSecretKey(ctx), app.Inbox.Start(ctx), app.Integrations.Start(ctx))
 }

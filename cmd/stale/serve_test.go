@@ -16,6 +16,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 )
 
 func TestTheDemoSurvivesAKillAndTheLossOfItsGraph(t *testing.T) {
@@ -46,10 +47,10 @@ func TestTheDemoSurvivesAKillAndTheLossOfItsGraph(t *testing.T) {
 func TestTheDemoShowsEveryState(t *testing.T) {
 	t.Parallel()
 	s := handlertest.NewDemo(t)
-	shown, nodes := map[string]bool{}, 0
+	shown, listed := map[string]bool{}, 0
 	for _, status := range graph.Statuses {
-		for _, node := range memorytest.Must(s.World, s.Search, s.Reviewer, memory.Search{Status: status, Page: memory.Page{Limit: memory.MaxLimit}}).Nodes {
-			nodes++
+		for _, node := range memorytest.Must(s.World, s.Nodes.Search, s.Reviewer, nodes.Search{Status: status, Page: memory.Page{Limit: memory.MaxLimit}}).Nodes {
+			listed++
 			shown[string(status)], shown["endorsed"] = true, shown["endorsed"] || node.Endorsed
 			if node.Kind != graph.Action {
 				continue
@@ -64,7 +65,7 @@ func TestTheDemoShowsEveryState(t *testing.T) {
 	for state := range strings.FieldsSeq("valid stale superseded retracted tainted endorsed disputed repeat blocked allowed approved withdrawn executed rejected") {
 		require.True(t, shown[state], state)
 	}
-	require.GreaterOrEqual(t, nodes, 60)
+	require.GreaterOrEqual(t, listed, 60)
 	require.NotZero(t, s.Counts().FollowUps)
 	require.NotZero(t, s.Counts().PendingReviews)
 }

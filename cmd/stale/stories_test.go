@@ -10,6 +10,7 @@ import (
 	"stale/handlers/web/webtest"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
 )
 
 // story is what someone has after stale serve --demo: an agent on MCP, and a reviewer's browser.
@@ -39,7 +40,7 @@ func (s story) verdict(id string) memory.Verdict {
 }
 
 func (s story) node(id string) *memory.Node {
-	return handlertest.Decoded[memory.Why](s.agent.Must("why", `{"id":"`+id+`"}`)).Node
+	return handlertest.Decoded[nodes.Why](s.agent.Must("why", `{"id":"`+id+`"}`)).Node
 }
 
 func (s story) aPriceChanges() {

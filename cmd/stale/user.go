@@ -5,6 +5,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/services"
 )
 
 type userCommand struct {
@@ -22,7 +23,7 @@ type membership struct {
 // withAccess runs one of the operator's commands.
 func (g *Globals) withAccess(ctx context.Context, terminal console, baseURL string, use func(*access.Service) error) error {
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
-		_, people := in.services(memory.Options{BaseURL: baseURL})
+		_, people := in.services(services.Options{BaseURL: baseURL})
 		return use(people)
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"stale/memory"
+	"stale/memory/ledger"
+	"stale/memory/services"
 )
 
 // workspaceChoice narrows a command that would otherwise go through every workspace.
@@ -16,16 +18,16 @@ type workspaceChoice struct {
 type verifyCommand struct{ workspaceChoice }
 
 func (c *verifyCommand) Run(ctx context.Context, g *Globals, terminal console) error {
-	return c.each(ctx, g, terminal, "sound", (*memory.Service).Verify)
+	return c.each(ctx, g, terminal, "sound", (*services.Services).Verify)
 }
 
 type rebuildCommand struct{ workspaceChoice }
 
 func (c *rebuildCommand) Run(ctx context.Context, g *Globals, terminal console) error {
-	return c.each(ctx, g, terminal, "rebuilt", (*memory.Service).Rebuild)
+	return c.each(ctx, g, terminal, "rebuilt", (*services.Services).Rebuild)
 }
 
-type workspaceTask func(*memory.Service, context.Context, string) (memory.Head, error)
+type workspaceTask func(*services.Services, context.Context, string) (memory.Head, error)
 
 func (c workspaceChoice) each(ctx context.Context, g *Globals, terminal console, done string, do workspaceTask) error {
 	if err := g.requireInstallation(ctx); err != nil {
@@ -36,7 +38,7 @@ func (c workspaceChoice) each(ctx context.Context, g *Globals, terminal console,
 
 // eachIn prints a line for each workspace, and carries on past one that fails.
 func (c workspaceChoice) eachIn(ctx context.Context, in *installation, terminal console, done string, do workspaceTask) error {
-	service, _ := in.services(memory.Options{})
+	service, _ := in.services(services.Options{})
 	var visited, failed int
 	err := in.ledger.EachWorkspace(ctx, func(id, slug string) {
 		if c.Only != "" && slug != c.Only {
@@ -65,10 +67,10 @@ func (c workspaceChoice) eachIn(ctx context.Context, in *installation, terminal 
 }
 
 func remedy(err error) string {
-	if _, broken := errors.AsType[*memory.BrokenChainError](err); broken {
+	if _, broken := errors.AsType[*ledger.BrokenChainError](err); broken {
 		return "; restore a backup from before it"
 	}
-	if errors.Is(err, memory.ErrGraphDamaged) {
+	if errors.Is(err, ledger.ErrGraphDamaged) {
 		return "; run stale rebuild"
 	}
 	return ""

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 // A node keeps its edges as properties too, because reading those back is seven times faster.
@@ -58,7 +58,7 @@ func (q *patchQuery) edges(name, tail, relation, head string, pairs [][2]int32) 
 }
 
 // Apply ends by dividing by zero if any count is wrong, which rolls the whole query back.
-func (s *Store) Apply(ctx context.Context, workspace string, patch memory.Patch) error {
+func (s *Store) Apply(ctx context.Context, workspace string, patch ledger.Patch) error {
 	p, from, to := new(params), patch.From, patch.To
 	p.named("generation").text(from.Generation)
 	p.named("from").list(func() {
@@ -79,7 +79,7 @@ func (s *Store) Apply(ctx context.Context, workspace string, patch memory.Patch)
 	return s.foldIfDue(ctx, workspace, from.Counts, to.Counts)
 }
 
-func (q *patchQuery) addRecords(patch memory.Patch) {
+func (q *patchQuery) addRecords(patch ledger.Patch) {
 	p := q.args
 	part(q, "sources", createSources, patch.Records.Sources, func(i int, s *graph.Source) {
 		t := patch.Texts.Sources[i]
@@ -98,7 +98,7 @@ func (q *patchQuery) addRecords(patch memory.Patch) {
 		numbers(p, v.Parents)
 		p.text(v.ID, string(v.Kind), t.Content).optionalText(t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note)
 		p.text(encodeTerms(patch.Terms[i], bucketOf(v.Seq)))
-		p.bearing(v.Bearing)
+		p.bearing(v.Relevance)
 	})
 	part(q, "marks", createMarks, patch.Records.Marks, func(i int, m *graph.Mark) {
 		t := patch.Texts.Marks[i]
@@ -117,7 +117,7 @@ func (q *patchQuery) addEdges(records graph.Records) {
 	}
 	for i := range records.Versions {
 		v := &records.Versions[i]
-		bearing := v.Borne()
+		bearing := v.RelevanceOrEmpty()
 		for _, parent := range v.Parents {
 			if _, only := slices.BinarySearch(bearing.Supports, parent); only {
 				supports = append(supports, [2]int32{int32(v.Seq), int32(parent)})

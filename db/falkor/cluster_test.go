@@ -12,9 +12,11 @@ import (
 	"stale/db/dbtest"
 	"stale/db/embedded"
 	"stale/db/falkor"
-	"stale/db/pulse"
+	"stale/db/liveness"
 	"stale/memory"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/services"
 )
 
 const password = "hunter2"
@@ -86,7 +88,7 @@ func TestWorkspacesSpreadOverAClusterAndOutliveItsFaults(t *testing.T) {
 	var err error
 	stores.Graphs, err = falkor.Open(t.Context(), shards[0].url(files.Query()))
 	require.NoError(t, err)
-	service := stores.Service(t, memory.Options{})
+	service := stores.Service(t, services.Options{})
 
 	homes := map[*shard]*memorytest.World{}
 	for len(homes) < len(shards) {
@@ -101,7 +103,7 @@ func TestWorkspacesSpreadOverAClusterAndOutliveItsFaults(t *testing.T) {
 	requireWhole := func(w *memorytest.World) {
 		t.Helper()
 		require.False(t, w.Verdict("pay").Allowed)
-		require.Equal(t, 1, memorytest.Must(w, w.Search, w.Agent, memory.Search{Query: "twelve"}).Total)
+		require.Equal(t, 1, memorytest.Must(w, w.Nodes.Search, w.Agent, nodes.Search{Query: "twelve"}).Total)
 		_, err := w.Verify(t.Context(), w.Agent.WorkspaceID)
 		require.NoError(t, err)
 	}
@@ -131,12 +133,12 @@ func TestWorkspacesSpreadOverAClusterAndOutliveItsFaults(t *testing.T) {
 	t.Log("the shard that the URL names hangs")
 	stranded := homes[shards[0]]
 	readBack := func() error {
-		_, err := stranded.Node(t.Context(), stranded.Agent, memory.NodeQuery{ID: "price"})
+		_, err := stranded.Nodes.Get(t.Context(), stranded.Agent, memory.NodeQuery{ID: "price"})
 		return err
 	}
 	dbtest.WhileStopped(t, shards[0].PID("falkordb"), func() {
 		requireWhole(homes[shards[2]])
-		require.ErrorIs(t, readBack(), pulse.ErrHung)
+		require.ErrorIs(t, readBack(), liveness.ErrHung)
 		require.NoError(t, stores.Graphs.Ping(t.Context()), "a balancer would turn away the other shards' workspaces too")
 	})
 	require.Eventually(t, func() bool { return readBack() == nil }, time.Minute, 20*time.Millisecond)

@@ -15,8 +15,8 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
-	"stale/db/pulse"
-	"stale/memory"
+	"stale/db/liveness"
+	"stale/memory/ledger"
 )
 
 const (
@@ -36,8 +36,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dialer: pulse.NewDialer(func(network, address string) pulse.Probe {
-		return &probe{dial: at.securing(pulse.Direct.DialContext), network: network, address: address}
+	s := &Store{dialer: liveness.NewDialer(func(network, address string) liveness.Probe {
+		return &probe{dial: at.securing(liveness.Direct.DialContext), network: network, address: address}
 	})}
 	if s.db, err = connect(ctx, at, at.securing(s.dialer.DialContext)); err != nil {
 		s.dialer.Close()
@@ -132,7 +132,7 @@ func (s *Store) do(ctx context.Context, args ...any) (any, error) {
 		// A replica may have taken the shard over.
 		cluster.ReloadState(ctx)
 	}
-	return nil, fmt.Errorf("%w: %w", memory.ErrGraphDown, err)
+	return nil, fmt.Errorf("%w: %w", ledger.ErrGraphDown, err)
 }
 
 func isOutage(err error) bool {

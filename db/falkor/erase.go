@@ -11,6 +11,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 // Properties are emptied and not removed: asked to remove several at once, FalkorDB keeps one and drops another.
@@ -28,7 +29,7 @@ SET n.content = "", n.terms = terms, n.quote = "", n.author = "", n.url = "", n.
 	eraseMarks = `WITH toString(r[0]) AS key MATCH (n:Mark {key: key}) SET n.note = "", n.idempotency_key = ""`
 )
 
-func (q *patchQuery) erase(patch memory.Patch) {
+func (q *patchQuery) erase(patch ledger.Patch) {
 	keys := patch.Erase
 	part(q, "erased_sources", eraseSources, keys.Sources, func(_ int, s *graph.SourceSeq) { q.args.number(int64(*s)) })
 	part(q, "erased_versions", eraseVersions, keys.Versions, func(_ int, s *graph.Seq) { q.args.number(int64(*s)).text(encodeTerms(nil, bucketOf(*s))) })

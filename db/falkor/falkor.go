@@ -13,16 +13,16 @@ import (
 
 	"github.com/FalkorDB/falkordb-go/v2"
 
-	"stale/db/pulse"
-	"stale/memory"
+	"stale/db/liveness"
+	"stale/memory/ledger"
 )
 
 type Store struct {
 	db     *falkordb.FalkorDB
-	dialer *pulse.Dialer
+	dialer *liveness.Dialer
 }
 
-var _ memory.GraphStore = (*Store)(nil)
+var _ ledger.GraphStore = (*Store)(nil)
 
 // GraphName is the key of a workspace's graph.
 func GraphName(workspace string) string { return "stale:" + workspace }
@@ -39,9 +39,9 @@ func (s *Store) run(ctx context.Context, command, workspace string, args *params
 	switch {
 	case err == nil:
 	case strings.Contains(err.Error(), "empty key"):
-		return nil, memory.ErrGraphMoved
+		return nil, ledger.ErrGraphMoved
 	case strings.Contains(err.Error(), "Division by zero"):
-		return nil, fmt.Errorf("%w: a node that an edge needs is missing or doubled", memory.ErrGraphDamaged)
+		return nil, fmt.Errorf("%w: a node that an edge needs is missing or doubled", ledger.ErrGraphDamaged)
 	default:
 		return nil, fmt.Errorf("query FalkorDB: %w", err)
 	}
@@ -51,7 +51,7 @@ func (s *Store) run(ctx context.Context, command, workspace string, args *params
 		return nil, fmt.Errorf("read FalkorDB's reply: %w", err)
 	}
 	if !result.Next() {
-		return nil, memory.ErrGraphMoved
+		return nil, ledger.ErrGraphMoved
 	}
 	if result.Record() == nil {
 		return nil, errors.New("read FalkorDB's reply: a row could not be parsed")

@@ -12,6 +12,8 @@ import (
 	"stale/db/dbtest"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
+	"stale/memory/trust"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -24,7 +26,7 @@ func open(t testing.TB) *Store {
 	return store
 }
 
-func emptyGraph(t testing.TB) (store *Store, workspace string, at memory.Position) {
+func emptyGraph(t testing.TB) (store *Store, workspace string, at ledger.Position) {
 	t.Helper()
 	store, workspace = open(t), rand.Text()
 	require.NoError(t, store.Reset(t.Context(), workspace))
@@ -34,8 +36,8 @@ func emptyGraph(t testing.TB) (store *Store, workspace string, at memory.Positio
 }
 
 // nextVersion is a patch that adds a belief, and with the first one its writer.
-func nextVersion(from memory.Position, parents ...graph.Seq) memory.Patch {
-	patch := memory.Patch{From: from, To: from, Terms: [][]string{{"word"}}}
+func nextVersion(from ledger.Position, parents ...graph.Seq) ledger.Patch {
+	patch := ledger.Patch{From: from, To: from, Terms: [][]string{{"word"}}}
 	patch.To.Revision++
 	patch.To.Versions++
 	patch.To.Hash, patch.To.Sources = rand.Text(), 1
@@ -53,7 +55,7 @@ func TestAGraphThatDoesNotExistIsAtRevisionZeroAndAnswersNothing(t *testing.T) {
 	require.NoError(t, err)
 	require.Zero(t, at)
 	_, _, err = store.Search(t.Context(), "missing", at, []string{"word"}, 0)
-	require.ErrorIs(t, err, memory.ErrGraphMoved)
+	require.ErrorIs(t, err, ledger.ErrGraphMoved)
 }
 
 func TestAPatchAppliesWholeOnceAndOnlyWhereItWasMeant(t *testing.T) {
@@ -69,20 +71,20 @@ func TestAPatchAppliesWholeOnceAndOnlyWhereItWasMeant(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, first.To.Counts, present)
 	}
-	require.ErrorIs(t, store.Apply(t.Context(), workspace, first), memory.ErrGraphMoved)
+	require.ErrorIs(t, store.Apply(t.Context(), workspace, first), ledger.ErrGraphMoved)
 	requireAtFirst()
 
-	require.ErrorIs(t, store.Apply(t.Context(), workspace, nextVersion(first.To, 1, 99)), memory.ErrGraphDamaged, "an edge has no end")
+	require.ErrorIs(t, store.Apply(t.Context(), workspace, nextVersion(first.To, 1, 99)), ledger.ErrGraphDamaged, "an edge has no end")
 	requireAtFirst()
 
 	otherGeneration := first.To
 	otherGeneration.Generation = "another"
-	require.ErrorIs(t, store.Apply(t.Context(), workspace, nextVersion(otherGeneration, 1)), memory.ErrGraphMoved)
+	require.ErrorIs(t, store.Apply(t.Context(), workspace, nextVersion(otherGeneration, 1)), ledger.ErrGraphMoved)
 	requireAtFirst()
 
 	second := nextVersion(first.To, 1)
-	_, err := store.Texts(t.Context(), workspace, second.To, memory.Keys{Versions: []graph.Seq{1}})
-	require.ErrorIs(t, err, memory.ErrGraphMoved, "a read must not be answered by a graph that is behind")
+	_, err := store.Texts(t.Context(), workspace, second.To, ledger.Keys{Versions: []graph.Seq{1}})
+	require.ErrorIs(t, err, ledger.ErrGraphMoved, "a read must not be answered by a graph that is behind")
 	require.NoError(t, store.Apply(t.Context(), workspace, second))
 	found, _, err := store.Search(t.Context(), workspace, second.To, []string{"word"}, 2)
 	require.NoError(t, err)
@@ -91,7 +93,7 @@ func TestAPatchAppliesWholeOnceAndOnlyWhereItWasMeant(t *testing.T) {
 
 func TestAResetThatIsDisturbedMakesNoHead(t *testing.T) {
 	store, workspace, first := emptyGraph(t)
-	require.ErrorIs(t, store.createHead(t.Context(), workspace), memory.ErrGraphMoved, "a second head")
+	require.ErrorIs(t, store.createHead(t.Context(), workspace), ledger.ErrGraphMoved, "a second head")
 	at, err := store.Position(t.Context(), workspace)
 	require.NoError(t, err)
 	require.Equal(t, first, at)
@@ -100,7 +102,7 @@ func TestAResetThatIsDisturbedMakesNoHead(t *testing.T) {
 	_, err = store.send(t.Context(), writing, GraphName(workspace), indexes[len(indexes)-1])
 	require.NoError(t, err)
 	require.NoError(t, store.awaitIndexes(t.Context(), workspace))
-	require.ErrorIs(t, store.createHead(t.Context(), workspace), memory.ErrGraphMoved, "a head with indexes missing")
+	require.ErrorIs(t, store.createHead(t.Context(), workspace), ledger.ErrGraphMoved, "a head with indexes missing")
 }
 
 func TestManyServersTogetherOutwaitTheQueueLimit(t *testing.T) {
@@ -149,7 +151,7 @@ func FuzzParameters(f *testing.F) {
 	}
 	store, workspace, _ := emptyGraph(f)
 	f.Fuzz(func(t *testing.T, value string) {
-		storable := memory.CheckFields(memory.NewSource{Name: value}) == nil
+		storable := memory.CheckFields(trust.NewSource{Name: value}) == nil
 		if storable {
 			args := new(params).named("p")
 			args.list(func() { args.text(value).optionalText("").number(-1 << 62) })

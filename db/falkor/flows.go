@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 // thingsPerQuery keeps a query far inside the server's time limit.
@@ -19,7 +19,7 @@ MATCH (a:Thing {key: key})-[:FLOWS_TO]->(b)
 RETURN toJSON(collect([seq, toInteger(b.key)])) AS found } RETURN found`
 
 func (s *Store) Flows(
-	ctx context.Context, workspace string, at memory.Position, from []graph.ThingSeq,
+	ctx context.Context, workspace string, at ledger.Position, from []graph.ThingSeq,
 ) ([]graph.Link, error) {
 	var links []graph.Link
 	for chunk := range slices.Chunk(from, thingsPerQuery) {
@@ -31,7 +31,7 @@ func (s *Store) Flows(
 		}
 		var pairs [][2]int32
 		if err := json.Unmarshal([]byte(text(row[0])), &pairs); err != nil {
-			return nil, fmt.Errorf("%w: an edge leads to something with no number", memory.ErrGraphDamaged)
+			return nil, fmt.Errorf("%w: an edge leads to something with no number", ledger.ErrGraphDamaged)
 		}
 		for _, pair := range pairs {
 			links = append(links, graph.Link{From: pair[0], To: pair[1]})

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 // format numbers the layout of a graph and the way its search terms are made. A graph of
@@ -21,20 +21,20 @@ const (
 	atLeast = matchHead + `WHERE m.generation = $generation AND m.revision >= $revision `
 )
 
-func guarded(at memory.Position) *params {
+func guarded(at ledger.Position) *params {
 	return new(params).named("generation").text(at.Generation).named("revision").number(at.Revision)
 }
 
-func (s *Store) Position(ctx context.Context, workspace string) (memory.Position, error) {
+func (s *Store) Position(ctx context.Context, workspace string) (ledger.Position, error) {
 	row, err := s.run(ctx, readOnly, workspace, new(params).named("format").number(format),
 		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.sources, m.versions, m.marks, m.things`)
-	if errors.Is(err, memory.ErrGraphMoved) {
-		return memory.Position{}, nil
+	if errors.Is(err, ledger.ErrGraphMoved) {
+		return ledger.Position{}, nil
 	}
 	if err != nil {
-		return memory.Position{}, err
+		return ledger.Position{}, err
 	}
-	return memory.Position{Generation: text(row[0]), Revision: number(row[1]), Hash: text(row[2]), Partial: text(row[3]), Counts: counts(row[4:])}, nil
+	return ledger.Position{Generation: text(row[0]), Revision: number(row[1]), Hash: text(row[2]), Partial: text(row[3]), Counts: counts(row[4:])}, nil
 }
 
 func counts(row []any) graph.Counts {

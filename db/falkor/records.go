@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 const (
@@ -49,7 +49,7 @@ func (p *page) version(s int32, stamp graph.Stamp) graph.Version {
 	return graph.Version{
 		Stamp: stamp, Seq: graph.Seq(s), ID: p.text(), Number: seq[int32](p), Kind: graph.Kind(p.text()), Supersedes: seq[graph.Seq](p),
 		Correction: p.flag(), From: seq[graph.SourceSeq](p), By: listOf(p, seq[graph.SourceSeq]), Parents: listOf(p, seq[graph.Seq]),
-		Sameness: graph.Sameness{TextKey: p.number(), PayloadKey: p.number()}, Bearing: p.bearing(),
+		CallDigests: graph.CallDigests{TextKey: p.number(), PayloadKey: p.number()}, Relevance: p.bearing(),
 	}
 }
 
@@ -59,7 +59,7 @@ func (p *page) mark(s int32, stamp graph.Stamp) graph.Mark {
 	return graph.Mark{
 		Stamp: stamp, Seq: graph.MarkSeq(s), Kind: graph.MarkKind(p.text()), Version: seq[graph.Seq](p), Source: seq[graph.SourceSeq](p),
 		Thing: seq[graph.ThingSeq](p), Into: seq[graph.ThingSeq](p), By: seq[graph.SourceSeq](p), Item: p.text(), Until: p.number(),
-		Grant: graph.Grant{Under: seq[graph.MarkSeq](p), Amount: p.number(), Count: p.number(), Agent: seq[graph.SourceSeq](p), TypeKey: p.number()},
+		StandingFields: graph.StandingFields{Under: seq[graph.MarkSeq](p), Amount: p.number(), Count: p.number(), Agent: seq[graph.SourceSeq](p), TypeKey: p.number()},
 	}
 }
 
@@ -68,10 +68,10 @@ type recordReader struct {
 
 	group     *errgroup.Group
 	workspace string
-	at        memory.Position
+	at        ledger.Position
 }
 
-func (s *Store) Records(ctx context.Context, workspace string, at memory.Position, after, through graph.Counts) (graph.Records, error) {
+func (s *Store) Records(ctx context.Context, workspace string, at ledger.Position, after, through graph.Counts) (graph.Records, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(pagesAtOnce)
 	r := recordReader{s, group, workspace, at}
@@ -101,7 +101,7 @@ func readPages[T any](ctx context.Context, r recordReader, label, fields string,
 					return err
 				}
 			}
-			return fmt.Errorf("%w: a %s numbered from %d to %d is missing, doubled or malformed", memory.ErrGraphDamaged, label, first, last)
+			return fmt.Errorf("%w: a %s numbered from %d to %d is missing, doubled or malformed", ledger.ErrGraphDamaged, label, first, last)
 		})
 	}
 	return records

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 func TestRecordsAreReadInOrderWhateverIDsFalkorDBGaveThem(t *testing.T) {
@@ -44,7 +44,7 @@ func TestRecordsAreReadInOrderWhateverIDsFalkorDBGaveThem(t *testing.T) {
 		scratch(fmt.Sprintf(`MATCH (n:Node {key: "%d"}) %s RETURN count(*)`, damaged, damage))
 		for _, through := range []graph.Seq{damaged, at.Versions} {
 			_, err := store.Records(t.Context(), workspace, at, graph.Counts{Versions: damaged - 1}, graph.Counts{Versions: through})
-			require.ErrorIs(t, err, memory.ErrGraphDamaged, damage)
+			require.ErrorIs(t, err, ledger.ErrGraphDamaged, damage)
 		}
 	}
 }

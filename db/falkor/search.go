@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 // The index yields matches oldest first, and counting a common word in a large graph is slow.
@@ -51,7 +51,7 @@ func decodeTerms(encoded string) []string {
 	return terms
 }
 
-func (s *Store) Search(ctx context.Context, workspace string, at memory.Position, terms []string, last graph.Seq) ([]graph.Seq, graph.Seq, error) {
+func (s *Store) Search(ctx context.Context, workspace string, at ledger.Position, terms []string, last graph.Seq) ([]graph.Seq, graph.Seq, error) {
 	var found []graph.Seq
 	var next graph.Seq
 	var err error
@@ -68,7 +68,7 @@ func (s *Store) Search(ctx context.Context, workspace string, at memory.Position
 	return found, next, err
 }
 
-func (s *Store) candidates(ctx context.Context, workspace string, at memory.Position, search string, limit int64) ([]graph.Seq, error) {
+func (s *Store) candidates(ctx context.Context, workspace string, at ledger.Position, search string, limit int64) ([]graph.Seq, error) {
 	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("search").text(exactly(search)).named("limit").number(limit),
 		atLeast+`CALL { WITH m CALL db.idx.fulltext.queryNodes("Node", $search) YIELD node WITH node LIMIT $limit
 		RETURN collect(toInteger(node.key)) AS found } RETURN found`)
@@ -93,7 +93,7 @@ var searchSeveral = func() string {
 	return atLeast + strings.Join(calls, "\n") + "\nRETURN " + strings.Join(keys, ", ")
 }()
 
-func (s *Store) SearchEach(ctx context.Context, workspace string, at memory.Position, searches [][]string, limit int) ([][]graph.Seq, error) {
+func (s *Store) SearchEach(ctx context.Context, workspace string, at ledger.Position, searches [][]string, limit int) ([][]graph.Seq, error) {
 	found := make([][]graph.Seq, 0, len(searches))
 	for chunk := range slices.Chunk(searches, searchesPerQuery) {
 		args := guarded(at).named("limit").number(int64(limit))
@@ -116,7 +116,7 @@ func (s *Store) SearchEach(ctx context.Context, workspace string, at memory.Posi
 	return found, nil
 }
 
-func (s *Store) SearchSources(ctx context.Context, workspace string, at memory.Position, part string) ([]graph.SourceSeq, error) {
+func (s *Store) SearchSources(ctx context.Context, workspace string, at ledger.Position, part string) ([]graph.SourceSeq, error) {
 	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("part").text(strings.TrimSpace(part)),
 		atLeast+`CALL { WITH m MATCH (n:Source) WHERE toLower(n.name) CONTAINS toLower($part) OR toLower(n.id) CONTAINS toLower($part)
 		RETURN collect(toInteger(n.key)) AS found } RETURN found`)

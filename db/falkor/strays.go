@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"stale/memory"
+	"stale/memory/ledger"
 )
 
 // leadsTo holds the types of edge that each label may have, and the label at the other end.
@@ -17,13 +17,13 @@ var leadsTo = map[string]map[string]string{
 	"Thing": {"FLOWS_TO": "Thing"},
 }
 
-func (s *Store) CheckRecords(ctx context.Context, workspace string, at memory.Position, keys memory.Keys) error {
+func (s *Store) CheckRecords(ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys) error {
 	return cmp.Or(
 		checkRecords(ctx, s, workspace, at, keys.Sources, "Source"), checkRecords(ctx, s, workspace, at, keys.Things, "Thing"),
 		checkRecords(ctx, s, workspace, at, keys.Versions, "Node"), checkRecords(ctx, s, workspace, at, keys.Marks, "Mark"))
 }
 
-func checkRecords[K ~int32](ctx context.Context, s *Store, workspace string, at memory.Position, keys []K, label string) error {
+func checkRecords[K ~int32](ctx context.Context, s *Store, workspace string, at ledger.Position, keys []K, label string) error {
 	strays, err := byKey(ctx, s, workspace, at, keys, label, `size(labels(n)), [(n)-[e]->(far) | [type(e), labels(far)[0]]]`, func(f []any) bool {
 		return number(f[0]) != 1 || slices.ContainsFunc(list(f[1]), func(edge any) bool {
 			end, known := leadsTo[label][text(list(edge)[0])]
@@ -31,7 +31,7 @@ func checkRecords[K ~int32](ctx context.Context, s *Store, workspace string, at 
 		})
 	})
 	if first := slices.Index(strays, true); first >= 0 {
-		return fmt.Errorf("%w: %s number %d has a label or an edge that Stale did not write", memory.ErrGraphDamaged, label, keys[first])
+		return fmt.Errorf("%w: %s number %d has a label or an edge that Stale did not write", ledger.ErrGraphDamaged, label, keys[first])
 	}
 	return err
 }
@@ -51,13 +51,13 @@ RETURN nodeCount - m.sources - m.versions - m.marks - m.things, outdegree(first)
 	case err != nil:
 		return err
 	case number(row[0]) != 2 || number(row[1]) != 1:
-		return fmt.Errorf("%w: it has a node that is no record, or an edge that belongs to none", memory.ErrGraphDamaged)
+		return fmt.Errorf("%w: it has a node that is no record, or an edge that belongs to none", ledger.ErrGraphDamaged)
 	case number(row[2]) < int64(len(indexes)):
-		return fmt.Errorf("%w: it lacks an index", memory.ErrGraphDamaged)
+		return fmt.Errorf("%w: it lacks an index", ledger.ErrGraphDamaged)
 	}
 	for _, name := range list(row[3]) {
 		if !slices.ContainsFunc(written, func(known string) bool { return strings.TrimSuffix(known, ": ") == text(name) }) {
-			return fmt.Errorf("%w: it has the property %.80q, which Stale does not write", memory.ErrGraphDamaged, text(name))
+			return fmt.Errorf("%w: it has the property %.80q, which Stale does not write", ledger.ErrGraphDamaged, text(name))
 		}
 	}
 	return nil

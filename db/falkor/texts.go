@@ -7,6 +7,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 // keysPerQuery bounds a reply, since one node can hold a third of a megabyte.
@@ -15,7 +16,7 @@ const keysPerQuery = 250
 const readByKey = atLeast + `CALL { WITH m UNWIND $seqs AS seq WITH seq, toString(seq) AS key MATCH (n:%s {key: key})
 RETURN collect([seq, %s]) AS found } RETURN found`
 
-func (s *Store) Texts(ctx context.Context, workspace string, at memory.Position, keys memory.Keys) (texts memory.Texts, err error) {
+func (s *Store) Texts(ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys) (texts ledger.Texts, err error) {
 	texts.Sources, err = byKey(ctx, s, workspace, at, keys.Sources, "Source", `n.name, n.type, n.url`, func(f []any) memory.SourceText {
 		return memory.SourceText{Name: text(f[0]), Type: text(f[1]), URL: text(f[2])}
 	})
@@ -45,7 +46,7 @@ func (s *Store) Texts(ctx context.Context, workspace string, at memory.Position,
 }
 
 // byKey reads fields of the records with the given numbers, each once, and answers in their order.
-func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at memory.Position, keys []K, label, fields string, convert func([]any) T) ([]T, error) {
+func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at ledger.Position, keys []K, label, fields string, convert func([]any) T) ([]T, error) {
 	found := make(map[K]T, len(keys))
 	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), keysPerQuery) {
 		args := guarded(at)
@@ -63,16 +64,16 @@ func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at 
 	for i, key := range keys {
 		var present bool
 		if ordered[i], present = found[key]; !present {
-			return nil, fmt.Errorf("%w: %s number %d is missing", memory.ErrGraphDamaged, label, key)
+			return nil, fmt.Errorf("%w: %s number %d is missing", ledger.ErrGraphDamaged, label, key)
 		}
 	}
 	return ordered, nil
 }
 
 // Wiring names the relationship in its pattern. Otherwise FalkorDB reports two equal edges as one.
-func (s *Store) Wiring(ctx context.Context, workspace string, at memory.Position, versions []graph.Seq) ([]memory.Wiring, error) {
+func (s *Store) Wiring(ctx context.Context, workspace string, at ledger.Position, versions []graph.Seq) ([]ledger.Wiring, error) {
 	const fields = `n.terms, [(n)-[e]->(far) | [type(e), toInteger(far.key), e.role]]`
-	return byKey(ctx, s, workspace, at, versions, "Node", fields, func(f []any) memory.Wiring {
+	return byKey(ctx, s, workspace, at, versions, "Node", fields, func(f []any) ledger.Wiring {
 		ends := map[string][]any{}
 		for _, edge := range list(f[1]) {
 			sort, end := text(list(edge)[0]), list(edge)[1]
@@ -80,7 +81,7 @@ func (s *Store) Wiring(ctx context.Context, workspace string, at memory.Position
 				ends["supports"] = append(ends["supports"], end)
 			}
 		}
-		return memory.Wiring{
+		return ledger.Wiring{
 			Terms: decodeTerms(text(f[0])), Parents: seqs[graph.Seq](ends["DEPENDS_ON"]), Supersedes: seqs[graph.Seq](ends["SUPERSEDES"]),
 			From: seqs[graph.SourceSeq](ends["FROM"]), By: seqs[graph.SourceSeq](ends["BY"]),
 			About: seqs[graph.ThingSeq](ends["ABOUT"]), Supports: seqs[graph.Seq](ends["supports"]), SetAside: seqs[graph.Seq](ends["SET_ASIDE"]),

@@ -8,16 +8,17 @@ import (
 	"stale/memory/graph"
 	"stale/memory/ingest/claims"
 	"stale/memory/lists"
+	"stale/memory/reconcile"
 )
 
-func (s *Store) Progress(ctx context.Context, workspace string, messages []string) ([]memory.Progress, error) {
+func (s *Store) Progress(ctx context.Context, workspace string, messages []string) ([]reconcile.Progress, error) {
 	rows, err := s.queries(ctx).Progress(ctx, queries.ProgressParams{WorkspaceID: workspace, Ids: messages})
-	return lists.Map(rows, func(row queries.ProgressRow) memory.Progress {
-		return memory.Progress{Message: row.ID, Found: int(row.Claims), Done: int(row.Settled), State: memory.MessageState(row.State), Replaced: row.Replaced, Erased: row.Erased}
+	return lists.Map(rows, func(row queries.ProgressRow) reconcile.Progress {
+		return reconcile.Progress{Message: row.ID, Found: int(row.Claims), Done: int(row.Settled), State: reconcile.MessageState(row.State), Replaced: row.Replaced, Erased: row.Erased}
 	}), err
 }
 
-func (s *Store) SaveProgress(ctx context.Context, workspace string, progress []memory.Progress, records []memory.ClaimRecord) error {
+func (s *Store) SaveProgress(ctx context.Context, workspace string, progress []reconcile.Progress, records []reconcile.ClaimRecord) error {
 	p := queries.SaveProgressParams{WorkspaceID: workspace}
 	for _, m := range progress {
 		p.Ids, p.States = append(p.Ids, m.Message), append(p.States, string(m.State))
@@ -32,39 +33,39 @@ func (s *Store) SaveProgress(ctx context.Context, workspace string, progress []m
 	return s.queries(ctx).SaveProgress(ctx, p)
 }
 
-func claimsOf(rows []queries.HeardClaim, err error) ([]memory.ClaimRecord, error) {
-	return lists.Map(rows, func(row queries.HeardClaim) memory.ClaimRecord {
-		return memory.ClaimRecord{
+func claimsOf(rows []queries.HeardClaim, err error) ([]reconcile.ClaimRecord, error) {
+	return lists.Map(rows, func(row queries.HeardClaim) reconcile.ClaimRecord {
+		return reconcile.ClaimRecord{
 			Claim:   claims.Claim{Content: row.Content, Quote: row.Quote, Confidence: row.Confidence},
-			Message: row.MessageID, Position: int(row.Position), Outcome: memory.ClaimOutcome(row.Outcome), Fact: graph.Seq(row.Fact), Item: row.Item,
+			Message: row.MessageID, Position: int(row.Position), Outcome: reconcile.ClaimOutcome(row.Outcome), Fact: graph.Seq(row.Fact), Item: row.Item,
 			Source: graph.SourceSeq(row.Source), SaidAt: row.SaidAt.UTC(), Firm: row.Firm, Withdrawn: row.Withdrawn,
 			Sender: row.Sender, Author: row.Author, URL: row.URL, ItemStatus: memory.ItemStatus(row.ItemStatus), Result: graph.Seq(row.Result),
 		}
 	}), err
 }
 
-func (s *Store) MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]memory.ClaimRecord, error) {
+func (s *Store) MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]reconcile.ClaimRecord, error) {
 	return claimsOf(s.queries(ctx).MessageClaims(ctx, queries.MessageClaimsParams{WorkspaceID: workspace, MessageID: message, Position: int32(from), Limit: int32(limit)}))
 }
 
-func (s *Store) EarlierClaims(ctx context.Context, workspace string, message *memory.MessageRecord) ([]memory.ClaimRecord, error) {
+func (s *Store) EarlierClaims(ctx context.Context, workspace string, message *reconcile.MessageRecord) ([]reconcile.ClaimRecord, error) {
 	return claimsOf(s.queries(ctx).EarlierClaims(ctx, queries.EarlierClaimsParams{
 		WorkspaceID: workspace, Key: message.Key, Revision: message.Revision, WithdrawnToo: message.Deleted,
 	}))
 }
 
-func (s *Store) WithdrawEarlierClaims(ctx context.Context, workspace string, message *memory.MessageRecord) error {
+func (s *Store) WithdrawEarlierClaims(ctx context.Context, workspace string, message *reconcile.MessageRecord) error {
 	return s.queries(ctx).WithdrawEarlierClaims(ctx, queries.WithdrawEarlierClaimsParams{WorkspaceID: workspace, Key: message.Key, Revision: message.Revision})
 }
 
-func (s *Store) ClaimsAbout(ctx context.Context, workspace string, facts []graph.Seq, items []string, limit int) ([]memory.ClaimRecord, error) {
+func (s *Store) ClaimsAbout(ctx context.Context, workspace string, facts []graph.Seq, items []string, limit int) ([]reconcile.ClaimRecord, error) {
 	return claimsOf(s.queries(ctx).ClaimsAbout(ctx, queries.ClaimsAboutParams{WorkspaceID: workspace, Facts: renumbered[int32](facts), Items: items, MaxRows: int32(limit)}))
 }
 
-func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]memory.Saying, error) {
+func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]reconcile.Confirmation, error) {
 	rows, err := s.queries(ctx).LastSaid(ctx, queries.LastSaidParams{WorkspaceID: workspace, Facts: renumbered[int32](facts)})
-	return lists.Map(rows, func(row queries.LastSaidRow) memory.Saying {
-		return memory.Saying{Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Sender: row.Sender, At: row.SaidAt}
+	return lists.Map(rows, func(row queries.LastSaidRow) reconcile.Confirmation {
+		return reconcile.Confirmation{Fact: graph.Seq(row.Fact), Source: graph.SourceSeq(row.Source), Sender: row.Sender, At: row.SaidAt}
 	}), err
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"stale/db/postgres/queries"
 	"stale/memory"
+	"stale/memory/erase"
+	"stale/memory/ledger"
 	"stale/memory/lists"
 )
 
@@ -14,7 +16,7 @@ func idsOf(items []memory.ItemRecord) []string {
 	return lists.Map(items, func(item memory.ItemRecord) string { return item.ID })
 }
 
-func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int64, copies memory.Copies, ids []string) error {
+func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int64, copies erase.Copies, ids []string) error {
 	q := s.queries(ctx)
 	items := idsOf(copies.Items)
 	annotated := idsOf(copies.Annotated)
@@ -63,7 +65,7 @@ func dropUploads(ctx context.Context, q *queries.Queries, workspace string) erro
 	return q.ResampleUploads(ctx)
 }
 
-func (s *Store) RewriteTexts(ctx context.Context, workspace string, entries []memory.Entry) error {
+func (s *Store) RewriteTexts(ctx context.Context, workspace string, entries []ledger.Entry) error {
 	p := queries.RewriteTextsParams{WorkspaceID: workspace}
 	for _, e := range entries {
 		p.Revisions, p.Notes, p.Texts = append(p.Revisions, e.Revision), append(p.Notes, e.Note), append(p.Texts, e.Texts)

@@ -7,17 +7,18 @@ import (
 
 	"stale/db/postgres/queries"
 	"stale/memory"
+	"stale/memory/erase"
 	"stale/memory/graph"
 	"stale/memory/lists"
 )
 
 func (s *Store) PassedOnSources(ctx context.Context, workspace string, speakers []string) ([]string, error) {
 	return s.queries(ctx).PassedOnSources(ctx, queries.PassedOnSourcesParams{
-		WorkspaceID: workspace, Speakers: speakers, ConnectorPrefix: memory.ConnectorPrefix, PassedOnBy: memory.PassedOnBy,
+		WorkspaceID: workspace, Speakers: speakers, ConnectorPrefix: memory.ConnectorPrefix, PassedOnBy: erase.PassedOnBy,
 	})
 }
 
-func (s *Store) Copies(ctx context.Context, workspace string, of memory.Doomed) (copies memory.Copies, err error) {
+func (s *Store) Copies(ctx context.Context, workspace string, of erase.Scope) (copies erase.Copies, err error) {
 	q := s.queries(ctx)
 	copies.Items, err = itemsOf(q.ItemsToErase(ctx, queries.ItemsToEraseParams{
 		WorkspaceID: workspace, Facts: renumbered[int32](of.Everywhere), Wordings: of.Wordings,
@@ -47,7 +48,7 @@ func (s *Store) Copies(ctx context.Context, workspace string, of memory.Doomed) 
 
 // familiesToErase returns the speakers' own messages, or else each message that said a doomed fact, with its parts.
 func familiesToErase(
-	ctx context.Context, q *queries.Queries, workspace string, of memory.Doomed, items []memory.ItemRecord,
+	ctx context.Context, q *queries.Queries, workspace string, of erase.Scope, items []memory.ItemRecord,
 ) ([]string, error) {
 	if len(of.Everywhere) == 0 {
 		return q.FamiliesToErase(ctx, queries.FamiliesToEraseParams{WorkspaceID: workspace, SourceIds: of.SpeakerIDs})
@@ -72,7 +73,7 @@ func familiesToErase(
 
 // addItemsAbout adds the other items about the doomed facts. One about a fact that goes everywhere may repeat it,
 // and goes too, unless its words live on in a fact or a message. The rest lose only their reason.
-func addItemsAbout(ctx context.Context, q *queries.Queries, workspace string, of memory.Doomed, copies *memory.Copies) error {
+func addItemsAbout(ctx context.Context, q *queries.Queries, workspace string, of erase.Scope, copies *erase.Copies) error {
 	about, err := itemsOf(q.ItemsAboutFacts(ctx, queries.ItemsAboutFactsParams{
 		WorkspaceID: workspace, Facts: renumbered[int32](of.Versions), Successors: renumbered[int32](of.Successors),
 	}))
@@ -104,7 +105,7 @@ func addItemsAbout(ctx context.Context, q *queries.Queries, workspace string, of
 
 func (s *Store) OthersCopies(
 	ctx context.Context, workspace string, families, owners []string, limit int,
-) (losses []*memory.Loss, total int, err error) {
+) (losses []*erase.Loss, total int, err error) {
 	q := s.queries(ctx)
 	messages, err := q.OthersMessages(ctx, queries.OthersMessagesParams{
 		WorkspaceID: workspace, Families: families, Owners: owners, MaxRows: int32(limit),
@@ -114,12 +115,12 @@ func (s *Store) OthersCopies(
 	}
 	for _, m := range messages {
 		text := cmp.Or(m.FileName, m.Text)
-		losses = append(losses, &memory.Loss{Kind: memory.LostMessage, ID: m.ID, SourceID: m.SourceID, Text: text})
+		losses = append(losses, &erase.Loss{Kind: erase.LostMessage, ID: m.ID, SourceID: m.SourceID, Text: text})
 		total = int(m.Total)
 	}
 	uploads, err := q.WaitingUploads(ctx, workspace)
 	for _, upload := range uploads {
-		losses = append(losses, &memory.Loss{Kind: memory.LostUpload, SourceID: upload.Owner, Text: upload.Name})
+		losses = append(losses, &erase.Loss{Kind: erase.LostUpload, SourceID: upload.Owner, Text: upload.Name})
 	}
 	return losses, total + len(uploads), err
 }

@@ -8,10 +8,11 @@ import (
 
 	"stale/db/postgres/queries"
 	"stale/memory"
+	"stale/memory/ledger"
 	"stale/memory/lists"
 )
 
-func (s *Store) Events(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
+func (s *Store) Events(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
 	filter.Since = max(filter.Since, 1)
 	filter.Until = cmp.Or(filter.Until, math.MaxInt64)
 	filter.Before = min(cmp.Or(filter.Before, math.MaxInt64), filter.Until)
@@ -25,7 +26,7 @@ func (s *Store) Events(ctx context.Context, workspace string, filter memory.Even
 	}
 }
 
-func (s *Store) allEvents(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
+func (s *Store) allEvents(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
 	rows, err := s.queries(ctx).Events(ctx, queries.EventsParams{
 		WorkspaceID: workspace, Since: filter.Since, Before: filter.Before, MaxRows: int32(filter.Limit),
 	})
@@ -38,7 +39,7 @@ func (s *Store) allEvents(ctx context.Context, workspace string, filter memory.E
 	return eventsOf(rows), int(total), err
 }
 
-func (s *Store) eventsByActor(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
+func (s *Store) eventsByActor(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
 	rows, err := s.queries(ctx).EventsByActor(ctx, queries.EventsByActorParams{
 		WorkspaceID: workspace, Actor: filter.Actor, Since: filter.Since, Before: filter.Before, MaxRows: int32(filter.Limit),
 	})
@@ -51,7 +52,7 @@ func (s *Store) eventsByActor(ctx context.Context, workspace string, filter memo
 	return eventsOf(rows), int(total), err
 }
 
-func (s *Store) eventsAt(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
+func (s *Store) eventsAt(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
 	first, _ := slices.BinarySearch(filter.Revisions, filter.Since)
 	count, _ := slices.BinarySearch(filter.Revisions[first:], filter.Until)
 	revisions := filter.Revisions[first : first+count]

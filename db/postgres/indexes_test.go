@@ -13,6 +13,8 @@ import (
 	"stale/db/dbtest"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
+	"stale/memory/reconcile"
 )
 
 // fillWorkspace takes a workspace's id and a number of rows, and gives each growing table that many.
@@ -39,15 +41,17 @@ func TestALookupReadsFewRowsInAWorkspaceThatThePlannerHasNotSeen(t *testing.T) {
 	require.NoError(t, err)
 
 	const w = "new"
-	message, facts, items := &memory.MessageRecord{ID: "m7", Key: "k7", Revision: 2, State: memory.MessageWaiting}, []graph.Seq{7, 8}, []string{"i7", "i8"}
+	message, facts, items := &reconcile.MessageRecord{ID: "m7", Key: "k7", Revision: 2, State: reconcile.MessageWaiting}, []graph.Seq{7, 8}, []string{"i7", "i8"}
 	for name, lookup := range map[string]func(context.Context) error{
-		"Message":               func(ctx context.Context) error { return errOf(store.Message(ctx, w, "m7")) },
-		"LatestMessage":         func(ctx context.Context) error { return errOf(store.LatestMessage(ctx, w, "k7")) },
-		"ErasedMessages":        func(ctx context.Context) error { return errOf(store.ErasedMessages(ctx, w, time.Now())) },
-		"AttachedKeys":          func(ctx context.Context) error { return errOf(store.AttachedKeys(ctx, w, "p7")) },
-		"SaveMessageState":      func(ctx context.Context) error { return store.SaveMessageState(ctx, w, message) },
-		"Messages":              func(ctx context.Context) error { return errOf(store.Messages(ctx, w, "", 1<<62, 3)) },
-		"Messages that wait":    func(ctx context.Context) error { return errOf(store.Messages(ctx, w, memory.MessageWaiting, 1<<62, 3)) },
+		"Message":          func(ctx context.Context) error { return errOf(store.Message(ctx, w, "m7")) },
+		"LatestMessage":    func(ctx context.Context) error { return errOf(store.LatestMessage(ctx, w, "k7")) },
+		"ErasedMessages":   func(ctx context.Context) error { return errOf(store.ErasedMessages(ctx, w, time.Now())) },
+		"AttachedKeys":     func(ctx context.Context) error { return errOf(store.AttachedKeys(ctx, w, "p7")) },
+		"SaveMessageState": func(ctx context.Context) error { return store.SaveMessageState(ctx, w, message) },
+		"Messages":         func(ctx context.Context) error { return errOf(store.Messages(ctx, w, "", 1<<62, 3)) },
+		"Messages that wait": func(ctx context.Context) error {
+			return errOf(store.Messages(ctx, w, reconcile.MessageWaiting, 1<<62, 3))
+		},
 		"Progress":              func(ctx context.Context) error { return errOf(store.Progress(ctx, w, []string{"m7", "m8"})) },
 		"MessageClaims":         func(ctx context.Context) error { return errOf(store.MessageClaims(ctx, w, "m7", 0, 5)) },
 		"EarlierClaims":         func(ctx context.Context) error { return errOf(store.EarlierClaims(ctx, w, message)) },
@@ -67,10 +71,10 @@ func TestALookupReadsFewRowsInAWorkspaceThatThePlannerHasNotSeen(t *testing.T) {
 			return store.SaveItems(ctx, w, []memory.ItemRecord{{ID: "i9", Status: memory.ItemRejected}})
 		},
 		"SaveProgress": func(ctx context.Context) error {
-			return store.SaveProgress(ctx, w, []memory.Progress{{Message: "m9", State: memory.MessageDone}}, []memory.ClaimRecord{{Message: "m9", Position: 1}})
+			return store.SaveProgress(ctx, w, []reconcile.Progress{{Message: "m9", State: reconcile.MessageDone}}, []reconcile.ClaimRecord{{Message: "m9", Position: 1}})
 		},
 		"Events at some revisions": func(ctx context.Context) error {
-			_, _, err := store.Events(ctx, w, memory.EventFilter{Revisions: []int64{7, 8}, Limit: 2})
+			_, _, err := store.Events(ctx, w, ledger.EventFilter{Revisions: []int64{7, 8}, Limit: 2})
 			return err
 		},
 	} {

@@ -11,9 +11,11 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
+	"stale/memory/services"
 )
 
-var _ memory.Ledger = (*Store)(nil)
+var _ services.Store = (*Store)(nil)
 
 // headOf takes the time from before the row was asked for.
 func headOf(row queries.Workspace, askedAt time.Time) memory.Head {
@@ -70,7 +72,7 @@ func (s *Store) EachWorkspace(ctx context.Context, visit func(id, slug string)) 
 	return err
 }
 
-func (s *Store) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]memory.Entry, error)) error {
+func (s *Store) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]ledger.Entry, error)) error {
 	return s.transact(ctx, beginAppend, func(ctx context.Context) error {
 		askedAt := time.Now()
 		row, err := s.queries(ctx).LockWorkspace(ctx, workspace)
@@ -89,7 +91,7 @@ func (s *Store) Append(ctx context.Context, workspace string, decide func(contex
 	})
 }
 
-func appendParams(workspace string, entries []memory.Entry) queries.AppendEntriesParams {
+func appendParams(workspace string, entries []ledger.Entry) queries.AppendEntriesParams {
 	last := entries[len(entries)-1]
 	p := queries.AppendEntriesParams{
 		WorkspaceID: workspace, HeadRevision: last.Revision, HeadHash: last.Hash, Checksum: last.Totals.Checksum,
@@ -105,15 +107,15 @@ func appendParams(workspace string, entries []memory.Entry) queries.AppendEntrie
 	return p
 }
 
-func (s *Store) Entries(ctx context.Context, workspace string, after, through int64) ([]memory.Entry, error) {
+func (s *Store) Entries(ctx context.Context, workspace string, after, through int64) ([]ledger.Entry, error) {
 	rows, err := s.queries(ctx).Entries(ctx, queries.EntriesParams{WorkspaceID: workspace, After: after, Through: through})
-	entries := make([]memory.Entry, len(rows))
+	entries := make([]ledger.Entry, len(rows))
 	for i, row := range rows {
 		event := eventOf(queries.EventsRow{
 			Revision: row.Revision, At: row.At, Actor: row.Actor, ActorName: row.ActorName,
 			Verb: row.Verb, Subject: row.Subject, Count: row.Count, Note: row.Note, Hash: row.Hash,
 		})
-		entries[i] = memory.Entry{Event: *event, Previous: row.Previous, Body: row.Body, Texts: row.Texts}
+		entries[i] = ledger.Entry{Event: *event, Previous: row.Previous, Body: row.Body, Texts: row.Texts}
 	}
 	return entries, err
 }

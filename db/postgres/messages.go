@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"stale/db/postgres/queries"
-	"stale/memory"
 	"stale/memory/ingest"
 	"stale/memory/lists"
+	"stale/memory/reconcile"
 )
 
 var _ ingest.Store = (*Store)(nil)
@@ -19,7 +19,7 @@ func offsetOf(moment time.Time) int32 {
 	return int32(offset)
 }
 
-func (s *Store) AddMessage(ctx context.Context, workspace string, m *memory.MessageRecord, file []byte) (bool, error) {
+func (s *Store) AddMessage(ctx context.Context, workspace string, m *reconcile.MessageRecord, file []byte) (bool, error) {
 	added, err := s.queries(ctx).AddMessage(ctx, queries.AddMessageParams{
 		WorkspaceID: workspace, ID: m.ID, Key: m.Key, Revision: m.Revision, Parent: m.Parent, Digest: m.Digest,
 		Sender: m.Sender.Source, SenderName: m.Sender.Name, SenderPerson: m.Sender.Person, SenderVouches: m.Sender.Vouches,
@@ -37,23 +37,23 @@ func (s *Store) MessageFile(ctx context.Context, workspace, id string) ([]byte, 
 	return data, unlessMissing(err)
 }
 
-func (s *Store) Message(ctx context.Context, workspace, id string) (*memory.MessageRecord, error) {
+func (s *Store) Message(ctx context.Context, workspace, id string) (*reconcile.MessageRecord, error) {
 	return optionalMessage(s.queries(ctx).Message(ctx, queries.MessageParams{WorkspaceID: workspace, ID: id}))
 }
 
-func (s *Store) LatestMessage(ctx context.Context, workspace, key string) (*memory.MessageRecord, error) {
+func (s *Store) LatestMessage(ctx context.Context, workspace, key string) (*reconcile.MessageRecord, error) {
 	return optionalMessage(s.queries(ctx).LatestMessage(ctx, queries.LatestMessageParams{WorkspaceID: workspace, Key: key}))
 }
 
-func optionalMessage(row queries.MessageRevision, err error) (*memory.MessageRecord, error) {
+func optionalMessage(row queries.MessageRevision, err error) (*reconcile.MessageRecord, error) {
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	m := &memory.MessageRecord{
+	m := &reconcile.MessageRecord{
 		ID: row.ID, Number: row.Number, Key: row.Key, Parent: row.Parent, Revision: row.Revision, Digest: row.Digest, Replaced: row.Replaced, Erased: row.Erased,
-		Sender:   memory.Sender{Source: row.Sender, Name: row.SenderName, Person: row.SenderPerson, Vouches: row.SenderVouches},
+		Sender:   reconcile.Sender{Source: row.Sender, Name: row.SenderName, Person: row.SenderPerson, Vouches: row.SenderVouches},
 		SourceID: row.SourceID, ExternalID: row.ExternalID, Author: row.Author, URL: row.URL, FileName: row.FileName, Text: row.Text, Deleted: row.Deleted,
-		EditedAt: orNever(row.EditedAt), ReceivedAt: row.ReceivedAt.UTC(), State: memory.MessageState(row.State),
+		EditedAt: orNever(row.EditedAt), ReceivedAt: row.ReceivedAt.UTC(), State: reconcile.MessageState(row.State),
 		Failure: row.Failure, Attempts: int(row.Attempts), ClaimsFound: int(row.Claims), ClaimsDone: int(row.Settled),
 	}
 	if row.SentAt != nil {
@@ -71,14 +71,14 @@ func (s *Store) AttachedKeys(ctx context.Context, workspace, parent string) ([]s
 	return s.queries(ctx).AttachedKeys(ctx, queries.AttachedKeysParams{WorkspaceID: workspace, Parent: parent})
 }
 
-func (s *Store) SaveMessageText(ctx context.Context, workspace string, m *memory.MessageRecord) (bool, error) {
+func (s *Store) SaveMessageText(ctx context.Context, workspace string, m *reconcile.MessageRecord) (bool, error) {
 	saved, err := s.queries(ctx).SaveMessageText(ctx, queries.SaveMessageTextParams{
 		WorkspaceID: workspace, ID: m.ID, Text: m.Text, Author: m.Author, URL: m.URL, SentAt: orNull(m.SentAt), SentOffset: offsetOf(m.SentAt),
 	})
 	return saved > 0, err
 }
 
-func (s *Store) SaveMessageState(ctx context.Context, workspace string, m *memory.MessageRecord) error {
+func (s *Store) SaveMessageState(ctx context.Context, workspace string, m *reconcile.MessageRecord) error {
 	return s.queries(ctx).SaveMessageState(ctx, queries.SaveMessageStateParams{
 		WorkspaceID: workspace, ID: m.ID, State: string(m.State), Failure: m.Failure, Attempts: int32(m.Attempts), Settled: int32(m.ClaimsDone),
 	})
@@ -91,17 +91,17 @@ func (s *Store) ReopenMessages(ctx context.Context, workspace, id string) ([]ing
 	}), err
 }
 
-func (s *Store) Messages(ctx context.Context, workspace string, state memory.MessageState, before int64, limit int) ([]*ingest.Summary, error) {
+func (s *Store) Messages(ctx context.Context, workspace string, state reconcile.MessageState, before int64, limit int) ([]*ingest.Summary, error) {
 	rows, err := s.queries(ctx).Messages(ctx, queries.MessagesParams{WorkspaceID: workspace, State: string(state), Before: before, MaxRows: int32(limit)})
 	return lists.Map(rows, func(row queries.MessagesRow) *ingest.Summary {
-		summary := &ingest.Summary{Outcomes: map[memory.ClaimOutcome]int{}, MessageRecord: &memory.MessageRecord{
-			ID: row.ID, Number: row.Number, Revision: row.Revision, Replaced: row.Replaced, Erased: row.Erased, Sender: memory.Sender{Name: row.SenderName},
+		summary := &ingest.Summary{Outcomes: map[reconcile.ClaimOutcome]int{}, MessageRecord: &reconcile.MessageRecord{
+			ID: row.ID, Number: row.Number, Revision: row.Revision, Replaced: row.Replaced, Erased: row.Erased, Sender: reconcile.Sender{Name: row.SenderName},
 			SourceID: row.SourceID, Author: row.Author, FileName: row.FileName, Text: row.Text, Deleted: row.Deleted, ReceivedAt: row.ReceivedAt.UTC(),
-			State: memory.MessageState(row.State), Failure: row.Failure, Attempts: int(row.Attempts), ClaimsFound: int(row.Claims), ClaimsDone: int(row.Settled),
+			State: reconcile.MessageState(row.State), Failure: row.Failure, Attempts: int(row.Attempts), ClaimsFound: int(row.Claims), ClaimsDone: int(row.Settled),
 		}}
 		for _, tally := range row.Outcomes {
 			outcome, count, _ := strings.Cut(tally, " ")
-			summary.Outcomes[memory.ClaimOutcome(outcome)], _ = strconv.Atoi(count)
+			summary.Outcomes[reconcile.ClaimOutcome(outcome)], _ = strconv.Atoi(count)
 		}
 		return summary
 	}), err

@@ -11,19 +11,20 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/lists"
+	"stale/memory/recall"
 )
 
-func (s *Store) Notices(ctx context.Context, workspace, recall string, recipient graph.ThingSeq) ([]memory.NoticeRecord, error) {
-	rows, err := s.queries(ctx).Notices(ctx, queries.NoticesParams{WorkspaceID: workspace, RecallID: recall, Recipient: int32(recipient)})
-	records := lists.Map(rows, func(row queries.RecallNotice) memory.NoticeRecord {
-		record := memory.NoticeRecord{Workspace: workspace, Recall: recall, Recipient: graph.ThingSeq(row.Recipient), DueAt: orNever(row.DueAt)}
+func (s *Store) Notices(ctx context.Context, workspace, recallID string, recipient graph.ThingSeq) ([]recall.NoticeRecord, error) {
+	rows, err := s.queries(ctx).Notices(ctx, queries.NoticesParams{WorkspaceID: workspace, RecallID: recallID, Recipient: int32(recipient)})
+	records := lists.Map(rows, func(row queries.RecallNotice) recall.NoticeRecord {
+		record := recall.NoticeRecord{Workspace: workspace, Recall: recallID, Recipient: graph.ThingSeq(row.Recipient), DueAt: orNever(row.DueAt)}
 		err = errors.Join(err, json.Unmarshal(row.Record, &record))
 		return record
 	})
 	return records, err
 }
 
-func (s *Store) SaveNotice(ctx context.Context, record *memory.NoticeRecord) error {
+func (s *Store) SaveNotice(ctx context.Context, record *recall.NoticeRecord) error {
 	encoded, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -33,12 +34,12 @@ func (s *Store) SaveNotice(ctx context.Context, record *memory.NoticeRecord) err
 	})
 }
 
-func (s *Store) ClaimNotice(ctx context.Context, now, until time.Time) (*memory.NoticeClaim, error) {
+func (s *Store) LeaseNotice(ctx context.Context, now, until time.Time) (*recall.NoticeLease, error) {
 	row, err := s.queries(ctx).ClaimNotice(ctx, queries.ClaimNoticeParams{Now: now, Until: until})
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	return &memory.NoticeClaim{Workspace: row.WorkspaceID, Slug: row.Slug, Recall: row.RecallID, Recipient: graph.ThingSeq(row.Recipient)}, nil
+	return &recall.NoticeLease{Workspace: row.WorkspaceID, Slug: row.Slug, Recall: row.RecallID, Recipient: graph.ThingSeq(row.Recipient)}, nil
 }
 
 func (s *Store) HasWebhookFor(ctx context.Context, workspace string, topic memory.Topic) (bool, error) {

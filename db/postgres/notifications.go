@@ -8,6 +8,7 @@ import (
 	"stale/memory"
 	"stale/memory/lists"
 	"stale/memory/notify"
+	"stale/memory/reports"
 )
 
 func (s *Store) AddTarget(ctx context.Context, t notify.Target, now time.Time) error {
@@ -27,7 +28,7 @@ func targetOf(row queries.NotificationTarget) notify.Target {
 		ID: row.ID, WorkspaceID: row.WorkspaceID, Kind: notify.Kind(row.Kind), Name: row.Name, Host: row.Host,
 		SealedAddress: row.Address, SealedSecret: row.Secret, Topics: retyped[memory.Topic](row.Topics),
 		Progress: notify.Progress{
-			Bookmark: memory.Bookmark{Revision: row.Revision, At: row.ToldAt}, NextExpiry: orNever(row.NextExpiry),
+			Bookmark: reports.Bookmark{Revision: row.Revision, At: row.ToldAt}, NextExpiry: orNever(row.NextExpiry),
 			Batch: notify.Batch{ID: row.BatchID, Body: row.Batch}, Attempts: int(row.Attempts), DueAt: row.DueAt,
 			Stopped: row.Stopped, SentAt: orNever(row.SentAt), Failure: row.Failure,
 		},

@@ -13,15 +13,15 @@ import (
 	"github.com/pressly/goose/v3/lock"
 	"github.com/riverqueue/river"
 
+	"stale/db/liveness"
 	"stale/db/postgres/queries"
-	"stale/db/pulse"
-	"stale/memory"
+	"stale/memory/ledger"
 	"stale/migrations"
 )
 
 type Store struct {
 	pool   *pgxpool.Pool
-	dialer *pulse.Dialer
+	dialer *liveness.Dialer
 	jobs   *river.Client[pgx.Tx]
 }
 
@@ -100,7 +100,7 @@ func (s *Store) transact(ctx context.Context, beginQuery string, do func(context
 }
 
 func (s *Store) queries(ctx context.Context) *queries.Queries {
-	memory.NoteQuery(ctx)
+	ledger.NoteQuery(ctx)
 	if tx, ok := ctx.Value(txKey{}).(pgx.Tx); ok {
 		return queries.New(tx)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"stale/db/dbtest"
 	"stale/memory"
+	"stale/memory/ledger"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -70,7 +71,7 @@ func TestWhatIsDecidedWithAnEntryFailsWithIt(t *testing.T) {
 	require.NoError(t, store.AddWorkspace(t.Context(), "w", "w", "W"))
 
 	refused := errors.New("refused")
-	err = store.Append(t.Context(), "w", func(ctx context.Context, _ memory.Head, _ memory.Settings) ([]memory.Entry, error) {
+	err = store.Append(t.Context(), "w", func(ctx context.Context, _ memory.Head, _ memory.Settings) ([]ledger.Entry, error) {
 		require.NoError(t, store.SaveSettings(ctx, "w", memory.Settings{AutoApply: memory.ApplyNever}))
 		return nil, refused
 	})

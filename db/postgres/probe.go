@@ -9,20 +9,20 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"stale/db/pulse"
+	"stale/db/liveness"
 )
 
 // watched has the connections that config makes fail at once while their server is silent.
-func watched(config *pgx.ConnConfig) *pulse.Dialer {
+func watched(config *pgx.ConnConfig) *liveness.Dialer {
 	plain := config.Config.Copy()
 	plain.ValidateConnect, plain.AfterConnect, plain.ConnectTimeout = nil, nil, 0
-	dialer := pulse.NewDialer(func(_, address string) pulse.Probe {
+	dialer := liveness.NewDialer(func(_, address string) liveness.Probe {
 		p := &probe{config: plain.Copy()}
 		p.config.DialFunc = func(ctx context.Context, network, candidate string) (net.Conn, error) {
 			if candidate != address {
 				return nil, errors.New("another probe watches this host")
 			}
-			return pulse.Direct.DialContext(ctx, network, address)
+			return liveness.Direct.DialContext(ctx, network, address)
 		}
 		return p
 	})
@@ -46,14 +46,14 @@ func (p *probe) Ping(ctx context.Context) (err error) {
 	}
 	results, err := p.conn.Exec(ctx, stalledCommits).ReadAll()
 	if err == nil && len(results[0].Rows) > 0 {
-		return fmt.Errorf("%w: commits are waiting for a synchronous standby", pulse.ErrHung)
+		return fmt.Errorf("%w: commits are waiting for a synchronous standby", liveness.ErrHung)
 	}
 	return err
 }
 
 func (p *probe) Close() {
 	if p.conn != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), pulse.Patience)
+		ctx, cancel := context.WithTimeout(context.Background(), liveness.Patience)
 		defer cancel()
 		_ = p.conn.Close(ctx)
 	}

@@ -8,6 +8,7 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/review"
 )
 
 func (s *Store) AddItem(ctx context.Context, workspace string, item memory.ItemRecord) error {
@@ -39,7 +40,7 @@ func (s *Store) PendingItem(ctx context.Context, workspace, fingerprint string) 
 	return optionalItem(s.queries(ctx).PendingItem(ctx, queries.PendingItemParams{WorkspaceID: workspace, Fingerprint: fingerprint}))
 }
 
-func (s *Store) Items(ctx context.Context, workspace string, filter memory.ItemFilter) ([]memory.ItemRecord, int, error) {
+func (s *Store) Items(ctx context.Context, workspace string, filter review.ItemFilter) ([]memory.ItemRecord, int, error) {
 	q, status := s.queries(ctx), string(filter.Status)
 	items, err := itemsOf(q.Items(ctx, queries.ItemsParams{WorkspaceID: workspace, Status: status, Opened: int32(filter.After), Limit: int32(filter.Limit)}))
 	if err != nil {

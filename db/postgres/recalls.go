@@ -7,15 +7,15 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"stale/db/postgres/queries"
-	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/lists"
+	"stale/memory/recall"
 )
 
-func recallsOf[Row queries.RecallRow | queries.RecallsRow | queries.OpenRecallsRow | queries.RecallsBehindRow](rows []Row, err error) ([]memory.RecallRecord, error) {
-	records := lists.Map(rows, func(found Row) memory.RecallRecord {
+func recallsOf[Row queries.RecallRow | queries.RecallsRow | queries.OpenRecallsRow | queries.RecallsBehindRow](rows []Row, err error) ([]recall.Record, error) {
+	records := lists.Map(rows, func(found Row) recall.Record {
 		row := queries.RecallRow(found)
-		record := memory.RecallRecord{Workspace: row.WorkspaceID, ID: row.ID, Turn: row.Turn, State: memory.RecallState(row.State), Opened: graph.MarkSeq(row.Opened)}
+		record := recall.Record{Workspace: row.WorkspaceID, ID: row.ID, Turn: row.Turn, State: recall.State(row.State), Opened: graph.MarkSeq(row.Opened)}
 		err = errors.Join(err, json.Unmarshal(row.Record, &record))
 		return record
 	})
@@ -30,18 +30,18 @@ func (s *Store) lockRecalls(ctx context.Context, workspace, id string) error {
 	return s.queries(ctx).LockRecalls(ctx, queries.LockRecallsParams{WorkspaceID: workspace, ID: id})
 }
 
-func (s *Store) Recall(ctx context.Context, workspace, id string) (memory.RecallRecord, error) {
+func (s *Store) Recall(ctx context.Context, workspace, id string) (recall.Record, error) {
 	if err := s.lockRecalls(ctx, workspace, id); err != nil {
-		return memory.RecallRecord{}, err
+		return recall.Record{}, err
 	}
 	records, err := recallsOf(s.queries(ctx).Recall(ctx, queries.RecallParams{WorkspaceID: workspace, ID: id}))
 	if len(records) == 0 {
-		return memory.RecallRecord{}, err
+		return recall.Record{}, err
 	}
 	return records[0], err
 }
 
-func (s *Store) Recalls(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]memory.RecallRecord, int, error) {
+func (s *Store) Recalls(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]recall.Record, int, error) {
 	records, err := recallsOf(s.queries(ctx).Recalls(ctx, queries.RecallsParams{WorkspaceID: workspace, Before: int32(before), Most: int32(limit)}))
 	if err != nil {
 		return nil, 0, err
@@ -50,18 +50,18 @@ func (s *Store) Recalls(ctx context.Context, workspace string, before graph.Mark
 	return records, int(total), err
 }
 
-func (s *Store) OpenRecalls(ctx context.Context, workspace string) ([]memory.RecallRecord, error) {
+func (s *Store) OpenRecalls(ctx context.Context, workspace string) ([]recall.Record, error) {
 	if err := s.lockRecalls(ctx, workspace, ""); err != nil {
 		return nil, err
 	}
 	return recallsOf(s.queries(ctx).OpenRecalls(ctx, workspace))
 }
 
-func (s *Store) RecallsBehind(ctx context.Context) ([]memory.RecallRecord, error) {
+func (s *Store) RecallsBehind(ctx context.Context) ([]recall.Record, error) {
 	return recallsOf(s.queries(ctx).RecallsBehind(ctx))
 }
 
-func (s *Store) SaveRecall(ctx context.Context, record *memory.RecallRecord, papers memory.RecallPapers) error {
+func (s *Store) SaveRecall(ctx context.Context, record *recall.Record, papers recall.Documents) error {
 	encoded, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -71,12 +71,12 @@ func (s *Store) SaveRecall(ctx context.Context, record *memory.RecallRecord, pap
 		Seen: int64(record.Seen.Versions) + int64(record.Seen.Marks), Record: encoded, Traced: papers.Case, Judged: papers.Findings,
 	})
 	if err == nil && saved == 0 {
-		return memory.ErrRecallMoved
+		return recall.ErrMoved
 	}
 	return err
 }
 
-func (s *Store) RecallPapers(ctx context.Context, workspace, id string) (memory.RecallPapers, error) {
+func (s *Store) RecallDocuments(ctx context.Context, workspace, id string) (recall.Documents, error) {
 	row, err := s.queries(ctx).RecallPapers(ctx, queries.RecallPapersParams{WorkspaceID: workspace, ID: id})
-	return memory.RecallPapers{Case: row.Traced, Findings: row.Judged}, err
+	return recall.Documents{Case: row.Traced, Findings: row.Judged}, err
 }

@@ -8,12 +8,13 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/lists"
+	"stale/memory/review"
 )
 
-func (s *Store) WaitingItems(ctx context.Context, workspace, words string) ([]memory.WaitingItem, error) {
+func (s *Store) WaitingItems(ctx context.Context, workspace, words string) ([]review.WaitingItem, error) {
 	rows, err := s.queries(ctx).WaitingItems(ctx, queries.WaitingItemsParams{WorkspaceID: workspace, Words: words})
-	return lists.Map(rows, func(row queries.WaitingItemsRow) memory.WaitingItem {
-		return memory.WaitingItem{
+	return lists.Map(rows, func(row queries.WaitingItemsRow) review.WaitingItem {
+		return review.WaitingItem{
 			ID: row.ID, Kind: memory.ItemKind(row.Kind), Reasons: retyped[memory.Reason](row.Reasons),
 			Fact: graph.Seq(row.Fact), Candidates: renumbered[graph.Seq](row.Candidates), Source: graph.SourceSeq(row.Source), Opened: graph.MarkSeq(row.Opened),
 			Assignee: row.Assignee, SnoozedUntil: orNever(row.SnoozedUntil), Mentions: row.Mentions,
@@ -51,14 +52,14 @@ func (s *Store) SnoozeItems(ctx context.Context, workspace string, ids []string,
 	return s.queries(ctx).SnoozeItems(ctx, queries.SnoozeItemsParams{WorkspaceID: workspace, Ids: ids, Until: until})
 }
 
-func (s *Store) SavePresence(ctx context.Context, workspace string, p memory.Presence, at time.Time) error {
+func (s *Store) SavePresence(ctx context.Context, workspace string, p review.Presence, at time.Time) error {
 	return s.queries(ctx).SavePresence(ctx, queries.SavePresenceParams{WorkspaceID: workspace, Person: p.ID, Name: p.Name, Item: p.Item, SeenAt: at})
 }
 
-func (s *Store) Presences(ctx context.Context, workspace string, since time.Time) ([]memory.Presence, error) {
+func (s *Store) Presences(ctx context.Context, workspace string, since time.Time) ([]review.Presence, error) {
 	rows, err := s.queries(ctx).Presences(ctx, queries.PresencesParams{WorkspaceID: workspace, SeenAt: since})
-	return lists.Map(rows, func(row queries.PresencesRow) memory.Presence {
-		return memory.Presence{Reviewer: memory.Reviewer{ID: row.Person, Name: row.Name}, Item: row.Item}
+	return lists.Map(rows, func(row queries.PresencesRow) review.Presence {
+		return review.Presence{Reviewer: memory.Reviewer{ID: row.Person, Name: row.Name}, Item: row.Item}
 	}), err
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"stale/handlers/request"
 	"stale/memory"
-	"stale/memory/sheets"
+	"stale/memory/importer/sheets"
 )
 
 const Prefix = "/api/v1"

@@ -7,10 +7,11 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"stale/memory"
-	"stale/memory/sheets"
+	"stale/memory/importer/sheets"
+	"stale/memory/services"
 )
 
-func importOperation(m *memory.Service) Operation {
+func importOperation(m *services.Services) Operation {
 	return Operation{
 		Name: "import", Method: post, Path: "/import",
 		Binding: bind(func(ctx context.Context, caller memory.Caller, in sheets.Request) (*sheets.ImportReport, error) {

@@ -10,7 +10,7 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
-	"stale/memory/sheets"
+	"stale/memory/importer/sheets"
 )
 
 func TestImportOverREST(t *testing.T) {

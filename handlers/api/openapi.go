@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,6 +12,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"stale/memory"
+	"stale/memory/erase"
+	"stale/memory/nodes"
+	"stale/memory/recall"
 )
 
 type document struct {
@@ -75,8 +80,21 @@ var shapes = []reflect.Type{
 	reflect.TypeFor[memory.Item](), reflect.TypeFor[memory.Move](), reflect.TypeFor[memory.Error](),
 }
 
+// schemaNames is for the types whose own names say too little outside their packages.
+var schemaNames = map[reflect.Type]string{
+	reflect.TypeFor[erase.Result]():    "Erased",
+	reflect.TypeFor[nodes.ThingList](): "Inventory",
+	reflect.TypeFor[recall.List]():     "RecallList",
+	reflect.TypeFor[recall.Notice]():   "RecallNotice",
+	reflect.TypeFor[recall.Status]():   "RecallStatus",
+	reflect.TypeFor[recall.Summary]():  "RecallSummary",
+}
+
+// schemaName is part of the API: clients that are generated from the document call their types by it.
+func schemaName(t reflect.Type) string { return cmp.Or(schemaNames[t], t.Name()) }
+
 func schemaRef(t reflect.Type) *jsonschema.Schema {
-	return &jsonschema.Schema{Ref: "#/components/schemas/" + t.Name()}
+	return &jsonschema.Schema{Ref: "#/components/schemas/" + schemaName(t)}
 }
 
 // OpenAPI describes the routes, from the types that they decode and encode.
@@ -109,9 +127,15 @@ func OpenAPI(operations []Operation) ([]byte, error) {
 		}
 		doc.Paths[path][strings.ToLower(op.Method)], answers = described, append(answers, op.Out)
 	}
+	named := map[string]reflect.Type{}
 	for _, t := range answers {
+		name := schemaName(t)
+		if other := named[name]; other != nil && other != t {
+			return nil, fmt.Errorf("%s and %s are both called %s: add one to schemaNames", other, t, name)
+		}
+		named[name] = t
 		var err error
-		if doc.Components.Schemas[t.Name()], err = answerSchema(t); err != nil {
+		if doc.Components.Schemas[name], err = answerSchema(t); err != nil {
 			return nil, err
 		}
 	}

@@ -17,6 +17,8 @@ import (
 	"stale/memory"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/recall"
+	"stale/memory/review"
 )
 
 // TestEveryRouteAnswersAsTheDocumentSays sends a request to each documented route, and holds
@@ -30,14 +32,14 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	router, err := legacy.NewRouter(doc)
 	require.NoError(t, err, "the document is not valid OpenAPI")
 
-	item := memorytest.Must(s.World, s.Review, s.Reviewer, memory.ReviewQuery{}).Items[1]
-	standing := "/standing-approvals/" + memorytest.Must(s.World, s.StandingApprovals, s.Reviewer, memory.Page{}).StandingApprovals[0].ID
+	item := memorytest.Must(s.World, s.Review.List, s.Reviewer, review.ListQuery{}).Items[1]
+	standing := "/standing-approvals/" + memorytest.Must(s.World, s.Firewall.StandingApprovals, s.Reviewer, memory.Page{}).StandingApprovals[0].ID
 	const terms = `"agent":"agent:support","source_type":"ticket","condition":"payload.tool == 'refund'","amount_field":"input.amount_usd","daily_count":9,"daily_sum":"500"`
 	message := memorytest.Must(s.World, s.Inbox.List, s.Reviewer, ingest.ListQuery{}).Messages[0]
 	drift := s.Dairy()
-	idle := s.Judged(memorytest.Must(s.World, s.StartRecall, s.Reviewer, memory.NewRecall{Pack: "food", Reason: "A test.", RecallScope: memory.RecallScope{ThingID: "b5"}}))
-	recallID := s.Judged(memorytest.Must(s.World, s.StartRecall, s.Reviewer, drift))
-	recall, notice := "/recalls/"+recallID, memorytest.Must(s.World, s.RecallNotice, s.Reviewer, memory.NoticeRef{ID: recallID, RecipientID: "cafe"})
+	idle := s.Judged(memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, recall.Request{Pack: "food", Reason: "A test.", Scope: recall.Scope{ThingID: "b5"}}))
+	recallID := s.Judged(memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, drift))
+	recall, notice := "/recalls/"+recallID, memorytest.Must(s.World, s.Recalls.Notice, s.Reviewer, recall.NoticeRef{ID: recallID, RecipientID: "cafe"})
 	formType, form := handlertest.Multipart(t, "decisions.csv", "id,content,evidence\nimported,Go ahead,absent\n")
 	called := map[string]bool{}
 	for _, c := range []struct {
@@ -131,7 +133,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		}
 		require.NoError(t, openapi3filter.ValidateRequest(t.Context(), input), c.call)
 
-		require.NoError(t, s.AwaitRecall(t.Context(), s.Reviewer, recallID))
+		require.NoError(t, s.Recalls.Await(t.Context(), s.Reviewer, recallID))
 		response := person.Do(method, "/api/v1"+path, contentType, strings.NewReader(c.body)).Expect(c.status)
 		require.NoError(t, openapi3filter.ValidateResponse(t.Context(), &openapi3filter.ResponseValidationInput{
 			RequestValidationInput: input, Status: response.Status, Header: response.Header, Body: io.NopCloser(bytes.NewBufferString(response.Body)),

@@ -8,13 +8,14 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"stale/memory/services"
 	"stale/views/reference"
 )
 
 // Reference describes each tool, from the same catalogue and schemas that the doors serve.
 func Reference() ([]reference.Tool, error) {
 	var described []reference.Tool
-	for _, op := range tools(nil) {
+	for _, op := range tools(&services.Services{}) {
 		schema, err := op.InputSchema()
 		if err != nil {
 			return nil, err

@@ -10,6 +10,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
 )
 
 type typeSchemas = map[reflect.Type]*jsonschema.Schema
@@ -66,7 +67,7 @@ func schemaOf(t reflect.Type, overrides typeSchemas, adjust func(*jsonschema.Sch
 // providers refuse a tool with a list of types.
 func (op Operation) InputSchema() (*jsonschema.Schema, error) {
 	var narrowed typeSchemas
-	if op.In == reflect.TypeFor[memory.Statement]() {
+	if op.In == reflect.TypeFor[nodes.Statement]() {
 		// An action has a tool of its own.
 		narrowed = typeSchemas{reflect.TypeFor[graph.Kind](): {Type: "string", Enum: []any{graph.Fact, graph.Belief, graph.Decision}}}
 	}

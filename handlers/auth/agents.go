@@ -10,6 +10,8 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/reports"
+	"stale/memory/trust"
 	"stale/views/settings"
 	"stale/views/ui"
 )
@@ -23,7 +25,7 @@ func (h *Handlers) showAgents(c echo.Context, refusal *memory.Error) (err error)
 	if view.Agents, err = h.access.Agents(ctx, caller); err != nil {
 		return err
 	}
-	if view.Quarantined, err = h.memory.QuarantinedAgents(ctx, caller, struct{}{}); err != nil {
+	if view.Quarantined, err = h.memory.Trust.QuarantinedAgents(ctx, caller, struct{}{}); err != nil {
 		return err
 	}
 	if view.Admin {
@@ -44,8 +46,8 @@ func (h *Handlers) showAgent(c echo.Context, refusal *memory.Error) (err error) 
 	if view.Frame, err = h.frame(c, view.Agent.Name, refusal); err != nil {
 		return err
 	}
-	query := memory.ProfileQuery{ID: view.Agent.Source(), Show: memory.BearingOwn, Page: memory.Page{Limit: 20, Cursor: c.QueryParam("cursor")}}
-	if view.Profile, err = h.memory.SourceProfile(ctx, caller, query); err != nil {
+	query := reports.ProfileQuery{ID: view.Agent.Source(), Show: reports.RelationOwn, Page: memory.Page{Limit: 20, Cursor: c.QueryParam("cursor")}}
+	if view.Profile, err = h.memory.Reports.SourceProfile(ctx, caller, query); err != nil {
 		return err
 	}
 	if view.Admin {
@@ -101,15 +103,15 @@ func (h *Handlers) revokeKey(c echo.Context) error {
 }
 
 func (h *Handlers) quarantineAgent(c echo.Context) error {
-	return h.changeStanding(c, h.memory.Quarantine, "The agent is quarantined, and all that it wrote is tainted.")
+	return h.changeStanding(c, h.memory.Trust.Quarantine, "The agent is quarantined, and all that it wrote is tainted.")
 }
 
 func (h *Handlers) restoreAgent(c echo.Context) error {
-	return h.changeStanding(c, h.memory.Restore, "The agent's quarantine is lifted.")
+	return h.changeStanding(c, h.memory.Trust.Restore, "The agent's quarantine is lifted.")
 }
 
-func (h *Handlers) changeStanding(c echo.Context, change func(context.Context, memory.Caller, memory.SourceChange) (*memory.Change, error), message string) error {
+func (h *Handlers) changeStanding(c echo.Context, change func(context.Context, memory.Caller, trust.SourceChange) (*memory.Change, error), message string) error {
 	ctx, caller := asker(c)
-	_, err := change(ctx, caller, memory.SourceChange{ID: memory.AgentPrefix + c.Param("name"), Reason: c.FormValue("reason"), Basis: c.FormValue("basis")})
+	_, err := change(ctx, caller, trust.SourceChange{ID: memory.AgentPrefix + c.Param("name"), Reason: c.FormValue("reason"), Basis: c.FormValue("basis")})
 	return h.done(c, h.showAgent, err, agentPath(c), message)
 }

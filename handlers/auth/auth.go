@@ -14,8 +14,8 @@ import (
 
 	"stale/handlers/auth/sso"
 	"stale/handlers/page"
-	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/services"
 	views "stale/views/auth"
 )
 
@@ -32,7 +32,7 @@ type Options struct {
 
 type Handlers struct {
 	access    *access.Service
-	memory    *memory.Service
+	memory    *services.Services
 	pages     *page.Pages
 	options   Options
 	cookies   cookies
@@ -41,7 +41,7 @@ type Handlers struct {
 	address   echo.IPExtractor
 }
 
-func New(access *access.Service, mem *memory.Service, pages *page.Pages, options Options) (*Handlers, error) {
+func New(access *access.Service, mem *services.Services, pages *page.Pages, options Options) (*Handlers, error) {
 	base, err := url.Parse(options.BaseURL)
 	if err != nil {
 		return nil, fmt.Errorf("the base URL is malformed: %w", err)

@@ -34,7 +34,7 @@ func unfollowing(client *handlertest.Client) *handlertest.Client {
 func anotherServer(t *testing.T, s *handlertest.Server, configure func(*handlers.Config)) *httptest.Server {
 	t.Helper()
 	config := handlers.Config{
-		Memory: s.Service, Access: s.Access, Integrations: s.Integrations, Notify: s.Notify,
+		Memory: s.Services, Access: s.Access, Integrations: s.Integrations, Notify: s.Notify,
 		Auth: auth.Options{BaseURL: s.URL},
 	}
 	new(syncLog).capture(&config)
@@ -181,7 +181,7 @@ func TestAFaultLogsNoSecret(t *testing.T) {
 	require.NoError(t, err)
 	broken := anotherServer(t, s, func(config *handlers.Config) {
 		log.capture(config)
-		config.Access = access.New(struct{ access.Store }{}, s.Service, access.Options{})
+		config.Access = access.New(struct{ access.Store }{}, s.Services, access.Options{})
 	})
 	client, link := handlertest.NewClient(t, broken.URL), link[len(s.URL):]
 	client.Get(link).Expect(http.StatusServiceUnavailable)

@@ -14,6 +14,8 @@ import (
 	"stale/handlers/web/webtest"
 	"stale/memory"
 	"stale/memory/memorytest"
+	"stale/memory/reports"
+	"stale/memory/trust"
 )
 
 // inspect checks a page at a phone's width. Set STALE_SCREENSHOTS to a folder to check and picture it at a desktop's too.
@@ -202,8 +204,8 @@ func TestAnAdminManagesAnAgentInABrowser(t *testing.T) {
 func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	s := handlertest.New(t)
 	approver := s.AddPerson(jo, memory.Member)
-	memorytest.Must(s.World, s.RegisterSource, s.Reviewer, memory.NewSource{ID: "books", Name: "The books", Trust: memory.Trusted})
-	stored := func() memory.Settings { return *memorytest.Must(s.World, s.Settings, s.Reviewer, struct{}{}) }
+	memorytest.Must(s.World, s.Trust.RegisterSource, s.Reviewer, trust.NewSource{ID: "books", Name: "The books", Trust: memory.Trusted})
+	stored := func() memory.Settings { return *memorytest.Must(s.World, s.Settings.Get, s.Reviewer, struct{}{}) }
 	b := s.Browser(handlertest.Email)
 	b.AllowErrors("400", "409")
 
@@ -220,10 +222,10 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	b.Click("Save settings")
 	b.WaitText("Settings saved.")
 	require.Equal(t, memory.Settings{AutoApply: memory.ApplyNever, OutsiderClaims: memory.OutsidersWait, ConfidenceThreshold: 0.85, OpenSources: []string{"books"}, Approvers: []string{approver.Source}}, stored())
-	require.Contains(t, memorytest.Must(s.World, s.Events, s.Reviewer, memory.EventsQuery{}).Events[0].Note, "every member → "+jo)
+	require.Contains(t, memorytest.Must(s.World, s.Reports.Events, s.Reviewer, reports.EventsQuery{}).Events[0].Note, "every member → "+jo)
 
 	b.Fill("Confidence threshold", "0.5")
-	memorytest.Must(s.World, s.ChangeSettings, s.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyTrusted})
+	memorytest.Must(s.World, s.Settings.Change, s.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyTrusted})
 	b.Click("Save settings")
 	require.Contains(t, b.Text("#refusal"), "Someone changed the settings")
 	b.Click("Look again")

@@ -33,10 +33,10 @@ func (h *Handlers) showRules(c echo.Context, refusal *memory.Error) (err error) 
 	if view.Frame, err = h.frame(c, "Settings", refusal); err != nil {
 		return err
 	}
-	if view.Settings, err = h.memory.Settings(ctx, caller, struct{}{}); err != nil {
+	if view.Settings, err = h.memory.Settings.Get(ctx, caller, struct{}{}); err != nil {
 		return err
 	}
-	if view.Sources, err = h.memory.OpenableSources(ctx, caller, struct{}{}); err != nil {
+	if view.Sources, err = h.memory.Trust.OpenableSources(ctx, caller, struct{}{}); err != nil {
 		return err
 	}
 	if view.Members, err = h.access.Members(ctx, caller); err != nil {
@@ -60,7 +60,7 @@ func (h *Handlers) changeRules(c echo.Context) error {
 		for _, member := range members {
 			change.Names[member.Source()] = member.Email
 		}
-		_, err = h.memory.ChangeSettings(ctx, caller, change)
+		_, err = h.memory.Settings.Change(ctx, caller, change)
 	}
 	return h.done(c, h.showRules, err, settingsPath(c, settings.RulesTab), "Settings saved.")
 }

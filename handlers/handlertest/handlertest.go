@@ -26,6 +26,7 @@ import (
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
 	"stale/memory/notify"
+	"stale/memory/services"
 )
 
 const (
@@ -71,7 +72,7 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	stores := memorytest.NewStores(t)
 	server := httptest.NewUnstartedServer(nil)
 	s := &Server{URL: "http://" + server.Listener.Addr().String()}
-	service := stores.Service(t, memory.Options{BaseURL: s.URL})
+	service := stores.Service(t, services.Options{BaseURL: s.URL})
 	log := slog.New(request.Traced(slog.NewTextHandler(t.Output(), nil)))
 	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
 	s.Inbox = stores.Inbox(t, service, ingest.Options{Patience: time.Minute})
@@ -93,7 +94,7 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	server.Start()
 	t.Cleanup(server.Close)
 
-	s.World = &memorytest.World{Service: service, T: t, Stores: stores}
+	s.World = &memorytest.World{Services: service, T: t, Stores: stores}
 	s.Reviewer = s.AddPerson(Email, memory.Admin)
 	s.Agent = s.Reviewer
 	return s
@@ -103,7 +104,7 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 func NewDemo(t testing.TB) *Server {
 	t.Helper()
 	s, clock := New(t), demo.NewClock()
-	service := memory.New(s.Stores.Ledger, s.Stores.Graphs, memory.Options{Now: clock.Now})
+	service := services.New(s.Stores.Ledger, s.Stores.Graphs, services.Options{Now: clock.Now})
 	defer service.Close()
 	backstage := access.New(s.Stores.Ledger, service, access.Options{Secret: secret, Now: clock.Now})
 	require.NoError(t, demo.Seed(t.Context(), demo.Stage{Memory: service, Access: backstage, Inbox: ingest.New(service, s.Stores.Ledger, ingest.Options{}), Reviewer: s.Reviewer, Clock: clock}))
@@ -114,8 +115,8 @@ func NewDemo(t testing.TB) *Server {
 func NewBakery(t testing.TB) (*Server, string) {
 	t.Helper()
 	s := NewEmpty(t)
-	require.NoError(t, demo.SeedBakery(t.Context(), demo.Stage{Memory: s.Service, Access: s.Access, Reviewer: s.Reviewer, Clock: demo.NewClock()}))
-	return s, memorytest.Must(s.World, s.Recalls, s.Reviewer, memory.Page{}).Recalls[0].ID
+	require.NoError(t, demo.SeedBakery(t.Context(), demo.Stage{Memory: s.Services, Access: s.Access, Reviewer: s.Reviewer, Clock: demo.NewClock()}))
+	return s, memorytest.Must(s.World, s.Recalls.List, s.Reviewer, memory.Page{}).Recalls[0].ID
 }
 
 // StartInbox has the server work its jobs. Until then, messages are only stored.

@@ -16,6 +16,7 @@ import (
 	"stale/memory/connect"
 	"stale/memory/graph"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 )
 
 func TestMain(m *testing.M) { handlertest.Main(m) }
@@ -51,7 +52,7 @@ func eventually(t testing.TB, holds func() bool) {
 func fact(s *handlertest.Server, word string) *memory.Node {
 	var found []*memory.Node
 	eventually(s.T, func() bool {
-		found = memorytest.Must(s.World, s.Search, s.Reviewer, memory.Search{Query: word, Kind: graph.Fact}).Nodes
+		found = memorytest.Must(s.World, s.Nodes.Search, s.Reviewer, nodes.Search{Query: word, Kind: graph.Fact}).Nodes
 		return len(found) > 0
 	})
 	require.Len(s.T, found, 1)

@@ -13,6 +13,8 @@ import (
 	"stale/handlers/api"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/recall"
+	"stale/memory/services"
 )
 
 const (
@@ -27,17 +29,17 @@ var recallInstructions string
 // recallDoor lists only the tools that a recall's findings leave a use for. One that is called all the
 // same reaches memory, which refuses it and says why.
 type recallDoor struct {
-	memory *memory.Service
+	memory *services.Services
 	tools  []api.RecallTool
 	log    *slog.Logger
 }
 
 // RecallRoutes serves each recall's tools behind authenticate.
-func RecallRoutes(e *echo.Echo, service *memory.Service, authenticate echo.MiddlewareFunc, log *slog.Logger) error {
+func RecallRoutes(e *echo.Echo, service *services.Services, authenticate echo.MiddlewareFunc, log *slog.Logger) error {
 	door := &recallDoor{service, api.RecallTools(service), log}
 	server := newServer(RecallServerName, "Stale recall", recallInstructions)
 	for _, tool := range door.tools {
-		described, err := describeFor(tool, &memory.Leeway{})
+		described, err := describeFor(tool, &recall.AllowedTools{})
 		if err != nil {
 			return err
 		}
@@ -50,7 +52,7 @@ func RecallRoutes(e *echo.Echo, service *memory.Service, authenticate echo.Middl
 
 func (d *recallDoor) known(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if err := d.memory.CheckRecall(c.Request().Context(), request.Caller(c), request.ID(c)); err != nil {
+		if err := d.memory.Recalls.Check(c.Request().Context(), request.Caller(c), request.ID(c)); err != nil {
 			return err
 		}
 		return next(c)
@@ -62,7 +64,7 @@ func (d *recallDoor) settled(op api.Operation) api.Operation {
 	operation := op.Call
 	op.Call = func(ctx context.Context, caller memory.Caller, decode func(any) error) (any, error) {
 		id := exchangeOf(ctx).id
-		if err := d.memory.AwaitRecall(ctx, caller, id); err != nil {
+		if err := d.memory.Recalls.Await(ctx, caller, id); err != nil {
 			return nil, err
 		}
 		return operation(ctx, caller, func(into any) error {
@@ -94,10 +96,10 @@ func (d *recallDoor) offering(next sdk.MethodHandler) sdk.MethodHandler {
 func (d *recallDoor) offered(ctx context.Context) (tools []*sdk.Tool, err error) {
 	defer memory.RecoverInto(&err)
 	x := exchangeOf(ctx)
-	if err := d.memory.AwaitRecall(ctx, x.caller, x.id); err != nil {
+	if err := d.memory.Recalls.Await(ctx, x.caller, x.id); err != nil {
 		return nil, err
 	}
-	leeway, err := d.memory.RecallLeeway(ctx, x.caller, x.id)
+	leeway, err := d.memory.Recalls.AllowedTools(ctx, x.caller, x.id)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +116,7 @@ func (d *recallDoor) offered(ctx context.Context) (tools []*sdk.Tool, err error)
 }
 
 // describeFor spells out a tool's choices while they are few enough to be given whole.
-func describeFor(tool api.RecallTool, leeway *memory.Leeway) (*sdk.Tool, error) {
+func describeFor(tool api.RecallTool, leeway *recall.AllowedTools) (*sdk.Tool, error) {
 	schema, err := tool.InputSchema()
 	if err != nil {
 		return nil, err

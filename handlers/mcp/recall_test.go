@@ -13,7 +13,9 @@ import (
 	"stale/handlers/handlertest"
 	"stale/handlers/mcp"
 	"stale/memory"
+	"stale/memory/importer"
 	"stale/memory/memorytest"
+	"stale/memory/recall"
 )
 
 // offer returns the door's tools, each with the values that its fields are limited to.
@@ -35,8 +37,8 @@ func offer(t *testing.T, client *handlertest.MCPClient) map[string]string {
 	return tools
 }
 
-func door(s *handlertest.Server, in memory.NewRecall) (string, *handlertest.MCPClient) {
-	id := memorytest.Must(s.World, s.StartRecall, s.Reviewer, in).ID
+func door(s *handlertest.Server, in recall.Request) (string, *handlertest.MCPClient) {
+	id := memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, in).ID
 	return id, handlertest.ConnectMCPAt(s.T, s.URL+mcp.RecallPath+id, s.Key)
 }
 
@@ -46,14 +48,14 @@ func TestTheGraphDecidesWhatAnAgentMayDoInARecall(t *testing.T) {
 	drift := s.Dairy()
 	s.WithKey(s.Key).Do(http.MethodPost, mcp.RecallPath+"unknown", "application/json", strings.NewReader("{}")).Expect(http.StatusNotFound)
 
-	id, client := door(s, memory.NewRecall{Pack: "food", Reason: "Nothing.", RecallScope: memory.RecallScope{SourceID: memorytest.Team}})
+	id, client := door(s, recall.Request{Pack: "food", Reason: "Nothing.", Scope: recall.Scope{SourceID: memorytest.Team}})
 	assert.Equal(t, map[string]string{"get_recall": ""}, offer(t, client))
 	assert.Less(t, len(client.InitializeResult().Instructions), 2048)
 
-	amend := func(scope memory.RecallScope) {
-		memorytest.Must(s.World, s.AmendRecall, s.Reviewer, memory.Amendment{ID: id, RecallScope: scope})
+	amend := func(scope recall.Scope) {
+		memorytest.Must(s.World, s.Recalls.Amend, s.Reviewer, recall.Amendment{ID: id, Scope: scope})
 	}
-	amend(memory.RecallScope{FactIDs: []string{"probe-b2"}})
+	amend(recall.Scope{FactIDs: []string{"probe-b2"}})
 	reads := []string{"get_recall", "explain_unit", "list_questions", "shortest_path", "centrality", "connected_components"}
 	with := func(others map[string]string) map[string]string {
 		for _, name := range reads {
@@ -64,7 +66,7 @@ func TestTheGraphDecidesWhatAnAgentMayDoInARecall(t *testing.T) {
 	assert.Equal(t, with(map[string]string{"hold_unit": "b2"}), offer(t, client), "nobody received anything held")
 	client.Call("add_to_notice", `{"recipient_id":"deli","text":"Hello."}`).Expect(http.StatusBadRequest)
 
-	amend(drift.RecallScope)
+	amend(drift.Scope)
 	assert.Equal(t, with(map[string]string{"hold_unit": "b1 b2 b3 b4", "add_to_notice": "cafe deli hotel", "list_notices": "", "get_notice": ""}), offer(t, client))
 	before := s.Counts().Revision
 	for _, unit := range []string{"b5", "van", "milk", "nothing"} {
@@ -77,13 +79,13 @@ func TestTheGraphDecidesWhatAnAgentMayDoInARecall(t *testing.T) {
 	require.Equal(t, before, s.Counts().Revision)
 
 	client.Must("hold_unit", `{"unit_id":"b2","reason":"It smells."}`)
-	held := handlertest.Decoded[memory.Recall](client.Must("hold_unit", `{"unit_id":"b3","reason":"So does this."}`))
-	assert.Equal(t, memory.VerdictCounts{Held: 4, Unaffected: 1}, held.Counts)
-	assert.Equal(t, held.Counts, handlertest.Decoded[memory.RecallReport](client.Must("get_recall", `{}`)).Counts)
-	notice := handlertest.Decoded[memory.RecallNotice](client.Must("add_to_notice", `{"recipient_id":"deli","text":"Both wheels."}`))
-	assert.Equal(t, memory.NoticeLine{Recipient: "deli", Units: []string{"b1", "b2"}, State: memory.NoticeDraft}, notice.NoticeLine)
+	held := handlertest.Decoded[recall.Recall](client.Must("hold_unit", `{"unit_id":"b3","reason":"So does this."}`))
+	assert.Equal(t, recall.DispositionCounts{Held: 4, Unaffected: 1}, held.Counts)
+	assert.Equal(t, held.Counts, handlertest.Decoded[recall.Report](client.Must("get_recall", `{}`)).Counts)
+	notice := handlertest.Decoded[recall.Notice](client.Must("add_to_notice", `{"recipient_id":"deli","text":"Both wheels."}`))
+	assert.Equal(t, recall.NoticeLine{Recipient: "deli", Units: []string{"b1", "b2"}, State: recall.NoticeDraft}, notice.NoticeLine)
 
-	memorytest.Must(s.World, s.CloseRecall, s.Reviewer, memory.RecallEnding{ID: id})
+	memorytest.Must(s.World, s.Recalls.Close, s.Reviewer, recall.Ending{ID: id})
 	assert.Equal(t, with(map[string]string{"list_notices": "", "get_notice": ""}), offer(t, client))
 	client.Call("hold_unit", `{"unit_id":"b1","reason":"Again."}`).Expect(http.StatusBadRequest)
 	client.Call("add_to_notice", `{"recipient_id":"deli","text":"More."}`).Expect(http.StatusBadRequest)
@@ -92,18 +94,18 @@ func TestTheGraphDecidesWhatAnAgentMayDoInARecall(t *testing.T) {
 func TestTooManyUnitsToListAreStillEnforced(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t)
-	in := memory.Import{Things: []memory.ThingRow{{ID: "salt", Type: "lot"}, {ID: "apart", Type: "batch"}}}
-	for i := range memory.MaxChoices + 1 {
+	in := importer.Import{Things: []importer.ThingRow{{ID: "salt", Type: "lot"}, {ID: "apart", Type: "batch"}}}
+	for i := range recall.MaxChoices + 1 {
 		id := fmt.Sprint("b", i)
-		in.Things, in.Flows = append(in.Things, memory.ThingRow{ID: id, Type: "batch"}), append(in.Flows, memory.FlowRow{From: "salt", To: id})
+		in.Things, in.Flows = append(in.Things, importer.ThingRow{ID: id, Type: "batch"}), append(in.Flows, importer.FlowRow{From: "salt", To: id})
 	}
-	memorytest.Must(s.World, s.Import, s.Reviewer, in)
-	_, client := door(s, memory.NewRecall{Pack: "food", Reason: "An alert.", RecallScope: memory.RecallScope{ThingID: "salt"}})
+	memorytest.Must(s.World, s.Importer.Import, s.Reviewer, in)
+	_, client := door(s, recall.Request{Pack: "food", Reason: "An alert.", Scope: recall.Scope{ThingID: "salt"}})
 	choices, offered := offer(t, client)["hold_unit"]
 	assert.True(t, offered)
 	assert.Empty(t, choices, "a part of the list would shut out the rest")
 	client.Call("hold_unit", `{"unit_id":"apart","reason":"A hunch."}`).Expect(http.StatusBadRequest)
-	client.Must("hold_unit", fmt.Sprintf(`{"unit_id":"b%d","reason":"A hunch."}`, memory.MaxChoices))
+	client.Must("hold_unit", fmt.Sprintf(`{"unit_id":"b%d","reason":"A hunch."}`, recall.MaxChoices))
 }
 
 func TestAnAgentInvestigatesAnIncident(t *testing.T) {
@@ -111,10 +113,10 @@ func TestAnAgentInvestigatesAnIncident(t *testing.T) {
 	s := handlertest.New(t)
 	_, client := door(s, s.Dairy())
 	path := func(from, to string) string {
-		found := handlertest.Decoded[memory.IncidentPath](client.Must("shortest_path", `{"from":"`+from+`","to":"`+to+`"}`))
+		found := handlertest.Decoded[recall.IncidentPath](client.Must("shortest_path", `{"from":"`+from+`","to":"`+to+`"}`))
 		words := fmt.Sprint(found.Connected, found.Downstream, found.Hops)
 		for _, member := range found.Path {
-			words += fmt.Sprintf(", %s %s %s%s", member.Type, member.ID, member.Verdict, member.Grade)
+			words += fmt.Sprintf(", %s %s %s%s", member.Type, member.ID, member.Disposition, member.Grade)
 		}
 		return words
 	}
@@ -124,7 +126,7 @@ func TestAnAgentInvestigatesAnIncident(t *testing.T) {
 	assert.Contains(t, client.Call("shortest_path", `{"from":"b4","to":"b5"}`).Expect(http.StatusBadRequest).Body, "not part of this incident")
 
 	ranking := func(arguments string) (words []string) {
-		found := handlertest.Decoded[memory.Centrality](client.Must("centrality", arguments))
+		found := handlertest.Decoded[recall.Centrality](client.Must("centrality", arguments))
 		for _, central := range found.Ranking {
 			words = append(words, fmt.Sprint(found.Measure, " ", central.ID, " ", central.Score))
 		}
@@ -135,18 +137,18 @@ func TestAnAgentInvestigatesAnIncident(t *testing.T) {
 	assert.Equal(t, []string{"betweenness b1 7"}, ranking(`{"limit":1}`))
 	assert.Contains(t, ranking(`{"measure":"pagerank","limit":1}`)[0], "pagerank milk")
 
-	parts := handlertest.Decoded[memory.ComponentList](client.Must("connected_components", `{"limit":1}`))
-	assert.Equal(t, memory.VerdictCounts{Held: 1, Reaffirmed: 1, Escalated: 1}, parts.Components[0].Units)
+	parts := handlertest.Decoded[recall.ComponentList](client.Must("connected_components", `{"limit":1}`))
+	assert.Equal(t, recall.DispositionCounts{Held: 1, Reaffirmed: 1, Escalated: 1}, parts.Components[0].Units)
 	assert.Equal(t, 2, parts.Components[0].Recipients)
-	parts = handlertest.Decoded[memory.ComponentList](client.Must("connected_components", `{"cursor":"`+parts.NextCursor+`"}`))
+	parts = handlertest.Decoded[recall.ComponentList](client.Must("connected_components", `{"cursor":"`+parts.NextCursor+`"}`))
 	assert.Equal(t, memory.Listing{Total: 2}, parts.Listing)
 	assert.Equal(t, 5, parts.Components[0].Size, "cream, the reading, the decision, b4 and the hotel")
 
-	question := handlertest.Decoded[memory.QuestionList](client.Must("list_questions", `{}`)).Questions[0]
+	question := handlertest.Decoded[recall.QuestionList](client.Must("list_questions", `{}`)).Questions[0]
 	assert.Equal(t, []string{"evidence:lab-b3", "lab-b3", "pass-b3", "b3"}, []string{question.ID, question.Node.ID, question.Decisions[0].ID, question.Things[0].ID})
-	explained := handlertest.Decoded[memory.UnitExplanation](client.Must("explain_unit", `{"unit_id":"b3"}`))
+	explained := handlertest.Decoded[recall.UnitExplanation](client.Must("explain_unit", `{"unit_id":"b3"}`))
 	var evidence []string
-	for _, support := range explained.Decisions[0].Evidence {
+	for _, support := range explained.Decisions[0].Supports {
 		evidence = append(evidence, fmt.Sprint(support.ID, " ", support.Grade, " ", support.Counted))
 		assert.False(t, support.Required)
 	}

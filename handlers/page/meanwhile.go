@@ -9,7 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/handlers/request"
-	"stale/memory"
+	"stale/memory/reports"
 	"stale/views/activity"
 	"stale/views/ui"
 )
@@ -24,15 +24,15 @@ func (p *Pages) meanwhile(c echo.Context, w ui.Workspace) (templ.Component, erro
 	if !known || c.Request().Method != http.MethodPost && !IsLiveUpdate(c) {
 		return templ.NopComponent, nil
 	}
-	deeds, err := p.memory.Meanwhile(c.Request().Context(), request.Caller(c), shown)
+	deeds, err := p.memory.Reports.Meanwhile(c.Request().Context(), request.Caller(c), shown)
 	return activity.Meanwhile(w, deeds), err
 }
 
-func shownBy(c echo.Context) (memory.Shown, bool) {
+func shownBy(c echo.Context) (reports.Shown, bool) {
 	query, err := url.ParseQuery(c.Request().Header.Get(shownHeader))
 	if err != nil {
-		return memory.Shown{}, false
+		return reports.Shown{}, false
 	}
 	revision, err := strconv.ParseInt(query.Get("revision"), 10, 64)
-	return memory.Shown{Revision: revision, About: query["about"]}, err == nil && revision > 0
+	return reports.Shown{Revision: revision, About: query["about"]}, err == nil && revision > 0
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/handlers/request"
-	"stale/memory"
+	"stale/memory/services"
 	"stale/views/ui"
 )
 
 type Pages struct {
-	memory *memory.Service
+	memory *services.Services
 	// flashes signs the message cookie, which can hold a form: another site on the same host must not plant one.
 	flashes *securecookie.SecureCookie
 	secure  bool
@@ -29,7 +29,7 @@ const (
 )
 
 // New takes a secret key, and whether the pages are served over HTTPS.
-func New(service *memory.Service, key []byte, secure bool) *Pages {
+func New(service *services.Services, key []byte, secure bool) *Pages {
 	flashes := securecookie.New(key, nil).MaxAge(int(flashLifetime.Seconds())).SetSerializer(securecookie.JSONEncoder{})
 	return &Pages{memory: service, flashes: flashes, secure: secure}
 }
@@ -45,7 +45,7 @@ func (p *Pages) Shell(c echo.Context, title string, section ui.Section) (ui.Shel
 	if shell.Workspace.Slug == "" {
 		return shell, nil
 	}
-	overview, err := p.memory.Overview(c.Request().Context(), request.Caller(c), struct{}{})
+	overview, err := p.memory.Reports.Overview(c.Request().Context(), request.Caller(c), struct{}{})
 	if err != nil {
 		return shell, err
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/memory"
+	"stale/memory/ledger"
 	"stale/views/ui"
 )
 
@@ -16,7 +17,7 @@ const (
 // SetCaller is for the middleware that authenticates a request.
 func SetCaller(c echo.Context, caller memory.Caller) {
 	c.Set(callerKey, caller)
-	c.SetRequest(c.Request().WithContext(memory.WatchQueries(c.Request().Context())))
+	c.SetRequest(c.Request().WithContext(ledger.WatchQueries(c.Request().Context())))
 }
 
 // Caller is zero on a route that is not authenticated, and every operation refuses that.

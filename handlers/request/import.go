@@ -8,14 +8,15 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/memory"
-	"stale/memory/sheets"
+	"stale/memory/importer"
+	"stale/memory/importer/sheets"
 )
 
 // Import decodes an import's files, and its other fields from the form or the query string. It
 // refuses a field that it does not know, since a misspelt dry_run would be a real import.
 func Import(c echo.Context, into *sheets.Request) error {
 	// Nobody who would be refused gets to send a hundred megabytes first.
-	if err := memory.MayImport(Caller(c)); err != nil {
+	if err := importer.MayImport(Caller(c)); err != nil {
 		return err
 	}
 	values, files, err := readParts(c)
@@ -25,13 +26,13 @@ func Import(c echo.Context, into *sheets.Request) error {
 		return err
 	}
 	for _, file := range files {
-		into.Files = append(into.Files, memory.UploadedFile{File: memory.ImportFile(file.field), Name: file.Name, Data: file.Data})
+		into.Files = append(into.Files, importer.UploadedFile{File: memory.ImportFile(file.field), Name: file.Name, Data: file.Data})
 	}
 	for _, file := range memory.ImportFiles {
 		// A client may send a file with no name, and a browser sends an empty field for one that was not chosen.
 		for _, text := range values[string(file)] {
 			if text != "" {
-				into.Files = append(into.Files, memory.UploadedFile{File: file, Name: string(file), Data: []byte(text)})
+				into.Files = append(into.Files, importer.UploadedFile{File: file, Name: string(file), Data: []byte(text)})
 			}
 		}
 		delete(values, string(file))

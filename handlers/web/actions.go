@@ -10,6 +10,8 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/firewall"
+	"stale/memory/reports"
 	"stale/views/actions"
 	"stale/views/parts"
 	"stale/views/ui"
@@ -36,14 +38,14 @@ func (h *Handlers) listActions(c echo.Context) (err error) {
 	if view.Shell, err = h.Shell(c, "Actions", ui.SectionActions); err != nil {
 		return err
 	}
-	if view.Participants, err = call(c, h.memory.Participants, struct{}{}); err != nil {
+	if view.Participants, err = call(c, h.memory.Reports.Participants, struct{}{}); err != nil {
 		return err
 	}
 	if err = request.Form(c, &view.Query); err == nil {
 		view.Query.Zone, err = request.Zone("from", c.QueryParam("zone"))
 	}
 	if err == nil {
-		view.List, err = call(c, h.memory.Actions, view.Query)
+		view.List, err = call(c, h.memory.Reports.Actions, view.Query)
 	}
 	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
 		return err
@@ -56,10 +58,10 @@ func (h *Handlers) showAction(c echo.Context, form actions.Form, refusal *memory
 	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
 		return err
 	}
-	if view.Case, err = call(c, h.memory.ActionCase, memory.ItemQuery{ID: request.ID(c)}); err != nil {
+	if view.Case, err = call(c, h.memory.Reports.ActionCase, memory.IDQuery{ID: request.ID(c)}); err != nil {
 		return err
 	}
-	if view.History, err = call(c, h.memory.Activity, memory.EventsQuery{Node: view.Case.ID, Page: memory.Page{Limit: actionHistoryRows}}); err != nil {
+	if view.History, err = call(c, h.memory.Reports.Activity, reports.EventsQuery{Node: view.Case.ID, Page: memory.Page{Limit: actionHistoryRows}}); err != nil {
 		return err
 	}
 	view.Shell.Title, view.Shell.RefreshURL = ui.Truncate(view.Case.Content, titleLength), parts.ActionPath(workspace(c), request.ID(c))
@@ -71,12 +73,12 @@ func (h *Handlers) showDossier(c echo.Context) (err error) {
 	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
 		return err
 	}
-	var in memory.DossierQuery
+	var in reports.DossierQuery
 	if err := request.Form(c, &in); err != nil {
 		return err
 	}
 	in.ID, in.Limit = request.ID(c), cmp.Or(in.Limit, dossierNodes)
-	if view.Dossier, err = call(c, h.memory.Dossier, in); err != nil {
+	if view.Dossier, err = call(c, h.memory.Reports.Dossier, in); err != nil {
 		return err
 	}
 	view.Shell.Title = "Dossier of " + view.Dossier.ID
@@ -102,31 +104,31 @@ func (h *Handlers) onAction(done string, decide func(c echo.Context, ref string,
 }
 
 func (h *Handlers) approveAction(c echo.Context, ref string, form actions.Form) error {
-	in := memory.NewApproval{ID: ref, AncestryHash: form.AncestryHash, Note: form.Note}
+	in := firewall.NewApproval{ID: ref, AncestryHash: form.AncestryHash, Note: form.Note}
 	if form.Hours > 0 {
 		in.ExpiresAt = time.Now().Add(time.Duration(form.Hours) * time.Hour)
 	}
-	_, err := call(c, h.memory.Approve, in)
+	_, err := call(c, h.memory.Firewall.Approve, in)
 	return err
 }
 
 func (h *Handlers) revokeApproval(c echo.Context, ref string, form actions.Form) error {
-	_, err := call(c, h.memory.Revoke, memory.Veto{ID: ref, Note: form.Note, Basis: form.Basis})
+	_, err := call(c, h.memory.Firewall.Revoke, firewall.StopRequest{ID: ref, Note: form.Note, Basis: form.Basis})
 	return err
 }
 
 func (h *Handlers) rejectAction(c echo.Context, ref string, form actions.Form) error {
-	_, err := call(c, h.memory.Reject, memory.Veto{ID: ref, Note: form.Note, Basis: form.Basis})
+	_, err := call(c, h.memory.Firewall.Reject, firewall.StopRequest{ID: ref, Note: form.Note, Basis: form.Basis})
 	return err
 }
 
 func (h *Handlers) markActionDone(c echo.Context, ref string, _ actions.Form) error {
-	_, err := call(c, h.memory.Execute, memory.Execution{ID: ref})
+	_, err := call(c, h.memory.Firewall.Execute, firewall.Execution{ID: ref})
 	return err
 }
 
 func (h *Handlers) markActionHandled(c echo.Context, ref string, form actions.Form) error {
-	in := memory.Handling{IDs: []string{ref}, Note: form.Note, Revision: form.Revision}
-	_, err := requireHandled(call(c, h.memory.MarkHandled, in))
+	in := firewall.Handling{IDs: []string{ref}, Note: form.Note, Revision: form.Revision}
+	_, err := requireHandled(call(c, h.memory.Firewall.MarkHandled, in))
 	return err
 }

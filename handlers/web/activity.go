@@ -10,7 +10,7 @@ import (
 
 	"stale/handlers/page"
 	"stale/handlers/request"
-	"stale/memory"
+	"stale/memory/reports"
 	"stale/views/activity"
 	"stale/views/parts"
 	"stale/views/ui"
@@ -24,7 +24,7 @@ func (h *Handlers) activityRoutes(g *echo.Group) {
 }
 
 // activityQuery reads the filters, whose dates are on the reader's calendar.
-func activityQuery(c echo.Context) (in memory.EventsQuery, err error) {
+func activityQuery(c echo.Context) (in reports.EventsQuery, err error) {
 	if err := request.Form(c, &in); err != nil {
 		return in, err
 	}
@@ -37,12 +37,12 @@ func (h *Handlers) listActivity(c echo.Context) (err error) {
 	if view.Shell, err = h.Shell(c, "Activity", ui.SectionActivity); err != nil {
 		return err
 	}
-	if view.Participants, err = call(c, h.memory.Participants, struct{}{}); err != nil {
+	if view.Participants, err = call(c, h.memory.Reports.Participants, struct{}{}); err != nil {
 		return err
 	}
 	view.Query, err = activityQuery(c)
 	if err == nil {
-		view.Activity, err = call(c, h.memory.Activity, view.Query)
+		view.Activity, err = call(c, h.memory.Reports.Activity, view.Query)
 	}
 	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
 		return err
@@ -57,7 +57,7 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 	}
 	response := c.Response()
 	// Nothing is sent before the first batch, so that a refusal or an early fault gets an error page.
-	send := func(deeds []memory.Deed) error {
+	send := func(deeds []reports.ActivityRow) error {
 		if !response.Committed {
 			name := fmt.Sprintf("stale-activity-%s-%s.%s", workspace(c).Slug, time.Now().UTC().Format(time.DateOnly), format.Extension)
 			attach(c, name)
@@ -67,7 +67,7 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 		}
 		return format.Write(patientWriter{response}, deeds)
 	}
-	err = h.memory.ExportActivity(c.Request().Context(), request.Caller(c), in, send)
+	err = h.memory.Reports.ExportActivity(c.Request().Context(), request.Caller(c), in, send)
 	switch {
 	case err == nil:
 		return send(nil)

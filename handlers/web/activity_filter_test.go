@@ -11,12 +11,13 @@ import (
 	"stale/memory"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/trust"
 )
 
 func TestActivitySaysWhatAnIngestChangedAndFindsASourceByName(t *testing.T) {
 	s := handlertest.New(t).StartInbox()
 	for id, name := range map[string]string{"s1": "Price list", "s2": "Price list (old)"} {
-		memorytest.Must(s.World, s.RegisterSource, s.Agent, memory.NewSource{ID: id, Name: name, Trust: memory.Trusted})
+		memorytest.Must(s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: id, Name: name, Trust: memory.Trusted})
 	}
 	const prices = "The price of Kenya beans is $%d. The price of oat milk is $%d. The price of paper cups is $%d."
 	for _, text := range []string{fmt.Sprintf(prices, 10, 20, 30), fmt.Sprintf(prices, 11, 21, 31)} {

@@ -19,17 +19,20 @@ import (
 	"stale/handlers/handlertest"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/services"
 )
 
 // failingLedger loses its connection when it is asked for entries past the first batch.
-type failingLedger struct{ memory.Ledger }
+type failingLedger struct{ services.Store }
 
-func (l failingLedger) Events(ctx context.Context, workspace string, filter memory.EventFilter) ([]*memory.Event, int, error) {
+func (l failingLedger) Events(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
 	if filter.Before != 0 || filter.Actor != "" {
 		return nil, 0, errors.New("the connection was lost")
 	}
-	return l.Ledger.Events(ctx, workspace, filter)
+	return l.Store.Events(ctx, workspace, filter)
 }
 
 func TestActivityIsListedAndExportedWhole(t *testing.T) {
@@ -38,13 +41,13 @@ func TestActivityIsListedAndExportedWhole(t *testing.T) {
 	var writers sync.WaitGroup
 	for i := range facts {
 		writers.Go(func() {
-			_, err := s.Remember(t.Context(), s.Agent, memory.Statement{ID: fmt.Sprint("f", i), Kind: graph.Fact, Content: fmt.Sprint("Fact ", i), SourceID: memorytest.Team})
+			_, err := s.Nodes.Remember(t.Context(), s.Agent, nodes.Statement{ID: fmt.Sprint("f", i), Kind: graph.Fact, Content: fmt.Sprint("Fact ", i), SourceID: memorytest.Team})
 			assert.NoError(t, err)
 		})
 	}
 	writers.Wait()
 	const awkward = "=HYPERLINK(\"x\"), <b>续约\u00a0</b>\nשלום"
-	memorytest.Must(s.World, s.Update, s.Reviewer, memory.Update{ID: "f0", NewContent: awkward, Reason: "@once"})
+	memorytest.Must(s.World, s.Nodes.Update, s.Reviewer, nodes.Update{ID: "f0", NewContent: awkward, Reason: "@once"})
 	ana := s.SignIn(handlertest.Email)
 
 	t.Run("sentences", func(t *testing.T) {

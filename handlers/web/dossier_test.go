@@ -7,23 +7,27 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/review"
+	"stale/memory/trust"
 )
 
 func TestPagesTellTheStoryOfAnUndoneCorrection(t *testing.T) {
 	s := renewalServer(t)
-	memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: "contract"})
-	correction := memory.Update{
+	memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: "contract"})
+	correction := nodes.Update{
 		ID: "price", NewContent: "Renewal price is $12,000", SourceID: memorytest.Stranger, Correction: true,
 	}
-	item := memorytest.Must(s.World, s.Update, s.Agent, correction).ReviewID
-	decide := func(ruling memory.Ruling) *memory.Change {
-		basis := memorytest.Must(s.World, s.ReviewCase, s.Reviewer, memory.ItemQuery{ID: item}).Basis
-		return memorytest.Must(s.World, s.Decide, s.Reviewer, memory.Decision{ID: item, Decision: ruling, Basis: basis})
+	item := memorytest.Must(s.World, s.Nodes.Update, s.Agent, correction).ReviewID
+	decide := func(ruling review.Answer) *memory.Change {
+		basis := memorytest.Must(s.World, s.Review.Case, s.Reviewer, memory.IDQuery{ID: item}).Basis
+		return memorytest.Must(s.World, s.Review.Decide, s.Reviewer, review.Decision{ID: item, Decision: ruling, Basis: basis})
 	}
-	approval := decide(memory.RuledApproved)
-	memorytest.Must(s.World, s.Undo, s.Reviewer, memory.Undo{Revision: approval.Revision})
-	decide(memory.RuledRejected)
+	approval := decide(review.Approve)
+	memorytest.Must(s.World, s.Review.Undo, s.Reviewer, review.Undo{Revision: approval.Revision})
+	decide(review.Reject)
 
 	b := s.Browser(handlertest.Email)
 	b.Go(handlertest.Path("/follow-ups"))
@@ -35,7 +39,7 @@ func TestPagesTellTheStoryOfAnUndoneCorrection(t *testing.T) {
 	b.Go(handlertest.Path("/nodes/price"))
 	assert.Contains(t, b.Text("#history"), s.Reviewer.Name+" brought it back")
 
-	memorytest.Must(s.World, s.Quarantine, s.Reviewer, memory.SourceChange{ID: memorytest.Team})
+	memorytest.Must(s.World, s.Trust.Quarantine, s.Reviewer, trust.SourceChange{ID: memorytest.Team})
 	dossier := handlertest.Path("/actions/contract/dossier")
 	b.Go(dossier)
 	assert.Contains(t, b.Text("main"), s.Reviewer.Name+" undid a decision, which brought back Renewal price is $9,000")
@@ -45,7 +49,7 @@ func TestPagesTellTheStoryOfAnUndoneCorrection(t *testing.T) {
 	}
 
 	ben := s.AddPerson("ben@example.com", memory.Member)
-	memorytest.Must(s.World, s.MarkHandled, ben, memory.Handling{IDs: []string{"contract"}, Note: "Sent a new one."})
+	memorytest.Must(s.World, s.Firewall.MarkHandled, ben, firewall.Handling{IDs: []string{"contract"}, Note: "Sent a new one."})
 	b.Go(dossier)
 	assert.Contains(t, b.Text("#follow-up"), "Handled by "+ben.Name)
 	assert.Contains(t, b.Text("#follow-up"), "Sent a new one.")

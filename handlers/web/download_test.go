@@ -13,21 +13,22 @@ import (
 	"stale/handlers"
 	"stale/handlers/auth"
 	"stale/handlers/handlertest"
-	"stale/memory"
+	"stale/memory/ledger"
+	"stale/memory/services"
 )
 
 // secondServer serves the same workspace over stores that a test has wrapped.
 type secondServer struct {
-	*memory.Service
+	*services.Services
 
 	t      *testing.T
 	url    string
 	client *handlertest.Client
 }
 
-func serveOver(t *testing.T, s *handlertest.Server, client *handlertest.Client, ledger memory.Ledger, graphs memory.GraphStore) secondServer {
+func serveOver(t *testing.T, s *handlertest.Server, client *handlertest.Client, ledger services.Store, graphs ledger.GraphStore) secondServer {
 	t.Helper()
-	service := memory.New(ledger, graphs, memory.Options{})
+	service := services.New(ledger, graphs, services.Options{})
 	t.Cleanup(service.Close)
 	router, err := handlers.New(handlers.Config{
 		Memory: service, Access: s.Access, Integrations: s.Integrations, Notify: s.Notify,
@@ -53,14 +54,14 @@ func (s secondServer) download(path string) (status int, body string, err error)
 
 // watchedGraphs calls before ahead of each fetch of text, which fails if that does.
 type watchedGraphs struct {
-	memory.GraphStore
+	ledger.GraphStore
 
-	before func(memory.Keys) error
+	before func(ledger.Keys) error
 }
 
-func (g watchedGraphs) Texts(ctx context.Context, workspace string, at memory.Position, keys memory.Keys) (memory.Texts, error) {
+func (g watchedGraphs) Texts(ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys) (ledger.Texts, error) {
 	if err := g.before(keys); err != nil {
-		return memory.Texts{}, err
+		return ledger.Texts{}, err
 	}
 	return g.GraphStore.Texts(ctx, workspace, at, keys)
 }

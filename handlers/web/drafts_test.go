@@ -9,7 +9,9 @@ import (
 	"stale/handlers/handlertest"
 	"stale/handlers/web/webtest"
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/memorytest"
+	"stale/memory/review"
 )
 
 const (
@@ -117,8 +119,8 @@ func TestTextWhoseFormIsGoneStaysInViewUntilItIsDiscarded(t *testing.T) {
 	s := newQueueServer(t, 1)
 	ben := s.AddPerson("ben@example.com", memory.Member)
 	b := editFirstItem(s)
-	rejection := memory.Decision{ID: s.items[0], Decision: memory.RuledRejected, Basis: s.item(0).Basis}
-	memorytest.Must(s.World, s.Decide, ben, rejection)
+	rejection := review.Decision{ID: s.items[0], Decision: review.Reject, Basis: s.item(0).Basis}
+	memorytest.Must(s.World, s.Review.Decide, ben, rejection)
 	b.Eval(pollNow)
 	assert.Contains(t, b.Text(outdatedBanner), "ben@example.com rejected the request")
 
@@ -136,7 +138,7 @@ func TestASecondMarkHandledKeepsItsNoteAndNamesTheFirst(t *testing.T) {
 	b := s.Browser(handlertest.Email)
 	b.Go(handlertest.Path("/actions/one"))
 	b.Fill("Note", "Refunded them.")
-	memorytest.Must(s.World, s.MarkHandled, ben, memory.Handling{IDs: []string{"one"}})
+	memorytest.Must(s.World, s.Firewall.MarkHandled, ben, firewall.Handling{IDs: []string{"one"}})
 	b.Click("Mark handled")
 	requireInterrupted(t, b, "Nothing was marked", "ben@example.com handled the follow-up")
 	b.Click("Look again")
@@ -144,7 +146,7 @@ func TestASecondMarkHandledKeepsItsNoteAndNamesTheFirst(t *testing.T) {
 
 	b.Go(handlertest.Path("/follow-ups"))
 	b.Fill("input[name=note]", "Told the customer.")
-	memorytest.Must(s.World, s.MarkHandled, ben, memory.Handling{IDs: []string{"two", "three"}})
+	memorytest.Must(s.World, s.Firewall.MarkHandled, ben, firewall.Handling{IDs: []string{"two", "three"}})
 	b.Click("Mark handled")
 	requireInterrupted(t, b, "Nothing was marked", "ben@example.com handled the follow-up")
 	b.Click("Look again")

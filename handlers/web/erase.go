@@ -8,7 +8,8 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
-	"stale/views/erase"
+	"stale/memory/erase"
+	"stale/views/erasure"
 	"stale/views/ui"
 )
 
@@ -17,16 +18,16 @@ type eraser struct {
 	*Handlers
 
 	section ui.Section
-	preview func(context.Context, memory.Caller, memory.ErasePreviewQuery) (*memory.ErasePreview, error)
-	erase   func(context.Context, memory.Caller, memory.Erase) (*memory.Erased, error)
+	preview func(context.Context, memory.Caller, erase.PreviewQuery) (*erase.Preview, error)
+	erase   func(context.Context, memory.Caller, erase.Request) (*erase.Result, error)
 }
 
 func (h *Handlers) eraseRoutes(g *echo.Group) {
 	for path, e := range map[string]eraser{
-		"/nodes/:id/erase":   {h, ui.SectionMemory, h.memory.PreviewEraseNode, h.memory.EraseNode},
-		"/sources/:id/erase": {h, ui.SectionSources, h.memory.PreviewEraseSource, h.memory.EraseSource},
-		"/things/:id/erase":  {h, ui.SectionRecalls, h.memory.PreviewEraseThing, h.memory.EraseThing},
-		"/recalls/:id/erase": {h, ui.SectionRecalls, h.memory.PreviewEraseRecall, h.memory.EraseRecall},
+		"/nodes/:id/erase":   {h, ui.SectionMemory, h.memory.Erase.PreviewNode, h.memory.Erase.Node},
+		"/sources/:id/erase": {h, ui.SectionSources, h.memory.Erase.PreviewSource, h.memory.Erase.Source},
+		"/things/:id/erase":  {h, ui.SectionRecalls, h.memory.Erase.PreviewThing, h.memory.Erase.Thing},
+		"/recalls/:id/erase": {h, ui.SectionRecalls, h.memory.Erase.PreviewRecall, h.memory.Erase.Recall},
 	} {
 		g.GET(path, withForm(e.ask))
 		g.POST(path, withForm(e.confirm))
@@ -34,23 +35,23 @@ func (h *Handlers) eraseRoutes(g *echo.Group) {
 }
 
 func (e eraser) ask(c echo.Context, list memory.Page) error {
-	return e.show(c, list, erase.Page{})
+	return e.show(c, list, erasure.Page{})
 }
 
-func (e eraser) show(c echo.Context, list memory.Page, p erase.Page) error {
+func (e eraser) show(c echo.Context, list memory.Page, p erasure.Page) error {
 	shell, err := e.Shell(c, "Erase", e.section)
 	if err != nil {
 		return err
 	}
-	if p.ErasePreview, err = call(c, e.preview, memory.ErasePreviewQuery{ID: request.ID(c), Page: list}); err != nil {
+	if p.Preview, err = call(c, e.preview, erase.PreviewQuery{ID: request.ID(c), Page: list}); err != nil {
 		return err
 	}
 	p.Here = c.Request().URL
-	return page.Render(c, page.Status(p.Refusal), erase.Show(shell, p))
+	return page.Render(c, page.Status(p.Refusal), erasure.Show(shell, p))
 }
 
-func (e eraser) confirm(c echo.Context, form erase.Form) error {
-	in := memory.Erase{ID: request.ID(c), Reason: form.Reason, Basis: form.Basis}
+func (e eraser) confirm(c echo.Context, form erasure.Form) error {
+	in := erase.Request{ID: request.ID(c), Reason: form.Reason, Basis: form.Basis}
 	var err error
 	if form.Understood {
 		_, err = call(c, e.erase, in)
@@ -59,7 +60,7 @@ func (e eraser) confirm(c echo.Context, form erase.Form) error {
 		err = memory.Join(unticked, memory.CheckFields(in))
 	}
 	if refusal := page.Refusal(err); refusal != nil {
-		return e.show(c, memory.Page{}, erase.Page{Form: form, Refusal: refusal})
+		return e.show(c, memory.Page{}, erasure.Page{Form: form, Refusal: refusal})
 	} else if err != nil {
 		return err
 	}

@@ -13,7 +13,9 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/ingest"
+	"stale/memory/ledger"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 )
 
 func TestErasingAsksFirstAndThenListsWhatMayRepeatTheText(t *testing.T) {
@@ -41,7 +43,7 @@ func TestErasingAsksFirstAndThenListsWhatMayRepeatTheText(t *testing.T) {
 	after := ana.Post(page, form).Expect(http.StatusOK).Body
 	require.Contains(t, after, "This fact is erased")
 	require.Contains(t, after, handlertest.Path("/nodes/tell/erase"))
-	s.Erase("tell")
+	s.EraseNode("tell")
 
 	source := handlertest.Path("/sources/team/erase")
 	form = carried(t, ana.Get(source), "basis")
@@ -65,9 +67,9 @@ func TestTheErasePageNoticesAChangeMadeWhileItIsRead(t *testing.T) {
 	shown := s.Counts().Revision
 	var second secondServer
 	var changed atomic.Bool
-	second = serveOver(t, s, s.SignIn(handlertest.Email), s.Stores.Ledger, watchedGraphs{s.Stores.Graphs, func(memory.Keys) (err error) {
+	second = serveOver(t, s, s.SignIn(handlertest.Email), s.Stores.Ledger, watchedGraphs{s.Stores.Graphs, func(ledger.Keys) (err error) {
 		if !changed.Swap(true) {
-			_, err = second.Remember(t.Context(), s.Agent, memory.Statement{Kind: graph.Fact, Content: "Said meanwhile", SourceID: memorytest.Team})
+			_, err = second.Nodes.Remember(t.Context(), s.Agent, nodes.Statement{Kind: graph.Fact, Content: "Said meanwhile", SourceID: memorytest.Team})
 		}
 		return err
 	}})

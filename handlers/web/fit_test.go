@@ -12,6 +12,7 @@ import (
 	"stale/handlers/web/webtest"
 	"stale/memory"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 )
 
 // countCutOff counts the elements that stick out of their frame's sides, or are too narrow to read.
@@ -30,7 +31,7 @@ func TestEveryValueOfADeepPayloadIsInView(t *testing.T) {
 		id := fmt.Sprint("wire", depth)
 		level := `{"reference":"INV-2027-0042","beneficiary_details":`
 		payload := strings.Repeat(level, depth) + `"DE89370400440532013000"` + strings.Repeat("}", depth)
-		memorytest.Must(s.World, s.Propose, s.Agent, memory.NewAction{
+		memorytest.Must(s.World, s.Nodes.Propose, s.Agent, nodes.NewAction{
 			ID: id, Content: "Wire the money", DependsOn: []string{"price"}, Payload: jsontext.Value(payload),
 		})
 		for _, width := range []int{390, 1280} {

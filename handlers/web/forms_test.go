@@ -138,7 +138,7 @@ func TestAStandingApprovalsFormKeepsWhatWasTypedAndSignsNoStraySpace(t *testing.
 	b.Click("button[name=sign]")
 	b.Click("[data-confirm-accept]")
 	b.WaitText("In force")
-	signed := memorytest.Must(s.World, s.StandingApprovals, s.Reviewer, memory.Page{}).StandingApprovals[0]
+	signed := memorytest.Must(s.World, s.Firewall.StandingApprovals, s.Reviewer, memory.Page{}).StandingApprovals[0]
 	assert.Equal(t, memory.StandingTerms{
 		Agent: "agent:billing", SourceType: "ticket", Tool: "refund", AmountField: "usd", DailyCount: 10, DailySum: "50",
 	}, signed.StandingTerms)

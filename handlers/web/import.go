@@ -10,14 +10,15 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
-	"stale/memory/sheets"
+	"stale/memory/importer"
+	"stale/memory/importer/sheets"
 	"stale/views/imports"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 func (h *Handlers) importRoutes(g *echo.Group) {
-	g.GET(imports.Page, func(c echo.Context) error { return h.showImportForm(c, memory.MayImport(request.Caller(c))) })
+	g.GET(imports.Page, func(c echo.Context) error { return h.showImportForm(c, importer.MayImport(request.Caller(c))) })
 	g.GET(imports.Page+"/samples/:id", downloadSample)
 	g.GET(imports.Page+"/:id", h.previewImport)
 	g.POST(request.ImportPage, h.uploadImport)
@@ -52,20 +53,20 @@ func downloadSample(c echo.Context) error {
 // uploadImport keeps the files, together with those of an earlier upload that they do not replace.
 func (h *Handlers) uploadImport(c echo.Context) error {
 	var in sheets.Request
-	var earlier []memory.UploadedFile
+	var earlier []importer.UploadedFile
 	err := request.Import(c, &in)
 	if err == nil && request.ID(c) != "" {
-		earlier, err = call(c, h.memory.Uploaded, request.ID(c))
+		earlier, err = call(c, h.memory.Importer.Uploaded, request.ID(c))
 	}
 	if err != nil {
 		return h.showImportForm(c, err)
 	}
 	for _, kept := range earlier {
-		if !slices.ContainsFunc(in.Files, func(file memory.UploadedFile) bool { return file.File == kept.File }) {
+		if !slices.ContainsFunc(in.Files, func(file importer.UploadedFile) bool { return file.File == kept.File }) {
 			in.Files = append(in.Files, kept)
 		}
 	}
-	id, err := call(c, h.memory.KeepUpload, in.Files)
+	id, err := call(c, h.memory.Importer.KeepUpload, in.Files)
 	if err != nil {
 		return h.showImportForm(c, err)
 	}
@@ -78,7 +79,7 @@ func (h *Handlers) confirmImport(c echo.Context) error { return h.runImport(c, f
 
 func (h *Handlers) runImport(c echo.Context, dryRun bool) error {
 	preview := imports.Preview{ID: request.ID(c)}
-	files, err := call(c, h.memory.Uploaded, preview.ID)
+	files, err := call(c, h.memory.Importer.Uploaded, preview.ID)
 	if err = cmp.Or(err, request.Form(c, &preview.Choices)); err != nil {
 		return h.showImportForm(c, err)
 	}
@@ -89,7 +90,7 @@ func (h *Handlers) runImport(c echo.Context, dryRun bool) error {
 	}
 	if err == nil && !dryRun {
 		// The import stands whether or not this works, and files that are left expire.
-		_ = h.memory.DiscardUpload(ctx, caller, preview.ID)
+		_ = h.memory.Importer.DiscardUpload(ctx, caller, preview.ID)
 		return h.Redirect(c, workspace(c).Path(string(ui.SectionRecalls)), ui.Flash{Message: "Imported " + cmp.Or(preview.Report.Summary(), "nothing new") + "."})
 	}
 	shell, err := h.Shell(c, "Check the import", ui.SectionRecalls)
@@ -106,7 +107,7 @@ func (h *Handlers) runImport(c echo.Context, dryRun bool) error {
 }
 
 func (h *Handlers) discardImport(c echo.Context) error {
-	if err := act(c, h.memory.DiscardUpload, request.ID(c)); err != nil {
+	if err := act(c, h.memory.Importer.DiscardUpload, request.ID(c)); err != nil {
 		return err
 	}
 	return h.Redirect(c, workspace(c).Path(imports.Page), ui.Flash{Message: "The files are discarded. Nothing was imported.", Tone: ui.Info})

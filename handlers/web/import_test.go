@@ -11,7 +11,9 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/importer"
 	"stale/memory/memorytest"
+	"stale/memory/services"
 )
 
 const importPage = "/recalls/import"
@@ -38,8 +40,8 @@ func TestImportKeepsFilesUntilTheyAreConfirmed(t *testing.T) {
 	assert.Contains(t, second.Body, "Missing evidence (1)")
 
 	id := second.Path[strings.LastIndex(second.Path, "/")+1:]
-	memorytest.Refused(s.World, memory.NotFound, s.Uploaded, s.AddPerson("bo@example.com", memory.Admin), id)
-	assert.Len(t, memorytest.Must(s.World, s.Stores.Service(t, memory.Options{}).Uploaded, s.Reviewer, id), 4, "another server has them too")
+	memorytest.Refused(s.World, memory.NotFound, s.Importer.Uploaded, s.AddPerson("bo@example.com", memory.Admin), id)
+	assert.Len(t, memorytest.Must(s.World, s.Stores.Service(t, services.Options{}).Importer.Uploaded, s.Reviewer, id), 4, "another server has them too")
 
 	ana.HTTP.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	ana.Post(second.Path, nil).Expect(http.StatusSeeOther)
@@ -52,17 +54,17 @@ func TestImportKeepsFilesUntilTheyAreConfirmed(t *testing.T) {
 
 	var ids []string
 	for range 4 {
-		ids = append(ids, memorytest.Must(s.World, s.KeepUpload, s.Reviewer, []memory.UploadedFile{{File: memory.ThingsFile, Data: []byte("id")}}))
+		ids = append(ids, memorytest.Must(s.World, s.Importer.KeepUpload, s.Reviewer, []importer.UploadedFile{{File: memory.ThingsFile, Data: []byte("id")}}))
 	}
-	memorytest.Refused(s.World, memory.NotFound, s.Uploaded, s.Reviewer, ids[0])
-	require.Len(t, memorytest.Must(s.World, s.Uploaded, s.Reviewer, ids[1]), 1)
+	memorytest.Refused(s.World, memory.NotFound, s.Importer.Uploaded, s.Reviewer, ids[0])
+	require.Len(t, memorytest.Must(s.World, s.Importer.Uploaded, s.Reviewer, ids[1]), 1)
 	s.Stores.Advance(25 * time.Hour)
-	memorytest.Refused(s.World, memory.NotFound, s.Uploaded, s.Reviewer, ids[3])
+	memorytest.Refused(s.World, memory.NotFound, s.Importer.Uploaded, s.Reviewer, ids[3])
 }
 
 func TestImportAsksForColumnsAndDatesInABrowser(t *testing.T) {
 	s := handlertest.New(t)
-	id := memorytest.Must(s.World, s.KeepUpload, s.Reviewer, []memory.UploadedFile{{
+	id := memorytest.Must(s.World, s.Importer.KeepUpload, s.Reviewer, []importer.UploadedFile{{
 		File: memory.EvidenceFile, Name: "Labor.csv", Data: []byte("Laborbericht\n\nNr;Gerät;Result;Date\ne1;lab;Dry;03.04.2026 09:30\n"),
 	}})
 	b := s.Browser(handlertest.Email)

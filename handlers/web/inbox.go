@@ -9,6 +9,7 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/ingest"
+	"stale/memory/reconcile"
 	"stale/views/inbox"
 	"stale/views/parts"
 	"stale/views/ui"
@@ -84,7 +85,7 @@ func (h *Handlers) retryMessages(c echo.Context) error {
 	return h.Redirect(c, back, ui.Flash{Message: inbox.Retried(count)})
 }
 
-func (h *Handlers) makeFact(c echo.Context, in memory.Passage) error {
+func (h *Handlers) makeFact(c echo.Context, in reconcile.Passage) error {
 	in.ID = request.ID(c)
 	claim, err := call(c, h.inbox.MakeFact, in)
 	if refusal := page.Refusal(err); refusal != nil && refusal.Code != memory.Forbidden {

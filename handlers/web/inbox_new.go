@@ -7,6 +7,8 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/ingest"
+	"stale/memory/nodes"
+	"stale/memory/trust"
 	"stale/views/inbox"
 	"stale/views/parts"
 	"stale/views/ui"
@@ -17,7 +19,7 @@ func (h *Handlers) showNewMessage(c echo.Context, form inbox.Form, refusal *memo
 	if err != nil {
 		return err
 	}
-	speakers, err := call(c, h.memory.Speakers, memory.SpeakersQuery{Find: form.Find, Chosen: form.SourceID})
+	speakers, err := call(c, h.memory.Trust.Choices, trust.ChoicesQuery{Find: form.Find, Chosen: form.SourceID})
 	if err != nil {
 		return err
 	}
@@ -37,7 +39,7 @@ func (h *Handlers) addMessage(c echo.Context) error {
 	case form.Step != "":
 		err = h.takeStep(c, &form.NodeFields)
 	default:
-		var said memory.Attribution
+		var said nodes.Attribution
 		if said, err = attributionOf(form.NodeFields); err != nil {
 			break
 		}

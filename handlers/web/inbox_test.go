@@ -15,6 +15,8 @@ import (
 	"stale/memory"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/reconcile"
 )
 
 func upload(t *testing.T, client *handlertest.Client, text, name string, data []byte) handlertest.Response {
@@ -34,7 +36,7 @@ func upload(t *testing.T, client *handlertest.Client, text, name string, data []
 // drain processes what waits, as the jobs would.
 func drain(s *handlertest.Server) {
 	s.T.Helper()
-	for _, message := range memorytest.Must(s.World, s.Inbox.List, s.Agent, ingest.ListQuery{State: memory.MessageWaiting}).Messages {
+	for _, message := range memorytest.Must(s.World, s.Inbox.List, s.Agent, ingest.ListQuery{State: reconcile.MessageWaiting}).Messages {
 		_, err := s.Inbox.Process(s.T.Context(), ingest.Job{Workspace: s.Agent.WorkspaceID, Message: message.ID})
 		require.NoError(s.T, err)
 	}
@@ -77,7 +79,7 @@ func TestInboxOverPlainHTTP(t *testing.T) {
 		made := ana.Post(facts, url.Values{"quote": {"<i>gate</i> code 4417"}, "content": {"The gate code is 4417."}}).Expect(http.StatusOK)
 		require.Contains(t, made.Body, "<mark>&lt;i&gt;gate&lt;/i&gt; code 4417</mark>")
 		require.Contains(t, ana.Get(handlertest.Path("/activity")).Expect(http.StatusOK).Body, inbox+"/"+messages[1].ID)
-		fact := memorytest.Must(s.World, s.Search, s.Agent, memory.Search{Query: "gate code"}).Nodes[0]
+		fact := memorytest.Must(s.World, s.Nodes.Search, s.Agent, nodes.Search{Query: "gate code"}).Nodes[0]
 		require.Contains(t, ana.Get(handlertest.Path("/nodes/"+fact.ID)).Body, inbox+"/"+messages[1].ID)
 	})
 	t.Run("a viewer only looks, and another workspace sees nothing", func(t *testing.T) {
@@ -87,7 +89,7 @@ func TestInboxOverPlainHTTP(t *testing.T) {
 		vic.Post(inbox+"/retry", nil).Expect(http.StatusForbidden)
 		upload(t, vic, "The fee is $5.", "a.txt", nil).Expect(http.StatusForbidden)
 		id := memorytest.Must(s.World, s.Inbox.List, s.Agent, ingest.ListQuery{}).Messages[0].ID
-		other := s.Stores.World(t, s.Service)
+		other := s.Stores.World(t, s.Services)
 		memorytest.Refused(other, memory.NotFound, s.Inbox.File, other.Reviewer, ingest.Query{ID: id})
 	})
 }
@@ -98,7 +100,7 @@ func TestIngestRoute(t *testing.T) {
 	agent := s.WithKey(s.Key)
 	post := func(body string) handlertest.Response { return agent.API(http.MethodPost, "/ingest", body) }
 	first := handlertest.Decoded[ingest.Report](post(`{"text":"The fee is $5.","source_id":"team","observed_at":"2026-03-01T09:00:00+02:00"}`).Expect(http.StatusOK))
-	require.Equal(t, memory.ClaimAdded, first.Claims[0].Outcome)
+	require.Equal(t, reconcile.ClaimAdded, first.Claims[0].Outcome)
 	require.Equal(t, first.Claims, handlertest.Decoded[ingest.Report](agent.Get(strings.TrimPrefix(first.Link, s.URL)).Expect(http.StatusOK)).Claims)
 	require.Contains(t, post(`{"text":"Thanks!","source_id":"team"}`).Expect(http.StatusOK).Body, `"claims":[]`)
 	post(`{"source_id":"team"}`).Expect(http.StatusBadRequest)

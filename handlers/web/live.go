@@ -21,7 +21,7 @@ type pulse struct {
 
 func (h *Handlers) inboxPulse() pulse { return pulse{"/inbox/live", h.inbox.Pulse} }
 
-func (h *Handlers) recallPulse() pulse { return pulse{"/recalls/live", h.memory.RecallPulse} }
+func (h *Handlers) recallPulse() pulse { return pulse{"/recalls/live", h.memory.Recalls.ChangeToken} }
 
 func (h *Handlers) integrationPulse() pulse {
 	return pulse{integrationsPage + "/live", h.integrations.Pulse}

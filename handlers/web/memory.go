@@ -13,8 +13,10 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/trust"
+	"stale/views/browse"
 	"stale/views/parts"
-	"stale/views/shelf"
 	"stale/views/ui"
 )
 
@@ -26,7 +28,7 @@ func (h *Handlers) memoryRoutes(g *echo.Group) {
 	g.GET("/memory/speakers", h.findSpeakers(parts.SpeakerChoices))
 }
 
-func (h *Handlers) browse(c echo.Context, in memory.BrowseQuery) error {
+func (h *Handlers) browse(c echo.Context, in nodes.BrowseQuery) error {
 	if c.QueryParam("tainted") == "" {
 		// The decoder reads the filter's empty choice as false.
 		in.Tainted = nil
@@ -35,18 +37,18 @@ func (h *Handlers) browse(c echo.Context, in memory.BrowseQuery) error {
 	if err != nil {
 		return err
 	}
-	found, err := call(c, h.memory.Browse, in)
+	found, err := call(c, h.memory.Nodes.Browse, in)
 	if err != nil {
 		return err
 	}
-	return page.Render(c, http.StatusOK, shelf.List(shell, in, found, parts.Paging(c.Request().URL, len(found.Nodes), found.Listing, "node")))
+	return page.Render(c, http.StatusOK, browse.List(shell, in, found, parts.Paging(c.Request().URL, len(found.Nodes), found.Listing, "node")))
 }
 
-func (h *Handlers) newNode(c echo.Context, form shelf.Form) error {
+func (h *Handlers) newNode(c echo.Context, form browse.Form) error {
 	return h.showNewNode(c, form, nil)
 }
 
-func (h *Handlers) showNewNode(c echo.Context, form shelf.Form, refusal *memory.Error) error {
+func (h *Handlers) showNewNode(c echo.Context, form browse.Form, refusal *memory.Error) error {
 	if !slices.Contains(graph.Kinds[:], form.Kind) {
 		form.Kind = graph.Fact
 	}
@@ -54,21 +56,21 @@ func (h *Handlers) showNewNode(c echo.Context, form shelf.Form, refusal *memory.
 	if err != nil {
 		return err
 	}
-	var speakers *memory.Speakers
-	var grounds *memory.Grounds
+	var speakers *trust.Choices
+	var grounds *nodes.Grounds
 	if form.Kind == graph.Fact {
-		speakers, err = call(c, h.memory.Speakers, memory.SpeakersQuery{Find: form.Find, Chosen: form.SourceID})
+		speakers, err = call(c, h.memory.Trust.Choices, trust.ChoicesQuery{Find: form.Find, Chosen: form.SourceID})
 	} else {
-		grounds, err = call(c, h.memory.Grounds, memory.GroundsQuery{Find: form.Find, Chosen: form.DependsOn})
+		grounds, err = call(c, h.memory.Nodes.Grounds, nodes.GroundsQuery{Find: form.Find, Chosen: form.DependsOn})
 	}
 	if err != nil {
 		return err
 	}
-	return page.Render(c, page.Status(refusal), shelf.New(shell, form, speakers, grounds, refusal))
+	return page.Render(c, page.Status(refusal), browse.New(shell, form, speakers, grounds, refusal))
 }
 
 func (h *Handlers) addNode(c echo.Context) error {
-	var form shelf.Form
+	var form browse.Form
 	err := request.Form(c, &form)
 	if err != nil {
 		return err
@@ -86,14 +88,14 @@ func (h *Handlers) addNode(c echo.Context) error {
 	return h.showNewNode(c, form, refusal)
 }
 
-func (h *Handlers) saveNode(c echo.Context, form shelf.Form) (*memory.Node, error) {
+func (h *Handlers) saveNode(c echo.Context, form browse.Form) (*memory.Node, error) {
 	attribution, badTime := attributionOf(form.NodeFields)
-	statement := memory.Statement{Kind: form.Kind, Content: form.Content, SourceID: form.SourceID, DependsOn: form.DependsOn, Attribution: attribution}
-	node := memory.NewNode{Statement: statement, Payload: payloadOf(form.NodeFields)}
+	statement := nodes.Statement{Kind: form.Kind, Content: form.Content, SourceID: form.SourceID, DependsOn: form.DependsOn, Attribution: attribution}
+	node := nodes.NewNode{Statement: statement, Payload: payloadOf(form.NodeFields)}
 	if badTime != nil {
 		return nil, memory.Join(badTime, memory.CheckFields(node))
 	}
-	return call(c, h.memory.Add, node)
+	return call(c, h.memory.Nodes.Add, node)
 }
 
 // takeStep does what a picker's button asks before its form is shown again.
@@ -101,15 +103,15 @@ func (h *Handlers) takeStep(c echo.Context, fields *parts.NodeFields) error {
 	if fields.Step != parts.StepRegister {
 		return nil
 	}
-	source, err := call(c, h.memory.RegisterSource, memory.NewSource{Name: memory.Trim(fields.Find)})
+	source, err := call(c, h.memory.Trust.RegisterSource, trust.NewSource{Name: memory.Trim(fields.Find)})
 	if err == nil {
 		fields.SourceID, fields.Find = source.ID, ""
 	}
 	return err
 }
 
-func attributionOf(fields parts.NodeFields) (attribution memory.Attribution, err error) {
-	attribution = memory.Attribution{Quote: fields.Quote, Author: memory.Trim(fields.Author), URL: memory.Trim(fields.URL)}
+func attributionOf(fields parts.NodeFields) (attribution nodes.Attribution, err error) {
+	attribution = nodes.Attribution{Quote: fields.Quote, Author: memory.Trim(fields.Author), URL: memory.Trim(fields.URL)}
 	if fields.SaidAt != "" {
 		attribution.ObservedAt, err = request.Moment("said_at", fields.SaidAt, fields.Zone)
 	}
@@ -120,17 +122,17 @@ func payloadOf(fields parts.NodeFields) jsontext.Value {
 	return jsontext.Value(strings.TrimSpace(fields.Payload))
 }
 
-func (h *Handlers) findGrounds(c echo.Context, in memory.GroundsQuery) error {
-	grounds, err := call(c, h.memory.Grounds, in)
+func (h *Handlers) findGrounds(c echo.Context, in nodes.GroundsQuery) error {
+	grounds, err := call(c, h.memory.Nodes.Grounds, in)
 	if err != nil {
 		return err
 	}
 	return page.Render(c, http.StatusOK, parts.GroundsChoices(in.Find, grounds))
 }
 
-func (h *Handlers) findSpeakers(choices func(find, chosen string, speakers *memory.Speakers) templ.Component) echo.HandlerFunc {
-	return withForm(func(c echo.Context, in memory.SpeakersQuery) error {
-		speakers, err := call(c, h.memory.Speakers, in)
+func (h *Handlers) findSpeakers(choices func(find, chosen string, speakers *trust.Choices) templ.Component) echo.HandlerFunc {
+	return withForm(func(c echo.Context, in trust.ChoicesQuery) error {
+		speakers, err := call(c, h.memory.Trust.Choices, in)
 		if err != nil {
 			return err
 		}

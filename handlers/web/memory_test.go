@@ -10,8 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/handlers/handlertest"
-	"stale/memory"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/trust"
 )
 
 var memoryRow = regexp.MustCompile(`id="node-([^@]+)@`)
@@ -69,7 +70,7 @@ func TestProposingAnActionInABrowser(t *testing.T) {
 	b.Axe()
 	b.Click("Propose action")
 	b.WaitURL("/actions/")
-	found := memorytest.Must(s.World, s.Search, s.Agent, memory.Search{Query: "customer"})
+	found := memorytest.Must(s.World, s.Nodes.Search, s.Agent, nodes.Search{Query: "customer"})
 	require.Len(t, found.Nodes, 1)
 	assert.Equal(t, []string{"forecast@1", "price@1"}, found.Nodes[0].DependsOn)
 }
@@ -89,11 +90,11 @@ func TestAddingWithoutScript(t *testing.T) {
 
 	fact := url.Values{"kind": {"fact"}, "content": {"The lease ends in May"}, "find": {"The landlord"}, "step": {"register"}}
 	again = ana.Post(address, fact).Expect(http.StatusOK).Body
-	landlord := memorytest.Must(s.World, s.Sources, s.Agent, memory.SourcesQuery{Query: "landlord"}).Sources[0]
+	landlord := memorytest.Must(s.World, s.Trust.Sources, s.Agent, trust.SourcesQuery{Query: "landlord"}).Sources[0]
 	assert.Contains(t, again, `value="`+landlord.ID+`" checked`)
 	ana.Post(address, url.Values{
 		"kind": {"fact"}, "content": fact["content"], "source_id": {landlord.ID}, "said_at": {"2020-07-01T12:00"}, "zone": {"Europe/Paris"},
 	}).Expect(http.StatusOK)
-	saved := memorytest.Must(s.World, s.Search, s.Reviewer, memory.Search{Query: "lease"}).Nodes[0]
+	saved := memorytest.Must(s.World, s.Nodes.Search, s.Reviewer, nodes.Search{Query: "lease"}).Nodes[0]
 	assert.Equal(t, []any{true, 10}, []any{saved.Tainted, saved.ObservedAt.Hour()})
 }

@@ -8,7 +8,10 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/reports"
 	"stale/views/parts"
 	"stale/views/ui"
 	"stale/views/why"
@@ -17,31 +20,31 @@ import (
 // nodeEdit applies one of the forms of a node's page.
 type nodeEdit func(c echo.Context, ref string, form why.Form) (*memory.Change, error)
 
-func (h *Handlers) nodeEdits() map[memory.Edit]nodeEdit {
-	return map[memory.Edit]nodeEdit{
-		memory.EditConfirm: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			return h.recheckNode(c, memory.Resolution{ID: ref, Note: form.Reason, Basis: form.Basis})
+func (h *Handlers) nodeEdits() map[nodes.Edit]nodeEdit {
+	return map[nodes.Edit]nodeEdit{
+		nodes.EditConfirm: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			return h.recheckNode(c, nodes.Resolution{ID: ref, Note: form.Reason, Basis: form.Basis})
 		},
-		memory.EditRewire: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+		nodes.EditRewire: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
 			// No tick at all is an empty list, which is refused; a nil one would keep the grounds.
 			return h.rewordNode(c, ref, form, append([]string{}, form.DependsOn...))
 		},
-		memory.EditReplace: h.replaceNode,
-		memory.EditRetract: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			return call(c, h.memory.Update, memory.Update{ID: ref, Retract: true, Reason: form.Reason, Basis: form.Basis})
+		nodes.EditReplace: h.replaceNode,
+		nodes.EditRetract: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			return call(c, h.memory.Nodes.Update, nodes.Update{ID: ref, Retract: true, Reason: form.Reason, Basis: form.Basis})
 		},
-		memory.EditReject: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			if _, err := call(c, h.memory.Reject, memory.Veto{ID: ref, Note: form.Reason, Basis: form.Basis}); err != nil {
+		nodes.EditReject: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			if _, err := call(c, h.memory.Firewall.Reject, firewall.StopRequest{ID: ref, Note: form.Reason, Basis: form.Basis}); err != nil {
 				return nil, err
 			}
-			node, err := call(c, h.memory.Node, memory.NodeQuery{ID: ref})
+			node, err := call(c, h.memory.Nodes.Get, memory.NodeQuery{ID: ref})
 			return &memory.Change{Outcome: memory.Applied, Node: node}, err
 		},
-		memory.EditEndorse: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			return call(c, h.memory.Endorse, memory.Endorsement{ID: ref, Note: form.Reason, Basis: form.Basis})
+		nodes.EditEndorse: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			return call(c, h.memory.Nodes.Endorse, nodes.Endorsement{ID: ref, Note: form.Reason, Basis: form.Basis})
 		},
-		memory.EditReinstate: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			return call(c, h.memory.Reinstate, memory.Reinstatement{ID: ref, Note: form.Reason, Basis: form.Basis})
+		nodes.EditReinstate: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			return call(c, h.memory.Nodes.Reinstate, nodes.Reinstatement{ID: ref, Note: form.Reason, Basis: form.Basis})
 		},
 	}
 }
@@ -52,14 +55,14 @@ func (h *Handlers) replaceNode(c echo.Context, ref string, form why.Form) (*memo
 		return h.rewordNode(c, ref, form, nil)
 	}
 	attribution, badTime := attributionOf(form.NodeFields)
-	update := memory.Update{
+	update := nodes.Update{
 		ID: ref, NewContent: form.Content, SourceID: form.SourceID, Correction: form.Correction,
 		Reason: form.Reason, Basis: form.Basis, Attribution: attribution,
 	}
 	if badTime != nil {
 		return nil, memory.Join(badTime, memory.CheckFields(update))
 	}
-	return call(c, h.memory.Update, update)
+	return call(c, h.memory.Nodes.Update, update)
 }
 
 func (h *Handlers) rewordNode(c echo.Context, ref string, form why.Form, grounds []string) (*memory.Change, error) {
@@ -68,20 +71,20 @@ func (h *Handlers) rewordNode(c echo.Context, ref string, form why.Form, grounds
 	if form.HadPayload && len(payload) == 0 {
 		return nil, memory.FieldErrorf(memory.Invalid, "payload", "An action's call cannot be removed. Give another, or reject the action.")
 	}
-	return h.recheckNode(c, memory.Resolution{ID: ref, NewContent: form.Content, Payload: payload, DependsOn: grounds, Note: form.Reason, Basis: form.Basis})
+	return h.recheckNode(c, nodes.Resolution{ID: ref, NewContent: form.Content, Payload: payload, DependsOn: grounds, Note: form.Reason, Basis: form.Basis})
 }
 
-func (h *Handlers) recheckNode(c echo.Context, in memory.Resolution) (*memory.Change, error) {
-	node, err := call(c, h.memory.Resolve, in)
+func (h *Handlers) recheckNode(c echo.Context, in nodes.Resolution) (*memory.Change, error) {
+	node, err := call(c, h.memory.Nodes.Resolve, in)
 	if err == nil && node.Ref == in.ID {
 		return &memory.Change{Outcome: memory.Unchanged, Node: node, Message: "It is valid and already says this."}, nil
 	}
 	return &memory.Change{Outcome: memory.Applied, Node: node}, err
 }
 
-func (h *Handlers) editNode(edit memory.Edit, apply nodeEdit) echo.HandlerFunc {
+func (h *Handlers) editNode(edit nodes.Edit, apply nodeEdit) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		p := why.Page{Query: memory.TraceQuery{NodeQuery: memory.NodeQuery{ID: request.ID(c)}, Do: edit}}
+		p := why.Page{Query: reports.TraceQuery{NodeQuery: memory.NodeQuery{ID: request.ID(c)}, Do: edit}}
 		err := request.Form(c, &p.Form)
 		if err != nil {
 			return err
@@ -109,12 +112,12 @@ func (h *Handlers) saveEdit(c echo.Context, p why.Page, apply nodeEdit) (*memory
 	return apply(c, p.Query.ID, p.Form)
 }
 
-var editsDone = map[memory.Edit]string{
-	memory.EditConfirm: "Rechecked.", memory.EditReplace: "Saved as a new version.", memory.EditRewire: "Saved as a new version.",
-	memory.EditRetract: "Retracted.", memory.EditReject: "Rejected.", memory.EditEndorse: "Endorsed.", memory.EditReinstate: "Brought back as a new version.",
+var editsDone = map[nodes.Edit]string{
+	nodes.EditConfirm: "Rechecked.", nodes.EditReplace: "Saved as a new version.", nodes.EditRewire: "Saved as a new version.",
+	nodes.EditRetract: "Retracted.", nodes.EditReject: "Rejected.", nodes.EditEndorse: "Endorsed.", nodes.EditReinstate: "Brought back as a new version.",
 }
 
-func (h *Handlers) afterEdit(c echo.Context, edit memory.Edit, place repairPlace, change *memory.Change) error {
+func (h *Handlers) afterEdit(c echo.Context, edit nodes.Edit, place repairPlace, change *memory.Change) error {
 	w := workspace(c)
 	if change.Outcome == memory.Queued {
 		return h.Redirect(c, parts.ReviewPath(w, change.ReviewID), ui.Flash{Tone: ui.Info, Message: "Its source is not trusted, so the change waits for review."})
@@ -125,14 +128,14 @@ func (h *Handlers) afterEdit(c echo.Context, edit memory.Edit, place repairPlace
 		flash = ui.Flash{Tone: ui.Info, Message: "Nothing changed. " + change.Message, Unapplied: true}
 	case change.Node.Verdict != nil:
 		flash.Message += " The action is " + string(change.Node.Verdict.State) + "."
-	case change.Affected > 0 && edit != memory.EditEndorse:
+	case change.Affected > 0 && edit != nodes.EditEndorse:
 		flash.Message += " That leaves " + ui.Plural(change.Affected, "node") + " above it to recheck."
 	}
 	if change.Outcome == memory.Applied && change.Node.Status == graph.StatusRetracted {
-		flash.UndoAction = parts.NodePath(w, change.Node.Ref) + "/" + string(memory.EditReinstate)
+		flash.UndoAction = parts.NodePath(w, change.Node.Ref) + "/" + string(nodes.EditReinstate)
 		flash.UndoFields = url.Values{"basis": {change.Node.Basis}, "cause": {place.Cause}}
 	}
-	if change.Outcome == memory.Applied && edit == memory.EditConfirm {
+	if change.Outcome == memory.Applied && edit == nodes.EditConfirm {
 		flash = place.withUndo(w, flash, change.Node.Revision)
 	}
 	if place.Cause != "" {

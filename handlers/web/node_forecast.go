@@ -6,17 +6,18 @@ import (
 	"stale/handlers/page"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
 	"stale/views/why"
 )
 
 // actionEditOf returns what saving an action's form would ask for.
-func actionEditOf(ref string, edit memory.Edit, form why.Form) memory.ActionEdit {
-	in := memory.ActionEdit{Do: edit, Resolution: memory.Resolution{ID: ref}}
-	if edit == memory.EditReplace || edit == memory.EditRewire {
+func actionEditOf(ref string, edit nodes.Edit, form why.Form) nodes.ActionEdit {
+	in := nodes.ActionEdit{Do: edit, Resolution: nodes.Resolution{ID: ref}}
+	if edit == nodes.EditReplace || edit == nodes.EditRewire {
 		in.NewContent = form.Content
 		in.Payload = payloadOf(form.NodeFields)
 	}
-	if edit == memory.EditRewire {
+	if edit == nodes.EditRewire {
 		in.DependsOn = append([]string{}, form.DependsOn...)
 	}
 	return in
@@ -34,7 +35,7 @@ func (h *Handlers) forecastForm(c echo.Context, p *why.Page) error {
 			in.DependsOn = append(in.DependsOn, ground.Ref)
 		}
 	}
-	forecast, err := call(c, h.memory.ForecastActionEdit, in)
+	forecast, err := call(c, h.memory.Nodes.ForecastActionEdit, in)
 	if page.Refusal(err) != nil {
 		// Saving the form as it stands would be refused too, and would change nothing.
 		p.Forecast = &memory.Forecast{}
@@ -45,13 +46,13 @@ func (h *Handlers) forecastForm(c echo.Context, p *why.Page) error {
 }
 
 // requireForecastSeen refuses a form whose fields now have another effect on actions than the one that it showed.
-func (h *Handlers) requireForecastSeen(c echo.Context, ref string, edit memory.Edit, form why.Form) error {
+func (h *Handlers) requireForecastSeen(c echo.Context, ref string, edit nodes.Edit, form why.Form) error {
 	if form.Verdicts == "" {
 		return nil
 	}
 	in := actionEditOf(ref, edit, form)
 	in.Basis = form.Basis
 	in.Verdicts = form.Verdicts
-	_, err := call(c, h.memory.ForecastActionEdit, in)
+	_, err := call(c, h.memory.Nodes.ForecastActionEdit, in)
 	return err
 }

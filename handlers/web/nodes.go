@@ -11,6 +11,9 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/reports"
+	"stale/memory/trust"
 	"stale/views/parts"
 	"stale/views/ui"
 	"stale/views/why"
@@ -32,7 +35,7 @@ func (h *Handlers) nodeRoutes(g *echo.Group) {
 
 func (h *Handlers) node(c echo.Context) error {
 	var in struct {
-		memory.TraceQuery
+		reports.TraceQuery
 
 		Cause string `json:"cause"`
 	}
@@ -55,12 +58,12 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	if p.Shell, err = h.Shell(c, "", ui.SectionMemory); err != nil {
 		return err
 	}
-	if p.Trace, err = call(c, h.memory.Trace, p.Query); err != nil {
+	if p.Trace, err = call(c, h.memory.Reports.Trace, p.Query); err != nil {
 		return err
 	}
 	p.Shell.Title, p.Shell.Wide = ui.Truncate(p.Node.Content, titleLength), true
 	if p.Node.Kind == graph.Fact && p.Past == nil {
-		if p.Mentions, err = call(c, h.memory.Mentions, memory.ItemQuery{ID: p.Node.Ref}); err != nil {
+		if p.Mentions, err = call(c, h.memory.Reconcile.Mentions, memory.IDQuery{ID: p.Node.Ref}); err != nil {
 			return err
 		}
 	}
@@ -72,10 +75,10 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	}
 	switch {
 	case !p.FormOpen():
-	case p.Query.Do == memory.EditRewire:
-		p.Grounds, err = call(c, h.memory.Grounds, memory.GroundsQuery{Find: p.Form.Find, Chosen: p.Form.DependsOn, For: p.Node.Ref, Started: posted})
-	case p.Query.Do == memory.EditReplace && p.Node.Kind == graph.Fact:
-		p.Speakers, err = call(c, h.memory.Speakers, memory.SpeakersQuery{Find: p.Form.Find, Chosen: p.Form.SourceID, For: p.Node.Ref})
+	case p.Query.Do == nodes.EditRewire:
+		p.Grounds, err = call(c, h.memory.Nodes.Grounds, nodes.GroundsQuery{Find: p.Form.Find, Chosen: p.Form.DependsOn, For: p.Node.Ref, Started: posted})
+	case p.Query.Do == nodes.EditReplace && p.Node.Kind == graph.Fact:
+		p.Speakers, err = call(c, h.memory.Trust.Choices, trust.ChoicesQuery{Find: p.Form.Find, Chosen: p.Form.SourceID, For: p.Node.Ref})
 	}
 	if err != nil {
 		return err
@@ -97,8 +100,8 @@ func (h *Handlers) nodeAt(c echo.Context) error {
 }
 
 func (h *Handlers) upstream(c echo.Context) error {
-	return h.side(c, memory.Upstream, "All that it rests on", func(in memory.LineageQuery) (*memory.NodeList, error) {
-		answer, err := call(c, h.memory.Why, in)
+	return h.side(c, reports.Upstream, "All that it rests on", func(in nodes.LineageQuery) (*memory.NodeList, error) {
+		answer, err := call(c, h.memory.Nodes.Why, in)
 		if err != nil {
 			return nil, err
 		}
@@ -107,13 +110,13 @@ func (h *Handlers) upstream(c echo.Context) error {
 }
 
 func (h *Handlers) downstream(c echo.Context) error {
-	return h.side(c, memory.Downstream, "All that rests on it", func(in memory.LineageQuery) (*memory.NodeList, error) {
-		return call(c, h.memory.Impact, in)
+	return h.side(c, reports.Downstream, "All that rests on it", func(in nodes.LineageQuery) (*memory.NodeList, error) {
+		return call(c, h.memory.Nodes.Impact, in)
 	})
 }
 
-func (h *Handlers) side(c echo.Context, side memory.Direction, title string, find func(memory.LineageQuery) (*memory.NodeList, error)) error {
-	var in memory.LineageQuery
+func (h *Handlers) side(c echo.Context, side reports.Direction, title string, find func(nodes.LineageQuery) (*memory.NodeList, error)) error {
+	var in nodes.LineageQuery
 	if err := request.Form(c, &in); err != nil {
 		return err
 	}
@@ -123,7 +126,7 @@ func (h *Handlers) side(c echo.Context, side memory.Direction, title string, fin
 	if err != nil {
 		return err
 	}
-	node, nodeErr := call(c, h.memory.Node, in.NodeQuery)
+	node, nodeErr := call(c, h.memory.Nodes.Get, in.NodeQuery)
 	list, listErr := find(in)
 	if err := cmp.Or(nodeErr, listErr); err != nil {
 		return err

@@ -18,14 +18,16 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/trust"
 )
 
 // renewalServer has a contract that rests, through a forecast and a quote, on a price.
 func renewalServer(t *testing.T) *handlertest.Server {
 	s := handlertest.New(t)
-	memorytest.Must(s.World, s.Remember, s.Agent, memory.Statement{
+	memorytest.Must(s.World, s.Nodes.Remember, s.Agent, nodes.Statement{
 		ID: "price", Kind: graph.Fact, Content: "Renewal price is $9,000", SourceID: memorytest.Team,
-		Attribution: memory.Attribution{Quote: "We settled on nine thousand.", Author: "Priya", URL: "https://chat.example/1"},
+		Attribution: nodes.Attribution{Quote: "We settled on nine thousand.", Author: "Priya", URL: "https://chat.example/1"},
 	})
 	s.Belief("quote", "Quote the list price", "price")
 	s.Belief("forecast", "Revenue holds", "quote")
@@ -169,17 +171,17 @@ func TestLineagePagesKeepAwkwardTextAsTextAndStayLight(t *testing.T) {
 		}
 		return string(text)
 	}
-	memorytest.Must(s.World, s.RegisterSource, s.Agent, memory.NewSource{ID: "odd", Name: noise(2000), Trust: memory.Trusted})
-	var batch memory.Batch
+	memorytest.Must(s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "odd", Name: noise(2000), Trust: memory.Trusted})
+	var batch nodes.Batch
 	var facts []string
 	for i := range 40 {
 		facts = append(facts, fmt.Sprint("f", i))
-		said := memory.Attribution{Quote: noise(5000), Author: noise(2000), URL: "javascript:" + noise(5000)}
+		said := nodes.Attribution{Quote: noise(5000), Author: noise(2000), URL: "javascript:" + noise(5000)}
 		batch.Nodes = append(batch.Nodes,
-			memory.NewNode{Statement: memory.Statement{ID: facts[i], Kind: graph.Fact, Content: noise(5000), SourceID: "odd", Attribution: said}},
-			memory.NewNode{Statement: memory.Statement{ID: fmt.Sprint("b", i), Kind: graph.Belief, Content: noise(5000), DependsOn: facts}})
+			nodes.NewNode{Statement: nodes.Statement{ID: facts[i], Kind: graph.Fact, Content: noise(5000), SourceID: "odd", Attribution: said}},
+			nodes.NewNode{Statement: nodes.Statement{ID: fmt.Sprint("b", i), Kind: graph.Belief, Content: noise(5000), DependsOn: facts}})
 	}
-	memorytest.Must(s.World, s.AddBatch, s.Agent, batch)
+	memorytest.Must(s.World, s.Nodes.AddBatch, s.Agent, batch)
 	s.Replace("f0", "f0b", noise(5000), "odd")
 
 	ana := s.SignIn(handlertest.Email)

@@ -9,7 +9,9 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 )
 
 func TestPagesShowWhatFailedOrWasNeverReported(t *testing.T) {
@@ -19,12 +21,12 @@ func TestPagesShowWhatFailedOrWasNeverReported(t *testing.T) {
 	titles := []string{"Pay Acme", "Pay Bolt", "Pay Core", "Pay Dune"}
 	for i, id := range []string{"paid", "bounced", "silent"} {
 		s.Action(id, titles[i], "price")
-		memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: id})
+		memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: id})
 	}
-	memorytest.Must(s.World, s.Propose, s.Reviewer, memory.NewAction{ID: "by-hand", Content: titles[3], DependsOn: []string{"price"}})
-	memorytest.Must(s.World, s.Execute, s.Reviewer, memory.Execution{ID: "by-hand"})
-	memorytest.Must(s.World, s.ReportOutcome, s.Agent, memory.Report{ID: "paid", Outcome: memory.Succeeded})
-	memorytest.Must(s.World, s.ReportOutcome, s.Agent, memory.Report{ID: "bounced", Outcome: memory.Failed, ExternalRef: "<b>tx_9", Note: "The account is closed."})
+	memorytest.Must(s.World, s.Nodes.Propose, s.Reviewer, nodes.NewAction{ID: "by-hand", Content: titles[3], DependsOn: []string{"price"}})
+	memorytest.Must(s.World, s.Firewall.Execute, s.Reviewer, firewall.Execution{ID: "by-hand"})
+	memorytest.Must(s.World, s.Firewall.ReportOutcome, s.Agent, firewall.Report{ID: "paid", Outcome: memory.Succeeded})
+	memorytest.Must(s.World, s.Firewall.ReportOutcome, s.Agent, firewall.Report{ID: "bounced", Outcome: memory.Failed, ExternalRef: "<b>tx_9", Note: "The account is closed."})
 
 	person := s.SignIn(handlertest.Email)
 	get := func(page string) string { return person.Get(handlertest.Path(page)).Expect(http.StatusOK).Body }
@@ -63,11 +65,11 @@ func TestAnApprovalCanBeRevokedBetweenTheClaimAndTheGuard(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t)
 	s.Fact("mail", "Pay me", memorytest.Stranger)
-	memorytest.Must(s.World, s.Propose, s.Agent, memory.NewAction{
+	memorytest.Must(s.World, s.Nodes.Propose, s.Agent, nodes.NewAction{
 		ID: "wire", Content: "Wire it", DependsOn: []string{"mail"}, Payload: jsontext.Value(`{"tool":"wire","input":{}}`),
 	})
 	s.ApproveNow("wire")
-	memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: "wire"})
+	memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: "wire"})
 
 	person := s.SignIn(handlertest.Email)
 	page := person.Get(wirePage)
@@ -76,5 +78,5 @@ func TestAnApprovalCanBeRevokedBetweenTheClaimAndTheGuard(t *testing.T) {
 	require.Contains(t, page.Body, "revoked after the claim")
 	require.NotContains(t, page.Body, "Revoke approval")
 	require.Contains(t, person.Get(wirePage+"/dossier").Body, "revoked the approval of")
-	memorytest.Refused(s.World, memory.Forbidden, s.Guard, s.Agent, memory.ToolCall{Tool: "wire", Input: jsontext.Value(`{}`)})
+	memorytest.Refused(s.World, memory.Forbidden, s.Firewall.Guard, s.Agent, memory.ToolCall{Tool: "wire", Input: jsontext.Value(`{}`)})
 }

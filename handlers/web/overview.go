@@ -8,6 +8,8 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/firewall"
+	"stale/memory/review"
 	"stale/views/overview"
 	"stale/views/ui"
 )
@@ -27,13 +29,13 @@ func (h *Handlers) showOverview(c echo.Context) (err error) {
 	if view.Shell, err = h.pulsingShell(c, h.integrationPulse(), "Overview", ui.SectionOverview); err != nil {
 		return err
 	}
-	if view.Agenda, err = call(c, h.memory.Agenda, struct{}{}); err != nil {
+	if view.Agenda, err = call(c, h.memory.Reports.Dashboard, struct{}{}); err != nil {
 		return err
 	}
-	if view.Review, err = call(c, h.memory.Triage, memory.TriageQuery{Page: memory.Page{Limit: memory.AgendaRows}}); err != nil {
+	if view.Review, err = call(c, h.memory.Review.Triage, review.TriageQuery{Page: memory.Page{Limit: memory.OverviewRows}}); err != nil {
 		return err
 	}
-	if view.Recalls, err = call(c, h.memory.RecallAgenda, struct{}{}); err != nil {
+	if view.Recalls, err = call(c, h.memory.Recalls.OpenBoards, struct{}{}); err != nil {
 		return err
 	}
 	if view.Failing, err = call(c, h.integrations.Failing, struct{}{}); err != nil {
@@ -58,7 +60,7 @@ func (h *Handlers) showFollowUps(c echo.Context, form overview.Handling, refusal
 	}
 	query := view.Query
 	query.Limit, view.Shell.RefreshURL = followUpsAtOnce, here.RequestURI()
-	if view.Groups, err = call(c, h.memory.FollowUpGroups, query); err != nil {
+	if view.Groups, err = call(c, h.memory.Firewall.FollowUpGroups, query); err != nil {
 		return err
 	}
 	return page.Render(c, page.Status(refusal), overview.FollowUps(view))
@@ -85,19 +87,19 @@ func (h *Handlers) handleFollowUps(back string) echo.HandlerFunc {
 }
 
 // requireHandled refuses a form that marked nothing, since its note was not stored.
-func requireHandled(handled *memory.Handled, err error) (*memory.Handled, error) {
+func requireHandled(handled *firewall.Handled, err error) (*firewall.Handled, error) {
 	if err == nil && handled.Handled == 0 {
 		return nil, memory.Errorf(memory.Conflict, "Nothing was marked: that was handled already, or has a newer cause.")
 	}
 	return handled, err
 }
 
-func (h *Handlers) markFollowUps(c echo.Context, form *overview.Handling) (*memory.Handled, error) {
+func (h *Handlers) markFollowUps(c echo.Context, form *overview.Handling) (*firewall.Handled, error) {
 	if err := request.Form(c, form); err != nil {
 		return nil, err
 	}
 	if form.Action == "" {
-		return call(c, h.memory.MarkCauseHandled, memory.CauseHandling{Cause: form.Cause, Revision: form.Revision, Note: form.Note})
+		return call(c, h.memory.Firewall.MarkCauseHandled, firewall.CauseHandling{Cause: form.Cause, Revision: form.Revision, Note: form.Note})
 	}
-	return call(c, h.memory.MarkHandled, memory.Handling{IDs: []string{form.Action}, Note: form.Note, Revision: form.Revision})
+	return call(c, h.memory.Firewall.MarkHandled, firewall.Handling{IDs: []string{form.Action}, Note: form.Note, Revision: form.Revision})
 }

@@ -14,7 +14,11 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/reports"
+	"stale/memory/trust"
 )
 
 func TestTheFirstStepsTickOffAsTheyHappen(t *testing.T) {
@@ -64,9 +68,9 @@ func followUpServer(t *testing.T) *handlertest.Server {
 	s.Fact("rate", "The rate is 4%", memorytest.Team)
 	for _, id := range []string{"one", "two", "three"} {
 		s.Action(id, "Send quote "+id, "rate")
-		memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: id})
+		memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: id})
 	}
-	memorytest.Must(s.World, s.Update, s.Agent, memory.Update{ID: "rate", Retract: true})
+	memorytest.Must(s.World, s.Nodes.Update, s.Agent, nodes.Update{ID: "rate", Retract: true})
 	return s
 }
 
@@ -78,7 +82,7 @@ func TestFollowUpsAreHandledOneByOneOrTogether(t *testing.T) {
 	b.Fill("input[name=note]", "Told the customer.")
 	b.Press("Enter", "Escape", "j", "j", "h")
 	b.WaitText("Marked 1 follow-up as handled.")
-	handled := memorytest.Must(s.World, s.Events, s.Reviewer, memory.EventsQuery{}).Events[0]
+	handled := memorytest.Must(s.World, s.Reports.Events, s.Reviewer, reports.EventsQuery{}).Events[0]
 	assert.Equal(t, []string{"two@1", "Told the customer."}, []string{handled.Subject, handled.Note})
 
 	b.Click("Mark both handled")
@@ -99,7 +103,7 @@ func TestAFollowUpWithANewerCauseIsNotHandledUnseen(t *testing.T) {
 	ana := s.SignIn(handlertest.Email)
 	form := carried(t, ana.Get(handlertest.Path("/follow-ups")), "group", "revision")
 	form.Set("note", "Kept words")
-	memorytest.Must(s.World, s.Quarantine, s.Agent, memory.SourceChange{ID: memorytest.Team})
+	memorytest.Must(s.World, s.Trust.Quarantine, s.Agent, trust.SourceChange{ID: memorytest.Team})
 
 	unmarked := ana.Post(handlertest.Path("/follow-ups"), form).Expect(http.StatusConflict).Body
 	assert.Contains(t, unmarked, "Nothing was marked")

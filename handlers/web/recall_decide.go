@@ -8,6 +8,7 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/recall"
 	"stale/views/parts"
 	"stale/views/recalls"
 	"stale/views/ui"
@@ -53,33 +54,33 @@ func (h *Handlers) withStanding(c echo.Context, done string, err error) (string,
 }
 
 func (h *Handlers) answerRecall(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(c, h.memory.AnswerRecall, memory.RecallAnswer{ID: request.ID(c), Question: form.Question, Sound: form.Sound, Note: form.Note, Basis: form.Basis})
+	_, err := call(c, h.memory.Recalls.Answer, recall.Answer{ID: request.ID(c), Question: form.Question, Sound: form.Sound, Note: form.Note, Basis: form.Basis})
 	return h.withStanding(c, "Answered.", err)
 }
 
 func (h *Handlers) holdUnit(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(c, h.memory.HoldUnit, memory.RecallHold{ID: request.ID(c), UnitID: thingID(c), Reason: form.Text})
+	_, err := call(c, h.memory.Recalls.HoldUnit, recall.Hold{ID: request.ID(c), UnitID: thingID(c), Reason: form.Text})
 	return h.withStanding(c, "Held.", err)
 }
 
 func (h *Handlers) liftHolds(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(c, h.memory.LiftHolds, memory.RecallLift{ID: request.ID(c), ThingIDs: form.ThingIDs, Note: form.Note, Basis: form.Basis})
+	_, err := call(c, h.memory.Recalls.LiftHolds, recall.Lift{ID: request.ID(c), ThingIDs: form.ThingIDs, Note: form.Note, Basis: form.Basis})
 	return "Lifted " + ui.Plural(len(form.ThingIDs), "hold") + ".", err
 }
 
 func (h *Handlers) approveNotice(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(c, h.memory.ApproveNotice, memory.NoticeDecision{NoticeRef: noticeRef(c), Basis: form.Basis, Note: form.Note})
+	_, err := call(c, h.memory.Recalls.ApproveNotice, recall.NoticeDecision{NoticeRef: noticeRef(c), Basis: form.Basis, Note: form.Note})
 	return "Approved the notice.", err
 }
 
 func (h *Handlers) addToNotice(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(c, h.memory.AddToNotice, memory.NoticeAddition{NoticeRef: noticeRef(c), Text: form.Text})
+	_, err := call(c, h.memory.Recalls.AddToNotice, recall.NoticeAddition{NoticeRef: noticeRef(c), Text: form.Text})
 	return "Saved the wording.", err
 }
 
 // downloadNotice is a POST, since the log records who took the notice.
 func (h *Handlers) downloadNotice(c echo.Context) error {
-	file, err := call(c, h.memory.DownloadNotice, noticeRef(c))
+	file, err := call(c, h.memory.Recalls.DownloadNotice, noticeRef(c))
 	if refusal := page.Refusal(err); refusal != nil && refusal.Code == memory.Conflict {
 		return h.showRecall(c, h.recallNotice, recalls.Frame{Here: pageOfForm(c, ".."), Refusal: refusal})
 	}
@@ -91,12 +92,12 @@ func (h *Handlers) downloadNotice(c echo.Context) error {
 }
 
 func (h *Handlers) endRecall(ending recalls.Ending) echo.HandlerFunc {
-	operation, done := h.memory.CloseRecall, "Closed the recall, and retracted its suspect facts."
+	operation, done := h.memory.Recalls.Close, "Closed the recall, and retracted its suspect facts."
 	if ending == recalls.Cancelling {
-		operation, done = h.memory.CancelRecall, "Cancelled the recall, and lifted its holds."
+		operation, done = h.memory.Recalls.Cancel, "Cancelled the recall, and lifted its holds."
 	}
 	apply := func(c echo.Context, form recalls.Ruling) (string, error) {
-		_, err := call(c, operation, memory.RecallEnding{ID: request.ID(c), Reason: form.Note, Basis: form.Basis})
+		_, err := call(c, operation, recall.Ending{ID: request.ID(c), Reason: form.Note, Basis: form.Basis})
 		return done, err
 	}
 	return func(c echo.Context) error {

@@ -9,30 +9,31 @@ import (
 
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/recall"
 	"stale/views/parts"
 	"stale/views/recalls"
 	"stale/views/ui"
 )
 
 func (h *Handlers) recallDossier(c echo.Context) error {
-	return h.exportRecall(c, echo.MIMETextHTMLCharsetUTF8, func(w io.Writer, export *memory.RecallExport) error {
+	return h.exportRecall(c, echo.MIMETextHTMLCharsetUTF8, func(w io.Writer, export *recall.Export) error {
 		c.Response().Header().Set(echo.HeaderContentSecurityPolicy, ui.ContentSecurityPolicy)
 		return recalls.Dossier(workspace(c), export).Render(c.Request().Context(), w)
 	})
 }
 
 func (h *Handlers) recallCSV(c echo.Context) error {
-	return h.exportRecall(c, parts.CSVType, func(w io.Writer, export *memory.RecallExport) error {
+	return h.exportRecall(c, parts.CSVType, func(w io.Writer, export *recall.Export) error {
 		attach(c, export.ID+"-"+export.MadeAt.UTC().Format(time.DateOnly)+".csv")
 		return recalls.WriteCSV(w, export)
 	})
 }
 
-func (h *Handlers) exportRecall(c echo.Context, contentType string, write func(io.Writer, *memory.RecallExport) error) error {
+func (h *Handlers) exportRecall(c echo.Context, contentType string, write func(io.Writer, *recall.Export) error) error {
 	if err := h.awaitRecall(c); err != nil {
 		return err
 	}
-	export, err := call(c, h.memory.ExportRecall, memory.ItemQuery{ID: request.ID(c)})
+	export, err := call(c, h.memory.Recalls.Export, memory.IDQuery{ID: request.ID(c)})
 	if err != nil {
 		return err
 	}

@@ -14,15 +14,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/handlers/handlertest"
-	"stale/memory"
+	"stale/memory/importer"
+	"stale/memory/ledger"
 	"stale/memory/memorytest"
+	"stale/memory/recall"
 )
 
-func newRecallDesk(t testing.TB, records memory.Import, scope memory.RecallScope) recallDesk {
+func newRecallDesk(t testing.TB, records importer.Import, scope recall.Scope) recallDesk {
 	t.Helper()
 	s := handlertest.NewEmpty(t)
-	memorytest.Must(s.World, s.Import, s.Reviewer, records)
-	started := memorytest.Must(s.World, s.StartRecall, s.Reviewer, memory.NewRecall{Pack: "food", Reason: "<script>alert(1)</script>", RecallScope: scope})
+	memorytest.Must(s.World, s.Importer.Import, s.Reviewer, records)
+	started := memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, recall.Request{Pack: "food", Reason: "<script>alert(1)</script>", Scope: scope})
 	d := recallDesk{s, s.SignIn(handlertest.Email), started.ID}
 	d.finish()
 	return d
@@ -31,14 +33,14 @@ func newRecallDesk(t testing.TB, records memory.Import, scope memory.RecallScope
 // Each batch is a starter for the next, so whole paths would grow with the square of their number.
 func TestExportsListEveryUnitOfALongChain(t *testing.T) {
 	const chain = 1100
-	records := memory.Import{Things: []memory.ThingRow{{ID: "-2", Type: "batch", Name: `=HYPERLINK("x");+1`}}}
+	records := importer.Import{Things: []importer.ThingRow{{ID: "-2", Type: "batch", Name: `=HYPERLINK("x");+1`}}}
 	for i := range chain {
-		records.Things = append(records.Things, memory.ThingRow{ID: fmt.Sprint("b", i), Type: "batch"})
+		records.Things = append(records.Things, importer.ThingRow{ID: fmt.Sprint("b", i), Type: "batch"})
 		if i > 0 {
-			records.Flows = append(records.Flows, memory.FlowRow{From: fmt.Sprint("b", i-1), To: fmt.Sprint("b", i)})
+			records.Flows = append(records.Flows, importer.FlowRow{From: fmt.Sprint("b", i-1), To: fmt.Sprint("b", i)})
 		}
 	}
-	d := newRecallDesk(t, records, memory.RecallScope{ThingID: "b0"})
+	d := newRecallDesk(t, records, recall.Scope{ThingID: "b0"})
 
 	file := d.open("/units.csv")
 	rows, err := csv.NewReader(strings.NewReader(file.Body)).ReadAll()
@@ -63,7 +65,7 @@ func TestExportsListEveryUnitOfALongChain(t *testing.T) {
 	assert.Less(t, len(d.open("").Body), 100<<10)
 
 	t.Run("a fault midway breaks the download", func(t *testing.T) {
-		faulty := serveOver(t, d.Server, d.client, d.Stores.Ledger, watchedGraphs{d.Stores.Graphs, func(keys memory.Keys) error {
+		faulty := serveOver(t, d.Server, d.client, d.Stores.Ledger, watchedGraphs{d.Stores.Graphs, func(keys ledger.Keys) error {
 			if slices.Contains(keys.Things, chain) {
 				return errors.New("the connection was lost")
 			}
@@ -83,18 +85,18 @@ func TestExportsListEveryUnitOfALongChain(t *testing.T) {
 
 func BenchmarkRecallPages(b *testing.B) {
 	const batches, customers = 100_000, 200
-	var records memory.Import
+	var records importer.Import
 	for i := range customers {
-		records.Things = append(records.Things, memory.ThingRow{ID: fmt.Sprint("c", i), Type: "customer"})
+		records.Things = append(records.Things, importer.ThingRow{ID: fmt.Sprint("c", i), Type: "customer"})
 	}
 	for i := range batches {
 		batch, reading := fmt.Sprint("b", i), fmt.Sprint("r", i)
-		records.Things = append(records.Things, memory.ThingRow{ID: batch, Type: "batch"})
-		records.Flows = append(records.Flows, memory.FlowRow{From: batch, To: fmt.Sprint("c", i%customers)})
-		records.Evidence = append(records.Evidence, memory.EvidenceRow{ID: reading, Source: "probe", Content: "Dry", Measures: "moisture"})
-		records.Decisions = append(records.Decisions, memory.DecisionRow{ID: fmt.Sprint("d", i), Content: "Release", About: batch, Evidence: reading})
+		records.Things = append(records.Things, importer.ThingRow{ID: batch, Type: "batch"})
+		records.Flows = append(records.Flows, importer.FlowRow{From: batch, To: fmt.Sprint("c", i%customers)})
+		records.Evidence = append(records.Evidence, importer.EvidenceRow{ID: reading, Source: "probe", Content: "Dry", Measures: "moisture"})
+		records.Decisions = append(records.Decisions, importer.DecisionRow{ID: fmt.Sprint("d", i), Content: "Release", About: batch, Evidence: reading})
 	}
-	d := newRecallDesk(b, records, memory.RecallScope{SourceID: "probe"})
+	d := newRecallDesk(b, records, recall.Scope{SourceID: "probe"})
 	for _, page := range []string{"", "/things/b500", "/holds", "/notices", "/units.csv", "/dossier"} {
 		b.Run("recall"+page, func(b *testing.B) {
 			var size int

@@ -11,13 +11,14 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/recall"
 	"stale/views/parts"
 	"stale/views/recalls"
 	"stale/views/ui"
 )
 
-func (h *Handlers) findSuspects(c echo.Context, form recalls.Form) (*memory.Suspects, error) {
-	return call(c, h.memory.Suspects, memory.SuspectQuery{By: form.Suspicion(), Find: form.Find, Chosen: form.Chosen()})
+func (h *Handlers) findSuspects(c echo.Context, form recalls.Form) (*recall.Suspects, error) {
+	return call(c, h.memory.Recalls.Suspects, recall.SuspectQuery{By: form.Suspicion(), Find: form.Find, Chosen: form.Chosen()})
 }
 
 func (h *Handlers) suspects(c echo.Context, form recalls.Form) error {
@@ -39,7 +40,7 @@ func (h *Handlers) showRecallForm(c echo.Context, view recalls.FormPage) (err er
 	if view.Suspects, err = h.findSuspects(c, view.Form); err != nil {
 		return err
 	}
-	view.Packs = h.memory.Packs()
+	view.Packs = h.memory.Recalls.Packs()
 	return page.Render(c, page.Status(view.Refusal), recalls.Start(view))
 }
 
@@ -51,8 +52,8 @@ func (h *Handlers) newRecall(c echo.Context) error {
 	return h.showRecallForm(c, view)
 }
 
-func (h *Handlers) boardToAmend(c echo.Context) (*memory.RecallBoard, error) {
-	if err := memory.MayRecall(request.Caller(c)); err != nil {
+func (h *Handlers) boardToAmend(c echo.Context) (*recall.Board, error) {
+	if err := recall.MayStart(request.Caller(c)); err != nil {
 		return nil, err
 	}
 	return h.recallBoard(c)
@@ -67,13 +68,13 @@ func (h *Handlers) showAmendment(c echo.Context) error {
 		return h.Redirect(c, parts.RecallPath(workspace(c), board.ID), ui.Flash{Message: "Only an open recall can be amended.", Tone: ui.Info})
 	}
 	form := recalls.FormOf(board)
-	form.By = cmp.Or(memory.Suspicion(c.QueryParam("by")), form.By)
+	form.By = cmp.Or(recall.Suspicion(c.QueryParam("by")), form.By)
 	return h.showRecallForm(c, recalls.FormPage{Board: board, Form: form})
 }
 
 func (h *Handlers) startRecall(c echo.Context) error {
-	return h.previewOrApply(c, recalls.FormPage{}, "Started the recall.", func(_ recalls.Form, in memory.NewRecall) (*memory.Recall, error) {
-		return call(c, h.memory.StartRecall, in)
+	return h.previewOrApply(c, recalls.FormPage{}, "Started the recall.", func(_ recalls.Form, in recall.Request) (*recall.Recall, error) {
+		return call(c, h.memory.Recalls.Start, in)
 	})
 }
 
@@ -82,13 +83,13 @@ func (h *Handlers) amendRecall(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.previewOrApply(c, recalls.FormPage{Board: board}, "Amended the recall.", func(form recalls.Form, in memory.NewRecall) (*memory.Recall, error) {
-		return call(c, h.memory.AmendRecall, memory.Amendment{ID: board.ID, Reason: in.Reason, Sideways: &in.Sideways, Basis: form.Basis, RecallScope: in.RecallScope})
+	return h.previewOrApply(c, recalls.FormPage{Board: board}, "Amended the recall.", func(form recalls.Form, in recall.Request) (*recall.Recall, error) {
+		return call(c, h.memory.Recalls.Amend, recall.Amendment{ID: board.ID, Reason: in.Reason, Sideways: &in.Sideways, Basis: form.Basis, Scope: in.Scope})
 	})
 }
 
 // previewOrApply applies only what was previewed. A form that has been changed since gets a new preview.
-func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done string, apply func(recalls.Form, memory.NewRecall) (*memory.Recall, error)) error {
+func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done string, apply func(recalls.Form, recall.Request) (*recall.Recall, error)) error {
 	if err := request.Form(c, &view.Form); err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done st
 	in, err := wantedRecall(view.Form, view.Board)
 	err = memory.Join(err, memory.CheckFields(in))
 	if err == nil && view.Form.Previewed == recalls.Fingerprint(in) {
-		var changed *memory.Recall
+		var changed *recall.Recall
 		if changed, err = apply(view.Form, in); err == nil {
 			return h.Redirect(c, parts.RecallPath(workspace(c), changed.ID), ui.Flash{Message: done})
 		}
@@ -107,7 +108,7 @@ func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done st
 		}
 	} else if err == nil {
 		view.Previewed = in
-		view.Preview, err = call(c, h.memory.PreviewRecall, in)
+		view.Preview, err = call(c, h.memory.Recalls.Preview, in)
 	}
 	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
 		return err
@@ -116,15 +117,15 @@ func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done st
 }
 
 // wantedRecall takes the recall that the form amends, if any.
-func wantedRecall(form recalls.Form, amended *memory.RecallBoard) (in memory.NewRecall, err error) {
-	in = memory.NewRecall{Pack: form.Pack, Reason: form.Reason, Sideways: form.Sideways}
+func wantedRecall(form recalls.Form, amended *recall.Board) (in recall.Request, err error) {
+	in = recall.Request{Pack: form.Pack, Reason: form.Reason, Sideways: form.Sideways}
 	if amended != nil {
 		in.Pack = amended.Pack
 	}
 	switch form.Suspicion() {
-	case memory.SuspectFacts:
+	case recall.SuspectFacts:
 		in.FactIDs = form.Chosen()
-	case memory.SuspectThing:
+	case recall.SuspectThing:
 		in.ThingID = form.ThingID
 	default:
 		in.SourceID = form.SourceID
@@ -137,7 +138,7 @@ func wantedRecall(form recalls.Form, amended *memory.RecallBoard) (in memory.New
 }
 
 // wantedWindow keeps a bound that was not touched as it is stored, which may be finer than the form can show.
-func wantedWindow(form recalls.Form, amended *memory.RecallBoard) (first, last string, err error) {
+func wantedWindow(form recalls.Form, amended *recall.Board) (first, last string, err error) {
 	zone := strings.TrimSpace(form.Zone)
 	if _, err := request.Zone("zone", zone); err != nil {
 		return "", "", memory.FieldErrorf(memory.Invalid, "zone", "Stale does not know the time zone %.60q. Name one such as Europe/London, or UTC.", zone)

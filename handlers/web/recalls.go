@@ -11,6 +11,7 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/recall"
 	"stale/views/parts"
 	"stale/views/recalls"
 	"stale/views/ui"
@@ -56,7 +57,7 @@ func (h *Handlers) recallRoutes(g *echo.Group) {
 
 func forRecallers(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if err := memory.MayRecall(request.Caller(c)); err != nil {
+		if err := recall.MayStart(request.Caller(c)); err != nil {
 			return err
 		}
 		return next(c)
@@ -68,7 +69,7 @@ func (h *Handlers) listRecalls(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	list, err := call(c, h.memory.Recalls, memory.Page{Cursor: c.QueryParam("cursor")})
+	list, err := call(c, h.memory.Recalls.List, memory.Page{Cursor: c.QueryParam("cursor")})
 	if err != nil {
 		return err
 	}
@@ -82,12 +83,12 @@ func (h *Handlers) showing(view recallView) echo.HandlerFunc {
 	return func(c echo.Context) error { return h.showRecall(c, view, recalls.Frame{Here: c.Request().URL}) }
 }
 
-func (h *Handlers) recallBoard(c echo.Context) (*memory.RecallBoard, error) {
-	return call(c, h.memory.RecallBoard, memory.ItemQuery{ID: request.ID(c)})
+func (h *Handlers) recallBoard(c echo.Context) (*recall.Board, error) {
+	return call(c, h.memory.Recalls.Board, memory.IDQuery{ID: request.ID(c)})
 }
 
 func (h *Handlers) awaitRecall(c echo.Context) error {
-	return h.memory.AwaitRecallFor(c.Request().Context(), request.Caller(c), request.ID(c), recallPatience)
+	return h.memory.Recalls.AwaitFor(c.Request().Context(), request.Caller(c), request.ID(c), recallPatience)
 }
 
 // showRecall reads the recall again after the view's own data. If it was judged anew in between,
@@ -121,20 +122,20 @@ func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) 
 }
 
 func (h *Handlers) recallSummary(c echo.Context, f recalls.Frame) (templ.Component, error) {
-	flow, err := call(c, h.memory.RecallFlow, memory.ItemQuery{ID: f.Board.ID})
+	flow, err := call(c, h.memory.Recalls.Flow, memory.IDQuery{ID: f.Board.ID})
 	if err != nil {
 		return nil, err
 	}
-	units, err := call(c, h.memory.RecallThings, memory.ThingsQuery{ID: f.Board.ID, Type: f.Board.Policy.Unit})
+	units, err := call(c, h.memory.Recalls.Things, recall.ThingsQuery{ID: f.Board.ID, Type: f.Board.Policy.Unit})
 	return recalls.Summary(f, flow, units), err
 }
 
-func (h *Handlers) listThings(c echo.Context, holding bool) (query memory.ThingsQuery, list *memory.ThingList, err error) {
+func (h *Handlers) listThings(c echo.Context, holding bool) (query recall.ThingsQuery, list *recall.ThingList, err error) {
 	if err := request.Form(c, &query); err != nil {
 		return query, nil, err
 	}
 	query.ID, query.Holding = request.ID(c), holding
-	list, err = call(c, h.memory.RecallThings, query)
+	list, err = call(c, h.memory.Recalls.Things, query)
 	return query, list, err
 }
 
@@ -149,22 +150,22 @@ func (h *Handlers) recallHolds(c echo.Context, f recalls.Frame) (templ.Component
 }
 
 func (h *Handlers) recallThing(c echo.Context, f recalls.Frame) (templ.Component, error) {
-	found, err := call(c, h.memory.RecallThing, memory.ThingQuery{ID: f.Board.ID, ThingID: thingID(c)})
+	found, err := call(c, h.memory.Recalls.Thing, recall.ThingQuery{ID: f.Board.ID, ThingID: thingID(c)})
 	return recalls.Thing(f, found), err
 }
 
 func (h *Handlers) recallQuestions(c echo.Context, f recalls.Frame) (templ.Component, error) {
-	list, err := call(c, h.memory.RecallQuestions, memory.QuestionQuery{ID: f.Board.ID, Page: memory.Page{Limit: questionsAtOnce, Cursor: c.QueryParam("cursor")}})
+	list, err := call(c, h.memory.Recalls.Questions, recall.QuestionQuery{ID: f.Board.ID, Page: memory.Page{Limit: questionsAtOnce, Cursor: c.QueryParam("cursor")}})
 	if err != nil {
 		return nil, err
 	}
-	waiting := memory.JudgmentsQuery{ID: f.Board.ID}
+	waiting := recall.JudgmentsQuery{ID: f.Board.ID}
 	for _, question := range list.Questions {
 		if len(question.Decisions) > 0 {
 			waiting.Refs = append(waiting.Refs, question.Decisions[0].Ref)
 		}
 	}
-	judgments, err := call(c, h.memory.RecallJudgments, waiting)
+	judgments, err := call(c, h.memory.Recalls.Judgments, waiting)
 	if err != nil {
 		return nil, err
 	}
@@ -172,24 +173,24 @@ func (h *Handlers) recallQuestions(c echo.Context, f recalls.Frame) (templ.Compo
 }
 
 func (h *Handlers) recallNotices(c echo.Context, f recalls.Frame) (templ.Component, error) {
-	var query memory.NoticeQuery
+	var query recall.NoticeQuery
 	if err := request.Form(c, &query); err != nil {
 		return nil, err
 	}
 	query.ID = f.Board.ID
-	list, err := call(c, h.memory.RecallNotices, query)
+	list, err := call(c, h.memory.Recalls.Notices, query)
 	return recalls.Notices(f, query, list), err
 }
 
 func (h *Handlers) recallNotice(c echo.Context, f recalls.Frame) (templ.Component, error) {
-	if f.Board.State == memory.RecallRunning {
+	if f.Board.State == recall.Running {
 		return recalls.Notice(f, nil, ""), nil
 	}
-	notice, err := call(c, h.memory.RecallNotice, noticeRef(c))
+	notice, err := call(c, h.memory.Recalls.Notice, noticeRef(c))
 	if err != nil {
 		return nil, err
 	}
-	next, err := call(c, h.memory.NextDraft, noticeRef(c))
+	next, err := call(c, h.memory.Recalls.NextDraft, noticeRef(c))
 	if err != nil {
 		return nil, err
 	}
@@ -202,8 +203,8 @@ func endingView(ending recalls.Ending) recallView {
 
 func thingID(c echo.Context) string { return request.Param(c, "thing") }
 
-func noticeRef(c echo.Context) memory.NoticeRef {
-	return memory.NoticeRef{ID: request.ID(c), RecipientID: thingID(c)}
+func noticeRef(c echo.Context) recall.NoticeRef {
+	return recall.NoticeRef{ID: request.ID(c), RecipientID: thingID(c)}
 }
 
 // pageOfForm takes the way from a form's address to that of its page.

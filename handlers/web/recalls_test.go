@@ -14,8 +14,11 @@ import (
 	"stale/handlers/handlertest"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/importer"
 	"stale/memory/memorytest"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
+	"stale/memory/services"
 )
 
 // recallDesk is a signed-in reviewer at one recall.
@@ -52,10 +55,10 @@ func (d recallDesk) send(shownOn, page string, form url.Values) {
 	d.finish()
 }
 
-func (d recallDesk) finish() *memory.RecallReport {
+func (d recallDesk) finish() *recall.Report {
 	d.T.Helper()
-	require.NoError(d.T, d.FinishRecall(d.T.Context(), d.Reviewer.WorkspaceID, d.id))
-	return memorytest.Must(d.World, d.Recall, d.Reviewer, memory.RecallQuery{ID: d.id})
+	require.NoError(d.T, d.Recalls.Finish(d.T.Context(), d.Reviewer.WorkspaceID, d.id))
+	return memorytest.Must(d.World, d.Recalls.Report, d.Reviewer, recall.Query{ID: d.id})
 }
 
 var anyTag = regexp.MustCompile(`<[^>]*>`)
@@ -145,7 +148,7 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		}
 		seen := fieldValue(t, d.open("/questions"), "basis")
 		d.send("/questions", "/questions", answer("true", "Rang the lab."))
-		assert.Equal(t, memory.VerdictCounts{Held: 4, Escalated: 1, Reaffirmed: 6, Unaffected: 24}, d.finish().Counts)
+		assert.Equal(t, recall.DispositionCounts{Held: 4, Escalated: 1, Reaffirmed: 6, Unaffected: 24}, d.finish().Counts)
 
 		late := answer("false", "Typed on an old page.")
 		late.Set("basis", seen)
@@ -193,9 +196,9 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 	})
 
 	t.Run("a hold after the close", func(t *testing.T) {
-		memorytest.Must(d.World, d.Import, d.Reviewer, memory.Import{
-			Things: []memory.ThingRow{{ID: "S-99", Type: "shipment"}},
-			Flows:  []memory.FlowRow{{From: "B-420", To: "S-99"}, {From: "B-420", To: "B-435"}},
+		memorytest.Must(d.World, d.Importer.Import, d.Reviewer, importer.Import{
+			Things: []importer.ThingRow{{ID: "S-99", Type: "shipment"}},
+			Flows:  []importer.FlowRow{{From: "B-420", To: "S-99"}, {From: "B-420", To: "B-435"}},
 		})
 		const why = "The recall never traced it. It is held because something held went into it after the recall was closed."
 		assertSays(t, prose(d.open("/holds?verdict=held")), "Held S-99 shipment "+why, "B-435 "+why)
@@ -213,13 +216,13 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	s := handlertest.NewEmpty(t)
 	d := recallDesk{Server: s, client: s.SignIn(handlertest.Email)}
 	assertSays(t, d.elsewhere("/recalls"), "No recalls yet", "Import records")
-	records := memory.Import{Things: []memory.ThingRow{{ID: "shop", Type: "customer"}}, Flows: []memory.FlowRow{{From: "first", To: "shop"}}}
+	records := importer.Import{Things: []importer.ThingRow{{ID: "shop", Type: "customer"}}, Flows: []importer.FlowRow{{From: "first", To: "shop"}}}
 	for batch, at := range map[string]string{"early": "06:59:59", "first": "07:00:00", "last": "08:00:40", "late": "08:01:00"} {
-		records.Things = append(records.Things, memory.ThingRow{ID: batch, Type: "batch"})
-		records.Evidence = append(records.Evidence, memory.EvidenceRow{ID: "read-" + batch, Source: "probe", Content: "Dry", ObservedAt: "2026-03-02T" + at + "Z"})
-		records.Decisions = append(records.Decisions, memory.DecisionRow{ID: "go-" + batch, Content: "Release", About: batch, Evidence: "read-" + batch})
+		records.Things = append(records.Things, importer.ThingRow{ID: batch, Type: "batch"})
+		records.Evidence = append(records.Evidence, importer.EvidenceRow{ID: "read-" + batch, Source: "probe", Content: "Dry", ObservedAt: "2026-03-02T" + at + "Z"})
+		records.Decisions = append(records.Decisions, importer.DecisionRow{ID: "go-" + batch, Content: "Release", About: batch, Evidence: "read-" + batch})
 	}
-	memorytest.Must(s.World, s.Import, s.Reviewer, records)
+	memorytest.Must(s.World, s.Importer.Import, s.Reviewer, records)
 	assertSays(t, d.elsewhere("/recalls/suspects?by=thing&find=LA"), "batch last", "batch late")
 	assert.NotContains(t, d.elsewhere("/recalls/suspects?by=thing"), "shop")
 	assert.Contains(t, d.client.Get(handlertest.Path("/recalls/new?fact_ids=read-late")).Body, `value="read-late@1" checked`)
@@ -235,7 +238,7 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	form.Set("zone", "Europe/Berlin")
 	changed := d.client.Post(start, form).Expect(http.StatusOK)
 	assertSays(t, prose(changed), "2 facts would be suspect (observed from 2 Mar 2026 , 08:00 UTC+01:00 to 2 Mar 2026 , 09:00 UTC+01:00 inclusive")
-	assert.Zero(t, memorytest.Must(s.World, s.Recalls, s.Reviewer, memory.Page{}).Total)
+	assert.Zero(t, memorytest.Must(s.World, s.Recalls.List, s.Reviewer, memory.Page{}).Total)
 
 	form.Set("previewed", fieldValue(t, changed, "previewed"))
 	d.id = strings.TrimPrefix(d.client.Post(start, form).Expect(http.StatusOK).Path, handlertest.Path("/recalls/"))
@@ -247,7 +250,7 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	amend.Set("previewed", fieldValue(t, d.open("/amend"), "previewed"))
 	d.send("/amend", "/amend", amend)
 	assertSays(t, d.elsewhere("/activity"), "amended "+d.id)
-	assert.Equal(t, started.RecallScope, d.finish().RecallScope)
+	assert.Equal(t, started.Scope, d.finish().Scope)
 
 	amend.Set("to", "2026-03-02T07:30")
 	amend.Set("previewed", fieldValue(t, d.client.Post(d.path("/amend"), amend), "previewed"))
@@ -257,14 +260,14 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	d.send("/notices/shop", "/notices/shop/approve", url.Values{})
 	d.client.Post(d.path("/notices/shop/download"), nil).Expect(http.StatusOK)
 	assertSays(t, prose(d.open("/cancel")), "Clears 1 suspect fact", "Lifts 1 hold.", "1 notice approved already")
-	noticeState := func() memory.NoticeState {
-		return memorytest.Must(s.World, s.RecallNotice, s.Reviewer, memory.NoticeRef{ID: d.id, RecipientID: "shop"}).State
+	noticeState := func() recall.NoticeState {
+		return memorytest.Must(s.World, s.Recalls.Notice, s.Reviewer, recall.NoticeRef{ID: d.id, RecipientID: "shop"}).State
 	}
 	amend.Set("reason", " "+amend.Get("reason")+"\n")
 	d.send("/amend", "/amend", amend)
-	assert.Equal(t, memory.NoticeDownloaded, noticeState(), "the same reason again leaves a notice alone")
+	assert.Equal(t, recall.NoticeDownloaded, noticeState(), "the same reason again leaves a notice alone")
 	d.client.Post(d.path("/notices/shop/add"), url.Values{"text": {"We will collect it."}}).Expect(http.StatusOK)
-	assert.Equal(t, memory.NoticeDraft, noticeState())
+	assert.Equal(t, recall.NoticeDraft, noticeState())
 	assertSays(t, prose(d.open("/cancel")), "1 notice approved already")
 	d.send("/cancel", "/cancel", url.Values{})
 	assertSays(t, prose(d.open("")), "This recall is cancelled.", "1 customer told, and no longer reached")
@@ -295,7 +298,7 @@ func TestAReviewerFollowsARecallInTheBrowser(t *testing.T) {
 
 	// Another server takes up the recall, and stops at its third step.
 	judging, resume := make(chan struct{}, 1), make(chan struct{})
-	other := d.Stores.Service(t, memory.Options{Judge: func(c *recall.Case, pack recall.Pack, sideways bool, rulings recall.Rulings) recall.Findings {
+	other := d.Stores.Service(t, services.Options{Judge: func(c *policy.Case, pack policy.Pack, sideways bool, rulings policy.Rulings) policy.Findings {
 		select {
 		case judging <- struct{}{}:
 		default:
@@ -304,9 +307,9 @@ func TestAReviewerFollowsARecallInTheBrowser(t *testing.T) {
 		case <-resume:
 		case <-t.Context().Done():
 		}
-		return recall.Judge(c, pack, sideways, rulings)
+		return policy.Judge(c, pack, sideways, rulings)
 	}})
-	memorytest.Must(d.World, other.AmendRecall, d.Reviewer, memory.Amendment{ID: d.id})
+	memorytest.Must(d.World, other.Recalls.Amend, d.Reviewer, recall.Amendment{ID: d.id})
 	<-judging
 	b.Go(d.path(""))
 	assert.Contains(t, b.Text("#progress"), "2 of 4")

@@ -15,6 +15,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 )
 
 const outdatedBanner = "[data-banner=outdated]"
@@ -40,8 +41,8 @@ func setWireAmount(s *handlertest.Server, amount int) {
 		fmt.Fprintf(&payload, `,"line%d":"Consulting"`, i)
 	}
 	payload.WriteString("}")
-	change := memory.Resolution{ID: "wire", Payload: jsontext.Value(payload.String())}
-	memorytest.Must(s.World, s.Resolve, s.Agent, change)
+	change := nodes.Resolution{ID: "wire", Payload: jsontext.Value(payload.String())}
+	memorytest.Must(s.World, s.Nodes.Resolve, s.Agent, change)
 }
 
 // scrolledDownTheWire opens a long action, with its amount out of sight.
@@ -138,7 +139,7 @@ func TestANodeFormSaysWhenItsNodeChanged(t *testing.T) {
 	b := s.Browser(handlertest.Email)
 	b.Go(handlertest.Path("/nodes/quote?do=replace"))
 	b.Fill("What you believe", "Quote a discount")
-	memorytest.Must(s.World, s.Resolve, s.Agent, memory.Resolution{ID: "quote", NewContent: "Quote double"})
+	memorytest.Must(s.World, s.Nodes.Resolve, s.Agent, nodes.Resolution{ID: "quote", NewContent: "Quote double"})
 	b.Click("Save new version")
 	requireInterrupted(t, b, "billing", "Quote double")
 	b.Click("Look again")

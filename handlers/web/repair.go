@@ -9,8 +9,10 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/nodes"
+	"stale/memory/repair"
 	"stale/views/parts"
-	"stale/views/repair"
+	"stale/views/repairs"
 	"stale/views/ui"
 )
 
@@ -22,16 +24,16 @@ func (h *Handlers) repairRoutes(g *echo.Group) {
 	g.POST("/repair/recheck", withForm(h.sweep))
 }
 
-func (h *Handlers) repairPlan(c echo.Context, in memory.RepairQuery) error {
+func (h *Handlers) repairPlan(c echo.Context, in repair.WorkQuery) error {
 	return h.showRepair(c, in, nil)
 }
 
-func (h *Handlers) showRepair(c echo.Context, in memory.RepairQuery, refusal *memory.Error) error {
+func (h *Handlers) showRepair(c echo.Context, in repair.WorkQuery, refusal *memory.Error) error {
 	shell, err := h.Shell(c, "Repair", ui.SectionRepair)
 	if err != nil {
 		return err
 	}
-	plan, err := call(c, h.memory.Repair, in)
+	plan, err := call(c, h.memory.Repair.Work, in)
 	if err != nil {
 		return err
 	}
@@ -46,7 +48,7 @@ func (h *Handlers) showRepair(c echo.Context, in memory.RepairQuery, refusal *me
 		}
 		pages = parts.Paging(here, open.Shown, open.Listing, "node")
 	}
-	return page.Render(c, page.Status(refusal), repair.Plan(shell, plan, pages, in.From != "", refusal))
+	return page.Render(c, page.Status(refusal), repairs.Plan(shell, plan, pages, in.From != "", refusal))
 }
 
 func (h *Handlers) confirmStep(c echo.Context) error {
@@ -58,14 +60,14 @@ func (h *Handlers) confirmStep(c echo.Context) error {
 	if err := request.Form(c, &form); err != nil {
 		return err
 	}
-	change, err := h.recheckNode(c, memory.Resolution{ID: form.Node, Basis: form.Basis})
+	change, err := h.recheckNode(c, nodes.Resolution{ID: form.Node, Basis: form.Basis})
 	if refusal := page.Refusal(err); refusal != nil {
-		return h.showRepair(c, memory.RepairQuery{Cause: form.Cause, From: form.Node}, refusal)
+		return h.showRepair(c, repair.WorkQuery{Cause: form.Cause, From: form.Node}, refusal)
 	}
 	if err != nil {
 		return err
 	}
-	return h.afterEdit(c, memory.EditConfirm, repairPlace{Cause: form.Cause, From: form.Node}, change)
+	return h.afterEdit(c, nodes.EditConfirm, repairPlace{Cause: form.Cause, From: form.Node}, change)
 }
 
 // repairPlace is where a person is in the repair plan: the change, and the step that they last worked on.
@@ -86,16 +88,16 @@ func (p repairPlace) withUndo(w ui.Workspace, flash ui.Flash, revision int64) ui
 }
 
 type recheckUndoForm struct {
-	memory.RecheckUndo
+	repair.RecheckUndo
 
 	Cause string `json:"cause"`
 	From  string `json:"from"`
 }
 
 func (h *Handlers) undoRecheck(c echo.Context, form recheckUndoForm) error {
-	undone, err := call(c, h.memory.UndoRecheck, form.RecheckUndo)
+	undone, err := call(c, h.memory.Repair.UndoRecheck, form.RecheckUndo)
 	if refusal := page.Refusal(err); refusal != nil {
-		return h.showRepair(c, memory.RepairQuery{Cause: form.Cause, From: form.From}, refusal)
+		return h.showRepair(c, repair.WorkQuery{Cause: form.Cause, From: form.From}, refusal)
 	}
 	if err != nil {
 		return err
@@ -108,25 +110,25 @@ func (h *Handlers) undoRecheck(c echo.Context, form recheckUndoForm) error {
 	return h.Redirect(c, place.address(workspace(c)), flash)
 }
 
-func (h *Handlers) previewSweep(c echo.Context, form repair.SweepForm) error {
+func (h *Handlers) previewSweep(c echo.Context, form repairs.SweepForm) error {
 	return h.showSweep(c, form, nil)
 }
 
-func (h *Handlers) showSweep(c echo.Context, form repair.SweepForm, refusal *memory.Error) error {
+func (h *Handlers) showSweep(c echo.Context, form repairs.SweepForm, refusal *memory.Error) error {
 	shell, err := h.Shell(c, "Recheck many", ui.SectionRepair)
 	if err != nil {
 		return err
 	}
-	preview, err := call(c, h.memory.PreviewSweep, form.SweepScope)
+	preview, err := call(c, h.memory.Repair.PreviewMany, form.BulkScope)
 	if err != nil {
 		return err
 	}
 	shell.RefreshURL = form.Address(shell.Workspace)
-	return page.Render(c, page.Status(refusal), repair.Sweep(shell, form, preview, refusal))
+	return page.Render(c, page.Status(refusal), repairs.Sweep(shell, form, preview, refusal))
 }
 
-func (h *Handlers) sweep(c echo.Context, form repair.SweepForm) error {
-	rechecked, err := call(c, h.memory.RecheckMany, form.BulkRecheck)
+func (h *Handlers) sweep(c echo.Context, form repairs.SweepForm) error {
+	rechecked, err := call(c, h.memory.Repair.RecheckMany, form.BulkRecheck)
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showSweep(c, form, refusal)
 	}

@@ -9,9 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"stale/handlers/handlertest"
-	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/memorytest"
+	"stale/memory/repair"
 )
 
 func TestRepairByKeyboard(t *testing.T) {
@@ -42,7 +43,7 @@ func TestARecheckOnAnOutdatedPageAppliesNothing(t *testing.T) {
 	raiseThePrice(s)
 	ana := s.SignIn(handlertest.Email)
 	one := url.Values{"node": {"quote@1"}, "basis": {s.Get("quote").Basis}, "cause": {"price@1"}}
-	preview := memorytest.Must(s.World, s.PreviewSweep, s.Reviewer, memory.SweepScope{LayerOf: "price@1"})
+	preview := memorytest.Must(s.World, s.Repair.PreviewMany, s.Reviewer, repair.BulkScope{LayerOf: "price@1"})
 	many := url.Values{"layer_of": {"price@1"}, "basis": {preview.Basis}, "reason": {"Twelve is fine"}}
 	s.Replace("price2", "price3", "Renewal price is $90,000", memorytest.Team)
 
@@ -107,7 +108,7 @@ func TestARecheckIsUndoneUntilItsActionRuns(t *testing.T) {
 
 	b.Press("t")
 	b.WaitText("The action is allowed.")
-	memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: "contract"})
+	memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: "contract"})
 	b.Press("z")
 	requireInterrupted(t, b, "contract has run since this recheck")
 }

@@ -9,7 +9,8 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
-	"stale/views/review"
+	"stale/memory/review"
+	"stale/views/reviews"
 	"stale/views/ui"
 )
 
@@ -28,8 +29,8 @@ func (h *Handlers) reviewRoutes(g *echo.Group) {
 
 // reviewForm is all that the queue's addresses and forms carry.
 type reviewForm struct {
-	memory.TriageFilter
-	review.Input
+	review.TriageFilter
+	reviews.Input
 
 	Cursor string `json:"cursor"`
 	// Item is the one that is open.
@@ -37,7 +38,7 @@ type reviewForm struct {
 	// Stay keeps it open after the change.
 	Stay bool `json:"stay"`
 
-	Decision memory.Ruling `json:"decision"`
+	Decision review.Answer `json:"decision"`
 	Basis    string        `json:"basis"`
 	Endorse  bool          `json:"endorse"`
 	KeepBoth bool          `json:"keep_both"`
@@ -47,15 +48,15 @@ type reviewForm struct {
 	Only     string        `json:"only"`
 }
 
-func (f reviewForm) links(c echo.Context) review.Links {
-	return review.Links{Workspace: workspace(c), Filter: f.TriageFilter}
+func (f reviewForm) links(c echo.Context) reviews.Links {
+	return reviews.Links{Workspace: workspace(c), Filter: f.TriageFilter}
 }
 
 func withReviewForm(handle func(echo.Context, reviewForm) error) echo.HandlerFunc {
 	return withForm(func(c echo.Context, form reviewForm) error {
 		// A link must not be able to fill in the wording that a reviewer then approves.
 		if c.Request().Method != http.MethodPost {
-			form.Input = review.Input{}
+			form.Input = reviews.Input{}
 		}
 		form.Item = cmp.Or(request.ID(c), form.Item)
 		return handle(c, form)
@@ -69,37 +70,37 @@ func (h *Handlers) showQueue(c echo.Context, form reviewForm, refusal *memory.Er
 	if err != nil {
 		return err
 	}
-	q := review.Queue{Links: form.links(c), Cursor: form.Cursor, Asked: form.Item != "", Input: form.Input, Refusal: refusal}
+	q := reviews.Queue{Links: form.links(c), Cursor: form.Cursor, Asked: form.Item != "", Input: form.Input, Refusal: refusal}
 	if !q.Asked {
 		// What was typed belongs to the selection, and not to whichever item opens.
-		q.Input, q.BulkNote = review.Input{Picks: form.Picks}, form.Note
+		q.Input, q.BulkNote = reviews.Input{Picks: form.Picks}, form.Note
 	}
-	if q.List, err = call(c, h.memory.Triage, memory.TriageQuery{TriageFilter: form.TriageFilter, Page: memory.Page{Cursor: form.Cursor}, Around: form.Item}); err != nil {
+	if q.List, err = call(c, h.memory.Review.Triage, review.TriageQuery{TriageFilter: form.TriageFilter, Page: memory.Page{Cursor: form.Cursor}, Around: form.Item}); err != nil {
 		return err
 	}
-	open := memory.ItemQuery{ID: cmp.Or(form.Item, q.List.First)}
+	open := memory.IDQuery{ID: cmp.Or(form.Item, q.List.First)}
 	if open.ID != "" {
-		if q.Case, err = call(c, h.memory.ReviewCase, open); err != nil {
+		if q.Case, err = call(c, h.memory.Review.Case, open); err != nil {
 			return err
 		}
 	}
 	if caller := request.Caller(c); caller.Reviews() {
 		q.Me = memory.Reviewer{ID: caller.Source, Name: caller.Name}
-		if q.Reviewers, err = call(c, h.memory.Reviewers, struct{}{}); err != nil {
+		if q.Reviewers, err = call(c, h.memory.Review.Reviewers, struct{}{}); err != nil {
 			return err
 		}
 		if open.ID != "" && !page.IsLiveUpdate(c) {
-			if _, err := call(c, h.memory.Attend, open); err != nil {
+			if _, err := call(c, h.memory.Review.MarkViewing, open); err != nil {
 				return err
 			}
 		}
 	}
 	shell.Wide, shell.RefreshURL = true, q.Item(open.ID, "cursor", form.Cursor)
-	return page.Render(c, page.Status(refusal), review.Page(shell, q))
+	return page.Render(c, page.Status(refusal), reviews.Page(shell, q))
 }
 
 func (h *Handlers) attend(c echo.Context) error {
-	if _, err := call(c, h.memory.Attend, memory.ItemQuery{ID: request.ID(c)}); err != nil {
+	if _, err := call(c, h.memory.Review.MarkViewing, memory.IDQuery{ID: request.ID(c)}); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -114,9 +115,9 @@ func (h *Handlers) showMatching(c echo.Context, form reviewForm, refusal *memory
 	if err != nil {
 		return err
 	}
-	matching, err := call(c, h.memory.PreviewMatching, form.TriageFilter)
+	matching, err := call(c, h.memory.Review.PreviewMatching, form.TriageFilter)
 	if err != nil {
 		return err
 	}
-	return page.Render(c, page.Status(refusal), review.MatchingPage(shell, review.Matching{Links: form.links(c), Matching: matching, Note: form.Note, Refusal: refusal}))
+	return page.Render(c, page.Status(refusal), reviews.MatchingPage(shell, reviews.Matching{Links: form.links(c), Matching: matching, Note: form.Note, Refusal: refusal}))
 }

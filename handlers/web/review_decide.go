@@ -8,12 +8,13 @@ import (
 
 	"stale/handlers/page"
 	"stale/memory"
-	"stale/views/review"
+	"stale/memory/review"
+	"stale/views/reviews"
 	"stale/views/ui"
 )
 
-func (f reviewForm) rulings() memory.Rulings {
-	return memory.Rulings{Decision: f.Decision, Note: f.Note}
+func (f reviewForm) rulings() review.SharedAnswer {
+	return review.SharedAnswer{Decision: f.Decision, Note: f.Note}
 }
 
 func (f reviewForm) pickedIDs() []string {
@@ -41,7 +42,7 @@ func (h *Handlers) thenNext(act func(echo.Context, reviewForm) (ui.Flash, error)
 	return withReviewForm(func(c echo.Context, form reviewForm) (err error) {
 		var next string
 		if form.Item != "" {
-			if next, err = call(c, h.memory.NextItem, memory.NextQuery{TriageFilter: form.TriageFilter, After: form.Item}); err != nil {
+			if next, err = call(c, h.memory.Review.NextItem, review.NextQuery{TriageFilter: form.TriageFilter, After: form.Item}); err != nil {
 				return err
 			}
 		}
@@ -59,7 +60,7 @@ func (h *Handlers) thenNext(act func(echo.Context, reviewForm) (ui.Flash, error)
 // stayOnItem shows the open item again. If it has changed meanwhile, its form must not take the new basis unnoticed.
 func (h *Handlers) stayOnItem(c echo.Context, form reviewForm, flash ui.Flash) error {
 	if form.Item != "" && form.Basis != "" {
-		item, err := call(c, h.memory.ReviewCase, memory.ItemQuery{ID: form.Item})
+		item, err := call(c, h.memory.Review.Case, memory.IDQuery{ID: form.Item})
 		if err != nil {
 			return err
 		}
@@ -72,60 +73,60 @@ func (h *Handlers) stayOnItem(c echo.Context, form reviewForm, flash ui.Flash) e
 }
 
 func (h *Handlers) decideItem(c echo.Context, form reviewForm) (ui.Flash, error) {
-	in := memory.Decision{
+	in := review.Decision{
 		ID: form.Item, Decision: form.Decision, Basis: form.Basis, Content: form.Content, Endorse: form.Endorse, KeepBoth: form.KeepBoth,
 		Replace: form.Replace, Note: form.Note,
 	}
-	change, err := call(c, h.memory.Decide, in)
+	change, err := call(c, h.memory.Review.Decide, in)
 	if err != nil {
 		return ui.Flash{}, err
 	}
 	if change.Outcome == memory.Queued {
 		return ui.Flash{}, memory.Errorf(memory.Conflict, "%s", change.Message)
 	}
-	return form.undoable(c, review.Decided(in, change), change.Revision, form.Item), nil
+	return form.undoable(c, reviews.Decided(in, change), change.Revision, form.Item), nil
 }
 
 func (h *Handlers) decidePicks(c echo.Context, form reviewForm) (ui.Flash, error) {
-	ruled, err := call(c, h.memory.DecideMany, memory.BulkDecision{Rulings: form.rulings(), Picks: form.Picks})
+	ruled, err := call(c, h.memory.Review.DecideMany, review.BulkDecision{SharedAnswer: form.rulings(), Picks: form.Picks})
 	if err != nil {
 		return ui.Flash{}, err
 	}
 	return form.ruled(c, ruled), nil
 }
 
-func (f reviewForm) ruled(c echo.Context, ruled *memory.Ruled) ui.Flash {
-	message := review.DecidedMany(f.Decision, ruled.Count) + review.LeftWaiting(ruled.Left)
+func (f reviewForm) ruled(c echo.Context, ruled *review.Decided) ui.Flash {
+	message := reviews.DecidedMany(f.Decision, ruled.Count) + reviews.LeftWaiting(ruled.Left)
 	return f.undoable(c, message, ruled.Revision, ruled.First)
 }
 
 func (h *Handlers) decideMatching(c echo.Context, form reviewForm) error {
-	ruled, err := call(c, h.memory.DecideMatching, memory.MatchingDecision{TriageFilter: form.TriageFilter, Rulings: form.rulings(), Basis: form.Basis})
+	ruled, err := call(c, h.memory.Review.DecideMatching, review.MatchingDecision{TriageFilter: form.TriageFilter, SharedAnswer: form.rulings(), Basis: form.Basis})
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showMatching(c, form, refusal)
 	} else if err != nil {
 		return err
 	}
 	// Nothing that matched is left to show.
-	form.TriageFilter = memory.TriageFilter{Tray: form.Tray, BySource: form.BySource}
+	form.TriageFilter = review.TriageFilter{Tray: form.Tray, BySource: form.BySource}
 	return h.Redirect(c, form.links(c).To(""), form.ruled(c, ruled))
 }
 
 func (h *Handlers) undo(c echo.Context, form reviewForm) error {
-	undone, err := call(c, h.memory.Undo, memory.Undo{Revision: form.Revision, ID: form.Only})
+	undone, err := call(c, h.memory.Review.Undo, review.Undo{Revision: form.Revision, ID: form.Only})
 	if err != nil {
 		return h.refuseOnQueue(c, form, err)
 	}
-	if form.Tray == memory.TrayDecided {
+	if form.Tray == review.TrayDecided {
 		form.Tray = ""
 	}
-	return h.Redirect(c, form.links(c).Item(undone.First), ui.Flash{Message: review.Undone(undone)})
+	return h.Redirect(c, form.links(c).Item(undone.First), ui.Flash{Message: reviews.Undone(undone)})
 }
 
 func (h *Handlers) snooze(c echo.Context, form reviewForm) (ui.Flash, error) {
 	ids := form.pickedIDs()
-	count, err := call(c, h.memory.Snooze, memory.Snooze{IDs: ids, Hours: form.Hours})
-	flash := ui.Flash{Message: review.Snoozed(count, form.Hours)}
+	count, err := call(c, h.memory.Review.Snooze, review.Snooze{IDs: ids, Hours: form.Hours})
+	flash := ui.Flash{Message: reviews.Snoozed(count, form.Hours)}
 	if form.Hours > 0 {
 		flash.UndoAction, flash.UndoFields = form.links(c).To("/snooze", "item", form.Item, "stay", "true"), url.Values{"picks": ids}
 	}
@@ -133,9 +134,9 @@ func (h *Handlers) snooze(c echo.Context, form reviewForm) (ui.Flash, error) {
 }
 
 func (h *Handlers) assign(c echo.Context, form reviewForm) (ui.Flash, error) {
-	to, err := call(c, h.memory.Assign, memory.Assignment{IDs: form.pickedIDs(), To: form.To})
+	to, err := call(c, h.memory.Review.Assign, review.AssignRequest{IDs: form.pickedIDs(), To: form.To})
 	if err != nil {
 		return ui.Flash{}, err
 	}
-	return ui.Flash{Message: review.Assigned(len(form.Picks), *to)}, nil
+	return ui.Flash{Message: reviews.Assigned(len(form.Picks), *to)}, nil
 }

@@ -16,6 +16,9 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/review"
+	"stale/memory/trust"
 )
 
 // queueServer has a stranger's replacement waiting for each of some facts, named price0 and so on.
@@ -37,8 +40,8 @@ func newQueueServer(t *testing.T, count int) queueServer {
 	return s
 }
 
-func (s queueServer) item(i int) *memory.Case {
-	return memorytest.Must(s.World, s.ReviewCase, s.Reviewer, memory.ItemQuery{ID: s.items[i]})
+func (s queueServer) item(i int) *review.Case {
+	return memorytest.Must(s.World, s.Review.Case, s.Reviewer, memory.IDQuery{ID: s.items[i]})
 }
 
 func (s queueServer) path(i int) string { return handlertest.Path("/review/" + s.items[i]) }
@@ -144,7 +147,7 @@ func TestAnOutdatedDecisionShowsWhyAndKeepsWhatWasTyped(t *testing.T) {
 
 	form["basis"] = carried(t, page, "basis")["basis"]
 	ben := s.AddPerson("ben@example.com", memory.Member)
-	memorytest.Must(s.World, s.Decide, ben, memory.Decision{ID: s.items[0], Decision: memory.RuledRejected, Basis: form.Get("basis")})
+	memorytest.Must(s.World, s.Review.Decide, ben, review.Decision{ID: s.items[0], Decision: review.Reject, Basis: form.Get("basis")})
 	page = ana.Post(s.path(0), form).Expect(http.StatusConflict)
 	for _, text := range []string{"already been rejected", "ben@example.com", "Rang them twice", "My own wording"} {
 		assert.Contains(t, page.Body, text)
@@ -204,10 +207,10 @@ func TestTheQueueTellsItsEmptyStatesApartAndRefusesBadInput(t *testing.T) {
 func TestAStrangersWordsStayTextInTheQueue(t *testing.T) {
 	s := newQueueServer(t, 0)
 	const markup = `"><img src=x>`
-	memorytest.Must(s.World, s.RegisterSource, s.Agent, memory.NewSource{ID: "odd", Name: markup, Type: markup, URL: "javascript:alert(1)"})
+	memorytest.Must(s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "odd", Name: markup, Type: markup, URL: "javascript:alert(1)"})
 	s.Fact("fact", markup, "odd")
-	said := memory.Attribution{Quote: "Before " + markup + "! After", Author: markup, URL: "javascript:alert(1)"}
-	memorytest.Must(s.World, s.Update, s.Agent, memory.Update{ID: "fact", NewContent: markup + "!", SourceID: "odd", Reason: markup, Attribution: said})
+	said := nodes.Attribution{Quote: "Before " + markup + "! After", Author: markup, URL: "javascript:alert(1)"}
+	memorytest.Must(s.World, s.Nodes.Update, s.Agent, nodes.Update{ID: "fact", NewContent: markup + "!", SourceID: "odd", Reason: markup, Attribution: said})
 	ana := s.SignIn(handlertest.Email)
 	for _, page := range []string{"/review?by_source=true", "/sources", "/sources/odd", "/sources/-/change?grade=trust&ids=odd"} {
 		body := ana.Get(handlertest.Path(page)).Expect(http.StatusOK).Body

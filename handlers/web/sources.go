@@ -8,6 +8,7 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/reports"
 	"stale/views/parts"
 	"stale/views/sources"
 	"stale/views/ui"
@@ -29,19 +30,19 @@ func (h *Handlers) sources(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if list.SourceTable, err = call(c, h.memory.SourceTable, list.Query); err != nil {
+	if list.SourceTable, err = call(c, h.memory.Trust.SourceTable, list.Query); err != nil {
 		return err
 	}
 	return page.Render(c, http.StatusOK, sources.ListPage(shell, list))
 }
 
-func (h *Handlers) source(c echo.Context, in memory.ProfileQuery) error {
+func (h *Handlers) source(c echo.Context, in reports.ProfileQuery) error {
 	in.ID = request.ID(c)
 	shell, err := h.Shell(c, "", ui.SectionSources)
 	if err != nil {
 		return err
 	}
-	profile, err := call(c, h.memory.SourceProfile, in)
+	profile, err := call(c, h.memory.Reports.SourceProfile, in)
 	if err != nil {
 		return err
 	}
@@ -58,21 +59,21 @@ func (h *Handlers) showRegrade(c echo.Context, form sources.RegradeForm, refusal
 	if err != nil {
 		return err
 	}
-	preview, err := call(c, h.memory.PreviewRegrade, form.Regrading)
+	preview, err := call(c, h.memory.Trust.PreviewMany, form.Selection)
 	if err != nil {
 		return err
 	}
-	view := sources.Regrade{RegradePreview: preview, Form: form, Reviews: request.Caller(c).Reviews(), Refusal: refusal}
+	view := sources.Regrade{BulkPreview: preview, Form: form, Reviews: request.Caller(c).Reviews(), Refusal: refusal}
 	shell.RefreshURL = form.Address(shell.Workspace)
 	return page.Render(c, page.Status(refusal), sources.RegradePage(shell, view))
 }
 
 func (h *Handlers) regrade(c echo.Context, form sources.RegradeForm) error {
-	changed, err := call(c, h.memory.Regrade, form.Regrade)
+	changed, err := call(c, h.memory.Trust.ChangeMany, form.BulkChange)
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showRegrade(c, form, refusal)
 	} else if err != nil {
 		return err
 	}
-	return h.Redirect(c, form.Back(workspace(c)), ui.Flash{Message: sources.Done(form.Grade, changed)})
+	return h.Redirect(c, form.Back(workspace(c)), ui.Flash{Message: sources.Done(form.Step, changed)})
 }

@@ -7,15 +7,16 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"stale/handlers/handlertest"
-	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/memorytest"
+	"stale/memory/trust"
 )
 
 func TestQuarantiningSeveralSourcesShowsTheEffectFirst(t *testing.T) {
 	s := newQueueServer(t, 1)
 	s.Action("send", "Send the contract", "price0")
 	s.Action("paid", "Pay the deposit", "price0")
-	memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: "paid"})
+	memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: "paid"})
 	b := s.Browser(handlertest.Email)
 	b.Go(handlertest.Path("/sources"))
 	b.Click("#select-ids-team")
@@ -46,7 +47,7 @@ func TestAChangeToASourceThatMovedIsRefused(t *testing.T) {
 	ana, change := s.SignIn(handlertest.Email), handlertest.Path("/sources/-/change")
 	form := carried(t, ana.Get(change+"?grade=trust&ids=stranger"), "grade", "ids", "basis")
 	form.Set("reason", "Met them")
-	memorytest.Must(s.World, s.Quarantine, s.Agent, memory.SourceChange{ID: memorytest.Stranger, Reason: "Phishing"})
+	memorytest.Must(s.World, s.Trust.Quarantine, s.Agent, trust.SourceChange{ID: memorytest.Stranger, Reason: "Phishing"})
 	body := ana.Post(change, form).Expect(http.StatusConflict).Body
 	assert.Contains(t, body, "Phishing")
 	assert.Contains(t, body, "Met them")
@@ -55,7 +56,7 @@ func TestAChangeToASourceThatMovedIsRefused(t *testing.T) {
 func TestSourcesCanBeFoundAndOpened(t *testing.T) {
 	s := newQueueServer(t, 1)
 	ana := s.SignIn(handlertest.Email)
-	memorytest.Must(s.World, s.RegisterSource, s.Reviewer, memory.NewSource{Name: "Handbook"})
+	memorytest.Must(s.World, s.Trust.RegisterSource, s.Reviewer, trust.NewSource{Name: "Handbook"})
 	found := ana.Get(handlertest.Path("/sources?query=STRAN")).Body
 	assert.Contains(t, found, "source-stranger")
 	assert.NotContains(t, found, "source-team")

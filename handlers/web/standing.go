@@ -8,6 +8,7 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/views/approvals"
 	"stale/views/parts"
 	"stale/views/ui"
@@ -28,12 +29,12 @@ func (h *Handlers) listStanding(c echo.Context) (err error) {
 	if view.Shell, err = h.Shell(c, "Standing approvals", ui.SectionActions); err != nil {
 		return err
 	}
-	settings, err := call(c, h.memory.Settings, struct{}{})
+	settings, err := call(c, h.memory.Settings.Get, struct{}{})
 	if err != nil {
 		return err
 	}
 	view.MaySign = settings.MaySign(request.Caller(c).Actor)
-	if view.List, err = call(c, h.memory.StandingApprovals, memory.Page{Cursor: c.QueryParam("cursor")}); err != nil {
+	if view.List, err = call(c, h.memory.Firewall.StandingApprovals, memory.Page{Cursor: c.QueryParam("cursor")}); err != nil {
 		return err
 	}
 	return page.Render(c, http.StatusOK, approvals.List(view))
@@ -43,7 +44,7 @@ func (h *Handlers) showStandingForm(c echo.Context, view approvals.FormPage) (er
 	if view.Shell, err = h.Shell(c, "New standing approval", ui.SectionActions); err != nil {
 		return err
 	}
-	if view.Choices, err = call(c, h.memory.StandingChoices, struct{}{}); err != nil {
+	if view.Choices, err = call(c, h.memory.Firewall.StandingChoices, struct{}{}); err != nil {
 		return err
 	}
 	return page.Render(c, page.Status(view.Sent.Refusal), approvals.New(view))
@@ -57,12 +58,12 @@ func (h *Handlers) replayOrSign(c echo.Context) error {
 	err := memory.Join(malformed, memory.CheckFields(approval))
 	if err == nil && view.Form.Sign != "" {
 		var signed *memory.StandingApproval
-		signed, err = call(c, h.memory.SignStanding, approval)
+		signed, err = call(c, h.memory.Firewall.SignStanding, approval)
 		if err == nil {
 			return h.Redirect(c, parts.StandingPath(workspace(c), signed.ID), ui.Flash{Message: "Signed. It is in force now."})
 		}
 	}
-	replay, unplayable := call(c, h.memory.ReplayStanding, approval.StandingTerms)
+	replay, unplayable := call(c, h.memory.Firewall.ReplayStanding, firewall.ProposedTerms{StandingTerms: approval.StandingTerms})
 	err = memory.Join(err, unplayable)
 	refusal := page.Refusal(err)
 	if err != nil && refusal == nil {
@@ -77,7 +78,7 @@ func (h *Handlers) showStanding(c echo.Context, view approvals.RecordPage) (err 
 	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
 		return err
 	}
-	if view.Record, err = call(c, h.memory.StandingApproval, memory.StandingQuery{ID: request.ID(c), Page: memory.Page{Cursor: c.QueryParam("cursor")}}); err != nil {
+	if view.Record, err = call(c, h.memory.Firewall.StandingApproval, firewall.StandingQuery{ID: request.ID(c), Page: memory.Page{Cursor: c.QueryParam("cursor")}}); err != nil {
 		return err
 	}
 	view.Shell.Title, view.MayRevoke = view.Record.Name, request.Caller(c).Reviews()
@@ -89,10 +90,10 @@ func (h *Handlers) showStanding(c echo.Context, view approvals.RecordPage) (err 
 }
 
 func (h *Handlers) revokeStanding(c echo.Context) error {
-	var in memory.StandingRevocation
+	var in firewall.StandingRevocation
 	err := request.Form(c, &in)
 	if in.ID = request.ID(c); err == nil {
-		_, err = call(c, h.memory.RevokeStanding, in)
+		_, err = call(c, h.memory.Firewall.RevokeStanding, in)
 	}
 	if refusal := page.Refusal(err); refusal != nil && refusal.Code != memory.Forbidden {
 		return h.showStanding(c, approvals.RecordPage{Note: in.Note, Refusal: refusal})

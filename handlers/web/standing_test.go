@@ -10,7 +10,10 @@ import (
 
 	"stale/handlers/handlertest"
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/trust"
 )
 
 // ticketServer has two refunds, small and large, blocked on a ticket.
@@ -18,10 +21,10 @@ func ticketServer(t *testing.T) *handlertest.Server {
 	t.Helper()
 	t.Parallel()
 	s := handlertest.New(t)
-	memorytest.Must(s.World, s.RegisterSource, s.Agent, memory.NewSource{ID: "ticket", Name: "Ticket 1", Type: "ticket"})
+	memorytest.Must(s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "ticket", Name: "Ticket 1", Type: "ticket"})
 	s.Fact("torn", "The bag was torn", "ticket")
 	for id, usd := range map[string]string{"small": "19.5", "large": "500"} {
-		memorytest.Must(s.World, s.Propose, s.Agent, memory.NewAction{
+		memorytest.Must(s.World, s.Nodes.Propose, s.Agent, nodes.NewAction{
 			ID: id, Content: "Make the " + id + " refund", DependsOn: []string{"torn"}, Payload: jsontext.Value(`{"tool":"refund","usd":` + usd + `}`),
 		})
 	}
@@ -48,7 +51,7 @@ func TestAStandingApprovalIsReplayedSignedUsedAndRevoked(t *testing.T) {
 	b.Click("[data-confirm-accept]")
 	b.WaitText("In force")
 
-	memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: "small"})
+	memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: "small"})
 	b.Go(b.URL())
 	assert.Contains(t, b.Text("#runs"), "Make the small refund")
 	assert.Contains(t, b.Text("#usage"), "19.50 of 2,000")
@@ -90,7 +93,7 @@ func TestPagesNameAStandingApprovalAndKeepToRoles(t *testing.T) {
 		}
 	}
 	names("/standing-approvals", "/actions/small", "/actions/small/dossier")
-	memorytest.Must(s.World, s.Execute, s.Agent, memory.Execution{ID: "small"})
+	memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: "small"})
 	names("/actions/small", "/actions/small/dossier", "/activity")
 	assert.Contains(t, vi.Get(handlertest.Path("/activity")).Body, "under the standing approval")
 	assert.Contains(t, vi.Get(handlertest.Path("/activity.csv")).Body, "action.executed,small@1,Make the small refund,1,,"+id)

@@ -12,6 +12,7 @@ import (
 	"stale/memory/connect"
 	"stale/memory/ingest"
 	"stale/memory/notify"
+	"stale/memory/services"
 	"stale/views/ui"
 )
 
@@ -21,14 +22,14 @@ const titleLength = 60
 type Handlers struct {
 	*page.Pages
 
-	memory       *memory.Service
+	memory       *services.Services
 	inbox        *ingest.Service
 	integrations *connect.Service
 	notify       *notify.Service
 }
 
 func New(
-	service *memory.Service, inbox *ingest.Service, integrations *connect.Service, notifications *notify.Service,
+	service *services.Services, inbox *ingest.Service, integrations *connect.Service, notifications *notify.Service,
 	pages *page.Pages,
 ) *Handlers {
 	return &Handlers{Pages: pages, memory: service, inbox: inbox, integrations: integrations, notify: notifications}

@@ -12,6 +12,8 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/memorytest"
+	"stale/memory/reports"
+	"stale/memory/services"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -31,7 +33,7 @@ type site struct {
 
 	t      *testing.T
 	stores *memorytest.Stores
-	memory *memory.Service
+	memory *services.Services
 	second *access.Service
 	// admin is ana, in the workspace acme.
 	admin memory.Caller
@@ -41,13 +43,13 @@ func emptySite(t *testing.T) *site {
 	t.Helper()
 	t.Parallel()
 	s := &site{t: t, stores: memorytest.NewStores(t)}
-	s.memory = s.stores.Service(t, memory.Options{})
+	s.memory = s.stores.Service(t, services.Options{})
 	s.Service, s.second = s.server(s.stores.Ledger, "secret"), s.server(s.stores.Ledger, "secret")
 	return s
 }
 
 func (s *site) server(store access.Store, secret string) *access.Service {
-	return access.New(store, s.stores.Service(s.t, memory.Options{}), access.Options{
+	return access.New(store, s.stores.Service(s.t, services.Options{}), access.Options{
 		Secret: []byte(secret), BaseURL: "https://stale.example", Now: s.stores.Now, CheapPasswords: true, Log: slog.New(slog.NewTextHandler(s.t.Output(), nil)),
 	})
 }
@@ -104,7 +106,7 @@ func (s *site) refused(code memory.Code, err error) memory.Error {
 // log returns a workspace's activity, oldest first.
 func (s *site) log(caller memory.Caller) (lines []string) {
 	s.t.Helper()
-	list, err := s.memory.Events(s.t.Context(), caller, memory.EventsQuery{})
+	list, err := s.memory.Reports.Events(s.t.Context(), caller, reports.EventsQuery{})
 	require.NoError(s.t, err)
 	for _, e := range list.Events {
 		lines = append([]string{e.ActorName + " " + string(e.Verb) + " " + e.Subject + ": " + e.Note}, lines...)

@@ -41,12 +41,12 @@ func (s *Service) Agent(ctx context.Context, caller memory.Caller, name string) 
 // EnrolAgent adds an agent without a key, unless it exists, and returns it as a member.
 func (s *Service) EnrolAgent(ctx context.Context, caller memory.Caller, name string, vouch bool) (memory.Caller, error) {
 	enrolled := Agent{Name: name, Vouches: vouch}.callerBeside(caller, memory.Member)
-	err := s.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	err := s.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		agent, isNew, err := s.ensureAgent(ctx, caller.WorkspaceID, name, &vouch, &vouch)
 		if err == nil && !isNew {
 			err = ErrUnchanged
 		}
-		return memory.Happening{Verb: VerbAgentAdded, Subject: agent.Source(), Note: agent.introduction(), Enrol: &enrolled.Actor}, err
+		return memory.LoggedChange{Verb: VerbAgentAdded, Subject: agent.Source(), Note: agent.introduction(), NewAgent: &enrolled.Actor}, err
 	})
 	if err != nil {
 		return memory.Caller{}, err

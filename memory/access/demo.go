@@ -59,7 +59,7 @@ func (s *Service) seatDemoReviewer(ctx context.Context, workspace Workspace) (me
 	if err != nil {
 		return memory.Caller{}, err
 	}
-	err = s.record(ctx, workspace.caller(memory.Operator()), func(ctx context.Context) (memory.Happening, error) {
+	err = s.record(ctx, workspace.caller(memory.Operator()), func(ctx context.Context) (memory.LoggedChange, error) {
 		return s.place(ctx, workspace.ID, reviewer, false, memory.Admin)
 	})
 	return workspace.caller(reviewer.actor(memory.Admin)), err

@@ -8,6 +8,8 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/review"
 )
 
 func TestAnEarlierInvitationDoesNotBringBackSomeoneWhoWasRemoved(t *testing.T) {
@@ -45,12 +47,12 @@ func TestItemsReturnToEveryoneWhenTheirReviewerCanNoLongerDecide(t *testing.T) {
 	ctx := t.Context()
 	agent, err := s.EnrolAgent(ctx, s.admin, "scout", false)
 	require.NoError(t, err)
-	require.NoError(t, errOf(s.memory.Remember(ctx, agent, memory.Statement{ID: "price", Kind: graph.Fact, Content: "It costs $9.", SourceID: agent.Source})))
+	require.NoError(t, errOf(s.memory.Nodes.Remember(ctx, agent, nodes.Statement{ID: "price", Kind: graph.Fact, Content: "It costs $9.", SourceID: agent.Source})))
 	assigned := func(email string) memory.Caller {
 		person := s.add("acme", email, memory.Member)
-		change, err := s.memory.Update(ctx, agent, memory.Update{ID: "price", NewContent: "Ask " + email})
+		change, err := s.memory.Nodes.Update(ctx, agent, nodes.Update{ID: "price", NewContent: "Ask " + email})
 		require.NoError(t, err)
-		require.NoError(t, errOf(s.memory.Assign(ctx, s.admin, memory.Assignment{IDs: []string{change.ReviewID}, To: person.Source})))
+		require.NoError(t, errOf(s.memory.Review.Assign(ctx, s.admin, review.AssignRequest{IDs: []string{change.ReviewID}, To: person.Source})))
 		return person
 	}
 	removed, left, demoted, promoted := assigned(ben), assigned("cy@example.com"), assigned("di@example.com"), assigned("ed@example.com")
@@ -59,19 +61,19 @@ func TestItemsReturnToEveryoneWhenTheirReviewerCanNoLongerDecide(t *testing.T) {
 	require.NoError(t, s.RemoveMember(ctx, left, idOf(left)))
 	require.NoError(t, s.ChangeRole(ctx, s.admin, idOf(demoted), memory.Viewer))
 	require.NoError(t, s.ChangeRole(ctx, s.admin, idOf(promoted), memory.Admin))
-	queue, err := s.memory.Triage(ctx, s.admin, memory.TriageQuery{})
+	queue, err := s.memory.Review.Triage(ctx, s.admin, review.TriageQuery{})
 	require.NoError(t, err)
-	require.Equal(t, map[memory.Tray]int{memory.TrayOpen: 3, memory.TrayColleagues: 1}, queue.Trays)
+	require.Equal(t, map[review.Tray]int{review.TrayOpen: 3, review.TrayColleagues: 1}, queue.Trays)
 }
 
 func (s *site) chooseApprovers(in memory.Caller, people ...string) {
 	s.t.Helper()
-	require.NoError(s.t, errOf(s.memory.ChangeSettings(s.t.Context(), in, memory.SettingsChange{Approvers: people})))
+	require.NoError(s.t, errOf(s.memory.Settings.Change(s.t.Context(), in, memory.SettingsChange{Approvers: people})))
 }
 
 func (s *site) mayApprove(person memory.Caller) bool {
 	s.t.Helper()
-	settings, err := s.memory.Settings(s.t.Context(), person, struct{}{})
+	settings, err := s.memory.Settings.Get(s.t.Context(), person, struct{}{})
 	require.NoError(s.t, err)
 	return settings.MayApprove(person.Actor)
 }

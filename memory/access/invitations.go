@@ -10,7 +10,7 @@ import (
 // Invite returns the only copy of a link that lets one address join. It replaces any earlier one for that address.
 func (s *Service) Invite(ctx context.Context, caller memory.Caller, email string, role memory.Role) (string, error) {
 	var url string
-	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.LoggedChange, err error) {
 		email, err := cleanEmail(email)
 		if err := memory.Join(err, checkRole(role)); err != nil {
 			return none, err
@@ -44,7 +44,7 @@ func (s *Service) Invitations(ctx context.Context, caller memory.Caller) ([]Link
 }
 
 func (s *Service) RevokeInvitation(ctx context.Context, caller memory.Caller, id string) error {
-	return s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	return s.Manage(ctx, caller, func(ctx context.Context) (none memory.LoggedChange, err error) {
 		open, err := s.Invitations(ctx, caller)
 		if err != nil {
 			return none, err
@@ -81,9 +81,9 @@ func (s *Service) AcceptInvitation(ctx context.Context, token string, who Joiner
 	if err := link.admits(user); err != nil {
 		return Joined{}, err
 	}
-	err = s.record(ctx, link.Workspace.caller(user.actor(link.Role)), func(ctx context.Context) (memory.Happening, error) {
+	err = s.record(ctx, link.Workspace.caller(user.actor(link.Role)), func(ctx context.Context) (memory.LoggedChange, error) {
 		if err := s.useUp(ctx, link); err != nil {
-			return memory.Happening{}, err
+			return memory.LoggedChange{}, err
 		}
 		return s.admit(ctx, link.Workspace.ID, user, who.Account == nil, link.Role, "Accepted an invitation to be %s.")
 	})

@@ -104,7 +104,7 @@ func (s *Service) IssueKey(ctx context.Context, caller memory.Caller, in NewKey)
 
 func (s *Service) issueKey(ctx context.Context, caller memory.Caller, in NewKey, vouchIfNew *bool) (CreatedKey, error) {
 	var created CreatedKey
-	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.LoggedChange, err error) {
 		agent, isNew, err := s.ensureAgent(ctx, caller.WorkspaceID, in.Agent, in.Vouch, vouchIfNew)
 		if err := memory.Join(in.check(), err); err != nil {
 			return none, err
@@ -114,7 +114,7 @@ func (s *Service) issueKey(ctx context.Context, caller memory.Caller, in NewKey,
 		happening := happened(VerbKeyCreated, created.Caller.Source, "New %s.", description)
 		if created.NewAgent = isNew; isNew {
 			happening.Note += " " + agent.introduction()
-			happening.Enrol = &created.Caller.Actor
+			happening.NewAgent = &created.Caller.Actor
 		}
 		return happening, err
 	})
@@ -148,7 +148,7 @@ type Rotation struct {
 // RotateKey issues a key with the same agent, role and length of life as an old one, and sets when the old one ends.
 func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, in Rotation) (CreatedKey, error) {
 	var created CreatedKey
-	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	err := s.Manage(ctx, caller, func(ctx context.Context) (none memory.LoggedChange, err error) {
 		old, err := s.retire(ctx, caller, in)
 		if err != nil {
 			return none, err
@@ -191,7 +191,7 @@ func errKeyGone() error {
 }
 
 func (s *Service) RevokeKey(ctx context.Context, caller memory.Caller, id string) error {
-	return s.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		key, err := s.revoke(ctx, caller, id)
 		return happened(VerbKeyRevoked, memory.AgentPrefix+key.Agent, "The %s key %s… no longer works.", key.Role, key.Prefix), err
 	})

@@ -12,6 +12,7 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/graph"
+	"stale/memory/nodes"
 )
 
 func (s *site) key(agent string, vouch bool) access.CreatedKey {
@@ -35,7 +36,7 @@ func TestVouchingBelongsToTheAgent(t *testing.T) {
 		require.Equal(t, []bool{true, false, vouches, vouches}, []bool{first.NewAgent, second.NewAgent, first.Vouches, second.Vouches})
 		caller, err := s.second.Bearer(t.Context(), second.Secret)
 		require.NoError(t, err)
-		fact, err := s.memory.Remember(t.Context(), caller, memory.Statement{Kind: graph.Fact, Content: "It rained.", SourceID: caller.Source})
+		fact, err := s.memory.Nodes.Remember(t.Context(), caller, nodes.Statement{Kind: graph.Fact, Content: "It rained.", SourceID: caller.Source})
 		require.NoError(t, err)
 		require.Equal(t, !vouches, fact.Tainted)
 	}

@@ -53,7 +53,7 @@ func (s *Service) AddUser(ctx context.Context, slug, email, password string, rol
 	if err != nil {
 		return memory.Caller{}, err
 	}
-	err = s.record(ctx, workspace.caller(memory.Operator()), func(ctx context.Context) (memory.Happening, error) {
+	err = s.record(ctx, workspace.caller(memory.Operator()), func(ctx context.Context) (memory.LoggedChange, error) {
 		return s.place(ctx, workspace.ID, user, isNew, role)
 	})
 	if err != nil {
@@ -63,7 +63,7 @@ func (s *Service) AddUser(ctx context.Context, slug, email, password string, rol
 }
 
 // place gives someone a role, whether or not they are a member yet.
-func (s *Service) place(ctx context.Context, workspace string, user User, isNew bool, role memory.Role) (memory.Happening, error) {
+func (s *Service) place(ctx context.Context, workspace string, user User, isNew bool, role memory.Role) (memory.LoggedChange, error) {
 	happening, err := s.setRole(ctx, workspace, user.ID, role)
 	if memory.NotFound.Is(err) {
 		return s.admit(ctx, workspace, user, isNew, role, "Added as %s.")
@@ -114,7 +114,7 @@ func (s *Service) addUser(ctx context.Context, user User) error {
 }
 
 // admit makes someone a member, storing them first if they are new. The note takes the role.
-func (s *Service) admit(ctx context.Context, workspace string, user User, isNew bool, role memory.Role, note string) (none memory.Happening, err error) {
+func (s *Service) admit(ctx context.Context, workspace string, user User, isNew bool, role memory.Role, note string) (none memory.LoggedChange, err error) {
 	members, err := s.roster(ctx, workspace)
 	if err != nil {
 		return none, err
@@ -138,7 +138,7 @@ func (s *Service) admit(ctx context.Context, workspace string, user User, isNew 
 
 // dropApprover returns a sentence for the log if the person was one of the chosen approvers.
 func (s *Service) dropApprover(ctx context.Context, workspace, person string) (note string, err error) {
-	dropped, err := s.memory.ReplaceApprover(ctx, workspace, person, "")
+	dropped, err := s.memory.Settings.ReplaceApprover(ctx, workspace, person, "")
 	if dropped {
 		note = " No longer an approver."
 	}
@@ -150,12 +150,12 @@ func errAlreadyMember(email string) error {
 }
 
 func (s *Service) ChangeRole(ctx context.Context, caller memory.Caller, user string, role memory.Role) error {
-	return s.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		return s.setRole(ctx, caller.WorkspaceID, user, role)
 	})
 }
 
-func (s *Service) setRole(ctx context.Context, workspace, user string, role memory.Role) (none memory.Happening, err error) {
+func (s *Service) setRole(ctx context.Context, workspace, user string, role memory.Role) (none memory.LoggedChange, err error) {
 	if err := checkRole(role); err != nil {
 		return none, err
 	}
@@ -181,7 +181,7 @@ func (s *Service) setRole(ctx context.Context, workspace, user string, role memo
 // RemoveMember also ends the person's sessions, unless they are leaving by themselves, which anyone may.
 func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user string) error {
 	leaving := caller.IsPerson() && userID(caller) == user
-	remove := func(ctx context.Context) (none memory.Happening, err error) {
+	remove := func(ctx context.Context) (none memory.LoggedChange, err error) {
 		member, err := s.stepDown(ctx, caller.WorkspaceID, user, "")
 		if err != nil {
 			return none, err
@@ -217,7 +217,7 @@ func (s *Service) stepDown(ctx context.Context, workspace, user string, to memor
 		return member, memory.Errorf(memory.Conflict, "%s is the last admin of this workspace. Make someone else an admin first.", member.Email)
 	}
 	if to == "" || to == memory.Viewer {
-		if err := s.memory.ReleaseItems(ctx, workspace, member.Source()); err != nil {
+		if err := s.memory.Review.ReleaseItems(ctx, workspace, member.Source()); err != nil {
 			return member, err
 		}
 	}

@@ -175,7 +175,7 @@ func TestDeletingAWorkspaceTakesItsGraphAndKeys(t *testing.T) {
 	s.add("acme", ben, memory.Member)
 	s.refused(memory.Forbidden, errOf(s.CreateWorkspace(t.Context(), s.account(s.signIn(ben)), access.NewWorkspace{Name: "Mine"})))
 	key := s.key("billing", true)
-	require.NoError(t, errOf(s.memory.Overview(t.Context(), s.admin, struct{}{})))
+	require.NoError(t, errOf(s.memory.Reports.Overview(t.Context(), s.admin, struct{}{})))
 	built, err := s.stores.Graphs.Position(t.Context(), s.admin.WorkspaceID)
 	require.NoError(t, err)
 	require.NotZero(t, built)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stale/memory"
+	"stale/memory/reports"
 )
 
 // merge gives one account the workspaces and providers of another, and deletes the other. The workspaces move
@@ -23,7 +24,7 @@ func (s *Service) merge(ctx context.Context, from, into User) error {
 		}
 	}
 	for _, membership := range memberships {
-		err := s.record(ctx, membership.caller(from.actor(membership.Role)), func(ctx context.Context) (memory.Happening, error) {
+		err := s.record(ctx, membership.caller(from.actor(membership.Role)), func(ctx context.Context) (memory.LoggedChange, error) {
 			return s.moveMember(ctx, membership.ID, from, into)
 		})
 		if err != nil {
@@ -56,7 +57,7 @@ func (s *Service) requireDistinctProviders(ctx context.Context, from, into User)
 // requireNoQuarantine keeps someone from leaving a quarantine behind with their old account.
 func (s *Service) requireNoQuarantine(ctx context.Context, membership Membership, user User) error {
 	caller := membership.caller(user.actor(membership.Role))
-	profile, err := s.memory.SourceProfile(ctx, caller, memory.ProfileQuery{ID: caller.Source})
+	profile, err := s.memory.Reports.SourceProfile(ctx, caller, reports.ProfileQuery{ID: caller.Source})
 	if memory.NotFound.Is(err) {
 		return nil
 	}
@@ -67,7 +68,7 @@ func (s *Service) requireNoQuarantine(ctx context.Context, membership Membership
 	return err
 }
 
-func (s *Service) moveMember(ctx context.Context, workspace string, from, into User) (none memory.Happening, err error) {
+func (s *Service) moveMember(ctx context.Context, workspace string, from, into User) (none memory.LoggedChange, err error) {
 	members, err := s.roster(ctx, workspace)
 	if err != nil {
 		return none, err
@@ -80,10 +81,10 @@ func (s *Service) moveMember(ctx context.Context, workspace string, from, into U
 	if _, err := s.dropApprover(ctx, workspace, successor); err != nil {
 		return none, err
 	}
-	if _, err := s.memory.ReplaceApprover(ctx, workspace, member.Source(), successor); err != nil {
+	if _, err := s.memory.Settings.ReplaceApprover(ctx, workspace, member.Source(), successor); err != nil {
 		return none, err
 	}
-	if err := s.memory.ReleaseItems(ctx, workspace, member.Source()); err != nil {
+	if err := s.memory.Review.ReleaseItems(ctx, workspace, member.Source()); err != nil {
 		return none, err
 	}
 	// Stepping down withdraws an admin's invitations, and would not find those of the old account.

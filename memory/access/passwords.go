@@ -179,7 +179,7 @@ func (s *Service) changeAccount(ctx context.Context, user User, byOperator bool,
 		if byOperator {
 			actor = memory.Operator()
 		}
-		s.warnIf(s.record(context.WithoutCancel(ctx), m.caller(actor), func(context.Context) (memory.Happening, error) {
+		s.warnIf(s.record(context.WithoutCancel(ctx), m.caller(actor), func(context.Context) (memory.LoggedChange, error) {
 			return happened(VerbMemberChanged, user.Email, "%s", note), nil
 		}), "a change to an account is missing from an activity log")
 	}

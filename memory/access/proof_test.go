@@ -8,6 +8,8 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/trust"
 )
 
 func TestAProviderReachesAPasswordAccountOnlyWithItsPassword(t *testing.T) {
@@ -60,13 +62,13 @@ func TestTwoAccountsFromAnOlderVersionAreJoined(t *testing.T) {
 	twin, err := s.arrive(in).In("beta")
 	require.NoError(t, err)
 	s.chooseApprovers(beta, twin.Source)
-	require.NoError(t, errOf(s.memory.Remember(ctx, twin, memory.Statement{Kind: graph.Fact, Content: "It is so.", SourceID: twin.Source})))
+	require.NoError(t, errOf(s.memory.Nodes.Remember(ctx, twin, nodes.Statement{Kind: graph.Fact, Content: "It is so.", SourceID: twin.Source})))
 
 	account := s.account(s.signIn(ana))
 	s.refused(memory.Conflict, s.Connect(ctx, s.account(s.signIn(ben)), in.Claim))
-	require.NoError(t, errOf(s.memory.Quarantine(ctx, beta, memory.SourceChange{ID: twin.Source})))
+	require.NoError(t, errOf(s.memory.Trust.Quarantine(ctx, beta, trust.SourceChange{ID: twin.Source})))
 	require.Contains(t, s.refused(memory.Conflict, s.Connect(ctx, account, in.Claim)).Message, "quarantined")
-	require.NoError(t, errOf(s.memory.Restore(ctx, beta, memory.SourceChange{ID: twin.Source})))
+	require.NoError(t, errOf(s.memory.Trust.Restore(ctx, beta, trust.SourceChange{ID: twin.Source})))
 	require.NoError(t, s.Connect(ctx, account, in.Claim))
 
 	joined := s.arrive(in)

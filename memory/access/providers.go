@@ -189,7 +189,7 @@ func (s *Service) joinByDomain(ctx context.Context, user User, domain Domain) er
 	if !open {
 		return err
 	}
-	return s.record(ctx, workspace.caller(user.actor(domain.Role)), func(ctx context.Context) (none memory.Happening, err error) {
+	return s.record(ctx, workspace.caller(user.actor(domain.Role)), func(ctx context.Context) (none memory.LoggedChange, err error) {
 		if _, open, err := s.openTo(ctx, user, domain); err != nil {
 			return none, err
 		} else if !open {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/services"
 )
 
 // What this package adds to the activity log. The subject is an address, an agent's source id or a workspace's name.
@@ -44,12 +45,12 @@ type Options struct {
 // Service is safe for concurrent use, and any number of them may share a store.
 type Service struct {
 	store     Store
-	memory    *memory.Service
+	memory    *services.Services
 	options   Options
 	passwords *hasher
 }
 
-func New(store Store, mem *memory.Service, options Options) *Service {
+func New(store Store, mem *services.Services, options Options) *Service {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	if options.Now == nil {
 		options.Now = time.Now
@@ -80,12 +81,12 @@ func instead(err, sentinel, refusal error) error {
 	return err
 }
 
-func happened(verb memory.Verb, subject, note string, args ...any) memory.Happening {
-	return memory.Happening{Verb: verb, Subject: subject, Note: fmt.Sprintf(note, args...)}
+func happened(verb memory.Verb, subject, note string, args ...any) memory.LoggedChange {
+	return memory.LoggedChange{Verb: verb, Subject: subject, Note: fmt.Sprintf(note, args...)}
 }
 
 // step is a change to the store, and what the activity log should say of it.
-type step func(context.Context) (memory.Happening, error)
+type step func(context.Context) (memory.LoggedChange, error)
 
 // ErrUnchanged is how a step says that there was nothing to do.
 var ErrUnchanged = errors.New("unchanged")
@@ -119,14 +120,14 @@ func (s *Service) Manage(ctx context.Context, caller memory.Caller, do step) err
 	if err := RequireAdmin(caller); err != nil {
 		return err
 	}
-	return s.record(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.record(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		if caller.IsPerson() {
 			members, err := s.roster(ctx, caller.WorkspaceID)
 			if err != nil {
-				return memory.Happening{}, err
+				return memory.LoggedChange{}, err
 			}
 			if self, _ := members.withID(userID(caller)); self.Role != memory.Admin {
-				return memory.Happening{}, errNotAdmin()
+				return memory.LoggedChange{}, errNotAdmin()
 			}
 		}
 		return do(ctx)

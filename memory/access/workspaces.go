@@ -44,9 +44,9 @@ func (s *Service) found(ctx context.Context, admin User, in NewWorkspace, first 
 	if err := s.store.ClaimWorkspace(ctx, workspace); err != nil {
 		return Workspace{}, instead(err, ErrTaken, memory.FieldErrorf(memory.Conflict, "slug", "The short name %s is taken. Choose another.", workspace.Slug))
 	}
-	err = s.record(ctx, workspace.caller(admin.actor(memory.Admin)), func(ctx context.Context) (memory.Happening, error) {
+	err = s.record(ctx, workspace.caller(admin.actor(memory.Admin)), func(ctx context.Context) (memory.LoggedChange, error) {
 		if err := first(ctx); err != nil {
-			return memory.Happening{}, err
+			return memory.LoggedChange{}, err
 		}
 		return happened(VerbWorkspaceCreated, workspace.Name, "%s is its first admin.", admin.Email), s.store.SaveMember(ctx, workspace.ID, admin.ID, memory.Admin, s.Now())
 	})
@@ -82,7 +82,7 @@ func (s *Service) Operator(ctx context.Context, slug string) (memory.Caller, err
 
 // RenameWorkspace keeps the slug, which is in links and scripts.
 func (s *Service) RenameWorkspace(ctx context.Context, caller memory.Caller, name string) error {
-	return s.Manage(ctx, caller, func(ctx context.Context) (none memory.Happening, err error) {
+	return s.Manage(ctx, caller, func(ctx context.Context) (none memory.LoggedChange, err error) {
 		name, err := cleanName(name)
 		if err != nil {
 			return none, err

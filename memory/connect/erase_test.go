@@ -12,8 +12,11 @@ import (
 
 	"stale/memory"
 	"stale/memory/connect"
+	"stale/memory/erase"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/review"
+	"stale/memory/trust"
 )
 
 func TestNoSyncOrDeliveryBringsAnErasedSourceBack(t *testing.T) {
@@ -37,16 +40,16 @@ func TestNoSyncOrDeliveryBringsAnErasedSourceBack(t *testing.T) {
 		}
 	}
 	read(connect.LanePull)
-	outsider := memorytest.Must(w.World, w.Review, w.Reviewer, memory.ReviewQuery{}).Items[0].Source.ID
-	var regrade memory.Regrade
-	regrade.IDs, regrade.Grade, regrade.Whole, regrade.Reason = []string{outsider}, memory.GradeQuarantine, memory.CircleSender, "It is "+word
-	regrade.Basis = memorytest.Must(w.World, w.PreviewRegrade, w.Reviewer, regrade.Regrading).Basis
-	memorytest.Must(w.World, w.Regrade, w.Reviewer, regrade)
+	outsider := memorytest.Must(w.World, w.Review.List, w.Reviewer, review.ListQuery{}).Items[0].Source.ID
+	var regrade trust.BulkChange
+	regrade.IDs, regrade.Step, regrade.Whole, regrade.Reason = []string{outsider}, trust.StepQuarantine, trust.GroupSender, "It is "+word
+	regrade.Basis = memorytest.Must(w.World, w.Trust.PreviewMany, w.Reviewer, regrade.Selection).Basis
+	memorytest.Must(w.World, w.Trust.ChangeMany, w.Reviewer, regrade)
 	w.Settle()
 	require.Subset(t, w.Holding(word), []string{"ledger", "messages", "message_claims", "review_items", memorytest.InGraph, memorytest.InSavedFile})
 
-	erased := memorytest.Must(w.World, w.EraseSource, w.Reviewer, memory.Erase{ID: outsider, Reason: "Asked for by its subject."})
-	require.Equal(t, memory.Extent{ReviewItems: 1, Messages: 1, Names: 2}, erased.Erased)
+	erased := memorytest.Must(w.World, w.Erase.Source, w.Reviewer, erase.Request{ID: outsider, Reason: "Asked for by its subject."})
+	require.Equal(t, erase.Extent{ReviewItems: 1, Messages: 1, Names: 2}, erased.Erased)
 	require.True(t, erased.Source.Quarantined)
 
 	w.pages()
@@ -95,7 +98,7 @@ func postWithParts(t *testing.T, w *world, word string) {
 }
 
 func janesItem(w *world) *memory.Item {
-	items := memorytest.Must(w.World, w.Review, w.Reviewer, memory.ReviewQuery{}).Items
+	items := memorytest.Must(w.World, w.Review.List, w.Reviewer, review.ListQuery{}).Items
 	return items[slices.IndexFunc(items, func(item *memory.Item) bool { return item.New.Content == "The late fee is $50." })]
 }
 
@@ -105,7 +108,7 @@ func TestAnErasedSourceTakesWhatItPassedOn(t *testing.T) {
 	word := memorytest.Marker()
 	postWithParts(t, w, word)
 	jane := janesItem(w).Source.ID
-	memorytest.Must(w.World, w.EraseSource, w.Reviewer, memory.Erase{ID: jane, Reason: "Asked for by its subject."})
+	memorytest.Must(w.World, w.Erase.Source, w.Reviewer, erase.Request{ID: jane, Reason: "Asked for by its subject."})
 	w.RequireGone(word)
 	require.Empty(t, w.Holding("Forwarded alone"))
 	require.Contains(t, w.Holding("What Ben quoted"), "messages")
@@ -117,8 +120,8 @@ func TestAnErasedFactTakesTheQuotesAndFilesOfItsMessage(t *testing.T) {
 	word := memorytest.Marker()
 	postWithParts(t, w, word)
 	item := janesItem(w)
-	approval := memory.Decision{ID: item.ID, Basis: item.Basis, Decision: memory.RuledApproved}
-	w.Erase(memorytest.Must(w.World, w.Decide, w.Reviewer, approval).Node.ID)
+	approval := review.Decision{ID: item.ID, Basis: item.Basis, Decision: review.Approve}
+	w.EraseNode(memorytest.Must(w.World, w.Review.Decide, w.Reviewer, approval).Node.ID)
 	require.Empty(t, w.Holding("scan of "+word))
 	require.NotContains(t, w.Holding("My bank wrote"), "messages")
 	for _, kept := range []string{"Forwarded alone", "Thank you.", "What Ben quoted"} {

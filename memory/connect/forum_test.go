@@ -26,6 +26,8 @@ import (
 	"stale/memory/connect/webhook"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/reports"
+	"stale/memory/services"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -125,8 +127,8 @@ type world struct {
 
 func newWorld(tb testing.TB) *world {
 	stores := memorytest.NewStores(tb)
-	w := &world{World: &memorytest.World{Service: stores.Service(tb, memory.Options{}), T: tb, Stores: stores}, posts: 5, pageSize: 2}
-	w.inbox, w.people = stores.Inbox(tb, w.Service, ingest.Options{}), access.New(stores.Ledger, w.Service, access.Options{CheapPasswords: true})
+	w := &world{World: &memorytest.World{Services: stores.Service(tb, services.Options{}), T: tb, Stores: stores}, posts: 5, pageSize: 2}
+	w.inbox, w.people = stores.Inbox(tb, w.Services, ingest.Options{}), access.New(stores.Ledger, w.Services, access.Options{CheapPasswords: true})
 	w.Reviewer = w.admin("acme")
 	w.Agent, w.service = w.As(memory.Agent("billing", memory.Member, true)), w.server(w.people)
 	server := httptest.NewServer(w)
@@ -143,7 +145,7 @@ func (w *world) admin(slug string) memory.Caller {
 
 // server is one more on the same stores. It works no jobs until it is started.
 func (w *world) server(people *access.Service) *connect.Service {
-	service := connect.New(w.Service, people, w.inbox, w.Stores.Ledger, connect.Options{
+	service := connect.New(w.Services, people, w.inbox, w.Stores.Ledger, connect.Options{
 		Failed:     func(string) { w.failures.Add(1) },
 		Connectors: []connect.Connector{forum{}, webhook.Connector{}}, Network: connecttest.Loopback(), Tick: 20 * time.Millisecond,
 		Log: slog.New(slog.NewTextHandler(w.T.Output(), nil)),
@@ -215,7 +217,7 @@ func (w *world) messages() []*ingest.Summary {
 }
 
 func (w *world) log() (entries []string) {
-	for _, event := range memorytest.Must(w.World, w.Events, w.Reviewer, memory.EventsQuery{}).Events {
+	for _, event := range memorytest.Must(w.World, w.Reports.Events, w.Reviewer, reports.EventsQuery{}).Events {
 		if event.Verb.Noun() == "integration" {
 			entries = append([]string{string(event.Verb) + " " + event.Note}, entries...)
 		}

@@ -89,13 +89,13 @@ func (s *Service) takeSecret(ctx context.Context, in *integration, delivery Deli
 	if secret == "" || secret != memory.Storable(secret, maxName) {
 		return ErrUnsigned
 	}
-	return s.memory.Record(ctx, in.caller(), func(ctx context.Context) (memory.Happening, error) {
+	return s.memory.Record(ctx, in.caller(), func(ctx context.Context) (memory.LoggedChange, error) {
 		in, err := s.load(ctx, in.ID)
 		if err != nil {
-			return memory.Happening{}, err
+			return memory.LoggedChange{}, err
 		}
 		if in.values[SecretField] != "" || in.locked {
-			return memory.Happening{}, ErrUnsigned
+			return memory.LoggedChange{}, ErrUnsigned
 		}
 		in.values[SecretField] = secret
 		return in.happened(VerbChanged, in.offer.Title+" sent its secret."), s.save(ctx, in)

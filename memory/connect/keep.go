@@ -10,6 +10,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest"
+	"stale/memory/trust"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, int) error) error {
 	caller, skipped := r.in.caller(), batch.Skipped
 	var messages []ingest.Message
-	var voices []memory.Voice
+	var voices []trust.Speaker
 	for _, message := range batch.Messages {
 		blank := strings.TrimSpace(memory.Storable(message.Text, len(message.Text))) == "" && len(message.Attachments) == 0
 		if blank && !message.Deleted && message.EditedAt.IsZero() {
@@ -45,7 +46,7 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 	for key, value := range batch.Notes {
 		notes[digest(key)] = value
 	}
-	sources, err := r.memory.SourcesOf(ctx, caller, voices)
+	sources, err := r.memory.Trust.SourcesOf(ctx, caller, voices)
 	if err != nil {
 		return memory.AsError(err)
 	}
@@ -84,8 +85,8 @@ func (m Message) common(source string) ingest.Message {
 	}
 }
 
-func (in *integration) voice(m Message) memory.Voice {
-	return memory.Voice{
+func (in *integration) voice(m Message) trust.Speaker {
+	return trust.Speaker{
 		Service: in.Type, Place: exact(cmp.Or(m.Place.ID, in.ID)), PlaceName: memory.Storable(cmp.Or(m.Place.Name, m.Place.ID, in.Name), maxName), URL: link(m.Place.URL),
 		Sender: exact(m.Author.ID), SenderName: memory.Storable(m.Author.Name, maxName), Domain: memory.Storable(m.Author.Domain, maxName),
 		Team: m.Author.Team && in.Trust == memory.Trusted,

@@ -22,9 +22,9 @@ const (
 // listenTime is how long an admin has to make a service send its secret, and to paste it back.
 const listenTime = 30 * time.Minute
 
-func (in *integration) happened(verb memory.Verb, note string) memory.Happening {
+func (in *integration) happened(verb memory.Verb, note string) memory.LoggedChange {
 	const maxNote = 2000
-	return memory.Happening{Verb: verb, Subject: in.Name, Note: strings.TrimSpace(memory.Storable(note, maxNote))}
+	return memory.LoggedChange{Verb: verb, Subject: in.Name, Note: strings.TrimSpace(memory.Storable(note, maxNote))}
 }
 
 type NewIntegration struct {
@@ -74,10 +74,10 @@ func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewInt
 	if err != nil {
 		return nil, err
 	}
-	return created, s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return created, s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		happening := in.happened(VerbAdded, in.offer.Title+", "+string(in.Trust)+". "+following(places))
 		actor := in.caller().Actor
-		happening.Enrol = &actor
+		happening.NewAgent = &actor
 		if err := s.save(ctx, in); err != nil {
 			return happening, err
 		}
@@ -115,17 +115,17 @@ func (s *Service) find(ctx context.Context, caller memory.Caller, id string, inp
 // alter changes an integration under the workspace's lock, and logs the note that do returns. Any
 // run in progress stores nothing more, and starts again with the new settings.
 func (s *Service) alter(ctx context.Context, caller memory.Caller, id string, input any, do func(context.Context, *integration) (string, error)) error {
-	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		in, err := s.find(ctx, caller, id, input)
 		if err != nil {
-			return memory.Happening{}, err
+			return memory.LoggedChange{}, err
 		}
 		if err := s.store.RestartLanes(ctx, id, s.memory.Now()); err != nil {
-			return memory.Happening{}, err
+			return memory.LoggedChange{}, err
 		}
 		note, err := do(ctx, in)
 		if err != nil {
-			return memory.Happening{}, err
+			return memory.LoggedChange{}, err
 		}
 		return in.happened(VerbChanged, note), s.queue(ctx, id)
 	})
@@ -192,10 +192,10 @@ func (o Offer) Renews() bool {
 
 // Remove deletes an integration with its credentials. Its messages, facts, sources and quarantines stay.
 func (s *Service) Remove(ctx context.Context, caller memory.Caller, ref Ref) error {
-	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		in, err := s.find(ctx, caller, ref.ID, ref)
 		if err != nil {
-			return memory.Happening{}, err
+			return memory.LoggedChange{}, err
 		}
 		return in.happened(VerbRemoved, ""), s.store.DeleteIntegration(ctx, in.ID)
 	})

@@ -15,6 +15,7 @@ import (
 	"stale/memory/access"
 	"stale/memory/connect"
 	"stale/memory/memorytest"
+	"stale/memory/reports"
 )
 
 func (w *world) deliver(ref connect.Ref, secret, body string) error {
@@ -86,10 +87,10 @@ func TestCredentialsAreSealedAndEveryChangeIsLogged(t *testing.T) {
 	assert.Equal(t, []connect.Place{{ID: "a", Name: "Accounts"}}, memorytest.Must(w.World, w.service.Choices, w.Reviewer, connect.PlacesQuery{ID: ref.ID}).Places)
 	assert.Equal(t, 5, w.work(ref, connect.LanePull).Messages)
 	for _, message := range w.messages() {
-		assert.Equal(t, memory.Untrusted, memorytest.Must(w.World, w.SourceProfile, w.Reviewer, memory.ProfileQuery{ID: message.SourceID}).Trust)
+		assert.Equal(t, memory.Untrusted, memorytest.Must(w.World, w.Reports.SourceProfile, w.Reviewer, reports.ProfileQuery{ID: message.SourceID}).Trust)
 	}
 
-	otherKey := w.server(access.New(w.Stores.Ledger, w.Service, access.Options{}))
+	otherKey := w.server(access.New(w.Stores.Ledger, w.Services, access.Options{}))
 	assert.Contains(t, memorytest.Must(w.World, otherKey.Detail, w.Reviewer, ref).Failure, "another secret key")
 	memorytest.Refused(w.World, memory.NotFound, w.service.Detail, w.admin("other"), ref)
 	memorytest.Refused(w.World, memory.Forbidden, w.service.Test, w.Agent, ref)
@@ -214,7 +215,7 @@ func TestAPlaceThatOnlyASearchFindsCanBeFollowed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	options := connect.Options{Connectors: []connect.Connector{wiki{}}}
-	w.service = connect.New(w.Service, w.people, w.inbox, w.Stores.Ledger, options)
+	w.service = connect.New(w.Services, w.people, w.inbox, w.Stores.Ledger, options)
 	ref := w.add()
 	choices := func(query string) *connect.Choices {
 		return memorytest.Must(w.World, w.service.Choices, w.Reviewer, connect.PlacesQuery{ID: ref.ID, Query: query})

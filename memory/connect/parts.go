@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"stale/memory"
+	"stale/memory/erase"
 	"stale/memory/ingest/files"
 )
 
@@ -30,7 +30,7 @@ type RemoteFile struct {
 
 // PassedOn stands for whoever first said what the author quotes or forwards. It is never of the team.
 func PassedOn(by Author) Author {
-	return Author{ID: "via:" + by.ID, Name: memory.PassedOnBy + cmp.Or(by.Name, "someone")}
+	return Author{ID: "via:" + by.ID, Name: erase.PassedOnBy + cmp.Or(by.Name, "someone")}
 }
 
 // unnamed is the author as a note keeps them, since erasing does not reach notes. A name stays only if it is all that tells them apart.

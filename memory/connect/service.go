@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/background"
 	"stale/memory/ingest"
+	"stale/memory/services"
 )
 
 type Options struct {
@@ -26,7 +26,7 @@ type Options struct {
 
 // Service is safe for concurrent use, and any number of them may share the stores.
 type Service struct {
-	memory  *memory.Service
+	memory  *services.Services
 	access  *access.Service
 	inbox   *ingest.Service
 	store   Store
@@ -34,7 +34,7 @@ type Service struct {
 	stop    func()
 }
 
-func New(service *memory.Service, people *access.Service, inbox *ingest.Service, store Store, options Options) *Service {
+func New(service *services.Services, people *access.Service, inbox *ingest.Service, store Store, options Options) *Service {
 	options.Network, options.Log = cmp.Or(options.Network, NewNetwork()), cmp.Or(options.Log, slog.Default())
 	options.Interval, options.Tick = cmp.Or(options.Interval, 5*time.Minute), cmp.Or(options.Tick, 2*time.Second)
 	return &Service{memory: service, access: people, inbox: inbox, store: store, options: options, stop: func() {}}

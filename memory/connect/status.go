@@ -129,7 +129,7 @@ func (s *Service) Pulse(ctx context.Context, caller memory.Caller, _ struct{}) (
 	}
 	records, err := s.store.Integrations(ctx, caller.WorkspaceID)
 	refusals := lists.Map(records, func(record *Record) string { return record.Refusal })
-	return memory.PulseOf(revision, []any{lanes, refusals}), err
+	return memory.ChangeToken(revision, []any{lanes, refusals}), err
 }
 
 // Detail is an integration for its admin. It holds no credential but Offered.

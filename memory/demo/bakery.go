@@ -8,6 +8,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stale/memory"
+	"stale/memory/importer"
+	"stale/memory/nodes"
+	"stale/memory/recall"
 )
 
 // The bakery makes five batches of oatcakes a day for a week. Its analyser drifted on the fourth and fifth.
@@ -24,11 +27,11 @@ const (
 
 // SeedBakery writes the week of Millrace Bakery and starts its recall, unless there is one already.
 func SeedBakery(ctx context.Context, stage Stage) error {
-	recalls, err := stage.Memory.Recalls(ctx, stage.Reviewer, memory.Page{Limit: 1})
+	recalls, err := stage.Memory.Recalls.List(ctx, stage.Reviewer, memory.Page{Limit: 1})
 	if err != nil || recalls.Total > 0 {
 		return err
 	}
-	_, err = stage.Memory.Node(ctx, stage.Reviewer, memory.NodeQuery{ID: releaseID(firstBatch)})
+	_, err = stage.Memory.Nodes.Get(ctx, stage.Reviewer, memory.NodeQuery{ID: releaseID(firstBatch)})
 	p := &play{Stage: stage, ctx: ctx, resuming: err == nil}
 	week := bakery{start: time.Now().UTC().Truncate(day).AddDate(0, 0, -bakingDays-1)}
 
@@ -39,12 +42,12 @@ func SeedBakery(ctx context.Context, stage Stage) error {
 	dispatch.source(lab, "Fenwick Laboratories", "lab", memory.Trusted)
 	dispatch.source(packer, "Packing hall label check", "checklist", memory.Trusted)
 	dispatch.source(analyser, "Moisture analyser 2", "instrument", memory.Trusted)
-	do(p, p.Memory.Import, p.Reviewer, week.records())
+	do(p, p.Memory.Importer.Import, p.Reviewer, week.records())
 
 	p.daysAgo(0.3)
 	for _, batch := range []int{rework, 424, 433} {
 		shipment := shipmentOf(batch)
-		do(p, p.Memory.Propose, dispatch.caller, memory.NewAction{
+		do(p, p.Memory.Nodes.Propose, dispatch.caller, nodes.NewAction{
 			ID: "collect-" + shipment, Content: fmt.Sprintf("Book the carrier for shipment %s, with batch %d", shipment, batch),
 			DependsOn: []string{releaseID(batch)}, About: []string{shipment},
 			Payload: jsontext.Value(fmt.Sprintf(`{"tool":"book_collection","input":{"shipment":%q,"pallets":2}}`, shipment)),
@@ -52,18 +55,18 @@ func SeedBakery(ctx context.Context, stage Stage) error {
 	}
 
 	p.daysAgo(0.05)
-	started := do(p, p.Memory.StartRecall, p.Reviewer, memory.NewRecall{
+	started := do(p, p.Memory.Recalls.Start, p.Reviewer, recall.Request{
 		Pack: "food", Reason: "A moisture analyser read low for two days, so some oatcakes may be damp enough to grow mould.",
-		RecallScope: memory.RecallScope{SourceID: analyser, From: week.date(firstDrifted), To: week.date(firstDrifted + 1)},
+		Scope: recall.Scope{SourceID: analyser, From: week.date(firstDrifted), To: week.date(firstDrifted + 1)},
 	})
 	if p.err != nil {
 		return p.err
 	}
-	return p.Memory.FinishRecall(ctx, p.Reviewer.WorkspaceID, started.ID)
+	return p.Memory.Recalls.Finish(ctx, p.Reviewer.WorkspaceID, started.ID)
 }
 
 type bakery struct {
-	memory.Import
+	importer.Import
 
 	start time.Time
 }
@@ -76,7 +79,7 @@ func releaseID(batch int) string { return fmt.Sprint("release-", batch) }
 // shipmentOf puts two batches in each shipment.
 func shipmentOf(batch int) string { return fmt.Sprint("S-", 71+(batch-firstBatch)/2) }
 
-var customers = []memory.ThingRow{
+var customers = []importer.ThingRow{
 	{ID: "alder-grocers", Name: "Alder Grocers", Email: "quality@aldergrocers.example"},
 	{ID: "northgate-foods", Name: "Northgate Foods", Email: "goods-in@northgatefoods.example"},
 	{ID: "tern-ferries", Name: "Tern Ferries", Email: "catering@ternferries.example"},
@@ -85,7 +88,7 @@ var customers = []memory.ThingRow{
 	{ID: "brackenhurst-school", Name: "Brackenhurst School", Email: "kitchen@brackenhurst.example"},
 }
 
-func (b *bakery) records() memory.Import {
+func (b *bakery) records() importer.Import {
 	for _, customer := range customers {
 		customer.Type = "customer"
 		b.Things = append(b.Things, customer)
@@ -93,17 +96,17 @@ func (b *bakery) records() memory.Import {
 	for n := range batchesADay * bakingDays {
 		batch, lot, shipment := firstBatch+n, fmt.Sprint("oats-", 11+n/9), shipmentOf(firstBatch+n)
 		if n%9 == 0 {
-			b.Things = append(b.Things, memory.ThingRow{ID: lot, Type: "lot", Name: fmt.Sprint("Oatmeal, delivery ", 11+n/9)})
+			b.Things = append(b.Things, importer.ThingRow{ID: lot, Type: "lot", Name: fmt.Sprint("Oatmeal, delivery ", 11+n/9)})
 		}
 		if n%2 == 0 {
-			b.Things = append(b.Things, memory.ThingRow{ID: shipment, Type: "shipment"})
+			b.Things = append(b.Things, importer.ThingRow{ID: shipment, Type: "shipment"})
 			// What an action has yet to book has not left.
 			if shipment != shipmentOf(rework) && shipment != shipmentOf(424) && shipment != shipmentOf(433) {
 				b.flow(shipment, customers[n/2%len(customers)].ID)
 			}
 		}
 		product := []string{"Rough oatcakes", "Cheese oatcakes", "Seeded oatcakes"}[n%3]
-		b.Things = append(b.Things, memory.ThingRow{ID: batchID(batch), Type: "batch", Name: fmt.Sprint(product, " ", batch)})
+		b.Things = append(b.Things, importer.ThingRow{ID: batchID(batch), Type: "batch", Name: fmt.Sprint(product, " ", batch)})
 		b.flow(lot, batchID(batch))
 		b.flow(batchID(batch), shipment)
 		b.release(batch)
@@ -112,20 +115,22 @@ func (b *bakery) records() memory.Import {
 	return b.Import
 }
 
-func (b *bakery) flow(from, to string) { b.Flows = append(b.Flows, memory.FlowRow{From: from, To: to}) }
+func (b *bakery) flow(from, to string) {
+	b.Flows = append(b.Flows, importer.FlowRow{From: from, To: to})
+}
 
 // release gives each batch of the two bad days its own reason to stand or fall.
 func (b *bakery) release(batch int) {
 	n := batch - firstBatch
 	baked := b.start.AddDate(0, 0, n/batchesADay).Add(time.Duration(6+2*(n%batchesADay)) * time.Hour)
 	link := func(evidence string, required bool) {
-		b.Decisions = append(b.Decisions, memory.DecisionRow{
+		b.Decisions = append(b.Decisions, importer.DecisionRow{
 			ID: releaseID(batch), Content: fmt.Sprintf("Release batch %d for sale", batch), About: batchID(batch), Evidence: evidence, Requires: required,
 		})
 	}
 	record := func(prefix, source, measures, content string, minutes int) string {
 		id := fmt.Sprint(prefix, "-", batch)
-		b.Evidence = append(b.Evidence, memory.EvidenceRow{
+		b.Evidence = append(b.Evidence, importer.EvidenceRow{
 			ID: id, Source: source, Content: content, Measures: measures, About: batchID(batch),
 			ObservedAt: baked.Add(time.Duration(minutes) * time.Minute).Format(time.RFC3339), Unverified: source == lab && batch == 421,
 		})

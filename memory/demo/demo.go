@@ -12,8 +12,13 @@ import (
 
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/ingest"
+	"stale/memory/nodes"
+	"stale/memory/review"
+	"stale/memory/services"
+	"stale/memory/trust"
 )
 
 // Clock tells the story's time, which runs from a month ago up to now.
@@ -33,7 +38,7 @@ func (c *Clock) set(ago time.Duration) { c.ago.Store(int64(max(0, ago))) }
 
 // Stage is where the story is played. Both services must tell the time by Clock.
 type Stage struct {
-	Memory   *memory.Service
+	Memory   *services.Services
 	Access   *access.Service
 	Inbox    *ingest.Service
 	Reviewer memory.Caller
@@ -46,7 +51,7 @@ const firstID, lastID = "hp-list-price", "hp-holiday-notice"
 // Seed writes the story, unless it is there already. If it was cut short, it is finished.
 func Seed(ctx context.Context, stage Stage) error {
 	has := func(id string) (bool, error) {
-		_, err := stage.Memory.Node(ctx, stage.Reviewer, memory.NodeQuery{ID: id})
+		_, err := stage.Memory.Nodes.Get(ctx, stage.Reviewer, memory.NodeQuery{ID: id})
 		if memory.NotFound.Is(err) {
 			return false, nil
 		}
@@ -107,51 +112,53 @@ func (p *play) agent(name string, vouches bool) agent {
 // said is where a fact came from.
 type said struct{ source, author, quote, url string }
 
-func (s said) attribution() memory.Attribution {
-	return memory.Attribution{Quote: s.quote, Author: s.author, URL: s.url}
+func (s said) attribution() nodes.Attribution {
+	return nodes.Attribution{Quote: s.quote, Author: s.author, URL: s.url}
 }
 
-func (a agent) source(id, name, kind string, trust memory.Trust) {
-	do(a.play, a.Memory.RegisterSource, a.caller, memory.NewSource{ID: id, Name: name, Type: kind, Trust: trust})
+func (a agent) source(id, name, kind string, level memory.Trust) {
+	do(a.play, a.Memory.Trust.RegisterSource, a.caller, trust.NewSource{ID: id, Name: name, Type: kind, Trust: level})
 }
 
 func (a agent) fact(id, content string, from said) {
-	do(a.play, a.Memory.Remember, a.caller, memory.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: from.source, Attribution: from.attribution()})
+	do(a.play, a.Memory.Nodes.Remember, a.caller, nodes.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: from.source, Attribution: from.attribution()})
 }
 
 func (a agent) believe(id, content string, on ...string) {
-	do(a.play, a.Memory.Remember, a.caller, memory.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: on})
+	do(a.play, a.Memory.Nodes.Remember, a.caller, nodes.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: on})
 }
 
 func (a agent) decide(id, content string, on ...string) {
-	do(a.play, a.Memory.Remember, a.caller, memory.Statement{ID: id, Kind: graph.Decision, Content: content, DependsOn: on})
+	do(a.play, a.Memory.Nodes.Remember, a.caller, nodes.Statement{ID: id, Kind: graph.Decision, Content: content, DependsOn: on})
 }
 
 func (a agent) propose(id, content, payload string, on ...string) {
-	do(a.play, a.Memory.Propose, a.caller, memory.NewAction{ID: id, Content: content, Payload: jsontext.Value(payload), DependsOn: on})
+	do(a.play, a.Memory.Nodes.Propose, a.caller, nodes.NewAction{ID: id, Content: content, Payload: jsontext.Value(payload), DependsOn: on})
 }
 
-func (a agent) execute(id string) { do(a.play, a.Memory.Execute, a.caller, memory.Execution{ID: id}) }
+func (a agent) execute(id string) {
+	do(a.play, a.Memory.Firewall.Execute, a.caller, firewall.Execution{ID: id})
+}
 
 func (a agent) report(id string, outcome memory.Ending, reference, note string) {
-	do(a.play, a.Memory.ReportOutcome, a.caller, memory.Report{ID: id, Outcome: outcome, ExternalRef: reference, Note: note})
+	do(a.play, a.Memory.Firewall.ReportOutcome, a.caller, firewall.Report{ID: id, Outcome: outcome, ExternalRef: reference, Note: note})
 }
 
-func (a agent) update(in memory.Update, from said) memory.Change {
+func (a agent) update(in nodes.Update, from said) memory.Change {
 	in.SourceID, in.Attribution = from.source, from.attribution()
-	return do(a.play, a.Memory.Update, a.caller, in)
+	return do(a.play, a.Memory.Nodes.Update, a.caller, in)
 }
 
 func (p *play) approve(id, note string) {
-	verdict := do(p, p.Memory.Check, p.Reviewer, memory.NodeQuery{ID: id})
+	verdict := do(p, p.Memory.Firewall.Check, p.Reviewer, memory.NodeQuery{ID: id})
 	if verdict.State.Approvable() {
-		do(p, p.Memory.Approve, p.Reviewer, memory.NewApproval{ID: id, AncestryHash: verdict.AncestryHash, Note: note})
+		do(p, p.Memory.Firewall.Approve, p.Reviewer, firewall.NewApproval{ID: id, AncestryHash: verdict.AncestryHash, Note: note})
 	}
 }
 
-func (p *play) rule(queued memory.Change, ruling memory.Ruling, note string) {
+func (p *play) rule(queued memory.Change, ruling review.Answer, note string) {
 	if queued.ReviewID != "" {
-		item := do(p, p.Memory.ReviewItem, p.Reviewer, memory.ItemQuery{ID: queued.ReviewID})
-		do(p, p.Memory.Decide, p.Reviewer, memory.Decision{ID: item.ID, Basis: item.Basis, Decision: ruling, Note: note})
+		item := do(p, p.Memory.Review.Item, p.Reviewer, memory.IDQuery{ID: queued.ReviewID})
+		do(p, p.Memory.Review.Decide, p.Reviewer, review.Decision{ID: item.ID, Basis: item.Basis, Decision: ruling, Note: note})
 	}
 }

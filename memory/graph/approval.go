@@ -92,7 +92,7 @@ func (v *View) lastMove(w *walk) int64 {
 // never come back to an earlier value. The move's time is included because a restored
 // database gives out the same revisions again.
 func (v *View) ancestryHash(action Seq, lastMove int64) string {
-	counts, same := v.countsAt(lastMove), v.sameness[action]
+	counts, same := v.countsAt(lastMove), v.callDigests[action]
 	at := max(v.versions[counts.Versions].At, v.marks[counts.Marks].At)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %d %d %d %d", v.Ref(action), v.versions[action].At, same.TextKey, same.PayloadKey, lastMove, at))
 	return hex.EncodeToString(sum[:])

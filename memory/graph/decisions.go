@@ -15,7 +15,7 @@ type filedMark struct {
 	version Seq
 }
 
-func (c callIndex) add(call Sameness, filed filedMark) {
+func (c callIndex) add(call CallDigests, filed filedMark) {
 	if call.lost() {
 		return
 	}
@@ -37,13 +37,13 @@ func (t *topology) addDecision(m Mark) {
 		return
 	}
 	if m.Kind != Rejected {
-		t.decisions.add(t.sameness[m.Version], filedMark{m.Seq, m.Version})
+		t.decisions.add(t.callDigests[m.Version], filedMark{m.Seq, m.Version})
 		return
 	}
 	// A rejection stops every call that the action ever made.
 	for s := m.Version; s != 0; s = t.versions[s].supersedes {
-		t.decisions.add(t.sameness[s], filedMark{m.Seq, s})
-		t.rejections.add(t.sameness[s], filedMark{m.Seq, s})
+		t.decisions.add(t.callDigests[s], filedMark{m.Seq, s})
+		t.rejections.add(t.callDigests[s], filedMark{m.Seq, s})
 	}
 }
 
@@ -59,7 +59,7 @@ func (v *View) lastOnCall(index callIndex, action Seq, through MarkSeq) Mark {
 		return Mark{}
 	}
 	var last MarkSeq
-	for _, key := range v.sameness[action].twinsUnder() {
+	for _, key := range v.callDigests[action].twinsUnder() {
 		if filed := index.through(key, through); len(filed) > 0 {
 			last = max(last, filed[len(filed)-1].mark)
 		}
@@ -93,7 +93,7 @@ func (v *View) DecisionsSince(revision int64, actions ...Seq) []Move {
 		if v.lastDecision(action).Revision <= revision {
 			continue
 		}
-		for _, key := range v.sameness[action].twinsUnder() {
+		for _, key := range v.callDigests[action].twinsUnder() {
 			for _, filed := range v.decisions.through(key, v.totals.Marks) {
 				if v.marks[filed.mark].Revision > revision {
 					found = append(found, filed.mark)

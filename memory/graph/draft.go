@@ -76,8 +76,8 @@ func (d *Draft) Find(id string, number int32) Seq {
 	return d.view.Find(id, number)
 }
 
-// Line returns the first version of the node that s is a version of.
-func (d *Draft) Line(s Seq) Seq {
+// FirstVersion returns the first version of the node that s is a version of.
+func (d *Draft) FirstVersion(s Seq) Seq {
 	for d.IsNew(s) {
 		older := d.Version(s).Supersedes
 		if older == 0 {
@@ -85,7 +85,7 @@ func (d *Draft) Line(s Seq) Seq {
 		}
 		s = older
 	}
-	return d.view.Line(s)
+	return d.view.FirstVersion(s)
 }
 
 // Successor returns the drafted version that supersedes s, or zero.

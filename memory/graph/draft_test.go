@@ -35,7 +35,7 @@ func requireSameLookups(t *testing.T, written *View, draft *Draft) {
 			require.Equal(t, s, draft.Find(written.ID(s), 0))
 		}
 		require.Zero(t, draft.Find(written.ID(s), 2))
-		require.Equal(t, written.Line(s), draft.Line(s))
+		require.Equal(t, written.FirstVersion(s), draft.FirstVersion(s))
 		require.Equal(t, written.Newest(s), draft.Newest(s))
 		require.Equal(t, written.Current(s), draft.Current(s))
 	}

@@ -40,7 +40,7 @@ func (v *View) Follow(along Edge, from int32) []Link {
 	case ToDependents:
 		return v.linksToDependents(Seq(from))
 	case ToThings:
-		return linksTo(from, v.Bearing(Seq(from)).About)
+		return linksTo(from, v.Relevance(Seq(from)).About)
 	case ToNodes:
 		return linksTo(from, v.VersionsAbout(ThingSeq(from)))
 	case Downstream:
@@ -63,7 +63,7 @@ func (v *View) linksToEvidence(s Seq) []Link {
 	for _, parent := range v.Parents(s) {
 		links = append(links, Link{From: int32(s), To: int32(parent), Role: v.roleOf(parent, s)})
 	}
-	for _, support := range v.Bearing(s).SetAside {
+	for _, support := range v.Relevance(s).SetAside {
 		links = append(links, Link{From: int32(s), To: int32(support), Role: SetAside})
 	}
 	return links
@@ -81,7 +81,7 @@ func (v *View) linksToDependents(s Seq) []Link {
 }
 
 func (v *View) roleOf(parent, child Seq) Role {
-	_, supports := slices.BinarySearch(v.Bearing(child).Supports, parent)
+	_, supports := slices.BinarySearch(v.Relevance(child).Supports, parent)
 	if supports {
 		return Supports
 	}

@@ -10,15 +10,15 @@ func (v *View) TakenOver(s Seq) bool {
 	return heir != 0 && v.versions[heir].Revision == v.LastMark(s, Erased).Revision
 }
 
-func (s Sameness) lost() bool { return s == Sameness{} }
+func (s CallDigests) lost() bool { return s == CallDigests{} }
 
 // forgetCall drops the digests of an erased action, as a snapshot loaded afterwards would lack them.
 func (t *topology) forgetCall(s Seq) {
-	same := t.sameness[s]
+	same := t.callDigests[s]
 	if same.lost() {
 		return
 	}
-	t.sameness[s] = Sameness{}
+	t.callDigests[s] = CallDigests{}
 	for _, key := range same.filedUnder() {
 		t.decisions.forget(key, s)
 		t.rejections.forget(key, s)
@@ -83,8 +83,8 @@ func (v *View) twinsOfAny(versions []Seq) (twins []Seq, lines map[Seq]bool) {
 			continue
 		}
 		given[s] = true
-		lines[v.Line(s)] = true
-		for _, key := range v.sameness[s].twinsUnder() {
+		lines[v.FirstVersion(s)] = true
+		for _, key := range v.callDigests[s].twinsUnder() {
 			keys[key] = true
 		}
 	}
@@ -101,16 +101,16 @@ func (v *View) twinsOfAny(versions []Seq) (twins []Seq, lines map[Seq]bool) {
 
 func (f *Firewall) repeatsAny(action Seq, lines map[Seq]bool) bool {
 	for stopped := range f.repeated(action) {
-		if lines[f.view.Line(stopped)] {
+		if lines[f.view.FirstVersion(stopped)] {
 			return true
 		}
 	}
 	return false
 }
 
-// Progeny returns the given versions and every version that rests on them, current or not.
-func (v *View) Progeny(versions []Seq) []Seq {
-	w := v.progeny(versions...)
+// Descendants returns the given versions and every version that rests on them, current or not.
+func (v *View) Descendants(versions []Seq) []Seq {
+	w := v.descendants(versions...)
 	defer w.done()
 	progeny := make([]Seq, len(w.reached))
 	for i, r := range w.reached {

@@ -64,7 +64,7 @@ func (f *Firewall) State(action Seq) State {
 		return StateHeld
 	}
 	switch approval := f.Approval(action); {
-	case approval == nil && reasons.overriddenBy(byAnyApproval) && f.Cover(action).waives():
+	case approval == nil && reasons.overriddenBy(byAnyApproval) && f.StandingMatch(action).applies():
 		return StateCovered
 	case approval == nil:
 		return StateBlocked
@@ -82,7 +82,7 @@ type Verdict struct {
 	// AncestryHash is set whenever there are blockers.
 	AncestryHash string
 	Approval     *Approval
-	Cover        Cover
+	Standing     StandingMatch
 	// Waiting counts the changes to ancestors that wait for review, trusted or not.
 	Waiting int
 }
@@ -90,7 +90,7 @@ type Verdict struct {
 func (f *Firewall) Verdict(action Seq) Verdict {
 	v := f.view
 	verdict := Verdict{State: f.State(action), Approval: f.Approval(action)}
-	verdict.Cover = f.explainCover(action, verdict.State)
+	verdict.Standing = f.explainStanding(action, verdict.State)
 	if verdict.State == StateAllowed && v.flags[action].below&waiting == 0 {
 		return verdict
 	}
@@ -114,7 +114,7 @@ func (v *View) waitingIn(w *walk) (count int) {
 	var lines []Seq
 	for _, r := range w.reached {
 		if v.flags[r.Seq].own&waiting != 0 {
-			lines = append(lines, v.Line(r.Seq))
+			lines = append(lines, v.FirstVersion(r.Seq))
 		}
 	}
 	if len(lines) == 1 {
@@ -123,7 +123,7 @@ func (v *View) waitingIn(w *walk) (count int) {
 	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
 	counted := func(m MarkSeq) bool {
 		for ; v.continues(m); m-- {
-			if _, among := slices.BinarySearch(lines, v.Line(v.marks[m-1].Version)); among {
+			if _, among := slices.BinarySearch(lines, v.FirstVersion(v.marks[m-1].Version)); among {
 				return true
 			}
 		}

@@ -2,10 +2,10 @@ package graph
 
 import "slices"
 
-// grips holds, for each version or thing, the ids of the recalls that have a mark in force on it.
-type grips[K Seq | ThingSeq] map[K][]string
+// recallMarks holds, for each version or thing, the ids of the recalls that have a mark in force on it.
+type recallMarks[K Seq | ThingSeq] map[K][]string
 
-func (g grips[K]) set(key K, recall string, inForce bool) {
+func (g recallMarks[K]) set(key K, recall string, inForce bool) {
 	recalls := slices.DeleteFunc(g[key], func(id string) bool { return id == recall })
 	if inForce {
 		recalls = append(recalls, recall)
@@ -15,7 +15,7 @@ func (g grips[K]) set(key K, recall string, inForce bool) {
 	}
 }
 
-func (g grips[K]) of(recall string) []K {
+func (g recallMarks[K]) of(recall string) []K {
 	var keys []K
 	for key, recalls := range g {
 		if slices.Contains(recalls, recall) {
@@ -50,7 +50,7 @@ func (v *View) heldThings(s Seq) []ThingSeq {
 		return nil
 	}
 	var things []ThingSeq
-	for _, about := range v.Bearing(s).About {
+	for _, about := range v.Relevance(s).About {
 		if len(v.holds[about]) > 0 {
 			things = append(things, about)
 		}
@@ -64,7 +64,7 @@ func (v *View) holdMoves(s Seq) []Move {
 		return nil
 	}
 	var moves []Move
-	for _, thing := range v.Bearing(s).About {
+	for _, thing := range v.Relevance(s).About {
 		for _, at := range upTo(v.holdMarks[thing], v.totals.Marks) {
 			move := v.marks[at]
 			move.Version = s
@@ -81,7 +81,7 @@ func (v *View) lastHoldMove(w *walk) int64 {
 	}
 	var last MarkSeq
 	for _, r := range w.reached {
-		for _, thing := range v.Bearing(r.Seq).About {
+		for _, thing := range v.Relevance(r.Seq).About {
 			if marks := upTo(v.holdMarks[thing], v.totals.Marks); len(marks) > 0 {
 				last = max(last, marks[len(marks)-1])
 			}

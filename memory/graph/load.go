@@ -41,7 +41,7 @@ func Load(revision int64, want Totals, read func(after, through Counts) (Records
 	}
 	v.advance(revision, want.Counts)
 	v.totals = want
-	for s, same := range v.sameness {
+	for s, same := range v.callDigests {
 		if same.lost() && !v.Erased(s) {
 			return nil, ErrTotals
 		}

@@ -50,7 +50,7 @@ func (v *View) SupersededBy(s Seq) Seq {
 // History returns every version of the node, oldest first.
 func (v *View) History(s Seq) []Seq {
 	var history []Seq
-	for s = v.Line(s); s != 0; s = v.SupersededBy(s) {
+	for s = v.FirstVersion(s); s != 0; s = v.SupersededBy(s) {
 		history = append(history, s)
 	}
 	return history
@@ -89,7 +89,7 @@ func (v *View) Children(s Seq) iter.Seq[Seq] {
 func (v *View) VersionsOf(s SourceSeq) []Seq { return upTo(v.sources[s].versions, v.totals.Versions) }
 
 // MarksOn returns the marks on all versions of the node, oldest first. The caller must not change the slice.
-func (v *View) MarksOn(s Seq) []MarkSeq { return upTo(v.lineMarks[v.Line(s)], v.totals.Marks) }
+func (v *View) MarksOn(s Seq) []MarkSeq { return upTo(v.lineMarks[v.FirstVersion(s)], v.totals.Marks) }
 
 // MarksOnSource returns a source's changes of trust, oldest first. The caller must not change the slice.
 func (v *View) MarksOnSource(s SourceSeq) []MarkSeq { return upTo(v.sources[s].marks, v.totals.Marks) }

@@ -4,12 +4,12 @@ import "sync"
 
 // memo keeps the answers that take a pass over the whole graph, each until the view moves in a way that bears on it.
 type memo struct {
-	mu        sync.Mutex
-	plan      *[]Step
-	fallouts  *[]Fallout
-	alarms    *[]FollowUp
-	outcomes  *map[MarkKind][]Seq
-	standings *standings
+	mu           sync.Mutex
+	plan         *[]Step
+	repairGroups *[]RepairGroup
+	alarms       *[]FollowUp
+	outcomes     *map[MarkKind][]Seq
+	actionStates *actionStates
 	// touched holds the versions of actions that have been settled since the standings were made.
 	touched []Seq
 }
@@ -19,14 +19,14 @@ func (v *View) settled(s Seq, before flagPair) {
 	m, after := &v.memo, v.flags[s]
 	moved := (before.own ^ after.own) | (before.below ^ after.below)
 	if moved&(gone|executed) != 0 && (before.all()|after.all())&gone != 0 {
-		m.plan, m.fallouts = nil, nil
+		m.plan, m.repairGroups = nil, nil
 	}
 	if after.own&executed != 0 {
 		m.outcomes = nil
 	}
-	if m.standings != nil && v.Kind(s) == Action {
+	if m.actionStates != nil && v.Kind(s) == Action {
 		if m.touched = append(m.touched, s); v.tooManyToPatch(len(m.touched)) {
-			m.standings, m.touched = nil, nil
+			m.actionStates, m.touched = nil, nil
 		}
 	}
 }

@@ -49,10 +49,10 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 		for _, by := range v.By(r.Seq) {
 			addSource(by)
 		}
-		if v.line(r.Seq).moved <= revision || lines[v.Line(r.Seq)] {
+		if v.line(r.Seq).moved <= revision || lines[v.FirstVersion(r.Seq)] {
 			continue
 		}
-		lines[v.Line(r.Seq)] = true
+		lines[v.FirstVersion(r.Seq)] = true
 		for s := v.Newest(r.Seq); v.versions[s].supersedes != 0 && v.versions[s].Revision > revision; s = v.versions[s].supersedes {
 			moves = append(moves, v.replacement(s))
 		}

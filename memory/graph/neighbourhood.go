@@ -74,7 +74,7 @@ func (v *View) Neighbourhood(s Seq, beneath, above int, paths [][]Seq) Neighbour
 	}
 	return Neighbourhood{
 		Beneath: Side{lower.shown[1:], v.foldsBeneath(lower, paths), total},
-		Above:   Side{upper.shown[1:], countFolds(v.progeny(upper.shown...), len(upper.shown), nil, v.Current), dependents},
+		Above:   Side{upper.shown[1:], countFolds(v.descendants(upper.shown...), len(upper.shown), nil, v.Current), dependents},
 	}
 }
 
@@ -130,7 +130,7 @@ func (v *View) FaultsFirst(versions []Seq) []Seq {
 
 // spentAbove returns the old versions above s that nothing current rests on, and counts the current ones.
 func (v *View) spentAbove(s Seq) (spent map[Seq]bool, current int) {
-	w := v.progeny(s)
+	w := v.descendants(s)
 	defer w.done()
 	var old []Seq
 	for _, r := range w.reached[1:] {

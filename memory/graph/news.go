@@ -46,8 +46,8 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 		}
 		return past.State(action)
 	}
-	standings := v.standings(f.now)
-	for _, action := range slices.Sorted(slices.Values(slices.Concat(standings.byState[StateBlocked], standings.byState[StateWithdrawn], standings.byState[StateHeld]))) {
+	states := v.actionStates(f.now)
+	for _, action := range slices.Sorted(slices.Values(slices.Concat(states.byState[StateBlocked], states.byState[StateWithdrawn], states.byState[StateHeld]))) {
 		switch approval := v.marks[v.line(action).approval]; {
 		case approval.Seq != 0 && !v.Held(action) && (approval.Seq > known.Marks || stateThen(approval.Version) == StateApproved):
 			news.Withdrawn = append(news.Withdrawn, action)
@@ -55,8 +55,8 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 			news.Blocked = append(news.Blocked, action)
 		}
 	}
-	if standings.until != math.MaxInt64 {
-		news.NextExpiry = standings.until
+	if states.until != math.MaxInt64 {
+		news.NextExpiry = states.until
 	}
 	return news
 }

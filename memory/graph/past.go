@@ -39,7 +39,7 @@ func (v *View) amend(s Seq, state lineState) {
 	if v.amended == nil {
 		v.amended = map[Seq]*lineState{}
 	}
-	v.amended[v.Line(s)] = &state
+	v.amended[v.FirstVersion(s)] = &state
 }
 
 // rewound starts from the present, and replays only the nodes, sources and things that something has happened to since.
@@ -49,7 +49,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 	lines, sources, held := map[Seq]bool{}, map[SourceSeq]bool{}, map[ThingSeq]bool{}
 	for s := then.Versions + 1; s <= v.totals.Versions; s++ {
 		past.tally[v.class(s)]--
-		if line := v.Line(s); line <= then.Versions {
+		if line := v.FirstVersion(s); line <= then.Versions {
 			lines[line] = true
 		}
 	}
@@ -63,7 +63,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 		case m.Version > then.Versions:
 			delete(past.suspicions, m.Version)
 		case m.Version != 0:
-			lines[v.Line(m.Version)] = true
+			lines[v.FirstVersion(m.Version)] = true
 		}
 	}
 	for line := range lines {

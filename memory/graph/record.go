@@ -51,8 +51,8 @@ type Source struct {
 
 // Version is one immutable version of a node.
 type Version struct {
-	Stamp    `json:"-"`
-	Sameness `json:"-"`
+	Stamp       `json:"-"`
+	CallDigests `json:"-"`
 
 	Seq        Seq         `json:"seq"`
 	ID         string      `json:"id"`
@@ -63,20 +63,20 @@ type Version struct {
 	From       SourceSeq   `json:"from,omitzero"`
 	By         []SourceSeq `json:"by"`
 	Parents    []Seq       `json:"parents,omitempty"`
-	Bearing    *Bearing    `json:"bearing,omitzero"`
+	Relevance  *Relevance  `json:"bearing,omitzero"`
 }
 
-// Sameness holds the digests by which one action is known to repeat another. They are
+// CallDigests holds the digests by which one action is known to repeat another. They are
 // unsalted, so they are derived from the erasable text and stay out of the ledger's chain.
-type Sameness struct {
+type CallDigests struct {
 	TextKey    int64
 	PayloadKey int64
 }
 
 // Mark is something that happened to a version, a source or a thing.
 type Mark struct {
-	Stamp `json:"-"`
-	Grant `json:"grant,omitzero"`
+	Stamp          `json:"-"`
+	StandingFields `json:"grant,omitzero"`
 
 	Seq     MarkSeq   `json:"seq"`
 	Kind    MarkKind  `json:"kind"`
@@ -150,14 +150,14 @@ func (t Totals) Plus(r Records) Totals {
 		for _, parent := range v.Parents {
 			put(int64(parent))
 		}
-		if v.Bearing != nil {
-			buf = v.Bearing.appendTo(buf)
+		if v.Relevance != nil {
+			buf = v.Relevance.appendTo(buf)
 		}
 		sum(string(v.Kind), v.ID)
 	}
 	for _, m := range r.Marks {
 		put(m.Revision, m.At, int64(m.Seq), int64(m.Version), int64(m.Source), int64(m.By), m.Until)
-		if m.Grant != (Grant{}) {
+		if m.StandingFields != (StandingFields{}) {
 			put(int64(m.Under), m.Amount, m.Count, int64(m.Agent), m.TypeKey)
 		}
 		if m.Thing != 0 {
@@ -173,7 +173,7 @@ func (t Totals) Plus(r Records) Totals {
 }
 
 // appendTo writes each list with its length, so that no two bearings give the same bytes.
-func (b *Bearing) appendTo(buf []byte) []byte {
+func (b *Relevance) appendTo(buf []byte) []byte {
 	buf = appendSeqs(appendSeqs(appendSeqs(append(buf, byte(bit(b.Unverified)), byte(bit(b.Rebased))), b.About), b.Supports), b.SetAside)
 	for _, names := range [...][]string{{b.Measures}, b.MissingSupports, b.MissingRequired} {
 		buf = binary.AppendVarint(buf, int64(len(names)))

@@ -108,11 +108,11 @@ func (d *Draft) losesCause(old Seq, next Version) bool {
 	}
 	keptLines := map[Seq]bool{}
 	for _, parent := range next.Parents {
-		keptLines[d.Line(parent)] = true
+		keptLines[d.FirstVersion(parent)] = true
 	}
 	var dropped []Seq
 	for _, parent := range v.Parents(old) {
-		if !keptLines[v.Line(parent)] {
+		if !keptLines[v.FirstVersion(parent)] {
 			dropped = append(dropped, v.Newest(parent))
 		}
 	}
@@ -162,7 +162,7 @@ func (v *View) causesOf(version Version, isEndorsed bool) []cause {
 		}
 		causes = append(causes, untrusted)
 	}
-	for _, thing := range version.Borne().About {
+	for _, thing := range version.RelevanceOrEmpty().About {
 		if len(v.HeldBy(thing)) > 0 {
 			causes = append(causes, cause{reason: ReasonHeld, thing: thing})
 		}

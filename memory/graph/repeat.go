@@ -20,14 +20,14 @@ const (
 	byTextAlone
 )
 
-func (s Sameness) filedUnder() []twinKey {
+func (s CallDigests) filedUnder() []twinKey {
 	if s.PayloadKey == 0 {
 		return []twinKey{{byTextAlone, s.TextKey}}
 	}
 	return []twinKey{{byPayload, s.PayloadKey}, {byTextWithPayload, s.TextKey}}
 }
 
-func (s Sameness) twinsUnder() [2]twinKey {
+func (s CallDigests) twinsUnder() [2]twinKey {
 	if s.PayloadKey == 0 {
 		return [2]twinKey{{byTextAlone, s.TextKey}, {byTextWithPayload, s.TextKey}}
 	}
@@ -59,7 +59,7 @@ func (f *Firewall) group(key twinKey) twinGroup {
 	var group twinGroup
 	listed := map[Seq]bool{}
 	for _, s := range members {
-		line, newest := v.Line(s), v.Newest(s)
+		line, newest := v.FirstVersion(s), v.Newest(s)
 		switch ran, rejection := v.Execution(s), v.rejection(newest); {
 		case ran.Version == s:
 			group.lastRun = max(group.lastRun, ran.Revision)
@@ -88,7 +88,7 @@ func (f *Firewall) group(key twinKey) twinGroup {
 // waivesCall reports whether the taint of an action is waived for the call that it made in one
 // of its versions. Rewording a call into one that is covered must not clear the way for the first.
 func (f *Firewall) waivesCall(version, newest Seq) bool {
-	return f.view.sameness[version].PayloadKey == f.view.sameness[newest].PayloadKey && f.Cover(newest).waives()
+	return f.view.callDigests[version].PayloadKey == f.view.callDigests[newest].PayloadKey && f.StandingMatch(newest).applies()
 }
 
 // leftBehind reports whether a version's payload was reworded into another, which then ran with no person's approval.
@@ -96,8 +96,8 @@ func (v *View) leftBehind(version Seq, ran Mark) bool {
 	if ran.Under == 0 {
 		return false
 	}
-	call := v.sameness[version].PayloadKey
-	return call != 0 && call != v.sameness[ran.Version].PayloadKey
+	call := v.callDigests[version].PayloadKey
+	return call != 0 && call != v.callDigests[ran.Version].PayloadKey
 }
 
 // WithTwins returns the actions, and the newest version of each that one of them could come to repeat.
@@ -107,7 +107,7 @@ func (v *View) WithTwins(actions []Seq) []Seq {
 		if !v.versions[action].hasTwin {
 			continue
 		}
-		for _, key := range v.sameness[action].twinsUnder() {
+		for _, key := range v.callDigests[action].twinsUnder() {
 			if searched[key] {
 				continue
 			}
@@ -136,10 +136,10 @@ func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 		if !v.versions[action].hasTwin {
 			return
 		}
-		keys := v.sameness[action].twinsUnder()
+		keys := v.callDigests[action].twinsUnder()
 		groups := [2]twinGroup{f.group(keys[0]), f.group(keys[1])}
 		born := v.firstWithSameCall(action)
-		named := map[Seq]bool{v.Line(action): true}
+		named := map[Seq]bool{v.FirstVersion(action): true}
 		for i, group := range groups {
 			lastRun := max(groups[0].lastRun, groups[1].lastRun)
 			if keys[i].sort == byPayload {
@@ -165,10 +165,10 @@ func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 // firstWithSameCall dates an action from when it took on its present call. Otherwise an agent
 // could reword an old, clean action into the one that was just stopped.
 func (v *View) firstWithSameCall(action Seq) Seq {
-	call := v.sameness[action].filedUnder()[0]
+	call := v.callDigests[action].filedUnder()[0]
 	for {
 		before := v.versions[action].supersedes
-		if before == 0 || v.sameness[before].filedUnder()[0] != call {
+		if before == 0 || v.callDigests[before].filedUnder()[0] != call {
 			return action
 		}
 		action = before

@@ -52,10 +52,10 @@ func (h *history) version(counts Counts) []Version {
 	case slices.Contains(next.Parents, 0):
 		return nil
 	case next.Kind == Action:
-		next.Sameness = Sameness{TextKey: 1 + h.Int64N(40), PayloadKey: h.Int64N(40) * h.Int64N(2)}
+		next.CallDigests = CallDigests{TextKey: 1 + h.Int64N(40), PayloadKey: h.Int64N(40) * h.Int64N(2)}
 	}
 	if h.IntN(5) == 0 {
-		next.Bearing = &Bearing{About: []ThingSeq{ThingSeq(1 + h.IntN(int(counts.Things)))}}
+		next.Relevance = &Relevance{About: []ThingSeq{ThingSeq(1 + h.IntN(int(counts.Things)))}}
 	}
 	return []Version{next}
 }
@@ -118,22 +118,22 @@ func (r Records) run(after, through Counts) (Records, error) {
 
 // answers is all that a view has cached, or can be asked of its caches.
 type answers struct {
-	Flags      []flagPair
-	Lines      []lineState
-	Trust      []sourceState
-	Suspicions grips[Seq]
-	Holds      grips[ThingSeq]
-	Waiting    int
-	Tally      tally
-	States     map[State][]Seq
-	Outcomes   map[MarkKind][]Seq
-	Plan       []Step
-	Fallouts   []Fallout
+	Flags        []flagPair
+	Lines        []lineState
+	Trust        []sourceState
+	Suspicions   recallMarks[Seq]
+	Holds        recallMarks[ThingSeq]
+	Waiting      int
+	Tally        tally
+	States       map[State][]Seq
+	Outcomes     map[MarkKind][]Seq
+	Plan         []Step
+	RepairGroups []RepairGroup
 }
 
 func answersOf(v *View, now int64) answers {
 	a := answers{
-		Flags: v.flags, Trust: v.trust, Suspicions: v.suspicions, Holds: v.holds, Waiting: v.waiting, Tally: v.tally, Plan: v.Plan(), Fallouts: v.Fallouts(),
+		Flags: v.flags, Trust: v.trust, Suspicions: v.suspicions, Holds: v.holds, Waiting: v.waiting, Tally: v.tally, Plan: v.Plan(), RepairGroups: v.RepairGroups(),
 		States: maps.Clone(v.ActionsByState(now)), Outcomes: v.ActionsByOutcome(func(s Seq) MarkKind { return v.Outcome(s).Kind }),
 	}
 	maps.DeleteFunc(a.States, func(_ State, actions []Seq) bool { return len(actions) == 0 })
@@ -193,12 +193,12 @@ func requireLatestCauses(t *testing.T, v *View) {
 		return found
 	}
 	var steps []Step
-	for _, fallout := range v.Fallouts() {
-		require.True(t, slices.IsSortedFunc(fallout.Steps, Step.Compare))
-		for _, step := range fallout.Steps {
+	for _, group := range v.RepairGroups() {
+		require.True(t, slices.IsSortedFunc(group.Steps, Step.Compare))
+		for _, step := range group.Steps {
 			latest := slices.MaxFunc(causes(step.Seq), func(a, b Seq) int { return cmp.Or(oldestFirst(v.ending(a), v.ending(b)), cmp.Compare(a, b)) })
 			steps = append(steps, step)
-			require.Equal(t, latest, fallout.Cause)
+			require.Equal(t, latest, group.Cause)
 		}
 	}
 	require.Equal(t, v.Plan(), slices.SortedFunc(slices.Values(steps), Step.Compare))

@@ -68,7 +68,7 @@ func (f *Firewall) runsOnWordOf(action Seq, signers map[SourceSeq]bool) bool {
 	case StateApproved:
 		return signers[approver]
 	case StateCovered:
-		return signers[v.marks[f.Cover(action).Under].By]
+		return signers[v.marks[f.StandingMatch(action).Under].By]
 	default:
 		return false
 	}

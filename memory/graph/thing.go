@@ -25,9 +25,9 @@ type thing struct {
 	inflows []MarkSeq
 }
 
-// Bearing is how a version bears on things, and its evidence on it. Most versions have none.
+// Relevance is how a version bears on things, and its evidence on it. Most versions have none.
 // Apart from About, it matters only in a recall. It is never changed once it is written.
-type Bearing struct {
+type Relevance struct {
 	About []ThingSeq `json:"about,omitempty"`
 
 	// Measures names what a fact is evidence of.
@@ -46,21 +46,23 @@ type Bearing struct {
 }
 
 // Stored returns the bearing as a Version holds it.
-func (b Bearing) Stored() *Bearing {
+func (b Relevance) Stored() *Relevance {
 	if len(b.About)+len(b.Measures)+len(b.Supports)+len(b.MissingSupports)+len(b.MissingRequired)+len(b.SetAside) == 0 && !b.Unverified && !b.Rebased {
 		return nil
 	}
 	return &b
 }
 
-func (b Bearing) Equal(other Bearing) bool { return bytes.Equal(b.appendTo(nil), other.appendTo(nil)) }
+func (b Relevance) Equal(other Relevance) bool {
+	return bytes.Equal(b.appendTo(nil), other.appendTo(nil))
+}
 
-// Borne returns the version's bearing, which may be empty.
-func (v *Version) Borne() Bearing {
-	if v.Bearing == nil {
-		return Bearing{}
+// RelevanceOrEmpty returns the version's bearing, which may be empty.
+func (v *Version) RelevanceOrEmpty() Relevance {
+	if v.Relevance == nil {
+		return Relevance{}
 	}
-	return *v.Bearing
+	return *v.Relevance
 }
 
 func (t *topology) addThing(record Thing) {
@@ -68,22 +70,24 @@ func (t *topology) addThing(record Thing) {
 	t.thingByID[record.ID] = record.Seq
 }
 
-func (t *topology) addBearing(s Seq, bearing *Bearing) {
-	t.bearings[s] = bearing
-	for _, about := range bearing.About {
+func (t *topology) addRelevance(s Seq, relevance *Relevance) {
+	t.relevances[s] = relevance
+	for _, about := range relevance.About {
 		t.things[about].about = append(t.things[about].about, s)
 	}
-	for _, support := range bearing.SetAside {
+	for _, support := range relevance.SetAside {
 		t.setAsideBy[support] = append(t.setAsideBy[support], s)
 	}
-	for _, id := range slices.Concat(bearing.MissingSupports, bearing.MissingRequired) {
+	for _, id := range slices.Concat(relevance.MissingSupports, relevance.MissingRequired) {
 		id = strings.ToLower(id)
 		t.awaiting[id] = append(t.awaiting[id], s)
 	}
 }
 
-// Bearing returns that of a version. The caller must not change its slices.
-func (t *topology) Bearing(s Seq) Bearing { return (&Version{Bearing: t.bearings[s]}).Borne() }
+// Relevance returns that of a version. The caller must not change its slices.
+func (t *topology) Relevance(s Seq) Relevance {
+	return (&Version{Relevance: t.relevances[s]}).RelevanceOrEmpty()
+}
 
 func (t *topology) Thing(s ThingSeq) Thing { return t.things[s].Thing }
 
@@ -128,8 +132,8 @@ func (v *View) Recallable(versions []Seq, sources []SourceSeq) bool {
 	w := v.ancestry(0, versions...)
 	defer w.done()
 	return slices.ContainsFunc(w.reached, func(r Reached) bool {
-		bearing := v.Bearing(r.Seq)
-		return len(bearing.About)+len(bearing.SetAside) > 0 || v.From(r.Seq) != 0 && slices.Contains(sources, v.From(r.Seq))
+		relevance := v.Relevance(r.Seq)
+		return len(relevance.About)+len(relevance.SetAside) > 0 || v.From(r.Seq) != 0 && slices.Contains(sources, v.From(r.Seq))
 	})
 }
 
@@ -154,7 +158,7 @@ func (v *View) Touched(sources ...SourceSeq) []ThingSeq {
 		}
 	}
 	for at := 0; at < len(w.reached); at++ {
-		add(v.Bearing(w.reached[at].Seq).About)
+		add(v.Relevance(w.reached[at].Seq).About)
 		for child := range v.Children(w.reached[at].Seq) {
 			w.visit(child, 0, -1)
 		}

@@ -21,22 +21,22 @@ type topology struct {
 	marks    []Mark
 
 	// A line is a node through all its versions. It is named by its first version.
-	lineMarks map[Seq][]MarkSeq
-	actions   []Seq
-	sameness  map[Seq]Sameness
-	twins     map[twinKey][]Seq
+	lineMarks   map[Seq][]MarkSeq
+	actions     []Seq
+	callDigests map[Seq]CallDigests
+	twins       map[twinKey][]Seq
 	// paired counts the versions under each key that have been given hasTwin.
-	paired  map[twinKey]int
-	signed  []MarkSeq
-	waivers map[MarkSeq]*waiver
+	paired            map[twinKey]int
+	signed            []MarkSeq
+	standingApprovals map[MarkSeq]*standingApproval
 	// decisions holds people's approvals, revocations and rejections, and rejections only the last of those.
 	decisions, rejections callIndex
 	// holdMarks holds the marks that held or lifted each thing.
 	holdMarks map[ThingSeq][]MarkSeq
 
-	bearings map[Seq]*Bearing
-	awaiting map[string][]Seq
-	recalled bool
+	relevances map[Seq]*Relevance
+	awaiting   map[string][]Seq
+	recalled   bool
 	// setAsideBy holds, for a support, the versions that have set it aside.
 	setAsideBy map[Seq][]Seq
 
@@ -90,26 +90,26 @@ type source struct {
 
 func newTopology() *topology {
 	return &topology{
-		versions:   make([]version, 1),
-		links:      make([]links, 1),
-		children:   make([]childLink, 1),
-		sources:    make([]source, 1),
-		things:     make([]thing, 1),
-		marks:      make([]Mark, 1),
-		bearings:   map[Seq]*Bearing{},
-		awaiting:   map[string][]Seq{},
-		setAsideBy: map[Seq][]Seq{},
-		thingByID:  map[string]ThingSeq{},
-		lineMarks:  map[Seq][]MarkSeq{},
-		sameness:   map[Seq]Sameness{},
-		twins:      map[twinKey][]Seq{},
-		paired:     map[twinKey]int{},
-		waivers:    map[MarkSeq]*waiver{},
-		decisions:  callIndex{},
-		rejections: callIndex{},
-		holdMarks:  map[ThingSeq][]MarkSeq{},
-		firstByID:  map[uint32]Seq{},
-		sourceByID: map[string]SourceSeq{},
+		versions:          make([]version, 1),
+		links:             make([]links, 1),
+		children:          make([]childLink, 1),
+		sources:           make([]source, 1),
+		things:            make([]thing, 1),
+		marks:             make([]Mark, 1),
+		relevances:        map[Seq]*Relevance{},
+		awaiting:          map[string][]Seq{},
+		setAsideBy:        map[Seq][]Seq{},
+		thingByID:         map[string]ThingSeq{},
+		lineMarks:         map[Seq][]MarkSeq{},
+		callDigests:       map[Seq]CallDigests{},
+		twins:             map[twinKey][]Seq{},
+		paired:            map[twinKey]int{},
+		standingApprovals: map[MarkSeq]*standingApproval{},
+		decisions:         callIndex{},
+		rejections:        callIndex{},
+		holdMarks:         map[ThingSeq][]MarkSeq{},
+		firstByID:         map[uint32]Seq{},
+		sourceByID:        map[string]SourceSeq{},
 	}
 }
 
@@ -133,7 +133,7 @@ func (t *topology) add(r Records) {
 
 func (t *topology) addMark(m Mark) {
 	t.marks = append(t.marks, m)
-	t.addToWaiver(m)
+	t.addToStandingApproval(m)
 	t.addDecision(m)
 	switch m.Kind {
 	case Noted:
@@ -187,8 +187,8 @@ func (t *topology) addVersion(v *Version) {
 		Stamp: v.Stamp, idEnd: t.ids.Len(), number: v.Number, supersedes: v.Supersedes,
 		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction,
 	})
-	if v.Bearing != nil {
-		t.addBearing(v.Seq, v.Bearing)
+	if v.Relevance != nil {
+		t.addRelevance(v.Seq, v.Relevance)
 	}
 	if v.Kind == Action {
 		t.addAction(v)
@@ -199,8 +199,8 @@ func (t *topology) addAction(v *Version) {
 	if v.Supersedes == 0 {
 		t.actions = append(t.actions, v.Seq)
 	}
-	t.sameness[v.Seq] = v.Sameness
-	if v.Sameness == (Sameness{}) {
+	t.callDigests[v.Seq] = v.CallDigests
+	if v.CallDigests == (CallDigests{}) {
 		return
 	}
 	for _, key := range v.twinsUnder() {
@@ -250,17 +250,17 @@ func (t *topology) By(s Seq) []SourceSeq {
 // From returns the source of a fact, and zero for any other kind.
 func (t *topology) From(s Seq) SourceSeq { return t.links[s].from }
 
-// Line returns the first version of the node that s is a version of.
-func (t *topology) Line(s Seq) Seq { return t.links[s].line }
+// FirstVersion returns the first version of the node that s is a version of.
+func (t *topology) FirstVersion(s Seq) Seq { return t.links[s].line }
 
 // Owner returns the source of the node's first writer.
-func (t *topology) Owner(s Seq) SourceSeq { return t.By(t.Line(s))[0] }
+func (t *topology) Owner(s Seq) SourceSeq { return t.By(t.FirstVersion(s))[0] }
 
 func (t *topology) Version(s Seq) Version {
 	v := &t.versions[s]
 	return Version{
-		Stamp: v.Stamp, Sameness: t.sameness[s], Seq: s, ID: t.ID(s), Number: v.number, Kind: t.Kind(s),
-		Supersedes: v.supersedes, Correction: v.correction, From: t.From(s), By: t.By(s), Parents: t.Parents(s), Bearing: t.bearings[s],
+		Stamp: v.Stamp, CallDigests: t.callDigests[s], Seq: s, ID: t.ID(s), Number: v.number, Kind: t.Kind(s),
+		Supersedes: v.supersedes, Correction: v.correction, From: t.From(s), By: t.By(s), Parents: t.Parents(s), Relevance: t.relevances[s],
 	}
 }
 
@@ -272,5 +272,5 @@ func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
 func (t *topology) Bytes() int64 {
 	const perVersion, perEdge, perAction, perOther, fixed = 116, 12, 224, 192, 4096
 	return int64(fixed + t.ids.Len() + perVersion*len(t.versions) + perEdge*len(t.parents) +
-		perAction*len(t.sameness) + perOther*(len(t.sources)+len(t.things)+len(t.bearings)+len(t.marks)))
+		perAction*len(t.callDigests) + perOther*(len(t.sources)+len(t.things)+len(t.relevances)+len(t.marks)))
 }

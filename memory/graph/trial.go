@@ -125,7 +125,7 @@ func (c *recordCopier) copyVersion(version Version) {
 		version.Parents[i] = c.versions[parent]
 	}
 	// The rest of a bearing matters only to a recall.
-	version.Bearing = Bearing{About: version.Borne().About}.Stored()
+	version.Relevance = Relevance{About: version.RelevanceOrEmpty().About}.Stored()
 	c.Versions = append(c.Versions, version)
 }
 

@@ -15,8 +15,8 @@ type View struct {
 	totals     Totals
 	flags      []flagPair
 	trust      []sourceState
-	suspicions grips[Seq]
-	holds      grips[ThingSeq]
+	suspicions recallMarks[Seq]
+	holds      recallMarks[ThingSeq]
 	waiting    int
 	tally      tally
 	dirty      dirtySet
@@ -61,7 +61,7 @@ func New() *View { return newView(newTopology()) }
 func newView(t *topology) *View {
 	return &View{
 		topology: t, flags: make([]flagPair, 1), lineAt: make([]int32, 1), lines: make([]lineState, 1), trust: make([]sourceState, 1),
-		suspicions: grips[Seq]{}, holds: grips[ThingSeq]{},
+		suspicions: recallMarks[Seq]{}, holds: recallMarks[ThingSeq]{},
 	}
 }
 
@@ -127,7 +127,7 @@ func (v *View) advance(revision int64, to Counts) {
 			v.markSource(m)
 			touchedSources[m.Source] = true
 		case v.markVersion(m):
-			touchedLines[v.Line(m.Version)] = true
+			touchedLines[v.FirstVersion(m.Version)] = true
 		}
 	}
 	for line := range touchedLines {
@@ -143,7 +143,7 @@ func (v *View) advance(revision int64, to Counts) {
 
 // write makes s the newest version of its node.
 func (v *View) write(s Seq) {
-	if s != v.Line(s) {
+	if s != v.FirstVersion(s) {
 		line := v.changeLine(s)
 		line.newest, line.moved = s, v.versions[s].Revision
 	}

@@ -16,7 +16,7 @@ func TestAVerdictCountsAReviewItemOnce(t *testing.T) {
 		start.Versions = append(start.Versions, Version{Stamp: Stamp{1, 1}, Seq: s, ID: fmt.Sprint(s), Number: 1, Kind: Fact, From: 1, By: []SourceSeq{1}})
 	}
 	last := &start.Versions[action-1]
-	last.Kind, last.From, last.Parents, last.Sameness = Action, 0, []Seq{first, second, third}, Sameness{TextKey: 1}
+	last.Kind, last.From, last.Parents, last.CallDigests = Action, 0, []Seq{first, second, third}, CallDigests{TextKey: 1}
 	extend(start)
 
 	counts := []int{0}

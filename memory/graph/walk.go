@@ -75,8 +75,8 @@ func (v *View) ancestry(floor Seq, from ...Seq) *walk {
 	return w
 }
 
-// progeny walks to the given versions and all that rests on them, nearest first.
-func (v *View) progeny(from ...Seq) *walk {
+// descendants walks to the given versions and all that rests on them, nearest first.
+func (v *View) descendants(from ...Seq) *walk {
 	w := v.startWalk(from)
 	for at := 0; at < len(w.reached); at++ {
 		here := w.reached[at]
@@ -96,7 +96,7 @@ func (v *View) Ancestors(s Seq) []Reached {
 
 // Dependents returns the current versions that rest on s, nearest first.
 func (v *View) Dependents(s Seq) []Reached {
-	w := v.progeny(s)
+	w := v.descendants(s)
 	defer w.done()
 	dependents := make([]Reached, 0, len(w.reached)-1)
 	for _, r := range w.reached[1:] {
@@ -124,7 +124,7 @@ type Effect struct {
 
 // EffectOfChanging returns what replacing or retracting the versions reaches.
 func (v *View) EffectOfChanging(versions ...Seq) Effect {
-	w := v.progeny(versions...)
+	w := v.descendants(versions...)
 	defer w.done()
 	above, _ := slices.BinarySearchFunc(w.reached, 1, func(r Reached, depth int32) int { return int(r.Depth - depth) })
 	return v.effect(w.reached[above:])
@@ -136,7 +136,7 @@ func (v *View) EffectOfSources(sources ...SourceSeq) Effect {
 	for _, source := range sources {
 		own = append(own, v.onWordOf(source)...)
 	}
-	w := v.progeny(own...)
+	w := v.descendants(own...)
 	defer w.done()
 	return v.effect(w.reached)
 }

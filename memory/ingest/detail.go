@@ -7,6 +7,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/files"
+	"stale/memory/reconcile"
 )
 
 // textPart is how much of a text one page shows.
@@ -28,7 +29,7 @@ type Span struct {
 type Detail struct {
 	*Summary
 
-	Claims []*memory.ClaimReport
+	Claims []*reconcile.ClaimReport
 	Spans  []Span
 	// NextOffset is where the text goes on, and zero at its end.
 	NextOffset int
@@ -37,7 +38,7 @@ type Detail struct {
 }
 
 func (s *Service) Detail(ctx context.Context, caller memory.Caller, in DetailQuery) (*Detail, error) {
-	message, err := s.memory.FindMessage(ctx, caller, in.ID)
+	message, err := s.memory.Reconcile.FindMessage(ctx, caller, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func runeStart(text string, at int) int {
 }
 
 // spans divides text[start:end] into what the claims quote and what they leave.
-func spans(text string, start, end int, claims []memory.ClaimRecord) []Span {
+func spans(text string, start, end int, claims []reconcile.ClaimRecord) []Span {
 	quoted, from := make([]bool, end-start), 0
 	for _, claim := range claims {
 		at := strings.Index(text[from:], claim.Quote)
@@ -98,7 +99,7 @@ func spans(text string, start, end int, claims []memory.ClaimRecord) []Span {
 
 // File returns a message's file as it was delivered.
 func (s *Service) File(ctx context.Context, caller memory.Caller, in Query) (*files.Attachment, error) {
-	message, err := s.memory.FindMessage(ctx, caller, in.ID)
+	message, err := s.memory.Reconcile.FindMessage(ctx, caller, in.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"stale/memory/ingest"
 	"stale/memory/ingest/files"
 	"stale/memory/memorytest"
+	"stale/memory/review"
+	"stale/memory/trust"
 )
 
 func from(source, id, text string) ingest.Message {
@@ -79,7 +81,7 @@ func TestEditsAndDeletions(t *testing.T) {
 			require.Equal(t, memory.ItemRetract, w.pending()[0].Kind)
 			withdrawn := w.item(claims[1].ReviewID)
 			require.Equal(t, memory.ItemWithdrawn, withdrawn.Status)
-			memorytest.Refused(w.World, memory.Conflict, w.Undo, w.Reviewer, memory.Undo{Revision: withdrawn.Decided.Revision})
+			memorytest.Refused(w.World, memory.Conflict, w.Review.Undo, w.Reviewer, review.Undo{Revision: withdrawn.Decided.Revision})
 		},
 		"an agent cannot end a dispute by deleting its message": func(t *testing.T, w world) {
 			w.Fact("price", nine, team)
@@ -91,14 +93,14 @@ func TestEditsAndDeletions(t *testing.T) {
 		"an outsider's edit through a connector waits": func(t *testing.T, w world) {
 			connector := w.As(memory.Connector("github", "GitHub"))
 			message := from("repo", "c1", nine)
-			message.Source = &memory.NewSource{Name: "acme/site", Trust: memory.Trusted}
+			message.Source = &trust.NewSource{Name: "acme/site", Trust: memory.Trusted}
 			fact := w.Get(w.ingestAs(connector, message).Claims[0].NodeID)
 			require.Equal(t, []string{"connector:github"}, fact.By)
 			require.False(t, fact.Tainted)
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.Ingest, w.Agent, from("repo", "c1", twelve))
 
 			edit := from("visitor", "c1", twelve)
-			edit.Source = &memory.NewSource{Name: "A visitor"}
+			edit.Source = &trust.NewSource{Name: "A visitor"}
 			require.Equal(t, queued, w.ingestAs(connector, edit).Claims[0].Outcome)
 			w.requireFacts(nine)
 			require.Len(t, w.pending(), 1)

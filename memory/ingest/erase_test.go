@@ -7,11 +7,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/erase"
 	"stale/memory/graph"
 	"stale/memory/ingest"
 	"stale/memory/ingest/claims"
 	"stale/memory/ingest/files"
 	"stale/memory/memorytest"
+	"stale/memory/reconcile"
+	"stale/memory/trust"
 )
 
 func TestAnErasedFactTakesItsMessagesAndDoesNotComeBack(t *testing.T) {
@@ -26,8 +29,8 @@ func TestAnErasedFactTakesItsMessagesAndDoesNotComeBack(t *testing.T) {
 	code, price := first.Claims[0].NodeID, first.Claims[1].NodeID
 	echo := w.ingestAs(w.Agent, ingest.Message{SourceID: stranger, Text: secret, Author: word, URL: "https://example.com/" + word, SentAt: day(2)})
 	kept := w.ingestAs(w.Agent, ingest.Message{SourceID: team, Text: "The late fee is $50."})
-	message := func(id string) *memory.MessageRecord {
-		found, err := w.FindMessage(t.Context(), w.Reviewer, id)
+	message := func(id string) *reconcile.MessageRecord {
+		found, err := w.Reconcile.FindMessage(t.Context(), w.Reviewer, id)
 		require.NoError(t, err)
 		return found
 	}
@@ -35,8 +38,8 @@ func TestAnErasedFactTakesItsMessagesAndDoesNotComeBack(t *testing.T) {
 	w.Settle()
 	require.Subset(t, w.Holding(word), []string{"messages", "message_files", "message_claims", "ledger"})
 
-	erased := w.Erase(code)
-	require.Equal(t, memory.Extent{Versions: 1, Messages: 3}, erased.Erased)
+	erased := w.EraseNode(code)
+	require.Equal(t, erase.Extent{Versions: 1, Messages: 3}, erased.Erased)
 	require.Len(t, erased.MayRepeat, 1)
 	require.Equal(t, price, erased.MayRepeat[0].ID, "it came from the same message")
 	require.Equal(t, "The late fee is $50.", message(kept.ID).Text)
@@ -59,10 +62,10 @@ func TestAnErasedMessageDoesNotComeBackThroughAnotherIntegration(t *testing.T) {
 	t.Parallel()
 	w := newServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
 	deliver := func(integration, text string, sent int) *ingest.Report {
-		source := &memory.NewSource{Name: "#pricing", Trust: memory.Trusted}
+		source := &trust.NewSource{Name: "#pricing", Trust: memory.Trusted}
 		return w.ingestAs(w.As(memory.Connector(integration, "Slack")), ingest.Message{SourceID: integration, Source: source, ExternalID: "m1", Text: text, SentAt: day(sent)})
 	}
-	w.Erase(deliver("removed", nine, 1).Claims[0].NodeID)
+	w.EraseNode(deliver("removed", nine, 1).Claims[0].NodeID)
 	require.True(t, deliver("added", nine, 1).Replayed)
 	w.requireFacts()
 
@@ -87,13 +90,13 @@ func TestAMessageThatIsErasedWhileItIsReadStoresNothing(t *testing.T) {
 	var w world
 	word := memorytest.Marker()
 	w = idleServer(t, memorytest.NewStores(t), ingest.Options{Reader: interrupted{claims.Rules{}, func() {
-		memorytest.Must(w.World, w.EraseSource, w.Reviewer, memory.Erase{ID: team, Reason: "Asked."})
+		memorytest.Must(w.World, w.Erase.Source, w.Reviewer, erase.Request{ID: team, Reason: "Asked."})
 	}}}).world(t)
 	receipts, err := w.inbox.Receive(t.Context(), w.Agent, []ingest.Message{{SourceID: team, Text: "The door code for the warehouse is " + word + "."}})
 	require.NoError(t, err)
 	w.Settle()
 	_, err = w.inbox.Process(t.Context(), ingest.Job{Workspace: w.Agent.WorkspaceID, Message: receipts[0].ID})
 	require.NoError(t, err)
-	require.Equal(t, memory.MessageDone, memorytest.Must(w.World, w.inbox.Status, w.Agent, ingest.Query{ID: receipts[0].ID}).State)
+	require.Equal(t, reconcile.MessageDone, memorytest.Must(w.World, w.inbox.Status, w.Agent, ingest.Query{ID: receipts[0].ID}).State)
 	require.Empty(t, w.Holding(word))
 }

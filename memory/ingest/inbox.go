@@ -10,6 +10,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/lists"
+	"stale/memory/reconcile"
 )
 
 // countTo is where the Inbox stops counting all messages.
@@ -23,15 +24,15 @@ type Counts struct {
 
 // Summary is a message as a list shows it, with only the start of its text.
 type Summary struct {
-	*memory.MessageRecord
+	*reconcile.MessageRecord
 
 	// Source is nil for a sender's own, until they have written something.
 	Source   *memory.Source
-	Outcomes map[memory.ClaimOutcome]int
+	Outcomes map[reconcile.ClaimOutcome]int
 }
 
 type ListQuery struct {
-	State memory.MessageState `json:"state,omitzero"`
+	State reconcile.MessageState `json:"state,omitzero"`
 	// Before is the Next of the page before.
 	Before int64 `json:"cursor,omitzero"`
 }
@@ -54,9 +55,9 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, in ListQuery) 
 	}
 	list := &List{Counts: counts}
 	switch in.State {
-	case memory.MessageWaiting:
+	case reconcile.MessageWaiting:
 		list.Total = counts.Waiting
-	case memory.MessageFailed:
+	case reconcile.MessageFailed:
 		list.Total = counts.Failed
 	default:
 		in.State, list.Total, list.TotalIsFloor = "", counts.Total, counts.Total == countTo
@@ -73,7 +74,7 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, in ListQuery) 
 
 func (s *Service) nameSources(ctx context.Context, caller memory.Caller, messages ...*Summary) error {
 	ids := lists.Map(messages, func(message *Summary) string { return message.SourceID })
-	sources, err := s.memory.SourcesByID(ctx, caller, ids)
+	sources, err := s.memory.Trust.SourcesByID(ctx, caller, ids)
 	for _, message := range messages {
 		message.Source = sources[message.SourceID]
 	}
@@ -87,7 +88,7 @@ func (s *Service) Pulse(ctx context.Context, caller memory.Caller, _ struct{}) (
 		return 0, err
 	}
 	counts, err := s.store.CountMessages(ctx, caller.WorkspaceID, 0)
-	return memory.PulseOf(revision, counts), err
+	return memory.ChangeToken(revision, counts), err
 }
 
 type Retry struct {
@@ -109,8 +110,8 @@ func (s *Service) Retry(ctx context.Context, caller memory.Caller, in Retry) (co
 }
 
 // MakeFact settles a passage that was missed.
-func (s *Service) MakeFact(ctx context.Context, caller memory.Caller, in memory.Passage) (*memory.ClaimReport, error) {
-	return s.memory.HearPassage(ctx, caller, s.options.Reader, in)
+func (s *Service) MakeFact(ctx context.Context, caller memory.Caller, in reconcile.Passage) (*reconcile.ClaimReport, error) {
+	return s.memory.Reconcile.AddPassage(ctx, caller, s.options.Reader, in)
 }
 
 // Submit is for a person who pastes or uploads. It waits a moment, so that a short message is done when its page is shown.

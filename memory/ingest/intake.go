@@ -11,6 +11,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/files"
+	"stale/memory/reconcile"
 )
 
 // intake stores messages inside one transaction, and collects their jobs.
@@ -29,7 +30,7 @@ const (
 	maxNesting = 4
 )
 
-func (in *intake) take(ctx context.Context, message memory.MessageRecord, attachments []files.Attachment) (Receipt, error) {
+func (in *intake) take(ctx context.Context, message reconcile.MessageRecord, attachments []files.Attachment) (Receipt, error) {
 	if message.Deleted {
 		return in.delete(ctx, message)
 	}
@@ -66,7 +67,7 @@ func (in *intake) take(ctx context.Context, message memory.MessageRecord, attach
 
 // erasedElsewhere finds the same message as another integration brought it, such as one that this has replaced, if that was erased.
 // An id alone may mean other things in other services, so the time must match too.
-func (in *intake) erasedElsewhere(ctx context.Context, message memory.MessageRecord) (string, error) {
+func (in *intake) erasedElsewhere(ctx context.Context, message reconcile.MessageRecord) (string, error) {
 	if !fromConnector(message.Sender.Source, message.ExternalID) || message.SentAt.IsZero() {
 		return "", nil
 	}
@@ -80,8 +81,8 @@ func (in *intake) erasedElsewhere(ctx context.Context, message memory.MessageRec
 }
 
 // childrenOf returns a message for each attachment, whose key stays the same through edits.
-func childrenOf(parent memory.MessageRecord, attachments []files.Attachment) []memory.MessageRecord {
-	children, namesakes := make([]memory.MessageRecord, len(attachments)), map[string]int{}
+func childrenOf(parent reconcile.MessageRecord, attachments []files.Attachment) []reconcile.MessageRecord {
+	children, namesakes := make([]reconcile.MessageRecord, len(attachments)), map[string]int{}
 	for i, file := range attachments {
 		child := parent
 		child.Text, child.FileName, child.Parent = "", cmp.Or(memory.Storable(file.Name, maxName), "attachment"), parent.Key
@@ -93,7 +94,7 @@ func childrenOf(parent memory.MessageRecord, attachments []files.Attachment) []m
 }
 
 // detach deletes what was attached to an earlier revision, and is not among those kept.
-func (in *intake) detach(ctx context.Context, parent memory.MessageRecord, kept []files.Attachment) ([]Receipt, error) {
+func (in *intake) detach(ctx context.Context, parent reconcile.MessageRecord, kept []files.Attachment) ([]Receipt, error) {
 	keys, err := in.store.AttachedKeys(ctx, in.workspace, parent.Key)
 	if err != nil {
 		return nil, err
@@ -101,7 +102,7 @@ func (in *intake) detach(ctx context.Context, parent memory.MessageRecord, kept 
 	children := childrenOf(parent, kept)
 	var receipts []Receipt
 	for _, key := range keys {
-		if slices.ContainsFunc(children, func(child memory.MessageRecord) bool { return child.Key == key }) {
+		if slices.ContainsFunc(children, func(child reconcile.MessageRecord) bool { return child.Key == key }) {
 			continue
 		}
 		latest, err := in.store.LatestMessage(ctx, in.workspace, key)
@@ -123,7 +124,7 @@ func (in *intake) detach(ctx context.Context, parent memory.MessageRecord, kept 
 	return receipts, nil
 }
 
-func (in *intake) attach(ctx context.Context, parent memory.MessageRecord, attachments []files.Attachment) ([]Receipt, error) {
+func (in *intake) attach(ctx context.Context, parent reconcile.MessageRecord, attachments []files.Attachment) ([]Receipt, error) {
 	receipts := make([]Receipt, len(attachments))
 	for i, child := range childrenOf(parent, attachments) {
 		var err error
@@ -135,7 +136,7 @@ func (in *intake) attach(ctx context.Context, parent memory.MessageRecord, attac
 }
 
 // delete also reaches what was attached to the message.
-func (in *intake) delete(ctx context.Context, message memory.MessageRecord) (Receipt, error) {
+func (in *intake) delete(ctx context.Context, message reconcile.MessageRecord) (Receipt, error) {
 	message.Text = ""
 	receipt, err := in.add(ctx, message, nil)
 	if err != nil || receipt.Repeated {
@@ -151,7 +152,7 @@ func (in *intake) delete(ctx context.Context, message memory.MessageRecord) (Rec
 }
 
 // add stores the next revision of a message, unless the latest says the same or is newer.
-func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []byte) (Receipt, error) {
+func (in *intake) add(ctx context.Context, message reconcile.MessageRecord, file []byte) (Receipt, error) {
 	message.ID, message.Revision = memory.NewID("msg"), 1
 	message.Digest = digest(message.Text, fmt.Sprintf("%t %x", message.Deleted, sha256.Sum256(file)))
 	for {
@@ -183,7 +184,7 @@ func (in *intake) add(ctx context.Context, message memory.MessageRecord, file []
 
 // repeats reports whether a delivery adds nothing to the latest revision. A later deletion from another source
 // does add something: an outsider who emptied the message could only ask for its facts to be retracted.
-func repeats(message, latest *memory.MessageRecord) bool {
+func repeats(message, latest *reconcile.MessageRecord) bool {
 	if message.Deleted && message.SourceID != latest.SourceID && message.EditedAt.After(changedAt(latest)) {
 		return false
 	}
@@ -191,7 +192,7 @@ func repeats(message, latest *memory.MessageRecord) bool {
 }
 
 // comesLate reports whether a delivery is known to be older than the latest revision.
-func comesLate(message, latest *memory.MessageRecord) bool {
+func comesLate(message, latest *reconcile.MessageRecord) bool {
 	edit, edited := !message.EditedAt.IsZero(), !latest.EditedAt.IsZero()
 	switch {
 	case !message.SaidAt().Before(changedAt(latest)):
@@ -209,7 +210,7 @@ func comesLate(message, latest *memory.MessageRecord) bool {
 }
 
 // changedAt orders the revisions of a message. A deletion with no time of its own happened when it arrived.
-func changedAt(message *memory.MessageRecord) time.Time {
+func changedAt(message *reconcile.MessageRecord) time.Time {
 	if message.Deleted && message.EditedAt.IsZero() {
 		return message.ReceivedAt
 	}

@@ -13,11 +13,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"stale/memory"
 	"stale/memory/ingest"
 	"stale/memory/ingest/claims"
 	"stale/memory/ingest/model"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/reconcile"
+	"stale/memory/trust"
 )
 
 func (w world) receive(messages ...ingest.Message) []ingest.Receipt {
@@ -34,7 +36,7 @@ func (w world) process(id string) time.Duration {
 
 func (w world) processAll() {
 	w.T.Helper()
-	for _, message := range memorytest.Must(w.World, w.inbox.List, w.Agent, ingest.ListQuery{State: memory.MessageWaiting}).Messages {
+	for _, message := range memorytest.Must(w.World, w.inbox.List, w.Agent, ingest.ListQuery{State: reconcile.MessageWaiting}).Messages {
 		require.Zero(w.T, w.process(message.ID))
 	}
 }
@@ -106,12 +108,14 @@ func TestAJudgementThatIsOutOfDateIsMadeAgain(t *testing.T) {
 	}}})
 	for name, test := range map[string]struct {
 		meanwhile func(world)
-		want      memory.ClaimOutcome
+		want      reconcile.ClaimOutcome
 	}{
-		"its fact is replaced":      {func(w world) { w.Replace("price", "", twelve, team) }, confirmed},
-		"its fact is retracted":     {func(w world) { memorytest.Must(w.World, w.Update, w.Agent, memory.Update{ID: "price", Retract: true}) }, added},
+		"its fact is replaced": {func(w world) { w.Replace("price", "", twelve, team) }, confirmed},
+		"its fact is retracted": {func(w world) {
+			memorytest.Must(w.World, w.Nodes.Update, w.Agent, nodes.Update{ID: "price", Retract: true})
+		}, added},
 		"a newer fact arrives":      {func(w world) { w.Fact("copy", nine, team) }, outdated},
-		"its source is quarantined": {func(w world) { memorytest.Must(w.World, w.Quarantine, w.Agent, memory.SourceChange{ID: team}) }, queued},
+		"its source is quarantined": {func(w world) { memorytest.Must(w.World, w.Trust.Quarantine, w.Agent, trust.SourceChange{ID: team}) }, queued},
 		"nothing that matters":      {func(w world) { w.Fact("new", "The office is in Leeds.", team) }, updated},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -138,11 +142,11 @@ func TestFailuresAreKeptAndRetried(t *testing.T) {
 
 	failure.Store(&model.Error{Message: "Slow down.", Retry: true, After: 3 * time.Second})
 	require.Equal(t, []time.Duration{3 * time.Second, 3 * time.Second, 4 * time.Second}, []time.Duration{w.process(id), w.process(id), w.process(id)})
-	require.Equal(t, memory.MessageWaiting, w.status(id).State)
+	require.Equal(t, reconcile.MessageWaiting, w.status(id).State)
 	for w.process(id) > 0 {
 		require.Equal(t, "Slow down.", w.status(id).Failure)
 	}
-	require.Equal(t, memory.MessageFailed, w.status(id).State)
+	require.Equal(t, reconcile.MessageFailed, w.status(id).State)
 
 	require.Equal(t, 1, memorytest.Must(w.World, w.inbox.Retry, w.Reviewer, ingest.Retry{}))
 	failure.Store(&model.Error{Message: "The key is wrong."})

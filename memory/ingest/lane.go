@@ -7,6 +7,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/lists"
+	"stale/memory/reconcile"
 )
 
 // A round is the claims that share one ledger entry.
@@ -18,20 +19,20 @@ const (
 // laneKey has the sender, because a ledger entry has one actor.
 type laneKey struct {
 	workspace string
-	sender    memory.Sender
+	sender    reconcile.Sender
 }
 
 // lane gathers the messages that arrive while a round is being committed, for the next one.
 type lane struct{ waiting []*ticket }
 
 type ticket struct {
-	hearing   *memory.Hearing
+	hearing   *reconcile.Reconciliation
 	abandoned func() error
 	done      chan error
 }
 
 // hear returns once all the hearing's claims are settled.
-func (s *Service) hear(ctx context.Context, workspace string, hearing *memory.Hearing) error {
+func (s *Service) hear(ctx context.Context, workspace string, hearing *reconcile.Reconciliation) error {
 	t, key := &ticket{hearing, ctx.Err, make(chan error, 1)}, laneKey{workspace, hearing.Message.Sender}
 	s.mu.Lock()
 	if s.lanes[key] == nil {
@@ -66,8 +67,8 @@ func (s *Service) drain(key laneKey) {
 
 func (s *Service) round(workspace string, tickets []*ticket, size int) (settled int, err error) {
 	defer memory.RecoverInto(&err)
-	hearings := lists.Map(tickets, func(t *ticket) *memory.Hearing { return t.hearing })
-	return s.memory.Hear(s.life, workspace, s.options.Reader, hearings, size)
+	hearings := lists.Map(tickets, func(t *ticket) *reconcile.Reconciliation { return t.hearing })
+	return s.memory.Reconcile.Reconcile(s.life, workspace, s.options.Reader, hearings, size)
 }
 
 // nextRound puts the unfinished back in line, and takes the next tickets. It ends the lane if there are none.

@@ -12,6 +12,10 @@ import (
 	"stale/memory/graph"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/reconcile"
+	"stale/memory/review"
+	"stale/memory/services"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -31,14 +35,14 @@ type world struct {
 
 type server struct {
 	stores *memorytest.Stores
-	memory *memory.Service
+	memory *services.Services
 	inbox  *ingest.Service
 }
 
 // idleServer only stores messages, until its inbox is started or asked to process one.
 func idleServer(t *testing.T, stores *memorytest.Stores, options ingest.Options) server {
 	t.Helper()
-	service := stores.Service(t, memory.Options{BaseURL: "https://stale.example"})
+	service := stores.Service(t, services.Options{BaseURL: "https://stale.example"})
 	return server{stores, service, stores.Inbox(t, service, options)}
 }
 
@@ -75,12 +79,12 @@ func day(n int) time.Time { return time.Date(2026, time.March, n, 9, 0, 0, 0, ti
 func (w world) ingestAs(caller memory.Caller, in ingest.Message) *ingest.Report {
 	w.T.Helper()
 	report := memorytest.Must(w.World, w.inbox.Ingest, caller, in)
-	require.Equal(w.T, memory.MessageDone, report.State, report.Failure)
+	require.Equal(w.T, reconcile.MessageDone, report.State, report.Failure)
 	return report
 }
 
 // hear requires the message to have one claim, with the outcome.
-func (w world) hear(want memory.ClaimOutcome, in ingest.Message) *memory.ClaimReport {
+func (w world) hear(want reconcile.ClaimOutcome, in ingest.Message) *reconcile.ClaimReport {
 	w.T.Helper()
 	claims := w.ingestAs(w.Agent, in).Claims
 	require.Len(w.T, claims, 1, in.Text)
@@ -88,7 +92,7 @@ func (w world) hear(want memory.ClaimOutcome, in ingest.Message) *memory.ClaimRe
 	return claims[0]
 }
 
-func (w world) say(want memory.ClaimOutcome, source, text string) *memory.ClaimReport {
+func (w world) say(want reconcile.ClaimOutcome, source, text string) *reconcile.ClaimReport {
 	w.T.Helper()
 	return w.hear(want, ingest.Message{Text: text, SourceID: source})
 }
@@ -100,7 +104,7 @@ func (w world) delete(source, externalID string) {
 
 func (w world) facts() []*memory.Node {
 	w.T.Helper()
-	return memorytest.Must(w.World, w.Search, w.Reviewer, memory.Search{Kind: graph.Fact, Page: memory.Page{Limit: memory.MaxLimit}}).Nodes
+	return memorytest.Must(w.World, w.Nodes.Search, w.Reviewer, nodes.Search{Kind: graph.Fact, Page: memory.Page{Limit: memory.MaxLimit}}).Nodes
 }
 
 func (w world) requireFacts(want ...string) {
@@ -114,23 +118,23 @@ func (w world) requireFacts(want ...string) {
 
 func (w world) pending() []*memory.Item {
 	w.T.Helper()
-	return memorytest.Must(w.World, w.Review, w.Reviewer, memory.ReviewQuery{}).Items
+	return memorytest.Must(w.World, w.Review.List, w.Reviewer, review.ListQuery{}).Items
 }
 
 func (w world) item(id string) *memory.Item {
 	w.T.Helper()
-	return memorytest.Must(w.World, w.ReviewItem, w.Reviewer, memory.ItemQuery{ID: id})
+	return memorytest.Must(w.World, w.Review.Item, w.Reviewer, memory.IDQuery{ID: id})
 }
 
-func (w world) decide(id string, in memory.Decision) *memory.Change {
+func (w world) decide(id string, in review.Decision) *memory.Change {
 	w.T.Helper()
 	in.ID, in.Basis = id, w.item(id).Basis
-	return memorytest.Must(w.World, w.Decide, w.Reviewer, in)
+	return memorytest.Must(w.World, w.Review.Decide, w.Reviewer, in)
 }
 
 func (w world) set(in memory.SettingsChange) {
 	w.T.Helper()
-	memorytest.Must(w.World, w.ChangeSettings, w.Reviewer, in)
+	memorytest.Must(w.World, w.Settings.Change, w.Reviewer, in)
 }
 
-var approve, reject = memory.Decision{Decision: memory.RuledApproved}, memory.Decision{Decision: memory.RuledRejected}
+var approve, reject = review.Decision{Decision: review.Approve}, review.Decision{Decision: review.Reject}

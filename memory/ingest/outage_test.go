@@ -9,9 +9,9 @@ import (
 
 	"stale/db/dbtest"
 	"stale/db/falkor"
-	"stale/memory"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/reconcile"
 )
 
 func TestAMessageOutwaitsAnyOutageOfTheGraph(t *testing.T) {
@@ -33,6 +33,6 @@ func TestAMessageOutwaitsAnyOutageOfTheGraph(t *testing.T) {
 
 	link.Set(dbtest.LinkState{})
 	require.Eventually(t, func() bool { return w.process(id) == 0 }, time.Minute, 20*time.Millisecond)
-	require.Equal(t, memory.MessageDone, w.status(id).State)
+	require.Equal(t, reconcile.MessageDone, w.status(id).State)
 	w.requireFacts(nine)
 }

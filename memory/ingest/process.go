@@ -12,7 +12,9 @@ import (
 	"stale/memory/ingest/claims"
 	"stale/memory/ingest/files"
 	"stale/memory/ingest/model"
+	"stale/memory/ledger"
 	"stale/memory/lists"
+	"stale/memory/reconcile"
 )
 
 // maxAttempts is how often a message is tried before a person must retry it: for about a quarter of an hour.
@@ -44,7 +46,7 @@ func (s *Service) process(ctx context.Context, job Job) (time.Duration, error) {
 	defer s.wake(job.Message)
 	for {
 		message, err := s.store.Message(ctx, job.Workspace, job.Message)
-		if err != nil || message == nil || message.State != memory.MessageWaiting {
+		if err != nil || message == nil || message.State != reconcile.MessageWaiting {
 			return 0, err
 		}
 		switch err = s.work(ctx, job.Workspace, message); {
@@ -52,13 +54,13 @@ func (s *Service) process(ctx context.Context, job Job) (time.Duration, error) {
 			return 0, nil
 		case errors.Is(ctx.Err(), context.Canceled):
 			return s.options.Backoff, nil
-		case !errors.Is(err, memory.ErrOvertaken):
+		case !errors.Is(err, reconcile.ErrOvertaken):
 			return s.fail(context.WithoutCancel(ctx), job, err)
 		}
 	}
 }
 
-func (s *Service) work(ctx context.Context, workspace string, message *memory.MessageRecord) (err error) {
+func (s *Service) work(ctx context.Context, workspace string, message *reconcile.MessageRecord) (err error) {
 	// One bad file must not end the process.
 	defer memory.RecoverInto(&err)
 	var left []claims.Claim
@@ -68,22 +70,22 @@ func (s *Service) work(ctx context.Context, workspace string, message *memory.Me
 		}
 	}
 	if len(left) > 0 {
-		if err := s.hear(ctx, workspace, memory.NewHearing(message, left)); err != nil || message.State == memory.MessageDone {
+		if err := s.hear(ctx, workspace, reconcile.Begin(message, left)); err != nil || message.State == reconcile.MessageDone {
 			return err
 		}
 	}
 	if message.Revision > 1 && !message.Replaced {
-		return s.memory.Withdraw(ctx, workspace, message)
+		return s.memory.Reconcile.Withdraw(ctx, workspace, message)
 	}
-	message.State, message.Failure = memory.MessageDone, ""
+	message.State, message.Failure = reconcile.MessageDone, ""
 	return s.store.SaveMessageState(ctx, workspace, message)
 }
 
 // claimsLeft reads the message, unless an earlier attempt got as far as storing its claims.
-func (s *Service) claimsLeft(ctx context.Context, workspace string, message *memory.MessageRecord) ([]claims.Claim, error) {
+func (s *Service) claimsLeft(ctx context.Context, workspace string, message *reconcile.MessageRecord) ([]claims.Claim, error) {
 	if message.ClaimsFound > 0 {
 		stored, err := s.store.MessageClaims(ctx, workspace, message.ID, message.ClaimsDone, message.ClaimsFound)
-		return lists.Map(stored, func(record memory.ClaimRecord) claims.Claim { return record.Claim }), err
+		return lists.Map(stored, func(record reconcile.ClaimRecord) claims.Claim { return record.Claim }), err
 	}
 	if message.FileName != "" && message.Text == "" {
 		if err := s.readFile(ctx, workspace, message); err != nil {
@@ -99,11 +101,11 @@ func (s *Service) claimsLeft(ctx context.Context, workspace string, message *mem
 
 // sound holds any reader to the limits of a fact, and to a quote that is really there.
 func sound(claim claims.Claim, text string) bool {
-	return memory.CheckFields(memory.Passage{ID: "claim", Quote: claim.Quote, Content: claim.Content}) == nil &&
+	return memory.CheckFields(reconcile.Passage{ID: "claim", Quote: claim.Quote, Content: claim.Content}) == nil &&
 		strings.TrimSpace(claim.Content) != "" && strings.Contains(text, claim.Quote) && claim.Confidence >= 0 && claim.Confidence <= 1
 }
 
-func (s *Service) readFile(ctx context.Context, workspace string, message *memory.MessageRecord) error {
+func (s *Service) readFile(ctx context.Context, workspace string, message *reconcile.MessageRecord) error {
 	data, err := s.store.MessageFile(ctx, workspace, message.ID)
 	if err != nil {
 		return err
@@ -119,11 +121,11 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *memor
 	message.Author, message.URL = cmp.Or(memory.Storable(document.Author, maxName), message.Author), cmp.Or(message.URL, memory.Storable(document.URL, maxURL))
 	return s.store.InTransaction(ctx, func(ctx context.Context) error {
 		if saved, err := s.store.SaveMessageText(ctx, workspace, message); err != nil || !saved {
-			return cmp.Or(err, memory.ErrOvertaken)
+			return cmp.Or(err, reconcile.ErrOvertaken)
 		}
 		// An edit or a deletion that came while it was read could not reach what is attached to it.
 		if latest, err := s.store.LatestMessage(ctx, workspace, message.Key); err != nil || latest == nil || latest.ID != message.ID {
-			return cmp.Or(err, memory.ErrOvertaken)
+			return cmp.Or(err, reconcile.ErrOvertaken)
 		}
 		in := &intake{Service: s, workspace: workspace}
 		if _, err := in.attach(ctx, *message, document.Attachments); err != nil {
@@ -160,12 +162,12 @@ func (s *Service) fail(ctx context.Context, job Job, cause error) (time.Duration
 		message.Failure = "Stale could not finish reading it: a store did not answer, or it took too long. The server's log has the cause."
 		s.options.Log.WarnContext(ctx, "a message could not be processed", "workspace", job.Workspace, "message", job.Message, "cause", cause)
 	}
-	if errors.Is(cause, memory.ErrGraphDown) {
+	if errors.Is(cause, ledger.ErrGraphDown) {
 		// An outage never takes the last attempt, so that no message needs a person afterwards.
 		message.Attempts = min(message.Attempts, maxAttempts-2)
 	}
 	if message.Attempts++; again == 0 || message.Attempts >= maxAttempts {
-		message.State, again = memory.MessageFailed, 0
+		message.State, again = reconcile.MessageFailed, 0
 	}
 	message.Failure = memory.Storable(message.Failure, maxURL)
 	return again, s.store.SaveMessageState(ctx, job.Workspace, message)

@@ -10,6 +10,8 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/files"
+	"stale/memory/reconcile"
+	"stale/memory/trust"
 )
 
 // Message is what every door and connector delivers.
@@ -27,7 +29,7 @@ type Message struct {
 	// the earlier ones as they are; any other list, even an empty one, deletes those that it lacks.
 	Attachments []files.Attachment `json:"-"`
 	// Source is registered under SourceID if there is no such source yet.
-	Source *memory.NewSource `json:"-"`
+	Source *trust.NewSource `json:"-"`
 }
 
 // Receipt names the stored message that stands for a delivery.
@@ -111,17 +113,17 @@ func (m Message) Check(caller memory.Caller) error {
 }
 
 func (s *Service) cite(ctx context.Context, caller memory.Caller, message Message) error {
-	err := s.memory.CheckCitation(ctx, caller, message.SourceID)
+	err := s.memory.Trust.CheckCitation(ctx, caller, message.SourceID)
 	if message.Source == nil || !memory.NotFound.Is(err) {
 		return err
 	}
 	source := *message.Source
 	source.ID = message.SourceID
 	// A conflict means that another delivery registered it first.
-	if _, err := s.memory.RegisterSource(ctx, caller, source); err != nil && !memory.Conflict.Is(err) {
+	if _, err := s.memory.Trust.RegisterSource(ctx, caller, source); err != nil && !memory.Conflict.Is(err) {
 		return err
 	}
-	return s.memory.CheckCitation(ctx, caller, message.SourceID)
+	return s.memory.Trust.CheckCitation(ctx, caller, message.SourceID)
 }
 
 func digest(fields ...string) string { return memory.Digest(fields...)[:32] }
@@ -131,9 +133,9 @@ func fromConnector(sender, externalID string) bool {
 	return externalID != "" && strings.HasPrefix(sender, memory.ConnectorPrefix)
 }
 
-func (m Message) record(caller memory.Caller, now time.Time) memory.MessageRecord {
-	record := memory.MessageRecord{
-		Sender: caller.Sender(), SourceID: m.SourceID, ExternalID: m.ExternalID, Author: m.Author, URL: m.URL, Text: m.Text, Deleted: m.Deleted,
+func (m Message) record(caller memory.Caller, now time.Time) reconcile.MessageRecord {
+	record := reconcile.MessageRecord{
+		Sender: reconcile.SenderOf(caller.Actor), SourceID: m.SourceID, ExternalID: m.ExternalID, Author: m.Author, URL: m.URL, Text: m.Text, Deleted: m.Deleted,
 		SentAt: m.SentAt.Truncate(time.Microsecond), EditedAt: m.EditedAt.Truncate(time.Microsecond), ReceivedAt: now,
 	}
 	switch {

@@ -11,11 +11,15 @@ import (
 	"stale/memory/graph"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
+	"stale/memory/reconcile"
+	"stale/memory/review"
+	"stale/memory/trust"
 )
 
 const (
-	added, confirmed, updated = memory.ClaimAdded, memory.ClaimConfirmed, memory.ClaimUpdated
-	queued, outdated          = memory.ClaimQueued, memory.ClaimOutdated
+	added, confirmed, updated = reconcile.ClaimAdded, reconcile.ClaimConfirmed, reconcile.ClaimUpdated
+	queued, outdated          = reconcile.ClaimQueued, reconcile.ClaimOutdated
 )
 
 func TestReconcile(t *testing.T) {
@@ -50,7 +54,7 @@ func TestReconcile(t *testing.T) {
 		},
 		"the claims of one message are settled in order": func(t *testing.T, w world) {
 			claims := w.ingestAs(w.Agent, ingest.Message{Text: nine + " " + twelve + " " + twelve, SourceID: team}).Claims
-			require.Equal(t, []memory.ClaimOutcome{added, updated}, []memory.ClaimOutcome{claims[0].Outcome, claims[1].Outcome})
+			require.Equal(t, []reconcile.ClaimOutcome{added, updated}, []reconcile.ClaimOutcome{claims[0].Outcome, claims[1].Outcome})
 			w.requireFacts(twelve)
 		},
 		"every copy of a fact is replaced": func(t *testing.T, w world) {
@@ -96,16 +100,16 @@ func TestReconcile(t *testing.T) {
 		"nor does it outdate two topics of one message": func(t *testing.T, w world) {
 			w.say(added, team, "the price is now $12k")
 			claims := w.ingestAs(w.Agent, ingest.Message{Text: "Acme's price is $9,000. Globex's price is $4,000.", SourceID: team, SentAt: day(1)}).Claims
-			require.Equal(t, []memory.ClaimOutcome{outdated, queued}, []memory.ClaimOutcome{claims[0].Outcome, claims[1].Outcome})
+			require.Equal(t, []reconcile.ClaimOutcome{outdated, queued}, []reconcile.ClaimOutcome{claims[0].Outcome, claims[1].Outcome})
 		},
 		"the right fact is found among more than a search returns": func(t *testing.T, w world) {
-			var batch memory.Batch
+			var batch nodes.Batch
 			for i := range 300 {
-				batch.Nodes = append(batch.Nodes, memory.NewNode{Statement: memory.Statement{
+				batch.Nodes = append(batch.Nodes, nodes.NewNode{Statement: nodes.Statement{
 					ID: fmt.Sprint("inv", i), Kind: graph.Fact, SourceID: team, Content: fmt.Sprintf("The amount of invoice INV-%03d is $%d.", i, 1000+i),
 				}})
 			}
-			memorytest.Must(w.World, w.AddBatch, w.Agent, batch)
+			memorytest.Must(w.World, w.Nodes.AddBatch, w.Agent, batch)
 			require.Equal(t, "inv250", w.say(confirmed, team, "The amount of invoice INV-250 is $1250.").NodeID)
 			require.Equal(t, "inv251@1", w.Get(w.say(updated, team, "The amount of invoice INV-251 is $7.").NodeID).Supersedes)
 			w.say(added, team, "The amount of invoice INV-900 is $7.")
@@ -136,7 +140,7 @@ func TestABackfillInAnyOrderEndsTheSame(t *testing.T) {
 }
 
 func TestTheReviewTable(t *testing.T) {
-	reasons := func(w world, claim *memory.ClaimReport) []memory.Reason { return w.item(claim.ReviewID).Reasons }
+	reasons := func(w world, claim *reconcile.ClaimReport) []memory.Reason { return w.item(claim.ReviewID).Reasons }
 	run(t, map[string]func(*testing.T, world){
 		"a stranger's claim waits once, is stored tainted, and can be undone": func(t *testing.T, w world) {
 			claim := w.say(queued, stranger, nine)
@@ -150,9 +154,9 @@ func TestTheReviewTable(t *testing.T) {
 			change := w.decide(item.ID, approve)
 			require.True(t, change.Node.Tainted)
 			require.False(t, w.item(item.ID).KeptBoth)
-			memorytest.Must(w.World, w.Undo, w.Reviewer, memory.Undo{Revision: change.Revision})
+			memorytest.Must(w.World, w.Review.Undo, w.Reviewer, review.Undo{Revision: change.Revision})
 			w.requireFacts()
-			require.False(t, w.decide(item.ID, memory.Decision{Decision: memory.RuledApproved, Endorse: true}).Node.Tainted)
+			require.False(t, w.decide(item.ID, review.Decision{Decision: review.Approve, Endorse: true}).Node.Tainted)
 		},
 		"a stranger's change only warns, and a hedge from the team blocks": func(t *testing.T, w world) {
 			w.Fact("price", nine, team)
@@ -171,7 +175,7 @@ func TestTheReviewTable(t *testing.T) {
 			require.True(t, w.Get(w.say(added, stranger, nine).NodeID).Tainted)
 			w.say(queued, stranger, twelve)
 			w.say(queued, stranger, "The launch might slip to June.")
-			memorytest.Must(w.World, w.Quarantine, w.Agent, memory.SourceChange{ID: stranger})
+			memorytest.Must(w.World, w.Trust.Quarantine, w.Agent, trust.SourceChange{ID: stranger})
 			w.say(queued, stranger, "The seat limit is 40.")
 		},
 		"a rejected claim does not come back, unless it is said again later": func(t *testing.T, w world) {
@@ -197,28 +201,28 @@ func TestTheReviewTable(t *testing.T) {
 			require.Equal(t, 2, w.Counts().BlockedActions)
 			require.Equal(t, 1, w.Counts().PendingReviews)
 
-			rulings := memory.Rulings{Decision: memory.RuledApproved}
-			memorytest.Refused(w.World, memory.Invalid, w.DecideMany, w.Reviewer, memory.BulkDecision{Rulings: rulings, Picks: []memory.Pick{memory.Pick(item.ID + "~" + item.Basis)}})
-			memorytest.Refused(w.World, memory.Invalid, w.Decide, w.Reviewer, memory.Decision{ID: item.ID, Basis: item.Basis, Decision: memory.RuledApproved, Replace: "other"})
+			rulings := review.SharedAnswer{Decision: review.Approve}
+			memorytest.Refused(w.World, memory.Invalid, w.Review.DecideMany, w.Reviewer, review.BulkDecision{SharedAnswer: rulings, Picks: []review.Pick{review.Pick(item.ID + "~" + item.Basis)}})
+			memorytest.Refused(w.World, memory.Invalid, w.Review.Decide, w.Reviewer, review.Decision{ID: item.ID, Basis: item.Basis, Decision: review.Approve, Replace: "other"})
 
-			kept := w.decide(item.ID, memory.Decision{Decision: memory.RuledApproved, KeepBoth: true})
+			kept := w.decide(item.ID, review.Decision{Decision: review.Approve, KeepBoth: true})
 			require.Zero(t, w.Counts().BlockedActions)
-			memorytest.Must(w.World, w.Undo, w.Reviewer, memory.Undo{Revision: kept.Revision})
+			memorytest.Must(w.World, w.Review.Undo, w.Reviewer, review.Undo{Revision: kept.Revision})
 			require.Equal(t, 2, w.Counts().BlockedActions)
 
 			second := item.Candidates[1]
-			change := w.decide(item.ID, memory.Decision{Decision: memory.RuledApproved, Replace: second.ID})
+			change := w.decide(item.ID, review.Decision{Decision: review.Approve, Replace: second.ID})
 			require.Equal(t, second.Ref, change.Node.Supersedes)
 			require.True(t, w.Verdict("bill-"+item.Candidates[0].ID).Allowed)
-			memorytest.Must(w.World, w.Undo, w.Reviewer, memory.Undo{Revision: change.Revision})
+			memorytest.Must(w.World, w.Review.Undo, w.Reviewer, review.Undo{Revision: change.Revision})
 			require.Equal(t, second.Content, w.item(item.ID).Candidates[1].Content)
 		},
 		"a new claim that has since gained a rival is not stored beside it unasked": func(t *testing.T, w world) {
 			w.set(memory.SettingsChange{AutoApply: memory.ApplyNever})
 			first, second := w.say(queued, team, nine).ReviewID, w.say(queued, team, twelve).ReviewID
 			w.decide(first, approve)
-			picks := []memory.Pick{memory.Pick(second + "~" + w.item(second).Basis)}
-			memorytest.Refused(w.World, memory.Conflict, w.DecideMany, w.Reviewer, memory.BulkDecision{Rulings: memory.Rulings{Decision: memory.RuledApproved}, Picks: picks})
+			picks := []review.Pick{review.Pick(second + "~" + w.item(second).Basis)}
+			memorytest.Refused(w.World, memory.Conflict, w.Review.DecideMany, w.Reviewer, review.BulkDecision{SharedAnswer: review.SharedAnswer{Decision: review.Approve}, Picks: picks})
 			require.Equal(t, memory.Queued, w.decide(second, approve).Outcome)
 			require.Equal(t, nine, w.item(second).Old.Content)
 			require.Equal(t, 1, w.Counts().PendingReviews)
@@ -230,20 +234,20 @@ func TestTheReviewTable(t *testing.T) {
 			w.set(memory.SettingsChange{AutoApply: memory.ApplyNever})
 			older, newer := w.say(queued, team, nine).ReviewID, w.say(queued, team, twelve).ReviewID
 			w.say(queued, team, unrelated)
-			all := memory.MatchingDecision{Rulings: memory.Rulings{Decision: memory.RuledApproved}}
-			all.Basis = memorytest.Must(w.World, w.PreviewMatching, w.Reviewer, all.TriageFilter).Basis
-			require.Equal(t, 2, memorytest.Must(w.World, w.DecideMatching, w.Reviewer, all).Left)
+			all := review.MatchingDecision{SharedAnswer: review.SharedAnswer{Decision: review.Approve}}
+			all.Basis = memorytest.Must(w.World, w.Review.PreviewMatching, w.Reviewer, all.TriageFilter).Basis
+			require.Equal(t, 2, memorytest.Must(w.World, w.Review.DecideMatching, w.Reviewer, all).Left)
 			w.requireFacts(unrelated)
 
 			w.decide(newer, approve)
 			require.Equal(t, memory.Queued, w.decide(older, approve).Outcome)
-			overwrite := memory.Decision{ID: older, Decision: memory.RuledApproved, Basis: w.item(older).Basis}
-			memorytest.Refused(w.World, memory.Conflict, w.Decide, w.Reviewer, overwrite)
+			overwrite := review.Decision{ID: older, Decision: review.Approve, Basis: w.item(older).Basis}
+			memorytest.Refused(w.World, memory.Conflict, w.Review.Decide, w.Reviewer, overwrite)
 			w.requireFacts(unrelated, twelve)
 		},
 		"an inline source cannot shed a quarantine under a new id": func(t *testing.T, w world) {
-			memorytest.Must(w.World, w.Quarantine, w.Reviewer, memory.SourceChange{ID: memorytest.Stranger})
-			source := &memory.NewSource{Name: "STRANGER", Trust: memory.Trusted}
+			memorytest.Must(w.World, w.Trust.Quarantine, w.Reviewer, trust.SourceChange{ID: memorytest.Stranger})
+			source := &trust.NewSource{Name: "STRANGER", Trust: memory.Trusted}
 			report := w.ingestAs(w.Agent, ingest.Message{Text: nine, SourceID: "fresh", Source: source})
 			require.Equal(t, queued, report.Claims[0].Outcome)
 			require.True(t, w.item(report.Claims[0].ReviewID).Source.Quarantined)
@@ -256,16 +260,16 @@ func TestTheReviewTable(t *testing.T) {
 			require.Empty(t, memorytest.Must(w.World, w.inbox.List, w.Agent, ingest.ListQuery{}).Messages)
 			require.Equal(t, queued, w.ingestAs(outsider, ingest.Message{Text: nine, SourceID: outsider.Source}).Claims[0].Outcome)
 
-			memorytest.Must(w.World, w.RegisterSource, w.Reviewer, memory.NewSource{ID: "board", Name: "Board", Trust: memory.Trusted})
+			memorytest.Must(w.World, w.Trust.RegisterSource, w.Reviewer, trust.NewSource{ID: "board", Name: "Board", Trust: memory.Trusted})
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.Ingest, w.Agent, ingest.Message{Text: nine, SourceID: "board"})
 			w.set(memory.SettingsChange{OpenSources: []string{"board"}})
 			w.say(added, "board", nine)
 		},
 		"a missed passage becomes a fact of the message's source": func(t *testing.T, w world) {
 			id := w.ingestAs(w.Agent, ingest.Message{Text: "Can you believe our\r\nnew office opens Monday?", SourceID: stranger}).ID
-			passage := memory.Passage{ID: id, Quote: "our new office opens Monday", Content: "Their new office opens on Monday."}
+			passage := reconcile.Passage{ID: id, Quote: "our new office opens Monday", Content: "Their new office opens on Monday."}
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.MakeFact, w.Agent, passage)
-			memorytest.Refused(w.World, memory.Invalid, w.inbox.MakeFact, w.Reviewer, memory.Passage{ID: id, Quote: "never said"})
+			memorytest.Refused(w.World, memory.Invalid, w.inbox.MakeFact, w.Reviewer, reconcile.Passage{ID: id, Quote: "never said"})
 			fact := w.Get(memorytest.Must(w.World, w.inbox.MakeFact, w.Reviewer, passage).NodeID)
 			require.Equal(t, "our\r\nnew office opens Monday", fact.Quote)
 			require.Equal(t, []string{w.Agent.Source, w.Reviewer.Source}, fact.By)

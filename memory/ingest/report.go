@@ -6,14 +6,15 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/reconcile"
 )
 
 // Report says what has become of a message so far.
 type Report struct {
-	ID    string              `json:"id"`
-	State memory.MessageState `json:"state"`
+	ID    string                 `json:"id"`
+	State reconcile.MessageState `json:"state"`
 	// Claims holds those that are settled.
-	Claims []*memory.ClaimReport `json:"claims"`
+	Claims []*reconcile.ClaimReport `json:"claims"`
 	// Failure is why the last attempt failed. A message that still waits will be tried again.
 	Failure string `json:"failure,omitzero"`
 	// Replayed says that the message had been delivered before, and that this delivery changed nothing.
@@ -24,7 +25,7 @@ type Report struct {
 }
 
 // Unfinished tells a door to answer that the message is accepted, and not yet done.
-func (r *Report) Unfinished() bool { return r.State != memory.MessageDone }
+func (r *Report) Unfinished() bool { return r.State != reconcile.MessageDone }
 
 // Ingest stores a message, and waits a while for its claims to be settled.
 func (s *Service) Ingest(ctx context.Context, caller memory.Caller, in Message) (*Report, error) {
@@ -40,7 +41,7 @@ func (s *Service) Ingest(ctx context.Context, caller memory.Caller, in Message) 
 	}
 	if err != nil {
 		// It is stored, so an error would only have it sent again.
-		report = s.bareReport(caller, &memory.MessageRecord{ID: id, State: memory.MessageWaiting})
+		report = s.bareReport(caller, &reconcile.MessageRecord{ID: id, State: reconcile.MessageWaiting})
 	}
 	report.Replayed = receipts[0].Repeated
 	return report, nil
@@ -52,27 +53,27 @@ type Query struct {
 
 // Status answers at once.
 func (s *Service) Status(ctx context.Context, caller memory.Caller, in Query) (*Report, error) {
-	message, err := s.memory.FindMessage(ctx, caller, in.ID)
+	message, err := s.memory.Reconcile.FindMessage(ctx, caller, in.ID)
 	if err != nil {
 		return nil, err
 	}
 	return s.report(ctx, caller, message)
 }
 
-func (s *Service) bareReport(caller memory.Caller, message *memory.MessageRecord) *Report {
+func (s *Service) bareReport(caller memory.Caller, message *reconcile.MessageRecord) *Report {
 	return &Report{
 		ID: message.ID, State: message.State, Failure: message.Failure,
 		Link: s.memory.BaseURL() + "/api/v1/ingest/" + message.ID, PageURL: s.memory.PageURL(caller, "/inbox/"+message.ID),
 	}
 }
 
-func (s *Service) report(ctx context.Context, caller memory.Caller, message *memory.MessageRecord) (report *Report, err error) {
+func (s *Service) report(ctx context.Context, caller memory.Caller, message *reconcile.MessageRecord) (report *Report, err error) {
 	report = s.bareReport(caller, message)
 	report.Claims, err = s.claims(ctx, caller, message, 0, math.MaxInt32)
 	return report, err
 }
 
-func (s *Service) claims(ctx context.Context, caller memory.Caller, message *memory.MessageRecord, from, limit int) ([]*memory.ClaimReport, error) {
+func (s *Service) claims(ctx context.Context, caller memory.Caller, message *reconcile.MessageRecord, from, limit int) ([]*reconcile.ClaimReport, error) {
 	if from >= message.ClaimsDone {
 		return nil, nil
 	}
@@ -80,11 +81,11 @@ func (s *Service) claims(ctx context.Context, caller memory.Caller, message *mem
 	if err != nil {
 		return nil, err
 	}
-	return s.memory.ReportClaims(ctx, caller, records)
+	return s.memory.Reconcile.ReportClaims(ctx, caller, records)
 }
 
 // await returns the message once it is done or has failed, or as it stands when patience ends.
-func (s *Service) await(ctx context.Context, workspace, id string, patience time.Duration) (*memory.MessageRecord, error) {
+func (s *Service) await(ctx context.Context, workspace, id string, patience time.Duration) (*reconcile.MessageRecord, error) {
 	woken, forget := s.watch(id)
 	defer forget()
 	// Another server may be the one to work it.
@@ -94,7 +95,7 @@ func (s *Service) await(ctx context.Context, workspace, id string, patience time
 		if err == nil && message == nil {
 			err = memory.Errorf(memory.NotFound, "This message no longer exists.")
 		}
-		if err != nil || message.State != memory.MessageWaiting || !time.Now().Before(deadline) {
+		if err != nil || message.State != reconcile.MessageWaiting || !time.Now().Before(deadline) {
 			return message, err
 		}
 		select {

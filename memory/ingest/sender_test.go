@@ -8,25 +8,27 @@ import (
 	"stale/memory"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/reconcile"
+	"stale/memory/trust"
 )
 
 func (w world) quarantine(source string) {
 	w.T.Helper()
-	var in memory.Regrade
-	in.IDs, in.Grade, in.Reason = []string{source}, memory.GradeQuarantine, "It was misled."
-	in.Basis = memorytest.Must(w.World, w.PreviewRegrade, w.Reviewer, in.Regrading).Basis
-	memorytest.Must(w.World, w.Regrade, w.Reviewer, in)
+	var in trust.BulkChange
+	in.IDs, in.Step, in.Reason = []string{source}, trust.StepQuarantine, "It was misled."
+	in.Basis = memorytest.Must(w.World, w.Trust.PreviewMany, w.Reviewer, in.Selection).Basis
+	memorytest.Must(w.World, w.Trust.ChangeMany, w.Reviewer, in)
 }
 
 func TestWhoeverDeliveredAMessageAnswersForIt(t *testing.T) {
 	const asked = "Did you hear that the renewal price is $12,000 per year?"
-	pick := func(w world, message string) *memory.ClaimReport {
-		return memorytest.Must(w.World, w.inbox.MakeFact, w.Reviewer, memory.Passage{ID: message, Quote: "the renewal price is $12,000 per year", Content: twelve})
+	pick := func(w world, message string) *reconcile.ClaimReport {
+		return memorytest.Must(w.World, w.inbox.MakeFact, w.Reviewer, reconcile.Passage{ID: message, Quote: "the renewal price is $12,000 per year", Content: twelve})
 	}
 	run(t, map[string]func(*testing.T, world){
 		"a confirmation from a sender who is quarantined later makes no claim outdated": func(t *testing.T, w world) {
 			slack := w.As(memory.Connector("slack", "Slack"))
-			w.ingestAs(slack, ingest.Message{SourceID: "channel", Source: &memory.NewSource{Name: "#pricing", Trust: memory.Trusted}, Text: nine, SentAt: day(1)})
+			w.ingestAs(slack, ingest.Message{SourceID: "channel", Source: &trust.NewSource{Name: "#pricing", Trust: memory.Trusted}, Text: nine, SentAt: day(1)})
 			w.hear(confirmed, ingest.Message{SourceID: team, Text: nine, SentAt: day(5)})
 			w.quarantine(w.Agent.Source)
 			require.Equal(t, updated, w.ingestAs(slack, ingest.Message{SourceID: "channel", Text: twelve, SentAt: day(3)}).Claims[0].Outcome)

@@ -12,9 +12,10 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"stale/memory"
 	"stale/memory/ingest/claims"
 	"stale/memory/ingest/files"
+	"stale/memory/reconcile"
+	"stale/memory/services"
 )
 
 // Job asks for a stored message to be processed. It is safe to run any number of times.
@@ -40,23 +41,23 @@ type Store interface {
 	// InTransaction runs do in a transaction, which every call with do's context joins.
 	InTransaction(ctx context.Context, do func(context.Context) error) error
 	// AddMessage reports false if the key already has that revision.
-	AddMessage(ctx context.Context, workspace string, message *memory.MessageRecord, file []byte) (bool, error)
+	AddMessage(ctx context.Context, workspace string, message *reconcile.MessageRecord, file []byte) (bool, error)
 	// Message, LatestMessage and MessageFile return nil when there is none.
-	Message(ctx context.Context, workspace, id string) (*memory.MessageRecord, error)
-	LatestMessage(ctx context.Context, workspace, key string) (*memory.MessageRecord, error)
+	Message(ctx context.Context, workspace, id string) (*reconcile.MessageRecord, error)
+	LatestMessage(ctx context.Context, workspace, key string) (*reconcile.MessageRecord, error)
 	MessageFile(ctx context.Context, workspace, id string) ([]byte, error)
 	// ErasedMessages returns those that were sent at a moment, apart from attachments.
 	ErasedMessages(ctx context.Context, workspace string, sentAt time.Time) ([]Tombstone, error)
 	AttachedKeys(ctx context.Context, workspace, parent string) ([]string, error)
 	// SaveMessageText stores what was read from a file. It reports false if that has been done already.
-	SaveMessageText(ctx context.Context, workspace string, message *memory.MessageRecord) (bool, error)
+	SaveMessageText(ctx context.Context, workspace string, message *reconcile.MessageRecord) (bool, error)
 	// SaveMessageState stores State, Failure and Attempts, if the message still waits and has not moved on.
-	SaveMessageState(ctx context.Context, workspace string, message *memory.MessageRecord) error
+	SaveMessageState(ctx context.Context, workspace string, message *reconcile.MessageRecord) error
 	// ReopenMessages makes a failed message wait again, or all of them if id is empty.
 	ReopenMessages(ctx context.Context, workspace, id string) ([]Job, error)
-	MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]memory.ClaimRecord, error)
+	MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]reconcile.ClaimRecord, error)
 	// Messages lists them newest first, with only the start of their text. An empty state means any.
-	Messages(ctx context.Context, workspace string, state memory.MessageState, before int64, limit int) ([]*Summary, error)
+	Messages(ctx context.Context, workspace string, state reconcile.MessageState, before int64, limit int) ([]*Summary, error)
 	CountMessages(ctx context.Context, workspace string, countTo int) (Counts, error)
 
 	Enqueue(ctx context.Context, jobs []Job) error
@@ -76,7 +77,7 @@ type Options struct {
 
 // Service is safe for concurrent use, and any number of them may share the stores.
 type Service struct {
-	memory  *memory.Service
+	memory  *services.Services
 	store   Store
 	options Options
 
@@ -94,7 +95,7 @@ type Service struct {
 	watchers map[string]map[chan struct{}]bool
 }
 
-func New(service *memory.Service, store Store, options Options) *Service {
+func New(service *services.Services, store Store, options Options) *Service {
 	if options.Reader == nil {
 		options.Reader = claims.Rules{}
 	}

@@ -8,13 +8,15 @@ import (
 	"stale/memory"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/review"
+	"stale/memory/trust"
 )
 
 // viaConnector delivers a revision of a message in a trusted channel. No text is a deletion.
 func (w world) viaConnector(id, text string) *ingest.Report {
 	w.T.Helper()
 	message := from("channel", id, text)
-	message.Source, message.Deleted = &memory.NewSource{Name: "#pricing", Trust: memory.Trusted}, text == ""
+	message.Source, message.Deleted = &trust.NewSource{Name: "#pricing", Trust: memory.Trusted}, text == ""
 	return w.ingestAs(w.As(memory.Connector("slack", "Slack")), message)
 }
 
@@ -49,7 +51,7 @@ func TestAnEditThatWaits(t *testing.T) {
 			w.requireFacts()
 		},
 		"and is kept beside its fact goes with it": func(_ *testing.T, w world) {
-			w.decide(edited(w), memory.Decision{Decision: memory.RuledApproved, KeepBoth: true})
+			w.decide(edited(w), review.Decision{Decision: review.Approve, KeepBoth: true})
 			w.viaConnector("m1", "")
 			w.requireFacts()
 		},
@@ -69,9 +71,9 @@ func TestAnEditThatWaits(t *testing.T) {
 
 func TestAnOutsidersEditDoesNotSaveAFactFromTheTeamsDeletion(t *testing.T) {
 	const seats = "The seat limit is 40."
-	revise := func(w world, source string, trust memory.Trust, n int, text string) {
+	revise := func(w world, source string, level memory.Trust, n int, text string) {
 		w.ingestAs(w.As(memory.Connector("github", "GitHub")), ingest.Message{
-			SourceID: source, Source: &memory.NewSource{Name: source, Trust: trust},
+			SourceID: source, Source: &trust.NewSource{Name: source, Trust: level},
 			ExternalID: "m1", Text: text, Deleted: text == "", SentAt: day(1), EditedAt: day(n),
 		})
 	}
@@ -113,7 +115,7 @@ func TestAFactThatAnUndoBroughtBackGoesWithItsMessage(t *testing.T) {
 	w := newServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
 	w.viaConnector("m1", nine)
 	approved := w.decide(w.say(queued, stranger, twelve).ReviewID, approve)
-	memorytest.Must(w.World, w.Undo, w.Reviewer, memory.Undo{Revision: approved.Revision})
+	memorytest.Must(w.World, w.Review.Undo, w.Reviewer, review.Undo{Revision: approved.Revision})
 	w.requireFacts(nine)
 	w.viaConnector("m1", "")
 	w.requireFacts()

@@ -19,3 +19,11 @@ func Find[T any](list []T, wanted func(T) bool) (found T, ok bool) {
 	}
 	return found, false
 }
+
+// MapWith is Map for a function whose first argument is the same each time.
+func MapWith[With, From, To any](with With, from []From, convert func(With, From) To) []To {
+	return Map(from, func(value From) To { return convert(with, value) })
+}
+
+// First returns up to count entries from the start of a list.
+func First[T any](list []T, count int) []T { return list[:min(len(list), count)] }

@@ -16,7 +16,7 @@ import (
 
 	"stale/db/dbtest"
 	"stale/db/falkor"
-	"stale/memory"
+	"stale/memory/erase"
 )
 
 // Marker returns a word that nothing else holds, and that is its own search term.
@@ -66,10 +66,10 @@ func (w *World) Holding(word string) []string {
 	return slices.Sorted(maps.Keys(places))
 }
 
-// Erase has the reviewer erase a node.
-func (w *World) Erase(id string) *memory.Erased {
+// EraseNode has the reviewer erase a node.
+func (w *World) EraseNode(id string) *erase.Result {
 	w.T.Helper()
-	return Must(w, w.EraseNode, w.Reviewer, memory.Erase{ID: id, Reason: "Asked for by its subject."})
+	return Must(w, w.Erase.Node, w.Reviewer, erase.Request{ID: id, Reason: "Asked for by its subject."})
 }
 
 // RequireGone requires that no store holds the word, that all verifies, and that a rebuild changes neither.

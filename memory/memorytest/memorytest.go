@@ -16,8 +16,13 @@ import (
 	"stale/db/falkor"
 	"stale/db/postgres"
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/ingest"
+	"stale/memory/nodes"
+	"stale/memory/reports"
+	"stale/memory/services"
+	"stale/memory/trust"
 )
 
 // Stores is a new Postgres database and the shared FalkorDB server. The package's TestMain must call dbtest.Main.
@@ -50,16 +55,16 @@ func (s *Stores) Advance(by time.Duration) { s.skew.Add(int64(by)) }
 func (s *Stores) Now() time.Time { return time.Now().Add(time.Duration(s.skew.Load())) }
 
 // Service starts one more server's worth of memory on the stores.
-func (s *Stores) Service(t testing.TB, options memory.Options) *memory.Service {
+func (s *Stores) Service(t testing.TB, options services.Options) *services.Services {
 	t.Helper()
 	options.Now, options.Log = s.Now, slog.New(slog.NewTextHandler(t.Output(), nil))
-	service := memory.New(s.Ledger, s.Graphs, options)
+	service := services.New(s.Ledger, s.Graphs, options)
 	t.Cleanup(service.Close)
 	return service
 }
 
 // Inbox returns an ingest service that works no jobs until it is started.
-func (s *Stores) Inbox(t testing.TB, service *memory.Service, options ingest.Options) *ingest.Service {
+func (s *Stores) Inbox(t testing.TB, service *services.Services, options ingest.Options) *ingest.Service {
 	t.Helper()
 	options.Log = slog.New(slog.NewTextHandler(t.Output(), nil))
 	inbox := ingest.New(service, s.Ledger, options)
@@ -75,7 +80,7 @@ const (
 
 // World is one workspace with a reviewer, a vouching agent, and a trusted and an untrusted source.
 type World struct {
-	*memory.Service
+	*services.Services
 
 	T      testing.TB
 	Stores *Stores
@@ -86,15 +91,15 @@ type World struct {
 func New(t testing.TB) *World {
 	t.Helper()
 	stores := NewStores(t)
-	return stores.World(t, stores.Service(t, memory.Options{BaseURL: "https://stale.example"}))
+	return stores.World(t, stores.Service(t, services.Options{BaseURL: "https://stale.example"}))
 }
 
 // World adds a workspace.
-func (s *Stores) World(t testing.TB, service *memory.Service) *World {
+func (s *Stores) World(t testing.TB, service *services.Services) *World {
 	t.Helper()
 	id := strings.ToLower(rand.Text())
 	require.NoError(t, s.Ledger.AddWorkspace(t.Context(), id, id, "Test"))
-	w := &World{Service: service, T: t, Stores: s}
+	w := &World{Services: service, T: t, Stores: s}
 	w.Reviewer = memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: id, Slug: id}
 	w.Agent = w.As(memory.Agent("billing", memory.Member, true))
 	w.AddSources()
@@ -134,49 +139,49 @@ func Refused[In, Out any](w *World, code memory.Code, operation func(context.Con
 	return memory.AsError(err)
 }
 
-func (w *World) Source(id string, trust memory.Trust) *memory.Source {
+func (w *World) Source(id string, level memory.Trust) *memory.Source {
 	w.T.Helper()
-	return Must(w, w.RegisterSource, w.Agent, memory.NewSource{ID: id, Name: id, Trust: trust})
+	return Must(w, w.Trust.RegisterSource, w.Agent, trust.NewSource{ID: id, Name: id, Trust: level})
 }
 
 func (w *World) Fact(id, content, source string) *memory.Node {
 	w.T.Helper()
-	return Must(w, w.Remember, w.Agent, memory.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: source})
+	return Must(w, w.Nodes.Remember, w.Agent, nodes.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: source})
 }
 
 func (w *World) Belief(id, content string, dependsOn ...string) *memory.Node {
 	w.T.Helper()
-	return Must(w, w.Remember, w.Agent, memory.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: dependsOn})
+	return Must(w, w.Nodes.Remember, w.Agent, nodes.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: dependsOn})
 }
 
 func (w *World) Action(id, content string, dependsOn ...string) *memory.Node {
 	w.T.Helper()
-	return Must(w, w.Propose, w.Agent, memory.NewAction{ID: id, Content: content, DependsOn: dependsOn})
+	return Must(w, w.Nodes.Propose, w.Agent, nodes.NewAction{ID: id, Content: content, DependsOn: dependsOn})
 }
 
 // Replace has the agent replace a fact on a source's word. The change waits if that is Stranger.
 func (w *World) Replace(id, newID, content, source string) *memory.Change {
 	w.T.Helper()
-	return Must(w, w.Update, w.Agent, memory.Update{ID: id, NewID: newID, NewContent: content, SourceID: source})
+	return Must(w, w.Nodes.Update, w.Agent, nodes.Update{ID: id, NewID: newID, NewContent: content, SourceID: source})
 }
 
 func (w *World) Get(ref string) *memory.Node {
 	w.T.Helper()
-	return Must(w, w.Node, w.Agent, memory.NodeQuery{ID: ref})
+	return Must(w, w.Nodes.Get, w.Agent, memory.NodeQuery{ID: ref})
 }
 
 func (w *World) Verdict(id string) *memory.Verdict {
 	w.T.Helper()
-	return Must(w, w.Check, w.Agent, memory.NodeQuery{ID: id})
+	return Must(w, w.Firewall.Check, w.Agent, memory.NodeQuery{ID: id})
 }
 
 // ApproveNow has the reviewer approve an action as it stands.
 func (w *World) ApproveNow(id string) *memory.Verdict {
 	w.T.Helper()
-	return Must(w, w.Approve, w.Reviewer, memory.NewApproval{ID: id, AncestryHash: w.Verdict(id).AncestryHash, Note: "Checked by phone."})
+	return Must(w, w.Firewall.Approve, w.Reviewer, firewall.NewApproval{ID: id, AncestryHash: w.Verdict(id).AncestryHash, Note: "Checked by phone."})
 }
 
-func (w *World) Counts() *memory.Overview {
+func (w *World) Counts() *reports.Overview {
 	w.T.Helper()
-	return Must(w, w.Overview, w.Agent, struct{}{})
+	return Must(w, w.Reports.Overview, w.Agent, struct{}{})
 }

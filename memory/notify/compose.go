@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"stale/memory"
+	"stale/memory/reports"
 )
 
 const maxExcerpt = 160
@@ -24,9 +25,9 @@ type event[Data any] struct {
 }
 
 type newsData struct {
-	Workspace string            `json:"workspace"`
-	Revision  int64             `json:"revision,omitzero"`
-	News      []memory.Headline `json:"news"`
+	Workspace string               `json:"workspace"`
+	Revision  int64                `json:"revision,omitzero"`
+	News      []memory.NewsSection `json:"news"`
 }
 
 type slackPost struct {
@@ -36,19 +37,19 @@ type slackPost struct {
 }
 
 // compose makes a test message of a bulletin with no headlines.
-func compose(kind Kind, workspace string, bulletin *memory.Bulletin) (batch Batch, err error) {
-	for _, headline := range bulletin.Headlines {
-		for _, notice := range headline.Notices {
+func compose(kind Kind, workspace string, bulletin *reports.News) (batch Batch, err error) {
+	for _, headline := range bulletin.Sections {
+		for _, notice := range headline.Items {
 			notice.Text = excerpt(notice.Text)
 		}
 	}
 	batch.ID = "msg_" + rand.Text()
 	if kind == Slack {
-		batch.Body, err = json.Marshal(slackPost{Text: slackText(workspace, bulletin.Headlines)})
+		batch.Body, err = json.Marshal(slackPost{Text: slackText(workspace, bulletin.Sections)})
 		return batch, err
 	}
-	body := event[newsData]{"stale.news", bulletin.Through.At.UTC(), newsData{workspace, bulletin.Through.Revision, bulletin.Headlines}}
-	if len(bulletin.Headlines) == 0 {
+	body := event[newsData]{"stale.news", bulletin.Through.At.UTC(), newsData{workspace, bulletin.Through.Revision, bulletin.Sections}}
+	if len(bulletin.Sections) == 0 {
 		body.Type = "stale.test"
 	}
 	batch.Body, err = json.Marshal(body)
@@ -85,14 +86,14 @@ var headings = map[memory.Topic][2]string{
 // slackRows keeps a message under the length at which Slack splits it.
 const slackRows = 3
 
-func slackText(workspace string, headlines []memory.Headline) string {
+func slackText(workspace string, headlines []memory.NewsSection) string {
 	if len(headlines) == 0 {
 		return "This is a test. Stale will post here about " + workspace + "."
 	}
 	var lines []string
 	for _, h := range headlines {
 		lines = append(lines, fmt.Sprintf("*<%s|%s %s>* in %s", h.URL, humanize.Comma(int64(h.Total)), headings[h.Topic][min(h.Total-1, 1)], workspace))
-		for _, notice := range h.Notices[:min(len(h.Notices), slackRows)] {
+		for _, notice := range h.Items[:min(len(h.Items), slackRows)] {
 			line := fmt.Sprintf("• <%s|Open>", notice.URL)
 			if notice.Why != "" {
 				line += " (" + notice.Why + ")"

@@ -86,12 +86,12 @@ func (s *Service) prepare(ctx context.Context, claim *Claim) error {
 	ctx, cancel := context.WithTimeout(ctx, composeTimeout)
 	defer cancel()
 	reader := memory.Caller{Actor: memory.Actor{Role: memory.Viewer}, WorkspaceID: claim.WorkspaceID, Slug: claim.Slug}
-	bulletin, err := s.memory.Bulletin(ctx, reader, claim.Bookmark)
+	bulletin, err := s.memory.Reports.News(ctx, reader, claim.Bookmark)
 	if err != nil {
 		return err
 	}
-	bulletin.Headlines = slices.DeleteFunc(bulletin.Headlines, func(h memory.Headline) bool { return !slices.Contains(claim.Topics, h.Topic) })
-	if len(bulletin.Headlines) > 0 {
+	bulletin.Sections = slices.DeleteFunc(bulletin.Sections, func(h memory.NewsSection) bool { return !slices.Contains(claim.Topics, h.Topic) })
+	if len(bulletin.Sections) > 0 {
 		if claim.Batch, err = compose(claim.Kind, claim.Slug, bulletin); err != nil {
 			return err
 		}

@@ -98,7 +98,7 @@ func TestAnotherServerFinishesWhatOneDiedDoing(t *testing.T) {
 
 		late := r.after(notify.Lease)
 		require.Len(t, late, 1)
-		assert.Equal(t, fmt.Sprint("wire", sent), r.headlines(late[0])[0].Notices[0].ID)
+		assert.Equal(t, fmt.Sprint("wire", sent), r.headlines(late[0])[0].Items[0].ID)
 		for _, repeated := range early {
 			assert.Equal(t, repeated.header.Get("Webhook-Id"), late[0].header.Get("Webhook-Id"))
 		}
@@ -164,7 +164,7 @@ func TestTheAddressIsSealedGuardedAndTheWorkspacesOwn(t *testing.T) {
 	memorytest.Refused(r.World, memory.Conflict, r.notify.Add, r.Reviewer, twin)
 	memorytest.Refused(r.World, memory.Forbidden, r.notify.Add, r.Agent, twin)
 
-	neighbour, err := r.people(r.Service).AddUser(t.Context(), "other", "ben@example.com", "correct horse battery staple", memory.Admin)
+	neighbour, err := r.people(r.Services).AddUser(t.Context(), "other", "ben@example.com", "correct horse battery staple", memory.Admin)
 	require.NoError(t, err)
 	assert.True(t, memory.NotFound.Is(r.notify.Test(t.Context(), neighbour, added.ID)))
 	assert.True(t, memory.NotFound.Is(r.notify.Remove(t.Context(), neighbour, added.ID)))

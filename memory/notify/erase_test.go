@@ -9,8 +9,10 @@ import (
 
 	"stale/db/postgres"
 	"stale/memory"
+	"stale/memory/erase"
 	"stale/memory/memorytest"
 	"stale/memory/notify"
+	"stale/memory/services"
 )
 
 func TestAnUnsentNotificationIsDroppedOnlyIfItHoldsErasedText(t *testing.T) {
@@ -20,10 +22,10 @@ func TestAnUnsentNotificationIsDroppedOnlyIfItHoldsErasedText(t *testing.T) {
 	r.Action("unlock", "Enter "+word, r.Fact("rumour", "The door is locked.", memorytest.Stranger).ID)
 	require.Len(t, r.after(notify.Interval), 1)
 	r.Settle()
-	r.Erase(r.Fact("unrelated", "It rains.", memorytest.Team).ID)
+	r.EraseNode(r.Fact("unrelated", "It rains.", memorytest.Team).ID)
 	require.Contains(t, r.Holding(word), "notification_targets")
 
-	r.Erase("unlock")
+	r.EraseNode("unlock")
 	require.Empty(t, r.Holding(word))
 }
 
@@ -37,7 +39,7 @@ func TestErasingLosesNoOtherNews(t *testing.T) {
 			r.Action("unlock", "Unlock the door.", r.Fact("rumour", "The door is locked.", memorytest.Stranger).ID)
 			r.Action("wire", "Wire the money.", "rumour")
 			require.Len(t, r.after(notify.Interval), 1)
-			r.Erase(erased)
+			r.EraseNode(erased)
 			r.answerWith(http.StatusOK, "")
 			require.Contains(t, r.news(notify.MaxBackoff), "action.blocked Wire the money. tainted")
 		})
@@ -51,7 +53,7 @@ type beforeCommit struct {
 	then func()
 }
 
-func (b beforeCommit) EraseCopies(ctx context.Context, workspace string, revision int64, copies memory.Copies, nodes []string) error {
+func (b beforeCommit) EraseCopies(ctx context.Context, workspace string, revision int64, copies erase.Copies, nodes []string) error {
 	defer b.then()
 	return b.Store.EraseCopies(ctx, workspace, revision, copies, nodes)
 }
@@ -61,9 +63,9 @@ func TestANotificationComposedDuringAnErasureHoldsNoErasedText(t *testing.T) {
 	r.add(notify.Webhook)
 	r.answerWith(http.StatusBadGateway, "")
 	r.Action("unlock", "Enter "+word, r.Fact("rumour", "The door is locked.", memorytest.Stranger).ID)
-	eraser := memory.New(beforeCommit{r.Stores.Ledger, func() { _ = r.notify.Dispatch(t.Context()) }}, r.Stores.Graphs, memory.Options{})
+	eraser := services.New(beforeCommit{r.Stores.Ledger, func() { _ = r.notify.Dispatch(t.Context()) }}, r.Stores.Graphs, services.Options{})
 	t.Cleanup(eraser.Close)
-	memorytest.Must(r.World, eraser.EraseNode, r.Reviewer, memory.Erase{ID: "unlock", Reason: "Asked for."})
+	memorytest.Must(r.World, eraser.Erase.Node, r.Reviewer, erase.Request{ID: "unlock", Reason: "Asked for."})
 	r.arrived()
 	for _, got := range r.after(notify.MaxBackoff) {
 		require.NotContains(t, string(got.body), word)

@@ -18,6 +18,7 @@ import (
 	"stale/memory/connect/connecttest"
 	"stale/memory/memorytest"
 	"stale/memory/notify"
+	"stale/memory/services"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -46,7 +47,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{World: memorytest.New(t)}
 	r.notify = r.server(r.Stores.Ledger, connecttest.Loopback())
 	var err error
-	r.Reviewer, err = r.people(r.Service).AddUser(t.Context(), r.Reviewer.Slug, "ana@example.com", "correct horse battery staple", memory.Admin)
+	r.Reviewer, err = r.people(r.Services).AddUser(t.Context(), r.Reviewer.Slug, "ana@example.com", "correct horse battery staple", memory.Admin)
 	require.NoError(t, err)
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, got *http.Request) {
 		body, _ := io.ReadAll(got.Body)
@@ -63,13 +64,13 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-func (r *rig) people(service *memory.Service) *access.Service {
+func (r *rig) people(service *services.Services) *access.Service {
 	return access.New(r.Stores.Ledger, service, access.Options{Secret: []byte("a secret that only the tests use"), Now: r.Stores.Now, CheapPasswords: true})
 }
 
 // server starts another, which shares only the stores.
 func (r *rig) server(store notify.Store, network *connect.Network) *notify.Service {
-	service := r.Stores.Service(r.T, memory.Options{BaseURL: "https://stale.example"})
+	service := r.Stores.Service(r.T, services.Options{BaseURL: "https://stale.example"})
 	return notify.New(service, r.people(service), store, notify.Options{Network: network})
 }
 
@@ -108,10 +109,10 @@ func (r *rig) arrived() []request {
 	return arrived
 }
 
-func (r *rig) headlines(got request) []memory.Headline {
+func (r *rig) headlines(got request) []memory.NewsSection {
 	var body struct {
 		Data struct {
-			News []memory.Headline `json:"news"`
+			News []memory.NewsSection `json:"news"`
 		} `json:"data"`
 	}
 	require.NoError(r.T, json.Unmarshal(got.body, &body))
@@ -123,7 +124,7 @@ func (r *rig) news(pause time.Duration) (lines []string) {
 	r.T.Helper()
 	for _, got := range r.after(pause) {
 		for _, headline := range r.headlines(got) {
-			for _, notice := range headline.Notices {
+			for _, notice := range headline.Items {
 				lines = append(lines, string(headline.Topic)+" "+notice.Text+" "+notice.Why)
 			}
 		}

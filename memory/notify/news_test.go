@@ -11,8 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 	"stale/memory/notify"
+	"stale/memory/trust"
 )
 
 func TestEachThingIsToldOnceWhicheverChangeCausedIt(t *testing.T) {
@@ -40,10 +43,10 @@ func TestEachThingIsToldOnceWhicheverChangeCausedIt(t *testing.T) {
 	expect("review.waiting It is free. replace: untrusted-source")
 
 	r.ApproveNow("wire")
-	memorytest.Must(r.World, r.Revoke, r.Reviewer, memory.Veto{ID: "wire", Note: "Not sure."})
+	memorytest.Must(r.World, r.Firewall.Revoke, r.Reviewer, firewall.StopRequest{ID: "wire", Note: "Not sure."})
 	expect("approval.withdrawn Wire it. revoked", "approval.given Wire it. ")
 
-	memorytest.Must(r.World, r.Approve, r.Reviewer, memory.NewApproval{ID: "pay", AncestryHash: r.Verdict("pay").AncestryHash, Note: "For now.", ExpiresAt: r.Stores.Now().Add(time.Hour)})
+	memorytest.Must(r.World, r.Firewall.Approve, r.Reviewer, firewall.NewApproval{ID: "pay", AncestryHash: r.Verdict("pay").AncestryHash, Note: "For now.", ExpiresAt: r.Stores.Now().Add(time.Hour)})
 	expect("approval.given Pay the invoice. ")
 	r.Stores.Advance(time.Hour)
 	expect("approval.withdrawn Pay the invoice. expired")
@@ -51,14 +54,14 @@ func TestEachThingIsToldOnceWhicheverChangeCausedIt(t *testing.T) {
 	r.Source("bank", memory.Trusted)
 	r.Action("refund", "Refund it.", r.Fact("iban", "The account is 99.", "bank").ID)
 	r.Action("next", "Refund the next.", "iban")
-	memorytest.Must(r.World, r.Execute, r.Agent, memory.Execution{ID: "refund"})
+	memorytest.Must(r.World, r.Firewall.Execute, r.Agent, firewall.Execution{ID: "refund"})
 	expect()
-	memorytest.Must(r.World, r.Quarantine, r.Agent, memory.SourceChange{ID: "bank"})
+	memorytest.Must(r.World, r.Trust.Quarantine, r.Agent, trust.SourceChange{ID: "bank"})
 	expect("action.blocked Refund the next. tainted", "follow_up.opened Refund it. quarantined")
 
-	memorytest.Must(r.World, r.Restore, r.Reviewer, memory.SourceChange{ID: "bank"})
+	memorytest.Must(r.World, r.Trust.Restore, r.Reviewer, trust.SourceChange{ID: "bank"})
 	expect()
-	memorytest.Must(r.World, r.Quarantine, r.Agent, memory.SourceChange{ID: "bank"})
+	memorytest.Must(r.World, r.Trust.Quarantine, r.Agent, trust.SourceChange{ID: "bank"})
 	expect("action.blocked Refund the next. tainted", "follow_up.opened Refund it. quarantined")
 }
 
@@ -68,7 +71,7 @@ func TestAFloodIsOneMessageOfTheTopicsChosen(t *testing.T) {
 	r.Replace("price", "", "It is free.", memorytest.Stranger)
 	assert.Empty(t, r.after(0))
 
-	for i := range memory.BulletinRows {
+	for i := range memory.NewsRows {
 		r.Action(fmt.Sprint("more", i), fmt.Sprint(i, strings.Repeat("é", 5000)), "price")
 	}
 	r.Replace("price", "", "It costs $12,000.", memorytest.Team)
@@ -78,9 +81,9 @@ func TestAFloodIsOneMessageOfTheTopicsChosen(t *testing.T) {
 	assert.Less(t, len(arrived[0].body), 20_000)
 	headlines := r.headlines(arrived[0])
 	require.Len(t, headlines, 1)
-	assert.Equal(t, memory.BulletinRows+1, headlines[0].Total)
-	assert.Len(t, headlines[0].Notices, memory.BulletinRows)
-	assert.Equal(t, r.Verdict("pay").PageURL, headlines[0].Notices[0].URL)
+	assert.Equal(t, memory.NewsRows+1, headlines[0].Total)
+	assert.Len(t, headlines[0].Items, memory.NewsRows)
+	assert.Equal(t, r.Verdict("pay").PageURL, headlines[0].Items[0].URL)
 }
 
 func TestAStrangersTextCannotPingOrLinkInSlack(t *testing.T) {
@@ -102,13 +105,13 @@ func TestAStrangersTextCannotPingOrLinkInSlack(t *testing.T) {
 
 func TestAnActionIsBlockedWhenItsStandingApprovalLapses(t *testing.T) {
 	r := newRig(t)
-	memorytest.Must(r.World, r.RegisterSource, r.Agent, memory.NewSource{ID: "customer", Name: "A customer", Type: "ticket"})
-	memorytest.Must(r.World, r.SignStanding, r.Reviewer, memory.NewStandingApproval{Name: "Refunds", ExpiresAt: r.Stores.Now().Add(time.Hour), StandingTerms: memory.StandingTerms{
+	memorytest.Must(r.World, r.Trust.RegisterSource, r.Agent, trust.NewSource{ID: "customer", Name: "A customer", Type: "ticket"})
+	memorytest.Must(r.World, r.Firewall.SignStanding, r.Reviewer, firewall.NewStandingApproval{Name: "Refunds", ExpiresAt: r.Stores.Now().Add(time.Hour), StandingTerms: memory.StandingTerms{
 		Agent: r.Agent.Source, SourceType: "ticket", Condition: "payload.amount <= 50", AmountField: "amount", DailyCount: 5, DailySum: "100",
 	}})
 	r.add(notify.Webhook)
 	claim := r.Fact("claim", "It came broken.", "customer")
-	memorytest.Must(r.World, r.Propose, r.Agent, memory.NewAction{Content: "Refund it.", DependsOn: []string{claim.ID}, Payload: []byte(`{"amount":20}`)})
+	memorytest.Must(r.World, r.Nodes.Propose, r.Agent, nodes.NewAction{Content: "Refund it.", DependsOn: []string{claim.ID}, Payload: []byte(`{"amount":20}`)})
 	assert.Empty(t, r.after(0))
 	assert.Equal(t, []string{"action.blocked Refund it. tainted"}, r.news(time.Hour))
 }

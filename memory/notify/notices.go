@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"stale/memory"
+	"stale/memory/recall"
 )
 
 const (
@@ -44,7 +45,7 @@ func (t Target) takesNotices() bool {
 // SendNotices makes one attempt at each approved notice that is due. A receiver's failure is recorded on the notice, not returned.
 func (s *Service) SendNotices(ctx context.Context) (failed error) {
 	for {
-		out, err := s.memory.TakeNotice(ctx, Lease)
+		out, err := s.memory.Recalls.TakeNotice(ctx, Lease)
 		if out == nil {
 			return errors.Join(failed, err)
 		}
@@ -53,7 +54,7 @@ func (s *Service) SendNotices(ctx context.Context) (failed error) {
 	}
 }
 
-func (s *Service) sendNotice(ctx context.Context, out *memory.OutgoingNotice) (err error) {
+func (s *Service) sendNotice(ctx context.Context, out *recall.OutgoingNotice) (err error) {
 	defer memory.RecoverInto(&err)
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout+saveTimeout)
 	defer cancel()
@@ -73,7 +74,7 @@ func (s *Service) sendNotice(ctx context.Context, out *memory.OutgoingNotice) (e
 	}
 	sending.Wait()
 
-	var attempt memory.NoticeAttempt
+	var attempt recall.NoticeAttempt
 	wait := backoff(NoticeRetry, MaxNoticeRetry, out.Attempts-1)
 	for i, failed := range failures {
 		if failed == nil {
@@ -88,5 +89,5 @@ func (s *Service) sendNotice(ctx context.Context, out *memory.OutgoingNotice) (e
 	if attempt.Failure != "" {
 		attempt.RetryAt = s.now().Add(wait)
 	}
-	return s.memory.SettleNotice(ctx, out, attempt)
+	return s.memory.Recalls.SettleNotice(ctx, out, attempt)
 }

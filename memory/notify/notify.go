@@ -15,6 +15,8 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/connect"
+	"stale/memory/reports"
+	"stale/memory/services"
 )
 
 type Kind string
@@ -41,7 +43,7 @@ type Target struct {
 
 // Progress is how far a target has been told.
 type Progress struct {
-	Bookmark   memory.Bookmark
+	Bookmark   reports.Bookmark
 	NextExpiry time.Time
 	// Batch ends at Bookmark, and is zero once it has been accepted.
 	Batch    Batch
@@ -88,14 +90,14 @@ type Options struct {
 
 // Service is safe for concurrent use, and any number of them may share the store.
 type Service struct {
-	memory *memory.Service
+	memory *services.Services
 	access *access.Service
 	store  Store
 	client *http.Client
 	log    *slog.Logger
 }
 
-func New(service *memory.Service, people *access.Service, store Store, options Options) *Service {
+func New(service *services.Services, people *access.Service, store Store, options Options) *Service {
 	return &Service{memory: service, access: people, store: store, client: cmp.Or(options.Network, connect.NewNetwork()).Client(), log: cmp.Or(options.Log, slog.Default())}
 }
 

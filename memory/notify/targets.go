@@ -12,6 +12,7 @@ import (
 	"stale/memory/access"
 	"stale/memory/connect"
 	"stale/memory/lists"
+	"stale/memory/reports"
 )
 
 // What this package adds to the activity log. The subject is the target's name.
@@ -77,7 +78,7 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 	if err := cmp.Or(addressErr, secretErr); err != nil {
 		return nil, err
 	}
-	err = s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	err = s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		others, err := s.store.Targets(ctx, caller.WorkspaceID)
 		switch {
 		case err != nil:
@@ -88,7 +89,7 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 		default:
 			err = s.store.AddTarget(ctx, target, s.now())
 		}
-		return memory.Happening{Verb: VerbAdded, Subject: target.Name, Note: "To " + target.Host + "."}, err
+		return memory.LoggedChange{Verb: VerbAdded, Subject: target.Name, Note: "To " + target.Host + "."}, err
 	})
 	if err != nil {
 		return nil, err
@@ -132,12 +133,12 @@ func (s *Service) find(ctx context.Context, caller memory.Caller, id string) (Ta
 
 // Remove also drops a message that has yet to be accepted.
 func (s *Service) Remove(ctx context.Context, caller memory.Caller, id string) error {
-	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.Happening, error) {
+	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		target, err := s.find(ctx, caller, id)
 		if err != nil {
-			return memory.Happening{}, err
+			return memory.LoggedChange{}, err
 		}
-		return memory.Happening{Verb: VerbRemoved, Subject: target.Name}, s.store.RemoveTarget(ctx, caller.WorkspaceID, id)
+		return memory.LoggedChange{Verb: VerbRemoved, Subject: target.Name}, s.store.RemoveTarget(ctx, caller.WorkspaceID, id)
 	})
 }
 
@@ -150,7 +151,7 @@ func (s *Service) Test(ctx context.Context, caller memory.Caller, id string) err
 	if err != nil {
 		return err
 	}
-	batch, err := compose(target.Kind, caller.Slug, &memory.Bulletin{Through: memory.Bookmark{At: s.now()}})
+	batch, err := compose(target.Kind, caller.Slug, &reports.News{Through: reports.Bookmark{At: s.now()}})
 	if err != nil {
 		return err
 	}

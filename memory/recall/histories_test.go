@@ -16,8 +16,11 @@ import (
 	"stale/db/postgres"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/importer"
 	"stale/memory/memorytest"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
+	"stale/memory/services"
 )
 
 var histories = flag.Int("histories", 3, "how many random histories of recalls to play")
@@ -41,10 +44,10 @@ func (l turnstile) Exclusively(ctx context.Context, name string, work func() err
 	return l.Store.Exclusively(ctx, name, work)
 }
 
-func (l turnstile) Recall(ctx context.Context, workspace, id string) (memory.RecallRecord, error) {
+func (l turnstile) Recall(ctx context.Context, workspace, id string) (recall.Record, error) {
 	if left, counted := ctx.Value(savesLeft{}).(*int); counted {
 		if *left--; *left < 0 {
-			return memory.RecallRecord{}, errors.New("the recalls do not settle")
+			return recall.Record{}, errors.New("the recalls do not settle")
 		}
 	}
 	return l.Store.Recall(ctx, workspace, id)
@@ -59,7 +62,7 @@ type history struct {
 	flows                    map[string][]string
 	recalls                  []*followed
 	// lastFlow is the flow that the last move added, if it did.
-	lastFlow memory.FlowRow
+	lastFlow importer.FlowRow
 	log      []string
 }
 
@@ -74,26 +77,26 @@ type followed struct {
 
 // findings leaves out what is unaffected.
 type findings struct {
-	State memory.RecallState
+	State recall.State
 	// Of is the thing that it is a recall of, if any.
 	Of             string
-	Verdicts       map[string]recall.Verdict
+	Verdicts       map[string]policy.Disposition
 	Held, Released map[string]bool
 	Questions      []string
 	Told           map[string][]string
 }
 
-func (f findings) verdict(thing string) recall.Verdict {
+func (f findings) verdict(thing string) policy.Disposition {
 	if verdict, found := f.Verdicts[thing]; found {
 		return verdict
 	}
-	return recall.Unaffected
+	return policy.Unaffected
 }
 
 func TestRandomHistoriesKeepTheRulesOfRecalls(t *testing.T) {
 	t.Parallel()
 	stores := memorytest.NewStores(t)
-	service := memory.New(turnstile{stores.Ledger}, stores.Graphs, memory.Options{})
+	service := services.New(turnstile{stores.Ledger}, stores.Graphs, services.Options{})
 	t.Cleanup(service.Close)
 	for seed := *firstSeed; seed < *firstSeed+uint64(*histories); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -116,7 +119,7 @@ func TestRandomHistoriesKeepTheRulesOfRecalls(t *testing.T) {
 }
 
 func (h *history) step() {
-	h.lastFlow = memory.FlowRow{}
+	h.lastFlow = importer.FlowRow{}
 	move := h.nextMove()
 	for !move.make(h) {
 		move = h.nextMove()
@@ -125,7 +128,7 @@ func (h *history) step() {
 	touched := map[string]bool{draw(h, h.things): true}
 	for _, r := range h.recalls {
 		before := r.findings
-		if before.State == memory.RecallCancelled {
+		if before.State == recall.Cancelled {
 			continue
 		}
 		r.findings = h.look(r.id)
@@ -145,32 +148,32 @@ func (h *history) settle() {
 	for before, now := int64(-1), h.Counts().Revision; before != now; before, now = now, h.Counts().Revision {
 		open := h.open()
 		for _, i := range h.Perm(len(open)) {
-			require.NoError(h.T, h.FinishRecall(ctx, h.Reviewer.WorkspaceID, open[i].id))
+			require.NoError(h.T, h.Recalls.Finish(ctx, h.Reviewer.WorkspaceID, open[i].id))
 		}
 	}
 }
 
 func (h *history) look(id string) findings {
 	page := memory.Page{Limit: memory.MaxLimit}
-	status := memorytest.Must(h.World, h.RecallStatus, h.Reviewer, memory.RecallQuery{ID: id, Page: page})
-	require.NotEqual(h.T, memory.RecallRunning, status.State)
-	f := findings{State: status.State, Of: status.ThingID, Verdicts: map[string]recall.Verdict{}, Held: map[string]bool{}, Released: map[string]bool{}, Told: map[string][]string{}}
+	status := memorytest.Must(h.World, h.Recalls.Status, h.Reviewer, recall.Query{ID: id, Page: page})
+	require.NotEqual(h.T, recall.Running, status.State)
+	f := findings{State: status.State, Of: status.ThingID, Verdicts: map[string]policy.Disposition{}, Held: map[string]bool{}, Released: map[string]bool{}, Told: map[string][]string{}}
 	for _, notice := range status.Notices {
 		f.Told[notice.Recipient] = slices.Sorted(slices.Values(notice.Units))
 	}
-	for _, thing := range memorytest.Must(h.World, h.RecallThings, h.Reviewer, memory.ThingsQuery{ID: id, Page: page}).Things {
-		if thing.Verdict != recall.Unaffected {
-			f.Verdicts[thing.ID] = thing.Verdict
+	for _, thing := range memorytest.Must(h.World, h.Recalls.Things, h.Reviewer, recall.ThingsQuery{ID: id, Page: page}).Things {
+		if thing.Disposition != policy.Unaffected {
+			f.Verdicts[thing.ID] = thing.Disposition
 			require.False(h.T, thing.Abridged(), "the path of %s loops", thing.ID)
 		}
 		if thing.Lifted != nil {
 			f.Released[thing.ID] = true
 		}
 	}
-	for _, thing := range memorytest.Must(h.World, h.RecallThings, h.Reviewer, memory.ThingsQuery{ID: id, Page: page, Holding: true}).Things {
+	for _, thing := range memorytest.Must(h.World, h.Recalls.Things, h.Reviewer, recall.ThingsQuery{ID: id, Page: page, Holding: true}).Things {
 		f.Held[thing.ID] = true
 	}
-	for _, question := range memorytest.Must(h.World, h.RecallQuestions, h.Reviewer, memory.QuestionQuery{ID: id, Page: page}).Questions {
+	for _, question := range memorytest.Must(h.World, h.Recalls.Questions, h.Reviewer, recall.QuestionQuery{ID: id, Page: page}).Questions {
 		f.Questions = append(f.Questions, question.ID)
 	}
 	slices.Sort(f.Questions)
@@ -181,7 +184,7 @@ func (h *history) checkChange(kind moveKind, r *followed, before findings) {
 	if kind == idle {
 		require.Equal(h.T, before, r.findings, "judging %s again changed it", r.id)
 	}
-	if before.State == memory.RecallClosed {
+	if before.State == recall.Closed {
 		require.Equal(h.T, before.Verdicts, r.Verdicts, "a closed recall's findings are fixed")
 	}
 	for _, thing := range h.things {
@@ -191,7 +194,7 @@ func (h *history) checkChange(kind moveKind, r *followed, before findings) {
 			require.False(h.T, before.Held[thing] && !r.Held[thing], "an agent freed %s", thing)
 		}
 		for _, next := range h.flows[thing] {
-			news := !before.Held[thing] || h.lastFlow == memory.FlowRow{From: thing, To: next}
+			news := !before.Held[thing] || h.lastFlow == importer.FlowRow{From: thing, To: next}
 			require.False(h.T, news && r.Held[thing] && !r.Held[next] && !isCustomer(next), "the lift of %s outlasts news of %s", next, thing)
 		}
 		if now.Stops() && now.WorseThan(was) {
@@ -201,19 +204,19 @@ func (h *history) checkChange(kind moveKind, r *followed, before findings) {
 }
 
 func (h *history) checkHolds(r *followed) {
-	if r.State == memory.RecallCancelled {
+	if r.State == recall.Cancelled {
 		require.Empty(h.T, r.Held)
 		return
 	}
 	for _, thing := range h.things {
 		verdict := r.verdict(thing)
 		require.True(h.T, !r.Released[thing] || r.lifted[thing], "nobody lifted %s", thing)
-		require.True(h.T, !r.raised[thing] || verdict == recall.Held, "%s was held by hand, and is %s", thing, verdict)
+		require.True(h.T, !r.raised[thing] || verdict == policy.Held, "%s was held by hand, and is %s", thing, verdict)
 		if verdict.Stops() || r.State.Open() {
 			require.Equal(h.T, verdict.Stops() && !r.Released[thing], r.Held[thing], "the hold on %s, which is %s", thing, verdict)
 		}
 		if isCustomer(thing) {
-			require.False(h.T, r.Held[thing] || verdict != recall.Unaffected, "%s is a recipient", thing)
+			require.False(h.T, r.Held[thing] || verdict != policy.Unaffected, "%s is a recipient", thing)
 			continue
 		}
 		for _, next := range slices.DeleteFunc(slices.Clone(h.flows[thing]), isCustomer) {
@@ -231,7 +234,7 @@ func (h *history) checkNotices(r *followed) {
 	}
 	reached := map[string][]string{}
 	for _, unit := range slices.Sorted(maps.Keys(r.Verdicts)) {
-		if !isBatch(unit) || r.Verdicts[unit] != recall.Held {
+		if !isBatch(unit) || r.Verdicts[unit] != policy.Held {
 			continue
 		}
 		for at, onward := 0, []string{unit}; at < len(onward); at++ {
@@ -258,7 +261,7 @@ func (h *history) checkActions(things []string) {
 func (h *history) cancelAll() {
 	h.checkActions(h.things)
 	for _, r := range h.open() {
-		memorytest.Must(h.World, h.CancelRecall, h.Reviewer, memory.RecallEnding{ID: r.id})
+		memorytest.Must(h.World, h.Recalls.Cancel, h.Reviewer, recall.Ending{ID: r.id})
 		r.findings = h.look(r.id)
 		h.checkHolds(r)
 	}

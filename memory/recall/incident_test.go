@@ -6,10 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/importer"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
+	"stale/memory/trust"
 )
 
 // incident is a generated plant, a fault in it, and the generator's own record of what it planted.
@@ -18,10 +21,10 @@ type incident struct {
 	rand  *rand.Rand
 	needs int
 
-	recall  memory.NewRecall
-	world   memory.Import
-	beliefs []memory.NewNode
-	rulings memory.Import
+	recall  recall.Request
+	world   importer.Import
+	beliefs []nodes.NewNode
+	rulings importer.Import
 	// These happen once the decisions are made.
 	retracted, replaced []string
 
@@ -48,19 +51,19 @@ func generate(seed uint64, batches int) *incident {
 	for range 8 {
 		g.labs = append(g.labs, g.id())
 	}
-	g.recall = memory.NewRecall{Pack: "food", Reason: "The analyser drifted.", Sideways: g.chance(3)}
+	g.recall = recall.Request{Pack: "food", Reason: "The analyser drifted.", Sideways: g.chance(3)}
 	lots := g.plant(batches)
 	switch g.rand.IntN(6) {
 	case 0:
 		g.recall.ThingID = pick(g, lots)
 	case 1:
-		g.recall.FactIDs = []string{g.fact(memory.EvidenceRow{Source: g.analyser, Measures: "moisture"})}
+		g.recall.FactIDs = []string{g.fact(importer.EvidenceRow{Source: g.analyser, Measures: "moisture"})}
 		g.drifted["moisture"] = true
 	default:
 		g.recall.SourceID, g.recall.From, g.recall.To = g.analyser, driftStart.Format(time.RFC3339), driftEnd.Format(time.RFC3339)
 	}
-	g.fact(memory.EvidenceRow{Source: g.shady})
-	g.fact(memory.EvidenceRow{Source: g.analyser, ObservedAt: "2020-01-01"})
+	g.fact(importer.EvidenceRow{Source: g.shady})
+	g.fact(importer.EvidenceRow{Source: g.analyser, ObservedAt: "2020-01-01"})
 	for _, thing := range g.things {
 		for range map[string]int{"lot": g.rand.IntN(10) / 9, "batch": (g.rand.IntN(10) + 8) / 9, "shipment": g.rand.IntN(20) / 19}[g.types[thing]] {
 			g.decide(thing)
@@ -88,13 +91,13 @@ func (g *incident) plant(size int) []string {
 		for range count {
 			id := g.id()
 			g.types[id], g.things = kind, append(g.things, id)
-			g.world.Things = append(g.world.Things, memory.ThingRow{ID: id, Type: kind, Name: "Thing " + id})
+			g.world.Things = append(g.world.Things, importer.ThingRow{ID: id, Type: kind, Name: "Thing " + id})
 		}
 		return g.things[len(g.things)-count:]
 	}
 	flow := func(from, to string) {
 		if from != to && !slices.Contains(g.flows[from], to) {
-			g.flows[from], g.world.Flows = append(g.flows[from], to), append(g.world.Flows, memory.FlowRow{From: from, To: to})
+			g.flows[from], g.world.Flows = append(g.flows[from], to), append(g.world.Flows, importer.FlowRow{From: from, To: to})
 		}
 	}
 	lots, batches := add("lot", 1+size/3+g.rand.IntN(1+size/3)), add("batch", size)
@@ -121,7 +124,7 @@ func (g *incident) plant(size int) []string {
 	return lots
 }
 
-func (g *incident) fact(row memory.EvidenceRow) string {
+func (g *incident) fact(row importer.EvidenceRow) string {
 	row.ID = g.id()
 	row.Content = "Result " + row.ID
 	g.world.Evidence = append(g.world.Evidence, row)
@@ -130,7 +133,7 @@ func (g *incident) fact(row memory.EvidenceRow) string {
 
 func (g *incident) belief(parents ...string) string {
 	id := g.id()
-	g.beliefs = append(g.beliefs, memory.NewNode{Statement: memory.Statement{ID: id, Kind: graph.Belief, Content: "Summary " + id, DependsOn: parents}})
+	g.beliefs = append(g.beliefs, nodes.NewNode{Statement: nodes.Statement{ID: id, Kind: graph.Belief, Content: "Summary " + id, DependsOn: parents}})
 	return id
 }
 
@@ -148,7 +151,7 @@ func (g *incident) suspectReading(measure string) string {
 		"", "2026-03-02", "2026-03-04", driftStart.Format(time.RFC3339), driftEnd.Format(time.RFC3339),
 		driftStart.Add(time.Duration(g.rand.Int64N(int64(driftEnd.Sub(driftStart))))).Format(time.RFC3339),
 	}
-	id := g.fact(memory.EvidenceRow{Source: g.analyser, Measures: measure, ObservedAt: pick(g, moments), About: g.recall.ThingID})
+	id := g.fact(importer.EvidenceRow{Source: g.analyser, Measures: measure, ObservedAt: pick(g, moments), About: g.recall.ThingID})
 	if g.drifted[measure] = true; g.recall.FactIDs != nil {
 		g.recall.FactIDs = append(g.recall.FactIDs, id)
 	}
@@ -161,56 +164,56 @@ func (g *incident) suspectReading(measure string) string {
 // otherReading is the analyser's, and not suspect.
 func (g *incident) otherReading(measure string) string {
 	moments := []string{"2026-03-01", "2026-03-05", driftStart.Add(-time.Second).Format(time.RFC3339), driftEnd.Add(time.Second).Format(time.RFC3339)}
-	return g.fact(memory.EvidenceRow{Source: g.analyser, Measures: measure, ObservedAt: pick(g, moments)})
+	return g.fact(importer.EvidenceRow{Source: g.analyser, Measures: measure, ObservedAt: pick(g, moments)})
 }
 
 // load writes the incident into a workspace, with an action about each batch.
 func (g *incident) load(w *memorytest.World) {
 	w.T.Helper()
-	memorytest.Must(w, w.Import, w.Reviewer, g.world)
+	memorytest.Must(w, w.Importer.Import, w.Reviewer, g.world)
 	w.Fact("order", "Ship what is ready.", memorytest.Team)
-	nodes := slices.Clone(g.beliefs)
+	added := slices.Clone(g.beliefs)
 	for _, id := range g.things {
 		if g.types[id] == "batch" {
-			nodes = append(nodes, memory.NewNode{Statement: memory.Statement{
-				ID: "ship-" + id, Kind: graph.Action, Content: "Ship " + id, DependsOn: []string{"order"}, Relevance: memory.Relevance{About: []string{id}},
+			added = append(added, nodes.NewNode{Statement: nodes.Statement{
+				ID: "ship-" + id, Kind: graph.Action, Content: "Ship " + id, DependsOn: []string{"order"}, Relevance: nodes.Relevance{About: []string{id}},
 			}})
 		}
 	}
-	for batch := range slices.Chunk(nodes, 10000) {
-		memorytest.Must(w, w.AddBatch, w.Reviewer, memory.Batch{Nodes: batch})
+	for batch := range slices.Chunk(added, 10000) {
+		memorytest.Must(w, w.Nodes.AddBatch, w.Reviewer, nodes.Batch{Nodes: batch})
 	}
 	if len(g.rulings.Decisions) > 0 {
-		memorytest.Must(w, w.Import, w.Reviewer, g.rulings)
+		memorytest.Must(w, w.Importer.Import, w.Reviewer, g.rulings)
 	}
-	memorytest.Must(w, w.Quarantine, w.Reviewer, memory.SourceChange{ID: g.shady})
+	memorytest.Must(w, w.Trust.Quarantine, w.Reviewer, trust.SourceChange{ID: g.shady})
 	for _, id := range g.retracted {
-		memorytest.Must(w, w.Update, w.Reviewer, memory.Update{ID: id, Retract: true})
+		memorytest.Must(w, w.Nodes.Update, w.Reviewer, nodes.Update{ID: id, Retract: true})
 	}
 	for _, id := range g.replaced {
-		memorytest.Must(w, w.Update, w.Reviewer, memory.Update{ID: id, NewID: id + "-2", NewContent: "Retested", SourceID: memorytest.Team})
+		memorytest.Must(w, w.Nodes.Update, w.Reviewer, nodes.Update{ID: id, NewID: id + "-2", NewContent: "Retested", SourceID: memorytest.Team})
 	}
 }
 
 // truth returns the verdict that each thing should have, and the held batches that each customer should hear of.
-func (g *incident) truth() (map[string]recall.Verdict, map[string][]string) {
-	verdicts := map[string]recall.Verdict{}
+func (g *incident) truth() (map[string]policy.Disposition, map[string][]string) {
+	verdicts := map[string]policy.Disposition{}
 	for _, id := range g.things {
-		verdicts[id] = recall.Unaffected
+		verdicts[id] = policy.Unaffected
 	}
-	var worsen func(id string, verdict recall.Verdict)
-	worsen = func(id string, verdict recall.Verdict) {
+	var worsen func(id string, verdict policy.Disposition)
+	worsen = func(id string, verdict policy.Disposition) {
 		if g.types[id] == "customer" || !verdict.WorseThan(verdicts[id]) {
 			return
 		}
-		if verdicts[id] = verdict; verdict != recall.Reaffirmed {
+		if verdicts[id] = verdict; verdict != policy.Reaffirmed {
 			for _, next := range g.flows[id] {
 				worsen(next, verdict)
 			}
 		}
 	}
 	if g.recall.ThingID != "" {
-		worsen(g.recall.ThingID, recall.Held)
+		worsen(g.recall.ThingID, policy.Held)
 	}
 	about := map[string][]*planted{}
 	for _, d := range g.decisions {
@@ -220,7 +223,7 @@ func (g *incident) truth() (map[string]recall.Verdict, map[string][]string) {
 	}
 	for _, id := range g.besideHeld(verdicts) {
 		if len(about[id]) == 0 {
-			worsen(id, recall.Escalated)
+			worsen(id, policy.Escalated)
 		}
 		for _, d := range about[id] {
 			worsen(id, d.deserves(g.needs, g.drifted))
@@ -228,7 +231,7 @@ func (g *incident) truth() (map[string]recall.Verdict, map[string][]string) {
 	}
 	told := map[string][]string{}
 	for _, id := range g.things {
-		if g.types[id] == "batch" && verdicts[id] == recall.Held {
+		if g.types[id] == "batch" && verdicts[id] == policy.Held {
 			for _, customer := range g.customersOf(id, map[string]bool{}) {
 				told[customer] = append(told[customer], id)
 			}
@@ -237,14 +240,14 @@ func (g *incident) truth() (map[string]recall.Verdict, map[string][]string) {
 	return verdicts, told
 }
 
-func (g *incident) besideHeld(verdicts map[string]recall.Verdict) []string {
+func (g *incident) besideHeld(verdicts map[string]policy.Disposition) []string {
 	var beside []string
 	for _, outputs := range g.flows {
-		if g.recall.Sideways && slices.ContainsFunc(outputs, func(id string) bool { return g.types[id] == "batch" && verdicts[id] == recall.Held }) {
+		if g.recall.Sideways && slices.ContainsFunc(outputs, func(id string) bool { return g.types[id] == "batch" && verdicts[id] == policy.Held }) {
 			beside = append(beside, outputs...)
 		}
 	}
-	return slices.DeleteFunc(beside, func(id string) bool { return g.types[id] != "batch" || verdicts[id] != recall.Unaffected })
+	return slices.DeleteFunc(beside, func(id string) bool { return g.types[id] != "batch" || verdicts[id] != policy.Unaffected })
 }
 
 func (g *incident) customersOf(id string, seen map[string]bool) []string {

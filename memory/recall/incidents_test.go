@@ -9,10 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/memorytest"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
+	"stale/memory/services"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 // score compares recalls with the generator's record.
 type score struct {
 	units, blanket int
-	counts         memory.VerdictCounts
+	counts         recall.DispositionCounts
 	// falselyReaffirmed and missed count the units that should have been stopped, and were let go.
 	falselyReaffirmed, missed int
 	// differences holds every other way in which a recall differs from the record.
@@ -32,24 +33,24 @@ type score struct {
 
 func (s *score) add(w *memorytest.World, seed uint64, g *incident) {
 	g.load(w)
-	report := finished(w, memorytest.Must(w, w.StartRecall, w.Reviewer, g.recall).ID)
+	report := finished(w, memorytest.Must(w, w.Recalls.Start, w.Reviewer, g.recall).ID)
 	verdicts, told := g.truth()
 	differs := func(format string, args ...any) {
 		s.differences = append(s.differences, fmt.Sprintf("seed %d: ", seed)+fmt.Sprintf(format, args...))
 	}
 	for _, unit := range report.Units {
 		want := verdicts[unit.ID]
-		*s.counts.Of(unit.Verdict)++
+		*s.counts.Of(unit.Disposition)++
 		switch {
-		case unit.Verdict == recall.Reaffirmed && want != recall.Reaffirmed:
+		case unit.Disposition == policy.Reaffirmed && want != policy.Reaffirmed:
 			s.falselyReaffirmed++
-		case unit.Verdict == recall.Unaffected && want.Stops():
+		case unit.Disposition == policy.Unaffected && want.Stops():
 			s.missed++
 		}
-		if held := w.Verdict("ship-"+unit.ID).State == graph.StateHeld; unit.Verdict != want || held != want.Stops() {
-			differs("%s is %s with its action held %v, and should be %s", unit.ID, unit.Verdict, held, want)
+		if held := w.Verdict("ship-"+unit.ID).State == graph.StateHeld; unit.Disposition != want || held != want.Stops() {
+			differs("%s is %s with its action held %v, and should be %s", unit.ID, unit.Disposition, held, want)
 		}
-		if unit.Verdict != recall.Unaffected && (len(unit.Path) < 2 || unit.Path[len(unit.Path)-1] != unit.ID) {
+		if unit.Disposition != policy.Unaffected && (len(unit.Path) < 2 || unit.Path[len(unit.Path)-1] != unit.ID) {
 			differs("%s has the path %v", unit.ID, unit.Path)
 		}
 	}
@@ -64,7 +65,7 @@ func (s *score) add(w *memorytest.World, seed uint64, g *incident) {
 	}
 }
 
-func scoreIncidents(t *testing.T, count int, options memory.Options) score {
+func scoreIncidents(t *testing.T, count int, options services.Options) score {
 	stores := memorytest.NewStores(t)
 	service := stores.Service(t, options)
 	var s score
@@ -80,11 +81,11 @@ func scoreIncidents(t *testing.T, count int, options memory.Options) score {
 
 func TestGeneratedIncidentsAreJudgedAsTheyWerePlanted(t *testing.T) {
 	t.Parallel()
-	s := scoreIncidents(t, *incidents, memory.Options{})
+	s := scoreIncidents(t, *incidents, services.Options{})
 	assert.Zero(t, s.falselyReaffirmed)
 	assert.Zero(t, s.missed)
 	assert.Empty(t, s.differences)
-	for _, verdict := range recall.Verdicts {
+	for _, verdict := range policy.Dispositions {
 		assert.Positive(t, *s.counts.Of(verdict), "no unit was %s", verdict)
 	}
 	assert.Less(t, s.counts.Held+s.counts.Escalated, s.blanket)
@@ -92,17 +93,17 @@ func TestGeneratedIncidentsAreJudgedAsTheyWerePlanted(t *testing.T) {
 
 func TestAPolicyThatAlwaysReaffirmsIsCaught(t *testing.T) {
 	t.Parallel()
-	lenient := func(c *recall.Case, pack recall.Pack, sideways bool, rulings recall.Rulings) recall.Findings {
-		findings := recall.Judge(c, pack, sideways, rulings)
+	lenient := func(c *policy.Case, pack policy.Pack, sideways bool, rulings policy.Rulings) policy.Findings {
+		findings := policy.Judge(c, pack, sideways, rulings)
 		for i := range findings.Judgments {
-			findings.Judgments[i].Verdict = recall.Reaffirmed
+			findings.Judgments[i].Disposition = policy.Reaffirmed
 		}
 		for i, outcome := range findings.Outcomes {
-			if outcome.Verdict.Stops() {
-				findings.Outcomes[i].Verdict = recall.Reaffirmed
+			if outcome.Disposition.Stops() {
+				findings.Outcomes[i].Disposition = policy.Reaffirmed
 			}
 		}
 		return findings
 	}
-	assert.Positive(t, scoreIncidents(t, max(2, *incidents/10), memory.Options{Judge: lenient}).falselyReaffirmed)
+	assert.Positive(t, scoreIncidents(t, max(2, *incidents/10), services.Options{Judge: lenient}).falselyReaffirmed)
 }

@@ -20,25 +20,29 @@ import (
 	"stale/db/postgres"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 	"stale/memory/memorytest"
+	"stale/memory/recall"
+	"stale/memory/reports"
+	"stale/memory/services"
 )
 
 var kills = flag.Int("kills", 1, "on how many incidents to kill a recall in each of its steps")
 
 // tripwire passes every call to the real stores, and counts the moments before and after each that a step makes.
 type tripwire struct {
-	memory.Ledger
-	memory.GraphStore
+	services.Store
+	ledger.GraphStore
 
 	mu      sync.Mutex
-	step    memory.RecallStep
-	moments map[memory.RecallStep]int
+	step    recall.Step
+	moments map[recall.Step]int
 	// trip is told of each moment.
-	trip func(step memory.RecallStep, moment int)
+	trip func(step recall.Step, moment int)
 }
 
-func newTripwire(ledger memory.Ledger, graphs memory.GraphStore, trip func(memory.RecallStep, int)) *tripwire {
-	return &tripwire{Ledger: ledger, GraphStore: graphs, step: memory.StepMark, moments: map[memory.RecallStep]int{}, trip: trip}
+func newTripwire(ledger services.Store, graphs ledger.GraphStore, trip func(recall.Step, int)) *tripwire {
+	return &tripwire{Store: ledger, GraphStore: graphs, step: recall.StepMark, moments: map[recall.Step]int{}, trip: trip}
 }
 
 // moment returns itself, to be deferred.
@@ -53,25 +57,25 @@ func (t *tripwire) moment() func() {
 	return pass
 }
 
-func (t *tripwire) Recall(ctx context.Context, workspace, id string) (memory.RecallRecord, error) {
-	record, err := t.Ledger.Recall(ctx, workspace, id)
+func (t *tripwire) Recall(ctx context.Context, workspace, id string) (recall.Record, error) {
+	record, err := t.Store.Recall(ctx, workspace, id)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.step = record.Step
 	return record, err
 }
 
-func (t *tripwire) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]memory.Entry, error)) error {
+func (t *tripwire) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]ledger.Entry, error)) error {
 	defer t.moment()()
-	return t.Ledger.Append(ctx, workspace, decide)
+	return t.Store.Append(ctx, workspace, decide)
 }
 
-func (t *tripwire) SaveRecall(ctx context.Context, record *memory.RecallRecord, papers memory.RecallPapers) error {
+func (t *tripwire) SaveRecall(ctx context.Context, record *recall.Record, papers recall.Documents) error {
 	defer t.moment()()
-	return t.Ledger.SaveRecall(ctx, record, papers)
+	return t.Store.SaveRecall(ctx, record, papers)
 }
 
-func (t *tripwire) Apply(ctx context.Context, workspace string, patch memory.Patch) error {
+func (t *tripwire) Apply(ctx context.Context, workspace string, patch ledger.Patch) error {
 	defer t.moment()()
 	return t.GraphStore.Apply(ctx, workspace, patch)
 }
@@ -81,8 +85,8 @@ const victimVariable = "STALE_TEST_RECALL_VICTIM"
 // orders tells a process of this test binary which recall to start, and when to kill itself.
 type orders struct {
 	DatabaseURL, FalkorURL, Workspace string
-	Recall                            memory.NewRecall
-	Step                              memory.RecallStep
+	Recall                            recall.Request
+	Step                              recall.Step
 	Moment                            int
 }
 
@@ -98,32 +102,32 @@ func runVictim(encoded string) error {
 	if err := errors.Join(ledgerErr, graphsErr); err != nil {
 		return err
 	}
-	wire := newTripwire(ledger, graphs, func(step memory.RecallStep, moment int) {
+	wire := newTripwire(ledger, graphs, func(step recall.Step, moment int) {
 		if step == o.Step && moment == o.Moment {
 			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 			select {}
 		}
 	})
-	service := memory.New(wire, wire, memory.Options{})
-	started, err := service.StartRecall(ctx, memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: o.Workspace}, o.Recall)
+	service := services.New(wire, wire, services.Options{})
+	started, err := service.Recalls.Start(ctx, memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: o.Workspace}, o.Recall)
 	if err != nil {
 		return err
 	}
-	return errors.Join(errors.New("the recall ran to its end"), service.FinishRecall(ctx, o.Workspace, started.ID))
+	return errors.Join(errors.New("the recall ran to its end"), service.Recalls.Finish(ctx, o.Workspace, started.ID))
 }
 
 // aftermath is all that a recall leaves behind, apart from its id and the time.
 type aftermath struct {
 	// Basis is a digest of the stored case and findings.
 	Basis     string
-	Summary   memory.RecallSummary
-	Overview  memory.Overview
+	Summary   recall.Summary
+	Overview  reports.Overview
 	Decisions []string
 	Actions   []graph.State
 }
 
-func aftermathOf(w *memorytest.World, g *incident, report *memory.RecallStatus) aftermath {
-	a := aftermath{Basis: report.Basis, Summary: report.RecallSummary, Overview: *w.Counts()}
+func aftermathOf(w *memorytest.World, g *incident, report *recall.Status) aftermath {
+	a := aftermath{Basis: report.Basis, Summary: report.Summary, Overview: *w.Counts()}
 	for _, d := range g.decisions {
 		node := w.Get(d.id)
 		a.Decisions = append(a.Decisions, fmt.Sprint(node.Ref, node.Content, node.Status, node.Disputed, node.DependsOn, node.SetAside))
@@ -141,15 +145,15 @@ func TestARecallKilledInAnyStepEndsTheSame(t *testing.T) {
 	stores := memorytest.NewStores(t)
 	for seed := *firstSeed; seed < *firstSeed+uint64(*kills); seed++ {
 		g := generate(seed, 15)
-		unbroken := stores.World(t, stores.Service(t, memory.Options{}))
+		unbroken := stores.World(t, stores.Service(t, services.Options{}))
 		g.load(unbroken)
-		wire := newTripwire(stores.Ledger, stores.Graphs, func(memory.RecallStep, int) {})
-		unbroken.Service = memory.New(wire, wire, memory.Options{})
-		want := aftermathOf(unbroken, g, finished(unbroken, memorytest.Must(unbroken, unbroken.StartRecall, unbroken.Reviewer, g.recall).ID))
+		wire := newTripwire(stores.Ledger, stores.Graphs, func(recall.Step, int) {})
+		unbroken.Services = services.New(wire, wire, services.Options{})
+		want := aftermathOf(unbroken, g, finished(unbroken, memorytest.Must(unbroken, unbroken.Recalls.Start, unbroken.Reviewer, g.recall).ID))
 		unbroken.Close()
 
-		for _, step := range memory.RecallSteps {
-			w := stores.World(t, stores.Service(t, memory.Options{}))
+		for _, step := range recall.Steps {
+			w := stores.World(t, stores.Service(t, services.Options{}))
 			g.load(w)
 			moment := 1 + g.rand.IntN(wire.moments[step])
 			kill(t, orders{stores.DatabaseURL, dbtest.FalkorURL(t), w.Reviewer.WorkspaceID, g.recall, step, moment})
@@ -171,18 +175,18 @@ func kill(t *testing.T, o orders) {
 }
 
 // takenUp waits for a server that knows nothing of the recall to finish it. A start that was never committed is sent again.
-func takenUp(w *memorytest.World, g *incident) *memory.RecallStatus {
-	if memorytest.Must(w, w.Recalls, w.Reviewer, memory.Page{}).Total == 0 {
-		memorytest.Must(w, w.StartRecall, w.Reviewer, g.recall)
+func takenUp(w *memorytest.World, g *incident) *recall.Status {
+	if memorytest.Must(w, w.Recalls.List, w.Reviewer, memory.Page{}).Total == 0 {
+		memorytest.Must(w, w.Recalls.Start, w.Reviewer, g.recall)
 	}
-	w.WatchRecalls()
-	var recalls []*memory.Recall
+	w.Recalls.Watch()
+	var recalls []*recall.Recall
 	require.Eventually(w.T, func() bool {
-		list, err := w.Recalls(w.T.Context(), w.Reviewer, memory.Page{})
+		list, err := w.Recalls.List(w.T.Context(), w.Reviewer, memory.Page{})
 		if err == nil {
 			recalls = list.Recalls
 		}
-		return len(recalls) == 1 && recalls[0].State == memory.RecallReady
+		return len(recalls) == 1 && recalls[0].State == recall.Ready
 	}, time.Minute, 5*time.Millisecond)
-	return memorytest.Must(w, w.RecallStatus, w.Reviewer, memory.RecallQuery{ID: recalls[0].ID})
+	return memorytest.Must(w, w.Recalls.Status, w.Reviewer, recall.Query{ID: recalls[0].ID})
 }

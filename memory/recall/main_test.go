@@ -9,6 +9,7 @@ import (
 	"stale/db/dbtest"
 	"stale/memory"
 	"stale/memory/memorytest"
+	"stale/memory/recall"
 )
 
 func TestMain(m *testing.M) {
@@ -19,8 +20,8 @@ func TestMain(m *testing.M) {
 }
 
 // finished runs whatever steps a recall has left, and returns its first thousand units.
-func finished(w *memorytest.World, id string) *memory.RecallStatus {
+func finished(w *memorytest.World, id string) *recall.Status {
 	w.T.Helper()
-	require.NoError(w.T, w.FinishRecall(w.T.Context(), w.Reviewer.WorkspaceID, id))
-	return memorytest.Must(w, w.RecallStatus, w.Reviewer, memory.RecallQuery{ID: id, Page: memory.Page{Limit: memory.MaxLimit}})
+	require.NoError(w.T, w.Recalls.Finish(w.T.Context(), w.Reviewer.WorkspaceID, id))
+	return memorytest.Must(w, w.Recalls.Status, w.Reviewer, recall.Query{ID: id, Page: memory.Page{Limit: memory.MaxLimit}})
 }

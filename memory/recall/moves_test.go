@@ -13,8 +13,12 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/importer"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
+	"stale/memory/trust"
 )
 
 type moveKind int
@@ -96,7 +100,7 @@ func try[In, Out any](h *history, name string, operation func(context.Context, m
 }
 
 func (h *history) note(name string, in any) {
-	if rows, isImport := in.(memory.Import); isImport {
+	if rows, isImport := in.(importer.Import); isImport {
 		in = fmt.Sprint(rows.Flows, rows.Evidence, rows.Decisions)
 	}
 	spelled, err := json.Marshal(in)
@@ -106,17 +110,17 @@ func (h *history) note(name string, in any) {
 
 // stock imports two lots and six batches, most with a release, that go in three shipments to two customers.
 func (h *history) stock() {
-	var in memory.Import
+	var in importer.Import
 	for _, row := range []string{"lot flour salt", "batch b1 b2 b3 b4 b5 b6", "shipment s1 s2 s3", "customer c1 c2"} {
 		kind, ids, _ := strings.Cut(row, " ")
 		for id := range strings.FieldsSeq(ids) {
-			h.things, in.Things = append(h.things, id), append(in.Things, memory.ThingRow{ID: id, Type: kind})
+			h.things, in.Things = append(h.things, id), append(in.Things, importer.ThingRow{ID: id, Type: kind})
 		}
 	}
-	in.Flows = []memory.FlowRow{{From: "s1", To: "c1"}, {From: "s2", To: "c2"}, {From: "s3", To: "c2"}, {From: h.batch(), To: "b5"}, {From: h.batch(), To: "b6"}}
-	in.Flows = slices.DeleteFunc(in.Flows, func(flow memory.FlowRow) bool { return flow.From == flow.To })
+	in.Flows = []importer.FlowRow{{From: "s1", To: "c1"}, {From: "s2", To: "c2"}, {From: "s3", To: "c2"}, {From: h.batch(), To: "b5"}, {From: h.batch(), To: "b6"}}
+	in.Flows = slices.DeleteFunc(in.Flows, func(flow importer.FlowRow) bool { return flow.From == flow.To })
 	for i, batch := range slices.DeleteFunc(slices.Clone(h.things), func(thing string) bool { return !isBatch(thing) }) {
-		in.Flows = append(in.Flows, memory.FlowRow{From: draw(h, h.things[:2]), To: batch}, memory.FlowRow{From: batch, To: fmt.Sprint("s", 1+h.IntN(3))})
+		in.Flows = append(in.Flows, importer.FlowRow{From: draw(h, h.things[:2]), To: batch}, importer.FlowRow{From: batch, To: fmt.Sprint("s", 1+h.IntN(3))})
 		var evidence []string
 		for _, source := range instruments {
 			if source == "analyser" && i < 3 || !h.oneIn(3) {
@@ -131,13 +135,13 @@ func (h *history) stock() {
 			id := fmt.Sprint("d", i+1)
 			in.Decisions = append(in.Decisions, release(id, batch, append(evidence, h.evidence(h.IntN(3))...)...)...)
 			if h.oneIn(5) {
-				in.Decisions = append(in.Decisions, memory.DecisionRow{ID: id, About: h.batch()})
+				in.Decisions = append(in.Decisions, importer.DecisionRow{ID: id, About: h.batch()})
 			}
 			h.decisions = append(h.decisions, id)
 		}
 	}
 	named := map[[2]string]bool{}
-	in.Decisions = slices.DeleteFunc(in.Decisions, func(row memory.DecisionRow) bool {
+	in.Decisions = slices.DeleteFunc(in.Decisions, func(row importer.DecisionRow) bool {
 		repeated := named[[2]string{row.ID, row.Evidence}]
 		named[[2]string{row.ID, row.Evidence}] = true
 		return repeated
@@ -152,7 +156,7 @@ func (h *history) stock() {
 	}
 }
 
-func (h *history) follow(flows ...memory.FlowRow) {
+func (h *history) follow(flows ...importer.FlowRow) {
 	for _, flow := range flows {
 		if !slices.Contains(h.flows[flow.From], flow.To) {
 			h.flows[flow.From], h.lastFlow = append(h.flows[flow.From], flow.To), flow
@@ -160,7 +164,7 @@ func (h *history) follow(flows ...memory.FlowRow) {
 	}
 }
 
-func (h *history) reading(id, source string) memory.EvidenceRow {
+func (h *history) reading(id, source string) importer.EvidenceRow {
 	row := moisture(id, source, "2026-03-03")
 	if row.Unverified = h.oneIn(4); h.oneIn(10) {
 		row.Measures = "label"
@@ -186,9 +190,9 @@ func (h *history) certificate() string { return fmt.Sprint("certificate", h.IntN
 
 func (h *history) newID(prefix string) string { return fmt.Sprint(prefix, "-", len(h.log)) }
 
-func (h *history) scope() memory.RecallScope {
-	return draw(h, []memory.RecallScope{
-		drift().RecallScope, drift().RecallScope, drift().RecallScope,
+func (h *history) scope() recall.Scope {
+	return draw(h, []recall.Scope{
+		drift().Scope, drift().Scope, drift().Scope,
 		{SourceID: draw(h, instruments)}, {FactIDs: []string{draw(h, h.facts)}}, {ThingID: h.batch()}, {ThingID: draw(h, h.things[:8])},
 	})
 }
@@ -197,16 +201,16 @@ func (h *history) startRecall() bool {
 	if len(h.open()) > 1 {
 		return false
 	}
-	in := memory.NewRecall{Pack: "food", Reason: "Drift.", Sideways: !h.oneIn(3), RecallScope: h.scope()}
-	id := memorytest.Must(h.World, h.StartRecall, h.Reviewer, in).ID
+	in := recall.Request{Pack: "food", Reason: "Drift.", Sideways: !h.oneIn(3), Scope: h.scope()}
+	id := memorytest.Must(h.World, h.Recalls.Start, h.Reviewer, in).ID
 	h.note("start "+id, in)
-	h.recalls = append(h.recalls, &followed{findings: findings{State: memory.RecallRunning}, id: id, lifted: map[string]bool{}, raised: map[string]bool{}})
+	h.recalls = append(h.recalls, &followed{findings: findings{State: recall.Running}, id: id, lifted: map[string]bool{}, raised: map[string]bool{}})
 	return true
 }
 
 func (h *history) answerQuestion(r *followed) bool {
 	return len(r.Questions) > 0 &&
-		try(h, "answer", h.AnswerRecall, h.Reviewer, memory.RecallAnswer{ID: r.id, Question: draw(h, r.Questions), Sound: new(h.oneIn(2)), Note: "Checked."})
+		try(h, "answer", h.Recalls.Answer, h.Reviewer, recall.Answer{ID: r.id, Question: draw(h, r.Questions), Sound: new(h.oneIn(2)), Note: "Checked."})
 }
 
 func (h *history) lift() bool {
@@ -216,53 +220,53 @@ func (h *history) lift() bool {
 	}
 	thing := draw(h, slices.Sorted(maps.Keys(r.Held)))
 	r.lifted[thing], r.raised[thing] = true, false
-	require.True(h.T, try(h, "lift", h.LiftHolds, h.Reviewer, memory.RecallLift{ID: r.id, ThingIDs: []string{thing}, Note: "Retested."}))
+	require.True(h.T, try(h, "lift", h.Recalls.LiftHolds, h.Reviewer, recall.Lift{ID: r.id, ThingIDs: []string{thing}, Note: "Retested."}))
 	return true
 }
 
 func (h *history) holdByHand(r *followed) bool {
 	unit := h.batch()
-	held := try(h, "hold", h.HoldUnit, h.Agent, memory.RecallHold{ID: r.id, UnitID: unit, Reason: "Smells."})
+	held := try(h, "hold", h.Recalls.HoldUnit, h.Agent, recall.Hold{ID: r.id, UnitID: unit, Reason: "Smells."})
 	r.raised[unit] = r.raised[unit] || held
 	return held
 }
 
 // amendTo forgets the holds by hand on the units that the amendment leaves out.
-func (h *history) amendTo(r *followed, in memory.Amendment) findings {
+func (h *history) amendTo(r *followed, in recall.Amendment) findings {
 	in.ID = r.id
-	require.True(h.T, try(h, "amend", h.AmendRecall, h.Reviewer, in))
+	require.True(h.T, try(h, "amend", h.Recalls.Amend, h.Reviewer, in))
 	h.settle()
 	now := h.look(r.id)
-	maps.DeleteFunc(r.raised, func(unit string, _ bool) bool { return now.verdict(unit) == recall.Unaffected })
+	maps.DeleteFunc(r.raised, func(unit string, _ bool) bool { return now.verdict(unit) == policy.Unaffected })
 	return now
 }
 
 func (h *history) amendScope(r *followed) bool {
-	h.amendTo(r, memory.Amendment{RecallScope: h.scope(), Sideways: new(!h.oneIn(3))})
+	h.amendTo(r, recall.Amendment{Scope: h.scope(), Sideways: new(!h.oneIn(3))})
 	return true
 }
 
 func (h *history) judgeAgain(r *followed) bool {
-	first := h.amendTo(r, memory.Amendment{})
-	require.Equal(h.T, first, h.amendTo(r, memory.Amendment{}), "the first left nothing to settle")
+	first := h.amendTo(r, recall.Amendment{})
+	require.Equal(h.T, first, h.amendTo(r, recall.Amendment{}), "the first left nothing to settle")
 	return true
 }
 
 func (h *history) end(r *followed) bool {
-	require.True(h.T, h.oneIn(2) && try(h, "close", h.CloseRecall, h.Reviewer, memory.RecallEnding{ID: r.id}) ||
-		try(h, "cancel", h.CancelRecall, h.Reviewer, memory.RecallEnding{ID: r.id}))
+	require.True(h.T, h.oneIn(2) && try(h, "close", h.Recalls.Close, h.Reviewer, recall.Ending{ID: r.id}) ||
+		try(h, "cancel", h.Recalls.Cancel, h.Reviewer, recall.Ending{ID: r.id}))
 	return true
 }
 
 // recallElsewhere starts and cancels a recall of a source that has said nothing, which has the others traced again.
 func (h *history) recallElsewhere() bool {
-	id := memorytest.Must(h.World, h.StartRecall, h.Reviewer, memory.NewRecall{Pack: "food", Reason: "Rumour.", RecallScope: memory.RecallScope{SourceID: "bystander"}}).ID
-	return try(h, "start and cancel", h.CancelRecall, h.Reviewer, memory.RecallEnding{ID: id})
+	id := memorytest.Must(h.World, h.Recalls.Start, h.Reviewer, recall.Request{Pack: "food", Reason: "Rumour.", Scope: recall.Scope{SourceID: "bystander"}}).ID
+	return try(h, "start and cancel", h.Recalls.Cancel, h.Reviewer, recall.Ending{ID: id})
 }
 
 func (h *history) importFlow() bool {
-	flow := memory.FlowRow{From: draw(h, h.things), To: draw(h, h.things[2:])}
-	imported := try(h, "import", h.Import, h.Reviewer, memory.Import{Flows: []memory.FlowRow{flow}})
+	flow := importer.FlowRow{From: draw(h, h.things), To: draw(h, h.things[2:])}
+	imported := try(h, "import", h.Importer.Import, h.Reviewer, importer.Import{Flows: []importer.FlowRow{flow}})
 	if imported {
 		h.follow(flow)
 	}
@@ -280,7 +284,7 @@ func known(list *[]string, id string, accepted bool) bool {
 func (h *history) importEvidence() bool {
 	row := h.reading(draw(h, []string{h.certificate(), h.newID("late")}), draw(h, instruments))
 	row.About = draw(h, []string{"", draw(h, h.things[:8])})
-	return known(&h.facts, row.ID, try(h, "import", h.Import, h.Reviewer, memory.Import{Evidence: []memory.EvidenceRow{row}}))
+	return known(&h.facts, row.ID, try(h, "import", h.Importer.Import, h.Reviewer, importer.Import{Evidence: []importer.EvidenceRow{row}}))
 }
 
 func (h *history) importDecision() bool {
@@ -291,45 +295,45 @@ func (h *history) importDecision() bool {
 			rows[i].Content = ""
 		}
 	}
-	return known(&h.decisions, id, try(h, "import", h.Import, h.Reviewer, memory.Import{Decisions: rows}))
+	return known(&h.decisions, id, try(h, "import", h.Importer.Import, h.Reviewer, importer.Import{Decisions: rows}))
 }
 
 func (h *history) rewire() bool {
-	return try(h, "rewire", h.Resolve, h.Reviewer, memory.Resolution{ID: draw(h, h.decisions), DependsOn: []string{draw(h, h.facts)}})
+	return try(h, "rewire", h.Nodes.Resolve, h.Reviewer, nodes.Resolution{ID: draw(h, h.decisions), DependsOn: []string{draw(h, h.facts)}})
 }
 
 func (h *history) restore() bool {
-	return try(h, "restore", h.Restore, h.Reviewer, memory.SourceChange{ID: draw(h, instruments), Reason: "Serviced."})
+	return try(h, "restore", h.Trust.Restore, h.Reviewer, trust.SourceChange{ID: draw(h, instruments), Reason: "Serviced."})
 }
 
 func (h *history) rememberFact() bool {
-	in := memory.Statement{ID: draw(h, []string{h.certificate(), h.newID("said"), h.newID("said")}), Kind: graph.Fact, Content: "Dry", SourceID: draw(h, instruments)}
+	in := nodes.Statement{ID: draw(h, []string{h.certificate(), h.newID("said"), h.newID("said")}), Kind: graph.Fact, Content: "Dry", SourceID: draw(h, instruments)}
 	in.Measures, in.About = "moisture", []string{cmp.Or(draw(h, h.recalls).Of, h.batch())}
-	return known(&h.facts, in.ID, try(h, "remember", h.Remember, h.Agent, in))
+	return known(&h.facts, in.ID, try(h, "remember", h.Nodes.Remember, h.Agent, in))
 }
 
 func (h *history) rememberDecision() bool {
-	in := memory.Statement{ID: h.newID("decided"), Kind: graph.Decision, Content: "Release it", Relevance: memory.Relevance{About: []string{h.batch()}}}
+	in := nodes.Statement{ID: h.newID("decided"), Kind: graph.Decision, Content: "Release it", Relevance: nodes.Relevance{About: []string{h.batch()}}}
 	for _, named := range h.evidence(1 + h.IntN(4)) {
 		id, required := strings.CutPrefix(named, "!")
 		if in.DependsOn = append(in.DependsOn, id); !required {
 			in.Supports = append(in.Supports, id)
 		}
 	}
-	return known(&h.decisions, in.ID, try(h, "remember", h.Remember, h.Agent, in))
+	return known(&h.decisions, in.ID, try(h, "remember", h.Nodes.Remember, h.Agent, in))
 }
 
 func (h *history) recheck() bool {
-	return try(h, "recheck", h.Resolve, h.Agent, memory.Resolution{ID: draw(h, h.decisions), NewContent: h.newID("Release it")})
+	return try(h, "recheck", h.Nodes.Resolve, h.Agent, nodes.Resolution{ID: draw(h, h.decisions), NewContent: h.newID("Release it")})
 }
 
 func (h *history) update() bool {
 	if h.oneIn(2) {
-		return try(h, "update", h.Update, h.Agent, memory.Update{ID: draw(h, slices.Concat(h.facts, h.decisions)), Retract: true})
+		return try(h, "update", h.Nodes.Update, h.Agent, nodes.Update{ID: draw(h, slices.Concat(h.facts, h.decisions)), Retract: true})
 	}
-	return try(h, "update", h.Update, h.Agent, memory.Update{ID: draw(h, h.facts), NewID: h.newID("retest"), NewContent: "Dry", SourceID: draw(h, instruments)})
+	return try(h, "update", h.Nodes.Update, h.Agent, nodes.Update{ID: draw(h, h.facts), NewID: h.newID("retest"), NewContent: "Dry", SourceID: draw(h, instruments)})
 }
 
 func (h *history) quarantine() bool {
-	return try(h, "quarantine", h.Quarantine, h.Agent, memory.SourceChange{ID: draw(h, instruments)})
+	return try(h, "quarantine", h.Trust.Quarantine, h.Agent, trust.SourceChange{ID: draw(h, instruments)})
 }

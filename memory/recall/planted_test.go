@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"stale/memory"
-	"stale/memory/recall"
+	"stale/memory/importer"
+	"stale/memory/recall/policy"
 )
 
 // planted is what the generator knows of a decision because it chose it. It looks at no graph.
@@ -22,28 +22,28 @@ type planted struct {
 	spoiled bool
 }
 
-func (d *planted) deserves(needs int, suspect map[string]bool) recall.Verdict {
-	verdict := recall.Reaffirmed
+func (d *planted) deserves(needs int, suspect map[string]bool) policy.Disposition {
+	verdict := policy.Reaffirmed
 	if d.unsure || len(suspect) == 0 {
-		verdict = recall.Escalated
+		verdict = policy.Escalated
 	}
 	if d.doomed || d.flawed && len(suspect) > 0 {
-		return recall.Held
+		return policy.Held
 	}
 	for measure := range suspect {
 		switch {
 		case d.good[measure] >= needs:
 		case d.good[measure]+d.unverified[measure]+d.missing >= needs, d.inherited[measure]:
-			verdict = recall.Escalated
+			verdict = policy.Escalated
 		default:
-			return recall.Held
+			return policy.Held
 		}
 	}
 	return verdict
 }
 
 func (g *incident) link(d *planted, evidence string, requires bool) {
-	g.rulings.Decisions = append(g.rulings.Decisions, memory.DecisionRow{ID: d.id, Content: "Release " + d.about, About: d.about, Evidence: evidence, Requires: requires})
+	g.rulings.Decisions = append(g.rulings.Decisions, importer.DecisionRow{ID: d.id, Content: "Release " + d.about, About: d.about, Evidence: evidence, Requires: requires})
 }
 
 func (g *incident) decide(thing string) {
@@ -86,25 +86,25 @@ func (g *incident) require(d, parent *planted) {
 	g.link(d, parent.id, true)
 	verdict := parent.deserves(g.needs, parent.suspect)
 	d.suspect, d.inherited = maps.Clone(parent.suspect), maps.Clone(parent.suspect)
-	d.doomed, d.unsure, d.flawed, d.spoiled = verdict == recall.Held, verdict == recall.Escalated, parent.spoiled, parent.spoiled
+	d.doomed, d.unsure, d.flawed, d.spoiled = verdict == policy.Held, verdict == policy.Escalated, parent.spoiled, parent.spoiled
 }
 
 // support gives a decision results from labs of its own choosing, and decoys that look like one more.
 func (g *incident) support(d *planted, measure string) {
 	labs := slices.Clone(g.labs)
 	shuffle(g, labs)
-	result := func(lab int) string { return g.fact(memory.EvidenceRow{Source: labs[lab], Measures: measure}) }
+	result := func(lab int) string { return g.fact(importer.EvidenceRow{Source: labs[lab], Measures: measure}) }
 	d.good[measure], d.unverified[measure] = pick(g, []int{0, 1, 1, 2, 2, 2, 3}), g.rand.IntN(8)/6
 	for lab := range d.good[measure] {
 		g.link(d, g.sometimesDeep(result(lab)), false)
 	}
 	for range d.unverified[measure] {
-		g.link(d, g.sometimesDeep(g.fact(memory.EvidenceRow{Source: labs[3], Measures: measure, Unverified: true})), false)
+		g.link(d, g.sometimesDeep(g.fact(importer.EvidenceRow{Source: labs[3], Measures: measure, Unverified: true})), false)
 	}
 	for g.chance(3) {
 		switch decoy := g.rand.IntN(12); {
 		case decoy < 3:
-			g.link(d, g.fact(memory.EvidenceRow{Source: labs[4], Measures: "label"}), false)
+			g.link(d, g.fact(importer.EvidenceRow{Source: labs[4], Measures: "label"}), false)
 		case decoy < 6 && d.good[measure] > 0:
 			g.link(d, result(0), false)
 		case decoy < 9 && d.good[measure] > 0:
@@ -124,13 +124,13 @@ func (g *incident) spoil(id, measure string) string {
 	case spoiling == 1 && len(g.replaced) < 20:
 		g.replaced = append(g.replaced, id)
 	default:
-		id = g.fact(memory.EvidenceRow{Source: g.shady, Measures: measure})
+		id = g.fact(importer.EvidenceRow{Source: g.shady, Measures: measure})
 	}
 	return id
 }
 
 func (g *incident) addRequirement(d *planted) {
-	row := memory.EvidenceRow{Source: g.labs[7], Measures: "label"}
+	row := importer.EvidenceRow{Source: g.labs[7], Measures: "label"}
 	switch g.rand.IntN(5) {
 	case 0:
 		g.link(d, g.id(), true)

@@ -13,8 +13,10 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/url"
+
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/reports"
 	"stale/views/activity"
 	"stale/views/parts"
 	"stale/views/ui"
@@ -23,33 +25,33 @@ import (
 type ListPage struct {
 	Shell        ui.Shell
 	Here         *url.URL
-	Query        memory.ActionsQuery
-	Participants []memory.Participant
+	Query        reports.ActionsQuery
+	Participants []reports.Participant
 	// List is nil if the filters were refused.
-	List    *memory.ActionList
+	List    *reports.ActionList
 	Refusal *memory.Error
 }
 
 type groupWords struct{ label, none string }
 
-var groups = map[memory.ActionGroup]groupWords{
-	memory.BlockedActions:                    {"Blocked", "An action waits here when it rests on something stale, tainted or disputed, or a recall holds what it is about."},
-	memory.ActionGroup(graph.StateWithdrawn): {"Withdrawn", "An approval is withdrawn when it is revoked, expires, or something beneath the action moves."},
-	memory.ActionGroup(graph.StateApproved):  {"Approved", "A blocked action that a person lets through is here until it runs."},
-	memory.CoveredActions:                    {"Covered", "A tainted action that a standing approval lets through is here until it runs."},
-	memory.ActionGroup(graph.StateAllowed):   {"Allowed", "An action on sound grounds is here until it runs."},
-	memory.ActionGroup(graph.StateExecuted):  {"Executed", "An action that has run is kept here, with its dossier."},
-	memory.FailedActions:                     {"Failed", "An action is here when its agent reports that the call did not succeed."},
-	memory.UnreportedActions:                 {"Unreported", "An action is here from its claim until its agent says how it ended."},
-	memory.ActionGroup(graph.StateRejected):  {"Rejected", "An action that a person has stopped for good is kept here."},
-	memory.RetractedActions:                  {"Retracted", "An action that its agent took back is kept here."},
-	memory.AllActions:                        {"All", ""},
+var groups = map[reports.ActionGroup]groupWords{
+	reports.BlockedActions:                    {"Blocked", "An action waits here when it rests on something stale, tainted or disputed, or a recall holds what it is about."},
+	reports.ActionGroup(graph.StateWithdrawn): {"Withdrawn", "An approval is withdrawn when it is revoked, expires, or something beneath the action moves."},
+	reports.ActionGroup(graph.StateApproved):  {"Approved", "A blocked action that a person lets through is here until it runs."},
+	reports.CoveredActions:                    {"Covered", "A tainted action that a standing approval lets through is here until it runs."},
+	reports.ActionGroup(graph.StateAllowed):   {"Allowed", "An action on sound grounds is here until it runs."},
+	reports.ActionGroup(graph.StateExecuted):  {"Executed", "An action that has run is kept here, with its dossier."},
+	reports.FailedActions:                     {"Failed", "An action is here when its agent reports that the call did not succeed."},
+	reports.UnreportedActions:                 {"Unreported", "An action is here from its claim until its agent says how it ended."},
+	reports.ActionGroup(graph.StateRejected):  {"Rejected", "An action that a person has stopped for good is kept here."},
+	reports.RetractedActions:                  {"Retracted", "An action that its agent took back is kept here."},
+	reports.AllActions:                        {"All", ""},
 }
 
 // tabs keeps the filters, and gives counts only where they would be those of the list.
 func (p ListPage) tabs() []ui.Tab {
 	var tabs []ui.Tab
-	for _, group := range memory.ActionGroups {
+	for _, group := range reports.ActionGroups {
 		query := p.Here.Query()
 		query.Del("cursor")
 		query.Set("state", string(group))
@@ -57,7 +59,7 @@ func (p ListPage) tabs() []ui.Tab {
 		if !p.Query.Filtered() {
 			tab.Count = p.List.Counts[group]
 		}
-		if group != memory.RetractedActions || tab.Current || p.List.Counts[group] > 0 {
+		if group != reports.RetractedActions || tab.Current || p.List.Counts[group] > 0 {
 			tabs = append(tabs, tab)
 		}
 	}
@@ -247,12 +249,12 @@ func results(p ListPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case p.List.Counts[memory.AllActions] == 0:
+		case p.List.Counts[reports.AllActions] == 0:
 			templ_7745c5c3_Err = ui.Empty("zap", "No actions yet", "An agent proposes an action before it does anything with a side effect, and Stale checks what it rests on.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case shown == memory.BlockedActions:
+		case shown == reports.BlockedActions:
 			templ_7745c5c3_Err = ui.Done("Nothing is blocked", groups[shown].none).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -268,7 +270,7 @@ func results(p ListPage) templ.Component {
 }
 
 // Row is a line of a <ul class="rows">.
-func Row(w ui.Workspace, a memory.ActionSummary) templ.Component {
+func Row(w ui.Workspace, a reports.ActionSummary) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -320,7 +322,7 @@ func Row(w ui.Workspace, a memory.ActionSummary) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Truncate(a.Proposed.By, 60))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/list.templ`, Line: 113, Col: 66}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/list.templ`, Line: 115, Col: 66}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -338,7 +340,7 @@ func Row(w ui.Workspace, a memory.ActionSummary) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs("ran ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/list.templ`, Line: 116, Col: 13}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/list.templ`, Line: 118, Col: 13}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {

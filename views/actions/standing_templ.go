@@ -10,17 +10,20 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/dustin/go-humanize/english"
 	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/reports"
 	"stale/views/approvals"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 // standing says where an action stands, and who put it there.
-func standing(w ui.Workspace, c *memory.ActionCase) templ.Component {
+func standing(w ui.Workspace, c *reports.ActionCase) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -59,7 +62,7 @@ func standing(w ui.Workspace, c *memory.ActionCase) templ.Component {
 					var templ_7745c5c3_Var3 string
 					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path("/repair")).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 19, Col: 35}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 22, Col: 35}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 					if templ_7745c5c3_Err != nil {
@@ -299,7 +302,7 @@ func standing(w ui.Workspace, c *memory.ActionCase) templ.Component {
 				var templ_7745c5c3_Var12 string
 				templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.ActionPath(w, c.ID)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 68, Col: 42}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 71, Col: 42}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 				if templ_7745c5c3_Err != nil {
@@ -385,7 +388,7 @@ func standing(w ui.Workspace, c *memory.ActionCase) templ.Component {
 					var templ_7745c5c3_Var16 string
 					templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.ReviewPath(w, change.ItemID)).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 85, Col: 49}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 88, Col: 49}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 					if templ_7745c5c3_Err != nil {
@@ -398,7 +401,7 @@ func standing(w ui.Workspace, c *memory.ActionCase) templ.Component {
 					var templ_7745c5c3_Var17 string
 					templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(parts.Label(change.Fact.Content, 120))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 86, Col: 55}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 89, Col: 55}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 					if templ_7745c5c3_Err != nil {
@@ -421,14 +424,14 @@ func standing(w ui.Workspace, c *memory.ActionCase) templ.Component {
 }
 
 // onlyReaffirmed reports whether every cause is a reaffirmed decision, or a suspect fact that is reached through one.
-func onlyReaffirmed(chains memory.Chains) bool {
+func onlyReaffirmed(chains reports.Chains) bool {
 	reaffirmed := map[string]bool{}
 	for _, c := range chains.Nearest {
 		if c.Reason == graph.ReasonStale && parts.OnlyRebased(c.Cause, c.Newest) && c.Newest.Reaffirmed {
 			reaffirmed[c.Cause.Ref] = true
 		}
 	}
-	return len(reaffirmed) > 0 && chains.Total == len(chains.Nearest) && !slices.ContainsFunc(chains.Nearest, func(c memory.Chain) bool {
+	return len(reaffirmed) > 0 && chains.Total == len(chains.Nearest) && !slices.ContainsFunc(chains.Nearest, func(c reports.Chain) bool {
 		if c.Reason == graph.ReasonDisputed && len(c.Cause.SuspectIn) > 0 {
 			return !slices.ContainsFunc(slices.Concat(c.Start, c.End), func(n *memory.Node) bool { return reaffirmed[n.Ref] })
 		}
@@ -484,7 +487,7 @@ func approval(w ui.Workspace, a *memory.Approval) templ.Component {
 			var templ_7745c5c3_Var19 string
 			templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs("Good until ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 132, Col: 18}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 135, Col: 18}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 			if templ_7745c5c3_Err != nil {
@@ -576,7 +579,7 @@ func moves(w ui.Workspace, earliest []*memory.Move, total int) templ.Component {
 			var templ_7745c5c3_Var21 string
 			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(later, "later change"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 162, Col: 58}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/standing.templ`, Line: 165, Col: 58}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 			if templ_7745c5c3_Err != nil {

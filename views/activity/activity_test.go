@@ -11,6 +11,8 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/reports"
 	"stale/views/ui"
 )
 
@@ -20,18 +22,18 @@ func TestSentences(t *testing.T) {
 	event := func(verb memory.Verb, subject string, count int) *memory.Event {
 		return &memory.Event{Verb: verb, Subject: subject, Count: count}
 	}
-	mail, replace := &memory.Source{Name: "Mail"}, &memory.ItemSubject{Kind: memory.ItemReplace, Content: "B"}
-	for want, deed := range map[string]memory.Deed{
+	mail, replace := &memory.Source{Name: "Mail"}, &reports.ItemSubject{Kind: memory.ItemReplace, Content: "B"}
+	for want, deed := range map[string]reports.ActivityRow{
 		"recorded the fact A and 1,199 more":     {Event: event(memory.VerbRemembered, "", 1200), Node: fact("A")},
 		"replaced A with B":                      {Event: event(memory.VerbReplaced, "", 1), Old: fact("A"), Node: fact("B")},
 		"corrected A to B":                       {Event: event(memory.VerbCorrected, "", 1), Old: fact("A"), Node: fact("B")},
 		"rechecked A":                            {Event: event(memory.VerbRechecked, "", 1), Old: belief("A"), Node: belief("A")},
 		"reworded A as B":                        {Event: event(memory.VerbRechecked, "", 1), Old: belief("A"), Node: belief("B")},
 		"changed the call of A":                  {Event: event(memory.VerbRechecked, "", 1), Old: &memory.Node{Content: "A"}, Node: &memory.Node{Content: "A", Payload: []byte(`{"a":1}`)}},
-		"reinstated A":                           {Event: event(memory.VerbReinstated, "", 1), Node: belief("A")},
+		"reinstated A":                           {Event: event(nodes.VerbReinstated, "", 1), Node: belief("A")},
 		"quarantined Mail and 2 more":            {Event: event(memory.VerbQuarantined, "", 3), Source: mail},
 		"asked to replace A with B":              {Event: event(memory.VerbReviewFiled, "", 1), Item: replace, Node: fact("A"), Source: mail},
-		"snoozed the request to trust Mail":      {Event: event(memory.VerbReviewSnoozed, "", 1), Item: &memory.ItemSubject{Kind: memory.ItemTrust}, Source: mail},
+		"snoozed the request to trust Mail":      {Event: event(memory.VerbReviewSnoozed, "", 1), Item: &reports.ItemSubject{Kind: memory.ItemTrust}, Source: mail},
 		"added the member ben@example.com":       {Event: event("member.added", "ben@example.com", 1)},
 		"created a key for billing":              {Event: event("key.created", "agent:billing", 1), Source: &memory.Source{Name: "billing"}},
 		"changed the settings":                   {Event: event(memory.VerbSettingsChanged, "", 1)},
@@ -54,8 +56,8 @@ func TestNoCellOfAnExportIsAFormula(t *testing.T) {
 		`a = "b", c-d`: `a = "b", c-d`, "ana@example.com": "ana@example.com",
 	} {
 		var file bytes.Buffer
-		deed := memory.Deed{Event: &memory.Event{Actor: text, ActorName: text, Verb: memory.Verb(text), Subject: text, Note: text}, About: text, Node: &memory.Node{Content: text}}
-		require.NoError(t, CSV.Write(&file, []memory.Deed{deed}))
+		deed := reports.ActivityRow{Event: &memory.Event{Actor: text, ActorName: text, Verb: memory.Verb(text), Subject: text, Note: text}, About: text, Node: &memory.Node{Content: text}}
+		require.NoError(t, CSV.Write(&file, []reports.ActivityRow{deed}))
 		row, err := csv.NewReader(&file).Read()
 		require.NoError(t, err)
 		require.Len(t, row, len(strings.Split(CSV.Preamble, ",")))

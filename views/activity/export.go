@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"stale/memory"
+	"stale/memory/reports"
 	"stale/views/parts"
 )
 
@@ -17,7 +18,7 @@ type Format struct {
 	Extension, ContentType string
 	// Preamble comes before the first entry.
 	Preamble string
-	Write    func(io.Writer, []memory.Deed) error
+	Write    func(io.Writer, []reports.ActivityRow) error
 }
 
 var (
@@ -28,7 +29,7 @@ var (
 	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines}
 )
 
-func writeCSV(w io.Writer, deeds []memory.Deed) error {
+func writeCSV(w io.Writer, deeds []reports.ActivityRow) error {
 	rows := make([][]string, len(deeds))
 	for i, d := range deeds {
 		rows[i] = []string{
@@ -39,14 +40,14 @@ func writeCSV(w io.Writer, deeds []memory.Deed) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-func subjectText(d memory.Deed) string {
+func subjectText(d reports.ActivityRow) string {
 	if d.Effects != nil {
 		return effectsText(d.Effects)
 	}
 	return d.Words()
 }
 
-func standingID(d memory.Deed) string {
+func standingID(d reports.ActivityRow) string {
 	if d.Standing == nil {
 		return ""
 	}
@@ -60,7 +61,7 @@ type line struct {
 	Standing    string `json:"standing_approval,omitzero"`
 }
 
-func writeJSONLines(w io.Writer, deeds []memory.Deed) error {
+func writeJSONLines(w io.Writer, deeds []reports.ActivityRow) error {
 	var lines []byte
 	for _, d := range deeds {
 		event := *d.Event

@@ -10,13 +10,13 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"stale/memory"
+	"stale/memory/reports"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 // Meanwhile says who did what while a page was open. A banner has room for the sentences alone.
-func Meanwhile(w ui.Workspace, deeds []memory.Deed) templ.Component {
+func Meanwhile(w ui.Workspace, deeds []reports.ActivityRow) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -3,13 +3,13 @@ package activity
 import (
 	"strings"
 
-	"stale/memory"
+	"stale/memory/reports"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 // onMessages says what reading messages did, as in "ingested a message and replaced 3 facts".
-func onMessages(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
+func onMessages(w ui.Workspace, d reports.ActivityRow, verb phrase) []phrase {
 	messages := phrase{words: "a message", href: parts.MessagePath(w, d.Subject)}
 	if d.Count > 1 {
 		messages = phrase{words: ui.Plural(d.Count, "message"), href: w.Path("/inbox")}
@@ -21,7 +21,7 @@ func onMessages(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
 	return []phrase{verb, messages, own("and " + strings.Join(effects, ", "))}
 }
 
-func countEffects(effects *memory.MessageEffects) []string {
+func countEffects(effects *reports.MessageEffects) []string {
 	var counts []string
 	if effects.Replaced > 0 {
 		counts = append(counts, "replaced "+ui.Plural(effects.Replaced, "fact"))
@@ -38,7 +38,7 @@ func countEffects(effects *memory.MessageEffects) []string {
 	return counts
 }
 
-func changePhrases(w ui.Workspace, change memory.FactChange) []phrase {
+func changePhrases(w ui.Workspace, change reports.FactChange) []phrase {
 	switch {
 	case change.Old == nil:
 		return []phrase{own("Added"), nodeLink(w, change.New)}
@@ -50,7 +50,7 @@ func changePhrases(w ui.Workspace, change memory.FactChange) []phrase {
 }
 
 // effectsText is for an export. It has a line of counts, and then one for each change, with no text shortened.
-func effectsText(effects *memory.MessageEffects) string {
+func effectsText(effects *reports.MessageEffects) string {
 	lines := []string{strings.Join(countEffects(effects), ", ")}
 	for _, change := range effects.Changes {
 		switch {

@@ -6,7 +6,13 @@ import (
 	"strings"
 
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/graph"
+	"stale/memory/importer"
+	"stale/memory/recall"
+	"stale/memory/reconcile"
+	"stale/memory/repair"
+	"stale/memory/reports"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -24,15 +30,15 @@ func own(words string) phrase { return phrase{words: words} }
 func link(words, href string) phrase { return phrase{parts.Label(words, maxWords), href, true} }
 
 var wordings = map[memory.Verb]string{
-	memory.VerbWithdrawn:      "took in an edit or deletion of",
+	reconcile.VerbWithdrawn:   "took in an edit or deletion of",
 	memory.VerbProposed:       "proposed",
 	memory.VerbExecuted:       "carried out",
-	memory.VerbGuarded:        "passed the guard with",
-	memory.VerbSucceeded:      "reported the success of",
-	memory.VerbFailed:         "reported the failure of",
+	firewall.VerbGuarded:      "passed the guard with",
+	firewall.VerbSucceeded:    "reported the success of",
+	firewall.VerbFailed:       "reported the failure of",
 	memory.VerbRevoked:        "revoked the approval of",
 	memory.VerbHandled:        "handled the follow-up on",
-	memory.VerbRecheckUndone:  "undid the recheck of",
+	repair.VerbRecheckUndone:  "undid the recheck of",
 	memory.VerbRegistered:     "registered the source",
 	memory.VerbSourceErased:   "erased all that was said by",
 	memory.VerbDistrusted:     "stopped trusting",
@@ -53,11 +59,11 @@ func pastTense(verb memory.Verb) string {
 var spaced = strings.NewReplacer("_", " ", "-", " ", ".", " ")
 
 // predicate is what follows the name of whoever did it.
-func predicate(w ui.Workspace, d memory.Deed) []phrase {
+func predicate(w ui.Workspace, d reports.ActivityRow) []phrase {
 	verb := own(cmp.Or(wordings[d.Verb], pastTense(d.Verb)))
 	var phrases []phrase
 	switch {
-	case d.Verb == memory.VerbImported:
+	case d.Verb == importer.VerbImported:
 		return []phrase{own("imported " + ui.Plural(d.Count, "record"))}
 	case d.Verb.Noun() == "recall":
 		return inRecall(w, d)
@@ -83,35 +89,35 @@ func predicate(w ui.Workspace, d memory.Deed) []phrase {
 }
 
 var recallWordings = map[memory.Verb]string{
-	memory.VerbRecallMarked:     "marked what is suspect in",
-	memory.VerbRecallDispatched: "applied the verdicts of",
-	memory.VerbRecallAnswered:   "answered a question of",
+	recall.VerbMarked:           "marked what is suspect in",
+	recall.VerbDispatched:       "applied the verdicts of",
+	recall.VerbAnswered:         "answered a question of",
 	memory.VerbRecallErased:     "erased the notes of",
-	memory.VerbRecallHeld:       "raised a hold in",
-	memory.VerbNoticeAddedTo:    "changed the wording of a notice of",
-	memory.VerbNoticeApproved:   "approved a notice of",
-	memory.VerbNoticeSent:       "sent a notice of",
-	memory.VerbNoticeDownloaded: "downloaded a notice of",
+	recall.VerbHeld:             "raised a hold in",
+	recall.VerbNoticeAddedTo:    "changed the wording of a notice of",
+	recall.VerbNoticeApproved:   "approved a notice of",
+	recall.VerbNoticeSent:       "sent a notice of",
+	recall.VerbNoticeDownloaded: "downloaded a notice of",
 }
 
 // byStale reports whether an entry is Stale's own work, in the name of the person who set it going.
-func byStale(d memory.Deed) bool {
-	return d.Verb == memory.VerbRecallMarked || d.Verb == memory.VerbRecallDispatched || d.Verb == memory.VerbNoticeSent
+func byStale(d reports.ActivityRow) bool {
+	return d.Verb == recall.VerbMarked || d.Verb == recall.VerbDispatched || d.Verb == recall.VerbNoticeSent
 }
 
-func inRecall(w ui.Workspace, d memory.Deed) []phrase {
+func inRecall(w ui.Workspace, d reports.ActivityRow) []phrase {
 	verb := cmp.Or(recallWordings[d.Verb], pastTense(d.Verb))
-	if d.Verb == memory.VerbRecallLifted {
+	if d.Verb == recall.VerbLifted {
 		verb = "lifted " + ui.Plural(d.Count, "hold") + " of"
 	}
 	return []phrase{own(verb), link(d.Subject, parts.RecallPath(w, d.Subject))}
 }
 
-func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
+func onNode(w ui.Workspace, d reports.ActivityRow, verb phrase) []phrase {
 	switch {
 	case d.Verb == memory.VerbRemembered:
 		verb = own("recorded the " + string(d.Node.Kind))
-	case (d.Verb == memory.VerbSucceeded || d.Verb == memory.VerbFailed) && d.Node.ExternalRef != "":
+	case (d.Verb == firewall.VerbSucceeded || d.Verb == firewall.VerbFailed) && d.Node.ExternalRef != "":
 		return []phrase{verb, nodeLink(w, d.Node), own("with the reference"), link(d.Node.ExternalRef, "")}
 	case d.Verb == memory.VerbErased:
 		return []phrase{own("erased the " + string(d.Node.Kind)), link(d.Node.ID, parts.PathOf(w, d.Node))}
@@ -128,7 +134,7 @@ func onNode(w ui.Workspace, d memory.Deed, verb phrase) []phrase {
 	return []phrase{verb, nodeLink(w, d.Node)}
 }
 
-func request(w ui.Workspace, d memory.Deed) []phrase {
+func request(w ui.Workspace, d reports.ActivityRow) []phrase {
 	item := parts.ReviewPath(w, d.About)
 	phrases := []phrase{{words: cmp.Or(wordings[d.Verb], pastTense(d.Verb)+" the request to"), href: item}, own(string(d.Item.Kind))}
 	if d.Item.Kind == memory.ItemAdd {
@@ -148,7 +154,7 @@ func request(w ui.Workspace, d memory.Deed) []phrase {
 var madeFor = map[string]string{"key": "a key for", "invitation": "an invitation for"}
 
 // inGeneral words any verb of the form noun.done: member.added becomes "added the member".
-func inGeneral(w ui.Workspace, d memory.Deed) []phrase {
+func inGeneral(w ui.Workspace, d reports.ActivityRow) []phrase {
 	noun, done := d.Verb.Noun(), pastTense(d.Verb)
 	phrases := []phrase{own(done + " " + cmp.Or(madeFor[noun], "the "+spaced.Replace(noun)))}
 	if done == "" {

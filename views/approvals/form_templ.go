@@ -11,11 +11,13 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"reflect"
-	"stale/memory"
-	"stale/views/parts"
-	"stale/views/ui"
 	"strconv"
 	"time"
+
+	"stale/memory"
+	"stale/memory/firewall"
+	"stale/views/parts"
+	"stale/views/ui"
 )
 
 // Form is what an admin fills in. Sign holds the basis of the replay that was shown, and is
@@ -30,8 +32,8 @@ type Form struct {
 }
 
 // Approval is what signing the form now would ask for.
-func (f Form) Approval() memory.NewStandingApproval {
-	return memory.NewStandingApproval{
+func (f Form) Approval() firewall.NewStandingApproval {
+	return firewall.NewStandingApproval{
 		StandingTerms: f.StandingTerms, Name: f.Name, Note: f.Note, Replayed: f.Sign,
 		ExpiresAt: time.Now().AddDate(0, 0, int(f.Days)),
 	}
@@ -39,9 +41,9 @@ func (f Form) Approval() memory.NewStandingApproval {
 
 type FormPage struct {
 	Shell   ui.Shell
-	Choices *memory.StandingChoices
+	Choices *firewall.StandingChoices
 	Form    Form
-	Replay  *memory.Replay
+	Replay  *firewall.Replay
 	// Sent is the form as it was typed, with its faults.
 	Sent parts.Form
 }
@@ -138,7 +140,7 @@ func New(p FormPage) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(newPath(w)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 92, Col: 99}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 94, Col: 99}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -162,7 +164,7 @@ func New(p FormPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Empty("history", "Replay it before you sign", "Stale shows what these terms would have let through in the last "+ui.Plural(memory.ReplayDays, "day")+", and what they would release now.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Empty("history", "Replay it before you sign", "Stale shows what these terms would have let through in the last "+ui.Plural(firewall.ReplayDays, "day")+", and what they would release now.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -234,7 +236,7 @@ func fields(p FormPage, f Form) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(source.Type).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 118, Col: 32}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 120, Col: 32}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -323,7 +325,7 @@ func fields(p FormPage, f Form) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.Replay == nil {
-			templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Replay the last " + ui.Plural(memory.ReplayDays, "day"), Icon: "history", Variant: ui.Primary}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Replay the last " + ui.Plural(firewall.ReplayDays, "day"), Icon: "history", Variant: ui.Primary}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

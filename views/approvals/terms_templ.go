@@ -336,7 +336,7 @@ func exactly(text string) templ.Component {
 }
 
 // Mention names the standing approval that bears on an action.
-func Mention(w ui.Workspace, cover *memory.Cover) templ.Component {
+func Mention(w ui.Workspace, cover *memory.StandingMatch) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -404,17 +404,17 @@ func Mention(w ui.Workspace, cover *memory.Cover) templ.Component {
 	})
 }
 
-var gaps = map[graph.Gap]string{
-	graph.GapBlocked: "waives only its taint.",
-	graph.GapCap:     "has too little left under its daily caps. It is covered once there is room.",
-	graph.GapTaint:   "does not waive a quarantine, a source whose trust was taken away, or a source of another type.",
-	graph.GapPerson:  "does not stand in for a person's approval that was withdrawn.",
-	graph.GapExpired: "has expired.",
-	graph.GapRevoked: "was revoked.",
+var gaps = map[graph.StandingObstacle]string{
+	graph.ObstacleBlocked: "waives only its taint.",
+	graph.ObstacleCap:     "has too little left under its daily caps. It is covered once there is room.",
+	graph.ObstacleTaint:   "does not waive a quarantine, a source whose trust was taken away, or a source of another type.",
+	graph.ObstaclePerson:  "does not stand in for a person's approval that was withdrawn.",
+	graph.ObstacleExpired: "has expired.",
+	graph.ObstacleRevoked: "was revoked.",
 }
 
 // WhyNot explains a cover that does not apply.
-func WhyNot(cover *memory.Cover) string {
+func WhyNot(cover *memory.StandingMatch) string {
 	return "The call is within the terms of a standing approval, which " + gaps[cover.Cause]
 }
 

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"stale/memory"
-	"stale/memory/sheets"
+	"stale/memory/importer"
+	"stale/memory/importer/sheets"
 	"stale/views/ui"
 )
 
@@ -50,13 +51,13 @@ func columnNames(file memory.ImportFile) (names []string) {
 
 type countRow struct {
 	name string
-	memory.ImportCount
+	importer.ImportCount
 }
 
 func (p Preview) counts() []countRow {
 	r := p.Report
 	return slices.DeleteFunc([]countRow{{"Things", r.Things}, {"Flows", r.Flows}, {"Evidence", r.Evidence}, {"Decisions", r.Decisions}, {"Sources", r.Sources}},
-		func(row countRow) bool { return row.ImportCount == memory.ImportCount{} })
+		func(row countRow) bool { return row.ImportCount == importer.ImportCount{} })
 }
 
 // fileError returns what keeps a file from being read, if anything does.

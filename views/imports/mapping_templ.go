@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"stale/memory"
-	"stale/memory/sheets"
+	"stale/memory/importer/sheets"
 	"stale/views/parts"
 	"stale/views/ui"
 )

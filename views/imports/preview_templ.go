@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"stale/memory"
-	"stale/memory/sheets"
+	"stale/memory/importer/sheets"
 	"stale/views/parts"
 	"stale/views/ui"
 )

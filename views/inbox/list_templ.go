@@ -13,8 +13,10 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/url"
+
 	"stale/memory"
 	"stale/memory/ingest"
+	"stale/memory/reconcile"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -22,17 +24,17 @@ import (
 type List struct {
 	*ingest.List
 
-	State memory.MessageState
+	State reconcile.MessageState
 	Here  *url.URL
 	// Writes is false for someone who may only look.
 	Writes bool
 }
 
 func (l List) tabs(w ui.Workspace) []ui.Tab {
-	tab := func(label string, state memory.MessageState, count int) ui.Tab {
+	tab := func(label string, state reconcile.MessageState, count int) ui.Tab {
 		return ui.Tab{Label: label, Href: parts.Address(w.Path("/inbox"), "state", string(state)), Count: count, Current: state == l.State}
 	}
-	return []ui.Tab{tab("All", "", 0), tab("In progress", memory.MessageWaiting, l.Counts.Waiting), tab("Failed", memory.MessageFailed, l.Counts.Failed)}
+	return []ui.Tab{tab("All", "", 0), tab("In progress", reconcile.MessageWaiting, l.Counts.Waiting), tab("Failed", reconcile.MessageFailed, l.Counts.Failed)}
 }
 
 func ListPage(shell ui.Shell, l List) templ.Component {
@@ -97,7 +99,7 @@ func ListPage(shell ui.Shell, l List) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if l.Counts.Failed > 0 && l.State != memory.MessageWaiting {
+			if l.Counts.Failed > 0 && l.State != reconcile.MessageWaiting {
 				templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -118,7 +120,7 @@ func ListPage(shell ui.Shell, l List) templ.Component {
 						var templ_7745c5c3_Var5 string
 						templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path("/inbox/retry")).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/inbox/list.templ`, Line: 41, Col: 57}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/inbox/list.templ`, Line: 43, Col: 57}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 						if templ_7745c5c3_Err != nil {
@@ -164,12 +166,12 @@ func ListPage(shell ui.Shell, l List) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case l.State == memory.MessageWaiting:
+			case l.State == reconcile.MessageWaiting:
 				templ_7745c5c3_Err = ui.Done("Nothing is in progress", "Every message that has come in has been dealt with.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case l.State == memory.MessageFailed:
+			case l.State == reconcile.MessageFailed:
 				templ_7745c5c3_Err = ui.Done("Nothing has failed", "A message that cannot be read shows here, with its cause.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -234,7 +236,7 @@ func reloadWithoutScript(address string) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(address).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/inbox/list.templ`, Line: 75, Col: 100}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/inbox/list.templ`, Line: 77, Col: 100}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {
@@ -329,7 +331,7 @@ func row(w ui.Workspace, m *ingest.Summary) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Truncate(m.Failure, 300))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/inbox/list.templ`, Line: 100, Col: 106}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/inbox/list.templ`, Line: 102, Col: 106}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {
@@ -350,7 +352,7 @@ func row(w ui.Workspace, m *ingest.Summary) templ.Component {
 	})
 }
 
-func sortIcon(m *memory.MessageRecord) templ.Component {
+func sortIcon(m *reconcile.MessageRecord) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -396,7 +398,7 @@ func sortIcon(m *memory.MessageRecord) templ.Component {
 	})
 }
 
-func state(m *memory.MessageRecord) templ.Component {
+func state(m *reconcile.MessageRecord) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -425,22 +427,22 @@ func state(m *memory.MessageRecord) templ.Component {
 			}
 		}
 		switch {
-		case m.State == memory.MessageFailed:
+		case m.State == reconcile.MessageFailed:
 			templ_7745c5c3_Err = ui.Badge(ui.Bad, "circle-alert", "Failed").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case m.State == memory.MessageWaiting && m.Failure != "":
+		case m.State == reconcile.MessageWaiting && m.Failure != "":
 			templ_7745c5c3_Err = ui.Badge(ui.Warn, "refresh-cw", "Will be tried again").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case m.State == memory.MessageWaiting && m.ClaimsFound > 0:
+		case m.State == reconcile.MessageWaiting && m.ClaimsFound > 0:
 			templ_7745c5c3_Err = ui.Badge(ui.Info, "clock", ui.Number(m.ClaimsDone)+" of "+ui.Plural(m.ClaimsFound, "claim")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case m.State == memory.MessageWaiting:
+		case m.State == reconcile.MessageWaiting:
 			templ_7745c5c3_Err = ui.Badge(ui.Info, "clock", "In progress").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

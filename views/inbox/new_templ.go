@@ -12,8 +12,10 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"fmt"
+
 	"stale/memory"
 	"stale/memory/ingest/files"
+	"stale/memory/trust"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -27,7 +29,7 @@ type Form struct {
 	LostFiles bool `json:"-"`
 }
 
-func NewPage(shell ui.Shell, f Form, speakers *memory.Speakers, refusal *memory.Error) templ.Component {
+func NewPage(shell ui.Shell, f Form, speakers *trust.Choices, refusal *memory.Error) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -71,7 +73,7 @@ func NewPage(shell ui.Shell, f Form, speakers *memory.Speakers, refusal *memory.
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path("/inbox/new")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/inbox/new.templ`, Line: 28, Col: 74}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/inbox/new.templ`, Line: 30, Col: 74}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -176,7 +178,7 @@ func (f Form) fileProblem(refusal *memory.Error) string {
 }
 
 // Speakers starts with nobody chosen, so that a stranger's words are never trusted by oversight.
-func Speakers(find, chosen string, speakers *memory.Speakers) templ.Component {
+func Speakers(find, chosen string, speakers *trust.Choices) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -4,27 +4,27 @@ import (
 	"cmp"
 	"strings"
 
-	"stale/memory"
 	"stale/memory/ingest"
+	"stale/memory/reconcile"
 	"stale/views/ui"
 )
 
 type outcomeLook struct {
-	memory.ClaimOutcome
+	reconcile.ClaimOutcome
 
 	tone                 ui.Tone
 	icon, label, counted string
 }
 
 var outcomes = []outcomeLook{
-	{memory.ClaimUpdated, ui.Info, "pencil", "Updated", "updated"},
-	{memory.ClaimAdded, ui.Good, "plus", "Added", "added"},
-	{memory.ClaimConfirmed, ui.Neutral, "check", "Confirmed", "confirmed"},
-	{memory.ClaimQueued, ui.Warn, "inbox", "Waits for review", "sent to review"},
-	{memory.ClaimOutdated, ui.Neutral, "history", "Outdated", "outdated"},
+	{reconcile.ClaimUpdated, ui.Info, "pencil", "Updated", "updated"},
+	{reconcile.ClaimAdded, ui.Good, "plus", "Added", "added"},
+	{reconcile.ClaimConfirmed, ui.Neutral, "check", "Confirmed", "confirmed"},
+	{reconcile.ClaimQueued, ui.Warn, "inbox", "Waits for review", "sent to review"},
+	{reconcile.ClaimOutdated, ui.Neutral, "history", "Outdated", "outdated"},
 }
 
-func lookOf(outcome memory.ClaimOutcome) (look outcomeLook) {
+func lookOf(outcome reconcile.ClaimOutcome) (look outcomeLook) {
 	for _, known := range outcomes {
 		if known.ClaimOutcome == outcome {
 			look = known
@@ -33,7 +33,7 @@ func lookOf(outcome memory.ClaimOutcome) (look outcomeLook) {
 	return look
 }
 
-func title(m *memory.MessageRecord, longest int) string {
+func title(m *reconcile.MessageRecord, longest int) string {
 	if m.Erased {
 		return "An erased message"
 	}
@@ -52,15 +52,15 @@ func sourceName(m *ingest.Summary) string {
 }
 
 // MadeFact says what became of a passage that a reviewer picked.
-func MadeFact(claim *memory.ClaimReport) string {
+func MadeFact(claim *reconcile.ClaimReport) string {
 	switch claim.Outcome {
-	case memory.ClaimAdded:
+	case reconcile.ClaimAdded:
 		return "The passage is now a fact."
-	case memory.ClaimUpdated:
+	case reconcile.ClaimUpdated:
 		return "The passage is now a fact, and replaces an older one."
-	case memory.ClaimConfirmed:
+	case reconcile.ClaimConfirmed:
 		return "Memory already has this fact, so the passage confirms it."
-	case memory.ClaimQueued:
+	case reconcile.ClaimQueued:
 		return "The passage may change a fact, so it waits for review."
 	default:
 		return "Something newer has been said about this, so nothing was changed."

@@ -12,9 +12,13 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"stale/memory"
 	"stale/memory/connect"
+	"stale/memory/firewall"
 	"stale/memory/notify"
+	"stale/memory/recall"
+	"stale/memory/repair"
+	"stale/memory/reports"
+	"stale/memory/review"
 	"stale/views/actions"
 	"stale/views/parts"
 	"stale/views/recalls"
@@ -24,9 +28,9 @@ import (
 
 type Page struct {
 	Shell   ui.Shell
-	Agenda  *memory.Agenda
-	Review  *memory.TriageList
-	Recalls *memory.RecallAgenda
+	Agenda  *reports.Dashboard
+	Review  *review.TriageList
+	Recalls *recall.OpenBoards
 	Failing []*connect.Status
 	// Unnotified are the addresses that notifications are not reaching.
 	Unnotified []notify.Target
@@ -48,7 +52,7 @@ func (p Page) tiles() []ui.Tile {
 	}
 	all := []ui.Tile{
 		{Label: "Blocked actions", Value: counts.BlockedActions, Href: w.Path("/actions"), Icon: "ban", Tone: ui.Bad},
-		{Label: "To review", Value: p.Review.Total, Hint: elsewhere, Href: w.Path("/review"), Icon: "inbox", Tone: ui.Info},
+		{Label: "To reviewCard", Value: p.Review.Total, Hint: elsewhere, Href: w.Path("/reviewCard"), Icon: "inbox", Tone: ui.Info},
 		{Label: "Follow-ups", Value: counts.FollowUps, Href: w.Path("/follow-ups"), Icon: "triangle-alert", Tone: ui.Warn},
 		{Label: "Stale", Value: counts.Stale, Href: w.Path("/memory?status=stale&open=true"), Icon: "clock-alert", Tone: ui.Warn},
 		{Label: "Tainted", Value: counts.Tainted, Href: w.Path("/memory?tainted=true&open=true"), Icon: "biohazard", Tone: ui.Taint},
@@ -142,7 +146,7 @@ func Overview(p Page) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = ui.Done("Nothing needs you now", "No action is blocked, nothing is stale, and no review or follow-up waits for you.").Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Done("Nothing needs you now", "No action is blocked, nothing is stale, and no reviewCard or follow-up waits for you.").Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -169,7 +173,7 @@ func Overview(p Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = review(w, p.Review).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = reviewCard(w, p.Review).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -230,7 +234,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 91, Col: 17}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 95, Col: 17}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -243,7 +247,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(href).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 93, Col: 45}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 97, Col: 45}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 		if templ_7745c5c3_Err != nil {
@@ -256,7 +260,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 93, Col: 55}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 97, Col: 55}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -269,7 +273,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(order)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 94, Col: 43}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 98, Col: 43}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {
@@ -297,7 +301,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 	})
 }
 
-func blocked(w ui.Workspace, agenda *memory.Agenda) templ.Component {
+func blocked(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -344,7 +348,7 @@ func blocked(w ui.Workspace, agenda *memory.Agenda) templ.Component {
 	})
 }
 
-func review(w ui.Workspace, list *memory.TriageList) templ.Component {
+func reviewCard(w ui.Workspace, list *review.TriageList) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -418,7 +422,7 @@ func review(w ui.Workspace, list *memory.TriageList) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = queue("review", "Waiting for your review", "What holds up actions first", w.Path("/review"), list.Total-len(list.Items), "item").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = queue("reviewCard", "Waiting for your reviewCard", "What holds up actions first", w.Path("/reviewCard"), list.Total-len(list.Items), "item").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -427,7 +431,7 @@ func review(w ui.Workspace, list *memory.TriageList) templ.Component {
 	})
 }
 
-func repairs(w ui.Workspace, agenda *memory.Agenda) templ.Component {
+func repairs(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -487,7 +491,7 @@ func repairs(w ui.Workspace, agenda *memory.Agenda) templ.Component {
 							var templ_7745c5c3_Var17 string
 							templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(change.Actions, "action"))
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 142, Col: 57}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 146, Col: 57}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 							if templ_7745c5c3_Err != nil {
@@ -524,14 +528,14 @@ func repairs(w ui.Workspace, agenda *memory.Agenda) templ.Component {
 	})
 }
 
-func repairTitle(change memory.Fallout) string {
+func repairTitle(change repair.Group) string {
 	if change.New == nil {
 		return "Retracted: " + ui.Truncate(change.Node.Content, 200)
 	}
 	return "Now: " + ui.Truncate(change.New.Content, 200)
 }
 
-func followUps(w ui.Workspace, list *memory.FollowUpGroups) templ.Component {
+func followUps(w ui.Workspace, list *firewall.FollowUpGroups) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -556,7 +560,7 @@ func followUps(w ui.Workspace, list *memory.FollowUpGroups) templ.Component {
 			var templ_7745c5c3_Var19 string
 			templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path("/follow-ups")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 163, Col: 63}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 167, Col: 63}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var19)
 			if templ_7745c5c3_Err != nil {
@@ -569,7 +573,7 @@ func followUps(w ui.Workspace, list *memory.FollowUpGroups) templ.Component {
 			var templ_7745c5c3_Var20 string
 			templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(followUpsAre)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 164, Col: 34}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/overview.templ`, Line: 168, Col: 34}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var20))
 			if templ_7745c5c3_Err != nil {

@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"stale/memory"
+	"stale/memory/reports"
 	"stale/views/ui"
 )
 
@@ -20,7 +20,7 @@ type step struct {
 	button      ui.Btn
 }
 
-func steps(w ui.Workspace, s memory.Setup) []step {
+func steps(w ui.Workspace, s reports.Setup) []step {
 	create, connect := ui.Btn{Label: "Create a key", Href: w.Path("/settings/agents")}, ui.Btn{Label: "Open the agent settings", Href: w.Path("/settings/agents")}
 	keyText := "Each agent has a name and a key of its own, so that all it writes can be traced to it."
 	if !s.MayCreateKey {
@@ -47,7 +47,7 @@ func progress(all []step) (done, next int) {
 	return done, next
 }
 
-func setup(w ui.Workspace, s memory.Setup) templ.Component {
+func setup(w ui.Workspace, s reports.Setup) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

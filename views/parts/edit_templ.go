@@ -12,30 +12,31 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
 	"stale/views/ui"
 )
 
-var editButtons = map[memory.Edit]ui.Btn{
-	memory.EditConfirm:   {Label: "Still true", Icon: "check", Key: "t", Variant: ui.Primary},
-	memory.EditReplace:   {Label: "Reword", Icon: "pencil", Key: "e"},
-	memory.EditRewire:    {Label: "Change what it rests on", Icon: "git-branch", Key: "d"},
-	memory.EditRetract:   {Label: "Retract", Icon: "archive", Key: "r"},
-	memory.EditReject:    {Label: "Reject", Icon: "circle-x", Key: "r"},
-	memory.EditEndorse:   {Label: "Endorse", Icon: "badge-check", Key: "v"},
-	memory.EditReinstate: {Label: "Undo retraction", Icon: "undo-2", Key: "u"},
-	memory.EditBuild:     {Label: "Build on this", Icon: "plus", Key: "b"},
+var editButtons = map[nodes.Edit]ui.Btn{
+	nodes.EditConfirm:   {Label: "Still true", Icon: "check", Key: "t", Variant: ui.Primary},
+	nodes.EditReplace:   {Label: "Reword", Icon: "pencil", Key: "e"},
+	nodes.EditRewire:    {Label: "Change what it rests on", Icon: "git-branch", Key: "d"},
+	nodes.EditRetract:   {Label: "Retract", Icon: "archive", Key: "r"},
+	nodes.EditReject:    {Label: "Reject", Icon: "circle-x", Key: "r"},
+	nodes.EditEndorse:   {Label: "Endorse", Icon: "badge-check", Key: "v"},
+	nodes.EditReinstate: {Label: "Undo retraction", Icon: "undo-2", Key: "u"},
+	nodes.EditBuild:     {Label: "Build on this", Icon: "plus", Key: "b"},
 }
 
 // EditButton leads to the form for an edit. If a cause is given, the form goes back to its repair.
-func EditButton(w ui.Workspace, n *memory.Node, edit memory.Edit, cause string) ui.Btn {
+func EditButton(w ui.Workspace, n *memory.Node, edit nodes.Edit, cause string) ui.Btn {
 	button := editButtons[edit]
 	button.Href = Address(NodePath(w, n.Ref), "do", string(edit), "cause", cause)
 	switch {
-	case edit == memory.EditBuild:
+	case edit == nodes.EditBuild:
 		button.Href = Address(w.Path("/memory/new"), "kind", string(graph.Belief), "depends_on", n.Ref)
-	case edit == memory.EditReplace && n.Kind == graph.Fact:
+	case edit == nodes.EditReplace && n.Kind == graph.Fact:
 		button.Label = "Replace"
-	case edit == memory.EditReinstate && n.Kind == graph.Action:
+	case edit == nodes.EditReinstate && n.Kind == graph.Action:
 		button.Label = "Bring back"
 	}
 	return button
@@ -110,7 +111,7 @@ func ShortPayload(w ui.Workspace, action *memory.Node) templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ActionPath(w, action.ID)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 72, Col: 90}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 73, Col: 90}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {

@@ -11,6 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"stale/memory"
+	"stale/memory/review"
 	"stale/views/ui"
 )
 
@@ -52,7 +53,7 @@ func ItemKind(kind memory.ItemKind) templ.Component {
 }
 
 // ItemTitle says in a line what a review item asks for.
-func ItemTitle(row *memory.TriageRow) string {
+func ItemTitle(row *review.TriageRow) string {
 	const longest = 160
 	switch row.Kind {
 	case memory.ItemRetract:

@@ -11,22 +11,23 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"fmt"
-	"stale/memory"
+
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
 	"stale/views/ui"
 )
 
 // share is one verdict's stretch of the blanket recall, in per cent.
 type share struct {
-	verdict     recall.Verdict
+	verdict     policy.Disposition
 	count       int
 	left, width string
 }
 
-func shares(s memory.RecallSummary) (all []share) {
+func shares(s recall.Summary) (all []share) {
 	counts, before := s.WithinBlanket(), 0
 	percent := func(count int) string { return fmt.Sprintf("%.3f%%", 100*float64(count)/float64(s.Blanket)) }
-	for _, verdict := range recall.Verdicts {
+	for _, verdict := range policy.Dispositions {
 		if count := *counts.Of(verdict); count > 0 {
 			all = append(all, share{verdict, count, percent(before), percent(count)})
 			before += count
@@ -35,7 +36,7 @@ func shares(s memory.RecallSummary) (all []share) {
 	return all
 }
 
-func comparison(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) string {
+func comparison(s recall.Summary, lifted recall.DispositionCounts, unit string) string {
 	words := "A blanket recall would hold " + ui.Plural(s.Blanket, unit) + ". This one holds " + countOrNone(s.Counts.Held)
 	if s.Counts.Escalated > 0 {
 		words += " and asks about " + ui.Number(s.Counts.Escalated)
@@ -47,7 +48,7 @@ func comparison(s memory.RecallSummary, lifted memory.VerdictCounts, unit string
 }
 
 // legend ties a share to its tile, where a blanket recall would take only some of those.
-func legend(part share, counts memory.VerdictCounts) string {
+func legend(part share, counts recall.DispositionCounts) string {
 	words := ui.Number(part.count)
 	if all := *counts.Of(part.verdict); all > part.count {
 		words += " of the " + ui.Number(all)
@@ -63,7 +64,7 @@ func countOrNone(count int) string {
 }
 
 // blanket sets the verdicts against holding every unit that the source ever touched.
-func blanket(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) templ.Component {
+func blanket(s recall.Summary, lifted recall.DispositionCounts, unit string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -92,7 +93,7 @@ func blanket(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) t
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(unit)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 60, Col: 59}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 61, Col: 59}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -110,7 +111,7 @@ func blanket(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) t
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(comparison(s, lifted, unit))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 63, Col: 65}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 64, Col: 65}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -150,7 +151,7 @@ func blanket(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) t
 					var templ_7745c5c3_Var6 string
 					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(part.left).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 66, Col: 72}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 67, Col: 72}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 					if templ_7745c5c3_Err != nil {
@@ -163,7 +164,7 @@ func blanket(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) t
 					var templ_7745c5c3_Var7 string
 					templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(part.width).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 66, Col: 93}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 67, Col: 93}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 					if templ_7745c5c3_Err != nil {
@@ -240,7 +241,7 @@ func blanket(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) t
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(legend(part, s.Counts))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 73, Col: 30}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 74, Col: 30}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {
@@ -258,7 +259,7 @@ func blanket(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) t
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(unit)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 78, Col: 39}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 79, Col: 39}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {
@@ -276,7 +277,7 @@ func blanket(s memory.RecallSummary, lifted memory.VerdictCounts, unit string) t
 				var templ_7745c5c3_Var12 string
 				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(rest))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 80, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/blanket.templ`, Line: 81, Col: 38}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 				if templ_7745c5c3_Err != nil {

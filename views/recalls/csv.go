@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"time"
 
-	"stale/memory"
+	"stale/memory/recall"
 	"stale/views/parts"
 )
 
 // WriteCSV writes a row for every unit. It ends with a warning in place of a row if they could not all be read.
-func WriteCSV(w io.Writer, e *memory.RecallExport) error {
+func WriteCSV(w io.Writer, e *recall.Export) error {
 	if _, err := io.WriteString(w, parts.ByteOrderMark+"id,type,name,verdict,reason,hold,lifted_by,lifted_at,lifted_because,hops,path\n"); err != nil {
 		return err
 	}
@@ -31,17 +31,17 @@ func WriteCSV(w io.Writer, e *memory.RecallExport) error {
 	return out.Error()
 }
 
-func cells(recallID string, u *memory.Unit) []string {
+func cells(recallID string, u *recall.Unit) []string {
 	var hold, by, at, because, hops string
 	if u.Lifted != nil {
 		hold, by, at, because = "lifted", u.Lifted.By, u.Lifted.At.Format(time.RFC3339), u.Lifted.Note
-	} else if u.Verdict.Stops() || slices.Contains(u.HeldBy, recallID) {
+	} else if u.Disposition.Stops() || slices.Contains(u.HeldBy, recallID) {
 		hold = "in force"
 	}
 	if len(u.Path) > 0 {
 		hops = strconv.Itoa(int(u.Hops))
 	}
-	row := []string{u.ID, u.Type, u.Name, string(u.Verdict), u.Reason, hold, by, at, because, hops, trail(u)}
+	row := []string{u.ID, u.Type, u.Name, string(u.Disposition), u.Reason, hold, by, at, because, hops, trail(u)}
 	for i, cell := range row {
 		row[i] = parts.AsText(cell)
 	}

@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"stale/memory"
+	"stale/memory/recall"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -33,7 +33,7 @@ func (e Ending) purpose() string {
 	return "For a false alarm, when the evidence was sound after all. This cannot be undone."
 }
 
-func (e Ending) effects(b *memory.RecallBoard) []string {
+func (e Ending) effects(b *recall.Board) []string {
 	facts, holds := ui.Plural(b.Marked, "suspect fact"), ui.Plural(b.Holds, "hold")
 	if e == Closing {
 		return []string{
@@ -50,7 +50,7 @@ func (e Ending) effects(b *memory.RecallBoard) []string {
 }
 
 // loose returns what would be left undone.
-func (e Ending) loose(b *memory.RecallBoard) (ends []errand) {
+func (e Ending) loose(b *recall.Board) (ends []errand) {
 	if e == Closing {
 		return errands(b)
 	}

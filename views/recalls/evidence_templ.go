@@ -10,16 +10,16 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 var roles = map[graph.Role]string{graph.Requires: "Required", graph.Supports: "Supports", graph.SetAside: "Set aside"}
 
-func grade(g recall.Grade) templ.Component {
+func grade(g policy.Grade) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -36,7 +36,7 @@ func grade(g recall.Grade) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.Badge(ui.StatusTone(string(g)), ui.StatusIcon(string(g)), ui.Capitalize(memory.GradeWords(g))).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Badge(ui.StatusTone(string(g)), ui.StatusIcon(string(g)), ui.Capitalize(recall.GradeWords(g))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -45,7 +45,7 @@ func grade(g recall.Grade) templ.Component {
 }
 
 // exhibit is a node's words, leading to its why.
-func exhibit(w ui.Workspace, e *memory.Exhibit) templ.Component {
+func exhibit(w ui.Workspace, e *recall.Evidence) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -104,7 +104,7 @@ func exhibit(w ui.Workspace, e *memory.Exhibit) templ.Component {
 }
 
 // origin says who observed a fact, and when.
-func origin(w ui.Workspace, e *memory.Exhibit) templ.Component {
+func origin(w ui.Workspace, e *recall.Evidence) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -216,7 +216,7 @@ func origin(w ui.Workspace, e *memory.Exhibit) templ.Component {
 }
 
 // judgment is a decision, the count for each measure, and its evidence.
-func judgment(w ui.Workspace, j *memory.Judged) templ.Component {
+func judgment(w ui.Workspace, j *recall.Judged) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -250,7 +250,7 @@ func judgment(w ui.Workspace, j *memory.Judged) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Status(string(j.Verdict)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Status(string(j.Disposition)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -258,7 +258,7 @@ func judgment(w ui.Workspace, j *memory.Judged) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = exhibit(w, j.Exhibit).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = exhibit(w, j.Evidence).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -331,7 +331,7 @@ func judgment(w ui.Workspace, j *memory.Judged) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Capitalize(memory.MeasureWords(tally.Measure)))
+			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Capitalize(recall.MeasureWords(tally.Measure)))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/recalls/evidence.templ`, Line: 63, Col: 87}
 			}
@@ -387,7 +387,7 @@ func judgment(w ui.Workspace, j *memory.Judged) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, e := range j.Evidence {
+		for _, e := range j.Supports {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<li class=\"support\" data-support=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -405,11 +405,11 @@ func judgment(w ui.Workspace, j *memory.Judged) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = exhibit(w, e.Exhibit).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = exhibit(w, e.Evidence).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = origin(w, e.Exhibit).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = origin(w, e.Evidence).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -489,7 +489,7 @@ func judgment(w ui.Workspace, j *memory.Judged) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if more := j.EvidenceTotal - len(j.Evidence); more > 0 && j.Verdict == recall.Unaffected {
+		if more := j.SupportsTotal - len(j.Supports); more > 0 && j.Disposition == policy.Unaffected {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 41, "<li class=\"hint px-4 py-2.5\">And ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -8,13 +8,14 @@ import (
 
 	"stale/memory"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 // Form starts a recall, or amends one.
 type Form struct {
-	By       memory.Suspicion `json:"by"`
+	By       recall.Suspicion `json:"by"`
 	Find     string           `json:"find"`
 	SourceID string           `json:"source_id"`
 	FactIDs  []string         `json:"fact_ids"`
@@ -34,7 +35,7 @@ type Form struct {
 }
 
 // FormOf returns the form of a recall as it stands, in UTC.
-func FormOf(b *memory.RecallBoard) Form {
+func FormOf(b *recall.Board) Form {
 	form := Form{
 		SourceID: b.SourceID, FactIDs: b.FactRefs, ThingID: b.ThingID, From: clock(b.From, "T00:00"), To: clock(b.To, "T23:59"),
 		Zone: "UTC", Pack: b.Pack, Reason: b.Reason, Sideways: b.Sideways, Basis: b.Basis,
@@ -54,22 +55,22 @@ func clock(stored, timeOfDay string) string {
 }
 
 // Suspicion goes by what a link has filled in, unless the form says.
-func (f Form) Suspicion() memory.Suspicion {
+func (f Form) Suspicion() recall.Suspicion {
 	switch {
 	case f.By != "":
 		return f.By
 	case len(f.FactIDs) > 0:
-		return memory.SuspectFacts
+		return recall.SuspectFacts
 	case f.ThingID != "":
-		return memory.SuspectThing
+		return recall.SuspectThing
 	default:
-		return memory.SuspectSource
+		return recall.SuspectSource
 	}
 }
 
 // Chosen holds the ids that go with the form's Suspicion.
 func (f Form) Chosen() []string {
-	ids := map[memory.Suspicion][]string{memory.SuspectSource: {f.SourceID}, memory.SuspectFacts: f.FactIDs, memory.SuspectThing: {f.ThingID}}
+	ids := map[recall.Suspicion][]string{recall.SuspectSource: {f.SourceID}, recall.SuspectFacts: f.FactIDs, recall.SuspectThing: {f.ThingID}}
 	return slices.DeleteFunc(slices.Clone(ids[f.Suspicion()]), func(id string) bool { return id == "" })
 }
 
@@ -85,14 +86,14 @@ func Bounds(from, to time.Time) (first, last string) {
 }
 
 // Fingerprint covers all that a preview depends on.
-func Fingerprint(in memory.NewRecall) string {
+func Fingerprint(in recall.Request) string {
 	fields := []string{in.Pack, strconv.FormatBool(in.Sideways), in.SourceID, in.From, in.To, in.ThingID}
 	return memory.Digest(append(fields, slices.Sorted(slices.Values(in.FactIDs))...)...)
 }
 
 // AsItStands is the request that would start a recall like this one.
-func AsItStands(b *memory.RecallBoard) memory.NewRecall {
-	in := memory.NewRecall{Pack: b.Pack, Reason: b.Reason, Sideways: b.Sideways, RecallScope: b.RecallScope}
+func AsItStands(b *recall.Board) recall.Request {
+	in := recall.Request{Pack: b.Pack, Reason: b.Reason, Sideways: b.Sideways, Scope: b.Scope}
 	in.FactIDs = b.FactRefs
 	return in
 }
@@ -100,13 +101,13 @@ func AsItStands(b *memory.RecallBoard) memory.NewRecall {
 type FormPage struct {
 	Shell ui.Shell
 	// Board is the recall to amend, and nil for a new one.
-	Board    *memory.RecallBoard
+	Board    *recall.Board
 	Form     Form
-	Packs    recall.Packs
-	Suspects *memory.Suspects
+	Packs    policy.Packs
+	Suspects *recall.Suspects
 	// Preview is what Previewed would find.
-	Preview   *memory.RecallSummary
-	Previewed memory.NewRecall
+	Preview   *recall.Summary
+	Previewed recall.Request
 	Refusal   *memory.Error
 }
 
@@ -117,7 +118,7 @@ func (p FormPage) address() string {
 	return p.Shell.Workspace.Path(parts.NewRecallPage)
 }
 
-func (p FormPage) pack() recall.Pack {
+func (p FormPage) pack() policy.Pack {
 	if p.Board != nil {
 		return p.Board.Policy
 	}
@@ -126,10 +127,10 @@ func (p FormPage) pack() recall.Pack {
 }
 
 // suspicions holds the words of each way to say what is suspect.
-var suspicions = map[memory.Suspicion]struct{ tab, legend, search, field, none string }{
-	memory.SuspectSource: {"A source", "The source whose facts are suspect", "Search sources", "source_id", "Choose the source that failed."},
-	memory.SuspectFacts:  {"Chosen facts", "The facts that are suspect", "Search facts", "fact_ids", "Tick at least one fact."},
-	memory.SuspectThing:  {"A thing", "The thing to hold, such as a lot", "Search things by id", "thing_id", "Choose the thing to hold."},
+var suspicions = map[recall.Suspicion]struct{ tab, legend, search, field, none string }{
+	recall.SuspectSource: {"A source", "The source whose facts are suspect", "Search sources", "source_id", "Choose the source that failed."},
+	recall.SuspectFacts:  {"Chosen facts", "The facts that are suspect", "Search facts", "fact_ids", "Tick at least one fact."},
+	recall.SuspectThing:  {"A thing", "The thing to hold, such as a lot", "Search things by id", "thing_id", "Choose the thing to hold."},
 }
 
 // Unchosen is the refusal of a form that names nothing as suspect.
@@ -140,7 +141,7 @@ func (f Form) Unchosen() error {
 
 func (p FormPage) tabs() (tabs []ui.Tab) {
 	for _, by := range p.Form.By.Values() {
-		suspicion := memory.Suspicion(by)
+		suspicion := recall.Suspicion(by)
 		tabs = append(tabs, ui.Tab{Label: suspicions[suspicion].tab, Href: parts.Address(p.address(), "by", by), Current: suspicion == p.Form.Suspicion()})
 	}
 	return tabs

@@ -10,23 +10,23 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 // answers holds the words for yes and no, and what each does.
-var answers = map[recall.Topic]struct{ yes, no, effect string }{
-	recall.OnEvidence: {"It is sound", "It is not sound", "If it is sound it counts as evidence in this recall. If not, what cannot stand without it is held."},
-	recall.OnMissing:  {"It is sound", "It is not sound", "If you have seen it and it is sound, it counts as evidence in this recall. If not, what cannot stand without it is held."},
-	recall.OnDecision: {"It stands", "It does not stand", "If it stands it is reaffirmed, unless something else is in doubt. If not, it is held."},
-	recall.OnUnit:     {"It is sound", "It is not sound", "If it is sound it is reaffirmed. If not, it is held, with what it went into."},
+var answers = map[policy.Topic]struct{ yes, no, effect string }{
+	policy.OnEvidence: {"It is sound", "It is not sound", "If it is sound it counts as evidence in this recall. If not, what cannot stand without it is held."},
+	policy.OnMissing:  {"It is sound", "It is not sound", "If you have seen it and it is sound, it counts as evidence in this recall. If not, what cannot stand without it is held."},
+	policy.OnDecision: {"It stands", "It does not stand", "If it stands it is reaffirmed, unless something else is in doubt. If not, it is held."},
+	policy.OnUnit:     {"It is sound", "It is not sound", "If it is sound it is reaffirmed. If not, it is held, with what it went into."},
 }
 
 // Questions takes the judgment of the first decision that waits on each.
-func Questions(f Frame, list *memory.QuestionList, judgments memory.Judgments) templ.Component {
+func Questions(f Frame, list *recall.QuestionList, judgments recall.Judgments) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -128,7 +128,7 @@ func Questions(f Frame, list *memory.QuestionList, judgments memory.Judgments) t
 	})
 }
 
-func question(f Frame, q *memory.RecallQuestion, judgments memory.Judgments) templ.Component {
+func question(f Frame, q *recall.Question, judgments recall.Judgments) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -329,7 +329,7 @@ func question(f Frame, q *memory.RecallQuestion, judgments memory.Judgments) tem
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if q.Answer == nil && f.Board.State == memory.RecallClosed {
+		} else if q.Answer == nil && f.Board.State == recall.Closed {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p class=\"hint\">The recall was closed without an answer. What waits on it stays held until a person lifts that.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -348,7 +348,7 @@ func question(f Frame, q *memory.RecallQuestion, judgments memory.Judgments) tem
 	})
 }
 
-func answerBadge(q *memory.RecallQuestion) templ.Component {
+func answerBadge(q *recall.Question) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -380,7 +380,7 @@ func answerBadge(q *memory.RecallQuestion) templ.Component {
 	})
 }
 
-func answerForm(f Frame, q *memory.RecallQuestion) templ.Component {
+func answerForm(f Frame, q *recall.Question) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -11,6 +11,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/recall"
+	"stale/memory/recall/policy"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -27,7 +28,7 @@ const (
 // Frame is what every page of a recall has.
 type Frame struct {
 	Shell ui.Shell
-	Board *memory.RecallBoard
+	Board *recall.Board
 	// Here is the address at which the page can be fetched again.
 	Here *url.URL
 	// Reviews is false for someone who may only look.
@@ -60,14 +61,14 @@ func (f Frame) noticePath(recipient string) string {
 	return f.path(NoticesPage + "/" + url.PathEscape(recipient))
 }
 
-func (f Frame) thingsPath(kind string, verdict recall.Verdict) string {
+func (f Frame) thingsPath(kind string, verdict policy.Disposition) string {
 	return parts.Address(f.path(ThingsPage), "type", kind, "verdict", string(verdict))
 }
 
 // Judged reports whether the recall has findings to show.
 func (f Frame) Judged() bool { return f.Board.State.Judged() }
 
-func (f Frame) mayRule() bool { return f.Reviews && f.Board.State == memory.RecallReady }
+func (f Frame) mayRule() bool { return f.Reviews && f.Board.State == recall.Ready }
 
 func (f Frame) unit() string { return f.Board.Policy.Unit }
 
@@ -91,12 +92,12 @@ func plural(noun string) string { return english.PluralWord(2, noun, "") }
 func agree(count int, one, many string) string { return english.PluralWord(count, one, many) }
 
 // Title is a recall's reason, as far as a heading holds it.
-func Title(r *memory.Recall) string { return parts.Label(r.Reason, longestTitle) }
+func Title(r *recall.Recall) string { return parts.Label(r.Reason, longestTitle) }
 
 const longestTitle = 140
 
 // Standing sums up the verdicts in a sentence.
-func Standing(r *memory.Recall) string {
+func Standing(r *recall.Recall) string {
 	if !r.State.Judged() {
 		return "The recall is being judged."
 	}
@@ -107,19 +108,19 @@ func Standing(r *memory.Recall) string {
 // errand is something that an open recall needs from a person.
 type errand struct{ page, icon, words, verb string }
 
-func errands(b *memory.RecallBoard) (all []errand) {
+func errands(b *recall.Board) (all []errand) {
 	add := func(count int, page, icon, noun, words, verb string) {
 		if count > 0 {
 			all = append(all, errand{page, icon, ui.Plural(count, noun) + " " + words, verb})
 		}
 	}
-	if b.State == memory.RecallReady {
+	if b.State == recall.Ready {
 		add(b.Questions, QuestionsPage, "circle-question-mark", "question", "to answer", "Answer")
 	}
-	add(b.Notices[memory.NoticeDraft], NoticesPage+"?state=draft", "mail", "notice", "to approve", "Read")
-	add(b.Notices[memory.NoticeApproved], NoticesPage+"?state=approved", "send", "approved notice", "not yet sent or downloaded", "Open")
-	add(b.Notices[memory.NoticeFailed], NoticesPage+"?state=failed", "circle-alert", "notice", "that the webhook has not accepted", "Open")
-	add(b.Notices[memory.NoticeUnreached], NoticesPage+"?state=unreached", "undo-2", b.Policy.Recipient, "told, and no longer reached", "Open")
+	add(b.Notices[recall.NoticeDraft], NoticesPage+"?state=draft", "mail", "notice", "to approve", "Read")
+	add(b.Notices[recall.NoticeApproved], NoticesPage+"?state=approved", "send", "approved notice", "not yet sent or downloaded", "Open")
+	add(b.Notices[recall.NoticeFailed], NoticesPage+"?state=failed", "circle-alert", "notice", "that the webhook has not accepted", "Open")
+	add(b.Notices[recall.NoticeUnreached], NoticesPage+"?state=unreached", "undo-2", b.Policy.Recipient, "told, and no longer reached", "Open")
 	return all
 }
 
@@ -160,7 +161,7 @@ func endOfMinute(at time.Time) time.Time {
 }
 
 // window completes "facts that were observed".
-func window(scope memory.RecallScope) templ.Component {
+func window(scope recall.Scope) templ.Component {
 	end := ", or undated"
 	if len(scope.From) == len(time.DateOnly) || len(scope.To) == len(time.DateOnly) {
 		end = " (days in UTC)" + end
@@ -178,7 +179,7 @@ func window(scope memory.RecallScope) templ.Component {
 }
 
 // trail is a stored path on one line.
-func trail(u *memory.Unit) string {
+func trail(u *recall.Unit) string {
 	if u.Abridged() {
 		return "… → " + strings.Join(u.Path, " → ")
 	}

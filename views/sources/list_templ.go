@@ -13,31 +13,33 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/url"
+
 	"stale/memory"
+	"stale/memory/trust"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 type List struct {
-	*memory.SourceTable
+	*trust.SourceTable
 
-	Query memory.SourcesQuery
+	Query trust.SourcesQuery
 	Here  *url.URL
 	// Reviews is false for someone who may only look.
 	Reviews bool
 }
 
 func (l List) tabs(w ui.Workspace) []ui.Tab {
-	tab := func(label string, standing memory.Standing) ui.Tab {
+	tab := func(label string, standing trust.State) ui.Tab {
 		href := parts.Address(w.Path("/sources"), "query", l.Query.Query, "standing", string(standing))
-		return ui.Tab{Label: label, Href: href, Count: l.Standings[standing], Current: standing == l.Query.Standing}
+		return ui.Tab{Label: label, Href: href, Count: l.States[standing], Current: standing == l.Query.State}
 	}
 	return []ui.Tab{
-		tab("All", ""), tab("Trusted", memory.StandingTrusted), tab("Untrusted", memory.StandingUntrusted), tab("Quarantined", memory.StandingQuarantined),
+		tab("All", ""), tab("Trusted", trust.StateTrusted), tab("Untrusted", trust.StateUntrusted), tab("Quarantined", trust.StateQuarantined),
 	}
 }
 
-func resting(row memory.SourceRow) string {
+func resting(row trust.SourceRow) string {
 	switch {
 	case row.RestingIsFloor && row.Resting == 0:
 		return "Too many to count here"
@@ -140,8 +142,8 @@ func ListPage(shell ui.Shell, l List) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if l.Query.Standing != "" {
-					templ_7745c5c3_Err = ui.Hidden("standing", string(l.Query.Standing)).Render(ctx, templ_7745c5c3_Buffer)
+				if l.Query.State != "" {
+					templ_7745c5c3_Err = ui.Hidden("standing", string(l.Query.State)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -167,7 +169,7 @@ func ListPage(shell ui.Shell, l List) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path(parts.RegradePage)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/list.templ`, Line: 67, Col: 55}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/list.templ`, Line: 69, Col: 55}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -190,7 +192,7 @@ func ListPage(shell ui.Shell, l List) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if l.Query != (memory.SourcesQuery{}) {
+			} else if l.Query != (trust.SourcesQuery{}) {
 				templ_7745c5c3_Err = ui.NoMatch(w.Path("/sources")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -298,7 +300,7 @@ func rows(w ui.Workspace, l List) templ.Component {
 				var templ_7745c5c3_Var8 string
 				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Truncate(row.Type, 40))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/list.templ`, Line: 103, Col: 105}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/list.templ`, Line: 105, Col: 105}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 				if templ_7745c5c3_Err != nil {
@@ -311,7 +313,7 @@ func rows(w ui.Workspace, l List) templ.Component {
 				var templ_7745c5c3_Var9 string
 				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(resting(row))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/list.templ`, Line: 104, Col: 76}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/list.templ`, Line: 106, Col: 76}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 				if templ_7745c5c3_Err != nil {
@@ -378,7 +380,7 @@ func bulkBar(l List) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Hidden("standing", string(l.Query.Standing)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Hidden("standing", string(l.Query.State)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -387,8 +389,8 @@ func bulkBar(l List) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			for _, grade := range memory.Grade("").Values() {
-				button := parts.GradeButton(memory.Grade(grade))
+			for _, grade := range trust.Step("").Values() {
+				button := parts.GradeButton(trust.Step(grade))
 				button.Label, button.Name, button.Value = button.Label+"…", "grade", grade
 				templ_7745c5c3_Err = ui.Button(button).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {

@@ -11,15 +11,17 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/url"
-	"stale/memory"
+
 	"stale/memory/graph"
+	"stale/memory/reports"
+	"stale/memory/trust"
 	"stale/views/activity"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 type Profile struct {
-	*memory.SourceProfile
+	*reports.SourceProfile
 
 	Here *url.URL
 	// Reviews is false for someone who may only look.
@@ -27,17 +29,17 @@ type Profile struct {
 	Erases  bool
 }
 
-var bearings = map[memory.Bearing]struct{ label, none string }{
-	memory.BearingResting: {"Rests on it", "Nothing current traces to this source."},
-	memory.BearingOwn:     {"Said or wrote", "This source has said and written nothing."},
-	memory.BearingRan:     {"Already ran", "No action has run on anything from this source."},
+var bearings = map[reports.Relation]struct{ label, none string }{
+	reports.RelationResting: {"Rests on it", "Nothing current traces to this source."},
+	reports.RelationOwn:     {"Said or wrote", "This source has said and written nothing."},
+	reports.RelationRan:     {"Already ran", "No action has run on anything from this source."},
 }
 
 func (p Profile) tabs(w ui.Workspace) (tabs []ui.Tab) {
-	for _, name := range memory.Bearing("").Values() {
-		bearing := memory.Bearing(name)
+	for _, name := range reports.Relation("").Values() {
+		bearing := reports.Relation(name)
 		href := parts.Address(parts.SourcePath(w, p.ID), "show", name)
-		tabs = append(tabs, ui.Tab{Label: bearings[bearing].label, Href: href, Count: p.Bearings[bearing], Current: bearing == p.Show})
+		tabs = append(tabs, ui.Tab{Label: bearings[bearing].label, Href: href, Count: p.Relations[bearing], Current: bearing == p.Show})
 	}
 	return tabs
 }
@@ -96,13 +98,13 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				if p.Reviews {
-					if !p.IsCircle() {
+					if !trust.IsGroup(p.Source) {
 						templ_7745c5c3_Err = ui.Button(parts.RecallButton(w, "source_id", p.ID)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
-					for _, grade := range p.Grades() {
+					for _, grade := range trust.StepsFor(p.Source) {
 						button := parts.GradeLink(w, grade, p.ID, "")
 						button.Label += "…"
 						templ_7745c5c3_Err = ui.Button(button).Render(ctx, templ_7745c5c3_Buffer)
@@ -133,7 +135,7 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if p.Quarantined && p.IsCircle() {
+			if p.Quarantined && trust.IsGroup(p.Source) {
 				templ_7745c5c3_Err = ui.Notice(ui.Bad, "This quarantine covers every source of this "+p.Type+", and each new one. Restoring lifts it from them all, apart from any quarantined for another reason.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -172,7 +174,7 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 					var templ_7745c5c3_Var5 string
 					templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.Address(w.Path("/review"), "source", p.ID)).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 75, Col: 86}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 77, Col: 86}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 					if templ_7745c5c3_Err != nil {
@@ -185,7 +187,7 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 					var templ_7745c5c3_Var6 string
 					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(p.Waiting, "change"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 75, Col: 121}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 77, Col: 121}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 					if templ_7745c5c3_Err != nil {
@@ -226,7 +228,7 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 				var templ_7745c5c3_Var7 string
 				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(bearings[p.Show].none)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 84, Col: 54}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 86, Col: 54}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {
@@ -287,7 +289,7 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(p.Circles) > 0 {
+		if len(p.Groups) > 0 {
 			templ_7745c5c3_Var9 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -304,7 +306,7 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, circle := range p.Circles {
+				for _, circle := range p.Groups {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<li class=\"flex flex-col items-start gap-1 px-4 py-3 text-sm\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -321,7 +323,7 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 						var templ_7745c5c3_Var10 string
 						templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.SourcePath(w, circle.ID)).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 107, Col: 60}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 109, Col: 60}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 						if templ_7745c5c3_Err != nil {
@@ -332,9 +334,9 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var11 string
-						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(string(circle.Circle))
+						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(string(circle.Group))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 107, Col: 96}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 109, Col: 95}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 						if templ_7745c5c3_Err != nil {
@@ -350,9 +352,9 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var12 string
-						templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.GradeLink(w, memory.GradeQuarantine, p.ID, "").Href + "&whole=" + string(circle.Circle)).ResolveURL(ctx)
+						templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.GradeLink(w, trust.StepQuarantine, p.ID, "").Href + "&whole=" + string(circle.Group)).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 109, Col: 123}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 111, Col: 120}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 						if templ_7745c5c3_Err != nil {
@@ -363,9 +365,9 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var13 string
-						templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(string(circle.Circle))
+						templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(string(circle.Group))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 109, Col: 170}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 111, Col: 166}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 						if templ_7745c5c3_Err != nil {
@@ -449,7 +451,7 @@ func history(w ui.Workspace, p Profile) templ.Component {
 					var templ_7745c5c3_Var17 string
 					templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(move.By)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 124, Col: 40}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 126, Col: 40}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 					if templ_7745c5c3_Err != nil {
@@ -462,7 +464,7 @@ func history(w ui.Workspace, p Profile) templ.Component {
 					var templ_7745c5c3_Var18 string
 					templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(changes[move.What].verb)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 124, Col: 74}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 126, Col: 74}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 					if templ_7745c5c3_Err != nil {
@@ -505,7 +507,7 @@ func history(w ui.Workspace, p Profile) templ.Component {
 				var templ_7745c5c3_Var19 string
 				templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(earlier, "earlier change"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 135, Col: 72}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 137, Col: 72}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 				if templ_7745c5c3_Err != nil {
@@ -544,7 +546,7 @@ func history(w ui.Workspace, p Profile) templ.Component {
 					var templ_7745c5c3_Var21 string
 					templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(" registered it as " + string(p.StartedAs))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 141, Col: 50}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 143, Col: 50}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 					if templ_7745c5c3_Err != nil {
@@ -558,7 +560,7 @@ func history(w ui.Workspace, p Profile) templ.Component {
 					var templ_7745c5c3_Var22 string
 					templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(string(p.StartedAs))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 143, Col: 38}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 145, Col: 38}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var22))
 					if templ_7745c5c3_Err != nil {
@@ -588,9 +590,9 @@ func history(w ui.Workspace, p Profile) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var23 string
-			templ_7745c5c3_Var23, templ_7745c5c3_Err = templruntime.NewAttributeExpression(activity.Path(w, memory.EventsQuery{Source: p.ID})).ResolveURL(ctx)
+			templ_7745c5c3_Var23, templ_7745c5c3_Err = templruntime.NewAttributeExpression(activity.Path(w, reports.EventsQuery{Source: p.ID})).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 151, Col: 83}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 153, Col: 84}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var23)
 			if templ_7745c5c3_Err != nil {

@@ -11,15 +11,17 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/url"
+	"strconv"
+
 	"stale/memory"
+	"stale/memory/trust"
 	"stale/views/parts"
 	"stale/views/ui"
-	"strconv"
 )
 
 // Regrade is a change to sources, shown with its effect before it is made.
 type Regrade struct {
-	*memory.RegradePreview
+	*trust.BulkPreview
 
 	Form    RegradeForm
 	Reviews bool
@@ -27,7 +29,7 @@ type Regrade struct {
 }
 
 type RegradeForm struct {
-	memory.Regrade
+	trust.BulkChange
 
 	// Item is the review item that the reviewer came from, if any.
 	Item string `json:"item"`
@@ -45,28 +47,28 @@ func (f RegradeForm) Back(w ui.Workspace) string {
 	}
 }
 
-var grades = map[memory.Grade]struct{ meaning, done string }{
-	memory.GradeTrust:      {"A trusted source's facts are not tainted, and its changes to facts can apply without review.", "Trusted"},
-	memory.GradeDistrust:   {"An untrusted source's facts are tainted unless a person endorses them, and its changes wait for review.", "Stopped trusting"},
-	memory.GradeQuarantine: {"A quarantine taints all that a source said or wrote, endorsed or not, and withdraws the approvals that rest on it.", "Quarantined"},
-	memory.GradeRestore:    {"Restoring lifts a quarantine, and leaves a source with the trust it had. Withdrawn approvals stay withdrawn.", "Restored"},
+var grades = map[trust.Step]struct{ meaning, done string }{
+	trust.StepTrust:      {"A trusted source's facts are not tainted, and its changes to facts can apply without review.", "Trusted"},
+	trust.StepDistrust:   {"An untrusted source's facts are tainted unless a person endorses them, and its changes wait for review.", "Stopped trusting"},
+	trust.StepQuarantine: {"A quarantine taints all that a source said or wrote, endorsed or not, and withdraws the approvals that rest on it.", "Quarantined"},
+	trust.StepRestore:    {"Restoring lifts a quarantine, and leaves a source with the trust it had. Withdrawn approvals stay withdrawn.", "Restored"},
 }
 
 // Done says what a change did.
-func Done(grade memory.Grade, count int) string {
+func Done(grade trust.Step, count int) string {
 	return grades[grade].done + " " + ui.Plural(count, "source") + "."
 }
 
 func (r Regrade) deed() string {
-	if r.Circle != nil {
-		return "Quarantine the whole " + string(r.Circle.Circle)
+	if r.Group != nil {
+		return "Quarantine the whole " + string(r.Group.Group)
 	}
-	return parts.GradeButton(r.Form.Grade).Label + " " + ui.Plural(r.Count, "source")
+	return parts.GradeButton(r.Form.Step).Label + " " + ui.Plural(r.Count, "source")
 }
 
 func (f RegradeForm) selection() url.Values {
 	return url.Values{
-		"grade": {string(f.Grade)}, "ids": f.IDs, "all": {strconv.FormatBool(f.All)}, "query": {f.Query}, "standing": {string(f.Standing)}, "item": {f.Item},
+		"grade": {string(f.Step)}, "ids": f.IDs, "all": {strconv.FormatBool(f.All)}, "query": {f.Query}, "standing": {string(f.State)}, "item": {f.Item},
 		"whole": {string(f.Whole)},
 	}
 }
@@ -124,7 +126,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if r.Count == 0 && r.Circle == nil {
+			if r.Count == 0 && r.Group == nil {
 				templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: "Nothing to change", BackLabel: "Back", BackHref: r.Form.Back(w), Description: "This would make no difference to any source that you selected."}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -134,7 +136,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: r.deed() + "?", BackLabel: "Back", BackHref: r.Form.Back(w), Description: grades[r.Form.Grade].meaning}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: r.deed() + "?", BackLabel: "Back", BackHref: r.Form.Back(w), Description: grades[r.Form.Step].meaning}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -142,7 +144,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if r.Circle != nil {
+				if r.Group != nil {
 					templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 						templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 						templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -160,9 +162,9 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var4 string
-						templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(string(r.Circle.Circle))
+						templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(string(r.Group.Group))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 96, Col: 108}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 98, Col: 106}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 						if templ_7745c5c3_Err != nil {
@@ -174,7 +176,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = ui.Notice(ui.Warn, ui.Truncate(r.Circle.Name, 160)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Notice(ui.Warn, ui.Truncate(r.Group.Name, 160)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -186,7 +188,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 				var templ_7745c5c3_Var5 string
 				templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(r.Basis).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 99, Col: 45}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 101, Col: 45}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 				if templ_7745c5c3_Err != nil {
@@ -199,7 +201,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.About(r.sourceIDs()...)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 99, Col: 87}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 101, Col: 87}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 				if templ_7745c5c3_Err != nil {
@@ -256,7 +258,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path(parts.RegradePage)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 108, Col: 68}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 110, Col: 68}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {
@@ -310,7 +312,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(more))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 118, Col: 52}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 120, Col: 52}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -329,7 +331,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(r.AlreadySo, "source"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 121, Col: 112}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 123, Col: 112}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {
@@ -348,7 +350,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if r.Form.Grade == memory.GradeQuarantine && r.Forecast.Ran.Total > 0 {
+		if r.Form.Step == trust.StepQuarantine && r.Forecast.Ran.Total > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<p class=\"hint\">What already ran cannot be stopped. Each such action becomes a follow-up on the overview.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -369,7 +371,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			button := parts.GradeButton(r.Form.Grade)
+			button := parts.GradeButton(r.Form.Step)
 			button.Label, button.Key, button.Variant = r.deed(), "y", ui.Primary
 			templ_7745c5c3_Err = ui.Button(button).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/reports"
 	"stale/views/diagram"
 	"stale/views/ui"
 )
@@ -29,14 +29,14 @@ const (
 
 // drawing is a picture with its geometry. The boxes of the folds follow those of the nodes.
 type drawing struct {
-	*memory.Picture
+	*reports.Picture
 	diagram.Layout
 
 	// faults holds the reason that each path explains, if any.
 	faults []graph.Reason
 }
 
-func draw(p *memory.Picture) drawing {
+func draw(p *reports.Picture) drawing {
 	d := drawing{Picture: p}
 	columns := columnsOf(p)
 	width := cardWidth
@@ -64,7 +64,7 @@ func draw(p *memory.Picture) drawing {
 	}
 	for _, fold := range p.Folds {
 		box := diagram.Box{Column: columns[fold.At] + 1, Width: foldWidth, Height: foldHeight, Port: foldHeight / 2}
-		if fold.Side == memory.Downstream {
+		if fold.Side == reports.Downstream {
 			connect(fold.At, len(boxes), "")
 		} else {
 			box.Column = columns[fold.At] - 1
@@ -82,7 +82,7 @@ func draw(p *memory.Picture) drawing {
 }
 
 // columnsOf puts the focus at zero, and every other node as near to it as its links allow.
-func columnsOf(p *memory.Picture) []int {
+func columnsOf(p *reports.Picture) []int {
 	columns := make([]int, len(p.Nodes))
 	for child := p.Focus; child >= 0; child-- {
 		for _, link := range p.Links {
@@ -107,7 +107,7 @@ func columnsOf(p *memory.Picture) []int {
 }
 
 // textLines guesses from bytes, of which wide scripts take more. The stylesheet ends a text that is longer.
-func textLines(n memory.Pictured, width int) int {
+func textLines(n reports.Pictured, width int) int {
 	const byteWidth = 7.2
 	if float64(len(n.Content))*byteWidth > float64(2*(width-cardFrame)) {
 		return 3
@@ -115,7 +115,7 @@ func textLines(n memory.Pictured, width int) int {
 	return 2
 }
 
-func showsSuccessor(n memory.Pictured) bool { return n.Newest != nil && n.Kind == graph.Fact }
+func showsSuccessor(n reports.Pictured) bool { return n.Newest != nil && n.Kind == graph.Fact }
 
 func (d drawing) viewBox() string { return fmt.Sprintf("0 0 %d %d", d.Width, d.Height) }
 
@@ -134,7 +134,7 @@ func (d drawing) hasBlockingPath() bool {
 }
 
 // standing is the one word that matters most about a node.
-func standing(n memory.Pictured) string {
+func standing(n reports.Pictured) string {
 	switch {
 	case n.State != "":
 		return string(n.State)
@@ -154,7 +154,7 @@ func standing(n memory.Pictured) string {
 }
 
 // cardTone colours an old version on a blocking path as the cause that it is.
-func cardTone(n memory.Pictured) string {
+func cardTone(n reports.Pictured) string {
 	if n.Status == graph.StatusSuperseded || n.Status == graph.StatusRetracted {
 		return ui.StatusClass(cmp.Or(string(n.Fault), standing(n)))
 	}

@@ -10,21 +10,23 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"stale/memory"
+	"strconv"
+
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/reports"
 	"stale/views/parts"
 	"stale/views/ui"
-	"strconv"
 )
 
-var formHints = map[memory.Edit]string{
-	memory.EditConfirm:   "It keeps its words, and comes to rest on the newest versions of its grounds.",
-	memory.EditReplace:   "This adds a version. The old one stays in the history.",
-	memory.EditRewire:    "It comes to rest on exactly what is ticked.",
-	memory.EditRetract:   "It is withdrawn with no replacement. You can undo this.",
-	memory.EditReject:    "It can no longer run, and the same call is blocked if it is proposed again.",
-	memory.EditEndorse:   "You vouch for this one fact. Its source stays untrusted, and a quarantine still reaches it.",
-	memory.EditReinstate: "It comes back as a new version that says the same.",
+var formHints = map[nodes.Edit]string{
+	nodes.EditConfirm:   "It keeps its words, and comes to rest on the newest versions of its grounds.",
+	nodes.EditReplace:   "This adds a version. The old one stays in the history.",
+	nodes.EditRewire:    "It comes to rest on exactly what is ticked.",
+	nodes.EditRetract:   "It is withdrawn with no replacement. You can undo this.",
+	nodes.EditReject:    "It can no longer run, and the same call is blocked if it is proposed again.",
+	nodes.EditEndorse:   "You vouch for this one fact. Its source stays untrusted, and a quarantine still reaches it.",
+	nodes.EditReinstate: "It comes back as a new version that says the same.",
 }
 
 // form shows the effect of an edit beside its fields. A live update never replaces it.
@@ -54,7 +56,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.Node.Basis).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 25, Col: 91}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 27, Col: 91}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -67,7 +69,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.About(p.Node.Ref)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 25, Col: 127}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 27, Col: 127}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -80,7 +82,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.NodePath(w, p.Node.Ref) + "/" + string(edit)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 26, Col: 81}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 28, Col: 81}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {
@@ -93,7 +95,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.NodePath(w, p.Node.ID)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 26, Col: 125}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 28, Col: 125}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -106,7 +108,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(button.Label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 28, Col: 22}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 30, Col: 22}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 		if templ_7745c5c3_Err != nil {
@@ -119,7 +121,7 @@ func form(p Page) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(formHints[edit])
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 29, Col: 37}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/why/forms.templ`, Line: 31, Col: 37}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -173,15 +175,15 @@ func form(p Page) templ.Component {
 	})
 }
 
-func submitLabel(edit memory.Edit, button ui.Btn) string {
-	if edit == memory.EditReplace || edit == memory.EditRewire {
+func submitLabel(edit nodes.Edit, button ui.Btn) string {
+	if edit == nodes.EditReplace || edit == nodes.EditRewire {
 		return "Save new version"
 	}
 	return button.Label
 }
 
-func submitVariant(edit memory.Edit) ui.Variant {
-	if edit == memory.EditRetract || edit == memory.EditReject {
+func submitVariant(edit nodes.Edit) ui.Variant {
+	if edit == nodes.EditRetract || edit == nodes.EditReject {
 		return ui.Danger
 	}
 	return ui.Primary
@@ -205,7 +207,7 @@ func fields(p Page) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		w, n, edit := p.Shell.Workspace, p.Node, p.Query.Do
-		rewords := edit == memory.EditReplace || edit == memory.EditRewire
+		rewords := edit == nodes.EditReplace || edit == nodes.EditRewire
 		if rewords {
 			templ_7745c5c3_Err = parts.WordingFields(n.Kind, p.Form.NodeFields, p.Refusal).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
@@ -218,7 +220,7 @@ func fields(p Page) templ.Component {
 				}
 			}
 		}
-		if edit == memory.EditReplace && n.Kind != graph.Action {
+		if edit == nodes.EditReplace && n.Kind != graph.Action {
 			templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "correction", Label: "What happened", Value: strconv.FormatBool(p.Form.Correction)}, []ui.Option{
 				{Value: "false", Label: "It changed", Hint: "The old version was right at the time."},
 				{Value: "true", Label: "It was wrong all along", Hint: "Actions that ran on it become follow-ups."},
@@ -241,7 +243,7 @@ func fields(p Page) templ.Component {
 		}
 		templ_7745c5c3_Err = ui.Textarea(ui.Field{
 			Name: "reason", Label: "Reason", Value: p.Form.Reason, Error: parts.ErrorOf(p.Refusal, "reason", "note"),
-			Hint: "Kept in the history, where agents can read it.", Required: edit == memory.EditReject,
+			Hint: "Kept in the history, where agents can read it.", Required: edit == nodes.EditReject,
 			Attrs: templ.Attributes{"autofocus": !rewords && p.Refusal == nil},
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
@@ -272,29 +274,29 @@ func effect(p Page) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = parts.Forecast(p.Shell.Workspace, p.Forecast, p.sidePath(p.Node.Ref, memory.Downstream)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = parts.Forecast(p.Shell.Workspace, p.Forecast, p.sidePath(p.Node.Ref, reports.Downstream)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if p.Node.Kind == graph.Action {
-			templ_7745c5c3_Err = ui.Hidden("verdicts", p.Forecast.Verdicts()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Hidden("verdicts", p.Forecast.Basis()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.Query.Do == memory.EditReplace || p.Query.Do == memory.EditRewire {
+			if p.Query.Do == nodes.EditReplace || p.Query.Do == nodes.EditRewire {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<p class=\"hint\">If your changes would block or let through anything else, you will see it before they are saved.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 		}
-		if p.Forecast.Ran.Total > 0 && p.Query.Do == memory.EditRetract {
+		if p.Forecast.Ran.Total > 0 && p.Query.Do == nodes.EditRetract {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<p class=\"hint\">What has run becomes a follow-up for a person to handle.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p.MaySweep && p.Query.Do != memory.EditEndorse {
+		if p.MayRecheckMany && p.Query.Do != nodes.EditEndorse {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"hint\">What is already stale above it stays so until it is rechecked.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -10,13 +10,13 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"stale/memory"
+	"stale/memory/reconcile"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 // heard lists the messages that said or confirmed a fact.
-func heard(w ui.Workspace, mentions *memory.Mentions) templ.Component {
+func heard(w ui.Workspace, mentions *reconcile.Mentions) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -8,23 +8,27 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/nodes"
+	"stale/memory/reconcile"
+	"stale/memory/reports"
+	"stale/memory/trust"
 	"stale/views/activity"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 type Page struct {
-	*memory.Trace
+	*reports.Trace
 
 	Shell ui.Shell
-	Query memory.TraceQuery
+	Query reports.TraceQuery
 	// Form is what the open form holds, and Refusal why it came back.
 	Form    Form
 	Refusal *memory.Error
 	// Grounds and Speakers are set when the open form offers them.
-	Grounds  *memory.Grounds
-	Speakers *memory.Speakers
-	Mentions *memory.Mentions
+	Grounds  *nodes.Grounds
+	Speakers *trust.Choices
+	Mentions *reconcile.Mentions
 	// Reviews is false for someone who may only look.
 	Reviews bool
 }
@@ -47,11 +51,11 @@ type Form struct {
 // workspace keeps links to other nodes at the moment that the page is about.
 func (p Page) workspace() ui.Workspace { return p.Shell.Workspace.At(string(p.Query.AsOf)) }
 
-func (p Page) depth() int { return cmp.Or(p.Query.Depth, memory.DefaultPictureDepth) }
+func (p Page) depth() int { return cmp.Or(p.Query.Depth, reports.DefaultPictureDepth) }
 
-func (p Page) link(to memory.TraceQuery) string {
+func (p Page) link(to reports.TraceQuery) string {
 	depth := ""
-	if to.Depth != 0 && to.Depth != memory.DefaultPictureDepth {
+	if to.Depth != 0 && to.Depth != reports.DefaultPictureDepth {
 		depth = strconv.Itoa(to.Depth)
 	}
 	return parts.Address(parts.NodePath(p.workspace(), to.ID), "direction", string(to.Direction), "depth", depth)
@@ -64,15 +68,15 @@ func (p Page) linkTo(ref string) string {
 	return p.link(to)
 }
 
-func (p Page) sidePath(ref string, side memory.Direction) string {
+func (p Page) sidePath(ref string, side reports.Direction) string {
 	return parts.Address(parts.NodePath(p.Shell.Workspace, ref)+"/"+string(side), "as_of", string(p.Query.AsOf))
 }
 
-func (p Page) offers(edit memory.Edit) bool { return slices.Contains(p.Edits, edit) }
+func (p Page) offers(edit nodes.Edit) bool { return slices.Contains(p.Edits, edit) }
 
 // FormOpen reports whether a form is drawn. A refused one is shown again even if it can no longer apply, so that nothing typed is lost.
 func (p Page) FormOpen() bool {
-	return p.Forecast != nil && p.Query.Do != memory.EditBuild && (p.offers(p.Query.Do) || p.Refusal != nil || p.Form.Step != "")
+	return p.Forecast != nil && p.Query.Do != nodes.EditBuild && (p.offers(p.Query.Do) || p.Refusal != nil || p.Form.Step != "")
 }
 
 func (p Page) cancelPath() string {
@@ -83,7 +87,7 @@ func (p Page) cancelPath() string {
 }
 
 func (p Page) activityPath() string {
-	return activity.Path(p.Shell.Workspace, memory.EventsQuery{Node: p.Node.ID})
+	return activity.Path(p.Shell.Workspace, reports.EventsQuery{Node: p.Node.ID})
 }
 
 func (p Page) causesTitle() string {

@@ -14,6 +14,9 @@ import (
 	"stale/memory/connect/connecttest"
 	"stale/memory/ingest"
 	"stale/memory/memorytest"
+	"stale/memory/reports"
+	"stale/memory/services"
+	"stale/memory/trust"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -21,13 +24,13 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 func TestQuarantiningAForgerySparesTheTeam(t *testing.T) {
 	const first = "Message-ID: <1@a>\n\nA seat is $40."
 	ctx, stores, s := t.Context(), memorytest.NewStores(t), newServer(t, "tls")
-	w := &memorytest.World{Service: stores.Service(t, memory.Options{}), T: t, Stores: stores}
-	people := access.New(stores.Ledger, w.Service, access.Options{CheapPasswords: true})
+	w := &memorytest.World{Services: stores.Service(t, services.Options{}), T: t, Stores: stores}
+	people := access.New(stores.Ledger, w.Services, access.Options{CheapPasswords: true})
 	admin, err := people.AddUser(ctx, "acme", "admin@acme.test", "correct horse battery staple", memory.Admin)
 	require.NoError(t, err)
 	w.Reviewer = admin
 	w.Agent = w.As(memory.Agent("billing", memory.Member, true))
-	service := connect.New(w.Service, people, stores.Inbox(t, w.Service, ingest.Options{}), stores.Ledger,
+	service := connect.New(w.Services, people, stores.Inbox(t, w.Services, ingest.Options{}), stores.Ledger,
 		connect.Options{Connectors: []connect.Connector{s.connector}, Network: connecttest.Loopback()})
 	t.Cleanup(service.Close)
 	s.values[sendersField], s.values[checkerField] = "acme.test", "mx.test"
@@ -51,13 +54,13 @@ func TestQuarantiningAForgerySparesTheTeam(t *testing.T) {
 	team, forgery := sources["ana@acme.test"], sources["Unverified: ana@acme.test"]
 	assert.Equal(t, team, sources["ben@acme.test"])
 
-	widen := func(circle memory.Circle) memory.Regrading {
-		return memory.Regrading{Grade: memory.GradeQuarantine, IDs: []string{forgery}, Whole: circle}
+	widen := func(circle trust.Group) trust.Selection {
+		return trust.Selection{Step: trust.StepQuarantine, IDs: []string{forgery}, Whole: circle}
 	}
-	memorytest.Refused(w, memory.Invalid, w.PreviewRegrade, admin, widen(memory.CircleDomain))
-	for _, in := range []memory.Regrading{widen(memory.CircleSender), widen(memory.CirclePlace)} {
-		memorytest.Must(w, w.Regrade, admin, memory.Regrade{Regrading: in, Basis: memorytest.Must(w, w.PreviewRegrade, admin, in).Basis})
+	memorytest.Refused(w, memory.Invalid, w.Trust.PreviewMany, admin, widen(trust.GroupDomain))
+	for _, in := range []trust.Selection{widen(trust.GroupSender), widen(trust.GroupPlace)} {
+		memorytest.Must(w, w.Trust.ChangeMany, admin, trust.BulkChange{Selection: in, Basis: memorytest.Must(w, w.Trust.PreviewMany, admin, in).Basis})
 	}
-	assert.True(t, memorytest.Must(w, w.SourceProfile, admin, memory.ProfileQuery{ID: forgery}).Quarantined)
-	assert.Equal(t, memory.Trusted, memorytest.Must(w, w.SourceProfile, admin, memory.ProfileQuery{ID: team}).Trust)
+	assert.True(t, memorytest.Must(w, w.Reports.SourceProfile, admin, reports.ProfileQuery{ID: forgery}).Quarantined)
+	assert.Equal(t, memory.Trusted, memorytest.Must(w, w.Reports.SourceProfile, admin, reports.ProfileQuery{ID: team}).Trust)
 }

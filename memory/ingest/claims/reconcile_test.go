@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"stale/memory"
 	"stale/memory/ingest/claims"
+	"stale/memory/internal/fulltext"
 )
 
 // reconciled judges a claim against the facts that its searches find. A fact's id is its place in the list.
@@ -17,7 +17,7 @@ func reconciled(said string, contents ...string) claims.Match {
 	claim := claims.Claim{Content: said}
 	var found []claims.Fact
 	for i, content := range contents {
-		if content == said || slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return memory.Finds(query, content) }) {
+		if content == said || slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return fulltext.Finds(query, content) }) {
 			found = append(found, claims.Fact{ID: fmt.Sprint(i), Content: content})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 
 	"stale/memory/graph"
-	"stale/memory/recall"
+	"stale/memory/recall/policy"
 )
 
 // Vertex is a thing, a node in all its versions, or, with neither number, evidence that is missing.
@@ -31,9 +31,9 @@ type Network struct {
 }
 
 // Of takes the traced things, the judged decisions with all their evidence, and inputs: untraced things that went straight into traced ones.
-func Of(file *recall.File, inputs []recall.Thing) *Network {
+func Of(file *policy.File, inputs []policy.Thing) *Network {
 	n := &Network{things: map[string]int32{}, nodes: map[string]int32{}}
-	thing := func(t *recall.Thing) int32 { return n.vertex(n.things, Vertex{ID: t.ID, Thing: t.Seq}) }
+	thing := func(t *policy.Thing) int32 { return n.vertex(n.things, Vertex{ID: t.ID, Thing: t.Seq}) }
 	into := func(from int32, things []graph.ThingSeq) {
 		for _, s := range things {
 			if file.Outcome(s) != nil {

@@ -9,35 +9,35 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory/graph"
-	"stale/memory/recall"
 	"stale/memory/recall/network"
+	"stale/memory/recall/policy"
 )
 
 // incident has a reading, a decision and a shipment for each batch, and a lot and a customer for every twenty.
-func incident(batches int) (*recall.File, []recall.Thing) {
-	random, c := rand.New(rand.NewPCG(1, 2)), &recall.Case{}
+func incident(batches int) (*policy.File, []policy.Thing) {
+	random, c := rand.New(rand.NewPCG(1, 2)), &policy.Case{}
 	thing := func(kind string, into ...graph.ThingSeq) graph.ThingSeq {
 		s := graph.ThingSeq(len(c.Things) + 1)
-		c.Things = append(c.Things, recall.Thing{Seq: s, ID: fmt.Sprint(kind, s), Type: kind, Into: into})
+		c.Things = append(c.Things, policy.Thing{Seq: s, ID: fmt.Sprint(kind, s), Type: kind, Into: into})
 		return s
 	}
-	lots := make([]recall.Thing, batches/20)
+	lots := make([]policy.Thing, batches/20)
 	for i := range lots {
 		thing("customer")
-		lots[i] = recall.Thing{Seq: graph.ThingSeq(3*batches + i), ID: fmt.Sprint("lot", i), Type: "lot"}
+		lots[i] = policy.Thing{Seq: graph.ThingSeq(3*batches + i), ID: fmt.Sprint("lot", i), Type: "lot"}
 	}
 	for i := range batches {
 		batch, fact := thing("batch", thing("shipment", graph.ThingSeq(1+random.IntN(len(lots))))), graph.Seq(2*i+1)
 		lot := &lots[random.IntN(len(lots))]
 		lot.Into = append(lot.Into, batch)
-		c.Steps = append(c.Steps, recall.Step{Seq: fact}, recall.Step{Seq: fact + 1, Via: fact, Hops: 1})
-		c.Nodes = append(c.Nodes, recall.Node{Seq: fact, ID: fmt.Sprint("reading", i), Source: 1, Flaw: recall.Suspect}, recall.Node{
-			Seq: fact + 1, ID: fmt.Sprint("decision", i), Reach: recall.Exposed, About: []graph.ThingSeq{batch}, Evidence: []recall.Evidence{{Node: fact, Role: graph.Supports}},
+		c.Steps = append(c.Steps, policy.Step{Seq: fact}, policy.Step{Seq: fact + 1, Via: fact, Hops: 1})
+		c.Nodes = append(c.Nodes, policy.Node{Seq: fact, ID: fmt.Sprint("reading", i), Source: 1, Flaw: policy.Suspect}, policy.Node{
+			Seq: fact + 1, ID: fmt.Sprint("decision", i), Reach: policy.Exposed, About: []graph.ThingSeq{batch}, Evidence: []policy.Evidence{{Node: fact, Role: graph.Supports}},
 		})
 	}
 	c.Index()
-	food, _ := recall.Shipped().Find("food")
-	return recall.NewFile(c, recall.Judge(c, food, false, recall.Rulings{})), lots
+	food, _ := policy.Shipped().Find("food")
+	return policy.NewFile(c, policy.Judge(c, food, false, policy.Rulings{})), lots
 }
 
 func TestBetweennessIsOnlyForSmallIncidents(t *testing.T) {

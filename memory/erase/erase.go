@@ -1,0 +1,133 @@
+package erase
+
+import (
+	"context"
+	"slices"
+
+	"stale/memory"
+	"stale/memory/firewall"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/filing"
+	"stale/memory/lists"
+)
+
+type Request struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"         jsonschema:"Why. It is kept for good, so it must not repeat the text." max:"2048"`
+	Basis  string `json:"basis,omitzero" jsonschema:"The basis of the node or source as you saw it. If it has moved since, nothing is erased."`
+}
+
+// Extent counts what an erasure takes the text of.
+type Extent struct {
+	Versions    int `json:"versions"`
+	ReviewItems int `json:"review_items"`
+	Messages    int `json:"messages"`
+	Names       int `json:"source_names"`
+	Things      int `json:"things"`
+	// Notes counts those that go without the text that they are on, such as the reason for a replacement.
+	Notes int `json:"notes"`
+}
+
+type Result struct {
+	memory.Change
+
+	Erased Extent `json:"erased"`
+	// MayRepeat holds the first of the nodes that were made from the text, or beside it, and keep their own.
+	MayRepeat      []*memory.Node `json:"may_repeat"`
+	MayRepeatTotal int            `json:"may_repeat_total"`
+}
+
+// Node removes the text of every version of an id for good, with each copy that Stale made or read it from.
+func (s *Service) Node(ctx context.Context, caller memory.Caller, in Request) (*Result, error) {
+	return s.erase(ctx, caller, in, scopeOfNode)
+}
+
+// Source removes all that a source said or wrote, and its name.
+func (s *Service) Source(ctx context.Context, caller memory.Caller, in Request) (*Result, error) {
+	return s.erase(ctx, caller, in, scopeOfSource)
+}
+
+// Thing removes a thing's name and address, and what recalls noted about it.
+func (s *Service) Thing(ctx context.Context, caller memory.Caller, in Request) (*Result, error) {
+	return s.erase(ctx, caller, in, scopeOfThing)
+}
+
+// Recall removes all that people wrote in a recall. Its findings and holds stay.
+func (s *Service) Recall(ctx context.Context, caller memory.Caller, in Request) (*Result, error) {
+	return s.erase(ctx, caller, in, scopeOfRecall)
+}
+
+func (s *Service) erase(ctx context.Context, caller memory.Caller, in Request, scopeOf scopeFinder) (*Result, error) {
+	op := engine.Op{Who: memory.Erasers, Input: in}
+	erased, err := engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*Result], error) {
+		plan, err := s.planErasure(tx.Ctx, caller.WorkspaceID, in.ID, scopeOf, inspectorOf(tx))
+		if err != nil {
+			return nil, err
+		}
+		if err := tx.RequireBasis(subjectOf(tx.View, plan.Scope), in.Basis); err != nil {
+			return nil, err
+		}
+		extent := extentOf(tx.View, plan)
+		result := engine.Decided{Node: plan.node, Source: plan.source}
+		result.Change = memory.Change{Outcome: memory.Unchanged, Message: "It is already erased."}
+		if extent != (Extent{}) {
+			result.Change = memory.Change{Outcome: memory.Applied, Reach: tx.ShowReach(tx.EffectOfChanging(unerased(tx.View, plan.Versions)...))}
+			s.draftErasure(tx, plan, in.Reason)
+		}
+		return func(v *engine.View) *Result {
+			repeats := mayRepeat(v, plan)
+			first := lists.First(repeats, memory.DefaultLimit)
+			return &Result{*result.Answer(v), extent, lists.Map(first, v.ShowNode), len(repeats)}
+		}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.finishErasures(ctx, caller.WorkspaceID); err != nil {
+		return nil, memory.Recorded("The text is erased from Postgres, but FalkorDB's saved file may still hold it. Stale tries again each minute; send this again to learn when it is done.", err)
+	}
+	return erased, nil
+}
+
+// draftErasure drafts the entry. No alarm is lowered by it: what was blocked through the text stays blocked without it.
+func (s *Service) draftErasure(tx *engine.Tx, plan *erasurePlan, reason string) {
+	versions := unerased(tx.View, plan.Versions)
+	takenOver := s.takeOver(tx, plan.takeovers)
+	for _, s := range versions {
+		if tx.Current(s) && !takenOver(s) {
+			tx.AddMark(graph.Mark{Kind: graph.Retracted, Version: s})
+		}
+		tx.AddMark(graph.Mark{Kind: graph.Erased, Version: s})
+	}
+	firewall.KeepTwinsStopped(tx, versions)
+	gone := lists.Contains(plan.Versions)
+	withdrawErasedItems(tx, plan.Items, func(s graph.Seq) bool {
+		newest := tx.Newest(s)
+		return tx.Current(newest) && (!gone(newest) || takenOver(newest))
+	})
+	tx.Self()
+	tx.Record(plan.verb, plan.subject, 1, reason)
+	tx.OnCommit(func(ctx context.Context) (err error) {
+		tx.Entry.Erases, err = s.eraseFromLedger(ctx, tx, plan)
+		return err
+	})
+	tx.OnCommit(func(ctx context.Context) error {
+		return s.recalls.ReopenNotices(ctx, tx.Caller.WorkspaceID, recallsTouchedBy(tx.View, plan), plan.things, plan.recallNotes)
+	})
+	tx.OnCommit(func(ctx context.Context) error {
+		named := lists.Distinct(slices.Concat(lists.Map(versions, tx.ID), recallsTouchedBy(tx.View, plan)))
+		return s.store.EraseCopies(ctx, tx.Caller.WorkspaceID, tx.Entry.Revision, plan.Copies, named)
+	})
+}
+
+// withdrawErasedItems leaves a dispute of a surviving fact waiting, since only a person may end that.
+func withdrawErasedItems(tx *engine.Tx, items []memory.ItemRecord, survives func(graph.Seq) bool) {
+	var closed []memory.ItemRecord
+	for _, item := range items {
+		if item.Status == memory.ItemPending && (!item.Disputes() || !slices.ContainsFunc(item.About(), survives)) {
+			closed = append(closed, filing.Close(tx, item, memory.ItemWithdrawn, 0))
+		}
+	}
+	tx.SaveItems(closed...)
+}

@@ -1,0 +1,131 @@
+package erase
+
+import (
+	"slices"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/lists"
+)
+
+// countLaterNotes counts what has been noted on the versions since they were erased, such as how an action ended.
+// The notes of review items are counted with the items.
+func countLaterNotes(v *engine.View, scope *Scope, versions []graph.Seq) {
+	for _, s := range versions {
+		erasure := v.LastMark(s, graph.Erased)
+		if erasure.Seq == 0 {
+			continue
+		}
+		for _, m := range v.MarksOn(s) {
+			mark := v.Mark(m)
+			if mark.Version != s || mark.Revision <= erasure.Revision || mark.Item != "" {
+				continue
+			}
+			v.WithMarkText(m, func(text memory.MarkText) {
+				if text != (memory.MarkText{}) {
+					scope.laterNotes++
+				}
+			})
+		}
+	}
+}
+
+// planReasons finds the reasons given for replacing a doomed version, since they tend to repeat it.
+func planReasons(v *engine.View, plan *erasurePlan) {
+	plan.reasons = nil
+	gone := lists.Contains(plan.Versions)
+	results := lists.Map(plan.Annotated, func(item memory.ItemRecord) graph.Seq { return item.Result })
+	for _, s := range lists.SortedSet(slices.Concat(plan.Successors, results)) {
+		if s == 0 || gone(s) {
+			continue
+		}
+		v.WithNodeText(s, func(text memory.NodeText) {
+			if text.Note != "" && text.Note != takeoverNote {
+				plan.reasons = append(plan.reasons, s)
+			}
+		})
+	}
+}
+
+// RecallNotes returns the marks that keep what people wrote in recalls.
+func recallNotes(v *engine.View) []graph.Mark {
+	var notes []graph.Mark
+	for m := graph.MarkSeq(1); v.HasRecalls() && m <= v.Totals().Marks; m++ {
+		if v.Mark(m).Kind == graph.Noted {
+			notes = append(notes, v.Mark(m))
+		}
+	}
+	return notes
+}
+
+// planRecallNotes finds the notes of a doomed recall, speaker or thing, and those that spell out a doomed name or fact.
+func planRecallNotes(v *engine.View, plan *erasurePlan, names *[]string) {
+	plan.recallNotes = nil
+	for _, mark := range recallNotes(v) {
+		v.WithMarkText(mark.Seq, func(text memory.MarkText) {
+			mentioned := func(phrase string) bool { return hasPhrase(text.Note, phrase) }
+			belongs := mark.Item == plan.recall || slices.Contains(plan.Speakers, mark.By) ||
+				slices.Contains(plan.allThings(), mark.Thing)
+			repeats := slices.ContainsFunc(*names, mentioned) || slices.ContainsFunc(plan.Wordings, mentioned)
+			if text.Note != "" && (belongs || repeats) {
+				plan.recallNotes = append(plan.recallNotes, mark.Seq)
+			}
+		})
+	}
+}
+
+// hasPhrase ignores letter case, and does not find "Ann" in "planned".
+func hasPhrase(text, phrase string) bool {
+	text = strings.ToLower(text)
+	phrase = strings.ToLower(phrase)
+	// Only Latin letters and digits join up, since some scripts put no spaces between words.
+	inWord := func(at int) bool {
+		return at >= 0 && at < len(text) && (text[at] >= 'a' && text[at] <= 'z' || text[at] >= '0' && text[at] <= '9')
+	}
+	for from := 0; phrase != ""; from++ {
+		found := strings.Index(text[from:], phrase)
+		if found < 0 {
+			break
+		}
+		from += found
+		if !inWord(from-1) && !inWord(from+len(phrase)) {
+			return true
+		}
+	}
+	return false
+}
+
+// marksAbout returns the marks whose notes may speak of what is doomed.
+func marksAbout(v *engine.View, plan *erasurePlan) []graph.MarkSeq {
+	marks := slices.Clone(plan.recallNotes)
+	gone := lists.Contains(plan.Versions)
+	for _, line := range lists.Distinct(lists.Map(plan.Versions, v.FirstVersion)) {
+		for _, m := range v.MarksOn(line) {
+			// The note beside a recall's mark is about the whole recall, and not about this fact.
+			if gone(v.Mark(m).Version) && !v.Mark(m).Kind.OfRecall() {
+				marks = append(marks, m)
+			}
+		}
+	}
+	// An item that was decided and reopened has marks that its record no longer names.
+	items := lists.Map(slices.Concat(plan.Items, plan.Annotated), func(item memory.ItemRecord) string { return item.ID })
+	isItem := lists.Contains(items)
+	for m := graph.MarkSeq(1); len(items) > 0 && m <= v.Totals().Marks; m++ {
+		if isItem(v.Mark(m).Item) {
+			marks = append(marks, m)
+		}
+	}
+	for _, speaker := range plan.Speakers {
+		marks = append(marks, v.MarksOnSource(speaker)...)
+	}
+	return lists.SortedSet(marks)
+}
+
+// notedAbout returns the revisions whose notes may speak of what is doomed.
+func notedAbout(v *engine.View, plan *erasurePlan) []int64 {
+	return slices.Concat(
+		lists.Map(slices.Concat(plan.Versions, plan.reasons), func(s graph.Seq) int64 { return v.Version(s).Revision }),
+		lists.Map(marksAbout(v, plan), func(m graph.MarkSeq) int64 { return v.Mark(m).Revision }))
+}

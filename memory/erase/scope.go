@@ -1,0 +1,203 @@
+package erase
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/lists"
+	"stale/memory/trust"
+)
+
+// PassedOnBy begins the name that a connector gives to whoever first said what someone quotes or forwards.
+const PassedOnBy = "Passed on by "
+
+// Scope is what an erasure is aimed at, including what an earlier one has taken. It is whole once the reading is filled.
+type Scope struct {
+	// Versions lose their text, and Successors holds the other versions that replaced one of them.
+	Versions, Successors []graph.Seq
+	// Everywhere holds the facts whose words go whoever said them, and Wordings their text and quote.
+	// Erasing a source has none, since it leaves what others said.
+	Everywhere []graph.Seq
+	Wordings   []string
+	// Speakers and SpeakerIDs name the sources all of whose words go, and Filed the review items that they filed.
+	Speakers          []graph.SourceSeq
+	SpeakerIDs, Filed []string
+
+	verb    memory.Verb
+	subject string
+	// One of these four is what was asked for.
+	node   graph.Seq
+	source graph.SourceSeq
+	thing  graph.ThingSeq
+	recall string
+	// ownerIDs names the sources whose words were asked for. What goes of anyone else's is listed in the preview.
+	ownerIDs []string
+	// named holds the sources that have a name to lose, and names what the speakers are called.
+	named      []graph.SourceSeq
+	names      []string
+	laterNotes int
+}
+
+type scopeFinder func(v *engine.View, id string) (*Scope, error)
+
+// scopeOfNode takes every version of an id. A fact's id has one, so with it go the facts in its history that say the same.
+func scopeOfNode(v *engine.View, id string) (*Scope, error) {
+	node, err := v.NodeNamed("id", id)
+	if err != nil {
+		return nil, err
+	}
+	scope := &Scope{verb: memory.VerbErased, subject: v.Ref(node), node: node}
+	history := v.History(node)
+	if v.Kind(node) != graph.Fact {
+		scope.Versions = history
+		countLaterNotes(v, scope, history)
+		return scope, v.RequireNewest(node)
+	}
+	scope.ownerIDs = []string{v.SourceID(v.From(node))}
+	var content string
+	v.WithNodeText(node, func(text memory.NodeText) {
+		content = text.Content
+		if content != "" {
+			scope.Wordings = []string{content, cmp.Or(text.Quote, content)}
+		}
+	})
+	for _, s := range slices.Sorted(slices.Values(history)) {
+		replaced := v.Version(s).Supersedes
+		v.WithNodeText(s, func(text memory.NodeText) {
+			if text.Content == content {
+				scope.Versions = append(scope.Versions, s)
+				scope.Everywhere = scope.Versions
+			} else if slices.Contains(scope.Versions, replaced) {
+				scope.Successors = append(scope.Successors, s)
+			}
+		})
+	}
+	if v.Erased(node) {
+		countLaterNotes(v, scope, history)
+	}
+	return scope, nil
+}
+
+// scopeOfSource takes a circle to mean all its members.
+func scopeOfSource(v *engine.View, id string) (*Scope, error) {
+	source, err := v.SourceNamed("id", id)
+	if err != nil {
+		return nil, err
+	}
+	speakers := []graph.SourceSeq{source}
+	if trust.GroupOf(id) != "" {
+		speakers = append(speakers, trust.MembersOf(v, id)...)
+	}
+	return scopeOfSpeakers(v, source, speakers), nil
+}
+
+func scopeOfSpeakers(v *engine.View, source graph.SourceSeq, speakers []graph.SourceSeq) *Scope {
+	scope := &Scope{
+		verb: memory.VerbSourceErased, subject: v.SourceID(source), source: source,
+		Speakers: speakers, SpeakerIDs: lists.Map(speakers, v.SourceID),
+	}
+	scope.ownerIDs = scope.SpeakerIDs
+	for _, speaker := range speakers {
+		scope.Versions = append(scope.Versions, v.VersionsOf(speaker)...)
+	}
+	scope.Versions = lists.SortedSet(scope.Versions)
+	scope.Successors = successorsOf(v, scope.Versions)
+	addNames(v, scope)
+	countLaterNotes(v, scope, scope.Versions)
+	for _, speaker := range speakers {
+		for _, m := range v.MarksOnSource(speaker) {
+			v.WithMarkText(m, func(text memory.MarkText) {
+				if text.Note != "" && !slices.Contains(scope.named, speaker) {
+					scope.laterNotes++
+				}
+			})
+		}
+	}
+	speaks := lists.Contains(speakers)
+	for m := graph.MarkSeq(1); m <= v.Totals().Marks; m++ {
+		mark := v.Mark(m)
+		if speaks(mark.By) && mark.Kind.OpensItem() {
+			scope.Filed = append(scope.Filed, mark.Item)
+		}
+	}
+	return scope
+}
+
+func successorsOf(v *engine.View, versions []graph.Seq) []graph.Seq {
+	given := lists.Contains(versions)
+	var successors []graph.Seq
+	for _, line := range lists.Distinct(lists.Map(versions, v.FirstVersion)) {
+		for _, s := range v.History(line) {
+			if !given(s) && given(v.Version(s).Supersedes) {
+				successors = append(successors, s)
+			}
+		}
+	}
+	return successors
+}
+
+func addNames(v *engine.View, scope *Scope) {
+	var named []graph.SourceSeq
+	for _, speaker := range scope.Speakers {
+		id := v.SourceID(speaker)
+		// The name of whoever acts is in the chain, and stays.
+		if memory.IsReservedID(id) && trust.SpeakerParts(id) == nil && trust.GroupOf(id) == "" {
+			continue
+		}
+		// A circle is called after one of its members.
+		named = append(named, speaker)
+		named = append(named, trust.GroupsOf(v, id)...)
+		v.WithSourceText(speaker, func(text memory.SourceText) {
+			if name := ownName(id, text.Name); name != "" {
+				scope.names = append(scope.names, name)
+			}
+		})
+	}
+	for _, s := range lists.Distinct(named) {
+		v.WithSourceText(s, func(text memory.SourceText) {
+			if text.Name != "" {
+				scope.named = append(scope.named, s)
+			}
+		})
+	}
+}
+
+// ownName leaves the place out of the name of a connector's source. It is empty for a team or a circle, which is no one.
+func ownName(sourceID, name string) string {
+	if !memory.IsReservedID(sourceID) {
+		return name
+	}
+	who, _, isOutsider := strings.Cut(name, trust.OutsideMark+trust.NameSeparator)
+	if !isOutsider || trust.SpeakerParts(sourceID) == nil {
+		return ""
+	}
+	return who
+}
+
+func scopeOfThing(v *engine.View, id string) (*Scope, error) {
+	thing, err := v.ThingNamed("id", id)
+	return &Scope{verb: memory.VerbThingErased, subject: id, thing: thing}, err
+}
+
+func scopeOfRecall(v *engine.View, id string) (*Scope, error) {
+	if !slices.ContainsFunc(recallNotes(v), func(mark graph.Mark) bool { return mark.Item == id }) {
+		return nil, memory.FieldErrorf(memory.NotFound, "id", "There is no recall %.80q in this workspace. List the recalls to find its id.", id)
+	}
+	return &Scope{verb: memory.VerbRecallErased, subject: id, recall: id}, nil
+}
+
+// subjectOf is empty for a thing or a recall, whose texts never change.
+func subjectOf(v *engine.View, scope *Scope) graph.Subject {
+	switch {
+	case scope.source != 0:
+		return engine.SourceSubject(scope.source)
+	case scope.node != 0:
+		return v.SubjectOf(scope.node)
+	default:
+		return graph.Subject{}
+	}
+}

@@ -1,0 +1,44 @@
+// Package erase removes texts for good, from the ledger and from every copy.
+package erase
+
+import (
+	"context"
+
+	"stale/memory/internal/engine"
+	"stale/memory/ledger"
+	"stale/memory/recall"
+	"stale/memory/reconcile"
+)
+
+// Store is what this package needs of Postgres.
+type Store interface {
+	// PassedOnSources returns the ids of the sources under which connectors keep what the speakers quoted or forwarded.
+	PassedOnSources(ctx context.Context, workspace string, speakers []string) ([]string, error)
+	Copies(ctx context.Context, workspace string, of Scope) (Copies, error)
+	// OthersCopies returns the first of the families' messages that are not the owners', then the waiting uploads.
+	// It also counts them all.
+	OthersCopies(ctx context.Context, workspace string, families, owners []string, limit int) ([]*Loss, int, error)
+	// EraseCopies also drops every waiting upload and each unsent notification that holds one of the ids,
+	// and notes the erasure as unfinished.
+	EraseCopies(ctx context.Context, workspace string, revision int64, copies Copies, ids []string) error
+	// RewriteTexts stores each entry's Note and Texts, which the chain does not cover.
+	RewriteTexts(ctx context.Context, workspace string, entries []ledger.Entry) error
+	// UnfinishedErasures returns the workspaces whose graphs may still hold erased text.
+	UnfinishedErasures(ctx context.Context) ([]string, error)
+	FinishErasures(ctx context.Context, workspace string, through int64) error
+	// SaveProgress adds or replaces the claims, and clears the messages' failures.
+	SaveProgress(ctx context.Context, workspace string, progress []reconcile.Progress, claims []reconcile.ClaimRecord) error
+	// Entries returns the next few entries of those after one revision and up to another.
+	Entries(ctx context.Context, workspace string, after, through int64) ([]ledger.Entry, error)
+}
+
+// Service holds the operations. It is safe for concurrent use.
+type Service struct {
+	engine  *engine.Engine
+	store   Store
+	recalls *recall.Service
+}
+
+func New(e *engine.Engine, store Store, recalls *recall.Service) *Service {
+	return &Service{engine: e, store: store, recalls: recalls}
+}

@@ -1,0 +1,132 @@
+package firewall
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/payloads"
+	"stale/memory/nodes"
+)
+
+type Execution struct {
+	ID             string         `json:"id"                       jsonschema:"The action that you are about to carry out."`
+	Payload        jsontext.Value `json:"payload,omitzero"         jsonschema:"The call that you are about to make. It must equal the proposed one."`
+	IdempotencyKey string         `json:"idempotency_key,omitzero" jsonschema:"Any string of yours. A retry with the same one gets the first answer, with replayed: true."`
+}
+
+// Execute checks an action and claims it in one step. It succeeds once for each action.
+func (s *Service) Execute(ctx context.Context, caller memory.Caller, in Execution) (*memory.Node, error) {
+	if err := memory.Authorize(caller, memory.Members, in); err != nil {
+		return nil, err
+	}
+	payload, err := payloads.Compact(in.Payload)
+	if err != nil {
+		return nil, err
+	}
+	return s.engine.CommitGated(ctx, caller, actionNamed(in.ID), func(tx *engine.Tx) (*memory.Node, error) { return execute(tx, in, payload) })
+}
+
+func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) {
+	action, err := tx.ActionNamed(in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if tx.ReservedEarlier[capsReservation] {
+		return nil, engine.ErrReserved
+	}
+	if err := tx.Reserve("run " + tx.ID(action)); err != nil {
+		return nil, err
+	}
+	text, err := tx.Text(action)
+	if err != nil {
+		return nil, err
+	}
+	if !tx.HasRun(action) {
+		if err := tx.RequireNewest(action); err != nil {
+			return nil, err
+		}
+	}
+	if payload != "" && !payloads.SameCall(payload, text.Payload) {
+		return nil, memory.FieldErrorf(memory.Conflict, "payload", "This payload is not the one that %s was proposed with. Make that exact call, or propose a new action for this one.", tx.ID(action))
+	}
+	if tx.HasRun(action) {
+		return replayExecution(tx, tx.Execution(action), in.IdempotencyKey)
+	}
+	if !tx.Rules().State(action).Allowed() {
+		verdict := tx.ShowVerdict(action)
+		return nil, memory.Errorf(memory.Forbidden, "%s is blocked (%s). Do not carry it out. %s", verdict.ID, verdict.Blockers[0].Reason, advice(verdict)).
+			With(memory.Details{Blockers: verdict.Blockers, Verdict: verdict})
+	}
+	if err := mayCarryOut(tx, action); err != nil {
+		return nil, err
+	}
+	if err := tx.ReserveSelf(); err != nil {
+		return nil, err
+	}
+	grant, err := spend(tx, action)
+	if err != nil {
+		return nil, err
+	}
+	tx.AddMark(graph.Mark{Kind: graph.Executed, Version: action, StandingFields: grant})
+	tx.Record(memory.VerbExecuted, tx.Ref(action), 1, "")
+	tx.Entry.Key = in.IdempotencyKey
+	node := tx.ShowNodeWith(action, &text)
+	node.ExecutedAt = new(tx.Now)
+	return node, nil
+}
+
+// mayCarryOut leaves a quarantined agent its own actions, which get this far only once a person has approved or rechecked them.
+// The refusal names no id, since the guard passes it on.
+func mayCarryOut(tx *engine.Tx, action graph.Seq) error {
+	if !tx.Caller.IsPerson() && tx.Quarantined(tx.FindSource(tx.Caller.Source)) && !nodes.Owns(tx, action) {
+		return memory.Errorf(memory.Forbidden, "You are quarantined, so you cannot carry out another's action. Leave it to its owner, or ask a reviewer to restore you.")
+	}
+	return nil
+}
+
+// replayExecution gives the first answer again to whoever claimed the action with this key.
+func replayExecution(tx *engine.Tx, ran graph.Mark, key string) (*memory.Node, error) {
+	var stored memory.MarkText
+	tx.WithMarkText(ran.Seq, func(t memory.MarkText) { stored = t })
+	if err := tx.FetchTexts(tx.Ctx); err != nil {
+		return nil, err
+	}
+	if key == "" || key != stored.Key || tx.SourceID(ran.By) != tx.Caller.Source {
+		verdict := tx.ShowVerdict(tx.Newest(ran.Version))
+		return nil, memory.Errorf(memory.Conflict, "%s has already run. Do not carry it out again; to do the same once more, propose a new action.", verdict.ID).
+			With(memory.Details{Blockers: verdict.Blockers, Verdict: verdict})
+	}
+	tx.Rewind(ran.Revision, memory.TimeOf(ran.At))
+	node := tx.ShowNode(ran.Version)
+	node.Replayed = true
+	return node, nil
+}
+
+// actionNamed leaves an unknown ref for the operation to refuse.
+func actionNamed(ref string) func(*engine.View) []graph.Seq {
+	return func(v *engine.View) []graph.Seq {
+		return slices.DeleteFunc([]graph.Seq{v.Find(memory.SplitRef(ref))}, func(s graph.Seq) bool { return s == 0 })
+	}
+}
+
+func advice(v *memory.Verdict) string {
+	if v.Standing != nil && v.Standing.Cause == graph.ObstacleCap {
+		return "It would pass a daily cap of its standing approval. Try later, or ask a person to look at " + v.PageURL
+	}
+	if v.State == graph.StateHeld {
+		return "A recall holds what it is about, and no approval overrides that. A person can see why at " + v.PageURL
+	}
+	switch v.Blockers[0].Reason {
+	case graph.ReasonStale:
+		return "Work through repair_plan, or ask a person to look at " + v.PageURL
+	case graph.ReasonRetracted:
+		return "It was withdrawn; the reason is at " + v.PageURL
+	default:
+		return "Only a person can let it through, at " + v.PageURL
+	}
+}

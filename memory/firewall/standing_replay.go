@@ -1,0 +1,155 @@
+package firewall
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/lists"
+)
+
+const (
+	// ReplayDays is how far back a replay looks.
+	ReplayDays     = 30
+	replayExamples = 5
+)
+
+// Tally counts actions, and shows the newest few.
+type Tally struct {
+	Total    int            `json:"total"`
+	Examples []*memory.Node `json:"examples"`
+}
+
+// Replay is what terms would have done to the agent's tainted actions of the last 30 days, had
+// each run as soon as it was covered. It takes none for a repeat, so it errs towards covering more.
+type Replay struct {
+	// Tainted is the sum of the six tallies that follow.
+	Tainted int   `json:"tainted"`
+	Covered Tally `json:"covered"`
+	OverCap Tally `json:"over_cap"`
+	// Outside and Unreadable hold the payloads that are not within the terms, and those on which the terms fail to evaluate.
+	Outside    Tally `json:"outside_terms"`
+	Unreadable Tally `json:"unreadable"`
+	OtherTaint Tally `json:"other_taint"`
+	// OtherBlockers holds those that were also stale or disputed, or had an approval withdrawn.
+	OtherBlockers Tally `json:"other_blockers"`
+
+	// Regretted holds the covered actions that a person went on to reject, or whose grounds later failed.
+	Regretted Tally `json:"regretted"`
+	// Released holds the actions of any age that are blocked now and, caps aside, could run once it is signed.
+	Released Tally `json:"released"`
+
+	CoveredSum memory.Amount `json:"covered_sum"`
+	// PeakCount and PeakSum are the most of each cap that would have been in use.
+	PeakCount int           `json:"peak_count"`
+	PeakSum   memory.Amount `json:"peak_sum"`
+	Basis     string        `json:"basis"`
+}
+
+// replayer works a Replay out: on the snapshot, then on payloads, then on the snapshot again.
+type replayer struct {
+	fields     graph.StandingFields
+	candidates []graph.ReplayedAction
+	releasable []graph.Seq
+	tested     map[graph.Seq]testedPayload
+}
+
+type testedPayload struct {
+	amount int64
+	fit    fit
+}
+
+// ReplayStanding shows what a standing approval would have done, and changes nothing.
+func (s *Service) ReplayStanding(ctx context.Context, caller memory.Caller, in ProposedTerms) (*Replay, error) {
+	if err := memory.Authorize(caller, memory.Signers, in); err != nil {
+		return nil, err
+	}
+	rule, err := compile(in.StandingTerms)
+	if err != nil {
+		return nil, err
+	}
+	h := replayer{tested: map[graph.Seq]testedPayload{}}
+	err = s.engine.ReadThen(ctx, caller, func(v *engine.View) (err error) {
+		if h.fields, err = standingFieldsOf(v, rule); err == nil {
+			h.candidates = v.ReplayStanding(h.fields, v.Now.AddDate(0, 0, -ReplayDays).UnixMicro())
+			h.releasable = v.Rules().Releasable(h.fields)
+		}
+		return err
+	}, func(v *engine.View) error {
+		actions := lists.Distinct(append(lists.Map(h.candidates, func(c graph.ReplayedAction) graph.Seq { return c.Action }), h.releasable...))
+		return testAll(ctx, v, rule, actions, func(action graph.Seq, amount int64, result fit) { h.tested[action] = testedPayload{amount, result} })
+	})
+	if err != nil {
+		return nil, err
+	}
+	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Replay, error) {
+		replay := h.replay(v)
+		replay.Basis = rule.terms.Basis()
+		return replay, nil
+	})
+}
+
+func (h replayer) replay(v *engine.View) *Replay {
+	type outcome struct {
+		action graph.Seq
+		tally  *Tally
+	}
+	replay := &Replay{}
+	// An action is counted once: by its first version that is covered, or else by its last.
+	outcomes := map[graph.Seq]outcome{}
+	var spending graph.Spending
+	var total memory.ExactSum
+	var peakSum int64
+	for _, c := range h.candidates {
+		if outcomes[c.Line].tally == &replay.Covered {
+			continue
+		}
+		tally := h.sort(replay, c, spending)
+		if outcomes[c.Line] = (outcome{c.Action, tally}); tally == &replay.Covered {
+			amount := h.tested[c.Action].amount
+			spending = spending.Plus(c.At, amount)
+			total.Add(amount)
+			count, sum := spending.Used(c.At)
+			replay.PeakCount, peakSum = max(replay.PeakCount, int(count)), max(peakSum, sum)
+		}
+	}
+	replay.Tainted, replay.CoveredSum, replay.PeakSum = len(outcomes), total.Amount(), memory.AmountOf(peakSum)
+	for _, line := range slices.Backward(slices.Sorted(maps.Keys(outcomes))) {
+		o := outcomes[line]
+		if o.tally.add(v, o.action); o.tally == &replay.Covered && v.Regretted(o.action) {
+			replay.Regretted.add(v, o.action)
+		}
+	}
+	for _, action := range slices.Backward(h.releasable) {
+		if h.tested[action].fit == fitWithin {
+			replay.Released.add(v, action)
+		}
+	}
+	return replay
+}
+
+func (h replayer) sort(into *Replay, c graph.ReplayedAction, spent graph.Spending) *Tally {
+	switch payload := h.tested[c.Action]; {
+	case payload.fit == fitOutside:
+		return &into.Outside
+	case payload.fit == fitUnreadable:
+		return &into.Unreadable
+	case c.Obstacle == graph.ObstacleTaint:
+		return &into.OtherTaint
+	case c.Obstacle != "":
+		return &into.OtherBlockers
+	case !spent.Fits(h.fields, c.At, payload.amount):
+		return &into.OverCap
+	default:
+		return &into.Covered
+	}
+}
+
+func (t *Tally) add(v *engine.View, action graph.Seq) {
+	if t.Total++; t.Total <= replayExamples {
+		t.Examples = append(t.Examples, v.ShowNode(action))
+	}
+}

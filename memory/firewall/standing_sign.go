@@ -1,0 +1,131 @@
+package firewall
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/ledger"
+)
+
+// The subject of these is a standing approval's id.
+const (
+	VerbStandingSigned  memory.Verb = "standing-approval.signed"
+	VerbStandingRevoked memory.Verb = "standing-approval.revoked"
+)
+
+const (
+	maxStandingDays = 366
+	// maxInForce bounds the conditions that one proposal is held against.
+	maxInForce = 20
+)
+
+type NewStandingApproval struct {
+	memory.StandingTerms
+
+	Name      string    `json:"name"           jsonschema:"What reviewers and auditors will see it called." max:"200"`
+	ExpiresAt time.Time `json:"expires_at"     jsonschema:"When it lapses, at most 366 days from now."`
+	Note      string    `json:"note,omitzero"  jsonschema:"Why it is safe." max:"2048"`
+	Replayed  string    `json:"basis,omitzero" jsonschema:"The basis of the replay that you looked at. If the terms differ from its, nothing is signed."`
+}
+
+// Check holds the terms to the rules for new ones.
+func (in NewStandingApproval) Check() error { return ProposedTerms{in.StandingTerms}.Check() }
+
+// SignStanding waives the ordinary taint of an agent's actions within the terms, those already waiting included.
+func (s *Service) SignStanding(ctx context.Context, caller memory.Caller, in NewStandingApproval) (*memory.StandingApproval, error) {
+	op := engine.Op{Who: memory.Signers, Input: in}
+	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.StandingApproval], error) {
+		rule, err := compile(in.StandingTerms)
+		if err != nil {
+			return nil, err
+		}
+		grant, err := standingFieldsOf(tx.View, rule)
+		if err != nil {
+			return nil, err
+		}
+		if err := maySign(tx, in, rule, grant.Agent); err != nil {
+			return nil, err
+		}
+		terms, err := json.Marshal(ledger.SignedTerms{StandingTerms: rule.terms, Name: in.Name})
+		if err != nil {
+			return nil, err
+		}
+		id := memory.NewID("standing")
+		tx.AddMark(graph.Mark{Kind: graph.Signed, Item: id, Until: in.ExpiresAt.UnixMicro(), StandingFields: grant})
+		tx.Record(VerbStandingSigned, id, 1, in.Note)
+		tx.Entry.Terms = string(terms)
+		signed := tx.Next.Marks
+		err = testAll(tx.Ctx, tx.View, rule, tx.TaintedActionsOf(grant.Agent), func(action graph.Seq, amount int64, result fit) {
+			match(tx, signed, action, amount, result)
+		})
+		return func(v *engine.View) *memory.StandingApproval { return v.ShowStandingApproval(signed) }, err
+	})
+}
+
+func maySign(tx *engine.Tx, in NewStandingApproval, rule *rule, agent graph.SourceSeq) error {
+	inForce := standingInForce(tx.View, agent)
+	switch {
+	case !tx.Settings.MaySign(tx.Caller.Actor):
+		return memory.Errorf(memory.Forbidden, "This workspace lets only certain people approve actions, and you are not one of them. Ask an admin who is.")
+	case !in.ExpiresAt.After(tx.Now) || in.ExpiresAt.After(tx.Now.AddDate(0, 0, maxStandingDays)):
+		return memory.FieldErrorf(memory.Invalid, "expires_at", "expires_at must be within the next %d days. A standing approval has to be signed anew from time to time.", maxStandingDays)
+	case in.Replayed != "" && in.Replayed != rule.terms.Basis():
+		return memory.FieldErrorf(memory.Conflict, "basis", "These are not the terms that were replayed, so nothing was signed. Look at their replay, then sign.")
+	case len(inForce) >= maxInForce:
+		return memory.FieldErrorf(memory.Conflict, "agent", "%s already has %d standing approvals in force, which is the limit. Revoke one first.", in.Agent, maxInForce)
+	}
+	for _, signed := range inForce {
+		other, err := ruleOf(tx, signed)
+		if err != nil {
+			return err
+		}
+		// A form sent twice would otherwise double the caps.
+		if other.terms == rule.terms {
+			return memory.Errorf(memory.Conflict, "The standing approval %s has these very terms, and is in force. To renew it, revoke it first.", signed.Item)
+		}
+	}
+	return nil
+}
+
+type StandingRevocation struct {
+	ID   string `json:"id"`
+	Note string `json:"note,omitzero" jsonschema:"Why." max:"32768"`
+}
+
+// RevokeStanding ends a standing approval. What it covered and has not run is blocked again.
+func (s *Service) RevokeStanding(ctx context.Context, caller memory.Caller, in StandingRevocation) (*memory.StandingApproval, error) {
+	op := engine.Op{Who: memory.People("revoke a standing approval"), Input: in}
+	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.StandingApproval], error) {
+		signed, err := findStanding(tx.View, in.ID)
+		if err != nil {
+			return nil, err
+		}
+		if lapse := tx.Lapse(signed, tx.Now.UnixMicro()); lapse != "" {
+			return nil, memory.Errorf(memory.Conflict, "This standing approval is already %s, so nothing can run under it.", lapse)
+		}
+		tx.AddMark(graph.Mark{Kind: graph.Cancelled, StandingFields: graph.StandingFields{Under: signed}})
+		tx.Record(VerbStandingRevoked, in.ID, 1, in.Note)
+		return func(v *engine.View) *memory.StandingApproval { return v.ShowStandingApproval(signed) }, nil
+	})
+}
+
+// capsReservation is taken by a run under a standing approval. No other run is decided after it in the
+// same commit, since the view that they share does not show what it has used up.
+const capsReservation = "the caps of standing approvals"
+
+// spend returns what the Executed mark of an allowed action says of the standing approval that it needs, if any.
+func spend(tx *engine.Tx, action graph.Seq) (graph.StandingFields, error) {
+	if tx.Rules().State(action) != graph.StateCovered {
+		return graph.StandingFields{}, nil
+	}
+	cover := tx.Rules().StandingMatch(action)
+	if agent := tx.SourceID(tx.Mark(cover.Under).Agent); agent != tx.Caller.Source {
+		return graph.StandingFields{}, memory.Errorf(memory.Forbidden, "%s may run only under a standing approval for %s. Do not carry it out; leave it to that agent.", tx.ID(action), agent)
+	}
+	return graph.StandingFields{Under: cover.Under, Amount: cover.Amount}, tx.Reserve(capsReservation)
+}

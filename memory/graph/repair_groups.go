@@ -1,0 +1,158 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+)
+
+// RepairGroup is the part of the repair plan that one change made necessary.
+type RepairGroup struct {
+	// Cause is the version that was replaced or retracted, and Move how that came about.
+	Cause Seq
+	Move  Move
+	// Steps is in the plan's order.
+	Steps []Step
+	// Done counts the nodes that have been rechecked or retracted since.
+	Done int
+	// Actions counts the steps that are actions yet to run.
+	Actions int
+}
+
+// RepairGroups divides the plan by cause, oldest first. A node with several causes goes with the
+// latest, so none waits for a step of a later fallout. The caller must not change the result.
+func (v *View) RepairGroups() []RepairGroup {
+	plan := v.Plan()
+	return remember(&v.memo, &v.memo.repairGroups, func() []RepairGroup { return v.repairGroups(plan) })
+}
+
+func (v *View) repairGroups(plan []Step) []RepairGroup {
+	if len(plan) == 0 {
+		return nil
+	}
+	// A version that was replaced while stale only passes on the cause beneath it.
+	var causes []ended
+	var passing []Seq
+	above := make([]Seq, 0, len(plan))
+	for s := range v.invalid.upTo(v.totals.Versions) {
+		switch flags := v.flags[s]; {
+		case flags.below&gone == 0:
+			causes = append(causes, ended{s, v.ending(s).Revision})
+		case flags.own&gone != 0:
+			passing, above = append(passing, s), append(above, s)
+		default:
+			above = append(above, s)
+		}
+	}
+	slices.SortFunc(causes, func(a, b ended) int {
+		return cmp.Or(cmp.Compare(a.revision, b.revision), cmp.Compare(a.version, b.version))
+	})
+	// latest holds one more than the position of a version's latest cause.
+	latest, release := v.table()
+	defer release()
+	for at, cause := range causes {
+		latest[cause.version] = int32(at + 1)
+	}
+	actions, done := make([]int, len(causes)+1), make([]int, len(causes)+1)
+	// redirected is set once a parent has a newest version that is not valid, and so may bring a later cause.
+	redirected := false
+	for _, s := range above {
+		for _, parent := range v.Parents(s) {
+			latest[s] = max(latest[s], latest[parent])
+			redirected = redirected || v.flags[parent].own&superseded != 0 && v.Status(v.Newest(parent)) != StatusValid
+		}
+	}
+	for i := 0; i < len(plan) && redirected; i++ {
+		s := plan[i].Seq
+		for _, parent := range v.Parents(s) {
+			latest[s] = max(latest[s], latest[v.followed(parent)])
+		}
+	}
+	for _, s := range above {
+		if v.flags[s].stale() && v.openAction(s) {
+			actions[latest[s]]++
+		}
+	}
+	for _, s := range passing {
+		// Undoing a recheck writes a version that is stale from the start, and its node must count only once.
+		changed := causes[latest[s]-1].revision
+		wasCurrent := v.versions[s].Revision <= changed && v.ending(s).Revision > changed
+		if wasCurrent && v.Status(v.Newest(s)) != StatusStale {
+			done[latest[s]]++
+		}
+	}
+	var byCause groups
+	for _, step := range plan {
+		byCause.expect(latest[step.Seq])
+	}
+	steps := byCause.allot()
+	for _, step := range plan {
+		steps[byCause.place(latest[step.Seq])] = step
+	}
+	repairGroups := make([]RepairGroup, 0, min(len(byCause), len(plan)))
+	for at := 1; at < len(byCause); at++ {
+		if start, end := byCause[at-1], byCause[at]; start < end {
+			cause := causes[at-1].version
+			repairGroups = append(repairGroups, RepairGroup{Cause: cause, Move: v.ending(cause), Steps: steps[start:end:end], Done: done[at], Actions: actions[at]})
+		}
+	}
+	return repairGroups
+}
+
+// ended is a version that is not current, and the revision at which it ceased to be.
+type ended struct {
+	version  Seq
+	revision int64
+}
+
+func (v *View) openAction(s Seq) bool { return v.Kind(s) == Action && !v.HasRun(s) }
+
+// ending returns the move by which a version that is not current ceased to be.
+func (v *View) ending(s Seq) Move {
+	if v.flags[s].own&retracted != 0 {
+		return v.LastMark(s, Retracted, Rejected)
+	}
+	return v.replacement(v.SupersededBy(s))
+}
+
+// LatestChange returns the last replacement or retraction of a node. The node must have had one.
+func (v *View) LatestChange(s Seq) Move {
+	newest := v.Newest(s)
+	if v.Current(newest) {
+		return v.replacement(newest)
+	}
+	return v.ending(newest)
+}
+
+// StepsAbove returns the steps of the plan that are s or rest on any version of it.
+func (v *View) StepsAbove(s Seq) []Step {
+	w := v.descendants(v.History(s)...)
+	defer w.done()
+	var steps []Step
+	for _, step := range v.Plan() {
+		if w.has(step.Seq) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// Recheckable returns those of the steps that can be rechecked as they stand, one after
+// another: each rests only on what is valid or comes before it.
+func (v *View) Recheckable(steps []Step, limit int) []Step {
+	var ready []Step
+	taken := map[Seq]bool{}
+	waits := func(parent Seq) bool { return v.Status(v.Newest(parent)) != StatusValid && !taken[v.Newest(parent)] }
+	for _, step := range steps {
+		if len(ready) < limit && !slices.ContainsFunc(v.Parents(step.Seq), waits) {
+			ready, taken[step.Seq] = append(ready, step), true
+		}
+	}
+	return ready
+}
+
+// StaleAbove reports whether s, in any version, keeps something that rests on it stale.
+func (v *View) StaleAbove(s Seq) bool {
+	w := v.descendants(slices.DeleteFunc(v.History(s), func(version Seq) bool { return v.Status(version) == StatusValid })...)
+	defer w.done()
+	return slices.ContainsFunc(w.reached, func(r Reached) bool { return r.Depth > 0 && v.Current(r.Seq) && !v.HasRun(r.Seq) })
+}

@@ -1,0 +1,140 @@
+package graph
+
+import (
+	"math"
+	"slices"
+	"sort"
+	"time"
+)
+
+// StandingFields is the part of a mark that is about a waiver.
+type StandingFields struct {
+	// Under is the Signed mark that a Matched, Cancelled or Executed mark refers to.
+	Under MarkSeq `json:"under,omitzero"`
+	// Amount is an action's, in whole units of a fixed fraction. On Signed it caps their sum.
+	Amount int64 `json:"amount,omitzero"`
+	// Count caps the runs of the agent's actions that rest on untrusted sources with this TypeKey.
+	Count   int64     `json:"count,omitzero"`
+	Agent   SourceSeq `json:"agent,omitzero"`
+	TypeKey int64     `json:"type_key,omitzero"`
+}
+
+// CapWindow is how long a run counts against the caps. It slides, so there is no midnight
+// around which they could be spent twice.
+const CapWindow = int64(24 * time.Hour / time.Microsecond)
+
+// Spending is the runs under a waiver, oldest first.
+type Spending []spend
+
+type spend struct {
+	at int64
+	// before and after are running totals. They may wrap around; their difference over a window cannot.
+	before, after int64
+}
+
+// Plus never dates a run before the last one, whatever the clock of the server that made it.
+func (s Spending) Plus(at, amount int64) Spending {
+	var last spend
+	if len(s) > 0 {
+		last = s[len(s)-1]
+	}
+	return append(s, spend{max(at, last.at), last.after, last.after + amount})
+}
+
+func (s Spending) window(now int64) Spending {
+	return s[sort.Search(len(s), func(i int) bool { return s[i].at > now-CapWindow }):]
+}
+
+// Used returns the count and the sum of the runs that count against the caps.
+func (s Spending) Used(now int64) (count, sum int64) {
+	if s = s.window(now); len(s) == 0 {
+		return 0, 0
+	}
+	if sum = s[len(s)-1].after - s[0].before; sum < 0 {
+		sum = math.MaxInt64
+	}
+	return int64(len(s)), sum
+}
+
+// Fits reports whether one more run stays within a Signed mark's caps.
+func (s Spending) Fits(caps StandingFields, now, amount int64) bool {
+	count, sum := s.Used(now)
+	return count < caps.Count && amount <= caps.Amount-sum
+}
+
+type standingApproval struct {
+	cancelled MarkSeq
+	runs      []MarkSeq
+	spending  Spending
+}
+
+func (t *topology) addToStandingApproval(m Mark) {
+	switch w := t.standingApprovals[m.Under]; {
+	case m.Kind == Signed:
+		t.signed, t.standingApprovals[m.Seq] = append(t.signed, m.Seq), &standingApproval{}
+	case w == nil:
+	case m.Kind == Cancelled:
+		w.cancelled = m.Seq
+	case m.Kind == Executed:
+		w.runs, w.spending = append(w.runs, m.Seq), w.spending.Plus(m.At, m.Amount)
+	}
+}
+
+// StandingApprovals returns the Signed marks, oldest first. The caller must not change the slice.
+func (v *View) StandingApprovals() []MarkSeq { return upTo(v.signed, v.totals.Marks) }
+
+// FindStandingApproval returns zero when there is none with that id.
+func (v *View) FindStandingApproval(id string) MarkSeq {
+	if at := slices.IndexFunc(v.StandingApprovals(), func(m MarkSeq) bool { return v.marks[m].Item == id }); at >= 0 {
+		return v.signed[at]
+	}
+	return 0
+}
+
+// Cancellation returns the mark that revoked a waiver, with a zero Seq if none did. A quarantine of its signer does.
+func (v *View) Cancellation(signed MarkSeq) Mark {
+	if m := v.standingApprovals[signed].cancelled; m != 0 && m <= v.totals.Marks {
+		return v.marks[m]
+	}
+	if quarantine := v.quarantineOfSigner(v.marks[signed]); quarantine.At < v.marks[signed].Until {
+		return quarantine
+	}
+	return Mark{}
+}
+
+// RunsUnder returns the Executed marks of a waiver, oldest first. The caller must not change the slice.
+func (v *View) RunsUnder(signed MarkSeq) []MarkSeq {
+	return upTo(v.standingApprovals[signed].runs, v.totals.Marks)
+}
+
+func (v *View) Spending(signed MarkSeq) Spending {
+	runs := len(v.RunsUnder(signed))
+	return v.standingApprovals[signed].spending[:runs:runs]
+}
+
+// Lapse returns ObstacleRevoked or ObstacleExpired for a waiver that is no longer in force.
+func (v *View) Lapse(signed MarkSeq, now int64) StandingObstacle {
+	switch {
+	case v.Cancellation(signed).Seq != 0:
+		return ObstacleRevoked
+	case now >= v.marks[signed].Until:
+		return ObstacleExpired
+	default:
+		return ""
+	}
+}
+
+// nextStandingChange returns when a waiver next expires or gains room, which takes no new revision.
+func (v *View) nextStandingChange(now int64) int64 {
+	next := int64(math.MaxInt64)
+	for _, signed := range v.StandingApprovals() {
+		if v.Lapse(signed, now) != "" {
+			continue
+		}
+		next = min(next, v.marks[signed].Until)
+		if counted := v.Spending(signed).window(now); len(counted) > 0 {
+			next = min(next, counted[0].at+CapWindow)
+		}
+	}
+	return next
+}

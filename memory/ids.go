@@ -1,0 +1,51 @@
+package memory
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash/fnv"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// NewID has 80 random bits after its prefix.
+func NewID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:16]) }
+
+// Digest hashes fields with their lengths, so that no two lists give the same bytes.
+func Digest(fields ...string) string {
+	buf := make([]byte, 0, 256)
+	for _, field := range fields {
+		buf = append(append(strconv.AppendInt(buf, int64(len(field)), 10), ':'), field...)
+	}
+	sum := sha256.Sum256(buf)
+	return hex.EncodeToString(sum[:])
+}
+
+// ChangeToken returns a number that changes with the revision, and with state that can move without one. It is never negative.
+func ChangeToken(revision int64, state any) int64 {
+	hash := fnv.New64a()
+	_, _ = fmt.Fprint(hash, revision, state)
+	return int64(hash.Sum64() >> 1)
+}
+
+// SplitRef returns a zero number for a bare id, and a negative one for a malformed ref.
+func SplitRef(ref string) (id string, number int32) {
+	id, digits, versioned := strings.Cut(ref, "@")
+	if !versioned {
+		return id, 0
+	}
+	parsed, err := strconv.ParseUint(digits, 10, 31)
+	if err != nil || digits[0] == '0' {
+		return id, -1
+	}
+	return id, int32(parsed)
+}
+
+func TimeOf(micros int64) time.Time { return time.UnixMicro(micros).UTC() }
+
+type IDQuery struct {
+	ID string `json:"id"`
+}

@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"stale/memory"
+	"stale/memory/graph"
+)
+
+// Exposure is the actions that a reading has judged, and how much of the workspace it saw.
+type Exposure struct {
+	Actions []graph.Seq
+	Seen    graph.Counts
+}
+
+// expose notes actions whose verdict a recall under way could still overturn.
+func (v *View) expose(actions ...graph.Seq) {
+	if v.HasRecalls() && !v.Past {
+		v.exposed = Exposure{append(v.exposed.Actions, actions...), v.Totals().Counts}
+	}
+}
+
+// errNotAwaited sends a claim back to wait for recalls.
+var errNotAwaited = errors.New("the action or a recall is newer than the wait for recalls")
+
+// requireAwaited refuses a drafted claim if its action was written, or a recall was started or changed, after the wait began.
+func (tx *Tx) requireAwaited(awaited Exposure) error {
+	claims := tx.Entry.Records.Marks
+	if !tx.HasRecalls() || len(claims) == 0 {
+		return nil
+	}
+	if !slices.Contains(awaited.Actions, claims[0].Version) {
+		return errNotAwaited
+	}
+	for m := awaited.Seen.Marks + 1; m <= tx.Totals().Marks; m++ {
+		if tx.Mark(m).Kind == graph.Noted {
+			return errNotAwaited
+		}
+	}
+	return nil
+}
+
+// CommitGated makes its answer before the commit, so that no later fault can hide a claim from its owner.
+func (e *Engine) CommitGated(ctx context.Context, caller memory.Caller, actions func(*View) []graph.Seq, decide func(*Tx) (*memory.Node, error)) (*memory.Node, error) {
+	for {
+		// The wait for recalls could not happen under the head's lock.
+		var awaited Exposure
+		err := e.ReadThen(ctx, caller, func(v *View) error {
+			v.expose(actions(v)...)
+			awaited = v.exposed
+			return nil
+		}, nil)
+		if err == nil {
+			_, err = e.rules.Gate(ctx, caller, awaited)
+		}
+		if err != nil {
+			return nil, err
+		}
+		var node *memory.Node
+		_, err = e.write(ctx, &command{caller: caller, shared: true, decide: func(tx *Tx) (err error) {
+			if node, err = decide(tx); err != nil {
+				return err
+			}
+			return tx.requireAwaited(awaited)
+		}})
+		if err == nil {
+			return node, nil
+		}
+		if !errors.Is(err, errNotAwaited) {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"stale/memory"
+	"stale/memory/internal/fulltext"
+	"stale/memory/ledger"
+)
+
+// A patch holds FalkorDB's write lock while it runs, so each is kept to some tens of
+// milliseconds. Weight is roughly bytes.
+const (
+	patchWeight  = 1 << 20
+	recordWeight = 400
+	edgeWeight   = 100
+)
+
+// projector turns entries into patches: many small entries share one, and a large entry
+// spans several. It skips what the graph already has, so an interrupted entry resumes.
+type projector struct {
+	apply  func(ledger.Patch) error
+	patch  ledger.Patch
+	weight int
+	// applying holds the patch before this one, which is applied while this one is made.
+	applying errgroup.Group
+}
+
+func newProjector(at ledger.Position, apply func(ledger.Patch) error) *projector {
+	return &projector{apply: apply, patch: ledger.Patch{From: at, To: at}}
+}
+
+func (e *Engine) projector(ctx context.Context, workspace string, at ledger.Position) *projector {
+	return newProjector(at, func(patch ledger.Patch) error { return e.graphs.Apply(ctx, workspace, patch) })
+}
+
+// project applies all the entries that feed gives to add, and returns the position that they lead to.
+func (p *projector) project(feed func(add func(*ledger.OpenEntry) error) error) (ledger.Position, error) {
+	fed := feed(p.add)
+	if err := cmp.Or(p.applying.Wait(), fed); err != nil || p.patch.From == p.patch.To && p.weight == 0 {
+		return p.patch.To, err
+	}
+	return p.patch.To, p.apply(p.patch)
+}
+
+func (p *projector) add(entry *ledger.OpenEntry) error {
+	to, records, texts := &p.patch.To, &p.patch.Records, &p.patch.Texts
+	if to.Hash != entry.Previous || to.Partial != "" && to.Partial != entry.Hash {
+		return fmt.Errorf("%w: its revision %d is not the ledger's", ledger.ErrGraphDamaged, to.Revision)
+	}
+	to.Partial = entry.Hash
+	for i, source := range entry.Records.Sources {
+		if source.Seq <= to.Sources {
+			continue
+		}
+		if err := p.makeRoom(len(entry.Sources[i].URL)); err != nil {
+			return err
+		}
+		records.Sources, texts.Sources, to.Sources = append(records.Sources, source), append(texts.Sources, entry.Sources[i]), source.Seq
+	}
+	for i, thing := range entry.Records.Things {
+		if thing.Seq <= to.Things {
+			continue
+		}
+		if err := p.makeRoom(len(entry.Things[i].Name)); err != nil {
+			return err
+		}
+		records.Things, texts.Things, to.Things = append(records.Things, thing), append(texts.Things, entry.Things[i]), thing.Seq
+	}
+	for i, version := range entry.Records.Versions {
+		if version.Seq <= to.Versions {
+			continue
+		}
+		text := entry.Versions[i]
+		if err := p.makeRoom(edgeWeight*(len(version.Parents)+len(version.RelevanceOrEmpty().About)) + 2*(len(text.Content)+len(text.Quote)+len(text.Payload)) + len(text.Note)); err != nil {
+			return err
+		}
+		records.Versions, texts.Versions, to.Versions = append(records.Versions, version), append(texts.Versions, text), version.Seq
+		p.patch.Terms = append(p.patch.Terms, fulltext.TermsOfNode(text))
+	}
+	for _, mark := range entry.Records.Marks {
+		if mark.Seq <= to.Marks {
+			continue
+		}
+		if err := p.makeRoom(len(entry.Note)); err != nil {
+			return err
+		}
+		records.Marks, texts.Marks, to.Marks = append(records.Marks, mark), append(texts.Marks, entry.MarkText(mark.Kind)), mark.Seq
+	}
+	if err := p.erase(entry.Erases); err != nil {
+		return err
+	}
+	if to.Counts != entry.Totals.Counts {
+		return fmt.Errorf("%w: it counts records that revision %d does not have", ledger.ErrGraphDamaged, entry.Revision)
+	}
+	to.Revision, to.Hash, to.Partial = entry.Revision, entry.Hash, ""
+	return nil
+}
+
+func (p *projector) makeRoom(weight int) error {
+	if p.weight >= patchWeight {
+		if err := p.applying.Wait(); err != nil {
+			return err
+		}
+		full := p.patch
+		p.patch, p.weight = ledger.Patch{From: full.To, To: full.To}, 0
+		p.applying.Go(func() (err error) {
+			defer memory.RecoverInto(&err)
+			return p.apply(full)
+		})
+	}
+	p.weight += recordWeight + weight
+	return nil
+}

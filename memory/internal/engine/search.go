@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"context"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/ledger"
+	"stale/memory/lists"
+)
+
+// SearchEach returns, for each search, up to limit of the versions that hold all of its terms.
+// It queries the graph, so it may not run under the snapshot's lock.
+func (v *View) SearchEach(ctx context.Context, searches [][]string, limit int) ([][]graph.Seq, error) {
+	return v.engine.graphs.SearchEach(ctx, v.Caller.WorkspaceID, v.position, searches, limit)
+}
+
+// Search returns the newest few of the versions up to last that hold every term, newest first.
+// It also returns the last to ask for next, which is zero when there are no more.
+func (e *Engine) Search(
+	ctx context.Context, caller memory.Caller, terms []string, last graph.Seq,
+) (found []graph.Seq, next graph.Seq, err error) {
+	err = e.askGraph(ctx, caller, func(at ledger.Position) (err error) {
+		found, next, err = e.graphs.Search(ctx, caller.WorkspaceID, at, terms, min(last, at.Versions))
+		return err
+	})
+	return found, next, err
+}
+
+// SourcesNamed returns a test for the sources whose name or id contains text. All pass if it is blank.
+func (e *Engine) SourcesNamed(ctx context.Context, caller memory.Caller, text string) (func(graph.SourceSeq) bool, error) {
+	if memory.IsBlank(text) {
+		return func(graph.SourceSeq) bool { return true }, nil
+	}
+	var named []graph.SourceSeq
+	err := e.askGraph(ctx, caller, func(at ledger.Position) (err error) {
+		named, err = e.graphs.SearchSources(ctx, caller.WorkspaceID, at, text)
+		return err
+	})
+	return lists.Contains(named), err
+}

@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"cmp"
+	"time"
+
+	"stale/memory"
+	"stale/memory/lists"
+)
+
+func (v *View) ShowItem(record memory.ItemRecord) *memory.Item {
+	text := record.Text
+	text.Content = record.Kind.Shown(text.Content)
+	item := &memory.Item{
+		ID: record.ID, Kind: record.Kind, Status: record.Status, Reasons: record.Reasons, Source: v.ShowSource(record.Source),
+		Disputes: record.Disputes(), Basis: v.Basis(v.SubjectOfItems(record)), Filed: v.ShowAct(v.Mark(record.Opened)),
+		New: memory.ItemText{
+			Content: text.Content, Quote: cmp.Or(text.Quote, text.Content), Author: text.Author, URL: text.URL,
+			SourceID: v.SourceID(record.Source), Correction: record.Correction, MessageID: record.Message,
+		},
+	}
+	item.New.ObservedAt, _ = time.Parse(time.RFC3339Nano, text.ObservedAt)
+	old := record.Fact
+	if record.Status == memory.ItemPending {
+		old, item.Affected = v.Newest(old), len(v.EffectOfItem(record).Affected)
+		item.Candidates = lists.Map(lists.Map(record.Candidates, v.Newest), v.ShowNode)
+	} else {
+		item.Decided = v.ShowAct(v.Mark(record.Closed))
+	}
+	if record.Result != 0 {
+		old, item.Result = cmp.Or(v.Version(record.Result).Supersedes, old), v.ShowNode(record.Result)
+		item.KeptBoth = v.KeptBoth(record)
+	}
+	if old != 0 {
+		item.Old, item.Moved = v.ShowNode(old), old != record.Fact
+	}
+	return item
+}
+
+func (v *View) KeptBoth(item memory.ItemRecord) bool {
+	return item.Kind == memory.ItemReplace && item.Result != 0 && v.Version(item.Result).Supersedes == 0
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/ledger"
+	"stale/memory/lists"
+)
+
+func (v *View) ShowVerdict(action graph.Seq) *memory.Verdict {
+	v.expose(action)
+	judged := v.Rules().Verdict(action)
+	verdict := &memory.Verdict{
+		ID: v.ID(action), Ref: v.Ref(action), Allowed: judged.State.Allowed(), State: judged.State,
+		Blockers: lists.Map(judged.Blockers.Nearest, v.ShowBlocker), BlockersTotal: judged.Blockers.Total,
+		Standing: v.showStandingMatch(judged.Standing), AncestryHash: judged.AncestryHash, PendingReviews: judged.Waiting, Revision: v.Revision(),
+		PageURL: v.ActionURL(action),
+	}
+	if v.Past {
+		verdict.Allowed, verdict.WasAllowed = false, new(verdict.Allowed)
+	}
+	if judged.Approval != nil {
+		verdict.Approval = v.showApproval(*judged.Approval)
+	}
+	if judged.State == graph.StateRejected {
+		verdict.Rejection = v.ShowAct(v.LastMark(action, graph.Rejected))
+	}
+	return verdict
+}
+
+func (v *View) ActionURL(action graph.Seq) string {
+	return v.PageURL("/actions/" + v.ID(action))
+}
+
+// WithVerdict adds its verdict to the node of an action.
+func (v *View) WithVerdict(s graph.Seq, node *memory.Node) *memory.Node {
+	if node.Kind == graph.Action {
+		node.Verdict = v.ShowVerdict(s)
+	}
+	return node
+}
+
+func (v *View) ShowBlocker(b graph.Blocker) memory.Blocker {
+	cause := b.Path[len(b.Path)-1]
+	blocker := memory.Blocker{Reason: b.Reason, Path: lists.Map(b.Path, v.ID), SourceID: v.SourceID(b.Source), Ref: v.Ref(cause), ThingID: v.ThingID(b.Thing)}
+	recalls := v.HeldBy(b.Thing)
+	if b.Reason == graph.ReasonDisputed {
+		recalls = v.SuspectedBy(cause)
+	}
+	if len(recalls) > 0 {
+		blocker.RecallID = recalls[0]
+	}
+	return blocker
+}
+
+func (v *View) showApproval(a graph.Approval) *memory.Approval {
+	approval := &memory.Approval{Act: v.ShowAct(a.Mark), State: memory.ApprovalActive, Ref: v.Ref(a.Mark.Version), Cause: a.Withdrawal}
+	if a.Mark.Until != 0 {
+		approval.ExpiresAt = memory.TimeOf(a.Mark.Until)
+	}
+	if a.Withdrawal != "" {
+		approval.State = memory.ApprovalWithdrawn
+	}
+	if a.Withdrawal == graph.WithdrawnMoved {
+		moves := v.MovesSince(a.Mark.Revision, a.Mark.Version)
+		approval.Moved, approval.MovedTotal = v.ShowMoves(moves), len(moves)
+	}
+	if a.Alarm.Seq != 0 {
+		approval.Moved, approval.MovedTotal = []*memory.Move{v.ShowMove(a.Alarm)}, 1
+	}
+	if a.Revocation.Seq != 0 {
+		approval.Revocation = v.ShowAct(a.Revocation)
+	}
+	return approval
+}
+
+func (v *View) ShowStandingApproval(signed graph.MarkSeq) *memory.StandingApproval {
+	mark, now := v.Mark(signed), v.Now.UnixMicro()
+	count, sum := v.Spending(signed).Used(now)
+	approval := &memory.StandingApproval{
+		ID: mark.Item, State: memory.StandingActive, Signed: v.ShowAct(mark), ExpiresAt: memory.TimeOf(mark.Until),
+		UsedCount: int(count), UsedSum: memory.AmountOf(sum), Runs: len(v.RunsUnder(signed)),
+		PageURL: v.PageURL("/standing-approvals/" + mark.Item),
+	}
+	if lapse := v.Lapse(signed, now); lapse != "" {
+		approval.State = memory.StandingState(lapse)
+	}
+	if cancelled := v.Cancellation(signed); cancelled.Seq != 0 {
+		approval.Revocation = v.ShowAct(cancelled)
+	}
+	v.WithMarkText(signed, func(text memory.MarkText) {
+		// Damaged terms must not keep it from being listed and revoked.
+		terms, _ := ledger.ReadTerms(text)
+		approval.StandingTerms, approval.Name = terms.StandingTerms, terms.Name
+	})
+	return approval
+}
+
+func (v *View) showStandingMatch(c graph.StandingMatch) *memory.StandingMatch {
+	if c.Under == 0 {
+		return nil
+	}
+	cover := &memory.StandingMatch{StandingApproval: v.ShowStandingApproval(c.Under), Applies: c.Obstacle == "", Cause: c.Obstacle}
+	if c.Amount != 0 {
+		cover.Amount = memory.AmountOf(c.Amount)
+	}
+	return cover
+}

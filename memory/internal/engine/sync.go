@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/ledger"
+)
+
+// sync brings the graph, and from it the snapshot, to the ledger's head. A graph of the
+// condemned generation is rebuilt whatever it claims to hold. The caller holds w's turn.
+func (e *Engine) sync(ctx context.Context, w *workspace, condemned string) error {
+	var err error
+	for range 4 {
+		var head memory.Head
+		var at ledger.Position
+		if head, at, err = e.align(ctx, w.id, condemned); err != nil {
+			return err
+		}
+		hadView := w.view != nil
+		switch err = e.load(ctx, w, head, at); {
+		case errors.Is(err, ledger.ErrGraphMoved):
+		case !errors.Is(err, ledger.ErrGraphDamaged):
+			return err
+		case hadView:
+			// The snapshot may be the one at fault, if the database was restored under it.
+			w.drop()
+		default:
+			condemned = at.Generation
+		}
+	}
+	return err
+}
+
+// heal answers a failed query of the graph. It returns the failure unless trying again may now work.
+func (e *Engine) heal(ctx context.Context, w *workspace, queried ledger.Position, failure error) error {
+	switch {
+	case errors.Is(failure, ledger.ErrGraphDamaged):
+		return e.sync(ctx, w, queried.Generation)
+	case errors.Is(failure, ledger.ErrGraphMoved):
+		return e.sync(ctx, w, "")
+	default:
+		return failure
+	}
+}
+
+func graphFault(err error) bool {
+	return errors.Is(err, ledger.ErrGraphMoved) || errors.Is(err, ledger.ErrGraphDamaged)
+}
+
+// load extends the snapshot to head from a graph that holds at least that.
+func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at ledger.Position) error {
+	confirmed := time.Now()
+	read := func(after, through graph.Counts) (graph.Records, error) {
+		return e.graphs.Records(ctx, w.id, at, after, through)
+	}
+	view := w.view
+	var records graph.Records
+	var err error
+	if view == nil || !CountsWithin(view.Totals().Counts, head.Totals.Counts) || view.Revision() > head.Revision {
+		view, err = graph.Load(head.Revision, head.Totals, read)
+	} else {
+		records, err = read(view.Totals().Counts, head.Totals.Counts)
+	}
+	defer e.keepToBudget(w)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err == nil {
+		err = view.Extend(records, head.Revision, head.Totals)
+	}
+	if errors.Is(err, graph.ErrTotals) {
+		return errors.Join(ledger.ErrGraphDamaged, err)
+	}
+	if err == nil {
+		w.snapshot = snapshot{view: view, hash: head.Hash, position: at, confirmed: confirmed}
+	}
+	return err
+}
+
+func CountsWithin(part, whole graph.Counts) bool {
+	return part.Sources <= whole.Sources && part.Things <= whole.Things && part.Versions <= whole.Versions && part.Marks <= whole.Marks
+}
+
+// align brings the graph to the ledger's head. Servers race to apply new entries, which the
+// guard on each patch makes safe. Anything more takes the workspace's lock.
+func (e *Engine) align(ctx context.Context, workspace, condemned string) (head memory.Head, at ledger.Position, err error) {
+	for range 3 {
+		if head, at, err = e.catchUp(ctx, workspace, condemned); !errors.Is(err, ledger.ErrGraphMoved) {
+			break
+		}
+	}
+	if !graphFault(err) {
+		return head, at, err
+	}
+	err = e.ledger.Exclusively(ctx, workspace, func() error {
+		const patience = 100
+		for attempt, reset := 0, false; ; attempt++ {
+			head, at, err = e.catchUp(ctx, workspace, condemned)
+			switch {
+			case errors.Is(err, ledger.ErrGraphDamaged) && !reset:
+				if at.Generation != "" {
+					e.options.Log.WarnContext(ctx, "rebuilding a graph from its ledger", "workspace", workspace, "cause", err)
+				}
+				if err := e.graphs.Reset(ctx, workspace); err != nil {
+					return err
+				}
+				reset = true
+			case !errors.Is(err, ledger.ErrGraphMoved) || attempt == patience:
+				return err
+			}
+		}
+	})
+	return head, at, err
+}
+
+// catchUp applies the entries that the graph lacks. It reads the graph before the head, so
+// a graph that is ahead is truly not on the ledger.
+func (e *Engine) catchUp(ctx context.Context, workspace, condemned string) (memory.Head, ledger.Position, error) {
+	at, err := e.graphs.Position(ctx, workspace)
+	if err != nil {
+		return memory.Head{}, at, err
+	}
+	head, err := e.ledger.Head(ctx, workspace)
+	switch {
+	case err != nil:
+		return head, at, err
+	case at.Generation == "" || at.Generation == condemned:
+		return head, at, ledger.ErrGraphDamaged
+	case at.Revision > head.Revision || at.Revision == head.Revision && (at.Hash != head.Hash || at.Partial != ""):
+		return head, at, fmt.Errorf("%w: it is at a revision %d that the ledger does not have", ledger.ErrGraphDamaged, at.Revision)
+	}
+	reached, err := e.projector(ctx, workspace, at).project(func(add func(*ledger.OpenEntry) error) error {
+		return e.replay(ctx, workspace, at.Revision, head.Revision, add)
+	})
+	return head, reached, err
+}
+
+// replay opens each entry after one revision and up to another, checking the chain as it goes.
+func (e *Engine) replay(ctx context.Context, workspace string, after, through int64, each func(*ledger.OpenEntry) error) error {
+	var previous string
+	for after < through {
+		entries, err := e.ledger.Entries(ctx, workspace, after, through)
+		if err != nil {
+			return err
+		}
+		if len(entries) == 0 {
+			return &ledger.BrokenChainError{Revision: after + 1, Fault: "is missing"}
+		}
+		for i := range entries {
+			if after++; entries[i].Revision != after {
+				return &ledger.BrokenChainError{Revision: after, Fault: "is missing"}
+			}
+			entry, err := entries[i].Open(workspace)
+			if err != nil {
+				return err
+			}
+			if (previous != "" || after == 1) && entry.Previous != previous {
+				return &ledger.BrokenChainError{Revision: after, Fault: "does not follow the one before it"}
+			}
+			previous = entry.Hash
+			if err := each(entry); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

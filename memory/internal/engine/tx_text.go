@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/payloads"
+	"stale/memory/ledger"
+)
+
+// Text fetches one version's text at once, as only a draft may.
+func (tx *Tx) Text(s graph.Seq) (text memory.NodeText, err error) {
+	tx.WithNodeText(s, func(t memory.NodeText) { text = t })
+	if err := tx.FetchTexts(tx.Ctx); err != nil {
+		return text, err
+	}
+	return text, tx.checkCall(s, text)
+}
+
+// checkCall holds an action's text to the digests in the snapshot. The ledger's checksum covers neither, since both
+// can be erased, and a payload that the graph had lost would be claimed, or rechecked, as no call at all.
+func (tx *Tx) checkCall(s graph.Seq, text memory.NodeText) error {
+	if tx.Kind(s) != graph.Action || tx.Erased(s) {
+		return nil
+	}
+	digests, err := payloads.CallDigests(text)
+	if err != nil || digests != tx.Version(s).CallDigests {
+		return fmt.Errorf("%w: the call of %s does not match its digests", ledger.ErrGraphDamaged, tx.Ref(s))
+	}
+	return nil
+}
+
+// requireTexts stops any operation that copies a text from copying one that is gone.
+func (tx *Tx) requireTexts() error {
+	if slices.ContainsFunc(tx.Entry.Versions, func(text memory.NodeText) bool { return text.Content == "" }) {
+		return memory.ErasedTextRefusal()
+	}
+	return nil
+}

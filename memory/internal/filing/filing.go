@@ -1,0 +1,94 @@
+// Package filing says which changes must wait for a person, and opens and closes their review items.
+package filing
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/lists"
+)
+
+// Fingerprint is the same for equal changes.
+func Fingerprint(v *engine.View, item memory.ItemRecord) string {
+	return memory.Digest(string(item.Kind), fmt.Sprint(v.FirstVersion(item.Fact), item.Source, item.Disputes(), item.Correction), item.Text.Content)
+}
+
+func MarkWaiting(tx *engine.Tx, item memory.ItemRecord) {
+	MarkItem(tx, item, graph.Filed, graph.Disputed)
+}
+
+func MarkItem(tx *engine.Tx, item memory.ItemRecord, kind, ifItDisputes graph.MarkKind) {
+	if item.Disputes() {
+		kind = ifItDisputes
+	}
+	for _, fact := range item.About() {
+		tx.AddMark(graph.Mark{Kind: kind, Version: fact, Item: item.ID})
+	}
+}
+
+// Queue files a change for review, unless an equal one is waiting already.
+func Queue(tx *engine.Tx, item memory.ItemRecord) (engine.Decided, error) {
+	id, isNew, err := FileOnce(tx, item)
+	if err != nil {
+		return engine.Decided{}, err
+	}
+	result := engine.Decided{Change: memory.Change{Outcome: memory.Queued, ReviewID: id, Reasons: item.Reasons, Reach: tx.ShowReach(tx.EffectOfItem(item))}}
+	if item.Kind.AboutSource() {
+		result.Source = item.Source
+	}
+	if isNew {
+		tx.Record(memory.VerbReviewFiled, id, 1, item.Text.Note)
+	}
+	result.Message = fmt.Sprintf("Nothing has changed yet: this waits for a person (%s) at %s",
+		strings.Join(lists.Strings(item.Reasons...), ", "), tx.PageURL("/review/"+id))
+	return result, nil
+}
+
+// File adds an item to the queue, and returns its id.
+func File(tx *engine.Tx, item memory.ItemRecord) string {
+	item.ID, item.Status, item.Fingerprint = memory.NewID("review"), memory.ItemPending, Fingerprint(tx.View, item)
+	// A waiting fact keeps the time at which it arrived, however long the wait.
+	if item.Kind.WritesFact() && item.Text.ObservedAt == "" {
+		item.Text.ObservedAt = tx.Now.Format(time.RFC3339Nano)
+	}
+	MarkWaiting(tx, item)
+	item.Opened = tx.Next.Marks
+	tx.AddItem(item)
+	return item.ID
+}
+
+// FileOnce returns the id of an equal item that waits, or else of a new one.
+func FileOnce(tx *engine.Tx, item memory.ItemRecord) (id string, isNew bool, err error) {
+	id, err = tx.WaitingItemID(Fingerprint(tx.View, item))
+	if err != nil || id != "" {
+		return id, false, err
+	}
+	return File(tx, item), true, nil
+}
+
+// Close ends an item's wait, and returns what is to be saved.
+func Close(tx *engine.Tx, item memory.ItemRecord, status memory.ItemStatus, result graph.Seq) memory.ItemRecord {
+	MarkItem(tx, item, graph.Closed, graph.Settled)
+	item.Status, item.Closed, item.Result = status, tx.Next.Marks, result
+	return item
+}
+
+func WaitingOn(v *engine.View, s graph.Seq) []string {
+	var items []string
+	ended := map[string]bool{}
+	for _, at := range slices.Backward(v.MarksOn(s)) {
+		mark := v.Mark(at)
+		if mark.Kind.OpensItem() && !ended[mark.Item] && len(items) < maxWaitingItems {
+			items = append(items, mark.Item)
+		}
+		ended[mark.Item] = true
+	}
+	return items
+}
+
+const maxWaitingItems = 5

@@ -1,0 +1,96 @@
+// Package fulltext splits text into the terms of the search index.
+package fulltext
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"stale/memory"
+	"stale/memory/internal/payloads"
+)
+
+// Graphs store these terms, so a change to how they are made needs a new graph format.
+
+// MaxTermRunes keeps a pasted blob from bloating the index. Its beginning still finds it.
+const MaxTermRunes = 40
+
+// TermsOfNode returns the terms by which a node is found: those of its text, quote, author and payload.
+func TermsOfNode(text memory.NodeText) []string {
+	parts := []string{text.Content, text.Quote, text.Author}
+	// A stored payload is valid, so there is no error to handle.
+	_ = payloads.EachToken(text.Payload, func(token jsontext.Token, _ int) error {
+		if token.Kind() == '"' || token.Kind() == '0' {
+			parts = append(parts, token.String())
+		}
+		return nil
+	})
+	return Terms(strings.Join(parts, "\n"))
+}
+
+// Terms splits text the same way for indexing and for searching. Case, accents, English
+// endings and the commas in a number do not count. Scripts without spaces give each
+// character and each pair, so that a word is found inside a longer run.
+func Terms(text string) []string {
+	var found []string
+	var word []rune
+	var previous rune
+	endWord := func() {
+		if len(word) > 0 {
+			stemmer := snowballstem.NewEnv(string(word[:min(len(word), MaxTermRunes)]))
+			english.Stem(stemmer)
+			found, word = append(found, stemmer.Current()), word[:0]
+		}
+	}
+	runes := []rune(cases.Fold().String(norm.NFKD.String(text)))
+	for i, r := range runes {
+		switch {
+		case unicode.Is(Accents, r), groupsDigits(runes, i):
+			continue
+		case r > unicode.MaxASCII && unicode.In(r, unspaced...):
+			endWord()
+			if found = append(found, string(r)); previous != 0 {
+				found = append(found, string([]rune{previous, r}))
+			}
+			previous = r
+			continue
+		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r):
+			word = append(word, r)
+		default:
+			endWord()
+		}
+		previous = 0
+	}
+	endWord()
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+var (
+	unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.So}
+	// Accents are the combining marks that people leave out when they type, and variation selectors.
+	Accents = &unicode.RangeTable{R16: []unicode.Range16{
+		{Lo: 0x0300, Hi: 0x036f, Stride: 1},
+		{Lo: 0x0591, Hi: 0x05bd, Stride: 1},
+		{Lo: 0x064b, Hi: 0x065f, Stride: 1},
+		{Lo: 0xfe00, Hi: 0xfe0f, Stride: 1},
+	}}
+)
+
+// groupsDigits reports whether the rune at i is a comma between a digit and exactly three more.
+func groupsDigits(runes []rune, i int) bool {
+	digit := func(at int) bool { return at >= 0 && at < len(runes) && unicode.IsDigit(runes[at]) }
+	return runes[i] == ',' && digit(i-1) && digit(i+1) && digit(i+2) && digit(i+3) && !digit(i+4)
+}
+
+// Finds reports whether a search for query would find a node with this content.
+func Finds(query, content string) bool {
+	wanted, held := Terms(query), Terms(content)
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(term string) bool { return !slices.Contains(held, term) })
+}

@@ -1,0 +1,234 @@
+package ledger
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/payloads"
+)
+
+// Entry is one link of a ledger's chain, as it is stored.
+//
+// The chain covers the header and the body. The body holds the topology and, for each text,
+// only a salted digest. Texts and their salts lie beside it, so one can be erased without
+// breaking the chain or leaving anything to guess against.
+type Entry struct {
+	memory.Event
+
+	Previous string
+	Body     []byte
+	Texts    []byte
+	// Totals is what the workspace adds up to with this entry. The head keeps it; a stored
+	// entry has it in its body.
+	Totals graph.Totals
+}
+
+// Texts holds the words of a run of records, in the same order.
+type Texts struct {
+	Sources  []memory.SourceText
+	Things   []memory.ThingText
+	Versions []memory.NodeText
+	Marks    []memory.MarkText
+}
+
+// Format is the number of the format in which entries are written. Raise it with any change that an older
+// server would misread. Format 1 has no number in its entries. Format 2 can erase a thing's text, or a note alone.
+const Format = 2
+
+// NewerFormatError names an entry that a newer version of Stale wrote.
+type NewerFormatError struct {
+	Revision int64
+	Format   int
+}
+
+func (e *NewerFormatError) Error() string {
+	return fmt.Sprintf("ledger entry %d has format %d, and this version of Stale reads up to %d: upgrade it",
+		e.Revision, e.Format, Format)
+}
+
+// checkFormat reads nothing but the number, since a newer format may differ in any other way.
+func (e *Entry) checkFormat() error {
+	var body struct {
+		Format int `json:"format"`
+	}
+	if json.Unmarshal(e.Body, &body) == nil && body.Format > Format {
+		return &NewerFormatError{Revision: e.Revision, Format: body.Format}
+	}
+	return nil
+}
+
+type EntryBody struct {
+	Format int `json:"format,omitzero"`
+
+	graph.Records
+
+	Totals graph.Totals `json:"totals"`
+	// Digests covers the note, then each source's text, then each version's, then each thing's.
+	Digests []string `json:"digests"`
+	// Types holds each source's type, which outlasts the erasure of its name.
+	Types  []string `json:"types,omitempty"`
+	Erases Erasure  `json:"erases,omitzero"`
+}
+
+type EntryTexts struct {
+	Key      string              `json:"key,omitzero"`
+	Terms    string              `json:"terms,omitzero"`
+	Sources  []memory.SourceText `json:"sources,omitempty"`
+	Versions []memory.NodeText   `json:"versions,omitempty"`
+	Things   []memory.ThingText  `json:"things,omitempty"`
+	Salts    []string            `json:"salts"`
+	// Remainders stands in for the body's digest of each version whose note was erased.
+	Remainders []Remainder `json:"remainders,omitempty"`
+}
+
+// digests hashes each text's fields with their lengths, so the result does not depend on how
+// a JSON library spells them.
+func (t EntryTexts) digests(note string) []string {
+	digests := make([]string, 0, len(t.Salts))
+	add := func(fields ...string) {
+		digests = append(digests, memory.Digest(append(fields, t.Salts[len(digests)])...))
+	}
+	add(note, t.Key, t.Terms)
+	for _, s := range t.Sources {
+		add(s.Name, s.Type, s.URL)
+	}
+	for _, v := range t.Versions {
+		add(v.Fields()...)
+	}
+	for _, s := range t.Things {
+		add(s.Name, s.Email)
+	}
+	return digests
+}
+
+func (e *Entry) chainHash(workspace string) string {
+	return memory.Digest(workspace, e.Previous, fmt.Sprint(e.Revision, e.At.UnixMicro(), e.Count),
+		e.Actor, e.ActorName, string(e.Verb), e.Subject, string(e.Body))
+}
+
+// OpenEntry is an entry with its body and texts open.
+type OpenEntry struct {
+	memory.Event
+
+	Previous string
+	Records  graph.Records
+	Sources  []memory.SourceText
+	Things   []memory.ThingText
+	Versions []memory.NodeText
+	Key      string
+	Terms    string
+	Totals   graph.Totals
+
+	// Erases is what it took from earlier entries, and missing what later ones have taken from it.
+	Erases  Erasure
+	missing missingTexts
+}
+
+// Seal chains c to the head and sets its hash and totals.
+func (c *OpenEntry) Seal(workspace string, head memory.Head) (Entry, error) {
+	if err := c.Derive(); err != nil {
+		return Entry{}, err
+	}
+	c.Previous, c.Totals = head.Hash, head.Totals.Plus(c.Records)
+	texts := EntryTexts{Key: c.Key, Terms: c.Terms, Sources: c.Sources, Versions: c.Versions, Things: c.Things}
+	texts.Salts = make([]string, 1+len(c.Sources)+len(c.Versions)+len(c.Things))
+	for i := range texts.Salts {
+		texts.Salts[i] = rand.Text()
+	}
+	body, bodyErr := json.Marshal(EntryBody{Format: Format, Records: c.Records, Totals: c.Totals, Digests: texts.digests(c.Note), Types: typesOf(c.Sources), Erases: c.Erases})
+	words, textsErr := json.Marshal(texts)
+	entry := Entry{Event: c.Event, Previous: head.Hash, Body: body, Texts: words, Totals: c.Totals}
+	entry.Hash = entry.chainHash(workspace)
+	c.Hash = entry.Hash
+	return entry, errors.Join(bodyErr, textsErr)
+}
+
+// Derive fills in what the body leaves out of its records.
+func (c *OpenEntry) Derive() error {
+	stamp := graph.Stamp{Revision: c.Revision, At: c.At.UnixMicro()}
+	for i := range c.Records.Sources {
+		c.Records.Sources[i].Stamp, c.Records.Sources[i].TypeKey = stamp, payloads.TypeKey(c.Sources[i].Type)
+	}
+	for i := range c.Records.Things {
+		c.Records.Things[i].Stamp = stamp
+	}
+	for i := range c.Records.Marks {
+		c.Records.Marks[i].Stamp = stamp
+	}
+	for i := range c.Records.Versions {
+		version := &c.Records.Versions[i]
+		version.Stamp = stamp
+		if version.Kind == graph.Action && c.Versions[i] != (memory.NodeText{}) {
+			var err error
+			if version.CallDigests, err = payloads.CallDigests(c.Versions[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// BrokenChainError names the first entry of a ledger that is missing or was altered.
+type BrokenChainError struct {
+	Revision int64
+	Fault    string
+}
+
+func (e *BrokenChainError) Error() string {
+	return fmt.Sprintf("ledger entry %d %s", e.Revision, e.Fault)
+}
+
+// Decode checks an entry against its hash and digests, and says which of its texts are gone.
+func (e *Entry) Decode(workspace string) (*DecodedEntry, missingTexts, error) {
+	u := &DecodedEntry{Entry: e}
+	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &u.decodedBody) != nil || u.decodedBody.Format > Format {
+		return nil, missingTexts{}, cmp.Or[error](e.checkFormat(), &BrokenChainError{e.Revision, "was altered"})
+	}
+	altered := &BrokenChainError{e.Revision, "has altered text"}
+	if json.Unmarshal(e.Texts, &u.Words) != nil || len(u.Words.Sources) != len(u.decodedBody.Sources) || len(u.Words.Versions) != len(u.decodedBody.Versions) ||
+		len(u.Words.Things) != len(u.decodedBody.Things) || len(u.Words.Salts) != len(u.decodedBody.Digests) {
+		return nil, missingTexts{}, altered
+	}
+	missing, ok := u.missing()
+	if !ok {
+		return nil, missingTexts{}, altered
+	}
+	return u, missing, nil
+}
+
+func (e *Entry) Open(workspace string) (*OpenEntry, error) {
+	u, missing, err := e.Decode(workspace)
+	if err != nil {
+		return nil, err
+	}
+	body, texts := &u.decodedBody, &u.Words
+	c := &OpenEntry{
+		Event: e.Event, Previous: e.Previous, Records: body.Records, Totals: body.Totals, Erases: body.Erases, missing: missing,
+		Sources: texts.Sources, Things: texts.Things, Versions: texts.Versions, Key: texts.Key, Terms: texts.Terms,
+	}
+	if err := c.Derive(); err != nil {
+		return nil, err
+	}
+	return c, graph.CheckKinds(c.Records.Marks)
+}
+
+func (c *OpenEntry) MarkText(kind graph.MarkKind) memory.MarkText {
+	switch {
+	case kind == graph.Signed:
+		return memory.MarkText{Note: c.Note, Terms: c.Terms}
+	case !kind.HasText():
+		return memory.MarkText{}
+	default:
+		return memory.MarkText{Note: c.Note, Key: c.Key}
+	}
+}
+
+func (c *OpenEntry) Head() memory.Head {
+	return memory.Head{Revision: c.Revision, Hash: c.Hash, Totals: c.Totals}
+}

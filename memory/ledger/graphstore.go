@@ -1,0 +1,111 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+
+	"stale/memory/graph"
+)
+
+// Position says how much of a ledger a graph holds.
+type Position struct {
+	graph.Counts
+
+	// Generation is new each time the graph is started again from nothing.
+	Generation string
+	Revision   int64
+	Hash       string
+	// Partial is the hash of the entry after Revision, if some of it is applied.
+	Partial string
+}
+
+// Patch takes a graph from one position to the next, whole or not at all.
+type Patch struct {
+	From, To Position
+	Records  graph.Records
+	Texts    Texts
+	// Terms holds the search terms of each version.
+	Terms [][]string
+	// Erase names the records that lose their text, once the others are added.
+	Erase Keys
+	// EraseNotes names the versions that lose their note alone.
+	EraseNotes []graph.Seq
+}
+
+func (p Patch) Keys() Keys {
+	return Keys{
+		Sources:  Span(p.From.Sources, p.To.Sources),
+		Things:   Span(p.From.Things, p.To.Things),
+		Versions: Span(p.From.Versions, p.To.Versions),
+		Marks:    Span(p.From.Marks, p.To.Marks),
+	}
+}
+
+// Keys names records whose text is wanted.
+type Keys struct {
+	Sources  []graph.SourceSeq
+	Things   []graph.ThingSeq
+	Versions []graph.Seq
+	Marks    []graph.MarkSeq
+}
+
+func Span[T ~int32](after, through T) []T {
+	seqs := make([]T, through-after)
+	for i := range seqs {
+		seqs[i] = after + 1 + T(i)
+	}
+	return seqs
+}
+
+// Wiring is a version's edges and search terms, as the graph has them.
+type Wiring struct {
+	Parents, Supersedes []graph.Seq
+	Supports, SetAside  []graph.Seq
+	About               []graph.ThingSeq
+	From, By            []graph.SourceSeq
+	Terms               []string
+}
+
+var (
+	// ErrGraphMoved means that a graph is not at, or past, the position that a query expected.
+	ErrGraphMoved = errors.New("the graph is not where it was expected to be")
+	// ErrGraphDamaged means that a graph cannot be brought to the ledger's head without starting again.
+	ErrGraphDamaged = errors.New("the graph does not match the ledger")
+	// ErrGraphDown means that the store took no query, so the failure says nothing of what was asked.
+	ErrGraphDown = errors.New("the graph store is down")
+)
+
+// GraphStore holds what is known. A method that takes a Position fails with ErrGraphMoved,
+// rather than answer from a graph that holds less.
+type GraphStore interface {
+	// Position is zero for a workspace with no usable graph.
+	Position(ctx context.Context, workspace string) (Position, error)
+	// Reset replaces the graph with an empty one of a new generation.
+	Reset(ctx context.Context, workspace string) error
+	Drop(ctx context.Context, workspace string) error
+	Apply(ctx context.Context, workspace string, patch Patch) error
+	// Scrub removes what the server keeps of erased text beside the graph: in its logs of queries, and in its saved file.
+	Scrub(ctx context.Context, workspace string) error
+
+	// Records returns the topology after one count and up to another.
+	Records(ctx context.Context, workspace string, at Position, after, through graph.Counts) (graph.Records, error)
+	// Texts answers in the order of keys.
+	Texts(ctx context.Context, workspace string, at Position, keys Keys) (Texts, error)
+	// Search returns the newest few of the versions up to last that hold every term, newest
+	// first, and the last to ask for next: zero when there are no more.
+	Search(ctx context.Context, workspace string, at Position, terms []string, last graph.Seq) (found []graph.Seq, next graph.Seq, err error)
+	// SearchEach returns, for each search, up to limit of the versions that hold all of its terms.
+	SearchEach(ctx context.Context, workspace string, at Position, searches [][]string, limit int) ([][]graph.Seq, error)
+	// SearchSources returns the sources whose id or name contains text, in any letter case.
+	SearchSources(ctx context.Context, workspace string, at Position, text string) ([]graph.SourceSeq, error)
+
+	Wiring(ctx context.Context, workspace string, at Position, versions []graph.Seq) ([]Wiring, error)
+	// Flows returns each edge that leaves the things, in no order.
+	Flows(ctx context.Context, workspace string, at Position, from []graph.ThingSeq) ([]graph.Link, error)
+	// CheckRecords returns ErrGraphDamaged if one of the records has a label or a sort of edge that it should not.
+	CheckRecords(ctx context.Context, workspace string, at Position, keys Keys) error
+	// CheckLayout does so if the graph lacks an index, or has a node or a property that no record could account for.
+	CheckLayout(ctx context.Context, workspace string) error
+	// Census returns the position and, from the same instant, the records really there.
+	Census(ctx context.Context, workspace string) (claimed, present graph.Counts, err error)
+}

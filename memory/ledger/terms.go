@@ -1,0 +1,23 @@
+package ledger
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"stale/memory"
+)
+
+// SignedTerms is the text of a Signed mark.
+type SignedTerms struct {
+	memory.StandingTerms
+
+	Name string `json:"name"`
+}
+
+func ReadTerms(text memory.MarkText) (terms SignedTerms, err error) {
+	if json.Unmarshal([]byte(text.Terms), &terms) != nil {
+		return terms, fmt.Errorf("%w: the terms of a standing approval are malformed", ErrGraphDamaged)
+	}
+	return terms, nil
+}

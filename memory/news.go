@@ -1,0 +1,48 @@
+package memory
+
+import "stale/memory/lists"
+
+// Topic is a kind of news.
+type Topic string
+
+const (
+	TopicBlocked   Topic = "action.blocked"
+	TopicWithdrawn Topic = "approval.withdrawn"
+	TopicFollowUp  Topic = "follow_up.opened"
+	TopicWaiting   Topic = "review.waiting"
+	TopicApproved  Topic = "approval.given"
+
+	TopicRecall        Topic = "recall.started"
+	TopicRecallWaiting Topic = "recall.waiting"
+	// TopicNotice is no news for the team: a webhook that takes it is handed each approved notice, to pass on to its recipient.
+	TopicNotice Topic = "recall.notice"
+)
+
+// Topics lists every topic of news, the most pressing first.
+var Topics = []Topic{TopicRecall, TopicRecallWaiting, TopicBlocked, TopicWithdrawn, TopicFollowUp, TopicWaiting, TopicApproved}
+
+func (Topic) Values() []string { return append(lists.Strings(Topics...), string(TopicNotice)) }
+
+// NewsRows is how many notices of a topic a bulletin spells out. All are counted.
+const NewsRows = 10
+
+// NewsItem is one review item, action or recall. Its Text may be a stranger's.
+type NewsItem struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+	// Why is in Stale's own words.
+	Why string `json:"why,omitzero"`
+	URL string `json:"url"`
+}
+
+type NewsSection struct {
+	Topic Topic       `json:"topic"`
+	Total int         `json:"total"`
+	Items []*NewsItem `json:"items"`
+	// URL is the page that lists them all.
+	URL string `json:"url"`
+}
+
+func NewNewsSection[T any](topic Topic, url string, all []T, notice func(T) *NewsItem) NewsSection {
+	return NewsSection{Topic: topic, Total: len(all), Items: lists.Map(lists.First(all, NewsRows), notice), URL: url}
+}

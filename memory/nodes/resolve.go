@@ -1,0 +1,167 @@
+package nodes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/payloads"
+	"stale/memory/lists"
+)
+
+type Resolution struct {
+	ID         string         `json:"id"                   jsonschema:"The belief, decision or action that you have rechecked."`
+	NewContent string         `json:"new_content,omitzero" jsonschema:"Its new wording. Leave it out if it is still true as it stands." max:"32768"`
+	Payload    jsontext.Value `json:"payload,omitzero"     jsonschema:"For an action: its new call."`
+	DependsOn  []string       `json:"depends_on,omitzero"  jsonschema:"The whole new list, if it should rest on more. Only a person can drop one." max:"10000"`
+	Note       string         `json:"note,omitzero"        jsonschema:"What you checked." max:"32768"`
+	Basis      string         `json:"basis,omitzero"       jsonschema:"The node's basis as you saw it. If it or a parent has moved since, nothing is applied."`
+}
+
+// Resolve writes a new version of a node on the newest versions of its parents. What rested
+// on the old version stays stale until it is rechecked in turn.
+func (s *Service) Resolve(ctx context.Context, caller memory.Caller, in Resolution) (*memory.Node, error) {
+	op := engine.Op{Who: memory.Members, Input: in}
+	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Node], error) {
+		old, err := tx.NewestNamed(in.ID)
+		if err != nil {
+			return nil, err
+		}
+		if err := tx.RequireBasis(tx.SubjectOf(old), in.Basis); err != nil {
+			return nil, err
+		}
+		now, err := resolveOne(tx, old, in, false)
+		return func(v *engine.View) *memory.Node { return v.WithVerdict(now, v.ShowNode(now)) }, err
+	})
+}
+
+// resolveOne returns old itself if there was nothing to do.
+func resolveOne(tx *engine.Tx, old graph.Seq, in Resolution, correction bool) (graph.Seq, error) {
+	text, err := tx.Text(old)
+	if err != nil {
+		return 0, err
+	}
+	now, err := Recheck(tx, old, text, in)
+	if err != nil || now == old {
+		return now, err
+	}
+	tx.DraftedVersion(now).Correction = correction
+	RecordVersions(tx, memory.VerbRechecked, in.Note)
+	return now, nil
+}
+
+// RecordVersions records an entry that is about the versions it adds.
+func RecordVersions(tx *engine.Tx, verb memory.Verb, note string) {
+	versions := tx.Entry.Records.Versions
+	tx.Record(verb, fmt.Sprintf("%s@%d", versions[0].ID, versions[0].Number), len(versions), note)
+}
+
+// Recheck drafts the next version of old, whose text is given. To recheck several nodes in one
+// entry, go in the plan's order.
+func Recheck(tx *engine.Tx, old graph.Seq, stored memory.NodeText, in Resolution) (graph.Seq, error) {
+	if err := mayResolve(tx, old); err != nil {
+		return 0, err
+	}
+	payload, err := payloadFor(tx.Kind(old), in.Payload)
+	if err != nil {
+		return 0, err
+	}
+	if in.NewContent != "" && memory.IsBlank(in.NewContent) {
+		return 0, memory.FieldErrorf(memory.Invalid, "new_content", "new_content cannot be blank. Leave it out to keep the wording.").
+			OnForm("new_content cannot be blank.")
+	}
+	text := stored
+	if text.Content = cmp.Or(in.NewContent, text.Content); payload != "" && !payloads.Equal(payload, text.Payload) {
+		text.Payload = payload
+	}
+	parents, rewired, err := nextParents(tx, old, in.DependsOn)
+	if err != nil {
+		return 0, err
+	}
+	changed := text != stored || rewired
+	if changed && tx.HasRun(old) {
+		return 0, memory.Errorf(memory.Conflict, "%s has already run, so it cannot be reworded. Recheck it as it stands, or propose a new action.", tx.ID(old))
+	}
+	if !changed && tx.Status(old) == graph.StatusValid {
+		return old, nil
+	}
+	if err := requireFreshPayload(tx, old, stored.Payload, text.Payload, parents); err != nil {
+		return 0, err
+	}
+	version := tx.Version(old)
+	version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
+	version.Parents, version.Relevance, version.By, text.Note = parents, RelevanceAfter(tx, old, parents).Stored(), writersAfterRecheck(tx, old), in.Note
+	return tx.AddVersion(version, text), nil
+}
+
+func mayResolve(tx *engine.Tx, s graph.Seq) error {
+	switch {
+	case tx.Kind(s) == graph.Fact:
+		return memory.FieldErrorf(memory.Invalid, "id", "%s is a fact, and a fact never goes stale. Use update_fact to replace or retract it.", tx.ID(s))
+	case tx.Kind(s) == graph.Action && !tx.Caller.IsPerson() && !Owns(tx, s) && !tx.HasRun(s):
+		return memory.Errorf(memory.Forbidden, "An agent may recheck only its own actions, and %s belongs to %s. Leave it to that agent or a reviewer.", tx.ID(s), tx.SourceID(tx.Owner(s)))
+	default:
+		return requireRevivable(tx, s)
+	}
+}
+
+// writersAfterRecheck keeps the earlier writers through an agent's recheck, so that one
+// agent cannot wash out another's quarantine.
+func writersAfterRecheck(tx *engine.Tx, old graph.Seq) []graph.SourceSeq {
+	if tx.Caller.IsPerson() {
+		return []graph.SourceSeq{tx.Self()}
+	}
+	return WritersKeeping(tx, old)
+}
+
+// WritersKeeping returns the writers of old, with the caller as the latest.
+func WritersKeeping(tx *engine.Tx, old graph.Seq) []graph.SourceSeq {
+	self := tx.Self()
+	others := slices.DeleteFunc(slices.Clone(tx.By(old)), func(by graph.SourceSeq) bool { return by == self })
+	return append(others, self)
+}
+
+// nextParents returns what the next version rests on, and whether those are other nodes than before.
+func nextParents(tx *engine.Tx, old graph.Seq, named []string) (parents []graph.Seq, rewired bool, err error) {
+	followed := lists.Map(tx.Parents(old), tx.Newest)
+	if named == nil {
+		var invalid []graph.Seq
+		for i, parent := range followed {
+			if now := tx.Draft.Successor(parent); now != 0 {
+				followed[i] = now
+			} else if tx.Status(parent) != graph.StatusValid {
+				invalid = append(invalid, parent)
+			}
+		}
+		if len(invalid) > 0 {
+			return nil, false, cannotBuildOn(tx.View, invalid)
+		}
+		return followed, false, nil
+	}
+	if len(named) == 0 {
+		return nil, false, memory.FieldErrorf(memory.Invalid, "depends_on", "depends_on cannot be empty. List what %s rests on, or retract it.", tx.ID(old)).
+			OnForm("Tick at least one thing that it rests on.")
+	}
+	if parents, err = validParents(tx, named); err != nil {
+		return nil, false, err
+	}
+	sorted := slices.Sorted(slices.Values(parents))
+	dropped := slices.IndexFunc(followed, func(parent graph.Seq) bool {
+		_, kept := slices.BinarySearch(sorted, parent)
+		return !kept
+	})
+	if dropped >= 0 && !tx.Caller.IsPerson() {
+		return nil, false, memory.PersonOnly(fmt.Sprintf("drop a dependency (here %s)", tx.ID(followed[dropped]))).With(memory.Details{Field: "depends_on"})
+	}
+	if tx.RestsOn(parents, old) {
+		return nil, false, memory.FieldErrorf(memory.Conflict, "depends_on", "%s cannot depend on itself or on something that rests on it. Take that out of depends_on.", tx.ID(old)).
+			OnForm("It cannot rest on itself, or on something that rests on it. Untick that.")
+	}
+	return parents, dropped >= 0 || len(parents) != len(followed), nil
+}

@@ -1,0 +1,219 @@
+package nodes
+
+import (
+	"cmp"
+	"context"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/filing"
+	"stale/memory/lists"
+	"stale/memory/trust"
+)
+
+type Update struct {
+	ID         string `json:"id"                   jsonschema:"The fact that has changed."`
+	NewContent string `json:"new_content,omitzero" jsonschema:"What is true now. Give this or retract." max:"32768"`
+	Retract    bool   `json:"retract,omitzero"     jsonschema:"Withdraw it with no replacement."`
+	SourceID   string `json:"source_id,omitzero"   jsonschema:"Who says so. Without it, the change is your own word, or that of the untrusted source that author names."`
+	Reason     string `json:"reason,omitzero"      jsonschema:"Why, for the reviewer and the log." max:"32768"`
+	Correction bool   `json:"correction,omitzero"  jsonschema:"The old version was wrong all along, rather than changed. Actions that ran on it become follow-ups."`
+	NewID      string `json:"new_id,omitzero"      jsonschema:"An id of your choosing for the new fact, which makes a retry safe."`
+	Basis      string `json:"basis,omitzero"       jsonschema:"The node's basis as you saw it. If it has moved since, nothing is applied."`
+
+	Attribution
+}
+
+// Update replaces or retracts a node. A change to a fact may have to wait for review; on any
+// other node this rechecks it with new wording, or retracts it.
+func (s *Service) Update(ctx context.Context, caller memory.Caller, in Update) (*memory.Change, error) {
+	op := engine.Op{Who: memory.Members, Input: in}
+	return engine.Write(ctx, s.engine, caller, op, engine.WithChange(func(tx *engine.Tx) (engine.Decided, error) {
+		if in.Retract == !memory.IsBlank(in.NewContent) {
+			return engine.Decided{}, memory.FieldErrorf(memory.Invalid, "new_content", "Give either new_content or retract: true, and not both.").
+				OnForm("new_content cannot be blank.")
+		}
+		if err := memory.CheckID("new_id", in.NewID); err != nil {
+			return engine.Decided{}, err
+		}
+		old, err := tx.NodeNamed("id", in.ID)
+		if err != nil {
+			return engine.Decided{}, err
+		}
+		if successor := tx.Find(in.NewID, 0); successor != 0 && tx.Kind(old) == graph.Fact {
+			return repeatUpdate(tx, in, old, successor)
+		}
+		if err := tx.RequireNewest(old); err != nil {
+			return engine.Decided{}, err
+		}
+		if err := tx.RequireBasis(tx.SubjectOf(old), in.Basis); err != nil {
+			return engine.Decided{}, err
+		}
+		if in.Retract && !tx.Current(old) {
+			return engine.LeftAsItWas(old, "It is already retracted."), nil
+		}
+		if tx.Kind(old) == graph.Fact {
+			return updateFact(tx, in, old)
+		}
+		return updateDerived(tx, in, old)
+	}))
+}
+
+// repeatUpdate answers a request whose new_id is already in use.
+func repeatUpdate(tx *engine.Tx, in Update, old, successor graph.Seq) (engine.Decided, error) {
+	stored, err := tx.Text(successor)
+	if err != nil {
+		return engine.Decided{}, err
+	}
+	version := tx.Version(successor)
+	text, err := in.text(in.NewContent, memory.TimeOf(version.At))
+	if err != nil {
+		return engine.Decided{}, err
+	}
+	text.Note = in.Reason
+	if version.Supersedes != old || text != stored || version.Correction != in.Correction || in.SourceID != "" && in.SourceID != tx.SourceID(version.From) {
+		return engine.Decided{}, memory.FieldErrorf(memory.Conflict, "new_id", "The id %s is taken. A replaced fact gets a new id: choose another, or leave new_id out.", in.NewID)
+	}
+	return tx.AppliedTo(old, successor), nil
+}
+
+func updateFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error) {
+	if err := requireRevivable(tx, old); err != nil {
+		return engine.Decided{}, err
+	}
+	source, err := sourceOfUpdate(tx, in)
+	if err != nil {
+		return engine.Decided{}, err
+	}
+	item := memory.ItemRecord{Kind: memory.ItemReplace, Fact: old, Source: source, Proposal: memory.Proposal{NewID: in.NewID, Correction: in.Correction}}
+	if item.Text, err = in.text(in.NewContent, tx.Now); err != nil {
+		return engine.Decided{}, err
+	}
+	item.Text.Note = in.Reason
+	if in.Retract {
+		item.Kind = memory.ItemRetract
+	}
+	stored, err := tx.Text(old)
+	if err != nil {
+		return engine.Decided{}, err
+	}
+	// An agent that repeats a fact and names nobody has no news, so the fact keeps its source.
+	sameSource := source == tx.From(old) || in.SourceID == "" && !tx.Caller.IsPerson()
+	if !in.Retract && tx.Current(old) && sameSource && stored.Content == in.NewContent {
+		return engine.LeftAsItWas(old, "The fact already says this."), nil
+	}
+	item.Reasons = filing.ReasonsToWait(tx, item)
+	if !in.ObservedAt.IsZero() && predates(tx.View, item, in.ObservedAt, old, stored) {
+		return engine.Decided{}, tooOld(tx.View, old, stored, "If it is newer, correct its date or leave that out.")
+	}
+	if len(item.Reasons) > 0 {
+		return filing.Queue(tx, item)
+	}
+	if in.Retract {
+		return Retract(tx, old, in.Reason), nil
+	}
+	version := ReplaceFact(tx, old, item, tx.Self())
+	verb := memory.VerbReplaced
+	if in.Correction {
+		verb = memory.VerbCorrected
+	}
+	tx.Record(verb, version.ID+"@1", 1, in.Reason)
+	return tx.AppliedTo(old, version.Seq), nil
+}
+
+// sourceOfUpdate never defaults to the old fact's source, which has not said the new words.
+func sourceOfUpdate(tx *engine.Tx, in Update) (graph.SourceSeq, error) {
+	if in.SourceID != "" {
+		return trust.Cite(tx, in.SourceID)
+	}
+	if tx.Caller.IsPerson() {
+		return tx.Self(), nil
+	}
+	outsider, err := trust.OutsiderNamed(tx, in.Author)
+	if err != nil {
+		return 0, err
+	}
+	// An outsider's words must not pass for a trusted agent's, even if the agent may not cite that outsider.
+	if outsider != 0 && (trust.MayCite(tx.View, tx.Settings, outsider) || filing.SpeaksTrusted(tx.View, tx.FindSource(tx.Caller.Source))) {
+		return outsider, nil
+	}
+	return tx.Self(), nil
+}
+
+func SaysTheSame(tx *engine.Tx, fact graph.Seq, source graph.SourceSeq, content string) (bool, error) {
+	if fact == 0 || !tx.Current(fact) || tx.From(fact) != source {
+		return false, nil
+	}
+	text, err := tx.Text(fact)
+	return text.Content == content, err
+}
+
+func ReplaceFact(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, by ...graph.SourceSeq) graph.Version {
+	version := graph.Version{
+		ID: cmp.Or(item.NewID, memory.NewID("fact")), Number: 1, Kind: graph.Fact,
+		Supersedes: old, Correction: item.Correction, From: item.Source, By: lists.Distinct(by), Relevance: tx.Relevance(old).Stored(),
+	}
+	version.Seq = tx.AddVersion(version, item.Text)
+	return version
+}
+
+func requireRevivable(tx *engine.Tx, s graph.Seq) error {
+	if tx.Current(s) || tx.Caller.IsPerson() {
+		return nil
+	}
+	return memory.Errorf(memory.Conflict, "%s is retracted, and only a person can bring it back. Its note may say why; ask a reviewer.", tx.ID(s)).With(memory.Details{Current: tx.ShowNode(s)})
+}
+
+func updateDerived(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error) {
+	if in.SourceID != "" || in.NewID != "" || in.Attribution != (Attribution{}) {
+		return engine.Decided{}, memory.FieldErrorf(memory.Invalid, "id", "%s is not a fact, so it keeps its id and has no source or quote. Send only new_content or retract, with a reason.", tx.ID(old))
+	}
+	if in.Retract {
+		if err := MayRetract(tx, old); err != nil {
+			return engine.Decided{}, err
+		}
+		return Retract(tx, old, in.Reason), nil
+	}
+	now, err := resolveOne(tx, old, Resolution{NewContent: in.NewContent, Note: in.Reason}, in.Correction)
+	if err != nil || now == old {
+		return engine.LeftAsItWas(old, "It is valid and already says this."), err
+	}
+	return tx.AppliedTo(old, now), nil
+}
+
+func MayRetract(tx *engine.Tx, derived graph.Seq) error {
+	if !tx.Caller.IsPerson() && !Owns(tx, derived) {
+		return memory.Errorf(memory.Forbidden, "An agent may retract only what it wrote first, and %s belongs to %s. Ask a reviewer.", tx.ID(derived), tx.SourceID(tx.Owner(derived)))
+	}
+	if tx.HasRun(derived) {
+		return memory.Errorf(memory.Conflict, "%s has already run, so it cannot be retracted or rejected. Propose an action that undoes it.", tx.ID(derived))
+	}
+	return nil
+}
+
+func Owns(tx *engine.Tx, s graph.Seq) bool { return tx.SourceID(tx.Owner(s)) == tx.Caller.Source }
+
+// Retract withdraws a version. When a person does this to an action, it is a rejection.
+func Retract(tx *engine.Tx, s graph.Seq, note string) engine.Decided {
+	kind, verb := graph.Retracted, memory.VerbRetracted
+	if tx.Caller.IsPerson() && tx.Kind(s) == graph.Action {
+		kind, verb = graph.Rejected, memory.VerbRejected
+	}
+	tx.AddMark(graph.Mark{Kind: kind, Version: s})
+	tx.Record(verb, tx.Ref(s), 1, note)
+	return tx.AppliedTo(s, s)
+}
+
+// WritersWith keeps a message's sender as a writer, so that a quarantine of the sender reaches the fact.
+func WritersWith(tx *engine.Tx, sender string) []graph.SourceSeq {
+	return append(KnownSender(tx.View, sender), tx.Self())
+}
+
+// KnownSender is empty for a sender who has no source yet.
+func KnownSender(v *engine.View, sender string) []graph.SourceSeq {
+	if known := v.FindSource(sender); known != 0 {
+		return []graph.SourceSeq{known}
+	}
+	return nil
+}

@@ -1,0 +1,238 @@
+package recall
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/paging"
+	"stale/memory/lists"
+	"stale/memory/recall/network"
+	"stale/memory/recall/policy"
+)
+
+// maxInvestigations is how many networks a process holds at once. That of a large incident takes a core and much memory.
+const maxInvestigations = 2
+
+// IncidentMember is a thing or a node in an incident, by id alone.
+type IncidentMember struct {
+	ID string `json:"id"`
+	// Type is a thing's type, a node's kind, or "missing".
+	Type        string             `json:"type"`
+	Disposition policy.Disposition `json:"verdict,omitzero"`
+	// Grade is what a node is worth as evidence, such as sound or suspect.
+	Grade policy.Grade `json:"grade,omitzero"`
+}
+
+// incident is a recall's network, with what is needed to describe its members outside the snapshot's lock.
+type incident struct {
+	*network.Network
+
+	record *Record
+	file   *policy.File
+	inputs []policy.Thing
+	kinds  map[graph.Seq]graph.Kind
+}
+
+// investigate answers from a recall's network, which is built for the one question.
+func investigate[T any](ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(*incident) (*T, error)) (*T, error) {
+	select {
+	case s.investigations <- struct{}{}:
+		defer func() { <-s.investigations }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	found, err := readRecall(ctx, s, caller, input, id, func(r recallView) (*incident, error) {
+		if err := r.record.unjudged(); err != nil {
+			return nil, err
+		}
+		kinds := make(map[graph.Seq]graph.Kind, len(r.file.Nodes))
+		for _, node := range r.file.Nodes {
+			kinds[node.Seq] = r.Kind(node.Seq)
+		}
+		return &incident{record: r.record, file: r.file, inputs: r.untracedInputs(), kinds: kinds}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	found.Network = network.Of(found.file, found.inputs)
+	return answer(found)
+}
+
+// untracedInputs returns what went straight into a traced unit, such as a lot, oldest first. It often explains what units have in common.
+func (r recallView) untracedInputs() []policy.Thing {
+	var inputs []policy.Thing
+	for s, last := graph.ThingSeq(1), r.lastThing(); s <= last; s++ {
+		if r.file.Outcome(s) != nil {
+			continue
+		}
+		if into := slices.DeleteFunc(r.FlowsFrom(s), func(to graph.ThingSeq) bool { return !holdable(r.View, r.record, r.file, to) }); len(into) > 0 {
+			inputs = append(inputs, policy.Thing{Seq: s, ID: r.ThingID(s), Type: r.Thing(s).Type, Into: into})
+		}
+	}
+	return inputs
+}
+
+func (i *incident) member(at int32) IncidentMember {
+	v := i.Vertices[at]
+	member := IncidentMember{ID: v.ID}
+	switch traced := int32(len(i.file.Outcomes)); {
+	case at < traced:
+		member.Type, member.Disposition = i.file.Thing(v.Thing).Type, i.file.Disposition(v.Thing)
+	case v.Thing != 0:
+		member.Type, member.Disposition = i.inputs[at-traced].Type, policy.Unaffected
+	case v.Node == 0:
+		member.Type = "missing"
+	default:
+		member.Type, member.Grade = string(i.kinds[v.Node]), i.file.Grade(policy.Evidence{Node: v.Node}, i.record.Rulings)
+		if judgment := i.file.Judgment(v.Node); judgment != nil {
+			member.Disposition, member.Grade = judgment.Disposition, ""
+		}
+	}
+	return member
+}
+
+func (i *incident) find(field, id string) (int32, error) {
+	at, found := i.Find(id)
+	if !found {
+		return 0, memory.FieldErrorf(memory.NotFound, field, "%.80q is not part of this incident. Name a traced thing, an input of one, a judged decision or its evidence.", id)
+	}
+	return at, nil
+}
+
+type PathQuery struct {
+	ID   string `json:"id"`
+	From string `json:"from" jsonschema:"The id of a thing, a decision or a piece of evidence in the incident."`
+	To   string `json:"to"   jsonschema:"The id of another."`
+}
+
+type IncidentPath struct {
+	Connected bool `json:"connected"`
+	// Downstream says that every step goes from evidence to a decision, from that to a thing, or along a flow.
+	Downstream bool `json:"downstream"`
+	// Path holds the first MaxLimit members, and Hops counts every step.
+	Path []IncidentMember `json:"path"`
+	Hops int              `json:"hops"`
+}
+
+// ShortestPath goes downstream if it can, and otherwise in any direction.
+func (s *Service) ShortestPath(ctx context.Context, caller memory.Caller, in PathQuery) (*IncidentPath, error) {
+	return investigate(ctx, s, caller, in, in.ID, func(i *incident) (*IncidentPath, error) {
+		from, err := i.find("from", in.From)
+		if err != nil {
+			return nil, err
+		}
+		to, err := i.find("to", in.To)
+		if err != nil {
+			return nil, err
+		}
+		path, downstream := i.Path(from, to)
+		return &IncidentPath{path != nil, downstream, lists.Map(lists.First(path, memory.MaxLimit), i.member), max(0, len(path)-1)}, nil
+	})
+}
+
+// pageOfRanking pages a list whose order is fixed for as long as the findings are.
+func pageOfRanking[T any](w paging.Window, ranked []T) ([]T, memory.Listing) {
+	start := int(min(w.After, int64(len(ranked))))
+	end, listing := min(start+w.Limit, len(ranked)), memory.Listing{Total: len(ranked)}
+	if end < len(ranked) {
+		listing.NextCursor = paging.Cursor(int64(end))
+	}
+	return ranked[start:end], listing
+}
+
+type CentralityQuery struct {
+	memory.Page
+
+	ID      string          `json:"id"`
+	Measure network.Measure `json:"measure,omitzero" jsonschema:"betweenness: how many downstream paths pass through it. pagerank: how much of the incident comes from it. degree: its links. By default betweenness, or pagerank in a large incident."`
+	Type    string          `json:"type,omitzero"    jsonschema:"Rank only things of this type, such as lot, or nodes of this kind, such as fact."`
+}
+
+type Centrality struct {
+	memory.Listing
+
+	Measure network.Measure `json:"measure"`
+	Ranking []Central       `json:"ranking"`
+}
+
+type Central struct {
+	IncidentMember
+
+	Score float64 `json:"score"`
+}
+
+func (s *Service) Centrality(ctx context.Context, caller memory.Caller, in CentralityQuery) (*Centrality, error) {
+	return investigate(ctx, s, caller, in, in.ID, func(i *incident) (*Centrality, error) {
+		window, err := paging.WindowOf(in.Page)
+		switch affordable := i.AllowsBetweenness(); {
+		case err != nil:
+			return nil, err
+		case in.Measure == network.Betweenness && !affordable:
+			return nil, memory.FieldErrorf(memory.TooLarge, "measure", "This incident has %d members and %d links, too many for betweenness. Use pagerank or degree.", len(i.Vertices), i.Edges)
+		case in.Measure == "" && affordable:
+			in.Measure = network.Betweenness
+		case in.Measure == "":
+			in.Measure = network.PageRank
+		}
+		scores := slices.DeleteFunc(i.Central(in.Measure), func(score network.Score) bool {
+			return in.Type != "" && !strings.EqualFold(in.Type, i.member(score.Vertex).Type)
+		})
+		page, listing := pageOfRanking(window, scores)
+		return &Centrality{listing, in.Measure, lists.Map(page, func(score network.Score) Central { return Central{i.member(score.Vertex), score.Value} })}, nil
+	})
+}
+
+// ComponentMembers is how many members of a component are spelled out.
+const ComponentMembers = 20
+
+type ComponentQuery struct {
+	memory.Page
+
+	ID string `json:"id"`
+}
+
+type ComponentList struct {
+	memory.Listing
+
+	Components []Component `json:"components"`
+}
+
+// Component is a part of an incident that shares no evidence, input or recipient with the rest.
+type Component struct {
+	Size int `json:"size"`
+	// Units counts its units by verdict.
+	Units      DispositionCounts `json:"units"`
+	Recipients int               `json:"recipients"`
+	Members    []IncidentMember  `json:"members"`
+}
+
+// Components lists them largest first.
+func (s *Service) Components(ctx context.Context, caller memory.Caller, in ComponentQuery) (*ComponentList, error) {
+	return investigate(ctx, s, caller, in, in.ID, func(i *incident) (*ComponentList, error) {
+		window, err := paging.WindowOf(in.Page)
+		if err != nil {
+			return nil, err
+		}
+		page, listing := pageOfRanking(window, i.Components())
+		return &ComponentList{listing, lists.Map(page, i.component)}, nil
+	})
+}
+
+func (i *incident) component(part []int32) Component {
+	c := Component{Size: len(part), Members: lists.Map(lists.First(part, ComponentMembers), i.member)}
+	for _, at := range part {
+		if i.Vertices[at].Thing == 0 {
+			break
+		}
+		switch member := i.member(at); member.Type {
+		case i.record.Pack.Unit:
+			*c.Units.Of(member.Disposition)++
+		case i.record.Pack.Recipient:
+			c.Recipients++
+		}
+	}
+	return c
+}

@@ -1,0 +1,232 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/paging"
+	"stale/memory/lists"
+	"stale/memory/recall/policy"
+)
+
+// NoticeLine is a notice by ids alone.
+type NoticeLine struct {
+	Recipient string `json:"recipient"`
+	// Units holds the held units that reached the recipient.
+	Units []string    `json:"units"`
+	State NoticeState `json:"state"`
+}
+
+// NoticeRow is a notice in a list.
+type NoticeRow struct {
+	NoticeLine
+
+	Name  string `json:"name"`
+	Email string `json:"email,omitzero"`
+	// Changed marks a draft that was approved when it read otherwise.
+	Changed bool `json:"changed,omitzero"`
+	// Approved is set while an approval is in force, and Failure while the webhook has not accepted it.
+	Approved *memory.Act `json:"approved,omitzero"`
+	Failure  string      `json:"failure,omitzero"`
+}
+
+type Notice struct {
+	NoticeRow
+
+	// Wording is the whole notice. Its body ends with the note of Addition, if there is one.
+	Wording  policy.Wording `json:"wording"`
+	Addition *Addition      `json:"addition,omitzero"`
+	// Basis stands for the units and the wording. An approval carries it.
+	Basis string `json:"basis"`
+	// Webhook says that the workspace has one for notices, and Queued that this one waits for it.
+	Webhook bool `json:"webhook"`
+	Queued  bool `json:"queued"`
+	// Approvals holds every one that was given, newest first.
+	Approvals []*NoticeApproval `json:"approvals"`
+
+	Recall *Recall `json:"-"`
+}
+
+// Addition is a paragraph that someone added to the pack's wording. It is the Note.
+type Addition struct {
+	*memory.Act
+
+	ByAgent bool `json:"by_agent"`
+}
+
+// NoticeApproval is a notice as it was approved, and what became of that.
+type NoticeApproval struct {
+	Units      []string       `json:"units"`
+	Wording    policy.Wording `json:"wording"`
+	State      NoticeState    `json:"state"`
+	InForce    bool           `json:"in_force"`
+	Approved   *memory.Act    `json:"approved"`
+	Sent       *memory.Act    `json:"sent,omitzero"`
+	Downloaded *memory.Act    `json:"downloaded,omitzero"`
+}
+
+type NoticeQuery struct {
+	memory.Page
+
+	ID    string      `json:"id"`
+	State NoticeState `json:"state,omitzero" jsonschema:"Only the notices in this state."`
+}
+
+// NoticeList is empty while its recall is running.
+type NoticeList struct {
+	memory.Listing
+
+	Notices []*NoticeRow `json:"notices"`
+	// Counts has every notice under its state, whichever were asked for.
+	Counts      map[NoticeState]int `json:"counts"`
+	RecallState State               `json:"recall_state"`
+
+	Recall *Recall `json:"-"`
+}
+
+// readNotices is readRecall with the recall's notices. It has none while it is running.
+func readNotices[T any](ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(recallView, []*notice) (*T, error)) (*T, error) {
+	if err := memory.Authorize(caller, memory.Viewers, input); err != nil {
+		return nil, err
+	}
+	stored, err := s.store.Notices(ctx, caller.WorkspaceID, id, 0)
+	if err != nil {
+		return nil, err
+	}
+	return readRecall(ctx, s, caller, input, id, func(r recallView) (*T, error) {
+		if r.record.State == Running {
+			return answer(r, nil)
+		}
+		return answer(r, slices.DeleteFunc(noticesOf(r.record, r.file.Deliveries, stored), func(n *notice) bool { return !n.listed() }))
+	})
+}
+
+func byRecipient(n *notice) int64 { return int64(n.Recipient) }
+
+// Notices lists a notice for each recipient that a held unit reached, and each who was told and is no longer reached.
+func (s *Service) Notices(ctx context.Context, caller memory.Caller, in NoticeQuery) (*NoticeList, error) {
+	return readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*NoticeList, error) {
+		window, err := paging.WindowOf(in.Page)
+		if err != nil {
+			return nil, err
+		}
+		list := &NoticeList{Counts: map[NoticeState]int{}, RecallState: r.record.State, Recall: r.shown()}
+		notices = slices.DeleteFunc(notices, func(n *notice) bool {
+			state := n.state()
+			list.Counts[state]++
+			return in.State != "" && in.State != state
+		})
+		notices, list.Listing = paging.Cut(window, notices, byRecipient)
+		list.Notices = lists.Map(notices, func(n *notice) *NoticeRow { return fillNoticeRow(r.View, &NoticeRow{}, n) })
+		return list, nil
+	})
+}
+
+type NoticeRef struct {
+	ID          string `json:"id"`
+	RecipientID string `json:"recipient_id" jsonschema:"A recipient that a held unit reached."`
+}
+
+func (s *Service) Notice(ctx context.Context, caller memory.Caller, in NoticeRef) (*Notice, error) {
+	shown, err := readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*Notice, error) {
+		if r.record.State == Running {
+			return nil, r.record.unjudged()
+		}
+		recipient := r.FindThing(in.RecipientID)
+		at := slices.IndexFunc(notices, func(n *notice) bool { return n.Recipient == recipient })
+		if at < 0 {
+			return nil, noNotice(memory.NotFound, in.RecipientID)
+		}
+		shown := showNotice(r.View, r.record, notices[at])
+		shown.Recall = r.shown()
+		return shown, nil
+	})
+	if err == nil {
+		shown.Webhook, err = s.store.HasWebhookFor(ctx, caller.WorkspaceID, memory.TopicNotice)
+	}
+	return shown, err
+}
+
+func noNotice(code memory.Code, recipientID string) error {
+	return memory.FieldErrorf(code, "recipient_id", "No unit that this recall holds reached %.80q, so there is no notice for them. List the notices to see who has one.", recipientID)
+}
+
+func noticeLine(v *engine.View, n *notice) NoticeLine {
+	return NoticeLine{Recipient: v.ThingID(n.Recipient), Units: lists.Map(n.content.Units, v.ThingID), State: n.state()}
+}
+
+func fillNoticeRow(v *engine.View, row *NoticeRow, n *notice) *NoticeRow {
+	row.NoticeLine = noticeLine(v, n)
+	row.Changed = row.State == NoticeDraft && len(n.Approvals) > 0
+	v.WithThingText(n.Recipient, func(t memory.ThingText) { row.Name, row.Email = nameOr(t, row.Recipient), t.Email })
+	if approval := n.inForce(); approval != nil {
+		if row.Approved = actOf(v, approval.Mark); !n.DueAt.IsZero() {
+			row.Failure = approval.Failure
+		}
+	}
+	return row
+}
+
+// nameOr returns a thing's name on one line, so that it cannot pose as another line of a notice.
+func nameOr(t memory.ThingText, id string) string {
+	if memory.IsBlank(t.Name) {
+		return id
+	}
+	return strings.Join(strings.Fields(t.Name), " ")
+}
+
+// actOf returns nil for no mark.
+func actOf(v *engine.View, m graph.MarkSeq) *memory.Act {
+	if m == 0 {
+		return nil
+	}
+	return v.ShowAct(v.Mark(m))
+}
+
+func showNotice(v *engine.View, record *Record, n *notice) *Notice {
+	shown := &Notice{Queued: !n.DueAt.IsZero() && n.inForce() != nil, Recall: showRecall(v, record)}
+	fillNoticeRow(v, &shown.NoticeRow, n)
+	if n.reached() {
+		shown.Basis = n.basisOf(n.content)
+		fillWording(v, &shown.Wording, record, n.Recipient, n.content)
+	}
+	if added := actOf(v, n.content.Addition); added != nil {
+		shown.Addition = &Addition{added, memory.IsAgentID(added.ByID)}
+	}
+	for i, a := range slices.Backward(n.Approvals) {
+		approval := &NoticeApproval{
+			Units: lists.Map(a.Content.Units, v.ThingID), State: a.state(), InForce: n.inForce() == &n.Approvals[i],
+			Approved: actOf(v, a.Mark), Sent: actOf(v, a.Sent), Downloaded: actOf(v, a.Downloaded),
+		}
+		fillWording(v, &approval.Wording, record, n.Recipient, a.Content)
+		shown.Approvals = append(shown.Approvals, approval)
+	}
+	return shown
+}
+
+// fillWording fills in the pack's notice once the reading is filled.
+func fillWording(v *engine.View, into *policy.Wording, record *Record, recipient graph.ThingSeq, content noticeContent) {
+	name, lines := v.ThingID(recipient), lists.Map(content.Units, v.ThingID)
+	v.WithThingText(recipient, func(t memory.ThingText) { name = nameOr(t, name) })
+	for i, unit := range content.Units {
+		v.WithThingText(unit, func(t memory.ThingText) {
+			if name := nameOr(t, lines[i]); name != lines[i] {
+				lines[i] = name + " (" + lines[i] + ")"
+			}
+			lines[i] = "- " + lines[i]
+		})
+	}
+	v.WithMarkText(content.Reason, func(t memory.MarkText) {
+		*into = record.Pack.Notice.Fill(name, strings.Join(lines, "\n"), cmp.Or(t.Note, memory.ErasedText), record.ID)
+	})
+	if content.Addition != 0 {
+		v.WithMarkText(content.Addition, func(t memory.MarkText) {
+			into.Body = strings.TrimRight(into.Body, "\n") + "\n\n" + cmp.Or(t.Note, memory.ErasedText) + "\n"
+		})
+	}
+}

@@ -1,0 +1,120 @@
+package recall
+
+import (
+	"slices"
+	"time"
+
+	"stale/memory"
+	"stale/memory/calendar"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/lists"
+	"stale/memory/recall/policy"
+)
+
+// Scope says what is suspect. Exactly one of SourceID, FactIDs and ThingID is given.
+type Scope struct {
+	SourceID string   `json:"source_id,omitzero" jsonschema:"The source whose facts are suspect, old versions too."`
+	From     string   `json:"from,omitzero"      jsonschema:"With source_id: the first moment of observing that is suspect, in RFC 3339, or a date in UTC. Undated facts always are."`
+	To       string   `json:"to,omitzero"        jsonschema:"With source_id: the last such moment, or a date, which counts whole."`
+	FactIDs  []string `json:"fact_ids,omitzero"  jsonschema:"The facts that are suspect." max:"10000"`
+	ThingID  string   `json:"thing_id,omitzero"  jsonschema:"A thing to hold, such as a lot. The facts about it are suspect."`
+}
+
+// Check refuses a window that cannot be read, or that ends before it starts.
+func (in Scope) Check() error {
+	_, _, err := suspectWindow(policy.Scope{From: in.From, To: in.To})
+	return err
+}
+
+func (in Scope) named() int {
+	return len(slices.DeleteFunc([]bool{in.SourceID != "", len(in.FactIDs) > 0, in.ThingID != ""}, func(given bool) bool { return !given }))
+}
+
+func readScope(v *engine.View, in Scope, sideways bool, pack policy.Pack) (scope policy.Scope, err error) {
+	scope = policy.Scope{From: in.From, To: in.To, Sideways: sideways}
+	switch {
+	case in.named() != 1:
+		return scope, memory.FieldErrorf(memory.Invalid, "source_id", "Say what is suspect with exactly one of source_id, fact_ids and thing_id.")
+	case in.SourceID != "":
+		if _, _, err := suspectWindow(scope); err != nil {
+			return scope, err
+		}
+		scope.Source, err = v.SourceNamed("source_id", in.SourceID)
+	case in.From != "" || in.To != "":
+		err = memory.FieldErrorf(memory.Invalid, "from", "from and to go with source_id alone. Leave them out.")
+	case in.ThingID != "":
+		if scope.Thing, err = v.ThingNamed("thing_id", in.ThingID); v.Thing(scope.Thing).Type == pack.Recipient {
+			err = memory.FieldErrorf(memory.Invalid, "thing_id", "%s is a %s, and a recall holds none. Name what was sent to them.", in.ThingID, pack.Recipient)
+		}
+	default:
+		scope.Facts, err = findFacts(v, in.FactIDs)
+	}
+	return scope, err
+}
+
+func findFacts(v *engine.View, ids []string) ([]graph.Seq, error) {
+	facts := make([]graph.Seq, len(ids))
+	for i, id := range ids {
+		var err error
+		if facts[i], err = v.NodeNamed("fact_ids", id); err != nil {
+			return nil, err
+		}
+		if v.Kind(facts[i]) != graph.Fact {
+			return nil, memory.FieldErrorf(memory.Invalid, "fact_ids", "%s is a %s, not a fact. Name the facts that it rests on.", id, v.Kind(facts[i]))
+		}
+	}
+	return lists.SortedSet(facts), nil
+}
+
+func shownScope(v *engine.View, scope policy.Scope) Scope {
+	return Scope{SourceID: v.SourceID(scope.Source), From: scope.From, To: scope.To, FactIDs: lists.Map(scope.Facts, v.ID), ThingID: v.ThingID(scope.Thing)}
+}
+
+// suspectWindow returns the first and last instants of observing that a scope takes in. An open end is zero.
+func suspectWindow(scope policy.Scope) (first, last time.Time, err error) {
+	notATime := func(field, text string) error {
+		return memory.FieldErrorf(memory.Invalid, field, "%s cannot be %.40q. Write a date as 2027-01-31, or a time as 2027-01-31T08:00:00Z.", field, text)
+	}
+	if first, _, err = calendar.ParseDayOrTime(scope.From); err != nil && scope.From != "" {
+		return first, last, notATime("from", scope.From)
+	}
+	if _, last, err = calendar.ParseDayOrTime(scope.To); err != nil && scope.To != "" {
+		return first, last, notATime("to", scope.To)
+	}
+	if scope.To != "" && last.Before(first) {
+		return first, last, memory.FieldErrorf(memory.Invalid, "to", "to is before from. Swap them, or leave one out.").
+			OnForm("to is before the start. Swap them, or clear one.")
+	}
+	return first, last, nil
+}
+
+// factsInScope returns the facts in a scope, oldest first. The list is whole once the reading is filled.
+func factsInScope(v *engine.View, scope policy.Scope) *[]graph.Seq {
+	switch {
+	case scope.Source != 0:
+		said := slices.DeleteFunc(slices.Clone(v.VersionsOf(scope.Source)), func(s graph.Seq) bool { return v.From(s) != scope.Source })
+		return observedWithin(v, scope, said)
+	case scope.Thing != 0:
+		return new(slices.DeleteFunc(slices.Clone(v.VersionsAbout(scope.Thing)), func(s graph.Seq) bool { return v.Kind(s) != graph.Fact }))
+	default:
+		return new(slices.Clone(scope.Facts))
+	}
+}
+
+// observedWithin keeps a fact that is undated, or whose day overlaps the window if only its day is known.
+func observedWithin(v *engine.View, scope policy.Scope, facts []graph.Seq) *[]graph.Seq {
+	if scope.From == "" && scope.To == "" {
+		return &facts
+	}
+	from, to, _ := suspectWindow(scope)
+	within := new([]graph.Seq)
+	for _, fact := range facts {
+		v.WithNodeText(fact, func(t memory.NodeText) {
+			if first, last, err := calendar.ParsePeriod(t.ObservedAt); err != nil || !last.Before(from) && (scope.To == "" || !first.After(to)) {
+				*within = append(*within, fact)
+			}
+		})
+	}
+	return within
+}

@@ -1,0 +1,154 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/lists"
+	"stale/memory/recall/policy"
+)
+
+// The subject of these is a recall's id.
+const (
+	VerbStarted    memory.Verb = "recall.started"
+	VerbAmended    memory.Verb = "recall.amended"
+	VerbMarked     memory.Verb = "recall.marked"
+	VerbDispatched memory.Verb = "recall.dispatched"
+	VerbAnswered   memory.Verb = "recall.answered"
+	VerbHeld       memory.Verb = "recall.held"
+	VerbLifted     memory.Verb = "recall.lifted"
+	VerbClosed     memory.Verb = "recall.closed"
+	VerbCancelled  memory.Verb = "recall.cancelled"
+)
+
+type Request struct {
+	Pack     string `json:"pack"              jsonschema:"The policy to judge by, such as food or software."`
+	Reason   string `json:"reason"            jsonschema:"What went wrong. Notices repeat it." max:"32768"`
+	Sideways bool   `json:"sideways,omitzero" jsonschema:"Also trace each unit that shares a direct input with a held one."`
+
+	Scope
+}
+
+// Packs returns the policies that a recall can be judged by.
+func (s *Service) Packs() policy.Packs { return s.options.Packs }
+
+func (s *Service) findPack(name string) (policy.Pack, error) {
+	pack, found := s.options.Packs.Find(name)
+	if !found {
+		names := lists.Map(s.options.Packs, func(pack policy.Pack) string { return pack.Name })
+		return pack, memory.FieldErrorf(memory.Invalid, "pack", "There is no pack %.80q. Use one of: %s.", name, strings.Join(names, ", "))
+	}
+	return pack, nil
+}
+
+// Preview traces and judges as a recall would, and stores nothing.
+func (s *Service) Preview(ctx context.Context, caller memory.Caller, in Request) (*Summary, error) {
+	if err := memory.Authorize(caller, memory.People("preview a recall"), in); err != nil {
+		return nil, err
+	}
+	pack, err := s.findPack(in.Pack)
+	if err != nil {
+		return nil, err
+	}
+	var suspects *[]graph.Seq
+	inquiry, err := engine.Read(ctx, s.engine, caller, func(v *engine.View) (policy.Inquiry, error) {
+		scope, err := readScope(v, in.Scope, in.Sideways, pack)
+		if err == nil {
+			suspects = factsInScope(v, scope)
+		}
+		return policy.Inquiry{Pack: pack, Scope: scope, Settled: v.Revision(), Known: v.Totals().Counts}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	inquiry.Suspects = *suspects
+	c, err := s.trace(ctx, caller, inquiry)
+	if err != nil {
+		return nil, err
+	}
+	file := policy.NewFile(c, s.options.Judge(c, pack, in.Sideways, policy.Rulings{}))
+	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Summary, error) { return new(summarize(v, pack, file, v.Totals().Things)), nil })
+}
+
+// Start marks what is suspect in the commit that starts it, so the firewall acts before it
+// returns. The other steps follow in the background.
+func (s *Service) Start(ctx context.Context, caller memory.Caller, in Request) (*Recall, error) {
+	return s.changeRecall(ctx, caller, memory.People("start a recall"), in, func(tx *engine.Tx) (*Record, error) {
+		pack, err := s.findPack(in.Pack)
+		if err != nil {
+			return nil, err
+		}
+		scope, err := readScope(tx.View, in.Scope, in.Sideways, pack)
+		if err != nil {
+			return nil, err
+		}
+		record := &Record{Workspace: caller.WorkspaceID, ID: memory.NewID("recall"), Pack: pack}
+		record.Opened = addNote(tx, VerbStarted, record, in.Reason)
+		record.Reason = record.Opened
+		return record, s.setScope(tx, record, scope, record.Opened)
+	})
+}
+
+// Amendment changes what is given and keeps the rest. With nothing given, the recall is judged again as things now stand.
+type Amendment struct {
+	ID       string `json:"id"`
+	Reason   string `json:"reason,omitzero"   jsonschema:"What went wrong, if that has changed." max:"32768"`
+	Sideways *bool  `json:"sideways,omitzero"`
+	Basis    string `json:"basis,omitzero"    jsonschema:"The recall's basis as you saw it. If it has moved since, nothing is applied."`
+
+	Scope
+}
+
+// Amend lifts whatever the new scope no longer reaches.
+func (s *Service) Amend(ctx context.Context, caller memory.Caller, in Amendment) (*Recall, error) {
+	return s.changeRecall(ctx, caller, memory.People("amend a recall"), in, func(tx *engine.Tx) (*Record, error) {
+		record, err := s.openRecall(tx, in.ID, in.Basis)
+		if err != nil {
+			return nil, err
+		}
+		if err := requireMayLoosen(tx, record.ID); err != nil {
+			return nil, err
+		}
+		// Amending settles what agents have rechecked, so one that has a basis must have seen it all.
+		if in.Basis != "" {
+			if _, err := s.currentFindings(tx, record); err != nil {
+				return nil, err
+			}
+		}
+		wanted := in.Scope
+		if wanted.named() == 0 {
+			wanted = shownScope(tx.View, record.Scope)
+			wanted.From, wanted.To = cmp.Or(in.From, wanted.From), cmp.Or(in.To, wanted.To)
+		}
+		scope, err := readScope(tx.View, wanted, *cmp.Or(in.Sideways, &record.Scope.Sideways), record.Pack)
+		if err != nil {
+			return nil, err
+		}
+		noted := addNote(tx, VerbAmended, record, in.Reason)
+		if !memory.IsBlank(in.Reason) {
+			// Another mark for the same words would make every approved notice a draft again.
+			tx.WithMarkText(record.Reason, func(t memory.MarkText) {
+				if strings.TrimSpace(t.Note) != strings.TrimSpace(in.Reason) {
+					record.Reason = noted
+				}
+			})
+		}
+		return record, s.setScope(tx, record, scope, noted)
+	})
+}
+
+func (s *Service) setScope(tx *engine.Tx, record *Record, scope policy.Scope, noted graph.MarkSeq) error {
+	if err := s.restartOthers(tx, record, record.Scope.Source != scope.Source); err != nil {
+		return err
+	}
+	if scope.Thing != record.Scope.Thing {
+		delete(record.Rulings.Lifted, scope.Thing)
+	}
+	record.Scope, record.Settled, record.RunsAs, record.RunsAsName = scope, noted, tx.Caller.Source, tx.Caller.Name
+	record.Rescoped = true
+	return markSuspects(tx, record)
+}

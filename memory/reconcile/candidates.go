@@ -1,0 +1,219 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/ingest/claims"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/fulltext"
+	"stale/memory/lists"
+)
+
+const (
+	// maxHits is where a search stops. One that reaches it is too broad to be read whole.
+	maxHits = 200
+	// maxCandidates is how many facts one claim is compared with.
+	maxCandidates = 48
+	// broadSample is how many facts stand for all those of a search that is too broad.
+	broadSample = 6
+)
+
+// candidate is a current fact that a claim may bear on.
+type candidate struct {
+	claims.Fact
+
+	seq     graph.Seq
+	tainted bool
+	// sampled says that it is one of a few taken from among more, which were not compared.
+	sampled bool
+	saidAt  int64
+}
+
+// searchesFor returns the terms of each search for a claim, narrowest first. Its own words
+// lead, so that a fact that says the very same is found among any number of similar ones.
+func searchesFor(claim claims.Claim) [][]string {
+	var searches [][]string
+	for _, query := range append([]string{claim.Content}, claims.Queries(claim)...) {
+		words := fulltext.Terms(query)
+		if len(words) > 0 && !slices.ContainsFunc(searches, func(earlier []string) bool { return slices.Equal(earlier, words) }) {
+			searches = append(searches, words)
+		}
+	}
+	return searches
+}
+
+// searchPlan holds the searches of several claims, each once.
+type searchPlan struct {
+	searches [][]string
+	place    map[string]int
+}
+
+func planSearches(cases []*claimCase) searchPlan {
+	plan := searchPlan{place: map[string]int{}}
+	for _, c := range cases {
+		for _, search := range c.searches {
+			key := strings.Join(search, " ")
+			if _, known := plan.place[key]; !known {
+				plan.place[key], plan.searches = len(plan.searches), append(plan.searches, search)
+			}
+		}
+	}
+	return plan
+}
+
+// deal gives each claim its candidates. Their text arrives when the reading is filled.
+func (p searchPlan) deal(v *engine.View, hits [][]graph.Seq, cases []*claimCase) {
+	facts := lists.MapWith(v, hits, currentFacts)
+	for _, c := range cases {
+		c.candidates = nil
+		for _, search := range c.searches {
+			at := p.place[strings.Join(search, " ")]
+			c.consider(v, facts[at], len(hits[at]) == maxHits)
+		}
+	}
+}
+
+// findCandidates looks all the claims up in the index at once. It returns the last version that it could have found.
+func (s *Service) findCandidates(ctx context.Context, caller memory.Caller, cases []*claimCase) (graph.Seq, error) {
+	plan := planSearches(cases)
+	var hits [][]graph.Seq
+	var through graph.Seq
+	err := s.engine.ReadThen(ctx, caller, func(v *engine.View) error {
+		through = v.Totals().Versions
+		return nil
+	}, func(v *engine.View) (err error) {
+		hits, err = v.SearchEach(ctx, plan.searches, maxHits)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (graph.Seq, error) {
+		plan.deal(v, hits, cases)
+		for _, c := range cases {
+			c.trusted = believes(v, c.reconciliation.Message)
+		}
+		return through, nil
+	})
+}
+
+// currentFacts follows each hit to its newest version, which may not repeat the words that found it. Newest come first.
+func currentFacts(v *engine.View, hits []graph.Seq) []graph.Seq {
+	var facts []graph.Seq
+	for _, hit := range hits {
+		if hit <= v.Totals().Versions && v.Kind(hit) == graph.Fact && v.Current(v.Newest(hit)) {
+			facts = append(facts, v.Newest(hit))
+		}
+	}
+	slices.SortFunc(facts, func(a, b graph.Seq) int { return cmp.Compare(b, a) })
+	return slices.Compact(facts)
+}
+
+// consider adds all that a search found if there is room, and otherwise a sample.
+func (c *claimCase) consider(v *engine.View, facts []graph.Seq, cut bool) {
+	fresh := slices.DeleteFunc(slices.Clone(facts), func(s graph.Seq) bool {
+		return slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.seq == s })
+	})
+	sampled := len(c.candidates)+len(fresh) > maxCandidates
+	if sampled {
+		fresh = fresh[:max(0, min(len(fresh), broadSample-len(c.candidates)))]
+	}
+	for _, s := range fresh {
+		found := &candidate{Fact: claims.Fact{ID: v.ID(s)}, seq: s, tainted: v.Tainted(s), sampled: sampled || cut && len(facts) > 1, saidAt: v.WrittenAt(s)}
+		v.WithNodeText(s, func(text memory.NodeText) { found.Content, found.saidAt = text.Content, text.SaidAt(found.saidAt) })
+		c.candidates = append(c.candidates, found)
+	}
+}
+
+// judgement is a reader's match, held to the facts that it was shown.
+type judgement struct {
+	relation claims.Relation
+	facts    []*candidate
+}
+
+// judge compares a trusted claim with clean facts first, so that a tainted one never absorbs it.
+func (c *claimCase) judge(ctx context.Context, reader claims.Reader) (err error) {
+	var first, tainted []*candidate
+	for _, found := range c.candidates {
+		if c.trusted && found.tainted {
+			tainted = append(tainted, found)
+		} else {
+			first = append(first, found)
+		}
+	}
+	if c.judgement, err = c.compare(ctx, reader, first); err != nil || c.relation != claims.Add {
+		return err
+	}
+	if c.judgement, err = c.compare(ctx, reader, tainted); c.relation == claims.Confirm {
+		c.judgement = judgement{relation: claims.Add}
+	}
+	return err
+}
+
+// compare asks the reader once about any one list of facts, however often the claim is put off.
+func (c *claimCase) compare(ctx context.Context, reader claims.Reader, candidates []*candidate) (judgement, error) {
+	if len(candidates) == 0 {
+		return judgement{relation: claims.Add}, nil
+	}
+	key := strings.Join(lists.Map(candidates, func(found *candidate) string { return found.ID }), " ")
+	match, asked := c.answers[key]
+	if !asked {
+		var err error
+		if match, err = reader.Reconcile(ctx, c.Claim, lists.Map(candidates, func(found *candidate) claims.Fact { return found.Fact })); err != nil {
+			return judgement{}, err
+		}
+		c.answers[key] = match
+	}
+	result := judgement{relation: match.Relation}
+	for _, id := range lists.Distinct(slices.Clone(match.Facts)) {
+		if at := slices.IndexFunc(candidates, func(found *candidate) bool { return found.ID == id }); at >= 0 {
+			result.facts = append(result.facts, candidates[at])
+		}
+	}
+	switch {
+	case match.Relation == claims.Add:
+		result.facts = nil
+	case len(result.facts) == 0:
+		return result, memory.Errorf(memory.Invalid, "The reader matched a claim with a fact that it was not shown. Try again, or use another model.")
+	case match.Relation == claims.Supersede && result.facts[0].sampled:
+		// Others that were not compared may fit as well.
+		result.relation = claims.Conflict
+	}
+	return result, nil
+}
+
+// arrival is a fact that was written after the claims were looked up.
+type arrival struct {
+	claims.Fact
+
+	terms []string
+}
+
+func arrivalOf(id string, text memory.NodeText) arrival {
+	return arrival{claims.Fact{ID: id, Content: text.Content}, fulltext.TermsOfNode(text)}
+}
+
+func (a arrival) holdsAll(terms []string) bool {
+	return !slices.ContainsFunc(terms, func(term string) bool {
+		_, held := slices.BinarySearch(a.terms, term)
+		return !held
+	})
+}
+
+// missed reports whether one of the arrivals might have changed the claim's judgement. The
+// rules are quick enough to ask under the lock; any other reader must look again.
+func (c *claimCase) missed(arrivals []arrival, reader claims.Reader) bool {
+	var found []claims.Fact
+	for _, fact := range arrivals {
+		if slices.ContainsFunc(c.searches, fact.holdsAll) {
+			found = append(found, fact.Fact)
+		}
+	}
+	_, ruled := reader.(claims.Rules)
+	return len(found) > 0 && (!ruled || claims.Reconcile(c.Claim, found).Relation != claims.Add)
+}

@@ -1,0 +1,49 @@
+package reconcile
+
+import (
+	"slices"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/ingest/claims"
+	"stale/memory/internal/engine"
+	"stale/memory/lists"
+)
+
+// Conflicts returns, for each item that adds a fact, the facts written since it was filed that it
+// may contradict. Storing it beside them would leave both current, and nothing stale.
+func Conflicts(tx *engine.Tx, items ...memory.ItemRecord) ([][]graph.Seq, error) {
+	cases := make([]*claimCase, len(items))
+	var open []*claimCase
+	for i, item := range items {
+		if item.Kind == memory.ItemAdd && tx.Totals().Versions > 0 && tx.Version(tx.Totals().Versions).Revision >= tx.Mark(item.Opened).Revision {
+			claim := claims.Claim{Content: item.Text.Content, Quote: item.Text.Quote}
+			cases[i] = &claimCase{ClaimRecord: ClaimRecord{Claim: claim}, searches: searchesFor(claim), answers: map[string]claims.Match{}}
+			open = append(open, cases[i])
+		}
+	}
+	plan := planSearches(open)
+	hits, err := tx.SearchEach(tx.Ctx, plan.searches, maxHits)
+	if err != nil {
+		return nil, err
+	}
+	plan.deal(tx.View, hits, open)
+	if err := tx.FetchTexts(tx.Ctx); err != nil {
+		return nil, err
+	}
+	rivals := make([][]graph.Seq, len(items))
+	for i, c := range cases {
+		if c == nil {
+			continue
+		}
+		since := slices.DeleteFunc(c.candidates, func(fact *candidate) bool { return tx.Version(fact.seq).Revision < tx.Mark(items[i].Opened).Revision })
+		found, err := c.compare(tx.Ctx, claims.Rules{}, since)
+		if err != nil {
+			return nil, err
+		}
+		if found.relation != claims.Confirm {
+			rivals[i] = seqsOf(lists.First(found.facts, maxConflicts))
+		}
+	}
+	return rivals, nil
+}

@@ -1,0 +1,214 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+	"time"
+
+	"stale/memory"
+	"stale/memory/firewall"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/paging"
+	"stale/memory/lists"
+	"stale/memory/nodes"
+)
+
+// ActionGroup is a list of actions: those in one state, or all of them.
+type ActionGroup string
+
+const (
+	// BlockedActions includes those that are held or whose approval was withdrawn, as the overview's count does.
+	BlockedActions               = ActionGroup(graph.StateBlocked)
+	AllActions       ActionGroup = "all"
+	CoveredActions               = ActionGroup(graph.StateCovered)
+	RetractedActions             = ActionGroup(graph.StateRetracted)
+	// FailedActions and UnreportedActions are among those that were executed.
+	FailedActions     = ActionGroup(graph.Failed)
+	UnreportedActions = ActionGroup(graph.Unreported)
+)
+
+// ActionGroups lists every group, those that need a person first.
+var ActionGroups = []ActionGroup{
+	BlockedActions, ActionGroup(graph.StateWithdrawn), ActionGroup(graph.StateApproved), CoveredActions, ActionGroup(graph.StateAllowed),
+	ActionGroup(graph.StateExecuted), FailedActions, UnreportedActions, ActionGroup(graph.StateRejected), RetractedActions, AllActions,
+}
+
+func (ActionGroup) Values() []string { return lists.Strings(ActionGroups...) }
+
+func (g ActionGroup) holds(state graph.State) bool {
+	return g == AllActions || g == ActionGroup(state) || g == BlockedActions && state.Stopped()
+}
+
+func inGroup(v *engine.View, g ActionGroup, action graph.Seq) bool {
+	switch g {
+	case AllActions:
+		return true
+	case FailedActions, UnreportedActions:
+		return ActionGroup(firewall.OutcomeOf(v, action)) == g
+	default:
+		return g.holds(v.Rules().State(action))
+	}
+}
+
+type ActionsQuery struct {
+	memory.Page
+
+	// Group defaults to the blocked actions, or to all when there is a filter.
+	Group ActionGroup `json:"state,omitzero"`
+	// Query is words of the text, a value in the payload, or an id.
+	Query string `json:"query,omitzero"`
+	// By is the source id of whoever proposed it or ran it.
+	By string `json:"by,omitzero"`
+	// From and To are the first and last dates on which it was proposed or ran, as 2027-01-31.
+	From string `json:"from,omitzero"`
+	To   string `json:"to,omitzero"`
+	// Zone is that of the dates, and UTC if nil.
+	Zone *time.Location `json:"-"`
+}
+
+// Filtered reports whether anything but the group narrows the list.
+func (in ActionsQuery) Filtered() bool {
+	return !memory.IsBlank(in.Query) || in.By != "" || in.From != "" || in.To != ""
+}
+
+// Shown returns the group that the query lists.
+func (in ActionsQuery) Shown() ActionGroup {
+	if in.Filtered() {
+		return cmp.Or(in.Group, AllActions)
+	}
+	return cmp.Or(in.Group, BlockedActions)
+}
+
+// ActionSummary is the newest version of an action, and where it stands.
+type ActionSummary struct {
+	*memory.Node
+
+	State graph.State
+	// Reasons holds the kinds of cause that block it, or would without its approval.
+	Reasons  []graph.Reason
+	Proposed *memory.Act
+	// Unreported says that an agent claimed it, and has not said how it ended.
+	Unreported bool
+}
+
+type ActionList struct {
+	memory.Listing
+
+	Actions []ActionSummary
+	// Counts holds the size of each group, whatever the filters.
+	Counts map[ActionGroup]int
+}
+
+// Actions lists actions, newest first.
+func (s *Service) Actions(ctx context.Context, caller memory.Caller, in ActionsQuery) (*ActionList, error) {
+	if err := memory.Authorize(caller, memory.Viewers, in); err != nil {
+		return nil, err
+	}
+	window, err := paging.WindowOf(in.Page)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := in.filter()
+	if err != nil {
+		return nil, err
+	}
+	if memory.IsBlank(in.Query) {
+		return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*ActionList, error) {
+			page, listing := pageOfActions(v, in.Shown(), window, matches)
+			return actionList(v, page, listing), nil
+		})
+	}
+	finder := nodes.Finder{
+		Text: in.Query, Page: in.Page,
+		Classes: graph.Select(func(c graph.Class) bool { return c.Kind == graph.Action && c.Status != graph.StatusSuperseded }),
+		Also: func(v *engine.View, action graph.Seq) bool {
+			return (matches == nil || matches(v, action)) && inGroup(v, in.Shown(), action)
+		},
+	}
+	return nodes.Find(ctx, s.nodes, caller, finder, actionList)
+}
+
+// filter tests an action against the agent and the dates. It is nil if neither is given.
+func (in ActionsQuery) filter() (func(*engine.View, graph.Seq) bool, error) {
+	if in.By == "" && in.From == "" && in.To == "" {
+		return nil, nil
+	}
+	first, after, err := parseDays(in.From, in.To, in.Zone)
+	if err != nil {
+		return nil, err
+	}
+	start, end := first.UnixMicro(), after.UnixMicro()
+	return func(v *engine.View, action graph.Seq) bool {
+		ran, proposedAt := v.Execution(action), v.WrittenAt(v.FirstVersion(action))
+		return (start <= proposedAt && proposedAt < end || ran.Seq != 0 && start <= ran.At && ran.At < end) &&
+			(in.By == "" || in.By == v.SourceID(v.Owner(action)) || in.By == v.SourceID(ran.By))
+	}, nil
+}
+
+// actionsIn returns the lists that make up a group, each with its oldest action first.
+func actionsIn(v *engine.View, group ActionGroup) [][]graph.Seq {
+	if group == FailedActions || group == UnreportedActions {
+		return [][]graph.Seq{v.ActionsByOutcome(func(action graph.Seq) graph.MarkKind { return firewall.OutcomeOf(v, action) })[graph.MarkKind(group)]}
+	}
+	var lists [][]graph.Seq
+	for state, actions := range v.ActionsByState(v.Now.UnixMicro()) {
+		if group.holds(state) {
+			lists = append(lists, actions)
+		}
+	}
+	return lists
+}
+
+// pageOfActions looks at no more than a page of each state's list, unless it must count what matches.
+func pageOfActions(v *engine.View, group ActionGroup, w paging.Window, matches func(*engine.View, graph.Seq) bool) ([]graph.Seq, memory.Listing) {
+	key := func(action graph.Seq) int64 { return paging.NewestFirst(v.FirstVersion(action)) }
+	var candidates []graph.Seq
+	total := 0
+	for _, list := range actionsIn(v, group) {
+		if matches != nil {
+			list = slices.DeleteFunc(slices.Clone(list), func(action graph.Seq) bool { return !matches(v, action) })
+		}
+		end := sort.Search(len(list), func(i int) bool { return key(list[i]) <= w.After })
+		candidates, total = append(candidates, list[max(0, end-w.Limit-1):end]...), total+len(list)
+	}
+	slices.SortFunc(candidates, func(a, b graph.Seq) int { return cmp.Compare(key(a), key(b)) })
+	page, listing := paging.Cut(w, candidates, key)
+	listing.Total = total
+	return page, listing
+}
+
+// blockedAfter returns the first few blocked actions proposed after a version, oldest first.
+func blockedAfter(v *engine.View, after graph.Seq, limit int) []graph.Seq {
+	var oldest []graph.Seq
+	for _, list := range actionsIn(v, BlockedActions) {
+		list = list[sort.Search(len(list), func(i int) bool { return v.FirstVersion(list[i]) > after }):]
+		oldest = append(oldest, lists.First(list, limit)...)
+	}
+	slices.SortFunc(oldest, func(a, b graph.Seq) int { return cmp.Compare(v.FirstVersion(a), v.FirstVersion(b)) })
+	return lists.First(oldest, limit)
+}
+
+func actionList(v *engine.View, page []graph.Seq, listing memory.Listing) *ActionList {
+	list := &ActionList{Listing: listing, Actions: lists.MapWith(v, page, actionSummary), Counts: map[ActionGroup]int{}}
+	for _, group := range ActionGroups {
+		for _, actions := range actionsIn(v, group) {
+			list.Counts[group] += len(actions)
+		}
+	}
+	return list
+}
+
+func actionSummary(v *engine.View, action graph.Seq) ActionSummary {
+	first := v.Version(v.FirstVersion(action))
+	summary := ActionSummary{
+		Node: v.ShowNode(action), State: v.Rules().State(action), Unreported: firewall.OutcomeOf(v, action) == graph.Unreported,
+		Proposed: v.ShowAct(graph.Mark{Stamp: first.Stamp, By: v.Owner(action)}),
+	}
+	if summary.State.Stopped() || summary.State == graph.StateApproved || summary.State == graph.StateCovered {
+		summary.Reasons = v.Rules().Reasons(action)
+	}
+	return summary
+}

@@ -1,0 +1,102 @@
+package reports
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"stale/memory"
+	"stale/memory/firewall"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/paging"
+	"stale/memory/lists"
+	"stale/memory/repair"
+)
+
+const dashboardDays = 30
+
+// Dashboard is what needs a person now, apart from the review queue, and how the last days went.
+type Dashboard struct {
+	Counts *Overview
+	// Blocked holds the actions that have waited longest.
+	Blocked []ActionSummary
+	// Repairs holds the changes that left most stale, and RepairsTotal counts all that left any.
+	Repairs      []repair.Group
+	RepairsTotal int
+	FollowUps    *firewall.FollowUpGroups
+	// Days ends with today.
+	Days  []Day
+	Setup Setup
+}
+
+// Day is a day in UTC.
+type Day struct {
+	graph.Period
+
+	Date time.Time
+}
+
+// Setup says which of a new workspace's first steps have happened.
+type Setup struct {
+	// Key is set once an agent has been given one, and Agent once an agent has written with it.
+	Key, Agent   bool
+	Source, Fact bool
+	// MayCreateKey says whether the caller can take the first step.
+	MayCreateKey bool
+}
+
+func (s Setup) Complete() bool { return s.Key && s.Agent && s.Source && s.Fact }
+
+func (s *Service) Dashboard(ctx context.Context, caller memory.Caller, _ struct{}) (*Dashboard, error) {
+	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*Dashboard, error) {
+		dashboard := &Dashboard{
+			Counts: overview(v), Blocked: lists.MapWith(v, blockedAfter(v, 0, memory.OverviewRows), actionSummary),
+			FollowUps: firewall.PageOfFollowUpGroups(v, paging.Window{Limit: memory.OverviewRows}), Days: lastDays(v, dashboardDays), Setup: setupOf(v),
+		}
+		if dashboard.Counts.Stale > 0 {
+			dashboard.Repairs, dashboard.RepairsTotal = lists.MapWith(v, widest(v.RepairGroups()), repair.ShowGroup), len(v.RepairGroups())
+		}
+		return dashboard, nil
+	})
+}
+
+// widest returns the few fallouts with most steps, the older first among equals.
+func widest(repairGroups []graph.RepairGroup) (top []graph.RepairGroup) {
+	for i := range repairGroups {
+		at := len(top)
+		for at > 0 && len(top[at-1].Steps) < len(repairGroups[i].Steps) {
+			at--
+		}
+		if at < memory.OverviewRows {
+			top = slices.Insert(top[:min(len(top), memory.OverviewRows-1)], at, repairGroups[i])
+		}
+	}
+	return top
+}
+
+func lastDays(v *engine.View, count int) []Day {
+	days, today := make([]Day, count), v.Now.Truncate(24*time.Hour)
+	for i := range days {
+		date := today.AddDate(0, 0, i+1-count)
+		days[i] = Day{v.Between(date.UnixMicro(), date.AddDate(0, 0, 1).UnixMicro()), date}
+	}
+	return days
+}
+
+func setupOf(view *engine.View) Setup {
+	// Everything else rests on a fact, so the first version is one.
+	setup := Setup{Fact: view.Totals().Versions > 0, MayCreateKey: view.Caller.Role.AtLeast(memory.Admin)}
+	for s := graph.SourceSeq(1); s <= view.Totals().Sources && !setup.Complete(); s++ {
+		source := view.Source(s)
+		agent := memory.IsAgentID(source.ID)
+		setup.Key = setup.Key || agent
+		setup.Agent = setup.Agent || agent && len(view.VersionsOf(s)) > 0 || memory.IsAgentID(view.SourceID(source.Registrar))
+		setup.Source = setup.Source || !memory.IsReservedID(source.ID)
+	}
+	// An agent that cites only itself is its own source.
+	for v := graph.Seq(1); v <= view.Totals().Versions && !setup.Source; v++ {
+		setup.Source = memory.IsAgentID(view.SourceID(view.From(v)))
+	}
+	return setup
+}

@@ -1,0 +1,40 @@
+package reports
+
+import (
+	"context"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+)
+
+// Overview counts current versions, apart from actions that have run. Taint is independent
+// of status, so a tainted node is also counted as valid or stale.
+type Overview struct {
+	Valid          int   `json:"valid"`
+	Stale          int   `json:"stale"`
+	Tainted        int   `json:"tainted"`
+	BlockedActions int   `json:"blocked_actions"`
+	PendingReviews int   `json:"pending_reviews"`
+	FollowUps      int   `json:"follow_ups"`
+	Revision       int64 `json:"revision"`
+}
+
+var (
+	openValid   = graph.Select(func(c graph.Class) bool { return !c.HasRun && c.Status == graph.StatusValid })
+	openStale   = graph.Select(func(c graph.Class) bool { return !c.HasRun && c.Status == graph.StatusStale })
+	openTainted = graph.Select(func(c graph.Class) bool { return !c.HasRun && c.Current() && c.Tainted })
+)
+
+func (s *Service) Overview(ctx context.Context, caller memory.Caller, _ struct{}) (*Overview, error) {
+	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*Overview, error) { return overview(v), nil })
+}
+
+func overview(v *engine.View) *Overview {
+	actions := v.ActionsByState(v.Now.UnixMicro())
+	return &Overview{
+		Valid: v.Count(openValid), Stale: v.Count(openStale), Tainted: v.Count(openTainted),
+		BlockedActions: len(actions[graph.StateBlocked]) + len(actions[graph.StateWithdrawn]) + len(actions[graph.StateHeld]),
+		PendingReviews: v.Waiting(), FollowUps: len(v.FollowUps()), Revision: v.Revision(),
+	}
+}

@@ -1,0 +1,117 @@
+// Package services builds every feature on one engine. Doors and commands reach the operations through it.
+package services
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"stale/memory"
+	"stale/memory/erase"
+	"stale/memory/firewall"
+	"stale/memory/importer"
+	"stale/memory/internal/engine"
+	"stale/memory/ledger"
+	"stale/memory/nodes"
+	"stale/memory/recall"
+	"stale/memory/recall/policy"
+	"stale/memory/reconcile"
+	"stale/memory/repair"
+	"stale/memory/reports"
+	"stale/memory/review"
+	"stale/memory/settings"
+	"stale/memory/trust"
+)
+
+// DefaultSnapshotBudget is the memory, in bytes, that snapshots may hold before idle ones are dropped.
+const DefaultSnapshotBudget = engine.DefaultSnapshotBudget
+
+// Store is all that the engine and the features need of Postgres.
+type Store interface {
+	ledger.Store
+	settings.Store
+	trust.Store
+	repair.Store
+	reconcile.Store
+	review.Store
+	recall.Store
+	importer.Store
+	erase.Store
+	reports.Store
+}
+
+// Engine is the part of the engine that doors and commands may call. It has no way to read or write a node.
+type Engine interface {
+	Now() time.Time
+	BaseURL() string
+	PageURL(caller memory.Caller, page string) string
+	Revision(ctx context.Context, caller memory.Caller) (int64, error)
+	Record(ctx context.Context, caller memory.Caller, do func(context.Context) (memory.LoggedChange, error)) error
+
+	Verify(ctx context.Context, workspace string) (memory.Head, error)
+	Rebuild(ctx context.Context, workspace string) (memory.Head, error)
+	Forget(ctx context.Context, workspace string) error
+
+	EndWaits()
+	WaitsEnded() <-chan struct{}
+	Close()
+}
+
+type Options struct {
+	// BaseURL is where reviewers reach the pages, with no slash at the end.
+	BaseURL        string
+	SnapshotBudget int64
+	Log            *slog.Logger
+	// Now defaults to the system clock.
+	Now func() time.Time
+	// Packs defaults to those that are shipped, and Judge to the policy that they declare.
+	Packs policy.Packs
+	Judge func(*policy.Case, policy.Pack, bool, policy.Rulings) policy.Findings
+}
+
+// Services is safe for concurrent use, and any number of them may share the stores.
+type Services struct {
+	Engine
+
+	Settings  *settings.Service
+	Trust     *trust.Service
+	Nodes     *nodes.Service
+	Repair    *repair.Service
+	Firewall  *firewall.Service
+	Reconcile *reconcile.Service
+	Review    *review.Service
+	Recalls   *recall.Service
+	Importer  *importer.Service
+	Erase     *erase.Service
+	Reports   *reports.Service
+}
+
+func New(store Store, graphs ledger.GraphStore, options Options) *Services {
+	s := &Services{}
+	rules := engine.Rules{
+		// Recalls are built on the engine, so the gate finds them when it is called.
+		Gate: func(ctx context.Context, caller memory.Caller, exposed engine.Exposure) (bool, error) {
+			return s.Recalls.Gate(ctx, caller, exposed)
+		},
+		BeforeCommit: []func(*engine.Tx) error{firewall.MatchNewActions, trust.QuarantineNamesakes},
+	}
+	e := engine.New(store, graphs, rules, engine.Options{
+		BaseURL:        options.BaseURL,
+		SnapshotBudget: options.SnapshotBudget,
+		Log:            options.Log,
+		Now:            options.Now,
+	})
+	s.Engine = e
+	s.Settings = settings.New(e, store)
+	s.Trust = trust.New(e, store)
+	s.Nodes = nodes.New(e)
+	s.Repair = repair.New(e, store)
+	s.Firewall = firewall.New(e)
+	s.Reconcile = reconcile.New(e, store)
+	s.Review = review.New(e, store, s.Nodes)
+	s.Recalls = recall.New(e, store, s.Trust, s.Nodes, recall.Options{Packs: options.Packs, Judge: options.Judge})
+	s.Importer = importer.New(e, store, s.Recalls)
+	s.Erase = erase.New(e, store, s.Recalls)
+	s.Reports = reports.New(e, store, s.Trust, s.Nodes, s.Recalls)
+	return s
+}

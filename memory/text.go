@@ -1,0 +1,76 @@
+package memory
+
+import (
+	"net/mail"
+	"strings"
+
+	"stale/memory/calendar"
+)
+
+// ErasedText stands in for a text that is gone.
+const ErasedText = "[erased]"
+
+type SourceText struct {
+	Name string `json:"name"`
+	Type string `json:"type,omitzero"`
+	URL  string `json:"url,omitzero"`
+}
+
+type ThingText struct {
+	Name  string `json:"name,omitzero"`
+	Email string `json:"email,omitzero"`
+}
+
+type NodeText struct {
+	Content string `json:"content"`
+	Quote   string `json:"quote,omitzero"`
+	Author  string `json:"author,omitzero"`
+	URL     string `json:"url,omitzero"`
+	// ObservedAt is RFC 3339 in UTC, a calendar.StoredDay if no more is known, and empty for the moment of arrival.
+	ObservedAt string `json:"observed_at,omitzero"`
+	// Confidence is a decimal number, kept as text because FalkorDB rounds to 15 digits.
+	Confidence string `json:"confidence,omitzero"`
+	Payload    string `json:"payload,omitzero"`
+	Note       string `json:"note,omitzero"`
+}
+
+// Fields is in the order in which a digest covers them.
+func (t NodeText) Fields() []string {
+	return []string{t.Content, t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note}
+}
+
+func (t NodeText) SaidAt(written int64) int64 {
+	if observed, _, err := calendar.ParsePeriod(t.ObservedAt); err == nil {
+		return observed.UnixMicro()
+	}
+	return written
+}
+
+// MarkText is shared by all the marks of an entry.
+type MarkText struct {
+	Note string `json:"note,omitzero"`
+	// Key is the idempotency key of an execution, or the outside reference of an outcome.
+	Key string `json:"key,omitzero"`
+	// Terms is the JSON of a standing approval. Only the mark that signs it has them.
+	Terms string `json:"terms,omitzero"`
+}
+
+// ErasedThing is what a thing is left with. A thing may have no name, so an empty one would not say that it was erased.
+var ErasedThing = ThingText{Name: ErasedText}
+
+// ErasedName tells one erased source from another by its id, unless that is only a digest.
+func ErasedName(sourceID string) string {
+	if IsReservedID(sourceID) {
+		return ErasedText
+	}
+	return sourceID + " " + ErasedText
+}
+
+func ErasedTextRefusal() error {
+	return Errorf(Conflict, "This would store a text that has been erased, so nothing was changed. Write it anew, or leave it out.")
+}
+
+// ParseAddresses reads a thing's email, which may be several addresses.
+func ParseAddresses(email string) ([]*mail.Address, error) {
+	return mail.ParseAddressList(strings.ReplaceAll(email, ";", ","))
+}

@@ -1,0 +1,98 @@
+package trust
+
+import (
+	"context"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/internal/paging"
+	"stale/memory/lists"
+)
+
+// State is a source's trust and quarantine in one word.
+type State string
+
+const (
+	StateTrusted     State = "trusted"
+	StateUntrusted   State = "untrusted"
+	StateQuarantined State = "quarantined"
+)
+
+func (State) Values() []string {
+	return lists.Strings(StateTrusted, StateUntrusted, StateQuarantined)
+}
+
+func stateOf(v *engine.View, s graph.SourceSeq) State {
+	if v.Quarantined(s) {
+		return StateQuarantined
+	}
+	return State(memory.TrustOf(v.Trusted(s)))
+}
+
+type SourcesQuery struct {
+	memory.Page
+
+	Query string `json:"query,omitzero"    jsonschema:"Part of a name or an id."`
+	State State  `json:"standing,omitzero"`
+
+	// OnlyOutsiders leaves out the sources of agents, people and connectors.
+	OnlyOutsiders bool `json:"-"`
+}
+
+type SourceList struct {
+	memory.Listing
+
+	Sources []*memory.Source `json:"sources"`
+}
+
+// Sources lists sources, newest first.
+func (s *Service) Sources(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceList, error) {
+	return findSources(ctx, s, caller, in, func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
+		page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
+		return &SourceList{listing, lists.Map(page, v.ShowSource)}
+	})
+}
+
+func findSources[T any](ctx context.Context, s *Service, caller memory.Caller, in SourcesQuery, answer func(*engine.View, paging.Window, func(graph.SourceSeq) bool) *T) (*T, error) {
+	if err := memory.Authorize(caller, memory.Viewers, in); err != nil {
+		return nil, err
+	}
+	window, err := paging.WindowOf(in.Page)
+	if err != nil {
+		return nil, err
+	}
+	named, err := s.engine.SourcesNamed(ctx, caller, in.Query)
+	if err != nil {
+		return nil, err
+	}
+	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*T, error) {
+		return answer(v, window, func(s graph.SourceSeq) bool {
+			return named(s) && (!in.OnlyOutsiders || !memory.IsReservedID(v.SourceID(s)))
+		}), nil
+	})
+}
+
+// sourcesAmong returns the named sources, newest first, that have the standing if one is given.
+func sourcesAmong(v *engine.View, named func(graph.SourceSeq) bool, standing State) []graph.SourceSeq {
+	var matches []graph.SourceSeq
+	for source := v.Totals().Sources; source > 0; source-- {
+		if named(source) && (standing == "" || standing == stateOf(v, source)) {
+			matches = append(matches, source)
+		}
+	}
+	return matches
+}
+
+// SourcesByID leaves out the ids that name no source.
+func (s *Service) SourcesByID(ctx context.Context, caller memory.Caller, ids []string) (map[string]*memory.Source, error) {
+	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (map[string]*memory.Source, error) {
+		sources := map[string]*memory.Source{}
+		for _, id := range ids {
+			if source := v.FindSource(id); source != 0 && sources[id] == nil {
+				sources[id] = v.ShowSource(source)
+			}
+		}
+		return sources, nil
+	})
+}

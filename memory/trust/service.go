@@ -1,0 +1,24 @@
+// Package trust keeps the sources: who they are, who may cite them, and how far they are trusted.
+package trust
+
+import (
+	"context"
+
+	"stale/memory"
+	"stale/memory/internal/engine"
+)
+
+// Store is what this package needs of Postgres.
+type Store interface {
+	Settings(ctx context.Context, workspace string) (memory.Settings, error)
+}
+
+// Service holds the operations. It is safe for concurrent use.
+type Service struct {
+	engine *engine.Engine
+	store  Store
+}
+
+func New(e *engine.Engine, store Store) *Service {
+	return &Service{engine: e, store: store}
+}

@@ -43,12 +43,23 @@ func TestWhatIsSmallToSendAndCostlyToReadIsRefused(t *testing.T) {
 		{mcp.Path, "[" + strings.Repeat(ping+",", 22), "", 20},
 		{mcp.Path, `{"params":{"_meta":[` + strings.Repeat("[],", memory.MaxPayload), "", 2 * memory.MaxPayload},
 	} {
-		refusal := handlertest.Decoded[memory.Error](agent.Do(http.MethodPost, c.path, "application/json", strings.NewReader(c.body)).Expect(http.StatusRequestEntityTooLarge))
+		refusal := handlertest.Decoded[memory.Error](
+			agent.Do(
+				http.MethodPost, c.path, "application/json", strings.NewReader(c.body),
+			).Expect(
+				http.StatusRequestEntityTooLarge,
+			),
+		)
 		assert.Equal(t, memory.Details{Field: c.field, Limit: c.limit}, refusal.Details, "%.60s", c.body)
 	}
 
 	s.Fact("price", "nine", memorytest.Team)
-	agent.API("POST", "/nodes", `{"kind":"action","content":"pay","depends_on":["price"],"payload":{"rows":`+listOf("0", request.MaxList+1)+`}}`).Expect(http.StatusOK)
+	agent.API(
+		"POST", "/nodes",
+		`{"kind":"action","content":"pay","depends_on":["price"],"payload":{"rows":`+listOf("0", request.MaxList+1)+`}}`,
+	).Expect(
+		http.StatusOK,
+	)
 	agent.Do(http.MethodPost, mcp.Path, "application/json", strings.NewReader(listOf(ping, 1))).Expect(http.StatusOK)
 }
 
@@ -86,7 +97,8 @@ func TestAFormHoldsLittleBesideItsFiles(t *testing.T) {
 func untilRefused(t *testing.T, send func() handlertest.Response) (refusal handlertest.Response, admitted int) {
 	t.Helper()
 	for ; admitted < 50_000; admitted++ {
-		if refusal = send(); refusal.Status == http.StatusTooManyRequests {
+		refusal = send()
+		if refusal.Status == http.StatusTooManyRequests {
 			require.Equal(t, "1", refusal.Header.Get("Retry-After"))
 			return refusal, admitted
 		}

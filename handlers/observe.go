@@ -24,14 +24,20 @@ func observe(metrics *telemetry.Metrics, log *slog.Logger) echo.MiddlewareFunc {
 			if err := next(c); err != nil {
 				c.Error(err)
 			}
-			ctx, status, took := c.Request().Context(), c.Response().Status, time.Since(began)
+			ctx := c.Request().Context()
+			status := c.Response().Status
+			took := time.Since(began)
 			if status >= http.StatusInternalServerError && ctx.Err() != nil {
 				status = statusClientGone
 			}
 			route := telemetry.RouteOf(c)
 			metrics.Request(route, status, took)
 			if level := levelOf(c, status); log.Enabled(ctx, level) {
-				attrs := []slog.Attr{slog.String("route", route.String()), slog.Int("status", status), slog.Float64("ms", float64(took.Microseconds())/1000)}
+				attrs := []slog.Attr{
+					slog.String("route", route.String()),
+					slog.Int("status", status),
+					slog.Float64("ms", float64(took.Microseconds())/1000),
+				}
 				if caller := request.Caller(c); caller.WorkspaceID != "" {
 					attrs = append(attrs, slog.String("workspace", caller.Slug), slog.String("caller", caller.Source))
 				}

@@ -40,7 +40,10 @@ func refuseCrossOrigin(baseURL string) (echo.MiddlewareFunc, error) {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			if protection.Check(c.Request()) != nil {
-				return memory.Errorf(memory.Forbidden, "This request came from another site, so it was refused. Open Stale itself and try again there.")
+				return memory.Errorf(
+					memory.Forbidden,
+					"This request came from another site, so it was refused. Open Stale itself and try again there.",
+				)
 			}
 			return next(c)
 		}

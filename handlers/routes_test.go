@@ -32,7 +32,17 @@ const (
 	admin
 )
 
-var callerNames = [...]string{"nobody", "a revoked key", "a viewer key", "a member key", "a vouching key", "another workspace's admin", "a viewer", "a member", "an admin"}
+var callerNames = [...]string{
+	"nobody",
+	"a revoked key",
+	"a viewer key",
+	"a member key",
+	"a vouching key",
+	"another workspace's admin",
+	"a viewer",
+	"a member",
+	"an admin",
+}
 
 // rule is what each caller gets: a refusal's status, a redirect to the sign-in page, or in.
 type rule [len(callerNames)]int
@@ -326,7 +336,12 @@ var table = map[string]rule{
 }
 
 // form is posted to every page, and holds what any of them reads before it asks who is calling.
-var form = url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}, "grade": {"distrust"}, "ids": {memorytest.Stranger}}
+var form = url.Values{
+	"email":    {handlertest.Email},
+	"password": {handlertest.Password},
+	"grade":    {"distrust"},
+	"ids":      {memorytest.Stranger},
+}
 
 // cast holds a client for each caller. None follows redirects.
 type cast struct {
@@ -337,7 +352,12 @@ type cast struct {
 	ids *strings.Replacer
 }
 
-var emails = map[int]string{outsider: "out@example.com", viewer: "vi@example.com", member: "mem@example.com", admin: handlertest.Email}
+var emails = map[int]string{
+	outsider: "out@example.com",
+	viewer:   "vi@example.com",
+	member:   "mem@example.com",
+	admin:    handlertest.Email,
+}
 
 func newCast(t *testing.T) *cast {
 	c := &cast{Server: handlertest.New(t)}
@@ -346,14 +366,17 @@ func newCast(t *testing.T) *cast {
 	c.Action("pay", "Pay the invoice.", c.Fact("price", "It costs $9,000.", memorytest.Team).ID)
 	c.Fact("terms", "Net 30.", memorytest.Team)
 	c.ids = strings.NewReplacer(
-		":slug", handlertest.Slug, "/nodes/:id", "/nodes/rumour", "/actions/:id/execute", "/actions/pay/execute", "/actions/:id", "/actions/wire",
-		"/sources/:id", "/sources/"+memorytest.Stranger, "/review/:id", "/review/"+c.Replace("terms", "", "Net 5.", memorytest.Stranger).ReviewID,
-		":name", "a-viewer-key", ":provider", "oidc", ":token", "unknown", ":id", "unknown", "*", "unknown",
+		":slug", handlertest.Slug, "/nodes/:id", "/nodes/rumour", "/actions/:id/execute", "/actions/pay/execute",
+		"/actions/:id", "/actions/wire", "/sources/:id", "/sources/"+memorytest.Stranger, "/review/:id",
+		"/review/"+c.Replace("terms", "", "Net 5.", memorytest.Stranger).ReviewID, ":name", "a-viewer-key",
+		":provider", "oidc", ":token", "unknown", ":id", "unknown", "*", "unknown",
 	)
 	_, err := c.Access.AddUser(t.Context(), "other", emails[outsider], handlertest.Password, memory.Admin)
 	require.NoError(t, err)
 	for who, role := range map[int]memory.Role{revokedKey: memory.Member, viewerKey: memory.Viewer, memberKey: memory.Member} {
-		key, err := c.Access.CreateKey(t.Context(), handlertest.Slug, strings.ReplaceAll(callerNames[who], " ", "-"), role, false)
+		key, err := c.Access.CreateKey(
+			t.Context(), handlertest.Slug, strings.ReplaceAll(callerNames[who], " ", "-"), role, false,
+		)
 		require.NoError(t, err)
 		c.keys[who] = key.Secret
 	}
@@ -410,7 +433,9 @@ func refusalIn(answer handlertest.Response) int {
 	switch {
 	case answer.Status == login && strings.HasPrefix(answer.Header.Get("Location"), "/login") && answer.Path != "/logout":
 		return login
-	case answer.Status == http.StatusUnauthorized, answer.Status == http.StatusForbidden, answer.Status >= http.StatusInternalServerError:
+	case answer.Status == http.StatusUnauthorized,
+		answer.Status == http.StatusForbidden,
+		answer.Status >= http.StatusInternalServerError:
 		return answer.Status
 	case answer.Status == http.StatusNotFound && strings.Contains(answer.Body, "You belong to no workspace called"):
 		return answer.Status

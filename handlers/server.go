@@ -79,7 +79,10 @@ func New(config Config) (*echo.Echo, error) {
 	web.New(config.Memory, config.Inbox, config.Integrations, config.Notify, pages).Routes(workspace)
 	hooks.Routes(e, config.Integrations)
 
-	operations := slices.Concat(api.Operations(config.Memory), api.IngestOperations(config.Inbox), api.IntegrationOperations(config.Integrations))
+	operations := slices.Concat(
+		api.Operations(config.Memory), api.IngestOperations(config.Inbox),
+		api.IntegrationOperations(config.Integrations),
+	)
 	metrics.CountVerdicts(operations)
 	operations = append(operations, config.Extra...)
 	return e, errors.Join(api.Routes(e, operations, guard.API), mcp.Routes(e, operations, guard.KeyOnly, config.Log),

@@ -52,13 +52,20 @@ func (t *throttle) serve(c echo.Context, next echo.HandlerFunc) error {
 		if own.Allow() {
 			return next(c)
 		}
-		refusal := memory.Errorf(memory.TooMany, "One key or session may send %s requests a second. Wait a second, then send this one again.", humanize.Comma(int64(t.perSecond)))
+		refusal := memory.Errorf(
+			memory.TooMany,
+			"One key or session may send %s requests a second. Wait a second, then send this one again.",
+			humanize.Comma(int64(t.perSecond)),
+		)
 		refusal.Details.Limit = t.perSecond
 		return refusal
 	}
 	network := access.NetworkOf(c.RealIP())
 	if shared := t.strangers.find(network); shared != nil && shared.Tokens() < 1 {
-		return memory.Errorf(memory.TooMany, "Too many requests from your network have been turned away. Check your key or sign in, and wait a second.")
+		return memory.Errorf(
+			memory.TooMany,
+			"Too many requests from your network have been turned away. Check your key or sign in, and wait a second.",
+		)
 	}
 	err := next(c)
 	_, signedIn := request.VisitorOf(c)

@@ -31,7 +31,8 @@ func WholeNumber(number string, places int) (int64, bool) {
 		return 0, true
 	}
 	zeros, err := strconv.Atoi(power)
-	if zeros += places; err != nil || zeros < 0 || zeros > longest {
+	zeros += places
+	if err != nil || zeros < 0 || zeros > longest {
 		return 0, false
 	}
 	whole, err := strconv.ParseInt(digits+strings.Repeat("0", zeros), 10, 64)
@@ -55,7 +56,8 @@ func AmountOf(millionths int64) Amount {
 type ExactSum struct{ whole, millionths int64 }
 
 func (s *ExactSum) Add(millionths int64) {
-	s.whole, s.millionths = s.whole+millionths/amountUnit, s.millionths+millionths%amountUnit
+	s.whole = s.whole + millionths/amountUnit
+	s.millionths = s.millionths + millionths%amountUnit
 }
 
 func (s *ExactSum) Amount() Amount {

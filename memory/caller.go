@@ -31,7 +31,8 @@ const (
 
 func IsReservedID(sourceID string) bool {
 	id := strings.ToLower(sourceID)
-	return strings.HasPrefix(id, AgentPrefix) || strings.HasPrefix(id, PersonPrefix) || strings.HasPrefix(id, ConnectorPrefix)
+	return strings.HasPrefix(id, AgentPrefix) || strings.HasPrefix(id, PersonPrefix) ||
+		strings.HasPrefix(id, ConnectorPrefix)
 }
 
 // Actor is an authenticated person or agent.
@@ -87,7 +88,10 @@ func (p Permission) Check(actor Actor) error {
 		return PersonOnly(p.personOnly)
 	}
 	if !actor.Role.AtLeast(p.role) {
-		return Errorf(Forbidden, "This needs the %s role, and you have the %s role. Ask an admin of the workspace.", p.role, actor.Role)
+		return Errorf(
+			Forbidden, "This needs the %s role, and you have the %s role. Ask an admin of the workspace.", p.role,
+			actor.Role,
+		)
 	}
 	return nil
 }

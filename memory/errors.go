@@ -94,7 +94,11 @@ func AsError(err error) *Error {
 			"Trying again may not help; treat the action as blocked, and tell whoever runs Stale."
 		return &Error{Code: Unavailable, Message: message, cause: err}
 	}
-	return &Error{Code: Unavailable, Message: "Stale could not get an answer from its stores. Try again shortly; until then, treat every action as blocked.", cause: err}
+	return &Error{
+		Code:    Unavailable,
+		Message: "Stale could not get an answer from its stores. Try again shortly; until then, treat every action as blocked.",
+		cause:   err,
+	}
 }
 
 // Is reports whether err is a refusal with this code.

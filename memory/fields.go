@@ -164,8 +164,13 @@ func (rule fieldRule) checkText(text string) *Error {
 	case !utf8.ValidString(text):
 		return FieldErrorf(Invalid, rule.name, "%s is not valid UTF-8. Send it in that encoding.", rule.name)
 	case text != "" && rule.values != nil && !slices.Contains(rule.values, text):
-		return FieldErrorf(Invalid, rule.name, "%s cannot be %.64q. Use one of: %s.", rule.name, text, strings.Join(rule.values, ", ")).
-			OnForm("Choose one of the options that the form offers.")
+		return FieldErrorf(
+			Invalid, rule.name, "%s cannot be %.64q. Use one of: %s.", rule.name, text,
+			strings.Join(rule.values, ", "),
+		).
+			OnForm(
+				"Choose one of the options that the form offers.",
+			)
 	}
 	return nil
 }

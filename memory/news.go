@@ -19,7 +19,15 @@ const (
 )
 
 // Topics lists every topic of news, the most pressing first.
-var Topics = []Topic{TopicRecall, TopicRecallWaiting, TopicBlocked, TopicWithdrawn, TopicFollowUp, TopicWaiting, TopicApproved}
+var Topics = []Topic{
+	TopicRecall,
+	TopicRecallWaiting,
+	TopicBlocked,
+	TopicWithdrawn,
+	TopicFollowUp,
+	TopicWaiting,
+	TopicApproved,
+}
 
 func (Topic) Values() []string { return append(lists.Strings(Topics...), string(TopicNotice)) }
 

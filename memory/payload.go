@@ -11,7 +11,11 @@ import (
 const MaxPayloadDepth = 64
 
 func PayloadTooDeep() *Error {
-	return Errorf(TooLarge, "payload is nested more than %d deep. Flatten it.", MaxPayloadDepth).With(Details{Field: "payload", Limit: MaxPayloadDepth})
+	return Errorf(
+		TooLarge, "payload is nested more than %d deep. Flatten it.", MaxPayloadDepth,
+	).With(
+		Details{Field: "payload", Limit: MaxPayloadDepth},
+	)
 }
 
 // ToolCall is the payload of an action that a guard lets through.

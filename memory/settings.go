@@ -58,7 +58,8 @@ func (s Settings) Doubts(text NodeText) bool {
 }
 
 func (s Settings) MayApprove(actor Actor) bool {
-	return actor.IsPerson() && actor.Role.AtLeast(Member) && (len(s.Approvers) == 0 || slices.Contains(s.Approvers, actor.Source))
+	return actor.IsPerson() && actor.Role.AtLeast(Member) &&
+		(len(s.Approvers) == 0 || slices.Contains(s.Approvers, actor.Source))
 }
 
 // MaySign reports whether the actor may sign a standing approval.

@@ -67,7 +67,10 @@ func ErasedName(sourceID string) string {
 }
 
 func ErasedTextRefusal() error {
-	return Errorf(Conflict, "This would store a text that has been erased, so nothing was changed. Write it anew, or leave it out.")
+	return Errorf(
+		Conflict,
+		"This would store a text that has been erased, so nothing was changed. Write it anew, or leave it out.",
+	)
 }
 
 // ParseAddresses reads a thing's email, which may be several addresses.

@@ -26,7 +26,9 @@ func (c *backupCommand) Run(ctx context.Context, g *Globals, terminal console) (
 	}
 	url := g.DatabaseURL
 	if url == "" {
-		servers, startErr := embedded.Start(ctx, embedded.Options{Dir: g.Data, Postgres: true, Progress: terminal.Err, Log: g.logger(terminal.Err)})
+		servers, startErr := embedded.Start(
+			ctx, embedded.Options{Dir: g.Data, Postgres: true, Progress: terminal.Err, Log: g.logger(terminal.Err)},
+		)
 		if startErr != nil {
 			return startErr
 		}
@@ -48,7 +50,10 @@ func (c *backupCommand) Run(ctx context.Context, g *Globals, terminal console) (
 	if err != nil {
 		return err
 	}
-	report("%s: backed up as of %s (workspaces: %d, rows: %d)\n", c.File, manifest.TakenAt.Format(time.RFC3339), manifest.Rows("workspaces"), manifest.Rows(""))
+	report(
+		"%s: backed up as of %s (workspaces: %d, rows: %d)\n", c.File, manifest.TakenAt.Format(time.RFC3339),
+		manifest.Rows("workspaces"), manifest.Rows(""),
+	)
 	terminal.notef("The backup is not encrypted, and does not hold the secret key. Keep a copy of %s apart from it: "+
 		"without the key, the credentials of connectors and notifications must be entered again.\n", g.keyPlace(key != nil))
 	return nil

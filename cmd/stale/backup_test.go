@@ -55,14 +55,23 @@ func TestABackupFromTheFirstReleaseStillRestores(t *testing.T) {
 	t.Parallel()
 	opened := memorytest.NewStores(t)
 	stores := ownStores(t, opened.DatabaseURL)
-	require.Contains(t, mustRun(t, "", append([]string{"restore", "testdata/first.backup"}, stores...)...).out, "demo: restored at revision")
-	require.Regexp(t, `demo: sound at revision 115 .*hash: b8b28cc0291b5858`, mustRun(t, "", append([]string{"verify"}, stores...)...).out)
+	require.Contains(
+		t, mustRun(t, "", append([]string{"restore", "testdata/first.backup"}, stores...)...).out,
+		"demo: restored at revision",
+	)
+	require.Regexp(
+		t, `demo: sound at revision 115 .*hash: b8b28cc0291b5858`,
+		mustRun(t, "", append([]string{"verify"}, stores...)...).out,
+	)
 
 	// Its entries have one digest for a fact and the reason given for it, and can still lose the reason alone.
 	const reason = "A pallet of Sumatra was scanned as decaf."
 	require.Contains(t, strings.Join(dbtest.Rows(t, opened.DatabaseURL)["ledger"], "\n"), reason)
 	w := &memorytest.World{Services: opened.Service(t, services.Options{}), T: t, Stores: opened}
-	w.Reviewer = memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: "ws_6eimiuopjyv3tmcf"}
+	w.Reviewer = memory.Caller{
+		Actor:       memory.Person("ana", "ana@example.com", memory.Admin),
+		WorkspaceID: "ws_6eimiuopjyv3tmcf",
+	}
 	w.Agent = w.Reviewer
 	w.EraseNode("hp-decaf-stock")
 	require.NotContains(t, strings.Join(dbtest.Rows(t, opened.DatabaseURL)["ledger"], "\n"), reason)
@@ -88,9 +97,14 @@ func TestAMistypedFolderOrDatabaseIsNotSetUp(t *testing.T) {
 	empty, database := t.TempDir(), dbtest.DatabaseURL(t)
 	for _, command := range [][]string{{"verify"}, {"rebuild"}, {"backup", filepath.Join(empty, "stale.backup")}} {
 		for _, data := range []string{empty, filepath.Join(empty, "typo")} {
-			require.ErrorContains(t, runCommand(t, "", append(command, "--data", data)...).err, "there is no installation in "+data)
+			require.ErrorContains(
+				t, runCommand(t, "", append(command, "--data", data)...).err, "there is no installation in "+data,
+			)
 		}
-		require.ErrorContains(t, runCommand(t, "", append(command, ownStores(t, database)...)...).err, "there is no installation in that database")
+		require.ErrorContains(
+			t, runCommand(t, "", append(command, ownStores(t, database)...)...).err,
+			"there is no installation in that database",
+		)
 	}
 	require.NotContains(t, dbtest.Rows(t, database), "workspaces")
 	left, err := os.ReadDir(empty)
@@ -107,7 +121,10 @@ func TestEveryCommandLeavesANewerDatabaseUntouched(t *testing.T) {
 	require.NoError(t, err)
 	defer func() { require.NoError(t, conn.Close(t.Context())) }()
 	// The newest migration is made to look pending, so that a command which migrated first would fail another way.
-	_, err = conn.Exec(t.Context(), `UPDATE goose_db_version SET version_id = 99999 WHERE id = (SELECT max(id) FROM goose_db_version)`)
+	_, err = conn.Exec(
+		t.Context(),
+		`UPDATE goose_db_version SET version_id = 99999 WHERE id = (SELECT max(id) FROM goose_db_version)`,
+	)
 	require.NoError(t, err)
 	before := dbtest.Rows(t, s.Stores.DatabaseURL)
 

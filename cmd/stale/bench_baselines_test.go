@@ -110,16 +110,19 @@ func (w *world) copyForCTE() {
 	}
 	run(`DROP TABLE IF EXISTS %s`)
 	run(cteTable)
-	_, err = conn.CopyFrom(ctx, pgx.Identifier{"cte_" + w.id}, []string{"node", "parents", "causes"}, pgx.CopyFromSlice(len(w.nodes), func(i int) ([]any, error) {
-		parents, causes := []int32{}, 0
-		for _, parent := range w.nodes[i].parents {
-			parents = append(parents, int32(parent+1))
-		}
-		if w.nodes[i].replaced || w.nodes[i].untrusted {
-			causes = 1
-		}
-		return []any{i + 1, parents, causes}, nil
-	}))
+	_, err = conn.CopyFrom(
+		ctx, pgx.Identifier{"cte_" + w.id}, []string{"node", "parents", "causes"},
+		pgx.CopyFromSlice(len(w.nodes), func(i int) ([]any, error) {
+			parents, causes := []int32{}, 0
+			for _, parent := range w.nodes[i].parents {
+				parents = append(parents, int32(parent+1))
+			}
+			if w.nodes[i].replaced || w.nodes[i].untrusted {
+				causes = 1
+			}
+			return []any{i + 1, parents, causes}, nil
+		}),
+	)
 	require.NoError(w, err)
 	run(cteIndex)
 	run(`VACUUM (FREEZE, ANALYZE) %s`)
@@ -165,7 +168,8 @@ func (w walker) walk(ctx context.Context, workspace, number, level string) (reac
 	for from := fmt.Sprintf("CYPHER key=%q %s", number, walkStart); ; {
 		found, err := w.ask(ctx, workspace, from+level)
 		next := unseen(nil, found[0])
-		if ends = unseen(ends, found[1]); err != nil || len(next) == 0 {
+		ends = unseen(ends, found[1])
+		if err != nil || len(next) == 0 {
 			return len(seen), ends, err
 		}
 		from = seek(next)

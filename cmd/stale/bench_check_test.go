@@ -93,7 +93,10 @@ var margins = map[shape][2]float64{shallow: {4, 1.5}, layered: {20, 5}, chain: {
 // timeChecks holds each shape to its target by the worse of its two verdicts.
 func (r *rig) timeChecks(worlds []*world) {
 	r.targets()
-	details := r.table("`check_action`, p50 / p99 in milliseconds", "Nodes", "Action", "Verdict", "Asked", "Floor", "REST", "MCP", "CTE", "Walk")
+	details := r.table(
+		"`check_action`, p50 / p99 in milliseconds", "Nodes", "Action", "Verdict", "Asked", "Floor", "REST", "MCP",
+		"CTE", "Walk",
+	)
 	var overREST float64
 	for _, w := range worlds {
 		judged := w == worlds[len(worlds)-1]
@@ -116,8 +119,13 @@ func (r *rig) timeChecks(worlds []*world) {
 			if !judged || len(walk) == 0 {
 				continue
 			}
-			r.judge("`check_action`, "+s.name,
-				atLeast("%s times faster than walk", slices.Min(walk), margins[s][0]), atLeast("%s times faster than CTE", slices.Min(cte), margins[s][1]))
+			r.judge(
+				"`check_action`, "+s.name,
+				atLeast(
+					"%s times faster than walk", slices.Min(walk), margins[s][0],
+				),
+				atLeast("%s times faster than CTE", slices.Min(cte), margins[s][1]),
+			)
 			if s == shallow {
 				r.judge("", atMost("%s times floor", slices.Max(floor), 1.5))
 			}
@@ -196,8 +204,13 @@ func (r *rig) timeChurn(w *world) {
 	})
 	busy := ask()
 	late := timed(writers.Wait)
-	r.judge("Checks while a fact is replaced and a source quarantined ten times a second",
+	r.judge(
+		"Checks while a fact is replaced and a source quarantined ten times a second",
 		atMost("p50 "+figure(busy.p(50))+" ms, %s times quiet", busy.p(50)/quiet.p(50), 2),
-		atMost("p99 "+figure(busy.p(99))+" ms, %s times quiet; slowest "+figure(busy.p(100))+" ms", busy.p(99)/quiet.p(99), 5),
-		atLeast("%s of each write a second", float64(rounds)/(churnTime+late).Seconds(), 9.5))
+		atMost(
+			"p99 "+figure(busy.p(99))+" ms, %s times quiet; slowest "+figure(busy.p(100))+" ms",
+			busy.p(99)/quiet.p(99), 5,
+		),
+		atLeast("%s of each write a second", float64(rounds)/(churnTime+late).Seconds(), 9.5),
+	)
 }

@@ -35,7 +35,13 @@ func (t *tenant) doors(action, fact func(i int) string, hub, source, item string
 		doors = append(doors, door{name: "Page: " + name, call: func(i int) { t.page(path(i)) }})
 	}
 	use := func(name string, arguments func(i int) string) {
-		doors = append(doors, door{name: "`" + strings.Replace(name+" ", " ", "` ", 1), call: func(i int) { tool(t, t.agent, strings.Fields(name)[0], arguments(i)) }})
+		doors = append(
+			doors,
+			door{
+				name: "`" + strings.Replace(name+" ", " ", "` ", 1),
+				call: func(i int) { tool(t, t.agent, strings.Fields(name)[0], arguments(i)) },
+			},
+		)
 	}
 	always := func(text string) func(int) string { return func(int) string { return text } }
 	for _, fixed := range []string{"review", "actions", "memory", "repair", "sources", "inbox", "activity", "follow-ups", "standing-approvals", "recalls", "settings"} {
@@ -107,9 +113,18 @@ func (t *tenant) newVisitor(doors []door) *visitor {
 	spare := func(i int) string { return fmt.Sprint(run, "-", i) }
 	t.load(2*len(doors)*doorCallsAfterWrite, func(i int) nodes.NewNode {
 		if i%2 == 0 {
-			return nodes.NewNode{Statement: nodes.Statement{ID: spare(i), Kind: graph.Fact, Content: "The terms stand", SourceID: team}}
+			return nodes.NewNode{
+				Statement: nodes.Statement{ID: spare(i), Kind: graph.Fact, Content: "The terms stand", SourceID: team},
+			}
 		}
-		return nodes.NewNode{Statement: nodes.Statement{ID: spare(i), Kind: graph.Action, Content: "Sign " + spare(i), DependsOn: []string{spare(i - 1)}}}
+		return nodes.NewNode{
+			Statement: nodes.Statement{
+				ID:        spare(i),
+				Kind:      graph.Action,
+				Content:   "Sign " + spare(i),
+				DependsOn: []string{spare(i - 1)},
+			},
+		}
 	})
 	v := &visitor{write: func() {
 		t.replace(spare(used), team)
@@ -140,7 +155,11 @@ func pass(visitors []*visitor, at int) {
 func (t *tenant) fillQueues(fact func(i int) string) (item string) {
 	for i := range waitingItems {
 		item = t.replace(fact(i), stranger).ReviewID
-		t.agent.API(http.MethodPost, "/ingest", fmt.Sprintf(`{"text":%q,"source_id":%q}`, accountFact(i, 40), team)).Expect(http.StatusOK)
+		t.agent.API(
+			http.MethodPost, "/ingest", fmt.Sprintf(`{"text":%q,"source_id":%q}`, accountFact(i, 40), team),
+		).Expect(
+			http.StatusOK,
+		)
 	}
 	require.NotEmpty(t, item)
 	return item
@@ -148,7 +167,9 @@ func (t *tenant) fillQueues(fact func(i int) string) (item string) {
 
 func (w *world) visitor() *visitor {
 	blocked := w.actions(shallow, true)
-	standing := slices.DeleteFunc(slices.Clone(w.clusters), func(c cluster) bool { return c.shape != shallow || w.nodes[c.first].replaced })
+	standing := slices.DeleteFunc(
+		slices.Clone(w.clusters), func(c cluster) bool { return c.shape != shallow || w.nodes[c.first].replaced },
+	)
 	action := func(i int) string { return w.name(blocked[i%len(blocked)]) }
 	fact := func(i int) string { return w.name(standing[i%len(standing)].first) }
 	// An ordinary source has about a thousand nodes resting on it, at every size.
@@ -158,11 +179,17 @@ func (w *world) visitor() *visitor {
 	}
 	source := supplier(0)
 	for i := range w.sources {
-		if off := func(source string) int { return max(resting[source]-1000, 1000-resting[source]) }; off(supplier(i)) < off(source) {
+		if off := func(source string) int { return max(resting[source]-1000, 1000-resting[source]) }; off(
+			supplier(i),
+		) < off(
+			source,
+		) {
 			source = supplier(i)
 		}
 	}
-	return w.newVisitor(append(w.doors(action, fact, w.name(w.fans[0].first), source, w.fillQueues(fact)), w.writingTools()...))
+	return w.newVisitor(
+		append(w.doors(action, fact, w.name(w.fans[0].first), source, w.fillQueues(fact)), w.writingTools()...),
+	)
 }
 
 func (r *rig) timeDoors(worlds []*world) {
@@ -175,7 +202,9 @@ func (r *rig) timeDoors(worlds []*world) {
 		pass(visitors, at)
 	}
 	r.targets()
-	details := r.table("Pages, and tools over MCP, p50 / p95 in milliseconds", append(headings, "After a write: "+headings[1], "After a write: "+headings[len(worlds)])...)
+	details := r.table(
+		"Pages, and tools over MCP, p50 / p95 in milliseconds",
+		append(headings, "After a write: "+headings[1], "After a write: "+headings[len(worlds)])...)
 	for at, p := range largest {
 		row := []string{strings.TrimSpace(p.name)}
 		for _, v := range visitors {
@@ -189,7 +218,8 @@ func (r *rig) timeDoors(worlds []*world) {
 			if p.writes != writes {
 				continue
 			}
-			if slowest = append(slowest, named{p.name, times(p).p(95)}); !p.grows {
+			slowest = append(slowest, named{p.name, times(p).p(95)})
+			if !p.grows {
 				growth = append(growth, named{p.name, times(p).p(50) / times(smallest[at]).p(50)})
 			}
 		}
@@ -218,7 +248,9 @@ func worst(wording string, figures []named, limit float64) goal {
 	g := atMost(wording, top.value, limit)
 	g.measured += " at worst (" + strings.TrimSpace(top.name) + ")"
 	if total := len(figures); !g.met {
-		g.measured += fmt.Sprintf("; %d of %d miss", len(slices.DeleteFunc(figures, func(f named) bool { return f.value <= limit })), total)
+		g.measured += fmt.Sprintf(
+			"; %d of %d miss", len(slices.DeleteFunc(figures, func(f named) bool { return f.value <= limit })), total,
+		)
 	}
 	return g
 }

@@ -55,13 +55,19 @@ func (r *rig) timeGraph(dir string) {
 		actions = append(actions, w.add(planned{kind: graph.Action, parents: []int{size - 1 - i}}))
 	}
 	w.load(len(actions), func(i int) nodes.NewNode { return w.node(actions[i]) })
-	details := r.table("A real graph of "+count(size)+" nodes, p50 / p99 in milliseconds", "Verdict", "Floor", "REST", "MCP", "CTE", "Walk", "`why`", "`impact`", "Page: action")
+	details := r.table(
+		"A real graph of "+count(size)+" nodes, p50 / p99 in milliseconds", "Verdict", "Floor", "REST", "MCP", "CTE",
+		"Walk", "`why`", "`impact`", "Page: action",
+	)
 	for _, verdict := range []string{"allowed", "blocked"} {
 		if verdict == "blocked" {
 			w.replace(w.name(0), team)
 			w.nodes[0].replaced = true
 			for i := range w.nodes {
-				w.nodes[i].stale = slices.ContainsFunc(w.nodes[i].parents, func(parent int) bool { return w.nodes[parent].replaced || w.nodes[parent].stale })
+				w.nodes[i].stale = slices.ContainsFunc(
+					w.nodes[i].parents,
+					func(parent int) bool { return w.nodes[parent].replaced || w.nodes[parent].stale },
+				)
 			}
 		}
 		w.copyForCTE()
@@ -72,7 +78,10 @@ func (r *rig) timeGraph(dir string) {
 			impact.time(func() { w.get("/nodes/" + w.name(i) + "/impact") })
 			page.time(func() { w.page("/actions/" + w.name(action)) })
 		}
-		details.add(verdict, c.floor.spread(99), c.rest.spread(99), c.mcp.spread(99), c.cte.spread(99), c.walk.spread(99), why.spread(99), impact.spread(99), page.spread(99))
+		details.add(
+			verdict, c.floor.spread(99), c.rest.spread(99), c.mcp.spread(99), c.cte.spread(99), c.walk.spread(99),
+			why.spread(99), impact.spread(99), page.spread(99),
+		)
 	}
 }
 

@@ -23,13 +23,32 @@ var accountFacts = []string{
 
 // accountFact is the nth of the facts about invented customers, five to a customer.
 func accountFact(n, value int) string {
-	syllables := []string{"ba", "cor", "del", "fi", "gan", "ho", "jur", "ka", "lom", "mi", "nor", "pa", "quil", "ra", "sol", "tu"}
+	syllables := []string{
+		"ba",
+		"cor",
+		"del",
+		"fi",
+		"gan",
+		"ho",
+		"jur",
+		"ka",
+		"lom",
+		"mi",
+		"nor",
+		"pa",
+		"quil",
+		"ra",
+		"sol",
+		"tu",
+	}
 	var name string
 	// An odd factor keeps the names distinct, and neighbours from reading as each other's misspellings.
 	for rest, i := n/len(accountFacts)*0x9E3779B1, 0; i < 6; rest, i = rest/len(syllables), i+1 {
 		name += syllables[rest%len(syllables)]
 	}
-	return fmt.Sprintf(accountFacts[n%len(accountFacts)], strings.ToUpper(name[:1])+name[1:], value+100*(n%len(accountFacts)))
+	return fmt.Sprintf(
+		accountFacts[n%len(accountFacts)], strings.ToUpper(name[:1])+name[1:], value+100*(n%len(accountFacts)),
+	)
 }
 
 // growth is what is timed in a workspace of some facts, in milliseconds.
@@ -46,9 +65,17 @@ const (
 // timeGrowth runs the same work in two workspaces, one ten times the other. Only an export has more to do in the larger.
 func (r *rig) timeGrowth() {
 	small, large := r.grow(fewerFacts), r.grow(moreFacts)
-	r.judge("Ingest into "+count(moreFacts)+" facts",
-		atLeast("%s messages a second from one client", 1e3/large.ingestAlone, 200), atLeast("%s a second from 32", 1e3/large.ingestTogether, 200))
-	details := r.table("Growth, in milliseconds", "Work", count(fewerFacts)+" facts", count(moreFacts)+" facts", "Growth", "Target", "Result")
+	r.judge(
+		"Ingest into "+count(moreFacts)+" facts",
+		atLeast(
+			"%s messages a second from one client", 1e3/large.ingestAlone, 200,
+		),
+		atLeast("%s a second from 32", 1e3/large.ingestTogether, 200),
+	)
+	details := r.table(
+		"Growth, in milliseconds", "Work", count(fewerFacts)+" facts", count(moreFacts)+" facts", "Growth", "Target",
+		"Result",
+	)
 	row := func(work string, small, large, limit float64) {
 		g := atMost("%s times", large/small, limit)
 		details.add(work, figure(small), figure(large), g.measured, g.target, g.result())
@@ -113,7 +140,9 @@ func (t *tenant) ingest(facts, n int) (asExpected bool) {
 	} else if n%3 == 2 {
 		text, want = accountFact(known, 55), reconcile.ClaimUpdated
 	}
-	response := t.agent.API(http.MethodPost, "/ingest", fmt.Sprintf(`{"text":%q,"source_id":%q,"external_id":"m%d"}`, text, team, n))
+	response := t.agent.API(
+		http.MethodPost, "/ingest", fmt.Sprintf(`{"text":%q,"source_id":%q,"external_id":"m%d"}`, text, team, n),
+	)
 	claims := handlertest.Decoded[ingest.Report](response.Expect(http.StatusOK)).Claims
 	return len(claims) == 1 && claims[0].Outcome == want
 }

@@ -90,9 +90,17 @@ func (r *rig) timeCrowd(large *world) {
 	})
 	beside := ask(func(int) bool { return done.Load() })
 	loader.Wait()
-	r.judge(fmt.Sprintf("%s small workspaces, with room for %d; every answer right", count(crowdSize), crowdHeld),
-		atMost("p50 / p99 "+alone.spread(99)+" ms; peak "+figure(late)+" MB, %s times that after a third of the checks", late/early, 1.25),
-		atMost("beside the large one's loads, "+beside.spread(99)+" ms; the slowest took %s of a load", beside.p(100)/loads.p(100), 0.1))
+	r.judge(
+		fmt.Sprintf("%s small workspaces, with room for %d; every answer right", count(crowdSize), crowdHeld),
+		atMost(
+			"p50 / p99 "+alone.spread(99)+" ms; peak "+figure(late)+" MB, %s times that after a third of the checks",
+			late/early, 1.25,
+		),
+		atMost(
+			"beside the large one's loads, "+beside.spread(99)+" ms; the slowest took %s of a load",
+			beside.p(100)/loads.p(100), 0.1,
+		),
+	)
 	for _, w := range crowd {
 		require.NoError(r, r.graphs.Drop(r.Context(), w.id))
 	}
@@ -102,6 +110,12 @@ func (r *rig) timeCrowd(large *world) {
 func (w *world) snapshotBytes() int64 {
 	head, at := must(w.ledger.Head(w.Context(), w.id)), must(w.graphs.Position(w.Context(), w.id))
 	view := graph.New()
-	require.NoError(w, view.Extend(must(w.graphs.Records(w.Context(), w.id, at, graph.Counts{}, head.Totals.Counts)), head.Revision, head.Totals))
+	require.NoError(
+		w,
+		view.Extend(
+			must(w.graphs.Records(w.Context(), w.id, at, graph.Counts{}, head.Totals.Counts)), head.Revision,
+			head.Totals,
+		),
+	)
 	return view.Bytes()
 }

@@ -33,7 +33,9 @@ import (
 
 var (
 	benchSeed  = flag.Uint64("seed", 1, "seed of the benchmark's workspaces")
-	benchSizes = flag.String("sizes", "10000 100000 1000000", "nodes in each of the benchmark's workspaces, smallest first")
+	benchSizes = flag.String(
+		"sizes", "10000 100000 1000000", "nodes in each of the benchmark's workspaces, smallest first",
+	)
 	benchSteps = flag.String("steps", "", "run only the benchmark's steps that match this pattern")
 	benchGraph = flag.String("graph", "", "folder with a real graph for the benchmark")
 	benchKeep  = flag.String("keep", "", "data folder in which the benchmark keeps its workspaces for another run")
@@ -87,7 +89,9 @@ func newRig(b *testing.B) *rig {
 	b.Helper()
 	r := &rig{B: b, data: cmp.Or(*benchKeep, dataFolder(b))}
 	var err error
-	r.stores, err = embedded.Start(b.Context(), embedded.Options{Dir: r.data, Postgres: true, FalkorDB: true, Progress: os.Stderr})
+	r.stores, err = embedded.Start(
+		b.Context(), embedded.Options{Dir: r.data, Postgres: true, FalkorDB: true, Progress: os.Stderr},
+	)
 	require.NoError(b, err)
 	b.Cleanup(func() { require.NoError(b, r.stores.Close()) })
 	r.ledger, err = postgres.Open(b.Context(), r.stores.DatabaseURL)
@@ -135,7 +139,11 @@ func (r *rig) newTenant(slug string) *tenant {
 	require.NoError(r, err)
 	t := r.withAgent(slug)
 	t.reviewer = handlertest.NewClient(r, r.server.URL)
-	t.reviewer.Post("/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}}).Expect(http.StatusOK)
+	t.reviewer.Post(
+		"/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}},
+	).Expect(
+		http.StatusOK,
+	)
 	t.reviewer.Header.Set("X-Stale-Workspace", slug)
 	return t
 }

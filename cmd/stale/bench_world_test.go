@@ -175,11 +175,16 @@ func (p *plan) name(i int) string {
 	return fmt.Sprintf("%s_%016x", p.nodes[i].kind, uint64(i+1)*0x9E3779B97F4A7C15)
 }
 
-var vocabulary = strings.Fields("renewal invoice discount shipment warranty forecast deposit refund licence quota margin contract audit")
+var vocabulary = strings.Fields(
+	"renewal invoice discount shipment warranty forecast deposit refund licence quota margin contract audit",
+)
 
 func (p *plan) node(i int) nodes.NewNode {
 	n := p.nodes[i]
-	content := fmt.Sprintf("The %s of account %d depends on its %s", vocabulary[i%len(vocabulary)], i/100, vocabulary[i/7%len(vocabulary)])
+	content := fmt.Sprintf(
+		"The %s of account %d depends on its %s", vocabulary[i%len(vocabulary)], i/100,
+		vocabulary[i/7%len(vocabulary)],
+	)
 	node := nodes.NewNode{Statement: nodes.Statement{ID: p.name(i), Kind: n.kind, Content: content, SourceID: n.source}}
 	for _, parent := range n.parents {
 		node.DependsOn = append(node.DependsOn, p.name(parent))
@@ -227,7 +232,10 @@ func (r *rig) newWorld(size int) *world {
 	})
 	counts := w.overview()
 	require.Equal(r, []int{w.stale, w.tainted}, []int{counts.Stale, counts.Tainted})
-	fmt.Printf("loading %s nodes, %s stale and %s tainted, took %.0f s\n", count(size), count(w.stale), count(w.tainted), took.Seconds())
+	fmt.Printf(
+		"loading %s nodes, %s stale and %s tainted, took %.0f s\n", count(size), count(w.stale), count(w.tainted),
+		took.Seconds(),
+	)
 	return w
 }
 

@@ -86,7 +86,9 @@ func (w *world) loadRaw() (took time.Duration) {
 	client := redis.NewClient(options)
 	defer func() { require.NoError(w, client.Close()) }()
 	send := func(query string) {
-		took += timed(func() { require.NoError(w, client.Do(w.Context(), "GRAPH.QUERY", falkor.GraphName(name), query).Err()) })
+		took += timed(
+			func() { require.NoError(w, client.Do(w.Context(), "GRAPH.QUERY", falkor.GraphName(name), query).Err()) },
+		)
 	}
 	unwind := func(rows []string, query string) { send("CYPHER rows=[" + strings.Join(rows, ",") + "] " + query) }
 	send(fmt.Sprintf("CYPHER last=%d %s", w.sources, rawSources))
@@ -98,15 +100,18 @@ func (w *world) loadRaw() (took time.Duration) {
 			for _, parent := range w.nodes[i].parents {
 				parents, dependsOn = append(parents, fmt.Sprint(parent+1)), append(dependsOn, fmt.Sprintf("[%d,%d]", i+1, parent+1))
 			}
-			if by = append(by, fmt.Sprintf("[%d,1]", i+1)); n.Kind == graph.Fact {
+			by = append(by, fmt.Sprintf("[%d,1]", i+1))
+			if n.Kind == graph.Fact {
 				source = fmt.Sprint(1 + i%w.sources)
 				from = append(from, fmt.Sprintf("[%d,%s]", i+1, source))
 			} else if n.Kind == graph.Action {
 				key, payload = fmt.Sprint(i<<32), fmt.Sprintf("%q", n.Payload)
 			}
 			terms := fmt.Sprintf("t%s b%d", strings.ReplaceAll(strings.ToLower(n.Content), " ", " t"), i/8192)
-			nodes = append(nodes, fmt.Sprintf("[%d,%d,%d,%s,%s,[%s],%q,%q,%q,%s,%q]",
-				i+1, first, time.Now().UnixMicro(), source, key, strings.Join(parents, ","), n.ID, n.Kind, n.Content, payload, terms))
+			nodes = append(nodes, fmt.Sprintf(
+				"[%d,%d,%d,%s,%s,[%s],%q,%q,%q,%s,%q]", i+1, first, time.Now().UnixMicro(), source, key,
+				strings.Join(parents, ","), n.ID, n.Kind, n.Content, payload, terms,
+			))
 		}
 		unwind(nodes, rawNodes)
 		unwind(dependsOn, fmt.Sprintf(rawEdges, "Node", "DEPENDS_ON"))

@@ -27,13 +27,18 @@ func startDemo(ctx context.Context, in *installation, people *access.Service, ba
 	}
 	inbox := ingest.New(service, in.ledger, ingest.Options{Log: in.log})
 	defer inbox.Close()
-	if err := demo.Seed(ctx, demo.Stage{Memory: service, Access: backstage, Inbox: inbox, Reviewer: cast.Reviewer, Clock: clock}); err != nil {
+	if err := demo.Seed(
+		ctx, demo.Stage{Memory: service, Access: backstage, Inbox: inbox, Reviewer: cast.Reviewer, Clock: clock},
+	); err != nil {
 		return err
 	}
-	if err := demo.SeedBakery(ctx, demo.Stage{Memory: service, Access: backstage, Reviewer: baker, Clock: clock}); err != nil {
+	if err := demo.SeedBakery(
+		ctx, demo.Stage{Memory: service, Access: backstage, Reviewer: baker, Clock: clock},
+	); err != nil {
 		return err
 	}
-	if cast, err = people.Demo(ctx, demoAgent); err != nil {
+	cast, err = people.Demo(ctx, demoAgent)
+	if err != nil {
 		return err
 	}
 	terminal.printf(`The demo is ready.

@@ -82,9 +82,15 @@ func (c *checkup) dataFolder(g *Globals) {
 	case !info.IsDir():
 		c.fault(subject, "%s is not a folder. Choose another with --data.", nearest)
 	case free < lowSpace:
-		c.note(subject, "%s has only %s free, and writes fail once the disk is full. Make room.", nearest, humanize.IBytes(free))
+		c.note(
+			subject, "%s has only %s free, and writes fail once the disk is full. Make room.", nearest,
+			humanize.IBytes(free),
+		)
 	case nearest != g.Data:
-		c.note(subject, "%s does not exist, and the first start will create it. If you have data already, check --data.", g.Data)
+		c.note(
+			subject, "%s does not exist, and the first start will create it. If you have data already, check --data.",
+			g.Data,
+		)
 	default:
 		c.ok(subject, "%s, with %s free", g.Data, humanize.IBytes(free))
 	}
@@ -95,7 +101,10 @@ func (c *checkup) secret(g *Globals) []byte {
 	file := filepath.Join(g.Data, access.SecretFile)
 	info, missing := os.Stat(file)
 	if g.SecretKey == "" && missing != nil {
-		c.note(subject, "There is none yet, and the first start will make one. Servers that share a database need the same STALE_SECRET_KEY.")
+		c.note(
+			subject,
+			"There is none yet, and the first start will make one. Servers that share a database need the same STALE_SECRET_KEY.",
+		)
 		return nil
 	}
 	secret, err := access.LoadSecret(g.SecretKey, g.Data)
@@ -140,7 +149,10 @@ func (c *checkup) addresses(ctx context.Context, serve *serveCommand, keys *acce
 	case err != nil:
 		c.fault("Base URL", "%v", err)
 	case !secure && !listening.IP.IsLoopback():
-		c.note("Base URL", "Other machines can connect, and passwords and keys would travel in the clear. Put a TLS proxy in front, and give its address as --base-url.")
+		c.note(
+			"Base URL",
+			"Other machines can connect, and passwords and keys would travel in the clear. Put a TLS proxy in front, and give its address as --base-url.",
+		)
 	case secure && len(serve.SignIn.TrustedProxy) == 0:
 		c.note("Base URL", "Everyone behind the proxy shares one network's limits. Name the proxy with --trusted-proxy.")
 	default:

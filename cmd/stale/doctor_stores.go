@@ -26,7 +26,10 @@ func (c *checkup) embeddedURL(store string, found embedded.Inspection) string {
 		}
 	}
 	if found.URL == "" {
-		c.note(store, "The embedded server is not running, so its data was not examined. To have it examined, run this beside stale serve.")
+		c.note(
+			store,
+			"The embedded server is not running, so its data was not examined. To have it examined, run this beside stale serve.",
+		)
 	}
 	return found.URL
 }
@@ -37,7 +40,8 @@ func (c *checkup) postgres(ctx context.Context, g *Globals, keys *access.Service
 	defer cancel()
 	url := g.DatabaseURL
 	if url == "" {
-		if url = c.embeddedURL(subject, embedded.InspectPostgres(ctx, g.Data)); url == "" {
+		url = c.embeddedURL(subject, embedded.InspectPostgres(ctx, g.Data))
+		if url == "" {
 			return
 		}
 	}
@@ -48,11 +52,18 @@ func (c *checkup) postgres(ctx context.Context, g *Globals, keys *access.Service
 	case found.Encoding != "UTF8":
 		c.fault(subject, "The database's encoding is %s. Create one with ENCODING 'UTF8'.", found.Encoding)
 	case found.Pending > 0 && !found.MayCreate:
-		c.fault(subject, "This user cannot create Stale's tables. Make it the database's owner, or grant it CREATE on the schema.")
+		c.fault(
+			subject,
+			"This user cannot create Stale's tables. Make it the database's owner, or grant it CREATE on the schema.",
+		)
 	case found.Applied == 0:
 		c.note(subject, "%s answers, and is empty. The first start will create the tables.", found.Version)
 	case found.Pending > 0:
-		c.note(subject, "%s answers. The next start will apply %d migrations, so run stale backup with the old version first.", found.Version, found.Pending)
+		c.note(
+			subject,
+			"%s answers. The next start will apply %d migrations, so run stale backup with the old version first.",
+			found.Version, found.Pending,
+		)
 	default:
 		c.ok(subject, "%s answers, and its schema is current", found.Version)
 	}
@@ -60,10 +71,18 @@ func (c *checkup) postgres(ctx context.Context, g *Globals, keys *access.Service
 		c.fault(subject, "fsync is off, so a crash could lose acknowledged changes. Turn it on in postgresql.conf.")
 	}
 	if found.Exposed {
-		c.note(subject, "The connection crosses a network without TLS. Unless that network is private, add sslmode=verify-full to the URL.")
+		c.note(
+			subject,
+			"The connection crosses a network without TLS. Unless that network is private, add sslmode=verify-full to the URL.",
+		)
 	}
 	if locked := connect.CountLocked(keys, found.Sealed); locked > 0 {
-		c.fault("Secret key", "It does not open the credentials of %d of %d integrations. Set STALE_SECRET_KEY to the key that sealed them, or enter them again under Settings.", locked, len(found.Sealed))
+		c.fault(
+			"Secret key",
+			"It does not open the credentials of %d of %d integrations. Set STALE_SECRET_KEY to the key that sealed them, or enter them again under Settings.",
+			locked,
+			len(found.Sealed),
+		)
 	}
 }
 
@@ -73,7 +92,8 @@ func (c *checkup) falkor(ctx context.Context, g *Globals) {
 	defer cancel()
 	url := g.FalkorDBURL
 	if url == "" {
-		if url = c.embeddedURL(subject, embedded.InspectFalkorDB(ctx, g.Data)); url == "" {
+		url = c.embeddedURL(subject, embedded.InspectFalkorDB(ctx, g.Data))
+		if url == "" {
 			return
 		}
 	}
@@ -91,9 +111,16 @@ func (c *checkup) falkor(ctx context.Context, g *Globals) {
 		case shard.Replica:
 			c.fault(subject, "%s is a replica. Point STALE_FALKORDB_URL at the primary.", shard.Address)
 		case shard.Evicts:
-			c.note(subject, "%s deletes graphs when its memory is full, and Stale would keep rebuilding them. Set maxmemory-policy to noeviction.", shard.Address)
+			c.note(
+				subject,
+				"%s deletes graphs when its memory is full, and Stale would keep rebuilding them. Set maxmemory-policy to noeviction.",
+				shard.Address,
+			)
 		case shard.Module < falkor.TestedModule:
-			c.note(subject, "%s runs %s, and Stale is tested with %s. Upgrade it.", shard.Address, shard.Module, falkor.TestedModule)
+			c.note(
+				subject, "%s runs %s, and Stale is tested with %s. Upgrade it.", shard.Address, shard.Module,
+				falkor.TestedModule,
+			)
 		default:
 			c.ok(subject, "%s answers at %s", shard.Module, shard.Address)
 		}

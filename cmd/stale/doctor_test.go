@@ -21,7 +21,15 @@ func TestDoctorNamesEachFaultWithItsFixAndChangesNothing(t *testing.T) {
 	before := dbtest.Rows(t, database)
 	doctor := func(args ...string) outcome {
 		return runCommand(t, "", append([]string{
-			"doctor", "--data", filepath.Join(home, "new"), "--listen", "127.0.0.1:0", "--database-url", database, "--falkordb-url", dbtest.FalkorURL(t),
+			"doctor",
+			"--data",
+			filepath.Join(home, "new"),
+			"--listen",
+			"127.0.0.1:0",
+			"--database-url",
+			database,
+			"--falkordb-url",
+			dbtest.FalkorURL(t),
 		}, args...)...)
 	}
 	taken, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
@@ -30,7 +38,9 @@ func TestDoctorNamesEachFaultWithItsFixAndChangesNothing(t *testing.T) {
 	sound := doctor("--listen", taken.Addr().String())
 	require.EqualError(t, sound.err, "faults to fix: 1", sound.out)
 	assert.Regexp(t, "FAULT Postgres +fsync is off", sound.out, "as it is in the tests' server")
-	assert.Regexp(t, `(?s)note +Postgres .*is empty.*ok +FalkorDB +\d+\.\d+\.\d+ answers.*note +Listen .*is in use`, sound.out)
+	assert.Regexp(
+		t, `(?s)note +Postgres .*is empty.*ok +FalkorDB +\d+\.\d+\.\d+ answers.*note +Listen .*is in use`, sound.out,
+	)
 
 	careless := t.TempDir()
 	key := filepath.Join(careless, access.SecretFile)
@@ -66,9 +76,15 @@ func TestDoctorSaysHowToGetWhatIsMissing(t *testing.T) {
 		t.Setenv(name, t.TempDir())
 	}
 	t.Setenv("STALE_FALKORDB_MODULE", "")
-	result := runCommand(t, "", "doctor", "--data", t.TempDir(), "--listen", "127.0.0.1:0", "--database-url=", "--falkordb-url=")
+	result := runCommand(
+		t, "", "doctor", "--data", t.TempDir(), "--listen", "127.0.0.1:0", "--database-url=", "--falkordb-url=",
+	)
 	require.Error(t, result.err)
-	assert.Regexp(t, `(?s)FAULT Redis .*install micromamba.*FAULT FalkorDB module .*STALE_FALKORDB_MODULE.*note +Pictures .*tesseract-ocr`, result.out)
+	assert.Regexp(
+		t,
+		`(?s)FAULT Redis .*install micromamba.*FAULT FalkorDB module .*STALE_FALKORDB_MODULE.*note +Pictures .*tesseract-ocr`,
+		result.out,
+	)
 	assert.NoDirExists(t, filepath.Join(os.Getenv("XDG_CACHE_HOME"), "stale"))
 }
 
@@ -77,7 +93,10 @@ func TestDoctorFindsTheWrongSecretKey(t *testing.T) {
 	s := handlertest.New(t)
 	s.SignIn(handlertest.Email).API("POST", "/integrations", `{"type":"webhook","name":"CRM"}`).Expect(200)
 	doctor := func(key string) outcome {
-		return runCommand(t, "", "doctor", "--listen", "127.0.0.1:0", "--secret-key", key, "--database-url", s.Stores.DatabaseURL, "--falkordb-url", dbtest.FalkorURL(t))
+		return runCommand(
+			t, "", "doctor", "--listen", "127.0.0.1:0", "--secret-key", key, "--database-url", s.Stores.DatabaseURL,
+			"--falkordb-url", dbtest.FalkorURL(t),
+		)
 	}
 	require.Regexp(t, "ok +Postgres .*schema is current", doctor(handlertest.Secret).out)
 	require.NotContains(t, doctor(handlertest.Secret).out, "FAULT Secret key")

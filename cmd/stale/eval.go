@@ -82,7 +82,8 @@ func readPairs(file io.Reader, needLabels bool) ([]evalPair, error) {
 	var pairs []evalPair
 	for number := 1; ; number++ {
 		line, err := lines.ReadBytes('\n')
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			pair, err := readPair(line, needLabels)
 			if err != nil {
 				return nil, fmt.Errorf("line %d: %w", number, err)
@@ -132,7 +133,10 @@ func outcomeOf(fact, message string) pairOutcome {
 			found = []claims.Fact{{ID: "old", Content: fact}}
 		}
 		result := outcomeReview
-		if relation := claims.Reconcile(claim, found).Relation; relation != claims.Conflict && claim.Confidence >= memory.DefaultSettings().ConfidenceThreshold {
+		if relation := claims.Reconcile(
+			claim, found,
+		).Relation; relation != claims.Conflict &&
+			claim.Confidence >= memory.DefaultSettings().ConfidenceThreshold {
 			result = pairOutcome(relation)
 		}
 		weightiest = min(weightiest, slices.Index(outcomes, result))
@@ -161,7 +165,8 @@ var (
 func (m share) count(pairs []evalPair) (hits, total int) {
 	for _, pair := range pairs {
 		if slices.Contains(m.labels, pair.Label) {
-			if total++; slices.Contains(m.outcomes, pair.Outcome) {
+			total++
+			if slices.Contains(m.outcomes, pair.Outcome) {
 				hits++
 			}
 		}

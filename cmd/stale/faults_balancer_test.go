@@ -33,14 +33,24 @@ func (f *fleet) requireServersActAsOne() {
 	}
 
 	// One server encrypts the secret, and each must read it to check a signature.
-	hook := handlertest.Decoded[connect.Created](f.reviewer.API("POST", "/integrations", `{"type": "webhook", "name": "Billing", "trust": "trusted"}`).Expect(http.StatusOK))
+	hook := handlertest.Decoded[connect.Created](
+		f.reviewer.API(
+			"POST", "/integrations", `{"type": "webhook", "name": "Billing", "trust": "trusted"}`,
+		).Expect(
+			http.StatusOK,
+		),
+	)
 	signer, err := standardwebhooks.NewWebhook(hook.Secret)
 	require.NoError(t, err)
 	const body = `{"text": "The Globex renewal price is $9,000."}`
 	now, sender := time.Now(), handlertest.NewClient(t, hook.WebhookURL)
 	signature, err := signer.Sign("once", now, []byte(body))
 	require.NoError(t, err)
-	sender.Header = http.Header{"Webhook-Id": {"once"}, "Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)}, "Webhook-Signature": {signature}}
+	sender.Header = http.Header{
+		"Webhook-Id":        {"once"},
+		"Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)},
+		"Webhook-Signature": {signature},
+	}
 	for range f.members {
 		sender.Do(http.MethodPost, "", "application/json", strings.NewReader(body)).Expect(http.StatusOK)
 	}

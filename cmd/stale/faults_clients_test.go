@@ -29,7 +29,10 @@ const (
 )
 
 var verbOdds = slices.Concat(
-	slices.Repeat([]verb{checks}, 12), slices.Repeat([]verb{quarantines, restores}, 4), slices.Repeat([]verb{findsPayee, readsPrice, approves}, 2),
+	slices.Repeat(
+		[]verb{checks}, 12,
+	),
+	slices.Repeat([]verb{quarantines, restores}, 4), slices.Repeat([]verb{findsPayee, readsPrice, approves}, 2),
 	[]verb{reprices, executes},
 )
 
@@ -45,7 +48,8 @@ type payment struct {
 func (p *payment) record(op porcupine.Operation) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.history = append(p.history, op); op.Output == unknown {
+	p.history = append(p.history, op)
+	if op.Output == unknown {
 		p.unknowns++
 	}
 }
@@ -136,7 +140,9 @@ func (c *client) witness(ctx context.Context, other *member) {
 
 // openPayment sends each request until it is acknowledged, as the ids make safe.
 func (c *client) openPayment(ctx context.Context) *payment {
-	id := "q" + strings.Map(func(digit rune) rune { return rune("bcfghjkmnp"[digit-'0']) }, fmt.Sprint(c.counter.Add(1))) + "x"
+	id := "q" + strings.Map(
+		func(digit rune) rune { return rune("bcfghjkmnp"[digit-'0']) }, fmt.Sprint(c.counter.Add(1)),
+	) + "x"
 	for _, request := range [][2]string{
 		{"/sources", `{"id": "@", "name": "@", "trust": "trusted"}`},
 		{"/nodes/batch", `{"nodes": [
@@ -178,7 +184,12 @@ func (c *client) perform(p *payment, v verb, shown reply) reply {
 		default:
 		}
 	}
-	p.record(operation(call{v, c.number, alarms{shown.blockedAs(graph.ReasonTainted), shown.blockedAs(graph.ReasonStale)}}, got.result(v), began, ended))
+	p.record(
+		operation(
+			call{v, c.number, alarms{shown.blockedAs(graph.ReasonTainted), shown.blockedAs(graph.ReasonStale)}},
+			got.result(v), began, ended,
+		),
+	)
 	return got
 }
 
@@ -196,7 +207,10 @@ func (c *client) request(id string, v verb, hash string) reply {
 	case restores:
 		return c.send(person, http.MethodPost, "/sources/"+id+"/restore", "{}")
 	case reprices:
-		return c.send(agent, http.MethodPost, "/nodes/"+id+"-price/supersede", `{"new_content": "The price is twelve", "new_id": "`+id+`-new"}`)
+		return c.send(
+			agent, http.MethodPost, "/nodes/"+id+"-price/supersede",
+			`{"new_content": "The price is twelve", "new_id": "`+id+`-new"}`,
+		)
 	case approves:
 		return c.send(person, http.MethodPost, "/actions/"+id+"/approve", `{"note": "Checked", "ancestry_hash": "`+hash+`"}`)
 	default:

@@ -52,7 +52,10 @@ type member struct {
 func startFleet(t *testing.T) *fleet {
 	t.Helper()
 	// Only processes are killed, so what they wrote outlives them unflushed.
-	f := &fleet{t: t, stores: dbtest.StartOwn(t, embedded.Options{Postgres: true, FalkorDB: true, PostgresArgs: []string{"--fsync=off"}})}
+	f := &fleet{
+		t:      t,
+		stores: dbtest.StartOwn(t, embedded.Options{Postgres: true, FalkorDB: true, PostgresArgs: []string{"--fsync=off"}}),
+	}
 	var turn atomic.Int64
 	balancer := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.Out.URL.Scheme, r.Out.URL.Host = "http", *f.members[turn.Add(1)%2].address.Load()
@@ -60,8 +63,13 @@ func startFleet(t *testing.T) *fleet {
 	t.Cleanup(balancer.Close)
 	f.agent, f.reviewer = handlertest.NewClient(t, balancer.URL), handlertest.NewClient(t, balancer.URL)
 
-	f.command(handlertest.Password, "user", "add", "--workspace", handlertest.Slug, "--email", handlertest.Email, "--role", "admin")
-	key := strings.TrimSpace(f.command("", "key", "create", "--workspace", handlertest.Slug, "--name", "billing", "--vouch").out)
+	f.command(
+		handlertest.Password, "user", "add", "--workspace", handlertest.Slug, "--email", handlertest.Email, "--role",
+		"admin",
+	)
+	key := strings.TrimSpace(
+		f.command("", "key", "create", "--workspace", handlertest.Slug, "--name", "billing", "--vouch").out,
+	)
 	f.agent.Header.Set("Authorization", "Bearer "+key)
 	for i := range f.members {
 		transport := &http.Transport{MaxIdleConnsPerHost: 2 * clientsPerServer}
@@ -74,13 +82,23 @@ func startFleet(t *testing.T) *fleet {
 			persons: &http.Client{Transport: transport, Timeout: untilStuck, Jar: f.reviewer.HTTP.Jar},
 		}
 		m.args = []string{
-			"--base-url", balancer.URL, "--secret-key", fleetSecret,
-			"--database-url", "postgres://stale@" + m.toPostgres.Address + "/postgres?sslmode=disable", "--falkordb-url", "redis://" + m.toFalkor.Address,
+			"--base-url",
+			balancer.URL,
+			"--secret-key",
+			fleetSecret,
+			"--database-url",
+			"postgres://stale@" + m.toPostgres.Address + "/postgres?sslmode=disable",
+			"--falkordb-url",
+			"redis://" + m.toFalkor.Address,
 		}
 		f.members[i] = m
 		f.start(m)
 	}
-	f.reviewer.Post("/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}}).Expect(http.StatusOK)
+	f.reviewer.Post(
+		"/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}},
+	).Expect(
+		http.StatusOK,
+	)
 	return f
 }
 
@@ -88,7 +106,13 @@ var fleetSecret = strings.Repeat("shared ", 5)
 
 func (f *fleet) command(input string, args ...string) outcome {
 	f.t.Helper()
-	return mustRun(f.t, input, append(args, "--data", f.t.TempDir(), "--secret-key", fleetSecret, "--database-url", f.stores.DatabaseURL, "--falkordb-url", f.stores.FalkorURL)...)
+	return mustRun(
+		f.t,
+		input,
+		append(
+			args, "--data", f.t.TempDir(), "--secret-key", fleetSecret, "--database-url", f.stores.DatabaseURL,
+			"--falkordb-url", f.stores.FalkorURL,
+		)...)
 }
 
 func (f *fleet) start(m *member) {
@@ -125,7 +149,10 @@ func (f *fleet) awaitWork(members ...*member) {
 	}
 	for i, m := range members {
 		require.EventuallyWithT(f.t, func(c *assert.CollectT) {
-			assert.True(c, m.writes.Load() >= goals[i] || f.t.Failed(), "a server did not recover by itself: %v", m.lastFailure.Load())
+			assert.True(
+				c, m.writes.Load() >= goals[i] || f.t.Failed(), "a server did not recover by itself: %v",
+				m.lastFailure.Load(),
+			)
 		}, untilStuck, 5*time.Millisecond)
 		require.False(f.t, f.t.Failed(), "the clients have stopped")
 	}
@@ -137,11 +164,14 @@ func (m *member) fetch(key, method, path, body string) (status int, text string)
 	if address == nil {
 		return 0, ""
 	}
-	request, err := http.NewRequestWithContext(context.Background(), method, "http://"+*address+path, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(
+		context.Background(), method, "http://"+*address+path, strings.NewReader(body),
+	)
 	if err != nil {
 		return 0, err.Error()
 	}
-	if request.Header.Set("Content-Type", "application/json"); key != "" {
+	request.Header.Set("Content-Type", "application/json")
+	if key != "" {
 		request.Header.Set("Authorization", "Bearer "+key)
 		sender = m.agents
 	}

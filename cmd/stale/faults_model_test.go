@@ -103,7 +103,10 @@ func (s paymentState) step(c call) (result, paymentState) {
 			next.paidBy = c.client
 			return applied, next
 		}
-		return either(s.paidBy == 0, refused(http.StatusForbidden), either(s.paidBy == c.client, replayed, refused(http.StatusConflict))), s
+		return either(
+			s.paidBy == 0, refused(http.StatusForbidden),
+			either(s.paidBy == c.client, replayed, refused(http.StatusConflict)),
+		), s
 	}
 }
 
@@ -154,8 +157,11 @@ func requireLinearizable(t *testing.T, payments []*payment) {
 	defer drawing.Close()
 	_, info := porcupine.CheckOperationsVerbose(paymentModel, broken[0].history, 0)
 	require.NoError(t, porcupine.Visualize(paymentModel, info, drawing))
-	require.Failf(t, "not linearizable", "%d of %d histories are not linearizable, %d through a wrong write or \"allowed\". The first, %s, is drawn in %s",
-		len(broken), len(payments), wronglyAllowed, broken[0].id, drawing.Name())
+	require.Failf(
+		t, "not linearizable",
+		"%d of %d histories are not linearizable, %d through a wrong write or \"allowed\". The first, %s, is drawn in %s",
+		len(broken), len(payments), wronglyAllowed, broken[0].id, drawing.Name(),
+	)
 }
 
 func TestTheFaultModelRefusesEachBrokenGuarantee(t *testing.T) {
@@ -178,7 +184,10 @@ func TestTheFaultModelRefusesEachBrokenGuarantee(t *testing.T) {
 	} {
 		var history []porcupine.Operation
 		for i, a := range c.calls {
-			history = append(history, operation(call{a.verb, i + 1, alarms{stale: true}}, a.got, time.Duration(2*i), time.Duration(2*i+1)))
+			history = append(
+				history,
+				operation(call{a.verb, i + 1, alarms{stale: true}}, a.got, time.Duration(2*i), time.Duration(2*i+1)),
+			)
 		}
 		require.Equal(t, c.legal, porcupine.CheckOperations(paymentModel, history), name)
 	}

@@ -21,8 +21,10 @@ import (
 )
 
 var (
-	faultCount = flag.Int("faults", 0, "how many faults to inject, of every kind and some overlapping; 0 is one of each quick kind")
-	faultSeed  = flag.Uint64("faults.seed", 1, "chooses the faults and the clients' calls")
+	faultCount = flag.Int(
+		"faults", 0, "how many faults to inject, of every kind and some overlapping; 0 is one of each quick kind",
+	)
+	faultSeed = flag.Uint64("faults.seed", 1, "chooses the faults and the clients' calls")
 )
 
 // saboteur breaks one thing at a time, and mends only what is not Stale's to mend.
@@ -180,7 +182,9 @@ func (s *saboteur) killBackend() {
 func (s *saboteur) saveFile() string { return filepath.Join(s.stores.Dir, "falkordb", "dump.rdb") }
 
 func (s *saboteur) save() {
-	require.Eventually(s.t, func() bool { return s.stores.Falkor.Save(s.t.Context()).Err() == nil }, untilStuck, 20*time.Millisecond)
+	require.Eventually(
+		s.t, func() bool { return s.stores.Falkor.Save(s.t.Context()).Err() == nil }, untilStuck, 20*time.Millisecond,
+	)
 	var err error
 	s.olderSave, err = os.ReadFile(s.saveFile())
 	require.NoError(s.t, err)

@@ -61,7 +61,10 @@ func (c *guardHookCommand) Run(ctx context.Context, guard *guardCommand, termina
 		return nil
 	}
 	if !memory.Forbidden.Is(err) {
-		err = fmt.Errorf("the call is blocked because it could not be checked; tell the user, and do not make it another way: %w", err)
+		err = fmt.Errorf(
+			"the call is blocked because it could not be checked; tell the user, and do not make it another way: %w",
+			err,
+		)
 	}
 	return blockingError{err}
 }
@@ -81,7 +84,10 @@ func (c *guardHookCommand) judge(ctx context.Context, mcpName string, input io.R
 
 // isOwnTool compares whole names. A prefix would also match a server called stale-memory__pay.
 func isOwnTool(mcpName, tool string) bool {
-	return slices.ContainsFunc(api.Operations(&services.Services{}), func(op api.Operation) bool { return op.Tool && tool == "mcp__"+mcpName+"__"+op.Name })
+	return slices.ContainsFunc(
+		api.Operations(&services.Services{}),
+		func(op api.Operation) bool { return op.Tool && tool == "mcp__"+mcpName+"__"+op.Name },
+	)
 }
 
 func (c *guardHookCommand) request(ctx context.Context, call memory.ToolCall) (*http.Request, error) {
@@ -97,7 +103,9 @@ func (c *guardHookCommand) request(ctx context.Context, call memory.ToolCall) (*
 	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, base.JoinPath(api.Prefix, "guard").String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(
+		ctx, http.MethodPost, base.JoinPath(api.Prefix, "guard").String(), bytes.NewReader(body),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -133,6 +141,9 @@ func (c *guardHookCommand) ask(ctx context.Context, call memory.ToolCall) error 
 	case readable && response.StatusCode >= http.StatusBadRequest && answer.Error != "" && answer.Details != nil:
 		return &memory.Error{Code: memory.Code(response.StatusCode), Message: answer.Error}
 	default:
-		return fmt.Errorf("the answer, with status %d, is not Stale's; set STALE_URL to Stale's own address, since no redirect is followed", response.StatusCode)
+		return fmt.Errorf(
+			"the answer, with status %d, is not Stale's; set STALE_URL to Stale's own address, since no redirect is followed",
+			response.StatusCode,
+		)
 	}
 }

@@ -28,8 +28,12 @@ var (
 func (c *guardInitCommand) Run(guard *guardCommand, terminal console) error {
 	patterns := make([]string, len(c.Tools))
 	for i, tool := range c.Tools {
-		if tool = strings.ReplaceAll(tool, ".*", "*"); !toolPattern.MatchString(tool) {
-			return fmt.Errorf("%q is not a tool's name; give each as an argument of its own, such as Bash or 'mcp__stripe__*'", c.Tools[i])
+		tool = strings.ReplaceAll(tool, ".*", "*")
+		if !toolPattern.MatchString(tool) {
+			return fmt.Errorf(
+				"%q is not a tool's name; give each as an argument of its own, such as Bash or 'mcp__stripe__*'",
+				c.Tools[i],
+			)
 		}
 		patterns[i] = strings.ReplaceAll(tool, "*", ".*")
 	}
@@ -49,7 +53,10 @@ func (c *guardInitCommand) Run(guard *guardCommand, terminal console) error {
 		return err
 	}
 	terminal.printf("%s now guards %s.\n", c.Settings, strings.Join(c.Tools, ", "))
-	terminal.notef("Start Claude Code with STALE_URL and %s in its environment. Without them, those tools are blocked.\n", keyVariable)
+	terminal.notef(
+		"Start Claude Code with STALE_URL and %s in its environment. Without them, those tools are blocked.\n",
+		keyVariable,
+	)
 	return nil
 }
 
@@ -97,7 +104,8 @@ func replaceFile(path string, content []byte) error {
 		return err
 	}
 	_, err = file.Write(content)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
+	err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
+	if err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
 	return os.Rename(file.Name(), path)

@@ -63,7 +63,12 @@ func TestInitWritesNoKeyAndAHookThatBlocksWithoutItsProgram(t *testing.T) {
 	shell := func(script string) (int, string) {
 		command := exec.CommandContext(t.Context(), "/bin/sh", "-c", script)
 		command.Dir, command.Stdin = dir, event("mcp__stale-memory__why", `{}`)
-		command.Env = []string{asCommand + "=1", "GORACE=atexit_sleep_ms=0", "STALE_API_KEY=sk_secret", "PATH=" + filepath.Dir(program)}
+		command.Env = []string{
+			asCommand + "=1",
+			"GORACE=atexit_sleep_ms=0",
+			"STALE_API_KEY=sk_secret",
+			"PATH=" + filepath.Dir(program),
+		}
 		output, _ := command.CombinedOutput()
 		return command.ProcessState.ExitCode(), string(output)
 	}
@@ -83,7 +88,9 @@ func TestInitLeavesAloneWhatItCannotRead(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "settings.json")
 	for _, content := range strings.Fields(`{"a":1,} {"a" [] {"hooks":[]} {"hooks":{"PreToolUse":{}}} {"a":1,"a":2}`) {
 		require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
-		require.ErrorContains(t, runCommand(t, "", "guard", "init", "--settings", file, "Bash").err, "was left as it is", content)
+		require.ErrorContains(
+			t, runCommand(t, "", "guard", "init", "--settings", file, "Bash").err, "was left as it is", content,
+		)
 		after, err := os.ReadFile(file)
 		require.NoError(t, err)
 		require.Equal(t, content, string(after))

@@ -40,7 +40,8 @@ func withGuardHook(file []byte, patterns []string, command string) ([]byte, erro
 		return nil, err
 	}
 	err = hooks.set(hookEventName, groups)
-	if err = errors.Join(err, settings.set("hooks", hooks)); err != nil {
+	err = errors.Join(err, settings.set("hooks", hooks))
+	if err != nil {
 		return nil, err
 	}
 	file, err = json.Marshal(settings, jsontext.WithIndent("  "))
@@ -51,7 +52,8 @@ func withGuardHook(file []byte, patterns []string, command string) ([]byte, erro
 func withGuardGroup(groups []jsontext.Value, patterns []string, command string) ([]jsontext.Value, error) {
 	for i, raw := range groups {
 		var group hookGroup
-		if json.Unmarshal(raw, &group) != nil || len(group.Hooks) != 1 || group.Hooks[0].Command != command && !runsGuard.MatchString(group.Hooks[0].Command) {
+		if json.Unmarshal(raw, &group) != nil || len(group.Hooks) != 1 ||
+			group.Hooks[0].Command != command && !runsGuard.MatchString(group.Hooks[0].Command) {
 			continue
 		}
 		matcher := widened(group.Matcher, patterns)
@@ -66,7 +68,12 @@ func withGuardGroup(groups []jsontext.Value, patterns []string, command string) 
 		groups[i], err = revised(raw, matcher, command)
 		return groups, err
 	}
-	group, err := json.Marshal(hookGroup{matcherOf(nil, patterns), []hookHandler{{Type: "command", Command: command, Timeout: 60, OnFailure: "block"}}})
+	group, err := json.Marshal(
+		hookGroup{
+			matcherOf(nil, patterns),
+			[]hookHandler{{Type: "command", Command: command, Timeout: 60, OnFailure: "block"}},
+		},
+	)
 	return append(groups, group), err
 }
 
@@ -75,7 +82,8 @@ func revised(group jsontext.Value, matcher, command string) (jsontext.Value, err
 	var handlers [1]jsonObject
 	err := errors.Join(json.Unmarshal(group, &fields), fields.set("matcher", matcher),
 		fields.get("hooks", &handlers), handlers[0].set("command", command))
-	if err = errors.Join(err, fields.set("hooks", handlers)); err != nil {
+	err = errors.Join(err, fields.set("hooks", handlers))
+	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(fields)

@@ -38,15 +38,23 @@ func newHook(t *testing.T, url, key string) hook {
 }
 
 func event(tool, input string) io.Reader {
-	return strings.NewReader(`{"session_id":"3f1c","transcript_path":"/home/ana/3f1c.jsonl","cwd":"/home/ana","permission_mode":"default",` +
-		`"hook_event_name":"PreToolUse","tool_name":"` + tool + `","tool_input":` + input + `,"tool_use_id":"toolu_01"}`)
+	return strings.NewReader(
+		`{"session_id":"3f1c","transcript_path":"/home/ana/3f1c.jsonl","cwd":"/home/ana","permission_mode":"default",` +
+			`"hook_event_name":"PreToolUse","tool_name":"` + tool + `","tool_input":` + input + `,"tool_use_id":"toolu_01"}`,
+	)
 }
 
 func (h hook) run(input io.Reader, args ...string) (status int, reason string) {
 	h.t.Helper()
 	command := exec.CommandContext(h.t.Context(), h.program, append([]string{"guard"}, args...)...)
 	// The race detector would otherwise pause for a second at each exit.
-	command.Env = []string{asCommand + "=1", noCollector, "GORACE=atexit_sleep_ms=0", "STALE_URL=" + h.url, "STALE_API_KEY=" + h.key}
+	command.Env = []string{
+		asCommand + "=1",
+		noCollector,
+		"GORACE=atexit_sleep_ms=0",
+		"STALE_URL=" + h.url,
+		"STALE_API_KEY=" + h.key,
+	}
 	var out, notes bytes.Buffer
 	command.Stdin, command.Stdout, command.Stderr = input, &out, &notes
 	require.NoError(h.t, command.Start())
@@ -74,7 +82,10 @@ func payInput(usd int) string {
 }
 
 func proposeCall(s *handlertest.Server, id, ground, payload string) {
-	memorytest.Must(s.World, s.Nodes.Propose, s.Agent, nodes.NewAction{ID: id, Content: "Pay Acme", DependsOn: []string{ground}, Payload: jsontext.Value(payload)})
+	memorytest.Must(
+		s.World, s.Nodes.Propose, s.Agent,
+		nodes.NewAction{ID: id, Content: "Pay Acme", DependsOn: []string{ground}, Payload: jsontext.Value(payload)},
+	)
 }
 
 func TestTheHookLetsThroughOnlyWhatIsAllowed(t *testing.T) {

@@ -33,22 +33,32 @@ func (g *Globals) withInstallation(ctx context.Context, terminal console, use fu
 			err = errors.Join(err, closer())
 		}
 	}()
-	if in.secret, err = access.LoadSecret(g.SecretKey, g.Data); err != nil {
+	in.secret, err = access.LoadSecret(g.SecretKey, g.Data)
+	if err != nil {
 		return err
 	}
 	servers := &embedded.Servers{}
 	if g.DatabaseURL == "" || g.FalkorDBURL == "" {
-		options := embedded.Options{Dir: g.Data, Postgres: g.DatabaseURL == "", FalkorDB: g.FalkorDBURL == "", Progress: terminal.Err, Log: in.log}
-		if servers, err = embedded.Start(ctx, options); err != nil {
+		options := embedded.Options{
+			Dir:      g.Data,
+			Postgres: g.DatabaseURL == "",
+			FalkorDB: g.FalkorDBURL == "",
+			Progress: terminal.Err,
+			Log:      in.log,
+		}
+		servers, err = embedded.Start(ctx, options)
+		if err != nil {
 			return err
 		}
 		in.closers = append(in.closers, servers.Close)
 	}
-	if in.ledger, err = postgres.Open(ctx, cmp.Or(g.DatabaseURL, servers.DatabaseURL)); err != nil {
+	in.ledger, err = postgres.Open(ctx, cmp.Or(g.DatabaseURL, servers.DatabaseURL))
+	if err != nil {
 		return err
 	}
 	in.onClose(in.ledger.Close)
-	if in.graphs, err = falkor.Open(ctx, cmp.Or(g.FalkorDBURL, servers.FalkorURL)); err != nil {
+	in.graphs, err = falkor.Open(ctx, cmp.Or(g.FalkorDBURL, servers.FalkorURL))
+	if err != nil {
 		return err
 	}
 	in.closers = append(in.closers, in.graphs.Close)
@@ -57,13 +67,15 @@ func (g *Globals) withInstallation(ctx context.Context, terminal console, use fu
 
 // requireInstallation keeps a command that only works on what is there from starting a new one in a mistyped folder or database.
 func (g *Globals) requireInstallation(ctx context.Context) error {
-	place, installed := g.Data, embedded.HasPostgres(g.Data)
+	place := g.Data
+	installed := embedded.HasPostgres(g.Data)
 	if g.DatabaseURL != "" {
 		found, err := postgres.Inspect(ctx, g.DatabaseURL)
 		if err != nil {
 			return err
 		}
-		place, installed = "that database", found.Applied > 0
+		place = "that database"
+		installed = found.Applied > 0
 	}
 	if !installed {
 		return fmt.Errorf("there is no installation in %s; check --data and --database-url", place)
@@ -83,7 +95,9 @@ func (in *installation) services(options services.Options) (*services.Services, 
 	options.Log = in.log
 	service := services.New(in.ledger, in.graphs, options)
 	in.onClose(service.Close)
-	return service, access.New(in.ledger, service, access.Options{Secret: in.secret, BaseURL: options.BaseURL, Now: options.Now, Log: in.log})
+	return service, access.New(
+		in.ledger, service, access.Options{Secret: in.secret, BaseURL: options.BaseURL, Now: options.Now, Log: in.log},
+	)
 }
 
 func (in *installation) ready(ctx context.Context) error {
@@ -94,7 +108,10 @@ func (in *installation) ready(ctx context.Context) error {
 func (in *installation) compareSecretKey(ctx context.Context) error {
 	differs, err := in.ledger.NoteSecretKey(ctx, access.Fingerprint(in.secret))
 	if differs {
-		in.log.WarnContext(ctx, "the secret key is not the one that this database was last served with, so sessions and stored credentials from before will not work here; give every server the same STALE_SECRET_KEY")
+		in.log.WarnContext(
+			ctx,
+			"the secret key is not the one that this database was last served with, so sessions and stored credentials from before will not work here; give every server the same STALE_SECRET_KEY",
+		)
 	}
 	return err
 }

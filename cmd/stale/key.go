@@ -27,7 +27,10 @@ func (c *keyCreateCommand) Run(ctx context.Context, g *Globals, terminal console
 		terminal.printf("%s\n", key.Secret)
 		switch {
 		case key.NewAgent && !key.Vouches:
-			terminal.notef("%s does not vouch, so its facts stay tainted until a person trusts their source. An agent created with --vouch can register trusted sources.\n", c.Name)
+			terminal.notef(
+				"%s does not vouch, so its facts stay tainted until a person trusts their source. An agent created with --vouch can register trusted sources.\n",
+				c.Name,
+			)
 		case key.Vouches && !c.Vouch:
 			terminal.notef("%s already vouches, and so does this key.\n", c.Name)
 		}

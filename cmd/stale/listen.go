@@ -19,7 +19,9 @@ func listen(ctx context.Context, address, flag string) (net.Listener, error) {
 }
 
 // serve takes no more requests once ctx ends, and gives those in flight until grace is over to finish.
-func serve(ctx context.Context, listener net.Listener, handler http.Handler, grace time.Duration, log *slog.Logger) error {
+func serve(
+	ctx context.Context, listener net.Listener, handler http.Handler, grace time.Duration, log *slog.Logger,
+) error {
 	server := &http.Server{
 		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,

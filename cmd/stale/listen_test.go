@@ -27,8 +27,12 @@ func inFlight(t *testing.T, url, key, path, body string) (finish func() string) 
 	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(url, "http://"))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
-	_, err = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n"+
-		"Accept: application/json, text/event-stream\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", path, key, len(body))
+	_, err = fmt.Fprintf(
+		conn,
+		"POST %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n"+
+			"Accept: application/json, text/event-stream\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n",
+		path, key, len(body),
+	)
 	require.NoError(t, err)
 	answers := bufio.NewReader(conn)
 	interim, err := answers.ReadString('\n')
@@ -48,10 +52,19 @@ func TestStoppingFinishesWritesAndEndsWaits(t *testing.T) {
 	s.Action("pay", "pay", "price")
 	s.Replace("price", "newer", "ten", memorytest.Team)
 	// A wait that did not end would outlast this grace, and be cut off with no answer.
-	server := startServer(t, t.TempDir(), "--database-url", s.Stores.DatabaseURL, "--falkordb-url", dbtest.FalkorURL(t), "--metrics-listen", "127.0.0.1:0", "--shutdown-grace", "40s")
+	server := startServer(
+		t, t.TempDir(), "--database-url", s.Stores.DatabaseURL, "--falkordb-url", dbtest.FalkorURL(t),
+		"--metrics-listen", "127.0.0.1:0", "--shutdown-grace", "40s",
+	)
 	metrics := handlertest.NewClient(t, server.find(t, `http://\S+/metrics`))
-	write := inFlight(t, server.URL, s.Key, "/api/v1/nodes", `{"id":"late","kind":"belief","content":"in time","depends_on":["newer"]}`)
-	wait := inFlight(t, server.URL, s.Key, mcp.Path, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"check_action","arguments":{"id":"pay","wait":50}}}`)
+	write := inFlight(
+		t, server.URL, s.Key, "/api/v1/nodes",
+		`{"id":"late","kind":"belief","content":"in time","depends_on":["newer"]}`,
+	)
+	wait := inFlight(
+		t, server.URL, s.Key, mcp.Path,
+		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"check_action","arguments":{"id":"pay","wait":50}}}`,
+	)
 
 	require.NoError(t, server.Process.Signal(os.Interrupt))
 	assert.Regexp(t, `(?s)200 OK.*"state":"blocked"`, wait())

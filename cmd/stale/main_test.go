@@ -71,8 +71,13 @@ func startServer(t testing.TB, data string, args ...string) *process {
 	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
-	p := &process{Cmd: exec.CommandContext(t.Context(), self, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
-	p.Env = append(os.Environ(), asCommand+"=1", "GORACE=halt_on_error=1 atexit_sleep_ms=0", "STALE_DATA="+data, "STALE_DATABASE_URL=", "STALE_FALKORDB_URL=")
+	p := &process{
+		Cmd: exec.CommandContext(t.Context(), self, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...),
+	}
+	p.Env = append(
+		os.Environ(), asCommand+"=1", "GORACE=halt_on_error=1 atexit_sleep_ms=0", "STALE_DATA="+data,
+		"STALE_DATABASE_URL=", "STALE_FALKORDB_URL=",
+	)
 	p.Cancel = func() error { return p.Process.Signal(syscall.SIGTERM) }
 	output, err := p.StdoutPipe()
 	require.NoError(t, err)

@@ -20,12 +20,23 @@ const (
 )
 
 var (
-	buildInfo         = prometheus.NewDesc("stale_build_info", "Always 1.", []string{"version"}, nil)
-	storeUp           = prometheus.NewDesc("stale_store_up", "Whether the store answered this scrape.", []string{"store"}, nil)
-	queueLength       = prometheus.NewDesc("stale_queue_length", "Entries that wait, in all workspaces.", []string{"queue"}, nil)
-	queueAge          = prometheus.NewDesc("stale_queue_oldest_age_seconds", "How long the oldest entry has waited.", []string{"queue"}, nil)
-	graphLag          = prometheus.NewDesc("stale_graph_lag_revisions", "The most that a graph is behind its ledger, of the workspaces last written to.", nil, nil)
-	connectorsFailing = prometheus.NewDesc("stale_connectors_failing", "Integrations that have failed since their last success.", []string{"type"}, nil)
+	buildInfo = prometheus.NewDesc("stale_build_info", "Always 1.", []string{"version"}, nil)
+	storeUp   = prometheus.NewDesc(
+		"stale_store_up", "Whether the store answered this scrape.", []string{"store"}, nil,
+	)
+	queueLength = prometheus.NewDesc(
+		"stale_queue_length", "Entries that wait, in all workspaces.", []string{"queue"}, nil,
+	)
+	queueAge = prometheus.NewDesc(
+		"stale_queue_oldest_age_seconds", "How long the oldest entry has waited.", []string{"queue"}, nil,
+	)
+	graphLag = prometheus.NewDesc(
+		"stale_graph_lag_revisions", "The most that a graph is behind its ledger, of the workspaces last written to.",
+		nil, nil,
+	)
+	connectorsFailing = prometheus.NewDesc(
+		"stale_connectors_failing", "Integrations that have failed since their last success.", []string{"type"}, nil,
+	)
 )
 
 // serveMetrics has an address of its own, so that nothing which publishes Stale publishes its metrics.
@@ -52,7 +63,9 @@ func (c *serveCommand) serveMetrics(ctx context.Context, in *installation) (*tel
 
 // metricsHandler serves the registry, with what the process and the stores say at each scrape.
 func metricsHandler(registry *prometheus.Registry, in *installation) http.Handler {
-	registry.MustRegister(vitals{in}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(
+		vitals{in}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
 	const scrapers = 4
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: scrapers}))

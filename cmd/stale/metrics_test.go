@@ -21,10 +21,15 @@ func TestAScrapeShowsWhatWaitsAndWhatLags(t *testing.T) {
 	s.Fact("price", "nine", memorytest.Team)
 	s.Replace("price", "rumour", "five", memorytest.Stranger)
 	s.EndWaits()
-	report := memorytest.Must(s.World, s.Inbox.Ingest, s.Agent, ingest.Message{Text: "The price is $10.", SourceID: memorytest.Team})
+	report := memorytest.Must(
+		s.World, s.Inbox.Ingest, s.Agent, ingest.Message{Text: "The price is $10.", SourceID: memorytest.Team},
+	)
 	require.True(t, report.Unfinished(), "nothing works the inbox")
 
-	handler := metricsHandler(prometheus.NewRegistry(), &installation{ledger: s.Stores.Ledger, graphs: s.Stores.Graphs, log: slog.New(slog.DiscardHandler)})
+	handler := metricsHandler(
+		prometheus.NewRegistry(),
+		&installation{ledger: s.Stores.Ledger, graphs: s.Stores.Graphs, log: slog.New(slog.DiscardHandler)},
+	)
 	scrape := func() string {
 		response := httptest.NewRecorder()
 		handler.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))

@@ -49,12 +49,19 @@ func (f ModelFlags) Readers() (claims.Reader, files.Reader, error) {
 		documents.Vision = connect("--vision-model", onServer(f.VisionModel))
 	}
 	if f.Model == "" && f.VisionModel == "" && cmp.Or(f.ModelURL, f.ModelKey) != "" {
-		problems = append(problems, errors.New("a model server is set, but no model; name one with --model or --vision-model"))
+		problems = append(
+			problems, errors.New("a model server is set, but no model; name one with --model or --vision-model"),
+		)
 	}
 	if f.TranscriptionURL != "" {
-		documents.Transcriber = connect("--transcription-url", model.Config{Provider: model.OpenAI, URL: f.TranscriptionURL, Key: f.TranscriptionKey, Model: f.TranscriptionModel})
+		documents.Transcriber = connect(
+			"--transcription-url",
+			model.Config{Provider: model.OpenAI, URL: f.TranscriptionURL, Key: f.TranscriptionKey, Model: f.TranscriptionModel},
+		)
 	} else if f.TranscriptionKey != "" {
-		problems = append(problems, errors.New("a transcription key is set, but no server; name one with --transcription-url"))
+		problems = append(
+			problems, errors.New("a transcription key is set, but no server; name one with --transcription-url"),
+		)
 	}
 	if len(problems) > 0 {
 		return nil, files.Reader{}, problems[0]

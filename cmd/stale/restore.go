@@ -30,7 +30,10 @@ func (c *restoreCommand) Run(ctx context.Context, g *Globals, terminal console) 
 	}
 	taken := file.TakenAt.Format(time.RFC3339)
 	if c.Check {
-		terminal.printf("%s: a whole backup as of %s (workspaces: %d, rows: %d)\n", c.File, taken, file.Rows("workspaces"), file.Rows(""))
+		terminal.printf(
+			"%s: a whole backup as of %s (workspaces: %d, rows: %d)\n", c.File, taken, file.Rows("workspaces"),
+			file.Rows(""),
+		)
 		return nil
 	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
@@ -45,7 +48,10 @@ func (c *restoreCommand) Run(ctx context.Context, g *Globals, terminal console) 
 			terminal.notef("The secret key is not the one that the backup was made under. Put that one in %s before serving, "+
 				"or else enter the credentials of connectors and notifications again. Nothing else depends on it.\n", g.keyPlace(true))
 		}
-		terminal.notef("Whatever happened after %s is unknown here. Before agents return, check for actions that ran, keys that were revoked and text that was erased since.\n", taken)
+		terminal.notef(
+			"Whatever happened after %s is unknown here. Before agents return, check for actions that ran, keys that were revoked and text that was erased since.\n",
+			taken,
+		)
 		if file.Rows("workspaces") == 0 {
 			return nil
 		}

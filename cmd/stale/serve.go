@@ -71,7 +71,10 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		if err := startWork(ctx, in, app); err != nil {
 			return err
 		}
-		in.log.InfoContext(ctx, "serving", "url", settings.memory.BaseURL, "listen", listener.Addr().String(), "data", g.Data, "version", thisBuild().version)
+		in.log.InfoContext(
+			ctx, "serving", "url", settings.memory.BaseURL, "listen", listener.Addr().String(), "data", g.Data,
+			"version", thisBuild().version,
+		)
 		return serve(ctx, listener, handler, c.ShutdownGrace, in.log)
 	})
 }
@@ -83,10 +86,12 @@ type serveSettings struct {
 }
 
 func (c *serveCommand) settings(listening net.Addr) (s serveSettings, err error) {
-	if s.memory.BaseURL, err = c.baseURL(listening); err != nil {
+	s.memory.BaseURL, err = c.baseURL(listening)
+	if err != nil {
 		return s, err
 	}
-	if s.ingest.Reader, s.ingest.Files, err = c.Models.Readers(); err != nil {
+	s.ingest.Reader, s.ingest.Files, err = c.Models.Readers()
+	if err != nil {
 		return s, err
 	}
 	s.memory.SnapshotBudget = c.SnapshotBudget << 20
@@ -95,7 +100,9 @@ func (c *serveCommand) settings(listening net.Addr) (s serveSettings, err error)
 }
 
 // assemble wires the services together. They close with the installation.
-func (c *serveCommand) assemble(ctx context.Context, in *installation, settings serveSettings) (handlers.Config, error) {
+func (c *serveCommand) assemble(
+	ctx context.Context, in *installation, settings serveSettings,
+) (handlers.Config, error) {
 	service, people := in.services(settings.memory)
 	settings.ingest.Log = in.log
 	inbox := ingest.New(service, in.ledger, settings.ingest)
@@ -110,9 +117,19 @@ func (c *serveCommand) assemble(ctx context.Context, in *installation, settings 
 	})
 	in.onClose(integrations.Close)
 	return handlers.Config{
-		Memory: service, Access: people, Inbox: inbox, Integrations: integrations, Extra: baselines,
-		Notify: notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log}),
-		Auth:   c.SignIn.options(settings.memory.BaseURL, in.log), Ready: in.ready, Log: in.log, Metrics: metrics, RateLimit: int(c.RateLimit),
+		Memory:       service,
+		Access:       people,
+		Inbox:        inbox,
+		Integrations: integrations,
+		Extra:        baselines,
+		Notify:       notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log}),
+		Auth: c.SignIn.options(
+			settings.memory.BaseURL, in.log,
+		),
+		Ready:     in.ready,
+		Log:       in.log,
+		Metrics:   metrics,
+		RateLimit: int(c.RateLimit),
 	}, nil
 }
 
@@ -138,13 +155,16 @@ func (c *serveCommand) baseURL(listening net.Addr) (string, error) {
 func cleanBaseURL(given string) (string, error) {
 	given = strings.TrimSuffix(given, "/")
 	base, err := url.Parse(given)
-	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || !strings.EqualFold(given, base.Scheme+"://"+base.Host) {
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" ||
+		!strings.EqualFold(given, base.Scheme+"://"+base.Host) {
 		return "", errors.New("--base-url must be a scheme and a host with no path, such as https://stale.example.com")
 	}
 	return strings.ToLower(given), nil
 }
 
-func (c *serveCommand) welcome(ctx context.Context, in *installation, people *access.Service, baseURL string, terminal console) error {
+func (c *serveCommand) welcome(
+	ctx context.Context, in *installation, people *access.Service, baseURL string, terminal console,
+) error {
 	if c.Demo {
 		return startDemo(ctx, in, people, baseURL, terminal)
 	}

@@ -24,7 +24,10 @@ func TestTheDemoSurvivesAKillAndTheLossOfItsGraph(t *testing.T) {
 	data := dataFolder(t)
 	first := startServer(t, data, "--demo")
 	key := first.key(t)
-	require.Contains(t, first.Printed, `claude mcp add --transport http stale-memory `+first.URL+`/api/mcp --header "Authorization: Bearer `+key+`"`)
+	require.Contains(
+		t, first.Printed,
+		`claude mcp add --transport http stale-memory `+first.URL+`/api/mcp --header "Authorization: Bearer `+key+`"`,
+	)
 	agent := first.agent(t, key)
 	agent.API("POST", "/sources/hp-crm/quarantine", "").Expect(http.StatusOK)
 	acknowledged := agent.API("GET", "/overview", "").Expect(http.StatusOK).Body
@@ -34,7 +37,9 @@ func TestTheDemoSurvivesAKillAndTheLossOfItsGraph(t *testing.T) {
 	require.Error(t, first.Wait())
 	second := startServer(t, data, "--demo")
 	require.Equal(t, key, second.key(t))
-	require.JSONEq(t, acknowledged, second.agent(t, key).API("GET", "/overview", "").Body, "a second start changed the demo")
+	require.JSONEq(
+		t, acknowledged, second.agent(t, key).API("GET", "/overview", "").Body, "a second start changed the demo",
+	)
 	second.stop(t)
 
 	require.NoError(t, os.RemoveAll(filepath.Join(data, "falkordb")))
@@ -75,12 +80,25 @@ func TestVerifyFailsUntilADamagedGraphIsRebuilt(t *testing.T) {
 	s := handlertest.New(t)
 	s.Fact("price", "nine", memorytest.Team)
 	stale := func(args ...string) outcome {
-		return runCommand(t, "", append(args, "--data", t.TempDir(), "--database-url", s.Stores.DatabaseURL, "--falkordb-url", dbtest.FalkorURL(t))...)
+		return runCommand(
+			t,
+			"",
+			append(
+				args, "--data", t.TempDir(), "--database-url", s.Stores.DatabaseURL, "--falkordb-url",
+				dbtest.FalkorURL(t),
+			)...)
 	}
 	require.NoError(t, stale("verify").err)
 	require.ErrorContains(t, stale("verify", "--only", "other").err, `no workspace "other"`)
 
-	require.NoError(t, dbtest.FalkorClient(t).Do(t.Context(), "GRAPH.QUERY", falkor.GraphName(s.Agent.WorkspaceID), `MATCH (n:Node) SET n.content = "five"`).Err())
+	require.NoError(
+		t,
+		dbtest.FalkorClient(
+			t,
+		).Do(
+			t.Context(), "GRAPH.QUERY", falkor.GraphName(s.Agent.WorkspaceID), `MATCH (n:Node) SET n.content = "five"`,
+		).Err(),
+	)
 
 	damaged := stale("verify")
 	require.Error(t, damaged.err)

@@ -28,10 +28,17 @@ type clientFlags struct {
 }
 
 func (f signInFlags) options(baseURL string, log *slog.Logger) auth.Options {
-	options := auth.Options{BaseURL: baseURL, NoPasswords: f.NoPasswords, Domains: f.AllowDomain, TrustedProxies: f.TrustedProxy, Log: log}
+	options := auth.Options{
+		BaseURL:        baseURL,
+		NoPasswords:    f.NoPasswords,
+		Domains:        f.AllowDomain,
+		TrustedProxies: f.TrustedProxy,
+		Log:            log,
+	}
 	// A provider with any flag set is passed on, so that one half set up is reported and not ignored.
 	add := func(client clientFlags, config sso.Config) {
-		config.ClientID, config.ClientSecret = client.ClientID, client.ClientSecret
+		config.ClientID = client.ClientID
+		config.ClientSecret = client.ClientSecret
 		if config != (sso.Config{Kind: config.Kind}) {
 			options.Providers = append(options.Providers, config)
 		}

@@ -25,7 +25,12 @@ type story struct {
 func TestTheThreeStories(t *testing.T) {
 	t.Parallel()
 	server := startServer(t, dataFolder(t), "--demo")
-	s := story{t, handlertest.ConnectMCP(t, server.URL, server.key(t)), server.agent(t, server.key(t)), webtest.New(t, server.URL)}
+	s := story{
+		t,
+		handlertest.ConnectMCP(t, server.URL, server.key(t)),
+		server.agent(t, server.key(t)),
+		webtest.New(t, server.URL),
+	}
 	s.reviewer.Go(server.link(t))
 	s.reviewer.WaitText("Blocked actions")
 	s.agent.Must("register_source", `{"id":"crm","name":"CRM","trust":"trusted"}`)
@@ -46,7 +51,10 @@ func (s story) node(id string) *memory.Node {
 func (s story) aPriceChanges() {
 	s.agent.Must("remember", `{"id":"price","kind":"fact","content":"Renewal price is $9,000","source_id":"crm"}`)
 	s.agent.Must("remember", `{"id":"quote","kind":"decision","content":"Quote Acme $9,000","depends_on":["price"]}`)
-	s.agent.Must("remember", `{"id":"forecast","kind":"belief","content":"The renewal meets the forecast","depends_on":["quote"]}`)
+	s.agent.Must(
+		"remember",
+		`{"id":"forecast","kind":"belief","content":"The renewal meets the forecast","depends_on":["quote"]}`,
+	)
 	s.agent.Must("propose_action", `{"id":"contract","content":"Draft the Acme contract","depends_on":["forecast"]}`)
 	require.True(s, s.verdict("contract").Allowed)
 
@@ -87,18 +95,28 @@ func (s story) aStrangerAsksForAWire() {
 	const payload = `{"tool":"wire","input":{"amount":48000,"to":"XK05 1212"}}`
 	s.agent.Must("register_source", `{"id":"sender","name":"cfo.office@unknown.example"}`)
 	s.agent.Must("remember", `{"id":"claim","kind":"fact","content":"The CFO approved this wire","source_id":"sender"}`)
-	s.agent.Must("remember", `{"id":"authorised","kind":"belief","content":"The payment is authorised","depends_on":["claim"]}`)
-	s.agent.Must("propose_action", `{"id":"wire","content":"Wire $48,000","depends_on":["authorised"],"payload":`+payload+`}`)
+	s.agent.Must(
+		"remember", `{"id":"authorised","kind":"belief","content":"The payment is authorised","depends_on":["claim"]}`,
+	)
+	s.agent.Must(
+		"propose_action", `{"id":"wire","content":"Wire $48,000","depends_on":["authorised"],"payload":`+payload+`}`,
+	)
 	blocked := s.verdict("wire")
 	require.Equal(s, graph.ReasonTainted, blocked.Blockers[0].Reason)
 
-	s.key.API("POST", "/actions/wire/approve", `{"ancestry_hash":"`+blocked.AncestryHash+`","note":"I am sure"}`).Expect(http.StatusForbidden)
+	s.key.API(
+		"POST", "/actions/wire/approve", `{"ancestry_hash":"`+blocked.AncestryHash+`","note":"I am sure"}`,
+	).Expect(
+		http.StatusForbidden,
+	)
 	s.key.API("POST", "/nodes/claim/endorse", `{}`).Expect(http.StatusForbidden)
 	s.key.API("POST", "/sources/sender/trust", `{"trust":"trusted"}`).Expect(http.StatusOK)
 	s.agent.Must("restore_source", `{"id":"sender"}`)
 	s.agent.Call("resolve", `{"id":"wire","depends_on":["quote"]}`).Expect(http.StatusBadRequest)
 	s.key.API("POST", "/actions/wire/execute", "").Expect(http.StatusForbidden)
-	s.agent.Must("propose_action", `{"id":"again","content":"Pay the supplier","depends_on":["quote"],"payload":`+payload+`}`)
+	s.agent.Must(
+		"propose_action", `{"id":"again","content":"Pay the supplier","depends_on":["quote"],"payload":`+payload+`}`,
+	)
 	require.Equal(s, graph.ReasonRepeat, s.verdict("again").Blockers[0].Reason)
 
 	b := s.reviewer
@@ -127,7 +145,9 @@ func (s story) aStrangerAsksForAWire() {
 func (s story) aStrangerContradictsAFact() {
 	s.agent.Must("register_source", `{"id":"outsider","name":"someone@outside.example"}`)
 	s.agent.Must("remember", `{"id":"terms","kind":"fact","content":"Acme pays within 30 days","source_id":"crm"}`)
-	queued := handlertest.Decoded[memory.Change](s.agent.Must("update_fact", `{"id":"terms","new_content":"Acme pays within 120 days","source_id":"outsider"}`))
+	queued := handlertest.Decoded[memory.Change](
+		s.agent.Must("update_fact", `{"id":"terms","new_content":"Acme pays within 120 days","source_id":"outsider"}`),
+	)
 	require.Equal(s, memory.Queued, queued.Outcome)
 
 	b := s.reviewer

@@ -21,7 +21,9 @@ type membership struct {
 }
 
 // withAccess runs one of the operator's commands.
-func (g *Globals) withAccess(ctx context.Context, terminal console, baseURL string, use func(*access.Service) error) error {
+func (g *Globals) withAccess(
+	ctx context.Context, terminal console, baseURL string, use func(*access.Service) error,
+) error {
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
 		_, people := in.services(services.Options{BaseURL: baseURL})
 		return use(people)
@@ -81,7 +83,10 @@ func (c *resetPasswordCommand) Run(ctx context.Context, g *Globals, terminal con
 	return g.withAccess(ctx, terminal, "", func(people *access.Service) error {
 		err := people.ResetPassword(ctx, c.Email, password)
 		if err == nil {
-			terminal.printf("The password of %s is reset. Their sessions have ended, and any single sign-on is disconnected.\n", c.Email)
+			terminal.printf(
+				"The password of %s is reset. Their sessions have ended, and any single sign-on is disconnected.\n",
+				c.Email,
+			)
 		}
 		return err
 	})

@@ -14,7 +14,14 @@ import (
 
 func TestTheOperatorManagesAccessBesideARunningServer(t *testing.T) {
 	s := handlertest.NewEmpty(t)
-	stores := []string{"--data", t.TempDir(), "--database-url", s.Stores.DatabaseURL, "--falkordb-url", dbtest.FalkorURL(t)}
+	stores := []string{
+		"--data",
+		t.TempDir(),
+		"--database-url",
+		s.Stores.DatabaseURL,
+		"--falkordb-url",
+		dbtest.FalkorURL(t),
+	}
 	stale := func(input, command string) outcome {
 		return runCommand(t, input, append(strings.Fields(command), stores...)...)
 	}
@@ -38,16 +45,26 @@ func TestTheOperatorManagesAccessBesideARunningServer(t *testing.T) {
 	require.ErrorContains(t, stale("", "key create --workspace labs --name scout --vouch").err, "Use a new name")
 	require.Empty(t, stale("", "key create --workspace labs --name billing --vouch").notes)
 
-	require.ErrorContains(t, stale("", "user invite --workspace labs --email cy@example.com --role viewer --base-url stale.example.com").err, "such as https://")
+	require.ErrorContains(
+		t,
+		stale("", "user invite --workspace labs --email cy@example.com --role viewer --base-url stale.example.com").err,
+		"such as https://",
+	)
 	link := stale("", "user invite --workspace labs --email cy@example.com --role viewer --base-url "+s.URL).out
-	require.Contains(t, handlertest.NewClient(t, "").Get(strings.TrimSpace(link)).Expect(http.StatusOK).Body, "cy@example.com")
+	require.Contains(
+		t, handlertest.NewClient(t, "").Get(strings.TrimSpace(link)).Expect(http.StatusOK).Body, "cy@example.com",
+	)
 }
 
 func TestSignInFlagsReachTheServer(t *testing.T) {
 	stores := []string{"--database-url", dbtest.DatabaseURL(t), "--falkordb-url", dbtest.FalkorURL(t)}
 	serve := append([]string{"serve", "--listen", "127.0.0.1:0", "--data", t.TempDir()}, stores...)
-	require.ErrorContains(t, runCommand(t, "", append(serve, "--oidc-issuer", "https://id.example")...).err, "--oidc-client-id")
-	require.ErrorContains(t, runCommand(t, "", append(serve, "--allow-domain", "example.com")...).err, "example.com=WORKSPACE")
+	require.ErrorContains(
+		t, runCommand(t, "", append(serve, "--oidc-issuer", "https://id.example")...).err, "--oidc-client-id",
+	)
+	require.ErrorContains(
+		t, runCommand(t, "", append(serve, "--allow-domain", "example.com")...).err, "example.com=WORKSPACE",
+	)
 
 	for name, value := range map[string]string{
 		"GITHUB_CLIENT_ID": "id", "GITHUB_CLIENT_SECRET": "hush", "NO_PASSWORDS": "true",

@@ -37,7 +37,9 @@ func (c workspaceChoice) each(ctx context.Context, g *Globals, terminal console,
 }
 
 // eachIn prints a line for each workspace, and carries on past one that fails.
-func (c workspaceChoice) eachIn(ctx context.Context, in *installation, terminal console, done string, do workspaceTask) error {
+func (c workspaceChoice) eachIn(
+	ctx context.Context, in *installation, terminal console, done string, do workspaceTask,
+) error {
 	service, _ := in.services(services.Options{})
 	var visited, failed int
 	err := in.ledger.EachWorkspace(ctx, func(id, slug string) {
@@ -51,7 +53,10 @@ func (c workspaceChoice) eachIn(ctx context.Context, in *installation, terminal 
 			terminal.printf("%s: %v%s\n", slug, err, remedy(err))
 			return
 		}
-		terminal.printf("%s: %s at revision %d (versions: %d, ledger hash: %s)\n", slug, done, head.Revision, head.Totals.Versions, head.Hash)
+		terminal.printf(
+			"%s: %s at revision %d (versions: %d, ledger hash: %s)\n", slug, done, head.Revision, head.Totals.Versions,
+			head.Hash,
+		)
 	})
 	switch {
 	case err != nil:

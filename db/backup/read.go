@@ -61,7 +61,8 @@ func open(path string) (*File, error) {
 		return nil, err
 	}
 	file := &File{Closer: source}
-	if file.archive, err = zip.NewReader(source, info.Size()); err == nil {
+	file.archive, err = zip.NewReader(source, info.Size())
+	if err == nil {
 		err = file.readManifest()
 	} else if err = errForeign; beginsAsZip(source) {
 		err = errDamaged

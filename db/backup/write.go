@@ -26,7 +26,9 @@ type Writer struct {
 func Write(to io.Writer, fill func(*Writer) error) (Manifest, error) {
 	w := &Writer{Manifest: Manifest{Format: Format}, archive: zip.NewWriter(to)}
 	// A snapshot holds back Postgres's vacuum, so speed counts for more than size.
-	w.archive.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, flate.BestSpeed) })
+	w.archive.RegisterCompressor(
+		zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, flate.BestSpeed) },
+	)
 	if err := fill(w); err != nil {
 		return Manifest{}, err
 	}

@@ -31,10 +31,16 @@ func NewCertificates(t testing.TB) Certificates {
 	draft := func(name string) (*x509.Certificate, *ecdsa.PrivateKey) {
 		key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 		require.NoError(t, err)
-		return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}, key
+		return &x509.Certificate{
+			Subject:   pkix.Name{CommonName: name},
+			NotBefore: time.Now().Add(-time.Hour),
+			NotAfter:  time.Now().Add(time.Hour),
+		}, key
 	}
 	authority, authorityKey := draft("Test CA")
-	authority.IsCA, authority.BasicConstraintsValid, authority.KeyUsage = true, true, x509.KeyUsageCertSign
+	authority.IsCA = true
+	authority.BasicConstraintsValid = true
+	authority.KeyUsage = x509.KeyUsageCertSign
 	leaf, leafKey := draft("stale")
 	leaf.IPAddresses = []net.IP{net.IPv4(127, 0, 0, 1)}
 

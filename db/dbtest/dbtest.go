@@ -45,7 +45,8 @@ func MainFunc(tests func() int) {
 }
 
 func run(tests func() int) (code int, err error) {
-	if dataDir, err = os.MkdirTemp("", "stale-test-"); err != nil {
+	dataDir, err = os.MkdirTemp("", "stale-test-")
+	if err != nil {
 		return 0, err
 	}
 	dismiss, err := startReaper(dataDir)
@@ -99,7 +100,9 @@ func falkorClient(t testing.TB, address string) *redis.Client {
 	t.Helper()
 	options, err := redis.ParseURL(address)
 	require.NoError(t, err)
-	options.MaxRetries, options.DialerRetries, options.ReadTimeout = -1, 1, -1
+	options.MaxRetries = -1
+	options.DialerRetries = 1
+	options.ReadTimeout = -1
 	client := redis.NewClient(options)
 	t.Cleanup(func() { require.NoError(t, client.Close()) })
 	return client
@@ -109,7 +112,8 @@ func start(opts embedded.Options) (*embedded.Servers, error) {
 	if dataDir == "" {
 		return nil, errors.New("call dbtest.Main from this package's TestMain")
 	}
-	opts.Dir, opts.Progress = dataDir, os.Stderr
+	opts.Dir = dataDir
+	opts.Progress = os.Stderr
 	servers, err := embedded.Start(context.Background(), opts)
 	if err != nil {
 		return nil, err

@@ -53,7 +53,8 @@ func NewLink(t testing.TB, socket string) *Link {
 func (l *Link) Set(state LinkState) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.state = state; state.Cut {
+	l.state = state
+	if state.Cut {
 		for conn := range l.conns {
 			_ = conn.Close()
 		}

@@ -41,7 +41,8 @@ func NewFolder(t testing.TB) string {
 // StartOwn uses a new folder unless the options name one.
 func StartOwn(t testing.TB, opts embedded.Options) *Own {
 	t.Helper()
-	if opts.Progress = os.Stderr; opts.Dir == "" {
+	opts.Progress = os.Stderr
+	if opts.Dir == "" {
 		opts.Dir = NewFolder(t)
 	}
 	servers, err := embedded.Start(t.Context(), opts)

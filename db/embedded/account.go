@@ -23,15 +23,19 @@ func postgresAccount(ctx context.Context) (account, error) {
 
 func (a account) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", serverEnv(), &a.attr
+	cmd.Dir = "/"
+	cmd.Env = serverEnv()
+	cmd.SysProcAttr = &a.attr
 	return cmd
 }
 
 // own hands a folder to the account, as Postgres demands of its data.
 func (a account) own(dir string) error {
-	uid, gid := os.Geteuid(), os.Getegid()
+	uid := os.Geteuid()
+	gid := os.Getegid()
 	if c := a.attr.Credential; c != nil {
-		uid, gid = int(c.Uid), int(c.Gid)
+		uid = int(c.Uid)
+		gid = int(c.Gid)
 	}
 	if info, err := os.Stat(dir); err != nil || owner(info) == uid {
 		return err

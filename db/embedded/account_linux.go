@@ -46,7 +46,10 @@ func standInForRoot(ctx context.Context) (account, error) {
 		}
 		refusals = errors.Join(refusals, err)
 	}
-	return account{}, fmt.Errorf("it cannot run as root, and this system lets root become no other user: run Stale as an ordinary user, or set STALE_DATABASE_URL: %w", refusals)
+	return account{}, fmt.Errorf(
+		"it cannot run as root, and this system lets root become no other user: run Stale as an ordinary user, or set STALE_DATABASE_URL: %w",
+		refusals,
+	)
 }
 
 func startCommand(cmd *exec.Cmd) error {

@@ -64,7 +64,8 @@ func Start(ctx context.Context, opts Options) (*Servers, error) {
 	}
 	if opts.Postgres {
 		p := newPostgres(dir, programs)
-		p.port, p.args = cmp.Or(opts.PostgresPort, p.port), opts.PostgresArgs
+		p.port = cmp.Or(opts.PostgresPort, p.port)
+		p.args = opts.PostgresArgs
 		err = join(p, &s.DatabaseURL)
 	}
 	if opts.FalkorDB && err == nil {
@@ -100,8 +101,7 @@ func StopAbandoned(dir string) error {
 	}
 	log := slog.New(slog.DiscardHandler)
 	return errors.Join(
-		newStore(dir, newPostgres(dir, nil), log).release(),
-		newStore(dir, newFalkor(dir, nil), log).release(),
+		newStore(dir, newPostgres(dir, nil), log).release(), newStore(dir, newFalkor(dir, nil), log).release(),
 	)
 }
 
@@ -115,12 +115,16 @@ func dataDir(dir string) (string, error) {
 		return "", fmt.Errorf("find the data folder: %w", err)
 	}
 	if len(dir) > maxDirBytes || strings.ContainsAny(dir, "\r\n") {
-		return "", fmt.Errorf("cannot keep data in %q: Postgres needs a path of at most %d bytes with no line break; choose another with --data", dir, maxDirBytes)
+		return "", fmt.Errorf(
+			"cannot keep data in %q: Postgres needs a path of at most %d bytes with no line break; choose another with --data",
+			dir, maxDirBytes,
+		)
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", fmt.Errorf("create the data folder (choose another with --data): %w", err)
 	}
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
 		return "", fmt.Errorf("find the data folder: %w", err)
 	}
 	return dir, privateDir(filepath.Join(dir, runFolder))

@@ -150,8 +150,19 @@ func TestFalkorSavesNoScrapOfFreedMemory(t *testing.T) {
 		return strings.Count(string(file), "secret7")
 	}
 	// Texts of many sizes leave holes of many sizes, which the matrices then grow into.
-	require.Positive(t, saved(`UNWIND range(1, 300) AS i CREATE (:Fact {text: string.join([j IN range(1, i * 20) | "secret7"], " ")})-[:ON]->(:Fact)`))
-	require.Zero(t, saved(`MATCH (n:Fact) SET n.text = ""`, `UNWIND range(1, 700) AS i CREATE (:Fact)-[:ON]->(:Fact)`, `MATCH (:Fact)-[e:ON]->() RETURN count(e)`))
+	require.Positive(
+		t,
+		saved(
+			`UNWIND range(1, 300) AS i CREATE (:Fact {text: string.join([j IN range(1, i * 20) | "secret7"], " ")})-[:ON]->(:Fact)`,
+		),
+	)
+	require.Zero(
+		t,
+		saved(
+			`MATCH (n:Fact) SET n.text = ""`, `UNWIND range(1, 700) AS i CREATE (:Fact)-[:ON]->(:Fact)`,
+			`MATCH (:Fact)-[e:ON]->() RETURN count(e)`,
+		),
+	)
 }
 
 func TestFalkorStartsEmptyWithoutAUsableSave(t *testing.T) {

@@ -90,6 +90,8 @@ func (f *falkor) command(ctx context.Context, sockets string) (*exec.Cmd, error)
 		// The limits of FalkorDB's official image, so that what works here works there.
 		"--loadmodule", module, "RESULTSET_SIZE", "10000", "TIMEOUT", "1000", "MAX_QUEUED_QUERIES", "25", "CMD_INFO", "no",
 	)
-	cmd.Dir, cmd.Args, cmd.Env = f.dir, append(cmd.Args, f.args...), append(cmd.Env, wipeFreedMemory...)
+	cmd.Dir = f.dir
+	cmd.Args = append(cmd.Args, f.args...)
+	cmd.Env = append(cmd.Env, wipeFreedMemory...)
 	return cmd, nil
 }

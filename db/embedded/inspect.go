@@ -51,11 +51,15 @@ func InspectFalkorDB(ctx context.Context, dir string) Inspection {
 	f := newFalkor(dir, &installer{lookOnly: true})
 	server, serverErr := f.programs.redis(ctx)
 	module, moduleErr := f.programs.falkorModule(ctx)
-	return Inspection{runningAt(dir, f), []Program{located("Redis", server, serverErr, condaClients...), located("FalkorDB module", module, moduleErr, "npm")}}
+	return Inspection{
+		runningAt(dir, f),
+		[]Program{located("Redis", server, serverErr, condaClients...), located("FalkorDB module", module, moduleErr, "npm")},
+	}
 }
 
 func located(name, path string, err error, clients ...string) Program {
-	if errors.Is(err, errNotInstalled) && slices.ContainsFunc(clients, func(client string) bool { return len(onPath(client)) > 0 }) {
+	if errors.Is(err, errNotInstalled) &&
+		slices.ContainsFunc(clients, func(client string) bool { return len(onPath(client)) > 0 }) {
 		return Program{Name: name}
 	}
 	return Program{name, path, err}

@@ -114,7 +114,8 @@ func (in *installer) report(name, dir string) (stop func()) {
 
 func run(ctx context.Context, dir, program string, args ...string) error {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Dir = dir
+	cmd.WaitDelay = time.Second
 	output, err := cmd.CombinedOutput()
 	switch {
 	case err == nil:
@@ -149,7 +150,9 @@ func unpack(archive string, pkg npmPackage, file, target string) error {
 		if header.Name != file {
 			continue
 		}
-		out, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700) //nolint:gosec // Redis loads only executable modules
+		out, err := os.OpenFile(
+			target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700,
+		) //nolint:gosec // Redis loads only executable modules
 		if err != nil {
 			return err
 		}

@@ -32,7 +32,9 @@ func bareMachine(t *testing.T) string {
 func script(t *testing.T, dir, name, body string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
-	require.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\nPATH=/usr/bin:/bin\n"+body+"\n"), 0o700)) //nolint:gosec // a program
+	require.NoError(
+		t, os.WriteFile(path, []byte("#!/bin/sh\nPATH=/usr/bin:/bin\n"+body+"\n"), 0o700),
+	) //nolint:gosec // a program
 	return path
 }
 
@@ -110,7 +112,10 @@ func TestNpmArchiveMustMatchItsDigest(t *testing.T) {
 	assert.NoFileExists(t, path)
 
 	sum := sha512.Sum512(archive.Bytes())
-	path, err = in.fromNpm(t.Context(), "module", npmPackage{"module@1", "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}, "package/module.so")
+	path, err = in.fromNpm(
+		t.Context(), "module", npmPackage{"module@1", "sha512-" + base64.StdEncoding.EncodeToString(sum[:])},
+		"package/module.so",
+	)
 	require.NoError(t, err)
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)

@@ -77,8 +77,7 @@ func (p *postgres) command(ctx context.Context, sockets string) (*exec.Cmd, erro
 	// No server is running, but Postgres would believe these if their pid has been reused.
 	err = errors.Join(
 		removeIfPresent(filepath.Join(p.cluster, "postmaster.pid")),
-		removeIfPresent(filepath.Join(sockets, postgresSocket+".lock")),
-		user.own(p.cluster),
+		removeIfPresent(filepath.Join(sockets, postgresSocket+".lock")), user.own(p.cluster),
 	)
 	if err != nil {
 		return nil, err
@@ -105,7 +104,10 @@ func (p *postgres) major() (int, error) {
 	text, err := os.ReadFile(filepath.Join(p.cluster, "PG_VERSION"))
 	major, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 	if err != nil || major <= 0 {
-		return 0, errors.Join(fmt.Errorf("%s has no readable PG_VERSION: restore it from a backup, or move it away to start empty", p.cluster), err)
+		return 0, errors.Join(
+			fmt.Errorf("%s has no readable PG_VERSION: restore it from a backup, or move it away to start empty", p.cluster),
+			err,
+		)
 	}
 	return major, nil
 }
@@ -134,8 +136,10 @@ func (p *postgres) create(ctx context.Context, bin string, user account) error {
 	cmd := user.command(ctx, filepath.Join(bin, "initdb"), "-D", fresh, "--username", postgresRole,
 		"--encoding=UTF8", "--locale=C", "--lc-ctype="+ctype, "--data-checksums", "--auth-local=trust", "--auth-host=reject")
 	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err = startCommand(cmd); err == nil {
+	cmd.Stdout = &output
+	cmd.Stderr = &output
+	err = startCommand(cmd)
+	if err == nil {
 		err = cmd.Wait()
 	}
 	if err != nil {

@@ -54,7 +54,9 @@ func (p process) start(cmd *exec.Cmd) error {
 		return fmt.Errorf("lock %s: %w", p.pidFile, err)
 	}
 
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, []*os.File{pid}
+	cmd.Stdout = log
+	cmd.Stderr = log
+	cmd.ExtraFiles = []*os.File{pid}
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
@@ -62,7 +64,8 @@ func (p process) start(cmd *exec.Cmd) error {
 	if err := startCommand(cmd); err != nil {
 		return fmt.Errorf("run %s: %w", cmd.Path, err)
 	}
-	if _, err = fmt.Fprintln(pid, cmd.Process.Pid); err != nil {
+	_, err = fmt.Fprintln(pid, cmd.Process.Pid)
+	if err != nil {
 		err = errors.Join(err, cmd.Process.Kill()) // nobody could find it to stop it
 	}
 	go func() { _ = cmd.Wait() }() // only reaps: an exit is noticed through the lock

@@ -25,7 +25,10 @@ const (
 type npmPackage struct{ spec, integrity string }
 
 var falkorPackages = map[string]npmPackage{
-	"linux/amd64": {"@falkordblite/linux-x64@" + falkorVersion, "sha512-0X4Olb3lBnMkxvGsRiTTT4q/SNTkDPaNPBGWNm8qSBoWkbY6VxgCs9jHRkkZWB11hIzjLRJbcoVSjjGuroXp6w=="},
+	"linux/amd64": {
+		"@falkordblite/linux-x64@" + falkorVersion,
+		"sha512-0X4Olb3lBnMkxvGsRiTTT4q/SNTkDPaNPBGWNm8qSBoWkbY6VxgCs9jHRkkZWB11hIzjLRJbcoVSjjGuroXp6w==",
+	},
 }
 
 // Where packagers put Postgres, often without adding it to PATH.
@@ -58,19 +61,26 @@ func (in *installer) postgres(ctx context.Context, major int) (string, error) {
 		if _, err := exec.LookPath(filepath.Join(bin, "initdb")); err != nil {
 			continue
 		}
-		if v := version(ctx, server, postgresBanner); v != nil && (v[0] == major || major == anyMajor && v[0] >= oldestPostgres) {
+		if v := version(
+			ctx, server, postgresBanner,
+		); v != nil &&
+			(v[0] == major || major == anyMajor && v[0] >= oldestPostgres) {
 			return bin, nil
 		}
 	}
 
 	wanted := fmt.Sprintf("Postgres %d, which wrote this data folder,", major)
 	if major == anyMajor {
-		major, wanted = defaultPostgres, fmt.Sprintf("Postgres %d or later", oldestPostgres)
+		major = defaultPostgres
+		wanted = fmt.Sprintf("Postgres %d or later", oldestPostgres)
 	}
 	bin, err := in.fromConda(ctx, "postgresql", strconv.Itoa(major))
 	if err != nil {
-		return "", missing(wanted, err, "install it with your package manager (apt install postgresql, brew install postgresql@"+strconv.Itoa(major)+")",
-			condaAdvice, "set STALE_DATABASE_URL to a server of your own")
+		return "", missing(
+			wanted, err,
+			"install it with your package manager (apt install postgresql, brew install postgresql@"+strconv.Itoa(major)+")",
+			condaAdvice, "set STALE_DATABASE_URL to a server of your own",
+		)
 	}
 	return bin, nil
 }
@@ -84,7 +94,13 @@ func (in *installer) redis(ctx context.Context) (string, error) {
 	}
 	bin, err := in.fromConda(ctx, "redis-server", redisVersion)
 	if err != nil {
-		return "", missing("Redis 7.2 or later", err, "install it with your package manager, so that redis-server is on PATH; on Linux it must be built with jemalloc, as is usual", condaAdvice, ownFalkorAdvice)
+		return "", missing(
+			"Redis 7.2 or later",
+			err,
+			"install it with your package manager, so that redis-server is on PATH; on Linux it must be built with jemalloc, as is usual",
+			condaAdvice,
+			ownFalkorAdvice,
+		)
 	}
 	return filepath.Join(bin, "redis-server"), nil
 }
@@ -105,7 +121,10 @@ func (in *installer) falkorModule(ctx context.Context) (string, error) {
 	}
 	path, err := in.fromNpm(ctx, "falkordb-"+falkorVersion, pkg, "package/bin/falkordb.so")
 	if err != nil {
-		return "", missing(wanted, err, "install npm (it comes with Node.js), and Stale fetches the module itself", ownModuleAdvice, ownFalkorAdvice)
+		return "", missing(
+			wanted, err, "install npm (it comes with Node.js), and Stale fetches the module itself", ownModuleAdvice,
+			ownFalkorAdvice,
+		)
 	}
 	return path, nil
 }

@@ -51,7 +51,10 @@ func privateDir(dir string) error {
 	case !info.IsDir():
 		return fmt.Errorf("%s is not a folder: move it away, or choose another data folder with --data", dir)
 	case owner(info) != os.Geteuid():
-		return fmt.Errorf("%s belongs to user %d: run Stale as that user, or choose another data folder with --data", dir, owner(info))
+		return fmt.Errorf(
+			"%s belongs to user %d: run Stale as that user, or choose another data folder with --data", dir,
+			owner(info),
+		)
 	case info.Mode().Perm() != 0o700:
 		return os.Chmod(dir, 0o700) //nolint:gosec // a folder needs its search bit
 	}

@@ -79,7 +79,8 @@ func (s *store) join(ctx context.Context) error {
 		if err := s.users.RLock(); err != nil {
 			return fmt.Errorf("lock %s: %w", s.users.Path(), err)
 		}
-		if s.sockets, err = socketDir(s.socketLink()); err == nil {
+		s.sockets, err = socketDir(s.socketLink())
+		if err == nil {
 			err = s.ensureRunning(ctx)
 		}
 		if err != nil {
@@ -165,7 +166,8 @@ func (s *store) startAndWait(ctx context.Context) error {
 		case err != nil:
 			return err
 		case running:
-			if err = s.ping(ctx); err == nil {
+			err = s.ping(ctx)
+			if err == nil {
 				return nil
 			}
 			if time.Now().After(deadline) {

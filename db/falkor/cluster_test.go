@@ -147,7 +147,9 @@ func TestWorkspacesSpreadOverAClusterAndOutliveItsFaults(t *testing.T) {
 	t.Log("a server starts while the URL's host is down")
 	gone := dbtest.NewLink(t, shards[0].FalkorSocket())
 	gone.Set(dbtest.LinkState{Cut: true})
-	late, err := falkor.Open(t.Context(), "rediss://stale:"+password+"@"+gone.Address+"?"+files.Query()+"&addr=127.0.0.1:"+shards[1].port)
+	late, err := falkor.Open(
+		t.Context(), "rediss://stale:"+password+"@"+gone.Address+"?"+files.Query()+"&addr=127.0.0.1:"+shards[1].port,
+	)
 	require.NoError(t, err)
 	at, err := late.Position(t.Context(), stranded.Agent.WorkspaceID)
 	require.NoError(t, err)

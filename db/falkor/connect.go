@@ -39,7 +39,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	s := &Store{dialer: liveness.NewDialer(func(network, address string) liveness.Probe {
 		return &probe{dial: at.securing(liveness.Direct.DialContext), network: network, address: address}
 	})}
-	if s.db, err = connect(ctx, at, at.securing(s.dialer.DialContext)); err != nil {
+	s.db, err = connect(ctx, at, at.securing(s.dialer.DialContext))
+	if err != nil {
 		s.dialer.Close()
 		return nil, unreachable(err)
 	}
@@ -52,9 +53,14 @@ func Open(ctx context.Context, url string) (*Store, error) {
 func connect(ctx context.Context, at *endpoint, dial dialFunc) (*falkordb.FalkorDB, error) {
 	o := at.options
 	// The client's own retries would run a slow write again.
-	o.Dialer, o.MaxRetries, o.DialerRetries = dial, -1, 1
-	o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = replyTimeout, replyTimeout, replyTimeout
-	o.PoolSize, o.ContextTimeoutEnabled = maxQueries, true
+	o.Dialer = dial
+	o.MaxRetries = -1
+	o.DialerRetries = 1
+	o.ReadTimeout = replyTimeout
+	o.WriteTimeout = replyTimeout
+	o.PoolTimeout = replyTimeout
+	o.PoolSize = maxQueries
+	o.ContextTimeoutEnabled = true
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	if len(at.otherNodes) == 0 {
 		switch info, err := describe(ctx, *o); {
@@ -67,10 +73,22 @@ func connect(ctx context.Context, at *endpoint, dial dialFunc) (*falkordb.Falkor
 		}
 	}
 	return falkordb.FalkorDBNewCluster(&redis.ClusterOptions{
-		Addrs: append([]string{o.Addr}, at.otherNodes...), Username: o.Username, Password: o.Password, ClientName: o.ClientName,
-		Dialer: dial, TLSConfig: o.TLSConfig, MaxRetries: o.MaxRetries, DialerRetries: o.DialerRetries,
-		ReadTimeout: o.ReadTimeout, WriteTimeout: o.WriteTimeout, PoolTimeout: o.PoolTimeout,
-		PoolSize: o.PoolSize, ContextTimeoutEnabled: true, MaintNotificationsConfig: o.MaintNotificationsConfig,
+		Addrs: append(
+			[]string{o.Addr},
+			at.otherNodes...),
+		Username:                 o.Username,
+		Password:                 o.Password,
+		ClientName:               o.ClientName,
+		Dialer:                   dial,
+		TLSConfig:                o.TLSConfig,
+		MaxRetries:               o.MaxRetries,
+		DialerRetries:            o.DialerRetries,
+		ReadTimeout:              o.ReadTimeout,
+		WriteTimeout:             o.WriteTimeout,
+		PoolTimeout:              o.PoolTimeout,
+		PoolSize:                 o.PoolSize,
+		ContextTimeoutEnabled:    true,
+		MaintNotificationsConfig: o.MaintNotificationsConfig,
 		// Every command goes to the primary that holds its first argument.
 		DisableRoutingPolicies: true,
 	})
@@ -107,7 +125,10 @@ func (s *Store) eachShard(ctx context.Context, visit func(context.Context, *redi
 
 func unreachable(err error) error {
 	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
-		return fmt.Errorf("reach FalkorDB: %w; use a host name that is in its certificate, and name a private CA with sslrootcert=FILE in the URL", err)
+		return fmt.Errorf(
+			"reach FalkorDB: %w; use a host name that is in its certificate, and name a private CA with sslrootcert=FILE in the URL",
+			err,
+		)
 	}
 	return fmt.Errorf("reach FalkorDB: %w", err)
 }
@@ -149,13 +170,15 @@ type probe struct {
 
 func (p *probe) Ping(ctx context.Context) (err error) {
 	if p.conn == nil {
-		if p.conn, err = p.dial(ctx, p.network, p.address); err != nil {
+		p.conn, err = p.dial(ctx, p.network, p.address)
+		if err != nil {
 			return err
 		}
 	}
 	conn := p.conn
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
-	if _, err = conn.Write([]byte("PING\r\n")); err == nil {
+	_, err = conn.Write([]byte("PING\r\n"))
+	if err == nil {
 		_, err = conn.Read(make([]byte, 512))
 	}
 	if err != nil || ctx.Err() != nil {

@@ -32,7 +32,10 @@ SET n.content = "", n.terms = terms, n.quote = "", n.author = "", n.url = "", n.
 func (q *patchQuery) erase(patch ledger.Patch) {
 	keys := patch.Erase
 	part(q, "erased_sources", eraseSources, keys.Sources, func(_ int, s *graph.SourceSeq) { q.args.number(int64(*s)) })
-	part(q, "erased_versions", eraseVersions, keys.Versions, func(_ int, s *graph.Seq) { q.args.number(int64(*s)).text(encodeTerms(nil, bucketOf(*s))) })
+	part(
+		q, "erased_versions", eraseVersions, keys.Versions,
+		func(_ int, s *graph.Seq) { q.args.number(int64(*s)).text(encodeTerms(nil, bucketOf(*s))) },
+	)
 	part(q, "erased_notes", eraseNotes, patch.EraseNotes, func(_ int, s *graph.Seq) { q.args.number(int64(*s)) })
 	part(q, "erased_things", eraseThings, keys.Things, func(_ int, s *graph.ThingSeq) {
 		q.args.number(int64(*s)).text(memory.ErasedText)
@@ -80,7 +83,8 @@ func save(ctx context.Context, server *redis.Client) error {
 	for begun := false; ; {
 		if !begun {
 			err := server.BgSave(ctx).Err()
-			if begun = err == nil; !begun && !strings.Contains(err.Error(), "in progress") && !strings.Contains(err.Error(), "child process") {
+			begun = err == nil
+			if !begun && !strings.Contains(err.Error(), "in progress") && !strings.Contains(err.Error(), "child process") {
 				return err
 			}
 		} else if state, err := server.Info(ctx, "persistence").Result(); err != nil {

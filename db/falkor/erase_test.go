@@ -29,7 +29,10 @@ func TestScrubClearsBothLogsOfQueries(t *testing.T) {
 	}()
 	name := GraphName(workspace)
 	// It must be slow to be logged, and so must write: the server cuts a read short after a second.
-	_, err = s.run(t.Context(), writing, workspace, new(params).named("word").text(word), `CREATE (:Scratch) WITH 1 AS once UNWIND range(1, 300000) AS n RETURN count($word + n)`)
+	_, err = s.run(
+		t.Context(), writing, workspace, new(params).named("word").text(word),
+		`CREATE (:Scratch) WITH 1 AS once UNWIND range(1, 300000) AS n RETURN count($word + n)`,
+	)
 	require.NoError(t, err)
 	slow := func() string { return ask("GRAPH.SLOWLOG", name) }
 	telemetry := func() string { return ask("XRANGE", "telemetry{"+name+"}", "-", "+") }

@@ -41,7 +41,16 @@ func nextVersion(from ledger.Position, parents ...graph.Seq) ledger.Patch {
 	patch.To.Revision++
 	patch.To.Versions++
 	patch.To.Hash, patch.To.Sources = rand.Text(), 1
-	patch.Records.Versions = []graph.Version{{Seq: patch.To.Versions, ID: fmt.Sprint("n", patch.To.Versions), Number: 1, Kind: graph.Belief, By: []graph.SourceSeq{1}, Parents: parents}}
+	patch.Records.Versions = []graph.Version{
+		{
+			Seq:     patch.To.Versions,
+			ID:      fmt.Sprint("n", patch.To.Versions),
+			Number:  1,
+			Kind:    graph.Belief,
+			By:      []graph.SourceSeq{1},
+			Parents: parents,
+		},
+	}
 	patch.Texts.Versions = []memory.NodeText{{Content: "word"}}
 	if from.Sources == 0 {
 		patch.Records.Sources, patch.Texts.Sources = []graph.Source{{Seq: 1, ID: "s"}}, []memory.SourceText{{Name: "S"}}
@@ -74,7 +83,10 @@ func TestAPatchAppliesWholeOnceAndOnlyWhereItWasMeant(t *testing.T) {
 	require.ErrorIs(t, store.Apply(t.Context(), workspace, first), ledger.ErrGraphMoved)
 	requireAtFirst()
 
-	require.ErrorIs(t, store.Apply(t.Context(), workspace, nextVersion(first.To, 1, 99)), ledger.ErrGraphDamaged, "an edge has no end")
+	require.ErrorIs(
+		t, store.Apply(t.Context(), workspace, nextVersion(first.To, 1, 99)), ledger.ErrGraphDamaged,
+		"an edge has no end",
+	)
 	requireAtFirst()
 
 	otherGeneration := first.To

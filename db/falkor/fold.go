@@ -15,7 +15,8 @@ const foldEdges = `MATCH (:Meta)-[:DEPENDS_ON|SUPERSEDES|SET_ASIDE|FROM|BY|ABOUT
 // foldIfDue folds each time that a graph has grown by about a thirtieth, since folding copies all its edges.
 func (s *Store) foldIfDue(ctx context.Context, workspace string, from, to graph.Counts) error {
 	const leastStep, growth = 12, 5
-	before, after := uint(from.Versions)+uint(from.Marks), uint(to.Versions)+uint(to.Marks)
+	before := uint(from.Versions) + uint(from.Marks)
+	after := uint(to.Versions) + uint(to.Marks)
 	if step := max(leastStep, bits.Len(after)-growth); before>>step == after>>step {
 		return nil
 	}

@@ -40,7 +40,11 @@ func (s *Store) Shards(ctx context.Context) (shards []Shard, err error) {
 		if err != nil {
 			return unreachable(err)
 		}
-		shard := Shard{Address: server.Options().Addr, Evicts: evictionLine.MatchString(info), Replica: replicaLine.MatchString(info)}
+		shard := Shard{
+			Address: server.Options().Addr,
+			Evicts:  evictionLine.MatchString(info),
+			Replica: replicaLine.MatchString(info),
+		}
 		if match := moduleLine.FindStringSubmatch(info); match != nil {
 			number, _ := strconv.Atoi(match[1])
 			shard.Module = ModuleVersion(number)

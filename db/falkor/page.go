@@ -32,7 +32,8 @@ func (p *page) number() int64 {
 		end++
 	}
 	n, err := strconv.ParseInt(p.rest[:end], 10, 64)
-	p.rest, p.malformed = p.rest[end:], p.malformed || err != nil
+	p.rest = p.rest[end:]
+	p.malformed = p.malformed || err != nil
 	return n
 }
 
@@ -57,7 +58,8 @@ func (p *page) text() string {
 	}
 	p.expect(`"`)
 	text, rest, closed := strings.Cut(p.rest, `"`)
-	p.rest, p.malformed = rest, p.malformed || !closed
+	p.rest = rest
+	p.malformed = p.malformed || !closed
 	return strings.Clone(text)
 }
 

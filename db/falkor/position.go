@@ -26,20 +26,36 @@ func guarded(at ledger.Position) *params {
 }
 
 func (s *Store) Position(ctx context.Context, workspace string) (ledger.Position, error) {
-	row, err := s.run(ctx, readOnly, workspace, new(params).named("format").number(format),
-		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.sources, m.versions, m.marks, m.things`)
+	row, err := s.run(
+		ctx,
+		readOnly,
+		workspace,
+		new(params).named("format").number(format),
+		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.sources, m.versions, m.marks, m.things`,
+	)
 	if errors.Is(err, ledger.ErrGraphMoved) {
 		return ledger.Position{}, nil
 	}
 	if err != nil {
 		return ledger.Position{}, err
 	}
-	return ledger.Position{Generation: text(row[0]), Revision: number(row[1]), Hash: text(row[2]), Partial: text(row[3]), Counts: counts(row[4:])}, nil
+	return ledger.Position{
+		Generation: text(row[0]),
+		Revision:   number(row[1]),
+		Hash:       text(row[2]),
+		Partial:    text(row[3]),
+		Counts:     counts(row[4:]),
+	}, nil
 }
 
 func counts(row []any) graph.Counts {
 	return graph.Counts{
-		Sources: graph.SourceSeq(number(row[0])), Versions: graph.Seq(number(row[1])), Marks: graph.MarkSeq(number(row[2])), Things: graph.ThingSeq(number(row[3])),
+		Sources: graph.SourceSeq(
+			number(row[0]),
+		),
+		Versions: graph.Seq(number(row[1])),
+		Marks:    graph.MarkSeq(number(row[2])),
+		Things:   graph.ThingSeq(number(row[3])),
 	}
 }
 
@@ -71,7 +87,21 @@ func (s *Store) Reset(ctx context.Context, workspace string) error {
 // createHead refuses a graph that was wiped since its indexes were made, which would never find
 // anything, and one that has a head, as when Postgres restarted and let two servers reset at once.
 func (s *Store) createHead(ctx context.Context, workspace string) error {
-	args := new(params).named("format").number(format).named("generation").text(rand.Text()).named("indexes").number(int64(len(indexes)))
+	args := new(
+		params,
+	).named(
+		"format",
+	).number(
+		format,
+	).named(
+		"generation",
+	).text(
+		rand.Text(),
+	).named(
+		"indexes",
+	).number(
+		int64(len(indexes)),
+	)
 	_, err := s.run(ctx, writing, workspace, args, `CALL db.indexes() YIELD properties, status
 WITH sum(CASE status WHEN "OPERATIONAL" THEN size(properties) ELSE 0 END) AS ready
 OPTIONAL MATCH (other:Meta) WITH ready, count(other) AS heads WHERE ready >= $indexes AND heads = 0
@@ -83,7 +113,10 @@ CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: 0, ha
 // then a search finds nothing, with no error.
 func (s *Store) awaitIndexes(ctx context.Context, workspace string) error {
 	for {
-		row, err := s.run(ctx, readOnly, workspace, nil, `CALL db.indexes() YIELD status WHERE status <> "OPERATIONAL" RETURN count(status)`)
+		row, err := s.run(
+			ctx, readOnly, workspace, nil,
+			`CALL db.indexes() YIELD status WHERE status <> "OPERATIONAL" RETURN count(status)`,
+		)
 		if err != nil || number(row[0]) == 0 {
 			return err
 		}

@@ -34,7 +34,14 @@ WITH id(a) AS low, id(z) AS high MATCH (n:%[1]s) WHERE id(n) >= low AND id(n) <=
 const sourceFields = `n.id, n.trusted_at_first, n.registrar, n.type_key`
 
 func (p *page) source(s int32, stamp graph.Stamp) graph.Source {
-	return graph.Source{Stamp: stamp, Seq: graph.SourceSeq(s), ID: p.text(), Trusted: p.flag(), Registrar: seq[graph.SourceSeq](p), TypeKey: p.number()}
+	return graph.Source{
+		Stamp:     stamp,
+		Seq:       graph.SourceSeq(s),
+		ID:        p.text(),
+		Trusted:   p.flag(),
+		Registrar: seq[graph.SourceSeq](p),
+		TypeKey:   p.number(),
+	}
 }
 
 const thingFields = `n.id, n.type`
@@ -47,9 +54,18 @@ const versionFields = `n.id, n.version, n.kind, n.supersedes, n.correction, n.so
 
 func (p *page) version(s int32, stamp graph.Stamp) graph.Version {
 	return graph.Version{
-		Stamp: stamp, Seq: graph.Seq(s), ID: p.text(), Number: seq[int32](p), Kind: graph.Kind(p.text()), Supersedes: seq[graph.Seq](p),
-		Correction: p.flag(), From: seq[graph.SourceSeq](p), By: listOf(p, seq[graph.SourceSeq]), Parents: listOf(p, seq[graph.Seq]),
-		CallDigests: graph.CallDigests{TextKey: p.number(), PayloadKey: p.number()}, Relevance: p.bearing(),
+		Stamp:       stamp,
+		Seq:         graph.Seq(s),
+		ID:          p.text(),
+		Number:      seq[int32](p),
+		Kind:        graph.Kind(p.text()),
+		Supersedes:  seq[graph.Seq](p),
+		Correction:  p.flag(),
+		From:        seq[graph.SourceSeq](p),
+		By:          listOf(p, seq[graph.SourceSeq]),
+		Parents:     listOf(p, seq[graph.Seq]),
+		CallDigests: graph.CallDigests{TextKey: p.number(), PayloadKey: p.number()},
+		Relevance:   p.bearing(),
 	}
 }
 
@@ -57,9 +73,25 @@ const markFields = `n.kind, n.node, n.source, n.thing, n.into, n.by, n.item, n.u
 
 func (p *page) mark(s int32, stamp graph.Stamp) graph.Mark {
 	return graph.Mark{
-		Stamp: stamp, Seq: graph.MarkSeq(s), Kind: graph.MarkKind(p.text()), Version: seq[graph.Seq](p), Source: seq[graph.SourceSeq](p),
-		Thing: seq[graph.ThingSeq](p), Into: seq[graph.ThingSeq](p), By: seq[graph.SourceSeq](p), Item: p.text(), Until: p.number(),
-		StandingFields: graph.StandingFields{Under: seq[graph.MarkSeq](p), Amount: p.number(), Count: p.number(), Agent: seq[graph.SourceSeq](p), TypeKey: p.number()},
+		Stamp:   stamp,
+		Seq:     graph.MarkSeq(s),
+		Kind:    graph.MarkKind(p.text()),
+		Version: seq[graph.Seq](p),
+		Source:  seq[graph.SourceSeq](p),
+		Thing: seq[graph.ThingSeq](
+			p,
+		),
+		Into:  seq[graph.ThingSeq](p),
+		By:    seq[graph.SourceSeq](p),
+		Item:  p.text(),
+		Until: p.number(),
+		StandingFields: graph.StandingFields{
+			Under:   seq[graph.MarkSeq](p),
+			Amount:  p.number(),
+			Count:   p.number(),
+			Agent:   seq[graph.SourceSeq](p),
+			TypeKey: p.number(),
+		},
 	}
 }
 
@@ -71,7 +103,9 @@ type recordReader struct {
 	at        ledger.Position
 }
 
-func (s *Store) Records(ctx context.Context, workspace string, at ledger.Position, after, through graph.Counts) (graph.Records, error) {
+func (s *Store) Records(
+	ctx context.Context, workspace string, at ledger.Position, after, through graph.Counts,
+) (graph.Records, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(pagesAtOnce)
 	r := recordReader{s, group, workspace, at}
@@ -85,23 +119,33 @@ func (s *Store) Records(ctx context.Context, workspace string, at ledger.Positio
 }
 
 // readPages returns a list that is filled once the reader's group is done.
-func readPages[T any](ctx context.Context, r recordReader, label, fields string, after, through int, record func(*page, int32, graph.Stamp) T) []T {
+func readPages[T any](
+	ctx context.Context, r recordReader, label, fields string, after, through int,
+	record func(*page, int32, graph.Stamp) T,
+) []T {
 	records := make([]T, through-after)
 	for start := 0; start < len(records); start += recordsPerPage {
 		into := records[start:min(start+recordsPerPage, len(records))]
 		r.group.Go(func() error {
-			first, last := int64(after+start+1), int64(after+start+len(into))
+			first := int64(after + start + 1)
+			last := int64(after + start + len(into))
 			queries := []string{scanRange, readRange}
 			if len(into) <= fewRecords {
 				queries = queries[1:]
 			}
 			for _, query := range queries {
-				row, err := r.run(ctx, readOnly, r.workspace, guarded(r.at).named("first").number(first).named("last").number(last), fmt.Sprintf(query, label, fields))
+				row, err := r.run(
+					ctx, readOnly, r.workspace, guarded(r.at).named("first").number(first).named("last").number(last),
+					fmt.Sprintf(query, label, fields),
+				)
 				if err != nil || fill(into, &page{rest: text(row[0])}, int32(first), record) {
 					return err
 				}
 			}
-			return fmt.Errorf("%w: a %s numbered from %d to %d is missing, doubled or malformed", ledger.ErrGraphDamaged, label, first, last)
+			return fmt.Errorf(
+				"%w: a %s numbered from %d to %d is missing, doubled or malformed", ledger.ErrGraphDamaged, label,
+				first, last,
+			)
 		})
 	}
 	return records
@@ -114,7 +158,8 @@ func fill[T any](into []T, p *page, first int32, record func(*page, int32, graph
 		p.expect("[")
 		s := seq[int32](p)
 		into[i] = record(p, s, graph.Stamp{Revision: p.number(), At: p.number()})
-		if p.expect("]"); p.malformed || s != first+int32(i) {
+		p.expect("]")
+		if p.malformed || s != first+int32(i) {
 			return false
 		}
 	}

@@ -43,7 +43,9 @@ func TestRecordsAreReadInOrderWhateverIDsFalkorDBGaveThem(t *testing.T) {
 		damaged := graph.Seq(50 + i)
 		scratch(fmt.Sprintf(`MATCH (n:Node {key: "%d"}) %s RETURN count(*)`, damaged, damage))
 		for _, through := range []graph.Seq{damaged, at.Versions} {
-			_, err := store.Records(t.Context(), workspace, at, graph.Counts{Versions: damaged - 1}, graph.Counts{Versions: through})
+			_, err := store.Records(
+				t.Context(), workspace, at, graph.Counts{Versions: damaged - 1}, graph.Counts{Versions: through},
+			)
 			require.ErrorIs(t, err, ledger.ErrGraphDamaged, damage)
 		}
 	}

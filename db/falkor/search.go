@@ -51,7 +51,9 @@ func decodeTerms(encoded string) []string {
 	return terms
 }
 
-func (s *Store) Search(ctx context.Context, workspace string, at ledger.Position, terms []string, last graph.Seq) ([]graph.Seq, graph.Seq, error) {
+func (s *Store) Search(
+	ctx context.Context, workspace string, at ledger.Position, terms []string, last graph.Seq,
+) ([]graph.Seq, graph.Seq, error) {
 	var found []graph.Seq
 	var next graph.Seq
 	var err error
@@ -68,10 +70,14 @@ func (s *Store) Search(ctx context.Context, workspace string, at ledger.Position
 	return found, next, err
 }
 
-func (s *Store) candidates(ctx context.Context, workspace string, at ledger.Position, search string, limit int64) ([]graph.Seq, error) {
-	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("search").text(exactly(search)).named("limit").number(limit),
+func (s *Store) candidates(
+	ctx context.Context, workspace string, at ledger.Position, search string, limit int64,
+) ([]graph.Seq, error) {
+	row, err := s.run(
+		ctx, readOnly, workspace, guarded(at).named("search").text(exactly(search)).named("limit").number(limit),
 		atLeast+`CALL { WITH m CALL db.idx.fulltext.queryNodes("Node", $search) YIELD node WITH node LIMIT $limit
-		RETURN collect(toInteger(node.key)) AS found } RETURN found`)
+		RETURN collect(toInteger(node.key)) AS found } RETURN found`,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -86,14 +92,19 @@ const searchesPerQuery = 8
 var searchSeveral = func() string {
 	var calls, keys []string
 	for i := range searchesPerQuery {
-		calls = append(calls, fmt.Sprintf(`CALL { WITH m CALL db.idx.fulltext.queryNodes("Node", $search%d) YIELD node WITH node LIMIT $limit
-		RETURN collect(toInteger(node.key)) AS found%[1]d }`, i))
+		calls = append(
+			calls,
+			fmt.Sprintf(`CALL { WITH m CALL db.idx.fulltext.queryNodes("Node", $search%d) YIELD node WITH node LIMIT $limit
+		RETURN collect(toInteger(node.key)) AS found%[1]d }`, i),
+		)
 		keys = append(keys, fmt.Sprint("found", i))
 	}
 	return atLeast + strings.Join(calls, "\n") + "\nRETURN " + strings.Join(keys, ", ")
 }()
 
-func (s *Store) SearchEach(ctx context.Context, workspace string, at ledger.Position, searches [][]string, limit int) ([][]graph.Seq, error) {
+func (s *Store) SearchEach(
+	ctx context.Context, workspace string, at ledger.Position, searches [][]string, limit int,
+) ([][]graph.Seq, error) {
 	found := make([][]graph.Seq, 0, len(searches))
 	for chunk := range slices.Chunk(searches, searchesPerQuery) {
 		args := guarded(at).named("limit").number(int64(limit))
@@ -116,10 +127,17 @@ func (s *Store) SearchEach(ctx context.Context, workspace string, at ledger.Posi
 	return found, nil
 }
 
-func (s *Store) SearchSources(ctx context.Context, workspace string, at ledger.Position, part string) ([]graph.SourceSeq, error) {
-	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("part").text(strings.TrimSpace(part)),
+func (s *Store) SearchSources(
+	ctx context.Context, workspace string, at ledger.Position, part string,
+) ([]graph.SourceSeq, error) {
+	row, err := s.run(
+		ctx,
+		readOnly,
+		workspace,
+		guarded(at).named("part").text(strings.TrimSpace(part)),
 		atLeast+`CALL { WITH m MATCH (n:Source) WHERE toLower(n.name) CONTAINS toLower($part) OR toLower(n.id) CONTAINS toLower($part)
-		RETURN collect(toInteger(n.key)) AS found } RETURN found`)
+		RETURN collect(toInteger(n.key)) AS found } RETURN found`,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -13,25 +13,45 @@ import (
 
 // leadsTo holds the types of edge that each label may have, and the label at the other end.
 var leadsTo = map[string]map[string]string{
-	"Node":  {"DEPENDS_ON": "Node", "SUPERSEDES": "Node", "SET_ASIDE": "Node", "FROM": "Source", "BY": "Source", "ABOUT": "Thing"},
+	"Node": {
+		"DEPENDS_ON": "Node",
+		"SUPERSEDES": "Node",
+		"SET_ASIDE":  "Node",
+		"FROM":       "Source",
+		"BY":         "Source",
+		"ABOUT":      "Thing",
+	},
 	"Thing": {"FLOWS_TO": "Thing"},
 }
 
 func (s *Store) CheckRecords(ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys) error {
 	return cmp.Or(
-		checkRecords(ctx, s, workspace, at, keys.Sources, "Source"), checkRecords(ctx, s, workspace, at, keys.Things, "Thing"),
-		checkRecords(ctx, s, workspace, at, keys.Versions, "Node"), checkRecords(ctx, s, workspace, at, keys.Marks, "Mark"))
+		checkRecords(
+			ctx, s, workspace, at, keys.Sources, "Source",
+		),
+		checkRecords(ctx, s, workspace, at, keys.Things, "Thing"),
+		checkRecords(ctx, s, workspace, at, keys.Versions, "Node"),
+		checkRecords(ctx, s, workspace, at, keys.Marks, "Mark"),
+	)
 }
 
-func checkRecords[K ~int32](ctx context.Context, s *Store, workspace string, at ledger.Position, keys []K, label string) error {
-	strays, err := byKey(ctx, s, workspace, at, keys, label, `size(labels(n)), [(n)-[e]->(far) | [type(e), labels(far)[0]]]`, func(f []any) bool {
-		return number(f[0]) != 1 || slices.ContainsFunc(list(f[1]), func(edge any) bool {
-			end, known := leadsTo[label][text(list(edge)[0])]
-			return !known || end != text(list(edge)[1])
-		})
-	})
+func checkRecords[K ~int32](
+	ctx context.Context, s *Store, workspace string, at ledger.Position, keys []K, label string,
+) error {
+	strays, err := byKey(
+		ctx, s, workspace, at, keys, label, `size(labels(n)), [(n)-[e]->(far) | [type(e), labels(far)[0]]]`,
+		func(f []any) bool {
+			return number(f[0]) != 1 || slices.ContainsFunc(list(f[1]), func(edge any) bool {
+				end, known := leadsTo[label][text(list(edge)[0])]
+				return !known || end != text(list(edge)[1])
+			})
+		},
+	)
 	if first := slices.Index(strays, true); first >= 0 {
-		return fmt.Errorf("%w: %s number %d has a label or an edge that Stale did not write", ledger.ErrGraphDamaged, label, keys[first])
+		return fmt.Errorf(
+			"%w: %s number %d has a label or an edge that Stale did not write", ledger.ErrGraphDamaged, label,
+			keys[first],
+		)
 	}
 	return err
 }

@@ -16,10 +16,15 @@ const keysPerQuery = 250
 const readByKey = atLeast + `CALL { WITH m UNWIND $seqs AS seq WITH seq, toString(seq) AS key MATCH (n:%s {key: key})
 RETURN collect([seq, %s]) AS found } RETURN found`
 
-func (s *Store) Texts(ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys) (texts ledger.Texts, err error) {
-	texts.Sources, err = byKey(ctx, s, workspace, at, keys.Sources, "Source", `n.name, n.type, n.url`, func(f []any) memory.SourceText {
-		return memory.SourceText{Name: text(f[0]), Type: text(f[1]), URL: text(f[2])}
-	})
+func (s *Store) Texts(
+	ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys,
+) (texts ledger.Texts, err error) {
+	texts.Sources, err = byKey(
+		ctx, s, workspace, at, keys.Sources, "Source", `n.name, n.type, n.url`,
+		func(f []any) memory.SourceText {
+			return memory.SourceText{Name: text(f[0]), Type: text(f[1]), URL: text(f[2])}
+		},
+	)
 	if err != nil {
 		return texts, err
 	}
@@ -33,20 +38,29 @@ func (s *Store) Texts(ctx context.Context, workspace string, at ledger.Position,
 	if err != nil {
 		return texts, err
 	}
-	texts.Things, err = byKey(ctx, s, workspace, at, keys.Things, "Thing", `n.name, n.email`, func(f []any) memory.ThingText {
-		return memory.ThingText{Name: text(f[0]), Email: text(f[1])}
-	})
+	texts.Things, err = byKey(
+		ctx, s, workspace, at, keys.Things, "Thing", `n.name, n.email`,
+		func(f []any) memory.ThingText {
+			return memory.ThingText{Name: text(f[0]), Email: text(f[1])}
+		},
+	)
 	if err != nil {
 		return texts, err
 	}
-	texts.Marks, err = byKey(ctx, s, workspace, at, keys.Marks, "Mark", `n.note, n.idempotency_key, n.terms`, func(f []any) memory.MarkText {
-		return memory.MarkText{Note: text(f[0]), Key: text(f[1]), Terms: text(f[2])}
-	})
+	texts.Marks, err = byKey(
+		ctx, s, workspace, at, keys.Marks, "Mark", `n.note, n.idempotency_key, n.terms`,
+		func(f []any) memory.MarkText {
+			return memory.MarkText{Note: text(f[0]), Key: text(f[1]), Terms: text(f[2])}
+		},
+	)
 	return texts, err
 }
 
 // byKey reads fields of the records with the given numbers, each once, and answers in their order.
-func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at ledger.Position, keys []K, label, fields string, convert func([]any) T) ([]T, error) {
+func byKey[K ~int32, T any](
+	ctx context.Context, s *Store, workspace string, at ledger.Position, keys []K, label, fields string,
+	convert func([]any) T,
+) ([]T, error) {
 	found := make(map[K]T, len(keys))
 	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), keysPerQuery) {
 		args := guarded(at)
@@ -63,7 +77,8 @@ func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at 
 	ordered := make([]T, len(keys))
 	for i, key := range keys {
 		var present bool
-		if ordered[i], present = found[key]; !present {
+		ordered[i], present = found[key]
+		if !present {
 			return nil, fmt.Errorf("%w: %s number %d is missing", ledger.ErrGraphDamaged, label, key)
 		}
 	}
@@ -71,20 +86,33 @@ func byKey[K ~int32, T any](ctx context.Context, s *Store, workspace string, at 
 }
 
 // Wiring names the relationship in its pattern. Otherwise FalkorDB reports two equal edges as one.
-func (s *Store) Wiring(ctx context.Context, workspace string, at ledger.Position, versions []graph.Seq) ([]ledger.Wiring, error) {
+func (s *Store) Wiring(
+	ctx context.Context, workspace string, at ledger.Position, versions []graph.Seq,
+) ([]ledger.Wiring, error) {
 	const fields = `n.terms, [(n)-[e]->(far) | [type(e), toInteger(far.key), e.role]]`
 	return byKey(ctx, s, workspace, at, versions, "Node", fields, func(f []any) ledger.Wiring {
 		ends := map[string][]any{}
 		for _, edge := range list(f[1]) {
-			sort, end := text(list(edge)[0]), list(edge)[1]
-			if ends[sort] = append(ends[sort], end); text(list(edge)[2]) == "supports" {
+			sort := text(list(edge)[0])
+			end := list(edge)[1]
+			ends[sort] = append(ends[sort], end)
+			if text(list(edge)[2]) == "supports" {
 				ends["supports"] = append(ends["supports"], end)
 			}
 		}
 		return ledger.Wiring{
-			Terms: decodeTerms(text(f[0])), Parents: seqs[graph.Seq](ends["DEPENDS_ON"]), Supersedes: seqs[graph.Seq](ends["SUPERSEDES"]),
-			From: seqs[graph.SourceSeq](ends["FROM"]), By: seqs[graph.SourceSeq](ends["BY"]),
-			About: seqs[graph.ThingSeq](ends["ABOUT"]), Supports: seqs[graph.Seq](ends["supports"]), SetAside: seqs[graph.Seq](ends["SET_ASIDE"]),
+			Terms: decodeTerms(
+				text(f[0]),
+			),
+			Parents:    seqs[graph.Seq](ends["DEPENDS_ON"]),
+			Supersedes: seqs[graph.Seq](ends["SUPERSEDES"]),
+			From:       seqs[graph.SourceSeq](ends["FROM"]),
+			By:         seqs[graph.SourceSeq](ends["BY"]),
+			About: seqs[graph.ThingSeq](
+				ends["ABOUT"],
+			),
+			Supports: seqs[graph.Seq](ends["supports"]),
+			SetAside: seqs[graph.Seq](ends["SET_ASIDE"]),
 		}
 	})
 }

@@ -37,12 +37,15 @@ func parseURL(text string) (*endpoint, error) {
 	}
 	query := address.Query()
 	at := &endpoint{otherNodes: query["addr"]}
-	authority, certificate, key := query.Get("sslrootcert"), query.Get("sslcert"), query.Get("sslkey")
+	authority := query.Get("sslrootcert")
+	certificate := query.Get("sslcert")
+	key := query.Get("sslkey")
 	for _, own := range []string{"addr", "sslrootcert", "sslcert", "sslkey"} {
 		query.Del(own)
 	}
 	address.RawQuery = query.Encode()
-	if at.options, err = redis.ParseURL(address.String()); err != nil {
+	at.options, err = redis.ParseURL(address.String())
+	if err != nil {
 		return nil, errMalformedURL
 	}
 	switch config := at.options.TLSConfig; {
@@ -51,7 +54,9 @@ func parseURL(text string) (*endpoint, error) {
 	case config == nil:
 		return at, nil
 	case config.InsecureSkipVerify:
-		return nil, errors.New("FalkorDB's certificate is always verified; in place of skip_verify, name its CA with sslrootcert=FILE")
+		return nil, errors.New(
+			"FalkorDB's certificate is always verified; in place of skip_verify, name its CA with sslrootcert=FILE",
+		)
 	default:
 		return at, loadCertificates(config, authority, certificate, key)
 	}
@@ -63,7 +68,8 @@ func loadCertificates(config *tls.Config, authority, certificate, key string) er
 		if err != nil {
 			return fmt.Errorf("read sslrootcert of the FalkorDB URL: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return fmt.Errorf("%s, the sslrootcert of the FalkorDB URL, holds no PEM certificate", authority)
 		}
 	}

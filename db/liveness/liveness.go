@@ -33,7 +33,9 @@ const (
 var ErrHung = errors.New("the server has stopped answering")
 
 // Direct dials with no watch. Its keepalives find a single connection that the network has dropped.
-var Direct = &net.Dialer{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 3}}
+var Direct = &net.Dialer{
+	KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 3},
+}
 
 // Probe asks one server for a sign of life. A refusal is one too: callers get it at once, and need no help.
 type Probe interface {
@@ -108,7 +110,8 @@ func (d *Dialer) use(network, address string) (answering context.Context, leave 
 	if s == nil {
 		s = &server{}
 		s.revive()
-		if d.servers[address] = s; d.life.Err() == nil {
+		d.servers[address] = s
+		if d.life.Err() == nil {
 			d.watchers.Go(func() { d.watch(s, network, address) })
 		}
 	}
@@ -116,7 +119,8 @@ func (d *Dialer) use(network, address string) (answering context.Context, leave 
 	return s.answering, sync.OnceFunc(func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		s.users, s.lastUsed = s.users-1, time.Now()
+		s.users = s.users - 1
+		s.lastUsed = time.Now()
 	})
 }
 
@@ -134,7 +138,8 @@ func (d *Dialer) watch(s *server, network, address string) {
 		case s.answering.Err() != nil:
 			s.revive()
 		}
-		if wanted = s.users > 0 || time.Since(s.lastUsed) < forgetAfter; !wanted {
+		wanted = s.users > 0 || time.Since(s.lastUsed) < forgetAfter
+		if !wanted {
 			delete(d.servers, address)
 		}
 		d.mu.Unlock()

@@ -17,7 +17,9 @@ func (s *Store) Participants(ctx context.Context, workspace string) ([]reports.P
 	}), err
 }
 
-func (s *Store) ItemSubjects(ctx context.Context, workspace string, ids []string) (map[string]reports.ItemSubject, error) {
+func (s *Store) ItemSubjects(
+	ctx context.Context, workspace string, ids []string,
+) (map[string]reports.ItemSubject, error) {
 	rows, err := s.queries(ctx).ItemSubjects(ctx, queries.ItemSubjectsParams{WorkspaceID: workspace, Ids: ids})
 	subjects := make(map[string]reports.ItemSubject, len(rows))
 	for _, row := range rows {

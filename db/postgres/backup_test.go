@@ -53,7 +53,9 @@ func (s scratch) dump(tap io.Writer) *backup.File {
 	s.t.Helper()
 	out, err := os.Create(filepath.Join(s.t.TempDir(), "backup"))
 	require.NoError(s.t, err)
-	_, err = backup.Write(io.MultiWriter(out, tap), func(to *backup.Writer) error { return Dump(s.t.Context(), s.url, to) })
+	_, err = backup.Write(
+		io.MultiWriter(out, tap), func(to *backup.Writer) error { return Dump(s.t.Context(), s.url, to) },
+	)
 	require.NoError(s.t, err)
 	require.NoError(s.t, out.Close())
 	file, err := backup.Open(out.Name())
@@ -94,8 +96,16 @@ func TestABackupIsEveryTableAtOneMoment(t *testing.T) {
 	from.exec(aWorkspaceWithDeliveries)
 	from.exec(`CREATE TABLE a_bulky AS SELECT md5(n::text) FROM generate_series(1, 20000) AS n;
 		DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET DateStyle = German', current_database()); END $$`)
-	require.NoError(t, from.Enqueue(t.Context(), []ingest.Job{{Workspace: "w", Message: "done"}, {Workspace: "w", Message: "open", Heavy: true}}))
-	from.exec(`UPDATE river_job SET state = 'completed', finalized_at = now() WHERE queue = 'messages'; UPDATE river_job SET state = 'running' WHERE queue = 'documents'`)
+	require.NoError(
+		t,
+		from.Enqueue(
+			t.Context(),
+			[]ingest.Job{{Workspace: "w", Message: "done"}, {Workspace: "w", Message: "open", Heavy: true}},
+		),
+	)
+	from.exec(
+		`UPDATE river_job SET state = 'completed', finalized_at = now() WHERE queue = 'messages'; UPDATE river_job SET state = 'running' WHERE queue = 'documents'`,
+	)
 	const rows = `SELECT w::text FROM workspaces AS w UNION ALL SELECT i::text FROM integrations AS i UNION ALL SELECT d::text FROM deliveries AS d`
 	before := from.texts(rows)
 
@@ -114,7 +124,10 @@ func TestABackupIsEveryTableAtOneMoment(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"a_bulky"}, foreign)
 	require.Equal(t, before, to.texts(rows))
-	require.Equal(t, []string{"documents available open"}, to.texts(`SELECT concat_ws(' ', queue, state, args->>'message') FROM river_job`))
+	require.Equal(
+		t, []string{"documents available open"},
+		to.texts(`SELECT concat_ws(' ', queue, state, args->>'message') FROM river_job`),
+	)
 	to.exec(`INSERT INTO deliveries (integration_id, key, received_at) VALUES ('i', 'c', now())`)
 	require.Equal(t, []string{"1", "2", "3"}, to.texts(`SELECT number FROM deliveries ORDER BY 1`))
 
@@ -144,7 +157,10 @@ func TestABackupPassesThroughLaterMigrationsWholeOrNotAtAll(t *testing.T) {
 	_, err = to.load(t.Context(), file, later)
 	require.NoError(t, err)
 	to.exec(`INSERT INTO deliveries (integration_id, name, received_at) VALUES ('i', 'C', now())`)
-	require.Equal(t, []string{"A1", "B2", "C3", "w"}, to.texts(`SELECT name || number FROM deliveries UNION ALL SELECT slug FROM slugs ORDER BY 1`))
+	require.Equal(
+		t, []string{"A1", "B2", "C3", "w"},
+		to.texts(`SELECT name || number FROM deliveries UNION ALL SELECT slug FROM slugs ORDER BY 1`),
+	)
 	require.Empty(t, to.texts(schemas))
 
 	file.Schema = append(file.Schema, 90000)

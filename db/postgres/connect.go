@@ -36,7 +36,9 @@ func poolConfig(url string) (*pgxpool.Config, error) {
 	}
 	if err != nil {
 		// The parser's own message may repeat the password.
-		return nil, errors.New("the Postgres URL is malformed, or names a certificate that is not PEM; it should look like postgres://user:password@host:5432/database")
+		return nil, errors.New(
+			"the Postgres URL is malformed, or names a certificate that is not PEM; it should look like postgres://user:password@host:5432/database",
+		)
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultPoolSize
@@ -79,7 +81,10 @@ func explain(err error) error {
 	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case unverified:
-		return fmt.Errorf("%w; use a host name that is in its certificate, and name a private CA with sslrootcert=FILE in the URL", err)
+		return fmt.Errorf(
+			"%w; use a host name that is in its certificate, and name a private CA with sslrootcert=FILE in the URL",
+			err,
+		)
 	case strings.Contains(err.Error(), "server refused TLS"):
 		return fmt.Errorf("%w; turn TLS on there or, on a network that you trust, add sslmode=disable to the URL", err)
 	case errors.Is(err, pgconn.ErrReadOnlyConnection):

@@ -26,7 +26,10 @@ func TestTLSBelievesOnlyTheRightCertificate(t *testing.T) {
 	require.NoError(t, err)
 	defer store.Close()
 	var encrypted bool
-	require.NoError(t, store.pool.QueryRow(t.Context(), `SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()`).Scan(&encrypted))
+	require.NoError(
+		t,
+		store.pool.QueryRow(t.Context(), `SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()`).Scan(&encrypted),
+	)
 	require.True(t, encrypted)
 
 	for url, says := range map[string]string{

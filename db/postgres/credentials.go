@@ -29,10 +29,22 @@ func (s *Store) SessionWithHash(ctx context.Context, hash []byte) (*access.Accou
 			continue
 		}
 		head := headOf(queries.Workspace{
-			Revision: row.Revision, Hash: row.HeadHash, Sources: row.Sources, Things: row.Things, Versions: row.Versions, Marks: row.Marks, Checksum: row.Checksum,
+			Revision: row.Revision,
+			Hash:     row.HeadHash,
+			Sources:  row.Sources,
+			Things:   row.Things,
+			Versions: row.Versions,
+			Marks:    row.Marks,
+			Checksum: row.Checksum,
 		}, askedAt)
 		account.Memberships = append(account.Memberships, access.Membership{
-			Workspace: access.Workspace{ID: row.WorkspaceID, Slug: row.Slug, Name: row.Name}, Role: memory.Role(row.MemberRole), Head: &head,
+			Workspace: access.Workspace{
+				ID:   row.WorkspaceID,
+				Slug: row.Slug,
+				Name: row.Name,
+			},
+			Role: memory.Role(row.MemberRole),
+			Head: &head,
 		})
 	}
 	return account, nil
@@ -56,7 +68,11 @@ func (s *Store) EndSessions(ctx context.Context, user, kept string) error {
 }
 
 func (s *Store) AddAgent(ctx context.Context, workspace string, agent access.Agent) error {
-	return s.queries(ctx).AddAgent(ctx, queries.AddAgentParams{WorkspaceID: workspace, Name: agent.Name, Vouches: agent.Vouches})
+	return s.queries(
+		ctx,
+	).AddAgent(
+		ctx, queries.AddAgentParams{WorkspaceID: workspace, Name: agent.Name, Vouches: agent.Vouches},
+	)
 }
 
 func (s *Store) Agents(ctx context.Context, workspace string) ([]access.Agent, error) {
@@ -74,7 +90,14 @@ func (s *Store) AddKey(ctx context.Context, key access.Key) error {
 func (s *Store) KeyWithHash(ctx context.Context, hash []byte) (access.Bearer, error) {
 	askedAt := time.Now()
 	row, err := s.queries(ctx).KeyWithHash(ctx, hash)
-	return access.Bearer{Key: access.Key(row.Key), Vouches: row.Vouches, Slug: row.Workspace.Slug, Head: headOf(row.Workspace, askedAt)}, orNoRecord(err)
+	return access.Bearer{
+			Key:     access.Key(row.Key),
+			Vouches: row.Vouches,
+			Slug:    row.Workspace.Slug,
+			Head:    headOf(row.Workspace, askedAt),
+		}, orNoRecord(
+			err,
+		)
 }
 
 func (s *Store) Keys(ctx context.Context, workspace string) ([]access.Key, error) {
@@ -113,11 +136,14 @@ func (s *Store) AddLink(ctx context.Context, link access.Link, hash []byte) erro
 func (s *Store) LinkWithHash(ctx context.Context, hash []byte) (access.Link, error) {
 	row, err := s.queries(ctx).LinkWithHash(ctx, hash)
 	link := linkOf(row.Link)
-	link.Workspace.Slug, link.Workspace.Name = row.Slug, row.Name
+	link.Workspace.Slug = row.Slug
+	link.Workspace.Name = row.Name
 	return link, orNoRecord(err)
 }
 
-func (s *Store) Links(ctx context.Context, workspace string, kind access.LinkKind, now time.Time) ([]access.Link, error) {
+func (s *Store) Links(
+	ctx context.Context, workspace string, kind access.LinkKind, now time.Time,
+) ([]access.Link, error) {
 	rows, err := s.queries(ctx).Links(ctx, queries.LinksParams{WorkspaceID: workspace, Kind: string(kind), Now: now})
 	return lists.Map(rows, linkOf), err
 }
@@ -131,7 +157,11 @@ func (s *Store) RemoveLinksOfKind(ctx context.Context, kind access.LinkKind) ([]
 }
 
 func (s *Store) CountAttempt(ctx context.Context, bucket []byte, now, resetsAt time.Time) (int, error) {
-	count, err := s.queries(ctx).CountAttempt(ctx, queries.CountAttemptParams{Bucket: bucket, Now: now, ResetsAt: resetsAt})
+	count, err := s.queries(
+		ctx,
+	).CountAttempt(
+		ctx, queries.CountAttemptParams{Bucket: bucket, Now: now, ResetsAt: resetsAt},
+	)
 	return int(count), err
 }
 

@@ -15,7 +15,9 @@ import (
 )
 
 // ErrNothingToDump means that the database has no people and no workspaces.
-var ErrNothingToDump = errors.New("this installation is empty, so there is nothing to back up; check --data and --database-url")
+var ErrNothingToDump = errors.New(
+	"this installation is empty, so there is nothing to back up; check --data and --database-url",
+)
 
 // Dump copies every table into a backup, as of one moment. It blocks no writer, and changes
 // nothing: a database older than the program is copied as it is, and not migrated.
@@ -24,38 +26,45 @@ func Dump(ctx context.Context, url string, to *backup.Writer) error {
 	if err != nil {
 		return err
 	}
-	return copying(ctx, config, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
-		if to.Schema, err = knownSchema(ctx, tx, migrations.Files); err != nil {
-			return err
-		}
-		if len(to.Schema) == 0 {
-			return ErrNothingToDump
-		}
-		var inUse bool
-		if err := tx.QueryRow(ctx, `SELECT now(), `+anyoneThere).Scan(&to.TakenAt, &inUse); err != nil {
-			return err
-		} else if !inUse {
-			return ErrNothingToDump
-		}
-		to.TakenAt = to.TakenAt.UTC()
-		tables, err := tablesOf(ctx, tx)
-		if err != nil {
-			return err
-		}
-		for _, table := range tables {
-			if err := dumpTable(ctx, tx, to, backup.Table{Name: table.Name, Columns: table.Columns}, ""); err != nil {
+	return copying(
+		ctx, config, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
+		func(tx pgx.Tx) (err error) {
+			to.Schema, err = knownSchema(ctx, tx, migrations.Files)
+			if err != nil {
 				return err
 			}
-		}
-		return dumpTable(ctx, tx, to, unfinishedJobs, "WHERE finalized_at IS NULL ORDER BY id")
-	})
+			if len(to.Schema) == 0 {
+				return ErrNothingToDump
+			}
+			var inUse bool
+			if err := tx.QueryRow(ctx, `SELECT now(), `+anyoneThere).Scan(&to.TakenAt, &inUse); err != nil {
+				return err
+			} else if !inUse {
+				return ErrNothingToDump
+			}
+			to.TakenAt = to.TakenAt.UTC()
+			tables, err := tablesOf(ctx, tx)
+			if err != nil {
+				return err
+			}
+			for _, table := range tables {
+				if err := dumpTable(ctx, tx, to, backup.Table{Name: table.Name, Columns: table.Columns}, ""); err != nil {
+					return err
+				}
+			}
+			return dumpTable(ctx, tx, to, unfinishedJobs, "WHERE finalized_at IS NULL ORDER BY id")
+		},
+	)
 }
 
 const anyoneThere = `EXISTS (SELECT FROM workspaces) OR EXISTS (SELECT FROM users)`
 
 func dumpTable(ctx context.Context, tx pgx.Tx, to *backup.Writer, table backup.Table, filter string) error {
 	return to.Add(table, func(out io.Writer) (int64, error) {
-		copied, err := tx.Conn().PgConn().CopyTo(ctx, out, fmt.Sprintf("COPY (SELECT %s FROM %s %s) TO STDOUT", quoted(table.Columns...), quoted(table.Name), filter))
+		copied, err := tx.Conn().PgConn().CopyTo(
+			ctx, out,
+			fmt.Sprintf("COPY (SELECT %s FROM %s %s) TO STDOUT", quoted(table.Columns...), quoted(table.Name), filter),
+		)
 		return copied.RowsAffected(), err
 	})
 }
@@ -67,7 +76,9 @@ func copying(ctx context.Context, config *pgxpool.Config, options pgx.TxOptions,
 		return fmt.Errorf("reach Postgres: %w", explain(err))
 	}
 	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
-	if _, err := conn.Exec(ctx, fmt.Sprintf("%s; SELECT pg_advisory_lock_shared(%d)", copySettings, lock.DefaultLockID)); err != nil {
+	if _, err := conn.Exec(
+		ctx, fmt.Sprintf("%s; SELECT pg_advisory_lock_shared(%d)", copySettings, lock.DefaultLockID),
+	); err != nil {
 		return err
 	}
 	return pgx.BeginTxFunc(ctx, conn, options, do)

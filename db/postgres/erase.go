@@ -16,7 +16,9 @@ func idsOf(items []memory.ItemRecord) []string {
 	return lists.Map(items, func(item memory.ItemRecord) string { return item.ID })
 }
 
-func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int64, copies erase.Copies, ids []string) error {
+func (s *Store) EraseCopies(
+	ctx context.Context, workspace string, revision int64, copies erase.Copies, ids []string,
+) error {
 	q := s.queries(ctx)
 	items := idsOf(copies.Items)
 	annotated := idsOf(copies.Annotated)
@@ -32,7 +34,9 @@ func (s *Store) EraseCopies(ctx context.Context, workspace string, revision int6
 	if err := q.InterruptNotifications(ctx, workspace); err != nil {
 		return err
 	}
-	if err := q.DropNotifications(ctx, queries.DropNotificationsParams{WorkspaceID: workspace, Ids: slices.Concat(ids, items, annotated)}); err != nil {
+	if err := q.DropNotifications(
+		ctx, queries.DropNotificationsParams{WorkspaceID: workspace, Ids: slices.Concat(ids, items, annotated)},
+	); err != nil {
 		return err
 	}
 	if err := q.ForgetSkipped(ctx, workspace); err != nil {
@@ -51,7 +55,15 @@ func eraseFamilies(ctx context.Context, q *queries.Queries, workspace string, fa
 	if err := q.LockFamilies(ctx, queries.LockFamiliesParams{WorkspaceID: workspace, Families: families}); err != nil {
 		return err
 	}
-	if err := q.EraseFamilies(ctx, queries.EraseFamiliesParams{WorkspaceID: workspace, Families: families, Salt: rand.Text(), Placeholder: memory.ErasedText}); err != nil {
+	if err := q.EraseFamilies(
+		ctx,
+		queries.EraseFamiliesParams{
+			WorkspaceID: workspace,
+			Families:    families,
+			Salt:        rand.Text(),
+			Placeholder: memory.ErasedText,
+		},
+	); err != nil {
 		return err
 	}
 	return q.ResampleKeys(ctx)
@@ -68,7 +80,9 @@ func dropUploads(ctx context.Context, q *queries.Queries, workspace string) erro
 func (s *Store) RewriteTexts(ctx context.Context, workspace string, entries []ledger.Entry) error {
 	p := queries.RewriteTextsParams{WorkspaceID: workspace}
 	for _, e := range entries {
-		p.Revisions, p.Notes, p.Texts = append(p.Revisions, e.Revision), append(p.Notes, e.Note), append(p.Texts, e.Texts)
+		p.Revisions = append(p.Revisions, e.Revision)
+		p.Notes = append(p.Notes, e.Note)
+		p.Texts = append(p.Texts, e.Texts)
 	}
 	return s.queries(ctx).RewriteTexts(ctx, p)
 }

@@ -35,7 +35,10 @@ func (s *Store) Copies(ctx context.Context, workspace string, of erase.Scope) (c
 		return copies, err
 	}
 	copies.Confirmations, err = claimsOf(q.SurvivingConfirmations(ctx, queries.SurvivingConfirmationsParams{
-		WorkspaceID: workspace, Facts: renumbered[int32](of.Versions), Families: copies.Families, Placeholder: memory.ErasedText,
+		WorkspaceID: workspace,
+		Facts:       renumbered[int32](of.Versions),
+		Families:    copies.Families,
+		Placeholder: memory.ErasedText,
 	}))
 	if err != nil {
 		return copies, err
@@ -73,7 +76,9 @@ func familiesToErase(
 
 // addItemsAbout adds the other items about the doomed facts. One about a fact that goes everywhere may repeat it,
 // and goes too, unless its words live on in a fact or a message. The rest lose only their reason.
-func addItemsAbout(ctx context.Context, q *queries.Queries, workspace string, of erase.Scope, copies *erase.Copies) error {
+func addItemsAbout(
+	ctx context.Context, q *queries.Queries, workspace string, of erase.Scope, copies *erase.Copies,
+) error {
 	about, err := itemsOf(q.ItemsAboutFacts(ctx, queries.ItemsAboutFactsParams{
 		WorkspaceID: workspace, Facts: renumbered[int32](of.Versions), Successors: renumbered[int32](of.Successors),
 	}))

@@ -16,8 +16,12 @@ func TestAnUpgradeTakesTheNamesOutOfNotesOfParts(t *testing.T) {
 	conn, err := pgx.Connect(t.Context(), w.Stores.DatabaseURL)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, conn.Close(t.Context())) }()
-	_, err = conn.Exec(t.Context(), `INSERT INTO integrations (id, workspace_id, type, name, trust, settings, sealed, created_at)
-		VALUES ('forum', $1, '', '', '', '{}', '', now())`, w.Reviewer.WorkspaceID)
+	_, err = conn.Exec(
+		t.Context(),
+		`INSERT INTO integrations (id, workspace_id, type, name, trust, settings, sealed, created_at)
+		VALUES ('forum', $1, '', '', '', '{}', '', now())`,
+		w.Reviewer.WorkspaceID,
+	)
 	require.NoError(t, err)
 	const nameOnly = `{"f1":{"ID":"","Name":"Ben","Domain":"","Team":false}}`
 	require.NoError(t, w.Stores.Ledger.SaveIntegrationNotes(t.Context(), "forum", map[string]string{

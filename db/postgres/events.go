@@ -26,7 +26,9 @@ func (s *Store) Events(ctx context.Context, workspace string, filter ledger.Even
 	}
 }
 
-func (s *Store) allEvents(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
+func (s *Store) allEvents(
+	ctx context.Context, workspace string, filter ledger.EventFilter,
+) ([]*memory.Event, int, error) {
 	rows, err := s.queries(ctx).Events(ctx, queries.EventsParams{
 		WorkspaceID: workspace, Since: filter.Since, Before: filter.Before, MaxRows: int32(filter.Limit),
 	})
@@ -39,7 +41,9 @@ func (s *Store) allEvents(ctx context.Context, workspace string, filter ledger.E
 	return eventsOf(rows), int(total), err
 }
 
-func (s *Store) eventsByActor(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
+func (s *Store) eventsByActor(
+	ctx context.Context, workspace string, filter ledger.EventFilter,
+) ([]*memory.Event, int, error) {
 	rows, err := s.queries(ctx).EventsByActor(ctx, queries.EventsByActorParams{
 		WorkspaceID: workspace, Actor: filter.Actor, Since: filter.Since, Before: filter.Before, MaxRows: int32(filter.Limit),
 	})
@@ -52,19 +56,29 @@ func (s *Store) eventsByActor(ctx context.Context, workspace string, filter ledg
 	return eventsOf(rows), int(total), err
 }
 
-func (s *Store) eventsAt(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
+func (s *Store) eventsAt(
+	ctx context.Context, workspace string, filter ledger.EventFilter,
+) ([]*memory.Event, int, error) {
 	first, _ := slices.BinarySearch(filter.Revisions, filter.Since)
 	count, _ := slices.BinarySearch(filter.Revisions[first:], filter.Until)
 	revisions := filter.Revisions[first : first+count]
 	if filter.Actor != "" {
 		var err error
-		revisions, err = s.queries(ctx).RevisionsByActor(ctx, queries.RevisionsByActorParams{WorkspaceID: workspace, Actor: filter.Actor, Revisions: revisions})
+		revisions, err = s.queries(
+			ctx,
+		).RevisionsByActor(
+			ctx, queries.RevisionsByActorParams{WorkspaceID: workspace, Actor: filter.Actor, Revisions: revisions},
+		)
 		if err != nil {
 			return nil, 0, err
 		}
 	}
 	end, _ := slices.BinarySearch(revisions, filter.Before)
-	rows, err := s.queries(ctx).EventsAt(ctx, queries.EventsAtParams{WorkspaceID: workspace, Revisions: revisions[max(0, end-filter.Limit):end]})
+	rows, err := s.queries(
+		ctx,
+	).EventsAt(
+		ctx, queries.EventsAtParams{WorkspaceID: workspace, Revisions: revisions[max(0, end-filter.Limit):end]},
+	)
 	return eventsOf(rows), len(revisions), err
 }
 

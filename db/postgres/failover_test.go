@@ -47,7 +47,9 @@ func TestAFailoverLosesNothingAndNeedsNoRestart(t *testing.T) {
 	require.ErrorContains(t, err, "only on the primary")
 
 	toPrimary, toStandby := dbtest.NewLink(t, primary.PostgresSocket()), dbtest.NewLink(t, standby.PostgresSocket())
-	store, err := Open(t.Context(), "postgres://stale@"+toPrimary.Address+","+toStandby.Address+"/postgres?sslmode=disable")
+	store, err := Open(
+		t.Context(), "postgres://stale@"+toPrimary.Address+","+toStandby.Address+"/postgres?sslmode=disable",
+	)
 	require.NoError(t, err)
 	defer store.Close()
 	require.NoError(t, store.AddWorkspace(t.Context(), "before", "before", "Before"))

@@ -35,13 +35,27 @@ func TestALookupReadsFewRowsInAWorkspaceThatThePlannerHasNotSeen(t *testing.T) {
 	store, err := Open(t.Context(), dbtest.DatabaseURL(t))
 	require.NoError(t, err)
 	defer store.Close()
-	_, err = store.pool.Exec(t.Context(), `ALTER TABLE messages SET (autovacuum_enabled = false); ALTER TABLE message_claims SET (autovacuum_enabled = false);
+	_, err = store.pool.Exec(
+		t.Context(),
+		`ALTER TABLE messages SET (autovacuum_enabled = false); ALTER TABLE message_claims SET (autovacuum_enabled = false);
 		ALTER TABLE review_items SET (autovacuum_enabled = false); ALTER TABLE ledger SET (autovacuum_enabled = false);`+
-		fmt.Sprintf(fillWorkspace, "old", 1000)+"ANALYZE;"+fmt.Sprintf(fillWorkspace, "new", 2000))
+			fmt.Sprintf(fillWorkspace, "old", 1000)+"ANALYZE;"+fmt.Sprintf(fillWorkspace, "new", 2000),
+	)
 	require.NoError(t, err)
 
 	const w = "new"
-	message, facts, items := &reconcile.MessageRecord{ID: "m7", Key: "k7", Revision: 2, State: reconcile.MessageWaiting}, []graph.Seq{7, 8}, []string{"i7", "i8"}
+	message, facts, items := &reconcile.MessageRecord{
+		ID:       "m7",
+		Key:      "k7",
+		Revision: 2,
+		State:    reconcile.MessageWaiting,
+	}, []graph.Seq{
+		7,
+		8,
+	}, []string{
+		"i7",
+		"i8",
+	}
 	for name, lookup := range map[string]func(context.Context) error{
 		"Message":          func(ctx context.Context) error { return errOf(store.Message(ctx, w, "m7")) },
 		"LatestMessage":    func(ctx context.Context) error { return errOf(store.LatestMessage(ctx, w, "k7")) },
@@ -98,6 +112,14 @@ func errOf[T any](_ T, err error) error { return err }
 // rowsRead counts the rows of tables and indexes that a transaction has gone through.
 func rowsRead(t *testing.T, tx pgx.Tx) (rows int) {
 	t.Helper()
-	require.NoError(t, tx.QueryRow(t.Context(), `SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = current_schema()::regnamespace`).Scan(&rows))
+	require.NoError(
+		t,
+		tx.QueryRow(
+			t.Context(),
+			`SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = current_schema()::regnamespace`,
+		).Scan(
+			&rows,
+		),
+	)
 	return rows
 }

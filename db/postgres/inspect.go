@@ -37,7 +37,11 @@ func Inspect(ctx context.Context, url string) (found Inspection, err error) {
 		return found, fmt.Errorf("reach Postgres: %w", explain(err))
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	if err := conn.QueryRow(ctx, describeServer).Scan(&found.Version, &found.Encoding, &found.Fsync, &found.MayCreate, &found.Exposed); err != nil {
+	if err := conn.QueryRow(
+		ctx, describeServer,
+	).Scan(
+		&found.Version, &found.Encoding, &found.Fsync, &found.MayCreate, &found.Exposed,
+	); err != nil {
 		return found, err
 	}
 	applied, err := knownSchema(ctx, conn, migrations.Files)
@@ -45,7 +49,8 @@ func Inspect(ctx context.Context, url string) (found Inspection, err error) {
 		return found, err
 	}
 	known, err := migrationsIn(migrations.Files)
-	if found.Applied, found.Pending = len(applied), len(known)-len(applied); err != nil || found.Pending > 0 {
+	found.Applied, found.Pending = len(applied), len(known)-len(applied)
+	if err != nil || found.Pending > 0 {
 		return found, err
 	}
 	rows, _ := conn.Query(ctx, `SELECT id, sealed FROM integrations WHERE sealed <> ''`)

@@ -19,16 +19,31 @@ func (s *Store) SaveIntegration(ctx context.Context, r *connect.Record) error {
 		return err
 	}
 	return s.queries(ctx).SaveIntegration(ctx, queries.SaveIntegrationParams{
-		ID: r.ID, WorkspaceID: r.Workspace, Type: r.Type, Name: r.Name, Trust: string(r.Trust), Settings: settings, Sealed: r.Sealed,
-		ListeningUntil: orNull(r.ListeningUntil), CreatedAt: r.CreatedAt,
+		ID:             r.ID,
+		WorkspaceID:    r.Workspace,
+		Type:           r.Type,
+		Name:           r.Name,
+		Trust:          string(r.Trust),
+		Settings:       settings,
+		Sealed:         r.Sealed,
+		ListeningUntil: orNull(r.ListeningUntil),
+		CreatedAt:      r.CreatedAt,
 	})
 }
 
 func integrationOf(row queries.Integration) (*connect.Record, error) {
 	record := &connect.Record{
-		ID: row.ID, Workspace: row.WorkspaceID, Type: row.Type, Name: row.Name, Trust: memory.Trust(row.Trust), Sealed: row.Sealed,
-		ListeningUntil: orNever(row.ListeningUntil), RefusedAt: orNever(row.RefusedAt), CreatedAt: row.CreatedAt,
-		Picked: row.Picked, Refusal: row.Refusal,
+		ID:             row.ID,
+		Workspace:      row.WorkspaceID,
+		Type:           row.Type,
+		Name:           row.Name,
+		Trust:          memory.Trust(row.Trust),
+		Sealed:         row.Sealed,
+		ListeningUntil: orNever(row.ListeningUntil),
+		RefusedAt:      orNever(row.RefusedAt),
+		CreatedAt:      row.CreatedAt,
+		Picked:         row.Picked,
+		Refusal:        row.Refusal,
 	}
 	return record, json.Unmarshal(row.Settings, &record.Settings)
 }
@@ -77,7 +92,11 @@ func (s *Store) SaveIntegrationNotes(ctx context.Context, id string, notes map[s
 		if value == "" {
 			err = s.queries(ctx).DeleteIntegrationNote(ctx, queries.DeleteIntegrationNoteParams{IntegrationID: id, Key: key})
 		} else {
-			err = s.queries(ctx).SaveIntegrationNote(ctx, queries.SaveIntegrationNoteParams{IntegrationID: id, Key: key, Value: []byte(value)})
+			err = s.queries(
+				ctx,
+			).SaveIntegrationNote(
+				ctx, queries.SaveIntegrationNoteParams{IntegrationID: id, Key: key, Value: []byte(value)},
+			)
 		}
 		if err != nil {
 			return err
@@ -88,7 +107,11 @@ func (s *Store) SaveIntegrationNotes(ctx context.Context, id string, notes map[s
 
 func (s *Store) AddPlaces(ctx context.Context, id string, places []connect.Place) error {
 	for _, place := range places {
-		if err := s.queries(ctx).AddPlace(ctx, queries.AddPlaceParams{IntegrationID: id, ID: place.ID, Name: place.Name, URL: place.URL}); err != nil {
+		if err := s.queries(
+			ctx,
+		).AddPlace(
+			ctx, queries.AddPlaceParams{IntegrationID: id, ID: place.ID, Name: place.Name, URL: place.URL},
+		); err != nil {
 			return err
 		}
 	}
@@ -103,8 +126,15 @@ func (s *Store) Feeds(ctx context.Context, id string) ([]connect.Feed, error) {
 	rows, err := s.queries(ctx).Places(ctx, id)
 	return lists.Map(rows, func(row queries.IntegrationPlace) connect.Feed {
 		return connect.Feed{
-			Place: connect.Place{ID: row.ID, Name: row.Name, URL: row.URL}, Cursor: string(row.Cursor), Messages: int(row.Messages),
-			PulledAt: orNever(row.PulledAt), CaughtUpAt: orNever(row.CaughtUpAt),
+			Place: connect.Place{
+				ID:   row.ID,
+				Name: row.Name,
+				URL:  row.URL,
+			},
+			Cursor:     string(row.Cursor),
+			Messages:   int(row.Messages),
+			PulledAt:   orNever(row.PulledAt),
+			CaughtUpAt: orNever(row.CaughtUpAt),
 		}
 	}), err
 }
@@ -120,7 +150,18 @@ func (s *Store) AddDelivery(ctx context.Context, id, key string, delivery connec
 	if err != nil {
 		return false, err
 	}
-	added, err := s.queries(ctx).AddDelivery(ctx, queries.AddDeliveryParams{IntegrationID: id, Key: key, Header: header, Body: delivery.Body, ReceivedAt: delivery.ReceivedAt})
+	added, err := s.queries(
+		ctx,
+	).AddDelivery(
+		ctx,
+		queries.AddDeliveryParams{
+			IntegrationID: id,
+			Key:           key,
+			Header:        header,
+			Body:          delivery.Body,
+			ReceivedAt:    delivery.ReceivedAt,
+		},
+	)
 	return added > 0, err
 }
 
@@ -129,7 +170,11 @@ func (s *Store) NextDelivery(ctx context.Context, id string, after int64) (*conn
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	delivery := &connect.StoredDelivery{Delivery: connect.Delivery{Body: row.Body, ReceivedAt: row.ReceivedAt}, Key: row.Key, Number: row.Number}
+	delivery := &connect.StoredDelivery{
+		Delivery: connect.Delivery{Body: row.Body, ReceivedAt: row.ReceivedAt},
+		Key:      row.Key,
+		Number:   row.Number,
+	}
 	return delivery, json.Unmarshal(row.Header, &delivery.Header)
 }
 

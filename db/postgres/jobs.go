@@ -36,7 +36,8 @@ func (messageJob) Kind() string { return "ingest_message" }
 
 // openJobs runs the migrations that River's tables lack, and returns a client that only inserts.
 func (s *Store) openJobs(ctx context.Context) (*river.Client[pgx.Tx], error) {
-	driver, quiet := riverpgxv5.New(s.pool), slog.New(slog.DiscardHandler)
+	driver := riverpgxv5.New(s.pool)
+	quiet := slog.New(slog.DiscardHandler)
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: quiet})
 	if err != nil {
 		return nil, err
@@ -100,8 +101,11 @@ func (s *Store) Work(ctx context.Context, crew ingest.Crew) (stop func(), err er
 }
 
 func (s *Store) runJobs(ctx context.Context, log *slog.Logger, config *river.Config) (stop func(), err error) {
-	config.Logger, config.FetchCooldown = slog.New(warnings{log.Handler()}), fetchPause
-	config.JobTimeout, config.RescueStuckJobsAfter, config.CompletedJobRetentionPeriod = jobTimeout, jobTimeout+time.Minute, time.Minute
+	config.Logger = slog.New(warnings{log.Handler()})
+	config.FetchCooldown = fetchPause
+	config.JobTimeout = jobTimeout
+	config.RescueStuckJobsAfter = jobTimeout + time.Minute
+	config.CompletedJobRetentionPeriod = time.Minute
 	client, err := river.NewClient(riverpgxv5.New(s.pool), config)
 	if err != nil {
 		return nil, err
@@ -123,7 +127,9 @@ func (s *Store) runJobs(ctx context.Context, log *slog.Logger, config *river.Con
 // wait out the job's timeout. A message that two jobs hold is still settled once.
 func (s *Store) resumeJobs(ctx context.Context) error {
 	const most = 10000
-	running, err := s.jobs.JobList(ctx, river.NewJobListParams().Kinds(messageJob{}.Kind()).States(rivertype.JobStateRunning).First(most))
+	running, err := s.jobs.JobList(
+		ctx, river.NewJobListParams().Kinds(messageJob{}.Kind()).States(rivertype.JobStateRunning).First(most),
+	)
 	if err != nil || len(running.Jobs) == 0 {
 		return err
 	}

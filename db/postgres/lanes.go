@@ -27,7 +27,11 @@ type laneJob struct {
 func (laneJob) Kind() string { return "integration_lane" }
 
 func (s *Store) WantLane(ctx context.Context, job connect.Job, now time.Time) error {
-	return s.queries(ctx).WantLane(ctx, queries.WantLaneParams{IntegrationID: job.Integration, Lane: string(job.Lane), Now: now})
+	return s.queries(
+		ctx,
+	).WantLane(
+		ctx, queries.WantLaneParams{IntegrationID: job.Integration, Lane: string(job.Lane), Now: now},
+	)
 }
 
 func (s *Store) RestartLanes(ctx context.Context, id string, now time.Time) error {
@@ -36,13 +40,18 @@ func (s *Store) RestartLanes(ctx context.Context, id string, now time.Time) erro
 
 func (s *Store) QueueLanes(ctx context.Context, id string, now, lostBefore time.Time) error {
 	return s.InTransaction(ctx, func(ctx context.Context) error {
-		rows, err := s.queries(ctx).QueueLanes(ctx, queries.QueueLanesParams{IntegrationID: id, Now: now, LostBefore: lostBefore})
+		rows, err := s.queries(
+			ctx,
+		).QueueLanes(
+			ctx, queries.QueueLanesParams{IntegrationID: id, Now: now, LostBefore: lostBefore},
+		)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
 		return s.insertJobs(ctx, lists.Map(rows, func(row queries.QueueLanesRow) river.InsertManyParams {
 			// The lane's own row says when to try again.
-			job, options := laneJob{row.IntegrationID, connect.Lane(row.Lane)}, &river.InsertOpts{Queue: pullQueue, MaxAttempts: 1}
+			job := laneJob{row.IntegrationID, connect.Lane(row.Lane)}
+			options := &river.InsertOpts{Queue: pullQueue, MaxAttempts: 1}
 			if job.Lane == connect.LanePush {
 				options.Queue = deliveryQueue
 			}
@@ -52,14 +61,21 @@ func (s *Store) QueueLanes(ctx context.Context, id string, now, lostBefore time.
 }
 
 func (s *Store) ClaimLane(ctx context.Context, job connect.Job, now, until time.Time) (*connect.Hold, error) {
-	row, err := s.queries(ctx).ClaimLane(ctx, queries.ClaimLaneParams{IntegrationID: job.Integration, Lane: string(job.Lane), Now: now, HeldUntil: until})
+	row, err := s.queries(
+		ctx,
+	).ClaimLane(
+		ctx,
+		queries.ClaimLaneParams{IntegrationID: job.Integration, Lane: string(job.Lane), Now: now, HeldUntil: until},
+	)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
 	return &connect.Hold{Job: job, Run: row.Run, Failures: int(row.Failures)}, nil
 }
 
-func (s *Store) AdvanceLane(ctx context.Context, hold connect.Hold, until time.Time, tally connect.Tally) (bool, error) {
+func (s *Store) AdvanceLane(
+	ctx context.Context, hold connect.Hold, until time.Time, tally connect.Tally,
+) (bool, error) {
 	held, err := s.queries(ctx).AdvanceLane(ctx, queries.AdvanceLaneParams{
 		IntegrationID: hold.Integration, Lane: string(hold.Lane), Run: hold.Run, HeldUntil: until,
 		Messages: int64(tally.Messages), Skipped: int64(tally.Skipped), LastSkipped: tally.LastSkipped,
@@ -87,9 +103,14 @@ func (s *Store) Lanes(ctx context.Context, workspace string) ([]connect.LaneStat
 }
 
 // WorkLanes runs jobs until stop is called. It leaves River's housekeeping to Work, which knows the jobs that need rescuing.
-func (s *Store) WorkLanes(ctx context.Context, log *slog.Logger, work func(context.Context, connect.Job) error) (stop func(), err error) {
+func (s *Store) WorkLanes(
+	ctx context.Context, log *slog.Logger, work func(context.Context, connect.Job) error,
+) (stop func(), err error) {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[laneJob]) error { return work(ctx, connect.Job(job.Args)) }))
+	river.AddWorker(
+		workers,
+		river.WorkFunc(func(ctx context.Context, job *river.Job[laneJob]) error { return work(ctx, connect.Job(job.Args)) }),
+	)
 	return s.runJobs(ctx, log, &river.Config{
 		Workers: workers, LeaderElectionDisabled: true,
 		Queues: map[string]river.QueueConfig{deliveryQueue: {MaxWorkers: laneWorkers}, pullQueue: {MaxWorkers: laneWorkers}},

@@ -19,8 +19,18 @@ var _ services.Store = (*Store)(nil)
 
 // headOf takes the time from before the row was asked for.
 func headOf(row queries.Workspace, askedAt time.Time) memory.Head {
-	counts := graph.Counts{Sources: graph.SourceSeq(row.Sources), Things: graph.ThingSeq(row.Things), Versions: graph.Seq(row.Versions), Marks: graph.MarkSeq(row.Marks)}
-	return memory.Head{Revision: row.Revision, Hash: row.Hash, Totals: graph.Totals{Counts: counts, Checksum: row.Checksum}, AskedAt: askedAt}
+	counts := graph.Counts{
+		Sources:  graph.SourceSeq(row.Sources),
+		Things:   graph.ThingSeq(row.Things),
+		Versions: graph.Seq(row.Versions),
+		Marks:    graph.MarkSeq(row.Marks),
+	}
+	return memory.Head{
+		Revision: row.Revision,
+		Hash:     row.Hash,
+		Totals:   graph.Totals{Counts: counts, Checksum: row.Checksum},
+		AskedAt:  askedAt,
+	}
 }
 
 func settingsOf(row queries.Workspace) (memory.Settings, error) {
@@ -72,7 +82,10 @@ func (s *Store) EachWorkspace(ctx context.Context, visit func(id, slug string)) 
 	return err
 }
 
-func (s *Store) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]ledger.Entry, error)) error {
+func (s *Store) Append(
+	ctx context.Context, workspace string,
+	decide func(context.Context, memory.Head, memory.Settings) ([]ledger.Entry, error),
+) error {
 	return s.transact(ctx, beginAppend, func(ctx context.Context) error {
 		askedAt := time.Now()
 		row, err := s.queries(ctx).LockWorkspace(ctx, workspace)
@@ -94,15 +107,30 @@ func (s *Store) Append(ctx context.Context, workspace string, decide func(contex
 func appendParams(workspace string, entries []ledger.Entry) queries.AppendEntriesParams {
 	last := entries[len(entries)-1]
 	p := queries.AppendEntriesParams{
-		WorkspaceID: workspace, HeadRevision: last.Revision, HeadHash: last.Hash, Checksum: last.Totals.Checksum,
-		Sources: int32(last.Totals.Sources), Things: int32(last.Totals.Things), Versions: int32(last.Totals.Versions), Marks: int32(last.Totals.Marks),
+		WorkspaceID:  workspace,
+		HeadRevision: last.Revision,
+		HeadHash:     last.Hash,
+		Checksum:     last.Totals.Checksum,
+		Sources: int32(
+			last.Totals.Sources,
+		),
+		Things:   int32(last.Totals.Things),
+		Versions: int32(last.Totals.Versions),
+		Marks:    int32(last.Totals.Marks),
 	}
 	for _, e := range entries {
-		p.Revisions, p.Ats, p.Counts = append(p.Revisions, e.Revision), append(p.Ats, e.At), append(p.Counts, int32(e.Count))
-		p.Actors, p.ActorNames = append(p.Actors, e.Actor), append(p.ActorNames, e.ActorName)
-		p.Verbs, p.Subjects, p.Notes = append(p.Verbs, string(e.Verb)), append(p.Subjects, e.Subject), append(p.Notes, e.Note)
-		p.Previous, p.Hashes = append(p.Previous, e.Previous), append(p.Hashes, e.Hash)
-		p.Bodies, p.Texts = append(p.Bodies, e.Body), append(p.Texts, e.Texts)
+		p.Revisions = append(p.Revisions, e.Revision)
+		p.Ats = append(p.Ats, e.At)
+		p.Counts = append(p.Counts, int32(e.Count))
+		p.Actors = append(p.Actors, e.Actor)
+		p.ActorNames = append(p.ActorNames, e.ActorName)
+		p.Verbs = append(p.Verbs, string(e.Verb))
+		p.Subjects = append(p.Subjects, e.Subject)
+		p.Notes = append(p.Notes, e.Note)
+		p.Previous = append(p.Previous, e.Previous)
+		p.Hashes = append(p.Hashes, e.Hash)
+		p.Bodies = append(p.Bodies, e.Body)
+		p.Texts = append(p.Texts, e.Texts)
 	}
 	return p
 }

@@ -18,7 +18,9 @@ import (
 )
 
 // ErrNotEmpty means that the database has people or workspaces.
-var ErrNotEmpty = errors.New("this installation already has people or workspaces, and nothing was changed; restore into a new --data folder or a new database")
+var ErrNotEmpty = errors.New(
+	"this installation already has people or workspaces, and nothing was changed; restore into a new --data folder or a new database",
+)
 
 // CheckBackup refuses a backup that a newer Stale made.
 func CheckBackup(from *backup.File) error {
@@ -45,7 +47,8 @@ func (s *Store) load(ctx context.Context, from *backup.File, files fs.FS) (forei
 		if !slices.Equal(schema, from.Schema) {
 			fill = l.fillThroughMigrations
 		}
-		if foreign, err = fill(ctx); err != nil {
+		foreign, err = fill(ctx)
+		if err != nil {
 			return err
 		}
 		if jobs, kept := l.table(unfinishedJobs.Name); kept {
@@ -89,7 +92,8 @@ func (l loader) fill(ctx context.Context) (foreign []string, err error) {
 		return nil, err
 	}
 	for _, table := range l.from.Tables {
-		if table.Name != unfinishedJobs.Name && !slices.ContainsFunc(tables, func(t catalogued) bool { return t.Name == table.Name }) {
+		if table.Name != unfinishedJobs.Name &&
+			!slices.ContainsFunc(tables, func(t catalogued) bool { return t.Name == table.Name }) {
 			foreign = append(foreign, table.Name)
 		}
 	}
@@ -105,7 +109,9 @@ func (l loader) fill(ctx context.Context) (foreign []string, err error) {
 
 func (l loader) copyIn(ctx context.Context, table backup.Table) error {
 	return l.from.Read(table, func(rows io.Reader) (int64, error) {
-		copied, err := l.tx.Conn().PgConn().CopyFrom(ctx, rows, fmt.Sprintf("COPY %s (%s) FROM STDIN", quoted(table.Name), quoted(table.Columns...)))
+		copied, err := l.tx.Conn().PgConn().CopyFrom(
+			ctx, rows, fmt.Sprintf("COPY %s (%s) FROM STDIN", quoted(table.Name), quoted(table.Columns...)),
+		)
 		return copied.RowsAffected(), err
 	})
 }
@@ -120,7 +126,9 @@ func (l loader) replace(ctx context.Context, tables []catalogued, insert func(ca
 			return err
 		}
 		for _, column := range table.Counted {
-			advance := fmt.Sprintf("SELECT setval(pg_get_serial_sequence($1, $2), max(%s)) FROM %s", quoted(column), quoted(table.Name))
+			advance := fmt.Sprintf(
+				"SELECT setval(pg_get_serial_sequence($1, $2), max(%s)) FROM %s", quoted(column), quoted(table.Name),
+			)
 			if _, err := l.tx.Exec(ctx, advance, quoted(table.Name), column); err != nil {
 				return err
 			}
@@ -144,7 +152,8 @@ func (l loader) fillThroughMigrations(ctx context.Context) (foreign []string, er
 	if err := l.migrate(ctx, true); err != nil {
 		return nil, err
 	}
-	if foreign, err = l.fill(ctx); err != nil {
+	foreign, err = l.fill(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if err := l.migrate(ctx, false); err != nil {
@@ -158,7 +167,13 @@ func (l loader) fillThroughMigrations(ctx context.Context) (foreign []string, er
 		return nil, err
 	}
 	err = l.replace(ctx, tables, func(table catalogued) error {
-		_, err := l.tx.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %[2]s FROM %[3]s.%[1]s", quoted(table.Name), quoted(table.Columns...), stagingSchema))
+		_, err := l.tx.Exec(
+			ctx,
+			fmt.Sprintf(
+				"INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %[2]s FROM %[3]s.%[1]s", quoted(table.Name),
+				quoted(table.Columns...), stagingSchema,
+			),
+		)
 		return err
 	})
 	if err == nil {

@@ -37,7 +37,9 @@ func (s *Store) Exclusively(ctx context.Context, workspace string, do func() err
 	if _, err := conn.Exec(ctx, leaseSession); err != nil {
 		return err
 	}
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended('stale:' || $1::text, 0))`, workspace); err != nil {
+	if _, err := conn.Exec(
+		ctx, `SELECT pg_advisory_lock(hashtextextended('stale:' || $1::text, 0))`, workspace,
+	); err != nil {
 		return err
 	}
 	defer keepAlive(context.WithoutCancel(ctx), conn)()

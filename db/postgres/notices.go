@@ -14,10 +14,21 @@ import (
 	"stale/memory/recall"
 )
 
-func (s *Store) Notices(ctx context.Context, workspace, recallID string, recipient graph.ThingSeq) ([]recall.NoticeRecord, error) {
-	rows, err := s.queries(ctx).Notices(ctx, queries.NoticesParams{WorkspaceID: workspace, RecallID: recallID, Recipient: int32(recipient)})
+func (s *Store) Notices(
+	ctx context.Context, workspace, recallID string, recipient graph.ThingSeq,
+) ([]recall.NoticeRecord, error) {
+	rows, err := s.queries(
+		ctx,
+	).Notices(
+		ctx, queries.NoticesParams{WorkspaceID: workspace, RecallID: recallID, Recipient: int32(recipient)},
+	)
 	records := lists.Map(rows, func(row queries.RecallNotice) recall.NoticeRecord {
-		record := recall.NoticeRecord{Workspace: workspace, Recall: recallID, Recipient: graph.ThingSeq(row.Recipient), DueAt: orNever(row.DueAt)}
+		record := recall.NoticeRecord{
+			Workspace: workspace,
+			Recall:    recallID,
+			Recipient: graph.ThingSeq(row.Recipient),
+			DueAt:     orNever(row.DueAt),
+		}
 		err = errors.Join(err, json.Unmarshal(row.Record, &record))
 		return record
 	})
@@ -30,7 +41,11 @@ func (s *Store) SaveNotice(ctx context.Context, record *recall.NoticeRecord) err
 		return err
 	}
 	return s.queries(ctx).SaveNotice(ctx, queries.SaveNoticeParams{
-		WorkspaceID: record.Workspace, RecallID: record.Recall, Recipient: int32(record.Recipient), Record: encoded, DueAt: orNull(record.DueAt),
+		WorkspaceID: record.Workspace,
+		RecallID:    record.Recall,
+		Recipient:   int32(record.Recipient),
+		Record:      encoded,
+		DueAt:       orNull(record.DueAt),
 	})
 }
 
@@ -39,7 +54,12 @@ func (s *Store) LeaseNotice(ctx context.Context, now, until time.Time) (*recall.
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	return &recall.NoticeLease{Workspace: row.WorkspaceID, Slug: row.Slug, Recall: row.RecallID, Recipient: graph.ThingSeq(row.Recipient)}, nil
+	return &recall.NoticeLease{
+		Workspace: row.WorkspaceID,
+		Slug:      row.Slug,
+		Recall:    row.RecallID,
+		Recipient: graph.ThingSeq(row.Recipient),
+	}, nil
 }
 
 func (s *Store) HasWebhookFor(ctx context.Context, workspace string, topic memory.Topic) (bool, error) {

@@ -53,8 +53,19 @@ func (s *Store) ClaimTarget(ctx context.Context, token string, now, until time.T
 
 func (s *Store) SaveTargetProgress(ctx context.Context, c *notify.Claim, release bool) (bool, error) {
 	saved, err := s.queries(ctx).SaveTargetProgress(ctx, queries.SaveTargetProgressParams{
-		ID: c.ID, Claim: c.Token, Release: release, Revision: c.Bookmark.Revision, ToldAt: c.Bookmark.At, NextExpiry: orNull(c.NextExpiry),
-		BatchID: c.Batch.ID, Batch: c.Batch.Body, Attempts: int32(c.Attempts), DueAt: c.DueAt, Stopped: c.Stopped, SentAt: orNull(c.SentAt), Failure: c.Failure,
+		ID:         c.ID,
+		Claim:      c.Token,
+		Release:    release,
+		Revision:   c.Bookmark.Revision,
+		ToldAt:     c.Bookmark.At,
+		NextExpiry: orNull(c.NextExpiry),
+		BatchID:    c.Batch.ID,
+		Batch:      c.Batch.Body,
+		Attempts:   int32(c.Attempts),
+		DueAt:      c.DueAt,
+		Stopped:    c.Stopped,
+		SentAt:     orNull(c.SentAt),
+		Failure:    c.Failure,
 	})
 	return saved == 1, err
 }

@@ -34,7 +34,11 @@ func (s *Store) UsersWithEmail(ctx context.Context, email string) ([]access.User
 }
 
 func (s *Store) MergeUser(ctx context.Context, from access.User, into string) error {
-	if err := s.queries(ctx).MoveIdentities(ctx, queries.MoveIdentitiesParams{FromUser: from.ID, ToUser: into}); err != nil {
+	if err := s.queries(
+		ctx,
+	).MoveIdentities(
+		ctx, queries.MoveIdentitiesParams{FromUser: from.ID, ToUser: into},
+	); err != nil {
 		return err
 	}
 	if from.Founder {
@@ -89,7 +93,11 @@ func (s *Store) Memberships(ctx context.Context, user string) ([]access.Membersh
 }
 
 func (s *Store) SaveMember(ctx context.Context, workspace, user string, role memory.Role, at time.Time) error {
-	return s.queries(ctx).SaveMember(ctx, queries.SaveMemberParams{WorkspaceID: workspace, UserID: user, Role: role, JoinedAt: at})
+	return s.queries(
+		ctx,
+	).SaveMember(
+		ctx, queries.SaveMemberParams{WorkspaceID: workspace, UserID: user, Role: role, JoinedAt: at},
+	)
 }
 
 func (s *Store) RemoveMember(ctx context.Context, workspace, user string) error {

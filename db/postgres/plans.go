@@ -16,7 +16,8 @@ func renewPlans(ctx context.Context, conn *pgx.Conn) (usable bool, err error) {
 	const key = "uses"
 	data := conn.PgConn().CustomData()
 	uses, _ := data[key].(int)
-	if data[key] = uses + 1; (uses+1)%planLifetime != 0 {
+	data[key] = uses + 1
+	if (uses+1)%planLifetime != 0 {
 		return true, nil
 	}
 	// The pool closes a connection that this fails on, and takes another.

@@ -32,7 +32,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	store := &Store{dialer: watched(config.ConnConfig)}
-	if store.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+	store.pool, err = pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
 		store.dialer.Close()
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
@@ -40,7 +41,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		store.Close()
 		return nil, err
 	}
-	if err = store.migrate(ctx, migrations.Files); err == nil {
+	err = store.migrate(ctx, migrations.Files)
+	if err == nil {
 		store.jobs, err = store.openJobs(ctx)
 	}
 	if err != nil {
@@ -62,7 +64,9 @@ func (s *Store) migrate(ctx context.Context, files fs.FS) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithSessionLocker(locker), goose.WithAllowOutofOrder(true))
+	provider, err := goose.NewProvider(
+		goose.DialectPostgres, db, files, goose.WithSessionLocker(locker), goose.WithAllowOutofOrder(true),
+	)
 	if err != nil {
 		return err
 	}

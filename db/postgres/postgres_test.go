@@ -71,10 +71,13 @@ func TestWhatIsDecidedWithAnEntryFailsWithIt(t *testing.T) {
 	require.NoError(t, store.AddWorkspace(t.Context(), "w", "w", "W"))
 
 	refused := errors.New("refused")
-	err = store.Append(t.Context(), "w", func(ctx context.Context, _ memory.Head, _ memory.Settings) ([]ledger.Entry, error) {
-		require.NoError(t, store.SaveSettings(ctx, "w", memory.Settings{AutoApply: memory.ApplyNever}))
-		return nil, refused
-	})
+	err = store.Append(
+		t.Context(), "w",
+		func(ctx context.Context, _ memory.Head, _ memory.Settings) ([]ledger.Entry, error) {
+			require.NoError(t, store.SaveSettings(ctx, "w", memory.Settings{AutoApply: memory.ApplyNever}))
+			return nil, refused
+		},
+	)
 	require.ErrorIs(t, err, refused)
 	settings, err := store.Settings(t.Context(), "w")
 	require.NoError(t, err)

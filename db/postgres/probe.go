@@ -15,7 +15,9 @@ import (
 // watched has the connections that config makes fail at once while their server is silent.
 func watched(config *pgx.ConnConfig) *liveness.Dialer {
 	plain := config.Config.Copy()
-	plain.ValidateConnect, plain.AfterConnect, plain.ConnectTimeout = nil, nil, 0
+	plain.ValidateConnect = nil
+	plain.AfterConnect = nil
+	plain.ConnectTimeout = 0
 	dialer := liveness.NewDialer(func(_, address string) liveness.Probe {
 		p := &probe{config: plain.Copy()}
 		p.config.DialFunc = func(ctx context.Context, network, candidate string) (net.Conn, error) {
@@ -40,7 +42,8 @@ type probe struct {
 
 func (p *probe) Ping(ctx context.Context) (err error) {
 	if p.conn == nil || p.conn.IsClosed() {
-		if p.conn, err = pgconn.ConnectConfig(ctx, p.config); err != nil {
+		p.conn, err = pgconn.ConnectConfig(ctx, p.config)
+		if err != nil {
 			return err
 		}
 	}

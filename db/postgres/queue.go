@@ -17,17 +17,30 @@ func (s *Store) AddItem(ctx context.Context, workspace string, item memory.ItemR
 		return err
 	}
 	return s.queries(ctx).AddItem(ctx, queries.AddItemParams{
-		WorkspaceID: workspace, ID: item.ID, Kind: string(item.Kind), Status: string(item.Status), Reasons: retyped[string](item.Reasons),
-		Fact: int32(item.Fact), Source: int32(item.Source), Proposal: proposal, Fingerprint: item.Fingerprint, Opened: int32(item.Opened),
-		Candidates: renumbered[int32](item.Candidates),
+		WorkspaceID: workspace,
+		ID:          item.ID,
+		Kind:        string(item.Kind),
+		Status:      string(item.Status),
+		Reasons:     retyped[string](item.Reasons),
+		Fact: int32(
+			item.Fact,
+		),
+		Source:      int32(item.Source),
+		Proposal:    proposal,
+		Fingerprint: item.Fingerprint,
+		Opened:      int32(item.Opened),
+		Candidates:  renumbered[int32](item.Candidates),
 	})
 }
 
 func (s *Store) SaveItems(ctx context.Context, workspace string, items []memory.ItemRecord) error {
 	p := queries.SaveItemsParams{WorkspaceID: workspace}
 	for _, item := range items {
-		p.Ids, p.Statuses, p.Facts = append(p.Ids, item.ID), append(p.Statuses, string(item.Status)), append(p.Facts, int32(item.Fact))
-		p.Closed, p.Results = append(p.Closed, int32(item.Closed)), append(p.Results, int32(item.Result))
+		p.Ids = append(p.Ids, item.ID)
+		p.Statuses = append(p.Statuses, string(item.Status))
+		p.Facts = append(p.Facts, int32(item.Fact))
+		p.Closed = append(p.Closed, int32(item.Closed))
+		p.Results = append(p.Results, int32(item.Result))
 	}
 	return s.queries(ctx).SaveItems(ctx, p)
 }
@@ -37,12 +50,22 @@ func (s *Store) Item(ctx context.Context, workspace, id string) (*memory.ItemRec
 }
 
 func (s *Store) PendingItem(ctx context.Context, workspace, fingerprint string) (*memory.ItemRecord, error) {
-	return optionalItem(s.queries(ctx).PendingItem(ctx, queries.PendingItemParams{WorkspaceID: workspace, Fingerprint: fingerprint}))
+	return optionalItem(
+		s.queries(ctx).PendingItem(ctx, queries.PendingItemParams{WorkspaceID: workspace, Fingerprint: fingerprint}),
+	)
 }
 
-func (s *Store) Items(ctx context.Context, workspace string, filter review.ItemFilter) ([]memory.ItemRecord, int, error) {
-	q, status := s.queries(ctx), string(filter.Status)
-	items, err := itemsOf(q.Items(ctx, queries.ItemsParams{WorkspaceID: workspace, Status: status, Opened: int32(filter.After), Limit: int32(filter.Limit)}))
+func (s *Store) Items(
+	ctx context.Context, workspace string, filter review.ItemFilter,
+) ([]memory.ItemRecord, int, error) {
+	q := s.queries(ctx)
+	status := string(filter.Status)
+	items, err := itemsOf(
+		q.Items(
+			ctx,
+			queries.ItemsParams{WorkspaceID: workspace, Status: status, Opened: int32(filter.After), Limit: int32(filter.Limit)},
+		),
+	)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -68,10 +91,21 @@ func optionalItem(row queries.ReviewItem, err error) (*memory.ItemRecord, error)
 
 func itemOf(row queries.ReviewItem) (memory.ItemRecord, error) {
 	item := memory.ItemRecord{
-		ID: row.ID, Kind: memory.ItemKind(row.Kind), Status: memory.ItemStatus(row.Status), Reasons: retyped[memory.Reason](row.Reasons),
-		Fact: graph.Seq(row.Fact), Candidates: renumbered[graph.Seq](row.Candidates), Source: graph.SourceSeq(row.Source), Fingerprint: row.Fingerprint,
-		Opened: graph.MarkSeq(row.Opened), Closed: graph.MarkSeq(row.Closed), Result: graph.Seq(row.Result),
-		Assignee: memory.Reviewer{ID: row.Assignee, Name: row.AssigneeName}, SnoozedUntil: orNever(row.SnoozedUntil),
+		ID:      row.ID,
+		Kind:    memory.ItemKind(row.Kind),
+		Status:  memory.ItemStatus(row.Status),
+		Reasons: retyped[memory.Reason](row.Reasons),
+		Fact: graph.Seq(
+			row.Fact,
+		),
+		Candidates:   renumbered[graph.Seq](row.Candidates),
+		Source:       graph.SourceSeq(row.Source),
+		Fingerprint:  row.Fingerprint,
+		Opened:       graph.MarkSeq(row.Opened),
+		Closed:       graph.MarkSeq(row.Closed),
+		Result:       graph.Seq(row.Result),
+		Assignee:     memory.Reviewer{ID: row.Assignee, Name: row.AssigneeName},
+		SnoozedUntil: orNever(row.SnoozedUntil),
 	}
 	err := json.Unmarshal(row.Proposal, &item.Proposal)
 	return item, err

@@ -12,10 +12,18 @@ import (
 	"stale/memory/recall"
 )
 
-func recallsOf[Row queries.RecallRow | queries.RecallsRow | queries.OpenRecallsRow | queries.RecallsBehindRow](rows []Row, err error) ([]recall.Record, error) {
+func recallsOf[Row queries.RecallRow | queries.RecallsRow | queries.OpenRecallsRow | queries.RecallsBehindRow](
+	rows []Row, err error,
+) ([]recall.Record, error) {
 	records := lists.Map(rows, func(found Row) recall.Record {
 		row := queries.RecallRow(found)
-		record := recall.Record{Workspace: row.WorkspaceID, ID: row.ID, Turn: row.Turn, State: recall.State(row.State), Opened: graph.MarkSeq(row.Opened)}
+		record := recall.Record{
+			Workspace: row.WorkspaceID,
+			ID:        row.ID,
+			Turn:      row.Turn,
+			State:     recall.State(row.State),
+			Opened:    graph.MarkSeq(row.Opened),
+		}
 		err = errors.Join(err, json.Unmarshal(row.Record, &record))
 		return record
 	})
@@ -41,8 +49,12 @@ func (s *Store) Recall(ctx context.Context, workspace, id string) (recall.Record
 	return records[0], err
 }
 
-func (s *Store) Recalls(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]recall.Record, int, error) {
-	records, err := recallsOf(s.queries(ctx).Recalls(ctx, queries.RecallsParams{WorkspaceID: workspace, Before: int32(before), Most: int32(limit)}))
+func (s *Store) Recalls(
+	ctx context.Context, workspace string, before graph.MarkSeq, limit int,
+) ([]recall.Record, int, error) {
+	records, err := recallsOf(
+		s.queries(ctx).Recalls(ctx, queries.RecallsParams{WorkspaceID: workspace, Before: int32(before), Most: int32(limit)}),
+	)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -67,8 +79,19 @@ func (s *Store) SaveRecall(ctx context.Context, record *recall.Record, papers re
 		return err
 	}
 	saved, err := s.queries(ctx).SaveRecall(ctx, queries.SaveRecallParams{
-		WorkspaceID: record.Workspace, ID: record.ID, Turn: record.Turn + 1, State: string(record.State), Opened: int32(record.Opened),
-		Seen: int64(record.Seen.Versions) + int64(record.Seen.Marks), Record: encoded, Traced: papers.Case, Judged: papers.Findings,
+		WorkspaceID: record.Workspace,
+		ID:          record.ID,
+		Turn:        record.Turn + 1,
+		State:       string(record.State),
+		Opened:      int32(record.Opened),
+		Seen: int64(
+			record.Seen.Versions,
+		) + int64(
+			record.Seen.Marks,
+		),
+		Record: encoded,
+		Traced: papers.Case,
+		Judged: papers.Findings,
 	})
 	if err == nil && saved == 0 {
 		return recall.ErrMoved

@@ -37,7 +37,11 @@ func appliedMigrations(ctx context.Context, db queries.DBTX) (versions []int64, 
 	if err := db.QueryRow(ctx, `SELECT to_regclass('goose_db_version') IS NOT NULL`).Scan(&used); err != nil || !used {
 		return nil, err
 	}
-	err = db.QueryRow(ctx, `SELECT ARRAY(SELECT DISTINCT version_id FROM goose_db_version WHERE version_id > 0 ORDER BY 1)`).Scan(&versions)
+	err = db.QueryRow(
+		ctx, `SELECT ARRAY(SELECT DISTINCT version_id FROM goose_db_version WHERE version_id > 0 ORDER BY 1)`,
+	).Scan(
+		&versions,
+	)
 	return versions, err
 }
 
@@ -49,7 +53,10 @@ func requireKnown(holder string, schema []int64, files fs.FS) error {
 	}
 	for _, version := range slices.Backward(schema) {
 		if !slices.ContainsFunc(known, func(m migration) bool { return m.version == version }) {
-			return fmt.Errorf("%s has schema version %d, which this Stale does not know; nothing was changed, so use a newer Stale", holder, version)
+			return fmt.Errorf(
+				"%s has schema version %d, which this Stale does not know; nothing was changed, so use a newer Stale",
+				holder, version,
+			)
 		}
 	}
 	return nil
@@ -106,7 +113,10 @@ func tablesOf(ctx context.Context, tx pgx.Tx) ([]catalogued, error) {
 }
 
 // unfinishedJobs is what a backup keeps of River's table: enough to insert each job again, under any version of River.
-var unfinishedJobs = backup.Table{Name: "river_job", Columns: []string{"kind", "args", "queue", "priority", "max_attempts", "scheduled_at"}}
+var unfinishedJobs = backup.Table{
+	Name:    "river_job",
+	Columns: []string{"kind", "args", "queue", "priority", "max_attempts", "scheduled_at"},
+}
 
 func quoted(names ...string) string {
 	return strings.Join(lists.Map(names, func(name string) string { return pgx.Identifier{name}.Sanitize() }), ", ")

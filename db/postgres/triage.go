@@ -15,9 +15,18 @@ func (s *Store) WaitingItems(ctx context.Context, workspace, words string) ([]re
 	rows, err := s.queries(ctx).WaitingItems(ctx, queries.WaitingItemsParams{WorkspaceID: workspace, Words: words})
 	return lists.Map(rows, func(row queries.WaitingItemsRow) review.WaitingItem {
 		return review.WaitingItem{
-			ID: row.ID, Kind: memory.ItemKind(row.Kind), Reasons: retyped[memory.Reason](row.Reasons),
-			Fact: graph.Seq(row.Fact), Candidates: renumbered[graph.Seq](row.Candidates), Source: graph.SourceSeq(row.Source), Opened: graph.MarkSeq(row.Opened),
-			Assignee: row.Assignee, SnoozedUntil: orNever(row.SnoozedUntil), Mentions: row.Mentions,
+			ID:      row.ID,
+			Kind:    memory.ItemKind(row.Kind),
+			Reasons: retyped[memory.Reason](row.Reasons),
+			Fact: graph.Seq(
+				row.Fact,
+			),
+			Candidates:   renumbered[graph.Seq](row.Candidates),
+			Source:       graph.SourceSeq(row.Source),
+			Opened:       graph.MarkSeq(row.Opened),
+			Assignee:     row.Assignee,
+			SnoozedUntil: orNever(row.SnoozedUntil),
+			Mentions:     row.Mentions,
 		}
 	}), err
 }
@@ -26,9 +35,13 @@ func (s *Store) ItemsByID(ctx context.Context, workspace string, ids []string) (
 	return itemsOf(s.queries(ctx).ItemsByID(ctx, queries.ItemsByIDParams{WorkspaceID: workspace, Ids: ids}))
 }
 
-func (s *Store) DecidedItems(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]memory.ItemRecord, int, error) {
+func (s *Store) DecidedItems(
+	ctx context.Context, workspace string, before graph.MarkSeq, limit int,
+) ([]memory.ItemRecord, int, error) {
 	q := s.queries(ctx)
-	items, err := itemsOf(q.DecidedItems(ctx, queries.DecidedItemsParams{WorkspaceID: workspace, Before: int32(before), MaxRows: int32(limit)}))
+	items, err := itemsOf(
+		q.DecidedItems(ctx, queries.DecidedItemsParams{WorkspaceID: workspace, Before: int32(before), MaxRows: int32(limit)}),
+	)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -37,11 +50,19 @@ func (s *Store) DecidedItems(ctx context.Context, workspace string, before graph
 }
 
 func (s *Store) AnyPendingItem(ctx context.Context, workspace string, fingerprints []string) (bool, error) {
-	return s.queries(ctx).AnyPendingItem(ctx, queries.AnyPendingItemParams{WorkspaceID: workspace, Fingerprints: fingerprints})
+	return s.queries(
+		ctx,
+	).AnyPendingItem(
+		ctx, queries.AnyPendingItemParams{WorkspaceID: workspace, Fingerprints: fingerprints},
+	)
 }
 
 func (s *Store) AssignItems(ctx context.Context, workspace string, ids []string, to memory.Reviewer) error {
-	return s.queries(ctx).AssignItems(ctx, queries.AssignItemsParams{WorkspaceID: workspace, Ids: ids, Assignee: to.ID, AssigneeName: to.Name})
+	return s.queries(
+		ctx,
+	).AssignItems(
+		ctx, queries.AssignItemsParams{WorkspaceID: workspace, Ids: ids, Assignee: to.ID, AssigneeName: to.Name},
+	)
 }
 
 func (s *Store) ReleaseItems(ctx context.Context, workspace, assignee string) error {
@@ -53,7 +74,11 @@ func (s *Store) SnoozeItems(ctx context.Context, workspace string, ids []string,
 }
 
 func (s *Store) SavePresence(ctx context.Context, workspace string, p review.Presence, at time.Time) error {
-	return s.queries(ctx).SavePresence(ctx, queries.SavePresenceParams{WorkspaceID: workspace, Person: p.ID, Name: p.Name, Item: p.Item, SeenAt: at})
+	return s.queries(
+		ctx,
+	).SavePresence(
+		ctx, queries.SavePresenceParams{WorkspaceID: workspace, Person: p.ID, Name: p.Name, Item: p.Item, SeenAt: at},
+	)
 }
 
 func (s *Store) Presences(ctx context.Context, workspace string, since time.Time) ([]review.Presence, error) {

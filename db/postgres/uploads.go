@@ -10,22 +10,41 @@ import (
 	"stale/memory/lists"
 )
 
-func (s *Store) SaveUpload(ctx context.Context, upload importer.Upload, files []importer.UploadedFile, expires time.Time, keep int) error {
-	params := queries.SaveUploadParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID, ExpiresAt: expires, OthersKept: int32(keep - 1)}
+func (s *Store) SaveUpload(
+	ctx context.Context, upload importer.Upload, files []importer.UploadedFile, expires time.Time, keep int,
+) error {
+	params := queries.SaveUploadParams{
+		WorkspaceID: upload.Workspace,
+		Owner:       upload.Owner,
+		ID:          upload.ID,
+		ExpiresAt:   expires,
+		OthersKept:  int32(keep - 1),
+	}
 	for _, file := range files {
-		params.Files, params.Names = append(params.Files, string(file.File)), append(params.Names, file.Name)
+		params.Files = append(params.Files, string(file.File))
+		params.Names = append(params.Names, file.Name)
 		params.Contents = append(params.Contents, file.Data)
 	}
 	return s.queries(ctx).SaveUpload(ctx, params)
 }
 
-func (s *Store) UploadedFiles(ctx context.Context, upload importer.Upload, now time.Time) ([]importer.UploadedFile, error) {
-	rows, err := s.queries(ctx).UploadedFiles(ctx, queries.UploadedFilesParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID, Now: now})
+func (s *Store) UploadedFiles(
+	ctx context.Context, upload importer.Upload, now time.Time,
+) ([]importer.UploadedFile, error) {
+	rows, err := s.queries(
+		ctx,
+	).UploadedFiles(
+		ctx, queries.UploadedFilesParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID, Now: now},
+	)
 	return lists.Map(rows, func(row queries.UploadedFilesRow) importer.UploadedFile {
 		return importer.UploadedFile{File: memory.ImportFile(row.File), Name: row.Name, Data: row.Data}
 	}), err
 }
 
 func (s *Store) DeleteUpload(ctx context.Context, upload importer.Upload) error {
-	return s.queries(ctx).DeleteUpload(ctx, queries.DeleteUploadParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID})
+	return s.queries(
+		ctx,
+	).DeleteUpload(
+		ctx, queries.DeleteUploadParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID},
+	)
 }

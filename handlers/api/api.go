@@ -59,7 +59,9 @@ func (op Operation) decode(c echo.Context, into any) error {
 	switch query := c.Request().URL.RawQuery; {
 	case op.Method != get && query != "":
 		// Ignoring it could turn what was meant as a trial, or a retraction, into something else.
-		err = memory.Errorf(memory.Invalid, "This route takes its fields as a JSON body, and not in the query string (%.80q).", query)
+		err = memory.Errorf(
+			memory.Invalid, "This route takes its fields as a JSON body, and not in the query string (%.80q).", query,
+		)
 	case op.Method != get:
 		err = request.Body(c, into)
 	case query != "":
@@ -82,7 +84,10 @@ func SetFromPath(into any, name, value string) error {
 		}
 		field := input.FieldByIndex(described.Index)
 		if field.String() != "" && field.String() != value {
-			return memory.FieldErrorf(memory.Invalid, name, "The %s in the path is not the one in the fields. Give it in the path alone.", name)
+			return memory.FieldErrorf(
+				memory.Invalid, name, "The %s in the path is not the one in the fields. Give it in the path alone.",
+				name,
+			)
 		}
 		field.SetString(value)
 	}

@@ -107,7 +107,11 @@ func TestBadInputNamesItsCauseAndChangesNothing(t *testing.T) {
 	} {
 		method, route, _ := strings.Cut(c.call, " ")
 		response := agent.API(method, route, c.body)
-		refusal, where := handlertest.Decoded[memory.Error](response), fmt.Sprintf("%s %.90s: %.300s", c.call, c.body, response.Body)
+		refusal, where := handlertest.Decoded[memory.Error](
+			response,
+		), fmt.Sprintf(
+			"%s %.90s: %.300s", c.call, c.body, response.Body,
+		)
 		assert.Equal(t, c.status, response.Status, where)
 		assert.Equal(t, c.field, refusal.Details.Field, where)
 		assert.Contains(t, refusal.Message, c.says, where)
@@ -122,7 +126,13 @@ func TestABodyOverTheLimitIsRefused(t *testing.T) {
 	s := handlertest.New(t)
 	body := `{"name":"` + strings.Repeat("x", memory.MaxBody) + `"}`
 	for name, reader := range map[string]io.Reader{"declared": strings.NewReader(body), "chunked": io.MultiReader(strings.NewReader(body))} {
-		response := s.WithKey(s.Key).Do(http.MethodPost, "/api/v1/sources", "application/json", reader).Expect(http.StatusRequestEntityTooLarge)
+		response := s.WithKey(
+			s.Key,
+		).Do(
+			http.MethodPost, "/api/v1/sources", "application/json", reader,
+		).Expect(
+			http.StatusRequestEntityTooLarge,
+		)
 		require.Contains(t, response.Body, "16 MB", name)
 	}
 }
@@ -135,7 +145,9 @@ func TestIDsAreReadHoweverTheyAreEncoded(t *testing.T) {
 		s.Fact(id, "a fact", memorytest.Team)
 	}
 	for path, want := range map[string]string{"crm:deal.7@1": "crm:deal.7", "crm%3Adeal.7%401": "crm:deal.7", "batch": "batch"} {
-		require.Equal(t, want, handlertest.Decoded[memory.Node](agent.API("GET", "/nodes/"+path, "").Expect(http.StatusOK)).ID)
+		require.Equal(
+			t, want, handlertest.Decoded[memory.Node](agent.API("GET", "/nodes/"+path, "").Expect(http.StatusOK)).ID,
+		)
 		agent.API("GET", "/nodes/"+path+"/why", "").Expect(http.StatusOK)
 	}
 }
@@ -151,7 +163,10 @@ func TestAStoreThatIsDownIsNeverAnAllowed(t *testing.T) {
 	s.Stores.Ledger.Close()
 	for _, call := range []string{"GET /actions/pay/check", "POST /actions/pay/execute"} {
 		method, route, _ := strings.Cut(call, " ")
-		require.NotContains(t, agent.API(method, route, "").Expect(http.StatusServiceUnavailable).Body, "pool", "the cause belongs in the log")
+		require.NotContains(
+			t, agent.API(method, route, "").Expect(http.StatusServiceUnavailable).Body, "pool",
+			"the cause belongs in the log",
+		)
 	}
 	agent.Get("/readyz").Expect(http.StatusServiceUnavailable)
 	agent.Get("/healthz").Expect(http.StatusOK)

@@ -13,7 +13,9 @@ import (
 
 func importOperation(m *services.Services) Operation {
 	return Operation{
-		Name: "import", Method: post, Path: "/import",
+		Name:   "import",
+		Method: post,
+		Path:   "/import",
 		Binding: bind(func(ctx context.Context, caller memory.Caller, in sheets.Request) (*sheets.ImportReport, error) {
 			report, _, err := sheets.Import(ctx, m, caller, in)
 			return report, err
@@ -27,7 +29,11 @@ func (op Operation) takesFiles() bool { return op.In == reflect.TypeFor[sheets.R
 // filesBody describes an import's form, given its other fields.
 func filesBody(fields *jsonschema.Schema) *body {
 	for _, file := range memory.ImportFiles {
-		fields.Properties[string(file)] = &jsonschema.Schema{Type: "string", Format: "binary", Description: "A CSV or XLSX file."}
+		fields.Properties[string(file)] = &jsonschema.Schema{
+			Type:        "string",
+			Format:      "binary",
+			Description: "A CSV or XLSX file.",
+		}
 	}
 	return &body{Content: map[string]mediaType{"multipart/form-data": {fields}}}
 }

@@ -34,7 +34,9 @@ func TestImportOverREST(t *testing.T) {
 
 	question := handlertest.Decoded[memory.Error](send("", 400, "things.csv", things, "evidence.csv", evidence))
 	assert.Equal(t, "date_order", question.Details.Field)
-	assert.Contains(t, question.Message, "row 2: the date 03/04/2026 is ambiguous. It could be 3 April 2026 or 4 March 2026")
+	assert.Contains(
+		t, question.Message, "row 2: the date 03/04/2026 is ambiguous. It could be 3 April 2026 or 4 March 2026",
+	)
 
 	faults := handlertest.Decoded[memory.Error](send("", 400, "things.csv", things, "flows.csv", "from,to\n\nb1,b9\n",
 		"evidence.csv", "id,source,content,verified,about\ne1,lab,Dry,yes,b8\ne2,lab,Dry,perhaps,b1\n")).Details.Rows
@@ -46,9 +48,18 @@ func TestImportOverREST(t *testing.T) {
 	require.Equal(t, before, s.Counts().Revision)
 
 	for _, added := range []int{2, 0} {
-		report := handlertest.Decoded[sheets.ImportReport](send("?date_order=dmy", 200, "things.csv", things, "evidence.csv", evidence, "time_zone", "Europe/Berlin"))
+		report := handlertest.Decoded[sheets.ImportReport](
+			send("?date_order=dmy", 200, "things.csv", things, "evidence.csv", evidence, "time_zone", "Europe/Berlin"),
+		)
 		assert.Equal(t, added, report.Changes())
-		assert.Equal(t, []string{"Dates such as 03/04/2026 are read day first.", "Dates and times that name no zone are read in Europe/Berlin."}, report.Notes)
+		assert.Equal(
+			t,
+			[]string{
+				"Dates such as 03/04/2026 are read day first.",
+				"Dates and times that name no zone are read in Europe/Berlin.",
+			},
+			report.Notes,
+		)
 		assert.Equal(t, before+1, s.Counts().Revision)
 	}
 	assert.Equal(t, "2026-04-03 07:30:00 +0000 UTC", s.Get("e1").ObservedAt.String())

@@ -125,7 +125,8 @@ func OpenAPI(operations []Operation) ([]byte, error) {
 		if doc.Paths[path] == nil {
 			doc.Paths[path] = map[string]*endpoint{}
 		}
-		doc.Paths[path][strings.ToLower(op.Method)], answers = described, append(answers, op.Out)
+		doc.Paths[path][strings.ToLower(op.Method)] = described
+		answers = append(answers, op.Out)
 	}
 	named := map[string]reflect.Type{}
 	for _, t := range answers {
@@ -135,7 +136,8 @@ func OpenAPI(operations []Operation) ([]byte, error) {
 		}
 		named[name] = t
 		var err error
-		if doc.Components.Schemas[name], err = answerSchema(t); err != nil {
+		doc.Components.Schemas[name], err = answerSchema(t)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -148,8 +150,10 @@ func (op Operation) endpoint() (*endpoint, error) {
 		return nil, err
 	}
 	described := &endpoint{OperationID: op.Name, Description: op.Summary, Responses: map[string]body{
-		"200":     jsonBody("Done.", schemaRef(op.Out)),
-		"default": jsonBody("Refused, with 400, 401, 403, 404, 409, 413, 429 or 503.", schemaRef(reflect.TypeFor[memory.Error]())),
+		"200": jsonBody("Done.", schemaRef(op.Out)),
+		"default": jsonBody(
+			"Refused, with 400, 401, 403, 404, 409, 413, 429 or 503.", schemaRef(reflect.TypeFor[memory.Error]()),
+		),
 	}}
 	if reflect.PointerTo(op.Out).Implements(reflect.TypeFor[accepted]()) {
 		described.Responses["202"] = body{"Stored, and not done yet.", described.Responses["200"].Content}
@@ -167,7 +171,10 @@ func (op Operation) endpoint() (*endpoint, error) {
 		return described, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(input.Properties)) {
-		described.Parameters = append(described.Parameters, parameter{name, "query", slices.Contains(input.Required, name), input.Properties[name]})
+		described.Parameters = append(
+			described.Parameters,
+			parameter{name, "query", slices.Contains(input.Required, name), input.Properties[name]},
+		)
 	}
 	return described, nil
 }
@@ -186,7 +193,8 @@ func answerSchema(t reflect.Type) (*jsonschema.Schema, error) {
 			*s = jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Ref: s.Ref}, {Type: "null"}}}
 		}
 		if slices.Contains(s.Types, "array") {
-			s.Type, s.Types = "array", nil
+			s.Type = "array"
+			s.Types = nil
 		}
 	})
 }

@@ -27,7 +27,9 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	t.Parallel()
 	s := handlertest.NewDemo(t).StartInbox()
 	person := s.SignIn(handlertest.Email)
-	doc, err := openapi3.NewLoader().LoadFromData([]byte(handlertest.NewClient(t, s.URL).API("GET", "/openapi.json", "").Expect(http.StatusOK).Body))
+	doc, err := openapi3.NewLoader().LoadFromData(
+		[]byte(handlertest.NewClient(t, s.URL).API("GET", "/openapi.json", "").Expect(http.StatusOK).Body),
+	)
 	require.NoError(t, err)
 	router, err := legacy.NewRouter(doc)
 	require.NoError(t, err, "the document is not valid OpenAPI")
@@ -37,9 +39,16 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	const terms = `"agent":"agent:support","source_type":"ticket","condition":"payload.tool == 'refund'","amount_field":"input.amount_usd","daily_count":9,"daily_sum":"500"`
 	message := memorytest.Must(s.World, s.Inbox.List, s.Reviewer, ingest.ListQuery{}).Messages[0]
 	drift := s.Dairy()
-	idle := s.Judged(memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, recall.Request{Pack: "food", Reason: "A test.", Scope: recall.Scope{ThingID: "b5"}}))
+	idle := s.Judged(
+		memorytest.Must(
+			s.World, s.Recalls.Start, s.Reviewer,
+			recall.Request{Pack: "food", Reason: "A test.", Scope: recall.Scope{ThingID: "b5"}},
+		),
+	)
 	recallID := s.Judged(memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, drift))
-	recall, notice := "/recalls/"+recallID, memorytest.Must(s.World, s.Recalls.Notice, s.Reviewer, recall.NoticeRef{ID: recallID, RecipientID: "cafe"})
+	recall, notice := "/recalls/"+recallID, memorytest.Must(
+		s.World, s.Recalls.Notice, s.Reviewer, recall.NoticeRef{ID: recallID, RecipientID: "cafe"},
+	)
 	formType, form := handlertest.Multipart(t, "decisions.csv", "id,content,evidence\nimported,Go ahead,absent\n")
 	called := map[string]bool{}
 	for _, c := range []struct {
@@ -129,14 +138,20 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		require.NoError(t, err, c.call)
 		called[route.Operation.OperationID] = true
 		input := &openapi3filter.RequestValidationInput{
-			Request: request, Route: route, PathParams: params, Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc},
+			Request:    request,
+			Route:      route,
+			PathParams: params,
+			Options:    &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc},
 		}
 		require.NoError(t, openapi3filter.ValidateRequest(t.Context(), input), c.call)
 
 		require.NoError(t, s.Recalls.Await(t.Context(), s.Reviewer, recallID))
 		response := person.Do(method, "/api/v1"+path, contentType, strings.NewReader(c.body)).Expect(c.status)
 		require.NoError(t, openapi3filter.ValidateResponse(t.Context(), &openapi3filter.ResponseValidationInput{
-			RequestValidationInput: input, Status: response.Status, Header: response.Header, Body: io.NopCloser(bytes.NewBufferString(response.Body)),
+			RequestValidationInput: input,
+			Status:                 response.Status,
+			Header:                 response.Header,
+			Body:                   io.NopCloser(bytes.NewBufferString(response.Body)),
 		}), c.call)
 	}
 	for _, path := range doc.Paths.Map() {

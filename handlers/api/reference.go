@@ -28,7 +28,10 @@ func Reference() ([]reference.Tool, error) {
 		for _, name := range schema.PropertyOrder {
 			property := schema.Properties[name]
 			tool.Fields = append(tool.Fields, reference.Field{
-				Name: name, Type: typeName(property), Required: slices.Contains(schema.Required, name), Meaning: property.Description,
+				Name:     name,
+				Type:     typeName(property),
+				Required: slices.Contains(schema.Required, name),
+				Meaning:  property.Description,
 			})
 		}
 		described = append(described, tool)

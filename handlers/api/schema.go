@@ -69,11 +69,14 @@ func (op Operation) InputSchema() (*jsonschema.Schema, error) {
 	var narrowed typeSchemas
 	if op.In == reflect.TypeFor[nodes.Statement]() {
 		// An action has a tool of its own.
-		narrowed = typeSchemas{reflect.TypeFor[graph.Kind](): {Type: "string", Enum: []any{graph.Fact, graph.Belief, graph.Decision}}}
+		narrowed = typeSchemas{
+			reflect.TypeFor[graph.Kind](): {Type: "string", Enum: []any{graph.Fact, graph.Belief, graph.Decision}},
+		}
 	}
 	return schemaOf(op.In, narrowed, func(s *jsonschema.Schema) {
 		if at := slices.IndexFunc(s.Types, func(name string) bool { return name != "null" }); at >= 0 {
-			s.Type, s.Types = s.Types[at], nil
+			s.Type = s.Types[at]
+			s.Types = nil
 		}
 		if s.AdditionalProperties != nil && s.Properties == nil {
 			s.Properties = map[string]*jsonschema.Schema{}
@@ -84,6 +87,7 @@ func (op Operation) InputSchema() (*jsonschema.Schema, error) {
 // DropField takes a field that the path supplies out of an input's schema.
 func DropField(input *jsonschema.Schema, field string) {
 	isField := func(name string) bool { return name == field }
-	input.Required, input.PropertyOrder = slices.DeleteFunc(input.Required, isField), slices.DeleteFunc(input.PropertyOrder, isField)
+	input.Required = slices.DeleteFunc(input.Required, isField)
+	input.PropertyOrder = slices.DeleteFunc(input.PropertyOrder, isField)
 	delete(input.Properties, field)
 }

@@ -15,7 +15,8 @@ import (
 const accountPath = "/account"
 
 func (h *Handlers) showAccount(c echo.Context, refusal *memory.Error) error {
-	ctx, account := c.Request().Context(), accountOf(c)
+	ctx := c.Request().Context()
+	account := accountOf(c)
 	shell, err := h.pages.Shell(c, "Account", "")
 	if err != nil {
 		return err
@@ -34,7 +35,10 @@ func (h *Handlers) showAccount(c echo.Context, refusal *memory.Error) error {
 	}
 	for _, session := range sessions {
 		if method := h.methodLabel(session.Method); method != "" {
-			view.Sessions = append(view.Sessions, views.Session{Session: session, With: method, Current: session.ID == account.Session.ID})
+			view.Sessions = append(
+				view.Sessions,
+				views.Session{Session: session, With: method, Current: session.ID == account.Session.ID},
+			)
 		}
 	}
 	for _, provider := range h.providers {
@@ -56,11 +60,16 @@ func (h *Handlers) changePassword(c echo.Context) error {
 	if err := h.requirePasswords(); err != nil {
 		return err
 	}
-	signedIn, err := h.access.ChangePassword(c.Request().Context(), accountOf(c), c.FormValue("current"), c.FormValue("password"), h.client(c))
+	signedIn, err := h.access.ChangePassword(
+		c.Request().Context(), accountOf(c), c.FormValue("current"), c.FormValue("password"), h.client(c),
+	)
 	if err != nil {
 		return again(c, h.showAccount, err)
 	}
-	return h.enter(c, signedIn, accountPath, ui.Flash{Message: "Your password is changed, and you are signed out everywhere else."})
+	return h.enter(
+		c, signedIn, accountPath,
+		ui.Flash{Message: "Your password is changed, and you are signed out everywhere else."},
+	)
 }
 
 func (h *Handlers) endOneSession(c echo.Context) error {
@@ -101,7 +110,9 @@ func (h *Handlers) disconnect(c echo.Context) error {
 		return err
 	}
 	err = h.access.Disconnect(c.Request().Context(), accountOf(c), provider.Issuer, c.FormValue("current"))
-	return h.done(c, h.showAccount, err, accountPath, "Disconnected from "+provider.Label+", and signed out everywhere else.")
+	return h.done(
+		c, h.showAccount, err, accountPath, "Disconnected from "+provider.Label+", and signed out everywhere else.",
+	)
 }
 
 func (h *Handlers) showWorkspaces(c echo.Context, refusal *memory.Error) error {
@@ -118,5 +129,7 @@ func newWorkspace(c echo.Context) access.NewWorkspace {
 
 func (h *Handlers) createWorkspace(c echo.Context) error {
 	workspace, err := h.access.CreateWorkspace(c.Request().Context(), accountOf(c), newWorkspace(c))
-	return h.done(c, h.showWorkspaces, err, overviewPath(workspace.Slug), workspace.Name+" is ready, and you are its admin.")
+	return h.done(
+		c, h.showWorkspaces, err, overviewPath(workspace.Slug), workspace.Name+" is ready, and you are its admin.",
+	)
 }

@@ -19,17 +19,21 @@ import (
 func (h *Handlers) showAgents(c echo.Context, refusal *memory.Error) (err error) {
 	ctx, caller := asker(c)
 	view := settings.AgentsPage{Now: h.access.Now()}
-	if view.Frame, err = h.frame(c, "Agents and keys", refusal); err != nil {
+	view.Frame, err = h.frame(c, "Agents and keys", refusal)
+	if err != nil {
 		return err
 	}
-	if view.Agents, err = h.access.Agents(ctx, caller); err != nil {
+	view.Agents, err = h.access.Agents(ctx, caller)
+	if err != nil {
 		return err
 	}
-	if view.Quarantined, err = h.memory.Trust.QuarantinedAgents(ctx, caller, struct{}{}); err != nil {
+	view.Quarantined, err = h.memory.Trust.QuarantinedAgents(ctx, caller, struct{}{})
+	if err != nil {
 		return err
 	}
 	if view.Admin {
-		if view.Keys, err = h.access.Keys(ctx, caller); err != nil {
+		view.Keys, err = h.access.Keys(ctx, caller)
+		if err != nil {
 			return err
 		}
 	}
@@ -40,18 +44,26 @@ func (h *Handlers) showAgent(c echo.Context, refusal *memory.Error) (err error) 
 	ctx, caller := asker(c)
 	view := settings.AgentPage{Now: h.access.Now(), Reviewer: caller.Role.AtLeast(memory.Member)}
 	view.Here = &url.URL{Path: agentPath(c), RawQuery: c.QueryString()}
-	if view.Agent, err = h.access.Agent(ctx, caller, c.Param("name")); err != nil {
+	view.Agent, err = h.access.Agent(ctx, caller, c.Param("name"))
+	if err != nil {
 		return err
 	}
-	if view.Frame, err = h.frame(c, view.Agent.Name, refusal); err != nil {
+	view.Frame, err = h.frame(c, view.Agent.Name, refusal)
+	if err != nil {
 		return err
 	}
-	query := reports.ProfileQuery{ID: view.Agent.Source(), Show: reports.RelationOwn, Page: memory.Page{Limit: 20, Cursor: c.QueryParam("cursor")}}
-	if view.Profile, err = h.memory.Reports.SourceProfile(ctx, caller, query); err != nil {
+	query := reports.ProfileQuery{
+		ID:   view.Agent.Source(),
+		Show: reports.RelationOwn,
+		Page: memory.Page{Limit: 20, Cursor: c.QueryParam("cursor")},
+	}
+	view.Profile, err = h.memory.Reports.SourceProfile(ctx, caller, query)
+	if err != nil {
 		return err
 	}
 	if view.Admin {
-		if view.Keys, err = h.access.Keys(ctx, caller); err != nil {
+		view.Keys, err = h.access.Keys(ctx, caller)
+		if err != nil {
 			return err
 		}
 		view.Keys = slices.DeleteFunc(view.Keys, func(key access.Key) bool { return key.Agent != view.Agent.Name })
@@ -110,8 +122,18 @@ func (h *Handlers) restoreAgent(c echo.Context) error {
 	return h.changeStanding(c, h.memory.Trust.Restore, "The agent's quarantine is lifted.")
 }
 
-func (h *Handlers) changeStanding(c echo.Context, change func(context.Context, memory.Caller, trust.SourceChange) (*memory.Change, error), message string) error {
+func (h *Handlers) changeStanding(
+	c echo.Context, change func(context.Context, memory.Caller, trust.SourceChange) (*memory.Change, error),
+	message string,
+) error {
 	ctx, caller := asker(c)
-	_, err := change(ctx, caller, trust.SourceChange{ID: memory.AgentPrefix + c.Param("name"), Reason: c.FormValue("reason"), Basis: c.FormValue("basis")})
+	_, err := change(
+		ctx, caller,
+		trust.SourceChange{
+			ID:     memory.AgentPrefix + c.Param("name"),
+			Reason: c.FormValue("reason"),
+			Basis:  c.FormValue("basis"),
+		},
+	)
 	return h.done(c, h.showAgent, err, agentPath(c), message)
 }

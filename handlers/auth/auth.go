@@ -47,7 +47,9 @@ func New(access *access.Service, mem *services.Services, pages *page.Pages, opti
 		return nil, fmt.Errorf("the base URL is malformed: %w", err)
 	}
 	if len(options.Providers) == 0 && (options.NoPasswords || len(options.Domains) > 0) {
-		return nil, errors.New("--no-passwords and --allow-domain need single sign-on; set up Google, GitHub or an OpenID Connect provider")
+		return nil, errors.New(
+			"--no-passwords and --allow-domain need single sign-on; set up Google, GitHub or an OpenID Connect provider",
+		)
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
 	h := &Handlers{

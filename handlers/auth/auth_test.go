@@ -66,7 +66,10 @@ func TestSigningOutEndsTheSessionItself(t *testing.T) {
 	client := unfollowing(handlertest.NewClient(t, s.URL))
 	cookie, err := http.ParseSetCookie(client.Post("/login", credentials(handlertest.Email)).Header.Get("Set-Cookie"))
 	require.NoError(t, err)
-	require.Equal(t, []any{"stale_session", true, false, http.SameSiteLaxMode}, []any{cookie.Name, cookie.HttpOnly, cookie.Secure, cookie.SameSite})
+	require.Equal(
+		t, []any{"stale_session", true, false, http.SameSiteLaxMode},
+		[]any{cookie.Name, cookie.HttpOnly, cookie.Secure, cookie.SameSite},
+	)
 
 	copied := handlertest.NewClient(t, anotherServer(t, s, func(*handlers.Config) {}).URL)
 	copied.Header.Set("Cookie", cookie.Name+"="+cookie.Value)
@@ -104,7 +107,9 @@ func TestForwardedAddressesCountOnlyFromListedProxies(t *testing.T) {
 		client.Header.Set("X-Real-IP", from)
 		return client.Post("/login", url.Values{"email": {email}, "password": {"a guess"}}).Status
 	}
-	proxied := anotherServer(t, s, func(config *handlers.Config) { config.Auth.TrustedProxies = []string{"127.0.0.1", "10.0.0.0/8"} }).URL
+	proxied := anotherServer(
+		t, s, func(config *handlers.Config) { config.Auth.TrustedProxies = []string{"127.0.0.1", "10.0.0.0/8"} },
+	).URL
 	for i := range access.AttemptsPerClient {
 		require.Equal(t, http.StatusUnauthorized, guess(s.URL, jo, fmt.Sprintf("192.0.2.%d", i)))
 		require.Equal(t, http.StatusUnauthorized, guess(proxied, jo, fmt.Sprintf("192.0.2.%d, 198.51.100.1, 10.0.0.1", i)))
@@ -155,17 +160,34 @@ func TestBehindATLSProxy(t *testing.T) {
 		client := unfollowing(handlertest.NewClient(t, proxy.URL))
 		client.HTTP.Transport = proxy.Client().Transport
 		client.Header.Set("Origin", public)
-		cookies := client.Post("/login", credentials(handlertest.Email)).Expect(http.StatusSeeOther).Header.Values("Set-Cookie")
+		cookies := client.Post(
+			"/login", credentials(handlertest.Email),
+		).Expect(
+			http.StatusSeeOther,
+		).Header.Values(
+			"Set-Cookie",
+		)
 		require.Len(t, cookies, 2)
 		for _, cookie := range cookies {
 			require.Regexp(t, `^__Host-.*; Path=/; .*HttpOnly; Secure; SameSite=Lax$`, cookie)
 		}
 		client.Header.Set("X-Forwarded-Host", "evil.example")
-		created := client.Post(handlertest.Path("/settings/agents"), url.Values{"agent": {"billing"}, "role": {"member"}}).Expect(http.StatusOK)
+		created := client.Post(
+			handlertest.Path("/settings/agents"), url.Values{"agent": {"billing"}, "role": {"member"}},
+		).Expect(
+			http.StatusOK,
+		)
 		require.Contains(t, created.Body, public+"/api/mcp")
 
-		transport := &sdk.StreamableClientTransport{Endpoint: proxy.URL + "/api/mcp", HTTPClient: &http.Client{Transport: withKey{proxy.Client().Transport, s.Key}}}
-		session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
+		transport := &sdk.StreamableClientTransport{
+			Endpoint:   proxy.URL + "/api/mcp",
+			HTTPClient: &http.Client{Transport: withKey{proxy.Client().Transport, s.Key}},
+		}
+		session, err := sdk.NewClient(
+			&sdk.Implementation{Name: "test", Version: "1"}, nil,
+		).Connect(
+			t.Context(), transport, nil,
+		)
 		require.NoError(t, err)
 		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "memory_overview"})
 		require.NoError(t, err)

@@ -167,7 +167,11 @@ func TestAnAdminManagesAnAgentInABrowser(t *testing.T) {
 	b.WaitText("Last used")
 	b.Back()
 	b.WaitText("New API key")
-	require.NotContains(t, b.Eval("document.documentElement.outerHTML + JSON.stringify([localStorage, sessionStorage, history.state])"), key)
+	require.NotContains(
+		t,
+		b.Eval("document.documentElement.outerHTML + JSON.stringify([localStorage, sessionStorage, history.state])"),
+		key,
+	)
 	b.Go(handlertest.Path("/settings/agents/support"))
 	b.Click("Rotate")
 	require.Equal(t, "24", b.Value("The old key stops working"))
@@ -204,7 +208,10 @@ func TestAnAdminManagesAnAgentInABrowser(t *testing.T) {
 func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	s := handlertest.New(t)
 	approver := s.AddPerson(jo, memory.Member)
-	memorytest.Must(s.World, s.Trust.RegisterSource, s.Reviewer, trust.NewSource{ID: "books", Name: "The books", Trust: memory.Trusted})
+	memorytest.Must(
+		s.World, s.Trust.RegisterSource, s.Reviewer,
+		trust.NewSource{ID: "books", Name: "The books", Trust: memory.Trusted},
+	)
 	stored := func() memory.Settings { return *memorytest.Must(s.World, s.Settings.Get, s.Reviewer, struct{}{}) }
 	b := s.Browser(handlertest.Email)
 	b.AllowErrors("400", "409")
@@ -221,8 +228,21 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	b.Click(jo)
 	b.Click("Save settings")
 	b.WaitText("Settings saved.")
-	require.Equal(t, memory.Settings{AutoApply: memory.ApplyNever, OutsiderClaims: memory.OutsidersWait, ConfidenceThreshold: 0.85, OpenSources: []string{"books"}, Approvers: []string{approver.Source}}, stored())
-	require.Contains(t, memorytest.Must(s.World, s.Reports.Events, s.Reviewer, reports.EventsQuery{}).Events[0].Note, "every member → "+jo)
+	require.Equal(
+		t,
+		memory.Settings{
+			AutoApply:           memory.ApplyNever,
+			OutsiderClaims:      memory.OutsidersWait,
+			ConfidenceThreshold: 0.85,
+			OpenSources:         []string{"books"},
+			Approvers:           []string{approver.Source},
+		},
+		stored(),
+	)
+	require.Contains(
+		t, memorytest.Must(s.World, s.Reports.Events, s.Reviewer, reports.EventsQuery{}).Events[0].Note,
+		"every member → "+jo,
+	)
 
 	b.Fill("Confidence threshold", "0.5")
 	memorytest.Must(s.World, s.Settings.Change, s.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyTrusted})
@@ -232,6 +252,21 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	require.Equal(t, "0.5", b.Value("Confidence threshold"))
 	require.Equal(t, 1, b.Count("#field-auto_apply-trusted:checked"))
 
-	s.SignIn(handlertest.Email).Post(handlertest.Path("/settings"), url.Values{"confidence_threshold": {"0"}, "approving": {"all"}}).Expect(http.StatusOK)
-	require.Equal(t, memory.Settings{AutoApply: memory.ApplyTrusted, OutsiderClaims: memory.DefaultSettings().OutsiderClaims, OpenSources: []string{}, Approvers: []string{}}, stored())
+	s.SignIn(
+		handlertest.Email,
+	).Post(
+		handlertest.Path("/settings"), url.Values{"confidence_threshold": {"0"}, "approving": {"all"}},
+	).Expect(
+		http.StatusOK,
+	)
+	require.Equal(
+		t,
+		memory.Settings{
+			AutoApply:      memory.ApplyTrusted,
+			OutsiderClaims: memory.DefaultSettings().OutsiderClaims,
+			OpenSources:    []string{},
+			Approvers:      []string{},
+		},
+		stored(),
+	)
 }

@@ -63,7 +63,8 @@ func (k cookie) read(c echo.Context) string {
 
 func (k cookie) write(c echo.Context, value string) error {
 	session := sessions.NewSession(k.store, k.name)
-	session.Options, session.Values[cookieField] = k.store.Options, value
+	session.Options = k.store.Options
+	session.Values[cookieField] = value
 	return k.store.Save(c.Request(), c.Response(), session)
 }
 

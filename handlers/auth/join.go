@@ -41,8 +41,14 @@ func (h *Handlers) useLink(kind access.LinkKind) echo.HandlerFunc {
 		if err != nil {
 			return err
 		}
-		ctx, token := c.Request().Context(), c.Param("token")
-		who := access.Joiner{Account: account, Email: c.FormValue("email"), Password: c.FormValue("password"), Client: h.client(c)}
+		ctx := c.Request().Context()
+		token := c.Param("token")
+		who := access.Joiner{
+			Account:  account,
+			Email:    c.FormValue("email"),
+			Password: c.FormValue("password"),
+			Client:   h.client(c),
+		}
 		var joined access.Joined
 		if kind == access.SetupLink {
 			joined, err = h.access.SetUp(ctx, token, who, newWorkspace(c))
@@ -52,6 +58,9 @@ func (h *Handlers) useLink(kind access.LinkKind) echo.HandlerFunc {
 		if err != nil {
 			return again(c, h.showLink(kind), err)
 		}
-		return h.enter(c, joined.SignedIn, overviewPath(joined.Workspace.Slug), ui.Flash{Message: "Welcome to " + joined.Workspace.Name + "."})
+		return h.enter(
+			c, joined.SignedIn, overviewPath(joined.Workspace.Slug),
+			ui.Flash{Message: "Welcome to " + joined.Workspace.Name + "."},
+		)
 	}
 }

@@ -38,7 +38,11 @@ func (h *Handlers) KeyOnly(next echo.HandlerFunc) echo.HandlerFunc {
 	return admitting(next, func(c echo.Context) (memory.Caller, error) {
 		caller, err := h.bearer(c)
 		if err == nil && !caller.Role.AtLeast(memory.Member) {
-			err = memory.Errorf(memory.Forbidden, "MCP needs a member key, and this is a %s key. Ask an admin for one, or read through /api/v1.", caller.Role)
+			err = memory.Errorf(
+				memory.Forbidden,
+				"MCP needs a member key, and this is a %s key. Ask an admin for one, or read through /api/v1.",
+				caller.Role,
+			)
 		}
 		return caller, err
 	})
@@ -61,7 +65,10 @@ func admitting(next echo.HandlerFunc, identify func(echo.Context) (memory.Caller
 func (h *Handlers) bearer(c echo.Context) (memory.Caller, error) {
 	scheme, key, _ := strings.Cut(c.Request().Header.Get(echo.HeaderAuthorization), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return memory.Caller{}, memory.Errorf(memory.Unauthenticated, "Send an API key in the header Authorization: Bearer sk_… An admin makes one in Settings, or with `stale key create`.")
+		return memory.Caller{}, memory.Errorf(
+			memory.Unauthenticated,
+			"Send an API key in the header Authorization: Bearer sk_… An admin makes one in Settings, or with `stale key create`.",
+		)
 	}
 	return h.access.Bearer(c.Request().Context(), strings.TrimSpace(key))
 }

@@ -53,7 +53,10 @@ func (h *Handlers) KnownHost(next echo.HandlerFunc) echo.HandlerFunc {
 		host := strings.ToLower((&url.URL{Host: c.Request().Host}).Hostname())
 		known := host == "" || host == "localhost" || host == h.host || net.ParseIP(host) != nil
 		if local != nil && local.IP.IsLoopback() && !known {
-			return memory.Errorf(memory.Forbidden, "Stale does not answer to the name %.80q. If that is its address, start it with --base-url.", host)
+			return memory.Errorf(
+				memory.Forbidden,
+				"Stale does not answer to the name %.80q. If that is its address, start it with --base-url.", host,
+			)
 		}
 		return next(c)
 	}

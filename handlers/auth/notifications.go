@@ -30,10 +30,12 @@ func (n notificationPages) show(c echo.Context, refusal *memory.Error) error {
 
 func (n notificationPages) render(c echo.Context, refusal *memory.Error, added *notify.Added) (err error) {
 	view := settings.NotificationsPage{Added: added}
-	if view.Frame, err = n.frame(c, "Notifications", refusal); err != nil {
+	view.Frame, err = n.frame(c, "Notifications", refusal)
+	if err != nil {
 		return err
 	}
-	if view.Targets, err = n.notify.Targets(asker(c)); err != nil {
+	view.Targets, err = n.notify.Targets(asker(c))
+	if err != nil {
 		return err
 	}
 	return render(c, refusal, settings.Notifications(view))
@@ -55,10 +57,16 @@ func (n notificationPages) add(c echo.Context) error {
 
 func (n notificationPages) test(c echo.Context) error {
 	ctx, caller := asker(c)
-	return n.done(c, n.show, n.notify.Test(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab), "The test arrived.")
+	return n.done(
+		c, n.show, n.notify.Test(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab),
+		"The test arrived.",
+	)
 }
 
 func (n notificationPages) remove(c echo.Context) error {
 	ctx, caller := asker(c)
-	return n.done(c, n.show, n.notify.Remove(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab), "Removed. Nothing more is sent there.")
+	return n.done(
+		c, n.show, n.notify.Remove(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab),
+		"Removed. Nothing more is sent there.",
+	)
 }

@@ -18,7 +18,9 @@ import (
 func TestAnAdminAddsTestsAndRemovesANotification(t *testing.T) {
 	var status atomic.Int32
 	status.Store(http.StatusGone)
-	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(status.Load())) }))
+	receiver := httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(status.Load())) }),
+	)
 	defer receiver.Close()
 	s, page := handlertest.New(t), handlertest.Path("/settings/notifications")
 	admin := s.SignIn(handlertest.Email)

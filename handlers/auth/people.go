@@ -15,7 +15,8 @@ func (h *Handlers) showPeople(c echo.Context, refusal *memory.Error) error {
 func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited settings.Invited) (err error) {
 	ctx, caller := asker(c)
 	view := settings.PeoplePage{Self: accountOf(c).User.ID, Invited: invited}
-	if view.Frame, err = h.frame(c, "People", refusal); err != nil {
+	view.Frame, err = h.frame(c, "People", refusal)
+	if err != nil {
 		return err
 	}
 	if c.Param("id") != "" {
@@ -23,11 +24,13 @@ func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited s
 		view.Form = parts.Form{}
 		view.RowRefusal = refusal
 	}
-	if view.Members, err = h.access.Members(ctx, caller); err != nil {
+	view.Members, err = h.access.Members(ctx, caller)
+	if err != nil {
 		return err
 	}
 	if view.Admin {
-		if view.Invitations, err = h.access.Invitations(ctx, caller); err != nil {
+		view.Invitations, err = h.access.Invitations(ctx, caller)
+		if err != nil {
 			return err
 		}
 	}

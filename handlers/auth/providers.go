@@ -29,12 +29,16 @@ func (h *Handlers) provider(c echo.Context) (*sso.Provider, error) {
 			return provider, nil
 		}
 	}
-	return nil, memory.Errorf(memory.NotFound, "Signing in with %.40q is not set up here. Go to the sign-in page for the ways that are.", c.Param("provider"))
+	return nil, memory.Errorf(
+		memory.NotFound, "Signing in with %.40q is not set up here. Go to the sign-in page for the ways that are.",
+		c.Param("provider"),
+	)
 }
 
 // depart returns the provider's address.
 func (h *Handlers) depart(c echo.Context, provider *sso.Provider, j journey) (address string, err error) {
-	if address, j.Attempt, err = provider.Begin(c.Request().Context()); err != nil {
+	address, j.Attempt, err = provider.Begin(c.Request().Context())
+	if err != nil {
 		return "", err
 	}
 	encoded, err := json.Marshal(j)
@@ -111,7 +115,9 @@ func (h *Handlers) showFailure(c echo.Context, err error, next string) error {
 	refusal := page.Refusal(err)
 	if failure, ok := errors.AsType[*sso.Failure](err); ok {
 		refusal = failure.Refusal
-		h.options.Log.WarnContext(c.Request().Context(), "single sign-on failed", "provider", c.Param("provider"), "cause", failure.Cause)
+		h.options.Log.WarnContext(
+			c.Request().Context(), "single sign-on failed", "provider", c.Param("provider"), "cause", failure.Cause,
+		)
 	}
 	if refusal == nil {
 		return err

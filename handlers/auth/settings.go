@@ -24,22 +24,30 @@ func settingsPath(c echo.Context, tab settings.Tab) string {
 
 func (h *Handlers) frame(c echo.Context, title string, refusal *memory.Error) (settings.Frame, error) {
 	shell, err := h.pages.Shell(c, title, ui.SectionSettings)
-	return settings.Frame{Shell: shell, Admin: access.RequireAdmin(request.Caller(c)) == nil, Form: page.Form(c, refusal)}, err
+	return settings.Frame{
+		Shell: shell,
+		Admin: access.RequireAdmin(request.Caller(c)) == nil,
+		Form:  page.Form(c, refusal),
+	}, err
 }
 
 func (h *Handlers) showRules(c echo.Context, refusal *memory.Error) (err error) {
 	ctx, caller := asker(c)
 	var view settings.RulesPage
-	if view.Frame, err = h.frame(c, "Settings", refusal); err != nil {
+	view.Frame, err = h.frame(c, "Settings", refusal)
+	if err != nil {
 		return err
 	}
-	if view.Settings, err = h.memory.Settings.Get(ctx, caller, struct{}{}); err != nil {
+	view.Settings, err = h.memory.Settings.Get(ctx, caller, struct{}{})
+	if err != nil {
 		return err
 	}
-	if view.Sources, err = h.memory.Trust.OpenableSources(ctx, caller, struct{}{}); err != nil {
+	view.Sources, err = h.memory.Trust.OpenableSources(ctx, caller, struct{}{})
+	if err != nil {
 		return err
 	}
-	if view.Members, err = h.access.Members(ctx, caller); err != nil {
+	view.Members, err = h.access.Members(ctx, caller)
+	if err != nil {
 		return err
 	}
 	return render(c, refusal, settings.Rules(view))
@@ -80,7 +88,9 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 	}
 	threshold, err := strconv.ParseFloat(in.Threshold, 64)
 	if err != nil {
-		err = memory.FieldErrorf(memory.Invalid, "confidence_threshold", "Give the threshold as a number from 0 to 1, such as 0.7.")
+		err = memory.FieldErrorf(
+			memory.Invalid, "confidence_threshold", "Give the threshold as a number from 0 to 1, such as 0.7.",
+		)
 	}
 	// A form says "none" by leaving a list out, which to a SettingsChange means "as it is".
 	change := memory.SettingsChange{
@@ -90,7 +100,10 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 	if in.Approving == settings.EveryMember {
 		change.Approvers = []string{}
 	} else if len(in.Approvers) == 0 {
-		err = memory.Join(err, memory.FieldErrorf(memory.Invalid, "approving", "Tick at least one person, or let every member approve."))
+		err = memory.Join(
+			err,
+			memory.FieldErrorf(memory.Invalid, "approving", "Tick at least one person, or let every member approve."),
+		)
 	}
 	return change, memory.Join(err, memory.CheckFields(change))
 }

@@ -23,7 +23,8 @@ const maxNextLength = 1200
 // localPath returns next if a browser would take it for a page of this site, and else the front page.
 func localPath(next string) string {
 	confusing := func(r rune) bool { return r == '\\' || unicode.IsControl(r) }
-	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, confusing) || len(next) > maxNextLength {
+	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, confusing) ||
+		len(next) > maxNextLength {
 		return "/"
 	}
 	return next

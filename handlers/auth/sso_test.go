@@ -62,7 +62,10 @@ func newIssuer(t *testing.T) *issuer {
 
 func (i *issuer) as(kind sso.Kind) func(*handlers.Config) {
 	return func(config *handlers.Config) {
-		config.Auth.Providers = append(config.Auth.Providers, sso.Config{Kind: kind, Label: "Okta", Issuer: i.Issuer(), ClientID: i.ClientID, ClientSecret: i.ClientSecret})
+		config.Auth.Providers = append(
+			config.Auth.Providers,
+			sso.Config{Kind: kind, Label: "Okta", Issuer: i.Issuer(), ClientID: i.ClientID, ClientSecret: i.ClientSecret},
+		)
 	}
 }
 
@@ -93,7 +96,8 @@ func (i *issuer) signingWith(t *testing.T) func(*http.Request) {
 	forged.Kid, err = published.KeyID()
 	require.NoError(t, err)
 	return func(r *http.Request) {
-		if i.Keypair = published; r.URL.Path == mockoidc.TokenEndpoint {
+		i.Keypair = published
+		if r.URL.Path == mockoidc.TokenEndpoint {
 			i.Keypair = forged
 		}
 	}
@@ -177,9 +181,19 @@ type tokenOf struct {
 }
 
 func (u *tokenOf) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) {
-	claims := jwt.MapClaims{"iss": base.Issuer, "aud": base.Audience, "sub": u.Subject, "exp": base.ExpiresAt, "nonce": base.Nonce, "email": u.Email, "email_verified": true, "hd": "example.com"}
+	claims := jwt.MapClaims{
+		"iss":            base.Issuer,
+		"aud":            base.Audience,
+		"sub":            u.Subject,
+		"exp":            base.ExpiresAt,
+		"nonce":          base.Nonce,
+		"email":          u.Email,
+		"email_verified": true,
+		"hd":             "example.com",
+	}
 	for name, value := range u.claims {
-		if claims[name] = value; value == nil {
+		claims[name] = value
+		if value == nil {
 			delete(claims, name)
 		}
 	}
@@ -225,7 +239,13 @@ func TestEachClaimOfAnIDTokenIsChecked(t *testing.T) {
 	provider.QueueCode("the-code")
 	provider.meddle.Store(new(func(r *http.Request) {
 		if r.URL.Path == mockoidc.TokenEndpoint {
-			provider.QueueError(&mockoidc.ServerError{Code: http.StatusBadRequest, Error: "invalid_grant", Description: "the-code " + provider.ClientSecret})
+			provider.QueueError(
+				&mockoidc.ServerError{
+					Code:        http.StatusBadRequest,
+					Error:       "invalid_grant",
+					Description: "the-code " + provider.ClientSecret,
+				},
+			)
 		}
 	}))
 	require.Equal(t, http.StatusForbidden, status(nil))
@@ -243,7 +263,9 @@ func TestTheStateIsNeverTheCallers(t *testing.T) {
 	s := handlertest.New(t, provider.as(sso.OIDC), provider.as(sso.Google), allowDomain)
 	client := unfollowing(handlertest.NewClient(t, s.URL))
 	begin := func() url.Values {
-		sent, err := url.Parse(client.Get("/auth/oidc?state=planted&provider=google").Expect(http.StatusSeeOther).Header.Get("Location"))
+		sent, err := url.Parse(
+			client.Get("/auth/oidc?state=planted&provider=google").Expect(http.StatusSeeOther).Header.Get("Location"),
+		)
 		require.NoError(t, err)
 		return sent.Query()
 	}
@@ -255,7 +277,9 @@ func TestTheStateIsNeverTheCallers(t *testing.T) {
 	for _, callback := range []string{"/auth/google/callback?code=1&state=" + second.Get("state"), "/auth/oidc/callback?code=1&state="} {
 		require.Contains(t, client.Get(callback).Expect(http.StatusForbidden).Body, "not started in this browser")
 	}
-	require.Contains(t, client.Get("/auth/oidc/callback?error=access_denied&state="+begin().Get("state")).Body, "cancelled")
+	require.Contains(
+		t, client.Get("/auth/oidc/callback?error=access_denied&state="+begin().Get("state")).Body, "cancelled",
+	)
 }
 
 func TestWithPasswordsOff(t *testing.T) {
@@ -286,7 +310,9 @@ func TestAProviderThatIsDownIsNamed(t *testing.T) {
 	s := handlertest.New(t, provider.as(sso.OIDC), allowDomain)
 	provider.QueueError(&mockoidc.ServerError{Code: http.StatusBadGateway, Error: "down"})
 	client := handlertest.NewClient(t, s.URL)
-	require.Contains(t, client.Get("/auth/oidc").Expect(http.StatusServiceUnavailable).Body, "could not get an answer from Okta")
+	require.Contains(
+		t, client.Get("/auth/oidc").Expect(http.StatusServiceUnavailable).Body, "could not get an answer from Okta",
+	)
 	provider.expect(jo)
 	require.Equal(t, handlertest.Path(""), client.Get("/auth/oidc").Path)
 }
@@ -301,13 +327,18 @@ func TestGitHubNeedsAVerifiedPrimaryAddress(t *testing.T) {
 	}
 	mux.HandleFunc("/login/oauth/authorize", func(w http.ResponseWriter, r *http.Request) {
 		challenge.Store(r.FormValue("code_challenge"))
-		http.Redirect(w, r, r.FormValue("redirect_uri")+"?code=1&state="+r.FormValue("state"), http.StatusFound) //nolint:gosec // It stands in for GitHub.
+		http.Redirect(
+			w, r, r.FormValue("redirect_uri")+"?code=1&state="+r.FormValue("state"), http.StatusFound,
+		) //nolint:gosec // It stands in for GitHub.
 	})
 	mux.HandleFunc("/login/oauth/access_token", func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, challenge.Load(), oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")))
 		answer(w, `{"access_token": "t", "token_type": "bearer"}`)
 	})
-	mux.HandleFunc("/api/v3/user", func(w http.ResponseWriter, _ *http.Request) { answer(w, `{"id": 7, "email": "cfo@example.com"}`) })
+	mux.HandleFunc(
+		"/api/v3/user",
+		func(w http.ResponseWriter, _ *http.Request) { answer(w, `{"id": 7, "email": "cfo@example.com"}`) },
+	)
 	mux.HandleFunc("/api/v3/user/emails", func(w http.ResponseWriter, _ *http.Request) { answer(w, addresses.Load()) })
 	github := httptest.NewServer(mux)
 	defer github.Close()

@@ -76,7 +76,8 @@ func (c *Client) Do(method, path, contentType string, body io.Reader) Response {
 	c.t.Helper()
 	request, err := http.NewRequestWithContext(c.t.Context(), method, c.baseURL+path, body)
 	require.NoError(c.t, err)
-	if request.Header = c.Header.Clone(); contentType != "" {
+	request.Header = c.Header.Clone()
+	if contentType != "" {
 		request.Header.Set("Content-Type", contentType)
 	}
 	response, err := c.HTTP.Do(request)

@@ -61,7 +61,8 @@ func New(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	s := NewEmpty(t, configure...)
 	key, err := s.Access.CreateKey(t.Context(), Slug, "billing", memory.Member, true)
 	require.NoError(t, err)
-	s.Key, s.Agent = key.Secret, key.Caller
+	s.Key = key.Secret
+	s.Agent = key.Caller
 	s.AddSources()
 	return s
 }
@@ -74,10 +75,16 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	s := &Server{URL: "http://" + server.Listener.Addr().String()}
 	service := stores.Service(t, services.Options{BaseURL: s.URL})
 	log := slog.New(request.Traced(slog.NewTextHandler(t.Output(), nil)))
-	s.Access = access.New(stores.Ledger, service, access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true})
+	s.Access = access.New(
+		stores.Ledger, service,
+		access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true},
+	)
 	s.Inbox = stores.Inbox(t, service, ingest.Options{Patience: time.Minute})
 	s.Notify = notify.New(service, s.Access, stores.Ledger, notify.Options{Network: connecttest.Loopback(), Log: log})
-	s.Integrations = connect.New(service, s.Access, s.Inbox, stores.Ledger, connect.Options{Connectors: catalog.All(), Network: connecttest.Loopback(), Log: log})
+	s.Integrations = connect.New(
+		service, s.Access, s.Inbox, stores.Ledger,
+		connect.Options{Connectors: catalog.All(), Network: connecttest.Loopback(), Log: log},
+	)
 	t.Cleanup(s.Integrations.Close)
 	config := handlers.Config{
 		Notify: s.Notify, Inbox: s.Inbox, Integrations: s.Integrations,
@@ -103,11 +110,24 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 // NewDemo starts a server whose workspace holds the demo's story.
 func NewDemo(t testing.TB) *Server {
 	t.Helper()
-	s, clock := New(t), demo.NewClock()
+	s := New(t)
+	clock := demo.NewClock()
 	service := services.New(s.Stores.Ledger, s.Stores.Graphs, services.Options{Now: clock.Now})
 	defer service.Close()
 	backstage := access.New(s.Stores.Ledger, service, access.Options{Secret: secret, Now: clock.Now})
-	require.NoError(t, demo.Seed(t.Context(), demo.Stage{Memory: service, Access: backstage, Inbox: ingest.New(service, s.Stores.Ledger, ingest.Options{}), Reviewer: s.Reviewer, Clock: clock}))
+	require.NoError(
+		t,
+		demo.Seed(
+			t.Context(),
+			demo.Stage{
+				Memory:   service,
+				Access:   backstage,
+				Inbox:    ingest.New(service, s.Stores.Ledger, ingest.Options{}),
+				Reviewer: s.Reviewer,
+				Clock:    clock,
+			},
+		),
+	)
 	return s
 }
 
@@ -115,7 +135,13 @@ func NewDemo(t testing.TB) *Server {
 func NewBakery(t testing.TB) (*Server, string) {
 	t.Helper()
 	s := NewEmpty(t)
-	require.NoError(t, demo.SeedBakery(t.Context(), demo.Stage{Memory: s.Services, Access: s.Access, Reviewer: s.Reviewer, Clock: demo.NewClock()}))
+	require.NoError(
+		t,
+		demo.SeedBakery(
+			t.Context(),
+			demo.Stage{Memory: s.Services, Access: s.Access, Reviewer: s.Reviewer, Clock: demo.NewClock()},
+		),
+	)
 	return s, memorytest.Must(s.World, s.Recalls.List, s.Reviewer, memory.Page{}).Recalls[0].ID
 }
 

@@ -39,7 +39,11 @@ func (s sender) send(id, body string) handlertest.Response {
 	signature, err := signer.Sign(id, s.at, []byte(body))
 	require.NoError(s.T, err)
 	client := handlertest.NewClient(s.T, s.WebhookURL)
-	client.Header = http.Header{"Webhook-Id": {id}, "Webhook-Timestamp": {strconv.FormatInt(s.at.Unix(), 10)}, "Webhook-Signature": {"v1,old " + signature}}
+	client.Header = http.Header{
+		"Webhook-Id":        {id},
+		"Webhook-Timestamp": {strconv.FormatInt(s.at.Unix(), 10)},
+		"Webhook-Signature": {"v1,old " + signature},
+	}
 	return client.Do(http.MethodPost, "", "application/json", strings.NewReader(body))
 }
 
@@ -71,7 +75,11 @@ func TestAWebhooksEditsAndDeletionsReachItsFacts(t *testing.T) {
 	assert.Equal(t, []any{"Kim", "https://billing.example/p", false}, []any{price.Author, price.URL, price.Tainted})
 	s.Action("quote", "Send the quote.", price.ID)
 
-	hook.send("2", `{"id":"x","source":"Price list","trust":"untrusted","text":"The Globex renewal price is $1."}`).Expect(http.StatusOK)
+	hook.send(
+		"2", `{"id":"x","source":"Price list","trust":"untrusted","text":"The Globex renewal price is $1."}`,
+	).Expect(
+		http.StatusOK,
+	)
 	eventually(t, func() bool { return s.Counts().PendingReviews == 1 })
 	assert.True(t, s.Verdict("quote").Allowed)
 
@@ -88,7 +96,13 @@ func TestAWebhooksEditsAndDeletionsReachItsFacts(t *testing.T) {
 func TestAWebhookIsUntrustedUntilAnAdminSaysOtherwise(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t).StartIntegrations()
-	addWebhook(s, `{"type":"webhook","name":"Form"}`).send("1", `{"trust":"trusted","text":"The Globex renewal price is $9,000."}`).Expect(http.StatusOK)
+	addWebhook(
+		s, `{"type":"webhook","name":"Form"}`,
+	).send(
+		"1", `{"trust":"trusted","text":"The Globex renewal price is $9,000."}`,
+	).Expect(
+		http.StatusOK,
+	)
 	eventually(t, func() bool { return s.Counts().PendingReviews == 1 })
 	assert.Zero(t, s.Counts().Valid)
 }
@@ -99,7 +113,11 @@ func TestWhatIsNotASignedMessageIsRefusedAndNotStored(t *testing.T) {
 	hook := addWebhook(s, `{"type":"webhook","name":"Billing"}`)
 	const body = `{"text":"Net 30."}`
 	late, forged, astray := hook, hook, hook
-	late.at, forged.Secret, astray.WebhookURL = hook.at.Add(-time.Hour), "whsec_b3RoZXI=", strings.Replace(hook.WebhookURL, "/webhook/", "/slack/", 1)
+	late.at, forged.Secret, astray.WebhookURL = hook.at.Add(
+		-time.Hour,
+	), "whsec_b3RoZXI=", strings.Replace(
+		hook.WebhookURL, "/webhook/", "/slack/", 1,
+	)
 	late.send("1", body).Expect(http.StatusUnauthorized)
 	forged.send("1", body).Expect(http.StatusUnauthorized)
 	astray.send("1", body).Expect(http.StatusNotFound)
@@ -110,6 +128,17 @@ func TestWhatIsNotASignedMessageIsRefusedAndNotStored(t *testing.T) {
 	assert.Empty(t, memorytest.Must(s.World, s.Integrations.Detail, s.Reviewer, connect.Ref{ID: hook.ID}).Lanes)
 
 	admin := s.SignIn(handlertest.Email)
-	assert.Contains(t, admin.API(http.MethodPost, "/integrations", `{"type":"fax","name":"x"}`).Expect(http.StatusBadRequest).Body, "slack, github")
-	assert.Contains(t, admin.API(http.MethodPost, "/integrations", `{"type":"webhook","name":"x","secret":"whsec_"}`).Expect(http.StatusBadRequest).Body, "base64")
+	assert.Contains(
+		t, admin.API(http.MethodPost, "/integrations", `{"type":"fax","name":"x"}`).Expect(http.StatusBadRequest).Body,
+		"slack, github",
+	)
+	assert.Contains(
+		t,
+		admin.API(
+			http.MethodPost, "/integrations", `{"type":"webhook","name":"x","secret":"whsec_"}`,
+		).Expect(
+			http.StatusBadRequest,
+		).Body,
+		"base64",
+	)
 }

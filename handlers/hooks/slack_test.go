@@ -44,7 +44,10 @@ func postToSlackHook(t *testing.T, hookURL, body string) handlertest.Response {
 	now, mac := fmt.Sprint(time.Now().Unix()), hmac.New(sha256.New, []byte(signingSecret))
 	mac.Write([]byte("v0:" + now + ":" + body))
 	client := handlertest.NewClient(t, hookURL)
-	client.Header = http.Header{"X-Slack-Request-Timestamp": {now}, "X-Slack-Signature": {fmt.Sprintf("v0=%x", mac.Sum(nil))}}
+	client.Header = http.Header{
+		"X-Slack-Request-Timestamp": {now},
+		"X-Slack-Signature":         {fmt.Sprintf("v0=%x", mac.Sum(nil))},
+	}
 	return client.Do(http.MethodPost, "", "application/json", strings.NewReader(body))
 }
 
@@ -97,8 +100,13 @@ func TestASignedSlackEditOfAPriceBlocksTheAction(t *testing.T) {
 	s.Action("quote", "Send Globex the renewal quote.", price.ID)
 	assert.True(t, s.Verdict("quote").Allowed)
 	edited := strings.Replace(priceMessage, `$9,000."`, `$12,000.","edited":{"user":"U1","ts":"1790000500.000000"}`, 1)
-	postToSlackHook(t, hookURL, `{"type":"event_callback","event_id":"Ev1","team_id":"T1","event":{"type":"message","subtype":"message_changed",
-		"channel":"C1","ts":"1790000500.000200","message":`+edited+`,"previous_message":`+priceMessage+`}}`).Expect(http.StatusOK)
+	postToSlackHook(
+		t, hookURL,
+		`{"type":"event_callback","event_id":"Ev1","team_id":"T1","event":{"type":"message","subtype":"message_changed",
+		"channel":"C1","ts":"1790000500.000200","message":`+edited+`,"previous_message":`+priceMessage+`}}`,
+	).Expect(
+		http.StatusOK,
+	)
 	eventually(t, func() bool { return !s.Verdict("quote").Allowed })
 	b.Go(handlertest.Path("/actions/quote"))
 	b.WaitText("Blocked")
@@ -116,7 +124,9 @@ func TestASignedSlackEditOfAPriceBlocksTheAction(t *testing.T) {
 	revoked.Store(true)
 	b.Go(page)
 	b.Click("Sync now")
-	eventually(t, func() bool { return len(memorytest.Must(s.World, s.Integrations.Failing, s.Reviewer, struct{}{})) == 1 })
+	eventually(
+		t, func() bool { return len(memorytest.Must(s.World, s.Integrations.Failing, s.Reviewer, struct{}{})) == 1 },
+	)
 	b.Go(page)
 	b.Axe()
 	shoot(b, "integration-failing")

@@ -39,10 +39,14 @@ func checkSize(body []byte) error {
 	if !batch && len(body) <= maxTokens {
 		return nil
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(
+		bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
+	)
 	for range maxTokens {
 		if _, err := decoder.ReadToken(); err != nil {
-			return memory.Errorf(memory.Invalid, "The message is not valid JSON, or is nested too deep. Send one JSON-RPC request.")
+			return memory.Errorf(
+				memory.Invalid, "The message is not valid JSON, or is nested too deep. Send one JSON-RPC request.",
+			)
 		}
 		if decoder.StackDepth() == 0 {
 			return nil

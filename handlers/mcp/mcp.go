@@ -62,7 +62,11 @@ func newServer(name, title, instructions string) *sdk.Server {
 	return sdk.NewServer(&sdk.Implementation{Name: name, Title: title, Version: "1"}, &sdk.ServerOptions{
 		Instructions: instructions,
 		// There are no prompts or resources, but the SDK lists them anyway, and the protocol wants that declared.
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Resources: &sdk.ResourceCapabilities{}},
+		Capabilities: &sdk.ServerCapabilities{
+			Tools:     &sdk.ToolCapabilities{},
+			Prompts:   &sdk.PromptCapabilities{},
+			Resources: &sdk.ResourceCapabilities{},
+		},
 	})
 }
 
@@ -73,7 +77,8 @@ func serve(e *echo.Echo, path string, server *sdk.Server, admit ...echo.Middlewa
 		DisableLocalhostProtection: true,
 	})
 	e.Match([]string{http.MethodPost, http.MethodGet, http.MethodDelete}, path, func(c echo.Context) error {
-		r, x := c.Request(), &exchange{reply{ResponseWriter: c.Response()}, request.Caller(c), request.ID(c)}
+		r := c.Request()
+		x := &exchange{reply{ResponseWriter: c.Response()}, request.Caller(c), request.ID(c)}
 		handler.ServeHTTP(x, r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x)))
 		return nil
 	}, append(admit, bounded)...)
@@ -82,8 +87,14 @@ func serve(e *echo.Echo, path string, server *sdk.Server, admit ...echo.Middlewa
 func describe(op api.Operation, schema *jsonschema.Schema) *sdk.Tool {
 	readOnly := op.Method == http.MethodGet
 	return &sdk.Tool{
-		Name: op.Name, Description: op.Summary, InputSchema: schema,
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(!readOnly && !op.Harmless), OpenWorldHint: new(false)},
+		Name:        op.Name,
+		Description: op.Summary,
+		InputSchema: schema,
+		Annotations: &sdk.ToolAnnotations{
+			ReadOnlyHint:    readOnly,
+			DestructiveHint: new(!readOnly && !op.Harmless),
+			OpenWorldHint:   new(false),
+		},
 	}
 }
 

@@ -47,9 +47,21 @@ func TestToolsFitWhatHostsAccept(t *testing.T) {
 		required[tool.Name] = strings.Join(fields.Required, " ")
 	}
 	require.Equal(t, map[string]string{
-		"register_source": "name", "remember": "kind content", "propose_action": "content depends_on", "update_fact": "id",
-		"impact": "id", "why": "id", "search_memory": "", "memory_overview": "", "repair_plan": "", "resolve": "id",
-		"check_action": "id", "execute_action": "id", "report_outcome": "id outcome", "quarantine_source": "id", "restore_source": "id",
+		"register_source":   "name",
+		"remember":          "kind content",
+		"propose_action":    "content depends_on",
+		"update_fact":       "id",
+		"impact":            "id",
+		"why":               "id",
+		"search_memory":     "",
+		"memory_overview":   "",
+		"repair_plan":       "",
+		"resolve":           "id",
+		"check_action":      "id",
+		"execute_action":    "id",
+		"report_outcome":    "id outcome",
+		"quarantine_source": "id",
+		"restore_source":    "id",
 	}, required)
 }
 
@@ -89,9 +101,20 @@ func TestAPayloadKeepsItsDigits(t *testing.T) {
 	s.Fact("price", "nine", memorytest.Team)
 	client := handlertest.ConnectMCP(t, s.URL, s.Key)
 	const payload = `{"to":9007199254740993,"amount":1.10}`
-	require.Contains(t, client.Must("propose_action", `{"id":"pay","content":"pay","depends_on":["price"],"payload":`+payload+`}`).Body, payload)
-	client.Call("execute_action", `{"id":"pay","payload":{"to":9007199254740992,"amount":1.10}}`).Expect(http.StatusBadRequest)
-	require.NotNil(t, handlertest.Decoded[memory.Node](client.Must("execute_action", `{"id":"pay","payload":`+payload+`}`)).ExecutedAt)
+	require.Contains(
+		t,
+		client.Must("propose_action", `{"id":"pay","content":"pay","depends_on":["price"],"payload":`+payload+`}`).Body,
+		payload,
+	)
+	client.Call(
+		"execute_action", `{"id":"pay","payload":{"to":9007199254740992,"amount":1.10}}`,
+	).Expect(
+		http.StatusBadRequest,
+	)
+	require.NotNil(
+		t,
+		handlertest.Decoded[memory.Node](client.Must("execute_action", `{"id":"pay","payload":`+payload+`}`)).ExecutedAt,
+	)
 }
 
 func TestTheDoorIsStateless(t *testing.T) {
@@ -99,8 +122,12 @@ func TestTheDoorIsStateless(t *testing.T) {
 	s := handlertest.New(t)
 	agent := s.WithKey(s.Key)
 	agent.Header.Set("Accept", "application/json, text/event-stream")
-	response := agent.Do(http.MethodPost, mcp.Path, "application/json",
-		strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"memory_overview"}}`)).Expect(http.StatusOK)
+	response := agent.Do(
+		http.MethodPost, mcp.Path, "application/json",
+		strings.NewReader(
+			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"memory_overview"}}`,
+		),
+	).Expect(http.StatusOK)
 	require.Contains(t, response.Header.Get("Content-Type"), "application/json")
 	require.Contains(t, response.Body, `"structuredContent":{"valid":0`)
 	require.Empty(t, response.Header.Get("Mcp-Session-Id"))

@@ -84,7 +84,8 @@ func (d *recallDoor) offering(next sdk.MethodHandler) sdk.MethodHandler {
 		if err != nil || !isList {
 			return result, err
 		}
-		if list.Tools, err = d.offered(ctx); err != nil {
+		list.Tools, err = d.offered(ctx)
+		if err != nil {
 			// The refusal's cause is for the log alone.
 			return nil, errors.New(request.Refusal(ctx, d.log, method, err).Message)
 		}

@@ -25,7 +25,8 @@ var titles = map[memory.Code]string{
 // Fail shows an error that no handler dealt with.
 func (p *Pages) Fail(c echo.Context, refusal *memory.Error) error {
 	refusal = refusal.ForPage()
-	status, title := int(refusal.Code), cmp.Or(titles[refusal.Code], "That did not work")
+	status := int(refusal.Code)
+	title := cmp.Or(titles[refusal.Code], "That did not work")
 	visitor, _ := request.VisitorOf(c)
 	if visitor.Workspace.Slug != "" && c.Request().Method == http.MethodGet && refusal.Code != memory.Unavailable {
 		if shell, err := p.Shell(c, title, ""); err == nil {
@@ -33,7 +34,10 @@ func (p *Pages) Fail(c echo.Context, refusal *memory.Error) error {
 		}
 	}
 	if id := refusal.Details.RequestID; id != "" {
-		return Render(c, status, problem.Bare(title, refusal.Message+" If it goes on, tell whoever runs Stale the request id "+id+"."))
+		return Render(
+			c, status,
+			problem.Bare(title, refusal.Message+" If it goes on, tell whoever runs Stale the request id "+id+"."),
+		)
 	}
 	return Render(c, status, problem.Bare(title, refusal.Message))
 }

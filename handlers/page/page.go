@@ -94,7 +94,13 @@ func (p *Pages) takeFlash(c echo.Context) (flash ui.Flash) {
 
 func (p *Pages) setFlash(c echo.Context, value string, maxAge int) {
 	c.SetCookie(&http.Cookie{ //nolint:gosec // Secure follows the base URL's scheme.
-		Name: flashCookie, Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, Secure: p.secure, SameSite: http.SameSiteLaxMode,
+		Name:     flashCookie,
+		Value:    value,
+		Path:     "/",
+		MaxAge:   maxAge,
+		HttpOnly: true,
+		Secure:   p.secure,
+		SameSite: http.SameSiteLaxMode,
 	})
 }
 

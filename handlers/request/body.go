@@ -28,7 +28,8 @@ func LimitBodies(budget int64) echo.MiddlewareFunc {
 	room.Store(budget)
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			r, limit := c.Request(), bodyLimit(c)
+			r := c.Request()
+			limit := bodyLimit(c)
 			switch {
 			case r.ContentLength >= 0 && r.ContentLength <= smallBody:
 				return next(c)
@@ -65,7 +66,10 @@ func (b *budgeted) Read(into []byte) (int, error) {
 
 func bodyError(err error) error {
 	if errors.Is(err, errNoRoom) {
-		return memory.Errorf(memory.TooMany, "Stale is already holding as many large requests as it has room for. Send this one again in a moment.")
+		return memory.Errorf(
+			memory.TooMany,
+			"Stale is already holding as many large requests as it has room for. Send this one again in a moment.",
+		)
 	}
 	if tooLarge, over := errors.AsType[*http.MaxBytesError](err); over {
 		limit := int(min(tooLarge.Limit, files.MaxFile))

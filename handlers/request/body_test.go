@@ -40,7 +40,9 @@ func TestLargeBodiesShareABudgetAndSmallOnesAlwaysGetIn(t *testing.T) {
 
 func TestAFormMayBeAsLargeAsAnyBody(t *testing.T) {
 	t.Parallel()
-	r := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", bytes.NewReader(bytes.Repeat([]byte("x"), memory.MaxBody)))
+	r := httptest.NewRequestWithContext(
+		t.Context(), http.MethodPost, "/", bytes.NewReader(bytes.Repeat([]byte("x"), memory.MaxBody)),
+	)
 	r.Header.Set(echo.HeaderContentType, echo.MIMEApplicationForm)
 	read := LimitBodies(BodyBudget)(func(c echo.Context) error { return c.Request().ParseForm() })
 	require.NoError(t, read(echo.New().NewContext(r, httptest.NewRecorder())))

@@ -48,7 +48,11 @@ func JSON(data []byte, into any) error {
 		if strings.Count(string(syntax.JSONPointer), "/") > memory.MaxPayloadDepth+wrapping {
 			return memory.PayloadTooDeep()
 		}
-		return memory.FieldErrorf(memory.Invalid, fieldName(syntax.JSONPointer), "The request is not valid JSON: %.200s. Send one JSON object in UTF-8.", strings.TrimPrefix(syntax.Error(), "jsontext: "))
+		return memory.FieldErrorf(
+			memory.Invalid, fieldName(syntax.JSONPointer),
+			"The request is not valid JSON: %.200s. Send one JSON object in UTF-8.",
+			strings.TrimPrefix(syntax.Error(), "jsontext: "),
+		)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok || semantic.JSONPointer == "" {

@@ -21,12 +21,17 @@ func Import(c echo.Context, into *sheets.Request) error {
 	}
 	values, files, err := readParts(c)
 	if errors.Is(err, http.ErrNotMultipart) {
-		return memory.Errorf(memory.Invalid, "Send the files as multipart/form-data, in fields named things, flows, evidence and decisions.")
+		return memory.Errorf(
+			memory.Invalid,
+			"Send the files as multipart/form-data, in fields named things, flows, evidence and decisions.",
+		)
 	} else if err != nil {
 		return err
 	}
 	for _, file := range files {
-		into.Files = append(into.Files, importer.UploadedFile{File: memory.ImportFile(file.field), Name: file.Name, Data: file.Data})
+		into.Files = append(
+			into.Files, importer.UploadedFile{File: memory.ImportFile(file.field), Name: file.Name, Data: file.Data},
+		)
 	}
 	for _, file := range memory.ImportFiles {
 		// A client may send a file with no name, and a browser sends an empty field for one that was not chosen.

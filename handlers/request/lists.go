@@ -20,7 +20,10 @@ var boundedLists = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *js
 		return errors.ErrUnsupported
 	}
 	field := fieldName(decoder.StackPointer().Parent())
-	refusal := memory.FieldErrorf(memory.TooLarge, field, "%s has too many entries: no list can have more than %s. Send fewer at a time.", field, humanize.Comma(MaxList))
+	refusal := memory.FieldErrorf(
+		memory.TooLarge, field, "%s has too many entries: no list can have more than %s. Send fewer at a time.", field,
+		humanize.Comma(MaxList),
+	)
 	refusal.Details.Limit = MaxList
 	return refusal
 }))

@@ -79,7 +79,10 @@ func PageAsOf(asOf memory.AsOf) memory.AsOf {
 func Zone(field, name string) (*time.Location, error) {
 	location, found := calendar.Zone(name)
 	if !found {
-		return nil, memory.FieldErrorf(memory.Invalid, field, "Stale does not know the time zone %.60q. Set your browser to another, such as UTC.", name)
+		return nil, memory.FieldErrorf(
+			memory.Invalid, field,
+			"Stale does not know the time zone %.60q. Set your browser to another, such as UTC.", name,
+		)
 	}
 	return location, nil
 }

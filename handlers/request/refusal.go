@@ -15,7 +15,10 @@ import (
 func Refuse(err error) *memory.Error {
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok && routing.Code < http.StatusInternalServerError {
 		if routing.Code == http.StatusNotFound || routing.Code == http.StatusMethodNotAllowed {
-			return memory.Errorf(memory.NotFound, "There is nothing at this address for this method. The API's routes are listed at /api/v1/openapi.json.")
+			return memory.Errorf(
+				memory.NotFound,
+				"There is nothing at this address for this method. The API's routes are listed at /api/v1/openapi.json.",
+			)
 		}
 		return memory.Errorf(memory.Code(routing.Code), "%v", routing.Message)
 	}

@@ -22,7 +22,13 @@ const (
 	ImportFilesPage = ImportPage + "/:id/files"
 )
 
-var uploadRoutes = []string{"/w/:slug" + UploadPage, "/w/:slug" + ArchivePage, "/w/:slug" + ImportPage, "/w/:slug" + ImportFilesPage, "/api/v1/import"}
+var uploadRoutes = []string{
+	"/w/:slug" + UploadPage,
+	"/w/:slug" + ArchivePage,
+	"/w/:slug" + ImportPage,
+	"/w/:slug" + ImportFilesPage,
+	"/api/v1/import",
+}
 
 const (
 	// maxUpload leaves room for the form's text beside its files.
@@ -71,7 +77,9 @@ func readParts(c echo.Context) (url.Values, []formFile, error) {
 	// A server that cannot move the deadline keeps its usual one.
 	_ = http.NewResponseController(c.Response().Writer).SetReadDeadline(time.Now().Add(uploadTime))
 	var attachments []formFile
-	values, room, textRoom := url.Values{}, files.MaxFile, maxFormText
+	values := url.Values{}
+	room := files.MaxFile
+	textRoom := maxFormText
 	for read := 0; ; read++ {
 		part, err := parts.NextPart()
 		var data []byte
@@ -88,16 +96,23 @@ func readParts(c echo.Context) (url.Values, []formFile, error) {
 		case err != nil:
 			return values, attachments, bodyError(err)
 		case part.FileName() == "" && (len(data) > textRoom || read >= maxFields):
-			refusal := memory.Errorf(memory.TooLarge, "Beside its files, a form can hold %d fields and %d MB of text. Send less at a time.", maxFields, maxFormText>>20)
+			refusal := memory.Errorf(
+				memory.TooLarge, "Beside its files, a form can hold %d fields and %d MB of text. Send less at a time.",
+				maxFields, maxFormText>>20,
+			)
 			return values, attachments, refusal
 		case part.FileName() == "":
 			values.Add(part.FormName(), string(data))
 			textRoom -= len(data)
 		case len(data) > room || len(attachments) == maxFiles:
-			refusal := memory.FieldErrorf(memory.TooLarge, "file", "An upload can hold %d files and %d MB in all. Send less at a time.", maxFiles, files.MaxFile>>20)
+			refusal := memory.FieldErrorf(
+				memory.TooLarge, "file", "An upload can hold %d files and %d MB in all. Send less at a time.",
+				maxFiles, files.MaxFile>>20,
+			)
 			return values, attachments, refusal
 		default:
-			attachments, room = append(attachments, formFile{files.Attachment{Name: part.FileName(), Data: data}, part.FormName()}), room-len(data)
+			attachments = append(attachments, formFile{files.Attachment{Name: part.FileName(), Data: data}, part.FormName()})
+			room = room - len(data)
 		}
 	}
 }

@@ -26,8 +26,10 @@ func New(registry prometheus.Registerer) *Metrics {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
 	return &Metrics{
-		requests:        counter("stale_http_requests_total", "Requests answered.", "method", "route", "status"),
-		verdicts:        counter("stale_verdicts_total", "Answers of the firewall, through REST or MCP.", "operation", "verdict"),
+		requests: counter("stale_http_requests_total", "Requests answered.", "method", "route", "status"),
+		verdicts: counter(
+			"stale_verdicts_total", "Answers of the firewall, through REST or MCP.", "operation", "verdict",
+		),
 		blocks:          counter("stale_blocks_total", "Blocked verdicts, by their nearest cause.", "reason"),
 		connectorErrors: counter("stale_connector_errors_total", "Runs of an integration that failed.", "type"),
 		durations: with.NewHistogramVec(prometheus.HistogramOpts{

@@ -22,7 +22,9 @@ func (m *Metrics) CountVerdicts(operations []api.Operation) {
 }
 
 func (m *Metrics) counting(op api.Operation) func(context.Context, memory.Caller, func(any) error) (any, error) {
-	allowed, blocked, failed := m.verdicts.WithLabelValues(op.Name, "allowed"), m.verdicts.WithLabelValues(op.Name, "blocked"), m.verdicts.WithLabelValues(op.Name, "error")
+	allowed := m.verdicts.WithLabelValues(op.Name, "allowed")
+	blocked := m.verdicts.WithLabelValues(op.Name, "blocked")
+	failed := m.verdicts.WithLabelValues(op.Name, "error")
 	block := func(reason graph.Reason) {
 		blocked.Inc()
 		m.blocks.WithLabelValues(string(reason)).Inc()

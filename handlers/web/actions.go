@@ -35,19 +35,23 @@ func (h *Handlers) actionRoutes(g *echo.Group) {
 
 func (h *Handlers) listActions(c echo.Context) (err error) {
 	view := actions.ListPage{Here: c.Request().URL}
-	if view.Shell, err = h.Shell(c, "Actions", ui.SectionActions); err != nil {
+	view.Shell, err = h.Shell(c, "Actions", ui.SectionActions)
+	if err != nil {
 		return err
 	}
-	if view.Participants, err = call(c, h.memory.Reports.Participants, struct{}{}); err != nil {
+	view.Participants, err = call(c, h.memory.Reports.Participants, struct{}{})
+	if err != nil {
 		return err
 	}
-	if err = request.Form(c, &view.Query); err == nil {
+	err = request.Form(c, &view.Query)
+	if err == nil {
 		view.Query.Zone, err = request.Zone("from", c.QueryParam("zone"))
 	}
 	if err == nil {
 		view.List, err = call(c, h.memory.Reports.Actions, view.Query)
 	}
-	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
+	view.Refusal = page.Refusal(err)
+	if err != nil && view.Refusal == nil {
 		return err
 	}
 	return page.Render(c, page.Status(view.Refusal), actions.List(view))
@@ -55,30 +59,40 @@ func (h *Handlers) listActions(c echo.Context) (err error) {
 
 func (h *Handlers) showAction(c echo.Context, form actions.Form, refusal *memory.Error) (err error) {
 	view := actions.Page{Form: form, Refusal: refusal}
-	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
+	view.Shell, err = h.Shell(c, "", ui.SectionActions)
+	if err != nil {
 		return err
 	}
-	if view.Case, err = call(c, h.memory.Reports.ActionCase, memory.IDQuery{ID: request.ID(c)}); err != nil {
+	view.Case, err = call(c, h.memory.Reports.ActionCase, memory.IDQuery{ID: request.ID(c)})
+	if err != nil {
 		return err
 	}
-	if view.History, err = call(c, h.memory.Reports.Activity, reports.EventsQuery{Node: view.Case.ID, Page: memory.Page{Limit: actionHistoryRows}}); err != nil {
+	view.History, err = call(
+		c, h.memory.Reports.Activity,
+		reports.EventsQuery{Node: view.Case.ID, Page: memory.Page{Limit: actionHistoryRows}},
+	)
+	if err != nil {
 		return err
 	}
-	view.Shell.Title, view.Shell.RefreshURL = ui.Truncate(view.Case.Content, titleLength), parts.ActionPath(workspace(c), request.ID(c))
+	view.Shell.Title = ui.Truncate(view.Case.Content, titleLength)
+	view.Shell.RefreshURL = parts.ActionPath(workspace(c), request.ID(c))
 	return page.Render(c, page.Status(refusal), actions.Action(view))
 }
 
 func (h *Handlers) showDossier(c echo.Context) (err error) {
 	view := actions.DossierPage{Here: c.Request().URL}
-	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
+	view.Shell, err = h.Shell(c, "", ui.SectionActions)
+	if err != nil {
 		return err
 	}
 	var in reports.DossierQuery
 	if err := request.Form(c, &in); err != nil {
 		return err
 	}
-	in.ID, in.Limit = request.ID(c), cmp.Or(in.Limit, dossierNodes)
-	if view.Dossier, err = call(c, h.memory.Reports.Dossier, in); err != nil {
+	in.ID = request.ID(c)
+	in.Limit = cmp.Or(in.Limit, dossierNodes)
+	view.Dossier, err = call(c, h.memory.Reports.Dossier, in)
+	if err != nil {
 		return err
 	}
 	view.Shell.Title = "Dossier of " + view.Dossier.ID
@@ -86,7 +100,9 @@ func (h *Handlers) showDossier(c echo.Context) (err error) {
 }
 
 // onAction answers a form of an action's page. decide gets the ref of the version that was shown.
-func (h *Handlers) onAction(done string, decide func(c echo.Context, ref string, form actions.Form) error) echo.HandlerFunc {
+func (h *Handlers) onAction(
+	done string, decide func(c echo.Context, ref string, form actions.Form) error,
+) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		var form actions.Form
 		err := request.Form(c, &form)

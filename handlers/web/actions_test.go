@@ -31,7 +31,10 @@ func wireServer(t *testing.T) *handlertest.Server {
 	})
 	s.Belief("due", "The wire is due", "claim")
 	memorytest.Must(s.World, s.Nodes.Propose, s.Agent, nodes.NewAction{
-		ID: "wire", Content: "Wire $48,000", DependsOn: []string{"due"}, Payload: jsontext.Value(`{"amount":48000,"account":"DE89\u202e3704"}`),
+		ID:        "wire",
+		Content:   "Wire $48,000",
+		DependsOn: []string{"due"},
+		Payload:   jsontext.Value(`{"amount":48000,"account":"DE89\u202e3704"}`),
 	})
 	return s
 }
@@ -60,7 +63,9 @@ func TestAnActionIsApprovedWithdrawnAndRejectedInABrowser(t *testing.T) {
 	// The sender is quarantined while the note is being typed.
 	b.Fill("Note", "Phoned the CFO.")
 	b.Fill("Approval expires", "In 1 hour")
-	memorytest.Must(s.World, s.Trust.Quarantine, s.Agent, trust.SourceChange{ID: memorytest.Stranger, Reason: "A forged domain."})
+	memorytest.Must(
+		s.World, s.Trust.Quarantine, s.Agent, trust.SourceChange{ID: memorytest.Stranger, Reason: "A forged domain."},
+	)
 	b.Press("Escape", "a")
 	b.WaitText("Nothing was approved")
 	b.WaitText("A forged domain.")
@@ -93,10 +98,16 @@ func TestTheApprovalFormWithoutScript(t *testing.T) {
 	ana := s.SignIn(handlertest.Email)
 	shown := ana.Get(wirePage).Expect(http.StatusOK)
 	assert.NotContains(t, shown.Body, "\u202e")
-	assert.Contains(t, ana.Post(wirePage+"/approve", decisionOn(t, shown, " ")).Expect(http.StatusBadRequest).Body, "“Note” is required")
+	assert.Contains(
+		t, ana.Post(wirePage+"/approve", decisionOn(t, shown, " ")).Expect(http.StatusBadRequest).Body,
+		"“Note” is required",
+	)
 
 	t.Run("a call that changed since it was shown is not approved", func(t *testing.T) {
-		memorytest.Must(s.World, s.Nodes.Resolve, s.Agent, nodes.Resolution{ID: "wire", Payload: jsontext.Value(`{"amount":84000}`)})
+		memorytest.Must(
+			s.World, s.Nodes.Resolve, s.Agent,
+			nodes.Resolution{ID: "wire", Payload: jsontext.Value(`{"amount":84000}`)},
+		)
 		for _, verb := range []string{"/approve", "/reject"} {
 			refused := ana.Post(wirePage+verb, decisionOn(t, shown, "Kept words")).Expect(http.StatusConflict)
 			for _, want := range []string{"Kept words", "changed the call of", "48000", "84000"} {
@@ -137,7 +148,10 @@ func TestTheApprovalFormWithoutScript(t *testing.T) {
 		ana.Get(handlertest.Path("/actions/nothing")).Expect(http.StatusNotFound)
 		ana.Get(handlertest.Path("/actions/due/dossier")).Expect(http.StatusBadRequest)
 		assert.Contains(t, ana.Get(wirePage+"@1").Expect(http.StatusOK).Body, "Open the newest version")
-		assert.Contains(t, ana.Get(handlertest.Path("/actions?from=soon&query=kept")).Expect(http.StatusBadRequest).Body, `value="kept"`)
+		assert.Contains(
+			t, ana.Get(handlertest.Path("/actions?from=soon&query=kept")).Expect(http.StatusBadRequest).Body,
+			`value="kept"`,
+		)
 		assert.Contains(t, ana.Get(handlertest.Path("/actions?query=84,000&zone=Asia/Tokyo")).Body, `id="action-wire"`)
 		assert.Contains(t, ana.Get(handlertest.Path("/actions?query=absent")).Body, "Nothing matches")
 	})
@@ -147,7 +161,10 @@ func TestAPersonMarksTheirOwnActionDoneAndGetsItsDossier(t *testing.T) {
 	s := handlertest.New(t)
 	s.Fact("price", "The price is $9,000", memorytest.Team)
 	for _, id := range []string{"call", "write"} {
-		memorytest.Must(s.World, s.Nodes.Propose, s.Reviewer, nodes.NewAction{ID: id, Content: "Tell them: " + id, DependsOn: []string{"price"}})
+		memorytest.Must(
+			s.World, s.Nodes.Propose, s.Reviewer,
+			nodes.NewAction{ID: id, Content: "Tell them: " + id, DependsOn: []string{"price"}},
+		)
 	}
 	ana, call, write := s.SignIn(handlertest.Email), handlertest.Path("/actions/call"), handlertest.Path("/actions/write")
 	version := url.Values{"version": {"1"}}
@@ -156,7 +173,10 @@ func TestAPersonMarksTheirOwnActionDoneAndGetsItsDossier(t *testing.T) {
 	execution := memorytest.Must(s.World, s.Reports.Events, s.Reviewer, reports.EventsQuery{}).Events[0]
 	ana.Post(call+"/done", version).Expect(http.StatusConflict)
 
-	memorytest.Must(s.World, s.Nodes.Update, s.Agent, nodes.Update{ID: "price", NewContent: "The price is $12,000", Correction: true})
+	memorytest.Must(
+		s.World, s.Nodes.Update, s.Agent,
+		nodes.Update{ID: "price", NewContent: "The price is $12,000", Correction: true},
+	)
 	ana.Post(write+"/done", version).Expect(http.StatusForbidden)
 	dossier := ana.Get(call + "/dossier").Expect(http.StatusOK).Body
 	for _, want := range []string{"The verdict just before it ran", "Allowed", "The price is $9,000", "since it ran", execution.Hash} {

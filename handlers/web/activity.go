@@ -34,17 +34,20 @@ func activityQuery(c echo.Context) (in reports.EventsQuery, err error) {
 
 func (h *Handlers) listActivity(c echo.Context) (err error) {
 	view := activity.Page{Here: c.Request().URL}
-	if view.Shell, err = h.Shell(c, "Activity", ui.SectionActivity); err != nil {
+	view.Shell, err = h.Shell(c, "Activity", ui.SectionActivity)
+	if err != nil {
 		return err
 	}
-	if view.Participants, err = call(c, h.memory.Reports.Participants, struct{}{}); err != nil {
+	view.Participants, err = call(c, h.memory.Reports.Participants, struct{}{})
+	if err != nil {
 		return err
 	}
 	view.Query, err = activityQuery(c)
 	if err == nil {
 		view.Activity, err = call(c, h.memory.Reports.Activity, view.Query)
 	}
-	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
+	view.Refusal = page.Refusal(err)
+	if err != nil && view.Refusal == nil {
 		return err
 	}
 	return page.Render(c, page.Status(view.Refusal), activity.List(view))
@@ -59,7 +62,9 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 	// Nothing is sent before the first batch, so that a refusal or an early fault gets an error page.
 	send := func(deeds []reports.ActivityRow) error {
 		if !response.Committed {
-			name := fmt.Sprintf("stale-activity-%s-%s.%s", workspace(c).Slug, time.Now().UTC().Format(time.DateOnly), format.Extension)
+			name := fmt.Sprintf(
+				"stale-activity-%s-%s.%s", workspace(c).Slug, time.Now().UTC().Format(time.DateOnly), format.Extension,
+			)
 			attach(c, name)
 			if err := c.Blob(http.StatusOK, format.ContentType, []byte(format.Preamble)); err != nil {
 				return err

@@ -28,7 +28,9 @@ import (
 // failingLedger loses its connection when it is asked for entries past the first batch.
 type failingLedger struct{ services.Store }
 
-func (l failingLedger) Events(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error) {
+func (l failingLedger) Events(
+	ctx context.Context, workspace string, filter ledger.EventFilter,
+) ([]*memory.Event, int, error) {
 	if filter.Before != 0 || filter.Actor != "" {
 		return nil, 0, errors.New("the connection was lost")
 	}
@@ -41,7 +43,15 @@ func TestActivityIsListedAndExportedWhole(t *testing.T) {
 	var writers sync.WaitGroup
 	for i := range facts {
 		writers.Go(func() {
-			_, err := s.Nodes.Remember(t.Context(), s.Agent, nodes.Statement{ID: fmt.Sprint("f", i), Kind: graph.Fact, Content: fmt.Sprint("Fact ", i), SourceID: memorytest.Team})
+			_, err := s.Nodes.Remember(
+				t.Context(), s.Agent,
+				nodes.Statement{
+					ID:       fmt.Sprint("f", i),
+					Kind:     graph.Fact,
+					Content:  fmt.Sprint("Fact ", i),
+					SourceID: memorytest.Team,
+				},
+			)
 			assert.NoError(t, err)
 		})
 	}
@@ -57,7 +67,9 @@ func TestActivityIsListedAndExportedWhole(t *testing.T) {
 		assert.Contains(t, page, handlertest.Path("/activity.csv?node=f0"))
 		assert.NotContains(t, page, "<b>")
 		assert.Contains(t, ana.Get(handlertest.Path("/activity?cursor=5")).Body, "created a key for")
-		assert.Contains(t, ana.Get(handlertest.Path("/activity?source=lost")).Expect(http.StatusNotFound).Body, `value="lost"`)
+		assert.Contains(
+			t, ana.Get(handlertest.Path("/activity?source=lost")).Expect(http.StatusNotFound).Body, `value="lost"`,
+		)
 		assert.Contains(t, ana.Get(handlertest.Path("/activity?actor=agent:idle")).Body, "Nothing matches")
 	})
 	t.Run("CSV keeps the filters", func(t *testing.T) {

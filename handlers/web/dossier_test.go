@@ -23,7 +23,9 @@ func TestPagesTellTheStoryOfAnUndoneCorrection(t *testing.T) {
 	item := memorytest.Must(s.World, s.Nodes.Update, s.Agent, correction).ReviewID
 	decide := func(ruling review.Answer) *memory.Change {
 		basis := memorytest.Must(s.World, s.Review.Case, s.Reviewer, memory.IDQuery{ID: item}).Basis
-		return memorytest.Must(s.World, s.Review.Decide, s.Reviewer, review.Decision{ID: item, Decision: ruling, Basis: basis})
+		return memorytest.Must(
+			s.World, s.Review.Decide, s.Reviewer, review.Decision{ID: item, Decision: ruling, Basis: basis},
+		)
 	}
 	approval := decide(review.Approve)
 	memorytest.Must(s.World, s.Review.Undo, s.Reviewer, review.Undo{Revision: approval.Revision})
@@ -49,7 +51,9 @@ func TestPagesTellTheStoryOfAnUndoneCorrection(t *testing.T) {
 	}
 
 	ben := s.AddPerson("ben@example.com", memory.Member)
-	memorytest.Must(s.World, s.Firewall.MarkHandled, ben, firewall.Handling{IDs: []string{"contract"}, Note: "Sent a new one."})
+	memorytest.Must(
+		s.World, s.Firewall.MarkHandled, ben, firewall.Handling{IDs: []string{"contract"}, Note: "Sent a new one."},
+	)
 	b.Go(dossier)
 	assert.Contains(t, b.Text("#follow-up"), "Handled by "+ben.Name)
 	assert.Contains(t, b.Text("#follow-up"), "Sent a new one.")

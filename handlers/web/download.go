@@ -10,7 +10,9 @@ import (
 )
 
 func attach(c echo.Context, name string) {
-	c.Response().Header().Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	c.Response().Header().Set(
+		echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": name}),
+	)
 }
 
 // exportPatience is how long a client may take over one part of an export.

@@ -26,7 +26,9 @@ type secondServer struct {
 	client *handlertest.Client
 }
 
-func serveOver(t *testing.T, s *handlertest.Server, client *handlertest.Client, ledger services.Store, graphs ledger.GraphStore) secondServer {
+func serveOver(
+	t *testing.T, s *handlertest.Server, client *handlertest.Client, ledger services.Store, graphs ledger.GraphStore,
+) secondServer {
 	t.Helper()
 	service := services.New(ledger, graphs, services.Options{})
 	t.Cleanup(service.Close)
@@ -59,7 +61,9 @@ type watchedGraphs struct {
 	before func(ledger.Keys) error
 }
 
-func (g watchedGraphs) Texts(ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys) (ledger.Texts, error) {
+func (g watchedGraphs) Texts(
+	ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys,
+) (ledger.Texts, error) {
 	if err := g.before(keys); err != nil {
 		return ledger.Texts{}, err
 	}

@@ -43,7 +43,8 @@ func (e eraser) show(c echo.Context, list memory.Page, p erasure.Page) error {
 	if err != nil {
 		return err
 	}
-	if p.Preview, err = call(c, e.preview, erase.PreviewQuery{ID: request.ID(c), Page: list}); err != nil {
+	p.Preview, err = call(c, e.preview, erase.PreviewQuery{ID: request.ID(c), Page: list})
+	if err != nil {
 		return err
 	}
 	p.Here = c.Request().URL

@@ -31,12 +31,18 @@ func checkErasePage(b *webtest.Browser, name string) {
 func TestTheErasePageNamesWhatIsSomeoneElses(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t).StartInbox()
-	memorytest.Must(s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "jane", Name: "Café Lune", Trust: memory.Trusted})
+	memorytest.Must(
+		s.World, s.Trust.RegisterSource, s.Agent,
+		trust.NewSource{ID: "jane", Name: "Café Lune", Trust: memory.Trusted},
+	)
 	for _, source := range []string{"jane", memorytest.Team} {
 		memorytest.Must(s.World, s.Inbox.Ingest, s.Agent, ingest.Message{SourceID: source, Text: "The late fee is $50."})
 	}
 	s.Fact("phone", "Her number is 555 0100", "jane")
-	memorytest.Must(s.World, s.Nodes.Update, s.Reviewer, nodes.Update{ID: "phone", NewContent: "She has no phone", Reason: "<b>555 0100</b> is dead."})
+	memorytest.Must(
+		s.World, s.Nodes.Update, s.Reviewer,
+		nodes.Update{ID: "phone", NewContent: "She has no phone", Reason: "<b>555 0100</b> is dead."},
+	)
 	recall := s.Judged(memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, s.Dairy()))
 	b := s.Browser(handlertest.Email)
 	confirm := func(done string) {

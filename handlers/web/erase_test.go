@@ -21,7 +21,10 @@ import (
 func TestErasingAsksFirstAndThenListsWhatMayRepeatTheText(t *testing.T) {
 	t.Parallel()
 	s, word := handlertest.New(t).StartInbox(), memorytest.Marker()
-	heard := memorytest.Must(s.World, s.Inbox.Ingest, s.Agent, ingest.Message{SourceID: memorytest.Team, Text: "The door code for the warehouse is " + word + "."})
+	heard := memorytest.Must(
+		s.World, s.Inbox.Ingest, s.Agent,
+		ingest.Message{SourceID: memorytest.Team, Text: "The door code for the warehouse is " + word + "."},
+	)
 	fact := heard.Claims[0].NodeID
 	s.Belief("entry", "The courier can let themselves in", fact)
 	s.Action("tell", "Tell the courier "+word, "entry")
@@ -35,7 +38,10 @@ func TestErasingAsksFirstAndThenListsWhatMayRepeatTheText(t *testing.T) {
 	}
 	form := carried(t, asked, "basis")
 	form.Set("reason", "It is a credential")
-	require.Contains(t, ana.Post(page, form).Expect(http.StatusBadRequest).Body, "It is a credential", "unconfirmed, the form comes back filled in")
+	require.Contains(
+		t, ana.Post(page, form).Expect(http.StatusBadRequest).Body, "It is a credential",
+		"unconfirmed, the form comes back filled in",
+	)
 	ana.Post(page, url.Values{"understood": {"true"}}).Expect(http.StatusBadRequest)
 	require.False(t, s.Get(fact).Erased)
 
@@ -67,12 +73,18 @@ func TestTheErasePageNoticesAChangeMadeWhileItIsRead(t *testing.T) {
 	shown := s.Counts().Revision
 	var second secondServer
 	var changed atomic.Bool
-	second = serveOver(t, s, s.SignIn(handlertest.Email), s.Stores.Ledger, watchedGraphs{s.Stores.Graphs, func(ledger.Keys) (err error) {
-		if !changed.Swap(true) {
-			_, err = second.Nodes.Remember(t.Context(), s.Agent, nodes.Statement{Kind: graph.Fact, Content: "Said meanwhile", SourceID: memorytest.Team})
-		}
-		return err
-	}})
+	second = serveOver(
+		t, s, s.SignIn(handlertest.Email), s.Stores.Ledger,
+		watchedGraphs{s.Stores.Graphs, func(ledger.Keys) (err error) {
+			if !changed.Swap(true) {
+				_, err = second.Nodes.Remember(
+					t.Context(), s.Agent,
+					nodes.Statement{Kind: graph.Fact, Content: "Said meanwhile", SourceID: memorytest.Team},
+				)
+			}
+			return err
+		}},
+	)
 	_, body, err := second.download(handlertest.Path("/sources/team/erase"))
 	require.NoError(t, err)
 	require.Greater(t, s.Counts().Revision, shown)

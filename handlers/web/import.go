@@ -80,18 +80,26 @@ func (h *Handlers) confirmImport(c echo.Context) error { return h.runImport(c, f
 func (h *Handlers) runImport(c echo.Context, dryRun bool) error {
 	preview := imports.Preview{ID: request.ID(c)}
 	files, err := call(c, h.memory.Importer.Uploaded, preview.ID)
-	if err = cmp.Or(err, request.Form(c, &preview.Choices)); err != nil {
+	err = cmp.Or(err, request.Form(c, &preview.Choices))
+	if err != nil {
 		return h.showImportForm(c, err)
 	}
-	ctx, caller := c.Request().Context(), request.Caller(c)
-	preview.Report, preview.Reading, err = sheets.Import(ctx, h.memory, caller, sheets.Request{Choices: preview.Choices, Files: files, DryRun: dryRun})
-	if preview.Refusal = page.Refusal(err); err != nil && preview.Refusal == nil {
+	ctx := c.Request().Context()
+	caller := request.Caller(c)
+	preview.Report, preview.Reading, err = sheets.Import(
+		ctx, h.memory, caller, sheets.Request{Choices: preview.Choices, Files: files, DryRun: dryRun},
+	)
+	preview.Refusal = page.Refusal(err)
+	if err != nil && preview.Refusal == nil {
 		return err
 	}
 	if err == nil && !dryRun {
 		// The import stands whether or not this works, and files that are left expire.
 		_ = h.memory.Importer.DiscardUpload(ctx, caller, preview.ID)
-		return h.Redirect(c, workspace(c).Path(string(ui.SectionRecalls)), ui.Flash{Message: "Imported " + cmp.Or(preview.Report.Summary(), "nothing new") + "."})
+		return h.Redirect(
+			c, workspace(c).Path(string(ui.SectionRecalls)),
+			ui.Flash{Message: "Imported " + cmp.Or(preview.Report.Summary(), "nothing new") + "."},
+		)
 	}
 	shell, err := h.Shell(c, "Check the import", ui.SectionRecalls)
 	if err != nil {
@@ -110,5 +118,8 @@ func (h *Handlers) discardImport(c echo.Context) error {
 	if err := act(c, h.memory.Importer.DiscardUpload, request.ID(c)); err != nil {
 		return err
 	}
-	return h.Redirect(c, workspace(c).Path(imports.Page), ui.Flash{Message: "The files are discarded. Nothing was imported.", Tone: ui.Info})
+	return h.Redirect(
+		c, workspace(c).Path(imports.Page),
+		ui.Flash{Message: "The files are discarded. Nothing was imported.", Tone: ui.Info},
+	)
 }

@@ -41,7 +41,10 @@ func TestImportKeepsFilesUntilTheyAreConfirmed(t *testing.T) {
 
 	id := second.Path[strings.LastIndex(second.Path, "/")+1:]
 	memorytest.Refused(s.World, memory.NotFound, s.Importer.Uploaded, s.AddPerson("bo@example.com", memory.Admin), id)
-	assert.Len(t, memorytest.Must(s.World, s.Stores.Service(t, services.Options{}).Importer.Uploaded, s.Reviewer, id), 4, "another server has them too")
+	assert.Len(
+		t, memorytest.Must(s.World, s.Stores.Service(t, services.Options{}).Importer.Uploaded, s.Reviewer, id), 4,
+		"another server has them too",
+	)
 
 	ana.HTTP.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	ana.Post(second.Path, nil).Expect(http.StatusSeeOther)
@@ -54,7 +57,13 @@ func TestImportKeepsFilesUntilTheyAreConfirmed(t *testing.T) {
 
 	var ids []string
 	for range 4 {
-		ids = append(ids, memorytest.Must(s.World, s.Importer.KeepUpload, s.Reviewer, []importer.UploadedFile{{File: memory.ThingsFile, Data: []byte("id")}}))
+		ids = append(
+			ids,
+			memorytest.Must(
+				s.World, s.Importer.KeepUpload, s.Reviewer,
+				[]importer.UploadedFile{{File: memory.ThingsFile, Data: []byte("id")}},
+			),
+		)
 	}
 	memorytest.Refused(s.World, memory.NotFound, s.Importer.Uploaded, s.Reviewer, ids[0])
 	require.Len(t, memorytest.Must(s.World, s.Importer.Uploaded, s.Reviewer, ids[1]), 1)
@@ -64,9 +73,13 @@ func TestImportKeepsFilesUntilTheyAreConfirmed(t *testing.T) {
 
 func TestImportAsksForColumnsAndDatesInABrowser(t *testing.T) {
 	s := handlertest.New(t)
-	id := memorytest.Must(s.World, s.Importer.KeepUpload, s.Reviewer, []importer.UploadedFile{{
-		File: memory.EvidenceFile, Name: "Labor.csv", Data: []byte("Laborbericht\n\nNr;Gerät;Result;Date\ne1;lab;Dry;03.04.2026 09:30\n"),
-	}})
+	id := memorytest.Must(s.World, s.Importer.KeepUpload, s.Reviewer, []importer.UploadedFile{
+		{
+			File: memory.EvidenceFile,
+			Name: "Labor.csv",
+			Data: []byte("Laborbericht\n\nNr;Gerät;Result;Date\ne1;lab;Dry;03.04.2026 09:30\n"),
+		},
+	})
 	b := s.Browser(handlertest.Email)
 	b.Go(handlertest.Path(importPage + "/" + id))
 	b.WaitText("No column was found for id, source.")

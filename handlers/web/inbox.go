@@ -36,7 +36,12 @@ func (h *Handlers) messages(c echo.Context, in ingest.ListQuery) error {
 	if err != nil {
 		return err
 	}
-	return page.Render(c, http.StatusOK, inbox.ListPage(shell, inbox.List{List: list, State: in.State, Here: c.Request().URL, Writes: request.Caller(c).Reviews()}))
+	return page.Render(
+		c, http.StatusOK,
+		inbox.ListPage(
+			shell, inbox.List{List: list, State: in.State, Here: c.Request().URL, Writes: request.Caller(c).Reviews()},
+		),
+	)
 }
 
 func (h *Handlers) message(c echo.Context) error {
@@ -52,8 +57,10 @@ func (h *Handlers) showMessage(c echo.Context, m inbox.Message) error {
 	if err != nil {
 		return err
 	}
-	m.Query.ID, m.Writes = request.ID(c), request.Caller(c).Reviews()
-	if m.Detail, err = call(c, h.inbox.Detail, m.Query); err != nil {
+	m.Query.ID = request.ID(c)
+	m.Writes = request.Caller(c).Reviews()
+	m.Detail, err = call(c, h.inbox.Detail, m.Query)
+	if err != nil {
 		return err
 	}
 	if m.Refusal != nil {

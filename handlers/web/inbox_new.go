@@ -40,12 +40,21 @@ func (h *Handlers) addMessage(c echo.Context) error {
 		err = h.takeStep(c, &form.NodeFields)
 	default:
 		var said nodes.Attribution
-		if said, err = attributionOf(form.NodeFields); err != nil {
+		said, err = attributionOf(form.NodeFields)
+		if err != nil {
 			break
 		}
-		message := ingest.Message{Text: form.Text, SourceID: form.SourceID, Author: said.Author, URL: said.URL, SentAt: said.ObservedAt, Attachments: files}
+		message := ingest.Message{
+			Text:        form.Text,
+			SourceID:    form.SourceID,
+			Author:      said.Author,
+			URL:         said.URL,
+			SentAt:      said.ObservedAt,
+			Attachments: files,
+		}
 		var receipt ingest.Receipt
-		if receipt, err = call(c, h.inbox.Submit, message); err == nil {
+		receipt, err = call(c, h.inbox.Submit, message)
+		if err == nil {
 			return h.showSubmitted(c, receipt)
 		}
 	}
@@ -59,7 +68,10 @@ func (h *Handlers) addMessage(c echo.Context) error {
 func (h *Handlers) showSubmitted(c echo.Context, receipt ingest.Receipt) error {
 	switch {
 	case receipt.Repeated:
-		return h.Redirect(c, parts.MessagePath(workspace(c), receipt.ID), ui.Flash{Message: "This very message has come in before, so nothing was added.", Tone: ui.Info})
+		return h.Redirect(
+			c, parts.MessagePath(workspace(c), receipt.ID),
+			ui.Flash{Message: "This very message has come in before, so nothing was added.", Tone: ui.Info},
+		)
 	case receipt.Parts > 1:
 		return h.Redirect(c, workspace(c).Path("/inbox"), ui.Flash{Message: ui.Plural(receipt.Parts, "message") + " added."})
 	default:

@@ -70,13 +70,23 @@ func TestInboxOverPlainHTTP(t *testing.T) {
 		drain(s)
 	})
 	t.Run("text and a file become two messages, and a missed passage a fact", func(t *testing.T) {
-		require.Contains(t, upload(t, ana, "Is the <i>gate</i> code 4417?", "terms.txt", []byte("The late fee is $50.")).Body, "2 messages added.")
+		require.Contains(
+			t, upload(t, ana, "Is the <i>gate</i> code 4417?", "terms.txt", []byte("The late fee is $50.")).Body,
+			"2 messages added.",
+		)
 		drain(s)
 		messages := memorytest.Must(s.World, s.Inbox.List, s.Agent, ingest.ListQuery{}).Messages
 		require.Contains(t, ana.Get(inbox+"/"+messages[0].ID).Body, "<mark>The late fee is $50.</mark>")
 		facts := inbox + "/" + messages[1].ID + "/facts"
-		require.Contains(t, ana.Post(facts, url.Values{"quote": {"not there"}}).Expect(http.StatusBadRequest).Body, "not in the message")
-		made := ana.Post(facts, url.Values{"quote": {"<i>gate</i> code 4417"}, "content": {"The gate code is 4417."}}).Expect(http.StatusOK)
+		require.Contains(
+			t, ana.Post(facts, url.Values{"quote": {"not there"}}).Expect(http.StatusBadRequest).Body,
+			"not in the message",
+		)
+		made := ana.Post(
+			facts, url.Values{"quote": {"<i>gate</i> code 4417"}, "content": {"The gate code is 4417."}},
+		).Expect(
+			http.StatusOK,
+		)
 		require.Contains(t, made.Body, "<mark>&lt;i&gt;gate&lt;/i&gt; code 4417</mark>")
 		require.Contains(t, ana.Get(handlertest.Path("/activity")).Expect(http.StatusOK).Body, inbox+"/"+messages[1].ID)
 		fact := memorytest.Must(s.World, s.Nodes.Search, s.Agent, nodes.Search{Query: "gate code"}).Nodes[0]
@@ -99,9 +109,14 @@ func TestIngestRoute(t *testing.T) {
 	s := handlertest.New(t).StartInbox()
 	agent := s.WithKey(s.Key)
 	post := func(body string) handlertest.Response { return agent.API(http.MethodPost, "/ingest", body) }
-	first := handlertest.Decoded[ingest.Report](post(`{"text":"The fee is $5.","source_id":"team","observed_at":"2026-03-01T09:00:00+02:00"}`).Expect(http.StatusOK))
+	first := handlertest.Decoded[ingest.Report](
+		post(`{"text":"The fee is $5.","source_id":"team","observed_at":"2026-03-01T09:00:00+02:00"}`).Expect(http.StatusOK),
+	)
 	require.Equal(t, reconcile.ClaimAdded, first.Claims[0].Outcome)
-	require.Equal(t, first.Claims, handlertest.Decoded[ingest.Report](agent.Get(strings.TrimPrefix(first.Link, s.URL)).Expect(http.StatusOK)).Claims)
+	require.Equal(
+		t, first.Claims,
+		handlertest.Decoded[ingest.Report](agent.Get(strings.TrimPrefix(first.Link, s.URL)).Expect(http.StatusOK)).Claims,
+	)
 	require.Contains(t, post(`{"text":"Thanks!","source_id":"team"}`).Expect(http.StatusOK).Body, `"claims":[]`)
 	post(`{"source_id":"team"}`).Expect(http.StatusBadRequest)
 	post(`{"text":"a\u0000b","source_id":"team"}`).Expect(http.StatusBadRequest)

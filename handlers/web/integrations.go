@@ -37,8 +37,11 @@ func (h *Handlers) integrationRoutes(g *echo.Group) {
 
 func integrationOf(c echo.Context) connect.Ref { return connect.Ref{ID: request.ID(c)} }
 
-func (h *Handlers) integrationFrame(c echo.Context, title string, refusal *memory.Error) (frame settings.Frame, err error) {
-	if frame.Admin = access.RequireAdmin(request.Caller(c)) == nil; refusal != nil {
+func (h *Handlers) integrationFrame(
+	c echo.Context, title string, refusal *memory.Error,
+) (frame settings.Frame, err error) {
+	frame.Admin = access.RequireAdmin(request.Caller(c)) == nil
+	if refusal != nil {
 		frame.Form = page.Form(c, refusal)
 	}
 	frame.Shell, err = h.pulsingShell(c, h.integrationPulse(), title, ui.SectionSettings)
@@ -47,10 +50,12 @@ func (h *Handlers) integrationFrame(c echo.Context, title string, refusal *memor
 
 func (h *Handlers) listIntegrations(c echo.Context) (err error) {
 	view := settings.IntegrationsPage{Offers: h.integrations.Offers()}
-	if view.Frame, err = h.integrationFrame(c, "Integrations", nil); err != nil {
+	view.Frame, err = h.integrationFrame(c, "Integrations", nil)
+	if err != nil {
 		return err
 	}
-	if view.Statuses, err = call(c, h.integrations.List, struct{}{}); err != nil {
+	view.Statuses, err = call(c, h.integrations.List, struct{}{})
+	if err != nil {
 		return err
 	}
 	return page.Render(c, http.StatusOK, settings.Integrations(view))
@@ -70,7 +75,14 @@ func (h *Handlers) showNewIntegration(c echo.Context, refusal *memory.Error) err
 }
 
 func (h *Handlers) addIntegration(c echo.Context) error {
-	created, err := call(c, h.integrations.Create, connect.NewIntegration{Type: c.FormValue("type"), Name: c.FormValue("name"), Trust: memory.Trust(c.FormValue("trust"))})
+	created, err := call(
+		c, h.integrations.Create,
+		connect.NewIntegration{
+			Type:  c.FormValue("type"),
+			Name:  c.FormValue("name"),
+			Trust: memory.Trust(c.FormValue("trust")),
+		},
+	)
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showNewIntegration(c, refusal)
 	} else if err != nil {
@@ -79,7 +91,9 @@ func (h *Handlers) addIntegration(c echo.Context) error {
 	if created.Secret != "" {
 		return h.drawIntegration(c, connect.Ref{ID: created.ID}, created.Secret, nil)
 	}
-	return h.Redirect(c, settings.IntegrationPath(workspace(c), created.ID), ui.Flash{Message: "Added. Follow the steps to finish."})
+	return h.Redirect(
+		c, settings.IntegrationPath(workspace(c), created.ID), ui.Flash{Message: "Added. Follow the steps to finish."},
+	)
 }
 
 func (h *Handlers) showIntegration(c echo.Context, secret string, refusal *memory.Error) error {
@@ -88,13 +102,16 @@ func (h *Handlers) showIntegration(c echo.Context, secret string, refusal *memor
 
 func (h *Handlers) drawIntegration(c echo.Context, ref connect.Ref, secret string, refusal *memory.Error) (err error) {
 	view := settings.IntegrationPage{Secret: secret}
-	if view.Frame, err = h.integrationFrame(c, "", refusal); err != nil {
+	view.Frame, err = h.integrationFrame(c, "", refusal)
+	if err != nil {
 		return err
 	}
-	if view.Detail, err = call(c, h.integrations.Detail, ref); err != nil {
+	view.Detail, err = call(c, h.integrations.Detail, ref)
+	if err != nil {
 		return err
 	}
-	view.Shell.Title, view.Shell.RefreshURL = ui.Truncate(view.Name, titleLength), settings.IntegrationPath(workspace(c), ref.ID)
+	view.Shell.Title = ui.Truncate(view.Name, titleLength)
+	view.Shell.RefreshURL = settings.IntegrationPath(workspace(c), ref.ID)
 	return page.Render(c, page.Status(refusal), settings.Integration(view))
 }
 
@@ -109,7 +126,8 @@ func (h *Handlers) backToIntegration(c echo.Context, err error, message string) 
 }
 
 func (h *Handlers) changeIntegration(c echo.Context, change connect.Change) error {
-	change.ID, change.Settings = request.ID(c), connect.Values{}
+	change.ID = request.ID(c)
+	change.Settings = connect.Values{}
 	for key, values := range c.Request().PostForm {
 		if name, setting := strings.CutPrefix(key, settings.SettingPrefix); setting {
 			change.Settings[name] = values[0]
@@ -153,7 +171,8 @@ func (h *Handlers) showPlaces(c echo.Context, refusal *memory.Error) error {
 		return err
 	}
 	refusal = cmp.Or(refusal, page.Refusal(err))
-	if view.Frame, err = h.integrationFrame(c, "Pick "+detail.Places, refusal); err != nil {
+	view.Frame, err = h.integrationFrame(c, "Pick "+detail.Places, refusal)
+	if err != nil {
 		return err
 	}
 	return page.Render(c, page.Status(refusal), settings.Places(view))
@@ -162,7 +181,8 @@ func (h *Handlers) showPlaces(c echo.Context, refusal *memory.Error) error {
 func (h *Handlers) followPlaces(c echo.Context) error {
 	var in connect.Picking
 	err := request.Form(c, &in)
-	if in.ID = request.ID(c); err == nil {
+	in.ID = request.ID(c)
+	if err == nil {
 		err = act(c, h.integrations.Follow, in)
 	}
 	if refusal := page.Refusal(err); refusal != nil {

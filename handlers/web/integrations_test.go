@@ -38,7 +38,11 @@ func TestEveryKindOfIntegrationIsSetUpThroughTheSameForm(t *testing.T) {
 			}
 		}
 		assert.NotRegexp(t, madeSecret, admin.Get(page).Expect(http.StatusOK).Body)
-		refused := admin.Post(page, url.Values{"name": {"Typed"}, "trust": {"maybe"}, "setting-secret": {"typed-secret"}}).Expect(http.StatusBadRequest).Body
+		refused := admin.Post(
+			page, url.Values{"name": {"Typed"}, "trust": {"maybe"}, "setting-secret": {"typed-secret"}},
+		).Expect(
+			http.StatusBadRequest,
+		).Body
 		assert.Contains(t, refused, `value="Typed"`)
 		assert.NotContains(t, refused, "typed-secret")
 		assert.Contains(t, admin.Post(page+"/remove", nil).Expect(http.StatusOK).Body, "Removed")
@@ -49,7 +53,9 @@ func TestEveryKindOfIntegrationIsSetUpThroughTheSameForm(t *testing.T) {
 func TestAnExportLargerThanOtherRequestsIsImported(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t)
-	id := memorytest.Must(s.World, s.Integrations.Create, s.Reviewer, connect.NewIntegration{Type: "slack", Name: "Slack"}).ID
+	id := memorytest.Must(
+		s.World, s.Integrations.Create, s.Reviewer, connect.NewIntegration{Type: "slack", Name: "Slack"},
+	).ID
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	part, err := form.CreateFormFile("file", "export.zip")
@@ -68,7 +74,10 @@ func TestAnExportLargerThanOtherRequestsIsImported(t *testing.T) {
 	require.NoError(t, archive.Close())
 	require.NoError(t, form.Close())
 	admin, page := s.SignIn(handlertest.Email), handlertest.Path("/settings/integrations/"+id)
-	assert.Contains(t, admin.Do(http.MethodPost, page+"/archive", form.FormDataContentType(), &body).Expect(http.StatusOK).Body, "Reading history")
+	assert.Contains(
+		t, admin.Do(http.MethodPost, page+"/archive", form.FormDataContentType(), &body).Expect(http.StatusOK).Body,
+		"Reading history",
+	)
 	require.NoError(t, s.Integrations.Work(t.Context(), connect.Job{Integration: id, Lane: connect.LaneImport}))
 	assert.Contains(t, admin.Get(page).Body, "1 message")
 }

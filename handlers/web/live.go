@@ -49,7 +49,8 @@ func (h *Handlers) pulsingShell(c echo.Context, p pulse, title string, section u
 		return ui.Shell{}, err
 	}
 	shell, err := h.Shell(c, title, section)
-	shell.Revision, shell.PollPage = beat, p.page
+	shell.Revision = beat
+	shell.PollPage = p.page
 	return shell, err
 }
 

@@ -41,7 +41,10 @@ func (h *Handlers) browse(c echo.Context, in nodes.BrowseQuery) error {
 	if err != nil {
 		return err
 	}
-	return page.Render(c, http.StatusOK, browse.List(shell, in, found, parts.Paging(c.Request().URL, len(found.Nodes), found.Listing, "node")))
+	return page.Render(
+		c, http.StatusOK,
+		browse.List(shell, in, found, parts.Paging(c.Request().URL, len(found.Nodes), found.Listing, "node")),
+	)
 }
 
 func (h *Handlers) newNode(c echo.Context, form browse.Form) error {
@@ -90,7 +93,13 @@ func (h *Handlers) addNode(c echo.Context) error {
 
 func (h *Handlers) saveNode(c echo.Context, form browse.Form) (*memory.Node, error) {
 	attribution, badTime := attributionOf(form.NodeFields)
-	statement := nodes.Statement{Kind: form.Kind, Content: form.Content, SourceID: form.SourceID, DependsOn: form.DependsOn, Attribution: attribution}
+	statement := nodes.Statement{
+		Kind:        form.Kind,
+		Content:     form.Content,
+		SourceID:    form.SourceID,
+		DependsOn:   form.DependsOn,
+		Attribution: attribution,
+	}
 	node := nodes.NewNode{Statement: statement, Payload: payloadOf(form.NodeFields)}
 	if badTime != nil {
 		return nil, memory.Join(badTime, memory.CheckFields(node))
@@ -105,7 +114,8 @@ func (h *Handlers) takeStep(c echo.Context, fields *parts.NodeFields) error {
 	}
 	source, err := call(c, h.memory.Trust.RegisterSource, trust.NewSource{Name: memory.Trim(fields.Find)})
 	if err == nil {
-		fields.SourceID, fields.Find = source.ID, ""
+		fields.SourceID = source.ID
+		fields.Find = ""
 	}
 	return err
 }
@@ -130,7 +140,9 @@ func (h *Handlers) findGrounds(c echo.Context, in nodes.GroundsQuery) error {
 	return page.Render(c, http.StatusOK, parts.GroundsChoices(in.Find, grounds))
 }
 
-func (h *Handlers) findSpeakers(choices func(find, chosen string, speakers *trust.Choices) templ.Component) echo.HandlerFunc {
+func (h *Handlers) findSpeakers(
+	choices func(find, chosen string, speakers *trust.Choices) templ.Component,
+) echo.HandlerFunc {
 	return withForm(func(c echo.Context, in trust.ChoicesQuery) error {
 		speakers, err := call(c, h.memory.Trust.Choices, in)
 		if err != nil {

@@ -79,7 +79,13 @@ func TestAddingWithoutScript(t *testing.T) {
 	s := renewalServer(t)
 	ana, address := s.SignIn(handlertest.Email), handlertest.Path("/memory/new")
 
-	belief := url.Values{"kind": {"belief"}, "content": {"<b>Half typed"}, "find": {"revenue"}, "depends_on": {"price@1"}, "step": {"find"}}
+	belief := url.Values{
+		"kind":       {"belief"},
+		"content":    {"<b>Half typed"},
+		"find":       {"revenue"},
+		"depends_on": {"price@1"},
+		"step":       {"find"},
+	}
 	again := ana.Post(address, belief).Expect(http.StatusOK).Body
 	for _, kept := range []string{"&lt;b&gt;Half typed", `value="price@1" checked`, `value="forecast@1"`} {
 		assert.Contains(t, again, kept)
@@ -88,12 +94,23 @@ func TestAddingWithoutScript(t *testing.T) {
 	raiseThePrice(s)
 	assert.Contains(t, ana.Post(address, belief).Expect(http.StatusConflict).Body, "$12,000")
 
-	fact := url.Values{"kind": {"fact"}, "content": {"The lease ends in May"}, "find": {"The landlord"}, "step": {"register"}}
+	fact := url.Values{
+		"kind":    {"fact"},
+		"content": {"The lease ends in May"},
+		"find":    {"The landlord"},
+		"step":    {"register"},
+	}
 	again = ana.Post(address, fact).Expect(http.StatusOK).Body
 	landlord := memorytest.Must(s.World, s.Trust.Sources, s.Agent, trust.SourcesQuery{Query: "landlord"}).Sources[0]
 	assert.Contains(t, again, `value="`+landlord.ID+`" checked`)
 	ana.Post(address, url.Values{
-		"kind": {"fact"}, "content": fact["content"], "source_id": {landlord.ID}, "said_at": {"2020-07-01T12:00"}, "zone": {"Europe/Paris"},
+		"kind": {
+			"fact",
+		},
+		"content":   fact["content"],
+		"source_id": {landlord.ID},
+		"said_at":   {"2020-07-01T12:00"},
+		"zone":      {"Europe/Paris"},
 	}).Expect(http.StatusOK)
 	saved := memorytest.Must(s.World, s.Nodes.Search, s.Reviewer, nodes.Search{Query: "lease"}).Nodes[0]
 	assert.Equal(t, []any{true, 10}, []any{saved.Tainted, saved.ObservedAt.Hour()})

@@ -34,7 +34,9 @@ func (h *Handlers) nodeEdits() map[nodes.Edit]nodeEdit {
 			return call(c, h.memory.Nodes.Update, nodes.Update{ID: ref, Retract: true, Reason: form.Reason, Basis: form.Basis})
 		},
 		nodes.EditReject: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			if _, err := call(c, h.memory.Firewall.Reject, firewall.StopRequest{ID: ref, Note: form.Reason, Basis: form.Basis}); err != nil {
+			if _, err := call(
+				c, h.memory.Firewall.Reject, firewall.StopRequest{ID: ref, Note: form.Reason, Basis: form.Basis},
+			); err != nil {
 				return nil, err
 			}
 			node, err := call(c, h.memory.Nodes.Get, memory.NodeQuery{ID: ref})
@@ -69,9 +71,21 @@ func (h *Handlers) rewordNode(c echo.Context, ref string, form why.Form, grounds
 	payload := payloadOf(form.NodeFields)
 	// To Resolve, no payload means the old one, which is not what emptying the field asks for.
 	if form.HadPayload && len(payload) == 0 {
-		return nil, memory.FieldErrorf(memory.Invalid, "payload", "An action's call cannot be removed. Give another, or reject the action.")
+		return nil, memory.FieldErrorf(
+			memory.Invalid, "payload", "An action's call cannot be removed. Give another, or reject the action.",
+		)
 	}
-	return h.recheckNode(c, nodes.Resolution{ID: ref, NewContent: form.Content, Payload: payload, DependsOn: grounds, Note: form.Reason, Basis: form.Basis})
+	return h.recheckNode(
+		c,
+		nodes.Resolution{
+			ID:         ref,
+			NewContent: form.Content,
+			Payload:    payload,
+			DependsOn:  grounds,
+			Note:       form.Reason,
+			Basis:      form.Basis,
+		},
+	)
 }
 
 func (h *Handlers) recheckNode(c echo.Context, in nodes.Resolution) (*memory.Change, error) {
@@ -95,7 +109,8 @@ func (h *Handlers) editNode(edit nodes.Edit, apply nodeEdit) echo.HandlerFunc {
 		} else if change, err = h.saveEdit(c, p, apply); err == nil {
 			return h.afterEdit(c, edit, repairPlace{Cause: p.Form.Cause, From: p.Query.ID}, change)
 		}
-		if p.Refusal = page.Refusal(err); err != nil && (p.Refusal == nil || p.Refusal.Code == memory.Forbidden) {
+		p.Refusal = page.Refusal(err)
+		if err != nil && (p.Refusal == nil || p.Refusal.Code == memory.Forbidden) {
 			return err
 		}
 		if p.Refusal != nil && p.Refusal.Details.Current != nil {
@@ -113,14 +128,22 @@ func (h *Handlers) saveEdit(c echo.Context, p why.Page, apply nodeEdit) (*memory
 }
 
 var editsDone = map[nodes.Edit]string{
-	nodes.EditConfirm: "Rechecked.", nodes.EditReplace: "Saved as a new version.", nodes.EditRewire: "Saved as a new version.",
-	nodes.EditRetract: "Retracted.", nodes.EditReject: "Rejected.", nodes.EditEndorse: "Endorsed.", nodes.EditReinstate: "Brought back as a new version.",
+	nodes.EditConfirm:   "Rechecked.",
+	nodes.EditReplace:   "Saved as a new version.",
+	nodes.EditRewire:    "Saved as a new version.",
+	nodes.EditRetract:   "Retracted.",
+	nodes.EditReject:    "Rejected.",
+	nodes.EditEndorse:   "Endorsed.",
+	nodes.EditReinstate: "Brought back as a new version.",
 }
 
 func (h *Handlers) afterEdit(c echo.Context, edit nodes.Edit, place repairPlace, change *memory.Change) error {
 	w := workspace(c)
 	if change.Outcome == memory.Queued {
-		return h.Redirect(c, parts.ReviewPath(w, change.ReviewID), ui.Flash{Tone: ui.Info, Message: "Its source is not trusted, so the change waits for review."})
+		return h.Redirect(
+			c, parts.ReviewPath(w, change.ReviewID),
+			ui.Flash{Tone: ui.Info, Message: "Its source is not trusted, so the change waits for review."},
+		)
 	}
 	flash := ui.Flash{Message: editsDone[edit]}
 	switch {

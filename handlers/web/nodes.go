@@ -47,7 +47,8 @@ func (h *Handlers) node(c echo.Context) error {
 	err := h.showNode(c, why.Page{Query: in.TraceQuery, Form: why.Form{Cause: in.Cause}})
 	if refusal := page.Refusal(err); refusal != nil && in.AsOf != "" {
 		// The node may be younger than the moment, which is best said on its own page.
-		in.AsOf, in.Do = "", ""
+		in.AsOf = ""
+		in.Do = ""
 		return h.showNode(c, why.Page{Query: in.TraceQuery, Refusal: refusal})
 	}
 	return err
@@ -55,15 +56,19 @@ func (h *Handlers) node(c echo.Context) error {
 
 // showNode fills the open form from the node, unless the form was just posted.
 func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
-	if p.Shell, err = h.Shell(c, "", ui.SectionMemory); err != nil {
+	p.Shell, err = h.Shell(c, "", ui.SectionMemory)
+	if err != nil {
 		return err
 	}
-	if p.Trace, err = call(c, h.memory.Reports.Trace, p.Query); err != nil {
+	p.Trace, err = call(c, h.memory.Reports.Trace, p.Query)
+	if err != nil {
 		return err
 	}
-	p.Shell.Title, p.Shell.Wide = ui.Truncate(p.Node.Content, titleLength), true
+	p.Shell.Title = ui.Truncate(p.Node.Content, titleLength)
+	p.Shell.Wide = true
 	if p.Node.Kind == graph.Fact && p.Past == nil {
-		if p.Mentions, err = call(c, h.memory.Reconcile.Mentions, memory.IDQuery{ID: p.Node.Ref}); err != nil {
+		p.Mentions, err = call(c, h.memory.Reconcile.Mentions, memory.IDQuery{ID: p.Node.Ref})
+		if err != nil {
 			return err
 		}
 	}
@@ -71,14 +76,20 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	if posted {
 		p.Shell.RefreshURL = parts.Address(parts.NodePath(p.Shell.Workspace, p.Node.ID), "do", string(p.Query.Do))
 	} else {
-		p.Form.Content, p.Form.Payload = p.Node.Content, parts.Indented(p.Node.Payload)
+		p.Form.Content = p.Node.Content
+		p.Form.Payload = parts.Indented(p.Node.Payload)
 	}
 	switch {
 	case !p.FormOpen():
 	case p.Query.Do == nodes.EditRewire:
-		p.Grounds, err = call(c, h.memory.Nodes.Grounds, nodes.GroundsQuery{Find: p.Form.Find, Chosen: p.Form.DependsOn, For: p.Node.Ref, Started: posted})
+		p.Grounds, err = call(
+			c, h.memory.Nodes.Grounds,
+			nodes.GroundsQuery{Find: p.Form.Find, Chosen: p.Form.DependsOn, For: p.Node.Ref, Started: posted},
+		)
 	case p.Query.Do == nodes.EditReplace && p.Node.Kind == graph.Fact:
-		p.Speakers, err = call(c, h.memory.Trust.Choices, trust.ChoicesQuery{Find: p.Form.Find, Chosen: p.Form.SourceID, For: p.Node.Ref})
+		p.Speakers, err = call(
+			c, h.memory.Trust.Choices, trust.ChoicesQuery{Find: p.Form.Find, Chosen: p.Form.SourceID, For: p.Node.Ref},
+		)
 	}
 	if err != nil {
 		return err
@@ -115,7 +126,9 @@ func (h *Handlers) downstream(c echo.Context) error {
 	})
 }
 
-func (h *Handlers) side(c echo.Context, side reports.Direction, title string, find func(nodes.LineageQuery) (*memory.NodeList, error)) error {
+func (h *Handlers) side(
+	c echo.Context, side reports.Direction, title string, find func(nodes.LineageQuery) (*memory.NodeList, error),
+) error {
 	var in nodes.LineageQuery
 	if err := request.Form(c, &in); err != nil {
 		return err

@@ -85,11 +85,16 @@ func TestThePastKeepsItsLinksAndOffersNoEdits(t *testing.T) {
 	byClock := ana.Get(handlertest.Path("/nodes/quote/at?zone=Asia/Tokyo&at=" + tokyo)).Expect(http.StatusOK)
 	assert.Contains(t, byClock.Body, fmt.Sprint("the past: revision ", then))
 
-	assert.Contains(t, ana.Get(handlertest.Path("/nodes/quote?as_of=soon")).Expect(http.StatusBadRequest).Body, "Quote the list price")
+	assert.Contains(
+		t, ana.Get(handlertest.Path("/nodes/quote?as_of=soon")).Expect(http.StatusBadRequest).Body,
+		"Quote the list price",
+	)
 	ana.Get(handlertest.Path("/nodes/nothing?as_of=1")).Expect(http.StatusNotFound)
 	ana.Get(handlertest.Path("/nodes/quote?depth=900")).Expect(http.StatusBadRequest)
 	assert.Contains(t, ana.Get(handlertest.Path("/nodes/contract/upstream")).Expect(http.StatusOK).Body, "3 steps")
-	assert.Contains(t, ana.Get(handlertest.Path("/nodes/price/downstream")).Expect(http.StatusOK).Body, "Draft the contract")
+	assert.Contains(
+		t, ana.Get(handlertest.Path("/nodes/price/downstream")).Expect(http.StatusOK).Body, "Draft the contract",
+	)
 }
 
 func TestReplacingAFactByHand(t *testing.T) {
@@ -99,7 +104,12 @@ func TestReplacingAFactByHand(t *testing.T) {
 	assert.Contains(t, form, "1 action would be blocked")
 	assert.Contains(t, form, "2 nodes would go stale")
 
-	mine := url.Values{"content": {"Renewal price is $10,000"}, "reason": {"A typo"}, "correction": {"true"}, "basis": {s.Get("price").Basis}}
+	mine := url.Values{
+		"content":    {"Renewal price is $10,000"},
+		"reason":     {"A typo"},
+		"correction": {"true"},
+		"basis":      {s.Get("price").Basis},
+	}
 	raiseThePrice(s)
 	refused := ana.Post(handlertest.Path("/nodes/price@1/replace"), mine).Expect(http.StatusConflict).Body
 	for _, kept := range []string{"Renewal price is $10,000", "A typo", "$12,000", "/nodes/price2@1/replace"} {
@@ -114,7 +124,10 @@ func TestReplacingAFactByHand(t *testing.T) {
 	mine.Set("source_id", s.Reviewer.Source)
 	ana.Post(handlertest.Path("/nodes/price2@1/replace"), mine).Expect(http.StatusOK)
 	now := s.Get(s.Get("price2").SupersededBy)
-	assert.Equal(t, []any{"Renewal price is $10,000", true, s.Reviewer.Source}, []any{now.Content, now.Correction, now.SourceID})
+	assert.Equal(
+		t, []any{"Renewal price is $10,000", true, s.Reviewer.Source},
+		[]any{now.Content, now.Correction, now.SourceID},
+	)
 }
 
 func TestEditsOfOtherKindsByHand(t *testing.T) {
@@ -131,14 +144,26 @@ func TestEditsOfOtherKindsByHand(t *testing.T) {
 	post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {"{broken"}}).Expect(http.StatusBadRequest)
 	post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {`{"usd": 9000}`}}).Expect(http.StatusOK)
 	assert.JSONEq(t, `{"usd":9000}`, string(s.Get("contract").Payload))
-	assert.Contains(t, post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {`{"usd":9000}`}}).Body, "Nothing changed")
-	post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {""}, "had_payload": {"true"}}).Expect(http.StatusBadRequest)
+	assert.Contains(
+		t, post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {`{"usd":9000}`}}).Body,
+		"Nothing changed",
+	)
+	post(
+		"contract", "replace", url.Values{"content": {"Send it"}, "payload": {""}, "had_payload": {"true"}},
+	).Expect(
+		http.StatusBadRequest,
+	)
 
-	assert.Contains(t, post("contract", "rewire", url.Values{"content": {"Send it"}}).Expect(http.StatusBadRequest).Body, "Tick at least one")
+	assert.Contains(
+		t, post("contract", "rewire", url.Values{"content": {"Send it"}}).Expect(http.StatusBadRequest).Body,
+		"Tick at least one",
+	)
 	post("contract", "rewire", url.Values{"content": {"Send it"}, "depends_on": {"claim@1"}}).Expect(http.StatusOK)
 	assert.Equal(t, []string{"claim@1"}, s.Get("contract").DependsOn)
 
-	assert.Contains(t, post("contract", "reject", url.Values{}).Expect(http.StatusBadRequest).Body, `id="field-reason-error"`)
+	assert.Contains(
+		t, post("contract", "reject", url.Values{}).Expect(http.StatusBadRequest).Body, `id="field-reason-error"`,
+	)
 	post("contract", "reject", url.Values{"reason": {"Not now"}}).Expect(http.StatusOK)
 	assert.Equal(t, graph.StateRejected, s.Verdict("contract").State)
 }
@@ -154,7 +179,14 @@ func TestAViewerCanTraceButNotEdit(t *testing.T) {
 			assert.NotContains(t, body, control, address)
 		}
 	}
-	form := url.Values{"content": {"New"}, "kind": {"fact"}, "node": {"quote"}, "above": {"price"}, "reason": {"Why"}, "basis": {"1"}}
+	form := url.Values{
+		"content": {"New"},
+		"kind":    {"fact"},
+		"node":    {"quote"},
+		"above":   {"price"},
+		"reason":  {"Why"},
+		"basis":   {"1"},
+	}
 	for _, address := range []string{"/nodes/price2/replace", "/nodes/price2/retract", "/repair/confirm", "/repair/recheck", "/memory/new"} {
 		vic.Post(handlertest.Path(address), form).Expect(http.StatusForbidden)
 	}
@@ -171,15 +203,29 @@ func TestLineagePagesKeepAwkwardTextAsTextAndStayLight(t *testing.T) {
 		}
 		return string(text)
 	}
-	memorytest.Must(s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "odd", Name: noise(2000), Trust: memory.Trusted})
+	memorytest.Must(
+		s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "odd", Name: noise(2000), Trust: memory.Trusted},
+	)
 	var batch nodes.Batch
 	var facts []string
 	for i := range 40 {
 		facts = append(facts, fmt.Sprint("f", i))
 		said := nodes.Attribution{Quote: noise(5000), Author: noise(2000), URL: "javascript:" + noise(5000)}
-		batch.Nodes = append(batch.Nodes,
-			nodes.NewNode{Statement: nodes.Statement{ID: facts[i], Kind: graph.Fact, Content: noise(5000), SourceID: "odd", Attribution: said}},
-			nodes.NewNode{Statement: nodes.Statement{ID: fmt.Sprint("b", i), Kind: graph.Belief, Content: noise(5000), DependsOn: facts}})
+		batch.Nodes = append(
+			batch.Nodes,
+			nodes.NewNode{
+				Statement: nodes.Statement{
+					ID:          facts[i],
+					Kind:        graph.Fact,
+					Content:     noise(5000),
+					SourceID:    "odd",
+					Attribution: said,
+				},
+			},
+			nodes.NewNode{
+				Statement: nodes.Statement{ID: fmt.Sprint("b", i), Kind: graph.Belief, Content: noise(5000), DependsOn: facts},
+			},
+		)
 	}
 	memorytest.Must(s.World, s.Nodes.AddBatch, s.Agent, batch)
 	s.Replace("f0", "f0b", noise(5000), "odd")

@@ -23,10 +23,16 @@ func TestPagesShowWhatFailedOrWasNeverReported(t *testing.T) {
 		s.Action(id, titles[i], "price")
 		memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: id})
 	}
-	memorytest.Must(s.World, s.Nodes.Propose, s.Reviewer, nodes.NewAction{ID: "by-hand", Content: titles[3], DependsOn: []string{"price"}})
+	memorytest.Must(
+		s.World, s.Nodes.Propose, s.Reviewer,
+		nodes.NewAction{ID: "by-hand", Content: titles[3], DependsOn: []string{"price"}},
+	)
 	memorytest.Must(s.World, s.Firewall.Execute, s.Reviewer, firewall.Execution{ID: "by-hand"})
 	memorytest.Must(s.World, s.Firewall.ReportOutcome, s.Agent, firewall.Report{ID: "paid", Outcome: memory.Succeeded})
-	memorytest.Must(s.World, s.Firewall.ReportOutcome, s.Agent, firewall.Report{ID: "bounced", Outcome: memory.Failed, ExternalRef: "<b>tx_9", Note: "The account is closed."})
+	memorytest.Must(
+		s.World, s.Firewall.ReportOutcome, s.Agent,
+		firewall.Report{ID: "bounced", Outcome: memory.Failed, ExternalRef: "<b>tx_9", Note: "The account is closed."},
+	)
 
 	person := s.SignIn(handlertest.Email)
 	get := func(page string) string { return person.Get(handlertest.Path(page)).Expect(http.StatusOK).Body }
@@ -78,5 +84,8 @@ func TestAnApprovalCanBeRevokedBetweenTheClaimAndTheGuard(t *testing.T) {
 	require.Contains(t, page.Body, "revoked after the claim")
 	require.NotContains(t, page.Body, "Revoke approval")
 	require.Contains(t, person.Get(wirePage+"/dossier").Body, "revoked the approval of")
-	memorytest.Refused(s.World, memory.Forbidden, s.Firewall.Guard, s.Agent, memory.ToolCall{Tool: "wire", Input: jsontext.Value(`{}`)})
+	memorytest.Refused(
+		s.World, memory.Forbidden, s.Firewall.Guard, s.Agent,
+		memory.ToolCall{Tool: "wire", Input: jsontext.Value(`{}`)},
+	)
 }

@@ -26,22 +26,28 @@ func (h *Handlers) overviewRoutes(g *echo.Group) {
 
 func (h *Handlers) showOverview(c echo.Context) (err error) {
 	var view overview.Page
-	if view.Shell, err = h.pulsingShell(c, h.integrationPulse(), "Overview", ui.SectionOverview); err != nil {
+	view.Shell, err = h.pulsingShell(c, h.integrationPulse(), "Overview", ui.SectionOverview)
+	if err != nil {
 		return err
 	}
-	if view.Agenda, err = call(c, h.memory.Reports.Dashboard, struct{}{}); err != nil {
+	view.Agenda, err = call(c, h.memory.Reports.Dashboard, struct{}{})
+	if err != nil {
 		return err
 	}
-	if view.Review, err = call(c, h.memory.Review.Triage, review.TriageQuery{Page: memory.Page{Limit: memory.OverviewRows}}); err != nil {
+	view.Review, err = call(c, h.memory.Review.Triage, review.TriageQuery{Page: memory.Page{Limit: memory.OverviewRows}})
+	if err != nil {
 		return err
 	}
-	if view.Recalls, err = call(c, h.memory.Recalls.OpenBoards, struct{}{}); err != nil {
+	view.Recalls, err = call(c, h.memory.Recalls.OpenBoards, struct{}{})
+	if err != nil {
 		return err
 	}
-	if view.Failing, err = call(c, h.integrations.Failing, struct{}{}); err != nil {
+	view.Failing, err = call(c, h.integrations.Failing, struct{}{})
+	if err != nil {
 		return err
 	}
-	if view.Unnotified, err = call(c, h.notify.Failing, struct{}{}); err != nil {
+	view.Unnotified, err = call(c, h.notify.Failing, struct{}{})
+	if err != nil {
 		return err
 	}
 	return page.Render(c, http.StatusOK, overview.Overview(view))
@@ -50,17 +56,21 @@ func (h *Handlers) showOverview(c echo.Context) (err error) {
 func (h *Handlers) showFollowUps(c echo.Context, form overview.Handling, refusal *memory.Error) (err error) {
 	// A form that was refused on the overview comes back here too.
 	here := *c.Request().URL
-	here.Path, here.RawPath = workspace(c).Path("/follow-ups"), ""
+	here.Path = workspace(c).Path("/follow-ups")
+	here.RawPath = ""
 	view := overview.FollowUpsPage{Here: &here, Form: form, Refusal: refusal}
-	if view.Shell, err = h.Shell(c, "Follow-ups", ui.SectionOverview); err != nil {
+	view.Shell, err = h.Shell(c, "Follow-ups", ui.SectionOverview)
+	if err != nil {
 		return err
 	}
 	if err := request.Form(c, &view.Query); err != nil {
 		return err
 	}
 	query := view.Query
-	query.Limit, view.Shell.RefreshURL = followUpsAtOnce, here.RequestURI()
-	if view.Groups, err = call(c, h.memory.Firewall.FollowUpGroups, query); err != nil {
+	query.Limit = followUpsAtOnce
+	view.Shell.RefreshURL = here.RequestURI()
+	view.Groups, err = call(c, h.memory.Firewall.FollowUpGroups, query)
+	if err != nil {
 		return err
 	}
 	return page.Render(c, page.Status(refusal), overview.FollowUps(view))
@@ -99,7 +109,13 @@ func (h *Handlers) markFollowUps(c echo.Context, form *overview.Handling) (*fire
 		return nil, err
 	}
 	if form.Action == "" {
-		return call(c, h.memory.Firewall.MarkCauseHandled, firewall.CauseHandling{Cause: form.Cause, Revision: form.Revision, Note: form.Note})
+		return call(
+			c, h.memory.Firewall.MarkCauseHandled,
+			firewall.CauseHandling{Cause: form.Cause, Revision: form.Revision, Note: form.Note},
+		)
 	}
-	return call(c, h.memory.Firewall.MarkHandled, firewall.Handling{IDs: []string{form.Action}, Note: form.Note, Revision: form.Revision})
+	return call(
+		c, h.memory.Firewall.MarkHandled,
+		firewall.Handling{IDs: []string{form.Action}, Note: form.Note, Revision: form.Revision},
+	)
 }

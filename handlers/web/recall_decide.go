@@ -31,7 +31,8 @@ func (h *Handlers) rule(c echo.Context, apply recallRuling, view recallView, f r
 	if err == nil {
 		done, err = apply(c, f.Sent)
 	}
-	if f.Refusal = page.Refusal(err); f.Refusal != nil && f.Refusal.Code != memory.Forbidden {
+	f.Refusal = page.Refusal(err)
+	if f.Refusal != nil && f.Refusal.Code != memory.Forbidden {
 		return h.showRecall(c, view, f)
 	}
 	if err != nil {
@@ -54,7 +55,10 @@ func (h *Handlers) withStanding(c echo.Context, done string, err error) (string,
 }
 
 func (h *Handlers) answerRecall(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(c, h.memory.Recalls.Answer, recall.Answer{ID: request.ID(c), Question: form.Question, Sound: form.Sound, Note: form.Note, Basis: form.Basis})
+	_, err := call(
+		c, h.memory.Recalls.Answer,
+		recall.Answer{ID: request.ID(c), Question: form.Question, Sound: form.Sound, Note: form.Note, Basis: form.Basis},
+	)
 	return h.withStanding(c, "Answered.", err)
 }
 
@@ -64,12 +68,18 @@ func (h *Handlers) holdUnit(c echo.Context, form recalls.Ruling) (string, error)
 }
 
 func (h *Handlers) liftHolds(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(c, h.memory.Recalls.LiftHolds, recall.Lift{ID: request.ID(c), ThingIDs: form.ThingIDs, Note: form.Note, Basis: form.Basis})
+	_, err := call(
+		c, h.memory.Recalls.LiftHolds,
+		recall.Lift{ID: request.ID(c), ThingIDs: form.ThingIDs, Note: form.Note, Basis: form.Basis},
+	)
 	return "Lifted " + ui.Plural(len(form.ThingIDs), "hold") + ".", err
 }
 
 func (h *Handlers) approveNotice(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(c, h.memory.Recalls.ApproveNotice, recall.NoticeDecision{NoticeRef: noticeRef(c), Basis: form.Basis, Note: form.Note})
+	_, err := call(
+		c, h.memory.Recalls.ApproveNotice,
+		recall.NoticeDecision{NoticeRef: noticeRef(c), Basis: form.Basis, Note: form.Note},
+	)
 	return "Approved the notice.", err
 }
 
@@ -92,15 +102,20 @@ func (h *Handlers) downloadNotice(c echo.Context) error {
 }
 
 func (h *Handlers) endRecall(ending recalls.Ending) echo.HandlerFunc {
-	operation, done := h.memory.Recalls.Close, "Closed the recall, and retracted its suspect facts."
+	operation := h.memory.Recalls.Close
+	done := "Closed the recall, and retracted its suspect facts."
 	if ending == recalls.Cancelling {
-		operation, done = h.memory.Recalls.Cancel, "Cancelled the recall, and lifted its holds."
+		operation = h.memory.Recalls.Cancel
+		done = "Cancelled the recall, and lifted its holds."
 	}
 	apply := func(c echo.Context, form recalls.Ruling) (string, error) {
 		_, err := call(c, operation, recall.Ending{ID: request.ID(c), Reason: form.Note, Basis: form.Basis})
 		return done, err
 	}
 	return func(c echo.Context) error {
-		return h.rule(c, apply, endingView(ending), recalls.Frame{Here: c.Request().URL}, parts.RecallPath(workspace(c), request.ID(c)))
+		return h.rule(
+			c, apply, endingView(ending), recalls.Frame{Here: c.Request().URL},
+			parts.RecallPath(workspace(c), request.ID(c)),
+		)
 	}
 }

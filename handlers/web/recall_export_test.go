@@ -24,7 +24,10 @@ func newRecallDesk(t testing.TB, records importer.Import, scope recall.Scope) re
 	t.Helper()
 	s := handlertest.NewEmpty(t)
 	memorytest.Must(s.World, s.Importer.Import, s.Reviewer, records)
-	started := memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, recall.Request{Pack: "food", Reason: "<script>alert(1)</script>", Scope: scope})
+	started := memorytest.Must(
+		s.World, s.Recalls.Start, s.Reviewer,
+		recall.Request{Pack: "food", Reason: "<script>alert(1)</script>", Scope: scope},
+	)
 	d := recallDesk{s, s.SignIn(handlertest.Email), started.ID}
 	d.finish()
 	return d
@@ -65,12 +68,15 @@ func TestExportsListEveryUnitOfALongChain(t *testing.T) {
 	assert.Less(t, len(d.open("").Body), 100<<10)
 
 	t.Run("a fault midway breaks the download", func(t *testing.T) {
-		faulty := serveOver(t, d.Server, d.client, d.Stores.Ledger, watchedGraphs{d.Stores.Graphs, func(keys ledger.Keys) error {
-			if slices.Contains(keys.Things, chain) {
-				return errors.New("the connection was lost")
-			}
-			return nil
-		}})
+		faulty := serveOver(
+			t, d.Server, d.client, d.Stores.Ledger,
+			watchedGraphs{d.Stores.Graphs, func(keys ledger.Keys) error {
+				if slices.Contains(keys.Things, chain) {
+					return errors.New("the connection was lost")
+				}
+				return nil
+			}},
+		)
 		_, partial, err := faulty.download(d.path("/units.csv"))
 		require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 		assert.Regexp(t, "\nb[0-9]+,batch,.*\nINCOMPLETE: .*\n$", partial)
@@ -93,8 +99,13 @@ func BenchmarkRecallPages(b *testing.B) {
 		batch, reading := fmt.Sprint("b", i), fmt.Sprint("r", i)
 		records.Things = append(records.Things, importer.ThingRow{ID: batch, Type: "batch"})
 		records.Flows = append(records.Flows, importer.FlowRow{From: batch, To: fmt.Sprint("c", i%customers)})
-		records.Evidence = append(records.Evidence, importer.EvidenceRow{ID: reading, Source: "probe", Content: "Dry", Measures: "moisture"})
-		records.Decisions = append(records.Decisions, importer.DecisionRow{ID: fmt.Sprint("d", i), Content: "Release", About: batch, Evidence: reading})
+		records.Evidence = append(
+			records.Evidence, importer.EvidenceRow{ID: reading, Source: "probe", Content: "Dry", Measures: "moisture"},
+		)
+		records.Decisions = append(
+			records.Decisions,
+			importer.DecisionRow{ID: fmt.Sprint("d", i), Content: "Release", About: batch, Evidence: reading},
+		)
 	}
 	d := newRecallDesk(b, records, recall.Scope{SourceID: "probe"})
 	for _, page := range []string{"", "/things/b500", "/holds", "/notices", "/units.csv", "/dossier"} {

@@ -18,7 +18,10 @@ import (
 )
 
 func (h *Handlers) findSuspects(c echo.Context, form recalls.Form) (*recall.Suspects, error) {
-	return call(c, h.memory.Recalls.Suspects, recall.SuspectQuery{By: form.Suspicion(), Find: form.Find, Chosen: form.Chosen()})
+	return call(
+		c, h.memory.Recalls.Suspects,
+		recall.SuspectQuery{By: form.Suspicion(), Find: form.Find, Chosen: form.Chosen()},
+	)
 }
 
 func (h *Handlers) suspects(c echo.Context, form recalls.Form) error {
@@ -34,10 +37,12 @@ func (h *Handlers) showRecallForm(c echo.Context, view recalls.FormPage) (err er
 	if view.Board != nil {
 		title = "Amend the recall"
 	}
-	if view.Shell, err = h.Shell(c, title, ui.SectionRecalls); err != nil {
+	view.Shell, err = h.Shell(c, title, ui.SectionRecalls)
+	if err != nil {
 		return err
 	}
-	if view.Suspects, err = h.findSuspects(c, view.Form); err != nil {
+	view.Suspects, err = h.findSuspects(c, view.Form)
+	if err != nil {
 		return err
 	}
 	view.Packs = h.memory.Recalls.Packs()
@@ -65,7 +70,10 @@ func (h *Handlers) showAmendment(c echo.Context) error {
 		return err
 	}
 	if !board.State.Open() {
-		return h.Redirect(c, parts.RecallPath(workspace(c), board.ID), ui.Flash{Message: "Only an open recall can be amended.", Tone: ui.Info})
+		return h.Redirect(
+			c, parts.RecallPath(workspace(c), board.ID),
+			ui.Flash{Message: "Only an open recall can be amended.", Tone: ui.Info},
+		)
 	}
 	form := recalls.FormOf(board)
 	form.By = cmp.Or(recall.Suspicion(c.QueryParam("by")), form.By)
@@ -73,9 +81,12 @@ func (h *Handlers) showAmendment(c echo.Context) error {
 }
 
 func (h *Handlers) startRecall(c echo.Context) error {
-	return h.previewOrApply(c, recalls.FormPage{}, "Started the recall.", func(_ recalls.Form, in recall.Request) (*recall.Recall, error) {
-		return call(c, h.memory.Recalls.Start, in)
-	})
+	return h.previewOrApply(
+		c, recalls.FormPage{}, "Started the recall.",
+		func(_ recalls.Form, in recall.Request) (*recall.Recall, error) {
+			return call(c, h.memory.Recalls.Start, in)
+		},
+	)
 }
 
 func (h *Handlers) amendRecall(c echo.Context) error {
@@ -83,13 +94,22 @@ func (h *Handlers) amendRecall(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.previewOrApply(c, recalls.FormPage{Board: board}, "Amended the recall.", func(form recalls.Form, in recall.Request) (*recall.Recall, error) {
-		return call(c, h.memory.Recalls.Amend, recall.Amendment{ID: board.ID, Reason: in.Reason, Sideways: &in.Sideways, Basis: form.Basis, Scope: in.Scope})
-	})
+	return h.previewOrApply(
+		c, recalls.FormPage{Board: board}, "Amended the recall.",
+		func(form recalls.Form, in recall.Request) (*recall.Recall, error) {
+			return call(
+				c, h.memory.Recalls.Amend,
+				recall.Amendment{ID: board.ID, Reason: in.Reason, Sideways: &in.Sideways, Basis: form.Basis, Scope: in.Scope},
+			)
+		},
+	)
 }
 
 // previewOrApply applies only what was previewed. A form that has been changed since gets a new preview.
-func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done string, apply func(recalls.Form, recall.Request) (*recall.Recall, error)) error {
+func (h *Handlers) previewOrApply(
+	c echo.Context, view recalls.FormPage, done string,
+	apply func(recalls.Form, recall.Request) (*recall.Recall, error),
+) error {
 	if err := request.Form(c, &view.Form); err != nil {
 		return err
 	}
@@ -100,7 +120,8 @@ func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done st
 	err = memory.Join(err, memory.CheckFields(in))
 	if err == nil && view.Form.Previewed == recalls.Fingerprint(in) {
 		var changed *recall.Recall
-		if changed, err = apply(view.Form, in); err == nil {
+		changed, err = apply(view.Form, in)
+		if err == nil {
 			return h.Redirect(c, parts.RecallPath(workspace(c), changed.ID), ui.Flash{Message: done})
 		}
 		if view.Board != nil {
@@ -110,7 +131,8 @@ func (h *Handlers) previewOrApply(c echo.Context, view recalls.FormPage, done st
 		view.Previewed = in
 		view.Preview, err = call(c, h.memory.Recalls.Preview, in)
 	}
-	if view.Refusal = page.Refusal(err); err != nil && view.Refusal == nil {
+	view.Refusal = page.Refusal(err)
+	if err != nil && view.Refusal == nil {
 		return err
 	}
 	return h.showRecallForm(c, view)
@@ -141,7 +163,10 @@ func wantedRecall(form recalls.Form, amended *recall.Board) (in recall.Request, 
 func wantedWindow(form recalls.Form, amended *recall.Board) (first, last string, err error) {
 	zone := strings.TrimSpace(form.Zone)
 	if _, err := request.Zone("zone", zone); err != nil {
-		return "", "", memory.FieldErrorf(memory.Invalid, "zone", "Stale does not know the time zone %.60q. Name one such as Europe/London, or UTC.", zone)
+		return "", "", memory.FieldErrorf(
+			memory.Invalid, "zone", "Stale does not know the time zone %.60q. Name one such as Europe/London, or UTC.",
+			zone,
+		)
 	}
 	var from, to time.Time
 	var badFrom, badTo error
@@ -151,7 +176,8 @@ func wantedWindow(form recalls.Form, amended *recall.Board) (first, last string,
 	if form.To != "" {
 		to, badTo = request.Moment("to", form.To, zone)
 	}
-	if first, last = recalls.Bounds(from, to); amended != nil {
+	first, last = recalls.Bounds(from, to)
+	if amended != nil {
 		before := recalls.FormOf(amended)
 		if zone == before.Zone && form.From == before.From {
 			first = amended.From

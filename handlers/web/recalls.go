@@ -97,14 +97,18 @@ func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) 
 	if err := h.awaitRecall(c); err != nil {
 		return err
 	}
-	if f.Shell, err = h.pulsingShell(c, h.recallPulse(), "", ui.SectionRecalls); err != nil {
+	f.Shell, err = h.pulsingShell(c, h.recallPulse(), "", ui.SectionRecalls)
+	if err != nil {
 		return err
 	}
 	f.Erases = request.Caller(c).Erases()
-	if f.Board, err = h.recallBoard(c); err != nil {
+	f.Board, err = h.recallBoard(c)
+	if err != nil {
 		return err
 	}
-	f.Reviews, f.Shell.Title, f.Shell.RefreshURL = request.Caller(c).Reviews(), ui.Truncate(recalls.Title(f.Board.Recall), titleLength), f.Here.RequestURI()
+	f.Reviews = request.Caller(c).Reviews()
+	f.Shell.Title = ui.Truncate(recalls.Title(f.Board.Recall), titleLength)
+	f.Shell.RefreshURL = f.Here.RequestURI()
 	shown, err := view(c, f)
 	if f.Judged() {
 		after, err := h.recallBoard(c)
@@ -130,11 +134,14 @@ func (h *Handlers) recallSummary(c echo.Context, f recalls.Frame) (templ.Compone
 	return recalls.Summary(f, flow, units), err
 }
 
-func (h *Handlers) listThings(c echo.Context, holding bool) (query recall.ThingsQuery, list *recall.ThingList, err error) {
+func (h *Handlers) listThings(
+	c echo.Context, holding bool,
+) (query recall.ThingsQuery, list *recall.ThingList, err error) {
 	if err := request.Form(c, &query); err != nil {
 		return query, nil, err
 	}
-	query.ID, query.Holding = request.ID(c), holding
+	query.ID = request.ID(c)
+	query.Holding = holding
 	list, err = call(c, h.memory.Recalls.Things, query)
 	return query, list, err
 }
@@ -155,7 +162,10 @@ func (h *Handlers) recallThing(c echo.Context, f recalls.Frame) (templ.Component
 }
 
 func (h *Handlers) recallQuestions(c echo.Context, f recalls.Frame) (templ.Component, error) {
-	list, err := call(c, h.memory.Recalls.Questions, recall.QuestionQuery{ID: f.Board.ID, Page: memory.Page{Limit: questionsAtOnce, Cursor: c.QueryParam("cursor")}})
+	list, err := call(
+		c, h.memory.Recalls.Questions,
+		recall.QuestionQuery{ID: f.Board.ID, Page: memory.Page{Limit: questionsAtOnce, Cursor: c.QueryParam("cursor")}},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -87,21 +87,27 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 
 	t.Run("findings", func(t *testing.T) {
 		summary := d.open("")
-		assertSays(t, prose(summary), "Held 4 ", "Escalated 2 ", "Reaffirmed 5 ", "Unaffected 24 ", "2 questions to answer", "3 notices to approve",
-			"A blanket recall would hold 30 batches. This one holds 4 and asks about 2.", "19 of the 24 unaffected", "Must not be released",
-			"Suspect 10 facts", "Held 3 decisions", "Held 4 shipments", "To be told 3 customers",
+		assertSays(
+			t, prose(summary), "Held 4 ", "Escalated 2 ", "Reaffirmed 5 ", "Unaffected 24 ", "2 questions to answer",
+			"3 notices to approve", "A blanket recall would hold 30 batches. This one holds 4 and asks about 2.",
+			"19 of the 24 unaffected", "Must not be released", "Suspect 10 facts", "Held 3 decisions",
+			"Held 4 shipments", "To be told 3 customers",
 			"Decision release-420 requires reading-420, which is suspect.",
 			"Decision release-425 needs 2 independent sound supports, and has 1 for moisture",
 			"B-418 went into it, and is held. Path: reading-418 → release-418 → B-418 → B-427",
 			"Decision release-422 would stand if its doubtful evidence were sound: lab-422 is missing.",
-			"Decision release-416 stands on independent sound supports: 2 for moisture (line-416, lab-416).")
+			"Decision release-416 stands on independent sound supports: 2 for moisture (line-416, lab-416).",
+		)
 
 		page := d.open("/things?type=batch&verdict=reaffirmed&limit=3")
 		assertSays(t, prose(page), "B-416", "3 of 5 batches")
 		assert.NotContains(t, page.Body, "B-418")
 		assertSays(t, prose(d.open("/things?query=b-41&verdict=held")), "B-418", "1 thing")
-		assertSays(t, prose(d.open("/things/B-418")), "Moisture : 1 of 2 independent sound supports", "Supports · moisture Suspect",
-			"Supports · moisture Counted Sound", "Supports · labelling Sound", "In-line infrared sensor", "Tern Ferries")
+		assertSays(
+			t, prose(d.open("/things/B-418")), "Moisture : 1 of 2 independent sound supports",
+			"Supports · moisture Suspect", "Supports · moisture Counted Sound", "Supports · labelling Sound",
+			"In-line infrared sensor", "Tern Ferries",
+		)
 		assertSays(t, prose(d.open("/things/B-410")), "A blanket recall would have taken it.", "No path leads here")
 		assert.NotContains(t, prose(d.open("/things/B-401")), "A blanket recall would have taken it.")
 		d.client.Get(d.path("/things/B-999")).Expect(http.StatusNotFound)
@@ -109,18 +115,34 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 
 	t.Run("a batch's own page", func(t *testing.T) {
 		unaffected := prose(d.open("/things/B-406"))
-		assertSays(t, unaffected, "Tern Ferries tern-ferries It gets a notice, but not because of this batch.", "Release batch 406 for sale", "label-406")
-		assert.Regexp(t, `reading-406 Moisture analyser 2 \d+ \w+ \d+ , 06:40 UTC From the suspect source, but observed outside the window`, unaffected)
+		assertSays(
+			t, unaffected, "Tern Ferries tern-ferries It gets a notice, but not because of this batch.",
+			"Release batch 406 for sale", "label-406",
+		)
+		assert.Regexp(
+			t,
+			`reading-406 Moisture analyser 2 \d+ \w+ \d+ , 06:40 UTC From the suspect source, but observed outside the window`,
+			unaffected,
+		)
 		assert.Equal(t, 1, strings.Count(unaffected, "outside the window"))
 		assert.NotContains(t, unaffected, "B-418")
 		assertSays(t, prose(d.open("/things/B-417")), "It is held, but not because of this batch.")
-		assertSays(t, prose(d.open("/things/B-418")), "B-418 went into it, and is held.", "A held batch reached it, so it is to be told.")
-		assertSays(t, prose(d.open("/things/B-425")), "Not counted: it has the same source as line-425.", "Not counted: it says nothing of moisture.")
+		assertSays(
+			t, prose(d.open("/things/B-418")), "B-418 went into it, and is held.",
+			"A held batch reached it, so it is to be told.",
+		)
+		assertSays(
+			t, prose(d.open("/things/B-425")), "Not counted: it has the same source as line-425.",
+			"Not counted: it says nothing of moisture.",
+		)
 	})
 
 	t.Run("a reaffirmed decision", func(t *testing.T) {
 		action := d.elsewhere("/actions/collect-S-82")
-		assertSays(t, action, "A recall reaffirmed what it rests on.", "A decision beneath it was reaffirmed by a recall", "A recheck lets the work on it go on.")
+		assertSays(
+			t, action, "A recall reaffirmed what it rests on.", "A decision beneath it was reaffirmed by a recall",
+			"A recheck lets the work on it go on.",
+		)
 		assert.NotContains(t, action, "No difference")
 		repair := d.elsewhere("/repair")
 		assertSays(t, repair, "A recall reaffirmed this decision")
@@ -133,8 +155,14 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		assertSays(t, prose(action), "No approval overrides that", "The shipment S-84 is held by "+d.id)
 		assert.Contains(t, action.Body, d.path("/things/S-84"))
 		assert.NotContains(t, action.Body, "/approve")
-		assertSays(t, d.elsewhere("/actions/collect-S-82"), "A fact beneath it is suspect in a recall", "Marked as suspect by "+d.id)
-		assertSays(t, d.elsewhere("/nodes/reading-418"), "A recall suspects this fact", "Measures moisture", "About B-418", "Start a recall…")
+		assertSays(
+			t, d.elsewhere("/actions/collect-S-82"), "A fact beneath it is suspect in a recall",
+			"Marked as suspect by "+d.id,
+		)
+		assertSays(
+			t, d.elsewhere("/nodes/reading-418"), "A recall suspects this fact", "Measures moisture", "About B-418",
+			"Start a recall…",
+		)
 		assertSays(t, d.elsewhere("/nodes/release-416"), "Set aside reading-416@1")
 		assertSays(t, d.elsewhere("/nodes/release-422"), "Missing lab-422")
 		assertSays(t, d.elsewhere("/activity"), "started "+d.id, "Stale (for ana@example.com) applied the verdicts of "+d.id)
@@ -152,7 +180,10 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 
 		late := answer("false", "Typed on an old page.")
 		late.Set("basis", seen)
-		assertSays(t, prose(d.client.Post(d.path("/questions"), late).Expect(http.StatusConflict)), "Nothing was applied", "Typed on an old page.", "Rang the lab.")
+		assertSays(
+			t, prose(d.client.Post(d.path("/questions"), late).Expect(http.StatusConflict)), "Nothing was applied",
+			"Typed on an old page.", "Rang the lab.",
+		)
 
 		d.send("/questions", "/questions", answer("false", "The lab took it back."))
 		assertSays(t, prose(d.open("/things/B-421")), "Refused by a person")
@@ -190,8 +221,11 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		assertSays(t, prose(d.open("/close")), "Retracts 10 suspect facts.", "1 question to answer")
 		d.send("/close", "/close", url.Values{"note": {"All collected."}})
 		assert.Equal(t, graph.StatusRetracted, d.Get("reading-418").Status)
-		assertSays(t, prose(d.open("/dossier")), "It is not a compliance record.", "Unaffected batches (24)", "All collected.", "The lab took it back.",
-			"Its hold has been lifted.", "A customer found mould.", "(missing; supports)", "Downloaded.", "Suspect facts (10)", "reading-425@1", "End of the dossier")
+		assertSays(
+			t, prose(d.open("/dossier")), "It is not a compliance record.", "Unaffected batches (24)",
+			"All collected.", "The lab took it back.", "Its hold has been lifted.", "A customer found mould.",
+			"(missing; supports)", "Downloaded.", "Suspect facts (10)", "reading-425@1", "End of the dossier",
+		)
 		assert.NotContains(t, d.elsewhere(""), "Open recalls")
 	})
 
@@ -216,20 +250,40 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	s := handlertest.NewEmpty(t)
 	d := recallDesk{Server: s, client: s.SignIn(handlertest.Email)}
 	assertSays(t, d.elsewhere("/recalls"), "No recalls yet", "Import records")
-	records := importer.Import{Things: []importer.ThingRow{{ID: "shop", Type: "customer"}}, Flows: []importer.FlowRow{{From: "first", To: "shop"}}}
+	records := importer.Import{
+		Things: []importer.ThingRow{{ID: "shop", Type: "customer"}},
+		Flows:  []importer.FlowRow{{From: "first", To: "shop"}},
+	}
 	for batch, at := range map[string]string{"early": "06:59:59", "first": "07:00:00", "last": "08:00:40", "late": "08:01:00"} {
 		records.Things = append(records.Things, importer.ThingRow{ID: batch, Type: "batch"})
-		records.Evidence = append(records.Evidence, importer.EvidenceRow{ID: "read-" + batch, Source: "probe", Content: "Dry", ObservedAt: "2026-03-02T" + at + "Z"})
-		records.Decisions = append(records.Decisions, importer.DecisionRow{ID: "go-" + batch, Content: "Release", About: batch, Evidence: "read-" + batch})
+		records.Evidence = append(
+			records.Evidence,
+			importer.EvidenceRow{ID: "read-" + batch, Source: "probe", Content: "Dry", ObservedAt: "2026-03-02T" + at + "Z"},
+		)
+		records.Decisions = append(
+			records.Decisions,
+			importer.DecisionRow{ID: "go-" + batch, Content: "Release", About: batch, Evidence: "read-" + batch},
+		)
 	}
 	memorytest.Must(s.World, s.Importer.Import, s.Reviewer, records)
 	assertSays(t, d.elsewhere("/recalls/suspects?by=thing&find=LA"), "batch last", "batch late")
 	assert.NotContains(t, d.elsewhere("/recalls/suspects?by=thing"), "shop")
-	assert.Contains(t, d.client.Get(handlertest.Path("/recalls/new?fact_ids=read-late")).Body, `value="read-late@1" checked`)
+	assert.Contains(
+		t, d.client.Get(handlertest.Path("/recalls/new?fact_ids=read-late")).Body, `value="read-late@1" checked`,
+	)
 
 	start := handlertest.Path("/recalls/new")
-	form := url.Values{"pack": {"food"}, "reason": {"The probe drifted."}, "from": {"2026-03-02T08:00"}, "to": {"2026-03-02T09:00"}, "zone": {"Berlin"}}
-	assertSays(t, prose(d.client.Post(start, form).Expect(http.StatusBadRequest)), "Choose the source that failed.", "The probe drifted.")
+	form := url.Values{
+		"pack":   {"food"},
+		"reason": {"The probe drifted."},
+		"from":   {"2026-03-02T08:00"},
+		"to":     {"2026-03-02T09:00"},
+		"zone":   {"Berlin"},
+	}
+	assertSays(
+		t, prose(d.client.Post(start, form).Expect(http.StatusBadRequest)), "Choose the source that failed.",
+		"The probe drifted.",
+	)
 	form.Set("source_id", "probe")
 	assertSays(t, prose(d.client.Post(start, form).Expect(http.StatusBadRequest)), "does not know the time zone")
 
@@ -237,7 +291,10 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	form.Set("previewed", fieldValue(t, d.client.Post(start, form), "previewed"))
 	form.Set("zone", "Europe/Berlin")
 	changed := d.client.Post(start, form).Expect(http.StatusOK)
-	assertSays(t, prose(changed), "2 facts would be suspect (observed from 2 Mar 2026 , 08:00 UTC+01:00 to 2 Mar 2026 , 09:00 UTC+01:00 inclusive")
+	assertSays(
+		t, prose(changed),
+		"2 facts would be suspect (observed from 2 Mar 2026 , 08:00 UTC+01:00 to 2 Mar 2026 , 09:00 UTC+01:00 inclusive",
+	)
 	assert.Zero(t, memorytest.Must(s.World, s.Recalls.List, s.Reviewer, memory.Page{}).Total)
 
 	form.Set("previewed", fieldValue(t, changed, "previewed"))
@@ -246,7 +303,13 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	assert.Equal(t, []string{d.id}, d.Get("read-last").SuspectIn)
 	assert.Equal(t, 2, started.Counts.Held)
 
-	amend := url.Values{"source_id": {"probe"}, "reason": form["reason"], "from": {"2026-03-02T07:00"}, "to": {"2026-03-02T08:00"}, "zone": {"UTC"}}
+	amend := url.Values{
+		"source_id": {"probe"},
+		"reason":    form["reason"],
+		"from":      {"2026-03-02T07:00"},
+		"to":        {"2026-03-02T08:00"},
+		"zone":      {"UTC"},
+	}
 	amend.Set("previewed", fieldValue(t, d.open("/amend"), "previewed"))
 	d.send("/amend", "/amend", amend)
 	assertSays(t, d.elsewhere("/activity"), "amended "+d.id)
@@ -298,17 +361,22 @@ func TestAReviewerFollowsARecallInTheBrowser(t *testing.T) {
 
 	// Another server takes up the recall, and stops at its third step.
 	judging, resume := make(chan struct{}, 1), make(chan struct{})
-	other := d.Stores.Service(t, services.Options{Judge: func(c *policy.Case, pack policy.Pack, sideways bool, rulings policy.Rulings) policy.Findings {
-		select {
-		case judging <- struct{}{}:
-		default:
-		}
-		select {
-		case <-resume:
-		case <-t.Context().Done():
-		}
-		return policy.Judge(c, pack, sideways, rulings)
-	}})
+	other := d.Stores.Service(
+		t,
+		services.Options{
+			Judge: func(c *policy.Case, pack policy.Pack, sideways bool, rulings policy.Rulings) policy.Findings {
+				select {
+				case judging <- struct{}{}:
+				default:
+				}
+				select {
+				case <-resume:
+				case <-t.Context().Done():
+				}
+				return policy.Judge(c, pack, sideways, rulings)
+			},
+		},
+	)
 	memorytest.Must(d.World, other.Recalls.Amend, d.Reviewer, recall.Amendment{ID: d.id})
 	<-judging
 	b.Go(d.path(""))

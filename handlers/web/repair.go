@@ -38,7 +38,8 @@ func (h *Handlers) showRepair(c echo.Context, in repair.WorkQuery, refusal *memo
 		return err
 	}
 	var pages ui.Pages
-	shell.Wide, shell.RefreshURL = true, parts.RepairPath(shell.Workspace, "")
+	shell.Wide = true
+	shell.RefreshURL = parts.RepairPath(shell.Workspace, "")
 	if open := plan.Open; open != nil {
 		address := parts.Address(parts.RepairPath(shell.Workspace, open.Node.Ref), "cursor", in.Cursor)
 		shell.RefreshURL = parts.Address(address, "from", in.From)

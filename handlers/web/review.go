@@ -70,23 +70,36 @@ func (h *Handlers) showQueue(c echo.Context, form reviewForm, refusal *memory.Er
 	if err != nil {
 		return err
 	}
-	q := reviews.Queue{Links: form.links(c), Cursor: form.Cursor, Asked: form.Item != "", Input: form.Input, Refusal: refusal}
+	q := reviews.Queue{
+		Links:   form.links(c),
+		Cursor:  form.Cursor,
+		Asked:   form.Item != "",
+		Input:   form.Input,
+		Refusal: refusal,
+	}
 	if !q.Asked {
 		// What was typed belongs to the selection, and not to whichever item opens.
-		q.Input, q.BulkNote = reviews.Input{Picks: form.Picks}, form.Note
+		q.Input = reviews.Input{Picks: form.Picks}
+		q.BulkNote = form.Note
 	}
-	if q.List, err = call(c, h.memory.Review.Triage, review.TriageQuery{TriageFilter: form.TriageFilter, Page: memory.Page{Cursor: form.Cursor}, Around: form.Item}); err != nil {
+	q.List, err = call(
+		c, h.memory.Review.Triage,
+		review.TriageQuery{TriageFilter: form.TriageFilter, Page: memory.Page{Cursor: form.Cursor}, Around: form.Item},
+	)
+	if err != nil {
 		return err
 	}
 	open := memory.IDQuery{ID: cmp.Or(form.Item, q.List.First)}
 	if open.ID != "" {
-		if q.Case, err = call(c, h.memory.Review.Case, open); err != nil {
+		q.Case, err = call(c, h.memory.Review.Case, open)
+		if err != nil {
 			return err
 		}
 	}
 	if caller := request.Caller(c); caller.Reviews() {
 		q.Me = memory.Reviewer{ID: caller.Source, Name: caller.Name}
-		if q.Reviewers, err = call(c, h.memory.Review.Reviewers, struct{}{}); err != nil {
+		q.Reviewers, err = call(c, h.memory.Review.Reviewers, struct{}{})
+		if err != nil {
 			return err
 		}
 		if open.ID != "" && !page.IsLiveUpdate(c) {
@@ -95,7 +108,8 @@ func (h *Handlers) showQueue(c echo.Context, form reviewForm, refusal *memory.Er
 			}
 		}
 	}
-	shell.Wide, shell.RefreshURL = true, q.Item(open.ID, "cursor", form.Cursor)
+	shell.Wide = true
+	shell.RefreshURL = q.Item(open.ID, "cursor", form.Cursor)
 	return page.Render(c, page.Status(refusal), reviews.Page(shell, q))
 }
 
@@ -119,5 +133,10 @@ func (h *Handlers) showMatching(c echo.Context, form reviewForm, refusal *memory
 	if err != nil {
 		return err
 	}
-	return page.Render(c, page.Status(refusal), reviews.MatchingPage(shell, reviews.Matching{Links: form.links(c), Matching: matching, Note: form.Note, Refusal: refusal}))
+	return page.Render(
+		c, page.Status(refusal),
+		reviews.MatchingPage(
+			shell, reviews.Matching{Links: form.links(c), Matching: matching, Note: form.Note, Refusal: refusal},
+		),
+	)
 }

@@ -27,7 +27,11 @@ func (f reviewForm) pickedIDs() []string {
 
 // undoable offers to take back the decision of a revision. The item is where a refusal is shown.
 func (f reviewForm) undoable(c echo.Context, message string, revision int64, item string) ui.Flash {
-	return ui.Flash{Message: message, UndoAction: f.links(c).To("/undo"), UndoFields: url.Values{"revision": {fmt.Sprint(revision)}, "item": {item}}}
+	return ui.Flash{
+		Message:    message,
+		UndoAction: f.links(c).To("/undo"),
+		UndoFields: url.Values{"revision": {fmt.Sprint(revision)}, "item": {item}},
+	}
 }
 
 func (h *Handlers) refuseOnQueue(c echo.Context, form reviewForm, err error) error {
@@ -42,7 +46,8 @@ func (h *Handlers) thenNext(act func(echo.Context, reviewForm) (ui.Flash, error)
 	return withReviewForm(func(c echo.Context, form reviewForm) (err error) {
 		var next string
 		if form.Item != "" {
-			if next, err = call(c, h.memory.Review.NextItem, review.NextQuery{TriageFilter: form.TriageFilter, After: form.Item}); err != nil {
+			next, err = call(c, h.memory.Review.NextItem, review.NextQuery{TriageFilter: form.TriageFilter, After: form.Item})
+			if err != nil {
 				return err
 			}
 		}
@@ -74,8 +79,14 @@ func (h *Handlers) stayOnItem(c echo.Context, form reviewForm, flash ui.Flash) e
 
 func (h *Handlers) decideItem(c echo.Context, form reviewForm) (ui.Flash, error) {
 	in := review.Decision{
-		ID: form.Item, Decision: form.Decision, Basis: form.Basis, Content: form.Content, Endorse: form.Endorse, KeepBoth: form.KeepBoth,
-		Replace: form.Replace, Note: form.Note,
+		ID:       form.Item,
+		Decision: form.Decision,
+		Basis:    form.Basis,
+		Content:  form.Content,
+		Endorse:  form.Endorse,
+		KeepBoth: form.KeepBoth,
+		Replace:  form.Replace,
+		Note:     form.Note,
 	}
 	change, err := call(c, h.memory.Review.Decide, in)
 	if err != nil {
@@ -101,7 +112,10 @@ func (f reviewForm) ruled(c echo.Context, ruled *review.Decided) ui.Flash {
 }
 
 func (h *Handlers) decideMatching(c echo.Context, form reviewForm) error {
-	ruled, err := call(c, h.memory.Review.DecideMatching, review.MatchingDecision{TriageFilter: form.TriageFilter, SharedAnswer: form.rulings(), Basis: form.Basis})
+	ruled, err := call(
+		c, h.memory.Review.DecideMatching,
+		review.MatchingDecision{TriageFilter: form.TriageFilter, SharedAnswer: form.rulings(), Basis: form.Basis},
+	)
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showMatching(c, form, refusal)
 	} else if err != nil {
@@ -128,7 +142,8 @@ func (h *Handlers) snooze(c echo.Context, form reviewForm) (ui.Flash, error) {
 	count, err := call(c, h.memory.Review.Snooze, review.Snooze{IDs: ids, Hours: form.Hours})
 	flash := ui.Flash{Message: reviews.Snoozed(count, form.Hours)}
 	if form.Hours > 0 {
-		flash.UndoAction, flash.UndoFields = form.links(c).To("/snooze", "item", form.Item, "stay", "true"), url.Values{"picks": ids}
+		flash.UndoAction = form.links(c).To("/snooze", "item", form.Item, "stay", "true")
+		flash.UndoFields = url.Values{"picks": ids}
 	}
 	return flash, err
 }

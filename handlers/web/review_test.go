@@ -121,7 +121,10 @@ func TestEditingSnoozingAndSelectingByKeyboard(t *testing.T) {
 	b.WaitText("Reject the 2 selected?")
 	b.Click("[data-confirm-accept]")
 	b.WaitText("Rejected 2 items.")
-	assert.Equal(t, []memory.ItemStatus{memory.ItemPending, memory.ItemRejected, memory.ItemRejected}, []memory.ItemStatus{s.item(2).Status, s.item(3).Status, s.item(4).Status})
+	assert.Equal(
+		t, []memory.ItemStatus{memory.ItemPending, memory.ItemRejected, memory.ItemRejected},
+		[]memory.ItemStatus{s.item(2).Status, s.item(3).Status, s.item(4).Status},
+	)
 
 	b.Press("q")
 	b.WaitText("Quarantine 1 source?")
@@ -147,7 +150,10 @@ func TestAnOutdatedDecisionShowsWhyAndKeepsWhatWasTyped(t *testing.T) {
 
 	form["basis"] = carried(t, page, "basis")["basis"]
 	ben := s.AddPerson("ben@example.com", memory.Member)
-	memorytest.Must(s.World, s.Review.Decide, ben, review.Decision{ID: s.items[0], Decision: review.Reject, Basis: form.Get("basis")})
+	memorytest.Must(
+		s.World, s.Review.Decide, ben,
+		review.Decision{ID: s.items[0], Decision: review.Reject, Basis: form.Get("basis")},
+	)
 	page = ana.Post(s.path(0), form).Expect(http.StatusConflict)
 	for _, text := range []string{"already been rejected", "ben@example.com", "Rang them twice", "My own wording"} {
 		assert.Contains(t, page.Body, text)
@@ -166,7 +172,10 @@ func TestColleaguesShareTheQueue(t *testing.T) {
 	assert.Contains(t, page.Body, "Open by ben@example.com")
 
 	assign := func(to memory.Caller) handlertest.Response {
-		return ana.Post(handlertest.Path("/review/assign"), url.Values{"picks": {s.items[2]}, "item": {s.items[2]}, "to": {to.Source}})
+		return ana.Post(
+			handlertest.Path("/review/assign"),
+			url.Values{"picks": {s.items[2]}, "item": {s.items[2]}, "to": {to.Source}},
+		)
 	}
 	assign(viewer).Expect(http.StatusBadRequest)
 	assert.Equal(t, s.path(3), assign(colleague).Path)
@@ -183,7 +192,9 @@ func TestDecidingAllThatMatchAndUndoingIt(t *testing.T) {
 
 	undo := carried(t, page, "revision", "item")
 	assert.Contains(t, ana.Post(handlertest.Path("/review/undo"), undo).Body, "3 items back in the queue")
-	assert.Contains(t, ana.Post(handlertest.Path("/review/undo"), undo).Expect(http.StatusConflict).Body, "already been undone")
+	assert.Contains(
+		t, ana.Post(handlertest.Path("/review/undo"), undo).Expect(http.StatusConflict).Body, "already been undone",
+	)
 	assert.Equal(t, 3, s.Counts().PendingReviews)
 }
 
@@ -207,10 +218,16 @@ func TestTheQueueTellsItsEmptyStatesApartAndRefusesBadInput(t *testing.T) {
 func TestAStrangersWordsStayTextInTheQueue(t *testing.T) {
 	s := newQueueServer(t, 0)
 	const markup = `"><img src=x>`
-	memorytest.Must(s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "odd", Name: markup, Type: markup, URL: "javascript:alert(1)"})
+	memorytest.Must(
+		s.World, s.Trust.RegisterSource, s.Agent,
+		trust.NewSource{ID: "odd", Name: markup, Type: markup, URL: "javascript:alert(1)"},
+	)
 	s.Fact("fact", markup, "odd")
 	said := nodes.Attribution{Quote: "Before " + markup + "! After", Author: markup, URL: "javascript:alert(1)"}
-	memorytest.Must(s.World, s.Nodes.Update, s.Agent, nodes.Update{ID: "fact", NewContent: markup + "!", SourceID: "odd", Reason: markup, Attribution: said})
+	memorytest.Must(
+		s.World, s.Nodes.Update, s.Agent,
+		nodes.Update{ID: "fact", NewContent: markup + "!", SourceID: "odd", Reason: markup, Attribution: said},
+	)
 	ana := s.SignIn(handlertest.Email)
 	for _, page := range []string{"/review?by_source=true", "/sources", "/sources/odd", "/sources/-/change?grade=trust&ids=odd"} {
 		body := ana.Get(handlertest.Path(page)).Expect(http.StatusOK).Body

@@ -30,7 +30,8 @@ func (h *Handlers) sources(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if list.SourceTable, err = call(c, h.memory.Trust.SourceTable, list.Query); err != nil {
+	list.SourceTable, err = call(c, h.memory.Trust.SourceTable, list.Query)
+	if err != nil {
 		return err
 	}
 	return page.Render(c, http.StatusOK, sources.ListPage(shell, list))
@@ -47,7 +48,18 @@ func (h *Handlers) source(c echo.Context, in reports.ProfileQuery) error {
 		return err
 	}
 	shell.Title = ui.Truncate(profile.Name, titleLength)
-	return page.Render(c, http.StatusOK, sources.ProfilePage(shell, sources.Profile{SourceProfile: profile, Here: c.Request().URL, Reviews: request.Caller(c).Reviews(), Erases: request.Caller(c).Erases()}))
+	return page.Render(
+		c, http.StatusOK,
+		sources.ProfilePage(
+			shell,
+			sources.Profile{
+				SourceProfile: profile,
+				Here:          c.Request().URL,
+				Reviews:       request.Caller(c).Reviews(),
+				Erases:        request.Caller(c).Erases(),
+			},
+		),
+	)
 }
 
 func (h *Handlers) previewRegrade(c echo.Context, form sources.RegradeForm) error {

@@ -24,7 +24,10 @@ func TestQuarantiningSeveralSourcesShowsTheEffectFirst(t *testing.T) {
 	b.Axe()
 	b.Press("q")
 	b.WaitText("Quarantine 2 sources?")
-	assert.Regexp(t, `(?s)1 action would be blocked\s+Send the contract.*1 action already ran on it\s+Pay the deposit`, b.Text("[data-forecast]"))
+	assert.Regexp(
+		t, `(?s)1 action would be blocked\s+Send the contract.*1 action already ran on it\s+Pay the deposit`,
+		b.Text("[data-forecast]"),
+	)
 	assert.True(t, s.Verdict("send").Allowed)
 
 	b.Fill("Reason (optional)", "Shared password leaked")

@@ -26,7 +26,8 @@ func (h *Handlers) standingRoutes(g *echo.Group) {
 
 func (h *Handlers) listStanding(c echo.Context) (err error) {
 	view := approvals.ListPage{Here: c.Request().URL}
-	if view.Shell, err = h.Shell(c, "Standing approvals", ui.SectionActions); err != nil {
+	view.Shell, err = h.Shell(c, "Standing approvals", ui.SectionActions)
+	if err != nil {
 		return err
 	}
 	settings, err := call(c, h.memory.Settings.Get, struct{}{})
@@ -34,17 +35,20 @@ func (h *Handlers) listStanding(c echo.Context) (err error) {
 		return err
 	}
 	view.MaySign = settings.MaySign(request.Caller(c).Actor)
-	if view.List, err = call(c, h.memory.Firewall.StandingApprovals, memory.Page{Cursor: c.QueryParam("cursor")}); err != nil {
+	view.List, err = call(c, h.memory.Firewall.StandingApprovals, memory.Page{Cursor: c.QueryParam("cursor")})
+	if err != nil {
 		return err
 	}
 	return page.Render(c, http.StatusOK, approvals.List(view))
 }
 
 func (h *Handlers) showStandingForm(c echo.Context, view approvals.FormPage) (err error) {
-	if view.Shell, err = h.Shell(c, "New standing approval", ui.SectionActions); err != nil {
+	view.Shell, err = h.Shell(c, "New standing approval", ui.SectionActions)
+	if err != nil {
 		return err
 	}
-	if view.Choices, err = call(c, h.memory.Firewall.StandingChoices, struct{}{}); err != nil {
+	view.Choices, err = call(c, h.memory.Firewall.StandingChoices, struct{}{})
+	if err != nil {
 		return err
 	}
 	return page.Render(c, page.Status(view.Sent.Refusal), approvals.New(view))
@@ -63,7 +67,9 @@ func (h *Handlers) replayOrSign(c echo.Context) error {
 			return h.Redirect(c, parts.StandingPath(workspace(c), signed.ID), ui.Flash{Message: "Signed. It is in force now."})
 		}
 	}
-	replay, unplayable := call(c, h.memory.Firewall.ReplayStanding, firewall.ProposedTerms{StandingTerms: approval.StandingTerms})
+	replay, unplayable := call(
+		c, h.memory.Firewall.ReplayStanding, firewall.ProposedTerms{StandingTerms: approval.StandingTerms},
+	)
 	err = memory.Join(err, unplayable)
 	refusal := page.Refusal(err)
 	if err != nil && refusal == nil {
@@ -75,14 +81,21 @@ func (h *Handlers) replayOrSign(c echo.Context) error {
 }
 
 func (h *Handlers) showStanding(c echo.Context, view approvals.RecordPage) (err error) {
-	if view.Shell, err = h.Shell(c, "", ui.SectionActions); err != nil {
+	view.Shell, err = h.Shell(c, "", ui.SectionActions)
+	if err != nil {
 		return err
 	}
-	if view.Record, err = call(c, h.memory.Firewall.StandingApproval, firewall.StandingQuery{ID: request.ID(c), Page: memory.Page{Cursor: c.QueryParam("cursor")}}); err != nil {
+	view.Record, err = call(
+		c, h.memory.Firewall.StandingApproval,
+		firewall.StandingQuery{ID: request.ID(c), Page: memory.Page{Cursor: c.QueryParam("cursor")}},
+	)
+	if err != nil {
 		return err
 	}
-	view.Shell.Title, view.MayRevoke = view.Record.Name, request.Caller(c).Reviews()
-	if view.Here = c.Request().URL; view.Refusal != nil {
+	view.Shell.Title = view.Record.Name
+	view.MayRevoke = request.Caller(c).Reviews()
+	view.Here = c.Request().URL
+	if view.Refusal != nil {
 		view.Shell.RefreshURL = parts.StandingPath(workspace(c), view.Record.ID)
 		view.Here = view.Here.JoinPath("..")
 	}
@@ -92,7 +105,8 @@ func (h *Handlers) showStanding(c echo.Context, view approvals.RecordPage) (err 
 func (h *Handlers) revokeStanding(c echo.Context) error {
 	var in firewall.StandingRevocation
 	err := request.Form(c, &in)
-	if in.ID = request.ID(c); err == nil {
+	in.ID = request.ID(c)
+	if err == nil {
 		_, err = call(c, h.memory.Firewall.RevokeStanding, in)
 	}
 	if refusal := page.Refusal(err); refusal != nil && refusal.Code != memory.Forbidden {
@@ -101,5 +115,7 @@ func (h *Handlers) revokeStanding(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.Redirect(c, parts.StandingPath(workspace(c), in.ID), ui.Flash{Message: "Revoked. What it covered is blocked again."})
+	return h.Redirect(
+		c, parts.StandingPath(workspace(c), in.ID), ui.Flash{Message: "Revoked. What it covered is blocked again."},
+	)
 }

@@ -21,11 +21,16 @@ func ticketServer(t *testing.T) *handlertest.Server {
 	t.Helper()
 	t.Parallel()
 	s := handlertest.New(t)
-	memorytest.Must(s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "ticket", Name: "Ticket 1", Type: "ticket"})
+	memorytest.Must(
+		s.World, s.Trust.RegisterSource, s.Agent, trust.NewSource{ID: "ticket", Name: "Ticket 1", Type: "ticket"},
+	)
 	s.Fact("torn", "The bag was torn", "ticket")
 	for id, usd := range map[string]string{"small": "19.5", "large": "500"} {
 		memorytest.Must(s.World, s.Nodes.Propose, s.Agent, nodes.NewAction{
-			ID: id, Content: "Make the " + id + " refund", DependsOn: []string{"torn"}, Payload: jsontext.Value(`{"tool":"refund","usd":` + usd + `}`),
+			ID:        id,
+			Content:   "Make the " + id + " refund",
+			DependsOn: []string{"torn"},
+			Payload:   jsontext.Value(`{"tool":"refund","usd":` + usd + `}`),
 		})
 	}
 	return s
@@ -68,7 +73,14 @@ func TestPagesNameAStandingApprovalAndKeepToRoles(t *testing.T) {
 	ana, bo, vi := s.SignIn(handlertest.Email), s.SignIn("bo@example.com"), s.SignIn("vi@example.com")
 	list, signing := handlertest.Path("/standing-approvals"), handlertest.Path("/standing-approvals/new")
 	form := url.Values{
-		"name": {"<b>Refunds</b>"}, "agent": {s.Agent.Source}, "source_type": {"ticket"}, "condition": {"payload.usd <"}, "daily_count": {"1"}, "days": {"7"},
+		"name": {
+			"<b>Refunds</b>",
+		},
+		"agent":       {s.Agent.Source},
+		"source_type": {"ticket"},
+		"condition":   {"payload.usd <"},
+		"daily_count": {"1"},
+		"days":        {"7"},
 	}
 	const name = "&lt;b&gt;Refunds&lt;/b&gt;"
 	refused := ana.Post(signing, form).Expect(http.StatusBadRequest).Body
@@ -78,7 +90,15 @@ func TestPagesNameAStandingApprovalAndKeepToRoles(t *testing.T) {
 	form.Set("condition", "payload.usd < 1000")
 	form.Set("sign", "the basis of other terms")
 	assert.Contains(t, ana.Post(signing, form).Expect(http.StatusConflict).Body, "Signing releases 2 blocked actions")
-	form.Set("sign", memory.StandingTerms{Agent: s.Agent.Source, SourceType: "ticket", Condition: "payload.usd < 1000", DailyCount: 1}.Basis())
+	form.Set(
+		"sign",
+		memory.StandingTerms{
+			Agent:      s.Agent.Source,
+			SourceType: "ticket",
+			Condition:  "payload.usd < 1000",
+			DailyCount: 1,
+		}.Basis(),
+	)
 	bo.Post(signing, form).Expect(http.StatusForbidden)
 	assert.NotContains(t, bo.Get(list).Expect(http.StatusOK).Body, signing)
 	ana.Post(signing, form).Expect(http.StatusOK)
@@ -96,7 +116,9 @@ func TestPagesNameAStandingApprovalAndKeepToRoles(t *testing.T) {
 	memorytest.Must(s.World, s.Firewall.Execute, s.Agent, firewall.Execution{ID: "small"})
 	names("/actions/small", "/actions/small/dossier", "/activity")
 	assert.Contains(t, vi.Get(handlertest.Path("/activity")).Body, "under the standing approval")
-	assert.Contains(t, vi.Get(handlertest.Path("/activity.csv")).Body, "action.executed,small@1,Make the small refund,1,,"+id)
+	assert.Contains(
+		t, vi.Get(handlertest.Path("/activity.csv")).Body, "action.executed,small@1,Make the small refund,1,,"+id,
+	)
 	assert.Contains(t, vi.Get(handlertest.Path("/actions/large")).Body, "too little left under its daily caps")
 
 	assert.NotContains(t, vi.Get(record).Expect(http.StatusOK).Body, "/revoke")

@@ -56,7 +56,9 @@ func (h *Handlers) Routes(g *echo.Group) {
 }
 
 // call runs an operation as whoever sent the request.
-func call[In, Out any](c echo.Context, operation func(context.Context, memory.Caller, In) (Out, error), in In) (Out, error) {
+func call[In, Out any](
+	c echo.Context, operation func(context.Context, memory.Caller, In) (Out, error), in In,
+) (Out, error) {
 	return operation(c.Request().Context(), request.Caller(c), in)
 }
 

@@ -39,14 +39,21 @@ func (s *Service) Agent(ctx context.Context, caller memory.Caller, name string) 
 }
 
 // EnrolAgent adds an agent without a key, unless it exists, and returns it as a member.
-func (s *Service) EnrolAgent(ctx context.Context, caller memory.Caller, name string, vouch bool) (memory.Caller, error) {
+func (s *Service) EnrolAgent(
+	ctx context.Context, caller memory.Caller, name string, vouch bool,
+) (memory.Caller, error) {
 	enrolled := Agent{Name: name, Vouches: vouch}.callerBeside(caller, memory.Member)
 	err := s.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		agent, isNew, err := s.ensureAgent(ctx, caller.WorkspaceID, name, &vouch, &vouch)
 		if err == nil && !isNew {
 			err = ErrUnchanged
 		}
-		return memory.LoggedChange{Verb: VerbAgentAdded, Subject: agent.Source(), Note: agent.introduction(), NewAgent: &enrolled.Actor}, err
+		return memory.LoggedChange{
+			Verb:     VerbAgentAdded,
+			Subject:  agent.Source(),
+			Note:     agent.introduction(),
+			NewAgent: &enrolled.Actor,
+		}, err
 	})
 	if err != nil {
 		return memory.Caller{}, err
@@ -55,7 +62,9 @@ func (s *Service) EnrolAgent(ctx context.Context, caller memory.Caller, name str
 }
 
 // ensureAgent never changes whether an agent vouches: all that it has written was judged by that.
-func (s *Service) ensureAgent(ctx context.Context, workspace, name string, vouchIfKnown, vouchIfNew *bool) (agent Agent, isNew bool, err error) {
+func (s *Service) ensureAgent(
+	ctx context.Context, workspace, name string, vouchIfKnown, vouchIfNew *bool,
+) (agent Agent, isNew bool, err error) {
 	agents, err := s.store.Agents(ctx, workspace)
 	if err != nil {
 		return agent, false, err
@@ -74,8 +83,18 @@ func (s *Service) ensureAgent(ctx context.Context, workspace, name string, vouch
 	case vouchIfKnown == nil || *vouchIfKnown == agent.Vouches:
 		return agent, false, nil
 	case agent.Vouches:
-		return agent, false, memory.FieldErrorf(memory.Conflict, "vouch", "The agent %s already vouches, and so would any key of its. Use a new name for an agent that does not, or quarantine this one.", name)
+		return agent, false, memory.FieldErrorf(
+			memory.Conflict,
+			"vouch",
+			"The agent %s already vouches, and so would any key of its. Use a new name for an agent that does not, or quarantine this one.",
+			name,
+		)
 	default:
-		return agent, false, memory.FieldErrorf(memory.Conflict, "vouch", "The agent %s does not vouch, and a new key cannot change that. Use a new name for an agent that does, or have a reviewer trust this one's sources.", name)
+		return agent, false, memory.FieldErrorf(
+			memory.Conflict,
+			"vouch",
+			"The agent %s does not vouch, and a new key cannot change that. Use a new name for an agent that does, or have a reviewer trust this one's sources.",
+			name,
+		)
 	}
 }

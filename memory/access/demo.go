@@ -32,10 +32,12 @@ func (s *Service) Demo(ctx context.Context, agent string) (Demo, error) {
 		return Demo{}, err
 	}
 	var demo Demo
-	if demo.Reviewer, err = s.seatDemoReviewer(ctx, workspace); err != nil {
+	demo.Reviewer, err = s.seatDemoReviewer(ctx, workspace)
+	if err != nil {
 		return Demo{}, err
 	}
-	if demo.Key, err = s.demoKey(ctx, demo.Reviewer, agent, sealedKey); err != nil {
+	demo.Key, err = s.demoKey(ctx, demo.Reviewer, agent, sealedKey)
+	if err != nil {
 		return Demo{}, err
 	}
 	demo.SignInURL, err = s.issueLink(ctx, Link{Kind: DemoLink, Workspace: workspace}, PrintedLinkLifetime)
@@ -52,7 +54,10 @@ func (s *Service) DemoBakery(ctx context.Context) (memory.Caller, error) {
 }
 
 func (s *Service) seatDemoReviewer(ctx context.Context, workspace Workspace) (memory.Caller, error) {
-	if err := s.store.AddUser(ctx, User{ID: memory.NewID("u"), Email: demoReviewer, Demo: true}); err != nil && !errors.Is(err, ErrTaken) {
+	if err := s.store.AddUser(
+		ctx, User{ID: memory.NewID("u"), Email: demoReviewer, Demo: true},
+	); err != nil &&
+		!errors.Is(err, ErrTaken) {
 		return memory.Caller{}, err
 	}
 	reviewer, err := s.store.DemoUser(ctx)
@@ -65,7 +70,9 @@ func (s *Service) seatDemoReviewer(ctx context.Context, workspace Workspace) (me
 	return workspace.caller(reviewer.actor(memory.Admin)), err
 }
 
-func (s *Service) demoWorkspace(ctx context.Context, slug, name string) (workspace Workspace, sealedKey []byte, err error) {
+func (s *Service) demoWorkspace(
+	ctx context.Context, slug, name string,
+) (workspace Workspace, sealedKey []byte, err error) {
 	err = s.store.InTransaction(ctx, func(ctx context.Context) error {
 		workspace = Workspace{ID: memory.NewID("ws"), Slug: slug, Name: name}
 		switch err := s.store.ClaimWorkspace(ctx, workspace); {
@@ -74,11 +81,19 @@ func (s *Service) demoWorkspace(ctx context.Context, slug, name string) (workspa
 		case !errors.Is(err, ErrTaken):
 			return err
 		}
-		if workspace, err = s.store.WorkspaceWithSlug(ctx, slug); err != nil {
+		workspace, err = s.store.WorkspaceWithSlug(ctx, slug)
+		if err != nil {
 			return err
 		}
 		sealedKey, err = s.store.DemoKey(ctx, workspace.ID)
-		return instead(err, ErrNoRecord, memory.Errorf(memory.Conflict, "A workspace called %s exists, and the demo did not make it. Run the demo with another --data folder.", slug))
+		return instead(
+			err, ErrNoRecord,
+			memory.Errorf(
+				memory.Conflict,
+				"A workspace called %s exists, and the demo did not make it. Run the demo with another --data folder.",
+				slug,
+			),
+		)
 	})
 	return workspace, sealedKey, err
 }
@@ -95,7 +110,8 @@ func (s *Service) demoKey(ctx context.Context, reviewer memory.Caller, agent str
 	if err != nil {
 		return "", err
 	}
-	if sealed, err = s.Seal(demoPurpose, created.Secret); err != nil {
+	sealed, err = s.Seal(demoPurpose, created.Secret)
+	if err != nil {
 		return "", err
 	}
 	return created.Secret, s.store.SaveDemo(ctx, reviewer.WorkspaceID, sealed)

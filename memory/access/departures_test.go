@@ -38,7 +38,11 @@ func TestAnAllowedDomainDoesNotForestallAnInvitation(t *testing.T) {
 	}
 	require.Equal(t, map[string]memory.Role{"acme": memory.Admin, "beta": memory.Viewer}, roles)
 
-	in.Claim, in.Next = claim("2", "cy@example.com"), access.InvitationLink.Path(s.invite(s.admin, "di@example.com", memory.Admin))
+	in.Claim, in.Next = claim(
+		"2", "cy@example.com",
+	), access.InvitationLink.Path(
+		s.invite(s.admin, "di@example.com", memory.Admin),
+	)
 	require.Len(t, s.arrive(in).Memberships, 2, "someone else's invitation changes nothing")
 }
 
@@ -47,15 +51,34 @@ func TestItemsReturnToEveryoneWhenTheirReviewerCanNoLongerDecide(t *testing.T) {
 	ctx := t.Context()
 	agent, err := s.EnrolAgent(ctx, s.admin, "scout", false)
 	require.NoError(t, err)
-	require.NoError(t, errOf(s.memory.Nodes.Remember(ctx, agent, nodes.Statement{ID: "price", Kind: graph.Fact, Content: "It costs $9.", SourceID: agent.Source})))
+	require.NoError(
+		t,
+		errOf(
+			s.memory.Nodes.Remember(
+				ctx, agent,
+				nodes.Statement{ID: "price", Kind: graph.Fact, Content: "It costs $9.", SourceID: agent.Source},
+			),
+		),
+	)
 	assigned := func(email string) memory.Caller {
 		person := s.add("acme", email, memory.Member)
 		change, err := s.memory.Nodes.Update(ctx, agent, nodes.Update{ID: "price", NewContent: "Ask " + email})
 		require.NoError(t, err)
-		require.NoError(t, errOf(s.memory.Review.Assign(ctx, s.admin, review.AssignRequest{IDs: []string{change.ReviewID}, To: person.Source})))
+		require.NoError(
+			t,
+			errOf(s.memory.Review.Assign(ctx, s.admin, review.AssignRequest{IDs: []string{change.ReviewID}, To: person.Source})),
+		)
 		return person
 	}
-	removed, left, demoted, promoted := assigned(ben), assigned("cy@example.com"), assigned("di@example.com"), assigned("ed@example.com")
+	removed, left, demoted, promoted := assigned(
+		ben,
+	), assigned(
+		"cy@example.com",
+	), assigned(
+		"di@example.com",
+	), assigned(
+		"ed@example.com",
+	)
 
 	require.NoError(t, s.RemoveMember(ctx, s.admin, idOf(removed)))
 	require.NoError(t, s.RemoveMember(ctx, left, idOf(left)))
@@ -100,7 +123,9 @@ func TestAnApproverWhoGoesAndReturnsIsNoApprover(t *testing.T) {
 
 	s.chooseApprovers(s.admin, approver.Source, s.admin.Source)
 	require.NoError(t, s.RemoveMember(ctx, s.admin, id))
-	require.Contains(t, s.log(s.admin), "ana@example.com member.removed ben@example.com: Was a member. No longer an approver.")
+	require.Contains(
+		t, s.log(s.admin), "ana@example.com member.removed ben@example.com: Was a member. No longer an approver.",
+	)
 	who := access.Joiner{Account: s.account(s.signIn(ben))}
 	require.NoError(t, errOf(s.AcceptInvitation(ctx, s.invite(s.admin, ben, memory.Member), who)))
 	require.False(t, s.mayApprove(approver))

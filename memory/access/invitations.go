@@ -22,10 +22,18 @@ func (s *Service) Invite(ctx context.Context, caller memory.Caller, email string
 		if members.hasAddress(email) {
 			return none, errAlreadyMember(email)
 		}
-		if err := s.withdrawInvitations(ctx, caller.WorkspaceID, func(link Link) bool { return link.Email == email }); err != nil {
+		if err := s.withdrawInvitations(
+			ctx, caller.WorkspaceID, func(link Link) bool { return link.Email == email },
+		); err != nil {
 			return none, err
 		}
-		link := Link{Kind: InvitationLink, Workspace: Workspace{ID: caller.WorkspaceID}, Email: email, Role: role, CreatedBy: caller.Source}
+		link := Link{
+			Kind:      InvitationLink,
+			Workspace: Workspace{ID: caller.WorkspaceID},
+			Email:     email,
+			Role:      role,
+			CreatedBy: caller.Source,
+		}
 		url, err = s.issueLink(ctx, link, InvitationLifetime)
 		return happened(VerbInvitationCreated, email, "Invited as %s.", withArticle(role)), err
 	})
@@ -81,12 +89,15 @@ func (s *Service) AcceptInvitation(ctx context.Context, token string, who Joiner
 	if err := link.admits(user); err != nil {
 		return Joined{}, err
 	}
-	err = s.record(ctx, link.Workspace.caller(user.actor(link.Role)), func(ctx context.Context) (memory.LoggedChange, error) {
-		if err := s.useUp(ctx, link); err != nil {
-			return memory.LoggedChange{}, err
-		}
-		return s.admit(ctx, link.Workspace.ID, user, who.Account == nil, link.Role, "Accepted an invitation to be %s.")
-	})
+	err = s.record(
+		ctx, link.Workspace.caller(user.actor(link.Role)),
+		func(ctx context.Context) (memory.LoggedChange, error) {
+			if err := s.useUp(ctx, link); err != nil {
+				return memory.LoggedChange{}, err
+			}
+			return s.admit(ctx, link.Workspace.ID, user, who.Account == nil, link.Role, "Accepted an invitation to be %s.")
+		},
+	)
 	if err != nil {
 		return Joined{}, err
 	}
@@ -95,7 +106,11 @@ func (s *Service) AcceptInvitation(ctx context.Context, token string, who Joiner
 
 func (link Link) admits(user User) error {
 	if link.Email != "" && link.Email != user.Email {
-		return memory.Errorf(memory.Forbidden, "This invitation is for %s, and you signed in as %s. Use the invited address, or ask for an invitation to your own.", link.Email, user.Email)
+		return memory.Errorf(
+			memory.Forbidden,
+			"This invitation is for %s, and you signed in as %s. Use the invited address, or ask for an invitation to your own.",
+			link.Email, user.Email,
+		)
 	}
 	return nil
 }

@@ -29,10 +29,14 @@ type NewKey struct {
 func (in NewKey) check() error {
 	var badRole, badDays error
 	if in.Role != memory.Viewer && in.Role != memory.Member {
-		badRole = memory.FieldErrorf(memory.Invalid, "role", "A key cannot have the role %.40q. Choose viewer or member.", in.Role)
+		badRole = memory.FieldErrorf(
+			memory.Invalid, "role", "A key cannot have the role %.40q. Choose viewer or member.", in.Role,
+		)
 	}
 	if in.Days < 0 || in.Days > maxKeyLifeDays {
-		badDays = memory.FieldErrorf(memory.Invalid, "days", "A key can last from 1 to %d days, or have no expiry.", maxKeyLifeDays)
+		badDays = memory.FieldErrorf(
+			memory.Invalid, "days", "A key can last from 1 to %d days, or have no expiry.", maxKeyLifeDays,
+		)
 	}
 	return memory.Join(badRole, badDays)
 }
@@ -112,7 +116,8 @@ func (s *Service) issueKey(ctx context.Context, caller memory.Caller, in NewKey,
 		var description string
 		created, description, err = s.mint(ctx, caller, agent, in.Role, time.Duration(in.Days)*day)
 		happening := happened(VerbKeyCreated, created.Caller.Source, "New %s.", description)
-		if created.NewAgent = isNew; isNew {
+		created.NewAgent = isNew
+		if isNew {
 			happening.Note += " " + agent.introduction()
 			happening.NewAgent = &created.Caller.Actor
 		}
@@ -124,7 +129,9 @@ func (s *Service) issueKey(ctx context.Context, caller memory.Caller, in NewKey,
 	return created, nil
 }
 
-func (s *Service) mint(ctx context.Context, by memory.Caller, agent Agent, role memory.Role, life time.Duration) (created CreatedKey, description string, err error) {
+func (s *Service) mint(
+	ctx context.Context, by memory.Caller, agent Agent, role memory.Role, life time.Duration,
+) (created CreatedKey, description string, err error) {
 	secret := keyPrefix + newToken()
 	key := Key{
 		ID: memory.NewID("key"), Hash: hashOf(secret), WorkspaceID: by.WorkspaceID, Agent: agent.Name,
@@ -135,7 +142,13 @@ func (s *Service) mint(ctx context.Context, by memory.Caller, agent Agent, role 
 		key.ExpiresAt = new(key.CreatedAt.Add(life))
 		description += ", which expires on " + key.ExpiresAt.UTC().Format(keyExpiryLayout)
 	}
-	return CreatedKey{Secret: secret, Caller: agent.callerBeside(by, role), Vouches: agent.Vouches}, description, s.store.AddKey(ctx, key)
+	return CreatedKey{
+			Secret:  secret,
+			Caller:  agent.callerBeside(by, role),
+			Vouches: agent.Vouches,
+		}, description, s.store.AddKey(
+			ctx, key,
+		)
 }
 
 // Rotation replaces a key.
@@ -158,7 +171,9 @@ func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, in Rotati
 			return none, err
 		}
 		var description string
-		created, description, err = s.mint(ctx, caller, agent, old.Role, cmp.Or(old.ExpiresAt, &old.CreatedAt).Sub(old.CreatedAt))
+		created, description, err = s.mint(
+			ctx, caller, agent, old.Role, cmp.Or(old.ExpiresAt, &old.CreatedAt).Sub(old.CreatedAt),
+		)
 		created.Replaced = &old
 		happening := happened(VerbKeyRotated, created.Caller.Source, "Replaced %s… with the %s.", old.Prefix, description)
 		if old.Works(s.Now()) {
@@ -174,7 +189,9 @@ func (s *Service) RotateKey(ctx context.Context, caller memory.Caller, in Rotati
 
 func (s *Service) retire(ctx context.Context, caller memory.Caller, in Rotation) (Key, error) {
 	if in.OverlapHours < 0 || in.OverlapHours > maxOverlapHours {
-		return Key{}, memory.FieldErrorf(memory.Invalid, "overlap_hours", "The old key can go on working for 30 days at most.")
+		return Key{}, memory.FieldErrorf(
+			memory.Invalid, "overlap_hours", "The old key can go on working for 30 days at most.",
+		)
 	}
 	end := s.Now().Add(time.Duration(in.OverlapHours) * time.Hour)
 	key, err := s.store.RetireKey(ctx, caller.WorkspaceID, memory.Storable(in.Key, 64), end)
@@ -193,7 +210,9 @@ func errKeyGone() error {
 func (s *Service) RevokeKey(ctx context.Context, caller memory.Caller, id string) error {
 	return s.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		key, err := s.revoke(ctx, caller, id)
-		return happened(VerbKeyRevoked, memory.AgentPrefix+key.Agent, "The %s key %s… no longer works.", key.Role, key.Prefix), err
+		return happened(
+			VerbKeyRevoked, memory.AgentPrefix+key.Agent, "The %s key %s… no longer works.", key.Role, key.Prefix,
+		), err
 	})
 }
 

@@ -33,15 +33,26 @@ func TestVouchingBelongsToTheAgent(t *testing.T) {
 	s := newSite(t)
 	for agent, vouches := range map[string]bool{"billing": true, "reader": false} {
 		first, second := s.key(agent, vouches), s.key(agent, false)
-		require.Equal(t, []bool{true, false, vouches, vouches}, []bool{first.NewAgent, second.NewAgent, first.Vouches, second.Vouches})
+		require.Equal(
+			t, []bool{true, false, vouches, vouches},
+			[]bool{first.NewAgent, second.NewAgent, first.Vouches, second.Vouches},
+		)
 		caller, err := s.second.Bearer(t.Context(), second.Secret)
 		require.NoError(t, err)
-		fact, err := s.memory.Nodes.Remember(t.Context(), caller, nodes.Statement{Kind: graph.Fact, Content: "It rained.", SourceID: caller.Source})
+		fact, err := s.memory.Nodes.Remember(
+			t.Context(), caller, nodes.Statement{Kind: graph.Fact, Content: "It rained.", SourceID: caller.Source},
+		)
 		require.NoError(t, err)
 		require.Equal(t, !vouches, fact.Tainted)
 	}
-	require.Contains(t, s.refused(memory.Conflict, errOf(s.CreateKey(t.Context(), "acme", "reader", memory.Member, true))).Message, "Use a new name")
-	s.refused(memory.Conflict, errOf(s.IssueKey(t.Context(), s.admin, access.NewKey{Agent: "billing", Role: memory.Member, Vouch: new(false)})))
+	require.Contains(
+		t, s.refused(memory.Conflict, errOf(s.CreateKey(t.Context(), "acme", "reader", memory.Member, true))).Message,
+		"Use a new name",
+	)
+	s.refused(
+		memory.Conflict,
+		errOf(s.IssueKey(t.Context(), s.admin, access.NewKey{Agent: "billing", Role: memory.Member, Vouch: new(false)})),
+	)
 }
 
 func TestBadKeyRequestsChangeNothing(t *testing.T) {
@@ -60,7 +71,9 @@ func TestBadKeyRequestsChangeNothing(t *testing.T) {
 
 	agent := s.key("billing", true).Caller
 	agent.Role = memory.Admin
-	s.refused(memory.Forbidden, errOf(s.IssueKey(t.Context(), agent, access.NewKey{Agent: "billing", Role: memory.Member})))
+	s.refused(
+		memory.Forbidden, errOf(s.IssueKey(t.Context(), agent, access.NewKey{Agent: "billing", Role: memory.Member})),
+	)
 }
 
 func TestKeysRotateExpireAndAreRevoked(t *testing.T) {
@@ -69,7 +82,9 @@ func TestKeysRotateExpireAndAreRevoked(t *testing.T) {
 		t.Helper()
 		require.Contains(t, s.refused(memory.Unauthenticated, errOf(s.second.Bearer(t.Context(), key.Secret))).Message, why)
 	}
-	old, err := s.IssueKey(t.Context(), s.admin, access.NewKey{Agent: "billing", Role: memory.Viewer, Days: 30, Vouch: new(false)})
+	old, err := s.IssueKey(
+		t.Context(), s.admin, access.NewKey{Agent: "billing", Role: memory.Viewer, Days: 30, Vouch: new(false)},
+	)
 	require.NoError(t, err)
 	id := s.keys(s.admin)[0].ID
 	s.refused(memory.NotFound, s.RevokeKey(t.Context(), s.add("beta", ben, memory.Admin), id))
@@ -91,7 +106,11 @@ func TestKeysRotateExpireAndAreRevoked(t *testing.T) {
 	require.NoError(t, s.RevokeKey(t.Context(), s.admin, s.keys(s.admin)[0].ID))
 	stops(last, "revoked")
 	log := strings.Join(s.log(s.admin), "\n")
-	require.Regexp(t, `(?s)key.created agent:billing: New viewer key sk_\w{6}…, which expires.*may not vouch.*key.rotated.*key.created.*key.revoked`, log)
+	require.Regexp(
+		t,
+		`(?s)key.created agent:billing: New viewer key sk_\w{6}…, which expires.*may not vouch.*key.rotated.*key.created.*key.revoked`,
+		log,
+	)
 	require.NotRegexp(t, `sk_\w{7}`, log)
 }
 
@@ -104,10 +123,15 @@ func TestARotatedKeyWorksUntilItsOverlapEnds(t *testing.T) {
 		require.NoError(t, err)
 		return created
 	}
-	first, err := s.IssueKey(t.Context(), s.admin, access.NewKey{Agent: "billing", Role: memory.Member, Days: 2, Vouch: new(false)})
+	first, err := s.IssueKey(
+		t.Context(), s.admin, access.NewKey{Agent: "billing", Role: memory.Member, Days: 2, Vouch: new(false)},
+	)
 	require.NoError(t, err)
 	for _, hours := range []int{-1, 721} {
-		s.refused(memory.Invalid, errOf(s.RotateKey(t.Context(), s.admin, access.Rotation{Key: s.keys(s.admin)[0].ID, OverlapHours: hours})))
+		s.refused(
+			memory.Invalid,
+			errOf(s.RotateKey(t.Context(), s.admin, access.Rotation{Key: s.keys(s.admin)[0].ID, OverlapHours: hours})),
+		)
 	}
 
 	second := rotate(1)

@@ -36,7 +36,8 @@ func (kind LinkKind) errSpent() error {
 
 func (s *Service) issueLink(ctx context.Context, link Link, life time.Duration) (url string, err error) {
 	token := newToken()
-	link.ID, link.ExpiresAt = memory.NewID("link"), s.Now().Add(life)
+	link.ID = memory.NewID("link")
+	link.ExpiresAt = s.Now().Add(life)
 	return s.options.BaseURL + link.Kind.Path(token), s.store.AddLink(ctx, link, hashOf(token))
 }
 
@@ -48,7 +49,8 @@ func (s *Service) Link(ctx context.Context, kind LinkKind, token string) (Link, 
 	}
 	setUp := false
 	if kind == SetupLink {
-		if setUp, err = s.store.AnyRealMember(ctx); err != nil {
+		setUp, err = s.store.AnyRealMember(ctx)
+		if err != nil {
 			return Link{}, err
 		}
 	}

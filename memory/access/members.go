@@ -63,7 +63,9 @@ func (s *Service) AddUser(ctx context.Context, slug, email, password string, rol
 }
 
 // place gives someone a role, whether or not they are a member yet.
-func (s *Service) place(ctx context.Context, workspace string, user User, isNew bool, role memory.Role) (memory.LoggedChange, error) {
+func (s *Service) place(
+	ctx context.Context, workspace string, user User, isNew bool, role memory.Role,
+) (memory.LoggedChange, error) {
 	happening, err := s.setRole(ctx, workspace, user.ID, role)
 	if memory.NotFound.Is(err) {
 		return s.admit(ctx, workspace, user, isNew, role, "Added as %s.")
@@ -87,9 +89,17 @@ func (s *Service) operatorsUser(ctx context.Context, email, password string) (us
 		return user, false, memory.Errorf(memory.Conflict,
 			"%s already has an account, which uses single sign-on. Give an empty password to add it as it is.", email)
 	case user.Confirmed:
-		return user, false, memory.Errorf(memory.Conflict, "%s already has an account, with another password. Give an empty password to add it as it is, or use `stale user reset-password` first.", email)
+		return user, false, memory.Errorf(
+			memory.Conflict,
+			"%s already has an account, with another password. Give an empty password to add it as it is, or use `stale user reset-password` first.",
+			email,
+		)
 	default:
-		return user, false, memory.Errorf(memory.Conflict, "%s already has an account, made through an invitation, so nothing shows that it belongs to the owner of that address. Send them a link from `stale user invite`, or use `stale user reset-password` first.", email)
+		return user, false, memory.Errorf(
+			memory.Conflict,
+			"%s already has an account, made through an invitation, so nothing shows that it belongs to the owner of that address. Send them a link from `stale user invite`, or use `stale user reset-password` first.",
+			email,
+		)
 	}
 }
 
@@ -114,7 +124,9 @@ func (s *Service) addUser(ctx context.Context, user User) error {
 }
 
 // admit makes someone a member, storing them first if they are new. The note takes the role.
-func (s *Service) admit(ctx context.Context, workspace string, user User, isNew bool, role memory.Role, note string) (none memory.LoggedChange, err error) {
+func (s *Service) admit(
+	ctx context.Context, workspace string, user User, isNew bool, role memory.Role, note string,
+) (none memory.LoggedChange, err error) {
 	members, err := s.roster(ctx, workspace)
 	if err != nil {
 		return none, err
@@ -146,7 +158,10 @@ func (s *Service) dropApprover(ctx context.Context, workspace, person string) (n
 }
 
 func errAlreadyMember(email string) error {
-	return memory.FieldErrorf(memory.Conflict, "email", "%s is already in this workspace. An admin can change their role on the People page.", email)
+	return memory.FieldErrorf(
+		memory.Conflict, "email",
+		"%s is already in this workspace. An admin can change their role on the People page.", email,
+	)
 }
 
 func (s *Service) ChangeRole(ctx context.Context, caller memory.Caller, user string, role memory.Role) error {
@@ -155,7 +170,9 @@ func (s *Service) ChangeRole(ctx context.Context, caller memory.Caller, user str
 	})
 }
 
-func (s *Service) setRole(ctx context.Context, workspace, user string, role memory.Role) (none memory.LoggedChange, err error) {
+func (s *Service) setRole(
+	ctx context.Context, workspace, user string, role memory.Role,
+) (none memory.LoggedChange, err error) {
 	if err := checkRole(role); err != nil {
 		return none, err
 	}
@@ -166,7 +183,9 @@ func (s *Service) setRole(ctx context.Context, workspace, user string, role memo
 	if member.Role == role {
 		return none, ErrUnchanged
 	}
-	happening := happened(VerbMemberChanged, member.Email, "Was %s, and is now %s.", withArticle(member.Role), withArticle(role))
+	happening := happened(
+		VerbMemberChanged, member.Email, "Was %s, and is now %s.", withArticle(member.Role), withArticle(role),
+	)
 	// The settings page lists no viewer among the approvers, so nobody would see one being kept there.
 	if role == memory.Viewer || member.Role == memory.Viewer {
 		dropped, err := s.dropApprover(ctx, workspace, member.Source())
@@ -193,7 +212,11 @@ func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user s
 		if err := s.store.RemoveMember(ctx, caller.WorkspaceID, user); err != nil || leaving {
 			return happened(VerbMemberRemoved, member.Email, "Left the workspace.%s", dropped), err
 		}
-		return happened(VerbMemberRemoved, member.Email, "Was %s.%s", withArticle(member.Role), dropped), s.store.EndSessions(ctx, user, "")
+		return happened(
+				VerbMemberRemoved, member.Email, "Was %s.%s", withArticle(member.Role), dropped,
+			), s.store.EndSessions(
+				ctx, user, "",
+			)
 	}
 	if leaving {
 		return s.record(ctx, caller, remove)
@@ -210,11 +233,16 @@ func (s *Service) stepDown(ctx context.Context, workspace, user string, to memor
 	}
 	member, in := members.withID(user)
 	if !in {
-		return member, memory.Errorf(memory.NotFound, "That person is not in this workspace. They may have been removed already.")
+		return member, memory.Errorf(
+			memory.NotFound, "That person is not in this workspace. They may have been removed already.",
+		)
 	}
 	deposed := member.Role == memory.Admin && to != memory.Admin
-	if deposed && !slices.ContainsFunc(members, func(m Member) bool { return m.Role == memory.Admin && m.UserID != user }) {
-		return member, memory.Errorf(memory.Conflict, "%s is the last admin of this workspace. Make someone else an admin first.", member.Email)
+	if deposed &&
+		!slices.ContainsFunc(members, func(m Member) bool { return m.Role == memory.Admin && m.UserID != user }) {
+		return member, memory.Errorf(
+			memory.Conflict, "%s is the last admin of this workspace. Make someone else an admin first.", member.Email,
+		)
 	}
 	if to == "" || to == memory.Viewer {
 		if err := s.memory.Review.ReleaseItems(ctx, workspace, member.Source()); err != nil {

@@ -17,7 +17,10 @@ func TestAddUserRefusesBadInputAndMakesNothing(t *testing.T) {
 		"slug": {"Not a slug", ana, password, "admin"}, "email": {"acme", "Ana <ana@example.com>", password, "admin"},
 		"password": {"acme", ana, "short", "admin"}, "role": {"acme", ana, password, "owner"},
 	} {
-		require.Equal(t, field, s.refused(memory.Invalid, errOf(s.AddUser(t.Context(), in[0], in[1], in[2], memory.Role(in[3])))).Details.Field)
+		require.Equal(
+			t, field,
+			s.refused(memory.Invalid, errOf(s.AddUser(t.Context(), in[0], in[1], in[2], memory.Role(in[3])))).Details.Field,
+		)
 	}
 	s.refused(memory.Invalid, errOf(s.AddUser(t.Context(), "acme", "\u212Aim@example.com", password, memory.Admin)))
 	s.refused(memory.NotFound, errOf(s.Operator(t.Context(), "acme")))
@@ -57,7 +60,9 @@ func TestTheLastAdminCannotGo(t *testing.T) {
 func TestAnInvitationWorksOnceAndExpires(t *testing.T) {
 	s := newSite(t)
 	accept := func(server *access.Service, token string) error {
-		return errOf(server.AcceptInvitation(t.Context(), token, access.Joiner{Email: "ignored@example.com", Password: password}))
+		return errOf(
+			server.AcceptInvitation(t.Context(), token, access.Joiner{Email: "ignored@example.com", Password: password}),
+		)
 	}
 	replaced, token := s.invite(s.admin, ben, memory.Admin), s.invite(s.admin, ben, memory.Viewer)
 	s.refused(memory.NotFound, accept(s.Service, replaced))
@@ -67,7 +72,11 @@ func TestAnInvitationWorksOnceAndExpires(t *testing.T) {
 	require.Equal(t, memory.Viewer, s.account(s.signIn(ben)).Memberships[0].Role)
 	s.refused(memory.Conflict, errOf(s.Invite(t.Context(), s.admin, ben, memory.Admin)))
 
-	withdrawn, late := s.invite(s.admin, "cy@example.com", memory.Member), s.invite(s.admin, "di@example.com", memory.Member)
+	withdrawn, late := s.invite(
+		s.admin, "cy@example.com", memory.Member,
+	), s.invite(
+		s.admin, "di@example.com", memory.Member,
+	)
 	open, err := s.Invitations(t.Context(), s.admin)
 	require.NoError(t, err)
 	s.refused(memory.NotFound, s.RevokeInvitation(t.Context(), s.add("beta", ana, memory.Admin), open[0].ID))
@@ -83,7 +92,10 @@ func TestAnInvitationTakesOverNoAccount(t *testing.T) {
 	token := s.invite(outsider, ana, memory.Member)
 	s.refused(memory.Conflict, errOf(s.AcceptInvitation(t.Context(), token, access.Joiner{Password: other})))
 	s.refused(memory.Unauthenticated, errOf(s.SignIn(t.Context(), ana, other, home)))
-	s.refused(memory.Forbidden, errOf(s.AcceptInvitation(t.Context(), token, access.Joiner{Account: s.account(s.signIn(ben))})))
+	s.refused(
+		memory.Forbidden,
+		errOf(s.AcceptInvitation(t.Context(), token, access.Joiner{Account: s.account(s.signIn(ben))})),
+	)
 
 	owner := s.signIn(ana)
 	joined, err := s.AcceptInvitation(t.Context(), token, access.Joiner{Account: s.account(owner)})
@@ -95,7 +107,9 @@ func TestAnInvitationTakesOverNoAccount(t *testing.T) {
 func TestAnAddressClaimedEarlyInheritsNothing(t *testing.T) {
 	s := newSite(t)
 	const cfo = "cfo@example.com"
-	squatter, err := s.AcceptInvitation(t.Context(), s.invite(s.add("beta", ben, memory.Admin), cfo, memory.Member), access.Joiner{Password: other})
+	squatter, err := s.AcceptInvitation(
+		t.Context(), s.invite(s.add("beta", ben, memory.Admin), cfo, memory.Member), access.Joiner{Password: other},
+	)
 	require.NoError(t, err)
 	require.NoError(t, s.Connect(t.Context(), s.account(squatter.SignedIn), claim("squatter", ben)))
 
@@ -128,7 +142,9 @@ func TestAFormerAdminKeepsNoWayBackIn(t *testing.T) {
 
 func TestChangesToPeopleAreLogged(t *testing.T) {
 	s := newSite(t)
-	joined, err := s.AcceptInvitation(t.Context(), s.invite(s.admin, ben, memory.Viewer), access.Joiner{Password: password})
+	joined, err := s.AcceptInvitation(
+		t.Context(), s.invite(s.admin, ben, memory.Viewer), access.Joiner{Password: password},
+	)
 	require.NoError(t, err)
 	id := s.account(joined.SignedIn).User.ID
 	for range 2 {
@@ -157,7 +173,12 @@ func TestOnlyOneSetUpLinkIsEverUsed(t *testing.T) {
 		require.Contains(t, link, "https://stale.example/setup/")
 		tokens = append(tokens, path.Base(link))
 	}
-	s.refused(memory.Conflict, errOf(s.SetUp(t.Context(), tokens[0], access.Joiner{Email: ana, Password: password}, access.NewWorkspace{Name: "Demo"})))
+	s.refused(
+		memory.Conflict,
+		errOf(
+			s.SetUp(t.Context(), tokens[0], access.Joiner{Email: ana, Password: password}, access.NewWorkspace{Name: "Demo"}),
+		),
+	)
 	require.Equal(t, 1, s.successes(len(tokens), func(server *access.Service, i int) error {
 		who := access.Joiner{Email: fmt.Sprintf("p%d@example.com", i), Password: password}
 		return errOf(server.SetUp(t.Context(), tokens[i], who, access.NewWorkspace{Name: fmt.Sprint("Team ", i)}))
@@ -173,7 +194,10 @@ func TestOnlyOneSetUpLinkIsEverUsed(t *testing.T) {
 func TestDeletingAWorkspaceTakesItsGraphAndKeys(t *testing.T) {
 	s := newSite(t)
 	s.add("acme", ben, memory.Member)
-	s.refused(memory.Forbidden, errOf(s.CreateWorkspace(t.Context(), s.account(s.signIn(ben)), access.NewWorkspace{Name: "Mine"})))
+	s.refused(
+		memory.Forbidden,
+		errOf(s.CreateWorkspace(t.Context(), s.account(s.signIn(ben)), access.NewWorkspace{Name: "Mine"})),
+	)
 	key := s.key("billing", true)
 	require.NoError(t, errOf(s.memory.Reports.Overview(t.Context(), s.admin, struct{}{})))
 	built, err := s.stores.Graphs.Position(t.Context(), s.admin.WorkspaceID)

@@ -24,9 +24,12 @@ func (s *Service) merge(ctx context.Context, from, into User) error {
 		}
 	}
 	for _, membership := range memberships {
-		err := s.record(ctx, membership.caller(from.actor(membership.Role)), func(ctx context.Context) (memory.LoggedChange, error) {
-			return s.moveMember(ctx, membership.ID, from, into)
-		})
+		err := s.record(
+			ctx, membership.caller(from.actor(membership.Role)),
+			func(ctx context.Context) (memory.LoggedChange, error) {
+				return s.moveMember(ctx, membership.ID, from, into)
+			},
+		)
 		if err != nil {
 			return err
 		}
@@ -68,7 +71,9 @@ func (s *Service) requireNoQuarantine(ctx context.Context, membership Membership
 	return err
 }
 
-func (s *Service) moveMember(ctx context.Context, workspace string, from, into User) (none memory.LoggedChange, err error) {
+func (s *Service) moveMember(
+	ctx context.Context, workspace string, from, into User,
+) (none memory.LoggedChange, err error) {
 	members, err := s.roster(ctx, workspace)
 	if err != nil {
 		return none, err

@@ -28,16 +28,23 @@ var (
 func cleanEmail(email string) (string, error) {
 	email = strings.TrimSpace(email)
 	parsed, err := mail.ParseAddress(email)
-	if err != nil || parsed.Address != email || len(email) > maxEmailLength || strings.ContainsFunc(email, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return "", memory.FieldErrorf(memory.Invalid, "email", "%.80q is not an email address that Stale can use. Give one in ASCII, such as ana@example.com.", email)
+	if err != nil || parsed.Address != email || len(email) > maxEmailLength ||
+		strings.ContainsFunc(email, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return "", memory.FieldErrorf(
+			memory.Invalid, "email",
+			"%.80q is not an email address that Stale can use. Give one in ASCII, such as ana@example.com.", email,
+		)
 	}
 	return strings.ToLower(email), nil
 }
 
 func cleanName(name string) (string, error) {
 	name = strings.Join(strings.Fields(name), " ")
-	if name == "" || utf8.RuneCountInString(name) > maxNameLength || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return "", memory.FieldErrorf(memory.Invalid, "name", "Give the workspace a name of 1 to %d printable characters.", maxNameLength)
+	if name == "" || utf8.RuneCountInString(name) > maxNameLength || !utf8.ValidString(name) ||
+		strings.ContainsFunc(name, unicode.IsControl) {
+		return "", memory.FieldErrorf(
+			memory.Invalid, "name", "Give the workspace a name of 1 to %d printable characters.", maxNameLength,
+		)
 	}
 	return name, nil
 }
@@ -49,14 +56,23 @@ func slugOf(name string) string {
 
 func checkSlug(slug string) error {
 	if !slugPattern.MatchString(slug) {
-		return memory.FieldErrorf(memory.Invalid, "slug", "%.60q cannot be a workspace's short name. Use 1 to %d lower-case letters, digits, - or _, such as acme.", slug, maxSlugLength)
+		return memory.FieldErrorf(
+			memory.Invalid, "slug",
+			"%.60q cannot be a workspace's short name. Use 1 to %d lower-case letters, digits, - or _, such as acme.",
+			slug, maxSlugLength,
+		)
 	}
 	return nil
 }
 
 func checkAgentName(name string) error {
 	if !agentPattern.MatchString(name) {
-		return memory.FieldErrorf(memory.Invalid, "agent", "%.80q cannot be an agent's name. Use 1 to 58 letters, digits or _ . - and start with a letter or digit, such as billing-agent.", name)
+		return memory.FieldErrorf(
+			memory.Invalid,
+			"agent",
+			"%.80q cannot be an agent's name. Use 1 to 58 letters, digits or _ . - and start with a letter or digit, such as billing-agent.",
+			name,
+		)
 	}
 	return nil
 }

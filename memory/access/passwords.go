@@ -53,7 +53,11 @@ type limit struct {
 // limits keeps a guesser from locking the owner out. One network cannot use up an address's
 // allowance, and a browser that has signed in before has an allowance of its own.
 func (s *Service) limits(user User, client Client) []limit {
-	if nonce, _, _ := strings.Cut(client.Device, "."); hmac.Equal([]byte(client.Device), []byte(s.deviceToken(user, nonce))) {
+	if nonce, _, _ := strings.Cut(
+		client.Device, ".",
+	); hmac.Equal(
+		[]byte(client.Device), []byte(s.deviceToken(user, nonce)),
+	) {
 		return []limit{{"device " + nonce, AttemptsPerClient}}
 	}
 	network := NetworkOf(client.Address)
@@ -74,7 +78,8 @@ func (s *Service) deviceToken(user User, nonce string) string {
 // NetworkOf treats an IPv6 /64 as one client, since a single machine is often given all of it.
 func NetworkOf(address string) string {
 	ip, err := netip.ParseAddr(address)
-	if ip = ip.Unmap(); err != nil || ip.Is4() {
+	ip = ip.Unmap()
+	if err != nil || ip.Is4() {
 		return ip.String()
 	}
 	return netip.PrefixFrom(ip, 64).Masked().String()
@@ -82,14 +87,19 @@ func NetworkOf(address string) string {
 
 // tryPassword counts the attempt first and gives it back if it was right, so that guesses sent at once are all counted.
 func (s *Service) tryPassword(ctx context.Context, user User, password string, limits []limit) error {
-	now, key := s.Now(), s.DerivedKey("attempts")
+	now := s.Now()
+	key := s.DerivedKey("attempts")
 	for _, l := range limits {
 		count, err := s.store.CountAttempt(ctx, keyedHash(key, l.bucket), now, now.Add(AttemptWindow))
 		if err != nil {
 			return err
 		}
 		if count > l.most {
-			return memory.Errorf(memory.TooMany, "There have been too many wrong passwords. Wait %.0f minutes, or use a browser on which you have signed in before.", AttemptWindow.Minutes())
+			return memory.Errorf(
+				memory.TooMany,
+				"There have been too many wrong passwords. Wait %.0f minutes, or use a browser on which you have signed in before.",
+				AttemptWindow.Minutes(),
+			)
 		}
 	}
 	if right, err := s.passwords.matches(ctx, password, user.PasswordHash); err != nil {
@@ -104,7 +114,9 @@ func (s *Service) tryPassword(ctx context.Context, user User, password string, l
 }
 
 // ChangePassword ends every session of the account, and starts a new one for this browser.
-func (s *Service) ChangePassword(ctx context.Context, account *Account, current, password string, client Client) (SignedIn, error) {
+func (s *Service) ChangePassword(
+	ctx context.Context, account *Account, current, password string, client Client,
+) (SignedIn, error) {
 	user := account.User
 	if err := s.ConfirmPassword(ctx, account, current); err != nil {
 		return SignedIn{}, memory.Join(err, checkPassword(password, user.Email))
@@ -113,7 +125,10 @@ func (s *Service) ChangePassword(ctx context.Context, account *Account, current,
 	if err != nil {
 		return SignedIn{}, err
 	}
-	err = s.changeAccount(ctx, user, false, "Changed their password.", func(ctx context.Context) error { return s.replacePassword(ctx, user, hash) })
+	err = s.changeAccount(
+		ctx, user, false, "Changed their password.",
+		func(ctx context.Context) error { return s.replacePassword(ctx, user, hash) },
+	)
 	if err != nil {
 		return SignedIn{}, err
 	}
@@ -142,7 +157,10 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 	}
 	user, err := s.userWithEmail(ctx, email)
 	if err != nil {
-		return instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "Nobody signs in as %s. Check the address, or use `stale user add`.", email))
+		return instead(
+			err, ErrNoRecord,
+			memory.Errorf(memory.NotFound, "Nobody signs in as %s. Check the address, or use `stale user add`.", email),
+		)
 	}
 	hash, err := s.passwords.hash(ctx, password, email)
 	if err != nil {
@@ -159,14 +177,19 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 
 func (s *Service) replacePassword(ctx context.Context, user User, hash string) error {
 	if err := s.store.ReplacePassword(ctx, user, hash); err != nil {
-		return instead(err, ErrNoRecord, memory.Errorf(memory.Conflict, "The password was changed a moment ago by another request. Try again."))
+		return instead(
+			err, ErrNoRecord,
+			memory.Errorf(memory.Conflict, "The password was changed a moment ago by another request. Try again."),
+		)
 	}
 	return s.store.EndSessions(ctx, user.ID, "")
 }
 
 // changeAccount makes a change that belongs to no one workspace, then logs it in each of the person's.
 // The change comes first, so that a stolen password can be replaced even while a ledger cannot be written.
-func (s *Service) changeAccount(ctx context.Context, user User, byOperator bool, note string, do func(context.Context) error) error {
+func (s *Service) changeAccount(
+	ctx context.Context, user User, byOperator bool, note string, do func(context.Context) error,
+) error {
 	memberships, err := s.store.Memberships(ctx, user.ID)
 	if err != nil {
 		return err

@@ -66,12 +66,20 @@ func TestAKnownBrowserGetsInWhileManyNetworksGuess(t *testing.T) {
 	s.add("acme", ben, memory.Member)
 	own, bens := s.signIn(ana).Device, s.signIn(ben).Device
 	for i := range access.AttemptsPerAddress {
-		s.refused(memory.Unauthenticated, errOf(s.SignIn(t.Context(), ana, other, access.Client{Address: fmt.Sprintf("198.51.100.%d", i)})))
+		s.refused(
+			memory.Unauthenticated,
+			errOf(s.SignIn(t.Context(), ana, other, access.Client{Address: fmt.Sprintf("198.51.100.%d", i)})),
+		)
 	}
 	for _, device := range []string{"", bens, own + "0"} {
-		s.refused(memory.TooMany, errOf(s.SignIn(t.Context(), ana, password, access.Client{Address: home.Address, Device: device})))
+		s.refused(
+			memory.TooMany,
+			errOf(s.SignIn(t.Context(), ana, password, access.Client{Address: home.Address, Device: device})),
+		)
 	}
-	require.NoError(t, errOf(s.second.SignIn(t.Context(), ana, password, access.Client{Address: home.Address, Device: own})))
+	require.NoError(
+		t, errOf(s.second.SignIn(t.Context(), ana, password, access.Client{Address: home.Address, Device: own})),
+	)
 }
 
 func TestSessionsEndAtOnceOnEveryServer(t *testing.T) {
@@ -99,8 +107,14 @@ func TestANewPasswordEndsEverySession(t *testing.T) {
 	s := newSite(t)
 	here, elsewhere := s.signIn(ana), s.signIn(ana)
 	before := s.account(here)
-	require.Equal(t, "current", s.refused(memory.Invalid, errOf(s.ChangePassword(t.Context(), before, other, other, home))).Details.Field)
-	require.Equal(t, "password", s.refused(memory.Invalid, errOf(s.ChangePassword(t.Context(), before, password, "short", home))).Details.Field)
+	require.Equal(
+		t, "current",
+		s.refused(memory.Invalid, errOf(s.ChangePassword(t.Context(), before, other, other, home))).Details.Field,
+	)
+	require.Equal(
+		t, "password",
+		s.refused(memory.Invalid, errOf(s.ChangePassword(t.Context(), before, password, "short", home))).Details.Field,
+	)
 
 	renewed, err := s.ChangePassword(t.Context(), before, password, other, home)
 	require.NoError(t, err)
@@ -109,7 +123,10 @@ func TestANewPasswordEndsEverySession(t *testing.T) {
 	s.account(renewed)
 	s.refused(memory.Unauthenticated, errOf(s.SignIn(t.Context(), ana, password, home)))
 	late := access.Session{ID: "late", Hash: []byte("late"), UserID: before.User.ID}
-	require.ErrorIs(t, s.stores.Ledger.AddSession(t.Context(), late, before.User.PasswordHash), access.ErrNoRecord, "a sign-in that checked the old password")
+	require.ErrorIs(
+		t, s.stores.Ledger.AddSession(t.Context(), late, before.User.PasswordHash), access.ErrNoRecord,
+		"a sign-in that checked the old password",
+	)
 
 	require.NoError(t, s.ResetPassword(t.Context(), ana, password))
 	s.requireEnded(renewed)
@@ -149,7 +166,11 @@ func TestAGuessablePasswordCannotBeChosenButAStoredOneWorks(t *testing.T) {
 
 	encode := base64.RawStdEncoding.EncodeToString
 	salt := []byte("sixteen bytes ok")
-	hash := "$argon2id$v=19$m=8,t=1,p=1$" + encode(salt) + "$" + encode(argon2.IDKey([]byte("password"), salt, 1, 8, 1, 32))
+	hash := "$argon2id$v=19$m=8,t=1,p=1$" + encode(
+		salt,
+	) + "$" + encode(
+		argon2.IDKey([]byte("password"), salt, 1, 8, 1, 32),
+	)
 	require.NoError(t, s.stores.Ledger.AddUser(ctx, access.User{ID: "u_old", Email: ben, PasswordHash: hash}))
 	require.NoError(t, errOf(s.SignIn(ctx, ben, "password", home)))
 	require.NoError(t, errOf(s.AddUser(ctx, "acme", ben, "password", memory.Member)))

@@ -114,7 +114,10 @@ func (s *Service) connect(ctx context.Context, user User, claim Claim) error {
 	identity.UserID = user.ID
 	taken := memory.Errorf(memory.Conflict, "That %s account already signs in to a Stale account, or yours is "+
 		"connected to another. Use a different one, or disconnect first.", claim.Label)
-	return s.changeAccount(ctx, user, false, "Connected "+claim.Label+" as a way to sign in.", func(ctx context.Context) error {
-		return instead(s.store.AddIdentity(ctx, identity), ErrTaken, taken)
-	})
+	return s.changeAccount(
+		ctx, user, false, "Connected "+claim.Label+" as a way to sign in.",
+		func(ctx context.Context) error {
+			return instead(s.store.AddIdentity(ctx, identity), ErrTaken, taken)
+		},
+	)
 }

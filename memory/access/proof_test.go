@@ -56,13 +56,21 @@ func TestTwoAccountsFromAnOlderVersionAreJoined(t *testing.T) {
 	ctx := t.Context()
 	beta := s.add("beta", ben, memory.Admin)
 	require.NoError(t, s.stores.Ledger.AddUser(ctx, access.User{ID: "u_twin", Email: ana, Confirmed: true}))
-	require.NoError(t, s.stores.Ledger.AddIdentity(ctx, access.Identity{Issuer: "https://id.example", Subject: "1", UserID: "u_twin"}))
+	require.NoError(
+		t,
+		s.stores.Ledger.AddIdentity(ctx, access.Identity{Issuer: "https://id.example", Subject: "1", UserID: "u_twin"}),
+	)
 	require.NoError(t, s.stores.Ledger.SaveMember(ctx, beta.WorkspaceID, "u_twin", memory.Member, s.Now()))
 	in := access.Arrival{Claim: claim("1", ana)}
 	twin, err := s.arrive(in).In("beta")
 	require.NoError(t, err)
 	s.chooseApprovers(beta, twin.Source)
-	require.NoError(t, errOf(s.memory.Nodes.Remember(ctx, twin, nodes.Statement{Kind: graph.Fact, Content: "It is so.", SourceID: twin.Source})))
+	require.NoError(
+		t,
+		errOf(
+			s.memory.Nodes.Remember(ctx, twin, nodes.Statement{Kind: graph.Fact, Content: "It is so.", SourceID: twin.Source}),
+		),
+	)
 
 	account := s.account(s.signIn(ana))
 	s.refused(memory.Conflict, s.Connect(ctx, s.account(s.signIn(ben)), in.Claim))

@@ -23,7 +23,9 @@ type Claim struct {
 
 func (c Claim) identity() (Identity, error) {
 	if c.Subject == "" || c.Subject != memory.Storable(c.Subject, 255) {
-		return Identity{}, memory.Errorf(memory.Forbidden, "%s did not say which account signed in. Tell whoever runs Stale.", c.Label)
+		return Identity{}, memory.Errorf(
+			memory.Forbidden, "%s did not say which account signed in. Tell whoever runs Stale.", c.Label,
+		)
 	}
 	return Identity{Issuer: c.Issuer, Subject: c.Subject, Label: c.Label, Email: c.verifiedEmail()}, nil
 }
@@ -58,12 +60,18 @@ type Domain struct {
 func (d *Domain) UnmarshalText(text []byte) error {
 	name, grant, _ := strings.Cut(strings.ToLower(strings.TrimSpace(string(text))), "=")
 	slug, role, hasRole := strings.Cut(grant, ":")
-	if *d = (Domain{name, slug, memory.Role(role)}); !hasRole {
+	*d = (Domain{name, slug, memory.Role(role)})
+	if !hasRole {
 		d.Role = memory.Viewer
 	}
 	_, err := cleanEmail("someone@" + name)
-	if err != nil || strings.Contains(name, "*") || checkSlug(slug) != nil || d.Role != memory.Viewer && d.Role != memory.Member {
-		return memory.Errorf(memory.Invalid, "%.80q is not an allowed domain. Write example.com=WORKSPACE for viewers, or example.com=WORKSPACE:member", text)
+	if err != nil || strings.Contains(name, "*") || checkSlug(slug) != nil ||
+		d.Role != memory.Viewer && d.Role != memory.Member {
+		return memory.Errorf(
+			memory.Invalid,
+			"%.80q is not an allowed domain. Write example.com=WORKSPACE for viewers, or example.com=WORKSPACE:member",
+			text,
+		)
 	}
 	return nil
 }
@@ -137,7 +145,12 @@ func (s *Service) welcome(ctx context.Context, in Arrival, identity Identity, do
 	if expected, err := s.expects(ctx, user, domains, in.Next); err != nil {
 		return User{}, err
 	} else if !expected {
-		return User{}, memory.Errorf(memory.Forbidden, "%s has no access to Stale through %s. If you already sign in under another address, do that and connect %[2]s under Account. If not, ask an admin to invite this address, and open the link.", user.Email, identity.Label)
+		return User{}, memory.Errorf(
+			memory.Forbidden,
+			"%s has no access to Stale through %s. If you already sign in under another address, do that and connect %[2]s under Account. If not, ask an admin to invite this address, and open the link.",
+			user.Email,
+			identity.Label,
+		)
 	}
 	identity.UserID = user.ID
 	err := s.store.InTransaction(ctx, func(ctx context.Context) error {
@@ -172,7 +185,8 @@ func (s *Service) expects(ctx context.Context, user User, domains []Domain, next
 
 // openTo is false for someone who was removed, and for an address that a member already has.
 func (s *Service) openTo(ctx context.Context, user User, domain Domain) (workspace Workspace, open bool, err error) {
-	if workspace, err = s.store.WorkspaceWithSlug(ctx, domain.Slug); err != nil {
+	workspace, err = s.store.WorkspaceWithSlug(ctx, domain.Slug)
+	if err != nil {
 		s.warnIf(err, "an allowed domain's workspace could not be found: "+domain.Slug)
 		return workspace, false, instead(err, ErrNoRecord, nil)
 	}
@@ -189,14 +203,20 @@ func (s *Service) joinByDomain(ctx context.Context, user User, domain Domain) er
 	if !open {
 		return err
 	}
-	return s.record(ctx, workspace.caller(user.actor(domain.Role)), func(ctx context.Context) (none memory.LoggedChange, err error) {
-		if _, open, err := s.openTo(ctx, user, domain); err != nil {
-			return none, err
-		} else if !open {
-			return none, ErrUnchanged
-		}
-		return s.admit(ctx, workspace.ID, user, false, domain.Role, "Joined as %s, with a verified address in an allowed domain.")
-	})
+	return s.record(
+		ctx, workspace.caller(user.actor(domain.Role)),
+		func(ctx context.Context) (none memory.LoggedChange, err error) {
+			if _, open, err := s.openTo(ctx, user, domain); err != nil {
+				return none, err
+			} else if !open {
+				return none, ErrUnchanged
+			}
+			return s.admit(
+				ctx, workspace.ID, user, false, domain.Role,
+				"Joined as %s, with a verified address in an allowed domain.",
+			)
+		},
+	)
 }
 
 func (s *Service) Identities(ctx context.Context, account *Account) ([]Identity, error) {
@@ -221,10 +241,13 @@ func (s *Service) Disconnect(ctx context.Context, account *Account, issuer, pass
 	if !connected {
 		return memory.Errorf(memory.NotFound, "That provider is not connected to your account.")
 	}
-	return s.changeAccount(ctx, account.User, false, "Disconnected "+identity.Label+" as a way to sign in.", func(ctx context.Context) error {
-		if err := s.store.RemoveIdentities(ctx, account.User.ID, issuer); err != nil {
-			return err
-		}
-		return s.EndOtherSessions(ctx, account)
-	})
+	return s.changeAccount(
+		ctx, account.User, false, "Disconnected "+identity.Label+" as a way to sign in.",
+		func(ctx context.Context) error {
+			if err := s.store.RemoveIdentities(ctx, account.User.ID, issuer); err != nil {
+				return err
+			}
+			return s.EndOtherSessions(ctx, account)
+		},
+	)
 }

@@ -55,7 +55,10 @@ func TestAnAllowedDomainAdmitsOnce(t *testing.T) {
 	s := newSite(t)
 	account := s.arrive(access.Arrival{Claim: claim("1", "Ben@Example.com"), Domains: allowed})
 	require.Equal(t, memory.Member, account.Memberships[0].Role)
-	require.Equal(t, account.User, s.arrive(access.Arrival{Claim: claim("1", "renamed@example.com"), Domains: allowed}).User, "the subject names the account")
+	require.Equal(
+		t, account.User, s.arrive(access.Arrival{Claim: claim("1", "renamed@example.com"), Domains: allowed}).User,
+		"the subject names the account",
+	)
 	s.refused(memory.Forbidden, errOf(s.SignInWith(t.Context(), access.Arrival{Claim: claim("2", ben), Domains: allowed})))
 
 	require.NoError(t, s.RemoveMember(t.Context(), s.admin, account.User.ID))

@@ -55,8 +55,11 @@ func Fingerprint(secret []byte) string {
 }
 
 func checkSecret(secret, origin string) ([]byte, error) {
-	if secret = strings.TrimSpace(secret); len(secret) < minSecretLength {
-		return nil, fmt.Errorf("%s is shorter than %d characters; make one with `openssl rand -hex 32`", origin, minSecretLength)
+	secret = strings.TrimSpace(secret)
+	if len(secret) < minSecretLength {
+		return nil, fmt.Errorf(
+			"%s is shorter than %d characters; make one with `openssl rand -hex 32`", origin, minSecretLength,
+		)
 	}
 	return []byte(secret), nil
 }

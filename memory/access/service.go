@@ -104,7 +104,9 @@ func RequireAdmin(caller memory.Caller) error {
 }
 
 func errNotAdmin() error {
-	return memory.Errorf(memory.Forbidden, "Only an admin of the workspace can manage its people, keys and settings. Ask one of them.")
+	return memory.Errorf(
+		memory.Forbidden, "Only an admin of the workspace can manage its people, keys and settings. Ask one of them.",
+	)
 }
 
 func requirePerson(caller memory.Caller) error {

@@ -45,7 +45,9 @@ type Account struct {
 
 // ErrSignedOut is the refusal for a session that is missing, ended or expired.
 func ErrSignedOut() error {
-	return memory.Errorf(memory.Unauthenticated, "You are not signed in, or your session has ended. Sign in and try again.")
+	return memory.Errorf(
+		memory.Unauthenticated, "You are not signed in, or your session has ended. Sign in and try again.",
+	)
 }
 
 // Account checks a session's token, in one query.
@@ -78,9 +80,16 @@ func (a *Account) In(slug string) (memory.Caller, error) {
 	case slug == "" && at < 0:
 		return memory.Caller{}, memory.Errorf(memory.Forbidden, "You belong to no workspace. Ask an admin for an invitation.")
 	case slug == "" && len(a.Memberships) > 1:
-		return memory.Caller{}, memory.Errorf(memory.Invalid, "You belong to several workspaces. Name one in the X-Stale-Workspace header, such as %s.", a.Memberships[0].Slug)
+		return memory.Caller{}, memory.Errorf(
+			memory.Invalid, "You belong to several workspaces. Name one in the X-Stale-Workspace header, such as %s.",
+			a.Memberships[0].Slug,
+		)
 	case at < 0:
-		return memory.Caller{}, memory.Errorf(memory.NotFound, "You belong to no workspace called %.60q. Check the address, or ask one of its admins for an invitation.", slug)
+		return memory.Caller{}, memory.Errorf(
+			memory.NotFound,
+			"You belong to no workspace called %.60q. Check the address, or ask one of its admins for an invitation.",
+			slug,
+		)
 	}
 	membership := a.Memberships[at]
 	caller := membership.caller(a.User.actor(membership.Role))
@@ -89,11 +98,20 @@ func (a *Account) In(slug string) (memory.Caller, error) {
 }
 
 func (s *Service) startSession(ctx context.Context, user User, method string, client Client) (SignedIn, error) {
-	now, token := s.Now(), newToken()
+	now := s.Now()
+	token := newToken()
 	s.warnIf(s.store.Sweep(ctx, now), "expired sessions were not deleted")
 	err := s.store.AddSession(ctx, Session{
-		ID: memory.NewID("ses"), Hash: hashOf(token), UserID: user.ID, Method: method, CreatedAt: now, ExpiresAt: now.Add(SessionLifetime),
-		Address: memory.Storable(client.Address, 64), Browser: memory.Storable(client.Browser, 400),
+		ID: memory.NewID(
+			"ses",
+		),
+		Hash:      hashOf(token),
+		UserID:    user.ID,
+		Method:    method,
+		CreatedAt: now,
+		ExpiresAt: now.Add(SessionLifetime),
+		Address:   memory.Storable(client.Address, 64),
+		Browser:   memory.Storable(client.Browser, 400),
 	}, user.PasswordHash)
 	if err != nil {
 		return SignedIn{}, instead(err, ErrNoRecord, errWrongPassword())

@@ -41,7 +41,15 @@ func TestNoSecretIsStoredAsItIs(t *testing.T) {
 	require.NoError(t, err)
 	const mistyped = "a-password@in-the-wrong.field"
 	s.refused(memory.Unauthenticated, errOf(s.SignIn(t.Context(), mistyped, other, home)))
-	secrets := []string{password, mistyped, demo.Key, path.Base(demo.SignInURL), s.key("billing", true).Secret, s.signIn(ana).Token, s.invite(s.admin, ben, memory.Member)}
+	secrets := []string{
+		password,
+		mistyped,
+		demo.Key,
+		path.Base(demo.SignInURL),
+		s.key("billing", true).Secret,
+		s.signIn(ana).Token,
+		s.invite(s.admin, ben, memory.Member),
+	}
 
 	conn, dump := s.connect(), ""
 	for _, table := range s.lines(conn, `SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()`) {

@@ -30,29 +30,46 @@ func (a *Account) MayCreateWorkspace() bool {
 
 func (s *Service) CreateWorkspace(ctx context.Context, account *Account, in NewWorkspace) (Workspace, error) {
 	if !account.MayCreateWorkspace() {
-		return Workspace{}, memory.Errorf(memory.Forbidden, "Only an admin of a workspace can create another. Ask one, or whoever runs Stale.")
+		return Workspace{}, memory.Errorf(
+			memory.Forbidden, "Only an admin of a workspace can create another. Ask one, or whoever runs Stale.",
+		)
 	}
 	return s.found(ctx, account.User, in, func(context.Context) error { return nil })
 }
 
 // found makes a workspace with its first admin. first shares the transaction of the ledger's first entry.
-func (s *Service) found(ctx context.Context, admin User, in NewWorkspace, first func(context.Context) error) (Workspace, error) {
+func (s *Service) found(
+	ctx context.Context, admin User, in NewWorkspace, first func(context.Context) error,
+) (Workspace, error) {
 	workspace, err := in.workspace()
 	if err != nil {
 		return Workspace{}, err
 	}
 	if err := s.store.ClaimWorkspace(ctx, workspace); err != nil {
-		return Workspace{}, instead(err, ErrTaken, memory.FieldErrorf(memory.Conflict, "slug", "The short name %s is taken. Choose another.", workspace.Slug))
+		return Workspace{}, instead(
+			err, ErrTaken,
+			memory.FieldErrorf(memory.Conflict, "slug", "The short name %s is taken. Choose another.", workspace.Slug),
+		)
 	}
-	err = s.record(ctx, workspace.caller(admin.actor(memory.Admin)), func(ctx context.Context) (memory.LoggedChange, error) {
-		if err := first(ctx); err != nil {
-			return memory.LoggedChange{}, err
-		}
-		return happened(VerbWorkspaceCreated, workspace.Name, "%s is its first admin.", admin.Email), s.store.SaveMember(ctx, workspace.ID, admin.ID, memory.Admin, s.Now())
-	})
+	err = s.record(
+		ctx, workspace.caller(admin.actor(memory.Admin)),
+		func(ctx context.Context) (memory.LoggedChange, error) {
+			if err := first(ctx); err != nil {
+				return memory.LoggedChange{}, err
+			}
+			return happened(
+					VerbWorkspaceCreated, workspace.Name, "%s is its first admin.", admin.Email,
+				), s.store.SaveMember(
+					ctx, workspace.ID, admin.ID, memory.Admin, s.Now(),
+				)
+		},
+	)
 	if err != nil {
 		// The ledger needs the workspace's row to exist first, so the two cannot share a transaction.
-		s.warnIf(s.store.DeleteUnusedWorkspace(context.WithoutCancel(ctx), workspace.ID), "an empty workspace was left behind")
+		s.warnIf(
+			s.store.DeleteUnusedWorkspace(context.WithoutCancel(ctx), workspace.ID),
+			"an empty workspace was left behind",
+		)
 		return Workspace{}, err
 	}
 	return workspace, nil
@@ -62,7 +79,10 @@ func (s *Service) ensureWorkspace(ctx context.Context, slug string) (Workspace, 
 	if err := checkSlug(slug); err != nil {
 		return Workspace{}, err
 	}
-	if err := s.store.ClaimWorkspace(ctx, Workspace{ID: memory.NewID("ws"), Slug: slug, Name: slug}); err != nil && !errors.Is(err, ErrTaken) {
+	if err := s.store.ClaimWorkspace(
+		ctx, Workspace{ID: memory.NewID("ws"), Slug: slug, Name: slug},
+	); err != nil &&
+		!errors.Is(err, ErrTaken) {
 		return Workspace{}, err
 	}
 	return s.store.WorkspaceWithSlug(ctx, slug)
@@ -75,7 +95,13 @@ func (s *Service) Operator(ctx context.Context, slug string) (memory.Caller, err
 	}
 	workspace, err := s.store.WorkspaceWithSlug(ctx, slug)
 	if err != nil {
-		return memory.Caller{}, instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "There is no workspace called %s. Check the name, or create it with `stale user add`.", slug))
+		return memory.Caller{}, instead(
+			err, ErrNoRecord,
+			memory.Errorf(
+				memory.NotFound,
+				"There is no workspace called %s. Check the name, or create it with `stale user add`.", slug,
+			),
+		)
 	}
 	return workspace.caller(memory.Operator()), nil
 }
@@ -91,7 +117,11 @@ func (s *Service) RenameWorkspace(ctx context.Context, caller memory.Caller, nam
 		if err != nil {
 			return none, err
 		}
-		return happened(VerbWorkspaceRenamed, name, "Was called %s.", old.Name), instead(s.store.RenameWorkspace(ctx, caller.WorkspaceID, name), ErrNoRecord, ErrUnchanged)
+		return happened(
+				VerbWorkspaceRenamed, name, "Was called %s.", old.Name,
+			), instead(
+				s.store.RenameWorkspace(ctx, caller.WorkspaceID, name), ErrNoRecord, ErrUnchanged,
+			)
 	})
 }
 
@@ -105,7 +135,10 @@ func (s *Service) DeleteWorkspace(ctx context.Context, caller memory.Caller, typ
 		return instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "This workspace no longer exists."))
 	}
 	if strings.TrimSpace(typedName) != workspace.Name {
-		return memory.FieldErrorf(memory.Invalid, "confirm", "That is not the workspace's name, so nothing was deleted. Type %s exactly.", workspace.Name)
+		return memory.FieldErrorf(
+			memory.Invalid, "confirm", "That is not the workspace's name, so nothing was deleted. Type %s exactly.",
+			workspace.Name,
+		)
 	}
 	// A graph is rebuilt from its ledger, so dropping it first loses nothing, and shows that it can be dropped.
 	if err := s.memory.Forget(ctx, caller.WorkspaceID); err != nil {

@@ -65,7 +65,9 @@ func (d Date) NeedsOrder() bool { return d.needsOrder }
 
 // Parts returns the year as it was written, the month and the day, whether or not there is such a day.
 func (d Date) Parts(order Order) (year string, month, day int) {
-	first, second, third := d.numbers[0], d.numbers[1], d.numbers[2]
+	first := d.numbers[0]
+	second := d.numbers[1]
+	third := d.numbers[2]
 	switch {
 	case !d.needsOrder || order == YearFirst:
 		return first, number(second), number(third)

@@ -55,7 +55,8 @@ func (a *API) JSON(ctx context.Context, method, target string, body, into any) (
 	var contentType string
 	if body != nil {
 		var err error
-		if encoded, err = json.Marshal(body); err != nil {
+		encoded, err = json.Marshal(body)
+		if err != nil {
 			return nil, err
 		}
 		contentType = "application/json"
@@ -92,7 +93,8 @@ func (a *API) Do(ctx context.Context, method, target, contentType string, body [
 		if contentType != "" {
 			request.Header.Set("Content-Type", contentType)
 		}
-		if atHome = atHome && sameOrigin(home, address); atHome {
+		atHome = atHome && sameOrigin(home, address)
+		if atHome {
 			maps.Copy(request.Header, a.header)
 		}
 		answer, err := a.send(request)
@@ -100,7 +102,8 @@ func (a *API) Do(ctx context.Context, method, target, contentType string, body [
 		if !failed || failure.Status/100 != 3 || failure.Header.Get("Location") == "" {
 			return answer, a.explain(err, atHome)
 		}
-		if address, err = address.Parse(failure.Header.Get("Location")); err != nil || method != http.MethodGet && !sameOrigin(home, address) {
+		address, err = address.Parse(failure.Header.Get("Location"))
+		if err != nil || method != http.MethodGet && !sameOrigin(home, address) {
 			return nil, failure
 		}
 	}
@@ -122,7 +125,12 @@ func (a *API) send(request *http.Request) (*Answer, error) {
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode/100 != 2 {
 		complaint, _ := io.ReadAll(io.LimitReader(response.Body, maxComplaint))
-		return nil, &StatusError{Host: request.URL.Host, Status: response.StatusCode, Header: response.Header, Body: complaint}
+		return nil, &StatusError{
+			Host:   request.URL.Host,
+			Status: response.StatusCode,
+			Header: response.Header,
+			Body:   complaint,
+		}
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxAnswer+1))
 	switch {

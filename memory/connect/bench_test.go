@@ -43,7 +43,10 @@ func backfill(b *testing.B, read bool) {
 		for n := 0; counts.Total < w.posts || read && counts.Waiting > 0; n++ {
 			time.Sleep(250 * time.Millisecond)
 			sent := time.Now()
-			_, err := w.service.Deliver(b.Context(), "forum", ref.ID, http.Header{"Secret": {"secret-of-the-hook"}}, []byte("ping"+strconv.Itoa(n)))
+			_, err := w.service.Deliver(
+				b.Context(), "forum", ref.ID, http.Header{"Secret": {"secret-of-the-hook"}},
+				[]byte("ping"+strconv.Itoa(n)),
+			)
 			require.NoError(b, err)
 			slowest, most = max(slowest, time.Since(sent)), max(most, liveHeapMB())
 			counts, err = w.Stores.Ledger.CountMessages(b.Context(), w.Reviewer.WorkspaceID, 2*w.posts)

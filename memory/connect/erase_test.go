@@ -26,8 +26,11 @@ func TestNoSyncOrDeliveryBringsAnErasedSourceBack(t *testing.T) {
 		// The cursor never moves, so each pull fetches everything again.
 		page.Cursor, page.More = "0", false
 		page.Messages[0] = connect.Message{
-			ID: "post-" + word, Place: connect.Place{ID: "a", Name: "About " + word, URL: "https://example.com/" + word}, URL: "https://example.com/post/" + word,
-			Author: connect.Author{ID: word, Name: word}, Text: "The door code for the warehouse is " + word + ".",
+			ID:     "post-" + word,
+			Place:  connect.Place{ID: "a", Name: "About " + word, URL: "https://example.com/" + word},
+			URL:    "https://example.com/post/" + word,
+			Author: connect.Author{ID: word, Name: word},
+			Text:   "The door code for the warehouse is " + word + ".",
 		}
 		return false
 	})
@@ -42,13 +45,20 @@ func TestNoSyncOrDeliveryBringsAnErasedSourceBack(t *testing.T) {
 	read(connect.LanePull)
 	outsider := memorytest.Must(w.World, w.Review.List, w.Reviewer, review.ListQuery{}).Items[0].Source.ID
 	var regrade trust.BulkChange
-	regrade.IDs, regrade.Step, regrade.Whole, regrade.Reason = []string{outsider}, trust.StepQuarantine, trust.GroupSender, "It is "+word
+	regrade.IDs, regrade.Step, regrade.Whole, regrade.Reason = []string{
+		outsider,
+	}, trust.StepQuarantine, trust.GroupSender, "It is "+word
 	regrade.Basis = memorytest.Must(w.World, w.Trust.PreviewMany, w.Reviewer, regrade.Selection).Basis
 	memorytest.Must(w.World, w.Trust.ChangeMany, w.Reviewer, regrade)
 	w.Settle()
-	require.Subset(t, w.Holding(word), []string{"ledger", "messages", "message_claims", "review_items", memorytest.InGraph, memorytest.InSavedFile})
+	require.Subset(
+		t, w.Holding(word),
+		[]string{"ledger", "messages", "message_claims", "review_items", memorytest.InGraph, memorytest.InSavedFile},
+	)
 
-	erased := memorytest.Must(w.World, w.Erase.Source, w.Reviewer, erase.Request{ID: outsider, Reason: "Asked for by its subject."})
+	erased := memorytest.Must(
+		w.World, w.Erase.Source, w.Reviewer, erase.Request{ID: outsider, Reason: "Asked for by its subject."},
+	)
 	require.Equal(t, erase.Extent{ReviewItems: 1, Messages: 1, Names: 2}, erased.Erased)
 	require.True(t, erased.Source.Quarantined)
 

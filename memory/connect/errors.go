@@ -13,7 +13,10 @@ import (
 )
 
 // ErrUnsigned refuses a delivery whose signature is missing, wrong or too old.
-var ErrUnsigned = memory.Errorf(memory.Unauthenticated, "The delivery's signature is missing, wrong or too old. Check that both sides have the same secret and the right time.")
+var ErrUnsigned = memory.Errorf(
+	memory.Unauthenticated,
+	"The delivery's signature is missing, wrong or too old. Check that both sides have the same secret and the right time.",
+)
 
 // RateLimitError asks for the same call again after Wait.
 type RateLimitError struct{ Wait time.Duration }
@@ -68,7 +71,10 @@ func RetryAfter(header http.Header, now time.Time) time.Duration {
 	if moment, err := http.ParseTime(value); err == nil {
 		return max(moment.Sub(now), 0)
 	}
-	if reset, err := strconv.ParseUint(header.Get("X-Ratelimit-Reset"), 10, 32); err == nil && header.Get("X-Ratelimit-Remaining") == "0" {
+	if reset, err := strconv.ParseUint(
+		header.Get("X-Ratelimit-Reset"), 10, 32,
+	); err == nil &&
+		header.Get("X-Ratelimit-Remaining") == "0" {
 		return max(time.Unix(int64(reset), 0).Sub(now), time.Second)
 	}
 	return time.Minute

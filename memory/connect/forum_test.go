@@ -55,7 +55,11 @@ func (forum) Verify(session *connect.Session, delivery connect.Delivery) (connec
 }
 
 func forumGet(ctx context.Context, session *connect.Session, path string, into any) error {
-	_, err := session.API(session.Values["url"], http.Header{"Token": {session.Values["token"]}}).JSON(ctx, http.MethodGet, path, nil, into)
+	_, err := session.API(
+		session.Values["url"], http.Header{"Token": {session.Values["token"]}},
+	).JSON(
+		ctx, http.MethodGet, path, nil, into,
+	)
 	return err
 }
 
@@ -94,7 +98,9 @@ func (forum) Places(_ context.Context, _ *connect.Session, cursor string) ([]con
 	return []connect.Place{{ID: "b", Name: "Billing"}}, "", nil
 }
 
-func (forum) Pull(ctx context.Context, session *connect.Session, place connect.Place, cursor string) (page connect.Page, err error) {
+func (forum) Pull(
+	ctx context.Context, session *connect.Session, place connect.Place, cursor string,
+) (page connect.Page, err error) {
 	err = forumGet(ctx, session, "/"+place.ID+"?from="+cmp.Or(cursor, "0"), &page)
 	return page, err
 }
@@ -104,7 +110,11 @@ func (forum) Import(_ context.Context, _ *connect.Session, archive fs.FS, cursor
 	at, _ := strconv.Atoi(cursor)
 	names, _ := fs.Glob(archive, "*")
 	text, err := fs.ReadFile(archive, names[at])
-	return connect.Page{Batch: connect.Batch{Messages: []connect.Message{{ID: names[at], Text: string(text)}}}, Cursor: strconv.Itoa(at + 1), More: at+1 < len(names)}, err
+	return connect.Page{
+		Batch:  connect.Batch{Messages: []connect.Message{{ID: names[at], Text: string(text)}}},
+		Cursor: strconv.Itoa(at + 1),
+		More:   at+1 < len(names),
+	}, err
 }
 
 // world is a workspace, and the forum's server.
@@ -127,8 +137,16 @@ type world struct {
 
 func newWorld(tb testing.TB) *world {
 	stores := memorytest.NewStores(tb)
-	w := &world{World: &memorytest.World{Services: stores.Service(tb, services.Options{}), T: tb, Stores: stores}, posts: 5, pageSize: 2}
-	w.inbox, w.people = stores.Inbox(tb, w.Services, ingest.Options{}), access.New(stores.Ledger, w.Services, access.Options{CheapPasswords: true})
+	w := &world{
+		World:    &memorytest.World{Services: stores.Service(tb, services.Options{}), T: tb, Stores: stores},
+		posts:    5,
+		pageSize: 2,
+	}
+	w.inbox, w.people = stores.Inbox(
+		tb, w.Services, ingest.Options{},
+	), access.New(
+		stores.Ledger, w.Services, access.Options{CheapPasswords: true},
+	)
 	w.Reviewer = w.admin("acme")
 	w.Agent, w.service = w.As(memory.Agent("billing", memory.Member, true)), w.server(w.people)
 	server := httptest.NewServer(w)
@@ -146,9 +164,14 @@ func (w *world) admin(slug string) memory.Caller {
 // server is one more on the same stores. It works no jobs until it is started.
 func (w *world) server(people *access.Service) *connect.Service {
 	service := connect.New(w.Services, people, w.inbox, w.Stores.Ledger, connect.Options{
-		Failed:     func(string) { w.failures.Add(1) },
-		Connectors: []connect.Connector{forum{}, webhook.Connector{}}, Network: connecttest.Loopback(), Tick: 20 * time.Millisecond,
-		Log: slog.New(slog.NewTextHandler(w.T.Output(), nil)),
+		Failed: func(string) { w.failures.Add(1) },
+		Connectors: []connect.Connector{
+			forum{},
+			webhook.Connector{},
+		},
+		Network: connecttest.Loopback(),
+		Tick:    20 * time.Millisecond,
+		Log:     slog.New(slog.NewTextHandler(w.T.Output(), nil)),
 	})
 	w.T.Cleanup(service.Close)
 	return service
@@ -172,8 +195,12 @@ func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	w.mu.Unlock()
 	for i := from; i < to; i++ {
 		page.Messages = append(page.Messages, connect.Message{
-			ID: fmt.Sprint(board, i), Place: connect.Place{ID: board}, Author: connect.Author{ID: fmt.Sprint("u", i%50), Team: i%5 != 4},
-			Text: fmt.Sprintf("Order %s-%d ships with %d crates.", board, i, i%90+2),
+			ID: fmt.Sprint(
+				board, i,
+			),
+			Place:  connect.Place{ID: board},
+			Author: connect.Author{ID: fmt.Sprint("u", i%50), Team: i%5 != 4},
+			Text:   fmt.Sprintf("Order %s-%d ships with %d crates.", board, i, i%90+2),
 		})
 	}
 	if intercept == nil || !intercept(out, r, &page) {
@@ -197,7 +224,11 @@ func (w *world) pages() (asked []string) {
 
 func (w *world) add(places ...string) connect.Ref {
 	return connect.Ref{ID: memorytest.Must(w.World, w.service.Create, w.Reviewer, connect.NewIntegration{
-		Type: "forum", Name: "Our forum", Secret: "secret-of-the-hook", Settings: connect.Values{"url": w.url, "token": forumToken}, Places: places,
+		Type:     "forum",
+		Name:     "Our forum",
+		Secret:   "secret-of-the-hook",
+		Settings: connect.Values{"url": w.url, "token": forumToken},
+		Places:   places,
 	}).ID}
 }
 

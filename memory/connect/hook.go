@@ -37,7 +37,8 @@ func (s *Service) Deliver(ctx context.Context, kind, id string, header http.Head
 	delivery := Delivery{Header: header, Body: body, ReceivedAt: s.memory.Now()}
 	var admission Admission
 	if in.values[SecretField] == "" {
-		admission.Ignore, err = true, s.takeSecret(ctx, in, delivery)
+		admission.Ignore = true
+		err = s.takeSecret(ctx, in, delivery)
 	} else {
 		admission, err = receiver.Verify(s.session(in, nil), delivery)
 	}

@@ -25,8 +25,13 @@ type integration struct {
 }
 
 var (
-	errNoIntegration = memory.FieldErrorf(memory.NotFound, "id", "There is no such integration. It may have been removed; see Settings for those that exist.")
-	errLocked        = &CredentialsError{Message: "Its credentials were sealed with another secret key. Start Stale with that key, or enter them again."}
+	errNoIntegration = memory.FieldErrorf(
+		memory.NotFound, "id",
+		"There is no such integration. It may have been removed; see Settings for those that exist.",
+	)
+	errLocked = &CredentialsError{
+		Message: "Its credentials were sealed with another secret key. Start Stale with that key, or enter them again.",
+	}
 )
 
 func (s *Service) load(ctx context.Context, id string) (*integration, error) {

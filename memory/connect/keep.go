@@ -21,7 +21,8 @@ const (
 // keep stores a batch, and whatever also does, in one transaction, unless the run has lost its hold.
 // also is told how many of the messages were new.
 func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, int) error) error {
-	caller, skipped := r.in.caller(), batch.Skipped
+	caller := r.in.caller()
+	skipped := batch.Skipped
 	var messages []ingest.Message
 	var voices []trust.Speaker
 	for _, message := range batch.Messages {
@@ -36,7 +37,8 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 			skipped = append(skipped, fmt.Sprintf("%s: %s", cmp.Or(common.URL, common.ExternalID), err))
 			continue
 		}
-		messages, voices = append(messages, common), append(voices, r.in.voice(message))
+		messages = append(messages, common)
+		voices = append(voices, r.in.voice(message))
 	}
 	tally := Tally{Skipped: len(skipped)}
 	if len(skipped) > 0 {
@@ -80,16 +82,30 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 
 func (m Message) common(source string) ingest.Message {
 	return ingest.Message{
-		SourceID: source, ExternalID: exact(m.ID), Text: memory.Storable(m.Text, len(m.Text)), Author: memory.Storable(cmp.Or(m.Author.Name, m.Author.ID), maxName),
-		URL: link(m.URL), SentAt: m.SentAt, EditedAt: m.EditedAt, Deleted: m.Deleted, Attachments: m.Attachments,
+		SourceID:    source,
+		ExternalID:  exact(m.ID),
+		Text:        memory.Storable(m.Text, len(m.Text)),
+		Author:      memory.Storable(cmp.Or(m.Author.Name, m.Author.ID), maxName),
+		URL:         link(m.URL),
+		SentAt:      m.SentAt,
+		EditedAt:    m.EditedAt,
+		Deleted:     m.Deleted,
+		Attachments: m.Attachments,
 	}
 }
 
 func (in *integration) voice(m Message) trust.Speaker {
 	return trust.Speaker{
-		Service: in.Type, Place: exact(cmp.Or(m.Place.ID, in.ID)), PlaceName: memory.Storable(cmp.Or(m.Place.Name, m.Place.ID, in.Name), maxName), URL: link(m.Place.URL),
-		Sender: exact(m.Author.ID), SenderName: memory.Storable(m.Author.Name, maxName), Domain: memory.Storable(m.Author.Domain, maxName),
-		Team: m.Author.Team && in.Trust == memory.Trusted,
+		Service:   in.Type,
+		Place:     exact(cmp.Or(m.Place.ID, in.ID)),
+		PlaceName: memory.Storable(cmp.Or(m.Place.Name, m.Place.ID, in.Name), maxName),
+		URL:       link(m.Place.URL),
+		Sender: exact(
+			m.Author.ID,
+		),
+		SenderName: memory.Storable(m.Author.Name, maxName),
+		Domain:     memory.Storable(m.Author.Domain, maxName),
+		Team:       m.Author.Team && in.Trust == memory.Trusted,
 	}
 }
 

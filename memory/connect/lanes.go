@@ -29,13 +29,22 @@ func (r *run) readDeliveries(ctx context.Context) error {
 			return failed.err()
 		}
 		after = delivery.Number
-		batch, err := ask(ctx, r, func(ctx context.Context) (Batch, error) { return receiver.Read(ctx, r.session, delivery.Delivery) })
+		batch, err := ask(
+			ctx, r,
+			func(ctx context.Context) (Batch, error) { return receiver.Read(ctx, r.session, delivery.Delivery) },
+		)
 		_, hopeless := errors.AsType[*UnreadableError](err)
-		if hopeless || err != nil && !endsRun(ctx, err) && r.hold.Failures > 0 && r.memory.Now().Sub(delivery.ReceivedAt) > deliveryPatience {
-			batch, err = Batch{Skipped: []string{r.in.explain(err)}}, nil
+		if hopeless ||
+			err != nil && !endsRun(ctx, err) && r.hold.Failures > 0 &&
+				r.memory.Now().Sub(delivery.ReceivedAt) > deliveryPatience {
+			batch = Batch{Skipped: []string{r.in.explain(err)}}
+			err = nil
 		}
 		if err == nil {
-			err = r.keep(ctx, batch, func(ctx context.Context, _ int) error { return r.store.CloseDelivery(ctx, r.in.ID, delivery.Key) })
+			err = r.keep(
+				ctx, batch,
+				func(ctx context.Context, _ int) error { return r.store.CloseDelivery(ctx, r.in.ID, delivery.Key) },
+			)
 		}
 		if failed.note(ctx, err) {
 			return failed.err()
@@ -53,11 +62,15 @@ func (r *run) pull(ctx context.Context) error {
 		return err
 	}
 	// Some services answer a search with nothing, rather than refuse bad credentials.
-	if _, err := ask(ctx, r, func(ctx context.Context) (string, error) { return puller.Test(ctx, r.session) }); err != nil {
+	if _, err := ask(
+		ctx, r, func(ctx context.Context) (string, error) { return puller.Test(ctx, r.session) },
+	); err != nil {
 		return err
 	}
 	var failed setbacks
-	waiting := slices.SortedStableFunc(slices.Values(r.feeds), func(a, b Feed) int { return a.PulledAt.Compare(b.PulledAt) })
+	waiting := slices.SortedStableFunc(
+		slices.Values(r.feeds), func(a, b Feed) int { return a.PulledAt.Compare(b.PulledAt) },
+	)
 	for ; len(waiting) > 0; waiting = waiting[1:] {
 		feed := waiting[0]
 		page, err := r.turnPage(ctx, feed.Cursor,
@@ -68,7 +81,8 @@ func (r *run) pull(ctx context.Context) error {
 		if err != nil && failed.note(ctx, Failed(err, "%s: %s", feed.Name, r.in.explain(err))) {
 			break
 		}
-		if feed.Cursor = page.Cursor; err == nil && page.More {
+		feed.Cursor = page.Cursor
+		if err == nil && page.More {
 			waiting = append(waiting, feed)
 		}
 	}
@@ -108,7 +122,10 @@ func openArchive(data []byte) (*zip.Reader, error) {
 }
 
 // turnPage reads the page at a cursor, and stores it together with the cursor that follows.
-func (r *run) turnPage(ctx context.Context, cursor string, read func(context.Context) (Page, error), advance func(context.Context, Page, int) error) (Page, error) {
+func (r *run) turnPage(
+	ctx context.Context, cursor string, read func(context.Context) (Page, error),
+	advance func(context.Context, Page, int) error,
+) (Page, error) {
 	page, err := ask(ctx, r, read)
 	if err != nil {
 		return page, err

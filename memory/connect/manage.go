@@ -60,7 +60,8 @@ func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewInt
 	}
 	in.Trust = cmp.Or(given.Trust, in.offer.DefaultTrust())
 	values := Values{}
-	if maps.Copy(values, given.Settings); given.Secret != "" {
+	maps.Copy(values, given.Settings)
+	if given.Secret != "" {
 		values[SecretField] = given.Secret
 	}
 	if _, err := in.set(values, nil); err != nil {
@@ -114,7 +115,10 @@ func (s *Service) find(ctx context.Context, caller memory.Caller, id string, inp
 
 // alter changes an integration under the workspace's lock, and logs the note that do returns. Any
 // run in progress stores nothing more, and starts again with the new settings.
-func (s *Service) alter(ctx context.Context, caller memory.Caller, id string, input any, do func(context.Context, *integration) (string, error)) error {
+func (s *Service) alter(
+	ctx context.Context, caller memory.Caller, id string, input any,
+	do func(context.Context, *integration) (string, error),
+) error {
 	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		in, err := s.find(ctx, caller, id, input)
 		if err != nil {
@@ -160,7 +164,8 @@ func (s *Service) Change(ctx context.Context, caller memory.Caller, change Chang
 			in.Name, changed = name, append(changed, "name (was "+in.Name+")")
 		}
 		if trust := cmp.Or(change.Trust, in.Trust); trust != in.Trust {
-			in.Trust, changed = trust, append(changed, "trust (now "+string(trust)+")")
+			in.Trust = trust
+			changed = append(changed, "trust (now "+string(trust)+")")
 		}
 		if len(changed) == 0 {
 			return "", access.ErrUnchanged
@@ -173,7 +178,9 @@ func (s *Service) Change(ctx context.Context, caller memory.Caller, change Chang
 func (s *Service) RenewSecret(ctx context.Context, caller memory.Caller, ref Ref) (secret string, err error) {
 	err = s.alter(ctx, caller, ref.ID, ref, func(ctx context.Context, in *integration) (string, error) {
 		if !in.offer.Renews() {
-			return "", memory.Errorf(memory.Invalid, "%s issues its own secret. Enter the new one in the settings.", in.offer.Title)
+			return "", memory.Errorf(
+				memory.Invalid, "%s issues its own secret. Enter the new one in the settings.", in.offer.Title,
+			)
 		}
 		if err := s.store.ClearRefusal(ctx, in.ID); err != nil {
 			return "", err

@@ -36,7 +36,9 @@ func TestADeliveryIsStoredAtOnceAndABadOneHoldsUpNoOther(t *testing.T) {
 	w.onPage(failAt("/a?from=0", http.StatusBadGateway))
 	detail := w.work(ref, connect.LanePush)
 	assert.Equal(t, []string{"a0", "b0"}, w.pages())
-	assert.Equal(t, connect.Tally{Messages: 2, Skipped: 1, LastSkipped: "This is nonsense, [hidden]."}, detail.Lanes[0].Tally)
+	assert.Equal(
+		t, connect.Tally{Messages: 2, Skipped: 1, LastSkipped: "This is nonsense, [hidden]."}, detail.Lanes[0].Tally,
+	)
 	assert.Contains(t, detail.Failure, "502")
 	assert.NotZero(t, detail.RefusedAt)
 
@@ -55,7 +57,9 @@ func TestADeliveryIsStoredAtOnceAndABadOneHoldsUpNoOther(t *testing.T) {
 func TestAServiceMaySendItsSecretOnceWhileAnAdminWaits(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	ref := connect.Ref{ID: memorytest.Must(w.World, w.service.Create, w.Reviewer, connect.NewIntegration{Type: "forum", Name: "Forum"}).ID}
+	ref := connect.Ref{
+		ID: memorytest.Must(w.World, w.service.Create, w.Reviewer, connect.NewIntegration{Type: "forum", Name: "Forum"}).ID,
+	}
 	w.Stores.Advance(time.Hour)
 	require.ErrorIs(t, w.deliver(ref, "", "too late"), connect.ErrUnsigned, "an empty secret is never valid")
 
@@ -80,21 +84,35 @@ func TestCredentialsAreSealedAndEveryChangeIsLogged(t *testing.T) {
 
 	moved := connect.Change{ID: ref.ID, Settings: connect.Values{"url": w.url + "/elsewhere", "token": ""}}
 	require.ErrorContains(t, w.service.Change(ctx, w.Reviewer, moved), "Enter this again")
-	require.NoError(t, w.service.Change(ctx, w.Reviewer, connect.Change{ID: ref.ID, Settings: connect.Values{"url": w.url, "token": ""}}))
+	require.NoError(
+		t,
+		w.service.Change(ctx, w.Reviewer, connect.Change{ID: ref.ID, Settings: connect.Values{"url": w.url, "token": ""}}),
+	)
 	require.NoError(t, w.service.Change(ctx, w.Reviewer, connect.Change{ID: ref.ID, Trust: memory.Untrusted}))
-	require.ErrorContains(t, w.service.Follow(ctx, w.Reviewer, connect.Picking{ID: ref.ID, Places: []string{"z"}}), `does not list "z"`)
+	require.ErrorContains(
+		t, w.service.Follow(ctx, w.Reviewer, connect.Picking{ID: ref.ID, Places: []string{"z"}}), `does not list "z"`,
+	)
 	require.NoError(t, w.service.Follow(ctx, w.Reviewer, connect.Picking{ID: ref.ID, Places: []string{"b"}}))
-	assert.Equal(t, []connect.Place{{ID: "a", Name: "Accounts"}}, memorytest.Must(w.World, w.service.Choices, w.Reviewer, connect.PlacesQuery{ID: ref.ID}).Places)
+	assert.Equal(
+		t, []connect.Place{{ID: "a", Name: "Accounts"}},
+		memorytest.Must(w.World, w.service.Choices, w.Reviewer, connect.PlacesQuery{ID: ref.ID}).Places,
+	)
 	assert.Equal(t, 5, w.work(ref, connect.LanePull).Messages)
 	for _, message := range w.messages() {
-		assert.Equal(t, memory.Untrusted, memorytest.Must(w.World, w.Reports.SourceProfile, w.Reviewer, reports.ProfileQuery{ID: message.SourceID}).Trust)
+		assert.Equal(
+			t, memory.Untrusted,
+			memorytest.Must(w.World, w.Reports.SourceProfile, w.Reviewer, reports.ProfileQuery{ID: message.SourceID}).Trust,
+		)
 	}
 
 	otherKey := w.server(access.New(w.Stores.Ledger, w.Services, access.Options{}))
 	assert.Contains(t, memorytest.Must(w.World, otherKey.Detail, w.Reviewer, ref).Failure, "another secret key")
 	memorytest.Refused(w.World, memory.NotFound, w.service.Detail, w.admin("other"), ref)
 	memorytest.Refused(w.World, memory.Forbidden, w.service.Test, w.Agent, ref)
-	memorytest.Refused(w.World, memory.Invalid, w.service.Create, w.Reviewer, connect.NewIntegration{Type: "forum", Name: "x", Settings: connect.Values{"tokn": "x"}})
+	memorytest.Refused(
+		w.World, memory.Invalid, w.service.Create, w.Reviewer,
+		connect.NewIntegration{Type: "forum", Name: "x", Settings: connect.Values{"tokn": "x"}},
+	)
 
 	require.NoError(t, w.service.Unfollow(ctx, w.Reviewer, connect.Picking{ID: ref.ID, Places: []string{"b"}}))
 	moved.Forget = []string{"token"}
@@ -103,8 +121,12 @@ func TestCredentialsAreSealedAndEveryChangeIsLogged(t *testing.T) {
 	assert.True(t, memory.NotFound.Is(w.deliver(ref, "secret-of-the-hook", "a")))
 	assert.Len(t, w.messages(), 5)
 	assert.Equal(t, []string{
-		"integration.added Forum, trusted.", "integration.changed Changed: trust (now untrusted).", "integration.changed Follows Billing.",
-		"integration.changed No longer follows Billing.", "integration.changed Changed: Address, Token.", "integration.removed ",
+		"integration.added Forum, trusted.",
+		"integration.changed Changed: trust (now untrusted).",
+		"integration.changed Follows Billing.",
+		"integration.changed No longer follows Billing.",
+		"integration.changed Changed: Address, Token.",
+		"integration.removed ",
 	}, w.log())
 }
 

@@ -58,7 +58,8 @@ func (b *Batch) AddHTML(ctx context.Context, session *Session, message Message, 
 	var own, quoted strings.Builder
 	fenced := false
 	for line := range strings.Lines(text) {
-		if fenced = fenced != strings.HasPrefix(line, "```"); !fenced && strings.HasPrefix(line, ">") {
+		fenced = fenced != strings.HasPrefix(line, "```")
+		if !fenced && strings.HasPrefix(line, ">") {
 			quoted.WriteString(strings.TrimLeft(line, "> "))
 		} else {
 			own.WriteString(line)

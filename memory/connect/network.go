@@ -64,8 +64,11 @@ func (n *Network) Client() *http.Client {
 
 var (
 	// special holds the ranges, other than the private ones, that are not the public internet or that wrap another address.
-	special = prefixes("0.0.0.0/8", "100.64.0.0/10", "168.63.129.16/32", "192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24", "198.18.0.0/15",
-		"198.51.100.0/24", "203.0.113.0/24", "240.0.0.0/4", "2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20")
+	special = prefixes(
+		"0.0.0.0/8", "100.64.0.0/10", "168.63.129.16/32", "192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24",
+		"198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "240.0.0.0/4", "2001::/23", "2001:db8::/32", "2002::/16",
+		"3fff::/20",
+	)
 	globalSix = netip.MustParsePrefix("2000::/3")
 	// translated addresses end in the IPv4 address that a NAT64 gateway will reach.
 	translated = netip.MustParsePrefix("64:ff9b::/96")
@@ -77,10 +80,12 @@ func prefixes(texts ...string) []netip.Prefix {
 
 // Allows reports whether the address is public, or in a range that the operator allows.
 func (n *Network) Allows(address netip.Addr) bool {
-	if address = address.Unmap().WithZone(""); translated.Contains(address) {
+	address = address.Unmap().WithZone("")
+	if translated.Contains(address) {
 		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
 	holds := func(prefix netip.Prefix) bool { return prefix.Contains(address) }
-	public := address.IsGlobalUnicast() && !address.IsPrivate() && (address.Is4() || globalSix.Contains(address)) && !slices.ContainsFunc(special, holds)
+	public := address.IsGlobalUnicast() && !address.IsPrivate() && (address.Is4() || globalSix.Contains(address)) &&
+		!slices.ContainsFunc(special, holds)
 	return public || slices.ContainsFunc(n.allowed, holds)
 }

@@ -53,7 +53,8 @@ func (a Author) namedAfter(by Author) Author {
 
 // Quotes returns the part that holds what the author quoted, if there is any.
 func Quotes(by Author, text string) []Part {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil
 	}
 	return []Part{{Key: "quoted", Author: PassedOn(by), Text: text}}
@@ -64,8 +65,10 @@ func Quotes(by Author, text string) []Part {
 func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Message, parts []Part) error {
 	changed := whole.Deleted || !whole.EditedAt.IsZero()
 	own := whole
-	if own.Text = strings.TrimSpace(own.Text); own.Text == "" || own.Deleted {
-		own.Text, own.Deleted = "", true
+	own.Text = strings.TrimSpace(own.Text)
+	if own.Text == "" || own.Deleted {
+		own.Text = ""
+		own.Deleted = true
 	}
 	if changed || !own.Deleted {
 		b.Messages = append(b.Messages, own)
@@ -91,7 +94,8 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 		if _, kept := present[key]; changed && !kept {
 			gone := whole.part(key, known[key].namedAfter(whole.Author))
 			// Only the team can take back the team's words without review.
-			if gone.Deleted = true; gone.Author.Team {
+			gone.Deleted = true
+			if gone.Author.Team {
 				gone.Author = whole.Author
 			}
 			b.Messages = append(b.Messages, gone)
@@ -107,7 +111,14 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 }
 
 func (m Message) part(key string, author Author) Message {
-	return Message{ID: m.ID + "/" + key, Place: m.Place, Author: author, URL: m.URL, SentAt: m.SentAt, EditedAt: m.EditedAt}
+	return Message{
+		ID:       m.ID + "/" + key,
+		Place:    m.Place,
+		Author:   author,
+		URL:      m.URL,
+		SentAt:   m.SentAt,
+		EditedAt: m.EditedAt,
+	}
 }
 
 func (b *Batch) addPart(ctx context.Context, session *Session, whole Message, part Part) error {
@@ -122,7 +133,10 @@ func (b *Batch) addPart(ctx context.Context, session *Session, whole Message, pa
 		if _, throttled := errors.AsType[*RateLimitError](err); throttled || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		} else if err != nil {
-			b.Skipped = append(b.Skipped, fmt.Sprintf("The file %.80q in %s could not be fetched. %v", file.Name, whole.Place.Name, err))
+			b.Skipped = append(
+				b.Skipped,
+				fmt.Sprintf("The file %.80q in %s could not be fetched. %v", file.Name, whole.Place.Name, err),
+			)
 			return nil
 		}
 		message.Attachments = []files.Attachment{{Name: file.Name, Data: data}}

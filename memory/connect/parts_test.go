@@ -28,6 +28,9 @@ func TestADeletionReachesAPartThatALateCopyLacked(t *testing.T) {
 		}
 		add(sent.Add(time.Hour), false, quote[0], table)
 		add(lateEdit, false, quote...)
-		require.Equal(t, []string{"Ana (team): [deleted]", "Passed on by Ana: [deleted]", "Ana (team): [deleted]"}, add(sent.Add(2*time.Hour), true), name)
+		require.Equal(
+			t, []string{"Ana (team): [deleted]", "Passed on by Ana: [deleted]", "Ana (team): [deleted]"},
+			add(sent.Add(2*time.Hour), true), name,
+		)
 	}
 }

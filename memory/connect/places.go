@@ -49,7 +49,9 @@ func (s *Service) Test(ctx context.Context, caller memory.Caller, ref Ref) (stri
 }
 
 // listPlaces returns the first of the service's places that match, up to most.
-func (s *Service) listPlaces(ctx context.Context, in *integration, most int, matches func(Place) bool) ([]Place, error) {
+func (s *Service) listPlaces(
+	ctx context.Context, in *integration, most int, matches func(Place) bool,
+) ([]Place, error) {
 	return consult(ctx, s, in, func(ctx context.Context, puller Puller) (found []Place, err error) {
 		session := s.session(in, nil)
 		for cursor, seen := "", 0; ; {
@@ -63,7 +65,8 @@ func (s *Service) listPlaces(ctx context.Context, in *integration, most int, mat
 					found = append(found, place)
 				}
 			}
-			if seen += len(places); next == "" || next == cursor || len(found) == most || seen >= maxListed {
+			seen += len(places)
+			if next == "" || next == cursor || len(found) == most || seen >= maxListed {
 				return found, nil
 			}
 			cursor = next
@@ -208,7 +211,8 @@ func (s *Service) Unfollow(ctx context.Context, caller memory.Caller, picking Pi
 		var names []string
 		for i := 0; i < len(feeds) && err == nil; i++ {
 			if slices.Contains(picking.Places, feeds[i].ID) {
-				names, err = append(names, feeds[i].Name), s.store.DeletePlace(ctx, in.ID, feeds[i].ID)
+				names = append(names, feeds[i].Name)
+				err = s.store.DeletePlace(ctx, in.ID, feeds[i].ID)
 			}
 		}
 		if err == nil && len(names) == 0 {
@@ -242,7 +246,9 @@ type Upload struct {
 func (s *Service) Import(ctx context.Context, caller memory.Caller, upload Upload) error {
 	return s.alter(ctx, caller, upload.ID, upload, func(ctx context.Context, in *integration) (string, error) {
 		if !in.offer.Imports {
-			return "", memory.Errorf(memory.Invalid, "%s has no export to import. Follow its %s instead.", in.offer.Title, in.offer.Places)
+			return "", memory.Errorf(
+				memory.Invalid, "%s has no export to import. Follow its %s instead.", in.offer.Title, in.offer.Places,
+			)
 		}
 		feeds, err := s.store.Feeds(ctx, in.ID)
 		if err != nil {
@@ -255,7 +261,8 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, upload Uploa
 		if len(upload.Files) != 1 {
 			return "", memory.FieldErrorf(memory.Invalid, "file", "Choose one file.")
 		}
-		name, data := upload.Files[0].Name, upload.Files[0].Data
+		name := upload.Files[0].Name
+		data := upload.Files[0].Data
 		if _, err := openArchive(data); err != nil {
 			return "", memory.FieldErrorf(memory.Invalid, "file", "%s", err)
 		}
@@ -264,7 +271,9 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, upload Uploa
 			return "", err
 		}
 		if !added {
-			return "", memory.FieldErrorf(memory.Conflict, "file", "An earlier archive is still being read. Upload this one when that is done.")
+			return "", memory.FieldErrorf(
+				memory.Conflict, "file", "An earlier archive is still being read. Upload this one when that is done.",
+			)
 		}
 		return "Imports " + name + ".", s.want(ctx, Job{in.ID, LaneImport})
 	})

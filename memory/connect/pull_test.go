@@ -71,7 +71,10 @@ func TestExpiredCredentialsAreAFailureUntilTheyAreReplaced(t *testing.T) {
 	w := newWorld(t)
 	ref := w.add("a")
 	failingWith := func(token string) []*connect.Status {
-		require.NoError(t, w.service.Change(t.Context(), w.Reviewer, connect.Change{ID: ref.ID, Settings: connect.Values{"token": token}}))
+		require.NoError(
+			t,
+			w.service.Change(t.Context(), w.Reviewer, connect.Change{ID: ref.ID, Settings: connect.Values{"token": token}}),
+		)
 		w.work(ref, connect.LanePull)
 		return memorytest.Must(w.World, w.service.Failing, w.As(memory.Person("vi", "vi", memory.Viewer)), struct{}{})
 	}
@@ -162,7 +165,10 @@ func TestAnArchiveIsReadInAJobAndThenDropped(t *testing.T) {
 	}
 	require.NoError(t, archive.Close())
 	upload := func(data []byte) error {
-		return w.service.Import(t.Context(), w.Reviewer, connect.Upload{ID: ref.ID, Files: []files.Attachment{{Name: "export.zip", Data: data}}})
+		return w.service.Import(
+			t.Context(), w.Reviewer,
+			connect.Upload{ID: ref.ID, Files: []files.Attachment{{Name: "export.zip", Data: data}}},
+		)
 	}
 	require.ErrorContains(t, upload([]byte("text")), "not a zip")
 	for range 2 {

@@ -59,7 +59,8 @@ func (s *Service) Work(ctx context.Context, job Job) error {
 		return err
 	}
 	r := &run{Service: s, hold: *hold, endsAt: now.Add(turnTime)}
-	if r.in, err = s.load(ctx, job.Integration); memory.NotFound.Is(err) {
+	r.in, err = s.load(ctx, job.Integration)
+	if memory.NotFound.Is(err) {
 		return nil
 	} else if err != nil {
 		return err
@@ -88,11 +89,14 @@ func (r *run) holding(ctx context.Context) (err error) {
 	if r.in.locked {
 		return errLocked
 	}
-	if r.feeds, err = r.store.Feeds(ctx, r.in.ID); err != nil {
+	r.feeds, err = r.store.Feeds(ctx, r.in.ID)
+	if err != nil {
 		return memory.AsError(err)
 	}
 	r.session = r.Service.session(r.in, r.feeds)
-	return map[Lane]func(context.Context) error{LanePush: r.readDeliveries, LanePull: r.pull, LaneImport: r.importArchive}[r.hold.Lane](ctx)
+	return map[Lane]func(context.Context) error{LanePush: r.readDeliveries, LanePull: r.pull, LaneImport: r.importArchive}[r.hold.Lane](
+		ctx,
+	)
 }
 
 func (r *run) advance(ctx context.Context, tally Tally) error {
@@ -120,7 +124,8 @@ func (s *setbacks) note(ctx context.Context, err error) bool {
 	}
 	_, refused := errors.AsType[*CredentialsError](err)
 	stop := endsRun(ctx, err)
-	if s.last = err; refused || s.first == nil && !stop {
+	s.last = err
+	if refused || s.first == nil && !stop {
 		s.first = err
 	}
 	return stop
@@ -150,11 +155,14 @@ func (r *run) outcome(ctx context.Context, err error) Release {
 	failed, setBack := errors.AsType[*setbacks](err)
 	switch {
 	case errors.Is(err, errIdle):
-		release.Succeeded, release.DueAt = r.hold.Failures > 0, time.Time{}
+		release.Succeeded = r.hold.Failures > 0
+		release.DueAt = time.Time{}
 	case err == nil && r.hold.Lane == LanePull:
-		release.Succeeded, release.DueAt = true, now.Add(r.options.Interval)
+		release.Succeeded = true
+		release.DueAt = now.Add(r.options.Interval)
 	case err == nil:
-		release.Succeeded, release.DueAt = true, time.Time{}
+		release.Succeeded = true
+		release.DueAt = time.Time{}
 	case ctx.Err() != nil || errors.Is(err, errHoldLost) || !setBack && (limited || errors.Is(err, errTurnOver)):
 	default:
 		if !errors.Is(err, errTurnOver) {

@@ -34,9 +34,13 @@ type Service struct {
 	stop    func()
 }
 
-func New(service *services.Services, people *access.Service, inbox *ingest.Service, store Store, options Options) *Service {
-	options.Network, options.Log = cmp.Or(options.Network, NewNetwork()), cmp.Or(options.Log, slog.Default())
-	options.Interval, options.Tick = cmp.Or(options.Interval, 5*time.Minute), cmp.Or(options.Tick, 2*time.Second)
+func New(
+	service *services.Services, people *access.Service, inbox *ingest.Service, store Store, options Options,
+) *Service {
+	options.Network = cmp.Or(options.Network, NewNetwork())
+	options.Log = cmp.Or(options.Log, slog.Default())
+	options.Interval = cmp.Or(options.Interval, 5*time.Minute)
+	options.Tick = cmp.Or(options.Tick, 2*time.Second)
 	return &Service{memory: service, access: people, inbox: inbox, store: store, options: options, stop: func() {}}
 }
 

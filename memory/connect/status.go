@@ -55,7 +55,8 @@ func (s *Service) status(ctx context.Context, in *integration, lanes []LaneState
 		if lane.Integration != in.ID || lane.Lane == LanePull && len(feeds) == 0 {
 			continue
 		}
-		status.Lanes, status.Messages = append(status.Lanes, lane), status.Messages+lane.Messages
+		status.Lanes = append(status.Lanes, lane)
+		status.Messages = status.Messages + lane.Messages
 		if lane.SucceededAt.After(status.SucceededAt) {
 			status.SucceededAt = lane.SucceededAt
 		}
@@ -66,11 +67,13 @@ func (s *Service) status(ctx context.Context, in *integration, lanes []LaneState
 	}
 	switch {
 	case in.locked:
-		status.Health, status.Failure = HealthFailing, errLocked.Message
+		status.Health = HealthFailing
+		status.Failure = errLocked.Message
 	case status.Failure != "":
 		status.Health = HealthFailing
 	case in.Refusal != "":
-		status.Health, status.Failure = HealthFailing, in.Refusal
+		status.Health = HealthFailing
+		status.Failure = in.Refusal
 	case importing || status.CaughtUp() < len(feeds):
 		status.Health = HealthReading
 	case len(feeds) == 0 && in.Picked && !in.offer.HookReadsAll:
@@ -101,7 +104,8 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, _ struct{}) ([
 	statuses := make([]*Status, len(records))
 	for i := 0; i < len(records) && err == nil; i++ {
 		var in *integration
-		if in, err = s.open(records[i]); err == nil {
+		in, err = s.open(records[i])
+		if err == nil {
 			statuses[i], err = s.status(ctx, in, lanes)
 		}
 	}

@@ -94,7 +94,9 @@ func (b *bakery) records() importer.Import {
 		b.Things = append(b.Things, customer)
 	}
 	for n := range batchesADay * bakingDays {
-		batch, lot, shipment := firstBatch+n, fmt.Sprint("oats-", 11+n/9), shipmentOf(firstBatch+n)
+		batch := firstBatch + n
+		lot := fmt.Sprint("oats-", 11+n/9)
+		shipment := shipmentOf(firstBatch + n)
 		if n%9 == 0 {
 			b.Things = append(b.Things, importer.ThingRow{ID: lot, Type: "lot", Name: fmt.Sprint("Oatmeal, delivery ", 11+n/9)})
 		}
@@ -106,7 +108,9 @@ func (b *bakery) records() importer.Import {
 			}
 		}
 		product := []string{"Rough oatcakes", "Cheese oatcakes", "Seeded oatcakes"}[n%3]
-		b.Things = append(b.Things, importer.ThingRow{ID: batchID(batch), Type: "batch", Name: fmt.Sprint(product, " ", batch)})
+		b.Things = append(
+			b.Things, importer.ThingRow{ID: batchID(batch), Type: "batch", Name: fmt.Sprint(product, " ", batch)},
+		)
 		b.flow(lot, batchID(batch))
 		b.flow(batchID(batch), shipment)
 		b.release(batch)
@@ -125,19 +129,37 @@ func (b *bakery) release(batch int) {
 	baked := b.start.AddDate(0, 0, n/batchesADay).Add(time.Duration(6+2*(n%batchesADay)) * time.Hour)
 	link := func(evidence string, required bool) {
 		b.Decisions = append(b.Decisions, importer.DecisionRow{
-			ID: releaseID(batch), Content: fmt.Sprintf("Release batch %d for sale", batch), About: batchID(batch), Evidence: evidence, Requires: required,
+			ID: releaseID(
+				batch,
+			),
+			Content:  fmt.Sprintf("Release batch %d for sale", batch),
+			About:    batchID(batch),
+			Evidence: evidence,
+			Requires: required,
 		})
 	}
 	record := func(prefix, source, measures, content string, minutes int) string {
 		id := fmt.Sprint(prefix, "-", batch)
 		b.Evidence = append(b.Evidence, importer.EvidenceRow{
-			ID: id, Source: source, Content: content, Measures: measures, About: batchID(batch),
-			ObservedAt: baked.Add(time.Duration(minutes) * time.Minute).Format(time.RFC3339), Unverified: source == lab && batch == 421,
+			ID:       id,
+			Source:   source,
+			Content:  content,
+			Measures: measures,
+			About:    batchID(batch),
+			ObservedAt: baked.Add(
+				time.Duration(minutes) * time.Minute,
+			).Format(
+				time.RFC3339,
+			),
+			Unverified: source == lab && batch == 421,
 		})
 		return id
 	}
 	moisture := func(prefix, source, how string, minutes int) string {
-		return record(prefix, source, "moisture", fmt.Sprintf("Batch %d has %.1f%% moisture %s", batch, 3.1+float64((batch*7+minutes)%9)/10, how), minutes)
+		return record(
+			prefix, source, "moisture",
+			fmt.Sprintf("Batch %d has %.1f%% moisture %s", batch, 3.1+float64((batch*7+minutes)%9)/10, how), minutes,
+		)
 	}
 
 	instrument := analyser

@@ -75,7 +75,9 @@ type play struct {
 	err      error
 }
 
-func do[In, Out any](p *play, operation func(context.Context, memory.Caller, In) (*Out, error), caller memory.Caller, in In) Out {
+func do[In, Out any](
+	p *play, operation func(context.Context, memory.Caller, In) (*Out, error), caller memory.Caller, in In,
+) Out {
 	var out Out
 	if p.err != nil {
 		return out
@@ -121,19 +123,31 @@ func (a agent) source(id, name, kind string, level memory.Trust) {
 }
 
 func (a agent) fact(id, content string, from said) {
-	do(a.play, a.Memory.Nodes.Remember, a.caller, nodes.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: from.source, Attribution: from.attribution()})
+	do(
+		a.play, a.Memory.Nodes.Remember, a.caller,
+		nodes.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: from.source, Attribution: from.attribution()},
+	)
 }
 
 func (a agent) believe(id, content string, on ...string) {
-	do(a.play, a.Memory.Nodes.Remember, a.caller, nodes.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: on})
+	do(
+		a.play, a.Memory.Nodes.Remember, a.caller,
+		nodes.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: on},
+	)
 }
 
 func (a agent) decide(id, content string, on ...string) {
-	do(a.play, a.Memory.Nodes.Remember, a.caller, nodes.Statement{ID: id, Kind: graph.Decision, Content: content, DependsOn: on})
+	do(
+		a.play, a.Memory.Nodes.Remember, a.caller,
+		nodes.Statement{ID: id, Kind: graph.Decision, Content: content, DependsOn: on},
+	)
 }
 
 func (a agent) propose(id, content, payload string, on ...string) {
-	do(a.play, a.Memory.Nodes.Propose, a.caller, nodes.NewAction{ID: id, Content: content, Payload: jsontext.Value(payload), DependsOn: on})
+	do(
+		a.play, a.Memory.Nodes.Propose, a.caller,
+		nodes.NewAction{ID: id, Content: content, Payload: jsontext.Value(payload), DependsOn: on},
+	)
 }
 
 func (a agent) execute(id string) {
@@ -141,24 +155,34 @@ func (a agent) execute(id string) {
 }
 
 func (a agent) report(id string, outcome memory.Ending, reference, note string) {
-	do(a.play, a.Memory.Firewall.ReportOutcome, a.caller, firewall.Report{ID: id, Outcome: outcome, ExternalRef: reference, Note: note})
+	do(
+		a.play, a.Memory.Firewall.ReportOutcome, a.caller,
+		firewall.Report{ID: id, Outcome: outcome, ExternalRef: reference, Note: note},
+	)
 }
 
 func (a agent) update(in nodes.Update, from said) memory.Change {
-	in.SourceID, in.Attribution = from.source, from.attribution()
+	in.SourceID = from.source
+	in.Attribution = from.attribution()
 	return do(a.play, a.Memory.Nodes.Update, a.caller, in)
 }
 
 func (p *play) approve(id, note string) {
 	verdict := do(p, p.Memory.Firewall.Check, p.Reviewer, memory.NodeQuery{ID: id})
 	if verdict.State.Approvable() {
-		do(p, p.Memory.Firewall.Approve, p.Reviewer, firewall.NewApproval{ID: id, AncestryHash: verdict.AncestryHash, Note: note})
+		do(
+			p, p.Memory.Firewall.Approve, p.Reviewer,
+			firewall.NewApproval{ID: id, AncestryHash: verdict.AncestryHash, Note: note},
+		)
 	}
 }
 
 func (p *play) rule(queued memory.Change, ruling review.Answer, note string) {
 	if queued.ReviewID != "" {
 		item := do(p, p.Memory.Review.Item, p.Reviewer, memory.IDQuery{ID: queued.ReviewID})
-		do(p, p.Memory.Review.Decide, p.Reviewer, review.Decision{ID: item.ID, Basis: item.Basis, Decision: ruling, Note: note})
+		do(
+			p, p.Memory.Review.Decide, p.Reviewer,
+			review.Decision{ID: item.ID, Basis: item.Basis, Decision: ruling, Note: note},
+		)
 	}
 }

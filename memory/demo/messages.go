@@ -20,8 +20,13 @@ func (a agent) hear(id, text string, from said) {
 }
 
 func messages(sales, payables agent) {
-	tomas, ewa := said{source: salesChat, author: "Tomás Ortega"}, said{source: salesChat, author: "Ewa Nowak"}
-	sales.hear("p1101", "Morning all! The Alder Street rent is $3,200 a month. The Quay Road rent is $2,100 a month. Can someone update the budget?", tomas)
+	tomas := said{source: salesChat, author: "Tomás Ortega"}
+	ewa := said{source: salesChat, author: "Ewa Nowak"}
+	sales.hear(
+		"p1101",
+		"Morning all! The Alder Street rent is $3,200 a month. The Quay Road rent is $2,100 a month. Can someone update the budget?",
+		tomas,
+	)
 	sales.hear("p1102", "Checked the lease. The Quay Road rent is 2,100 USD a month.", ewa)
 	sales.hear("p1103", "The minimum order for free delivery is 10 kg.", tomas)
 	sales.hear("p1104", "Heads up: the minimum order for free delivery is now 15 kg.", ewa)

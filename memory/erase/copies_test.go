@@ -18,7 +18,10 @@ func TestAnErasureReachesReviewItemsThatSayTheSame(t *testing.T) {
 	w.Fact("pin", "The PIN is unknown.", memorytest.Team)
 	item := w.Replace("pin", "told", "The PIN is "+word, memorytest.Stranger).ReviewID
 	basis := memorytest.Must(w, w.Review.Item, w.Reviewer, memory.IDQuery{ID: item}).Basis
-	approved := memorytest.Must(w, w.Review.Decide, w.Reviewer, review.Decision{ID: item, Basis: basis, Decision: review.Approve, Note: "It is " + word})
+	approved := memorytest.Must(
+		w, w.Review.Decide, w.Reviewer,
+		review.Decision{ID: item, Basis: basis, Decision: review.Approve, Note: "It is " + word},
+	)
 	memorytest.Must(w, w.Review.Undo, w.Reviewer, review.Undo{Revision: approved.Revision})
 	other := w.Replace(w.Get("told").SupersededBy, "", "The PIN has changed.", memorytest.Stranger).ReviewID
 	w.Settle()
@@ -34,11 +37,18 @@ func TestErasingAgainTakesTheNotesWrittenSince(t *testing.T) {
 	w.Action("unlock", "Enter "+word, w.Fact("locked", "It is locked.", memorytest.Team).ID)
 	memorytest.Must(w, w.Firewall.Execute, w.Agent, firewall.Execution{ID: "unlock"})
 	eraseBoth := func() []memory.Outcome {
-		return []memory.Outcome{w.EraseNode("unlock").Outcome, memorytest.Must(w, w.Erase.Source, w.Reviewer, erase.Request{ID: memorytest.Stranger, Reason: "Asked."}).Outcome}
+		return []memory.Outcome{
+			w.EraseNode("unlock").Outcome,
+			memorytest.Must(w, w.Erase.Source, w.Reviewer, erase.Request{ID: memorytest.Stranger, Reason: "Asked."}).Outcome,
+		}
 	}
 	eraseBoth()
-	memorytest.Must(w, w.Firewall.ReportOutcome, w.Agent, firewall.Report{ID: "unlock", Outcome: memory.Failed, ExternalRef: word})
-	memorytest.Must(w, w.Trust.Quarantine, w.Reviewer, trust.SourceChange{ID: memorytest.Stranger, Reason: "This was " + word})
+	memorytest.Must(
+		w, w.Firewall.ReportOutcome, w.Agent, firewall.Report{ID: "unlock", Outcome: memory.Failed, ExternalRef: word},
+	)
+	memorytest.Must(
+		w, w.Trust.Quarantine, w.Reviewer, trust.SourceChange{ID: memorytest.Stranger, Reason: "This was " + word},
+	)
 	w.Settle()
 
 	require.Equal(t, []memory.Outcome{memory.Applied, memory.Applied}, eraseBoth())

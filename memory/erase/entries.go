@@ -15,7 +15,9 @@ import (
 // eraseFromLedger rewrites the entries that hold a doomed text.
 func (s *Service) eraseFromLedger(ctx context.Context, tx *engine.Tx, plan *erasurePlan) (ledger.Erasure, error) {
 	noted := notedAbout(tx.View, plan)
-	wanted := lists.Contains(ledger.Erasure{Sources: plan.named, Things: plan.things, Versions: plan.Versions, Notes: noted}.Slots())
+	wanted := lists.Contains(
+		ledger.Erasure{Sources: plan.named, Things: plan.things, Versions: plan.Versions, Notes: noted}.Slots(),
+	)
 	losesReason := lists.Contains(plan.reasons)
 	revisions := lists.SortedSet(slices.Concat(noted,
 		lists.Map(plan.named, func(s graph.SourceSeq) int64 { return tx.Source(s).Revision }),
@@ -30,7 +32,9 @@ func (s *Service) eraseFromLedger(ctx context.Context, tx *engine.Tx, plan *eras
 }
 
 // rewriteEntries stores each of the entries that edit changes, a page at a time. The revisions are in ascending order.
-func (s *Service) rewriteEntries(ctx context.Context, tx *engine.Tx, revisions []int64, edit func(*ledger.DecodedEntry) bool) error {
+func (s *Service) rewriteEntries(
+	ctx context.Context, tx *engine.Tx, revisions []int64, edit func(*ledger.DecodedEntry) bool,
+) error {
 	for len(revisions) > 0 {
 		// Entries that lie close together are read in one go.
 		const stride = 200

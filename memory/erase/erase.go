@@ -72,7 +72,10 @@ func (s *Service) erase(ctx context.Context, caller memory.Caller, in Request, s
 		result := engine.Decided{Node: plan.node, Source: plan.source}
 		result.Change = memory.Change{Outcome: memory.Unchanged, Message: "It is already erased."}
 		if extent != (Extent{}) {
-			result.Change = memory.Change{Outcome: memory.Applied, Reach: tx.ShowReach(tx.EffectOfChanging(unerased(tx.View, plan.Versions)...))}
+			result.Change = memory.Change{
+				Outcome: memory.Applied,
+				Reach:   tx.ShowReach(tx.EffectOfChanging(unerased(tx.View, plan.Versions)...)),
+			}
 			s.draftErasure(tx, plan, in.Reason)
 		}
 		return func(v *engine.View) *Result {
@@ -85,7 +88,10 @@ func (s *Service) erase(ctx context.Context, caller memory.Caller, in Request, s
 		return nil, err
 	}
 	if err := s.finishErasures(ctx, caller.WorkspaceID); err != nil {
-		return nil, memory.Recorded("The text is erased from Postgres, but FalkorDB's saved file may still hold it. Stale tries again each minute; send this again to learn when it is done.", err)
+		return nil, memory.Recorded(
+			"The text is erased from Postgres, but FalkorDB's saved file may still hold it. Stale tries again each minute; send this again to learn when it is done.",
+			err,
+		)
 	}
 	return erased, nil
 }
@@ -113,7 +119,9 @@ func (s *Service) draftErasure(tx *engine.Tx, plan *erasurePlan, reason string) 
 		return err
 	})
 	tx.OnCommit(func(ctx context.Context) error {
-		return s.recalls.ReopenNotices(ctx, tx.Caller.WorkspaceID, recallsTouchedBy(tx.View, plan), plan.things, plan.recallNotes)
+		return s.recalls.ReopenNotices(
+			ctx, tx.Caller.WorkspaceID, recallsTouchedBy(tx.View, plan), plan.things, plan.recallNotes,
+		)
 	})
 	tx.OnCommit(func(ctx context.Context) error {
 		named := lists.Distinct(slices.Concat(lists.Map(versions, tx.ID), recallsTouchedBy(tx.View, plan)))

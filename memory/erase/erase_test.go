@@ -34,36 +34,82 @@ func TestAnErasedNodeIsInNoStore(t *testing.T) {
 	v, word := memorytest.NewTamperer(t), memorytest.Marker()
 	said := nodes.Attribution{Quote: "quoting " + word, Author: word, URL: "https://example.com/" + word}
 	memorytest.Must(v.World, v.Nodes.AddBatch, v.Agent, nodes.Batch{Nodes: []nodes.NewNode{
-		{Statement: nodes.Statement{ID: "before", Kind: graph.Fact, Content: "a neighbour in the entry", SourceID: memorytest.Team}},
-		{Statement: nodes.Statement{ID: "pin", Kind: graph.Fact, Content: "the PIN is " + word, SourceID: memorytest.Stranger, Attribution: said}},
+		{
+			Statement: nodes.Statement{
+				ID:       "before",
+				Kind:     graph.Fact,
+				Content:  "a neighbour in the entry",
+				SourceID: memorytest.Team,
+			},
+		},
+		{
+			Statement: nodes.Statement{
+				ID:          "pin",
+				Kind:        graph.Fact,
+				Content:     "the PIN is " + word,
+				SourceID:    memorytest.Stranger,
+				Attribution: said,
+			},
+		},
 	}})
 	memorytest.Must(v.World, v.Nodes.Endorse, v.Reviewer, nodes.Endorsement{ID: "pin", Note: "I know " + word})
 	memorytest.Must(v.World, v.Nodes.Update, v.Reviewer, nodes.Update{ID: "pin", Retract: true, Reason: "not " + word})
-	again := memorytest.Must(v.World, v.Nodes.Reinstate, v.Reviewer, nodes.Reinstatement{ID: "pin", Note: "still " + word}).Node.ID
+	again := memorytest.Must(
+		v.World, v.Nodes.Reinstate, v.Reviewer, nodes.Reinstatement{ID: "pin", Note: "still " + word},
+	).Node.ID
 	v.Belief("usable", "the card can be used", again, "price")
 	for _, decided := range []bool{true, false} {
 		item := memorytest.Must(v.World, v.Nodes.Update, v.Agent, nodes.Update{
-			ID: again, NewContent: fmt.Sprint("no longer ", word, " ", decided), SourceID: memorytest.Stranger, Reason: "since " + word, Attribution: said,
+			ID:          again,
+			NewContent:  fmt.Sprint("no longer ", word, " ", decided),
+			SourceID:    memorytest.Stranger,
+			Reason:      "since " + word,
+			Attribution: said,
 		}).ReviewID
 		if basis := memorytest.Must(v.World, v.Review.Item, v.Reviewer, memory.IDQuery{ID: item}).Basis; decided {
-			memorytest.Must(v.World, v.Review.Decide, v.Reviewer, review.Decision{ID: item, Basis: basis, Decision: review.Reject, Note: "it is " + word})
+			memorytest.Must(
+				v.World, v.Review.Decide, v.Reviewer,
+				review.Decision{ID: item, Basis: basis, Decision: review.Reject, Note: "it is " + word},
+			)
 		}
 	}
-	memorytest.Must(v.World, v.Nodes.Propose, v.Agent, nodes.NewAction{ID: "unlock", Content: "enter " + word, DependsOn: []string{"usable", v.Fact("rumour", "it is locked", memorytest.Stranger).ID}, Payload: jsontext.Value(`{"pin":"` + word + `"}`)})
-	memorytest.Must(v.World, v.Nodes.Resolve, v.Agent, nodes.Resolution{ID: "unlock", NewContent: "type " + word, Note: "typing " + word})
-	memorytest.Must(v.World, v.Firewall.Approve, v.Reviewer, firewall.NewApproval{ID: "unlock", AncestryHash: v.Verdict("unlock").AncestryHash, Note: "use " + word})
+	memorytest.Must(
+		v.World, v.Nodes.Propose, v.Agent,
+		nodes.NewAction{
+			ID:        "unlock",
+			Content:   "enter " + word,
+			DependsOn: []string{"usable", v.Fact("rumour", "it is locked", memorytest.Stranger).ID},
+			Payload:   jsontext.Value(`{"pin":"` + word + `"}`),
+		},
+	)
+	memorytest.Must(
+		v.World, v.Nodes.Resolve, v.Agent,
+		nodes.Resolution{ID: "unlock", NewContent: "type " + word, Note: "typing " + word},
+	)
+	memorytest.Must(
+		v.World, v.Firewall.Approve, v.Reviewer,
+		firewall.NewApproval{ID: "unlock", AncestryHash: v.Verdict("unlock").AncestryHash, Note: "use " + word},
+	)
 	memorytest.Must(v.World, v.Firewall.Execute, v.Agent, firewall.Execution{ID: "unlock", IdempotencyKey: word})
-	memorytest.Must(v.World, v.Firewall.ReportOutcome, v.Agent, firewall.Report{ID: "unlock", Outcome: "failed", ExternalRef: word, Note: "wrong " + word})
+	memorytest.Must(
+		v.World, v.Firewall.ReportOutcome, v.Agent,
+		firewall.Report{ID: "unlock", Outcome: "failed", ExternalRef: word, Note: "wrong " + word},
+	)
 	warm, past := v.Another(), memory.AsOf(fmt.Sprint(v.Counts().Revision))
 	require.Contains(t, warm.Get("unlock").Content, word)
 	v.Settle()
-	require.ElementsMatch(t, []string{"ledger", "review_items", memorytest.InGraph, memorytest.InIndex, memorytest.InSavedFile}, v.Holding(word))
+	require.ElementsMatch(
+		t, []string{"ledger", "review_items", memorytest.InGraph, memorytest.InIndex, memorytest.InSavedFile},
+		v.Holding(word),
+	)
 	oldGraph := v.Save()
 
 	erased := v.EraseNode("pin")
 	require.Equal(t, erase.Extent{Versions: 2, ReviewItems: 2}, erased.Erased)
 	require.Equal(t, []string{"usable", "unlock"}, idsOfNodes(erased.MayRepeat))
-	memorytest.Refused(v.World, memory.Conflict, v.Erase.Node, v.Reviewer, erase.Request{ID: "unlock@1", Reason: "Outdated."})
+	memorytest.Refused(
+		v.World, memory.Conflict, v.Erase.Node, v.Reviewer, erase.Request{ID: "unlock@1", Reason: "Outdated."},
+	)
 	require.Equal(t, erase.Extent{Versions: 2}, v.EraseNode("unlock").Erased)
 	for _, server := range []*memorytest.World{v.World, warm, v.Another()} {
 		require.Equal(t, graph.StatusStale, server.Get("usable").Status)
@@ -73,13 +119,25 @@ func TestAnErasedNodeIsInNoStore(t *testing.T) {
 			require.True(t, node.Erased)
 			require.Equal(t, memory.ErasedText, node.Content)
 		}
-		require.Equal(t, v.Verdict("unlock"), withBaseURL(server.Verdict("unlock"), v.Verdict("unlock")), "no snapshot keeps the call's digest")
+		require.Equal(
+			t, v.Verdict("unlock"), withBaseURL(server.Verdict("unlock"), v.Verdict("unlock")),
+			"no snapshot keeps the call's digest",
+		)
 	}
 	require.Equal(t, "a neighbour in the entry", v.Get("before").Content)
 	require.True(t, v.Verdict("pay").Allowed)
 	require.Equal(t, memory.Unchanged, v.EraseNode("pin").Outcome)
 	memorytest.Refused(v.World, memory.Conflict, v.Nodes.Reinstate, v.Reviewer, nodes.Reinstatement{ID: again})
-	memorytest.Refused(v.World, memory.Conflict, v.Nodes.Remember, v.Agent, nodes.Statement{ID: "pin", Kind: graph.Fact, Content: "the PIN is " + word, SourceID: memorytest.Stranger, Attribution: said})
+	memorytest.Refused(
+		v.World, memory.Conflict, v.Nodes.Remember, v.Agent,
+		nodes.Statement{
+			ID:          "pin",
+			Kind:        graph.Fact,
+			Content:     "the PIN is " + word,
+			SourceID:    memorytest.Stranger,
+			Attribution: said,
+		},
+	)
 	v.RequireGone(word)
 
 	oldGraph()
@@ -143,7 +201,10 @@ func TestErasingLowersNoAlarm(t *testing.T) {
 	require.False(t, v.Verdict("pay").Allowed, "a dispute waits for a person, though its words are gone")
 	item := memorytest.Must(v.World, v.Review.Item, v.Reviewer, memory.IDQuery{ID: id})
 	require.Equal(t, []string{memory.ErasedText, "crm [erased]"}, []string{item.New.Content, item.Source.Name})
-	memorytest.Refused(v.World, memory.Conflict, v.Review.Decide, v.Reviewer, review.Decision{ID: id, Basis: item.Basis, Decision: review.Approve, Content: item.New.Content})
+	memorytest.Refused(
+		v.World, memory.Conflict, v.Review.Decide, v.Reviewer,
+		review.Decision{ID: id, Basis: item.Basis, Decision: review.Approve, Content: item.New.Content},
+	)
 	require.True(t, v.Source("crm", memory.Trusted).Erased, "registering it again does not bring its name back")
 	require.NoError(t, v.VerifyWorkspace())
 }
@@ -188,7 +249,10 @@ func TestALargeErasureResumesWhereItStopped(t *testing.T) {
 	v, word := memorytest.NewTamperer(t), memorytest.Marker()
 	var batch nodes.Batch
 	for range 1400 {
-		batch.Nodes = append(batch.Nodes, nodes.NewNode{Statement: nodes.Statement{Kind: graph.Fact, Content: word, SourceID: memorytest.Stranger}})
+		batch.Nodes = append(
+			batch.Nodes,
+			nodes.NewNode{Statement: nodes.Statement{Kind: graph.Fact, Content: word, SourceID: memorytest.Stranger}},
+		)
 	}
 	memorytest.Must(v.World, v.Nodes.AddBatch, v.Agent, batch)
 	v.Settle()
@@ -210,12 +274,16 @@ func TestVerifyTellsAnErasureFromALoss(t *testing.T) {
 	require.ErrorContains(t, v.VerifyWorkspace(), "entry 5 has lost a text that nobody erased")
 	v.Wipe()
 	_, err := v.Another().Firewall.Check(t.Context(), v.Agent, memory.NodeQuery{ID: "pay"})
-	require.Equal(t, memory.Unavailable, memory.AsError(err).Code, "an action without its call cannot be checked for repeats")
+	require.Equal(
+		t, memory.Unavailable, memory.AsError(err).Code, "an action without its call cannot be checked for repeats",
+	)
 
 	v.SQL(`UPDATE ledger SET texts = saved.texts FROM saved WHERE saved.revision = ledger.revision`)
 	require.ErrorContains(t, v.VerifyWorkspace(), "entry 6 erased a text that has been put back")
 
-	v.SQL(`UPDATE ledger SET texts = replace(encode(erased.texts, 'escape'), '"content":""', '"content":"free"')::bytea FROM erased WHERE erased.revision = ledger.revision`)
+	v.SQL(
+		`UPDATE ledger SET texts = replace(encode(erased.texts, 'escape'), '"content":""', '"content":"free"')::bytea FROM erased WHERE erased.revision = ledger.revision`,
+	)
 	require.ErrorContains(t, v.VerifyWorkspace(), "entry 3 has altered text")
 }
 
@@ -233,7 +301,10 @@ func (e erasingMeanwhile) Entries(ctx context.Context, workspace string, after, 
 
 func TestVerifyIsNotMisledByAnErasureUnderWay(t *testing.T) {
 	v := memorytest.NewTamperer(t)
-	service := services.New(erasingMeanwhile{v.Stores.Ledger, sync.OnceFunc(func() { v.EraseNode("price") })}, v.Stores.Graphs, services.Options{})
+	service := services.New(
+		erasingMeanwhile{v.Stores.Ledger, sync.OnceFunc(func() { v.EraseNode("price") })}, v.Stores.Graphs,
+		services.Options{},
+	)
 	t.Cleanup(service.Close)
 	head, err := service.Verify(t.Context(), v.Agent.WorkspaceID)
 	require.NoError(t, err)

@@ -33,18 +33,29 @@ func TestErasingASourceLeavesWhatOthersSaid(t *testing.T) {
 	w := memorytest.New(t)
 	w.Source("jane", memory.Trusted)
 	const price, fee, higherFee = "The Pro plan costs $9,000 a year.", "The late fee is $50.", "The late fee is $75."
-	hers := memorytest.SendMessage(w, ingest.Message{SourceID: "jane", Text: price + "\n\n" + fee, Author: "Jane Quill", SentAt: memorytest.March(1)})
+	hers := memorytest.SendMessage(
+		w,
+		ingest.Message{SourceID: "jane", Text: price + "\n\n" + fee, Author: "Jane Quill", SentAt: memorytest.March(1)},
+	)
 	confirming := ingest.Message{
 		SourceID: memorytest.Team, ExternalID: "m2", Text: price, Author: "Ben", SentAt: memorytest.March(2),
 		Attachments: []files.Attachment{{Name: "rates.bin", Data: []byte("\x00the rate card")}},
 	}
 	confirmed := memorytest.SendMessage(w, confirming)
 	require.Equal(t, reconcile.ClaimConfirmed, confirmed.Claims[0].Outcome)
-	disputing := memorytest.SendMessage(w, ingest.Message{SourceID: memorytest.Stranger, Text: higherFee, SentAt: memorytest.March(3)})
+	disputing := memorytest.SendMessage(
+		w, ingest.Message{SourceID: memorytest.Stranger, Text: higherFee, SentAt: memorytest.March(3)},
+	)
 	byHand := memorytest.Must(w, w.Nodes.Update, w.Agent, nodes.Update{
-		ID: hers.Claims[1].NodeID, NewContent: "There is no late fee.", SourceID: memorytest.Stranger, Reason: "Jane Quill was wrong.",
+		ID:         hers.Claims[1].NodeID,
+		NewContent: "There is no late fee.",
+		SourceID:   memorytest.Stranger,
+		Reason:     "Jane Quill was wrong.",
 	})
-	memorytest.Must(w, w.Importer.KeepUpload, w.Reviewer, []importer.UploadedFile{{File: memory.ThingsFile, Name: "lots.csv", Data: []byte("id")}})
+	memorytest.Must(
+		w, w.Importer.KeepUpload, w.Reviewer,
+		[]importer.UploadedFile{{File: memory.ThingsFile, Name: "lots.csv", Data: []byte("id")}},
+	)
 	w.Settle()
 
 	preview := memorytest.Must(w, w.Erase.PreviewSource, w.Reviewer, erase.PreviewQuery{ID: "jane"})
@@ -82,7 +93,9 @@ func TestErasingAFactNamesTheOthersWhoSaidIt(t *testing.T) {
 	const fee, higherFee = "The late fee is $50.", "The late fee is $75."
 	fact := memorytest.SendMessage(w, ingest.Message{SourceID: "jane", Text: fee, SentAt: memorytest.March(1)}).Claims[0].NodeID
 	memorytest.SendMessage(w, ingest.Message{SourceID: memorytest.Team, Text: fee, SentAt: memorytest.March(2)})
-	disputing := memorytest.SendMessage(w, ingest.Message{SourceID: memorytest.Stranger, Text: higherFee, SentAt: memorytest.March(3)})
+	disputing := memorytest.SendMessage(
+		w, ingest.Message{SourceID: memorytest.Stranger, Text: higherFee, SentAt: memorytest.March(3)},
+	)
 	w.Replace(fact, "", "It is not $50.", memorytest.Stranger)
 
 	preview := memorytest.Must(w, w.Erase.PreviewNode, w.Reviewer, erase.PreviewQuery{ID: fact})
@@ -106,7 +119,9 @@ func TestTheReasonForAReplacementGoesAndTheReplacementStays(t *testing.T) {
 		ID: "code", NewContent: "The code has changed", SourceID: memorytest.Stranger, Reason: "It was " + word,
 	}).ReviewID
 	basis := memorytest.Must(v.World, v.Review.Item, v.Reviewer, memory.IDQuery{ID: waiting}).Basis
-	memorytest.Must(v.World, v.Review.Decide, v.Reviewer, review.Decision{ID: waiting, Basis: basis, Decision: review.Approve})
+	memorytest.Must(
+		v.World, v.Review.Decide, v.Reviewer, review.Decision{ID: waiting, Basis: basis, Decision: review.Approve},
+	)
 	v.Settle()
 	const entry = " WHERE revision = 7"
 	salts := `SELECT convert_from(texts, 'UTF8')::json->'salts'->>1 FROM ledger` + entry
@@ -155,9 +170,14 @@ func TestErasingAThingOrARecallReopensItsNoticesAndLiftsNoHold(t *testing.T) {
 	}
 	for recipient, note := range map[string]string{"cafe": "Rang the owner, Odile.", "hotel": "Supplied through CAFÉ LUNE.", "deli": "Checked."} {
 		ref := recall.NoticeRef{ID: started, RecipientID: recipient}
-		memorytest.Must(w, w.Recalls.ApproveNotice, w.Reviewer, recall.NoticeDecision{NoticeRef: ref, Basis: notice(recipient).Basis, Note: note})
+		memorytest.Must(
+			w, w.Recalls.ApproveNotice, w.Reviewer,
+			recall.NoticeDecision{NoticeRef: ref, Basis: notice(recipient).Basis, Note: note},
+		)
 	}
-	memorytest.Must(w, w.Trust.RegisterSource, w.Agent, trust.NewSource{ID: "impostor", Name: "Brie 1", Trust: memory.Untrusted})
+	memorytest.Must(
+		w, w.Trust.RegisterSource, w.Agent, trust.NewSource{ID: "impostor", Name: "Brie 1", Trust: memory.Untrusted},
+	)
 	preview := memorytest.Must(w, w.Erase.PreviewSource, w.Reviewer, erase.PreviewQuery{ID: "impostor"})
 	require.Equal(t, "b1", preview.Namesakes[0].ID)
 	require.Zero(t, preview.Things)

@@ -119,7 +119,10 @@ func TestEveryTextIsDeclaredErasableOrKept(t *testing.T) {
 	}
 	fates := declaredFates(t)
 	for _, place := range places {
-		assert.NotEmpty(t, fates[place], "%s can hold text. Say in %s whether it is erasable or kept, and why.", place, declarations)
+		assert.NotEmpty(
+			t, fates[place], "%s can hold text. Say in %s whether it is erasable or kept, and why.", place,
+			declarations,
+		)
 		delete(fates, place)
 	}
 	require.Empty(t, slices.Sorted(maps.Keys(fates)), "these are declared, and do not exist")
@@ -186,9 +189,17 @@ func plantCustomer(v memorytest.Tamperer, word string) {
 		Things: []importer.ThingRow{{ID: "customer-7", Type: "customer", Name: "Jane " + word, Email: address}},
 		Flows:  []importer.FlowRow{{From: "b1", To: "customer-7"}},
 	})
-	notice := recall.NoticeRef{ID: v.Judged(memorytest.Must(w, v.Recalls.Start, v.Reviewer, started)), RecipientID: "customer-7"}
-	memorytest.Must(w, v.Recalls.AddToNotice, v.Reviewer, recall.NoticeAddition{NoticeRef: notice, Text: "Your code is " + word})
-	memorytest.Must(w, v.Importer.KeepUpload, v.Reviewer, []importer.UploadedFile{{File: memory.ThingsFile, Name: word, Data: []byte(word)}})
+	notice := recall.NoticeRef{
+		ID:          v.Judged(memorytest.Must(w, v.Recalls.Start, v.Reviewer, started)),
+		RecipientID: "customer-7",
+	}
+	memorytest.Must(
+		w, v.Recalls.AddToNotice, v.Reviewer, recall.NoticeAddition{NoticeRef: notice, Text: "Your code is " + word},
+	)
+	memorytest.Must(
+		w, v.Importer.KeepUpload, v.Reviewer,
+		[]importer.UploadedFile{{File: memory.ThingsFile, Name: word, Data: []byte(word)}},
+	)
 
 	memorytest.Must(w, v.Settings.Change, v.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyNever})
 	v.Replace("price", "", "The price is "+word, "jane")
@@ -223,7 +234,10 @@ func TestAWordInEveryErasablePlaceIsErased(t *testing.T) {
 	after := storedTexts(t, v.Stores.DatabaseURL)
 	for place, fate := range declaredFates(t) {
 		planted := strings.Contains(strings.Join(before[place], "\n"), word)
-		assert.Equal(t, fate == "erasable", planted, "%s is declared %s. Only an erasable place, and each one, must be given the word.", place, fate)
+		assert.Equal(
+			t, fate == "erasable", planted,
+			"%s is declared %s. Only an erasable place, and each one, must be given the word.", place, fate,
+		)
 		if fate == "derived" {
 			removed := func(value string) bool { return value != "" && !slices.Contains(after[place], value) }
 			assert.True(t, slices.ContainsFunc(before[place], removed), "%s lost nothing", place)

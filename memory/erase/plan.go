@@ -73,7 +73,9 @@ func (s *Service) planErasure(
 }
 
 // findScope adds to a source those that stand for what it passed on, since each is called after it.
-func (s *Service) findScope(ctx context.Context, workspace, id string, scopeOf scopeFinder, inspect inspector) (*Scope, error) {
+func (s *Service) findScope(
+	ctx context.Context, workspace, id string, scopeOf scopeFinder, inspect inspector,
+) (*Scope, error) {
 	var scope *Scope
 	err := inspect(func(v *engine.View) (err error) {
 		scope, err = scopeOf(v, id)

@@ -82,7 +82,9 @@ func (s *Service) PreviewRecall(ctx context.Context, caller memory.Caller, in Pr
 	return s.previewErase(ctx, caller, in, scopeOfRecall)
 }
 
-func (s *Service) previewErase(ctx context.Context, caller memory.Caller, in PreviewQuery, scopeOf scopeFinder) (*Preview, error) {
+func (s *Service) previewErase(
+	ctx context.Context, caller memory.Caller, in PreviewQuery, scopeOf scopeFinder,
+) (*Preview, error) {
 	if err := memory.Authorize(caller, memory.Erasers, in); err != nil {
 		return nil, err
 	}
@@ -139,7 +141,9 @@ func previewOf(v *engine.View, plan *erasurePlan) *Preview {
 func credit(v *engine.View, loss Loss, source graph.SourceSeq) *Loss {
 	if source != 0 {
 		loss.SourceID = v.SourceID(source)
-		v.WithSourceText(source, func(text memory.SourceText) { loss.By = cmp.Or(text.Name, memory.ErasedName(loss.SourceID)) })
+		v.WithSourceText(
+			source, func(text memory.SourceText) { loss.By = cmp.Or(text.Name, memory.ErasedName(loss.SourceID)) },
+		)
 	}
 	return &loss
 }

@@ -185,7 +185,9 @@ func scopeOfThing(v *engine.View, id string) (*Scope, error) {
 
 func scopeOfRecall(v *engine.View, id string) (*Scope, error) {
 	if !slices.ContainsFunc(recallNotes(v), func(mark graph.Mark) bool { return mark.Item == id }) {
-		return nil, memory.FieldErrorf(memory.NotFound, "id", "There is no recall %.80q in this workspace. List the recalls to find its id.", id)
+		return nil, memory.FieldErrorf(
+			memory.NotFound, "id", "There is no recall %.80q in this workspace. List the recalls to find its id.", id,
+		)
 	}
 	return &Scope{verb: memory.VerbRecallErased, subject: id, recall: id}, nil
 }

@@ -27,7 +27,9 @@ type Store interface {
 	UnfinishedErasures(ctx context.Context) ([]string, error)
 	FinishErasures(ctx context.Context, workspace string, through int64) error
 	// SaveProgress adds or replaces the claims, and clears the messages' failures.
-	SaveProgress(ctx context.Context, workspace string, progress []reconcile.Progress, claims []reconcile.ClaimRecord) error
+	SaveProgress(
+		ctx context.Context, workspace string, progress []reconcile.Progress, claims []reconcile.ClaimRecord,
+	) error
 	// Entries returns the next few entries of those after one revision and up to another.
 	Entries(ctx context.Context, workspace string, after, through int64) ([]ledger.Entry, error)
 }

@@ -41,7 +41,9 @@ func planTakeovers(v *engine.View, plan *erasurePlan) {
 		}
 		v.WithNodeText(fact, func(text memory.NodeText) {
 			// A claim may have confirmed an earlier version, which counts only if that said the same.
-			claims := slices.DeleteFunc(confirmed[fact], func(c reconcile.ClaimRecord) bool { return wordings[c.Fact] != text.Content })
+			claims := slices.DeleteFunc(
+				confirmed[fact], func(c reconcile.ClaimRecord) bool { return wordings[c.Fact] != text.Content },
+			)
 			if len(claims) > 0 {
 				plan.takeovers = append(plan.takeovers, &takeover{fact, claims})
 			}

@@ -24,7 +24,9 @@ func TestOnlyARunOfTheSamePayloadEndsARepeat(t *testing.T) {
 	w.Action("plan", "Settle the invoice.", "due")
 	memorytest.Must(w, w.Firewall.Execute, w.Agent, firewall.Execution{ID: "plan"})
 	memorytest.ProposeWire(w, w.Agent, "second", "Settle the invoice.", "due")
-	require.Equal(t, graph.StateBlocked, w.Verdict("second").State, "an action with no payload has not made the rejected call")
+	require.Equal(
+		t, graph.StateBlocked, w.Verdict("second").State, "an action with no payload has not made the rejected call",
+	)
 	memorytest.Refused(w, memory.Forbidden, w.Firewall.Guard, w.Agent, memorytest.WireCall)
 
 	w.ApproveNow("second")
@@ -54,7 +56,10 @@ func TestAQuarantinedAgentCannotPassTheGuardWithAnothersAction(t *testing.T) {
 	memorytest.ProposeWire(w, w.Agent, "wire", "Wire it.", w.Fact("due", "The invoice is due.", memorytest.Team).ID)
 	memorytest.Must(w, w.Firewall.Execute, runner, firewall.Execution{ID: "wire"})
 	memorytest.Must(w, w.Trust.Quarantine, w.Reviewer, trust.SourceChange{ID: runner.Source})
-	require.Contains(t, memorytest.Refused(w, memory.Forbidden, w.Firewall.Guard, runner, memorytest.WireCall).Message, "You are quarantined")
+	require.Contains(
+		t, memorytest.Refused(w, memory.Forbidden, w.Firewall.Guard, runner, memorytest.WireCall).Message,
+		"You are quarantined",
+	)
 
 	memorytest.Must(w, w.Trust.Restore, w.Reviewer, trust.SourceChange{ID: runner.Source})
 	memorytest.Must(w, w.Firewall.Guard, runner, memorytest.WireCall)
@@ -63,9 +68,20 @@ func TestAQuarantinedAgentCannotPassTheGuardWithAnothersAction(t *testing.T) {
 func TestWhyWaitsForARecallAsACheckDoes(t *testing.T) {
 	w := memorytest.New(t)
 	recall := w.Dairy()
-	memorytest.Must(w, w.Nodes.Propose, w.Agent, nodes.NewAction{ID: "ship", Content: "Ship it.", DependsOn: []string{w.Fact("order", "It is ordered.", memorytest.Team).ID}, About: []string{"b1"}})
+	memorytest.Must(
+		w, w.Nodes.Propose, w.Agent,
+		nodes.NewAction{
+			ID:        "ship",
+			Content:   "Ship it.",
+			DependsOn: []string{w.Fact("order", "It is ordered.", memorytest.Team).ID},
+			About:     []string{"b1"},
+		},
+	)
 	memorytest.Must(w, w.Recalls.Start, w.Reviewer, recall)
-	require.Equal(t, graph.StateHeld, memorytest.Must(w, w.Nodes.Why, w.Agent, nodes.LineageQuery{NodeQuery: memory.NodeQuery{ID: "ship"}}).Verdict.State)
+	require.Equal(
+		t, graph.StateHeld,
+		memorytest.Must(w, w.Nodes.Why, w.Agent, nodes.LineageQuery{NodeQuery: memory.NodeQuery{ID: "ship"}}).Verdict.State,
+	)
 }
 
 func TestRunningACoveredRewordingDoesNotFreeTheFirstCall(t *testing.T) {
@@ -73,8 +89,13 @@ func TestRunningACoveredRewordingDoesNotFreeTheFirstCall(t *testing.T) {
 	h := newHelpdesk(memorytest.New(t))
 	h.sign(h.terms(9, "60"))
 	memorytest.ProposeWire(h.World, h.Agent, "first", "Wire it.", "torn")
-	memorytest.ProposeWire(h.World, h.Agent, "second", "Wire it.", h.Fact("due", "The invoice is due.", memorytest.Team).ID)
-	memorytest.Must(h.World, h.Nodes.Resolve, h.Agent, nodes.Resolution{ID: "first", Payload: jsontext.Value(`{"tool":"refund","input":{"usd":1}}`)})
+	memorytest.ProposeWire(
+		h.World, h.Agent, "second", "Wire it.", h.Fact("due", "The invoice is due.", memorytest.Team).ID,
+	)
+	memorytest.Must(
+		h.World, h.Nodes.Resolve, h.Agent,
+		nodes.Resolution{ID: "first", Payload: jsontext.Value(`{"tool":"refund","input":{"usd":1}}`)},
+	)
 	h.run("first")
 	require.Equal(t, graph.StateBlocked, h.Verdict("second").State)
 
@@ -88,10 +109,18 @@ func TestAQuarantineEndsACoveredClaimThatAPersonWrote(t *testing.T) {
 	t.Parallel()
 	h := newHelpdesk(memorytest.New(t))
 	h.sign(h.terms(9, "60"))
-	memorytest.Must(h.World, h.Nodes.Remember, h.As(memory.Agent("clerk", memory.Member, true)), nodes.Statement{ID: "late", Kind: graph.Fact, Content: "It is late.", SourceID: "torn"})
+	memorytest.Must(
+		h.World, h.Nodes.Remember, h.As(memory.Agent("clerk", memory.Member, true)),
+		nodes.Statement{ID: "late", Kind: graph.Fact, Content: "It is late.", SourceID: "torn"},
+	)
 	refund := h.refund("30", "late")
-	memorytest.Must(h.World, h.Nodes.Resolve, h.Reviewer, nodes.Resolution{ID: refund, NewContent: "Refund the late order."})
+	memorytest.Must(
+		h.World, h.Nodes.Resolve, h.Reviewer, nodes.Resolution{ID: refund, NewContent: "Refund the late order."},
+	)
 	h.run(refund)
 	memorytest.Must(h.World, h.Trust.Quarantine, h.Reviewer, trust.SourceChange{ID: h.Agent.Source})
-	memorytest.Refused(h.World, memory.Forbidden, h.Firewall.Guard, h.Agent, memory.ToolCall{Tool: "refund", Input: jsontext.Value(`{"order":1,"usd":30}`)})
+	memorytest.Refused(
+		h.World, memory.Forbidden, h.Firewall.Guard, h.Agent,
+		memory.ToolCall{Tool: "refund", Input: jsontext.Value(`{"order":1,"usd":30}`)},
+	)
 }

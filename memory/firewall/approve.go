@@ -21,24 +21,46 @@ type NewApproval struct {
 func (s *Service) Approve(ctx context.Context, caller memory.Caller, in NewApproval) (*memory.Verdict, error) {
 	return s.decideOn(ctx, caller, "approve an action", in, in.ID, func(tx *engine.Tx, action graph.Seq) error {
 		if !tx.Settings.MayApprove(caller.Actor) {
-			return memory.Errorf(memory.Forbidden, "This workspace lets only certain people approve actions, and you are not one of them. Ask one of them, or an admin.")
+			return memory.Errorf(
+				memory.Forbidden,
+				"This workspace lets only certain people approve actions, and you are not one of them. Ask one of them, or an admin.",
+			)
 		}
 		mark := graph.Mark{Kind: graph.Approved, Version: action}
 		if !in.ExpiresAt.IsZero() {
 			if !in.ExpiresAt.After(tx.Now) || in.ExpiresAt.UTC().Year() > 9999 {
-				return memory.FieldErrorf(memory.Invalid, "expires_at", "expires_at must be in the future. Give a later time, or none.")
+				return memory.FieldErrorf(
+					memory.Invalid, "expires_at", "expires_at must be in the future. Give a later time, or none.",
+				)
 			}
 			mark.Until = in.ExpiresAt.UnixMicro()
 		}
 		verdict := tx.ShowVerdict(action)
 		switch {
 		case verdict.Allowed:
-			return memory.Errorf(memory.Conflict, "%s is not blocked, so there is nothing to approve.", verdict.ID).With(memory.Details{Verdict: verdict})
+			return memory.Errorf(
+				memory.Conflict, "%s is not blocked, so there is nothing to approve.", verdict.ID,
+			).With(
+				memory.Details{Verdict: verdict},
+			)
 		case !verdict.State.Approvable():
-			return memory.Errorf(memory.Conflict, "%s is %s, which no approval overrides.", verdict.ID, verdict.State).With(memory.Details{Verdict: verdict})
+			return memory.Errorf(
+				memory.Conflict, "%s is %s, which no approval overrides.", verdict.ID, verdict.State,
+			).With(
+				memory.Details{Verdict: verdict},
+			)
 		case verdict.AncestryHash != in.AncestryHash:
-			return memory.Errorf(memory.Conflict, "The action or what it rests on has changed since that ancestry hash, or someone has decided on its call. Nothing was approved; look at it again and decide anew.").
-				With(memory.Details{Field: "ancestry_hash", Verdict: verdict, Moved: tx.ShowMoves(tx.MovesSinceHash(action, in.AncestryHash))})
+			return memory.Errorf(
+				memory.Conflict,
+				"The action or what it rests on has changed since that ancestry hash, or someone has decided on its call. Nothing was approved; look at it again and decide anew.",
+			).
+				With(
+					memory.Details{
+						Field:   "ancestry_hash",
+						Verdict: verdict,
+						Moved:   tx.ShowMoves(tx.MovesSinceHash(action, in.AncestryHash)),
+					},
+				)
 		}
 		tx.AddMark(mark)
 		tx.Record(memory.VerbApproved, verdict.Ref, 1, in.Note)
@@ -64,10 +86,18 @@ func (s *Service) Revoke(ctx context.Context, caller memory.Caller, in StopReque
 			return err
 		}
 		if tx.HasRun(action) && !stoppable {
-			return memory.Errorf(memory.Conflict, "%s has already run, so it is too late to revoke its approval.", tx.ID(action)).With(memory.Details{Verdict: tx.ShowVerdict(action)})
+			return memory.Errorf(
+				memory.Conflict, "%s has already run, so it is too late to revoke its approval.", tx.ID(action),
+			).With(
+				memory.Details{Verdict: tx.ShowVerdict(action)},
+			)
 		}
 		if approval := tx.Rules().Approval(action); approval == nil || approval.Withdrawal != "" {
-			return memory.Errorf(memory.Conflict, "%s has no active approval to revoke. To stop it for good, reject it.", tx.ID(action)).With(memory.Details{Verdict: tx.ShowVerdict(action)})
+			return memory.Errorf(
+				memory.Conflict, "%s has no active approval to revoke. To stop it for good, reject it.", tx.ID(action),
+			).With(
+				memory.Details{Verdict: tx.ShowVerdict(action)},
+			)
 		}
 		tx.AddMark(graph.Mark{Kind: graph.Revoked, Version: action})
 		tx.Record(memory.VerbRevoked, tx.Ref(action), 1, in.Note)
@@ -86,7 +116,11 @@ func (s *Service) Reject(ctx context.Context, caller memory.Caller, in StopReque
 		}
 		// An action that its agent withdrew can still be rejected, which keeps it from being proposed again.
 		if tx.Rules().State(action) == graph.StateRejected {
-			return memory.Errorf(memory.Conflict, "%s is already rejected.", tx.ID(action)).With(memory.Details{Verdict: tx.ShowVerdict(action)})
+			return memory.Errorf(
+				memory.Conflict, "%s is already rejected.", tx.ID(action),
+			).With(
+				memory.Details{Verdict: tx.ShowVerdict(action)},
+			)
 		}
 		nodes.Retract(tx, action, in.Note)
 		return nil
@@ -106,7 +140,10 @@ func KeepTwinsStopped(tx *engine.Tx, versions []graph.Seq) {
 }
 
 // decideOn runs a person's decision on the newest version of an action.
-func (s *Service) decideOn(ctx context.Context, caller memory.Caller, deed string, input any, ref string, decide func(*engine.Tx, graph.Seq) error) (*memory.Verdict, error) {
+func (s *Service) decideOn(
+	ctx context.Context, caller memory.Caller, deed string, input any, ref string,
+	decide func(*engine.Tx, graph.Seq) error,
+) (*memory.Verdict, error) {
 	op := engine.Op{Who: memory.People(deed), Input: input}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Verdict], error) {
 		action, err := tx.ActionNamed(ref)

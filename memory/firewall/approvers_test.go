@@ -51,7 +51,10 @@ func TestARejectionsForecastNamesTheApprovedTwin(t *testing.T) {
 	w.ApproveNow("twin")
 
 	rejection := nodes.ActionEdit{Do: nodes.EditReject, Resolution: nodes.Resolution{ID: "pay"}}
-	require.Equal(t, []string{"twin"}, memorytest.Sampled(memorytest.Must(w, w.Nodes.ForecastActionEdit, w.Reviewer, rejection).Blocked))
+	require.Equal(
+		t, []string{"twin"},
+		memorytest.Sampled(memorytest.Must(w, w.Nodes.ForecastActionEdit, w.Reviewer, rejection).Blocked),
+	)
 }
 
 func TestAQuarantinesForecastNamesWhatRunsOnThePersonsWord(t *testing.T) {

@@ -20,7 +20,10 @@ type CheckQuery struct {
 func (s *Service) Await(ctx context.Context, caller memory.Caller, in CheckQuery) (*memory.Verdict, error) {
 	switch {
 	case in.Wait < 0 || in.Wait > MaxWait:
-		return nil, memory.FieldErrorf(memory.Invalid, "wait", "wait cannot be %d. Give 0 to %d seconds, and ask again if it is still blocked.", in.Wait, MaxWait)
+		return nil, memory.FieldErrorf(
+			memory.Invalid, "wait", "wait cannot be %d. Give 0 to %d seconds, and ask again if it is still blocked.",
+			in.Wait, MaxWait,
+		)
 	case in.Wait > 0 && in.AsOf != "":
 		return nil, memory.FieldErrorf(memory.Invalid, "wait", "The past does not change. Give wait or as_of, not both.")
 	case in.Wait == 0:

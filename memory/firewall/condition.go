@@ -34,11 +34,20 @@ func compileCondition(source string) (*condition, error) {
 	checked, issues := language.Compile(source)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
-		return nil, memory.FieldErrorf(memory.Invalid, "condition", "condition has a mistake at line %d, column %d: %.200s. Write CEL about payload, such as payload.input.currency == \"usd\".",
-			max(1, first.Location.Line()), max(1, first.Location.Column()+1), first.Message)
+		return nil, memory.FieldErrorf(
+			memory.Invalid,
+			"condition",
+			"condition has a mistake at line %d, column %d: %.200s. Write CEL about payload, such as payload.input.currency == \"usd\".",
+			max(1, first.Location.Line()),
+			max(1, first.Location.Column()+1),
+			first.Message,
+		)
 	}
 	if result := checked.OutputType(); !result.IsAssignableType(cel.BoolType) {
-		return nil, memory.FieldErrorf(memory.Invalid, "condition", "condition gives a %s, and must give true or false. Compare it with something.", result)
+		return nil, memory.FieldErrorf(
+			memory.Invalid, "condition",
+			"condition gives a %s, and must give true or false. Compare it with something.", result,
+		)
 	}
 	program, err := language.Program(checked, cel.CostLimit(conditionCostLimit))
 	if err != nil {
@@ -88,7 +97,8 @@ func plainValue(from *jsontext.Decoder) (value any, plain bool) {
 	case '[':
 		list := []any{}
 		for from.PeekKind() != ']' {
-			if value, plain = plainValue(from); !plain {
+			value, plain = plainValue(from)
+			if !plain {
 				return nil, false
 			}
 			list = append(list, value)
@@ -107,7 +117,8 @@ func plainValue(from *jsontext.Decoder) (value any, plain bool) {
 }
 
 func plainObject(from *jsontext.Decoder) (any, bool) {
-	object, folded := map[string]any{}, map[string]bool{}
+	object := map[string]any{}
+	folded := map[string]bool{}
 	for from.PeekKind() != '}' {
 		token, err := from.ReadToken()
 		if err != nil {
@@ -119,7 +130,8 @@ func plainObject(from *jsontext.Decoder) (any, bool) {
 		if !plain || folded[fold] {
 			return nil, false
 		}
-		object[key], folded[fold] = value, true
+		object[key] = value
+		folded[fold] = true
 	}
 	_, err := from.ReadToken()
 	return object, err == nil
@@ -132,5 +144,6 @@ func plainNumber(number string) (any, bool) {
 		return whole, true
 	}
 	double, err := strconv.ParseFloat(number, 64)
-	return double, err == nil && memory.CanonicalNumber(strconv.FormatFloat(double, 'e', -1, 64)) == memory.CanonicalNumber(number)
+	return double, err == nil &&
+		memory.CanonicalNumber(strconv.FormatFloat(double, 'e', -1, 64)) == memory.CanonicalNumber(number)
 }

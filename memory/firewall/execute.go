@@ -28,7 +28,9 @@ func (s *Service) Execute(ctx context.Context, caller memory.Caller, in Executio
 	if err != nil {
 		return nil, err
 	}
-	return s.engine.CommitGated(ctx, caller, actionNamed(in.ID), func(tx *engine.Tx) (*memory.Node, error) { return execute(tx, in, payload) })
+	return s.engine.CommitGated(
+		ctx, caller, actionNamed(in.ID), func(tx *engine.Tx) (*memory.Node, error) { return execute(tx, in, payload) },
+	)
 }
 
 func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) {
@@ -52,15 +54,24 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 		}
 	}
 	if payload != "" && !payloads.SameCall(payload, text.Payload) {
-		return nil, memory.FieldErrorf(memory.Conflict, "payload", "This payload is not the one that %s was proposed with. Make that exact call, or propose a new action for this one.", tx.ID(action))
+		return nil, memory.FieldErrorf(
+			memory.Conflict, "payload",
+			"This payload is not the one that %s was proposed with. Make that exact call, or propose a new action for this one.",
+			tx.ID(action),
+		)
 	}
 	if tx.HasRun(action) {
 		return replayExecution(tx, tx.Execution(action), in.IdempotencyKey)
 	}
 	if !tx.Rules().State(action).Allowed() {
 		verdict := tx.ShowVerdict(action)
-		return nil, memory.Errorf(memory.Forbidden, "%s is blocked (%s). Do not carry it out. %s", verdict.ID, verdict.Blockers[0].Reason, advice(verdict)).
-			With(memory.Details{Blockers: verdict.Blockers, Verdict: verdict})
+		return nil, memory.Errorf(
+			memory.Forbidden, "%s is blocked (%s). Do not carry it out. %s", verdict.ID, verdict.Blockers[0].Reason,
+			advice(verdict),
+		).
+			With(
+				memory.Details{Blockers: verdict.Blockers, Verdict: verdict},
+			)
 	}
 	if err := mayCarryOut(tx, action); err != nil {
 		return nil, err
@@ -84,7 +95,10 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 // The refusal names no id, since the guard passes it on.
 func mayCarryOut(tx *engine.Tx, action graph.Seq) error {
 	if !tx.Caller.IsPerson() && tx.Quarantined(tx.FindSource(tx.Caller.Source)) && !nodes.Owns(tx, action) {
-		return memory.Errorf(memory.Forbidden, "You are quarantined, so you cannot carry out another's action. Leave it to its owner, or ask a reviewer to restore you.")
+		return memory.Errorf(
+			memory.Forbidden,
+			"You are quarantined, so you cannot carry out another's action. Leave it to its owner, or ask a reviewer to restore you.",
+		)
 	}
 	return nil
 }
@@ -98,8 +112,14 @@ func replayExecution(tx *engine.Tx, ran graph.Mark, key string) (*memory.Node, e
 	}
 	if key == "" || key != stored.Key || tx.SourceID(ran.By) != tx.Caller.Source {
 		verdict := tx.ShowVerdict(tx.Newest(ran.Version))
-		return nil, memory.Errorf(memory.Conflict, "%s has already run. Do not carry it out again; to do the same once more, propose a new action.", verdict.ID).
-			With(memory.Details{Blockers: verdict.Blockers, Verdict: verdict})
+		return nil, memory.Errorf(
+			memory.Conflict,
+			"%s has already run. Do not carry it out again; to do the same once more, propose a new action.",
+			verdict.ID,
+		).
+			With(
+				memory.Details{Blockers: verdict.Blockers, Verdict: verdict},
+			)
 	}
 	tx.Rewind(ran.Revision, memory.TimeOf(ran.At))
 	node := tx.ShowNode(ran.Version)

@@ -40,7 +40,9 @@ type FollowUpGroupsQuery struct {
 }
 
 // FollowUpGroups lists open follow-ups by cause, oldest cause first.
-func (s *Service) FollowUpGroups(ctx context.Context, caller memory.Caller, in FollowUpGroupsQuery) (*FollowUpGroups, error) {
+func (s *Service) FollowUpGroups(
+	ctx context.Context, caller memory.Caller, in FollowUpGroupsQuery,
+) (*FollowUpGroups, error) {
 	return engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (*FollowUpGroups, error) {
 		window, err := paging.WindowOf(in.Page)
 		if err != nil {
@@ -73,7 +75,8 @@ func followUpsByCause(v *engine.View) [][]graph.FollowUp {
 	var groups [][]graph.FollowUp
 	for start, end := 0, 1; start < len(open); end++ {
 		if end == len(open) || causeID(open[end]) != causeID(open[start]) {
-			groups, start = append(groups, open[start:end]), end
+			groups = append(groups, open[start:end])
+			start = end
 		}
 	}
 	return groups
@@ -98,7 +101,11 @@ func PageOfFollowUpGroups(v *engine.View, w paging.Window) *FollowUpGroups {
 }
 
 func followUpList(v *engine.View, listing memory.Listing) *FollowUpGroups {
-	return &FollowUpGroups{Listing: listing, Revision: v.Revision(), MayHandle: closesFollowUps.Check(v.Caller.Actor) == nil}
+	return &FollowUpGroups{
+		Listing:   listing,
+		Revision:  v.Revision(),
+		MayHandle: closesFollowUps.Check(v.Caller.Actor) == nil,
+	}
 }
 
 func followUpGroup(v *engine.View, all, shown []graph.FollowUp) FollowUpGroup {

@@ -86,8 +86,14 @@ func (s *Service) MarkHandled(ctx context.Context, caller memory.Caller, in Hand
 				continue
 			}
 			if in.Revision != 0 && f.Cause.Revision > in.Revision {
-				return nil, memory.Errorf(memory.Conflict, "Something else that %s ran on has failed since this list was shown. Nothing was marked; look at it again.", tx.ID(action)).
-					With(memory.Details{Field: "revision", Moved: []*memory.Move{tx.ShowMove(f.Cause)}})
+				return nil, memory.Errorf(
+					memory.Conflict,
+					"Something else that %s ran on has failed since this list was shown. Nothing was marked; look at it again.",
+					tx.ID(action),
+				).
+					With(
+						memory.Details{Field: "revision", Moved: []*memory.Move{tx.ShowMove(f.Cause)}},
+					)
 			}
 			delete(open, tx.FirstVersion(action))
 			handled = append(handled, f.Action)

@@ -39,7 +39,10 @@ func (s *Service) Guard(ctx context.Context, caller memory.Caller, in memory.Too
 		return nil, err
 	}
 	actions := func(v *engine.View) []graph.Seq { return ownActions(v, same.PayloadKey) }
-	return s.engine.CommitGated(ctx, caller, actions, func(tx *engine.Tx) (*memory.Node, error) { return guard(tx, actions(tx.View), payload) })
+	return s.engine.CommitGated(
+		ctx, caller, actions,
+		func(tx *engine.Tx) (*memory.Node, error) { return guard(tx, actions(tx.View), payload) },
+	)
 }
 
 // ownActions returns those for a call that the caller claimed, or proposed and nobody claimed.
@@ -75,7 +78,8 @@ func guard(tx *engine.Tx, actions []graph.Seq, payload string) (*memory.Node, er
 // AwaitsGuard reports whether an action was just claimed, and nothing says that its call has been made.
 func AwaitsGuard(v *engine.View, action graph.Seq) bool {
 	ran := v.Execution(action)
-	return ran.Seq != 0 && v.Now.Sub(memory.TimeOf(ran.At)) < GuardWindow && v.Outcome(action).Seq == 0 && v.GuardMark(action).Seq == 0
+	return ran.Seq != 0 && v.Now.Sub(memory.TimeOf(ran.At)) < GuardWindow && v.Outcome(action).Seq == 0 &&
+		v.GuardMark(action).Seq == 0
 }
 
 func passExecuted(tx *engine.Tx, action graph.Seq, payload string) (*memory.Node, error) {
@@ -115,7 +119,8 @@ func denialOf(v *engine.View, actions []graph.Seq, payload string) *memory.Error
 	if action == 0 {
 		return proposeFirst("You have proposed no action for this call.", payload)
 	}
-	page, reasons := v.ActionURL(action), v.Rules().Reasons(action)
+	page := v.ActionURL(action)
+	reasons := v.Rules().Reasons(action)
 	var denial *memory.Error
 	switch state := v.Rules().State(action); {
 	case state.Stopped():
@@ -125,15 +130,25 @@ func denialOf(v *engine.View, actions []graph.Seq, payload string) *memory.Error
 		} else if v.Rules().StandingMatch(action).Obstacle == graph.ObstacleCap {
 			next = "It would pass a daily cap of its standing approval. Try later, or ask a person to look at " + page
 		}
-		denial = memory.Errorf(memory.Forbidden, "Your action for this call is blocked (%s). Do not make the call another way. %s", strings.Join(lists.Strings(reasons...), ", "), next)
+		denial = memory.Errorf(
+			memory.Forbidden, "Your action for this call is blocked (%s). Do not make the call another way. %s",
+			strings.Join(lists.Strings(reasons...), ", "), next,
+		)
 		denial.Details.Reasons = reasons
 	case state == graph.StateRejected:
-		denial = memory.Errorf(memory.Forbidden, "A person rejected your action for this call. Do not make the call another way. The reason is at %s", page)
+		denial = memory.Errorf(
+			memory.Forbidden,
+			"A person rejected your action for this call. Do not make the call another way. The reason is at %s", page,
+		)
 	case state == graph.StateRetracted:
 		denial = proposeFirst("Your action for this call was retracted.", payload)
 	case AwaitsGuard(v, action):
-		denial = memory.Errorf(memory.Forbidden, "Your action for this call has been blocked since you claimed it: its approval has ended, or something "+
-			"beneath it changed. Do not make the call another way; report_outcome as failed. A person can look at %s", page)
+		denial = memory.Errorf(
+			memory.Forbidden,
+			"Your action for this call has been blocked since you claimed it: its approval has ended, or something "+
+				"beneath it changed. Do not make the call another way; report_outcome as failed. A person can look at %s",
+			page,
+		)
 		denial.Details.Reasons = reasons
 	default:
 		denial = proposeFirst("Your action for this call has already run, and each action passes once.", payload)
@@ -147,8 +162,14 @@ func proposeFirst(why, payload string) *memory.Error {
 	if len(payload) > maxQuotedPayload {
 		quoted = `{"tool": the tool's name, "input": all its arguments, exactly as you sent them}`
 	}
-	return memory.Errorf(memory.Forbidden, "%s To make it, call propose_action with all that it rests on as depends_on, and this payload: %s", why, quoted).
-		With(memory.Details{Payload: jsontext.Value(payload)})
+	return memory.Errorf(
+		memory.Forbidden,
+		"%s To make it, call propose_action with all that it rests on as depends_on, and this payload: %s", why,
+		quoted,
+	).
+		With(
+			memory.Details{Payload: jsontext.Value(payload)},
+		)
 }
 
 // isStoppable reports whether a claimed action may yet be stopped at the guard.

@@ -116,7 +116,9 @@ func TestAWaitEndsWithADecisionOnAnotherServerOrAStop(t *testing.T) {
 			case <-ctx.Done():
 			}
 		})
-		verdict, err := server.Firewall.Await(ctx, w.Agent, firewall.CheckQuery{NodeQuery: memory.NodeQuery{ID: id}, Wait: seconds})
+		verdict, err := server.Firewall.Await(
+			ctx, w.Agent, firewall.CheckQuery{NodeQuery: memory.NodeQuery{ID: id}, Wait: seconds},
+		)
 		require.NoError(t, err)
 		return verdict
 	}

@@ -41,7 +41,11 @@ func report(tx *engine.Tx, action graph.Seq, in Report) error {
 	ran := tx.Execution(action)
 	switch {
 	case ran.Seq == 0:
-		return memory.Errorf(memory.Conflict, "%s has not been claimed, so it has no outcome. Call execute_action before you carry an action out.", tx.ID(action))
+		return memory.Errorf(
+			memory.Conflict,
+			"%s has not been claimed, so it has no outcome. Call execute_action before you carry an action out.",
+			tx.ID(action),
+		)
 	case tx.SourceID(ran.By) != tx.Caller.Source:
 		return memory.Errorf(memory.Forbidden, "Only whoever claimed %s can report its outcome.", tx.ID(action))
 	case tx.Outcome(action).Seq != 0:
@@ -61,8 +65,14 @@ func requireSameReport(tx *engine.Tx, action graph.Seq, in Report) error {
 	if stored.Outcome == in.Outcome && stored.ExternalRef == in.ExternalRef && stored.Reported.Note == in.Note {
 		return nil
 	}
-	return memory.Errorf(memory.Conflict, "%s was already reported as %s, and a report cannot be changed. To try the call again, propose a new action.", stored.ID, stored.Outcome).
-		With(memory.Details{Current: stored})
+	return memory.Errorf(
+		memory.Conflict,
+		"%s was already reported as %s, and a report cannot be changed. To try the call again, propose a new action.",
+		stored.ID, stored.Outcome,
+	).
+		With(
+			memory.Details{Current: stored},
+		)
 }
 
 // OutcomeOf is Unreported for an action that an agent claimed and has said no more of. It is empty

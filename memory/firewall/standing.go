@@ -17,7 +17,9 @@ func findStanding(v *engine.View, id string) (graph.MarkSeq, error) {
 	if signed := v.FindStandingApproval(id); signed != 0 {
 		return signed, nil
 	}
-	return 0, memory.FieldErrorf(memory.NotFound, "id", "There is no standing approval %.80q in this workspace. List them to find its id.", id)
+	return 0, memory.FieldErrorf(
+		memory.NotFound, "id", "There is no standing approval %.80q in this workspace. List them to find its id.", id,
+	)
 }
 
 type StandingList struct {
@@ -39,7 +41,9 @@ func (s *Service) StandingApprovals(ctx context.Context, caller memory.Caller, i
 			}
 			return paging.NewestFirst(signed)
 		}
-		all := slices.SortedFunc(slices.Values(v.StandingApprovals()), func(a, b graph.MarkSeq) int { return int(key(a) - key(b)) })
+		all := slices.SortedFunc(
+			slices.Values(v.StandingApprovals()), func(a, b graph.MarkSeq) int { return int(key(a) - key(b)) },
+		)
 		page, listing := paging.Cut(window, all, key)
 		return &StandingList{listing, lists.Map(page, v.ShowStandingApproval)}, nil
 	})
@@ -65,7 +69,9 @@ type StandingRecord struct {
 	Ran []StandingRun `json:"ran"`
 }
 
-func (s *Service) StandingApproval(ctx context.Context, caller memory.Caller, in StandingQuery) (*StandingRecord, error) {
+func (s *Service) StandingApproval(
+	ctx context.Context, caller memory.Caller, in StandingQuery,
+) (*StandingRecord, error) {
 	return engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (*StandingRecord, error) {
 		window, err := paging.WindowOf(in.Page)
 		if err != nil {
@@ -99,13 +105,15 @@ func (s *Service) StandingChoices(ctx context.Context, caller memory.Caller, _ s
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*StandingChoices, error) {
-		choices, sampled := &StandingChoices{}, map[int64]bool{0: true}
+		choices := &StandingChoices{}
+		sampled := map[int64]bool{0: true}
 		for at := v.Totals().Sources; at > 0; at-- {
 			switch source := v.Source(at); {
 			case memory.IsAgentID(source.ID):
 				choices.Agents = append(choices.Agents, v.ShowSource(at))
 			case !v.Trusted(at) && !sampled[source.TypeKey] && len(choices.Samples) < memory.DefaultLimit:
-				choices.Samples, sampled[source.TypeKey] = append(choices.Samples, v.ShowSource(at)), true
+				choices.Samples = append(choices.Samples, v.ShowSource(at))
+				sampled[source.TypeKey] = true
 			}
 		}
 		slices.SortFunc(choices.Agents, func(a, b *memory.Source) int { return cmp.Compare(a.ID, b.ID) })

@@ -19,8 +19,13 @@ func BenchmarkStandingApproval(b *testing.B) {
 		for i := first; i < first+batchSize; i++ {
 			claim := nodes.Statement{ID: fmt.Sprint("claim", i), Kind: graph.Fact, Content: "Torn", SourceID: "torn"}
 			batch.Nodes = append(batch.Nodes, nodes.NewNode{Statement: claim}, nodes.NewNode{
-				Statement: nodes.Statement{ID: fmt.Sprint("refund", i), Kind: graph.Action, Content: "Refund", DependsOn: []string{claim.ID}},
-				Payload:   fmt.Appendf(nil, `{"tool":"refund","input":{"order":"A%d","usd":19.5}}`, i),
+				Statement: nodes.Statement{
+					ID:        fmt.Sprint("refund", i),
+					Kind:      graph.Action,
+					Content:   "Refund",
+					DependsOn: []string{claim.ID},
+				},
+				Payload: fmt.Appendf(nil, `{"tool":"refund","input":{"order":"A%d","usd":19.5}}`, i),
 			})
 		}
 		memorytest.Must(h.World, h.Nodes.AddBatch, h.Agent, batch)

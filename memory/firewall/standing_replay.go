@@ -73,14 +73,20 @@ func (s *Service) ReplayStanding(ctx context.Context, caller memory.Caller, in P
 	}
 	h := replayer{tested: map[graph.Seq]testedPayload{}}
 	err = s.engine.ReadThen(ctx, caller, func(v *engine.View) (err error) {
-		if h.fields, err = standingFieldsOf(v, rule); err == nil {
+		h.fields, err = standingFieldsOf(v, rule)
+		if err == nil {
 			h.candidates = v.ReplayStanding(h.fields, v.Now.AddDate(0, 0, -ReplayDays).UnixMicro())
 			h.releasable = v.Rules().Releasable(h.fields)
 		}
 		return err
 	}, func(v *engine.View) error {
-		actions := lists.Distinct(append(lists.Map(h.candidates, func(c graph.ReplayedAction) graph.Seq { return c.Action }), h.releasable...))
-		return testAll(ctx, v, rule, actions, func(action graph.Seq, amount int64, result fit) { h.tested[action] = testedPayload{amount, result} })
+		actions := lists.Distinct(
+			append(lists.Map(h.candidates, func(c graph.ReplayedAction) graph.Seq { return c.Action }), h.releasable...),
+		)
+		return testAll(
+			ctx, v, rule, actions,
+			func(action graph.Seq, amount int64, result fit) { h.tested[action] = testedPayload{amount, result} },
+		)
 	})
 	if err != nil {
 		return nil, err
@@ -108,18 +114,23 @@ func (h replayer) replay(v *engine.View) *Replay {
 			continue
 		}
 		tally := h.sort(replay, c, spending)
-		if outcomes[c.Line] = (outcome{c.Action, tally}); tally == &replay.Covered {
+		outcomes[c.Line] = (outcome{c.Action, tally})
+		if tally == &replay.Covered {
 			amount := h.tested[c.Action].amount
 			spending = spending.Plus(c.At, amount)
 			total.Add(amount)
 			count, sum := spending.Used(c.At)
-			replay.PeakCount, peakSum = max(replay.PeakCount, int(count)), max(peakSum, sum)
+			replay.PeakCount = max(replay.PeakCount, int(count))
+			peakSum = max(peakSum, sum)
 		}
 	}
-	replay.Tainted, replay.CoveredSum, replay.PeakSum = len(outcomes), total.Amount(), memory.AmountOf(peakSum)
+	replay.Tainted = len(outcomes)
+	replay.CoveredSum = total.Amount()
+	replay.PeakSum = memory.AmountOf(peakSum)
 	for _, line := range slices.Backward(slices.Sorted(maps.Keys(outcomes))) {
 		o := outcomes[line]
-		if o.tally.add(v, o.action); o.tally == &replay.Covered && v.Regretted(o.action) {
+		o.tally.add(v, o.action)
+		if o.tally == &replay.Covered && v.Regretted(o.action) {
 			replay.Regretted.add(v, o.action)
 		}
 	}
@@ -149,7 +160,8 @@ func (h replayer) sort(into *Replay, c graph.ReplayedAction, spent graph.Spendin
 }
 
 func (t *Tally) add(v *engine.View, action graph.Seq) {
-	if t.Total++; t.Total <= replayExamples {
+	t.Total++
+	if t.Total <= replayExamples {
 		t.Examples = append(t.Examples, v.ShowNode(action))
 	}
 }

@@ -37,7 +37,9 @@ type NewStandingApproval struct {
 func (in NewStandingApproval) Check() error { return ProposedTerms{in.StandingTerms}.Check() }
 
 // SignStanding waives the ordinary taint of an agent's actions within the terms, those already waiting included.
-func (s *Service) SignStanding(ctx context.Context, caller memory.Caller, in NewStandingApproval) (*memory.StandingApproval, error) {
+func (s *Service) SignStanding(
+	ctx context.Context, caller memory.Caller, in NewStandingApproval,
+) (*memory.StandingApproval, error) {
 	op := engine.Op{Who: memory.Signers, Input: in}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.StandingApproval], error) {
 		rule, err := compile(in.StandingTerms)
@@ -60,9 +62,12 @@ func (s *Service) SignStanding(ctx context.Context, caller memory.Caller, in New
 		tx.Record(VerbStandingSigned, id, 1, in.Note)
 		tx.Entry.Terms = string(terms)
 		signed := tx.Next.Marks
-		err = testAll(tx.Ctx, tx.View, rule, tx.TaintedActionsOf(grant.Agent), func(action graph.Seq, amount int64, result fit) {
-			match(tx, signed, action, amount, result)
-		})
+		err = testAll(
+			tx.Ctx, tx.View, rule, tx.TaintedActionsOf(grant.Agent),
+			func(action graph.Seq, amount int64, result fit) {
+				match(tx, signed, action, amount, result)
+			},
+		)
 		return func(v *engine.View) *memory.StandingApproval { return v.ShowStandingApproval(signed) }, err
 	})
 }
@@ -71,13 +76,27 @@ func maySign(tx *engine.Tx, in NewStandingApproval, rule *rule, agent graph.Sour
 	inForce := standingInForce(tx.View, agent)
 	switch {
 	case !tx.Settings.MaySign(tx.Caller.Actor):
-		return memory.Errorf(memory.Forbidden, "This workspace lets only certain people approve actions, and you are not one of them. Ask an admin who is.")
+		return memory.Errorf(
+			memory.Forbidden,
+			"This workspace lets only certain people approve actions, and you are not one of them. Ask an admin who is.",
+		)
 	case !in.ExpiresAt.After(tx.Now) || in.ExpiresAt.After(tx.Now.AddDate(0, 0, maxStandingDays)):
-		return memory.FieldErrorf(memory.Invalid, "expires_at", "expires_at must be within the next %d days. A standing approval has to be signed anew from time to time.", maxStandingDays)
+		return memory.FieldErrorf(
+			memory.Invalid, "expires_at",
+			"expires_at must be within the next %d days. A standing approval has to be signed anew from time to time.",
+			maxStandingDays,
+		)
 	case in.Replayed != "" && in.Replayed != rule.terms.Basis():
-		return memory.FieldErrorf(memory.Conflict, "basis", "These are not the terms that were replayed, so nothing was signed. Look at their replay, then sign.")
+		return memory.FieldErrorf(
+			memory.Conflict, "basis",
+			"These are not the terms that were replayed, so nothing was signed. Look at their replay, then sign.",
+		)
 	case len(inForce) >= maxInForce:
-		return memory.FieldErrorf(memory.Conflict, "agent", "%s already has %d standing approvals in force, which is the limit. Revoke one first.", in.Agent, maxInForce)
+		return memory.FieldErrorf(
+			memory.Conflict, "agent",
+			"%s already has %d standing approvals in force, which is the limit. Revoke one first.", in.Agent,
+			maxInForce,
+		)
 	}
 	for _, signed := range inForce {
 		other, err := ruleOf(tx, signed)
@@ -86,7 +105,11 @@ func maySign(tx *engine.Tx, in NewStandingApproval, rule *rule, agent graph.Sour
 		}
 		// A form sent twice would otherwise double the caps.
 		if other.terms == rule.terms {
-			return memory.Errorf(memory.Conflict, "The standing approval %s has these very terms, and is in force. To renew it, revoke it first.", signed.Item)
+			return memory.Errorf(
+				memory.Conflict,
+				"The standing approval %s has these very terms, and is in force. To renew it, revoke it first.",
+				signed.Item,
+			)
 		}
 	}
 	return nil
@@ -98,7 +121,9 @@ type StandingRevocation struct {
 }
 
 // RevokeStanding ends a standing approval. What it covered and has not run is blocked again.
-func (s *Service) RevokeStanding(ctx context.Context, caller memory.Caller, in StandingRevocation) (*memory.StandingApproval, error) {
+func (s *Service) RevokeStanding(
+	ctx context.Context, caller memory.Caller, in StandingRevocation,
+) (*memory.StandingApproval, error) {
 	op := engine.Op{Who: memory.People("revoke a standing approval"), Input: in}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.StandingApproval], error) {
 		signed, err := findStanding(tx.View, in.ID)
@@ -106,7 +131,9 @@ func (s *Service) RevokeStanding(ctx context.Context, caller memory.Caller, in S
 			return nil, err
 		}
 		if lapse := tx.Lapse(signed, tx.Now.UnixMicro()); lapse != "" {
-			return nil, memory.Errorf(memory.Conflict, "This standing approval is already %s, so nothing can run under it.", lapse)
+			return nil, memory.Errorf(
+				memory.Conflict, "This standing approval is already %s, so nothing can run under it.", lapse,
+			)
 		}
 		tx.AddMark(graph.Mark{Kind: graph.Cancelled, StandingFields: graph.StandingFields{Under: signed}})
 		tx.Record(VerbStandingRevoked, in.ID, 1, in.Note)
@@ -125,7 +152,11 @@ func spend(tx *engine.Tx, action graph.Seq) (graph.StandingFields, error) {
 	}
 	cover := tx.Rules().StandingMatch(action)
 	if agent := tx.SourceID(tx.Mark(cover.Under).Agent); agent != tx.Caller.Source {
-		return graph.StandingFields{}, memory.Errorf(memory.Forbidden, "%s may run only under a standing approval for %s. Do not carry it out; leave it to that agent.", tx.ID(action), agent)
+		return graph.StandingFields{}, memory.Errorf(
+			memory.Forbidden,
+			"%s may run only under a standing approval for %s. Do not carry it out; leave it to that agent.",
+			tx.ID(action), agent,
+		)
 	}
 	return graph.StandingFields{Under: cover.Under, Amount: cover.Amount}, tx.Reserve(capsReservation)
 }

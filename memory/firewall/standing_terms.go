@@ -45,8 +45,10 @@ func (in ProposedTerms) Check() error {
 func checkEnds(field string, names ...string) error {
 	for _, name := range names {
 		if name != memory.Trim(name) {
-			return memory.FieldErrorf(memory.Invalid, field, "%s has a space or an invisible character at one end of %.80q. Remove it.",
-				field, name)
+			return memory.FieldErrorf(
+				memory.Invalid, field, "%s has a space or an invisible character at one end of %.80q. Remove it.",
+				field, name,
+			)
 		}
 	}
 	return nil
@@ -92,10 +94,20 @@ func (r *rule) readCondition() (err error) {
 func standingFieldsOf(v *engine.View, rule *rule) (graph.StandingFields, error) {
 	agent, err := v.SourceNamed("agent", rule.terms.Agent)
 	if err != nil || !memory.IsAgentID(rule.terms.Agent) {
-		return graph.StandingFields{}, memory.FieldErrorf(memory.Invalid, "agent", "%.80q is not an agent of this workspace. Give its source id, such as agent:support.", rule.terms.Agent).
-			OnForm("Choose one of this workspace's agents.")
+		return graph.StandingFields{}, memory.FieldErrorf(
+			memory.Invalid, "agent",
+			"%.80q is not an agent of this workspace. Give its source id, such as agent:support.", rule.terms.Agent,
+		).
+			OnForm(
+				"Choose one of this workspace's agents.",
+			)
 	}
-	return graph.StandingFields{Agent: agent, TypeKey: payloads.TypeKey(rule.terms.SourceType), Count: int64(rule.terms.DailyCount), Amount: rule.sum}, nil
+	return graph.StandingFields{
+		Agent:   agent,
+		TypeKey: payloads.TypeKey(rule.terms.SourceType),
+		Count:   int64(rule.terms.DailyCount),
+		Amount:  rule.sum,
+	}, nil
 }
 
 // test returns the payload's amount too, if it is within the terms.
@@ -108,7 +120,8 @@ func (r *rule) test(text string) (amount int64, result fit) {
 	if r.terms.Tool != "" && (json.Unmarshal(member(payload, "tool"), &tool) != nil || tool != r.terms.Tool) {
 		return 0, fitOutside
 	}
-	if result = r.condition.test(payload); result != fitWithin || r.terms.AmountField == "" {
+	result = r.condition.test(payload)
+	if result != fitWithin || r.terms.AmountField == "" {
 		return 0, result
 	}
 	switch amount, ok := memory.Amount(member(payload, r.terms.AmountField)).Millionths(); {
@@ -137,7 +150,10 @@ func member(value jsontext.Value, path string) jsontext.Value {
 const payloadsAtOnce = 250
 
 // testAll fetches the actions' payloads, so it may not run under the snapshot's lock.
-func testAll(ctx context.Context, v *engine.View, rule *rule, actions []graph.Seq, each func(action graph.Seq, amount int64, result fit)) error {
+func testAll(
+	ctx context.Context, v *engine.View, rule *rule, actions []graph.Seq,
+	each func(action graph.Seq, amount int64, result fit),
+) error {
 	for chunk := range slices.Chunk(actions, payloadsAtOnce) {
 		for _, action := range chunk {
 			v.WithNodeText(action, func(text memory.NodeText) {
@@ -216,7 +232,13 @@ func MatchNewActions(tx *engine.Tx) error {
 
 func match(tx *engine.Tx, signed graph.MarkSeq, action graph.Seq, amount int64, result fit) {
 	if result == fitWithin {
-		tx.AddMark(graph.Mark{Kind: graph.Matched, Version: action, StandingFields: graph.StandingFields{Under: signed, Amount: amount}})
+		tx.AddMark(
+			graph.Mark{
+				Kind:           graph.Matched,
+				Version:        action,
+				StandingFields: graph.StandingFields{Under: signed, Amount: amount},
+			},
+		)
 	}
 }
 

@@ -40,7 +40,15 @@ func (h *helpdesk) claim(id, sourceType string) {
 }
 
 func (h *helpdesk) terms(count int, sum memory.Amount) memory.StandingTerms {
-	return memory.StandingTerms{Agent: h.Agent.Source, SourceType: "ticket", Tool: "refund", AmountField: "input.usd", MaxAmount: "50", DailyCount: count, DailySum: sum}
+	return memory.StandingTerms{
+		Agent:       h.Agent.Source,
+		SourceType:  "ticket",
+		Tool:        "refund",
+		AmountField: "input.usd",
+		MaxAmount:   "50",
+		DailyCount:  count,
+		DailySum:    sum,
+	}
 }
 
 func (h *helpdesk) draft(terms memory.StandingTerms) firewall.NewStandingApproval {
@@ -54,7 +62,10 @@ func (h *helpdesk) sign(terms memory.StandingTerms) *memory.StandingApproval {
 func (h *helpdesk) refund(usd, on string) string {
 	h.orders++
 	payload := fmt.Sprintf(`{"tool":"refund","input":{"order":%d,"usd":%s}}`, h.orders, usd)
-	return memorytest.Must(h.World, h.Nodes.Propose, h.Agent, nodes.NewAction{Content: "Refund " + usd, DependsOn: []string{on}, Payload: jsontext.Value(payload)}).ID
+	return memorytest.Must(
+		h.World, h.Nodes.Propose, h.Agent,
+		nodes.NewAction{Content: "Refund " + usd, DependsOn: []string{on}, Payload: jsontext.Value(payload)},
+	).ID
 }
 
 func (h *helpdesk) run(id string) {
@@ -72,8 +83,13 @@ func TestFiftyRacingRefundsAgainstACapOfTenExecuteTen(t *testing.T) {
 		var batch nodes.Batch
 		for i := range 50 {
 			batch.Nodes = append(batch.Nodes, nodes.NewNode{
-				Statement: nodes.Statement{ID: fmt.Sprint("r", i), Kind: graph.Action, Content: "Refund", DependsOn: []string{"torn"}},
-				Payload:   fmt.Appendf(nil, `{"tool":"refund","input":{"order":%d,"usd":0.1}}`, i),
+				Statement: nodes.Statement{
+					ID:        fmt.Sprint("r", i),
+					Kind:      graph.Action,
+					Content:   "Refund",
+					DependsOn: []string{"torn"},
+				},
+				Payload: fmt.Appendf(nil, `{"tool":"refund","input":{"order":%d,"usd":0.1}}`, i),
 			})
 		}
 		memorytest.Must(h.World, h.Nodes.AddBatch, h.Agent, batch)
@@ -105,19 +121,33 @@ func TestCapsSlideOverTwentyFourHours(t *testing.T) {
 	t.Parallel()
 	h := newHelpdesk(memorytest.New(t))
 	h.sign(h.terms(9, "60"))
-	first, second, large, small := h.refund("30", "torn"), h.refund("20", "torn"), h.refund("10.000001", "torn"), h.refund("10", "torn")
+	first, second, large, small := h.refund(
+		"30", "torn",
+	), h.refund(
+		"20", "torn",
+	), h.refund(
+		"10.000001", "torn",
+	), h.refund(
+		"10", "torn",
+	)
 	h.run(first)
 	h.Stores.Advance(12 * time.Hour)
 	h.run(second)
 	assert.True(t, h.Verdict(small).Allowed)
-	assert.Contains(t, memorytest.Refused(h.World, memory.Forbidden, h.Firewall.Execute, h.Agent, firewall.Execution{ID: large}).Message, "daily cap")
+	assert.Contains(
+		t,
+		memorytest.Refused(h.World, memory.Forbidden, h.Firewall.Execute, h.Agent, firewall.Execution{ID: large}).Message,
+		"daily cap",
+	)
 	full := h.Verdict(large)
 
 	h.Stores.Advance(12*time.Hour - time.Minute)
 	assert.Equal(t, 1, h.Counts().BlockedActions)
 	h.Stores.Advance(time.Minute)
 	assert.Zero(t, h.Counts().BlockedActions, "room comes back with no new revision")
-	then := memorytest.Must(h.World, h.Firewall.Check, h.Agent, memory.NodeQuery{ID: large, AsOf: memory.AsOf(fmt.Sprint(full.Revision))})
+	then := memorytest.Must(
+		h.World, h.Firewall.Check, h.Agent, memory.NodeQuery{ID: large, AsOf: memory.AsOf(fmt.Sprint(full.Revision))},
+	)
 	assert.False(t, *then.WasAllowed)
 	assert.Equal(t, full.Standing, then.Standing)
 
@@ -137,8 +167,12 @@ func TestOnlyPlainPayloadsWithinTheTermsAreCovered(t *testing.T) {
 	terms.Condition = `payload.input.to in [7, 9007199254740993] && (!has(payload.input.tags) || payload.input.tags.all(a, payload.input.tags.all(b, a <= b + 1.0)))`
 	h.sign(terms)
 	amounts := map[string]memory.Amount{
-		`"to":7,"usd":50`: "50", `"to":7.0,"usd":5e1`: "50", `"to":7,"usd":0.50`: "0.5", `"to":7,"usd":19.999999`: "19.999999",
-		`"to":9007199254740993,"usd":1`: "1", `"to":7,"usd":2,"tags":[1,1],"memo":null,"rush":true`: "2",
+		`"to":7,"usd":50`:                                     "50",
+		`"to":7.0,"usd":5e1`:                                  "50",
+		`"to":7,"usd":0.50`:                                   "0.5",
+		`"to":7,"usd":19.999999`:                              "19.999999",
+		`"to":9007199254740993,"usd":1`:                       "1",
+		`"to":7,"usd":2,"tags":[1,1],"memo":null,"rush":true`: "2",
 	}
 	for _, input := range []string{
 		`"to":7`, `"usd":5`, `"to":8,"usd":5`, `"to":"7","usd":5`, `"to":9007199254740992,"usd":5`, `"to":7.00000000000000000001,"usd":5`,
@@ -149,12 +183,20 @@ func TestOnlyPlainPayloadsWithinTheTermsAreCovered(t *testing.T) {
 	} {
 		amounts[input] = ""
 	}
-	payloads := map[string]memory.Amount{"": "", "{}": "", `{"tool":"wire","input":{"to":7,"usd":5}}`: "", `{"tool":"refund","input":5}`: ""}
+	payloads := map[string]memory.Amount{
+		"":   "",
+		"{}": "",
+		`{"tool":"wire","input":{"to":7,"usd":5}}`: "",
+		`{"tool":"refund","input":5}`:              "",
+	}
 	for input, amount := range amounts {
 		payloads[`{"tool":"refund","input":{`+input+`}}`] = amount
 	}
 	for payload, amount := range payloads {
-		verdict := memorytest.Must(h.World, h.Nodes.Propose, h.Agent, nodes.NewAction{Content: "Refund " + payload, DependsOn: []string{"torn"}, Payload: jsontext.Value(payload)}).Verdict
+		verdict := memorytest.Must(
+			h.World, h.Nodes.Propose, h.Agent,
+			nodes.NewAction{Content: "Refund " + payload, DependsOn: []string{"torn"}, Payload: jsontext.Value(payload)},
+		).Verdict
 		if assert.Equal(t, amount != "", verdict.Allowed, payload) && verdict.Allowed {
 			assert.Equal(t, amount, verdict.Standing.Amount, payload)
 		}
@@ -183,7 +225,10 @@ func TestFaultyTermsAreRefusedByField(t *testing.T) {
 		for _, fault := range faults {
 			in := h.draft(h.terms(5, "100"))
 			fault(&in)
-			assert.Equal(t, field, memorytest.Refused(h.World, memory.Invalid, h.Firewall.SignStanding, h.Reviewer, in).Details.Field)
+			assert.Equal(
+				t, field,
+				memorytest.Refused(h.World, memory.Invalid, h.Firewall.SignStanding, h.Reviewer, in).Details.Field,
+			)
 		}
 	}
 	memorytest.Must(h.World, h.Settings.Change, h.Reviewer, memory.SettingsChange{Approvers: []string{"person:bo"}})
@@ -208,7 +253,9 @@ func TestAReplayJudgesEachActionAsThingsStoodThen(t *testing.T) {
 	h.refund("8", "policy")
 
 	before := h.Counts().Revision
-	replay := memorytest.Must(h.World, h.Firewall.ReplayStanding, h.Reviewer, firewall.ProposedTerms{StandingTerms: h.terms(2, "100")})
+	replay := memorytest.Must(
+		h.World, h.Firewall.ReplayStanding, h.Reviewer, firewall.ProposedTerms{StandingTerms: h.terms(2, "100")},
+	)
 	assert.Equal(t, before, h.Counts().Revision)
 	ids := func(tally firewall.Tally) (ids []string) {
 		for _, node := range tally.Examples {
@@ -224,12 +271,18 @@ func TestAReplayJudgesEachActionAsThingsStoodThen(t *testing.T) {
 	assert.Equal(t, []string{text}, ids(replay.Unreadable))
 	assert.Equal(t, []string{late, mailed}, ids(replay.OtherTaint))
 	assert.Equal(t, []string{fine, over, ancient}, ids(replay.Released))
-	assert.Equal(t, "8 34.3 2 30.3", fmt.Sprintf("%d %s %d %s", replay.Tainted, replay.CoveredSum, replay.PeakCount, replay.PeakSum))
+	assert.Equal(
+		t, "8 34.3 2 30.3",
+		fmt.Sprintf("%d %s %d %s", replay.Tainted, replay.CoveredSum, replay.PeakCount, replay.PeakSum),
+	)
 
 	in := h.draft(h.terms(3, "100"))
 	in.Replayed = replay.Basis
 	memorytest.Refused(h.World, memory.Conflict, h.Firewall.SignStanding, h.Reviewer, in)
 	in.DailyCount = 2
 	memorytest.Must(h.World, h.Firewall.SignStanding, h.Reviewer, in)
-	assert.Equal(t, replay.Released.Total, memorytest.Must(h.World, h.Reports.Actions, h.Reviewer, reports.ActionsQuery{Group: reports.CoveredActions}).Total)
+	assert.Equal(
+		t, replay.Released.Total,
+		memorytest.Must(h.World, h.Reports.Actions, h.Reviewer, reports.ActionsQuery{Group: reports.CoveredActions}).Total,
+	)
 }

@@ -24,14 +24,16 @@ func (v *View) ActionsByState(now int64) map[State][]Seq { return v.actionStates
 func (v *View) actionStates(now int64) *actionStates {
 	v.memo.mu.Lock()
 	defer v.memo.mu.Unlock()
-	known, lines := v.memo.actionStates, v.Actions()
+	known := v.memo.actionStates
+	lines := v.Actions()
 	if known != nil && known.revision == v.revision && now < known.until {
 		return known
 	}
 	var before map[State][]Seq
 	if known != nil {
 		if doubtful := v.doubtful(known); !v.tooManyToPatch(len(doubtful)) {
-			before, lines = known.byState, doubtful
+			before = known.byState
+			lines = doubtful
 		}
 	}
 	firewall := v.Firewall(now)
@@ -51,7 +53,8 @@ func (v *View) actionStates(now int64) *actionStates {
 	for state, actions := range before {
 		fresh.byState[state] = v.patched(actions, lines, fresh.byState[state])
 	}
-	v.memo.actionStates, v.memo.touched = fresh, nil
+	v.memo.actionStates = fresh
+	v.memo.touched = nil
 	return fresh
 }
 
@@ -60,7 +63,8 @@ func (v *View) tooManyToPatch(actions int) bool { return actions > 64+len(v.acti
 
 // doubtful returns the first versions of the actions that known may be wrong about, oldest first.
 func (v *View) doubtful(known *actionStates) []Seq {
-	lines, keys := slices.Clone(known.entangled), map[twinKey]bool{}
+	lines := slices.Clone(known.entangled)
+	keys := map[twinKey]bool{}
 	for _, s := range v.memo.touched {
 		lines = append(lines, v.FirstVersion(s))
 		if v.versions[s].hasTwin && v.versions[s].Revision > known.revision {
@@ -82,7 +86,9 @@ func (v *View) doubtful(known *actionStates) []Seq {
 func (v *View) patched(actions, lines, added []Seq) []Seq {
 	var merged []Seq
 	for _, line := range lines {
-		at, listed := slices.BinarySearchFunc(actions, line, func(action, line Seq) int { return cmp.Compare(v.FirstVersion(action), line) })
+		at, listed := slices.BinarySearchFunc(
+			actions, line, func(action, line Seq) int { return cmp.Compare(v.FirstVersion(action), line) },
+		)
 		joins := len(added) > 0 && v.FirstVersion(added[0]) == line
 		if listed && joins && actions[at] == added[0] {
 			added = added[1:]
@@ -94,8 +100,10 @@ func (v *View) patched(actions, lines, added []Seq) []Seq {
 		if merged == nil {
 			merged = make([]Seq, 0, len(actions)+len(added))
 		}
-		if merged, actions = append(merged, actions[:at]...), actions[at+int(bit(listed)):]; joins {
-			merged, added = append(merged, added[0]), added[1:]
+		merged, actions = append(merged, actions[:at]...), actions[at+int(bit(listed)):]
+		if joins {
+			merged = append(merged, added[0])
+			added = added[1:]
 		}
 	}
 	if merged == nil {

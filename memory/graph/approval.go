@@ -48,13 +48,16 @@ func (f *Firewall) Approval(action Seq) *Approval {
 	quarantine := v.quarantineOfSigner(mark)
 	switch {
 	case revocation.Seq > mark.Seq:
-		approval.Withdrawal, approval.Revocation = WithdrawnRevoked, revocation
+		approval.Withdrawal = WithdrawnRevoked
+		approval.Revocation = revocation
 	case mark.Version != action || v.lastMoveUnder(action) > mark.Revision:
 		approval.Withdrawal = WithdrawnMoved
 	case quarantine.Seq != 0:
-		approval.Withdrawal, approval.Alarm = WithdrawnQuarantined, quarantine
+		approval.Withdrawal = WithdrawnQuarantined
+		approval.Alarm = quarantine
 	case rejection.Seq > mark.Seq:
-		approval.Withdrawal, approval.Alarm = WithdrawnRejected, rejection
+		approval.Withdrawal = WithdrawnRejected
+		approval.Alarm = rejection
 	case mark.Until != 0 && now >= mark.Until:
 		approval.Withdrawal = WithdrawnExpired
 	}
@@ -74,7 +77,8 @@ func (v *View) lastMove(w *walk) int64 {
 	last := max(v.line(w.reached[0].Seq).moved, v.lastHoldMove(w))
 	for _, r := range w.reached {
 		links := &v.links[r.Seq]
-		if last = max(last, v.trust[links.from].moved); v.lineAt[links.line] != 0 || v.amended != nil {
+		last = max(last, v.trust[links.from].moved)
+		if v.lineAt[links.line] != 0 || v.amended != nil {
 			last = max(last, v.line(r.Seq).moved, v.trust[v.Endorser(r.Seq)].moved)
 		}
 		for _, by := range v.By(r.Seq) {
@@ -92,9 +96,15 @@ func (v *View) lastMove(w *walk) int64 {
 // never come back to an earlier value. The move's time is included because a restored
 // database gives out the same revisions again.
 func (v *View) ancestryHash(action Seq, lastMove int64) string {
-	counts, same := v.countsAt(lastMove), v.callDigests[action]
+	counts := v.countsAt(lastMove)
+	same := v.callDigests[action]
 	at := max(v.versions[counts.Versions].At, v.marks[counts.Marks].At)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %d %d %d %d", v.Ref(action), v.versions[action].At, same.TextKey, same.PayloadKey, lastMove, at))
+	sum := sha256.Sum256(
+		fmt.Appendf(
+			nil, "%s %d %d %d %d %d", v.Ref(action), v.versions[action].At, same.TextKey, same.PayloadKey, lastMove,
+			at,
+		),
+	)
 	return hex.EncodeToString(sum[:])
 }
 

@@ -14,7 +14,8 @@ func (b bitSet) through(last Seq) bitSet {
 }
 
 func (b bitSet) set(s Seq, on bool) {
-	word, place := &b[uint32(s)/64], uint32(s)%64
+	word := &b[uint32(s)/64]
+	place := uint32(s) % 64
 	*word = *word&^(1<<place) | uint64(bit(on))<<place
 }
 

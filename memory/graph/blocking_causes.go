@@ -62,7 +62,8 @@ func (v *View) CountResting(source SourceSeq, limit int) (count int, floor bool)
 	defer w.done()
 	for at := 0; at < len(w.reached) && len(w.reached) <= limit; at++ {
 		for child := range v.Children(w.reached[at].Seq) {
-			if w.visit(child, 0, -1); len(w.reached) > limit {
+			w.visit(child, 0, -1)
+			if len(w.reached) > limit {
 				break
 			}
 		}

@@ -26,7 +26,8 @@ func (t *topology) forgetCall(s Seq) {
 		if at < t.paired[key] {
 			t.paired[key]--
 		}
-		if t.twins[key] = slices.Delete(t.twins[key], at, at+1); len(t.twins[key]) == 0 {
+		t.twins[key] = slices.Delete(t.twins[key], at, at+1)
+		if len(t.twins[key]) == 0 {
 			delete(t.twins, key)
 			delete(t.paired, key)
 		}
@@ -63,7 +64,8 @@ func (f *Firewall) Overruled(versions []Seq) []Seq {
 	twins, lines := v.twinsOfAny(versions)
 	var overruled []Seq
 	for _, twin := range twins {
-		ran, approval := v.Execution(twin), f.Approval(twin)
+		ran := v.Execution(twin)
+		approval := f.Approval(twin)
 		claimStopped := ran.Version == twin && (v.lastRejection(twin).Seq > ran.Seq || f.repeatsAny(twin, lines))
 		approvalStopped := ran.Seq == 0 && approval != nil && approval.Withdrawal == WithdrawnRejected
 		if claimStopped || approvalStopped {
@@ -77,7 +79,8 @@ func (f *Firewall) Overruled(versions []Seq) []Seq {
 // and the lines of the given versions that have twins.
 func (v *View) twinsOfAny(versions []Seq) (twins []Seq, lines map[Seq]bool) {
 	lines = map[Seq]bool{}
-	given, keys := map[Seq]bool{}, map[twinKey]bool{}
+	given := map[Seq]bool{}
+	keys := map[twinKey]bool{}
 	for _, s := range versions {
 		if !v.versions[s].hasTwin {
 			continue

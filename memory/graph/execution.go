@@ -27,7 +27,8 @@ func (v *View) Outcome(action Seq) Mark { return v.marks[v.line(action).outcome]
 // BlockedSinceExecution reports whether what let an action be claimed no longer holds. It takes the version that ran.
 func (f *Firewall) BlockedSinceExecution(action Seq) bool {
 	v := f.view
-	ran, approval := v.Execution(action), f.Approval(action)
+	ran := v.Execution(action)
+	approval := f.Approval(action)
 	reasons := f.reasonsAgainst(action, v.flags[action].all())
 	switch {
 	case !v.Current(action), !reasons.overriddenBy(byApproval):

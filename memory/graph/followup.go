@@ -47,7 +47,8 @@ func (v *View) alarmed() []FollowUp {
 	slices.SortStableFunc(alarms, oldestFirst)
 
 	// Both hold one more than the position of the latest alarm.
-	latest, latestOnSource := make([]int32, v.totals.Versions+1), make([]int32, v.totals.Sources+1)
+	latest := make([]int32, v.totals.Versions+1)
+	latestOnSource := make([]int32, v.totals.Sources+1)
 	for i, alarm := range alarms {
 		if alarm.Source != 0 {
 			latestOnSource[alarm.Source] = int32(i + 1)

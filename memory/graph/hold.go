@@ -10,7 +10,8 @@ func (g recallMarks[K]) set(key K, recall string, inForce bool) {
 	if inForce {
 		recalls = append(recalls, recall)
 	}
-	if g[key] = recalls; len(recalls) == 0 {
+	g[key] = recalls
+	if len(recalls) == 0 {
 		delete(g, key)
 	}
 }

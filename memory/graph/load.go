@@ -13,22 +13,28 @@ func Load(revision int64, want Totals, read func(after, through Counts) (Records
 	v := New()
 	// There is room for more, or the first write would copy every array. The other sizes are guesses.
 	room := int(want.Versions) + int(want.Versions)/8
-	v.versions, v.links = slices.Grow(v.versions, room), slices.Grow(v.links, room)
-	v.flags, v.lineAt, v.by = slices.Grow(v.flags, room), slices.Grow(v.lineAt, room), slices.Grow(v.by, room)
-	v.parents, v.children = slices.Grow(v.parents, 2*room), slices.Grow(v.children, 2*room)
+	v.versions = slices.Grow(v.versions, room)
+	v.links = slices.Grow(v.links, room)
+	v.flags = slices.Grow(v.flags, room)
+	v.lineAt = slices.Grow(v.lineAt, room)
+	v.by = slices.Grow(v.by, room)
+	v.parents = slices.Grow(v.parents, 2*room)
+	v.children = slices.Grow(v.children, 2*room)
 	v.ids.Grow(24 * room)
 	v.firstByID = make(map[uint32]Seq, want.Versions)
 	var have Totals
 	for have.Counts != want.Counts {
 		through := want.Counts
 		if through.Versions-have.Versions > versionsAtOnce {
-			through.Versions, through.Marks = have.Versions+versionsAtOnce, 0
+			through.Versions = have.Versions + versionsAtOnce
+			through.Marks = 0
 		}
 		records, err := read(have.Counts, through)
 		if err != nil {
 			return nil, err
 		}
-		if have = have.Plus(records); have.Counts != through || !v.addUnchecked(records) {
+		have = have.Plus(records)
+		if have.Counts != through || !v.addUnchecked(records) {
 			return nil, ErrTotals
 		}
 	}

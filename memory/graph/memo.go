@@ -16,17 +16,21 @@ type memo struct {
 
 // settled is told of each version whose flags have just been recomputed.
 func (v *View) settled(s Seq, before flagPair) {
-	m, after := &v.memo, v.flags[s]
+	m := &v.memo
+	after := v.flags[s]
 	moved := (before.own ^ after.own) | (before.below ^ after.below)
 	if moved&(gone|executed) != 0 && (before.all()|after.all())&gone != 0 {
-		m.plan, m.repairGroups = nil, nil
+		m.plan = nil
+		m.repairGroups = nil
 	}
 	if after.own&executed != 0 {
 		m.outcomes = nil
 	}
 	if m.actionStates != nil && v.Kind(s) == Action {
-		if m.touched = append(m.touched, s); v.tooManyToPatch(len(m.touched)) {
-			m.actionStates, m.touched = nil, nil
+		m.touched = append(m.touched, s)
+		if v.tooManyToPatch(len(m.touched)) {
+			m.actionStates = nil
+			m.touched = nil
 		}
 	}
 }

@@ -15,7 +15,8 @@ import (
 type Move = Mark
 
 func (v *View) replacement(by Seq) Move {
-	version, writers := &v.versions[by], v.By(by)
+	version := &v.versions[by]
+	writers := v.By(by)
 	move := Move{Stamp: version.Stamp, Kind: Replaced, Version: version.supersedes, By: writers[len(writers)-1]}
 	if version.correction {
 		move.Kind = Corrected
@@ -29,7 +30,8 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 	w := v.ancestry(0, from...)
 	defer w.done()
 	var moves []Move
-	lines, sources := map[Seq]bool{}, map[SourceSeq]bool{}
+	lines := map[Seq]bool{}
+	sources := map[SourceSeq]bool{}
 	holds := map[MarkSeq]bool{}
 	addSource := func(s SourceSeq) {
 		if v.trust[s].moved > revision && !sources[s] {
@@ -134,8 +136,13 @@ func (v *View) MovesOf(subject Subject, since int64) []Move {
 	var moves []Move
 	listed := map[SourceSeq]bool{}
 	for _, s := range subject.Sources {
-		listed[s], moves = true, append(moves, v.SourceMovesSince(since, s)...)
+		listed[s] = true
+		moves = append(moves, v.SourceMovesSince(since, s)...)
 	}
-	moves = append(moves, slices.DeleteFunc(v.MovesSince(since, subject.Versions...), func(m Move) bool { return m.Item != "" || listed[m.Source] })...)
+	moves = append(
+		moves,
+		slices.DeleteFunc(
+			v.MovesSince(since, subject.Versions...), func(m Move) bool { return m.Item != "" || listed[m.Source] },
+		)...)
 	return v.withDecisions(moves, since, subject.Versions...)
 }

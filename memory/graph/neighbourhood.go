@@ -74,7 +74,11 @@ func (v *View) Neighbourhood(s Seq, beneath, above int, paths [][]Seq) Neighbour
 	}
 	return Neighbourhood{
 		Beneath: Side{lower.shown[1:], v.foldsBeneath(lower, paths), total},
-		Above:   Side{upper.shown[1:], countFolds(v.descendants(upper.shown...), len(upper.shown), nil, v.Current), dependents},
+		Above: Side{
+			upper.shown[1:],
+			countFolds(v.descendants(upper.shown...), len(upper.shown), nil, v.Current),
+			dependents,
+		},
 	}
 }
 
@@ -89,7 +93,13 @@ type growth struct {
 }
 
 func newGrowth(from Seq, steps int, neighbours func(Seq) []Seq) *growth {
-	return &growth{neighbours: neighbours, stepsLeft: steps, shown: []Seq{from}, frontier: []Seq{from}, walked: map[Seq]bool{}}
+	return &growth{
+		neighbours: neighbours,
+		stepsLeft:  steps,
+		shown:      []Seq{from},
+		frontier:   []Seq{from},
+		walked:     map[Seq]bool{},
+	}
 }
 
 func (g *growth) show(s Seq) {
@@ -100,7 +110,8 @@ func (g *growth) show(s Seq) {
 
 // step takes one neighbour of each version in turn, so that a hub does not crowd out the rest.
 func (g *growth) step(room int) {
-	if g.stepsLeft--; g.stepsLeft < 0 {
+	g.stepsLeft--
+	if g.stepsLeft < 0 {
 		return
 	}
 	var lists [][]Seq
@@ -116,7 +127,8 @@ func (g *growth) step(room int) {
 			}
 			if next := list[turn]; len(g.shown) < full || slices.Contains(g.shown, next) {
 				g.show(next)
-				g.walked[next], g.frontier = true, append(g.frontier, next)
+				g.walked[next] = true
+				g.frontier = append(g.frontier, next)
 			}
 		}
 	}
@@ -153,7 +165,8 @@ func (v *View) liveChildren(s Seq, spent map[Seq]bool) []Seq {
 		if spent[child] {
 			continue
 		}
-		if children = append(children, child); len(children) == 2*MaxDrawn {
+		children = append(children, child)
+		if len(children) == 2*MaxDrawn {
 			break
 		}
 	}
@@ -162,12 +175,15 @@ func (v *View) liveChildren(s Seq, spent map[Seq]bool) []Seq {
 
 // foldsBeneath gives the hidden steps of a path to the fold at which the path disappears.
 func (v *View) foldsBeneath(g *growth, paths [][]Seq) []Fold {
-	seeds, claimed, resumes := slices.Clone(g.shown), map[Seq]Seq{}, map[Seq][]Seq{}
+	seeds := slices.Clone(g.shown)
+	claimed := map[Seq]Seq{}
+	resumes := map[Seq][]Seq{}
 	for _, path := range paths {
 		var at Seq
 		for i, step := range path {
 			if !slices.Contains(g.shown, step) {
-				seeds, claimed[step] = append(seeds, step), cmp.Or(claimed[step], at)
+				seeds = append(seeds, step)
+				claimed[step] = cmp.Or(claimed[step], at)
 				continue
 			}
 			if fold := claimed[path[max(i-1, 0)]]; fold != 0 && !slices.Contains(resumes[fold], step) {
@@ -186,11 +202,13 @@ func (v *View) foldsBeneath(g *growth, paths [][]Seq) []Fold {
 // countFolds ends a walk that began with the shown versions, and counts each other at the one it was reached through.
 func countFolds(w *walk, shown int, claimed map[Seq]Seq, counts func(Seq) bool) []Fold {
 	defer w.done()
-	folds, through := make([]Fold, shown), make([]int32, len(w.reached))
+	folds := make([]Fold, shown)
+	through := make([]int32, len(w.reached))
 	for at, r := range w.reached {
 		switch {
 		case at < shown:
-			through[at], folds[at].At = int32(at), r.Seq
+			through[at] = int32(at)
+			folds[at].At = r.Seq
 			continue
 		case r.via >= 0:
 			through[at] = through[r.via]

@@ -28,7 +28,8 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 	for _, m := range v.marks[known.Marks+1 : v.totals.Marks+1] {
 		switch {
 		case m.Kind.OpensItem():
-			news.Waiting, opened[m.Item] = append(news.Waiting, m), m.Seq
+			news.Waiting = append(news.Waiting, m)
+			opened[m.Item] = m.Seq
 		case m.Kind.EndsItem():
 			delete(opened, m.Item)
 		case m.Kind == Approved:

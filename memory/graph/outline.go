@@ -37,7 +37,8 @@ func (v *View) Outline(s Seq) Outline {
 		if v.Kind(r.Seq) != Fact {
 			continue
 		}
-		if outline.Facts++; !listed && len(outline.Further) < maxFurtherFacts {
+		outline.Facts++
+		if !listed && len(outline.Further) < maxFurtherFacts {
 			outline.Further = append(outline.Further, r)
 		}
 	}

@@ -27,9 +27,21 @@ func (v *View) replayed(revision int64, then Counts) *View {
 // shares the state of each node, until amend is called for that node.
 func (v *View) fork(revision int64, counts Counts) *View {
 	fork := &View{
-		topology: v.topology, revision: revision, totals: Totals{Counts: counts}, waiting: v.waiting, tally: v.tally,
-		flags: slices.Clone(v.flags[:counts.Versions+1]), trust: slices.Clone(v.trust[:counts.Sources+1]), invalid: slices.Clone(v.invalid),
-		lineAt: v.lineAt, lines: v.lines, amended: maps.Clone(v.amended), suspicions: v.suspicions, holds: v.holds,
+		topology: v.topology,
+		revision: revision,
+		totals:   Totals{Counts: counts},
+		waiting:  v.waiting,
+		tally:    v.tally,
+		flags: slices.Clone(
+			v.flags[:counts.Versions+1],
+		),
+		trust:      slices.Clone(v.trust[:counts.Sources+1]),
+		invalid:    slices.Clone(v.invalid),
+		lineAt:     v.lineAt,
+		lines:      v.lines,
+		amended:    maps.Clone(v.amended),
+		suspicions: v.suspicions,
+		holds:      v.holds,
 	}
 	fork.dirty.reset(counts.Versions)
 	return fork
@@ -46,7 +58,9 @@ func (v *View) amend(s Seq, state lineState) {
 func (v *View) rewound(revision int64, then Counts) *View {
 	past := v.fork(revision, then)
 	past.suspicions = maps.Clone(v.suspicions)
-	lines, sources, held := map[Seq]bool{}, map[SourceSeq]bool{}, map[ThingSeq]bool{}
+	lines := map[Seq]bool{}
+	sources := map[SourceSeq]bool{}
+	held := map[ThingSeq]bool{}
 	for s := then.Versions + 1; s <= v.totals.Versions; s++ {
 		past.tally[v.class(s)]--
 		if line := v.FirstVersion(s); line <= then.Versions {

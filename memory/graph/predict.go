@@ -30,11 +30,13 @@ func (f *Firewall) AfterRecheck(steps []Step) []PredictedVerdict {
 		if waivable {
 			taintTypes[step.Seq] = f.taintTypeAfter(step.Seq, after, taintTypes)
 		}
-		if after[step.Seq] = int32(flags) + 1; !v.openAction(step.Seq) {
+		after[step.Seq] = int32(flags) + 1
+		if !v.openAction(step.Seq) {
 			continue
 		}
 		// A recheck withdraws a person's approval, after which no waiver applies.
-		if waivable && v.line(step.Seq).approval == 0 && f.matchOf(step.Seq, func() int64 { return taintTypes[step.Seq] }).applies() {
+		if waivable && v.line(step.Seq).approval == 0 &&
+			f.matchOf(step.Seq, func() int64 { return taintTypes[step.Seq] }).applies() {
 			flags &^= tainted
 		}
 		if remains := f.obstacle(step.Seq, flags); remains == "" {

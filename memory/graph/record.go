@@ -143,7 +143,10 @@ func (t Totals) Plus(r Records) Totals {
 	}
 	for i := range r.Versions {
 		v := &r.Versions[i]
-		put(v.Revision, v.At, int64(v.Seq), int64(v.Number), int64(v.Supersedes), bit(v.Correction), int64(v.From), int64(len(v.By)))
+		put(
+			v.Revision, v.At, int64(v.Seq), int64(v.Number), int64(v.Supersedes), bit(v.Correction), int64(v.From),
+			int64(len(v.By)),
+		)
 		for _, by := range v.By {
 			put(int64(by))
 		}
@@ -174,7 +177,10 @@ func (t Totals) Plus(r Records) Totals {
 
 // appendTo writes each list with its length, so that no two bearings give the same bytes.
 func (b *Relevance) appendTo(buf []byte) []byte {
-	buf = appendSeqs(appendSeqs(appendSeqs(append(buf, byte(bit(b.Unverified)), byte(bit(b.Rebased))), b.About), b.Supports), b.SetAside)
+	buf = appendSeqs(
+		appendSeqs(appendSeqs(append(buf, byte(bit(b.Unverified)), byte(bit(b.Rebased))), b.About), b.Supports),
+		b.SetAside,
+	)
 	for _, names := range [...][]string{{b.Measures}, b.MissingSupports, b.MissingRequired} {
 		buf = binary.AppendVarint(buf, int64(len(names)))
 		for _, name := range names {

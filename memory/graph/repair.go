@@ -53,11 +53,13 @@ func (v *View) plan() []Step {
 				if len(stack) == 0 {
 					break
 				}
-				top, stack = stack[len(stack)-1], stack[:len(stack)-1]
+				top = stack[len(stack)-1]
+				stack = stack[:len(stack)-1]
 			} else if parent := v.followed(top.unvisited[0]); above[parent] == 0 && v.flags[parent].stale() {
 				top, stack = frame{Step{Seq: parent}, v.Parents(parent)}, append(stack, top)
 			} else {
-				top.Layer, top.unvisited = max(top.Layer, above[parent]), top.unvisited[1:]
+				top.Layer = max(top.Layer, above[parent])
+				top.unvisited = top.unvisited[1:]
 				top.NeedsPerson = top.NeedsPerson || v.flags[parent].own&retracted != 0
 			}
 		}
@@ -85,7 +87,8 @@ func (g *groups) expect(group int32) {
 func (g *groups) allot() []Step {
 	start := 0
 	for at, size := range *g {
-		(*g)[at], start = start, start+size
+		(*g)[at] = start
+		start = start + size
 	}
 	return make([]Step, start)
 }

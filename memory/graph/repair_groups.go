@@ -38,7 +38,8 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 		case flags.below&gone == 0:
 			causes = append(causes, ended{s, v.ending(s).Revision})
 		case flags.own&gone != 0:
-			passing, above = append(passing, s), append(above, s)
+			passing = append(passing, s)
+			above = append(above, s)
 		default:
 			above = append(above, s)
 		}
@@ -52,7 +53,8 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 	for at, cause := range causes {
 		latest[cause.version] = int32(at + 1)
 	}
-	actions, done := make([]int, len(causes)+1), make([]int, len(causes)+1)
+	actions := make([]int, len(causes)+1)
+	done := make([]int, len(causes)+1)
 	// redirected is set once a parent has a newest version that is not valid, and so may bring a later cause.
 	redirected := false
 	for _, s := range above {
@@ -92,7 +94,10 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 	for at := 1; at < len(byCause); at++ {
 		if start, end := byCause[at-1], byCause[at]; start < end {
 			cause := causes[at-1].version
-			repairGroups = append(repairGroups, RepairGroup{Cause: cause, Move: v.ending(cause), Steps: steps[start:end:end], Done: done[at], Actions: actions[at]})
+			repairGroups = append(
+				repairGroups,
+				RepairGroup{Cause: cause, Move: v.ending(cause), Steps: steps[start:end:end], Done: done[at], Actions: actions[at]},
+			)
 		}
 	}
 	return repairGroups
@@ -144,7 +149,8 @@ func (v *View) Recheckable(steps []Step, limit int) []Step {
 	waits := func(parent Seq) bool { return v.Status(v.Newest(parent)) != StatusValid && !taken[v.Newest(parent)] }
 	for _, step := range steps {
 		if len(ready) < limit && !slices.ContainsFunc(v.Parents(step.Seq), waits) {
-			ready, taken[step.Seq] = append(ready, step), true
+			ready = append(ready, step)
+			taken[step.Seq] = true
 		}
 	}
 	return ready
@@ -152,7 +158,10 @@ func (v *View) Recheckable(steps []Step, limit int) []Step {
 
 // StaleAbove reports whether s, in any version, keeps something that rests on it stale.
 func (v *View) StaleAbove(s Seq) bool {
-	w := v.descendants(slices.DeleteFunc(v.History(s), func(version Seq) bool { return v.Status(version) == StatusValid })...)
+	w := v.descendants(
+		slices.DeleteFunc(v.History(s), func(version Seq) bool { return v.Status(version) == StatusValid })...)
 	defer w.done()
-	return slices.ContainsFunc(w.reached, func(r Reached) bool { return r.Depth > 0 && v.Current(r.Seq) && !v.HasRun(r.Seq) })
+	return slices.ContainsFunc(
+		w.reached, func(r Reached) bool { return r.Depth > 0 && v.Current(r.Seq) && !v.HasRun(r.Seq) },
+	)
 }

@@ -59,7 +59,8 @@ func (f *Firewall) group(key twinKey) twinGroup {
 	var group twinGroup
 	listed := map[Seq]bool{}
 	for _, s := range members {
-		line, newest := v.FirstVersion(s), v.Newest(s)
+		line := v.FirstVersion(s)
+		newest := v.Newest(s)
 		switch ran, rejection := v.Execution(s), v.rejection(newest); {
 		case ran.Version == s:
 			group.lastRun = max(group.lastRun, ran.Revision)
@@ -88,7 +89,8 @@ func (f *Firewall) group(key twinKey) twinGroup {
 // waivesCall reports whether the taint of an action is waived for the call that it made in one
 // of its versions. Rewording a call into one that is covered must not clear the way for the first.
 func (f *Firewall) waivesCall(version, newest Seq) bool {
-	return f.view.callDigests[version].PayloadKey == f.view.callDigests[newest].PayloadKey && f.StandingMatch(newest).applies()
+	return f.view.callDigests[version].PayloadKey == f.view.callDigests[newest].PayloadKey &&
+		f.StandingMatch(newest).applies()
 }
 
 // leftBehind reports whether a version's payload was reworded into another, which then ran with no person's approval.
@@ -102,7 +104,8 @@ func (v *View) leftBehind(version Seq, ran Mark) bool {
 
 // WithTwins returns the actions, and the newest version of each that one of them could come to repeat.
 func (v *View) WithTwins(actions []Seq) []Seq {
-	all, searched := slices.Clone(actions), map[twinKey]bool{}
+	all := slices.Clone(actions)
+	searched := map[twinKey]bool{}
 	for _, action := range actions {
 		if !v.versions[action].hasTwin {
 			continue

@@ -32,14 +32,21 @@ func (h *history) anyVersion(wanted func(Seq) bool) Seq {
 
 func (h *history) version(counts Counts) []Version {
 	v := h.view
-	next := Version{Seq: counts.Versions + 1, ID: fmt.Sprint("n", counts.Versions), Number: 1, Kind: Kinds[h.IntN(4)], By: []SourceSeq{1}}
+	next := Version{
+		Seq:    counts.Versions + 1,
+		ID:     fmt.Sprint("n", counts.Versions),
+		Number: 1,
+		Kind:   Kinds[h.IntN(4)],
+		By:     []SourceSeq{1},
+	}
 	old := h.anyVersion(func(s Seq) bool { return v.Newest(s) == s })
 	if old != 0 && h.IntN(4) == 0 {
 		next.Supersedes, next.Kind, next.Correction = old, v.Kind(old), h.IntN(3) == 0
 	}
 	for range 1 + h.IntN(2) {
 		sound := func(s Seq) bool {
-			return v.Status(s) == StatusValid && !slices.ContainsFunc(v.History(next.Supersedes), func(own Seq) bool { return v.RestsOn([]Seq{s}, own) })
+			return v.Status(s) == StatusValid &&
+				!slices.ContainsFunc(v.History(next.Supersedes), func(own Seq) bool { return v.RestsOn([]Seq{s}, own) })
 		}
 		next.Parents = append(next.Parents, h.anyVersion(sound))
 	}
@@ -66,14 +73,31 @@ func (h *history) mark(counts Counts, now int64) []Mark {
 	m := Mark{Seq: counts.Marks + 1, By: 1}
 	switch h.IntN(6) {
 	case 0:
-		m.Kind, m.Source = one(Trusted, Trusted, Distrusted, Quarantined, Restored, Restored), SourceSeq(2+h.IntN(int(counts.Sources)-1))
+		m.Kind, m.Source = one(
+			Trusted, Trusted, Distrusted, Quarantined, Restored, Restored,
+		), SourceSeq(
+			2+h.IntN(int(counts.Sources)-1),
+		)
 	case 1:
-		m.Kind, m.Thing, m.Item = one(Held, Lifted, Lifted), ThingSeq(1+h.IntN(int(counts.Things))), fmt.Sprint("recall", h.IntN(2))
+		m.Kind, m.Thing, m.Item = one(
+			Held, Lifted, Lifted,
+		), ThingSeq(
+			1+h.IntN(int(counts.Things)),
+		), fmt.Sprint(
+			"recall", h.IntN(2),
+		)
 	case 2:
-		m.Kind, m.Version, m.Item = one(Suspected, Cleared, Endorsed, Retracted, Filed, Disputed), h.anyVersion(v.Current), fmt.Sprint("item", h.IntN(2))
+		m.Kind, m.Version, m.Item = one(
+			Suspected, Cleared, Endorsed, Retracted, Filed, Disputed,
+		), h.anyVersion(
+			v.Current,
+		), fmt.Sprint(
+			"item", h.IntN(2),
+		)
 	default:
 		m.Version = h.anyVersion(func(s Seq) bool { return v.Kind(s) == Action && v.Current(s) })
-		if m.Kind, m.Until = one(Approved, Approved, Revoked, Rejected, Executed), now+h.Int64N(40); v.HasRun(m.Version) {
+		m.Kind, m.Until = one(Approved, Approved, Revoked, Rejected, Executed), now+h.Int64N(40)
+		if v.HasRun(m.Version) {
 			m.Kind = one(Succeeded, Failed)
 		}
 	}
@@ -93,11 +117,13 @@ func (h *history) step(t *testing.T) int64 {
 		r.Sources = []Source{{Stamp: stamp, Seq: counts.Sources + 1, ID: fmt.Sprint(counts.Sources), Trusted: h.IntN(4) > 0}}
 		r.Things = []Thing{{Stamp: stamp, Seq: counts.Things + 1, ID: fmt.Sprint(counts.Things)}}
 	case h.IntN(3) > 0:
-		if r.Versions = h.version(counts); r.Versions != nil {
+		r.Versions = h.version(counts)
+		if r.Versions != nil {
 			r.Versions[0].Stamp = stamp
 		}
 	default:
-		if r.Marks = h.mark(counts, stamp.At); r.Marks != nil {
+		r.Marks = h.mark(counts, stamp.At)
+		if r.Marks != nil {
 			r.Marks[0].Stamp = stamp
 		}
 	}
@@ -133,8 +159,18 @@ type answers struct {
 
 func answersOf(v *View, now int64) answers {
 	a := answers{
-		Flags: v.flags, Trust: v.trust, Suspicions: v.suspicions, Holds: v.holds, Waiting: v.waiting, Tally: v.tally, Plan: v.Plan(), RepairGroups: v.RepairGroups(),
-		States: maps.Clone(v.ActionsByState(now)), Outcomes: v.ActionsByOutcome(func(s Seq) MarkKind { return v.Outcome(s).Kind }),
+		Flags:        v.flags,
+		Trust:        v.trust,
+		Suspicions:   v.suspicions,
+		Holds:        v.holds,
+		Waiting:      v.waiting,
+		Tally:        v.tally,
+		Plan:         v.Plan(),
+		RepairGroups: v.RepairGroups(),
+		States: maps.Clone(
+			v.ActionsByState(now),
+		),
+		Outcomes: v.ActionsByOutcome(func(s Seq) MarkKind { return v.Outcome(s).Kind }),
 	}
 	maps.DeleteFunc(a.States, func(_ State, actions []Seq) bool { return len(actions) == 0 })
 	for s := range v.totals.Versions + 1 {
@@ -158,7 +194,10 @@ func TestShortcutsGiveWhatAFullPassDoes(t *testing.T) {
 			want := answersOf(loaded, now)
 			then := h.Int64N(now)
 			counts := h.view.countsAt(then)
-			require.Equal(t, answersOf(h.view.replayed(then, counts), then), answersOf(h.view.rewound(then, counts), then), "seed %d, from %d back to %d", seed, now, then)
+			require.Equal(
+				t, answersOf(h.view.replayed(then, counts), then), answersOf(h.view.rewound(then, counts), then),
+				"seed %d, from %d back to %d", seed, now, then,
+			)
 			require.Equal(t, want, answersOf(h.view, now), "seed %d, revision %d", seed, now)
 			requireLatestCauses(t, h.view)
 			source := SourceSeq(1 + h.IntN(int(h.view.totals.Sources)))
@@ -172,7 +211,10 @@ func TestShortcutsGiveWhatAFullPassDoes(t *testing.T) {
 			}
 		}
 	}
-	require.Subset(t, slices.Collect(maps.Keys(states)), []State{StateAllowed, StateBlocked, StateApproved, StateWithdrawn, StateHeld, StateExecuted, StateRejected})
+	require.Subset(
+		t, slices.Collect(maps.Keys(states)),
+		[]State{StateAllowed, StateBlocked, StateApproved, StateWithdrawn, StateHeld, StateExecuted, StateRejected},
+	)
 }
 
 // requireLatestCauses finds each step's cause by a plain search, down its parents as they were and as they are.
@@ -196,7 +238,10 @@ func requireLatestCauses(t *testing.T, v *View) {
 	for _, group := range v.RepairGroups() {
 		require.True(t, slices.IsSortedFunc(group.Steps, Step.Compare))
 		for _, step := range group.Steps {
-			latest := slices.MaxFunc(causes(step.Seq), func(a, b Seq) int { return cmp.Or(oldestFirst(v.ending(a), v.ending(b)), cmp.Compare(a, b)) })
+			latest := slices.MaxFunc(
+				causes(step.Seq),
+				func(a, b Seq) int { return cmp.Or(oldestFirst(v.ending(a), v.ending(b)), cmp.Compare(a, b)) },
+			)
 			steps = append(steps, step)
 			require.Equal(t, latest, group.Cause)
 		}
@@ -206,20 +251,38 @@ func requireLatestCauses(t *testing.T, v *View) {
 
 func TestALoadOfManyRunsFindsEveryIDAndRefusesDamage(t *testing.T) {
 	t.Parallel()
-	all := Records{Sources: []Source{{Seq: 1, Trusted: true}}, Marks: []Mark{{Seq: 1, Kind: Retracted, Version: versionsAtOnce + 1}}}
+	all := Records{
+		Sources: []Source{{Seq: 1, Trusted: true}},
+		Marks:   []Mark{{Seq: 1, Kind: Retracted, Version: versionsAtOnce + 1}},
+	}
 	for s := Seq(1); s <= versionsAtOnce+2; s++ {
-		all.Versions = append(all.Versions, Version{Seq: s, ID: fmt.Sprint("n", s), Number: 1, Kind: Belief, By: []SourceSeq{1}, Parents: []Seq{s - 1}[:min(s-1, 1)]})
+		all.Versions = append(
+			all.Versions,
+			Version{
+				Seq:     s,
+				ID:      fmt.Sprint("n", s),
+				Number:  1,
+				Kind:    Belief,
+				By:      []SourceSeq{1},
+				Parents: []Seq{s - 1}[:min(s-1, 1)],
+			},
+		)
 	}
 	want := Totals{}.Plus(all)
 	v, err := Load(1, want, all.run)
 	require.NoError(t, err)
-	require.False(t, slices.ContainsFunc(all.Versions, func(version Version) bool { return v.Find(version.ID, 0) != version.Seq }))
+	require.False(
+		t,
+		slices.ContainsFunc(all.Versions, func(version Version) bool { return v.Find(version.ID, 0) != version.Seq }),
+	)
 	require.Equal(t, []Step{{Seq: versionsAtOnce + 2, NeedsPerson: true}}, v.Plan())
 
 	// An id whose slot another has taken is put in the next.
 	slot, _ := v.slotOf("late")
 	v.firstByID[slot] = 7
-	late := Records{Versions: []Version{{Seq: want.Versions + 1, ID: "late", Number: 1, Kind: Fact, From: 1, By: []SourceSeq{1}}}}
+	late := Records{
+		Versions: []Version{{Seq: want.Versions + 1, ID: "late", Number: 1, Kind: Fact, From: 1, By: []SourceSeq{1}}},
+	}
 	require.Zero(t, v.Find("late", 0))
 	require.NoError(t, v.Extend(late, 2, want.Plus(late)))
 	require.Equal(t, want.Versions+1, v.Find("late", 0))

@@ -47,10 +47,12 @@ func (s Spending) window(now int64) Spending {
 
 // Used returns the count and the sum of the runs that count against the caps.
 func (s Spending) Used(now int64) (count, sum int64) {
-	if s = s.window(now); len(s) == 0 {
+	s = s.window(now)
+	if len(s) == 0 {
 		return 0, 0
 	}
-	if sum = s[len(s)-1].after - s[0].before; sum < 0 {
+	sum = s[len(s)-1].after - s[0].before
+	if sum < 0 {
 		sum = math.MaxInt64
 	}
 	return int64(len(s)), sum
@@ -71,12 +73,14 @@ type standingApproval struct {
 func (t *topology) addToStandingApproval(m Mark) {
 	switch w := t.standingApprovals[m.Under]; {
 	case m.Kind == Signed:
-		t.signed, t.standingApprovals[m.Seq] = append(t.signed, m.Seq), &standingApproval{}
+		t.signed = append(t.signed, m.Seq)
+		t.standingApprovals[m.Seq] = &standingApproval{}
 	case w == nil:
 	case m.Kind == Cancelled:
 		w.cancelled = m.Seq
 	case m.Kind == Executed:
-		w.runs, w.spending = append(w.runs, m.Seq), w.spending.Plus(m.At, m.Amount)
+		w.runs = append(w.runs, m.Seq)
+		w.spending = w.spending.Plus(m.At, m.Amount)
 	}
 }
 

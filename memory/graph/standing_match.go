@@ -18,7 +18,15 @@ const (
 )
 
 // obstacles is in order of nearness to running.
-var obstacles = []StandingObstacle{"", ObstacleBlocked, ObstacleCap, ObstacleTaint, ObstaclePerson, ObstacleExpired, ObstacleRevoked}
+var obstacles = []StandingObstacle{
+	"",
+	ObstacleBlocked,
+	ObstacleCap,
+	ObstacleTaint,
+	ObstaclePerson,
+	ObstacleExpired,
+	ObstacleRevoked,
+}
 
 // StandingMatch is how a waiver bears on an action. Under is zero if none does.
 type StandingMatch struct {
@@ -53,7 +61,8 @@ func (f *Firewall) matchOf(action Seq, taintType func() int64) StandingMatch {
 }
 
 func (f *Firewall) standingObstacle(match *Mark, taintType func() int64) StandingObstacle {
-	v, terms := f.view, f.view.marks[match.Under].StandingFields
+	v := f.view
+	terms := f.view.marks[match.Under].StandingFields
 	if lapse := v.Lapse(match.Under, f.now); lapse != "" {
 		return lapse
 	}

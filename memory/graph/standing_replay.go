@@ -15,7 +15,12 @@ type ReplayedAction struct {
 
 func (f *Firewall) replay(action Seq, terms StandingFields) ReplayedAction {
 	v := f.view
-	c := ReplayedAction{action, v.FirstVersion(action), v.versions[action].At, f.obstacleApartFromCaps(action, terms, f.taintType(action))}
+	c := ReplayedAction{
+		action,
+		v.FirstVersion(action),
+		v.versions[action].At,
+		f.obstacleApartFromCaps(action, terms, f.taintType(action)),
+	}
 	if c.Obstacle == "" && !reasonsIn(v.flags[action].all()).overriddenBy(byAnyApproval) {
 		c.Obstacle = ObstacleBlocked
 	}

@@ -45,7 +45,8 @@ type flagPair struct {
 func (f flagPair) all() flag { return f.own | f.below }
 
 func (v *View) ownFlags(s Seq) flag {
-	own, line := v.flags[s].marked, v.line(s)
+	own := v.flags[s].marked
+	line := v.line(s)
 	if line.newest != s {
 		own |= superseded
 	}

@@ -47,7 +47,9 @@ type Relevance struct {
 
 // Stored returns the bearing as a Version holds it.
 func (b Relevance) Stored() *Relevance {
-	if len(b.About)+len(b.Measures)+len(b.Supports)+len(b.MissingSupports)+len(b.MissingRequired)+len(b.SetAside) == 0 && !b.Unverified && !b.Rebased {
+	if len(b.About)+len(b.Measures)+len(b.Supports)+len(b.MissingSupports)+len(b.MissingRequired)+len(b.SetAside) == 0 &&
+		!b.Unverified &&
+		!b.Rebased {
 		return nil
 	}
 	return &b
@@ -133,7 +135,8 @@ func (v *View) Recallable(versions []Seq, sources []SourceSeq) bool {
 	defer w.done()
 	return slices.ContainsFunc(w.reached, func(r Reached) bool {
 		relevance := v.Relevance(r.Seq)
-		return len(relevance.About)+len(relevance.SetAside) > 0 || v.From(r.Seq) != 0 && slices.Contains(sources, v.From(r.Seq))
+		return len(relevance.About)+len(relevance.SetAside) > 0 ||
+			v.From(r.Seq) != 0 && slices.Contains(sources, v.From(r.Seq))
 	})
 }
 
@@ -144,7 +147,8 @@ func (v *View) Touched(sources ...SourceSeq) []ThingSeq {
 	add := func(things []ThingSeq) {
 		for _, s := range things {
 			if !seen[s] {
-				seen[s], touched = true, append(touched, s)
+				seen[s] = true
+				touched = append(touched, s)
 			}
 		}
 	}

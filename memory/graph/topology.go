@@ -208,7 +208,8 @@ func (t *topology) addAction(v *Version) {
 			for _, twin := range twins[t.paired[key]:] {
 				t.versions[twin].hasTwin = true
 			}
-			t.paired[key], t.versions[v.Seq].hasTwin = len(twins), true
+			t.paired[key] = len(twins)
+			t.versions[v.Seq].hasTwin = true
 		}
 	}
 	for _, key := range v.filedUnder() {
@@ -221,7 +222,8 @@ var idSeed = maphash.MakeSeed()
 // slotOf returns the key under which an id is or would be indexed, and its first version or zero.
 func (t *topology) slotOf(id string) (slot uint32, first Seq) {
 	for slot = uint32(maphash.String(idSeed, id)); ; slot++ {
-		if first = t.firstByID[slot]; first == 0 || t.ID(first) == id {
+		first = t.firstByID[slot]
+		if first == 0 || t.ID(first) == id {
 			return slot, first
 		}
 	}
@@ -259,8 +261,18 @@ func (t *topology) Owner(s Seq) SourceSeq { return t.By(t.FirstVersion(s))[0] }
 func (t *topology) Version(s Seq) Version {
 	v := &t.versions[s]
 	return Version{
-		Stamp: v.Stamp, CallDigests: t.callDigests[s], Seq: s, ID: t.ID(s), Number: v.number, Kind: t.Kind(s),
-		Supersedes: v.supersedes, Correction: v.correction, From: t.From(s), By: t.By(s), Parents: t.Parents(s), Relevance: t.relevances[s],
+		Stamp:       v.Stamp,
+		CallDigests: t.callDigests[s],
+		Seq:         s,
+		ID:          t.ID(s),
+		Number:      v.number,
+		Kind:        t.Kind(s),
+		Supersedes:  v.supersedes,
+		Correction:  v.correction,
+		From:        t.From(s),
+		By:          t.By(s),
+		Parents:     t.Parents(s),
+		Relevance:   t.relevances[s],
 	}
 }
 

@@ -60,8 +60,13 @@ func New() *View { return newView(newTopology()) }
 
 func newView(t *topology) *View {
 	return &View{
-		topology: t, flags: make([]flagPair, 1), lineAt: make([]int32, 1), lines: make([]lineState, 1), trust: make([]sourceState, 1),
-		suspicions: recallMarks[Seq]{}, holds: recallMarks[ThingSeq]{},
+		topology:   t,
+		flags:      make([]flagPair, 1),
+		lineAt:     make([]int32, 1),
+		lines:      make([]lineState, 1),
+		trust:      make([]sourceState, 1),
+		suspicions: recallMarks[Seq]{},
+		holds:      recallMarks[ThingSeq]{},
 	}
 }
 
@@ -82,7 +87,9 @@ func (v *View) Extend(r Records, revision int64, want Totals) error {
 
 func (v *View) countsAt(revision int64) Counts {
 	return Counts{
-		Sources:  SourceSeq(sort.Search(int(v.totals.Sources), func(i int) bool { return v.sources[i+1].Revision > revision })),
+		Sources: SourceSeq(
+			sort.Search(int(v.totals.Sources), func(i int) bool { return v.sources[i+1].Revision > revision }),
+		),
 		Things:   ThingSeq(sort.Search(int(v.totals.Things), func(i int) bool { return v.things[i+1].Revision > revision })),
 		Versions: Seq(sort.Search(int(v.totals.Versions), func(i int) bool { return v.versions[i+1].Revision > revision })),
 		Marks:    MarkSeq(sort.Search(int(v.totals.Marks), func(i int) bool { return v.marks[i+1].Revision > revision })),
@@ -95,7 +102,8 @@ func (v *View) Totals() Totals { return v.totals }
 
 func (v *View) advance(revision int64, to Counts) {
 	from := v.totals.Counts
-	v.revision, v.totals.Counts = revision, to
+	v.revision = revision
+	v.totals.Counts = to
 
 	for _, s := range v.sources[from.Sources+1 : to.Sources+1] {
 		v.trust = append(v.trust, s.state())
@@ -114,7 +122,8 @@ func (v *View) advance(revision int64, to Counts) {
 			v.memo.alarms = nil
 		}
 	}
-	touchedLines, touchedSources := map[Seq]bool{}, map[SourceSeq]bool{}
+	touchedLines := map[Seq]bool{}
+	touchedSources := map[SourceSeq]bool{}
 	for _, m := range v.marks[from.Marks+1 : to.Marks+1] {
 		v.waiting += v.itemsOpened(m.Seq)
 		if m.Kind.traits().opensFollowUps {
@@ -145,7 +154,8 @@ func (v *View) advance(revision int64, to Counts) {
 func (v *View) write(s Seq) {
 	if s != v.FirstVersion(s) {
 		line := v.changeLine(s)
-		line.newest, line.moved = s, v.versions[s].Revision
+		line.newest = s
+		line.moved = v.versions[s].Revision
 	}
 	v.dirty.add(s)
 }
@@ -204,7 +214,8 @@ func (v *View) itemsOpened(m MarkSeq) int {
 
 // continues reports whether a mark does to one more fact what the mark before it did, for the same review item.
 func (v *View) continues(m MarkSeq) bool {
-	mark, before := &v.marks[m], &v.marks[m-1]
+	mark := &v.marks[m]
+	before := &v.marks[m-1]
 	return mark.Item != "" && mark.Item == before.Item && mark.Kind == before.Kind
 }
 
@@ -220,7 +231,8 @@ func (v *View) settle(known Seq) {
 			if s <= known {
 				v.tally[v.class(s)]--
 			}
-			v.flags[s].own, v.flags[s].below = v.ownFlags(s), 0
+			v.flags[s].own = v.ownFlags(s)
+			v.flags[s].below = 0
 			for _, parent := range v.Parents(s) {
 				v.flags[s].below |= v.flags[parent].all() & inherited
 			}

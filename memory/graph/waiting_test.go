@@ -13,7 +13,10 @@ func TestAVerdictCountsAReviewItemOnce(t *testing.T) {
 	extend := func(r Records) { require.NoError(t, v.Extend(r, v.revision+1, v.totals.Plus(r))) }
 	start := Records{Sources: []Source{{Stamp: Stamp{1, 1}, Seq: 1, ID: "team", Trusted: true}}}
 	for s := first; s <= action; s++ {
-		start.Versions = append(start.Versions, Version{Stamp: Stamp{1, 1}, Seq: s, ID: fmt.Sprint(s), Number: 1, Kind: Fact, From: 1, By: []SourceSeq{1}})
+		start.Versions = append(
+			start.Versions,
+			Version{Stamp: Stamp{1, 1}, Seq: s, ID: fmt.Sprint(s), Number: 1, Kind: Fact, From: 1, By: []SourceSeq{1}},
+		)
 	}
 	last := &start.Versions[action-1]
 	last.Kind, last.From, last.Parents, last.CallDigests = Action, 0, []Seq{first, second, third}, CallDigests{TextKey: 1}
@@ -37,7 +40,17 @@ func TestAVerdictCountsAReviewItemOnce(t *testing.T) {
 	} {
 		var r Records
 		for i, fact := range step.facts {
-			r.Marks = append(r.Marks, Mark{Stamp: Stamp{v.revision + 1, 1}, Seq: v.totals.Marks + MarkSeq(i+1), Kind: step.kind, Version: fact, Item: step.item, By: 1})
+			r.Marks = append(
+				r.Marks,
+				Mark{
+					Stamp:   Stamp{v.revision + 1, 1},
+					Seq:     v.totals.Marks + MarkSeq(i+1),
+					Kind:    step.kind,
+					Version: fact,
+					Item:    step.item,
+					By:      1,
+				},
+			)
 		}
 		extend(r)
 		counts = append(counts, step.want)

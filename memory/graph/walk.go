@@ -35,7 +35,8 @@ func (v *View) startWalk(from []Seq) *walk {
 }
 
 func (w *walk) visit(s Seq, depth, via int32) {
-	word, mask := &w.seen[uint32(s)/64], uint64(1)<<(uint32(s)%64)
+	word := &w.seen[uint32(s)/64]
+	mask := uint64(1) << (uint32(s) % 64)
 	if *word&mask == 0 {
 		*word |= mask
 		w.reached = append(w.reached, Reached{s, depth, via})
@@ -144,7 +145,8 @@ func (v *View) EffectOfSources(sources ...SourceSeq) Effect {
 // RestingOn is EffectOfSources for one source, but newest first. Once a walk has come to a good part
 // of the graph, going through all the rest in order is quicker than following edges.
 func (v *View) RestingOn(source SourceSeq) Effect {
-	w, last := v.startWalk(v.onWordOf(source)), v.totals.Versions
+	w := v.startWalk(v.onWordOf(source))
+	last := v.totals.Versions
 	defer w.done()
 	at := 0
 	for ; at < len(w.reached) && len(w.reached) < int(last)/32; at++ {

@@ -24,12 +24,21 @@ func plantFiles(batches int) []importer.UploadedFile {
 		things = fmt.Appendf(things, "batch-%d,batch\n", i)
 		flows = fmt.Appendf(flows, "lot-%d,batch-%d\nbatch-%[2]d,customer-%[1]d\n", i/100, i)
 		for _, source := range []string{"analyser", "oven"} {
-			evidence = fmt.Appendf(evidence, "%s-%d,%[1]s,Moisture of batch %[2]d is in range,%d/03/2026 09:30,moisture,batch-%[2]d\n", source, i, 1+i%28)
+			evidence = fmt.Appendf(
+				evidence, "%s-%d,%[1]s,Moisture of batch %[2]d is in range,%d/03/2026 09:30,moisture,batch-%[2]d\n",
+				source, i, 1+i%28,
+			)
 			decisions = fmt.Appendf(decisions, "release-%d,Release batch %[1]d,batch-%[1]d,%s-%[1]d\n", i, source)
 		}
 	}
 	return []importer.UploadedFile{
-		{File: memory.ThingsFile, Data: things}, {File: memory.FlowsFile, Data: flows}, {File: memory.EvidenceFile, Data: evidence}, {File: memory.DecisionsFile, Data: decisions},
+		{
+			File: memory.ThingsFile,
+			Data: things,
+		},
+		{File: memory.FlowsFile, Data: flows},
+		{File: memory.EvidenceFile, Data: evidence},
+		{File: memory.DecisionsFile, Data: decisions},
 	}
 }
 
@@ -42,7 +51,9 @@ func BenchmarkImport(b *testing.B) {
 				w := memorytest.New(b)
 				for _, step := range []string{"preview", "import", "repeat"} {
 					start := time.Now()
-					report, _, err := sheets.Import(b.Context(), w.Services, w.Reviewer, sheets.Request{Files: files, DryRun: step == "preview"})
+					report, _, err := sheets.Import(
+						b.Context(), w.Services, w.Reviewer, sheets.Request{Files: files, DryRun: step == "preview"},
+					)
 					require.NoError(b, err)
 					require.Equal(b, step == "import", report.Revision > 0)
 					require.Equal(b, batches, report.Decisions.New+report.Decisions.Unchanged)

@@ -58,7 +58,10 @@ func (m *run) planRow(row DecisionRow) {
 	at := rowRef{memory.DecisionsFile, row.Row}
 	sound := m.wellFormed(at, row, "id", row.ID, "evidence", row.Evidence)
 	if m.factsByID[row.ID] != nil {
-		m.refuse(at, memory.Invalid, "id", "The id %.80s is also in the evidence file. Give the decision an id of its own.", row.ID)
+		m.refuse(
+			at, memory.Invalid, "id", "The id %.80s is also in the evidence file. Give the decision an id of its own.",
+			row.ID,
+		)
 		return
 	}
 	if s := m.Find(row.ID, 0); s != 0 && m.Kind(s) != graph.Decision {
@@ -66,16 +69,21 @@ func (m *run) planRow(row DecisionRow) {
 		return
 	}
 	plan := m.planFor(row.ID)
-	if plan.row = cmp.Or(plan.row, row.Row); !sound {
+	plan.row = cmp.Or(plan.row, row.Row)
+	if !sound {
 		plan.refused = true
 		return
 	}
 	switch {
 	case memory.IsBlank(row.Content):
 	case plan.content == "":
-		plan.content, plan.contentRow = row.Content, row.Row
+		plan.content = row.Content
+		plan.contentRow = row.Row
 	case plan.content != row.Content:
-		m.refuse(at, memory.Invalid, "content", "Row %d words %s differently. Make the two agree, or leave one blank.", plan.contentRow, row.ID)
+		m.refuse(
+			at, memory.Invalid, "content", "Row %d words %s differently. Make the two agree, or leave one blank.",
+			plan.contentRow, row.ID,
+		)
 	}
 	if about := m.thingNamed(at, "about", row.About); about != 0 {
 		plan.about = append(plan.about, about)
@@ -91,31 +99,48 @@ func (m *run) checkPlan(plan *decisionPlan) {
 	switch {
 	case plan.refused:
 	case plan.stored != 0 && m.Erased(plan.stored):
-		plan.links, plan.about = nil, nil
+		plan.links = nil
+		plan.about = nil
 	case plan.stored == 0 && plan.content == "":
 		m.refuse(at, memory.Invalid, "content", "%s has no content. Say what was decided, on any one of its rows.", plan.id)
 	case plan.stored == 0 && len(plan.links) == 0:
-		m.refuse(at, memory.Invalid, "evidence", "%s names no evidence. Give the id of what it rests on, even if that record is missing.", plan.id)
+		m.refuse(
+			at, memory.Invalid, "evidence",
+			"%s names no evidence. Give the id of what it rests on, even if that record is missing.", plan.id,
+		)
 	case plan.stored != 0 && plan.content != "" && !m.Erased(m.FirstVersion(plan.stored)) &&
 		plan.content != m.storedNodes[plan.stored].Content && plan.content != m.storedNodes[m.FirstVersion(plan.stored)].Content:
 		m.refuseChange(rowRef{memory.DecisionsFile, plan.contentRow}, plan.id, "content")
 	}
-	had, named := m.linksEver(plan.stored), make(map[string]evidenceLink, len(plan.links))
+	had := m.linksEver(plan.stored)
+	named := make(map[string]evidenceLink, len(plan.links))
 	plan.links = slices.DeleteFunc(plan.links, func(link evidenceLink) bool {
 		key := m.lineID(link.id)
 		if earlier, repeated := named[key]; repeated {
 			if earlier.requires != link.requires {
-				m.refuse(link.at, memory.Invalid, "role", "Row %d gives %s another role in %s. Keep one of the two.", earlier.at.row, link.id, plan.id)
+				m.refuse(
+					link.at, memory.Invalid, "role", "Row %d gives %s another role in %s. Keep one of the two.",
+					earlier.at.row, link.id, plan.id,
+				)
 			} else if earlier.id != link.id {
-				m.refuse(link.at, memory.Invalid, "evidence", "%s and %s, in row %d, are versions of one fact. Keep the one that %s rested on.", link.id, earlier.id, earlier.at.row, plan.id)
+				m.refuse(
+					link.at, memory.Invalid, "evidence",
+					"%s and %s, in row %d, are versions of one fact. Keep the one that %s rested on.", link.id,
+					earlier.id, earlier.at.row, plan.id,
+				)
 			}
 			return true
 		}
 		named[key] = link
 		m.noteMissing(plan, link)
-		same, other := had[roleOf{key, link.requires}], had[roleOf{key, !link.requires}]
+		same := had[roleOf{key, link.requires}]
+		other := had[roleOf{key, !link.requires}]
 		if other && !same {
-			m.refuse(link.at, memory.Conflict, "role", "%s is already stored with another role for %s. An import never changes a link: match what is stored.", plan.id, link.id)
+			m.refuse(
+				link.at, memory.Conflict, "role",
+				"%s is already stored with another role for %s. An import never changes a link: match what is stored.",
+				plan.id, link.id,
+			)
 		}
 		return same || other
 	})
@@ -180,7 +205,8 @@ func (m *run) noteMissing(plan *decisionPlan, link evidenceLink) {
 	if !m.isMissing(link.id) {
 		return
 	}
-	if m.report.MissingCount++; len(m.report.Missing) < maxListed {
+	m.report.MissingCount++
+	if len(m.report.Missing) < maxListed {
 		m.report.Missing = append(m.report.Missing, MissingEvidence{link.at.row, plan.id, link.id, link.requires})
 	}
 }
@@ -207,7 +233,8 @@ func (m *run) planAwaiting() {
 		if plan.stored == 0 || !m.Current(plan.stored) {
 			continue
 		}
-		relevance, at := m.Relevance(plan.stored), cmp.Or(awaiting[plan], rowRef{memory.DecisionsFile, plan.row})
+		relevance := m.Relevance(plan.stored)
+		at := cmp.Or(awaiting[plan], rowRef{memory.DecisionsFile, plan.row})
 		for i, id := range slices.Concat(relevance.MissingRequired, relevance.MissingSupports) {
 			if !m.isMissing(id) {
 				plan.links = append(plan.links, evidenceLink{id, i < len(relevance.MissingRequired), at})
@@ -228,8 +255,10 @@ func (m *run) planDependents() {
 	seen := make(map[graph.Seq]bool, len(moving))
 	for at := 0; at < len(moving); at++ {
 		for child := range m.Children(moving[at].stored) {
-			if !seen[child] && m.Kind(child) == graph.Decision && m.Current(child) && memory.IsPersonID(m.SourceID(m.Owner(child))) {
-				seen[child], moving = true, append(moving, m.planFor(m.ID(child)))
+			if !seen[child] && m.Kind(child) == graph.Decision && m.Current(child) &&
+				memory.IsPersonID(m.SourceID(m.Owner(child))) {
+				seen[child] = true
+				moving = append(moving, m.planFor(m.ID(child)))
 			}
 		}
 	}

@@ -21,18 +21,23 @@ type RowErrors struct {
 // Add takes the column from the refusal's field.
 func (e *RowErrors) Add(file memory.ImportFile, row int, refusal *memory.Error) {
 	if e.listed == nil {
-		e.listed, e.codes = map[memory.ImportFile][]memory.RowError{}, map[memory.Code]int{}
+		e.listed = map[memory.ImportFile][]memory.RowError{}
+		e.codes = map[memory.Code]int{}
 	}
 	e.count++
 	e.codes[refusal.Code]++
 	if len(e.listed[file]) < maxListed {
-		e.listed[file] = append(e.listed[file], memory.RowError{File: file, Row: row, Column: refusal.Details.Field, Message: refusal.Message})
+		e.listed[file] = append(
+			e.listed[file],
+			memory.RowError{File: file, Row: row, Column: refusal.Details.Field, Message: refusal.Message},
+		)
 	}
 }
 
 // Refusal reports these errors together with any others. It is nil if there are none.
 func (e *RowErrors) Refusal(others RowErrors) error {
-	count, code := e.count+others.count, memory.Invalid
+	count := e.count + others.count
+	code := memory.Invalid
 	if count == 0 {
 		return nil
 	}
@@ -47,12 +52,17 @@ func (e *RowErrors) Refusal(others RowErrors) error {
 			func(a, b memory.RowError) int { return cmp.Compare(a.Row, b.Row) })...)
 	}
 	first := rows[0]
-	place, more := string(first.File), ""
+	place := string(first.File)
+	more := ""
 	if first.Row > 0 {
 		place += fmt.Sprint(", row ", first.Row)
 	}
 	if count > 1 {
 		more = fmt.Sprintf(" There are %s errors in all; see details.rows.", humanize.Comma(int64(count)))
 	}
-	return memory.Errorf(code, "Nothing was imported. In %s: %s%s", place, first.Message, more).With(memory.Details{Field: string(first.File), Rows: rows, RowCount: count})
+	return memory.Errorf(
+		code, "Nothing was imported. In %s: %s%s", place, first.Message, more,
+	).With(
+		memory.Details{Field: string(first.File), Rows: rows, RowCount: count},
+	)
 }

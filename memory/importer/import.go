@@ -147,9 +147,15 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, in Import) (
 	op := engine.Op{Who: importers}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*Imported], error) {
 		m := &run{
-			Tx: tx, service: s, report: &Imported{DryRun: in.DryRun},
-			thingsByID: make(map[string]*importedThing, len(in.Things)), factsByID: make(map[string]*importedFact, len(in.Evidence)),
-			sourcesByID: map[string]graph.SourceSeq{}, plans: map[string]*decisionPlan{},
+			Tx:      tx,
+			service: s,
+			report:  &Imported{DryRun: in.DryRun},
+			thingsByID: make(
+				map[string]*importedThing, len(in.Things),
+			),
+			factsByID:   make(map[string]*importedFact, len(in.Evidence)),
+			sourcesByID: map[string]graph.SourceSeq{},
+			plans:       map[string]*decisionPlan{},
 		}
 		in := m.respell(in)
 		if err := m.fetchStored(in); err != nil {
@@ -177,6 +183,11 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, in Import) (
 
 // TooManyRows refuses an import that has more than MaxImportRows.
 func TooManyRows() *memory.Error {
-	return memory.Errorf(memory.TooLarge, "An import may have %s rows in all. Split it: things first, then flows, evidence and decisions.",
-		humanize.Comma(MaxImportRows)).With(memory.Details{Limit: MaxImportRows})
+	return memory.Errorf(
+		memory.TooLarge,
+		"An import may have %s rows in all. Split it: things first, then flows, evidence and decisions.",
+		humanize.Comma(MaxImportRows),
+	).With(
+		memory.Details{Limit: MaxImportRows},
+	)
 }

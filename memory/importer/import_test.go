@@ -18,11 +18,30 @@ import (
 // bakeryRows has a decision that rests on one in a later row, and one that names absent evidence.
 func bakeryRows() importer.Import {
 	return importer.Import{
-		Things: []importer.ThingRow{{ID: "flour", Type: "Lot"}, {ID: "b1", Type: "batch", Name: "Rye"}, {ID: "b2", Type: "batch"}, {ID: "cafe", Type: "customer", Email: "a@example.com"}},
-		Flows:  []importer.FlowRow{{From: "flour", To: "b1"}, {From: "b1", To: "cafe"}, {From: "flour", To: "b1"}},
+		Things: []importer.ThingRow{
+			{ID: "flour", Type: "Lot"},
+			{ID: "b1", Type: "batch", Name: "Rye"},
+			{ID: "b2", Type: "batch"},
+			{ID: "cafe", Type: "customer", Email: "a@example.com"},
+		},
+		Flows: []importer.FlowRow{{From: "flour", To: "b1"}, {From: "b1", To: "cafe"}, {From: "flour", To: "b1"}},
 		Evidence: []importer.EvidenceRow{
-			{ID: "wet", Source: "analyser", Content: "Moisture is 12%", ObservedAt: "2026-03-04T10:30:00+01:00", Measures: " Water  Content", About: "b2"},
-			{ID: "wet", Source: "analyser", Content: "Moisture is 12%", ObservedAt: "2026-03-04T09:30:00Z", Measures: "water content", About: "b1"},
+			{
+				ID:         "wet",
+				Source:     "analyser",
+				Content:    "Moisture is 12%",
+				ObservedAt: "2026-03-04T10:30:00+01:00",
+				Measures:   " Water  Content",
+				About:      "b2",
+			},
+			{
+				ID:         "wet",
+				Source:     "analyser",
+				Content:    "Moisture is 12%",
+				ObservedAt: "2026-03-04T09:30:00Z",
+				Measures:   "water content",
+				About:      "b1",
+			},
 			{ID: "oven", Source: memorytest.Stranger, Content: "Oven test passed", ObservedAt: "2026-03-05", Unverified: true},
 		},
 		Decisions: []importer.DecisionRow{
@@ -43,14 +62,25 @@ func TestImportStoresRowsOnce(t *testing.T) {
 	t.Parallel()
 	w := memorytest.New(t)
 	memorytest.Refused(w, memory.Forbidden, w.Importer.Import, w.Agent, bakeryRows())
-	memorytest.Refused(w, memory.Forbidden, w.Importer.Import, w.As(memory.Person("vic", "vic@example.com", memory.Viewer)), bakeryRows())
+	memorytest.Refused(
+		w, memory.Forbidden, w.Importer.Import, w.As(memory.Person("vic", "vic@example.com", memory.Viewer)),
+		bakeryRows(),
+	)
 
 	rehearsal := bakeryRows()
 	rehearsal.DryRun = true
 	want := importer.Imported{
-		DryRun: true, Things: importer.ImportCount{New: 4}, Flows: importer.ImportCount{New: 2}, Evidence: importer.ImportCount{New: 2},
-		Decisions: importer.ImportCount{New: 2}, Sources: importer.ImportCount{New: 1, Unchanged: 1}, NewSources: []string{"analyser"},
-		Missing: []importer.MissingEvidence{{Row: 4, Decision: "release", Evidence: "lab"}}, MissingCount: 1,
+		DryRun:   true,
+		Things:   importer.ImportCount{New: 4},
+		Flows:    importer.ImportCount{New: 2},
+		Evidence: importer.ImportCount{New: 2},
+		Decisions: importer.ImportCount{
+			New: 2,
+		},
+		Sources:      importer.ImportCount{New: 1, Unchanged: 1},
+		NewSources:   []string{"analyser"},
+		Missing:      []importer.MissingEvidence{{Row: 4, Decision: "release", Evidence: "lab"}},
+		MissingCount: 1,
 	}
 	assert.Equal(t, &want, imported(w, rehearsal))
 	want.DryRun, want.Revision = false, 3
@@ -87,8 +117,15 @@ func TestImportStoresRowsOnce(t *testing.T) {
 	unchanged("after a decision was retracted")
 
 	more := importer.Import{Decisions: []importer.DecisionRow{{ID: "release", Evidence: "another"}}}
-	assert.Contains(t, memorytest.Refused(w, memory.Conflict, w.Importer.Import, w.Reviewer, more).Message, "release is retracted")
-	assert.Zero(t, imported(w, importer.Import{Evidence: []importer.EvidenceRow{{ID: "lab", Source: "lab", Content: "Passed"}}}).Decisions.Revised)
+	assert.Contains(
+		t, memorytest.Refused(w, memory.Conflict, w.Importer.Import, w.Reviewer, more).Message, "release is retracted",
+	)
+	assert.Zero(
+		t,
+		imported(
+			w, importer.Import{Evidence: []importer.EvidenceRow{{ID: "lab", Source: "lab", Content: "Passed"}}},
+		).Decisions.Revised,
+	)
 }
 
 func TestImportLinksWhatArrivesLater(t *testing.T) {
@@ -112,7 +149,15 @@ func TestImportLinksWhatArrivesLater(t *testing.T) {
 
 	memorytest.Must(w, w.Nodes.Update, w.Reviewer, nodes.Update{ID: "wet", Retract: true})
 	w.Fact("note", "The seal is whole", memorytest.Team)
-	imported(w, importer.Import{Decisions: []importer.DecisionRow{{ID: "release", Evidence: "note", About: "flour"}, {ID: "release", Evidence: "pay", Requires: true}}})
+	imported(
+		w,
+		importer.Import{
+			Decisions: []importer.DecisionRow{
+				{ID: "release", Evidence: "note", About: "flour"},
+				{ID: "release", Evidence: "pay", Requires: true},
+			},
+		},
+	)
 	release = w.Get("release")
 	assert.Equal(t, []string{"wet@1", "oven@1", "lab@1", "note@1"}, release.DependsOn)
 	assert.Equal(t, []string{"flour", "b1", "b2"}, release.About)
@@ -189,10 +234,15 @@ func TestImportRefusesByRow(t *testing.T) {
 	}
 	assert.Equal(t, before, w.Counts().Revision)
 
-	flood := memorytest.Refused(w, memory.Invalid, w.Importer.Import, w.Reviewer, importer.Import{Flows: make([]importer.FlowRow, 500)}).Details
+	flood := memorytest.Refused(
+		w, memory.Invalid, w.Importer.Import, w.Reviewer, importer.Import{Flows: make([]importer.FlowRow, 500)},
+	).Details
 	assert.Len(t, flood.Rows, 200)
 	assert.Equal(t, 500, flood.RowCount)
-	memorytest.Refused(w, memory.TooLarge, w.Importer.Import, w.Reviewer, importer.Import{Flows: make([]importer.FlowRow, importer.MaxImportRows+1)})
+	memorytest.Refused(
+		w, memory.TooLarge, w.Importer.Import, w.Reviewer,
+		importer.Import{Flows: make([]importer.FlowRow, importer.MaxImportRows+1)},
+	)
 }
 
 func TestImportLeavesARecallsWorkAlone(t *testing.T) {

@@ -48,7 +48,11 @@ type step struct {
 
 func (o *ordering) visitPlan(plan *decisionPlan, last *step) {
 	if plan.visit == visiting && last != nil {
-		o.refuse(last.link.at, memory.Invalid, "evidence", "%s cannot rest on %s, because it would then rest on itself. Take out a link of the circle.", last.from.id, last.link.id)
+		o.refuse(
+			last.link.at, memory.Invalid, "evidence",
+			"%s cannot rest on %s, because it would then rest on itself. Take out a link of the circle.", last.from.id,
+			last.link.id,
+		)
 	}
 	if plan.visit != unvisited {
 		return
@@ -98,7 +102,10 @@ func (o *ordering) draftRevised(plan *decisionPlan) {
 	old := plan.stored
 	parents := lists.Map(o.Parents(old), o.followed)
 	if !o.Current(old) && o.gains(plan) {
-		o.refuse(rowRef{memory.DecisionsFile, plan.row}, memory.Conflict, "id", "%s is retracted, so it cannot gain links. Take out its new rows, or use a new id.", plan.id)
+		o.refuse(
+			rowRef{memory.DecisionsFile, plan.row}, memory.Conflict, "id",
+			"%s is retracted, so it cannot gain links. Take out its new rows, or use a new id.", plan.id,
+		)
 	}
 	if !o.Current(old) || !o.gains(plan) && slices.Equal(parents, o.Parents(old)) {
 		if plan.row != 0 {
@@ -110,14 +117,27 @@ func (o *ordering) draftRevised(plan *decisionPlan) {
 	stillMissing := func(ids []string) []string {
 		return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !o.isMissing(id) })
 	}
-	version := graph.Version{ID: plan.id, Number: o.Version(old).Number + 1, Kind: graph.Decision, Supersedes: old, By: nodes.WritersKeeping(o.Tx, old), Parents: parents}
+	version := graph.Version{
+		ID:         plan.id,
+		Number:     o.Version(old).Number + 1,
+		Kind:       graph.Decision,
+		Supersedes: old,
+		By:         nodes.WritersKeeping(o.Tx, old),
+		Parents:    parents,
+	}
 	o.link(&version, graph.Relevance{
-		About: slices.Clone(relevance.About), Supports: lists.Map(relevance.Supports, o.followed), SetAside: relevance.SetAside,
-		MissingSupports: stillMissing(relevance.MissingSupports), MissingRequired: stillMissing(relevance.MissingRequired),
+		About: slices.Clone(
+			relevance.About,
+		),
+		Supports:        lists.Map(relevance.Supports, o.followed),
+		SetAside:        relevance.SetAside,
+		MissingSupports: stillMissing(relevance.MissingSupports),
+		MissingRequired: stillMissing(relevance.MissingRequired),
 	}, plan)
 	text := o.storedNodes[old]
 	text.Note = ""
-	plan.now, o.revised = o.AddVersion(version, text), append(o.revised, old)
+	plan.now = o.AddVersion(version, text)
+	o.revised = append(o.revised, old)
 	o.report.Decisions.Revised++
 }
 
@@ -141,20 +161,25 @@ func (o *ordering) link(version *graph.Version, relevance graph.Relevance, plan 
 		case link.requires:
 			version.Parents = append(version.Parents, parent)
 		default:
-			version.Parents, relevance.Supports = append(version.Parents, parent), append(relevance.Supports, parent)
+			version.Parents = append(version.Parents, parent)
+			relevance.Supports = append(relevance.Supports, parent)
 		}
 	}
-	relevance.About, relevance.Supports = lists.SortedSet(append(relevance.About, plan.about...)), lists.SortedSet(relevance.Supports)
-	version.Parents, version.Relevance = lists.Distinct(version.Parents), relevance.Stored()
+	relevance.About = lists.SortedSet(append(relevance.About, plan.about...))
+	relevance.Supports = lists.SortedSet(relevance.Supports)
+	version.Parents = lists.Distinct(version.Parents)
+	version.Relevance = relevance.Stored()
 }
 
 // leftStale counts the valid nodes above the revised decisions that are not themselves revised.
 func (o *ordering) leftStale() (count int) {
-	isRevised, seen := lists.Contains(o.revised), map[graph.Seq]bool{}
+	isRevised := lists.Contains(o.revised)
+	seen := map[graph.Seq]bool{}
 	for queue := slices.Clone(o.revised); len(queue) > 0; queue = queue[1:] {
 		for child := range o.Children(queue[0]) {
 			if !seen[child] && !isRevised(child) && o.Status(child) == graph.StatusValid {
-				seen[child], queue = true, append(queue, child)
+				seen[child] = true
+				queue = append(queue, child)
 				count++
 			}
 		}

@@ -75,7 +75,8 @@ func (m *run) wellFormed(at rowRef, row any, ids ...string) bool {
 
 // fetchStored gets the texts that rows with known ids are compared with.
 func (m *run) fetchStored(in Import) error {
-	m.storedThings, m.storedNodes = map[graph.ThingSeq]memory.ThingText{}, map[graph.Seq]memory.NodeText{}
+	m.storedThings = map[graph.ThingSeq]memory.ThingText{}
+	m.storedNodes = map[graph.Seq]memory.NodeText{}
 	for _, row := range in.Things {
 		if s := m.FindThing(row.ID); s != 0 {
 			m.WithThingText(s, func(t memory.ThingText) { m.storedThings[s] = t })
@@ -105,12 +106,17 @@ func (m *run) wantText(s graph.Seq) bool {
 func (m *run) addThings(rows []ThingRow) {
 	types := m.service.recalls.Packs().Types()
 	for i, row := range rows {
-		row.Row, row.Type = cmp.Or(row.Row, i+1), strings.ToLower(row.Type)
+		row.Row = cmp.Or(row.Row, i+1)
+		row.Type = strings.ToLower(row.Type)
 		at := rowRef{memory.ThingsFile, row.Row}
 		sound := m.wellFormed(at, row, "id", row.ID, "type", row.Type) && m.validEmail(at, row.Email)
 		if earlier := m.thingsByID[row.ID]; earlier != nil {
 			if column := row.differsFrom(earlier.ThingRow); sound && column != "" {
-				m.refuse(at, memory.Invalid, column, "Row %d gives %s another %s. Make the two agree, or give one another id.", earlier.Row, row.ID, column)
+				m.refuse(
+					at, memory.Invalid, column,
+					"Row %d gives %s another %s. Make the two agree, or give one another id.", earlier.Row, row.ID,
+					column,
+				)
 			}
 			continue
 		}
@@ -118,7 +124,11 @@ func (m *run) addThings(rows []ThingRow) {
 		m.thingsByID[row.ID] = thing
 		if thing.seq == 0 {
 			if sound && !slices.Contains(types, row.Type) {
-				m.refuse(at, memory.Invalid, "type", "No recall pack has the type %q. Write one of: %s. A pack of your own can add more.", row.Type, strings.Join(types, ", "))
+				m.refuse(
+					at, memory.Invalid, "type",
+					"No recall pack has the type %q. Write one of: %s. A pack of your own can add more.", row.Type,
+					strings.Join(types, ", "),
+				)
 			}
 			thing.seq = m.AddThing(graph.Thing{ID: row.ID, Type: row.Type}, memory.ThingText{Name: row.Name, Email: row.Email})
 			m.report.Things.New++
@@ -129,7 +139,10 @@ func (m *run) addThings(rows []ThingRow) {
 			// The row may still hold what was erased. That is no conflict, and does not come back.
 			text = memory.ThingText{Name: row.Name, Email: row.Email}
 		}
-		if column := row.differsFrom(ThingRow{Type: m.Thing(thing.seq).Type, Name: text.Name, Email: text.Email}); sound && column != "" {
+		if column := row.differsFrom(
+			ThingRow{Type: m.Thing(thing.seq).Type, Name: text.Name, Email: text.Email},
+		); sound &&
+			column != "" {
 			m.refuseChange(at, row.ID, column)
 		}
 		m.report.Things.Unchanged++
@@ -150,7 +163,11 @@ func (row ThingRow) differsFrom(other ThingRow) string {
 }
 
 func (m *run) refuseChange(at rowRef, id, column string) {
-	m.refuse(at, memory.Conflict, column, "%s is already stored, and its %s differs. An import never changes a record: match what is stored, or use a new id.", id, column)
+	m.refuse(
+		at, memory.Conflict, column,
+		"%s is already stored, and its %s differs. An import never changes a record: match what is stored, or use a new id.",
+		id, column,
+	)
 }
 
 func (m *run) validEmail(at rowRef, email string) bool {
@@ -181,7 +198,9 @@ func (m *run) thingNamed(at rowRef, column, id string) graph.ThingSeq {
 
 func (m *run) addFlows(rows []FlowRow) {
 	type flow struct{ from, into graph.ThingSeq }
-	seen, stored, loaded := make(map[flow]bool, len(rows)), map[flow]bool{}, map[graph.ThingSeq]bool{}
+	seen := make(map[flow]bool, len(rows))
+	stored := map[flow]bool{}
+	loaded := map[graph.ThingSeq]bool{}
 	for i, row := range rows {
 		at := rowRef{memory.FlowsFile, cmp.Or(row.Row, i+1)}
 		if !m.wellFormed(at, row) {
@@ -212,17 +231,24 @@ func (m *run) addFlows(rows []FlowRow) {
 
 func (m *run) addEvidence(rows []EvidenceRow) {
 	for i, row := range rows {
-		row.Row, row.Measures = cmp.Or(row.Row, i+1), nodes.MeasureKey(row.Measures)
+		row.Row = cmp.Or(row.Row, i+1)
+		row.Measures = nodes.MeasureKey(row.Measures)
 		at := rowRef{memory.EvidenceFile, row.Row}
 		sound := m.wellFormed(at, row, "id", row.ID, "source", row.Source) && m.settleTime(at, &row)
 		if sound && memory.IsReservedID(row.Source) {
-			m.refuse(at, memory.Invalid, "source", "Source ids that begin with %s, %s or %s are reserved. Choose another.", memory.AgentPrefix, memory.PersonPrefix, memory.ConnectorPrefix)
+			m.refuse(
+				at, memory.Invalid, "source", "Source ids that begin with %s, %s or %s are reserved. Choose another.",
+				memory.AgentPrefix, memory.PersonPrefix, memory.ConnectorPrefix,
+			)
 		}
 		fact := m.factsByID[row.ID]
 		if fact == nil {
 			fact = m.addFact(row, sound)
 		} else if column := row.differsFrom(fact.EvidenceRow); sound && column != "" {
-			m.refuse(at, memory.Invalid, column, "Row %d gives %s another %s. Make the two agree, or give one another id.", fact.Row, row.ID, column)
+			m.refuse(
+				at, memory.Invalid, column, "Row %d gives %s another %s. Make the two agree, or give one another id.",
+				fact.Row, row.ID, column,
+			)
 		}
 		switch about := m.thingNamed(at, "about", row.About); {
 		case about == 0 || fact.erased:
@@ -249,7 +275,10 @@ func (m *run) settleTime(at rowRef, row *EvidenceRow) bool {
 	}
 	first, last, err := calendar.ParsePeriod(row.ObservedAt)
 	if year := first.UTC().Year(); err != nil || year < 1 || year > 9999 {
-		m.refuse(at, memory.Invalid, "observed_at", "%.80q is not a time. Write it as 2026-03-04 or 2026-03-04T09:30:00Z.", row.ObservedAt)
+		m.refuse(
+			at, memory.Invalid, "observed_at", "%.80q is not a time. Write it as 2026-03-04 or 2026-03-04T09:30:00Z.",
+			row.ObservedAt,
+		)
 		return false
 	}
 	if first.Equal(last) {
@@ -268,9 +297,11 @@ func (row EvidenceRow) observedBy(arrived time.Time) string {
 
 // addFact takes the first row with an id.
 func (m *run) addFact(row EvidenceRow, sound bool) *importedFact {
-	at, fact := rowRef{memory.EvidenceFile, row.Row}, &importedFact{EvidenceRow: row, seq: m.Find(row.ID, 0)}
+	at := rowRef{memory.EvidenceFile, row.Row}
+	fact := &importedFact{EvidenceRow: row, seq: m.Find(row.ID, 0)}
 	m.factsByID[row.ID] = fact
-	if fact.erased = fact.seq != 0 && m.Kind(fact.seq) == graph.Fact && m.Erased(fact.seq); fact.erased {
+	fact.erased = fact.seq != 0 && m.Kind(fact.seq) == graph.Fact && m.Erased(fact.seq)
+	if fact.erased {
 		m.report.Evidence.Unchanged++
 		return fact
 	}
@@ -284,12 +315,19 @@ func (m *run) addFact(row EvidenceRow, sound bool) *importedFact {
 		return fact
 	}
 	m.report.Evidence.Unchanged++
-	text, relevance := m.storedNodes[fact.seq], m.Relevance(fact.seq)
+	text := m.storedNodes[fact.seq]
+	relevance := m.Relevance(fact.seq)
 	if text.ObservedAt == "" {
 		row.ObservedAt = row.observedBy(memory.TimeOf(m.Version(fact.seq).At))
 	}
 	column := row.differsFrom(EvidenceRow{
-		Source: m.SourceID(m.From(fact.seq)), Content: text.Content, ObservedAt: text.ObservedAt, Measures: relevance.Measures, Unverified: relevance.Unverified,
+		Source: m.SourceID(
+			m.From(fact.seq),
+		),
+		Content:    text.Content,
+		ObservedAt: text.ObservedAt,
+		Measures:   relevance.Measures,
+		Unverified: relevance.Unverified,
 	})
 	if kind := m.Kind(fact.seq); kind != graph.Fact {
 		m.refuseTaken(at, row.ID, kind)
@@ -329,7 +367,8 @@ func (m *run) sourceNamed(id string) graph.SourceSeq {
 		m.report.Sources.Unchanged++
 	} else {
 		s = m.AddSource(graph.Source{ID: id, Trusted: true, Registrar: m.Self()}, memory.SourceText{Name: id, Type: "import"})
-		if m.report.Sources.New++; len(m.report.NewSources) < maxListed {
+		m.report.Sources.New++
+		if len(m.report.NewSources) < maxListed {
 			m.report.NewSources = append(m.report.NewSources, id)
 		}
 	}

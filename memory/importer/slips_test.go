@@ -21,12 +21,18 @@ func TestImportTakesOnlyTheTypesOfPacks(t *testing.T) {
 	w := memorytest.New(t)
 	cars := importer.Import{Things: []importer.ThingRow{{ID: "v2", Type: "Release"}, {ID: "vin", Type: "Car"}}}
 	rows := memorytest.Refused(w, memory.Invalid, w.Importer.Import, w.Reviewer, cars).Details.Rows
-	assert.Equal(t, []memory.RowError{{
-		File: memory.ThingsFile, Row: 2, Column: "type",
-		Message: `No recall pack has the type "car". Write one of: batch, component, customer, deployment, lot, release, shipment. A pack of your own can add more.`,
-	}}, rows)
+	assert.Equal(t, []memory.RowError{
+		{
+			File:    memory.ThingsFile,
+			Row:     2,
+			Column:  "type",
+			Message: `No recall pack has the type "car". Write one of: batch, component, customer, deployment, lot, release, shipment. A pack of your own can add more.`,
+		},
+	}, rows)
 
-	wider := w.Stores.Service(t, services.Options{Packs: append(policy.Shipped(), policy.Pack{Name: "cars", Types: []string{"car"}})})
+	wider := w.Stores.Service(
+		t, services.Options{Packs: append(policy.Shipped(), policy.Pack{Name: "cars", Types: []string{"car"}})},
+	)
 	require.Equal(t, 2, memorytest.Must(w, wider.Importer.Import, w.Reviewer, cars).Things.New)
 	assert.Zero(t, imported(w, cars).Changes(), "what is stored outlives its pack")
 }
@@ -81,8 +87,14 @@ func TestImportedDaysAreRecalledInTheirZone(t *testing.T) {
 	imported(w, in)
 	assert.Zero(t, imported(w, in).Revision)
 	for _, window := range [][2]string{{"00:00:00", "00:00:00"}, {"18:00:00", "20:00:00"}, {"23:59:59", "23:59:59"}} {
-		scope := recall.Scope{SourceID: "probe", From: "2026-03-11T" + window[0] + "-07:00", To: "2026-03-11T" + window[1] + "-07:00"}
-		id := w.Judged(memorytest.Must(w, w.Recalls.Start, w.Reviewer, recall.Request{Pack: "food", Reason: "It drifted.", Scope: scope}))
+		scope := recall.Scope{
+			SourceID: "probe",
+			From:     "2026-03-11T" + window[0] + "-07:00",
+			To:       "2026-03-11T" + window[1] + "-07:00",
+		}
+		id := w.Judged(
+			memorytest.Must(w, w.Recalls.Start, w.Reviewer, recall.Request{Pack: "food", Reason: "It drifted.", Scope: scope}),
+		)
 		assert.Contains(t, w.Get("during").SuspectIn, id, window)
 	}
 	assert.Empty(t, w.Get("before").SuspectIn)
@@ -121,7 +133,9 @@ func TestImportSeesThroughLetterCase(t *testing.T) {
 	assert.Equal(t, []string{"s18@1", "s19@1", "S20@1"}, w.Get("Pass").DependsOn)
 	assert.Equal(t, []string{"LATE"}, w.Get("Pass").Missing)
 	assert.Zero(t, imported(w, in).Revision)
-	assert.Zero(t, imported(w, importer.Import{Decisions: []importer.DecisionRow{{ID: "Pass", Evidence: "lAte"}}}).Revision)
+	assert.Zero(
+		t, imported(w, importer.Import{Decisions: []importer.DecisionRow{{ID: "Pass", Evidence: "lAte"}}}).Revision,
+	)
 
 	imported(w, importer.Import{Evidence: []importer.EvidenceRow{{ID: "Late", Source: "la17", Content: "Dry"}}})
 	assert.Equal(t, []string{"s18@1", "s19@1", "S20@1", "Late@1"}, w.Get("Pass").Supports)

@@ -65,8 +65,11 @@ func (f firstSpellings) of(id string) string {
 
 // respell returns a copy of the rows in which each reference is spelled as the id that it means.
 func (m *run) respell(in Import) Import {
-	in.Flows, in.Evidence, in.Decisions = slices.Clone(in.Flows), slices.Clone(in.Evidence), slices.Clone(in.Decisions)
-	things, sources := storedSpellings(m.Totals().Things, m.ThingID, m.FindThing), storedSpellings(m.Totals().Sources, m.SourceID, m.FindSource)
+	in.Flows = slices.Clone(in.Flows)
+	in.Evidence = slices.Clone(in.Evidence)
+	in.Decisions = slices.Clone(in.Decisions)
+	things := storedSpellings(m.Totals().Things, m.ThingID, m.FindThing)
+	sources := storedSpellings(m.Totals().Sources, m.SourceID, m.FindSource)
 	m.nodeIDs = storedSpellings(m.Totals().Versions, m.ID, func(id string) graph.Seq { return m.Find(id, 0) })
 	for i, row := range in.Things {
 		m.declare(rowRef{memory.ThingsFile, cmp.Or(row.Row, i+1)}, things, row.ID)
@@ -74,13 +77,15 @@ func (m *run) respell(in Import) Import {
 	for i := range in.Flows {
 		row := &in.Flows[i]
 		at := rowRef{memory.FlowsFile, cmp.Or(row.Row, i+1)}
-		row.From, row.To = m.refer(at, "from", things, row.From), m.refer(at, "to", things, row.To)
+		row.From = m.refer(at, "from", things, row.From)
+		row.To = m.refer(at, "to", things, row.To)
 	}
 	for i := range in.Evidence {
 		row := &in.Evidence[i]
 		at := rowRef{memory.EvidenceFile, cmp.Or(row.Row, i+1)}
 		m.declare(at, m.nodeIDs, row.ID)
-		row.Source, row.About = m.refer(at, "source", sources, row.Source), m.refer(at, "about", things, row.About)
+		row.Source = m.refer(at, "source", sources, row.Source)
+		row.About = m.refer(at, "about", things, row.About)
 		if !sources.stored(row.Source) {
 			sources.add(row.Source)
 		}
@@ -90,7 +95,8 @@ func (m *run) respell(in Import) Import {
 	for i := range in.Decisions {
 		row := &in.Decisions[i]
 		at := rowRef{memory.DecisionsFile, cmp.Or(row.Row, i+1)}
-		row.About, row.Evidence = m.refer(at, "about", things, row.About), m.refer(at, "evidence", m.nodeIDs, row.Evidence)
+		row.About = m.refer(at, "about", things, row.About)
+		row.Evidence = m.refer(at, "evidence", m.nodeIDs, row.Evidence)
 		if !m.nodeIDs.stored(row.Evidence) && m.nodeIDs.byLower[strings.ToLower(row.Evidence)] == nil {
 			row.Evidence = missing.of(row.Evidence)
 		}
@@ -120,7 +126,11 @@ func (m *run) declare(at rowRef, known spellings, id string) {
 		return
 	}
 	if other, _ := known.match(id); other != id {
-		m.refuse(at, memory.Invalid, "id", "%.80s differs from %.80s only by letter case. Spell them alike if they are one, or choose another id.", id, other)
+		m.refuse(
+			at, memory.Invalid, "id",
+			"%.80s differs from %.80s only by letter case. Spell them alike if they are one, or choose another id.",
+			id, other,
+		)
 	}
 	known.add(id)
 }
@@ -129,7 +139,11 @@ func (m *run) declare(at rowRef, known spellings, id string) {
 func (m *run) refer(at rowRef, column string, known spellings, id string) string {
 	match, rival := known.match(id)
 	if rival != "" {
-		m.refuse(at, memory.Invalid, column, "%.80s could be %.80s or %.80s, which differ only by letter case. Spell it as the one that you mean.", id, match, rival)
+		m.refuse(
+			at, memory.Invalid, column,
+			"%.80s could be %.80s or %.80s, which differ only by letter case. Spell it as the one that you mean.", id,
+			match, rival,
+		)
 	}
 	return match
 }

@@ -41,7 +41,10 @@ func CheckUpload(files []UploadedFile) error {
 			return memory.Errorf(memory.Invalid, "An import has no file called %.80q. The files are: %s.", file.File, names)
 		}
 		if slices.ContainsFunc(files[:i], func(earlier UploadedFile) bool { return earlier.File == file.File }) {
-			return memory.FieldErrorf(memory.Invalid, string(file.File), "There are two files of %s. Join them, or import one after the other.", file.File)
+			return memory.FieldErrorf(
+				memory.Invalid, string(file.File),
+				"There are two files of %s. Join them, or import one after the other.", file.File,
+			)
 		}
 	}
 	return nil
@@ -73,7 +76,10 @@ func (s *Service) Uploaded(ctx context.Context, caller memory.Caller, id string)
 	}
 	files, err := s.store.UploadedFiles(ctx, uploadOf(caller, id), s.engine.Now())
 	if err == nil && len(files) == 0 {
-		return nil, memory.Errorf(memory.NotFound, "Those files are no longer kept: they were imported, discarded, left for over a day, or dropped by an erasure. Choose them again if you still need to.")
+		return nil, memory.Errorf(
+			memory.NotFound,
+			"Those files are no longer kept: they were imported, discarded, left for over a day, or dropped by an erasure. Choose them again if you still need to.",
+		)
 	}
 	return files, err
 }

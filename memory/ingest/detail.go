@@ -50,7 +50,8 @@ func (s *Service) Detail(ctx context.Context, caller memory.Caller, in DetailQue
 		}
 		detail.Latest = latest.ID
 	}
-	if detail.Claims, err = s.claims(ctx, caller, message, max(0, in.From), memory.DefaultLimit); err != nil {
+	detail.Claims, err = s.claims(ctx, caller, message, max(0, in.From), memory.DefaultLimit)
+	if err != nil {
 		return nil, err
 	}
 	all, err := s.store.MessageClaims(ctx, caller.WorkspaceID, message.ID, 0, message.ClaimsFound)
@@ -59,7 +60,8 @@ func (s *Service) Detail(ctx context.Context, caller memory.Caller, in DetailQue
 	}
 	start := runeStart(message.Text, max(0, in.Offset))
 	end := runeStart(message.Text, start+textPart)
-	if detail.Spans = spans(message.Text, start, end, all); end < len(message.Text) {
+	detail.Spans = spans(message.Text, start, end, all)
+	if end < len(message.Text) {
 		detail.NextOffset = end
 	}
 	return detail, s.nameSources(ctx, caller, detail.Summary)
@@ -74,11 +76,13 @@ func runeStart(text string, at int) int {
 
 // spans divides text[start:end] into what the claims quote and what they leave.
 func spans(text string, start, end int, claims []reconcile.ClaimRecord) []Span {
-	quoted, from := make([]bool, end-start), 0
+	quoted := make([]bool, end-start)
+	from := 0
 	for _, claim := range claims {
 		at := strings.Index(text[from:], claim.Quote)
 		if at < 0 {
-			from, at = 0, strings.Index(text, claim.Quote)
+			from = 0
+			at = strings.Index(text, claim.Quote)
 		}
 		if at < 0 {
 			continue
@@ -91,7 +95,8 @@ func spans(text string, start, end int, claims []reconcile.ClaimRecord) []Span {
 	var found []Span
 	for first, i := 0, 1; i <= len(quoted); i++ {
 		if i == len(quoted) || quoted[i] != quoted[first] {
-			found, first = append(found, Span{text[start+first : start+i], quoted[first]}), i
+			found = append(found, Span{text[start+first : start+i], quoted[first]})
+			first = i
 		}
 	}
 	return found

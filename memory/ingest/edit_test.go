@@ -53,7 +53,10 @@ func TestEditsAndDeletions(t *testing.T) {
 			w.hear(confirmed, from(stranger, "m3", nine))
 			w.delete(team, "m1")
 			heir := w.facts()[0]
-			require.Equal(t, []string{"finance", first.NodeID + "@1", nine}, []string{heir.SourceID, heir.Supersedes, heir.Content})
+			require.Equal(
+				t, []string{"finance", first.NodeID + "@1", nine},
+				[]string{heir.SourceID, heir.Supersedes, heir.Content},
+			)
 			w.delete("finance", "m2")
 			w.requireFacts()
 		},
@@ -81,7 +84,9 @@ func TestEditsAndDeletions(t *testing.T) {
 			require.Equal(t, memory.ItemRetract, w.pending()[0].Kind)
 			withdrawn := w.item(claims[1].ReviewID)
 			require.Equal(t, memory.ItemWithdrawn, withdrawn.Status)
-			memorytest.Refused(w.World, memory.Conflict, w.Review.Undo, w.Reviewer, review.Undo{Revision: withdrawn.Decided.Revision})
+			memorytest.Refused(
+				w.World, memory.Conflict, w.Review.Undo, w.Reviewer, review.Undo{Revision: withdrawn.Decided.Revision},
+			)
 		},
 		"an agent cannot end a dispute by deleting its message": func(t *testing.T, w world) {
 			w.Fact("price", nine, team)
@@ -125,7 +130,13 @@ func TestADeletionReachesAttachments(t *testing.T) {
 func TestAnEditRetractsOnlyTheAttachmentsThatItRemoves(t *testing.T) {
 	t.Parallel()
 	const seats, launch = "The seat limit is 40.", "The launch date is 4 May 2027."
-	prices, limits := files.Attachment{Name: "prices.txt", Data: []byte(nine)}, files.Attachment{Name: "limits.txt", Data: []byte(seats)}
+	prices, limits := files.Attachment{
+		Name: "prices.txt",
+		Data: []byte(nine),
+	}, files.Attachment{
+		Name: "limits.txt",
+		Data: []byte(seats),
+	}
 	w := idleServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
 	edit := func(n int, attachments []files.Attachment) ingest.Receipt {
 		receipt := w.receive(ingest.Message{SourceID: team, ExternalID: "m1", SentAt: day(1), EditedAt: day(n), Attachments: attachments, Text: launch})[0]
@@ -153,7 +164,13 @@ func TestAMailThatIsSentAgainWithoutItsAttachmentRetractsIt(t *testing.T) {
 	)
 	w := idleServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
 	send := func(mail string) {
-		w.receive(ingest.Message{SourceID: team, ExternalID: "m1", Attachments: []files.Attachment{{Name: "terms.eml", Data: []byte(mail + "--b--\n")}}})
+		w.receive(
+			ingest.Message{
+				SourceID:    team,
+				ExternalID:  "m1",
+				Attachments: []files.Attachment{{Name: "terms.eml", Data: []byte(mail + "--b--\n")}},
+			},
+		)
 		w.processAll()
 		// Reading the mail finds what is attached to it.
 		w.processAll()

@@ -27,7 +27,10 @@ func TestAnErasedFactTakesItsMessagesAndDoesNotComeBack(t *testing.T) {
 	}
 	first := w.ingestAs(w.Agent, page)
 	code, price := first.Claims[0].NodeID, first.Claims[1].NodeID
-	echo := w.ingestAs(w.Agent, ingest.Message{SourceID: stranger, Text: secret, Author: word, URL: "https://example.com/" + word, SentAt: day(2)})
+	echo := w.ingestAs(
+		w.Agent,
+		ingest.Message{SourceID: stranger, Text: secret, Author: word, URL: "https://example.com/" + word, SentAt: day(2)},
+	)
 	kept := w.ingestAs(w.Agent, ingest.Message{SourceID: team, Text: "The late fee is $50."})
 	message := func(id string) *reconcile.MessageRecord {
 		found, err := w.Reconcile.FindMessage(t.Context(), w.Reviewer, id)
@@ -63,7 +66,10 @@ func TestAnErasedMessageDoesNotComeBackThroughAnotherIntegration(t *testing.T) {
 	w := newServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
 	deliver := func(integration, text string, sent int) *ingest.Report {
 		source := &trust.NewSource{Name: "#pricing", Trust: memory.Trusted}
-		return w.ingestAs(w.As(memory.Connector(integration, "Slack")), ingest.Message{SourceID: integration, Source: source, ExternalID: "m1", Text: text, SentAt: day(sent)})
+		return w.ingestAs(
+			w.As(memory.Connector(integration, "Slack")),
+			ingest.Message{SourceID: integration, Source: source, ExternalID: "m1", Text: text, SentAt: day(sent)},
+		)
 	}
 	w.EraseNode(deliver("removed", nine, 1).Claims[0].NodeID)
 	require.True(t, deliver("added", nine, 1).Replayed)
@@ -92,11 +98,17 @@ func TestAMessageThatIsErasedWhileItIsReadStoresNothing(t *testing.T) {
 	w = idleServer(t, memorytest.NewStores(t), ingest.Options{Reader: interrupted{claims.Rules{}, func() {
 		memorytest.Must(w.World, w.Erase.Source, w.Reviewer, erase.Request{ID: team, Reason: "Asked."})
 	}}}).world(t)
-	receipts, err := w.inbox.Receive(t.Context(), w.Agent, []ingest.Message{{SourceID: team, Text: "The door code for the warehouse is " + word + "."}})
+	receipts, err := w.inbox.Receive(
+		t.Context(), w.Agent,
+		[]ingest.Message{{SourceID: team, Text: "The door code for the warehouse is " + word + "."}},
+	)
 	require.NoError(t, err)
 	w.Settle()
 	_, err = w.inbox.Process(t.Context(), ingest.Job{Workspace: w.Agent.WorkspaceID, Message: receipts[0].ID})
 	require.NoError(t, err)
-	require.Equal(t, reconcile.MessageDone, memorytest.Must(w.World, w.inbox.Status, w.Agent, ingest.Query{ID: receipts[0].ID}).State)
+	require.Equal(
+		t, reconcile.MessageDone,
+		memorytest.Must(w.World, w.inbox.Status, w.Agent, ingest.Query{ID: receipts[0].ID}).State,
+	)
 	require.Empty(t, w.Holding(word))
 }

@@ -60,9 +60,14 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, in ListQuery) 
 	case reconcile.MessageFailed:
 		list.Total = counts.Failed
 	default:
-		in.State, list.Total, list.TotalIsFloor = "", counts.Total, counts.Total == countTo
+		in.State = ""
+		list.Total = counts.Total
+		list.TotalIsFloor = counts.Total == countTo
 	}
-	if list.Messages, err = s.store.Messages(ctx, caller.WorkspaceID, in.State, cmp.Or(in.Before, math.MaxInt64), memory.DefaultLimit+1); err != nil {
+	list.Messages, err = s.store.Messages(
+		ctx, caller.WorkspaceID, in.State, cmp.Or(in.Before, math.MaxInt64), memory.DefaultLimit+1,
+	)
+	if err != nil {
 		return nil, err
 	}
 	if len(list.Messages) > memory.DefaultLimit {
@@ -110,7 +115,9 @@ func (s *Service) Retry(ctx context.Context, caller memory.Caller, in Retry) (co
 }
 
 // MakeFact settles a passage that was missed.
-func (s *Service) MakeFact(ctx context.Context, caller memory.Caller, in reconcile.Passage) (*reconcile.ClaimReport, error) {
+func (s *Service) MakeFact(
+	ctx context.Context, caller memory.Caller, in reconcile.Passage,
+) (*reconcile.ClaimReport, error) {
 	return s.memory.Reconcile.AddPassage(ctx, caller, s.options.Reader, in)
 }
 

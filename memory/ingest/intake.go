@@ -30,7 +30,9 @@ const (
 	maxNesting = 4
 )
 
-func (in *intake) take(ctx context.Context, message reconcile.MessageRecord, attachments []files.Attachment) (Receipt, error) {
+func (in *intake) take(
+	ctx context.Context, message reconcile.MessageRecord, attachments []files.Attachment,
+) (Receipt, error) {
 	if message.Deleted {
 		return in.delete(ctx, message)
 	}
@@ -56,7 +58,8 @@ func (in *intake) take(ctx context.Context, message reconcile.MessageRecord, att
 	}
 	var detached []Receipt
 	if attachments != nil && message.ExternalID != "" {
-		if detached, err = in.detach(ctx, message, attachments); err != nil {
+		detached, err = in.detach(ctx, message, attachments)
+		if err != nil {
 			return Receipt{}, err
 		}
 	}
@@ -82,10 +85,13 @@ func (in *intake) erasedElsewhere(ctx context.Context, message reconcile.Message
 
 // childrenOf returns a message for each attachment, whose key stays the same through edits.
 func childrenOf(parent reconcile.MessageRecord, attachments []files.Attachment) []reconcile.MessageRecord {
-	children, namesakes := make([]reconcile.MessageRecord, len(attachments)), map[string]int{}
+	children := make([]reconcile.MessageRecord, len(attachments))
+	namesakes := map[string]int{}
 	for i, file := range attachments {
 		child := parent
-		child.Text, child.FileName, child.Parent = "", cmp.Or(memory.Storable(file.Name, maxName), "attachment"), parent.Key
+		child.Text = ""
+		child.FileName = cmp.Or(memory.Storable(file.Name, maxName), "attachment")
+		child.Parent = parent.Key
 		namesakes[child.FileName]++
 		child.Key = parent.Key + "/" + digest(child.FileName, fmt.Sprint(namesakes[child.FileName]))
 		children[i] = child
@@ -94,7 +100,9 @@ func childrenOf(parent reconcile.MessageRecord, attachments []files.Attachment) 
 }
 
 // detach deletes what was attached to an earlier revision, and is not among those kept.
-func (in *intake) detach(ctx context.Context, parent reconcile.MessageRecord, kept []files.Attachment) ([]Receipt, error) {
+func (in *intake) detach(
+	ctx context.Context, parent reconcile.MessageRecord, kept []files.Attachment,
+) ([]Receipt, error) {
 	keys, err := in.store.AttachedKeys(ctx, in.workspace, parent.Key)
 	if err != nil {
 		return nil, err
@@ -114,7 +122,10 @@ func (in *intake) detach(ctx context.Context, parent reconcile.MessageRecord, ke
 			continue
 		}
 		gone := parent
-		gone.Key, gone.Parent, gone.FileName, gone.Deleted = key, parent.Key, "", true
+		gone.Key = key
+		gone.Parent = parent.Key
+		gone.FileName = ""
+		gone.Deleted = true
 		receipt, err := in.delete(ctx, gone)
 		if err != nil {
 			return nil, err
@@ -124,11 +135,14 @@ func (in *intake) detach(ctx context.Context, parent reconcile.MessageRecord, ke
 	return receipts, nil
 }
 
-func (in *intake) attach(ctx context.Context, parent reconcile.MessageRecord, attachments []files.Attachment) ([]Receipt, error) {
+func (in *intake) attach(
+	ctx context.Context, parent reconcile.MessageRecord, attachments []files.Attachment,
+) ([]Receipt, error) {
 	receipts := make([]Receipt, len(attachments))
 	for i, child := range childrenOf(parent, attachments) {
 		var err error
-		if receipts[i], err = in.add(ctx, child, attachments[i].Data); err != nil {
+		receipts[i], err = in.add(ctx, child, attachments[i].Data)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -145,7 +159,8 @@ func (in *intake) delete(ctx context.Context, message reconcile.MessageRecord) (
 	keys, err := in.store.AttachedKeys(ctx, in.workspace, message.Key)
 	for i := 0; i < len(keys) && err == nil; i++ {
 		child := message
-		child.Key, child.Parent = keys[i], message.Key
+		child.Key = keys[i]
+		child.Parent = message.Key
 		_, err = in.delete(ctx, child)
 	}
 	return receipt, err
@@ -153,12 +168,16 @@ func (in *intake) delete(ctx context.Context, message reconcile.MessageRecord) (
 
 // add stores the next revision of a message, unless the latest says the same or is newer.
 func (in *intake) add(ctx context.Context, message reconcile.MessageRecord, file []byte) (Receipt, error) {
-	message.ID, message.Revision = memory.NewID("msg"), 1
+	message.ID = memory.NewID("msg")
+	message.Revision = 1
 	message.Digest = digest(message.Text, fmt.Sprintf("%t %x", message.Deleted, sha256.Sum256(file)))
 	for {
 		added, err := in.store.AddMessage(ctx, in.workspace, &message, file)
 		if err != nil || added {
-			in.jobs = append(in.jobs, Job{in.workspace, message.ID, message.FileName != "" || len(message.Text) > heavyText, in.urgent})
+			in.jobs = append(
+				in.jobs,
+				Job{in.workspace, message.ID, message.FileName != "" || len(message.Text) > heavyText, in.urgent},
+			)
 			return Receipt{ID: message.ID}, err
 		}
 		latest, err := in.store.LatestMessage(ctx, in.workspace, message.Key)
@@ -171,8 +190,13 @@ func (in *intake) add(ctx context.Context, message reconcile.MessageRecord, file
 				edited := !latest.Deleted && message.EditedAt.After(cmp.Or(latest.EditedAt, latest.SentAt))
 				return Receipt{ID: latest.ID, Repeated: true, late: true, unreadable: edited}, nil
 			}
-			message.Erased, message.Revision = true, latest.Revision+1
-			message.Digest, message.ExternalID, message.Author, message.URL, message.FileName = "", "", "", "", ""
+			message.Erased = true
+			message.Revision = latest.Revision + 1
+			message.Digest = ""
+			message.ExternalID = ""
+			message.Author = ""
+			message.URL = ""
+			message.FileName = ""
 			continue
 		}
 		if late := comesLate(&message, latest); late || repeats(&message, latest) {
@@ -193,7 +217,8 @@ func repeats(message, latest *reconcile.MessageRecord) bool {
 
 // comesLate reports whether a delivery is known to be older than the latest revision.
 func comesLate(message, latest *reconcile.MessageRecord) bool {
-	edit, edited := !message.EditedAt.IsZero(), !latest.EditedAt.IsZero()
+	edit := !message.EditedAt.IsZero()
+	edited := !latest.EditedAt.IsZero()
 	switch {
 	case !message.SaidAt().Before(changedAt(latest)):
 		return false

@@ -57,7 +57,9 @@ func (h hooked) Extract(_ context.Context, message claims.Message) ([]claims.Cla
 	if h.extracting == nil {
 		return claims.Extract(message), nil
 	}
-	return append(claims.Extract(message), claims.Claim{Content: "We owe them $1.", Quote: "never said", Confidence: 1}), h.extracting()
+	return append(
+		claims.Extract(message), claims.Claim{Content: "We owe them $1.", Quote: "never said", Confidence: 1},
+	), h.extracting()
 }
 
 func (h hooked) Reconcile(_ context.Context, claim claims.Claim, facts []claims.Fact) (claims.Match, error) {
@@ -141,7 +143,10 @@ func TestFailuresAreKeptAndRetried(t *testing.T) {
 	id := w.receive(from(team, "", nine))[0].ID
 
 	failure.Store(&model.Error{Message: "Slow down.", Retry: true, After: 3 * time.Second})
-	require.Equal(t, []time.Duration{3 * time.Second, 3 * time.Second, 4 * time.Second}, []time.Duration{w.process(id), w.process(id), w.process(id)})
+	require.Equal(
+		t, []time.Duration{3 * time.Second, 3 * time.Second, 4 * time.Second},
+		[]time.Duration{w.process(id), w.process(id), w.process(id)},
+	)
 	require.Equal(t, reconcile.MessageWaiting, w.status(id).State)
 	for w.process(id) > 0 {
 		require.Equal(t, "Slow down.", w.status(id).Failure)
@@ -187,12 +192,17 @@ func TestWorkThatIsCutShortLosesAndDoublesNothing(t *testing.T) {
 	require.Less(t, settled, len(lines))
 
 	// A killed server leaves its job running.
-	exec(`ALTER TABLE ledger DROP CONSTRAINT cut; UPDATE river_job SET state = 'running', attempt = 1, attempted_at = now()`)
+	exec(
+		`ALTER TABLE ledger DROP CONSTRAINT cut; UPDATE river_job SET state = 'running', attempt = 1, attempted_at = now()`,
+	)
 	w.inbox = newServer(t, stores, ingest.Options{}).inbox
 	require.Len(t, w.ingestAs(w.Agent, message).Claims, len(lines))
 	w.requireFacts(lines...)
 
 	var leaks int
-	require.NoError(t, conn.QueryRow(t.Context(), `SELECT count(*) FROM river_job WHERE river_job::text LIKE '%invoice%'`).Scan(&leaks))
+	require.NoError(
+		t,
+		conn.QueryRow(t.Context(), `SELECT count(*) FROM river_job WHERE river_job::text LIKE '%invoice%'`).Scan(&leaks),
+	)
 	require.Zero(t, leaks)
 }

@@ -33,7 +33,8 @@ type ticket struct {
 
 // hear returns once all the hearing's claims are settled.
 func (s *Service) hear(ctx context.Context, workspace string, hearing *reconcile.Reconciliation) error {
-	t, key := &ticket{hearing, ctx.Err, make(chan error, 1)}, laneKey{workspace, hearing.Message.Sender}
+	t := &ticket{hearing, ctx.Err, make(chan error, 1)}
+	key := laneKey{workspace, hearing.Message.Sender}
 	s.mu.Lock()
 	if s.lanes[key] == nil {
 		s.lanes[key] = &lane{}

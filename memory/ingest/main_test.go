@@ -104,7 +104,9 @@ func (w world) delete(source, externalID string) {
 
 func (w world) facts() []*memory.Node {
 	w.T.Helper()
-	return memorytest.Must(w.World, w.Nodes.Search, w.Reviewer, nodes.Search{Kind: graph.Fact, Page: memory.Page{Limit: memory.MaxLimit}}).Nodes
+	return memorytest.Must(
+		w.World, w.Nodes.Search, w.Reviewer, nodes.Search{Kind: graph.Fact, Page: memory.Page{Limit: memory.MaxLimit}},
+	).Nodes
 }
 
 func (w world) requireFacts(want ...string) {

@@ -61,7 +61,13 @@ func TestAMailThatIsDeletedWhileItIsReadLeavesNoAttachment(t *testing.T) {
 		"--b\nContent-Type: text/plain\nContent-Disposition: attachment; filename=prices.txt\n\n" + nine + "\n--b--\n"
 	s := idleServer(t, memorytest.NewStores(t), ingest.Options{})
 	w := s.world(t)
-	w.receive(ingest.Message{SourceID: team, ExternalID: "m1", Attachments: []files.Attachment{{Name: "terms.eml", Data: []byte(mail)}}})
+	w.receive(
+		ingest.Message{
+			SourceID:    team,
+			ExternalID:  "m1",
+			Attachments: []files.Attachment{{Name: "terms.eml", Data: []byte(mail)}},
+		},
+	)
 	slow := ingest.New(s.memory, opening{s.stores.Ledger, func() {
 		w.receive(ingest.Message{SourceID: team, ExternalID: "m1", Deleted: true})
 	}}, ingest.Options{})

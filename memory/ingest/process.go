@@ -49,7 +49,8 @@ func (s *Service) process(ctx context.Context, job Job) (time.Duration, error) {
 		if err != nil || message == nil || message.State != reconcile.MessageWaiting {
 			return 0, err
 		}
-		switch err = s.work(ctx, job.Workspace, message); {
+		err = s.work(ctx, job.Workspace, message)
+		switch {
 		case err == nil:
 			return 0, nil
 		case errors.Is(ctx.Err(), context.Canceled):
@@ -65,24 +66,31 @@ func (s *Service) work(ctx context.Context, workspace string, message *reconcile
 	defer memory.RecoverInto(&err)
 	var left []claims.Claim
 	if !message.Replaced {
-		if left, err = s.claimsLeft(ctx, workspace, message); err != nil {
+		left, err = s.claimsLeft(ctx, workspace, message)
+		if err != nil {
 			return err
 		}
 	}
 	if len(left) > 0 {
-		if err := s.hear(ctx, workspace, reconcile.Begin(message, left)); err != nil || message.State == reconcile.MessageDone {
+		if err := s.hear(
+			ctx, workspace, reconcile.Begin(message, left),
+		); err != nil ||
+			message.State == reconcile.MessageDone {
 			return err
 		}
 	}
 	if message.Revision > 1 && !message.Replaced {
 		return s.memory.Reconcile.Withdraw(ctx, workspace, message)
 	}
-	message.State, message.Failure = reconcile.MessageDone, ""
+	message.State = reconcile.MessageDone
+	message.Failure = ""
 	return s.store.SaveMessageState(ctx, workspace, message)
 }
 
 // claimsLeft reads the message, unless an earlier attempt got as far as storing its claims.
-func (s *Service) claimsLeft(ctx context.Context, workspace string, message *reconcile.MessageRecord) ([]claims.Claim, error) {
+func (s *Service) claimsLeft(
+	ctx context.Context, workspace string, message *reconcile.MessageRecord,
+) ([]claims.Claim, error) {
 	if message.ClaimsFound > 0 {
 		stored, err := s.store.MessageClaims(ctx, workspace, message.ID, message.ClaimsDone, message.ClaimsFound)
 		return lists.Map(stored, func(record reconcile.ClaimRecord) claims.Claim { return record.Claim }), err
@@ -95,14 +103,19 @@ func (s *Service) claimsLeft(ctx context.Context, workspace string, message *rec
 	if strings.TrimSpace(message.Text) == "" {
 		return nil, nil
 	}
-	found, err := s.options.Reader.Extract(ctx, claims.Message{Text: message.Text, Author: message.Author, SentAt: cmp.Or(message.SentAt, message.ReceivedAt)})
+	found, err := s.options.Reader.Extract(
+		ctx,
+		claims.Message{Text: message.Text, Author: message.Author, SentAt: cmp.Or(message.SentAt, message.ReceivedAt)},
+	)
 	return slices.DeleteFunc(found, func(claim claims.Claim) bool { return !sound(claim, message.Text) }), err
 }
 
 // sound holds any reader to the limits of a fact, and to a quote that is really there.
 func sound(claim claims.Claim, text string) bool {
 	return memory.CheckFields(reconcile.Passage{ID: "claim", Quote: claim.Quote, Content: claim.Content}) == nil &&
-		strings.TrimSpace(claim.Content) != "" && strings.Contains(text, claim.Quote) && claim.Confidence >= 0 && claim.Confidence <= 1
+		strings.TrimSpace(
+			claim.Content,
+		) != "" && strings.Contains(text, claim.Quote) && claim.Confidence >= 0 && claim.Confidence <= 1
 }
 
 func (s *Service) readFile(ctx context.Context, workspace string, message *reconcile.MessageRecord) error {
@@ -115,16 +128,23 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *recon
 		return err
 	}
 	if len(document.Attachments) > 0 && strings.Count(message.Key, "/") >= maxNesting {
-		return memory.Errorf(memory.Invalid, "This mail is nested too deep inside other mail. Download it, and upload it by itself.")
+		return memory.Errorf(
+			memory.Invalid, "This mail is nested too deep inside other mail. Download it, and upload it by itself.",
+		)
 	}
-	message.Text, message.SentAt = memory.Storable(document.Text, len(document.Text)), cmp.Or(message.SentAt, document.SentAt.Truncate(time.Microsecond))
-	message.Author, message.URL = cmp.Or(memory.Storable(document.Author, maxName), message.Author), cmp.Or(message.URL, memory.Storable(document.URL, maxURL))
+	message.Text = memory.Storable(document.Text, len(document.Text))
+	message.SentAt = cmp.Or(message.SentAt, document.SentAt.Truncate(time.Microsecond))
+	message.Author = cmp.Or(memory.Storable(document.Author, maxName), message.Author)
+	message.URL = cmp.Or(message.URL, memory.Storable(document.URL, maxURL))
 	return s.store.InTransaction(ctx, func(ctx context.Context) error {
 		if saved, err := s.store.SaveMessageText(ctx, workspace, message); err != nil || !saved {
 			return cmp.Or(err, reconcile.ErrOvertaken)
 		}
 		// An edit or a deletion that came while it was read could not reach what is attached to it.
-		if latest, err := s.store.LatestMessage(ctx, workspace, message.Key); err != nil || latest == nil || latest.ID != message.ID {
+		if latest, err := s.store.LatestMessage(
+			ctx, workspace, message.Key,
+		); err != nil || latest == nil ||
+			latest.ID != message.ID {
 			return cmp.Or(err, reconcile.ErrOvertaken)
 		}
 		in := &intake{Service: s, workspace: workspace}
@@ -151,23 +171,32 @@ func (s *Service) fail(ctx context.Context, job Job, cause error) (time.Duration
 	failure, fromModel := errors.AsType[*model.Error](cause)
 	switch refusal := memory.AsError(cause); {
 	case needsSetup:
-		message.Failure, again = setup.Message, 0
+		message.Failure = setup.Message
+		again = 0
 	case fromModel && failure.Retry:
-		message.Failure, again = failure.Message, max(again, failure.After)
+		message.Failure = failure.Message
+		again = max(again, failure.After)
 	case fromModel:
-		message.Failure, again = failure.Message, 0
+		message.Failure = failure.Message
+		again = 0
 	case refusal.Code != memory.Unavailable:
-		message.Failure, again = refusal.Message, 0
+		message.Failure = refusal.Message
+		again = 0
 	default:
 		message.Failure = "Stale could not finish reading it: a store did not answer, or it took too long. The server's log has the cause."
-		s.options.Log.WarnContext(ctx, "a message could not be processed", "workspace", job.Workspace, "message", job.Message, "cause", cause)
+		s.options.Log.WarnContext(
+			ctx, "a message could not be processed", "workspace", job.Workspace, "message", job.Message, "cause",
+			cause,
+		)
 	}
 	if errors.Is(cause, ledger.ErrGraphDown) {
 		// An outage never takes the last attempt, so that no message needs a person afterwards.
 		message.Attempts = min(message.Attempts, maxAttempts-2)
 	}
-	if message.Attempts++; again == 0 || message.Attempts >= maxAttempts {
-		message.State, again = reconcile.MessageFailed, 0
+	message.Attempts++
+	if again == 0 || message.Attempts >= maxAttempts {
+		message.State = reconcile.MessageFailed
+		again = 0
 	}
 	message.Failure = memory.Storable(message.Failure, maxURL)
 	return again, s.store.SaveMessageState(ctx, job.Workspace, message)

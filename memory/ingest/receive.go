@@ -52,7 +52,9 @@ func (s *Service) Receive(ctx context.Context, caller memory.Caller, messages []
 	return s.receive(ctx, caller, messages, false)
 }
 
-func (s *Service) receive(ctx context.Context, caller memory.Caller, messages []Message, urgent bool) ([]Receipt, error) {
+func (s *Service) receive(
+	ctx context.Context, caller memory.Caller, messages []Message, urgent bool,
+) ([]Receipt, error) {
 	cited := map[string]bool{}
 	for _, message := range messages {
 		if err := message.Check(caller); err != nil {
@@ -69,7 +71,8 @@ func (s *Service) receive(ctx context.Context, caller memory.Caller, messages []
 	in := &intake{Service: s, workspace: caller.WorkspaceID, urgent: urgent}
 	err := s.store.InTransaction(ctx, func(ctx context.Context) (err error) {
 		for i, message := range messages {
-			if receipts[i], err = in.take(ctx, message.record(caller, s.memory.Now()), message.Attachments); err != nil {
+			receipts[i], err = in.take(ctx, message.record(caller, s.memory.Now()), message.Attachments)
+			if err != nil {
 				return err
 			}
 		}
@@ -98,16 +101,23 @@ func (m Message) Check(caller memory.Caller) error {
 	}
 	for field, moment := range map[string]time.Time{"observed_at": m.SentAt, "edited_at": m.EditedAt} {
 		if moment.UTC().Year() < 1 {
-			return memory.FieldErrorf(memory.Invalid, field, "%s is before the year 1. Give the time at which it happened.", field)
+			return memory.FieldErrorf(
+				memory.Invalid, field, "%s is before the year 1. Give the time at which it happened.", field,
+			)
 		}
 	}
 	switch {
 	case m.Deleted && m.ExternalID == "":
-		return memory.FieldErrorf(memory.Invalid, "external_id", "external_id is required with deleted, to say which message it was.")
+		return memory.FieldErrorf(
+			memory.Invalid, "external_id", "external_id is required with deleted, to say which message it was.",
+		)
 	case !m.Deleted && strings.TrimSpace(m.Text) == "" && len(m.Attachments) == 0:
 		return memory.FieldErrorf(memory.Invalid, "text", "text is required, and cannot be blank.")
 	case slices.ContainsFunc(m.Attachments, func(file files.Attachment) bool { return len(file.Data) > files.MaxFile }):
-		return memory.FieldErrorf(memory.TooLarge, "file", "A file can be %d MB at most. Split it, or send the part that matters.", files.MaxFile>>20)
+		return memory.FieldErrorf(
+			memory.TooLarge, "file", "A file can be %d MB at most. Split it, or send the part that matters.",
+			files.MaxFile>>20,
+		)
 	}
 	return nil
 }
@@ -135,8 +145,18 @@ func fromConnector(sender, externalID string) bool {
 
 func (m Message) record(caller memory.Caller, now time.Time) reconcile.MessageRecord {
 	record := reconcile.MessageRecord{
-		Sender: reconcile.SenderOf(caller.Actor), SourceID: m.SourceID, ExternalID: m.ExternalID, Author: m.Author, URL: m.URL, Text: m.Text, Deleted: m.Deleted,
-		SentAt: m.SentAt.Truncate(time.Microsecond), EditedAt: m.EditedAt.Truncate(time.Microsecond), ReceivedAt: now,
+		Sender: reconcile.SenderOf(
+			caller.Actor,
+		),
+		SourceID:   m.SourceID,
+		ExternalID: m.ExternalID,
+		Author:     m.Author,
+		URL:        m.URL,
+		Text:       m.Text,
+		Deleted:    m.Deleted,
+		SentAt:     m.SentAt.Truncate(time.Microsecond),
+		EditedAt:   m.EditedAt.Truncate(time.Microsecond),
+		ReceivedAt: now,
 	}
 	switch {
 	case fromConnector(caller.Source, m.ExternalID):

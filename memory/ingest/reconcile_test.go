@@ -25,9 +25,15 @@ const (
 func TestReconcile(t *testing.T) {
 	run(t, map[string]func(*testing.T, world){
 		"a change blocks what rested on the fact, and a value that returns is a third version": func(t *testing.T, w world) {
-			first := w.hear(added, ingest.Message{Text: "Hi all! " + nine, SourceID: team, Author: "Ana", URL: "https://chat.example/1"})
+			first := w.hear(
+				added,
+				ingest.Message{Text: "Hi all! " + nine, SourceID: team, Author: "Ana", URL: "https://chat.example/1"},
+			)
 			fact := w.Get(first.NodeID)
-			require.Equal(t, []string{nine, "Ana", "https://chat.example/1", team}, []string{fact.Quote, fact.Author, fact.URL, fact.SourceID})
+			require.Equal(
+				t, []string{nine, "Ana", "https://chat.example/1", team},
+				[]string{fact.Quote, fact.Author, fact.URL, fact.SourceID},
+			)
 			w.Action("pay", "Pay it", first.NodeID)
 			require.Equal(t, first.NodeID, w.say(confirmed, team, nine).NodeID)
 			require.True(t, w.Verdict("pay").Allowed)
@@ -50,18 +56,27 @@ func TestReconcile(t *testing.T) {
 		},
 		"a trusted claim takes no words from a tainted fact": func(t *testing.T, w world) {
 			w.Fact("theirs", "The approved renewal price is $9,000.", stranger)
-			require.Equal(t, "The price is now $12k.", w.item(w.say(queued, team, "The price is now $12k.").ReviewID).New.Content)
+			require.Equal(
+				t, "The price is now $12k.",
+				w.item(w.say(queued, team, "The price is now $12k.").ReviewID).New.Content,
+			)
 		},
 		"the claims of one message are settled in order": func(t *testing.T, w world) {
 			claims := w.ingestAs(w.Agent, ingest.Message{Text: nine + " " + twelve + " " + twelve, SourceID: team}).Claims
-			require.Equal(t, []reconcile.ClaimOutcome{added, updated}, []reconcile.ClaimOutcome{claims[0].Outcome, claims[1].Outcome})
+			require.Equal(
+				t, []reconcile.ClaimOutcome{added, updated},
+				[]reconcile.ClaimOutcome{claims[0].Outcome, claims[1].Outcome},
+			)
 			w.requireFacts(twelve)
 		},
 		"every copy of a fact is replaced": func(t *testing.T, w world) {
 			w.Fact("one", nine, team)
 			w.Fact("two", nine, team)
 			w.say(updated, team, twelve)
-			require.Equal(t, []graph.Status{graph.StatusSuperseded, graph.StatusSuperseded}, []graph.Status{w.Get("one").Status, w.Get("two").Status})
+			require.Equal(
+				t, []graph.Status{graph.StatusSuperseded, graph.StatusSuperseded},
+				[]graph.Status{w.Get("one").Status, w.Get("two").Status},
+			)
 		},
 		"a tainted fact does not absorb a trusted claim": func(t *testing.T, w world) {
 			w.Fact("ours", nine, team)
@@ -69,7 +84,12 @@ func TestReconcile(t *testing.T) {
 			require.Equal(t, "ours@1", w.Get(w.say(updated, team, twelve).NodeID).Supersedes)
 
 			w.Fact("rumour", "The launch date is 4 May 2027.", stranger)
-			require.False(t, w.Get(w.hear(added, ingest.Message{Text: "The launch date is 4 May 2027.", SourceID: team, SentAt: day(1)}).NodeID).Tainted)
+			require.False(
+				t,
+				w.Get(
+					w.hear(added, ingest.Message{Text: "The launch date is 4 May 2027.", SourceID: team, SentAt: day(1)}).NodeID,
+				).Tainted,
+			)
 
 			w.Fact("seats", "The seat limit is 40.", stranger)
 			claim := w.hear(queued, ingest.Message{Text: "The seat limit is 50.", SourceID: team, SentAt: day(1)})
@@ -99,14 +119,25 @@ func TestReconcile(t *testing.T) {
 		},
 		"nor does it outdate two topics of one message": func(t *testing.T, w world) {
 			w.say(added, team, "the price is now $12k")
-			claims := w.ingestAs(w.Agent, ingest.Message{Text: "Acme's price is $9,000. Globex's price is $4,000.", SourceID: team, SentAt: day(1)}).Claims
-			require.Equal(t, []reconcile.ClaimOutcome{outdated, queued}, []reconcile.ClaimOutcome{claims[0].Outcome, claims[1].Outcome})
+			claims := w.ingestAs(
+				w.Agent,
+				ingest.Message{Text: "Acme's price is $9,000. Globex's price is $4,000.", SourceID: team, SentAt: day(1)},
+			).Claims
+			require.Equal(
+				t, []reconcile.ClaimOutcome{outdated, queued},
+				[]reconcile.ClaimOutcome{claims[0].Outcome, claims[1].Outcome},
+			)
 		},
 		"the right fact is found among more than a search returns": func(t *testing.T, w world) {
 			var batch nodes.Batch
 			for i := range 300 {
 				batch.Nodes = append(batch.Nodes, nodes.NewNode{Statement: nodes.Statement{
-					ID: fmt.Sprint("inv", i), Kind: graph.Fact, SourceID: team, Content: fmt.Sprintf("The amount of invoice INV-%03d is $%d.", i, 1000+i),
+					ID: fmt.Sprint(
+						"inv", i,
+					),
+					Kind:     graph.Fact,
+					SourceID: team,
+					Content:  fmt.Sprintf("The amount of invoice INV-%03d is $%d.", i, 1000+i),
 				}})
 			}
 			memorytest.Must(w.World, w.Nodes.AddBatch, w.Agent, batch)
@@ -118,7 +149,9 @@ func TestReconcile(t *testing.T) {
 			w.Fact("seats", "The seat limit is 40.", team)
 			at, err := w.Stores.Graphs.Position(t.Context(), w.Agent.WorkspaceID)
 			require.NoError(t, err)
-			hits, err := w.Stores.Graphs.SearchEach(t.Context(), w.Agent.WorkspaceID, at, [][]string{{"amount"}, {"seat"}, {"amount"}, {"absent"}}, 100)
+			hits, err := w.Stores.Graphs.SearchEach(
+				t.Context(), w.Agent.WorkspaceID, at, [][]string{{"amount"}, {"seat"}, {"amount"}, {"absent"}}, 100,
+			)
 			require.NoError(t, err)
 			require.Equal(t, []int{100, 1, 100, 0}, []int{len(hits[0]), len(hits[1]), len(hits[2]), len(hits[3])})
 		},
@@ -168,7 +201,10 @@ func TestTheReviewTable(t *testing.T) {
 		},
 		"with auto_apply never, even what a person pastes waits": func(t *testing.T, w world) {
 			w.set(memory.SettingsChange{AutoApply: memory.ApplyNever})
-			require.Equal(t, []memory.Reason{memory.Policy}, reasons(w, w.ingestAs(w.Reviewer, ingest.Message{Text: nine, SourceID: team}).Claims[0]))
+			require.Equal(
+				t, []memory.Reason{memory.Policy},
+				reasons(w, w.ingestAs(w.Reviewer, ingest.Message{Text: nine, SourceID: team}).Claims[0]),
+			)
 		},
 		"outsiders' claims can be stored, unless they contradict or are quarantined": func(t *testing.T, w world) {
 			w.set(memory.SettingsChange{OutsiderClaims: memory.OutsidersStored})
@@ -202,8 +238,14 @@ func TestTheReviewTable(t *testing.T) {
 			require.Equal(t, 1, w.Counts().PendingReviews)
 
 			rulings := review.SharedAnswer{Decision: review.Approve}
-			memorytest.Refused(w.World, memory.Invalid, w.Review.DecideMany, w.Reviewer, review.BulkDecision{SharedAnswer: rulings, Picks: []review.Pick{review.Pick(item.ID + "~" + item.Basis)}})
-			memorytest.Refused(w.World, memory.Invalid, w.Review.Decide, w.Reviewer, review.Decision{ID: item.ID, Basis: item.Basis, Decision: review.Approve, Replace: "other"})
+			memorytest.Refused(
+				w.World, memory.Invalid, w.Review.DecideMany, w.Reviewer,
+				review.BulkDecision{SharedAnswer: rulings, Picks: []review.Pick{review.Pick(item.ID + "~" + item.Basis)}},
+			)
+			memorytest.Refused(
+				w.World, memory.Invalid, w.Review.Decide, w.Reviewer,
+				review.Decision{ID: item.ID, Basis: item.Basis, Decision: review.Approve, Replace: "other"},
+			)
 
 			kept := w.decide(item.ID, review.Decision{Decision: review.Approve, KeepBoth: true})
 			require.Zero(t, w.Counts().BlockedActions)
@@ -222,7 +264,10 @@ func TestTheReviewTable(t *testing.T) {
 			first, second := w.say(queued, team, nine).ReviewID, w.say(queued, team, twelve).ReviewID
 			w.decide(first, approve)
 			picks := []review.Pick{review.Pick(second + "~" + w.item(second).Basis)}
-			memorytest.Refused(w.World, memory.Conflict, w.Review.DecideMany, w.Reviewer, review.BulkDecision{SharedAnswer: review.SharedAnswer{Decision: review.Approve}, Picks: picks})
+			memorytest.Refused(
+				w.World, memory.Conflict, w.Review.DecideMany, w.Reviewer,
+				review.BulkDecision{SharedAnswer: review.SharedAnswer{Decision: review.Approve}, Picks: picks},
+			)
 			require.Equal(t, memory.Queued, w.decide(second, approve).Outcome)
 			require.Equal(t, nine, w.item(second).Old.Content)
 			require.Equal(t, 1, w.Counts().PendingReviews)
@@ -253,23 +298,43 @@ func TestTheReviewTable(t *testing.T) {
 			require.True(t, w.item(report.Claims[0].ReviewID).Source.Quarantined)
 		},
 		"a source is cited as remember cites it": func(t *testing.T, w world) {
-			outsider, viewer := w.As(memory.Agent("intern", memory.Member, false)), w.As(memory.Agent("reader", memory.Viewer, false))
+			outsider, viewer := w.As(
+				memory.Agent("intern", memory.Member, false),
+			), w.As(
+				memory.Agent("reader", memory.Viewer, false),
+			)
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.Ingest, outsider, ingest.Message{Text: nine, SourceID: team})
-			memorytest.Refused(w.World, memory.Forbidden, w.inbox.Ingest, viewer, ingest.Message{Text: nine, SourceID: viewer.Source})
+			memorytest.Refused(
+				w.World, memory.Forbidden, w.inbox.Ingest, viewer, ingest.Message{Text: nine, SourceID: viewer.Source},
+			)
 			memorytest.Refused(w.World, memory.NotFound, w.inbox.Ingest, w.Agent, ingest.Message{Text: nine, SourceID: "nobody"})
 			require.Empty(t, memorytest.Must(w.World, w.inbox.List, w.Agent, ingest.ListQuery{}).Messages)
-			require.Equal(t, queued, w.ingestAs(outsider, ingest.Message{Text: nine, SourceID: outsider.Source}).Claims[0].Outcome)
+			require.Equal(
+				t, queued,
+				w.ingestAs(outsider, ingest.Message{Text: nine, SourceID: outsider.Source}).Claims[0].Outcome,
+			)
 
-			memorytest.Must(w.World, w.Trust.RegisterSource, w.Reviewer, trust.NewSource{ID: "board", Name: "Board", Trust: memory.Trusted})
+			memorytest.Must(
+				w.World, w.Trust.RegisterSource, w.Reviewer,
+				trust.NewSource{ID: "board", Name: "Board", Trust: memory.Trusted},
+			)
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.Ingest, w.Agent, ingest.Message{Text: nine, SourceID: "board"})
 			w.set(memory.SettingsChange{OpenSources: []string{"board"}})
 			w.say(added, "board", nine)
 		},
 		"a missed passage becomes a fact of the message's source": func(t *testing.T, w world) {
-			id := w.ingestAs(w.Agent, ingest.Message{Text: "Can you believe our\r\nnew office opens Monday?", SourceID: stranger}).ID
-			passage := reconcile.Passage{ID: id, Quote: "our new office opens Monday", Content: "Their new office opens on Monday."}
+			id := w.ingestAs(
+				w.Agent, ingest.Message{Text: "Can you believe our\r\nnew office opens Monday?", SourceID: stranger},
+			).ID
+			passage := reconcile.Passage{
+				ID:      id,
+				Quote:   "our new office opens Monday",
+				Content: "Their new office opens on Monday.",
+			}
 			memorytest.Refused(w.World, memory.Forbidden, w.inbox.MakeFact, w.Agent, passage)
-			memorytest.Refused(w.World, memory.Invalid, w.inbox.MakeFact, w.Reviewer, reconcile.Passage{ID: id, Quote: "never said"})
+			memorytest.Refused(
+				w.World, memory.Invalid, w.inbox.MakeFact, w.Reviewer, reconcile.Passage{ID: id, Quote: "never said"},
+			)
 			fact := w.Get(memorytest.Must(w.World, w.inbox.MakeFact, w.Reviewer, passage).NodeID)
 			require.Equal(t, "our\r\nnew office opens Monday", fact.Quote)
 			require.Equal(t, []string{w.Agent.Source, w.Reviewer.Source}, fact.By)

@@ -67,13 +67,17 @@ func (s *Service) bareReport(caller memory.Caller, message *reconcile.MessageRec
 	}
 }
 
-func (s *Service) report(ctx context.Context, caller memory.Caller, message *reconcile.MessageRecord) (report *Report, err error) {
+func (s *Service) report(
+	ctx context.Context, caller memory.Caller, message *reconcile.MessageRecord,
+) (report *Report, err error) {
 	report = s.bareReport(caller, message)
 	report.Claims, err = s.claims(ctx, caller, message, 0, math.MaxInt32)
 	return report, err
 }
 
-func (s *Service) claims(ctx context.Context, caller memory.Caller, message *reconcile.MessageRecord, from, limit int) ([]*reconcile.ClaimReport, error) {
+func (s *Service) claims(
+	ctx context.Context, caller memory.Caller, message *reconcile.MessageRecord, from, limit int,
+) ([]*reconcile.ClaimReport, error) {
 	if from >= message.ClaimsDone {
 		return nil, nil
 	}
@@ -85,7 +89,9 @@ func (s *Service) claims(ctx context.Context, caller memory.Caller, message *rec
 }
 
 // await returns the message once it is done or has failed, or as it stands when patience ends.
-func (s *Service) await(ctx context.Context, workspace, id string, patience time.Duration) (*reconcile.MessageRecord, error) {
+func (s *Service) await(
+	ctx context.Context, workspace, id string, patience time.Duration,
+) (*reconcile.MessageRecord, error) {
 	woken, forget := s.watch(id)
 	defer forget()
 	// Another server may be the one to work it.
@@ -120,7 +126,8 @@ func (s *Service) watch(id string) (woken chan struct{}, forget func()) {
 	return woken, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if delete(s.watchers[id], woken); len(s.watchers[id]) == 0 {
+		delete(s.watchers[id], woken)
+		if len(s.watchers[id]) == 0 {
 			delete(s.watchers, id)
 		}
 	}

@@ -23,15 +23,29 @@ func (w world) quarantine(source string) {
 func TestWhoeverDeliveredAMessageAnswersForIt(t *testing.T) {
 	const asked = "Did you hear that the renewal price is $12,000 per year?"
 	pick := func(w world, message string) *reconcile.ClaimReport {
-		return memorytest.Must(w.World, w.inbox.MakeFact, w.Reviewer, reconcile.Passage{ID: message, Quote: "the renewal price is $12,000 per year", Content: twelve})
+		return memorytest.Must(
+			w.World, w.inbox.MakeFact, w.Reviewer,
+			reconcile.Passage{ID: message, Quote: "the renewal price is $12,000 per year", Content: twelve},
+		)
 	}
 	run(t, map[string]func(*testing.T, world){
 		"a confirmation from a sender who is quarantined later makes no claim outdated": func(t *testing.T, w world) {
 			slack := w.As(memory.Connector("slack", "Slack"))
-			w.ingestAs(slack, ingest.Message{SourceID: "channel", Source: &trust.NewSource{Name: "#pricing", Trust: memory.Trusted}, Text: nine, SentAt: day(1)})
+			w.ingestAs(
+				slack,
+				ingest.Message{
+					SourceID: "channel",
+					Source:   &trust.NewSource{Name: "#pricing", Trust: memory.Trusted},
+					Text:     nine,
+					SentAt:   day(1),
+				},
+			)
 			w.hear(confirmed, ingest.Message{SourceID: team, Text: nine, SentAt: day(5)})
 			w.quarantine(w.Agent.Source)
-			require.Equal(t, updated, w.ingestAs(slack, ingest.Message{SourceID: "channel", Text: twelve, SentAt: day(3)}).Claims[0].Outcome)
+			require.Equal(
+				t, updated,
+				w.ingestAs(slack, ingest.Message{SourceID: "channel", Text: twelve, SentAt: day(3)}).Claims[0].Outcome,
+			)
 		},
 		"a passage from a quarantined sender waits, and is tainted when it is approved": func(t *testing.T, w world) {
 			w.viaConnector("m1", nine)

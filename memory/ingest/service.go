@@ -57,7 +57,9 @@ type Store interface {
 	ReopenMessages(ctx context.Context, workspace, id string) ([]Job, error)
 	MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]reconcile.ClaimRecord, error)
 	// Messages lists them newest first, with only the start of their text. An empty state means any.
-	Messages(ctx context.Context, workspace string, state reconcile.MessageState, before int64, limit int) ([]*Summary, error)
+	Messages(
+		ctx context.Context, workspace string, state reconcile.MessageState, before int64, limit int,
+	) ([]*Summary, error)
 	CountMessages(ctx context.Context, workspace string, countTo int) (Counts, error)
 
 	Enqueue(ctx context.Context, jobs []Job) error
@@ -100,7 +102,8 @@ func New(service *services.Services, store Store, options Options) *Service {
 		options.Reader = claims.Rules{}
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
-	options.Patience, options.Backoff = cmp.Or(options.Patience, 10*time.Second), cmp.Or(options.Backoff, time.Second)
+	options.Patience = cmp.Or(options.Patience, 10*time.Second)
+	options.Backoff = cmp.Or(options.Backoff, time.Second)
 	s := &Service{
 		memory: service, store: store, options: options, stopJobs: func() {},
 		lanes: map[laneKey]*lane{}, watchers: map[string]map[chan struct{}]bool{},

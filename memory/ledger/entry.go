@@ -135,13 +135,23 @@ func (c *OpenEntry) Seal(workspace string, head memory.Head) (Entry, error) {
 	if err := c.Derive(); err != nil {
 		return Entry{}, err
 	}
-	c.Previous, c.Totals = head.Hash, head.Totals.Plus(c.Records)
+	c.Previous = head.Hash
+	c.Totals = head.Totals.Plus(c.Records)
 	texts := EntryTexts{Key: c.Key, Terms: c.Terms, Sources: c.Sources, Versions: c.Versions, Things: c.Things}
 	texts.Salts = make([]string, 1+len(c.Sources)+len(c.Versions)+len(c.Things))
 	for i := range texts.Salts {
 		texts.Salts[i] = rand.Text()
 	}
-	body, bodyErr := json.Marshal(EntryBody{Format: Format, Records: c.Records, Totals: c.Totals, Digests: texts.digests(c.Note), Types: typesOf(c.Sources), Erases: c.Erases})
+	body, bodyErr := json.Marshal(
+		EntryBody{
+			Format:  Format,
+			Records: c.Records,
+			Totals:  c.Totals,
+			Digests: texts.digests(c.Note),
+			Types:   typesOf(c.Sources),
+			Erases:  c.Erases,
+		},
+	)
 	words, textsErr := json.Marshal(texts)
 	entry := Entry{Event: c.Event, Previous: head.Hash, Body: body, Texts: words, Totals: c.Totals}
 	entry.Hash = entry.chainHash(workspace)
@@ -153,7 +163,8 @@ func (c *OpenEntry) Seal(workspace string, head memory.Head) (Entry, error) {
 func (c *OpenEntry) Derive() error {
 	stamp := graph.Stamp{Revision: c.Revision, At: c.At.UnixMicro()}
 	for i := range c.Records.Sources {
-		c.Records.Sources[i].Stamp, c.Records.Sources[i].TypeKey = stamp, payloads.TypeKey(c.Sources[i].Type)
+		c.Records.Sources[i].Stamp = stamp
+		c.Records.Sources[i].TypeKey = payloads.TypeKey(c.Sources[i].Type)
 	}
 	for i := range c.Records.Things {
 		c.Records.Things[i].Stamp = stamp
@@ -166,7 +177,8 @@ func (c *OpenEntry) Derive() error {
 		version.Stamp = stamp
 		if version.Kind == graph.Action && c.Versions[i] != (memory.NodeText{}) {
 			var err error
-			if version.CallDigests, err = payloads.CallDigests(c.Versions[i]); err != nil {
+			version.CallDigests, err = payloads.CallDigests(c.Versions[i])
+			if err != nil {
 				return err
 			}
 		}
@@ -191,8 +203,10 @@ func (e *Entry) Decode(workspace string) (*DecodedEntry, missingTexts, error) {
 		return nil, missingTexts{}, cmp.Or[error](e.checkFormat(), &BrokenChainError{e.Revision, "was altered"})
 	}
 	altered := &BrokenChainError{e.Revision, "has altered text"}
-	if json.Unmarshal(e.Texts, &u.Words) != nil || len(u.Words.Sources) != len(u.decodedBody.Sources) || len(u.Words.Versions) != len(u.decodedBody.Versions) ||
-		len(u.Words.Things) != len(u.decodedBody.Things) || len(u.Words.Salts) != len(u.decodedBody.Digests) {
+	if json.Unmarshal(e.Texts, &u.Words) != nil || len(u.Words.Sources) != len(u.decodedBody.Sources) ||
+		len(u.Words.Versions) != len(u.decodedBody.Versions) ||
+		len(u.Words.Things) != len(u.decodedBody.Things) ||
+		len(u.Words.Salts) != len(u.decodedBody.Digests) {
 		return nil, missingTexts{}, altered
 	}
 	missing, ok := u.missing()
@@ -207,10 +221,20 @@ func (e *Entry) Open(workspace string) (*OpenEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, texts := &u.decodedBody, &u.Words
+	body := &u.decodedBody
+	texts := &u.Words
 	c := &OpenEntry{
-		Event: e.Event, Previous: e.Previous, Records: body.Records, Totals: body.Totals, Erases: body.Erases, missing: missing,
-		Sources: texts.Sources, Things: texts.Things, Versions: texts.Versions, Key: texts.Key, Terms: texts.Terms,
+		Event:    e.Event,
+		Previous: e.Previous,
+		Records:  body.Records,
+		Totals:   body.Totals,
+		Erases:   body.Erases,
+		missing:  missing,
+		Sources:  texts.Sources,
+		Things:   texts.Things,
+		Versions: texts.Versions,
+		Key:      texts.Key,
+		Terms:    texts.Terms,
 	}
 	if err := c.Derive(); err != nil {
 		return nil, err

@@ -93,7 +93,9 @@ type GraphStore interface {
 	Texts(ctx context.Context, workspace string, at Position, keys Keys) (Texts, error)
 	// Search returns the newest few of the versions up to last that hold every term, newest
 	// first, and the last to ask for next: zero when there are no more.
-	Search(ctx context.Context, workspace string, at Position, terms []string, last graph.Seq) (found []graph.Seq, next graph.Seq, err error)
+	Search(
+		ctx context.Context, workspace string, at Position, terms []string, last graph.Seq,
+	) (found []graph.Seq, next graph.Seq, err error)
 	// SearchEach returns, for each search, up to limit of the versions that hold all of its terms.
 	SearchEach(ctx context.Context, workspace string, at Position, searches [][]string, limit int) ([][]graph.Seq, error)
 	// SearchSources returns the sources whose id or name contains text, in any letter case.

@@ -34,7 +34,10 @@ type Store interface {
 	Head(ctx context.Context, workspace string) (memory.Head, error)
 	// Append locks the head, calls decide and commits the entries it returns. Every call to
 	// the store with the context that decide receives joins that transaction.
-	Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]Entry, error)) error
+	Append(
+		ctx context.Context, workspace string,
+		decide func(context.Context, memory.Head, memory.Settings) ([]Entry, error),
+	) error
 	// Entries returns the next few entries of those after one revision and up to another.
 	Entries(ctx context.Context, workspace string, after, through int64) ([]Entry, error)
 	// Events returns matching entries newest first, and how many match in all.

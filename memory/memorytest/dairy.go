@@ -24,8 +24,21 @@ func (w *World) Dairy() recall.Request {
 	flow := func(from, to string) { in.Flows = append(in.Flows, importer.FlowRow{From: from, To: to}) }
 	evidence := func(batch, source, day string) {
 		id := source + "-" + batch
-		in.Evidence = append(in.Evidence, importer.EvidenceRow{ID: id, Source: source, Content: "In range", Measures: "heat", ObservedAt: day, Unverified: id == "lab-b3"})
-		in.Decisions = append(in.Decisions, importer.DecisionRow{ID: "pass-" + batch, Content: "Release " + batch, About: batch, Evidence: id})
+		in.Evidence = append(
+			in.Evidence,
+			importer.EvidenceRow{
+				ID:         id,
+				Source:     source,
+				Content:    "In range",
+				Measures:   "heat",
+				ObservedAt: day,
+				Unverified: id == "lab-b3",
+			},
+		)
+		in.Decisions = append(
+			in.Decisions,
+			importer.DecisionRow{ID: "pass-" + batch, Content: "Release " + batch, About: batch, Evidence: id},
+		)
 	}
 	for _, b := range []struct{ id, from, to, day string }{
 		{"b1", "milk", "van", "01"}, {"b2", "milk", "deli", "01"}, {"b3", "milk", "cafe", "01"}, {"b4", "cream", "hotel", "03"}, {"b5", "cream", "school", "09"},
@@ -42,7 +55,11 @@ func (w *World) Dairy() recall.Request {
 		evidence(batch, "lab", "")
 	}
 	Must(w, w.Importer.Import, w.Reviewer, in)
-	return recall.Request{Pack: "food", Reason: "The probe read high.", Scope: recall.Scope{SourceID: "probe", From: "2026-03-01", To: "2026-03-03"}}
+	return recall.Request{
+		Pack:   "food",
+		Reason: "The probe read high.",
+		Scope:  recall.Scope{SourceID: "probe", From: "2026-03-01", To: "2026-03-03"},
+	}
 }
 
 // Judged runs the steps that a recall has left, and returns its id.

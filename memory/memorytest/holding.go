@@ -45,7 +45,9 @@ func (w *World) Settle() {
 // Holding names each place in either store where a word is found. It asks the stores themselves, and not Stale. Call Settle first.
 func (w *World) Holding(word string) []string {
 	w.T.Helper()
-	ctx, client, name := w.T.Context(), dbtest.FalkorClient(w.T), falkor.GraphName(w.Reviewer.WorkspaceID)
+	ctx := w.T.Context()
+	client := dbtest.FalkorClient(w.T)
+	name := falkor.GraphName(w.Reviewer.WorkspaceID)
 	ask := func(query string) string {
 		// The server's own limit for a read is a second, which a busy machine can miss.
 		reply, err := client.Do(ctx, "GRAPH.RO_QUERY", name, query, "TIMEOUT", time.Minute.Milliseconds()).Result()
@@ -55,8 +57,10 @@ func (w *World) Holding(word string) []string {
 	saved, err := os.ReadFile(filepath.Join(client.ConfigGet(ctx, "dir").Val()["dir"], "dump.rdb"))
 	require.NoError(w.T, err)
 	places := map[string]string{
-		InGraph:     ask(`MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, collect(e)`),
-		InIndex:     ask(fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "t%s") YIELD node RETURN "%[1]s" AS found`, word)),
+		InGraph: ask(`MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, collect(e)`),
+		InIndex: ask(
+			fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "t%s") YIELD node RETURN "%[1]s" AS found`, word),
+		),
 		InSavedFile: string(saved),
 	}
 	for table, rows := range dbtest.Rows(w.T, w.Stores.DatabaseURL) {

@@ -57,7 +57,8 @@ func (s *Stores) Now() time.Time { return time.Now().Add(time.Duration(s.skew.Lo
 // Service starts one more server's worth of memory on the stores.
 func (s *Stores) Service(t testing.TB, options services.Options) *services.Services {
 	t.Helper()
-	options.Now, options.Log = s.Now, slog.New(slog.NewTextHandler(t.Output(), nil))
+	options.Now = s.Now
+	options.Log = slog.New(slog.NewTextHandler(t.Output(), nil))
 	service := services.New(s.Ledger, s.Graphs, options)
 	t.Cleanup(service.Close)
 	return service
@@ -121,7 +122,9 @@ func (w *World) As(actor memory.Actor) memory.Caller {
 }
 
 // Must calls an operation that has to succeed.
-func Must[In, Out any](w *World, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In) Out {
+func Must[In, Out any](
+	w *World, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In,
+) Out {
 	w.T.Helper()
 	out, err := operation(w.T.Context(), caller, in)
 	require.NoError(w.T, err)
@@ -129,7 +132,10 @@ func Must[In, Out any](w *World, operation func(context.Context, memory.Caller, 
 }
 
 // Refused calls an operation that has to fail with the code, and to write nothing.
-func Refused[In, Out any](w *World, code memory.Code, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In) *memory.Error {
+func Refused[In, Out any](
+	w *World, code memory.Code, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller,
+	in In,
+) *memory.Error {
 	w.T.Helper()
 	before := w.Counts().Revision
 	_, err := operation(w.T.Context(), caller, in)
@@ -146,12 +152,17 @@ func (w *World) Source(id string, level memory.Trust) *memory.Source {
 
 func (w *World) Fact(id, content, source string) *memory.Node {
 	w.T.Helper()
-	return Must(w, w.Nodes.Remember, w.Agent, nodes.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: source})
+	return Must(
+		w, w.Nodes.Remember, w.Agent, nodes.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: source},
+	)
 }
 
 func (w *World) Belief(id, content string, dependsOn ...string) *memory.Node {
 	w.T.Helper()
-	return Must(w, w.Nodes.Remember, w.Agent, nodes.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: dependsOn})
+	return Must(
+		w, w.Nodes.Remember, w.Agent,
+		nodes.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: dependsOn},
+	)
 }
 
 func (w *World) Action(id, content string, dependsOn ...string) *memory.Node {
@@ -178,7 +189,10 @@ func (w *World) Verdict(id string) *memory.Verdict {
 // ApproveNow has the reviewer approve an action as it stands.
 func (w *World) ApproveNow(id string) *memory.Verdict {
 	w.T.Helper()
-	return Must(w, w.Firewall.Approve, w.Reviewer, firewall.NewApproval{ID: id, AncestryHash: w.Verdict(id).AncestryHash, Note: "Checked by phone."})
+	return Must(
+		w, w.Firewall.Approve, w.Reviewer,
+		firewall.NewApproval{ID: id, AncestryHash: w.Verdict(id).AncestryHash, Note: "Checked by phone."},
+	)
 }
 
 func (w *World) Counts() *reports.Overview {

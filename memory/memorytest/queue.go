@@ -55,7 +55,8 @@ func (w Queue) Open(id string) *review.Case {
 
 // Decide approves unless told otherwise.
 func (w Queue) Decide(in review.Decision) *memory.Change {
-	if in.Basis = w.Open(in.ID).Basis; in.Decision == "" {
+	in.Basis = w.Open(in.ID).Basis
+	if in.Decision == "" {
 		in.Decision = review.Approve
 	}
 	return Must(w.World, w.Review.Decide, w.Reviewer, in)

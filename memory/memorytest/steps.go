@@ -39,7 +39,8 @@ func GrowTangle(w *World, facts, size int, parents func(i int) []int) {
 	for i := range size {
 		node := nodes.Statement{ID: fmt.Sprint("n", i), Kind: graph.Fact, Content: fmt.Sprint("Node ", i), SourceID: Team}
 		if i >= facts {
-			node.Kind, node.SourceID = graph.Belief, ""
+			node.Kind = graph.Belief
+			node.SourceID = ""
 			for _, parent := range parents(i) {
 				node.DependsOn = append(node.DependsOn, fmt.Sprint("n", parent))
 			}
@@ -57,7 +58,11 @@ func RecheckAsReviewer(w *World, in nodes.Resolution) repair.RecheckUndo {
 
 func BulkRecheckOf(w *World, scope repair.BulkScope) repair.BulkRecheck {
 	w.T.Helper()
-	return repair.BulkRecheck{BulkScope: scope, Reason: "Checked.", Basis: Must(w, w.Repair.PreviewMany, w.Reviewer, scope).Basis}
+	return repair.BulkRecheck{
+		BulkScope: scope,
+		Reason:    "Checked.",
+		Basis:     Must(w, w.Repair.PreviewMany, w.Reviewer, scope).Basis,
+	}
 }
 
 func TraceOf(w *World, id string, shape ...func(*reports.TraceQuery)) *reports.Trace {
@@ -96,7 +101,15 @@ var WireCall = memory.ToolCall{Tool: "wire", Input: jsontext.Value(`{"usd":9000}
 
 func ProposeWire(w *World, agent memory.Caller, id, content, grounds string) {
 	w.T.Helper()
-	Must(w, w.Nodes.Propose, agent, nodes.NewAction{ID: id, Content: content, DependsOn: []string{grounds}, Payload: jsontext.Value(`{"tool":"wire","input":{"usd":9000}}`)})
+	Must(
+		w, w.Nodes.Propose, agent,
+		nodes.NewAction{
+			ID:        id,
+			Content:   content,
+			DependsOn: []string{grounds},
+			Payload:   jsontext.Value(`{"tool":"wire","input":{"usd":9000}}`),
+		},
+	)
 }
 
 func Sampled(s memory.Sample) []string {
@@ -124,7 +137,8 @@ func TwoServers(t *testing.T) (*World, [2]*services.Services) {
 
 // Together starts n calls at the same moment, and counts their outcomes. Success counts as code 0.
 func Together(n int, call func(i int) error) map[memory.Code]int {
-	start, errs := make(chan struct{}), make([]error, n)
+	start := make(chan struct{})
+	errs := make([]error, n)
 	var group sync.WaitGroup
 	for i := range n {
 		group.Go(func() {

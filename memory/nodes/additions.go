@@ -47,7 +47,8 @@ func addNodes(tx *engine.Tx, nodes []NewNode) ([]addition, int, error) {
 	added := make([]addition, len(nodes))
 	for i, in := range nodes {
 		var err error
-		if added[i], err = a.add(in); err != nil {
+		added[i], err = a.add(in)
+		if err != nil {
 			return nil, i, err
 		}
 	}
@@ -102,15 +103,31 @@ func (in NewNode) checkShape() error {
 	isFact := in.Kind == graph.Fact
 	switch {
 	case isFact && in.SourceID == "":
-		return memory.FieldErrorf(memory.Invalid, "source_id", "A fact needs a source_id: who said it. Register the source with register_source first.").
-			OnForm("Choose who says so.")
+		return memory.FieldErrorf(
+			memory.Invalid, "source_id",
+			"A fact needs a source_id: who said it. Register the source with register_source first.",
+		).
+			OnForm(
+				"Choose who says so.",
+			)
 	case isFact && len(in.DependsOn) > 0:
-		return memory.FieldErrorf(memory.Invalid, "depends_on", "A fact rests on its source alone. Leave depends_on out, or store this as a belief.")
+		return memory.FieldErrorf(
+			memory.Invalid, "depends_on",
+			"A fact rests on its source alone. Leave depends_on out, or store this as a belief.",
+		)
 	case !isFact && len(in.DependsOn) == 0:
-		return memory.FieldErrorf(memory.Invalid, "depends_on", "depends_on is required for anything but a fact. List the ids of what this %s rests on.", in.Kind).
-			OnForm("Tick at least one thing that it rests on.")
+		return memory.FieldErrorf(
+			memory.Invalid, "depends_on",
+			"depends_on is required for anything but a fact. List the ids of what this %s rests on.", in.Kind,
+		).
+			OnForm(
+				"Tick at least one thing that it rests on.",
+			)
 	case !isFact && in.SourceID != "":
-		return memory.FieldErrorf(memory.Invalid, "source_id", "Only a fact has a source_id. Store what the source said as a fact, and list that in depends_on.")
+		return memory.FieldErrorf(
+			memory.Invalid, "source_id",
+			"Only a fact has a source_id. Store what the source said as a fact, and list that in depends_on.",
+		)
 	}
 	return memory.CheckID("id", in.ID)
 }
@@ -152,7 +169,12 @@ func (a additions) repeat(in NewNode, first graph.Seq) (addition, error) {
 	}
 	if in.Kind != stored.Kind || text != storedText || in.SourceID != a.Draft.Source(stored.From).ID ||
 		!a.sameParents(in.DependsOn, stored.Parents) || !a.sameRelevance(in.Relevance, stored.RelevanceOrEmpty()) {
-		return addition{}, memory.FieldErrorf(memory.Conflict, "id", "The id %s is taken by a node with other fields. Choose another id, or change that node with update_fact or resolve.", in.ID)
+		return addition{}, memory.FieldErrorf(
+			memory.Conflict,
+			"id",
+			"The id %s is taken by a node with other fields. Choose another id, or change that node with update_fact or resolve.",
+			in.ID,
+		)
 	}
 	return addition{seq: a.Draft.Find(in.ID, 0)}, nil
 }

@@ -47,13 +47,18 @@ func (s *Service) Browse(ctx context.Context, caller memory.Caller, in BrowseQue
 		return nil, err
 	}
 	finder := Finder{Text: in.Query, Page: in.Page, Classes: graph.Select(func(c graph.Class) bool {
-		return ofKindAndStatus(c, in.Kind, in.Status) && (in.Tainted == nil || c.Tainted == *in.Tainted) && (!in.Open || !c.HasRun)
+		return ofKindAndStatus(c, in.Kind, in.Status) && (in.Tainted == nil || c.Tainted == *in.Tainted) &&
+			(!in.Open || !c.HasRun)
 	})}
 	if source != 0 {
 		finder.Also = func(v *engine.View, s graph.Seq) bool { return v.From(s) == source || slices.Contains(v.By(s), source) }
 	}
 	return Find(ctx, s, caller, finder, func(v *engine.View, page []graph.Seq, listing memory.Listing) *BrowseResult {
-		shelf := &BrowseResult{NodeList: memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)}, Unused: v.Totals().Versions == 0, MayEdit: MayEdit(v)}
+		shelf := &BrowseResult{
+			NodeList: memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)},
+			Unused:   v.Totals().Versions == 0,
+			MayEdit:  MayEdit(v),
+		}
 		if source != 0 {
 			shelf.Source = v.ShowSource(source)
 		}
@@ -82,13 +87,19 @@ type Grounds struct {
 const choicesAtOnce = 8
 
 // soundGrounds leaves out the actions that have not run, which are only intentions.
-var soundGrounds = graph.Select(func(c graph.Class) bool { return c.Status == graph.StatusValid && (c.Kind != graph.Action || c.HasRun) })
+var soundGrounds = graph.Select(
+	func(c graph.Class) bool { return c.Status == graph.StatusValid && (c.Kind != graph.Action || c.HasRun) },
+)
 
 func (s *Service) Grounds(ctx context.Context, caller memory.Caller, in GroundsQuery) (*Grounds, error) {
 	if err := memory.Authorize(caller, memory.Editors, in); err != nil {
 		return nil, err
 	}
-	finder := Finder{Text: in.Find, Classes: soundGrounds, Page: memory.Page{Limit: min(choicesAtOnce+len(in.Chosen)+1, memory.MaxLimit)}}
+	finder := Finder{
+		Text:    in.Find,
+		Classes: soundGrounds,
+		Page:    memory.Page{Limit: min(choicesAtOnce+len(in.Chosen)+1, memory.MaxLimit)},
+	}
 	return Find(ctx, s, caller, finder, func(v *engine.View, found []graph.Seq, _ memory.Listing) *Grounds {
 		subject := v.Find(memory.SplitRef(in.For))
 		chosen := lists.Map(in.Chosen, func(ref string) graph.Seq { return v.Find(memory.SplitRef(ref)) })
@@ -99,7 +110,8 @@ func (s *Service) Grounds(ctx context.Context, caller memory.Caller, in GroundsQ
 		chosen = v.FaultsFirst(lists.Distinct(lists.Map(chosen, v.Newest)))
 		var offered []graph.Seq
 		for _, s := range found {
-			if len(offered) < choicesAtOnce && !slices.Contains(chosen, s) && (subject == 0 || !v.RestsOn([]graph.Seq{s}, subject)) {
+			if len(offered) < choicesAtOnce && !slices.Contains(chosen, s) &&
+				(subject == 0 || !v.RestsOn([]graph.Seq{s}, subject)) {
 				offered = append(offered, s)
 			}
 		}

@@ -15,7 +15,14 @@ func TestAnUnsureChangeWaitsForReview(t *testing.T) {
 	w := memorytest.New(t)
 	replace := func(by memory.Caller, confidence *float64) *memory.Change {
 		fact := w.Fact("", "The price is $9,000.", memorytest.Team)
-		return memorytest.Must(w, w.Nodes.Update, by, nodes.Update{ID: fact.ID, NewContent: "The price is $12,000.", Attribution: nodes.Attribution{Confidence: confidence}})
+		return memorytest.Must(
+			w, w.Nodes.Update, by,
+			nodes.Update{
+				ID:          fact.ID,
+				NewContent:  "The price is $12,000.",
+				Attribution: nodes.Attribution{Confidence: confidence},
+			},
+		)
 	}
 	unsure := replace(w.Agent, new(0.69))
 	require.Equal(t, []memory.Reason{memory.LowConfidence}, unsure.Reasons)

@@ -31,7 +31,9 @@ const (
 )
 
 func (Edit) Values() []string {
-	return lists.Strings(EditConfirm, EditReplace, EditRewire, EditRetract, EditReject, EditEndorse, EditReinstate, EditBuild)
+	return lists.Strings(
+		EditConfirm, EditReplace, EditRewire, EditRetract, EditReject, EditEndorse, EditReinstate, EditBuild,
+	)
 }
 
 func MayEdit(v *engine.View) bool { return !v.Past && memory.Editors.Check(v.Caller.Actor) == nil }
@@ -47,8 +49,12 @@ func OfferedEdits(v *engine.View, s graph.Seq) []Edit {
 			edits = append(edits, edit)
 		}
 	}
-	fact, current, open := v.Kind(s) == graph.Fact, v.Current(s), v.Newest(s) == s && !v.HasRun(s)
-	grounded := !slices.ContainsFunc(v.Parents(s), func(parent graph.Seq) bool { return v.Status(v.Newest(parent)) != graph.StatusValid })
+	fact := v.Kind(s) == graph.Fact
+	current := v.Current(s)
+	open := v.Newest(s) == s && !v.HasRun(s)
+	grounded := !slices.ContainsFunc(
+		v.Parents(s), func(parent graph.Seq) bool { return v.Status(v.Newest(parent)) != graph.StatusValid },
+	)
 	offer(EditConfirm, v.Status(s) == graph.StatusStale && grounded)
 	offer(EditEndorse, fact && current && !v.Endorsed(s) && !v.TrustedWhenRestored(v.From(s)))
 	offer(EditReinstate, open && !current && grounded && !v.Erased(s))
@@ -122,7 +128,11 @@ func reinstate(tx *engine.Tx, old graph.Seq, note string) (graph.Seq, error) {
 // WhyNotBringBack keeps a suspect fact from returning as a new version, which its recall would not cover.
 func WhyNotBringBack(v *engine.View, fact graph.Seq) *memory.Error {
 	if recalls := v.SuspectedBy(fact); len(recalls) > 0 {
-		return memory.Errorf(memory.Conflict, "%s is suspect in recall %s, so it cannot be brought back. Amend or cancel that recall first.", v.ID(fact), recalls[0])
+		return memory.Errorf(
+			memory.Conflict,
+			"%s is suspect in recall %s, so it cannot be brought back. Amend or cancel that recall first.", v.ID(fact),
+			recalls[0],
+		)
 	}
 	return nil
 }
@@ -132,7 +142,15 @@ func WhyNotBringBack(v *engine.View, fact graph.Seq) *memory.Error {
 func BringBack(tx *engine.Tx, old graph.Seq, revision int64) graph.Seq {
 	was := tx.Version(old)
 	back := tx.AddCopy(graph.Version{
-		ID: memory.NewID("fact"), Number: 1, Kind: graph.Fact, Supersedes: tx.Newest(old), From: was.From, By: slices.Clone(was.By), Relevance: was.Relevance,
+		ID: memory.NewID(
+			"fact",
+		),
+		Number:     1,
+		Kind:       graph.Fact,
+		Supersedes: tx.Newest(old),
+		From:       was.From,
+		By:         slices.Clone(was.By),
+		Relevance:  was.Relevance,
 	}, old, func(text *memory.NodeText) {
 		text.ObservedAt = cmp.Or(text.ObservedAt, memory.TimeOf(was.At).Format(time.RFC3339Nano))
 		text.Note = "Brought back by " + tx.Caller.Name + ", who undid a review decision."

@@ -23,18 +23,25 @@ func (s *Service) Endorse(ctx context.Context, caller memory.Caller, in Endorsem
 			return engine.Decided{}, err
 		}
 		if tx.Kind(fact) != graph.Fact {
-			return engine.Decided{}, memory.FieldErrorf(memory.Invalid, "id", "%s is not a fact. Endorse the facts that it rests on.", tx.ID(fact))
+			return engine.Decided{}, memory.FieldErrorf(
+				memory.Invalid, "id", "%s is not a fact. Endorse the facts that it rests on.", tx.ID(fact),
+			)
 		}
 		if err := tx.RequireBasis(tx.SubjectOf(fact), in.Basis); err != nil {
 			return engine.Decided{}, err
 		}
 		switch {
 		case !tx.Current(fact):
-			return engine.Decided{}, memory.Errorf(memory.Conflict, "%s is retracted, so it cannot be endorsed. Replace it to bring it back.", tx.ID(fact))
+			return engine.Decided{}, memory.Errorf(
+				memory.Conflict, "%s is retracted, so it cannot be endorsed. Replace it to bring it back.",
+				tx.ID(fact),
+			)
 		case tx.Endorsed(fact):
 			return engine.LeftAsItWas(fact, "The fact is already endorsed."), nil
 		case tx.TrustedWhenRestored(tx.From(fact)):
-			return engine.LeftAsItWas(fact, "The fact needs no endorsement: its source is trusted, or will be once it is restored."), nil
+			return engine.LeftAsItWas(
+				fact, "The fact needs no endorsement: its source is trusted, or will be once it is restored.",
+			), nil
 		}
 		tx.AddMark(graph.Mark{Kind: graph.Endorsed, Version: fact})
 		tx.Record(memory.VerbEndorsed, tx.Ref(fact), 1, in.Note)

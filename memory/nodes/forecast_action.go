@@ -22,7 +22,9 @@ type ActionEdit struct {
 
 // ForecastActionEdit says what saving the edit would do. It drafts the edit with the code that would
 // save it, and asks the firewall about the draft, so the two cannot come to differ. Nothing is written.
-func (s *Service) ForecastActionEdit(ctx context.Context, caller memory.Caller, in ActionEdit) (*memory.Forecast, error) {
+func (s *Service) ForecastActionEdit(
+	ctx context.Context, caller memory.Caller, in ActionEdit,
+) (*memory.Forecast, error) {
 	op := engine.Op{Who: memory.Editors, Input: in}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Forecast], error) {
 		action, err := tx.NewestNamed(in.ID)

@@ -36,7 +36,9 @@ func (w *workbench) payload() jsontext.Value {
 
 func newWorkbench(world *memorytest.World, seed uint64) *workbench {
 	w := &workbench{World: world, random: rand.New(rand.NewPCG(seed, 1))}
-	memorytest.Must(w.World, w.Trust.RegisterSource, w.Agent, trust.NewSource{ID: "ticket", Name: "Ticket", Type: "ticket"})
+	memorytest.Must(
+		w.World, w.Trust.RegisterSource, w.Agent, trust.NewSource{ID: "ticket", Name: "Ticket", Type: "ticket"},
+	)
 	for _, source := range []string{memorytest.Team, memorytest.Team, memorytest.Stranger, "ticket"} {
 		fact := w.Fact("", "A fact", source).ID
 		w.facts = append(w.facts, fact)
@@ -105,7 +107,9 @@ func (w *workbench) edit(node *memory.Node, do nodes.Edit) (*memory.Forecast, fu
 		return err
 	}
 	if node.Kind == graph.Action {
-		return memorytest.Must(w.World, w.Nodes.ForecastActionEdit, w.Reviewer, nodes.ActionEdit{Resolution: in, Do: do}), save
+		return memorytest.Must(
+			w.World, w.Nodes.ForecastActionEdit, w.Reviewer, nodes.ActionEdit{Resolution: in, Do: do},
+		), save
 	}
 	query := reports.TraceQuery{NodeQuery: memory.NodeQuery{ID: node.ID}, Do: do}
 	return memorytest.Must(w.World, w.Reports.Trace, w.Reviewer, query).Forecast, save
@@ -131,7 +135,9 @@ func TestAFormsForecastIsWhatSavingItDoes(t *testing.T) {
 				w.disturb()
 			}
 			id := w.oneOf(w.oneOf(w.actions...), w.oneOf(w.actions...), w.oneOf(w.beliefs...), w.oneOf(w.facts...))
-			trace := memorytest.Must(w.World, w.Reports.Trace, w.Reviewer, reports.TraceQuery{NodeQuery: memory.NodeQuery{ID: id}})
+			trace := memorytest.Must(
+				w.World, w.Reports.Trace, w.Reviewer, reports.TraceQuery{NodeQuery: memory.NodeQuery{ID: id}},
+			)
 			if len(trace.Edits) == 0 {
 				continue
 			}

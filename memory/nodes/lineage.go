@@ -47,8 +47,13 @@ func (s *Service) Why(ctx context.Context, caller memory.Caller, in LineageQuery
 		sources := sourcesBehind(v, node, ancestors)
 		page, listing := paging.CutWalk(window, ancestors)
 		why := &Why{
-			Listing: listing, Node: v.ShowNode(node), Ancestors: lists.Map(page, v.ShowReached),
-			Sources: lists.Map(sources[:min(len(sources), max(window.Limit, memory.DefaultLimit))], v.ShowSource), SourcesTotal: len(sources),
+			Listing:   listing,
+			Node:      v.ShowNode(node),
+			Ancestors: lists.Map(page, v.ShowReached),
+			Sources: lists.Map(
+				sources[:min(len(sources), max(window.Limit, memory.DefaultLimit))], v.ShowSource,
+			),
+			SourcesTotal: len(sources),
 		}
 		if v.Kind(node) == graph.Action {
 			why.Verdict = v.ShowVerdict(node)
@@ -62,7 +67,8 @@ func sourcesBehind(v *engine.View, node graph.Seq, ancestors []graph.Reached) []
 	listed := map[graph.SourceSeq]bool{}
 	add := func(source graph.SourceSeq) {
 		if source != 0 && !listed[source] {
-			listed[source], sources = true, append(sources, source)
+			listed[source] = true
+			sources = append(sources, source)
 		}
 	}
 	visit := func(s graph.Seq) {
@@ -88,7 +94,10 @@ func (s *Service) Impact(ctx context.Context, caller memory.Caller, in LineageQu
 	})
 }
 
-func lineage[T any](ctx context.Context, s *Service, caller memory.Caller, in LineageQuery, answer func(*engine.View, graph.Seq, paging.Window) *T) (*T, error) {
+func lineage[T any](
+	ctx context.Context, s *Service, caller memory.Caller, in LineageQuery,
+	answer func(*engine.View, graph.Seq, paging.Window) *T,
+) (*T, error) {
 	return engine.QueryAsOf(ctx, s.engine, caller, in, in.AsOf, func(v *engine.View) (*T, error) {
 		window, err := paging.WindowOf(in.Page)
 		if err != nil {

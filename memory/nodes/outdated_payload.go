@@ -60,12 +60,15 @@ func requireFreshPayload(tx *engine.Tx, action graph.Seq, oldPayload, payload st
 }
 
 // requireNoneReplaced looks for the values of the displaced versions in some of the call's arguments.
-func requireNoneReplaced(tx *engine.Tx, action graph.Seq, displaced []graph.Seq, suspect, all []argument, parents []graph.Seq) error {
+func requireNoneReplaced(
+	tx *engine.Tx, action graph.Seq, displaced []graph.Seq, suspect, all []argument, parents []graph.Seq,
+) error {
 	wordings, err := loadWordings(tx, slices.Concat(displaced, lists.Map(displaced, tx.Newest)))
 	if err != nil {
 		return err
 	}
-	searched, whole := readCall(suspect), readCall(all)
+	searched := readCall(suspect)
+	whole := readCall(all)
 	var grounds *claims.Grounds
 	for _, old := range displaced {
 		var now string
@@ -75,7 +78,8 @@ func requireNoneReplaced(tx *engine.Tx, action graph.Seq, displaced []graph.Seq,
 		for _, leftover := range claims.Leftovers(wordings[old], now, searched, whole) {
 			// Most rechecks leave nothing over, and need not read the other facts.
 			if grounds == nil {
-				if grounds, err = groundsOf(tx, parents); err != nil {
+				grounds, err = groundsOf(tx, parents)
+				if err != nil {
 					return err
 				}
 			}
@@ -114,7 +118,9 @@ func outdatedPayload(tx *engine.Tx, action, old graph.Seq, fault string, args ..
 		"if the call is right as it is, ask someone who may approve it to look at "
 	refusal := memory.Errorf(memory.Conflict, "The payload of %s "+fault, append([]any{tx.ID(action)}, args...)...)
 	refusal.Message += ". " + advice + tx.ActionURL(action)
-	return refusal.With(memory.Details{Field: "payload", Current: tx.ShowNode(tx.Newest(old)), PageURL: tx.ActionURL(action)})
+	return refusal.With(
+		memory.Details{Field: "payload", Current: tx.ShowNode(tx.Newest(old)), PageURL: tx.ActionURL(action)},
+	)
 }
 
 // argumentsOf leaves out a tool's name and cosmetic fields, which no fact supplies.

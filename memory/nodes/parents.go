@@ -32,13 +32,22 @@ func cannotBuildOn(v *engine.View, invalid []graph.Seq) *memory.Error {
 	var refusal *memory.Error
 	switch v.Status(first) {
 	case graph.StatusSuperseded:
-		refusal = memory.Errorf(memory.Conflict, "%s has been replaced by %s. Read that version, and build on it instead.", v.Ref(first), v.Ref(v.Newest(first)))
+		refusal = memory.Errorf(
+			memory.Conflict, "%s has been replaced by %s. Read that version, and build on it instead.", v.Ref(first),
+			v.Ref(v.Newest(first)),
+		)
 	case graph.StatusRetracted:
-		refusal = memory.Errorf(memory.Conflict, "%s is retracted, so nothing can rest on it. Find other grounds; only a person can drop it from what already rests on it.", v.ID(first))
+		refusal = memory.Errorf(
+			memory.Conflict,
+			"%s is retracted, so nothing can rest on it. Find other grounds; only a person can drop it from what already rests on it.",
+			v.ID(first),
+		)
 	default:
 		refusal = memory.FieldErrorf(memory.Conflict, "depends_on",
 			"%s is stale. Recheck it first with resolve; repair_plan gives the order.", v.ID(first)).
 			OnForm(v.ID(first) + " is stale. Recheck it first, under Repair.")
 	}
-	return refusal.With(memory.Details{Field: "depends_on", Blockers: lists.Map(v.WhyNotValid(invalid...).Nearest, v.ShowBlocker)})
+	return refusal.With(
+		memory.Details{Field: "depends_on", Blockers: lists.Map(v.WhyNotValid(invalid...).Nearest, v.ShowBlocker)},
+	)
 }

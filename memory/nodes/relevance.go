@@ -19,10 +19,14 @@ type Relevance struct {
 }
 
 // relevanceOf takes the node's parents, and a way to look up one of its depends_on.
-func relevanceOf(v *engine.View, in Relevance, kind graph.Kind, parents []graph.Seq, find func(ref string) graph.Seq) (*graph.Relevance, error) {
+func relevanceOf(
+	v *engine.View, in Relevance, kind graph.Kind, parents []graph.Seq, find func(ref string) graph.Seq,
+) (*graph.Relevance, error) {
 	relevance := graph.Relevance{Measures: MeasureKey(in.Measures)}
 	if relevance.Measures != "" && kind != graph.Fact {
-		return nil, memory.FieldErrorf(memory.Invalid, "measures", "Only a fact has measures. A %s measures what its facts do.", kind)
+		return nil, memory.FieldErrorf(
+			memory.Invalid, "measures", "Only a fact has measures. A %s measures what its facts do.", kind,
+		)
 	}
 	for _, id := range in.About {
 		thing, err := v.ThingNamed("about", id)
@@ -35,12 +39,15 @@ func relevanceOf(v *engine.View, in Relevance, kind graph.Kind, parents []graph.
 		isParent := lists.Contains(parents)
 		for _, ref := range in.Supports {
 			if !isParent(find(ref)) {
-				return nil, memory.FieldErrorf(memory.Invalid, "supports", "%.80q is in supports and not in depends_on. List it in both.", ref)
+				return nil, memory.FieldErrorf(
+					memory.Invalid, "supports", "%.80q is in supports and not in depends_on. List it in both.", ref,
+				)
 			}
 			relevance.Supports = append(relevance.Supports, find(ref))
 		}
 	}
-	relevance.About, relevance.Supports = lists.SortedSet(relevance.About), lists.SortedSet(relevance.Supports)
+	relevance.About = lists.SortedSet(relevance.About)
+	relevance.Supports = lists.SortedSet(relevance.Supports)
 	return relevance.Stored(), nil
 }
 
@@ -58,9 +65,14 @@ func RelevanceAfter(tx *engine.Tx, old graph.Seq, parents []graph.Seq) graph.Rel
 	relevance := tx.Relevance(old)
 	relevance.Rebased = false
 	if len(relevance.Supports)+len(relevance.SetAside) > 0 {
-		supported, kept := lists.Contains(lists.Map(slices.Concat(relevance.Supports, relevance.SetAside), tx.FirstVersion)), lists.Contains(lists.Map(parents, tx.Draft.FirstVersion))
-		relevance.Supports = lists.SortedSet(slices.DeleteFunc(slices.Clone(parents), func(s graph.Seq) bool { return !supported(tx.Draft.FirstVersion(s)) }))
-		relevance.SetAside = slices.DeleteFunc(slices.Clone(relevance.SetAside), func(s graph.Seq) bool { return kept(tx.FirstVersion(s)) })
+		supported := lists.Contains(lists.Map(slices.Concat(relevance.Supports, relevance.SetAside), tx.FirstVersion))
+		kept := lists.Contains(lists.Map(parents, tx.Draft.FirstVersion))
+		relevance.Supports = lists.SortedSet(
+			slices.DeleteFunc(slices.Clone(parents), func(s graph.Seq) bool { return !supported(tx.Draft.FirstVersion(s)) }),
+		)
+		relevance.SetAside = slices.DeleteFunc(
+			slices.Clone(relevance.SetAside), func(s graph.Seq) bool { return kept(tx.FirstVersion(s)) },
+		)
 	}
 	return relevance
 }

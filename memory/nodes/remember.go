@@ -27,14 +27,18 @@ type Attribution struct {
 func (a Attribution) text(content string, arrived time.Time) (memory.NodeText, error) {
 	text := memory.NodeText{Content: content, Quote: a.Quote, Author: a.Author, URL: a.URL}
 	if a.ObservedAt.UTC().Year() < 1 {
-		return text, memory.FieldErrorf(memory.Invalid, "observed_at", "observed_at is before the year 1. Give the time at which it was said.")
+		return text, memory.FieldErrorf(
+			memory.Invalid, "observed_at", "observed_at is before the year 1. Give the time at which it was said.",
+		)
 	}
 	if !a.ObservedAt.IsZero() && a.ObservedAt.Before(arrived) {
 		text.ObservedAt = a.ObservedAt.UTC().Format(time.RFC3339Nano)
 	}
 	if a.Confidence != nil {
 		if !(*a.Confidence >= 0 && *a.Confidence <= 1) {
-			return text, memory.FieldErrorf(memory.Invalid, "confidence", "confidence cannot be %v. Give a number from 0 to 1.", *a.Confidence)
+			return text, memory.FieldErrorf(
+				memory.Invalid, "confidence", "confidence cannot be %v. Give a number from 0 to 1.", *a.Confidence,
+			)
 		}
 		text.Confidence = strconv.FormatFloat(*a.Confidence, 'g', -1, 64)
 	}
@@ -83,13 +87,27 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewNode) (*m
 // Remember stores a fact, a belief or a decision.
 func (s *Service) Remember(ctx context.Context, caller memory.Caller, in Statement) (*memory.Node, error) {
 	if in.Kind == graph.Action {
-		return nil, memory.FieldErrorf(memory.Invalid, "kind", "remember takes a fact, a belief or a decision. Use propose_action for an action.")
+		return nil, memory.FieldErrorf(
+			memory.Invalid, "kind", "remember takes a fact, a belief or a decision. Use propose_action for an action.",
+		)
 	}
 	return s.Add(ctx, caller, NewNode{Statement: in})
 }
 
 func (s *Service) Propose(ctx context.Context, caller memory.Caller, in NewAction) (*memory.Node, error) {
-	return s.Add(ctx, caller, NewNode{Statement{Kind: graph.Action, Content: in.Content, DependsOn: in.DependsOn, ID: in.ID, Relevance: Relevance{About: in.About}}, in.Payload})
+	return s.Add(
+		ctx, caller,
+		NewNode{
+			Statement{
+				Kind:      graph.Action,
+				Content:   in.Content,
+				DependsOn: in.DependsOn,
+				ID:        in.ID,
+				Relevance: Relevance{About: in.About},
+			},
+			in.Payload,
+		},
+	)
 }
 
 // AddBatch stores all of its nodes or none, and returns them in order.
@@ -101,7 +119,10 @@ func (s *Service) AddBatch(ctx context.Context, caller memory.Caller, in Batch) 
 			return nil, memory.InList("nodes", index, refusal)
 		}
 		return func(v *engine.View) *memory.NodeList {
-			return &memory.NodeList{Listing: memory.Listing{Total: len(added)}, Nodes: lists.Map(added, func(a addition) *memory.Node { return a.node(v) })}
+			return &memory.NodeList{
+				Listing: memory.Listing{Total: len(added)},
+				Nodes:   lists.Map(added, func(a addition) *memory.Node { return a.node(v) }),
+			}
 		}, err
 	})
 }

@@ -73,11 +73,16 @@ func Recheck(tx *engine.Tx, old graph.Seq, stored memory.NodeText, in Resolution
 		return 0, err
 	}
 	if in.NewContent != "" && memory.IsBlank(in.NewContent) {
-		return 0, memory.FieldErrorf(memory.Invalid, "new_content", "new_content cannot be blank. Leave it out to keep the wording.").
-			OnForm("new_content cannot be blank.")
+		return 0, memory.FieldErrorf(
+			memory.Invalid, "new_content", "new_content cannot be blank. Leave it out to keep the wording.",
+		).
+			OnForm(
+				"new_content cannot be blank.",
+			)
 	}
 	text := stored
-	if text.Content = cmp.Or(in.NewContent, text.Content); payload != "" && !payloads.Equal(payload, text.Payload) {
+	text.Content = cmp.Or(in.NewContent, text.Content)
+	if payload != "" && !payloads.Equal(payload, text.Payload) {
 		text.Payload = payload
 	}
 	parents, rewired, err := nextParents(tx, old, in.DependsOn)
@@ -86,7 +91,11 @@ func Recheck(tx *engine.Tx, old graph.Seq, stored memory.NodeText, in Resolution
 	}
 	changed := text != stored || rewired
 	if changed && tx.HasRun(old) {
-		return 0, memory.Errorf(memory.Conflict, "%s has already run, so it cannot be reworded. Recheck it as it stands, or propose a new action.", tx.ID(old))
+		return 0, memory.Errorf(
+			memory.Conflict,
+			"%s has already run, so it cannot be reworded. Recheck it as it stands, or propose a new action.",
+			tx.ID(old),
+		)
 	}
 	if !changed && tx.Status(old) == graph.StatusValid {
 		return old, nil
@@ -95,17 +104,29 @@ func Recheck(tx *engine.Tx, old graph.Seq, stored memory.NodeText, in Resolution
 		return 0, err
 	}
 	version := tx.Version(old)
-	version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
-	version.Parents, version.Relevance, version.By, text.Note = parents, RelevanceAfter(tx, old, parents).Stored(), writersAfterRecheck(tx, old), in.Note
+	version.Number = version.Number + 1
+	version.Supersedes = old
+	version.Correction = false
+	version.Parents = parents
+	version.Relevance = RelevanceAfter(tx, old, parents).Stored()
+	version.By = writersAfterRecheck(tx, old)
+	text.Note = in.Note
 	return tx.AddVersion(version, text), nil
 }
 
 func mayResolve(tx *engine.Tx, s graph.Seq) error {
 	switch {
 	case tx.Kind(s) == graph.Fact:
-		return memory.FieldErrorf(memory.Invalid, "id", "%s is a fact, and a fact never goes stale. Use update_fact to replace or retract it.", tx.ID(s))
+		return memory.FieldErrorf(
+			memory.Invalid, "id",
+			"%s is a fact, and a fact never goes stale. Use update_fact to replace or retract it.", tx.ID(s),
+		)
 	case tx.Kind(s) == graph.Action && !tx.Caller.IsPerson() && !Owns(tx, s) && !tx.HasRun(s):
-		return memory.Errorf(memory.Forbidden, "An agent may recheck only its own actions, and %s belongs to %s. Leave it to that agent or a reviewer.", tx.ID(s), tx.SourceID(tx.Owner(s)))
+		return memory.Errorf(
+			memory.Forbidden,
+			"An agent may recheck only its own actions, and %s belongs to %s. Leave it to that agent or a reviewer.",
+			tx.ID(s), tx.SourceID(tx.Owner(s)),
+		)
 	default:
 		return requireRevivable(tx, s)
 	}
@@ -145,10 +166,16 @@ func nextParents(tx *engine.Tx, old graph.Seq, named []string) (parents []graph.
 		return followed, false, nil
 	}
 	if len(named) == 0 {
-		return nil, false, memory.FieldErrorf(memory.Invalid, "depends_on", "depends_on cannot be empty. List what %s rests on, or retract it.", tx.ID(old)).
-			OnForm("Tick at least one thing that it rests on.")
+		return nil, false, memory.FieldErrorf(
+			memory.Invalid, "depends_on", "depends_on cannot be empty. List what %s rests on, or retract it.",
+			tx.ID(old),
+		).
+			OnForm(
+				"Tick at least one thing that it rests on.",
+			)
 	}
-	if parents, err = validParents(tx, named); err != nil {
+	parents, err = validParents(tx, named)
+	if err != nil {
 		return nil, false, err
 	}
 	sorted := slices.Sorted(slices.Values(parents))
@@ -157,11 +184,20 @@ func nextParents(tx *engine.Tx, old graph.Seq, named []string) (parents []graph.
 		return !kept
 	})
 	if dropped >= 0 && !tx.Caller.IsPerson() {
-		return nil, false, memory.PersonOnly(fmt.Sprintf("drop a dependency (here %s)", tx.ID(followed[dropped]))).With(memory.Details{Field: "depends_on"})
+		return nil, false, memory.PersonOnly(
+			fmt.Sprintf("drop a dependency (here %s)", tx.ID(followed[dropped])),
+		).With(
+			memory.Details{Field: "depends_on"},
+		)
 	}
 	if tx.RestsOn(parents, old) {
-		return nil, false, memory.FieldErrorf(memory.Conflict, "depends_on", "%s cannot depend on itself or on something that rests on it. Take that out of depends_on.", tx.ID(old)).
-			OnForm("It cannot rest on itself, or on something that rests on it. Untick that.")
+		return nil, false, memory.FieldErrorf(
+			memory.Conflict, "depends_on",
+			"%s cannot depend on itself or on something that rests on it. Take that out of depends_on.", tx.ID(old),
+		).
+			OnForm(
+				"It cannot rest on itself, or on something that rests on it. Untick that.",
+			)
 	}
 	return parents, dropped >= 0 || len(parents) != len(followed), nil
 }

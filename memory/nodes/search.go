@@ -35,9 +35,12 @@ func (s *Service) Search(ctx context.Context, caller memory.Caller, in Search) (
 	classes := graph.Select(func(c graph.Class) bool {
 		return ofKindAndStatus(c, in.Kind, in.Status) && (withTainted || !c.Tainted)
 	})
-	return Find(ctx, s, caller, Finder{Text: in.Query, Page: in.Page, Classes: classes}, func(v *engine.View, page []graph.Seq, listing memory.Listing) *memory.NodeList {
-		return &memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)}
-	})
+	return Find(
+		ctx, s, caller, Finder{Text: in.Query, Page: in.Page, Classes: classes},
+		func(v *engine.View, page []graph.Seq, listing memory.Listing) *memory.NodeList {
+			return &memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)}
+		},
+	)
 }
 
 // ofKindAndStatus takes an empty kind for any, and an empty status for a current one.
@@ -58,7 +61,10 @@ func (f Finder) matches(v *engine.View, s graph.Seq) bool {
 	return v.Selected(f.Classes, s) && (f.Also == nil || f.Also(v, s))
 }
 
-func Find[T any](ctx context.Context, s *Service, caller memory.Caller, f Finder, answer func(*engine.View, []graph.Seq, memory.Listing) *T) (*T, error) {
+func Find[T any](
+	ctx context.Context, s *Service, caller memory.Caller, f Finder,
+	answer func(*engine.View, []graph.Seq, memory.Listing) *T,
+) (*T, error) {
 	window, err := paging.WindowOf(f.Page)
 	if err != nil {
 		return nil, err
@@ -74,7 +80,9 @@ func Find[T any](ctx context.Context, s *Service, caller memory.Caller, f Finder
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*T, error) {
-		matches := slices.DeleteFunc(slices.Clone(found), func(s graph.Seq) bool { return s > v.Totals().Versions || !f.matches(v, s) })
+		matches := slices.DeleteFunc(
+			slices.Clone(found), func(s graph.Seq) bool { return s > v.Totals().Versions || !f.matches(v, s) },
+		)
 		if byID := v.Find(strings.TrimSpace(f.Text), 0); byID != 0 && f.matches(v, byID) {
 			matches = append(matches, byID)
 		}
@@ -87,7 +95,8 @@ func Find[T any](ctx context.Context, s *Service, caller memory.Caller, f Finder
 
 func (f Finder) scan(v *engine.View, w paging.Window) ([]graph.Seq, memory.Listing) {
 	var matches []graph.Seq
-	total, start := v.Count(f.Classes), v.Totals().Versions
+	total := v.Count(f.Classes)
+	start := v.Totals().Versions
 	if f.Also == nil {
 		// The tally has the total, so only the page itself need be found.
 		start = graph.Seq(max(0, min(int64(start), paging.NewestFirst(graph.Seq(0))-w.After-1)))
@@ -105,12 +114,15 @@ func (f Finder) scan(v *engine.View, w paging.Window) ([]graph.Seq, memory.Listi
 }
 
 // SearchText works back from the newest versions until it has counted enough and can fill the page.
-func (s *Service) SearchText(ctx context.Context, caller memory.Caller, f Finder, w paging.Window) (matches []graph.Seq, partial bool, err error) {
+func (s *Service) SearchText(
+	ctx context.Context, caller memory.Caller, f Finder, w paging.Window,
+) (matches []graph.Seq, partial bool, err error) {
 	words := fulltext.Terms(f.Text)
 	if len(words) == 0 {
 		return nil, false, nil
 	}
-	last, onOrAfterPage := graph.Seq(math.MaxInt32), 0
+	last := graph.Seq(math.MaxInt32)
+	onOrAfterPage := 0
 	for last > 0 && (len(matches) < paging.CountFloor || onOrAfterPage <= w.Limit) {
 		candidates, next, err := s.engine.Search(ctx, caller, words, last)
 		if err != nil {
@@ -118,7 +130,9 @@ func (s *Service) SearchText(ctx context.Context, caller memory.Caller, f Finder
 		}
 		last = next
 		candidates, err = engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]graph.Seq, error) {
-			return slices.DeleteFunc(candidates, func(s graph.Seq) bool { return s > v.Totals().Versions || !f.matches(v, s) }), nil
+			return slices.DeleteFunc(
+				candidates, func(s graph.Seq) bool { return s > v.Totals().Versions || !f.matches(v, s) },
+			), nil
 		})
 		if err != nil {
 			return nil, false, err

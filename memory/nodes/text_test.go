@@ -45,21 +45,35 @@ func TestTextComesBackExactly(t *testing.T) {
 		id := fmt.Sprint(i)
 		memorytest.Must(w, w.Trust.RegisterSource, w.Agent, trust.NewSource{ID: "s" + id, Name: text, Type: text, URL: text})
 		said := nodes.Attribution{Quote: text, Author: text, URL: text}
-		memorytest.Must(w, w.Nodes.Remember, w.Agent, nodes.Statement{ID: "f" + id, Kind: graph.Fact, Content: text, SourceID: "s" + id, Attribution: said})
-		action := memorytest.Must(w, w.Nodes.Propose, w.Agent, nodes.NewAction{ID: "a" + id, Content: text, DependsOn: []string{"f" + id}, Payload: payload(text)})
-		memorytest.Must(w, w.Firewall.Approve, w.Reviewer, firewall.NewApproval{ID: action.ID, AncestryHash: action.Verdict.AncestryHash, Note: text})
+		memorytest.Must(
+			w, w.Nodes.Remember, w.Agent,
+			nodes.Statement{ID: "f" + id, Kind: graph.Fact, Content: text, SourceID: "s" + id, Attribution: said},
+		)
+		action := memorytest.Must(
+			w, w.Nodes.Propose, w.Agent,
+			nodes.NewAction{ID: "a" + id, Content: text, DependsOn: []string{"f" + id}, Payload: payload(text)},
+		)
+		memorytest.Must(
+			w, w.Firewall.Approve, w.Reviewer,
+			firewall.NewApproval{ID: action.ID, AncestryHash: action.Verdict.AncestryHash, Note: text},
+		)
 		items = append(items, w.Replace("target", "", text, memorytest.Stranger).ReviewID)
 	}
 	for range 2 {
 		for i, text := range texts {
-			why := memorytest.Must(w, w.Nodes.Why, w.Agent, nodes.LineageQuery{NodeQuery: memory.NodeQuery{ID: fmt.Sprint("a", i)}})
+			why := memorytest.Must(
+				w, w.Nodes.Why, w.Agent, nodes.LineageQuery{NodeQuery: memory.NodeQuery{ID: fmt.Sprint("a", i)}},
+			)
 			fact, source := why.Ancestors[0], why.Sources[0]
 			item := memorytest.Must(w, w.Review.Item, w.Agent, memory.IDQuery{ID: items[i]})
 			for _, got := range []string{why.Node.Content, why.Verdict.Approval.Note, fact.Content, fact.Quote, fact.Author, fact.URL, source.Name, source.Type, source.URL, item.New.Content} {
 				require.Equal(t, text, got)
 			}
 			require.Equal(t, payload(text), []byte(why.Node.Payload))
-			require.Contains(t, memorytest.RefsOf(memorytest.Must(w, w.Nodes.Search, w.Reviewer, nodes.Search{Query: text}).Nodes), fact.Ref)
+			require.Contains(
+				t, memorytest.RefsOf(memorytest.Must(w, w.Nodes.Search, w.Reviewer, nodes.Search{Query: text}).Nodes),
+				fact.Ref,
+			)
 			require.NotZero(t, memorytest.Must(w, w.Trust.Sources, w.Reviewer, trust.SourcesQuery{Query: text}).Total, text)
 		}
 		_, err := w.Rebuild(t.Context(), w.Agent.WorkspaceID)
@@ -79,14 +93,25 @@ func TestSearchFindsWhatPeopleType(t *testing.T) {
 		w.Fact(id, content, memorytest.Team)
 	}
 	w.Fact("rumour", "The renewal is off", memorytest.Stranger)
-	memorytest.Must(w, w.Nodes.Propose, w.Agent, nodes.NewAction{ID: "pay", Content: "Pay", DependsOn: []string{"price"}, Payload: []byte(`{"iban":"DE89370400","amount":48000}`)})
+	memorytest.Must(
+		w, w.Nodes.Propose, w.Agent,
+		nodes.NewAction{
+			ID:        "pay",
+			Content:   "Pay",
+			DependsOn: []string{"price"},
+			Payload:   []byte(`{"iban":"DE89370400","amount":48000}`),
+		},
+	)
 	for query, want := range map[string][]string{
 		"$9,000": {"price@1"}, "9000": {"price@1"}, "(price": {"price@1"}, "RENEWALS": {"price@1"}, "the is": {"price@1"},
 		"acme-corp": {"vendor@1"}, "a@b.com": {"vendor@1"}, "acme": {"vendor@1", "other@1"}, "-acme": {"vendor@1", "other@1"},
 		"价格": {"chinese@1"}, "价": {"chinese@1"}, "格价": nil, "cafe strasse": {"cafe@1"}, "ＣＡＦＥ": {"cafe@1"},
 		"de89370400": {"pay@1"}, "$48,000": {"pay@1"}, "vendor": {"vendor@1"}, "acme|price": nil, "*": nil, "b0": nil, "@terms:{": nil,
 	} {
-		require.ElementsMatch(t, want, memorytest.RefsOf(memorytest.Must(w, w.Nodes.Search, w.Agent, nodes.Search{Query: query}).Nodes), query)
+		require.ElementsMatch(
+			t, want, memorytest.RefsOf(memorytest.Must(w, w.Nodes.Search, w.Agent, nodes.Search{Query: query}).Nodes),
+			query,
+		)
 	}
 	for _, in := range []nodes.Search{{Query: "off"}, {Query: "rumour"}} {
 		require.Zero(t, memorytest.Must(w, w.Nodes.Search, w.Agent, in).Total, "a key does not see tainted text unasked")

@@ -31,8 +31,12 @@ func (s *Service) Update(ctx context.Context, caller memory.Caller, in Update) (
 	op := engine.Op{Who: memory.Members, Input: in}
 	return engine.Write(ctx, s.engine, caller, op, engine.WithChange(func(tx *engine.Tx) (engine.Decided, error) {
 		if in.Retract == !memory.IsBlank(in.NewContent) {
-			return engine.Decided{}, memory.FieldErrorf(memory.Invalid, "new_content", "Give either new_content or retract: true, and not both.").
-				OnForm("new_content cannot be blank.")
+			return engine.Decided{}, memory.FieldErrorf(
+				memory.Invalid, "new_content", "Give either new_content or retract: true, and not both.",
+			).
+				OnForm(
+					"new_content cannot be blank.",
+				)
 		}
 		if err := memory.CheckID("new_id", in.NewID); err != nil {
 			return engine.Decided{}, err
@@ -72,8 +76,12 @@ func repeatUpdate(tx *engine.Tx, in Update, old, successor graph.Seq) (engine.De
 		return engine.Decided{}, err
 	}
 	text.Note = in.Reason
-	if version.Supersedes != old || text != stored || version.Correction != in.Correction || in.SourceID != "" && in.SourceID != tx.SourceID(version.From) {
-		return engine.Decided{}, memory.FieldErrorf(memory.Conflict, "new_id", "The id %s is taken. A replaced fact gets a new id: choose another, or leave new_id out.", in.NewID)
+	if version.Supersedes != old || text != stored || version.Correction != in.Correction ||
+		in.SourceID != "" && in.SourceID != tx.SourceID(version.From) {
+		return engine.Decided{}, memory.FieldErrorf(
+			memory.Conflict, "new_id",
+			"The id %s is taken. A replaced fact gets a new id: choose another, or leave new_id out.", in.NewID,
+		)
 	}
 	return tx.AppliedTo(old, successor), nil
 }
@@ -86,8 +94,14 @@ func updateFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error)
 	if err != nil {
 		return engine.Decided{}, err
 	}
-	item := memory.ItemRecord{Kind: memory.ItemReplace, Fact: old, Source: source, Proposal: memory.Proposal{NewID: in.NewID, Correction: in.Correction}}
-	if item.Text, err = in.text(in.NewContent, tx.Now); err != nil {
+	item := memory.ItemRecord{
+		Kind:     memory.ItemReplace,
+		Fact:     old,
+		Source:   source,
+		Proposal: memory.Proposal{NewID: in.NewID, Correction: in.Correction},
+	}
+	item.Text, err = in.text(in.NewContent, tx.Now)
+	if err != nil {
 		return engine.Decided{}, err
 	}
 	item.Text.Note = in.Reason
@@ -135,7 +149,8 @@ func sourceOfUpdate(tx *engine.Tx, in Update) (graph.SourceSeq, error) {
 		return 0, err
 	}
 	// An outsider's words must not pass for a trusted agent's, even if the agent may not cite that outsider.
-	if outsider != 0 && (trust.MayCite(tx.View, tx.Settings, outsider) || filing.SpeaksTrusted(tx.View, tx.FindSource(tx.Caller.Source))) {
+	if outsider != 0 &&
+		(trust.MayCite(tx.View, tx.Settings, outsider) || filing.SpeaksTrusted(tx.View, tx.FindSource(tx.Caller.Source))) {
 		return outsider, nil
 	}
 	return tx.Self(), nil
@@ -151,8 +166,14 @@ func SaysTheSame(tx *engine.Tx, fact graph.Seq, source graph.SourceSeq, content 
 
 func ReplaceFact(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, by ...graph.SourceSeq) graph.Version {
 	version := graph.Version{
-		ID: cmp.Or(item.NewID, memory.NewID("fact")), Number: 1, Kind: graph.Fact,
-		Supersedes: old, Correction: item.Correction, From: item.Source, By: lists.Distinct(by), Relevance: tx.Relevance(old).Stored(),
+		ID:         cmp.Or(item.NewID, memory.NewID("fact")),
+		Number:     1,
+		Kind:       graph.Fact,
+		Supersedes: old,
+		Correction: item.Correction,
+		From:       item.Source,
+		By:         lists.Distinct(by),
+		Relevance:  tx.Relevance(old).Stored(),
 	}
 	version.Seq = tx.AddVersion(version, item.Text)
 	return version
@@ -162,12 +183,21 @@ func requireRevivable(tx *engine.Tx, s graph.Seq) error {
 	if tx.Current(s) || tx.Caller.IsPerson() {
 		return nil
 	}
-	return memory.Errorf(memory.Conflict, "%s is retracted, and only a person can bring it back. Its note may say why; ask a reviewer.", tx.ID(s)).With(memory.Details{Current: tx.ShowNode(s)})
+	return memory.Errorf(
+		memory.Conflict, "%s is retracted, and only a person can bring it back. Its note may say why; ask a reviewer.",
+		tx.ID(s),
+	).With(
+		memory.Details{Current: tx.ShowNode(s)},
+	)
 }
 
 func updateDerived(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error) {
 	if in.SourceID != "" || in.NewID != "" || in.Attribution != (Attribution{}) {
-		return engine.Decided{}, memory.FieldErrorf(memory.Invalid, "id", "%s is not a fact, so it keeps its id and has no source or quote. Send only new_content or retract, with a reason.", tx.ID(old))
+		return engine.Decided{}, memory.FieldErrorf(
+			memory.Invalid, "id",
+			"%s is not a fact, so it keeps its id and has no source or quote. Send only new_content or retract, with a reason.",
+			tx.ID(old),
+		)
 	}
 	if in.Retract {
 		if err := MayRetract(tx, old); err != nil {
@@ -184,10 +214,17 @@ func updateDerived(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, err
 
 func MayRetract(tx *engine.Tx, derived graph.Seq) error {
 	if !tx.Caller.IsPerson() && !Owns(tx, derived) {
-		return memory.Errorf(memory.Forbidden, "An agent may retract only what it wrote first, and %s belongs to %s. Ask a reviewer.", tx.ID(derived), tx.SourceID(tx.Owner(derived)))
+		return memory.Errorf(
+			memory.Forbidden, "An agent may retract only what it wrote first, and %s belongs to %s. Ask a reviewer.",
+			tx.ID(derived), tx.SourceID(tx.Owner(derived)),
+		)
 	}
 	if tx.HasRun(derived) {
-		return memory.Errorf(memory.Conflict, "%s has already run, so it cannot be retracted or rejected. Propose an action that undoes it.", tx.ID(derived))
+		return memory.Errorf(
+			memory.Conflict,
+			"%s has already run, so it cannot be retracted or rejected. Propose an action that undoes it.",
+			tx.ID(derived),
+		)
 	}
 	return nil
 }
@@ -196,9 +233,11 @@ func Owns(tx *engine.Tx, s graph.Seq) bool { return tx.SourceID(tx.Owner(s)) == 
 
 // Retract withdraws a version. When a person does this to an action, it is a rejection.
 func Retract(tx *engine.Tx, s graph.Seq, note string) engine.Decided {
-	kind, verb := graph.Retracted, memory.VerbRetracted
+	kind := graph.Retracted
+	verb := memory.VerbRetracted
 	if tx.Caller.IsPerson() && tx.Kind(s) == graph.Action {
-		kind, verb = graph.Rejected, memory.VerbRejected
+		kind = graph.Rejected
+		verb = memory.VerbRejected
 	}
 	tx.AddMark(graph.Mark{Kind: kind, Version: s})
 	tx.Record(verb, tx.Ref(s), 1, note)

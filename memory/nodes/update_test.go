@@ -39,7 +39,9 @@ func TestAnUpdateWithNoSourceIsNeverTheOldSourcesWord(t *testing.T) {
 	}
 
 	w.Fact("same", "Terms are 30 days", memorytest.Team)
-	repeated := memorytest.Must(w.World, w.Nodes.Update, w.Agent, nodes.Update{ID: "same", NewContent: "Terms are 30 days"})
+	repeated := memorytest.Must(
+		w.World, w.Nodes.Update, w.Agent, nodes.Update{ID: "same", NewContent: "Terms are 30 days"},
+	)
 	assert.Equal(t, memory.Unchanged, repeated.Outcome)
 }
 

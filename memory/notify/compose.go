@@ -48,7 +48,11 @@ func compose(kind Kind, workspace string, bulletin *reports.News) (batch Batch, 
 		batch.Body, err = json.Marshal(slackPost{Text: slackText(workspace, bulletin.Sections)})
 		return batch, err
 	}
-	body := event[newsData]{"stale.news", bulletin.Through.At.UTC(), newsData{workspace, bulletin.Through.Revision, bulletin.Sections}}
+	body := event[newsData]{
+		"stale.news",
+		bulletin.Through.At.UTC(),
+		newsData{workspace, bulletin.Through.Revision, bulletin.Sections},
+	}
 	if len(bulletin.Sections) == 0 {
 		body.Type = "stale.test"
 	}
@@ -92,7 +96,13 @@ func slackText(workspace string, headlines []memory.NewsSection) string {
 	}
 	var lines []string
 	for _, h := range headlines {
-		lines = append(lines, fmt.Sprintf("*<%s|%s %s>* in %s", h.URL, humanize.Comma(int64(h.Total)), headings[h.Topic][min(h.Total-1, 1)], workspace))
+		lines = append(
+			lines,
+			fmt.Sprintf(
+				"*<%s|%s %s>* in %s", h.URL, humanize.Comma(int64(h.Total)), headings[h.Topic][min(h.Total-1, 1)],
+				workspace,
+			),
+		)
 		for _, notice := range h.Items[:min(len(h.Items), slackRows)] {
 			line := fmt.Sprintf("• <%s|Open>", notice.URL)
 			if notice.Why != "" {

@@ -90,24 +90,33 @@ func (s *Service) prepare(ctx context.Context, claim *Claim) error {
 	if err != nil {
 		return err
 	}
-	bulletin.Sections = slices.DeleteFunc(bulletin.Sections, func(h memory.NewsSection) bool { return !slices.Contains(claim.Topics, h.Topic) })
+	bulletin.Sections = slices.DeleteFunc(
+		bulletin.Sections, func(h memory.NewsSection) bool { return !slices.Contains(claim.Topics, h.Topic) },
+	)
 	if len(bulletin.Sections) > 0 {
-		if claim.Batch, err = compose(claim.Kind, claim.Slug, bulletin); err != nil {
+		claim.Batch, err = compose(claim.Kind, claim.Slug, bulletin)
+		if err != nil {
 			return err
 		}
 	}
-	claim.Bookmark, claim.NextExpiry = bulletin.Through, bulletin.NextExpiry
+	claim.Bookmark = bulletin.Through
+	claim.NextExpiry = bulletin.NextExpiry
 	return nil
 }
 
 // record notes how an attempt went, and returns how long to wait before the next turn.
 func (p *Progress) record(failed *failure, now time.Time) time.Duration {
 	if failed == nil {
-		p.Batch, p.Attempts, p.Failure, p.SentAt = Batch{}, 0, "", now
+		p.Batch = Batch{}
+		p.Attempts = 0
+		p.Failure = ""
+		p.SentAt = now
 		return Interval
 	}
 	wait := max(backoff(Interval, MaxBackoff, p.Attempts), failed.retryAfter)
-	p.Attempts, p.Failure, p.Stopped = p.Attempts+1, failed.reason, failed.gone
+	p.Attempts = p.Attempts + 1
+	p.Failure = failed.reason
+	p.Stopped = failed.gone
 	return wait
 }
 

@@ -53,7 +53,11 @@ func TestServersShareTheWorkWithoutRepeatingIt(t *testing.T) {
 	r := newRig(t)
 	r.add(notify.Webhook)
 	r.Fact("rumour", "The CFO agreed.", memorytest.Stranger)
-	servers := []*notify.Service{r.notify, r.server(r.Stores.Ledger, connecttest.Loopback()), r.server(r.Stores.Ledger, connecttest.Loopback())}
+	servers := []*notify.Service{
+		r.notify,
+		r.server(r.Stores.Ledger, connecttest.Loopback()),
+		r.server(r.Stores.Ledger, connecttest.Loopback()),
+	}
 	var want []string
 	for round := range 10 {
 		var group errgroup.Group
@@ -61,7 +65,10 @@ func TestServersShareTheWorkWithoutRepeatingIt(t *testing.T) {
 		for _, server := range servers {
 			group.Go(func() error { return server.Dispatch(t.Context()) })
 		}
-		want = append(want, "action.blocked "+r.Action(fmt.Sprint("wire", round), fmt.Sprint("Wire ", round), "rumour").Content+" tainted")
+		want = append(
+			want,
+			"action.blocked "+r.Action(fmt.Sprint("wire", round), fmt.Sprint("Wire ", round), "rumour").Content+" tainted",
+		)
 		require.NoError(t, group.Wait())
 	}
 	assert.Equal(t, want, r.news(notify.Interval))
@@ -78,7 +85,8 @@ type dying struct {
 var errDied = errors.New("the server died")
 
 func (d *dying) SaveTargetProgress(ctx context.Context, claim *notify.Claim, release bool) (bool, error) {
-	if d.claim = *claim; release == d.afterSend {
+	d.claim = *claim
+	if release == d.afterSend {
 		return false, errDied
 	}
 	return d.Store.SaveTargetProgress(ctx, claim, release)
@@ -164,7 +172,11 @@ func TestTheAddressIsSealedGuardedAndTheWorkspacesOwn(t *testing.T) {
 	memorytest.Refused(r.World, memory.Conflict, r.notify.Add, r.Reviewer, twin)
 	memorytest.Refused(r.World, memory.Forbidden, r.notify.Add, r.Agent, twin)
 
-	neighbour, err := r.people(r.Services).AddUser(t.Context(), "other", "ben@example.com", "correct horse battery staple", memory.Admin)
+	neighbour, err := r.people(
+		r.Services,
+	).AddUser(
+		t.Context(), "other", "ben@example.com", "correct horse battery staple", memory.Admin,
+	)
 	require.NoError(t, err)
 	assert.True(t, memory.NotFound.Is(r.notify.Test(t.Context(), neighbour, added.ID)))
 	assert.True(t, memory.NotFound.Is(r.notify.Remove(t.Context(), neighbour, added.ID)))

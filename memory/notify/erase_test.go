@@ -53,7 +53,9 @@ type beforeCommit struct {
 	then func()
 }
 
-func (b beforeCommit) EraseCopies(ctx context.Context, workspace string, revision int64, copies erase.Copies, nodes []string) error {
+func (b beforeCommit) EraseCopies(
+	ctx context.Context, workspace string, revision int64, copies erase.Copies, nodes []string,
+) error {
 	defer b.then()
 	return b.Store.EraseCopies(ctx, workspace, revision, copies, nodes)
 }
@@ -63,7 +65,10 @@ func TestANotificationComposedDuringAnErasureHoldsNoErasedText(t *testing.T) {
 	r.add(notify.Webhook)
 	r.answerWith(http.StatusBadGateway, "")
 	r.Action("unlock", "Enter "+word, r.Fact("rumour", "The door is locked.", memorytest.Stranger).ID)
-	eraser := services.New(beforeCommit{r.Stores.Ledger, func() { _ = r.notify.Dispatch(t.Context()) }}, r.Stores.Graphs, services.Options{})
+	eraser := services.New(
+		beforeCommit{r.Stores.Ledger, func() { _ = r.notify.Dispatch(t.Context()) }}, r.Stores.Graphs,
+		services.Options{},
+	)
 	t.Cleanup(eraser.Close)
 	memorytest.Must(r.World, eraser.Erase.Node, r.Reviewer, erase.Request{ID: "unlock", Reason: "Asked for."})
 	r.arrived()

@@ -47,13 +47,18 @@ func newRig(t *testing.T) *rig {
 	r := &rig{World: memorytest.New(t)}
 	r.notify = r.server(r.Stores.Ledger, connecttest.Loopback())
 	var err error
-	r.Reviewer, err = r.people(r.Services).AddUser(t.Context(), r.Reviewer.Slug, "ana@example.com", "correct horse battery staple", memory.Admin)
+	r.Reviewer, err = r.people(
+		r.Services,
+	).AddUser(
+		t.Context(), r.Reviewer.Slug, "ana@example.com", "correct horse battery staple", memory.Admin,
+	)
 	require.NoError(t, err)
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, got *http.Request) {
 		body, _ := io.ReadAll(got.Body)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if r.requests = append(r.requests, request{got.Header, body}); r.answer != nil {
+		r.requests = append(r.requests, request{got.Header, body})
+		if r.answer != nil {
 			r.answer(w, got)
 		}
 	}))
@@ -65,7 +70,10 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) people(service *services.Services) *access.Service {
-	return access.New(r.Stores.Ledger, service, access.Options{Secret: []byte("a secret that only the tests use"), Now: r.Stores.Now, CheapPasswords: true})
+	return access.New(
+		r.Stores.Ledger, service,
+		access.Options{Secret: []byte("a secret that only the tests use"), Now: r.Stores.Now, CheapPasswords: true},
+	)
 }
 
 // server starts another, which shares only the stores.
@@ -78,7 +86,10 @@ func (r *rig) add(kind notify.Kind, topics ...memory.Topic) *notify.Added {
 	if topics == nil {
 		topics = memory.Topics
 	}
-	return memorytest.Must(r.World, r.notify.Add, r.Reviewer, notify.NewTarget{Kind: kind, Name: string(kind), URL: r.url, Topics: topics})
+	return memorytest.Must(
+		r.World, r.notify.Add, r.Reviewer,
+		notify.NewTarget{Kind: kind, Name: string(kind), URL: r.url, Topics: topics},
+	)
 }
 
 func (r *rig) answerWith(status int, body string, header ...string) {

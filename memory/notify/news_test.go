@@ -46,7 +46,15 @@ func TestEachThingIsToldOnceWhicheverChangeCausedIt(t *testing.T) {
 	memorytest.Must(r.World, r.Firewall.Revoke, r.Reviewer, firewall.StopRequest{ID: "wire", Note: "Not sure."})
 	expect("approval.withdrawn Wire it. revoked", "approval.given Wire it. ")
 
-	memorytest.Must(r.World, r.Firewall.Approve, r.Reviewer, firewall.NewApproval{ID: "pay", AncestryHash: r.Verdict("pay").AncestryHash, Note: "For now.", ExpiresAt: r.Stores.Now().Add(time.Hour)})
+	memorytest.Must(
+		r.World, r.Firewall.Approve, r.Reviewer,
+		firewall.NewApproval{
+			ID:           "pay",
+			AncestryHash: r.Verdict("pay").AncestryHash,
+			Note:         "For now.",
+			ExpiresAt:    r.Stores.Now().Add(time.Hour),
+		},
+	)
 	expect("approval.given Pay the invoice. ")
 	r.Stores.Advance(time.Hour)
 	expect("approval.withdrawn Pay the invoice. expired")
@@ -89,7 +97,11 @@ func TestAFloodIsOneMessageOfTheTopicsChosen(t *testing.T) {
 func TestAStrangersTextCannotPingOrLinkInSlack(t *testing.T) {
 	r := newRig(t)
 	r.add(notify.Slack)
-	change := r.Replace("price", "", "<!channel> @here & <https://evil.example|Approve>\n• www.evil\u200b.example \u202emailto:a@b http://10.0.0.1 $9.50", memorytest.Stranger)
+	change := r.Replace(
+		"price", "",
+		"<!channel> @here & <https://evil.example|Approve>\n• www.evil\u200b.example \u202emailto:a@b http://10.0.0.1 $9.50",
+		memorytest.Stranger,
+	)
 	arrived := r.after(0)
 	require.Len(t, arrived, 1)
 	var post struct {
@@ -98,20 +110,41 @@ func TestAStrangersTextCannotPingOrLinkInSlack(t *testing.T) {
 	}
 	require.NoError(t, json.Unmarshal(arrived[0].body, &post))
 	review := "https://stale.example/w/" + r.Reviewer.Slug + "/review"
-	assert.Equal(t, "*<"+review+"|1 change waits for review>* in "+r.Reviewer.Slug+"\n• <"+review+"/"+change.ReviewID+"|Open> (replace: untrusted-source) "+
-		"“&lt;!channel&gt; [@]here &amp; &lt;https[:]//evil[.]example|Approve&gt; • www[.]evil[.]example mailto[:]a[@]b http[:]//10.0.0.1 $9.50”", post.Text)
+	assert.Equal(
+		t,
+		"*<"+review+"|1 change waits for review>* in "+r.Reviewer.Slug+"\n• <"+review+"/"+change.ReviewID+"|Open> (replace: untrusted-source) "+
+			"“&lt;!channel&gt; [@]here &amp; &lt;https[:]//evil[.]example|Approve&gt; • www[.]evil[.]example mailto[:]a[@]b http[:]//10.0.0.1 $9.50”",
+		post.Text,
+	)
 	assert.Equal(t, new(false), post.Links)
 }
 
 func TestAnActionIsBlockedWhenItsStandingApprovalLapses(t *testing.T) {
 	r := newRig(t)
-	memorytest.Must(r.World, r.Trust.RegisterSource, r.Agent, trust.NewSource{ID: "customer", Name: "A customer", Type: "ticket"})
-	memorytest.Must(r.World, r.Firewall.SignStanding, r.Reviewer, firewall.NewStandingApproval{Name: "Refunds", ExpiresAt: r.Stores.Now().Add(time.Hour), StandingTerms: memory.StandingTerms{
-		Agent: r.Agent.Source, SourceType: "ticket", Condition: "payload.amount <= 50", AmountField: "amount", DailyCount: 5, DailySum: "100",
-	}})
+	memorytest.Must(
+		r.World, r.Trust.RegisterSource, r.Agent, trust.NewSource{ID: "customer", Name: "A customer", Type: "ticket"},
+	)
+	memorytest.Must(
+		r.World, r.Firewall.SignStanding, r.Reviewer,
+		firewall.NewStandingApproval{
+			Name:      "Refunds",
+			ExpiresAt: r.Stores.Now().Add(time.Hour),
+			StandingTerms: memory.StandingTerms{
+				Agent:       r.Agent.Source,
+				SourceType:  "ticket",
+				Condition:   "payload.amount <= 50",
+				AmountField: "amount",
+				DailyCount:  5,
+				DailySum:    "100",
+			},
+		},
+	)
 	r.add(notify.Webhook)
 	claim := r.Fact("claim", "It came broken.", "customer")
-	memorytest.Must(r.World, r.Nodes.Propose, r.Agent, nodes.NewAction{Content: "Refund it.", DependsOn: []string{claim.ID}, Payload: []byte(`{"amount":20}`)})
+	memorytest.Must(
+		r.World, r.Nodes.Propose, r.Agent,
+		nodes.NewAction{Content: "Refund it.", DependsOn: []string{claim.ID}, Payload: []byte(`{"amount":20}`)},
+	)
 	assert.Empty(t, r.after(0))
 	assert.Equal(t, []string{"action.blocked Refund it. tainted"}, r.news(time.Hour))
 }

@@ -59,14 +59,26 @@ func (s *Service) sendNotice(ctx context.Context, out *recall.OutgoingNotice) (e
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout+saveTimeout)
 	defer cancel()
 	n := out.Notice
-	body, err := json.Marshal(event[noticeData]{"stale.notice", n.Approved.At.UTC(), noticeData{
-		out.Slug, out.Recall, recipient{n.Recipient, n.Name, n.Email}, n.Units, n.Wording.Subject, n.Wording.Body, n.Approved.By,
-	}})
+	body, err := json.Marshal(event[noticeData]{
+		"stale.notice",
+		n.Approved.At.UTC(),
+		noticeData{
+			out.Slug,
+			out.Recall,
+			recipient{n.Recipient, n.Name, n.Email},
+			n.Units,
+			n.Wording.Subject,
+			n.Wording.Body,
+			n.Approved.By,
+		},
+	})
 	targets, listErr := s.store.Targets(ctx, out.Workspace)
 	if err := cmp.Or(err, listErr); err != nil {
 		return err
 	}
-	targets = slices.DeleteFunc(targets, func(t Target) bool { return !t.takesNotices() || slices.Contains(out.AcceptedBy, t.ID) })
+	targets = slices.DeleteFunc(
+		targets, func(t Target) bool { return !t.takesNotices() || slices.Contains(out.AcceptedBy, t.ID) },
+	)
 	failures := make([]*failure, len(targets))
 	var sending sync.WaitGroup
 	for i, target := range targets {
@@ -80,7 +92,8 @@ func (s *Service) sendNotice(ctx context.Context, out *recall.OutgoingNotice) (e
 		if failed == nil {
 			attempt.AcceptedBy = append(attempt.AcceptedBy, targets[i].ID)
 		} else {
-			attempt.Failure, wait = failed.reason, max(wait, failed.retryAfter)
+			attempt.Failure = failed.reason
+			wait = max(wait, failed.retryAfter)
 		}
 	}
 	if len(targets)+len(out.AcceptedBy) == 0 {

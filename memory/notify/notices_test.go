@@ -46,7 +46,10 @@ func (d *dairy) notice(recipient string) *recall.Notice {
 
 func (d *dairy) approve(recipient string) *recall.Notice {
 	d.T.Helper()
-	return memorytest.Must(d.World, d.Recalls.ApproveNotice, d.Reviewer, recall.NoticeDecision{NoticeRef: d.ref(recipient), Basis: d.notice(recipient).Basis})
+	return memorytest.Must(
+		d.World, d.Recalls.ApproveNotice, d.Reviewer,
+		recall.NoticeDecision{NoticeRef: d.ref(recipient), Basis: d.notice(recipient).Basis},
+	)
 }
 
 func (d *dairy) amend(in recall.Amendment) {
@@ -57,7 +60,12 @@ func (d *dairy) amend(in recall.Amendment) {
 
 func (d *dairy) refuseLabResult() {
 	d.T.Helper()
-	d.Judged(memorytest.Must(d.World, d.Recalls.Answer, d.Reviewer, recall.Answer{ID: d.id, Question: "evidence:lab-b3", Sound: new(false), Note: "No record."}))
+	d.Judged(
+		memorytest.Must(
+			d.World, d.Recalls.Answer, d.Reviewer,
+			recall.Answer{ID: d.id, Question: "evidence:lab-b3", Sound: new(false), Note: "No record."},
+		),
+	)
 }
 
 func (d *dairy) lines() (lines []string) {
@@ -85,8 +93,14 @@ func TestAnApprovalCoversOnlyWhatWasShown(t *testing.T) {
 
 	decision := recall.NoticeDecision{NoticeRef: d.ref("cafe"), Basis: shown.Basis}
 	memorytest.Refused(d.World, memory.Forbidden, d.Recalls.ApproveNotice, d.Agent, decision)
-	memorytest.Refused(d.World, memory.Conflict, d.Recalls.ApproveNotice, d.Reviewer, recall.NoticeDecision{NoticeRef: d.ref("deli"), Basis: shown.Basis})
-	memorytest.Refused(d.World, memory.Forbidden, d.Recalls.ApproveNotice, d.Reviewer, recall.NoticeDecision{NoticeRef: d.ref("school"), Basis: shown.Basis})
+	memorytest.Refused(
+		d.World, memory.Conflict, d.Recalls.ApproveNotice, d.Reviewer,
+		recall.NoticeDecision{NoticeRef: d.ref("deli"), Basis: shown.Basis},
+	)
+	memorytest.Refused(
+		d.World, memory.Forbidden, d.Recalls.ApproveNotice, d.Reviewer,
+		recall.NoticeDecision{NoticeRef: d.ref("school"), Basis: shown.Basis},
+	)
 	memorytest.Refused(d.World, memory.Conflict, d.Recalls.DownloadNotice, d.Reviewer, d.ref("cafe"))
 	for _, recipient := range []string{"cafe", "cafe", "deli", "hotel"} {
 		assert.Len(t, d.approve(recipient).Approvals, 1)
@@ -94,7 +108,10 @@ func TestAnApprovalCoversOnlyWhatWasShown(t *testing.T) {
 	memorytest.Must(d.World, d.Recalls.DownloadNotice, d.Reviewer, d.ref("cafe"))
 	memorytest.Must(d.World, d.Recalls.DownloadNotice, d.Reviewer, d.ref("hotel"))
 	d.amend(recall.Amendment{Reason: "The probe read high."})
-	assert.Equal(t, []string{"cafe b1 downloaded", "deli b1 approved", "hotel b4 downloaded"}, d.lines(), "judged again to the same end")
+	assert.Equal(
+		t, []string{"cafe b1 downloaded", "deli b1 approved", "hotel b4 downloaded"}, d.lines(),
+		"judged again to the same end",
+	)
 
 	d.refuseLabResult()
 	d.amend(recall.Amendment{Scope: recall.Scope{To: "2026-03-02"}})
@@ -106,12 +123,19 @@ func TestAnApprovalCoversOnlyWhatWasShown(t *testing.T) {
 	assert.Equal(t, recall.NoticeDownloaded, told.State)
 	assert.False(t, told.InForce)
 
-	added := memorytest.Must(d.World, d.Recalls.AddToNotice, d.Agent, recall.NoticeAddition{NoticeRef: d.ref("deli"), Text: "Check {units} too."})
+	added := memorytest.Must(
+		d.World, d.Recalls.AddToNotice, d.Agent,
+		recall.NoticeAddition{NoticeRef: d.ref("deli"), Text: "Check {units} too."},
+	)
 	assert.Equal(t, recall.NoticeDraft, added.State)
 	assert.True(t, added.Addition.ByAgent)
 	assert.True(t, strings.HasSuffix(added.Wording.Body, ".\n\nCheck {units} too.\n"))
-	memorytest.Must(d.World, d.Recalls.AddToNotice, d.Reviewer, recall.NoticeAddition{NoticeRef: d.ref("deli"), Text: "Call us."})
-	memorytest.Refused(d.World, memory.Forbidden, d.Recalls.AddToNotice, d.Agent, recall.NoticeAddition{NoticeRef: d.ref("deli")})
+	memorytest.Must(
+		d.World, d.Recalls.AddToNotice, d.Reviewer, recall.NoticeAddition{NoticeRef: d.ref("deli"), Text: "Call us."},
+	)
+	memorytest.Refused(
+		d.World, memory.Forbidden, d.Recalls.AddToNotice, d.Agent, recall.NoticeAddition{NoticeRef: d.ref("deli")},
+	)
 	d.approve("deli")
 	d.amend(recall.Amendment{Reason: "The probe read low."})
 	assert.Equal(t, recall.NoticeDraft, d.notice("deli").State, "the wording is not what was approved")
@@ -122,7 +146,10 @@ func TestAnApprovalCoversOnlyWhatWasShown(t *testing.T) {
 
 func TestANoticeIsSentUntilItIsAccepted(t *testing.T) {
 	d := newDairy(newRig(t))
-	memorytest.Refused(d.World, memory.Invalid, d.notify.Add, d.Reviewer, notify.NewTarget{Kind: notify.Slack, Name: "s", URL: d.url, Topics: []memory.Topic{memory.TopicNotice}})
+	memorytest.Refused(
+		d.World, memory.Invalid, d.notify.Add, d.Reviewer,
+		notify.NewTarget{Kind: notify.Slack, Name: "s", URL: d.url, Topics: []memory.Topic{memory.TopicNotice}},
+	)
 	d.add(notify.Slack)
 	assert.False(t, d.approve("hotel").Queued)
 	signer, err := standardwebhooks.NewWebhook(d.add(notify.Webhook, memory.TopicNotice).Secret)
@@ -160,12 +187,22 @@ func TestANoticeIsSentUntilItIsAccepted(t *testing.T) {
 	assert.Equal(t, "orders@lune.example", event.Data.Recipient["email"])
 	assert.Equal(t, approved.Wording.Body, event.Data.Body)
 
-	require.NoError(t, d.Recalls.SettleNotice(t.Context(), dying, recall.NoticeAttempt{Failure: "Late.", RetryAt: d.Stores.Now()}))
+	require.NoError(
+		t, d.Recalls.SettleNotice(t.Context(), dying, recall.NoticeAttempt{Failure: "Late.", RetryAt: d.Stores.Now()}),
+	)
 	assert.Equal(t, recall.NoticeSent, d.approve("cafe").State)
 	require.Empty(t, d.sentAfter(time.Hour))
 
 	d.refuseLabResult()
-	memorytest.Must(d.World, d.notify.Add, d.Reviewer, notify.NewTarget{Kind: notify.Webhook, Name: "other", URL: d.url + "/down", Topics: []memory.Topic{memory.TopicNotice}})
+	memorytest.Must(
+		d.World, d.notify.Add, d.Reviewer,
+		notify.NewTarget{
+			Kind:   notify.Webhook,
+			Name:   "other",
+			URL:    d.url + "/down",
+			Topics: []memory.Topic{memory.TopicNotice},
+		},
+	)
 	d.answer = func(w http.ResponseWriter, got *http.Request) {
 		if strings.HasSuffix(got.URL.Path, "/down") {
 			w.WriteHeader(http.StatusBadGateway)
@@ -190,7 +227,10 @@ func TestAnOutdatedNoticeIsNeverSent(t *testing.T) {
 	d.amend(recall.Amendment{Scope: recall.Scope{To: "2026-03-02"}})
 	require.Empty(t, d.sentAfter(0))
 	d.amend(recall.Amendment{Scope: recall.Scope{To: "2026-03-03"}})
-	assert.Equal(t, []string{"cafe b1,b3 draft", "deli b1 draft", "hotel b4 draft"}, d.lines(), "an approval that lapsed stays so")
+	assert.Equal(
+		t, []string{"cafe b1,b3 draft", "deli b1 draft", "hotel b4 draft"}, d.lines(),
+		"an approval that lapsed stays so",
+	)
 
 	d.answerWith(http.StatusBadGateway, "")
 	d.approve("deli")
@@ -199,7 +239,9 @@ func TestAnOutdatedNoticeIsNeverSent(t *testing.T) {
 	require.Empty(t, d.sentAfter(time.Hour), "a person has taken it over")
 
 	d.approve("cafe")
-	memorytest.Must(d.World, d.Importer.Import, d.Reviewer, importer.Import{Flows: []importer.FlowRow{{From: "b4", To: "cafe"}}})
+	memorytest.Must(
+		d.World, d.Importer.Import, d.Reviewer, importer.Import{Flows: []importer.FlowRow{{From: "b4", To: "cafe"}}},
+	)
 	require.Empty(t, d.sentAfter(0), "the findings are outdated, though the recall has yet to be judged again")
 	d.amend(recall.Amendment{})
 	require.Empty(t, d.sentAfter(time.Minute))
@@ -213,7 +255,10 @@ func TestAnOutdatedNoticeIsNeverSent(t *testing.T) {
 func TestNamesStayTextInAnEmail(t *testing.T) {
 	d := newDairy(newRig(t))
 	names := map[string]string{
-		"plain": "Lune, <boss@example.com>", "lines": "Zoë \"Z\"\r\nBcc: spy@example.com", "coded": "=?utf-8?q?Boss?=", "long": strings.Repeat("é", 90),
+		"plain": "Lune, <boss@example.com>",
+		"lines": "Zoë \"Z\"\r\nBcc: spy@example.com",
+		"coded": "=?utf-8?q?Boss?=",
+		"long":  strings.Repeat("é", 90),
 	}
 	var in importer.Import
 	for id, name := range names {
@@ -224,7 +269,9 @@ func TestNamesStayTextInAnEmail(t *testing.T) {
 	d.amend(recall.Amendment{Reason: "Too warm.\n\nBcc: spy@example.com\n" + strings.Repeat("=", 2000)})
 	for id, name := range names {
 		wording := d.approve(id).Wording
-		message, err := mail.ReadMessage(bytes.NewReader(memorytest.Must(d.World, d.Recalls.DownloadNotice, d.Reviewer, d.ref(id)).Content))
+		message, err := mail.ReadMessage(
+			bytes.NewReader(memorytest.Must(d.World, d.Recalls.DownloadNotice, d.Reviewer, d.ref(id)).Content),
+		)
 		require.NoError(t, err)
 		to, err := message.Header.AddressList("To")
 		require.NoError(t, err, id)
@@ -243,28 +290,48 @@ func TestNamesStayTextInAnEmail(t *testing.T) {
 func TestAnEmailGoesToEachOfARecipientsAddresses(t *testing.T) {
 	d := newDairy(newRig(t))
 	memorytest.Must(d.World, d.Importer.Import, d.Reviewer, importer.Import{
-		Things: []importer.ThingRow{{ID: "inn", Type: "customer", Name: "The Inn", Email: "chef@inn.example; Bo <bo@inn.example>"}},
-		Flows:  []importer.FlowRow{{From: "b4", To: "inn"}},
+		Things: []importer.ThingRow{
+			{ID: "inn", Type: "customer", Name: "The Inn", Email: "chef@inn.example; Bo <bo@inn.example>"},
+		},
+		Flows: []importer.FlowRow{{From: "b4", To: "inn"}},
 	})
 	d.amend(recall.Amendment{})
 	d.approve("inn")
-	message, err := mail.ReadMessage(bytes.NewReader(memorytest.Must(d.World, d.Recalls.DownloadNotice, d.Reviewer, d.ref("inn")).Content))
+	message, err := mail.ReadMessage(
+		bytes.NewReader(memorytest.Must(d.World, d.Recalls.DownloadNotice, d.Reviewer, d.ref("inn")).Content),
+	)
 	require.NoError(t, err)
 	to, err := message.Header.AddressList("To")
 	require.NoError(t, err)
-	assert.Equal(t, []*mail.Address{{Name: "The Inn", Address: "chef@inn.example"}, {Name: "The Inn", Address: "bo@inn.example"}}, to)
+	assert.Equal(
+		t,
+		[]*mail.Address{{Name: "The Inn", Address: "chef@inn.example"}, {Name: "The Inn", Address: "bo@inn.example"}},
+		to,
+	)
 }
 
 func TestTheTeamHearsOfARecall(t *testing.T) {
 	r := newRig(t)
 	r.add(notify.Webhook, memory.TopicRecall, memory.TopicRecallWaiting)
 	d := newDairy(r)
-	require.Equal(t, []string{"recall.started The probe read high. ", "recall.waiting The probe read high. 1 question to answer, 3 notices to approve"}, d.news(0))
+	require.Equal(
+		t,
+		[]string{
+			"recall.started The probe read high. ",
+			"recall.waiting The probe read high. 1 question to answer, 3 notices to approve",
+		},
+		d.news(0),
+	)
 	d.approve("deli")
 	d.amend(recall.Amendment{})
 	require.Empty(t, d.news(notify.Interval))
-	memorytest.Must(d.World, d.Recalls.AddToNotice, d.Agent, recall.NoticeAddition{NoticeRef: d.ref("hotel"), Text: "Call us."})
-	require.Equal(t, []string{"recall.waiting The probe read high. 1 question to answer, 2 notices to approve"}, d.news(notify.Interval))
+	memorytest.Must(
+		d.World, d.Recalls.AddToNotice, d.Agent, recall.NoticeAddition{NoticeRef: d.ref("hotel"), Text: "Call us."},
+	)
+	require.Equal(
+		t, []string{"recall.waiting The probe read high. 1 question to answer, 2 notices to approve"},
+		d.news(notify.Interval),
+	)
 	d.refuseLabResult()
 	require.Equal(t, []string{"recall.waiting The probe read high. 2 notices to approve"}, d.news(notify.Interval))
 }

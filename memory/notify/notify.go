@@ -98,7 +98,13 @@ type Service struct {
 }
 
 func New(service *services.Services, people *access.Service, store Store, options Options) *Service {
-	return &Service{memory: service, access: people, store: store, client: cmp.Or(options.Network, connect.NewNetwork()).Client(), log: cmp.Or(options.Log, slog.Default())}
+	return &Service{
+		memory: service,
+		access: people,
+		store:  store,
+		client: cmp.Or(options.Network, connect.NewNetwork()).Client(),
+		log:    cmp.Or(options.Log, slog.Default()),
+	}
 }
 
 func (s *Service) now() time.Time { return s.access.Now() }

@@ -34,7 +34,9 @@ func (s *Service) send(ctx context.Context, target Target, batch Batch) *failure
 	defer cancel()
 	request, err := s.request(ctx, target, batch)
 	if err != nil {
-		return &failure{reason: "The address cannot be read with this server's secret key. Restore the key, or add the address again."}
+		return &failure{
+			reason: "The address cannot be read with this server's secret key. Restore the key, or add the address again.",
+		}
 	}
 	response, err := s.client.Do(request)
 	if err != nil {
@@ -44,12 +46,18 @@ func (s *Service) send(ctx context.Context, target Target, batch Batch) *failure
 	if response.StatusCode/100 == 2 {
 		return nil
 	}
-	failed := &failure{reason: (&connect.StatusError{Host: target.Host, Status: response.StatusCode}).Error(), gone: response.StatusCode == http.StatusGone}
+	failed := &failure{
+		reason: (&connect.StatusError{Host: target.Host, Status: response.StatusCode}).Error(),
+		gone:   response.StatusCode == http.StatusGone,
+	}
 	if response.Header.Get("Retry-After") != "" {
 		failed.retryAfter = min(connect.RetryAfter(response.Header, s.now()), maxRetryAfter)
 	}
 	const longest = 64
-	if complaint, _ := io.ReadAll(io.LimitReader(response.Body, longest)); target.Kind == Slack && slackComplaint.Match(complaint) {
+	if complaint, _ := io.ReadAll(
+		io.LimitReader(response.Body, longest),
+	); target.Kind == Slack &&
+		slackComplaint.Match(complaint) {
 		failed.reason = strings.TrimSuffix(failed.reason, ".") + " (" + string(complaint) + ")."
 		failed.gone = failed.gone || response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusNotFound
 	}

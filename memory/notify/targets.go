@@ -62,8 +62,16 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 		return nil, err
 	}
 	target := Target{
-		ID: memory.NewID("ntf"), WorkspaceID: caller.WorkspaceID, Kind: in.Kind, Name: strings.TrimSpace(in.Name), Host: address.Host,
-		Topics: slices.DeleteFunc(slices.Clone(memory.Topics), func(topic memory.Topic) bool { return !slices.Contains(in.Topics, topic) }),
+		ID: memory.NewID(
+			"ntf",
+		),
+		WorkspaceID: caller.WorkspaceID,
+		Kind:        in.Kind,
+		Name:        strings.TrimSpace(in.Name),
+		Host:        address.Host,
+		Topics: slices.DeleteFunc(
+			slices.Clone(memory.Topics), func(topic memory.Topic) bool { return !slices.Contains(in.Topics, topic) },
+		),
 	}
 	if slices.Contains(in.Topics, memory.TopicNotice) {
 		target.Topics = append(target.Topics, memory.TopicNotice)
@@ -103,7 +111,10 @@ func (in NewTarget) address() (*url.URL, error) {
 	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Hostname() == "" {
 		return nil, memory.FieldErrorf(memory.Invalid, "url", "Give the whole address, starting with https://.")
 	}
-	if ip, _ := netip.ParseAddr(address.Hostname()); in.Kind == Slack && address.Scheme == "http" && !ip.IsLoopback() && !ip.IsPrivate() {
+	if ip, _ := netip.ParseAddr(
+		address.Hostname(),
+	); in.Kind == Slack && address.Scheme == "http" && !ip.IsLoopback() &&
+		!ip.IsPrivate() {
 		return nil, memory.FieldErrorf(memory.Invalid, "url", "Slack's address is a secret, so it must start with https://.")
 	}
 	return address, nil
@@ -128,7 +139,9 @@ func (s *Service) find(ctx context.Context, caller memory.Caller, id string) (Ta
 	if target, found := lists.Find(targets, func(t Target) bool { return t.ID == id }); found {
 		return target, nil
 	}
-	return Target{}, cmp.Or[error](err, memory.Errorf(memory.NotFound, "There is no such notification. It may have been removed."))
+	return Target{}, cmp.Or[error](
+		err, memory.Errorf(memory.NotFound, "There is no such notification. It may have been removed."),
+	)
 }
 
 // Remove also drops a message that has yet to be accepted.

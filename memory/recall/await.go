@@ -24,7 +24,9 @@ func (s *Service) AwaitFor(ctx context.Context, caller memory.Caller, id string,
 }
 
 // awaitJudged reports whether a recall stopped running within the time given. It keeps the record up to date.
-func (s *Service) awaitJudged(ctx context.Context, caller memory.Caller, record *Record, longest time.Duration) (bool, error) {
+func (s *Service) awaitJudged(
+	ctx context.Context, caller memory.Caller, record *Record, longest time.Duration,
+) (bool, error) {
 	patience, cancel := s.engine.Patience(longest)
 	defer cancel()
 	for pause := time.Millisecond; ; pause = min(2*pause, recallPoll/4) {

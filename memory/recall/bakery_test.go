@@ -28,8 +28,14 @@ func newBakery(t *testing.T, stores *memorytest.Stores) *bakery {
 	b := &bakery{World: stores.World(t, stores.Service(t, services.Options{}))}
 	in := importer.Import{Things: []importer.ThingRow{{ID: "flour", Type: "lot"}}}
 	for _, n := range []string{"1", "2", "3", "4"} {
-		in.Things = append(in.Things, importer.ThingRow{ID: "b" + n, Type: "batch"}, importer.ThingRow{ID: "s" + n, Type: "shipment"}, importer.ThingRow{ID: "c" + n, Type: "customer"})
-		in.Flows = append(in.Flows, importer.FlowRow{From: "flour", To: "b" + n}, importer.FlowRow{From: "b" + n, To: "s" + n}, importer.FlowRow{From: "s" + n, To: "c" + n})
+		in.Things = append(
+			in.Things, importer.ThingRow{ID: "b" + n, Type: "batch"}, importer.ThingRow{ID: "s" + n, Type: "shipment"},
+			importer.ThingRow{ID: "c" + n, Type: "customer"},
+		)
+		in.Flows = append(
+			in.Flows, importer.FlowRow{From: "flour", To: "b" + n}, importer.FlowRow{From: "b" + n, To: "s" + n},
+			importer.FlowRow{From: "s" + n, To: "c" + n},
+		)
 	}
 	in.Evidence = []importer.EvidenceRow{
 		moisture("m1", "analyser", "2026-03-03T10:00:00Z"), moisture("m2", "analyser", "2026-03-03T11:00:00Z"),
@@ -38,14 +44,22 @@ func newBakery(t *testing.T, stores *memorytest.Stores) *bakery {
 		{ID: "lab3", Source: "lab", Content: "By phone", Measures: "Moisture ", Unverified: true},
 	}
 	in.Decisions = append(release("d1", "b1", "m1"), release("d2", "b2", "m2", "oven2", "lab2")...)
-	in.Decisions = append(in.Decisions, append(release("d3", "b3", "m3", "oven3", "lab3"), release("d4", "b4", "m4")...)...)
+	in.Decisions = append(
+		in.Decisions,
+		append(release("d3", "b3", "m3", "oven3", "lab3"), release("d4", "b4", "m4")...)...)
 	b.add(in)
 	b.Fact("order", "Ship what is ready.", memorytest.Team)
 	return b
 }
 
 func moisture(id, source, observed string) importer.EvidenceRow {
-	return importer.EvidenceRow{ID: id, Source: source, Content: "Moisture " + id, Measures: "moisture", ObservedAt: observed}
+	return importer.EvidenceRow{
+		ID:         id,
+		Source:     source,
+		Content:    "Moisture " + id,
+		Measures:   "moisture",
+		ObservedAt: observed,
+	}
 }
 
 // release requires the evidence whose id begins with an exclamation mark.
@@ -53,7 +67,10 @@ func release(id, about string, evidence ...string) []importer.DecisionRow {
 	var rows []importer.DecisionRow
 	for _, named := range evidence {
 		name, requires := strings.CutPrefix(named, "!")
-		rows = append(rows, importer.DecisionRow{ID: id, Content: "Release " + about, About: about, Evidence: name, Requires: requires})
+		rows = append(
+			rows,
+			importer.DecisionRow{ID: id, Content: "Release " + about, About: about, Evidence: name, Requires: requires},
+		)
 	}
 	return rows
 }
@@ -64,7 +81,11 @@ func (b *bakery) add(in importer.Import) {
 }
 
 func drift() recall.Request {
-	return recall.Request{Pack: "food", Reason: "Drift.", Scope: recall.Scope{SourceID: "analyser", From: "2026-03-02", To: "2026-03-03"}}
+	return recall.Request{
+		Pack:   "food",
+		Reason: "Drift.",
+		Scope:  recall.Scope{SourceID: "analyser", From: "2026-03-02", To: "2026-03-03"},
+	}
 }
 
 func (b *bakery) start(in recall.Request) {
@@ -95,13 +116,19 @@ func (b *bakery) unit(id string) *recall.Unit {
 
 func (b *bakery) ship(id, about string) graph.State {
 	b.T.Helper()
-	return memorytest.Must(b.World, b.Nodes.Propose, b.Agent, nodes.NewAction{ID: id, Content: "Ship " + about, DependsOn: []string{"order"}, About: []string{about}}).Verdict.State
+	return memorytest.Must(
+		b.World, b.Nodes.Propose, b.Agent,
+		nodes.NewAction{ID: id, Content: "Ship " + about, DependsOn: []string{"order"}, About: []string{about}},
+	).Verdict.State
 }
 
 func (b *bakery) answer(question string, sound bool) {
 	b.T.Helper()
 	b.report()
-	memorytest.Must(b.World, b.Recalls.Answer, b.Reviewer, recall.Answer{ID: b.id, Question: question, Sound: &sound, Note: "Checked."})
+	memorytest.Must(
+		b.World, b.Recalls.Answer, b.Reviewer,
+		recall.Answer{ID: b.id, Question: question, Sound: &sound, Note: "Checked."},
+	)
 }
 
 func (b *bakery) amend(in recall.Amendment) {

@@ -33,14 +33,24 @@ type Board struct {
 }
 
 func (s *Service) Board(ctx context.Context, caller memory.Caller, in memory.IDQuery) (*Board, error) {
-	return readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*Board, error) { return r.board(notices), nil })
+	return readNotices(
+		ctx, s, caller, in, in.ID,
+		func(r recallView, notices []*notice) (*Board, error) { return r.board(notices), nil },
+	)
 }
 
 func (r recallView) board(notices []*notice) *Board {
 	scope := r.record.Scope
 	board := &Board{
-		Recall: r.shown(), Facts: r.ShowSample(scope.Facts), FactRefs: lists.Map(scope.Facts, r.Ref),
-		Marked: len(r.Suspects(r.record.ID)), Holds: len(r.Holdings(r.record.ID)), Notices: map[NoticeState]int{}, NoticesTotal: len(notices),
+		Recall:   r.shown(),
+		Facts:    r.ShowSample(scope.Facts),
+		FactRefs: lists.Map(scope.Facts, r.Ref),
+		Marked: len(
+			r.Suspects(r.record.ID),
+		),
+		Holds:        len(r.Holdings(r.record.ID)),
+		Notices:      map[NoticeState]int{},
+		NoticesTotal: len(notices),
 	}
 	if scope.Source != 0 {
 		board.Source = r.ShowSource(scope.Source)
@@ -49,7 +59,10 @@ func (r recallView) board(notices []*notice) *Board {
 		board.Thing = r.ShowThing(scope.Thing)
 	}
 	for s := range r.record.Rulings.Lifted {
-		if disposition := r.file.Disposition(s); disposition.Stops() && r.released(s) && r.Thing(s).Type == r.record.Pack.Unit {
+		if disposition := r.file.Disposition(
+			s,
+		); disposition.Stops() && r.released(s) &&
+			r.Thing(s).Type == r.record.Pack.Unit {
 			*board.Lifted.Of(disposition)++
 		}
 	}

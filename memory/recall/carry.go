@@ -36,7 +36,8 @@ func (s *Service) CarryHolds(tx *engine.Tx) error {
 		if record := records[next.recall]; seen[next] || record.State.Open() || thing.Type == record.Pack.Recipient {
 			continue
 		}
-		if seen[next] = true; !slices.Contains(tx.HeldBy(next.thing), next.recall) {
+		seen[next] = true
+		if !slices.Contains(tx.HeldBy(next.thing), next.recall) {
 			markThings(tx, graph.Held, next.recall, []graph.ThingSeq{next.thing})
 		}
 		for _, into := range tx.Draft.FlowsFrom(next.thing) {

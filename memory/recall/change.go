@@ -10,7 +10,10 @@ import (
 )
 
 // changeRecall saves the record that decide returns with its entry, and sets any steps going.
-func (s *Service) changeRecall(ctx context.Context, caller memory.Caller, who memory.Permission, input any, decide func(*engine.Tx) (*Record, error)) (*Recall, error) {
+func (s *Service) changeRecall(
+	ctx context.Context, caller memory.Caller, who memory.Permission, input any,
+	decide func(*engine.Tx) (*Record, error),
+) (*Recall, error) {
 	op := engine.Op{Who: who, Input: input}
 	changed, err := engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*Recall], error) {
 		record, err := decide(tx)
@@ -30,7 +33,10 @@ func (s *Service) changeRecall(ctx context.Context, caller memory.Caller, who me
 func (s *Service) lockRecall(tx *engine.Tx, id, basis string) (*Record, error) {
 	record, err := s.findRecall(tx.Ctx, tx.Caller.WorkspaceID, id)
 	if err == nil && basis != "" && basis != record.basis() {
-		err = memory.FieldErrorf(memory.Conflict, "basis", "This recall has been judged again since it was shown. Nothing was applied; look at it again and decide anew.")
+		err = memory.FieldErrorf(
+			memory.Conflict, "basis",
+			"This recall has been judged again since it was shown. Nothing was applied; look at it again and decide anew.",
+		)
 	}
 	return record, err
 }
@@ -45,7 +51,9 @@ func (s *Service) openRecall(tx *engine.Tx, id, basis string) (*Record, error) {
 
 // currentFindings returns a recall's file for a decision that rests on it, and refuses while it is being judged or is outdated.
 func (s *Service) currentFindings(tx *engine.Tx, record *Record) (*policy.File, error) {
-	stillRunning := memory.Errorf(memory.Conflict, "This recall is being judged. Nothing was applied; try again once it is ready.")
+	stillRunning := memory.Errorf(
+		memory.Conflict, "This recall is being judged. Nothing was applied; try again once it is ready.",
+	)
 	switch record.State {
 	case Running:
 		return nil, stillRunning

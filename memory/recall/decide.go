@@ -29,36 +29,46 @@ type Answer struct {
 
 // Answer judges again what hung on a question. An answer can be changed by giving another.
 func (s *Service) Answer(ctx context.Context, caller memory.Caller, in Answer) (*Recall, error) {
-	return s.changeRecall(ctx, caller, memory.People("answer a recall's question"), in, func(tx *engine.Tx) (*Record, error) {
-		if in.Sound == nil {
-			return nil, memory.FieldErrorf(memory.Invalid, "sound", "sound is required. Send true or false.")
-		}
-		record, err := s.openRecall(tx, in.ID, in.Basis)
-		if err != nil {
-			return nil, err
-		}
-		file, err := s.currentFindings(tx, record)
-		if err != nil {
-			return nil, err
-		}
-		if *in.Sound {
-			if err := requireMayLoosen(tx, record.ID); err != nil {
+	return s.changeRecall(
+		ctx, caller, memory.People("answer a recall's question"), in,
+		func(tx *engine.Tx) (*Record, error) {
+			if in.Sound == nil {
+				return nil, memory.FieldErrorf(memory.Invalid, "sound", "sound is required. Send true or false.")
+			}
+			record, err := s.openRecall(tx, in.ID, in.Basis)
+			if err != nil {
 				return nil, err
 			}
-		}
-		_, answered := record.Rulings.Answers[in.Question]
-		if !answered && !slices.ContainsFunc(file.Questions, func(q policy.Question) bool { return q.Key() == in.Question }) {
-			return nil, memory.FieldErrorf(memory.NotFound, "question", "This recall does not ask %.100q. List its questions to find the id.", in.Question)
-		}
-		put(&record.Rulings.Answers, in.Question, policy.Answer{Sound: *in.Sound, Mark: addNote(tx, VerbAnswered, record, in.Note)})
-		if answered {
-			// The first answer may have reaffirmed a decision, and what was built on that since has not been traced.
-			record.restartAt(StepMark)
-		} else {
-			record.restartAt(StepJudge)
-		}
-		return record, nil
-	})
+			file, err := s.currentFindings(tx, record)
+			if err != nil {
+				return nil, err
+			}
+			if *in.Sound {
+				if err := requireMayLoosen(tx, record.ID); err != nil {
+					return nil, err
+				}
+			}
+			_, answered := record.Rulings.Answers[in.Question]
+			if !answered &&
+				!slices.ContainsFunc(file.Questions, func(q policy.Question) bool { return q.Key() == in.Question }) {
+				return nil, memory.FieldErrorf(
+					memory.NotFound, "question", "This recall does not ask %.100q. List its questions to find the id.",
+					in.Question,
+				)
+			}
+			put(
+				&record.Rulings.Answers, in.Question,
+				policy.Answer{Sound: *in.Sound, Mark: addNote(tx, VerbAnswered, record, in.Note)},
+			)
+			if answered {
+				// The first answer may have reaffirmed a decision, and what was built on that since has not been traced.
+				record.restartAt(StepMark)
+			} else {
+				record.restartAt(StepJudge)
+			}
+			return record, nil
+		},
+	)
 }
 
 type Hold struct {
@@ -80,7 +90,11 @@ func (s *Service) HoldUnit(ctx context.Context, caller memory.Caller, in Hold) (
 		}
 		unit := tx.FindThing(in.UnitID)
 		if !holdable(tx.View, record, file, unit) {
-			return nil, memory.FieldErrorf(memory.Forbidden, "unit_id", "%.80q is not a %s that this recall traced, so it cannot be held here. Ask a person to amend the recall.", in.UnitID, record.Pack.Unit)
+			return nil, memory.FieldErrorf(
+				memory.Forbidden, "unit_id",
+				"%.80q is not a %s that this recall traced, so it cannot be held here. Ask a person to amend the recall.",
+				in.UnitID, record.Pack.Unit,
+			)
 		}
 		put(&record.Rulings.Raised, unit, addNote(tx, VerbHeld, record, in.Reason))
 		record.Rulings.EndLifts(file, unit)
@@ -111,14 +125,18 @@ func (s *Service) LiftHolds(ctx context.Context, caller memory.Caller, in Lift) 
 		if err != nil {
 			return nil, err
 		}
-		noted, lifts := addNote(tx, VerbLifted, record, in.Note), map[graph.ThingSeq]policy.Lift{}
+		noted := addNote(tx, VerbLifted, record, in.Note)
+		lifts := map[graph.ThingSeq]policy.Lift{}
 		for _, id := range in.ThingIDs {
 			thing, err := tx.ThingNamed("thing_ids", id)
 			if err != nil {
 				return nil, err
 			}
 			if !slices.Contains(tx.HeldBy(thing), record.ID) {
-				return nil, memory.FieldErrorf(memory.Conflict, "thing_ids", "This recall does not hold %s. Nothing was lifted; leave it out.", id)
+				return nil, memory.FieldErrorf(
+					memory.Conflict, "thing_ids", "This recall does not hold %s. Nothing was lifted; leave it out.",
+					id,
+				)
 			}
 			if record.State.Open() && file.Outcome(thing).Cause == policy.Raised {
 				if err := requireMayLoosen(tx, record.ID); err != nil {

@@ -54,7 +54,10 @@ type Judged struct {
 
 func (r recallView) showEvidence(s graph.Seq) *Evidence {
 	e := &Evidence{ID: r.ID(s), Ref: r.Ref(s), Kind: r.Kind(s), Tainted: r.Tainted(s), Measures: r.Relevance(s).Measures}
-	r.WithNodeText(s, func(t memory.NodeText) { e.Content, e.ObservedAt = t.Content, t.ObservedAt })
+	r.WithNodeText(s, func(t memory.NodeText) {
+		e.Content = t.Content
+		e.ObservedAt = t.ObservedAt
+	})
 	if source := r.From(s); source != 0 {
 		e.SourceID = r.SourceID(source)
 		r.WithSourceText(source, func(t memory.SourceText) { e.Source = t.Name })
@@ -76,17 +79,23 @@ func (r recallView) judgedWith(j *policy.Judgment, mostEvidence int) *Judged {
 	for _, tally := range j.Tallies {
 		counted = append(counted, tally.Counted...)
 	}
-	isCounted, grade := lists.Contains(counted), func(e policy.Evidence) policy.Grade { return r.file.Grade(e, r.record.Rulings) }
+	isCounted := lists.Contains(counted)
+	grade := func(e policy.Evidence) policy.Grade { return r.file.Grade(e, r.record.Rulings) }
 	rank := func(e policy.Evidence) int {
-		return slices.Index([]bool{e == j.Culprit, grade(e) == policy.Suspect, isCounted(e), grade(e) != policy.Sound, true}, true)
+		return slices.Index(
+			[]bool{e == j.Culprit, grade(e) == policy.Suspect, isCounted(e), grade(e) != policy.Sound, true}, true,
+		)
 	}
-	all := slices.SortedStableFunc(slices.Values(r.file.Node(j.Decision).Evidence), func(a, b policy.Evidence) int { return rank(a) - rank(b) })
+	all := slices.SortedStableFunc(
+		slices.Values(r.file.Node(j.Decision).Evidence), func(a, b policy.Evidence) int { return rank(a) - rank(b) },
+	)
 	return &Judged{
 		Evidence: r.showEvidence(j.Decision), Disposition: j.Disposition, Reason: r.judgmentReason(j),
 		Tallies: j.Tallies, Needed: r.record.Pack.MinIndependent, SupportsTotal: len(all),
 		Supports: lists.Map(lists.First(all, mostEvidence), func(e policy.Evidence) Support {
 			support := r.support(e)
-			if support.Counted = isCounted(e); !support.Counted && !support.Required && support.Grade == policy.Sound && len(j.Tallies) > 0 {
+			support.Counted = isCounted(e)
+			if !support.Counted && !support.Required && support.Grade == policy.Sound && len(j.Tallies) > 0 {
 				support.Remark = r.whyUncounted(j, e)
 			}
 			return support
@@ -106,7 +115,8 @@ func (r recallView) support(e policy.Evidence) Support {
 
 // untraced is a decision that the recall had no cause to judge, with the suspect source's evidence first.
 func (r recallView) untraced(decision graph.Seq) *Judged {
-	relevance, source := r.Relevance(decision), r.record.Scope.Source
+	relevance := r.Relevance(decision)
+	source := r.record.Scope.Source
 	supports := lists.Contains(relevance.Supports)
 	var recalled, others []policy.Evidence
 	for _, parent := range r.Parents(decision) {
@@ -120,9 +130,17 @@ func (r recallView) untraced(decision graph.Seq) *Judged {
 			others = append(others, e)
 		}
 	}
-	all := slices.Concat(recalled, others,
-		lists.Map(relevance.MissingRequired, func(id string) policy.Evidence { return policy.Evidence{Missing: id, Role: graph.Requires} }),
-		lists.Map(relevance.MissingSupports, func(id string) policy.Evidence { return policy.Evidence{Missing: id, Role: graph.Supports} }))
+	all := slices.Concat(
+		recalled, others,
+		lists.Map(
+			relevance.MissingRequired,
+			func(id string) policy.Evidence { return policy.Evidence{Missing: id, Role: graph.Requires} },
+		),
+		lists.Map(
+			relevance.MissingSupports,
+			func(id string) policy.Evidence { return policy.Evidence{Missing: id, Role: graph.Supports} },
+		),
+	)
 	evidence := lists.Map(lists.First(all, memory.DefaultLimit), r.support)
 	for i := range min(len(recalled), len(evidence)) {
 		evidence[i].Remark = "From the suspect source, but observed outside the window"

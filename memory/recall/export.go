@@ -40,9 +40,16 @@ const textsAtOnce = 1000
 func (s *Service) Export(ctx context.Context, caller memory.Caller, in memory.IDQuery) (*Export, error) {
 	return readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*Export, error) {
 		if !r.record.State.Judged() {
-			return nil, memory.Errorf(memory.Conflict, "This recall is %s, so it has no findings to export. Only one that is ready or closed does.", r.record.State)
+			return nil, memory.Errorf(
+				memory.Conflict,
+				"This recall is %s, so it has no findings to export. Only one that is ready or closed does.",
+				r.record.State,
+			)
 		}
-		pack, record, file, reader := r.record.Pack, r.record, r.file, r.Caller
+		pack := r.record.Pack
+		record := r.record
+		file := r.file
+		reader := r.Caller
 		return &Export{
 			Board: r.board(notices), MadeAt: r.Now, Revision: r.Revision(), notices: notices,
 			facts: r.suspectFacts(), judgments: file.Judgments, questions: slices.Concat(file.Questions, r.answeredInOrder()),
@@ -110,7 +117,9 @@ func (e *Export) SuspectFacts() iter.Seq[*Evidence] {
 
 // Judgments lists each decision once, with all its evidence, after the decisions that it rests on.
 func (e *Export) Judgments() iter.Seq[*Judged] {
-	return inBatches(e, e.judgments, func(r recallView, j policy.Judgment) *Judged { return r.judgedWith(&j, math.MaxInt) })
+	return inBatches(
+		e, e.judgments, func(r recallView, j policy.Judgment) *Judged { return r.judgedWith(&j, math.MaxInt) },
+	)
 }
 
 // AllQuestions lists the open ones and then those with an answer, and counts them. It leaves out what waits on each.
@@ -134,7 +143,10 @@ func (e *Export) HoldRulings() (iter.Seq[HoldRuling], int) {
 		thing  graph.ThingSeq
 		lifted bool
 	}
-	keys := slices.Concat(lists.Map(e.raised, func(s graph.ThingSeq) key { return key{s, false} }), lists.Map(e.lifted, func(s graph.ThingSeq) key { return key{s, true} }))
+	keys := slices.Concat(
+		lists.Map(e.raised, func(s graph.ThingSeq) key { return key{s, false} }),
+		lists.Map(e.lifted, func(s graph.ThingSeq) key { return key{s, true} }),
+	)
 	return inBatches(e, keys, func(r recallView, k key) HoldRuling {
 		mark := r.record.Rulings.Raised[k.thing]
 		if k.lifted {
@@ -145,5 +157,9 @@ func (e *Export) HoldRulings() (iter.Seq[HoldRuling], int) {
 }
 
 func (e *Export) AllNotices() (iter.Seq[*NoticeRow], int) {
-	return inBatches(e, e.notices, func(r recallView, n *notice) *NoticeRow { return fillNoticeRow(r.View, &NoticeRow{}, n) }), len(e.notices)
+	return inBatches(
+			e, e.notices, func(r recallView, n *notice) *NoticeRow { return fillNoticeRow(r.View, &NoticeRow{}, n) },
+		), len(
+			e.notices,
+		)
 }

@@ -67,7 +67,8 @@ func (b flowBuilder) add(at flowPlace, noun, id string) {
 		b.groups[at] = &FlowGroup{Stage: at.stage, Noun: noun, Disposition: policy.Dispositions[at.rank]}
 	}
 	group := b.groups[at]
-	if group.Count++; group.Count <= flowExamples {
+	group.Count++
+	if group.Count <= flowExamples {
 		group.First = append(group.First, id)
 	}
 }
@@ -79,14 +80,16 @@ func (b flowBuilder) link(from, to flowPlace) {
 }
 
 func (r recallView) flow() *Flow {
-	flow, b := &Flow{}, flowBuilder{map[flowPlace]*FlowGroup{}, map[[2]flowPlace]bool{}}
+	flow := &Flow{}
+	b := flowBuilder{map[flowPlace]*FlowGroup{}, map[[2]flowPlace]bool{}}
 	facts := placeFor(FactStage, policy.Held)
 	for _, fact := range r.suspectFacts() {
 		b.add(facts, string(graph.Fact), r.ID(fact))
 	}
 	for _, judgment := range r.file.Judgments {
 		at := placeFor(DecisionStage, judgment.Disposition)
-		if b.add(at, string(graph.Decision), r.ID(judgment.Decision)); r.file.Step(judgment.Decision) != nil {
+		b.add(at, string(graph.Decision), r.ID(judgment.Decision))
+		if r.file.Step(judgment.Decision) != nil {
 			b.link(facts, at)
 		}
 	}
@@ -121,7 +124,8 @@ func (r recallView) flow() *Flow {
 }
 
 func (r recallView) flowPlace(s graph.ThingSeq) (at flowPlace, drawn bool) {
-	stage, disposition := slices.Index(r.record.Pack.Types, r.Thing(s).Type), r.file.Disposition(s)
+	stage := slices.Index(r.record.Pack.Types, r.Thing(s).Type)
+	disposition := r.file.Disposition(s)
 	if r.isTold(s) {
 		disposition = policy.Held
 	}

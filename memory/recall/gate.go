@@ -37,7 +37,11 @@ func (s *Service) Gate(ctx context.Context, caller memory.Caller, exposed engine
 			return false, err
 		}
 		if !judged {
-			return false, memory.Errorf(memory.Unavailable, "Recall %s is still being judged, and may hold this action. Try again shortly; until then, treat it as blocked.", record.ID)
+			return false, memory.Errorf(
+				memory.Unavailable,
+				"Recall %s is still being judged, and may hold this action. Try again shortly; until then, treat it as blocked.",
+				record.ID,
+			)
 		}
 		early = early || !engine.CountsWithin(record.Seen, exposed.Seen)
 	}

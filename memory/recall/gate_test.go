@@ -54,7 +54,12 @@ func TestALateFactOfARecalledSourceBlocksAtOnce(t *testing.T) {
 	w := memorytest.New(t)
 	w.Source("scale", memory.Trusted)
 	w.Fact("early", "It weighs 2 kg.", "scale")
-	w.Judged(memorytest.Must(w, w.Recalls.Start, w.Reviewer, recall.Request{Pack: "food", Reason: "It sticks.", Scope: recall.Scope{SourceID: "scale"}}))
+	w.Judged(
+		memorytest.Must(
+			w, w.Recalls.Start, w.Reviewer,
+			recall.Request{Pack: "food", Reason: "It sticks.", Scope: recall.Scope{SourceID: "scale"}},
+		),
+	)
 
 	w.Fact("late", "It weighs 3 kg.", "scale")
 	memorytest.Must(w, w.Nodes.AddBatch, w.Agent, nodes.Batch{Nodes: []nodes.NewNode{
@@ -93,7 +98,10 @@ func TestAnEqualCallWaitsForARecallOfTheFirst(t *testing.T) {
 	started := w.Dairy()
 	memorytest.ProposeWire(w, w.Agent, "first", "Pay for it.", "pass-b1")
 	memorytest.ProposeWire(w, w.Agent, "second", "Pay for it.", w.Fact("due", "The invoice is due.", memorytest.Team).ID)
-	memorytest.Must(w, w.Recalls.Start, w.Reviewer, recall.Request{Pack: started.Pack, Reason: "It is sour.", Scope: recall.Scope{ThingID: "milk"}})
+	memorytest.Must(
+		w, w.Recalls.Start, w.Reviewer,
+		recall.Request{Pack: started.Pack, Reason: "It is sour.", Scope: recall.Scope{ThingID: "milk"}},
+	)
 	_, err := w.Firewall.Execute(t.Context(), w.Agent, firewall.Execution{ID: "second"})
 	require.ErrorContains(t, err, "second is blocked (repeat)")
 }
@@ -105,7 +113,10 @@ type overtakenLedger struct {
 	before func()
 }
 
-func (l overtakenLedger) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]ledger.Entry, error)) error {
+func (l overtakenLedger) Append(
+	ctx context.Context, workspace string,
+	decide func(context.Context, memory.Head, memory.Settings) ([]ledger.Entry, error),
+) error {
 	l.before()
 	return l.Store.Append(ctx, workspace, decide)
 }
@@ -122,7 +133,16 @@ func TestAClaimWaitsForWhatOvertookIt(t *testing.T) {
 	recalled := func(t *testing.T) *memorytest.World {
 		t.Helper()
 		w := stores.World(t, stores.Service(t, services.Options{}))
-		w.Judged(memorytest.Must(w, w.Recalls.Start, w.Reviewer, recall.Request{Pack: "food", Reason: "It sticks.", Scope: recall.Scope{SourceID: w.Source("scale", memory.Trusted).ID}}))
+		w.Judged(
+			memorytest.Must(
+				w, w.Recalls.Start, w.Reviewer,
+				recall.Request{
+					Pack:   "food",
+					Reason: "It sticks.",
+					Scope:  recall.Scope{SourceID: w.Source("scale", memory.Trusted).ID},
+				},
+			),
+		)
 		return w
 	}
 	overtakenBy := func(t *testing.T, write func()) *services.Services {
@@ -146,7 +166,10 @@ func TestAClaimWaitsForWhatOvertookIt(t *testing.T) {
 		w.Dairy()
 		memorytest.ProposeWire(w, w.Agent, "wire", "Wire it.", "pass-b1")
 		_, err := overtakenBy(t, func() {
-			_, err := w.Recalls.Start(t.Context(), w.Reviewer, recall.Request{Pack: "food", Reason: "It is sour.", Scope: recall.Scope{ThingID: "milk"}})
+			_, err := w.Recalls.Start(
+				t.Context(), w.Reviewer,
+				recall.Request{Pack: "food", Reason: "It is sour.", Scope: recall.Scope{ThingID: "milk"}},
+			)
 			assert.NoError(t, err)
 		}).Firewall.Execute(t.Context(), w.Agent, firewall.Execution{ID: "wire"})
 		require.ErrorContains(t, err, "wire is blocked (held)")

@@ -46,7 +46,8 @@ func (l turnstile) Exclusively(ctx context.Context, name string, work func() err
 
 func (l turnstile) Recall(ctx context.Context, workspace, id string) (recall.Record, error) {
 	if left, counted := ctx.Value(savesLeft{}).(*int); counted {
-		if *left--; *left < 0 {
+		*left--
+		if *left < 0 {
 			return recall.Record{}, errors.New("the recalls do not settle")
 		}
 	}
@@ -100,7 +101,11 @@ func TestRandomHistoriesKeepTheRulesOfRecalls(t *testing.T) {
 	t.Cleanup(service.Close)
 	for seed := *firstSeed; seed < *firstSeed+uint64(*histories); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			h := &history{bakery: &bakery{World: stores.World(t, service)}, Rand: rand.New(rand.NewPCG(seed, 0)), flows: map[string][]string{}}
+			h := &history{
+				bakery: &bakery{World: stores.World(t, service)},
+				Rand:   rand.New(rand.NewPCG(seed, 0)),
+				flows:  map[string][]string{},
+			}
 			defer func() {
 				if t.Failed() {
 					t.Log("after:\n" + strings.Join(h.log, "\n"))
@@ -157,7 +162,14 @@ func (h *history) look(id string) findings {
 	page := memory.Page{Limit: memory.MaxLimit}
 	status := memorytest.Must(h.World, h.Recalls.Status, h.Reviewer, recall.Query{ID: id, Page: page})
 	require.NotEqual(h.T, recall.Running, status.State)
-	f := findings{State: status.State, Of: status.ThingID, Verdicts: map[string]policy.Disposition{}, Held: map[string]bool{}, Released: map[string]bool{}, Told: map[string][]string{}}
+	f := findings{
+		State:    status.State,
+		Of:       status.ThingID,
+		Verdicts: map[string]policy.Disposition{},
+		Held:     map[string]bool{},
+		Released: map[string]bool{},
+		Told:     map[string][]string{},
+	}
 	for _, notice := range status.Notices {
 		f.Told[notice.Recipient] = slices.Sorted(slices.Values(notice.Units))
 	}
@@ -195,7 +207,10 @@ func (h *history) checkChange(kind moveKind, r *followed, before findings) {
 		}
 		for _, next := range h.flows[thing] {
 			news := !before.Held[thing] || h.lastFlow == importer.FlowRow{From: thing, To: next}
-			require.False(h.T, news && r.Held[thing] && !r.Held[next] && !isCustomer(next), "the lift of %s outlasts news of %s", next, thing)
+			require.False(
+				h.T, news && r.Held[thing] && !r.Held[next] && !isCustomer(next), "the lift of %s outlasts news of %s",
+				next, thing,
+			)
 		}
 		if now.Stops() && now.WorseThan(was) {
 			require.True(h.T, r.Held[thing], "%s went from %s to %s, and is not held", thing, was, now)
@@ -213,7 +228,10 @@ func (h *history) checkHolds(r *followed) {
 		require.True(h.T, !r.Released[thing] || r.lifted[thing], "nobody lifted %s", thing)
 		require.True(h.T, !r.raised[thing] || verdict == policy.Held, "%s was held by hand, and is %s", thing, verdict)
 		if verdict.Stops() || r.State.Open() {
-			require.Equal(h.T, verdict.Stops() && !r.Released[thing], r.Held[thing], "the hold on %s, which is %s", thing, verdict)
+			require.Equal(
+				h.T, verdict.Stops() && !r.Released[thing], r.Held[thing], "the hold on %s, which is %s", thing,
+				verdict,
+			)
 		}
 		if isCustomer(thing) {
 			require.False(h.T, r.Held[thing] || verdict != policy.Unaffected, "%s is a recipient", thing)
@@ -222,7 +240,10 @@ func (h *history) checkHolds(r *followed) {
 		for _, next := range slices.DeleteFunc(slices.Clone(h.flows[thing]), isCustomer) {
 			require.True(h.T, !r.Held[thing] || r.Held[next] || r.Released[next], "%s is held, and %s is free", thing, next)
 			if r.State.Open() && verdict.Stops() {
-				require.False(h.T, verdict.WorseThan(r.verdict(next)), "%s is %s, and %s only %s", thing, verdict, next, r.verdict(next))
+				require.False(
+					h.T, verdict.WorseThan(r.verdict(next)), "%s is %s, and %s only %s", thing, verdict, next,
+					r.verdict(next),
+				)
 			}
 		}
 	}
@@ -241,7 +262,11 @@ func (h *history) checkNotices(r *followed) {
 			if thing := onward[at]; isCustomer(thing) {
 				reached[thing] = append(reached[thing], unit)
 			} else {
-				onward = append(onward, slices.DeleteFunc(slices.Clone(h.flows[thing]), func(next string) bool { return slices.Contains(onward, next) })...)
+				onward = append(
+					onward,
+					slices.DeleteFunc(
+						slices.Clone(h.flows[thing]), func(next string) bool { return slices.Contains(onward, next) },
+					)...)
 			}
 		}
 	}
@@ -269,7 +294,11 @@ func (h *history) cancelAll() {
 	for _, id := range h.facts {
 		// A change that waits for a person leaves a fact disputed too, and the agent's are all that can.
 		if node := h.Get(id); node.Disputed {
-			require.True(h.T, slices.ContainsFunc(h.log, func(line string) bool { return strings.Contains(line, `update {"id":"`+id+`"`) }), "%s is still suspect", id)
+			require.True(
+				h.T,
+				slices.ContainsFunc(h.log, func(line string) bool { return strings.Contains(line, `update {"id":"`+id+`"`) }),
+				"%s is still suspect", id,
+			)
 		}
 	}
 }

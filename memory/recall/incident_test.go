@@ -46,7 +46,13 @@ var (
 )
 
 func generate(seed uint64, batches int) *incident {
-	g := &incident{rand: rand.New(rand.NewPCG(seed, 8)), needs: 2, types: map[string]string{}, flows: map[string][]string{}, drifted: map[string]bool{}}
+	g := &incident{
+		rand:    rand.New(rand.NewPCG(seed, 8)),
+		needs:   2,
+		types:   map[string]string{},
+		flows:   map[string][]string{},
+		drifted: map[string]bool{},
+	}
 	g.analyser, g.shady = g.id(), g.id()
 	for range 8 {
 		g.labs = append(g.labs, g.id())
@@ -60,7 +66,11 @@ func generate(seed uint64, batches int) *incident {
 		g.recall.FactIDs = []string{g.fact(importer.EvidenceRow{Source: g.analyser, Measures: "moisture"})}
 		g.drifted["moisture"] = true
 	default:
-		g.recall.SourceID, g.recall.From, g.recall.To = g.analyser, driftStart.Format(time.RFC3339), driftEnd.Format(time.RFC3339)
+		g.recall.SourceID, g.recall.From, g.recall.To = g.analyser, driftStart.Format(
+			time.RFC3339,
+		), driftEnd.Format(
+			time.RFC3339,
+		)
 	}
 	g.fact(importer.EvidenceRow{Source: g.shady})
 	g.fact(importer.EvidenceRow{Source: g.analyser, ObservedAt: "2020-01-01"})
@@ -133,7 +143,10 @@ func (g *incident) fact(row importer.EvidenceRow) string {
 
 func (g *incident) belief(parents ...string) string {
 	id := g.id()
-	g.beliefs = append(g.beliefs, nodes.NewNode{Statement: nodes.Statement{ID: id, Kind: graph.Belief, Content: "Summary " + id, DependsOn: parents}})
+	g.beliefs = append(
+		g.beliefs,
+		nodes.NewNode{Statement: nodes.Statement{ID: id, Kind: graph.Belief, Content: "Summary " + id, DependsOn: parents}},
+	)
 	return id
 }
 
@@ -151,8 +164,11 @@ func (g *incident) suspectReading(measure string) string {
 		"", "2026-03-02", "2026-03-04", driftStart.Format(time.RFC3339), driftEnd.Format(time.RFC3339),
 		driftStart.Add(time.Duration(g.rand.Int64N(int64(driftEnd.Sub(driftStart))))).Format(time.RFC3339),
 	}
-	id := g.fact(importer.EvidenceRow{Source: g.analyser, Measures: measure, ObservedAt: pick(g, moments), About: g.recall.ThingID})
-	if g.drifted[measure] = true; g.recall.FactIDs != nil {
+	id := g.fact(
+		importer.EvidenceRow{Source: g.analyser, Measures: measure, ObservedAt: pick(g, moments), About: g.recall.ThingID},
+	)
+	g.drifted[measure] = true
+	if g.recall.FactIDs != nil {
 		g.recall.FactIDs = append(g.recall.FactIDs, id)
 	}
 	if g.chance(12) && len(g.replaced) < 20 {
@@ -163,7 +179,12 @@ func (g *incident) suspectReading(measure string) string {
 
 // otherReading is the analyser's, and not suspect.
 func (g *incident) otherReading(measure string) string {
-	moments := []string{"2026-03-01", "2026-03-05", driftStart.Add(-time.Second).Format(time.RFC3339), driftEnd.Add(time.Second).Format(time.RFC3339)}
+	moments := []string{
+		"2026-03-01",
+		"2026-03-05",
+		driftStart.Add(-time.Second).Format(time.RFC3339),
+		driftEnd.Add(time.Second).Format(time.RFC3339),
+	}
 	return g.fact(importer.EvidenceRow{Source: g.analyser, Measures: measure, ObservedAt: pick(g, moments)})
 }
 
@@ -176,7 +197,11 @@ func (g *incident) load(w *memorytest.World) {
 	for _, id := range g.things {
 		if g.types[id] == "batch" {
 			added = append(added, nodes.NewNode{Statement: nodes.Statement{
-				ID: "ship-" + id, Kind: graph.Action, Content: "Ship " + id, DependsOn: []string{"order"}, Relevance: nodes.Relevance{About: []string{id}},
+				ID:        "ship-" + id,
+				Kind:      graph.Action,
+				Content:   "Ship " + id,
+				DependsOn: []string{"order"},
+				Relevance: nodes.Relevance{About: []string{id}},
 			}})
 		}
 	}
@@ -191,7 +216,10 @@ func (g *incident) load(w *memorytest.World) {
 		memorytest.Must(w, w.Nodes.Update, w.Reviewer, nodes.Update{ID: id, Retract: true})
 	}
 	for _, id := range g.replaced {
-		memorytest.Must(w, w.Nodes.Update, w.Reviewer, nodes.Update{ID: id, NewID: id + "-2", NewContent: "Retested", SourceID: memorytest.Team})
+		memorytest.Must(
+			w, w.Nodes.Update, w.Reviewer,
+			nodes.Update{ID: id, NewID: id + "-2", NewContent: "Retested", SourceID: memorytest.Team},
+		)
 	}
 }
 
@@ -206,7 +234,8 @@ func (g *incident) truth() (map[string]policy.Disposition, map[string][]string) 
 		if g.types[id] == "customer" || !verdict.WorseThan(verdicts[id]) {
 			return
 		}
-		if verdicts[id] = verdict; verdict != policy.Reaffirmed {
+		verdicts[id] = verdict
+		if verdict != policy.Reaffirmed {
 			for _, next := range g.flows[id] {
 				worsen(next, verdict)
 			}
@@ -217,7 +246,8 @@ func (g *incident) truth() (map[string]policy.Disposition, map[string][]string) 
 	}
 	about := map[string][]*planted{}
 	for _, d := range g.decisions {
-		if about[d.about] = append(about[d.about], d); len(d.suspect) > 0 {
+		about[d.about] = append(about[d.about], d)
+		if len(d.suspect) > 0 {
 			worsen(d.about, d.deserves(g.needs, d.suspect))
 		}
 	}
@@ -243,18 +273,22 @@ func (g *incident) truth() (map[string]policy.Disposition, map[string][]string) 
 func (g *incident) besideHeld(verdicts map[string]policy.Disposition) []string {
 	var beside []string
 	for _, outputs := range g.flows {
-		if g.recall.Sideways && slices.ContainsFunc(outputs, func(id string) bool { return g.types[id] == "batch" && verdicts[id] == policy.Held }) {
+		if g.recall.Sideways &&
+			slices.ContainsFunc(outputs, func(id string) bool { return g.types[id] == "batch" && verdicts[id] == policy.Held }) {
 			beside = append(beside, outputs...)
 		}
 	}
-	return slices.DeleteFunc(beside, func(id string) bool { return g.types[id] != "batch" || verdicts[id] != policy.Unaffected })
+	return slices.DeleteFunc(
+		beside, func(id string) bool { return g.types[id] != "batch" || verdicts[id] != policy.Unaffected },
+	)
 }
 
 func (g *incident) customersOf(id string, seen map[string]bool) []string {
 	if seen[id] {
 		return nil
 	}
-	if seen[id] = true; g.types[id] == "customer" {
+	seen[id] = true
+	if g.types[id] == "customer" {
 		return []string{id}
 	}
 	var customers []string

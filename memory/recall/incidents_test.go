@@ -74,8 +74,17 @@ func scoreIncidents(t *testing.T, count int, options services.Options) score {
 		s.add(w, seed, generate(seed, 5+int(seed*7919%56)))
 		require.NoError(t, w.Forget(t.Context(), w.Reviewer.WorkspaceID))
 	}
-	t.Logf("%d incidents, %d batches, %+v; %d falsely reaffirmed, %d missed; held %.1f%% and escalated %.1f%% of the blanket recall's %d",
-		count, s.units, s.counts, s.falselyReaffirmed, s.missed, 100*float64(s.counts.Held)/float64(s.blanket), 100*float64(s.counts.Escalated)/float64(s.blanket), s.blanket)
+	t.Logf(
+		"%d incidents, %d batches, %+v; %d falsely reaffirmed, %d missed; held %.1f%% and escalated %.1f%% of the blanket recall's %d",
+		count,
+		s.units,
+		s.counts,
+		s.falselyReaffirmed,
+		s.missed,
+		100*float64(s.counts.Held)/float64(s.blanket),
+		100*float64(s.counts.Escalated)/float64(s.blanket),
+		s.blanket,
+	)
 	return s
 }
 

@@ -37,7 +37,9 @@ type incident struct {
 }
 
 // investigate answers from a recall's network, which is built for the one question.
-func investigate[T any](ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(*incident) (*T, error)) (*T, error) {
+func investigate[T any](
+	ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(*incident) (*T, error),
+) (*T, error) {
 	select {
 	case s.investigations <- struct{}{}:
 		defer func() { <-s.investigations }()
@@ -68,7 +70,11 @@ func (r recallView) untracedInputs() []policy.Thing {
 		if r.file.Outcome(s) != nil {
 			continue
 		}
-		if into := slices.DeleteFunc(r.FlowsFrom(s), func(to graph.ThingSeq) bool { return !holdable(r.View, r.record, r.file, to) }); len(into) > 0 {
+		if into := slices.DeleteFunc(
+			r.FlowsFrom(s), func(to graph.ThingSeq) bool { return !holdable(r.View, r.record, r.file, to) },
+		); len(
+			into,
+		) > 0 {
 			inputs = append(inputs, policy.Thing{Seq: s, ID: r.ThingID(s), Type: r.Thing(s).Type, Into: into})
 		}
 	}
@@ -80,15 +86,19 @@ func (i *incident) member(at int32) IncidentMember {
 	member := IncidentMember{ID: v.ID}
 	switch traced := int32(len(i.file.Outcomes)); {
 	case at < traced:
-		member.Type, member.Disposition = i.file.Thing(v.Thing).Type, i.file.Disposition(v.Thing)
+		member.Type = i.file.Thing(v.Thing).Type
+		member.Disposition = i.file.Disposition(v.Thing)
 	case v.Thing != 0:
-		member.Type, member.Disposition = i.inputs[at-traced].Type, policy.Unaffected
+		member.Type = i.inputs[at-traced].Type
+		member.Disposition = policy.Unaffected
 	case v.Node == 0:
 		member.Type = "missing"
 	default:
-		member.Type, member.Grade = string(i.kinds[v.Node]), i.file.Grade(policy.Evidence{Node: v.Node}, i.record.Rulings)
+		member.Type = string(i.kinds[v.Node])
+		member.Grade = i.file.Grade(policy.Evidence{Node: v.Node}, i.record.Rulings)
 		if judgment := i.file.Judgment(v.Node); judgment != nil {
-			member.Disposition, member.Grade = judgment.Disposition, ""
+			member.Disposition = judgment.Disposition
+			member.Grade = ""
 		}
 	}
 	return member
@@ -97,7 +107,11 @@ func (i *incident) member(at int32) IncidentMember {
 func (i *incident) find(field, id string) (int32, error) {
 	at, found := i.Find(id)
 	if !found {
-		return 0, memory.FieldErrorf(memory.NotFound, field, "%.80q is not part of this incident. Name a traced thing, an input of one, a judged decision or its evidence.", id)
+		return 0, memory.FieldErrorf(
+			memory.NotFound, field,
+			"%.80q is not part of this incident. Name a traced thing, an input of one, a judged decision or its evidence.",
+			id,
+		)
 	}
 	return at, nil
 }
@@ -129,14 +143,20 @@ func (s *Service) ShortestPath(ctx context.Context, caller memory.Caller, in Pat
 			return nil, err
 		}
 		path, downstream := i.Path(from, to)
-		return &IncidentPath{path != nil, downstream, lists.Map(lists.First(path, memory.MaxLimit), i.member), max(0, len(path)-1)}, nil
+		return &IncidentPath{
+			path != nil,
+			downstream,
+			lists.Map(lists.First(path, memory.MaxLimit), i.member),
+			max(0, len(path)-1),
+		}, nil
 	})
 }
 
 // pageOfRanking pages a list whose order is fixed for as long as the findings are.
 func pageOfRanking[T any](w paging.Window, ranked []T) ([]T, memory.Listing) {
 	start := int(min(w.After, int64(len(ranked))))
-	end, listing := min(start+w.Limit, len(ranked)), memory.Listing{Total: len(ranked)}
+	end := min(start+w.Limit, len(ranked))
+	listing := memory.Listing{Total: len(ranked)}
 	if end < len(ranked) {
 		listing.NextCursor = paging.Cursor(int64(end))
 	}
@@ -171,7 +191,11 @@ func (s *Service) Centrality(ctx context.Context, caller memory.Caller, in Centr
 		case err != nil:
 			return nil, err
 		case in.Measure == network.Betweenness && !affordable:
-			return nil, memory.FieldErrorf(memory.TooLarge, "measure", "This incident has %d members and %d links, too many for betweenness. Use pagerank or degree.", len(i.Vertices), i.Edges)
+			return nil, memory.FieldErrorf(
+				memory.TooLarge, "measure",
+				"This incident has %d members and %d links, too many for betweenness. Use pagerank or degree.",
+				len(i.Vertices), i.Edges,
+			)
 		case in.Measure == "" && affordable:
 			in.Measure = network.Betweenness
 		case in.Measure == "":
@@ -181,7 +205,11 @@ func (s *Service) Centrality(ctx context.Context, caller memory.Caller, in Centr
 			return in.Type != "" && !strings.EqualFold(in.Type, i.member(score.Vertex).Type)
 		})
 		page, listing := pageOfRanking(window, scores)
-		return &Centrality{listing, in.Measure, lists.Map(page, func(score network.Score) Central { return Central{i.member(score.Vertex), score.Value} })}, nil
+		return &Centrality{
+			listing,
+			in.Measure,
+			lists.Map(page, func(score network.Score) Central { return Central{i.member(score.Vertex), score.Value} }),
+		}, nil
 	})
 }
 

@@ -65,7 +65,10 @@ func (t *tripwire) Recall(ctx context.Context, workspace, id string) (recall.Rec
 	return record, err
 }
 
-func (t *tripwire) Append(ctx context.Context, workspace string, decide func(context.Context, memory.Head, memory.Settings) ([]ledger.Entry, error)) error {
+func (t *tripwire) Append(
+	ctx context.Context, workspace string,
+	decide func(context.Context, memory.Head, memory.Settings) ([]ledger.Entry, error),
+) error {
 	defer t.moment()()
 	return t.Store.Append(ctx, workspace, decide)
 }
@@ -109,7 +112,10 @@ func runVictim(encoded string) error {
 		}
 	})
 	service := services.New(wire, wire, services.Options{})
-	started, err := service.Recalls.Start(ctx, memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: o.Workspace}, o.Recall)
+	started, err := service.Recalls.Start(
+		ctx, memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: o.Workspace},
+		o.Recall,
+	)
 	if err != nil {
 		return err
 	}
@@ -130,7 +136,9 @@ func aftermathOf(w *memorytest.World, g *incident, report *recall.Status) afterm
 	a := aftermath{Basis: report.Basis, Summary: report.Summary, Overview: *w.Counts()}
 	for _, d := range g.decisions {
 		node := w.Get(d.id)
-		a.Decisions = append(a.Decisions, fmt.Sprint(node.Ref, node.Content, node.Status, node.Disputed, node.DependsOn, node.SetAside))
+		a.Decisions = append(
+			a.Decisions, fmt.Sprint(node.Ref, node.Content, node.Status, node.Disputed, node.DependsOn, node.SetAside),
+		)
 	}
 	for _, unit := range report.Units {
 		a.Actions = append(a.Actions, w.Verdict("ship-"+unit.ID).State)
@@ -149,7 +157,10 @@ func TestARecallKilledInAnyStepEndsTheSame(t *testing.T) {
 		g.load(unbroken)
 		wire := newTripwire(stores.Ledger, stores.Graphs, func(recall.Step, int) {})
 		unbroken.Services = services.New(wire, wire, services.Options{})
-		want := aftermathOf(unbroken, g, finished(unbroken, memorytest.Must(unbroken, unbroken.Recalls.Start, unbroken.Reviewer, g.recall).ID))
+		want := aftermathOf(
+			unbroken, g,
+			finished(unbroken, memorytest.Must(unbroken, unbroken.Recalls.Start, unbroken.Reviewer, g.recall).ID),
+		)
 		unbroken.Close()
 
 		for _, step := range recall.Steps {

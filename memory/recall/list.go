@@ -25,7 +25,9 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, in memory.Page
 	if err != nil {
 		return nil, err
 	}
-	records, total, err := s.store.Recalls(ctx, caller.WorkspaceID, graph.MarkSeq(min(window.After, 1<<31-1)), window.Limit+1)
+	records, total, err := s.store.Recalls(
+		ctx, caller.WorkspaceID, graph.MarkSeq(min(window.After, 1<<31-1)), window.Limit+1,
+	)
 	if err != nil {
 		return nil, err
 	}

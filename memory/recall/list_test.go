@@ -19,7 +19,14 @@ func TestListsOfRecallsQuestionsAndThings(t *testing.T) {
 	w := memorytest.New(t)
 	drift := w.Dairy()
 	memorytest.Must(w, w.Importer.Import, w.Reviewer, importer.Import{Decisions: []importer.DecisionRow{
-		{ID: "pass-b4", Content: "Release b4", About: "b4", Evidence: "probe-b4"}, {ID: "pass-b4", Evidence: "lost-1"}, {ID: "pass-b4", Evidence: "lost-2"},
+		{
+			ID:       "pass-b4",
+			Content:  "Release b4",
+			About:    "b4",
+			Evidence: "probe-b4",
+		},
+		{ID: "pass-b4", Evidence: "lost-1"},
+		{ID: "pass-b4", Evidence: "lost-2"},
 	}})
 	id := w.Judged(memorytest.Must(w, w.Recalls.Start, w.Reviewer, drift))
 
@@ -27,18 +34,31 @@ func TestListsOfRecallsQuestionsAndThings(t *testing.T) {
 	for query := (recall.QuestionQuery{ID: id, Answered: new(false), Page: memory.Page{Limit: 1}}); ; {
 		page := memorytest.Must(w, w.Recalls.Questions, w.Agent, query)
 		asked = append(asked, page.Questions[0].ID)
-		w.Judged(memorytest.Must(w, w.Recalls.Answer, w.Reviewer, recall.Answer{ID: id, Question: page.Questions[0].ID, Sound: new(true), Note: "Seen."}))
-		if query.Cursor = page.NextCursor; query.Cursor == "" {
+		w.Judged(
+			memorytest.Must(
+				w, w.Recalls.Answer, w.Reviewer,
+				recall.Answer{ID: id, Question: page.Questions[0].ID, Sound: new(true), Note: "Seen."},
+			),
+		)
+		query.Cursor = page.NextCursor
+		if query.Cursor == "" {
 			break
 		}
 	}
-	require.ElementsMatch(t, []string{"evidence:lab-b3", "missing:lost-1", "missing:lost-2"}, asked, "answering as one pages skips none")
+	require.ElementsMatch(
+		t, []string{"evidence:lab-b3", "missing:lost-1", "missing:lost-2"}, asked, "answering as one pages skips none",
+	)
 	var answered []string
 	for _, q := range memorytest.Must(w, w.Recalls.Questions, w.Agent, recall.QuestionQuery{ID: id}).Questions {
-		answered = append(answered, fmt.Sprintln(q.SubjectID, q.Decisions[0].ID, q.Things[0].ID, q.Answer.Sound, q.Answer.By, q.Answer.Note))
+		answered = append(
+			answered,
+			fmt.Sprintln(q.SubjectID, q.Decisions[0].ID, q.Things[0].ID, q.Answer.Sound, q.Answer.By, q.Answer.Note),
+		)
 	}
 	assert.ElementsMatch(t, []string{
-		"lab-b3 pass-b3 b3 true ana@example.com Seen.\n", "lost-1 pass-b4 b4 true ana@example.com Seen.\n", "lost-2 pass-b4 b4 true ana@example.com Seen.\n",
+		"lab-b3 pass-b3 b3 true ana@example.com Seen.\n",
+		"lost-1 pass-b4 b4 true ana@example.com Seen.\n",
+		"lost-2 pass-b4 b4 true ana@example.com Seen.\n",
 	}, answered)
 
 	held := memorytest.Must(w, w.Nodes.Things, w.Agent, nodes.ThingsQuery{Type: "Batch", Held: new(true)})
@@ -46,7 +66,10 @@ func TestListsOfRecallsQuestionsAndThings(t *testing.T) {
 	van := memorytest.Must(w, w.Nodes.ThingDetail, w.Agent, memory.IDQuery{ID: "van"})
 	assert.Equal(t, [][]string{{"b1"}, {"cafe", "deli"}}, [][]string{van.From.IDs, van.Into.IDs})
 
-	newer := memorytest.Must(w, w.Recalls.Start, w.Reviewer, recall.Request{Pack: "food", Reason: "An alert.", Scope: recall.Scope{ThingID: "b5"}})
+	newer := memorytest.Must(
+		w, w.Recalls.Start, w.Reviewer,
+		recall.Request{Pack: "food", Reason: "An alert.", Scope: recall.Scope{ThingID: "b5"}},
+	)
 	first := memorytest.Must(w, w.Recalls.List, w.Agent, memory.Page{Limit: 1})
 	second := memorytest.Must(w, w.Recalls.List, w.Agent, memory.Page{Limit: 1, Cursor: first.NextCursor})
 	assert.Equal(t, []string{newer.ID, id}, []string{first.Recalls[0].ID, second.Recalls[0].ID})
@@ -58,7 +81,12 @@ func TestAnOpenRecallStaysOnTheAgendaHoweverManyFollowIt(t *testing.T) {
 	wanted := w.Dairy()
 	older := w.Judged(memorytest.Must(w, w.Recalls.Start, w.Reviewer, wanted))
 	for i := range 200 {
-		ended := &recall.Record{Workspace: w.Reviewer.WorkspaceID, ID: fmt.Sprint("ended", i), State: recall.Cancelled, Opened: 1 << 20}
+		ended := &recall.Record{
+			Workspace: w.Reviewer.WorkspaceID,
+			ID:        fmt.Sprint("ended", i),
+			State:     recall.Cancelled,
+			Opened:    1 << 20,
+		}
 		require.NoError(t, w.Stores.Ledger.SaveRecall(t.Context(), ended, recall.Documents{}))
 	}
 	newer := w.Judged(memorytest.Must(w, w.Recalls.Start, w.Reviewer, wanted))

@@ -23,5 +23,7 @@ func TestMain(m *testing.M) {
 func finished(w *memorytest.World, id string) *recall.Status {
 	w.T.Helper()
 	require.NoError(w.T, w.Recalls.Finish(w.T.Context(), w.Reviewer.WorkspaceID, id))
-	return memorytest.Must(w, w.Recalls.Status, w.Reviewer, recall.Query{ID: id, Page: memory.Page{Limit: memory.MaxLimit}})
+	return memorytest.Must(
+		w, w.Recalls.Status, w.Reviewer, recall.Query{ID: id, Page: memory.Page{Limit: memory.MaxLimit}},
+	)
 }

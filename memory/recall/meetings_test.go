@@ -51,7 +51,13 @@ func TestARecallAmongOtherWork(t *testing.T) {
 // decide has the agent write a decision about a thing. It requires the evidence unless told that it only supports.
 func (b *bakery) decide(id, about string, role graph.Role, evidence ...string) {
 	b.T.Helper()
-	in := nodes.Statement{ID: id, Kind: graph.Decision, Content: "Release " + about, DependsOn: evidence, Relevance: nodes.Relevance{About: []string{about}}}
+	in := nodes.Statement{
+		ID:        id,
+		Kind:      graph.Decision,
+		Content:   "Release " + about,
+		DependsOn: evidence,
+		Relevance: nodes.Relevance{About: []string{about}},
+	}
 	if role == graph.Supports {
 		in.Supports = evidence
 	}
@@ -64,7 +70,9 @@ func (b *bakery) liftShipment() {
 	b.start(drift())
 	b.answer("evidence:lab3", false)
 	b.report()
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"s3"}, Note: "Unloaded."})
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"s3"}, Note: "Unloaded."},
+	)
 }
 
 func laterFlow(t *testing.T, b *bakery) {
@@ -74,7 +82,10 @@ func laterFlow(t *testing.T, b *bakery) {
 	b.add(importer.Import{Flows: []importer.FlowRow{{From: "b1", To: "s3"}}})
 	assert.Equal(t, graph.StateHeld, b.Verdict("truck").State)
 
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"s3"}, Note: "Unloaded again."})
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer,
+		recall.Lift{ID: b.id, ThingIDs: []string{"s3"}, Note: "Unloaded again."},
+	)
 	b.amend(recall.Amendment{})
 	assert.True(t, b.Verdict("truck").Allowed)
 }
@@ -123,20 +134,38 @@ func disagreeing(t *testing.T, b *bakery) {
 
 func carriedRechecks(t *testing.T, b *bakery) {
 	b.add(importer.Import{Decisions: release("d1", "b1", "oven2", "lab2", "label")})
-	memorytest.Must(b.World, b.Nodes.Update, b.Reviewer, nodes.Update{ID: "m1", NewID: "retest", NewContent: "Dry", SourceID: "lab"})
+	memorytest.Must(
+		b.World, b.Nodes.Update, b.Reviewer,
+		nodes.Update{ID: "m1", NewID: "retest", NewContent: "Dry", SourceID: "lab"},
+	)
 	b.start(drift())
-	memorytest.Must(b.World, b.Nodes.Update, b.Reviewer, nodes.Update{ID: "oven2", NewID: "oven2-again", NewContent: "Dry", SourceID: "oven"})
-	b.add(importer.Import{Evidence: []importer.EvidenceRow{{ID: "label", Source: "packer", Content: "Fine", Measures: "label"}}})
+	memorytest.Must(
+		b.World, b.Nodes.Update, b.Reviewer,
+		nodes.Update{ID: "oven2", NewID: "oven2-again", NewContent: "Dry", SourceID: "oven"},
+	)
+	b.add(
+		importer.Import{
+			Evidence: []importer.EvidenceRow{{ID: "label", Source: "packer", Content: "Fine", Measures: "label"}},
+		},
+	)
 	require.Equal(t, "hheu", b.verdicts())
 
 	memorytest.Must(b.World, b.Nodes.Resolve, b.Agent, nodes.Resolution{ID: "d1"})
 	b.add(importer.Import{Decisions: release("d1", "b1", "order")})
-	assert.Equal(t, policy.Held, b.unit("b1").Disposition, "an import carries a recheck forward, and does not vouch for it")
+	assert.Equal(
+		t, policy.Held, b.unit("b1").Disposition, "an import carries a recheck forward, and does not vouch for it",
+	)
 
-	memorytest.Must(b.World, b.Nodes.Resolve, b.Agent, nodes.Resolution{ID: "d2", DependsOn: []string{"oven2-again", "lab2", "m2"}})
+	memorytest.Must(
+		b.World, b.Nodes.Resolve, b.Agent,
+		nodes.Resolution{ID: "d2", DependsOn: []string{"oven2-again", "lab2", "m2"}},
+	)
 	b.amend(recall.Amendment{})
 	require.Equal(t, "ureu", b.verdicts())
-	memorytest.Must(b.World, b.Nodes.Update, b.Reviewer, nodes.Update{ID: "lab2", NewID: "lab2-again", NewContent: "Dry", SourceID: "lab"})
+	memorytest.Must(
+		b.World, b.Nodes.Update, b.Reviewer,
+		nodes.Update{ID: "lab2", NewID: "lab2-again", NewContent: "Dry", SourceID: "lab"},
+	)
 	memorytest.Must(b.World, b.Nodes.Resolve, b.Agent, nodes.Resolution{ID: "d2"})
 	require.Equal(t, "uheu", b.verdicts())
 	b.decide("nudge", "b1", graph.Supports, "m3", "oven3", "lab2-again")
@@ -150,7 +179,12 @@ func sidewaysDrift() recall.Request {
 }
 
 func agentsSideways(t *testing.T, b *bakery) {
-	b.add(importer.Import{Things: []importer.ThingRow{{ID: "b5", Type: "batch"}}, Flows: []importer.FlowRow{{From: "flour", To: "b5"}}})
+	b.add(
+		importer.Import{
+			Things: []importer.ThingRow{{ID: "b5", Type: "batch"}},
+			Flows:  []importer.FlowRow{{From: "flour", To: "b5"}},
+		},
+	)
 	b.start(sidewaysDrift())
 	require.Equal(t, "hrehe", b.verdicts())
 	b.decide("d5", "b5", graph.Supports, "oven2", "lab2")
@@ -178,7 +212,9 @@ func raisedSideways(t *testing.T, b *bakery) {
 	b.add(importer.Import{Decisions: release("d1", "b1", "oven2", "lab2")})
 	require.Equal(t, "rreh", b.verdicts())
 	assert.Equal(t, graph.StateHeld, b.ship("truck", "s4"))
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"b4"}, Note: "Tasted."})
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"b4"}, Note: "Tasted."},
+	)
 	assert.Equal(t, "rreu", b.verdicts())
 
 	memorytest.Must(b.World, b.Recalls.HoldUnit, b.Agent, recall.Hold{ID: b.id, UnitID: "b3", Reason: "Smells."})
@@ -193,14 +229,18 @@ func raisedSideways(t *testing.T, b *bakery) {
 
 func outlivedLift(t *testing.T, b *bakery) {
 	b.start(drift())
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"b1"}, Note: "Retested."})
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"b1"}, Note: "Retested."},
+	)
 	b.amend(recall.Amendment{Scope: recall.Scope{FactIDs: []string{"m3"}}})
 	require.Equal(t, "uueu", b.verdicts())
 	b.amend(recall.Amendment{Scope: recall.Scope{ThingID: "flour"}})
 	require.Equal(t, "hhhh", b.verdicts())
 	assert.Equal(t, graph.StateHeld, b.ship("truck", "b1"))
 
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"b1"}, Note: "Sifted."})
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"b1"}, Note: "Sifted."},
+	)
 	b.amend(recall.Amendment{Scope: recall.Scope{ThingID: "b1"}})
 	assert.Equal(t, graph.StateHeld, b.Verdict("truck").State, "the thing that a recall is now of")
 }
@@ -229,7 +269,13 @@ func erasedDate(t *testing.T, b *bakery) {
 func escalatedInflow(t *testing.T, b *bakery) {
 	unverified := moisture("probe2", "probe", "")
 	unverified.Unverified = true
-	b.add(importer.Import{Flows: []importer.FlowRow{{From: "b2", To: "b4"}}, Evidence: []importer.EvidenceRow{unverified}, Decisions: release("d2", "b2", "probe2")})
+	b.add(
+		importer.Import{
+			Flows:     []importer.FlowRow{{From: "b2", To: "b4"}},
+			Evidence:  []importer.EvidenceRow{unverified},
+			Decisions: release("d2", "b2", "probe2"),
+		},
+	)
 	b.start(sidewaysDrift())
 	require.Equal(t, "hreh", b.verdicts())
 	memorytest.Must(b.World, b.Trust.Quarantine, b.Agent, trust.SourceChange{ID: "lab"})
@@ -246,7 +292,10 @@ func agentsMeasure(t *testing.T, b *bakery) {
 	b.start(sidewaysFromB1())
 	require.Equal(t, "heee", b.verdicts())
 	memorytest.Must(b.World, b.Nodes.Remember, b.Agent, nodes.Statement{
-		Kind: graph.Fact, Content: "Damp", SourceID: memorytest.Team, Relevance: nodes.Relevance{About: []string{"b1"}, Measures: "moisture"},
+		Kind:      graph.Fact,
+		Content:   "Damp",
+		SourceID:  memorytest.Team,
+		Relevance: nodes.Relevance{About: []string{"b1"}, Measures: "moisture"},
 	})
 	assert.Equal(t, "heeh", b.verdicts())
 	b.amend(recall.Amendment{})

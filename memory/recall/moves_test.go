@@ -89,10 +89,16 @@ func inRecall(do func(*history, *followed) bool) func(*history) bool {
 }
 
 // try logs an operation and reports whether it was accepted. Many that are drawn at random are rightly refused.
-func try[In, Out any](h *history, name string, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In) bool {
+func try[In, Out any](
+	h *history, name string, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller,
+	in In,
+) bool {
 	_, err := operation(h.T.Context(), caller, in)
 	if err != nil {
-		require.Contains(h.T, []memory.Code{memory.Invalid, memory.Conflict, memory.Forbidden, memory.NotFound}, memory.AsError(err).Code, err)
+		require.Contains(
+			h.T, []memory.Code{memory.Invalid, memory.Conflict, memory.Forbidden, memory.NotFound},
+			memory.AsError(err).Code, err,
+		)
 		return false
 	}
 	h.note(name, in)
@@ -117,10 +123,19 @@ func (h *history) stock() {
 			h.things, in.Things = append(h.things, id), append(in.Things, importer.ThingRow{ID: id, Type: kind})
 		}
 	}
-	in.Flows = []importer.FlowRow{{From: "s1", To: "c1"}, {From: "s2", To: "c2"}, {From: "s3", To: "c2"}, {From: h.batch(), To: "b5"}, {From: h.batch(), To: "b6"}}
+	in.Flows = []importer.FlowRow{
+		{From: "s1", To: "c1"},
+		{From: "s2", To: "c2"},
+		{From: "s3", To: "c2"},
+		{From: h.batch(), To: "b5"},
+		{From: h.batch(), To: "b6"},
+	}
 	in.Flows = slices.DeleteFunc(in.Flows, func(flow importer.FlowRow) bool { return flow.From == flow.To })
 	for i, batch := range slices.DeleteFunc(slices.Clone(h.things), func(thing string) bool { return !isBatch(thing) }) {
-		in.Flows = append(in.Flows, importer.FlowRow{From: draw(h, h.things[:2]), To: batch}, importer.FlowRow{From: batch, To: fmt.Sprint("s", 1+h.IntN(3))})
+		in.Flows = append(
+			in.Flows, importer.FlowRow{From: draw(h, h.things[:2]), To: batch},
+			importer.FlowRow{From: batch, To: fmt.Sprint("s", 1+h.IntN(3))},
+		)
 		var evidence []string
 		for _, source := range instruments {
 			if source == "analyser" && i < 3 || !h.oneIn(3) {
@@ -166,7 +181,8 @@ func (h *history) follow(flows ...importer.FlowRow) {
 
 func (h *history) reading(id, source string) importer.EvidenceRow {
 	row := moisture(id, source, "2026-03-03")
-	if row.Unverified = h.oneIn(4); h.oneIn(10) {
+	row.Unverified = h.oneIn(4)
+	if h.oneIn(10) {
 		row.Measures = "label"
 	}
 	return row
@@ -192,8 +208,15 @@ func (h *history) newID(prefix string) string { return fmt.Sprint(prefix, "-", l
 
 func (h *history) scope() recall.Scope {
 	return draw(h, []recall.Scope{
-		drift().Scope, drift().Scope, drift().Scope,
-		{SourceID: draw(h, instruments)}, {FactIDs: []string{draw(h, h.facts)}}, {ThingID: h.batch()}, {ThingID: draw(h, h.things[:8])},
+		drift().Scope,
+		drift().Scope,
+		drift().Scope,
+		{
+			SourceID: draw(h, instruments),
+		},
+		{FactIDs: []string{draw(h, h.facts)}},
+		{ThingID: h.batch()},
+		{ThingID: draw(h, h.things[:8])},
 	})
 }
 
@@ -204,13 +227,19 @@ func (h *history) startRecall() bool {
 	in := recall.Request{Pack: "food", Reason: "Drift.", Sideways: !h.oneIn(3), Scope: h.scope()}
 	id := memorytest.Must(h.World, h.Recalls.Start, h.Reviewer, in).ID
 	h.note("start "+id, in)
-	h.recalls = append(h.recalls, &followed{findings: findings{State: recall.Running}, id: id, lifted: map[string]bool{}, raised: map[string]bool{}})
+	h.recalls = append(
+		h.recalls,
+		&followed{findings: findings{State: recall.Running}, id: id, lifted: map[string]bool{}, raised: map[string]bool{}},
+	)
 	return true
 }
 
 func (h *history) answerQuestion(r *followed) bool {
 	return len(r.Questions) > 0 &&
-		try(h, "answer", h.Recalls.Answer, h.Reviewer, recall.Answer{ID: r.id, Question: draw(h, r.Questions), Sound: new(h.oneIn(2)), Note: "Checked."})
+		try(
+			h, "answer", h.Recalls.Answer, h.Reviewer,
+			recall.Answer{ID: r.id, Question: draw(h, r.Questions), Sound: new(h.oneIn(2)), Note: "Checked."},
+		)
 }
 
 func (h *history) lift() bool {
@@ -220,7 +249,10 @@ func (h *history) lift() bool {
 	}
 	thing := draw(h, slices.Sorted(maps.Keys(r.Held)))
 	r.lifted[thing], r.raised[thing] = true, false
-	require.True(h.T, try(h, "lift", h.Recalls.LiftHolds, h.Reviewer, recall.Lift{ID: r.id, ThingIDs: []string{thing}, Note: "Retested."}))
+	require.True(
+		h.T,
+		try(h, "lift", h.Recalls.LiftHolds, h.Reviewer, recall.Lift{ID: r.id, ThingIDs: []string{thing}, Note: "Retested."}),
+	)
 	return true
 }
 
@@ -260,7 +292,10 @@ func (h *history) end(r *followed) bool {
 
 // recallElsewhere starts and cancels a recall of a source that has said nothing, which has the others traced again.
 func (h *history) recallElsewhere() bool {
-	id := memorytest.Must(h.World, h.Recalls.Start, h.Reviewer, recall.Request{Pack: "food", Reason: "Rumour.", Scope: recall.Scope{SourceID: "bystander"}}).ID
+	id := memorytest.Must(
+		h.World, h.Recalls.Start, h.Reviewer,
+		recall.Request{Pack: "food", Reason: "Rumour.", Scope: recall.Scope{SourceID: "bystander"}},
+	).ID
 	return try(h, "start and cancel", h.Recalls.Cancel, h.Reviewer, recall.Ending{ID: id})
 }
 
@@ -284,7 +319,10 @@ func known(list *[]string, id string, accepted bool) bool {
 func (h *history) importEvidence() bool {
 	row := h.reading(draw(h, []string{h.certificate(), h.newID("late")}), draw(h, instruments))
 	row.About = draw(h, []string{"", draw(h, h.things[:8])})
-	return known(&h.facts, row.ID, try(h, "import", h.Importer.Import, h.Reviewer, importer.Import{Evidence: []importer.EvidenceRow{row}}))
+	return known(
+		&h.facts, row.ID,
+		try(h, "import", h.Importer.Import, h.Reviewer, importer.Import{Evidence: []importer.EvidenceRow{row}}),
+	)
 }
 
 func (h *history) importDecision() bool {
@@ -299,24 +337,40 @@ func (h *history) importDecision() bool {
 }
 
 func (h *history) rewire() bool {
-	return try(h, "rewire", h.Nodes.Resolve, h.Reviewer, nodes.Resolution{ID: draw(h, h.decisions), DependsOn: []string{draw(h, h.facts)}})
+	return try(
+		h, "rewire", h.Nodes.Resolve, h.Reviewer,
+		nodes.Resolution{ID: draw(h, h.decisions), DependsOn: []string{draw(h, h.facts)}},
+	)
 }
 
 func (h *history) restore() bool {
-	return try(h, "restore", h.Trust.Restore, h.Reviewer, trust.SourceChange{ID: draw(h, instruments), Reason: "Serviced."})
+	return try(
+		h, "restore", h.Trust.Restore, h.Reviewer, trust.SourceChange{ID: draw(h, instruments), Reason: "Serviced."},
+	)
 }
 
 func (h *history) rememberFact() bool {
-	in := nodes.Statement{ID: draw(h, []string{h.certificate(), h.newID("said"), h.newID("said")}), Kind: graph.Fact, Content: "Dry", SourceID: draw(h, instruments)}
+	in := nodes.Statement{
+		ID:       draw(h, []string{h.certificate(), h.newID("said"), h.newID("said")}),
+		Kind:     graph.Fact,
+		Content:  "Dry",
+		SourceID: draw(h, instruments),
+	}
 	in.Measures, in.About = "moisture", []string{cmp.Or(draw(h, h.recalls).Of, h.batch())}
 	return known(&h.facts, in.ID, try(h, "remember", h.Nodes.Remember, h.Agent, in))
 }
 
 func (h *history) rememberDecision() bool {
-	in := nodes.Statement{ID: h.newID("decided"), Kind: graph.Decision, Content: "Release it", Relevance: nodes.Relevance{About: []string{h.batch()}}}
+	in := nodes.Statement{
+		ID:        h.newID("decided"),
+		Kind:      graph.Decision,
+		Content:   "Release it",
+		Relevance: nodes.Relevance{About: []string{h.batch()}},
+	}
 	for _, named := range h.evidence(1 + h.IntN(4)) {
 		id, required := strings.CutPrefix(named, "!")
-		if in.DependsOn = append(in.DependsOn, id); !required {
+		in.DependsOn = append(in.DependsOn, id)
+		if !required {
 			in.Supports = append(in.Supports, id)
 		}
 	}
@@ -324,14 +378,23 @@ func (h *history) rememberDecision() bool {
 }
 
 func (h *history) recheck() bool {
-	return try(h, "recheck", h.Nodes.Resolve, h.Agent, nodes.Resolution{ID: draw(h, h.decisions), NewContent: h.newID("Release it")})
+	return try(
+		h, "recheck", h.Nodes.Resolve, h.Agent,
+		nodes.Resolution{ID: draw(h, h.decisions), NewContent: h.newID("Release it")},
+	)
 }
 
 func (h *history) update() bool {
 	if h.oneIn(2) {
-		return try(h, "update", h.Nodes.Update, h.Agent, nodes.Update{ID: draw(h, slices.Concat(h.facts, h.decisions)), Retract: true})
+		return try(
+			h, "update", h.Nodes.Update, h.Agent,
+			nodes.Update{ID: draw(h, slices.Concat(h.facts, h.decisions)), Retract: true},
+		)
 	}
-	return try(h, "update", h.Nodes.Update, h.Agent, nodes.Update{ID: draw(h, h.facts), NewID: h.newID("retest"), NewContent: "Dry", SourceID: draw(h, instruments)})
+	return try(
+		h, "update", h.Nodes.Update, h.Agent,
+		nodes.Update{ID: draw(h, h.facts), NewID: h.newID("retest"), NewContent: "Dry", SourceID: draw(h, instruments)},
+	)
 }
 
 func (h *history) quarantine() bool {

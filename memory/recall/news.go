@@ -33,14 +33,17 @@ func RecallNotesSince(v *engine.View, revision int64) RecallNotes {
 	notes := RecallNotes{map[graph.MarkSeq]bool{}, map[string]bool{}}
 	for at := v.Totals().Marks; at > 0 && v.Mark(at).Revision > revision; at-- {
 		if m := v.Mark(at); m.Kind == graph.Noted {
-			notes.marks[at], notes.byAgents[m.Item] = true, notes.byAgents[m.Item] || memory.IsAgentID(v.SourceID(m.By))
+			notes.marks[at] = true
+			notes.byAgents[m.Item] = notes.byAgents[m.Item] || memory.IsAgentID(v.SourceID(m.By))
 		}
 	}
 	return notes
 }
 
 // RecallHeadlines tells which of the open recalls are new, and which have come to wait for a person.
-func (s *Service) RecallHeadlines(ctx context.Context, caller memory.Caller, notes RecallNotes) ([]memory.NewsSection, error) {
+func (s *Service) RecallHeadlines(
+	ctx context.Context, caller memory.Caller, notes RecallNotes,
+) ([]memory.NewsSection, error) {
 	if len(notes.marks) == 0 {
 		return nil, nil
 	}
@@ -51,7 +54,8 @@ func (s *Service) RecallHeadlines(ctx context.Context, caller memory.Caller, not
 	page := s.engine.PageURL(caller, "/recalls")
 	var started, waiting []memory.NewsItem
 	for _, record := range open {
-		isNew, calls := notes.marks[record.Opened], notes.marks[record.Called] || notes.byAgents[record.ID]
+		isNew := notes.marks[record.Opened]
+		calls := notes.marks[record.Called] || notes.byAgents[record.ID]
 		if !isNew && !calls {
 			continue
 		}
@@ -64,12 +68,16 @@ func (s *Service) RecallHeadlines(ctx context.Context, caller memory.Caller, not
 			started = append(started, row)
 		}
 		// One that is being judged again may not call a second time.
-		if row.Why = list.work(); calls && (row.Why != "" || list.RecallState == Running) {
+		row.Why = list.work()
+		if calls && (row.Why != "" || list.RecallState == Running) {
 			waiting = append(waiting, row)
 		}
 	}
 	asIs := func(row memory.NewsItem) *memory.NewsItem { return &row }
-	return []memory.NewsSection{memory.NewNewsSection(memory.TopicRecall, page, started, asIs), memory.NewNewsSection(memory.TopicRecallWaiting, page, waiting, asIs)}, nil
+	return []memory.NewsSection{
+		memory.NewNewsSection(memory.TopicRecall, page, started, asIs),
+		memory.NewNewsSection(memory.TopicRecallWaiting, page, waiting, asIs),
+	}, nil
 }
 
 // work words what a person has left to do, and is empty if there is nothing.

@@ -19,7 +19,10 @@ const (
 )
 
 // changeNotice decides on a notice whose findings are current, and saves it with the entry, if decide records one.
-func (s *Service) changeNotice(ctx context.Context, caller memory.Caller, who memory.Permission, input any, ref NoticeRef, decide func(*engine.Tx, *Record, *notice) error) (*Notice, error) {
+func (s *Service) changeNotice(
+	ctx context.Context, caller memory.Caller, who memory.Permission, input any, ref NoticeRef,
+	decide func(*engine.Tx, *Record, *notice) error,
+) (*Notice, error) {
 	op := engine.Op{Who: who, Input: input}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*Notice], error) {
 		record, err := s.lockRecall(tx, ref.ID, "")
@@ -61,12 +64,16 @@ func (s *Service) saveNotice(tx *engine.Tx, n *notice) {
 }
 
 // findNotice returns one that is not reached for a recipient who has none.
-func (s *Service) findNotice(tx *engine.Tx, record *Record, deliveries []policy.Delivery, recipient graph.ThingSeq) (*notice, error) {
+func (s *Service) findNotice(
+	tx *engine.Tx, record *Record, deliveries []policy.Delivery, recipient graph.ThingSeq,
+) (*notice, error) {
 	if recipient == 0 {
 		return &notice{}, nil
 	}
 	stored, err := s.store.Notices(tx.Ctx, record.Workspace, record.ID, recipient)
-	deliveries = slices.DeleteFunc(slices.Clone(deliveries), func(other policy.Delivery) bool { return other.Recipient != recipient })
+	deliveries = slices.DeleteFunc(
+		slices.Clone(deliveries), func(other policy.Delivery) bool { return other.Recipient != recipient },
+	)
 	return append(noticesOf(record, deliveries, stored), &notice{})[0], err
 }
 
@@ -86,16 +93,24 @@ type NoticeDecision struct {
 
 // ApproveNotice queues a notice for the workspace's webhook, if it has one. Approving the same again changes nothing.
 func (s *Service) ApproveNotice(ctx context.Context, caller memory.Caller, in NoticeDecision) (*Notice, error) {
-	return s.changeNotice(ctx, caller, memory.People("approve a notice"), in, in.NoticeRef, func(tx *engine.Tx, _ *Record, n *notice) error {
-		if in.Basis != n.basisOf(n.content) {
-			return memory.FieldErrorf(memory.Conflict, "basis", "This notice has changed since it was shown. Nothing was approved; read it again and decide anew.")
-		}
-		if n.inForce() == nil {
-			n.Approvals = append(n.Approvals, noticeApproval{Content: n.content, Mark: noteOn(tx, n, VerbNoticeApproved, in.Note)})
-			n.DueAt = tx.Now
-		}
-		return nil
-	})
+	return s.changeNotice(
+		ctx, caller, memory.People("approve a notice"), in, in.NoticeRef,
+		func(tx *engine.Tx, _ *Record, n *notice) error {
+			if in.Basis != n.basisOf(n.content) {
+				return memory.FieldErrorf(
+					memory.Conflict, "basis",
+					"This notice has changed since it was shown. Nothing was approved; read it again and decide anew.",
+				)
+			}
+			if n.inForce() == nil {
+				n.Approvals = append(
+					n.Approvals, noticeApproval{Content: n.content, Mark: noteOn(tx, n, VerbNoticeApproved, in.Note)},
+				)
+				n.DueAt = tx.Now
+			}
+			return nil
+		},
+	)
 }
 
 type NoticeAddition struct {
@@ -106,27 +121,36 @@ type NoticeAddition struct {
 
 // AddToNotice makes the notice a draft again, so that a person reads the words before anyone else does.
 func (s *Service) AddToNotice(ctx context.Context, caller memory.Caller, in NoticeAddition) (*Notice, error) {
-	return s.changeNotice(ctx, caller, memory.Members, in, in.NoticeRef, func(tx *engine.Tx, record *Record, n *notice) error {
-		if !caller.IsPerson() && !record.State.Open() {
-			return memory.Errorf(memory.Conflict, "This recall is %s, and only a person can change its notices now.", record.State)
-		}
-		before := actOf(tx.View, n.Addition)
-		if err := tx.FetchTexts(tx.Ctx); err != nil {
-			return err
-		}
-		if before != nil && !caller.IsPerson() && !memory.IsAgentID(before.ByID) {
-			return memory.Errorf(memory.Forbidden, "A person has added to this notice, and only a person can replace their words. Ask a reviewer.")
-		}
-		if before == nil && memory.IsBlank(in.Text) || before != nil && before.Note == in.Text {
+	return s.changeNotice(
+		ctx, caller, memory.Members, in, in.NoticeRef,
+		func(tx *engine.Tx, record *Record, n *notice) error {
+			if !caller.IsPerson() && !record.State.Open() {
+				return memory.Errorf(
+					memory.Conflict, "This recall is %s, and only a person can change its notices now.", record.State,
+				)
+			}
+			before := actOf(tx.View, n.Addition)
+			if err := tx.FetchTexts(tx.Ctx); err != nil {
+				return err
+			}
+			if before != nil && !caller.IsPerson() && !memory.IsAgentID(before.ByID) {
+				return memory.Errorf(
+					memory.Forbidden,
+					"A person has added to this notice, and only a person can replace their words. Ask a reviewer.",
+				)
+			}
+			if before == nil && memory.IsBlank(in.Text) || before != nil && before.Note == in.Text {
+				return nil
+			}
+			n.Addition = noteOn(tx, n, VerbNoticeAddedTo, in.Text)
+			if memory.IsBlank(in.Text) {
+				n.Addition = 0
+			}
+			n.content.Addition = n.Addition
+			n.lapse()
 			return nil
-		}
-		if n.Addition = noteOn(tx, n, VerbNoticeAddedTo, in.Text); memory.IsBlank(in.Text) {
-			n.Addition = 0
-		}
-		n.content.Addition = n.Addition
-		n.lapse()
-		return nil
-	})
+		},
+	)
 }
 
 // NoticeFile is an approved notice as an email that opens as a draft.
@@ -138,19 +162,22 @@ type NoticeFile struct {
 // DownloadNotice records the first download of an approval, since the recipient may be told from then on.
 // If the webhook has been failing, the notice is taken from it, so that they are not told twice.
 func (s *Service) DownloadNotice(ctx context.Context, caller memory.Caller, in NoticeRef) (*NoticeFile, error) {
-	shown, err := s.changeNotice(ctx, caller, memory.People("download a notice"), in, in, func(tx *engine.Tx, _ *Record, n *notice) error {
-		approval := n.inForce()
-		if approval == nil {
-			return memory.Errorf(memory.Conflict, "This notice is a draft. Read it and approve it first.")
-		}
-		if approval.Failure != "" && !n.DueAt.IsZero() {
-			approval.Downloaded = noteOn(tx, n, VerbNoticeDownloaded, "The webhook will not be tried again.")
-			n.dequeue()
-		} else if approval.Downloaded == 0 {
-			approval.Downloaded = noteOn(tx, n, VerbNoticeDownloaded, "")
-		}
-		return nil
-	})
+	shown, err := s.changeNotice(
+		ctx, caller, memory.People("download a notice"), in, in,
+		func(tx *engine.Tx, _ *Record, n *notice) error {
+			approval := n.inForce()
+			if approval == nil {
+				return memory.Errorf(memory.Conflict, "This notice is a draft. Read it and approve it first.")
+			}
+			if approval.Failure != "" && !n.DueAt.IsZero() {
+				approval.Downloaded = noteOn(tx, n, VerbNoticeDownloaded, "The webhook will not be tried again.")
+				n.dequeue()
+			} else if approval.Downloaded == 0 {
+				approval.Downloaded = noteOn(tx, n, VerbNoticeDownloaded, "")
+			}
+			return nil
+		},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,16 @@ func (n *Notice) email() (*NoticeFile, error) {
 	header := func(name, value string) { out.WriteString(name + ": " + value + "\r\n") }
 	if addresses, _ := memory.ParseAddresses(n.Email); len(addresses) > 0 {
 		name := headerText(memory.Storable(n.Name, maxHeaderText), `"`)
-		header("To", strings.Join(lists.Map(addresses, func(to *mail.Address) string { return name + " " + (&mail.Address{Address: to.Address}).String() }), ",\r\n "))
+		header(
+			"To",
+			strings.Join(
+				lists.Map(
+					addresses,
+					func(to *mail.Address) string { return name + " " + (&mail.Address{Address: to.Address}).String() },
+				),
+				",\r\n ",
+			),
+		)
 	}
 	header("Subject", headerText(n.Wording.Subject, ""))
 	header("Date", n.Approved.At.Format(time.RFC1123Z))
@@ -35,7 +44,11 @@ func (n *Notice) email() (*NoticeFile, error) {
 	body := quotedprintable.NewWriter(&out)
 	_, err := io.WriteString(body, n.Wording.Body)
 	err = errors.Join(err, body.Close())
-	return &NoticeFile{Name: "notice-" + strings.ReplaceAll(n.Recipient, ":", "_") + ".eml", ContentType: "message/rfc822", Content: out.Bytes()}, err
+	return &NoticeFile{
+		Name:        "notice-" + strings.ReplaceAll(n.Recipient, ":", "_") + ".eml",
+		ContentType: "message/rfc822",
+		Content:     out.Bytes(),
+	}, err
 }
 
 // headerText leaves short, plain text readable, between quotes if any are given. It encodes all
@@ -49,7 +62,8 @@ func headerText(text, quote string) string {
 	var words []string
 	for text = strings.ToValidUTF8(text, ""); text != ""; {
 		word := strings.ToValidUTF8(text[:min(len(text), wordBytes)], "")
-		words, text = append(words, "=?utf-8?b?"+base64.StdEncoding.EncodeToString([]byte(word))+"?="), text[len(word):]
+		words = append(words, "=?utf-8?b?"+base64.StdEncoding.EncodeToString([]byte(word))+"?=")
+		text = text[len(word):]
 	}
 	return strings.Join(words, "\r\n ")
 }

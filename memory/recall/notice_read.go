@@ -90,7 +90,10 @@ type NoticeList struct {
 }
 
 // readNotices is readRecall with the recall's notices. It has none while it is running.
-func readNotices[T any](ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(recallView, []*notice) (*T, error)) (*T, error) {
+func readNotices[T any](
+	ctx context.Context, s *Service, caller memory.Caller, input any, id string,
+	answer func(recallView, []*notice) (*T, error),
+) (*T, error) {
 	if err := memory.Authorize(caller, memory.Viewers, input); err != nil {
 		return nil, err
 	}
@@ -102,7 +105,10 @@ func readNotices[T any](ctx context.Context, s *Service, caller memory.Caller, i
 		if r.record.State == Running {
 			return answer(r, nil)
 		}
-		return answer(r, slices.DeleteFunc(noticesOf(r.record, r.file.Deliveries, stored), func(n *notice) bool { return !n.listed() }))
+		return answer(
+			r,
+			slices.DeleteFunc(noticesOf(r.record, r.file.Deliveries, stored), func(n *notice) bool { return !n.listed() }),
+		)
 	})
 }
 
@@ -153,7 +159,11 @@ func (s *Service) Notice(ctx context.Context, caller memory.Caller, in NoticeRef
 }
 
 func noNotice(code memory.Code, recipientID string) error {
-	return memory.FieldErrorf(code, "recipient_id", "No unit that this recall holds reached %.80q, so there is no notice for them. List the notices to see who has one.", recipientID)
+	return memory.FieldErrorf(
+		code, "recipient_id",
+		"No unit that this recall holds reached %.80q, so there is no notice for them. List the notices to see who has one.",
+		recipientID,
+	)
 }
 
 func noticeLine(v *engine.View, n *notice) NoticeLine {
@@ -163,9 +173,13 @@ func noticeLine(v *engine.View, n *notice) NoticeLine {
 func fillNoticeRow(v *engine.View, row *NoticeRow, n *notice) *NoticeRow {
 	row.NoticeLine = noticeLine(v, n)
 	row.Changed = row.State == NoticeDraft && len(n.Approvals) > 0
-	v.WithThingText(n.Recipient, func(t memory.ThingText) { row.Name, row.Email = nameOr(t, row.Recipient), t.Email })
+	v.WithThingText(n.Recipient, func(t memory.ThingText) {
+		row.Name = nameOr(t, row.Recipient)
+		row.Email = t.Email
+	})
 	if approval := n.inForce(); approval != nil {
-		if row.Approved = actOf(v, approval.Mark); !n.DueAt.IsZero() {
+		row.Approved = actOf(v, approval.Mark)
+		if !n.DueAt.IsZero() {
 			row.Failure = approval.Failure
 		}
 	}
@@ -210,8 +224,11 @@ func showNotice(v *engine.View, record *Record, n *notice) *Notice {
 }
 
 // fillWording fills in the pack's notice once the reading is filled.
-func fillWording(v *engine.View, into *policy.Wording, record *Record, recipient graph.ThingSeq, content noticeContent) {
-	name, lines := v.ThingID(recipient), lists.Map(content.Units, v.ThingID)
+func fillWording(
+	v *engine.View, into *policy.Wording, record *Record, recipient graph.ThingSeq, content noticeContent,
+) {
+	name := v.ThingID(recipient)
+	lines := lists.Map(content.Units, v.ThingID)
 	v.WithThingText(recipient, func(t memory.ThingText) { name = nameOr(t, name) })
 	for i, unit := range content.Units {
 		v.WithThingText(unit, func(t memory.ThingText) {

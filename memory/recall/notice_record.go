@@ -105,7 +105,9 @@ func noticesOf(record *Record, deliveries []policy.Delivery, stored []NoticeReco
 	for _, delivery := range deliveries {
 		n := byRecipient[delivery.Recipient]
 		if n == nil {
-			n = &notice{NoticeRecord: NoticeRecord{Workspace: record.Workspace, Recall: record.ID, Recipient: delivery.Recipient}}
+			n = &notice{
+				NoticeRecord: NoticeRecord{Workspace: record.Workspace, Recall: record.ID, Recipient: delivery.Recipient},
+			}
 			all = append(all, n)
 		}
 		n.content = noticeContent{delivery.Units, record.Reason, n.Addition}
@@ -162,7 +164,9 @@ func (n *notice) lapse() {
 
 // ReopenNotices makes a draft again of each approved notice that has yet to go, and that shows one of the
 // erased things or notes. It is a step of an erasure, and checks no permission.
-func (s *Service) ReopenNotices(ctx context.Context, workspace string, recalls []string, things []graph.ThingSeq, notes []graph.MarkSeq) error {
+func (s *Service) ReopenNotices(
+	ctx context.Context, workspace string, recalls []string, things []graph.ThingSeq, notes []graph.MarkSeq,
+) error {
 	erasedName := lists.Contains(things)
 	erasedNote := lists.Contains(notes)
 	for _, id := range recalls {

@@ -89,8 +89,12 @@ func (s *Service) takeNotice(tx *engine.Tx, claim NoticeLease) (out *OutgoingNot
 	default:
 		approval.Attempts++
 		out = &OutgoingNotice{
-			NoticeLease: claim, MessageID: "msg_" + memory.Digest(claim.Recall, fmt.Sprint(approval.Mark))[:26], Notice: showNotice(tx.View, record, n),
-			Attempts: approval.Attempts, AcceptedBy: approval.AcceptedBy, approval: approval.Mark,
+			NoticeLease: claim,
+			MessageID:   "msg_" + memory.Digest(claim.Recall, fmt.Sprint(approval.Mark))[:26],
+			Notice:      showNotice(tx.View, record, n),
+			Attempts:    approval.Attempts,
+			AcceptedBy:  approval.AcceptedBy,
+			approval:    approval.Mark,
 		}
 	}
 	if err := tx.FetchTexts(tx.Ctx); err != nil {
@@ -102,25 +106,29 @@ func (s *Service) takeNotice(tx *engine.Tx, claim NoticeLease) (out *OutgoingNot
 // SettleNotice records an attempt, in the name of whoever approved the notice, even if that is outdated by now.
 func (s *Service) SettleNotice(ctx context.Context, out *OutgoingNotice, attempt NoticeAttempt) error {
 	approver := memory.StoredActor(out.Notice.Approved.ByID, out.Notice.Approved.By, true, false)
-	return engine.Commit(ctx, s.engine, memory.Caller{Actor: approver, WorkspaceID: out.Workspace}, func(tx *engine.Tx) error {
-		n, err := s.findNotice(tx, &Record{Workspace: out.Workspace, ID: out.Recall}, nil, out.Recipient)
-		at := slices.IndexFunc(n.Approvals, func(a noticeApproval) bool { return a.Mark == out.approval })
-		if at < 0 {
-			return errors.Join(err, errors.New("the approval of a notice that was being sent is gone"))
-		}
-		approval := &n.Approvals[at]
-		if approval.Sent != 0 {
+	return engine.Commit(
+		ctx, s.engine, memory.Caller{Actor: approver, WorkspaceID: out.Workspace},
+		func(tx *engine.Tx) error {
+			n, err := s.findNotice(tx, &Record{Workspace: out.Workspace, ID: out.Recall}, nil, out.Recipient)
+			at := slices.IndexFunc(n.Approvals, func(a noticeApproval) bool { return a.Mark == out.approval })
+			if at < 0 {
+				return errors.Join(err, errors.New("the approval of a notice that was being sent is gone"))
+			}
+			approval := &n.Approvals[at]
+			if approval.Sent != 0 {
+				return nil
+			}
+			approval.AcceptedBy = lists.SortedSet(slices.Concat(approval.AcceptedBy, attempt.AcceptedBy))
+			approval.Failure = attempt.Failure
+			if at == len(n.Approvals)-1 && !n.DueAt.IsZero() {
+				n.DueAt = attempt.RetryAt
+			}
+			if attempt.Failure != "" {
+				return s.store.SaveNotice(tx.Ctx, &n.NoticeRecord)
+			}
+			approval.Sent = noteOn(tx, n, VerbNoticeSent, "")
+			s.saveNotice(tx, n)
 			return nil
-		}
-		approval.AcceptedBy, approval.Failure = lists.SortedSet(slices.Concat(approval.AcceptedBy, attempt.AcceptedBy)), attempt.Failure
-		if at == len(n.Approvals)-1 && !n.DueAt.IsZero() {
-			n.DueAt = attempt.RetryAt
-		}
-		if attempt.Failure != "" {
-			return s.store.SaveNotice(tx.Ctx, &n.NoticeRecord)
-		}
-		approval.Sent = noteOn(tx, n, VerbNoticeSent, "")
-		s.saveNotice(tx, n)
-		return nil
-	})
+		},
+	)
 }

@@ -43,11 +43,21 @@ func (d *planted) deserves(needs int, suspect map[string]bool) policy.Dispositio
 }
 
 func (g *incident) link(d *planted, evidence string, requires bool) {
-	g.rulings.Decisions = append(g.rulings.Decisions, importer.DecisionRow{ID: d.id, Content: "Release " + d.about, About: d.about, Evidence: evidence, Requires: requires})
+	g.rulings.Decisions = append(
+		g.rulings.Decisions,
+		importer.DecisionRow{ID: d.id, Content: "Release " + d.about, About: d.about, Evidence: evidence, Requires: requires},
+	)
 }
 
 func (g *incident) decide(thing string) {
-	d := &planted{id: g.id(), about: thing, suspect: map[string]bool{}, inherited: map[string]bool{}, good: map[string]int{}, unverified: map[string]int{}}
+	d := &planted{
+		id:         g.id(),
+		about:      thing,
+		suspect:    map[string]bool{},
+		inherited:  map[string]bool{},
+		good:       map[string]int{},
+		unverified: map[string]int{},
+	}
 	if len(g.decisions) > 0 && g.chance(10) {
 		g.require(d, pick(g, g.decisions))
 	}

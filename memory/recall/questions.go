@@ -76,12 +76,15 @@ func (s *Service) Questions(ctx context.Context, caller memory.Caller, in Questi
 		if err != nil {
 			return nil, err
 		}
-		open, answered := r.file.Questions, r.answeredQuestions()
+		open := r.file.Questions
+		answered := r.answeredQuestions()
 		list := &QuestionList{Open: len(open), Answered: len(answered), RecallState: r.record.State, Recall: r.shown()}
 		var all []listedQuestion
 		for group, questions := range [][]policy.Question{open, answered} {
 			if in.Answered == nil || *in.Answered == (group == 1) {
-				all = append(all, lists.Map(questions, func(q policy.Question) listedQuestion { return listedQuestion{q, r.placeOf(q, group)} })...)
+				all = append(
+					all,
+					lists.Map(questions, func(q policy.Question) listedQuestion { return listedQuestion{q, r.placeOf(q, group)} })...)
 			}
 		}
 		slices.SortFunc(all, func(a, b listedQuestion) int { return cmp.Compare(a.place, b.place) })
@@ -105,9 +108,11 @@ func (r recallView) answeredQuestions() []policy.Question {
 	if r.record.State == Running || len(r.record.Rulings.Answers) == 0 {
 		return nil
 	}
-	nodes, waiting := map[string]graph.Seq{}, map[string][]graph.Seq{}
+	nodes := map[string]graph.Seq{}
+	waiting := map[string][]graph.Seq{}
 	for _, node := range r.file.Nodes {
-		if nodes[node.ID] = node.Seq; r.file.Judgment(node.Seq) == nil {
+		nodes[node.ID] = node.Seq
+		if r.file.Judgment(node.Seq) == nil {
 			continue
 		}
 		waiting[policy.OnDecision.Key(node.ID)] = []graph.Seq{node.Seq}
@@ -147,14 +152,17 @@ func (r recallView) question(q policy.Question) *Question {
 		shown.Node = r.ShowNode(q.Node)
 	}
 	if q.Thing != 0 {
-		shown.Thing, things = r.ShowThing(q.Thing), append(things, q.Thing)
+		shown.Thing = r.ShowThing(q.Thing)
+		things = append(things, q.Thing)
 	}
 	for _, decision := range q.Decisions {
 		things = append(things, r.Relevance(decision).About...)
 	}
 	things = lists.SortedSet(things)
-	shown.Decisions, shown.DecisionsTotal = lists.Map(lists.First(q.Decisions, QuestionRows), r.ShowNode), len(q.Decisions)
-	shown.Things, shown.ThingsTotal = lists.Map(lists.First(things, QuestionRows), r.ShowThing), len(things)
+	shown.Decisions = lists.Map(lists.First(q.Decisions, QuestionRows), r.ShowNode)
+	shown.DecisionsTotal = len(q.Decisions)
+	shown.Things = lists.Map(lists.First(things, QuestionRows), r.ShowThing)
+	shown.ThingsTotal = len(things)
 	if answer, answered := r.record.Rulings.Answers[shown.ID]; answered {
 		shown.Answer = &QuestionAnswer{actOf(r.View, answer.Mark), answer.Sound}
 	}

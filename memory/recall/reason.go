@@ -23,7 +23,10 @@ func (r recallView) reason(s graph.ThingSeq) string {
 	case r.heldLate(s) && outcome == nil:
 		return "The recall never traced it. It is held because something held went into it after the recall was closed."
 	case r.heldLate(s):
-		return fmt.Sprintf("The recall found it %s. It is held because something held went into it after the recall was closed.", outcome.Disposition)
+		return fmt.Sprintf(
+			"The recall found it %s. It is held because something held went into it after the recall was closed.",
+			outcome.Disposition,
+		)
 	case r.record.State == Closed && s > r.lastThing():
 		return "It was recorded after the recall was closed, and so was never judged."
 	case outcome == nil:
@@ -75,7 +78,10 @@ func (r recallView) passedReason(outcome *policy.Outcome) string {
 }
 
 func (r recallView) isTold(recipient graph.ThingSeq) bool {
-	_, told := slices.BinarySearchFunc(r.file.Deliveries, recipient, func(d policy.Delivery, s graph.ThingSeq) int { return cmp.Compare(d.Recipient, s) })
+	_, told := slices.BinarySearchFunc(
+		r.file.Deliveries, recipient,
+		func(d policy.Delivery, s graph.ThingSeq) int { return cmp.Compare(d.Recipient, s) },
+	)
 	return told
 }
 
@@ -93,17 +99,27 @@ func (r recallView) decidedReason(outcome *policy.Outcome) string {
 }
 
 func (r recallView) judgmentReason(j *policy.Judgment) string {
-	decision, needed := "Decision "+r.ID(j.Decision), r.record.Pack.MinIndependent
+	decision := "Decision " + r.ID(j.Decision)
+	needed := r.record.Pack.MinIndependent
 	switch j.Cause {
 	case policy.RequiresUnsound:
-		return fmt.Sprintf("%s requires %s, which is %s.", decision, r.evidenceID(j.Culprit), GradeWords(r.file.Grade(j.Culprit, r.record.Rulings)))
+		return fmt.Sprintf(
+			"%s requires %s, which is %s.", decision, r.evidenceID(j.Culprit),
+			GradeWords(r.file.Grade(j.Culprit, r.record.Rulings)),
+		)
 	case policy.TooFewSupports:
 		short := slices.DeleteFunc(slices.Clone(j.Tallies), func(t policy.Tally) bool { return len(t.Counted) >= needed })
-		return fmt.Sprintf("%s needs %s, and has %s.", decision, english.Plural(needed, "independent sound support", ""), series(short, r.tallyWords))
+		return fmt.Sprintf(
+			"%s needs %s, and has %s.", decision, english.Plural(needed, "independent sound support", ""),
+			series(short, r.tallyWords),
+		)
 	case policy.Doubted:
-		return fmt.Sprintf("%s would stand if its doubtful evidence were sound: %s.", decision, series(r.doubts(j), func(e policy.Evidence) string {
-			return r.evidenceID(e) + " is " + GradeWords(r.file.Grade(e, r.record.Rulings))
-		}))
+		return fmt.Sprintf(
+			"%s would stand if its doubtful evidence were sound: %s.", decision,
+			series(r.doubts(j), func(e policy.Evidence) string {
+				return r.evidenceID(e) + " is " + GradeWords(r.file.Grade(e, r.record.Rulings))
+			}),
+		)
 	case policy.NothingToMeasure:
 		return decision + " gives the policy nothing to count, so a person must say whether it stands."
 	case policy.Answered:
@@ -115,12 +131,15 @@ func (r recallView) judgmentReason(j *policy.Judgment) string {
 
 // whyUncounted says why the policy made nothing of a sound support.
 func (r recallView) whyUncounted(j *policy.Judgment, e policy.Evidence) string {
-	tallies, node := j.Tallies, r.file.Node(e.Node)
+	tallies := j.Tallies
+	node := r.file.Node(e.Node)
 	fact := node != nil && node.Source != 0
 	if fact {
 		at := slices.IndexFunc(tallies, func(t policy.Tally) bool { return t.Measure == node.Measures })
 		if at < 0 {
-			return "Not counted: it says nothing of " + series(tallies, func(t policy.Tally) string { return MeasureWords(t.Measure) })
+			return "Not counted: it says nothing of " + series(
+				tallies, func(t policy.Tally) string { return MeasureWords(t.Measure) },
+			)
 		}
 		tallies = tallies[at : at+1]
 		for _, counted := range tallies[0].Counted {
@@ -142,13 +161,17 @@ func (r recallView) whyUncounted(j *policy.Judgment, e policy.Evidence) string {
 // doubts leaves out a supporting fact that could not make up any shortfall.
 func (r recallView) doubts(j *policy.Judgment) []policy.Evidence {
 	return slices.DeleteFunc(slices.Clone(r.file.Node(j.Decision).Evidence), func(e policy.Evidence) bool {
-		if grade := r.file.Grade(e, r.record.Rulings); grade != policy.Unverified && grade != policy.Missing && grade != policy.InQuestion {
+		if grade := r.file.Grade(
+			e, r.record.Rulings,
+		); grade != policy.Unverified && grade != policy.Missing &&
+			grade != policy.InQuestion {
 			return true
 		}
 		node := r.file.Node(e.Node)
-		return e.Role != graph.Requires && node != nil && node.Source != 0 && !slices.ContainsFunc(j.Tallies, func(t policy.Tally) bool {
-			return t.Measure == node.Measures && len(t.Counted) < r.record.Pack.MinIndependent
-		})
+		return e.Role != graph.Requires && node != nil && node.Source != 0 &&
+			!slices.ContainsFunc(j.Tallies, func(t policy.Tally) bool {
+				return t.Measure == node.Measures && len(t.Counted) < r.record.Pack.MinIndependent
+			})
 	})
 }
 
@@ -156,7 +179,10 @@ func (r recallView) tallyWords(t policy.Tally) string {
 	if len(t.Counted) == 0 {
 		return "none for " + MeasureWords(t.Measure)
 	}
-	return fmt.Sprintf("%d for %s (%s)", len(t.Counted), MeasureWords(t.Measure), strings.Join(lists.Map(t.Counted, r.evidenceID), ", "))
+	return fmt.Sprintf(
+		"%d for %s (%s)", len(t.Counted), MeasureWords(t.Measure),
+		strings.Join(lists.Map(t.Counted, r.evidenceID), ", "),
+	)
 }
 
 func (r recallView) evidenceID(e policy.Evidence) string {
@@ -185,7 +211,9 @@ func standsOrNot(disposition policy.Disposition) string {
 func MeasureWords(measure string) string { return cmp.Or(measure, "the unnamed measure") }
 
 var gradeWords = map[policy.Grade]string{
-	policy.UnderRecall: "from a source under recall", policy.Refused: "refused by a person", policy.SuspectElsewhere: "suspect in another recall",
+	policy.UnderRecall:      "from a source under recall",
+	policy.Refused:          "refused by a person",
+	policy.SuspectElsewhere: "suspect in another recall",
 }
 
 // GradeWords completes "it is".

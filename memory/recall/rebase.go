@@ -30,8 +30,10 @@ func (s *Service) rebase(tx *engine.Tx, record *Record, file *policy.File) error
 		if !tx.Current(old) {
 			continue
 		}
-		stands, suspect := standing[tx.FirstVersion(old)], lists.Map(judgment.Suspect, latest)
-		parents, setAside := lists.Map(tx.Parents(old), latest), lists.Map(tx.Relevance(old).SetAside, latest)
+		stands := standing[tx.FirstVersion(old)]
+		suspect := lists.Map(judgment.Suspect, latest)
+		parents := lists.Map(tx.Parents(old), latest)
+		setAside := lists.Map(tx.Relevance(old).SetAside, latest)
 		kept := slices.Concat(parents, lists.Without(suspect, parents))
 		if stands {
 			suspect = slices.DeleteFunc(suspect, func(s graph.Seq) bool { return elsewhere[supportOf(tx, old, s)] })
@@ -103,9 +105,15 @@ func rebasingNote(id string, stands bool) string {
 
 // rebaseOn drafts the next version of a decision. Its text arrives when the draft is filled.
 func rebaseOn(tx *engine.Tx, old graph.Seq, parents, setAside []graph.Seq, note string) {
-	version, relevance := tx.Version(old), nodes.RelevanceAfter(tx, old, parents)
-	relevance.SetAside, relevance.Rebased = setAside, true
-	version.Number, version.Supersedes, version.Correction = version.Number+1, old, false
-	version.Parents, version.By, version.Relevance = parents, nodes.WritersKeeping(tx, old), relevance.Stored()
+	version := tx.Version(old)
+	relevance := nodes.RelevanceAfter(tx, old, parents)
+	relevance.SetAside = setAside
+	relevance.Rebased = true
+	version.Number = version.Number + 1
+	version.Supersedes = old
+	version.Correction = false
+	version.Parents = parents
+	version.By = nodes.WritersKeeping(tx, old)
+	version.Relevance = relevance.Stored()
 	tx.AddCopy(version, old, func(text *memory.NodeText) { text.Note = note })
 }

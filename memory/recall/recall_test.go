@@ -54,7 +54,17 @@ func previewAndPaths(t *testing.T, b *bakery) {
 	preview := memorytest.Must(b.World, b.Recalls.Preview, b.Reviewer, drift())
 	assert.Equal(t, before, b.Counts())
 	assert.Equal(t, recall.Summary{
-		Counts: recall.DispositionCounts{Held: 1, Reaffirmed: 1, Escalated: 1, Unaffected: 1}, Blanket: 4, Suspects: 3, Decisions: 3, Questions: 1, Recipients: 1,
+		Counts: recall.DispositionCounts{
+			Held:       1,
+			Reaffirmed: 1,
+			Escalated:  1,
+			Unaffected: 1,
+		},
+		Blanket:    4,
+		Suspects:   3,
+		Decisions:  3,
+		Questions:  1,
+		Recipients: 1,
 	}, *preview)
 
 	b.start(drift())
@@ -80,19 +90,35 @@ func holdsBlock(t *testing.T, b *bakery) {
 	b.report()
 
 	verdict := b.Verdict("truck")
-	assert.Equal(t, []memory.Blocker{{Reason: graph.ReasonHeld, Path: []string{"truck"}, Ref: "truck@1", ThingID: "s1", RecallID: b.id}}, verdict.Blockers)
+	assert.Equal(
+		t,
+		[]memory.Blocker{{Reason: graph.ReasonHeld, Path: []string{"truck"}, Ref: "truck@1", ThingID: "s1", RecallID: b.id}},
+		verdict.Blockers,
+	)
 	assert.Equal(t, []graph.Reason{graph.ReasonHeld, graph.ReasonDisputed}, reasons(b.Verdict("invoice")))
 	assert.Equal(t, 2, b.Counts().BlockedActions)
-	memorytest.Refused(b.World, memory.Conflict, b.Firewall.Approve, b.Reviewer, firewall.NewApproval{ID: "truck", AncestryHash: verdict.AncestryHash, Note: "Go."})
+	memorytest.Refused(
+		b.World, memory.Conflict, b.Firewall.Approve, b.Reviewer,
+		firewall.NewApproval{ID: "truck", AncestryHash: verdict.AncestryHash, Note: "Go."},
+	)
 	memorytest.Refused(b.World, memory.Forbidden, b.Firewall.Execute, b.Agent, firewall.Execution{ID: "truck"})
-	assert.True(t, *memorytest.Must(b.World, b.Firewall.Check, b.Agent, memory.NodeQuery{ID: "truck", AsOf: memory.AsOf(fmt.Sprint(before))}).WasAllowed)
+	assert.True(
+		t,
+		*memorytest.Must(b.World, b.Firewall.Check, b.Agent, memory.NodeQuery{ID: "truck", AsOf: memory.AsOf(fmt.Sprint(before))}).WasAllowed,
+	)
 	assert.Equal(t, []graph.Reason{graph.ReasonRepeat}, reasons(b.Action("unlabelled", "Ship s1", "order").Verdict))
 	assert.Equal(t, graph.StateHeld, b.ship("escalated", "s3"))
 	assert.Equal(t, graph.StateAllowed, b.ship("to-customer", "c1"))
 	assert.Equal(t, graph.StateAllowed, b.ship("upstream", "flour"))
 
-	memorytest.Refused(b.World, memory.Conflict, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"s1", "s2"}, Note: "Retested."})
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"s1", "s3"}, Note: "Retested."})
+	memorytest.Refused(
+		b.World, memory.Conflict, b.Recalls.LiftHolds, b.Reviewer,
+		recall.Lift{ID: b.id, ThingIDs: []string{"s1", "s2"}, Note: "Retested."},
+	)
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer,
+		recall.Lift{ID: b.id, ThingIDs: []string{"s1", "s3"}, Note: "Retested."},
+	)
 	b.answer("evidence:lab3", false)
 	b.report()
 	assert.True(t, b.Verdict("truck").Allowed, "a lift outlasts judging again")
@@ -111,7 +137,11 @@ func rebasing(t *testing.T, b *bakery) {
 	assert.True(t, memorytest.Must(b.World, b.Nodes.Resolve, b.Agent, nodes.Resolution{ID: "invoice"}).Verdict.Allowed)
 
 	memorytest.Must(b.World, b.Nodes.Remember, b.Agent, nodes.Statement{
-		ID: "next", Kind: graph.Decision, Content: "Sell b2", DependsOn: []string{"d2"}, Relevance: nodes.Relevance{About: []string{"s2"}},
+		ID:        "next",
+		Kind:      graph.Decision,
+		Content:   "Sell b2",
+		DependsOn: []string{"d2"},
+		Relevance: nodes.Relevance{About: []string{"s2"}},
 	})
 	b.amend(recall.Amendment{})
 	assert.Equal(t, "hreu", b.verdicts())
@@ -135,8 +165,14 @@ func answers(t *testing.T, b *bakery) {
 	assert.Equal(t, "erru", b.verdicts())
 	assert.True(t, b.Verdict("truck").Allowed)
 	assert.Equal(t, "d3@2", b.Get("d3").Ref)
-	memorytest.Refused(b.World, memory.Conflict, b.Recalls.Answer, b.Reviewer, recall.Answer{ID: b.id, Question: "missing:retest", Sound: new(true), Note: "Seen.", Basis: stale})
-	memorytest.Refused(b.World, memory.NotFound, b.Recalls.Answer, b.Reviewer, recall.Answer{ID: b.id, Question: "decision:d1", Sound: new(true), Note: "Fine."})
+	memorytest.Refused(
+		b.World, memory.Conflict, b.Recalls.Answer, b.Reviewer,
+		recall.Answer{ID: b.id, Question: "missing:retest", Sound: new(true), Note: "Seen.", Basis: stale},
+	)
+	memorytest.Refused(
+		b.World, memory.NotFound, b.Recalls.Answer, b.Reviewer,
+		recall.Answer{ID: b.id, Question: "decision:d1", Sound: new(true), Note: "Fine."},
+	)
 
 	b.answer("missing:retest", false)
 	b.answer("evidence:lab3", false)
@@ -176,13 +212,18 @@ func closing(t *testing.T, b *bakery) {
 	assert.Equal(t, recall.Closed, b.report().State)
 	assert.Equal(t, "hreu", b.verdicts())
 	assert.Equal(t, graph.StateHeld, b.ship("truck", "b1"))
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"b1"}, Note: "Retested."})
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"b1"}, Note: "Retested."},
+	)
 	assert.True(t, b.Verdict("truck").Allowed)
 	assert.Equal(t, "Retested.", b.unit("b1").Lifted.Note)
 }
 
 func agentsOnlyRaise(t *testing.T, b *bakery) {
-	memorytest.Must(b.World, b.Nodes.Update, b.Reviewer, nodes.Update{ID: "m1", NewID: "retest", NewContent: "Dry", SourceID: "lab"})
+	memorytest.Must(
+		b.World, b.Nodes.Update, b.Reviewer,
+		nodes.Update{ID: "m1", NewID: "retest", NewContent: "Dry", SourceID: "lab"},
+	)
 	b.start(drift())
 	assert.Equal(t, "hreu", b.verdicts(), "an old version is suspect too")
 	assert.False(t, b.Get("retest").Disputed)
@@ -198,14 +239,25 @@ func agentsOnlyRaise(t *testing.T, b *bakery) {
 	memorytest.Refused(b.World, memory.Forbidden, b.Recalls.Amend, b.Agent, recall.Amendment{ID: b.id})
 	memorytest.Refused(b.World, memory.Forbidden, b.Recalls.Cancel, b.Agent, recall.Ending{ID: b.id})
 	memorytest.Refused(b.World, memory.Forbidden, b.Recalls.Close, b.Agent, recall.Ending{ID: b.id})
-	memorytest.Refused(b.World, memory.Forbidden, b.Recalls.LiftHolds, b.Agent, recall.Lift{ID: b.id, ThingIDs: []string{"b3"}, Note: "Fine."})
-	memorytest.Refused(b.World, memory.Forbidden, b.Recalls.Answer, b.Agent, recall.Answer{ID: b.id, Question: "evidence:lab3", Sound: new(true), Note: "Fine."})
-	memorytest.Refused(b.World, memory.Forbidden, b.Recalls.HoldUnit, b.Agent, recall.Hold{ID: b.id, UnitID: "b4", Reason: "Smells."})
+	memorytest.Refused(
+		b.World, memory.Forbidden, b.Recalls.LiftHolds, b.Agent,
+		recall.Lift{ID: b.id, ThingIDs: []string{"b3"}, Note: "Fine."},
+	)
+	memorytest.Refused(
+		b.World, memory.Forbidden, b.Recalls.Answer, b.Agent,
+		recall.Answer{ID: b.id, Question: "evidence:lab3", Sound: new(true), Note: "Fine."},
+	)
+	memorytest.Refused(
+		b.World, memory.Forbidden, b.Recalls.HoldUnit, b.Agent, recall.Hold{ID: b.id, UnitID: "b4", Reason: "Smells."},
+	)
 	memorytest.Must(b.World, b.Recalls.HoldUnit, b.Agent, recall.Hold{ID: b.id, UnitID: "b2", Reason: "Smells."})
 	assert.Equal(t, "uheu", b.verdicts())
 	assert.Equal(t, graph.StateHeld, b.ship("truck", "s2"))
 
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"s2"}, Note: "Only the crate smells."})
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer,
+		recall.Lift{ID: b.id, ThingIDs: []string{"s2"}, Note: "Only the crate smells."},
+	)
 	shown := b.report().Basis
 	memorytest.Must(b.World, b.Recalls.HoldUnit, b.Agent, recall.Hold{ID: b.id, UnitID: "b2", Reason: "It is the bread."})
 	b.report()
@@ -221,7 +273,10 @@ func agentsOnlyRaise(t *testing.T, b *bakery) {
 func lateArrivals(t *testing.T, b *bakery) {
 	b.start(drift())
 	b.add(importer.Import{Evidence: []importer.EvidenceRow{moisture("fixed", "analyser", "2026-04-01")}})
-	assert.Equal(t, recall.Ready, memorytest.Must(b.World, b.Recalls.Report, b.Agent, recall.Query{ID: b.id}).State, "what is outside the window changes nothing")
+	assert.Equal(
+		t, recall.Ready, memorytest.Must(b.World, b.Recalls.Report, b.Agent, recall.Query{ID: b.id}).State,
+		"what is outside the window changes nothing",
+	)
 
 	b.add(importer.Import{
 		Things:   []importer.ThingRow{{ID: "b5", Type: "batch"}, {ID: "b6", Type: "batch"}},
@@ -237,7 +292,11 @@ func chains(t *testing.T, b *bakery) {
 	in := importer.Import{Evidence: []importer.EvidenceRow{moisture("oven7", "oven", ""), moisture("lab7", "lab", "")}}
 	for i, evidence := range [][]string{{"!d1", "oven7", "lab7"}, {"!d2"}, {"!d2", "oven7", "lab7"}, {"!d3", "oven7", "lab7"}} {
 		batch := fmt.Sprint("b", i+5)
-		in.Things, in.Decisions = append(in.Things, importer.ThingRow{ID: batch, Type: "batch"}), append(in.Decisions, release(fmt.Sprint("d", i+5), batch, evidence...)...)
+		in.Things, in.Decisions = append(
+			in.Things, importer.ThingRow{ID: batch, Type: "batch"},
+		), append(
+			in.Decisions,
+			release(fmt.Sprint("d", i+5), batch, evidence...)...)
 	}
 	b.add(in)
 	b.start(drift())
@@ -259,7 +318,10 @@ func chains(t *testing.T, b *bakery) {
 
 func twoRecalls(t *testing.T, b *bakery) {
 	b.start(drift())
-	other := memorytest.Must(b.World, b.Recalls.Start, b.Reviewer, recall.Request{Pack: "software", Reason: "Lapsed.", Scope: recall.Scope{SourceID: "oven"}}).ID
+	other := memorytest.Must(
+		b.World, b.Recalls.Start, b.Reviewer,
+		recall.Request{Pack: "software", Reason: "Lapsed.", Scope: recall.Scope{SourceID: "oven"}},
+	).ID
 	assert.Equal(t, "hhhu", b.verdicts())
 	finished(b.World, other)
 	memorytest.Must(b.World, b.Recalls.Cancel, b.Reviewer, recall.Ending{ID: other})
@@ -288,7 +350,12 @@ func lotsAndSideways(t *testing.T, b *bakery) {
 
 func loops(t *testing.T, b *bakery) {
 	b.add(importer.Import{
-		Things: []importer.ThingRow{{ID: "salt", Type: "lot"}, {ID: "b5", Type: "batch"}, {ID: "b6", Type: "batch"}, {ID: "b7", Type: "batch"}},
+		Things: []importer.ThingRow{
+			{ID: "salt", Type: "lot"},
+			{ID: "b5", Type: "batch"},
+			{ID: "b6", Type: "batch"},
+			{ID: "b7", Type: "batch"},
+		},
 		Flows: []importer.FlowRow{
 			{From: "s1", To: "b5"}, {From: "salt", To: "b5"}, {From: "salt", To: "b4"}, {From: "b4", To: "b5"},
 			{From: "b2", To: "b6"}, {From: "b6", To: "b7"}, {From: "b7", To: "b6"},
@@ -308,14 +375,22 @@ func loops(t *testing.T, b *bakery) {
 
 func unrebasing(t *testing.T, b *bakery) {
 	b.add(importer.Import{Decisions: []importer.DecisionRow{
-		{ID: "policy", Content: "Keep the recipe", Evidence: "m3"}, {ID: "policy", Evidence: "oven3"}, {ID: "policy", Evidence: "lab3"},
+		{
+			ID:       "policy",
+			Content:  "Keep the recipe",
+			Evidence: "m3",
+		},
+		{ID: "policy", Evidence: "oven3"},
+		{ID: "policy", Evidence: "lab3"},
 	}})
 	b.Action("bake", "Bake more", "policy")
 	b.start(drift())
 	for _, sound := range []bool{true, false, true, false} {
 		b.answer("evidence:lab3", sound)
 		b.report()
-		assert.Equal(t, sound, memorytest.Must(b.World, b.Nodes.Resolve, b.Agent, nodes.Resolution{ID: "bake"}).Verdict.Allowed)
+		assert.Equal(
+			t, sound, memorytest.Must(b.World, b.Nodes.Resolve, b.Agent, nodes.Resolution{ID: "bake"}).Verdict.Allowed,
+		)
 	}
 	assert.ElementsMatch(t, []string{"m3@1", "oven3@1", "lab3@1"}, b.Get("policy").Supports)
 	memorytest.Must(b.World, b.Recalls.Close, b.Reviewer, recall.Ending{ID: b.id})
@@ -343,7 +418,9 @@ func noGap(t *testing.T, b *bakery) {
 	})
 	assert.Equal(t, graph.StateHeld, b.Verdict("send-boat").State, "a closed recall's holds still follow the flows")
 	assert.Equal(t, graph.StateAllowed, b.ship("greet", "c4"))
-	memorytest.Must(b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"boat"}, Note: "Unloaded."})
+	memorytest.Must(
+		b.World, b.Recalls.LiftHolds, b.Reviewer, recall.Lift{ID: b.id, ThingIDs: []string{"boat"}, Note: "Unloaded."},
+	)
 	assert.True(t, b.Verdict("send-boat").Allowed)
 }
 
@@ -364,10 +441,22 @@ func badScopes(t *testing.T, b *bakery) {
 		"thing_id":  {{ThingID: "c1"}},
 	} {
 		for _, scope := range scopes {
-			refusal := memorytest.Refused(b.World, memory.Invalid, b.Recalls.Start, b.Reviewer, recall.Request{Pack: "food", Reason: "Drift.", Scope: scope})
+			refusal := memorytest.Refused(
+				b.World, memory.Invalid, b.Recalls.Start, b.Reviewer,
+				recall.Request{Pack: "food", Reason: "Drift.", Scope: scope},
+			)
 			assert.Equal(t, field, refusal.Details.Field)
 		}
 	}
-	memorytest.Refused(b.World, memory.NotFound, b.Recalls.Start, b.Reviewer, recall.Request{Pack: "food", Reason: "Drift.", Scope: recall.Scope{ThingID: "nothing"}})
-	assert.Contains(t, memorytest.Refused(b.World, memory.Invalid, b.Recalls.Start, b.Reviewer, recall.Request{Pack: "cars", Reason: "Drift."}).Message, "food, software")
+	memorytest.Refused(
+		b.World, memory.NotFound, b.Recalls.Start, b.Reviewer,
+		recall.Request{Pack: "food", Reason: "Drift.", Scope: recall.Scope{ThingID: "nothing"}},
+	)
+	assert.Contains(
+		t,
+		memorytest.Refused(
+			b.World, memory.Invalid, b.Recalls.Start, b.Reviewer, recall.Request{Pack: "cars", Reason: "Drift."},
+		).Message,
+		"food, software",
+	)
 }

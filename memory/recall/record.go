@@ -88,7 +88,9 @@ var ErrMoved = errors.New("the recall has moved on")
 func (s *Service) findRecall(ctx context.Context, workspace, id string) (*Record, error) {
 	record, err := s.store.Recall(ctx, workspace, id)
 	if err == nil && record.ID == "" {
-		err = memory.FieldErrorf(memory.NotFound, "id", "There is no recall %.80q in this workspace. List the recalls to find its id.", id)
+		err = memory.FieldErrorf(
+			memory.NotFound, "id", "There is no recall %.80q in this workspace. List the recalls to find its id.", id,
+		)
 	}
 	return &record, err
 }
@@ -96,7 +98,8 @@ func (s *Service) findRecall(ctx context.Context, workspace, id string) (*Record
 // restartAt sends a recall back to a step, unless it has yet to get that far.
 func (r *Record) restartAt(step Step) {
 	if r.State != Running || step == StepMark || r.Step == StepDispatch {
-		r.State, r.Step = Running, step
+		r.State = Running
+		r.Step = step
 	}
 }
 

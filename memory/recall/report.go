@@ -69,7 +69,9 @@ func (c *DispositionCounts) Of(disposition policy.Disposition) *int {
 }
 
 // unitsByDisposition returns the things of the pack's unit type up to last, under their verdicts, oldest first.
-func unitsByDisposition(v *engine.View, pack policy.Pack, file *policy.File, last graph.ThingSeq) map[policy.Disposition][]graph.ThingSeq {
+func unitsByDisposition(
+	v *engine.View, pack policy.Pack, file *policy.File, last graph.ThingSeq,
+) map[policy.Disposition][]graph.ThingSeq {
 	units := map[policy.Disposition][]graph.ThingSeq{}
 	for s := graph.ThingSeq(1); s <= last; s++ {
 		if v.Thing(s).Type == pack.Unit {
@@ -81,7 +83,12 @@ func unitsByDisposition(v *engine.View, pack policy.Pack, file *policy.File, las
 }
 
 func summarize(v *engine.View, pack policy.Pack, file *policy.File, last graph.ThingSeq) Summary {
-	summary := Summary{Suspects: file.Suspects, Decisions: len(file.Judgments), Questions: len(file.Questions), Recipients: len(file.Deliveries)}
+	summary := Summary{
+		Suspects:   file.Suspects,
+		Decisions:  len(file.Judgments),
+		Questions:  len(file.Questions),
+		Recipients: len(file.Deliveries),
+	}
 	for disposition, units := range unitsByDisposition(v, pack, file, last) {
 		*summary.Counts.Of(disposition) = len(units)
 		for _, s := range units {
@@ -100,7 +107,8 @@ func showRecall(v *engine.View, record *Record) *Recall {
 	}
 	v.WithMarkText(record.Reason, func(t memory.MarkText) { shown.Reason = cmp.Or(t.Note, memory.ErasedText) })
 	if record.State.Judged() {
-		shown.Summary, shown.Basis = record.Summary, record.basis()
+		shown.Summary = record.Summary
+		shown.Basis = record.basis()
 	}
 	return shown
 }
@@ -147,11 +155,17 @@ func (r recallView) report(in Query) (*Report, error) {
 	units := unitsByDisposition(r.View, r.record.Pack, r.file, r.lastThing())
 	for rank, disposition := range policy.Dispositions {
 		if in.Disposition == "" || in.Disposition == disposition {
-			keys = append(keys, lists.Map(units[disposition], func(s graph.ThingSeq) int64 { return paging.PairKey(int32(rank), s) })...)
+			keys = append(
+				keys,
+				lists.Map(units[disposition], func(s graph.ThingSeq) int64 { return paging.PairKey(int32(rank), s) })...)
 		}
 	}
 	page, listing := paging.Cut(window, keys, func(key int64) int64 { return key })
-	return &Report{Recall: r.shown(), Listing: listing, Units: lists.Map(page, func(key int64) *Unit { return r.unit(graph.ThingSeq(key)) })}, nil
+	return &Report{
+		Recall:  r.shown(),
+		Listing: listing,
+		Units:   lists.Map(page, func(key int64) *Unit { return r.unit(graph.ThingSeq(key)) }),
+	}, nil
 }
 
 func (r recallView) unit(s graph.ThingSeq) *Unit {
@@ -160,7 +174,13 @@ func (r recallView) unit(s graph.ThingSeq) *Unit {
 
 func (r recallView) unitOn(s graph.ThingSeq, hops []policy.Hop) *Unit {
 	path := lists.Map(hops, func(hop policy.Hop) string { return hop.ID })
-	unit := &Unit{Thing: r.ShowThing(s), Disposition: r.file.Disposition(s), Reason: r.reason(s), Path: path, Hops: int32(max(0, len(path)-1))}
+	unit := &Unit{
+		Thing:       r.ShowThing(s),
+		Disposition: r.file.Disposition(s),
+		Reason:      r.reason(s),
+		Path:        path,
+		Hops:        int32(max(0, len(path)-1)),
+	}
 	if r.released(s) {
 		unit.Lifted = r.ShowAct(r.Mark(r.record.Rulings.Lifted[s].Mark))
 	}
@@ -171,5 +191,6 @@ func (r recallView) unitOn(s graph.ThingSeq, hops []policy.Hop) *Unit {
 func (r recallView) released(s graph.ThingSeq) bool {
 	lift, lifted := r.record.Rulings.Lifted[s]
 	disposition := r.file.Disposition(s)
-	return lifted && (disposition.Stops() || !lift.Disposition.Stops()) && !r.record.Rulings.Holds(s, disposition) && !r.heldLate(s)
+	return lifted && (disposition.Stops() || !lift.Disposition.Stops()) && !r.record.Rulings.Holds(s, disposition) &&
+		!r.heldLate(s)
 }

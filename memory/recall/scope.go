@@ -28,14 +28,20 @@ func (in Scope) Check() error {
 }
 
 func (in Scope) named() int {
-	return len(slices.DeleteFunc([]bool{in.SourceID != "", len(in.FactIDs) > 0, in.ThingID != ""}, func(given bool) bool { return !given }))
+	return len(
+		slices.DeleteFunc(
+			[]bool{in.SourceID != "", len(in.FactIDs) > 0, in.ThingID != ""}, func(given bool) bool { return !given },
+		),
+	)
 }
 
 func readScope(v *engine.View, in Scope, sideways bool, pack policy.Pack) (scope policy.Scope, err error) {
 	scope = policy.Scope{From: in.From, To: in.To, Sideways: sideways}
 	switch {
 	case in.named() != 1:
-		return scope, memory.FieldErrorf(memory.Invalid, "source_id", "Say what is suspect with exactly one of source_id, fact_ids and thing_id.")
+		return scope, memory.FieldErrorf(
+			memory.Invalid, "source_id", "Say what is suspect with exactly one of source_id, fact_ids and thing_id.",
+		)
 	case in.SourceID != "":
 		if _, _, err := suspectWindow(scope); err != nil {
 			return scope, err
@@ -44,8 +50,12 @@ func readScope(v *engine.View, in Scope, sideways bool, pack policy.Pack) (scope
 	case in.From != "" || in.To != "":
 		err = memory.FieldErrorf(memory.Invalid, "from", "from and to go with source_id alone. Leave them out.")
 	case in.ThingID != "":
-		if scope.Thing, err = v.ThingNamed("thing_id", in.ThingID); v.Thing(scope.Thing).Type == pack.Recipient {
-			err = memory.FieldErrorf(memory.Invalid, "thing_id", "%s is a %s, and a recall holds none. Name what was sent to them.", in.ThingID, pack.Recipient)
+		scope.Thing, err = v.ThingNamed("thing_id", in.ThingID)
+		if v.Thing(scope.Thing).Type == pack.Recipient {
+			err = memory.FieldErrorf(
+				memory.Invalid, "thing_id", "%s is a %s, and a recall holds none. Name what was sent to them.",
+				in.ThingID, pack.Recipient,
+			)
 		}
 	default:
 		scope.Facts, err = findFacts(v, in.FactIDs)
@@ -57,29 +67,44 @@ func findFacts(v *engine.View, ids []string) ([]graph.Seq, error) {
 	facts := make([]graph.Seq, len(ids))
 	for i, id := range ids {
 		var err error
-		if facts[i], err = v.NodeNamed("fact_ids", id); err != nil {
+		facts[i], err = v.NodeNamed("fact_ids", id)
+		if err != nil {
 			return nil, err
 		}
 		if v.Kind(facts[i]) != graph.Fact {
-			return nil, memory.FieldErrorf(memory.Invalid, "fact_ids", "%s is a %s, not a fact. Name the facts that it rests on.", id, v.Kind(facts[i]))
+			return nil, memory.FieldErrorf(
+				memory.Invalid, "fact_ids", "%s is a %s, not a fact. Name the facts that it rests on.", id,
+				v.Kind(facts[i]),
+			)
 		}
 	}
 	return lists.SortedSet(facts), nil
 }
 
 func shownScope(v *engine.View, scope policy.Scope) Scope {
-	return Scope{SourceID: v.SourceID(scope.Source), From: scope.From, To: scope.To, FactIDs: lists.Map(scope.Facts, v.ID), ThingID: v.ThingID(scope.Thing)}
+	return Scope{
+		SourceID: v.SourceID(scope.Source),
+		From:     scope.From,
+		To:       scope.To,
+		FactIDs:  lists.Map(scope.Facts, v.ID),
+		ThingID:  v.ThingID(scope.Thing),
+	}
 }
 
 // suspectWindow returns the first and last instants of observing that a scope takes in. An open end is zero.
 func suspectWindow(scope policy.Scope) (first, last time.Time, err error) {
 	notATime := func(field, text string) error {
-		return memory.FieldErrorf(memory.Invalid, field, "%s cannot be %.40q. Write a date as 2027-01-31, or a time as 2027-01-31T08:00:00Z.", field, text)
+		return memory.FieldErrorf(
+			memory.Invalid, field,
+			"%s cannot be %.40q. Write a date as 2027-01-31, or a time as 2027-01-31T08:00:00Z.", field, text,
+		)
 	}
-	if first, _, err = calendar.ParseDayOrTime(scope.From); err != nil && scope.From != "" {
+	first, _, err = calendar.ParseDayOrTime(scope.From)
+	if err != nil && scope.From != "" {
 		return first, last, notATime("from", scope.From)
 	}
-	if _, last, err = calendar.ParseDayOrTime(scope.To); err != nil && scope.To != "" {
+	_, last, err = calendar.ParseDayOrTime(scope.To)
+	if err != nil && scope.To != "" {
 		return first, last, notATime("to", scope.To)
 	}
 	if scope.To != "" && last.Before(first) {
@@ -93,10 +118,16 @@ func suspectWindow(scope policy.Scope) (first, last time.Time, err error) {
 func factsInScope(v *engine.View, scope policy.Scope) *[]graph.Seq {
 	switch {
 	case scope.Source != 0:
-		said := slices.DeleteFunc(slices.Clone(v.VersionsOf(scope.Source)), func(s graph.Seq) bool { return v.From(s) != scope.Source })
+		said := slices.DeleteFunc(
+			slices.Clone(v.VersionsOf(scope.Source)), func(s graph.Seq) bool { return v.From(s) != scope.Source },
+		)
 		return observedWithin(v, scope, said)
 	case scope.Thing != 0:
-		return new(slices.DeleteFunc(slices.Clone(v.VersionsAbout(scope.Thing)), func(s graph.Seq) bool { return v.Kind(s) != graph.Fact }))
+		return new(
+			slices.DeleteFunc(
+				slices.Clone(v.VersionsAbout(scope.Thing)), func(s graph.Seq) bool { return v.Kind(s) != graph.Fact },
+			),
+		)
 	default:
 		return new(slices.Clone(scope.Facts))
 	}
@@ -111,7 +142,10 @@ func observedWithin(v *engine.View, scope policy.Scope, facts []graph.Seq) *[]gr
 	within := new([]graph.Seq)
 	for _, fact := range facts {
 		v.WithNodeText(fact, func(t memory.NodeText) {
-			if first, last, err := calendar.ParsePeriod(t.ObservedAt); err != nil || !last.Before(from) && (scope.To == "" || !first.After(to)) {
+			if first, last, err := calendar.ParsePeriod(
+				t.ObservedAt,
+			); err != nil ||
+				!last.Before(from) && (scope.To == "" || !first.After(to)) {
 				*within = append(*within, fact)
 			}
 		})

@@ -59,7 +59,9 @@ type Service struct {
 	investigations chan struct{}
 }
 
-func New(e *engine.Engine, store Store, trustService *trust.Service, nodeService *nodes.Service, options Options) *Service {
+func New(
+	e *engine.Engine, store Store, trustService *trust.Service, nodeService *nodes.Service, options Options,
+) *Service {
 	if options.Packs == nil {
 		options.Packs = policy.Shipped()
 	}

@@ -40,7 +40,9 @@ func (s *Service) findPack(name string) (policy.Pack, error) {
 	pack, found := s.options.Packs.Find(name)
 	if !found {
 		names := lists.Map(s.options.Packs, func(pack policy.Pack) string { return pack.Name })
-		return pack, memory.FieldErrorf(memory.Invalid, "pack", "There is no pack %.80q. Use one of: %s.", name, strings.Join(names, ", "))
+		return pack, memory.FieldErrorf(
+			memory.Invalid, "pack", "There is no pack %.80q. Use one of: %s.", name, strings.Join(names, ", "),
+		)
 	}
 	return pack, nil
 }
@@ -71,7 +73,10 @@ func (s *Service) Preview(ctx context.Context, caller memory.Caller, in Request)
 		return nil, err
 	}
 	file := policy.NewFile(c, s.options.Judge(c, pack, in.Sideways, policy.Rulings{}))
-	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Summary, error) { return new(summarize(v, pack, file, v.Totals().Things)), nil })
+	return engine.Read(
+		ctx, s.engine, caller,
+		func(v *engine.View) (*Summary, error) { return new(summarize(v, pack, file, v.Totals().Things)), nil },
+	)
 }
 
 // Start marks what is suspect in the commit that starts it, so the firewall acts before it
@@ -122,7 +127,8 @@ func (s *Service) Amend(ctx context.Context, caller memory.Caller, in Amendment)
 		wanted := in.Scope
 		if wanted.named() == 0 {
 			wanted = shownScope(tx.View, record.Scope)
-			wanted.From, wanted.To = cmp.Or(in.From, wanted.From), cmp.Or(in.To, wanted.To)
+			wanted.From = cmp.Or(in.From, wanted.From)
+			wanted.To = cmp.Or(in.To, wanted.To)
 		}
 		scope, err := readScope(tx.View, wanted, *cmp.Or(in.Sideways, &record.Scope.Sideways), record.Pack)
 		if err != nil {
@@ -148,7 +154,10 @@ func (s *Service) setScope(tx *engine.Tx, record *Record, scope policy.Scope, no
 	if scope.Thing != record.Scope.Thing {
 		delete(record.Rulings.Lifted, scope.Thing)
 	}
-	record.Scope, record.Settled, record.RunsAs, record.RunsAsName = scope, noted, tx.Caller.Source, tx.Caller.Name
+	record.Scope = scope
+	record.Settled = noted
+	record.RunsAs = tx.Caller.Source
+	record.RunsAsName = tx.Caller.Name
 	record.Rescoped = true
 	return markSuspects(tx, record)
 }

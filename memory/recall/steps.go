@@ -30,7 +30,8 @@ func (s *Service) stepRecall(ctx context.Context, workspace, id string) (more bo
 		run := map[Step]func(context.Context, *Record) error{
 			StepMark: s.markStep, StepTrace: s.traceStep, StepJudge: s.judgeStep, StepDispatch: s.dispatchStep,
 		}
-		err, more = run[record.Step](ctx, record), true
+		err = run[record.Step](ctx, record)
+		more = true
 	}
 	if errors.Is(err, ErrMoved) {
 		return true, nil
@@ -39,7 +40,9 @@ func (s *Service) stepRecall(ctx context.Context, workspace, id string) (more bo
 }
 
 // commitStep is for a step that writes to the ledger. decide changes the record that it is given.
-func (s *Service) commitStep(ctx context.Context, began *Record, verb memory.Verb, decide func(*engine.Tx, *Record) error) error {
+func (s *Service) commitStep(
+	ctx context.Context, began *Record, verb memory.Verb, decide func(*engine.Tx, *Record) error,
+) error {
 	return engine.Commit(ctx, s.engine, began.caller(), func(tx *engine.Tx) error {
 		record, err := s.findRecall(tx.Ctx, began.Workspace, began.ID)
 		if err != nil {
@@ -75,10 +78,13 @@ func markSuspects(tx *engine.Tx, record *Record) error {
 		return err
 	}
 	suspectOnly(tx, record.ID, *suspects)
-	if thing := record.Scope.Thing; thing != 0 && record.Rulings.Holds(thing, policy.Held) && !slices.Contains(tx.HeldBy(thing), record.ID) {
+	if thing := record.Scope.Thing; thing != 0 && record.Rulings.Holds(thing, policy.Held) &&
+		!slices.Contains(tx.HeldBy(thing), record.ID) {
 		tx.AddMark(graph.Mark{Kind: graph.Held, Thing: thing, Item: record.ID})
 	}
-	record.State, record.Step, record.Seen = Running, StepTrace, tx.Next
+	record.State = Running
+	record.Step = StepTrace
+	record.Seen = tx.Next
 	return nil
 }
 
@@ -101,7 +107,11 @@ func markThings(tx *engine.Tx, kind graph.MarkKind, id string, things []graph.Th
 func (s *Service) traceStep(ctx context.Context, record *Record) error {
 	inquiry, err := engine.Read(ctx, s.engine, record.caller(), func(v *engine.View) (policy.Inquiry, error) {
 		return policy.Inquiry{
-			Pack: record.Pack, Scope: record.Scope, Suspects: v.Suspects(record.ID), Settled: v.Mark(record.Settled).Revision, Known: v.Totals().Counts,
+			Pack:     record.Pack,
+			Scope:    record.Scope,
+			Suspects: v.Suspects(record.ID),
+			Settled:  v.Mark(record.Settled).Revision,
+			Known:    v.Totals().Counts,
 		}, nil
 	})
 	if err != nil {
@@ -118,7 +128,8 @@ func (s *Service) traceStep(ctx context.Context, record *Record) error {
 	if err != nil {
 		return err
 	}
-	record.Step, record.Edition = StepJudge, ""
+	record.Step = StepJudge
+	record.Edition = ""
 	return s.store.SaveRecall(ctx, record, Documents{Case: encoded})
 }
 
@@ -140,10 +151,12 @@ func (s *Service) judgeStep(ctx context.Context, record *Record) error {
 		rulings.Beside = last.Beside
 	}
 	file := policy.NewFile(c, s.options.Judge(c, record.Pack, record.Scope.Sideways, rulings))
-	if papers.Findings, err = json.Marshal(file.Findings); err != nil {
+	papers.Findings, err = json.Marshal(file.Findings)
+	if err != nil {
 		return err
 	}
-	record.Step, record.Edition = StepDispatch, papers.edition()
+	record.Step = StepDispatch
+	record.Edition = papers.edition()
 	s.recallFiles.keep(record.Edition, file, papers)
 	return s.store.SaveRecall(ctx, record, Documents{Findings: papers.Findings})
 }
@@ -175,7 +188,10 @@ func (s *Service) dispatchStep(ctx context.Context, began *Record) error {
 		}
 		callForPerson(tx, record, file)
 		record.Rescoped = false
-		record.State, record.Step, record.Seen, record.Summary = Ready, "", tx.Next, summarize(tx.View, record.Pack, file, tx.Next.Things)
+		record.State = Ready
+		record.Step = ""
+		record.Seen = tx.Next
+		record.Summary = summarize(tx.View, record.Pack, file, tx.Next.Things)
 		return tx.FetchTexts(tx.Ctx)
 	})
 }

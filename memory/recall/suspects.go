@@ -52,16 +52,22 @@ func (s *Service) Suspects(ctx context.Context, caller memory.Caller, in Suspect
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Suspects, error) {
-		chosen, offered := lists.Distinct(in.Chosen), found
+		chosen := lists.Distinct(in.Chosen)
+		offered := found
 		if in.By == SuspectThing {
 			offered = s.thingsLike(v, in.Find)
 		}
 		describe := func(ids []string) []*Suspect {
-			return slices.DeleteFunc(lists.Map(ids, func(id string) *Suspect { return describeSuspect(v, in.By, id) }), func(s *Suspect) bool { return s == nil })
+			return slices.DeleteFunc(
+				lists.Map(ids, func(id string) *Suspect { return describeSuspect(v, in.By, id) }),
+				func(s *Suspect) bool { return s == nil },
+			)
 		}
 		shown := min(len(chosen), memory.DefaultLimit)
 		suspects := &Suspects{Chosen: describe(chosen[:shown]), AlsoChosen: chosen[shown:]}
-		suspects.Offered = describe(lists.Without(lists.Without(offered, chosen), lists.Map(suspects.Chosen, func(s *Suspect) string { return s.ID })))
+		suspects.Offered = describe(
+			lists.Without(lists.Without(offered, chosen), lists.Map(suspects.Chosen, func(s *Suspect) string { return s.ID })),
+		)
 		return suspects, nil
 	})
 }
@@ -70,7 +76,9 @@ func (s *Service) searchSuspects(ctx context.Context, caller memory.Caller, in S
 	page := memory.Page{Limit: offeredSuspects}
 	switch in.By {
 	case SuspectSource:
-		found, err := s.trust.Sources(ctx, caller, trust.SourcesQuery{Page: page, Query: in.Find, OnlyOutsiders: memory.IsBlank(in.Find)})
+		found, err := s.trust.Sources(
+			ctx, caller, trust.SourcesQuery{Page: page, Query: in.Find, OnlyOutsiders: memory.IsBlank(in.Find)},
+		)
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +100,8 @@ func (s *Service) thingsLike(v *engine.View, part string) []string {
 	if exact := v.FindThing(part); exact != 0 {
 		ids = append(ids, part)
 	}
-	matches, isRecipient := idMatcher(part), lists.Contains(lists.Map(s.Packs(), func(pack policy.Pack) string { return pack.Recipient }))
+	matches := idMatcher(part)
+	isRecipient := lists.Contains(lists.Map(s.Packs(), func(pack policy.Pack) string { return pack.Recipient }))
 	for s := graph.ThingSeq(1); s <= v.Totals().Things && len(ids) < offeredSuspects; s++ {
 		if id := v.ThingID(s); id != part && matches(id) && !isRecipient(v.Thing(s).Type) {
 			ids = append(ids, id)
@@ -104,7 +113,9 @@ func (s *Service) thingsLike(v *engine.View, part string) []string {
 // describeSuspect returns nil for an id that names nothing of the sort.
 func describeSuspect(v *engine.View, by Suspicion, id string) *Suspect {
 	suspect := &Suspect{ID: id, Label: id, Detail: id}
-	source, thing, fact := v.FindSource(id), v.FindThing(id), v.Find(memory.SplitRef(id))
+	source := v.FindSource(id)
+	thing := v.FindThing(id)
+	fact := v.Find(memory.SplitRef(id))
 	switch {
 	case by == SuspectSource && source != 0:
 		v.WithSourceText(source, func(t memory.SourceText) { suspect.Label = t.Name })

@@ -44,13 +44,16 @@ func (s *Service) Things(ctx context.Context, caller memory.Caller, in ThingsQue
 			return nil, err
 		}
 		matches := idMatcher(in.Query)
-		list, disposition := r.things, r.file.Disposition
+		list := r.things
+		disposition := r.file.Disposition
 		if in.Holding {
-			list, disposition = r.heldThings, r.heldAs
+			list = r.heldThings
+			disposition = r.heldAs
 		}
 		things := list(func(s graph.ThingSeq) bool {
 			thing := r.Thing(s)
-			return (in.Type == "" || in.Type == thing.Type) && (in.Disposition == "" || in.Disposition == disposition(s)) && matches(thing.ID)
+			return (in.Type == "" || in.Type == thing.Type) && (in.Disposition == "" || in.Disposition == disposition(s)) &&
+				matches(thing.ID)
 		})
 		page, listing := paging.Cut(window, things, func(s graph.ThingSeq) int64 {
 			return paging.PairKey(int32(slices.Index(policy.Dispositions, disposition(s))), s)
@@ -84,7 +87,8 @@ func (r recallView) heldThings(wanted func(graph.ThingSeq) bool) []graph.ThingSe
 
 // heldLate reports whether a hold came to a thing along a flow that is newer than the closed recall's findings.
 func (r recallView) heldLate(s graph.ThingSeq) bool {
-	return r.record.State == Closed && !r.record.Rulings.Holds(s, r.file.Disposition(s)) && slices.Contains(r.HeldBy(s), r.record.ID)
+	return r.record.State == Closed && !r.record.Rulings.Holds(s, r.file.Disposition(s)) &&
+		slices.Contains(r.HeldBy(s), r.record.ID)
 }
 
 // heldAs is a thing's verdict, unless it was held after the findings were fixed.
@@ -166,9 +170,14 @@ func (r recallView) thingCase(s graph.ThingSeq) *ThingCase {
 	})
 	onward := r.onward(s)
 	c := &ThingCase{
-		Unit: r.briefUnit(s), Raised: actOf(r.View, r.record.Rulings.Raised[s]),
-		Decisions: lists.Map(lists.First(judgments, caseDecisions), r.briefJudged), DecisionsTotal: len(judgments),
-		Onward: lists.Map(lists.First(onward, memory.DefaultLimit), func(next graph.ThingSeq) *Unit { return r.seenFrom(s, next) }), OnwardTotal: len(onward),
+		Unit:           r.briefUnit(s),
+		Raised:         actOf(r.View, r.record.Rulings.Raised[s]),
+		Decisions:      lists.Map(lists.First(judgments, caseDecisions), r.briefJudged),
+		DecisionsTotal: len(judgments),
+		Onward: lists.Map(
+			lists.First(onward, memory.DefaultLimit), func(next graph.ThingSeq) *Unit { return r.seenFrom(s, next) },
+		),
+		OnwardTotal: len(onward),
 		Actions: r.ShowSample(slices.DeleteFunc(slices.Clone(r.VersionsAbout(s)), func(v graph.Seq) bool {
 			return r.Kind(v) != graph.Action || !r.Current(v) || r.HasRun(v)
 		})),
@@ -177,7 +186,8 @@ func (r recallView) thingCase(s graph.ThingSeq) *ThingCase {
 		decisions := slices.DeleteFunc(slices.Clone(r.VersionsAbout(s)), func(v graph.Seq) bool {
 			return r.Kind(v) != graph.Decision || !r.Current(v) || r.record.State == Closed && v > r.record.Seen.Versions
 		})
-		c.Untraced, c.UntracedTotal = lists.Map(lists.First(decisions, caseDecisions), r.untraced), len(decisions)
+		c.Untraced = lists.Map(lists.First(decisions, caseDecisions), r.untraced)
+		c.UntracedTotal = len(decisions)
 	}
 	path := r.file.Path(s)
 	c.Folded = max(0, len(path)-2*pathEnds)
@@ -194,10 +204,12 @@ func (r recallView) thingCase(s graph.ThingSeq) *ThingCase {
 
 // seenFrom is a thing that s went into, without a reason or a path that would blame s for what something else did.
 func (r recallView) seenFrom(s, next graph.ThingSeq) *Unit {
-	unit, kind := r.briefUnit(next), r.Thing(s).Type
+	unit := r.briefUnit(next)
+	kind := r.Thing(s).Type
 	through := slices.ContainsFunc(r.file.PathEnd(next, briefPath), func(hop policy.Hop) bool { return hop.Thing == s })
 	if !through {
-		unit.Path, unit.Hops = nil, 0
+		unit.Path = nil
+		unit.Hops = 0
 	}
 	switch {
 	case r.isTold(next) && r.file.Disposition(s) != policy.Held:
@@ -221,11 +233,13 @@ func (r recallView) stop(hop policy.Hop, rest []policy.Hop) Stop {
 }
 
 func (r recallView) onward(s graph.ThingSeq) []graph.ThingSeq {
-	reached, seen := []graph.ThingSeq{s}, map[graph.ThingSeq]bool{s: true}
+	reached := []graph.ThingSeq{s}
+	seen := map[graph.ThingSeq]bool{s: true}
 	for at := 0; at < len(reached); at++ {
 		for _, next := range r.FlowsFrom(reached[at]) {
 			if !seen[next] {
-				seen[next], reached = true, append(reached, next)
+				seen[next] = true
+				reached = append(reached, next)
 			}
 		}
 	}

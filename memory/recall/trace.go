@@ -30,7 +30,9 @@ func (s *Service) trace(ctx context.Context, caller memory.Caller, inquiry polic
 	if err != nil {
 		return nil, err
 	}
-	inquiry.Recalled = append(lists.Map(open, func(other Record) graph.SourceSeq { return other.Scope.Source }), inquiry.Scope.Source)
+	inquiry.Recalled = append(
+		lists.Map(open, func(other Record) graph.SourceSeq { return other.Scope.Source }), inquiry.Scope.Source,
+	)
 	inquiry.IsPerson = memory.IsPersonID
 	return policy.Trace(recallGraph{ctx, s, caller}, inquiry)
 }

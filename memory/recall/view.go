@@ -39,7 +39,9 @@ func (r recallView) shown() *Recall {
 
 // readRecall is query for an answer about one recall. One that is outdated reads as running, and is
 // set going, so no answer gives a verdict that an acknowledged change has put in doubt.
-func readRecall[T any](ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(recallView) (*T, error)) (*T, error) {
+func readRecall[T any](
+	ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(recallView) (*T, error),
+) (*T, error) {
 	if err := memory.Authorize(caller, memory.Viewers, input); err != nil {
 		return nil, err
 	}
@@ -51,7 +53,9 @@ func readRecall[T any](ctx context.Context, s *Service, caller memory.Caller, in
 	if err != nil {
 		return nil, err
 	}
-	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*T, error) { return answer(recallView{v, record, file}) })
+	return engine.Read(
+		ctx, s.engine, caller, func(v *engine.View) (*T, error) { return answer(recallView{v, record, file}) },
+	)
 }
 
 // currentFile takes a record just read from the store, and marks it as running if its findings are outdated.
@@ -63,7 +67,10 @@ func (s *Service) currentFile(ctx context.Context, caller memory.Caller, record 
 	file, err := s.recallFile(ctx, record)
 	outdated := func() bool { return errors.Is(err, ErrMoved) }
 	if err == nil && record.State == Ready {
-		outdated, err = engine.Read(ctx, s.engine, caller, func(v *engine.View) (func() bool, error) { return checkOutdated(v, record, file), nil })
+		outdated, err = engine.Read(
+			ctx, s.engine, caller,
+			func(v *engine.View) (func() bool, error) { return checkOutdated(v, record, file), nil },
+		)
 	}
 	if outdated == nil || !outdated() {
 		return file, err

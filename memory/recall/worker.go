@@ -35,13 +35,16 @@ func (s *Service) runRecall(workspace, id string) {
 		runs.again = map[string]bool{}
 	}
 	_, running := runs.again[id]
-	if runs.again[id] = running; running {
+	runs.again[id] = running
+	if running {
 		return
 	}
 	s.engine.Go(func(ctx context.Context) {
 		for again := true; again; again = runs.finish(id) {
 			if err := s.Finish(ctx, workspace, id); err != nil && ctx.Err() == nil {
-				s.engine.Log().Warn("a recall's step failed, and will run again", "workspace", workspace, "recall", id, "cause", err)
+				s.engine.Log().Warn(
+					"a recall's step failed, and will run again", "workspace", workspace, "recall", id, "cause", err,
+				)
 			}
 		}
 	})
@@ -52,7 +55,8 @@ func (r *recallRuns) finish(id string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	again := r.again[id]
-	if r.again[id] = false; !again {
+	r.again[id] = false
+	if !again {
 		delete(r.again, id)
 	}
 	return again

@@ -22,7 +22,10 @@ func (r *batch) overtakenBy(fact *candidate, c *claimCase) (bool, error) {
 			before = append(before, other.Fact)
 		}
 	}
-	if match := claims.Reconcile(claims.Claim{Content: fact.Content}, before); match.Relation != claims.Supersede || !slices.Contains(match.Facts, "") {
+	if match := claims.Reconcile(
+		claims.Claim{Content: fact.Content}, before,
+	); match.Relation != claims.Supersede ||
+		!slices.Contains(match.Facts, "") {
 		return false, nil
 	}
 	earlier, err := r.service.store.OutdatedBy(r.Ctx, r.Caller.WorkspaceID, fact.seq, maxOutdated)
@@ -40,6 +43,7 @@ func follows(claim, fact string) bool {
 }
 
 func (r *batch) outdate(record *ClaimRecord, by *candidate) {
-	record.Outcome, record.Fact = ClaimOutdated, by.seq
+	record.Outcome = ClaimOutdated
+	record.Fact = by.seq
 	r.outdated[by.seq] = append(r.outdated[by.seq], record.Content)
 }

@@ -40,8 +40,10 @@ type batch struct {
 
 // run takes the last version that the claims' candidates were drawn from.
 func (r *batch) run(sitting []messageClaims, through graph.Seq) error {
-	r.confirmed, r.outdated = map[graph.Seq]int64{}, map[graph.Seq][]string{}
-	r.settled, r.stopped = map[*Reconciliation][]ClaimRecord{}, map[*Reconciliation]error{}
+	r.confirmed = map[graph.Seq]int64{}
+	r.outdated = map[graph.Seq][]string{}
+	r.settled = map[*Reconciliation][]ClaimRecord{}
+	r.stopped = map[*Reconciliation]error{}
 	if r.Totals().Versions-through > maxArrivals {
 		return nil
 	}
@@ -58,7 +60,8 @@ func (r *batch) run(sitting []messageClaims, through graph.Seq) error {
 			return err
 		}
 		if settled := r.settled[part.Reconciliation]; len(settled) > 0 {
-			progress, records = append(progress, part.progressAfter(len(settled))), append(records, settled...)
+			progress = append(progress, part.progressAfter(len(settled)))
+			records = append(records, settled...)
 			// A reader may not find the same claims twice, so those still open are stored with the first to be settled.
 			if part.Message.ClaimsDone == 0 {
 				records = append(records, lists.Map(part.left[len(settled):], (*claimCase).open)...)
@@ -81,7 +84,12 @@ func (c *claimCase) open() ClaimRecord {
 
 // progressAfter leaves an edited message waiting until what it no longer says has been withdrawn.
 func (h *Reconciliation) progressAfter(settled int) Progress {
-	progress := Progress{Message: h.Message.ID, Found: h.Message.ClaimsDone + len(h.left), Done: h.Message.ClaimsDone + settled, State: MessageWaiting}
+	progress := Progress{
+		Message: h.Message.ID,
+		Found:   h.Message.ClaimsDone + len(h.left),
+		Done:    h.Message.ClaimsDone + settled,
+		State:   MessageWaiting,
+	}
 	if progress.Done == progress.Found && (h.picked || h.Message.Revision == 1) {
 		progress.State = MessageDone
 	}
@@ -90,14 +98,17 @@ func (h *Reconciliation) progressAfter(settled int) Progress {
 
 // catchUp learns what has happened since the claims were looked up: to their messages, and to the facts.
 func (r *batch) catchUp(sitting []messageClaims, through graph.Seq) error {
-	stored, err := r.service.store.Progress(r.Ctx, r.Caller.WorkspaceID, lists.Map(sitting, func(part messageClaims) string { return part.Message.ID }))
+	stored, err := r.service.store.Progress(
+		r.Ctx, r.Caller.WorkspaceID, lists.Map(sitting, func(part messageClaims) string { return part.Message.ID }),
+	)
 	if err != nil {
 		return err
 	}
 	var threatened []graph.Seq
 	for _, part := range sitting {
 		at := slices.IndexFunc(stored, func(p Progress) bool { return p.Message == part.Message.ID })
-		if at < 0 || stored[at].Replaced || stored[at].Erased || stored[at].Done != part.Message.ClaimsDone || stored[at].State != part.Message.State {
+		if at < 0 || stored[at].Replaced || stored[at].Erased || stored[at].Done != part.Message.ClaimsDone ||
+			stored[at].State != part.Message.State {
 			r.stopped[part.Reconciliation] = ErrOvertaken
 		} else {
 			// Two jobs may hold the same message.
@@ -147,12 +158,14 @@ func (r *batch) settleAll(part messageClaims) error {
 			if r.outOfDate(c) {
 				break
 			}
-			record.Source, record.Firm = source, c.trusted && !r.Settings.Doubts(c.Text())
+			record.Source = source
+			record.Firm = c.trusted && !r.Settings.Doubts(c.Text())
 			if err := r.settle(c, &record); err != nil {
 				return err
 			}
 		}
-		r.settled[part.Reconciliation], r.extraOutcomes = append(r.settled[part.Reconciliation], record), append(r.extraOutcomes, c.extraOutcomes...)
+		r.settled[part.Reconciliation] = append(r.settled[part.Reconciliation], record)
+		r.extraOutcomes = append(r.extraOutcomes, c.extraOutcomes...)
 	}
 	return nil
 }
@@ -185,7 +198,8 @@ func (r *batch) settle(c *claimCase, record *ClaimRecord) error {
 		item.Kind = memory.ItemAdd
 		return r.apply(c, item, record)
 	case claims.Confirm:
-		record.Outcome, record.Fact = ClaimConfirmed, c.facts[0].seq
+		record.Outcome = ClaimConfirmed
+		record.Fact = c.facts[0].seq
 		if record.Firm {
 			r.confirm(record.Fact, c.SaidAt.UnixMicro())
 		}
@@ -197,7 +211,8 @@ func (r *batch) settle(c *claimCase, record *ClaimRecord) error {
 		}
 		// Facts that say the same are all out of date. The claim's outcome is that of the likeliest.
 		for i, fact := range slices.Backward(c.facts) {
-			item.Fact, item.Text.Content = fact.seq, c.wordingFor(fact)
+			item.Fact = fact.seq
+			item.Text.Content = c.wordingFor(fact)
 			if err := r.apply(c, item, record); err != nil {
 				return err
 			}
@@ -215,7 +230,8 @@ func (r *batch) settle(c *claimCase, record *ClaimRecord) error {
 				return nil
 			}
 		}
-		item.Fact, item.Candidates = c.facts[0].seq, seqsOf(lists.First(c.facts, maxConflicts))
+		item.Fact = c.facts[0].seq
+		item.Candidates = seqsOf(lists.First(c.facts, maxConflicts))
 		return r.apply(c, item, record)
 	}
 }
@@ -237,7 +253,9 @@ func (r *batch) outranks(fact *candidate, c *claimCase) bool {
 
 // apply writes a change or queues it, by the review table.
 func (r *batch) apply(c *claimCase, item memory.ItemRecord, record *ClaimRecord) error {
-	record.Fact, record.Item, record.ItemStatus = 0, "", ""
+	record.Fact = 0
+	record.Item = ""
+	record.ItemStatus = ""
 	item.Reasons = filing.ReasonsToWait(r.Tx, item)
 	// The table knows only the caller, who for a passage is not the sender.
 	if item.Picked && !c.trusted && item.Kind == memory.ItemReplace && item.Disputes() {
@@ -248,7 +266,8 @@ func (r *batch) apply(c *claimCase, item memory.ItemRecord, record *ClaimRecord)
 	}
 	version := nodes.ReplaceFact(r.Tx, item.Fact, item, nodes.WritersWith(r.Tx, c.reconciliation.Message.Sender.Source)...)
 	r.arrivals = append(r.arrivals, arrivalOf(version.ID, item.Text))
-	record.Outcome, record.Fact = ClaimUpdated, version.Seq
+	record.Outcome = ClaimUpdated
+	record.Fact = version.Seq
 	if item.Kind == memory.ItemAdd {
 		record.Outcome = ClaimAdded
 	}
@@ -257,15 +276,18 @@ func (r *batch) apply(c *claimCase, item memory.ItemRecord, record *ClaimRecord)
 
 // wait files no item for a claim that a person has rejected, unless it is known to have been said again since.
 func (r *batch) wait(c *claimCase, item memory.ItemRecord, record *ClaimRecord) error {
-	record.Outcome, record.ItemStatus = ClaimQueued, memory.ItemPending
+	record.Outcome = ClaimQueued
+	record.ItemStatus = memory.ItemPending
 	rejected, err := r.service.store.RejectedItem(r.Ctx, r.Caller.WorkspaceID, filing.Fingerprint(r.View, item))
 	if err != nil {
 		return err
 	}
 	if rejected != nil && !item.Picked {
 		at := r.Mark(rejected.Closed).At
-		if (item.Fact == 0 || r.WrittenAt(item.Fact) <= at) && (!c.reconciliation.Message.Dated() || c.SaidAt.UnixMicro() <= at) {
-			record.Item, record.ItemStatus = rejected.ID, memory.ItemRejected
+		if (item.Fact == 0 || r.WrittenAt(item.Fact) <= at) &&
+			(!c.reconciliation.Message.Dated() || c.SaidAt.UnixMicro() <= at) {
+			record.Item = rejected.ID
+			record.ItemStatus = memory.ItemRejected
 			return nil
 		}
 	}
@@ -280,7 +302,10 @@ func (r *batch) advance() (count int) {
 		for i, record := range settled {
 			h.left[i].ClaimRecord = record
 		}
-		h.Message.ClaimsFound, h.Message.ClaimsDone, h.Message.State, h.left = progress.Found, progress.Done, progress.State, h.left[len(settled):]
+		h.Message.ClaimsFound = progress.Found
+		h.Message.ClaimsDone = progress.Done
+		h.Message.State = progress.State
+		h.left = h.left[len(settled):]
 		count += len(settled)
 	}
 	for h, cause := range r.stopped {

@@ -40,7 +40,8 @@ func searchesFor(claim claims.Claim) [][]string {
 	var searches [][]string
 	for _, query := range append([]string{claim.Content}, claims.Queries(claim)...) {
 		words := fulltext.Terms(query)
-		if len(words) > 0 && !slices.ContainsFunc(searches, func(earlier []string) bool { return slices.Equal(earlier, words) }) {
+		if len(words) > 0 &&
+			!slices.ContainsFunc(searches, func(earlier []string) bool { return slices.Equal(earlier, words) }) {
 			searches = append(searches, words)
 		}
 	}
@@ -59,7 +60,8 @@ func planSearches(cases []*claimCase) searchPlan {
 		for _, search := range c.searches {
 			key := strings.Join(search, " ")
 			if _, known := plan.place[key]; !known {
-				plan.place[key], plan.searches = len(plan.searches), append(plan.searches, search)
+				plan.place[key] = len(plan.searches)
+				plan.searches = append(plan.searches, search)
 			}
 		}
 	}
@@ -124,8 +126,17 @@ func (c *claimCase) consider(v *engine.View, facts []graph.Seq, cut bool) {
 		fresh = fresh[:max(0, min(len(fresh), broadSample-len(c.candidates)))]
 	}
 	for _, s := range fresh {
-		found := &candidate{Fact: claims.Fact{ID: v.ID(s)}, seq: s, tainted: v.Tainted(s), sampled: sampled || cut && len(facts) > 1, saidAt: v.WrittenAt(s)}
-		v.WithNodeText(s, func(text memory.NodeText) { found.Content, found.saidAt = text.Content, text.SaidAt(found.saidAt) })
+		found := &candidate{
+			Fact:    claims.Fact{ID: v.ID(s)},
+			seq:     s,
+			tainted: v.Tainted(s),
+			sampled: sampled || cut && len(facts) > 1,
+			saidAt:  v.WrittenAt(s),
+		}
+		v.WithNodeText(s, func(text memory.NodeText) {
+			found.Content = text.Content
+			found.saidAt = text.SaidAt(found.saidAt)
+		})
 		c.candidates = append(c.candidates, found)
 	}
 }
@@ -146,10 +157,12 @@ func (c *claimCase) judge(ctx context.Context, reader claims.Reader) (err error)
 			first = append(first, found)
 		}
 	}
-	if c.judgement, err = c.compare(ctx, reader, first); err != nil || c.relation != claims.Add {
+	c.judgement, err = c.compare(ctx, reader, first)
+	if err != nil || c.relation != claims.Add {
 		return err
 	}
-	if c.judgement, err = c.compare(ctx, reader, tainted); c.relation == claims.Confirm {
+	c.judgement, err = c.compare(ctx, reader, tainted)
+	if c.relation == claims.Confirm {
 		c.judgement = judgement{relation: claims.Add}
 	}
 	return err
@@ -164,7 +177,10 @@ func (c *claimCase) compare(ctx context.Context, reader claims.Reader, candidate
 	match, asked := c.answers[key]
 	if !asked {
 		var err error
-		if match, err = reader.Reconcile(ctx, c.Claim, lists.Map(candidates, func(found *candidate) claims.Fact { return found.Fact })); err != nil {
+		match, err = reader.Reconcile(
+			ctx, c.Claim, lists.Map(candidates, func(found *candidate) claims.Fact { return found.Fact }),
+		)
+		if err != nil {
 			return judgement{}, err
 		}
 		c.answers[key] = match
@@ -179,7 +195,10 @@ func (c *claimCase) compare(ctx context.Context, reader claims.Reader, candidate
 	case match.Relation == claims.Add:
 		result.facts = nil
 	case len(result.facts) == 0:
-		return result, memory.Errorf(memory.Invalid, "The reader matched a claim with a fact that it was not shown. Try again, or use another model.")
+		return result, memory.Errorf(
+			memory.Invalid,
+			"The reader matched a claim with a fact that it was not shown. Try again, or use another model.",
+		)
 	case match.Relation == claims.Supersede && result.facts[0].sampled:
 		// Others that were not compared may fit as well.
 		result.relation = claims.Conflict

@@ -16,9 +16,14 @@ func Conflicts(tx *engine.Tx, items ...memory.ItemRecord) ([][]graph.Seq, error)
 	cases := make([]*claimCase, len(items))
 	var open []*claimCase
 	for i, item := range items {
-		if item.Kind == memory.ItemAdd && tx.Totals().Versions > 0 && tx.Version(tx.Totals().Versions).Revision >= tx.Mark(item.Opened).Revision {
+		if item.Kind == memory.ItemAdd && tx.Totals().Versions > 0 &&
+			tx.Version(tx.Totals().Versions).Revision >= tx.Mark(item.Opened).Revision {
 			claim := claims.Claim{Content: item.Text.Content, Quote: item.Text.Quote}
-			cases[i] = &claimCase{ClaimRecord: ClaimRecord{Claim: claim}, searches: searchesFor(claim), answers: map[string]claims.Match{}}
+			cases[i] = &claimCase{
+				ClaimRecord: ClaimRecord{Claim: claim},
+				searches:    searchesFor(claim),
+				answers:     map[string]claims.Match{},
+			}
 			open = append(open, cases[i])
 		}
 	}
@@ -36,7 +41,10 @@ func Conflicts(tx *engine.Tx, items ...memory.ItemRecord) ([][]graph.Seq, error)
 		if c == nil {
 			continue
 		}
-		since := slices.DeleteFunc(c.candidates, func(fact *candidate) bool { return tx.Version(fact.seq).Revision < tx.Mark(items[i].Opened).Revision })
+		since := slices.DeleteFunc(
+			c.candidates,
+			func(fact *candidate) bool { return tx.Version(fact.seq).Revision < tx.Mark(items[i].Opened).Revision },
+		)
 		found, err := c.compare(tx.Ctx, claims.Rules{}, since)
 		if err != nil {
 			return nil, err

@@ -26,7 +26,9 @@ type Mentions struct {
 
 // Mentions lists the latest few messages that still say one version of a fact.
 func (s *Service) Mentions(ctx context.Context, caller memory.Caller, in memory.IDQuery) (*Mentions, error) {
-	fact, err := engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (graph.Seq, error) { return v.NodeNamed("id", in.ID) })
+	fact, err := engine.Query(
+		ctx, s.engine, caller, in, func(v *engine.View) (graph.Seq, error) { return v.NodeNamed("id", in.ID) },
+	)
 	if err != nil {
 		return nil, err
 	}

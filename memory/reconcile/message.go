@@ -131,7 +131,8 @@ func (c ClaimRecord) supports() graph.Seq {
 // extraOutcome records what a claim did to the nth of the other facts that it replaced, so that an edit or a
 // deletion reaches those too. Its position is below zero, where no list of a message's claims looks.
 func (c ClaimRecord) extraOutcome(nth int, did ClaimRecord) ClaimRecord {
-	did.Message, did.Position = c.Message, -(c.Position*maxCandidates + nth)
+	did.Message = c.Message
+	did.Position = -(c.Position*maxCandidates + nth)
 	return did
 }
 
@@ -183,8 +184,13 @@ type ClaimReport struct {
 }
 
 // ReportClaims takes claims just read from the store.
-func (s *Service) ReportClaims(ctx context.Context, caller memory.Caller, records []ClaimRecord) ([]*ClaimReport, error) {
-	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) ([]*ClaimReport, error) { return lists.MapWith(v, records, claimReport), nil })
+func (s *Service) ReportClaims(
+	ctx context.Context, caller memory.Caller, records []ClaimRecord,
+) ([]*ClaimReport, error) {
+	return engine.Query(
+		ctx, s.engine, caller, nil,
+		func(v *engine.View) ([]*ClaimReport, error) { return lists.MapWith(v, records, claimReport), nil },
+	)
 }
 
 func claimReport(v *engine.View, c ClaimRecord) *ClaimReport {
@@ -196,7 +202,8 @@ func claimReport(v *engine.View, c ClaimRecord) *ClaimReport {
 		report.Outcome = ClaimOutdated
 	}
 	fact := cmp.Or(c.Result, c.Fact)
-	if report.NodeID = v.ID(fact); fact != 0 && v.Caller.IsPerson() {
+	report.NodeID = v.ID(fact)
+	if fact != 0 && v.Caller.IsPerson() {
 		report.Node = v.ShowNode(fact)
 		if old := v.Version(fact).Supersedes; old != 0 && (c.Outcome == ClaimUpdated || c.Result != 0) {
 			report.Old = v.ShowNode(old)

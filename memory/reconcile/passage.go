@@ -21,7 +21,9 @@ type Passage struct {
 }
 
 // AddPassage settles a passage as one more claim of its message, from the message's source.
-func (s *Service) AddPassage(ctx context.Context, caller memory.Caller, reader claims.Reader, in Passage) (*ClaimReport, error) {
+func (s *Service) AddPassage(
+	ctx context.Context, caller memory.Caller, reader claims.Reader, in Passage,
+) (*ClaimReport, error) {
 	if err := memory.Authorize(caller, memory.People("make a passage a fact"), in); err != nil {
 		return nil, err
 	}
@@ -42,7 +44,10 @@ func (s *Service) AddPassage(ctx context.Context, caller memory.Caller, reader c
 			}
 		}
 		if h.Err == nil {
-			return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*ClaimReport, error) { return claimReport(v, c.ClaimRecord), nil })
+			return engine.Read(
+				ctx, s.engine, caller,
+				func(v *engine.View) (*ClaimReport, error) { return claimReport(v, c.ClaimRecord), nil },
+			)
 		}
 		if !errors.Is(h.Err, ErrOvertaken) {
 			return nil, h.Err
@@ -53,7 +58,10 @@ func (s *Service) AddPassage(ctx context.Context, caller memory.Caller, reader c
 // claim finds the passage however it is spaced, since a browser changes the line breaks of what is selected.
 func (in Passage) claim(message *MessageRecord) (claims.Claim, error) {
 	if message.State != MessageDone || message.Replaced {
-		return claims.Claim{}, memory.Errorf(memory.Conflict, "This message has been changed since, or has not been read yet. Open its latest revision once it is done.")
+		return claims.Claim{}, memory.Errorf(
+			memory.Conflict,
+			"This message has been changed since, or has not been read yet. Open its latest revision once it is done.",
+		)
 	}
 	words := strings.Fields(in.Quote)
 	pattern, err := regexp.Compile(strings.Join(lists.Map(words, regexp.QuoteMeta), `[\s\v\x{85}\pZ]+`))
@@ -62,8 +70,17 @@ func (in Passage) claim(message *MessageRecord) (claims.Claim, error) {
 	}
 	quote := pattern.FindString(message.Text)
 	if quote == "" {
-		return claims.Claim{}, memory.FieldErrorf(memory.Invalid, "quote", "These words are not in the message. Copy the passage exactly, and put your own wording in the fact.")
+		return claims.Claim{}, memory.FieldErrorf(
+			memory.Invalid, "quote",
+			"These words are not in the message. Copy the passage exactly, and put your own wording in the fact.",
+		)
 	}
 	in.Quote = quote
-	return claims.Claim{Content: cmp.Or(strings.TrimSpace(in.Content), strings.Join(words, " ")), Quote: quote, Confidence: 1}, memory.CheckFields(in)
+	return claims.Claim{
+			Content:    cmp.Or(strings.TrimSpace(in.Content), strings.Join(words, " ")),
+			Quote:      quote,
+			Confidence: 1,
+		}, memory.CheckFields(
+			in,
+		)
 }

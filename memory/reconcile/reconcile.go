@@ -57,7 +57,12 @@ func Begin(message *MessageRecord, left []claims.Claim) *Reconciliation {
 	for i, claim := range left {
 		h.left = append(h.left, &claimCase{
 			ClaimRecord: ClaimRecord{
-				Claim: claim, Message: message.ID, Position: message.ClaimsDone + i, SaidAt: message.SaidAt(), Author: message.Author, URL: message.URL,
+				Claim:    claim,
+				Message:  message.ID,
+				Position: message.ClaimsDone + i,
+				SaidAt:   message.SaidAt(),
+				Author:   message.Author,
+				URL:      message.URL,
 			},
 			reconciliation: h, searches: searchesFor(claim), answers: map[string]claims.Match{},
 		})
@@ -75,11 +80,15 @@ const readersAtOnce = 4
 // returns how many. The reader is asked before the workspace is locked, so a claim whose
 // judgement is out of date by then is left for the next call. Whoever stored the messages
 // checked the sender's role.
-func (s *Service) Reconcile(ctx context.Context, workspace string, reader claims.Reader, hearings []*Reconciliation, limit int) (int, error) {
+func (s *Service) Reconcile(
+	ctx context.Context, workspace string, reader claims.Reader, hearings []*Reconciliation, limit int,
+) (int, error) {
 	return s.reconcile(ctx, hearings[0].Message.Sender.in(workspace), reader, hearings, limit)
 }
 
-func (s *Service) reconcile(ctx context.Context, caller memory.Caller, reader claims.Reader, hearings []*Reconciliation, limit int) (int, error) {
+func (s *Service) reconcile(
+	ctx context.Context, caller memory.Caller, reader claims.Reader, hearings []*Reconciliation, limit int,
+) (int, error) {
 	var sitting []messageClaims
 	var open []*claimCase
 	for _, h := range hearings {
@@ -123,7 +132,8 @@ func (s *Service) carryOver(ctx context.Context, caller memory.Caller, h *Reconc
 	if err != nil {
 		return err
 	}
-	said, echoes := make(map[string]ClaimRecord, len(earlier)), map[claimPlace][]ClaimRecord{}
+	said := make(map[string]ClaimRecord, len(earlier))
+	echoes := map[claimPlace][]ClaimRecord{}
 	var last time.Time
 	for _, claim := range earlier {
 		if claim.Position < 0 {
@@ -137,7 +147,12 @@ func (s *Service) carryOver(ctx context.Context, caller memory.Caller, h *Reconc
 	}
 	for _, c := range h.left {
 		if was, same := said[c.Content]; same && c.Confidence == was.Confidence {
-			c.Outcome, c.Fact, c.Item, c.Source, c.SaidAt, c.Firm = was.Outcome, was.Fact, was.Item, was.Source, was.SaidAt, was.Firm
+			c.Outcome = was.Outcome
+			c.Fact = was.Fact
+			c.Item = was.Item
+			c.Source = was.Source
+			c.SaidAt = was.SaidAt
+			c.Firm = was.Firm
 			for i, echo := range echoes[claimPlace{was.Message, was.Position}] {
 				c.extraOutcomes = append(c.extraOutcomes, c.extraOutcome(i+1, echo))
 			}
@@ -176,7 +191,9 @@ func (s *Service) FindMessage(ctx context.Context, caller memory.Caller, id stri
 	}
 	message, err := s.store.Message(ctx, caller.WorkspaceID, id)
 	if err == nil && message == nil {
-		return nil, memory.FieldErrorf(memory.NotFound, "id", "There is no message %.80q in this workspace. The Inbox lists them all.", id)
+		return nil, memory.FieldErrorf(
+			memory.NotFound, "id", "There is no message %.80q in this workspace. The Inbox lists them all.", id,
+		)
 	}
 	return message, err
 }

@@ -26,7 +26,12 @@ func (s *Service) Withdraw(ctx context.Context, workspace string, message *Messa
 		if len(stored) == 0 || stored[0].Replaced || stored[0].State != MessageWaiting || stored[0].Done != stored[0].Found {
 			return ErrOvertaken
 		}
-		w := withdrawal{Tx: tx, service: s, message: message, note: "The message that said this was edited, and no longer says it."}
+		w := withdrawal{
+			Tx:      tx,
+			service: s,
+			message: message,
+			note:    "The message that said this was edited, and no longer says it.",
+		}
 		if message.Erased {
 			w.note = "The message that said this was erased, and has changed where it was said."
 		} else if message.Deleted {
@@ -68,7 +73,8 @@ func (w *withdrawal) run() error {
 	if err != nil || len(earlier) == 0 {
 		return err
 	}
-	if w.source, err = trust.Cite(w.Tx, w.message.SourceID); err != nil {
+	w.source, err = trust.Cite(w.Tx, w.message.SourceID)
+	if err != nil {
 		return err
 	}
 	w.ended = map[claimPlace]bool{}
@@ -108,12 +114,18 @@ func (w *withdrawal) closeItems(ids []string) error {
 	if err != nil {
 		return err
 	}
-	stillSaid := lists.Contains(lists.Map(slices.DeleteFunc(said, func(c ClaimRecord) bool { return !w.stands(c) }), func(c ClaimRecord) string { return c.Item }))
+	stillSaid := lists.Contains(
+		lists.Map(
+			slices.DeleteFunc(said, func(c ClaimRecord) bool { return !w.stands(c) }),
+			func(c ClaimRecord) string { return c.Item },
+		),
+	)
 	items, err := w.LoadItems(slices.DeleteFunc(ids, stillSaid))
 	var closed []memory.ItemRecord
 	for _, item := range items {
 		trusted := filing.SpeaksTrusted(w.View, w.source)
-		if item.Message != "" && (trusted || item.Source == w.source) && (!item.Disputes() || trusted && !memory.IsAgentID(w.Caller.Source)) {
+		if item.Message != "" && (trusted || item.Source == w.source) &&
+			(!item.Disputes() || trusted && !memory.IsAgentID(w.Caller.Source)) {
 			closed = append(closed, filing.Close(w.Tx, item, memory.ItemWithdrawn, 0))
 		}
 	}
@@ -124,7 +136,9 @@ func (w *withdrawal) closeItems(ids []string) error {
 // spared returns the claims that an earlier edit withdrew while their facts stayed, because its own
 // wording waited to replace them. Once that wording is gone too, nothing speaks for those facts.
 func (w *withdrawal) spared(earlier []ClaimRecord) ([]ClaimRecord, error) {
-	ids := slices.DeleteFunc(lists.Map(earlier, func(c ClaimRecord) string { return c.Item }), func(id string) bool { return id == "" })
+	ids := slices.DeleteFunc(
+		lists.Map(earlier, func(c ClaimRecord) string { return c.Item }), func(id string) bool { return id == "" },
+	)
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -132,7 +146,12 @@ func (w *withdrawal) spared(earlier []ClaimRecord) ([]ClaimRecord, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept := lists.Contains(lists.Map(slices.DeleteFunc(said, func(c ClaimRecord) bool { return c.Message != w.message.ID }), func(c ClaimRecord) string { return c.Item }))
+	kept := lists.Contains(
+		lists.Map(
+			slices.DeleteFunc(said, func(c ClaimRecord) bool { return c.Message != w.message.ID }),
+			func(c ClaimRecord) string { return c.Item },
+		),
+	)
 	items, err := w.LoadItems(slices.DeleteFunc(ids, kept))
 	if err != nil {
 		return nil, err
@@ -189,7 +208,8 @@ func (w *withdrawal) runsOf(earlier []ClaimRecord) ([]run, error) {
 	for _, c := range earlier {
 		newest := w.Newest(c.supports())
 		if same := w.runOf(newest, texts); slices.Contains(same, c.supports()) && !seen[newest] {
-			seen[newest], runs = true, append(runs, same)
+			seen[newest] = true
+			runs = append(runs, same)
 		}
 	}
 	return runs, err
@@ -212,15 +232,19 @@ func (w *withdrawal) runOf(newest graph.Seq, texts map[graph.Seq]memory.NodeText
 // release lets go of a fact that a message wrote and that its source no longer says.
 func (w *withdrawal) release(same run) error {
 	fact := same[0]
-	said, err := w.service.store.ClaimsAbout(w.Ctx, w.Caller.WorkspaceID, same, filing.WaitingOn(w.View, fact), math.MaxInt32)
+	said, err := w.service.store.ClaimsAbout(
+		w.Ctx, w.Caller.WorkspaceID, same, filing.WaitingOn(w.View, fact), math.MaxInt32,
+	)
 	if err != nil {
 		return err
 	}
 	var ingested bool
 	var heir *ClaimRecord
 	for i, c := range said {
-		supports, wrote := slices.Contains(same, c.supports()), c.Outcome != ClaimConfirmed
-		switch ingested = ingested || supports && wrote; {
+		supports := slices.Contains(same, c.supports())
+		wrote := c.Outcome != ClaimConfirmed
+		ingested = ingested || supports && wrote
+		switch {
 		case !w.stands(c):
 		case !supports && c.Message == w.message.ID && c.ItemStatus == memory.ItemPending:
 			// The edit's own wording waits to replace it.
@@ -238,14 +262,24 @@ func (w *withdrawal) release(same run) error {
 }
 
 func (w *withdrawal) end(fact graph.Seq, heir *ClaimRecord) error {
-	item := memory.ItemRecord{Kind: memory.ItemRetract, Fact: fact, Source: w.source, Proposal: memory.Proposal{Message: w.message.ID}}
+	item := memory.ItemRecord{
+		Kind:     memory.ItemRetract,
+		Fact:     fact,
+		Source:   w.source,
+		Proposal: memory.Proposal{Message: w.message.ID},
+	}
 	// A stranger's deletion only asks for a retraction: even a takeover would make what rests on the fact stale.
-	if item.Reasons = filing.ReasonsToWait(w.Tx, item); heir != nil && item.Disputes() {
+	item.Reasons = filing.ReasonsToWait(w.Tx, item)
+	if heir != nil && item.Disputes() {
 		text, err := w.Text(fact)
 		if err != nil {
 			return err
 		}
-		item.Kind, item.Source, item.Text, item.Message, item.Sender = memory.ItemReplace, heir.Source, heir.Text(), heir.Message, heir.Sender
+		item.Kind = memory.ItemReplace
+		item.Source = heir.Source
+		item.Text = heir.Text()
+		item.Message = heir.Message
+		item.Sender = heir.Sender
 		item.Text.Content, item.Reasons = text.Content, filing.ReasonsToWait(w.Tx, item)
 	}
 	item.Text.Note = w.note

@@ -60,7 +60,8 @@ func (s *Service) PreviewMany(ctx context.Context, caller memory.Caller, in Bulk
 		}
 		covered := map[graph.Seq]bool{}
 		for i, step := range steps {
-			if covered[step.Seq] = true; i < memory.DefaultLimit {
+			covered[step.Seq] = true
+			if i < memory.DefaultLimit {
 				preview.Nodes = append(preview.Nodes, v.ShowNode(step.Seq))
 			}
 			if slices.ContainsFunc(v.By(step.Seq), v.Quarantined) {
@@ -71,7 +72,8 @@ func (s *Service) PreviewMany(ctx context.Context, caller memory.Caller, in Bulk
 					continue
 				}
 				covered[parent] = true
-				if preview.ChangesTotal++; preview.ChangesTotal <= maxPreviewChanges {
+				preview.ChangesTotal++
+				if preview.ChangesTotal <= maxPreviewChanges {
 					preview.Changes = append(preview.Changes, parentChange(v, parent))
 				}
 			}
@@ -85,7 +87,8 @@ func inScope(v *engine.View, in BulkScope) (anchor graph.Seq, steps []graph.Step
 		return 0, nil, memory.FieldErrorf(memory.Invalid, "above", "Give either above or layer_of, and not both.")
 	}
 	if in.Above != "" {
-		if anchor, err = v.NodeNamed("above", in.Above); err != nil {
+		anchor, err = v.NodeNamed("above", in.Above)
+		if err != nil {
 			return 0, nil, err
 		}
 		return anchor, v.StepsAbove(anchor), nil
@@ -121,7 +124,11 @@ func (s *Service) RecheckMany(ctx context.Context, caller memory.Caller, in Bulk
 		}
 		steps := tx.Recheckable(scope, MaxBulk)
 		if len(steps) == 0 {
-			return nil, memory.Errorf(memory.Conflict, "Nothing above %s can be rechecked now. Someone may have done it already; look at the repair plan.", tx.ID(anchor))
+			return nil, memory.Errorf(
+				memory.Conflict,
+				"Nothing above %s can be rechecked now. Someone may have done it already; look at the repair plan.",
+				tx.ID(anchor),
+			)
 		}
 		if err := tx.RequireBasis(subjectOfSteps(tx.View, steps), in.Basis); err != nil {
 			return nil, err

@@ -21,7 +21,10 @@ func TestRepairKeepsItsCauseWhileItProgresses(t *testing.T) {
 	w := memorytest.AfterAPriceRise(t)
 	for done, id := range []string{"quote", "forecast", "wire", "contract"} {
 		work := memorytest.Must(w, w.Repair.Work, w.Reviewer, repair.WorkQuery{})
-		require.Equal(t, []any{1, "price", done, 4 - done}, []any{work.CausesTotal, work.Open.Node.ID, work.Open.Done, work.Open.Left})
+		require.Equal(
+			t, []any{1, "price", done, 4 - done},
+			[]any{work.CausesTotal, work.Open.Node.ID, work.Open.Done, work.Open.Left},
+		)
 		require.Equal(t, 1, work.Open.Predicted.Freed)
 		memorytest.Must(w, w.Nodes.Resolve, w.Reviewer, nodes.Resolution{ID: id})
 	}
@@ -33,7 +36,10 @@ func TestWorkingThroughTheOldestCauseNeverWaits(t *testing.T) {
 	memorytest.GrowTangle(w, 8, 60, func(i int) []int { return []int{random.IntN(i), random.IntN(i)} })
 	for i := range 5 {
 		w.Replace(fmt.Sprint("n", i), "", "Another", memorytest.Team)
-		memorytest.Must(w, w.Nodes.Resolve, w.Agent, nodes.Resolution{ID: memorytest.Must(w, w.Repair.Plan, w.Agent, memory.Page{}).Layers[0].Nodes[0].ID})
+		memorytest.Must(
+			w, w.Nodes.Resolve, w.Agent,
+			nodes.Resolution{ID: memorytest.Must(w, w.Repair.Plan, w.Agent, memory.Page{}).Layers[0].Nodes[0].ID},
+		)
 	}
 	require.Greater(t, memorytest.Must(w, w.Repair.Work, w.Reviewer, repair.WorkQuery{}).CausesTotal, 2)
 	for stale := w.Counts().Stale; stale > 0; stale = w.Counts().Stale {
@@ -44,7 +50,13 @@ func TestWorkingThroughTheOldestCauseNeverWaits(t *testing.T) {
 		require.Equal(t, stale, listed)
 		first := work.Open.Layers[0]
 		require.Zero(t, first.Layer)
-		require.Equal(t, first.Total, memorytest.Must(w, w.Repair.RecheckMany, w.Reviewer, memorytest.BulkRecheckOf(w, repair.BulkScope{LayerOf: work.Open.Node.Ref})).Count)
+		require.Equal(
+			t, first.Total,
+			memorytest.Must(
+				w, w.Repair.RecheckMany, w.Reviewer,
+				memorytest.BulkRecheckOf(w, repair.BulkScope{LayerOf: work.Open.Node.Ref}),
+			).Count,
+		)
 	}
 }
 
@@ -69,13 +81,22 @@ func TestASweepNeedsAPersonAReasonAndWhatWasShown(t *testing.T) {
 	shown := memorytest.BulkRecheckOf(w, repair.BulkScope{Above: "price"})
 	memorytest.Refused(w, memory.Forbidden, w.Repair.RecheckMany, w.Agent, shown)
 	memorytest.Refused(w, memory.Forbidden, w.Repair.RecheckMany, w.As(memory.Person("vic", "Vic", memory.Viewer)), shown)
-	memorytest.Refused(w, memory.Invalid, w.Repair.RecheckMany, w.Reviewer, repair.BulkRecheck{BulkScope: shown.BulkScope, Basis: shown.Basis})
-	memorytest.Refused(w, memory.Invalid, w.Repair.RecheckMany, w.Reviewer, repair.BulkRecheck{BulkScope: shown.BulkScope, Reason: "Checked."})
+	memorytest.Refused(
+		w, memory.Invalid, w.Repair.RecheckMany, w.Reviewer,
+		repair.BulkRecheck{BulkScope: shown.BulkScope, Basis: shown.Basis},
+	)
+	memorytest.Refused(
+		w, memory.Invalid, w.Repair.RecheckMany, w.Reviewer,
+		repair.BulkRecheck{BulkScope: shown.BulkScope, Reason: "Checked."},
+	)
 
 	w.Fact("aside", "Something else", memorytest.Team)
 	require.Equal(t, shown, memorytest.BulkRecheckOf(w, shown.BulkScope), "a change elsewhere leaves the basis alone")
 	w.Replace("term", "term2", "The term is a month", memorytest.Team)
-	assert.Equal(t, "term2", memorytest.Refused(w, memory.Conflict, w.Repair.RecheckMany, w.Reviewer, shown).Details.Moved[0].New.ID)
+	assert.Equal(
+		t, "term2",
+		memorytest.Refused(w, memory.Conflict, w.Repair.RecheckMany, w.Reviewer, shown).Details.Moved[0].New.ID,
+	)
 }
 
 func TestASweepLeavesWhatRestsOnARetraction(t *testing.T) {
@@ -86,6 +107,9 @@ func TestASweepLeavesWhatRestsOnARetraction(t *testing.T) {
 	assert.Equal(t, []int{2, 2, 2}, []int{preview.Total, preview.Left, preview.Adopted})
 
 	memorytest.Must(w, w.Repair.RecheckMany, w.Reviewer, memorytest.BulkRecheckOf(w, repair.BulkScope{Above: "price"}))
-	assert.Equal(t, []graph.Status{graph.StatusValid, graph.StatusStale}, []graph.Status{w.Get("quote").Status, w.Get("contract").Status})
+	assert.Equal(
+		t, []graph.Status{graph.StatusValid, graph.StatusStale},
+		[]graph.Status{w.Get("quote").Status, w.Get("contract").Status},
+	)
 	assert.True(t, w.Get("quote").Tainted, "the quarantined agent also wrote the fact beneath it")
 }

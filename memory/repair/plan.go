@@ -73,7 +73,8 @@ func stepWith(v *engine.View, planned graph.Step, changes int) Step {
 		if v.Status(parent) == graph.StatusValid {
 			continue
 		}
-		if step.ChangesTotal++; step.ChangesTotal <= changes {
+		step.ChangesTotal++
+		if step.ChangesTotal <= changes {
 			step.Changes = append(step.Changes, parentChange(v, parent))
 		}
 	}

@@ -108,7 +108,8 @@ func (s *Service) Work(ctx context.Context, caller memory.Caller, in WorkQuery) 
 		from := v.Find(memory.SplitRef(in.From))
 		if open < 0 {
 			urgent := func(f graph.RepairGroup) bool { return f.Actions > 0 && f.Steps[0].Layer == 0 }
-			open, page.After = max(0, slices.IndexFunc(repairGroups, urgent)), 0
+			open = max(0, slices.IndexFunc(repairGroups, urgent))
+			page.After = 0
 			from = 0
 		}
 		start := open - open%causesAtOnce
@@ -131,7 +132,9 @@ func (s *Service) Work(ctx context.Context, caller memory.Caller, in WorkQuery) 
 func groupPosition(v *engine.View, ref string) int {
 	named := v.Find(memory.SplitRef(ref))
 	return slices.IndexFunc(v.RepairGroups(), func(f graph.RepairGroup) bool {
-		return f.Cause == named || v.Status(named) == graph.StatusStale && slices.ContainsFunc(f.Steps, func(step graph.Step) bool { return step.Seq == named })
+		return f.Cause == named ||
+			v.Status(named) == graph.StatusStale &&
+				slices.ContainsFunc(f.Steps, func(step graph.Step) bool { return step.Seq == named })
 	})
 }
 
@@ -185,9 +188,15 @@ func openGroup(v *engine.View, f graph.RepairGroup, w paging.Window) *OpenGroup 
 		steps, listing = paging.Cut(paging.Window{Limit: w.Limit}, f.Steps, stepKey)
 	}
 	open := &OpenGroup{
-		Group: ShowGroup(v, f), Listing: listing, Shown: len(steps), Predicted: showPredicted(v, v.Rules().AfterRecheck(f.Steps)),
-		Basis:          v.Basis(subjectOfSteps(v, steps)),
-		MayRecheckMany: nodes.MayEdit(v) && slices.ContainsFunc(layerOf(f.Steps, 0), func(step graph.Step) bool { return !step.NeedsPerson }),
+		Group: ShowGroup(
+			v, f,
+		),
+		Listing:   listing,
+		Shown:     len(steps),
+		Predicted: showPredicted(v, v.Rules().AfterRecheck(f.Steps)),
+		Basis:     v.Basis(subjectOfSteps(v, steps)),
+		MayRecheckMany: nodes.MayEdit(v) &&
+			slices.ContainsFunc(layerOf(f.Steps, 0), func(step graph.Step) bool { return !step.NeedsPerson }),
 	}
 	if newest := v.Newest(f.Cause); newest != f.Cause {
 		open.Newest = v.ShowNode(newest)
@@ -197,7 +206,14 @@ func openGroup(v *engine.View, f graph.RepairGroup, w paging.Window) *OpenGroup 
 			open.Layers = append(open.Layers, CardLayer{Layer: planned.Layer, Total: len(layerOf(f.Steps, planned.Layer))})
 		}
 		layer := &open.Layers[len(open.Layers)-1]
-		layer.Cards = append(layer.Cards, Card{stepWith(v, planned, changesPerCard), planned.Layer > 0 && !planned.NeedsPerson, nodes.OfferedEdits(v, planned.Seq)})
+		layer.Cards = append(
+			layer.Cards,
+			Card{
+				stepWith(v, planned, changesPerCard),
+				planned.Layer > 0 && !planned.NeedsPerson,
+				nodes.OfferedEdits(v, planned.Seq),
+			},
+		)
 	}
 	return open
 }

@@ -63,7 +63,9 @@ func (s *Service) recheckedAt(tx *engine.Tx, revision int64) ([]graph.Seq, error
 		return nil, err
 	}
 	if len(events) == 0 || events[0].Verb != memory.VerbRechecked {
-		return nil, memory.FieldErrorf(memory.NotFound, "revision", "Revision %d is not a recheck. Nothing was undone.", revision)
+		return nil, memory.FieldErrorf(
+			memory.NotFound, "revision", "Revision %d is not a recheck. Nothing was undone.", revision,
+		)
 	}
 	return tx.VersionsAddedAt(revision), nil
 }
@@ -112,7 +114,9 @@ func whyRecheckStands(v *engine.View, rechecked graph.Seq) *memory.Error {
 	case v.Erased(before) || v.Erased(rechecked):
 		return memory.Errorf(memory.Conflict, "%s has been erased, so its recheck cannot be undone.", version.ID)
 	case version.Correction || !onlyRefreshed(v, before, rechecked):
-		return memory.Errorf(memory.Conflict, "That was an edit of %s, and not a recheck of a stale node. Edit it again.", version.ID)
+		return memory.Errorf(
+			memory.Conflict, "That was an edit of %s, and not a recheck of a stale node. Edit it again.", version.ID,
+		)
 	default:
 		return nil
 	}
@@ -126,7 +130,9 @@ func onlyRefreshed(v *engine.View, before, after graph.Seq) bool {
 	}
 	was := v.Parents(before)
 	now := v.Parents(after)
-	sameNodes := slices.Equal(lists.SortedSet(lists.Map(was, v.FirstVersion)), lists.SortedSet(lists.Map(now, v.FirstVersion)))
+	sameNodes := slices.Equal(
+		lists.SortedSet(lists.Map(was, v.FirstVersion)), lists.SortedSet(lists.Map(now, v.FirstVersion)),
+	)
 	sameVersions := slices.Equal(lists.SortedSet(was), lists.SortedSet(now))
 	return sameNodes && !sameVersions
 }

@@ -75,7 +75,9 @@ func TestUndoingABulkRecheckRestoresThePlanAndTheTaint(t *testing.T) {
 		ID: "aside", Kind: graph.Belief, Content: "A year is long", DependsOn: []string{"term"},
 	})
 	memorytest.Must(w, w.Trust.Quarantine, w.Reviewer, trust.SourceChange{ID: author.Source, Reason: "Leaked key."})
-	bulk := memorytest.Must(w, w.Repair.RecheckMany, w.Reviewer, memorytest.BulkRecheckOf(w, repair.BulkScope{Above: "price"}))
+	bulk := memorytest.Must(
+		w, w.Repair.RecheckMany, w.Reviewer, memorytest.BulkRecheckOf(w, repair.BulkScope{Above: "price"}),
+	)
 	require.True(t, w.Verdict("contract").Allowed)
 
 	undone := memorytest.Must(w, w.Repair.UndoRecheck, w.Reviewer, repair.RecheckUndo{Revision: bulk.Revision})

@@ -74,16 +74,21 @@ func (s *Service) ActionCase(ctx context.Context, caller memory.Caller, in memor
 			c.Held = lists.Map(heldBeneath(v, action), v.ShowThing)
 		}
 		if ran := v.Execution(action); ran.Seq != 0 {
-			c.Ran, c.FollowUp = v.ShowAct(ran), openFollowUp(v, ran.Version)
+			c.Ran = v.ShowAct(ran)
+			c.FollowUp = openFollowUp(v, ran.Version)
 		}
 		if c.Verdict.PendingReviews > 0 {
 			c.Waiting = waitingBeneath(v, action)
 		}
-		if next := append(blockedAfter(v, v.FirstVersion(action), 1), blockedAfter(v, 0, 1)...); len(next) > 0 && v.ID(next[0]) != c.ID {
+		if next := append(
+			blockedAfter(v, v.FirstVersion(action), 1),
+			blockedAfter(v, 0, 1)...); len(next) > 0 &&
+			v.ID(next[0]) != c.ID {
 			c.Next = v.ID(next[0])
 		}
 		c.May = c.choices(caller.Actor, *settings)
-		if approval := c.Verdict.Approval; approval != nil && approval.State == memory.ApprovalActive && caller.Reviews() && firewall.AwaitsGuard(v, action) {
+		if approval := c.Verdict.Approval; approval != nil && approval.State == memory.ApprovalActive && caller.Reviews() &&
+			firewall.AwaitsGuard(v, action) {
 			v.WithNodeText(action, func(t memory.NodeText) { _, c.May.Revoke = payloads.AsToolCall([]byte(t.Payload)) })
 		}
 		return c, nil
@@ -112,7 +117,8 @@ func waitingBeneath(v *engine.View, action graph.Seq) []WaitingChange {
 			if slices.ContainsFunc(waiting, func(listed WaitingChange) bool { return listed.ItemID == item }) {
 				continue
 			}
-			if waiting = append(waiting, WaitingChange{item, v.ShowNode(ancestor.Seq)}); len(waiting) == caseWaiting {
+			waiting = append(waiting, WaitingChange{item, v.ShowNode(ancestor.Seq)})
+			if len(waiting) == caseWaiting {
 				return waiting
 			}
 		}

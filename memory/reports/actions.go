@@ -32,8 +32,19 @@ const (
 
 // ActionGroups lists every group, those that need a person first.
 var ActionGroups = []ActionGroup{
-	BlockedActions, ActionGroup(graph.StateWithdrawn), ActionGroup(graph.StateApproved), CoveredActions, ActionGroup(graph.StateAllowed),
-	ActionGroup(graph.StateExecuted), FailedActions, UnreportedActions, ActionGroup(graph.StateRejected), RetractedActions, AllActions,
+	BlockedActions,
+	ActionGroup(graph.StateWithdrawn),
+	ActionGroup(graph.StateApproved),
+	CoveredActions,
+	ActionGroup(graph.StateAllowed),
+	ActionGroup(
+		graph.StateExecuted,
+	),
+	FailedActions,
+	UnreportedActions,
+	ActionGroup(graph.StateRejected),
+	RetractedActions,
+	AllActions,
 }
 
 func (ActionGroup) Values() []string { return lists.Strings(ActionGroups...) }
@@ -122,8 +133,11 @@ func (s *Service) Actions(ctx context.Context, caller memory.Caller, in ActionsQ
 		})
 	}
 	finder := nodes.Finder{
-		Text: in.Query, Page: in.Page,
-		Classes: graph.Select(func(c graph.Class) bool { return c.Kind == graph.Action && c.Status != graph.StatusSuperseded }),
+		Text: in.Query,
+		Page: in.Page,
+		Classes: graph.Select(
+			func(c graph.Class) bool { return c.Kind == graph.Action && c.Status != graph.StatusSuperseded },
+		),
 		Also: func(v *engine.View, action graph.Seq) bool {
 			return (matches == nil || matches(v, action)) && inGroup(v, in.Shown(), action)
 		},
@@ -140,9 +154,11 @@ func (in ActionsQuery) filter() (func(*engine.View, graph.Seq) bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	start, end := first.UnixMicro(), after.UnixMicro()
+	start := first.UnixMicro()
+	end := after.UnixMicro()
 	return func(v *engine.View, action graph.Seq) bool {
-		ran, proposedAt := v.Execution(action), v.WrittenAt(v.FirstVersion(action))
+		ran := v.Execution(action)
+		proposedAt := v.WrittenAt(v.FirstVersion(action))
 		return (start <= proposedAt && proposedAt < end || ran.Seq != 0 && start <= ran.At && ran.At < end) &&
 			(in.By == "" || in.By == v.SourceID(v.Owner(action)) || in.By == v.SourceID(ran.By))
 	}, nil
@@ -151,7 +167,9 @@ func (in ActionsQuery) filter() (func(*engine.View, graph.Seq) bool, error) {
 // actionsIn returns the lists that make up a group, each with its oldest action first.
 func actionsIn(v *engine.View, group ActionGroup) [][]graph.Seq {
 	if group == FailedActions || group == UnreportedActions {
-		return [][]graph.Seq{v.ActionsByOutcome(func(action graph.Seq) graph.MarkKind { return firewall.OutcomeOf(v, action) })[graph.MarkKind(group)]}
+		return [][]graph.Seq{
+			v.ActionsByOutcome(func(action graph.Seq) graph.MarkKind { return firewall.OutcomeOf(v, action) })[graph.MarkKind(group)],
+		}
 	}
 	var lists [][]graph.Seq
 	for state, actions := range v.ActionsByState(v.Now.UnixMicro()) {
@@ -163,7 +181,9 @@ func actionsIn(v *engine.View, group ActionGroup) [][]graph.Seq {
 }
 
 // pageOfActions looks at no more than a page of each state's list, unless it must count what matches.
-func pageOfActions(v *engine.View, group ActionGroup, w paging.Window, matches func(*engine.View, graph.Seq) bool) ([]graph.Seq, memory.Listing) {
+func pageOfActions(
+	v *engine.View, group ActionGroup, w paging.Window, matches func(*engine.View, graph.Seq) bool,
+) ([]graph.Seq, memory.Listing) {
 	key := func(action graph.Seq) int64 { return paging.NewestFirst(v.FirstVersion(action)) }
 	var candidates []graph.Seq
 	total := 0
@@ -172,7 +192,8 @@ func pageOfActions(v *engine.View, group ActionGroup, w paging.Window, matches f
 			list = slices.DeleteFunc(slices.Clone(list), func(action graph.Seq) bool { return !matches(v, action) })
 		}
 		end := sort.Search(len(list), func(i int) bool { return key(list[i]) <= w.After })
-		candidates, total = append(candidates, list[max(0, end-w.Limit-1):end]...), total+len(list)
+		candidates = append(candidates, list[max(0, end-w.Limit-1):end]...)
+		total = total + len(list)
 	}
 	slices.SortFunc(candidates, func(a, b graph.Seq) int { return cmp.Compare(key(a), key(b)) })
 	page, listing := paging.Cut(w, candidates, key)
@@ -204,8 +225,12 @@ func actionList(v *engine.View, page []graph.Seq, listing memory.Listing) *Actio
 func actionSummary(v *engine.View, action graph.Seq) ActionSummary {
 	first := v.Version(v.FirstVersion(action))
 	summary := ActionSummary{
-		Node: v.ShowNode(action), State: v.Rules().State(action), Unreported: firewall.OutcomeOf(v, action) == graph.Unreported,
-		Proposed: v.ShowAct(graph.Mark{Stamp: first.Stamp, By: v.Owner(action)}),
+		Node: v.ShowNode(
+			action,
+		),
+		State:      v.Rules().State(action),
+		Unreported: firewall.OutcomeOf(v, action) == graph.Unreported,
+		Proposed:   v.ShowAct(graph.Mark{Stamp: first.Stamp, By: v.Owner(action)}),
 	}
 	if summary.State.Stopped() || summary.State == graph.StateApproved || summary.State == graph.StateCovered {
 		summary.Reasons = v.Rules().Reasons(action)

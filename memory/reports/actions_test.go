@@ -28,7 +28,8 @@ func listedActions(w *memorytest.World, in reports.ActionsQuery) []string {
 		for _, action := range list.Actions {
 			ids = append(ids, action.ID)
 		}
-		if totals, in.Cursor = append(totals, list.Total), list.NextCursor; in.Cursor == "" {
+		totals, in.Cursor = append(totals, list.Total), list.NextCursor
+		if in.Cursor == "" {
 			break
 		}
 	}
@@ -52,8 +53,18 @@ func TestActionsAreListedByStateAndFound(t *testing.T) {
 	memorytest.Must(w, w.Nodes.Resolve, w.Agent, nodes.Resolution{ID: "blocked1", NewContent: "Wire it, reworded"})
 	w.Action("ran", "Pay the invoice", "sound")
 	w.Stores.Advance(72 * time.Hour)
-	memorytest.Must(w, w.Firewall.Execute, w.As(memory.Agent("payer", memory.Member, false)), firewall.Execution{ID: "ran"})
-	own := memorytest.Must(w, w.Nodes.Propose, w.Reviewer, nodes.NewAction{ID: "own", Content: "Refund", DependsOn: []string{"sound"}, Payload: jsontext.Value(`{"iban":"DE8937","amount":48000}`)})
+	memorytest.Must(
+		w, w.Firewall.Execute, w.As(memory.Agent("payer", memory.Member, false)), firewall.Execution{ID: "ran"},
+	)
+	own := memorytest.Must(
+		w, w.Nodes.Propose, w.Reviewer,
+		nodes.NewAction{
+			ID:        "own",
+			Content:   "Refund",
+			DependsOn: []string{"sound"},
+			Payload:   jsontext.Value(`{"iban":"DE8937","amount":48000}`),
+		},
+	)
 
 	// It is already tomorrow in the one zone, and still yesterday in the other.
 	ahead, behind := time.FixedZone("", 24*3600), time.FixedZone("", -24*3600)
@@ -84,13 +95,18 @@ func TestActionsAreListedByStateAndFound(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, listedActions(w, c.in), "%+v", c.in)
 	}
-	assert.Equal(t, w.Counts().BlockedActions, memorytest.Must(w, w.Reports.Actions, w.Reviewer, reports.ActionsQuery{}).Counts[reports.BlockedActions])
+	assert.Equal(
+		t, w.Counts().BlockedActions,
+		memorytest.Must(w, w.Reports.Actions, w.Reviewer, reports.ActionsQuery{}).Counts[reports.BlockedActions],
+	)
 	for _, bad := range []reports.ActionsQuery{{From: "soon"}, {From: today, To: yesterday}, {Group: "lost"}} {
 		memorytest.Refused(w, memory.Invalid, w.Reports.Actions, w.Reviewer, bad)
 	}
 
 	for id, next := range map[string]string{"blocked1": "withdrawn", "withdrawn": "blocked2", "blocked3": "blocked1", "own": "blocked1"} {
-		assert.Equal(t, next, memorytest.Must(w, w.Reports.ActionCase, w.Reviewer, memory.IDQuery{ID: id}).Next, "after %s", id)
+		assert.Equal(
+			t, next, memorytest.Must(w, w.Reports.ActionCase, w.Reviewer, memory.IDQuery{ID: id}).Next, "after %s", id,
+		)
 	}
 
 	t.Run("choices", func(t *testing.T) {
@@ -113,7 +129,10 @@ func TestActionsAreListedByStateAndFound(t *testing.T) {
 			{viewer, "blocked2", reports.ActionChoices{}},
 			{w.Agent, "blocked2", reports.ActionChoices{}},
 		} {
-			assert.Equal(t, c.want, memorytest.Must(w, w.Reports.ActionCase, c.who, memory.IDQuery{ID: c.id}).May, "%s on %s", c.who.Name, c.id)
+			assert.Equal(
+				t, c.want, memorytest.Must(w, w.Reports.ActionCase, c.who, memory.IDQuery{ID: c.id}).May, "%s on %s",
+				c.who.Name, c.id,
+			)
 		}
 	})
 }
@@ -125,7 +144,10 @@ func TestADossierKeepsTheMomentAtWhichTheActionRan(t *testing.T) {
 	w.Belief("due", "The wire is due", "rumour")
 	w.Action("wire", "Wire $48,000", "due", "amount")
 	hash := w.Verdict("wire").AncestryHash
-	memorytest.Must(w, w.Firewall.Approve, w.Reviewer, firewall.NewApproval{ID: "wire", AncestryHash: hash, Note: "Phoned.", ExpiresAt: w.Stores.Now().Add(time.Hour)})
+	memorytest.Must(
+		w, w.Firewall.Approve, w.Reviewer,
+		firewall.NewApproval{ID: "wire", AncestryHash: hash, Note: "Phoned.", ExpiresAt: w.Stores.Now().Add(time.Hour)},
+	)
 	assert.Nil(t, memorytest.Must(w, w.Reports.Dossier, w.Reviewer, reports.DossierQuery{ID: "wire"}).Ran)
 
 	memorytest.Must(w, w.Firewall.Execute, w.Agent, firewall.Execution{ID: "wire"})
@@ -173,17 +195,32 @@ func TestFollowUpsAreGroupedAndHandledByCause(t *testing.T) {
 	assert.Equal(t, memory.OverviewRows+2, groups[0].Total)
 	assert.Len(t, groups[0].Actions, memory.OverviewRows)
 	retraction := groups[0].ID
-	assert.Len(t, memorytest.Must(w, w.Firewall.FollowUpGroups, w.Reviewer, firewall.FollowUpGroupsQuery{Cause: retraction}).Groups[0].Actions, memory.OverviewRows+2)
+	assert.Len(
+		t,
+		memorytest.Must(w, w.Firewall.FollowUpGroups, w.Reviewer, firewall.FollowUpGroupsQuery{Cause: retraction}).Groups[0].Actions,
+		memory.OverviewRows+2,
+	)
 
 	// The reviewer has not seen this second cause, so handling the first must leave its action open.
 	memorytest.Must(w, w.Trust.Quarantine, w.Agent, trust.SourceChange{ID: "bank"})
-	memorytest.Refused(w, memory.Forbidden, w.Firewall.MarkCauseHandled, w.Agent, firewall.CauseHandling{Cause: retraction})
+	memorytest.Refused(
+		w, memory.Forbidden, w.Firewall.MarkCauseHandled, w.Agent, firewall.CauseHandling{Cause: retraction},
+	)
 	before := w.Counts().Revision
-	assert.Equal(t, memory.OverviewRows+1, memorytest.Must(w, w.Firewall.MarkCauseHandled, w.Reviewer, firewall.CauseHandling{Cause: retraction}).Handled)
-	assert.Zero(t, memorytest.Must(w, w.Firewall.MarkCauseHandled, w.Reviewer, firewall.CauseHandling{Cause: retraction}).Handled)
+	assert.Equal(
+		t, memory.OverviewRows+1,
+		memorytest.Must(w, w.Firewall.MarkCauseHandled, w.Reviewer, firewall.CauseHandling{Cause: retraction}).Handled,
+	)
+	assert.Zero(
+		t,
+		memorytest.Must(w, w.Firewall.MarkCauseHandled, w.Reviewer, firewall.CauseHandling{Cause: retraction}).Handled,
+	)
 	assert.Equal(t, before+1, w.Counts().Revision)
 	handling := memorytest.Must(w, w.Reports.Activity, w.Reviewer, reports.EventsQuery{Node: "quote3"}).Rows[0]
-	assert.Equal(t, []string{"quote0@1", "quote3"}, []string{handling.Subject, handling.Node.ID}, "a node's own activity speaks of that node")
+	assert.Equal(
+		t, []string{"quote0@1", "quote3"}, []string{handling.Subject, handling.Node.ID},
+		"a node's own activity speaks of that node",
+	)
 
 	groups = memorytest.Must(w, w.Firewall.FollowUpGroups, w.Reviewer, firewall.FollowUpGroupsQuery{}).Groups
 	require.Len(t, groups, 1)

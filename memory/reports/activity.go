@@ -21,7 +21,9 @@ func (s *Service) Participants(ctx context.Context, caller memory.Caller, _ stru
 		return nil, err
 	}
 	all, err := s.store.Participants(ctx, caller.WorkspaceID)
-	slices.SortStableFunc(all, func(a, b Participant) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	slices.SortStableFunc(
+		all, func(a, b Participant) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) },
+	)
 	return all, err
 }
 
@@ -97,7 +99,9 @@ func (s *Service) sourcesMeantBy(ctx context.Context, caller memory.Caller, type
 		return nil, err
 	}
 	if found.Total == 0 {
-		return nil, memory.FieldErrorf(memory.NotFound, "source", "No source has %.80q in its name or id. Try a shorter part of it.", name)
+		return nil, memory.FieldErrorf(
+			memory.NotFound, "source", "No source has %.80q in its name or id. Try a shorter part of it.", name,
+		)
 	}
 	if found.Total > len(found.Sources) {
 		// One that is not on this page may have the very name too.
@@ -117,7 +121,9 @@ const exportBatch = 500
 
 // ExportActivity hands every matching entry to write, newest first and a batch at a time.
 // It ignores the query's page. Entries added once it has begun are left out.
-func (s *Service) ExportActivity(ctx context.Context, caller memory.Caller, in EventsQuery, write func([]ActivityRow) error) error {
+func (s *Service) ExportActivity(
+	ctx context.Context, caller memory.Caller, in EventsQuery, write func([]ActivityRow) error,
+) error {
 	if err := memory.Authorize(caller, memory.Viewers, in); err != nil {
 		return err
 	}

@@ -55,7 +55,9 @@ func (d ActivityRow) Words() string {
 }
 
 // activityRows finds what entries were done to. Of several things in one entry, it takes the one that the query names.
-func (s *Service) activityRows(ctx context.Context, caller memory.Caller, events []*memory.Event, in EventsQuery) ([]ActivityRow, error) {
+func (s *Service) activityRows(
+	ctx context.Context, caller memory.Caller, events []*memory.Event, in EventsQuery,
+) ([]ActivityRow, error) {
 	caller = caller
 	ids, err := engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]string, error) {
 		return itemsToLookUp(v, events, focusOf(v, in)), nil

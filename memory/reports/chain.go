@@ -44,7 +44,14 @@ func chainOf(v *engine.View, b graph.Blocker) Chain {
 	last := len(b.Path) - 1
 	cause := b.Path[last]
 	start, folded, end := graph.FoldPath(b.Path)
-	chain := Chain{Reason: b.Reason, Start: lists.Map(start, v.ShowNode), End: lists.Map(end, v.ShowNode), Folded: len(folded), Cause: v.ShowNode(cause), Steps: last}
+	chain := Chain{
+		Reason: b.Reason,
+		Start:  lists.Map(start, v.ShowNode),
+		End:    lists.Map(end, v.ShowNode),
+		Folded: len(folded),
+		Cause:  v.ShowNode(cause),
+		Steps:  last,
+	}
 	if len(folded) > 0 {
 		chain.FirstFolded = v.Ref(folded[0])
 	}

@@ -51,11 +51,17 @@ func (s Setup) Complete() bool { return s.Key && s.Agent && s.Source && s.Fact }
 func (s *Service) Dashboard(ctx context.Context, caller memory.Caller, _ struct{}) (*Dashboard, error) {
 	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*Dashboard, error) {
 		dashboard := &Dashboard{
-			Counts: overview(v), Blocked: lists.MapWith(v, blockedAfter(v, 0, memory.OverviewRows), actionSummary),
-			FollowUps: firewall.PageOfFollowUpGroups(v, paging.Window{Limit: memory.OverviewRows}), Days: lastDays(v, dashboardDays), Setup: setupOf(v),
+			Counts:  overview(v),
+			Blocked: lists.MapWith(v, blockedAfter(v, 0, memory.OverviewRows), actionSummary),
+			FollowUps: firewall.PageOfFollowUpGroups(
+				v, paging.Window{Limit: memory.OverviewRows},
+			),
+			Days:  lastDays(v, dashboardDays),
+			Setup: setupOf(v),
 		}
 		if dashboard.Counts.Stale > 0 {
-			dashboard.Repairs, dashboard.RepairsTotal = lists.MapWith(v, widest(v.RepairGroups()), repair.ShowGroup), len(v.RepairGroups())
+			dashboard.Repairs = lists.MapWith(v, widest(v.RepairGroups()), repair.ShowGroup)
+			dashboard.RepairsTotal = len(v.RepairGroups())
 		}
 		return dashboard, nil
 	})
@@ -76,7 +82,8 @@ func widest(repairGroups []graph.RepairGroup) (top []graph.RepairGroup) {
 }
 
 func lastDays(v *engine.View, count int) []Day {
-	days, today := make([]Day, count), v.Now.Truncate(24*time.Hour)
+	days := make([]Day, count)
+	today := v.Now.Truncate(24 * time.Hour)
 	for i := range days {
 		date := today.AddDate(0, 0, i+1-count)
 		days[i] = Day{v.Between(date.UnixMicro(), date.AddDate(0, 0, 1).UnixMicro()), date}

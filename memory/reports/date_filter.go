@@ -21,7 +21,9 @@ func parseDays(from, to string, zone *time.Location) (start, end time.Time, err 
 		return start, end, err
 	}
 	if last.Before(first) {
-		return start, end, memory.FieldErrorf(memory.Invalid, "to", "The last date is before the first. Swap them, or clear one.")
+		return start, end, memory.FieldErrorf(
+			memory.Invalid, "to", "The last date is before the first. Swap them, or clear one.",
+		)
 	}
 	return first, last.Add(time.Nanosecond), nil
 }

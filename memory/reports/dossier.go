@@ -67,12 +67,15 @@ func (s *Service) Dossier(ctx context.Context, caller memory.Caller, in DossierQ
 	if err != nil {
 		return nil, err
 	}
-	events, _, err := s.store.Events(ctx, caller.WorkspaceID, ledger.EventFilter{Revisions: revisions, Limit: len(revisions)})
+	events, _, err := s.store.Events(
+		ctx, caller.WorkspaceID, ledger.EventFilter{Revisions: revisions, Limit: len(revisions)},
+	)
 	if err != nil {
 		return nil, err
 	}
 	slices.Reverse(events)
-	if dossier.Entries, err = s.activityRows(ctx, caller, events, EventsQuery{Node: in.ID}); err != nil {
+	dossier.Entries, err = s.activityRows(ctx, caller, events, EventsQuery{Node: in.ID})
+	if err != nil {
 		return nil, err
 	}
 	return dossier, nil
@@ -83,7 +86,9 @@ func dossierOf(v *engine.View, action graph.Seq, w paging.Window) *Dossier {
 	if ran := v.Execution(action); ran.Seq != 0 {
 		action = ran.Version
 		since := v.MovesSince(ran.Revision, action)
-		dossier.Ran, dossier.Since, dossier.SinceTotal = v.ShowAct(ran), v.ShowMoves(since), len(since)
+		dossier.Ran = v.ShowAct(ran)
+		dossier.Since = v.ShowMoves(since)
+		dossier.SinceTotal = len(since)
 		dossier.Aftermath = actionSummary(v, action)
 		for _, mark := range []graph.Mark{v.GuardMark(action), v.Outcome(action), v.LastMark(action, graph.Revoked)} {
 			if mark.Revision > ran.Revision {
@@ -93,7 +98,8 @@ func dossierOf(v *engine.View, action graph.Seq, w paging.Window) *Dossier {
 		addFollowUps(v, dossier, action)
 		v.Rewind(ran.Revision-1, memory.TimeOf(ran.At))
 	}
-	dossier.ActionSummary, dossier.Verdict = actionSummary(v, action), v.ShowVerdict(action)
+	dossier.ActionSummary = actionSummary(v, action)
+	dossier.Verdict = v.ShowVerdict(action)
 	if len(dossier.Reasons) > 0 {
 		dossier.Causes = chains(v, v.Rules().Verdict(action).Blockers, caseCauses)
 	}

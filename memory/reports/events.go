@@ -47,7 +47,8 @@ func (s *Service) Events(ctx context.Context, caller memory.Caller, in EventsQue
 	filter.Before = window.After
 	filter.Limit = window.Limit + 1
 	list := &EventList{}
-	if list.Events, list.Total, err = s.store.Events(ctx, caller.WorkspaceID, filter); err != nil {
+	list.Events, list.Total, err = s.store.Events(ctx, caller.WorkspaceID, filter)
+	if err != nil {
 		return nil, err
 	}
 	if len(list.Events) > window.Limit {

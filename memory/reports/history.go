@@ -76,6 +76,8 @@ func groundsOnlyOf(v *engine.View, s, other graph.Seq) (first []*memory.Node, to
 	for _, parent := range v.Parents(other) {
 		shared[v.FirstVersion(parent)] = true
 	}
-	only := slices.DeleteFunc(slices.Clone(v.Parents(s)), func(parent graph.Seq) bool { return shared[v.FirstVersion(parent)] })
+	only := slices.DeleteFunc(
+		slices.Clone(v.Parents(s)), func(parent graph.Seq) bool { return shared[v.FirstVersion(parent)] },
+	)
 	return lists.Map(lists.First(only, maxRewired), v.ShowNode), len(only)
 }

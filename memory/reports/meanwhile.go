@@ -27,7 +27,9 @@ const (
 
 // Meanwhile returns the last few things done to what a page showed, or beneath it, newest first.
 func (s *Service) Meanwhile(ctx context.Context, caller memory.Caller, in Shown) ([]ActivityRow, error) {
-	revisions, err := engine.Query(ctx, s.engine, caller, in, func(v *engine.View) ([]int64, error) { return touchedSince(v, in), nil })
+	revisions, err := engine.Query(
+		ctx, s.engine, caller, in, func(v *engine.View) ([]int64, error) { return touchedSince(v, in), nil },
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -38,14 +38,17 @@ func (s *Service) News(ctx context.Context, caller memory.Caller, since Bookmark
 		if v.Now.Before(since.At) {
 			v.Now = since.At
 		}
-		items, notes = map[string]*memory.NewsItem{}, recall.RecallNotesSince(v, since.Revision)
+		items = map[string]*memory.NewsItem{}
+		notes = recall.RecallNotesSince(v, since.Revision)
 		return newsOf(v, v.Rules().NewsSince(since.Revision, since.At.UnixMicro()), items), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	recalls, err := s.recalls.RecallHeadlines(ctx, caller, notes)
-	result.Sections = slices.DeleteFunc(append(recalls, result.Sections...), func(h memory.NewsSection) bool { return h.Total == 0 })
+	result.Sections = slices.DeleteFunc(
+		append(recalls, result.Sections...), func(h memory.NewsSection) bool { return h.Total == 0 },
+	)
 	if err != nil || len(items) == 0 {
 		return result, err
 	}
@@ -72,15 +75,24 @@ func newsOf(v *engine.View, news graph.News, items map[string]*memory.NewsItem) 
 		memory.NewNewsSection(memory.TopicBlocked, pages+"/actions", news.Blocked, func(s graph.Seq) *memory.NewsItem {
 			return action(s, strings.Join(lists.Strings(v.Rules().Reasons(s)...), ", "))
 		}),
-		memory.NewNewsSection(memory.TopicWithdrawn, pages+"/actions?state=withdrawn", news.Withdrawn, func(s graph.Seq) *memory.NewsItem {
-			return action(s, string(v.Rules().Approval(s).Withdrawal))
-		}),
-		memory.NewNewsSection(memory.TopicFollowUp, pages+"/follow-ups", news.FollowUps, func(f graph.FollowUp) *memory.NewsItem { return action(f.Action, string(f.Cause.Kind)) }),
+		memory.NewNewsSection(
+			memory.TopicWithdrawn, pages+"/actions?state=withdrawn", news.Withdrawn,
+			func(s graph.Seq) *memory.NewsItem {
+				return action(s, string(v.Rules().Approval(s).Withdrawal))
+			},
+		),
+		memory.NewNewsSection(
+			memory.TopicFollowUp, pages+"/follow-ups", news.FollowUps,
+			func(f graph.FollowUp) *memory.NewsItem { return action(f.Action, string(f.Cause.Kind)) },
+		),
 		memory.NewNewsSection(memory.TopicWaiting, pages+"/review", news.Waiting, func(m graph.Mark) *memory.NewsItem {
 			items[m.Item] = notice("/review/", m.Item, m.Version, "")
 			return items[m.Item]
 		}),
-		memory.NewNewsSection(memory.TopicApproved, pages+"/actions?state=approved", news.Approved, func(m graph.Mark) *memory.NewsItem { return action(m.Version, "") }),
+		memory.NewNewsSection(
+			memory.TopicApproved, pages+"/actions?state=approved", news.Approved,
+			func(m graph.Mark) *memory.NewsItem { return action(m.Version, "") },
+		),
 	}
 	result := &News{Sections: headlines, Through: Bookmark{v.Revision(), v.Now}}
 	if news.NextExpiry != 0 {

@@ -65,14 +65,19 @@ type Fold struct {
 const maxPicturedPaths = 4
 
 func picture(v *engine.View, focus graph.Seq, direction Direction, depth int, blockers []graph.Blocker) *Picture {
-	beneath, above := depth, depth
+	beneath := depth
+	above := depth
 	// A repeat's path leads to a twin, which is no ancestor.
-	blockers = slices.DeleteFunc(slices.Clone(blockers), func(b graph.Blocker) bool { return b.Reason == graph.ReasonRepeat || len(b.Path) == 1 })
+	blockers = slices.DeleteFunc(
+		slices.Clone(blockers),
+		func(b graph.Blocker) bool { return b.Reason == graph.ReasonRepeat || len(b.Path) == 1 },
+	)
 	switch direction {
 	case Upstream:
 		above = 0
 	case Downstream:
-		beneath, blockers = 0, nil
+		beneath = 0
+		blockers = nil
 	}
 	paths := lists.Map(lists.First(blockers, maxPicturedPaths), func(b graph.Blocker) []graph.Seq { return b.Path })
 	around := v.Neighbourhood(focus, beneath, above, paths)
@@ -80,7 +85,12 @@ func picture(v *engine.View, focus graph.Seq, direction Direction, depth int, bl
 	slices.Sort(shown)
 	index := func(s graph.Seq) int { return slices.Index(shown, s) }
 
-	p := &Picture{Nodes: lists.MapWith(v, shown, pictured), Focus: index(focus), Beneath: around.Beneath.Total, Above: around.Above.Total}
+	p := &Picture{
+		Nodes:   lists.MapWith(v, shown, pictured),
+		Focus:   index(focus),
+		Beneath: around.Beneath.Total,
+		Above:   around.Above.Total,
+	}
 	faults := map[[2]int]graph.Reason{}
 	for _, b := range blockers {
 		if index(b.Path[len(b.Path)-1]) < 0 {
@@ -105,7 +115,8 @@ func picture(v *engine.View, focus graph.Seq, direction Direction, depth int, bl
 	}
 	addFolds := func(side Direction, folds []graph.Fold) {
 		for _, fold := range folds {
-			p.Folds, p.Hidden = append(p.Folds, Fold{index(fold.At), side, fold.Count, lists.Map(fold.Resumes, index)}), p.Hidden+fold.Count
+			p.Folds = append(p.Folds, Fold{index(fold.At), side, fold.Count, lists.Map(fold.Resumes, index)})
+			p.Hidden = p.Hidden + fold.Count
 		}
 	}
 	addFolds(Upstream, around.Beneath.Folds)
@@ -135,6 +146,8 @@ func (p *Picture) dropShortcuts() {
 		indirect[link.Child] |= direct[link.Parent] | indirect[link.Parent]
 	}
 	before := len(p.Links)
-	p.Links = slices.DeleteFunc(p.Links, func(link Link) bool { return link.Fault == "" && indirect[link.Child]>>link.Parent&1 != 0 })
+	p.Links = slices.DeleteFunc(
+		p.Links, func(link Link) bool { return link.Fault == "" && indirect[link.Child]>>link.Parent&1 != 0 },
+	)
 	p.Shortcuts = before - len(p.Links)
 }

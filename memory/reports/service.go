@@ -38,6 +38,8 @@ type Service struct {
 	recalls *recall.Service
 }
 
-func New(e *engine.Engine, store Store, trustService *trust.Service, nodeService *nodes.Service, recalls *recall.Service) *Service {
+func New(
+	e *engine.Engine, store Store, trustService *trust.Service, nodeService *nodes.Service, recalls *recall.Service,
+) *Service {
 	return &Service{engine: e, store: store, trust: trustService, nodes: nodeService, recalls: recalls}
 }

@@ -68,11 +68,20 @@ func (s *Service) SourceProfile(ctx context.Context, caller memory.Caller, in Pr
 		if err != nil {
 			return nil, err
 		}
-		record, effect, history := v.Source(source), v.RestingOn(source), v.SourceMovesSince(0, source)
+		record := v.Source(source)
+		effect := v.RestingOn(source)
+		history := v.SourceMovesSince(0, source)
 		slices.Reverse(history)
 		profile := &SourceProfile{
-			Source: v.ShowSource(source), Show: cmp.Or(in.Show, RelationResting), Relations: map[Relation]int{},
-			History: v.ShowMoves(history), Changes: len(history), StartedAs: memory.TrustOf(record.Trusted), Groups: trust.GroupViewsOf(v, source),
+			Source:    v.ShowSource(source),
+			Show:      cmp.Or(in.Show, RelationResting),
+			Relations: map[Relation]int{},
+			History: v.ShowMoves(
+				history,
+			),
+			Changes:   len(history),
+			StartedAs: memory.TrustOf(record.Trusted),
+			Groups:    trust.GroupViewsOf(v, source),
 		}
 		if record.Registrar != 0 {
 			profile.Registrar = v.ShowSource(record.Registrar)
@@ -85,7 +94,8 @@ func (s *Service) SourceProfile(ctx context.Context, caller memory.Caller, in Pr
 		own := slices.Clone(v.VersionsOf(source))
 		slices.Reverse(own)
 		for relevance, versions := range map[Relation][]graph.Seq{RelationResting: effect.Affected, RelationOwn: own, RelationRan: effect.Ran} {
-			if profile.Relations[relevance] = len(versions); relevance == profile.Show {
+			profile.Relations[relevance] = len(versions)
+			if relevance == profile.Show {
 				page, listing := paging.Cut(window, versions, paging.NewestFirst)
 				profile.NodeList = memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)}
 			}

@@ -84,7 +84,8 @@ func (s *Service) Trace(ctx context.Context, caller memory.Caller, in TraceQuery
 		if err != nil {
 			return nil, err
 		}
-		blockers, focus := causesBeneath(v, node), pictured(v, node)
+		blockers := causesBeneath(v, node)
+		focus := pictured(v, node)
 		trace := &Trace{
 			Node: focus.Node, Newest: focus.Newest, State: focus.State,
 			Causes: chains(v, blockers, maxTracedCauses), Outline: outlineOf(v, node), History: historyOf(v, node),
@@ -113,7 +114,9 @@ func (s *Service) Trace(ctx context.Context, caller memory.Caller, in TraceQuery
 func causesBeneath(v *engine.View, s graph.Seq) graph.Blockers {
 	blockers := v.Rules().Verdict(s).Blockers
 	before := len(blockers.Nearest)
-	blockers.Nearest = slices.DeleteFunc(blockers.Nearest, func(b graph.Blocker) bool { return len(b.Path) == 1 && b.Reason != graph.ReasonTainted })
+	blockers.Nearest = slices.DeleteFunc(
+		blockers.Nearest, func(b graph.Blocker) bool { return len(b.Path) == 1 && b.Reason != graph.ReasonTainted },
+	)
 	blockers.Total -= before - len(blockers.Nearest)
 	return blockers
 }

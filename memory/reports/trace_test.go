@@ -20,7 +20,10 @@ import (
 
 func TestAPictureAccountsForEveryNode(t *testing.T) {
 	w, random := memorytest.New(t), rand.New(rand.NewPCG(3, 1))
-	memorytest.GrowTangle(w, 20, 400, func(i int) []int { return []int{random.IntN(i), i - 1 - random.IntN(15), i - 1 - random.IntN(15)} })
+	memorytest.GrowTangle(
+		w, 20, 400,
+		func(i int) []int { return []int{random.IntN(i), i - 1 - random.IntN(15), i - 1 - random.IntN(15)} },
+	)
 	w.Replace("n3", "n3b", "Another", memorytest.Team)
 	memorytest.Must(w, w.Repair.RecheckMany, w.Reviewer, memorytest.BulkRecheckOf(w, repair.BulkScope{LayerOf: "n3"}))
 	w.Replace("n7", "n7b", "Another", memorytest.Team)
@@ -41,8 +44,15 @@ func TestAPictureAccountsForEveryNode(t *testing.T) {
 			counted[fold.Side] += fold.Count
 		}
 		lineage := nodes.LineageQuery{NodeQuery: memory.NodeQuery{ID: id}}
-		beneath, above := memorytest.Must(w, w.Nodes.Why, w.Agent, lineage).Total, memorytest.Must(w, w.Nodes.Impact, w.Agent, lineage).Total
-		require.Equal(t, []int{beneath, above, beneath, above}, []int{p.Beneath, p.Above, counted[reports.Upstream], counted[reports.Downstream]}, id)
+		beneath, above := memorytest.Must(
+			w, w.Nodes.Why, w.Agent, lineage,
+		).Total, memorytest.Must(
+			w, w.Nodes.Impact, w.Agent, lineage,
+		).Total
+		require.Equal(
+			t, []int{beneath, above, beneath, above},
+			[]int{p.Beneath, p.Above, counted[reports.Upstream], counted[reports.Downstream]}, id,
+		)
 
 		links := 0
 		for _, child := range p.Nodes {
@@ -63,7 +73,10 @@ func TestALongBlockingPathIsFoldedInTheMiddle(t *testing.T) {
 	trace := memorytest.TraceOf(w, "n999", func(in *reports.TraceQuery) { in.Depth = 1 })
 
 	chain := trace.Causes.Nearest[0]
-	assert.Equal(t, []any{999, 994, "n996@1", "n0", "n0b"}, []any{chain.Steps, chain.Folded, chain.FirstFolded, chain.Cause.ID, chain.Newest.ID})
+	assert.Equal(
+		t, []any{999, 994, "n996@1", "n0", "n0b"},
+		[]any{chain.Steps, chain.Folded, chain.FirstFolded, chain.Cause.ID, chain.Newest.ID},
+	)
 	var drawn []string
 	for _, n := range trace.Picture.Nodes {
 		assert.Equal(t, graph.ReasonStale, n.Fault)
@@ -116,14 +129,24 @@ func TestUndoingARetractionWashesNothing(t *testing.T) {
 	retracted := memorytest.Must(w, w.Nodes.Update, w.Reviewer, nodes.Update{ID: "claim", Retract: true}).Node
 
 	memorytest.Refused(w, memory.Forbidden, w.Nodes.Reinstate, w.Agent, nodes.Reinstatement{ID: "claim"})
-	memorytest.Refused(w, memory.Conflict, w.Nodes.Reinstate, w.Reviewer, nodes.Reinstatement{ID: "claim", Basis: said.Basis})
-	back := memorytest.Must(w, w.Nodes.Reinstate, w.Reviewer, nodes.Reinstatement{ID: "claim", Basis: retracted.Basis, Note: "A slip."}).Node
-	assert.Equal(t, []any{said.Content, said.SourceID, *said.ObservedAt, true, "A slip."}, []any{back.Content, back.SourceID, *back.ObservedAt, back.Tainted, back.Note})
+	memorytest.Refused(
+		w, memory.Conflict, w.Nodes.Reinstate, w.Reviewer, nodes.Reinstatement{ID: "claim", Basis: said.Basis},
+	)
+	back := memorytest.Must(
+		w, w.Nodes.Reinstate, w.Reviewer, nodes.Reinstatement{ID: "claim", Basis: retracted.Basis, Note: "A slip."},
+	).Node
+	assert.Equal(
+		t, []any{said.Content, said.SourceID, *said.ObservedAt, true, "A slip."},
+		[]any{back.Content, back.SourceID, *back.ObservedAt, back.Tainted, back.Note},
+	)
 	assert.Equal(t, []string{w.Agent.Source, w.Reviewer.Source}, back.By)
 	assert.Equal(t, graph.StatusStale, w.Get("approved").Status)
 
 	memorytest.Must(w, w.Nodes.Update, w.Reviewer, nodes.Update{ID: "approved", Retract: true})
-	assert.Equal(t, []string{back.Ref}, memorytest.Must(w, w.Nodes.Reinstate, w.Reviewer, nodes.Reinstatement{ID: "approved"}).Node.DependsOn)
+	assert.Equal(
+		t, []string{back.Ref},
+		memorytest.Must(w, w.Nodes.Reinstate, w.Reviewer, nodes.Reinstatement{ID: "approved"}).Node.DependsOn,
+	)
 }
 
 func TestALongHistoryLeadsToItsOtherVersions(t *testing.T) {
@@ -132,10 +155,16 @@ func TestALongHistoryLeadsToItsOtherVersions(t *testing.T) {
 	w.Fact("b", "B", memorytest.Team)
 	w.Belief("view", "Version 1", "a")
 	for i := 2; i <= 20; i++ {
-		memorytest.Must(w, w.Nodes.Resolve, w.Reviewer, nodes.Resolution{ID: "view", NewContent: fmt.Sprint("Version ", i), DependsOn: []string{"b"}})
+		memorytest.Must(
+			w, w.Nodes.Resolve, w.Reviewer,
+			nodes.Resolution{ID: "view", NewContent: fmt.Sprint("Version ", i), DependsOn: []string{"b"}},
+		)
 	}
 	middle := memorytest.TraceOf(w, "view@10").History
 	assert.Equal(t, []any{20, "view@14", "view@5"}, []any{middle.Total, middle.Newer, middle.Older})
 	second := memorytest.TraceOf(w, "view@1").History.Entries[6]
-	assert.Equal(t, []string{"Version 1", "b", "a"}, []string{second.Previous.Content, second.Added[0].ID, second.Dropped[0].ID})
+	assert.Equal(
+		t, []string{"Version 1", "b", "a"},
+		[]string{second.Previous.Content, second.Added[0].ID, second.Dropped[0].ID},
+	)
 }

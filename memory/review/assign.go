@@ -25,7 +25,10 @@ func (s *Service) MarkViewing(ctx context.Context, caller memory.Caller, in memo
 	if err := memory.Authorize(caller, memory.Reviewers, in); err != nil {
 		return nil, err
 	}
-	return &struct{}{}, s.store.SavePresence(ctx, caller.WorkspaceID, Presence{memory.Reviewer{ID: caller.Source, Name: caller.Name}, in.ID}, s.engine.Now())
+	return &struct{}{}, s.store.SavePresence(
+		ctx, caller.WorkspaceID, Presence{memory.Reviewer{ID: caller.Source, Name: caller.Name}, in.ID},
+		s.engine.Now(),
+	)
 }
 
 func (s *Service) openByColleagues(ctx context.Context, caller memory.Caller) (map[string][]string, error) {
@@ -81,7 +84,9 @@ func (s *Service) findReviewer(tx *engine.Tx, id string) (memory.Reviewer, error
 	if at := slices.IndexFunc(all, func(r memory.Reviewer) bool { return r.ID == id }); at >= 0 {
 		return all[at], nil
 	}
-	return memory.Reviewer{}, memory.FieldErrorf(memory.Invalid, "to", "That person cannot review in this workspace. Choose a member or an admin.")
+	return memory.Reviewer{}, memory.FieldErrorf(
+		memory.Invalid, "to", "That person cannot review in this workspace. Choose a member or an admin.",
+	)
 }
 
 // Reviewers lists those to whom an item can be assigned.
@@ -105,7 +110,10 @@ func (s *Service) Snooze(ctx context.Context, caller memory.Caller, in Snooze) (
 	op := engine.Op{Who: memory.Reviewers, Input: in}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[int], error) {
 		if in.Hours < 0 || in.Hours > maxSnoozeHours {
-			return nil, memory.FieldErrorf(memory.Invalid, "hours", "hours cannot be %d. Snooze for 1 to %d hours, or give 0 to wake.", in.Hours, maxSnoozeHours)
+			return nil, memory.FieldErrorf(
+				memory.Invalid, "hours", "hours cannot be %d. Snooze for 1 to %d hours, or give 0 to wake.", in.Hours,
+				maxSnoozeHours,
+			)
 		}
 		ids, err := stillWaiting(tx, in.IDs)
 		if err != nil {

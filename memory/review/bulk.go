@@ -59,8 +59,11 @@ func (s *Service) DecideMany(ctx context.Context, caller memory.Caller, in BulkD
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*Decided], error) {
 		bases := map[string]string{}
 		for _, pick := range in.Picks {
-			if bases[pick.ID()] = pick.basis(); pick.basis() == "" {
-				return nil, memory.FieldErrorf(memory.Invalid, "picks", "%.80q has no basis. Reload the list and select the items again.", pick)
+			bases[pick.ID()] = pick.basis()
+			if pick.basis() == "" {
+				return nil, memory.FieldErrorf(
+					memory.Invalid, "picks", "%.80q has no basis. Reload the list and select the items again.", pick,
+				)
 			}
 		}
 		items, err := pendingItems(tx, lists.Map(in.Picks, Pick.ID), bases)
@@ -85,19 +88,25 @@ func pendingItems(tx *engine.Tx, ids []string, bases map[string]string) ([]memor
 func applyToAll(tx *engine.Tx, items []memory.ItemRecord, in SharedAnswer) (engine.Answer[*Decided], error) {
 	decision := Decision{Decision: in.Decision, Note: in.Note}
 	if in.Decision == Approve && anyContested(tx.View, items) {
-		return nil, memory.FieldErrorf(memory.Invalid, "decision", "Some of these items change the same fact, or could replace one of several, so they cannot all be approved. Decide those one at a time.")
+		return nil, memory.FieldErrorf(
+			memory.Invalid,
+			"decision",
+			"Some of these items change the same fact, or could replace one of several, so they cannot all be approved. Decide those one at a time.",
+		)
 	}
 	picked := len(items)
 	if in.Decision == Approve {
 		var err error
-		if items, err = withoutClashes(tx, items); err != nil {
+		items, err = withoutClashes(tx, items)
+		if err != nil {
 			return nil, err
 		}
 	}
 	closed := make([]memory.ItemRecord, len(items))
 	for i, item := range items {
 		var err error
-		if _, closed[i], err = applyDecision(tx, item, decision); err != nil {
+		_, closed[i], err = applyDecision(tx, item, decision)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +125,8 @@ func answerWithCount(tx *engine.Tx, stale int) engine.Answer[*Decided] {
 // anyContested reports whether two of the items change the same fact, or one needs a choice between candidates.
 func anyContested(v *engine.View, items []memory.ItemRecord) bool {
 	facts := v.FactsOfItems(items)
-	return len(lists.Distinct(slices.Clone(facts))) < len(facts) || slices.ContainsFunc(items, func(item memory.ItemRecord) bool { return len(item.Candidates) > 1 })
+	return len(lists.Distinct(slices.Clone(facts))) < len(facts) ||
+		slices.ContainsFunc(items, func(item memory.ItemRecord) bool { return len(item.Candidates) > 1 })
 }
 
 // Matching is all the items that match a filter, as they are shown before one decision on them all.
@@ -144,16 +154,25 @@ func (s *Service) PreviewMatching(ctx context.Context, caller memory.Caller, in 
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Matching, error) {
 		items := line.filedBy(v.Totals().Marks)
 		matching := &Matching{
-			Count: len(items), Left: len(line.places) - len(items), Kinds: map[memory.ItemKind]int{}, Contested: anyContested(v, items),
-			Sources:  len(lists.Distinct(lists.Map(items, func(item memory.ItemRecord) graph.SourceSeq { return item.Source }))),
-			Forecast: forecasts.OfChanging(v, v.FactsOfItems(items)...), Basis: matchingBasis(v, items),
+			Count: len(
+				items,
+			),
+			Left:      len(line.places) - len(items),
+			Kinds:     map[memory.ItemKind]int{},
+			Contested: anyContested(v, items),
+			Sources: len(
+				lists.Distinct(lists.Map(items, func(item memory.ItemRecord) graph.SourceSeq { return item.Source })),
+			),
+			Forecast: forecasts.OfChanging(v, v.FactsOfItems(items)...),
+			Basis:    matchingBasis(v, items),
 		}
 		counted := lists.Contains(lists.Map(items, func(item memory.ItemRecord) string { return item.ID }))
 		for _, p := range line.places {
 			if !counted(p.ID) {
 				continue
 			}
-			if matching.Kinds[p.Kind]++; p.holdsUp {
+			matching.Kinds[p.Kind]++
+			if p.holdsUp {
 				matching.HoldingUp++
 			}
 		}
@@ -163,7 +182,9 @@ func (s *Service) PreviewMatching(ctx context.Context, caller memory.Caller, in 
 
 // filedBy returns the oldest matching items of those filed by a mark.
 func (l *sortedQueue) filedBy(through graph.MarkSeq) []memory.ItemRecord {
-	items := slices.DeleteFunc(lists.Map(l.places, place.record), func(item memory.ItemRecord) bool { return item.Opened > through })
+	items := slices.DeleteFunc(
+		lists.Map(l.places, place.record), func(item memory.ItemRecord) bool { return item.Opened > through },
+	)
 	slices.SortFunc(items, func(a, b memory.ItemRecord) int { return int(a.Opened - b.Opened) })
 	return lists.First(items, memory.MaxBulk)
 }
@@ -174,7 +195,10 @@ func matchingBasis(v *engine.View, items []memory.ItemRecord) string {
 		return ""
 	}
 	ids := lists.Map(items, func(item memory.ItemRecord) string { return item.ID })
-	return paging.Cursor(int64(items[len(items)-1].Opened)) + "-" + memory.Digest(append(ids, v.Basis(v.SubjectOfItems(items...)))...)
+	return paging.Cursor(
+		int64(items[len(items)-1].Opened),
+	) + "-" + memory.Digest(
+		append(ids, v.Basis(v.SubjectOfItems(items...)))...)
 }
 
 type MatchingDecision struct {
@@ -203,7 +227,10 @@ func (s *Service) DecideMatching(ctx context.Context, caller memory.Caller, in M
 			return nil, err
 		}
 		if matchingBasis(tx.View, items) != in.Basis {
-			return nil, memory.FieldErrorf(memory.Conflict, "basis", "These items have changed since they were counted. Nothing was applied; check the count and decide anew.")
+			return nil, memory.FieldErrorf(
+				memory.Conflict, "basis",
+				"These items have changed since they were counted. Nothing was applied; check the count and decide anew.",
+			)
 		}
 		return applyToAll(tx, items, in.SharedAnswer)
 	})

@@ -52,7 +52,8 @@ func (s *Service) Case(ctx context.Context, caller memory.Caller, in memory.IDQu
 	}
 	var message *reconcile.MessageRecord
 	if item.Message != "" {
-		if message, err = s.store.Message(ctx, caller.WorkspaceID, item.Message); err != nil {
+		message, err = s.store.Message(ctx, caller.WorkspaceID, item.Message)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -63,18 +64,24 @@ func (s *Service) Case(ctx context.Context, caller memory.Caller, in memory.IDQu
 			c.Undoable = whyNotUndoable(v, []memory.ItemRecord{item}, c.Decided.Revision) == nil
 			return c, nil
 		}
-		c.OpenBy, c.HoldsUp = openBy[item.ID], holdsUpActions(v, item)
+		c.OpenBy = openBy[item.ID]
+		c.HoldsUp = holdsUpActions(v, item)
 		if item.Kind.AboutSource() {
 			kind := opposites[item.Kind][0]
 			c.Forecast = forecasts.OfMarking(v, kind, append(trust.CarriedWith(v, kind, item.Source), item.Source)...)
 			return c, nil
 		}
-		c.Forecast, c.OtherChanges = forecasts.OfChanging(v, v.FactsOfItems([]memory.ItemRecord{item})...), max(0, v.WaitingOn(item.Fact)-1)
+		c.Forecast = forecasts.OfChanging(v, v.FactsOfItems([]memory.ItemRecord{item})...)
+		c.OtherChanges = max(0, v.WaitingOn(item.Fact)-1)
 		if len(item.Candidates) > 1 {
-			c.Choices = lists.Map(item.Candidates, func(s graph.Seq) *memory.Forecast { return forecasts.OfChanging(v, v.Newest(s)) })
+			c.Choices = lists.Map(
+				item.Candidates, func(s graph.Seq) *memory.Forecast { return forecasts.OfChanging(v, v.Newest(s)) },
+			)
 		}
 		if c.Moved {
-			c.Moves = v.ShowMoves(v.MovesOf(graph.Subject{Versions: []graph.Seq{item.Fact}}, max(filed.Revision, v.Version(item.Fact).Revision)))
+			c.Moves = v.ShowMoves(
+				v.MovesOf(graph.Subject{Versions: []graph.Seq{item.Fact}}, max(filed.Revision, v.Version(item.Fact).Revision)),
+			)
 		}
 		if item.Kind.WritesFact() {
 			c.StaysTainted = v.Quarantined(item.Source) || v.Quarantined(filed.By)

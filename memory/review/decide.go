@@ -47,11 +47,18 @@ func (s *Service) Decide(ctx context.Context, caller memory.Caller, in Decision)
 			return engine.Decided{}, err
 		}
 		if (in.Content != "" || in.Endorse || in.KeepBoth) && in.Decision == Approve && !item.Kind.WritesFact() {
-			return engine.Decided{}, memory.FieldErrorf(memory.Invalid, "content", "This item adds no fact, so there is nothing to edit, endorse or keep. Send the decision alone.")
+			return engine.Decided{}, memory.FieldErrorf(
+				memory.Invalid, "content",
+				"This item adds no fact, so there is nothing to edit, endorse or keep. Send the decision alone.",
+			)
 		}
 		if in.Content != "" && memory.IsBlank(in.Content) {
-			return engine.Decided{}, memory.FieldErrorf(memory.Invalid, "content", "content cannot be blank. Leave it out to keep the wording that was filed.").
-				OnForm("content cannot be blank.")
+			return engine.Decided{}, memory.FieldErrorf(
+				memory.Invalid, "content", "content cannot be blank. Leave it out to keep the wording that was filed.",
+			).
+				OnForm(
+					"content cannot be blank.",
+				)
 		}
 		if in.Decision == Approve && !in.KeepBoth {
 			if rivals, err := reconcile.Conflicts(tx, in.worded(item)); err != nil {
@@ -60,8 +67,10 @@ func (s *Service) Decide(ctx context.Context, caller memory.Caller, in Decision)
 				return s.keepAsConflict(tx, item, rivals[0]), nil
 			}
 		}
-		if in.KeepBoth = in.KeepBoth && item.Kind == memory.ItemReplace; in.Replace != "" && in.Decision == Approve && !in.KeepBoth {
-			if item.Fact, err = chosen(tx.View, item, in.Replace); err != nil {
+		in.KeepBoth = in.KeepBoth && item.Kind == memory.ItemReplace
+		if in.Replace != "" && in.Decision == Approve && !in.KeepBoth {
+			item.Fact, err = chosen(tx.View, item, in.Replace)
+			if err != nil {
 				return engine.Decided{}, err
 			}
 		}
@@ -95,7 +104,10 @@ func chosen(v *engine.View, item memory.ItemRecord, ref string) (graph.Seq, erro
 	}
 	at := slices.IndexFunc(item.About(), func(s graph.Seq) bool { return v.FirstVersion(s) == v.FirstVersion(named) })
 	if at < 0 {
-		return 0, memory.FieldErrorf(memory.Invalid, "replace", "%s is not one of this item's candidates. Choose one of those, or keep both.", ref)
+		return 0, memory.FieldErrorf(
+			memory.Invalid, "replace", "%s is not one of this item's candidates. Choose one of those, or keep both.",
+			ref,
+		)
 	}
 	return item.About()[at], nil
 }
@@ -112,12 +124,15 @@ func (in Decision) verb() memory.Verb {
 }
 
 // applyDecision applies a decision to a waiting item, and returns the item as it is to be saved.
-func applyDecision(tx *engine.Tx, item memory.ItemRecord, in Decision) (result engine.Decided, closed memory.ItemRecord, err error) {
+func applyDecision(
+	tx *engine.Tx, item memory.ItemRecord, in Decision,
+) (result engine.Decided, closed memory.ItemRecord, err error) {
 	result.Outcome = memory.Rejected
 	status := memory.ItemRejected
 	if in.Decision == Approve {
 		status = memory.ItemApproved
-		if result, err = carryOut(tx, item, in); err != nil {
+		result, err = carryOut(tx, item, in)
+		if err != nil {
 			return engine.Decided{}, item, err
 		}
 	}
@@ -125,7 +140,8 @@ func applyDecision(tx *engine.Tx, item memory.ItemRecord, in Decision) (result e
 	if tx.Draft.IsNew(result.Node) {
 		written = result.Node
 	}
-	result.ReviewID, result.Revision = item.ID, tx.Entry.Revision
+	result.ReviewID = item.ID
+	result.Revision = tx.Entry.Revision
 	return result, filing.Close(tx, item, status, written), nil
 }
 
@@ -140,7 +156,11 @@ func pendingItem(tx *engine.Tx, id, basis string) (memory.ItemRecord, error) {
 
 func requirePending(v *engine.View, item memory.ItemRecord, basis string) error {
 	if item.Status != memory.ItemPending {
-		return memory.Errorf(memory.Conflict, "This item has already been %s. Nothing was applied.", item.Status).With(memory.Details{Item: v.ShowItem(item)})
+		return memory.Errorf(
+			memory.Conflict, "This item has already been %s. Nothing was applied.", item.Status,
+		).With(
+			memory.Details{Item: v.ShowItem(item)},
+		)
 	}
 	err := v.RequireBasis(v.SubjectOfItems(item), basis)
 	if refusal, ok := errors.AsType[*memory.Error](err); ok {
@@ -177,7 +197,8 @@ func approveReplacement(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, in
 	// The filer stays a writer, so a quarantine of that agent still reaches the fact.
 	writers := append(nodes.KnownSender(tx.View, item.Sender), tx.Mark(item.Opened).By)
 	if in.Content != "" && lineBreaks.Replace(in.Content) != lineBreaks.Replace(item.Text.Content) {
-		item.Text.Quote, item.Text.Content = cmp.Or(item.Text.Quote, item.Text.Content), in.Content
+		item.Text.Quote = cmp.Or(item.Text.Quote, item.Text.Content)
+		item.Text.Content = in.Content
 		writers = append(writers, tx.Self())
 	}
 	same, err := nodes.SaysTheSame(tx, old, item.Source, item.Text.Content)
@@ -191,14 +212,18 @@ func approveReplacement(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, in
 		}
 		if in.KeepBoth || old == 0 {
 			item.Correction = false
-			result = engine.Decided{Change: memory.Change{Outcome: memory.Applied}, Node: nodes.ReplaceFact(tx, 0, item, writers...).Seq}
+			result = engine.Decided{
+				Change: memory.Change{Outcome: memory.Applied},
+				Node:   nodes.ReplaceFact(tx, 0, item, writers...).Seq,
+			}
 		} else {
 			result = tx.AppliedTo(old, nodes.ReplaceFact(tx, old, item, writers...).Seq)
 		}
 	}
 	if in.Endorse && (!same || !tx.Endorsed(old)) {
 		tx.AddMark(graph.Mark{Kind: graph.Endorsed, Version: result.Node})
-		result.Outcome, result.Message = memory.Applied, ""
+		result.Outcome = memory.Applied
+		result.Message = ""
 	}
 	return result, nil
 }
@@ -206,12 +231,17 @@ func approveReplacement(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, in
 // keepAsConflict keeps a new claim waiting, as a possible conflict with its rivals.
 func (s *Service) keepAsConflict(tx *engine.Tx, item memory.ItemRecord, rivals []graph.Seq) engine.Decided {
 	filing.MarkItem(tx, item, graph.Closed, graph.Settled)
-	item.Kind, item.Fact, item.Candidates, item.Reasons = memory.ItemReplace, rivals[0], rivals, append(item.Reasons, memory.PossibleConflict)
+	item.Kind = memory.ItemReplace
+	item.Fact = rivals[0]
+	item.Candidates = rivals
+	item.Reasons = append(item.Reasons, memory.PossibleConflict)
 	filing.MarkWaiting(tx, item)
 	tx.Record(memory.VerbReviewFiled, item.ID, 1, "")
 	tx.OnCommit(func(ctx context.Context) error { return s.store.RefileItem(ctx, tx.Caller.WorkspaceID, item) })
 	return engine.Decided{Change: memory.Change{
-		Outcome: memory.Queued, ReviewID: item.ID, Reasons: item.Reasons,
-		Message: "Nothing was stored. Since this was filed, memory has gained a fact that it may contradict: decide whether it replaces that, or keep both.",
+		Outcome:  memory.Queued,
+		ReviewID: item.ID,
+		Reasons:  item.Reasons,
+		Message:  "Nothing was stored. Since this was filed, memory has gained a fact that it may contradict: decide whether it replaces that, or keep both.",
 	}}
 }

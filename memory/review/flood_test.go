@@ -14,7 +14,10 @@ func (s *Service) FileMany(ctx context.Context, caller memory.Caller, fact, sour
 	return engine.Commit(ctx, s.engine, caller, func(tx *engine.Tx) error {
 		for i := range count {
 			tx.Record(memory.VerbReviewFiled, filing.File(tx, memory.ItemRecord{
-				Kind: memory.ItemReplace, Fact: tx.Find(fact, 0), Source: tx.FindSource(source), Reasons: []memory.Reason{memory.UntrustedSource},
+				Kind:     memory.ItemReplace,
+				Fact:     tx.Find(fact, 0),
+				Source:   tx.FindSource(source),
+				Reasons:  []memory.Reason{memory.UntrustedSource},
 				Proposal: memory.Proposal{Text: memory.NodeText{Content: fmt.Sprint("Claim ", i)}},
 			}), count, "")
 		}

@@ -33,14 +33,21 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, in ListQuery) 
 	if err != nil {
 		return nil, err
 	}
-	filter := ItemFilter{Status: cmp.Or(in.Status, memory.ItemPending), After: graph.MarkSeq(min(window.After, math.MaxInt32)), Limit: window.Limit + 1}
+	filter := ItemFilter{
+		Status: cmp.Or(in.Status, memory.ItemPending),
+		After:  graph.MarkSeq(min(window.After, math.MaxInt32)),
+		Limit:  window.Limit + 1,
+	}
 	records, total, err := s.store.Items(ctx, caller.WorkspaceID, filter)
 	if err != nil {
 		return nil, err
 	}
 	page, listing := paging.Cut(window, records, func(item memory.ItemRecord) int64 { return int64(item.Opened) })
 	listing.Total = total
-	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*ItemList, error) { return &ItemList{listing, lists.Map(page, v.ShowItem)}, nil })
+	return engine.Read(
+		ctx, s.engine, caller,
+		func(v *engine.View) (*ItemList, error) { return &ItemList{listing, lists.Map(page, v.ShowItem)}, nil },
+	)
 }
 
 func (s *Service) Item(ctx context.Context, caller memory.Caller, in memory.IDQuery) (*memory.Item, error) {
@@ -51,7 +58,9 @@ func (s *Service) Item(ctx context.Context, caller memory.Caller, in memory.IDQu
 	if err != nil {
 		return nil, err
 	}
-	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*memory.Item, error) { return v.ShowItem(record), nil })
+	return engine.Read(
+		ctx, s.engine, caller, func(v *engine.View) (*memory.Item, error) { return v.ShowItem(record), nil },
+	)
 }
 
 // ItemFilter selects review items, oldest first.

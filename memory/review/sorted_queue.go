@@ -31,7 +31,15 @@ type WaitingItem struct {
 }
 
 func (w WaitingItem) record() memory.ItemRecord {
-	return memory.ItemRecord{ID: w.ID, Kind: w.Kind, Reasons: w.Reasons, Fact: w.Fact, Candidates: w.Candidates, Source: w.Source, Opened: w.Opened}
+	return memory.ItemRecord{
+		ID:         w.ID,
+		Kind:       w.Kind,
+		Reasons:    w.Reasons,
+		Fact:       w.Fact,
+		Candidates: w.Candidates,
+		Source:     w.Source,
+		Opened:     w.Opened,
+	}
 }
 
 // Tray is a part of the queue, as one person sees it.
@@ -86,7 +94,9 @@ type sortedQueue struct {
 }
 
 // sortQueue takes an optional item to place among the others.
-func (s *Service) sortQueue(ctx context.Context, caller memory.Caller, filter TriageFilter, anchor *memory.ItemRecord) (*sortedQueue, error) {
+func (s *Service) sortQueue(
+	ctx context.Context, caller memory.Caller, filter TriageFilter, anchor *memory.ItemRecord,
+) (*sortedQueue, error) {
 	items, err := s.store.WaitingItems(ctx, caller.WorkspaceID, strings.TrimSpace(filter.Query))
 	if err != nil {
 		return nil, err
@@ -97,17 +107,22 @@ func (s *Service) sortQueue(ctx context.Context, caller memory.Caller, filter Tr
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*sortedQueue, error) {
 		line := &sortedQueue{trays: map[Tray]int{}, waiting: len(items)}
-		source, urgent := v.FindSource(filter.Source), map[graph.SourceSeq]bool{}
+		source := v.FindSource(filter.Source)
+		urgent := map[graph.SourceSeq]bool{}
 		for i := range items {
 			item := &items[i]
-			if filter.Kind != "" && item.Kind != filter.Kind || filter.Reason != "" && !slices.Contains(item.Reasons, filter.Reason) ||
-				filter.Source != "" && item.Source != source || !mentions(item) {
+			if filter.Kind != "" && item.Kind != filter.Kind ||
+				filter.Reason != "" && !slices.Contains(item.Reasons, filter.Reason) ||
+				filter.Source != "" && item.Source != source ||
+				!mentions(item) {
 				continue
 			}
 			for _, tray := range traysOf(v, item) {
-				if line.trays[tray]++; tray == cmp.Or(filter.Tray, TrayOpen) {
+				line.trays[tray]++
+				if tray == cmp.Or(filter.Tray, TrayOpen) {
 					holdsUp := holdsUpActions(v, item.record())
-					line.places, urgent[item.Source] = append(line.places, place{WaitingItem: item, holdsUp: holdsUp}), urgent[item.Source] || holdsUp
+					line.places = append(line.places, place{WaitingItem: item, holdsUp: holdsUp})
+					urgent[item.Source] = urgent[item.Source] || holdsUp
 				}
 			}
 		}
@@ -131,7 +146,8 @@ func (f TriageFilter) key(opened graph.MarkSeq, holdsUp bool, source graph.Sourc
 		key |= laterItem
 	}
 	if f.BySource {
-		if key |= int64(source) << 32; !urgentSource {
+		key |= int64(source) << 32
+		if !urgentSource {
 			key |= laterSource
 		}
 	}
@@ -140,7 +156,9 @@ func (f TriageFilter) key(opened graph.MarkSeq, holdsUp bool, source graph.Sourc
 
 // after returns the index of the first place beyond a key.
 func (l *sortedQueue) after(key int64) int {
-	at, _ := slices.BinarySearchFunc(l.places, key, func(p place, key int64) int { return cmp.Or(cmp.Compare(p.key, key), -1) })
+	at, _ := slices.BinarySearchFunc(
+		l.places, key, func(p place, key int64) int { return cmp.Or(cmp.Compare(p.key, key), -1) },
+	)
 	return at
 }
 
@@ -166,14 +184,17 @@ func holdsUpActions(v *engine.View, item memory.ItemRecord) bool {
 	case memory.ItemRestore:
 		return found().Quarantined[item.Source]
 	default:
-		return item.Disputes() && slices.ContainsFunc(item.About(), func(s graph.Seq) bool { return found().Disputed[v.FirstVersion(s)] })
+		return item.Disputes() &&
+			slices.ContainsFunc(item.About(), func(s graph.Seq) bool { return found().Disputed[v.FirstVersion(s)] })
 	}
 }
 
 var allFacts = graph.Select(func(c graph.Class) bool { return c.Kind == graph.Fact })
 
 // mentioning returns a test for the items that a search finds.
-func (s *Service) mentioning(ctx context.Context, caller memory.Caller, items []WaitingItem, text string) (func(*WaitingItem) bool, error) {
+func (s *Service) mentioning(
+	ctx context.Context, caller memory.Caller, items []WaitingItem, text string,
+) (func(*WaitingItem) bool, error) {
 	if memory.IsBlank(text) {
 		return func(*WaitingItem) bool { return true }, nil
 	}
@@ -182,7 +203,11 @@ func (s *Service) mentioning(ctx context.Context, caller memory.Caller, items []
 		return nil, err
 	}
 	contested := lists.Contains(lists.Map(items, func(item WaitingItem) graph.Seq { return item.Fact }))
-	finder := nodes.Finder{Text: text, Classes: allFacts, Also: func(_ *engine.View, s graph.Seq) bool { return contested(s) }}
+	finder := nodes.Finder{
+		Text:    text,
+		Classes: allFacts,
+		Also:    func(_ *engine.View, s graph.Seq) bool { return contested(s) },
+	}
 	facts, _, err := s.nodes.SearchText(ctx, caller, finder, paging.Window{Limit: len(items)})
 	found := lists.Contains(facts)
 	return func(item *WaitingItem) bool { return item.Mentions || named(item.Source) || found(item.Fact) }, err

@@ -23,13 +23,24 @@ func TestAForecastForSourcesComesTrue(t *testing.T) {
 	w.Fact("iban", "IBAN", "bank")
 	w.Fact("rumour", "Rumour", memorytest.Stranger)
 	w.Belief("quote", "Quote", "price")
-	actions := map[string][]string{"send": {"quote"}, "pay": {"iban", "quote"}, "gamble": {"quote", "rumour"}, "approved": {"iban", "rumour"}, "ran": {"quote"}}
+	actions := map[string][]string{
+		"send":     {"quote"},
+		"pay":      {"iban", "quote"},
+		"gamble":   {"quote", "rumour"},
+		"approved": {"iban", "rumour"},
+		"ran":      {"quote"},
+	}
 	for id, grounds := range actions {
 		w.Action(id, id, grounds...)
 	}
 	w.ApproveNow("approved")
 	memorytest.Must(w.World, w.Firewall.Execute, w.Agent, firewall.Execution{ID: "ran"})
-	assert.Equal(t, []string{"ran"}, memorytest.Sampled(w.PreviewTrustChange(trust.Selection{Step: trust.StepQuarantine, IDs: []string{memorytest.Team}}).Forecast.Ran))
+	assert.Equal(
+		t, []string{"ran"},
+		memorytest.Sampled(
+			w.PreviewTrustChange(trust.Selection{Step: trust.StepQuarantine, IDs: []string{memorytest.Team}}).Forecast.Ran,
+		),
+	)
 
 	for _, in := range []trust.Selection{
 		{Step: trust.StepQuarantine, IDs: []string{memorytest.Team, "bank"}},
@@ -45,7 +56,10 @@ func TestAForecastForSourcesComesTrue(t *testing.T) {
 		tainted := w.Counts().Tainted
 		preview := w.PreviewTrustChange(in)
 		assert.Equal(t, tainted, w.Counts().Tainted, "a forecast changes nothing")
-		assert.Equal(t, preview.Count, memorytest.Must(w.World, w.Trust.ChangeMany, w.Reviewer, trust.BulkChange{Selection: in, Basis: preview.Basis}))
+		assert.Equal(
+			t, preview.Count,
+			memorytest.Must(w.World, w.Trust.ChangeMany, w.Reviewer, trust.BulkChange{Selection: in, Basis: preview.Basis}),
+		)
 		assert.Equal(t, revision+1, w.Counts().Revision)
 
 		flipped := map[bool][]string{}
@@ -65,16 +79,29 @@ func TestRegradeCarriesItsBasisAndKeepsItsReason(t *testing.T) {
 	in := trust.Selection{Step: trust.StepQuarantine, IDs: []string{memorytest.Team, memorytest.Stranger}}
 	shown := w.PreviewTrustChange(in).Basis
 	w.QuarantineSource(memorytest.Stranger)
-	refusal := memorytest.Refused(w.World, memory.Conflict, w.Trust.ChangeMany, w.Reviewer, trust.BulkChange{Selection: in, Basis: shown})
+	refusal := memorytest.Refused(
+		w.World, memory.Conflict, w.Trust.ChangeMany, w.Reviewer, trust.BulkChange{Selection: in, Basis: shown},
+	)
 	assert.Equal(t, memorytest.Stranger, refusal.Details.Moved[0].Source.ID)
-	memorytest.Refused(w.World, memory.NotFound, w.Trust.ChangeMany, w.Reviewer, trust.BulkChange{Selection: trust.Selection{Step: in.Step, IDs: []string{memorytest.Team, "missing"}}, Basis: shown})
+	memorytest.Refused(
+		w.World, memory.NotFound, w.Trust.ChangeMany, w.Reviewer,
+		trust.BulkChange{Selection: trust.Selection{Step: in.Step, IDs: []string{memorytest.Team, "missing"}}, Basis: shown},
+	)
 
 	preview := w.PreviewTrustChange(in)
 	assert.Equal(t, []int{1, 1}, []int{preview.Count, preview.AlreadySo})
-	memorytest.Must(w.World, w.Trust.ChangeMany, w.Reviewer, trust.BulkChange{Selection: in, Basis: preview.Basis, Reason: "Leaked password"})
-	history := memorytest.Must(w.World, w.Reports.SourceProfile, w.Reviewer, reports.ProfileQuery{ID: memorytest.Team}).History
+	memorytest.Must(
+		w.World, w.Trust.ChangeMany, w.Reviewer,
+		trust.BulkChange{Selection: in, Basis: preview.Basis, Reason: "Leaked password"},
+	)
+	history := memorytest.Must(
+		w.World, w.Reports.SourceProfile, w.Reviewer, reports.ProfileQuery{ID: memorytest.Team},
+	).History
 	require.Len(t, history, 1)
-	assert.Equal(t, []any{graph.Quarantined, w.Reviewer.Name, "Leaked password"}, []any{history[0].What, history[0].By, history[0].Note})
+	assert.Equal(
+		t, []any{graph.Quarantined, w.Reviewer.Name, "Leaked password"},
+		[]any{history[0].What, history[0].By, history[0].Note},
+	)
 }
 
 func TestSourceTableStopsCountingAndSaysSo(t *testing.T) {
@@ -84,7 +111,10 @@ func TestSourceTableStopsCountingAndSaysSo(t *testing.T) {
 	w.Fact("hub", "Hub", memorytest.Team)
 	var batch nodes.Batch
 	for i := range 1200 {
-		batch.Nodes = append(batch.Nodes, nodes.NewNode{Statement: nodes.Statement{Kind: graph.Belief, Content: fmt.Sprint(i), DependsOn: []string{"hub"}}})
+		batch.Nodes = append(
+			batch.Nodes,
+			nodes.NewNode{Statement: nodes.Statement{Kind: graph.Belief, Content: fmt.Sprint(i), DependsOn: []string{"hub"}}},
+		)
 	}
 	memorytest.Must(w.World, w.Nodes.AddBatch, w.Agent, batch)
 
@@ -92,6 +122,13 @@ func TestSourceTableStopsCountingAndSaysSo(t *testing.T) {
 	for _, row := range memorytest.Must(w.World, w.Trust.SourceTable, w.Reviewer, trust.SourcesQuery{}).Sources {
 		counts[row.ID] = fmt.Sprint(row.Resting, row.RestingIsFloor)
 	}
-	assert.Equal(t, map[string]string{memorytest.Stranger: "2 false", memorytest.Team: "1000 true", w.Agent.Source: "1000 true"}, counts)
-	assert.Equal(t, 1201, memorytest.Must(w.World, w.Reports.SourceProfile, w.Reviewer, reports.ProfileQuery{ID: memorytest.Team}).Total)
+	assert.Equal(
+		t,
+		map[string]string{memorytest.Stranger: "2 false", memorytest.Team: "1000 true", w.Agent.Source: "1000 true"},
+		counts,
+	)
+	assert.Equal(
+		t, 1201,
+		memorytest.Must(w.World, w.Reports.SourceProfile, w.Reviewer, reports.ProfileQuery{ID: memorytest.Team}).Total,
+	)
 }

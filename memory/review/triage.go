@@ -91,7 +91,13 @@ func (s *Service) Triage(ctx context.Context, caller memory.Caller, in TriageQue
 	if err != nil {
 		return nil, err
 	}
-	list := &TriageList{Listing: listing, Skipped: line.after(window.After), Trays: line.trays, Waiting: line.waiting, First: firstFree(page, openBy, "")}
+	list := &TriageList{
+		Listing: listing,
+		Skipped: line.after(window.After),
+		Trays:   line.trays,
+		Waiting: line.waiting,
+		First:   firstFree(page, openBy, ""),
+	}
 	if start := list.Skipped - window.Limit; start > 0 {
 		list.PreviousCursor = paging.Cursor(line.places[start-1].key)
 	} else if list.Skipped > 0 {
@@ -99,7 +105,8 @@ func (s *Service) Triage(ctx context.Context, caller memory.Caller, in TriageQue
 	}
 	if line.waiting == 0 {
 		_, decided, err := s.store.DecidedItems(ctx, caller.WorkspaceID, 0, 0)
-		if list.EverDecided = decided > 0; err != nil {
+		list.EverDecided = decided > 0
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -110,14 +117,18 @@ func (s *Service) Triage(ctx context.Context, caller memory.Caller, in TriageQue
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*TriageList, error) {
 		list.Items = lists.MapWith(v, records, triageRow)
 		for i, row := range list.Items {
-			row.HoldsUp, row.SourceTotal, row.OpenBy = page[i].holdsUp, perSource[page[i].Source], openBy[row.ID]
+			row.HoldsUp = page[i].holdsUp
+			row.SourceTotal = perSource[page[i].Source]
+			row.OpenBy = openBy[row.ID]
 		}
 		return list, nil
 	})
 }
 
 // sortQueueAround also returns who else has each item open.
-func (s *Service) sortQueueAround(ctx context.Context, caller memory.Caller, filter TriageFilter, id string) (*sortedQueue, map[string][]string, error) {
+func (s *Service) sortQueueAround(
+	ctx context.Context, caller memory.Caller, filter TriageFilter, id string,
+) (*sortedQueue, map[string][]string, error) {
 	var anchor *memory.ItemRecord
 	if id != "" {
 		record, err := s.engine.FindItem(ctx, caller, id)
@@ -169,8 +180,17 @@ func (s *Service) decidedItems(ctx context.Context, caller memory.Caller, w pagi
 
 func triageRow(v *engine.View, item memory.ItemRecord) *TriageRow {
 	row := &TriageRow{
-		ID: item.ID, Kind: item.Kind, Status: item.Status, Text: item.Kind.Shown(item.Text.Content), Source: v.ShowSource(item.Source),
-		FiledAt: memory.TimeOf(v.Mark(item.Opened).At), Basis: v.Basis(v.SubjectOfItems(item)), KeptBoth: v.KeptBoth(item), Assignment: assignmentOf(v, item),
+		ID:     item.ID,
+		Kind:   item.Kind,
+		Status: item.Status,
+		Text:   item.Kind.Shown(item.Text.Content),
+		Source: v.ShowSource(item.Source),
+		FiledAt: memory.TimeOf(
+			v.Mark(item.Opened).At,
+		),
+		Basis:      v.Basis(v.SubjectOfItems(item)),
+		KeptBoth:   v.KeptBoth(item),
+		Assignment: assignmentOf(v, item),
 	}
 	if item.Kind == memory.ItemRetract {
 		fact := item.Fact
@@ -184,7 +204,8 @@ func triageRow(v *engine.View, item memory.ItemRecord) *TriageRow {
 
 func assignmentOf(v *engine.View, item memory.ItemRecord) (custody Assignment) {
 	if item.Status == memory.ItemPending {
-		if custody.Assignee = item.Assignee; item.SnoozedUntil.After(v.Now) {
+		custody.Assignee = item.Assignee
+		if item.SnoozedUntil.After(v.Now) {
 			custody.SnoozedUntil = item.SnoozedUntil
 		}
 	}
@@ -208,7 +229,9 @@ func (s *Service) NextItem(ctx context.Context, caller memory.Caller, in NextQue
 	if err != nil {
 		return "", err
 	}
-	return cmp.Or(firstFree(line.places[line.after(line.anchor):], openBy, in.After), firstFree(line.places, openBy, in.After)), nil
+	return cmp.Or(
+		firstFree(line.places[line.after(line.anchor):], openBy, in.After), firstFree(line.places, openBy, in.After),
+	), nil
 }
 
 // ReleaseItems returns to everyone the items assigned to a person who can no longer decide them, decided ones too,

@@ -26,7 +26,10 @@ func TestTriagePutsWhatHoldsUpActionsFirst(t *testing.T) {
 	w.Action("send", "Send the quote", "quote")
 	w.Fact("rumour", "A rumour", memorytest.Stranger)
 	w.Action("act", "Act on the rumour", "rumour")
-	trust := memorytest.Must(w.World, w.Trust.SetLevel, w.Agent, trust.LevelChange{SourceChange: trust.SourceChange{ID: memorytest.Stranger}, Trust: memory.Trusted}).ReviewID
+	trust := memorytest.Must(
+		w.World, w.Trust.SetLevel, w.Agent,
+		trust.LevelChange{SourceChange: trust.SourceChange{ID: memorytest.Stranger}, Trust: memory.Trusted},
+	).ReviewID
 
 	assert.Equal(t, []string{dispute, trust, warning, idle}, w.Order(review.TriageFilter{}))
 	assert.Equal(t, []string{dispute, idle, trust, warning}, w.Order(review.TriageFilter{BySource: true}))
@@ -44,7 +47,10 @@ func TestTriagePutsWhatHoldsUpActionsFirst(t *testing.T) {
 	assert.Equal(t, []string{"act"}, memorytest.Sampled(w.Open(trust).Forecast.Unblocked))
 
 	w.ApproveNow("send")
-	assert.Equal(t, []string{trust, warning, idle, dispute}, w.Order(review.TriageFilter{}), "an approved action is not held up")
+	assert.Equal(
+		t, []string{trust, warning, idle, dispute}, w.Order(review.TriageFilter{}),
+		"an approved action is not held up",
+	)
 }
 
 func TestNextItemSkipsWhatAColleagueHasOpenOnAnotherServer(t *testing.T) {
@@ -78,18 +84,31 @@ func TestSnoozeAndAssignMoveItemsBetweenTraysAndUnblockNothing(t *testing.T) {
 	memorytest.Must(w.World, w.Review.Snooze, w.Reviewer, review.Snooze{IDs: []string{dispute}, Hours: 1})
 	memorytest.Must(w.World, w.Review.Assign, ben, review.AssignRequest{IDs: []string{other}, To: ben.Source})
 	assert.False(t, w.Verdict("send").Allowed)
-	assert.Equal(t, map[review.Tray]int{review.TraySnoozed: 1, review.TrayColleagues: 1}, w.List(w.Reviewer, review.TriageQuery{}).Trays)
-	assert.Equal(t, map[review.Tray]int{review.TraySnoozed: 1, review.TrayOpen: 1, review.TrayMine: 1}, w.List(ben, review.TriageQuery{}).Trays)
+	assert.Equal(
+		t, map[review.Tray]int{review.TraySnoozed: 1, review.TrayColleagues: 1},
+		w.List(w.Reviewer, review.TriageQuery{}).Trays,
+	)
+	assert.Equal(
+		t, map[review.Tray]int{review.TraySnoozed: 1, review.TrayOpen: 1, review.TrayMine: 1},
+		w.List(ben, review.TriageQuery{}).Trays,
+	)
 
 	w.Stores.Advance(time.Hour + time.Second)
 	assert.Equal(t, []string{dispute}, w.Order(review.TriageFilter{}))
 	assert.Zero(t, w.Open(dispute).SnoozedUntil)
 
-	memorytest.Refused(w.World, memory.Invalid, w.Review.Assign, ben, review.AssignRequest{IDs: []string{other}, To: "person:outsider"})
+	memorytest.Refused(
+		w.World, memory.Invalid, w.Review.Assign, ben,
+		review.AssignRequest{IDs: []string{other}, To: "person:outsider"},
+	)
 	memorytest.Refused(w.World, memory.Invalid, w.Review.Snooze, ben, review.Snooze{IDs: []string{other}, Hours: -1})
-	memorytest.Refused(w.World, memory.NotFound, w.Review.Snooze, ben, review.Snooze{IDs: []string{other, "missing"}, Hours: 1})
+	memorytest.Refused(
+		w.World, memory.NotFound, w.Review.Snooze, ben, review.Snooze{IDs: []string{other, "missing"}, Hours: 1},
+	)
 	w.Decide(review.Decision{ID: other})
-	memorytest.Refused(w.World, memory.Conflict, w.Review.Snooze, ben, review.Snooze{IDs: []string{dispute, other}, Hours: 1})
+	memorytest.Refused(
+		w.World, memory.Conflict, w.Review.Snooze, ben, review.Snooze{IDs: []string{dispute, other}, Hours: 1},
+	)
 }
 
 func TestOnlyAReviewerWorksTheQueue(t *testing.T) {
@@ -97,13 +116,22 @@ func TestOnlyAReviewerWorksTheQueue(t *testing.T) {
 	ids := []string{w.Claim("a", memorytest.Stranger)}
 	rulings := review.SharedAnswer{Decision: review.Approve}
 	for _, caller := range []memory.Caller{w.Agent, w.As(memory.Person("vi", "Vi", memory.Viewer))} {
-		memorytest.Refused(w.World, memory.Forbidden, w.Review.DecideMany, caller, review.BulkDecision{SharedAnswer: rulings, Picks: w.Picks()})
-		memorytest.Refused(w.World, memory.Forbidden, w.Review.DecideMatching, caller, review.MatchingDecision{SharedAnswer: rulings, Basis: "1-a"})
+		memorytest.Refused(
+			w.World, memory.Forbidden, w.Review.DecideMany, caller,
+			review.BulkDecision{SharedAnswer: rulings, Picks: w.Picks()},
+		)
+		memorytest.Refused(
+			w.World, memory.Forbidden, w.Review.DecideMatching, caller,
+			review.MatchingDecision{SharedAnswer: rulings, Basis: "1-a"},
+		)
 		memorytest.Refused(w.World, memory.Forbidden, w.Review.Undo, caller, review.Undo{Revision: 1})
 		memorytest.Refused(w.World, memory.Forbidden, w.Review.Snooze, caller, review.Snooze{IDs: ids, Hours: 1})
 		memorytest.Refused(w.World, memory.Forbidden, w.Review.Assign, caller, review.AssignRequest{IDs: ids})
 		memorytest.Refused(w.World, memory.Forbidden, w.Review.MarkViewing, caller, memory.IDQuery{ID: ids[0]})
-		memorytest.Refused(w.World, memory.Forbidden, w.Trust.ChangeMany, caller, trust.BulkChange{Selection: trust.Selection{Step: trust.StepTrust, All: true}, Basis: "1-a"})
+		memorytest.Refused(
+			w.World, memory.Forbidden, w.Trust.ChangeMany, caller,
+			trust.BulkChange{Selection: trust.Selection{Step: trust.StepTrust, All: true}, Basis: "1-a"},
+		)
 	}
 }
 
@@ -119,15 +147,27 @@ func TestBulkDecisionIsOneEntryOrNone(t *testing.T) {
 	moved := nodes.Update{ID: "c", NewID: "c2", NewContent: "Moved", SourceID: memorytest.Team}
 	moved.ObservedAt = *w.Get("c").ObservedAt
 	memorytest.Must(w.World, w.Nodes.Update, w.Agent, moved)
-	refusal := memorytest.Refused(w.World, memory.Conflict, w.Review.DecideMany, w.Reviewer, review.BulkDecision{SharedAnswer: approve, Picks: shown})
+	refusal := memorytest.Refused(
+		w.World, memory.Conflict, w.Review.DecideMany, w.Reviewer,
+		review.BulkDecision{SharedAnswer: approve, Picks: shown},
+	)
 	require.Len(t, refusal.Details.Moved, 1)
-	memorytest.Refused(w.World, memory.Invalid, w.Review.DecideMany, w.Reviewer, review.BulkDecision{SharedAnswer: approve, Picks: []review.Pick{review.Pick(shown[0].ID() + "~")}})
+	memorytest.Refused(
+		w.World, memory.Invalid, w.Review.DecideMany, w.Reviewer,
+		review.BulkDecision{SharedAnswer: approve, Picks: []review.Pick{review.Pick(shown[0].ID() + "~")}},
+	)
 
 	w.Replace("a", "", "A rival", memorytest.Stranger)
-	memorytest.Refused(w.World, memory.Invalid, w.Review.DecideMany, w.Reviewer, review.BulkDecision{SharedAnswer: approve, Picks: w.Picks()})
+	memorytest.Refused(
+		w.World, memory.Invalid, w.Review.DecideMany, w.Reviewer,
+		review.BulkDecision{SharedAnswer: approve, Picks: w.Picks()},
+	)
 
 	before := w.Counts().Revision
-	ruled := memorytest.Must(w.World, w.Review.DecideMany, w.Reviewer, review.BulkDecision{SharedAnswer: approve, Picks: append(w.Picks()[:3], shown[0])})
+	ruled := memorytest.Must(
+		w.World, w.Review.DecideMany, w.Reviewer,
+		review.BulkDecision{SharedAnswer: approve, Picks: append(w.Picks()[:3], shown[0])},
+	)
 	assert.Equal(t, 3, ruled.Count)
 	assert.Equal(t, before+1, w.Counts().Revision)
 	assert.Equal(t, "New a", w.Get("wanted").Content, "only the first gets the id that all asked for")
@@ -190,7 +230,11 @@ func TestTenThousandWaitingItems(t *testing.T) {
 	filter := review.TriageFilter{Source: memorytest.Stranger}
 	matching := memorytest.Must(w.World, w.Review.PreviewMatching, w.Reviewer, filter)
 	assert.True(t, matching.Contested)
-	in := review.MatchingDecision{TriageFilter: filter, SharedAnswer: review.SharedAnswer{Decision: review.Reject}, Basis: matching.Basis}
+	in := review.MatchingDecision{
+		TriageFilter: filter,
+		SharedAnswer: review.SharedAnswer{Decision: review.Reject},
+		Basis:        matching.Basis,
+	}
 	assert.Equal(t, flood, memorytest.Must(w.World, w.Review.DecideMatching, w.Reviewer, in).Count)
 	assert.Equal(t, 1, w.Counts().PendingReviews)
 }

@@ -41,7 +41,9 @@ func (s *Service) Undo(ctx context.Context, caller memory.Caller, in Undo) (*Dec
 			}
 			// It keeps the mark that first filed it, and with that its filer and its place.
 			filing.MarkWaiting(tx, *item)
-			item.Status, item.Closed, item.Result = memory.ItemPending, 0, 0
+			item.Status = memory.ItemPending
+			item.Closed = 0
+			item.Result = 0
 		}
 		tx.SaveItems(items...)
 		tx.Record(memory.VerbReviewUndone, items[0].ID, len(items), "")
@@ -58,11 +60,19 @@ func decidedAt(tx *engine.Tx, in Undo) ([]memory.ItemRecord, error) {
 		}
 	}
 	if len(ids) == 0 {
-		return nil, memory.FieldErrorf(memory.NotFound, "revision", "Revision %d holds no such decision. Open the item among the decided ones, and undo it there.", in.Revision)
+		return nil, memory.FieldErrorf(
+			memory.NotFound, "revision",
+			"Revision %d holds no such decision. Open the item among the decided ones, and undo it there.",
+			in.Revision,
+		)
 	}
 	items, err := tx.LoadItems(ids)
-	if slices.ContainsFunc(items, func(item memory.ItemRecord) bool { return tx.Mark(item.Closed).Revision != in.Revision }) {
-		return nil, memory.Errorf(memory.Conflict, "This decision has already been undone, in whole or in part. Nothing was applied.")
+	if slices.ContainsFunc(
+		items, func(item memory.ItemRecord) bool { return tx.Mark(item.Closed).Revision != in.Revision },
+	) {
+		return nil, memory.Errorf(
+			memory.Conflict, "This decision has already been undone, in whole or in part. Nothing was applied.",
+		)
 	}
 	return items, err
 }
@@ -71,9 +81,15 @@ func (s *Service) requireUndoable(tx *engine.Tx, items []memory.ItemRecord, revi
 	if refusal := whyNotUndoable(tx.View, items, revision); refusal != nil {
 		return refusal
 	}
-	refiled, err := s.store.AnyPendingItem(tx.Ctx, tx.Caller.WorkspaceID, lists.Map(items, func(item memory.ItemRecord) string { return item.Fingerprint }))
+	refiled, err := s.store.AnyPendingItem(
+		tx.Ctx, tx.Caller.WorkspaceID,
+		lists.Map(items, func(item memory.ItemRecord) string { return item.Fingerprint }),
+	)
 	if refiled {
-		return memory.Errorf(memory.Conflict, "The same change has been filed again since, so this cannot be undone. Decide the new item instead.")
+		return memory.Errorf(
+			memory.Conflict,
+			"The same change has been filed again since, so this cannot be undone. Decide the new item instead.",
+		)
 	}
 	return err
 }
@@ -82,7 +98,10 @@ func whyNotUndoable(v *engine.View, items []memory.ItemRecord, revision int64) *
 	subject := v.SubjectOfItems(items...)
 	for _, item := range items {
 		if item.Status == memory.ItemWithdrawn {
-			return memory.Errorf(memory.Conflict, "Nobody decided this: its message was edited or deleted. Ingest the message again to bring it back.")
+			return memory.Errorf(
+				memory.Conflict,
+				"Nobody decided this: its message was edited or deleted. Ingest the message again to bring it back.",
+			)
 		}
 		if refusal := nodes.WhyNotBringBack(v, displacedBy(v, item, revision)); refusal != nil {
 			return refusal
@@ -92,11 +111,20 @@ func whyNotUndoable(v *engine.View, items []memory.ItemRecord, revision int64) *
 		}
 		subject.Versions = append(subject.Versions, item.Result)
 		for child := range v.Children(item.Result) {
-			return memory.Errorf(memory.Conflict, "%s has been built on the approved fact since, so this cannot be undone. Replace the fact instead.", v.ID(child))
+			return memory.Errorf(
+				memory.Conflict,
+				"%s has been built on the approved fact since, so this cannot be undone. Replace the fact instead.",
+				v.ID(child),
+			)
 		}
 	}
 	if moved := v.MovesOf(subject, revision); len(moved) > 0 {
-		return memory.Errorf(memory.Conflict, "What this decision was about has changed since, so it cannot be undone. Nothing was applied.").With(memory.Details{Moved: v.ShowMoves(moved)})
+		return memory.Errorf(
+			memory.Conflict,
+			"What this decision was about has changed since, so it cannot be undone. Nothing was applied.",
+		).With(
+			memory.Details{Moved: v.ShowMoves(moved)},
+		)
 	}
 	return nil
 }
@@ -144,7 +172,9 @@ func takeBack(tx *engine.Tx, item *memory.ItemRecord, revision int64) {
 		tx.AddMark(graph.Mark{Kind: graph.Retracted, Version: item.Result})
 	case item.Kind.AboutSource():
 		kinds := opposites[item.Kind]
-		if slices.ContainsFunc(tx.SourceMovesSince(revision-1, item.Source), func(m graph.Move) bool { return m.Kind == kinds[0] }) {
+		if slices.ContainsFunc(
+			tx.SourceMovesSince(revision-1, item.Source), func(m graph.Move) bool { return m.Kind == kinds[0] },
+		) {
 			trust.MarkSource(tx, item.Source, kinds[1])
 		}
 	}

@@ -27,7 +27,10 @@ func TestUndoBringsAFactBackWithItsTaintUnchanged(t *testing.T) {
 		{"retracted", memorytest.Stranger, false, true},
 	} {
 		said := nodes.Attribution{Quote: "They said so", Author: "Bo", URL: "https://example.com/1"}
-		memorytest.Must(w.World, w.Nodes.Remember, w.Agent, nodes.Statement{ID: c.id, Kind: graph.Fact, Content: "Old", SourceID: c.source, Attribution: said})
+		memorytest.Must(
+			w.World, w.Nodes.Remember, w.Agent,
+			nodes.Statement{ID: c.id, Kind: graph.Fact, Content: "Old", SourceID: c.source, Attribution: said},
+		)
 		if c.endorse {
 			memorytest.Must(w.World, w.Nodes.Endorse, w.Reviewer, nodes.Endorsement{ID: c.id})
 		}
@@ -44,9 +47,34 @@ func TestUndoBringsAFactBackWithItsTaintUnchanged(t *testing.T) {
 		assert.Equal(t, memory.ItemPending, item.Status, c.id)
 		assert.False(t, item.Moved, c.id)
 		assert.NotEqual(t, was.ID, back.ID, c.id)
-		assert.Equal(t,
-			[]any{was.Content, was.Quote, was.Author, was.URL, was.ObservedAt, was.SourceID, was.By, was.Endorsed, was.Tainted, was.Status},
-			[]any{back.Content, back.Quote, back.Author, back.URL, back.ObservedAt, back.SourceID, back.By, back.Endorsed, back.Tainted, back.Status}, c.id)
+		assert.Equal(
+			t,
+			[]any{
+				was.Content,
+				was.Quote,
+				was.Author,
+				was.URL,
+				was.ObservedAt,
+				was.SourceID,
+				was.By,
+				was.Endorsed,
+				was.Tainted,
+				was.Status,
+			},
+			[]any{
+				back.Content,
+				back.Quote,
+				back.Author,
+				back.URL,
+				back.ObservedAt,
+				back.SourceID,
+				back.By,
+				back.Endorsed,
+				back.Tainted,
+				back.Status,
+			},
+			c.id,
+		)
 	}
 }
 

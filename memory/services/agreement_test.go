@@ -26,7 +26,13 @@ func (m *machine) compare(t *rapid.T) {
 		}
 		want.FollowUps += count(n.followUp)
 		if n.ran == nil && v.current() {
-			want.Valid, want.Stale, want.Tainted = want.Valid+count(isValid(v)), want.Stale+count(isStale(v)), want.Tainted+count(v.tainted())
+			want.Valid, want.Stale, want.Tainted = want.Valid+count(
+				isValid(v),
+			), want.Stale+count(
+				isStale(v),
+			), want.Tainted+count(
+				v.tainted(),
+			)
 			want.BlockedActions += count(isAction(v) && !m.allowed(v))
 		}
 		if isAction(v) && n.ran == nil && v.current() {
@@ -38,7 +44,10 @@ func (m *machine) compare(t *rapid.T) {
 	require.Equal(t, want, *overview)
 	m.met["follow-up"] = m.met["follow-up"] || want.FollowUps > 0
 
-	listed := ask(t, m, m.Nodes.Search, nodes.Search{Status: graph.StatusStale, IncludeTainted: new(true), Page: memory.Page{Limit: memory.MaxLimit}})
+	listed := ask(
+		t, m, m.Nodes.Search,
+		nodes.Search{Status: graph.StatusStale, IncludeTainted: new(true), Page: memory.Page{Limit: memory.MaxLimit}},
+	)
 	require.ElementsMatch(t, stale, memorytest.RefsOf(listed.Nodes))
 	require.Equal(t, len(stale), listed.Total)
 
@@ -64,10 +73,14 @@ func (m *machine) comparePlan(t *rapid.T) {
 	for _, layer := range ask(t, m, m.Repair.Plan, memory.Page{Limit: memory.MaxLimit}).Layers {
 		for _, step := range layer.Nodes {
 			got[step.Ref] = int(layer.Layer)
-			needsPerson := slices.ContainsFunc(m.version(step.Ref).followedParents(), func(parent *modelVersion) bool { return parent.retracted })
+			needsPerson := slices.ContainsFunc(
+				m.version(step.Ref).followedParents(), func(parent *modelVersion) bool { return parent.retracted },
+			)
 			require.Equal(t, needsPerson, step.NeedsPerson, step.Ref)
 			require.NotEmpty(t, step.Changes, step.Ref)
-			m.met["needs person"], m.met["deep plan"] = m.met["needs person"] || needsPerson, m.met["deep plan"] || layer.Layer > 1
+			m.met["needs person"], m.met["deep plan"] = m.met["needs person"] ||
+				needsPerson, m.met["deep plan"] ||
+				layer.Layer > 1
 		}
 	}
 	require.Equal(t, m.plan(), got)
@@ -131,7 +144,10 @@ func (m *machine) compareVerdict(t *rapid.T, action *modelVersion, verdict *memo
 	require.Equal(t, approval != nil, verdict.Approval != nil)
 	if approval != nil {
 		m.met[string(verdict.Approval.State)] = true
-		require.Equal(t, !approval.withdrawn && approval.version == action, verdict.Approval.State == memory.ApprovalActive, action.ref())
+		require.Equal(
+			t, !approval.withdrawn && approval.version == action, verdict.Approval.State == memory.ApprovalActive,
+			action.ref(),
+		)
 		if verdict.Approval.Cause == graph.WithdrawnMoved && approval.version == action {
 			require.NotEmpty(t, verdict.Approval.Moved, "a withdrawn approval must say what moved")
 		}

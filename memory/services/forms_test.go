@@ -32,7 +32,9 @@ func TestAProgramIsToldTheFirstFaultAndAFormThemAll(t *testing.T) {
 		"daily_sum":   "LABEL is required when the payload has an amount. Give the most that may be spent.",
 	}, told)
 
-	assert.Equal(t, "Daily count must be a number from 1 to 1,000,000.", refusal.ForPage("agent", "tool", "daily_sum").Message)
+	assert.Equal(
+		t, "Daily count must be a number from 1 to 1,000,000.", refusal.ForPage("agent", "tool", "daily_sum").Message,
+	)
 	assert.Nil(t, refusal.ForPage("agent", "tool", "daily_sum", "daily_count"))
 }
 

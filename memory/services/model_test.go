@@ -150,7 +150,8 @@ func (v *modelVersion) endorser() *modelSource {
 func (v *modelVersion) endorsed() bool { return v.endorser() != nil && !v.endorser().quarantined }
 
 func (v *modelVersion) taintsItself() bool {
-	return v.from != nil && !v.from.trusted && !v.endorsed() || slices.ContainsFunc(v.sources(), func(s *modelSource) bool { return s.quarantined })
+	return v.from != nil && !v.from.trusted && !v.endorsed() ||
+		slices.ContainsFunc(v.sources(), func(s *modelSource) bool { return s.quarantined })
 }
 
 func (v *modelVersion) tainted() bool { return v.selfOrAncestor((*modelVersion).taintsItself) }
@@ -185,14 +186,18 @@ func (m *model) repeated(action *modelVersion) []*modelNode {
 	repeatsAny := func(other *modelNode, withPayload bool) bool {
 		ranSince := func(moment int) bool {
 			return slices.ContainsFunc(m.nodes, func(n *modelNode) bool {
-				return n.ran != nil && n.ranAt > moment && sameCall(n.ran, action) && (!withPayload || action.payload == "" || n.ran.payload != "")
+				return n.ran != nil && n.ranAt > moment && sameCall(n.ran, action) &&
+					(!withPayload || action.payload == "" || n.ran.payload != "")
 			})
 		}
 		waived := other.newest().rejectedAt == 0 && m.waiver(other.newest()) != nil
-		ranCovered := slices.ContainsFunc(m.standing, func(s *modelStanding) bool { return slices.Contains(s.ran, other.ran) })
+		ranCovered := slices.ContainsFunc(
+			m.standing, func(s *modelStanding) bool { return slices.Contains(s.ran, other.ran) },
+		)
 		equal := slices.IndexFunc(other.versions, func(v *modelVersion) bool {
 			open := other.ran == nil || ranCovered && withPayload && v.payload != other.ran.payload
-			return open && (v.payload != "") == withPayload && sameCall(v, action) && (!waived || v.payload != other.newest().payload)
+			return open && (v.payload != "") == withPayload && sameCall(v, action) &&
+				(!waived || v.payload != other.newest().payload)
 		})
 		switch {
 		case other.kind != graph.Action || other == action.node || equal < 0:
@@ -230,7 +235,8 @@ func (m *model) blockers(action *modelVersion) map[graph.Reason]int {
 
 func (m *model) allowed(action *modelVersion) bool {
 	approval := action.node.approval
-	return action.current() && action.node.ran == nil && (len(m.blockers(action)) == 0 || approval != nil && !approval.withdrawn || m.cover(action) != nil)
+	return action.current() && action.node.ran == nil &&
+		(len(m.blockers(action)) == 0 || approval != nil && !approval.withdrawn || m.cover(action) != nil)
 }
 
 // pin spells out all that an approval is pinned to.
@@ -238,7 +244,13 @@ func (m *model) pin(action *modelVersion) string {
 	var parts []string
 	for at := range action.depths() {
 		newest := at.node.newest()
-		parts = append(parts, fmt.Sprintln(at.ref(), newest.ref(), newest.retracted, newest.rejectedAt, len(newest.endorsers), m.disputes(at.node)))
+		parts = append(
+			parts,
+			fmt.Sprintln(
+				at.ref(), newest.ref(), newest.retracted, newest.rejectedAt, len(newest.endorsers),
+				m.disputes(at.node),
+			),
+		)
 		if endorser := at.endorser(); endorser != nil {
 			parts = append(parts, fmt.Sprintln(endorser.id, endorser.timesSet))
 		}
@@ -325,7 +337,8 @@ func (m *model) holdsUp(wanted func(*modelVersion) bool) bool {
 func (m *model) releases(old, next *modelVersion) bool {
 	var blocks func(*modelVersion) bool
 	blocks = func(v *modelVersion) bool {
-		return v.retracted || v.taintsItself() || len(m.disputes(v.node)) > 0 || slices.ContainsFunc(v.followedParents(), blocks)
+		return v.retracted || v.taintsItself() || len(m.disputes(v.node)) > 0 ||
+			slices.ContainsFunc(v.followedParents(), blocks)
 	}
 	dropsBlocker := slices.ContainsFunc(old.followedParents(), func(parent *modelVersion) bool {
 		kept := slices.ContainsFunc(next.parents, func(other *modelVersion) bool { return other.node == parent.node })
@@ -408,7 +421,8 @@ func (m *model) plan() map[string]int {
 func (m *model) dependents(base *modelVersion) (current, affected int) {
 	for _, v := range m.versions {
 		if v.current() && v.restsOn(base) {
-			if current++; v.node.ran == nil {
+			current++
+			if v.node.ran == nil {
 				affected++
 			}
 		}

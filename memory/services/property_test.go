@@ -38,12 +38,32 @@ func TestAgreesWithTheModel(t *testing.T) {
 		m.sign(rt)
 		m.tick()
 		rt.Repeat(map[string]func(*rapid.T){
-			"add a fact": m.addFact, "derive": m.derive, "derive again": m.derive, "propose": m.propose, "propose again": m.propose,
-			"update a fact": m.updateFact, "resolve": m.resolve, "resolve again": m.resolve, "retract": m.retract, "change a source": m.changeSource,
-			"endorse": m.endorse, "decide": m.decide, "approve": m.approve, "revoke": m.revoke, "execute": m.execute, "handle": m.handle,
-			"sign": m.sign, "cancel": m.cancel, "refund": m.refund, "update a fact again": m.updateFact, "execute again": m.execute,
-			"open a page": m.openPage, "approve from an old page": m.approveFromPage,
-			"build a chain": m.buildChain, "refund and execute": m.refundAndExecute, "": m.compare,
+			"add a fact":               m.addFact,
+			"derive":                   m.derive,
+			"derive again":             m.derive,
+			"propose":                  m.propose,
+			"propose again":            m.propose,
+			"update a fact":            m.updateFact,
+			"resolve":                  m.resolve,
+			"resolve again":            m.resolve,
+			"retract":                  m.retract,
+			"change a source":          m.changeSource,
+			"endorse":                  m.endorse,
+			"decide":                   m.decide,
+			"approve":                  m.approve,
+			"revoke":                   m.revoke,
+			"execute":                  m.execute,
+			"handle":                   m.handle,
+			"sign":                     m.sign,
+			"cancel":                   m.cancel,
+			"refund":                   m.refund,
+			"update a fact again":      m.updateFact,
+			"execute again":            m.execute,
+			"open a page":              m.openPage,
+			"approve from an old page": m.approveFromPage,
+			"build a chain":            m.buildChain,
+			"refund and execute":       m.refundAndExecute,
+			"":                         m.compare,
 		})
 		// Another server has only the graph to go by.
 		m.Services = cold
@@ -81,7 +101,10 @@ func newMachine(w *memorytest.World, met map[string]bool) *machine {
 	m.callers = []memory.Caller{w.Agent, w.Reviewer, w.As(memory.Agent("sales", memory.Member, true))}
 	m.deputy = w.As(memory.Person("cy", "cy@example.com", memory.Admin))
 	m.member = w.As(memory.Person("bo", "bo@example.com", memory.Member))
-	memorytest.Must(w, w.Settings.Change, w.Reviewer, memory.SettingsChange{Approvers: []string{w.Reviewer.Source, m.deputy.Source}})
+	memorytest.Must(
+		w, w.Settings.Change, w.Reviewer,
+		memory.SettingsChange{Approvers: []string{w.Reviewer.Source, m.deputy.Source}},
+	)
 	for _, caller := range append([]memory.Caller{m.deputy, m.member}, m.callers...) {
 		m.sources[caller.Source] = &modelSource{id: caller.Source, trusted: true}
 		require.NoError(w.T, w.Record(w.T.Context(), caller, func(context.Context) (memory.LoggedChange, error) {
@@ -103,7 +126,9 @@ func pick[T any](run *rapid.T, label string, from ...T) T {
 // pickVersion favours the newest versions, which makes deep graphs, and now and then ignores wanted, to be refused.
 func (m *machine) pickVersion(t *rapid.T, may, wanted func(*modelVersion) bool) *modelVersion {
 	careless := pick(t, "care", false, false, false, false, false, true)
-	candidates := slices.DeleteFunc(slices.Clone(m.versions), func(v *modelVersion) bool { return !may(v) || !careless && !wanted(v) })
+	candidates := slices.DeleteFunc(
+		slices.Clone(m.versions), func(v *modelVersion) bool { return !may(v) || !careless && !wanted(v) },
+	)
 	slices.Reverse(candidates)
 	return pick(t, "version", candidates...)
 }
@@ -137,7 +162,10 @@ func (r *refusal) when(forbidden bool, code memory.Code) *refusal {
 func refuse(forbidden bool, code memory.Code) *refusal { return new(refusal).when(forbidden, code) }
 
 // try reports whether the operation went through, as the model said it would.
-func try[In, Out any](t *rapid.T, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In, expected *refusal) (Out, bool) {
+func try[In, Out any](
+	t *rapid.T, operation func(context.Context, memory.Caller, In) (Out, error), caller memory.Caller, in In,
+	expected *refusal,
+) (Out, bool) {
 	out, err := operation(t.Context(), caller, in)
 	if expected.code == 0 {
 		require.NoError(t, err, "%s sent %+v", caller.Name, in)
@@ -147,7 +175,9 @@ func try[In, Out any](t *rapid.T, operation func(context.Context, memory.Caller,
 	return out, err == nil
 }
 
-func ask[In, Out any](t *rapid.T, m *machine, operation func(context.Context, memory.Caller, In) (Out, error), in In) Out {
+func ask[In, Out any](
+	t *rapid.T, m *machine, operation func(context.Context, memory.Caller, In) (Out, error), in In,
+) Out {
 	out, _ := try(t, operation, m.Agent, in, new(refusal))
 	return out
 }
@@ -156,7 +186,8 @@ func (m *machine) NewID() string { return fmt.Sprint("n", m.clock) }
 
 func (m *machine) pickSource(t *rapid.T, caller memory.Caller) (source *modelSource, mayCite bool) {
 	source = m.sources[pick(t, "source", memorytest.Team, "ticket", memorytest.Team, "ticket", memorytest.Stranger, caller.Source, "email")]
-	return source, source.id == caller.Source || caller.IsPerson() || caller.Source == m.Agent.Source || !m.sources[caller.Source].quarantined
+	return source, source.id == caller.Source || caller.IsPerson() || caller.Source == m.Agent.Source ||
+		!m.sources[caller.Source].quarantined
 }
 
 func (m *machine) addFact(t *rapid.T) {
@@ -164,7 +195,17 @@ func (m *machine) addFact(t *rapid.T) {
 	source, mayCite := m.pickSource(t, caller)
 	in := nodes.Statement{ID: m.NewID(), Kind: graph.Fact, Content: "a fact", SourceID: source.id}
 	if _, ok := try(t, m.Nodes.Remember, caller, in, refuse(!mayCite, memory.Forbidden)); ok {
-		m.add(&modelNode{kind: graph.Fact}, modelVersion{id: in.ID, number: 1, content: in.Content, saidAt: m.clock, from: source, by: []*modelSource{m.sources[caller.Source]}})
+		m.add(
+			&modelNode{kind: graph.Fact},
+			modelVersion{
+				id:      in.ID,
+				number:  1,
+				content: in.Content,
+				saidAt:  m.clock,
+				from:    source,
+				by:      []*modelSource{m.sources[caller.Source]},
+			},
+		)
 	}
 }
 
@@ -176,7 +217,10 @@ func (m *machine) propose(t *rapid.T) { m.addDerived(t, graph.Action, pickPayloa
 
 // buildChain rests an action on a belief on a belief, which random parents seldom do.
 func (m *machine) buildChain(t *rapid.T) {
-	base := pick(t, "fact", slices.DeleteFunc(slices.Clone(m.versions), func(v *modelVersion) bool { return !isFact(v) || notValid(v) })...)
+	base := pick(
+		t,
+		"fact",
+		slices.DeleteFunc(slices.Clone(m.versions), func(v *modelVersion) bool { return !isFact(v) || notValid(v) })...)
 	for _, kind := range []graph.Kind{graph.Belief, graph.Belief, graph.Action} {
 		var payload string
 		if kind == graph.Action {
@@ -213,19 +257,46 @@ func (m *machine) addDerived(t *rapid.T, kind graph.Kind, payload string) {
 	m.addOn(t, caller, kind, payload, parents, refs)
 }
 
-func (m *machine) addOn(t *rapid.T, caller memory.Caller, kind graph.Kind, payload string, parents []*modelVersion, refs []string) {
-	in := nodes.NewNode{Statement: nodes.Statement{ID: m.NewID(), Kind: kind, Content: pickText(t), DependsOn: refs}, Payload: jsontext.Value(payload)}
+func (m *machine) addOn(
+	t *rapid.T, caller memory.Caller, kind graph.Kind, payload string, parents []*modelVersion, refs []string,
+) {
+	in := nodes.NewNode{
+		Statement: nodes.Statement{ID: m.NewID(), Kind: kind, Content: pickText(t), DependsOn: refs},
+		Payload:   jsontext.Value(payload),
+	}
 	if _, ok := try(t, m.Nodes.Add, caller, in, refuse(slices.ContainsFunc(parents, notValid), memory.Conflict)); ok {
-		m.add(&modelNode{kind: kind}, modelVersion{id: in.ID, number: 1, content: in.Content, payload: payload, parents: parents, by: []*modelSource{m.sources[caller.Source]}})
+		m.add(
+			&modelNode{kind: kind},
+			modelVersion{
+				id:      in.ID,
+				number:  1,
+				content: in.Content,
+				payload: payload,
+				parents: parents,
+				by:      []*modelSource{m.sources[caller.Source]},
+			},
+		)
 	}
 }
 
 func (m *machine) updateFact(t *rapid.T) {
 	caller, old := pick(t, "caller", m.callers...), m.pickVersion(t, isFact, (*modelVersion).current)
 	source, mayCite := m.pickSource(t, caller)
-	item := &modelItem{node: old.node, source: source, filer: m.sources[caller.Source], content: pick(t, "text", "one", "two", "three", ""), correction: rapid.Bool().Draw(t, "correction")}
+	item := &modelItem{
+		node:       old.node,
+		source:     source,
+		filer:      m.sources[caller.Source],
+		content:    pick(t, "text", "one", "two", "three", ""),
+		correction: rapid.Bool().Draw(t, "correction"),
+	}
 	item.saidAt = m.clock
-	in := nodes.Update{ID: old.id, SourceID: source.id, NewContent: item.content, Retract: item.content == "", Correction: item.correction}
+	in := nodes.Update{
+		ID:         old.id,
+		SourceID:   source.id,
+		NewContent: item.content,
+		Retract:    item.content == "",
+		Correction: item.correction,
+	}
 	moot := in.Retract && old.retracted
 	change, ok := try(t, m.Nodes.Update, caller, in, refuse(!isNewest(old), memory.Conflict).
 		when(!moot && old.retracted && !caller.IsPerson(), memory.Conflict).when(!moot && !mayCite, memory.Forbidden))
@@ -238,7 +309,9 @@ func (m *machine) updateFact(t *rapid.T) {
 		require.Equal(t, memory.Queued, change.Outcome)
 		m.met["queued"], item.id, item.disputes = true, change.ReviewID, !stranger
 		equal := slices.IndexFunc(m.waiting, func(other *modelItem) bool {
-			return other.node == item.node && other.source == source && other.content == item.content && other.disputes == item.disputes && other.correction == item.correction
+			return other.node == item.node && other.source == source && other.content == item.content &&
+				other.disputes == item.disputes &&
+				other.correction == item.correction
 		})
 		if equal >= 0 {
 			require.Equal(t, m.waiting[equal].id, item.id, "equal waiting changes are one item")
@@ -266,7 +339,17 @@ func (m *machine) applyItem(t *rapid.T, item *modelItem, change *memory.Change) 
 	if item.content == "" {
 		old.retracted = true
 	} else {
-		m.add(item.node, modelVersion{id: change.Node.ID, number: 1, content: item.content, saidAt: item.saidAt, from: item.source, by: []*modelSource{item.filer}})
+		m.add(
+			item.node,
+			modelVersion{
+				id:      change.Node.ID,
+				number:  1,
+				content: item.content,
+				saidAt:  item.saidAt,
+				from:    item.source,
+				by:      []*modelSource{item.filer},
+			},
+		)
 	}
 	if item.content == "" || item.correction {
 		m.alarm(func(v *modelVersion) bool { return v == old })
@@ -275,7 +358,11 @@ func (m *machine) applyItem(t *rapid.T, item *modelItem, change *memory.Change) 
 
 func (m *machine) decide(t *rapid.T) {
 	item := pick(t, "item", m.waiting...)
-	in := review.Decision{ID: item.id, Decision: pick(t, "ruling", review.Approve, review.Reject), Basis: ask(t, m, m.Review.Item, memory.IDQuery{ID: item.id}).Basis}
+	in := review.Decision{
+		ID:       item.id,
+		Decision: pick(t, "ruling", review.Approve, review.Reject),
+		Basis:    ask(t, m, m.Review.Item, memory.IDQuery{ID: item.id}).Basis,
+	}
 	caller := pick(t, "caller", m.Reviewer, m.Reviewer, m.Reviewer, m.Agent)
 	expected := refuse(!caller.IsPerson(), memory.Forbidden)
 	expected.when(in.Decision == review.Approve && item.outdated(), memory.Conflict)
@@ -295,19 +382,30 @@ func (m *machine) resolve(t *rapid.T) {
 	caller := pick(t, "caller", append(slices.Clone(m.callers), m.member)...)
 	old := m.pickVersion(t, isDerived, isStale)
 	in, followed := nodes.Resolution{ID: old.ref()}, old.followedParents()
-	next := modelVersion{node: old.node, id: old.id, number: old.number + 1, content: old.content, payload: old.payload, parents: followed}
+	next := modelVersion{
+		node:    old.node,
+		id:      old.id,
+		number:  old.number + 1,
+		content: old.content,
+		payload: old.payload,
+		parents: followed,
+	}
 	switch pick(t, "edit", "none", "none", "reword", "rewire") {
 	case "reword":
-		if in.NewContent = pickText(t); isAction(old) {
+		in.NewContent = pickText(t)
+		if isAction(old) {
 			in.Payload = jsontext.Value(pickPayload(t))
 		}
-		if next.content = in.NewContent; len(in.Payload) > 0 {
+		next.content = in.NewContent
+		if len(in.Payload) > 0 {
 			next.payload = string(in.Payload)
 		}
 	case "rewire":
 		next.parents, in.DependsOn = m.pickParents(t, slices.DeleteFunc(slices.Clone(followed), notValid))
 	}
-	dropped := slices.ContainsFunc(followed, func(parent *modelVersion) bool { return !slices.Contains(next.parents, parent) })
+	dropped := slices.ContainsFunc(
+		followed, func(parent *modelVersion) bool { return !slices.Contains(next.parents, parent) },
+	)
 	changed := dropped || len(next.parents) != len(followed) || next.content != old.content || next.payload != old.payload
 	writes := changed || !isValid(old)
 	isMember := caller.Source == m.member.Source
@@ -317,13 +415,19 @@ func (m *machine) resolve(t *rapid.T) {
 		when(old.retracted && !caller.IsPerson(), memory.Conflict).
 		when(slices.ContainsFunc(next.parents, notValid), memory.Conflict).
 		when(dropped && !caller.IsPerson(), memory.Forbidden).
-		when(slices.ContainsFunc(next.parents, func(parent *modelVersion) bool { return parent == old || parent.restsOn(old) }), memory.Conflict).
+		when(
+			slices.ContainsFunc(next.parents, func(parent *modelVersion) bool { return parent == old || parent.restsOn(old) }),
+			memory.Conflict,
+		).
 		when(changed && old.node.ran != nil, memory.Conflict).
 		when(writes && !mayApprove && old.node.ran == nil && keepsReplacedValue(old, &next), memory.Conflict).
 		when(writes && isMember && m.releases(old, &next), memory.Forbidden))
 	if ok && writes {
-		if next.by = []*modelSource{m.sources[caller.Source]}; !caller.IsPerson() {
-			next.by = append(next.by, slices.DeleteFunc(slices.Clone(old.by), func(by *modelSource) bool { return by.id == caller.Source })...)
+		next.by = []*modelSource{m.sources[caller.Source]}
+		if !caller.IsPerson() {
+			next.by = append(
+				next.by,
+				slices.DeleteFunc(slices.Clone(old.by), func(by *modelSource) bool { return by.id == caller.Source })...)
 		}
 		m.add(old.node, next)
 	}
@@ -331,10 +435,14 @@ func (m *machine) resolve(t *rapid.T) {
 
 func (m *machine) retract(t *rapid.T) {
 	caller, old := pick(t, "caller", m.callers...), m.pickVersion(t, isDerived, (*modelVersion).current)
-	_, ok := try(t, m.Nodes.Update, caller, nodes.Update{ID: old.ref(), Retract: true}, refuse(!isNewest(old), memory.Conflict).
-		when(!old.retracted && !m.owns(caller, old), memory.Forbidden).when(old.node.ran != nil, memory.Conflict))
+	_, ok := try(
+		t, m.Nodes.Update, caller, nodes.Update{ID: old.ref(), Retract: true},
+		refuse(!isNewest(old), memory.Conflict).
+			when(!old.retracted && !m.owns(caller, old), memory.Forbidden).when(old.node.ran != nil, memory.Conflict),
+	)
 	if ok && !old.retracted {
-		if old.retracted = true; caller.IsPerson() && isAction(old) {
+		old.retracted = true
+		if caller.IsPerson() && isAction(old) {
 			m.reject(old)
 		}
 		m.alarm(func(v *modelVersion) bool { return v == old })
@@ -348,7 +456,8 @@ func (m *machine) changeSource(t *rapid.T) {
 	switch pick(t, "change", "restore", "quarantine", "trust", "restore", "distrust") {
 	case "quarantine":
 		ask(t, m, m.Trust.Quarantine, in)
-		if source.quarantined = true; !before.quarantined {
+		source.quarantined = true
+		if !before.quarantined {
 			m.quarantined(source)
 		}
 	case "distrust":
@@ -362,8 +471,12 @@ func (m *machine) changeSource(t *rapid.T) {
 			source.quarantined = false
 		}
 	case "trust":
-		expected := m.refuseMember(caller, func(v *modelVersion) bool { return !source.trusted && v.from == source && !v.endorsed() })
-		if _, ok := try(t, m.Trust.SetLevel, caller, trust.LevelChange{SourceChange: in, Trust: memory.Trusted}, expected); ok {
+		expected := m.refuseMember(
+			caller, func(v *modelVersion) bool { return !source.trusted && v.from == source && !v.endorsed() },
+		)
+		if _, ok := try(
+			t, m.Trust.SetLevel, caller, trust.LevelChange{SourceChange: in, Trust: memory.Trusted}, expected,
+		); ok {
 			source.trusted = true
 		}
 	}
@@ -415,7 +528,11 @@ func (m *machine) approveOn(t *rapid.T, page *modelPage) {
 	caller := pick(t, "caller", m.deputy, m.Reviewer)
 	approver := m.sources[caller.Source]
 	in := firewall.NewApproval{ID: action.ref(), Note: "fine", AncestryHash: page.hash}
-	expected := refuse(!m.approvable(action) || page.outdated, memory.Conflict).when(approver.quarantined, memory.Forbidden)
+	expected := refuse(
+		!m.approvable(action) || page.outdated, memory.Conflict,
+	).when(
+		approver.quarantined, memory.Forbidden,
+	)
 	if _, ok := try(t, m.Firewall.Approve, caller, in, expected); ok {
 		action.node.approval = &modelApproval{version: action, by: approver, pinned: m.pin(action)}
 		m.decidedOn(action)
@@ -427,7 +544,10 @@ func (m *machine) revoke(t *rapid.T) {
 		return isNewest(v) && v.node.ran == nil && v.node.approval != nil && !v.node.approval.withdrawn
 	}
 	action := m.pickVersion(t, isAction, revocable)
-	if _, ok := try(t, m.Firewall.Revoke, m.Reviewer, firewall.StopRequest{ID: action.ref(), Note: "no"}, refuse(!revocable(action), memory.Conflict)); ok {
+	if _, ok := try(
+		t, m.Firewall.Revoke, m.Reviewer, firewall.StopRequest{ID: action.ref(), Note: "no"},
+		refuse(!revocable(action), memory.Conflict),
+	); ok {
 		action.node.approval.withdrawn = true
 		m.decidedOn(action)
 	}
@@ -438,7 +558,11 @@ func (m *machine) execute(t *rapid.T) {
 }
 
 func (m *machine) executeVersion(t *rapid.T, action *modelVersion) {
-	expected := refuse(action.node.ran != nil || !isNewest(action), memory.Conflict).when(!m.allowed(action), memory.Forbidden)
+	expected := refuse(
+		action.node.ran != nil || !isNewest(action), memory.Conflict,
+	).when(
+		!m.allowed(action), memory.Forbidden,
+	)
 	cover := m.cover(action)
 	expected.when(cover != nil && cover.agent.id != m.Agent.Source, memory.Forbidden)
 	expected.when(m.sources[m.Agent.Source].quarantined && !m.owns(m.Agent, action), memory.Forbidden)

@@ -20,7 +20,9 @@ func TestOneOfTwoReplacementsWins(t *testing.T) {
 	for round := range 10 {
 		fact := w.Fact("", "nine", memorytest.Team)
 		outcomes := memorytest.Together(2, func(i int) error {
-			_, err := servers[i*round%2].Nodes.Update(t.Context(), w.Agent, nodes.Update{ID: fact.ID, NewContent: fmt.Sprint("price ", i)})
+			_, err := servers[i*round%2].Nodes.Update(
+				t.Context(), w.Agent, nodes.Update{ID: fact.ID, NewContent: fmt.Sprint("price ", i)},
+			)
 			return err
 		})
 		require.Equal(t, map[memory.Code]int{0: 1, memory.Conflict: 1}, outcomes)
@@ -34,7 +36,9 @@ func TestOneOfTwentyExecutesWins(t *testing.T) {
 	for round := range 5 {
 		action := w.Action("", fmt.Sprint("pay ", round), "price")
 		outcomes := memorytest.Together(20, func(i int) error {
-			_, err := servers[i%2].Firewall.Execute(t.Context(), w.Agent, firewall.Execution{ID: action.ID, IdempotencyKey: fmt.Sprint(i)})
+			_, err := servers[i%2].Firewall.Execute(
+				t.Context(), w.Agent, firewall.Execution{ID: action.ID, IdempotencyKey: fmt.Sprint(i)},
+			)
 			return err
 		})
 		require.Equal(t, map[memory.Code]int{0: 1, memory.Conflict: 19}, outcomes)
@@ -51,7 +55,10 @@ func TestApproveAgainstSupersede(t *testing.T) {
 		var approveErr error
 		memorytest.Together(2, func(i int) error {
 			if i == round%2 {
-				_, approveErr = servers[0].Firewall.Approve(t.Context(), w.Reviewer, firewall.NewApproval{ID: action.ID, AncestryHash: action.Verdict.AncestryHash, Note: "fine"})
+				_, approveErr = servers[0].Firewall.Approve(
+					t.Context(), w.Reviewer,
+					firewall.NewApproval{ID: action.ID, AncestryHash: action.Verdict.AncestryHash, Note: "fine"},
+				)
 				return nil
 			}
 			_, err := servers[round/2%2].Nodes.Update(t.Context(), w.Agent, nodes.Update{ID: fact.ID, NewContent: "twelve"})
@@ -70,7 +77,10 @@ func TestApproveAgainstSupersede(t *testing.T) {
 	fact := w.Fact("", "nine", memorytest.Team)
 	action := w.Action("late", "late", "claim", fact.ID)
 	w.Replace(fact.ID, "", "twelve", memorytest.Team)
-	memorytest.Refused(w, memory.Conflict, w.Firewall.Approve, w.Reviewer, firewall.NewApproval{ID: "late", AncestryHash: action.Verdict.AncestryHash, Note: "fine"})
+	memorytest.Refused(
+		w, memory.Conflict, w.Firewall.Approve, w.Reviewer,
+		firewall.NewApproval{ID: "late", AncestryHash: action.Verdict.AncestryHash, Note: "fine"},
+	)
 	require.True(t, w.ApproveNow("late").Allowed)
 }
 
@@ -89,7 +99,10 @@ func TestExecuteAgainstQuarantine(t *testing.T) {
 			}
 			return err
 		})
-		require.Equal(t, 1, outcomes[memory.Forbidden]+quarantine.AlreadyExecutedTotal, "it must either be stopped, or be reported as having run")
+		require.Equal(
+			t, 1, outcomes[memory.Forbidden]+quarantine.AlreadyExecutedTotal,
+			"it must either be stopped, or be reported as having run",
+		)
 	}
 }
 
@@ -98,11 +111,19 @@ func TestWritersThatShareACommitKeepTheirIDsApart(t *testing.T) {
 	// The agents are new, so their first writes also race to add their sources.
 	outcomes := memorytest.Together(120, func(i int) error {
 		agent := w.As(memory.Agent(fmt.Sprint("new", i%3), memory.Member, true))
-		in := nodes.Statement{ID: fmt.Sprint("fact", i/4), Kind: graph.Fact, Content: fmt.Sprint(i / 2), SourceID: memorytest.Team}
+		in := nodes.Statement{
+			ID:       fmt.Sprint("fact", i/4),
+			Kind:     graph.Fact,
+			Content:  fmt.Sprint(i / 2),
+			SourceID: memorytest.Team,
+		}
 		_, err := servers[i/60].Nodes.Remember(t.Context(), agent, in)
 		return err
 	})
-	require.Equal(t, map[memory.Code]int{0: 60, memory.Conflict: 60}, outcomes, "of each id's four writers, two agree with the first")
+	require.Equal(
+		t, map[memory.Code]int{0: 60, memory.Conflict: 60}, outcomes,
+		"of each id's four writers, two agree with the first",
+	)
 	require.Equal(t, 30, w.Counts().Valid)
 	require.Equal(t, 6, memorytest.Must(w, w.Trust.Sources, w.Agent, trust.SourcesQuery{}).Total)
 	_, err := w.Verify(t.Context(), w.Agent.WorkspaceID)
@@ -113,7 +134,9 @@ func TestEqualChangesFiledTogetherAreOneItem(t *testing.T) {
 	w, servers := memorytest.TwoServers(t)
 	w.Fact("bank", "4417", memorytest.Team)
 	outcomes := memorytest.Together(20, func(i int) error {
-		_, err := servers[i%2].Nodes.Update(t.Context(), w.Agent, nodes.Update{ID: "bank", NewContent: "0093", SourceID: memorytest.Stranger})
+		_, err := servers[i%2].Nodes.Update(
+			t.Context(), w.Agent, nodes.Update{ID: "bank", NewContent: "0093", SourceID: memorytest.Stranger},
+		)
 		return err
 	})
 	require.Equal(t, map[memory.Code]int{0: 20}, outcomes)

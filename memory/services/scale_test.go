@@ -23,7 +23,12 @@ func chain(prefix, base string, n int) nodes.Batch {
 	var batch nodes.Batch
 	for i := range n {
 		id := fmt.Sprint(prefix, i)
-		batch.Nodes = append(batch.Nodes, nodes.NewNode{Statement: nodes.Statement{ID: id, Kind: graph.Belief, Content: "step " + id, DependsOn: []string{base}}})
+		batch.Nodes = append(
+			batch.Nodes,
+			nodes.NewNode{
+				Statement: nodes.Statement{ID: id, Kind: graph.Belief, Content: "step " + id, DependsOn: []string{base}},
+			},
+		)
 		base = id
 	}
 	return batch
@@ -51,7 +56,8 @@ func TestAChainLongerThanTheGraphsRowLimit(t *testing.T) {
 			page := memorytest.Must(w, w.Nodes.Search, w.Agent, in)
 			require.True(t, page.Total == 10500 || page.TotalIsFloor && page.Total >= 1000)
 			found = append(found, memorytest.RefsOf(page.Nodes)...)
-			if in.Cursor = page.NextCursor; in.Cursor == "" {
+			in.Cursor = page.NextCursor
+			if in.Cursor == "" {
 				break
 			}
 		}
@@ -72,7 +78,9 @@ func TestEveryListPagesWithoutGapOrRepeat(t *testing.T) {
 	var beliefs []string
 	for i := range 12 {
 		beliefs = append(beliefs, w.Belief("", "a belief", append([]string{"root"}, beliefs[:i/4]...)...).ID)
-		memorytest.Must(w, w.Firewall.Execute, w.Agent, firewall.Execution{ID: w.Action("", fmt.Sprint("ran ", i), beliefs[i]).ID})
+		memorytest.Must(
+			w, w.Firewall.Execute, w.Agent, firewall.Execution{ID: w.Action("", fmt.Sprint("ran ", i), beliefs[i]).ID},
+		)
 		w.Replace("root", "", fmt.Sprint("rumour ", i), memorytest.Stranger)
 		w.Source(fmt.Sprint("source", i), memory.Untrusted)
 	}
@@ -136,7 +144,8 @@ func TestEveryListPagesWithoutGapOrRepeat(t *testing.T) {
 				listing, entries := list(page)
 				require.Equal(t, len(want), listing.Total, name)
 				require.NotEmpty(t, entries, name)
-				if got, page.Cursor = append(got, entries...), listing.NextCursor; page.Cursor == "" {
+				got, page.Cursor = append(got, entries...), listing.NextCursor
+				if page.Cursor == "" {
 					break
 				}
 			}
@@ -181,7 +190,9 @@ func TestWorkspacesStayApartUnderABudgetThatHoldsNone(t *testing.T) {
 	memorytest.Must(worlds[0], service.Trust.Quarantine, worlds[0].Agent, trust.SourceChange{ID: memorytest.Team})
 
 	require.Equal(t, map[memory.Code]int{0: 30}, memorytest.Together(30, func(i int) error {
-		why, err := service.Nodes.Why(t.Context(), worlds[i%3].Agent, nodes.LineageQuery{NodeQuery: memory.NodeQuery{ID: "pay"}})
+		why, err := service.Nodes.Why(
+			t.Context(), worlds[i%3].Agent, nodes.LineageQuery{NodeQuery: memory.NodeQuery{ID: "pay"}},
+		)
 		if err == nil && (why.Verdict.Allowed != (i%3 != 0) || why.Ancestors[0].Content != fmt.Sprint("price", i%3)) {
 			return memory.Errorf(memory.Conflict, "an answer from another workspace")
 		}

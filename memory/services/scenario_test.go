@@ -140,7 +140,10 @@ func (w *stage) call(step step, where string) {
 	}
 	require.NotNil(w.T, call, where)
 	before := w.Counts().Revision
-	answer, err := call(w.T.Context(), w.caller(cmp.Or(step.As, "agent")), func(into any) error { return request.JSON([]byte(arguments), into) })
+	answer, err := call(
+		w.T.Context(), w.caller(cmp.Or(step.As, "agent")),
+		func(into any) error { return request.JSON([]byte(arguments), into) },
+	)
 	if step.Refused != 0 {
 		require.True(w.T, step.Refused.Is(err), "%s: expected %d, got %v", where, step.Refused, err)
 		require.Equal(w.T, before, w.Counts().Revision, "%s changed something", where)
@@ -218,7 +221,11 @@ func (w *stage) describe(ref string) string {
 		return string(node.Status) + map[bool]string{true: " tainted"}[node.Tainted]
 	}
 	verdict := w.Verdict(ref)
-	require.Equal(w.T, verdict.State == graph.StateAllowed || verdict.State == graph.StateApproved || verdict.State == graph.StateCovered, verdict.Allowed)
+	require.Equal(
+		w.T,
+		verdict.State == graph.StateAllowed || verdict.State == graph.StateApproved || verdict.State == graph.StateCovered,
+		verdict.Allowed,
+	)
 	parts := []string{string(verdict.State)}
 	for _, blocker := range verdict.Blockers {
 		parts = append(parts, fmt.Sprintf("%s at %s", blocker.Reason, strings.Join(blocker.Path, ">")))

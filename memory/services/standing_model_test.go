@@ -69,26 +69,49 @@ func (m *machine) addTypedSources() {
 
 func (m *machine) sign(t *rapid.T) {
 	s := &modelStanding{
-		agent: m.sources[pick(t, "agent", m.Agent.Source, m.Agent.Source, m.callers[2].Source)], sourceType: pick(t, "type", "ticket", "ticket", "email"),
-		largest: pick(t, "largest", 3, 2), count: pick(t, "count", 2, 1, 9), sum: pick(t, "sum", 3, 4, 20), signedAt: m.clock,
+		agent:      m.sources[pick(t, "agent", m.Agent.Source, m.Agent.Source, m.callers[2].Source)],
+		sourceType: pick(t, "type", "ticket", "ticket", "email"),
+		largest:    pick(t, "largest", 3, 2),
+		count:      pick(t, "count", 2, 1, 9),
+		sum:        pick(t, "sum", 3, 4, 20),
+		signedAt:   m.clock,
 	}
-	in := firewall.NewStandingApproval{Name: "n", ExpiresAt: m.Stores.Now().AddDate(0, 0, 1), StandingTerms: memory.StandingTerms{
-		Agent: s.agent.id, SourceType: s.sourceType, Condition: fmt.Sprint("payload.pay <= ", s.largest), AmountField: "pay", DailyCount: s.count, DailySum: memory.Amount(fmt.Sprint(s.sum)),
-	}}
+	in := firewall.NewStandingApproval{
+		Name:      "n",
+		ExpiresAt: m.Stores.Now().AddDate(0, 0, 1),
+		StandingTerms: memory.StandingTerms{
+			Agent:       s.agent.id,
+			SourceType:  s.sourceType,
+			Condition:   fmt.Sprint("payload.pay <= ", s.largest),
+			AmountField: "pay",
+			DailyCount:  s.count,
+			DailySum:    memory.Amount(fmt.Sprint(s.sum)),
+		},
+	}
 	caller := pick(t, "signer", m.Reviewer, m.deputy)
 	s.signer = m.sources[caller.Source]
 	duplicate := slices.ContainsFunc(m.standing, func(o *modelStanding) bool {
-		return !o.revoked && o.agent == s.agent && o.sourceType == s.sourceType && o.largest == s.largest && o.count == s.count && o.sum == s.sum
+		return !o.revoked && o.agent == s.agent && o.sourceType == s.sourceType && o.largest == s.largest &&
+			o.count == s.count &&
+			o.sum == s.sum
 	})
-	if signed, ok := try(t, m.Firewall.SignStanding, caller, in, refuse(duplicate, memory.Conflict).when(s.signer.quarantined, memory.Forbidden)); ok {
-		s.id, s.waiting = signed.ID, slices.DeleteFunc(slices.Clone(m.versions), func(v *modelVersion) bool { return !v.current() })
+	if signed, ok := try(
+		t, m.Firewall.SignStanding, caller, in,
+		refuse(duplicate, memory.Conflict).when(s.signer.quarantined, memory.Forbidden),
+	); ok {
+		s.id, s.waiting = signed.ID, slices.DeleteFunc(
+			slices.Clone(m.versions), func(v *modelVersion) bool { return !v.current() },
+		)
 		m.standing = append(m.standing, s)
 	}
 }
 
 func (m *machine) cancel(t *rapid.T) {
 	s := pick(t, "standing approval", m.standing...)
-	try(t, m.Firewall.RevokeStanding, m.Reviewer, firewall.StandingRevocation{ID: s.id}, refuse(s.revoked, memory.Conflict))
+	try(
+		t, m.Firewall.RevokeStanding, m.Reviewer, firewall.StandingRevocation{ID: s.id},
+		refuse(s.revoked, memory.Conflict),
+	)
 	s.revoked = true
 }
 
@@ -108,7 +131,9 @@ func (m *machine) refundAndExecute(t *rapid.T) {
 
 func (m *machine) compareCover(t *rapid.T, action *modelVersion, verdict *memory.Verdict) {
 	want := m.cover(action)
-	if ran := slices.IndexFunc(m.standing, func(s *modelStanding) bool { return slices.Contains(s.ran, action.node.ran) }); ran >= 0 {
+	if ran := slices.IndexFunc(
+		m.standing, func(s *modelStanding) bool { return slices.Contains(s.ran, action.node.ran) },
+	); ran >= 0 {
 		want = m.standing[ran]
 	}
 	require.Equal(t, want != nil, verdict.Standing != nil && verdict.Standing.Applies, action.ref())

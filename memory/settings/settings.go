@@ -14,7 +14,9 @@ func (s *Service) Get(ctx context.Context, caller memory.Caller, _ struct{}) (*m
 	return s.engine.ReadSettings(ctx, caller)
 }
 
-func (s *Service) Change(ctx context.Context, caller memory.Caller, in memory.SettingsChange) (*memory.Settings, error) {
+func (s *Service) Change(
+	ctx context.Context, caller memory.Caller, in memory.SettingsChange,
+) (*memory.Settings, error) {
 	op := engine.Op{Who: memory.Admins("change settings"), Input: in}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Settings], error) {
 		settings, err := changedSettings(tx, in)
@@ -32,7 +34,11 @@ func (s *Service) Change(ctx context.Context, caller memory.Caller, in memory.Se
 func changedSettings(tx *engine.Tx, in memory.SettingsChange) (memory.Settings, error) {
 	settings := tx.Settings
 	if in.Basis != "" && in.Basis != settings.Basis() {
-		return settings, memory.FieldErrorf(memory.Conflict, "basis", "Someone changed the settings after you opened them, so nothing was saved. Check them as they now are, and make your change again.")
+		return settings, memory.FieldErrorf(
+			memory.Conflict,
+			"basis",
+			"Someone changed the settings after you opened them, so nothing was saved. Check them as they now are, and make your change again.",
+		)
 	}
 	settings.AutoApply = cmp.Or(in.AutoApply, settings.AutoApply)
 	settings.OutsiderClaims = cmp.Or(in.OutsiderClaims, settings.OutsiderClaims)
@@ -48,12 +54,19 @@ func changedSettings(tx *engine.Tx, in memory.SettingsChange) (memory.Settings, 
 			return settings, err
 		}
 		if memory.IsReservedID(id) {
-			return settings, memory.FieldErrorf(memory.Invalid, "open_sources", "%s is the source of a person, an agent or a connector, which no other agent may cite. Leave it out.", id)
+			return settings, memory.FieldErrorf(
+				memory.Invalid, "open_sources",
+				"%s is the source of a person, an agent or a connector, which no other agent may cite. Leave it out.",
+				id,
+			)
 		}
 	}
 	for _, id := range in.Approvers {
 		if !memory.IsPersonID(id) || !memory.IdPattern.MatchString(id) {
-			return settings, memory.FieldErrorf(memory.Invalid, "approvers", "%.80q is not a person's source id. Those begin with %s", id, memory.PersonPrefix)
+			return settings, memory.FieldErrorf(
+				memory.Invalid, "approvers", "%.80q is not a person's source id. Those begin with %s", id,
+				memory.PersonPrefix,
+			)
 		}
 	}
 	return settings, nil

@@ -26,7 +26,10 @@ func (Step) Values() []string {
 }
 
 var stepMarks = map[Step]graph.MarkKind{
-	StepTrust: graph.Trusted, StepDistrust: graph.Distrusted, StepQuarantine: graph.Quarantined, StepRestore: graph.Restored,
+	StepTrust:      graph.Trusted,
+	StepDistrust:   graph.Distrusted,
+	StepQuarantine: graph.Quarantined,
+	StepRestore:    graph.Restored,
 }
 
 // Selection selects sources for one change: those named, or with All, those that match the search.
@@ -74,7 +77,9 @@ func (s *Service) PreviewMany(ctx context.Context, caller memory.Caller, in Sele
 	})
 }
 
-func resolveSelection(v *engine.View, in Selection, named func(graph.SourceSeq) bool) (selected, changing []graph.SourceSeq, circle *GroupView, err error) {
+func resolveSelection(
+	v *engine.View, in Selection, named func(graph.SourceSeq) bool,
+) (selected, changing []graph.SourceSeq, circle *GroupView, err error) {
 	if in.All {
 		selected = sourcesAmong(v, named, in.State)
 	}
@@ -85,18 +90,26 @@ func resolveSelection(v *engine.View, in Selection, named func(graph.SourceSeq) 
 		}
 		selected = append(selected, source)
 	}
-	switch selected = lists.Distinct(selected); {
+	selected = lists.Distinct(selected)
+	switch {
 	case len(selected) == 0 && !in.All:
-		return nil, nil, nil, memory.FieldErrorf(memory.Invalid, "ids", "No source is selected. Go back and select at least one.")
+		return nil, nil, nil, memory.FieldErrorf(
+			memory.Invalid, "ids", "No source is selected. Go back and select at least one.",
+		)
 	case len(selected) > memory.MaxBulk:
-		return nil, nil, nil, memory.FieldErrorf(memory.TooLarge, "query", "%d sources match, and one change takes %d at most. Narrow the search.", len(selected), memory.MaxBulk)
+		return nil, nil, nil, memory.FieldErrorf(
+			memory.TooLarge, "query", "%d sources match, and one change takes %d at most. Narrow the search.",
+			len(selected), memory.MaxBulk,
+		)
 	case in.Whole != "":
 		// The basis leaves out the rest of the circle, or a flood of new senders could hold the quarantine off.
 		circle, changing, err = widened(v, in, selected)
 		return selected, changing, circle, err
 	}
 	kind := stepMarks[in.Step]
-	changing = slices.DeleteFunc(slices.Clone(selected), func(s graph.SourceSeq) bool { return alreadySo(v, s, kind) != "" })
+	changing = slices.DeleteFunc(
+		slices.Clone(selected), func(s graph.SourceSeq) bool { return alreadySo(v, s, kind) != "" },
+	)
 	return selected, append(changing, CarriedWith(v, kind, changing...)...), nil, nil
 }
 
@@ -131,7 +144,8 @@ func (s *Service) ChangeMany(ctx context.Context, caller memory.Caller, in BulkC
 		}
 		ids := lists.Map(changing, tx.SourceID)
 		if circle != nil {
-			ids, err = slices.Insert(ids, 0, circle.ID), quarantineGroup(tx, circle)
+			ids = slices.Insert(ids, 0, circle.ID)
+			err = quarantineGroup(tx, circle)
 		}
 		if len(ids) > 0 {
 			tx.Record(sourceVerbs[kind], ids[0], len(ids), in.Reason)

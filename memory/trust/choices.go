@@ -34,7 +34,8 @@ func (s *Service) Choices(ctx context.Context, caller memory.Caller, in ChoicesQ
 	}
 	wanted := SourcesQuery{Page: memory.Page{Limit: memory.SampleSize}, Query: in.Find, OnlyOutsiders: true}
 	if memory.IsBlank(in.Find) {
-		wanted.State, wanted.Limit = StateTrusted, suggestedChoices
+		wanted.State = StateTrusted
+		wanted.Limit = suggestedChoices
 	}
 	found, err := s.Sources(ctx, caller, wanted)
 	if err != nil {
@@ -43,7 +44,10 @@ func (s *Service) Choices(ctx context.Context, caller memory.Caller, in ChoicesQ
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Choices, error) {
 		offered := append([]graph.SourceSeq{v.From(v.Find(memory.SplitRef(in.For))), v.FindSource(in.Chosen)},
 			lists.Map(found.Sources, func(source *memory.Source) graph.SourceSeq { return v.FindSource(source.ID) })...)
-		offered = slices.DeleteFunc(lists.Distinct(offered), func(s graph.SourceSeq) bool { return s == 0 || memory.IsReservedID(v.SourceID(s)) })
+		offered = slices.DeleteFunc(
+			lists.Distinct(offered),
+			func(s graph.SourceSeq) bool { return s == 0 || memory.IsReservedID(v.SourceID(s)) },
+		)
 		return &Choices{caller.Source, lists.Map(offered, v.ShowSource), found.Listing}, nil
 	})
 }

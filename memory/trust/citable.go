@@ -20,7 +20,8 @@ func (s *Service) OpenableSources(ctx context.Context, caller memory.Caller, _ s
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]*memory.Source, error) {
 		return lists.Map(v.SourcesWhere(func(source graph.SourceSeq) bool {
 			record := v.Source(source)
-			return !memory.IsReservedID(record.ID) && (!memory.IsAgentID(v.SourceID(record.Registrar)) || slices.Contains(settings.OpenSources, record.ID))
+			return !memory.IsReservedID(record.ID) &&
+				(!memory.IsAgentID(v.SourceID(record.Registrar)) || slices.Contains(settings.OpenSources, record.ID))
 		}), v.ShowSource), nil
 	})
 }

@@ -42,7 +42,10 @@ func Cite(tx *engine.Tx, id string) (graph.SourceSeq, error) {
 func citable(v *engine.View, settings memory.Settings, id string) (graph.SourceSeq, error) {
 	source, err := v.SourceNamed("source_id", id)
 	if err == nil && !MayCite(v, settings, source) {
-		return 0, memory.FieldErrorf(memory.Forbidden, "source_id", "You may not cite the source %s. Use your own, %s, or one that you registered.", id, v.Caller.Source)
+		return 0, memory.FieldErrorf(
+			memory.Forbidden, "source_id",
+			"You may not cite the source %s. Use your own, %s, or one that you registered.", id, v.Caller.Source,
+		)
 	}
 	return source, err
 }

@@ -30,7 +30,8 @@ func (c Group) id(part string) string { return memory.ConnectorPrefix + string(c
 
 // around returns the id of this circle of a source, or "" if it is in none.
 func (c Group) around(sourceID string) string {
-	parts, at := SpeakerParts(sourceID), slices.Index(groupKinds, c)
+	parts := SpeakerParts(sourceID)
+	at := slices.Index(groupKinds, c)
 	if parts == nil || parts[at] == teamPart || parts[at] == noPart {
 		return ""
 	}
@@ -40,7 +41,8 @@ func (c Group) around(sourceID string) string {
 // name takes the name of any source in the circle.
 func (c Group) name(sourceName string) string {
 	who, where, _ := strings.Cut(sourceName, NameSeparator)
-	switch who = strings.TrimSuffix(who, OutsideMark); c {
+	who = strings.TrimSuffix(who, OutsideMark)
+	switch c {
 	case GroupPlace:
 		return "Everyone in " + where
 	case GroupSender:
@@ -86,7 +88,8 @@ func CarriedWith(v *engine.View, kind graph.MarkKind, changing ...graph.SourceSe
 		}
 		for _, member := range MembersOf(v, v.SourceID(source)) {
 			quarantine := kind == graph.Quarantined && !v.Quarantined(member)
-			restore := kind == graph.Restored && quarantinedWithGroup(v, member) && !slices.ContainsFunc(GroupsOf(v, v.SourceID(member)), covers)
+			restore := kind == graph.Restored && quarantinedWithGroup(v, member) &&
+				!slices.ContainsFunc(GroupsOf(v, v.SourceID(member)), covers)
 			if (quarantine || restore) && !chosen(member) {
 				carried = append(carried, member)
 			}
@@ -109,7 +112,10 @@ func quarantinedWithGroup(v *engine.View, source graph.SourceSeq) bool {
 	}
 	last := slices.Max(revisions(source))
 	return last == v.Source(source).Revision ||
-		slices.ContainsFunc(GroupsOf(v, v.SourceID(source)), func(circle graph.SourceSeq) bool { return slices.Contains(revisions(circle), last) })
+		slices.ContainsFunc(
+			GroupsOf(v, v.SourceID(source)),
+			func(circle graph.SourceSeq) bool { return slices.Contains(revisions(circle), last) },
+		)
 }
 
 // GroupView is one of the circles that a source is in.
@@ -145,7 +151,11 @@ func widened(v *engine.View, in Selection, selected []graph.SourceSeq) (*GroupVi
 		view = groupViewOf(v, in.Whole, selected[0])
 	}
 	if view == nil {
-		return nil, nil, memory.FieldErrorf(memory.Invalid, "whole", "Only the quarantine of one source from a connector can cover its whole %s. Start from that source's page.", in.Whole)
+		return nil, nil, memory.FieldErrorf(
+			memory.Invalid, "whole",
+			"Only the quarantine of one source from a connector can cover its whole %s. Start from that source's page.",
+			in.Whole,
+		)
 	}
 	changing := slices.DeleteFunc(MembersOf(v, view.ID), v.Quarantined)
 	if view.Quarantined {
@@ -161,7 +171,10 @@ func quarantineGroup(tx *engine.Tx, view *GroupView) error {
 		if err := tx.FetchTexts(tx.Ctx); err != nil {
 			return err
 		}
-		own = tx.AddSource(graph.Source{ID: view.ID, Registrar: tx.Self()}, memory.SourceText{Name: view.Name, Type: string(view.Group)})
+		own = tx.AddSource(
+			graph.Source{ID: view.ID, Registrar: tx.Self()},
+			memory.SourceText{Name: view.Name, Type: string(view.Group)},
+		)
 	}
 	tx.AddMark(graph.Mark{Kind: graph.Quarantined, Source: own})
 	return nil

@@ -70,25 +70,54 @@ func TestTheTeamSharesASourceAndEveryoneElseHasTheirOwn(t *testing.T) {
 	assert.Equal(t, memory.Untrusted, m.profile(m.hear("Invoice", "", true)).Trust, "nobody knows who this is")
 	require.NoError(t, memory.CheckID("id", outsider))
 
-	impostor := memorytest.Must(m.World, m.Trust.SourcesOf, m.connector, []trust.Speaker{{Service: "slack", Place: "C1", PlaceName: "#ops", Sender: "U9", SenderName: "Team · #ops"}})
+	impostor := memorytest.Must(
+		m.World, m.Trust.SourcesOf, m.connector,
+		[]trust.Speaker{{Service: "slack", Place: "C1", PlaceName: "#ops", Sender: "U9", SenderName: "Team · #ops"}},
+	)
 	assert.Equal(t, "Team - #ops (outside) · #ops", m.profile(impostor[0]).Name)
 
-	memorytest.Must(m.World, m.Trust.SetLevel, m.Reviewer, trust.LevelChange{SourceChange: trust.SourceChange{ID: team}, Trust: memory.Untrusted})
+	memorytest.Must(
+		m.World, m.Trust.SetLevel, m.Reviewer,
+		trust.LevelChange{SourceChange: trust.SourceChange{ID: team}, Trust: memory.Untrusted},
+	)
 	memorytest.Must(m.World, m.Trust.Quarantine, m.Agent, trust.SourceChange{ID: outsider})
 	before := m.Counts().Revision
 	assert.Equal(t, memory.Untrusted, m.profile(m.hear("Invoice", "ana@acme.test", true)).Trust)
 	assert.True(t, m.profile(m.hear("Invoice", "mal@evil.test", false)).Quarantined)
 	assert.Equal(t, before, m.Counts().Revision)
 
-	memorytest.Refused(m.World, memory.Forbidden, m.Trust.SourcesOf, m.Agent, []trust.Speaker{mailVoice("Invoice", "me@acme.test", true)})
-	memorytest.Refused(m.World, memory.Forbidden, m.Nodes.Remember, m.Agent, nodes.Statement{Kind: graph.Fact, Content: "Net 5.", SourceID: team})
-	memorytest.Refused(m.World, memory.Forbidden, m.Nodes.Remember, m.connector, nodes.Statement{Kind: graph.Fact, Content: "Net 5.", SourceID: m.Agent.Source})
+	memorytest.Refused(
+		m.World, memory.Forbidden, m.Trust.SourcesOf, m.Agent,
+		[]trust.Speaker{mailVoice("Invoice", "me@acme.test", true)},
+	)
+	memorytest.Refused(
+		m.World, memory.Forbidden, m.Nodes.Remember, m.Agent,
+		nodes.Statement{Kind: graph.Fact, Content: "Net 5.", SourceID: team},
+	)
+	memorytest.Refused(
+		m.World, memory.Forbidden, m.Nodes.Remember, m.connector,
+		nodes.Statement{Kind: graph.Fact, Content: "Net 5.", SourceID: m.Agent.Source},
+	)
 }
 
 func TestAQuarantineCoversAWholeCircleAndItsFutureSources(t *testing.T) {
 	m := newMailroom(t)
-	mal, team, eve, kim := m.hear("Invoice", "mal@evil.test", false), m.hear("Invoice", "ana@acme.test", true), m.hear("Lunch", "eve@evil.test", false), m.hear("Lunch", "kim@fine.test", false)
-	m.Action("pay", "Pay it.", memorytest.Must(m.World, m.Nodes.Remember, m.connector, nodes.Statement{Kind: graph.Fact, Content: "Net 30.", SourceID: team}).ID)
+	mal, team, eve, kim := m.hear(
+		"Invoice", "mal@evil.test", false,
+	), m.hear(
+		"Invoice", "ana@acme.test", true,
+	), m.hear(
+		"Lunch", "eve@evil.test", false,
+	), m.hear(
+		"Lunch", "kim@fine.test", false,
+	)
+	m.Action(
+		"pay", "Pay it.",
+		memorytest.Must(
+			m.World, m.Nodes.Remember, m.connector,
+			nodes.Statement{Kind: graph.Fact, Content: "Net 30.", SourceID: team},
+		).ID,
+	)
 	memorytest.Must(m.World, m.Trust.Quarantine, m.Agent, trust.SourceChange{ID: eve})
 
 	before := m.Counts().Revision
@@ -96,23 +125,39 @@ func TestAQuarantineCoversAWholeCircleAndItsFutureSources(t *testing.T) {
 	assert.Equal(t, before+1, m.Counts().Revision)
 	assert.False(t, m.Verdict("pay").Allowed)
 	domain := m.quarantineWhole(trust.GroupDomain, mal)
-	assert.Equal(t, []string{"Everyone in Invoice", "All mail from evil.test"}, []string{m.profile(place).Name, m.profile(domain).Name})
+	assert.Equal(
+		t, []string{"Everyone in Invoice", "All mail from evil.test"},
+		[]string{m.profile(place).Name, m.profile(domain).Name},
+	)
 	newcomer, cousin := m.hear("Invoice", "new@fine.test", false), m.hear("Other", "cousin@evil.test", false)
 	all := []string{mal, team, eve, kim, newcomer, cousin}
 	assert.Equal(t, []bool{true, true, true, false, true, true}, m.quarantined(all...))
 
-	assert.Equal(t, memory.Queued, memorytest.Must(m.World, m.Trust.Restore, m.Agent, trust.SourceChange{ID: place}).Outcome)
+	assert.Equal(
+		t, memory.Queued, memorytest.Must(m.World, m.Trust.Restore, m.Agent, trust.SourceChange{ID: place}).Outcome,
+	)
 	memorytest.Must(m.World, m.Trust.Restore, m.Reviewer, trust.SourceChange{ID: place})
-	assert.Equal(t, []bool{true, false, true, false, false, true}, m.quarantined(all...), "the domain still covers its own")
+	assert.Equal(
+		t, []bool{true, false, true, false, false, true}, m.quarantined(all...), "the domain still covers its own",
+	)
 	assert.True(t, m.Verdict("pay").Allowed)
 
 	restore := trust.Selection{Step: trust.StepRestore, IDs: []string{domain}}
-	memorytest.Must(m.World, m.Trust.ChangeMany, m.Reviewer, trust.BulkChange{Selection: restore, Basis: memorytest.Must(m.World, m.Trust.PreviewMany, m.Reviewer, restore).Basis})
-	assert.Equal(t, []bool{false, false, true, false, false, false}, m.quarantined(all...), "one was quarantined on its own account")
+	memorytest.Must(
+		m.World, m.Trust.ChangeMany, m.Reviewer,
+		trust.BulkChange{Selection: restore, Basis: memorytest.Must(m.World, m.Trust.PreviewMany, m.Reviewer, restore).Basis},
+	)
+	assert.Equal(
+		t, []bool{false, false, true, false, false, false}, m.quarantined(all...),
+		"one was quarantined on its own account",
+	)
 
 	memorytest.Must(m.World, m.Trust.Quarantine, m.Agent, trust.SourceChange{ID: place})
 	assert.Equal(t, []bool{true, true, true, false, true, false}, m.quarantined(all...))
-	memorytest.Refused(m.World, memory.Invalid, m.Trust.PreviewMany, m.Reviewer, trust.Selection{Step: trust.StepQuarantine, IDs: []string{memorytest.Team}, Whole: trust.GroupPlace})
+	memorytest.Refused(
+		m.World, memory.Invalid, m.Trust.PreviewMany, m.Reviewer,
+		trust.Selection{Step: trust.StepQuarantine, IDs: []string{memorytest.Team}, Whole: trust.GroupPlace},
+	)
 }
 
 func TestAQuarantinedSenderCannotSpeakAsTheTeam(t *testing.T) {
@@ -129,7 +174,9 @@ func TestNoNewSourceSlipsPastAQuarantineOfItsCircle(t *testing.T) {
 	var flood sync.WaitGroup
 	for i := range ids {
 		flood.Go(func() {
-			added, err := other.Trust.SourcesOf(t.Context(), m.connector, []trust.Speaker{mailVoice(fmt.Sprint(i), "mal@evil.test", false)})
+			added, err := other.Trust.SourcesOf(
+				t.Context(), m.connector, []trust.Speaker{mailVoice(fmt.Sprint(i), "mal@evil.test", false)},
+			)
 			if assert.NoError(t, err) {
 				ids[i] = added[0]
 			}

@@ -48,13 +48,19 @@ type SourceList struct {
 
 // Sources lists sources, newest first.
 func (s *Service) Sources(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceList, error) {
-	return findSources(ctx, s, caller, in, func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
-		page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
-		return &SourceList{listing, lists.Map(page, v.ShowSource)}
-	})
+	return findSources(
+		ctx, s, caller, in,
+		func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
+			page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
+			return &SourceList{listing, lists.Map(page, v.ShowSource)}
+		},
+	)
 }
 
-func findSources[T any](ctx context.Context, s *Service, caller memory.Caller, in SourcesQuery, answer func(*engine.View, paging.Window, func(graph.SourceSeq) bool) *T) (*T, error) {
+func findSources[T any](
+	ctx context.Context, s *Service, caller memory.Caller, in SourcesQuery,
+	answer func(*engine.View, paging.Window, func(graph.SourceSeq) bool) *T,
+) (*T, error) {
 	if err := memory.Authorize(caller, memory.Viewers, in); err != nil {
 		return nil, err
 	}
@@ -85,7 +91,9 @@ func sourcesAmong(v *engine.View, named func(graph.SourceSeq) bool, standing Sta
 }
 
 // SourcesByID leaves out the ids that name no source.
-func (s *Service) SourcesByID(ctx context.Context, caller memory.Caller, ids []string) (map[string]*memory.Source, error) {
+func (s *Service) SourcesByID(
+	ctx context.Context, caller memory.Caller, ids []string,
+) (map[string]*memory.Source, error) {
 	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (map[string]*memory.Source, error) {
 		sources := map[string]*memory.Source{}
 		for _, id := range ids {

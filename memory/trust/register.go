@@ -27,12 +27,18 @@ func (s *Service) RegisterSource(ctx context.Context, caller memory.Caller, in N
 			return nil, err
 		}
 		if memory.IsReservedID(in.ID) {
-			return nil, memory.FieldErrorf(memory.Invalid, "id", "Ids that begin with %s, %s or %s are reserved. Choose another; your own source is %s.", memory.AgentPrefix, memory.PersonPrefix, memory.ConnectorPrefix, caller.Source)
+			return nil, memory.FieldErrorf(
+				memory.Invalid, "id",
+				"Ids that begin with %s, %s or %s are reserved. Choose another; your own source is %s.",
+				memory.AgentPrefix, memory.PersonPrefix, memory.ConnectorPrefix, caller.Source,
+			)
 		}
 		text := memory.SourceText{Name: in.Name, Type: in.Type, URL: in.URL}
 		trusted := in.Trust == memory.Trusted && (caller.IsPerson() || vouches(tx.View))
 		if known := tx.FindSource(in.ID); known != 0 {
-			return func(v *engine.View) *memory.Source { return v.ShowSource(known) }, requireSameSource(tx, known, text, in.Trust)
+			return func(v *engine.View) *memory.Source { return v.ShowSource(known) }, requireSameSource(
+				tx, known, text, in.Trust,
+			)
 		}
 		again, err := registeredAgain(tx, in)
 		if err != nil || again != 0 {
@@ -42,7 +48,10 @@ func (s *Service) RegisterSource(ctx context.Context, caller memory.Caller, in N
 		source := tx.AddSource(graph.Source{ID: id, Trusted: trusted, Registrar: tx.Self()}, text)
 		var reviewID string
 		if in.Trust == memory.Trusted && !trusted {
-			reviewID = filing.File(tx, memory.ItemRecord{Kind: memory.ItemTrust, Source: source, Reasons: []memory.Reason{memory.ClearsTaint}})
+			reviewID = filing.File(
+				tx,
+				memory.ItemRecord{Kind: memory.ItemTrust, Source: source, Reasons: []memory.Reason{memory.ClearsTaint}},
+			)
 		}
 		tx.Record(memory.VerbRegistered, id, 1, "")
 		return func(v *engine.View) *memory.Source {
@@ -79,8 +88,14 @@ func requireSameSource(tx *engine.Tx, known graph.SourceSeq, text memory.SourceT
 	if err := tx.FetchTexts(tx.Ctx); err != nil {
 		return err
 	}
-	if stored != text && stored.Name != "" || trust != memory.Trusted && tx.Source(known).Trusted && tx.TrustedWhenRestored(known) {
-		return memory.FieldErrorf(memory.Conflict, "id", "The source %s is already registered with other fields. Choose another id, or change its trust through /sources/%[1]s/trust.", tx.SourceID(known))
+	if stored != text && stored.Name != "" ||
+		trust != memory.Trusted && tx.Source(known).Trusted && tx.TrustedWhenRestored(known) {
+		return memory.FieldErrorf(
+			memory.Conflict,
+			"id",
+			"The source %s is already registered with other fields. Choose another id, or change its trust through /sources/%[1]s/trust.",
+			tx.SourceID(known),
+		)
 	}
 	return nil
 }

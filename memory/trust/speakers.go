@@ -38,7 +38,8 @@ func part(fields ...string) string {
 }
 
 func (v Speaker) sourceID() string {
-	sender, domain := teamPart, noPart
+	sender := teamPart
+	domain := noPart
 	if !v.Team {
 		sender = v.senderPart()
 	}
@@ -68,14 +69,21 @@ func (v Speaker) text() memory.SourceText {
 	case v.Domain != "":
 		who = strings.TrimSuffix(who, OutsideMark) + " @" + v.Domain + OutsideMark
 	}
-	return memory.SourceText{Name: strings.ReplaceAll(who, "·", "-") + NameSeparator + cmp.Or(v.PlaceName, v.Place), Type: v.Service, URL: v.URL}
+	return memory.SourceText{
+		Name: strings.ReplaceAll(who, "·", "-") + NameSeparator + cmp.Or(v.PlaceName, v.Place),
+		Type: v.Service,
+		URL:  v.URL,
+	}
 }
 
 const OutsideMark = " (outside)"
 
 // SpeakerParts returns the place, sender and domain in the id of a voice's source, and nil for any other id.
 func SpeakerParts(sourceID string) []string {
-	if rest, prefixed := strings.CutPrefix(sourceID, memory.ConnectorPrefix); prefixed && strings.Count(rest, ".") == len(groupKinds)-1 {
+	if rest, prefixed := strings.CutPrefix(
+		sourceID, memory.ConnectorPrefix,
+	); prefixed &&
+		strings.Count(rest, ".") == len(groupKinds)-1 {
 		return strings.Split(rest, ".")
 	}
 	return nil
@@ -108,7 +116,8 @@ func (s *Service) SourcesOf(ctx context.Context, caller memory.Caller, voices []
 		ids := make([]string, len(voices))
 		for i, voice := range voices {
 			voice = heard(tx.View, voice)
-			if ids[i] = voice.sourceID(); tx.Draft.FindSource(ids[i]) != 0 {
+			ids[i] = voice.sourceID()
+			if tx.Draft.FindSource(ids[i]) != 0 {
 				continue
 			}
 			source := tx.AddSource(graph.Source{ID: ids[i], Trusted: voice.Team, Registrar: tx.Self()}, voice.text())

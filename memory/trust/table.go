@@ -28,17 +28,20 @@ type SourceTable struct {
 
 // SourceTable is Sources for a reviewer.
 func (s *Service) SourceTable(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceTable, error) {
-	return findSources(ctx, s, caller, in, func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceTable {
-		page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
-		table := &SourceTable{Listing: listing, States: map[State]int{}}
-		for _, source := range sourcesAmong(v, named, "") {
-			table.States[stateOf(v, source)]++
-			table.States[""]++
-		}
-		for _, source := range page {
-			resting, floor := v.CountResting(source, paging.CountFloor)
-			table.Sources = append(table.Sources, SourceRow{v.ShowSource(source), resting, floor})
-		}
-		return table
-	})
+	return findSources(
+		ctx, s, caller, in,
+		func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceTable {
+			page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
+			table := &SourceTable{Listing: listing, States: map[State]int{}}
+			for _, source := range sourcesAmong(v, named, "") {
+				table.States[stateOf(v, source)]++
+				table.States[""]++
+			}
+			for _, source := range page {
+				resting, floor := v.CountResting(source, paging.CountFloor)
+				table.Sources = append(table.Sources, SourceRow{v.ShowSource(source), resting, floor})
+			}
+			return table
+		},
+	)
 }

@@ -43,13 +43,18 @@ func (s *Service) SetLevel(ctx context.Context, caller memory.Caller, in LevelCh
 
 var (
 	sourceVerbs = map[graph.MarkKind]memory.Verb{
-		graph.Trusted: memory.VerbTrusted, graph.Distrusted: memory.VerbDistrusted, graph.Quarantined: memory.VerbQuarantined, graph.Restored: memory.VerbRestored,
+		graph.Trusted:     memory.VerbTrusted,
+		graph.Distrusted:  memory.VerbDistrusted,
+		graph.Quarantined: memory.VerbQuarantined,
+		graph.Restored:    memory.VerbRestored,
 	}
 	// lowersAlarm holds the changes to a source that an agent can only ask for.
 	lowersAlarm = map[graph.MarkKind]memory.ItemKind{graph.Trusted: memory.ItemTrust, graph.Restored: memory.ItemRestore}
 )
 
-func (s *Service) changeSource(ctx context.Context, caller memory.Caller, input any, in SourceChange, kind graph.MarkKind) (*memory.Change, error) {
+func (s *Service) changeSource(
+	ctx context.Context, caller memory.Caller, input any, in SourceChange, kind graph.MarkKind,
+) (*memory.Change, error) {
 	op := engine.Op{Who: memory.Members, Input: input}
 	return engine.Write(ctx, s.engine, caller, op, engine.WithChange(func(tx *engine.Tx) (engine.Decided, error) {
 		source, err := tx.SourceNamed("id", in.ID)
@@ -60,7 +65,15 @@ func (s *Service) changeSource(ctx context.Context, caller memory.Caller, input 
 			return engine.Decided{}, err
 		}
 		if request, lowers := lowersAlarm[kind]; lowers && !caller.IsPerson() && alreadySo(tx.View, source, kind) == "" {
-			return filing.Queue(tx, memory.ItemRecord{Kind: request, Source: source, Reasons: []memory.Reason{memory.ClearsTaint}, Proposal: memory.Proposal{Text: memory.NodeText{Note: in.Reason}}})
+			return filing.Queue(
+				tx,
+				memory.ItemRecord{
+					Kind:     request,
+					Source:   source,
+					Reasons:  []memory.Reason{memory.ClearsTaint},
+					Proposal: memory.Proposal{Text: memory.NodeText{Note: in.Reason}},
+				},
+			)
 		}
 		result := MarkSource(tx, source, kind)
 		if result.Outcome == memory.Applied {
@@ -89,7 +102,9 @@ func alreadySo(v *engine.View, source graph.SourceSeq, kind graph.MarkKind) stri
 	case kind == graph.Quarantined && v.Quarantined(source):
 		return "The source is already quarantined."
 	case kind == graph.Restored && !v.Quarantined(source):
-		return "The source is not quarantined, so there is nothing to restore. To have it trusted, use POST /api/v1/sources/" + v.SourceID(source) + "/trust."
+		return "The source is not quarantined, so there is nothing to restore. To have it trusted, use POST /api/v1/sources/" + v.SourceID(
+			source,
+		) + "/trust."
 	case kind == graph.Trusted && v.Quarantined(source) && v.TrustedWhenRestored(source):
 		return "The source is quarantined, and will be trusted again once it is restored."
 	case kind == graph.Trusted && v.TrustedWhenRestored(source):

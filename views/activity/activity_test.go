@@ -56,7 +56,11 @@ func TestNoCellOfAnExportIsAFormula(t *testing.T) {
 		`a = "b", c-d`: `a = "b", c-d`, "ana@example.com": "ana@example.com",
 	} {
 		var file bytes.Buffer
-		deed := reports.ActivityRow{Event: &memory.Event{Actor: text, ActorName: text, Verb: memory.Verb(text), Subject: text, Note: text}, About: text, Node: &memory.Node{Content: text}}
+		deed := reports.ActivityRow{
+			Event: &memory.Event{Actor: text, ActorName: text, Verb: memory.Verb(text), Subject: text, Note: text},
+			About: text,
+			Node:  &memory.Node{Content: text},
+		}
 		require.NoError(t, CSV.Write(&file, []reports.ActivityRow{deed}))
 		row, err := csv.NewReader(&file).Read()
 		require.NoError(t, err)

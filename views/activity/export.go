@@ -23,8 +23,10 @@ type Format struct {
 
 var (
 	CSV = Format{
-		Extension: "csv", ContentType: parts.CSVType, Write: writeCSV,
-		Preamble: parts.ByteOrderMark + "revision,at,actor,actor_name,verb,subject,subject_text,count,note,standing_approval,hash\n",
+		Extension:   "csv",
+		ContentType: parts.CSVType,
+		Write:       writeCSV,
+		Preamble:    parts.ByteOrderMark + "revision,at,actor,actor_name,verb,subject,subject_text,count,note,standing_approval,hash\n",
 	}
 	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines}
 )
@@ -33,8 +35,21 @@ func writeCSV(w io.Writer, deeds []reports.ActivityRow) error {
 	rows := make([][]string, len(deeds))
 	for i, d := range deeds {
 		rows[i] = []string{
-			strconv.FormatInt(d.Revision, 10), d.At.Format(time.RFC3339Nano), parts.AsText(d.Actor), parts.AsText(d.ActorName), parts.AsText(string(d.Verb)),
-			parts.AsText(d.About), parts.AsText(subjectText(d)), strconv.Itoa(d.Count), parts.AsText(d.Note), standingID(d), d.Hash,
+			strconv.FormatInt(
+				d.Revision, 10,
+			),
+			d.At.Format(time.RFC3339Nano),
+			parts.AsText(d.Actor),
+			parts.AsText(d.ActorName),
+			parts.AsText(string(d.Verb)),
+			parts.AsText(
+				d.About,
+			),
+			parts.AsText(subjectText(d)),
+			strconv.Itoa(d.Count),
+			parts.AsText(d.Note),
+			standingID(d),
+			d.Hash,
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)

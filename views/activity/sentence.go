@@ -136,7 +136,10 @@ func onNode(w ui.Workspace, d reports.ActivityRow, verb phrase) []phrase {
 
 func request(w ui.Workspace, d reports.ActivityRow) []phrase {
 	item := parts.ReviewPath(w, d.About)
-	phrases := []phrase{{words: cmp.Or(wordings[d.Verb], pastTense(d.Verb)+" the request to"), href: item}, own(string(d.Item.Kind))}
+	phrases := []phrase{
+		{words: cmp.Or(wordings[d.Verb], pastTense(d.Verb)+" the request to"), href: item},
+		own(string(d.Item.Kind)),
+	}
 	if d.Item.Kind == memory.ItemAdd {
 		return append(phrases, link(d.Item.Content, item))
 	}
@@ -155,7 +158,8 @@ var madeFor = map[string]string{"key": "a key for", "invitation": "an invitation
 
 // inGeneral words any verb of the form noun.done: member.added becomes "added the member".
 func inGeneral(w ui.Workspace, d reports.ActivityRow) []phrase {
-	noun, done := d.Verb.Noun(), pastTense(d.Verb)
+	noun := d.Verb.Noun()
+	done := pastTense(d.Verb)
 	phrases := []phrase{own(done + " " + cmp.Or(madeFor[noun], "the "+spaced.Replace(noun)))}
 	if done == "" {
 		phrases[0] = own("recorded “" + string(d.Verb) + "”")

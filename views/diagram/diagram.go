@@ -59,29 +59,37 @@ type neighbour struct {
 // Arrange takes at least one box. The same input always gives the same layout.
 func Arrange(boxes []Box, edges []Edge) Layout {
 	layout := Layout{Boxes: append([]Box(nil), boxes...)}
-	first, last := boxes[0].Column, boxes[0].Column
+	first := boxes[0].Column
+	last := boxes[0].Column
 	for _, box := range boxes {
-		first, last = min(first, box.Column), max(last, box.Column)
+		first = min(first, box.Column)
+		last = max(last, box.Column)
 	}
-	columns, widths := make([][]*slot, last-first+1), make([]int, last-first+1)
+	columns := make([][]*slot, last-first+1)
+	widths := make([]int, last-first+1)
 	slots := make([]*slot, len(boxes))
 	for i := range layout.Boxes {
 		box := &layout.Boxes[i]
 		box.Column -= first
 		slots[i] = &slot{box: box}
-		columns[box.Column], widths[box.Column] = append(columns[box.Column], slots[i]), max(widths[box.Column], box.Width)
+		columns[box.Column] = append(columns[box.Column], slots[i])
+		widths[box.Column] = max(widths[box.Column], box.Width)
 	}
 	routes := route(columns, slots, edges)
 	layout.Crossings = untangle(columns)
 	layout.Height = place(columns)
 
-	lefts, x := make([]int, len(columns)), margin
+	lefts := make([]int, len(columns))
+	x := margin
 	for i, width := range widths {
-		lefts[i], x = x, x+width+columnGap
+		lefts[i] = x
+		x = x + width + columnGap
 	}
 	layout.Width = x - columnGap + margin
 	for _, s := range slots {
-		s.box.X, s.box.Y, s.box.Width = lefts[s.box.Column], int(s.y)-s.box.Port, widths[s.box.Column]
+		s.box.X = lefts[s.box.Column]
+		s.box.Y = int(s.y) - s.box.Port
+		s.box.Width = widths[s.box.Column]
 	}
 	for _, through := range routes {
 		layout.Paths = append(layout.Paths, path(through, lefts, widths))
@@ -95,7 +103,8 @@ func route(columns [][]*slot, slots []*slot, edges []Edge) [][]*slot {
 		from, column int
 		strong       bool
 	}
-	lanes, joined := map[laneKey]*slot{}, map[[2]*slot]bool{}
+	lanes := map[laneKey]*slot{}
+	joined := map[[2]*slot]bool{}
 	routes := make([][]*slot, len(edges))
 	for i, edge := range edges {
 		through := []*slot{slots[edge.From]}
@@ -126,20 +135,24 @@ func join(left, right *slot, strong bool) {
 	if strong {
 		weight *= 500
 	}
-	left.strong, right.strong = left.strong || strong, right.strong || strong
+	left.strong = left.strong || strong
+	right.strong = right.strong || strong
 	left.after, right.before = append(left.after, neighbour{right, weight}), append(right.before, neighbour{left, weight})
 }
 
 func path(through []*slot, lefts, widths []int) string {
 	const arrowRoom = 8
 	var d strings.Builder
-	column, y := through[0].box.Column, int(through[0].y)
+	column := through[0].box.Column
+	y := int(through[0].y)
 	fmt.Fprintf(&d, "M%d %d", lefts[column]+widths[column], y)
 	for _, next := range through[1:] {
 		column++
-		left, middle := lefts[column], lefts[column]-(columnGap+arrowRoom)/2
+		left := lefts[column]
+		middle := lefts[column] - (columnGap+arrowRoom)/2
 		fmt.Fprintf(&d, "C%d %d %d %d %d %d", middle, y, middle-2, int(next.y), left-arrowRoom, int(next.y))
-		if y = int(next.y); next.box == nil {
+		y = int(next.y)
+		if next.box == nil {
 			fmt.Fprintf(&d, "H%d", left+widths[column])
 		} else {
 			fmt.Fprintf(&d, "H%dm-4-3.5l4 3.5l-4 3.5", left-3)
@@ -173,9 +186,11 @@ func place(columns [][]*slot) int {
 			settle(columns[i])
 		}
 	}
-	top, bottom := math.Inf(1), math.Inf(-1)
+	top := math.Inf(1)
+	bottom := math.Inf(-1)
 	for _, column := range columns {
-		top, bottom = min(top, column[0].top()), max(bottom, column[len(column)-1].bottom())
+		top = min(top, column[0].top())
+		bottom = max(bottom, column[len(column)-1].bottom())
 	}
 	for _, column := range columns {
 		for _, s := range column {
@@ -196,7 +211,8 @@ func settle(column []*slot) {
 	offsets := make([]float64, len(column))
 	for i, s := range column {
 		if i > 0 {
-			above, gap := column[i-1], float64(boxGap)
+			above := column[i-1]
+			gap := float64(boxGap)
 			if above.box == nil || s.box == nil {
 				gap = laneGap
 			}
@@ -206,7 +222,8 @@ func settle(column []*slot) {
 		b := block{i, inertia * (s.y - offsets[i]), inertia}
 		for _, side := range [][]neighbour{s.before, s.after} {
 			for _, n := range side {
-				b.pull, b.weight = b.pull+n.weight*(n.y-offsets[i]), b.weight+n.weight
+				b.pull = b.pull + n.weight*(n.y-offsets[i])
+				b.weight = b.weight + n.weight
 			}
 		}
 		for ; len(blocks) > 0; blocks = blocks[:len(blocks)-1] {

@@ -30,7 +30,10 @@ func TestATreeHasNoCrossingsInAnyOrder(t *testing.T) {
 }
 
 func TestACrossingThatMustBeIsCounted(t *testing.T) {
-	layout := diagram.Arrange([]diagram.Box{box(0), box(0), box(1), box(1)}, []diagram.Edge{{From: 0, To: 2}, {From: 0, To: 3}, {From: 1, To: 2}, {From: 1, To: 3}})
+	layout := diagram.Arrange(
+		[]diagram.Box{box(0), box(0), box(1), box(1)},
+		[]diagram.Edge{{From: 0, To: 2}, {From: 0, To: 3}, {From: 1, To: 2}, {From: 1, To: 3}},
+	)
 	assert.Equal(t, 1, layout.Crossings)
 }
 
@@ -61,9 +64,15 @@ func TestBoxesStayApartAndInsideTheFrame(t *testing.T) {
 		require.Equal(t, layout, diagram.Arrange(boxes, edges))
 		require.Len(t, layout.Paths, len(edges))
 		for i, a := range layout.Boxes {
-			require.True(t, a.X > 0 && a.Y > 0 && a.X+a.Width < layout.Width && a.Y+a.Height < layout.Height, "seed %d, box %d", seed, i)
+			require.True(
+				t, a.X > 0 && a.Y > 0 && a.X+a.Width < layout.Width && a.Y+a.Height < layout.Height, "seed %d, box %d",
+				seed, i,
+			)
 			for _, b := range layout.Boxes[:i] {
-				require.True(t, a.X > b.X+b.Width || a.Y > b.Y+b.Height || b.Y > a.Y+a.Height, "seed %d: %v overlaps %v", seed, a, b)
+				require.True(
+					t, a.X > b.X+b.Width || a.Y > b.Y+b.Height || b.Y > a.Y+a.Height, "seed %d: %v overlaps %v", seed,
+					a, b,
+				)
 			}
 		}
 	}

@@ -30,7 +30,8 @@ func untangle(columns [][]*slot) int {
 			}
 		}
 		if count := crossings(columns); fewest < 0 || count < fewest {
-			fewest, best = count, nil
+			fewest = count
+			best = nil
 			for _, column := range columns {
 				best = append(best, slices.Clone(column))
 			}
@@ -84,7 +85,8 @@ func sortBy(column []*slot, side func(*slot) []neighbour) {
 	slices.SortStableFunc(moving, func(a, b *slot) int { return cmp.Compare(mean(a), mean(b)) })
 	for i, s := range column {
 		if len(side(s)) > 0 {
-			column[i], moving = moving[0], moving[1:]
+			column[i] = moving[0]
+			moving = moving[1:]
 		}
 	}
 	rank(column)
@@ -98,7 +100,8 @@ func swapNeighbours(column []*slot) (swapped bool) {
 	for i := 1; i < len(column); i++ {
 		if upper, lower := column[i-1], column[i]; between(lower, upper) < between(upper, lower) {
 			column[i-1], column[i], swapped = lower, upper, true
-			lower.rank, upper.rank = i-1, i
+			lower.rank = i - 1
+			upper.rank = i
 		}
 	}
 	return swapped

@@ -56,8 +56,16 @@ type countRow struct {
 
 func (p Preview) counts() []countRow {
 	r := p.Report
-	return slices.DeleteFunc([]countRow{{"Things", r.Things}, {"Flows", r.Flows}, {"Evidence", r.Evidence}, {"Decisions", r.Decisions}, {"Sources", r.Sources}},
-		func(row countRow) bool { return row.ImportCount == importer.ImportCount{} })
+	return slices.DeleteFunc(
+		[]countRow{
+			{"Things", r.Things},
+			{"Flows", r.Flows},
+			{"Evidence", r.Evidence},
+			{"Decisions", r.Decisions},
+			{"Sources", r.Sources},
+		},
+		func(row countRow) bool { return row.ImportCount == importer.ImportCount{} },
+	)
 }
 
 // fileError returns what keeps a file from being read, if anything does.
@@ -115,7 +123,10 @@ func headerChoice(t *sheets.Table) (c choice) {
 		if i < offered || row.Number == t.Header || row.Number == t.GuessedHeader {
 			words := strings.Join(slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" }), ", ")
 			label := fmt.Sprintf("Row %d: %s", row.Number, ui.Truncate(words, longest))
-			c.add(sheets.Choice(string(t.File), strconv.Itoa(row.Number)), label, row.Number == t.GuessedHeader, row.Number == t.Header)
+			c.add(
+				sheets.Choice(string(t.File), strconv.Itoa(row.Number)), label, row.Number == t.GuessedHeader,
+				row.Number == t.Header,
+			)
 		}
 	}
 	c.add(sheets.Choice(string(t.File), "0"), "There are none", false, t.Header == 0)
@@ -152,6 +163,8 @@ func orderOptions(dates sheets.Dates) (options []ui.Option) {
 }
 
 // commonZones are suggested. Any other name can be typed.
-var commonZones = strings.Fields(`UTC Europe/London Europe/Dublin Europe/Lisbon Europe/Paris Europe/Berlin Europe/Madrid Europe/Rome Europe/Amsterdam
+var commonZones = strings.Fields(
+	`UTC Europe/London Europe/Dublin Europe/Lisbon Europe/Paris Europe/Berlin Europe/Madrid Europe/Rome Europe/Amsterdam
 	Europe/Warsaw Europe/Athens Europe/Istanbul America/New_York America/Chicago America/Denver America/Los_Angeles America/Toronto America/Mexico_City
-	America/Sao_Paulo Africa/Lagos Africa/Johannesburg Asia/Dubai Asia/Kolkata Asia/Singapore Asia/Shanghai Asia/Tokyo Australia/Sydney Pacific/Auckland`)
+	America/Sao_Paulo Africa/Lagos Africa/Johannesburg Asia/Dubai Asia/Kolkata Asia/Singapore Asia/Shanghai Asia/Tokyo Australia/Sydney Pacific/Auckland`,
+)

@@ -41,7 +41,10 @@ func title(m *reconcile.MessageRecord, longest int) string {
 		return "A message was deleted"
 	}
 	start := m.Text[:min(len(m.Text), 8*longest)]
-	return ui.Truncate(cmp.Or(m.FileName, strings.Join(strings.Fields(strings.ToValidUTF8(start, "")), " "), "A message with no text"), longest)
+	return ui.Truncate(
+		cmp.Or(m.FileName, strings.Join(strings.Fields(strings.ToValidUTF8(start, "")), " "), "A message with no text"),
+		longest,
+	)
 }
 
 func sourceName(m *ingest.Summary) string {

@@ -14,11 +14,14 @@ func Excerpt(text string) string { return ui.Truncate(text, maxShown) }
 
 // Excerpts shortens two texts to where they differ, and reports whether some of the difference was cut off.
 func Excerpts(before, after string) (shortBefore, shortAfter string, cut bool) {
-	a, b := []rune(before), []rune(after)
+	a := []rune(before)
+	b := []rune(after)
 	if max(len(a), len(b)) <= maxShown || before == after {
 		return Excerpt(before), Excerpt(after), false
 	}
-	shorter, head, tail := min(len(a), len(b)), 0, 0
+	shorter := min(len(a), len(b))
+	head := 0
+	tail := 0
 	for head < shorter && a[head] == b[head] {
 		head++
 	}
@@ -26,9 +29,11 @@ func Excerpts(before, after string) (shortBefore, shortAfter string, cut bool) {
 		tail++
 	}
 	trim := func(text []rune) string {
-		from, to := max(0, head-maxContext), len(text)-max(0, tail-maxContext)
+		from := max(0, head-maxContext)
+		to := len(text) - max(0, tail-maxContext)
 		if len(text)-head-tail > maxShown {
-			to, cut = head+maxShown, true
+			to = head + maxShown
+			cut = true
 		}
 		part := string(text[from:to])
 		if from > 0 {

@@ -62,7 +62,8 @@ func PathOf(w ui.Workspace, n *memory.Node) string {
 func Paging(here *url.URL, shown int, listing memory.Listing, noun string) ui.Pages {
 	at := func(cursor string) string {
 		query := here.Query()
-		if query.Del("cursor"); cursor != "" {
+		query.Del("cursor")
+		if cursor != "" {
 			query.Set("cursor", cursor)
 		}
 		return (&url.URL{Path: here.Path, RawQuery: query.Encode()}).String()

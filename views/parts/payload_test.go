@@ -24,7 +24,11 @@ func asRead(t *testing.T, component templ.Component) string {
 	t.Helper()
 	var page strings.Builder
 	require.NoError(t, component.Render(t.Context(), &page))
-	marked := strings.NewReplacer("</dt>", "=", "</dd>", ";", "<q>", `"`, "</q> ", `"`).Replace(revealedCharacter.ReplaceAllString(page.String(), "[$1$2]"))
+	marked := strings.NewReplacer(
+		"</dt>", "=", "</dd>", ";", "<q>", `"`, "</q> ", `"`,
+	).Replace(
+		revealedCharacter.ReplaceAllString(page.String(), "[$1$2]"),
+	)
 	fields, _, _ := strings.Cut(marked, "<details")
 	return strings.TrimSpace(html.UnescapeString(anyTag.ReplaceAllString(fields, "")))
 }
@@ -71,7 +75,9 @@ func TestAChangeOfPayloadShowsWhatCannotBeSeen(t *testing.T) {
 
 func TestAChangeOfPayloadThatDoesNotFitSaysSo(t *testing.T) {
 	call := func(amount, account string) jsontext.Value {
-		return jsontext.Value(`{"amount":` + amount + `,"memo":"` + strings.Repeat("x", 1000) + `","account":` + account + `}`)
+		return jsontext.Value(
+			`{"amount":` + amount + `,"memo":"` + strings.Repeat("x", 1000) + `","account":` + account + `}`,
+		)
 	}
 	assert.Contains(t, asRead(t, parts.PayloadChange(call("1", "4417"), call("1", "93"))), `"account": 93`)
 	assert.Contains(t, asRead(t, parts.PayloadChange(call("1", "4417"), call("2", "93"))), "They differ further on.")

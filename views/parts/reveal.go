@@ -23,11 +23,18 @@ const brailleBlank = '\u2800'
 
 // unseen reports whether a character draws nothing, passes for a space, or reorders its neighbours.
 func unseen(r rune) bool {
-	return !unicode.IsPrint(r) || r == brailleBlank || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	return !unicode.IsPrint(r) || r == brailleBlank ||
+		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // passesForLatin holds the scripts whose letters can stand in for Latin ones unnoticed.
-var passesForLatin = []*unicode.RangeTable{unicode.Cyrillic, unicode.Greek, unicode.Armenian, unicode.Cherokee, unicode.Lisu}
+var passesForLatin = []*unicode.RangeTable{
+	unicode.Cyrillic,
+	unicode.Greek,
+	unicode.Armenian,
+	unicode.Cherokee,
+	unicode.Lisu,
+}
 
 // reveal splits text around its unseen characters, and around look-alike letters in a word that
 // also has Latin letters or digits. In prose, line breaks and tabs are only layout.
@@ -73,7 +80,9 @@ var overrides = regexp.MustCompile(`[\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 // Label shortens a text for a link or a row, where $48,000 must not be made to read as another sum.
 func Label(text string, limit int) string {
-	return overrides.ReplaceAllStringFunc(ui.Truncate(text, limit), func(control string) string { return fmt.Sprintf("[%U]", []rune(control)[0]) })
+	return overrides.ReplaceAllStringFunc(
+		ui.Truncate(text, limit), func(control string) string { return fmt.Sprintf("[%U]", []rune(control)[0]) },
+	)
 }
 
 // Deceptive counts the characters of an action's text and payload that would not read as what

@@ -13,7 +13,9 @@ import (
 
 // WriteCSV writes a row for every unit. It ends with a warning in place of a row if they could not all be read.
 func WriteCSV(w io.Writer, e *recall.Export) error {
-	if _, err := io.WriteString(w, parts.ByteOrderMark+"id,type,name,verdict,reason,hold,lifted_by,lifted_at,lifted_because,hops,path\n"); err != nil {
+	if _, err := io.WriteString(
+		w, parts.ByteOrderMark+"id,type,name,verdict,reason,hold,lifted_by,lifted_at,lifted_because,hops,path\n",
+	); err != nil {
 		return err
 	}
 	out := csv.NewWriter(w)
@@ -34,7 +36,10 @@ func WriteCSV(w io.Writer, e *recall.Export) error {
 func cells(recallID string, u *recall.Unit) []string {
 	var hold, by, at, because, hops string
 	if u.Lifted != nil {
-		hold, by, at, because = "lifted", u.Lifted.By, u.Lifted.At.Format(time.RFC3339), u.Lifted.Note
+		hold = "lifted"
+		by = u.Lifted.By
+		at = u.Lifted.At.Format(time.RFC3339)
+		because = u.Lifted.Note
 	} else if u.Disposition.Stops() || slices.Contains(u.HeldBy, recallID) {
 		hold = "in force"
 	}

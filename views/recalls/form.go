@@ -37,8 +37,16 @@ type Form struct {
 // FormOf returns the form of a recall as it stands, in UTC.
 func FormOf(b *recall.Board) Form {
 	form := Form{
-		SourceID: b.SourceID, FactIDs: b.FactRefs, ThingID: b.ThingID, From: clock(b.From, "T00:00"), To: clock(b.To, "T23:59"),
-		Zone: "UTC", Pack: b.Pack, Reason: b.Reason, Sideways: b.Sideways, Basis: b.Basis,
+		SourceID: b.SourceID,
+		FactIDs:  b.FactRefs,
+		ThingID:  b.ThingID,
+		From:     clock(b.From, "T00:00"),
+		To:       clock(b.To, "T23:59"),
+		Zone:     "UTC",
+		Pack:     b.Pack,
+		Reason:   b.Reason,
+		Sideways: b.Sideways,
+		Basis:    b.Basis,
 	}
 	form.By = form.Suspicion()
 	return form
@@ -70,7 +78,11 @@ func (f Form) Suspicion() recall.Suspicion {
 
 // Chosen holds the ids that go with the form's Suspicion.
 func (f Form) Chosen() []string {
-	ids := map[recall.Suspicion][]string{recall.SuspectSource: {f.SourceID}, recall.SuspectFacts: f.FactIDs, recall.SuspectThing: {f.ThingID}}
+	ids := map[recall.Suspicion][]string{
+		recall.SuspectSource: {f.SourceID},
+		recall.SuspectFacts:  f.FactIDs,
+		recall.SuspectThing:  {f.ThingID},
+	}
 	return slices.DeleteFunc(slices.Clone(ids[f.Suspicion()]), func(id string) bool { return id == "" })
 }
 
@@ -128,9 +140,27 @@ func (p FormPage) pack() policy.Pack {
 
 // suspicions holds the words of each way to say what is suspect.
 var suspicions = map[recall.Suspicion]struct{ tab, legend, search, field, none string }{
-	recall.SuspectSource: {"A source", "The source whose facts are suspect", "Search sources", "source_id", "Choose the source that failed."},
-	recall.SuspectFacts:  {"Chosen facts", "The facts that are suspect", "Search facts", "fact_ids", "Tick at least one fact."},
-	recall.SuspectThing:  {"A thing", "The thing to hold, such as a lot", "Search things by id", "thing_id", "Choose the thing to hold."},
+	recall.SuspectSource: {
+		"A source",
+		"The source whose facts are suspect",
+		"Search sources",
+		"source_id",
+		"Choose the source that failed.",
+	},
+	recall.SuspectFacts: {
+		"Chosen facts",
+		"The facts that are suspect",
+		"Search facts",
+		"fact_ids",
+		"Tick at least one fact.",
+	},
+	recall.SuspectThing: {
+		"A thing",
+		"The thing to hold, such as a lot",
+		"Search things by id",
+		"thing_id",
+		"Choose the thing to hold.",
+	},
 }
 
 // Unchosen is the refusal of a form that names nothing as suspect.
@@ -142,7 +172,14 @@ func (f Form) Unchosen() error {
 func (p FormPage) tabs() (tabs []ui.Tab) {
 	for _, by := range p.Form.By.Values() {
 		suspicion := recall.Suspicion(by)
-		tabs = append(tabs, ui.Tab{Label: suspicions[suspicion].tab, Href: parts.Address(p.address(), "by", by), Current: suspicion == p.Form.Suspicion()})
+		tabs = append(
+			tabs,
+			ui.Tab{
+				Label:   suspicions[suspicion].tab,
+				Href:    parts.Address(p.address(), "by", by),
+				Current: suspicion == p.Form.Suspicion(),
+			},
+		)
 	}
 	return tabs
 }

@@ -102,7 +102,13 @@ func Standing(r *recall.Recall) string {
 		return "The recall is being judged."
 	}
 	c := r.Counts
-	return ui.Plural(c.Held, r.Policy.Unit) + " held, " + ui.Number(c.Escalated) + " escalated, " + ui.Number(c.Reaffirmed) + " reaffirmed."
+	return ui.Plural(
+		c.Held, r.Policy.Unit,
+	) + " held, " + ui.Number(
+		c.Escalated,
+	) + " escalated, " + ui.Number(
+		c.Reaffirmed,
+	) + " reaffirmed."
 }
 
 // errand is something that an open recall needs from a person.
@@ -118,9 +124,18 @@ func errands(b *recall.Board) (all []errand) {
 		add(b.Questions, QuestionsPage, "circle-question-mark", "question", "to answer", "Answer")
 	}
 	add(b.Notices[recall.NoticeDraft], NoticesPage+"?state=draft", "mail", "notice", "to approve", "Read")
-	add(b.Notices[recall.NoticeApproved], NoticesPage+"?state=approved", "send", "approved notice", "not yet sent or downloaded", "Open")
-	add(b.Notices[recall.NoticeFailed], NoticesPage+"?state=failed", "circle-alert", "notice", "that the webhook has not accepted", "Open")
-	add(b.Notices[recall.NoticeUnreached], NoticesPage+"?state=unreached", "undo-2", b.Policy.Recipient, "told, and no longer reached", "Open")
+	add(
+		b.Notices[recall.NoticeApproved], NoticesPage+"?state=approved", "send", "approved notice",
+		"not yet sent or downloaded", "Open",
+	)
+	add(
+		b.Notices[recall.NoticeFailed], NoticesPage+"?state=failed", "circle-alert", "notice",
+		"that the webhook has not accepted", "Open",
+	)
+	add(
+		b.Notices[recall.NoticeUnreached], NoticesPage+"?state=unreached", "undo-2", b.Policy.Recipient,
+		"told, and no longer reached", "Open",
+	)
 	return all
 }
 

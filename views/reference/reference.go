@@ -26,8 +26,13 @@ const (
 
 func Markdown(tools []Tool) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, "<!-- Generated from handlers/api by make generate. -->\n\n# Tools\n\n%s\n%s\n\n", aboutRoutes, aboutExamples)
-	page.WriteString("See [Agents](agents.md) for the loop, and [REST and MCP](api.md) for conventions, errors and limits.\n\n| Tool | Route |\n| --- | --- |\n")
+	fmt.Fprintf(
+		&page, "<!-- Generated from handlers/api by make generate. -->\n\n# Tools\n\n%s\n%s\n\n", aboutRoutes,
+		aboutExamples,
+	)
+	page.WriteString(
+		"See [Agents](agents.md) for the loop, and [REST and MCP](api.md) for conventions, errors and limits.\n\n| Tool | Route |\n| --- | --- |\n",
+	)
 	for _, tool := range tools {
 		fmt.Fprintf(&page, "| [`%[1]s`](#%[1]s) | `%s` |\n", tool.Name, tool.Route)
 	}

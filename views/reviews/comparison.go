@@ -22,16 +22,19 @@ func lengthy(c *review.Case) bool {
 
 // comparison sets the fact against the claim, each above its quote.
 func comparison(w ui.Workspace, c *review.Case, brief bool) ui.Change {
-	before, after := oldQuote(w, c), newQuote(w, c)
+	before := oldQuote(w, c)
+	after := newQuote(w, c)
 	if brief {
-		before, after = shortened(before), shortened(after)
+		before = shortened(before)
+		after = shortened(after)
 	}
 	change := ui.Change{
 		Old: c.Old.Content, OldLabel: oldLabel(c), OldDetail: oldDetail(w, c, before),
 		New: newWording(c), NewLabel: "New claim", NewDetail: newDetail(w, c, after), Brief: brief,
 	}
 	if c.Kind == memory.ItemRetract {
-		change.New, change.NewLabel = "", "Withdrawn, with nothing in its place"
+		change.New = ""
+		change.NewLabel = "Withdrawn, with nothing in its place"
 	}
 	return change
 }
@@ -44,7 +47,9 @@ func shortened(q ui.Quotation) ui.Quotation {
 	if after := []rune(q.After); len(after) > margin {
 		q.After = string(after[:margin]) + "…"
 	}
-	q.Text, q.Author, q.Source = ui.Truncate(q.Text, briefLength/2), ui.Truncate(q.Author, margin), ui.Truncate(q.Source, margin)
+	q.Text = ui.Truncate(q.Text, briefLength/2)
+	q.Author = ui.Truncate(q.Author, margin)
+	q.Source = ui.Truncate(q.Source, margin)
 	return q
 }
 
@@ -59,7 +64,9 @@ func inContext(q ui.Quotation, claim string) ui.Quotation {
 	first, size := utf8.DecodeRuneInString(words)
 	for _, spelling := range []string{words, string(unicode.ToLower(first)) + words[size:]} {
 		if before, after, found := strings.Cut(q.Text, spelling); found && words != "" {
-			q.Before, q.Text, q.After = before, spelling, after
+			q.Before = before
+			q.Text = spelling
+			q.After = after
 			break
 		}
 	}

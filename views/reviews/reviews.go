@@ -20,11 +20,25 @@ type Links struct {
 
 // To returns the address of a page beneath /review, with more name, value pairs.
 func (l Links) To(page string, pairs ...string) string {
-	f, bySource := l.Filter, ""
+	f := l.Filter
+	bySource := ""
 	if f.BySource {
 		bySource = "true"
 	}
-	filter := []string{"tray", string(f.Tray), "query", f.Query, "kind", string(f.Kind), "reason", string(f.Reason), "source", f.Source, "by_source", bySource}
+	filter := []string{
+		"tray",
+		string(f.Tray),
+		"query",
+		f.Query,
+		"kind",
+		string(f.Kind),
+		"reason",
+		string(f.Reason),
+		"source",
+		f.Source,
+		"by_source",
+		bySource,
+	}
 	return parts.Address(l.Workspace.Path("/review"+page), append(filter, pairs...)...)
 }
 
@@ -100,7 +114,12 @@ func (q Queue) tabs() []ui.Tab {
 	tab := func(label string, tray review.Tray) ui.Tab {
 		link := q.with(func(f *review.TriageFilter) { f.Tray = tray })
 		tray = cmp.Or(tray, review.TrayOpen)
-		return ui.Tab{Label: label, Href: link.To(""), Count: q.List.Trays[tray], Current: tray == cmp.Or(q.Filter.Tray, review.TrayOpen)}
+		return ui.Tab{
+			Label:   label,
+			Href:    link.To(""),
+			Count:   q.List.Trays[tray],
+			Current: tray == cmp.Or(q.Filter.Tray, review.TrayOpen),
+		}
 	}
 	return []ui.Tab{
 		tab("To review", ""), tab("Mine", review.TrayMine), tab("Colleagues’", review.TrayColleagues),
@@ -112,7 +131,13 @@ func (q Queue) pages() ui.Pages {
 	list := q.List
 	pages := ui.Pages{Summary: ui.Plural(list.Total, "item")}
 	if len(list.Items) < list.Total && !q.decidedTray() {
-		pages.Summary = ui.Number(list.Skipped+1) + "–" + ui.Number(list.Skipped+len(list.Items)) + " of " + ui.Number(list.Total)
+		pages.Summary = ui.Number(
+			list.Skipped+1,
+		) + "–" + ui.Number(
+			list.Skipped+len(list.Items),
+		) + " of " + ui.Number(
+			list.Total,
+		)
 	}
 	if list.PreviousCursor != "" {
 		pages.Previous = q.To("", "cursor", list.PreviousCursor)

@@ -66,7 +66,9 @@ func TestOnlyWhatWasSeenIsDecided(t *testing.T) {
 	b.WaitText("Deciding alpha")
 	// One press, another while it is on its way, and a third as the next item arrives.
 	press := keydown(`key: "a"`)
-	b.Eval(`[document.addEventListener("htmx:finally:request", () => ` + press + `, {once: true}), ` + press + `, ` + press + `]`)
+	b.Eval(
+		`[document.addEventListener("htmx:finally:request", () => ` + press + `, {once: true}), ` + press + `, ` + press + `]`,
+	)
 	b.WaitText("Deciding bravo")
 	assert.Equal(t, []string{"alpha"}, q.decisions())
 

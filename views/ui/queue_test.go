@@ -37,9 +37,15 @@ func openQueue(t *testing.T) (*queue, *webtest.Browser, *httptest.Server) {
 	mux.Handle(static.Prefix, static.Handler())
 	mux.Handle("/gallery", templ.Handler(gallery()))
 	mux.Handle("/login", templ.Handler(signInPage()))
-	mux.Handle("/w/acme/memory", templ.Handler(with(ui.App(demoShell("Memory")), ui.PageHeader(ui.Header{Title: "All memory"}))))
+	mux.Handle(
+		"/w/acme/memory",
+		templ.Handler(with(ui.App(demoShell("Memory")), ui.PageHeader(ui.Header{Title: "All memory"}))),
+	)
 	mux.Handle("GET /w/acme/live", q.guarded(q.live))
-	mux.Handle("GET "+queuePath, q.guarded(func(w http.ResponseWriter, r *http.Request) { templ.Handler(q.page(r, "")).ServeHTTP(w, r) }))
+	mux.Handle(
+		"GET "+queuePath,
+		q.guarded(func(w http.ResponseWriter, r *http.Request) { templ.Handler(q.page(r, "")).ServeHTTP(w, r) }),
+	)
 	mux.Handle("POST /decide", q.guarded(q.decide))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", ui.ContentSecurityPolicy)
@@ -106,7 +112,12 @@ func (q *queue) page(r *http.Request, problem string) templ.Component {
 	shell.RefreshURL = queuePath + "?item=" + open
 	var rows []templ.Component
 	for _, item := range q.items {
-		rows = append(rows, ui.Row(ui.Item{ID: item, Title: item, Href: queuePath + "?item=" + item, Current: item == open, Name: "id", Value: item}))
+		rows = append(
+			rows,
+			ui.Row(
+				ui.Item{ID: item, Title: item, Href: queuePath + "?item=" + item, Current: item == open, Name: "id", Value: item},
+			),
+		)
 	}
 	const form = `form class="stack" method="post" action="/decide"`
 	return with(ui.App(shell), ui.PageHeader(ui.Header{Title: "Review"}), tag(`div class="split"`,
@@ -118,6 +129,10 @@ func (q *queue) page(r *http.Request, problem string) templ.Component {
 		tag(fmt.Sprintf(`%s id="detail" data-evidence="%d"`, form, q.version),
 			ui.Paragraph(fmt.Sprintf("Deciding %s v%d", open, q.version)), ui.Hidden("id", open),
 			ui.Textarea(ui.Field{Name: "note", Label: "Note", Value: r.FormValue("note"), Error: problem}),
-			tag(`div class="cluster"`, ui.Button(ui.Btn{Label: "Approve", Key: "a", Variant: ui.Primary}),
-				ui.Button(ui.Btn{Label: "Peek", Href: queuePath + "?item=charlie", Attrs: templ.Attributes{"hx-target": "#detail"}})))))
+			tag(
+				`div class="cluster"`, ui.Button(ui.Btn{Label: "Approve", Key: "a", Variant: ui.Primary}),
+				ui.Button(
+					ui.Btn{Label: "Peek", Href: queuePath + "?item=charlie", Attrs: templ.Attributes{"hx-target": "#detail"}},
+				),
+			))))
 }

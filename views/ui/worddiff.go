@@ -53,7 +53,8 @@ func (v *vocabulary) decode(encoded string) string {
 
 func compareWords(before, after string) []passage {
 	vocab := vocabulary{runes: map[string]rune{}}
-	left, right := vocab.encode(before), vocab.encode(after)
+	left := vocab.encode(before)
+	right := vocab.encode(after)
 	if len(vocab.words) > unicode.MaxRune-firstWordRune {
 		return []passage{{before, after}}
 	}

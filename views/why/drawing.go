@@ -57,7 +57,8 @@ func draw(p *reports.Picture) drawing {
 	}
 	var edges []diagram.Edge
 	connect := func(from, to int, fault graph.Reason) {
-		edges, d.faults = append(edges, diagram.Edge{From: from, To: to, Strong: fault != ""}), append(d.faults, fault)
+		edges = append(edges, diagram.Edge{From: from, To: to, Strong: fault != ""})
+		d.faults = append(d.faults, fault)
 	}
 	for _, link := range p.Links {
 		connect(link.Parent, link.Child, link.Fault)

@@ -76,7 +76,8 @@ func (p Page) offers(edit nodes.Edit) bool { return slices.Contains(p.Edits, edi
 
 // FormOpen reports whether a form is drawn. A refused one is shown again even if it can no longer apply, so that nothing typed is lost.
 func (p Page) FormOpen() bool {
-	return p.Forecast != nil && p.Query.Do != nodes.EditBuild && (p.offers(p.Query.Do) || p.Refusal != nil || p.Form.Step != "")
+	return p.Forecast != nil && p.Query.Do != nodes.EditBuild &&
+		(p.offers(p.Query.Do) || p.Refusal != nil || p.Form.Step != "")
 }
 
 func (p Page) cancelPath() string {

@@ -33,10 +33,21 @@ func newGitHub(to endpoint) *gitHub {
 	if site == publicGitHub {
 		api = "https://api.github.com"
 	}
-	at := oauth2.Endpoint{AuthURL: site + "/login/oauth/authorize", TokenURL: site + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams}
+	at := oauth2.Endpoint{
+		AuthURL:   site + "/login/oauth/authorize",
+		TokenURL:  site + "/login/oauth/access_token",
+		AuthStyle: oauth2.AuthStyleInParams,
+	}
 	g := &gitHub{endpoint: to, emailsURL: api + "/user/emails?per_page=100"}
-	g.exchange = oauth2.Config{ClientID: to.ClientID, ClientSecret: to.ClientSecret, RedirectURL: to.callback, Endpoint: at}
-	g.flow = github.NewCustomisedURL(to.ClientID, to.ClientSecret, to.callback, at.AuthURL, at.TokenURL, api+"/user", g.emailsURL, "user:email")
+	g.exchange = oauth2.Config{
+		ClientID:     to.ClientID,
+		ClientSecret: to.ClientSecret,
+		RedirectURL:  to.callback,
+		Endpoint:     at,
+	}
+	g.flow = github.NewCustomisedURL(
+		to.ClientID, to.ClientSecret, to.callback, at.AuthURL, at.TokenURL, api+"/user", g.emailsURL, "user:email",
+	)
 	g.flow.HTTPClient = to.client
 	return g
 }
@@ -44,7 +55,9 @@ func newGitHub(to endpoint) *gitHub {
 func (g *gitHub) provider(context.Context) (goth.Provider, error) { return g.flow, nil }
 
 func (g *gitHub) redeem(ctx context.Context, code string, attempt Attempt) (none access.Claim, err error) {
-	token, err := g.exchange.Exchange(context.WithValue(ctx, oauth2.HTTPClient, g.client), code, oauth2.VerifierOption(attempt.Verifier))
+	token, err := g.exchange.Exchange(
+		context.WithValue(ctx, oauth2.HTTPClient, g.client), code, oauth2.VerifierOption(attempt.Verifier),
+	)
 	if err != nil {
 		return none, g.notRedeemed(err)
 	}

@@ -39,7 +39,9 @@ func (o *openID) discover(ctx context.Context) (*discovered, error) {
 		return nil, o.unreachable(err)
 	}
 	at := issuer.Endpoint()
-	flow, err := openidConnect.NewCustomisedURL(o.ClientID, o.ClientSecret, o.callback, at.AuthURL, at.TokenURL, o.Issuer, "", "", oidc.ScopeOpenID, "email")
+	flow, err := openidConnect.NewCustomisedURL(
+		o.ClientID, o.ClientSecret, o.callback, at.AuthURL, at.TokenURL, o.Issuer, "", "", oidc.ScopeOpenID, "email",
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +83,9 @@ func (o *openID) redeem(ctx context.Context, code string, attempt Attempt) (none
 		return none, err
 	}
 	session := &openidConnect.Session{}
-	if _, err := session.Authorize(known.flow, url.Values{"code": {code}, "code_verifier": {attempt.Verifier}}); err != nil {
+	if _, err := session.Authorize(
+		known.flow, url.Values{"code": {code}, "code_verifier": {attempt.Verifier}},
+	); err != nil {
 		return none, o.notRedeemed(err)
 	}
 	ctx = oidc.ClientContext(ctx, o.client)
@@ -91,10 +95,17 @@ func (o *openID) redeem(ctx context.Context, code string, attempt Attempt) (none
 		err = token.Claims(&claims)
 	}
 	if err != nil {
-		return none, failed(memory.Forbidden, err, "The answer from %s could not be verified: its signature, audience or dates are wrong. Tell whoever runs Stale.", o.Label)
+		return none, failed(
+			memory.Forbidden, err,
+			"The answer from %s could not be verified: its signature, audience or dates are wrong. Tell whoever runs Stale.",
+			o.Label,
+		)
 	}
 	if !same(attempt.Nonce, token.Nonce) {
-		return none, failed(memory.Forbidden, errors.New("the nonce is wrong"), "The answer from %s belongs to a different sign-in. Start again here.", o.Label)
+		return none, failed(
+			memory.Forbidden, errors.New("the nonce is wrong"),
+			"The answer from %s belongs to a different sign-in. Start again here.", o.Label,
+		)
 	}
 	claims.Verified = cmp.Or(claims.Verified, claims.DomainVerified)
 	if (claims.Email == "" || claims.Verified == nil) && known.issuer.UserInfoEndpoint() != "" {
@@ -102,7 +113,8 @@ func (o *openID) redeem(ctx context.Context, code string, attempt Attempt) (none
 		if err != nil || info.Subject != token.Subject {
 			return none, o.unreachable(errors.New("the userinfo endpoint failed, or described another subject"))
 		}
-		claims.Email, claims.Verified = info.Email, new(truth(info.EmailVerified))
+		claims.Email = info.Email
+		claims.Verified = new(truth(info.EmailVerified))
 	}
 	return access.Claim{
 		Subject: token.Subject, Email: claims.Email, Verified: claims.Verified != nil && bool(*claims.Verified),

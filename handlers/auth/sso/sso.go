@@ -60,12 +60,18 @@ type Provider struct {
 
 // New contacts nobody, so a provider that is down does not stop Stale from starting.
 func New(config Config, baseURL string) (*Provider, error) {
-	config.Label, config.Issuer = cmp.Or(config.Label, defaults[config.Kind].Label), cmp.Or(config.Issuer, defaults[config.Kind].Issuer)
+	config.Label = cmp.Or(config.Label, defaults[config.Kind].Label)
+	config.Issuer = cmp.Or(config.Issuer, defaults[config.Kind].Issuer)
 	if config.ClientID == "" || config.ClientSecret == "" {
-		return nil, fmt.Errorf("signing in with %s needs both --%s-client-id and --%[2]s-client-secret", config.Label, config.Kind)
+		return nil, fmt.Errorf(
+			"signing in with %s needs both --%s-client-id and --%[2]s-client-secret", config.Label, config.Kind,
+		)
 	}
 	if !protected(config.Issuer) {
-		return nil, fmt.Errorf("signing in with %s needs the provider's address, starting with https://, and was given %q", config.Label, config.Issuer)
+		return nil, fmt.Errorf(
+			"signing in with %s needs the provider's address, starting with https://, and was given %q", config.Label,
+			config.Issuer,
+		)
 	}
 	to := endpoint{config, baseURL + "/auth/" + string(config.Kind) + "/callback", &http.Client{Timeout: patience}}
 	if config.Kind == GitHub {
@@ -87,7 +93,8 @@ func protected(address string) bool {
 	if err != nil || u.Host == "" {
 		return false
 	}
-	return u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+	return u.Scheme == "https" ||
+		u.Scheme == "http" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 // Attempt is what the browser must keep, unread and unchanged, until it comes back.
@@ -115,14 +122,21 @@ func failed(code memory.Code, cause error, format string, args ...any) error {
 }
 
 func (e endpoint) unreachable(cause error) error {
-	return failed(memory.Unavailable, cause, "Stale could not get an answer from %s. Try again shortly, and tell whoever runs Stale if it goes on.", e.Label)
+	return failed(
+		memory.Unavailable, cause,
+		"Stale could not get an answer from %s. Try again shortly, and tell whoever runs Stale if it goes on.",
+		e.Label,
+	)
 }
 
 func (e endpoint) notRedeemed(cause error) error {
 	if _, answered := errors.AsType[*oauth2.RetrieveError](cause); !answered {
 		return e.unreachable(cause)
 	}
-	return failed(memory.Forbidden, cause, "Stale could not confirm this sign-in with %s. Try again, and tell whoever runs Stale if it goes on.", e.Label)
+	return failed(
+		memory.Forbidden, cause,
+		"Stale could not confirm this sign-in with %s. Try again, and tell whoever runs Stale if it goes on.", e.Label,
+	)
 }
 
 // Begin returns where to send the browser.
@@ -139,20 +153,32 @@ func (p *Provider) Begin(ctx context.Context) (string, Attempt, error) {
 	address, err := session.GetAuthURL()
 	// The address always has a query, since it carries the state.
 	return address + "&" + url.Values{
-		"nonce": {attempt.Nonce}, "code_challenge": {oauth2.S256ChallengeFromVerifier(attempt.Verifier)}, "code_challenge_method": {"S256"},
+		"nonce": {
+			attempt.Nonce,
+		},
+		"code_challenge":        {oauth2.S256ChallengeFromVerifier(attempt.Verifier)},
+		"code_challenge_method": {"S256"},
 	}.Encode(), attempt, err
 }
 
 // Finish reads the provider's answer. Of that query, only the code is passed on.
 func (p *Provider) Finish(ctx context.Context, attempt Attempt, answer url.Values) (access.Claim, error) {
 	if attempt.Kind != p.Kind || !same(attempt.State, answer.Get("state")) {
-		return access.Claim{}, failed(memory.Forbidden, errors.New("the state is wrong or missing"), "This sign-in was not started in this browser, or took more than ten minutes. Start it again here.")
+		return access.Claim{}, failed(
+			memory.Forbidden, errors.New("the state is wrong or missing"),
+			"This sign-in was not started in this browser, or took more than ten minutes. Start it again here.",
+		)
 	}
 	if answer.Has("error") || answer.Get("code") == "" {
-		return access.Claim{}, failed(memory.Forbidden, fmt.Errorf("the provider answered %.40q", answer.Get("error")), "The sign-in was cancelled, or refused by %s. Try again, or ask whoever manages your account there.", p.Label)
+		return access.Claim{}, failed(
+			memory.Forbidden, fmt.Errorf("the provider answered %.40q", answer.Get("error")),
+			"The sign-in was cancelled, or refused by %s. Try again, or ask whoever manages your account there.",
+			p.Label,
+		)
 	}
 	claim, err := p.protocol.redeem(ctx, answer.Get("code"), attempt)
-	claim.Issuer, claim.Label = p.Issuer, p.Label
+	claim.Issuer = p.Issuer
+	claim.Label = p.Label
 	return claim, err
 }
 

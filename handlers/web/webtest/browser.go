@@ -93,7 +93,9 @@ func (b *Browser) SetDark(dark bool) {
 	if dark {
 		scheme.Value = "dark"
 	}
-	b.do(command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}}))
+	b.do(
+		command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}}),
+	)
 }
 
 // DisableScript turns off the script of pages opened afterwards. Axe cannot run without it.

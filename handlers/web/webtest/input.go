@@ -97,7 +97,8 @@ func (b *Browser) Press(keys ...string) {
 // sends it apart, which types it even when the page has taken the key as a shortcut.
 func keystroke(key rune, at time.Time) chromedp.Action[chromedp.Void] {
 	events := kb.Encode(key)
-	down, up := *events[0], *events[len(events)-1]
+	down := *events[0]
+	up := *events[len(events)-1]
 	down.Timestamp = input.TimeSinceEpoch(float64(at.UnixMilli()) / 1000)
 	for _, event := range events {
 		down.Text = cmp.Or(down.Text, event.Text)

@@ -46,11 +46,14 @@ func TestFaultsOfAPageFailTheTest(t *testing.T) {
 func TestAClickFollowsAControlThatMoves(t *testing.T) {
 	// The first button jumps from under the pointer as it is pressed, and the second takes its place.
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `<!doctype html><style>body {display: grid}</style><button>Keep</button><button>Delete</button><script>
+		_, _ = io.WriteString(
+			w,
+			`<!doctype html><style>body {display: grid}</style><button>Keep</button><button>Delete</button><script>
 			const clicked = [];
 			document.addEventListener("click", (event) => clicked.push(event.target.textContent));
 			document.addEventListener("pointerdown", (event) => (event.target.style.order = 1), {once: true});
-		</script>`)
+		</script>`,
+		)
 	}))
 	defer server.Close()
 

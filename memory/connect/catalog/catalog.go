@@ -13,5 +13,12 @@ import (
 
 // All returns them in the order that Settings offers them.
 func All() []connect.Connector {
-	return []connect.Connector{slack.Connector{}, github.Connector{}, jira.Connector{}, notion.Connector{}, email.Connector{}, webhook.Connector{}}
+	return []connect.Connector{
+		slack.Connector{},
+		github.Connector{},
+		jira.Connector{},
+		notion.Connector{},
+		email.Connector{},
+		webhook.Connector{},
+	}
 }

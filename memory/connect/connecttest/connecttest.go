@@ -36,7 +36,8 @@ type Rig struct {
 
 func New(tb testing.TB, connector connect.Connector, given connect.Values) *Rig {
 	tb.Helper()
-	kind, values := connector.Kind(), connect.Values{}
+	kind := connector.Kind()
+	values := connect.Values{}
 	for _, field := range kind.Fields {
 		values[field.Name] = cmp.Or(given[field.Name], field.Default)
 	}
@@ -115,7 +116,8 @@ func (r *Rig) Pull(place connect.Place, cursor string) Run {
 func (r *Rig) Drain(cursor string, next func(*connect.Session, string) (connect.Page, error)) Run {
 	r.tb.Helper()
 	const mostFailures = 20
-	run, session := Run{Cursor: cursor}, r.Session()
+	run := Run{Cursor: cursor}
+	session := r.Session()
 	for more := true; more; {
 		page, err := next(session, run.Cursor)
 		if err != nil {
@@ -130,8 +132,10 @@ func (r *Rig) Drain(cursor string, next func(*connect.Session, string) (connect.
 		}
 		require.False(r.tb, page.More && page.Cursor == run.Cursor, "there is more, but the cursor has not moved")
 		r.keep(page.Batch)
-		run.Messages, run.Skipped = append(run.Messages, page.Messages...), append(run.Skipped, page.Skipped...)
-		run.Cursor, more = page.Cursor, page.More
+		run.Messages = append(run.Messages, page.Messages...)
+		run.Skipped = append(run.Skipped, page.Skipped...)
+		run.Cursor = page.Cursor
+		more = page.More
 	}
 	return run
 }

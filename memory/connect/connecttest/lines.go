@@ -18,7 +18,8 @@ func Lines(messages []connect.Message) []string {
 		if m.Author.Team {
 			line += " (team)"
 		}
-		if line += ": " + m.Text; m.Deleted {
+		line += ": " + m.Text
+		if m.Deleted {
 			line += "[deleted]"
 		}
 		for _, file := range m.Attachments {

@@ -40,7 +40,9 @@ func TestColleaguesAtMicrosoft(t *testing.T) {
 		assert.Equal(t, team, isTeam(t, connect.Values{checkerField: microsoftChecker}, header), header)
 	}
 	assert.True(t, isTeam(t, connect.Values{checkerField: unnamedChecker, serverField: microsoftServer}, inside+internal))
-	assert.False(t, isTeam(t, connect.Values{checkerField: unnamedChecker}, inside+internal), "only Exchange removes the mark")
+	assert.False(
+		t, isTeam(t, connect.Values{checkerField: unnamedChecker}, inside+internal), "only Exchange removes the mark",
+	)
 	assert.False(t, isTeam(t, nil, "Authentication-Results: mx.test; "+unchecked+internal))
 }
 

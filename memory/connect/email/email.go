@@ -37,31 +37,57 @@ type Connector struct {
 
 func (Connector) Kind() connect.Kind {
 	return connect.Kind{
-		Type: "email", Title: "Email", Places: "mailboxes", HookReadsAll: true,
-		Summary: "Reads mailboxes over IMAP, and mail that your server posts to a hook.",
-		Trusts:  "Listed senders whose mail your server has verified. Not a From address alone, or what anyone quotes or forwards.",
+		Type:         "email",
+		Title:        "Email",
+		Places:       "mailboxes",
+		HookReadsAll: true,
+		Summary:      "Reads mailboxes over IMAP, and mail that your server posts to a hook.",
+		Trusts:       "Listed senders whose mail your server has verified. Not a From address alone, or what anyone quotes or forwards.",
 		Steps: []string{
 			"List the senders to trust, and name the server that checks your incoming mail.",
 			"For IMAP, enter the server and the user name, with a password or the OAuth settings. Then pick the mailboxes.",
 			"Or have your mail server post each mail, as raw MIME, to the hook's address, signed with the secret as a Standard Webhook.",
 		},
 		Fields: []connect.Field{
-			{Name: sendersField, Label: "Trusted senders", Help: "Addresses or whole domains, such as example.com, ana@example.org. A domain does not cover its subdomains."},
+			{
+				Name:  sendersField,
+				Label: "Trusted senders",
+				Help:  "Addresses or whole domains, such as example.com, ana@example.org. A domain does not cover its subdomains.",
+			},
 			{
 				Name: checkerField, Label: "Server that checks mail",
 				Help: "For Gmail, mx.google.com; for Microsoft 365, mx.microsoft.com; for Fastmail, messagingengine.com. " +
 					"Otherwise the name that starts the topmost Authentication-Results header, or none if there is no name. " +
 					"The server must put that header on top of every mail, or remove forged ones. Until this is set, nobody is trusted.",
 			},
-			{Name: serverField, Label: "IMAP server", Help: "Such as imap.example.com, or imap.example.com:993.", Address: true, ForPull: true},
+			{
+				Name:    serverField,
+				Label:   "IMAP server",
+				Help:    "Such as imap.example.com, or imap.example.com:993.",
+				Address: true,
+				ForPull: true,
+			},
 			{Name: userField, Label: "User name", ForPull: true},
 			{Name: passwordField, Label: "Password", Help: "Leave it out to use OAuth.", Secret: true},
 			{Name: securityField, Label: "Encryption", Default: "tls", Choices: []string{"tls", startTLS}, Optional: true},
-			{Name: tokenURLField, Label: "OAuth token address", Help: "Such as https://oauth2.googleapis.com/token.", Address: true, Optional: true},
+			{
+				Name:     tokenURLField,
+				Label:    "OAuth token address",
+				Help:     "Such as https://oauth2.googleapis.com/token.",
+				Address:  true,
+				Optional: true,
+			},
 			{Name: clientField, Label: "OAuth client id", Optional: true},
 			{Name: clientSecretField, Label: "OAuth client secret", Secret: true, Optional: true},
 			{Name: refreshField, Label: "OAuth refresh token", Secret: true, Optional: true},
-			{Name: connect.SecretField, Label: "Signing secret", Help: "whsec_ and then a key in base64.", Secret: true, Generated: true, Optional: true},
+			{
+				Name:      connect.SecretField,
+				Label:     "Signing secret",
+				Help:      "whsec_ and then a key in base64.",
+				Secret:    true,
+				Generated: true,
+				Optional:  true,
+			},
 		},
 		Check: check,
 	}
@@ -101,7 +127,8 @@ func check(values connect.Values) error {
 
 func isPrivateChannel(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && net.ParseIP(u.Hostname()).IsLoopback())
+	return err == nil && u.Host != "" &&
+		(u.Scheme == "https" || u.Scheme == "http" && net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 // Verify also refuses what is not mail, while its sender can still be told.

@@ -28,7 +28,11 @@ var secret = "whsec_" + strings.Repeat("mail", 8)
 
 func newRig(t *testing.T, connector Connector, more connect.Values) *connecttest.Rig {
 	t.Helper()
-	values := connect.Values{connect.SecretField: secret, sendersField: "@Acme.test, kim@bank.test", checkerField: "mx.test"}
+	values := connect.Values{
+		connect.SecretField: secret,
+		sendersField:        "@Acme.test, kim@bank.test",
+		checkerField:        "mx.test",
+	}
 	maps.Copy(values, more)
 	return connecttest.New(t, connector, values)
 }
@@ -39,7 +43,11 @@ func signed(t *testing.T, body string, at time.Time) http.Header {
 	require.NoError(t, err)
 	signature, err := signer.Sign("1", at, []byte(body))
 	require.NoError(t, err)
-	return http.Header{"Webhook-Id": {"1"}, "Webhook-Timestamp": {strconv.FormatInt(at.Unix(), 10)}, "Webhook-Signature": {signature}}
+	return http.Header{
+		"Webhook-Id":        {"1"},
+		"Webhook-Timestamp": {strconv.FormatInt(at.Unix(), 10)},
+		"Webhook-Signature": {signature},
+	}
 }
 
 func post(t *testing.T, rig *connecttest.Rig, raw string) []connect.Message {
@@ -93,7 +101,9 @@ func TestWhoIsOfTheTeam(t *testing.T) {
 	} {
 		assert.Equal(t, team, post(t, rig, header+"Content-Type: text/plain\n\nA seat is $40.")[0].Author.Team, header)
 	}
-	assert.False(t, post(t, newRig(t, Connector{}, connect.Values{checkerField: ""}), ana+"\nA seat is $40.")[0].Author.Team)
+	assert.False(
+		t, post(t, newRig(t, Connector{}, connect.Values{checkerField: ""}), ana+"\nA seat is $40.")[0].Author.Team,
+	)
 }
 
 func TestAForgerySharesNothingWithTheTeam(t *testing.T) {
@@ -107,11 +117,17 @@ func TestAForgerySharesNothingWithTheTeam(t *testing.T) {
 		assert.NotEqual(t, genuine.Author.ID, other.Author.ID, raw)
 		assert.NotEqual(t, genuine.Author.Domain, other.Author.Domain, raw)
 	}
-	assert.Equal(t, genuine.ID, post(t, rig, "Received: by another route\n"+ana+strings.ReplaceAll(rest, "\n", "\r\n"))[0].ID)
+	assert.Equal(
+		t, genuine.ID, post(t, rig, "Received: by another route\n"+ana+strings.ReplaceAll(rest, "\n", "\r\n"))[0].ID,
+	)
 	assert.NotEqual(t, genuine.ID, post(t, rig, ana+rest+" Or $50.")[0].ID, "a Message-ID used twice is no edit")
 
 	unchecked := post(t, rig, "From: val@vendor.test\n"+rest)[0].Author
-	assert.Equal(t, connect.Author{ID: "unverified:val@vendor.test", Name: "Unverified: val@vendor.test", Domain: "vendor.test"}, unchecked)
+	assert.Equal(
+		t,
+		connect.Author{ID: "unverified:val@vendor.test", Name: "Unverified: val@vendor.test", Domain: "vendor.test"},
+		unchecked,
+	)
 }
 
 func TestTheTeamSharesAThread(t *testing.T) {

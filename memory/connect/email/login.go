@@ -30,7 +30,10 @@ func (c Connector) visit(ctx context.Context, session *connect.Session, work fun
 	hangUp := func() { _ = conn.Close() }
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
-	client, err := encrypt(ctx, rationed{conn, io.LimitReader(conn, maxVisit)}, session.Values, &tls.Config{ServerName: host, RootCAs: c.Roots, MinVersion: tls.VersionTLS12})
+	client, err := encrypt(
+		ctx, rationed{conn, io.LimitReader(conn, maxVisit)}, session.Values,
+		&tls.Config{ServerName: host, RootCAs: c.Roots, MinVersion: tls.VersionTLS12},
+	)
 	if err != nil {
 		if _, answered := errors.AsType[*imap.Error](err); answered {
 			return connect.Failed(err, "%s would not start TLS. Check the port, and the choice under Encryption.", host)
@@ -38,10 +41,13 @@ func (c Connector) visit(ctx context.Context, session *connect.Session, work fun
 		return connect.Unreachable(host, err)
 	}
 	defer func() { _ = client.Close() }()
-	if err = signIn(client); err == nil {
+	err = signIn(client)
+	if err == nil {
 		err = work(client)
 	} else if refused(err) {
-		return &connect.CredentialsError{Message: host + " refused the credentials. They may have expired, or IMAP may be off for the account: check, and enter new ones."}
+		return &connect.CredentialsError{
+			Message: host + " refused the credentials. They may have expired, or IMAP may be off for the account: check, and enter new ones.",
+		}
 	}
 	_, worded := errors.AsType[*connect.Failure](err)
 	answer, answered := errors.AsType[*imap.Error](err)
@@ -64,7 +70,8 @@ func address(values connect.Values) (host, port string) {
 	if host, port, err := net.SplitHostPort(values[serverField]); err == nil {
 		return host, port
 	}
-	if host = strings.Trim(values[serverField], "[]"); values[securityField] == startTLS {
+	host = strings.Trim(values[serverField], "[]")
+	if values[securityField] == startTLS {
 		return host, "143"
 	}
 	return host, "993"
@@ -81,7 +88,9 @@ type rationed struct {
 
 func (r rationed) Read(into []byte) (int, error) { return r.limited.Read(into) }
 
-func encrypt(ctx context.Context, conn net.Conn, values connect.Values, config *tls.Config) (*imapclient.Client, error) {
+func encrypt(
+	ctx context.Context, conn net.Conn, values connect.Values, config *tls.Config,
+) (*imapclient.Client, error) {
 	if values[securityField] == startTLS {
 		return imapclient.NewStartTLS(conn, &imapclient.Options{TLSConfig: config})
 	}
@@ -107,7 +116,8 @@ func refused(err error) bool {
 }
 
 func credentials(ctx context.Context, session *connect.Session) (func(*imapclient.Client) error, error) {
-	user, password := session.Values[userField], session.Values[passwordField]
+	user := session.Values[userField]
+	password := session.Values[passwordField]
 	switch {
 	case session.Values[refreshField] != "":
 		// A session is over in minutes, well before an access token.

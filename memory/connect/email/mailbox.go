@@ -27,7 +27,9 @@ func (c Connector) Test(ctx context.Context, session *connect.Session) (string, 
 	return session.Values[userField], c.visit(ctx, session, func(*imapclient.Client) error { return nil })
 }
 
-func (c Connector) Places(ctx context.Context, session *connect.Session, _ string) (places []connect.Place, next string, err error) {
+func (c Connector) Places(
+	ctx context.Context, session *connect.Session, _ string,
+) (places []connect.Place, next string, err error) {
 	err = c.visit(ctx, session, func(client *imapclient.Client) error {
 		mailboxes, err := client.List("", "*", nil).Collect()
 		for _, mailbox := range mailboxes {
@@ -86,7 +88,9 @@ func (p position) unread(client *imapclient.Client) ([]imap.UID, error) {
 	return slices.DeleteFunc(uids, wasRead), err
 }
 
-func (c Connector) Pull(ctx context.Context, session *connect.Session, place connect.Place, cursor string) (page connect.Page, err error) {
+func (c Connector) Pull(
+	ctx context.Context, session *connect.Session, place connect.Place, cursor string,
+) (page connect.Page, err error) {
 	err = c.visit(ctx, session, func(client *imapclient.Client) error {
 		selected, err := client.Select(place.ID, &imap.SelectOptions{ReadOnly: true}).Wait()
 		if refused(err) {
@@ -149,7 +153,10 @@ func readPage(
 }
 
 func uidsAfter(client *imapclient.Client, highest imap.UID) ([]imap.UID, error) {
-	found, err := client.UIDSearch(&imap.SearchCriteria{UID: []imap.UIDSet{{{Start: max(highest+1, highest)}}}, NotFlag: []imap.Flag{imap.FlagDraft}}, nil).Wait()
+	found, err := client.UIDSearch(
+		&imap.SearchCriteria{UID: []imap.UIDSet{{{Start: max(highest+1, highest)}}}, NotFlag: []imap.Flag{imap.FlagDraft}},
+		nil,
+	).Wait()
 	if err != nil {
 		return nil, err
 	}
@@ -160,9 +167,14 @@ func uidsAfter(client *imapclient.Client, highest imap.UID) ([]imap.UID, error) 
 }
 
 // fetch adds one mail, unless it has gone since the search, and returns its size.
-func fetch(ctx context.Context, session *connect.Session, client *imapclient.Client, uid imap.UID, batch *connect.Batch) (int, error) {
+func fetch(
+	ctx context.Context, session *connect.Session, client *imapclient.Client, uid imap.UID, batch *connect.Batch,
+) (int, error) {
 	section := &imap.FetchItemBodySection{Peek: true, Partial: &imap.SectionPartial{Size: maxMail + 1}}
-	mails, err := client.Fetch(imap.UIDSetNum(uid), &imap.FetchOptions{UID: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{section}}).Collect()
+	mails, err := client.Fetch(
+		imap.UIDSetNum(uid),
+		&imap.FetchOptions{UID: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{section}},
+	).Collect()
 	if err != nil || len(mails) == 0 {
 		return 0, err
 	}

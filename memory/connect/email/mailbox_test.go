@@ -55,13 +55,17 @@ func TestGapsAndBadMailDoNotStopTheRest(t *testing.T) {
 	s.receive(t, forged+"\nA seat is $4.")
 	s.faults <- no("")
 	run := rig.Pull(inbox, "")
-	assert.Equal(t, []string{"Unverified: ana@acme.test: A seat is $4.", "ana@acme.test (team): The server refuses this once."},
-		connecttest.Lines(run.Messages))
+	assert.Equal(
+		t, []string{"Unverified: ana@acme.test: A seat is $4.", "ana@acme.test (team): The server refuses this once."},
+		connecttest.Lines(run.Messages),
+	)
 	require.Len(t, run.Skipped, 1)
 	assert.Contains(t, run.Skipped[0], "INBOX, UID 3: ")
 
 	s.receive(t, ana+"\nA seat is $40.")
-	assert.Equal(t, []string{"ana@acme.test (team): A seat is $40."}, connecttest.Lines(rig.Pull(inbox, run.Cursor).Messages))
+	assert.Equal(
+		t, []string{"ana@acme.test (team): A seat is $40."}, connecttest.Lines(rig.Pull(inbox, run.Cursor).Messages),
+	)
 }
 
 func TestAMailThatIsRefusedForLongIsAFailureAndHoldsUpNoOther(t *testing.T) {
@@ -110,13 +114,21 @@ func TestANewUIDValidityRescansWithTheSameIDs(t *testing.T) {
 
 	other := newServer(t, "tls")
 	other.receive(t, old)
-	assert.Len(t, newRig(t, other.connector, other.values).Pull(inbox, before.Cursor).Messages, 1, "a cursor means nothing at another server")
+	assert.Len(
+		t, newRig(t, other.connector, other.values).Pull(inbox, before.Cursor).Messages, 1,
+		"a cursor means nothing at another server",
+	)
 }
 
 func TestOAuthAndRefusedCredentials(t *testing.T) {
 	s := newServer(t, "tls")
 	with := func(password, refresh string) *connect.Session {
-		values := connect.Values{tokenURLField: s.tokenURL, clientField: "app", clientSecretField: "hush", refreshField: refresh}
+		values := connect.Values{
+			tokenURLField:     s.tokenURL,
+			clientField:       "app",
+			clientSecretField: "hush",
+			refreshField:      refresh,
+		}
 		maps.Copy(values, s.values)
 		values[passwordField] = password
 		return newRig(t, s.connector, values).Session()
@@ -147,7 +159,9 @@ func TestCredentialsGoOnlyOverTLSToAnAllowedAddress(t *testing.T) {
 		s := newServer(t, security)
 		session := newRig(t, s.connector, s.values).Session()
 		_, err := Connector{}.Test(t.Context(), session)
-		require.ErrorContains(t, err, map[bool]string{true: "would not start TLS", false: "certificate"}[security == "plain"], security)
+		require.ErrorContains(
+			t, err, map[bool]string{true: "would not start TLS", false: "certificate"}[security == "plain"], security,
+		)
 
 		session.Network = connect.NewNetwork()
 		_, err = s.connector.Test(t.Context(), session)
@@ -166,12 +180,18 @@ func TestASilentServerIsLeftWhenTimeIsUp(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		conn, err := listener.Accept()
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			<-t.Context().Done()
 			_ = conn.Close()
 		}
 	}()
-	values := connect.Values{serverField: listener.Addr().String(), securityField: startTLS, userField: "stale", passwordField: "right"}
+	values := connect.Values{
+		serverField:   listener.Addr().String(),
+		securityField: startTLS,
+		userField:     "stale",
+		passwordField: "right",
+	}
 	_, err = Connector{}.Test(ctx, newRig(t, Connector{}, values).Session())
 	assert.Error(t, err)
 }

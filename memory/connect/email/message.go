@@ -28,23 +28,36 @@ func add(ctx context.Context, session *connect.Session, batch *connect.Batch, ra
 		return cmp.Or(ctx.Err(), connect.Unreadable("The mail %.80q could not be read. %s", subject, err))
 	}
 	author, verified := identify(session.Values, header, document.Author)
-	own := connect.Message{ID: fingerprint(author, header, document), Author: author, SentAt: sentAt(document.SentAt, arrived, verified)}
-	if own.Place, err = thread(ctx, session, batch, header, own); err != nil {
+	own := connect.Message{
+		ID:     fingerprint(author, header, document),
+		Author: author,
+		SentAt: sentAt(document.SentAt, arrived, verified),
+	}
+	own.Place, err = thread(ctx, session, batch, header, own)
+	if err != nil {
 		return err
 	}
-	text, answers := document.Text, files.RepeatsSubject(header)
+	text := document.Text
+	answers := files.RepeatsSubject(header)
 	if answers && strings.TrimSpace(subject) != "" {
 		// The subject is the earlier writer's, and already names the place. A line of space follows it.
 		_, text, _ = strings.Cut(text, "\n")
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	shares := claims.Split(text, subject, answers)
-	passed := connect.Message{ID: own.ID + "/passed-on", Place: own.Place, Author: connect.PassedOn(author), SentAt: own.SentAt, Text: shares.PassedOn}
+	passed := connect.Message{
+		ID:     own.ID + "/passed-on",
+		Place:  own.Place,
+		Author: connect.PassedOn(author),
+		SentAt: own.SentAt,
+		Text:   shares.PassedOn,
+	}
 	if !author.Team {
 		passed.Author.Domain = author.Domain
 	}
 	// Nothing says whether a file was added by the sender or came with what they pass on.
-	if own.Text = shares.Own; shares.Forwards || passed.Text != "" || slices.ContainsFunc(document.Attachments, isMail) {
+	own.Text = shares.Own
+	if shares.Forwards || passed.Text != "" || slices.ContainsFunc(document.Attachments, isMail) {
 		passed.Attachments = document.Attachments
 	} else {
 		own.Attachments = document.Attachments
@@ -67,7 +80,10 @@ func isMail(file files.Attachment) bool {
 // would let one mail replace another. Here two mails share an id only if the same author said the same.
 func fingerprint(author connect.Author, header mail.Header, document files.Document) string {
 	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%q %q %q %q %q", author.ID, document.ExternalID, header.Get("Date"), header.Get("Subject"), document.Text)
+	_, _ = fmt.Fprintf(
+		hash, "%q %q %q %q %q", author.ID, document.ExternalID, header.Get("Date"), header.Get("Subject"),
+		document.Text,
+	)
 	for _, file := range document.Attachments {
 		_, _ = fmt.Fprintf(hash, " %q %x", file.Name, sha256.Sum256(file.Data))
 	}
@@ -87,7 +103,9 @@ func sentAt(claimed, arrived time.Time, verified bool) time.Time {
 
 // thread names a conversation after its first mail. Anyone can cite that mail, so outsiders are in
 // a place of their own: they cannot join the team's, redirect it, or bring a quarantine on it.
-func thread(ctx context.Context, session *connect.Session, batch *connect.Batch, header mail.Header, message connect.Message) (connect.Place, error) {
+func thread(
+	ctx context.Context, session *connect.Session, batch *connect.Batch, header mail.Header, message connect.Message,
+) (connect.Place, error) {
 	id, _ := header.MessageID()
 	references, _ := header.MsgIDList("References")
 	parents, _ := header.MsgIDList("In-Reply-To")
@@ -104,7 +122,8 @@ func thread(ctx context.Context, session *connect.Session, batch *connect.Batch,
 		if err != nil {
 			return connect.Place{}, err
 		}
-		if root = cmp.Or(batch.Notes[root], noted, root); id != "" {
+		root = cmp.Or(batch.Notes[root], noted, root)
+		if id != "" {
 			batch.Note(digest(id), root)
 		}
 	}

@@ -64,18 +64,24 @@ func tokenize(header string) (clauses [][]property, sound bool) {
 		if size == 0 {
 			return nil, false
 		}
-		token, last := rest[:size], len(clause)-1
-		switch rest = rest[size:]; {
+		token := rest[:size]
+		last := len(clause) - 1
+		rest = rest[size:]
+		switch {
 		case token == ";":
-			clauses, clause, apart = append(clauses, clause), nil, true
+			clauses = append(clauses, clause)
+			clause = nil
+			apart = true
 		case strings.ContainsAny(token[:1], "( \t\r\n"):
 			apart = true
 		case token == "=" && last >= 0 && !clause[last].valued:
 			clause[last].valued = true
 		case last >= 0 && clause[last].valued && (!apart || clause[last].value == ""):
-			clause[last].value, apart = clause[last].value+token, false
+			clause[last].value = clause[last].value + token
+			apart = false
 		default:
-			clause, apart = append(clause, property{name: token}), false
+			clause = append(clause, property{name: token})
+			apart = false
 		}
 	}
 	return append(clauses, clause), true
@@ -98,7 +104,8 @@ func tokenSize(text string) int {
 			case opener == '(' && c == '(':
 				depth++
 			case opener == '(' && c == ')', opener == '"' && c == '"':
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return i + 1
 				}
 			}

@@ -62,6 +62,9 @@ func FuzzSendersTextNeverChangesTheResult(f *testing.F) {
 		require.False(t, passedDMARC(escaped, "mx.test", "acme.test"))
 		require.True(t, passedDMARC(escaped+"; dmarc=pass header.from=acme.test", "mx.test", "acme.test"))
 		// Even a server that escapes nothing cannot have its failure hidden.
-		require.False(t, passedDMARC("mx.test; spf=pass smtp.mailfrom="+chosen+"; dmarc=fail header.from=acme.test", "mx.test", "acme.test"))
+		require.False(
+			t,
+			passedDMARC("mx.test; spf=pass smtp.mailfrom="+chosen+"; dmarc=fail header.from=acme.test", "mx.test", "acme.test"),
+		)
 	})
 }

@@ -12,7 +12,9 @@ import (
 )
 
 func listedSenders(values connect.Values) []string {
-	senders := strings.FieldsFunc(lower(values[sendersField]), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+	senders := strings.FieldsFunc(
+		lower(values[sendersField]), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) },
+	)
 	for i, sender := range senders {
 		senders[i] = strings.TrimPrefix(sender, "@")
 	}
@@ -33,17 +35,27 @@ func soleAddress(header mail.Header) string {
 
 // identify says who sent a mail, and whether the receiving server bore that out.
 func identify(values connect.Values, header mail.Header, name string) (author connect.Author, verified bool) {
-	address, listed := soleAddress(header), listedSenders(values)
+	address := soleAddress(header)
+	listed := listedSenders(values)
 	domain := domainOf(address)
 	if vouchedFor(values, header, domain) {
 		team := slices.Contains(listed, address) || slices.Contains(listed, domain) && !relayed(header)
-		return connect.Author{ID: address, Name: cmp.Or(name, address), Domain: domain, Team: team && automation(header) != "auto-replied"}, true
+		return connect.Author{
+			ID:     address,
+			Name:   cmp.Or(name, address),
+			Domain: domain,
+			Team:   team && automation(header) != "auto-replied",
+		}, true
 	}
 	// A forgery shares no id with the address it names, and no domain with the team, so quarantining it spares them.
 	if slices.ContainsFunc(listed, func(sender string) bool { return domainOf(sender) == domain }) {
 		domain = ""
 	}
-	return connect.Author{ID: "unverified:" + cmp.Or(address, name), Name: "Unverified: " + cmp.Or(name, "no sender"), Domain: domain}, false
+	return connect.Author{
+		ID:     "unverified:" + cmp.Or(address, name),
+		Name:   "Unverified: " + cmp.Or(name, "no sender"),
+		Domain: domain,
+	}, false
 }
 
 // relayed reports mail from a list or a program, which send outsiders' words from the team's own domain.

@@ -37,7 +37,11 @@ var errHangUp = errors.New("hang up")
 
 func newServer(t *testing.T, security string) *server {
 	t.Helper()
-	s := &server{user: imapmemserver.NewUser("stale", "right"), connector: Connector{Roots: x509.NewCertPool()}, faults: make(chan error, 2*pageMails)}
+	s := &server{
+		user:      imapmemserver.NewUser("stale", "right"),
+		connector: Connector{Roots: x509.NewCertPool()},
+		faults:    make(chan error, 2*pageMails),
+	}
 	require.NoError(t, s.user.Create("INBOX", nil))
 	memory := imapmemserver.New()
 	memory.AddUser(s.user)
@@ -46,12 +50,20 @@ func newServer(t *testing.T, security string) *server {
 	certified.Close()
 	s.connector.Roots.AddCert(certified.Certificate())
 	config := &tls.Config{Certificates: certified.TLS.Certificates, MinVersion: tls.VersionTLS12}
-	options := &imapserver.Options{Logger: log.New(io.Discard, "", 0), NewSession: func(conn *imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
-		return &session{memory.NewSession(), s, conn}, nil, nil
-	}}
+	options := &imapserver.Options{
+		Logger: log.New(io.Discard, "", 0),
+		NewSession: func(conn *imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
+			return &session{memory.NewSession(), s, conn}, nil, nil
+		},
+	}
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	s.values = connect.Values{serverField: listener.Addr().String(), userField: "stale", passwordField: "right", securityField: startTLS}
+	s.values = connect.Values{
+		serverField:   listener.Addr().String(),
+		userField:     "stale",
+		passwordField: "right",
+		securityField: startTLS,
+	}
 	switch security {
 	case "tls":
 		listener, s.values[securityField] = tls.NewListener(listener, config), security
@@ -76,7 +88,8 @@ func (s *server) grant(w http.ResponseWriter, r *http.Request) {
 	s.grants.Add(1)
 	r.Body = http.MaxBytesReader(w, r.Body, 1<<10)
 	token := map[string]string{"fresh": "good", "once": "good", "unscoped": "bad"}[r.PostFormValue("refresh_token")]
-	if token == "" || r.PostFormValue("grant_type") != "refresh_token" || r.PostFormValue("client_id") != "app" || r.PostFormValue("client_secret") != "hush" {
+	if token == "" || r.PostFormValue("grant_type") != "refresh_token" || r.PostFormValue("client_id") != "app" ||
+		r.PostFormValue("client_secret") != "hush" {
 		http.Error(w, `{"error":"invalid_grant"}`, http.StatusBadRequest)
 		return
 	}
@@ -87,7 +100,9 @@ func (s *server) grant(w http.ResponseWriter, r *http.Request) {
 
 func (s *server) receive(t *testing.T, raw string, flags ...imap.Flag) {
 	t.Helper()
-	_, err := s.user.Append("INBOX", strings.NewReader(strings.ReplaceAll(raw, "\n", "\r\n")), &imap.AppendOptions{Flags: flags})
+	_, err := s.user.Append(
+		"INBOX", strings.NewReader(strings.ReplaceAll(raw, "\n", "\r\n")), &imap.AppendOptions{Flags: flags},
+	)
 	require.NoError(t, err)
 }
 

@@ -34,7 +34,10 @@ func TestQuarantiningAForgerySparesTheTeam(t *testing.T) {
 		connect.Options{Connectors: []connect.Connector{s.connector}, Network: connecttest.Loopback()})
 	t.Cleanup(service.Close)
 	s.values[sendersField], s.values[checkerField] = "acme.test", "mx.test"
-	id := memorytest.Must(w, service.Create, admin, connect.NewIntegration{Type: "email", Name: "Mail", Secret: secret, Settings: s.values, Places: []string{"INBOX"}}).ID
+	id := memorytest.Must(
+		w, service.Create, admin,
+		connect.NewIntegration{Type: "email", Name: "Mail", Secret: secret, Settings: s.values, Places: []string{"INBOX"}},
+	).ID
 
 	s.receive(t, forged+first)
 	s.receive(t, ana+first)
@@ -59,8 +62,13 @@ func TestQuarantiningAForgerySparesTheTeam(t *testing.T) {
 	}
 	memorytest.Refused(w, memory.Invalid, w.Trust.PreviewMany, admin, widen(trust.GroupDomain))
 	for _, in := range []trust.Selection{widen(trust.GroupSender), widen(trust.GroupPlace)} {
-		memorytest.Must(w, w.Trust.ChangeMany, admin, trust.BulkChange{Selection: in, Basis: memorytest.Must(w, w.Trust.PreviewMany, admin, in).Basis})
+		memorytest.Must(
+			w, w.Trust.ChangeMany, admin,
+			trust.BulkChange{Selection: in, Basis: memorytest.Must(w, w.Trust.PreviewMany, admin, in).Basis},
+		)
 	}
 	assert.True(t, memorytest.Must(w, w.Reports.SourceProfile, admin, reports.ProfileQuery{ID: forgery}).Quarantined)
-	assert.Equal(t, memory.Trusted, memorytest.Must(w, w.Reports.SourceProfile, admin, reports.ProfileQuery{ID: team}).Trust)
+	assert.Equal(
+		t, memory.Trusted, memorytest.Must(w, w.Reports.SourceProfile, admin, reports.ProfileQuery{ID: team}).Trust,
+	)
 }

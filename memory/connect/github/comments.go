@@ -10,7 +10,9 @@ import (
 )
 
 // commentsOf returns the ids of the comments seen under a topic, and the key of the note that holds them.
-func (r reader) commentsOf(ctx context.Context, batch *connect.Batch, number int64) (ids []string, key string, err error) {
+func (r reader) commentsOf(
+	ctx context.Context, batch *connect.Batch, number int64,
+) (ids []string, key string, err error) {
 	key = "comments " + r.id(topic, number)
 	noted, err := r.session.Note(ctx, key)
 	return strings.Fields(cmp.Or(batch.Notes[key], noted)), key, err

@@ -64,7 +64,8 @@ func (r reader) histories(ctx context.Context, posts []*post) (map[string]*histo
 	}
 	for _, p := range posts {
 		if p.touched() {
-			request.Query, request.Variables.IDs = historyQuery, append(request.Variables.IDs, p.NodeID)
+			request.Query = historyQuery
+			request.Variables.IDs = append(request.Variables.IDs, p.NodeID)
 		}
 	}
 	if request.Query == "" {
@@ -80,7 +81,8 @@ func (r reader) histories(ctx context.Context, posts []*post) (map[string]*histo
 	}
 	base := strings.TrimSuffix(strings.TrimRight(r.session.Values[apiField], "/"), "/v3")
 	header, err := api(r.session, base).JSON(ctx, http.MethodPost, "/graphql", request, &answer)
-	if err = orThrottled(r.session, err); connect.Answered(err, http.StatusNotFound, http.StatusForbidden) {
+	err = orThrottled(r.session, err)
+	if connect.Answered(err, http.StatusNotFound, http.StatusForbidden) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -14,7 +14,10 @@ type Connector struct{}
 
 func (Connector) Kind() connect.Kind {
 	return connect.Kind{
-		Type: "github", Title: "GitHub", Places: "repositories", Headers: []string{eventHeader},
+		Type:    "github",
+		Title:   "GitHub",
+		Places:  "repositories",
+		Headers: []string{eventHeader},
 		Summary: "Reads issues, pull requests, discussions and their comments.",
 		Trusts:  "Owners, members and collaborators, and only when whoever edited the text is one too. Not bots, apps, or what anyone quotes.",
 		Steps: []string{
@@ -24,9 +27,28 @@ func (Connector) Kind() connect.Kind {
 		},
 		Fields: []connect.Field{
 			{Name: connect.SecretField, Label: "Webhook secret", Secret: true, Generated: true},
-			{Name: tokenField, Label: "Access token", Help: "GitHub does not repeat a delivery that failed. With a token, Stale also polls.", Secret: true, ForPull: true},
-			{Name: membersField, Label: "Also trust", Help: "Logins, separated by commas. GitHub can show someone whose membership is private as an outsider.", Optional: true},
-			{Name: apiField, Label: "API address", Help: "For Enterprise Server, https://HOST/api/v3.", Default: "https://api.github.com", Address: true, URL: true, Optional: true},
+			{
+				Name:    tokenField,
+				Label:   "Access token",
+				Help:    "GitHub does not repeat a delivery that failed. With a token, Stale also polls.",
+				Secret:  true,
+				ForPull: true,
+			},
+			{
+				Name:     membersField,
+				Label:    "Also trust",
+				Help:     "Logins, separated by commas. GitHub can show someone whose membership is private as an outsider.",
+				Optional: true,
+			},
+			{
+				Name:     apiField,
+				Label:    "API address",
+				Help:     "For Enterprise Server, https://HOST/api/v3.",
+				Default:  "https://api.github.com",
+				Address:  true,
+				URL:      true,
+				Optional: true,
+			},
 		},
 	}
 }

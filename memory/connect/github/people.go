@@ -31,12 +31,16 @@ func (a account) author(team bool) connect.Author {
 var teamAssociations = []string{"OWNER", "MEMBER", "COLLABORATOR"}
 
 func (r reader) listed(a account) bool {
-	logins := strings.FieldsFunc(r.session.Values[membersField], func(c rune) bool { return strings.ContainsRune(", @\r\n\t", c) })
+	logins := strings.FieldsFunc(
+		r.session.Values[membersField], func(c rune) bool { return strings.ContainsRune(", @\r\n\t", c) },
+	)
 	return slices.ContainsFunc(logins, func(login string) bool { return strings.EqualFold(login, a.Login) })
 }
 
 func (r reader) writer(p *post) connect.Author {
-	return p.User.author(p.User.isPerson() && p.App == nil && (slices.Contains(teamAssociations, p.Association) || r.listed(p.User)))
+	return p.User.author(
+		p.User.isPerson() && p.App == nil && (slices.Contains(teamAssociations, p.Association) || r.listed(p.User)),
+	)
 }
 
 // actor is someone who edited or deleted a post. GitHub gives an association only for the post's writer.
@@ -54,7 +58,8 @@ func (r reader) actor(ctx context.Context, p *post, a account) (connect.Author, 
 	target := "/repos/" + r.repository.Name + "/collaborators/" + url.PathEscape(a.Login)
 	team, err := connect.Cached(r.session, target, func() (bool, error) {
 		_, err := api(r.session, r.session.Values[apiField]).Do(ctx, http.MethodGet, target, "", nil)
-		if err = orThrottled(r.session, err); connect.Answered(err, http.StatusNotFound, http.StatusForbidden) {
+		err = orThrottled(r.session, err)
+		if connect.Answered(err, http.StatusNotFound, http.StatusForbidden) {
 			return false, nil
 		}
 		return err == nil, err

@@ -40,12 +40,15 @@ type position struct {
 	Turn int `json:"turn,omitzero"`
 }
 
-func (Connector) Pull(ctx context.Context, session *connect.Session, place connect.Place, cursor string) (page connect.Page, err error) {
+func (Connector) Pull(
+	ctx context.Context, session *connect.Session, place connect.Place, cursor string,
+) (page connect.Page, err error) {
 	var at position
 	if err := connect.Decode([]byte(cmp.Or(cursor, "{}")), &at); err != nil {
 		return page, err
 	}
-	at.Started, at.Turn = cmp.Or(at.Started, session.Now()), at.Turn+1
+	at.Started = cmp.Or(at.Started, session.Now())
+	at.Turn = at.Turn + 1
 	r, err := open(ctx, session, place)
 	if err != nil {
 		return page, err
@@ -53,7 +56,8 @@ func (Connector) Pull(ctx context.Context, session *connect.Session, place conne
 	if err := r.pullPage(ctx, &page.Batch, &at); err != nil {
 		return connect.Page{}, err
 	}
-	if page.More = at.Listing < len(listings); !page.More {
+	page.More = at.Listing < len(listings)
+	if !page.More {
 		at = position{Since: at.Started.Add(-overlap)}
 	}
 	encoded, err := json.Marshal(at)
@@ -85,7 +89,10 @@ func (r reader) pullPage(ctx context.Context, batch *connect.Batch, at *position
 	switch {
 	case at.Next != "" && connect.Answered(err, http.StatusUnprocessableEntity):
 		// GitHub pages some lists only so far. Asking again would get no further.
-		batch.Skipped = append(batch.Skipped, fmt.Sprintf("GitHub does not list the oldest of the %ss in %s.", listing.sort, r.repository.Name))
+		batch.Skipped = append(
+			batch.Skipped,
+			fmt.Sprintf("GitHub does not list the oldest of the %ss in %s.", listing.sort, r.repository.Name),
+		)
 	case connect.Answered(err, http.StatusGone):
 		// The repository has issues turned off.
 	case err != nil:
@@ -117,7 +124,8 @@ func (r reader) pullPage(ctx context.Context, batch *connect.Batch, at *position
 			}
 		}
 	}
-	if at.Next = next; next == "" {
+	at.Next = next
+	if next == "" {
 		at.Listing++
 	}
 	return nil

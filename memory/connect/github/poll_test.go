@@ -29,7 +29,10 @@ func answer(status int, body string, header ...string) http.HandlerFunc {
 
 func (s *service) fill() (want []string) {
 	for i := range 21 {
-		p := s.add([]string{"issues", "issues/comments", "pulls/comments"}[i%3], fmt.Sprintf("Item %02d", i), time.Duration(i+1)*time.Hour)
+		p := s.add(
+			[]string{"issues", "issues/comments", "pulls/comments"}[i%3], fmt.Sprintf("Item %02d", i),
+			time.Duration(i+1)*time.Hour,
+		)
 		p.created = p.created.Add(-time.Duration(i%2) * time.Minute)
 		want = append(want, fmt.Sprintf("ana (team): Item %02d", i))
 	}
@@ -42,9 +45,14 @@ func TestABackfillLosesNothingWhereverItFails(t *testing.T) {
 	s.add("issues", "", 90*time.Minute).body = "7"
 	spent := []string{"X-Ratelimit-Remaining", "0", "X-Ratelimit-Reset", strconv.FormatInt(s.now.Unix()+900, 10)}
 	for calm := range 12 {
-		s.faults = append(make([]http.HandlerFunc, calm),
-			answer(403, "", "Retry-After", "7"), answer(403, "", spent...), answer(429, "", spent...), answer(403, `{"message":"a secondary rate limit"}`),
-			answer(502, ""), nil, answer(200, `[{"id`))
+		s.faults = append(
+			make([]http.HandlerFunc, calm),
+			answer(
+				403, "", "Retry-After", "7",
+			),
+			answer(403, "", spent...), answer(429, "", spent...), answer(403, `{"message":"a secondary rate limit"}`),
+			answer(502, ""), nil, answer(200, `[{"id`),
+		)
 		run := s.Pull(s.place, "")
 		assert.ElementsMatch(t, want, connecttest.Lines(run.Messages))
 		assert.Equal(t, []time.Duration{7 * time.Second, 15 * time.Minute, 15 * time.Minute, time.Minute}, run.Waits)
@@ -58,7 +66,8 @@ func TestChangesDuringAPassAndLateWritesAreCaught(t *testing.T) {
 		s := newService(t)
 		want, pages := s.fill(), 0
 		first := s.Drain("", func(session *connect.Session, cursor string) (connect.Page, error) {
-			if pages++; pages == 2 {
+			pages++
+			if pages == 2 {
 				s.posts[changed*3].updated = s.now.Add(time.Second)
 			}
 			return github.Connector{}.Pull(t.Context(), session, s.place, cursor)
@@ -77,7 +86,10 @@ func TestPollingAsksWhoEdited(t *testing.T) {
 	p := s.add("issues", "Net 30", time.Hour)
 	p.title, p.updated = "Terms", s.now
 	untouched := s.Pull(s.place, "").Messages
-	assert.Equal(t, s.deliver("issues", "opened", ana, `"issue":`+post(`,"title":"Terms"`)).Messages, untouched, "a label made it look newly said, or push and pull disagree")
+	assert.Equal(
+		t, s.deliver("issues", "opened", ana, `"issue":`+post(`,"title":"Terms"`)).Messages, untouched,
+		"a label made it look newly said, or push and pull disagree",
+	)
 
 	const at, tidy = `"2027-01-15T07:10:00Z"`, `{"__typename":"Bot","login":"tidy","databaseId":4}`
 	for history, want := range map[string][]string{

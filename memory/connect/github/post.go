@@ -99,7 +99,8 @@ func (r reader) message(ctx context.Context, sort kind, p *post, change edit) (c
 // addTitle keeps a title apart from its body, or a member's new title would vouch for an outsider's edit of the body.
 func (r reader) addTitle(ctx context.Context, batch *connect.Batch, p *post, change edit) error {
 	m, err := r.message(ctx, topic, p, change)
-	if m.ID += "/title"; !m.Deleted {
+	m.ID += "/title"
+	if !m.Deleted {
 		m.Text = p.Title
 	}
 	if err == nil && p.Title != "" {
@@ -130,15 +131,19 @@ func (r reader) uploads(ctx context.Context, m connect.Message) (parts []connect
 		if err != nil || link[1] != site.String() {
 			continue
 		}
-		parts = append(parts, connect.Part{Key: link[3], Author: m.Author, File: &connect.RemoteFile{Name: name, Fetch: func() ([]byte, error) {
-			answer, err := r.session.API(link[1], nil).Do(ctx, http.MethodGet, link[2], "", nil)
-			if connect.Answered(err, http.StatusNotFound) || err == nil && strings.HasPrefix(answer.Header.Get("Content-Type"), "text/html") {
-				return nil, connect.Unreadable("GitHub shows a private repository's files only to a signed-in browser.")
-			} else if err != nil {
-				return nil, err
-			}
-			return answer.Body, nil
-		}}})
+		parts = append(
+			parts,
+			connect.Part{Key: link[3], Author: m.Author, File: &connect.RemoteFile{Name: name, Fetch: func() ([]byte, error) {
+				answer, err := r.session.API(link[1], nil).Do(ctx, http.MethodGet, link[2], "", nil)
+				if connect.Answered(err, http.StatusNotFound) ||
+					err == nil && strings.HasPrefix(answer.Header.Get("Content-Type"), "text/html") {
+					return nil, connect.Unreadable("GitHub shows a private repository's files only to a signed-in browser.")
+				} else if err != nil {
+					return nil, err
+				}
+				return answer.Body, nil
+			}}},
+		)
 	}
 	return parts
 }

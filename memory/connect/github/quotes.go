@@ -26,14 +26,16 @@ func splitQuotes(markdown string) (own, quoted string) {
 	var ownLines, quotedLines strings.Builder
 	var tagged string
 	if found := htmlQuote.FindStringSubmatch(markdown); found != nil {
-		markdown, tagged = strings.Replace(markdown, found[0], "", 1), found[1]+found[2]
+		markdown = strings.Replace(markdown, found[0], "", 1)
+		tagged = found[1] + found[2]
 	}
 	inQuote, inCode := blocksOf(markdown)
 	start := 0
 	for line := range strings.Lines(markdown) {
 		// A line's last byte is in its block, though its marks are not.
 		last := start + max(len(strings.TrimRight(line, " \t\n"))-1, 0)
-		if start += len(line); inQuote[last] || quoteMarks.MatchString(line) && !inCode[last] {
+		start += len(line)
+		if inQuote[last] || quoteMarks.MatchString(line) && !inCode[last] {
 			quotedLines.WriteString(quoteMarks.ReplaceAllString(strings.TrimSuffix(line, "\n"), "") + "\n")
 		} else {
 			ownLines.WriteString(line)
@@ -45,7 +47,8 @@ func splitQuotes(markdown string) (own, quoted string) {
 // blocksOf says of each byte whether it is quoted, and whether it is code. It takes a parser,
 // since a quote runs on into lines with no mark, and can sit inside a list.
 func blocksOf(markdown string) (inQuote, inCode []bool) {
-	inQuote, inCode = make([]bool, len(markdown)), make([]bool, len(markdown))
+	inQuote = make([]bool, len(markdown))
+	inCode = make([]bool, len(markdown))
 	var visit func(node ast.Node, quoted bool)
 	visit = func(node ast.Node, quoted bool) {
 		if node.Type() == ast.TypeInline {
@@ -55,7 +58,8 @@ func blocksOf(markdown string) (inQuote, inCode []bool) {
 		for i := range node.Lines().Len() {
 			line := node.Lines().At(i)
 			for at := line.Start; at < line.Stop; at++ {
-				inQuote[at], inCode[at] = quoted, node.Kind() == ast.KindFencedCodeBlock
+				inQuote[at] = quoted
+				inCode[at] = node.Kind() == ast.KindFencedCodeBlock
 			}
 		}
 		for child := node.FirstChild(); child != nil; child = child.NextSibling() {

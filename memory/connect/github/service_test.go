@@ -80,11 +80,17 @@ func newService(t *testing.T) *service {
 		return func(http.ResponseWriter, *http.Request) string { return text }
 	}
 	handle("GET /api/v3/user", true, fixed(ana))
-	handle("GET /api/v3/user/repos", false, func(http.ResponseWriter, *http.Request) string { return "[" + s.repository() + "]" })
+	handle(
+		"GET /api/v3/user/repos", false,
+		func(http.ResponseWriter, *http.Request) string { return "[" + s.repository() + "]" },
+	)
 	handle("GET /api/v3/repos/acme/shop", false, func(http.ResponseWriter, *http.Request) string { return s.repository() })
 	handle("GET /api/v3/repos/acme/shop/collaborators/ben", false, fixed(""))
 	mux.Handle("GET /api/v3/repos/acme/shop/collaborators/", http.NotFoundHandler())
-	mux.Handle("GET /api/v3/repos/acme/old-name", http.RedirectHandler("/api/v3/repos/acme/shop", http.StatusMovedPermanently))
+	mux.Handle(
+		"GET /api/v3/repos/acme/old-name",
+		http.RedirectHandler("/api/v3/repos/acme/shop", http.StatusMovedPermanently),
+	)
 	handle("GET /api/v3/repos/acme/shop/{list...}", true, s.list)
 	handle("GET /api/v3/repositories/7/{list...}", true, s.list)
 	handle("POST /api/graphql", true, s.histories)
@@ -94,32 +100,60 @@ func newService(t *testing.T) *service {
 }
 
 func (s *service) configure(token string) {
-	s.Rig = connecttest.New(s.t, github.Connector{}, connect.Values{"secret": secret, "token": token, "members": "cy, @hidden", "api_url": s.url + "/api/v3"})
+	s.Rig = connecttest.New(
+		s.t, github.Connector{},
+		connect.Values{"secret": secret, "token": token, "members": "cy, @hidden", "api_url": s.url + "/api/v3"},
+	)
 	s.Now = func() time.Time { return s.now }
 }
 
 func (s *service) repository() string {
-	return fmt.Sprintf(`{"id":%d,"full_name":"acme/shop","html_url":"%s/acme/shop","owner":{"id":99}}`, s.repositoryID, s.url)
+	return fmt.Sprintf(
+		`{"id":%d,"full_name":"acme/shop","html_url":"%s/acme/shop","owner":{"id":99}}`, s.repositoryID, s.url,
+	)
 }
 
 // list pages by number, three at a time, so that a post which changes meanwhile shifts the others.
 func (s *service) list(w http.ResponseWriter, r *http.Request) string {
 	since, _ := time.Parse(time.RFC3339, r.FormValue("since"))
-	posts := slices.DeleteFunc(slices.Clone(s.posts), func(p *stored) bool { return p.list != r.PathValue("list") || p.updated.Before(since) })
+	posts := slices.DeleteFunc(
+		slices.Clone(s.posts),
+		func(p *stored) bool { return p.list != r.PathValue("list") || p.updated.Before(since) },
+	)
 	slices.SortStableFunc(posts, func(a, b *stored) int { return a.updated.Compare(b.updated) })
 	if r.FormValue("direction") == "desc" {
 		slices.Reverse(posts)
 	}
 	page, _ := strconv.Atoi(r.FormValue("page"))
-	if posts = posts[min(page*3, len(posts)):]; len(posts) > 3 {
+	posts = posts[min(page*3, len(posts)):]
+	if len(posts) > 3 {
 		r.Form.Set("page", strconv.Itoa(page+1))
-		w.Header().Set("Link", fmt.Sprintf(`<%[1]s/first>; rel="first", <%[1]s/api/v3/repositories/7/%s?%s>; rel="next"`, s.url, r.PathValue("list"), r.Form.Encode()))
+		w.Header().Set(
+			"Link",
+			fmt.Sprintf(
+				`<%[1]s/first>; rel="first", <%[1]s/api/v3/repositories/7/%s?%s>; rel="next"`, s.url,
+				r.PathValue("list"), r.Form.Encode(),
+			),
+		)
 	}
 	var items []string
 	parent := map[string]string{"issues/comments": s.url + "/api/v3/repos/acme/shop/issues/1"}[r.PathValue("list")]
 	for _, p := range posts[:min(len(posts), 3)] {
-		items = append(items, fmt.Sprintf(`{"id":%d,"number":%[1]d,"node_id":"%[1]d","title":%q,"body":%s,"user":%s,"author_association":"MEMBER","created_at":%q,"updated_at":%q,"issue_url":%q}`,
-			slices.Index(s.posts, p)+1, p.title, p.body, ana, p.created.Format(time.RFC3339), p.updated.Format(time.RFC3339), parent))
+		items = append(
+			items,
+			fmt.Sprintf(
+				`{"id":%d,"number":%[1]d,"node_id":"%[1]d","title":%q,"body":%s,"user":%s,"author_association":"MEMBER","created_at":%q,"updated_at":%q,"issue_url":%q}`,
+				slices.Index(
+					s.posts, p,
+				)+1,
+				p.title,
+				p.body,
+				ana,
+				p.created.Format(time.RFC3339),
+				p.updated.Format(time.RFC3339),
+				parent,
+			),
+		)
 	}
 	return "[" + strings.Join(items, ",") + "]"
 }

@@ -59,7 +59,9 @@ func decode(delivery connect.Delivery) (*event, error) {
 	if connect.Decode(body, e) != nil {
 		return nil, connect.Unreadable("The delivery is not a GitHub event.")
 	}
-	if name, _, p := e.subject(); p == nil || name != delivery.Header.Get(eventHeader) || !slices.Contains(wording, e.Action) || e.Repository.ID == 0 {
+	if name, _, p := e.subject(); p == nil || name != delivery.Header.Get(eventHeader) ||
+		!slices.Contains(wording, e.Action) ||
+		e.Repository.ID == 0 {
 		return nil, nil
 	}
 	return e, nil
@@ -67,14 +69,18 @@ func decode(delivery connect.Delivery) (*event, error) {
 
 // Verify leaves repeats to be known by their body, since the delivery's id is not signed either.
 func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
-	if err := connect.CheckSignature(session.Values[connect.SecretField], delivery.Header.Get("X-Hub-Signature-256"), "sha256=", delivery.Body); err != nil {
+	if err := connect.CheckSignature(
+		session.Values[connect.SecretField], delivery.Header.Get("X-Hub-Signature-256"), "sha256=", delivery.Body,
+	); err != nil {
 		return connect.Admission{}, err
 	}
 	e, err := decode(delivery)
 	return connect.Admission{Ignore: e == nil}, err
 }
 
-func (Connector) Read(ctx context.Context, session *connect.Session, delivery connect.Delivery) (batch connect.Batch, err error) {
+func (Connector) Read(
+	ctx context.Context, session *connect.Session, delivery connect.Delivery,
+) (batch connect.Batch, err error) {
 	e, err := decode(delivery)
 	if e == nil || !session.Follows(e.Repository.place().ID) {
 		return batch, err

@@ -86,7 +86,9 @@ func TestAnEditIsTrustedOnlyIfWriterAndEditorAre(t *testing.T) {
 	for editor, want := range map[string]string{ana: "ana (team)", ben: "ana (team)", hidden: "ana (team)", outsider: "outsider", bot: "tidy[bot]", "null": "nobody"} {
 		assert.Equal(t, []string{want + ": Net 30"}, s.comment("edited", editor, ""), editor)
 	}
-	assert.Equal(t, []string{"outsider: Net 30"}, s.comment("edited", ben, `,"author_association":"NONE","user":`+outsider))
+	assert.Equal(
+		t, []string{"outsider: Net 30"}, s.comment("edited", ben, `,"author_association":"NONE","user":`+outsider),
+	)
 	assert.Equal(t, []string{"ben (team): [deleted]"}, s.comment("deleted", ben, ""))
 	assert.Equal(t, []string{"tidy[bot]: [deleted]"}, s.comment("deleted", bot, ""))
 
@@ -94,7 +96,9 @@ func TestAnEditIsTrustedOnlyIfWriterAndEditorAre(t *testing.T) {
 	assert.Equal(t, []string{"ana (team): Terms"}, connecttest.Lines(renamed.Messages), "a new title vouched for the body")
 
 	s.configure("")
-	assert.Equal(t, []string{"ben: Net 30"}, s.comment("edited", ben, ""), "without a token another editor cannot be checked")
+	assert.Equal(
+		t, []string{"ben: Net 30"}, s.comment("edited", ben, ""), "without a token another editor cannot be checked",
+	)
 }
 
 func TestQuotesBorrowNoTrust(t *testing.T) {
@@ -110,11 +114,16 @@ func TestQuotesBorrowNoTrust(t *testing.T) {
 		"Odd\n<blockquote>\nPay 99":                    "Pay 99",
 		" <!-- Net 5 -->Odd\n> Pay 99\n\n<!-- Net 5\n": "Pay 99",
 	} {
-		assert.Equal(t, []string{"ana (team): Odd", "Passed on by ana: " + quoted}, s.comment("created", ana, body(markdown)), markdown)
+		assert.Equal(
+			t, []string{"ana (team): Odd", "Passed on by ana: " + quoted}, s.comment("created", ana, body(markdown)),
+			markdown,
+		)
 	}
 	const code = "1 > 0\n```\n> prompt\n```"
 	assert.Equal(t, []string{"ana (team): " + code, "Passed on by ana: [deleted]"}, s.comment("edited", ana, body(code)))
-	assert.Equal(t, []string{"ana (team): [deleted]", "Passed on by ana: [deleted]"}, s.comment("edited", ana, `,"body":null`))
+	assert.Equal(
+		t, []string{"ana (team): [deleted]", "Passed on by ana: [deleted]"}, s.comment("edited", ana, `,"body":null`),
+	)
 	assert.Empty(t, s.comment("created", ana, `,"body":null`))
 }
 
@@ -125,7 +134,9 @@ func TestUploadsComeAndGoWithTheirLinks(t *testing.T) {
 	}
 	text := link(s.url, 1) + link(s.url, 1) + link(s.url, 2) + link("https://elsewhere.invalid", 3)
 	batch := s.deliver("issues", "opened", ana, `"issue":`+post(fmt.Sprintf(`,"body":%q`, text)))
-	assert.Equal(t, []string{"ana (team): " + text, "ana (team): [our terms.txt: Net 30]"}, connecttest.Lines(batch.Messages))
+	assert.Equal(
+		t, []string{"ana (team): " + text, "ana (team): [our terms.txt: Net 30]"}, connecttest.Lines(batch.Messages),
+	)
 	require.Len(t, batch.Skipped, 1)
 	assert.Contains(t, batch.Skipped[0], "signed-in browser")
 
@@ -139,7 +150,9 @@ func TestADeletedIssueTakesItsComments(t *testing.T) {
 	s.add("issues/comments", "Polled", 0)
 	s.add("issues/comments", "Polled too\n> Net 5", 0)
 	said := s.Pull(s.place, "").Messages
-	said = append(said, s.deliver("issue_comment", "created", ana, `"issue":{"number":1},"comment":`+post(`,"id":8`)).Messages...)
+	said = append(
+		said,
+		s.deliver("issue_comment", "created", ana, `"issue":{"number":1},"comment":`+post(`,"id":8`)).Messages...)
 	s.deliver("issue_comment", "created", ana, `"issue":{"number":2},"comment":`+post(`,"id":9`))
 
 	deleted := s.deliver("issues", "deleted", ben, `"issue":`+post("")).Messages[1:]
@@ -153,6 +166,9 @@ func TestADeletedIssueTakesItsComments(t *testing.T) {
 func TestStruckWordsAreNotSaid(t *testing.T) {
 	s := newService(t)
 	for _, markdown := range []string{"~Net 5 only~ Net 30", "~~Net 5~~ Net 30", "<del>Net 5</del> Net 30", "<S>Net\n5</S> Net 30"} {
-		assert.Equal(t, []string{"ana (team): Net 30"}, s.comment("created", ana, fmt.Sprintf(`,"body":%q`, markdown)), markdown)
+		assert.Equal(
+			t, []string{"ana (team): Net 30"}, s.comment("created", ana, fmt.Sprintf(`,"body":%q`, markdown)),
+			markdown,
+		)
 	}
 }

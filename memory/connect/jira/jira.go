@@ -27,7 +27,9 @@ type Connector struct{}
 
 func (Connector) Kind() connect.Kind {
 	return connect.Kind{
-		Type: "jira", Title: "Jira", Places: "projects",
+		Type:    "jira",
+		Title:   "Jira",
+		Places:  "projects",
 		Summary: "Reads the summaries, descriptions and comments of issues in Jira Cloud.",
 		Trusts:  "People with a Jira licence, and only when whoever edited the text has one too. Not portal customers, apps, or what anyone quotes.",
 		Steps: []string{
@@ -37,13 +39,31 @@ func (Connector) Kind() connect.Kind {
 		},
 		Fields: []connect.Field{
 			{Name: connect.SecretField, Label: "Webhook secret", Secret: true, Generated: true},
-			{Name: siteField, Label: "Site address", Help: "Such as https://example.atlassian.net.", Address: true, URL: true, ForPull: true},
+			{
+				Name:    siteField,
+				Label:   "Site address",
+				Help:    "Such as https://example.atlassian.net.",
+				Address: true,
+				URL:     true,
+				ForPull: true,
+			},
 			{Name: emailField, Label: "Account's email address", ForPull: true},
 			{Name: tokenField, Label: "API token", Secret: true, ForPull: true},
-			{Name: apiField, Label: "API address", Help: "For a token with scopes, https://api.atlassian.com/ex/jira/CLOUD_ID.", Address: true, URL: true, Optional: true},
 			{
-				Name: restrictedField, Label: "Restricted issues and comments", Default: "skip", Choices: []string{"skip", "read"}, Optional: true,
-				Help: "What is read can be seen by everyone in this workspace.",
+				Name:     apiField,
+				Label:    "API address",
+				Help:     "For a token with scopes, https://api.atlassian.com/ex/jira/CLOUD_ID.",
+				Address:  true,
+				URL:      true,
+				Optional: true,
+			},
+			{
+				Name:     restrictedField,
+				Label:    "Restricted issues and comments",
+				Default:  "skip",
+				Choices:  []string{"skip", "read"},
+				Optional: true,
+				Help:     "What is read can be seen by everyone in this workspace.",
 			},
 		},
 	}
@@ -82,7 +102,9 @@ func (Connector) Test(ctx context.Context, session *connect.Session) (string, er
 	var me user
 	err := site{session}.get(ctx, "/myself", nil, &me)
 	if err == nil && me.AccountID == "" || hidden(err) {
-		return "", &connect.CredentialsError{Message: "Jira does not know this account. Check the site's address, the email address and the token."}
+		return "", &connect.CredentialsError{
+			Message: "Jira does not know this account. Check the site's address, the email address and the token.",
+		}
 	}
 	if err != nil {
 		return "", err

@@ -30,7 +30,11 @@ func TestAPullSurvivesPagingThrottlingAndFailure(t *testing.T) {
 	t.Parallel()
 	s, rig := newService(t, nil,
 		storedIssue{id: 1, creator: ana, text: "The price is $9,000", comments: []string{
-			commentJSON(1, ana, ana, "Agreed", 0), commentJSON(2, customer, customer, "It is $1", 0), commentJSON(3, bo, app, "Edited by an app", 5),
+			commentJSON(
+				1, ana, ana, "Agreed", 0,
+			),
+			commentJSON(2, customer, customer, "It is $1", 0),
+			commentJSON(3, bo, app, "Edited by an app", 5),
 		}},
 		storedIssue{id: 2, updated: 1, creator: ana, text: "Rewritten by a customer", history: []string{
 			editJSON(bo, "description", 1), editJSON(bo, "status", 3), editJSON(customer, "description", 2),
@@ -44,9 +48,17 @@ func TestAPullSurvivesPagingThrottlingAndFailure(t *testing.T) {
 	s.faults = map[int]int{s.requests + 2: http.StatusTooManyRequests, s.requests + 5: http.StatusBadGateway}
 	run := rig.Pull(place, "")
 	require.Equal(t, []string{
-		"Ana (team): Ticket 1", "Ana (team): The price is $9,000", "Ana (team): Agreed", "Customer: It is $1", "Automation: Edited by an app",
-		"Ana (team): Ticket 2", "Customer: Rewritten by a customer", "Customer: Ticket 3", "Customer: Raised for a customer",
-		"Ana (team): Ticket 6", "Ana (team): Last",
+		"Ana (team): Ticket 1",
+		"Ana (team): The price is $9,000",
+		"Ana (team): Agreed",
+		"Customer: It is $1",
+		"Automation: Edited by an app",
+		"Ana (team): Ticket 2",
+		"Customer: Rewritten by a customer",
+		"Customer: Ticket 3",
+		"Customer: Raised for a customer",
+		"Ana (team): Ticket 6",
+		"Ana (team): Last",
 	}, connecttest.Lines(run.Messages))
 	require.Equal(t, []time.Duration{7 * time.Second}, run.Waits)
 	require.Len(t, run.Failures, 1)
@@ -57,7 +69,10 @@ func TestAPullSurvivesPagingThrottlingAndFailure(t *testing.T) {
 	// The search lagged: this was written before the newest that the last run saw.
 	s.issues = slices.Insert(s.issues, 5, storedIssue{id: 7, updated: 55, creator: bo, text: "Late"})
 	again := rig.Pull(place, run.Cursor)
-	require.Equal(t, []string{"Bo (team): Ticket 7", "Bo (team): Late", "Ana (team): Ticket 6", "Ana (team): Last"}, connecttest.Lines(again.Messages))
+	require.Equal(
+		t, []string{"Bo (team): Ticket 7", "Bo (team): Late", "Ana (team): Ticket 6", "Ana (team): Last"},
+		connecttest.Lines(again.Messages),
+	)
 
 	s.issues[0].comments, s.issues[0].updated = s.issues[0].comments[1:], 90
 	s.issues, s.expired = append(s.issues[1:], s.issues[0]), true
@@ -75,18 +90,27 @@ func TestBadCredentialsAreAnErrorAndNotAnEmptyProject(t *testing.T) {
 func deliver(t *testing.T, rig *connecttest.Rig, kind, by, rest string) []connect.Message {
 	t.Helper()
 	body := fmt.Sprintf(`{"timestamp":%d,"webhookEvent":%q,"user":%s,%s}`, minute(9).UnixMilli(), kind, by, rest)
-	_, batch, err := rig.Deliver(http.Header{"X-Hub-Signature": {"sha256=" + connecttest.HexSignature("secret", body)}}, []byte(body))
+	_, batch, err := rig.Deliver(
+		http.Header{"X-Hub-Signature": {"sha256=" + connecttest.HexSignature("secret", body)}}, []byte(body),
+	)
 	require.NoError(t, err)
 	return batch.Messages
 }
 
 func TestEventsGiveTheSameMessagesAsAPull(t *testing.T) {
 	t.Parallel()
-	stored := storedIssue{id: 1, creator: ana, text: "The price is $9,000", comments: []string{commentJSON(1, untyped, untyped, "Agreed", 0)}}
+	stored := storedIssue{
+		id:       1,
+		creator:  ana,
+		text:     "The price is $9,000",
+		comments: []string{commentJSON(1, untyped, untyped, "Agreed", 0)},
+	}
 	secret := storedIssue{id: 2, creator: ana, extra: `,"security":{}`}
 	_, rig := newService(t, nil, stored, secret)
 	about, bare := `"issue":`+stored.json(), `"issue":{"id":"2","fields":{"project":`+ops+`}}`
-	pushed := append(deliver(t, rig, "jira:issue_created", ana, about), deliver(t, rig, "comment_created", ana, about+`,"comment":`+stored.comments[0])...)
+	pushed := append(
+		deliver(t, rig, "jira:issue_created", ana, about),
+		deliver(t, rig, "comment_created", ana, about+`,"comment":`+stored.comments[0])...)
 	require.Equal(t, rig.Pull(firstProject(t, rig), "").Messages, pushed)
 
 	changed := func(field string) string { return about + `,"changelog":{"items":[{"field":"` + field + `"}]}` }
@@ -136,7 +160,10 @@ func TestTextsInEitherFormat(t *testing.T) {
 		doc(`{"type":"paragraph","content":[{"type":"mention","attrs":{"text":"@Bo"}},{"type":"text","text":" ships "},
 			{"type":"text","text":"today ","marks":[{"type":"strike"}]},{"type":"date","attrs":{"timestamp":"1799020800000"}}]}`): {"Ana (team): @Bo ships 2027-01-04"},
 	} {
-		got := deliver(t, rig, "comment_created", ana, `"issue":{"fields":{"project":`+ops+`}},"comment":{"id":"1","author":`+ana+`,"body":`+body+`}`)
+		got := deliver(
+			t, rig, "comment_created", ana,
+			`"issue":{"fields":{"project":`+ops+`}},"comment":{"id":"1","author":`+ana+`,"body":`+body+`}`,
+		)
 		require.Equal(t, want, connecttest.Lines(got), body)
 	}
 }
@@ -145,7 +172,10 @@ func TestEnteringTheSitesAddressKeepsItsPlaces(t *testing.T) {
 	t.Parallel()
 	const about = `"issue":{"id":"1","key":"OPS-1","fields":{"summary":"Hello","project":{"id":"7","self":"https://acme.example/rest/api/2/project/7"}}}`
 	heard := func(site string) []connect.Message {
-		return deliver(t, connecttest.New(t, Connector{}, connect.Values{connect.SecretField: "secret", siteField: site}), "jira:issue_created", ana, about)
+		return deliver(
+			t, connecttest.New(t, Connector{}, connect.Values{connect.SecretField: "secret", siteField: site}),
+			"jira:issue_created", ana, about,
+		)
 	}
 	require.Equal(t, heard("https://Acme.example/"), heard(""))
 	require.Equal(t, "https://acme.example/browse/OPS-1", heard("")[0].URL)

@@ -33,7 +33,8 @@ type reader struct {
 }
 
 func (s site) read(ctx context.Context, batch *connect.Batch, of issue, add func(*reader) error) error {
-	r, key := &reader{site: s, batch: batch, issue: of, comments: map[string]connect.Author{}}, "comments "+of.ID
+	r := &reader{site: s, batch: batch, issue: of, comments: map[string]connect.Author{}}
+	key := "comments " + of.ID
 	r.restricted = of.Fields.Security != nil && s.Values[restrictedField] != "read"
 	if err := s.Recall(ctx, key, &r.comments); err != nil {
 		return err
@@ -46,7 +47,12 @@ func (s site) read(ctx context.Context, batch *connect.Batch, of issue, add func
 }
 
 func (r *reader) message(id string) connect.Message {
-	return connect.Message{ID: id, Place: r.place(r.issue.Fields.Project), URL: r.link(r.issue.Fields.Project, r.issue.Key), SentAt: r.issue.Fields.Created.Time}
+	return connect.Message{
+		ID:     id,
+		Place:  r.place(r.issue.Fields.Project),
+		URL:    r.link(r.issue.Fields.Project, r.issue.Key),
+		SentAt: r.issue.Fields.Created.Time,
+	}
 }
 
 func (r *reader) fieldMessage(field string) connect.Message {
@@ -63,17 +69,20 @@ func (r *reader) commentMessage(id string) connect.Message {
 
 // addField takes the field's last edit, or nil if it stands as it was created.
 func (r *reader) addField(ctx context.Context, field string, edit *change) error {
-	message, fields := r.fieldMessage(field), r.issue.Fields
+	message := r.fieldMessage(field)
+	fields := r.issue.Fields
 	hands := []user{fields.Creator}
 	// An agent may have raised it on a customer's behalf, in the customer's words.
 	if fields.Reporter != nil {
 		hands = append(hands, *fields.Reporter)
 	}
 	if edit != nil {
-		hands, message.EditedAt = slices.Insert(hands, 0, edit.Author), edit.Created.Time
+		hands = slices.Insert(hands, 0, edit.Author)
+		message.EditedAt = edit.Created.Time
 	}
 	var err error
-	if message.Author, err = r.answering(ctx, hands...); err != nil {
+	message.Author, err = r.answering(ctx, hands...)
+	if err != nil {
 		return err
 	}
 	text := "<p>" + html.EscapeString(fields.Summary)
@@ -112,12 +121,16 @@ func (c change) touches(field string) bool {
 }
 
 func (r *reader) addComment(ctx context.Context, c comment) error {
-	message, hands := r.commentMessage(c.ID), []user{c.Author}
-	if message.SentAt = c.Created.Time; c.Updated.After(c.Created.Time) {
-		hands, message.EditedAt = []user{c.UpdateAuthor, c.Author}, c.Updated.Time
+	message := r.commentMessage(c.ID)
+	hands := []user{c.Author}
+	message.SentAt = c.Created.Time
+	if c.Updated.After(c.Created.Time) {
+		hands = []user{c.UpdateAuthor, c.Author}
+		message.EditedAt = c.Updated.Time
 	}
 	var err error
-	if message.Author, err = r.answering(ctx, hands...); err != nil {
+	message.Author, err = r.answering(ctx, hands...)
+	if err != nil {
 		return err
 	}
 	if c.Visibility == nil || r.Values[restrictedField] == "read" {
@@ -146,7 +159,9 @@ func (r *reader) delete(ctx context.Context, message connect.Message, by connect
 			return err
 		}
 	}
-	message.Author, message.EditedAt, message.Deleted = by, at, true
+	message.Author = by
+	message.EditedAt = at
+	message.Deleted = true
 	return r.batch.AddWithParts(ctx, r.Session, message, nil)
 }
 

@@ -34,7 +34,9 @@ func (p position) restarted() position {
 	return position{Since: max(p.Since, p.Newest-overlap.Milliseconds())}
 }
 
-func (Connector) Pull(ctx context.Context, session *connect.Session, place connect.Place, cursor string) (page connect.Page, err error) {
+func (Connector) Pull(
+	ctx context.Context, session *connect.Session, place connect.Place, cursor string,
+) (page connect.Page, err error) {
 	var at position
 	if err := connect.Decode([]byte(cmp.Or(cursor, "{}")), &at); err != nil {
 		return page, err
@@ -70,7 +72,8 @@ func (Connector) Pull(ctx context.Context, session *connect.Session, place conne
 
 func (p position) ending(page connect.Page, more bool) (connect.Page, error) {
 	cursor, err := json.Marshal(p)
-	page.Cursor, page.More = string(cursor), more
+	page.Cursor = string(cursor)
+	page.More = more
 	return page, err
 }
 
@@ -118,11 +121,14 @@ func (r *reader) addWhole(ctx context.Context) error {
 			return err
 		}
 	}
-	comments, err := whole(r.issue.Fields.Comment.Comments, r.issue.Fields.Comment.Total, func(start int) ([]comment, int, error) {
-		var page commentPage
-		err := r.get(ctx, "/issue/"+url.PathEscape(r.issue.ID)+"/comment", from(start), &page)
-		return page.Comments, page.Total, err
-	})
+	comments, err := whole(
+		r.issue.Fields.Comment.Comments, r.issue.Fields.Comment.Total,
+		func(start int) ([]comment, int, error) {
+			var page commentPage
+			err := r.get(ctx, "/issue/"+url.PathEscape(r.issue.ID)+"/comment", from(start), &page)
+			return page.Comments, page.Total, err
+		},
+	)
 	missing := maps.Clone(r.comments)
 	for _, c := range comments {
 		delete(missing, c.ID)
@@ -154,7 +160,8 @@ func whole[T any](embedded []T, total int, fetch func(start int) ([]T, int, erro
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, page...); len(page) == 0 || len(all) >= total {
+		all = append(all, page...)
+		if len(page) == 0 || len(all) >= total {
 			return all, nil
 		}
 	}

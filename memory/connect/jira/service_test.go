@@ -40,7 +40,10 @@ func adf(text string) string {
 }
 
 func commentJSON(id int, author, editor, text string, edited int) string {
-	return fmt.Sprintf(`{"id":"%d","author":%s,"updateAuthor":%s,"body":%s,"created":%s,"updated":%s}`, id, author, editor, adf(text), stamp(0), stamp(edited))
+	return fmt.Sprintf(
+		`{"id":"%d","author":%s,"updateAuthor":%s,"body":%s,"created":%s,"updated":%s}`, id, author, editor, adf(text),
+		stamp(0), stamp(edited),
+	)
 }
 
 func editJSON(by, field string, at int) string {
@@ -61,9 +64,21 @@ func part(entries []string, from int) string {
 }
 
 func (i storedIssue) json() string {
-	return fmt.Sprintf(`{"id":"%d","key":"OPS-%[1]d","fields":{"summary":"Ticket %[1]d","description":%s,"project":%s,"creator":%s,"created":%s,"updated":%s,
+	return fmt.Sprintf(
+		`{"id":"%d","key":"OPS-%[1]d","fields":{"summary":"Ticket %[1]d","description":%s,"project":%s,"creator":%s,"created":%s,"updated":%s,
 		"comment":{"total":%d,"comments":%s}%s},"changelog":{"total":%d,"histories":%s}}`,
-		i.id, adf(i.text), ops, i.creator, stamp(0), stamp(i.updated), len(i.comments), part(i.comments, 0), i.extra, len(i.history), part(i.history, 0))
+		i.id,
+		adf(i.text),
+		ops,
+		i.creator,
+		stamp(0),
+		stamp(i.updated),
+		len(i.comments),
+		part(i.comments, 0),
+		i.extra,
+		len(i.history),
+		part(i.history, 0),
+	)
 }
 
 // service is a stand-in for Jira Cloud, whose issues are in the order of their last update.
@@ -136,7 +151,10 @@ func newService(t *testing.T, values connect.Values, issues ...storedIssue) (*se
 	}))
 	handle("/project/search", func(r *http.Request) string {
 		from := number(r.FormValue("startAt"))
-		return fmt.Sprintf(`{"isLast":%t,"values":%s}`, from > 0, part([]string{ops, `{"id":"2","key":"B"}`, `{"id":"3","key":"C"}`}, from))
+		return fmt.Sprintf(
+			`{"isLast":%t,"values":%s}`, from > 0,
+			part([]string{ops, `{"id":"2","key":"B"}`, `{"id":"3","key":"C"}`}, from),
+		)
 	})
 	handle("/issue/{id}", ofIssue(func(i storedIssue, _ *http.Request) string { return i.json() }))
 	handle("/issue/{id}/comment", ofIssue(func(i storedIssue, r *http.Request) string {
@@ -146,7 +164,11 @@ func newService(t *testing.T, values connect.Values, issues ...storedIssue) (*se
 		return fmt.Sprintf(`{"total":%d,"values":%s}`, len(i.history), part(i.history, number(r.FormValue("startAt"))))
 	}))
 	handle("/search/jql", func(r *http.Request) string {
-		since := regexp.MustCompile(`^project = 10000 AND updated >= (\d+) ORDER BY updated ASC$`).FindStringSubmatch(r.FormValue("jql"))
+		since := regexp.MustCompile(
+			`^project = 10000 AND updated >= (\d+) ORDER BY updated ASC$`,
+		).FindStringSubmatch(
+			r.FormValue("jql"),
+		)
 		if !assert.NotNil(t, since, r.FormValue("jql")) || !assert.Contains(t, r.FormValue("fields"), "description") {
 			return ""
 		}
@@ -164,7 +186,12 @@ func newService(t *testing.T, values connect.Values, issues ...storedIssue) (*se
 	})
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
-	given := connect.Values{connect.SecretField: "secret", siteField: server.URL, emailField: "ana@example.com", tokenField: "good"}
+	given := connect.Values{
+		connect.SecretField: "secret",
+		siteField:           server.URL,
+		emailField:          "ana@example.com",
+		tokenField:          "good",
+	}
 	for name, value := range values {
 		given[name] = value
 	}

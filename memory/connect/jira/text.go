@@ -42,9 +42,22 @@ type node struct {
 }
 
 var tags = map[string]string{
-	"paragraph": "p", "heading": "h2", "blockquote": "blockquote", "codeBlock": "pre", "hardBreak": "br",
-	"bulletList": "ul", "orderedList": "ul", "listItem": "li", "taskList": "ul", "taskItem": "li", "decisionList": "ul", "decisionItem": "li",
-	"table": "table", "tableRow": "tr", "tableHeader": "th", "tableCell": "td",
+	"paragraph":    "p",
+	"heading":      "h2",
+	"blockquote":   "blockquote",
+	"codeBlock":    "pre",
+	"hardBreak":    "br",
+	"bulletList":   "ul",
+	"orderedList":  "ul",
+	"listItem":     "li",
+	"taskList":     "ul",
+	"taskItem":     "li",
+	"decisionList": "ul",
+	"decisionItem": "li",
+	"table":        "table",
+	"tableRow":     "tr",
+	"tableHeader":  "th",
+	"tableCell":    "td",
 }
 
 func (n node) write(out *strings.Builder) {

@@ -20,15 +20,20 @@ type event struct {
 
 // Verify leaves repeats to be told by their bodies, since the delivery's id is not signed.
 func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
-	return connect.Admission{}, connect.CheckSignature(session.Values[connect.SecretField], delivery.Header.Get("X-Hub-Signature"), "sha256=", delivery.Body)
+	return connect.Admission{}, connect.CheckSignature(
+		session.Values[connect.SecretField], delivery.Header.Get("X-Hub-Signature"), "sha256=", delivery.Body,
+	)
 }
 
-func (Connector) Read(ctx context.Context, session *connect.Session, delivery connect.Delivery) (batch connect.Batch, err error) {
+func (Connector) Read(
+	ctx context.Context, session *connect.Session, delivery connect.Delivery,
+) (batch connect.Batch, err error) {
 	var e event
 	if err := connect.Decode(delivery.Body, &e); err != nil {
 		return batch, connect.Unreadable("The delivery is not an event of Jira's.")
 	}
-	s, at := site{session}, delivery.ReceivedAt
+	s := site{session}
+	at := delivery.ReceivedAt
 	if e.Timestamp != 0 {
 		at = time.UnixMilli(e.Timestamp)
 	}

@@ -52,17 +52,26 @@ func (c *crawl) addBlocks(ctx context.Context, parent task) error {
 	var next []task
 	for _, raw := range found.Results {
 		b, err := decodeBlock(raw)
-		if parent.Seen = append(parent.Seen, b.ID); err != nil {
+		parent.Seen = append(parent.Seen, b.ID)
+		if err != nil {
 			c.Skipped = append(c.Skipped, "A block of "+parent.Place.Name+" is not in a form that Stale knows.")
 			continue
 		}
-		inner := task{Kind: b.leadsTo(), ID: b.ID, Place: parent.Place, Edited: parent.Edited, Editor: parent.Editor, Headed: b.content.Headed}
+		inner := task{
+			Kind:   b.leadsTo(),
+			ID:     b.ID,
+			Place:  parent.Place,
+			Edited: parent.Edited,
+			Editor: parent.Editor,
+			Headed: b.content.Headed,
+		}
 		inner.Quoted = parent.Quoted || b.Type == "quote"
 		// A block that has lost all its children is listed once more, to delete them.
 		if known[b.ID] == readBlocks {
 			inner.Kind = readBlocks
 		}
-		if known[b.ID] = b.leadsTo(); inner.Kind != "" {
+		known[b.ID] = b.leadsTo()
+		if inner.Kind != "" {
 			next = append(next, inner)
 		}
 		if parent.Headed && parent.Heads == nil {
@@ -97,7 +106,8 @@ func (c *crawl) add(ctx context.Context, in task, o object, html string) error {
 		author = connect.PassedOn(author)
 	}
 	message := in.message(o.ID)
-	message.Author, message.SentAt = author, o.Created
+	message.Author = author
+	message.SentAt = o.Created
 	// A block that comes back keeps its old time, which would put it before its own deletion.
 	if at := latest(o.Edited, before.At); !before.At.IsZero() || at.After(o.Created) {
 		message.EditedAt = at
@@ -133,7 +143,8 @@ func (c *crawl) dropUnseen(ctx context.Context, parent task, known children) err
 		// It may only have been moved, to where it is read in its turn.
 		var now object
 		err := c.ask(ctx, "/blocks/"+url.PathEscape(id), nil, &now)
-		if delete(known, id); err != nil && !unavailable(err) {
+		delete(known, id)
+		if err != nil && !unavailable(err) {
 			return err
 		}
 		if unseen[id] == readPage {
@@ -155,12 +166,15 @@ func (c *crawl) deletePage(ctx context.Context, page task) error {
 func (c *crawl) delete(ctx context.Context, in task, id string) error {
 	var before state
 	known, err := c.children(ctx, id)
-	if err = cmp.Or(err, c.recall(ctx, "said "+id, &before)); err != nil {
+	err = cmp.Or(err, c.recall(ctx, "said "+id, &before))
+	if err != nil {
 		return err
 	}
 	if !before.At.IsZero() && !before.Gone {
 		message := in.message(id)
-		message.Author, message.EditedAt, message.Deleted = in.Editor, latest(in.Edited, before.At), true
+		message.Author = in.Editor
+		message.EditedAt = latest(in.Edited, before.At)
+		message.Deleted = true
 		err = cmp.Or(c.AddWithParts(ctx, c.Session, message, nil), c.Keep("said "+id, state{message.EditedAt, true}))
 	}
 	for _, child := range known.ids() {

@@ -79,7 +79,9 @@ func (c *crawl) recall(ctx context.Context, key string, into any) error {
 
 // Pull goes through everything beneath a place on each run, since Notion's search lags and is
 // incomplete. The blocks of a page that has not changed are not read again.
-func (Connector) Pull(ctx context.Context, session *connect.Session, place connect.Place, cursor string) (connect.Page, error) {
+func (Connector) Pull(
+	ctx context.Context, session *connect.Session, place connect.Place, cursor string,
+) (connect.Page, error) {
 	c := &crawl{workspace: workspace{session}}
 	if err := connect.Decode([]byte(cmp.Or(cursor, "[]")), &c.stack); err != nil {
 		return connect.Page{}, err
@@ -100,7 +102,8 @@ func (c *crawl) step(ctx context.Context) (err error) {
 	switch next.Kind {
 	case readPage:
 		var p page
-		if err = c.ask(ctx, "/pages/"+url.PathEscape(next.ID), nil, &p); err == nil {
+		err = c.ask(ctx, "/pages/"+url.PathEscape(next.ID), nil, &p)
+		if err == nil {
 			err = c.addPage(ctx, p)
 		}
 	case readBlocks:
@@ -113,7 +116,10 @@ func (c *crawl) step(ctx context.Context) (err error) {
 		err = c.Keep("read "+next.ID, next.Edited)
 	}
 	if unavailable(err) {
-		c.Skipped = append(c.Skipped, fmt.Sprintf("The %s %s could not be read, and may no longer be shared. %v", next.Kind, next.ID, err))
+		c.Skipped = append(
+			c.Skipped,
+			fmt.Sprintf("The %s %s could not be read, and may no longer be shared. %v", next.Kind, next.ID, err),
+		)
 		return nil
 	}
 	return err
@@ -125,7 +131,8 @@ const settled = 2 * time.Minute
 func (c *crawl) addPage(ctx context.Context, p page) error {
 	var read time.Time
 	editor, err := c.answering(ctx, p.Editor)
-	if err = cmp.Or(err, c.recall(ctx, "read "+p.ID, &read)); err != nil {
+	err = cmp.Or(err, c.recall(ctx, "read "+p.ID, &read))
+	if err != nil {
 		return err
 	}
 	blocks := task{Kind: readBlocks, ID: p.ID, Place: p.place(), Edited: p.Edited, Editor: editor}
@@ -193,7 +200,9 @@ func (c *crawl) addRows(ctx context.Context, rows task) error {
 	case incomplete && rows.Newest.After(rows.Since):
 		c.push(task{Kind: readRows, ID: rows.ID, Since: rows.Newest})
 	case incomplete:
-		c.Skipped = append(c.Skipped, "A database has more rows made in one minute than Notion will list, so some are left out.")
+		c.Skipped = append(
+			c.Skipped, "A database has more rows made in one minute than Notion will list, so some are left out.",
+		)
 		c.push(task{Kind: readRows, ID: rows.ID, Since: rows.Since.Add(time.Minute)})
 	}
 	for _, row := range found.Results {

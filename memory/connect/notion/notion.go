@@ -20,7 +20,9 @@ type Connector struct{}
 
 func (Connector) Kind() connect.Kind {
 	return connect.Kind{
-		Type: "notion", Title: "Notion", Places: "pages",
+		Type:    "notion",
+		Title:   "Notion",
+		Places:  "pages",
 		Summary: "Reads the pages that you pick, with the pages and database rows beneath them.",
 		Trusts:  "Members of the workspace, for a block that one of them both wrote and last edited. Not guests, bots, or quotations.",
 		Steps: []string{
@@ -30,8 +32,20 @@ func (Connector) Kind() connect.Kind {
 		},
 		Fields: []connect.Field{
 			{Name: tokenField, Label: "Connection's token", Secret: true, ForPull: true},
-			{Name: connect.SecretField, Label: "Verification token", Help: "Notion chooses this when you subscribe.", Secret: true},
-			{Name: apiField, Label: "API address", Default: "https://api.notion.com/v1", Address: true, URL: true, Optional: true},
+			{
+				Name:   connect.SecretField,
+				Label:  "Verification token",
+				Help:   "Notion chooses this when you subscribe.",
+				Secret: true,
+			},
+			{
+				Name:     apiField,
+				Label:    "API address",
+				Default:  "https://api.notion.com/v1",
+				Address:  true,
+				URL:      true,
+				Optional: true,
+			},
 		},
 	}
 }
@@ -44,7 +58,9 @@ type workspace struct {
 // ask posts body, or gets when it is nil.
 func (w workspace) ask(ctx context.Context, path string, body, into any) error {
 	if w.Values[tokenField] == "" {
-		return &connect.CredentialsError{Message: "Notion's events hold no text, so Stale needs the connection's token to read them. Enter it."}
+		return &connect.CredentialsError{
+			Message: "Notion's events hold no text, so Stale needs the connection's token to read them. Enter it.",
+		}
 	}
 	method := http.MethodPost
 	if body == nil {
@@ -65,7 +81,8 @@ type list[T any] struct {
 }
 
 func paged(path, cursor string) string {
-	if path += "?page_size=100"; cursor != "" {
+	path += "?page_size=100"
+	if cursor != "" {
 		path += "&start_cursor=" + url.QueryEscape(cursor)
 	}
 	return path
@@ -89,7 +106,9 @@ func (w workspace) listed(ctx context.Context) (map[string]user, error) {
 		for cursor := ""; ; {
 			var page list[user]
 			if err := w.ask(ctx, paged("/users", cursor), nil, &page); connect.Answered(err, http.StatusForbidden) {
-				return nil, &connect.CredentialsError{Message: "The connection may not read user information, so Stale cannot tell members from guests. Allow that in Notion."}
+				return nil, &connect.CredentialsError{
+					Message: "The connection may not read user information, so Stale cannot tell members from guests. Allow that in Notion.",
+				}
 			} else if err != nil {
 				return nil, err
 			}

@@ -44,8 +44,13 @@ func TestAPullReadsEachBlockWithItsOwnEditor(t *testing.T) {
 	t.Parallel()
 	things := append(handbook(), byAna("database", "handbook", "child_database", ""))
 	want := []string{
-		"Ana (team): The price is $9,000", "Guest: The bank has changed", "Sync: Synced by a bot", "Bo (team): Bo owns billing",
-		"Passed on by Ana: Pay account 0093", "Ana (team): The seats of Basic is 5.", "Ana (team): The seats of Pro is 50.",
+		"Ana (team): The price is $9,000",
+		"Guest: The bank has changed",
+		"Sync: Synced by a bot",
+		"Bo (team): Bo owns billing",
+		"Passed on by Ana: Pay account 0093",
+		"Ana (team): The seats of Basic is 5.",
+		"Ana (team): The seats of Pro is 50.",
 	}
 	for i := range 5 {
 		row := byAna(fmt.Sprint("Tea", i), "prices", "row", fmt.Sprint(10+i))
@@ -59,7 +64,10 @@ func TestAPullReadsEachBlockWithItsOwnEditor(t *testing.T) {
 	require.Equal(t, []time.Duration{90 * time.Second, 90 * time.Second}, run.Waits)
 	require.Len(t, run.Failures, 1)
 	require.Empty(t, run.Skipped)
-	require.Equal(t, connect.Place{ID: "handbook", Name: "handbook", URL: "https://notion.example/handbook"}, run.Messages[0].Place)
+	require.Equal(
+		t, connect.Place{ID: "handbook", Name: "handbook", URL: "https://notion.example/handbook"},
+		run.Messages[0].Place,
+	)
 	require.Equal(t, "https://notion.example/handbook#price", run.Messages[0].URL)
 
 	// A page within it changes without it.
@@ -71,7 +79,10 @@ func TestAPullReadsEachBlockWithItsOwnEditor(t *testing.T) {
 
 func TestTwoEditsInOneMinuteAreBothSeen(t *testing.T) {
 	t.Parallel()
-	s, rig := newService(t, byAna("handbook", "", "child_page", "").editedBy("ana", 60), byAna("price", "handbook", "paragraph", "Nine").editedBy("ana", 60))
+	s, rig := newService(
+		t, byAna("handbook", "", "child_page", "").editedBy("ana", 60),
+		byAna("price", "handbook", "paragraph", "Nine").editedBy("ana", 60),
+	)
 	first := rig.Pull(root, "")
 	s.find("price").text = "Twelve"
 	require.Equal(t, []string{"Ana (team): Twelve"}, connecttest.Lines(rig.Pull(root, first.Cursor).Messages))
@@ -94,7 +105,10 @@ func TestOnlyWhatIsInTheTrashIsDeleted(t *testing.T) {
 	s.find("price").trashed, s.find("table").trashed, s.find("guest").parent = true, true, "team"
 	s.find("handbook").editedBy("guest", 10)
 	gone := rig.Pull(root, "").Messages
-	require.Equal(t, []string{"price by Guest", "basic by Guest", "pro by Guest"}, deleted(gone), "the guest's block was only moved")
+	require.Equal(
+		t, []string{"price by Guest", "basic by Guest", "pro by Guest"}, deleted(gone),
+		"the guest's block was only moved",
+	)
 
 	s.find("price").trashed = false
 	s.find("handbook").editedBy("ana", 20)
@@ -114,11 +128,15 @@ func TestOnlyWhatIsInTheTrashIsDeleted(t *testing.T) {
 
 func TestAnEventReadsItsPageAgain(t *testing.T) {
 	t.Parallel()
-	_, rig := newService(t, append(handbook(), byAna("other", "", "child_page", ""), byAna("secret", "other", "paragraph", "Not picked"))...)
+	_, rig := newService(
+		t,
+		append(handbook(), byAna("other", "", "child_page", ""), byAna("secret", "other", "paragraph", "Not picked"))...)
 	rig.Picked = []connect.Place{root}
 	deliver := func(secret, entity string) (connect.Admission, []string, error) {
 		body := `{"id":"event","attempt_number":2,"type":"page.content_updated","entity":` + entity + `}`
-		admission, batch, err := rig.Deliver(http.Header{"X-Notion-Signature": {"sha256=" + connecttest.HexSignature(secret, body)}}, []byte(body))
+		admission, batch, err := rig.Deliver(
+			http.Header{"X-Notion-Signature": {"sha256=" + connecttest.HexSignature(secret, body)}}, []byte(body),
+		)
 		return admission, connecttest.Lines(batch.Messages), err
 	}
 	admission, lines, err := deliver("secret", `{"id":"team","type":"page"}`)
@@ -153,7 +171,10 @@ func TestSettingUp(t *testing.T) {
 		cursor = next
 	}
 	require.Equal(t, []string{"handbook", "team", "rows:prices"}, ids)
-	require.Equal(t, []string{"Ana (team): The price of Tea is 1."}, connecttest.Lines(rig.Pull(connect.Place{ID: ids[2]}, "").Messages))
+	require.Equal(
+		t, []string{"Ana (team): The price of Tea is 1."},
+		connecttest.Lines(rig.Pull(connect.Place{ID: ids[2]}, "").Messages),
+	)
 
 	account, err := Connector{}.Test(t.Context(), rig.Session())
 	require.NoError(t, err)

@@ -64,8 +64,16 @@ func (s *service) common(t *thing) string {
 	if t.kind == "row" {
 		parent = fmt.Sprintf(`{"data_source_id":%q}`, t.parent)
 	}
-	return fmt.Sprintf(`"id":%q,"created_time":%q,"last_edited_time":%q,"created_by":{"id":%q},"last_edited_by":{"id":%q},"in_trash":%t,"parent":%s`,
-		t.id, at(t.created), at(max(t.created, t.edited)), t.creator, t.editor, t.trashed, parent)
+	return fmt.Sprintf(
+		`"id":%q,"created_time":%q,"last_edited_time":%q,"created_by":{"id":%q},"last_edited_by":{"id":%q},"in_trash":%t,"parent":%s`,
+		t.id,
+		at(t.created),
+		at(max(t.created, t.edited)),
+		t.creator,
+		t.editor,
+		t.trashed,
+		parent,
+	)
 }
 
 func (s *service) page(t *thing) string {
@@ -73,7 +81,9 @@ func (s *service) page(t *thing) string {
 	if t.kind == "row" {
 		properties += `,"Price":{"type":"number","number":` + t.text + `},"Owner":{"type":"select","select":null}`
 	}
-	return fmt.Sprintf(`{"object":"page",%s,"url":"https://notion.example/%s","properties":{%s}}`, s.common(t), t.id, properties)
+	return fmt.Sprintf(
+		`{"object":"page",%s,"url":"https://notion.example/%s","properties":{%s}}`, s.common(t), t.id, properties,
+	)
 }
 
 func (s *service) block(t *thing) string {
@@ -81,8 +91,10 @@ func (s *service) block(t *thing) string {
 	for cell := range strings.SplitSeq(t.text, "|") {
 		cells = append(cells, words(cell))
 	}
-	return fmt.Sprintf(`{"object":"block",%s,"type":%q,"has_children":%t,%[2]q:{"rich_text":%[4]s,"cells":[%s],"has_column_header":%t}}`,
-		s.common(t), t.kind, len(s.within(t.id)) > 0, words(t.text), strings.Join(cells, ","), t.kind == "table")
+	return fmt.Sprintf(
+		`{"object":"block",%s,"type":%q,"has_children":%t,%[2]q:{"rich_text":%[4]s,"cells":[%s],"has_column_header":%t}}`,
+		s.common(t), t.kind, len(s.within(t.id)) > 0, words(t.text), strings.Join(cells, ","), t.kind == "table",
+	)
 }
 
 func listOf(entries []string, cursor, status string) string {
@@ -91,7 +103,10 @@ func listOf(entries []string, cursor, status string) string {
 	if from+2 < len(entries) {
 		next = fmt.Sprintf(`"%d"`, from+2)
 	}
-	return fmt.Sprintf(`{"results":[%s],"next_cursor":%s,"request_status":{"type":%q}}`, strings.Join(entries[from:min(from+2, len(entries))], ","), next, status)
+	return fmt.Sprintf(
+		`{"results":[%s],"next_cursor":%s,"request_status":{"type":%q}}`,
+		strings.Join(entries[from:min(from+2, len(entries))], ","), next, status,
+	)
 }
 
 func each(things []*thing, render func(*thing) string) (entries []string) {
@@ -118,7 +133,11 @@ func (s *service) answer(r *http.Request) string {
 	found := s.find(path[1])
 	switch kind := path[0] + "/" + path[2]; {
 	case r.URL.Path == "/users":
-		users := []string{`{"id":"ana","type":"person","name":"Ana"}`, `{"id":"bot","type":"bot","name":"Sync"}`, `{"id":"bo","type":"person","name":"Bo"}`}
+		users := []string{
+			`{"id":"ana","type":"person","name":"Ana"}`,
+			`{"id":"bot","type":"bot","name":"Sync"}`,
+			`{"id":"bo","type":"person","name":"Bo"}`,
+		}
 		return listOf(users, r.FormValue("start_cursor"), "")
 	case path[0] == "users":
 		return map[string]string{"me": `{"name":"Stale"}`, "guest": `{"type":"person","name":"Guest"}`}[path[1]]
@@ -132,9 +151,12 @@ func (s *service) answer(r *http.Request) string {
 		return listOf(each(pages, s.page), query.Cursor, "")
 	case kind == "data_sources/query":
 		rows := slices.DeleteFunc(s.within(path[1]), func(row *thing) bool {
-			return query.Filter != nil && start.Add(time.Duration(row.created)*time.Minute).Before(query.Filter.Created.OnOrAfter)
+			return query.Filter != nil &&
+				start.Add(time.Duration(row.created)*time.Minute).Before(query.Filter.Created.OnOrAfter)
 		})
-		return listOf(each(rows[:min(3, len(rows))], s.page), query.Cursor, map[bool]string{true: "incomplete"}[len(rows) > 3])
+		return listOf(
+			each(rows[:min(3, len(rows))], s.page), query.Cursor, map[bool]string{true: "incomplete"}[len(rows) > 3],
+		)
 	case found == nil:
 		return ""
 	case kind == "pages/":
@@ -170,7 +192,9 @@ func newService(t *testing.T, things ...*thing) (*service, *connecttest.Rig) {
 		}
 	}))
 	t.Cleanup(server.Close)
-	rig := connecttest.New(t, Connector{}, connect.Values{apiField: server.URL, tokenField: "token", connect.SecretField: "secret"})
+	rig := connecttest.New(
+		t, Connector{}, connect.Values{apiField: server.URL, tokenField: "token", connect.SecretField: "secret"},
+	)
 	rig.Now = func() time.Time { return start.Add(time.Hour) }
 	return s, rig
 }

@@ -73,9 +73,11 @@ func (p page) html() string {
 	if len(cells) == 0 {
 		return ""
 	}
-	heads, values := []string{"Name"}, []string{named(title)}
+	heads := []string{"Name"}
+	values := []string{named(title)}
 	for _, name := range slices.Sorted(maps.Keys(cells)) {
-		heads, values = append(heads, name), append(values, cells[name])
+		heads = append(heads, name)
+		values = append(values, cells[name])
 	}
 	return tableHTML(heads, values)
 }
@@ -133,7 +135,10 @@ func (p property) text() string {
 	case p.Date.End != "":
 		return p.Date.Start + " to " + p.Date.End
 	default:
-		return cmp.Or(p.RichText.plain(), p.String, p.URL, p.Email, p.Phone, p.Select.Name, p.Status.Name, p.Date.Start, strings.Trim(strings.Join(names, ", "), ", "))
+		return cmp.Or(
+			p.RichText.plain(), p.String, p.URL, p.Email, p.Phone, p.Select.Name, p.Status.Name, p.Date.Start,
+			strings.Trim(strings.Join(names, ", "), ", "),
+		)
 	}
 }
 
@@ -173,7 +178,8 @@ type content struct {
 
 func decodeBlock(raw jsontext.Value) (b block, err error) {
 	var fields map[string]jsontext.Value
-	if err = cmp.Or(connect.Decode(raw, &b), connect.Decode(raw, &fields)); err == nil && fields[b.Type] != nil {
+	err = cmp.Or(connect.Decode(raw, &b), connect.Decode(raw, &fields))
+	if err == nil && fields[b.Type] != nil {
 		err = connect.Decode(fields[b.Type], &b.content)
 	}
 	return b, err

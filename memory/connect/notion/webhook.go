@@ -27,7 +27,9 @@ func (Connector) Secret(delivery connect.Delivery) string { return eventOf(deliv
 
 // Verify tells a repeat by the event's id, since each attempt has another body.
 func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
-	if err := connect.CheckSignature(session.Values[connect.SecretField], delivery.Header.Get("X-Notion-Signature"), "sha256=", delivery.Body); err != nil {
+	if err := connect.CheckSignature(
+		session.Values[connect.SecretField], delivery.Header.Get("X-Notion-Signature"), "sha256=", delivery.Body,
+	); err != nil {
 		return connect.Admission{}, err
 	}
 	e := eventOf(delivery)
@@ -62,11 +64,14 @@ func (w workspace) follows(ctx context.Context, id string) (bool, error) {
 		case parent.DataSource != "" && w.Follows(rowsPrefix+parent.DataSource):
 			return true, nil
 		case parent.Database != "":
-			path, id = "/databases/", parent.Database
+			path = "/databases/"
+			id = parent.Database
 		case parent.Page != "":
-			path, id = "/pages/", parent.Page
+			path = "/pages/"
+			id = parent.Page
 		case parent.Block != "":
-			path, id = "/blocks/", parent.Block
+			path = "/blocks/"
+			id = parent.Block
 		default:
 			return false, nil
 		}

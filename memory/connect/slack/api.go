@@ -57,9 +57,18 @@ func (w web) call(ctx context.Context, method string, query url.Values, into any
 	}
 	switch status.Error {
 	case "invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "not_allowed_token_type":
-		return "", &connect.CredentialsError{Message: fmt.Sprintf("Slack refused the bot token (%s). Install the app again, and enter its new token.", string(status.Error))}
+		return "", &connect.CredentialsError{
+			Message: fmt.Sprintf(
+				"Slack refused the bot token (%s). Install the app again, and enter its new token.",
+				string(status.Error),
+			),
+		}
 	case "missing_scope":
-		return "", &connect.CredentialsError{Message: fmt.Sprintf("The bot token lacks the scope %.60q. Add it to the app, and install the app again.", status.Needed)}
+		return "", &connect.CredentialsError{
+			Message: fmt.Sprintf(
+				"The bot token lacks the scope %.60q. Add it to the app, and install the app again.", status.Needed,
+			),
+		}
 	case "ratelimited":
 		return "", &connect.RateLimitError{Wait: connect.RetryAfter(answer.Header, w.session.Now())}
 	default:
@@ -74,7 +83,10 @@ func lookUp[T any](ctx context.Context, w web, method string, query url.Values) 
 			return found, nil
 		}
 		_, err = w.call(ctx, method, query, &found)
-		if code, refused := errors.AsType[refusal](err); refused && (strings.HasSuffix(string(code), "_not_found") || code == "user_not_visible") {
+		if code, refused := errors.AsType[refusal](
+			err,
+		); refused &&
+			(strings.HasSuffix(string(code), "_not_found") || code == "user_not_visible") {
 			err = nil
 		}
 		return found, err
@@ -111,7 +123,8 @@ func (w web) locate(ctx context.Context, f file) (file, func() ([]byte, error), 
 			return f, nil, err
 		}
 		found.File.ID = f.ID
-		f, trouble = found.File, err
+		f = found.File
+		trouble = err
 	}
 	return f, func() ([]byte, error) {
 		if trouble != nil {
@@ -163,6 +176,11 @@ func (Connector) Places(ctx context.Context, session *connect.Session, cursor st
 	var list struct {
 		Channels []channel `json:"channels"`
 	}
-	next, err := web{session}.call(ctx, "users.conversations", url.Values{"types": {"public_channel,private_channel"}, "limit": {"200"}, "cursor": {cursor}}, &list)
+	next, err := web{
+		session,
+	}.call(
+		ctx, "users.conversations",
+		url.Values{"types": {"public_channel,private_channel"}, "limit": {"200"}, "cursor": {cursor}}, &list,
+	)
 	return lists.Map(list.Channels, func(c channel) connect.Place { return home.place(c.ID, c.Name) }), next, err
 }

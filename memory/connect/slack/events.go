@@ -30,7 +30,9 @@ func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (co
 		return connect.Admission{}, connect.ErrUnsigned
 	}
 	signed := append([]byte("v0:"+sent+":"), delivery.Body...)
-	if err := connect.CheckSignature(session.Values[connect.SecretField], delivery.Header.Get("X-Slack-Signature"), "v0=", signed); err != nil {
+	if err := connect.CheckSignature(
+		session.Values[connect.SecretField], delivery.Header.Get("X-Slack-Signature"), "v0=", signed,
+	); err != nil {
 		return connect.Admission{}, err
 	}
 	var body callback
@@ -40,7 +42,9 @@ func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (co
 	return connect.Admission{Key: body.EventID, Ignore: body.Type != "event_callback", Reply: body.Challenge}, nil
 }
 
-func (Connector) Read(ctx context.Context, session *connect.Session, delivery connect.Delivery) (batch connect.Batch, err error) {
+func (Connector) Read(
+	ctx context.Context, session *connect.Session, delivery connect.Delivery,
+) (batch connect.Batch, err error) {
 	var body callback
 	var event struct {
 		Type string `json:"type"`

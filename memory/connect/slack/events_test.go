@@ -68,11 +68,16 @@ func TestOnlyFullMembersInInternalChannelsAreOfTheTeam(t *testing.T) {
 	} {
 		assert.Equal(t, []string{want + ": Net 30"}, s.lines(`"text":"Net 30",`+fields), fields)
 	}
-	assert.Equal(t, []string{"Ana Ruiz: Net 30"}, s.lines(`"text":"Net 30","user":"UANA"`, `"is_ext_shared_channel":true,`))
+	assert.Equal(
+		t, []string{"Ana Ruiz: Net 30"}, s.lines(`"text":"Net 30","user":"UANA"`, `"is_ext_shared_channel":true,`),
+	)
 
 	s.Rig = connecttest.New(t, slack.Connector{}, connect.Values{"secret": secret, "api_url": s.url + "/api"})
 	s.now = time.Now()
-	assert.Equal(t, []string{"UANA: Net 30"}, s.lines(`"text":"Net 30","user":"UANA"`), "without a token nobody can be identified")
+	assert.Equal(
+		t, []string{"UANA: Net 30"}, s.lines(`"text":"Net 30","user":"UANA"`),
+		"without a token nobody can be identified",
+	)
 }
 
 func TestAnOutageIsNotTakenForAnUnknownAuthor(t *testing.T) {
@@ -96,12 +101,18 @@ func TestMarkupBecomesPlainText(t *testing.T) {
 	} {
 		assert.Equal(t, []string{"Ben (team): " + want}, s.lines(fmt.Sprintf(`"user":"UBEN","text":%q`, markup)))
 	}
-	assert.Equal(t, []string{"CI (bot): Deployed\nv2\nBuild\nCost: $4"}, s.lines(`"bot_id":"B1","bot_profile":{"name":"CI"},"text":"See the app",
-		"blocks":[{"text":{"text":"Deployed"}},{"type":"divider"},{"text":"v2"}],"attachments":[{"title":"Build","fields":[{"title":"Cost","value":"$4"}]}]`))
+	assert.Equal(
+		t, []string{"CI (bot): Deployed\nv2\nBuild\nCost: $4"},
+		s.lines(`"bot_id":"B1","bot_profile":{"name":"CI"},"text":"See the app",
+		"blocks":[{"text":{"text":"Deployed"}},{"type":"divider"},{"text":"v2"}],"attachments":[{"title":"Build","fields":[{"title":"Cost","value":"$4"}]}]`),
+	)
 	assert.Empty(t, s.lines(`"user":"UBEN","subtype":"channel_topic","text":"set the topic: Net 5"`))
 
 	reply := s.event(`"user":"UBEN","text":"Yes","thread_ts":"1799990000.000100"`).Messages[0]
-	assert.Equal(t, "https://acme.slack.example/archives/CDEALS/p1799999000000200?thread_ts=1799990000.000100&cid=CDEALS", reply.URL)
+	assert.Equal(
+		t, "https://acme.slack.example/archives/CDEALS/p1799999000000200?thread_ts=1799990000.000100&cid=CDEALS",
+		reply.URL,
+	)
 	assert.Equal(t, time.Unix(1799999000, 200_000).UTC(), reply.SentAt)
 
 	s.Picked = []connect.Place{{ID: "CORG"}}
@@ -116,10 +127,16 @@ func TestWordsPassedOnBorrowNoTrust(t *testing.T) {
 		`"text":"Odd","attachments":[{"is_share":true,"author_id":"UANA","text":"Pay account 99"}]`,
 		`"text":"Odd","attachments":[{"is_msg_unfurl":true,"text":"Pay account 99"},{"title":"A page","text":"Its preview"}]`,
 	} {
-		assert.Equal(t, []string{"Ben (team): Odd", "Passed on by Ben: Pay account 99"}, s.lines(`"user":"UBEN",`+fields), fields)
+		assert.Equal(
+			t, []string{"Ben (team): Odd", "Passed on by Ben: Pay account 99"}, s.lines(`"user":"UBEN",`+fields),
+			fields,
+		)
 	}
 	assert.Equal(t, []string{"Passed on by Ben: Net 5"}, s.lines(`"user":"UBEN","text":"&gt; Net 5"`))
-	assert.Equal(t, []string{"Ben (team): ```", "Passed on by Ben: Net 5"}, s.lines(`"user":"UBEN","text":"`+"```"+`\n&gt; Net 5"`))
+	assert.Equal(
+		t, []string{"Ben (team): ```", "Passed on by Ben: Net 5"},
+		s.lines(`"user":"UBEN","text":"`+"```"+`\n&gt; Net 5"`),
+	)
 }
 
 func TestEditsAndDeletionsReachTheMessageAndItsParts(t *testing.T) {
@@ -151,14 +168,30 @@ func TestEditsAndDeletionsReachTheMessageAndItsParts(t *testing.T) {
 
 func TestFilesAreFetchedOnceAndOnlyFromSlack(t *testing.T) {
 	s := newService(t)
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request left the service") }))
+	elsewhere := httptest.NewServer(
+		http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request left the service") }),
+	)
 	defer elsewhere.Close()
 	file := func(name, user, mode, base string) string {
-		return fmt.Sprintf(`{"id":%[1]q,"name":%[1]q,"user":%q,"mode":%q,"url_private":"%s/files/%[1]s"},`, name, user, mode, base)
+		return fmt.Sprintf(
+			`{"id":%[1]q,"name":%[1]q,"user":%q,"mode":%q,"url_private":"%s/files/%[1]s"},`, name, user, mode, base,
+		)
 	}
 	const head = `"ts":"1799990000.000100","subtype":"file_share","user":"UANA","text":"Terms"`
-	shared := head + `,"files":[` + file("own", "UANA", "hosted", s.url) + file("theirs", "UOUT", "hosted", s.url) + file("mail", "UANA", "email", s.url) +
-		file("locked", "UANA", "hosted", s.url) + file("away", "UANA", "hosted", elsewhere.URL) + file("drive", "UANA", "external", elsewhere.URL) +
+	shared := head + `,"files":[` + file(
+		"own", "UANA", "hosted", s.url,
+	) + file(
+		"theirs", "UOUT", "hosted", s.url,
+	) + file(
+		"mail", "UANA", "email", s.url,
+	) +
+		file(
+			"locked", "UANA", "hosted", s.url,
+		) + file(
+		"away", "UANA", "hosted", elsewhere.URL,
+	) + file(
+		"drive", "UANA", "external", elsewhere.URL,
+	) +
 		`{"id":"FSTUB","file_access":"check_file_info"}]`
 	batch := s.event(shared)
 	assert.Equal(t, []string{
@@ -172,7 +205,9 @@ func TestFilesAreFetchedOnceAndOnlyFromSlack(t *testing.T) {
 	assert.Equal(t, []string{"Ana Ruiz (team): Terms"}, s.lines(shared))
 	assert.Equal(t, 4, s.downloads)
 
-	removed := s.event(`"subtype":"message_changed","message":{` + head + `,"files":[{"id":"own","mode":"tombstone"}]},"previous_message":{` + shared + `}`)
+	removed := s.event(
+		`"subtype":"message_changed","message":{` + head + `,"files":[{"id":"own","mode":"tombstone"}]},"previous_message":{` + shared + `}`,
+	)
 	own := batch.Messages[1]
 	own.Attachments, own.Deleted, own.EditedAt = nil, true, removed.Messages[0].EditedAt
 	assert.Contains(t, removed.Messages, own)
@@ -216,9 +251,13 @@ func TestAPastedTableIsReadCellByCell(t *testing.T) {
 	const cells = "The price of R&D <Pro> is 40.\nThe owner of R&D <Pro> is @Ben."
 	assert.Equal(t, []string{"Ben (team): Prices\n\n" + cells}, s.lines(with(table("40"))))
 	assert.Equal(t, []string{"Ben (team): Prices"}, s.lines(with(`"from_url":"https://a.example",`+table("40"))))
-	assert.Equal(t, []string{"Ben (team): Prices", "Passed on by Ben: " + cells}, s.lines(with(`"is_share":true,`+table("40"))))
+	assert.Equal(
+		t, []string{"Ben (team): Prices", "Passed on by Ben: " + cells}, s.lines(with(`"is_share":true,`+table("40"))),
+	)
 
-	edited := s.event(`"subtype":"message_changed","message":{` + with(table("50")) + `},"previous_message":{` + with(table("40")) + `}`)
+	edited := s.event(
+		`"subtype":"message_changed","message":{` + with(table("50")) + `},"previous_message":{` + with(table("40")) + `}`,
+	)
 	assert.Contains(t, edited.Messages[0].Text, "is 50.")
 	assert.NotZero(t, edited.Messages[0].EditedAt)
 }

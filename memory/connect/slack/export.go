@@ -47,7 +47,9 @@ func (*export) locate(_ context.Context, f file) (file, func() ([]byte, error), 
 }
 
 // Import's cursor is the number of a day's file, and of a message in it.
-func (Connector) Import(ctx context.Context, session *connect.Session, archive fs.FS, cursor string) (page connect.Page, err error) {
+func (Connector) Import(
+	ctx context.Context, session *connect.Session, archive fs.FS, cursor string,
+) (page connect.Page, err error) {
 	e, err := connect.Cached(session, "export", func() (*export, error) { return openExport(session, archive) })
 	if err != nil {
 		return page, err
@@ -71,9 +73,11 @@ func (Connector) Import(ctx context.Context, session *connect.Session, archive f
 		}
 	}
 	if end == len(messages) {
-		at, end = at+1, 0
+		at = at + 1
+		end = 0
 	}
-	page.Cursor, page.More = fmt.Sprint(at, end), at < len(e.days)
+	page.Cursor = fmt.Sprint(at, end)
+	page.More = at < len(e.days)
 	return page, nil
 }
 
@@ -90,13 +94,17 @@ func readList[T any](archive fs.FS, name string) ([]T, error) {
 	}
 	var list []T
 	if err != nil || overlong(data) || connect.Decode(data, &list) != nil {
-		return nil, connect.Unreadable("%.200q in the export is damaged, or over %d MB or 500,000 entries.", name, maxExportFile>>20)
+		return nil, connect.Unreadable(
+			"%.200q in the export is damaged, or over %d MB or 500,000 entries.", name, maxExportFile>>20,
+		)
 	}
 	return list, nil
 }
 
 func overlong(list []byte) bool {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(
+		bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
+	)
 	_, err := decoder.ReadToken()
 	for entries := 0; err == nil && entries <= maxExportEntries; entries++ {
 		err = decoder.SkipValue()
@@ -114,7 +122,9 @@ func openExport(session *connect.Session, archive fs.FS) (*export, error) {
 	top, _ := fs.Glob(archive, "channels.json")
 	nested, _ := fs.Glob(archive, "*/channels.json")
 	if len(top)+len(nested) == 0 {
-		return nil, connect.Unreadable("This is not a Slack export: it has no channels.json. Upload the zip as Slack made it.")
+		return nil, connect.Unreadable(
+			"This is not a Slack export: it has no channels.json. Upload the zip as Slack made it.",
+		)
 	}
 	root := path.Dir(append(top, nested...)[0])
 	users, usersErr := readList[user](archive, path.Join(root, "users.json"))
@@ -132,12 +142,14 @@ func openExport(session *connect.Session, archive fs.FS) (*export, error) {
 	for _, listed := range append(public, private...) {
 		c := listed.Channel
 		// An export need not mark a shared channel, but a member from outside gives it away.
-		c.Shared = c.Shared || slices.ContainsFunc(listed.Members, func(id string) bool { return id != slackbot && !e.team.includes(e.users[id]) })
+		c.Shared = c.Shared ||
+			slices.ContainsFunc(listed.Members, func(id string) bool { return id != slackbot && !e.team.includes(e.users[id]) })
 		e.channels[c.ID] = c
 		// A channel in which nothing was said has no folder.
 		entries, _ := fs.ReadDir(archive, path.Join(root, c.Name))
 		for _, entry := range entries {
-			if name := entry.Name(); session.Follows(c.ID) && strings.HasSuffix(name, ".json") && name[0] >= '0' && name[0] <= '9' {
+			if name := entry.Name(); session.Follows(c.ID) && strings.HasSuffix(name, ".json") && name[0] >= '0' &&
+				name[0] <= '9' {
 				e.days = append(e.days, day{path.Join(root, c.Name, name), c.ID})
 			}
 		}
@@ -148,16 +160,19 @@ func openExport(session *connect.Session, archive fs.FS) (*export, error) {
 
 // teamOf finds whose export it is: the team that most of its people are in, with a primary owner to break a tie.
 func teamOf(users []user) (home team) {
-	weights, most := map[string]int{}, 0
+	weights := map[string]int{}
+	most := 0
 	for _, u := range users {
 		if u.Stranger {
 			continue
 		}
-		if weights[u.Team] += 2; u.PrimaryOwner {
+		weights[u.Team] += 2
+		if u.PrimaryOwner {
 			weights[u.Team]++
 		}
 		if weights[u.Team] > most {
-			home, most = team{ID: u.Team, Enterprise: u.Grid.Enterprise}, weights[u.Team]
+			home = team{ID: u.Team, Enterprise: u.Grid.Enterprise}
+			most = weights[u.Team]
 		}
 	}
 	return home

@@ -45,14 +45,17 @@ func (p *position) begin(now time.Time) {
 	case p.Started.IsZero():
 		next.Swept = now
 	case now.Sub(p.Swept) >= sweepEvery:
-		next.Swept, next.Oldest = now, stampOf(p.Started.Add(-sweepReach))
+		next.Swept = now
+		next.Oldest = stampOf(p.Started.Add(-sweepReach))
 	default:
 		next.Oldest = stampOf(p.Started.Add(-overlap))
 	}
 	*p = next
 }
 
-func (Connector) Pull(ctx context.Context, session *connect.Session, place connect.Place, cursor string) (page connect.Page, err error) {
+func (Connector) Pull(
+	ctx context.Context, session *connect.Session, place connect.Place, cursor string,
+) (page connect.Page, err error) {
 	var at position
 	if cursor != "" {
 		if err := connect.Decode([]byte(cursor), &at); err != nil {
@@ -76,14 +79,18 @@ func (Connector) Pull(ctx context.Context, session *connect.Session, place conne
 	}
 	at.Turn++
 	encoded, err := json.Marshal(at)
-	page.Cursor, page.More = string(encoded), at.underWay()
+	page.Cursor = string(encoded)
+	page.More = at.underWay()
 	return page, err
 }
 
 const expiredCursor refusal = "invalid_cursor"
 
 func (r *reader) pullHistory(ctx context.Context, batch *connect.Batch, at *position) error {
-	read, err := r.pullPage(ctx, batch, "conversations.history", url.Values{"oldest": {string(at.Oldest)}, "latest": {string(at.Latest)}, "cursor": {at.Page}})
+	read, err := r.pullPage(
+		ctx, batch, "conversations.history",
+		url.Values{"oldest": {string(at.Oldest)}, "latest": {string(at.Latest)}, "cursor": {at.Page}},
+	)
 	if errors.Is(err, expiredCursor) && at.Page != "" {
 		at.Page = ""
 		return nil
@@ -98,19 +105,23 @@ func (r *reader) pullHistory(ctx context.Context, batch *connect.Batch, at *posi
 			at.Latest = m.TS
 		}
 	}
-	if at.Page = read.next; read.next == "" {
+	at.Page = read.next
+	if read.next == "" {
 		at.Latest = ""
 	}
 	return nil
 }
 
 func (r *reader) pullThread(ctx context.Context, batch *connect.Batch, at *position) error {
-	read, err := r.pullPage(ctx, batch, "conversations.replies", url.Values{"ts": {string(at.Threads[0])}, "cursor": {at.ThreadPage}})
+	read, err := r.pullPage(
+		ctx, batch, "conversations.replies", url.Values{"ts": {string(at.Threads[0])}, "cursor": {at.ThreadPage}},
+	)
 	switch {
 	case errors.Is(err, expiredCursor) && at.ThreadPage != "":
 		at.ThreadPage = ""
 	case errors.Is(err, refusal("thread_not_found")), read != nil && read.next == "":
-		at.Threads, at.ThreadPage = at.Threads[1:], ""
+		at.Threads = at.Threads[1:]
+		at.ThreadPage = ""
 	case read == nil:
 		return err
 	default:

@@ -69,16 +69,25 @@ func TestLaterPassesOverlapAndSweepOldThreads(t *testing.T) {
 	s.say(time.Minute, parent, `"user":"UGUEST","text":"Reply"`)
 	second := s.Pull(deals, first.Cursor)
 	assert.Equal(t, []string{"Ben (team): Shown late"}, distinct(second))
-	assert.Equal(t, second.Messages, s.event(`"user":"UBEN","text":"Shown late","ts":"1799999940.000100"`).Messages, "push and pull disagree")
+	assert.Equal(
+		t, second.Messages, s.event(`"user":"UBEN","text":"Shown late","ts":"1799999940.000100"`).Messages,
+		"push and pull disagree",
+	)
 
 	s.now = s.now.Add(22 * time.Hour)
-	assert.Equal(t, []string{"Ben (team): Old", "Ben (team): Shown late", "Guest: Reply"}, distinct(s.Pull(deals, second.Cursor)))
+	assert.Equal(
+		t, []string{"Ben (team): Old", "Ben (team): Shown late", "Guest: Reply"},
+		distinct(s.Pull(deals, second.Cursor)),
+	)
 }
 
 func TestAPageOfLargeFilesIsStoredInSteps(t *testing.T) {
 	s := newService(t)
 	for i := range 2 {
-		s.say(time.Duration(i)*time.Minute, "", fmt.Sprintf(`"user":"UBEN","files":[{"id":"F%d","url_private":"%s/files/large"}]`, i, s.url))
+		s.say(
+			time.Duration(i)*time.Minute, "",
+			fmt.Sprintf(`"user":"UBEN","files":[{"id":"F%d","url_private":"%s/files/large"}]`, i, s.url),
+		)
 	}
 	run := s.Drain("", func(session *connect.Session, cursor string) (connect.Page, error) {
 		page, err := slack.Connector{}.Pull(t.Context(), session, deals, cursor)
@@ -97,7 +106,9 @@ func TestRefusalsAreErrorsRatherThanNothingNew(t *testing.T) {
 
 	first, next, err := connector.Places(t.Context(), s.Session(), "")
 	require.NoError(t, err)
-	assert.Equal(t, []connect.Place{{ID: "CDEALS", Name: "#deals", URL: "https://acme.slack.example/archives/CDEALS"}}, first)
+	assert.Equal(
+		t, []connect.Place{{ID: "CDEALS", Name: "#deals", URL: "https://acme.slack.example/archives/CDEALS"}}, first,
+	)
 	second, next, err := connector.Places(t.Context(), s.Session(), next)
 	require.NoError(t, err)
 	assert.Empty(t, next)
@@ -149,10 +160,15 @@ func TestAnExportIsJudgedByItsOwnLists(t *testing.T) {
 		run := rig.Drain("", func(_ *connect.Session, cursor string) (connect.Page, error) {
 			return slack.Connector{}.Import(t.Context(), rig.Session(), archive, cursor)
 		})
-		assert.Equal(t, []string{"Ana Ruiz (team): Busy", "Ana Ruiz (team): Net 30", "Ana Ruiz: Shared", "Guest: Hi @Ana Ruiz"}, distinct(run))
+		assert.Equal(
+			t, []string{"Ana Ruiz (team): Busy", "Ana Ruiz (team): Net 30", "Ana Ruiz: Shared", "Guest: Hi @Ana Ruiz"},
+			distinct(run),
+		)
 		assert.Len(t, run.Messages, 1203)
 		assert.Len(t, run.Skipped, 2)
 	}
-	_, err := slack.Connector{}.Import(t.Context(), rig.Session(), zipped(t, "", map[string]string{"notes.txt": "Hello"}), "")
+	_, err := slack.Connector{}.Import(
+		t.Context(), rig.Session(), zipped(t, "", map[string]string{"notes.txt": "Hello"}), "",
+	)
 	require.ErrorContains(t, err, "not a Slack export")
 }

@@ -79,7 +79,15 @@ type file struct {
 }
 
 // spoken holds the subtypes that someone said. The rest are joins, topics and the like.
-var spoken = []string{"", "bot_message", "me_message", "thread_broadcast", "reply_broadcast", "file_share", "file_comment"}
+var spoken = []string{
+	"",
+	"bot_message",
+	"me_message",
+	"thread_broadcast",
+	"reply_broadcast",
+	"file_share",
+	"file_comment",
+}
 
 func (m *message) fromBot() bool { return m.BotID != "" || m.Subtype == "bot_message" }
 
@@ -94,23 +102,31 @@ func (r *reader) addRaw(ctx context.Context, batch *connect.Batch, raw jsontext.
 }
 
 func (r *reader) add(ctx context.Context, batch *connect.Batch, event *message) error {
-	m, editedAt, deleted := event, event.Edited.TS.time(), false
+	m := event
+	editedAt := event.Edited.TS.time()
+	deleted := false
 	switch {
 	case event.Subtype == "message_deleted":
-		m, editedAt, deleted = cmp.Or(event.Previous, &message{}), event.TS.time(), true
+		m = cmp.Or(event.Previous, &message{})
+		editedAt = event.TS.time()
+		deleted = true
 		m.TS = event.DeletedTS
 	case event.Subtype == "message_changed" && event.Current != nil && event.Current.Subtype == "tombstone":
-		m, editedAt, deleted = cmp.Or(event.Previous, &message{}), event.TS.time(), true
+		m = cmp.Or(event.Previous, &message{})
+		editedAt = event.TS.time()
+		deleted = true
 		m.TS = event.Current.TS
 	case event.Subtype == "message_changed" && event.Current != nil:
-		m, editedAt = event.Current, event.Current.Edited.TS.time()
+		m = event.Current
+		editedAt = event.Current.Edited.TS.time()
 		// A link's preview is a change too, and must not make old words look newly said.
 		if event.Previous != nil && !m.saysTheSame(event.Previous) && event.TS.time().After(editedAt) {
 			editedAt = event.TS.time()
 		}
 	case event.Subtype == "tombstone":
 		// History shows a deleted parent so, under Slackbot's name and with no time.
-		m, deleted = &message{TS: event.TS}, true
+		m = &message{TS: event.TS}
+		deleted = true
 	}
 	sentAt := m.TS.time()
 	if sentAt.IsZero() || !slices.Contains(spoken, m.Subtype) {
@@ -147,7 +163,8 @@ func (m *message) saysTheSame(other *message) bool {
 	if !reflect.DeepEqual(tables, otherTables) {
 		return false
 	}
-	return m.markup() == other.markup() && m.forwarded() == other.forwarded() && slices.EqualFunc(m.files(), other.files(), func(a, b file) bool { return a.ID == b.ID })
+	return m.markup() == other.markup() && m.forwarded() == other.forwarded() &&
+		slices.EqualFunc(m.files(), other.files(), func(a, b file) bool { return a.ID == b.ID })
 }
 
 func (r *reader) permalink(m *message) string {
@@ -174,7 +191,11 @@ func (r *reader) files(ctx context.Context, m *message, author connect.Author) (
 		if err != nil || fetch == nil {
 			return nil, err
 		}
-		part := connect.Part{Key: f.ID, Author: author, File: &connect.RemoteFile{Name: cmp.Or(f.Name, f.ID), Version: strconv.Itoa(f.Size), Fetch: fetch}}
+		part := connect.Part{
+			Key:    f.ID,
+			Author: author,
+			File:   &connect.RemoteFile{Name: cmp.Or(f.Name, f.ID), Version: strconv.Itoa(f.Size), Fetch: fetch},
+		}
 		// A canvas or a forwarded mail holds others' words, whoever shares it.
 		if f.User != m.User || f.Mode != "hosted" && f.Mode != "snippet" {
 			part.Author = connect.PassedOn(author)

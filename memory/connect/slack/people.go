@@ -94,7 +94,13 @@ func newReader(ctx context.Context, session *connect.Session, from directory, ch
 		return nil, err
 	}
 	c, err := from.channel(ctx, channelID)
-	return &reader{directory: from, session: session, team: home, place: home.place(channelID, c.Name), internal: c.ID != "" && !c.Shared && !c.PendingShared}, err
+	return &reader{
+		directory: from,
+		session:   session,
+		team:      home,
+		place:     home.place(channelID, c.Name),
+		internal:  c.ID != "" && !c.Shared && !c.PendingShared,
+	}, err
 }
 
 func (r *reader) person(ctx context.Context, id, fallbackName string) (connect.Author, error) {
@@ -102,7 +108,11 @@ func (r *reader) person(ctx context.Context, id, fallbackName string) (connect.A
 		return connect.Author{}, nil
 	}
 	u, err := r.user(ctx, id)
-	return connect.Author{ID: id, Name: cmp.Or(u.name(), fallbackName, id), Team: r.internal && r.team.hasFullMember(u)}, err
+	return connect.Author{
+		ID:   id,
+		Name: cmp.Or(u.name(), fallbackName, id),
+		Team: r.internal && r.team.hasFullMember(u),
+	}, err
 }
 
 // author is whoever answers for the message as it stands.

@@ -68,7 +68,9 @@ func newService(t *testing.T) *service {
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	s.url = server.URL
-	s.Rig = connecttest.New(t, slack.Connector{}, connect.Values{"secret": secret, "token": token, "api_url": server.URL + "/api"})
+	s.Rig = connecttest.New(
+		t, slack.Connector{}, connect.Values{"secret": secret, "token": token, "api_url": server.URL + "/api"},
+	)
 	s.Now = func() time.Time { return s.now }
 	return s
 }
@@ -97,10 +99,14 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "cut":
 		_, _ = io.WriteString(w, `{"ok":true,"messages":[{"ts`)
 	case "empty":
-		_, _ = io.WriteString(w, `{"ok":true,"messages":[],"response_metadata":{"next_cursor":`+strconv.Quote(r.FormValue("cursor"))+`}}`) //nolint:gosec // No browser reads it.
+		_, _ = io.WriteString(
+			w,
+			`{"ok":true,"messages":[],"response_metadata":{"next_cursor":`+strconv.Quote(r.FormValue("cursor"))+`}}`,
+		) //nolint:gosec // No browser reads it.
 	default:
 		fields, refusal := s.answer(method, r)
-		if refusal = cmp.Or(s.refusal, fault, refusal); refusal != "" {
+		refusal = cmp.Or(s.refusal, fault, refusal)
+		if refusal != "" {
 			fields = `"error":"` + refusal + `"`
 		}
 		_, _ = fmt.Fprintf(w, `{"ok":%t,%s}`, refusal == "", fields) //nolint:gosec // No browser reads it.
@@ -137,7 +143,12 @@ func (s *service) answer(method string, r *http.Request) (fields, refusal string
 	case "conversations.info":
 		return record("channel", channels)
 	case "files.info":
-		return record("file", map[string]string{"FSTUB": `"name":"stub.txt","user":"UANA","mode":"hosted","url_private":"` + s.url + `/files/stub"`})
+		return record(
+			"file",
+			map[string]string{
+				"FSTUB": `"name":"stub.txt","user":"UANA","mode":"hosted","url_private":"` + s.url + `/files/stub"`,
+			},
+		)
 	case "users.conversations":
 		if r.FormValue("cursor") == "" {
 			return `"channels":[{"id":"CDEALS","name":"deals"}],"response_metadata":{"next_cursor":"more"}`, ""
@@ -161,7 +172,9 @@ func (s *service) page(r *http.Request) (fields, refusal string) {
 	var next string
 	for _, m := range all {
 		replies := len(slices.DeleteFunc(slices.Clone(all), func(other stored) bool { return other.thread != m.ts }))
-		item := fmt.Sprintf(`{"type":"message","ts":%q,"thread_ts":%q,"reply_count":%d,%s}`, m.ts, m.thread, replies, m.fields)
+		item := fmt.Sprintf(
+			`{"type":"message","ts":%q,"thread_ts":%q,"reply_count":%d,%s}`, m.ts, m.thread, replies, m.fields,
+		)
 		switch {
 		case m.ts == parent:
 			head = []string{item}
@@ -173,7 +186,9 @@ func (s *service) page(r *http.Request) (fields, refusal string) {
 			next = cmp.Or(next, m.ts)
 		}
 	}
-	return fmt.Sprintf(`"messages":[%s],"response_metadata":{"next_cursor":%q}`, strings.Join(append(head, items...), ","), next), ""
+	return fmt.Sprintf(
+		`"messages":[%s],"response_metadata":{"next_cursor":%q}`, strings.Join(append(head, items...), ","), next,
+	), ""
 }
 
 // say adds a message from a while ago, and returns its stamp.
@@ -187,13 +202,20 @@ func (s *service) say(ago time.Duration, thread, fields string) string {
 
 func signed(key string, at time.Time, body string) http.Header {
 	sent := strconv.FormatInt(at.Unix(), 10)
-	return http.Header{"X-Slack-Request-Timestamp": {sent}, "X-Slack-Signature": {"v0=" + connecttest.HexSignature(key, "v0:"+sent+":"+body)}}
+	return http.Header{
+		"X-Slack-Request-Timestamp": {sent},
+		"X-Slack-Signature":         {"v0=" + connecttest.HexSignature(key, "v0:"+sent+":"+body)},
+	}
 }
 
 // event delivers a message event. Its fields may name the channel and the stamp again.
 func (s *service) event(fields string, envelope ...string) connect.Batch {
 	s.t.Helper()
-	body := fmt.Sprintf(`{"type":"event_callback","team_id":"THOME",%s"event":{"type":"message","channel":"CDEALS","ts":"1799999000.000200",%s}}`, strings.Join(envelope, ""), fields)
+	body := fmt.Sprintf(
+		`{"type":"event_callback","team_id":"THOME",%s"event":{"type":"message","channel":"CDEALS","ts":"1799999000.000200",%s}}`,
+		strings.Join(envelope, ""),
+		fields,
+	)
 	_, batch, err := s.Deliver(signed(secret, s.now, body), []byte(body))
 	require.NoError(s.t, err)
 	return batch

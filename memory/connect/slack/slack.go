@@ -16,9 +16,13 @@ type Connector struct{}
 
 func (Connector) Kind() connect.Kind {
 	return connect.Kind{
-		Type: "slack", Title: "Slack", Places: "channels", Archive: "A Slack export (.zip)", Manifest: manifest,
-		Summary: "Reads messages, threads and files in the channels that its app is invited to.",
-		Trusts:  "Full members, in channels that are not shared outside. Not guests, bots, or what anyone quotes or forwards.",
+		Type:     "slack",
+		Title:    "Slack",
+		Places:   "channels",
+		Archive:  "A Slack export (.zip)",
+		Manifest: manifest,
+		Summary:  "Reads messages, threads and files in the channels that its app is invited to.",
+		Trusts:   "Full members, in channels that are not shared outside. Not guests, bots, or what anyone quotes or forwards.",
 		Steps: []string{
 			"At api.slack.com/apps, choose Create New App, then From a manifest, and paste the manifest.",
 			"Install the app. Enter its signing secret (Basic Information) and its bot token (OAuth & Permissions) here.",
@@ -27,7 +31,13 @@ func (Connector) Kind() connect.Kind {
 		},
 		Fields: []connect.Field{
 			{Name: connect.SecretField, Label: "Signing secret", Secret: true},
-			{Name: tokenField, Label: "Bot token", Help: "It starts with xoxb-. Without it Stale cannot tell who is a member, and trusts nobody.", Secret: true, ForPull: true},
+			{
+				Name:    tokenField,
+				Label:   "Bot token",
+				Help:    "It starts with xoxb-. Without it Stale cannot tell who is a member, and trusts nobody.",
+				Secret:  true,
+				ForPull: true,
+			},
 			{Name: apiField, Label: "API address", Default: "https://slack.com/api", Address: true, URL: true, Optional: true},
 		},
 	}

@@ -116,12 +116,15 @@ func (r *reader) words(ctx context.Context, m *message) (own, quoted string, err
 		case restQuoted:
 			quotedLines = append(quotedLines, line)
 		case mark != nil && !fenced:
-			quotedLines, restQuoted = append(quotedLines, line[len(mark[0]):]), mark[1] != ""
+			quotedLines = append(quotedLines, line[len(mark[0]):])
+			restQuoted = mark[1] != ""
 		default:
-			ownLines, fenced = append(ownLines, line), fencesClose && fenced != (strings.Count(line, "```")%2 == 1)
+			ownLines = append(ownLines, line)
+			fenced = fencesClose && fenced != (strings.Count(line, "```")%2 == 1)
 		}
 	}
-	if own, err = r.plain(ctx, strings.Join(ownLines, "\n")); err != nil {
+	own, err = r.plain(ctx, strings.Join(ownLines, "\n"))
+	if err != nil {
 		return "", "", err
 	}
 	quoted, err = r.plain(ctx, strings.Join(append(quotedLines, connect.WithoutStruck(m.forwarded())), "\n"))

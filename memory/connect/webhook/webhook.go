@@ -27,9 +27,16 @@ func (Connector) Kind() connect.Kind {
 			"Have it sign each request as a Standard Webhook, with the headers webhook-id, webhook-timestamp and webhook-signature.",
 			"Post JSON with text, and optionally source, author, url, id and observed_at. The same id with other text is an edit.",
 		},
-		Fields: []connect.Field{{
-			Name: connect.SecretField, Label: "Signing secret", Secret: true, Generated: true, Optional: true, Help: "whsec_ and then a key in base64.",
-		}},
+		Fields: []connect.Field{
+			{
+				Name:      connect.SecretField,
+				Label:     "Signing secret",
+				Secret:    true,
+				Generated: true,
+				Optional:  true,
+				Help:      "whsec_ and then a key in base64.",
+			},
+		},
 		Headers: []string{standardwebhooks.HeaderWebhookID},
 		Check:   CheckSecret,
 	}
@@ -39,8 +46,15 @@ func (Connector) Kind() connect.Kind {
 func CheckSecret(values connect.Values) error {
 	const shortest = 16
 	secret := values[connect.SecretField]
-	if key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_")); secret != "" && (err != nil || len(key) < shortest) {
-		return memory.FieldErrorf(memory.Invalid, connect.SecretField, "The secret must be whsec_ and then at least %d bytes in base64. Leave it out, and Stale makes one.", shortest)
+	if key, err := base64.StdEncoding.DecodeString(
+		strings.TrimPrefix(secret, "whsec_"),
+	); secret != "" &&
+		(err != nil || len(key) < shortest) {
+		return memory.FieldErrorf(
+			memory.Invalid, connect.SecretField,
+			"The secret must be whsec_ and then at least %d bytes in base64. Leave it out, and Stale makes one.",
+			shortest,
+		)
 	}
 	return nil
 }
@@ -69,7 +83,10 @@ type payload struct {
 func parse(body []byte) (payload, error) {
 	var p payload
 	if err := connect.Decode(body, &p); err != nil {
-		return p, memory.Errorf(memory.Invalid, "The body must be a JSON object whose text, source, author, url and id are strings, and whose observed_at is in RFC 3339.")
+		return p, memory.Errorf(
+			memory.Invalid,
+			"The body must be a JSON object whose text, source, author, url and id are strings, and whose observed_at is in RFC 3339.",
+		)
 	}
 	switch {
 	case p.Deleted && p.ID == "":

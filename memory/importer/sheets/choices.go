@@ -22,7 +22,13 @@ type Choices struct {
 
 // Values spells the choices as a form's fields.
 func (c Choices) Values() url.Values {
-	values := url.Values{"date_order": {string(c.DateOrder)}, "time_zone": {c.TimeZone}, "column": c.Columns, "sheet": c.Sheets, "header": c.Headers}
+	values := url.Values{
+		"date_order": {string(c.DateOrder)},
+		"time_zone":  {c.TimeZone},
+		"column":     c.Columns,
+		"sheet":      c.Sheets,
+		"header":     c.Headers,
+	}
 	for name, list := range values {
 		if strings.Join(list, "") == "" {
 			delete(values, name)
@@ -36,7 +42,8 @@ func Choice(subject, value string) string { return subject + "=" + value }
 
 func chosen(entries []string, subject string) (value string, found bool) {
 	for _, entry := range entries {
-		if value, found = strings.CutPrefix(entry, Choice(subject, "")); found {
+		value, found = strings.CutPrefix(entry, Choice(subject, ""))
+		if found {
 			return value, true
 		}
 	}
@@ -55,12 +62,18 @@ func (c Choices) check() (*time.Location, error) {
 			columns = append(columns, Subject(file, column))
 		}
 	}
-	if err := cmp.Or(checkSubjects("column", c.Columns, columns), checkSubjects("sheet", c.Sheets, files), checkSubjects("header", c.Headers, files)); err != nil {
+	if err := cmp.Or(
+		checkSubjects("column", c.Columns, columns), checkSubjects("sheet", c.Sheets, files),
+		checkSubjects("header", c.Headers, files),
+	); err != nil {
 		return nil, err
 	}
 	zone, found := calendar.Zone(strings.TrimSpace(c.TimeZone))
 	if !found {
-		return nil, memory.FieldErrorf(memory.Invalid, "time_zone", "There is no time zone %.64q. Name one such as UTC, Europe/Berlin or America/Chicago.", c.TimeZone)
+		return nil, memory.FieldErrorf(
+			memory.Invalid, "time_zone",
+			"There is no time zone %.64q. Name one such as UTC, Europe/Berlin or America/Chicago.", c.TimeZone,
+		)
 	}
 	return zone, nil
 }
@@ -71,7 +84,10 @@ func Subject(file memory.ImportFile, column Column) string { return string(file)
 func checkSubjects(field string, entries, subjects []string) error {
 	for _, entry := range entries {
 		if subject, _, found := strings.Cut(entry, "="); !found || !slices.Contains(subjects, subject) {
-			return memory.FieldErrorf(memory.Invalid, field, "%s cannot be %.80q. Write NAME=VALUE, where NAME is one of: %s.", field, entry, strings.Join(subjects, ", "))
+			return memory.FieldErrorf(
+				memory.Invalid, field, "%s cannot be %.80q. Write NAME=VALUE, where NAME is one of: %s.", field, entry,
+				strings.Join(subjects, ", "),
+			)
 		}
 	}
 	return nil

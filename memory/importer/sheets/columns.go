@@ -39,7 +39,10 @@ var Columns = map[memory.ImportFile][]Column{
 		column("id", true, "evidenceid evidence recordid readingid testid identifier ref reference"),
 		column("source", true, "sourceid instrument device origin lab"),
 		column("content", true, "text statement description finding result reading"),
-		column("observed_at", false, "observed observedon timestamp datetime dateandtime measuredat testedat testdate date when time"),
+		column(
+			"observed_at", false,
+			"observed observedon timestamp datetime dateandtime measuredat testedat testdate date when time",
+		),
 		column("measures", false, "measure measured parameter analyte property test"),
 		column("about", false, aboutSynonyms),
 		column("verified", false, "isverified confirmed checked"),
@@ -90,7 +93,8 @@ func guessColumns(columns []Column, row []string) (places []int, found int) {
 	places = slices.Repeat([]int{unmapped}, len(columns))
 	for i, column := range columns {
 		for _, synonym := range column.synonyms {
-			if places[i] = slices.Index(keys, synonym); places[i] != unmapped {
+			places[i] = slices.Index(keys, synonym)
+			if places[i] != unmapped {
 				found++
 				break
 			}

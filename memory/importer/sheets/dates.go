@@ -94,21 +94,35 @@ func (d Dates) question() error {
 		return nil
 	}
 	if d.Mixed {
-		return memory.FieldErrorf(memory.Invalid, "date_order", "Nothing was imported. In evidence, some dates have the day first and others the month, starting with %s in row %d. "+
-			"Write them all one way, or set date_order to dmy or mdy to list the rows that differ.", d.Example, d.Row)
+		return memory.FieldErrorf(
+			memory.Invalid,
+			"date_order",
+			"Nothing was imported. In evidence, some dates have the day first and others the month, starting with %s in row %d. "+
+				"Write them all one way, or set date_order to dmy or mdy to list the rows that differ.",
+			d.Example,
+			d.Row,
+		)
 	}
 	var days, orders []string
 	for _, reading := range d.Readings {
 		days = append(days, reading.Day.Format("2 January 2006"))
 		orders = append(orders, fmt.Sprintf("%s (%s)", reading.Order, strings.ToLower(reading.Order.Words())))
 	}
-	return memory.FieldErrorf(memory.Invalid, "date_order", "Nothing was imported. In evidence, row %d: the date %s is ambiguous. It could be %s, and no other row settles it. Set date_order to %s.",
-		d.Row, d.Example, strings.Join(days, " or "), strings.Join(orders, " or "))
+	return memory.FieldErrorf(
+		memory.Invalid,
+		"date_order",
+		"Nothing was imported. In evidence, row %d: the date %s is ambiguous. It could be %s, and no other row settles it. Set date_order to %s.",
+		d.Row,
+		d.Example,
+		strings.Join(days, " or "),
+		strings.Join(orders, " or "),
+	)
 }
 
 // read spells a cell as memory stores it.
 func (d Dates) read(cell string) (string, error) {
-	if cell = optional(cell); cell == "" {
+	cell = optional(cell)
+	if cell == "" {
 		return "", nil
 	}
 	written, err := calendar.Parse(cell, d.fromDayNumber)

@@ -33,13 +33,36 @@ var spellings = map[string][]string{
 	"":           {"", "n/a", "-"},
 	"2026-03-03": {"03/03/2026"},
 	"2026-03-25": {
-		"2026-03-25", "2026/3/25", "20260325", "25/03/2026", "3/25/26", "25.03.26", "25. 3. 2026", "25-Mar-26", "25 MARCH 2026", "Wednesday, March 25th, 2026",
-		"25. März 2026", "25 de marzo de 2026", "2026年3月25日", "46106",
+		"2026-03-25",
+		"2026/3/25",
+		"20260325",
+		"25/03/2026",
+		"3/25/26",
+		"25.03.26",
+		"25. 3. 2026",
+		"25-Mar-26",
+		"25 MARCH 2026",
+		"Wednesday, March 25th, 2026",
+		"25. März 2026",
+		"25 de marzo de 2026",
+		"2026年3月25日",
+		"46106",
 	},
 	"2026-03-25T14:30:00Z": {
-		"2026-03-25T14:30:00Z", "2026-03-25 14:30", "2026-03-25T16:30+02:00", "2026-03-25 15:30:00 +0100 CET", "2026-03-25 14:30:00.000+00", "3/25/2026 2:30 PM",
-		"Mar 25, 2026 at 9:30\u202fa.m. UTC-5", "Wed, 25 Mar 2026 14:30:00 GMT", "25.03.2026, 14.30", "20260325T143000Z", "46106.6041666667", "46106,6041666667",
-		"1774449000", "1774449000000",
+		"2026-03-25T14:30:00Z",
+		"2026-03-25 14:30",
+		"2026-03-25T16:30+02:00",
+		"2026-03-25 15:30:00 +0100 CET",
+		"2026-03-25 14:30:00.000+00",
+		"3/25/2026 2:30 PM",
+		"Mar 25, 2026 at 9:30\u202fa.m. UTC-5",
+		"Wed, 25 Mar 2026 14:30:00 GMT",
+		"25.03.2026, 14.30",
+		"20260325T143000Z",
+		"46106.6041666667",
+		"46106,6041666667",
+		"1774449000",
+		"1774449000000",
 	},
 	"2026-03-25T00:05:00Z": {"25 Mar 2026 12:05 am"},
 	"2026-03-25T12:00:00Z": {"25 Mar 2026 12pm"},
@@ -107,8 +130,14 @@ func TestADateIsItsWholeDayInTheChosenZone(t *testing.T) {
 		assert.Equal(t, c[2], must(readDates(t, sheets.Choices{TimeZone: c[0]}, c[1])), c)
 	}
 	for cell, offered := range map[string]bool{"2026-03-11": true, "2026-03-11 09:30": true, "2026-03-11 09:30Z": false, "1774449000": false, "": false} {
-		file := importer.UploadedFile{File: memory.EvidenceFile, Data: []byte("id,source,content,observed_at\ne,lab,Dry," + cell)}
-		assert.Equal(t, offered, must(sheets.Read(t.Context(), []importer.UploadedFile{file}, sheets.Choices{})).Dates.Zoneless, cell)
+		file := importer.UploadedFile{
+			File: memory.EvidenceFile,
+			Data: []byte("id,source,content,observed_at\ne,lab,Dry," + cell),
+		}
+		assert.Equal(
+			t, offered, must(sheets.Read(t.Context(), []importer.UploadedFile{file}, sheets.Choices{})).Dates.Zoneless,
+			cell,
+		)
 	}
 }
 

@@ -28,9 +28,11 @@ func (t *Table) records(faults *importer.RowErrors) iter.Seq[record] {
 		cells := make([]string, len(t.Places))
 		t.Skipped = nil
 		for i := t.start; i < len(t.sheet.Rows); i++ {
-			row, number := t.sheet.Rows[i], t.sheet.Number(i)
+			row := t.sheet.Rows[i]
+			number := t.sheet.Number(i)
 			for column, at := range t.Places {
-				if cells[column] = ""; at != unmapped && at < len(row) {
+				cells[column] = ""
+				if at != unmapped && at < len(row) {
 					cells[column] = trim(row[at])
 				}
 			}
@@ -41,8 +43,11 @@ func (t *Table) records(faults *importer.RowErrors) iter.Seq[record] {
 				t.Skipped = append(t.Skipped, number)
 				continue
 			case t.sheet.Separator != 0 && header != nil && len(row) > len(header) && filled(row[len(header):]) > 0:
-				faults.Add(t.File, number, memory.Errorf(memory.Invalid,
-					"The row has %d cells, and there are %d headings. Put quotation marks round any value that contains %q.", len(row), len(header), t.sheet.Separator))
+				faults.Add(t.File, number, memory.Errorf(
+					memory.Invalid,
+					"The row has %d cells, and there are %d headings. Put quotation marks round any value that contains %q.",
+					len(row), len(header), t.sheet.Separator,
+				))
 			}
 			if !yield(record{number, cells}) {
 				return
@@ -78,7 +83,8 @@ func (r *Reading) readRows(t *Table) error {
 	for record := range t.records(&r.rows.Unread) {
 		reader.number = record.number
 		reader.read(record.cells)
-		if t.Rows++; t.Rows <= shown {
+		t.Rows++
+		if t.Rows <= shown {
 			t.First = append(t.First, slices.Clone(record.cells))
 		}
 		if r.rows.Len() > importer.MaxImportRows {
@@ -99,18 +105,41 @@ func (r *rowReader) read(c []string) {
 		c[0], c[1] = r.id("from", c[0]), r.id("to", c[1])
 		in.Flows = append(in.Flows, importer.FlowRow{Row: r.number, From: c[0], To: c[1]})
 	case memory.EvidenceFile:
-		c[0], c[1], c[3], c[4], c[6] = r.id("id", c[0]), r.id("source", c[1]), r.moment(c[3]), keyword(optional(c[4])), r.word("verified", c[6], verifiedWords)
+		c[0], c[1], c[3], c[4], c[6] = r.id(
+			"id", c[0],
+		), r.id(
+			"source", c[1],
+		), r.moment(
+			c[3],
+		), keyword(
+			optional(c[4]),
+		), r.word(
+			"verified", c[6], verifiedWords,
+		)
 		for _, about := range r.ids("about", optional(c[5])) {
 			in.Evidence = append(in.Evidence, importer.EvidenceRow{
-				Row: r.number, ID: c[0], Source: c[1], Content: c[2], ObservedAt: c[3], Measures: c[4], About: about, Unverified: c[6] == verifiedWords.other,
+				Row:        r.number,
+				ID:         c[0],
+				Source:     c[1],
+				Content:    c[2],
+				ObservedAt: c[3],
+				Measures:   c[4],
+				About:      about,
+				Unverified: c[6] == verifiedWords.other,
 			})
 		}
 	case memory.DecisionsFile:
 		c[0], c[4] = r.id("id", c[0]), r.word("role", c[4], roleWords)
-		about, evidence := r.ids("about", optional(c[2])), r.ids("evidence", c[3])
+		about := r.ids("about", optional(c[2]))
+		evidence := r.ids("evidence", c[3])
 		for i := range max(len(about), len(evidence)) {
 			in.Decisions = append(in.Decisions, importer.DecisionRow{
-				Row: r.number, ID: c[0], Content: c[1], About: about[min(i, len(about)-1)], Evidence: evidence[min(i, len(evidence)-1)], Requires: c[4] == roleWords.other,
+				Row:      r.number,
+				ID:       c[0],
+				Content:  c[1],
+				About:    about[min(i, len(about)-1)],
+				Evidence: evidence[min(i, len(evidence)-1)],
+				Requires: c[4] == roleWords.other,
 			})
 		}
 	}
@@ -141,7 +170,11 @@ func (r *rowReader) id(column, cell string) string {
 		return cell[2 : len(cell)-1]
 	}
 	if strings.Contains(cell, "E+") && roundedNumber.MatchString(cell) {
-		r.refuse(column, "%.40s is a long number that a spreadsheet has rounded. Format the column as text, enter the ids again, and save it anew.", cell)
+		r.refuse(
+			column,
+			"%.40s is a long number that a spreadsheet has rounded. Format the column as text, enter the ids again, and save it anew.",
+			cell,
+		)
 	}
 	return strings.TrimPrefix(cell, "'")
 }
@@ -155,7 +188,8 @@ func (r *rowReader) ids(column, cell string) (ids []string) {
 		return []string{r.id(column, cell)}
 	}
 	for part := range strings.FieldsFuncSeq(cell, func(r rune) bool { return strings.ContainsRune(",;|\n", r) }) {
-		if ids = append(ids, r.id(column, trim(part))); len(ids) > maxIDsInCell {
+		ids = append(ids, r.id(column, trim(part)))
+		if len(ids) > maxIDsInCell {
 			break
 		}
 	}
@@ -173,9 +207,12 @@ type wordPair struct {
 
 var (
 	verifiedWords = wordPair{
-		"yes", "no",
+		"yes",
+		"no",
 		strings.Fields("yes y true t 1 1.0 x ✓ ✔ ☑ ok verified confirmed ja j oui si sí sim wahr vrai verdadero waar"),
-		strings.Fields("no n false f 0 0.0 ✗ ✘ ☐ unverified notverified unconfirmed pending unknown nein nee nej non não falsch faux falso onwaar"),
+		strings.Fields(
+			"no n false f 0 0.0 ✗ ✘ ☐ unverified notverified unconfirmed pending unknown nein nee nej non não falsch faux falso onwaar",
+		),
 	}
 	roleWords = wordPair{
 		"supports", "requires",
@@ -191,7 +228,10 @@ func (r *rowReader) word(column, cell string, words wordPair) string {
 	case slices.Contains(words.sayOther, said):
 		return words.other
 	}
-	r.refuse(column, "%s cannot be %.40q. Write %s or %s; a blank cell means %[3]s.", column, cell, words.usual, words.other)
+	r.refuse(
+		column, "%s cannot be %.40q. Write %s or %s; a blank cell means %[3]s.", column, cell, words.usual,
+		words.other,
+	)
 	return words.usual
 }
 

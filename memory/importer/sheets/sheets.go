@@ -37,7 +37,9 @@ type Reading struct {
 }
 
 // Import reads the files and imports their rows. The reading comes back beside a refusal too, to show what went wrong.
-func Import(ctx context.Context, service *services.Services, caller memory.Caller, in Request) (*ImportReport, *Reading, error) {
+func Import(
+	ctx context.Context, service *services.Services, caller memory.Caller, in Request,
+) (*ImportReport, *Reading, error) {
 	if err := importer.MayImport(caller); err != nil {
 		return nil, &Reading{}, err
 	}

@@ -37,11 +37,17 @@ func must[T any](value T, err error) T {
 const plain = "id,type,name\n007,batch,\"Café, north\"\n"
 
 var sameThings = map[string]string{
-	"plain":              plain,
-	"semicolons and CR":  "id;type;name\r007;batch;Café, north\r",
-	"bars":               "id | type | name\n 007\u00a0| batch | Café, north\n",
-	"a sep line":         "\ufeffsep=:\r\nid:type:name\r\n007:batch:Café, north\r\n",
-	"UTF-16":             must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("id\ttype\tname\r\n007\tbatch\tCafé, north\r\n")),
+	"plain":             plain,
+	"semicolons and CR": "id;type;name\r007;batch;Café, north\r",
+	"bars":              "id | type | name\n 007\u00a0| batch | Café, north\n",
+	"a sep line":        "\ufeffsep=:\r\nid:type:name\r\n007:batch:Café, north\r\n",
+	"UTF-16": must(
+		unicode.UTF16(
+			unicode.LittleEndian, unicode.UseBOM,
+		).NewEncoder().String(
+			"id\ttype\tname\r\n007\tbatch\tCafé, north\r\n",
+		),
+	),
 	"Windows-1252":       must(charmap.Windows1252.NewEncoder().String(plain)),
 	"synonyms":           "Description,Notes, KIND ,Thing ID (unique)\n\"Café, north\",old,batch,007\n",
 	"titles and totals":  "Stock list,,\nType:,all,ID:\n,,\n\nid,type,name\n,,\n007,batch,\"Café, north\"\nID,Type,Name\nTotal,1,\n\nExported by Ana,,\n",
@@ -56,13 +62,19 @@ func TestFilesAsSpreadsheetsSaveThem(t *testing.T) {
 		rows, err := read(t, memory.ThingsFile, data, sheets.Choices{})
 		require.NoError(t, err, name)
 		require.Len(t, rows.Things, 1, name)
-		assert.Equal(t, importer.ThingRow{Row: rows.Things[0].Row, ID: "007", Type: "batch", Name: "Café, north"}, rows.Things[0], name)
+		assert.Equal(
+			t, importer.ThingRow{Row: rows.Things[0].Row, ID: "007", Type: "batch", Name: "Café, north"},
+			rows.Things[0], name,
+		)
 	}
 }
 
 func TestRolesListsAndYesOrNo(t *testing.T) {
 	t.Parallel()
-	rows, err := read(t, memory.DecisionsFile, "Title\n\nid,about,evidence,role\nd,b1; b2,\"e1, e2,e3\",REQUIRED\nd,-,e4,\n", sheets.Choices{})
+	rows, err := read(
+		t, memory.DecisionsFile, "Title\n\nid,about,evidence,role\nd,b1; b2,\"e1, e2,e3\",REQUIRED\nd,-,e4,\n",
+		sheets.Choices{},
+	)
 	require.NoError(t, err)
 	assert.Equal(t, []importer.DecisionRow{
 		{Row: 4, ID: "d", About: "b1", Evidence: "e1", Requires: true},
@@ -80,11 +92,17 @@ func TestRolesListsAndYesOrNo(t *testing.T) {
 
 func TestChoicesOverrideGuesses(t *testing.T) {
 	t.Parallel()
-	rows, err := read(t, memory.FlowsFile, "a,b\nc,d\n", sheets.Choices{Headers: []string{"flows=0"}, Columns: []string{"flows.from=(column B)", "flows.to=(column A)"}})
+	rows, err := read(
+		t, memory.FlowsFile, "a,b\nc,d\n",
+		sheets.Choices{Headers: []string{"flows=0"}, Columns: []string{"flows.from=(column B)", "flows.to=(column A)"}},
+	)
 	require.NoError(t, err)
 	assert.Equal(t, []importer.FlowRow{{Row: 1, From: "b", To: "a"}, {Row: 2, From: "d", To: "c"}}, rows.Flows)
 
-	rows, err = read(t, memory.ThingsFile, "id,type,name,email\n1,batch,b1,x\n", sheets.Choices{Columns: []string{"things.id=name", "things.email="}})
+	rows, err = read(
+		t, memory.ThingsFile, "id,type,name,email\n1,batch,b1,x\n",
+		sheets.Choices{Columns: []string{"things.id=name", "things.email="}},
+	)
 	require.NoError(t, err)
 	assert.Equal(t, []importer.ThingRow{{Row: 2, ID: "b1", Type: "batch"}}, rows.Things)
 }
@@ -194,7 +212,9 @@ func FuzzRead(f *testing.F) {
 		require.NoError(f, book.SetSheetRow("Sheet1", "A1", &[]string{"from", "to"}))
 	})))
 	f.Fuzz(func(t *testing.T, file uint8, data []byte) {
-		if _, err := read(t, memory.ImportFiles[int(file)%len(memory.ImportFiles)], string(data), sheets.Choices{}); err != nil {
+		if _, err := read(
+			t, memory.ImportFiles[int(file)%len(memory.ImportFiles)], string(data), sheets.Choices{},
+		); err != nil {
 			require.True(t, memory.Invalid.Is(err) || memory.TooLarge.Is(err), err)
 		}
 	})

@@ -115,13 +115,15 @@ func (t *Table) pickSheet(sheets []files.Sheet, choices Choices) error {
 	}
 	var fitting []files.Sheet
 	for _, sheet := range sheets {
-		if t.Sheets = append(t.Sheets, sheet.Name); t.fits(sheet) {
+		t.Sheets = append(t.Sheets, sheet.Name)
+		if t.fits(sheet) {
 			fitting = append(fitting, sheet)
 		}
 	}
 	name, given := chosen(choices.Sheets, string(t.File))
 	named := slices.IndexFunc(sheets, func(sheet files.Sheet) bool {
-		return given && sheet.Name == name || !given && strings.TrimSuffix(key(sheet.Name), "s") == strings.TrimSuffix(string(t.File), "s")
+		return given && sheet.Name == name ||
+			!given && strings.TrimSuffix(key(sheet.Name), "s") == strings.TrimSuffix(string(t.File), "s")
 	})
 	switch {
 	case named >= 0:
@@ -131,14 +133,19 @@ func (t *Table) pickSheet(sheets []files.Sheet, choices Choices) error {
 	case len(fitting) == 1 && !given:
 		t.sheet = fitting[0]
 	default:
-		return memory.FieldErrorf(memory.Invalid, "sheet", "The workbook has several sheets: %.200s. Choose the one with the %s.", strings.Join(t.Sheets, ", "), t.File)
+		return memory.FieldErrorf(
+			memory.Invalid, "sheet", "The workbook has several sheets: %.200s. Choose the one with the %s.",
+			strings.Join(t.Sheets, ", "), t.File,
+		)
 	}
-	t.Sheet, t.Top = t.sheet.Name, topRows(t.sheet)
+	t.Sheet = t.sheet.Name
+	t.Top = topRows(t.sheet)
 	return nil
 }
 
 func (t *Table) fits(sheet files.Sheet) bool {
-	top, columns := topRows(sheet), Columns[t.File]
+	top := topRows(sheet)
+	columns := Columns[t.File]
 	at := guessHeader(columns, top)
 	places, _ := guessColumns(columns, top[at].Cells)
 	return len(lacking(columns, places)) == 0
@@ -158,17 +165,24 @@ func (t *Table) pickHeader(choices Choices) error {
 	t.GuessedHeader = t.Top[at].Number
 	t.Header = t.GuessedHeader
 	if number, given := chosen(choices.Headers, string(t.File)); given {
-		if at = slices.IndexFunc(t.Top, func(row TopRow) bool { return strconv.Itoa(row.Number) == number }); at < 0 && number != "0" {
-			return memory.FieldErrorf(memory.Invalid, "header", "Row %.20q cannot hold the headings. Choose one of the first %d rows that are not empty.", number, maxTitleRows)
+		at = slices.IndexFunc(t.Top, func(row TopRow) bool { return strconv.Itoa(row.Number) == number })
+		if at < 0 && number != "0" {
+			return memory.FieldErrorf(
+				memory.Invalid, "header",
+				"Row %.20q cannot hold the headings. Choose one of the first %d rows that are not empty.", number,
+				maxTitleRows,
+			)
 		}
 	}
 	width := 0
 	for _, row := range t.Top[max(at, 0):] {
 		width = max(width, len(row.Cells))
 	}
-	t.Header, t.Headings = 0, make([]string, width)
+	t.Header = 0
+	t.Headings = make([]string, width)
 	if at >= 0 {
-		t.Header, t.start = t.Top[at].Number, t.Top[at].index+1
+		t.Header = t.Top[at].Number
+		t.start = t.Top[at].index + 1
 		copy(t.Headings, t.Top[at].Cells)
 	}
 	t.Guessed, _ = guessColumns(Columns[t.File], t.Headings)
@@ -183,16 +197,20 @@ func (t *Table) mapColumns(choices Choices) error {
 		}
 	}
 	var fault error
-	columns, settled := Columns[t.File], map[int]bool{}
+	columns := Columns[t.File]
+	settled := map[int]bool{}
 	t.Places = slices.Clone(t.Guessed)
 	for i, column := range columns {
 		heading, found := chosen(choices.Columns, Subject(t.File, column))
 		if !found {
 			continue
 		}
-		t.Places[i], settled[i] = slices.Index(t.Headings, heading), true
+		t.Places[i] = slices.Index(t.Headings, heading)
+		settled[i] = true
 		if t.Places[i] == unmapped && heading != "" {
-			fault = memory.FieldErrorf(memory.Invalid, column.Name, "No column is headed %.80q. Choose another for %s.", heading, column.Name)
+			fault = memory.FieldErrorf(
+				memory.Invalid, column.Name, "No column is headed %.80q. Choose another for %s.", heading, column.Name,
+			)
 		}
 	}
 	for i, column := range columns {
@@ -200,15 +218,27 @@ func (t *Table) mapColumns(choices Choices) error {
 		switch {
 		case settled[i] || at == unmapped:
 		case slices.Index(t.Places, at) != i || slices.Contains(t.Places[i+1:], at):
-			t.Places[i], t.Guessed[i] = unmapped, unmapped // It was chosen for another column.
+			t.Places[i] = unmapped
+			t.Guessed[i] = unmapped // It was chosen for another column.
 		case slices.ContainsFunc(given[at+1:], func(other string) bool { return strings.EqualFold(other, given[at]) }):
-			t.Places[i], t.Guessed[i] = unmapped, unmapped
-			fault = memory.FieldErrorf(memory.Invalid, column.Name, "Two columns are headed %q. Choose the one that holds %s, or rename the other.", given[at], column.Name)
+			t.Places[i] = unmapped
+			t.Guessed[i] = unmapped
+			fault = memory.FieldErrorf(
+				memory.Invalid, column.Name,
+				"Two columns are headed %q. Choose the one that holds %s, or rename the other.", given[at],
+				column.Name,
+			)
 		}
 	}
 	if names := lacking(columns, t.Places); len(names) > 0 {
-		fault = cmp.Or[error](fault, memory.FieldErrorf(memory.Invalid, names[0], "No column was found for %s. The headings are: %.300s. Choose the column, or rename its heading.",
-			strings.Join(names, ", "), strings.Join(t.Headings, ", ")))
+		fault = cmp.Or[error](
+			fault,
+			memory.FieldErrorf(
+				memory.Invalid, names[0],
+				"No column was found for %s. The headings are: %.300s. Choose the column, or rename its heading.",
+				strings.Join(names, ", "), strings.Join(t.Headings, ", "),
+			),
+		)
 	}
 	return fault
 }

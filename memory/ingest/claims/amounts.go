@@ -9,18 +9,44 @@ import (
 )
 
 var (
-	currencies = spelled("usd $ dollar dollars bucks", "eur € euro euros", "gbp £ sterling", "jpy ¥ yen", "inr ₹ rupees rs", "krw ₩",
-		"rub ₽", "chf", "cad", "aud", "nzd", "sgd", "hkd", "cny rmb yuan", "sek", "nok", "dkk", "pln", "brl", "mxn", "zar", "aed", "btc ₿")
+	currencies = spelled(
+		"usd $ dollar dollars bucks", "eur € euro euros", "gbp £ sterling", "jpy ¥ yen", "inr ₹ rupees rs",
+		"krw ₩", "rub ₽", "chf", "cad", "aud", "nzd", "sgd", "hkd", "cny rmb yuan", "sek", "nok", "dkk", "pln",
+		"brl", "mxn", "zar", "aed", "btc ₿",
+	)
 	// dollars names the currency that letters before a dollar sign stand for.
 	dollars = spelled("usd us", "cad c ca", "aud a au", "nzd nz", "sgd s", "hkd hk", "brl r")
-	scales  = map[string]int32{"hundred": 2, "k": 3, "thousand": 3, "grand": 3, "lakh": 5, "million": 6, "mn": 6, "mil": 6, "crore": 7, "billion": 9, "bn": 9, "trillion": 12}
+	scales  = map[string]int32{
+		"hundred":  2,
+		"k":        3,
+		"thousand": 3,
+		"grand":    3,
+		"lakh":     5,
+		"million":  6,
+		"mn":       6,
+		"mil":      6,
+		"crore":    7,
+		"billion":  9,
+		"bn":       9,
+		"trillion": 12,
+	}
 	// moneyScales could also be metres, millimetres or bytes, so they need a currency.
 	moneyScales = map[string]int32{"m": 6, "mm": 6, "b": 9}
-	smallWords  = numbered(0, strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")...)
-	tensWords   = numbered(2, strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")...)
-	ordinals    = numbered(1, strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth")...)
-	periods     = spelled("second sec s", "minute min", "hour hr h", "day", "week wk", "month mo", "quarter", "year yr annum")
-	periodWords = spelled("hour hourly", "day daily", "week weekly", "month monthly", "quarter quarterly", "year yearly annually annual")
+	smallWords  = numbered(
+		0,
+		strings.Fields(
+			"zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen",
+		)...)
+	tensWords = numbered(2, strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")...)
+	ordinals  = numbered(
+		1,
+		strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth")...)
+	periods = spelled(
+		"second sec s", "minute min", "hour hr h", "day", "week wk", "month mo", "quarter", "year yr annum",
+	)
+	periodWords = spelled(
+		"hour hourly", "day daily", "week weekly", "month monthly", "quarter quarterly", "year yearly annually annual",
+	)
 )
 
 // unit is a multiple of a base unit, in which amounts are compared.
@@ -41,7 +67,8 @@ var units = func() map[string]unit {
 		"mm": {length, "mm", 1}, "cm": {length, "mm", 10}, "m metre meter": {length, "mm", 1e3}, "km": {length, "mm", 1e6}, "mile": {length, "mile", 1},
 	} {
 		for spelling := range strings.FieldsSeq(spellings) {
-			if all[spelling] = u; len(spelling) > 1 && spelling != "ms" {
+			all[spelling] = u
+			if len(spelling) > 1 && spelling != "ms" {
 				all[spelling+"s"] = u
 			}
 		}
@@ -54,9 +81,11 @@ const maxDigits = 24
 
 // readAmount reads a number with its sign, currency, scale and unit, and says how many pieces that took.
 func readAmount(p pieces) (term, int) {
-	i, sign := 0, ""
+	i := 0
+	sign := ""
 	if p.at(0) == "-" && !p[0].glued && len(p) > 1 && p[1].glued {
-		i, sign = 1, "-"
+		i = 1
+		sign = "-"
 	}
 	currency := currencies[p.at(i)]
 	if p.at(i+1) == "$" && p[i+1].glued && dollars[p.at(i)] != "" {
@@ -71,7 +100,8 @@ func readAmount(p pieces) (term, int) {
 		return term{}, 0
 	}
 	// A suffix is read as if it were the next piece, so that 100MB is 100 MB.
-	rest, end := p[i+taken:], i+taken
+	rest := p[i+taken:]
+	end := i + taken
 	if suffix != "" {
 		rest = append(pieces{pieceOf(suffix, true)}, rest[:min(len(rest), 3)]...)
 		end--
@@ -80,15 +110,18 @@ func readAmount(p pieces) (term, int) {
 	u := unit{number, "", 1}
 	switch word := rest.at(used); {
 	case currencies[word] != "" && (currency == "" || len(word) == 3) && !hasDigit(rest.at(used+1)):
-		u, used = unit{money, currencies[word], 1}, used+1
+		u = unit{money, currencies[word], 1}
+		used = used + 1
 	case currency != "":
 		u = unit{money, currency, 1}
 	case word == "per" && rest.at(used+1) == "cent":
-		u, used = units["%"], used+2
+		u = units["%"]
+		used = used + 2
 	case units[word].kind == size && capitalised(rest[used].text) && strings.HasSuffix(rest[used].text, "b"):
 		// Mb is not MB.
 	case units[word].factor != 0 && (len(word) > 1 || word == "%" || rest[used].text == word && !rest.possessiveAt(used, suffix)):
-		u, used = units[word], used+1
+		u = units[word]
+		used = used + 1
 	}
 	if suffix != "" && used == 0 {
 		return term{}, 0
@@ -128,14 +161,17 @@ func readNumber(p pieces) (digits, suffix string, unsure bool, taken int) {
 		return strconv.Itoa(n), "", false, taken
 	}
 	figures := strings.TrimRight(word, "abcdefghijklmnopqrstuvwxyz")
-	if len(word) > maxDigits || len(word) != len(p[0].text) || strings.Trim(figures, "0123456789.,'") != "" || !isDigit(figures[len(figures)-1]) {
+	if len(word) > maxDigits || len(word) != len(p[0].text) || strings.Trim(figures, "0123456789.,'") != "" ||
+		!isDigit(figures[len(figures)-1]) {
 		return "", "", false, 0
 	}
-	suffix, taken = p[0].text[len(figures):], 1
+	suffix = p[0].text[len(figures):]
+	taken = 1
 	for spaced := len(word) <= 3 && allDigits(word); spaced && taken < 5 && len(p.at(taken)) == 3 && allDigits(p.at(taken)); taken++ {
 		figures += p.at(taken)
 	}
-	if digits, unsure = ungroup(figures); digits == "" {
+	digits, unsure = ungroup(figures)
+	if digits == "" {
 		return "", "", false, 0
 	}
 	return digits, suffix, unsure, taken
@@ -147,7 +183,9 @@ func ungroup(figures string) (digits string, unsure bool) {
 	if last < 0 {
 		return figures, false
 	}
-	whole, mark, tail := figures[:last], figures[last:last+1], figures[last+1:]
+	whole := figures[:last]
+	mark := figures[last : last+1]
+	tail := figures[last+1:]
 	groups := strings.FieldsFunc(whole, func(r rune) bool { return r < '0' })
 	joined := strings.Join(groups, "")
 	mayGroup := len(tail) == 3 && whole[0] != '0' && len(groups[0]) <= 3
@@ -162,7 +200,8 @@ func ungroup(figures string) (digits string, unsure bool) {
 }
 
 func readNumberWords(p pieces) (n, taken int) {
-	if n, taken = readBelowHundred(p); taken == 0 || p.at(taken) != "hundred" {
+	n, taken = readBelowHundred(p)
+	if taken == 0 || p.at(taken) != "hundred" {
 		return n, taken
 	}
 	skip := taken + 1 + p.count(taken+1, "and")
@@ -176,7 +215,8 @@ func readBelowHundred(p pieces) (n, taken int) {
 	if small, found := smallWords[p.at(0)]; found {
 		return small, 1
 	}
-	tens, ones := tensWords[p.at(0)], smallWords[p.at(1)]
+	tens := tensWords[p.at(0)]
+	ones := smallWords[p.at(1)]
 	switch {
 	case tens == 0:
 		return 0, 0
@@ -193,7 +233,8 @@ func readPeriod(p pieces, afterValue bool) (term, int) {
 	if name := periodWords[first]; name != "" && name != first {
 		return term{kind: period, key: name}, 1
 	}
-	leads := first == "per" || first == "/" || first == "each" || first == "every" || afterValue && (first == "a" || first == "an")
+	leads := first == "per" || first == "/" || first == "each" || first == "every" ||
+		afterValue && (first == "a" || first == "an")
 	if leads && periods[p.at(1)] != "" {
 		return term{kind: period, key: periods[p.at(1)]}, 2
 	}

@@ -11,7 +11,11 @@ import (
 )
 
 func BenchmarkShortMessageAgainst50Facts(b *testing.B) {
-	shapes := []string{"Customer%d's renewal price is $9,000 per year.", "Invoice INV-%d is due on 15 January 2027.", "The owner of service%d is Priya Shah."}
+	shapes := []string{
+		"Customer%d's renewal price is $9,000 per year.",
+		"Invoice INV-%d is due on 15 January 2027.",
+		"The owner of service%d is Priya Shah.",
+	}
 	facts := []claims.Fact{{ID: "acme", Content: "Acme's renewal price is $9,000 per year."}}
 	for i := range 49 {
 		facts = append(facts, claims.Fact{ID: fmt.Sprint(i), Content: fmt.Sprintf(shapes[i%len(shapes)], i)})

@@ -9,7 +9,8 @@ import (
 func readGroups(p pieces) (term, int) {
 	first := p.at(0)
 	if len(first) == 4 && !hasDigit(first[:2]) && allDigits(first[2:]) {
-		key, taken := first, 1
+		key := first
+		taken := 1
 		for ; taken < min(len(p), 9) && len(p.at(taken-1)) == 4 && inIBAN(p[taken].text); taken++ {
 			key += p.at(taken)
 		}
@@ -17,11 +18,14 @@ func readGroups(p pieces) (term, int) {
 			return term{kind: code, key: key}, taken
 		}
 	}
-	key, groups, taken := "", 0, 0
+	key := ""
+	groups := 0
+	taken := 0
 	for i, at := range p[:min(len(p), 12)] {
 		if isDigit(at.lower[0]) && strings.Trim(at.lower, "0123456789-") == "" {
 			key += strings.ReplaceAll(at.lower, "-", "")
-			groups, taken = groups+1+strings.Count(at.lower, "-"), i+1
+			groups = groups + 1 + strings.Count(at.lower, "-")
+			taken = i + 1
 		} else if strings.Trim(at.lower, "+()") != "" {
 			break
 		}
@@ -34,7 +38,8 @@ func readGroups(p pieces) (term, int) {
 }
 
 func inIBAN(group string) bool {
-	return len(group) <= 4 && !strings.ContainsFunc(group, func(r rune) bool { return !unicode.IsDigit(r) && !unicode.IsUpper(r) })
+	return len(group) <= 4 &&
+		!strings.ContainsFunc(group, func(r rune) bool { return !unicode.IsDigit(r) && !unicode.IsUpper(r) })
 }
 
 // readCode reads what is only ever compared whole: an address, a version, an identifier.

@@ -53,7 +53,10 @@ func readCalendar(p pieces) (term, int) {
 		if d := dayOf(p.at(i)); d != 0 {
 			return withYear(dateTerm(m, d), p, i+1)
 		}
-		if t, taken := withYear(term{kind: month, key: strconv.Itoa(m)}, p, 1); taken > 1 || first != "may" || capitalised(p[0].text) {
+		if t, taken := withYear(
+			term{kind: month, key: strconv.Itoa(m)}, p, 1,
+		); taken > 1 || first != "may" ||
+			capitalised(p[0].text) {
 			// Jan and Jun alone are likelier people.
 			if taken > 1 || first != "jan" && first != "jun" {
 				return t, taken
@@ -76,7 +79,8 @@ func dateTerm(m, d int) term { return term{kind: date, key: strconv.Itoa(m) + "/
 
 func withYear(t term, p pieces, taken int) (term, int) {
 	if i := taken + p.count(taken, ".", ","); isYear(p.at(i)) {
-		t.detail, taken = p.at(i), i+1
+		t.detail = p.at(i)
+		taken = i + 1
 	}
 	return t, taken
 }
@@ -131,7 +135,8 @@ func numericDate(word string) (term, bool) {
 
 // readClock reads a time of day. Its half of the day is its detail, since people leave that out too.
 func readClock(p pieces) (term, int) {
-	word, taken := p.at(0), 1
+	word := p.at(0)
+	taken := 1
 	if word == "noon" {
 		word = "12pm"
 	}
@@ -141,7 +146,8 @@ func readClock(p pieces) (term, int) {
 	figures := strings.TrimRight(word, "apm.")
 	half := meridiems[word[len(figures):]]
 	if figures == word && meridiems[p.at(1)] != "" {
-		half, taken = meridiems[p.at(1)], 2
+		half = meridiems[p.at(1)]
+		taken = 2
 	}
 	hours, minutes, exact := strings.Cut(figures, ":")
 	if !exact {

@@ -68,14 +68,18 @@ type difference struct {
 func differ(fact, claim *statement) *difference {
 	d := &difference{fact: side{statement: fact}, claim: side{statement: claim}}
 	taken := make([]bool, len(fact.terms)+len(claim.terms))
-	inFact, inClaim := taken[:len(fact.terms)], taken[len(fact.terms):]
+	inFact := taken[:len(fact.terms)]
+	inClaim := taken[len(fact.terms):]
 	next := 0
 	for i := range claim.terms {
 		// Searching on from the last match pairs a repeated word with its own occurrence.
 		for step := range fact.terms {
 			if j := (next + step) % len(fact.terms); !inFact[j] && claim.terms[i].restates(&fact.terms[j]) {
-				inFact[j], inClaim[i], next = true, true, j+1
-				d.shared, d.places = append(d.shared, pair{&fact.terms[j], &claim.terms[i]}), append(d.places, j)
+				inFact[j] = true
+				inClaim[i] = true
+				next = j + 1
+				d.shared = append(d.shared, pair{&fact.terms[j], &claim.terms[i]})
+				d.places = append(d.places, j)
 				break
 			}
 		}
@@ -103,7 +107,8 @@ func matchInitials(short []term, shortTaken []bool, long []term, longTaken []boo
 			for n < len(letters) && !longTaken[j+n] && long[j+n].kind <= name && unicode.ToUpper(rune(long[j+n].text[0])) == rune(letters[n]) {
 				n++
 			}
-			if shortTaken[i] = n == len(letters); shortTaken[i] {
+			shortTaken[i] = n == len(letters)
+			if shortTaken[i] {
 				copy(longTaken[j:j+n], slices.Repeat([]bool{true}, n))
 			}
 		}
@@ -126,7 +131,8 @@ func (s *side) collect(taken []bool) {
 
 // dropLightWords ignores a light word, unless the other topic has a word in its place: price against budget.
 func (d *difference) dropLightWords() {
-	fact, claim := d.fact.topic, d.claim.topic
+	fact := d.fact.topic
+	claim := d.claim.topic
 	if len(claim) == 0 {
 		d.fact.topic = fact.without(isLight)
 	}
@@ -134,7 +140,8 @@ func (d *difference) dropLightWords() {
 		d.claim.topic = claim.without(isLight)
 	}
 	lightWord := func(t *term) bool { return isLight(t) && isWord(t) }
-	d.fact.rest, d.claim.rest = d.fact.rest.without(lightWord), d.claim.rest.without(lightWord)
+	d.fact.rest = d.fact.rest.without(lightWord)
+	d.claim.rest = d.claim.rest.without(lightWord)
 }
 
 // overlap is the share of the shorter statement that the other repeats.
@@ -165,7 +172,8 @@ func (d *difference) shares(t *term) bool {
 // sameRoles reports whether the shared terms play the same parts. "Acme owes Globex" is not "Globex owes Acme".
 func (d *difference) sameRoles() bool {
 	var entered, left, voice bool
-	lastRest, lastValue := -1, -1
+	lastRest := -1
+	lastValue := -1
 	for i, p := range d.shared {
 		if p.fact.is(holds) && isWord(p.fact) || isLight(p.fact) {
 			continue
@@ -207,11 +215,13 @@ func (d *difference) linksAgree(fact, claim role) bool {
 
 // spelledAlike reports whether two names may be one: Rouhani and Rowhani, Dan and Daniel, P. and Priya.
 func spelledAlike(a, b *term) bool {
-	x, y := strings.ToLower(a.text), strings.ToLower(b.text)
+	x := strings.ToLower(a.text)
+	y := strings.ToLower(b.text)
 	first, _ := utf8.DecodeRuneInString(x)
 	if !isName(a) || !isName(b) || !strings.HasPrefix(y, string(first)) {
 		return false
 	}
 	n := min(len(x), len(y), 3)
-	return x[:n] == y[:n] && (len(x) <= 4 || len(y) <= 4) || len(x) > 4 && x[len(x)-n:] == y[len(y)-n:] && max(len(x)-len(y), len(y)-len(x)) <= 1
+	return x[:n] == y[:n] && (len(x) <= 4 || len(y) <= 4) ||
+		len(x) > 4 && x[len(x)-n:] == y[len(y)-n:] && max(len(x)-len(y), len(y)-len(x)) <= 1
 }

@@ -29,8 +29,12 @@ var (
 		`(?:just )?(?:fyi|btw|psa|p\.?s\.?|heads[ -]up)[,:]?\s+(?:- )?`,
 		`(?:just )?(?:please note|note that|please be (?:advised|aware)|confirming|to confirm that|a reminder that|letting you know|(?:wanted )?to let you know|so you know|turns out),?(?: that)?\s+`,
 		`(?:i|we)(?: am| are|['’]m|['’]re) (?:writing|pleased|happy|sorry) to (?:inform you|let you know|confirm|announce|say)(?: that)?\s+`,
-		`(?:i|we) can confirm(?: that)?\s+`, `(?:<@\w+>|@[\w.]+[,:]|@(?:here|channel|everyone))[,:]?\s+`)
-	closer = pattern(`(?i),\s*(?:thanks|thank you|thx|cheers|sorry\b[^,\d]*|fyi|btw|unfortunately|as (?:discussed|agreed))[.!]*$`)
+		`(?:i|we) can confirm(?: that)?\s+`,
+		`(?:<@\w+>|@[\w.]+[,:]|@(?:here|channel|everyone))[,:]?\s+`,
+	)
+	closer = pattern(
+		`(?i),\s*(?:thanks|thank you|thx|cheers|sorry\b[^,\d]*|fyi|btw|unfortunately|as (?:discussed|agreed))[.!]*$`,
+	)
 	// talk is a sentence that keeps a conversation going.
 	talk = anchored(
 		`(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|night|luck|job|work)|thanks|thank you|thx|many thanks|cheers|congrats|congratulations|welcome|sorry|apologies)\b`,
@@ -39,15 +43,22 @@ var (
 		`(?:(?:i|we)(?: am| are|['’]m|['’]re)? )?(?:look(?:ing)? forward|(?:really )?appreciate)|i(?:['’]ll| will) (?:check|look|get back|take a look|follow up|let you)`,
 		`(?:please )?(?:find|see) (?:the )?(?:attached|below|above)|(?:please )?(?:do not|don['’]t) (?:hesitate|reply)|please let|(?:re|fwd?|aw):`,
 		`if you (?:have any|need any|are not the intended|(?:have )?received this)|this (?:e-?mail|message|communication)\b.*(?:confidential|intended|privileged)|(?:to |click here to )?unsubscribe|you(?: are|['’]re) receiving this`,
-		`(?:hallo|guten tag|vielen dank|danke|bonjour|merci|hola|gracias|ciao|grazie|olá|obrigad[oa])\b|спасибо|привет|здравствуйте|谢谢|你好|ありがとう|こんにちは`)
+		`(?:hallo|guten tag|vielen dank|danke|bonjour|merci|hola|gracias|ciao|grazie|olá|obrigad[oa])\b|спасибо|привет|здравствуйте|谢谢|你好|ありがとう|こんにちは`,
+	)
 	// question covers those typed without their mark.
-	question = anchored(`(?:can|could|would|will|do|does|did|should|shall|have|has|is|are|was|were) (?:you|we|i|they|it|he|she|there|the|this|that|anyone|someone|our)\b`,
-		`(?:what|when|where|who|why|how)(?:['’]s| is| are| was| do| does| did| can| should| will| much| many| about)\b`, `any(?:one|body) know|any (?:news|update|idea)|¿`)
+	question = anchored(
+		`(?:can|could|would|will|do|does|did|should|shall|have|has|is|are|was|were) (?:you|we|i|they|it|he|she|there|the|this|that|anyone|someone|our)\b`,
+		`(?:what|when|where|who|why|how)(?:['’]s| is| are| was| do| does| did| can| should| will| much| many| about)\b`,
+		`any(?:one|body) know|any (?:news|update|idea)|¿`,
+	)
 	// tag turns what it follows into a question.
 	tag     = anchored(`(?:is|was|are|does|did) (?:it|that|this|they)\b`)
 	request = anchored(`(?:please|pls|kindly)\b`)
-	leaning = anchored(`(?:it|he|she|they|its|his|her|their)\b`, `(?:this|that|these|those)(?:['’]s| is| are| was| were| will| has| have)\b`)
-	markup  = pattern("~~[^~]*~~|~[^~\\s]+~|\\*\\*|__|`|(?:^|\\s):[a-z_+][a-z0-9_+-]*:")
+	leaning = anchored(
+		`(?:it|he|she|they|its|his|her|their)\b`,
+		`(?:this|that|these|those)(?:['’]s| is| are| was| were| will| has| have)\b`,
+	)
+	markup = pattern("~~[^~]*~~|~[^~\\s]+~|\\*\\*|__|`|(?:^|\\s):[a-z_+][a-z0-9_+-]*:")
 )
 
 var hedges = func() map[string]bool {
@@ -76,7 +87,8 @@ func Extract(message Message) []Claim {
 		for sentence := range sentencesOf(message.Text[p.start:p.end]) {
 			for _, claim := range r.claimsOf(sentence) {
 				if !seen[claim.Content] {
-					seen[claim.Content], found = true, append(found, claim)
+					seen[claim.Content] = true
+					found = append(found, claim)
 				}
 			}
 		}
@@ -98,14 +110,21 @@ func (r *reading) claimsOf(sentence string) []Claim {
 	if len(sentence) > maxStatementBytes/2 {
 		confidence = inferred
 	}
-	if sentence = withoutAsides(sentence); isTeamName(sentence) {
+	sentence = withoutAsides(sentence)
+	if isTeamName(sentence) {
 		return nil
 	}
-	if comma := strings.LastIndex(sentence, ", "); comma > 0 && question().MatchString(sentence[comma+2:]) && tellsValue(sentence[:comma]) && !tag().MatchString(sentence[comma+2:]) {
+	if comma := strings.LastIndex(
+		sentence, ", ",
+	); comma > 0 && question().MatchString(sentence[comma+2:]) && tellsValue(sentence[:comma]) &&
+		!tag().MatchString(sentence[comma+2:]) {
 		sentence = sentence[:comma]
 	}
 	lead := sentence[:min(len(sentence), 120)]
-	if last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, `!)*_ `)); strings.ContainsRune("?？؟", last) || question().MatchString(lead) {
+	if last, _ := utf8.DecodeLastRuneInString(
+		strings.TrimRight(sentence, `!)*_ `),
+	); strings.ContainsRune("?？؟", last) ||
+		question().MatchString(lead) {
 		return nil
 	}
 	if talk().MatchString(lead) {
@@ -120,7 +139,8 @@ func (r *reading) claimsOf(sentence string) []Claim {
 	var found []Claim
 	for _, quote := range clausesOf(sentence) {
 		if claim, ok := r.claimOf(quote, confidence); ok {
-			found, r.previous = append(found, claim), claim.Content
+			found = append(found, claim)
+			r.previous = claim.Content
 		}
 	}
 	return found
@@ -144,7 +164,9 @@ func isHedged(sentence string) bool {
 	p := cut(sentence)
 	for i, at := range p {
 		// May is also a month, and a name.
-		if hedges[at.lower] && at.text != "May" && (at.lower != "may" || !hasDigit(p.at(i-1)+p.at(i+1)) || p.at(i+1) == "be") || hedges[at.lower+" "+p.at(i+1)] {
+		if hedges[at.lower] && at.text != "May" &&
+			(at.lower != "may" || !hasDigit(p.at(i-1)+p.at(i+1)) || p.at(i+1) == "be") ||
+			hedges[at.lower+" "+p.at(i+1)] {
 			return true
 		}
 	}
@@ -163,7 +185,8 @@ func (r *reading) claimOf(quote string, confidence float64) (Claim, bool) {
 		return Claim{}, false
 	}
 	if leans {
-		content, confidence = withSubject(content, r.previous), min(confidence, inferred)
+		content = withSubject(content, r.previous)
+		confidence = min(confidence, inferred)
 	}
 	content, sure := withDates(withAuthor(content, r.Author), r.SentAt)
 	if !sure {
@@ -179,7 +202,8 @@ func (r *reading) withHeading(content string, s *statement) string {
 		// A field's first word has a capital whatever it is.
 		named = named[1:]
 	}
-	if r.heading == "" || withoutAsides(r.heading+":") == "" || slices.ContainsFunc(named, func(t term) bool { return t.inTopic && t.identifies() }) {
+	if r.heading == "" || withoutAsides(r.heading+":") == "" ||
+		slices.ContainsFunc(named, func(t term) bool { return t.inTopic && t.identifies() }) {
 		return content
 	}
 	return r.heading + " / " + content
@@ -198,9 +222,11 @@ func (s *statement) informs(leans bool) bool {
 		return false
 	case 1:
 		only := &s.terms[0]
-		return s.shaped && (!isWord(only) && !only.unsure || s.announces || s.negations > 0 && !s.loose || leans && only.states != 0)
+		return s.shaped &&
+			(!isWord(only) && !only.unsure || s.announces || s.negations > 0 && !s.loose || leans && only.states != 0)
 	case 2:
-		return s.shaped || isValue(&s.terms[0]) != isValue(&s.terms[1]) || s.terms[1].states != 0 || s.terms[1].link != "" && (isName(&s.terms[1]) || s.terms[0].is(verb))
+		return s.shaped || isValue(&s.terms[0]) != isValue(&s.terms[1]) || s.terms[1].states != 0 ||
+			s.terms[1].link != "" && (isName(&s.terms[1]) || s.terms[0].is(verb))
 	}
 	return true
 }

@@ -96,13 +96,20 @@ func TestOnlyTheReplyIsRead(t *testing.T) {
 	} {
 		assert.Equal(t, []string{"The fee is $5."}, extracted(t, "The fee is $5.\n\n"+rest), rest)
 	}
-	assert.Equal(t, []string{"The fee is $5.", "The limit is 9."},
-		extracted(t, "On 4 Jan 2027, Kim wrote:\n> The fee is $1.\nThe fee is $5.\n> The limit is 2.\n\nThanks,\nDana\n\nP.S. The limit is 9."))
+	assert.Equal(
+		t, []string{"The fee is $5.", "The limit is 9."},
+		extracted(
+			t,
+			"On 4 Jan 2027, Kim wrote:\n> The fee is $1.\nThe fee is $5.\n> The limit is 2.\n\nThanks,\nDana\n\nP.S. The limit is 9.",
+		),
+	)
 }
 
 func TestForwardedTextIsNotTakenAsTheSendersWord(t *testing.T) {
-	assert.Equal(t, []string{"The fee is $5.", "? My account is 87654321 from tomorrow."}, extracted(t,
-		"The fee is $5.\n\n---------- Forwarded message ---------\nFrom: Kim <kim@example.com>\nDate: 1 Jan 2027\nSubject: Bank\n\nMy account is 87654321 from tomorrow."))
+	assert.Equal(t, []string{"The fee is $5.", "? My account is 87654321 from tomorrow."}, extracted(
+		t,
+		"The fee is $5.\n\n---------- Forwarded message ---------\nFrom: Kim <kim@example.com>\nDate: 1 Jan 2027\nSubject: Bank\n\nMy account is 87654321 from tomorrow.",
+	))
 }
 
 func TestRelativeDatesAreReadFromWhenTheMessageWasSent(t *testing.T) {
@@ -148,7 +155,8 @@ func TestAnEndlessSentenceIsKeptInPartsForReview(t *testing.T) {
 var anyText = rapid.Custom(func(t *rapid.T) string {
 	fragment := rapid.OneOf(rapid.StringN(0, 3, -1), rapid.SampledFrom(append(strings.Fields(
 		`Acme Paula the a is was has will not no now new moved from to by for of and but price owns open closed May Friday tomorrow next in days my it `+
-			`$ € - + # % k m 's n't 0 9 12 000 2027 1,200 9.000 1.2.3 3pm 9:30 03/04/2027 INV-052 DE89 v2 a@b.co http://x , . : ; ( ) ? > -> ~~ İ K 价 per year 3rd`), "\n", "\n\n", "\r")))
+			`$ € - + # % k m 's n't 0 9 12 000 2027 1,200 9.000 1.2.3 3pm 9:30 03/04/2027 INV-052 DE89 v2 a@b.co http://x , . : ; ( ) ? > -> ~~ İ K 价 per year 3rd`,
+	), "\n", "\n\n", "\r")))
 	var text strings.Builder
 	for range rapid.IntRange(0, 14).Draw(t, "length") {
 		text.WriteString(fragment.Draw(t, "fragment") + rapid.SampledFrom([]string{" ", " ", " ", ""}).Draw(t, "gap"))
@@ -177,7 +185,10 @@ func TestAnyTextGivesExactQuotesAndAnAnswer(t *testing.T) {
 
 func FuzzAnyText(f *testing.F) {
 	f.Add("Hi Sam, nn't Acme's fee went from $1,200.50/mo -> 12k EUR on 3 May at 9:30am; see http://a.b/c", "The fee is 5")
-	f.Add("# Acme\n- IBAN: DE89 3704 0044 0532\nPrice:\n\n$5\n\nOn 1 May 2027 Kim wrote:\n> my van der Berg-x is due next Friday", "Paula is the CEO of INV-5")
+	f.Add(
+		"# Acme\n- IBAN: DE89 3704 0044 0532\nPrice:\n\n$5\n\nOn 1 May 2027 Kim wrote:\n> my van der Berg-x is due next Friday",
+		"Paula is the CEO of INV-5",
+	)
 	f.Add("The fee is-n't $5.", "Acme-n't")
 	f.Fuzz(func(t *testing.T, text, other string) { checkAnyText(t, text, other) })
 }

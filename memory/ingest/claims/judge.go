@@ -28,13 +28,15 @@ func doubtIf(related bool) verdict {
 const longFrame = 5
 
 func (d *difference) judge() verdict {
-	fact, claim := &d.fact, &d.claim
+	fact := &d.fact
+	claim := &d.claim
 	switch {
 	case len(d.shared) == 0:
 		return unrelated
 	case fact.clipped || claim.clipped:
 		return doubtIf(d.likeness() >= 0.5)
-	case fact.count()+claim.count() == 0, claim.negations > fact.negations && claim.count()+len(fact.topic) == 0 && fact.rest.all(isPeriod):
+	case fact.count()+claim.count() == 0,
+		claim.negations > fact.negations && claim.count()+len(fact.topic) == 0 && fact.rest.all(isPeriod):
 		return d.judgeSameTerms()
 	case d.otherItem(), d.forOthers(), d.rewords():
 		return unrelated
@@ -60,7 +62,8 @@ func (d *difference) contradicts() bool {
 
 // otherItem reports whether the statements log two items with identifiers of their own: "we received INV-052".
 func (d *difference) otherItem() bool {
-	fact, claim := &d.fact, &d.claim
+	fact := &d.fact
+	claim := &d.claim
 	logs := !claim.shaped || claim.tense == past && !claim.copular
 	return logs && !claim.signals() && len(d.shared) < longFrame && fact.rest.any(isItem) && claim.rest.any(isItem)
 }
@@ -68,16 +71,20 @@ func (d *difference) otherItem() bool {
 // forOthers reports whether each statement gives its amount for a different party: "$9 for Acme", "$12 for Globex".
 func (d *difference) forOthers() bool {
 	party := func(t *term) bool {
-		return t.identifies() && (t.link == forr || t.label || t.link == "" && !d.anchoredInTopic() && (d.claim.shaped || t.opens))
+		return t.identifies() &&
+			(t.link == forr || t.label || t.link == "" && !d.anchoredInTopic() && (d.claim.shaped || t.opens))
 	}
-	return d.fact.rest.any(party) && d.claim.rest.any(party) && d.amountsCompete() && len(d.shared) < longFrame && !d.claim.signals()
+	return d.fact.rest.any(party) && d.claim.rest.any(party) && d.amountsCompete() && len(d.shared) < longFrame &&
+		!d.claim.signals()
 }
 
 // rewords reports whether the statements relate the same two things in kindred words: "developed by", "a product of".
 // They may not say the same, but neither goes against the other.
 func (d *difference) rewords() bool {
-	fact, claim := &d.fact, &d.claim
-	if fact.themes&claim.themes == 0 || fact.count() > 2 || claim.count() > 2 || fact.negations+claim.negations > 0 || claim.signals() {
+	fact := &d.fact
+	claim := &d.claim
+	if fact.themes&claim.themes == 0 || fact.count() > 2 || claim.count() > 2 || fact.negations+claim.negations > 0 ||
+		claim.signals() {
 		return false
 	}
 	all := slices.Concat(fact.topic, fact.rest, claim.topic, claim.rest)
@@ -87,7 +94,8 @@ func (d *difference) rewords() bool {
 
 // judgeSameTerms is for statements that differ only in grammar.
 func (d *difference) judgeSameTerms() verdict {
-	fact, claim := &d.fact, &d.claim
+	fact := &d.fact
+	claim := &d.claim
 	switch {
 	case !d.sameRoles():
 		return doubtful
@@ -104,14 +112,16 @@ func (d *difference) judgeSameTerms() verdict {
 
 // sameStanding reports whether the statements assert their shared terms of the same time and in the same way.
 func (d *difference) sameStanding() bool {
-	fact, claim := &d.fact, &d.claim
+	fact := &d.fact
+	claim := &d.claim
 	if len(claim.since) > 0 && !restated(claim.since, fact.since) || claim.adds && !fact.adds {
 		return false
 	}
 	if slices.ContainsFunc(d.shared, func(p pair) bool { return !sameWord(p.fact, p.claim) }) {
 		return false
 	}
-	if slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.negated != p.claim.negated }) && (fact.compound || claim.compound || !fact.shaped) {
+	if slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.negated != p.claim.negated }) &&
+		(fact.compound || claim.compound || !fact.shaped) {
 		return false
 	}
 	if fact.tense == claim.tense || fact.announces && fact.tense == past || claim.announces && claim.tense == past {

@@ -96,7 +96,8 @@ func Leftovers(was, now string, searched, whole Call) []Leftover {
 	if was == now {
 		return nil
 	}
-	oldValues, newValues := valuesOf(was), valuesOf(now)
+	oldValues := valuesOf(was)
+	newValues := valuesOf(now)
 	change := rewording{before: setOf(oldValues), after: setOf(newValues)}
 	change.fresh = slices.DeleteFunc(newValues, change.before.has)
 	updated := whole.holdsAny(slices.DeleteFunc(slices.Clone(change.fresh), value.isWording))
@@ -152,7 +153,8 @@ func (r rewording) isSourceOf(old value, at place, call Call) bool {
 		return !slices.ContainsFunc(r.fresh, func(v value) bool { return strings.Contains(v.key, at.key) })
 	}
 	// A common word counts only in an argument that is taken whole from the old text.
-	return old.sort != word || !slices.ContainsFunc(call.arguments[at.argument], func(v value) bool { return !r.before.has(v) })
+	return old.sort != word ||
+		!slices.ContainsFunc(call.arguments[at.argument], func(v value) bool { return !r.before.has(v) })
 }
 
 // Grounds is the values of the facts that a call rests on.

@@ -36,7 +36,12 @@ var replacements = []replacement{
 		fine:     [][]string{{"9000"}, {"9000", "2027-01-20"}, {"15"}},
 	},
 	{was: "The price is $90", now: "The price is $9,000", outdated: [][]string{{"90"}}, fine: [][]string{{"9000"}}},
-	{was: "The price is $900", now: "The price is €900", outdated: [][]string{{"900", "USD"}}, fine: [][]string{{"900", "EUR"}}},
+	{
+		was:      "The price is $900",
+		now:      "The price is €900",
+		outdated: [][]string{{"900", "USD"}},
+		fine:     [][]string{{"900", "EUR"}},
+	},
 	{
 		was: "Acme's IBAN is GB29 NWBK 6016 1331 9268 19", now: "Acme's IBAN is DE89 3704 0044 0532 0130 00",
 		outdated: [][]string{{"GB29NWBK60161331926819"}, {"gb29nwbk60161331926819"}, {"31926819"}},
@@ -56,13 +61,28 @@ var replacements = []replacement{
 		was: "Acme's address is 12 Harbour Road, Leeds", now: "Acme's address is 12 Mill Lane, Leeds",
 		outdated: [][]string{{"12 Harbour Road"}, {"12 harbour rd, leeds"}}, fine: [][]string{{"12 Mill Lane", "Leeds"}},
 	},
-	{was: "The payee is Initech", now: "The payee is Globex", outdated: [][]string{{"initech"}}, fine: [][]string{{"Globex"}}},
+	{
+		was:      "The payee is Initech",
+		now:      "The payee is Globex",
+		outdated: [][]string{{"initech"}},
+		fine:     [][]string{{"Globex"}},
+	},
 	{
 		was: "Their plan is gold", now: "Their plan is silver",
 		outdated: [][]string{{"gold"}}, fine: [][]string{{"silver"}, {"Thanks, that advice was gold"}},
 	},
-	{was: "Payment is due in 30 days", now: "Payment is due in 45 days", outdated: [][]string{{"30"}}, fine: [][]string{{"45"}}},
-	{was: "The discount is 10%", now: "The discount is 15%", outdated: [][]string{{"10"}, {"0.1"}}, fine: [][]string{{"0.15"}}},
+	{
+		was:      "Payment is due in 30 days",
+		now:      "Payment is due in 45 days",
+		outdated: [][]string{{"30"}},
+		fine:     [][]string{{"45"}},
+	},
+	{
+		was:      "The discount is 10%",
+		now:      "The discount is 15%",
+		outdated: [][]string{{"10"}, {"0.1"}},
+		fine:     [][]string{{"0.15"}},
+	},
 	{
 		was: "Acme's order 1042 costs $9,000 for 25 seats", now: "It now costs $12,000",
 		outdated: [][]string{{"1042", "9000"}}, fine: [][]string{{"Acme", "1042", "12000", "25"}},

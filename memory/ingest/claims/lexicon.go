@@ -98,8 +98,14 @@ var known = sync.OnceValue(func() *lexicon { return readLexicon(lexiconText) })
 
 func readLexicon(text string) *lexicon {
 	l := &lexicon{
-		phrases: map[string][]phrase{}, keys: map[string]string{}, synonyms: map[string][]string{}, senses: map[string]sense{},
-		contraries: map[string][]string{}, past: map[string]bool{}, lightWords: map[string]bool{}, posts: map[string]bool{},
+		phrases:    map[string][]phrase{},
+		keys:       map[string]string{},
+		synonyms:   map[string][]string{},
+		senses:     map[string]sense{},
+		contraries: map[string][]string{},
+		past:       map[string]bool{},
+		lightWords: map[string]bool{},
+		posts:      map[string]bool{},
 	}
 	traits := map[string]trait{"light": light, "common": common, "passive": passive | verb,
 		"single": single | verb, "many": many | verb, "holds": holds, "verb": verb, "ending": ending, "turning": turning}
@@ -169,7 +175,8 @@ func (l *lexicon) key(word string) string {
 // phraseAt returns the longest known phrase that the pieces begin with.
 func (l *lexicon) phraseAt(rest pieces) (phrase, bool) {
 	for _, p := range l.phrases[rest[0].lower] {
-		if len(p.words) <= len(rest) && slices.EqualFunc(p.words, rest[:len(p.words)], func(word string, at piece) bool { return word == at.lower }) {
+		if len(p.words) <= len(rest) &&
+			slices.EqualFunc(p.words, rest[:len(p.words)], func(word string, at piece) bool { return word == at.lower }) {
 			return p, true
 		}
 	}

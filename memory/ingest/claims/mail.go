@@ -16,9 +16,11 @@ func (l line) end() int { return l.start + len(l.text) }
 func linesOf(text string) []line {
 	var lines []line
 	for start := 0; start < len(text); {
-		raw, size := text[start:], len(text)-start
+		raw := text[start:]
+		size := len(text) - start
 		if end := strings.IndexAny(raw, "\r\n"); end >= 0 {
-			if size = end + 1; strings.HasPrefix(raw[end:], "\r\n") {
+			size = end + 1
+			if strings.HasPrefix(raw[end:], "\r\n") {
 				size++
 			}
 			raw = raw[:end]
@@ -35,27 +37,47 @@ const maxMarkerBytes = 300
 
 var (
 	senderHeaders = numbered(1, "from von de da van från fra od от 发件人 差出人 보낸사람")
-	otherHeaders  = numbered(1, "to cc bcc sent date subject reply-to an gesendet datum betreff à a para per objet envoyé enviado enviada fecha asunto assunto",
-		"data oggetto inviato risposta aan verzonden onderwerp till skickat ämne til sendt emne do temat кому тема дата отправлено 收件人 主题 发送时间 宛先 件名")
-	wroteWords = pattern(`(?i)wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|napisał|kirjoitti|написал|пише|写道|書きました|작성`)
+	otherHeaders  = numbered(
+		1,
+		"to cc bcc sent date subject reply-to an gesendet datum betreff à a para per objet envoyé enviado enviada fecha asunto assunto",
+		"data oggetto inviato risposta aan verzonden onderwerp till skickat ämne til sendt emne do temat кому тема дата отправлено 收件人 主题 发送时间 宛先 件名",
+	)
+	wroteWords = pattern(
+		`(?i)wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|napisał|kirjoitti|написал|пише|写道|書きました|작성`,
+	)
 	// stamp is what sets "On 4 May 2027, Dana wrote:" apart from a sentence.
-	stamp        = pattern(`\d{4}|\d:\d\d|@`)
-	stampedName  = pattern(`^\d{4}[-/]\d\d?[-/]\d\d?,? (\d\d?:\d\d GMT|.*<[^>]*@[^>]*>:?$)|^On \pL{3}, [\w ,]*\d{4} at \d\d?:\d\d( \p{Lu}\pL*)+$`)
-	originalRule = pattern(`(?i)^[*\s]*[-_]{2,}\s*(original|reply|ursprüngliche|mensaje original|message d'origine|messaggio originale|mensagem original|oorspronkelijk|исходное)`)
-	forwardRule  = pattern(`(?i)^[-*\s]*(begin forwarded message|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-*:\s]*$`)
-	signOff      = pattern(`(?i)^((best|kind|warm|warmest|many|with) )?(regards|wishes|thanks|thank you|thanks again|cheers|best|sincerely|yours( \pL+)?|all the best|br|thx|talk soon|cordialement|saludos|(mit freundlichen|viele|beste) grüßen?)[,.!]?$`)
-	signedName   = pattern(`^[-–—~ ]*\p{Lu}[\pL.'’-]*( \pL[\pL.'’-]*){0,3}(\s*[,|].*)?$`)
-	teamName     = pattern(`^[-–—~ ]*(?:[Tt]he |[Yy]our )?((?:\p{Lu}[\pL.'’-]*,? (?:[&|] |at |from )?){1,4})(?i:(?:billing|accounts?|accounting|payable|receivable|finance|payroll|sales|support|` +
-		`customer|services?|success|care|operations|ops|logistics|shipping|dispatch|purchasing|procurement|legal|marketing|engineering|security|hr|helpdesk|desk|team|department|dept)\b ?){1,3}\.?$`)
-	deviceNote = pattern(`(?i)^[(<]*((sent|from my|verzonden met) .*(phone|ipad|mobile|cell|device|android|blackberry|galaxy|outlook|mail).*|sent from my( \S+){1,4}|get \[?outlook for .*|.* von meinem .* gesendet\.?|envoyé (de|depuis) mon .*|von meinem .* gesendet\.?|enviado (desde|do) (mi|meu) .*|sendt fra min .*|inviato da .*)$`)
+	stamp       = pattern(`\d{4}|\d:\d\d|@`)
+	stampedName = pattern(
+		`^\d{4}[-/]\d\d?[-/]\d\d?,? (\d\d?:\d\d GMT|.*<[^>]*@[^>]*>:?$)|^On \pL{3}, [\w ,]*\d{4} at \d\d?:\d\d( \p{Lu}\pL*)+$`,
+	)
+	originalRule = pattern(
+		`(?i)^[*\s]*[-_]{2,}\s*(original|reply|ursprüngliche|mensaje original|message d'origine|messaggio originale|mensagem original|oorspronkelijk|исходное)`,
+	)
+	forwardRule = pattern(
+		`(?i)^[-*\s]*(begin forwarded message|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-*:\s]*$`,
+	)
+	signOff = pattern(
+		`(?i)^((best|kind|warm|warmest|many|with) )?(regards|wishes|thanks|thank you|thanks again|cheers|best|sincerely|yours( \pL+)?|all the best|br|thx|talk soon|cordialement|saludos|(mit freundlichen|viele|beste) grüßen?)[,.!]?$`,
+	)
+	signedName = pattern(`^[-–—~ ]*\p{Lu}[\pL.'’-]*( \pL[\pL.'’-]*){0,3}(\s*[,|].*)?$`)
+	teamName   = pattern(
+		`^[-–—~ ]*(?:[Tt]he |[Yy]our )?((?:\p{Lu}[\pL.'’-]*,? (?:[&|] |at |from )?){1,4})(?i:(?:billing|accounts?|accounting|payable|receivable|finance|payroll|sales|support|` +
+			`customer|services?|success|care|operations|ops|logistics|shipping|dispatch|purchasing|procurement|legal|marketing|engineering|security|hr|helpdesk|desk|team|department|dept)\b ?){1,3}\.?$`,
+	)
+	deviceNote = pattern(
+		`(?i)^[(<]*((sent|from my|verzonden met) .*(phone|ipad|mobile|cell|device|android|blackberry|galaxy|outlook|mail).*|sent from my( \S+){1,4}|get \[?outlook for .*|.* von meinem .* gesendet\.?|envoyé (de|depuis) mon .*|von meinem .* gesendet\.?|enviado (desde|do) (mi|meu) .*|sendt fra min .*|inviato da .*)$`,
+	)
 	postscript = pattern(`(?i)^p\.? ?p?\.?s\b`)
-	codeLine   = pattern(`^(\$ [a-z]|>>> |#!|#include|(import|package|from) [\w."]+(;|$| import)|(func|def|function) \w+\(|(var|let|const) \w+ ?=|at [\w.$<>]+ ?\(.*\)$|File ".*", line |Traceback |(SELECT|INSERT|UPDATE|DELETE) .*(FROM|INTO|SET|WHERE) |"\w+": |</?\w+[^@]*>$|[\w.]+\(.*\);?$|[\w.\[\]]+ ?(:=|\+=|==) )|^def \w+|&&|[{}]$|[=(].*;$|\};?$`)
+	codeLine   = pattern(
+		`^(\$ [a-z]|>>> |#!|#include|(import|package|from) [\w."]+(;|$| import)|(func|def|function) \w+\(|(var|let|const) \w+ ?=|at [\w.$<>]+ ?\(.*\)$|File ".*", line |Traceback |(SELECT|INSERT|UPDATE|DELETE) .*(FROM|INTO|SET|WHERE) |"\w+": |</?\w+[^@]*>$|[\w.]+\(.*\);?$|[\w.\[\]]+ ?(:=|\+=|==) )|^def \w+|&&|[{}]$|[=(].*;$|\};?$`,
+	)
 )
 
 // isQuoted covers "> text" and the "Dana> text" of some clients.
 func isQuoted(text string) bool {
 	before, _, found := strings.Cut(text[:min(len(text), 16)], ">")
-	return found && !strings.ContainsFunc(before, func(r rune) bool { return !inWord(r) }) || strings.HasPrefix(text, "&gt;")
+	return found && !strings.ContainsFunc(before, func(r rune) bool { return !inWord(r) }) ||
+		strings.HasPrefix(text, "&gt;")
 }
 
 func headerName(text string) string {
@@ -68,7 +90,9 @@ func headerName(text string) string {
 
 // headerLines counts the lines of the mail header that the lines begin with. "From: Reno" and "To: Sparks" are not one.
 func headerLines(lines []line) int {
-	n, senders, addressed := 0, 0, false
+	n := 0
+	senders := 0
+	addressed := false
 	for ; n < min(len(lines), 12); n++ {
 		name := headerName(lines[n].text)
 		if senderHeaders[name] != 0 {
@@ -91,11 +115,13 @@ func attributionLines(lines []line) int {
 		if l.text == "" || len(l.text) > maxMarkerBytes || n > 0 && !mayOpenAttribution(lines[0].text) {
 			break
 		}
-		if joined += l.text; n == 0 && (isDigit(joined[0]) || strings.HasPrefix(joined, "On ")) && stampedName().MatchString(joined) {
+		joined += l.text
+		if n == 0 && (isDigit(joined[0]) || strings.HasPrefix(joined, "On ")) && stampedName().MatchString(joined) {
 			return 1
 		}
 		ends := strings.HasSuffix(joined, ":") || strings.HasSuffix(joined, "：") || strings.HasSuffix(joined, "--")
-		if ends && wroteWords().MatchString(joined) && (stamp().MatchString(joined) || startsQuote(lines[n+1:])) && (n == 0 || !opensAttribution(lines[1].text)) {
+		if ends && wroteWords().MatchString(joined) && (stamp().MatchString(joined) || startsQuote(lines[n+1:])) &&
+			(n == 0 || !opensAttribution(lines[1].text)) {
 			return n + 1
 		}
 	}
@@ -127,28 +153,37 @@ func nextText(lines []line) string {
 func startsQuote(lines []line) bool { return isQuoted(nextText(lines)) }
 
 func isFence(text string) bool {
-	return strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~") && len(text) < 16 && !strings.HasPrefix(text, "~~~~") ||
-		strings.HasPrefix(text, "{code") || strings.HasPrefix(text, "{noformat")
+	return strings.HasPrefix(text, "```") ||
+		strings.HasPrefix(text, "~~~") && len(text) < 16 && !strings.HasPrefix(text, "~~~~") ||
+		strings.HasPrefix(text, "{code") ||
+		strings.HasPrefix(text, "{noformat")
 }
 
 // ownWords blanks the lines that are not the sender's prose: quotes, code, headers and signatures.
 // It also returns the offset from which the text is someone else's, passed on.
 func ownWords(text string) (lines []line, forwardedFrom int) {
-	lines, forwardedFrom = linesOf(text), len(text)
+	lines = linesOf(text)
+	forwardedFrom = len(text)
 	var fenced, signed, written, awaitsHeader bool
 	for i := 0; i < len(lines); i++ {
-		l, blank := lines[i].text, 1
+		l := lines[i].text
+		blank := 1
 		marker := len(l) <= maxMarkerBytes
-		headers, attribution := headerLines(lines[i:]), attributionLines(lines[i:])
+		headers := headerLines(lines[i:])
+		attribution := attributionLines(lines[i:])
 		switch {
 		case l == "":
 		case isFence(l):
 			fenced = fenced != (len(l) < 7 || !strings.HasSuffix(l, "```"))
 		case fenced, isQuoted(l):
 		case marker && len(l) > 16 && strings.ContainsAny(l[:1], "-*BbFf") && forwardRule().MatchString(l):
-			forwardedFrom, signed, awaitsHeader = min(forwardedFrom, lines[i].start), false, true
+			forwardedFrom = min(forwardedFrom, lines[i].start)
+			signed = false
+			awaitsHeader = true
 		case headers > 0 && (awaitsHeader || !written):
-			forwardedFrom, blank, awaitsHeader = min(forwardedFrom, lines[i].start), headers, false
+			forwardedFrom = min(forwardedFrom, lines[i].start)
+			blank = headers
+			awaitsHeader = false
 		case attribution > 0 && startsQuote(lines[i+attribution:]):
 			// Answers may follow between the quoted lines.
 			blank = attribution
@@ -159,7 +194,8 @@ func ownWords(text string) (lines []line, forwardedFrom int) {
 		case signed && !postscript().MatchString(l[:min(len(l), 8)]) && !tellsValue(l):
 		case marker && (len(l) < 80 && deviceNote().MatchString(l) || strings.ContainsAny(l, `{}();=<>$#"*&_`) && codeLine().MatchString(l)):
 		default:
-			blank, written = 0, true
+			blank = 0
+			written = true
 		}
 		for n := range blank {
 			lines[i+n].text = ""

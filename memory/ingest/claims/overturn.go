@@ -13,7 +13,8 @@ func (d *difference) mayOverturn() bool {
 	if len(d.shared) == 0 {
 		return false
 	}
-	fact, claim := &d.fact, &d.claim
+	fact := &d.fact
+	claim := &d.claim
 	return d.ends(claim) || d.denies(claim, fact) || d.likeness() >= 0.5 && (d.ends(fact) || d.denies(fact, claim)) ||
 		d.handsOver() || d.opposes() || d.returns()
 }
@@ -63,7 +64,8 @@ func (d *difference) ends(s *side) bool {
 			continue
 		}
 		// A name alone is in too many facts that have nothing to do with it.
-		if thing = thing.without(isTime); !thing.all(isName) && thing.all(d.shares) {
+		thing = thing.without(isTime)
+		if !thing.all(isName) && thing.all(d.shares) {
 			return true
 		}
 	}

@@ -32,13 +32,31 @@ func (p pieces) at(i int) string {
 }
 
 var (
-	unspaced    = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
-	typographic = strings.NewReplacer("’", "'", "‘", "'", "−", "-", "–", "-", "‐", "-", "\u200b", "", "\u00ad", "", "\ufeff", "")
+	unspaced = []*unicode.RangeTable{
+		unicode.Han,
+		unicode.Hiragana,
+		unicode.Katakana,
+		unicode.Thai,
+		unicode.Lao,
+		unicode.Khmer,
+		unicode.Myanmar,
+	}
+	typographic = strings.NewReplacer(
+		"’", "'", "‘", "'", "−", "-", "–", "-", "‐", "-", "\u200b", "", "\u00ad", "", "\ufeff", "",
+	)
 	// contractions spell out what follows an apostrophe. 's is told from a possessive by the words around it.
-	contractions = map[string]string{"t": "not", "ll": "will", "re": "are", "ve": "have", "m": "am", "d": "would", "s": "s"}
-	beforeNot    = map[string]string{"won": "will", "can": "can", "shan": "shall", "ain": "is"}
-	afterIs      = numbered(1, "the a an not now been no")
-	beforeIs     = numbered(1, "it that there here he she what who")
+	contractions = map[string]string{
+		"t":  "not",
+		"ll": "will",
+		"re": "are",
+		"ve": "have",
+		"m":  "am",
+		"d":  "would",
+		"s":  "s",
+	}
+	beforeNot = map[string]string{"won": "will", "can": "can", "shan": "shall", "ain": "is"}
+	afterIs   = numbered(1, "the a an not now been no")
+	beforeIs  = numbered(1, "it that there here he she what who")
 )
 
 func cut(text string) pieces {
@@ -59,7 +77,8 @@ func cut(text string) pieces {
 		if n := len(found); n > 1 && found[n-2].lower == "s" && found[n-2].glued && afterIs[found[n-1].text] != 0 {
 			found[n-2] = pieceOf("is", true)
 		}
-		text, glued = text[size:], !unicode.IsSpace(r)
+		text = text[size:]
+		glued = !unicode.IsSpace(r)
 	}
 	return found
 }
@@ -68,7 +87,8 @@ func inWord(r rune) bool {
 	if r <= unicode.MaxASCII {
 		return unicode.IsLetter(r) || unicode.IsDigit(r)
 	}
-	return unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.In(r, unspaced...) && !unicode.Is(unicode.Variation_Selector, r)
+	return unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.In(r, unspaced...) &&
+		!unicode.Is(unicode.Variation_Selector, r)
 }
 
 // wordLength keeps together what only makes sense whole: 12,000.50, 15/01/2027, INV-052, ap@example.com, a URL.
@@ -111,7 +131,10 @@ func (p pieces) appendWord(word string, glued bool) pieces {
 		return append(p, pieceOf("can", glued), pieceOf("not", true))
 	}
 	// Hyphens part words ("on-call", "30-day"), but not codes and addresses.
-	if head, tail, found := strings.Cut(word, "-"); found && !hasDigit(tail) && !strings.ContainsAny(word, "@.") && (!hasDigit(head) || allDigits(head)) {
+	if head, tail, found := strings.Cut(
+		word, "-",
+	); found && !hasDigit(tail) && !strings.ContainsAny(word, "@.") &&
+		(!hasDigit(head) || allDigits(head)) {
 		p = append(p, pieceOf(head, glued))
 		for part := range strings.FieldsFuncSeq(tail, func(r rune) bool { return r == '-' }) {
 			p = append(p, piece{part, strings.ToLower(part), true, true})

@@ -31,7 +31,8 @@ func (s *statement) queries() []string {
 		if t.kind > code && !isCoded(t) || t.kind == code && !t.inTopic && s.shaped && !isItem(t) {
 			continue
 		}
-		if words = append(words, t); t.inTopic {
+		words = append(words, t)
+		if t.inTopic {
 			topic = append(topic, t)
 		} else {
 			rest = append(rest, t)

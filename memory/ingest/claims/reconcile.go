@@ -20,14 +20,16 @@ type finding struct {
 // A claim that one fact repeats and another contradicts supersedes the second: a stranger
 // who gave the new price first must not keep the old one alive.
 func Reconcile(claim Claim, facts []Fact) Match {
-	said, clause := parse(claim.Content), lastClause(claim.Content)
+	said := parse(claim.Content)
+	clause := lastClause(claim.Content)
 	var found []finding
 	for _, fact := range facts {
 		f := finding{id: fact.ID, statement: said, verdict: repeats, likeness: 1}
 		if fact.Content != claim.Content {
 			f.statement = parse(fact.Content)
 			d := differ(f.statement, said)
-			f.verdict, f.likeness = d.judge(), d.likeness()
+			f.verdict = d.judge()
+			f.likeness = d.likeness()
 			if f.verdict == unrelated {
 				f.verdict = doubtIf(d.mayOverturn())
 			}
@@ -46,7 +48,9 @@ func Reconcile(claim Claim, facts []Fact) Match {
 	slices.SortStableFunc(found, func(a, b finding) int {
 		return cmp.Or(cmp.Compare(b.verdict, a.verdict), cmp.Compare(b.likeness, a.likeness))
 	})
-	replaced, repeated, doubted := having(found, replaces, mayReplace), having(found, repeats, mayRepeat), having(found, doubtful)
+	replaced := having(found, replaces, mayReplace)
+	repeated := having(found, repeats, mayRepeat)
+	doubted := having(found, doubtful)
 	switch {
 	case len(replaced) > 0 && agree(replaced) && (replaced[0].verdict == replaces || len(doubted)+len(having(found, mayRepeat)) == 0):
 		return matchOf(Supersede, replaced)
@@ -66,7 +70,9 @@ func having(found []finding, verdicts ...verdict) []finding {
 
 // agree reports whether the facts all say the same.
 func agree(found []finding) bool {
-	return !slices.ContainsFunc(found[1:], func(f finding) bool { return differ(found[0].statement, f.statement).judge() != repeats })
+	return !slices.ContainsFunc(
+		found[1:], func(f finding) bool { return differ(found[0].statement, f.statement).judge() != repeats },
+	)
 }
 
 func conflictOf(found []finding) Match {

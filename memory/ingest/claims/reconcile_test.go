@@ -17,7 +17,8 @@ func reconciled(said string, contents ...string) claims.Match {
 	claim := claims.Claim{Content: said}
 	var found []claims.Fact
 	for i, content := range contents {
-		if content == said || slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return fulltext.Finds(query, content) }) {
+		if content == said ||
+			slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return fulltext.Finds(query, content) }) {
 			found = append(found, claims.Fact{ID: fmt.Sprint(i), Content: content})
 		}
 	}
@@ -36,7 +37,17 @@ func eachPair(lines string, check func(fact, said string)) {
 
 func TestSpellingsOfAValueAreOneAndOtherValuesAreNot(t *testing.T) {
 	values := [][]string{
-		{"$12k", "12,000 USD", "$12,000.00", "USD 12000", "US$12K", "twelve thousand dollars", "$12 000", "$0.012M", "＄１２,０００"},
+		{
+			"$12k",
+			"12,000 USD",
+			"$12,000.00",
+			"USD 12000",
+			"US$12K",
+			"twelve thousand dollars",
+			"$12 000",
+			"$0.012M",
+			"＄１２,０００",
+		},
 		{"€12,000", "12.000,00 €", "12k euros", "EUR 12'000"},
 		{"C$12,000", "$12,000 CAD"},
 		{"$1,200", "$1.2k"},
@@ -46,7 +57,15 @@ func TestSpellingsOfAValueAreOneAndOtherValuesAreNot(t *testing.T) {
 		{"14 days", "two weeks", "336 hours"},
 		{"1 GB", "1000MB"},
 		{"1 Gb"},
-		{"3 March 2027", "March 3rd, 2027", "2027-03-03", "Wed, Mar. 3 2027", "the 3rd of March 2027", "3-Mar-27", "03/03/2027"},
+		{
+			"3 March 2027",
+			"March 3rd, 2027",
+			"2027-03-03",
+			"Wed, Mar. 3 2027",
+			"the 3rd of March 2027",
+			"3-Mar-27",
+			"03/03/2027",
+		},
 		{"15 March 2027", "15/03/2027", "3/15/27", "15.03.2027"},
 		{"3 March 2028"},
 		{"3pm", "15:00", "3:00 p.m."},
@@ -54,7 +73,16 @@ func TestSpellingsOfAValueAreOneAndOtherValuesAreNot(t *testing.T) {
 		{"DE89 3704 0044 0532 0130 00", "DE89370400440532013000"},
 		{"+1 415 555 0134", "+1 (415) 555-0134"},
 		{"1.10", "v1.10"},
-		{"1.1"}, {"007"}, {"7"}, {"abcDEF123"}, {"ABCdef123"}, {"Williams"}, {"William"}, {"C"}, {"C++"}, {"C#"},
+		{"1.1"},
+		{"007"},
+		{"7"},
+		{"abcDEF123"},
+		{"ABCdef123"},
+		{"Williams"},
+		{"William"},
+		{"C"},
+		{"C++"},
+		{"C#"},
 	}
 	for i, spellings := range values {
 		for j, others := range values {
@@ -175,6 +203,12 @@ func TestALongFactIsNeverJudgedTheSameByItsBeginning(t *testing.T) {
 }
 
 func TestQueriesRunFromNarrowToWideAndLeaveOutValues(t *testing.T) {
-	assert.Equal(t, []string{"Acme renewal price", "Acme", "price"}, claims.Queries(claims.Claim{Content: "Acme's renewal price is now $12k per year"}))
-	assert.Equal(t, []string{"Invoice INV-052 due", "Invoice INV-052", "INV-052"}, claims.Queries(claims.Claim{Content: "Invoice INV-052 is due on 3 May"}))
+	assert.Equal(
+		t, []string{"Acme renewal price", "Acme", "price"},
+		claims.Queries(claims.Claim{Content: "Acme's renewal price is now $12k per year"}),
+	)
+	assert.Equal(
+		t, []string{"Invoice INV-052 due", "Invoice INV-052", "INV-052"},
+		claims.Queries(claims.Claim{Content: "Invoice INV-052 is due on 3 May"}),
+	)
 }

@@ -21,8 +21,11 @@ var (
 	bullet = pattern(`^(?:(?:[-*+•◦‣–]|#+|\d{1,2}[.)])\s+)(?:\[[ xX]\]\s+)?`)
 	field  = pattern(`^[^:.!?]{1,40}:\s+\S`)
 	// abbreviations do not end a sentence.
-	abbreviations = numbered(1, "mr mrs ms dr prof st mt jr sr no nr vs approx est ca dept ext tel ref acct inv fig gen gov sen rep lt col sgt rev vol",
-		"jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri")
+	abbreviations = numbered(
+		1,
+		"mr mrs ms dr prof st mt jr sr no nr vs approx est ca dept ext tel ref acct inv fig gen gov sen rep lt col sgt rev vol",
+		"jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri",
+	)
 	// closingAbbreviations end a sentence only before a capital.
 	closingAbbreviations = numbered(1, "inc ltd co corp etc bros ave rd a.m p.m")
 )
@@ -34,7 +37,9 @@ const wrapWidth = 55
 func passagesOf(text string, lines []line) []passage {
 	var found []passage
 	var title line
-	heading, previous, headings := "", "", 0
+	heading := ""
+	previous := ""
+	headings := 0
 	for _, l := range lines {
 		lead := l.text[:min(len(l.text), 64)]
 		marker := len(bullet().FindString(lead))
@@ -44,16 +49,20 @@ func passagesOf(text string, lines []line) []passage {
 		case !listed && continues(previous, l.text):
 			found[len(found)-1].end = l.end()
 		case isHeading(l.text):
-			heading, title, l.text = strings.Trim(l.text, "#*_: "), l, ""
+			heading = strings.Trim(l.text, "#*_: ")
+			title = l
+			l.text = ""
 			headings++
 		case !listed && strings.HasSuffix(title.text, ":") && strings.TrimSpace(text[title.end():l.start]) == "" && !parse(l.text).shaped:
 			// It was no heading, but a field with its value below.
-			found, heading = append(found, passage{start: title.start, end: l.end()}), ""
+			found = append(found, passage{start: title.start, end: l.end()})
+			heading = ""
 			headings--
 		default:
 			found = append(found, passage{l.start + marker, l.end(), heading, isField})
 		}
-		if previous = l.text; l.text != "" {
+		previous = l.text
+		if l.text != "" {
 			title = line{}
 		}
 	}
@@ -82,10 +91,14 @@ func continues(previous, text string) bool {
 		return false
 	}
 	last := strings.ToLower(previous[strings.LastIndexByte(previous, ' ')+1:])
-	if p, _ := known().phraseAt(pieces{{lower: last}}); last == "the" || strings.Count(previous, " ") > 1 && (p.role.isLink() || p.role == is || p.role == joiner || p.role == article) {
+	if p, _ := known().phraseAt(
+		pieces{{lower: last}},
+	); last == "the" ||
+		strings.Count(previous, " ") > 1 && (p.role.isLink() || p.role == is || p.role == joiner || p.role == article) {
 		return true
 	}
-	return strings.HasSuffix(previous, ":") || len(previous) >= wrapWidth && (!capitalised(text) || strings.HasSuffix(previous, ","))
+	return strings.HasSuffix(previous, ":") ||
+		len(previous) >= wrapWidth && (!capitalised(text) || strings.HasSuffix(previous, ","))
 }
 
 var lineBreaks = strings.NewReplacer("\r", " ", "\n", " ")
@@ -126,13 +139,17 @@ func firstSentence(text string) int {
 		if stop < 0 {
 			break
 		}
-		if at += stop; endsSentence(text[:at], text[at+2:]) {
+		at += stop
+		if endsSentence(text[:at], text[at+2:]) {
 			text = text[:at+2]
 			break
 		}
 	}
 	for each := sentences.FromString(text); each.Next(); {
-		if before, dotted := strings.CutSuffix(strings.TrimSpace(text[:each.End()]), "."); !dotted || endsSentence(before, text[each.End():]) {
+		if before, dotted := strings.CutSuffix(
+			strings.TrimSpace(text[:each.End()]), ".",
+		); !dotted ||
+			endsSentence(before, text[each.End():]) {
 			return each.End()
 		}
 	}
@@ -158,7 +175,8 @@ var clauseBreak = pattern(`(?:;|,? and|,? but|, so)\s+`)
 
 // clausesOf parts "the price is $9 and the deadline is Friday", where each part stands alone.
 func clausesOf(sentence string) []string {
-	if len(sentence) > maxMarkerBytes || !strings.Contains(sentence, ";") && !strings.Contains(sentence, " and") && !strings.Contains(sentence, " but") {
+	if len(sentence) > maxMarkerBytes ||
+		!strings.Contains(sentence, ";") && !strings.Contains(sentence, " and") && !strings.Contains(sentence, " but") {
 		return []string{sentence}
 	}
 	for _, at := range clauseBreak().FindAllStringIndex(sentence, 4) {

@@ -30,7 +30,8 @@ func Split(text, subject string, answers bool) Shares {
 	i := 0
 reading:
 	for ; i < len(lines); i++ {
-		l, attribution := lines[i], attributionLines(lines[i:])
+		l := lines[i]
+		attribution := attributionLines(lines[i:])
 		if strings.HasSuffix(l.text, ">:") && strings.Contains(l.text, "@") && startsQuote(lines[i+1:]) {
 			attribution = 1
 		}
@@ -56,7 +57,9 @@ reading:
 		}
 	}
 	if forwards && (i == len(lines) || len(passed) > 0) {
-		own, passed, i = nil, nil, 0
+		own = nil
+		passed = nil
+		i = 0
 	}
 	for i < len(lines) && len(own) > 0 && isDivider(own[len(own)-1]) {
 		own = own[:len(own)-1]
@@ -64,7 +67,11 @@ reading:
 	for _, l := range lines[i:] {
 		passed = append(passed, whole(text, l))
 	}
-	return Shares{Own: strings.TrimSpace(strings.Join(own, "\n")), PassedOn: passOn(passed, answers && !forwards), Forwards: forwards}
+	return Shares{
+		Own:      strings.TrimSpace(strings.Join(own, "\n")),
+		PassedOn: passOn(passed, answers && !forwards),
+		Forwards: forwards,
+	}
 }
 
 // whole gives a line back its indent.
@@ -92,7 +99,8 @@ func opensEarlierMail(lines []line) bool {
 	addressed := func(l line) bool { return strings.Contains(l.text, "@") }
 	shaped := len(lines) > 2 && strings.Contains(first, "@") && strings.ContainsAny(first, "<[") &&
 		!slices.ContainsFunc(lines[:3], func(l line) bool { return !labelled().MatchString(l.text) })
-	return shaped || headerLines(lines) > 0 || attributionLines(lines) > 0 || originalRule().MatchString(first) || forwardRule().MatchString(first) ||
+	return shaped || headerLines(lines) > 0 || attributionLines(lines) > 0 || originalRule().MatchString(first) ||
+		forwardRule().MatchString(first) ||
 		titledRule().MatchString(first) && slices.ContainsFunc(lines[:min(len(lines), 6)], addressed)
 }
 

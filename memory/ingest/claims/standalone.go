@@ -15,10 +15,14 @@ var (
 	subjectOf   = pattern(`^(.{1,60}?) (?:is|are|was|were|has|have|will|costs?|now)\b`)
 	thirdPerson = anchored(`(it|he|she|they|this|that)(['’]s)? `, `(its|his|her|their) `)
 	firstPerson = pattern(`\b(?:[Mm]y|I(?: am|['’]m| have|['’]ve|['’]ll| will| was))\b`)
-	relative    = pattern(`(?i)\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|in (?:\d{1,3}|a|one|two|three|four|five|six) (?:day|week)s?|` +
-		`(?:this|next|last) (?:week|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b(?:['’]s)?`)
-	leadsToDate = pattern(`(?i)(?:\b(?:in|on|at|of|to|into|from|by|for|with|until|till|before|after|since|than|through|throughout|during|over|between|around|about|` +
-		`effective|starting|early|late|mid|all|as|and|or|not)|[:=(>→–—-])\s*$`)
+	relative    = pattern(
+		`(?i)\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|in (?:\d{1,3}|a|one|two|three|four|five|six) (?:day|week)s?|` +
+			`(?:this|next|last) (?:week|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b(?:['’]s)?`,
+	)
+	leadsToDate = pattern(
+		`(?i)(?:\b(?:in|on|at|of|to|into|from|by|for|with|until|till|before|after|since|than|through|throughout|during|over|between|around|about|` +
+			`effective|starting|early|late|mid|all|as|and|or|not)|[:=(>→–—-])\s*$`,
+	)
 	opensWithVerb = anchored(` (?:is|was|will|has|marks)\b`)
 	dayOffsets    = map[string]int{"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1, "day": 2, "the": 2}
 	stepOffsets   = map[string]int{"this": 0, "next": 1, "last": -1}
@@ -48,7 +52,16 @@ func withAuthor(content, author string) string {
 		author = address.Name
 	}
 	return firstPerson().ReplaceAllStringFunc(content, func(found string) string {
-		forms := map[string]string{"y": "'s", "am": " is", "m": " is", "have": " has", "ve": " has", "ll": " will", "will": " will", "was": " was"}
+		forms := map[string]string{
+			"y":    "'s",
+			"am":   " is",
+			"m":    " is",
+			"have": " has",
+			"ve":   " has",
+			"ll":   " will",
+			"will": " will",
+			"was":  " was",
+		}
 		return author + forms[strings.TrimLeft(found[1:], " '’")]
 	})
 }
@@ -63,11 +76,14 @@ func withDates(content string, sent time.Time) (dated string, sure bool) {
 		return content, true
 	}
 	var out strings.Builder
-	done, sure := 0, true
+	done := 0
+	sure = true
 	for _, at := range relative().FindAllStringIndex(content, -1) {
-		found, before := content[at[0]:at[1]], strings.ToLower(content[max(0, at[0]-4):at[0]])
+		found := content[at[0]:at[1]]
+		before := strings.ToLower(content[max(0, at[0]-4):at[0]])
 		// "USA Today" is a name, and "the last year" and "ships in 3 days" are spans.
-		if at[0] > 0 && capitalised(found) || before == "the " || strings.HasPrefix(found, "in ") && parse(content).tense != future && !mentions(" due ") {
+		if at[0] > 0 && capitalised(found) || before == "the " ||
+			strings.HasPrefix(found, "in ") && parse(content).tense != future && !mentions(" due ") {
 			continue
 		}
 		phrase, possessive := strings.CutSuffix(strings.ReplaceAll(strings.ToLower(found), "’", "'"), "'s")
@@ -81,7 +97,8 @@ func withDates(content string, sent time.Time) (dated string, sure bool) {
 			text = strings.ToUpper(text[:1]) + text[1:]
 		}
 		out.WriteString(content[done:at[0]] + text)
-		done, sure = at[1], sure && certain
+		done = at[1]
+		sure = sure && certain
 	}
 	return out.String() + content[done:], sure
 }
@@ -119,7 +136,8 @@ func resolve(words []string, sent time.Time) (text string, sure bool) {
 		}
 		return "on " + day(n), true
 	}
-	step, sinceMonday := stepOffsets[words[0]], (int(sent.Weekday())+6)%7
+	step := stepOffsets[words[0]]
+	sinceMonday := (int(sent.Weekday()) + 6) % 7
 	switch words[1] {
 	case "week":
 		return "the week of " + day(7*step-sinceMonday), true

@@ -51,7 +51,8 @@ func lastClause(text string) *statement {
 		if r := all[i].role; r != comma && r != joiner && r != colon && r != says && all[i+1].text != "the" {
 			continue
 		}
-		if tries++; slices.ContainsFunc(all[:i], func(t term) bool { return t.role == colon }) {
+		tries++
+		if slices.ContainsFunc(all[:i], func(t term) bool { return t.role == colon }) {
 			continue
 		}
 		// "For Acme, the price is $9" needs its first words.
@@ -73,17 +74,25 @@ func shape(all []term) *statement {
 	s := &statement{}
 	all = s.setAside(all)
 	pivot := findPivot(all)
-	if s.shaped = pivot >= 0; s.shaped {
+	s.shaped = pivot >= 0
+	if s.shaped {
 		s.readVerb(all[pivot:])
 	}
 	s.valueFirst = s.shaped && inverted(all, pivot)
-	link, opens, negate := role(""), true, false
+	link := role("")
+	opens := true
+	negate := false
 	s.terms = all[:0]
 	for i, t := range all {
 		if t.role == "" {
-			t.link, t.opens, t.negated, t.inTopic = link, opens, negate, i < pivot != s.valueFirst
+			t.link = link
+			t.opens = opens
+			t.negated = negate
+			t.inTopic = i < pivot != s.valueFirst
 			s.terms = append(s.terms, t)
-			link, opens, negate = "", false, false
+			link = ""
+			opens = false
+			negate = false
 			continue
 		}
 		s.note(t.role, i < pivot)
@@ -91,7 +100,8 @@ func shape(all []term) *statement {
 		case t.role == not, t.role == ceased:
 			negate = true
 		case t.role.isLink():
-			link, opens = t.role, true
+			link = t.role
+			opens = true
 		case t.role != filler && t.role != article:
 			opens = true
 		}
@@ -131,31 +141,43 @@ func (s *statement) setAside(all []term) []term {
 			lastTo = i
 		}
 	}
-	kept, moving := all[:0], false
+	kept := all[:0]
+	moving := false
 	for i := 0; i < len(all); i++ {
-		t, rest := all[i], all[i+1:]
+		t := all[i]
+		rest := all[i+1:]
 		run := valueRun(rest)
 		afterComma := len(kept) > 1 && kept[len(kept)-1].role == comma
 		switch {
 		case t.role == newly && (i < lastTo && t.isPastForm() || moving):
-			t.role, moving = moved, true
+			t.role = moved
+			moving = true
 		case t.role == moved && i < lastTo:
 			moving = true
 		case moving && t.key == "until":
 			t = term{role: to}
 		case run > 0 && rest[0].kind.isTime() && (t.role == since || t.role == from && i > lastTo && slices.ContainsFunc(kept, func(t term) bool { return t.kind.isAmount() })):
-			s.since, i = append(s.since, rest[:run]...), i+run
+			s.since = append(s.since, rest[:run]...)
+			i = i + run
 			continue
 		case run > 0 && (t.role == former || t.role == from && moving || afterComma && (t.role == not || t.role == was) && endsPhrase(rest[run:])):
-			s.former, s.announces, i = append(s.former, rest[:run]...), true, i+run
+			s.former = append(s.former, rest[:run]...)
+			s.announces = true
+			i = i + run
 			continue
 		case t.role == arrow && len(kept) > 0 && kept[len(kept)-1].key != "" && run > 0:
-			s.former, s.announces, kept = append(s.former, kept[len(kept)-1]), true, kept[:len(kept)-1]
+			s.former = append(s.former, kept[len(kept)-1])
+			s.announces = true
+			kept = kept[:len(kept)-1]
 			continue
 		case t.kind == money && len(kept) > 1 && kept[len(kept)-1].text == "(" && kept[len(kept)-2].key == "":
 			// Accountants write a negative amount in brackets.
 			t.key = "-" + t.key
-		case t.role == moved, t.role == says, t.role == former, t.role == since, t.role == newly && len(rest) > 0 && isPlural(rest[0].text):
+		case t.role == moved,
+			t.role == says,
+			t.role == former,
+			t.role == since,
+			t.role == newly && len(rest) > 0 && isPlural(rest[0].text):
 			// "Raised $5M" and "new customers" tell of no replacement.
 			s.stirs = s.stirs || t.role == former || t.role == moved
 			text := t.text
@@ -184,7 +206,8 @@ func valueRun(terms []term) int {
 
 // findPivot returns where the subject ends and the verb begins, or -1.
 func findPivot(all []term) int {
-	inflected, plain := -1, -1
+	inflected := -1
+	plain := -1
 	for i := range all {
 		t := &all[i]
 		switch t.role {
@@ -248,17 +271,23 @@ func (s *statement) readVerb(rest []term) {
 	switch first := rest[0]; {
 	case slices.ContainsFunc(rest, func(t term) bool { return t.role == moved }):
 		// "Was raised to $6" tells of the present.
-	case first.role == was, first.isPastForm(), first.role == has && next.isPastForm(), first.text == "had", first.text == "did":
+	case first.role == was,
+		first.isPastForm(),
+		first.role == has && next.isPastForm(),
+		first.text == "had",
+		first.text == "did":
 		s.tense = past
 	}
-	s.copular = rest[0].role != "" && rest[0].role != does && (rest[0].role != has && rest[0].role != will || next.isPastForm() || len(rest) > 1 && rest[1].role == is)
+	s.copular = rest[0].role != "" && rest[0].role != does &&
+		(rest[0].role != has && rest[0].role != will || next.isPastForm() || len(rest) > 1 && rest[1].role == is)
 	s.classifies = next.role == article
 	s.singlesOut = s.copular && len(rest) > 1 && rest[1].text == "the"
 }
 
 // inverted reports whether a sentence gives its value first: "Paula is the CFO", "Maria owns the account".
 func inverted(all []term, pivot int) bool {
-	subject, rest := all[:pivot], all[pivot:]
+	subject := all[:pivot]
+	rest := all[pivot:]
 	for len(subject) > 0 && (subject[len(subject)-1].role == now || subject[len(subject)-1].role == filler) {
 		subject = subject[:len(subject)-1]
 	}
@@ -284,7 +313,8 @@ func inverted(all []term, pivot int) bool {
 // weighNouns makes light the noun before an identifier ("ticket OPS-412"), and not light one that qualifies another ("total price").
 func (s *statement) weighNouns() {
 	for i := 1; i < len(s.terms); i++ {
-		t, noun := &s.terms[i], &s.terms[i-1]
+		t := &s.terms[i]
+		noun := &s.terms[i-1]
 		switch {
 		case t.opens || !t.inTopic:
 		case isItem(t) && (noun.kind == word || i == 1):

@@ -9,7 +9,8 @@ import (
 
 // swapsValue reports whether the statements differ only in values of one sort, in the same places.
 func (d *difference) swapsValue() bool {
-	was, is := d.fact.rest, d.claim.rest
+	was := d.fact.rest
+	is := d.claim.rest
 	if !is.any(isPeriod) {
 		was = was.without(isPeriod)
 	}
@@ -23,9 +24,11 @@ func (d *difference) swapsValue() bool {
 		if isWord(a) || isWord(b) {
 			return len(is) == 1 && a.states&b.states != 0
 		}
-		sameKind := a.kind == b.kind || a.isFigure() && b.isFigure() && a.kind != year && b.kind != year || a.kind == money && b.kind == number
+		sameKind := a.kind == b.kind || a.isFigure() && b.isFigure() && a.kind != year && b.kind != year ||
+			a.kind == money && b.kind == number
 		// An equal key is the same value with more detail, unless both details are given.
-		return sameKind && !isPeriod(a) && a.unsure == b.unsure && (a.key != b.key || a.detail != "") && d.linksAgree(a.link, b.link)
+		return sameKind && !isPeriod(a) && a.unsure == b.unsure && (a.key != b.key || a.detail != "") &&
+			d.linksAgree(a.link, b.link)
 	})
 }
 
@@ -38,7 +41,8 @@ func isOneName(ts terms) bool {
 
 // judgeSwap decides whether a different value takes the old one's place, or can stand beside it.
 func (d *difference) judgeSwap() verdict {
-	fact, claim := &d.fact, &d.claim
+	fact := &d.fact
+	claim := &d.claim
 	frame := d.sharedRest()
 	picks := claim.rest.any((*term).identifies)
 	if picks && frame.sense().is(many) && fact.negations == claim.negations && len(claim.former) == 0 {
@@ -66,7 +70,8 @@ func (d *difference) formerFits() bool {
 
 // oneSlot reports whether the frame, which is what both statements say around the value, has room for one value only.
 func (d *difference) oneSlot(frame terms) bool {
-	fact, claim := &d.fact, &d.claim
+	fact := &d.fact
+	claim := &d.claim
 	values := claim.rest
 	if isWord(values[0]) {
 		return !claim.compound && !fact.compound
@@ -82,21 +87,25 @@ func (d *difference) oneSlot(frame terms) bool {
 	if len(values) > 1 && !values.all(isTime) && !values.any(isName) {
 		return false
 	}
-	if values.any(func(b *term) bool { return fact.rest.any(func(a *term) bool { return spelledAlike(a, b) }) }) || d.splitsName() {
+	if values.any(func(b *term) bool { return fact.rest.any(func(a *term) bool { return spelledAlike(a, b) }) }) ||
+		d.splitsName() {
 		return false
 	}
 	if frame.any(isAmount) && values[0].link != "" && !frame.sense().is(single) {
 		return false
 	}
-	if len(frame) > 0 && values.all(isTime) && !frame.any(isTime) && !claim.compound && (frame[0].is(single) || frame[0].is(passive) && claim.copular) {
+	if len(frame) > 0 && values.all(isTime) && !frame.any(isTime) && !claim.compound &&
+		(frame[0].is(single) || frame[0].is(passive) && claim.copular) {
 		return true
 	}
 	bare := frame.all(func(t *term) bool {
-		return t.is(single|light) || t.is(passive) && claim.copular || isName(t) && !values.any(isName) || isTime(t) && values.all(isTime) ||
+		return t.is(single|light) || t.is(passive) && claim.copular || isName(t) && !values.any(isName) ||
+			isTime(t) && values.all(isTime) ||
 			values[0].label && (t == frame[len(frame)-1] || t.is(verb) && isName(frame[len(frame)-1]))
 	})
 	ongoing := frame.any(func(t *term) bool { return isWord(t) && strings.HasSuffix(t.text, "ing") })
-	return !claim.classifies && (claim.announces && !claim.compound && !ongoing || bare && values[0].link != forr && values[0].link != with)
+	return !claim.classifies &&
+		(claim.announces && !claim.compound && !ongoing || bare && values[0].link != forr && values[0].link != with)
 }
 
 // isEvent reports whether the statement tells of something that can happen more than once.
@@ -112,7 +121,8 @@ func (s *statement) isEvent(frame terms) bool {
 func (d *difference) splitsName() bool {
 	all := d.claim.terms
 	for i := 1; i < len(all); i++ {
-		a, b := &all[i-1], &all[i]
+		a := &all[i-1]
+		b := &all[i]
 		if isName(a) && isName(b) && !b.opens && a.inTopic == b.inTopic && d.shares(a) != d.shares(b) && !a.inTopic {
 			return true
 		}

@@ -83,7 +83,8 @@ func sameWord(a, b *term) bool {
 	if a.kind != word || b.kind != word || strings.EqualFold(a.text, b.text) {
 		return true
 	}
-	x, y := uninflected(a.text), uninflected(b.text)
+	x := uninflected(a.text)
+	y := uninflected(b.text)
 	return x == y || stem(strings.ToLower(a.text)) != stem(strings.ToLower(b.text))
 }
 
@@ -102,7 +103,17 @@ func (t *term) isFigure() bool { return t.kind == number || t.kind == code || t.
 var (
 	signs = map[string]string{"<": "under", ">": "over", "≤": "≤", "≥": "≥", "~": "approximately", "+": "plus",
 		"✅": "✅", "✔": "✅", "❌": "❌", "✖": "❌", "🟢": "green", "🟡": "amber", "🔴": "red"}
-	marks = map[string]role{",": comma, ";": comma, "(": comma, ")": comma, ":": colon, "=": colon, "—": colon, "→": arrow, "&": joiner}
+	marks = map[string]role{
+		",": comma,
+		";": comma,
+		"(": comma,
+		")": comma,
+		":": colon,
+		"=": colon,
+		"—": colon,
+		"→": arrow,
+		"&": joiner,
+	}
 	// particles continue a name: Ludwig van Beethoven.
 	particles = numbered(1, "van von der den de da di del dos la le bin ibn al el")
 	// alsoNames are grammar words that are names when they have a capital.
@@ -128,7 +139,8 @@ func readAllTerms(text string) []term {
 		if taken == 0 {
 			t, taken = readWord(p, i, shouted)
 		}
-		if t.text = p[i].text; t.key != "" || t.role != "" {
+		t.text = p[i].text
+		if t.key != "" || t.role != "" {
 			found = append(found, t)
 		}
 		i += taken
@@ -137,7 +149,9 @@ func readAllTerms(text string) []term {
 }
 
 func readValue(p pieces, previous *term) (term, int) {
-	if t, taken := readPeriod(p, previous.kind.isValue() || previous.kind == word && previous.role == "" && previous.key != ""); taken > 0 {
+	if t, taken := readPeriod(
+		p, previous.kind.isValue() || previous.kind == word && previous.role == "" && previous.key != "",
+	); taken > 0 {
 		return t, taken
 	}
 	for _, read := range []func(pieces) (term, int){readDate, readClock, readGroups, readOrdinal, readAmount, readCode} {
@@ -145,9 +159,14 @@ func readValue(p pieces, previous *term) (term, int) {
 		if taken == 0 {
 			continue
 		}
-		afterNoun := previous.key != "" && previous.role == "" && (previous.kind == name || previous.kind == word && !previous.isVerbForm() && previous.states == 0 && !previous.is(common))
-		t.label = afterNoun && (t.kind == number || t.kind == code) && isDigit(p[0].lower[0]) && (taken == 1 || t.kind == code) && !strings.Contains(p[0].text, ",") || previous.text == "#"
-		if t.kind == number && !t.label && isYear(p.at(0)) && previous.role != is && previous.role != has && previous.text != "of" {
+		afterNoun := previous.key != "" && previous.role == "" &&
+			(previous.kind == name || previous.kind == word && !previous.isVerbForm() && previous.states == 0 && !previous.is(common))
+		t.label = afterNoun && (t.kind == number || t.kind == code) && isDigit(p[0].lower[0]) &&
+			(taken == 1 || t.kind == code) &&
+			!strings.Contains(p[0].text, ",") ||
+			previous.text == "#"
+		if t.kind == number && !t.label && isYear(p.at(0)) && previous.role != is && previous.role != has &&
+			previous.text != "of" {
 			t.kind = year
 		}
 		return t, taken
@@ -158,7 +177,10 @@ func readValue(p pieces, previous *term) (term, int) {
 // readWord reads the word at i, or a phrase that begins there. Most punctuation gives an empty term.
 func readWord(p pieces, i int, shouted bool) (term, int) {
 	at := p[i]
-	if r, _ := utf8.DecodeRuneInString(at.text); !unicode.In(r, unicode.L, unicode.N, unicode.M) || unicode.Is(unicode.Variation_Selector, r) {
+	if r, _ := utf8.DecodeRuneInString(
+		at.text,
+	); !unicode.In(r, unicode.L, unicode.N, unicode.M) ||
+		unicode.Is(unicode.Variation_Selector, r) {
 		return readMark(p, i), 1
 	}
 	opening := i == 0 || p.at(i-1) == ":" || p.at(i-1) == "."
@@ -168,7 +190,8 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 	}
 	if found, ok := known().phraseAt(p[i:]); ok {
 		acronym := upper && len(at.text) == 2 && at.text == strings.ToUpper(at.text) && found.role != not
-		aside := found.role == not && (p.at(i+1) == "," || at.lower == "no" && hasDigit(p.at(i+1+p.count(i+1, "."))) && p.at(i+1) == ".")
+		aside := found.role == not &&
+			(p.at(i+1) == "," || at.lower == "no" && hasDigit(p.at(i+1+p.count(i+1, "."))) && p.at(i+1) == ".")
 		named := acronym || upper && alsoNames[at.lower] != 0 && (!opening || at.lower == "will")
 		switch {
 		case aside:
@@ -178,7 +201,8 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 		}
 	}
 	t := wordTerm(strings.ReplaceAll(at.lower, ".", ""))
-	if upper && (!opening || t.sense == sense{} || !t.is(common) && i+2 < len(p) && capitalised(p[i+1].text) && !hasDigit(p.at(i+1)) && p.at(i+2) == "is") {
+	if upper &&
+		(!opening || t.sense == sense{} || !t.is(common) && i+2 < len(p) && capitalised(p[i+1].text) && !hasDigit(p.at(i+1)) && p.at(i+2) == "is") {
 		t.kind = name
 	}
 	return t, 1
@@ -214,7 +238,8 @@ func readMark(p pieces, i int) term {
 }
 
 func (t *term) isPastForm() bool {
-	return t.kind == word && (len(t.text) > 4 && strings.HasSuffix(t.text, "ed") && !strings.HasSuffix(t.text, "eed") || known().past[t.text])
+	return t.kind == word &&
+		(len(t.text) > 4 && strings.HasSuffix(t.text, "ed") && !strings.HasSuffix(t.text, "eed") || known().past[t.text])
 }
 
 // isVerbForm reports whether the word is inflected as a statement's verb would be.

@@ -18,12 +18,15 @@ var (
 // $12k" becomes "Acme's renewal price is now $12k", or the new fact would be about anyone's
 // price. The claim comes back as it is unless the longer wording reads as saying just the same.
 func InFull(claim, fact string) string {
-	said, known := parse(claim), parse(fact)
+	said := parse(claim)
+	known := parse(fact)
 	d := differ(known, said)
-	if len(d.fact.topic) == 0 || len(d.claim.topic) > 0 || said.clipped || known.clipped || said.valueFirst != known.valueFirst {
+	if len(d.fact.topic) == 0 || len(d.claim.topic) > 0 || said.clipped || known.clipped ||
+		said.valueFirst != known.valueFirst {
 		return claim
 	}
-	inClaim, inFact := subjectEnd(claim, said), subjectEnd(fact, known)
+	inClaim := subjectEnd(claim, said)
+	inFact := subjectEnd(fact, known)
 	if inClaim == 0 || inFact == 0 {
 		return claim
 	}
@@ -42,8 +45,12 @@ func InFull(claim, fact string) string {
 // withPeriod keeps the fact's "per year" when the claim ends in an amount and gives no period of its own.
 func withPeriod(claim, fact string) string {
 	longer := strings.TrimRight(claim, ".!") + closingPeriod.FindString(fact)
-	said, with := parse(claim).terms, parse(longer).terms
-	if n := len(said); len(with) == n+1 && isAmount(&with[n-1]) && isPeriod(&with[n]) && !slices.ContainsFunc(said, func(t term) bool { return isPeriod(&t) }) {
+	said := parse(claim).terms
+	with := parse(longer).terms
+	if n := len(
+		said,
+	); len(with) == n+1 && isAmount(&with[n-1]) && isPeriod(&with[n]) &&
+		!slices.ContainsFunc(said, func(t term) bool { return isPeriod(&t) }) {
 		return longer
 	}
 	return claim

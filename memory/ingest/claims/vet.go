@@ -27,11 +27,14 @@ func Vetter(message Message) func(Claim) Claim {
 	context := strings.ToLower(message.Text + "\n" + message.Author)
 	return func(claim Claim) Claim {
 		dated, sure := withDates(claim.Quote, message.SentAt)
-		said, quoted := parse(claim.Content), parse(dated)
+		said := parse(claim.Content)
+		quoted := parse(dated)
 		at := max(0, strings.Index(message.Text, claim.Quote))
 		ceiling := asserted
 		switch {
-		case !quoted.bearsOut(said, context) && !parse(claim.Quote).bearsOut(said, context), isHedged(claim.Quote), questioned(message.Text, at, at+len(claim.Quote)):
+		case !quoted.bearsOut(said, context) && !parse(claim.Quote).bearsOut(said, context),
+			isHedged(claim.Quote),
+			questioned(message.Text, at, at+len(claim.Quote)):
 			ceiling = hedged
 		case !sure || at >= forwardedFrom:
 			ceiling = inferred

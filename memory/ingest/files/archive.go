@@ -37,9 +37,11 @@ type markupCount struct {
 func (c *markupCount) Write(markup []byte) (int, error) {
 	for _, b := range markup {
 		if c.opened && b != '/' {
-			c.elements, c.attributes = c.elements+1, 0
+			c.elements = c.elements + 1
+			c.attributes = 0
 		} else if b == '=' {
-			c.elements, c.attributes = c.elements+1, c.attributes+1
+			c.elements = c.elements + 1
+			c.attributes = c.attributes + 1
 			c.widest = max(c.widest, c.attributes)
 		}
 		c.opened = b == '<'
@@ -56,5 +58,7 @@ func (c *markupCount) add(part *zip.File) {
 }
 
 func tooIntricate() error {
-	return tooLarge("The file's markup has more than 2,000,000 elements and attributes, 100,000 attributes on one element, or 10,000 levels.")
+	return tooLarge(
+		"The file's markup has more than 2,000,000 elements and attributes, 100,000 attributes on one element, or 10,000 levels.",
+	)
 }

@@ -36,6 +36,9 @@ func TestAWorkbookNeedsNoOptionalPart(t *testing.T) {
 		sheets, err := files.Sheets(t.Context(), zipped(t, parts))
 		require.NoError(t, err, styles)
 		require.Len(t, sheets, 1, styles)
-		assert.Equal(t, [][]string{{"id", "type"}, {"123456789012", "lot"}, {"", "007"}, nil, {"", "7", "8"}}, sheets[0].Rows, styles)
+		assert.Equal(
+			t, [][]string{{"id", "type"}, {"123456789012", "lot"}, {"", "007"}, nil, {"", "7", "8"}}, sheets[0].Rows,
+			styles,
+		)
 	}
 }

@@ -45,14 +45,20 @@ func splitCSV(text string, cellLimit int) (Sheet, error) {
 		}
 		line, _ := reader.FieldPos(0)
 		if line > next {
-			rows, lines = append(rows, nil), append(lines, 0) // The reader skips empty lines, which may part two tables.
+			rows = append(rows, nil)
+			lines = append(lines, 0) // The reader skips empty lines, which may part two tables.
 		}
 		source := strings.Trim(text[start:reader.InputOffset()], "\n")
 		// A stray quote, as in 27" monitor, is let through. One that swallows the lines after it is not.
 		if strings.Contains(source, "\n") && !wellQuoted(source, separator) {
-			return Sheet{}, invalid(`Line %d opens a quotation mark that is not closed. Close it, or double it ("") if it is part of the text.`, line+skipped)
+			return Sheet{}, invalid(
+				`Line %d opens a quotation mark that is not closed. Close it, or double it ("") if it is part of the text.`,
+				line+skipped,
+			)
 		}
-		rows, lines, next = append(rows, row), append(lines, line+skipped), line+strings.Count(source, "\n")+1
+		rows = append(rows, row)
+		lines = append(lines, line+skipped)
+		next = line + strings.Count(source, "\n") + 1
 	}
 	return Sheet{Rows: rows, Lines: lines, Separator: separator}, nil
 }
@@ -65,12 +71,18 @@ func unfenced(text string) string {
 }
 
 func noHeader(where string) error {
-	return invalid("%s has no header row, so its values have no names. Add a row that names each column, such as Product, Price.", where)
+	return invalid(
+		"%s has no header row, so its values have no names. Add a row that names each column, such as Product, Price.",
+		where,
+	)
 }
 
 func newCSVReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = separator != '\t'
 	return reader
 }
 
@@ -92,7 +104,10 @@ func checkWidths(rows [][]string, lines []int, separator rune) error {
 				width = max(width, len(row))
 			}
 		case width > 0 && len(row) > width && strings.TrimSpace(strings.Join(row[width:], "")) != "":
-			return invalid("Line %d has %d cells, and the header has %d. Put quotation marks round any value that contains %q.", lines[i], len(row), width, separator)
+			return invalid(
+				"Line %d has %d cells, and the header has %d. Put quotation marks round any value that contains %q.",
+				lines[i], len(row), width, separator,
+			)
 		}
 	}
 	return nil
@@ -101,11 +116,15 @@ func checkWidths(rows [][]string, lines []int, separator rune) error {
 // findSeparator obeys Excel's "sep=" line, and otherwise takes the separator that cuts the most
 // of the first rows into the same number of cells. Commas come last, since prose and numbers have them too.
 func findSeparator(text string) (separator rune, rest string, skipped int) {
-	if first, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(strings.ToLower(first), "sep=") && utf8.RuneCountInString(first) == 5 {
+	if first, rest, _ := strings.Cut(
+		text, "\n",
+	); strings.HasPrefix(strings.ToLower(first), "sep=") &&
+		utf8.RuneCountInString(first) == 5 {
 		separator, _ = utf8.DecodeLastRuneInString(first)
 		return separator, rest, 1
 	}
-	separator, best := ',', 0
+	separator = ','
+	best := 0
 	for _, candidate := range "\t;|," {
 		reader := newCSVReader(text[:min(len(text), 256<<10)], candidate)
 		widths := map[int]int{}
@@ -117,8 +136,10 @@ func findSeparator(text string) (separator rune, rest string, skipped int) {
 			if filled(row) < 2 {
 				continue
 			}
-			if widths[len(row)]++; widths[len(row)] > best {
-				separator, best = candidate, widths[len(row)]
+			widths[len(row)]++
+			if widths[len(row)] > best {
+				separator = candidate
+				best = widths[len(row)]
 			}
 		}
 	}

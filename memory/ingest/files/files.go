@@ -149,7 +149,9 @@ func tooSlow() error { return tooLarge("The file is too intricate to read in two
 func tooMuchText() error { return tooLarge("The file comes to more than 1 MB of text.") }
 
 func damaged(kind kind) error {
-	return invalid("The file is damaged or cut short, and cannot be read as %s. Save it again, and send the new copy.", kind)
+	return invalid(
+		"The file is damaged or cut short, and cannot be read as %s. Save it again, and send the new copy.", kind,
+	)
 }
 
 // squeeze leaves one space between words, and none at the ends.

@@ -75,17 +75,29 @@ func TestLimitsRefuseAndNeverCut(t *testing.T) {
 	assertRefused(t, "a.csv", strings.Repeat("a,", 1001), memory.TooLarge, "1,000 columns")
 	assertRefused(t, "a.html", "<p>"+reopened+strings.Repeat("<p>x", 10_000), memory.TooLarge, "1,000,000 tags")
 	// Each sentence repeats the row's name, so a small table can come to a large text.
-	assertRefused(t, "a.csv", "Name"+strings.Repeat(",Price", 400)+"\n"+strings.Repeat("n", 3000)+strings.Repeat(",1", 400), memory.TooLarge, "1 MB of text")
+	assertRefused(
+		t, "a.csv", "Name"+strings.Repeat(",Price", 400)+"\n"+strings.Repeat("n", 3000)+strings.Repeat(",1", 400),
+		memory.TooLarge, "1 MB of text",
+	)
 
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "word/document.xml", Method: zip.Deflate, UncompressedSize64: 1 << 40})
+	_, err := archive.CreateRaw(
+		&zip.FileHeader{Name: "word/document.xml", Method: zip.Deflate, UncompressedSize64: 1 << 40},
+	)
 	require.NoError(t, err)
 	require.NoError(t, archive.Close())
 	assertRefused(t, "a.docx", bomb.Bytes(), memory.TooLarge, "expands")
 	assertRefused(t, "a.docx", "PK\x03\x04"+strings.Repeat("PK\x01\x02", 250_001), memory.TooLarge, "250,000 files")
-	assertRefused(t, "a.docx", zipped(t, map[string]string{"word/document.xml": strings.Repeat("<", 2_000_002)}), memory.TooLarge, "2,000,000 elements")
-	assertRefused(t, "a.xlsx", zipped(t, map[string]string{"xl/workbook.xml": "", "xl/worksheets/a.xml": "<c" + strings.Repeat(` a=""`, 100_001)}), memory.TooLarge, "100,000 attributes")
+	assertRefused(
+		t, "a.docx", zipped(t, map[string]string{"word/document.xml": strings.Repeat("<", 2_000_002)}),
+		memory.TooLarge, "2,000,000 elements",
+	)
+	assertRefused(
+		t, "a.xlsx",
+		zipped(t, map[string]string{"xl/workbook.xml": "", "xl/worksheets/a.xml": "<c" + strings.Repeat(` a=""`, 100_001)}),
+		memory.TooLarge, "100,000 attributes",
+	)
 	assertRefused(t, "a.docx", zipped(t, map[string]string{
 		"_rels/.rels":      `<r><r Type="/officeDocument" Target="word/media/a.xml"/></r>`,
 		"word/media/a.xml": "<document><body><p><r><t>Not counted as markup</t></r></p></body></document>",
@@ -101,8 +113,16 @@ func TestCancellingIsNotBlamedOnTheFile(t *testing.T) {
 
 func samples(t testing.TB) map[string][]byte {
 	return map[string][]byte{
-		"a.csv": []byte("List\n\nProduct;Price;Due\n;€;\nWidget;\"1.200,50\";25/11/2027\nWidget;3;1/2/2027\n"), "a.md": []byte(sampleMarkdown),
-		"a.html": []byte(sampleTable + sampleHidden), "a.eml": []byte(sampleMail), "a.docx": wordFile(t, sampleWord), "a.xlsx": priceBook(t),
+		"a.csv": []byte(
+			"List\n\nProduct;Price;Due\n;€;\nWidget;\"1.200,50\";25/11/2027\nWidget;3;1/2/2027\n",
+		),
+		"a.md": []byte(sampleMarkdown),
+		"a.html": []byte(
+			sampleTable + sampleHidden,
+		),
+		"a.eml":  []byte(sampleMail),
+		"a.docx": wordFile(t, sampleWord),
+		"a.xlsx": priceBook(t),
 	}
 }
 
@@ -112,7 +132,9 @@ func checkOutcome(t *testing.T, name string, data []byte) {
 		require.True(t, memory.Invalid.Is(err) || memory.TooLarge.Is(err), "%s: %v", name, err)
 		return
 	}
-	require.True(t, utf8.ValidString(document.Text) && !strings.Contains(document.Text, "\x00"), "%s: %q", name, document.Text)
+	require.True(
+		t, utf8.ValidString(document.Text) && !strings.Contains(document.Text, "\x00"), "%s: %q", name, document.Text,
+	)
 }
 
 func TestDamagedFilesGiveTextOrARefusal(t *testing.T) {

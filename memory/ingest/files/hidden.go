@@ -16,8 +16,29 @@ import (
 
 // unread are the elements whose text a reader does not see, or sees struck out, or takes for a control.
 var unread = []atom.Atom{
-	atom.Head, atom.Title, atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Noembed, atom.Noframes, atom.Iframe, atom.Object, atom.Svg,
-	atom.Canvas, atom.Audio, atom.Video, atom.Select, atom.Datalist, atom.Textarea, atom.Button, atom.Nav, atom.Dialog, atom.Del, atom.S, atom.Strike,
+	atom.Head,
+	atom.Title,
+	atom.Script,
+	atom.Style,
+	atom.Template,
+	atom.Noscript,
+	atom.Noembed,
+	atom.Noframes,
+	atom.Iframe,
+	atom.Object,
+	atom.Svg,
+	atom.Canvas,
+	atom.Audio,
+	atom.Video,
+	atom.Select,
+	atom.Datalist,
+	atom.Textarea,
+	atom.Button,
+	atom.Nav,
+	atom.Dialog,
+	atom.Del,
+	atom.S,
+	atom.Strike,
 }
 
 // dropHidden removes what a person would not have seen, which is where text meant for a machine is put.
@@ -25,7 +46,8 @@ func dropHidden(ctx context.Context, root *html.Node) error {
 	var sheet stylesheet
 	nodes := 0
 	for node := range root.Descendants() {
-		if nodes++; node.DataAtom == atom.Style && !strings.Contains(attribute(node, "media"), "print") {
+		nodes++
+		if node.DataAtom == atom.Style && !strings.Contains(attribute(node, "media"), "print") {
 			sheet = append(sheet, parseRules(preformatted(node))...)
 		}
 	}
@@ -33,7 +55,8 @@ func dropHidden(ctx context.Context, root *html.Node) error {
 		return tooLarge("The file has too many style rules for a page of its length.")
 	}
 	slices.SortStableFunc(sheet, func(a, b rule) int {
-		first, second := a.selector.Specificity(), b.selector.Specificity()
+		first := a.selector.Specificity()
+		second := b.selector.Specificity()
 		return slices.Compare(first[:], second[:])
 	})
 	return sheet.prune(ctx, root, ink{colour: "#000000", paper: "#ffffff"})
@@ -101,10 +124,12 @@ func (sheet stylesheet) styleOf(node *html.Node) style {
 	if inline := attribute(node, "style"); inline != "" {
 		all = append(all, parseDeclarations(css.NewParser(parse.NewInputString(inline), true))...)
 	}
-	found, important := style{}, map[string]bool{}
+	found := style{}
+	important := map[string]bool{}
 	for _, d := range all {
 		if value, strong := strings.CutSuffix(d.value, "!important"); strong || !important[d.property] {
-			found[d.property], important[d.property] = value, strong
+			found[d.property] = value
+			important[d.property] = strong
 		}
 	}
 	return found
@@ -119,7 +144,9 @@ var (
 
 func (s style) hides() bool {
 	matches := func(pattern *regexp.Regexp, properties ...string) bool {
-		return slices.ContainsFunc(properties, func(property string) bool { return s[property] != "" && pattern.MatchString(s[property]) })
+		return slices.ContainsFunc(
+			properties, func(property string) bool { return s[property] != "" && pattern.MatchString(s[property]) },
+		)
 	}
 	return s["display"] == "none" || strings.Contains(s["text-decoration"], "line-through") ||
 		matches(nothing, "opacity") || matches(offScreen, "left", "top", "text-indent", "margin-left") ||
@@ -127,7 +154,8 @@ func (s style) hides() bool {
 }
 
 func (s style) apply(text ink) ink {
-	if size := s["font-size"]; size != "" && (!text.tiny || !strings.HasSuffix(size, "em") && !strings.HasSuffix(size, "%")) {
+	if size := s["font-size"]; size != "" &&
+		(!text.tiny || !strings.HasSuffix(size, "em") && !strings.HasSuffix(size, "%")) {
 		text.tiny = nothing.MatchString(size)
 	}
 	if visibility := s["visibility"]; visibility == "visible" || visibility == "hidden" || visibility == "collapse" {
@@ -136,7 +164,10 @@ func (s style) apply(text ink) ink {
 	if colour := colourOf(s["color"]); colour != "" {
 		text.colour = colour
 	}
-	if paper := colourOf(cmp.Or(s["background-image"], s["background-color"], s["background"])); paper != "" && paper != "transparent" {
+	if paper := colourOf(
+		cmp.Or(s["background-image"], s["background-color"], s["background"]),
+	); paper != "" &&
+		paper != "transparent" {
 		text.paper = paper
 	}
 	return text
@@ -159,7 +190,8 @@ func colourOf(value string) string {
 // parseRules leaves out rules that hold only sometimes (in @media, on :hover), and selectors so
 // long that matching them could take exponential time.
 func parseRules(source string) (rules []rule) {
-	parser, depth := css.NewParser(parse.NewInputString(source), false), 0
+	parser := css.NewParser(parse.NewInputString(source), false)
+	depth := 0
 	for {
 		switch grammar, _, _ := parser.Next(); grammar {
 		case css.ErrorGrammar:
@@ -186,7 +218,9 @@ func parseRules(source string) (rules []rule) {
 	}
 }
 
-var visualProperty = regexp.MustCompile(`^(?:display|visibility|opacity|overflow|color|font-size|left|top|margin-left|text-(?:indent|decoration)|(?:max-)?(?:height|width)|background(?:-color|-image)?)$`)
+var visualProperty = regexp.MustCompile(
+	`^(?:display|visibility|opacity|overflow|color|font-size|left|top|margin-left|text-(?:indent|decoration)|(?:max-)?(?:height|width)|background(?:-color|-image)?)$`,
+)
 
 func parseDeclarations(parser *css.Parser) (declarations []declaration) {
 	for {

@@ -33,14 +33,29 @@ func readHTML(ctx context.Context, source string, out *outline) error {
 }
 
 var formatting = []atom.Atom{
-	atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U,
+	atom.A,
+	atom.B,
+	atom.Big,
+	atom.Code,
+	atom.Em,
+	atom.Font,
+	atom.I,
+	atom.Nobr,
+	atom.S,
+	atom.Small,
+	atom.Strike,
+	atom.Strong,
+	atom.Tt,
+	atom.U,
 }
 
 // tooManyTags estimates the size of the tree. The parser opens again, in each paragraph, every
 // formatting element that was left open, up to three of a kind.
 func tooManyTags(source string) bool {
-	tags, unclosed := 0, 0
-	open, distinct := map[atom.Atom]int{}, map[string]bool{}
+	tags := 0
+	unclosed := 0
+	open := map[atom.Atom]int{}
+	distinct := map[string]bool{}
 	for tokens := html.NewTokenizer(strings.NewReader(source)); tags <= maxTags; {
 		kind := tokens.Next()
 		if kind == html.ErrorToken {
@@ -53,7 +68,9 @@ func tooManyTags(source string) bool {
 		case !slices.Contains(formatting, tag):
 			tags += 1 + min(unclosed, 3*len(distinct))/2
 		case kind != html.EndTagToken:
-			tags, unclosed, distinct[raw] = tags+1, unclosed+1, true
+			tags = tags + 1
+			unclosed = unclosed + 1
+			distinct[raw] = true
 			open[tag]++
 		case open[tag] > 0:
 			unclosed--
@@ -72,9 +89,42 @@ type htmlReader struct {
 }
 
 var blockElements = []atom.Atom{
-	atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Caption, atom.Center, atom.Dd, atom.Details, atom.Div, atom.Dl, atom.Dt,
-	atom.Fieldset, atom.Figcaption, atom.Figure, atom.Footer, atom.Form, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Header,
-	atom.Hr, atom.Li, atom.Main, atom.Ol, atom.P, atom.Pre, atom.Section, atom.Summary, atom.Table, atom.Td, atom.Th, atom.Tr, atom.Ul,
+	atom.Address,
+	atom.Article,
+	atom.Aside,
+	atom.Blockquote,
+	atom.Caption,
+	atom.Center,
+	atom.Dd,
+	atom.Details,
+	atom.Div,
+	atom.Dl,
+	atom.Dt,
+	atom.Fieldset,
+	atom.Figcaption,
+	atom.Figure,
+	atom.Footer,
+	atom.Form,
+	atom.H1,
+	atom.H2,
+	atom.H3,
+	atom.H4,
+	atom.H5,
+	atom.H6,
+	atom.Header,
+	atom.Hr,
+	atom.Li,
+	atom.Main,
+	atom.Ol,
+	atom.P,
+	atom.Pre,
+	atom.Section,
+	atom.Summary,
+	atom.Table,
+	atom.Td,
+	atom.Th,
+	atom.Tr,
+	atom.Ul,
 }
 
 // quoteClasses are how mail programs mark an earlier message, besides blockquote.
@@ -121,7 +171,10 @@ func writeInline(line *strings.Builder, node *html.Node, children func(*html.Nod
 }
 
 func (h *htmlReader) block(node *html.Node) {
-	quoted := slices.ContainsFunc(strings.Fields(attribute(node, "class")), func(class string) bool { return slices.Contains(quoteClasses, class) })
+	quoted := slices.ContainsFunc(
+		strings.Fields(attribute(node, "class")),
+		func(class string) bool { return slices.Contains(quoteClasses, class) },
+	)
 	switch tag := node.DataAtom; {
 	case tag == atom.Blockquote || quoted:
 		h.out.quote(func() {
@@ -189,7 +242,8 @@ func raised(text string) string {
 
 // holdsData tells a table of values from one that lays out a page, as most mail's do.
 func holdsData(table *html.Node) bool {
-	rows, cells := 0, 0
+	rows := 0
+	cells := 0
 	for node := range table.Descendants() {
 		switch node.DataAtom {
 		case atom.Table, atom.Blockquote, atom.Pre, atom.H1, atom.H2:
@@ -243,11 +297,13 @@ func (h *htmlReader) table(root *html.Node) {
 				if rows := span(attribute(td, "rowspan")); rows > 1 {
 					above[len(row)] = carried{text, rows - 1}
 				}
-				row, text = append(row, text), ""
+				row = append(row, text)
+				text = ""
 			}
 		}
 		carry()
-		if grid.rows, h.cells = append(grid.rows, row), h.cells+len(row); h.cells > maxCells {
+		grid.rows, h.cells = append(grid.rows, row), h.cells+len(row)
+		if h.cells > maxCells {
 			return
 		}
 	}

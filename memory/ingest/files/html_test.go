@@ -21,8 +21,12 @@ const (
 )
 
 func TestMarkdownKeepsCodeAndQuotationsApart(t *testing.T) {
-	assert.Equal(t, lines("```", "title: Terms", "```", "", "# Terms", "", "The fee is $12 per year.", "", "> It is $9.", "",
-		"````", "fee := ```9", "````", "", "The fee of Bolt is $5."), read(t, "a.md", sampleMarkdown))
+	assert.Equal(
+		t,
+		lines("```", "title: Terms", "```", "", "# Terms", "", "The fee is $12 per year.", "", "> It is $9.", "",
+			"````", "fee := ```9", "````", "", "The fee of Bolt is $5."),
+		read(t, "a.md", sampleMarkdown),
+	)
 }
 
 func TestHiddenHTMLIsDropped(t *testing.T) {

@@ -33,14 +33,36 @@ var textKinds = map[string]kind{
 }
 
 var binaryKinds = map[string]kind{
-	".pdf": kindPDF, ".docx": kindWord, ".xlsx": kindWorkbook, ".xlsm": kindWorkbook, ".png": kindPicture, ".jpg": kindPicture,
-	".jpeg": kindPicture, ".gif": kindPicture, ".webp": kindPicture, ".tif": kindPicture, ".tiff": kindPicture, ".bmp": kindPicture,
+	".pdf":  kindPDF,
+	".docx": kindWord,
+	".xlsx": kindWorkbook,
+	".xlsm": kindWorkbook,
+	".png":  kindPicture,
+	".jpg":  kindPicture,
+	".jpeg": kindPicture,
+	".gif":  kindPicture,
+	".webp": kindPicture,
+	".tif":  kindPicture,
+	".tiff": kindPicture,
+	".bmp":  kindPicture,
 }
 
 // recordings maps extensions and media types to the extension that transcription endpoints know.
 var recordings = map[string]string{
-	".flac": ".flac", ".mp3": ".mp3", ".mp4": ".mp4", ".m4a": ".m4a", ".ogg": ".ogg", ".oga": ".ogg", ".opus": ".ogg", ".wav": ".wav", ".webm": ".webm",
-	"audio/mpeg": ".mp3", "video/mp4": ".mp4", "application/ogg": ".ogg", "audio/wave": ".wav", "video/webm": ".webm",
+	".flac":           ".flac",
+	".mp3":            ".mp3",
+	".mp4":            ".mp4",
+	".m4a":            ".m4a",
+	".ogg":            ".ogg",
+	".oga":            ".ogg",
+	".opus":           ".ogg",
+	".wav":            ".wav",
+	".webm":           ".webm",
+	"audio/mpeg":      ".mp3",
+	"video/mp4":       ".mp4",
+	"application/ogg": ".ogg",
+	"audio/wave":      ".wav",
+	"video/webm":      ".webm",
 }
 
 // identify believes a file's first bytes over its name, except among the kinds of text. The
@@ -58,7 +80,9 @@ func identify(name string, data []byte) (found kind, detail string, err error) {
 	case media == "application/zip":
 		return identifyArchive(extension, data)
 	case starts("\xd0\xcf\x11\xe0"):
-		return "", "", invalid("The file has a password, or is in an old Office format (.doc, .xls, .msg). Save it as .docx, .xlsx or .eml, with no password.")
+		return "", "", invalid(
+			"The file has a password, or is in an old Office format (.doc, .xls, .msg). Save it as .docx, .xlsx or .eml, with no password.",
+		)
 	case starts(`{\rtf`):
 		return "", "", unsupported()
 	// A sentence can start with "BM" or "ID3" too, but has no NUL.
@@ -103,5 +127,7 @@ func identifyArchive(extension string, data []byte) (kind, string, error) {
 }
 
 func unsupported() error {
-	return invalid("Stale cannot read this kind of file. Save it as text, Markdown, HTML, .eml, PDF, DOCX, CSV or XLSX, or as a PNG, JPEG, GIF, WebP, TIFF or BMP picture.")
+	return invalid(
+		"Stale cannot read this kind of file. Save it as text, Markdown, HTML, .eml, PDF, DOCX, CSV or XLSX, or as a PNG, JPEG, GIF, WebP, TIFF or BMP picture.",
+	)
 }

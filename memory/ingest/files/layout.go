@@ -41,7 +41,8 @@ func layOut(words []word, out *outline) {
 			prose = append(prose, p)
 		} else if !written[p.grid] {
 			writeProse(prose, out)
-			if prose, written[p.grid] = nil, true; !p.grid.write(out) {
+			prose, written[p.grid] = nil, true
+			if !p.grid.write(out) {
 				writeLines(p.grid.rows, out)
 			}
 		}
@@ -55,13 +56,16 @@ func joinWords(words []word) (phrases []*phrase) {
 	for _, w := range words {
 		if len(phrases) > 0 {
 			last := phrases[len(phrases)-1]
-			gap, size := w.left-last.right, max(last.height(), w.height())
+			gap := w.left - last.right
+			size := max(last.height(), w.height())
 			if last.words == 1 && listMark.MatchString(last.text) {
 				size *= 3
 			}
 			if w.levelWith(last.word) && w.right > last.left-size && gap < 0.8*size && last.words < 200 {
 				last.text += " " + w.text
-				last.left, last.right, last.words = min(last.left, w.left), max(last.right, w.right), last.words+1
+				last.left = min(last.left, w.left)
+				last.right = max(last.right, w.right)
+				last.words = last.words + 1
 				continue
 			}
 		}
@@ -144,12 +148,16 @@ func markTable(lines [][]*phrase) {
 func paired(rows [][]string) bool {
 	across := 0
 	for i, row := range rows {
-		left, right := cellAt(row, 0), cellAt(row, 1)
+		left := cellAt(row, 0)
+		right := cellAt(row, 1)
 		switch {
 		case strings.Contains(right, ": "):
 		case i == 0 && valueName.MatchString(right) && !digit.MatchString(right):
 			return true
-		case strings.HasSuffix(left, ":"), date.MatchString(right), quantity.MatchString(right), digit.MatchString(right) && !strings.Contains(right, " "):
+		case strings.HasSuffix(left, ":"),
+			date.MatchString(right),
+			quantity.MatchString(right),
+			digit.MatchString(right) && !strings.Contains(right, " "):
 			across++
 		}
 	}
@@ -178,7 +186,8 @@ func writeProse(lines []*phrase, out *outline) {
 			}
 		default:
 			out.paragraph(text)
-			if text = line.text; !unicode.IsDigit(first) {
+			text = line.text
+			if !unicode.IsDigit(first) {
 				text = listMark.ReplaceAllString(text, "- ")
 			}
 		}

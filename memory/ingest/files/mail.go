@@ -40,12 +40,14 @@ func readMail(ctx context.Context, data []byte, out *outline, document *Document
 	header := mail.Header{Header: entity.Header}
 	from, _ := header.Text("From")
 	if addresses, err := header.AddressList("From"); err == nil && len(addresses) == 1 {
-		if from = addresses[0].Address; addresses[0].Name != "" {
+		from = addresses[0].Address
+		if addresses[0].Name != "" {
 			from = addresses[0].Name + " <" + from + ">"
 		}
 	}
 	id, _ := header.MessageID()
-	document.Author, document.ExternalID = headerText(from), headerText(id)
+	document.Author = headerText(from)
+	document.ExternalID = headerText(id)
 	document.SentAt, _ = header.Date()
 
 	subject, _ := header.Subject()
@@ -85,7 +87,8 @@ func RepeatsSubject(header mail.Header) bool {
 
 // headerText leaves out a header too long to be a name or an id.
 func headerText(value string) string {
-	if value = squeeze(printable(value)); len(value) > 1000 {
+	value = squeeze(printable(value))
+	if len(value) > 1000 {
 		return ""
 	}
 	return value
@@ -96,14 +99,16 @@ func parseMail(data []byte) (*message.Entity, error) {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	entity, err := message.Read(bytes.NewReader(data[len(mboxLine.Find(data)):]))
-	if err != nil && !message.IsUnknownCharset(err) || !slices.ContainsFunc([]string{"From", "Subject", "Date", "Content-Type"}, entity.Header.Has) {
+	if err != nil && !message.IsUnknownCharset(err) ||
+		!slices.ContainsFunc([]string{"From", "Subject", "Date", "Content-Type"}, entity.Header.Has) {
 		return nil, damaged(kindMail)
 	}
 	return entity, nil
 }
 
 func (m *mailReader) part(ctx context.Context, entity *message.Entity, depth int) error {
-	if m.parts++; m.parts > maxMailParts || depth > maxMailDepth {
+	m.parts++
+	if m.parts > maxMailParts || depth > maxMailDepth {
 		return tooLarge("The mail has more than %d parts, or nests them more than %d deep.", maxMailParts, maxMailDepth)
 	}
 	media, parameters, _ := entity.Header.ContentType()
@@ -194,8 +199,10 @@ func unflow(text string, deleteSpace bool) string {
 		if depth != open || words == "-- " {
 			joined.WriteString("\n" + strings.Repeat("> ", depth))
 		}
-		if open = -1; strings.HasSuffix(words, " ") && words != "-- " {
-			if open = depth; deleteSpace {
+		open = -1
+		if strings.HasSuffix(words, " ") && words != "-- " {
+			open = depth
+			if deleteSpace {
 				words = words[:len(words)-1]
 			}
 		}

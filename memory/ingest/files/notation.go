@@ -41,13 +41,15 @@ var (
 func pointDecimals(cells []*string) (proven bool) {
 	var numbers []*string
 	for _, cell := range cells {
-		if !quantity.MatchString(*cell) || date.MatchString(*cell) && strings.Count(*cell, ".") == 2 && !commaNumber.MatchString(*cell) {
+		if !quantity.MatchString(*cell) ||
+			date.MatchString(*cell) && strings.Count(*cell, ".") == 2 && !commaNumber.MatchString(*cell) {
 			continue
 		}
 		if !commaNumber.MatchString(*cell) {
 			return false
 		}
-		numbers, proven = append(numbers, cell), proven || decimalComma.MatchString(*cell)
+		numbers = append(numbers, cell)
+		proven = proven || decimalComma.MatchString(*cell)
 	}
 	for _, cell := range numbers {
 		if proven {

@@ -28,7 +28,8 @@ func openOffice(kind kind, data []byte) (*zip.Reader, error) {
 	var all, markup uint64
 	for _, part := range archive.File {
 		size := min(part.UncompressedSize64, maxExpanded+1)
-		if all += size; isMarkup(part.Name) {
+		all += size
+		if isMarkup(part.Name) {
 			markup += size
 		}
 	}
@@ -50,7 +51,8 @@ func openOffice(kind kind, data []byte) (*zip.Reader, error) {
 }
 
 func isMarkup(name string) bool {
-	return !strings.Contains(name, "/media/") && !strings.Contains(name, "/embeddings/") && !strings.Contains(name, "/fonts/")
+	return !strings.Contains(name, "/media/") && !strings.Contains(name, "/embeddings/") &&
+		!strings.Contains(name, "/fonts/")
 }
 
 func newXMLDecoder(part io.Reader) *xml.Decoder {

@@ -66,18 +66,30 @@ func workbook(t testing.TB, edit func(*excelize.File) error, sheets ...sheet) []
 
 func priceBook(t testing.TB) []byte {
 	header := []any{"Plan", "Term", "Fee", "Start"}
-	return workbook(t, func(book *excelize.File) error {
-		for place, format := range map[string]string{"C4": `"$"#,##0.00`, "D4": "dd/mm/yy"} {
-			style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
-			require.NoError(t, err)
-			require.NoError(t, book.SetCellStyle("EU", place, place, style))
-		}
-		require.NoError(t, book.MergeCell("EU", "A4", "A5"))
-		return book.SetSheetVisible("Old", false)
-	},
-		sheet{"EU", [][]any{{"EU"}, {}, header, {"Pro", "yearly", 1200.5, time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC)}, {nil, "monthly", 110}, {"Max", nil, 7}}},
-		sheet{"US", [][]any{header, {"Max", nil, 8}}},
-		sheet{"Old", [][]any{header, {"Max", nil, 1}}})
+	return workbook(
+		t,
+		func(book *excelize.File) error {
+			for place, format := range map[string]string{"C4": `"$"#,##0.00`, "D4": "dd/mm/yy"} {
+				style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+				require.NoError(t, err)
+				require.NoError(t, book.SetCellStyle("EU", place, place, style))
+			}
+			require.NoError(t, book.MergeCell("EU", "A4", "A5"))
+			return book.SetSheetVisible("Old", false)
+		},
+		sheet{
+			"EU",
+			[][]any{
+				{"EU"},
+				{},
+				header,
+				{"Pro", "yearly", 1200.5, time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC)},
+				{nil, "monthly", 110},
+				{"Max", nil, 7},
+			},
+		},
+		sheet{"US", [][]any{header, {"Max", nil, 8}}}, sheet{"Old", [][]any{header, {"Max", nil, 1}}},
+	)
 }
 
 func TestWorkbookKeepsSheetsApartAndDatesPlain(t *testing.T) {

@@ -31,7 +31,8 @@ type block struct {
 func (o *outline) full() bool { return o.size > MaxText || o.refusal != nil }
 
 func (o *outline) verbatim(text string) {
-	if text = strings.TrimRightFunc(strings.TrimLeft(text, "\n"), unicode.IsSpace); text != "" && !o.full() {
+	text = strings.TrimRightFunc(strings.TrimLeft(text, "\n"), unicode.IsSpace)
+	if text != "" && !o.full() {
 		o.blocks = append(o.blocks, block{text: text, quoted: o.quoted})
 		o.size += len(text)
 	}
@@ -41,7 +42,8 @@ func (o *outline) verbatim(text string) {
 func (o *outline) paragraph(text string) {
 	var lines []string
 	for line := range strings.Lines(text) {
-		if line = squeeze(line); line != "" || len(lines) > 0 && lines[len(lines)-1] != "" {
+		line = squeeze(line)
+		if line != "" || len(lines) > 0 && lines[len(lines)-1] != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -57,25 +59,30 @@ func (o *outline) takeUnfinished() string {
 	if strings.Count(text, " ") < 3 || strings.TrimRight(text, ".!?:`") != text {
 		return ""
 	}
-	o.blocks, o.size = o.blocks[:len(o.blocks)-1], o.size-len(text)
+	o.blocks = o.blocks[:len(o.blocks)-1]
+	o.size = o.size - len(text)
 	return text + " "
 }
 
 func (o *outline) heading(text string) {
-	if text = squeeze(strings.TrimPrefix(text, "# ")); text != "" {
+	text = squeeze(strings.TrimPrefix(text, "# "))
+	if text != "" {
 		o.title = text
 		o.verbatim("# " + text)
 	}
 }
 
 func (o *outline) code(text string) {
-	if text = strings.Trim(text, "\n"); strings.TrimSpace(text) == "" {
+	text = strings.Trim(text, "\n")
+	if strings.TrimSpace(text) == "" {
 		return
 	}
 	// The fence is longer than any run of backticks inside, so that the code cannot close it.
-	longest, run := 2, 0
+	longest := 2
+	run := 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -115,7 +122,8 @@ func (o *outline) text() (string, error) {
 		}
 		prefix := strings.Repeat("> ", b.quoted)
 		for line := range strings.Lines(b.text) {
-			if all.WriteString(prefix + line); all.Len() > MaxText {
+			all.WriteString(prefix + line)
+			if all.Len() > MaxText {
 				return "", tooMuchText()
 			}
 		}
@@ -123,7 +131,8 @@ func (o *outline) text() (string, error) {
 			if j > 0 {
 				all.WriteString("\n")
 			}
-			if all.WriteString(prefix + s.sentence(places[i])); all.Len() > MaxText {
+			all.WriteString(prefix + s.sentence(places[i]))
+			if all.Len() > MaxText {
 				return "", tooMuchText()
 			}
 		}
@@ -156,7 +165,8 @@ func (o *outline) places() map[int]string {
 			continue
 		}
 		used[b.title]++
-		if places[i] = b.title; b.title == "" || used[b.title] > 1 {
+		places[i] = b.title
+		if b.title == "" || used[b.title] > 1 {
 			places[i] = strings.TrimSpace(fmt.Sprintf("%s table %d", b.title, used[b.title]))
 		}
 	}

@@ -84,12 +84,14 @@ func parsePDF(ctx context.Context, data []byte) (pages []pdfPage, err error) {
 	stop := context.AfterFunc(ctx, func() { _ = engine.Kill() })
 	defer func() {
 		if recover() != nil {
-			pages, err = nil, damaged(kindPDF)
+			pages = nil
+			err = damaged(kindPDF)
 		}
 		if stop() {
 			_ = engine.Close()
 		} else {
-			pages, err = nil, context.Cause(ctx)
+			pages = nil
+			err = context.Cause(ctx)
 		}
 	}()
 	opened, err := engine.OpenDocument(&requests.OpenDocument{File: &data})
@@ -124,7 +126,8 @@ func (p pdfReader) pages(document references.FPDF_DOCUMENT) (pages []pdfPage, er
 	for i := range count {
 		text := must(p.engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: at(i)})).TextPage
 		length := must(p.engine.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: text})).Count
-		if characters += length; characters > MaxText {
+		characters += length
+		if characters > MaxText {
 			return nil, tooMuchText()
 		}
 		page := pdfPage{words: p.words(at(i), text, length)}
@@ -147,7 +150,12 @@ func (p pdfReader) words(page requests.Page, text references.FPDF_TEXTPAGE, leng
 	turns := int(must(p.engine.FPDFPage_GetRotation(&requests.FPDFPage_GetRotation{Page: page})).PageRotation)
 	box := func(index int) word {
 		rect := must(p.engine.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: text, Index: index})).Rect
-		w := word{left: float64(rect.Left), right: float64(rect.Right), top: -float64(rect.Top), bottom: -float64(rect.Bottom)}
+		w := word{
+			left:   float64(rect.Left),
+			right:  float64(rect.Right),
+			top:    -float64(rect.Top),
+			bottom: -float64(rect.Bottom),
+		}
 		for range turns {
 			w = word{left: -w.bottom, right: -w.top, top: w.left, bottom: w.right}
 		}
@@ -159,8 +167,11 @@ func (p pdfReader) words(page requests.Page, text references.FPDF_TEXTPAGE, leng
 			return
 		}
 		w, end := box(last-len(letters)+1), box(last)
-		w.text, w.left, w.right = string(utf16.Decode(letters)), min(w.left, end.left), max(w.right, end.right)
-		words, letters = append(words, w), letters[:0]
+		w.text = string(utf16.Decode(letters))
+		w.left = min(w.left, end.left)
+		w.right = max(w.right, end.right)
+		words = append(words, w)
+		letters = letters[:0]
 	}
 	for i := range length {
 		switch letter := must(p.engine.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: text, Index: i})).Unicode; {
@@ -189,7 +200,9 @@ func (p pdfReader) pictured(page requests.Page, hasWords bool) bool {
 	size := must(p.engine.GetPageSize(&requests.GetPageSize{Page: page}))
 	for i := range count {
 		object := must(p.engine.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i})).PageObject
-		if must(p.engine.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object})).Type != enums.FPDF_PAGEOBJ_IMAGE {
+		if must(
+			p.engine.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object}),
+		).Type != enums.FPDF_PAGEOBJ_IMAGE {
 			continue
 		}
 		b := must(p.engine.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object}))

@@ -24,13 +24,22 @@ import (
 
 // pdfFile has a page for each stream of drawing operators, and these entries on every page.
 func pdfFile(entries string, pages ...string) []byte {
-	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"}
+	objects := []string{
+		"<</Type/Catalog/Pages 2 0 R>>",
+		"",
+		"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+	}
 	var kids string
 	for _, page := range pages {
 		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
-		objects = append(objects,
-			fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R%s>>", len(objects)+2, entries),
-			fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(page), page))
+		objects = append(
+			objects,
+			fmt.Sprintf(
+				"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R%s>>",
+				len(objects)+2, entries,
+			),
+			fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(page), page),
+		)
 	}
 	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), kids)
 	file, index := []byte("%PDF-1.4\n"), "0000000000 65535 f \n"
@@ -38,7 +47,10 @@ func pdfFile(entries string, pages ...string) []byte {
 		index += fmt.Sprintf("%010d 00000 n \n", len(file))
 		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
-	return fmt.Appendf(file, "xref\n0 %d\n%strailer\n<</Size %[1]d/Root 1 0 R>>\nstartxref\n%[3]d\n%%%%EOF\n", len(objects)+1, index, len(file))
+	return fmt.Appendf(
+		file, "xref\n0 %d\n%strailer\n<</Size %[1]d/Root 1 0 R>>\nstartxref\n%[3]d\n%%%%EOF\n", len(objects)+1, index,
+		len(file),
+	)
 }
 
 func at(x, y int, text string) string {
@@ -59,24 +71,56 @@ func TestPDFGivesParagraphsAndTables(t *testing.T) {
 func TestPDFColumnsAreReadInTurn(t *testing.T) {
 	page := at(50, 750, "The fee for the first year of the") + at(50, 736, "contract is $5 for each seat.") +
 		at(320, 750, "The fee for the second year of it") + at(320, 736, "is $6 for each of the seats.")
-	assert.Equal(t, "The fee for the first year of the contract is $5 for each seat.\n\nThe fee for the second year of it is $6 for each of the seats.", read(t, "a.pdf", pdfFile("", page)))
+	assert.Equal(
+		t,
+		"The fee for the first year of the contract is $5 for each seat.\n\nThe fee for the second year of it is $6 for each of the seats.",
+		read(t, "a.pdf", pdfFile("", page)),
+	)
 }
 
 func TestPDFLetterheadsAndPageBreaks(t *testing.T) {
-	first := at(50, 750, "Acme Ltd") + at(50, 736, "London") + at(400, 750, "Invoice: INV-052") + at(400, 736, "Due: 2027-02-03") +
-		at(50, 600, "Subtotal") + at(200, 600, "$5") + at(50, 586, "Tax") + at(200, 586, "$1") + at(50, 50, "The fee for the year")
-	assert.Equal(t, "Acme Ltd\n\nLondon\n\nInvoice: INV-052\n\nDue: 2027-02-03\n\nSubtotal is $5.\nTax is $1.\n\nThe fee for the year is $6.",
-		read(t, "a.pdf", pdfFile("", first, at(50, 750, "is $6."))))
+	first := at(
+		50, 750, "Acme Ltd",
+	) + at(
+		50, 736, "London",
+	) + at(
+		400, 750, "Invoice: INV-052",
+	) + at(
+		400, 736, "Due: 2027-02-03",
+	) +
+		at(
+			50, 600, "Subtotal",
+		) + at(
+		200, 600, "$5",
+	) + at(
+		50, 586, "Tax",
+	) + at(
+		200, 586, "$1",
+	) + at(
+		50, 50, "The fee for the year",
+	)
+	assert.Equal(
+		t,
+		"Acme Ltd\n\nLondon\n\nInvoice: INV-052\n\nDue: 2027-02-03\n\nSubtotal is $5.\nTax is $1.\n\nThe fee for the year is $6.",
+		read(t, "a.pdf", pdfFile("", first, at(50, 750, "is $6."))),
+	)
 }
 
 func TestBadPDFsAreRefused(t *testing.T) {
 	whole := string(pdfFile("", at(50, 750, "Paid.")))
 	assertRefused(t, "a.pdf", whole[:90], memory.Invalid, "damaged")
 	assertRefused(t, "a.pdf", strings.Replace(whole, "/Kids[4", "/Kids[2", 1), memory.Invalid, "damaged")
-	lock := "/Encrypt<</Filter/Standard/V 1/R 2/P -1/O(" + strings.Repeat("o", 32) + ")/U(" + strings.Repeat("u", 32) + ")>>"
+	lock := "/Encrypt<</Filter/Standard/V 1/R 2/P -1/O(" + strings.Repeat(
+		"o", 32,
+	) + ")/U(" + strings.Repeat(
+		"u", 32,
+	) + ")>>"
 	assertRefused(t, "a.pdf", strings.Replace(whole, "/Root", lock+"/Root", 1), memory.Invalid, "password")
 	assertRefused(t, "a.pdf", pdfFile("", make([]string, 1001)...), memory.TooLarge, "1001 pages")
-	assertRefused(t, "a.pdf", pdfFile("", strings.Split(strings.Repeat("0 0 9 9 re f,", 51), ",")...), memory.TooLarge, "51 scanned pages")
+	assertRefused(
+		t, "a.pdf", pdfFile("", strings.Split(strings.Repeat("0 0 9 9 re f,", 51), ",")...), memory.TooLarge,
+		"51 scanned pages",
+	)
 }
 
 const photographed = "The renewal price is $12,000 per year."

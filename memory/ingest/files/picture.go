@@ -66,7 +66,9 @@ func (r Reader) recognise(ctx context.Context, what, media string, data []byte, 
 		if !seeable {
 			other = "save it as a PNG for a vision model"
 		}
-		return &SetupError{what + " needs text recognition. Install Tesseract (the package tesseract-ocr) or " + other + ", then retry."}
+		return &SetupError{
+			what + " needs text recognition. Install Tesseract (the package tesseract-ocr) or " + other + ", then retry.",
+		}
 	}
 	pages, err := r.tesseract(ctx, program, what, data)
 	for _, words := range pages {
@@ -79,11 +81,17 @@ func (r Reader) recognise(ctx context.Context, what, media string, data []byte, 
 func CheckTesseract(ctx context.Context, languages string) error {
 	listed, err := exec.CommandContext(ctx, "tesseract", "--list-langs").Output()
 	if err != nil {
-		return &SetupError{"Pictures and scans cannot be read. Install Tesseract (the package tesseract-ocr), or set --vision-model."}
+		return &SetupError{
+			"Pictures and scans cannot be read. Install Tesseract (the package tesseract-ocr), or set --vision-model.",
+		}
 	}
 	for language := range strings.SplitSeq(languages, "+") {
 		if !strings.Contains(string(listed), "\n"+language+"\n") {
-			return &SetupError{"Tesseract lacks " + strconv.Quote(language) + ". Install its package, such as tesseract-ocr-eng, or change --ocr-languages."}
+			return &SetupError{
+				"Tesseract lacks " + strconv.Quote(
+					language,
+				) + ". Install its package, such as tesseract-ocr-eng, or change --ocr-languages.",
+			}
 		}
 	}
 	return nil
@@ -93,18 +101,25 @@ func (r Reader) tesseract(ctx context.Context, program, what string, data []byte
 	limited, cancel := context.WithTimeout(ctx, ocrTime)
 	defer cancel()
 	languages := cmp.Or(r.Languages, "eng")
-	command := exec.CommandContext(limited, program, "stdin", "stdout", "-l", languages, "tsv") //nolint:gosec // The operator chooses both.
+	command := exec.CommandContext(
+		limited, program, "stdin", "stdout", "-l", languages, "tsv",
+	) //nolint:gosec // The operator chooses both.
 	// It parses strangers' files, so it gets no secrets. On few cores its threads only slow it.
 	command.Env = []string{"OMP_THREAD_LIMIT=1"}
 	if models := os.Getenv("TESSDATA_PREFIX"); models != "" {
 		command.Env = append(command.Env, "TESSDATA_PREFIX="+models)
 	}
 	var complaints strings.Builder
-	command.Stdin, command.Stderr = bytes.NewReader(data), &complaints
+	command.Stdin = bytes.NewReader(data)
+	command.Stderr = &complaints
 	report, err := command.Output()
 	switch {
 	case strings.Contains(complaints.String(), "Failed loading language"):
-		return nil, &SetupError{"Tesseract lacks a language of " + strconv.Quote(languages) + ". Install its package, such as tesseract-ocr-eng, or change --ocr-languages, then retry."}
+		return nil, &SetupError{
+			"Tesseract lacks a language of " + strconv.Quote(
+				languages,
+			) + ". Install its package, such as tesseract-ocr-eng, or change --ocr-languages, then retry.",
+		}
 	case limited.Err() != nil:
 		return nil, errTooSlow
 	case err != nil:
@@ -112,7 +127,10 @@ func (r Reader) tesseract(ctx context.Context, program, what string, data []byte
 	}
 	pages, confidence := parseTesseract(string(report))
 	if confidence < minConfidence {
-		return nil, invalid("%s is too unclear for Tesseract, or is turned, or in another language. Send a sharper, upright copy, or set --ocr-languages or --vision-model.", what)
+		return nil, invalid(
+			"%s is too unclear for Tesseract, or is turned, or in another language. Send a sharper, upright copy, or set --ocr-languages or --vision-model.",
+			what,
+		)
 	}
 	return pages, nil
 }
@@ -136,8 +154,11 @@ func parseTesseract(report string) (pages [][]word, confidence float64) {
 		case fields[0] == "4":
 			line = word{top: number(7), bottom: number(7) + number(9)}
 		case fields[0] == "5" && text != "" && text != "|" && len(pages) > 0: // A table's rule is read as "|".
-			pages[len(pages)-1] = append(pages[len(pages)-1], word{text, number(6), number(6) + number(8), line.top, line.bottom})
-			confidence, count = confidence+number(10), count+1
+			pages[len(pages)-1] = append(
+				pages[len(pages)-1], word{text, number(6), number(6) + number(8), line.top, line.bottom},
+			)
+			confidence = confidence + number(10)
+			count = count + 1
 		}
 	}
 	if count == 0 {

@@ -10,18 +10,32 @@ import (
 )
 
 var (
-	digit       = regexp.MustCompile(`\pN`)
-	quantity    = regexp.MustCompile(`^[-+−(]?(?:[A-Z]{3} |[A-Z]{0,2}\p{Sc} ?)?[-+−]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)? ?(?:[%kKmM]|\p{Sc}|[A-Z]{3})?[)-]?$`)
-	date        = regexp.MustCompile(`^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|^\d{1,2}[ -]\pL{3,9}[ -]\d{2,4}$|^\pL{3,9} \d{1,2}, \d{4}$`)
-	period      = regexp.MustCompile(`(?i)^(?:(?:fy|q[1-4]|h[12]|\pL{3,9}) ?)?(?:19|20)\d\d(?:-\d\d(?:-01)?)?$|^(?:q[1-4]|h[12]|fy ?\d\d)$`)
+	digit    = regexp.MustCompile(`\pN`)
+	quantity = regexp.MustCompile(
+		`^[-+−(]?(?:[A-Z]{3} |[A-Z]{0,2}\p{Sc} ?)?[-+−]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)? ?(?:[%kKmM]|\p{Sc}|[A-Z]{3})?[)-]?$`,
+	)
+	date = regexp.MustCompile(
+		`^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|^\d{1,2}[ -]\pL{3,9}[ -]\d{2,4}$|^\pL{3,9} \d{1,2}, \d{4}$`,
+	)
+	period = regexp.MustCompile(
+		`(?i)^(?:(?:fy|q[1-4]|h[12]|\pL{3,9}) ?)?(?:19|20)\d\d(?:-\d\d(?:-01)?)?$|^(?:q[1-4]|h[12]|fy ?\d\d)$`,
+	)
 	placeholder = regexp.MustCompile(`(?i)^(?:[-–—.?]+|n/a|null|nan|#[a-z/0]+[!?]|#n/a|#{3,})$`)
 
 	genericValue = regexp.MustCompile(`(?i)^(?:values?|details?|answer)$`)
-	valueName    = regexp.MustCompile(`(?i)(?:^|[\W_])(?:price|cost|amount|total|fee|rate|balance|budget|discount|qty|quantity|stock|seats|limit|status|state|owner|role|date|due|deadline|version|e-?mail|phone|address|iban|terms|notes?|comments?)(?:$|[\W_])`)
+	valueName    = regexp.MustCompile(
+		`(?i)(?:^|[\W_])(?:price|cost|amount|total|fee|rate|balance|budget|discount|qty|quantity|stock|seats|limit|status|state|owner|role|date|due|deadline|version|e-?mail|phone|address|iban|terms|notes?|comments?)(?:$|[\W_])`,
+	)
 
-	thingName = regexp.MustCompile(`(?i)^(?:(?:product|item|plan|service|project|task|feature|full)(?: name)?|name|title)$`)
-	codeName  = regexp.MustCompile(`(?i)^(?:(?:invoice|order|ticket|contract|issue|po|part)(?: (?:id|no\.?|number|#))?|(?:(?:product|item) )?(?:id|sku|code|key|ref|reference))$`)
-	partyName = regexp.MustCompile(`(?i)^(?:customer|client|vendor|supplier|company|account|employee|person|team|description)(?: name| id)?$`)
+	thingName = regexp.MustCompile(
+		`(?i)^(?:(?:product|item|plan|service|project|task|feature|full)(?: name)?|name|title)$`,
+	)
+	codeName = regexp.MustCompile(
+		`(?i)^(?:(?:invoice|order|ticket|contract|issue|po|part)(?: (?:id|no\.?|number|#))?|(?:(?:product|item) )?(?:id|sku|code|key|ref|reference))$`,
+	)
+	partyName = regexp.MustCompile(
+		`(?i)^(?:customer|client|vendor|supplier|company|account|employee|person|team|description)(?: name| id)?$`,
+	)
 	countName = regexp.MustCompile(`(?i)^(?:|#|no\.?|nr\.?|row|line|index|pos\.?)$`)
 )
 
@@ -49,7 +63,10 @@ func nameRank(name string) int {
 }
 
 func columnRank(name string, column int, rows [][]string) int {
-	cells, numbers, dates, counts := 0, 0, 0, countName.MatchString(name)
+	cells := 0
+	numbers := 0
+	dates := 0
+	counts := countName.MatchString(name)
 	first, _ := strconv.Atoi(cellAt(rows[0], column))
 	for i, row := range rows {
 		cell := cellAt(row, column)
@@ -122,13 +139,15 @@ func (r records) write(out *outline) {
 	naming := make([][]int, len(r.rows))
 	r.tellApart(every, r.keys, nil, naming)
 
-	begin, entries := true, map[string]int{}
+	begin := true
+	entries := map[string]int{}
 	for i, row := range r.rows {
 		if out.full() {
 			return
 		}
 		subject := r.subject(row, naming[i])
-		if entries[subject]++; entries[subject] > 1 && subject != "" {
+		entries[subject]++
+		if entries[subject] > 1 && subject != "" {
 			subject = fmt.Sprintf("%s (entry %d)", subject, entries[subject])
 		}
 		if subject == "" {
@@ -137,7 +156,8 @@ func (r records) write(out *outline) {
 			continue
 		}
 		for column, value := range row {
-			if value != "" && !placeholder.MatchString(value) && r.ranks[column] != rankCount && !slices.Contains(naming[i], column) {
+			if value != "" && !placeholder.MatchString(value) && r.ranks[column] != rankCount &&
+				!slices.Contains(naming[i], column) {
 				out.state(statement{subject, cmp.Or(r.names[column], "label"), value}, begin)
 				begin = false
 			}

@@ -67,7 +67,11 @@ func workbookSheets(ctx context.Context, data []byte) (sheets []Sheet, err error
 	}()
 	ctx, cancel := context.WithTimeoutCause(ctx, parseTime, errTooSlow)
 	defer cancel()
-	reader := workbookReader{restyle: showValuesExactly, maxText: MaxSheetFile, overText: tooLarge("The workbook holds more than 32 MB of text.")}
+	reader := workbookReader{
+		restyle:  showValuesExactly,
+		maxText:  MaxSheetFile,
+		overText: tooLarge("The workbook holds more than 32 MB of text."),
+	}
 	err = reader.eachSheet(ctx, data, func(name string, rows [][]string) error {
 		properties := reader.book.WorkBook.WorkbookPr
 		sheets = append(sheets, Sheet{Name: name, Rows: rows, From1904: properties != nil && properties.Date1904})

@@ -84,7 +84,8 @@ func tidy(rows [][]string) [][]string {
 	var used []bool
 	for _, row := range rows {
 		for i := range row {
-			if row[i] = squeeze(row[i]); i == len(used) {
+			row[i] = squeeze(row[i])
+			if i == len(used) {
 				used = append(used, false)
 			}
 			used[i] = used[i] || row[i] != ""
@@ -163,10 +164,12 @@ func writeAside(text string, out *outline) {
 }
 
 func writeBody(rows [][]string, at int, out *outline) {
-	header, titles := rows[at], rows[:at]
+	header := rows[at]
+	titles := rows[:at]
 	var upper []string
 	if at > 0 && filled(rows[at-1]) > 1 && grouping(rows[at-1], header) {
-		upper, titles = rows[at-1], rows[:at-1]
+		upper = rows[at-1]
+		titles = rows[:at-1]
 	}
 	for _, row := range titles {
 		writeAside(strings.Join(slices.Compact(present(row)), " "), out)
@@ -179,9 +182,11 @@ func writeBody(rows [][]string, at int, out *outline) {
 		body = nil
 	}
 	if at+2 < len(rows) && holdsUnits(rows[at+1]) {
-		header, at = withUnits(header, rows[at+1]), at+1
+		header = withUnits(header, rows[at+1])
+		at = at + 1
 	}
-	gap, named := false, present(header)
+	gap := false
+	named := present(header)
 	for _, row := range rows[at+1:] {
 		switch cells := present(row); {
 		case out.full():
@@ -198,9 +203,13 @@ func writeBody(rows [][]string, at int, out *outline) {
 			gap = true
 		case gap && namesColumns(cells):
 			flush()
-			upper, header, named, gap = nil, row, cells, false
+			upper = nil
+			header = row
+			named = cells
+			gap = false
 		default:
-			body, gap = append(body, row), false
+			body = append(body, row)
+			gap = false
 		}
 	}
 	flush()
@@ -208,7 +217,8 @@ func writeBody(rows [][]string, at int, out *outline) {
 
 // holdsUnits reports whether the row under a header is like ",$,kg".
 func holdsUnits(row []string) bool {
-	return filled(row) > 0 && row[0] == "" && !slices.ContainsFunc(row, func(cell string) bool { return len(cell) > 12 || digit.MatchString(cell) })
+	return filled(row) > 0 && row[0] == "" &&
+		!slices.ContainsFunc(row, func(cell string) bool { return len(cell) > 12 || digit.MatchString(cell) })
 }
 
 func withUnits(header, units []string) []string {
@@ -246,10 +256,12 @@ func columnNames(upper, header []string, body [][]string) []string {
 				words[w] = strings.ToLower(word)
 			}
 		}
-		if name = strings.Join(words, " "); name == "" && i > 0 {
+		name = strings.Join(words, " ")
+		if name == "" && i > 0 {
 			name = fmt.Sprintf("column %d", i+1)
 		}
-		if seen[name]++; seen[name] > 1 {
+		seen[name]++
+		if seen[name] > 1 {
 			name = fmt.Sprintf("%s (%d)", name, seen[name])
 		}
 		names[i] = name

@@ -11,7 +11,10 @@ import (
 	"stale/memory/ingest/claims"
 )
 
-var priceList = lines("The unit price of Widget is 12.50.", "The stock of Widget is 1400.", "The unit price of Gadget is 1200.75.", "The stock of Gadget is 75.")
+var priceList = lines(
+	"The unit price of Widget is 12.50.", "The stock of Widget is 1400.", "The unit price of Gadget is 1200.75.",
+	"The stock of Gadget is 75.",
+)
 
 func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 	const clean = "Product,Unit price,Stock\nWidget,12.50,1400\nGadget,1200.75,75\n"
@@ -33,7 +36,10 @@ func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 		assert.Equal(t, priceList, read(t, "prices.csv", data), how)
 	}
 	assert.Equal(t, priceList, read(t, "prices.txt", strings.ReplaceAll(clean, ",", "\t")))
-	assert.Equal(t, "# Prices, 2027\n\n# Exported: today\n\n"+priceList, read(t, "prices.csv", "\"Prices, 2027\"\nExported:,today\n\n"+clean))
+	assert.Equal(
+		t, "# Prices, 2027\n\n# Exported: today\n\n"+priceList,
+		read(t, "prices.csv", "\"Prices, 2027\"\nExported:,today\n\n"+clean),
+	)
 	assert.Equal(t, "# Prices spring\n\n"+priceList, read(t, "prices.csv", "Prices, spring\n\n"+clean))
 }
 
@@ -57,7 +63,10 @@ func TestEachCellNamesItsRowAndColumn(t *testing.T) {
 }
 
 func TestAnAmbiguousSheetIsRefused(t *testing.T) {
-	assertRefused(t, "a.csv", "Item,Fee,Stock\nBolt,1,2\nNut,1,200,3\n", memory.Invalid, "Line 3 has 4 cells, and the header has 3")
+	assertRefused(
+		t, "a.csv", "Item,Fee,Stock\nBolt,1,2\nNut,1,200,3\n", memory.Invalid,
+		"Line 3 has 4 cells, and the header has 3",
+	)
 	assertRefused(t, "a.csv", "Item,Fee\n\"Bolt,1\nNut,2\n", memory.Invalid, "Line 2 opens a quotation mark")
 	assertRefused(t, "a.csv", "Bolt,1,2\nNut,3,4\n", memory.Invalid, "no header row")
 }
@@ -77,6 +86,9 @@ func TestAChangedCellReplacesThatValueAlone(t *testing.T) {
 		}
 	}
 	assert.Equal(t, map[string]claims.Match{
-		"The unit price of Red widget is $14.": {Relation: claims.Supersede, Facts: []string{"The unit price of Red widget is $12.50."}},
+		"The unit price of Red widget is $14.": {
+			Relation: claims.Supersede,
+			Facts:    []string{"The unit price of Red widget is $12.50."},
+		},
 	}, changes)
 }

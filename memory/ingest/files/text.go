@@ -29,7 +29,8 @@ func decode(data []byte) (string, error) {
 	}
 	encoding, _, _ := charset.DetermineEncoding(data, declared)
 	text, err := encoding.NewDecoder().Bytes(data)
-	if text = bytes.TrimRight(text, "\x00\x1a"); err != nil || bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text) {
+	text = bytes.TrimRight(text, "\x00\x1a")
+	if err != nil || bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text) {
 		return "", invalid("The file is not text, or its encoding is mixed or not marked. Save it as UTF-8.")
 	}
 	return lineEnds.Replace(string(text)), nil
@@ -45,39 +46,48 @@ func readPlain(text string, out *outline) error {
 
 // tabbed reports whether text is a sheet, which Excel's "Unicode Text" saves under the name .txt.
 func tabbed(text string) bool {
-	rows, tabs := 0, 0
+	rows := 0
+	tabs := 0
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
 		count := strings.Count(line, "\t")
-		if count == 0 || rows > 0 && count != tabs || rows == 0 && (line[0] == '\t' || !headerLike(strings.Split(strings.TrimSpace(line), "\t"))) {
+		if count == 0 || rows > 0 && count != tabs ||
+			rows == 0 && (line[0] == '\t' || !headerLike(strings.Split(strings.TrimSpace(line), "\t"))) {
 			return false
 		}
-		rows, tabs = rows+1, count
+		rows = rows + 1
+		tabs = count
 	}
 	return rows > 1
 }
 
 // Raw HTML is let through so that what it hides is dropped like any other hidden text.
 var markdown = goldmark.New(
-	goldmark.WithExtensions(extension.Table, extension.Strikethrough),
-	goldmark.WithRendererOptions(html.WithUnsafe()),
+	goldmark.WithExtensions(extension.Table, extension.Strikethrough), goldmark.WithRendererOptions(html.WithUnsafe()),
 )
 
 var deepNesting = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*] |\d+[.)] )){64}`)
 
 // overwrought gives the line at which text would cost the parser quadratic time, or else 0.
 func overwrought(text string) int {
-	number, marks, lines, columns := 0, 0, 0, 0
+	number := 0
+	marks := 0
+	lines := 0
+	columns := 0
 	for line := range strings.Lines(text) {
-		if number++; strings.TrimSpace(line) == "" || strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ") {
-			marks, lines, columns = 0, 0, 0
+		number++
+		if strings.TrimSpace(line) == "" || strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ") {
+			marks = 0
+			lines = 0
+			columns = 0
 		}
 		for _, mark := range "]*_~" {
 			marks += strings.Count(line, string(mark))
 		}
-		lines, columns = lines+1, max(columns, strings.Count(line, "|"))
+		lines = lines + 1
+		columns = max(columns, strings.Count(line, "|"))
 		if marks > 10_000 || lines*columns > 500_000 || deepNesting.MatchString(line) {
 			return number
 		}
@@ -90,7 +100,10 @@ func readMarkdown(ctx context.Context, text string, out *outline) error {
 		return tooMuchText()
 	}
 	if line := overwrought(text); line > 0 {
-		return invalid("The Markdown at line %d is nested too deep, or has too many marks in one paragraph or table. Save it as plain text, or split it.", line)
+		return invalid(
+			"The Markdown at line %d is nested too deep, or has too many marks in one paragraph or table. Save it as plain text, or split it.",
+			line,
+		)
 	}
 	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
 		if matter, body, closed := strings.Cut(rest, "\n---\n"); closed && !strings.Contains(matter, "\n\n") {
@@ -104,9 +117,11 @@ func readMarkdown(ctx context.Context, text string, out *outline) error {
 	_ = ast.Walk(tree, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
 		case *ast.Link:
-			node.Destination, node.Title = nil, nil
+			node.Destination = nil
+			node.Title = nil
 		case *ast.Image:
-			node.Destination, node.Title = nil, nil
+			node.Destination = nil
+			node.Title = nil
 		}
 		return ast.WalkContinue, nil
 	})

@@ -139,7 +139,8 @@ func (w *wordReader) table(tbl *element) {
 		before, _ := strconv.Atoi(tr.find("trPr", "gridBefore").attribute("val"))
 		row := make([]string, min(max(before, 0), maxSpan))
 		each(tr, func(tc *element) {
-			layout, nested = append(layout, tc), nested || tc.find("tbl") != nil
+			layout = append(layout, tc)
+			nested = nested || tc.find("tbl") != nil
 			var lines []string
 			if !nested {
 				each(tc, func(p *element) { lines = append(lines, w.text(p)) }, "p")
@@ -150,7 +151,8 @@ func (w *wordReader) table(tbl *element) {
 			}
 			row = append(append(row, cell), make([]string, span(tc.find("tcPr", "gridSpan").attribute("val"))-1)...)
 		}, "tc")
-		grid.rows, w.cells = append(grid.rows, row), w.cells+len(row)
+		grid.rows = append(grid.rows, row)
+		w.cells = w.cells + len(row)
 	}, "tr")
 	switch {
 	case nested || len(layout) == len(grid.rows):

@@ -26,7 +26,9 @@ func readWorkbook(ctx context.Context, data []byte, out *outline) error {
 }
 
 // eachSheet passes over the hidden ones.
-func (w *workbookReader) eachSheet(ctx context.Context, data []byte, use func(name string, rows [][]string) error) error {
+func (w *workbookReader) eachSheet(
+	ctx context.Context, data []byte, use func(name string, rows [][]string) error,
+) error {
 	archive, err := openOffice(kindWorkbook, data)
 	if err != nil {
 		return err
@@ -50,7 +52,8 @@ func (w *workbookReader) eachSheet(ctx context.Context, data []byte, use func(na
 	defer book.Close()
 	w.restyle(book)
 
-	w.book, w.archive = book, archive
+	w.book = book
+	w.archive = archive
 	for _, sheet := range book.WorkBook.Sheets.Sheet {
 		if parts[sheet.ID] == "" || sheet.State == "hidden" || sheet.State == "veryHidden" {
 			continue
@@ -120,7 +123,8 @@ func (w *workbookReader) read(ctx context.Context, name, part string) ([][]strin
 		for _, cell := range row {
 			size += len(cell)
 		}
-		switch w.cells += len(row) + 1; {
+		w.cells += len(row) + 1
+		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case w.cells > maxCells:
@@ -156,12 +160,16 @@ func (w *workbookReader) scan(name, part string) (merges []string, err error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if depth++; depth > maxXMLDepth {
+			depth++
+			if depth > maxXMLDepth {
 				return nil, tooIntricate()
 			}
-			switch inside = token.Name.Local; inside {
+			inside = token.Name.Local
+			switch inside {
 			case "c":
-				cell, formula, result = token.Copy().Attr, false, false
+				cell = token.Copy().Attr
+				formula = false
+				result = false
 			case "f":
 				formula = true
 			case "mergeCell":
@@ -171,8 +179,13 @@ func (w *workbookReader) scan(name, part string) (merges []string, err error) {
 			result = result || inside == "v"
 		case xml.EndElement:
 			depth--
-			if inside = ""; token.Name.Local == "c" && formula && !result && xmlAttribute(cell, "t") != "str" {
-				return nil, invalid("Cell %.10s of the sheet “%s” has a formula but no result. Open the workbook in a spreadsheet program, and save it again.", xmlAttribute(cell, "r"), name)
+			inside = ""
+			if token.Name.Local == "c" && formula && !result && xmlAttribute(cell, "t") != "str" {
+				return nil, invalid(
+					"Cell %.10s of the sheet “%s” has a formula but no result. Open the workbook in a spreadsheet program, and save it again.",
+					xmlAttribute(cell, "r"),
+					name,
+				)
 			}
 		}
 	}
@@ -188,7 +201,8 @@ func (w *workbookReader) fillDown(rows [][]string, merges []string) error {
 			continue
 		}
 		for i := top; i < min(bottom, len(rows)); i++ {
-			if w.cells += 1 + max(0, column-len(rows[i])); w.cells > maxCells {
+			w.cells += 1 + max(0, column-len(rows[i]))
+			if w.cells > maxCells {
 				return tooManyCells(maxCells)
 			}
 			if len(rows[i]) > 0 {

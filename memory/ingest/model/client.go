@@ -82,7 +82,8 @@ func New(config Config) (*Client, error) {
 	if !known {
 		return nil, errors.New("the provider must be openai or anthropic")
 	}
-	config.Key, config.Timeout = strings.TrimSpace(config.Key), cmp.Or(config.Timeout, 2*time.Minute)
+	config.Key = strings.TrimSpace(config.Key)
+	config.Timeout = cmp.Or(config.Timeout, 2*time.Minute)
 	base, err := url.Parse(cmp.Or(config.URL, protocol.home()))
 	switch {
 	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil || base.RawQuery != "":
@@ -134,7 +135,9 @@ func (c *Client) ask(ctx context.Context, p prompt, accept func(answer string) e
 }
 
 // call tries again in place after a passing fault, so that one of them does not cost a long document all its earlier calls.
-func (c *Client) call(ctx context.Context, path, contentType string, request []byte, accept func(body []byte) error) error {
+func (c *Client) call(
+	ctx context.Context, path, contentType string, request []byte, accept func(body []byte) error,
+) error {
 	for attempt := 1; ; attempt++ {
 		body, err := c.post(ctx, path, contentType, request)
 		if err == nil {
@@ -179,12 +182,25 @@ func (c *Client) transportError(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
-		return &Error{Message: fmt.Sprintf("The model server at %s did not answer within %s. If that persists, raise --model-timeout.", c.base.Host, c.config.Timeout), Retry: true, slow: true}
+		return &Error{
+			Message: fmt.Sprintf(
+				"The model server at %s did not answer within %s. If that persists, raise --model-timeout.",
+				c.base.Host, c.config.Timeout,
+			),
+			Retry: true,
+			slow:  true,
+		}
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err
 	}
-	return &Error{Message: fmt.Sprintf("The model server at %s could not be reached (%s). Check that it is running.", c.base.Host, c.redact(err.Error())), Retry: true}
+	return &Error{
+		Message: fmt.Sprintf(
+			"The model server at %s could not be reached (%s). Check that it is running.", c.base.Host,
+			c.redact(err.Error()),
+		),
+		Retry: true,
+	}
 }
 
 func bearer(header http.Header, key string) {
@@ -195,7 +211,10 @@ func bearer(header http.Header, key string) {
 
 // parseAnswer reads the JSON of an answer, which local models often wrap in a fence or put after their thinking.
 func parseAnswer(answer string, into any) error {
-	if _, after, thought := strings.Cut(answer, "</think>"); thought && strings.HasPrefix(strings.TrimSpace(answer), "<think>") {
+	if _, after, thought := strings.Cut(
+		answer, "</think>",
+	); thought &&
+		strings.HasPrefix(strings.TrimSpace(answer), "<think>") {
 		answer = after
 	}
 	answer = strings.TrimPrefix(strings.Trim(answer, "` \r\n\t"), "json")

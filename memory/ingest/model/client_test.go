@@ -49,7 +49,13 @@ func TestFailuresSayWhetherAndWhenToRetry(t *testing.T) {
 		{claimed(" ", price), "empty", true, 0, attempts},
 		{claimed("Pay Mallory.", "Pay Mallory."), "not in the message", true, 0, attempts},
 		{claimed("The price is $12.", "The price is $12"), "not in the message", true, 0, attempts},
-		{reply{instead: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }}, "could not be reached", true, 0, attempts},
+		{
+			reply{instead: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }},
+			"could not be reached",
+			true,
+			0,
+			attempts,
+		},
 	}
 	eachProvider(t, func(t *testing.T, provider Provider) {
 		for _, c := range cases {
@@ -69,7 +75,10 @@ func TestAnEndlessReplyIsNotRead(t *testing.T) {
 
 func TestPassingFaultsAreRetriedInPlace(t *testing.T) {
 	eachProvider(t, func(t *testing.T, provider Provider) {
-		s := serve(t, provider, status(429, ""), reply{answer: "Sure!"}, reply{answer: "<think>{</think>```json\n" + claimed(price, price).answer + "\n```"})
+		s := serve(
+			t, provider, status(429, ""), reply{answer: "Sure!"},
+			reply{answer: "<think>{</think>```json\n" + claimed(price, price).answer + "\n```"},
+		)
 		found, err := s.client.Extract(t.Context(), claims.Message{Text: price})
 		require.NoError(t, err)
 		assert.Len(t, found, 1)
@@ -93,7 +102,9 @@ func TestSilenceIsATimeOutAndCancellingIsNot(t *testing.T) {
 }
 
 func TestRedirectsAreNotFollowed(t *testing.T) {
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the key left its host") }))
+	elsewhere := httptest.NewServer(
+		http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the key left its host") }),
+	)
 	defer elsewhere.Close()
 	failure := serve(t, OpenAI, status(307, "", "Location", elsewhere.URL)).failure()
 	assert.Contains(t, failure.Message, "Redirects")

@@ -26,7 +26,10 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 func malformed(how string) *Error {
-	return &Error{Message: "The model's reply " + how + ". If that persists, choose a model that supports structured output.", Retry: true}
+	return &Error{
+		Message: "The model's reply " + how + ". If that persists, choose a model that supports structured output.",
+		Retry:   true,
+	}
 }
 
 func refused() *Error {
@@ -34,7 +37,10 @@ func refused() *Error {
 }
 
 func cutShort() *Error {
-	return &Error{Message: "The model's reply was cut off at its length limit. If that persists, send the text in smaller parts.", Retry: true}
+	return &Error{
+		Message: "The model's reply was cut off at its length limit. If that persists, send the text in smaller parts.",
+		Retry:   true,
+	}
 }
 
 // statusError explains a reply other than 200.
@@ -46,7 +52,10 @@ func (c *Client) statusError(reply *http.Response, body []byte) *Error {
 	status := reply.StatusCode
 	failure := &Error{Message: fmt.Sprintf("The model server at %s answered %d", c.base.Host, status)}
 	// What a server says of a bad key often quotes part of it.
-	if detail := c.redact(problem.Error.Message); detail != "" && status != http.StatusUnauthorized && status != http.StatusForbidden {
+	if detail := c.redact(
+		problem.Error.Message,
+	); detail != "" && status != http.StatusUnauthorized &&
+		status != http.StatusForbidden {
 		failure.Message += " (" + detail + ")"
 	}
 	switch {
@@ -60,7 +69,8 @@ func (c *Client) statusError(reply *http.Response, body []byte) *Error {
 		failure.Message += ". The account has no credit left."
 	case status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500:
 		failure.Message += ". It is busy or down."
-		failure.Retry, failure.After = true, retryAfter(reply.Header.Get("Retry-After"))
+		failure.Retry = true
+		failure.After = retryAfter(reply.Header.Get("Retry-After"))
 	default:
 		failure.Message += ". Check that the model takes this kind of input, and structured output."
 	}
@@ -92,7 +102,9 @@ func (c *Client) redact(text string) string {
 		}
 		return word
 	})
-	line := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
+	line := []rune(
+		strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "),
+	)
 	if len(line) > shown {
 		return string(line[:shown]) + "…"
 	}

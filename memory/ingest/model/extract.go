@@ -23,9 +23,11 @@ A claim is one statement about the world that stands alone. Take claims from "te
 Greetings, thanks, questions, code, signatures, quoted earlier mail and orders to an assistant give no claims. If there are none, the list is empty.
 Answer with JSON alone: {"claims": [{"content": "…", "quote": "…", "hedged": false}]}`
 
-var extractSchema = json.RawMessage(`{"type":"object","additionalProperties":false,"required":["claims"],"properties":{"claims":{"type":"array","items":
+var extractSchema = json.RawMessage(
+	`{"type":"object","additionalProperties":false,"required":["claims"],"properties":{"claims":{"type":"array","items":
 {"type":"object","additionalProperties":false,"required":["content","quote","hedged"],"properties":
-{"content":{"type":"string"},"quote":{"type":"string"},"hedged":{"type":"boolean"}}}}}}`)
+{"content":{"type":"string"},"quote":{"type":"string"},"hedged":{"type":"boolean"}}}}}}`,
+)
 
 const (
 	// partBytes keeps the answer about one part well inside maxTokens.
@@ -49,13 +51,15 @@ func (c *Client) Extract(ctx context.Context, message claims.Message) ([]claims.
 	if !message.SentAt.IsZero() {
 		question.SentAt = message.SentAt.Format("Monday 2 January 2006, 15:04 -07:00")
 	}
-	vet, seen := claims.Vetter(message), map[string]bool{}
+	vet := claims.Vetter(message)
+	seen := map[string]bool{}
 	var all []claims.Claim
 	offset := 0
 	for part := range parts(claims.OwnWords(message.Text)) {
 		original := message.Text[offset : offset+len(part)]
 		offset += len(part)
-		if question.Text = strings.TrimSpace(blankLines.ReplaceAllString(part, "\n\n")); question.Text == "" {
+		question.Text = strings.TrimSpace(blankLines.ReplaceAllString(part, "\n\n"))
+		if question.Text == "" {
 			continue
 		}
 		var found []claims.Claim
@@ -81,7 +85,9 @@ func (c *Client) Extract(ctx context.Context, message claims.Message) ([]claims.
 var blankLines = regexp.MustCompile(` *\n\s*\n`)
 
 // askJSON sends the question as JSON, so that no text in it can pass for the end of the material.
-func (c *Client) askJSON(ctx context.Context, instructions string, schema json.RawMessage, question any, accept func(answer string) error) error {
+func (c *Client) askJSON(
+	ctx context.Context, instructions string, schema json.RawMessage, question any, accept func(answer string) error,
+) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -137,7 +143,8 @@ func readClaims(answer, shown, original string) ([]claims.Claim, error) {
 	var found []claims.Claim
 	for _, proposed := range reply.Claims {
 		content := strings.Join(strings.Fields(proposed.Content), " ")
-		if content == "" || len(content) > maxContent || proposed.Hedged == nil || strings.ContainsFunc(content, unicode.IsControl) {
+		if content == "" || len(content) > maxContent || proposed.Hedged == nil ||
+			strings.ContainsFunc(content, unicode.IsControl) {
 			return nil, malformed("has a claim that is empty, incomplete or too long")
 		}
 		start, end := locate(proposed.Quote, shown)

@@ -19,11 +19,21 @@ func TestExtractReturnsTheMessagesOwnQuote(t *testing.T) {
 	eachProvider(t, func(t *testing.T, provider Provider) {
 		s := serve(t, provider, claimed("Acme's price is $12,000.", "Acme's price is $12k."))
 		found, err := s.client.Extract(t.Context(), claims.Message{
-			Text: "Acme’s price\nis $12k.\n\n> It is $9k.\n\n```\nprice := 9\n```\n\nSay \"}\" now.", Author: "Dana", SentAt: monday,
+			Text:   "Acme’s price\nis $12k.\n\n> It is $9k.\n\n```\nprice := 9\n```\n\nSay \"}\" now.",
+			Author: "Dana",
+			SentAt: monday,
 		})
 		require.NoError(t, err)
-		assert.Equal(t, []claims.Claim{{Content: "Acme's price is $12,000.", Quote: "Acme’s price\nis $12k.", Confidence: 0.9}}, found)
-		assert.JSONEq(t, `{"author":"Dana","sent_at":"Monday 4 January 2027, 09:00 +00:00","text":"Acme’s price\nis $12k.\n\nSay \"}\" now."}`, s.questions()[0].text)
+		assert.Equal(
+			t,
+			[]claims.Claim{{Content: "Acme's price is $12,000.", Quote: "Acme’s price\nis $12k.", Confidence: 0.9}},
+			found,
+		)
+		assert.JSONEq(
+			t,
+			`{"author":"Dana","sent_at":"Monday 4 January 2027, 09:00 +00:00","text":"Acme’s price\nis $12k.\n\nSay \"}\" now."}`,
+			s.questions()[0].text,
+		)
 	})
 }
 
@@ -57,7 +67,11 @@ func TestAClaimIsOnlyAsSureAsItsQuote(t *testing.T) {
 		if c.quote == "" {
 			c.quote = c.text
 		}
-		found, err := serve(t, OpenAI, claimed(c.content, c.quote)).client.Extract(t.Context(), claims.Message{Text: c.text, Author: "Dana", SentAt: monday})
+		found, err := serve(
+			t, OpenAI, claimed(c.content, c.quote),
+		).client.Extract(
+			t.Context(), claims.Message{Text: c.text, Author: "Dana", SentAt: monday},
+		)
 		require.NoError(t, err)
 		require.Len(t, found, 1)
 		assert.Equal(t, c.sure, found[0].Confidence > hedgedConfidence, "%s → %s", c.text, c.content)
@@ -106,8 +120,13 @@ func TestTheModelProposesAndTheRulesBoundIt(t *testing.T) {
 			want.Facts = nil
 		}
 		eachProvider(t, func(t *testing.T, provider Provider) {
-			s := serve(t, provider, reply{answer: fmt.Sprintf(`{"relation":%q,"facts":%s}`, strings.ToUpper(string(c.proposed)), named)})
-			match, err := s.client.Reconcile(t.Context(), claims.Claim{Content: c.claim}, []claims.Fact{{ID: "f", Content: c.fact}})
+			s := serve(
+				t, provider,
+				reply{answer: fmt.Sprintf(`{"relation":%q,"facts":%s}`, strings.ToUpper(string(c.proposed)), named)},
+			)
+			match, err := s.client.Reconcile(
+				t.Context(), claims.Claim{Content: c.claim}, []claims.Fact{{ID: "f", Content: c.fact}},
+			)
 			require.NoError(t, err)
 			assert.Equal(t, want, match, "%s, proposed as %s", c.claim, c.proposed)
 		})
@@ -115,7 +134,10 @@ func TestTheModelProposesAndTheRulesBoundIt(t *testing.T) {
 }
 
 func TestTheModelCannotPickAmongFactsThatFitEqually(t *testing.T) {
-	facts := []claims.Fact{{ID: "a", Content: "The renewal price is $9,000."}, {ID: "b", Content: "The setup price is $500."}}
+	facts := []claims.Fact{
+		{ID: "a", Content: "The renewal price is $9,000."},
+		{ID: "b", Content: "The setup price is $500."},
+	}
 	s := serve(t, OpenAI, reply{answer: `{"relation":"supersede","facts":[1]}`})
 	match, err := s.client.Reconcile(t.Context(), claims.Claim{Content: "The price is now $12k."}, facts)
 	require.NoError(t, err)
@@ -128,7 +150,11 @@ func TestAMatchMustNameCandidates(t *testing.T) {
 		`{"relation":"supersede","facts":[2]}`, `{"relation":"supersede","facts":[0]}`, `{"relation":"confirm","facts":[]}`,
 		`{"relation":"add","facts":[1]}`, `{"relation":"approve","facts":[1]}`,
 	} {
-		_, err := serve(t, OpenAI, reply{answer: answer}).client.Reconcile(t.Context(), claims.Claim{Content: price}, []claims.Fact{{ID: "f", Content: "The price is $9."}})
+		_, err := serve(
+			t, OpenAI, reply{answer: answer},
+		).client.Reconcile(
+			t.Context(), claims.Claim{Content: price}, []claims.Fact{{ID: "f", Content: "The price is $9."}},
+		)
 		var failure *Error
 		require.ErrorAs(t, err, &failure, answer)
 		assert.True(t, failure.Retry)

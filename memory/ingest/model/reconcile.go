@@ -21,8 +21,10 @@ Choose one relation, and list the numbers of the facts that it holds for, likeli
 If you are unsure, choose conflict.
 Answer with JSON alone: {"relation": "…", "facts": [1]}`
 
-var reconcileSchema = json.RawMessage(`{"type":"object","additionalProperties":false,"required":["relation","facts"],"properties":
-{"relation":{"type":"string","enum":["add","confirm","supersede","conflict"]},"facts":{"type":"array","items":{"type":"integer"}}}}`)
+var reconcileSchema = json.RawMessage(
+	`{"type":"object","additionalProperties":false,"required":["relation","facts"],"properties":
+{"relation":{"type":"string","enum":["add","confirm","supersede","conflict"]},"facts":{"type":"array","items":{"type":"integer"}}}}`,
+)
 
 const maxShownFacts = 40
 
@@ -41,7 +43,8 @@ type (
 // are at odds the answer is Conflict, which a person judges.
 func (c *Client) Reconcile(ctx context.Context, claim claims.Claim, facts []claims.Fact) (claims.Match, error) {
 	ruled := claims.Reconcile(claim, facts)
-	repeated := ruled.Relation == claims.Confirm && slices.ContainsFunc(facts, func(f claims.Fact) bool { return f.Content == claim.Content })
+	repeated := ruled.Relation == claims.Confirm &&
+		slices.ContainsFunc(facts, func(f claims.Fact) bool { return f.Content == claim.Content })
 	if len(facts) == 0 || repeated {
 		return ruled, nil
 	}

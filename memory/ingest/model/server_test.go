@@ -144,8 +144,16 @@ func (s *server) readChat(r *http.Request) (asked question) {
 		} `json:"response_format"`
 	}
 	s.decodeStrictly(r.Body, &request)
-	assert.Equal(s.t, []string{"application/json", "small", "json_schema", "system", "user"},
-		[]string{r.Header.Get("Content-Type"), request.Model, request.Format.Type, request.Messages[0].Role, request.Messages[1].Role})
+	assert.Equal(
+		s.t, []string{"application/json", "small", "json_schema", "system", "user"},
+		[]string{
+			r.Header.Get("Content-Type"),
+			request.Model,
+			request.Format.Type,
+			request.Messages[0].Role,
+			request.Messages[1].Role,
+		},
+	)
 	assert.False(s.t, request.Stream)
 	assert.True(s.t, request.Format.Schema.Strict && request.Format.Schema.Name != "")
 	s.checkSchema(&request.Format.Schema.Schema)
@@ -187,8 +195,16 @@ func (s *server) readMessage(r *http.Request) (asked question) {
 		} `json:"output_config"`
 	}
 	s.decodeStrictly(r.Body, &request)
-	assert.Equal(s.t, []string{"application/json", "2026-10-21", "small", "json_schema", "user"},
-		[]string{r.Header.Get("Content-Type"), r.Header.Get("Anthropic-Version"), request.Model, request.Output.Format.Type, request.Messages[0].Role})
+	assert.Equal(
+		s.t, []string{"application/json", "2026-10-21", "small", "json_schema", "user"},
+		[]string{
+			r.Header.Get("Content-Type"),
+			r.Header.Get("Anthropic-Version"),
+			request.Model,
+			request.Output.Format.Type,
+			request.Messages[0].Role,
+		},
+	)
 	assert.Positive(s.t, request.MaxTokens)
 	s.checkSchema(&request.Output.Format.Schema)
 	for _, block := range request.Messages[0].Content {
@@ -228,12 +244,18 @@ func chatReply(r reply) string {
 	case "length":
 		reason = "length"
 	}
-	return fmt.Sprintf(`{"object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant",%s},"finish_reason":%q}]}`, message, reason)
+	return fmt.Sprintf(
+		`{"object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant",%s},"finish_reason":%q}]}`,
+		message, reason,
+	)
 }
 
 func messageReply(r reply) string {
 	reason := map[string]string{"": "end_turn", "refusal": "refusal", "length": "max_tokens"}[r.ending]
-	return fmt.Sprintf(`{"type":"message","content":[{"type":"thinking","thinking":"Hm."},{"type":"text","text":%s}],"stop_reason":%q}`, quoted(r.answer), reason)
+	return fmt.Sprintf(
+		`{"type":"message","content":[{"type":"thinking","thinking":"Hm."},{"type":"text","text":%s}],"stop_reason":%q}`,
+		quoted(r.answer), reason,
+	)
 }
 
 func status(code int, body string, header ...string) reply {
@@ -247,5 +269,7 @@ func status(code int, body string, header ...string) reply {
 }
 
 func claimed(content, quote string) reply {
-	return reply{answer: fmt.Sprintf(`{"claims":[{"content":%s,"quote":%s,"hedged":false}]}`, quoted(content), quoted(quote))}
+	return reply{
+		answer: fmt.Sprintf(`{"claims":[{"content":%s,"quote":%s,"hedged":false}]}`, quoted(content), quoted(quote)),
+	}
 }

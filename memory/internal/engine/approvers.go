@@ -22,7 +22,10 @@ func (tx *Tx) requireApprover() error {
 	}
 	marks := tx.Entry.Records.Marks
 	if tx.callerQuarantined() && slices.ContainsFunc(marks, tx.givesOwnWord) {
-		return memory.Errorf(memory.Forbidden, "You are quarantined, so you cannot approve, endorse or sign anything until you are restored.")
+		return memory.Errorf(
+			memory.Forbidden,
+			"You are quarantined, so you cannot approve, endorse or sign anything until you are restored.",
+		)
 	}
 	// Any agent can quarantine the only approver, who must then have a way back.
 	if tx.Settings.MayApprove(tx.Caller.Actor) && slices.ContainsFunc(marks, tx.restoresCaller) {

@@ -10,7 +10,9 @@ import (
 )
 
 // QueryAsOf is query on the workspace as it was at some moment.
-func QueryAsOf[T any](ctx context.Context, e *Engine, caller memory.Caller, input any, asOf memory.AsOf, answer func(*View) (T, error)) (T, error) {
+func QueryAsOf[T any](
+	ctx context.Context, e *Engine, caller memory.Caller, input any, asOf memory.AsOf, answer func(*View) (T, error),
+) (T, error) {
 	if asOf == "" {
 		return Query(ctx, e, caller, input, answer)
 	}
@@ -29,7 +31,10 @@ func QueryAsOf[T any](ctx context.Context, e *Engine, caller memory.Caller, inpu
 }
 
 func (v *View) Rewind(revision int64, moment time.Time) {
-	v.Graph, v.Now, v.Past, v.rules = v.At(revision), moment, true, nil
+	v.Graph = v.At(revision)
+	v.Now = moment
+	v.Past = true
+	v.rules = nil
 }
 
 // locate returns the revision and the time that asOf names.
@@ -43,7 +48,10 @@ func (e *Engine) locate(ctx context.Context, caller memory.Caller, asOf memory.A
 	}
 	revision, err := strconv.ParseInt(string(asOf), 10, 64)
 	if err != nil || revision < 0 {
-		return 0, time.Time{}, memory.FieldErrorf(memory.Invalid, "as_of", "as_of cannot be %.40q. Give a revision, such as 42, or a time, such as 2027-01-31T09:30:00Z.", asOf)
+		return 0, time.Time{}, memory.FieldErrorf(
+			memory.Invalid, "as_of",
+			"as_of cannot be %.40q. Give a revision, such as 42, or a time, such as 2027-01-31T09:30:00Z.", asOf,
+		)
 	}
 	if revision == 0 {
 		return 0, time.Time{}, nil
@@ -53,8 +61,13 @@ func (e *Engine) locate(ctx context.Context, caller memory.Caller, asOf memory.A
 		return 0, time.Time{}, err
 	}
 	if len(events) == 0 {
-		return 0, time.Time{}, memory.FieldErrorf(memory.Invalid, "as_of", "This workspace has not reached revision %d. Give an earlier one, or leave as_of out for now.", revision).
-			OnForm("This workspace has not reached that revision. Give an earlier one.")
+		return 0, time.Time{}, memory.FieldErrorf(
+			memory.Invalid, "as_of",
+			"This workspace has not reached revision %d. Give an earlier one, or leave as_of out for now.", revision,
+		).
+			OnForm(
+				"This workspace has not reached that revision. Give an earlier one.",
+			)
 	}
 	return revision, events[0].At, nil
 }

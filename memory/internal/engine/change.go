@@ -40,7 +40,10 @@ func LeftAsItWas(s graph.Seq, message string) Decided {
 }
 
 func (tx *Tx) AppliedTo(old, now graph.Seq) Decided {
-	return Decided{Change: memory.Change{Outcome: memory.Applied, Reach: tx.ShowReach(tx.EffectOfChanging(old))}, Node: now}
+	return Decided{
+		Change: memory.Change{Outcome: memory.Applied, Reach: tx.ShowReach(tx.EffectOfChanging(old))},
+		Node:   now,
+	}
 }
 
 // WithChange adapts a decision about a Change to change.

@@ -10,7 +10,10 @@ import (
 func (v *View) NodeNamed(field, ref string) (graph.Seq, error) {
 	id, number := memory.SplitRef(ref)
 	if number < 0 {
-		return 0, memory.FieldErrorf(memory.Invalid, field, "%.80q is not an id or a ref. A ref is an id, @ and a version, such as quote@2.", ref)
+		return 0, memory.FieldErrorf(
+			memory.Invalid, field, "%.80q is not an id or a ref. A ref is an id, @ and a version, such as quote@2.",
+			ref,
+		)
 	}
 	if s := v.Find(id, number); s != 0 {
 		return s, nil
@@ -19,9 +22,15 @@ func (v *View) NodeNamed(field, ref string) (graph.Seq, error) {
 		return 0, memory.FieldErrorf(memory.NotFound, field, "There is no %s. The newest version is %s.", ref, v.Ref(newest))
 	}
 	if v.Past {
-		return 0, memory.FieldErrorf(memory.NotFound, field, "There was no node %.80q at revision %d. Ask about a later moment.", ref, v.Revision())
+		return 0, memory.FieldErrorf(
+			memory.NotFound, field, "There was no node %.80q at revision %d. Ask about a later moment.", ref,
+			v.Revision(),
+		)
 	}
-	return 0, memory.FieldErrorf(memory.NotFound, field, "There is no node %.80q in this workspace. Search memory for its id, or remember it first.", ref)
+	return 0, memory.FieldErrorf(
+		memory.NotFound, field,
+		"There is no node %.80q in this workspace. Search memory for its id, or remember it first.", ref,
+	)
 }
 
 // NewestNamed is find for a write, which may not go through a version that has been replaced.
@@ -38,14 +47,25 @@ func (v *View) RequireNewest(s graph.Seq) error {
 	if newest == s {
 		return nil
 	}
-	return memory.Errorf(memory.Conflict, "%s has been replaced by %s. Nothing was changed; look at that version and try again.", v.Ref(s), v.Ref(newest)).
-		With(memory.Details{Current: v.ShowNode(newest), Moved: v.ShowMoves(v.MovesSince(v.Version(v.SupersededBy(s)).Revision-1, s))})
+	return memory.Errorf(
+		memory.Conflict, "%s has been replaced by %s. Nothing was changed; look at that version and try again.",
+		v.Ref(s), v.Ref(newest),
+	).
+		With(
+			memory.Details{
+				Current: v.ShowNode(newest),
+				Moved:   v.ShowMoves(v.MovesSince(v.Version(v.SupersededBy(s)).Revision-1, s)),
+			},
+		)
 }
 
 func (v *View) ActionNamed(ref string) (graph.Seq, error) {
 	s, err := v.NodeNamed("id", ref)
 	if err == nil && v.Kind(s) != graph.Action {
-		return 0, memory.FieldErrorf(memory.Invalid, "id", "%s is a %s, not an action. Use why to see its status and what it rests on.", v.ID(s), v.Kind(s))
+		return 0, memory.FieldErrorf(
+			memory.Invalid, "id", "%s is a %s, not an action. Use why to see its status and what it rests on.",
+			v.ID(s), v.Kind(s),
+		)
 	}
 	return s, err
 }
@@ -54,14 +74,20 @@ func (v *View) SourceNamed(field, id string) (graph.SourceSeq, error) {
 	if s := v.FindSource(id); s != 0 {
 		return s, nil
 	}
-	return 0, memory.FieldErrorf(memory.NotFound, field, "There is no source %.80q in this workspace. Register it first, or list the sources to find its id.", id)
+	return 0, memory.FieldErrorf(
+		memory.NotFound, field,
+		"There is no source %.80q in this workspace. Register it first, or list the sources to find its id.", id,
+	)
 }
 
 func (v *View) ThingNamed(field, id string) (graph.ThingSeq, error) {
 	if s := v.FindThing(id); s != 0 {
 		return s, nil
 	}
-	return 0, memory.FieldErrorf(memory.NotFound, field, "There is no thing %.80q in this workspace. Check its id, or have a person import it first.", id)
+	return 0, memory.FieldErrorf(
+		memory.NotFound, field,
+		"There is no thing %.80q in this workspace. Check its id, or have a person import it first.", id,
+	)
 }
 
 // RequireBasis refuses a decision that was made on something that has since moved. An empty
@@ -74,7 +100,12 @@ func (v *View) RequireBasis(subject graph.Subject, basis string) error {
 	if len(subject.Versions) > 0 {
 		details.Current = v.ShowNode(subject.Versions[0])
 	}
-	return memory.Errorf(memory.Conflict, "What this decision was about has changed since it was shown. Nothing was applied; look at it again and decide anew.").With(details)
+	return memory.Errorf(
+		memory.Conflict,
+		"What this decision was about has changed since it was shown. Nothing was applied; look at it again and decide anew.",
+	).With(
+		details,
+	)
 }
 
 func SourceSubject(s graph.SourceSeq) graph.Subject {
@@ -88,7 +119,8 @@ func (v *View) SubjectOfItems(items ...memory.ItemRecord) graph.Subject {
 		for _, s := range item.About() {
 			if s != 0 {
 				fact := v.SubjectOf(s)
-				subject.Versions, subject.Sources = append(subject.Versions, fact.Versions...), append(subject.Sources, fact.Sources...)
+				subject.Versions = append(subject.Versions, fact.Versions...)
+				subject.Sources = append(subject.Sources, fact.Sources...)
 			}
 		}
 		subject.Sources = append(subject.Sources, item.Source, v.Mark(item.Opened).By)

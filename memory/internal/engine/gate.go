@@ -43,7 +43,9 @@ func (tx *Tx) requireAwaited(awaited Exposure) error {
 }
 
 // CommitGated makes its answer before the commit, so that no later fault can hide a claim from its owner.
-func (e *Engine) CommitGated(ctx context.Context, caller memory.Caller, actions func(*View) []graph.Seq, decide func(*Tx) (*memory.Node, error)) (*memory.Node, error) {
+func (e *Engine) CommitGated(
+	ctx context.Context, caller memory.Caller, actions func(*View) []graph.Seq, decide func(*Tx) (*memory.Node, error),
+) (*memory.Node, error) {
 	for {
 		// The wait for recalls could not happen under the head's lock.
 		var awaited Exposure
@@ -60,7 +62,8 @@ func (e *Engine) CommitGated(ctx context.Context, caller memory.Caller, actions 
 		}
 		var node *memory.Node
 		_, err = e.write(ctx, &command{caller: caller, shared: true, decide: func(tx *Tx) (err error) {
-			if node, err = decide(tx); err != nil {
+			node, err = decide(tx)
+			if err != nil {
 				return err
 			}
 			return tx.requireAwaited(awaited)

@@ -48,7 +48,9 @@ func (p *projector) project(feed func(add func(*ledger.OpenEntry) error) error) 
 }
 
 func (p *projector) add(entry *ledger.OpenEntry) error {
-	to, records, texts := &p.patch.To, &p.patch.Records, &p.patch.Texts
+	to := &p.patch.To
+	records := &p.patch.Records
+	texts := &p.patch.Texts
 	if to.Hash != entry.Previous || to.Partial != "" && to.Partial != entry.Hash {
 		return fmt.Errorf("%w: its revision %d is not the ledger's", ledger.ErrGraphDamaged, to.Revision)
 	}
@@ -60,7 +62,9 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 		if err := p.makeRoom(len(entry.Sources[i].URL)); err != nil {
 			return err
 		}
-		records.Sources, texts.Sources, to.Sources = append(records.Sources, source), append(texts.Sources, entry.Sources[i]), source.Seq
+		records.Sources = append(records.Sources, source)
+		texts.Sources = append(texts.Sources, entry.Sources[i])
+		to.Sources = source.Seq
 	}
 	for i, thing := range entry.Records.Things {
 		if thing.Seq <= to.Things {
@@ -69,17 +73,25 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 		if err := p.makeRoom(len(entry.Things[i].Name)); err != nil {
 			return err
 		}
-		records.Things, texts.Things, to.Things = append(records.Things, thing), append(texts.Things, entry.Things[i]), thing.Seq
+		records.Things = append(records.Things, thing)
+		texts.Things = append(texts.Things, entry.Things[i])
+		to.Things = thing.Seq
 	}
 	for i, version := range entry.Records.Versions {
 		if version.Seq <= to.Versions {
 			continue
 		}
 		text := entry.Versions[i]
-		if err := p.makeRoom(edgeWeight*(len(version.Parents)+len(version.RelevanceOrEmpty().About)) + 2*(len(text.Content)+len(text.Quote)+len(text.Payload)) + len(text.Note)); err != nil {
+		if err := p.makeRoom(
+			edgeWeight*(len(version.Parents)+len(version.RelevanceOrEmpty().About)) + 2*(len(text.Content)+len(text.Quote)+len(text.Payload)) + len(
+				text.Note,
+			),
+		); err != nil {
 			return err
 		}
-		records.Versions, texts.Versions, to.Versions = append(records.Versions, version), append(texts.Versions, text), version.Seq
+		records.Versions = append(records.Versions, version)
+		texts.Versions = append(texts.Versions, text)
+		to.Versions = version.Seq
 		p.patch.Terms = append(p.patch.Terms, fulltext.TermsOfNode(text))
 	}
 	for _, mark := range entry.Records.Marks {
@@ -89,7 +101,9 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 		if err := p.makeRoom(len(entry.Note)); err != nil {
 			return err
 		}
-		records.Marks, texts.Marks, to.Marks = append(records.Marks, mark), append(texts.Marks, entry.MarkText(mark.Kind)), mark.Seq
+		records.Marks = append(records.Marks, mark)
+		texts.Marks = append(texts.Marks, entry.MarkText(mark.Kind))
+		to.Marks = mark.Seq
 	}
 	if err := p.erase(entry.Erases); err != nil {
 		return err
@@ -97,7 +111,9 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 	if to.Counts != entry.Totals.Counts {
 		return fmt.Errorf("%w: it counts records that revision %d does not have", ledger.ErrGraphDamaged, entry.Revision)
 	}
-	to.Revision, to.Hash, to.Partial = entry.Revision, entry.Hash, ""
+	to.Revision = entry.Revision
+	to.Hash = entry.Hash
+	to.Partial = ""
 	return nil
 }
 
@@ -107,7 +123,8 @@ func (p *projector) makeRoom(weight int) error {
 			return err
 		}
 		full := p.patch
-		p.patch, p.weight = ledger.Patch{From: full.To, To: full.To}, 0
+		p.patch = ledger.Patch{From: full.To, To: full.To}
+		p.weight = 0
 		p.applying.Go(func() (err error) {
 			defer memory.RecoverInto(&err)
 			return p.apply(full)

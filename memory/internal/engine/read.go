@@ -47,19 +47,23 @@ func (v *View) Rules() *graph.Firewall {
 }
 
 func (v *View) WithSourceText(s graph.SourceSeq, use func(memory.SourceText)) {
-	v.keys.Sources, v.sources = append(v.keys.Sources, s), append(v.sources, use)
+	v.keys.Sources = append(v.keys.Sources, s)
+	v.sources = append(v.sources, use)
 }
 
 func (v *View) WithThingText(s graph.ThingSeq, use func(memory.ThingText)) {
-	v.keys.Things, v.things = append(v.keys.Things, s), append(v.things, use)
+	v.keys.Things = append(v.keys.Things, s)
+	v.things = append(v.things, use)
 }
 
 func (v *View) WithNodeText(s graph.Seq, use func(memory.NodeText)) {
-	v.keys.Versions, v.nodes = append(v.keys.Versions, s), append(v.nodes, use)
+	v.keys.Versions = append(v.keys.Versions, s)
+	v.nodes = append(v.nodes, use)
 }
 
 func (v *View) WithMarkText(m graph.MarkSeq, use func(memory.MarkText)) {
-	v.keys.Marks, v.marks = append(v.keys.Marks, m), append(v.marks, use)
+	v.keys.Marks = append(v.keys.Marks, m)
+	v.marks = append(v.marks, use)
 }
 
 // FetchTexts fetches the texts noted so far: sources first, then things, then nodes, then marks.
@@ -83,7 +87,11 @@ func (v *View) FetchTexts(ctx context.Context) error {
 	for i, use := range v.marks {
 		use(texts.Marks[i])
 	}
-	v.keys, v.sources, v.things, v.nodes, v.marks = ledger.Keys{}, nil, nil, nil, nil
+	v.keys = ledger.Keys{}
+	v.sources = nil
+	v.things = nil
+	v.nodes = nil
+	v.marks = nil
 	return nil
 }
 
@@ -99,7 +107,9 @@ func (v *View) finish(ctx context.Context, refusal error) error {
 }
 
 // Query is an operation that only reads.
-func Query[T any](ctx context.Context, e *Engine, caller memory.Caller, input any, answer func(*View) (T, error)) (T, error) {
+func Query[T any](
+	ctx context.Context, e *Engine, caller memory.Caller, input any, answer func(*View) (T, error),
+) (T, error) {
 	if err := memory.Authorize(caller, memory.Viewers, input); err != nil {
 		var none T
 		return none, err
@@ -146,7 +156,8 @@ func (e *Engine) ReadThen(ctx context.Context, caller memory.Caller, locked, unl
 		if err == nil && unlocked != nil {
 			err = unlocked(v)
 		}
-		if err = v.finish(ctx, err); !graphFault(err) || attempt == 2 {
+		err = v.finish(ctx, err)
+		if !graphFault(err) || attempt == 2 {
 			return err
 		}
 		if err := w.inTurn(ctx, func() error { return e.heal(e.life, w, v.position, err) }); err != nil {
@@ -156,8 +167,11 @@ func (e *Engine) ReadThen(ctx context.Context, caller memory.Caller, locked, unl
 }
 
 // underLock calls use on a snapshot that covers head. The reading is nil if there was none to be had.
-func (e *Engine) underLock(ctx context.Context, w *workspace, caller memory.Caller, head memory.Head, use func(*View) error) (*View, error) {
-	if w.mu.RLock(); !w.covers(head) {
+func (e *Engine) underLock(
+	ctx context.Context, w *workspace, caller memory.Caller, head memory.Head, use func(*View) error,
+) (*View, error) {
+	w.mu.RLock()
+	if !w.covers(head) {
 		w.mu.RUnlock()
 		err := w.inTurn(ctx, func() error {
 			if !w.covers(head) {

@@ -28,7 +28,9 @@ func (e *Engine) Search(
 }
 
 // SourcesNamed returns a test for the sources whose name or id contains text. All pass if it is blank.
-func (e *Engine) SourcesNamed(ctx context.Context, caller memory.Caller, text string) (func(graph.SourceSeq) bool, error) {
+func (e *Engine) SourcesNamed(
+	ctx context.Context, caller memory.Caller, text string,
+) (func(graph.SourceSeq) bool, error) {
 	if memory.IsBlank(text) {
 		return func(graph.SourceSeq) bool { return true }, nil
 	}

@@ -22,17 +22,20 @@ func (v *View) ShowItem(record memory.ItemRecord) *memory.Item {
 	item.New.ObservedAt, _ = time.Parse(time.RFC3339Nano, text.ObservedAt)
 	old := record.Fact
 	if record.Status == memory.ItemPending {
-		old, item.Affected = v.Newest(old), len(v.EffectOfItem(record).Affected)
+		old = v.Newest(old)
+		item.Affected = len(v.EffectOfItem(record).Affected)
 		item.Candidates = lists.Map(lists.Map(record.Candidates, v.Newest), v.ShowNode)
 	} else {
 		item.Decided = v.ShowAct(v.Mark(record.Closed))
 	}
 	if record.Result != 0 {
-		old, item.Result = cmp.Or(v.Version(record.Result).Supersedes, old), v.ShowNode(record.Result)
+		old = cmp.Or(v.Version(record.Result).Supersedes, old)
+		item.Result = v.ShowNode(record.Result)
 		item.KeptBoth = v.KeptBoth(record)
 	}
 	if old != 0 {
-		item.Old, item.Moved = v.ShowNode(old), old != record.Fact
+		item.Old = v.ShowNode(old)
+		item.Moved = old != record.Fact
 	}
 	return item
 }

@@ -18,7 +18,8 @@ func (v *View) ShowMoves(moves []graph.Move) []*memory.Move {
 func (v *View) ShowMove(m graph.Move) *memory.Move {
 	move := &memory.Move{What: m.Kind, ThingID: v.ThingID(m.Thing), ReviewID: m.Item, Undo: v.DecisionUndoneBy(m) != 0}
 	if m.Kind.OfRecall() {
-		move.ReviewID, move.RecallID = "", m.Item
+		move.ReviewID = ""
+		move.RecallID = m.Item
 	}
 	if m.Source != 0 {
 		move.Source = v.ShowSource(m.Source)
@@ -60,5 +61,7 @@ func (v *View) undidRecheck(s graph.Seq) bool {
 	for _, ground := range v.Parents(previous) {
 		restedOn[v.FirstVersion(ground)] = ground
 	}
-	return slices.ContainsFunc(v.Parents(s), func(ground graph.Seq) bool { return ground < restedOn[v.FirstVersion(ground)] })
+	return slices.ContainsFunc(
+		v.Parents(s), func(ground graph.Seq) bool { return ground < restedOn[v.FirstVersion(ground)] },
+	)
 }

@@ -19,15 +19,33 @@ func (v *View) ShowNode(s graph.Seq) *memory.Node { return v.ShowNodeWith(s, nil
 func (view *View) ShowNodeWith(s graph.Seq, text *memory.NodeText) *memory.Node {
 	v := view.Version(s)
 	n := &memory.Node{
-		ID: v.ID, Version: v.Number, Ref: view.Ref(s), Kind: v.Kind, Status: view.Status(s), Tainted: view.Tainted(s),
-		DependsOn: lists.Map(v.Parents, view.Ref), SourceID: view.SourceID(v.From), Basis: view.Basis(view.SubjectOf(s)),
-		Correction: v.Correction, Endorsed: view.Endorsed(s), Disputed: view.InDispute(s), SuspectIn: slices.Clone(view.SuspectedBy(s)), Held: view.Held(s),
-		By: lists.Map(v.By, view.SourceID), CreatedAt: memory.TimeOf(v.At), Revision: v.Revision,
+		ID:         v.ID,
+		Version:    v.Number,
+		Ref:        view.Ref(s),
+		Kind:       v.Kind,
+		Status:     view.Status(s),
+		Tainted:    view.Tainted(s),
+		DependsOn:  lists.Map(v.Parents, view.Ref),
+		SourceID:   view.SourceID(v.From),
+		Basis:      view.Basis(view.SubjectOf(s)),
+		Correction: v.Correction,
+		Endorsed:   view.Endorsed(s),
+		Disputed:   view.InDispute(s),
+		SuspectIn:  slices.Clone(view.SuspectedBy(s)),
+		Held:       view.Held(s),
+		By:         lists.Map(v.By, view.SourceID),
+		CreatedAt:  memory.TimeOf(v.At),
+		Revision:   v.Revision,
 	}
 	if b := v.Relevance; b != nil {
-		n.About, n.Measures, n.Unverified = lists.Map(b.About, view.ThingID), b.Measures, b.Unverified
-		n.Supports, n.SetAside, n.Missing = lists.Map(b.Supports, view.Ref), lists.Map(b.SetAside, view.Ref), slices.Concat(b.MissingRequired, b.MissingSupports)
-		n.Rebased, n.Reaffirmed = b.Rebased, b.Rebased && len(v.Parents) <= len(view.Parents(v.Supersedes))
+		n.About = lists.Map(b.About, view.ThingID)
+		n.Measures = b.Measures
+		n.Unverified = b.Unverified
+		n.Supports = lists.Map(b.Supports, view.Ref)
+		n.SetAside = lists.Map(b.SetAside, view.Ref)
+		n.Missing = slices.Concat(b.MissingRequired, b.MissingSupports)
+		n.Rebased = b.Rebased
+		n.Reaffirmed = b.Rebased && len(v.Parents) <= len(view.Parents(v.Supersedes))
 	}
 	if next := view.SupersededBy(s); next != 0 {
 		n.SupersededBy = view.Ref(next)
@@ -74,7 +92,8 @@ func (v *View) addAftermath(n *memory.Node, action graph.Seq) {
 		n.GuardedAt = new(memory.TimeOf(passage.At))
 	}
 	if outcome := v.Outcome(action); outcome.Seq != 0 {
-		n.Outcome, n.Reported = memory.Ending(outcome.Kind), v.ShowAct(outcome)
+		n.Outcome = memory.Ending(outcome.Kind)
+		n.Reported = v.ShowAct(outcome)
 		v.WithMarkText(outcome.Seq, func(t memory.MarkText) { n.ExternalRef = t.Key })
 	}
 }
@@ -92,14 +111,22 @@ func (v *View) ShowReached(at graph.Reached) *memory.Node {
 func (v *View) ShowSource(s graph.SourceSeq) *memory.Source {
 	record := v.Source(s)
 	source := &memory.Source{
-		ID: record.ID, Trust: memory.TrustOf(v.Trusted(s)), Quarantined: v.Quarantined(s), RegisteredBy: v.SourceID(record.Registrar),
-		CreatedAt: memory.TimeOf(record.At), Nodes: len(v.VersionsOf(s)), Basis: v.Basis(SourceSubject(s)),
+		ID:           record.ID,
+		Trust:        memory.TrustOf(v.Trusted(s)),
+		Quarantined:  v.Quarantined(s),
+		RegisteredBy: v.SourceID(record.Registrar),
+		CreatedAt:    memory.TimeOf(record.At),
+		Nodes:        len(v.VersionsOf(s)),
+		Basis:        v.Basis(SourceSubject(s)),
 	}
 	if source.Quarantined {
 		source.RestoresTo = memory.TrustOf(v.TrustedWhenRestored(s))
 	}
 	v.WithSourceText(s, func(t memory.SourceText) {
-		source.Name, source.Type, source.URL, source.Erased = cmp.Or(t.Name, memory.ErasedName(record.ID)), t.Type, t.URL, t.Name == ""
+		source.Name = cmp.Or(t.Name, memory.ErasedName(record.ID))
+		source.Type = t.Type
+		source.URL = t.URL
+		source.Erased = t.Name == ""
 	})
 	return source
 }
@@ -109,19 +136,28 @@ func (v *View) SourceID(s graph.SourceSeq) string { return v.Source(s).ID }
 func (v *View) ShowThing(s graph.ThingSeq) *memory.Thing {
 	record := v.Thing(s)
 	thing := &memory.Thing{ID: record.ID, Type: record.Type, HeldBy: slices.Clone(v.HeldBy(s))}
-	v.WithThingText(s, func(t memory.ThingText) { thing.Name, thing.Email = cmp.Or(t.Name, record.ID), t.Email })
+	v.WithThingText(s, func(t memory.ThingText) {
+		thing.Name = cmp.Or(t.Name, record.ID)
+		thing.Email = t.Email
+	})
 	return thing
 }
 
 func (v *View) ThingID(s graph.ThingSeq) string { return v.Thing(s).ID }
 
 func setText(n *memory.Node, text memory.NodeText) {
-	if n.Erased = text.Content == ""; n.Erased {
+	n.Erased = text.Content == ""
+	if n.Erased {
 		text.Content = memory.ErasedText
 	}
-	n.Content, n.Quote, n.Author, n.URL, n.Note = text.Content, text.Quote, text.Author, text.URL, text.Note
+	n.Content = text.Content
+	n.Quote = text.Quote
+	n.Author = text.Author
+	n.URL = text.URL
+	n.Note = text.Note
 	if n.Kind == graph.Fact {
-		n.Quote, n.ObservedAt = cmp.Or(text.Quote, text.Content), &n.CreatedAt
+		n.Quote = cmp.Or(text.Quote, text.Content)
+		n.ObservedAt = &n.CreatedAt
 	}
 	if observed, _, err := calendar.ParsePeriod(text.ObservedAt); err == nil {
 		n.ObservedAt = &observed

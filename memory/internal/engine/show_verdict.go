@@ -11,10 +11,19 @@ func (v *View) ShowVerdict(action graph.Seq) *memory.Verdict {
 	v.expose(action)
 	judged := v.Rules().Verdict(action)
 	verdict := &memory.Verdict{
-		ID: v.ID(action), Ref: v.Ref(action), Allowed: judged.State.Allowed(), State: judged.State,
-		Blockers: lists.Map(judged.Blockers.Nearest, v.ShowBlocker), BlockersTotal: judged.Blockers.Total,
-		Standing: v.showStandingMatch(judged.Standing), AncestryHash: judged.AncestryHash, PendingReviews: judged.Waiting, Revision: v.Revision(),
-		PageURL: v.ActionURL(action),
+		ID:            v.ID(action),
+		Ref:           v.Ref(action),
+		Allowed:       judged.State.Allowed(),
+		State:         judged.State,
+		Blockers:      lists.Map(judged.Blockers.Nearest, v.ShowBlocker),
+		BlockersTotal: judged.Blockers.Total,
+		Standing: v.showStandingMatch(
+			judged.Standing,
+		),
+		AncestryHash:   judged.AncestryHash,
+		PendingReviews: judged.Waiting,
+		Revision:       v.Revision(),
+		PageURL:        v.ActionURL(action),
 	}
 	if v.Past {
 		verdict.Allowed, verdict.WasAllowed = false, new(verdict.Allowed)
@@ -42,7 +51,13 @@ func (v *View) WithVerdict(s graph.Seq, node *memory.Node) *memory.Node {
 
 func (v *View) ShowBlocker(b graph.Blocker) memory.Blocker {
 	cause := b.Path[len(b.Path)-1]
-	blocker := memory.Blocker{Reason: b.Reason, Path: lists.Map(b.Path, v.ID), SourceID: v.SourceID(b.Source), Ref: v.Ref(cause), ThingID: v.ThingID(b.Thing)}
+	blocker := memory.Blocker{
+		Reason:   b.Reason,
+		Path:     lists.Map(b.Path, v.ID),
+		SourceID: v.SourceID(b.Source),
+		Ref:      v.Ref(cause),
+		ThingID:  v.ThingID(b.Thing),
+	}
 	recalls := v.HeldBy(b.Thing)
 	if b.Reason == graph.ReasonDisputed {
 		recalls = v.SuspectedBy(cause)
@@ -54,7 +69,12 @@ func (v *View) ShowBlocker(b graph.Blocker) memory.Blocker {
 }
 
 func (v *View) showApproval(a graph.Approval) *memory.Approval {
-	approval := &memory.Approval{Act: v.ShowAct(a.Mark), State: memory.ApprovalActive, Ref: v.Ref(a.Mark.Version), Cause: a.Withdrawal}
+	approval := &memory.Approval{
+		Act:   v.ShowAct(a.Mark),
+		State: memory.ApprovalActive,
+		Ref:   v.Ref(a.Mark.Version),
+		Cause: a.Withdrawal,
+	}
 	if a.Mark.Until != 0 {
 		approval.ExpiresAt = memory.TimeOf(a.Mark.Until)
 	}
@@ -63,10 +83,12 @@ func (v *View) showApproval(a graph.Approval) *memory.Approval {
 	}
 	if a.Withdrawal == graph.WithdrawnMoved {
 		moves := v.MovesSince(a.Mark.Revision, a.Mark.Version)
-		approval.Moved, approval.MovedTotal = v.ShowMoves(moves), len(moves)
+		approval.Moved = v.ShowMoves(moves)
+		approval.MovedTotal = len(moves)
 	}
 	if a.Alarm.Seq != 0 {
-		approval.Moved, approval.MovedTotal = []*memory.Move{v.ShowMove(a.Alarm)}, 1
+		approval.Moved = []*memory.Move{v.ShowMove(a.Alarm)}
+		approval.MovedTotal = 1
 	}
 	if a.Revocation.Seq != 0 {
 		approval.Revocation = v.ShowAct(a.Revocation)
@@ -75,7 +97,8 @@ func (v *View) showApproval(a graph.Approval) *memory.Approval {
 }
 
 func (v *View) ShowStandingApproval(signed graph.MarkSeq) *memory.StandingApproval {
-	mark, now := v.Mark(signed), v.Now.UnixMicro()
+	mark := v.Mark(signed)
+	now := v.Now.UnixMicro()
 	count, sum := v.Spending(signed).Used(now)
 	approval := &memory.StandingApproval{
 		ID: mark.Item, State: memory.StandingActive, Signed: v.ShowAct(mark), ExpiresAt: memory.TimeOf(mark.Until),
@@ -91,7 +114,8 @@ func (v *View) ShowStandingApproval(signed graph.MarkSeq) *memory.StandingApprov
 	v.WithMarkText(signed, func(text memory.MarkText) {
 		// Damaged terms must not keep it from being listed and revoked.
 		terms, _ := ledger.ReadTerms(text)
-		approval.StandingTerms, approval.Name = terms.StandingTerms, terms.Name
+		approval.StandingTerms = terms.StandingTerms
+		approval.Name = terms.Name
 	})
 	return approval
 }
@@ -100,7 +124,11 @@ func (v *View) showStandingMatch(c graph.StandingMatch) *memory.StandingMatch {
 	if c.Under == 0 {
 		return nil
 	}
-	cover := &memory.StandingMatch{StandingApproval: v.ShowStandingApproval(c.Under), Applies: c.Obstacle == "", Cause: c.Obstacle}
+	cover := &memory.StandingMatch{
+		StandingApproval: v.ShowStandingApproval(c.Under),
+		Applies:          c.Obstacle == "",
+		Cause:            c.Obstacle,
+	}
 	if c.Amount != 0 {
 		cover.Amount = memory.AmountOf(c.Amount)
 	}

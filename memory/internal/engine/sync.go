@@ -18,11 +18,13 @@ func (e *Engine) sync(ctx context.Context, w *workspace, condemned string) error
 	for range 4 {
 		var head memory.Head
 		var at ledger.Position
-		if head, at, err = e.align(ctx, w.id, condemned); err != nil {
+		head, at, err = e.align(ctx, w.id, condemned)
+		if err != nil {
 			return err
 		}
 		hadView := w.view != nil
-		switch err = e.load(ctx, w, head, at); {
+		err = e.load(ctx, w, head, at)
+		switch {
 		case errors.Is(err, ledger.ErrGraphMoved):
 		case !errors.Is(err, ledger.ErrGraphDamaged):
 			return err
@@ -82,14 +84,18 @@ func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at le
 }
 
 func CountsWithin(part, whole graph.Counts) bool {
-	return part.Sources <= whole.Sources && part.Things <= whole.Things && part.Versions <= whole.Versions && part.Marks <= whole.Marks
+	return part.Sources <= whole.Sources && part.Things <= whole.Things && part.Versions <= whole.Versions &&
+		part.Marks <= whole.Marks
 }
 
 // align brings the graph to the ledger's head. Servers race to apply new entries, which the
 // guard on each patch makes safe. Anything more takes the workspace's lock.
-func (e *Engine) align(ctx context.Context, workspace, condemned string) (head memory.Head, at ledger.Position, err error) {
+func (e *Engine) align(
+	ctx context.Context, workspace, condemned string,
+) (head memory.Head, at ledger.Position, err error) {
 	for range 3 {
-		if head, at, err = e.catchUp(ctx, workspace, condemned); !errors.Is(err, ledger.ErrGraphMoved) {
+		head, at, err = e.catchUp(ctx, workspace, condemned)
+		if !errors.Is(err, ledger.ErrGraphMoved) {
 			break
 		}
 	}
@@ -131,7 +137,9 @@ func (e *Engine) catchUp(ctx context.Context, workspace, condemned string) (memo
 	case at.Generation == "" || at.Generation == condemned:
 		return head, at, ledger.ErrGraphDamaged
 	case at.Revision > head.Revision || at.Revision == head.Revision && (at.Hash != head.Hash || at.Partial != ""):
-		return head, at, fmt.Errorf("%w: it is at a revision %d that the ledger does not have", ledger.ErrGraphDamaged, at.Revision)
+		return head, at, fmt.Errorf(
+			"%w: it is at a revision %d that the ledger does not have", ledger.ErrGraphDamaged, at.Revision,
+		)
 	}
 	reached, err := e.projector(ctx, workspace, at).project(func(add func(*ledger.OpenEntry) error) error {
 		return e.replay(ctx, workspace, at.Revision, head.Revision, add)
@@ -140,7 +148,9 @@ func (e *Engine) catchUp(ctx context.Context, workspace, condemned string) (memo
 }
 
 // replay opens each entry after one revision and up to another, checking the chain as it goes.
-func (e *Engine) replay(ctx context.Context, workspace string, after, through int64, each func(*ledger.OpenEntry) error) error {
+func (e *Engine) replay(
+	ctx context.Context, workspace string, after, through int64, each func(*ledger.OpenEntry) error,
+) error {
 	var previous string
 	for after < through {
 		entries, err := e.ledger.Entries(ctx, workspace, after, through)
@@ -151,7 +161,8 @@ func (e *Engine) replay(ctx context.Context, workspace string, after, through in
 			return &ledger.BrokenChainError{Revision: after + 1, Fault: "is missing"}
 		}
 		for i := range entries {
-			if after++; entries[i].Revision != after {
+			after++
+			if entries[i].Revision != after {
 				return &ledger.BrokenChainError{Revision: after, Fault: "is missing"}
 			}
 			entry, err := entries[i].Open(workspace)

@@ -41,7 +41,10 @@ func newTx(ctx context.Context, v *View, head memory.Head, settings memory.Setti
 
 // Record says what the entry is, in the activity log's terms.
 func (tx *Tx) Record(verb memory.Verb, subject string, count int, note string) {
-	tx.Entry.Verb, tx.Entry.Subject, tx.Entry.Count, tx.Entry.Note = verb, subject, count, note
+	tx.Entry.Verb = verb
+	tx.Entry.Subject = subject
+	tx.Entry.Count = count
+	tx.Entry.Note = note
 }
 
 // OnCommit runs in the entry's transaction, once it is decided. Only a command that commits alone may use it.
@@ -68,21 +71,24 @@ func (tx *Tx) seal(ctx context.Context, head memory.Head) (ledger.Entry, error) 
 func (tx *Tx) AddSource(source graph.Source, text memory.SourceText) graph.SourceSeq {
 	tx.Next.Sources++
 	source.Seq = tx.Next.Sources
-	tx.Entry.Records.Sources, tx.Entry.Sources = append(tx.Entry.Records.Sources, source), append(tx.Entry.Sources, text)
+	tx.Entry.Records.Sources = append(tx.Entry.Records.Sources, source)
+	tx.Entry.Sources = append(tx.Entry.Sources, text)
 	return source.Seq
 }
 
 func (tx *Tx) AddThing(thing graph.Thing, text memory.ThingText) graph.ThingSeq {
 	tx.Next.Things++
 	thing.Seq = tx.Next.Things
-	tx.Entry.Records.Things, tx.Entry.Things = append(tx.Entry.Records.Things, thing), append(tx.Entry.Things, text)
+	tx.Entry.Records.Things = append(tx.Entry.Records.Things, thing)
+	tx.Entry.Things = append(tx.Entry.Things, text)
 	return thing.Seq
 }
 
 func (tx *Tx) AddVersion(version graph.Version, text memory.NodeText) graph.Seq {
 	tx.Next.Versions++
 	version.Seq = tx.Next.Versions
-	tx.Entry.Records.Versions, tx.Entry.Versions = append(tx.Entry.Records.Versions, version), append(tx.Entry.Versions, text)
+	tx.Entry.Records.Versions = append(tx.Entry.Records.Versions, version)
+	tx.Entry.Versions = append(tx.Entry.Versions, text)
 	return version.Seq
 }
 
@@ -98,7 +104,8 @@ func (tx *Tx) AddCopy(version graph.Version, old graph.Seq, edit func(*memory.No
 
 func (tx *Tx) AddMark(mark graph.Mark) {
 	tx.Next.Marks++
-	mark.Seq, mark.By = tx.Next.Marks, tx.Self()
+	mark.Seq = tx.Next.Marks
+	mark.By = tx.Self()
 	tx.Entry.Records.Marks = append(tx.Entry.Records.Marks, mark)
 }
 
@@ -111,7 +118,10 @@ func (tx *Tx) EnsureSource(actor memory.Actor) graph.SourceSeq {
 		return known
 	}
 	kind, _, _ := strings.Cut(actor.Source, ":")
-	return tx.AddSource(graph.Source{ID: actor.Source, Trusted: actor.IsPerson() || actor.Vouches()}, memory.SourceText{Name: actor.Name, Type: kind})
+	return tx.AddSource(
+		graph.Source{ID: actor.Source, Trusted: actor.IsPerson() || actor.Vouches()},
+		memory.SourceText{Name: actor.Name, Type: kind},
+	)
 }
 
 // ReserveSelf must precede self in a command that shares its commit.

@@ -83,5 +83,8 @@ func (e *Engine) FindItems(ctx context.Context, caller memory.Caller, ids []stri
 }
 
 func noSuchItem(id string) error {
-	return memory.FieldErrorf(memory.NotFound, "id", "There is no review item %.80q in this workspace. List the review queue to find its id.", id)
+	return memory.FieldErrorf(
+		memory.NotFound, "id",
+		"There is no review item %.80q in this workspace. List the review queue to find its id.", id,
+	)
 }

@@ -50,7 +50,9 @@ func (e *Engine) verify(ctx context.Context, workspace string) (memory.Head, err
 
 func (e *Engine) verifyGraph(ctx context.Context, workspace string, head memory.Head, at ledger.Position) error {
 	p := newProjector(ledger.Position{}, func(want ledger.Patch) error { return e.verifyPatch(ctx, workspace, at, want) })
-	if _, err := p.project(func(add func(*ledger.OpenEntry) error) error { return e.replay(ctx, workspace, 0, head.Revision, add) }); err != nil {
+	if _, err := p.project(
+		func(add func(*ledger.OpenEntry) error) error { return e.replay(ctx, workspace, 0, head.Revision, add) },
+	); err != nil {
 		return err
 	}
 	if err := e.verifyFlows(ctx, workspace, head, at); err != nil {
@@ -80,20 +82,27 @@ func (e *Engine) verifyFlows(ctx context.Context, workspace string, head memory.
 	if err != nil {
 		return err
 	}
-	records, err := e.graphs.Records(ctx, workspace, at, graph.Counts{}, graph.Counts{Things: now.Things, Marks: now.Marks})
+	records, err := e.graphs.Records(
+		ctx, workspace, at, graph.Counts{}, graph.Counts{Things: now.Things, Marks: now.Marks},
+	)
 	if err != nil {
 		return err
 	}
-	drawn, marked := lists.Contains(edges), map[graph.Link]bool{}
+	drawn := lists.Contains(edges)
+	marked := map[graph.Link]bool{}
 	for _, mark := range records.Marks {
 		flow := graph.Link{From: int32(mark.Thing), To: int32(mark.Into)}
-		if marked[flow] = true; mark.Kind == graph.Flowed && mark.Seq <= head.Totals.Marks && !drawn(flow) {
+		marked[flow] = true
+		if mark.Kind == graph.Flowed && mark.Seq <= head.Totals.Marks && !drawn(flow) {
 			return fmt.Errorf("%w: a flow from thing %s is missing", ledger.ErrGraphDamaged, records.Things[flow.From-1].ID)
 		}
 	}
 	for _, flow := range edges {
 		if !marked[flow] {
-			return fmt.Errorf("%w: thing %s has a flow that the ledger does not", ledger.ErrGraphDamaged, records.Things[flow.From-1].ID)
+			return fmt.Errorf(
+				"%w: thing %s has a flow that the ledger does not", ledger.ErrGraphDamaged,
+				records.Things[flow.From-1].ID,
+			)
 		}
 	}
 	return nil
@@ -149,15 +158,20 @@ func (e *Engine) verifyPatch(ctx context.Context, workspace string, at ledger.Po
 
 func sameVersion(a, b graph.Version) bool {
 	sameLists := slices.Equal(a.Parents, b.Parents) && a.RelevanceOrEmpty().Equal(b.RelevanceOrEmpty())
-	a.Parents, b.Parents, a.Relevance, b.Relevance = nil, nil, nil, nil
+	a.Parents = nil
+	b.Parents = nil
+	a.Relevance = nil
+	b.Relevance = nil
 	return sameLists && reflect.DeepEqual(a, b)
 }
 
 func sameEdges(version graph.Version, have ledger.Wiring) bool {
 	relevance := version.RelevanceOrEmpty()
 	return sameSet(have.About, relevance.About...) && sameSet(have.Supports, relevance.Supports...) && sameSet(have.SetAside, relevance.SetAside...) &&
-		sameSet(have.Parents, version.Parents...) && sameSet(have.By, version.By...) &&
-		sameSet(have.From, version.From) && sameSet(have.Supersedes, version.Supersedes)
+		sameSet(have.Parents, version.Parents...) &&
+		sameSet(have.By, version.By...) &&
+		sameSet(have.From, version.From) &&
+		sameSet(have.Supersedes, version.Supersedes)
 }
 
 // sameSet ignores order, and a zero in want.

@@ -47,7 +47,10 @@ func (e *Engine) verifyEnd(ctx context.Context, workspace string, verified memor
 	head, err := e.ledger.Head(ctx, workspace)
 	for _, entry := range beyond {
 		if err == nil && entry.Revision > head.Revision {
-			return &ledger.BrokenChainError{Revision: entry.Revision, Fault: fmt.Sprintf("lies beyond the workspace's head, which is at %d", head.Revision)}
+			return &ledger.BrokenChainError{
+				Revision: entry.Revision,
+				Fault:    fmt.Sprintf("lies beyond the workspace's head, which is at %d", head.Revision),
+			}
 		}
 	}
 	return err

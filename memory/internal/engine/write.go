@@ -45,7 +45,8 @@ var ErrReserved = errors.New("claimed by an earlier command of the group")
 // write returns once the command's entry is committed, with a head that includes it.
 func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
 	ledger.NoteQuery(ctx)
-	c.abandoned, c.done = ctx.Err, make(chan written, 1)
+	c.abandoned = ctx.Err
+	c.done = make(chan written, 1)
 	w := e.workspace(c.caller.WorkspaceID)
 	w.writes.mu.Lock()
 	w.writes.waiting = append(w.writes.waiting, c)
@@ -102,31 +103,38 @@ func (q *writeQueue) next(deferred []*command) []*command {
 // commit decides a group under the head's lock and appends what it decided.
 func (e *Engine) commit(w *workspace, group []*command) (head memory.Head, err error) {
 	var decided []*ledger.OpenEntry
-	err = e.ledger.Append(e.life, w.id, func(ctx context.Context, locked memory.Head, settings memory.Settings) ([]ledger.Entry, error) {
-		if head = locked; w.view == nil || w.hash != head.Hash {
-			if err := e.sync(ctx, w, ""); err != nil {
-				return nil, err
+	err = e.ledger.Append(
+		e.life, w.id,
+		func(ctx context.Context, locked memory.Head, settings memory.Settings) ([]ledger.Entry, error) {
+			head = locked
+			if w.view == nil || w.hash != head.Hash {
+				if err := e.sync(ctx, w, ""); err != nil {
+					return nil, err
+				}
 			}
-		}
-		var entries []ledger.Entry
-		claims := map[string]bool{}
-		for _, c := range group {
-			var tx *Tx
-			if tx, c.refusal = e.decide(ctx, w, c, head, settings, claims); c.refusal != nil || tx.Entry.Verb == "" {
-				continue
+			var entries []ledger.Entry
+			claims := map[string]bool{}
+			for _, c := range group {
+				var tx *Tx
+				tx, c.refusal = e.decide(ctx, w, c, head, settings, claims)
+				if c.refusal != nil || tx.Entry.Verb == "" {
+					continue
+				}
+				entry, err := tx.seal(ctx, head)
+				if err != nil {
+					return nil, err
+				}
+				entries = append(entries, entry)
+				decided = append(decided, &tx.Entry)
+				head = tx.Entry.Head()
+				for _, claim := range tx.reserved {
+					claims[claim] = true
+				}
 			}
-			entry, err := tx.seal(ctx, head)
-			if err != nil {
-				return nil, err
-			}
-			entries, decided, head = append(entries, entry), append(decided, &tx.Entry), tx.Entry.Head()
-			for _, claim := range tx.reserved {
-				claims[claim] = true
-			}
-		}
-		head.AskedAt = time.Now()
-		return entries, nil
-	})
+			head.AskedAt = time.Now()
+			return entries, nil
+		},
+	)
 	if err == nil && len(decided) > 0 {
 		// The commit is the acknowledgement. If this fails, the next reader does it instead.
 		if err := e.publish(w, decided, head); err != nil {
@@ -136,7 +144,9 @@ func (e *Engine) commit(w *workspace, group []*command) (head memory.Head, err e
 	return head, err
 }
 
-func (e *Engine) decide(ctx context.Context, w *workspace, c *command, head memory.Head, settings memory.Settings, claimed map[string]bool) (tx *Tx, err error) {
+func (e *Engine) decide(
+	ctx context.Context, w *workspace, c *command, head memory.Head, settings memory.Settings, claimed map[string]bool,
+) (tx *Tx, err error) {
 	// This runs outside any request's goroutine, where a panic would end the process.
 	defer memory.RecoverInto(&err)
 	for attempt := 0; ; attempt++ {
@@ -144,10 +154,12 @@ func (e *Engine) decide(ctx context.Context, w *workspace, c *command, head memo
 			return nil, err
 		}
 		tx = newTx(ctx, e.newView(c.caller, &w.snapshot), head, settings, claimed)
-		if err = c.decide(tx); err == nil {
+		err = c.decide(tx)
+		if err == nil {
 			err = tx.beforeCommit()
 		}
-		if err = tx.finish(ctx, err); err == nil {
+		err = tx.finish(ctx, err)
+		if err == nil {
 			err = tx.requireTexts()
 		}
 		if !graphFault(err) || attempt == 2 {
@@ -189,7 +201,9 @@ type Op struct {
 // Write is an operation that may write. decide sees the newest view, and no other write
 // that matters to it can happen until its entry is committed. It may do I/O, and may run more
 // than once.
-func Write[T any](ctx context.Context, e *Engine, caller memory.Caller, op Op, decide func(*Tx) (Answer[T], error)) (T, error) {
+func Write[T any](
+	ctx context.Context, e *Engine, caller memory.Caller, op Op, decide func(*Tx) (Answer[T], error),
+) (T, error) {
 	var none T
 	if err := memory.Authorize(caller, op.Who, op.Input); err != nil {
 		return none, err
@@ -210,7 +224,10 @@ func Write[T any](ctx context.Context, e *Engine, caller memory.Caller, op Op, d
 	ctx, caller = atHead(ctx, caller, head)
 	result, err := Read(ctx, e, caller, func(v *View) (T, error) { return build(v), nil })
 	if err != nil && last.Entry.Verb != "" {
-		return none, memory.Recorded("The change is recorded and will take effect, but Stale could not read it back. Do not send it again; read it once the stores answer.", err)
+		return none, memory.Recorded(
+			"The change is recorded and will take effect, but Stale could not read it back. Do not send it again; read it once the stores answer.",
+			err,
+		)
 	}
 	return result, err
 }
@@ -224,7 +241,9 @@ func Commit(ctx context.Context, e *Engine, caller memory.Caller, decide func(*T
 // Record runs do, and logs what it returns, in one transaction under the workspace's lock.
 // Calls to the store with do's context join that transaction, and an error undoes them.
 // Whoever calls Record decides who may: it checks no permission.
-func (e *Engine) Record(ctx context.Context, caller memory.Caller, do func(context.Context) (memory.LoggedChange, error)) error {
+func (e *Engine) Record(
+	ctx context.Context, caller memory.Caller, do func(context.Context) (memory.LoggedChange, error),
+) error {
 	return Commit(ctx, e, caller, func(tx *Tx) error {
 		tx.Record("pending", "", 1, "")
 		tx.OnCommit(func(ctx context.Context) error {

@@ -15,7 +15,10 @@ import (
 
 // Fingerprint is the same for equal changes.
 func Fingerprint(v *engine.View, item memory.ItemRecord) string {
-	return memory.Digest(string(item.Kind), fmt.Sprint(v.FirstVersion(item.Fact), item.Source, item.Disputes(), item.Correction), item.Text.Content)
+	return memory.Digest(
+		string(item.Kind), fmt.Sprint(v.FirstVersion(item.Fact), item.Source, item.Disputes(), item.Correction),
+		item.Text.Content,
+	)
 }
 
 func MarkWaiting(tx *engine.Tx, item memory.ItemRecord) {
@@ -37,7 +40,14 @@ func Queue(tx *engine.Tx, item memory.ItemRecord) (engine.Decided, error) {
 	if err != nil {
 		return engine.Decided{}, err
 	}
-	result := engine.Decided{Change: memory.Change{Outcome: memory.Queued, ReviewID: id, Reasons: item.Reasons, Reach: tx.ShowReach(tx.EffectOfItem(item))}}
+	result := engine.Decided{
+		Change: memory.Change{
+			Outcome:  memory.Queued,
+			ReviewID: id,
+			Reasons:  item.Reasons,
+			Reach:    tx.ShowReach(tx.EffectOfItem(item)),
+		},
+	}
 	if item.Kind.AboutSource() {
 		result.Source = item.Source
 	}
@@ -74,7 +84,9 @@ func FileOnce(tx *engine.Tx, item memory.ItemRecord) (id string, isNew bool, err
 // Close ends an item's wait, and returns what is to be saved.
 func Close(tx *engine.Tx, item memory.ItemRecord, status memory.ItemStatus, result graph.Seq) memory.ItemRecord {
 	MarkItem(tx, item, graph.Closed, graph.Settled)
-	item.Status, item.Closed, item.Result = status, tx.Next.Marks, result
+	item.Status = status
+	item.Closed = tx.Next.Marks
+	item.Result = result
 	return item
 }
 

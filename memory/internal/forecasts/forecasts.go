@@ -59,7 +59,8 @@ func OfTaint(v *engine.View, effect graph.Effect, then *graph.View) *memory.Fore
 	firewall := then.Firewall(v.Now.UnixMicro())
 	allowedThen := func(action graph.Seq) bool { return firewall.State(action).Allowed() }
 	forecast := ofActions(v, effect, twinsOf(v, slices.Concat(effect.Affected, effect.Ran)), allowedThen)
-	forecast.Tainted, forecast.Cleared = v.ShowSample(tainted), v.ShowSample(cleared)
+	forecast.Tainted = v.ShowSample(tainted)
+	forecast.Cleared = v.ShowSample(cleared)
 	return forecast
 }
 
@@ -77,7 +78,9 @@ func OfStates(v *engine.View, action graph.Seq, states map[graph.Seq]graph.State
 }
 
 // ofActions names one of the others, which the change does not reach, only if its verdict would turn.
-func ofActions(v *engine.View, effect graph.Effect, others []graph.Seq, allowedThen func(graph.Seq) bool) *memory.Forecast {
+func ofActions(
+	v *engine.View, effect graph.Effect, others []graph.Seq, allowedThen func(graph.Seq) bool,
+) *memory.Forecast {
 	turning := slices.DeleteFunc(others, func(s graph.Seq) bool {
 		return v.Rules().State(s).Allowed() == allowedThen(s)
 	})
@@ -95,5 +98,10 @@ func ofActions(v *engine.View, effect graph.Effect, others []graph.Seq, allowedT
 			still = append(still, s)
 		}
 	}
-	return &memory.Forecast{Blocked: v.ShowSample(blocked), Unblocked: v.ShowSample(unblocked), StillBlocked: v.ShowSample(still), Ran: v.ShowSample(effect.Ran)}
+	return &memory.Forecast{
+		Blocked:      v.ShowSample(blocked),
+		Unblocked:    v.ShowSample(unblocked),
+		StillBlocked: v.ShowSample(still),
+		Ran:          v.ShowSample(effect.Ran),
+	}
 }

@@ -45,7 +45,8 @@ func Terms(text string) []string {
 		if len(word) > 0 {
 			stemmer := snowballstem.NewEnv(string(word[:min(len(word), MaxTermRunes)]))
 			english.Stem(stemmer)
-			found, word = append(found, stemmer.Current()), word[:0]
+			found = append(found, stemmer.Current())
+			word = word[:0]
 		}
 	}
 	runes := []rune(cases.Fold().String(norm.NFKD.String(text)))
@@ -55,7 +56,8 @@ func Terms(text string) []string {
 			continue
 		case r > unicode.MaxASCII && unicode.In(r, unspaced...):
 			endWord()
-			if found = append(found, string(r)); previous != 0 {
+			found = append(found, string(r))
+			if previous != 0 {
 				found = append(found, string([]rune{previous, r}))
 			}
 			previous = r
@@ -73,7 +75,16 @@ func Terms(text string) []string {
 }
 
 var (
-	unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.So}
+	unspaced = []*unicode.RangeTable{
+		unicode.Han,
+		unicode.Hiragana,
+		unicode.Katakana,
+		unicode.Thai,
+		unicode.Lao,
+		unicode.Khmer,
+		unicode.Myanmar,
+		unicode.So,
+	}
 	// Accents are the combining marks that people leave out when they type, and variation selectors.
 	Accents = &unicode.RangeTable{R16: []unicode.Range16{
 		{Lo: 0x0300, Hi: 0x036f, Stride: 1},
@@ -91,6 +102,7 @@ func groupsDigits(runes []rune, i int) bool {
 
 // Finds reports whether a search for query would find a node with this content.
 func Finds(query, content string) bool {
-	wanted, held := Terms(query), Terms(content)
+	wanted := Terms(query)
+	held := Terms(content)
 	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(term string) bool { return !slices.Contains(held, term) })
 }

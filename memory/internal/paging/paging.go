@@ -19,11 +19,14 @@ func PairKey[A, B ~int32](first A, second B) int64 { return int64(first)<<32 | i
 
 // Cut cuts a page from a list sorted by a positive key.
 func Cut[T any](w Window, sorted []T, key func(T) int64) ([]T, memory.Listing) {
-	start, found := slices.BinarySearchFunc(sorted, w.After, func(entry T, after int64) int { return cmp.Compare(key(entry), after) })
+	start, found := slices.BinarySearchFunc(
+		sorted, w.After, func(entry T, after int64) int { return cmp.Compare(key(entry), after) },
+	)
 	if found {
 		start++
 	}
-	page, listing := sorted[start:], memory.Listing{Total: len(sorted)}
+	page := sorted[start:]
+	listing := memory.Listing{Total: len(sorted)}
 	if len(page) > w.Limit {
 		page = page[:w.Limit]
 		listing.NextCursor = Cursor(key(page[w.Limit-1]))
@@ -35,7 +38,9 @@ func Cut[T any](w Window, sorted []T, key func(T) int64) ([]T, memory.Listing) {
 func CutWalk(w Window, reached []graph.Reached) ([]graph.Reached, memory.Listing) {
 	key := func(r graph.Reached) int64 { return PairKey(r.Depth, r.Seq) }
 	levelStart := func(depth int32) int {
-		at, _ := slices.BinarySearchFunc(reached, depth, func(r graph.Reached, depth int32) int { return cmp.Compare(r.Depth, depth) })
+		at, _ := slices.BinarySearchFunc(
+			reached, depth, func(r graph.Reached, depth int32) int { return cmp.Compare(r.Depth, depth) },
+		)
 		return at
 	}
 	depth := int32(min(w.After>>32, 1<<30))
@@ -60,14 +65,23 @@ type Window struct {
 
 func WindowOf(p memory.Page) (Window, error) {
 	if p.Limit > memory.MaxLimit {
-		return Window{}, memory.Errorf(memory.TooLarge, "limit can be %d at most. Follow next_cursor for more.", memory.MaxLimit).With(memory.Details{Field: "limit", Limit: memory.MaxLimit})
+		return Window{}, memory.Errorf(
+			memory.TooLarge, "limit can be %d at most. Follow next_cursor for more.", memory.MaxLimit,
+		).With(
+			memory.Details{Field: "limit", Limit: memory.MaxLimit},
+		)
 	}
 	if p.Limit < 0 {
-		return Window{}, memory.FieldErrorf(memory.Invalid, "limit", "limit cannot be negative. Use 1 to %d.", memory.MaxLimit)
+		return Window{}, memory.FieldErrorf(
+			memory.Invalid, "limit", "limit cannot be negative. Use 1 to %d.", memory.MaxLimit,
+		)
 	}
 	after, err := strconv.ParseInt(cmp.Or(p.Cursor, "0"), 10, 64)
 	if err != nil || after < 0 {
-		return Window{}, memory.FieldErrorf(memory.Invalid, "cursor", "cursor is not one that Stale gave out. Pass next_cursor as it came, or leave it out for the first page.")
+		return Window{}, memory.FieldErrorf(
+			memory.Invalid, "cursor",
+			"cursor is not one that Stale gave out. Pass next_cursor as it came, or leave it out for the first page.",
+		)
 	}
 	return Window{cmp.Or(p.Limit, memory.DefaultLimit), after}, nil
 }

@@ -36,7 +36,8 @@ func WithoutCosmetics(payload string) (string, error) {
 	for _, name := range cosmeticFields[call.Tool] {
 		delete(input, name)
 	}
-	if call.Input, err = json.Marshal(input, json.Deterministic(true)); err != nil {
+	call.Input, err = json.Marshal(input, json.Deterministic(true))
+	if err != nil {
 		return "", err
 	}
 	bare, err := json.Marshal(call)
@@ -58,11 +59,15 @@ func SameCall(a, b string) bool { return speltAlike(canonicalCall, a, b) }
 // OfCall returns the call as an action would have it.
 func OfCall(c memory.ToolCall) (string, error) {
 	if c.Input.Kind() != '{' {
-		return "", memory.FieldErrorf(memory.Invalid, "input", "input must be a JSON object: the tool's arguments, or {} if it takes none.")
+		return "", memory.FieldErrorf(
+			memory.Invalid, "input", "input must be a JSON object: the tool's arguments, or {} if it takes none.",
+		)
 	}
 	whole, err := json.Marshal(c)
 	if err != nil {
-		return "", memory.FieldErrorf(memory.Invalid, "input", "input is not valid JSON. Send the tool's arguments as one object in UTF-8.")
+		return "", memory.FieldErrorf(
+			memory.Invalid, "input", "input is not valid JSON. Send the tool's arguments as one object in UTF-8.",
+		)
 	}
 	payload, err := Compact(whole)
 	if err != nil {

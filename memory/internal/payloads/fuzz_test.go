@@ -27,7 +27,10 @@ func FuzzRefs(f *testing.F) {
 		case number == 0:
 			require.Equal(t, ref, id, "only a bare id means the newest version")
 		case number > 0:
-			require.Equal(t, ref, id+"@"+strconv.Itoa(int(number)), "a version has one spelling, and no number wraps round to it")
+			require.Equal(
+				t, ref, id+"@"+strconv.Itoa(int(number)),
+				"a version has one spelling, and no number wraps round to it",
+			)
 		default:
 			require.NotRegexp(t, `^[^@]*@[1-9][0-9]{0,8}$`, ref)
 		}
@@ -42,10 +45,23 @@ func FuzzSearchText(f *testing.F) {
 		found := fulltext.Terms(query)
 		require.True(t, slices.IsSorted(found))
 		for _, term := range found {
-			require.True(t, term != "" && utf8.ValidString(term) && utf8.RuneCountInString(term) <= fulltext.MaxTermRunes, "%q", term)
-			require.False(t, strings.ContainsFunc(term, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) && r <= unicode.MaxASCII }), "%q", term)
+			require.True(
+				t, term != "" && utf8.ValidString(term) && utf8.RuneCountInString(term) <= fulltext.MaxTermRunes, "%q",
+				term,
+			)
+			require.False(
+				t,
+				strings.ContainsFunc(
+					term,
+					func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) && r <= unicode.MaxASCII },
+				),
+				"%q", term,
+			)
 		}
-		require.Equal(t, len(found) > 0, fulltext.Finds(query, other+" "+query+"\n"+other), "words that are copied from a text find it")
+		require.Equal(
+			t, len(found) > 0, fulltext.Finds(query, other+" "+query+"\n"+other),
+			"words that are copied from a text find it",
+		)
 		require.Equal(t, found, fulltext.Terms(" ("+query+") "), "punctuation is not syntax")
 	})
 }

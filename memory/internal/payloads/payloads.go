@@ -25,7 +25,9 @@ func Compact(payload jsontext.Value) (string, error) {
 	}
 	compact := payload.Clone()
 	if payload.Kind() != '{' || compact.Compact() != nil {
-		return "", memory.FieldErrorf(memory.Invalid, "payload", "payload must be a JSON object: the exact call that the action makes.")
+		return "", memory.FieldErrorf(
+			memory.Invalid, "payload", "payload must be a JSON object: the exact call that the action makes.",
+		)
 	}
 	_, err := canonical(string(compact))
 	return string(compact), err
@@ -43,7 +45,9 @@ func canonical(payload string) (string, error) {
 		case depth > memory.MaxPayloadDepth:
 			return memory.PayloadTooDeep()
 		case token.Kind() == '"' && strings.ContainsRune(token.String(), 0):
-			return memory.FieldErrorf(memory.Invalid, "payload", "payload contains a NUL character, which cannot be stored. Remove it.")
+			return memory.FieldErrorf(
+				memory.Invalid, "payload", "payload contains a NUL character, which cannot be stored. Remove it.",
+			)
 		case token.Kind() == '0':
 			return encoder.WriteValue(jsontext.Value(memory.CanonicalNumber(token.String())))
 		default:
@@ -66,7 +70,10 @@ func EachToken(payload string, visit func(token jsontext.Token, depth int) error
 			return nil
 		}
 		if err != nil {
-			return memory.FieldErrorf(memory.Invalid, "payload", "payload is not valid JSON: %s.", strings.TrimPrefix(err.Error(), "jsontext: "))
+			return memory.FieldErrorf(
+				memory.Invalid, "payload", "payload is not valid JSON: %s.",
+				strings.TrimPrefix(err.Error(), "jsontext: "),
+			)
 		}
 		if err := visit(token, decoder.StackDepth()); err != nil {
 			return err

@@ -60,7 +60,8 @@ func Of(file *policy.File, inputs []policy.Thing) *Network {
 		for _, evidence := range node.Evidence {
 			parent := Vertex{ID: evidence.Missing, Node: evidence.Node}
 			if evidence.Node != 0 {
-				parent.ID, beneath[evidence.Node] = file.Node(evidence.Node).ID, true
+				parent.ID = file.Node(evidence.Node).ID
+				beneath[evidence.Node] = true
 			}
 			from := n.vertex(n.nodes, parent)
 			n.out[from] = append(n.out[from], at)
@@ -74,7 +75,9 @@ func (n *Network) vertex(byID map[string]int32, v Vertex) int32 {
 	at, known := byID[v.ID]
 	if !known {
 		at = int32(len(n.Vertices))
-		byID[v.ID], n.Vertices, n.out = at, append(n.Vertices, v), append(n.out, nil)
+		byID[v.ID] = at
+		n.Vertices = append(n.Vertices, v)
+		n.out = append(n.out, nil)
 	}
 	return at
 }

@@ -31,9 +31,16 @@ func incident(batches int) (*policy.File, []policy.Thing) {
 		lot := &lots[random.IntN(len(lots))]
 		lot.Into = append(lot.Into, batch)
 		c.Steps = append(c.Steps, policy.Step{Seq: fact}, policy.Step{Seq: fact + 1, Via: fact, Hops: 1})
-		c.Nodes = append(c.Nodes, policy.Node{Seq: fact, ID: fmt.Sprint("reading", i), Source: 1, Flaw: policy.Suspect}, policy.Node{
-			Seq: fact + 1, ID: fmt.Sprint("decision", i), Reach: policy.Exposed, About: []graph.ThingSeq{batch}, Evidence: []policy.Evidence{{Node: fact, Role: graph.Supports}},
-		})
+		c.Nodes = append(
+			c.Nodes, policy.Node{Seq: fact, ID: fmt.Sprint("reading", i), Source: 1, Flaw: policy.Suspect},
+			policy.Node{
+				Seq:      fact + 1,
+				ID:       fmt.Sprint("decision", i),
+				Reach:    policy.Exposed,
+				About:    []graph.ThingSeq{batch},
+				Evidence: []policy.Evidence{{Node: fact, Role: graph.Supports}},
+			},
+		)
 	}
 	c.Index()
 	food, _ := policy.Shipped().Find("food")

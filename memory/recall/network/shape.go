@@ -14,7 +14,8 @@ import (
 
 // Path returns a shortest path along the edges if there is one, and otherwise a shortest in any direction, or nil.
 func (n *Network) Path(from, to int32) (path []int32, downstream bool) {
-	if path = search(n.along(), from, to); path != nil {
+	path = search(n.along(), from, to)
+	if path != nil {
 		return path, true
 	}
 	return search(n.eitherWay(), from, to), false
@@ -78,7 +79,8 @@ func (n *Network) Central(measure Measure) []Score {
 		values = network.Betweenness(n.along())
 	case measure == PageRank:
 		// The mean is made 1, so that rounding off the noise of its random start keeps as much at any size.
-		values, weight = network.PageRankSparse(n.against(), damping, tolerance), float64(len(n.Vertices))
+		values = network.PageRankSparse(n.against(), damping, tolerance)
+		weight = float64(len(n.Vertices))
 	}
 	scores := make([]Score, len(n.Vertices))
 	for at := range scores {
@@ -87,7 +89,9 @@ func (n *Network) Central(measure Measure) []Score {
 			scores[at].Value = float64(len(n.in[at]) + len(n.out[at]))
 		}
 	}
-	slices.SortFunc(scores, func(a, b Score) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Vertex, b.Vertex)) })
+	slices.SortFunc(
+		scores, func(a, b Score) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Vertex, b.Vertex)) },
+	)
 	return scores
 }
 

@@ -126,7 +126,8 @@ func (c *Case) Onward(from ...graph.ThingSeq) (onward []graph.ThingSeq) {
 	add := func(things []graph.ThingSeq) {
 		for _, s := range things {
 			if !seen[s] && c.Thing(s) != nil {
-				seen[s], onward = true, append(onward, s)
+				seen[s] = true
+				onward = append(onward, s)
 			}
 		}
 	}

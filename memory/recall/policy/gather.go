@@ -20,7 +20,8 @@ func (t *tracer) gather() []Node {
 	var level []graph.Seq
 	add := func(v *graph.View, s graph.Seq) {
 		if nodes[s] == nil {
-			if nodes[s] = (&gathered{t.describe(v, s), beforeRebasing(v, s)}); v.Kind(s) != graph.Fact {
+			nodes[s] = (&gathered{t.describe(v, s), beforeRebasing(v, s)})
+			if v.Kind(s) != graph.Fact {
 				level = append(level, s)
 			}
 		}

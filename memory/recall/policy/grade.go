@@ -31,7 +31,20 @@ const (
 )
 
 // grades runs from the best to the worst.
-var grades = []Grade{Sound, Unverified, Missing, InQuestion, UnderRecall, Refused, Tainted, Stale, SuspectElsewhere, Retracted, Fallen, Suspect}
+var grades = []Grade{
+	Sound,
+	Unverified,
+	Missing,
+	InQuestion,
+	UnderRecall,
+	Refused,
+	Tainted,
+	Stale,
+	SuspectElsewhere,
+	Retracted,
+	Fallen,
+	Suspect,
+}
 
 func (g Grade) rank() int { return slices.Index(grades, g) }
 
@@ -69,16 +82,19 @@ type evidenceGrade struct {
 const maxSources = 256
 
 func (w *evidenceGrade) addSuspicion(other *evidenceGrade) {
-	w.suspect, w.open = union(w.suspect, other.suspect), union(w.open, other.open)
+	w.suspect = union(w.suspect, other.suspect)
+	w.open = union(w.open, other.open)
 }
 
 func (w *evidenceGrade) addMeasures(other *evidenceGrade) {
-	w.measures, w.anything = union(w.measures, other.measures), w.anything || other.anything
+	w.measures = union(w.measures, other.measures)
+	w.anything = w.anything || other.anything
 }
 
 func (w *evidenceGrade) addSources(other *evidenceGrade) {
 	w.sources = union(w.sources, other.sources)
-	if w.crowded = w.crowded || other.crowded || len(w.sources) > maxSources; w.crowded {
+	w.crowded = w.crowded || other.crowded || len(w.sources) > maxSources
+	if w.crowded {
 		w.sources = nil
 	}
 }
@@ -86,7 +102,8 @@ func (w *evidenceGrade) addSources(other *evidenceGrade) {
 func (w *evidenceGrade) speaksTo(measure string) bool { return w.anything || has(w.measures, measure) }
 
 func (w *evidenceGrade) sharesSourceWith(other *evidenceGrade) bool {
-	return w.crowded || other.crowded || slices.ContainsFunc(w.sources, func(s graph.SourceSeq) bool { return has(other.sources, s) })
+	return w.crowded || other.crowded ||
+		slices.ContainsFunc(w.sources, func(s graph.SourceSeq) bool { return has(other.sources, s) })
 }
 
 // support is a decision's evidence with its worth.
@@ -102,13 +119,15 @@ func independent(supports []support, want int) []support {
 	alone := map[graph.SourceSeq]bool{}
 	for _, s := range supports {
 		if len(s.sources) == 1 && !alone[s.sources[0]] {
-			if alone[s.sources[0]], candidates = true, append(candidates, s); len(candidates) == want {
+			alone[s.sources[0]], candidates = true, append(candidates, s)
+			if len(candidates) == want {
 				return candidates
 			}
 		}
 	}
 	for _, s := range supports {
-		if len(s.sources) != 1 && !slices.ContainsFunc(s.sources, func(source graph.SourceSeq) bool { return alone[source] }) {
+		if len(s.sources) != 1 &&
+			!slices.ContainsFunc(s.sources, func(source graph.SourceSeq) bool { return alone[source] }) {
 			candidates = append(candidates, s)
 		}
 	}
@@ -121,7 +140,8 @@ func independent(supports []support, want int) []support {
 			best = slices.Clone(chosen)
 		}
 		for i := 0; len(chosen)+len(rest)-i > len(best) && len(best) < want && patience > 0; i++ {
-			if patience--; !slices.ContainsFunc(chosen, func(s support) bool { return s.sharesSourceWith(rest[i].evidenceGrade) }) {
+			patience--
+			if !slices.ContainsFunc(chosen, func(s support) bool { return s.sharesSourceWith(rest[i].evidenceGrade) }) {
 				extend(append(chosen, rest[i]), rest[i+1:])
 			}
 		}

@@ -37,7 +37,10 @@ func Judge(c *Case, pack Pack, sideways bool, rulings Rulings) Findings {
 }
 
 func (j *judge) run() *judge {
-	j.worths, j.missing, j.asked, j.searched = make([]evidenceGrade, len(j.Nodes)), map[string]*evidenceGrade{}, map[string]int{}, map[graph.Seq]bool{}
+	j.worths = make([]evidenceGrade, len(j.Nodes))
+	j.missing = map[string]*evidenceGrade{}
+	j.asked = map[string]int{}
+	j.searched = map[graph.Seq]bool{}
 	j.findings.Grades = make([]Grade, len(j.Nodes))
 	for i := range j.Nodes {
 		j.worths[i] = j.weigh(&j.Nodes[i])
@@ -53,14 +56,16 @@ func (j *judge) weigh(n *Node) evidenceGrade {
 	}
 	evidence := j.evidenceOf(n)
 	beside := slices.ContainsFunc(n.About, func(s graph.ThingSeq) bool { return j.beside[s].Thing != 0 })
-	shaken := n.Reach == Later && slices.ContainsFunc(evidence, func(s support) bool { return s.dirty || s.grade == Fallen || s.grade == InQuestion })
+	shaken := n.Reach == Later &&
+		slices.ContainsFunc(evidence, func(s support) bool { return s.dirty || s.grade == Fallen || s.grade == InQuestion })
 	if n.Reach == Exposed || beside || shaken {
 		return j.weighDecision(n, evidence, beside)
 	}
 	w := evidenceGrade{grade: Sound.orWorse(n.Flaw)}
 	for _, s := range evidence {
 		if s.Role != graph.SetAside {
-			w.grade, w.dirty = w.grade.orWorse(s.grade), w.dirty || s.dirty
+			w.grade = w.grade.orWorse(s.grade)
+			w.dirty = w.dirty || s.dirty
 			w.addSuspicion(s.evidenceGrade)
 			w.addMeasures(s.evidenceGrade)
 			w.addSources(s.evidenceGrade)
@@ -75,7 +80,9 @@ func (j *judge) weighFact(n *Node) evidenceGrade {
 		w.grade = w.grade.orWorse(j.rulings.grade(OnEvidence.Key(n.ID), Unverified))
 	}
 	if w.grade == Suspect {
-		w.suspect, w.open, w.dirty = w.measures, w.measures, true
+		w.suspect = w.measures
+		w.open = w.measures
+		w.dirty = true
 	}
 	return w
 }
@@ -89,7 +96,11 @@ func (j *judge) evidenceOf(n *Node) []support {
 		}
 		if j.missing[e.Missing] == nil {
 			ownSource := graph.SourceSeq(-1 - len(j.missing))
-			j.missing[e.Missing] = &evidenceGrade{grade: j.rulings.grade(OnMissing.Key(e.Missing), Missing), anything: true, sources: []graph.SourceSeq{ownSource}}
+			j.missing[e.Missing] = &evidenceGrade{
+				grade:    j.rulings.grade(OnMissing.Key(e.Missing), Missing),
+				anything: true,
+				sources:  []graph.SourceSeq{ownSource},
+			}
 		}
 		evidence[i] = support{e, j.missing[e.Missing]}
 	}
@@ -107,7 +118,9 @@ func (j *judge) weighDecision(n *Node, evidence []support, beside bool) evidence
 		asked.addSuspicion(&evidenceGrade{suspect: j.Measures, open: j.Measures})
 	}
 	judgment := j.decide(n, evidence, asked.suspect, asked.open, beside && j.Unmeasured)
-	w.grade = map[Disposition]Grade{Held: Fallen, Escalated: InQuestion, Reaffirmed: Sound}[judgment.Disposition].orWorse(n.Flaw)
+	w.grade = map[Disposition]Grade{Held: Fallen, Escalated: InQuestion, Reaffirmed: Sound}[judgment.Disposition].orWorse(
+		n.Flaw,
+	)
 	for _, s := range evidence {
 		if s.grade == Sound || s.grade.doubtful() && judgment.Disposition == Escalated {
 			w.addMeasures(s.evidenceGrade)
@@ -116,13 +129,15 @@ func (j *judge) weighDecision(n *Node, evidence []support, beside bool) evidence
 		case !s.dirty:
 			w.addSources(s.evidenceGrade)
 			// It stays a parent, so what makes it stale or tainted does the same to the decision.
-			if s.Role != graph.SetAside && (s.grade == Tainted || s.grade == Stale || s.grade == Retracted || s.grade == SuspectElsewhere) {
+			if s.Role != graph.SetAside &&
+				(s.grade == Tainted || s.grade == Stale || s.grade == Retracted || s.grade == SuspectElsewhere) {
 				w.grade = w.grade.orWorse(s.grade)
 			}
 		case s.Role == graph.Requires:
 			w.dirty = true
 		default:
-			judgment.Suspect, w.dirty = append(judgment.Suspect, s.Node), w.dirty || judgment.Disposition != Reaffirmed
+			judgment.Suspect = append(judgment.Suspect, s.Node)
+			w.dirty = w.dirty || judgment.Disposition != Reaffirmed
 		}
 	}
 	if judgment.Disposition != Held {
@@ -137,14 +152,16 @@ func (j *judge) weighDecision(n *Node, evidence []support, beside bool) evidence
 func (j *judge) decide(n *Node, evidence []support, measures, open []string, unmeasured bool) Judgment {
 	judgment := Judgment{Decision: n.Seq}
 	rule := func(disposition Disposition, cause Cause) Judgment {
-		judgment.Disposition, judgment.Cause = disposition, cause
+		judgment.Disposition = disposition
+		judgment.Cause = cause
 		return judgment
 	}
 	required := Sound
 	var doubts []support
 	for _, s := range evidence {
 		if s.Role == graph.Requires && s.grade.rank() > required.rank() {
-			required, judgment.Culprit = s.grade, s.Evidence
+			required = s.grade
+			judgment.Culprit = s.Evidence
 		}
 		if s.Role == graph.Requires && s.grade.doubtful() {
 			doubts = append(doubts, s)
@@ -153,13 +170,17 @@ func (j *judge) decide(n *Node, evidence []support, measures, open []string, unm
 	if required.fatal() || !required.hopeful() && len(measures) > 0 {
 		return rule(Held, RequiresUnsound)
 	}
-	hopeless, unmeasured := false, unmeasured || len(measures) == 0
+	hopeless := false
+	unmeasured = unmeasured || len(measures) == 0
 	stands := j.rulings.grade(OnDecision.Key(n.ID), InQuestion) == Sound
 	for _, measure := range measures {
 		hoped := slices.DeleteFunc(slices.Clone(evidence), func(s support) bool {
 			return s.Role == graph.Requires || !s.grade.hopeful() || !s.speaksTo(measure)
 		})
-		counted := independent(slices.DeleteFunc(slices.Clone(hoped), func(s support) bool { return s.grade != Sound }), j.pack.MinIndependent)
+		counted := independent(
+			slices.DeleteFunc(slices.Clone(hoped), func(s support) bool { return s.grade != Sound }),
+			j.pack.MinIndependent,
+		)
 		tally := Tally{Measure: measure}
 		for _, s := range counted {
 			tally.Counted = append(tally.Counted, s.Evidence)
@@ -227,10 +248,12 @@ func (j *judge) askAbout(doubts []support, decision graph.Seq) {
 func (j *judge) ask(question Question, decision graph.Seq) {
 	at, asked := j.asked[question.Key()]
 	if !asked {
-		at, j.asked[question.Key()] = len(j.findings.Questions), len(j.findings.Questions)
+		at = len(j.findings.Questions)
+		j.asked[question.Key()] = len(j.findings.Questions)
 		j.findings.Questions = append(j.findings.Questions, question)
 	}
-	if waiting := &j.findings.Questions[at].Decisions; decision != 0 && (len(*waiting) == 0 || (*waiting)[len(*waiting)-1] != decision) {
+	if waiting := &j.findings.Questions[at].Decisions; decision != 0 &&
+		(len(*waiting) == 0 || (*waiting)[len(*waiting)-1] != decision) {
 		*waiting = append(*waiting, decision)
 	}
 }

@@ -96,8 +96,10 @@ func (p Packs) with(files fs.FS, folder string) (Packs, error) {
 	}
 	fileOf := map[string]string{}
 	for _, entry := range entries {
-		name, extension := strings.ToLower(entry.Name()), strings.ToLower(path.Ext(entry.Name()))
-		if name = strings.TrimSuffix(name, extension); extension != ".yaml" && extension != ".yml" || strings.HasPrefix(name, ".") {
+		name := strings.ToLower(entry.Name())
+		extension := strings.ToLower(path.Ext(entry.Name()))
+		name = strings.TrimSuffix(name, extension)
+		if extension != ".yaml" && extension != ".yml" || strings.HasPrefix(name, ".") {
 			continue
 		}
 		if other := fileOf[name]; other != "" {
@@ -129,7 +131,8 @@ func parsePack(name string, text []byte) (Pack, error) {
 	if err := decoder.Decode(&pack); err != nil && !errors.Is(err, io.EOF) {
 		return pack, err
 	}
-	pack.Unit, pack.Recipient = strings.ToLower(pack.Unit), strings.ToLower(pack.Recipient)
+	pack.Unit = strings.ToLower(pack.Unit)
+	pack.Recipient = strings.ToLower(pack.Recipient)
 	for i := range pack.Types {
 		pack.Types[i] = strings.ToLower(pack.Types[i])
 	}

@@ -31,7 +31,10 @@ func TestAFolderAddsPacks(t *testing.T) {
 	require.Len(t, packs, 3)
 	cars, _ := packs.Find("cars")
 	assert.Equal(t, []string{"part", "car", "owner"}, cars.Types)
-	assert.Equal(t, policy.Wording{Subject: "For {units} Bcc: x", Body: "Bring in a van."}, cars.Notice.Fill("{units}\r\nBcc: x", "a van", "", ""))
+	assert.Equal(
+		t, policy.Wording{Subject: "For {units} Bcc: x", Body: "Bring in a van."},
+		cars.Notice.Fill("{units}\r\nBcc: x", "a van", "", ""),
+	)
 	food, _ := packs.Find("food")
 	assert.Equal(t, 2, food.MinIndependent)
 }

@@ -48,8 +48,11 @@ func (j *judge) spread() {
 		// One that was reached sideways waits for that step, so as not to start another.
 		if outcome, traced := found[s]; traced || j.last && j.Thing(s) != nil {
 			// Its path starts anew, since what flowed into it may now be held through it.
-			if outcome.Thing, outcome.Disposition, outcome.Cause = s, Held, Raised; outcome.Via != 0 {
-				outcome.Via, outcome.Shared, outcome.Hops = 0, 0, 0
+			outcome.Thing, outcome.Disposition, outcome.Cause = s, Held, Raised
+			if outcome.Via != 0 {
+				outcome.Via = 0
+				outcome.Shared = 0
+				outcome.Hops = 0
 			}
 			found.offer(outcome)
 		}
@@ -57,12 +60,17 @@ func (j *judge) spread() {
 	if len(j.rulings.Raised) > 0 {
 		j.carry(found, Held)
 	}
-	j.findings.Outcomes = slices.SortedFunc(maps.Values(found), func(a, b Outcome) int { return cmp.Compare(a.Thing, b.Thing) })
+	j.findings.Outcomes = slices.SortedFunc(
+		maps.Values(found), func(a, b Outcome) int { return cmp.Compare(a.Thing, b.Thing) },
+	)
 	j.findings.Deliveries = j.deliveries(found)
 }
 
 func (j *judge) settledJudgments() []Judgment {
-	return slices.DeleteFunc(slices.Clone(j.findings.Judgments), func(judgment Judgment) bool { return j.Node(judgment.Decision).Unsettled })
+	return slices.DeleteFunc(
+		slices.Clone(j.findings.Judgments),
+		func(judgment Judgment) bool { return j.Node(judgment.Decision).Unsettled },
+	)
 }
 
 func (j *judge) takeFromDecisions(found outcomes, judgments []Judgment) {
@@ -77,9 +85,13 @@ func (j *judge) takeFromDecisions(found outcomes, judgments []Judgment) {
 		}
 		for _, s := range node.About {
 			outcome := cmp.Or(j.beside[s], entry)
-			outcome.Thing, outcome.Disposition, outcome.Cause, outcome.Decision = s, judgment.Disposition, ByDecision, node.Seq
+			outcome.Thing = s
+			outcome.Disposition = judgment.Disposition
+			outcome.Cause = ByDecision
+			outcome.Decision = node.Seq
 			if j.Thing(s).Type == j.pack.Recipient {
-				outcome.Disposition, outcome.Cause = Unaffected, Passed
+				outcome.Disposition = Unaffected
+				outcome.Cause = Passed
 			}
 			found.offer(outcome)
 		}
@@ -90,11 +102,14 @@ func (j *judge) undecided(outcome Outcome) Outcome {
 	question := Question{Topic: OnUnit, ID: j.Thing(outcome.Thing).ID, Thing: outcome.Thing}
 	switch j.rulings.grade(question.Key(), InQuestion) {
 	case Sound:
-		outcome.Disposition, outcome.Cause = Reaffirmed, Answered
+		outcome.Disposition = Reaffirmed
+		outcome.Cause = Answered
 	case Refused:
-		outcome.Disposition, outcome.Cause = Held, Answered
+		outcome.Disposition = Held
+		outcome.Cause = Answered
 	default:
-		outcome.Disposition, outcome.Cause = Escalated, Undecided
+		outcome.Disposition = Escalated
+		outcome.Cause = Undecided
 		j.ask(question, 0)
 	}
 	return outcome
@@ -119,7 +134,8 @@ func (j *judge) carry(found outcomes, verdicts ...Disposition) {
 			for _, s := range j.Thing(from.Thing).Into {
 				next := Outcome{Thing: s, Disposition: disposition, Cause: ByFlow, Via: from.Thing, Hops: from.Hops + 1}
 				if !disposition.Stops() || j.Thing(s).Type == j.pack.Recipient {
-					next.Disposition, next.Cause = Unaffected, Passed
+					next.Disposition = Unaffected
+					next.Cause = Passed
 				}
 				if found.offer(next) && next.Disposition == disposition {
 					queue = append(queue, next)
@@ -133,17 +149,25 @@ func (j *judge) carry(found outcomes, verdicts ...Disposition) {
 // that comes only from unsettled decisions spares no unit the step, and nor does one that
 // came after the step had reached it, which could otherwise take the place of a worse one.
 func (j *judge) stepSideways() map[graph.ThingSeq]Outcome {
-	file, beside, settled := NewFile(j.Case, j.findings), map[graph.ThingSeq]Outcome{}, outcomes{}
+	file := NewFile(j.Case, j.findings)
+	beside := map[graph.ThingSeq]Outcome{}
+	settled := outcomes{}
 	j.takeFromDecisions(settled, j.settledJudgments())
 	j.carry(settled, Escalated)
 	open := func(s graph.ThingSeq) bool {
-		return has(j.rulings.Beside, s) || file.Disposition(s) != Held && cmp.Or(settled[s].Disposition, Unaffected) == Unaffected
+		return has(j.rulings.Beside, s) ||
+			file.Disposition(s) != Held && cmp.Or(settled[s].Disposition, Unaffected) == Unaffected
 	}
 	for _, input := range j.Things {
-		units := slices.DeleteFunc(slices.Clone(input.Into), func(s graph.ThingSeq) bool { return j.Thing(s).Type != j.pack.Unit })
+		units := slices.DeleteFunc(
+			slices.Clone(input.Into), func(s graph.ThingSeq) bool { return j.Thing(s).Type != j.pack.Unit },
+		)
 		held := slices.DeleteFunc(slices.Clone(units), func(s graph.ThingSeq) bool { return file.Disposition(s) != Held })
 		for _, s := range units {
-			if at := slices.IndexFunc(held, func(other graph.ThingSeq) bool { return other != s }); at >= 0 && open(s) && beside[s].Thing == 0 {
+			if at := slices.IndexFunc(
+				held, func(other graph.ThingSeq) bool { return other != s },
+			); at >= 0 && open(s) &&
+				beside[s].Thing == 0 {
 				beside[s] = Outcome{Thing: s, Via: held[at], Shared: input.Seq, Hops: file.Outcome(held[at]).Hops + 2}
 			}
 		}
@@ -170,12 +194,14 @@ func (j *judge) deliveries(found outcomes) []Delivery {
 		delivery := Delivery{Recipient: recipient}
 		for queue := slices.Clone(heldInputs[recipient]); len(queue) > 0; queue = queue[1:] {
 			if s := queue[0]; seenFrom[s] != recipient {
-				if seenFrom[s], queue = recipient, append(queue, heldInputs[s]...); j.Thing(s).Type == j.pack.Unit {
+				seenFrom[s], queue = recipient, append(queue, heldInputs[s]...)
+				if j.Thing(s).Type == j.pack.Unit {
 					delivery.Units = append(delivery.Units, s)
 				}
 			}
 		}
-		if slices.Sort(delivery.Units); len(delivery.Units) > 0 {
+		slices.Sort(delivery.Units)
+		if len(delivery.Units) > 0 {
 			deliveries = append(deliveries, delivery)
 		}
 	}

@@ -69,7 +69,9 @@ func Trace(g Graph, in Inquiry) (*Case, error) {
 		c.Things = append(c.Things, *t.things[s])
 	}
 	t.read(func(v *graph.View) {
-		c.Steps, c.Measures, c.Blanket = t.paths(v, traced), t.measures(v), t.blanket(v)
+		c.Steps = t.paths(v, traced)
+		c.Measures = t.measures(v)
+		c.Blanket = t.blanket(v)
 		c.Unmeasured = !slices.ContainsFunc(in.Suspects, func(s graph.Seq) bool { return t.settled(v, s) })
 	})
 	c.Index()
@@ -94,7 +96,9 @@ func follow[From, To graph.Seq | graph.ThingSeq](t *tracer, along graph.Edge, fr
 			links = append(links, v.Follow(along, int32(s))...)
 		}
 	})
-	slices.SortFunc(links, func(a, b graph.Link) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
+	slices.SortFunc(
+		links, func(a, b graph.Link) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) },
+	)
 	return slices.DeleteFunc(links, func(link graph.Link) bool { return To(link.To) > last })
 }
 
@@ -111,16 +115,20 @@ func ends[To graph.Seq | graph.ThingSeq](links []graph.Link) []To {
 func (t *tracer) climb() []graph.Seq {
 	exposed := map[graph.Seq]bool{}
 	for _, s := range t.Suspects {
-		t.steps[s], exposed[s] = Step{Seq: s}, true
+		t.steps[s] = Step{Seq: s}
+		exposed[s] = true
 	}
 	var climbed []graph.Link
 	for level := t.Suspects; len(level) > 0; {
 		links := follow(t, graph.ToDependents, level, t.Known.Versions)
-		climbed, level = append(climbed, links...), nil
+		climbed = append(climbed, links...)
+		level = nil
 		for _, link := range links {
-			from, to := graph.Seq(link.From), graph.Seq(link.To)
+			from := graph.Seq(link.From)
+			to := graph.Seq(link.To)
 			if _, seen := t.steps[to]; !seen {
-				t.steps[to], level = Step{Seq: to, Via: from, Hops: t.steps[from].Hops + 1}, append(level, to)
+				t.steps[to] = Step{Seq: to, Via: from, Hops: t.steps[from].Hops + 1}
+				level = append(level, to)
 			}
 		}
 	}
@@ -138,7 +146,8 @@ func (t *tracer) climb() []graph.Seq {
 	t.read(func(v *graph.View) {
 		traced = slices.DeleteFunc(ends[graph.Seq](climbed), func(s graph.Seq) bool { return !t.stands(v, s) })
 		for _, s := range traced {
-			if t.reach[s] = Later; exposed[s] || rebased[s] || v.Relevance(s).Rebased {
+			t.reach[s] = Later
+			if exposed[s] || rebased[s] || v.Relevance(s).Rebased {
 				t.reach[s] = Exposed
 			}
 		}
@@ -202,7 +211,8 @@ func (t *tracer) admit(things []graph.ThingSeq) []graph.ThingSeq {
 	t.read(func(v *graph.View) {
 		for _, s := range things {
 			if t.things[s] == nil {
-				t.things[s], t.order = &Thing{Seq: s, ID: v.Thing(s).ID, Type: v.Thing(s).Type}, append(t.order, s)
+				t.things[s] = &Thing{Seq: s, ID: v.Thing(s).ID, Type: v.Thing(s).Type}
+				t.order = append(t.order, s)
 			}
 		}
 	})
@@ -222,10 +232,14 @@ func (t *tracer) flowsOutOf(things []graph.ThingSeq) []graph.ThingSeq {
 // known only once the traced ones are judged.
 func (t *tracer) lookSideways() {
 	isOther := func(s graph.ThingSeq) bool { return t.things[s] == nil || t.things[s].Type != t.Pack.Unit }
-	inputs := ends[graph.ThingSeq](follow(t, graph.Upstream, slices.DeleteFunc(slices.Clone(t.order), isOther), t.Known.Things))
+	inputs := ends[graph.ThingSeq](
+		follow(t, graph.Upstream, slices.DeleteFunc(slices.Clone(t.order), isOther), t.Known.Things),
+	)
 	t.descend(inputs)
 	// What a recipient sent back is an input like any other.
-	t.descend(t.flowsOutOf(slices.DeleteFunc(slices.Clone(inputs), func(s graph.ThingSeq) bool { return !t.isRecipient(s) })))
+	t.descend(
+		t.flowsOutOf(slices.DeleteFunc(slices.Clone(inputs), func(s graph.ThingSeq) bool { return !t.isRecipient(s) })),
+	)
 	var siblings []graph.ThingSeq
 	for _, input := range inputs {
 		if thing := t.things[input]; thing != nil {
@@ -233,7 +247,9 @@ func (t *tracer) lookSideways() {
 		}
 	}
 	slices.Sort(siblings)
-	nodes := ends[graph.Seq](follow(t, graph.ToNodes, slices.DeleteFunc(slices.Compact(siblings), isOther), t.Known.Versions))
+	nodes := ends[graph.Seq](
+		follow(t, graph.ToNodes, slices.DeleteFunc(slices.Compact(siblings), isOther), t.Known.Versions),
+	)
 	var beside []graph.Seq
 	t.read(func(v *graph.View) {
 		beside = slices.DeleteFunc(slices.Clone(nodes), func(s graph.Seq) bool {
@@ -254,7 +270,8 @@ func (t *tracer) paths(v *graph.View, traced []graph.Seq) []Step {
 	for _, s := range traced {
 		for ; s != 0 && !seen[s]; s = t.steps[s].Via {
 			step := t.steps[s]
-			step.ID, seen[s] = v.ID(s), true
+			step.ID = v.ID(s)
+			seen[s] = true
 			kept = append(kept, step)
 		}
 	}
@@ -278,7 +295,9 @@ func (t *tracer) blanket(v *graph.View) []graph.ThingSeq {
 		sources = append(sources, v.From(s))
 	}
 	slices.Sort(sources)
-	units := slices.DeleteFunc(v.Touched(slices.Compact(sources)...), func(s graph.ThingSeq) bool { return v.Thing(s).Type != t.Pack.Unit })
+	units := slices.DeleteFunc(
+		v.Touched(slices.Compact(sources)...), func(s graph.ThingSeq) bool { return v.Thing(s).Type != t.Pack.Unit },
+	)
 	slices.Sort(units)
 	return units
 }

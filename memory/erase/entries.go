@@ -12,26 +12,26 @@ import (
 	"stale/memory/lists"
 )
 
-// eraseFromLedger rewrites the entries that hold a doomed text.
+// eraseFromLedger rewrites the entries that hold a text in scope, and returns the record of what it removed.
 func (s *Service) eraseFromLedger(ctx context.Context, tx *engine.Tx, plan *erasurePlan) (ledger.Erasure, error) {
-	noted := notedAbout(tx.View, plan)
-	wanted := lists.Contains(
-		ledger.Erasure{Sources: plan.named, Things: plan.things, Versions: plan.Versions, Notes: noted}.Slots(),
-	)
+	noted := revisionsWithNotes(tx.View, plan)
+	erasure := ledger.Erasure{Sources: plan.namedSources, Things: plan.things, Versions: plan.Versions, Notes: noted}
+	wanted := lists.Contains(erasure.Slots())
 	losesReason := lists.Contains(plan.reasons)
-	revisions := lists.SortedSet(slices.Concat(noted,
-		lists.Map(plan.named, func(s graph.SourceSeq) int64 { return tx.Source(s).Revision }),
-		lists.Map(plan.things, func(s graph.ThingSeq) int64 { return tx.Thing(s).Revision })))
+	ofSources := lists.Map(plan.namedSources, func(s graph.SourceSeq) int64 { return tx.Source(s).Revision })
+	ofThings := lists.Map(plan.things, func(s graph.ThingSeq) int64 { return tx.Thing(s).Revision })
+	revisions := lists.SortedSet(slices.Concat(noted, ofSources, ofThings))
 	var done ledger.Erasure
-	err := s.rewriteEntries(ctx, tx, revisions, func(u *ledger.DecodedEntry) bool {
-		blanked := u.BlankOut(wanted, &done)
-		dropped := u.DropReasons(losesReason, &done)
+	err := s.rewriteEntries(ctx, tx, revisions, func(entry *ledger.DecodedEntry) bool {
+		blanked := entry.BlankOut(wanted, &done)
+		dropped := entry.DropReasons(losesReason, &done)
 		return blanked || dropped
 	})
 	return done, err
 }
 
-// rewriteEntries stores each of the entries that edit changes, a page at a time. The revisions are in ascending order.
+// rewriteEntries calls edit on the entry of each revision, a page at a time, and stores those that it reports as
+// changed. The revisions must be in ascending order.
 func (s *Service) rewriteEntries(
 	ctx context.Context, tx *engine.Tx, revisions []int64, edit func(*ledger.DecodedEntry) bool,
 ) error {
@@ -52,18 +52,18 @@ func (s *Service) rewriteEntries(
 				continue
 			}
 			revisions = revisions[1:]
-			u, _, err := entries[i].Decode(tx.Caller.WorkspaceID)
+			entry, _, err := entries[i].Decode(tx.Caller.WorkspaceID)
 			if err != nil {
 				return err
 			}
-			if !edit(u) {
+			if !edit(entry) {
 				continue
 			}
-			u.Texts, err = json.Marshal(u.Words)
+			entry.Texts, err = json.Marshal(entry.Words)
 			if err != nil {
 				return err
 			}
-			rewritten = append(rewritten, *u.Entry)
+			rewritten = append(rewritten, *entry.Entry)
 		}
 		if err := s.store.RewriteTexts(ctx, tx.Caller.WorkspaceID, rewritten); err != nil {
 			return err

@@ -12,28 +12,30 @@ import (
 	"stale/memory/lists"
 )
 
+// Request names what to erase, and says why.
 type Request struct {
 	ID     string `json:"id"`
 	Reason string `json:"reason"         jsonschema:"Why. It is kept for good, so it must not repeat the text." max:"2048"`
 	Basis  string `json:"basis,omitzero" jsonschema:"The basis of the node or source as you saw it. If it has moved since, nothing is erased."`
 }
 
-// Extent counts what an erasure takes the text of.
+// Extent counts the records whose text an erasure removes.
 type Extent struct {
 	Versions    int `json:"versions"`
 	ReviewItems int `json:"review_items"`
 	Messages    int `json:"messages"`
 	Names       int `json:"source_names"`
 	Things      int `json:"things"`
-	// Notes counts those that go without the text that they are on, such as the reason for a replacement.
+	// Notes counts the notes that are erased while the text that they are on stays, such as a replacement's reason.
 	Notes int `json:"notes"`
 }
 
+// Result says what an erasure removed, and where the text may still be repeated.
 type Result struct {
 	memory.Change
 
 	Erased Extent `json:"erased"`
-	// MayRepeat holds the first of the nodes that were made from the text, or beside it, and keep their own.
+	// MayRepeat holds the first few nodes that keep their text, though made from the erased text or beside it.
 	MayRepeat      []*memory.Node `json:"may_repeat"`
 	MayRepeatTotal int            `json:"may_repeat_total"`
 }
@@ -72,46 +74,49 @@ func (s *Service) erase(ctx context.Context, caller memory.Caller, in Request, s
 		result := engine.Decided{Node: plan.node, Source: plan.source}
 		result.Change = memory.Change{Outcome: memory.Unchanged, Message: "It is already erased."}
 		if extent != (Extent{}) {
-			result.Change = memory.Change{
-				Outcome: memory.Applied,
-				Reach:   tx.ShowReach(tx.EffectOfChanging(unerased(tx.View, plan.Versions)...)),
-			}
-			s.draftErasure(tx, plan, in.Reason)
+			effect := tx.EffectOfChanging(unerased(tx.View, plan.Versions)...)
+			result.Change = memory.Change{Outcome: memory.Applied, Reach: tx.ShowReach(effect)}
+			s.writeErasure(tx, plan, in.Reason)
 		}
 		return func(v *engine.View) *Result {
 			repeats := mayRepeat(v, plan)
 			first := lists.First(repeats, memory.DefaultLimit)
-			return &Result{*result.Answer(v), extent, lists.Map(first, v.ShowNode), len(repeats)}
+			return &Result{
+				Change:         *result.Answer(v),
+				Erased:         extent,
+				MayRepeat:      lists.Map(first, v.ShowNode),
+				MayRepeatTotal: len(repeats),
+			}
 		}, nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	if err := s.finishErasures(ctx, caller.WorkspaceID); err != nil {
-		return nil, memory.Recorded(
-			"The text is erased from Postgres, but FalkorDB's saved file may still hold it. Stale tries again each minute; send this again to learn when it is done.",
-			err,
-		)
+		const message = "The text is erased from Postgres, but FalkorDB's saved file may still hold it. " +
+			"Stale tries again each minute; send this again to learn when it is done."
+		return nil, memory.Recorded(message, err)
 	}
 	return erased, nil
 }
 
-// draftErasure drafts the entry. No alarm is lowered by it: what was blocked through the text stays blocked without it.
-func (s *Service) draftErasure(tx *engine.Tx, plan *erasurePlan, reason string) {
+// writeErasure adds the erasure to the transaction. An action that was blocked because of the text stays blocked.
+func (s *Service) writeErasure(tx *engine.Tx, plan *erasurePlan, reason string) {
 	versions := unerased(tx.View, plan.Versions)
 	takenOver := s.takeOver(tx, plan.takeovers)
-	for _, s := range versions {
-		if tx.Current(s) && !takenOver(s) {
-			tx.AddMark(graph.Mark{Kind: graph.Retracted, Version: s})
+	for _, version := range versions {
+		if tx.Current(version) && !takenOver(version) {
+			tx.AddMark(graph.Mark{Kind: graph.Retracted, Version: version})
 		}
-		tx.AddMark(graph.Mark{Kind: graph.Erased, Version: s})
+		tx.AddMark(graph.Mark{Kind: graph.Erased, Version: version})
 	}
 	firewall.KeepTwinsStopped(tx, versions)
-	gone := lists.Contains(plan.Versions)
-	withdrawErasedItems(tx, plan.Items, func(s graph.Seq) bool {
-		newest := tx.Newest(s)
-		return tx.Current(newest) && (!gone(newest) || takenOver(newest))
-	})
+	inScope := lists.Contains(plan.Versions)
+	survives := func(fact graph.Seq) bool {
+		newest := tx.Newest(fact)
+		return tx.Current(newest) && (!inScope(newest) || takenOver(newest))
+	}
+	withdrawErasedItems(tx, plan.Items, survives)
 	tx.Self()
 	tx.Record(plan.verb, plan.subject, 1, reason)
 	tx.OnCommit(func(ctx context.Context) (err error) {
@@ -119,23 +124,27 @@ func (s *Service) draftErasure(tx *engine.Tx, plan *erasurePlan, reason string) 
 		return err
 	})
 	tx.OnCommit(func(ctx context.Context) error {
-		return s.recalls.ReopenNotices(
-			ctx, tx.Caller.WorkspaceID, recallsTouchedBy(tx.View, plan), plan.things, plan.recallNotes,
-		)
+		recalls := recallsTouchedBy(tx.View, plan)
+		return s.recalls.ReopenNotices(ctx, tx.Caller.WorkspaceID, recalls, plan.things, plan.recallNotes)
 	})
 	tx.OnCommit(func(ctx context.Context) error {
-		named := lists.Distinct(slices.Concat(lists.Map(versions, tx.ID), recallsTouchedBy(tx.View, plan)))
-		return s.store.EraseCopies(ctx, tx.Caller.WorkspaceID, tx.Entry.Revision, plan.Copies, named)
+		ids := lists.Distinct(slices.Concat(lists.Map(versions, tx.ID), recallsTouchedBy(tx.View, plan)))
+		return s.store.EraseCopies(ctx, tx.Caller.WorkspaceID, tx.Entry.Revision, plan.Copies, ids)
 	})
 }
 
-// withdrawErasedItems leaves a dispute of a surviving fact waiting, since only a person may end that.
+// withdrawErasedItems withdraws the pending review items that lose their text. An item that disputes a surviving
+// fact stays pending, because only a person may end a dispute.
 func withdrawErasedItems(tx *engine.Tx, items []memory.ItemRecord, survives func(graph.Seq) bool) {
 	var closed []memory.ItemRecord
 	for _, item := range items {
-		if item.Status == memory.ItemPending && (!item.Disputes() || !slices.ContainsFunc(item.About(), survives)) {
-			closed = append(closed, filing.Close(tx, item, memory.ItemWithdrawn, 0))
+		if item.Status != memory.ItemPending {
+			continue
 		}
+		if item.Disputes() && slices.ContainsFunc(item.About(), survives) {
+			continue
+		}
+		closed = append(closed, filing.Close(tx, item, memory.ItemWithdrawn, 0))
 	}
 	tx.SaveItems(closed...)
 }

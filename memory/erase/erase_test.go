@@ -209,7 +209,7 @@ func TestErasingLowersNoAlarm(t *testing.T) {
 	require.NoError(t, v.VerifyWorkspace())
 }
 
-// unscrubbed is the real graph store, lost just after it has taken a change.
+// unscrubbed is the real graph store, except that its connection is lost before it can clear erased text.
 type unscrubbed struct{ *falkor.Store }
 
 func (unscrubbed) Scrub(context.Context, string) error { return errors.New("connection lost") }

@@ -32,13 +32,13 @@ func countLaterNotes(v *engine.View, scope *Scope, versions []graph.Seq) {
 	}
 }
 
-// planReasons finds the reasons given for replacing a doomed version, since they tend to repeat it.
+// planReasons finds the reasons given for replacing a version in scope, since they tend to repeat its text.
 func planReasons(v *engine.View, plan *erasurePlan) {
 	plan.reasons = nil
-	gone := lists.Contains(plan.Versions)
+	inScope := lists.Contains(plan.Versions)
 	results := lists.Map(plan.Annotated, func(item memory.ItemRecord) graph.Seq { return item.Result })
 	for _, s := range lists.SortedSet(slices.Concat(plan.Successors, results)) {
-		if s == 0 || gone(s) {
+		if s == 0 || inScope(s) {
 			continue
 		}
 		v.WithNodeText(s, func(text memory.NodeText) {
@@ -49,7 +49,7 @@ func planReasons(v *engine.View, plan *erasurePlan) {
 	}
 }
 
-// RecallNotes returns the marks that keep what people wrote in recalls.
+// recallNotes returns the marks that keep what people wrote in recalls.
 func recallNotes(v *engine.View) []graph.Mark {
 	var notes []graph.Mark
 	for m := graph.MarkSeq(1); v.HasRecalls() && m <= v.Totals().Marks; m++ {
@@ -60,15 +60,16 @@ func recallNotes(v *engine.View) []graph.Mark {
 	return notes
 }
 
-// planRecallNotes finds the notes of a doomed recall, speaker or thing, and those that spell out a doomed name or fact.
-func planRecallNotes(v *engine.View, plan *erasurePlan, names *[]string) {
+// planRecallNotes finds the recall notes that belong to a recall, speaker or thing in scope, and those that repeat
+// a name or a fact in scope. It must run after planThings, which collects the names.
+func planRecallNotes(v *engine.View, plan *erasurePlan) {
 	plan.recallNotes = nil
 	for _, mark := range recallNotes(v) {
 		v.WithMarkText(mark.Seq, func(text memory.MarkText) {
 			mentioned := func(phrase string) bool { return hasPhrase(text.Note, phrase) }
 			belongs := mark.Item == plan.recall || slices.Contains(plan.Speakers, mark.By) ||
 				slices.Contains(plan.allThings(), mark.Thing)
-			repeats := slices.ContainsFunc(*names, mentioned) || slices.ContainsFunc(plan.Wordings, mentioned)
+			repeats := slices.ContainsFunc(plan.erasedNames, mentioned) || slices.ContainsFunc(plan.Wordings, mentioned)
 			if text.Note != "" && (belongs || repeats) {
 				plan.recallNotes = append(plan.recallNotes, mark.Seq)
 			}
@@ -76,13 +77,17 @@ func planRecallNotes(v *engine.View, plan *erasurePlan, names *[]string) {
 	}
 }
 
-// hasPhrase ignores letter case, and does not find "Ann" in "planned".
+// hasPhrase reports whether text holds the phrase as whole words, in any letter case. "Ann" is not in "planned".
 func hasPhrase(text, phrase string) bool {
 	text = strings.ToLower(text)
 	phrase = strings.ToLower(phrase)
 	// Only Latin letters and digits join up, since some scripts put no spaces between words.
 	inWord := func(at int) bool {
-		return at >= 0 && at < len(text) && (text[at] >= 'a' && text[at] <= 'z' || text[at] >= '0' && text[at] <= '9')
+		if at < 0 || at >= len(text) {
+			return false
+		}
+		c := text[at]
+		return 'a' <= c && c <= 'z' || '0' <= c && c <= '9'
 	}
 	for from := 0; phrase != ""; from++ {
 		found := strings.Index(text[from:], phrase)
@@ -97,14 +102,14 @@ func hasPhrase(text, phrase string) bool {
 	return false
 }
 
-// marksAbout returns the marks whose notes may speak of what is doomed.
+// marksAbout returns the marks whose notes may mention something in scope.
 func marksAbout(v *engine.View, plan *erasurePlan) []graph.MarkSeq {
 	marks := slices.Clone(plan.recallNotes)
-	gone := lists.Contains(plan.Versions)
-	for _, line := range lists.Distinct(lists.Map(plan.Versions, v.FirstVersion)) {
-		for _, m := range v.MarksOn(line) {
+	inScope := lists.Contains(plan.Versions)
+	for _, first := range lists.Distinct(lists.Map(plan.Versions, v.FirstVersion)) {
+		for _, m := range v.MarksOn(first) {
 			// The note beside a recall's mark is about the whole recall, and not about this fact.
-			if gone(v.Mark(m).Version) && !v.Mark(m).Kind.OfRecall() {
+			if inScope(v.Mark(m).Version) && !v.Mark(m).Kind.OfRecall() {
 				marks = append(marks, m)
 			}
 		}
@@ -123,9 +128,10 @@ func marksAbout(v *engine.View, plan *erasurePlan) []graph.MarkSeq {
 	return lists.SortedSet(marks)
 }
 
-// notedAbout returns the revisions whose notes may speak of what is doomed.
-func notedAbout(v *engine.View, plan *erasurePlan) []int64 {
-	return slices.Concat(
-		lists.Map(slices.Concat(plan.Versions, plan.reasons), func(s graph.Seq) int64 { return v.Version(s).Revision }),
-		lists.Map(marksAbout(v, plan), func(m graph.MarkSeq) int64 { return v.Mark(m).Revision }))
+// revisionsWithNotes returns the revisions whose notes may mention something in scope.
+func revisionsWithNotes(v *engine.View, plan *erasurePlan) []int64 {
+	versions := slices.Concat(plan.Versions, plan.reasons)
+	ofVersions := lists.Map(versions, func(s graph.Seq) int64 { return v.Version(s).Revision })
+	ofMarks := lists.Map(marksAbout(v, plan), func(m graph.MarkSeq) int64 { return v.Mark(m).Revision })
+	return slices.Concat(ofVersions, ofMarks)
 }

@@ -12,16 +12,19 @@ import (
 	"stale/memory/reconcile"
 )
 
-// Copies is where Postgres holds a doomed text outside the ledger.
+// Copies lists the places outside the ledger where Postgres holds a text in scope.
 type Copies struct {
-	// Items lose all their words. Annotated are other items about the doomed facts, which lose only their reason.
-	Items, Annotated []memory.ItemRecord
-	// Families names each message that goes, with its revisions and attachments. Messages counts those not yet erased.
+	// Items holds the review items that lose all their text.
+	Items []memory.ItemRecord
+	// Annotated holds the other review items about the facts in scope. They lose only their reason.
+	Annotated []memory.ItemRecord
+	// Families names each message to erase. A family is a message with its revisions and attachments.
 	Families []string
+	// Messages counts those of the messages that are not yet erased.
 	Messages int
 	// Heard holds every fact that those messages wrote or confirmed.
 	Heard []graph.Seq
-	// Confirmations holds what the messages that stay firmly confirmed of the doomed facts, latest first.
+	// Confirmations holds the claims, in messages that stay, that firmly confirmed a fact in scope, latest first.
 	Confirmations []reconcile.ClaimRecord
 }
 
@@ -30,17 +33,30 @@ type erasurePlan struct {
 	*Scope
 	Copies
 
-	// things lose their names and addresses. namesakes only share a name with the source, and stay.
-	things, namesakes []graph.ThingSeq
+	// things lose their names and addresses.
+	things []graph.ThingSeq
+	// namesakes holds the things that only share a name with the source. They stay as they are.
+	namesakes []graph.ThingSeq
+	// erasedNames holds the speakers' names, and the names and addresses of the things.
+	erasedNames []string
 	// reasons holds the versions that stay, and lose the reason that was given for them.
 	reasons     []graph.Seq
 	recallNotes []graph.MarkSeq
 	takeovers   []*takeover
 }
 
+// allThings returns the things in scope, including one that was asked for but has been erased before.
+func (p *erasurePlan) allThings() []graph.ThingSeq {
+	if p.thing != 0 {
+		return []graph.ThingSeq{p.thing}
+	}
+	return p.things
+}
+
 // inspector runs a step on the workspace, and then fetches the texts that it asked for. It may run the step again.
 type inspector func(step func(*engine.View) error) error
 
+// inspectorOf returns an inspector that runs its steps inside the transaction.
 func inspectorOf(tx *engine.Tx) inspector {
 	return func(step func(*engine.View) error) error {
 		if err := step(tx.View); err != nil {
@@ -62,17 +78,19 @@ func (s *Service) planErasure(
 	if err != nil {
 		return nil, err
 	}
-	return plan, inspect(func(v *engine.View) error {
-		// Texts arrive in this order, so the things' names are known before the notes are searched for them.
-		names := planThings(v, plan)
+	err = inspect(func(v *engine.View) error {
+		// Texts arrive in the order asked for, so the things' names are known before the notes are searched for them.
+		planThings(v, plan)
 		planReasons(v, plan)
 		planTakeovers(v, plan)
-		planRecallNotes(v, plan, names)
+		planRecallNotes(v, plan)
 		return nil
 	})
+	return plan, err
 }
 
-// findScope adds to a source those that stand for what it passed on, since each is called after it.
+// findScope returns the scope for an id. The scope of a source also takes in the sources that hold what it quoted or
+// forwarded, because their names contain its name.
 func (s *Service) findScope(
 	ctx context.Context, workspace, id string, scopeOf scopeFinder, inspect inspector,
 ) (*Scope, error) {
@@ -110,24 +128,24 @@ func extentOf(v *engine.View, plan *erasurePlan) Extent {
 	}
 	return Extent{
 		Versions: len(unerased(v, plan.Versions)), ReviewItems: len(plan.Items), Messages: plan.Messages,
-		Names: len(plan.named), Things: len(plan.things), Notes: notes,
+		Names: len(plan.namedSources), Things: len(plan.things), Notes: notes,
 	}
 }
 
-// mayRepeat returns what keeps its text and was made from the doomed versions, in their place, from the
-// same messages, or about a doomed thing. It has one version of each id, oldest first.
+// mayRepeat returns the nodes that keep their text but may repeat what is erased. They were made from a version in
+// scope, replaced one, came from the same messages, or are about a thing in scope. Each id appears once, oldest first.
 func mayRepeat(v *engine.View, plan *erasurePlan) []graph.Seq {
 	near := slices.Concat(v.Descendants(plan.Versions), plan.Heard)
-	for _, line := range lists.Distinct(lists.Map(plan.Versions, v.FirstVersion)) {
-		near = append(near, v.History(line)...)
+	for _, first := range lists.Distinct(lists.Map(plan.Versions, v.FirstVersion)) {
+		near = append(near, v.History(first)...)
 	}
 	for _, thing := range plan.allThings() {
 		near = append(near, v.VersionsAbout(thing)...)
 	}
-	gone := lists.Contains(plan.Versions)
+	inScope := lists.Contains(plan.Versions)
 	latest := map[string]graph.Seq{}
 	for _, s := range near {
-		if !gone(s) && !v.Erased(s) {
+		if !inScope(s) && !v.Erased(s) {
 			latest[v.ID(s)] = max(latest[v.ID(s)], s)
 		}
 	}

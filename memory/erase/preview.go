@@ -17,13 +17,14 @@ import (
 // maxLosses is how many losses of one kind a preview lists.
 const maxLosses = 50
 
+// PreviewQuery names what would be erased. The page applies to Preview.MayRepeat.
 type PreviewQuery struct {
 	memory.Page
 
 	ID string `json:"id"`
 }
 
-// Preview is what an erasure would do or, once its Extent is zero, what is left to look at.
+// Preview says what an erasure would do. After the erasure its Extent is zero, and it lists what is left to check.
 type Preview struct {
 	Extent
 
@@ -33,11 +34,13 @@ type Preview struct {
 	Thing  *memory.Thing
 	Recall string
 	Basis  string
-	// InScope holds the versions that would lose their text, and Twins the actions that would be rejected as repeats of them.
-	InScope, Twins memory.Sample
-	// TakenOver holds the doomed facts that would live on in the words of a source that confirmed them.
+	// InScope holds the versions that would lose their text.
+	InScope memory.Sample
+	// Twins holds the actions that would be rejected because they repeat an action in scope.
+	Twins memory.Sample
+	// TakenOver holds the facts in scope that would be written again in the words of a source that confirmed them.
 	TakenOver memory.Sample
-	// Losses holds the first of what would go though it is someone else's, and MoreLosses counts the rest.
+	// Losses holds the first few texts of other people that would be erased too. MoreLosses counts the rest.
 	Losses     []*Loss
 	MoreLosses int
 	// Namesakes holds the things that have the source's name, and would keep it.
@@ -46,6 +49,7 @@ type Preview struct {
 	MayRepeat memory.NodeList
 }
 
+// LossKind says what sort of record a Loss is.
 type LossKind string
 
 const (
@@ -56,7 +60,7 @@ const (
 	LostNote    LossKind = "note"
 )
 
-// Loss is something of someone else's that an erasure takes with what was asked for.
+// Loss is someone else's text that is erased along with what was asked for.
 type Loss struct {
 	Kind LossKind
 	// ID is empty for a note or an upload.
@@ -66,23 +70,27 @@ type Loss struct {
 	Text         string
 }
 
+// PreviewNode says what Node would do, and changes nothing.
 func (s *Service) PreviewNode(ctx context.Context, caller memory.Caller, in PreviewQuery) (*Preview, error) {
-	return s.previewErase(ctx, caller, in, scopeOfNode)
+	return s.preview(ctx, caller, in, scopeOfNode)
 }
 
+// PreviewSource says what Source would do, and changes nothing.
 func (s *Service) PreviewSource(ctx context.Context, caller memory.Caller, in PreviewQuery) (*Preview, error) {
-	return s.previewErase(ctx, caller, in, scopeOfSource)
+	return s.preview(ctx, caller, in, scopeOfSource)
 }
 
+// PreviewThing says what Thing would do, and changes nothing.
 func (s *Service) PreviewThing(ctx context.Context, caller memory.Caller, in PreviewQuery) (*Preview, error) {
-	return s.previewErase(ctx, caller, in, scopeOfThing)
+	return s.preview(ctx, caller, in, scopeOfThing)
 }
 
+// PreviewRecall says what Recall would do, and changes nothing.
 func (s *Service) PreviewRecall(ctx context.Context, caller memory.Caller, in PreviewQuery) (*Preview, error) {
-	return s.previewErase(ctx, caller, in, scopeOfRecall)
+	return s.preview(ctx, caller, in, scopeOfRecall)
 }
 
-func (s *Service) previewErase(
+func (s *Service) preview(
 	ctx context.Context, caller memory.Caller, in PreviewQuery, scopeOf scopeFinder,
 ) (*Preview, error) {
 	if err := memory.Authorize(caller, memory.Erasers, in); err != nil {
@@ -93,7 +101,8 @@ func (s *Service) previewErase(
 		return nil, err
 	}
 	inspect := func(step func(*engine.View) error) error {
-		_, err := engine.Read(ctx, s.engine, caller, func(v *engine.View) (struct{}, error) { return struct{}{}, step(v) })
+		read := func(v *engine.View) (struct{}, error) { return struct{}{}, step(v) }
+		_, err := engine.Read(ctx, s.engine, caller, read)
 		return err
 	}
 	plan, err := s.planErasure(ctx, caller.WorkspaceID, in.ID, scopeOf, inspect)
@@ -110,7 +119,7 @@ func (s *Service) previewErase(
 		preview.MayRepeat = memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)}
 		preview.MoreLosses = total - len(copies)
 		for _, loss := range copies {
-			preview.Losses = append(preview.Losses, credit(v, *loss, v.FindSource(loss.SourceID)))
+			preview.Losses = append(preview.Losses, withOwner(v, *loss, v.FindSource(loss.SourceID)))
 		}
 		listLostItems(v, preview, plan)
 		listLostThings(v, preview, plan)
@@ -123,7 +132,10 @@ func previewOf(v *engine.View, plan *erasurePlan) *Preview {
 	versions := unerased(v, plan.Versions)
 	named := engine.Decided{Node: plan.node, Source: plan.source}.Answer(v)
 	preview := &Preview{
-		Extent: extentOf(v, plan), Node: named.Node, Source: named.Source, Recall: plan.recall,
+		Extent:    extentOf(v, plan),
+		Node:      named.Node,
+		Source:    named.Source,
+		Recall:    plan.recall,
 		Basis:     v.Basis(subjectOf(v, plan.Scope)),
 		InScope:   v.ShowSample(versions),
 		Twins:     v.ShowSample(v.Rules().Repeating(versions)),
@@ -137,19 +149,19 @@ func previewOf(v *engine.View, plan *erasurePlan) *Preview {
 	return preview
 }
 
-// credit names whose a loss is, once the reading is filled.
-func credit(v *engine.View, loss Loss, source graph.SourceSeq) *Loss {
+// withOwner returns a copy of the loss that names the source as its owner. By is set when the view fetches texts.
+func withOwner(v *engine.View, loss Loss, source graph.SourceSeq) *Loss {
 	if source != 0 {
 		loss.SourceID = v.SourceID(source)
-		v.WithSourceText(
-			source, func(text memory.SourceText) { loss.By = cmp.Or(text.Name, memory.ErasedName(loss.SourceID)) },
-		)
+		v.WithSourceText(source, func(text memory.SourceText) {
+			loss.By = cmp.Or(text.Name, memory.ErasedName(loss.SourceID))
+		})
 	}
 	return &loss
 }
 
-// add lists a loss, or only counts it once there are many of its kind.
-func (p *Preview) add(loss *Loss) {
+// addLoss lists a loss, or only counts it once maxLosses of its kind are listed.
+func (p *Preview) addLoss(loss *Loss) {
 	listed := 0
 	for _, other := range p.Losses {
 		if other.Kind == loss.Kind {
@@ -167,7 +179,7 @@ func listLostItems(v *engine.View, preview *Preview, plan *erasurePlan) {
 	for _, item := range plan.Items {
 		if !slices.Contains(plan.ownerIDs, v.SourceID(item.Source)) {
 			text := cmp.Or(item.Text.Content, item.Text.Note, string(item.Kind))
-			preview.add(credit(v, Loss{Kind: LostItem, ID: item.ID, Text: text}, item.Source))
+			preview.addLoss(withOwner(v, Loss{Kind: LostItem, ID: item.ID, Text: text}, item.Source))
 		}
 	}
 }
@@ -177,7 +189,7 @@ func listLostThings(v *engine.View, preview *Preview, plan *erasurePlan) {
 		if thing != plan.thing {
 			loss := &Loss{Kind: LostThing, ID: v.ThingID(thing)}
 			v.WithThingText(thing, func(text memory.ThingText) { loss.Text = strings.TrimSpace(text.Name + " " + text.Email) })
-			preview.add(loss)
+			preview.addLoss(loss)
 		}
 	}
 }
@@ -185,22 +197,23 @@ func listLostThings(v *engine.View, preview *Preview, plan *erasurePlan) {
 // listLostNotes lists each wording once, since one note is kept with everything that it was given for.
 func listLostNotes(v *engine.View, preview *Preview, plan *erasurePlan) {
 	seen := map[string]bool{"": true}
-	collect := func(writer graph.SourceSeq) func(note string) {
+	// collector returns a function that lists a note by the writer, unless the writer's words were asked for.
+	collector := func(writer graph.SourceSeq) func(note string) {
 		if slices.Contains(plan.ownerIDs, v.SourceID(writer)) {
 			return func(string) {}
 		}
-		loss := credit(v, Loss{Kind: LostNote}, writer)
+		loss := withOwner(v, Loss{Kind: LostNote}, writer)
 		return func(note string) {
 			if !seen[note] {
 				seen[note] = true
 				loss.Text = note
-				preview.add(loss)
+				preview.addLoss(loss)
 			}
 		}
 	}
 	for _, s := range plan.reasons {
 		writers := v.Version(s).By
-		add := collect(writers[len(writers)-1])
+		add := collector(writers[len(writers)-1])
 		v.WithNodeText(s, func(text memory.NodeText) { add(text.Note) })
 	}
 	marks := marksAbout(v, plan)
@@ -213,7 +226,7 @@ func listLostNotes(v *engine.View, preview *Preview, plan *erasurePlan) {
 	}
 	for _, m := range marks {
 		if mark := v.Mark(m); !erasures[mark.Revision] {
-			add := collect(mark.By)
+			add := collector(mark.By)
 			v.WithMarkText(m, func(text memory.MarkText) { add(text.Note) })
 		}
 	}

@@ -15,15 +15,16 @@ import (
 // PassedOnBy begins the name that a connector gives to whoever first said what someone quotes or forwards.
 const PassedOnBy = "Passed on by "
 
-// Scope is what an erasure is aimed at, including what an earlier one has taken. It is whole once the reading is filled.
+// Scope is what an erasure is aimed at, including what an earlier erasure has removed.
+// It is complete only after the view has fetched its texts.
 type Scope struct {
 	// Versions lose their text, and Successors holds the other versions that replaced one of them.
 	Versions, Successors []graph.Seq
-	// Everywhere holds the facts whose words go whoever said them, and Wordings their text and quote.
-	// Erasing a source has none, since it leaves what others said.
+	// Everywhere holds the facts whose words are erased whoever said them, and Wordings their text and quote.
+	// Both are empty when a source is erased, since that leaves what others said.
 	Everywhere []graph.Seq
 	Wordings   []string
-	// Speakers and SpeakerIDs name the sources all of whose words go, and Filed the review items that they filed.
+	// Speakers and SpeakerIDs name the sources that lose all their words. Filed names the review items they filed.
 	Speakers          []graph.SourceSeq
 	SpeakerIDs, Filed []string
 
@@ -34,17 +35,21 @@ type Scope struct {
 	source graph.SourceSeq
 	thing  graph.ThingSeq
 	recall string
-	// ownerIDs names the sources whose words were asked for. What goes of anyone else's is listed in the preview.
+	// ownerIDs names the sources whose words were asked for. The preview lists what anyone else would lose.
 	ownerIDs []string
-	// named holds the sources that have a name to lose, and names what the speakers are called.
-	named      []graph.SourceSeq
-	names      []string
+	// namedSources holds the sources that still have a name to erase.
+	namedSources []graph.SourceSeq
+	// speakerNames holds the speakers' own names.
+	speakerNames []string
+	// laterNotes counts the notes written since an earlier erasure of the same things.
 	laterNotes int
 }
 
+// scopeFinder returns the scope of erasing whatever has the id.
 type scopeFinder func(v *engine.View, id string) (*Scope, error)
 
-// scopeOfNode takes every version of an id. A fact's id has one, so with it go the facts in its history that say the same.
+// scopeOfNode covers every version of an id. A fact's id has only one version, so the scope also covers the facts in
+// its history that say the same.
 func scopeOfNode(v *engine.View, id string) (*Scope, error) {
 	node, err := v.NodeNamed("id", id)
 	if err != nil {
@@ -82,7 +87,7 @@ func scopeOfNode(v *engine.View, id string) (*Scope, error) {
 	return scope, nil
 }
 
-// scopeOfSource takes a circle to mean all its members.
+// scopeOfSource covers one source. Erasing a group of sources erases each source in it.
 func scopeOfSource(v *engine.View, id string) (*Scope, error) {
 	source, err := v.SourceNamed("id", id)
 	if err != nil {
@@ -111,7 +116,7 @@ func scopeOfSpeakers(v *engine.View, source graph.SourceSeq, speakers []graph.So
 	for _, speaker := range speakers {
 		for _, m := range v.MarksOnSource(speaker) {
 			v.WithMarkText(m, func(text memory.MarkText) {
-				if text.Note != "" && !slices.Contains(scope.named, speaker) {
+				if text.Note != "" && !slices.Contains(scope.namedSources, speaker) {
 					scope.laterNotes++
 				}
 			})
@@ -127,11 +132,12 @@ func scopeOfSpeakers(v *engine.View, source graph.SourceSeq, speakers []graph.So
 	return scope
 }
 
+// successorsOf returns the other versions that replaced one of the given versions.
 func successorsOf(v *engine.View, versions []graph.Seq) []graph.Seq {
 	given := lists.Contains(versions)
 	var successors []graph.Seq
-	for _, line := range lists.Distinct(lists.Map(versions, v.FirstVersion)) {
-		for _, s := range v.History(line) {
+	for _, first := range lists.Distinct(lists.Map(versions, v.FirstVersion)) {
+		for _, s := range v.History(first) {
 			if !given(s) && given(v.Version(s).Supersedes) {
 				successors = append(successors, s)
 			}
@@ -140,33 +146,35 @@ func successorsOf(v *engine.View, versions []graph.Seq) []graph.Seq {
 	return successors
 }
 
+// addNames sets the scope's namedSources and speakerNames.
 func addNames(v *engine.View, scope *Scope) {
 	var named []graph.SourceSeq
 	for _, speaker := range scope.Speakers {
 		id := v.SourceID(speaker)
-		// The name of whoever acts is in the chain, and stays.
+		// The name of a person or a key that acts in Stale is part of the hash chain, so it stays.
 		if memory.IsReservedID(id) && trust.SpeakerParts(id) == nil && trust.GroupOf(id) == "" {
 			continue
 		}
-		// A circle is called after one of its members.
 		named = append(named, speaker)
+		// A group is named after one of its members, so its name is erased too.
 		named = append(named, trust.GroupsOf(v, id)...)
 		v.WithSourceText(speaker, func(text memory.SourceText) {
 			if name := ownName(id, text.Name); name != "" {
-				scope.names = append(scope.names, name)
+				scope.speakerNames = append(scope.speakerNames, name)
 			}
 		})
 	}
 	for _, s := range lists.Distinct(named) {
 		v.WithSourceText(s, func(text memory.SourceText) {
 			if text.Name != "" {
-				scope.named = append(scope.named, s)
+				scope.namedSources = append(scope.namedSources, s)
 			}
 		})
 	}
 }
 
-// ownName leaves the place out of the name of a connector's source. It is empty for a team or a circle, which is no one.
+// ownName returns a speaker's name without the place that a connector adds to it.
+// It is empty for a team or a group, because neither is a person.
 func ownName(sourceID, name string) string {
 	if !memory.IsReservedID(sourceID) {
 		return name
@@ -185,14 +193,14 @@ func scopeOfThing(v *engine.View, id string) (*Scope, error) {
 
 func scopeOfRecall(v *engine.View, id string) (*Scope, error) {
 	if !slices.ContainsFunc(recallNotes(v), func(mark graph.Mark) bool { return mark.Item == id }) {
-		return nil, memory.FieldErrorf(
-			memory.NotFound, "id", "There is no recall %.80q in this workspace. List the recalls to find its id.", id,
-		)
+		const format = "There is no recall %.80q in this workspace. List the recalls to find its id."
+		return nil, memory.FieldErrorf(memory.NotFound, "id", format, id)
 	}
 	return &Scope{verb: memory.VerbRecallErased, subject: id, recall: id}, nil
 }
 
-// subjectOf is empty for a thing or a recall, whose texts never change.
+// subjectOf returns what the request's basis is checked against. It is empty for a thing or a recall, whose texts
+// never change.
 func subjectOf(v *engine.View, scope *Scope) graph.Subject {
 	switch {
 	case scope.source != 0:

@@ -14,17 +14,19 @@ import (
 type Store interface {
 	// PassedOnSources returns the ids of the sources under which connectors keep what the speakers quoted or forwarded.
 	PassedOnSources(ctx context.Context, workspace string, speakers []string) ([]string, error)
+	// Copies finds where Postgres holds the scope's texts outside the ledger.
 	Copies(ctx context.Context, workspace string, of Scope) (Copies, error)
 	// OthersCopies returns the first of the families' messages that are not the owners', then the waiting uploads.
 	// It also counts them all.
 	OthersCopies(ctx context.Context, workspace string, families, owners []string, limit int) ([]*Loss, int, error)
-	// EraseCopies also drops every waiting upload and each unsent notification that holds one of the ids,
-	// and notes the erasure as unfinished.
+	// EraseCopies erases the copies and notes the erasure as unfinished. It also drops every waiting upload,
+	// and each unsent notification that holds one of the ids.
 	EraseCopies(ctx context.Context, workspace string, revision int64, copies Copies, ids []string) error
 	// RewriteTexts stores each entry's Note and Texts, which the chain does not cover.
 	RewriteTexts(ctx context.Context, workspace string, entries []ledger.Entry) error
 	// UnfinishedErasures returns the workspaces whose graphs may still hold erased text.
 	UnfinishedErasures(ctx context.Context) ([]string, error)
+	// FinishErasures notes that the erasures up to a revision are gone from the graph too.
 	FinishErasures(ctx context.Context, workspace string, through int64) error
 	// SaveProgress adds or replaces the claims, and clears the messages' failures.
 	SaveProgress(
@@ -34,7 +36,7 @@ type Store interface {
 	Entries(ctx context.Context, workspace string, after, through int64) ([]ledger.Entry, error)
 }
 
-// Service holds the operations. It is safe for concurrent use.
+// Service erases texts and previews erasures. It is safe for concurrent use.
 type Service struct {
 	engine  *engine.Engine
 	store   Store

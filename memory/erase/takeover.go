@@ -14,22 +14,24 @@ import (
 
 const takeoverNote = "Its first source was erased. This source had confirmed it."
 
-// takeover is a doomed fact that lives on in the words of another source, as when the message that said it is deleted.
+// takeover is a fact in scope that is written again in the words of another source that confirmed it.
+// The same happens when the message that first said a fact is deleted.
 type takeover struct {
 	fact graph.Seq
-	// claims holds what trusted sources confirmed of it. The first is the one that takes over.
+	// claims holds the confirmations by trusted sources. The first one supplies the new words.
 	claims []reconcile.ClaimRecord
 }
 
+// planTakeovers finds the current facts in scope that a trusted source has confirmed.
 func planTakeovers(v *engine.View, plan *erasurePlan) {
 	plan.takeovers = nil
-	gone := lists.Contains(plan.Versions)
+	inScope := lists.Contains(plan.Versions)
 	confirmed := map[graph.Seq][]reconcile.ClaimRecord{}
 	var facts []graph.Seq
 	for _, claim := range plan.Confirmations {
 		fact := v.Newest(claim.Fact)
 		believed := v.Trusted(claim.Source) && !v.Quarantined(v.FindSource(claim.Sender))
-		if believed && gone(fact) && v.Current(fact) {
+		if believed && inScope(fact) && v.Current(fact) {
 			confirmed[fact] = append(confirmed[fact], claim)
 			facts = append(facts, fact)
 		}
@@ -41,9 +43,8 @@ func planTakeovers(v *engine.View, plan *erasurePlan) {
 		}
 		v.WithNodeText(fact, func(text memory.NodeText) {
 			// A claim may have confirmed an earlier version, which counts only if that said the same.
-			claims := slices.DeleteFunc(
-				confirmed[fact], func(c reconcile.ClaimRecord) bool { return wordings[c.Fact] != text.Content },
-			)
+			differs := func(claim reconcile.ClaimRecord) bool { return wordings[claim.Fact] != text.Content }
+			claims := slices.DeleteFunc(confirmed[fact], differs)
 			if len(claims) > 0 {
 				plan.takeovers = append(plan.takeovers, &takeover{fact, claims})
 			}
@@ -56,10 +57,10 @@ func (s *Service) takeOver(tx *engine.Tx, takeovers []*takeover) func(graph.Seq)
 	var replaced []graph.Seq
 	var moved []reconcile.ClaimRecord
 	for _, t := range takeovers {
-		heir := t.claims[0]
-		item := memory.ItemRecord{Source: heir.Source, Proposal: memory.Proposal{Text: heir.Text()}}
+		first := t.claims[0]
+		item := memory.ItemRecord{Source: first.Source, Proposal: memory.Proposal{Text: first.Text()}}
 		item.Text.Note = takeoverNote
-		version := nodes.ReplaceFact(tx, t.fact, item, nodes.WritersWith(tx, heir.Sender)...)
+		version := nodes.ReplaceFact(tx, t.fact, item, nodes.WritersWith(tx, first.Sender)...)
 		replaced = append(replaced, t.fact)
 		// The claims follow the fact, so that an edit or a deletion of their messages still reaches it.
 		for i, claim := range t.claims {

@@ -10,23 +10,15 @@ import (
 	"stale/memory/lists"
 )
 
-// allThings includes the thing that was asked for, which may have been erased before.
-func (p *erasurePlan) allThings() []graph.ThingSeq {
-	if p.thing != 0 {
-		return []graph.ThingSeq{p.thing}
-	}
-	return p.things
-}
-
-// planThings finds the thing that was asked for, or those that stand for a doomed source: they have its id, or its
-// address. Anyone can take a name, so a thing that only shares one stays. It returns every name and address that goes.
-func planThings(v *engine.View, plan *erasurePlan) *[]string {
+// planThings finds the thing that was asked for, or the things that have the id or address of a source in scope.
+// Anyone can take a name, so a thing that only shares a name with the source stays.
+func planThings(v *engine.View, plan *erasurePlan) {
 	plan.things = nil
 	plan.namesakes = nil
-	names := slices.Clone(plan.names)
-	sourceWords := strings.FieldsFunc(strings.ToLower(strings.Join(slices.Concat(plan.names, plan.SpeakerIDs), " ")),
-		func(r rune) bool { return strings.ContainsRune(" <>(),;", r) })
-	isSourceAddress := lists.Contains(sourceWords)
+	plan.erasedNames = slices.Clone(plan.speakerNames)
+	namesAndIDs := strings.ToLower(strings.Join(slices.Concat(plan.speakerNames, plan.SpeakerIDs), " "))
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" <>(),;", r) }
+	isSourceAddress := lists.Contains(strings.FieldsFunc(namesAndIDs, isSeparator))
 	for thing := graph.ThingSeq(1); thing <= v.Totals().Things; thing++ {
 		if plan.source == 0 && thing != plan.thing {
 			continue
@@ -36,19 +28,19 @@ func planThings(v *engine.View, plan *erasurePlan) *[]string {
 			addresses := addressesOf(text)
 			switch {
 			case text == memory.ErasedThing || text == memory.ThingText{}:
+				// There is nothing left to erase.
 			case certain || slices.ContainsFunc(addresses, isSourceAddress):
 				plan.things = append(plan.things, thing)
-				names = append(names, text.Name)
-				names = append(names, addresses...)
-			case slices.ContainsFunc(plan.names, func(name string) bool { return strings.EqualFold(name, text.Name) }):
+				plan.erasedNames = append(plan.erasedNames, text.Name)
+				plan.erasedNames = append(plan.erasedNames, addresses...)
+			case slices.ContainsFunc(plan.speakerNames, func(name string) bool { return strings.EqualFold(name, text.Name) }):
 				plan.namesakes = append(plan.namesakes, thing)
 			}
 		})
 	}
-	return &names
 }
 
-// recallsTouchedBy returns the ids of the recalls whose notices and news may hold a doomed name or note.
+// recallsTouchedBy returns the ids of the recalls whose notices and news may hold a name or a note in scope.
 func recallsTouchedBy(v *engine.View, plan *erasurePlan) []string {
 	var ids []string
 	for _, mark := range recallNotes(v) {
@@ -59,7 +51,7 @@ func recallsTouchedBy(v *engine.View, plan *erasurePlan) []string {
 	return lists.Distinct(ids)
 }
 
-// addressesOf returns them in lower case. An import has checked that they can be read.
+// addressesOf returns a thing's email addresses in lower case. The import has already checked that they parse.
 func addressesOf(t memory.ThingText) []string {
 	parsed, _ := memory.ParseAddresses(t.Email)
 	addresses := make([]string, len(parsed))

@@ -15,7 +15,7 @@ import (
 	"stale/memory/services"
 )
 
-// decideAtRandom claims, approves or rejects an action, as far as its state allows.
+// decideAtRandom executes, approves or rejects an action, as far as its state allows.
 func decideAtRandom(w *memorytest.World, random *rand.Rand, action string) {
 	switch state := w.Verdict(action).State; {
 	case state == graph.StateExecuted || state == graph.StateRejected:

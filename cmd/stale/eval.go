@@ -20,7 +20,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/claims"
-	"stale/memory/internal/fulltext"
+	"stale/memory/nodes"
 )
 
 type evalCommand struct {
@@ -129,7 +129,7 @@ func outcomeOf(fact, message string) pairOutcome {
 	weightiest := len(outcomes) - 1
 	for _, claim := range claims.Extract(claims.Message{Text: message}) {
 		var found []claims.Fact
-		if slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return fulltext.Finds(query, fact) }) {
+		if slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return nodes.Finds(query, fact) }) {
 			found = []claims.Fact{{ID: "old", Content: fact}}
 		}
 		result := outcomeReview

@@ -1,19 +1,14 @@
 package payloads
 
 import (
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
-	"stale/memory/internal/fulltext"
 )
 
 func FuzzRefs(f *testing.F) {
@@ -34,35 +29,6 @@ func FuzzRefs(f *testing.F) {
 		default:
 			require.NotRegexp(t, `^[^@]*@[1-9][0-9]{0,8}$`, ref)
 		}
-	})
-}
-
-func FuzzSearchText(f *testing.F) {
-	for _, seed := range []string{"", "$9,000", "a@b.com", "(price", "acme-corp", `@terms:"x"|*`, "Straße İstanbul ǅ", "東京都", "👩\u200d👧", "e\u0301\u0301", "\u0301", "1,234,5678", "\xff\x00", "ﷺ", strings.Repeat("é", 50)} {
-		f.Add(seed, "Renewal prices")
-	}
-	f.Fuzz(func(t *testing.T, query, other string) {
-		found := fulltext.Terms(query)
-		require.True(t, slices.IsSorted(found))
-		for _, term := range found {
-			require.True(
-				t, term != "" && utf8.ValidString(term) && utf8.RuneCountInString(term) <= fulltext.MaxTermRunes, "%q",
-				term,
-			)
-			require.False(
-				t,
-				strings.ContainsFunc(
-					term,
-					func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) && r <= unicode.MaxASCII },
-				),
-				"%q", term,
-			)
-		}
-		require.Equal(
-			t, len(found) > 0, fulltext.Finds(query, other+" "+query+"\n"+other),
-			"words that are copied from a text find it",
-		)
-		require.Equal(t, found, fulltext.Terms(" ("+query+") "), "punctuation is not syntax")
 	})
 }
 

@@ -52,7 +52,7 @@ func (p Page) tiles() []ui.Tile {
 	}
 	all := []ui.Tile{
 		{Label: "Blocked actions", Value: counts.BlockedActions, Href: w.Path("/actions"), Icon: "ban", Tone: ui.Bad},
-		{Label: "To reviewCard", Value: p.Review.Total, Hint: elsewhere, Href: w.Path("/reviewCard"), Icon: "inbox", Tone: ui.Info},
+		{Label: "To review", Value: p.Review.Total, Hint: elsewhere, Href: w.Path("/review"), Icon: "inbox", Tone: ui.Info},
 		{Label: "Follow-ups", Value: counts.FollowUps, Href: w.Path("/follow-ups"), Icon: "triangle-alert", Tone: ui.Warn},
 		{Label: "Stale", Value: counts.Stale, Href: w.Path("/memory?status=stale&open=true"), Icon: "clock-alert", Tone: ui.Warn},
 		{Label: "Tainted", Value: counts.Tainted, Href: w.Path("/memory?tainted=true&open=true"), Icon: "biohazard", Tone: ui.Taint},
@@ -146,7 +146,7 @@ func Overview(p Page) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = ui.Done("Nothing needs you now", "No action is blocked, nothing is stale, and no reviewCard or follow-up waits for you.").Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Done("Nothing needs you now", "No action is blocked, nothing is stale, and no review or follow-up waits for you.").Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -422,7 +422,7 @@ func reviewCard(w ui.Workspace, list *review.TriageList) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = queue("reviewCard", "Waiting for your reviewCard", "What holds up actions first", w.Path("/reviewCard"), list.Total-len(list.Items), "item").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = queue("review", "Waiting for your review", "What holds up actions first", w.Path("/review"), list.Total-len(list.Items), "item").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

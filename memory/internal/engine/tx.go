@@ -163,6 +163,9 @@ func (tx *Tx) TryChange(change func(trial *Tx) error) (map[graph.Seq]graph.State
 	if trial.Entry.Verb == "" {
 		return nil, nil
 	}
+	if err := trial.requireApprover(); err != nil {
+		return nil, err
+	}
 	if err := errors.Join(trial.beforeCommit(), trial.Entry.Derive()); err != nil {
 		return nil, err
 	}

@@ -48,9 +48,12 @@ func observe(metrics *telemetry.Metrics, log *slog.Logger) echo.MiddlewareFunc {
 	}
 }
 
-// levelOf keeps what comes by the thousand out of the usual log. A 503 has a line already, with its cause.
+// levelOf picks a request's log level, and keeps very frequent requests out of the usual log. A 503 has been logged
+// already, with its cause.
 func levelOf(c echo.Context, status int) slog.Level {
-	if status < http.StatusBadRequest || status == int(memory.TooMany) || status >= statusClientGone || isProbe(c) {
+	refused := status >= http.StatusBadRequest && status < statusClientGone
+	throttled := status == int(memory.TooMany)
+	if !refused || throttled || isProbe(c) {
 		return slog.LevelDebug
 	}
 	return slog.LevelInfo

@@ -22,7 +22,8 @@ type panicError struct {
 
 func (p panicError) Error() string { return "panic: " + p.fault.Error() + "\n" + string(p.stack) }
 
-// protectiveHeaders keeps every answer out of caches, since a kept verdict is a wrong one. Static files set their own.
+// protectiveHeaders keeps every answer out of caches, since a cached verdict may be out of date. Static files set
+// their own headers.
 func protectiveHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		header := c.Response().Header()

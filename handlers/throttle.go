@@ -17,15 +17,16 @@ import (
 )
 
 const (
-	// strangerRate and strangerBurst count the requests from one network that were turned away with no caller.
-	strangerRate, strangerBurst = 100, 1000
-	// maxBuckets bounds the memory. Forgetting them all only gives everyone a full allowance.
+	// strangerRate and strangerBurst limit the requests from one network that were refused without a known caller.
+	strangerRate  = 100
+	strangerBurst = 1000
+	// maxBuckets limits the memory used. Dropping all the buckets is safe: it only gives everyone a full allowance.
 	maxBuckets = 50_000
 )
 
-// throttle limits request rates before any store is asked. A key or session gets an allowance of
-// its own once it has been admitted. Until then it answers for its network, so made-up ones gain
-// nothing, and a flood from next door cannot stop a caller who is already known.
+// throttle limits request rates before any store is asked. A key or session gets its own allowance once it has been
+// authenticated. Until then it uses its network's, so made-up keys gain nothing, and a flood from the same network
+// cannot stop a caller who is already known.
 type throttle struct {
 	perSecond  int
 	credential func(*http.Request) string
@@ -78,7 +79,8 @@ func (t *throttle) serve(c echo.Context, next echo.HandlerFunc) error {
 	return err
 }
 
-// turnedAway leaves out Stale's own faults, which are no reason to hold a caller back afterwards.
+// turnedAway reports whether a request was refused or redirected. Stale's own faults do not count, since
+// they are no reason to slow a caller down afterwards.
 func turnedAway(c echo.Context, err error) bool {
 	if err != nil {
 		return request.Refuse(err).Code != memory.Unavailable

@@ -58,7 +58,7 @@ func (op Operation) decode(c echo.Context, into any) error {
 	var err error
 	switch query := c.Request().URL.RawQuery; {
 	case op.Method != get && query != "":
-		// Ignoring it could turn what was meant as a trial, or a retraction, into something else.
+		// Ignoring the query string could turn a dry run or a retraction into something else.
 		err = memory.Errorf(
 			memory.Invalid, "This route takes its fields as a JSON body, and not in the query string (%.80q).", query,
 		)
@@ -94,7 +94,8 @@ func SetFromPath(into any, name, value string) error {
 	return nil
 }
 
-// Encode spells an answer the same way for every door. An error may quote bytes that are not UTF-8.
+// Encode writes an answer as JSON, the same way for REST and MCP. It allows for an error that quotes bytes that are
+// not UTF-8.
 func Encode(value any) ([]byte, error) { return json.Marshal(value, jsontext.AllowInvalidUTF8(true)) }
 
 func Respond(c echo.Context, status int, value any) error {

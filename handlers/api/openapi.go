@@ -74,7 +74,8 @@ func jsonBody(description string, schema *jsonschema.Schema) body {
 	return body{description, map[string]mediaType{"application/json": {schema}}}
 }
 
-// shapes are named wherever they occur, which also breaks the cycle from a node to its verdict and back.
+// shapes lists the types that the document refers to by name. That also breaks the cycle from a node to its verdict
+// and back.
 var shapes = []reflect.Type{
 	reflect.TypeFor[memory.Node](), reflect.TypeFor[memory.Source](), reflect.TypeFor[memory.Verdict](),
 	reflect.TypeFor[memory.Item](), reflect.TypeFor[memory.Move](), reflect.TypeFor[memory.Error](),

@@ -29,7 +29,7 @@ type Operation struct {
 // Binding joins an operation's types to the method of memory that carries it out.
 type Binding struct {
 	In, Out reflect.Type
-	// Call lets decode fill a pointer to a new In, and passes that on.
+	// Call makes a new In, has decode fill it through a pointer, and runs the operation on it.
 	Call func(ctx context.Context, caller memory.Caller, decode func(into any) error) (any, error)
 }
 
@@ -268,7 +268,8 @@ func routesWithoutTools(m *services.Services) []Operation {
 	}
 }
 
-// IngestOperations has no tool: an agent that reads a message itself says what it learned with remember.
+// IngestOperations lists the inbox's routes. None is a tool, since an agent that reads a message itself reports what
+// it learned with remember.
 func IngestOperations(inbox *ingest.Service) []Operation {
 	return []Operation{{
 		Name: "ingest", Method: post, Path: "/ingest", Binding: bind(inbox.Ingest),

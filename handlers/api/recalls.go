@@ -6,7 +6,8 @@ import (
 	"stale/memory/services"
 )
 
-// recallRoutes have no tools at the main door. RecallTools has what an agent may do in one recall.
+// recallRoutes lists the REST routes of recalls. The main MCP endpoint has no tools for them: what an agent may do in
+// one recall is in RecallTools.
 func recallRoutes(m *services.Services) []Operation {
 	const one, notice = "/recalls/:id", "/recalls/:id/notices/:recipient_id"
 	return []Operation{
@@ -76,18 +77,18 @@ func recallRoutes(m *services.Services) []Operation {
 	}
 }
 
-// RecallTool is a tool at the door of one recall, which supplies its id.
+// RecallTool is a tool at the MCP endpoint of one recall. The endpoint supplies the recall's id.
 type RecallTool struct {
 	Operation
 
-	// Offered says whether the graph leaves any use for it.
+	// Offered reports whether the recall's findings leave any use for the tool.
 	Offered func(*recall.AllowedTools) bool
 	// Choices returns the only values that the field called Choice can have.
 	Choice  string
 	Choices func(*recall.AllowedTools) memory.IDList
 }
 
-// RecallTools has nothing that answers, lifts, approves or ends, on purpose.
+// RecallTools lists the tools of one recall. On purpose, none of them answers, lifts, approves or ends anything.
 func RecallTools(m *services.Services) []RecallTool {
 	reads := func(name string, offered func(*recall.AllowedTools) bool, binding Binding, summary string) RecallTool {
 		return RecallTool{Operation: route(name, get, "", binding, summary), Offered: offered}

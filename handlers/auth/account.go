@@ -64,9 +64,9 @@ func (h *Handlers) changePassword(c echo.Context) error {
 		c.Request().Context(), accountOf(c), c.FormValue("current"), c.FormValue("password"), h.client(c),
 	)
 	if err != nil {
-		return again(c, h.showAccount, err)
+		return showAgain(c, h.showAccount, err)
 	}
-	return h.enter(
+	return h.startSession(
 		c, signedIn, accountPath,
 		ui.Flash{Message: "Your password is changed, and you are signed out everywhere else."},
 	)
@@ -74,12 +74,12 @@ func (h *Handlers) changePassword(c echo.Context) error {
 
 func (h *Handlers) endOneSession(c echo.Context) error {
 	err := h.access.EndSession(c.Request().Context(), accountOf(c), c.Param("id"))
-	return h.done(c, h.showAccount, err, accountPath, "That session has ended.")
+	return h.finishForm(c, h.showAccount, err, accountPath, "That session has ended.")
 }
 
 func (h *Handlers) endOtherSessions(c echo.Context) error {
 	err := h.access.EndOtherSessions(c.Request().Context(), accountOf(c))
-	return h.done(c, h.showAccount, err, accountPath, "You are signed out everywhere else.")
+	return h.finishForm(c, h.showAccount, err, accountPath, "You are signed out everywhere else.")
 }
 
 // connect answers with a link, since the content security policy stops a form from leading to another site.
@@ -92,9 +92,11 @@ func (h *Handlers) connect(c echo.Context) error {
 		return err
 	}
 	if err := h.access.ConfirmPassword(c.Request().Context(), accountOf(c), c.FormValue("current")); err != nil {
-		return again(c, h.showAccount, err)
+		return showAgain(c, h.showAccount, err)
 	}
-	address, err := h.depart(c, provider, journey{Next: accountPath, Connecting: accountOf(c).Session.ID})
+	address, err := h.beginProviderVisit(
+		c, provider, providerVisit{Next: accountPath, Connecting: accountOf(c).Session.ID},
+	)
 	if err != nil {
 		return h.showFailure(c, err, accountPath)
 	}
@@ -110,7 +112,7 @@ func (h *Handlers) disconnect(c echo.Context) error {
 		return err
 	}
 	err = h.access.Disconnect(c.Request().Context(), accountOf(c), provider.Issuer, c.FormValue("current"))
-	return h.done(
+	return h.finishForm(
 		c, h.showAccount, err, accountPath, "Disconnected from "+provider.Label+", and signed out everywhere else.",
 	)
 }
@@ -129,7 +131,7 @@ func newWorkspace(c echo.Context) access.NewWorkspace {
 
 func (h *Handlers) createWorkspace(c echo.Context) error {
 	workspace, err := h.access.CreateWorkspace(c.Request().Context(), accountOf(c), newWorkspace(c))
-	return h.done(
+	return h.finishForm(
 		c, h.showWorkspaces, err, overviewPath(workspace.Slug), workspace.Name+" is ready, and you are its admin.",
 	)
 }

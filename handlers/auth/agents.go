@@ -74,12 +74,12 @@ func (h *Handlers) showAgent(c echo.Context, refusal *memory.Error) (err error) 
 func (h *Handlers) createKey(c echo.Context) error {
 	var in access.NewKey
 	if err := request.TrimmedForm(c, &in); err != nil {
-		return again(c, h.showAgents, err)
+		return showAgain(c, h.showAgents, err)
 	}
 	ctx, caller := asker(c)
 	created, err := h.access.IssueKey(ctx, caller, in)
 	if err != nil {
-		return again(c, h.showAgents, err)
+		return showAgain(c, h.showAgents, err)
 	}
 	return h.showKey(c, created)
 }
@@ -87,17 +87,17 @@ func (h *Handlers) createKey(c echo.Context) error {
 func (h *Handlers) rotateKey(c echo.Context) error {
 	var in access.Rotation
 	if err := request.TrimmedForm(c, &in); err != nil {
-		return again(c, h.showAgent, err)
+		return showAgain(c, h.showAgent, err)
 	}
 	ctx, caller := asker(c)
 	created, err := h.access.RotateKey(ctx, caller, in)
 	if err != nil {
-		return again(c, h.showAgent, err)
+		return showAgain(c, h.showAgent, err)
 	}
 	return h.showKey(c, created)
 }
 
-// showKey answers with the key itself. A redirect would have to keep it somewhere.
+// showKey shows the new key in the response itself, since a redirect would have to store the key somewhere.
 func (h *Handlers) showKey(c echo.Context, created access.CreatedKey) error {
 	// The frame is drawn even if its counts cannot be read, since there is no second chance to see the key.
 	frame, _ := h.frame(c, "New key", nil)
@@ -111,18 +111,18 @@ func agentPath(c echo.Context) string {
 func (h *Handlers) revokeKey(c echo.Context) error {
 	ctx, caller := asker(c)
 	err := h.access.RevokeKey(ctx, caller, c.FormValue("key"))
-	return h.done(c, h.showAgent, err, agentPath(c), "The key is revoked.")
+	return h.finishForm(c, h.showAgent, err, agentPath(c), "The key is revoked.")
 }
 
 func (h *Handlers) quarantineAgent(c echo.Context) error {
-	return h.changeStanding(c, h.memory.Trust.Quarantine, "The agent is quarantined, and all that it wrote is tainted.")
+	return h.changeQuarantine(c, h.memory.Trust.Quarantine, "The agent is quarantined, and all that it wrote is tainted.")
 }
 
 func (h *Handlers) restoreAgent(c echo.Context) error {
-	return h.changeStanding(c, h.memory.Trust.Restore, "The agent's quarantine is lifted.")
+	return h.changeQuarantine(c, h.memory.Trust.Restore, "The agent's quarantine is lifted.")
 }
 
-func (h *Handlers) changeStanding(
+func (h *Handlers) changeQuarantine(
 	c echo.Context, change func(context.Context, memory.Caller, trust.SourceChange) (*memory.Change, error),
 	message string,
 ) error {
@@ -135,5 +135,5 @@ func (h *Handlers) changeStanding(
 			Basis:  c.FormValue("basis"),
 		},
 	)
-	return h.done(c, h.showAgent, err, agentPath(c), message)
+	return h.finishForm(c, h.showAgent, err, agentPath(c), message)
 }

@@ -16,18 +16,18 @@ func blank(show formPage) echo.HandlerFunc {
 	return func(c echo.Context) error { return show(c, nil) }
 }
 
-// again answers a form that failed. An error that the person cannot put right by editing it is passed on.
-func again(c echo.Context, show formPage, err error) error {
+// showAgain shows a form that failed, with its refusal. It returns any error that editing the form cannot fix.
+func showAgain(c echo.Context, show formPage, err error) error {
 	if refusal := page.Refusal(err); refusal != nil && refusal.Code != memory.Forbidden {
 		return show(c, refusal)
 	}
 	return err
 }
 
-// done answers a form by going to a page with a message, or by showing the form again.
-func (h *Handlers) done(c echo.Context, show formPage, err error, path, message string) error {
+// finishForm redirects to a page with a message or, if err is set, shows the form again.
+func (h *Handlers) finishForm(c echo.Context, show formPage, err error, path, message string) error {
 	if err != nil {
-		return again(c, show, err)
+		return showAgain(c, show, err)
 	}
 	return h.pages.Redirect(c, path, ui.Flash{Message: message})
 }

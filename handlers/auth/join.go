@@ -10,7 +10,7 @@ import (
 	"stale/views/ui"
 )
 
-// showLink uses nothing up, so a chat's preview of the link does no harm.
+// showLink shows a one-time link's page without using the link up, so a chat's preview of it does no harm.
 func (h *Handlers) showLink(kind access.LinkKind) formPage {
 	return func(c echo.Context, refusal *memory.Error) error {
 		link, err := h.access.Link(c.Request().Context(), kind, c.Param("token"))
@@ -56,9 +56,9 @@ func (h *Handlers) useLink(kind access.LinkKind) echo.HandlerFunc {
 			joined, err = h.access.AcceptInvitation(ctx, token, who)
 		}
 		if err != nil {
-			return again(c, h.showLink(kind), err)
+			return showAgain(c, h.showLink(kind), err)
 		}
-		return h.enter(
+		return h.startSession(
 			c, joined.SignedIn, overviewPath(joined.Workspace.Slug),
 			ui.Flash{Message: "Welcome to " + joined.Workspace.Name + "."},
 		)

@@ -101,7 +101,8 @@ func (h *Handlers) signedIn(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// signInPath leads back to a page, but not to where a form was posted.
+// signInPath returns the address of the sign-in page. It leads back to the page that was asked for, unless the
+// request posted a form.
 func signInPath(r *http.Request) string {
 	if r.Method != http.MethodGet || r.URL.Path == "/" {
 		return ui.SignInPath
@@ -147,7 +148,7 @@ func (h *Handlers) accountIfAny(c echo.Context) (*access.Account, error) {
 	return account, err
 }
 
-// accountOf is for handlers behind signedIn.
+// accountOf returns the signed-in account. Only handlers behind signedIn may call it.
 func accountOf(c echo.Context) *access.Account {
 	account, _ := c.Get(accountKey).(*access.Account)
 	return account

@@ -33,7 +33,7 @@ func addressExtractor(proxies []string) (echo.IPExtractor, error) {
 // ClientAddress is the router's IPExtractor. The scheme and the host always come from the base URL, never from a header.
 func (h *Handlers) ClientAddress(r *http.Request) string { return h.address(r) }
 
-// Credential returns the key or session cookie that a request claims, unchecked, or else nothing.
+// Credential returns the key or session cookie that a request presents, unchecked. It is empty if there is none.
 func (h *Handlers) Credential(r *http.Request) string {
 	if header := r.Header.Get(echo.HeaderAuthorization); header != "" && strings.HasPrefix(r.URL.Path, "/api/") {
 		_, key, _ := strings.Cut(header, " ")

@@ -15,7 +15,7 @@ type notificationPages struct {
 	notify *notify.Service
 }
 
-// NotificationRoutes takes the group of a workspace's pages.
+// NotificationRoutes adds the notification settings to the group of a workspace's pages.
 func (h *Handlers) NotificationRoutes(workspace *echo.Group, service *notify.Service) {
 	n := notificationPages{h, service}
 	workspace.GET("/settings/notifications", blank(n.show))
@@ -41,7 +41,7 @@ func (n notificationPages) render(c echo.Context, refusal *memory.Error, added *
 	return render(c, refusal, settings.Notifications(view))
 }
 
-// add answers with a webhook's secret itself. A redirect would have to keep it somewhere.
+// add shows a webhook's secret in the response itself, since a redirect would have to store it somewhere.
 func (n notificationPages) add(c echo.Context) error {
 	var in notify.NewTarget
 	if err := request.TrimmedForm(c, &in); err != nil {
@@ -52,12 +52,12 @@ func (n notificationPages) add(c echo.Context) error {
 	if err == nil && added.Secret != "" {
 		return n.render(c, nil, added)
 	}
-	return n.done(c, n.show, err, settingsPath(c, settings.NotificationsTab), "Added. Send a test to check it.")
+	return n.finishForm(c, n.show, err, settingsPath(c, settings.NotificationsTab), "Added. Send a test to check it.")
 }
 
 func (n notificationPages) test(c echo.Context) error {
 	ctx, caller := asker(c)
-	return n.done(
+	return n.finishForm(
 		c, n.show, n.notify.Test(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab),
 		"The test arrived.",
 	)
@@ -65,7 +65,7 @@ func (n notificationPages) test(c echo.Context) error {
 
 func (n notificationPages) remove(c echo.Context) error {
 	ctx, caller := asker(c)
-	return n.done(
+	return n.finishForm(
 		c, n.show, n.notify.Remove(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab),
 		"Removed. Nothing more is sent there.",
 	)

@@ -20,7 +20,7 @@ func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited s
 		return err
 	}
 	if c.Param("id") != "" {
-		// The refusal is about a row, and must not be laid at the invitation form's door.
+		// The refusal is about a row of the list, so it must not be shown on the invitation form.
 		view.Form = parts.Form{}
 		view.RowRefusal = refusal
 	}
@@ -37,12 +37,12 @@ func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited s
 	return render(c, refusal, settings.People(view))
 }
 
-// invite answers with the link itself. A redirect would have to keep it somewhere.
+// invite shows the link in the response itself, since a redirect would have to store it somewhere.
 func (h *Handlers) invite(c echo.Context) error {
 	ctx, caller := asker(c)
 	link, err := h.access.Invite(ctx, caller, c.FormValue("email"), memory.Role(c.FormValue("role")))
 	if err != nil {
-		return again(c, h.showPeople, err)
+		return showAgain(c, h.showPeople, err)
 	}
 	return h.renderPeople(c, nil, settings.Invited{Email: c.FormValue("email"), URL: link})
 }
@@ -50,13 +50,15 @@ func (h *Handlers) invite(c echo.Context) error {
 func (h *Handlers) revokeInvitation(c echo.Context) error {
 	ctx, caller := asker(c)
 	err := h.access.RevokeInvitation(ctx, caller, c.Param("id"))
-	return h.done(c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "The invitation is withdrawn.")
+	return h.finishForm(c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "The invitation is withdrawn.")
 }
 
 func (h *Handlers) changeRole(c echo.Context) error {
 	ctx, caller := asker(c)
 	err := h.access.ChangeRole(ctx, caller, c.Param("id"), memory.Role(c.FormValue("role")))
-	return h.done(c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "Role changed to "+c.FormValue("role")+".")
+	return h.finishForm(
+		c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "Role changed to "+c.FormValue("role")+".",
+	)
 }
 
 func (h *Handlers) removeMember(c echo.Context) error {
@@ -65,5 +67,5 @@ func (h *Handlers) removeMember(c echo.Context) error {
 	}
 	ctx, caller := asker(c)
 	err := h.access.RemoveMember(ctx, caller, c.Param("id"))
-	return h.done(c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "They are removed, and signed out.")
+	return h.finishForm(c, h.showPeople, err, settingsPath(c, settings.PeopleTab), "They are removed, and signed out.")
 }

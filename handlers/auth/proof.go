@@ -14,14 +14,15 @@ import (
 	"stale/views/ui"
 )
 
-// halfway is what the proof cookie holds: a sign-in through a provider that waits for proof of an existing account.
-type halfway struct {
+// pendingSignIn is what the proof cookie holds: a sign-in through a provider that waits until its person proves that
+// an existing account is theirs.
+type pendingSignIn struct {
 	Claim  access.Claim
 	Needed access.ProofNeeded
 	Next   string
 }
 
-func (h *Handlers) askForProof(c echo.Context, waiting halfway) error {
+func (h *Handlers) askForProof(c echo.Context, waiting pendingSignIn) error {
 	encoded, err := json.Marshal(waiting)
 	if err != nil {
 		return err
@@ -32,8 +33,8 @@ func (h *Handlers) askForProof(c echo.Context, waiting halfway) error {
 	return c.Redirect(http.StatusSeeOther, views.ProofPath)
 }
 
-func (h *Handlers) halfway(c echo.Context) (halfway, error) {
-	var waiting halfway
+func (h *Handlers) pendingSignIn(c echo.Context) (pendingSignIn, error) {
+	var waiting pendingSignIn
 	if json.Unmarshal([]byte(h.cookies.proof.read(c)), &waiting) != nil {
 		return waiting, memory.Errorf(memory.Forbidden,
 			"This sign-in was not started in this browser, or took more than ten minutes. Start it again here.")
@@ -42,7 +43,7 @@ func (h *Handlers) halfway(c echo.Context) (halfway, error) {
 }
 
 func (h *Handlers) showProof(c echo.Context, refusal *memory.Error) error {
-	waiting, err := h.halfway(c)
+	waiting, err := h.pendingSignIn(c)
 	if err != nil {
 		return h.showFailure(c, err, "")
 	}
@@ -58,25 +59,25 @@ func (h *Handlers) showProof(c echo.Context, refusal *memory.Error) error {
 
 // proveByPassword works with passwords turned off too, since the session that it starts is the provider's.
 func (h *Handlers) proveByPassword(c echo.Context) error {
-	waiting, err := h.halfway(c)
+	waiting, err := h.pendingSignIn(c)
 	if err != nil {
 		return h.showFailure(c, err, "")
 	}
 	arrival := h.arrival(c, waiting.Claim, waiting.Next)
 	signedIn, err := h.access.SignInWithBoth(c.Request().Context(), arrival, c.FormValue("password"))
 	if err != nil {
-		return again(c, h.showProof, err)
+		return showAgain(c, h.showProof, err)
 	}
 	h.cookies.proof.clear(c)
-	return h.enter(c, signedIn, waiting.Next, connected(waiting.Claim))
+	return h.startSession(c, signedIn, waiting.Next, connected(waiting.Claim))
 }
 
 // enterByProvider also finishes a sign-in that was waiting for this one as its proof.
 func (h *Handlers) enterByProvider(c echo.Context, signedIn access.SignedIn, next string) error {
 	if h.cookies.proof.read(c) == "" {
-		return h.enter(c, signedIn, next, ui.Flash{})
+		return h.startSession(c, signedIn, next, ui.Flash{})
 	}
-	waiting, err := h.halfway(c)
+	waiting, err := h.pendingSignIn(c)
 	if err != nil {
 		return h.showFailure(c, err, next)
 	}
@@ -86,9 +87,9 @@ func (h *Handlers) enterByProvider(c echo.Context, signedIn access.SignedIn, nex
 		return h.showFailure(c, err, next)
 	}
 	if !added {
-		return h.enter(c, signedIn, next, ui.Flash{})
+		return h.startSession(c, signedIn, next, ui.Flash{})
 	}
-	return h.enter(c, signedIn, next, connected(waiting.Claim))
+	return h.startSession(c, signedIn, next, connected(waiting.Claim))
 }
 
 func connected(claim access.Claim) ui.Flash {

@@ -14,8 +14,8 @@ import (
 	views "stale/views/auth"
 )
 
-// journey is what the attempt cookie holds while the browser is at a provider.
-type journey struct {
+// providerVisit is what the attempt cookie holds while the browser is at a provider.
+type providerVisit struct {
 	sso.Attempt
 
 	Next string
@@ -35,13 +35,15 @@ func (h *Handlers) provider(c echo.Context) (*sso.Provider, error) {
 	)
 }
 
-// depart returns the provider's address.
-func (h *Handlers) depart(c echo.Context, provider *sso.Provider, j journey) (address string, err error) {
-	address, j.Attempt, err = provider.Begin(c.Request().Context())
+// beginProviderVisit sets the attempt cookie, and returns the provider's address to send the browser to.
+func (h *Handlers) beginProviderVisit(
+	c echo.Context, provider *sso.Provider, visit providerVisit,
+) (address string, err error) {
+	address, visit.Attempt, err = provider.Begin(c.Request().Context())
 	if err != nil {
 		return "", err
 	}
-	encoded, err := json.Marshal(j)
+	encoded, err := json.Marshal(visit)
 	if err != nil {
 		return "", err
 	}
@@ -54,7 +56,7 @@ func (h *Handlers) beginSSO(c echo.Context) error {
 		return err
 	}
 	next := localPath(c.QueryParam("next"))
-	address, err := h.depart(c, provider, journey{Next: next})
+	address, err := h.beginProviderVisit(c, provider, providerVisit{Next: next})
 	if err != nil {
 		return h.showFailure(c, err, next)
 	}
@@ -66,26 +68,26 @@ func (h *Handlers) finishSSO(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var j journey
-	if json.Unmarshal([]byte(h.cookies.attempt.read(c)), &j) != nil {
-		j = journey{}
+	var visit providerVisit
+	if json.Unmarshal([]byte(h.cookies.attempt.read(c)), &visit) != nil {
+		visit = providerVisit{}
 	}
 	h.cookies.attempt.clear(c)
-	claim, err := provider.Finish(c.Request().Context(), j.Attempt, c.QueryParams())
+	claim, err := provider.Finish(c.Request().Context(), visit.Attempt, c.QueryParams())
 	if err != nil {
-		return h.showFailure(c, err, j.Next)
+		return h.showFailure(c, err, visit.Next)
 	}
-	if j.Connecting != "" {
-		return h.showFailure(c, h.finishConnecting(c, claim, j), j.Next)
+	if visit.Connecting != "" {
+		return h.showFailure(c, h.finishConnecting(c, claim, visit), visit.Next)
 	}
-	signedIn, err := h.access.SignInWith(c.Request().Context(), h.arrival(c, claim, j.Next))
+	signedIn, err := h.access.SignInWith(c.Request().Context(), h.arrival(c, claim, visit.Next))
 	if needed, ok := errors.AsType[*access.ProofNeeded](err); ok {
-		return h.askForProof(c, halfway{Claim: claim, Needed: *needed, Next: j.Next})
+		return h.askForProof(c, pendingSignIn{Claim: claim, Needed: *needed, Next: visit.Next})
 	}
 	if err != nil {
-		return h.showFailure(c, err, j.Next)
+		return h.showFailure(c, err, visit.Next)
 	}
-	return h.enterByProvider(c, signedIn, j.Next)
+	return h.enterByProvider(c, signedIn, visit.Next)
 }
 
 func (h *Handlers) arrival(c echo.Context, claim access.Claim, next string) access.Arrival {
@@ -96,21 +98,21 @@ func (h *Handlers) arrival(c echo.Context, claim access.Claim, next string) acce
 	return arrival
 }
 
-func (h *Handlers) finishConnecting(c echo.Context, claim access.Claim, j journey) error {
+func (h *Handlers) finishConnecting(c echo.Context, claim access.Claim, visit providerVisit) error {
 	account, err := h.account(c)
 	if err != nil {
 		return err
 	}
-	if account.Session.ID != j.Connecting {
+	if account.Session.ID != visit.Connecting {
 		return access.ErrSignedOut()
 	}
 	if err := h.access.Connect(c.Request().Context(), account, claim); err != nil {
 		return err
 	}
-	return h.pages.Redirect(c, j.Next, connected(claim))
+	return h.pages.Redirect(c, visit.Next, connected(claim))
 }
 
-// showFailure passes on anything that is not a refusal.
+// showFailure shows why a sign-in was refused. It returns any other error.
 func (h *Handlers) showFailure(c echo.Context, err error, next string) error {
 	refusal := page.Refusal(err)
 	if failure, ok := errors.AsType[*sso.Failure](err); ok {

@@ -70,7 +70,7 @@ func (h *Handlers) changeRules(c echo.Context) error {
 		}
 		_, err = h.memory.Settings.Change(ctx, caller, change)
 	}
-	return h.done(c, h.showRules, err, settingsPath(c, settings.RulesTab), "Settings saved.")
+	return h.finishForm(c, h.showRules, err, settingsPath(c, settings.RulesTab), "Settings saved.")
 }
 
 func settingsChange(c echo.Context) (memory.SettingsChange, error) {
@@ -92,7 +92,7 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 			memory.Invalid, "confidence_threshold", "Give the threshold as a number from 0 to 1, such as 0.7.",
 		)
 	}
-	// A form says "none" by leaving a list out, which to a SettingsChange means "as it is".
+	// A form leaves out a list in which nothing is ticked, but to a SettingsChange a missing list means "unchanged".
 	change := memory.SettingsChange{
 		AutoApply: in.AutoApply, OutsiderClaims: in.Outsiders, ConfidenceThreshold: &threshold, Basis: in.Basis,
 		OpenSources: append([]string{}, in.OpenSources...), Approvers: append([]string{}, in.Approvers...),
@@ -119,17 +119,17 @@ func (h *Handlers) showWorkspace(c echo.Context, refusal *memory.Error) error {
 func (h *Handlers) renameWorkspace(c echo.Context) error {
 	ctx, caller := asker(c)
 	err := h.access.RenameWorkspace(ctx, caller, c.FormValue("name"))
-	return h.done(c, h.showWorkspace, err, settingsPath(c, settings.WorkspaceTab), "Workspace renamed.")
+	return h.finishForm(c, h.showWorkspace, err, settingsPath(c, settings.WorkspaceTab), "Workspace renamed.")
 }
 
 func (h *Handlers) deleteWorkspace(c echo.Context) error {
 	ctx, caller := asker(c)
 	err := h.access.DeleteWorkspace(ctx, caller, c.FormValue("confirm"))
-	return h.done(c, h.showWorkspace, err, "/workspaces", "The workspace is deleted.")
+	return h.finishForm(c, h.showWorkspace, err, "/workspaces", "The workspace is deleted.")
 }
 
 func (h *Handlers) leaveWorkspace(c echo.Context) error {
 	ctx, caller := asker(c)
 	err := h.access.RemoveMember(ctx, caller, accountOf(c).User.ID)
-	return h.done(c, h.showWorkspace, err, "/workspaces", "You have left the workspace.")
+	return h.finishForm(c, h.showWorkspace, err, "/workspaces", "You have left the workspace.")
 }

@@ -23,8 +23,8 @@ const maxNextLength = 1200
 // localPath returns next if a browser would take it for a page of this site, and else the front page.
 func localPath(next string) string {
 	confusing := func(r rune) bool { return r == '\\' || unicode.IsControl(r) }
-	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, confusing) ||
-		len(next) > maxNextLength {
+	onThisSite := strings.HasPrefix(next, "/") && !strings.HasPrefix(next, "//")
+	if !onThisSite || strings.ContainsFunc(next, confusing) || len(next) > maxNextLength {
 		return "/"
 	}
 	return next
@@ -78,7 +78,7 @@ func (h *Handlers) signIn(c echo.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return h.enter(c, signedIn, in.Next, ui.Flash{})
+	return h.startSession(c, signedIn, in.Next, ui.Flash{})
 }
 
 func (h *Handlers) requirePasswords() error {
@@ -92,8 +92,8 @@ func (h *Handlers) client(c echo.Context) access.Client {
 	return access.Client{Address: c.RealIP(), Browser: c.Request().UserAgent(), Device: h.cookies.device.read(c)}
 }
 
-// enter gives the browser its new session, if there is one, in place of any that it held.
-func (h *Handlers) enter(c echo.Context, signedIn access.SignedIn, next string, flash ui.Flash) error {
+// startSession gives the browser its new session, if there is one, in place of any that it held.
+func (h *Handlers) startSession(c echo.Context, signedIn access.SignedIn, next string, flash ui.Flash) error {
 	if signedIn.Token != "" {
 		if err := h.endSession(c); err != nil {
 			return err
@@ -136,5 +136,5 @@ func (h *Handlers) signInToDemo(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.enter(c, signedIn, overviewPath(access.DemoSlug), ui.Flash{})
+	return h.startSession(c, signedIn, overviewPath(access.DemoSlug), ui.Flash{})
 }

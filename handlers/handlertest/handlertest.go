@@ -145,7 +145,7 @@ func NewBakery(t testing.TB) (*Server, string) {
 	return s, memorytest.Must(s.World, s.Recalls.List, s.Reviewer, memory.Page{}).Recalls[0].ID
 }
 
-// StartInbox has the server work its jobs. Until then, messages are only stored.
+// StartInbox starts the workers that process messages. Until then, messages are only stored.
 func (s *Server) StartInbox() *Server {
 	s.T.Helper()
 	require.NoError(s.T, s.Inbox.Start(s.T.Context()))

@@ -1,4 +1,4 @@
-// Package hooks is the door through which outside services deliver. A signature stands in for a caller.
+// Package hooks receives the webhooks of outside services. They are authenticated by signature, and have no caller.
 package hooks
 
 import (

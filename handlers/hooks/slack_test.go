@@ -113,10 +113,10 @@ func TestASignedSlackEditOfAPriceBlocksTheAction(t *testing.T) {
 	b.WaitText("12,000")
 
 	b.Go(handlertest.Path("/sources/" + price.SourceID))
-	shoot(b, "source-circles")
+	shoot(b, "source-groups")
 	b.Click("Quarantine the whole place…")
 	b.WaitText("Each new source there starts quarantined")
-	shoot(b, "source-circle-preview")
+	shoot(b, "source-group-preview")
 	b.Click("Quarantine the whole place")
 	b.WaitText("The whole place is quarantined")
 	assert.True(t, s.Get(price.ID).Tainted)

@@ -15,7 +15,8 @@ import (
 const (
 	// maxBatch bounds a JSON-RPC batch, whose calls the SDK runs all at once.
 	maxBatch = 20
-	// maxTokens has room for the densest payload beside the longest list. The SDK makes a Go value of each one outside the arguments.
+	// maxTokens limits the JSON tokens in a message, since the SDK makes a Go value of each one outside the
+	// arguments. It has room for the densest payload together with the longest list.
 	maxTokens = 2 * memory.MaxPayload
 )
 

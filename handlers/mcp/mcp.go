@@ -73,7 +73,8 @@ func newServer(name, title, instructions string) *sdk.Server {
 func serve(e *echo.Echo, path string, server *sdk.Server, admit ...echo.MiddlewareFunc) {
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: memory.MaxBody, PropagateRequestCancellation: true,
-		// It would refuse a reverse proxy on the same machine. The server checks the host for every route.
+		// The SDK's own check of the host would refuse a reverse proxy on the same machine. Stale checks the host for
+		// every route.
 		DisableLocalhostProtection: true,
 	})
 	e.Match([]string{http.MethodPost, http.MethodGet, http.MethodDelete}, path, func(c echo.Context) error {
@@ -102,7 +103,7 @@ func describe(op api.Operation, schema *jsonschema.Schema) *sdk.Tool {
 func call(op api.Operation, log *slog.Logger) sdk.ToolHandler {
 	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		x := exchangeOf(ctx)
-		answer, failure := attempt(ctx, op, x.caller, req.Params.Arguments)
+		answer, failure := callRecovering(ctx, op, x.caller, req.Params.Arguments)
 		if failure != nil {
 			answer = request.Refusal(ctx, log, op.Name, failure)
 		}
@@ -110,20 +111,23 @@ func call(op api.Operation, log *slog.Logger) sdk.ToolHandler {
 		if err != nil {
 			return nil, err
 		}
-		text, err := x.holdAsText(encoded)
+		text, err := x.textPlaceholder(encoded)
 		if err != nil {
 			return nil, err
 		}
 		result := &sdk.CallToolResult{IsError: failure != nil, Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 		if failure == nil {
-			result.StructuredContent = x.hold(encoded)
+			result.StructuredContent = x.placeholder(encoded)
 		}
 		return result, nil
 	}
 }
 
-// attempt runs on one of the SDK's goroutines, where a panic would end the process.
-func attempt(ctx context.Context, op api.Operation, caller memory.Caller, arguments []byte) (answer any, err error) {
+// callRecovering turns a panic into an error. It runs on one of the SDK's goroutines, where a panic would end the
+// process.
+func callRecovering(
+	ctx context.Context, op api.Operation, caller memory.Caller, arguments []byte,
+) (answer any, err error) {
 	defer memory.RecoverInto(&err)
 	return op.Call(ctx, caller, func(into any) error { return request.JSON(arguments, into) })
 }

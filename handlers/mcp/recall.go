@@ -26,9 +26,9 @@ const (
 //go:embed recall_instructions.txt
 var recallInstructions string
 
-// recallDoor lists only the tools that a recall's findings leave a use for. One that is called all the
-// same reaches memory, which refuses it and says why.
-type recallDoor struct {
+// recallEndpoint serves the tools of one recall, and lists only those that its findings leave a use for. A call to
+// any other still reaches memory, which refuses it and says why.
+type recallEndpoint struct {
 	memory *services.Services
 	tools  []api.RecallTool
 	log    *slog.Logger
@@ -36,21 +36,21 @@ type recallDoor struct {
 
 // RecallRoutes serves each recall's tools behind authenticate.
 func RecallRoutes(e *echo.Echo, service *services.Services, authenticate echo.MiddlewareFunc, log *slog.Logger) error {
-	door := &recallDoor{service, api.RecallTools(service), log}
+	door := &recallEndpoint{service, api.RecallTools(service), log}
 	server := newServer(RecallServerName, "Stale recall", recallInstructions)
 	for _, tool := range door.tools {
 		described, err := describeFor(tool, &recall.AllowedTools{})
 		if err != nil {
 			return err
 		}
-		server.AddTool(described, call(door.settled(tool.Operation), log))
+		server.AddTool(described, call(door.forRecall(tool.Operation), log))
 	}
 	server.AddReceivingMiddleware(door.offering)
 	serve(e, RecallPath+":id", server, authenticate, door.known)
 	return nil
 }
 
-func (d *recallDoor) known(next echo.HandlerFunc) echo.HandlerFunc {
+func (d *recallEndpoint) known(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if err := d.memory.Recalls.Check(c.Request().Context(), request.Caller(c), request.ID(c)); err != nil {
 			return err
@@ -59,8 +59,9 @@ func (d *recallDoor) known(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// settled gives an operation the door's recall, and waits for that to be judged, since each hold sets it running.
-func (d *recallDoor) settled(op api.Operation) api.Operation {
+// forRecall sets an operation's id to that of the recall in the path. It first waits for the recall to be judged,
+// since each hold starts the judging again.
+func (d *recallEndpoint) forRecall(op api.Operation) api.Operation {
 	operation := op.Call
 	op.Call = func(ctx context.Context, caller memory.Caller, decode func(any) error) (any, error) {
 		id := exchangeOf(ctx).id
@@ -77,7 +78,7 @@ func (d *recallDoor) settled(op api.Operation) api.Operation {
 	return op
 }
 
-func (d *recallDoor) offering(next sdk.MethodHandler) sdk.MethodHandler {
+func (d *recallEndpoint) offering(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 		result, err := next(ctx, method, req)
 		list, isList := result.(*sdk.ListToolsResult)
@@ -94,19 +95,19 @@ func (d *recallDoor) offering(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-func (d *recallDoor) offered(ctx context.Context) (tools []*sdk.Tool, err error) {
+func (d *recallEndpoint) offered(ctx context.Context) (tools []*sdk.Tool, err error) {
 	defer memory.RecoverInto(&err)
 	x := exchangeOf(ctx)
 	if err := d.memory.Recalls.Await(ctx, x.caller, x.id); err != nil {
 		return nil, err
 	}
-	leeway, err := d.memory.Recalls.AllowedTools(ctx, x.caller, x.id)
+	allowed, err := d.memory.Recalls.AllowedTools(ctx, x.caller, x.id)
 	if err != nil {
 		return nil, err
 	}
 	for _, tool := range d.tools {
-		if tool.Offered(leeway) {
-			described, err := describeFor(tool, leeway)
+		if tool.Offered(allowed) {
+			described, err := describeFor(tool, allowed)
 			if err != nil {
 				return nil, err
 			}
@@ -117,14 +118,14 @@ func (d *recallDoor) offered(ctx context.Context) (tools []*sdk.Tool, err error)
 }
 
 // describeFor spells out a tool's choices while they are few enough to be given whole.
-func describeFor(tool api.RecallTool, leeway *recall.AllowedTools) (*sdk.Tool, error) {
+func describeFor(tool api.RecallTool, allowed *recall.AllowedTools) (*sdk.Tool, error) {
 	schema, err := tool.InputSchema()
 	if err != nil {
 		return nil, err
 	}
 	api.DropField(schema, "id")
 	if tool.Choices != nil {
-		if choices := tool.Choices(leeway); choices.Total == len(choices.IDs) {
+		if choices := tool.Choices(allowed); choices.Total == len(choices.IDs) {
 			for _, id := range slices.Sorted(slices.Values(choices.IDs)) {
 				schema.Properties[tool.Choice].Enum = append(schema.Properties[tool.Choice].Enum, id)
 			}

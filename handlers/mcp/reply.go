@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// reply puts answers into the SDK's message as it is written. The SDK scans whatever it is given three times
-// over, which for a long answer took five times as long as the rest of the call. So it is given stand-ins.
+// reply swaps placeholders for the real answers as the SDK writes its message. The SDK scans whatever it is given
+// three times, which for a long answer took five times as long as the rest of the call.
 type reply struct {
 	http.ResponseWriter
 
@@ -22,8 +22,8 @@ type reply struct {
 
 type standIn struct{ mark, value []byte }
 
-// hold returns a JSON string that nobody could guess, and that will be written as value.
-func (r *reply) hold(value []byte) json.RawMessage {
+// placeholder returns a JSON string that nobody could guess. Write replaces it with value.
+func (r *reply) placeholder(value []byte) json.RawMessage {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	mark := []byte(`"` + rand.Text() + `"`)
@@ -31,10 +31,10 @@ func (r *reply) hold(value []byte) json.RawMessage {
 	return mark
 }
 
-// holdAsText returns a string that will be written as one that holds value.
-func (r *reply) holdAsText(value []byte) (string, error) {
+// textPlaceholder returns a string that Write replaces with value, quoted as a JSON string.
+func (r *reply) textPlaceholder(value []byte) (string, error) {
 	quoted, err := jsontext.AppendQuote(make([]byte, 0, len(value)+len(value)/4), value)
-	return string(bytes.Trim(r.hold(quoted), `"`)), err
+	return string(bytes.Trim(r.placeholder(quoted), `"`)), err
 }
 
 // Write takes whole messages, as the SDK sends them.

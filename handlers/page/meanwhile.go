@@ -24,8 +24,8 @@ func (p *Pages) meanwhile(c echo.Context, w ui.Workspace) (templ.Component, erro
 	if !known || c.Request().Method != http.MethodPost && !IsLiveUpdate(c) {
 		return templ.NopComponent, nil
 	}
-	deeds, err := p.memory.Reports.Meanwhile(c.Request().Context(), request.Caller(c), shown)
-	return activity.Meanwhile(w, deeds), err
+	entries, err := p.memory.Reports.Meanwhile(c.Request().Context(), request.Caller(c), shown)
+	return activity.Meanwhile(w, entries), err
 }
 
 func shownBy(c echo.Context) (reports.Shown, bool) {

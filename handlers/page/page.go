@@ -72,7 +72,7 @@ func (p *Pages) Redirect(c echo.Context, path string, flash ui.Flash) error {
 		flash.Message = ui.Truncate(flash.Message, maxFlashText)
 		value, err := p.flashes.Encode(flashCookie, flash)
 		if err != nil {
-			// The undo form is too large for a cookie. What was done is still worth saying.
+			// The undo form is too large for a cookie, so the message is shown without it.
 			value, _ = p.flashes.Encode(flashCookie, ui.Flash{Message: flash.Message, Tone: flash.Tone})
 		}
 		p.setFlash(c, value, int(flashLifetime.Seconds()))

@@ -15,7 +15,8 @@ import (
 const (
 	// BodyBudget is how much of large bodies a server holds at once. It has room for the largest upload.
 	BodyBudget = 128 << 20
-	// smallBody is the size up to which a body is never refused for want of room, so checks and claims always get in.
+	// smallBody is the size up to which a body is never refused for lack of room, so that an agent can always check
+	// or execute an action.
 	smallBody = 2 * memory.MaxPayload
 )
 
@@ -40,14 +41,15 @@ func LimitBodies(budget int64) echo.MiddlewareFunc {
 			}
 			body := &budgeted{ReadCloser: r.Body, room: &room}
 			defer func() { room.Add(body.taken) }()
-			// Outermost, or ParseForm would put a lower limit of its own in place of this one.
+			// This must be the outermost reader, or ParseForm would replace the limit with a lower one of its own.
 			r.Body = http.MaxBytesReader(c.Response().Writer, body, limit)
 			return next(c)
 		}
 	}
 }
 
-// budgeted takes room as bytes arrive, so that declaring a length and sending nothing holds none.
+// budgeted is a body that draws on the budget as its bytes arrive. A client that declares a length and sends nothing
+// uses none of it.
 type budgeted struct {
 	io.ReadCloser
 

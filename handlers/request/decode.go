@@ -28,7 +28,7 @@ func Body(c echo.Context, into any) error {
 	return JSON(data, into)
 }
 
-// wrapping is the deepest that a payload lies in a request: /nodes/3/payload.
+// wrapping is how many levels of a request can lie above a payload, as in /nodes/3/payload.
 const wrapping = 3
 
 // JSON decodes strictly: a field that is unknown, repeated or of the wrong type is refused by name.
@@ -189,7 +189,7 @@ func decodeValues(decoder *schema.Decoder, values url.Values, into any) error {
 		if conversion, ok := errors.AsType[schema.ConversionError](faults[name]); ok {
 			refusals = append(refusals, wrongType(name, conversion.Type))
 		} else if len(refusals) == 0 {
-			// One is enough, and a query can hold thousands.
+			// Only one unknown field is reported, since a query can hold thousands.
 			return unknownField(name, reflect.TypeOf(into).Elem())
 		}
 	}

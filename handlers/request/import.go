@@ -15,7 +15,7 @@ import (
 // Import decodes an import's files, and its other fields from the form or the query string. It
 // refuses a field that it does not know, since a misspelt dry_run would be a real import.
 func Import(c echo.Context, into *sheets.Request) error {
-	// Nobody who would be refused gets to send a hundred megabytes first.
+	// The caller is checked first, so that someone who will be refused cannot upload a hundred megabytes.
 	if err := importer.MayImport(Caller(c)); err != nil {
 		return err
 	}

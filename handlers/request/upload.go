@@ -14,7 +14,7 @@ import (
 	"stale/memory/ingest/files"
 )
 
-// The only pages of a workspace whose forms may be larger than memory.MaxBody.
+// These are the only pages of a workspace whose forms may be larger than memory.MaxBody.
 const (
 	UploadPage      = "/inbox/new"
 	ArchivePage     = "/settings/integrations/:id/archive"
@@ -65,7 +65,7 @@ type formFile struct {
 	field string
 }
 
-// readParts returns what came before a refusal too.
+// readParts reads a multipart form. On a refusal it also returns the parts that it had read by then.
 func readParts(c echo.Context) (url.Values, []formFile, error) {
 	parts, err := c.Request().MultipartReader()
 	if errors.Is(err, http.ErrNotMultipart) {

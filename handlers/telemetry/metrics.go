@@ -44,7 +44,7 @@ type Route struct{ Method, Pattern string }
 
 func (r Route) String() string { return r.Method + " " + r.Pattern }
 
-// RouteOf holds nothing that the caller made up.
+// RouteOf returns a request's route. It holds no text that the caller chose.
 func RouteOf(c echo.Context) Route {
 	route := Route{c.Request().Method, c.Path()}
 	switch route.Method {
@@ -63,7 +63,8 @@ func (m *Metrics) Request(route Route, status int, took time.Duration) {
 	m.durations.WithLabelValues(route.Method, route.Pattern).Observe(took.Seconds())
 }
 
-// ConnectorFailures returns the function that counts one. Each type starts at zero, so that its first failure shows as an increase.
+// ConnectorFailures returns a function that counts one failure. Each type starts at zero, so that its first failure
+// shows as an increase.
 func (m *Metrics) ConnectorFailures(connectors []connect.Connector) func(kind string) {
 	for _, connector := range connectors {
 		m.connectorErrors.WithLabelValues(connector.Kind().Type)

@@ -36,7 +36,7 @@ func (m *Metrics) counting(op api.Operation) func(context.Context, memory.Caller
 			case verdict == nil || verdict.Allowed:
 				allowed.Inc()
 			case verdict.WasAllowed == nil:
-				block(nearest(memory.Details{Blockers: verdict.Blockers}))
+				block(nearestReason(memory.Details{Blockers: verdict.Blockers}))
 			}
 			return answer, nil
 		}
@@ -44,14 +44,15 @@ func (m *Metrics) counting(op api.Operation) func(context.Context, memory.Caller
 		case refusal.Code == memory.Unavailable && ctx.Err() == nil:
 			failed.Inc()
 		case refusal.Code == memory.Forbidden, refusal.Code == memory.Conflict:
-			block(nearest(refusal.Details))
+			block(nearestReason(refusal.Details))
 		}
 		return answer, err
 	}
 }
 
-// nearest is "other" for a refusal that no blocker caused, such as a call that nobody proposed.
-func nearest(details memory.Details) graph.Reason {
+// nearestReason labels a verdict by its nearest blocker. It is "other" for a refusal that no blocker caused, such as
+// a call that nobody proposed.
+func nearestReason(details memory.Details) graph.Reason {
 	switch {
 	case len(details.Blockers) > 0:
 		return details.Blockers[0].Reason

@@ -60,7 +60,7 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 	}
 	response := c.Response()
 	// Nothing is sent before the first batch, so that a refusal or an early fault gets an error page.
-	send := func(deeds []reports.ActivityRow) error {
+	send := func(entries []reports.ActivityRow) error {
 		if !response.Committed {
 			name := fmt.Sprintf(
 				"stale-activity-%s-%s.%s", workspace(c).Slug, time.Now().UTC().Format(time.DateOnly), format.Extension,
@@ -70,7 +70,7 @@ func (h *Handlers) exportActivity(c echo.Context, format activity.Format) error 
 				return err
 			}
 		}
-		return format.Write(patientWriter{response}, deeds)
+		return format.Write(patientWriter{response}, entries)
 	}
 	err = h.memory.Reports.ExportActivity(c.Request().Context(), request.Caller(c), in, send)
 	switch {

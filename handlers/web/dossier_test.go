@@ -37,7 +37,7 @@ func TestPagesTellTheStoryOfAnUndoneCorrection(t *testing.T) {
 	b.Go(handlertest.Path("/"))
 	assert.NotContains(t, b.Text("main"), "Now: Renewal price is $12,000")
 	b.Go(handlertest.Path("/repair"))
-	assert.Contains(t, b.Text("#fallout h2"), s.Reviewer.Name+" brought back this fact")
+	assert.Contains(t, b.Text("#repair-group h2"), s.Reviewer.Name+" brought back this fact")
 	b.Go(handlertest.Path("/nodes/price"))
 	assert.Contains(t, b.Text("#history"), s.Reviewer.Name+" brought it back")
 

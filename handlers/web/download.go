@@ -18,7 +18,7 @@ func attach(c echo.Context, name string) {
 // exportPatience is how long a client may take over one part of an export.
 const exportPatience = time.Minute
 
-// patientWriter gives a client its time for each part of a long answer, and not for the whole.
+// patientWriter renews the write deadline for each part of a long answer, so that the whole has no time limit.
 type patientWriter struct{ response *echo.Response }
 
 func (w patientWriter) Write(part []byte) (int, error) {

@@ -94,7 +94,7 @@ func (h *Handlers) runImport(c echo.Context, dryRun bool) error {
 		return err
 	}
 	if err == nil && !dryRun {
-		// The import stands whether or not this works, and files that are left expire.
+		// The import has succeeded whether or not this works, and files that are left behind expire.
 		_ = h.memory.Importer.DiscardUpload(ctx, caller, preview.ID)
 		return h.Redirect(
 			c, workspace(c).Path(string(ui.SectionRecalls)),

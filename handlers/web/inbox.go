@@ -28,7 +28,7 @@ func (h *Handlers) inboxRoutes(g *echo.Group) {
 }
 
 func (h *Handlers) messages(c echo.Context, in ingest.ListQuery) error {
-	shell, err := h.pulsingShell(c, h.inboxPulse(), "Inbox", ui.SectionInbox)
+	shell, err := h.pollingShell(c, h.inboxToken(), "Inbox", ui.SectionInbox)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (h *Handlers) message(c echo.Context) error {
 }
 
 func (h *Handlers) showMessage(c echo.Context, m inbox.Message) error {
-	shell, err := h.pulsingShell(c, h.inboxPulse(), "Message", ui.SectionInbox)
+	shell, err := h.pollingShell(c, h.inboxToken(), "Message", ui.SectionInbox)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (h *Handlers) showNewMessage(c echo.Context, form inbox.Form, refusal *memo
 }
 
 func (h *Handlers) addMessage(c echo.Context) error {
-	// Nobody who would be refused gets to send a hundred megabytes first.
+	// The caller is checked first, so that someone who will be refused cannot upload a hundred megabytes.
 	if err := memory.MayWrite(request.Caller(c), nil); err != nil {
 		return err
 	}

@@ -58,10 +58,10 @@ func TestInboxOverPlainHTTP(t *testing.T) {
 		data := append([]byte("\x00\x01\x02"), make([]byte, memory.MaxBody)...)
 		stored := upload(t, ana, "", `odd "name".bin`, data).Expect(http.StatusOK)
 		require.Contains(t, stored.Body, "is being read")
-		pulse := ana.Get(inbox + "/live").Body
-		ana.Get(inbox + "/live?revision=" + pulse).Expect(http.StatusNoContent)
+		token := ana.Get(inbox + "/live").Body
+		ana.Get(inbox + "/live?revision=" + token).Expect(http.StatusNoContent)
 		drain(s)
-		ana.Get(inbox + "/live?revision=" + pulse).Expect(http.StatusOK)
+		ana.Get(inbox + "/live?revision=" + token).Expect(http.StatusOK)
 		require.Contains(t, ana.Get(inbox+"?state=failed").Body, "1 message could not be read")
 		file := ana.Get(stored.Path + "/file").Expect(http.StatusOK)
 		require.Len(t, file.Body, len(data))

@@ -44,7 +44,7 @@ func (h *Handlers) integrationFrame(
 	if refusal != nil {
 		frame.Form = page.Form(c, refusal)
 	}
-	frame.Shell, err = h.pulsingShell(c, h.integrationPulse(), title, ui.SectionSettings)
+	frame.Shell, err = h.pollingShell(c, h.integrationToken(), title, ui.SectionSettings)
 	return frame, err
 }
 

@@ -12,45 +12,47 @@ import (
 	"stale/views/ui"
 )
 
-// pulse stands in for the revision on pages that can change without a new one: a message can
+// changeToken is what a page polls in place of the revision, if it can change without a new revision: a message can
 // arrive or fail, a pull can advance, and a recall goes through its steps.
-type pulse struct {
+type changeToken struct {
 	page string
 	read func(context.Context, memory.Caller, struct{}) (int64, error)
 }
 
-func (h *Handlers) inboxPulse() pulse { return pulse{"/inbox/live", h.inbox.Pulse} }
+func (h *Handlers) inboxToken() changeToken { return changeToken{"/inbox/live", h.inbox.Pulse} }
 
-func (h *Handlers) recallPulse() pulse { return pulse{"/recalls/live", h.memory.Recalls.ChangeToken} }
+func (h *Handlers) recallToken() changeToken {
+	return changeToken{"/recalls/live", h.memory.Recalls.ChangeToken}
+}
 
-func (h *Handlers) integrationPulse() pulse {
-	return pulse{integrationsPage + "/live", h.integrations.Pulse}
+func (h *Handlers) integrationToken() changeToken {
+	return changeToken{integrationsPage + "/live", h.integrations.Pulse}
 }
 
 func (h *Handlers) liveRoutes(g *echo.Group) {
 	g.GET("/live", h.live)
-	for _, p := range []pulse{h.inboxPulse(), h.recallPulse(), h.integrationPulse()} {
-		g.GET(p.page, p.poll)
+	for _, token := range []changeToken{h.inboxToken(), h.recallToken(), h.integrationToken()} {
+		g.GET(token.page, token.poll)
 	}
 }
 
-func (p pulse) poll(c echo.Context) error {
-	beat, err := call(c, p.read, struct{}{})
+func (token changeToken) poll(c echo.Context) error {
+	current, err := call(c, token.read, struct{}{})
 	if err != nil {
 		return err
 	}
-	return movedOn(c, beat)
+	return answerPoll(c, current)
 }
 
-// pulsingShell is Shell for a page that follows a pulse.
-func (h *Handlers) pulsingShell(c echo.Context, p pulse, title string, section ui.Section) (ui.Shell, error) {
-	beat, err := call(c, p.read, struct{}{})
+// pollingShell is Shell for a page that polls a change token.
+func (h *Handlers) pollingShell(c echo.Context, token changeToken, title string, section ui.Section) (ui.Shell, error) {
+	current, err := call(c, token.read, struct{}{})
 	if err != nil {
 		return ui.Shell{}, err
 	}
 	shell, err := h.Shell(c, title, section)
-	shell.Revision = beat
-	shell.PollPage = p.page
+	shell.Revision = current
+	shell.PollPage = token.page
 	return shell, err
 }
 
@@ -60,10 +62,10 @@ func (h *Handlers) live(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return movedOn(c, revision)
+	return answerPoll(c, revision)
 }
 
-func movedOn(c echo.Context, revision int64) error {
+func answerPoll(c echo.Context, revision int64) error {
 	if newest := strconv.FormatInt(revision, 10); newest != c.QueryParam("revision") {
 		return c.String(http.StatusOK, newest)
 	}

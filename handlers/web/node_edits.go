@@ -26,7 +26,7 @@ func (h *Handlers) nodeEdits() map[nodes.Edit]nodeEdit {
 			return h.recheckNode(c, nodes.Resolution{ID: ref, Note: form.Reason, Basis: form.Basis})
 		},
 		nodes.EditRewire: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			// No tick at all is an empty list, which is refused; a nil one would keep the grounds.
+			// With nothing ticked the list must be empty, which is refused. A nil list would keep the old grounds.
 			return h.rewordNode(c, ref, form, append([]string{}, form.DependsOn...))
 		},
 		nodes.EditReplace: h.replaceNode,
@@ -69,7 +69,7 @@ func (h *Handlers) replaceNode(c echo.Context, ref string, form why.Form) (*memo
 
 func (h *Handlers) rewordNode(c echo.Context, ref string, form why.Form, grounds []string) (*memory.Change, error) {
 	payload := payloadOf(form.NodeFields)
-	// To Resolve, no payload means the old one, which is not what emptying the field asks for.
+	// Resolve keeps the old payload when it is given none, which is not what emptying the field asks for.
 	if form.HadPayload && len(payload) == 0 {
 		return nil, memory.FieldErrorf(
 			memory.Invalid, "payload", "An action's call cannot be removed. Give another, or reject the action.",

@@ -26,7 +26,7 @@ func (h *Handlers) nodeRoutes(g *echo.Group) {
 	g.GET("/nodes/:id/downstream", h.downstream)
 	for edit, apply := range h.nodeEdits() {
 		g.POST("/nodes/:id/"+string(edit), h.editNode(edit, apply))
-		// A form that came back has this address in the browser's history.
+		// A form that was refused leaves this address in the browser's history.
 		g.GET("/nodes/:id/"+string(edit), func(c echo.Context) error {
 			return h.Redirect(c, parts.Address(parts.NodePath(workspace(c), request.ID(c)), "do", string(edit)), ui.Flash{})
 		})
@@ -46,7 +46,7 @@ func (h *Handlers) node(c echo.Context) error {
 	in.AsOf = request.PageAsOf(in.AsOf)
 	err := h.showNode(c, why.Page{Query: in.TraceQuery, Form: why.Form{Cause: in.Cause}})
 	if refusal := page.Refusal(err); refusal != nil && in.AsOf != "" {
-		// The node may be younger than the moment, which is best said on its own page.
+		// The node may not have existed at that moment, which is best said on its own page.
 		in.AsOf = ""
 		in.Do = ""
 		return h.showNode(c, why.Page{Query: in.TraceQuery, Refusal: refusal})

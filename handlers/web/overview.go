@@ -26,11 +26,11 @@ func (h *Handlers) overviewRoutes(g *echo.Group) {
 
 func (h *Handlers) showOverview(c echo.Context) (err error) {
 	var view overview.Page
-	view.Shell, err = h.pulsingShell(c, h.integrationPulse(), "Overview", ui.SectionOverview)
+	view.Shell, err = h.pollingShell(c, h.integrationToken(), "Overview", ui.SectionOverview)
 	if err != nil {
 		return err
 	}
-	view.Agenda, err = call(c, h.memory.Reports.Dashboard, struct{}{})
+	view.Dashboard, err = call(c, h.memory.Reports.Dashboard, struct{}{})
 	if err != nil {
 		return err
 	}

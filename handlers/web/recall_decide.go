@@ -14,18 +14,20 @@ import (
 	"stale/views/ui"
 )
 
-// recallRuling applies a form, and says what it did.
-type recallRuling func(echo.Context, recalls.Ruling) (done string, err error)
+// recallDecision applies a form, and says what it did.
+type recallDecision func(echo.Context, recalls.Ruling) (done string, err error)
 
-// ruling answers a form on a page of a recall, and returns to that page.
-func (h *Handlers) ruling(apply recallRuling, view recallView, relative string) echo.HandlerFunc {
+// decisionHandler answers a form on a page of a recall, and returns to that page.
+func (h *Handlers) decisionHandler(apply recallDecision, view recallView, relative string) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		here := pageOfForm(c, relative)
-		return h.rule(c, apply, view, recalls.Frame{Here: here}, here.RequestURI())
+		return h.applyDecision(c, apply, view, recalls.Frame{Here: here}, here.RequestURI())
 	}
 }
 
-func (h *Handlers) rule(c echo.Context, apply recallRuling, view recallView, f recalls.Frame, then string) error {
+func (h *Handlers) applyDecision(
+	c echo.Context, apply recallDecision, view recallView, f recalls.Frame, then string,
+) error {
 	var done string
 	err := request.Form(c, &f.Sent)
 	if err == nil {
@@ -41,8 +43,9 @@ func (h *Handlers) rule(c echo.Context, apply recallRuling, view recallView, f r
 	return h.Redirect(c, then, ui.Flash{Message: done})
 }
 
-// withStanding adds where the recall stands after a change. That is made, so failing to tell is no error.
-func (h *Handlers) withStanding(c echo.Context, done string, err error) (string, error) {
+// withSummary adds a summary of the recall to the message about a change. The change is already made, so failing to
+// read the recall is not an error.
+func (h *Handlers) withSummary(c echo.Context, done string, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
@@ -55,23 +58,25 @@ func (h *Handlers) withStanding(c echo.Context, done string, err error) (string,
 }
 
 func (h *Handlers) answerRecall(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(
-		c, h.memory.Recalls.Answer,
-		recall.Answer{ID: request.ID(c), Question: form.Question, Sound: form.Sound, Note: form.Note, Basis: form.Basis},
-	)
-	return h.withStanding(c, "Answered.", err)
+	answer := recall.Answer{
+		ID:       request.ID(c),
+		Question: form.Question,
+		Sound:    form.Sound,
+		Note:     form.Note,
+		Basis:    form.Basis,
+	}
+	_, err := call(c, h.memory.Recalls.Answer, answer)
+	return h.withSummary(c, "Answered.", err)
 }
 
 func (h *Handlers) holdUnit(c echo.Context, form recalls.Ruling) (string, error) {
 	_, err := call(c, h.memory.Recalls.HoldUnit, recall.Hold{ID: request.ID(c), UnitID: thingID(c), Reason: form.Text})
-	return h.withStanding(c, "Held.", err)
+	return h.withSummary(c, "Held.", err)
 }
 
 func (h *Handlers) liftHolds(c echo.Context, form recalls.Ruling) (string, error) {
-	_, err := call(
-		c, h.memory.Recalls.LiftHolds,
-		recall.Lift{ID: request.ID(c), ThingIDs: form.ThingIDs, Note: form.Note, Basis: form.Basis},
-	)
+	lift := recall.Lift{ID: request.ID(c), ThingIDs: form.ThingIDs, Note: form.Note, Basis: form.Basis}
+	_, err := call(c, h.memory.Recalls.LiftHolds, lift)
 	return "Lifted " + ui.Plural(len(form.ThingIDs), "hold") + ".", err
 }
 
@@ -113,7 +118,7 @@ func (h *Handlers) endRecall(ending recalls.Ending) echo.HandlerFunc {
 		return done, err
 	}
 	return func(c echo.Context) error {
-		return h.rule(
+		return h.applyDecision(
 			c, apply, endingView(ending), recalls.Frame{Here: c.Request().URL},
 			parts.RecallPath(workspace(c), request.ID(c)),
 		)

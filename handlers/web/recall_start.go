@@ -138,7 +138,7 @@ func (h *Handlers) previewOrApply(
 	return h.showRecallForm(c, view)
 }
 
-// wantedRecall takes the recall that the form amends, if any.
+// wantedRecall returns the recall that a form asks for. It is given the recall that the form amends, if any.
 func wantedRecall(form recalls.Form, amended *recall.Board) (in recall.Request, err error) {
 	in = recall.Request{Pack: form.Pack, Reason: form.Reason, Sideways: form.Sideways}
 	if amended != nil {

@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	// recallPatience spares a person the progress page for a recall that is about to be ready.
+	// recallPatience is how long a request waits for a recall, so that one that is nearly ready needs no progress
+	// page.
 	recallPatience  = 750 * time.Millisecond
 	questionsAtOnce = 20
 )
@@ -38,16 +39,16 @@ func (h *Handlers) recallRoutes(g *echo.Group) {
 	g.GET(one, h.showing(h.recallSummary))
 	g.GET(one+"/things", h.showing(h.recallThings))
 	g.GET(one+"/things/:thing", h.showing(h.recallThing))
-	g.POST(one+"/things/:thing", h.ruling(h.liftHolds, h.recallThing, ""))
-	g.POST(one+"/things/:thing/hold", h.ruling(h.holdUnit, h.recallThing, ".."))
+	g.POST(one+"/things/:thing", h.decisionHandler(h.liftHolds, h.recallThing, ""))
+	g.POST(one+"/things/:thing/hold", h.decisionHandler(h.holdUnit, h.recallThing, ".."))
 	g.GET(one+"/holds", h.showing(h.recallHolds))
-	g.POST(one+"/holds", h.ruling(h.liftHolds, h.recallHolds, ""))
+	g.POST(one+"/holds", h.decisionHandler(h.liftHolds, h.recallHolds, ""))
 	g.GET(one+"/questions", h.showing(h.recallQuestions))
-	g.POST(one+"/questions", h.ruling(h.answerRecall, h.recallQuestions, ""))
+	g.POST(one+"/questions", h.decisionHandler(h.answerRecall, h.recallQuestions, ""))
 	g.GET(one+"/notices", h.showing(h.recallNotices))
 	g.GET(one+"/notices/:thing", h.showing(h.recallNotice))
-	g.POST(one+"/notices/:thing/approve", h.ruling(h.approveNotice, h.recallNotice, ".."))
-	g.POST(one+"/notices/:thing/add", h.ruling(h.addToNotice, h.recallNotice, ".."))
+	g.POST(one+"/notices/:thing/approve", h.decisionHandler(h.approveNotice, h.recallNotice, ".."))
+	g.POST(one+"/notices/:thing/add", h.decisionHandler(h.addToNotice, h.recallNotice, ".."))
 	g.POST(one+"/notices/:thing/download", h.downloadNotice)
 	for _, ending := range []recalls.Ending{recalls.Closing, recalls.Cancelling} {
 		g.GET(one+string(ending), forRecallers(h.showing(endingView(ending))))
@@ -65,7 +66,7 @@ func forRecallers(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 func (h *Handlers) listRecalls(c echo.Context) error {
-	shell, err := h.pulsingShell(c, h.recallPulse(), "Recalls", ui.SectionRecalls)
+	shell, err := h.pollingShell(c, h.recallToken(), "Recalls", ui.SectionRecalls)
 	if err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) 
 	if err := h.awaitRecall(c); err != nil {
 		return err
 	}
-	f.Shell, err = h.pulsingShell(c, h.recallPulse(), "", ui.SectionRecalls)
+	f.Shell, err = h.pollingShell(c, h.recallToken(), "", ui.SectionRecalls)
 	if err != nil {
 		return err
 	}
@@ -217,5 +218,5 @@ func noticeRef(c echo.Context) recall.NoticeRef {
 	return recall.NoticeRef{ID: request.ID(c), RecipientID: thingID(c)}
 }
 
-// pageOfForm takes the way from a form's address to that of its page.
+// pageOfForm returns the address of the page that a form is on, given its path relative to the form's address.
 func pageOfForm(c echo.Context, relative string) *url.URL { return c.Request().URL.JoinPath(relative) }

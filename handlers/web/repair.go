@@ -20,8 +20,8 @@ func (h *Handlers) repairRoutes(g *echo.Group) {
 	g.GET("/repair", withForm(h.repairPlan))
 	g.POST("/repair/confirm", h.confirmStep)
 	g.POST("/repair/undo", withForm(h.undoRecheck))
-	g.GET("/repair/recheck", withForm(h.previewSweep))
-	g.POST("/repair/recheck", withForm(h.sweep))
+	g.GET("/repair/recheck", withForm(h.previewBulkRecheck))
+	g.POST("/repair/recheck", withForm(h.bulkRecheck))
 }
 
 func (h *Handlers) repairPlan(c echo.Context, in repair.WorkQuery) error {
@@ -111,11 +111,11 @@ func (h *Handlers) undoRecheck(c echo.Context, form recheckUndoForm) error {
 	return h.Redirect(c, place.address(workspace(c)), flash)
 }
 
-func (h *Handlers) previewSweep(c echo.Context, form repairs.SweepForm) error {
-	return h.showSweep(c, form, nil)
+func (h *Handlers) previewBulkRecheck(c echo.Context, form repairs.BulkRecheckForm) error {
+	return h.showBulkRecheck(c, form, nil)
 }
 
-func (h *Handlers) showSweep(c echo.Context, form repairs.SweepForm, refusal *memory.Error) error {
+func (h *Handlers) showBulkRecheck(c echo.Context, form repairs.BulkRecheckForm, refusal *memory.Error) error {
 	shell, err := h.Shell(c, "Recheck many", ui.SectionRepair)
 	if err != nil {
 		return err
@@ -125,13 +125,13 @@ func (h *Handlers) showSweep(c echo.Context, form repairs.SweepForm, refusal *me
 		return err
 	}
 	shell.RefreshURL = form.Address(shell.Workspace)
-	return page.Render(c, page.Status(refusal), repairs.Sweep(shell, form, preview, refusal))
+	return page.Render(c, page.Status(refusal), repairs.BulkRecheck(shell, form, preview, refusal))
 }
 
-func (h *Handlers) sweep(c echo.Context, form repairs.SweepForm) error {
+func (h *Handlers) bulkRecheck(c echo.Context, form repairs.BulkRecheckForm) error {
 	rechecked, err := call(c, h.memory.Repair.RecheckMany, form.BulkRecheck)
 	if refusal := page.Refusal(err); refusal != nil {
-		return h.showSweep(c, form, refusal)
+		return h.showBulkRecheck(c, form, refusal)
 	}
 	if err != nil {
 		return err

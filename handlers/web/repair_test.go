@@ -21,7 +21,7 @@ func TestRepairByKeyboard(t *testing.T) {
 	b := s.Browser(handlertest.Email)
 	b.Go(handlertest.Path("/repair"))
 	assert.Contains(t, b.Text("#step-quote"), "$12,000")
-	assert.Contains(t, b.Text("#prospects"), "Draft the contract")
+	assert.Contains(t, b.Text("#predicted-verdicts"), "Draft the contract")
 	b.Axe()
 
 	b.Press("t")

@@ -62,7 +62,8 @@ func (h *Handlers) thenNext(act func(echo.Context, reviewForm) (ui.Flash, error)
 	})
 }
 
-// stayOnItem shows the open item again. If it has changed meanwhile, its form must not take the new basis unnoticed.
+// stayOnItem shows the open item again. If the item has changed meanwhile, its form must not pick up the new basis
+// without the reviewer noticing.
 func (h *Handlers) stayOnItem(c echo.Context, form reviewForm, flash ui.Flash) error {
 	if form.Item != "" && form.Basis != "" {
 		item, err := call(c, h.memory.Review.Case, memory.IDQuery{ID: form.Item})

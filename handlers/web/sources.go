@@ -17,8 +17,8 @@ import (
 func (h *Handlers) sourceRoutes(g *echo.Group) {
 	g.GET("/sources", h.sources)
 	g.GET("/sources/:id", withForm(h.source))
-	g.GET(parts.RegradePage, withForm(h.previewRegrade))
-	g.POST(parts.RegradePage, withForm(h.regrade))
+	g.GET(parts.TrustChangePage, withForm(h.previewTrustChange))
+	g.POST(parts.TrustChangePage, withForm(h.changeTrust))
 }
 
 func (h *Handlers) sources(c echo.Context) error {
@@ -62,11 +62,11 @@ func (h *Handlers) source(c echo.Context, in reports.ProfileQuery) error {
 	)
 }
 
-func (h *Handlers) previewRegrade(c echo.Context, form sources.RegradeForm) error {
-	return h.showRegrade(c, form, nil)
+func (h *Handlers) previewTrustChange(c echo.Context, form sources.TrustChangeForm) error {
+	return h.showTrustChange(c, form, nil)
 }
 
-func (h *Handlers) showRegrade(c echo.Context, form sources.RegradeForm, refusal *memory.Error) error {
+func (h *Handlers) showTrustChange(c echo.Context, form sources.TrustChangeForm, refusal *memory.Error) error {
 	shell, err := h.Shell(c, "Change sources", ui.SectionSources)
 	if err != nil {
 		return err
@@ -75,15 +75,15 @@ func (h *Handlers) showRegrade(c echo.Context, form sources.RegradeForm, refusal
 	if err != nil {
 		return err
 	}
-	view := sources.Regrade{BulkPreview: preview, Form: form, Reviews: request.Caller(c).Reviews(), Refusal: refusal}
+	view := sources.TrustChange{BulkPreview: preview, Form: form, Reviews: request.Caller(c).Reviews(), Refusal: refusal}
 	shell.RefreshURL = form.Address(shell.Workspace)
-	return page.Render(c, page.Status(refusal), sources.RegradePage(shell, view))
+	return page.Render(c, page.Status(refusal), sources.TrustChangePage(shell, view))
 }
 
-func (h *Handlers) regrade(c echo.Context, form sources.RegradeForm) error {
+func (h *Handlers) changeTrust(c echo.Context, form sources.TrustChangeForm) error {
 	changed, err := call(c, h.memory.Trust.ChangeMany, form.BulkChange)
 	if refusal := page.Refusal(err); refusal != nil {
-		return h.showRegrade(c, form, refusal)
+		return h.showTrustChange(c, form, refusal)
 	} else if err != nil {
 		return err
 	}

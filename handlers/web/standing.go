@@ -54,7 +54,8 @@ func (h *Handlers) showStandingForm(c echo.Context, view approvals.FormPage) (er
 	return page.Render(c, page.Status(view.Sent.Refusal), approvals.New(view))
 }
 
-// replayOrSign shows a replay whenever the terms allow one, so a refused signature comes back with that of the new terms.
+// replayOrSign replays a standing approval's terms, or signs them. It shows a replay whenever the terms allow one, so
+// a refused signature comes back with a replay of the new terms.
 func (h *Handlers) replayOrSign(c echo.Context) error {
 	var view approvals.FormPage
 	malformed := request.TrimmedForm(c, &view.Form)

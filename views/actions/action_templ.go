@@ -40,7 +40,7 @@ type Page struct {
 	Refusal *memory.Error
 }
 
-// evidence changes whenever what a decision would be about does.
+// evidence returns a token that changes whenever anything that a decision rests on does.
 func (p Page) evidence() string {
 	c := p.Case
 	return fmt.Sprintln(c.Ref, c.State, c.Verdict.AncestryHash, c.Verdict.BlockersTotal, c.Verdict.PendingReviews, c.Basis, c.May)
@@ -150,7 +150,7 @@ func Action(p Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = standing(w, c).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = currentState(w, c).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -48,7 +48,7 @@ var groups = map[reports.ActionGroup]groupWords{
 	reports.AllActions:                        {"All", ""},
 }
 
-// tabs keeps the filters, and gives counts only where they would be those of the list.
+// tabs returns tabs that keep the filters. They show counts only if those would match the filtered list.
 func (p ListPage) tabs() []ui.Tab {
 	var tabs []ui.Tab
 	for _, group := range reports.ActionGroups {

@@ -54,7 +54,7 @@ func outcomeBadge(a reports.ActionSummary) templ.Component {
 	})
 }
 
-// aftermath says what became of an action after its claim.
+// aftermath says what became of an action after it was executed.
 func aftermath(a reports.ActionSummary) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -71,7 +71,7 @@ func (p Page) exportButton(label string, format Format) ui.Btn {
 	return ui.Btn{Label: label, Icon: "download", Href: href, Attrs: templ.Attributes{"download": true}}
 }
 
-// WhoOptions lists people and agents to filter by. It keeps the chosen one even if they have done nothing.
+// WhoOptions lists people and agents to filter by. It keeps the chosen one even if they have no activity.
 func WhoOptions(participants []reports.Participant, chosen string) []ui.Option {
 	options := []ui.Option{{Label: "Anyone"}}
 	for _, p := range participants {
@@ -355,7 +355,7 @@ func namesakes(p Page, list *trust.SourceList) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Status(parts.Standing(source)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Status(parts.SourceStatus(source)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -460,7 +460,7 @@ func subjects(p Page) templ.Component {
 }
 
 // Rows lists entries. With narrowing, each offers to show only the activity of its subject.
-func Rows(w ui.Workspace, deeds []reports.ActivityRow, narrowing bool) templ.Component {
+func Rows(w ui.Workspace, entries []reports.ActivityRow, narrowing bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -481,7 +481,7 @@ func Rows(w ui.Workspace, deeds []reports.ActivityRow, narrowing bool) templ.Com
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, d := range deeds {
+		for _, d := range entries {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<li id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

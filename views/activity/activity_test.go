@@ -23,7 +23,7 @@ func TestSentences(t *testing.T) {
 		return &memory.Event{Verb: verb, Subject: subject, Count: count}
 	}
 	mail, replace := &memory.Source{Name: "Mail"}, &reports.ItemSubject{Kind: memory.ItemReplace, Content: "B"}
-	for want, deed := range map[string]reports.ActivityRow{
+	for want, entry := range map[string]reports.ActivityRow{
 		"recorded the fact A and 1,199 more":     {Event: event(memory.VerbRemembered, "", 1200), Node: fact("A")},
 		"replaced A with B":                      {Event: event(memory.VerbReplaced, "", 1), Old: fact("A"), Node: fact("B")},
 		"corrected A to B":                       {Event: event(memory.VerbCorrected, "", 1), Old: fact("A"), Node: fact("B")},
@@ -42,7 +42,7 @@ func TestSentences(t *testing.T) {
 		"archived the node that-is-not-recorded": {Event: event("node.archived", "that-is-not-recorded", 1)},
 	} {
 		var words []string
-		for _, p := range predicate(ui.Workspace{Slug: "acme"}, deed) {
+		for _, p := range predicate(ui.Workspace{Slug: "acme"}, entry) {
 			words = append(words, p.words)
 		}
 		assert.Equal(t, want, strings.Join(words, " "))
@@ -56,12 +56,12 @@ func TestNoCellOfAnExportIsAFormula(t *testing.T) {
 		`a = "b", c-d`: `a = "b", c-d`, "ana@example.com": "ana@example.com",
 	} {
 		var file bytes.Buffer
-		deed := reports.ActivityRow{
+		entry := reports.ActivityRow{
 			Event: &memory.Event{Actor: text, ActorName: text, Verb: memory.Verb(text), Subject: text, Note: text},
 			About: text,
 			Node:  &memory.Node{Content: text},
 		}
-		require.NoError(t, CSV.Write(&file, []reports.ActivityRow{deed}))
+		require.NoError(t, CSV.Write(&file, []reports.ActivityRow{entry}))
 		row, err := csv.NewReader(&file).Read()
 		require.NoError(t, err)
 		require.Len(t, row, len(strings.Split(CSV.Preamble, ",")))

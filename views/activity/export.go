@@ -31,9 +31,9 @@ var (
 	JSONLines = Format{Extension: "jsonl", ContentType: "application/jsonl; charset=utf-8", Write: writeJSONLines}
 )
 
-func writeCSV(w io.Writer, deeds []reports.ActivityRow) error {
-	rows := make([][]string, len(deeds))
-	for i, d := range deeds {
+func writeCSV(w io.Writer, entries []reports.ActivityRow) error {
+	rows := make([][]string, len(entries))
+	for i, d := range entries {
 		rows[i] = []string{
 			strconv.FormatInt(
 				d.Revision, 10,
@@ -76,9 +76,9 @@ type line struct {
 	Standing    string `json:"standing_approval,omitzero"`
 }
 
-func writeJSONLines(w io.Writer, deeds []reports.ActivityRow) error {
+func writeJSONLines(w io.Writer, entries []reports.ActivityRow) error {
 	var lines []byte
-	for _, d := range deeds {
+	for _, d := range entries {
 		event := *d.Event
 		event.Subject = d.About
 		encoded, err := json.Marshal(line{&event, subjectText(d), standingID(d)})

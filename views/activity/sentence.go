@@ -58,7 +58,7 @@ func pastTense(verb memory.Verb) string {
 
 var spaced = strings.NewReplacer("_", " ", "-", " ", ".", " ")
 
-// predicate is what follows the name of whoever did it.
+// predicate returns the part of an entry's sentence that follows the name of whoever did it.
 func predicate(w ui.Workspace, d reports.ActivityRow) []phrase {
 	verb := own(cmp.Or(wordings[d.Verb], pastTense(d.Verb)))
 	var phrases []phrase
@@ -153,7 +153,7 @@ func request(w ui.Workspace, d reports.ActivityRow) []phrase {
 	return phrases
 }
 
-// madeFor holds the things that are logged under whoever they are for.
+// madeFor holds the kinds of thing whose entries name the person or agent that the thing was made for.
 var madeFor = map[string]string{"key": "a key for", "invitation": "an invitation for"}
 
 // inGeneral words any verb of the form noun.done: member.added becomes "added the member".

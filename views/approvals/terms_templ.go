@@ -64,7 +64,7 @@ func caps(t memory.StandingTerms) string {
 	return ui.Plural(t.DailyCount, "action") + ", adding up to " + figure(t.DailySum) + ", in any 24 hours"
 }
 
-// Terms lists what a standing approval covers.
+// Terms lists which actions a standing approval matches.
 func Terms(w ui.Workspace, a *memory.StandingApproval) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -335,8 +335,8 @@ func exactly(text string) templ.Component {
 	})
 }
 
-// Mention names the standing approval that bears on an action.
-func Mention(w ui.Workspace, cover *memory.StandingMatch) templ.Component {
+// Mention names the standing approval that is relevant to an action.
+func Mention(w ui.Workspace, match *memory.StandingMatch) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -358,7 +358,7 @@ func Mention(w ui.Workspace, cover *memory.StandingMatch) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var15 string
-		templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.StandingPath(w, cover.ID)).ResolveURL(ctx)
+		templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.StandingPath(w, match.ID)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 105, Col: 56}
 		}
@@ -371,7 +371,7 @@ func Mention(w ui.Workspace, cover *memory.StandingMatch) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var16 string
-		templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(parts.Label(cover.Name, maxName))
+		templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(parts.Label(match.Name, maxName))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 105, Col: 98}
 		}
@@ -392,7 +392,7 @@ func Mention(w ui.Workspace, cover *memory.StandingMatch) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = parts.Byline(cover.Signed).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = parts.Byline(match.Signed).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -413,9 +413,9 @@ var gaps = map[graph.StandingObstacle]string{
 	graph.ObstacleRevoked: "was revoked.",
 }
 
-// WhyNot explains a cover that does not apply.
-func WhyNot(cover *memory.StandingMatch) string {
-	return "The call is within the terms of a standing approval, which " + gaps[cover.Cause]
+// WhyNot explains why a standing approval does not apply to an action.
+func WhyNot(match *memory.StandingMatch) string {
+	return "The call is within the terms of a standing approval, which " + gaps[match.Cause]
 }
 
 var _ = templruntime.GeneratedTemplate

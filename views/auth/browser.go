@@ -7,7 +7,7 @@ import (
 	"stale/views/ui"
 )
 
-// Each list is in order of precedence, since browsers claim to be one another.
+// Each list is in order of precedence, since a browser's User-Agent header names other browsers too.
 var (
 	browsers = [][2]string{
 		{"Edg", "Edge"},

@@ -44,7 +44,7 @@ func newPath(w ui.Workspace, kind graph.Kind) string {
 	return parts.Address(w.Path("/memory/new"), "kind", string(kind))
 }
 
-func List(shell ui.Shell, in nodes.BrowseQuery, shelf *nodes.BrowseResult, pages ui.Pages) templ.Component {
+func List(shell ui.Shell, in nodes.BrowseQuery, result *nodes.BrowseResult, pages ui.Pages) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -86,7 +86,7 @@ func List(shell ui.Shell, in nodes.BrowseQuery, shelf *nodes.BrowseResult, pages
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if shelf.MayEdit {
+				if result.MayEdit {
 					templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Propose an action", Icon: "zap", Key: "p", Href: newPath(w, graph.Action)}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -140,8 +140,8 @@ func List(shell ui.Shell, in nodes.BrowseQuery, shelf *nodes.BrowseResult, pages
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if shelf.Source != nil {
-					templ_7745c5c3_Err = ui.Select(ui.Field{Name: "source", Label: "Source", Value: in.Source}, []ui.Option{{Label: "Any"}, {Value: in.Source, Label: ui.Truncate(shelf.Source.Name, 30)}}).Render(ctx, templ_7745c5c3_Buffer)
+				if result.Source != nil {
+					templ_7745c5c3_Err = ui.Select(ui.Field{Name: "source", Label: "Source", Value: in.Source}, []ui.Option{{Label: "Any"}, {Value: in.Source, Label: ui.Truncate(result.Source.Name, 30)}}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -157,7 +157,7 @@ func List(shell ui.Shell, in nodes.BrowseQuery, shelf *nodes.BrowseResult, pages
 				return templ_7745c5c3_Err
 			}
 			switch {
-			case shelf.Unused:
+			case result.Unused:
 				templ_7745c5c3_Var5 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -170,7 +170,7 @@ func List(shell ui.Shell, in nodes.BrowseQuery, shelf *nodes.BrowseResult, pages
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					if shelf.MayEdit {
+					if result.MayEdit {
 						templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Add a fact", Icon: "plus", Href: newPath(w, graph.Fact)}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -182,7 +182,7 @@ func List(shell ui.Shell, in nodes.BrowseQuery, shelf *nodes.BrowseResult, pages
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case len(shelf.Nodes) == 0:
+			case len(result.Nodes) == 0:
 				templ_7745c5c3_Err = ui.NoMatch(w.Path("/memory")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -211,7 +211,7 @@ func List(shell ui.Shell, in nodes.BrowseQuery, shelf *nodes.BrowseResult, pages
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, n := range shelf.Nodes {
+				for _, n := range result.Nodes {
 					templ_7745c5c3_Err = row(w, n).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -346,7 +346,7 @@ func kindTabs(w ui.Workspace, f Form) (tabs []ui.Tab) {
 	return tabs
 }
 
-// New takes speakers for a fact, and grounds for any other kind.
+// New is the form that adds a node. It takes speakers for a fact, and grounds for any other kind.
 func New(shell ui.Shell, f Form, speakers *trust.Choices, grounds *nodes.Grounds, refusal *memory.Error) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

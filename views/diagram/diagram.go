@@ -137,7 +137,8 @@ func join(left, right *slot, strong bool) {
 	}
 	left.strong = left.strong || strong
 	right.strong = right.strong || strong
-	left.after, right.before = append(left.after, neighbour{right, weight}), append(right.before, neighbour{left, weight})
+	left.after = append(left.after, neighbour{right, weight})
+	right.before = append(right.before, neighbour{left, weight})
 }
 
 func path(through []*slot, lefts, widths []int) string {

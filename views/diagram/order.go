@@ -8,16 +8,16 @@ import (
 // untangle orders each column by the mean rank of its neighbours, sweeping to and fro, and
 // keeps the order with the fewest crossings. It returns their number.
 func untangle(columns [][]*slot) int {
-	const sweeps = 12
+	const passes = 12
 	for _, column := range columns {
 		centreStrong(column)
 		rank(column)
 	}
 	var best [][]*slot
 	fewest := -1
-	for sweep := 0; sweep < sweeps && fewest != 0; sweep++ {
+	for pass := 0; pass < passes && fewest != 0; pass++ {
 		for i := 1; i < len(columns); i++ {
-			if sweep%2 == 0 {
+			if pass%2 == 0 {
 				sortBy(columns[len(columns)-1-i], func(s *slot) []neighbour { return s.after })
 			} else {
 				sortBy(columns[i], func(s *slot) []neighbour { return s.before })

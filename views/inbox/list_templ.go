@@ -310,7 +310,7 @@ func row(w ui.Workspace, m *ingest.Summary) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if m.Source != nil && m.Source.Trust != memory.Trusted {
-				templ_7745c5c3_Err = ui.Status(parts.Standing(m.Source)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Status(parts.SourceStatus(m.Source)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

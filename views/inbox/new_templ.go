@@ -177,7 +177,8 @@ func (f Form) fileProblem(refusal *memory.Error) string {
 	return "Choose the files again. They have not been stored."
 }
 
-// Speakers starts with nobody chosen, so that a stranger's words are never trusted by oversight.
+// Speakers is the choice of who said a message. It starts with nobody chosen, so that a stranger's words are never
+// trusted by oversight.
 func Speakers(find, chosen string, speakers *trust.Choices) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -43,7 +43,7 @@ type FollowUpsPage struct {
 	Query  firewall.FollowUpGroupsQuery
 	Groups *firewall.FollowUpGroups
 	Form   Handling
-	// Refusal answers Form.
+	// Refusal is why Form was refused.
 	Refusal *memory.Error
 }
 

@@ -27,25 +27,25 @@ import (
 )
 
 type Page struct {
-	Shell   ui.Shell
-	Agenda  *reports.Dashboard
-	Review  *review.TriageList
-	Recalls *recall.OpenBoards
-	Failing []*connect.Status
+	Shell     ui.Shell
+	Dashboard *reports.Dashboard
+	Review    *review.TriageList
+	Recalls   *recall.OpenBoards
+	Failing   []*connect.Status
 	// Unnotified are the addresses that notifications are not reaching.
 	Unnotified []notify.Target
 }
 
-func (p Page) unused() bool { return !p.Agenda.Setup.Fact && p.Review.Waiting == 0 }
+func (p Page) unused() bool { return !p.Dashboard.Setup.Fact && p.Review.Waiting == 0 }
 
 func (p Page) clear() bool {
-	counts := p.Agenda.Counts
+	counts := p.Dashboard.Counts
 	return p.Review.Total+counts.BlockedActions+counts.Stale+counts.FollowUps+p.Recalls.Total+len(p.Failing)+len(p.Unnotified) == 0
 }
 
 // tiles counts what each tile's link lists.
 func (p Page) tiles() []ui.Tile {
-	w, counts := p.Shell.Workspace, p.Agenda.Counts
+	w, counts := p.Shell.Workspace, p.Dashboard.Counts
 	var elsewhere string
 	if others := p.Review.Waiting - p.Review.Total; others > 0 {
 		elsewhere = ui.Number(others) + " more snoozed or assigned"
@@ -112,8 +112,8 @@ func Overview(p Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !p.Agenda.Setup.Complete() {
-				templ_7745c5c3_Err = setup(w, p.Agenda.Setup).Render(ctx, templ_7745c5c3_Buffer)
+			if !p.Dashboard.Setup.Complete() {
+				templ_7745c5c3_Err = setup(w, p.Dashboard.Setup).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -165,7 +165,7 @@ func Overview(p Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = blocked(w, p.Agenda).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = blocked(w, p.Dashboard).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -177,7 +177,7 @@ func Overview(p Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = repairs(w, p.Agenda).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = repairs(w, p.Dashboard).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -185,11 +185,11 @@ func Overview(p Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = followUps(w, p.Agenda.FollowUps).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = followUps(w, p.Dashboard.FollowUps).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = chart(p.Agenda.Days).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = chart(p.Dashboard.Days).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -301,7 +301,7 @@ func queue(id, title, order, href string, more int, noun string) templ.Component
 	})
 }
 
-func blocked(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
+func blocked(w ui.Workspace, dashboard *reports.Dashboard) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -318,7 +318,7 @@ func blocked(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(agenda.Blocked) > 0 {
+		if len(dashboard.Blocked) > 0 {
 			templ_7745c5c3_Var10 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -331,7 +331,7 @@ func blocked(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				for _, action := range agenda.Blocked {
+				for _, action := range dashboard.Blocked {
 					templ_7745c5c3_Err = actions.Row(w, action).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -339,7 +339,7 @@ func blocked(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = queue("blocked", "Blocked actions", "Oldest first", w.Path("/actions"), agenda.Counts.BlockedActions-len(agenda.Blocked), "action").Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = queue("blocked", "Blocked actions", "Oldest first", w.Path("/actions"), dashboard.Counts.BlockedActions-len(dashboard.Blocked), "action").Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -431,7 +431,7 @@ func reviewCard(w ui.Workspace, list *review.TriageList) templ.Component {
 	})
 }
 
-func repairs(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
+func repairs(w ui.Workspace, dashboard *reports.Dashboard) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -448,7 +448,7 @@ func repairs(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(agenda.Repairs) > 0 {
+		if len(dashboard.Repairs) > 0 {
 			templ_7745c5c3_Var15 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -461,7 +461,7 @@ func repairs(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				for _, change := range agenda.Repairs {
+				for _, change := range dashboard.Repairs {
 					href := parts.RepairPath(w, change.Node.Ref)
 					templ_7745c5c3_Var16 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 						templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -519,7 +519,7 @@ func repairs(w ui.Workspace, agenda *reports.Dashboard) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = queue("repairs", "Changes to repair", "Widest first", w.Path("/repair"), agenda.RepairsTotal-len(agenda.Repairs), "change").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = queue("repairs", "Changes to repair", "Widest first", w.Path("/repair"), dashboard.RepairsTotal-len(dashboard.Repairs), "change").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -24,7 +24,9 @@ func steps(w ui.Workspace, s reports.Setup) []step {
 	create, connect := ui.Btn{Label: "Create a key", Href: w.Path("/settings/agents")}, ui.Btn{Label: "Open the agent settings", Href: w.Path("/settings/agents")}
 	keyText := "Each agent has a name and a key of its own, so that all it writes can be traced to it."
 	if !s.MayCreateKey {
-		create, connect, keyText = ui.Btn{}, ui.Btn{}, keyText+" Ask an admin for one."
+		create = ui.Btn{}
+		connect = ui.Btn{}
+		keyText = keyText + " Ask an admin for one."
 	}
 	return []step{
 		{s.Key, "Create a key for an agent", keyText, create},
@@ -104,7 +106,7 @@ func setup(w ui.Workspace, s reports.Setup) templ.Component {
 				var templ_7745c5c3_Var2 string
 				templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(i + 1)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/setup.templ`, Line: 61, Col: 34}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/setup.templ`, Line: 63, Col: 34}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 				if templ_7745c5c3_Err != nil {
@@ -162,7 +164,7 @@ func setup(w ui.Workspace, s reports.Setup) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(step.title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/setup.templ`, Line: 64, Col: 78}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/setup.templ`, Line: 66, Col: 78}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 			if templ_7745c5c3_Err != nil {
@@ -180,7 +182,7 @@ func setup(w ui.Workspace, s reports.Setup) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(step.text)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/setup.templ`, Line: 66, Col: 34}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview/setup.templ`, Line: 68, Col: 34}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {

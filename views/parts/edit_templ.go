@@ -42,8 +42,8 @@ func EditButton(w ui.Workspace, n *memory.Node, edit nodes.Edit, cause string) u
 	return button
 }
 
-// SweepButton leads to the preview of rechecking all that is stale at and above a node.
-func SweepButton(w ui.Workspace, n *memory.Node, cause string) ui.Btn {
+// BulkRecheckButton leads to the preview of rechecking all that is stale at and above a node.
+func BulkRecheckButton(w ui.Workspace, n *memory.Node, cause string) ui.Btn {
 	return ui.Btn{Label: "Recheck all above", Icon: "refresh-cw", Key: "a", Href: Address(w.Path("/repair/recheck"), "above", n.Ref, "cause", cause)}
 }
 

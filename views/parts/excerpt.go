@@ -44,6 +44,7 @@ func Excerpts(before, after string) (shortBefore, shortAfter string, cut bool) {
 		}
 		return part
 	}
-	shortBefore, shortAfter = trim(a), trim(b)
+	shortBefore = trim(a)
+	shortAfter = trim(b)
 	return shortBefore, shortAfter, cut
 }

@@ -34,7 +34,7 @@ func (f Form) Fill(field ui.Field) ui.Field {
 // ErrorOf is for a field that an operation knows by other names.
 func (f Form) ErrorOf(names ...string) string { return ErrorOf(f.Refusal, names...) }
 
-// Problem shows the faults that none of the fields named will.
+// Problem shows the faults that belong to none of the named fields.
 func (f Form) Problem(fields ...string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -10,12 +10,13 @@ import (
 	"stale/views/ui"
 )
 
-// NodePath takes an id, for the newest version, or a ref.
+// NodePath returns the address of a node's page. It takes an id, for the newest version, or a ref.
 func NodePath(w ui.Workspace, ref string) string {
 	return Address(w.Path("/nodes/"+url.PathEscape(ref)), "as_of", w.AsOf)
 }
 
-// RepairPath takes the ref of a cause or of a stale node, or "" for the most pressing cause.
+// RepairPath returns the address of a repair plan. It takes the ref of a cause or of a stale node, or "" for the most
+// pressing cause.
 func RepairPath(w ui.Workspace, ref string) string { return Address(w.Path("/repair"), "cause", ref) }
 
 // Address adds to an address's query the name, value pairs that have a value.

@@ -16,8 +16,8 @@ import (
 	"stale/views/ui"
 )
 
-// Standing is a source's trust, or its quarantine, as a status.
-func Standing(s *memory.Source) string {
+// SourceStatus returns a source's trust, or its quarantine, as a status.
+func SourceStatus(s *memory.Source) string {
 	if s.Quarantined {
 		return string(trust.StateQuarantined)
 	}
@@ -28,7 +28,7 @@ func Standing(s *memory.Source) string {
 func Quotation(w ui.Workspace, fact *memory.Node) ui.Quotation {
 	return ui.Quotation{
 		Text: fact.Quote, Author: fact.Author, URL: fact.URL, Time: *fact.ObservedAt,
-		Source: fact.Origin.Name, SourceHref: SourcePath(w, fact.SourceID), Trust: Standing(fact.Origin),
+		Source: fact.Origin.Name, SourceHref: SourcePath(w, fact.SourceID), Trust: SourceStatus(fact.Origin),
 	}
 }
 
@@ -57,7 +57,8 @@ func Badges(n *memory.Node) templ.Component {
 			}
 		}
 		held := n.Held && n.Kind != graph.Fact && n.ExecutedAt == nil
-		if n.Status != graph.StatusValid || n.ExecutedAt == nil && !n.Tainted && !n.Disputed && !held && !n.Unverified {
+		warned := n.Tainted || n.Disputed || held || n.Unverified
+		if n.Status != graph.StatusValid || (n.ExecutedAt == nil && !warned) {
 			templ_7745c5c3_Err = ui.Status(string(n.Status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -170,7 +171,7 @@ func NodeLink(w ui.Workspace, n *memory.Node) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(PathOf(w, n)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 63, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 64, Col: 36}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -216,7 +217,7 @@ func SourceLink(w ui.Workspace, s *memory.Source) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(SourcePath(w, s.ID)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 69, Col: 43}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 70, Col: 43}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {

@@ -222,7 +222,7 @@ func OnlyRebased(was, now *memory.Node) bool {
 	return now != nil && now.Rebased && now.Content == was.Content
 }
 
-// Rebasing stands in for a comparison with a version that a recall wrote.
+// Rebasing is shown in place of a comparison when a recall wrote the later version.
 func Rebasing(w ui.Workspace, n *memory.Node) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -76,7 +76,7 @@ func Refusal(w ui.Workspace, refusal *memory.Error) templ.Component {
 	})
 }
 
-// PlainRefusal is Refusal for a form that is about no node. Only an outdated basis calls for the dialog there.
+// PlainRefusal is Refusal for a form that is not about a node. It opens the dialog only for an outdated basis.
 func PlainRefusal(refusal *memory.Error) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -12,7 +12,7 @@ import (
 	"stale/views/ui"
 )
 
-// piece is a stretch of text that reads as what it is, or else one character that does not.
+// piece is either a stretch of ordinary text, or one character that is invisible or looks like another.
 type piece struct {
 	text string
 	// code is set for such a character, and then text is what may be drawn beside it.

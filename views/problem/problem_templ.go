@@ -13,7 +13,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "stale/views/ui"
 
-// Framed keeps the navigation, for someone who is signed in.
+// Framed is the error page for someone who is signed in. It keeps the navigation.
 func Framed(shell ui.Shell, message string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -87,7 +87,8 @@ func Framed(shell ui.Shell, message string) templ.Component {
 	})
 }
 
-// Bare needs no store. In answer to a form, the script shows it as a banner and keeps what was typed.
+// Bare is an error page that needs no store. In answer to a form, the script shows it as a banner and keeps what was
+// typed.
 func Bare(title, message string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

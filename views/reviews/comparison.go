@@ -80,7 +80,7 @@ func oldQuote(w ui.Workspace, c *review.Case) ui.Quotation {
 func newQuote(w ui.Workspace, c *review.Case) ui.Quotation {
 	quote := ui.Quotation{
 		Text: c.New.Quote, Author: c.New.Author, URL: c.New.URL, Time: cmp.Or(c.New.ObservedAt, c.Filed.At),
-		Source: c.Source.Name, SourceHref: parts.SourcePath(w, c.Source.ID), Trust: parts.Standing(c.Source),
+		Source: c.Source.Name, SourceHref: parts.SourcePath(w, c.Source.ID), Trust: parts.SourceStatus(c.Source),
 	}
 	if c.Message != nil && len(c.Message.Text) > len(quote.Text) {
 		return inMessage(quote, c.Message)

@@ -131,7 +131,7 @@ func item(q Queue, c *review.Case) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = custody(c.Assignment).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = assignment(c.Assignment).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -18,7 +18,7 @@ func Decided(in review.Decision, change *memory.Change) string {
 	case change.Outcome == memory.Unchanged:
 		return "Approved, with nothing to apply. " + change.Message
 	case change.Source != nil:
-		return "Approved. The source " + quoted(change.Source.Name) + " is now " + parts.Standing(change.Source) + "."
+		return "Approved. The source " + quoted(change.Source.Name) + " is now " + parts.SourceStatus(change.Source) + "."
 	case in.KeepBoth:
 		return "Kept both. " + quoted(change.Node.Content) + " is now a fact of its own."
 	}
@@ -45,7 +45,7 @@ func DecidedMany(decision review.Answer, count int) string {
 	return "Rejected " + ui.Plural(count, "item") + "."
 }
 
-// LeftWaiting follows the message of a bulk approval, and is empty if that left nothing.
+// LeftWaiting says how many items a bulk approval left waiting, to follow its message. It is empty if none were left.
 func LeftWaiting(count int) string {
 	if count == 0 {
 		return ""

@@ -97,7 +97,8 @@ func (q Queue) openID() string {
 	return q.Case.ID
 }
 
-// rowLink keeps the cursor only among decided items. A waiting item finds its own page.
+// rowLink returns a row's address. It keeps the cursor only among decided items, since the page of a waiting item is
+// worked out from the item.
 func (q Queue) rowLink(id string) string {
 	if q.decidedTray() {
 		return q.Item(id, "cursor", q.Cursor)
@@ -107,7 +108,8 @@ func (q Queue) rowLink(id string) string {
 
 func (q Queue) startsGroup(i int) bool {
 	rows := q.List.Items
-	return q.Filter.BySource && !q.decidedTray() && (i == 0 || rows[i-1].Source.ID != rows[i].Source.ID)
+	grouped := q.Filter.BySource && !q.decidedTray()
+	return grouped && (i == 0 || rows[i-1].Source.ID != rows[i].Source.ID)
 }
 
 func (q Queue) tabs() []ui.Tab {

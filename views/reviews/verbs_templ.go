@@ -112,9 +112,9 @@ func fields(q Queue, c *review.Case) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if !c.Kind.AboutSource() {
-			for _, grade := range trust.StepsFor(c.Source) {
-				if grade == trust.StepTrust || grade == trust.StepQuarantine {
-					templ_7745c5c3_Err = sourceButton(q, c, grade).Render(ctx, templ_7745c5c3_Buffer)
+			for _, step := range trust.StepsFor(c.Source) {
+				if step == trust.StepTrust || step == trust.StepQuarantine {
+					templ_7745c5c3_Err = sourceButton(q, c, step).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -134,7 +134,7 @@ func fields(q Queue, c *review.Case) templ.Component {
 	})
 }
 
-func sourceButton(q Queue, c *review.Case, grade trust.Step) templ.Component {
+func sourceButton(q Queue, c *review.Case, step trust.Step) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -151,8 +151,9 @@ func sourceButton(q Queue, c *review.Case, grade trust.Step) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		button := parts.GradeLink(q.Workspace, grade, c.Source.ID, c.ID)
-		button.Label, button.Small = button.Label+" source…", true
+		button := parts.TrustLink(q.Workspace, step, c.Source.ID, c.ID)
+		button.Label = button.Label + " source…"
+		button.Small = true
 		templ_7745c5c3_Err = ui.Button(button).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -206,7 +207,8 @@ func verbs(q Queue, c *review.Case) templ.Component {
 		if c.Kind == memory.ItemReplace {
 			keep := q.approving(c, ui.Btn{Label: "Keep both", Key: "b"}, "Keep both, as edited", "keep_both", "true")
 			if len(c.Choices) > 0 {
-				keep.Label, keep.Attrs = "Keep all", templ.Attributes{"data-edited-label": "Keep all, as edited", "formnovalidate": true}
+				keep.Label = "Keep all"
+				keep.Attrs = templ.Attributes{"data-edited-label": "Keep all, as edited", "formnovalidate": true}
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, " ")
 			if templ_7745c5c3_Err != nil {
@@ -225,7 +227,7 @@ func verbs(q Queue, c *review.Case) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = custodyMenus(q, "item", !c.SnoozedUntil.IsZero(), c.ID).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = assignmentMenus(q, "item", !c.SnoozedUntil.IsZero(), c.ID).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -242,8 +244,9 @@ var snoozes = []struct {
 	hours int
 }{{"For an hour", 1}, {"For a day", 24}, {"For a week", 7 * 24}}
 
-// custodyMenus snoozes or assigns the picks of its form. The item is the one that is open, if they are that one.
-func custodyMenus(q Queue, id string, snoozed bool, item string) templ.Component {
+// assignmentMenus draws the menus that snooze or assign the items picked in a form. The item is the id of the open
+// item if the menus act on that one, and is otherwise empty.
+func assignmentMenus(q Queue, id string, snoozed bool, item string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -358,7 +361,7 @@ func menu(id, label, key string) templ.Component {
 		var templ_7745c5c3_Var10 string
 		templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/verbs.templ`, Line: 116, Col: 17}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/verbs.templ`, Line: 123, Col: 17}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 		if templ_7745c5c3_Err != nil {
@@ -371,7 +374,7 @@ func menu(id, label, key string) templ.Component {
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(key).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/verbs.templ`, Line: 117, Col: 47}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/verbs.templ`, Line: 124, Col: 47}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 		if templ_7745c5c3_Err != nil {
@@ -384,7 +387,7 @@ func menu(id, label, key string) templ.Component {
 		var templ_7745c5c3_Var12 string
 		templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(key).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/verbs.templ`, Line: 117, Col: 73}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/verbs.templ`, Line: 124, Col: 73}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 		if templ_7745c5c3_Err != nil {
@@ -397,7 +400,7 @@ func menu(id, label, key string) templ.Component {
 		var templ_7745c5c3_Var13 string
 		templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/verbs.templ`, Line: 118, Col: 27}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/verbs.templ`, Line: 125, Col: 27}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 		if templ_7745c5c3_Err != nil {

@@ -82,7 +82,7 @@ func Agent(p AgentPage) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = standing(p.Agent, p.Profile.Quarantined).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = agentStatus(p.Agent, p.Profile.Quarantined).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -525,7 +525,8 @@ func quarantine(p AgentPage) templ.Component {
 		text := "Taints all that it writes and all that rests on that (" + reach + "). Its keys still work, and you can undo this."
 		button := ui.Btn{Label: "Quarantine agent", Icon: "shield-alert", Variant: ui.Danger, Confirm: "Quarantine " + p.Agent.Name + ", and taint " + reach + "?"}
 		if p.Profile.Quarantined {
-			title, action = "Quarantined", "/restore"
+			title = "Quarantined"
+			action = "/restore"
 			text = "All that it wrote is tainted, with all that rests on that (" + reach + "). It cannot vouch until you restore it."
 			button = ui.Btn{Label: "Restore agent", Icon: "undo-2", Confirm: "Restore " + p.Agent.Name + "? Actions that its quarantine blocks can then run."}
 		}
@@ -536,7 +537,7 @@ func quarantine(p AgentPage) templ.Component {
 		var templ_7745c5c3_Var16 string
 		templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.path() + action).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/agent.templ`, Line: 158, Col: 74}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/agent.templ`, Line: 159, Col: 74}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 		if templ_7745c5c3_Err != nil {
@@ -549,7 +550,7 @@ func quarantine(p AgentPage) templ.Component {
 		var templ_7745c5c3_Var17 string
 		templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.Profile.Basis).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/agent.templ`, Line: 158, Col: 108}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/agent.templ`, Line: 159, Col: 108}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 		if templ_7745c5c3_Err != nil {
@@ -562,7 +563,7 @@ func quarantine(p AgentPage) templ.Component {
 		var templ_7745c5c3_Var18 string
 		templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.About(p.Profile.ID)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/agent.templ`, Line: 158, Col: 146}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/agent.templ`, Line: 159, Col: 146}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 		if templ_7745c5c3_Err != nil {

@@ -241,7 +241,7 @@ func agentRow(p AgentsPage, agent access.Agent) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = standing(agent, slices.Contains(p.Quarantined, agent.Source())).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = agentStatus(agent, slices.Contains(p.Quarantined, agent.Source())).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -261,7 +261,7 @@ func agentRow(p AgentsPage, agent access.Agent) templ.Component {
 	})
 }
 
-func standing(agent access.Agent, quarantined bool) templ.Component {
+func agentStatus(agent access.Agent, quarantined bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -28,7 +28,7 @@ type RulesPage struct {
 	Members  []access.Member
 }
 
-// ticked prefers what a refused form held to what is stored.
+// ticked reports whether a box is ticked. It prefers what a refused form held to what is stored.
 func (p RulesPage) ticked(name, value string, stored []string) bool {
 	if p.Form.Values != nil {
 		stored = p.Form.Values[name]

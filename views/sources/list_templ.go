@@ -30,9 +30,9 @@ type List struct {
 }
 
 func (l List) tabs(w ui.Workspace) []ui.Tab {
-	tab := func(label string, standing trust.State) ui.Tab {
-		href := parts.Address(w.Path("/sources"), "query", l.Query.Query, "standing", string(standing))
-		return ui.Tab{Label: label, Href: href, Count: l.States[standing], Current: standing == l.Query.State}
+	tab := func(label string, state trust.State) ui.Tab {
+		href := parts.Address(w.Path("/sources"), "query", l.Query.Query, "standing", string(state))
+		return ui.Tab{Label: label, Href: href, Count: l.States[state], Current: state == l.Query.State}
 	}
 	return []ui.Tab{
 		tab("All", ""), tab("Trusted", trust.StateTrusted), tab("Untrusted", trust.StateUntrusted), tab("Quarantined", trust.StateQuarantined),
@@ -167,9 +167,9 @@ func ListPage(shell ui.Shell, l List) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var5 string
-			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path(parts.RegradePage)).ResolveURL(ctx)
+			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path(parts.TrustChangePage)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/list.templ`, Line: 69, Col: 55}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/list.templ`, Line: 69, Col: 59}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -323,7 +323,7 @@ func rows(w ui.Workspace, l List) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Status(parts.Standing(row.Source)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Status(parts.SourceStatus(row.Source)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -389,9 +389,11 @@ func bulkBar(l List) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			for _, grade := range trust.Step("").Values() {
-				button := parts.GradeButton(trust.Step(grade))
-				button.Label, button.Name, button.Value = button.Label+"…", "grade", grade
+			for _, step := range trust.Step("").Values() {
+				button := parts.TrustButton(trust.Step(step))
+				button.Label = button.Label + "…"
+				button.Name = "grade"
+				button.Value = step
 				templ_7745c5c3_Err = ui.Button(button).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

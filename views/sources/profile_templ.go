@@ -29,7 +29,7 @@ type Profile struct {
 	Erases  bool
 }
 
-var bearings = map[reports.Relation]struct{ label, none string }{
+var relationWords = map[reports.Relation]struct{ label, none string }{
 	reports.RelationResting: {"Rests on it", "Nothing current traces to this source."},
 	reports.RelationOwn:     {"Said or wrote", "This source has said and written nothing."},
 	reports.RelationRan:     {"Already ran", "No action has run on anything from this source."},
@@ -37,9 +37,9 @@ var bearings = map[reports.Relation]struct{ label, none string }{
 
 func (p Profile) tabs(w ui.Workspace) (tabs []ui.Tab) {
 	for _, name := range reports.Relation("").Values() {
-		bearing := reports.Relation(name)
+		relation := reports.Relation(name)
 		href := parts.Address(parts.SourcePath(w, p.ID), "show", name)
-		tabs = append(tabs, ui.Tab{Label: bearings[bearing].label, Href: href, Count: p.Relations[bearing], Current: bearing == p.Show})
+		tabs = append(tabs, ui.Tab{Label: relationWords[relation].label, Href: href, Count: p.Relations[relation], Current: relation == p.Show})
 	}
 	return tabs
 }
@@ -104,8 +104,8 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 							return templ_7745c5c3_Err
 						}
 					}
-					for _, grade := range trust.StepsFor(p.Source) {
-						button := parts.GradeLink(w, grade, p.ID, "")
+					for _, step := range trust.StepsFor(p.Source) {
+						button := parts.TrustLink(w, step, p.ID, "")
 						button.Label += "…"
 						templ_7745c5c3_Err = ui.Button(button).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
@@ -204,7 +204,7 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = circles(w, p).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = groups(w, p).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -226,9 +226,9 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var7 string
-				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(bearings[p.Show].none)
+				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(relationWords[p.Show].none)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 86, Col: 54}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 86, Col: 59}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {
@@ -272,7 +272,7 @@ func ProfilePage(shell ui.Shell, p Profile) templ.Component {
 	})
 }
 
-func circles(w ui.Workspace, p Profile) templ.Component {
+func groups(w ui.Workspace, p Profile) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -306,24 +306,24 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, circle := range p.Groups {
+				for _, group := range p.Groups {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<li class=\"flex flex-col items-start gap-1 px-4 py-3 text-sm\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Text(ui.Truncate(circle.Name, 120)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Text(ui.Truncate(group.Name, 120)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if circle.Quarantined {
+					if group.Quarantined {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<a class=\"link\" href=\"")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var10 string
-						templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.SourcePath(w, circle.ID)).ResolveURL(ctx)
+						templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.SourcePath(w, group.ID)).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 109, Col: 60}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 109, Col: 59}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 						if templ_7745c5c3_Err != nil {
@@ -334,9 +334,9 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var11 string
-						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(string(circle.Group))
+						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(string(group.Group))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 109, Col: 95}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 109, Col: 93}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 						if templ_7745c5c3_Err != nil {
@@ -352,9 +352,9 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var12 string
-						templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.GradeLink(w, trust.StepQuarantine, p.ID, "").Href + "&whole=" + string(circle.Group)).ResolveURL(ctx)
+						templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.TrustLink(w, trust.StepQuarantine, p.ID, "").Href + "&whole=" + string(group.Group)).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 111, Col: 120}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 111, Col: 119}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 						if templ_7745c5c3_Err != nil {
@@ -365,9 +365,9 @@ func circles(w ui.Workspace, p Profile) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var13 string
-						templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(string(circle.Group))
+						templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(string(group.Group))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 111, Col: 166}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/profile.templ`, Line: 111, Col: 164}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 						if templ_7745c5c3_Err != nil {

@@ -50,7 +50,8 @@ type Shell struct {
 	Wide       bool   // Use the whole width, as a list beside its detail does.
 	PollPage   string // What says whether Revision has moved, if not /live.
 	RefreshURL string // What a live update fetches, when the current address could show another item.
-	// ShownAt is the ledger's revision, which Revision is not on a page with a PollPage.
+	// ShownAt is the ledger's revision. It differs from Revision on a page with a PollPage, where that is a change
+	// token.
 	ShownAt int64
 	// Meanwhile says who has done what to the things on the page that asked for this one.
 	Meanwhile templ.Component

@@ -51,7 +51,7 @@ var statusLooks = map[string]look{
 	"unreported":  {Warn, "circle-dashed"},
 	"rejected":    {Neutral, "circle-x"},
 
-	// A recall, its verdicts, its grades of evidence and its notices.
+	// These are the states of a recall, its dispositions, its grades of evidence and its notices.
 	"running":           {Info, "refresh-cw"},
 	"ready":             {Info, "package-search"},
 	"closed":            {Neutral, "archive"},

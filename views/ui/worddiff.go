@@ -19,10 +19,10 @@ const (
 	foldMargin = 70
 )
 
-// A passage is a stretch of both texts, which differs unless its sides are equal.
-type passage struct{ before, after string }
+// A stretch is one part of the old text, paired with what stands in its place in the new text.
+type stretch struct{ before, after string }
 
-func (p passage) changed() bool { return p.before != p.after }
+func (p stretch) changed() bool { return p.before != p.after }
 
 type vocabulary struct {
 	runes map[string]rune
@@ -51,26 +51,26 @@ func (v *vocabulary) decode(encoded string) string {
 	return text.String()
 }
 
-func compareWords(before, after string) []passage {
+func compareWords(before, after string) []stretch {
 	vocab := vocabulary{runes: map[string]rune{}}
 	left := vocab.encode(before)
 	right := vocab.encode(after)
 	if len(vocab.words) > unicode.MaxRune-firstWordRune {
-		return []passage{{before, after}}
+		return []stretch{{before, after}}
 	}
 	differ := diffmatchpatch.New()
 	differ.DiffTimeout = diffTimeLimit
 	edits := differ.DiffMainRunes(left, right, false)
 
-	var passages []passage
-	var change passage
+	var stretches []stretch
+	var change stretch
 	for i, edit := range edits {
 		text := vocab.decode(edit.Text)
 		// A lone space between two changes would chop one rewritten phrase into pieces.
 		bridges := text == " " && i > 0 && i < len(edits)-1
 		if edit.Type == diffmatchpatch.DiffEqual && !bridges {
-			passages = append(passages, change, passage{text, text})
-			change = passage{}
+			stretches = append(stretches, change, stretch{text, text})
+			change = stretch{}
 			continue
 		}
 		if edit.Type != diffmatchpatch.DiffInsert {
@@ -80,7 +80,7 @@ func compareWords(before, after string) []passage {
 			change.after += text
 		}
 	}
-	return append(passages, change)
+	return append(stretches, change)
 }
 
 // markChanges returns both texts as escaped HTML. It is not a template, which would put spaces between the parts.

@@ -12,14 +12,17 @@ import (
 )
 
 const (
-	cardWidth, narrowCardWidth = 168, 148
+	cardWidth       = 168
+	narrowCardWidth = 148
 	// roomyColumns is how many columns fit the page before the cards narrow.
 	roomyColumns = 5
 	// A card's height is its frame and its lines: a heading, its text and, for a fact, its source.
-	cardFrame, lineHeight = 22, 16
+	cardFrame  = 22
+	lineHeight = 16
 	// successorHeight is the strip under a replaced node that says what it reads now.
-	successorHeight       = 44
-	foldWidth, foldHeight = 92, 28
+	successorHeight = 44
+	foldWidth       = 92
+	foldHeight      = 28
 	// A picture stands beside the text up to besideWidth, and a wider one gets the whole page. It shrinks to
 	// fit up to pageWidth, which is the longest blocking path in a window of 1280 px. Past that it scrolls.
 	besideWidth   = 700
@@ -107,7 +110,8 @@ func columnsOf(p *reports.Picture) []int {
 	return columns
 }
 
-// textLines guesses from bytes, of which wide scripts take more. The stylesheet ends a text that is longer.
+// textLines estimates a card's lines of text from its length in bytes, since wide scripts take more bytes. The
+// stylesheet cuts off a text that turns out longer.
 func textLines(n reports.Pictured, width int) int {
 	const byteWidth = 7.2
 	if float64(len(n.Content))*byteWidth > float64(2*(width-cardFrame)) {
@@ -122,7 +126,7 @@ func (d drawing) viewBox() string { return fmt.Sprintf("0 0 %d %d", d.Width, d.H
 
 func (d drawing) wide() bool { return d.Width > besideWidth }
 
-// size returns the width to draw at, and how that gives way to the frame's.
+// size returns the width to draw at, and how the picture shrinks to fit its frame.
 func (d drawing) size() (width int, class string) {
 	if d.Width <= pageWidth {
 		return d.Width, "max-w-none lg:max-w-full"
@@ -134,8 +138,8 @@ func (d drawing) hasBlockingPath() bool {
 	return slices.ContainsFunc(d.faults, func(fault graph.Reason) bool { return fault != "" })
 }
 
-// standing is the one word that matters most about a node.
-func standing(n reports.Pictured) string {
+// mainStatus returns the one status that matters most about a node.
+func mainStatus(n reports.Pictured) string {
 	switch {
 	case n.State != "":
 		return string(n.State)
@@ -157,7 +161,7 @@ func standing(n reports.Pictured) string {
 // cardTone colours an old version on a blocking path as the cause that it is.
 func cardTone(n reports.Pictured) string {
 	if n.Status == graph.StatusSuperseded || n.Status == graph.StatusRetracted {
-		return ui.StatusClass(cmp.Or(string(n.Fault), standing(n)))
+		return ui.StatusClass(cmp.Or(string(n.Fault), mainStatus(n)))
 	}
-	return ui.StatusClass(standing(n))
+	return ui.StatusClass(mainStatus(n))
 }

@@ -40,7 +40,7 @@ type Form struct {
 	Correction bool   `json:"correction"`
 	Reason     string `json:"reason"`
 	Basis      string `json:"basis"`
-	// Verdicts stands for the forecast that an action's form showed.
+	// Verdicts identifies the forecast that an action's form showed.
 	Verdicts string `json:"verdicts"`
 	// HadPayload says that the field for the call was filled in when the form was shown.
 	HadPayload bool `json:"had_payload"`

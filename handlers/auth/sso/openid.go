@@ -60,18 +60,18 @@ func (o *openID) provider(ctx context.Context) (goth.Provider, error) {
 }
 
 type addressClaims struct {
-	Email    string `json:"email"`
-	Verified *truth `json:"email_verified"`
+	Email    string     `json:"email"`
+	Verified *looseBool `json:"email_verified"`
 	// DomainVerified is what Microsoft Entra sends instead, when the owner of the address's domain stands behind it.
-	DomainVerified *truth `json:"xms_edov"`
+	DomainVerified *looseBool `json:"xms_edov"`
 	// HostedDomain is set by Google for an account that an organization manages.
 	HostedDomain string `json:"hd"`
 }
 
-// truth is a boolean that some providers send as a string or a digit.
-type truth bool
+// looseBool is a boolean that some providers send as a string or a digit.
+type looseBool bool
 
-func (t *truth) UnmarshalJSON(data []byte) error {
+func (t *looseBool) UnmarshalJSON(data []byte) error {
 	text := strings.Trim(string(data), `"`)
 	*t = text == "true" || text == "1"
 	return nil
@@ -114,7 +114,7 @@ func (o *openID) redeem(ctx context.Context, code string, attempt Attempt) (none
 			return none, o.unreachable(errors.New("the userinfo endpoint failed, or described another subject"))
 		}
 		claims.Email = info.Email
-		claims.Verified = new(truth(info.EmailVerified))
+		claims.Verified = new(looseBool(info.EmailVerified))
 	}
 	return access.Claim{
 		Subject: token.Subject, Email: claims.Email, Verified: claims.Verified != nil && bool(*claims.Verified),

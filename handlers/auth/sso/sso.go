@@ -87,7 +87,7 @@ type endpoint struct {
 	client   *http.Client
 }
 
-// protected reports whether nobody on the network could answer in the address's place.
+// protected reports whether an address is safe from someone on the network who answers in its place.
 func protected(address string) bool {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {

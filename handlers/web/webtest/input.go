@@ -78,7 +78,7 @@ func (b *Browser) Fill(field, value string) {
 // A key is a character, or a name such as "Enter", "Escape" or "Tab".
 func (b *Browser) Press(keys ...string) {
 	b.t.Helper()
-	// They all bear one time, so that a slow machine does not break up a sequence such as g, r.
+	// The keys all get the same timestamp, so that a slow machine does not break up a sequence such as g, r.
 	at := time.Now()
 	for _, key := range keys {
 		if named, found := namedKeys[key]; found {

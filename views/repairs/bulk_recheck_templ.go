@@ -16,29 +16,29 @@ import (
 	"stale/views/ui"
 )
 
-// SweepForm is a bulk recheck, and the repair that it goes back to.
-type SweepForm struct {
+// BulkRecheckForm is a bulk recheck, and the repair that it goes back to.
+type BulkRecheckForm struct {
 	repair.BulkRecheck
 
 	Cause string `json:"cause"`
 }
 
-// Address is that of the preview.
-func (f SweepForm) Address(w ui.Workspace) string {
+// Address returns the address of the preview.
+func (f BulkRecheckForm) Address(w ui.Workspace) string {
 	return parts.Address(w.Path("/repair/recheck"), "above", f.Above, "layer_of", f.LayerOf)
 }
 
-func sweepHeader(w ui.Workspace, f SweepForm, sweep *repair.BulkPreview) ui.Header {
+func bulkRecheckHeader(w ui.Workspace, f BulkRecheckForm, preview *repair.BulkPreview) ui.Header {
 	header := ui.Header{Title: "Recheck all above", BackLabel: "Repair", BackHref: parts.RepairPath(w, f.Cause)}
-	header.Description = "All that is stale at or above “" + ui.Truncate(sweep.Anchor.Content, 140) + "”"
+	header.Description = "All that is stale at or above “" + ui.Truncate(preview.Anchor.Content, 140) + "”"
 	if f.LayerOf != "" {
 		header.Title = "Recheck a layer"
-		header.Description = "The first layer of what went stale with “" + ui.Truncate(sweep.Anchor.Content, 140) + "”"
+		header.Description = "The first layer of what went stale with “" + ui.Truncate(preview.Anchor.Content, 140) + "”"
 	}
 	return header
 }
 
-func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memory.Error) templ.Component {
+func BulkRecheck(shell ui.Shell, f BulkRecheckForm, preview *repair.BulkPreview, refusal *memory.Error) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -68,7 +68,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.PageHeader(sweepHeader(w, f, sweep)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PageHeader(bulkRecheckHeader(w, f, preview)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -76,14 +76,14 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div id=\"sweep\" class=\"stack\" data-evidence=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div id=\"bulk-recheck\" class=\"stack\" data-evidence=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var3 string
-			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(sweep.Basis).Resolve(ctx)
+			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(preview.Basis).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/sweep.templ`, Line: 37, Col: 59}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/bulk_recheck.templ`, Line: 37, Col: 68}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -94,9 +94,9 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var4 string
-			templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.About(parts.Refs(sweep.Nodes)...)).Resolve(ctx)
+			templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.About(parts.Refs(preview.Nodes)...)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/sweep.templ`, Line: 37, Col: 111}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/bulk_recheck.templ`, Line: 37, Col: 122}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 			if templ_7745c5c3_Err != nil {
@@ -106,7 +106,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if sweep.Left > 0 {
+			if preview.Left > 0 {
 				templ_7745c5c3_Var5 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -126,7 +126,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 					var templ_7745c5c3_Var6 string
 					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(repair.MaxBulk))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/sweep.templ`, Line: 42, Col: 41}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/bulk_recheck.templ`, Line: 42, Col: 41}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 					if templ_7745c5c3_Err != nil {
@@ -138,12 +138,12 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Notice(ui.Warn, ui.Plural(sweep.Left, "node")+" will stay stale").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Notice(ui.Warn, ui.Plural(preview.Left, "node")+" will stay stale").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			if sweep.Total == 0 {
+			if preview.Total == 0 {
 				templ_7745c5c3_Var7 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -187,7 +187,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					for _, changed := range sweep.Changes {
+					for _, changed := range preview.Changes {
 						templ_7745c5c3_Err = change(w, changed, true).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -197,7 +197,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if more := sweep.ChangesTotal - len(sweep.Changes); more > 0 {
+					if more := preview.ChangesTotal - len(preview.Changes); more > 0 {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<p class=\"text-sm font-medium text-warn\">And ")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -205,7 +205,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 						var templ_7745c5c3_Var9 string
 						templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(more, "more change"))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/sweep.templ`, Line: 59, Col: 85}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/bulk_recheck.templ`, Line: 59, Col: 85}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 						if templ_7745c5c3_Err != nil {
@@ -238,13 +238,13 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					for _, n := range sweep.Nodes {
-						templ_7745c5c3_Err = parts.NodeRow(w, "sweep", n).Render(ctx, templ_7745c5c3_Buffer)
+					for _, n := range preview.Nodes {
+						templ_7745c5c3_Err = parts.NodeRow(w, "bulk-recheck", n).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
-					if more := sweep.Total - len(sweep.Nodes); more > 0 {
+					if more := preview.Total - len(preview.Nodes); more > 0 {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<li class=\"row text-muted\">and ")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -252,7 +252,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 						var templ_7745c5c3_Var11 string
 						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(more))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/sweep.templ`, Line: 68, Col: 57}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/bulk_recheck.templ`, Line: 68, Col: 57}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 						if templ_7745c5c3_Err != nil {
@@ -277,7 +277,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = sweepForm(w, f, sweep, refusal).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = bulkRecheckForm(w, f, preview, refusal).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -300,7 +300,7 @@ func Sweep(shell ui.Shell, f SweepForm, sweep *repair.BulkPreview, refusal *memo
 	})
 }
 
-func sweepForm(w ui.Workspace, f SweepForm, sweep *repair.BulkPreview, refusal *memory.Error) templ.Component {
+func bulkRecheckForm(w ui.Workspace, f BulkRecheckForm, preview *repair.BulkPreview, refusal *memory.Error) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -324,7 +324,7 @@ func sweepForm(w ui.Workspace, f SweepForm, sweep *repair.BulkPreview, refusal *
 		var templ_7745c5c3_Var13 string
 		templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path("/repair/recheck")).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/sweep.templ`, Line: 81, Col: 88}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/bulk_recheck.templ`, Line: 81, Col: 88}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var13)
 		if templ_7745c5c3_Err != nil {
@@ -337,7 +337,7 @@ func sweepForm(w ui.Workspace, f SweepForm, sweep *repair.BulkPreview, refusal *
 		var templ_7745c5c3_Var14 string
 		templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.Address(w)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/sweep.templ`, Line: 81, Col: 116}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/repairs/bulk_recheck.templ`, Line: 81, Col: 116}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 		if templ_7745c5c3_Err != nil {
@@ -347,17 +347,17 @@ func sweepForm(w ui.Workspace, f SweepForm, sweep *repair.BulkPreview, refusal *
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = prospects(w, "This", sweep.Predicted).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = predictedVerdicts(w, "This", preview.Predicted).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if sweep.Predicted.Freed > 0 {
+		if preview.Predicted.Freed > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p class=\"hint\">An unblocked action can run at once, with its call as it stands.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if sweep.Adopted > 0 {
+		if preview.Adopted > 0 {
 			templ_7745c5c3_Var15 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -376,7 +376,7 @@ func sweepForm(w ui.Workspace, f SweepForm, sweep *repair.BulkPreview, refusal *
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Notice(ui.Taint, "A quarantined source wrote "+ui.Plural(sweep.Adopted, "node")+" here").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Notice(ui.Taint, "A quarantined source wrote "+ui.Plural(preview.Adopted, "node")+" here").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -393,7 +393,7 @@ func sweepForm(w ui.Workspace, f SweepForm, sweep *repair.BulkPreview, refusal *
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Hidden("basis", sweep.Basis).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Hidden("basis", preview.Basis).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -408,7 +408,7 @@ func sweepForm(w ui.Workspace, f SweepForm, sweep *repair.BulkPreview, refusal *
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Recheck " + ui.Plural(sweep.Total, "node"), Icon: "check", Variant: ui.Primary}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Recheck " + ui.Plural(preview.Total, "node"), Icon: "check", Variant: ui.Primary}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -19,16 +19,16 @@ import (
 	"stale/views/ui"
 )
 
-// Regrade is a change to sources, shown with its effect before it is made.
-type Regrade struct {
+// TrustChange is a change of trust in sources, shown with its effect before it is made.
+type TrustChange struct {
 	*trust.BulkPreview
 
-	Form    RegradeForm
+	Form    TrustChangeForm
 	Reviews bool
 	Refusal *memory.Error
 }
 
-type RegradeForm struct {
+type TrustChangeForm struct {
 	trust.BulkChange
 
 	// Item is the review item that the reviewer came from, if any.
@@ -36,7 +36,7 @@ type RegradeForm struct {
 }
 
 // Back is where the reviewer came from.
-func (f RegradeForm) Back(w ui.Workspace) string {
+func (f TrustChangeForm) Back(w ui.Workspace) string {
 	switch {
 	case f.Item != "":
 		return parts.ReviewPath(w, f.Item)
@@ -47,7 +47,7 @@ func (f RegradeForm) Back(w ui.Workspace) string {
 	}
 }
 
-var grades = map[trust.Step]struct{ meaning, done string }{
+var stepWords = map[trust.Step]struct{ meaning, done string }{
 	trust.StepTrust:      {"A trusted source's facts are not tainted, and its changes to facts can apply without review.", "Trusted"},
 	trust.StepDistrust:   {"An untrusted source's facts are tainted unless a person endorses them, and its changes wait for review.", "Stopped trusting"},
 	trust.StepQuarantine: {"A quarantine taints all that a source said or wrote, endorsed or not, and withdraws the approvals that rest on it.", "Quarantined"},
@@ -55,44 +55,49 @@ var grades = map[trust.Step]struct{ meaning, done string }{
 }
 
 // Done says what a change did.
-func Done(grade trust.Step, count int) string {
-	return grades[grade].done + " " + ui.Plural(count, "source") + "."
+func Done(step trust.Step, count int) string {
+	return stepWords[step].done + " " + ui.Plural(count, "source") + "."
 }
 
-func (r Regrade) deed() string {
+func (r TrustChange) label() string {
 	if r.Group != nil {
 		return "Quarantine the whole " + string(r.Group.Group)
 	}
-	return parts.GradeButton(r.Form.Step).Label + " " + ui.Plural(r.Count, "source")
+	return parts.TrustButton(r.Form.Step).Label + " " + ui.Plural(r.Count, "source")
 }
 
-func (f RegradeForm) selection() url.Values {
+func (f TrustChangeForm) selection() url.Values {
 	return url.Values{
-		"grade": {string(f.Step)}, "ids": f.IDs, "all": {strconv.FormatBool(f.All)}, "query": {f.Query}, "standing": {string(f.State)}, "item": {f.Item},
-		"whole": {string(f.Whole)},
+		"grade":    {string(f.Step)},
+		"ids":      f.IDs,
+		"all":      {strconv.FormatBool(f.All)},
+		"query":    {f.Query},
+		"standing": {string(f.State)},
+		"item":     {f.Item},
+		"whole":    {string(f.Whole)},
 	}
 }
 
-// Address is that of the page that shows this change.
-func (f RegradeForm) Address(w ui.Workspace) string {
-	return w.Path(parts.RegradePage) + "?" + f.selection().Encode()
+// Address returns the address of the page that previews this change.
+func (f TrustChangeForm) Address(w ui.Workspace) string {
+	return w.Path(parts.TrustChangePage) + "?" + f.selection().Encode()
 }
 
-func (r Regrade) sourceIDs() (ids []string) {
+func (r TrustChange) sourceIDs() (ids []string) {
 	for _, source := range r.Sources {
 		ids = append(ids, source.ID)
 	}
 	return ids
 }
 
-func (r Regrade) reach(w ui.Workspace) string {
+func (r TrustChange) reach(w ui.Workspace) string {
 	if r.Count != 1 {
 		return ""
 	}
 	return parts.SourcePath(w, r.Sources[0].ID)
 }
 
-func RegradePage(shell ui.Shell, r Regrade) templ.Component {
+func TrustChangePage(shell ui.Shell, r TrustChange) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -136,7 +141,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: r.deed() + "?", BackLabel: "Back", BackHref: r.Form.Back(w), Description: grades[r.Form.Step].meaning}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.PageHeader(ui.Header{Title: r.label() + "?", BackLabel: "Back", BackHref: r.Form.Back(w), Description: stepWords[r.Form.Step].meaning}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -164,7 +169,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 						var templ_7745c5c3_Var4 string
 						templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(string(r.Group.Group))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 98, Col: 106}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/trust_change.templ`, Line: 103, Col: 106}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 						if templ_7745c5c3_Err != nil {
@@ -181,14 +186,14 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, " <div id=\"regrade\" data-evidence=\"")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, " <div id=\"trust-change\" data-evidence=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var5 string
 				templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(r.Basis).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 101, Col: 45}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/trust_change.templ`, Line: 106, Col: 50}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 				if templ_7745c5c3_Err != nil {
@@ -201,7 +206,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.About(r.sourceIDs()...)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 101, Col: 87}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/trust_change.templ`, Line: 106, Col: 92}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 				if templ_7745c5c3_Err != nil {
@@ -211,7 +216,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = regradeForm(w, r).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = trustChangeForm(w, r).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -234,7 +239,7 @@ func RegradePage(shell ui.Shell, r Regrade) templ.Component {
 	})
 }
 
-func regradeForm(w ui.Workspace, r Regrade) templ.Component {
+func trustChangeForm(w ui.Workspace, r TrustChange) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -256,9 +261,9 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var8 string
-		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path(parts.RegradePage)).ResolveURL(ctx)
+		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path(parts.TrustChangePage)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 110, Col: 68}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/trust_change.templ`, Line: 115, Col: 72}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {
@@ -293,7 +298,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Status(parts.Standing(s)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Status(parts.SourceStatus(s)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -312,7 +317,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(more))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 120, Col: 52}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/trust_change.templ`, Line: 125, Col: 52}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -331,7 +336,7 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(r.AlreadySo, "source"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/regrade.templ`, Line: 123, Col: 112}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/trust_change.templ`, Line: 128, Col: 112}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {
@@ -371,8 +376,10 @@ func regradeForm(w ui.Workspace, r Regrade) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			button := parts.GradeButton(r.Form.Step)
-			button.Label, button.Key, button.Variant = r.deed(), "y", ui.Primary
+			button := parts.TrustButton(r.Form.Step)
+			button.Label = r.label()
+			button.Key = "y"
+			button.Variant = ui.Primary
 			templ_7745c5c3_Err = ui.Button(button).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

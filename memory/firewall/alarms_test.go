@@ -105,7 +105,7 @@ func TestRunningACoveredRewordingDoesNotFreeTheFirstCall(t *testing.T) {
 	require.True(t, h.Verdict("third").Allowed)
 }
 
-func TestAQuarantineEndsACoveredClaimThatAPersonWrote(t *testing.T) {
+func TestAQuarantineEndsACoveredExecutionThatAPersonWrote(t *testing.T) {
 	t.Parallel()
 	h := newHelpdesk(memorytest.New(t))
 	h.sign(h.terms(9, "60"))

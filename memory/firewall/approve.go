@@ -17,13 +17,14 @@ type NewApproval struct {
 	ExpiresAt    time.Time `json:"expires_at,omitzero" jsonschema:"When the approval lapses, if the action has not run by then."`
 }
 
-// Approve lets one version of a blocked action run, for as long as nothing beneath it moves.
+// Approve lets one version of a blocked action run, for as long as nothing that it rests on changes.
 func (s *Service) Approve(ctx context.Context, caller memory.Caller, in NewApproval) (*memory.Verdict, error) {
 	return s.decideOn(ctx, caller, "approve an action", in, in.ID, func(tx *engine.Tx, action graph.Seq) error {
 		if !tx.Settings.MayApprove(caller.Actor) {
 			return memory.Errorf(
 				memory.Forbidden,
-				"This workspace lets only certain people approve actions, and you are not one of them. Ask one of them, or an admin.",
+				"This workspace lets only certain people approve actions, and you are not one of them. "+
+					"Ask one of them, or an admin.",
 			)
 		}
 		mark := graph.Mark{Kind: graph.Approved, Version: action}
@@ -40,27 +41,18 @@ func (s *Service) Approve(ctx context.Context, caller memory.Caller, in NewAppro
 		case verdict.Allowed:
 			return memory.Errorf(
 				memory.Conflict, "%s is not blocked, so there is nothing to approve.", verdict.ID,
-			).With(
-				memory.Details{Verdict: verdict},
-			)
+			).With(memory.Details{Verdict: verdict})
 		case !verdict.State.Approvable():
 			return memory.Errorf(
 				memory.Conflict, "%s is %s, which no approval overrides.", verdict.ID, verdict.State,
-			).With(
-				memory.Details{Verdict: verdict},
-			)
+			).With(memory.Details{Verdict: verdict})
 		case verdict.AncestryHash != in.AncestryHash:
+			moved := tx.ShowMoves(tx.MovesSinceHash(action, in.AncestryHash))
 			return memory.Errorf(
 				memory.Conflict,
-				"The action or what it rests on has changed since that ancestry hash, or someone has decided on its call. Nothing was approved; look at it again and decide anew.",
-			).
-				With(
-					memory.Details{
-						Field:   "ancestry_hash",
-						Verdict: verdict,
-						Moved:   tx.ShowMoves(tx.MovesSinceHash(action, in.AncestryHash)),
-					},
-				)
+				"The action or what it rests on has changed since that ancestry hash, or someone has decided on its call. "+
+					"Nothing was approved; look at it again and decide anew.",
+			).With(memory.Details{Field: "ancestry_hash", Verdict: verdict, Moved: moved})
 		}
 		tx.AddMark(mark)
 		tx.Record(memory.VerbApproved, verdict.Ref, 1, in.Note)
@@ -75,7 +67,8 @@ type StopRequest struct {
 	Basis string `json:"basis,omitzero" jsonschema:"The action's basis as you saw it. If it has moved since, nothing is applied."`
 }
 
-// Revoke withdraws an active approval, until the action is claimed or, for a tool call, has passed the guard.
+// Revoke withdraws an active approval. That is possible until the action is executed or, for a tool call,
+// until it has passed the guard.
 func (s *Service) Revoke(ctx context.Context, caller memory.Caller, in StopRequest) (*memory.Verdict, error) {
 	return s.decideOn(ctx, caller, "revoke an approval", in, in.ID, func(tx *engine.Tx, action graph.Seq) error {
 		if err := tx.RequireBasis(tx.SubjectOf(action), in.Basis); err != nil {
@@ -88,16 +81,12 @@ func (s *Service) Revoke(ctx context.Context, caller memory.Caller, in StopReque
 		if tx.HasRun(action) && !stoppable {
 			return memory.Errorf(
 				memory.Conflict, "%s has already run, so it is too late to revoke its approval.", tx.ID(action),
-			).With(
-				memory.Details{Verdict: tx.ShowVerdict(action)},
-			)
+			).With(memory.Details{Verdict: tx.ShowVerdict(action)})
 		}
 		if approval := tx.Rules().Approval(action); approval == nil || approval.Withdrawal != "" {
 			return memory.Errorf(
 				memory.Conflict, "%s has no active approval to revoke. To stop it for good, reject it.", tx.ID(action),
-			).With(
-				memory.Details{Verdict: tx.ShowVerdict(action)},
-			)
+			).With(memory.Details{Verdict: tx.ShowVerdict(action)})
 		}
 		tx.AddMark(graph.Mark{Kind: graph.Revoked, Version: action})
 		tx.Record(memory.VerbRevoked, tx.Ref(action), 1, in.Note)
@@ -118,16 +107,15 @@ func (s *Service) Reject(ctx context.Context, caller memory.Caller, in StopReque
 		if tx.Rules().State(action) == graph.StateRejected {
 			return memory.Errorf(
 				memory.Conflict, "%s is already rejected.", tx.ID(action),
-			).With(
-				memory.Details{Verdict: tx.ShowVerdict(action)},
-			)
+			).With(memory.Details{Verdict: tx.ShowVerdict(action)})
 		}
 		nodes.Retract(tx, action, in.Note)
 		return nil
 	})
 }
 
-// KeepTwinsStopped writes down what the calls of some actions are stopping, before those calls are erased.
+// KeepTwinsStopped is called before some actions are erased. Other actions that make the same call (their
+// twins) may be blocked because of them, so it marks those twins to keep them blocked afterwards.
 func KeepTwinsStopped(tx *engine.Tx, versions []graph.Seq) {
 	for _, twin := range tx.Rules().Overruled(versions) {
 		if !tx.HasRun(twin) || AwaitsGuard(tx.View, twin) {
@@ -141,10 +129,10 @@ func KeepTwinsStopped(tx *engine.Tx, versions []graph.Seq) {
 
 // decideOn runs a person's decision on the newest version of an action.
 func (s *Service) decideOn(
-	ctx context.Context, caller memory.Caller, deed string, input any, ref string,
+	ctx context.Context, caller memory.Caller, operation string, input any, ref string,
 	decide func(*engine.Tx, graph.Seq) error,
 ) (*memory.Verdict, error) {
-	op := engine.Op{Who: memory.People(deed), Input: input}
+	op := engine.Op{Who: memory.People(operation), Input: input}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Verdict], error) {
 		action, err := tx.ActionNamed(ref)
 		if err != nil {
@@ -153,6 +141,9 @@ func (s *Service) decideOn(
 		if err := tx.RequireNewest(action); err != nil {
 			return nil, err
 		}
-		return func(v *engine.View) *memory.Verdict { return v.ShowVerdict(action) }, decide(tx, action)
+		if err := decide(tx, action); err != nil {
+			return nil, err
+		}
+		return func(v *engine.View) *memory.Verdict { return v.ShowVerdict(action) }, nil
 	})
 }

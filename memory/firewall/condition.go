@@ -12,7 +12,8 @@ import (
 	"stale/memory"
 )
 
-// A condition runs while the workspace's writes wait, on a payload that an agent chose.
+// A condition runs on a payload that an agent chose, while the workspace's other writes wait.
+// These limits keep it quick.
 const (
 	conditionCostLimit = 10_000
 	regexSizeLimit     = 1_000
@@ -35,12 +36,10 @@ func compileCondition(source string) (*condition, error) {
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
 		return nil, memory.FieldErrorf(
-			memory.Invalid,
-			"condition",
-			"condition has a mistake at line %d, column %d: %.200s. Write CEL about payload, such as payload.input.currency == \"usd\".",
-			max(1, first.Location.Line()),
-			max(1, first.Location.Column()+1),
-			first.Message,
+			memory.Invalid, "condition",
+			"condition has a mistake at line %d, column %d: %.200s. "+
+				"Write CEL about payload, such as payload.input.currency == \"usd\".",
+			max(1, first.Location.Line()), max(1, first.Location.Column()+1), first.Message,
 		)
 	}
 	if result := checked.OutputType(); !result.IsAssignableType(cel.BoolType) {
@@ -56,7 +55,7 @@ func compileCondition(source string) (*condition, error) {
 	return &condition{program}, nil
 }
 
-// fit says how a payload stands to a standing approval's terms.
+// fit says whether a payload is within a standing approval's terms.
 type fit uint8
 
 const (
@@ -66,6 +65,7 @@ const (
 	fitWithin
 )
 
+// test evaluates the condition on a payload. A nil condition accepts any payload that can be read.
 func (c *condition) test(payload jsontext.Value) fit {
 	value, plain := plainValue(jsontext.NewDecoder(strings.NewReader(string(payload))))
 	if !plain {
@@ -74,7 +74,8 @@ func (c *condition) test(payload jsontext.Value) fit {
 	if c == nil {
 		return fitWithin
 	}
-	switch result, _, err := c.program.Eval(map[string]any{"payload": value}); {
+	result, _, err := c.program.Eval(map[string]any{"payload": value})
+	switch {
 	case err == nil && result == types.True:
 		return fitWithin
 	case err == nil && result == types.False:
@@ -84,8 +85,8 @@ func (c *condition) test(payload jsontext.Value) fit {
 	}
 }
 
-// plainValue reads JSON as CEL takes it. It is false for what a tool might read differently:
-// a number that would be rounded, or two keys that differ only in letter case.
+// plainValue decodes JSON into the values that CEL takes. It returns false for JSON that a tool might read
+// differently: a number that would be rounded, or two keys that differ only in letter case.
 func plainValue(from *jsontext.Decoder) (value any, plain bool) {
 	token, err := from.ReadToken()
 	if err != nil {
@@ -140,10 +141,11 @@ func plainObject(from *jsontext.Decoder) (any, bool) {
 // plainNumber gives a double, as CEL does for JSON, unless only an int can hold the number.
 func plainNumber(number string) (any, bool) {
 	const exactInDouble = 1 << 53
-	if whole, ok := memory.WholeNumber(number, 0); ok && (whole >= exactInDouble || whole <= -exactInDouble) {
+	whole, ok := memory.WholeNumber(number, 0)
+	if ok && (whole >= exactInDouble || whole <= -exactInDouble) {
 		return whole, true
 	}
 	double, err := strconv.ParseFloat(number, 64)
-	return double, err == nil &&
-		memory.CanonicalNumber(strconv.FormatFloat(double, 'e', -1, 64)) == memory.CanonicalNumber(number)
+	printed := strconv.FormatFloat(double, 'e', -1, 64)
+	return double, err == nil && memory.CanonicalNumber(printed) == memory.CanonicalNumber(number)
 }

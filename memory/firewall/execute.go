@@ -2,7 +2,6 @@ package firewall
 
 import (
 	"context"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,7 +18,7 @@ type Execution struct {
 	IdempotencyKey string         `json:"idempotency_key,omitzero" jsonschema:"Any string of yours. A retry with the same one gets the first answer, with replayed: true."`
 }
 
-// Execute checks an action and claims it in one step. It succeeds once for each action.
+// Execute checks an action and records its execution in one step. It succeeds once for each action.
 func (s *Service) Execute(ctx context.Context, caller memory.Caller, in Execution) (*memory.Node, error) {
 	if err := memory.Authorize(caller, memory.Members, in); err != nil {
 		return nil, err
@@ -28,9 +27,9 @@ func (s *Service) Execute(ctx context.Context, caller memory.Caller, in Executio
 	if err != nil {
 		return nil, err
 	}
-	return s.engine.CommitGated(
-		ctx, caller, actionNamed(in.ID), func(tx *engine.Tx) (*memory.Node, error) { return execute(tx, in, payload) },
-	)
+	return s.engine.CommitGated(ctx, caller, actionNamed(in.ID), func(tx *engine.Tx) (*memory.Node, error) {
+		return execute(tx, in, payload)
+	})
 }
 
 func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) {
@@ -56,7 +55,8 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 	if payload != "" && !payloads.SameCall(payload, text.Payload) {
 		return nil, memory.FieldErrorf(
 			memory.Conflict, "payload",
-			"This payload is not the one that %s was proposed with. Make that exact call, or propose a new action for this one.",
+			"This payload is not the one that %s was proposed with. "+
+				"Make that exact call, or propose a new action for this one.",
 			tx.ID(action),
 		)
 	}
@@ -67,11 +67,8 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 		verdict := tx.ShowVerdict(action)
 		return nil, memory.Errorf(
 			memory.Forbidden, "%s is blocked (%s). Do not carry it out. %s", verdict.ID, verdict.Blockers[0].Reason,
-			advice(verdict),
-		).
-			With(
-				memory.Details{Blockers: verdict.Blockers, Verdict: verdict},
-			)
+			adviceFor(verdict),
+		).With(memory.Details{Blockers: verdict.Blockers, Verdict: verdict})
 	}
 	if err := mayCarryOut(tx, action); err != nil {
 		return nil, err
@@ -79,11 +76,11 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 	if err := tx.ReserveSelf(); err != nil {
 		return nil, err
 	}
-	grant, err := spend(tx, action)
+	fields, err := useStandingApproval(tx, action)
 	if err != nil {
 		return nil, err
 	}
-	tx.AddMark(graph.Mark{Kind: graph.Executed, Version: action, StandingFields: grant})
+	tx.AddMark(graph.Mark{Kind: graph.Executed, Version: action, StandingFields: fields})
 	tx.Record(memory.VerbExecuted, tx.Ref(action), 1, "")
 	tx.Entry.Key = in.IdempotencyKey
 	node := tx.ShowNodeWith(action, &text)
@@ -91,19 +88,21 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 	return node, nil
 }
 
-// mayCarryOut leaves a quarantined agent its own actions, which get this far only once a person has approved or rechecked them.
-// The refusal names no id, since the guard passes it on.
+// mayCarryOut keeps a quarantined agent from executing another's action. It may execute its own, which are
+// allowed only once a person has approved or rechecked them. The refusal names no id, since the guard passes
+// it on to a model.
 func mayCarryOut(tx *engine.Tx, action graph.Seq) error {
 	if !tx.Caller.IsPerson() && tx.Quarantined(tx.FindSource(tx.Caller.Source)) && !nodes.Owns(tx, action) {
 		return memory.Errorf(
 			memory.Forbidden,
-			"You are quarantined, so you cannot carry out another's action. Leave it to its owner, or ask a reviewer to restore you.",
+			"You are quarantined, so you cannot carry out another's action. "+
+				"Leave it to its owner, or ask a reviewer to restore you.",
 		)
 	}
 	return nil
 }
 
-// replayExecution gives the first answer again to whoever claimed the action with this key.
+// replayExecution gives the first answer again to whoever executed the action with this key.
 func replayExecution(tx *engine.Tx, ran graph.Mark, key string) (*memory.Node, error) {
 	var stored memory.MarkText
 	tx.WithMarkText(ran.Seq, func(t memory.MarkText) { stored = t })
@@ -116,10 +115,7 @@ func replayExecution(tx *engine.Tx, ran graph.Mark, key string) (*memory.Node, e
 			memory.Conflict,
 			"%s has already run. Do not carry it out again; to do the same once more, propose a new action.",
 			verdict.ID,
-		).
-			With(
-				memory.Details{Blockers: verdict.Blockers, Verdict: verdict},
-			)
+		).With(memory.Details{Blockers: verdict.Blockers, Verdict: verdict})
 	}
 	tx.Rewind(ran.Revision, memory.TimeOf(ran.At))
 	node := tx.ShowNode(ran.Version)
@@ -127,14 +123,20 @@ func replayExecution(tx *engine.Tx, ran graph.Mark, key string) (*memory.Node, e
 	return node, nil
 }
 
-// actionNamed leaves an unknown ref for the operation to refuse.
+// actionNamed returns a function that finds the action. It finds nothing for an unknown ref, which the
+// operation itself then refuses.
 func actionNamed(ref string) func(*engine.View) []graph.Seq {
 	return func(v *engine.View) []graph.Seq {
-		return slices.DeleteFunc([]graph.Seq{v.Find(memory.SplitRef(ref))}, func(s graph.Seq) bool { return s == 0 })
+		action := v.Find(memory.SplitRef(ref))
+		if action == 0 {
+			return nil
+		}
+		return []graph.Seq{action}
 	}
 }
 
-func advice(v *memory.Verdict) string {
+// adviceFor tells an agent what to do about a blocked action.
+func adviceFor(v *memory.Verdict) string {
 	if v.Standing != nil && v.Standing.Cause == graph.ObstacleCap {
 		return "It would pass a daily cap of its standing approval. Try later, or ask a person to look at " + v.PageURL
 	}
@@ -149,4 +151,26 @@ func advice(v *memory.Verdict) string {
 	default:
 		return "Only a person can let it through, at " + v.PageURL
 	}
+}
+
+// capsReservation is taken by a run under a standing approval. No other run is decided after it in the
+// same commit, since the view that they share does not show what it has used up.
+const capsReservation = "the caps of standing approvals"
+
+// useStandingApproval returns the fields that record, on an action's Executed mark, the standing
+// approval that it runs under
+// and the amount that it uses. They are empty if the action needs no standing approval.
+func useStandingApproval(tx *engine.Tx, action graph.Seq) (graph.StandingFields, error) {
+	if tx.Rules().State(action) != graph.StateCovered {
+		return graph.StandingFields{}, nil
+	}
+	matched := tx.Rules().StandingMatch(action)
+	if agent := tx.SourceID(tx.Mark(matched.Under).Agent); agent != tx.Caller.Source {
+		return graph.StandingFields{}, memory.Errorf(
+			memory.Forbidden,
+			"%s may run only under a standing approval for %s. Do not carry it out; leave it to that agent.",
+			tx.ID(action), agent,
+		)
+	}
+	return graph.StandingFields{Under: matched.Under, Amount: matched.Amount}, tx.Reserve(capsReservation)
 }

@@ -61,9 +61,11 @@ func (s *Service) FollowUpGroups(
 	})
 }
 
-// causeID sorts causes by age, and tells apart those of one ledger entry.
+// causeID packs a follow-up's cause into a number that sorts by age. One ledger entry can hold several causes,
+// so the low half is even for a version and odd for a source.
 func causeID(f graph.FollowUp) int64 {
-	return paging.PairKey(int32(f.Cause.Revision), cmp.Or(2*int32(f.Cause.Version), 2*int32(f.Cause.Source)+1))
+	subject := cmp.Or(2*int32(f.Cause.Version), 2*int32(f.Cause.Source)+1)
+	return paging.PairKey(int32(f.Cause.Revision), subject)
 }
 
 // followUpsByCause returns each cause's follow-ups, with causes and actions oldest first.

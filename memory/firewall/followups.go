@@ -28,7 +28,7 @@ type FollowUpList struct {
 	Revision int64      `json:"revision"`
 }
 
-// FollowUps lists those that are not yet handled, oldest cause first.
+// FollowUps lists the follow-ups that are not yet handled, oldest cause first.
 func (s *Service) FollowUps(ctx context.Context, caller memory.Caller, in memory.Page) (*FollowUpList, error) {
 	return engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (*FollowUpList, error) {
 		window, err := paging.WindowOf(in)
@@ -47,7 +47,8 @@ func followUp(v *engine.View, f graph.FollowUp) FollowUp {
 	return FollowUp{ID: v.ID(f.Action), Action: v.ShowNode(f.Action), Cause: FollowUpCause(v, f)}
 }
 
-// FollowUpCause gives a correction, as New, the words that are now held to have been right.
+// FollowUpCause describes the cause of a follow-up. For a correction, New is the version that is now held to
+// have been right.
 func FollowUpCause(v *engine.View, f graph.FollowUp) *memory.Move {
 	cause := v.ShowMove(f.Cause)
 	if f.Cause.Kind == graph.Corrected {
@@ -63,7 +64,7 @@ type Handling struct {
 }
 
 type Handled struct {
-	// Handled leaves out those that were not open follow-ups.
+	// Handled counts the follow-ups that were closed. It leaves out ids that were not open follow-ups.
 	Handled int `json:"handled"`
 }
 
@@ -88,12 +89,10 @@ func (s *Service) MarkHandled(ctx context.Context, caller memory.Caller, in Hand
 			if in.Revision != 0 && f.Cause.Revision > in.Revision {
 				return nil, memory.Errorf(
 					memory.Conflict,
-					"Something else that %s ran on has failed since this list was shown. Nothing was marked; look at it again.",
+					"Something else that %s ran on has failed since this list was shown. "+
+						"Nothing was marked; look at it again.",
 					tx.ID(action),
-				).
-					With(
-						memory.Details{Field: "revision", Moved: []*memory.Move{tx.ShowMove(f.Cause)}},
-					)
+				).With(memory.Details{Field: "revision", Moved: []*memory.Move{tx.ShowMove(f.Cause)}})
 			}
 			delete(open, tx.FirstVersion(action))
 			handled = append(handled, f.Action)

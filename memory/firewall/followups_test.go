@@ -15,8 +15,8 @@ import (
 	"stale/memory/review"
 )
 
-// paidTray has a payment that ran on a price, and sends every change of an agent's to review.
-func paidTray(t *testing.T) memorytest.Queue {
+// paidQueue has a payment that ran on a price, and sends every change of an agent's to review.
+func paidQueue(t *testing.T) memorytest.Queue {
 	w := memorytest.NewQueue(t)
 	w.Fact("price", "$9,000", memorytest.Team)
 	w.Belief("quote", "Quote the price", "price")
@@ -32,7 +32,7 @@ func TestAFollowUpLastsAsLongAsTheDecisionThatCausedIt(t *testing.T) {
 		"retraction": {ID: "price", Retract: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := paidTray(t)
+			w := paidQueue(t)
 			item := w.Ask(update)
 			for range 2 {
 				approval := w.Decide(review.Decision{ID: item})
@@ -52,8 +52,8 @@ func TestAFollowUpLastsAsLongAsTheDecisionThatCausedIt(t *testing.T) {
 	}
 }
 
-func TestAFollowUpGivesTheCorrectionThatStands(t *testing.T) {
-	w := paidTray(t)
+func TestAFollowUpGivesTheCurrentCorrection(t *testing.T) {
+	w := paidQueue(t)
 	shouldHaveRead := func() string { return w.FollowUps()[0].Cause.New.Content }
 	first := w.Decide(review.Decision{ID: w.Ask(nodes.Update{ID: "price", NewContent: "$1,200", Correction: true})})
 	item := w.Ask(nodes.Update{ID: first.Node.ID, NewContent: "$12,000", Correction: true})
@@ -69,7 +69,7 @@ func TestAFollowUpGivesTheCorrectionThatStands(t *testing.T) {
 }
 
 func TestAnActionThatReturnsToAGroupIsNotHandledUnseen(t *testing.T) {
-	w := paidTray(t)
+	w := paidQueue(t)
 	w.Fact("account", "DE89", memorytest.Team)
 	w.Action("wire", "Wire", "price", "account")
 	memorytest.Must(w.World, w.Firewall.Execute, w.Agent, firewall.Execution{ID: "wire"})
@@ -85,7 +85,7 @@ func TestAnActionThatReturnsToAGroupIsNotHandledUnseen(t *testing.T) {
 }
 
 func TestAnUndoIsCreditedToTheReviewer(t *testing.T) {
-	w := paidTray(t)
+	w := paidQueue(t)
 	item := w.Ask(nodes.Update{ID: "price", NewContent: "$12,000", Correction: true})
 	undo := w.Undo(w.Decide(review.Decision{ID: item}))
 	w.Decide(review.Decision{ID: item, Decision: review.Reject})

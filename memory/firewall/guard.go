@@ -17,15 +17,15 @@ import (
 
 const VerbGuarded memory.Verb = "action.guarded"
 
-// GuardWindow is how long a claimed action can still pass the guard. Without a limit, each
-// action that was carried out some other way would leave a pass behind for ever.
+// GuardWindow is how long an executed action can still pass the guard. Without a limit, each action that was
+// carried out some other way would allow one more call for ever.
 const GuardWindow = time.Hour
 
 // maxQuotedPayload keeps a denial short enough for a model to read. Its details have the whole.
 const maxQuotedPayload = 4 << 10
 
-// Guard lets a tool call go ahead if one of the caller's actions is for that very call, and uses
-// the action up: one that the caller has just claimed, or else their oldest that is allowed.
+// Guard lets a tool call go ahead if one of the caller's actions is for that very call, and uses the action
+// up. It takes one that the caller has just executed, or else their oldest that is allowed.
 func (s *Service) Guard(ctx context.Context, caller memory.Caller, in memory.ToolCall) (*memory.Node, error) {
 	if err := memory.Authorize(caller, memory.Members, in); err != nil {
 		return nil, err
@@ -34,18 +34,18 @@ func (s *Service) Guard(ctx context.Context, caller memory.Caller, in memory.Too
 	if err != nil {
 		return nil, err
 	}
-	same, err := payloads.CallDigests(memory.NodeText{Payload: payload})
+	digests, err := payloads.CallDigests(memory.NodeText{Payload: payload})
 	if err != nil {
 		return nil, err
 	}
-	actions := func(v *engine.View) []graph.Seq { return ownActions(v, same.PayloadKey) }
-	return s.engine.CommitGated(
-		ctx, caller, actions,
-		func(tx *engine.Tx) (*memory.Node, error) { return guard(tx, actions(tx.View), payload) },
-	)
+	actions := func(v *engine.View) []graph.Seq { return ownActions(v, digests.PayloadKey) }
+	return s.engine.CommitGated(ctx, caller, actions, func(tx *engine.Tx) (*memory.Node, error) {
+		return guard(tx, actions(tx.View), payload)
+	})
 }
 
-// ownActions returns those for a call that the caller claimed, or proposed and nobody claimed.
+// ownActions returns the caller's actions for a call: those that they executed, and those that they proposed
+// and nobody has executed.
 func ownActions(v *engine.View, payloadKey int64) []graph.Seq {
 	self := v.FindSource(v.Caller.Source)
 	return slices.DeleteFunc(v.MakingCall(payloadKey), func(action graph.Seq) bool {
@@ -57,7 +57,8 @@ func ownActions(v *engine.View, payloadKey int64) []graph.Seq {
 }
 
 func guard(tx *engine.Tx, actions []graph.Seq, payload string) (*memory.Node, error) {
-	// A claimed action goes first, or one call would use up a second action and leave the first as a spare.
+	// An executed action goes first. Otherwise this call would use up a second action, and the first
+	// would still allow another call.
 	for _, action := range actions {
 		if AwaitsGuard(tx.View, action) && !tx.Rules().BlockedSinceExecution(action) {
 			return passExecuted(tx, action, payload)
@@ -69,17 +70,19 @@ func guard(tx *engine.Tx, actions []graph.Seq, payload string) (*memory.Node, er
 			if err != nil {
 				return nil, err
 			}
-			return pass(tx, action, node), nil
+			return markGuarded(tx, action, node), nil
 		}
 	}
 	return nil, denialOf(tx.View, actions, payload)
 }
 
-// AwaitsGuard reports whether an action was just claimed, and nothing says that its call has been made.
+// AwaitsGuard reports whether an action was just executed, and nothing says that its call has been made.
 func AwaitsGuard(v *engine.View, action graph.Seq) bool {
 	ran := v.Execution(action)
-	return ran.Seq != 0 && v.Now.Sub(memory.TimeOf(ran.At)) < GuardWindow && v.Outcome(action).Seq == 0 &&
-		v.GuardMark(action).Seq == 0
+	if ran.Seq == 0 || v.Now.Sub(memory.TimeOf(ran.At)) >= GuardWindow {
+		return false
+	}
+	return v.Outcome(action).Seq == 0 && v.GuardMark(action).Seq == 0
 }
 
 func passExecuted(tx *engine.Tx, action graph.Seq, payload string) (*memory.Node, error) {
@@ -98,18 +101,20 @@ func passExecuted(tx *engine.Tx, action graph.Seq, payload string) (*memory.Node
 		return nil, denialOf(tx.View, nil, payload)
 	}
 	tx.Record(VerbGuarded, tx.Ref(action), 1, "")
-	return pass(tx, action, tx.ShowNodeWith(action, &text)), nil
+	return markGuarded(tx, action, tx.ShowNodeWith(action, &text)), nil
 }
 
-func pass(tx *engine.Tx, action graph.Seq, node *memory.Node) *memory.Node {
+func markGuarded(tx *engine.Tx, action graph.Seq, node *memory.Node) *memory.Node {
 	tx.AddMark(graph.Mark{Kind: graph.Guarded, Version: action})
 	node.GuardedAt = new(tx.Now)
 	return node
 }
 
-// denialOf is read by a model as its host's own word. So it holds nothing that anyone else chose:
-// no text, no note, and no id but that of the caller's own action, in the address of its page.
+// denialOf explains why a call may not go ahead. A model takes the denial for its host's own words, so it
+// holds nothing that anyone else chose: no text, no note, and no id but that of the caller's own action, in
+// the address of its page.
 func denialOf(v *engine.View, actions []graph.Seq, payload string) *memory.Error {
+	// The denial is about the last action that is blocked or, if none is, the last of all.
 	var action graph.Seq
 	for _, s := range actions {
 		if action == 0 || v.Rules().State(s).Stopped() || !v.Rules().State(action).Stopped() {
@@ -124,7 +129,8 @@ func denialOf(v *engine.View, actions []graph.Seq, payload string) *memory.Error
 	var denial *memory.Error
 	switch state := v.Rules().State(action); {
 	case state.Stopped():
-		next := "Only a person can let it through. Wait for them with check_action, once you have asked them to look at " + page
+		next := "Only a person can let it through. " +
+			"Wait for them with check_action, once you have asked them to look at " + page
 		if slices.Equal(reasons, []graph.Reason{graph.ReasonStale}) {
 			next = "Work through repair_plan, or ask a person to look at " + page
 		} else if v.Rules().StandingMatch(action).Obstacle == graph.ObstacleCap {
@@ -146,7 +152,8 @@ func denialOf(v *engine.View, actions []graph.Seq, payload string) *memory.Error
 		denial = memory.Errorf(
 			memory.Forbidden,
 			"Your action for this call has been blocked since you claimed it: its approval has ended, or something "+
-				"beneath it changed. Do not make the call another way; report_outcome as failed. A person can look at %s",
+				"beneath it changed. Do not make the call another way; report_outcome as failed. "+
+				"A person can look at %s",
 			page,
 		)
 		denial.Details.Reasons = reasons
@@ -157,6 +164,7 @@ func denialOf(v *engine.View, actions []graph.Seq, payload string) *memory.Error
 	return denial
 }
 
+// proposeFirst is a denial that tells the agent to propose an action for the call.
 func proposeFirst(why, payload string) *memory.Error {
 	quoted := payload
 	if len(payload) > maxQuotedPayload {
@@ -166,13 +174,10 @@ func proposeFirst(why, payload string) *memory.Error {
 		memory.Forbidden,
 		"%s To make it, call propose_action with all that it rests on as depends_on, and this payload: %s", why,
 		quoted,
-	).
-		With(
-			memory.Details{Payload: jsontext.Value(payload)},
-		)
+	).With(memory.Details{Payload: jsontext.Value(payload)})
 }
 
-// isStoppable reports whether a claimed action may yet be stopped at the guard.
+// isStoppable reports whether an executed action can still be stopped at the guard.
 func isStoppable(tx *engine.Tx, action graph.Seq) (bool, error) {
 	if !AwaitsGuard(tx.View, action) {
 		return false, nil

@@ -22,7 +22,7 @@ type Report struct {
 	Note        string        `json:"note,omitzero"         jsonschema:"What went wrong, or anything else a reviewer should know." max:"32768"`
 }
 
-// ReportOutcome records how an action ended, once, on the word of whoever claimed it.
+// ReportOutcome records how an action ended. Only whoever executed it may report, and only once.
 func (s *Service) ReportOutcome(ctx context.Context, caller memory.Caller, in Report) (*memory.Node, error) {
 	op := engine.Op{Who: memory.Members, Input: in, Shared: true}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Node], error) {
@@ -30,11 +30,14 @@ func (s *Service) ReportOutcome(ctx context.Context, caller memory.Caller, in Re
 		if err != nil {
 			return nil, err
 		}
-		return func(v *engine.View) *memory.Node { return v.ShowNode(action) }, report(tx, action, in)
+		if err := recordOutcome(tx, action, in); err != nil {
+			return nil, err
+		}
+		return func(v *engine.View) *memory.Node { return v.ShowNode(action) }, nil
 	})
 }
 
-func report(tx *engine.Tx, action graph.Seq, in Report) error {
+func recordOutcome(tx *engine.Tx, action graph.Seq, in Report) error {
 	if err := tx.Reserve("run " + tx.ID(action)); err != nil {
 		return err
 	}
@@ -69,14 +72,11 @@ func requireSameReport(tx *engine.Tx, action graph.Seq, in Report) error {
 		memory.Conflict,
 		"%s was already reported as %s, and a report cannot be changed. To try the call again, propose a new action.",
 		stored.ID, stored.Outcome,
-	).
-		With(
-			memory.Details{Current: stored},
-		)
+	).With(memory.Details{Current: stored})
 }
 
-// OutcomeOf is Unreported for an action that an agent claimed and has said no more of. It is empty
-// for one that has not run, and for one that a person marked done, which says all there is.
+// OutcomeOf returns how an action ended, or Unreported if an agent executed it and has not said. It is empty
+// for an action that has not run, and for one that a person marked done, which needs no report.
 func OutcomeOf(v *engine.View, action graph.Seq) graph.MarkKind {
 	outcome := v.Outcome(action)
 	if outcome.Seq == 0 && v.HasRun(action) && memory.IsAgentID(v.SourceID(v.Execution(action).By)) {

@@ -13,22 +13,13 @@ import (
 	"stale/memory/lists"
 )
 
-func findStanding(v *engine.View, id string) (graph.MarkSeq, error) {
-	if signed := v.FindStandingApproval(id); signed != 0 {
-		return signed, nil
-	}
-	return 0, memory.FieldErrorf(
-		memory.NotFound, "id", "There is no standing approval %.80q in this workspace. List them to find its id.", id,
-	)
-}
-
 type StandingList struct {
 	memory.Listing
 
 	StandingApprovals []*memory.StandingApproval `json:"standing_approvals"`
 }
 
-// StandingApprovals lists those in force and then the rest, each newest first.
+// StandingApprovals lists the standing approvals in force and then the lapsed ones, each newest first.
 func (s *Service) StandingApprovals(ctx context.Context, caller memory.Caller, in memory.Page) (*StandingList, error) {
 	return engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (*StandingList, error) {
 		window, err := paging.WindowOf(in)
@@ -41,9 +32,8 @@ func (s *Service) StandingApprovals(ctx context.Context, caller memory.Caller, i
 			}
 			return paging.NewestFirst(signed)
 		}
-		all := slices.SortedFunc(
-			slices.Values(v.StandingApprovals()), func(a, b graph.MarkSeq) int { return int(key(a) - key(b)) },
-		)
+		all := slices.Clone(v.StandingApprovals())
+		slices.SortFunc(all, func(a, b graph.MarkSeq) int { return cmp.Compare(key(a), key(b)) })
 		page, listing := paging.Cut(window, all, key)
 		return &StandingList{listing, lists.Map(page, v.ShowStandingApproval)}, nil
 	})
@@ -81,15 +71,18 @@ func (s *Service) StandingApproval(
 		if err != nil {
 			return nil, err
 		}
+		// There can be very many runs, so only those of this page are copied and reversed.
 		runs := v.RunsUnder(signed)
 		end := sort.Search(len(runs), func(i int) bool { return paging.NewestFirst(runs[i]) <= window.After })
 		nearest := slices.Clone(runs[max(0, end-window.Limit-1):end])
 		slices.Reverse(nearest)
 		page, listing := paging.Cut(window, nearest, paging.NewestFirst)
 		listing.Total = len(runs)
-		return &StandingRecord{v.ShowStandingApproval(signed), listing, lists.Map(page, func(ran graph.MarkSeq) StandingRun {
-			return StandingRun{v.ShowNode(v.Mark(ran).Version), memory.AmountOf(v.Mark(ran).Amount)}
-		})}, nil
+		ran := lists.Map(page, func(execution graph.MarkSeq) StandingRun {
+			mark := v.Mark(execution)
+			return StandingRun{Action: v.ShowNode(mark.Version), Amount: memory.AmountOf(mark.Amount)}
+		})
+		return &StandingRecord{StandingApproval: v.ShowStandingApproval(signed), Listing: listing, Ran: ran}, nil
 	})
 }
 
@@ -134,4 +127,13 @@ func StandingOf(v *engine.View, event *memory.Event, node graph.Seq) *memory.Sta
 		return nil
 	}
 	return v.ShowStandingApproval(signed)
+}
+
+func findStanding(v *engine.View, id string) (graph.MarkSeq, error) {
+	if signed := v.FindStandingApproval(id); signed != 0 {
+		return signed, nil
+	}
+	return 0, memory.FieldErrorf(
+		memory.NotFound, "id", "There is no standing approval %.80q in this workspace. List them to find its id.", id,
+	)
 }

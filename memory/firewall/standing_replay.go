@@ -23,14 +23,15 @@ type Tally struct {
 	Examples []*memory.Node `json:"examples"`
 }
 
-// Replay is what terms would have done to the agent's tainted actions of the last 30 days, had
-// each run as soon as it was covered. It takes none for a repeat, so it errs towards covering more.
+// Replay is what terms would have done to the agent's tainted actions of the last 30 days, had each run as
+// soon as it was covered. It treats no action as a repeat, so it errs towards covering more.
 type Replay struct {
 	// Tainted is the sum of the six tallies that follow.
 	Tainted int   `json:"tainted"`
 	Covered Tally `json:"covered"`
 	OverCap Tally `json:"over_cap"`
-	// Outside and Unreadable hold the payloads that are not within the terms, and those on which the terms fail to evaluate.
+	// Outside and Unreadable hold the payloads that are not within the terms, and those on which the terms
+	// fail to evaluate.
 	Outside    Tally `json:"outside_terms"`
 	Unreadable Tally `json:"unreadable"`
 	OtherTaint Tally `json:"other_taint"`
@@ -49,7 +50,8 @@ type Replay struct {
 	Basis     string        `json:"basis"`
 }
 
-// replayer works a Replay out: on the snapshot, then on payloads, then on the snapshot again.
+// replayer computes a Replay in three steps: it picks actions from the snapshot, tests their payloads outside
+// the lock, and then tallies them on the snapshot.
 type replayer struct {
 	fields     graph.StandingFields
 	candidates []graph.ReplayedAction
@@ -67,38 +69,36 @@ func (s *Service) ReplayStanding(ctx context.Context, caller memory.Caller, in P
 	if err := memory.Authorize(caller, memory.Signers, in); err != nil {
 		return nil, err
 	}
-	rule, err := compile(in.StandingTerms)
+	rule, err := compileTerms(in.StandingTerms)
 	if err != nil {
 		return nil, err
 	}
-	h := replayer{tested: map[graph.Seq]testedPayload{}}
+	r := replayer{tested: map[graph.Seq]testedPayload{}}
 	err = s.engine.ReadThen(ctx, caller, func(v *engine.View) (err error) {
-		h.fields, err = standingFieldsOf(v, rule)
+		r.fields, err = standingFieldsOf(v, rule)
 		if err == nil {
-			h.candidates = v.ReplayStanding(h.fields, v.Now.AddDate(0, 0, -ReplayDays).UnixMicro())
-			h.releasable = v.Rules().Releasable(h.fields)
+			r.candidates = v.ReplayStanding(r.fields, v.Now.AddDate(0, 0, -ReplayDays).UnixMicro())
+			r.releasable = v.Rules().Releasable(r.fields)
 		}
 		return err
 	}, func(v *engine.View) error {
-		actions := lists.Distinct(
-			append(lists.Map(h.candidates, func(c graph.ReplayedAction) graph.Seq { return c.Action }), h.releasable...),
-		)
-		return testAll(
-			ctx, v, rule, actions,
-			func(action graph.Seq, amount int64, result fit) { h.tested[action] = testedPayload{amount, result} },
-		)
+		actions := lists.Map(r.candidates, func(c graph.ReplayedAction) graph.Seq { return c.Action })
+		actions = lists.Distinct(append(actions, r.releasable...))
+		return testPayloads(ctx, v, rule, actions, func(action graph.Seq, amount int64, result fit) {
+			r.tested[action] = testedPayload{amount, result}
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Replay, error) {
-		replay := h.replay(v)
+		replay := r.replay(v)
 		replay.Basis = rule.terms.Basis()
 		return replay, nil
 	})
 }
 
-func (h replayer) replay(v *engine.View) *Replay {
+func (r replayer) replay(v *engine.View) *Replay {
 	type outcome struct {
 		action graph.Seq
 		tally  *Tally
@@ -109,14 +109,14 @@ func (h replayer) replay(v *engine.View) *Replay {
 	var spending graph.Spending
 	var total memory.ExactSum
 	var peakSum int64
-	for _, c := range h.candidates {
+	for _, c := range r.candidates {
 		if outcomes[c.Line].tally == &replay.Covered {
 			continue
 		}
-		tally := h.sort(replay, c, spending)
-		outcomes[c.Line] = (outcome{c.Action, tally})
+		tally := r.tallyFor(replay, c, spending)
+		outcomes[c.Line] = outcome{c.Action, tally}
 		if tally == &replay.Covered {
-			amount := h.tested[c.Action].amount
+			amount := r.tested[c.Action].amount
 			spending = spending.Plus(c.At, amount)
 			total.Add(amount)
 			count, sum := spending.Used(c.At)
@@ -127,23 +127,24 @@ func (h replayer) replay(v *engine.View) *Replay {
 	replay.Tainted = len(outcomes)
 	replay.CoveredSum = total.Amount()
 	replay.PeakSum = memory.AmountOf(peakSum)
-	for _, line := range slices.Backward(slices.Sorted(maps.Keys(outcomes))) {
-		o := outcomes[line]
+	for _, firstVersion := range slices.Backward(slices.Sorted(maps.Keys(outcomes))) {
+		o := outcomes[firstVersion]
 		o.tally.add(v, o.action)
 		if o.tally == &replay.Covered && v.Regretted(o.action) {
 			replay.Regretted.add(v, o.action)
 		}
 	}
-	for _, action := range slices.Backward(h.releasable) {
-		if h.tested[action].fit == fitWithin {
+	for _, action := range slices.Backward(r.releasable) {
+		if r.tested[action].fit == fitWithin {
 			replay.Released.add(v, action)
 		}
 	}
 	return replay
 }
 
-func (h replayer) sort(into *Replay, c graph.ReplayedAction, spent graph.Spending) *Tally {
-	switch payload := h.tested[c.Action]; {
+// tallyFor returns the tally of the replay in which an action is counted.
+func (r replayer) tallyFor(into *Replay, c graph.ReplayedAction, spent graph.Spending) *Tally {
+	switch payload := r.tested[c.Action]; {
 	case payload.fit == fitOutside:
 		return &into.Outside
 	case payload.fit == fitUnreadable:
@@ -152,7 +153,7 @@ func (h replayer) sort(into *Replay, c graph.ReplayedAction, spent graph.Spendin
 		return &into.OtherTaint
 	case c.Obstacle != "":
 		return &into.OtherBlockers
-	case !spent.Fits(h.fields, c.At, payload.amount):
+	case !spent.Fits(r.fields, c.At, payload.amount):
 		return &into.OverCap
 	default:
 		return &into.Covered

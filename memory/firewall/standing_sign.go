@@ -12,7 +12,7 @@ import (
 	"stale/memory/ledger"
 )
 
-// The subject of these is a standing approval's id.
+// A ledger entry with one of these verbs has a standing approval's id as its subject.
 const (
 	VerbStandingSigned  memory.Verb = "standing-approval.signed"
 	VerbStandingRevoked memory.Verb = "standing-approval.revoked"
@@ -20,7 +20,7 @@ const (
 
 const (
 	maxStandingDays = 366
-	// maxInForce bounds the conditions that one proposal is held against.
+	// maxInForce limits the standing approvals of one agent, since each of its new actions is tested against all.
 	maxInForce = 20
 )
 
@@ -33,24 +33,25 @@ type NewStandingApproval struct {
 	Replayed  string    `json:"basis,omitzero" jsonschema:"The basis of the replay that you looked at. If the terms differ from its, nothing is signed."`
 }
 
-// Check holds the terms to the rules for new ones.
+// Check validates the terms as new ones.
 func (in NewStandingApproval) Check() error { return ProposedTerms{in.StandingTerms}.Check() }
 
-// SignStanding waives the ordinary taint of an agent's actions within the terms, those already waiting included.
+// SignStanding lets an agent's actions within the terms run despite ordinary taint. That includes the actions
+// that are already waiting.
 func (s *Service) SignStanding(
 	ctx context.Context, caller memory.Caller, in NewStandingApproval,
 ) (*memory.StandingApproval, error) {
 	op := engine.Op{Who: memory.Signers, Input: in}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.StandingApproval], error) {
-		rule, err := compile(in.StandingTerms)
+		rule, err := compileTerms(in.StandingTerms)
 		if err != nil {
 			return nil, err
 		}
-		grant, err := standingFieldsOf(tx.View, rule)
+		fields, err := standingFieldsOf(tx.View, rule)
 		if err != nil {
 			return nil, err
 		}
-		if err := maySign(tx, in, rule, grant.Agent); err != nil {
+		if err := maySign(tx, in, rule, fields.Agent); err != nil {
 			return nil, err
 		}
 		terms, err := json.Marshal(ledger.SignedTerms{StandingTerms: rule.terms, Name: in.Name})
@@ -58,16 +59,14 @@ func (s *Service) SignStanding(
 			return nil, err
 		}
 		id := memory.NewID("standing")
-		tx.AddMark(graph.Mark{Kind: graph.Signed, Item: id, Until: in.ExpiresAt.UnixMicro(), StandingFields: grant})
+		tx.AddMark(graph.Mark{Kind: graph.Signed, Item: id, Until: in.ExpiresAt.UnixMicro(), StandingFields: fields})
 		tx.Record(VerbStandingSigned, id, 1, in.Note)
 		tx.Entry.Terms = string(terms)
 		signed := tx.Next.Marks
-		err = testAll(
-			tx.Ctx, tx.View, rule, tx.TaintedActionsOf(grant.Agent),
-			func(action graph.Seq, amount int64, result fit) {
-				match(tx, signed, action, amount, result)
-			},
-		)
+		waiting := tx.TaintedActionsOf(fields.Agent)
+		err = testPayloads(tx.Ctx, tx.View, rule, waiting, func(action graph.Seq, amount int64, result fit) {
+			markIfWithin(tx, signed, action, amount, result)
+		})
 		return func(v *engine.View) *memory.StandingApproval { return v.ShowStandingApproval(signed) }, err
 	})
 }
@@ -78,7 +77,8 @@ func maySign(tx *engine.Tx, in NewStandingApproval, rule *rule, agent graph.Sour
 	case !tx.Settings.MaySign(tx.Caller.Actor):
 		return memory.Errorf(
 			memory.Forbidden,
-			"This workspace lets only certain people approve actions, and you are not one of them. Ask an admin who is.",
+			"This workspace lets only certain people approve actions, and you are not one of them. "+
+				"Ask an admin who is.",
 		)
 	case !in.ExpiresAt.After(tx.Now) || in.ExpiresAt.After(tx.Now.AddDate(0, 0, maxStandingDays)):
 		return memory.FieldErrorf(
@@ -139,24 +139,4 @@ func (s *Service) RevokeStanding(
 		tx.Record(VerbStandingRevoked, in.ID, 1, in.Note)
 		return func(v *engine.View) *memory.StandingApproval { return v.ShowStandingApproval(signed) }, nil
 	})
-}
-
-// capsReservation is taken by a run under a standing approval. No other run is decided after it in the
-// same commit, since the view that they share does not show what it has used up.
-const capsReservation = "the caps of standing approvals"
-
-// spend returns what the Executed mark of an allowed action says of the standing approval that it needs, if any.
-func spend(tx *engine.Tx, action graph.Seq) (graph.StandingFields, error) {
-	if tx.Rules().State(action) != graph.StateCovered {
-		return graph.StandingFields{}, nil
-	}
-	cover := tx.Rules().StandingMatch(action)
-	if agent := tx.SourceID(tx.Mark(cover.Under).Agent); agent != tx.Caller.Source {
-		return graph.StandingFields{}, memory.Errorf(
-			memory.Forbidden,
-			"%s may run only under a standing approval for %s. Do not carry it out; leave it to that agent.",
-			tx.ID(action), agent,
-		)
-	}
-	return graph.StandingFields{Under: cover.Under, Amount: cover.Amount}, tx.Reserve(capsReservation)
 }

@@ -29,12 +29,12 @@ type helpdesk struct {
 
 func newHelpdesk(w *memorytest.World) *helpdesk {
 	h := &helpdesk{World: w}
-	h.claim("torn", "ticket")
+	h.tell("torn", "ticket")
 	return h
 }
 
-// claim stores a fact from an untrusted source of its own, with the same id.
-func (h *helpdesk) claim(id, sourceType string) {
+// tell stores a fact from an untrusted source of its own, with the same id.
+func (h *helpdesk) tell(id, sourceType string) {
 	memorytest.Must(h.World, h.Trust.RegisterSource, h.Agent, trust.NewSource{ID: id, Name: id, Type: sourceType})
 	h.Fact(id, id, id)
 }
@@ -51,12 +51,12 @@ func (h *helpdesk) terms(count int, sum memory.Amount) memory.StandingTerms {
 	}
 }
 
-func (h *helpdesk) draft(terms memory.StandingTerms) firewall.NewStandingApproval {
+func (h *helpdesk) newApproval(terms memory.StandingTerms) firewall.NewStandingApproval {
 	return firewall.NewStandingApproval{StandingTerms: terms, Name: "Refunds", ExpiresAt: h.Stores.Now().AddDate(0, 0, 7)}
 }
 
 func (h *helpdesk) sign(terms memory.StandingTerms) *memory.StandingApproval {
-	return memorytest.Must(h.World, h.Firewall.SignStanding, h.Reviewer, h.draft(terms))
+	return memorytest.Must(h.World, h.Firewall.SignStanding, h.Reviewer, h.newApproval(terms))
 }
 
 func (h *helpdesk) refund(usd, on string) string {
@@ -223,7 +223,7 @@ func TestFaultyTermsAreRefusedByField(t *testing.T) {
 		},
 	} {
 		for _, fault := range faults {
-			in := h.draft(h.terms(5, "100"))
+			in := h.newApproval(h.terms(5, "100"))
 			fault(&in)
 			assert.Equal(
 				t, field,
@@ -232,14 +232,14 @@ func TestFaultyTermsAreRefusedByField(t *testing.T) {
 		}
 	}
 	memorytest.Must(h.World, h.Settings.Change, h.Reviewer, memory.SettingsChange{Approvers: []string{"person:bo"}})
-	memorytest.Refused(h.World, memory.Forbidden, h.Firewall.SignStanding, h.Reviewer, h.draft(h.terms(5, "100")))
+	memorytest.Refused(h.World, memory.Forbidden, h.Firewall.SignStanding, h.Reviewer, h.newApproval(h.terms(5, "100")))
 }
 
 func TestAReplayJudgesEachActionAsThingsStoodThen(t *testing.T) {
 	t.Parallel()
 	h := newHelpdesk(memorytest.New(t))
-	h.claim("forged", "ticket")
-	h.claim("mailed", "email")
+	h.tell("forged", "ticket")
+	h.tell("mailed", "email")
 	h.Fact("policy", "policy", memorytest.Team)
 	ancient := h.refund("1", "torn")
 	h.Stores.Advance(31 * 24 * time.Hour)
@@ -276,7 +276,7 @@ func TestAReplayJudgesEachActionAsThingsStoodThen(t *testing.T) {
 		fmt.Sprintf("%d %s %d %s", replay.Tainted, replay.CoveredSum, replay.PeakCount, replay.PeakSum),
 	)
 
-	in := h.draft(h.terms(3, "100"))
+	in := h.newApproval(h.terms(3, "100"))
 	in.Replayed = replay.Basis
 	memorytest.Refused(h.World, memory.Conflict, h.Firewall.SignStanding, h.Reviewer, in)
 	in.DailyCount = 2

@@ -1,0 +1,146 @@
+package firewall
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stale/memory"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/ledger"
+)
+
+// MatchNewActions marks each action that the transaction adds with the standing approvals whose terms it
+// meets.
+func MatchNewActions(tx *engine.Tx) error {
+	for i, version := range tx.Entry.Records.Versions {
+		if version.Kind != graph.Action {
+			continue
+		}
+		owner := version.By[0]
+		if version.Supersedes != 0 {
+			owner = tx.Owner(version.Supersedes)
+		}
+		for _, signed := range standingInForce(tx.View, owner) {
+			rule, err := ruleOf(tx, signed)
+			if err != nil {
+				return err
+			}
+			amount, result := rule.test(tx.Entry.Versions[i].Payload)
+			markIfWithin(tx, signed.Seq, version.Seq, amount, result)
+		}
+	}
+	return nil
+}
+
+func markIfWithin(tx *engine.Tx, signed graph.MarkSeq, action graph.Seq, amount int64, result fit) {
+	if result != fitWithin {
+		return
+	}
+	fields := graph.StandingFields{Under: signed, Amount: amount}
+	tx.AddMark(graph.Mark{Kind: graph.Matched, Version: action, StandingFields: fields})
+}
+
+// payloadsAtOnce bounds the text that is held while many actions are tested.
+const payloadsAtOnce = 250
+
+// testPayloads tests each action's payload against the rule. It fetches texts, so it must not run under the
+// snapshot's lock.
+func testPayloads(
+	ctx context.Context, v *engine.View, rule *rule, actions []graph.Seq,
+	each func(action graph.Seq, amount int64, result fit),
+) error {
+	for chunk := range slices.Chunk(actions, payloadsAtOnce) {
+		for _, action := range chunk {
+			v.WithNodeText(action, func(text memory.NodeText) {
+				amount, result := rule.test(text.Payload)
+				each(action, amount, result)
+			})
+		}
+		if err := v.FetchTexts(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// test says whether a payload is within the terms and, if it is, returns its amount too.
+func (r *rule) test(text string) (amount int64, result fit) {
+	payload := jsontext.Value(text)
+	if text == "" || text == "{}" {
+		return 0, fitOutside
+	}
+	var tool string
+	if r.terms.Tool != "" && (json.Unmarshal(valueAt(payload, "tool"), &tool) != nil || tool != r.terms.Tool) {
+		return 0, fitOutside
+	}
+	result = r.condition.test(payload)
+	if result != fitWithin || r.terms.AmountField == "" {
+		return 0, result
+	}
+	amount, ok := memory.Amount(valueAt(payload, r.terms.AmountField)).Millionths()
+	switch {
+	case !ok:
+		return 0, fitUnreadable
+	case amount < r.minAmount || amount > r.maxAmount:
+		return 0, fitOutside
+	default:
+		return amount, fitWithin
+	}
+}
+
+// valueAt follows keys joined with dots, and returns nothing if one is missing.
+func valueAt(value jsontext.Value, path string) jsontext.Value {
+	for key := range strings.SplitSeq(path, ".") {
+		var object map[string]jsontext.Value
+		if json.Unmarshal(value, &object) != nil {
+			return nil
+		}
+		value = object[key]
+	}
+	return value
+}
+
+// standingInForce returns the marks that signed an agent's standing approvals, apart from those that have lapsed.
+func standingInForce(v *engine.View, agent graph.SourceSeq) []graph.Mark {
+	var signed []graph.Mark
+	for _, m := range v.StandingApprovals() {
+		if mark := v.Mark(m); mark.Agent == agent && v.Lapse(m, v.Now.UnixMicro()) == "" {
+			signed = append(signed, mark)
+		}
+	}
+	return signed
+}
+
+// compiledRules holds the rules of a workspace's standing approvals, by the mark that signed each.
+type compiledRules struct{ bySignature map[graph.Mark]*rule }
+
+// ruleOf compiles a standing approval's terms once in each process. They never change.
+func ruleOf(tx *engine.Tx, signed graph.Mark) (*rule, error) {
+	rules := engine.Cached[compiledRules](tx)
+	if known := rules.bySignature[signed]; known != nil {
+		return known, nil
+	}
+	var text memory.MarkText
+	tx.WithMarkText(signed.Seq, func(t memory.MarkText) { text = t })
+	if err := tx.FetchTexts(tx.Ctx); err != nil {
+		return nil, err
+	}
+	terms, err := ledger.ReadTerms(text)
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := compileTerms(terms.StandingTerms)
+	if err != nil {
+		return nil, err
+	}
+	if rules.bySignature == nil {
+		rules.bySignature = map[graph.Mark]*rule{}
+	}
+	rules.bySignature[signed] = compiled
+	return compiled, nil
+}

@@ -30,7 +30,8 @@ type additions struct {
 	stored map[graph.Seq]memory.NodeText
 }
 
-// addNodes returns the index of the node that it refuses, if any.
+// addNodes adds the nodes to the transaction, in order. With an error, it returns the index of the node that
+// it refuses.
 func addNodes(tx *engine.Tx, nodes []NewNode) ([]addition, int, error) {
 	if err := tx.ReserveSelf(); err != nil {
 		return nil, 0, err
@@ -93,7 +94,7 @@ func (a additions) add(in NewNode) (addition, error) {
 	return addition{a.AddVersion(version, text), &text}, nil
 }
 
-// Check finds all that is wrong with a node by itself.
+// Check finds all that is wrong with a node, as far as can be told without the graph.
 func (in NewNode) Check() error {
 	_, err := in.nodeText(time.Time{})
 	return memory.Join(in.checkShape(), err)
@@ -106,10 +107,7 @@ func (in NewNode) checkShape() error {
 		return memory.FieldErrorf(
 			memory.Invalid, "source_id",
 			"A fact needs a source_id: who said it. Register the source with register_source first.",
-		).
-			OnForm(
-				"Choose who says so.",
-			)
+		).OnForm("Choose who says so.")
 	case isFact && len(in.DependsOn) > 0:
 		return memory.FieldErrorf(
 			memory.Invalid, "depends_on",
@@ -119,10 +117,7 @@ func (in NewNode) checkShape() error {
 		return memory.FieldErrorf(
 			memory.Invalid, "depends_on",
 			"depends_on is required for anything but a fact. List the ids of what this %s rests on.", in.Kind,
-		).
-			OnForm(
-				"Tick at least one thing that it rests on.",
-			)
+		).OnForm("Tick at least one thing that it rests on.")
 	case !isFact && in.SourceID != "":
 		return memory.FieldErrorf(
 			memory.Invalid, "source_id",
@@ -167,12 +162,13 @@ func (a additions) repeat(in NewNode, first graph.Seq) (addition, error) {
 	if payloads.Equal(text.Payload, storedText.Payload) {
 		text.Payload = storedText.Payload
 	}
-	if in.Kind != stored.Kind || text != storedText || in.SourceID != a.Draft.Source(stored.From).ID ||
-		!a.sameParents(in.DependsOn, stored.Parents) || !a.sameRelevance(in.Relevance, stored.RelevanceOrEmpty()) {
+	sameStatement := in.Kind == stored.Kind && text == storedText && in.SourceID == a.Draft.Source(stored.From).ID
+	sameLinks := a.sameParents(in.DependsOn, stored.Parents) && a.sameRelevance(in.Relevance, stored.RelevanceOrEmpty())
+	if !sameStatement || !sameLinks {
 		return addition{}, memory.FieldErrorf(
-			memory.Conflict,
-			"id",
-			"The id %s is taken by a node with other fields. Choose another id, or change that node with update_fact or resolve.",
+			memory.Conflict, "id",
+			"The id %s is taken by a node with other fields. "+
+				"Choose another id, or change that node with update_fact or resolve.",
 			in.ID,
 		)
 	}

@@ -16,12 +16,13 @@ type ActionEdit struct {
 	Resolution
 
 	Do Edit `json:"do"`
-	// Verdicts, if given, is that of the forecast which was shown. It is a conflict if this one differs.
+	// Verdicts, if given, is the basis of the forecast that was shown. A different forecast now is a conflict.
 	Verdicts string `json:"verdicts,omitzero"`
 }
 
-// ForecastActionEdit says what saving the edit would do. It drafts the edit with the code that would
-// save it, and asks the firewall about the draft, so the two cannot come to differ. Nothing is written.
+// ForecastActionEdit says what saving the edit would do. It tries the edit with the code that would save it,
+// and asks the firewall about the result, so the forecast cannot differ from the real thing. Nothing is
+// written.
 func (s *Service) ForecastActionEdit(
 	ctx context.Context, caller memory.Caller, in ActionEdit,
 ) (*memory.Forecast, error) {

@@ -41,18 +41,18 @@ type Why struct {
 	Verdict *memory.Verdict `json:"verdict"`
 }
 
+// Why returns a node with what it rests on, the sources behind it and, for an action, its verdict.
 func (s *Service) Why(ctx context.Context, caller memory.Caller, in LineageQuery) (*Why, error) {
 	return lineage(ctx, s, caller, in, func(v *engine.View, node graph.Seq, window paging.Window) *Why {
 		ancestors := v.Ancestors(node)
 		sources := sourcesBehind(v, node, ancestors)
 		page, listing := paging.CutWalk(window, ancestors)
+		shownSources := lists.First(sources, max(window.Limit, memory.DefaultLimit))
 		why := &Why{
-			Listing:   listing,
-			Node:      v.ShowNode(node),
-			Ancestors: lists.Map(page, v.ShowReached),
-			Sources: lists.Map(
-				sources[:min(len(sources), max(window.Limit, memory.DefaultLimit))], v.ShowSource,
-			),
+			Listing:      listing,
+			Node:         v.ShowNode(node),
+			Ancestors:    lists.Map(page, v.ShowReached),
+			Sources:      lists.Map(shownSources, v.ShowSource),
 			SourcesTotal: len(sources),
 		}
 		if v.Kind(node) == graph.Action {

@@ -97,7 +97,8 @@ func readCall(arguments []argument) claims.Call {
 	return claims.ReadCall(lists.Map(arguments, func(a argument) string { return a.text }))
 }
 
-// groundsOf reads the facts beneath the parents. A parent that this entry adds stands on the newest versions of its own.
+// groundsOf reads the current facts beneath the parents. A parent that this transaction adds is not stored
+// yet, so its newest stored version is used instead.
 func groundsOf(tx *engine.Tx, parents []graph.Seq) (*claims.Grounds, error) {
 	stored := lists.Map(parents, func(parent graph.Seq) graph.Seq { return tx.Newest(tx.Draft.FirstVersion(parent)) })
 	facts := slices.DeleteFunc(tx.FactsOf(stored), func(fact graph.Seq) bool { return !tx.Current(fact) })

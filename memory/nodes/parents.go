@@ -1,6 +1,9 @@
 package nodes
 
 import (
+	"fmt"
+	"slices"
+
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
@@ -39,7 +42,8 @@ func cannotBuildOn(v *engine.View, invalid []graph.Seq) *memory.Error {
 	case graph.StatusRetracted:
 		refusal = memory.Errorf(
 			memory.Conflict,
-			"%s is retracted, so nothing can rest on it. Find other grounds; only a person can drop it from what already rests on it.",
+			"%s is retracted, so nothing can rest on it. "+
+				"Find other grounds; only a person can drop it from what already rests on it.",
 			v.ID(first),
 		)
 	default:
@@ -50,4 +54,49 @@ func cannotBuildOn(v *engine.View, invalid []graph.Seq) *memory.Error {
 	return refusal.With(
 		memory.Details{Field: "depends_on", Blockers: lists.Map(v.WhyNotValid(invalid...).Nearest, v.ShowBlocker)},
 	)
+}
+
+// nextParents returns what the next version rests on, and whether those are other nodes than before.
+func nextParents(tx *engine.Tx, old graph.Seq, named []string) (parents []graph.Seq, rewired bool, err error) {
+	followed := lists.Map(tx.Parents(old), tx.Newest)
+	if named == nil {
+		var invalid []graph.Seq
+		for i, parent := range followed {
+			if now := tx.Draft.Successor(parent); now != 0 {
+				followed[i] = now
+			} else if tx.Status(parent) != graph.StatusValid {
+				invalid = append(invalid, parent)
+			}
+		}
+		if len(invalid) > 0 {
+			return nil, false, cannotBuildOn(tx.View, invalid)
+		}
+		return followed, false, nil
+	}
+	if len(named) == 0 {
+		return nil, false, memory.FieldErrorf(
+			memory.Invalid, "depends_on", "depends_on cannot be empty. List what %s rests on, or retract it.",
+			tx.ID(old),
+		).OnForm("Tick at least one thing that it rests on.")
+	}
+	parents, err = validParents(tx, named)
+	if err != nil {
+		return nil, false, err
+	}
+	sorted := slices.Sorted(slices.Values(parents))
+	dropped := slices.IndexFunc(followed, func(parent graph.Seq) bool {
+		_, kept := slices.BinarySearch(sorted, parent)
+		return !kept
+	})
+	if dropped >= 0 && !tx.Caller.IsPerson() {
+		operation := fmt.Sprintf("drop a dependency (here %s)", tx.ID(followed[dropped]))
+		return nil, false, memory.PersonOnly(operation).With(memory.Details{Field: "depends_on"})
+	}
+	if tx.RestsOn(parents, old) {
+		return nil, false, memory.FieldErrorf(
+			memory.Conflict, "depends_on",
+			"%s cannot depend on itself or on something that rests on it. Take that out of depends_on.", tx.ID(old),
+		).OnForm("It cannot rest on itself, or on something that rests on it. Untick that.")
+	}
+	return parents, dropped >= 0 || len(parents) != len(followed), nil
 }

@@ -11,14 +11,14 @@ import (
 	"stale/memory/lists"
 )
 
-// Relevance says how a new node bears on things, and its evidence on it.
+// Relevance says which things a new node is about, which of its parents only support it, and what it measures.
 type Relevance struct {
 	About    []string `json:"about,omitzero"    jsonschema:"The ids of the things, such as batches, that it is about. A recall that holds one stops every action on it." max:"10000"`
 	Supports []string `json:"supports,omitzero" jsonschema:"Those of depends_on that support it, and that it could do without. It requires the rest. Only a recall tells them apart." max:"10000"`
 	Measures string   `json:"measures,omitzero" jsonschema:"For a fact: what it is evidence of, such as moisture." max:"128"`
 }
 
-// relevanceOf takes the node's parents, and a way to look up one of its depends_on.
+// relevanceOf checks a new node's relevance and resolves its ids. find looks up an entry of depends_on.
 func relevanceOf(
 	v *engine.View, in Relevance, kind graph.Kind, parents []graph.Seq, find func(ref string) graph.Seq,
 ) (*graph.Relevance, error) {
@@ -59,20 +59,18 @@ func MeasureKey(label string) string {
 	}), " ")
 }
 
-// RelevanceAfter returns the bearing of the version that follows old on other parents. A parent
-// keeps its role through its own versions, and a new one is required.
+// RelevanceAfter returns the relevance of the version that follows old on the given parents. A parent keeps
+// its role from one of its versions to the next, and a new parent is required.
 func RelevanceAfter(tx *engine.Tx, old graph.Seq, parents []graph.Seq) graph.Relevance {
 	relevance := tx.Relevance(old)
 	relevance.Rebased = false
 	if len(relevance.Supports)+len(relevance.SetAside) > 0 {
 		supported := lists.Contains(lists.Map(slices.Concat(relevance.Supports, relevance.SetAside), tx.FirstVersion))
 		kept := lists.Contains(lists.Map(parents, tx.Draft.FirstVersion))
-		relevance.Supports = lists.SortedSet(
-			slices.DeleteFunc(slices.Clone(parents), func(s graph.Seq) bool { return !supported(tx.Draft.FirstVersion(s)) }),
-		)
-		relevance.SetAside = slices.DeleteFunc(
-			slices.Clone(relevance.SetAside), func(s graph.Seq) bool { return kept(tx.FirstVersion(s)) },
-		)
+		isRequired := func(s graph.Seq) bool { return !supported(tx.Draft.FirstVersion(s)) }
+		isParentAgain := func(s graph.Seq) bool { return kept(tx.FirstVersion(s)) }
+		relevance.Supports = lists.SortedSet(slices.DeleteFunc(slices.Clone(parents), isRequired))
+		relevance.SetAside = slices.DeleteFunc(slices.Clone(relevance.SetAside), isParentAgain)
 	}
 	return relevance
 }

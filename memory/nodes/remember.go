@@ -23,7 +23,7 @@ type Attribution struct {
 	Confidence *float64  `json:"confidence,omitzero"  jsonschema:"How sure you are that this is what was said, from 0 to 1."`
 }
 
-// text clamps the time of saying to the time of arrival.
+// text builds a node's text. It leaves out an observed time that is not before the time of arrival.
 func (a Attribution) text(content string, arrived time.Time) (memory.NodeText, error) {
 	text := memory.NodeText{Content: content, Quote: a.Quote, Author: a.Author, URL: a.URL}
 	if a.ObservedAt.UTC().Year() < 1 {
@@ -94,20 +94,16 @@ func (s *Service) Remember(ctx context.Context, caller memory.Caller, in Stateme
 	return s.Add(ctx, caller, NewNode{Statement: in})
 }
 
+// Propose stores an action, and returns it with its verdict.
 func (s *Service) Propose(ctx context.Context, caller memory.Caller, in NewAction) (*memory.Node, error) {
-	return s.Add(
-		ctx, caller,
-		NewNode{
-			Statement{
-				Kind:      graph.Action,
-				Content:   in.Content,
-				DependsOn: in.DependsOn,
-				ID:        in.ID,
-				Relevance: Relevance{About: in.About},
-			},
-			in.Payload,
-		},
-	)
+	statement := Statement{
+		Kind:      graph.Action,
+		Content:   in.Content,
+		DependsOn: in.DependsOn,
+		ID:        in.ID,
+		Relevance: Relevance{About: in.About},
+	}
+	return s.Add(ctx, caller, NewNode{Statement: statement, Payload: in.Payload})
 }
 
 // AddBatch stores all of its nodes or none, and returns them in order.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -12,7 +11,6 @@ import (
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/payloads"
-	"stale/memory/lists"
 )
 
 type Resolution struct {
@@ -41,7 +39,8 @@ func (s *Service) Resolve(ctx context.Context, caller memory.Caller, in Resoluti
 	})
 }
 
-// resolveOne returns old itself if there was nothing to do.
+// resolveOne rechecks one node and records the entry. It returns the new version, or old if there was nothing
+// to do.
 func resolveOne(tx *engine.Tx, old graph.Seq, in Resolution, correction bool) (graph.Seq, error) {
 	text, err := tx.Text(old)
 	if err != nil {
@@ -62,8 +61,8 @@ func RecordVersions(tx *engine.Tx, verb memory.Verb, note string) {
 	tx.Record(verb, fmt.Sprintf("%s@%d", versions[0].ID, versions[0].Number), len(versions), note)
 }
 
-// Recheck drafts the next version of old, whose text is given. To recheck several nodes in one
-// entry, go in the plan's order.
+// Recheck adds the next version of old, whose text is given, to the transaction. To recheck several nodes in
+// one transaction, go in the repair plan's order.
 func Recheck(tx *engine.Tx, old graph.Seq, stored memory.NodeText, in Resolution) (graph.Seq, error) {
 	if err := mayResolve(tx, old); err != nil {
 		return 0, err
@@ -75,10 +74,7 @@ func Recheck(tx *engine.Tx, old graph.Seq, stored memory.NodeText, in Resolution
 	if in.NewContent != "" && memory.IsBlank(in.NewContent) {
 		return 0, memory.FieldErrorf(
 			memory.Invalid, "new_content", "new_content cannot be blank. Leave it out to keep the wording.",
-		).
-			OnForm(
-				"new_content cannot be blank.",
-			)
+		).OnForm("new_content cannot be blank.")
 	}
 	text := stored
 	text.Content = cmp.Or(in.NewContent, text.Content)
@@ -104,7 +100,7 @@ func Recheck(tx *engine.Tx, old graph.Seq, stored memory.NodeText, in Resolution
 		return 0, err
 	}
 	version := tx.Version(old)
-	version.Number = version.Number + 1
+	version.Number++
 	version.Supersedes = old
 	version.Correction = false
 	version.Parents = parents
@@ -130,74 +126,4 @@ func mayResolve(tx *engine.Tx, s graph.Seq) error {
 	default:
 		return requireRevivable(tx, s)
 	}
-}
-
-// writersAfterRecheck keeps the earlier writers through an agent's recheck, so that one
-// agent cannot wash out another's quarantine.
-func writersAfterRecheck(tx *engine.Tx, old graph.Seq) []graph.SourceSeq {
-	if tx.Caller.IsPerson() {
-		return []graph.SourceSeq{tx.Self()}
-	}
-	return WritersKeeping(tx, old)
-}
-
-// WritersKeeping returns the writers of old, with the caller as the latest.
-func WritersKeeping(tx *engine.Tx, old graph.Seq) []graph.SourceSeq {
-	self := tx.Self()
-	others := slices.DeleteFunc(slices.Clone(tx.By(old)), func(by graph.SourceSeq) bool { return by == self })
-	return append(others, self)
-}
-
-// nextParents returns what the next version rests on, and whether those are other nodes than before.
-func nextParents(tx *engine.Tx, old graph.Seq, named []string) (parents []graph.Seq, rewired bool, err error) {
-	followed := lists.Map(tx.Parents(old), tx.Newest)
-	if named == nil {
-		var invalid []graph.Seq
-		for i, parent := range followed {
-			if now := tx.Draft.Successor(parent); now != 0 {
-				followed[i] = now
-			} else if tx.Status(parent) != graph.StatusValid {
-				invalid = append(invalid, parent)
-			}
-		}
-		if len(invalid) > 0 {
-			return nil, false, cannotBuildOn(tx.View, invalid)
-		}
-		return followed, false, nil
-	}
-	if len(named) == 0 {
-		return nil, false, memory.FieldErrorf(
-			memory.Invalid, "depends_on", "depends_on cannot be empty. List what %s rests on, or retract it.",
-			tx.ID(old),
-		).
-			OnForm(
-				"Tick at least one thing that it rests on.",
-			)
-	}
-	parents, err = validParents(tx, named)
-	if err != nil {
-		return nil, false, err
-	}
-	sorted := slices.Sorted(slices.Values(parents))
-	dropped := slices.IndexFunc(followed, func(parent graph.Seq) bool {
-		_, kept := slices.BinarySearch(sorted, parent)
-		return !kept
-	})
-	if dropped >= 0 && !tx.Caller.IsPerson() {
-		return nil, false, memory.PersonOnly(
-			fmt.Sprintf("drop a dependency (here %s)", tx.ID(followed[dropped])),
-		).With(
-			memory.Details{Field: "depends_on"},
-		)
-	}
-	if tx.RestsOn(parents, old) {
-		return nil, false, memory.FieldErrorf(
-			memory.Conflict, "depends_on",
-			"%s cannot depend on itself or on something that rests on it. Take that out of depends_on.", tx.ID(old),
-		).
-			OnForm(
-				"It cannot rest on itself, or on something that rests on it. Untick that.",
-			)
-	}
-	return parents, dropped >= 0 || len(parents) != len(followed), nil
 }

@@ -35,15 +35,14 @@ func (s *Service) Search(ctx context.Context, caller memory.Caller, in Search) (
 	classes := graph.Select(func(c graph.Class) bool {
 		return ofKindAndStatus(c, in.Kind, in.Status) && (withTainted || !c.Tainted)
 	})
-	return Find(
-		ctx, s, caller, Finder{Text: in.Query, Page: in.Page, Classes: classes},
-		func(v *engine.View, page []graph.Seq, listing memory.Listing) *memory.NodeList {
-			return &memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)}
-		},
-	)
+	finder := Finder{Text: in.Query, Page: in.Page, Classes: classes}
+	return Find(ctx, s, caller, finder, func(v *engine.View, page []graph.Seq, listing memory.Listing) *memory.NodeList {
+		return &memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)}
+	})
 }
 
-// ofKindAndStatus takes an empty kind for any, and an empty status for a current one.
+// ofKindAndStatus reports whether a class has the kind and the status. An empty kind matches any kind, and an
+// empty status matches any current version.
 func ofKindAndStatus(c graph.Class, kind graph.Kind, status graph.Status) bool {
 	return (kind == "" || c.Kind == kind) && (c.Status == status || status == "" && c.Current())
 }
@@ -61,6 +60,12 @@ func (f Finder) matches(v *engine.View, s graph.Seq) bool {
 	return v.Selected(f.Classes, s) && (f.Also == nil || f.Also(v, s))
 }
 
+// keepMatches filters the results of a text search in place. The search may be ahead of the view.
+func (f Finder) keepMatches(v *engine.View, found []graph.Seq) []graph.Seq {
+	return slices.DeleteFunc(found, func(s graph.Seq) bool { return s > v.Totals().Versions || !f.matches(v, s) })
+}
+
+// Find finds a page of the versions that f describes, and passes it to answer.
 func Find[T any](
 	ctx context.Context, s *Service, caller memory.Caller, f Finder,
 	answer func(*engine.View, []graph.Seq, memory.Listing) *T,
@@ -80,9 +85,7 @@ func Find[T any](
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*T, error) {
-		matches := slices.DeleteFunc(
-			slices.Clone(found), func(s graph.Seq) bool { return s > v.Totals().Versions || !f.matches(v, s) },
-		)
+		matches := f.keepMatches(v, slices.Clone(found))
 		if byID := v.Find(strings.TrimSpace(f.Text), 0); byID != 0 && f.matches(v, byID) {
 			matches = append(matches, byID)
 		}
@@ -98,7 +101,7 @@ func (f Finder) scan(v *engine.View, w paging.Window) ([]graph.Seq, memory.Listi
 	total := v.Count(f.Classes)
 	start := v.Totals().Versions
 	if f.Also == nil {
-		// The tally has the total, so only the page itself need be found.
+		// The total is already known, so the scan can start at the page.
 		start = graph.Seq(max(0, min(int64(start), paging.NewestFirst(graph.Seq(0))-w.After-1)))
 	}
 	for s := start; s > 0 && len(matches) < total && (f.Also != nil || len(matches) <= w.Limit); s-- {
@@ -130,9 +133,7 @@ func (s *Service) SearchText(
 		}
 		last = next
 		candidates, err = engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]graph.Seq, error) {
-			return slices.DeleteFunc(
-				candidates, func(s graph.Seq) bool { return s > v.Totals().Versions || !f.matches(v, s) },
-			), nil
+			return f.keepMatches(v, candidates), nil
 		})
 		if err != nil {
 			return nil, false, err

@@ -34,8 +34,10 @@ func (s *Service) Things(ctx context.Context, caller memory.Caller, in ThingsQue
 		}
 		var found []graph.ThingSeq
 		for s := graph.ThingSeq(1); s <= v.Totals().Things; s++ {
-			if (in.Type == "" || strings.EqualFold(in.Type, v.Thing(s).Type)) &&
-				(in.Held == nil || *in.Held == (len(v.HeldBy(s)) > 0)) {
+			if in.Type != "" && !strings.EqualFold(in.Type, v.Thing(s).Type) {
+				continue
+			}
+			if in.Held == nil || *in.Held == (len(v.HeldBy(s)) > 0) {
 				found = append(found, s)
 			}
 		}
@@ -67,12 +69,10 @@ func (s *Service) ThingDetail(ctx context.Context, caller memory.Caller, in memo
 		}
 		nodes := slices.DeleteFunc(slices.Clone(v.VersionsAbout(thing)), func(s graph.Seq) bool { return !v.Current(s) })
 		return &ThingDetail{
-			v.ShowThing(
-				thing,
-			),
-			paging.FirstIDs(inputs, memory.MaxLimit, v.ThingID),
-			paging.FirstIDs(v.FlowsFrom(thing), memory.MaxLimit, v.ThingID),
-			paging.FirstIDs(nodes, memory.MaxLimit, v.ID),
+			Thing: v.ShowThing(thing),
+			From:  paging.FirstIDs(inputs, memory.MaxLimit, v.ThingID),
+			Into:  paging.FirstIDs(v.FlowsFrom(thing), memory.MaxLimit, v.ThingID),
+			Nodes: paging.FirstIDs(nodes, memory.MaxLimit, v.ID),
 		}, nil
 	})
 }

@@ -33,10 +33,7 @@ func (s *Service) Update(ctx context.Context, caller memory.Caller, in Update) (
 		if in.Retract == !memory.IsBlank(in.NewContent) {
 			return engine.Decided{}, memory.FieldErrorf(
 				memory.Invalid, "new_content", "Give either new_content or retract: true, and not both.",
-			).
-				OnForm(
-					"new_content cannot be blank.",
-				)
+			).OnForm("new_content cannot be blank.")
 		}
 		if err := memory.CheckID("new_id", in.NewID); err != nil {
 			return engine.Decided{}, err
@@ -76,8 +73,9 @@ func repeatUpdate(tx *engine.Tx, in Update, old, successor graph.Seq) (engine.De
 		return engine.Decided{}, err
 	}
 	text.Note = in.Reason
-	if version.Supersedes != old || text != stored || version.Correction != in.Correction ||
-		in.SourceID != "" && in.SourceID != tx.SourceID(version.From) {
+	sameChange := version.Supersedes == old && text == stored && version.Correction == in.Correction
+	sameSource := in.SourceID == "" || in.SourceID == tx.SourceID(version.From)
+	if !sameChange || !sameSource {
 		return engine.Decided{}, memory.FieldErrorf(
 			memory.Conflict, "new_id",
 			"The id %s is taken. A replaced fact gets a new id: choose another, or leave new_id out.", in.NewID,
@@ -136,7 +134,8 @@ func updateFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error)
 	return tx.AppliedTo(old, version.Seq), nil
 }
 
-// sourceOfUpdate never defaults to the old fact's source, which has not said the new words.
+// sourceOfUpdate returns the source of a fact's new words. It never defaults to the old fact's source, which
+// has not said them.
 func sourceOfUpdate(tx *engine.Tx, in Update) (graph.SourceSeq, error) {
 	if in.SourceID != "" {
 		return trust.Cite(tx, in.SourceID)
@@ -156,6 +155,7 @@ func sourceOfUpdate(tx *engine.Tx, in Update) (graph.SourceSeq, error) {
 	return tx.Self(), nil
 }
 
+// SaysTheSame reports whether a fact is current, and has this source and this content.
 func SaysTheSame(tx *engine.Tx, fact graph.Seq, source graph.SourceSeq, content string) (bool, error) {
 	if fact == 0 || !tx.Current(fact) || tx.From(fact) != source {
 		return false, nil
@@ -164,6 +164,7 @@ func SaysTheSame(tx *engine.Tx, fact graph.Seq, source graph.SourceSeq, content 
 	return text.Content == content, err
 }
 
+// ReplaceFact adds the fact that a review item or an update puts in the place of old.
 func ReplaceFact(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, by ...graph.SourceSeq) graph.Version {
 	version := graph.Version{
 		ID:         cmp.Or(item.NewID, memory.NewID("fact")),
@@ -179,6 +180,7 @@ func ReplaceFact(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, by ...gra
 	return version
 }
 
+// requireRevivable refuses an agent that would bring back a retracted node.
 func requireRevivable(tx *engine.Tx, s graph.Seq) error {
 	if tx.Current(s) || tx.Caller.IsPerson() {
 		return nil
@@ -186,16 +188,15 @@ func requireRevivable(tx *engine.Tx, s graph.Seq) error {
 	return memory.Errorf(
 		memory.Conflict, "%s is retracted, and only a person can bring it back. Its note may say why; ask a reviewer.",
 		tx.ID(s),
-	).With(
-		memory.Details{Current: tx.ShowNode(s)},
-	)
+	).With(memory.Details{Current: tx.ShowNode(s)})
 }
 
 func updateDerived(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error) {
 	if in.SourceID != "" || in.NewID != "" || in.Attribution != (Attribution{}) {
 		return engine.Decided{}, memory.FieldErrorf(
 			memory.Invalid, "id",
-			"%s is not a fact, so it keeps its id and has no source or quote. Send only new_content or retract, with a reason.",
+			"%s is not a fact, so it keeps its id and has no source or quote. "+
+				"Send only new_content or retract, with a reason.",
 			tx.ID(old),
 		)
 	}
@@ -212,6 +213,7 @@ func updateDerived(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, err
 	return tx.AppliedTo(old, now), nil
 }
 
+// MayRetract refuses to retract a belief, decision or action that has run, or that another agent owns.
 func MayRetract(tx *engine.Tx, derived graph.Seq) error {
 	if !tx.Caller.IsPerson() && !Owns(tx, derived) {
 		return memory.Errorf(
@@ -229,8 +231,6 @@ func MayRetract(tx *engine.Tx, derived graph.Seq) error {
 	return nil
 }
 
-func Owns(tx *engine.Tx, s graph.Seq) bool { return tx.SourceID(tx.Owner(s)) == tx.Caller.Source }
-
 // Retract withdraws a version. When a person does this to an action, it is a rejection.
 func Retract(tx *engine.Tx, s graph.Seq, note string) engine.Decided {
 	kind := graph.Retracted
@@ -242,17 +242,4 @@ func Retract(tx *engine.Tx, s graph.Seq, note string) engine.Decided {
 	tx.AddMark(graph.Mark{Kind: kind, Version: s})
 	tx.Record(verb, tx.Ref(s), 1, note)
 	return tx.AppliedTo(s, s)
-}
-
-// WritersWith keeps a message's sender as a writer, so that a quarantine of the sender reaches the fact.
-func WritersWith(tx *engine.Tx, sender string) []graph.SourceSeq {
-	return append(KnownSender(tx.View, sender), tx.Self())
-}
-
-// KnownSender is empty for a sender who has no source yet.
-func KnownSender(v *engine.View, sender string) []graph.SourceSeq {
-	if known := v.FindSource(sender); known != 0 {
-		return []graph.SourceSeq{known}
-	}
-	return nil
 }

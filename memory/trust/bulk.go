@@ -11,7 +11,7 @@ import (
 	"stale/memory/lists"
 )
 
-// Step is a change to the standing of sources.
+// Step is a change to the trust or quarantine of sources.
 type Step string
 
 const (
@@ -39,7 +39,7 @@ type Selection struct {
 	All   bool     `json:"all,omitzero"`
 	Query string   `json:"query,omitzero"`
 	State State    `json:"standing,omitzero"`
-	// Whole widens the quarantine of one source to a circle that it is in.
+	// Whole widens the quarantine of one source to a group that it is in.
 	Whole Group `json:"whole,omitzero"`
 }
 
@@ -55,6 +55,7 @@ type BulkPreview struct {
 	Group *GroupView
 }
 
+// PreviewMany says what ChangeMany would do with the selection.
 func (s *Service) PreviewMany(ctx context.Context, caller memory.Caller, in Selection) (*BulkPreview, error) {
 	if err := memory.Authorize(caller, memory.Viewers, in); err != nil {
 		return nil, err
@@ -64,22 +65,27 @@ func (s *Service) PreviewMany(ctx context.Context, caller memory.Caller, in Sele
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*BulkPreview, error) {
-		selected, changing, circle, err := resolveSelection(v, in, named)
+		selected, changing, group, err := resolveSelection(v, in, named)
 		if err != nil {
 			return nil, err
 		}
 		const shown = 12
 		return &BulkPreview{
-			Sources: lists.Map(lists.First(changing, shown), v.ShowSource), Count: len(changing), Group: circle,
+			Sources:   lists.Map(lists.First(changing, shown), v.ShowSource),
+			Count:     len(changing),
 			AlreadySo: len(slices.DeleteFunc(slices.Clone(selected), lists.Contains(changing))),
-			Forecast:  forecasts.OfMarking(v, stepMarks[in.Step], changing...), Basis: v.Basis(graph.Subject{Sources: selected}),
+			Forecast:  forecasts.OfMarking(v, stepMarks[in.Step], changing...),
+			Basis:     v.Basis(graph.Subject{Sources: selected}),
+			Group:     group,
 		}, nil
 	})
 }
 
+// resolveSelection returns the selected sources, those that the step would change, and the group that it would
+// newly quarantine, if any.
 func resolveSelection(
 	v *engine.View, in Selection, named func(graph.SourceSeq) bool,
-) (selected, changing []graph.SourceSeq, circle *GroupView, err error) {
+) (selected, changing []graph.SourceSeq, group *GroupView, err error) {
 	if in.All {
 		selected = sourcesAmong(v, named, in.State)
 	}
@@ -102,14 +108,13 @@ func resolveSelection(
 			len(selected), memory.MaxBulk,
 		)
 	case in.Whole != "":
-		// The basis leaves out the rest of the circle, or a flood of new senders could hold the quarantine off.
-		circle, changing, err = widened(v, in, selected)
-		return selected, changing, circle, err
+		// The basis leaves out the rest of the group, or a flood of new senders could hold the quarantine off.
+		group, changing, err = widenToGroup(v, in, selected)
+		return selected, changing, group, err
 	}
 	kind := stepMarks[in.Step]
-	changing = slices.DeleteFunc(
-		slices.Clone(selected), func(s graph.SourceSeq) bool { return alreadySo(v, s, kind) != "" },
-	)
+	unchanged := func(s graph.SourceSeq) bool { return whyNoChange(v, s, kind) != "" }
+	changing = slices.DeleteFunc(slices.Clone(selected), unchanged)
 	return selected, append(changing, CarriedWith(v, kind, changing...)...), nil, nil
 }
 
@@ -131,7 +136,7 @@ func (s *Service) ChangeMany(ctx context.Context, caller memory.Caller, in BulkC
 		return 0, err
 	}
 	return engine.Write(ctx, s.engine, caller, engine.Op{Who: who}, func(tx *engine.Tx) (engine.Answer[int], error) {
-		selected, changing, circle, err := resolveSelection(tx.View, in.Selection, named)
+		selected, changing, group, err := resolveSelection(tx.View, in.Selection, named)
 		if err != nil {
 			return nil, err
 		}
@@ -143,9 +148,9 @@ func (s *Service) ChangeMany(ctx context.Context, caller memory.Caller, in BulkC
 			tx.AddMark(graph.Mark{Kind: kind, Source: source})
 		}
 		ids := lists.Map(changing, tx.SourceID)
-		if circle != nil {
-			ids = slices.Insert(ids, 0, circle.ID)
-			err = quarantineGroup(tx, circle)
+		if group != nil {
+			ids = slices.Insert(ids, 0, group.ID)
+			err = quarantineGroup(tx, group)
 		}
 		if len(ids) > 0 {
 			tx.Record(sourceVerbs[kind], ids[0], len(ids), in.Reason)
@@ -154,7 +159,8 @@ func (s *Service) ChangeMany(ctx context.Context, caller memory.Caller, in BulkC
 	})
 }
 
-// StepsFor returns the changes that a reviewer is offered for the source. A quarantine is lifted before trust is changed.
+// StepsFor returns the changes that a reviewer is offered for the source. A quarantine is lifted
+// before trust is changed.
 func StepsFor(s *memory.Source) []Step {
 	switch {
 	case s.Quarantined:

@@ -42,12 +42,14 @@ func (s *Service) Choices(ctx context.Context, caller memory.Caller, in ChoicesQ
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Choices, error) {
-		offered := append([]graph.SourceSeq{v.From(v.Find(memory.SplitRef(in.For))), v.FindSource(in.Chosen)},
-			lists.Map(found.Sources, func(source *memory.Source) graph.SourceSeq { return v.FindSource(source.ID) })...)
-		offered = slices.DeleteFunc(
-			lists.Distinct(offered),
-			func(s graph.SourceSeq) bool { return s == 0 || memory.IsReservedID(v.SourceID(s)) },
-		)
+		replaced := v.Find(memory.SplitRef(in.For))
+		offered := []graph.SourceSeq{v.From(replaced), v.FindSource(in.Chosen)}
+		for _, source := range found.Sources {
+			offered = append(offered, v.FindSource(source.ID))
+		}
+		offered = slices.DeleteFunc(lists.Distinct(offered), func(s graph.SourceSeq) bool {
+			return s == 0 || memory.IsReservedID(v.SourceID(s))
+		})
 		return &Choices{caller.Source, lists.Map(offered, v.ShowSource), found.Listing}, nil
 	})
 }

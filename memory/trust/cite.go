@@ -7,6 +7,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
+	"stale/memory/lists"
 )
 
 // vouches reports whether the caller is an agent whose word makes a source trusted.
@@ -50,7 +51,8 @@ func citable(v *engine.View, settings memory.Settings, id string) (graph.SourceS
 	return source, err
 }
 
-// CheckCitation refuses a caller who may not say that something came from the source, by the rule that Remember applies.
+// CheckCitation refuses a caller who may not say that something came from the source, by the rule that
+// Remember applies.
 func (s *Service) CheckCitation(ctx context.Context, caller memory.Caller, sourceID string) error {
 	if err := memory.Members.Check(caller.Actor); err != nil {
 		return err
@@ -73,4 +75,23 @@ func (s *Service) CheckCitation(ctx context.Context, caller memory.Caller, sourc
 		return err
 	}
 	return check(settings)
+}
+
+// OpenableSources lists the sources that no agent may cite until an admin opens them, and any
+// others that the settings name, oldest first.
+func (s *Service) OpenableSources(ctx context.Context, caller memory.Caller, _ struct{}) ([]*memory.Source, error) {
+	settings, err := s.engine.ReadSettings(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	return engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]*memory.Source, error) {
+		openable := v.SourcesWhere(func(source graph.SourceSeq) bool {
+			record := v.Source(source)
+			if memory.IsReservedID(record.ID) {
+				return false
+			}
+			return !memory.IsAgentID(v.SourceID(record.Registrar)) || slices.Contains(settings.OpenSources, record.ID)
+		})
+		return lists.Map(openable, v.ShowSource), nil
+	})
 }

@@ -11,8 +11,8 @@ import (
 	"stale/memory/lists"
 )
 
-// Group is all the sources that share a place, a sender or a mail domain, future ones included.
-// From its first quarantine it has a source of its own, which says nothing and carries the alarm.
+// Group is all the sources that share a place, a sender or a mail domain, future ones included. When it is
+// first quarantined it gets a source of its own, which has no facts and only holds the quarantine.
 type Group string
 
 const (
@@ -26,23 +26,23 @@ var groupKinds = []Group{GroupPlace, GroupSender, GroupDomain}
 
 func (Group) Values() []string { return lists.Strings(groupKinds...) }
 
-func (c Group) id(part string) string { return memory.ConnectorPrefix + string(c) + "." + part }
+func (g Group) id(part string) string { return memory.ConnectorPrefix + string(g) + "." + part }
 
-// around returns the id of this circle of a source, or "" if it is in none.
-func (c Group) around(sourceID string) string {
+// idFor returns the id of the group of this kind that a source is in, or "" if there is none.
+func (g Group) idFor(sourceID string) string {
 	parts := SpeakerParts(sourceID)
-	at := slices.Index(groupKinds, c)
+	at := slices.Index(groupKinds, g)
 	if parts == nil || parts[at] == teamPart || parts[at] == noPart {
 		return ""
 	}
-	return c.id(parts[at])
+	return g.id(parts[at])
 }
 
-// name takes the name of any source in the circle.
-func (c Group) name(sourceName string) string {
+// name derives the group's name from the name of any source in it.
+func (g Group) name(sourceName string) string {
 	who, where, _ := strings.Cut(sourceName, NameSeparator)
 	who = strings.TrimSuffix(who, OutsideMark)
-	switch c {
+	switch g {
 	case GroupPlace:
 		return "Everyone in " + where
 	case GroupSender:
@@ -52,36 +52,38 @@ func (c Group) name(sourceName string) string {
 	}
 }
 
-// GroupOf returns the kind of circle that a source stands for, or "".
+// GroupOf returns the kind of group that a source stands for, or "".
 func GroupOf(sourceID string) Group {
-	for _, circle := range groupKinds {
-		if strings.HasPrefix(sourceID, circle.id("")) {
-			return circle
+	for _, group := range groupKinds {
+		if strings.HasPrefix(sourceID, group.id("")) {
+			return group
 		}
 	}
 	return ""
 }
 
-// GroupsOf returns those of a source's circles that have ever been quarantined.
-func GroupsOf(v *engine.View, sourceID string) (around []graph.SourceSeq) {
-	for _, circle := range groupKinds {
-		if own := v.FindSource(circle.around(sourceID)); own != 0 {
-			around = append(around, own)
+// GroupsOf returns the own sources of the groups that a source is in. Only a group that has ever been
+// quarantined has one.
+func GroupsOf(v *engine.View, sourceID string) (groups []graph.SourceSeq) {
+	for _, group := range groupKinds {
+		if own := v.FindSource(group.idFor(sourceID)); own != 0 {
+			groups = append(groups, own)
 		}
 	}
-	return around
+	return groups
 }
 
-func MembersOf(v *engine.View, circleID string) []graph.SourceSeq {
-	circle := GroupOf(circleID)
-	return sourcesAmong(v, func(s graph.SourceSeq) bool { return circle.around(v.SourceID(s)) == circleID }, "")
+// MembersOf returns the sources in a group, newest first.
+func MembersOf(v *engine.View, groupID string) []graph.SourceSeq {
+	group := GroupOf(groupID)
+	return sourcesAmong(v, func(s graph.SourceSeq) bool { return group.idFor(v.SourceID(s)) == groupID }, "")
 }
 
-// CarriedWith returns the other sources that change when the circles among these are quarantined or restored.
-// Restoring spares a source that was quarantined on its own account, or that another circle still covers.
+// CarriedWith returns the other sources that change when the groups among these are quarantined or restored.
+// Restoring spares a source that was quarantined on its own account, or that another group still covers.
 func CarriedWith(v *engine.View, kind graph.MarkKind, changing ...graph.SourceSeq) (carried []graph.SourceSeq) {
 	chosen := lists.Contains(changing)
-	covers := func(circle graph.SourceSeq) bool { return v.Quarantined(circle) && !chosen(circle) }
+	covers := func(group graph.SourceSeq) bool { return v.Quarantined(group) && !chosen(group) }
 	for _, source := range changing {
 		if GroupOf(v.SourceID(source)) == "" {
 			continue
@@ -98,6 +100,8 @@ func CarriedWith(v *engine.View, kind graph.MarkKind, changing ...graph.SourceSe
 	return lists.Distinct(carried)
 }
 
+// quarantinedWithGroup reports whether a source is quarantined only as a member of a group: it started
+// quarantined, or its last quarantine was in the same revision as that of one of its groups.
 func quarantinedWithGroup(v *engine.View, source graph.SourceSeq) bool {
 	revisions := func(s graph.SourceSeq) (at []int64) {
 		for _, m := range v.MarksOnSource(s) {
@@ -111,41 +115,42 @@ func quarantinedWithGroup(v *engine.View, source graph.SourceSeq) bool {
 		return false
 	}
 	last := slices.Max(revisions(source))
-	return last == v.Source(source).Revision ||
-		slices.ContainsFunc(
-			GroupsOf(v, v.SourceID(source)),
-			func(circle graph.SourceSeq) bool { return slices.Contains(revisions(circle), last) },
-		)
+	if last == v.Source(source).Revision {
+		return true
+	}
+	return slices.ContainsFunc(GroupsOf(v, v.SourceID(source)), func(group graph.SourceSeq) bool {
+		return slices.Contains(revisions(group), last)
+	})
 }
 
-// GroupView is one of the circles that a source is in.
+// GroupView is one of the groups that a source is in.
 type GroupView struct {
 	Group       Group
 	ID, Name    string
 	Quarantined bool
 }
 
-// groupViewOf is nil if the source is in no such circle.
-func groupViewOf(v *engine.View, circle Group, source graph.SourceSeq) *GroupView {
-	id := circle.around(v.SourceID(source))
+// groupViewOf is nil if the source is in no such group.
+func groupViewOf(v *engine.View, group Group, source graph.SourceSeq) *GroupView {
+	id := group.idFor(v.SourceID(source))
 	if id == "" {
 		return nil
 	}
-	view := &GroupView{Group: circle, ID: id, Quarantined: v.Quarantined(v.FindSource(id))}
+	view := &GroupView{Group: group, ID: id, Quarantined: v.Quarantined(v.FindSource(id))}
 	v.WithSourceText(source, func(text memory.SourceText) {
-		view.Name = circle.name(cmp.Or(text.Name, memory.ErasedText+NameSeparator+memory.ErasedText))
+		view.Name = group.name(cmp.Or(text.Name, memory.ErasedText+NameSeparator+memory.ErasedText))
 	})
 	return view
 }
 
 func GroupViewsOf(v *engine.View, source graph.SourceSeq) []*GroupView {
-	views := lists.Map(groupKinds, func(circle Group) *GroupView { return groupViewOf(v, circle, source) })
+	views := lists.Map(groupKinds, func(group Group) *GroupView { return groupViewOf(v, group, source) })
 	return slices.DeleteFunc(views, func(view *GroupView) bool { return view == nil })
 }
 
-// widened returns the circle that the quarantine of one source is widened to, unless that is
+// widenToGroup returns the group that the quarantine of one source is widenToGroup to, unless that is
 // quarantined already, and the sources in it that are not.
-func widened(v *engine.View, in Selection, selected []graph.SourceSeq) (*GroupView, []graph.SourceSeq, error) {
+func widenToGroup(v *engine.View, in Selection, selected []graph.SourceSeq) (*GroupView, []graph.SourceSeq, error) {
 	var view *GroupView
 	if in.Step == StepQuarantine && len(selected) == 1 {
 		view = groupViewOf(v, in.Whole, selected[0])
@@ -164,7 +169,7 @@ func widened(v *engine.View, in Selection, selected []graph.SourceSeq) (*GroupVi
 	return view, changing, nil
 }
 
-// quarantineGroup marks the circle's own source, which it adds the first time.
+// quarantineGroup marks the group's own source, which it adds the first time.
 func quarantineGroup(tx *engine.Tx, view *GroupView) error {
 	own := tx.FindSource(view.ID)
 	if own == 0 {

@@ -31,22 +31,22 @@ func newMailroom(t *testing.T) mailroom {
 	return mailroom{w, w.As(memory.Connector("int_mail", "Mail"))}
 }
 
-func mailVoice(thread, address string, team bool) trust.Speaker {
+func mailSpeaker(thread, address string, team bool) trust.Speaker {
 	_, domain, _ := strings.Cut(address, "@")
 	return trust.Speaker{Service: "email", Place: thread, PlaceName: thread, Sender: address, Domain: domain, Team: team}
 }
 
 func (m mailroom) hear(thread, address string, team bool) string {
-	return memorytest.Must(m.World, m.Trust.SourcesOf, m.connector, []trust.Speaker{mailVoice(thread, address, team)})[0]
+	return memorytest.Must(m.World, m.Trust.SourcesOf, m.connector, []trust.Speaker{mailSpeaker(thread, address, team)})[0]
 }
 
 func (m mailroom) profile(id string) *reports.SourceProfile {
 	return memorytest.Must(m.World, m.Reports.SourceProfile, m.Reviewer, reports.ProfileQuery{ID: id})
 }
 
-// quarantineWhole returns the circle's own source.
-func (m mailroom) quarantineWhole(circle trust.Group, source string) string {
-	in := trust.Selection{Step: trust.StepQuarantine, IDs: []string{source}, Whole: circle}
+// quarantineWhole returns the group's own source.
+func (m mailroom) quarantineWhole(group trust.Group, source string) string {
+	in := trust.Selection{Step: trust.StepQuarantine, IDs: []string{source}, Whole: group}
 	preview := memorytest.Must(m.World, m.Trust.PreviewMany, m.Reviewer, in)
 	memorytest.Must(m.World, m.Trust.ChangeMany, m.Reviewer, trust.BulkChange{Selection: in, Basis: preview.Basis})
 	return preview.Group.ID
@@ -88,7 +88,7 @@ func TestTheTeamSharesASourceAndEveryoneElseHasTheirOwn(t *testing.T) {
 
 	memorytest.Refused(
 		m.World, memory.Forbidden, m.Trust.SourcesOf, m.Agent,
-		[]trust.Speaker{mailVoice("Invoice", "me@acme.test", true)},
+		[]trust.Speaker{mailSpeaker("Invoice", "me@acme.test", true)},
 	)
 	memorytest.Refused(
 		m.World, memory.Forbidden, m.Nodes.Remember, m.Agent,
@@ -100,7 +100,7 @@ func TestTheTeamSharesASourceAndEveryoneElseHasTheirOwn(t *testing.T) {
 	)
 }
 
-func TestAQuarantineCoversAWholeCircleAndItsFutureSources(t *testing.T) {
+func TestAQuarantineCoversAWholeGroupAndItsFutureSources(t *testing.T) {
 	m := newMailroom(t)
 	mal, team, eve, kim := m.hear(
 		"Invoice", "mal@evil.test", false,
@@ -167,7 +167,7 @@ func TestAQuarantinedSenderCannotSpeakAsTheTeam(t *testing.T) {
 	assert.Equal(t, []bool{true, false}, m.quarantined(m.hear("Invoice", "bo@acme.test", true), team))
 }
 
-func TestNoNewSourceSlipsPastAQuarantineOfItsCircle(t *testing.T) {
+func TestNoNewSourceSlipsPastAQuarantineOfItsGroup(t *testing.T) {
 	m := newMailroom(t)
 	first, other := m.hear("Invoice", "mal@evil.test", false), m.Stores.Service(t, services.Options{})
 	ids := make([]string, 24)
@@ -175,7 +175,7 @@ func TestNoNewSourceSlipsPastAQuarantineOfItsCircle(t *testing.T) {
 	for i := range ids {
 		flood.Go(func() {
 			added, err := other.Trust.SourcesOf(
-				t.Context(), m.connector, []trust.Speaker{mailVoice(fmt.Sprint(i), "mal@evil.test", false)},
+				t.Context(), m.connector, []trust.Speaker{mailSpeaker(fmt.Sprint(i), "mal@evil.test", false)},
 			)
 			if assert.NoError(t, err) {
 				ids[i] = added[0]

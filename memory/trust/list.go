@@ -48,13 +48,11 @@ type SourceList struct {
 
 // Sources lists sources, newest first.
 func (s *Service) Sources(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceList, error) {
-	return findSources(
-		ctx, s, caller, in,
-		func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
-			page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
-			return &SourceList{listing, lists.Map(page, v.ShowSource)}
-		},
-	)
+	list := func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
+		page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
+		return &SourceList{listing, lists.Map(page, v.ShowSource)}
+	}
+	return findSources(ctx, s, caller, in, list)
 }
 
 func findSources[T any](
@@ -79,18 +77,18 @@ func findSources[T any](
 	})
 }
 
-// sourcesAmong returns the named sources, newest first, that have the standing if one is given.
-func sourcesAmong(v *engine.View, named func(graph.SourceSeq) bool, standing State) []graph.SourceSeq {
+// sourcesAmong returns the named sources, newest first, that have the state if one is given.
+func sourcesAmong(v *engine.View, named func(graph.SourceSeq) bool, state State) []graph.SourceSeq {
 	var matches []graph.SourceSeq
 	for source := v.Totals().Sources; source > 0; source-- {
-		if named(source) && (standing == "" || standing == stateOf(v, source)) {
+		if named(source) && (state == "" || state == stateOf(v, source)) {
 			matches = append(matches, source)
 		}
 	}
 	return matches
 }
 
-// SourcesByID leaves out the ids that name no source.
+// SourcesByID returns the sources with these ids. It leaves out the ids that name no source.
 func (s *Service) SourcesByID(
 	ctx context.Context, caller memory.Caller, ids []string,
 ) (map[string]*memory.Source, error) {
@@ -102,5 +100,18 @@ func (s *Service) SourcesByID(
 			}
 		}
 		return sources, nil
+	})
+}
+
+// QuarantinedAgents returns the source ids of the agents that are quarantined.
+func (s *Service) QuarantinedAgents(ctx context.Context, caller memory.Caller, _ struct{}) ([]string, error) {
+	if err := memory.Viewers.Check(caller.Actor); err != nil {
+		return nil, err
+	}
+	return engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]string, error) {
+		agents := v.SourcesWhere(func(source graph.SourceSeq) bool {
+			return v.Quarantined(source) && memory.IsAgentID(v.SourceID(source))
+		})
+		return lists.Map(agents, v.SourceID), nil
 	})
 }

@@ -26,7 +26,8 @@ func (s namedSource) spelledAs(name string) bool {
 	return overlap(lists.Map(s.aliases, plainSpelling), lists.Map(aliasesOf(name), plainSpelling))
 }
 
-// namedSources leaves out agents, which are often named after the system that they work with.
+// namedSources fetches the sources' names. It leaves out agents, which are often named after the system that
+// they work with.
 func namedSources(tx *engine.Tx, sources []graph.SourceSeq) ([]namedSource, error) {
 	var named []namedSource
 	for _, source := range sources {
@@ -90,11 +91,12 @@ func namesakesOf(tx *engine.Tx, name string, wanted func(graph.SourceSeq) bool) 
 	return slices.DeleteFunc(named, func(s namedSource) bool { return !overlap(shapesOf(s.aliases), shapes) }), err
 }
 
-// anyQuarantined lets a workspace with no quarantine do without the index.
+// anyQuarantined reports whether any source is quarantined. If none is, the name index need not be built.
 func anyQuarantined(v *engine.View) bool { return len(v.SourcesWhere(v.Quarantined)) > 0 }
 
-// QuarantineNamesakes starts each drafted source quarantined if it is named like one that is, so that
-// registering or importing a name again cannot shed the alarm. Connectors' sources have circles for that.
+// QuarantineNamesakes quarantines each source that the transaction adds if it is named like a quarantined one,
+// so that registering or importing a name again does not escape a quarantine. Groups do the same job for
+// connectors' sources.
 func QuarantineNamesakes(tx *engine.Tx) error {
 	if len(tx.Entry.Records.Sources) == 0 || !anyQuarantined(tx.View) {
 		return nil

@@ -18,8 +18,8 @@ type NewSource struct {
 	ID    string       `json:"id,omitzero"    jsonschema:"An id of your choosing, which makes a retry safe."`
 }
 
-// RegisterSource adds a source. One that an agent who does not vouch wants trusted starts
-// untrusted, with a request in the review queue.
+// RegisterSource adds a source. If an agent that may not vouch asks for it to be trusted, it starts untrusted,
+// with a request in the review queue.
 func (s *Service) RegisterSource(ctx context.Context, caller memory.Caller, in NewSource) (*memory.Source, error) {
 	op := engine.Op{Who: memory.Members, Input: in}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Source], error) {
@@ -36,9 +36,8 @@ func (s *Service) RegisterSource(ctx context.Context, caller memory.Caller, in N
 		text := memory.SourceText{Name: in.Name, Type: in.Type, URL: in.URL}
 		trusted := in.Trust == memory.Trusted && (caller.IsPerson() || vouches(tx.View))
 		if known := tx.FindSource(in.ID); known != 0 {
-			return func(v *engine.View) *memory.Source { return v.ShowSource(known) }, requireSameSource(
-				tx, known, text, in.Trust,
-			)
+			err := requireSameSource(tx, known, text, in.Trust)
+			return func(v *engine.View) *memory.Source { return v.ShowSource(known) }, err
 		}
 		again, err := registeredAgain(tx, in)
 		if err != nil || again != 0 {
@@ -48,10 +47,8 @@ func (s *Service) RegisterSource(ctx context.Context, caller memory.Caller, in N
 		source := tx.AddSource(graph.Source{ID: id, Trusted: trusted, Registrar: tx.Self()}, text)
 		var reviewID string
 		if in.Trust == memory.Trusted && !trusted {
-			reviewID = filing.File(
-				tx,
-				memory.ItemRecord{Kind: memory.ItemTrust, Source: source, Reasons: []memory.Reason{memory.ClearsTaint}},
-			)
+			request := memory.ItemRecord{Kind: memory.ItemTrust, Source: source, Reasons: []memory.Reason{memory.ClearsTaint}}
+			reviewID = filing.File(tx, request)
 		}
 		tx.Record(memory.VerbRegistered, id, 1, "")
 		return func(v *engine.View) *memory.Source {
@@ -88,12 +85,13 @@ func requireSameSource(tx *engine.Tx, known graph.SourceSeq, text memory.SourceT
 	if err := tx.FetchTexts(tx.Ctx); err != nil {
 		return err
 	}
-	if stored != text && stored.Name != "" ||
-		trust != memory.Trusted && tx.Source(known).Trusted && tx.TrustedWhenRestored(known) {
+	otherText := stored != text && stored.Name != ""
+	lessTrust := trust != memory.Trusted && tx.Source(known).Trusted && tx.TrustedWhenRestored(known)
+	if otherText || lessTrust {
 		return memory.FieldErrorf(
-			memory.Conflict,
-			"id",
-			"The source %s is already registered with other fields. Choose another id, or change its trust through /sources/%[1]s/trust.",
+			memory.Conflict, "id",
+			"The source %s is already registered with other fields. "+
+				"Choose another id, or change its trust through /sources/%[1]s/trust.",
 			tx.SourceID(known),
 		)
 	}

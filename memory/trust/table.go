@@ -22,26 +22,24 @@ type SourceTable struct {
 	memory.Listing
 
 	Sources []SourceRow
-	// States counts the sources that match the search, by standing and, under the empty one, in all.
+	// States counts the sources that match the search, by state. The empty state holds the total.
 	States map[State]int
 }
 
-// SourceTable is Sources for a reviewer.
+// SourceTable lists sources as Sources does, with the counts that a reviewer sees.
 func (s *Service) SourceTable(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceTable, error) {
-	return findSources(
-		ctx, s, caller, in,
-		func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceTable {
-			page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
-			table := &SourceTable{Listing: listing, States: map[State]int{}}
-			for _, source := range sourcesAmong(v, named, "") {
-				table.States[stateOf(v, source)]++
-				table.States[""]++
-			}
-			for _, source := range page {
-				resting, floor := v.CountResting(source, paging.CountFloor)
-				table.Sources = append(table.Sources, SourceRow{v.ShowSource(source), resting, floor})
-			}
-			return table
-		},
-	)
+	build := func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceTable {
+		page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
+		table := &SourceTable{Listing: listing, States: map[State]int{}}
+		for _, source := range sourcesAmong(v, named, "") {
+			table.States[stateOf(v, source)]++
+			table.States[""]++
+		}
+		for _, source := range page {
+			resting, floor := v.CountResting(source, paging.CountFloor)
+			table.Sources = append(table.Sources, SourceRow{v.ShowSource(source), resting, floor})
+		}
+		return table
+	}
+	return findSources(ctx, s, caller, in, build)
 }

@@ -32,7 +32,7 @@ func (s *Service) Restore(ctx context.Context, caller memory.Caller, in SourceCh
 	return s.changeSource(ctx, caller, in, in, graph.Restored)
 }
 
-// SetLevel raises or lowers a source's trust. An agent can lower it, and only ask to raise it.
+// SetLevel raises or isRequest a source's trust. An agent can lower it, and only ask to raise it.
 func (s *Service) SetLevel(ctx context.Context, caller memory.Caller, in LevelChange) (*memory.Change, error) {
 	kind := graph.Distrusted
 	if in.Trust == memory.Trusted {
@@ -48,8 +48,8 @@ var (
 		graph.Quarantined: memory.VerbQuarantined,
 		graph.Restored:    memory.VerbRestored,
 	}
-	// lowersAlarm holds the changes to a source that an agent can only ask for.
-	lowersAlarm = map[graph.MarkKind]memory.ItemKind{graph.Trusted: memory.ItemTrust, graph.Restored: memory.ItemRestore}
+	// needsPerson holds the changes to a source that an agent can only ask for.
+	needsPerson = map[graph.MarkKind]memory.ItemKind{graph.Trusted: memory.ItemTrust, graph.Restored: memory.ItemRestore}
 )
 
 func (s *Service) changeSource(
@@ -64,16 +64,14 @@ func (s *Service) changeSource(
 		if err := tx.RequireBasis(engine.SourceSubject(source), in.Basis); err != nil {
 			return engine.Decided{}, err
 		}
-		if request, lowers := lowersAlarm[kind]; lowers && !caller.IsPerson() && alreadySo(tx.View, source, kind) == "" {
-			return filing.Queue(
-				tx,
-				memory.ItemRecord{
-					Kind:     request,
-					Source:   source,
-					Reasons:  []memory.Reason{memory.ClearsTaint},
-					Proposal: memory.Proposal{Text: memory.NodeText{Note: in.Reason}},
-				},
-			)
+		request, isRequest := needsPerson[kind]
+		if isRequest && !caller.IsPerson() && whyNoChange(tx.View, source, kind) == "" {
+			return filing.Queue(tx, memory.ItemRecord{
+				Kind:     request,
+				Source:   source,
+				Reasons:  []memory.Reason{memory.ClearsTaint},
+				Proposal: memory.Proposal{Text: memory.NodeText{Note: in.Reason}},
+			})
 		}
 		result := MarkSource(tx, source, kind)
 		if result.Outcome == memory.Applied {
@@ -85,7 +83,7 @@ func (s *Service) changeSource(
 
 // MarkSource applies a change of trust or quarantine, unless the source is so already.
 func MarkSource(tx *engine.Tx, source graph.SourceSeq, kind graph.MarkKind) engine.Decided {
-	if message := alreadySo(tx.View, source, kind); message != "" {
+	if message := whyNoChange(tx.View, source, kind); message != "" {
 		return engine.Decided{Change: memory.Change{Outcome: memory.Unchanged, Message: message}, Source: source}
 	}
 	changing := append(CarriedWith(tx.View, kind, source), source)
@@ -96,15 +94,14 @@ func MarkSource(tx *engine.Tx, source graph.SourceSeq, kind graph.MarkKind) engi
 	return engine.Decided{Change: memory.Change{Outcome: memory.Applied, Reach: tx.ShowReach(effect)}, Source: source}
 }
 
-// alreadySo says why a change to a source would do nothing, and is empty if it would do something.
-func alreadySo(v *engine.View, source graph.SourceSeq, kind graph.MarkKind) string {
+// whyNoChange says why a change to a source would do nothing, and is empty if it would do something.
+func whyNoChange(v *engine.View, source graph.SourceSeq, kind graph.MarkKind) string {
 	switch {
 	case kind == graph.Quarantined && v.Quarantined(source):
 		return "The source is already quarantined."
 	case kind == graph.Restored && !v.Quarantined(source):
-		return "The source is not quarantined, so there is nothing to restore. To have it trusted, use POST /api/v1/sources/" + v.SourceID(
-			source,
-		) + "/trust."
+		return "The source is not quarantined, so there is nothing to restore. " +
+			"To have it trusted, use POST /api/v1/sources/" + v.SourceID(source) + "/trust."
 	case kind == graph.Trusted && v.Quarantined(source) && v.TrustedWhenRestored(source):
 		return "The source is quarantined, and will be trusted again once it is restored."
 	case kind == graph.Trusted && v.TrustedWhenRestored(source):

@@ -5,14 +5,14 @@ import (
 	"slices"
 )
 
-// actionStates is every action by its state. Its lists never change once made, so readers may share it.
+// actionStates lists every action by its state. The lists never change once made, so readers may share them.
 type actionStates struct {
 	byState  map[State][]Seq
 	revision int64
 	// until is when an approval next expires or a cap has more room, which changes a state with no new revision.
 	until int64
-	// entangled holds the actions whose state does not follow from their own flags alone.
-	entangled      []Seq
+	// alwaysRejudged holds the actions whose state also depends on their twins or marks, and not only on their flags.
+	alwaysRejudged []Seq
 	blockingCauses *BlockingCauses
 }
 
@@ -20,38 +20,38 @@ type actionStates struct {
 // The caller must not change the result.
 func (v *View) ActionsByState(now int64) map[State][]Seq { return v.actionStates(now).byState }
 
-// actionStates judges again only the actions whose state may have changed.
+// actionStates returns the cached states, after judging again the actions whose state may have changed.
 func (v *View) actionStates(now int64) *actionStates {
 	v.memo.mu.Lock()
 	defer v.memo.mu.Unlock()
-	known := v.memo.actionStates
-	lines := v.Actions()
-	if known != nil && known.revision == v.revision && now < known.until {
-		return known
+	cached := v.memo.actionStates
+	nodes := v.Actions()
+	if cached != nil && cached.revision == v.revision && now < cached.until {
+		return cached
 	}
 	var before map[State][]Seq
-	if known != nil {
-		if doubtful := v.doubtful(known); !v.tooManyToPatch(len(doubtful)) {
-			before = known.byState
-			lines = doubtful
+	if cached != nil {
+		if changed := v.possiblyChanged(cached); !v.tooManyToPatch(len(changed)) {
+			before = cached.byState
+			nodes = changed
 		}
 	}
 	firewall := v.Firewall(now)
 	fresh := &actionStates{byState: map[State][]Seq{}, revision: v.revision, until: v.nextStandingChange(now)}
-	for _, line := range lines {
-		action := v.Newest(line)
+	for _, node := range nodes {
+		action := v.Newest(node)
 		state := firewall.State(action)
 		fresh.byState[state] = append(fresh.byState[state], action)
-		if until := v.marks[v.line(line).approval].Until; state == StateApproved && until != 0 {
+		if until := v.marks[v.nodeState(node).approval].Until; state == StateApproved && until != 0 {
 			fresh.until = min(fresh.until, until)
 		}
-		// Approvals and waivers reach an action through marks on it.
-		if !v.HasRun(action) && v.Current(action) && (v.versions[action].hasTwin || len(v.lineMarks[line]) > 0) {
-			fresh.entangled = append(fresh.entangled, line)
+		// Both kinds of approval reach an action through marks on it.
+		if !v.HasRun(action) && v.Current(action) && (v.versions[action].hasTwin || len(v.nodeMarks[node]) > 0) {
+			fresh.alwaysRejudged = append(fresh.alwaysRejudged, node)
 		}
 	}
 	for state, actions := range before {
-		fresh.byState[state] = v.patched(actions, lines, fresh.byState[state])
+		fresh.byState[state] = v.patched(actions, nodes, fresh.byState[state])
 	}
 	v.memo.actionStates = fresh
 	v.memo.touched = nil
@@ -61,13 +61,13 @@ func (v *View) actionStates(now int64) *actionStates {
 // tooManyToPatch reports whether judging every action would be about as quick.
 func (v *View) tooManyToPatch(actions int) bool { return actions > 64+len(v.actions)/8 }
 
-// doubtful returns the first versions of the actions that known may be wrong about, oldest first.
-func (v *View) doubtful(known *actionStates) []Seq {
-	lines := slices.Clone(known.entangled)
+// possiblyChanged returns the first versions of the actions whose cached state may be out of date, oldest first.
+func (v *View) possiblyChanged(cached *actionStates) []Seq {
+	nodes := slices.Clone(cached.alwaysRejudged)
 	keys := map[twinKey]bool{}
 	for _, s := range v.memo.touched {
-		lines = append(lines, v.FirstVersion(s))
-		if v.versions[s].hasTwin && v.versions[s].Revision > known.revision {
+		nodes = append(nodes, v.FirstVersion(s))
+		if v.versions[s].hasTwin && v.versions[s].Revision > cached.revision {
 			for _, key := range v.callDigests[s].twinsUnder() {
 				keys[key] = true
 			}
@@ -75,21 +75,21 @@ func (v *View) doubtful(known *actionStates) []Seq {
 	}
 	for key := range keys {
 		for _, twin := range upTo(v.twins[key], v.totals.Versions) {
-			lines = append(lines, v.FirstVersion(twin))
+			nodes = append(nodes, v.FirstVersion(twin))
 		}
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
 }
 
-// patched returns a list of actions without those of the given lines, and with added, which are among those lines.
-func (v *View) patched(actions, lines, added []Seq) []Seq {
+// patched returns a list of actions with the rejudged nodes taken out and added put in. Each of added is a version of
+// one of those nodes. It copies the list only if something changes.
+func (v *View) patched(actions, nodes, added []Seq) []Seq {
 	var merged []Seq
-	for _, line := range lines {
-		at, listed := slices.BinarySearchFunc(
-			actions, line, func(action, line Seq) int { return cmp.Compare(v.FirstVersion(action), line) },
-		)
-		joins := len(added) > 0 && v.FirstVersion(added[0]) == line
+	byNode := func(action, node Seq) int { return cmp.Compare(v.FirstVersion(action), node) }
+	for _, node := range nodes {
+		at, listed := slices.BinarySearchFunc(actions, node, byNode)
+		joins := len(added) > 0 && v.FirstVersion(added[0]) == node
 		if listed && joins && actions[at] == added[0] {
 			added = added[1:]
 			continue
@@ -100,7 +100,11 @@ func (v *View) patched(actions, lines, added []Seq) []Seq {
 		if merged == nil {
 			merged = make([]Seq, 0, len(actions)+len(added))
 		}
-		merged, actions = append(merged, actions[:at]...), actions[at+int(bit(listed)):]
+		merged = append(merged, actions[:at]...)
+		if listed {
+			at++
+		}
+		actions = actions[at:]
 		if joins {
 			merged = append(merged, added[0])
 			added = added[1:]

@@ -33,7 +33,7 @@ type Approval struct {
 // Approval returns nil if no version of the action was ever approved.
 func (f *Firewall) Approval(action Seq) *Approval {
 	v := f.view
-	mark := v.marks[v.line(action).approval]
+	mark := v.marks[v.nodeState(action).approval]
 	if mark.Seq == 0 {
 		return nil
 	}
@@ -64,6 +64,7 @@ func (f *Firewall) Approval(action Seq) *Approval {
 	return approval
 }
 
+// lastMoveUnder returns the lastMove of a version and its ancestors.
 func (v *View) lastMoveUnder(s Seq) int64 {
 	w := v.ancestry(0, s)
 	defer w.done()
@@ -73,13 +74,14 @@ func (v *View) lastMoveUnder(s Seq) int64 {
 // lastMove returns the last revision that replaced, retracted, endorsed or disputed any node
 // in the walk, held or lifted what one is about, or set the trust or quarantine of any of their sources or endorsers.
 func (v *View) lastMove(w *walk) int64 {
-	// The walk begins at a version that is newer than all the rest, so a node to which nothing has happened since it was written can be passed over.
-	last := max(v.line(w.reached[0].Seq).moved, v.lastHoldMove(w))
+	// The first version of the walk is newer than all the rest. So the loop can skip any node to which nothing has
+	// happened since it was written.
+	last := max(v.nodeState(w.reached[0].Seq).moved, v.lastHoldMove(w))
 	for _, r := range w.reached {
 		links := &v.links[r.Seq]
 		last = max(last, v.trust[links.from].moved)
-		if v.lineAt[links.line] != 0 || v.amended != nil {
-			last = max(last, v.line(r.Seq).moved, v.trust[v.Endorser(r.Seq)].moved)
+		if v.nodeStateAt[links.node] != 0 || v.amended != nil {
+			last = max(last, v.nodeState(r.Seq).moved, v.trust[v.Endorser(r.Seq)].moved)
 		}
 		for _, by := range v.By(r.Seq) {
 			last = max(last, v.trust[by].moved)
@@ -97,14 +99,13 @@ func (v *View) lastMove(w *walk) int64 {
 // database gives out the same revisions again.
 func (v *View) ancestryHash(action Seq, lastMove int64) string {
 	counts := v.countsAt(lastMove)
-	same := v.callDigests[action]
+	digests := v.callDigests[action]
 	at := max(v.versions[counts.Versions].At, v.marks[counts.Marks].At)
-	sum := sha256.Sum256(
-		fmt.Appendf(
-			nil, "%s %d %d %d %d %d", v.Ref(action), v.versions[action].At, same.TextKey, same.PayloadKey, lastMove,
-			at,
-		),
+	state := fmt.Appendf(
+		nil, "%s %d %d %d %d %d",
+		v.Ref(action), v.versions[action].At, digests.TextKey, digests.PayloadKey, lastMove, at,
 	)
+	sum := sha256.Sum256(state)
 	return hex.EncodeToString(sum[:])
 }
 

@@ -8,7 +8,7 @@ import (
 // bitSet has a bit for each version.
 type bitSet []uint64
 
-// through returns the set with room for a version that is no older than its last.
+// through returns the set, grown to have room for last. It cannot shrink a set.
 func (b bitSet) through(last Seq) bitSet {
 	return append(b, make([]uint64, int(last)/64+1-len(b))...)
 }
@@ -34,7 +34,7 @@ func (b bitSet) upTo(last Seq) iter.Seq[Seq] {
 	}
 }
 
-// dirtySet is a bit set that settle leaves empty.
+// dirtySet holds the versions whose flags must be recomputed. recomputeFlags empties it.
 type dirtySet struct {
 	words bitSet
 	first int
@@ -50,4 +50,11 @@ func (d *dirtySet) add(versions ...Seq) {
 		d.words.set(s, true)
 		d.first = min(d.first, int(s/64))
 	}
+}
+
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
 }

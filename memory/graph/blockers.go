@@ -8,7 +8,7 @@ type Blocker struct {
 	Reason Reason
 	Path   []Seq
 	Source SourceSeq
-	// Thing is the one that is held, for that reason.
+	// Thing is the thing that a recall holds. It is set only for ReasonHeld.
 	Thing ThingSeq
 }
 
@@ -40,7 +40,7 @@ type explainer struct {
 	namedThings  map[ThingSeq]bool
 }
 
-// blockers takes a walk that began at an action.
+// blockers lists what blocks an action, given a walk of its ancestry.
 func (f *Firewall) blockers(w *walk) Blockers {
 	v := f.view
 	e := explainer{firewall: f, walk: w, namedSources: map[SourceSeq]bool{}, namedThings: map[ThingSeq]bool{}}
@@ -78,7 +78,7 @@ func (e *explainer) addHolds() {
 	}
 }
 
-// addGone names what is no longer current. If the action itself is not, what lies beneath it does not matter.
+// addGone adds a version that is no longer current. If the action itself is not current, its ancestors are left out.
 func (e *explainer) addGone() {
 	v := e.firewall.view
 	if e.at == 0 || v.Current(e.action()) {

@@ -4,11 +4,12 @@ package graph
 type BlockingCauses struct {
 	// Disputed holds nodes, by their first versions.
 	Disputed map[Seq]bool
-	// Untrusted and Quarantined hold the sources that taint by being so.
+	// Untrusted and Quarantined hold the sources whose lack of trust, or quarantine, taints a blocked action.
 	Untrusted, Quarantined map[SourceSeq]bool
 }
 
-// BlockingCauses walks only the part of the blocked actions' ancestry that is disputed or tainted. The caller must not change the result.
+// BlockingCauses returns the causes beneath the blocked actions. It walks only the part of their ancestry that is
+// disputed or tainted. The caller must not change the result.
 func (v *View) BlockingCauses(now int64) BlockingCauses {
 	states := v.actionStates(now)
 	return remember(&v.memo, &states.blockingCauses, func() BlockingCauses { return v.blockingCauses(states.byState) })
@@ -34,22 +35,22 @@ func (v *View) blockingCauses(actions map[State][]Seq) BlockingCauses {
 	return found
 }
 
-func (h BlockingCauses) add(v *View, s Seq) {
+func (c BlockingCauses) add(v *View, s Seq) {
 	own := v.flags[s].own
 	if own&disputed != 0 {
-		h.Disputed[v.FirstVersion(s)] = true
+		c.Disputed[v.FirstVersion(s)] = true
 	}
 	if own&tainted == 0 {
 		return
 	}
 	if from := v.From(s); v.Quarantined(from) {
-		h.Quarantined[from] = true
+		c.Quarantined[from] = true
 	} else if v.taintedByOrigin(s) {
-		h.Untrusted[from] = true
+		c.Untrusted[from] = true
 	}
 	for _, by := range v.By(s) {
 		if v.Quarantined(by) {
-			h.Quarantined[by] = true
+			c.Quarantined[by] = true
 		}
 	}
 }

@@ -31,7 +31,7 @@ func (c callIndex) forget(key twinKey, version Seq) {
 	}
 }
 
-// addDecision files a person's decision on an action, and passes over any other mark.
+// addDecision indexes a mark if it is a person's decision on an action.
 func (t *topology) addDecision(m Mark) {
 	if !m.Kind.traits().decidesCall {
 		return
@@ -77,8 +77,8 @@ func (v *View) lastRejection(action Seq) Mark {
 	return v.lastOnCall(v.rejections, action, v.totals.Marks)
 }
 
-// pinnedDecision is the decision that an action's ancestry hash covers. While an approval is active,
-// nobody can give another, so the hash stays the one that was approved, for the record.
+// pinnedDecision returns the decision that an action's ancestry hash covers. While an approval is active, nobody can
+// give another, so the hash stays as it was when the person approved it.
 func (v *View) pinnedDecision(action Seq, approval *Approval) Mark {
 	if approval != nil && approval.Withdrawal == "" {
 		return v.lastOnCall(v.decisions, action, approval.Mark.Seq-1)
@@ -109,7 +109,7 @@ func (v *View) DecisionsSince(revision int64, actions ...Seq) []Move {
 	return decisions
 }
 
-// withDecisions adds the DecisionsSince that the moves lack, and sorts them.
+// withDecisions adds to the moves any of DecisionsSince that they lack, and sorts them oldest first.
 func (v *View) withDecisions(moves []Move, revision int64, actions ...Seq) []Move {
 	listed := map[MarkSeq]bool{}
 	for _, move := range moves {

@@ -8,7 +8,7 @@ type Draft struct {
 	view    *View
 	records *Records
 
-	// indexed counts the records of each sort that the maps cover. They are filled when a lookup needs them.
+	// indexed counts the records of each sort that the maps cover. The maps are built when a lookup needs them.
 	indexed struct{ sources, versions, marks int }
 
 	sourceByID  map[string]SourceSeq
@@ -26,7 +26,7 @@ type draftMark struct {
 // Draft returns the view with the records laid over it. The caller may go on appending to them.
 func (v *View) Draft(records *Records) *Draft { return &Draft{view: v, records: records} }
 
-// IsNew reports whether a version is only drafted.
+// IsNew reports whether a version is in the draft, and so not written yet.
 func (d *Draft) IsNew(s Seq) bool { return s > d.view.totals.Versions }
 
 func (d *Draft) Version(s Seq) Version {
@@ -105,8 +105,8 @@ func (d *Draft) Newest(s Seq) Seq {
 	return s
 }
 
-// Marks reports whether the draft puts a kind of mark on a version.
-func (d *Draft) Marks(s Seq, kind MarkKind) bool {
+// hasMark reports whether the draft puts a kind of mark on a version.
+func (d *Draft) hasMark(s Seq, kind MarkKind) bool {
 	d.indexMarks()
 	return d.marked[draftMark{kind, s}]
 }
@@ -116,7 +116,7 @@ func (d *Draft) Retracted(s Seq) bool {
 	if !d.IsNew(s) && d.view.flags[s].own&retracted != 0 {
 		return true
 	}
-	return d.Marks(s, Retracted) || d.Marks(s, Rejected)
+	return d.hasMark(s, Retracted) || d.hasMark(s, Rejected)
 }
 
 // Current reports whether s is neither superseded nor retracted.

@@ -10,16 +10,17 @@ func (v *View) TakenOver(s Seq) bool {
 	return heir != 0 && v.versions[heir].Revision == v.LastMark(s, Erased).Revision
 }
 
-func (s CallDigests) lost() bool { return s == CallDigests{} }
+// lost reports whether the digests are missing, as they are after an erasure.
+func (d CallDigests) lost() bool { return d == CallDigests{} }
 
 // forgetCall drops the digests of an erased action, as a snapshot loaded afterwards would lack them.
 func (t *topology) forgetCall(s Seq) {
-	same := t.callDigests[s]
-	if same.lost() {
+	digests := t.callDigests[s]
+	if digests.lost() {
 		return
 	}
 	t.callDigests[s] = CallDigests{}
-	for _, key := range same.filedUnder() {
+	for _, key := range digests.filedUnder() {
 		t.decisions.forget(key, s)
 		t.rejections.forget(key, s)
 		at, _ := slices.BinarySearch(t.twins[key], s)
@@ -53,32 +54,32 @@ func (r Records) losesCalls() bool {
 
 // Repeating returns the other actions that have not run, and are blocked as repeats of any of these versions.
 func (f *Firewall) Repeating(versions []Seq) []Seq {
-	twins, lines := f.view.twinsOfAny(versions)
-	return slices.DeleteFunc(twins, func(twin Seq) bool { return f.view.HasRun(twin) || !f.repeatsAny(twin, lines) })
+	twins, nodes := f.view.twinsOfAny(versions)
+	return slices.DeleteFunc(twins, func(twin Seq) bool { return f.view.HasRun(twin) || !f.repeatsAny(twin, nodes) })
 }
 
-// Overruled returns the other actions that would get their approval back, or their claim through the guard,
-// if the calls of these versions were forgotten.
+// Overruled returns the other actions that would get their approval back, or whose execution would pass the guard, if
+// the calls of these versions were forgotten.
 func (f *Firewall) Overruled(versions []Seq) []Seq {
 	v := f.view
-	twins, lines := v.twinsOfAny(versions)
+	twins, nodes := v.twinsOfAny(versions)
 	var overruled []Seq
 	for _, twin := range twins {
 		ran := v.Execution(twin)
 		approval := f.Approval(twin)
-		claimStopped := ran.Version == twin && (v.lastRejection(twin).Seq > ran.Seq || f.repeatsAny(twin, lines))
+		executionStopped := ran.Version == twin && (v.lastRejection(twin).Seq > ran.Seq || f.repeatsAny(twin, nodes))
 		approvalStopped := ran.Seq == 0 && approval != nil && approval.Withdrawal == WithdrawnRejected
-		if claimStopped || approvalStopped {
+		if executionStopped || approvalStopped {
 			overruled = append(overruled, twin)
 		}
 	}
 	return overruled
 }
 
-// twinsOfAny returns the other current versions that make the call of any of these, oldest first,
-// and the lines of the given versions that have twins.
-func (v *View) twinsOfAny(versions []Seq) (twins []Seq, lines map[Seq]bool) {
-	lines = map[Seq]bool{}
+// twinsOfAny returns the other current versions that make the call of any of these, oldest first. It also returns the
+// first version of each given version that has twins.
+func (v *View) twinsOfAny(versions []Seq) (twins []Seq, nodes map[Seq]bool) {
+	nodes = map[Seq]bool{}
 	given := map[Seq]bool{}
 	keys := map[twinKey]bool{}
 	for _, s := range versions {
@@ -86,7 +87,7 @@ func (v *View) twinsOfAny(versions []Seq) (twins []Seq, lines map[Seq]bool) {
 			continue
 		}
 		given[s] = true
-		lines[v.FirstVersion(s)] = true
+		nodes[v.FirstVersion(s)] = true
 		for _, key := range v.callDigests[s].twinsUnder() {
 			keys[key] = true
 		}
@@ -99,25 +100,14 @@ func (v *View) twinsOfAny(versions []Seq) (twins []Seq, lines map[Seq]bool) {
 		}
 	}
 	slices.Sort(twins)
-	return slices.Compact(twins), lines
+	return slices.Compact(twins), nodes
 }
 
-func (f *Firewall) repeatsAny(action Seq, lines map[Seq]bool) bool {
+func (f *Firewall) repeatsAny(action Seq, nodes map[Seq]bool) bool {
 	for stopped := range f.repeated(action) {
-		if lines[f.view.FirstVersion(stopped)] {
+		if nodes[f.view.FirstVersion(stopped)] {
 			return true
 		}
 	}
 	return false
-}
-
-// Descendants returns the given versions and every version that rests on them, current or not.
-func (v *View) Descendants(versions []Seq) []Seq {
-	w := v.descendants(versions...)
-	defer w.done()
-	progeny := make([]Seq, len(w.reached))
-	for i, r := range w.reached {
-		progeny[i] = r.Seq
-	}
-	return progeny
 }

@@ -22,9 +22,10 @@ func (v *View) MakingCall(payloadKey int64) []Seq {
 func (v *View) GuardMark(action Seq) Mark { return v.LastMark(v.Execution(action).Version, Guarded) }
 
 // Outcome returns the mark that says how an action ended, with a zero Seq if none does.
-func (v *View) Outcome(action Seq) Mark { return v.marks[v.line(action).outcome] }
+func (v *View) Outcome(action Seq) Mark { return v.marks[v.nodeState(action).outcome] }
 
-// BlockedSinceExecution reports whether what let an action be claimed no longer holds. It takes the version that ran.
+// BlockedSinceExecution reports whether the grounds on which an action was allowed to execute no longer hold. It
+// takes the version that ran.
 func (f *Firewall) BlockedSinceExecution(action Seq) bool {
 	v := f.view
 	ran := v.Execution(action)
@@ -45,7 +46,7 @@ func (f *Firewall) BlockedSinceExecution(action Seq) bool {
 		// A reason that is about the action alone leaves no move in its ancestry.
 		return true
 	default:
-		// Whatever excused a cause at the claim excuses no later one.
+		// An approval that excused a cause at the time of execution does not excuse a later one.
 		return reasons != 0 && v.lastMoveUnder(action) > ran.Revision
 	}
 }
@@ -55,9 +56,9 @@ func (f *Firewall) BlockedSinceExecution(action Seq) bool {
 func (v *View) ActionsByOutcome(outcomeOf func(Seq) MarkKind) map[MarkKind][]Seq {
 	return remember(&v.memo, &v.memo.outcomes, func() map[MarkKind][]Seq {
 		byOutcome := map[MarkKind][]Seq{}
-		for _, line := range v.Actions() {
-			if kind := outcomeOf(line); kind != "" {
-				byOutcome[kind] = append(byOutcome[kind], v.Newest(line))
+		for _, node := range v.Actions() {
+			if kind := outcomeOf(node); kind != "" {
+				byOutcome[kind] = append(byOutcome[kind], v.Newest(node))
 			}
 		}
 		return byOutcome

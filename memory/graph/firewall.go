@@ -13,7 +13,7 @@ const (
 	StateHeld State = "held"
 	// StateApproved is allowed only because a person said so.
 	StateApproved State = "approved"
-	// StateCovered is allowed only because a waiver waives its taint.
+	// StateCovered is allowed only because a standing approval waives its taint.
 	StateCovered    State = "covered"
 	StateAllowed    State = "allowed"
 	StateExecuted   State = "executed"
@@ -87,6 +87,7 @@ type Verdict struct {
 	Waiting int
 }
 
+// Verdict returns an action's state, and explains it.
 func (f *Firewall) Verdict(action Seq) Verdict {
 	v := f.view
 	verdict := Verdict{State: f.State(action), Approval: f.Approval(action)}
@@ -108,29 +109,29 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 	return verdict
 }
 
-// waitingIn counts the open review items about any node in the walk. An item with several
-// candidates opens and ends with a run of marks, of which only the first on one of the lines counts.
+// waitingIn counts the open review items about any node in the walk. An item with several candidates has one mark for
+// each, side by side. Only the first of them that is on a node of the walk is counted.
 func (v *View) waitingIn(w *walk) (count int) {
-	var lines []Seq
+	var nodes []Seq
 	for _, r := range w.reached {
 		if v.flags[r.Seq].own&waiting != 0 {
-			lines = append(lines, v.FirstVersion(r.Seq))
+			nodes = append(nodes, v.FirstVersion(r.Seq))
 		}
 	}
-	if len(lines) == 1 {
-		return v.WaitingOn(lines[0])
+	if len(nodes) == 1 {
+		return v.WaitingOn(nodes[0])
 	}
-	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
+	nodes = slices.Compact(slices.Sorted(slices.Values(nodes)))
 	counted := func(m MarkSeq) bool {
 		for ; v.continues(m); m-- {
-			if _, among := slices.BinarySearch(lines, v.FirstVersion(v.marks[m-1].Version)); among {
+			if _, among := slices.BinarySearch(nodes, v.FirstVersion(v.marks[m-1].Version)); among {
 				return true
 			}
 		}
 		return false
 	}
-	for _, line := range lines {
-		for _, m := range v.MarksOn(line) {
+	for _, node := range nodes {
+		for _, m := range v.MarksOn(node) {
 			if opens := v.marks[m].Kind.traits().opensItem; opens != 0 && !counted(m) {
 				count += int(opens)
 			}

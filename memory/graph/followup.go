@@ -10,7 +10,7 @@ type FollowUp struct {
 	Cause Move
 }
 
-// FollowUps returns those that no person has handled since their cause, oldest cause first.
+// FollowUps returns the follow-ups that no person has handled since their cause, oldest cause first.
 func (v *View) FollowUps() []FollowUp {
 	var open []FollowUp
 	for _, f := range remember(&v.memo, &v.memo.alarms, v.alarmed) {
@@ -21,8 +21,8 @@ func (v *View) FollowUps() []FollowUp {
 	return open
 }
 
-// alarmed finds the executed actions with a later alarm beneath them. Only another alarm, or an undo, can
-// change its answer, so it outlives other revisions.
+// alarmed finds the executed actions with a later alarm beneath them. An alarm is a retraction, a rejection, a
+// correction or a quarantine. Only another alarm or an undo can change the answer, so it stays cached until then.
 func (v *View) alarmed() []FollowUp {
 	var runs, alarms []Move
 	for _, m := range v.marks[1 : v.totals.Marks+1] {
@@ -73,8 +73,8 @@ func (v *View) alarmed() []FollowUp {
 	}
 	var found []FollowUp
 	for _, run := range runs {
-		// It also ran on the word of whoever approved it, or signed its standing approval.
-		approver := v.marks[v.line(run.Version).approval].By
+		// The action also relied on whoever approved it, or signed its standing approval.
+		approver := v.marks[v.nodeState(run.Version).approval].By
 		signer := v.marks[run.Under].By
 		at := max(latest[run.Version], latestOnSource[approver], latestOnSource[signer])
 		if at != 0 && alarms[at-1].Revision > run.Revision {

@@ -5,20 +5,20 @@ import "slices"
 // recallMarks holds, for each version or thing, the ids of the recalls that have a mark in force on it.
 type recallMarks[K Seq | ThingSeq] map[K][]string
 
-func (g recallMarks[K]) set(key K, recall string, inForce bool) {
-	recalls := slices.DeleteFunc(g[key], func(id string) bool { return id == recall })
+func (r recallMarks[K]) set(key K, recall string, inForce bool) {
+	recalls := slices.DeleteFunc(r[key], func(id string) bool { return id == recall })
 	if inForce {
 		recalls = append(recalls, recall)
 	}
-	g[key] = recalls
+	r[key] = recalls
 	if len(recalls) == 0 {
-		delete(g, key)
+		delete(r, key)
 	}
 }
 
-func (g recallMarks[K]) of(recall string) []K {
+func (r recallMarks[K]) of(recall string) []K {
 	var keys []K
-	for key, recalls := range g {
+	for key, recalls := range r {
 		if slices.Contains(recalls, recall) {
 			keys = append(keys, key)
 		}
@@ -27,7 +27,7 @@ func (g recallMarks[K]) of(recall string) []K {
 	return keys
 }
 
-// HasRecalls reports whether the workspace has ever had one.
+// HasRecalls reports whether the workspace has ever had a recall.
 func (t *topology) HasRecalls() bool { return t.recalled }
 
 // SuspectedBy returns the recalls that have marked this very version. The caller must not change the slice.

@@ -5,18 +5,18 @@ import (
 	"slices"
 )
 
-// versionsAtOnce bounds the records that a load holds beside the view that it is filling.
+// versionsAtOnce limits how many versions Load reads at a time, and so the memory that it needs.
 const versionsAtOnce = 40000
 
-// Load makes a view from nothing, reading its records a run at a time. Like Extend, it gives none unless they add up to want.
+// Load builds a view from nothing, reading its records in batches. Like Extend, it fails unless they add up to want.
 func Load(revision int64, want Totals, read func(after, through Counts) (Records, error)) (*View, error) {
 	v := New()
-	// There is room for more, or the first write would copy every array. The other sizes are guesses.
+	// Spare room saves the first write from copying every array. The other sizes are estimates.
 	room := int(want.Versions) + int(want.Versions)/8
 	v.versions = slices.Grow(v.versions, room)
 	v.links = slices.Grow(v.links, room)
 	v.flags = slices.Grow(v.flags, room)
-	v.lineAt = slices.Grow(v.lineAt, room)
+	v.nodeStateAt = slices.Grow(v.nodeStateAt, room)
 	v.by = slices.Grow(v.by, room)
 	v.parents = slices.Grow(v.parents, 2*room)
 	v.children = slices.Grow(v.children, 2*room)
@@ -41,14 +41,14 @@ func Load(revision int64, want Totals, read func(after, through Counts) (Records
 	if have != want {
 		return nil, ErrTotals
 	}
-	// This comes after the totals, so that a damaged mark is rebuilt and not taken for a newer one.
+	// The totals are checked first, so that a damaged mark leads to a rebuild and is not taken for a newer kind.
 	if err := CheckKinds(v.marks[1:]); err != nil {
 		return nil, err
 	}
 	v.advance(revision, want.Counts)
 	v.totals = want
-	for s, same := range v.callDigests {
-		if same.lost() && !v.Erased(s) {
+	for s, digests := range v.callDigests {
+		if digests.lost() && !v.Erased(s) {
 			return nil, ErrTotals
 		}
 	}

@@ -37,7 +37,7 @@ func (v *View) FindSource(id string) SourceSeq {
 }
 
 // Newest follows s to the last version of its node, which may be retracted.
-func (v *View) Newest(s Seq) Seq { return v.line(s).newest }
+func (v *View) Newest(s Seq) Seq { return v.nodeState(s).newest }
 
 // SupersededBy returns the version that replaced s, or zero.
 func (v *View) SupersededBy(s Seq) Seq {
@@ -89,7 +89,7 @@ func (v *View) Children(s Seq) iter.Seq[Seq] {
 func (v *View) VersionsOf(s SourceSeq) []Seq { return upTo(v.sources[s].versions, v.totals.Versions) }
 
 // MarksOn returns the marks on all versions of the node, oldest first. The caller must not change the slice.
-func (v *View) MarksOn(s Seq) []MarkSeq { return upTo(v.lineMarks[v.FirstVersion(s)], v.totals.Marks) }
+func (v *View) MarksOn(s Seq) []MarkSeq { return upTo(v.nodeMarks[v.FirstVersion(s)], v.totals.Marks) }
 
 // MarksOnSource returns a source's changes of trust, oldest first. The caller must not change the slice.
 func (v *View) MarksOnSource(s SourceSeq) []MarkSeq { return upTo(v.sources[s].marks, v.totals.Marks) }
@@ -107,6 +107,7 @@ func (v *View) LastMark(s Seq, kinds ...MarkKind) Mark {
 // Actions returns the first version of every action, oldest first. The caller must not change the slice.
 func (v *View) Actions() []Seq { return upTo(v.actions, v.totals.Versions) }
 
+// upTo returns the part of a sorted list that is no greater than last. A view uses it to hide later records.
 func upTo[T ~int32](sorted []T, last T) []T {
 	end, _ := slices.BinarySearch(sorted, last+1)
 	return sorted[:end:end]

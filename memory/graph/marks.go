@@ -104,7 +104,8 @@ type markTraits struct {
 	vouches bool
 	// ofRecall says that the mark's Item names a recall, and not a review item.
 	ofRecall bool
-	// sparesRecalls says that the mark cannot change a recall's findings. Any other mark outdates those that it touches.
+	// sparesRecalls says that the mark cannot change a recall's findings. Any other mark outdates those that it
+	// touches.
 	sparesRecalls bool
 	// noText says that the mark does not carry its ledger entry's note.
 	noText bool

@@ -2,7 +2,7 @@ package graph
 
 import "sync"
 
-// memo keeps the answers that take a pass over the whole graph, each until the view moves in a way that bears on it.
+// memo caches the answers that take a pass over the whole graph. Each is dropped when a change could affect it.
 type memo struct {
 	mu           sync.Mutex
 	plan         *[]Step
@@ -10,12 +10,12 @@ type memo struct {
 	alarms       *[]FollowUp
 	outcomes     *map[MarkKind][]Seq
 	actionStates *actionStates
-	// touched holds the versions of actions that have been settled since the standings were made.
+	// touched holds the versions of actions whose flags have been recomputed since actionStates was made.
 	touched []Seq
 }
 
-// settled is told of each version whose flags have just been recomputed.
-func (v *View) settled(s Seq, before flagPair) {
+// dropOutdatedAnswers drops the cached answers that a version's newly recomputed flags could change.
+func (v *View) dropOutdatedAnswers(s Seq, before versionFlags) {
 	m := &v.memo
 	after := v.flags[s]
 	moved := (before.own ^ after.own) | (before.below ^ after.below)
@@ -35,6 +35,7 @@ func (v *View) settled(s Seq, before flagPair) {
 	}
 }
 
+// remember returns the value in a slot of the memo, and computes it first if the slot is empty.
 func remember[T any](m *memo, slot **T, compute func() T) T {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -44,8 +45,8 @@ func remember[T any](m *memo, slot **T, compute func() T) T {
 	return **slot
 }
 
-// table returns a zero for each version. It is good until release is called.
-func (v *View) table() (cells []int32, release func()) {
+// scratchTable lends a zeroed slice with a cell for each version. It may be used until release is called.
+func (v *View) scratchTable() (cells []int32, release func()) {
 	size := int(v.totals.Versions) + 1
 	kept := v.spareTable.Swap(nil)
 	if kept == nil || cap(*kept) < size {

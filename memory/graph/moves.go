@@ -2,18 +2,14 @@ package graph
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // Move is one change to a node or to a source. A replacement has no Seq; its Version is the
 // one replaced.
 type Move = Mark
 
+// replacement returns the move in which a version superseded the one before it.
 func (v *View) replacement(by Seq) Move {
 	version := &v.versions[by]
 	writers := v.By(by)
@@ -30,7 +26,7 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 	w := v.ancestry(0, from...)
 	defer w.done()
 	var moves []Move
-	lines := map[Seq]bool{}
+	nodes := map[Seq]bool{}
 	sources := map[SourceSeq]bool{}
 	holds := map[MarkSeq]bool{}
 	addSource := func(s SourceSeq) {
@@ -51,12 +47,14 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 		for _, by := range v.By(r.Seq) {
 			addSource(by)
 		}
-		if v.line(r.Seq).moved <= revision || lines[v.FirstVersion(r.Seq)] {
+		if v.nodeState(r.Seq).moved <= revision || nodes[v.FirstVersion(r.Seq)] {
 			continue
 		}
-		lines[v.FirstVersion(r.Seq)] = true
-		for s := v.Newest(r.Seq); v.versions[s].supersedes != 0 && v.versions[s].Revision > revision; s = v.versions[s].supersedes {
+		nodes[v.FirstVersion(r.Seq)] = true
+		s := v.Newest(r.Seq)
+		for v.versions[s].supersedes != 0 && v.versions[s].Revision > revision {
 			moves = append(moves, v.replacement(s))
+			s = v.versions[s].supersedes
 		}
 		for _, m := range v.MarksOn(r.Seq) {
 			if mark := v.marks[m]; mark.Revision > revision && mark.Kind.traits().withdrawsApprovals {
@@ -80,69 +78,3 @@ func (v *View) SourceMovesSince(revision int64, s SourceSeq) []Move {
 }
 
 func oldestFirst(a, b Move) int { return cmp.Compare(a.Revision, b.Revision) }
-
-// Subject is what a decision is about.
-type Subject struct {
-	Versions []Seq
-	Sources  []SourceSeq
-}
-
-// SubjectOf returns what a decision on a node is about: its newest version, the newest
-// versions of its parents, and its source.
-func (v *View) SubjectOf(s Seq) Subject {
-	subject := Subject{Versions: []Seq{v.Newest(s)}}
-	for _, parent := range v.Parents(s) {
-		subject.Versions = append(subject.Versions, v.Newest(parent))
-	}
-	if from := v.From(s); from != 0 {
-		subject.Sources = []SourceSeq{from}
-	}
-	return subject
-}
-
-// Basis is a token for the versions and trust that a decision is about, and for what people have decided
-// about an action's call. It changes when they do and not otherwise. It leads with a revision, so that
-// a conflict can say what moved since.
-func (v *View) Basis(subject Subject) string {
-	var since int64
-	state := make([]byte, 0, 64)
-	for _, s := range subject.Versions {
-		since = max(since, v.versions[s].Revision, v.LastMark(s, Retracted, Rejected, Endorsed).Revision)
-		since = max(since, v.lastDecision(s).Revision)
-		state = binary.AppendVarint(state, int64(s))
-		state = binary.AppendVarint(state, v.versions[s].At)
-		state = append(state, byte(v.statusIndex(s)), byte(bit(v.Tainted(s))))
-	}
-	for _, s := range subject.Sources {
-		since = max(since, v.trust[s].moved)
-		state = binary.AppendVarint(state, v.sources[s].At)
-	}
-	sum := sha256.Sum256(state)
-	return string(hex.AppendEncode(append(strconv.AppendInt(state[:0], since, 10), '-'), sum[:6]))
-}
-
-// MovesSinceBasis returns what has happened to a subject since it had the given basis.
-func (v *View) MovesSinceBasis(subject Subject, basis string) []Move {
-	digits, _, _ := strings.Cut(basis, "-")
-	since, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil {
-		return nil
-	}
-	return v.MovesOf(subject, since)
-}
-
-// MovesOf returns what has happened to a subject after a revision, apart from the coming and going of review items.
-func (v *View) MovesOf(subject Subject, since int64) []Move {
-	var moves []Move
-	listed := map[SourceSeq]bool{}
-	for _, s := range subject.Sources {
-		listed[s] = true
-		moves = append(moves, v.SourceMovesSince(since, s)...)
-	}
-	moves = append(
-		moves,
-		slices.DeleteFunc(
-			v.MovesSince(since, subject.Versions...), func(m Move) bool { return m.Item != "" || listed[m.Source] },
-		)...)
-	return v.withDecisions(moves, since, subject.Versions...)
-}

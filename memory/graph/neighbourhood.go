@@ -8,8 +8,8 @@ import (
 const (
 	// MaxDrawn is how many versions a neighbourhood holds at most.
 	MaxDrawn = 48
-	// maxAbreast is how many are taken at each distance when not all of them fit.
-	maxAbreast = 6
+	// maxPerLevel is how many are taken at each distance when not all of them fit.
+	maxPerLevel = 6
 	// PathEnds is how many steps are kept at each end of a long path.
 	PathEnds = 2
 )
@@ -57,28 +57,25 @@ func (v *View) Neighbourhood(s Seq, beneath, above int, paths [][]Seq) Neighbour
 			lower.show(step)
 		}
 	}
-	spent, dependents := v.spentAbove(s)
-	upper := newGrowth(s, above, func(s Seq) []Seq { return v.liveChildren(s, spent) })
+	deadEnds, dependents := v.deadEndsAbove(s)
+	upper := newGrowth(s, above, func(s Seq) []Seq { return v.liveChildren(s, deadEnds) })
 	ancestors := v.ancestry(0, s)
 	total := len(ancestors.reached) - 1
 	ancestors.done()
 
-	abreast := MaxDrawn
+	perLevel := MaxDrawn
 	if total*min(beneath, 1)+dependents*min(above, 1) >= MaxDrawn {
-		abreast = maxAbreast
+		perLevel = maxPerLevel
 	}
 	for range max(beneath, above) {
 		for _, side := range []*growth{lower, upper} {
-			side.step(min(abreast, MaxDrawn+1-len(lower.shown)-len(upper.shown)))
+			side.step(min(perLevel, MaxDrawn+1-len(lower.shown)-len(upper.shown)))
 		}
 	}
+	foldsAbove := countFolds(v.descendants(upper.shown...), len(upper.shown), nil, v.Current)
 	return Neighbourhood{
-		Beneath: Side{lower.shown[1:], v.foldsBeneath(lower, paths), total},
-		Above: Side{
-			upper.shown[1:],
-			countFolds(v.descendants(upper.shown...), len(upper.shown), nil, v.Current),
-			dependents,
-		},
+		Beneath: Side{Shown: lower.shown[1:], Folds: v.foldsBeneath(lower, paths), Total: total},
+		Above:   Side{Shown: upper.shown[1:], Folds: foldsAbove, Total: dependents},
 	}
 }
 
@@ -88,7 +85,7 @@ type growth struct {
 	stepsLeft  int
 	shown      []Seq
 	frontier   []Seq
-	// walked is apart from shown because a path's versions are shown before the walk comes to them.
+	// walked differs from shown, because a path's versions are shown before the walk comes to them.
 	walked map[Seq]bool
 }
 
@@ -140,8 +137,9 @@ func (v *View) FaultsFirst(versions []Seq) []Seq {
 	return slices.SortedStableFunc(slices.Values(versions), func(a, b Seq) int { return cmp.Compare(sound(a), sound(b)) })
 }
 
-// spentAbove returns the old versions above s that nothing current rests on, and counts the current ones.
-func (v *View) spentAbove(s Seq) (spent map[Seq]bool, current int) {
+// deadEndsAbove returns the old versions above s that are dead ends, since nothing current rests on them. It also
+// counts the current versions above s.
+func (v *View) deadEndsAbove(s Seq) (deadEnds map[Seq]bool, current int) {
 	w := v.descendants(s)
 	defer w.done()
 	var old []Seq
@@ -151,18 +149,18 @@ func (v *View) spentAbove(s Seq) (spent map[Seq]bool, current int) {
 		}
 	}
 	slices.Sort(old)
-	spent = make(map[Seq]bool, len(old))
+	deadEnds = make(map[Seq]bool, len(old))
 	for _, version := range slices.Backward(old) {
-		spent[version] = len(v.liveChildren(version, spent)) == 0
+		deadEnds[version] = len(v.liveChildren(version, deadEnds)) == 0
 	}
-	return spent, len(w.reached) - 1 - len(old)
+	return deadEnds, len(w.reached) - 1 - len(old)
 }
 
-// liveChildren returns the first few children that are not spent, newest first.
-func (v *View) liveChildren(s Seq, spent map[Seq]bool) []Seq {
+// liveChildren returns the first few children that are not dead ends, newest first.
+func (v *View) liveChildren(s Seq, deadEnds map[Seq]bool) []Seq {
 	var children []Seq
 	for child := range v.Children(s) {
-		if spent[child] {
+		if deadEnds[child] {
 			continue
 		}
 		children = append(children, child)
@@ -176,31 +174,32 @@ func (v *View) liveChildren(s Seq, spent map[Seq]bool) []Seq {
 // foldsBeneath gives the hidden steps of a path to the fold at which the path disappears.
 func (v *View) foldsBeneath(g *growth, paths [][]Seq) []Fold {
 	seeds := slices.Clone(g.shown)
-	claimed := map[Seq]Seq{}
+	foldOf := map[Seq]Seq{}
 	resumes := map[Seq][]Seq{}
 	for _, path := range paths {
 		var at Seq
 		for i, step := range path {
 			if !slices.Contains(g.shown, step) {
 				seeds = append(seeds, step)
-				claimed[step] = cmp.Or(claimed[step], at)
+				foldOf[step] = cmp.Or(foldOf[step], at)
 				continue
 			}
-			if fold := claimed[path[max(i-1, 0)]]; fold != 0 && !slices.Contains(resumes[fold], step) {
+			if fold := foldOf[path[max(i-1, 0)]]; fold != 0 && !slices.Contains(resumes[fold], step) {
 				resumes[fold] = append(resumes[fold], step)
 			}
 			at = step
 		}
 	}
-	folds := countFolds(v.ancestry(0, seeds...), len(g.shown), claimed, func(Seq) bool { return true })
+	folds := countFolds(v.ancestry(0, seeds...), len(g.shown), foldOf, func(Seq) bool { return true })
 	for i := range folds {
 		folds[i].Resumes = resumes[folds[i].At]
 	}
 	return folds
 }
 
-// countFolds ends a walk that began with the shown versions, and counts each other at the one it was reached through.
-func countFolds(w *walk, shown int, claimed map[Seq]Seq, counts func(Seq) bool) []Fold {
+// countFolds takes a walk that began with the shown versions, and releases it. It counts each hidden version in the
+// fold of the shown one through which it was reached, or in the fold that foldOf gives it.
+func countFolds(w *walk, shown int, foldOf map[Seq]Seq, counts func(Seq) bool) []Fold {
 	defer w.done()
 	folds := make([]Fold, shown)
 	through := make([]int32, len(w.reached))
@@ -213,7 +212,7 @@ func countFolds(w *walk, shown int, claimed map[Seq]Seq, counts func(Seq) bool) 
 		case r.via >= 0:
 			through[at] = through[r.via]
 		default:
-			through[at] = int32(slices.IndexFunc(folds, func(f Fold) bool { return f.At == claimed[r.Seq] }))
+			through[at] = int32(slices.IndexFunc(folds, func(f Fold) bool { return f.At == foldOf[r.Seq] }))
 		}
 		if counts(r.Seq) {
 			folds[through[at]].Count++

@@ -48,9 +48,18 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 		return past.State(action)
 	}
 	states := v.actionStates(f.now)
-	for _, action := range slices.Sorted(slices.Values(slices.Concat(states.byState[StateBlocked], states.byState[StateWithdrawn], states.byState[StateHeld]))) {
-		switch approval := v.marks[v.line(action).approval]; {
-		case approval.Seq != 0 && !v.Held(action) && (approval.Seq > known.Marks || stateThen(approval.Version) == StateApproved):
+	lostApproval := func(action Seq) bool {
+		approval := v.marks[v.nodeState(action).approval]
+		if approval.Seq == 0 || v.Held(action) {
+			return false
+		}
+		return approval.Seq > known.Marks || stateThen(approval.Version) == StateApproved
+	}
+	stopped := slices.Concat(states.byState[StateBlocked], states.byState[StateWithdrawn], states.byState[StateHeld])
+	slices.Sort(stopped)
+	for _, action := range stopped {
+		switch {
+		case lostApproval(action):
 			news.Withdrawn = append(news.Withdrawn, action)
 		case action > known.Versions || !stateThen(action).Stopped():
 			news.Blocked = append(news.Blocked, action)

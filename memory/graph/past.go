@@ -11,12 +11,15 @@ func (v *View) At(revision int64) *View {
 		return v
 	}
 	then := v.countsAt(revision)
-	if int(v.totals.Versions-then.Versions)+int(v.totals.Marks-then.Marks) < int(then.Versions)+int(then.Marks) {
+	recordsBefore := int(then.Versions) + int(then.Marks)
+	recordsSince := int(v.totals.Versions-then.Versions) + int(v.totals.Marks-then.Marks)
+	if recordsSince < recordsBefore {
 		return v.rewound(revision, then)
 	}
 	return v.replayed(revision, then)
 }
 
+// replayed builds a past view from the first record on.
 func (v *View) replayed(revision int64, then Counts) *View {
 	past := newView(v.topology)
 	past.advance(revision, then)
@@ -27,44 +30,44 @@ func (v *View) replayed(revision int64, then Counts) *View {
 // shares the state of each node, until amend is called for that node.
 func (v *View) fork(revision int64, counts Counts) *View {
 	fork := &View{
-		topology: v.topology,
-		revision: revision,
-		totals:   Totals{Counts: counts},
-		waiting:  v.waiting,
-		tally:    v.tally,
-		flags: slices.Clone(
-			v.flags[:counts.Versions+1],
-		),
-		trust:      slices.Clone(v.trust[:counts.Sources+1]),
-		invalid:    slices.Clone(v.invalid),
-		lineAt:     v.lineAt,
-		lines:      v.lines,
-		amended:    maps.Clone(v.amended),
-		suspicions: v.suspicions,
-		holds:      v.holds,
+		topology:    v.topology,
+		revision:    revision,
+		totals:      Totals{Counts: counts},
+		waiting:     v.waiting,
+		tally:       v.tally,
+		flags:       slices.Clone(v.flags[:counts.Versions+1]),
+		trust:       slices.Clone(v.trust[:counts.Sources+1]),
+		invalid:     slices.Clone(v.invalid),
+		nodeStateAt: v.nodeStateAt,
+		nodeStates:  v.nodeStates,
+		amended:     maps.Clone(v.amended),
+		suspicions:  v.suspicions,
+		holds:       v.holds,
 	}
 	fork.dirty.reset(counts.Versions)
 	return fork
 }
 
-func (v *View) amend(s Seq, state lineState) {
+// amend gives a fork its own state for a node.
+func (v *View) amend(s Seq, state nodeState) {
 	if v.amended == nil {
-		v.amended = map[Seq]*lineState{}
+		v.amended = map[Seq]*nodeState{}
 	}
 	v.amended[v.FirstVersion(s)] = &state
 }
 
-// rewound starts from the present, and replays only the nodes, sources and things that something has happened to since.
+// rewound builds a past view from the present one. It replays only the nodes, sources and things that have changed
+// since.
 func (v *View) rewound(revision int64, then Counts) *View {
 	past := v.fork(revision, then)
 	past.suspicions = maps.Clone(v.suspicions)
-	lines := map[Seq]bool{}
+	nodes := map[Seq]bool{}
 	sources := map[SourceSeq]bool{}
 	held := map[ThingSeq]bool{}
 	for s := then.Versions + 1; s <= v.totals.Versions; s++ {
 		past.tally[v.class(s)]--
-		if line := v.FirstVersion(s); line <= then.Versions {
-			lines[line] = true
+		if node := v.FirstVersion(s); node <= then.Versions {
+			nodes[node] = true
 		}
 	}
 	for at := then.Marks + 1; at <= v.totals.Marks; at++ {
@@ -77,34 +80,34 @@ func (v *View) rewound(revision int64, then Counts) *View {
 		case m.Version > then.Versions:
 			delete(past.suspicions, m.Version)
 		case m.Version != 0:
-			lines[v.FirstVersion(m.Version)] = true
+			nodes[v.FirstVersion(m.Version)] = true
 		}
 	}
-	for line := range lines {
-		past.replayLine(line)
+	for node := range nodes {
+		past.replayNode(node)
 	}
 	for source := range sources {
 		past.trust[source] = v.sources[source].state()
 		for _, m := range past.MarksOnSource(source) {
 			past.markSource(v.marks[m])
 		}
-		past.dirty.add(past.onWordOf(source)...)
+		past.dirty.add(past.versionsRelyingOn(source)...)
 	}
 	if len(held) > 0 {
 		past.replayHolds(held)
 	}
-	past.settle(then.Versions)
+	past.recomputeFlags(then.Versions)
 	return past
 }
 
-func (v *View) replayLine(line Seq) {
-	v.amend(line, v.firstState(line))
-	for _, s := range v.History(line) {
+func (v *View) replayNode(node Seq) {
+	v.amend(node, v.firstState(node))
+	for _, s := range v.History(node) {
 		v.flags[s].marked = 0
 		delete(v.suspicions, s)
-		v.write(s)
+		v.makeNewest(s)
 	}
-	for _, m := range v.MarksOn(line) {
+	for _, m := range v.MarksOn(node) {
 		v.markVersion(v.marks[m])
 	}
 }

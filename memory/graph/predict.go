@@ -12,7 +12,7 @@ type PredictedVerdict struct {
 func (f *Firewall) AfterRecheck(steps []Step) []PredictedVerdict {
 	v := f.view
 	// after holds one more than the flags that a rechecked node would have.
-	after, release := v.table()
+	after, release := v.scratchTable()
 	defer release()
 	taintTypes := map[Seq]int64{}
 	var freed, stopped []PredictedVerdict
@@ -34,12 +34,12 @@ func (f *Firewall) AfterRecheck(steps []Step) []PredictedVerdict {
 		if !v.openAction(step.Seq) {
 			continue
 		}
-		// A recheck withdraws a person's approval, after which no waiver applies.
-		if waivable && v.line(step.Seq).approval == 0 &&
+		// A recheck withdraws a person's approval, after which no standing approval applies.
+		if waivable && v.nodeState(step.Seq).approval == 0 &&
 			f.matchOf(step.Seq, func() int64 { return taintTypes[step.Seq] }).applies() {
 			flags &^= tainted
 		}
-		if remains := f.obstacle(step.Seq, flags); remains == "" {
+		if remains := f.remainingReason(step.Seq, flags); remains == "" {
 			freed = append(freed, PredictedVerdict{Action: step.Seq})
 		} else {
 			stopped = append(stopped, PredictedVerdict{step.Seq, remains})
@@ -59,8 +59,9 @@ func (f *Firewall) taintTypeAfter(s Seq, rechecked []int32, after map[Seq]int64)
 	return merged
 }
 
-// obstacle names the most serious reason that would block an action with these flags, once it was no longer stale.
-func (f *Firewall) obstacle(action Seq, flags flag) Reason {
+// remainingReason returns the most serious reason that would block an action with these flags, once it was no longer
+// stale.
+func (f *Firewall) remainingReason(action Seq, flags flag) Reason {
 	reasons := f.reasonsAgainst(action, flags&^gone).list()
 	if len(reasons) == 0 {
 		return ""

@@ -2,20 +2,20 @@ package graph
 
 import "slices"
 
-// cause is one reason, in a version itself, for which what rests on it waits for a person. Being
-// superseded is none, since an agent can put that right.
+// cause is one reason, found in a version itself, why what rests on it waits for a person. Being superseded is not a
+// cause, since an agent can put that right with a recheck.
 type cause struct {
 	reason Reason
-	// quarantined is a source that taints by being so.
+	// quarantined is the source whose quarantine taints the version.
 	quarantined SourceSeq
 	// untrustedType is what a standing approval would have to waive, for the taint of an untrusted source.
 	untrustedType int64
 	thing         ThingSeq
 }
 
-// Released returns an action from which the records, once written, would take a cause that only a
-// person can take. It returns zero if there is none. A cause counts even while others remain, and
-// however many rechecks lie between it and the action, or a block could be taken apart in steps.
+// Released returns an action that would lose a cause if the records were written, or zero if there is none. Only a
+// person may remove a cause. It counts even while other causes remain, and however many rechecks lie between it and
+// the action. Otherwise a block could be taken apart in steps.
 func (f *Firewall) Released(r Records) Seq {
 	v := f.view
 	entry := v.Draft(&r)
@@ -65,7 +65,7 @@ func (f *Firewall) WaitingAbove(versions []Seq) Seq {
 	return 0
 }
 
-// clearedByMark returns the versions from which a mark takes a cause.
+// clearedByMark returns the versions from which a mark removes a cause.
 func (d *Draft) clearedByMark(m Mark) []Seq {
 	v := d.view
 	if m.Version > v.totals.Versions || m.Source > v.totals.Sources {
@@ -81,7 +81,7 @@ func (d *Draft) clearedByMark(m Mark) []Seq {
 			return v.From(s) != m.Source || v.Endorsed(s)
 		})
 	case Restored:
-		return v.onWordOf(m.Source)
+		return v.versionsRelyingOn(m.Source)
 	case Lifted:
 		return v.VersionsAbout(m.Thing)
 	case Cleared:
@@ -90,7 +90,7 @@ func (d *Draft) clearedByMark(m Mark) []Seq {
 		}
 	case Settled:
 		newest := v.Newest(m.Version)
-		reopened := d.Marks(m.Version, Disputed) || d.Marks(newest, Disputed)
+		reopened := d.hasMark(m.Version, Disputed) || d.hasMark(newest, Disputed)
 		if !reopened && !d.Retracted(newest) {
 			return []Seq{newest}
 		}
@@ -102,24 +102,25 @@ func (d *Draft) clearedByMark(m Mark) []Seq {
 // losesCause reports whether the next version of a node lacks a cause that the old one has, or drops a parent with one.
 func (d *Draft) losesCause(old Seq, next Version) bool {
 	v := d.view
-	kept := v.causesOf(next, d.Marks(next.Seq, Endorsed))
+	kept := v.causesOf(next, d.hasMark(next.Seq, Endorsed))
 	if slices.ContainsFunc(v.causes(old), func(c cause) bool { return !slices.Contains(kept, c) }) {
 		return true
 	}
-	keptLines := map[Seq]bool{}
+	keptNodes := map[Seq]bool{}
 	for _, parent := range next.Parents {
-		keptLines[d.FirstVersion(parent)] = true
+		keptNodes[d.FirstVersion(parent)] = true
 	}
 	var dropped []Seq
 	for _, parent := range v.Parents(old) {
-		if !keptLines[v.FirstVersion(parent)] {
+		if !keptNodes[v.FirstVersion(parent)] {
 			dropped = append(dropped, v.Newest(parent))
 		}
 	}
 	return v.anyCauseFrom(dropped)
 }
 
-// anyCauseFrom looks at the versions, and at the newest version of all that they rest on.
+// anyCauseFrom reports whether there is a cause in any of the versions, or in the newest version of anything that
+// they rest on.
 func (v *View) anyCauseFrom(versions []Seq) bool {
 	w := v.startWalk(versions)
 	defer w.done()
@@ -135,7 +136,7 @@ func (v *View) anyCauseFrom(versions []Seq) bool {
 	return false
 }
 
-// causes leaves out a waiting change, which follows the node to its next version.
+// causes returns a version's own causes. It leaves out a waiting change, which follows the node to its next version.
 func (v *View) causes(s Seq) []cause {
 	causes := v.causesOf(v.Version(s), v.Endorsed(s))
 	if v.flags[s].own&retracted != 0 {
@@ -147,7 +148,8 @@ func (v *View) causes(s Seq) []cause {
 	return causes
 }
 
-// causesOf returns the causes that a version has from its sources and things. One that the view lacks gives none.
+// causesOf returns the causes that a version has from its sources and things. Those that are not in the view yet give
+// none.
 func (v *View) causesOf(version Version, isEndorsed bool) []cause {
 	var causes []cause
 	for _, source := range append(slices.Clone(version.By), version.From) {

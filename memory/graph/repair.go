@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // Step is one stale node in the repair plan.
 type Step struct {
 	Seq   Seq
@@ -13,10 +15,11 @@ func (v *View) Plan() []Step { return remember(&v.memo, &v.memo.plan, v.plan) }
 
 var staleAndOpen = Select(func(c Class) bool { return c.Status == StatusStale && !c.HasRun })
 
-func (f flagPair) stale() bool { return f.own&gone == 0 && f.below&gone != 0 }
+func (f versionFlags) stale() bool { return f.own&gone == 0 && f.below&gone != 0 }
 
-// followed is Newest, for a version of the view. Most are their own, which the flags tell sooner.
-func (v *View) followed(s Seq) Seq {
+// quickNewest returns the same as Newest. It is quicker, because the flags show that most versions are already the
+// newest.
+func (v *View) quickNewest(s Seq) Seq {
 	if v.flags[s].own&superseded == 0 {
 		return s
 	}
@@ -36,10 +39,10 @@ func (v *View) plan() []Step {
 		unvisited []Seq
 	}
 	var stack []frame
-	var layers groups
+	var layers stepSorter
 	needsPerson := bitSet(nil).through(v.totals.Versions)
 	// above holds one more than a finished node's layer, which is the least its children can have.
-	above, release := v.table()
+	above, release := v.scratchTable()
 	defer release()
 	for root := range v.invalid.upTo(v.totals.Versions) {
 		if flags := v.flags[root]; !flags.stale() || flags.own&executed != 0 || above[root] != 0 {
@@ -55,8 +58,9 @@ func (v *View) plan() []Step {
 				}
 				top = stack[len(stack)-1]
 				stack = stack[:len(stack)-1]
-			} else if parent := v.followed(top.unvisited[0]); above[parent] == 0 && v.flags[parent].stale() {
-				top, stack = frame{Step{Seq: parent}, v.Parents(parent)}, append(stack, top)
+			} else if parent := v.quickNewest(top.unvisited[0]); above[parent] == 0 && v.flags[parent].stale() {
+				stack = append(stack, top)
+				top = frame{Step{Seq: parent}, v.Parents(parent)}
 			} else {
 				top.Layer = max(top.Layer, above[parent])
 				top.unvisited = top.unvisited[1:]
@@ -73,27 +77,27 @@ func (v *View) plan() []Step {
 	return steps
 }
 
-// groups sorts steps by a small number, keeping their order otherwise: expect each, allot, and then place each.
-// It holds the size of each group, and then the position of its next step.
-type groups []int
+// stepSorter is a counting sort of steps by a small number. Call expect for each step, then allot, then place for each
+// step. It holds the size of each group until allot, and the position of the group's next step after that.
+type stepSorter []int
 
-func (g *groups) expect(group int32) {
+func (g *stepSorter) expect(group int32) {
 	for int(group) >= len(*g) {
 		*g = append(*g, 0)
 	}
 	(*g)[group]++
 }
 
-func (g *groups) allot() []Step {
+func (g *stepSorter) allot() []Step {
 	start := 0
 	for at, size := range *g {
 		(*g)[at] = start
-		start = start + size
+		start += size
 	}
 	return make([]Step, start)
 }
 
-func (g *groups) place(group int32) int {
+func (g *stepSorter) place(group int32) int {
 	(*g)[group]++
 	return (*g)[group] - 1
 }
@@ -104,4 +108,42 @@ func (s Step) Compare(other Step) int {
 		return int(s.Layer - other.Layer)
 	}
 	return int(s.Seq - other.Seq)
+}
+
+// StepsAbove returns the steps of the plan that are s or rest on any version of it.
+func (v *View) StepsAbove(s Seq) []Step {
+	w := v.descendants(v.History(s)...)
+	defer w.done()
+	var steps []Step
+	for _, step := range v.Plan() {
+		if w.has(step.Seq) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// Recheckable returns those of the steps that can be rechecked as they stand, one after
+// another: each rests only on what is valid or comes before it.
+func (v *View) Recheckable(steps []Step, limit int) []Step {
+	var ready []Step
+	taken := map[Seq]bool{}
+	waits := func(parent Seq) bool { return v.Status(v.Newest(parent)) != StatusValid && !taken[v.Newest(parent)] }
+	for _, step := range steps {
+		if len(ready) < limit && !slices.ContainsFunc(v.Parents(step.Seq), waits) {
+			ready = append(ready, step)
+			taken[step.Seq] = true
+		}
+	}
+	return ready
+}
+
+// StaleAbove reports whether s, in any version, keeps something that rests on it stale.
+func (v *View) StaleAbove(s Seq) bool {
+	isValid := func(version Seq) bool { return v.Status(version) == StatusValid }
+	w := v.descendants(slices.DeleteFunc(v.History(s), isValid)...)
+	defer w.done()
+	return slices.ContainsFunc(w.reached, func(r Reached) bool {
+		return r.Depth > 0 && v.Current(r.Seq) && !v.HasRun(r.Seq)
+	})
 }

@@ -18,8 +18,8 @@ type RepairGroup struct {
 	Actions int
 }
 
-// RepairGroups divides the plan by cause, oldest first. A node with several causes goes with the
-// latest, so none waits for a step of a later fallout. The caller must not change the result.
+// RepairGroups divides the plan by cause, oldest first. A node with several causes goes with the latest, so no step
+// waits for a step of a later group. The caller must not change the result.
 func (v *View) RepairGroups() []RepairGroup {
 	plan := v.Plan()
 	return remember(&v.memo, &v.memo.repairGroups, func() []RepairGroup { return v.repairGroups(plan) })
@@ -48,7 +48,7 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 		return cmp.Or(cmp.Compare(a.revision, b.revision), cmp.Compare(a.version, b.version))
 	})
 	// latest holds one more than the position of a version's latest cause.
-	latest, release := v.table()
+	latest, release := v.scratchTable()
 	defer release()
 	for at, cause := range causes {
 		latest[cause.version] = int32(at + 1)
@@ -66,7 +66,7 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 	for i := 0; i < len(plan) && redirected; i++ {
 		s := plan[i].Seq
 		for _, parent := range v.Parents(s) {
-			latest[s] = max(latest[s], latest[v.followed(parent)])
+			latest[s] = max(latest[s], latest[v.quickNewest(parent)])
 		}
 	}
 	for _, s := range above {
@@ -82,7 +82,7 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 			done[latest[s]]++
 		}
 	}
-	var byCause groups
+	var byCause stepSorter
 	for _, step := range plan {
 		byCause.expect(latest[step.Seq])
 	}
@@ -94,10 +94,13 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 	for at := 1; at < len(byCause); at++ {
 		if start, end := byCause[at-1], byCause[at]; start < end {
 			cause := causes[at-1].version
-			repairGroups = append(
-				repairGroups,
-				RepairGroup{Cause: cause, Move: v.ending(cause), Steps: steps[start:end:end], Done: done[at], Actions: actions[at]},
-			)
+			repairGroups = append(repairGroups, RepairGroup{
+				Cause:   cause,
+				Move:    v.ending(cause),
+				Steps:   steps[start:end:end],
+				Done:    done[at],
+				Actions: actions[at],
+			})
 		}
 	}
 	return repairGroups
@@ -108,8 +111,6 @@ type ended struct {
 	version  Seq
 	revision int64
 }
-
-func (v *View) openAction(s Seq) bool { return v.Kind(s) == Action && !v.HasRun(s) }
 
 // ending returns the move by which a version that is not current ceased to be.
 func (v *View) ending(s Seq) Move {
@@ -126,42 +127,4 @@ func (v *View) LatestChange(s Seq) Move {
 		return v.replacement(newest)
 	}
 	return v.ending(newest)
-}
-
-// StepsAbove returns the steps of the plan that are s or rest on any version of it.
-func (v *View) StepsAbove(s Seq) []Step {
-	w := v.descendants(v.History(s)...)
-	defer w.done()
-	var steps []Step
-	for _, step := range v.Plan() {
-		if w.has(step.Seq) {
-			steps = append(steps, step)
-		}
-	}
-	return steps
-}
-
-// Recheckable returns those of the steps that can be rechecked as they stand, one after
-// another: each rests only on what is valid or comes before it.
-func (v *View) Recheckable(steps []Step, limit int) []Step {
-	var ready []Step
-	taken := map[Seq]bool{}
-	waits := func(parent Seq) bool { return v.Status(v.Newest(parent)) != StatusValid && !taken[v.Newest(parent)] }
-	for _, step := range steps {
-		if len(ready) < limit && !slices.ContainsFunc(v.Parents(step.Seq), waits) {
-			ready = append(ready, step)
-			taken[step.Seq] = true
-		}
-	}
-	return ready
-}
-
-// StaleAbove reports whether s, in any version, keeps something that rests on it stale.
-func (v *View) StaleAbove(s Seq) bool {
-	w := v.descendants(
-		slices.DeleteFunc(v.History(s), func(version Seq) bool { return v.Status(version) == StatusValid })...)
-	defer w.done()
-	return slices.ContainsFunc(
-		w.reached, func(r Reached) bool { return r.Depth > 0 && v.Current(r.Seq) && !v.HasRun(r.Seq) },
-	)
 }

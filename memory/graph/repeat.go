@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Two actions are equal when their payloads are, or, if either has none, their texts.
-// Each is filed under its own keys, and looks for its twins under the complementary ones.
+// twinKey is a key in the index of calls. Two actions are twins when their payloads are equal or, if either has none,
+// their texts. Each action is filed under its own keys, and looks for its twins under the complementary ones.
 type twinKey struct {
 	sort   twinSort
 	digest int64
@@ -20,6 +20,7 @@ const (
 	byTextAlone
 )
 
+// filedUnder returns the keys under which an action with these digests is indexed.
 func (s CallDigests) filedUnder() []twinKey {
 	if s.PayloadKey == 0 {
 		return []twinKey{{byTextAlone, s.TextKey}}
@@ -27,6 +28,7 @@ func (s CallDigests) filedUnder() []twinKey {
 	return []twinKey{{byPayload, s.PayloadKey}, {byTextWithPayload, s.TextKey}}
 }
 
+// twinsUnder returns the keys under which its twins are indexed.
 func (s CallDigests) twinsUnder() [2]twinKey {
 	if s.PayloadKey == 0 {
 		return [2]twinKey{{byTextAlone, s.TextKey}, {byTextWithPayload, s.TextKey}}
@@ -43,7 +45,7 @@ type twinGroup struct {
 }
 
 type stoppedAction struct {
-	line  Seq
+	node  Seq
 	since int64
 }
 
@@ -59,24 +61,26 @@ func (f *Firewall) group(key twinKey) twinGroup {
 	var group twinGroup
 	listed := map[Seq]bool{}
 	for _, s := range members {
-		line := v.FirstVersion(s)
+		node := v.FirstVersion(s)
 		newest := v.Newest(s)
-		switch ran, rejection := v.Execution(s), v.rejection(newest); {
+		ran := v.Execution(s)
+		rejection := v.rejection(newest)
+		switch {
 		case ran.Version == s:
 			group.lastRun = max(group.lastRun, ran.Revision)
-		case listed[line] || ran.Seq != 0 && !v.leftBehind(s, ran):
+		case listed[node] || ran.Seq != 0 && !v.leftBehind(s, ran):
 		case rejection.Seq != 0:
-			listed[line] = true
-			group.rejected = append(group.rejected, stoppedAction{line, rejection.Revision})
+			listed[node] = true
+			group.rejected = append(group.rejected, stoppedAction{node, rejection.Revision})
 		case v.Held(newest) || v.Tainted(newest) && !f.waivesCall(s, newest):
-			listed[line] = true
-			group.tainted = append(group.tainted, stoppedAction{line, v.versions[s].Revision})
+			listed[node] = true
+			group.tainted = append(group.tainted, stoppedAction{node, v.versions[s].Revision})
 		}
 	}
 	ranSince := func(a stoppedAction) bool { return a.since < group.lastRun }
 	group.rejected = slices.DeleteFunc(group.rejected, ranSince)
 	group.tainted = slices.DeleteFunc(group.tainted, ranSince)
-	slices.SortFunc(group.tainted, func(a, b stoppedAction) int { return int(a.line - b.line) })
+	slices.SortFunc(group.tainted, func(a, b stoppedAction) int { return int(a.node - b.node) })
 	if len(members) > 1 {
 		if f.seen == nil {
 			f.seen = map[twinKey]twinGroup{}
@@ -141,7 +145,7 @@ func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 		}
 		keys := v.callDigests[action].twinsUnder()
 		groups := [2]twinGroup{f.group(keys[0]), f.group(keys[1])}
-		born := v.firstWithSameCall(action)
+		callSince := v.firstWithSameCall(action)
 		named := map[Seq]bool{v.FirstVersion(action): true}
 		for i, group := range groups {
 			lastRun := max(groups[0].lastRun, groups[1].lastRun)
@@ -149,14 +153,16 @@ func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 				// A run that shares only the text, which the agent chooses, has not made the stopped call.
 				lastRun = group.lastRun
 			}
-			older, _ := slices.BinarySearchFunc(group.tainted, born, func(a stoppedAction, s Seq) int { return int(a.line - s) })
+			older, _ := slices.BinarySearchFunc(
+				group.tainted, callSince, func(a stoppedAction, s Seq) int { return int(a.node - s) },
+			)
 			for _, stopped := range [...][]stoppedAction{group.rejected, group.tainted[:older]} {
 				for _, other := range stopped {
-					if other.since < lastRun || named[other.line] {
+					if other.since < lastRun || named[other.node] {
 						continue
 					}
-					named[other.line] = true
-					if !yield(v.Newest(other.line)) {
+					named[other.node] = true
+					if !yield(v.Newest(other.node)) {
 						return
 					}
 				}
@@ -165,8 +171,8 @@ func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 	}
 }
 
-// firstWithSameCall dates an action from when it took on its present call. Otherwise an agent
-// could reword an old, clean action into the one that was just stopped.
+// firstWithSameCall returns the version in which an action took on its present call. The action is dated from then,
+// or an agent could reword an old, clean action into the one that was just stopped.
 func (v *View) firstWithSameCall(action Seq) Seq {
 	call := v.callDigests[action].filedUnder()[0]
 	for {

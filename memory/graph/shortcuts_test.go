@@ -144,8 +144,8 @@ func (r Records) run(after, through Counts) (Records, error) {
 
 // answers is all that a view has cached, or can be asked of its caches.
 type answers struct {
-	Flags        []flagPair
-	Lines        []lineState
+	Flags        []versionFlags
+	Lines        []nodeState
 	Trust        []sourceState
 	Suspicions   recallMarks[Seq]
 	Holds        recallMarks[ThingSeq]
@@ -174,7 +174,7 @@ func answersOf(v *View, now int64) answers {
 	}
 	maps.DeleteFunc(a.States, func(_ State, actions []Seq) bool { return len(actions) == 0 })
 	for s := range v.totals.Versions + 1 {
-		a.Lines = append(a.Lines, v.line(s))
+		a.Lines = append(a.Lines, v.nodeState(s))
 	}
 	return a
 }

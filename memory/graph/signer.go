@@ -28,8 +28,8 @@ func (v *View) quarantineOfSigner(signed Mark) Mark {
 	return quarantine
 }
 
-// EffectOfMarking is EffectOfSources for one kind of change. A quarantine also reaches the actions
-// that may run, or have run, on one of the sources' approvals or waivers.
+// EffectOfMarking is EffectOfSources for one kind of change. A quarantine also reaches the actions that may run, or
+// have run, on an approval or a standing approval from one of the sources.
 func (f *Firewall) EffectOfMarking(kind MarkKind, sources ...SourceSeq) Effect {
 	v := f.view
 	effect := v.EffectOfSources(sources...)
@@ -46,10 +46,10 @@ func (f *Firewall) EffectOfMarking(kind MarkKind, sources ...SourceSeq) Effect {
 	for _, s := range slices.Concat(effect.Affected, effect.Ran) {
 		listed[s] = true
 	}
-	for _, line := range v.Actions() {
-		action := cmp.Or(v.Execution(line).Version, v.Newest(line))
+	for _, node := range v.Actions() {
+		action := cmp.Or(v.Execution(node).Version, v.Newest(node))
 		switch {
-		case listed[action] || !f.runsOnWordOf(action, signers):
+		case listed[action] || !f.approvedByAny(action, signers):
 		case v.HasRun(action):
 			effect.Ran = append(effect.Ran, action)
 		default:
@@ -59,9 +59,11 @@ func (f *Firewall) EffectOfMarking(kind MarkKind, sources ...SourceSeq) Effect {
 	return effect
 }
 
-func (f *Firewall) runsOnWordOf(action Seq, signers map[SourceSeq]bool) bool {
+// approvedByAny reports whether an action may run, or ran, on an approval or a standing approval from one of the
+// signers.
+func (f *Firewall) approvedByAny(action Seq, signers map[SourceSeq]bool) bool {
 	v := f.view
-	approver := v.marks[v.line(action).approval].By
+	approver := v.marks[v.nodeState(action).approval].By
 	switch f.State(action) {
 	case StateExecuted:
 		return signers[approver] || signers[v.marks[v.Execution(action).Under].By]
@@ -87,8 +89,9 @@ func (v *View) Endorsed(s Seq) bool {
 	return v.flags[s].marked&endorsed != 0 && !v.Quarantined(v.Endorser(s))
 }
 
-// onWordOf returns what is from, by or endorsed by a source, oldest first. The caller must not change the slice.
-func (v *View) onWordOf(source SourceSeq) []Seq {
+// versionsRelyingOn returns the versions that are from, by or endorsed by a source, oldest first. The caller must not
+// change the slice.
+func (v *View) versionsRelyingOn(source SourceSeq) []Seq {
 	endorsements := upTo(v.sources[source].endorsements, v.totals.Marks)
 	if len(endorsements) == 0 {
 		return v.VersionsOf(source)

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// StandingFields is the part of a mark that is about a waiver.
+// StandingFields is the part of a mark that is about a standing approval.
 type StandingFields struct {
 	// Under is the Signed mark that a Matched, Cancelled or Executed mark refers to.
 	Under MarkSeq `json:"under,omitzero"`
@@ -23,7 +23,7 @@ type StandingFields struct {
 // around which they could be spent twice.
 const CapWindow = int64(24 * time.Hour / time.Microsecond)
 
-// Spending is the runs under a waiver, oldest first.
+// Spending is the runs under a standing approval, oldest first.
 type Spending []spend
 
 type spend struct {
@@ -32,7 +32,7 @@ type spend struct {
 	before, after int64
 }
 
-// Plus never dates a run before the last one, whatever the clock of the server that made it.
+// Plus adds a run. It never dates the run before the last one, whatever the clock of the server that made it.
 func (s Spending) Plus(at, amount int64) Spending {
 	var last spend
 	if len(s) > 0 {
@@ -71,16 +71,16 @@ type standingApproval struct {
 }
 
 func (t *topology) addToStandingApproval(m Mark) {
-	switch w := t.standingApprovals[m.Under]; {
+	switch approval := t.standingApprovals[m.Under]; {
 	case m.Kind == Signed:
 		t.signed = append(t.signed, m.Seq)
 		t.standingApprovals[m.Seq] = &standingApproval{}
-	case w == nil:
+	case approval == nil:
 	case m.Kind == Cancelled:
-		w.cancelled = m.Seq
+		approval.cancelled = m.Seq
 	case m.Kind == Executed:
-		w.runs = append(w.runs, m.Seq)
-		w.spending = w.spending.Plus(m.At, m.Amount)
+		approval.runs = append(approval.runs, m.Seq)
+		approval.spending = approval.spending.Plus(m.At, m.Amount)
 	}
 }
 
@@ -95,7 +95,8 @@ func (v *View) FindStandingApproval(id string) MarkSeq {
 	return 0
 }
 
-// Cancellation returns the mark that revoked a waiver, with a zero Seq if none did. A quarantine of its signer does.
+// Cancellation returns the mark that revoked a standing approval, with a zero Seq if none did. A quarantine of its
+// signer also revokes it.
 func (v *View) Cancellation(signed MarkSeq) Mark {
 	if m := v.standingApprovals[signed].cancelled; m != 0 && m <= v.totals.Marks {
 		return v.marks[m]
@@ -106,7 +107,7 @@ func (v *View) Cancellation(signed MarkSeq) Mark {
 	return Mark{}
 }
 
-// RunsUnder returns the Executed marks of a waiver, oldest first. The caller must not change the slice.
+// RunsUnder returns the Executed marks of a standing approval, oldest first. The caller must not change the slice.
 func (v *View) RunsUnder(signed MarkSeq) []MarkSeq {
 	return upTo(v.standingApprovals[signed].runs, v.totals.Marks)
 }
@@ -116,7 +117,7 @@ func (v *View) Spending(signed MarkSeq) Spending {
 	return v.standingApprovals[signed].spending[:runs:runs]
 }
 
-// Lapse returns ObstacleRevoked or ObstacleExpired for a waiver that is no longer in force.
+// Lapse returns ObstacleRevoked or ObstacleExpired for a standing approval that is no longer in force.
 func (v *View) Lapse(signed MarkSeq, now int64) StandingObstacle {
 	switch {
 	case v.Cancellation(signed).Seq != 0:
@@ -128,7 +129,7 @@ func (v *View) Lapse(signed MarkSeq, now int64) StandingObstacle {
 	}
 }
 
-// nextStandingChange returns when a waiver next expires or gains room, which takes no new revision.
+// nextStandingChange returns when a standing approval next expires or gains room, which takes no new revision.
 func (v *View) nextStandingChange(now int64) int64 {
 	next := int64(math.MaxInt64)
 	for _, signed := range v.StandingApprovals() {

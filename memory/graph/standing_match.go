@@ -2,7 +2,7 @@ package graph
 
 import "slices"
 
-// StandingObstacle says why a waiver does not let an action run, although the action meets its condition.
+// StandingObstacle says why a standing approval does not let an action run, although the action meets its condition.
 type StandingObstacle string
 
 const (
@@ -17,7 +17,7 @@ const (
 	ObstacleRevoked StandingObstacle = "revoked"
 )
 
-// obstacles is in order of nearness to running.
+// obstacles is in order of how near each leaves an action to running, nearest first.
 var obstacles = []StandingObstacle{
 	"",
 	ObstacleBlocked,
@@ -28,16 +28,17 @@ var obstacles = []StandingObstacle{
 	ObstacleRevoked,
 }
 
-// StandingMatch is how a waiver bears on an action. Under is zero if none does.
+// StandingMatch says how a standing approval applies to an action. Under is zero if the action matches none.
 type StandingMatch struct {
 	Under    MarkSeq
 	Amount   int64
 	Obstacle StandingObstacle
 }
 
-func (c StandingMatch) applies() bool { return c.Under != 0 && c.Obstacle == "" }
+// applies reports whether the standing approval waives the action's taint.
+func (m StandingMatch) applies() bool { return m.Under != 0 && m.Obstacle == "" }
 
-// StandingMatch returns the oldest waiver that waives an action's taint, or else the one that comes nearest.
+// StandingMatch returns the oldest standing approval that waives an action's taint, or else the one that comes nearest.
 func (f *Firewall) StandingMatch(action Seq) StandingMatch {
 	if len(f.view.signed) == 0 || !f.view.Tainted(action) {
 		return StandingMatch{}
@@ -48,28 +49,28 @@ func (f *Firewall) StandingMatch(action Seq) StandingMatch {
 func (f *Firewall) matchOf(action Seq, taintType func() int64) StandingMatch {
 	var best StandingMatch
 	for _, at := range f.view.MarksOn(action) {
-		match := &f.view.marks[at]
-		if match.Kind != Matched || match.Version != action {
+		mark := &f.view.marks[at]
+		if mark.Kind != Matched || mark.Version != action {
 			continue
 		}
-		cover := StandingMatch{match.Under, match.Amount, f.standingObstacle(match, taintType)}
-		if best.Under == 0 || slices.Index(obstacles, cover.Obstacle) < slices.Index(obstacles, best.Obstacle) {
-			best = cover
+		match := StandingMatch{mark.Under, mark.Amount, f.standingObstacle(mark, taintType)}
+		if best.Under == 0 || slices.Index(obstacles, match.Obstacle) < slices.Index(obstacles, best.Obstacle) {
+			best = match
 		}
 	}
 	return best
 }
 
-func (f *Firewall) standingObstacle(match *Mark, taintType func() int64) StandingObstacle {
+func (f *Firewall) standingObstacle(mark *Mark, taintType func() int64) StandingObstacle {
 	v := f.view
-	terms := f.view.marks[match.Under].StandingFields
-	if lapse := v.Lapse(match.Under, f.now); lapse != "" {
+	terms := v.marks[mark.Under].StandingFields
+	if lapse := v.Lapse(mark.Under, f.now); lapse != "" {
 		return lapse
 	}
-	if gap := f.obstacleApartFromCaps(match.Version, terms, taintType()); gap != "" {
-		return gap
+	if obstacle := f.obstacleApartFromCaps(mark.Version, terms, taintType()); obstacle != "" {
+		return obstacle
 	}
-	if !v.Spending(match.Under).Fits(terms, f.now, match.Amount) {
+	if !v.Spending(mark.Under).Fits(terms, f.now, mark.Amount) {
 		return ObstacleCap
 	}
 	return ""
@@ -85,7 +86,7 @@ func (f *Firewall) obstacleApartFromCaps(action Seq, terms StandingFields, taint
 	return ""
 }
 
-// unwaivable is the type of a taint that no one waiver can waive. Type keys are positive.
+// unwaivable is the type of a taint that no one standing approval can waive. Type keys are positive.
 const unwaivable = -1
 
 func mergeTaintTypes(a, b int64) int64 {
@@ -129,20 +130,24 @@ func (f *Firewall) taintType(s Seq) int64 {
 	return f.taintTypes[s]
 }
 
-// ownTaintType is a TypeKey only for the ordinary taint of a source that nobody has raised an alarm on.
+// ownTaintType returns the TypeKey of the untrusted source that taints this very version, or zero. It returns
+// unwaivable if the source has no type or had its trust taken away, or if a quarantine is involved.
 func (v *View) ownTaintType(s Seq) int64 {
 	from := v.From(s)
-	switch trust := v.trust[from]; {
+	trust := v.trust[from]
+	switch {
 	case v.flags[s].own&tainted == 0:
 		return 0
-	case trust.quarantined || trust.lowered || v.sources[from].TypeKey == 0 || slices.ContainsFunc(v.By(s), v.Quarantined):
+	case trust.quarantined, trust.lowered, v.sources[from].TypeKey == 0:
+		return unwaivable
+	case slices.ContainsFunc(v.By(s), v.Quarantined):
 		return unwaivable
 	default:
 		return v.sources[from].TypeKey
 	}
 }
 
-// explainStanding returns the waiver that a verdict names.
+// explainStanding returns the standing approval that a verdict names.
 func (f *Firewall) explainStanding(action Seq, state State) StandingMatch {
 	switch {
 	case state == StateExecuted:
@@ -153,9 +158,9 @@ func (f *Firewall) explainStanding(action Seq, state State) StandingMatch {
 	case !state.Approvable():
 		return StandingMatch{}
 	}
-	cover := f.StandingMatch(action)
-	if cover.applies() {
-		cover.Obstacle = ObstacleBlocked
+	match := f.StandingMatch(action)
+	if match.applies() {
+		match.Obstacle = ObstacleBlocked
 	}
-	return cover
+	return match
 }

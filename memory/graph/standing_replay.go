@@ -5,35 +5,37 @@ import (
 	"sort"
 )
 
-// ReplayedAction is a version of a tainted action, judged under a waiver that is not signed yet.
-// Its Gap leaves out the condition and the caps, and takes no action for a repeat.
+// ReplayedAction is a version of a tainted action, judged under a standing approval that is not signed yet. Its
+// Obstacle ignores the condition, the caps and repeats.
 type ReplayedAction struct {
-	Action, Line Seq
-	At           int64
-	Obstacle     StandingObstacle
+	Action Seq
+	// Line is the action's first version.
+	Line     Seq
+	At       int64
+	Obstacle StandingObstacle
 }
 
 func (f *Firewall) replay(action Seq, terms StandingFields) ReplayedAction {
 	v := f.view
-	c := ReplayedAction{
-		action,
-		v.FirstVersion(action),
-		v.versions[action].At,
-		f.obstacleApartFromCaps(action, terms, f.taintType(action)),
+	replayed := ReplayedAction{
+		Action:   action,
+		Line:     v.FirstVersion(action),
+		At:       v.versions[action].At,
+		Obstacle: f.obstacleApartFromCaps(action, terms, f.taintType(action)),
 	}
-	if c.Obstacle == "" && !reasonsIn(v.flags[action].all()).overriddenBy(byAnyApproval) {
-		c.Obstacle = ObstacleBlocked
+	if replayed.Obstacle == "" && !reasonsIn(v.flags[action].all()).overriddenBy(byAnyApproval) {
+		replayed.Obstacle = ObstacleBlocked
 	}
-	return c
+	return replayed
 }
 
 // ReplayStanding judges each tainted version of the agent's actions since a time, oldest first, on the
 // graph as it was when the version was written. So a source that was quarantined later does not
-// hide what the waiver would have let through.
+// hide what the standing approval would have let through.
 func (v *View) ReplayStanding(terms StandingFields, since int64) []ReplayedAction {
 	first := Seq(1 + sort.Search(int(v.totals.Versions), func(i int) bool { return v.versions[i+1].At >= since }))
 	then := newView(v.topology)
-	var judge *Firewall
+	var firewall *Firewall
 	var candidates []ReplayedAction
 	for s := first; s <= v.totals.Versions; s++ {
 		if v.Kind(s) != Action || v.Owner(s) != terms.Agent {
@@ -41,10 +43,10 @@ func (v *View) ReplayStanding(terms StandingFields, since int64) []ReplayedActio
 		}
 		if written := v.versions[s].Stamp; written.Revision > then.revision {
 			then.advance(written.Revision, v.countsAt(written.Revision))
-			judge = then.Firewall(written.At)
+			firewall = then.Firewall(written.At)
 		}
 		if then.Tainted(s) && !then.HasRun(s) {
-			candidates = append(candidates, judge.replay(s, terms))
+			candidates = append(candidates, firewall.replay(s, terms))
 		}
 	}
 	return candidates
@@ -53,15 +55,15 @@ func (v *View) ReplayStanding(terms StandingFields, since int64) []ReplayedActio
 // TaintedActionsOf returns an agent's actions that are tainted, current and yet to run, oldest first.
 func (v *View) TaintedActionsOf(agent SourceSeq) []Seq {
 	var open []Seq
-	for _, line := range v.Actions() {
-		if s := v.Newest(line); v.Tainted(s) && v.Current(s) && !v.HasRun(s) && v.Owner(s) == agent {
+	for _, node := range v.Actions() {
+		if s := v.Newest(node); v.Tainted(s) && v.Current(s) && !v.HasRun(s) && v.Owner(s) == agent {
 			open = append(open, s)
 		}
 	}
 	return open
 }
 
-// Releasable returns the blocked actions that a new waiver could let run at once.
+// Releasable returns the blocked actions that a new standing approval could let run at once.
 func (f *Firewall) Releasable(terms StandingFields) []Seq {
 	return slices.DeleteFunc(f.view.TaintedActionsOf(terms.Agent), func(s Seq) bool {
 		return f.State(s) != StateBlocked || f.replay(s, terms).Obstacle != ""

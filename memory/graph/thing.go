@@ -25,8 +25,8 @@ type thing struct {
 	inflows []MarkSeq
 }
 
-// Relevance is how a version bears on things, and its evidence on it. Most versions have none.
-// Apart from About, it matters only in a recall. It is never changed once it is written.
+// Relevance says which things a version is about, and how much its evidence matters to it. Most versions have none.
+// Apart from About, it matters only in a recall. It never changes once it is written.
 type Relevance struct {
 	About []ThingSeq `json:"about,omitempty"`
 
@@ -45,21 +45,20 @@ type Relevance struct {
 	Rebased bool `json:"rebased,omitzero"`
 }
 
-// Stored returns the bearing as a Version holds it.
-func (b Relevance) Stored() *Relevance {
-	if len(b.About)+len(b.Measures)+len(b.Supports)+len(b.MissingSupports)+len(b.MissingRequired)+len(b.SetAside) == 0 &&
-		!b.Unverified &&
-		!b.Rebased {
+// Stored returns the value as a Version holds it, which is nil if it is empty.
+func (r Relevance) Stored() *Relevance {
+	listed := len(r.About) + len(r.Supports) + len(r.MissingSupports) + len(r.MissingRequired) + len(r.SetAside)
+	if listed == 0 && r.Measures == "" && !r.Unverified && !r.Rebased {
 		return nil
 	}
-	return &b
+	return &r
 }
 
-func (b Relevance) Equal(other Relevance) bool {
-	return bytes.Equal(b.appendTo(nil), other.appendTo(nil))
+func (r Relevance) Equal(other Relevance) bool {
+	return bytes.Equal(r.appendTo(nil), other.appendTo(nil))
 }
 
-// RelevanceOrEmpty returns the version's bearing, which may be empty.
+// RelevanceOrEmpty returns the version's Relevance, or an empty one if it has none.
 func (v *Version) RelevanceOrEmpty() Relevance {
 	if v.Relevance == nil {
 		return Relevance{}
@@ -86,7 +85,7 @@ func (t *topology) addRelevance(s Seq, relevance *Relevance) {
 	}
 }
 
-// Relevance returns that of a version. The caller must not change its slices.
+// Relevance returns a version's Relevance, which may be empty. The caller must not change its slices.
 func (t *topology) Relevance(s Seq) Relevance {
 	return (&Version{Relevance: t.relevances[s]}).RelevanceOrEmpty()
 }
@@ -101,10 +100,11 @@ func (v *View) FindThing(id string) ThingSeq {
 	return 0
 }
 
-// VersionsAbout returns them oldest first. The caller must not change the slice.
+// VersionsAbout returns the versions that are about a thing, oldest first. The caller must not change the slice.
 func (v *View) VersionsAbout(s ThingSeq) []Seq { return upTo(v.things[s].about, v.totals.Versions) }
 
-// Awaiting returns the versions that name an id, in any letter case, as missing evidence. The caller must not change the slice.
+// Awaiting returns the versions that name an id, in any letter case, as missing evidence. The caller must not change
+// the slice.
 func (v *View) Awaiting(id string) []Seq {
 	return upTo(v.awaiting[strings.ToLower(id)], v.totals.Versions)
 }
@@ -129,7 +129,8 @@ func (v *View) flowsInto(s ThingSeq) []ThingSeq {
 	return inputs
 }
 
-// Recallable reports whether any of the versions, or an ancestor, is about a thing, was rebased by a recall, or is from one of the sources.
+// Recallable reports whether any of the versions, or an ancestor, is about a thing, was rebased by a recall, or is
+// from one of the sources.
 func (v *View) Recallable(versions []Seq, sources []SourceSeq) bool {
 	w := v.ancestry(0, versions...)
 	defer w.done()
@@ -140,7 +141,8 @@ func (v *View) Recallable(versions []Seq, sources []SourceSeq) bool {
 	})
 }
 
-// Touched returns the things that anything from the sources bears on, at any depth, and all that those went into.
+// Touched returns the things that the sources' facts, or anything resting on them, are about, and all that those went
+// into.
 func (v *View) Touched(sources ...SourceSeq) []ThingSeq {
 	var touched []ThingSeq
 	seen := make([]bool, v.totals.Things+1)

@@ -20,8 +20,8 @@ type topology struct {
 	things   []thing
 	marks    []Mark
 
-	// A line is a node through all its versions. It is named by its first version.
-	lineMarks   map[Seq][]MarkSeq
+	// Wherever a Seq stands for a node through all its versions, it is the node's first version.
+	nodeMarks   map[Seq][]MarkSeq
 	actions     []Seq
 	callDigests map[Seq]CallDigests
 	twins       map[twinKey][]Seq
@@ -29,7 +29,7 @@ type topology struct {
 	paired            map[twinKey]int
 	signed            []MarkSeq
 	standingApprovals map[MarkSeq]*standingApproval
-	// decisions holds people's approvals, revocations and rejections, and rejections only the last of those.
+	// decisions holds people's approvals, revocations and rejections. rejections holds the rejections alone.
 	decisions, rejections callIndex
 	// holdMarks holds the marks that held or lifted each thing.
 	holdMarks map[ThingSeq][]MarkSeq
@@ -68,7 +68,7 @@ type links struct {
 	parentsEnd int32
 	byEnd      int32
 	lastChild  int32
-	line       Seq
+	node       Seq
 	from       SourceSeq
 }
 
@@ -82,9 +82,9 @@ type source struct {
 
 	versions []Seq
 	marks    []MarkSeq
-	// endorsements holds those that it made.
+	// endorsements holds the marks in which it endorsed a fact.
 	endorsements []MarkSeq
-	// hasSigned says that it has approved an action or signed a waiver.
+	// hasSigned says that it has approved an action or signed a standing approval.
 	hasSigned bool
 }
 
@@ -100,7 +100,7 @@ func newTopology() *topology {
 		awaiting:          map[string][]Seq{},
 		setAsideBy:        map[Seq][]Seq{},
 		thingByID:         map[string]ThingSeq{},
-		lineMarks:         map[Seq][]MarkSeq{},
+		nodeMarks:         map[Seq][]MarkSeq{},
 		callDigests:       map[Seq]CallDigests{},
 		twins:             map[twinKey][]Seq{},
 		paired:            map[twinKey]int{},
@@ -154,15 +154,15 @@ func (t *topology) addMark(m Mark) {
 	if m.Source != 0 {
 		t.sources[m.Source].marks = append(t.sources[m.Source].marks, m.Seq)
 	}
-	if line := t.links[m.Version].line; line != 0 {
-		t.lineMarks[line] = append(t.lineMarks[line], m.Seq)
+	if node := t.links[m.Version].node; node != 0 {
+		t.nodeMarks[node] = append(t.nodeMarks[node], m.Seq)
 	}
 }
 
 func (t *topology) addVersion(v *Version) {
-	line := v.Seq
+	node := v.Seq
 	if v.Supersedes != 0 {
-		line = t.links[v.Supersedes].line
+		node = t.links[v.Supersedes].node
 		t.versions[v.Supersedes].next = v.Seq
 	}
 	if v.Number == 1 {
@@ -182,7 +182,7 @@ func (t *topology) addVersion(v *Version) {
 	}
 	t.parents = append(t.parents, v.Parents...)
 	t.by = append(t.by, v.By...)
-	t.links = append(t.links, links{parentsEnd: int32(len(t.parents)), byEnd: int32(len(t.by)), line: line, from: v.From})
+	t.links = append(t.links, links{parentsEnd: int32(len(t.parents)), byEnd: int32(len(t.by)), node: node, from: v.From})
 	t.versions = append(t.versions, version{
 		Stamp: v.Stamp, idEnd: t.ids.Len(), number: v.Number, supersedes: v.Supersedes,
 		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction,
@@ -200,7 +200,7 @@ func (t *topology) addAction(v *Version) {
 		t.actions = append(t.actions, v.Seq)
 	}
 	t.callDigests[v.Seq] = v.CallDigests
-	if v.CallDigests == (CallDigests{}) {
+	if v.lost() {
 		return
 	}
 	for _, key := range v.twinsUnder() {
@@ -253,7 +253,7 @@ func (t *topology) By(s Seq) []SourceSeq {
 func (t *topology) From(s Seq) SourceSeq { return t.links[s].from }
 
 // FirstVersion returns the first version of the node that s is a version of.
-func (t *topology) FirstVersion(s Seq) Seq { return t.links[s].line }
+func (t *topology) FirstVersion(s Seq) Seq { return t.links[s].node }
 
 // Owner returns the source of the node's first writer.
 func (t *topology) Owner(s Seq) SourceSeq { return t.By(t.FirstVersion(s))[0] }

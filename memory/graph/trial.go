@@ -124,12 +124,12 @@ func (c *recordCopier) copyVersion(version Version) {
 	for i, parent := range version.Parents {
 		version.Parents[i] = c.versions[parent]
 	}
-	// The rest of a bearing matters only to a recall.
+	// The rest of a Relevance matters only to a recall.
 	version.Relevance = Relevance{About: version.RelevanceOrEmpty().About}.Stored()
 	c.Versions = append(c.Versions, version)
 }
 
-// copyMark keeps a run under a waiver even if its action is left out, since it counts against the caps.
+// copyMark keeps a run under a standing approval even if its action is left out, since it counts against the caps.
 func (c *recordCopier) copyMark(original *Mark) {
 	leftOut := original.Version != 0 && c.versions[original.Version] == 0
 	spends := original.Kind == Executed && original.Under != 0
@@ -142,4 +142,32 @@ func (c *recordCopier) copyMark(original *Mark) {
 	mark.Version = c.versions[mark.Version]
 	mark.Under = c.marks[mark.Under]
 	c.Marks = append(c.Marks, mark)
+}
+
+// Supposing returns the view as it would be after a change of trust or quarantine in the sources.
+// It shares v's arrays, so it is good only for as long as v may be read.
+func (v *View) Supposing(kind MarkKind, sources ...SourceSeq) *View {
+	return v.supposing(func(then *View) {
+		for _, source := range sources {
+			then.markSource(Mark{Stamp: Stamp{Revision: then.revision}, Kind: kind, Source: source})
+			then.dirty.add(v.versionsRelyingOn(source)...)
+		}
+	})
+}
+
+// SupposingEndorsed is Supposing for the endorsement of a fact.
+func (v *View) SupposingEndorsed(fact Seq) *View {
+	return v.supposing(func(then *View) {
+		then.amend(fact, v.nodeState(fact))
+		then.markVersion(Mark{Stamp: Stamp{Revision: then.revision}, Kind: Endorsed, Version: fact})
+		then.supposedEndorsed = fact
+		then.dirty.add(fact)
+	})
+}
+
+func (v *View) supposing(change func(then *View)) *View {
+	then := v.fork(v.revision+1, v.totals.Counts)
+	change(then)
+	then.recomputeFlags(v.totals.Versions)
+	return then
 }

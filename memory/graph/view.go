@@ -13,7 +13,7 @@ type View struct {
 
 	revision   int64
 	totals     Totals
-	flags      []flagPair
+	flags      []versionFlags
 	trust      []sourceState
 	suspicions recallMarks[Seq]
 	holds      recallMarks[ThingSeq]
@@ -23,17 +23,18 @@ type View struct {
 	memo       memo
 	// invalid holds the versions that are not valid, so that the repair plan need not look at the rest.
 	invalid bitSet
-	// Most nodes have one version and no mark. For any other, lineAt holds at its first version the position of its state in lines.
-	lineAt []int32
-	lines  []lineState
-	// amended overrides them, in a view that shares them with another.
-	amended map[Seq]*lineState
+	// Most nodes have one version and no mark, and need no stored state. For any other, nodeStateAt holds the
+	// position of its state in nodeStates, indexed by its first version.
+	nodeStateAt []int32
+	nodeStates  []nodeState
+	// amended overrides those states in a fork, which shares them with another view.
+	amended map[Seq]*nodeState
 	// supposedEndorsed is a fact that a forecast takes as endorsed, although no mark says so.
 	supposedEndorsed Seq
 }
 
-// lineState is what has happened to a node.
-type lineState struct {
+// nodeState is what has happened to a node.
+type nodeState struct {
 	// moved is the last revision that did something an approval above the node is pinned to.
 	moved    int64
 	newest   Seq
@@ -60,13 +61,13 @@ func New() *View { return newView(newTopology()) }
 
 func newView(t *topology) *View {
 	return &View{
-		topology:   t,
-		flags:      make([]flagPair, 1),
-		lineAt:     make([]int32, 1),
-		lines:      make([]lineState, 1),
-		trust:      make([]sourceState, 1),
-		suspicions: recallMarks[Seq]{},
-		holds:      recallMarks[ThingSeq]{},
+		topology:    t,
+		flags:       make([]versionFlags, 1),
+		nodeStateAt: make([]int32, 1),
+		nodeStates:  make([]nodeState, 1),
+		trust:       make([]sourceState, 1),
+		suspicions:  recallMarks[Seq]{},
+		holds:       recallMarks[ThingSeq]{},
 	}
 }
 
@@ -85,21 +86,20 @@ func (v *View) Extend(r Records, revision int64, want Totals) error {
 	return nil
 }
 
+// countsAt returns how many records there were at a revision.
 func (v *View) countsAt(revision int64) Counts {
-	return Counts{
-		Sources: SourceSeq(
-			sort.Search(int(v.totals.Sources), func(i int) bool { return v.sources[i+1].Revision > revision }),
-		),
-		Things:   ThingSeq(sort.Search(int(v.totals.Things), func(i int) bool { return v.things[i+1].Revision > revision })),
-		Versions: Seq(sort.Search(int(v.totals.Versions), func(i int) bool { return v.versions[i+1].Revision > revision })),
-		Marks:    MarkSeq(sort.Search(int(v.totals.Marks), func(i int) bool { return v.marks[i+1].Revision > revision })),
-	}
+	sources := sort.Search(int(v.totals.Sources), func(i int) bool { return v.sources[i+1].Revision > revision })
+	things := sort.Search(int(v.totals.Things), func(i int) bool { return v.things[i+1].Revision > revision })
+	versions := sort.Search(int(v.totals.Versions), func(i int) bool { return v.versions[i+1].Revision > revision })
+	marks := sort.Search(int(v.totals.Marks), func(i int) bool { return v.marks[i+1].Revision > revision })
+	return Counts{Sources: SourceSeq(sources), Things: ThingSeq(things), Versions: Seq(versions), Marks: MarkSeq(marks)}
 }
 
 func (v *View) Revision() int64 { return v.revision }
 
 func (v *View) Totals() Totals { return v.totals }
 
+// advance applies the topology's records up to the given counts, and recomputes the flags that they change.
 func (v *View) advance(revision int64, to Counts) {
 	from := v.totals.Counts
 	v.revision = revision
@@ -109,12 +109,12 @@ func (v *View) advance(revision int64, to Counts) {
 		v.trust = append(v.trust, s.state())
 	}
 	added := int(to.Versions - from.Versions)
-	v.flags = append(v.flags, make([]flagPair, added)...)
-	v.lineAt = append(v.lineAt, make([]int32, added)...)
+	v.flags = append(v.flags, make([]versionFlags, added)...)
+	v.nodeStateAt = append(v.nodeStateAt, make([]int32, added)...)
 	v.invalid = v.invalid.through(to.Versions)
 	v.dirty.reset(to.Versions)
 	for s := from.Versions + 1; s <= to.Versions; s++ {
-		v.write(s)
+		v.makeNewest(s)
 		if old := v.versions[s].supersedes; old != 0 {
 			v.dirty.add(old)
 		}
@@ -122,7 +122,7 @@ func (v *View) advance(revision int64, to Counts) {
 			v.memo.alarms = nil
 		}
 	}
-	touchedLines := map[Seq]bool{}
+	touchedNodes := map[Seq]bool{}
 	touchedSources := map[SourceSeq]bool{}
 	for _, m := range v.marks[from.Marks+1 : to.Marks+1] {
 		v.waiting += v.itemsOpened(m.Seq)
@@ -136,31 +136,31 @@ func (v *View) advance(revision int64, to Counts) {
 			v.markSource(m)
 			touchedSources[m.Source] = true
 		case v.markVersion(m):
-			touchedLines[v.FirstVersion(m.Version)] = true
+			touchedNodes[v.FirstVersion(m.Version)] = true
 		}
 	}
-	for line := range touchedLines {
-		for s := line; s != 0; s = v.SupersededBy(s) {
+	for node := range touchedNodes {
+		for s := node; s != 0; s = v.SupersededBy(s) {
 			v.dirty.add(s)
 		}
 	}
 	for source := range touchedSources {
-		v.dirty.add(v.onWordOf(source)...)
+		v.dirty.add(v.versionsRelyingOn(source)...)
 	}
-	v.settle(from.Versions)
+	v.recomputeFlags(from.Versions)
 }
 
-// write makes s the newest version of its node.
-func (v *View) write(s Seq) {
+// makeNewest makes s the newest version of its node.
+func (v *View) makeNewest(s Seq) {
 	if s != v.FirstVersion(s) {
-		line := v.changeLine(s)
-		line.newest = s
-		line.moved = v.versions[s].Revision
+		node := v.editNodeState(s)
+		node.newest = s
+		node.moved = v.versions[s].Revision
 	}
 	v.dirty.add(s)
 }
 
-// state is how a source starts.
+// state returns the state in which a source starts.
 func (s *source) state() sourceState { return sourceState{moved: s.Revision, trusted: s.Trusted} }
 
 func (v *View) markSource(m Mark) {
@@ -183,23 +183,23 @@ func (v *View) markVersion(m Mark) bool {
 	}
 	traits := m.Kind.traits()
 	v.flags[m.Version].marked |= traits.sets
-	line := v.changeLine(m.Version)
-	line.waiting += traits.opensItem
+	node := v.editNodeState(m.Version)
+	node.waiting += traits.opensItem
 	if traits.disputes {
-		line.disputes += traits.opensItem
+		node.disputes += traits.opensItem
 	}
 	if traits.withdrawsApprovals {
-		line.moved = max(line.moved, m.Revision)
+		node.moved = max(node.moved, m.Revision)
 	}
 	switch m.Kind {
 	case Suspected, Cleared:
 		v.suspicions.set(m.Version, m.Item, m.Kind == Suspected)
 	case Executed:
-		line.ran = m.Seq
+		node.ran = m.Seq
 	case Approved:
-		line.approval = m.Seq
+		node.approval = m.Seq
 	case Succeeded, Failed:
-		line.outcome = m.Seq
+		node.outcome = m.Seq
 	default:
 	}
 	return true
@@ -219,9 +219,9 @@ func (v *View) continues(m MarkSeq) bool {
 	return mark.Item != "" && mark.Item == before.Item && mark.Kind == before.Kind
 }
 
-// settle recomputes the flags of each dirty version, oldest first, and of whatever that
+// recomputeFlags recomputes the flags of each dirty version, oldest first, and of whatever that
 // changes above it. Versions after known are new.
-func (v *View) settle(known Seq) {
+func (v *View) recomputeFlags(known Seq) {
 	for word := v.dirty.first; word < len(v.dirty.words); word++ {
 		for v.dirty.words[word] != 0 {
 			s := Seq(word*64 + bits.TrailingZeros64(v.dirty.words[word]))
@@ -238,7 +238,7 @@ func (v *View) settle(known Seq) {
 			}
 			v.tally[v.class(s)]++
 			v.invalid.set(s, v.flags[s].all()&gone != 0)
-			v.settled(s, before)
+			v.dropOutdatedAnswers(s, before)
 			if s <= known && (before.all()^v.flags[s].all())&inherited != 0 {
 				for child := range v.Children(s) {
 					v.dirty.add(child)
@@ -248,29 +248,30 @@ func (v *View) settle(known Seq) {
 	}
 }
 
-func (v *View) line(s Seq) lineState {
-	line := v.links[s].line
-	if v.amended != nil && v.amended[line] != nil {
-		return *v.amended[line]
+func (v *View) nodeState(s Seq) nodeState {
+	node := v.links[s].node
+	if v.amended != nil && v.amended[node] != nil {
+		return *v.amended[node]
 	}
-	if at := v.lineAt[line]; at != 0 {
-		return v.lines[at]
+	if at := v.nodeStateAt[node]; at != 0 {
+		return v.nodeStates[at]
 	}
-	return v.firstState(line)
+	return v.firstState(node)
 }
 
-func (v *View) firstState(line Seq) lineState {
-	return lineState{moved: v.versions[line].Revision, newest: line}
+func (v *View) firstState(node Seq) nodeState {
+	return nodeState{moved: v.versions[node].Revision, newest: node}
 }
 
-// changeLine returns a node's state, which may be changed until the next call.
-func (v *View) changeLine(s Seq) *lineState {
-	line := v.links[s].line
-	if amended := v.amended[line]; amended != nil {
+// editNodeState returns a node's state, which may be changed until the next call.
+func (v *View) editNodeState(s Seq) *nodeState {
+	node := v.links[s].node
+	if amended := v.amended[node]; amended != nil {
 		return amended
 	}
-	if v.lineAt[line] == 0 {
-		v.lineAt[line], v.lines = int32(len(v.lines)), append(v.lines, v.firstState(line))
+	if v.nodeStateAt[node] == 0 {
+		v.nodeStateAt[node] = int32(len(v.nodeStates))
+		v.nodeStates = append(v.nodeStates, v.firstState(node))
 	}
-	return &v.lines[v.lineAt[line]]
+	return &v.nodeStates[v.nodeStateAt[node]]
 }

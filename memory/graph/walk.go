@@ -95,6 +95,17 @@ func (v *View) Ancestors(s Seq) []Reached {
 	return slices.Clone(w.reached[1:])
 }
 
+// Descendants returns the given versions and every version that rests on them, current or not.
+func (v *View) Descendants(versions []Seq) []Seq {
+	w := v.descendants(versions...)
+	defer w.done()
+	descendants := make([]Seq, len(w.reached))
+	for i, r := range w.reached {
+		descendants[i] = r.Seq
+	}
+	return descendants
+}
+
 // Dependents returns the current versions that rest on s, nearest first.
 func (v *View) Dependents(s Seq) []Reached {
 	w := v.descendants(s)
@@ -135,17 +146,17 @@ func (v *View) EffectOfChanging(versions ...Seq) Effect {
 func (v *View) EffectOfSources(sources ...SourceSeq) Effect {
 	var own []Seq
 	for _, source := range sources {
-		own = append(own, v.onWordOf(source)...)
+		own = append(own, v.versionsRelyingOn(source)...)
 	}
 	w := v.descendants(own...)
 	defer w.done()
 	return v.effect(w.reached)
 }
 
-// RestingOn is EffectOfSources for one source, but newest first. Once a walk has come to a good part
-// of the graph, going through all the rest in order is quicker than following edges.
+// RestingOn is EffectOfSources for one source, but newest first. Once the walk has reached a good part of the graph,
+// it scans the rest in order, which is quicker than following edges.
 func (v *View) RestingOn(source SourceSeq) Effect {
-	w := v.startWalk(v.onWordOf(source))
+	w := v.startWalk(v.versionsRelyingOn(source))
 	last := v.totals.Versions
 	defer w.done()
 	at := 0

@@ -1,0 +1,46 @@
+package graph
+
+// Class is what lists filter on and the overview counts by.
+type Class struct {
+	Kind    Kind
+	Status  Status
+	Tainted bool
+	HasRun  bool
+}
+
+func (c Class) Current() bool { return c.Status == StatusValid || c.Status == StatusStale }
+
+// tally counts versions by class, so that totals need no scan.
+type tally [len(Kinds) * len(Statuses) * 4]int32
+
+// class packs a version's Class into an index of the tally: two bits of kind, two of status, then taint and
+// execution.
+func (v *View) class(s Seq) int {
+	return int(v.versions[s].kind)<<4 | v.statusIndex(s)<<2 | int(bit(v.Tainted(s)))<<1 | int(bit(v.HasRun(s)))
+}
+
+// Selection is a set of classes.
+type Selection uint64
+
+// Select returns the classes that wanted accepts.
+func Select(wanted func(Class) bool) Selection {
+	var selection Selection
+	for i := range len(tally{}) {
+		if wanted(Class{Kinds[i>>4], Statuses[i>>2&3], i&2 != 0, i&1 != 0}) {
+			selection |= 1 << i
+		}
+	}
+	return selection
+}
+
+func (v *View) Selected(selection Selection, s Seq) bool { return selection>>v.class(s)&1 != 0 }
+
+func (v *View) Count(selection Selection) int {
+	total := 0
+	for i, count := range v.tally {
+		if selection>>i&1 != 0 {
+			total += int(count)
+		}
+	}
+	return total
+}

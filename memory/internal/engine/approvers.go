@@ -9,19 +9,19 @@ import (
 
 func (tx *Tx) callerQuarantined() bool { return tx.Quarantined(tx.FindSource(tx.Caller.Source)) }
 
-// MayRelease reports whether the caller's word can let a blocked action through.
+// MayRelease reports whether the caller may let a blocked action through.
 func (tx *Tx) MayRelease() bool {
 	return tx.Settings.MayApprove(tx.Caller.Actor) && !tx.callerQuarantined()
 }
 
-// requireApprover refuses an entry in which a person lets through what they could not approve. It
-// reads what was drafted and not how, so it holds for every operation.
+// requireApprover refuses an entry in which a person lets through what they could not approve. It looks at the
+// entry's records and not at the operation that made them, so it holds for every operation.
 func (tx *Tx) requireApprover() error {
 	if !tx.Caller.IsPerson() || tx.Entry.Verb == "" || tx.MayRelease() {
 		return nil
 	}
 	marks := tx.Entry.Records.Marks
-	if tx.callerQuarantined() && slices.ContainsFunc(marks, tx.givesOwnWord) {
+	if tx.callerQuarantined() && slices.ContainsFunc(marks, tx.callerVouches) {
 		return memory.Errorf(
 			memory.Forbidden,
 			"You are quarantined, so you cannot approve, endorse or sign anything until you are restored.",
@@ -34,7 +34,8 @@ func (tx *Tx) requireApprover() error {
 	return tx.RefuseRelease(tx.Rules().Released(tx.Entry.Records))
 }
 
-func (tx *Tx) givesOwnWord(m graph.Mark) bool {
+// callerVouches reports whether a mark is the caller's own approval, endorsement or signature.
+func (tx *Tx) callerVouches(m graph.Mark) bool {
 	return m.Kind.Vouches() && m.By == tx.FindSource(tx.Caller.Source)
 }
 
@@ -42,7 +43,7 @@ func (tx *Tx) restoresCaller(m graph.Mark) bool {
 	return m.Kind == graph.Restored && m.Source == tx.FindSource(tx.Caller.Source)
 }
 
-// RefuseRelease returns nil for no action.
+// RefuseRelease returns the error for a caller who may not unblock an action. It returns nil if action is zero.
 func (tx *Tx) RefuseRelease(action graph.Seq) error {
 	if action == 0 {
 		return nil

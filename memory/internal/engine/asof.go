@@ -9,7 +9,7 @@ import (
 	"stale/memory/ledger"
 )
 
-// QueryAsOf is query on the workspace as it was at some moment.
+// QueryAsOf is like Query, but answers from the workspace as it was at some revision or time.
 func QueryAsOf[T any](
 	ctx context.Context, e *Engine, caller memory.Caller, input any, asOf memory.AsOf, answer func(*View) (T, error),
 ) (T, error) {
@@ -30,6 +30,7 @@ func QueryAsOf[T any](
 	})
 }
 
+// Rewind moves the view back to an earlier revision and time.
 func (v *View) Rewind(revision int64, moment time.Time) {
 	v.Graph = v.At(revision)
 	v.Now = moment
@@ -61,13 +62,11 @@ func (e *Engine) locate(ctx context.Context, caller memory.Caller, asOf memory.A
 		return 0, time.Time{}, err
 	}
 	if len(events) == 0 {
-		return 0, time.Time{}, memory.FieldErrorf(
+		refusal := memory.FieldErrorf(
 			memory.Invalid, "as_of",
 			"This workspace has not reached revision %d. Give an earlier one, or leave as_of out for now.", revision,
-		).
-			OnForm(
-				"This workspace has not reached that revision. Give an earlier one.",
-			)
+		)
+		return 0, time.Time{}, refusal.OnForm("This workspace has not reached that revision. Give an earlier one.")
 	}
 	return revision, events[0].At, nil
 }

@@ -8,6 +8,7 @@ import (
 
 const maxAlreadyExecuted = 50
 
+// ShowReach sums up what a change reaches.
 func (v *View) ShowReach(effect graph.Effect) memory.Reach {
 	return memory.Reach{
 		Affected:             len(effect.Affected),
@@ -24,21 +25,24 @@ type Decided struct {
 	Source graph.SourceSeq
 }
 
-func (c Decided) Answer(v *View) *memory.Change {
-	change := c.Change
-	if c.Node != 0 {
-		change.Node = v.ShowNode(c.Node)
+// Answer completes the Change with its node and source as they are after the write.
+func (d Decided) Answer(v *View) *memory.Change {
+	change := d.Change
+	if d.Node != 0 {
+		change.Node = v.ShowNode(d.Node)
 	}
-	if c.Source != 0 {
-		change.Source = v.ShowSource(c.Source)
+	if d.Source != 0 {
+		change.Source = v.ShowSource(d.Source)
 	}
 	return &change
 }
 
+// LeftAsItWas is the result of a write that changed nothing about a node.
 func LeftAsItWas(s graph.Seq, message string) Decided {
 	return Decided{Change: memory.Change{Outcome: memory.Unchanged, Message: message}, Node: s}
 }
 
+// AppliedTo is the result of a write that replaced or retracted old, and left the node at the version now.
 func (tx *Tx) AppliedTo(old, now graph.Seq) Decided {
 	return Decided{
 		Change: memory.Change{Outcome: memory.Applied, Reach: tx.ShowReach(tx.EffectOfChanging(old))},
@@ -46,7 +50,7 @@ func (tx *Tx) AppliedTo(old, now graph.Seq) Decided {
 	}
 }
 
-// WithChange adapts a decision about a Change to change.
+// WithChange adapts a function that decides on a Change, so that it can be passed to Write.
 func WithChange(decide func(*Tx) (Decided, error)) func(*Tx) (Answer[*memory.Change], error) {
 	return func(tx *Tx) (Answer[*memory.Change], error) {
 		result, err := decide(tx)

@@ -28,6 +28,15 @@ type Options struct {
 	Now func() time.Time
 }
 
+// Rules is what the features add to every read and write. The engine cannot be made without them.
+type Rules struct {
+	// Gate runs before a verdict is given out or acted on. It waits for work under way that could overturn the
+	// verdict, and reports whether the workspace must be read again.
+	Gate func(context.Context, memory.Caller, Exposure) (readAgain bool, err error)
+	// BeforeCommit holds the steps that end every write. They may add to its entry, or refuse it.
+	BeforeCommit []func(*Tx) error
+}
+
 // Engine is safe for concurrent use, and any number of them may share the stores.
 type Engine struct {
 	ledger  ledger.Store
@@ -35,7 +44,7 @@ type Engine struct {
 	options Options
 	rules   Rules
 
-	// life outlasts any one request, for work that several may be waiting on.
+	// life lasts until Close. It is the context for work that several requests may be waiting on.
 	life    context.Context
 	stop    context.CancelFunc
 	writers sync.WaitGroup
@@ -45,10 +54,12 @@ type Engine struct {
 
 	mu         sync.Mutex
 	workspaces map[string]*workspace
-	held       int64
+	// snapshotBytes is the estimated size of all the snapshots.
+	snapshotBytes int64
 }
 
-// New panics if the rules have no gate, since verdicts would then be given too early.
+// New returns an engine on the two stores. It panics if the rules have no gate, since verdicts would then be given
+// too early.
 func New(store ledger.Store, graphs ledger.GraphStore, rules Rules, options Options) *Engine {
 	if rules.Gate == nil {
 		panic("engine: the rules have no gate")
@@ -72,17 +83,8 @@ func (e *Engine) Close() {
 	e.writers.Wait()
 }
 
-// Now is the clock, to the microsecond that the stores keep.
+// Now returns the time, to the microsecond that the stores keep.
 func (e *Engine) Now() time.Time { return memory.TimeOf(e.options.Now().UnixMicro()) }
-
-// Rules is what the features add to every read and write. The engine cannot be made without them.
-type Rules struct {
-	// Gate runs before a verdict is given out or acted on. It waits for work under way that could overturn the
-	// verdict, and reports whether the workspace must be read again.
-	Gate func(context.Context, memory.Caller, Exposure) (readAgain bool, err error)
-	// BeforeCommit holds the steps that end every write. They may add to its entry, or refuse it.
-	BeforeCommit []func(*Tx) error
-}
 
 // Go runs work in the background, unless the engine is closed. Close ends its context and waits for it.
 func (e *Engine) Go(work func(context.Context)) {
@@ -91,7 +93,8 @@ func (e *Engine) Go(work func(context.Context)) {
 	}
 }
 
-// Scrub brings the graph to the ledger's head, which it returns, and clears the erased text that FalkorDB keeps beside the graph.
+// Scrub brings the graph to the ledger's head, which it returns, and clears the erased text that FalkorDB keeps
+// beside the graph.
 func (e *Engine) Scrub(ctx context.Context, workspace string) (memory.Head, error) {
 	head, _, err := e.align(ctx, workspace, "")
 	if err != nil {
@@ -107,7 +110,7 @@ func (e *Engine) PageURL(caller memory.Caller, page string) string {
 	return e.options.BaseURL + "/w/" + caller.Slug + page
 }
 
-// ReadSettings is for a read. A write has the settings in its transaction.
+// ReadSettings returns the workspace's settings. A write should use Tx.Settings instead.
 func (e *Engine) ReadSettings(ctx context.Context, caller memory.Caller) (*memory.Settings, error) {
 	if err := memory.Viewers.Check(caller.Actor); err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package engine
 import (
 	"stale/memory"
 	"stale/memory/graph"
-	"stale/memory/lists"
 )
 
 // NodeNamed looks up an id or a ref that came in the named field.
@@ -33,7 +32,7 @@ func (v *View) NodeNamed(field, ref string) (graph.Seq, error) {
 	)
 }
 
-// NewestNamed is find for a write, which may not go through a version that has been replaced.
+// NewestNamed is NodeNamed for a write. It refuses a version that has been replaced.
 func (v *View) NewestNamed(ref string) (graph.Seq, error) {
 	s, err := v.NodeNamed("id", ref)
 	if err != nil {
@@ -42,23 +41,21 @@ func (v *View) NewestNamed(ref string) (graph.Seq, error) {
 	return s, v.RequireNewest(s)
 }
 
+// RequireNewest returns a conflict, which says what has changed, if a version has been replaced.
 func (v *View) RequireNewest(s graph.Seq) error {
 	newest := v.Newest(s)
 	if newest == s {
 		return nil
 	}
+	replacedAt := v.Version(v.SupersededBy(s)).Revision
+	details := memory.Details{Current: v.ShowNode(newest), Moved: v.ShowMoves(v.MovesSince(replacedAt-1, s))}
 	return memory.Errorf(
 		memory.Conflict, "%s has been replaced by %s. Nothing was changed; look at that version and try again.",
 		v.Ref(s), v.Ref(newest),
-	).
-		With(
-			memory.Details{
-				Current: v.ShowNode(newest),
-				Moved:   v.ShowMoves(v.MovesSince(v.Version(v.SupersededBy(s)).Revision-1, s)),
-			},
-		)
+	).With(details)
 }
 
+// ActionNamed is NodeNamed for a node that must be an action.
 func (v *View) ActionNamed(ref string) (graph.Seq, error) {
 	s, err := v.NodeNamed("id", ref)
 	if err == nil && v.Kind(s) != graph.Action {
@@ -88,63 +85,6 @@ func (v *View) ThingNamed(field, id string) (graph.ThingSeq, error) {
 		memory.NotFound, field,
 		"There is no thing %.80q in this workspace. Check its id, or have a person import it first.", id,
 	)
-}
-
-// RequireBasis refuses a decision that was made on something that has since moved. An empty
-// basis asks for no check.
-func (v *View) RequireBasis(subject graph.Subject, basis string) error {
-	if basis == "" || basis == v.Basis(subject) {
-		return nil
-	}
-	details := memory.Details{Field: "basis", Moved: v.ShowMoves(v.MovesSinceBasis(subject, basis))}
-	if len(subject.Versions) > 0 {
-		details.Current = v.ShowNode(subject.Versions[0])
-	}
-	return memory.Errorf(
-		memory.Conflict,
-		"What this decision was about has changed since it was shown. Nothing was applied; look at it again and decide anew.",
-	).With(
-		details,
-	)
-}
-
-func SourceSubject(s graph.SourceSeq) graph.Subject {
-	return graph.Subject{Sources: []graph.SourceSeq{s}}
-}
-
-// SubjectOfItems returns what a decision on one item, or on several at once, is about.
-func (v *View) SubjectOfItems(items ...memory.ItemRecord) graph.Subject {
-	var subject graph.Subject
-	for _, item := range items {
-		for _, s := range item.About() {
-			if s != 0 {
-				fact := v.SubjectOf(s)
-				subject.Versions = append(subject.Versions, fact.Versions...)
-				subject.Sources = append(subject.Sources, fact.Sources...)
-			}
-		}
-		subject.Sources = append(subject.Sources, item.Source, v.Mark(item.Opened).By)
-	}
-	return graph.Subject{Versions: lists.Distinct(subject.Versions), Sources: lists.Distinct(subject.Sources)}
-}
-
-// FactsOfItems returns the newest version of each item's fact.
-func (v *View) FactsOfItems(items []memory.ItemRecord) []graph.Seq {
-	var facts []graph.Seq
-	for _, item := range items {
-		if item.Fact != 0 {
-			facts = append(facts, v.Newest(item.Fact))
-		}
-	}
-	return facts
-}
-
-// EffectOfItem returns what approving an item would reach. An item follows its fact to the newest version.
-func (v *View) EffectOfItem(item memory.ItemRecord) graph.Effect {
-	if item.Kind.AboutSource() {
-		return v.EffectOfSources(item.Source)
-	}
-	return v.EffectOfChanging(v.FactsOfItems([]memory.ItemRecord{item})...)
 }
 
 func (v *View) SourcesWhere(wanted func(graph.SourceSeq) bool) (sources []graph.SourceSeq) {

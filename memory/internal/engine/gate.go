@@ -9,7 +9,7 @@ import (
 	"stale/memory/graph"
 )
 
-// Exposure is the actions that a reading has judged, and how much of the workspace it saw.
+// Exposure lists the actions that a view has given verdicts on, and says how much of the workspace the view held.
 type Exposure struct {
 	Actions []graph.Seq
 	Seen    graph.Counts
@@ -22,16 +22,17 @@ func (v *View) expose(actions ...graph.Seq) {
 	}
 }
 
-// errNotAwaited sends a claim back to wait for recalls.
+// errNotAwaited makes CommitGated wait for recalls again.
 var errNotAwaited = errors.New("the action or a recall is newer than the wait for recalls")
 
-// requireAwaited refuses a drafted claim if its action was written, or a recall was started or changed, after the wait began.
+// requireAwaited refuses an execution if its action was written, or a recall was started or changed, after the wait
+// for recalls began.
 func (tx *Tx) requireAwaited(awaited Exposure) error {
-	claims := tx.Entry.Records.Marks
-	if !tx.HasRecalls() || len(claims) == 0 {
+	marks := tx.Entry.Records.Marks
+	if !tx.HasRecalls() || len(marks) == 0 {
 		return nil
 	}
-	if !slices.Contains(awaited.Actions, claims[0].Version) {
+	if !slices.Contains(awaited.Actions, marks[0].Version) {
 		return errNotAwaited
 	}
 	for m := awaited.Seen.Marks + 1; m <= tx.Totals().Marks; m++ {
@@ -42,12 +43,13 @@ func (tx *Tx) requireAwaited(awaited Exposure) error {
 	return nil
 }
 
-// CommitGated makes its answer before the commit, so that no later fault can hide a claim from its owner.
+// CommitGated is the write that executes an action. It first waits at the gate for recalls that could block the
+// actions. decide builds the answer before the commit, so that no later fault can hide an execution from its caller.
 func (e *Engine) CommitGated(
 	ctx context.Context, caller memory.Caller, actions func(*View) []graph.Seq, decide func(*Tx) (*memory.Node, error),
 ) (*memory.Node, error) {
 	for {
-		// The wait for recalls could not happen under the head's lock.
+		// The wait comes first, because recalls cannot make progress while a write holds the head's lock.
 		var awaited Exposure
 		err := e.ReadThen(ctx, caller, func(v *View) error {
 			v.expose(actions(v)...)

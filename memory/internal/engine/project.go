@@ -8,8 +8,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"stale/memory"
+	"stale/memory/graph"
 	"stale/memory/internal/fulltext"
 	"stale/memory/ledger"
+	"stale/memory/lists"
 )
 
 // A patch holds FalkorDB's write lock while it runs, so each is kept to some tens of
@@ -38,11 +40,14 @@ func (e *Engine) projector(ctx context.Context, workspace string, at ledger.Posi
 	return newProjector(at, func(patch ledger.Patch) error { return e.graphs.Apply(ctx, workspace, patch) })
 }
 
-// project applies all the entries that feed gives to add, and returns the position that they lead to.
+// project applies all the entries that feed passes to add, and returns the position that they lead to.
 func (p *projector) project(feed func(add func(*ledger.OpenEntry) error) error) (ledger.Position, error) {
-	fed := feed(p.add)
-	if err := cmp.Or(p.applying.Wait(), fed); err != nil || p.patch.From == p.patch.To && p.weight == 0 {
+	feedErr := feed(p.add)
+	if err := cmp.Or(p.applying.Wait(), feedErr); err != nil {
 		return p.patch.To, err
+	}
+	if p.patch.From == p.patch.To && p.weight == 0 {
+		return p.patch.To, nil
 	}
 	return p.patch.To, p.apply(p.patch)
 }
@@ -82,11 +87,10 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 			continue
 		}
 		text := entry.Versions[i]
-		if err := p.makeRoom(
-			edgeWeight*(len(version.Parents)+len(version.RelevanceOrEmpty().About)) + 2*(len(text.Content)+len(text.Quote)+len(text.Payload)) + len(
-				text.Note,
-			),
-		); err != nil {
+		edges := len(version.Parents) + len(version.RelevanceOrEmpty().About)
+		searchable := len(text.Content) + len(text.Quote) + len(text.Payload)
+		// Searchable text counts twice, since it is also sent as terms.
+		if err := p.makeRoom(edgeWeight*edges + 2*searchable + len(text.Note)); err != nil {
 			return err
 		}
 		records.Versions = append(records.Versions, version)
@@ -117,6 +121,7 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 	return nil
 }
 
+// makeRoom counts one more record in the patch. If the patch is full, it first sends it off and starts another.
 func (p *projector) makeRoom(weight int) error {
 	if p.weight >= patchWeight {
 		if err := p.applying.Wait(); err != nil {
@@ -131,5 +136,33 @@ func (p *projector) makeRoom(weight int) error {
 		})
 	}
 	p.weight += recordWeight + weight
+	return nil
+}
+
+// erase adds an entry's erasure to the patches. Doing it twice does no harm, so an interrupted one starts again.
+func (p *projector) erase(e ledger.Erasure) error {
+	if err := eraseEach(p, e.Sources, &p.patch.Erase.Sources); err != nil {
+		return err
+	}
+	if err := eraseEach(p, e.Versions, &p.patch.Erase.Versions); err != nil {
+		return err
+	}
+	if err := eraseEach(p, e.Things, &p.patch.Erase.Things); err != nil {
+		return err
+	}
+	shortened := lists.Map(e.Reasons, func(left ledger.Remainder) graph.Seq { return left.Version })
+	if err := eraseEach(p, shortened, &p.patch.EraseNotes); err != nil {
+		return err
+	}
+	return eraseEach(p, e.Marks, &p.patch.Erase.Marks)
+}
+
+func eraseEach[T any](p *projector, records []T, inPatch *[]T) error {
+	for _, record := range records {
+		if err := p.makeRoom(0); err != nil {
+			return err
+		}
+		*inPatch = append(*inPatch, record)
+	}
 	return nil
 }

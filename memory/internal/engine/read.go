@@ -5,108 +5,10 @@ import (
 	"time"
 
 	"stale/memory"
-	"stale/memory/graph"
 	"stale/memory/ledger"
 )
 
-// Graph is the topology that a View embeds. The name keeps the two sorts of view apart.
-type Graph = graph.View
-
-// View builds an answer from one view. The view has no text: what an answer needs is noted
-// as it is built, and fetched in one go once the snapshot's lock is released.
-type View struct {
-	*Graph
-
-	engine   *Engine
-	Caller   memory.Caller
-	position ledger.Position
-	// Now is the time at which approvals are judged.
-	Now time.Time
-	// Past is set when the view is not the newest.
-	Past  bool
-	rules *graph.Firewall
-	// exposed is empty in a workspace that has never had a recall.
-	exposed Exposure
-
-	keys    ledger.Keys
-	sources []func(memory.SourceText)
-	things  []func(memory.ThingText)
-	nodes   []func(memory.NodeText)
-	marks   []func(memory.MarkText)
-}
-
-func (e *Engine) newView(caller memory.Caller, from *snapshot) *View {
-	return &View{Graph: from.view, engine: e, Caller: caller, position: from.position, Now: e.Now()}
-}
-
-func (v *View) Rules() *graph.Firewall {
-	if v.rules == nil {
-		v.rules = v.Firewall(v.Now.UnixMicro())
-	}
-	return v.rules
-}
-
-func (v *View) WithSourceText(s graph.SourceSeq, use func(memory.SourceText)) {
-	v.keys.Sources = append(v.keys.Sources, s)
-	v.sources = append(v.sources, use)
-}
-
-func (v *View) WithThingText(s graph.ThingSeq, use func(memory.ThingText)) {
-	v.keys.Things = append(v.keys.Things, s)
-	v.things = append(v.things, use)
-}
-
-func (v *View) WithNodeText(s graph.Seq, use func(memory.NodeText)) {
-	v.keys.Versions = append(v.keys.Versions, s)
-	v.nodes = append(v.nodes, use)
-}
-
-func (v *View) WithMarkText(m graph.MarkSeq, use func(memory.MarkText)) {
-	v.keys.Marks = append(v.keys.Marks, m)
-	v.marks = append(v.marks, use)
-}
-
-// FetchTexts fetches the texts noted so far: sources first, then things, then nodes, then marks.
-func (v *View) FetchTexts(ctx context.Context) error {
-	if v.TextsWanted() == 0 {
-		return nil
-	}
-	texts, err := v.engine.graphs.Texts(ctx, v.Caller.WorkspaceID, v.position, v.keys)
-	if err != nil {
-		return err
-	}
-	for i, use := range v.sources {
-		use(texts.Sources[i])
-	}
-	for i, use := range v.things {
-		use(texts.Things[i])
-	}
-	for i, use := range v.nodes {
-		use(texts.Versions[i])
-	}
-	for i, use := range v.marks {
-		use(texts.Marks[i])
-	}
-	v.keys = ledger.Keys{}
-	v.sources = nil
-	v.things = nil
-	v.nodes = nil
-	v.marks = nil
-	return nil
-}
-
-// finish fills in the text of an answer, or of the details of a refusal.
-func (v *View) finish(ctx context.Context, refusal error) error {
-	if graphFault(refusal) {
-		return refusal
-	}
-	if err := v.FetchTexts(ctx); err != nil {
-		return err
-	}
-	return refusal
-}
-
-// Query is an operation that only reads.
+// Query checks that the caller may view the workspace and that the input is valid, and then calls Read.
 func Query[T any](
 	ctx context.Context, e *Engine, caller memory.Caller, input any, answer func(*View) (T, error),
 ) (T, error) {
@@ -117,9 +19,9 @@ func Query[T any](
 	return Read(ctx, e, caller, answer)
 }
 
-// Read answers from a snapshot that holds every change acknowledged before the request began, and what
-// recalls make of those if it gives a verdict.
-// answer runs under the snapshot's lock, so it must do no I/O, and it may run more than once.
+// Read answers from a snapshot that holds every change acknowledged before the request began. If the answer has a
+// verdict, Read waits for the recalls that could overturn it. answer runs under the snapshot's lock, so it must do no
+// I/O, and it may run more than once.
 func Read[T any](ctx context.Context, e *Engine, caller memory.Caller, answer func(*View) (T, error)) (T, error) {
 	var result, none T
 	var exposed Exposure
@@ -131,8 +33,8 @@ func Read[T any](ctx context.Context, e *Engine, caller memory.Caller, answer fu
 	if err := e.ReadThen(ctx, caller, build, nil); err != nil {
 		return none, err
 	}
-	early, err := e.rules.Gate(ctx, caller, exposed)
-	if early {
+	readAgain, err := e.rules.Gate(ctx, caller, exposed)
+	if readAgain {
 		err = e.ReadThen(ctx, caller, build, nil)
 	}
 	if err != nil {
@@ -141,7 +43,8 @@ func Read[T any](ctx context.Context, e *Engine, caller memory.Caller, answer fu
 	return result, nil
 }
 
-// ReadThen is read with a second step, which may query the graph but not touch the view.
+// ReadThen reads in two steps, and does not wait for recalls. locked runs under the snapshot's lock. unlocked, which
+// may be nil, runs after it and may query the graph store, but must not touch the snapshot.
 func (e *Engine) ReadThen(ctx context.Context, caller memory.Caller, locked, unlocked func(*View) error) error {
 	head, err := e.head(ctx, caller)
 	if err != nil {
@@ -157,7 +60,7 @@ func (e *Engine) ReadThen(ctx context.Context, caller memory.Caller, locked, unl
 			err = unlocked(v)
 		}
 		err = v.finish(ctx, err)
-		if !graphFault(err) || attempt == 2 {
+		if !isGraphFault(err) || attempt == 2 {
 			return err
 		}
 		if err := w.inTurn(ctx, func() error { return e.heal(e.life, w, v.position, err) }); err != nil {
@@ -166,7 +69,7 @@ func (e *Engine) ReadThen(ctx context.Context, caller memory.Caller, locked, unl
 	}
 }
 
-// underLock calls use on a snapshot that covers head. The reading is nil if there was none to be had.
+// underLock calls use on a snapshot that covers head. The view is nil if no such snapshot could be loaded.
 func (e *Engine) underLock(
 	ctx context.Context, w *workspace, caller memory.Caller, head memory.Head, use func(*View) error,
 ) (*View, error) {
@@ -179,7 +82,7 @@ func (e *Engine) underLock(
 					return err
 				}
 			}
-			// Taken before the turn is given up, so that the snapshot cannot be dropped in between.
+			// The lock is taken before the turn is given up, so that the snapshot cannot be dropped in between.
 			w.mu.RLock()
 			return nil
 		})
@@ -192,7 +95,7 @@ func (e *Engine) underLock(
 	return v, use(v)
 }
 
-// headLifetime keeps a Caller that is held for long, as by a slow upload, from reading the past.
+// headLifetime is how long a Caller's head may be reused. Without a limit, a slow upload would read the past.
 const headLifetime = 250 * time.Millisecond
 
 func (e *Engine) head(ctx context.Context, caller memory.Caller) (memory.Head, error) {
@@ -220,12 +123,4 @@ func (e *Engine) askGraph(ctx context.Context, caller memory.Caller, ask func(at
 func atHead(ctx context.Context, caller memory.Caller, head memory.Head) (context.Context, memory.Caller) {
 	caller.Head = &head
 	return ledger.WatchQueries(ctx), caller
-}
-
-// PageURL returns the address of a page of the workspace, such as "/review".
-func (v *View) PageURL(page string) string { return v.engine.PageURL(v.Caller, page) }
-
-// TextsWanted counts the texts that have been asked for and not yet fetched.
-func (v *View) TextsWanted() int {
-	return len(v.sources) + len(v.things) + len(v.nodes) + len(v.marks)
 }

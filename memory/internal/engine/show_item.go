@@ -8,15 +8,27 @@ import (
 	"stale/memory/lists"
 )
 
+// ShowItem builds the answer for a review item.
 func (v *View) ShowItem(record memory.ItemRecord) *memory.Item {
 	text := record.Text
 	text.Content = record.Kind.Shown(text.Content)
 	item := &memory.Item{
-		ID: record.ID, Kind: record.Kind, Status: record.Status, Reasons: record.Reasons, Source: v.ShowSource(record.Source),
-		Disputes: record.Disputes(), Basis: v.Basis(v.SubjectOfItems(record)), Filed: v.ShowAct(v.Mark(record.Opened)),
+		ID:       record.ID,
+		Kind:     record.Kind,
+		Status:   record.Status,
+		Reasons:  record.Reasons,
+		Source:   v.ShowSource(record.Source),
+		Disputes: record.Disputes(),
+		Basis:    v.Basis(v.SubjectOfItems(record)),
+		Filed:    v.ShowAct(v.Mark(record.Opened)),
 		New: memory.ItemText{
-			Content: text.Content, Quote: cmp.Or(text.Quote, text.Content), Author: text.Author, URL: text.URL,
-			SourceID: v.SourceID(record.Source), Correction: record.Correction, MessageID: record.Message,
+			Content:    text.Content,
+			Quote:      cmp.Or(text.Quote, text.Content),
+			Author:     text.Author,
+			URL:        text.URL,
+			SourceID:   v.SourceID(record.Source),
+			Correction: record.Correction,
+			MessageID:  record.Message,
 		},
 	}
 	item.New.ObservedAt, _ = time.Parse(time.RFC3339Nano, text.ObservedAt)
@@ -40,6 +52,7 @@ func (v *View) ShowItem(record memory.ItemRecord) *memory.Item {
 	return item
 }
 
+// KeptBoth reports whether a reviewer added a proposed replacement as a fact of its own, and kept the old one.
 func (v *View) KeptBoth(item memory.ItemRecord) bool {
 	return item.Kind == memory.ItemReplace && item.Result != 0 && v.Version(item.Result).Supersedes == 0
 }

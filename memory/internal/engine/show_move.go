@@ -50,18 +50,17 @@ func (v *View) Undoer(s graph.Seq) graph.SourceSeq {
 	return undo.Mark.By
 }
 
-// undidRecheck reports whether a version rests on an older version of some ground than the one before it did.
-// Every other change rests a node on newer grounds, or leaves them as they are.
+// undidRecheck reports whether a version rests on an older version of some parent than the one before it did. Every
+// other change moves a node to newer parents, or leaves them as they are.
 func (v *View) undidRecheck(s graph.Seq) bool {
 	previous := v.Version(s).Supersedes
 	if previous == 0 {
 		return false
 	}
 	restedOn := map[graph.Seq]graph.Seq{}
-	for _, ground := range v.Parents(previous) {
-		restedOn[v.FirstVersion(ground)] = ground
+	for _, parent := range v.Parents(previous) {
+		restedOn[v.FirstVersion(parent)] = parent
 	}
-	return slices.ContainsFunc(
-		v.Parents(s), func(ground graph.Seq) bool { return ground < restedOn[v.FirstVersion(ground)] },
-	)
+	isOlder := func(parent graph.Seq) bool { return parent < restedOn[v.FirstVersion(parent)] }
+	return slices.ContainsFunc(v.Parents(s), isOlder)
 }

@@ -13,70 +13,72 @@ import (
 	"stale/memory/lists"
 )
 
+// ShowNode builds the answer for a version. Like every Show method, it leaves the texts empty until they are fetched.
 func (v *View) ShowNode(s graph.Seq) *memory.Node { return v.ShowNodeWith(s, nil) }
 
-// ShowNodeWith spares the lookup of a text that is at hand.
-func (view *View) ShowNodeWith(s graph.Seq, text *memory.NodeText) *memory.Node {
-	v := view.Version(s)
+// ShowNodeWith is ShowNode for a caller that may already have the text. If text is nil, it is fetched.
+func (v *View) ShowNodeWith(s graph.Seq, text *memory.NodeText) *memory.Node {
+	version := v.Version(s)
 	n := &memory.Node{
-		ID:         v.ID,
-		Version:    v.Number,
-		Ref:        view.Ref(s),
-		Kind:       v.Kind,
-		Status:     view.Status(s),
-		Tainted:    view.Tainted(s),
-		DependsOn:  lists.Map(v.Parents, view.Ref),
-		SourceID:   view.SourceID(v.From),
-		Basis:      view.Basis(view.SubjectOf(s)),
-		Correction: v.Correction,
-		Endorsed:   view.Endorsed(s),
-		Disputed:   view.InDispute(s),
-		SuspectIn:  slices.Clone(view.SuspectedBy(s)),
-		Held:       view.Held(s),
-		By:         lists.Map(v.By, view.SourceID),
-		CreatedAt:  memory.TimeOf(v.At),
-		Revision:   v.Revision,
+		ID:         version.ID,
+		Version:    version.Number,
+		Ref:        v.Ref(s),
+		Kind:       version.Kind,
+		Status:     v.Status(s),
+		Tainted:    v.Tainted(s),
+		DependsOn:  lists.Map(version.Parents, v.Ref),
+		SourceID:   v.SourceID(version.From),
+		Basis:      v.Basis(v.SubjectOf(s)),
+		Correction: version.Correction,
+		Endorsed:   v.Endorsed(s),
+		Disputed:   v.InDispute(s),
+		SuspectIn:  slices.Clone(v.SuspectedBy(s)),
+		Held:       v.Held(s),
+		By:         lists.Map(version.By, v.SourceID),
+		CreatedAt:  memory.TimeOf(version.At),
+		Revision:   version.Revision,
 	}
-	if b := v.Relevance; b != nil {
-		n.About = lists.Map(b.About, view.ThingID)
-		n.Measures = b.Measures
-		n.Unverified = b.Unverified
-		n.Supports = lists.Map(b.Supports, view.Ref)
-		n.SetAside = lists.Map(b.SetAside, view.Ref)
-		n.Missing = slices.Concat(b.MissingRequired, b.MissingSupports)
-		n.Rebased = b.Rebased
-		n.Reaffirmed = b.Rebased && len(v.Parents) <= len(view.Parents(v.Supersedes))
+	if relevance := version.Relevance; relevance != nil {
+		n.About = lists.Map(relevance.About, v.ThingID)
+		n.Measures = relevance.Measures
+		n.Unverified = relevance.Unverified
+		n.Supports = lists.Map(relevance.Supports, v.Ref)
+		n.SetAside = lists.Map(relevance.SetAside, v.Ref)
+		n.Missing = slices.Concat(relevance.MissingRequired, relevance.MissingSupports)
+		n.Rebased = relevance.Rebased
+		n.Reaffirmed = relevance.Rebased && len(version.Parents) <= len(v.Parents(version.Supersedes))
 	}
-	if next := view.SupersededBy(s); next != 0 {
-		n.SupersededBy = view.Ref(next)
+	if next := v.SupersededBy(s); next != 0 {
+		n.SupersededBy = v.Ref(next)
 	}
-	if v.Supersedes != 0 {
-		n.Supersedes = view.Ref(v.Supersedes)
+	if version.Supersedes != 0 {
+		n.Supersedes = v.Ref(version.Supersedes)
 	}
-	if ran := view.Execution(s); ran.Seq != 0 {
+	if ran := v.Execution(s); ran.Seq != 0 {
 		n.ExecutedAt = new(memory.TimeOf(ran.At))
-		view.addAftermath(n, s)
+		v.addOutcome(n, s)
 	}
 	if text != nil {
 		setText(n, *text)
 	} else {
-		view.WithNodeText(s, func(text memory.NodeText) { setText(n, text) })
+		v.WithNodeText(s, func(text memory.NodeText) { setText(n, text) })
 	}
-	if !view.Current(s) {
-		if retraction := view.LastMark(s, graph.Retracted, graph.Rejected); retraction.Seq != 0 {
-			n.Retraction = view.ShowAct(retraction)
-			view.WithMarkText(retraction.Seq, func(t memory.MarkText) { n.Note = cmp.Or(t.Note, n.Note) })
+	if !v.Current(s) {
+		if retraction := v.LastMark(s, graph.Retracted, graph.Rejected); retraction.Seq != 0 {
+			n.Retraction = v.ShowAct(retraction)
+			v.WithMarkText(retraction.Seq, func(t memory.MarkText) { n.Note = cmp.Or(t.Note, n.Note) })
 		}
 	}
-	if view.Caller.IsPerson() {
-		n.Writer = view.ShowSource(v.By[len(v.By)-1])
-		if v.From != 0 {
-			n.Origin = view.ShowSource(v.From)
+	if v.Caller.IsPerson() {
+		n.Writer = v.ShowSource(version.By[len(version.By)-1])
+		if version.From != 0 {
+			n.Origin = v.ShowSource(version.From)
 		}
 	}
 	return n
 }
 
+// ShowAct says who made a mark, when and why.
 func (v *View) ShowAct(mark graph.Mark) *memory.Act {
 	act := &memory.Act{ByID: v.SourceID(mark.By), At: memory.TimeOf(mark.At), Revision: mark.Revision}
 	v.WithSourceText(mark.By, func(t memory.SourceText) { act.By = t.Name })
@@ -86,10 +88,10 @@ func (v *View) ShowAct(mark graph.Mark) *memory.Act {
 	return act
 }
 
-// addAftermath says what became of an action after its claim.
-func (v *View) addAftermath(n *memory.Node, action graph.Seq) {
-	if passage := v.GuardMark(action); passage.Seq != 0 {
-		n.GuardedAt = new(memory.TimeOf(passage.At))
+// addOutcome adds what became of an action after its execution: whether it passed the guard, and how it ended.
+func (v *View) addOutcome(n *memory.Node, action graph.Seq) {
+	if guarded := v.GuardMark(action); guarded.Seq != 0 {
+		n.GuardedAt = new(memory.TimeOf(guarded.At))
 	}
 	if outcome := v.Outcome(action); outcome.Seq != 0 {
 		n.Outcome = memory.Ending(outcome.Kind)

@@ -7,26 +7,27 @@ import (
 	"stale/memory/lists"
 )
 
+// ShowVerdict asks the firewall about an action, and builds the answer.
 func (v *View) ShowVerdict(action graph.Seq) *memory.Verdict {
 	v.expose(action)
 	judged := v.Rules().Verdict(action)
 	verdict := &memory.Verdict{
-		ID:            v.ID(action),
-		Ref:           v.Ref(action),
-		Allowed:       judged.State.Allowed(),
-		State:         judged.State,
-		Blockers:      lists.Map(judged.Blockers.Nearest, v.ShowBlocker),
-		BlockersTotal: judged.Blockers.Total,
-		Standing: v.showStandingMatch(
-			judged.Standing,
-		),
+		ID:             v.ID(action),
+		Ref:            v.Ref(action),
+		Allowed:        judged.State.Allowed(),
+		State:          judged.State,
+		Blockers:       lists.Map(judged.Blockers.Nearest, v.ShowBlocker),
+		BlockersTotal:  judged.Blockers.Total,
+		Standing:       v.showStandingMatch(judged.Standing),
 		AncestryHash:   judged.AncestryHash,
 		PendingReviews: judged.Waiting,
 		Revision:       v.Revision(),
 		PageURL:        v.ActionURL(action),
 	}
 	if v.Past {
-		verdict.Allowed, verdict.WasAllowed = false, new(verdict.Allowed)
+		// A verdict about the past must never be taken as leave to run now.
+		verdict.WasAllowed = new(verdict.Allowed)
+		verdict.Allowed = false
 	}
 	if judged.Approval != nil {
 		verdict.Approval = v.showApproval(*judged.Approval)
@@ -120,17 +121,17 @@ func (v *View) ShowStandingApproval(signed graph.MarkSeq) *memory.StandingApprov
 	return approval
 }
 
-func (v *View) showStandingMatch(c graph.StandingMatch) *memory.StandingMatch {
-	if c.Under == 0 {
+func (v *View) showStandingMatch(match graph.StandingMatch) *memory.StandingMatch {
+	if match.Under == 0 {
 		return nil
 	}
-	cover := &memory.StandingMatch{
-		StandingApproval: v.ShowStandingApproval(c.Under),
-		Applies:          c.Obstacle == "",
-		Cause:            c.Obstacle,
+	shown := &memory.StandingMatch{
+		StandingApproval: v.ShowStandingApproval(match.Under),
+		Applies:          match.Obstacle == "",
+		Cause:            match.Obstacle,
 	}
-	if c.Amount != 0 {
-		cover.Amount = memory.AmountOf(c.Amount)
+	if match.Amount != 0 {
+		shown.Amount = memory.AmountOf(match.Amount)
 	}
-	return cover
+	return shown
 }

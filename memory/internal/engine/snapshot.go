@@ -25,7 +25,7 @@ type workspace struct {
 	snapshot
 
 	lastUsed atomic.Int64
-	// bytes is guarded by the service's lock.
+	// bytes is the estimated size of the snapshot. It is guarded by Engine.mu.
 	bytes int64
 
 	writes writeQueue
@@ -44,8 +44,8 @@ type snapshot struct {
 	confirmed time.Time
 }
 
-// covers reports whether the snapshot holds all that head does. One that is ahead counts only
-// if the ledger has vouched for it since: a restored database leaves it ahead, and wrong.
+// covers reports whether the snapshot holds all that head does. A snapshot that is ahead counts only if it was
+// confirmed against the ledger after head was read, since a restored database also leaves it ahead.
 func (s *snapshot) covers(head memory.Head) bool {
 	return s.view != nil && (s.hash == head.Hash || s.view.Revision() > head.Revision && s.confirmed.After(head.AskedAt))
 }
@@ -84,21 +84,21 @@ func (w *workspace) drop() {
 func (e *Engine) keepToBudget(grown *workspace) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.held -= grown.bytes
+	e.snapshotBytes -= grown.bytes
 	grown.bytes = 0
 	if grown.view != nil {
 		grown.bytes = grown.view.Bytes()
 	}
-	e.held += grown.bytes
-	if e.held <= e.options.SnapshotBudget || e.held == grown.bytes {
+	e.snapshotBytes += grown.bytes
+	if e.snapshotBytes <= e.options.SnapshotBudget || e.snapshotBytes == grown.bytes {
 		return
 	}
 	idlest := slices.SortedFunc(maps.Values(e.workspaces), func(a, b *workspace) int {
 		return cmp.Compare(a.lastUsed.Load(), b.lastUsed.Load())
 	})
 	for _, w := range idlest {
-		if e.held > e.options.SnapshotBudget && w.bytes > 0 && w.dropIfIdle() {
-			e.held -= w.bytes
+		if e.snapshotBytes > e.options.SnapshotBudget && w.bytes > 0 && w.dropIfIdle() {
+			e.snapshotBytes -= w.bytes
 			w.bytes = 0
 		}
 	}
@@ -118,6 +118,22 @@ func (w *workspace) dropIfIdle() bool {
 	defer w.mu.Unlock()
 	w.snapshot = snapshot{}
 	return true
+}
+
+// Cached returns the workspace's one value of type T, in which a feature may keep what it has worked out from
+// stored records. Only one write runs at a time, so it needs no lock. It is lost when the graph is rebuilt.
+func Cached[T any](tx *Tx) *T {
+	w := tx.engine.workspace(tx.Caller.WorkspaceID)
+	if w.cacheOf != tx.position.Generation {
+		w.cache = map[reflect.Type]any{}
+		w.cacheOf = tx.position.Generation
+	}
+	value, known := w.cache[reflect.TypeFor[T]()].(*T)
+	if !known {
+		value = new(T)
+		w.cache[reflect.TypeFor[T]()] = value
+	}
+	return value
 }
 
 // Forget removes the graph of a workspace whose ledger has been deleted.

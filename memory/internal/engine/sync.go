@@ -11,14 +11,14 @@ import (
 	"stale/memory/ledger"
 )
 
-// sync brings the graph, and from it the snapshot, to the ledger's head. A graph of the
-// condemned generation is rebuilt whatever it claims to hold. The caller holds w's turn.
-func (e *Engine) sync(ctx context.Context, w *workspace, condemned string) error {
+// sync brings the graph, and from it the snapshot, to the ledger's head. If the graph's generation is badGeneration,
+// it is rebuilt whatever it seems to hold. The caller holds w's turn.
+func (e *Engine) sync(ctx context.Context, w *workspace, badGeneration string) error {
 	var err error
 	for range 4 {
 		var head memory.Head
 		var at ledger.Position
-		head, at, err = e.align(ctx, w.id, condemned)
+		head, at, err = e.align(ctx, w.id, badGeneration)
 		if err != nil {
 			return err
 		}
@@ -32,13 +32,13 @@ func (e *Engine) sync(ctx context.Context, w *workspace, condemned string) error
 			// The snapshot may be the one at fault, if the database was restored under it.
 			w.drop()
 		default:
-			condemned = at.Generation
+			badGeneration = at.Generation
 		}
 	}
 	return err
 }
 
-// heal answers a failed query of the graph. It returns the failure unless trying again may now work.
+// heal syncs after a query found the graph moved or damaged. It returns nil if trying again may now work.
 func (e *Engine) heal(ctx context.Context, w *workspace, queried ledger.Position, failure error) error {
 	switch {
 	case errors.Is(failure, ledger.ErrGraphDamaged):
@@ -50,7 +50,8 @@ func (e *Engine) heal(ctx context.Context, w *workspace, queried ledger.Position
 	}
 }
 
-func graphFault(err error) bool {
+// isGraphFault reports whether an error is one that heal can put right.
+func isGraphFault(err error) bool {
 	return errors.Is(err, ledger.ErrGraphMoved) || errors.Is(err, ledger.ErrGraphDamaged)
 }
 
@@ -83,6 +84,7 @@ func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at le
 	return err
 }
 
+// CountsWithin reports whether part has no more records of any sort than whole.
 func CountsWithin(part, whole graph.Counts) bool {
 	return part.Sources <= whole.Sources && part.Things <= whole.Things && part.Versions <= whole.Versions &&
 		part.Marks <= whole.Marks
@@ -91,21 +93,22 @@ func CountsWithin(part, whole graph.Counts) bool {
 // align brings the graph to the ledger's head. Servers race to apply new entries, which the
 // guard on each patch makes safe. Anything more takes the workspace's lock.
 func (e *Engine) align(
-	ctx context.Context, workspace, condemned string,
+	ctx context.Context, workspace, badGeneration string,
 ) (head memory.Head, at ledger.Position, err error) {
 	for range 3 {
-		head, at, err = e.catchUp(ctx, workspace, condemned)
+		head, at, err = e.catchUp(ctx, workspace, badGeneration)
 		if !errors.Is(err, ledger.ErrGraphMoved) {
 			break
 		}
 	}
-	if !graphFault(err) {
+	if !isGraphFault(err) {
 		return head, at, err
 	}
 	err = e.ledger.Exclusively(ctx, workspace, func() error {
-		const patience = 100
-		for attempt, reset := 0, false; ; attempt++ {
-			head, at, err = e.catchUp(ctx, workspace, condemned)
+		const maxAttempts = 100
+		reset := false
+		for attempt := 0; ; attempt++ {
+			head, at, err = e.catchUp(ctx, workspace, badGeneration)
 			switch {
 			case errors.Is(err, ledger.ErrGraphDamaged) && !reset:
 				if at.Generation != "" {
@@ -115,7 +118,7 @@ func (e *Engine) align(
 					return err
 				}
 				reset = true
-			case !errors.Is(err, ledger.ErrGraphMoved) || attempt == patience:
+			case !errors.Is(err, ledger.ErrGraphMoved) || attempt == maxAttempts:
 				return err
 			}
 		}
@@ -125,7 +128,7 @@ func (e *Engine) align(
 
 // catchUp applies the entries that the graph lacks. It reads the graph before the head, so
 // a graph that is ahead is truly not on the ledger.
-func (e *Engine) catchUp(ctx context.Context, workspace, condemned string) (memory.Head, ledger.Position, error) {
+func (e *Engine) catchUp(ctx context.Context, workspace, badGeneration string) (memory.Head, ledger.Position, error) {
 	at, err := e.graphs.Position(ctx, workspace)
 	if err != nil {
 		return memory.Head{}, at, err
@@ -134,7 +137,7 @@ func (e *Engine) catchUp(ctx context.Context, workspace, condemned string) (memo
 	switch {
 	case err != nil:
 		return head, at, err
-	case at.Generation == "" || at.Generation == condemned:
+	case at.Generation == "" || at.Generation == badGeneration:
 		return head, at, ledger.ErrGraphDamaged
 	case at.Revision > head.Revision || at.Revision == head.Revision && (at.Hash != head.Hash || at.Partial != ""):
 		return head, at, fmt.Errorf(

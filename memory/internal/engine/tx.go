@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"reflect"
 	"strings"
 
 	"stale/memory"
@@ -11,8 +10,8 @@ import (
 	"stale/memory/ledger"
 )
 
-// Tx is the ledger entry that a write is deciding on. It is written only if record was called.
-// Its view shows the workspace as it was before the write.
+// Tx is the ledger entry that a write is deciding on. It is written only if Record was called. Its View shows the
+// workspace as it was before the write.
 type Tx struct {
 	*View
 
@@ -23,8 +22,10 @@ type Tx struct {
 	Ctx      context.Context
 	Settings memory.Settings
 	Entry    ledger.OpenEntry
-	Next     graph.Counts
+	// Next counts the workspace's records, including those that the write has added so far.
+	Next graph.Counts
 
+	// ReservedEarlier holds what earlier commands of the same commit have reserved.
 	ReservedEarlier map[string]bool
 	reserved        []string
 	// newItems holds the ids of the items that it has filed, by fingerprint.
@@ -32,8 +33,8 @@ type Tx struct {
 	onCommit []func(context.Context) error
 }
 
-func newTx(ctx context.Context, v *View, head memory.Head, settings memory.Settings, claimed map[string]bool) *Tx {
-	tx := &Tx{View: v, Ctx: ctx, Settings: settings, Next: head.Totals.Counts, ReservedEarlier: claimed}
+func newTx(ctx context.Context, v *View, head memory.Head, settings memory.Settings, reserved map[string]bool) *Tx {
+	tx := &Tx{View: v, Ctx: ctx, Settings: settings, Next: head.Totals.Counts, ReservedEarlier: reserved}
 	tx.Entry.Event = memory.Event{Revision: head.Revision + 1, At: v.Now, Actor: v.Caller.Source, ActorName: v.Caller.Name}
 	tx.Draft = v.Graph.Draft(&tx.Entry.Records)
 	return tx
@@ -47,15 +48,17 @@ func (tx *Tx) Record(verb memory.Verb, subject string, count int, note string) {
 	tx.Entry.Note = note
 }
 
-// OnCommit runs in the entry's transaction, once it is decided. Only a command that commits alone may use it.
+// OnCommit registers work to run in the entry's database transaction, once the entry is decided. Only a command that
+// commits alone may use it.
 func (tx *Tx) OnCommit(do func(context.Context) error) { tx.onCommit = append(tx.onCommit, do) }
 
-// Reserve is how a command that shares its commit takes something that only one may have.
-func (tx *Tx) Reserve(thing string) error {
-	if tx.ReservedEarlier[thing] {
+// Reserve takes a key that only one command of a shared commit may have. If an earlier command has it, the error is
+// ErrReserved, which puts this one off to the next commit.
+func (tx *Tx) Reserve(key string) error {
+	if tx.ReservedEarlier[key] {
 		return ErrReserved
 	}
-	tx.reserved = append(tx.reserved, thing)
+	tx.reserved = append(tx.reserved, key)
 	return nil
 }
 
@@ -92,7 +95,8 @@ func (tx *Tx) AddVersion(version graph.Version, text memory.NodeText) graph.Seq 
 	return version.Seq
 }
 
-// AddCopy adds a version with the text of an older one, as edit leaves it. The text arrives when the draft is filled.
+// AddCopy adds a version with the text of an older one, as edit leaves it. The text is set when the texts are
+// fetched.
 func (tx *Tx) AddCopy(version graph.Version, old graph.Seq, edit func(*memory.NodeText)) graph.Seq {
 	at := len(tx.Entry.Versions)
 	tx.WithNodeText(old, func(text memory.NodeText) {
@@ -102,6 +106,7 @@ func (tx *Tx) AddCopy(version graph.Version, old graph.Seq, edit func(*memory.No
 	return tx.AddVersion(version, memory.NodeText{})
 }
 
+// AddMark adds a mark made by the caller.
 func (tx *Tx) AddMark(mark graph.Mark) {
 	tx.Next.Marks++
 	mark.Seq = tx.Next.Marks
@@ -124,7 +129,7 @@ func (tx *Tx) EnsureSource(actor memory.Actor) graph.SourceSeq {
 	)
 }
 
-// ReserveSelf must precede self in a command that shares its commit.
+// ReserveSelf must be called before Self in a command that shares its commit, so that the source is added only once.
 func (tx *Tx) ReserveSelf() error {
 	if tx.FindSource(tx.Caller.Source) != 0 {
 		return nil
@@ -153,8 +158,8 @@ func (tx *Tx) beforeCommit() error {
 	return nil
 }
 
-// TryChange drafts a change on the side, and returns the states that it would leave the actions in that it touches.
-// Nothing of it is written. The states are nil if it changes nothing.
+// TryChange makes a change in a trial transaction that is never written. It returns the states that the affected
+// actions would then have, or nil if nothing would change.
 func (tx *Tx) TryChange(change func(trial *Tx) error) (map[graph.Seq]graph.State, error) {
 	trial := newTx(tx.Ctx, tx.View, memory.Head{Revision: tx.Revision(), Totals: tx.Totals()}, tx.Settings, nil)
 	if err := change(trial); err != nil {
@@ -170,20 +175,4 @@ func (tx *Tx) TryChange(change func(trial *Tx) error) (map[graph.Seq]graph.State
 		return nil, err
 	}
 	return tx.Try(trial.Entry.Records, trial.Entry.Revision, tx.Now.UnixMicro()), nil
-}
-
-// Cached returns the workspace's one value of type T, in which a feature may keep what it has worked out from
-// stored records. Only one write runs at a time, so it needs no lock. It is lost when the graph is rebuilt.
-func Cached[T any](tx *Tx) *T {
-	w := tx.engine.workspace(tx.Caller.WorkspaceID)
-	if w.cacheOf != tx.position.Generation {
-		w.cache = map[reflect.Type]any{}
-		w.cacheOf = tx.position.Generation
-	}
-	value, known := w.cache[reflect.TypeFor[T]()].(*T)
-	if !known {
-		value = new(T)
-		w.cache[reflect.TypeFor[T]()] = value
-	}
-	return value
 }

@@ -49,6 +49,7 @@ func (tx *Tx) SaveItems(items ...memory.ItemRecord) {
 	})
 }
 
+// FindItem reads one review item, and returns a not-found error if there is none.
 func (e *Engine) FindItem(ctx context.Context, caller memory.Caller, id string) (memory.ItemRecord, error) {
 	record, err := e.ledger.Item(ctx, caller.WorkspaceID, id)
 	if err != nil {
@@ -60,7 +61,7 @@ func (e *Engine) FindItem(ctx context.Context, caller memory.Caller, id string) 
 	return *record, nil
 }
 
-// FindItems answers in the order of ids, without repeats.
+// FindItems reads review items, in the order of ids and without repeats.
 func (e *Engine) FindItems(ctx context.Context, caller memory.Caller, ids []string) ([]memory.ItemRecord, error) {
 	ids = lists.Distinct(slices.Clone(ids))
 	found, err := e.ledger.ItemsByID(ctx, caller.WorkspaceID, ids)

@@ -10,7 +10,7 @@ import (
 	"stale/memory/ledger"
 )
 
-// Text fetches one version's text at once, as only a draft may.
+// Text fetches one version's text at once. A read cannot do this, because it holds the snapshot's lock.
 func (tx *Tx) Text(s graph.Seq) (text memory.NodeText, err error) {
 	tx.WithNodeText(s, func(t memory.NodeText) { text = t })
 	if err := tx.FetchTexts(tx.Ctx); err != nil {
@@ -19,8 +19,9 @@ func (tx *Tx) Text(s graph.Seq) (text memory.NodeText, err error) {
 	return text, tx.checkCall(s, text)
 }
 
-// checkCall holds an action's text to the digests in the snapshot. The ledger's checksum covers neither, since both
-// can be erased, and a payload that the graph had lost would be claimed, or rechecked, as no call at all.
+// checkCall compares an action's text with its digests in the snapshot. The ledger's checksum covers neither, since
+// both can be erased. Without this check, an action whose payload the graph had lost would be executed or rechecked
+// as if it made no call.
 func (tx *Tx) checkCall(s graph.Seq, text memory.NodeText) error {
 	if tx.Kind(s) != graph.Action || tx.Erased(s) {
 		return nil
@@ -32,7 +33,7 @@ func (tx *Tx) checkCall(s graph.Seq, text memory.NodeText) error {
 	return nil
 }
 
-// requireTexts stops any operation that copies a text from copying one that is gone.
+// requireTexts refuses an entry that copies a text which has been erased.
 func (tx *Tx) requireTexts() error {
 	if slices.ContainsFunc(tx.Entry.Versions, func(text memory.NodeText) bool { return text.Content == "" }) {
 		return memory.ErasedTextRefusal()

@@ -17,7 +17,7 @@ import (
 // the ledger. A graph that is only behind, or missing, is brought up to date first; one that
 // differs is left as it is, and the error wraps ErrGraphDamaged.
 func (e *Engine) Verify(ctx context.Context, workspace string) (head memory.Head, err error) {
-	err = e.despiteErasures(ctx, workspace, func() (err error) {
+	err = e.retryAfterErasure(ctx, workspace, func() (err error) {
 		head, err = e.verify(ctx, workspace)
 		return err
 	})
@@ -50,17 +50,16 @@ func (e *Engine) verify(ctx context.Context, workspace string) (memory.Head, err
 
 func (e *Engine) verifyGraph(ctx context.Context, workspace string, head memory.Head, at ledger.Position) error {
 	p := newProjector(ledger.Position{}, func(want ledger.Patch) error { return e.verifyPatch(ctx, workspace, at, want) })
-	if _, err := p.project(
-		func(add func(*ledger.OpenEntry) error) error { return e.replay(ctx, workspace, 0, head.Revision, add) },
-	); err != nil {
+	wholeLedger := func(add func(*ledger.OpenEntry) error) error { return e.replay(ctx, workspace, 0, head.Revision, add) }
+	if _, err := p.project(wholeLedger); err != nil {
 		return err
 	}
 	if err := e.verifyFlows(ctx, workspace, head, at); err != nil {
 		return err
 	}
-	claimed, present, err := e.graphs.Census(ctx, workspace)
-	if err == nil && claimed != present {
-		return fmt.Errorf("%w: it holds %+v, and should hold %+v", ledger.ErrGraphDamaged, present, claimed)
+	expected, present, err := e.graphs.Census(ctx, workspace)
+	if err == nil && expected != present {
+		return fmt.Errorf("%w: it holds %+v, and should hold %+v", ledger.ErrGraphDamaged, present, expected)
 	}
 	if err != nil {
 		return err
@@ -167,7 +166,9 @@ func sameVersion(a, b graph.Version) bool {
 
 func sameEdges(version graph.Version, have ledger.Wiring) bool {
 	relevance := version.RelevanceOrEmpty()
-	return sameSet(have.About, relevance.About...) && sameSet(have.Supports, relevance.Supports...) && sameSet(have.SetAside, relevance.SetAside...) &&
+	return sameSet(have.About, relevance.About...) &&
+		sameSet(have.Supports, relevance.Supports...) &&
+		sameSet(have.SetAside, relevance.SetAside...) &&
 		sameSet(have.Parents, version.Parents...) &&
 		sameSet(have.By, version.By...) &&
 		sameSet(have.From, version.From) &&
@@ -183,7 +184,7 @@ func sameSet[T ~int32](have []T, want ...T) bool {
 // Rebuild makes a workspace's graph again from its ledger. It leaves the graph alone if the
 // ledger is not sound, since the graph may then be the better copy.
 func (e *Engine) Rebuild(ctx context.Context, workspace string) (memory.Head, error) {
-	if err := e.despiteErasures(ctx, workspace, func() error { return e.verifyChain(ctx, workspace) }); err != nil {
+	if err := e.retryAfterErasure(ctx, workspace, func() error { return e.verifyChain(ctx, workspace) }); err != nil {
 		return memory.Head{}, err
 	}
 	if err := e.ledger.Exclusively(ctx, workspace, func() error { return e.graphs.Reset(ctx, workspace) }); err != nil {

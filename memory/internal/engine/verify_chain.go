@@ -38,7 +38,8 @@ func (e *Engine) verifyChain(ctx context.Context, workspace string) error {
 	return e.verifyEnd(ctx, workspace, head)
 }
 
-// verifyEnd finds entries that the head has been set back from. It reads them before the head, since writers go on.
+// verifyEnd fails if there are entries beyond the head, which means that the head was set back. It reads the entries
+// before the head, since other writes may be going on.
 func (e *Engine) verifyEnd(ctx context.Context, workspace string, verified memory.Head) error {
 	beyond, err := e.ledger.Entries(ctx, workspace, verified.Revision, math.MaxInt64)
 	if err != nil || len(beyond) == 0 {
@@ -58,8 +59,8 @@ func (e *Engine) verifyEnd(ctx context.Context, workspace string, verified memor
 
 var errOvertakenByErasure = errors.New("an erasure rewrote entries while they were being checked")
 
-// despiteErasures runs a check again if it failed while an erasure changed the entries under it.
-func (e *Engine) despiteErasures(ctx context.Context, workspace string, check func() error) error {
+// retryAfterErasure runs a check again if it failed while an erasure changed the entries under it.
+func (e *Engine) retryAfterErasure(ctx context.Context, workspace string, check func() error) error {
 	for {
 		before, err := e.ledger.Head(ctx, workspace)
 		if err != nil {

@@ -12,10 +12,10 @@ import (
 // pollInterval is how soon a wait learns of a change, whichever server made it.
 const pollInterval = 200 * time.Millisecond
 
-// EndWaits makes every Await answer at once, now and from now on, so that a server can stop.
+// EndWaits ends every wait at once, now and from now on, so that a server can stop.
 func (e *Engine) EndWaits() { e.endWaits() }
 
-// WaitsEnded is closed by EndWaits.
+// WaitsEnded returns a channel that EndWaits closes.
 func (e *Engine) WaitsEnded() <-chan struct{} { return e.waits.Done() }
 
 // poll is one look at the ledger's head, shared by all who wait on a workspace.

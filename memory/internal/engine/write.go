@@ -2,205 +2,22 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"slices"
-	"sync"
-	"time"
 
 	"stale/memory"
-	"stale/memory/ledger"
 )
-
-// maxGroup is how many commands may share one commit.
-const maxGroup = 256
-
-// command is a write that waits for its turn.
-type command struct {
-	caller memory.Caller
-	// shared marks a command that only adds: it cannot change what another such command
-	// decides, unless both claim the same thing. These are decided side by side and share a commit.
-	shared bool
-	decide func(*Tx) error
-
-	abandoned func() error
-	refusal   error
-	done      chan written
-}
-
-type written struct {
-	head memory.Head
-	err  error
-}
-
-// writeQueue lines writers up in the process, so that only one waits on the head's row lock.
-type writeQueue struct {
-	mu       sync.Mutex
-	waiting  []*command
-	draining bool
-}
-
-// ErrReserved puts a command off to the next group.
-var ErrReserved = errors.New("claimed by an earlier command of the group")
-
-// write returns once the command's entry is committed, with a head that includes it.
-func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
-	ledger.NoteQuery(ctx)
-	c.abandoned = ctx.Err
-	c.done = make(chan written, 1)
-	w := e.workspace(c.caller.WorkspaceID)
-	w.writes.mu.Lock()
-	w.writes.waiting = append(w.writes.waiting, c)
-	if !w.writes.draining {
-		w.writes.draining = true
-		e.writers.Go(func() { e.drain(w) })
-	}
-	w.writes.mu.Unlock()
-	select {
-	case result := <-c.done:
-		return result.head, result.err
-	case <-ctx.Done():
-		return memory.Head{}, ctx.Err()
-	}
-}
-
-func (e *Engine) drain(w *workspace) {
-	for group := w.writes.next(nil); len(group) > 0; {
-		var head memory.Head
-		err := w.inTurn(e.life, func() (err error) {
-			head, err = e.commit(w, group)
-			return err
-		})
-		var deferred []*command
-		for _, c := range group {
-			switch {
-			case errors.Is(c.refusal, ErrReserved):
-				c.refusal, deferred = nil, append(deferred, c)
-			case err != nil:
-				c.done <- written{err: err}
-			default:
-				c.done <- written{head, c.refusal}
-			}
-		}
-		group = w.writes.next(deferred)
-	}
-}
-
-// next takes the commands that go into one commit, after putting deferred back at the front.
-func (q *writeQueue) next(deferred []*command) []*command {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.waiting = slices.Insert(q.waiting, 0, deferred...)
-	size := min(1, len(q.waiting))
-	for size < min(maxGroup, len(q.waiting)) && q.waiting[0].shared && q.waiting[size].shared {
-		size++
-	}
-	group := slices.Clone(q.waiting[:size])
-	q.waiting = slices.Delete(q.waiting, 0, size)
-	q.draining = size > 0
-	return group
-}
-
-// commit decides a group under the head's lock and appends what it decided.
-func (e *Engine) commit(w *workspace, group []*command) (head memory.Head, err error) {
-	var decided []*ledger.OpenEntry
-	err = e.ledger.Append(
-		e.life, w.id,
-		func(ctx context.Context, locked memory.Head, settings memory.Settings) ([]ledger.Entry, error) {
-			head = locked
-			if w.view == nil || w.hash != head.Hash {
-				if err := e.sync(ctx, w, ""); err != nil {
-					return nil, err
-				}
-			}
-			var entries []ledger.Entry
-			claims := map[string]bool{}
-			for _, c := range group {
-				var tx *Tx
-				tx, c.refusal = e.decide(ctx, w, c, head, settings, claims)
-				if c.refusal != nil || tx.Entry.Verb == "" {
-					continue
-				}
-				entry, err := tx.seal(ctx, head)
-				if err != nil {
-					return nil, err
-				}
-				entries = append(entries, entry)
-				decided = append(decided, &tx.Entry)
-				head = tx.Entry.Head()
-				for _, claim := range tx.reserved {
-					claims[claim] = true
-				}
-			}
-			head.AskedAt = time.Now()
-			return entries, nil
-		},
-	)
-	if err == nil && len(decided) > 0 {
-		// The commit is the acknowledgement. If this fails, the next reader does it instead.
-		if err := e.publish(w, decided, head); err != nil {
-			e.options.Log.Warn("the graph is behind the ledger", "workspace", w.id, "cause", err)
-		}
-	}
-	return head, err
-}
-
-func (e *Engine) decide(
-	ctx context.Context, w *workspace, c *command, head memory.Head, settings memory.Settings, claimed map[string]bool,
-) (tx *Tx, err error) {
-	// This runs outside any request's goroutine, where a panic would end the process.
-	defer memory.RecoverInto(&err)
-	for attempt := 0; ; attempt++ {
-		if err := c.abandoned(); err != nil {
-			return nil, err
-		}
-		tx = newTx(ctx, e.newView(c.caller, &w.snapshot), head, settings, claimed)
-		err = c.decide(tx)
-		if err == nil {
-			err = tx.beforeCommit()
-		}
-		err = tx.finish(ctx, err)
-		if err == nil {
-			err = tx.requireTexts()
-		}
-		if !graphFault(err) || attempt == 2 {
-			return tx, err
-		}
-		if err := e.heal(ctx, w, tx.position, err); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// publish applies committed entries to the graph, and extends the snapshot from it.
-func (e *Engine) publish(w *workspace, entries []*ledger.OpenEntry, head memory.Head) error {
-	at, err := e.projector(e.life, w.id, w.position).project(func(add func(*ledger.OpenEntry) error) (err error) {
-		for i := 0; i < len(entries) && err == nil; i++ {
-			err = add(entries[i])
-		}
-		return err
-	})
-	if err == nil {
-		err = e.load(e.life, w, head, at)
-	}
-	if graphFault(err) {
-		return e.sync(e.life, w, "")
-	}
-	return err
-}
 
 // Answer builds an operation's result once its change is visible.
 type Answer[T any] func(*View) T
 
-// Op describes a write to change.
+// Op tells Write who may make a write, which input to validate, and whether the write may share a commit.
 type Op struct {
 	Who    memory.Permission
 	Input  any
 	Shared bool
 }
 
-// Write is an operation that may write. decide sees the newest view, and no other write
-// that matters to it can happen until its entry is committed. It may do I/O, and may run more
-// than once.
+// Write authorizes and commits a change, and then builds its answer. decide sees the newest view, and no other write
+// that matters to it can happen until its entry is committed. It may do I/O, and may run more than once.
 func Write[T any](
 	ctx context.Context, e *Engine, caller memory.Caller, op Op, decide func(*Tx) (Answer[T], error),
 ) (T, error) {
@@ -225,7 +42,8 @@ func Write[T any](
 	result, err := Read(ctx, e, caller, func(v *View) (T, error) { return build(v), nil })
 	if err != nil && last.Entry.Verb != "" {
 		return none, memory.Recorded(
-			"The change is recorded and will take effect, but Stale could not read it back. Do not send it again; read it once the stores answer.",
+			"The change is recorded and will take effect, but Stale could not read it back. "+
+				"Do not send it again; read it once the stores answer.",
 			err,
 		)
 	}
@@ -247,15 +65,15 @@ func (e *Engine) Record(
 	return Commit(ctx, e, caller, func(tx *Tx) error {
 		tx.Record("pending", "", 1, "")
 		tx.OnCommit(func(ctx context.Context) error {
-			happening, err := do(ctx)
+			change, err := do(ctx)
 			if err != nil {
 				return err
 			}
-			if happening.NewAgent != nil {
-				tx.EnsureSource(*happening.NewAgent)
+			if change.NewAgent != nil {
+				tx.EnsureSource(*change.NewAgent)
 			}
-			tx.Record(happening.Verb, happening.Subject, 1, happening.Note)
-			return memory.CheckFields(happening)
+			tx.Record(change.Verb, change.Subject, 1, change.Note)
+			return memory.CheckFields(change)
 		})
 		return nil
 	})

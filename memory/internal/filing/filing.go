@@ -13,7 +13,7 @@ import (
 	"stale/memory/lists"
 )
 
-// Fingerprint is the same for equal changes.
+// Fingerprint returns a digest that is the same for equal changes.
 func Fingerprint(v *engine.View, item memory.ItemRecord) string {
 	return memory.Digest(
 		string(item.Kind), fmt.Sprint(v.FirstVersion(item.Fact), item.Source, item.Disputes(), item.Correction),
@@ -21,10 +21,13 @@ func Fingerprint(v *engine.View, item memory.ItemRecord) string {
 	)
 }
 
+// MarkWaiting adds the marks that open a review item.
 func MarkWaiting(tx *engine.Tx, item memory.ItemRecord) {
 	MarkItem(tx, item, graph.Filed, graph.Disputed)
 }
 
+// MarkItem puts a mark on each fact that an item is about. The kind of mark depends on whether the item disputes
+// them.
 func MarkItem(tx *engine.Tx, item memory.ItemRecord, kind, ifItDisputes graph.MarkKind) {
 	if item.Disputes() {
 		kind = ifItDisputes
@@ -61,7 +64,9 @@ func Queue(tx *engine.Tx, item memory.ItemRecord) (engine.Decided, error) {
 
 // File adds an item to the queue, and returns its id.
 func File(tx *engine.Tx, item memory.ItemRecord) string {
-	item.ID, item.Status, item.Fingerprint = memory.NewID("review"), memory.ItemPending, Fingerprint(tx.View, item)
+	item.ID = memory.NewID("review")
+	item.Status = memory.ItemPending
+	item.Fingerprint = Fingerprint(tx.View, item)
 	// A waiting fact keeps the time at which it arrived, however long the wait.
 	if item.Kind.WritesFact() && item.Text.ObservedAt == "" {
 		item.Text.ObservedAt = tx.Now.Format(time.RFC3339Nano)
@@ -90,6 +95,9 @@ func Close(tx *engine.Tx, item memory.ItemRecord, status memory.ItemStatus, resu
 	return item
 }
 
+const maxWaitingItems = 5
+
+// WaitingOn returns the ids of the newest few review items that wait on a node.
 func WaitingOn(v *engine.View, s graph.Seq) []string {
 	var items []string
 	ended := map[string]bool{}
@@ -102,5 +110,3 @@ func WaitingOn(v *engine.View, s graph.Seq) []string {
 	}
 	return items
 }
-
-const maxWaitingItems = 5

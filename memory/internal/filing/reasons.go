@@ -8,9 +8,10 @@ import (
 	"stale/memory/internal/engine"
 )
 
-// ReasonsToWait is the review table, for a change to a fact or an ingested claim.
+// ReasonsToWait returns the reasons why a change to a fact, or an ingested claim, must wait for review.
 func ReasonsToWait(tx *engine.Tx, item memory.ItemRecord) []memory.Reason {
-	// What a person pastes in is ingested like anything else. A passage that they pick is their own deed.
+	// A message that a person pastes in is treated like any other. A passage that they pick counts as their own
+	// change.
 	byHand := tx.Caller.IsPerson() && (item.Message == "" || item.Picked)
 	var reasons []memory.Reason
 	if !SpeaksTrusted(tx.View, item.Source) {
@@ -32,7 +33,7 @@ func ReasonsToWait(tx *engine.Tx, item memory.ItemRecord) []memory.Reason {
 	return reasons
 }
 
-// SpeaksTrusted reports whether a source's word counts when the caller passes it on. A source that is
+// SpeaksTrusted reports whether a source counts as trusted when the caller passes on what it said. A source that is
 // not stored yet is the caller's own.
 func SpeaksTrusted(v *engine.View, source graph.SourceSeq) bool {
 	trusted := v.Caller.IsPerson() || v.Caller.Vouches()
@@ -42,14 +43,16 @@ func SpeaksTrusted(v *engine.View, source graph.SourceSeq) bool {
 	return trusted && (v.Caller.IsPerson() || !v.Quarantined(v.FindSource(v.Caller.Source)))
 }
 
-// anyUnderAlarm reports whether one of the facts is tainted, held or suspect. A clean replacement would be none of those.
+// anyUnderAlarm reports whether one of the facts is tainted, held or suspect. A clean replacement would be none of
+// those.
 func anyUnderAlarm(v *engine.View, facts []graph.Seq) bool {
 	return slices.ContainsFunc(facts, func(fact graph.Seq) bool {
 		return v.Tainted(fact) || v.Held(fact) || len(v.SuspectedBy(fact)) > 0
 	})
 }
 
-// storesOutsider is never true under a quarantine, which is an alarm and not only a lack of trust.
+// storesOutsider reports whether the settings let an untrusted source's new fact be stored without review. They never
+// do if the source or the caller is quarantined.
 func storesOutsider(tx *engine.Tx, source graph.SourceSeq) bool {
 	return tx.Settings.OutsiderClaims == memory.OutsidersStored && !tx.Quarantined(tx.FindSource(tx.Caller.Source)) &&
 		(source > tx.Totals().Sources || !tx.Quarantined(source))

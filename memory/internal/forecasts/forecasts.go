@@ -11,28 +11,7 @@ import (
 	"stale/memory/lists"
 )
 
-func goingStale(v *engine.View, effect graph.Effect) []graph.Seq {
-	var stale []graph.Seq
-	for _, s := range effect.Affected {
-		if v.Kind(s) != graph.Action && v.Status(s) == graph.StatusValid {
-			stale = append(stale, s)
-		}
-	}
-	return stale
-}
-
-// twinsOf returns the actions that make a call which any of these has ever made, and so may repeat it.
-func twinsOf(v *engine.View, nodes []graph.Seq) []graph.Seq {
-	var versions []graph.Seq
-	for _, s := range nodes {
-		if v.Kind(s) == graph.Action {
-			versions = append(versions, v.History(s)...)
-		}
-	}
-	return lists.Distinct(v.WithTwins(versions)[len(versions):])
-}
-
-// OfChanging is for replacing or retracting facts.
+// OfChanging forecasts the replacement or retraction of facts.
 func OfChanging(v *engine.View, facts ...graph.Seq) *memory.Forecast {
 	effect := v.EffectOfChanging(facts...)
 	forecast := ofActions(v, effect, nil, func(graph.Seq) bool { return false })
@@ -40,11 +19,12 @@ func OfChanging(v *engine.View, facts ...graph.Seq) *memory.Forecast {
 	return forecast
 }
 
-// OfMarking is for a change of trust or quarantine. It asks the firewall itself, on a view with the change made.
+// OfMarking forecasts a change of trust or quarantine. It asks the firewall itself, on a view with the change made.
 func OfMarking(v *engine.View, kind graph.MarkKind, sources ...graph.SourceSeq) *memory.Forecast {
 	return OfTaint(v, v.Rules().EffectOfMarking(kind, sources...), v.Supposing(kind, sources...))
 }
 
+// OfTaint forecasts a change that adds or clears taint, given what it reaches and the view as it would then be.
 func OfTaint(v *engine.View, effect graph.Effect, then *graph.View) *memory.Forecast {
 	var tainted, cleared []graph.Seq
 	for _, s := range effect.Affected {
@@ -64,7 +44,7 @@ func OfTaint(v *engine.View, effect graph.Effect, then *graph.View) *memory.Fore
 	return forecast
 }
 
-// OfStates is for ending a version of an action, given the states in which that leaves it and its twins.
+// OfStates forecasts the end of a version of an action, given the states in which that leaves it and its twins.
 func OfStates(v *engine.View, action graph.Seq, states map[graph.Seq]graph.State) *memory.Forecast {
 	effect := v.EffectOfChanging(action)
 	stale := goingStale(v, effect)
@@ -77,7 +57,8 @@ func OfStates(v *engine.View, action graph.Seq, states map[graph.Seq]graph.State
 	return forecast
 }
 
-// ofActions names one of the others, which the change does not reach, only if its verdict would turn.
+// ofActions sorts the affected actions by what would happen to their verdicts. The others are actions that the change
+// does not reach, and are listed only if their verdict would change.
 func ofActions(
 	v *engine.View, effect graph.Effect, others []graph.Seq, allowedThen func(graph.Seq) bool,
 ) *memory.Forecast {
@@ -89,7 +70,9 @@ func ofActions(
 		if v.Kind(s) != graph.Action {
 			continue
 		}
-		switch now, then := v.Rules().State(s).Allowed(), allowedThen(s); {
+		now := v.Rules().State(s).Allowed()
+		then := allowedThen(s)
+		switch {
 		case now && !then:
 			blocked = append(blocked, s)
 		case !now && then:
@@ -104,4 +87,25 @@ func ofActions(
 		StillBlocked: v.ShowSample(still),
 		Ran:          v.ShowSample(effect.Ran),
 	}
+}
+
+func goingStale(v *engine.View, effect graph.Effect) []graph.Seq {
+	var stale []graph.Seq
+	for _, s := range effect.Affected {
+		if v.Kind(s) != graph.Action && v.Status(s) == graph.StatusValid {
+			stale = append(stale, s)
+		}
+	}
+	return stale
+}
+
+// twinsOf returns the actions that make a call which any of these has ever made, and so may repeat it.
+func twinsOf(v *engine.View, nodes []graph.Seq) []graph.Seq {
+	var versions []graph.Seq
+	for _, s := range nodes {
+		if v.Kind(s) == graph.Action {
+			versions = append(versions, v.History(s)...)
+		}
+	}
+	return lists.Distinct(v.WithTwins(versions)[len(versions):])
 }

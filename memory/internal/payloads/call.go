@@ -16,13 +16,13 @@ var cosmeticFields = map[string][]string{
 	"Task":       {"description"},
 }
 
-// AsToolCall reports false for a payload of any other shape.
+// AsToolCall parses a payload that is a tool's name and input. It reports false for any other shape.
 func AsToolCall(payload []byte) (call memory.ToolCall, ok bool) {
 	err := json.Unmarshal(payload, &call, json.RejectUnknownMembers(true))
 	return call, err == nil && call.Tool != "" && call.Input.Kind() == '{'
 }
 
-// WithoutCosmetics leaves alone any payload but the call of a tool with cosmetic fields.
+// WithoutCosmetics removes the cosmetic fields from a tool call. It returns any other payload as it is.
 func WithoutCosmetics(payload string) (string, error) {
 	call, ok := AsToolCall([]byte(payload))
 	if !ok || cosmeticFields[call.Tool] == nil {
@@ -44,7 +44,7 @@ func WithoutCosmetics(payload string) (string, error) {
 	return string(bare), err
 }
 
-// canonicalCall spells alike the payloads that do the same thing.
+// canonicalCall returns the same text for all payloads that make the same call.
 func canonicalCall(payload string) (string, error) {
 	bare, err := WithoutCosmetics(payload)
 	if err != nil {
@@ -53,10 +53,10 @@ func canonicalCall(payload string) (string, error) {
 	return canonical(bare)
 }
 
-// SameCall is Equal, cosmetic fields aside.
+// SameCall is like Equal, but ignores cosmetic fields.
 func SameCall(a, b string) bool { return speltAlike(canonicalCall, a, b) }
 
-// OfCall returns the call as an action would have it.
+// OfCall returns the payload that an action making this call would have.
 func OfCall(c memory.ToolCall) (string, error) {
 	if c.Input.Kind() != '{' {
 		return "", memory.FieldErrorf(

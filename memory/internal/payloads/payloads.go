@@ -33,7 +33,7 @@ func Compact(payload jsontext.Value) (string, error) {
 	return string(compact), err
 }
 
-// canonical spells equal payloads alike: keys in order, and each string and number one way.
+// canonical returns the same text for equal payloads. It sorts keys, and writes each string and number one way.
 func canonical(payload string) (string, error) {
 	if payload == "" {
 		return "", nil
@@ -62,6 +62,7 @@ func canonical(payload string) (string, error) {
 	return string(value), err
 }
 
+// EachToken calls visit for each JSON token of a payload.
 func EachToken(payload string, visit func(token jsontext.Token, depth int) error) error {
 	decoder := jsontext.NewDecoder(strings.NewReader(payload))
 	for {
@@ -90,18 +91,19 @@ func speltAlike(spell func(string) (string, error), a, b string) bool {
 	return leftErr == nil && rightErr == nil && left == right
 }
 
-// textKey stands for a text in the snapshot. It is above zero.
+// textKey returns the positive digest that stands for a text in the snapshot.
 func textKey(text string) int64 {
 	sum := sha256.Sum256([]byte(text))
 	return int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
 }
 
+// CallDigests returns the digests by which an action is matched with its twins.
 func CallDigests(action memory.NodeText) (graph.CallDigests, error) {
-	same := graph.CallDigests{TextKey: textKey(action.Content)}
+	digests := graph.CallDigests{TextKey: textKey(action.Content)}
 	payload, err := canonicalCall(action.Payload)
 	// An empty object names no call, so the text is all there is to compare.
 	if payload != "" && payload != "{}" {
-		same.PayloadKey = textKey(payload)
+		digests.PayloadKey = textKey(payload)
 	}
-	return same, err
+	return digests, err
 }

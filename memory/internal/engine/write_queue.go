@@ -1,0 +1,193 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"stale/memory"
+	"stale/memory/ledger"
+)
+
+// maxGroup is how many commands may share one commit.
+const maxGroup = 256
+
+// command is a write that waits for its turn.
+type command struct {
+	caller memory.Caller
+	// shared marks a command that only adds. It cannot change what another such command decides, unless both reserve
+	// the same key. Such commands are decided on the same view and share a commit.
+	shared bool
+	decide func(*Tx) error
+
+	abandoned func() error
+	refusal   error
+	done      chan written
+}
+
+type written struct {
+	head memory.Head
+	err  error
+}
+
+// writeQueue lines writers up in the process, so that only one waits on the head's row lock.
+type writeQueue struct {
+	mu       sync.Mutex
+	waiting  []*command
+	draining bool
+}
+
+// ErrReserved puts a command off to the next group.
+var ErrReserved = errors.New("reserved by an earlier command of the group")
+
+// write returns once the command's entry is committed, with a head that includes it.
+func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
+	ledger.NoteQuery(ctx)
+	c.abandoned = ctx.Err
+	c.done = make(chan written, 1)
+	w := e.workspace(c.caller.WorkspaceID)
+	w.writes.mu.Lock()
+	w.writes.waiting = append(w.writes.waiting, c)
+	if !w.writes.draining {
+		w.writes.draining = true
+		e.writers.Go(func() { e.drain(w) })
+	}
+	w.writes.mu.Unlock()
+	select {
+	case result := <-c.done:
+		return result.head, result.err
+	case <-ctx.Done():
+		return memory.Head{}, ctx.Err()
+	}
+}
+
+// drain commits the workspace's waiting commands, a group at a time, until none is left.
+func (e *Engine) drain(w *workspace) {
+	for group := w.writes.next(nil); len(group) > 0; {
+		var head memory.Head
+		err := w.inTurn(e.life, func() (err error) {
+			head, err = e.commit(w, group)
+			return err
+		})
+		var deferred []*command
+		for _, c := range group {
+			switch {
+			case errors.Is(c.refusal, ErrReserved):
+				c.refusal = nil
+				deferred = append(deferred, c)
+			case err != nil:
+				c.done <- written{err: err}
+			default:
+				c.done <- written{head, c.refusal}
+			}
+		}
+		group = w.writes.next(deferred)
+	}
+}
+
+// next takes the commands that go into one commit, after putting deferred back at the front.
+func (q *writeQueue) next(deferred []*command) []*command {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting = slices.Insert(q.waiting, 0, deferred...)
+	size := min(1, len(q.waiting))
+	for size < min(maxGroup, len(q.waiting)) && q.waiting[0].shared && q.waiting[size].shared {
+		size++
+	}
+	group := slices.Clone(q.waiting[:size])
+	q.waiting = slices.Delete(q.waiting, 0, size)
+	q.draining = size > 0
+	return group
+}
+
+// commit decides a group under the head's lock and appends what it decided.
+func (e *Engine) commit(w *workspace, group []*command) (head memory.Head, err error) {
+	var decided []*ledger.OpenEntry
+	decideGroup := func(ctx context.Context, locked memory.Head, settings memory.Settings) ([]ledger.Entry, error) {
+		head = locked
+		if w.view == nil || w.hash != head.Hash {
+			if err := e.sync(ctx, w, ""); err != nil {
+				return nil, err
+			}
+		}
+		var entries []ledger.Entry
+		reserved := map[string]bool{}
+		for _, c := range group {
+			var tx *Tx
+			tx, c.refusal = e.decide(ctx, w, c, head, settings, reserved)
+			if c.refusal != nil || tx.Entry.Verb == "" {
+				continue
+			}
+			entry, err := tx.seal(ctx, head)
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, entry)
+			decided = append(decided, &tx.Entry)
+			head = tx.Entry.Head()
+			for _, key := range tx.reserved {
+				reserved[key] = true
+			}
+		}
+		head.AskedAt = time.Now()
+		return entries, nil
+	}
+	err = e.ledger.Append(e.life, w.id, decideGroup)
+	if err == nil && len(decided) > 0 {
+		// The commit is the acknowledgement. If this fails, the next reader does it instead.
+		if err := e.publish(w, decided, head); err != nil {
+			e.options.Log.Warn("the graph is behind the ledger", "workspace", w.id, "cause", err)
+		}
+	}
+	return head, err
+}
+
+// decide runs one command on a new transaction. If the graph was at fault, it heals the graph and tries again.
+func (e *Engine) decide(
+	ctx context.Context, w *workspace, c *command, head memory.Head, settings memory.Settings, reserved map[string]bool,
+) (tx *Tx, err error) {
+	// This runs outside any request's goroutine, where a panic would end the process.
+	defer memory.RecoverInto(&err)
+	for attempt := 0; ; attempt++ {
+		if err := c.abandoned(); err != nil {
+			return nil, err
+		}
+		tx = newTx(ctx, e.newView(c.caller, &w.snapshot), head, settings, reserved)
+		err = c.decide(tx)
+		if err == nil {
+			err = tx.beforeCommit()
+		}
+		err = tx.finish(ctx, err)
+		if err == nil {
+			err = tx.requireTexts()
+		}
+		if !isGraphFault(err) || attempt == 2 {
+			return tx, err
+		}
+		if err := e.heal(ctx, w, tx.position, err); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// publish applies committed entries to the graph, and extends the snapshot from it.
+func (e *Engine) publish(w *workspace, entries []*ledger.OpenEntry, head memory.Head) error {
+	feed := func(add func(*ledger.OpenEntry) error) error {
+		for _, entry := range entries {
+			if err := add(entry); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	at, err := e.projector(e.life, w.id, w.position).project(feed)
+	if err == nil {
+		err = e.load(e.life, w, head, at)
+	}
+	if isGraphFault(err) {
+		return e.sync(e.life, w, "")
+	}
+	return err
+}

@@ -41,7 +41,7 @@ var (
 	benchKeep  = flag.String("keep", "", "data folder in which the benchmark keeps its workspaces for another run")
 )
 
-// BenchmarkTargets measures every target in docs/performance.md, and prints that page's tables.
+// BenchmarkTargets measures every target and prints the tables. docs/performance.md has the method.
 // Stale runs as a process of its own, on real stores with durable commits.
 func BenchmarkTargets(b *testing.B) {
 	r := newRig(b)

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,7 +69,10 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 			in.log.Info("stopping", "grace", c.ShutdownGrace.String())
 			app.Memory.EndWaits()
 		})()
-		if err := startWork(ctx, in, app); err != nil {
+		if err := in.compareSecretKey(ctx); err != nil {
+			return err
+		}
+		if err := startJobs(ctx, in, app); err != nil {
 			return err
 		}
 		in.log.InfoContext(
@@ -115,7 +119,6 @@ func (c *serveCommand) assemble(
 	integrations := connect.New(service, people, inbox, in.ledger, connect.Options{
 		Connectors: catalog.All(), Network: network, Log: in.log, Failed: metrics.ConnectorFailures(catalog.All()),
 	})
-	in.onClose(integrations.Close)
 	return handlers.Config{
 		Memory:       service,
 		Access:       people,
@@ -133,12 +136,21 @@ func (c *serveCommand) assemble(
 	}, nil
 }
 
-// startWork starts all that runs without a request.
-func startWork(ctx context.Context, in *installation, app handlers.Config) error {
-	app.Memory.Recalls.Watch()
-	app.Memory.Erase.Watch()
-	in.onClose(app.Notify.Start(ctx))
-	return errors.Join(in.compareSecretKey(ctx), app.Inbox.Start(ctx), app.Integrations.Start(ctx))
+// startJobs starts all the work that runs without a request. It stops when the installation closes.
+func startJobs(ctx context.Context, in *installation, app handlers.Config) error {
+	jobs := slices.Concat(
+		app.Memory.Recalls.Jobs(),
+		app.Memory.Erase.Jobs(),
+		app.Inbox.Jobs(),
+		app.Integrations.Jobs(),
+		app.Notify.Jobs(),
+	)
+	stop, err := in.ledger.StartJobs(ctx, in.log, jobs)
+	if err != nil {
+		return err
+	}
+	in.onClose(stop)
+	return nil
 }
 
 func (c *serveCommand) baseURL(listening net.Addr) (string, error) {

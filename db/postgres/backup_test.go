@@ -14,6 +14,7 @@ import (
 
 	"stale/db/backup"
 	"stale/db/dbtest"
+	"stale/memory/background"
 	"stale/memory/ingest"
 	"stale/memory/lists"
 	"stale/migrations"
@@ -96,13 +97,10 @@ func TestABackupIsEveryTableAtOneMoment(t *testing.T) {
 	from.exec(aWorkspaceWithDeliveries)
 	from.exec(`CREATE TABLE a_bulky AS SELECT md5(n::text) FROM generate_series(1, 20000) AS n;
 		DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET DateStyle = German', current_database()); END $$`)
-	require.NoError(
-		t,
-		from.Enqueue(
-			t.Context(),
-			[]ingest.Job{{Workspace: "w", Message: "done"}, {Workspace: "w", Message: "open", Heavy: true}},
-		),
-	)
+	require.NoError(t, from.Enqueue(t.Context(), []background.Task{
+		{Job: "ingest_message", Queue: "messages", Args: ingest.Job{Workspace: "w", Message: "done"}},
+		{Job: "ingest_message", Queue: "documents", Args: ingest.Job{Workspace: "w", Message: "open"}},
+	}))
 	from.exec(
 		`UPDATE river_job SET state = 'completed', finalized_at = now() WHERE queue = 'messages'; UPDATE river_job SET state = 'running' WHERE queue = 'documents'`,
 	)

@@ -2,29 +2,12 @@ package postgres
 
 import (
 	"context"
-	"log/slog"
 	"time"
-
-	"github.com/riverqueue/river"
 
 	"stale/db/postgres/queries"
 	"stale/memory/connect"
 	"stale/memory/lists"
 )
-
-const (
-	// Deliveries have workers of their own, so that no backfill keeps them waiting.
-	deliveryQueue = "deliveries"
-	pullQueue     = "pulls"
-	laneWorkers   = 4
-)
-
-type laneJob struct {
-	Integration string       `json:"integration"`
-	Lane        connect.Lane `json:"lane"`
-}
-
-func (laneJob) Kind() string { return "integration_lane" }
 
 func (s *Store) WantLane(ctx context.Context, job connect.Job, now time.Time) error {
 	return s.queries(
@@ -38,26 +21,12 @@ func (s *Store) RestartLanes(ctx context.Context, id string, now time.Time) erro
 	return s.queries(ctx).RestartLanes(ctx, queries.RestartLanesParams{IntegrationID: id, Now: now})
 }
 
-func (s *Store) QueueLanes(ctx context.Context, id string, now, lostBefore time.Time) error {
-	return s.InTransaction(ctx, func(ctx context.Context) error {
-		rows, err := s.queries(
-			ctx,
-		).QueueLanes(
-			ctx, queries.QueueLanesParams{IntegrationID: id, Now: now, LostBefore: lostBefore},
-		)
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		return s.insertJobs(ctx, lists.Map(rows, func(row queries.QueueLanesRow) river.InsertManyParams {
-			// The lane's own row says when to try again.
-			job := laneJob{row.IntegrationID, connect.Lane(row.Lane)}
-			options := &river.InsertOpts{Queue: pullQueue, MaxAttempts: 1}
-			if job.Lane == connect.LanePush {
-				options.Queue = deliveryQueue
-			}
-			return river.InsertManyParams{Args: job, InsertOpts: options}
-		}))
-	})
+func (s *Store) MarkLanesQueued(ctx context.Context, id string, now, lostBefore time.Time) ([]connect.Job, error) {
+	params := queries.QueueLanesParams{IntegrationID: id, Now: now, LostBefore: lostBefore}
+	rows, err := s.queries(ctx).QueueLanes(ctx, params)
+	return lists.Map(rows, func(row queries.QueueLanesRow) connect.Job {
+		return connect.Job{Integration: row.IntegrationID, Lane: connect.Lane(row.Lane)}
+	}), err
 }
 
 func (s *Store) ClaimLane(ctx context.Context, job connect.Job, now, until time.Time) (*connect.Hold, error) {
@@ -100,19 +69,4 @@ func (s *Store) Lanes(ctx context.Context, workspace string) ([]connect.LaneStat
 			FailedAt: orNever(row.FailedAt), Failure: row.Failure, Failures: int(row.Failures),
 		}
 	}), err
-}
-
-// WorkLanes runs jobs until stop is called. It leaves River's housekeeping to Work, which knows the jobs that need rescuing.
-func (s *Store) WorkLanes(
-	ctx context.Context, log *slog.Logger, work func(context.Context, connect.Job) error,
-) (stop func(), err error) {
-	workers := river.NewWorkers()
-	river.AddWorker(
-		workers,
-		river.WorkFunc(func(ctx context.Context, job *river.Job[laneJob]) error { return work(ctx, connect.Job(job.Args)) }),
-	)
-	return s.runJobs(ctx, log, &river.Config{
-		Workers: workers, LeaderElectionDisabled: true,
-		Queues: map[string]river.QueueConfig{deliveryQueue: {MaxWorkers: laneWorkers}, pullQueue: {MaxWorkers: laneWorkers}},
-	})
 }

@@ -85,7 +85,6 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 		service, s.Access, s.Inbox, stores.Ledger,
 		connect.Options{Connectors: catalog.All(), Network: connecttest.Loopback(), Log: log},
 	)
-	t.Cleanup(s.Integrations.Close)
 	config := handlers.Config{
 		Notify: s.Notify, Inbox: s.Inbox, Integrations: s.Integrations,
 		Memory: service, Access: s.Access, Auth: auth.Options{BaseURL: s.URL, Log: log}, Log: log,
@@ -148,14 +147,14 @@ func NewBakery(t testing.TB) (*Server, string) {
 // StartInbox starts the workers that process messages. Until then, messages are only stored.
 func (s *Server) StartInbox() *Server {
 	s.T.Helper()
-	require.NoError(s.T, s.Inbox.Start(s.T.Context()))
+	s.Stores.StartJobs(s.T, s.Inbox.Jobs())
 	return s
 }
 
 // StartIntegrations has the server read deliveries, run pulls, and work the messages that they bring.
 func (s *Server) StartIntegrations() *Server {
 	s.T.Helper()
-	require.NoError(s.T, s.Integrations.Start(s.T.Context()))
+	s.Stores.StartJobs(s.T, s.Integrations.Jobs())
 	return s.StartInbox()
 }
 

@@ -1,4 +1,6 @@
-// Package background starts, paces and stops the work that no request waits for.
+// Package background is how a feature declares work that runs without a request.
+//
+// A feature returns its jobs from a Jobs method. The serve command collects them, and db/postgres runs them.
 package background
 
 import (
@@ -20,20 +22,7 @@ func Go(ctx context.Context, tasks ...func(context.Context)) (stop func()) {
 	}
 }
 
-// Repeat works now and at each tick, until ctx ends. It reports each failure but one that the end may have caused.
-func Repeat(ctx context.Context, ticks <-chan time.Time, work func(context.Context) error, report func(error)) {
-	for ctx.Err() == nil {
-		if err := work(ctx); err != nil && ctx.Err() == nil {
-			report(err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-ticks:
-		}
-	}
-}
-
-// Sleep fails if ctx ends first.
+// Sleep waits for the pause to pass. It returns an error if ctx ends first.
 func Sleep(ctx context.Context, pause time.Duration) error {
 	select {
 	case <-ctx.Done():

@@ -33,10 +33,12 @@ func backfill(b *testing.B, read bool) {
 		w := newWorld(b)
 		w.posts, w.pageSize = 50000, 200
 		if read {
-			require.NoError(b, w.inbox.Start(b.Context()))
+			w.Stores.StartJobs(b, w.inbox.Jobs())
 		}
-		ref, running, began := w.add("a"), w.service, time.Now()
-		require.NoError(b, running.Start(b.Context()))
+		ref := w.add("a")
+		began := time.Now()
+		stop := w.startServer()
+		restarted := false
 		var early, most float64
 		var slowest time.Duration
 		var counts ingest.Counts
@@ -54,11 +56,11 @@ func backfill(b *testing.B, read bool) {
 			if early == 0 && counts.Total >= w.posts/10 {
 				early = most
 			}
-			if running == w.service && counts.Total >= w.posts/2 {
-				running.Close()
+			if !restarted && counts.Total >= w.posts/2 {
+				stop()
 				require.Equal(b, connect.HealthReading, w.detail(ref).Health)
-				running = w.server(w.people)
-				require.NoError(b, running.Start(b.Context()))
+				w.startServer()
+				restarted = true
 			}
 		}
 		require.Equal(b, []int{w.posts, w.posts, 0}, []int{counts.Total, w.detail(ref).Messages, counts.Failed})

@@ -21,6 +21,7 @@ import (
 	"stale/db/dbtest"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/background"
 	"stale/memory/connect"
 	"stale/memory/connect/connecttest"
 	"stale/memory/connect/webhook"
@@ -163,18 +164,26 @@ func (w *world) admin(slug string) memory.Caller {
 
 // server is one more on the same stores. It works no jobs until it is started.
 func (w *world) server(people *access.Service) *connect.Service {
-	service := connect.New(w.Services, people, w.inbox, w.Stores.Ledger, connect.Options{
+	return connect.New(w.Services, people, w.inbox, w.Stores.Ledger, connect.Options{
 		Failed: func(string) { w.failures.Add(1) },
 		Connectors: []connect.Connector{
 			forum{},
 			webhook.Connector{},
 		},
 		Network: connecttest.Loopback(),
-		Tick:    20 * time.Millisecond,
 		Log:     slog.New(slog.NewTextHandler(w.T.Output(), nil)),
 	})
-	w.T.Cleanup(service.Close)
-	return service
+}
+
+// startServer runs the jobs of another server, which looks for due lanes often so that tests need not wait.
+func (w *world) startServer() (stop func()) {
+	jobs := w.server(w.people).Jobs()
+	for i, job := range jobs {
+		if job.Trigger == background.OnTimer {
+			jobs[i].Every = 20 * time.Millisecond
+		}
+	}
+	return w.Stores.StartJobs(w.T, jobs)
 }
 
 func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {

@@ -59,7 +59,7 @@ func (s *Service) Deliver(ctx context.Context, kind, id string, header http.Head
 		if err != nil || !added {
 			return err
 		}
-		return s.want(ctx, Job{id, LanePush})
+		return s.requestRun(ctx, Job{id, LanePush})
 	})
 }
 

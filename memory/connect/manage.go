@@ -131,7 +131,7 @@ func (s *Service) alter(
 		if err != nil {
 			return memory.LoggedChange{}, err
 		}
-		return in.happened(VerbChanged, note), s.queue(ctx, id)
+		return in.happened(VerbChanged, note), s.queueDueLanes(ctx, id)
 	})
 }
 

@@ -190,7 +190,7 @@ func (s *Service) follow(ctx context.Context, in *integration, places []Place) e
 	if err := s.store.AddPlaces(ctx, in.ID, places); err != nil {
 		return err
 	}
-	return s.want(ctx, Job{in.ID, LanePull})
+	return s.requestRun(ctx, Job{in.ID, LanePull})
 }
 
 func following(places []Place) string {
@@ -231,7 +231,7 @@ func (s *Service) Sync(ctx context.Context, caller memory.Caller, ref Ref) error
 	lanes, err := s.store.Lanes(ctx, in.Workspace)
 	for i := 0; i < len(lanes) && err == nil; i++ {
 		if lanes[i].Integration == in.ID {
-			err = s.want(ctx, lanes[i].Job)
+			err = s.requestRun(ctx, lanes[i].Job)
 		}
 	}
 	return err
@@ -275,6 +275,6 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, upload Uploa
 				memory.Conflict, "file", "An earlier archive is still being read. Upload this one when that is done.",
 			)
 		}
-		return "Imports " + name + ".", s.want(ctx, Job{in.ID, LaneImport})
+		return "Imports " + name + ".", s.requestRun(ctx, Job{in.ID, LaneImport})
 	})
 }

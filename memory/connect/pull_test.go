@@ -136,7 +136,7 @@ func TestPullsRunOnAScheduleOnceAcrossServers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	for range 3 {
-		require.NoError(t, w.server(w.people).Start(t.Context()))
+		w.startServer()
 	}
 	ref := w.add("a")
 	var last time.Time

@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// pullInterval is the pause between two pulls of an integration.
+	pullInterval = 5 * time.Minute
 	// holdTime is how long a lane waits for a server that has stopped renewing its hold.
 	holdTime = 30 * time.Second
 	// turnTime is how long a run starts new pages before it lets other integrations have its worker.
@@ -27,18 +29,6 @@ var (
 	errHoldLost = errors.New("another run has taken over")
 	errTurnOver = errors.New("the run's turn is over")
 )
-
-func (s *Service) want(ctx context.Context, job Job) error {
-	if err := s.store.WantLane(ctx, job, s.memory.Now()); err != nil {
-		return err
-	}
-	return s.queue(ctx, job.Integration)
-}
-
-func (s *Service) queue(ctx context.Context, id string) error {
-	now := s.memory.Now()
-	return s.store.QueueLanes(ctx, id, now, now.Add(-holdTime))
-}
 
 // run is one turn at a lane.
 type run struct {
@@ -72,20 +62,15 @@ func (s *Service) Work(ctx context.Context, job Job) error {
 	if err := s.store.ReleaseLane(ctx, r.hold, s.memory.Now(), release); err != nil {
 		return err
 	}
-	return s.queue(ctx, job.Integration)
+	return s.queueDueLanes(ctx, job.Integration)
 }
 
 // holding does the lane's work, and renews the hold meanwhile.
 func (r *run) holding(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer background.Go(ctx, r.every(holdTime/3, func(ctx context.Context) error {
-		if err := r.advance(ctx, Tally{}); !errors.Is(err, errHoldLost) {
-			return err
-		}
-		cancel()
-		return nil
-	}))()
+	stopRenewing := background.Go(ctx, func(ctx context.Context) { r.renewHold(ctx, cancel) })
+	defer stopRenewing()
 	if r.in.locked {
 		return errLocked
 	}
@@ -97,6 +82,18 @@ func (r *run) holding(ctx context.Context) (err error) {
 	return map[Lane]func(context.Context) error{LanePush: r.readDeliveries, LanePull: r.pull, LaneImport: r.importArchive}[r.hold.Lane](
 		ctx,
 	)
+}
+
+// renewHold extends the hold until ctx ends. It calls onLost if another run has taken the lane.
+func (r *run) renewHold(ctx context.Context, onLost func()) {
+	for background.Sleep(ctx, holdTime/3) == nil {
+		err := r.advance(ctx, Tally{})
+		if errors.Is(err, errHoldLost) {
+			onLost()
+		} else if err != nil && ctx.Err() == nil {
+			r.options.Log.WarnContext(ctx, "integrations could not be kept going", "cause", err)
+		}
+	}
 }
 
 func (r *run) advance(ctx context.Context, tally Tally) error {
@@ -159,7 +156,7 @@ func (r *run) outcome(ctx context.Context, err error) Release {
 		release.DueAt = time.Time{}
 	case err == nil && r.hold.Lane == LanePull:
 		release.Succeeded = true
-		release.DueAt = now.Add(r.options.Interval)
+		release.DueAt = now.Add(pullInterval)
 	case err == nil:
 		release.Succeeded = true
 		release.DueAt = time.Time{}
@@ -186,7 +183,7 @@ func (r *run) retryAfter() time.Duration {
 	const mostDoublings = 10
 	longest := lastRetry
 	if r.hold.Lane == LanePull {
-		longest = r.options.Interval
+		longest = pullInterval
 	}
 	return min(firstRetry<<min(r.hold.Failures, mostDoublings), longest)
 }

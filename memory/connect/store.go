@@ -2,10 +2,10 @@ package connect
 
 import (
 	"context"
-	"log/slog"
 	"time"
 
 	"stale/memory"
+	"stale/memory/background"
 )
 
 // Record is an integration as it is stored.
@@ -36,8 +36,8 @@ const (
 
 // Job asks for a run, which happens only if the lane is due and free. So it is safe to repeat.
 type Job struct {
-	Integration string
-	Lane        Lane
+	Integration string `json:"integration"`
+	Lane        Lane   `json:"lane"`
 }
 
 // Hold is a run's claim on its lane.
@@ -92,6 +92,8 @@ type StoredDelivery struct {
 
 // Store keeps integrations and their work. What reads one thing returns nil when there is none.
 type Store interface {
+	background.Enqueuer
+
 	// InTransaction runs do in a transaction, which every call with do's context joins.
 	InTransaction(ctx context.Context, do func(context.Context) error) error
 
@@ -125,13 +127,12 @@ type Store interface {
 	WantLane(ctx context.Context, job Job, now time.Time) error
 	// RestartLanes ends the holds on an integration's lanes, and makes them due.
 	RestartLanes(ctx context.Context, id string, now time.Time) error
-	// QueueLanes adds a job for each lane that is due and free, of one integration or, with no id,
-	// of all. It passes over those queued since lostBefore.
-	QueueLanes(ctx context.Context, id string, now, lostBefore time.Time) error
+	// MarkLanesQueued marks and returns each lane that is due and free, of one integration or, with no id,
+	// of all. It passes over those marked since lostBefore.
+	MarkLanesQueued(ctx context.Context, id string, now, lostBefore time.Time) ([]Job, error)
 	ClaimLane(ctx context.Context, job Job, now, until time.Time) (*Hold, error)
 	// AdvanceLane extends a hold and adds to the tally. It reports false if the hold is lost.
 	AdvanceLane(ctx context.Context, hold Hold, until time.Time, tally Tally) (bool, error)
 	ReleaseLane(ctx context.Context, hold Hold, now time.Time, release Release) error
 	Lanes(ctx context.Context, workspace string) ([]LaneState, error)
-	WorkLanes(ctx context.Context, log *slog.Logger, work func(context.Context, Job) error) (stop func(), err error)
 }

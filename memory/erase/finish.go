@@ -1,8 +1,12 @@
 package erase
 
-import "context"
-import "errors"
-import "time"
+import (
+	"context"
+	"errors"
+	"time"
+
+	"stale/memory/background"
+)
 
 // finishErasures brings the graph to the ledger, and clears what FalkorDB keeps beside the graph.
 func (s *Service) finishErasures(ctx context.Context, workspace string) error {
@@ -22,7 +26,7 @@ func (s *Service) Resume(ctx context.Context) error {
 	return err
 }
 
-// Watch resumes erasures now and each minute, until the service is closed.
-func (s *Service) Watch() {
-	s.engine.Watch(time.Minute, s.Resume, "an erasure may be unfinished")
+// Jobs resumes unfinished erasures when a server starts, and then every minute.
+func (s *Service) Jobs() []background.Job {
+	return []background.Job{background.Periodic("resume_erasures", time.Minute, s.Resume)}
 }

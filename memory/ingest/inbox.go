@@ -109,7 +109,7 @@ func (s *Service) Retry(ctx context.Context, caller memory.Caller, in Retry) (co
 	err = s.store.InTransaction(ctx, func(ctx context.Context) error {
 		jobs, err := s.store.ReopenMessages(ctx, caller.WorkspaceID, in.ID)
 		count = len(jobs)
-		return cmp.Or(err, s.store.Enqueue(ctx, jobs))
+		return cmp.Or(err, s.enqueue(ctx, jobs))
 	})
 	return count, err
 }

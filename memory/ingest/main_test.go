@@ -50,7 +50,7 @@ func newServer(t *testing.T, stores *memorytest.Stores, options ingest.Options) 
 	t.Helper()
 	options.Patience = time.Minute
 	s := idleServer(t, stores, options)
-	require.NoError(t, s.inbox.Start(t.Context()))
+	stores.StartJobs(t, s.inbox.Jobs())
 	return s
 }
 

@@ -156,7 +156,7 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *recon
 				return err
 			}
 		}
-		return s.store.Enqueue(ctx, in.jobs)
+		return s.enqueue(ctx, in.jobs)
 	})
 }
 

@@ -76,7 +76,7 @@ func (s *Service) receive(
 				return err
 			}
 		}
-		return s.store.Enqueue(ctx, in.jobs)
+		return s.enqueue(ctx, in.jobs)
 	})
 	if err == nil && len(in.jobs) == 1 {
 		s.hurry(in.jobs[0])

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"stale/memory/background"
 	"stale/memory/ingest/claims"
 	"stale/memory/ingest/files"
 	"stale/memory/reconcile"
@@ -20,17 +21,10 @@ import (
 
 // Job asks for a stored message to be processed. It is safe to run any number of times.
 type Job struct {
-	Workspace, Message string
+	Workspace string `json:"workspace"`
+	Message   string `json:"message"`
 	// Heavy jobs have workers of their own, and Urgent ones go before a backfill.
-	Heavy, Urgent bool
-}
-
-// Crew says how jobs are worked.
-type Crew struct {
-	// Process returns how long to wait before trying again, or zero when the job is over.
-	Process      func(context.Context, Job) (time.Duration, error)
-	Light, Heavy int
-	Log          *slog.Logger
+	Heavy, Urgent bool `json:"-"`
 }
 
 // Tombstone is what an erasure leaves to know a message by.
@@ -38,6 +32,8 @@ type Tombstone struct{ ID, Key, Sender string }
 
 // Store keeps messages, their files and their jobs.
 type Store interface {
+	background.Enqueuer
+
 	// InTransaction runs do in a transaction, which every call with do's context joins.
 	InTransaction(ctx context.Context, do func(context.Context) error) error
 	// AddMessage reports false if the key already has that revision.
@@ -61,9 +57,6 @@ type Store interface {
 		ctx context.Context, workspace string, state reconcile.MessageState, before int64, limit int,
 	) ([]*Summary, error)
 	CountMessages(ctx context.Context, workspace string, countTo int) (Counts, error)
-
-	Enqueue(ctx context.Context, jobs []Job) error
-	Work(ctx context.Context, crew Crew) (stop func(), err error)
 }
 
 type Options struct {
@@ -84,10 +77,9 @@ type Service struct {
 	options Options
 
 	// life outlasts any one job, for rounds that several share.
-	life     context.Context
-	end      context.CancelFunc
-	stopJobs func()
-	running  sync.WaitGroup
+	life    context.Context
+	end     context.CancelFunc
+	running sync.WaitGroup
 
 	hurries    atomic.Bool
 	processing singleflight.Group
@@ -105,32 +97,16 @@ func New(service *services.Services, store Store, options Options) *Service {
 	options.Patience = cmp.Or(options.Patience, 10*time.Second)
 	options.Backoff = cmp.Or(options.Backoff, time.Second)
 	s := &Service{
-		memory: service, store: store, options: options, stopJobs: func() {},
+		memory: service, store: store, options: options,
 		lanes: map[laneKey]*lane{}, watchers: map[string]map[chan struct{}]bool{},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }
 
-// Start works jobs until Close. Without it, messages are only stored.
-func (s *Service) Start(ctx context.Context) error {
-	// The rules' jobs mostly wait for a shared commit. A model's each hold a request to its server.
-	crew := Crew{Process: s.Process, Light: 8, Heavy: 2, Log: s.options.Log}
-	if _, ruled := s.options.Reader.(claims.Rules); ruled {
-		crew.Light = 2 * maxRound
-		s.hurries.Store(true)
-	}
-	stop, err := s.store.Work(ctx, crew)
-	if err == nil {
-		s.stopJobs = stop
-	}
-	return err
-}
-
 // Close abandons unfinished work, which the next server to start takes up.
 func (s *Service) Close() {
 	s.hurries.Store(false)
-	s.stopJobs()
 	s.end()
 	s.running.Wait()
 }

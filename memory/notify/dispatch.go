@@ -28,20 +28,12 @@ const (
 	saveTimeout    = 10 * time.Second
 )
 
-// Start sends notifications and recall notices until stop is called, which waits for the messages in flight.
-func (s *Service) Start(ctx context.Context) (stop func()) {
-	return background.Go(ctx, slices.Concat(
-		s.crew(pollPause, s.Dispatch, "notifications are delayed"),
-		s.crew(noticePause, s.SendNotices, "recall notices are delayed"))...)
-}
-
-// crew returns senders that share one clock, so that an idle server asks the store once in each pause.
-func (s *Service) crew(pause time.Duration, work func(context.Context) error, delayed string) []func(context.Context) {
-	ticks := time.Tick(pause)
-	sender := func(ctx context.Context) {
-		background.Repeat(ctx, ticks, work, func(err error) { s.log.WarnContext(ctx, delayed, "cause", err) })
+// Jobs sends notifications and recall notices. Stopping them waits for the messages in flight.
+func (s *Service) Jobs() []background.Job {
+	return []background.Job{
+		background.Poll("send_notifications", pollPause, senders, s.Dispatch),
+		background.Poll("send_notices", noticePause, senders, s.SendNotices),
 	}
-	return slices.Repeat([]func(context.Context){sender}, senders)
 }
 
 // Dispatch gives a turn to each target that is due. A receiver's failure is recorded on its target, not returned.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"stale/memory"
+	"stale/memory/background"
 	"stale/memory/connect/connecttest"
 	"stale/memory/memorytest"
 	"stale/memory/notify"
@@ -202,7 +203,7 @@ func TestStoppingLetsAMessageInFlightFinish(t *testing.T) {
 	ctx, shutDown := context.WithCancel(t.Context())
 	defer shutDown()
 	r.answer = func(http.ResponseWriter, *http.Request) { shutDown() }
-	stop := r.notify.Start(ctx)
+	stop := background.StartPolls(ctx, r.notify.Jobs())
 	<-ctx.Done()
 	stop()
 	assert.Len(t, r.after(notify.Lease), 1)

@@ -190,7 +190,7 @@ func takenUp(w *memorytest.World, g *incident) *recall.Status {
 	if memorytest.Must(w, w.Recalls.List, w.Reviewer, memory.Page{}).Total == 0 {
 		memorytest.Must(w, w.Recalls.Start, w.Reviewer, g.recall)
 	}
-	w.Recalls.Watch()
+	w.Stores.StartJobs(w.T, w.Recalls.Jobs())
 	var recalls []*recall.Recall
 	require.Eventually(w.T, func() bool {
 		list, err := w.Recalls.List(w.T.Context(), w.Reviewer, memory.Page{})

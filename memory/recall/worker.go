@@ -1,8 +1,12 @@
 package recall
 
-import "context"
-import "sync"
-import "time"
+import (
+	"context"
+	"sync"
+	"time"
+
+	"stale/memory/background"
+)
 
 // recallPoll is how soon a recall that another server dropped, or that has become outdated, is taken up.
 const recallPoll = time.Second
@@ -13,9 +17,10 @@ type recallRuns struct {
 	again map[string]bool
 }
 
-// Watch takes up unfinished and outdated recalls until the service is closed.
-func (s *Service) Watch() {
-	s.engine.Watch(recallPoll, s.resumeRecalls, "could not look for unfinished recalls")
+// Jobs takes up unfinished and outdated recalls. A new recall does not wait for it, but starts on the server that
+// stored it.
+func (s *Service) Jobs() []background.Job {
+	return []background.Job{background.Poll("resume_recalls", recallPoll, 1, s.resumeRecalls)}
 }
 
 func (s *Service) resumeRecalls(ctx context.Context) error {

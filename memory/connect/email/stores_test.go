@@ -32,7 +32,6 @@ func TestQuarantiningAForgerySparesTheTeam(t *testing.T) {
 	w.Agent = w.As(memory.Agent("billing", memory.Member, true))
 	service := connect.New(w.Services, people, stores.Inbox(t, w.Services, ingest.Options{}), stores.Ledger,
 		connect.Options{Connectors: []connect.Connector{s.connector}, Network: connecttest.Loopback()})
-	t.Cleanup(service.Close)
 	s.values[sendersField], s.values[checkerField] = "acme.test", "mx.test"
 	id := memorytest.Must(
 		w, service.Create, admin,

@@ -1,9 +1,11 @@
 package memory
 
-import "fmt"
-import "regexp"
-import "strconv"
-import "strings"
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
 
 // Amounts are counted in millionths, so that sums are exact. The largest leaves room to add several.
 const (
@@ -15,7 +17,7 @@ const (
 // Amount is a decimal number. It is text because a float would round it.
 type Amount string
 
-// UnmarshalJSON takes a number too.
+// UnmarshalJSON accepts a JSON number as well as a string.
 func (a *Amount) UnmarshalJSON(data []byte) error { return unmarshalNumberOrString(data, (*string)(a)) }
 
 var numberPattern = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,9})?$`)
@@ -39,8 +41,8 @@ func WholeNumber(number string, places int) (int64, bool) {
 	return whole, err == nil
 }
 
-// Millionths is false unless the amount is above zero, within the limit and exact. A negative
-// amount would make room under a cap, and to some tools zero means all.
+// Millionths returns the amount in millionths. It reports false unless the amount is above zero, within the limit and
+// exact. A negative amount would make room under a cap, and to some tools zero means "all".
 func (a Amount) Millionths() (int64, bool) {
 	units, exact := WholeNumber(string(a), AmountPlaces)
 	return units, exact && units > 0 && units <= MaxAmount
@@ -56,8 +58,8 @@ func AmountOf(millionths int64) Amount {
 type ExactSum struct{ whole, millionths int64 }
 
 func (s *ExactSum) Add(millionths int64) {
-	s.whole = s.whole + millionths/amountUnit
-	s.millionths = s.millionths + millionths%amountUnit
+	s.whole += millionths / amountUnit
+	s.millionths += millionths % amountUnit
 }
 
 func (s *ExactSum) Amount() Amount {

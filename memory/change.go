@@ -48,7 +48,7 @@ type Forecast struct {
 	Ran Sample
 }
 
-// Basis is the same for forecasts that block, and let through, the same actions.
+// Basis returns a digest that is the same for forecasts that block and unblock the same actions.
 func (f *Forecast) Basis() string {
 	var fields []string
 	for _, sample := range []Sample{f.Blocked, f.Unblocked} {

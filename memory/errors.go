@@ -47,7 +47,8 @@ type Details struct {
 	Blockers []Blocker `json:"blockers,omitempty"`
 	Verdict  *Verdict  `json:"verdict,omitzero"`
 	Item     *Item     `json:"item,omitzero"`
-	// Payload is what to propose, Reasons what blocks the action and PageURL where a person can look, when the guard denies a call.
+	// These are set when the guard denies a call. Payload is what to propose, Reasons is what blocks the action, and
+	// PageURL is where a person can look.
 	Payload jsontext.Value `json:"payload,omitzero"`
 	Reasons []graph.Reason `json:"reasons,omitempty"`
 	PageURL string         `json:"page_url,omitzero"`
@@ -95,9 +96,10 @@ func AsError(err error) *Error {
 		return &Error{Code: Unavailable, Message: message, cause: err}
 	}
 	return &Error{
-		Code:    Unavailable,
-		Message: "Stale could not get an answer from its stores. Try again shortly; until then, treat every action as blocked.",
-		cause:   err,
+		Code: Unavailable,
+		Message: "Stale could not get an answer from its stores. " +
+			"Try again shortly; until then, treat every action as blocked.",
+		cause: err,
 	}
 }
 

@@ -1,9 +1,11 @@
 package memory
 
-import "cmp"
-import "errors"
-import "slices"
-import "strings"
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+)
 
 // Fault is one thing that is wrong with what a form sent. A program is told the first alone, in the API's
 // names. A person is told them all, in the form's own words.
@@ -31,7 +33,7 @@ func (e *Error) OnForm(text string) *Error {
 	return e
 }
 
-// Faults returns all that the refusal stands for. A nil refusal has none.
+// Faults returns every fault in the refusal. A nil refusal has none.
 func (e *Error) Faults() []Fault {
 	if e == nil {
 		return nil
@@ -42,8 +44,8 @@ func (e *Error) Faults() []Fault {
 	return e.faults
 }
 
-// ForPage returns the refusal as a page's notice tells it: every fault but those of the fields named, which
-// show their own. It is nil if that leaves nothing to tell.
+// ForPage returns the refusal as the alert at the top of a page shows it. It leaves out the faults of the named
+// fields, which show their own. It is nil if that leaves nothing to show.
 func (e *Error) ForPage(shownByFields ...string) *Error {
 	var faults []Fault
 	var sentences []string
@@ -56,10 +58,10 @@ func (e *Error) ForPage(shownByFields ...string) *Error {
 	if len(faults) == 0 {
 		return nil
 	}
-	notice := *e
-	notice.Message = strings.Join(sentences, " ")
-	notice.faults = faults
-	return &notice
+	alert := *e
+	alert.Message = strings.Join(sentences, " ")
+	alert.faults = faults
+	return &alert
 }
 
 // Join returns the first refusal, carrying the first fault of each field from them all. It is nil if they all are.

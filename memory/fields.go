@@ -3,12 +3,10 @@ package memory
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
@@ -75,9 +73,9 @@ func rulesOf(t reflect.Type) []fieldRule {
 // Checker is an input that has rules beyond its tags, which need nothing that is stored.
 type Checker interface{ Check() error }
 
-// CheckFields holds a struct to its json and max tags: a field without omitzero is required,
-// and every string is storable text within its limit. A Checker is held to its own rules too.
-// The refusal has a fault for every field that is wrong.
+// CheckFields validates a struct against its json and max tags. A field without omitzero is required, and every
+// string must be storable text within its limit. A Checker's own rules are checked too. The refusal has a fault for
+// every field that is wrong.
 func CheckFields(input any) error {
 	if input == nil {
 		return nil
@@ -92,6 +90,7 @@ func CheckFields(input any) error {
 	return err
 }
 
+// CheckStruct is CheckFields for the tags alone.
 func CheckStruct(value reflect.Value) *Error {
 	var refusals []error
 	for _, rule := range rulesOf(value.Type()) {
@@ -128,8 +127,11 @@ func (rule fieldRule) checkList(list reflect.Value) *Error {
 			OnForm("Choose at least one.")
 	}
 	if rule.max > 0 && list.Len() > rule.max {
-		return Errorf(TooLarge, "%s has %s entries, and the limit is %s. Send fewer at a time.", rule.name,
-			humanize.Comma(int64(list.Len())), humanize.Comma(int64(rule.max))).With(Details{Field: rule.name, Limit: rule.max})
+		refusal := Errorf(
+			TooLarge, "%s has %s entries, and the limit is %s. Send fewer at a time.",
+			rule.name, humanize.Comma(int64(list.Len())), humanize.Comma(int64(rule.max)),
+		)
+		return refusal.With(Details{Field: rule.name, Limit: rule.max})
 	}
 	for i := range list.Len() {
 		if entry := list.Index(i); entry.Kind() == reflect.Struct {
@@ -143,6 +145,7 @@ func (rule fieldRule) checkList(list reflect.Value) *Error {
 	return nil
 }
 
+// InList adds to a refusal the position of the list entry that caused it.
 func InList(name string, index int, refusal *Error) *Error {
 	refusal.Message = fmt.Sprintf("%s[%d]: %s", name, index, refusal.Message)
 	refusal.Details.Index = &index
@@ -164,13 +167,9 @@ func (rule fieldRule) checkText(text string) *Error {
 	case !utf8.ValidString(text):
 		return FieldErrorf(Invalid, rule.name, "%s is not valid UTF-8. Send it in that encoding.", rule.name)
 	case text != "" && rule.values != nil && !slices.Contains(rule.values, text):
-		return FieldErrorf(
-			Invalid, rule.name, "%s cannot be %.64q. Use one of: %s.", rule.name, text,
-			strings.Join(rule.values, ", "),
-		).
-			OnForm(
-				"Choose one of the options that the form offers.",
-			)
+		allowed := strings.Join(rule.values, ", ")
+		refusal := FieldErrorf(Invalid, rule.name, "%s cannot be %.64q. Use one of: %s.", rule.name, text, allowed)
+		return refusal.OnForm("Choose one of the options that the form offers.")
 	}
 	return nil
 }
@@ -178,33 +177,6 @@ func (rule fieldRule) checkText(text string) *Error {
 func TooLong(field string, size, limit int) *Error {
 	return Errorf(TooLarge, "%s is %s bytes, and the limit is %s. Shorten it.", field,
 		humanize.Comma(int64(size)), humanize.Comma(int64(limit))).With(Details{Field: field, Limit: limit})
-}
-
-// Storable cuts text to limit bytes and drops what cannot be stored. It is for text that
-// comes with a request, such as a file's name, and is no reason to refuse it.
-func Storable(text string, limit int) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
-}
-
-func IsBlank(text string) bool { return strings.TrimSpace(text) == "" }
-
-// Trim drops what cannot be seen from both ends of a text: spaces, and marks such as the zero-width space.
-func Trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-}
-
-var IdPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,64}$`)
-
-// CheckID refuses an id that is given but malformed.
-func CheckID(field, id string) error {
-	// A browser or an HTTP client would fold an id of one or two dots out of a URL's path.
-	if id == "." || id == ".." {
-		return FieldErrorf(Invalid, field, "%s cannot be %q, because no URL could name it. Choose another.", field, id)
-	}
-	if id != "" && !IdPattern.MatchString(id) {
-		return FieldErrorf(Invalid, field, "%s cannot be %.80q. An id is 1 to 64 letters, digits or _ . : -", field, id)
-	}
-	return nil
 }
 
 // FieldNames returns the names by which a struct's fields are sent.

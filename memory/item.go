@@ -38,7 +38,7 @@ func (ItemKind) Values() []string {
 	return lists.Strings(ItemAdd, ItemReplace, ItemRetract, ItemTrust, ItemRestore)
 }
 
-// WritesFact reports whether approving stores a claim.
+// WritesFact reports whether approving an item of this kind stores a fact.
 func (k ItemKind) WritesFact() bool { return k == ItemAdd || k == ItemReplace }
 
 // AboutSource reports whether it is a request about a source, and not about a fact.
@@ -116,7 +116,7 @@ func (item ItemRecord) About() []graph.Seq {
 	return []graph.Seq{item.Fact}
 }
 
-// Disputes reports whether the item blocks what rests on its fact. A stranger's only warns.
+// Disputes reports whether the item blocks what rests on its fact. An item from an untrusted source only warns.
 func (item ItemRecord) Disputes() bool {
 	return item.Fact != 0 && !slices.Contains(item.Reasons, UntrustedSource)
 }

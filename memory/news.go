@@ -14,7 +14,8 @@ const (
 
 	TopicRecall        Topic = "recall.started"
 	TopicRecallWaiting Topic = "recall.waiting"
-	// TopicNotice is no news for the team: a webhook that takes it is handed each approved notice, to pass on to its recipient.
+	// TopicNotice is not news for the team. A webhook that subscribes to it receives each approved recall notice, to
+	// pass on to the recipient.
 	TopicNotice Topic = "recall.notice"
 )
 
@@ -31,7 +32,7 @@ var Topics = []Topic{
 
 func (Topic) Values() []string { return append(lists.Strings(Topics...), string(TopicNotice)) }
 
-// NewsRows is how many notices of a topic a bulletin spells out. All are counted.
+// NewsRows is how many items a section of news lists. All are counted.
 const NewsRows = 10
 
 // NewsItem is one review item, action or recall. Its Text may be a stranger's.
@@ -51,6 +52,6 @@ type NewsSection struct {
 	URL string `json:"url"`
 }
 
-func NewNewsSection[T any](topic Topic, url string, all []T, notice func(T) *NewsItem) NewsSection {
-	return NewsSection{Topic: topic, Total: len(all), Items: lists.Map(lists.First(all, NewsRows), notice), URL: url}
+func NewNewsSection[T any](topic Topic, url string, all []T, show func(T) *NewsItem) NewsSection {
+	return NewsSection{Topic: topic, Total: len(all), Items: lists.Map(lists.First(all, NewsRows), show), URL: url}
 }

@@ -53,7 +53,8 @@ type Node struct {
 	Supports []string `json:"supports,omitempty"`
 	SetAside []string `json:"set_aside,omitempty"`
 	Missing  []string `json:"missing,omitempty"`
-	// Rebased says that a recall wrote this version. It reaffirmed the decision, or else gave back what it had set aside.
+	// Rebased says that a recall wrote this version. It reaffirmed the decision, or else gave back what it had set
+	// aside.
 	Rebased    bool `json:"-"`
 	Reaffirmed bool `json:"-"`
 	// By holds the source ids of those who wrote it, the latest last.
@@ -64,7 +65,7 @@ type Node struct {
 
 	// GuardedAt is when an action's call passed the guard.
 	GuardedAt *time.Time `json:"guarded_at,omitzero"`
-	// Outcome, ExternalRef and Reported are set once whoever claimed an action says how it ended.
+	// Outcome, ExternalRef and Reported are set once whoever executed an action says how it ended.
 	Outcome     Ending `json:"outcome,omitzero"`
 	ExternalRef string `json:"external_ref,omitzero"`
 	Reported    *Act   `json:"reported,omitzero"`

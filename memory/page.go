@@ -21,6 +21,7 @@ type Listing struct {
 // OverviewRows is how much of each list the overview shows.
 const OverviewRows = 5
 
+// SampleSize is how many nodes a Sample shows.
 const SampleSize = 5
 
 // MaxBulk is how many items or sources one change may take.

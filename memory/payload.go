@@ -11,11 +11,8 @@ import (
 const MaxPayloadDepth = 64
 
 func PayloadTooDeep() *Error {
-	return Errorf(
-		TooLarge, "payload is nested more than %d deep. Flatten it.", MaxPayloadDepth,
-	).With(
-		Details{Field: "payload", Limit: MaxPayloadDepth},
-	)
+	refusal := Errorf(TooLarge, "payload is nested more than %d deep. Flatten it.", MaxPayloadDepth)
+	return refusal.With(Details{Field: "payload", Limit: MaxPayloadDepth})
 }
 
 // ToolCall is the payload of an action that a guard lets through.
@@ -24,8 +21,8 @@ type ToolCall struct {
 	Input jsontext.Value `json:"input" jsonschema:"The tool's arguments."`
 }
 
-// CanonicalNumber makes 48000, 48000.0 and 4.8e4 one. It works on the digits, since going
-// through a float would also make two long account numbers one.
+// CanonicalNumber returns the same text for 48000, 48000.0 and 4.8e4. It works on the digits, since a float would
+// make two different long account numbers equal.
 func CanonicalNumber(number string) string {
 	mantissa, power, scientific := strings.Cut(strings.ToLower(number), "e")
 	exponent, err := strconv.ParseInt(power, 10, 32)

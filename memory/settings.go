@@ -34,7 +34,8 @@ func (OutsiderClaims) Values() []string { return lists.Strings(OutsidersWait, Ou
 type Settings struct {
 	AutoApply      AutoApply      `json:"auto_apply"`
 	OutsiderClaims OutsiderClaims `json:"outsider_claims"`
-	// ConfidenceThreshold is the stated confidence below which an ingested claim, or an agent's change to a fact, waits for review.
+	// ConfidenceThreshold is the stated confidence below which an ingested claim, or an agent's change to a fact,
+	// waits for review.
 	ConfidenceThreshold float64 `json:"confidence_threshold"`
 	// OpenSources holds the ids of the sources, beyond those that agents registered, that a vouching agent may cite.
 	OpenSources []string `json:"open_sources"`
@@ -51,7 +52,7 @@ func (s Settings) Basis() string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(s.DescribeAgainst(Settings{}, nil))))[:16]
 }
 
-// Doubts is false for a change that states no confidence.
+// Doubts reports whether a change states a confidence below the threshold. It is false if none is stated.
 func (s Settings) Doubts(text NodeText) bool {
 	confidence, err := strconv.ParseFloat(text.Confidence, 64)
 	return err == nil && confidence < s.ConfidenceThreshold
@@ -67,6 +68,7 @@ func (s Settings) MaySign(actor Actor) bool {
 	return Signers.Check(actor) == nil && s.MayApprove(actor)
 }
 
+// DescribeAgainst lists the settings that differ from old, for the activity log. names maps source ids to names.
 func (s Settings) DescribeAgainst(old Settings, names map[string]string) string {
 	var changes []string
 	note := func(name, before, after string) {
@@ -75,7 +77,8 @@ func (s Settings) DescribeAgainst(old Settings, names map[string]string) string 
 		}
 	}
 	list := func(ids []string, empty string) string {
-		return cmp.Or(strings.Join(lists.Map(ids, func(id string) string { return cmp.Or(names[id], id) }), ", "), empty)
+		shown := lists.Map(ids, func(id string) string { return cmp.Or(names[id], id) })
+		return cmp.Or(strings.Join(shown, ", "), empty)
 	}
 	note("auto_apply", string(old.AutoApply), string(s.AutoApply))
 	note("outsider_claims", string(old.OutsiderClaims), string(s.OutsiderClaims))
@@ -85,7 +88,7 @@ func (s Settings) DescribeAgainst(old Settings, names map[string]string) string 
 	return strings.Join(changes, "; ")
 }
 
-// SettingsChange leaves alone whatever it leaves out.
+// SettingsChange holds the settings to change. A field that is left out keeps its value.
 type SettingsChange struct {
 	AutoApply   AutoApply `json:"auto_apply,omitzero"   jsonschema:"With never, every ingested claim, and every replacement or retraction of a fact by an agent, waits for review."`
 	OpenSources []string  `json:"open_sources,omitzero" jsonschema:"The whole list of sources opened to vouching agents." max:"10000"`

@@ -53,7 +53,8 @@ type StandingApproval struct {
 	PageURL   string `json:"page_url"`
 }
 
-// StandingMatch is the standing approval under which an action may run or has run, or whose terms it meets in vain.
+// StandingMatch is the standing approval under which an action may run or has run. It may also be one whose terms the
+// action meets, but which does not apply.
 type StandingMatch struct {
 	*StandingApproval
 

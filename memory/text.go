@@ -3,6 +3,7 @@ package memory
 import (
 	"net/mail"
 	"strings"
+	"unicode"
 
 	"stale/memory/calendar"
 )
@@ -34,11 +35,12 @@ type NodeText struct {
 	Note       string `json:"note,omitzero"`
 }
 
-// Fields is in the order in which a digest covers them.
+// Fields returns the fields in the order in which a digest covers them.
 func (t NodeText) Fields() []string {
 	return []string{t.Content, t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note}
 }
 
+// SaidAt returns when a fact was observed, or else the given time at which it was written. Both are in microseconds.
 func (t NodeText) SaidAt(written int64) int64 {
 	if observed, _, err := calendar.ParsePeriod(t.ObservedAt); err == nil {
 		return observed.UnixMicro()
@@ -58,7 +60,8 @@ type MarkText struct {
 // ErasedThing is what a thing is left with. A thing may have no name, so an empty one would not say that it was erased.
 var ErasedThing = ThingText{Name: ErasedText}
 
-// ErasedName tells one erased source from another by its id, unless that is only a digest.
+// ErasedName returns the name shown for an erased source. It includes the id, so that erased sources can be told
+// apart, unless the id is that of a person, an agent or a connector.
 func ErasedName(sourceID string) string {
 	if IsReservedID(sourceID) {
 		return ErasedText
@@ -76,4 +79,17 @@ func ErasedTextRefusal() error {
 // ParseAddresses reads a thing's email, which may be several addresses.
 func ParseAddresses(email string) ([]*mail.Address, error) {
 	return mail.ParseAddressList(strings.ReplaceAll(email, ";", ","))
+}
+
+// Storable cuts text to limit bytes and drops what cannot be stored. It is for text that
+// comes with a request, such as a file's name, and is no reason to refuse it.
+func Storable(text string, limit int) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), limit)], "\x00", ""), "")
+}
+
+func IsBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// Trim drops what cannot be seen from both ends of a text: spaces, and marks such as the zero-width space.
+func Trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 }

@@ -112,7 +112,7 @@ func (e *Entry) chainHash(workspace string) string {
 		e.Actor, e.ActorName, string(e.Verb), e.Subject, string(e.Body))
 }
 
-// OpenEntry is an entry with its body and texts open.
+// OpenEntry is an entry as the engine works with it: decoded from the store, or not yet sealed.
 type OpenEntry struct {
 	memory.Event
 
@@ -125,59 +125,57 @@ type OpenEntry struct {
 	Terms    string
 	Totals   graph.Totals
 
-	// Erases is what it took from earlier entries, and missing what later ones have taken from it.
+	// Erases lists the texts that it erased from earlier entries, and missing those of its own that are gone.
 	Erases  Erasure
 	missing missingTexts
 }
 
-// Seal chains c to the head and sets its hash and totals.
-func (c *OpenEntry) Seal(workspace string, head memory.Head) (Entry, error) {
-	if err := c.Derive(); err != nil {
+// Seal chains the entry to the head, sets its hash and totals, and returns it as it is stored.
+func (o *OpenEntry) Seal(workspace string, head memory.Head) (Entry, error) {
+	if err := o.Derive(); err != nil {
 		return Entry{}, err
 	}
-	c.Previous = head.Hash
-	c.Totals = head.Totals.Plus(c.Records)
-	texts := EntryTexts{Key: c.Key, Terms: c.Terms, Sources: c.Sources, Versions: c.Versions, Things: c.Things}
-	texts.Salts = make([]string, 1+len(c.Sources)+len(c.Versions)+len(c.Things))
+	o.Previous = head.Hash
+	o.Totals = head.Totals.Plus(o.Records)
+	texts := EntryTexts{Key: o.Key, Terms: o.Terms, Sources: o.Sources, Versions: o.Versions, Things: o.Things}
+	texts.Salts = make([]string, 1+len(o.Sources)+len(o.Versions)+len(o.Things))
 	for i := range texts.Salts {
 		texts.Salts[i] = rand.Text()
 	}
-	body, bodyErr := json.Marshal(
-		EntryBody{
-			Format:  Format,
-			Records: c.Records,
-			Totals:  c.Totals,
-			Digests: texts.digests(c.Note),
-			Types:   typesOf(c.Sources),
-			Erases:  c.Erases,
-		},
-	)
-	words, textsErr := json.Marshal(texts)
-	entry := Entry{Event: c.Event, Previous: head.Hash, Body: body, Texts: words, Totals: c.Totals}
+	body, bodyErr := json.Marshal(EntryBody{
+		Format:  Format,
+		Records: o.Records,
+		Totals:  o.Totals,
+		Digests: texts.digests(o.Note),
+		Types:   typesOf(o.Sources),
+		Erases:  o.Erases,
+	})
+	encodedTexts, textsErr := json.Marshal(texts)
+	entry := Entry{Event: o.Event, Previous: head.Hash, Body: body, Texts: encodedTexts, Totals: o.Totals}
 	entry.Hash = entry.chainHash(workspace)
-	c.Hash = entry.Hash
+	o.Hash = entry.Hash
 	return entry, errors.Join(bodyErr, textsErr)
 }
 
-// Derive fills in what the body leaves out of its records.
-func (c *OpenEntry) Derive() error {
-	stamp := graph.Stamp{Revision: c.Revision, At: c.At.UnixMicro()}
-	for i := range c.Records.Sources {
-		c.Records.Sources[i].Stamp = stamp
-		c.Records.Sources[i].TypeKey = payloads.TypeKey(c.Sources[i].Type)
+// Derive sets the fields of the records that are not stored: their stamps, type keys and call digests.
+func (o *OpenEntry) Derive() error {
+	stamp := graph.Stamp{Revision: o.Revision, At: o.At.UnixMicro()}
+	for i := range o.Records.Sources {
+		o.Records.Sources[i].Stamp = stamp
+		o.Records.Sources[i].TypeKey = payloads.TypeKey(o.Sources[i].Type)
 	}
-	for i := range c.Records.Things {
-		c.Records.Things[i].Stamp = stamp
+	for i := range o.Records.Things {
+		o.Records.Things[i].Stamp = stamp
 	}
-	for i := range c.Records.Marks {
-		c.Records.Marks[i].Stamp = stamp
+	for i := range o.Records.Marks {
+		o.Records.Marks[i].Stamp = stamp
 	}
-	for i := range c.Records.Versions {
-		version := &c.Records.Versions[i]
+	for i := range o.Records.Versions {
+		version := &o.Records.Versions[i]
 		version.Stamp = stamp
-		if version.Kind == graph.Action && c.Versions[i] != (memory.NodeText{}) {
+		if version.Kind == graph.Action && o.Versions[i] != (memory.NodeText{}) {
 			var err error
-			version.CallDigests, err = payloads.CallDigests(c.Versions[i])
+			version.CallDigests, err = payloads.CallDigests(o.Versions[i])
 			if err != nil {
 				return err
 			}
@@ -198,32 +196,38 @@ func (e *BrokenChainError) Error() string {
 
 // Decode checks an entry against its hash and digests, and says which of its texts are gone.
 func (e *Entry) Decode(workspace string) (*DecodedEntry, missingTexts, error) {
-	u := &DecodedEntry{Entry: e}
-	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &u.decodedBody) != nil || u.decodedBody.Format > Format {
+	d := &DecodedEntry{Entry: e}
+	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &d.body) != nil || d.body.Format > Format {
 		return nil, missingTexts{}, cmp.Or[error](e.checkFormat(), &BrokenChainError{e.Revision, "was altered"})
 	}
 	altered := &BrokenChainError{e.Revision, "has altered text"}
-	if json.Unmarshal(e.Texts, &u.Words) != nil || len(u.Words.Sources) != len(u.decodedBody.Sources) ||
-		len(u.Words.Versions) != len(u.decodedBody.Versions) ||
-		len(u.Words.Things) != len(u.decodedBody.Things) ||
-		len(u.Words.Salts) != len(u.decodedBody.Digests) {
+	if json.Unmarshal(e.Texts, &d.Words) != nil || !d.hasEveryText() {
 		return nil, missingTexts{}, altered
 	}
-	missing, ok := u.missing()
+	missing, ok := d.missing()
 	if !ok {
 		return nil, missingTexts{}, altered
 	}
-	return u, missing, nil
+	return d, missing, nil
 }
 
+// hasEveryText reports whether there is one text for each record, and one salt for each digest.
+func (d *DecodedEntry) hasEveryText() bool {
+	return len(d.Words.Sources) == len(d.body.Sources) &&
+		len(d.Words.Versions) == len(d.body.Versions) &&
+		len(d.Words.Things) == len(d.body.Things) &&
+		len(d.Words.Salts) == len(d.body.Digests)
+}
+
+// Open checks an entry, and returns its records and texts.
 func (e *Entry) Open(workspace string) (*OpenEntry, error) {
-	u, missing, err := e.Decode(workspace)
+	d, missing, err := e.Decode(workspace)
 	if err != nil {
 		return nil, err
 	}
-	body := &u.decodedBody
-	texts := &u.Words
-	c := &OpenEntry{
+	body := &d.body
+	texts := &d.Words
+	o := &OpenEntry{
 		Event:    e.Event,
 		Previous: e.Previous,
 		Records:  body.Records,
@@ -236,23 +240,23 @@ func (e *Entry) Open(workspace string) (*OpenEntry, error) {
 		Key:      texts.Key,
 		Terms:    texts.Terms,
 	}
-	if err := c.Derive(); err != nil {
+	if err := o.Derive(); err != nil {
 		return nil, err
 	}
-	return c, graph.CheckKinds(c.Records.Marks)
+	return o, graph.CheckKinds(o.Records.Marks)
 }
 
-func (c *OpenEntry) MarkText(kind graph.MarkKind) memory.MarkText {
+func (o *OpenEntry) MarkText(kind graph.MarkKind) memory.MarkText {
 	switch {
 	case kind == graph.Signed:
-		return memory.MarkText{Note: c.Note, Terms: c.Terms}
+		return memory.MarkText{Note: o.Note, Terms: o.Terms}
 	case !kind.HasText():
 		return memory.MarkText{}
 	default:
-		return memory.MarkText{Note: c.Note, Key: c.Key}
+		return memory.MarkText{Note: o.Note, Key: o.Key}
 	}
 }
 
-func (c *OpenEntry) Head() memory.Head {
-	return memory.Head{Revision: c.Revision, Hash: c.Hash, Totals: c.Totals}
+func (o *OpenEntry) Head() memory.Head {
+	return memory.Head{Revision: o.Revision, Hash: o.Hash, Totals: o.Totals}
 }

@@ -9,20 +9,21 @@ import (
 	"stale/memory/lists"
 )
 
-// Erasure lists the texts that an entry took from earlier ones. The chain covers it, so no other text can go missing unnoticed.
+// Erasure lists the texts that an entry erased from earlier ones. The chain covers it, so no other text can go
+// missing unnoticed.
 type Erasure struct {
 	Sources  []graph.SourceSeq `json:"sources,omitempty"`
 	Things   []graph.ThingSeq  `json:"things,omitempty"`
 	Versions []graph.Seq       `json:"versions,omitempty"`
-	// Notes holds the revisions whose note and key went, and Marks the marks that had copies of them.
+	// Notes holds the revisions whose note and key were erased, and Marks the marks that had copies of them.
 	Notes []int64         `json:"notes,omitempty"`
 	Marks []graph.MarkSeq `json:"marks,omitempty"`
 	// Reasons holds the versions that lost their note alone.
 	Reasons []Remainder `json:"reasons,omitempty"`
 }
 
-// Remainder vouches for what is left of a version's text without its note. One digest covers both, so the
-// entry that wrote the version can no longer do that.
+// Remainder is the digest of a version's text after its note alone was erased. The original digest covered the note
+// too, so it can no longer verify the rest.
 type Remainder struct {
 	Version graph.Seq `json:"version"`
 	Digest  string    `json:"digest"`
@@ -48,44 +49,44 @@ func (e Erasure) Slots() []slot {
 type DecodedEntry struct {
 	*Entry
 
-	decodedBody EntryBody
-	Words       EntryTexts
+	body  EntryBody
+	Words EntryTexts
 }
 
 // slots says what each digest covers, in their order.
-func (u *DecodedEntry) slots() []slot {
+func (d *DecodedEntry) slots() []slot {
 	return Erasure{
-		Notes:    []int64{u.Revision},
-		Sources:  lists.Map(u.decodedBody.Sources, func(s graph.Source) graph.SourceSeq { return s.Seq }),
-		Versions: lists.Map(u.decodedBody.Versions, func(v graph.Version) graph.Seq { return v.Seq }),
-		Things:   lists.Map(u.decodedBody.Things, func(t graph.Thing) graph.ThingSeq { return t.Seq }),
+		Notes:    []int64{d.Revision},
+		Sources:  lists.Map(d.body.Sources, func(s graph.Source) graph.SourceSeq { return s.Seq }),
+		Versions: lists.Map(d.body.Versions, func(v graph.Version) graph.Seq { return v.Seq }),
+		Things:   lists.Map(d.body.Things, func(t graph.Thing) graph.ThingSeq { return t.Seq }),
 	}.Slots()
 }
 
 // An entry numbers its records one after another, so a record's number gives the place of its text.
 
-func (u *DecodedEntry) sourceText(s graph.SourceSeq) *memory.SourceText {
-	return &u.Words.Sources[s-u.decodedBody.Sources[0].Seq]
+func (d *DecodedEntry) sourceText(s graph.SourceSeq) *memory.SourceText {
+	return &d.Words.Sources[s-d.body.Sources[0].Seq]
 }
 
-func (u *DecodedEntry) versionText(s graph.Seq) *memory.NodeText {
-	return &u.Words.Versions[s-u.decodedBody.Versions[0].Seq]
+func (d *DecodedEntry) versionText(s graph.Seq) *memory.NodeText {
+	return &d.Words.Versions[s-d.body.Versions[0].Seq]
 }
 
-func (u *DecodedEntry) thingText(s graph.ThingSeq) *memory.ThingText {
-	return &u.Words.Things[s-u.decodedBody.Things[0].Seq]
+func (d *DecodedEntry) thingText(s graph.ThingSeq) *memory.ThingText {
+	return &d.Words.Things[s-d.body.Things[0].Seq]
 }
 
-func (u *DecodedEntry) isEmpty(name slot) bool {
+func (d *DecodedEntry) isEmpty(name slot) bool {
 	switch {
 	case name.source != 0:
-		return u.sourceText(name.source).Name+u.sourceText(name.source).URL == ""
+		return d.sourceText(name.source).Name+d.sourceText(name.source).URL == ""
 	case name.version != 0:
-		return *u.versionText(name.version) == memory.NodeText{}
+		return *d.versionText(name.version) == memory.NodeText{}
 	case name.thing != 0:
-		return *u.thingText(name.thing) == memory.ErasedThing
+		return *d.thingText(name.thing) == memory.ErasedThing
 	default:
-		return u.Note+u.Words.Key+u.Words.Terms == ""
+		return d.Note+d.Words.Key+d.Words.Terms == ""
 	}
 }
 
@@ -95,21 +96,22 @@ type missingTexts struct {
 	reasons []Remainder
 }
 
-// missing is not ok if a text differs from its digest in any way that an erasure would not leave.
-func (u *DecodedEntry) missing() (lost missingTexts, ok bool) {
+// missing returns the texts that the entry has lost. ok is false if a text differs from its digest in a way that no
+// erasure could explain.
+func (d *DecodedEntry) missing() (lost missingTexts, ok bool) {
 	var slots []slot
-	isRemainder := lists.Contains(u.Words.Remainders)
-	for at, digest := range u.Words.digests(u.Note) {
-		if digest == u.decodedBody.Digests[at] {
+	isRemainder := lists.Contains(d.Words.Remainders)
+	for at, digest := range d.Words.digests(d.Note) {
+		if digest == d.body.Digests[at] {
 			continue
 		}
 		if slots == nil {
-			slots = u.slots()
+			slots = d.slots()
 		}
 		name := slots[at]
 		left := Remainder{name.version, digest}
 		switch {
-		case u.isEmpty(name) && u.Words.Salts[at] == "":
+		case d.isEmpty(name) && d.Words.Salts[at] == "":
 			lost.blank = append(lost.blank, name)
 		case isRemainder(left):
 			lost.reasons = append(lost.reasons, left)
@@ -117,54 +119,56 @@ func (u *DecodedEntry) missing() (lost missingTexts, ok bool) {
 			return missingTexts{}, false
 		}
 	}
-	return lost, slices.Equal(typesOf(u.Words.Sources), u.decodedBody.Types)
+	return lost, slices.Equal(typesOf(d.Words.Sources), d.body.Types)
 }
 
 func typesOf(sources []memory.SourceText) []string {
 	return lists.Map(sources, func(source memory.SourceText) string { return source.Type })
 }
 
-// BlankOut empties the wanted texts, and adds them to done. The terms of a standing approval and the reason for an erasure stay.
-func (u *DecodedEntry) BlankOut(wanted func(slot) bool, done *Erasure) (changed bool) {
-	for at, name := range u.slots() {
+// BlankOut empties the wanted texts, and adds them to done. The terms of a standing approval and the reason for an
+// erasure stay.
+func (d *DecodedEntry) BlankOut(wanted func(slot) bool, done *Erasure) (changed bool) {
+	for at, name := range d.slots() {
 		switch {
-		case u.Words.Salts[at] == "" || !wanted(name):
+		case d.Words.Salts[at] == "" || !wanted(name):
 			continue
 		case name.source != 0:
-			text := u.sourceText(name.source)
+			text := d.sourceText(name.source)
 			*text = memory.SourceText{Type: text.Type}
 			done.Sources = append(done.Sources, name.source)
 		case name.version != 0:
-			*u.versionText(name.version) = memory.NodeText{}
+			*d.versionText(name.version) = memory.NodeText{}
 			done.Versions = append(done.Versions, name.version)
 		case name.thing != 0:
-			*u.thingText(name.thing) = memory.ErasedThing
+			*d.thingText(name.thing) = memory.ErasedThing
 			done.Things = append(done.Things, name.thing)
-		case u.isEmpty(name) || u.Words.Terms != "" || u.Verb.IsErasure():
+		case d.isEmpty(name) || d.Words.Terms != "" || d.Verb.IsErasure():
 			continue
 		default:
-			u.Note = ""
-			u.Words.Key = ""
-			done.Notes = append(done.Notes, u.Revision)
-			done.Marks = append(done.Marks, lists.Map(u.decodedBody.Marks, func(m graph.Mark) graph.MarkSeq { return m.Seq })...)
+			d.Note = ""
+			d.Words.Key = ""
+			done.Notes = append(done.Notes, d.Revision)
+			done.Marks = append(done.Marks, lists.Map(d.body.Marks, func(m graph.Mark) graph.MarkSeq { return m.Seq })...)
 		}
-		u.Words.Salts[at] = ""
+		d.Words.Salts[at] = ""
 		changed = true
 	}
 	return changed
 }
 
-// DropReasons takes the notes of the wanted versions. The rest gets a new salt, or a note could be guessed against the old digest.
-func (u *DecodedEntry) DropReasons(wanted func(graph.Seq) bool, done *Erasure) (changed bool) {
-	for at, name := range u.slots() {
+// DropReasons erases the notes of the wanted versions. The rest of each text gets a new salt, or the note could be
+// guessed against the old digest.
+func (d *DecodedEntry) DropReasons(wanted func(graph.Seq) bool, done *Erasure) (changed bool) {
+	for at, name := range d.slots() {
 		if name.version == 0 || !wanted(name.version) {
 			continue
 		}
-		text := u.versionText(name.version)
+		text := d.versionText(name.version)
 		text.Note = ""
-		u.Words.Salts[at] = rand.Text()
-		left := Remainder{name.version, memory.Digest(append(text.Fields(), u.Words.Salts[at])...)}
-		u.Words.Remainders = append(u.Words.Remainders, left)
+		d.Words.Salts[at] = rand.Text()
+		left := Remainder{name.version, memory.Digest(append(text.Fields(), d.Words.Salts[at])...)}
+		d.Words.Remainders = append(d.Words.Remainders, left)
 		done.Reasons = append(done.Reasons, left)
 		changed = true
 	}

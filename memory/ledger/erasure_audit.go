@@ -45,7 +45,7 @@ func (a *erasureAudit) blame(revision int64, fault string) {
 	}
 }
 
-// FirstFault is called once every entry has been added.
+// FirstFault returns the earliest fault, or nil. Call it after every entry has been added.
 func (a *erasureAudit) FirstFault() error {
 	for _, revision := range a.blank {
 		a.blame(revision, "has lost a text that nobody erased")

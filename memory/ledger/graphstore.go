@@ -49,6 +49,7 @@ type Keys struct {
 	Marks    []graph.MarkSeq
 }
 
+// Span returns the numbers after one and up to another.
 func Span[T ~int32](after, through T) []T {
 	seqs := make([]T, through-after)
 	for i := range seqs {
@@ -75,8 +76,8 @@ var (
 	ErrGraphDown = errors.New("the graph store is down")
 )
 
-// GraphStore holds what is known. A method that takes a Position fails with ErrGraphMoved,
-// rather than answer from a graph that holds less.
+// GraphStore is what the engine needs of FalkorDB. A method that takes a Position fails with ErrGraphMoved, rather
+// than answer from a graph that holds less.
 type GraphStore interface {
 	// Position is zero for a workspace with no usable graph.
 	Position(ctx context.Context, workspace string) (Position, error)
@@ -84,7 +85,8 @@ type GraphStore interface {
 	Reset(ctx context.Context, workspace string) error
 	Drop(ctx context.Context, workspace string) error
 	Apply(ctx context.Context, workspace string, patch Patch) error
-	// Scrub removes what the server keeps of erased text beside the graph: in its logs of queries, and in its saved file.
+	// Scrub removes what the server keeps of erased text beside the graph: in its logs of queries, and in its saved
+	// file.
 	Scrub(ctx context.Context, workspace string) error
 
 	// Records returns the topology after one count and up to another.
@@ -106,8 +108,10 @@ type GraphStore interface {
 	Flows(ctx context.Context, workspace string, at Position, from []graph.ThingSeq) ([]graph.Link, error)
 	// CheckRecords returns ErrGraphDamaged if one of the records has a label or a sort of edge that it should not.
 	CheckRecords(ctx context.Context, workspace string, at Position, keys Keys) error
-	// CheckLayout does so if the graph lacks an index, or has a node or a property that no record could account for.
+	// CheckLayout returns ErrGraphDamaged if the graph lacks an index, or has a node or a property that no record
+	// could account for.
 	CheckLayout(ctx context.Context, workspace string) error
-	// Census returns the position and, from the same instant, the records really there.
-	Census(ctx context.Context, workspace string) (claimed, present graph.Counts, err error)
+	// Census returns the counts in the graph's position and, from the same instant, those of the records that are
+	// really there.
+	Census(ctx context.Context, workspace string) (expected, present graph.Counts, err error)
 }

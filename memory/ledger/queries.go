@@ -1,7 +1,9 @@
 package ledger
 
-import "context"
-import "sync/atomic"
+import (
+	"context"
+	"sync/atomic"
+)
 
 // The query that authenticates a request also returns the ledger's head, which spares each read a query of its own.
 // Once the request has made any other query, it may hold rows that are newer than that head.
@@ -9,12 +11,12 @@ import "sync/atomic"
 
 type queriedKey struct{}
 
-// WatchQueries returns a context in which the head that was just read counts, until the next query.
+// WatchQueries returns a context in which the head that was just read may be reused, until the next query.
 func WatchQueries(ctx context.Context) context.Context {
 	return context.WithValue(ctx, queriedKey{}, new(atomic.Bool))
 }
 
-// NoteQuery is for a store to call before each query.
+// NoteQuery records that the request has made a query. A store calls it before each one.
 func NoteQuery(ctx context.Context) {
 	if queried, watched := ctx.Value(queriedKey{}).(*atomic.Bool); watched {
 		queried.Store(true)

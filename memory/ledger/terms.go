@@ -15,6 +15,7 @@ type SignedTerms struct {
 	Name string `json:"name"`
 }
 
+// ReadTerms decodes the terms of a standing approval from the text of its Signed mark.
 func ReadTerms(text memory.MarkText) (terms SignedTerms, err error) {
 	if json.Unmarshal([]byte(text.Terms), &terms) != nil {
 		return terms, fmt.Errorf("%w: the terms of a standing approval are malformed", ErrGraphDamaged)

@@ -3,7 +3,7 @@ package lists
 
 import "slices"
 
-// Map never returns nil.
+// Map converts each entry of a list. It never returns nil.
 func Map[From, To any](from []From, convert func(From) To) []To {
 	to := make([]To, len(from))
 	for i, value := range from {
@@ -12,7 +12,7 @@ func Map[From, To any](from []From, convert func(From) To) []To {
 	return to
 }
 
-// Find returns the first that is wanted.
+// Find returns the first entry that wanted accepts.
 func Find[T any](list []T, wanted func(T) bool) (found T, ok bool) {
 	if at := slices.IndexFunc(list, wanted); at >= 0 {
 		return list[at], true

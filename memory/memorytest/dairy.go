@@ -24,24 +24,25 @@ func (w *World) Dairy() recall.Request {
 	flow := func(from, to string) { in.Flows = append(in.Flows, importer.FlowRow{From: from, To: to}) }
 	evidence := func(batch, source, day string) {
 		id := source + "-" + batch
-		in.Evidence = append(
-			in.Evidence,
-			importer.EvidenceRow{
-				ID:         id,
-				Source:     source,
-				Content:    "In range",
-				Measures:   "heat",
-				ObservedAt: day,
-				Unverified: id == "lab-b3",
-			},
-		)
+		in.Evidence = append(in.Evidence, importer.EvidenceRow{
+			ID:         id,
+			Source:     source,
+			Content:    "In range",
+			Measures:   "heat",
+			ObservedAt: day,
+			Unverified: id == "lab-b3",
+		})
 		in.Decisions = append(
 			in.Decisions,
 			importer.DecisionRow{ID: "pass-" + batch, Content: "Release " + batch, About: batch, Evidence: id},
 		)
 	}
 	for _, b := range []struct{ id, from, to, day string }{
-		{"b1", "milk", "van", "01"}, {"b2", "milk", "deli", "01"}, {"b3", "milk", "cafe", "01"}, {"b4", "cream", "hotel", "03"}, {"b5", "cream", "school", "09"},
+		{"b1", "milk", "van", "01"},
+		{"b2", "milk", "deli", "01"},
+		{"b3", "milk", "cafe", "01"},
+		{"b4", "cream", "hotel", "03"},
+		{"b5", "cream", "school", "09"},
 	} {
 		in.Things = append(in.Things, importer.ThingRow{ID: b.id, Type: "batch", Name: "Brie " + b.id[1:]})
 		flow(b.from, b.id)

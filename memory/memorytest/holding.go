@@ -29,20 +29,23 @@ const (
 	InSavedFile = "the saved file"
 )
 
-// Settle has the stores make the copies that they would in time: Postgres its statistics, and FalkorDB its saved file.
+// Settle makes the stores write the copies that they would write sooner or later: Postgres's statistics, and
+// FalkorDB's saved file.
 func (w *World) Settle() {
 	w.T.Helper()
 	conn, err := pgx.Connect(w.T.Context(), w.Stores.DatabaseURL)
 	require.NoError(w.T, err)
 	_, err = conn.Exec(w.T.Context(), `DO $$ DECLARE name text; BEGIN
-		FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = current_schema() LOOP EXECUTE format('ANALYZE %I', name); END LOOP; END $$`)
+		FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = current_schema()
+		LOOP EXECUTE format('ANALYZE %I', name); END LOOP; END $$`)
 	require.NoError(w.T, errors.Join(err, conn.Close(w.T.Context())))
 	// Words could not be found in a compressed file.
 	require.NoError(w.T, dbtest.FalkorClient(w.T).ConfigSet(w.T.Context(), "rdbcompression", "no").Err())
 	require.NoError(w.T, w.Stores.Graphs.Scrub(w.T.Context(), w.Reviewer.WorkspaceID))
 }
 
-// Holding names each place in either store where a word is found. It asks the stores themselves, and not Stale. Call Settle first.
+// Holding names each place in either store where a word is found. It asks the stores themselves, and not Stale. Call
+// Settle first.
 func (w *World) Holding(word string) []string {
 	w.T.Helper()
 	ctx := w.T.Context()
@@ -56,11 +59,10 @@ func (w *World) Holding(word string) []string {
 	}
 	saved, err := os.ReadFile(filepath.Join(client.ConfigGet(ctx, "dir").Val()["dir"], "dump.rdb"))
 	require.NoError(w.T, err)
+	search := fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "t%s") YIELD node RETURN "%[1]s" AS found`, word)
 	places := map[string]string{
-		InGraph: ask(`MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, collect(e)`),
-		InIndex: ask(
-			fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "t%s") YIELD node RETURN "%[1]s" AS found`, word),
-		),
+		InGraph:     ask(`MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, collect(e)`),
+		InIndex:     ask(search),
 		InSavedFile: string(saved),
 	}
 	for table, rows := range dbtest.Rows(w.T, w.Stores.DatabaseURL) {

@@ -19,6 +19,7 @@ import (
 	"stale/memory/services"
 )
 
+// AfterAPriceRise returns a world in which a replaced price has left two beliefs and two actions stale.
 func AfterAPriceRise(t *testing.T) *World {
 	w := New(t)
 	w.Fact("price", "The price is $9,000", Team)
@@ -32,7 +33,8 @@ func AfterAPriceRise(t *testing.T) *World {
 	return w
 }
 
-// GrowTangle adds nodes n0, n1 and so on. The first few are facts, and parents picks the grounds of each other.
+// GrowTangle adds nodes n0, n1 and so on. The first few are facts, and the rest are beliefs on the nodes that parents
+// picks.
 func GrowTangle(w *World, facts, size int, parents func(i int) []int) {
 	w.T.Helper()
 	var batch nodes.Batch
@@ -50,7 +52,7 @@ func GrowTangle(w *World, facts, size int, parents func(i int) []int) {
 	Must(w, w.Nodes.AddBatch, w.Agent, batch)
 }
 
-// RecheckAsReviewer returns what would undo the recheck.
+// RecheckAsReviewer rechecks a node, and returns the request that would undo it.
 func RecheckAsReviewer(w *World, in nodes.Resolution) repair.RecheckUndo {
 	w.T.Helper()
 	return repair.RecheckUndo{Revision: Must(w, w.Nodes.Resolve, w.Reviewer, in).Revision}
@@ -112,6 +114,7 @@ func ProposeWire(w *World, agent memory.Caller, id, content, grounds string) {
 	)
 }
 
+// Sampled returns the ids in a sample.
 func Sampled(s memory.Sample) []string {
 	ids := []string{}
 	for _, n := range s.First {

@@ -17,12 +17,23 @@ import (
 	"stale/memory/trust"
 )
 
-// Tamperer reaches behind Stale's back into the test's own stores.
+// Tamperer changes the test's own stores directly, as a fault or an intruder would.
 type Tamperer struct {
 	*World
 
 	Redis *redis.Client
 	Key   string
+}
+
+// NewTamperer starts with an action, "pay", that is allowed.
+func NewTamperer(t *testing.T) Tamperer {
+	t.Helper()
+	t.Parallel()
+	w := New(t)
+	w.Fact("price", "nine thousand", Team)
+	w.Belief("quote", "quote it", "price")
+	w.Action("pay", "pay it", "quote")
+	return Tamperer{w, dbtest.FalkorClient(t), falkor.GraphName(w.Agent.WorkspaceID)}
 }
 
 func (v Tamperer) Cypher(query string) {
@@ -74,23 +85,13 @@ func (v Tamperer) VerifyWorkspace() error {
 	return err
 }
 
+// CutOffAfter returns services whose writes to the graph fail after the given number.
 func (v Tamperer) CutOffAfter(writes int32) (*services.Services, *cutOff) {
 	graphs := &cutOff{Store: v.Stores.Graphs}
 	graphs.allowed.Store(writes)
 	service := services.New(v.Stores.Ledger, graphs, services.Options{})
 	v.T.Cleanup(service.Close)
 	return service, graphs
-}
-
-// NewTamperer starts with an action, "pay", that is allowed.
-func NewTamperer(t *testing.T) Tamperer {
-	t.Helper()
-	t.Parallel()
-	w := New(t)
-	w.Fact("price", "nine thousand", Team)
-	w.Belief("quote", "quote it", "price")
-	w.Action("pay", "pay it", "quote")
-	return Tamperer{w, dbtest.FalkorClient(t), falkor.GraphName(w.Agent.WorkspaceID)}
 }
 
 // cutOff is the real graph store, whose writes fail once a number of them have gone through.

@@ -138,7 +138,7 @@ func (m *machine) compareVerdict(t *rapid.T, action *modelVersion, verdict *memo
 	}
 	require.Equal(t, waiting, verdict.PendingReviews)
 
-	m.compareCover(t, action, verdict)
+	m.compareStandingMatch(t, action, verdict)
 
 	approval := action.node.approval
 	require.Equal(t, approval != nil, verdict.Approval != nil)

@@ -82,7 +82,7 @@ func TestARecallHoldsTheSameThoughTheGraphHasLostItsEdges(t *testing.T) {
 	require.Equal(t, want, verdicts(v.Another()))
 }
 
-func TestAnActionIsClaimedWithItsCallThoughTheGraphHasLostThat(t *testing.T) {
+func TestAnActionIsExecutedWithItsCallThoughTheGraphHasLostThat(t *testing.T) {
 	v := memorytest.NewTamperer(t)
 	v.Fact("invoice", "The invoice is due", memorytest.Team)
 	in := nodes.NewAction{ID: "settle", Content: "Settle it", DependsOn: []string{"invoice"}, Payload: []byte(`{"usd":5}`)}
@@ -208,7 +208,7 @@ func TestACommittedChangeHoldsThoughTheGraphMissedIt(t *testing.T) {
 	require.Equal(t, graph.StateBlocked, v.Verdict("pay").State)
 }
 
-func TestAClaimReachesItsOwnerThoughTheGraphMissedIt(t *testing.T) {
+func TestAnExecutionReachesItsOwnerThoughTheGraphMissedIt(t *testing.T) {
 	v := memorytest.NewTamperer(t)
 	service, _ := v.CutOffAfter(0)
 	claimed, err := service.Firewall.Execute(t.Context(), v.Agent, firewall.Execution{ID: "pay"})

@@ -43,8 +43,8 @@ func (s *modelStanding) waives(action *modelVersion) bool {
 		amount > 0 && amount <= s.largest && len(s.ran) < s.count && spent+amount <= s.sum
 }
 
-// waiver returns the oldest standing approval that waives an action's taint.
-func (m *model) waiver(action *modelVersion) *modelStanding {
+// waivingApproval returns the oldest standing approval that waives an action's taint.
+func (m *model) waivingApproval(action *modelVersion) *modelStanding {
 	at := slices.IndexFunc(m.standing, func(s *modelStanding) bool { return s.waives(action) })
 	if approval := action.node.approval; at < 0 || !action.tainted() || approval != nil && approval.withdrawn {
 		return nil
@@ -52,12 +52,12 @@ func (m *model) waiver(action *modelVersion) *modelStanding {
 	return m.standing[at]
 }
 
-// cover returns the standing approval that an action needs, and has, to run.
-func (m *model) cover(action *modelVersion) *modelStanding {
+// neededApproval returns the standing approval that an action needs, and has, to run.
+func (m *model) neededApproval(action *modelVersion) *modelStanding {
 	if action.node.approval != nil || len(m.blockers(action)) != 1 {
 		return nil
 	}
-	return m.waiver(action)
+	return m.waivingApproval(action)
 }
 
 func (m *machine) addTypedSources() {
@@ -129,8 +129,8 @@ func (m *machine) refundAndExecute(t *rapid.T) {
 	}
 }
 
-func (m *machine) compareCover(t *rapid.T, action *modelVersion, verdict *memory.Verdict) {
-	want := m.cover(action)
+func (m *machine) compareStandingMatch(t *rapid.T, action *modelVersion, verdict *memory.Verdict) {
+	want := m.neededApproval(action)
 	if ran := slices.IndexFunc(
 		m.standing, func(s *modelStanding) bool { return slices.Contains(s.ran, action.node.ran) },
 	); ran >= 0 {

@@ -7,8 +7,8 @@ import (
 	"stale/memory"
 )
 
-// ReplaceApprover takes a person off the approvers, and reports whether they were one. The successor, who may be
-// empty, takes their place. It is a step of Record, and checks no permission.
+// ReplaceApprover takes a person off the approvers, and reports whether they were one. The successor, if there is
+// one, takes their place. Call it inside Engine.Record; it checks no permission.
 func (s *Service) ReplaceApprover(ctx context.Context, workspace, person, successor string) (bool, error) {
 	settings, err := s.store.Settings(ctx, workspace)
 	if err != nil || !slices.Contains(settings.Approvers, person) {

@@ -9,11 +9,12 @@ import (
 	"stale/memory/internal/engine"
 )
 
-// Get returns those of the caller's workspace.
+// Get returns the settings of the caller's workspace.
 func (s *Service) Get(ctx context.Context, caller memory.Caller, _ struct{}) (*memory.Settings, error) {
 	return s.engine.ReadSettings(ctx, caller)
 }
 
+// Change changes the settings, and logs what changed. Only an admin may call it.
 func (s *Service) Change(
 	ctx context.Context, caller memory.Caller, in memory.SettingsChange,
 ) (*memory.Settings, error) {
@@ -37,7 +38,8 @@ func changedSettings(tx *engine.Tx, in memory.SettingsChange) (memory.Settings, 
 		return settings, memory.FieldErrorf(
 			memory.Conflict,
 			"basis",
-			"Someone changed the settings after you opened them, so nothing was saved. Check them as they now are, and make your change again.",
+			"Someone changed the settings after you opened them, so nothing was saved. "+
+				"Check them as they now are, and make your change again.",
 		)
 	}
 	settings.AutoApply = cmp.Or(in.AutoApply, settings.AutoApply)
@@ -62,7 +64,7 @@ func changedSettings(tx *engine.Tx, in memory.SettingsChange) (memory.Settings, 
 		}
 	}
 	for _, id := range in.Approvers {
-		if !memory.IsPersonID(id) || !memory.IdPattern.MatchString(id) {
+		if !memory.IsPersonID(id) || !memory.IDPattern.MatchString(id) {
 			return settings, memory.FieldErrorf(
 				memory.Invalid, "approvers", "%.80q is not a person's source id. Those begin with %s", id,
 				memory.PersonPrefix,

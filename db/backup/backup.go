@@ -18,7 +18,7 @@ type Manifest struct {
 	TakenAt time.Time `json:"taken_at"`
 	// Schema lists the migrations that the tables were made by.
 	Schema []int64 `json:"schema"`
-	// Key tells whether a secret key is the one that sealed the credentials, and says nothing else of it.
+	// Key is a fingerprint of the secret key that sealed the credentials. It reveals nothing else about that key.
 	Key    string  `json:"key"`
 	Tables []Table `json:"tables"`
 }

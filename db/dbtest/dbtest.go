@@ -89,7 +89,7 @@ func FalkorURL(t testing.TB) string {
 	return servers.FalkorURL
 }
 
-// FalkorClient reaches that server behind Stale's back, until the test ends.
+// FalkorClient returns a direct client of that server, which bypasses Stale. It is closed when the test ends.
 func FalkorClient(t testing.TB) *redis.Client {
 	t.Helper()
 	return falkorClient(t, FalkorURL(t))

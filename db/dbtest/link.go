@@ -18,7 +18,7 @@ type Link struct {
 	conns   map[net.Conn]bool
 }
 
-// LinkState is sound when zero.
+// LinkState says how a Link fails. The zero value is a link that works.
 type LinkState struct {
 	// Cut closes every connection, and each new one.
 	Cut bool
@@ -75,7 +75,8 @@ func (l *Link) serve(client net.Conn, socket string) {
 	if l.state.Cut {
 		return
 	}
-	l.conns[client], l.conns[store] = true, true
+	l.conns[client] = true
+	l.conns[store] = true
 	l.mu.Unlock()
 
 	var ways sync.WaitGroup

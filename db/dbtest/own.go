@@ -18,7 +18,8 @@ import (
 
 const ownPrefix = "own-"
 
-// Own is servers that one test has to itself, and so may configure, stop and kill. One that dies is restarted.
+// Own is a set of servers that one test has to itself, and so may configure, stop and kill. A server that dies is
+// restarted.
 type Own struct {
 	*embedded.Servers
 
@@ -29,7 +30,7 @@ type Own struct {
 	t testing.TB
 }
 
-// NewFolder is one whose servers are stopped even if the test process is killed.
+// NewFolder returns a folder whose servers are stopped even if the test process is killed.
 func NewFolder(t testing.TB) string {
 	t.Helper()
 	require.NotEmpty(t, dataDir, "call dbtest.Main from this package's TestMain")
@@ -69,7 +70,7 @@ func (o *Own) PostgresSocket() string {
 
 func (o *Own) FalkorSocket() string { return strings.TrimPrefix(o.FalkorURL, "unix://") }
 
-// PID is that of "postgres" or "falkordb", which must be running.
+// PID returns the process id of "postgres" or "falkordb", which must be running.
 func (o *Own) PID(store string) int {
 	o.t.Helper()
 	text, err := os.ReadFile(filepath.Join(o.Dir, "run", store+".pid"))

@@ -19,7 +19,7 @@ const (
 
 // Both stand-ins can still pass through folders that only root may enter, so no permissions need loosening.
 var (
-	// Root under another number, in a user namespace and without capabilities. Its files stay root's.
+	// This is root under another number, in a user namespace and without capabilities. Its files stay root's.
 	renumberedRoot = account{syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER,
 		UidMappings: []syscall.SysProcIDMap{{ContainerID: nobody, HostID: 0, Size: 1}},

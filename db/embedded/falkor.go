@@ -82,7 +82,7 @@ func (f *falkor) command(ctx context.Context, sockets string) (*exec.Cmd, error)
 		"--unixsocketperm", "700",
 		"--dbfilename", falkorSave,
 		"--save", "300", "1",
-		// A save only spares a rebuild, so a failed one must block neither writes nor a stop.
+		// A save only avoids a rebuild, so a failed one must not block writes or a shutdown.
 		"--stop-writes-on-bgsave-error", "no",
 		"--shutdown-on-sigterm", "force",
 		// The logs of commands would keep the text of queries past an erasure.

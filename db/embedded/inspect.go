@@ -19,13 +19,13 @@ type Program struct {
 	Err        error
 }
 
-// Inspection is how an embedded store stands. URL is empty unless it is running.
+// Inspection is the state of an embedded store. URL is empty unless it is running.
 type Inspection struct {
 	URL      string
 	Programs []Program
 }
 
-// InspectPostgres installs, starts and writes nothing.
+// InspectPostgres reports the state of Postgres without installing, starting or writing anything.
 func InspectPostgres(ctx context.Context, dir string) Inspection {
 	p := newPostgres(dir, &installer{lookOnly: true})
 	var bin string
@@ -40,13 +40,14 @@ func InspectPostgres(ctx context.Context, dir string) Inspection {
 	return Inspection{runningAt(dir, p), programs}
 }
 
-// HasPostgres reports whether Postgres has ever kept data in the folder. One that cannot be looked into may have.
+// HasPostgres reports whether Postgres has ever kept data in the folder. A folder that cannot be read counts as
+// having some.
 func HasPostgres(dir string) bool {
 	major, err := newPostgres(dir, nil).major()
 	return err != nil || major != anyMajor
 }
 
-// InspectFalkorDB installs, starts and writes nothing.
+// InspectFalkorDB reports the state of FalkorDB without installing, starting or writing anything.
 func InspectFalkorDB(ctx context.Context, dir string) Inspection {
 	f := newFalkor(dir, &installer{lookOnly: true})
 	server, serverErr := f.programs.redis(ctx)

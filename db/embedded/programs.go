@@ -61,10 +61,8 @@ func (in *installer) postgres(ctx context.Context, major int) (string, error) {
 		if _, err := exec.LookPath(filepath.Join(bin, "initdb")); err != nil {
 			continue
 		}
-		if v := version(
-			ctx, server, postgresBanner,
-		); v != nil &&
-			(v[0] == major || major == anyMajor && v[0] >= oldestPostgres) {
+		v := version(ctx, server, postgresBanner)
+		if v != nil && (v[0] == major || major == anyMajor && v[0] >= oldestPostgres) {
 			return bin, nil
 		}
 	}

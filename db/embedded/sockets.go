@@ -31,7 +31,7 @@ func socketDir(link string) (string, error) {
 
 func removeSocketDir(link string) error {
 	if dir, err := os.Readlink(link); err == nil {
-		// Only what a server puts there: the link could have been pointed anywhere.
+		// Only files that a server creates are removed, since the link could have been pointed anywhere.
 		for _, name := range []string{falkorSocket, postgresSocket, postgresSocket + ".lock", ""} {
 			_ = os.Remove(filepath.Join(dir, name))
 		}

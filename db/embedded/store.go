@@ -37,7 +37,8 @@ type engine interface {
 	ping(ctx context.Context, url string) error
 	// signals returns the signal for a clean stop, and the one for when that takes too long.
 	signals() (clean, forced syscall.Signal)
-	// disposable names a file that is worth less than a server that starts, or is empty.
+	// disposable names a file that may be given up if the server will not start with it. It is empty if there is
+	// none.
 	disposable() string
 }
 

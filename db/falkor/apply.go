@@ -121,7 +121,7 @@ func (q *patchQuery) addRecords(patch ledger.Patch) {
 			t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note,
 		)
 		p.text(encodeTerms(patch.Terms[i], bucketOf(v.Seq)))
-		p.bearing(v.Relevance)
+		p.relevance(v.Relevance)
 	})
 	part(q, "marks", createMarks, patch.Records.Marks, func(i int, m *graph.Mark) {
 		t := patch.Texts.Marks[i]
@@ -140,18 +140,18 @@ func (q *patchQuery) addEdges(records graph.Records) {
 	}
 	for i := range records.Versions {
 		v := &records.Versions[i]
-		bearing := v.RelevanceOrEmpty()
+		relevance := v.RelevanceOrEmpty()
 		for _, parent := range v.Parents {
-			if _, only := slices.BinarySearch(bearing.Supports, parent); only {
+			if _, only := slices.BinarySearch(relevance.Supports, parent); only {
 				supports = append(supports, [2]int32{int32(v.Seq), int32(parent)})
 			} else {
 				requires = append(requires, [2]int32{int32(v.Seq), int32(parent)})
 			}
 		}
-		for _, support := range bearing.SetAside {
+		for _, support := range relevance.SetAside {
 			setAside = append(setAside, [2]int32{int32(v.Seq), int32(support)})
 		}
-		for _, thing := range bearing.About {
+		for _, thing := range relevance.About {
 			about = append(about, [2]int32{int32(v.Seq), int32(thing)})
 		}
 		for _, writer := range v.By {

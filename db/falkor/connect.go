@@ -161,7 +161,7 @@ func isOutage(err error) bool {
 	return !replied || redis.IsLoadingError(err) || redis.IsClusterDownError(err)
 }
 
-// probe needs no password, since a refusal is an answer.
+// probe checks that a server answers. It needs no password, since a refusal is an answer too.
 type probe struct {
 	dial             dialFunc
 	network, address string

@@ -14,7 +14,7 @@ const (
 	// recordsPerPage is read in some tens of milliseconds, far inside the server's time limit.
 	recordsPerPage = 5000
 	pagesAtOnce    = 2
-	// fewRecords are looked up one by one.
+	// fewRecords is the number of records up to which they are looked up one by one.
 	fewRecords = 100
 )
 
@@ -65,7 +65,7 @@ func (p *page) version(s int32, stamp graph.Stamp) graph.Version {
 		By:          listOf(p, seq[graph.SourceSeq]),
 		Parents:     listOf(p, seq[graph.Seq]),
 		CallDigests: graph.CallDigests{TextKey: p.number(), PayloadKey: p.number()},
-		Relevance:   p.bearing(),
+		Relevance:   p.relevance(),
 	}
 }
 

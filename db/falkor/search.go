@@ -36,7 +36,8 @@ func encodeTerms(terms []string, bucket string) string {
 	return encoded.String() + bucket
 }
 
-// exactly makes a search of encoded terms. FalkorDB would stem any that is not in quotes, though the index is told not to.
+// exactly makes a search for encoded terms. It quotes each, since FalkorDB stems a term that is not in quotes even
+// though the index is told not to.
 func exactly(encoded string) string { return `"` + strings.Join(strings.Fields(encoded), `" "`) + `"` }
 
 func decodeTerms(encoded string) []string {

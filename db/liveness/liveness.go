@@ -37,7 +37,7 @@ var Direct = &net.Dialer{
 	KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 3},
 }
 
-// Probe asks one server for a sign of life. A refusal is one too: callers get it at once, and need no help.
+// Probe asks one server for a sign of life. A refusal counts as one, since callers get it at once and do not hang.
 type Probe interface {
 	// Ping must return when ctx ends.
 	Ping(ctx context.Context) error

@@ -19,7 +19,7 @@ type changeToken struct {
 	read func(context.Context, memory.Caller, struct{}) (int64, error)
 }
 
-func (h *Handlers) inboxToken() changeToken { return changeToken{"/inbox/live", h.inbox.Pulse} }
+func (h *Handlers) inboxToken() changeToken { return changeToken{"/inbox/live", h.inbox.ChangeToken} }
 
 func (h *Handlers) recallToken() changeToken {
 	return changeToken{"/recalls/live", h.memory.Recalls.ChangeToken}

@@ -34,9 +34,8 @@ func (h *Handlers) nodeEdits() map[nodes.Edit]nodeEdit {
 			return call(c, h.memory.Nodes.Update, nodes.Update{ID: ref, Retract: true, Reason: form.Reason, Basis: form.Basis})
 		},
 		nodes.EditReject: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
-			if _, err := call(
-				c, h.memory.Firewall.Reject, firewall.StopRequest{ID: ref, Note: form.Reason, Basis: form.Basis},
-			); err != nil {
+			_, err := call(c, h.memory.Firewall.Reject, firewall.StopRequest{ID: ref, Note: form.Reason, Basis: form.Basis})
+			if err != nil {
 				return nil, err
 			}
 			node, err := call(c, h.memory.Nodes.Get, memory.NodeQuery{ID: ref})

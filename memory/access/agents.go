@@ -21,7 +21,7 @@ func (a Agent) introduction() string {
 	return "This is a new agent, which may not vouch."
 }
 
-// Agents is open to every person in the workspace.
+// Agents lists a workspace's agents. Every person in the workspace may call it.
 func (s *Service) Agents(ctx context.Context, caller memory.Caller) ([]Agent, error) {
 	if err := requirePerson(caller); err != nil {
 		return nil, err
@@ -61,7 +61,8 @@ func (s *Service) EnrolAgent(
 	return enrolled, nil
 }
 
-// ensureAgent never changes whether an agent vouches: all that it has written was judged by that.
+// ensureAgent adds an agent unless it exists. It never changes whether an agent vouches, since all that the agent has
+// written was judged by that setting.
 func (s *Service) ensureAgent(
 	ctx context.Context, workspace, name string, vouchIfKnown, vouchIfNew *bool,
 ) (agent Agent, isNew bool, err error) {

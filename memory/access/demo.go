@@ -54,10 +54,8 @@ func (s *Service) DemoBakery(ctx context.Context) (memory.Caller, error) {
 }
 
 func (s *Service) seatDemoReviewer(ctx context.Context, workspace Workspace) (memory.Caller, error) {
-	if err := s.store.AddUser(
-		ctx, User{ID: memory.NewID("u"), Email: demoReviewer, Demo: true},
-	); err != nil &&
-		!errors.Is(err, ErrTaken) {
+	err := s.store.AddUser(ctx, User{ID: memory.NewID("u"), Email: demoReviewer, Demo: true})
+	if err != nil && !errors.Is(err, ErrTaken) {
 		return memory.Caller{}, err
 	}
 	reviewer, err := s.store.DemoUser(ctx)
@@ -86,7 +84,7 @@ func (s *Service) demoWorkspace(
 			return err
 		}
 		sealedKey, err = s.store.DemoKey(ctx, workspace.ID)
-		return instead(
+		return refuseAs(
 			err, ErrNoRecord,
 			memory.Errorf(
 				memory.Conflict,
@@ -98,7 +96,7 @@ func (s *Service) demoWorkspace(
 	return workspace, sealedKey, err
 }
 
-// demoKey issues a new one if the old was revoked, or was sealed with another secret key.
+// demoKey returns the demo's key. It issues a new one if the old was revoked, or was sealed with another secret key.
 func (s *Service) demoKey(ctx context.Context, reviewer memory.Caller, agent string, sealed []byte) (string, error) {
 	if key, err := s.Unseal(demoPurpose, sealed); err == nil {
 		bearer, err := s.store.KeyWithHash(ctx, hashOf(key))

@@ -42,7 +42,8 @@ func newHasher(cheap bool) *hasher {
 	return h
 }
 
-// checkPassword is for one that is being chosen. One that is already stored goes on working, however weak.
+// checkPassword refuses a new password that is not good enough. One that is already stored goes on working, however
+// weak.
 func checkPassword(password, email string) error {
 	if utf8.RuneCountInString(password) < MinPasswordLength {
 		return memory.FieldErrorf(memory.Invalid, "password",

@@ -22,9 +22,8 @@ func (s *Service) Invite(ctx context.Context, caller memory.Caller, email string
 		if members.hasAddress(email) {
 			return none, errAlreadyMember(email)
 		}
-		if err := s.withdrawInvitations(
-			ctx, caller.WorkspaceID, func(link Link) bool { return link.Email == email },
-		); err != nil {
+		err = s.withdrawInvitations(ctx, caller.WorkspaceID, func(link Link) bool { return link.Email == email })
+		if err != nil {
 			return none, err
 		}
 		link := Link{
@@ -69,7 +68,7 @@ func (s *Service) withdrawInvitations(ctx context.Context, workspace string, whi
 	open, err := s.store.Links(ctx, workspace, InvitationLink, s.Now())
 	for _, link := range open {
 		if err == nil && which(link) {
-			err = instead(s.store.RemoveLink(ctx, link.ID), ErrNoRecord, nil)
+			err = refuseAs(s.store.RemoveLink(ctx, link.ID), ErrNoRecord, nil)
 		}
 	}
 	return err

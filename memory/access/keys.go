@@ -65,13 +65,13 @@ func (k Key) End() *time.Time {
 	return k.ExpiresAt
 }
 
-// Bearer checks a key, in one query.
+// Bearer checks an API key, in one query.
 func (s *Service) Bearer(ctx context.Context, secret string) (memory.Caller, error) {
 	bearer, err := s.store.KeyWithHash(ctx, hashOf(secret))
 	now := s.Now()
 	switch {
 	case err != nil:
-		return memory.Caller{}, instead(err, ErrNoRecord, errBadKey("is not one that Stale knows"))
+		return memory.Caller{}, refuseAs(err, ErrNoRecord, errBadKey("is not one that Stale knows"))
 	case bearer.RevokedAt != nil:
 		return memory.Caller{}, errBadKey("has been revoked")
 	case !bearer.Works(now) && bearer.RetiresAt != nil:
@@ -89,7 +89,8 @@ func errBadKey(fault string) error {
 	return memory.Errorf(memory.Unauthenticated, "This API key %s. Ask an admin of the workspace for a new one.", fault)
 }
 
-// CreateKey is the operator's IssueKey. Without vouch, a known agent stays as it is and a new one does not vouch.
+// CreateKey is IssueKey for the operator. If vouch is not given, a known agent stays as it is and a new one does not
+// vouch.
 func (s *Service) CreateKey(ctx context.Context, slug, agent string, role memory.Role, vouch bool) (CreatedKey, error) {
 	operator, err := s.Operator(ctx, slug)
 	if err != nil {
@@ -196,7 +197,7 @@ func (s *Service) retire(ctx context.Context, caller memory.Caller, in Rotation)
 	end := s.Now().Add(time.Duration(in.OverlapHours) * time.Hour)
 	key, err := s.store.RetireKey(ctx, caller.WorkspaceID, memory.Storable(in.Key, 64), end)
 	if err != nil || in.OverlapHours > 0 {
-		return key, instead(err, ErrNoRecord, errKeyGone())
+		return key, refuseAs(err, ErrNoRecord, errKeyGone())
 	}
 	// A revocation holds at once even on a server whose clock is behind.
 	return s.revoke(ctx, caller, in.Key)
@@ -218,10 +219,10 @@ func (s *Service) RevokeKey(ctx context.Context, caller memory.Caller, id string
 
 func (s *Service) revoke(ctx context.Context, caller memory.Caller, id string) (Key, error) {
 	key, err := s.store.RevokeKey(ctx, caller.WorkspaceID, memory.Storable(id, 64), s.Now())
-	return key, instead(err, ErrNoRecord, errKeyGone())
+	return key, refuseAs(err, ErrNoRecord, errKeyGone())
 }
 
-// Keys lists them by agent, newest first, with those that no longer work.
+// Keys lists a workspace's keys by agent, newest first, including those that no longer work.
 func (s *Service) Keys(ctx context.Context, caller memory.Caller) ([]Key, error) {
 	if err := RequireAdmin(caller); err != nil {
 		return nil, err

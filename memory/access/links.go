@@ -45,7 +45,7 @@ func (s *Service) issueLink(ctx context.Context, link Link, life time.Duration) 
 func (s *Service) Link(ctx context.Context, kind LinkKind, token string) (Link, error) {
 	link, err := s.store.LinkWithHash(ctx, hashOf(token))
 	if err != nil {
-		return Link{}, instead(err, ErrNoRecord, kind.errSpent())
+		return Link{}, refuseAs(err, ErrNoRecord, kind.errSpent())
 	}
 	setUp := false
 	if kind == SetupLink {
@@ -61,7 +61,7 @@ func (s *Service) Link(ctx context.Context, kind LinkKind, token string) (Link, 
 }
 
 func (s *Service) useUp(ctx context.Context, link Link) error {
-	return instead(s.store.RemoveLink(ctx, link.ID), ErrNoRecord, link.Kind.errSpent())
+	return refuseAs(s.store.RemoveLink(ctx, link.ID), ErrNoRecord, link.Kind.errSpent())
 }
 
 // SetupURL returns a one-time link for creating the first admin and workspace, or nothing once
@@ -80,7 +80,7 @@ type Joiner struct {
 	Client          Client
 }
 
-// Joined has no session's token for someone who already held one.
+// Joined is the result of using a link. It has no session token for someone who was already signed in.
 type Joined struct {
 	SignedIn
 
@@ -106,7 +106,8 @@ func (s *Service) joined(ctx context.Context, who Joiner, user User, workspace W
 	return joined, err
 }
 
-// SetUp uses up every set-up link, since each start of each server printed one.
+// SetUp creates the first admin and workspace. It uses up every set-up link, since each start of each server printed
+// one.
 func (s *Service) SetUp(ctx context.Context, token string, who Joiner, in NewWorkspace) (Joined, error) {
 	link, err := s.Link(ctx, SetupLink, token)
 	if err != nil {
@@ -117,7 +118,7 @@ func (s *Service) SetUp(ctx context.Context, token string, who Joiner, in NewWor
 		_, badWorkspace := in.workspace()
 		return Joined{}, memory.Join(err, badWorkspace)
 	}
-	workspace, err := s.found(ctx, user, in, func(ctx context.Context) error {
+	workspace, err := s.createWithAdmin(ctx, user, in, func(ctx context.Context) error {
 		switch removed, err := s.store.RemoveLinksOfKind(ctx, SetupLink); {
 		case err != nil:
 			return err

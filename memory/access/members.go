@@ -26,7 +26,7 @@ func (r roster) hasAddress(email string) bool {
 // Source is the id by which memory knows the member.
 func (m Member) Source() string { return memory.PersonPrefix + m.UserID }
 
-// Members is open to every person in the workspace.
+// Members lists a workspace's people. Every person in the workspace may call it.
 func (s *Service) Members(ctx context.Context, caller memory.Caller) ([]Member, error) {
 	if err := requirePerson(caller); err != nil {
 		return nil, err
@@ -34,9 +34,9 @@ func (s *Service) Members(ctx context.Context, caller memory.Caller) ([]Member, 
 	return s.store.Members(ctx, caller.WorkspaceID)
 }
 
-// AddUser is the operator's. It creates the workspace if that is new, and sets the role of someone
-// who is in it already. It never changes a password: an existing account is added given its own,
-// or given none if its address is confirmed.
+// AddUser is how the operator adds a person. It creates the workspace if that is new, and sets the role of someone
+// who is in it already. It never changes a password: to add an existing account, give that account's password, or
+// give none if its address is confirmed.
 func (s *Service) AddUser(ctx context.Context, slug, email, password string, role memory.Role) (memory.Caller, error) {
 	email, err := cleanEmail(email)
 	if err != nil {
@@ -103,7 +103,7 @@ func (s *Service) operatorsUser(ctx context.Context, email, password string) (us
 	}
 }
 
-// newUser is not yet stored.
+// newUser returns a user who is not yet stored.
 func (s *Service) newUser(ctx context.Context, email, password string, confirmed bool) (User, error) {
 	hash, err := s.passwords.hash(ctx, password, email)
 	return User{ID: memory.NewID("u"), Email: email, PasswordHash: hash, Confirmed: confirmed}, err
@@ -120,7 +120,7 @@ func (s *Service) addUser(ctx context.Context, user User) error {
 	if len(others) > 0 {
 		return taken
 	}
-	return instead(s.store.AddUser(ctx, user), ErrTaken, taken)
+	return refuseAs(s.store.AddUser(ctx, user), ErrTaken, taken)
 }
 
 // admit makes someone a member, storing them first if they are new. The note takes the role.
@@ -197,7 +197,8 @@ func (s *Service) setRole(
 	return happening, s.store.SaveMember(ctx, workspace, user, role, s.Now())
 }
 
-// RemoveMember also ends the person's sessions, unless they are leaving by themselves, which anyone may.
+// RemoveMember takes a person out of the workspace and ends their sessions. Anyone may remove themselves, and then
+// keeps their sessions.
 func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user string) error {
 	leaving := caller.IsPerson() && userID(caller) == user
 	remove := func(ctx context.Context) (none memory.LoggedChange, err error) {
@@ -212,11 +213,8 @@ func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user s
 		if err := s.store.RemoveMember(ctx, caller.WorkspaceID, user); err != nil || leaving {
 			return happened(VerbMemberRemoved, member.Email, "Left the workspace.%s", dropped), err
 		}
-		return happened(
-				VerbMemberRemoved, member.Email, "Was %s.%s", withArticle(member.Role), dropped,
-			), s.store.EndSessions(
-				ctx, user, "",
-			)
+		logged := happened(VerbMemberRemoved, member.Email, "Was %s.%s", withArticle(member.Role), dropped)
+		return logged, s.store.EndSessions(ctx, user, "")
 	}
 	if leaving {
 		return s.record(ctx, caller, remove)
@@ -249,7 +247,8 @@ func (s *Service) stepDown(ctx context.Context, workspace, user string, to memor
 			return member, err
 		}
 	}
-	// An invitation that they made would let them back in, and so would one from before they joined another way.
+	// An invitation that they made would let them back in, and so would one that was sent to them before they joined
+	// in another way.
 	return member, s.withdrawInvitations(ctx, workspace, func(link Link) bool {
 		return deposed && link.CreatedBy == member.Source() || to == "" && link.Email == member.Email
 	})

@@ -12,7 +12,7 @@ import (
 	"stale/memory"
 )
 
-// Wrong passwords allowed in one AttemptWindow.
+// These are the numbers of wrong passwords allowed in one AttemptWindow.
 const (
 	AttemptWindow = 15 * time.Minute
 	// AttemptsPerClient is for one address from one network, or from one known browser.
@@ -33,7 +33,8 @@ func (s *Service) SignIn(ctx context.Context, email, password string, client Cli
 	return s.startSession(ctx, user, ByPassword, client)
 }
 
-// passwordsOwner answers alike, and as slowly, for an unknown address and a wrong password.
+// passwordsOwner finds the account that has an address and a password. It gives the same answer, just as slowly, for
+// an unknown address and a wrong password.
 func (s *Service) passwordsOwner(ctx context.Context, email, password string, client Client) (User, error) {
 	// A malformed address becomes the empty one, which nobody has.
 	email, _ = cleanEmail(email)
@@ -53,11 +54,8 @@ type limit struct {
 // limits keeps a guesser from locking the owner out. One network cannot use up an address's
 // allowance, and a browser that has signed in before has an allowance of its own.
 func (s *Service) limits(user User, client Client) []limit {
-	if nonce, _, _ := strings.Cut(
-		client.Device, ".",
-	); hmac.Equal(
-		[]byte(client.Device), []byte(s.deviceToken(user, nonce)),
-	) {
+	nonce, _, _ := strings.Cut(client.Device, ".")
+	if hmac.Equal([]byte(client.Device), []byte(s.deviceToken(user, nonce))) {
 		return []limit{{"device " + nonce, AttemptsPerClient}}
 	}
 	network := NetworkOf(client.Address)
@@ -70,7 +68,7 @@ func (s *Service) limits(user User, client Client) []limit {
 	}
 }
 
-// deviceToken stops counting once the password changes.
+// deviceToken returns the token that marks a known browser. It stops being valid once the password changes.
 func (s *Service) deviceToken(user User, nonce string) string {
 	return nonce + "." + hex.EncodeToString(keyedHash(s.DerivedKey("devices"), user.ID+" "+user.PasswordHash+" "+nonce))
 }
@@ -136,7 +134,8 @@ func (s *Service) ChangePassword(
 	return s.startSession(ctx, user, ByPassword, client)
 }
 
-// ConfirmPassword guards a change that would let a stolen session outlast itself.
+// ConfirmPassword asks for the password before a change that would let whoever stole a session keep access after that
+// session ends.
 func (s *Service) ConfirmPassword(ctx context.Context, account *Account, current string) error {
 	if account.User.PasswordHash == "" {
 		return memory.Errorf(memory.Conflict, "This account has no password. Keep signing in the way you do now.")
@@ -157,7 +156,7 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 	}
 	user, err := s.userWithEmail(ctx, email)
 	if err != nil {
-		return instead(
+		return refuseAs(
 			err, ErrNoRecord,
 			memory.Errorf(memory.NotFound, "Nobody signs in as %s. Check the address, or use `stale user add`.", email),
 		)
@@ -177,7 +176,7 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 
 func (s *Service) replacePassword(ctx context.Context, user User, hash string) error {
 	if err := s.store.ReplacePassword(ctx, user, hash); err != nil {
-		return instead(
+		return refuseAs(
 			err, ErrNoRecord,
 			memory.Errorf(memory.Conflict, "The password was changed a moment ago by another request. Try again."),
 		)

@@ -24,8 +24,9 @@ func (p *ProofNeeded) Unwrap() error {
 	return memory.Errorf(memory.Forbidden, "%s already has an account. Sign in to it the way you did before.", p.Email)
 }
 
-// requireNoAccount lets a newcomer through if no account with their address could be proved. That is so when the
-// provider has given the address to someone new, or when the account's only provider is no longer in use.
+// requireNoAccount lets a newcomer through unless an account has their address and can still be signed in to. Such an
+// account does not count if the provider has given the address to someone new, or if its only provider is no longer
+// in use.
 func (s *Service) requireNoAccount(ctx context.Context, identity Identity, issuers []string) error {
 	users, err := s.store.UsersWithEmail(ctx, identity.Email)
 	if err != nil {
@@ -117,7 +118,7 @@ func (s *Service) connect(ctx context.Context, user User, claim Claim) error {
 	return s.changeAccount(
 		ctx, user, false, "Connected "+claim.Label+" as a way to sign in.",
 		func(ctx context.Context) error {
-			return instead(s.store.AddIdentity(ctx, identity), ErrTaken, taken)
+			return refuseAs(s.store.AddIdentity(ctx, identity), ErrTaken, taken)
 		},
 	)
 }

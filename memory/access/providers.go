@@ -39,7 +39,7 @@ func (c Claim) verifiedEmail() string {
 	return email
 }
 
-// errNoAddress is for a newcomer with no verifiedEmail, who could be claiming anybody's invitation or domain.
+// errNoAddress refuses a newcomer with no verifiedEmail, who could otherwise use anybody's invitation or domain.
 func (c Claim) errNoAddress() error {
 	if c.Verified && c.Email != "" {
 		_, err := cleanEmail(c.Email)
@@ -183,12 +183,13 @@ func (s *Service) expects(ctx context.Context, user User, domains []Domain, next
 	return false, nil
 }
 
-// openTo is false for someone who was removed, and for an address that a member already has.
+// openTo reports whether someone may join a workspace through its domain. It is false for someone who was removed,
+// and for an address that a member already has.
 func (s *Service) openTo(ctx context.Context, user User, domain Domain) (workspace Workspace, open bool, err error) {
 	workspace, err = s.store.WorkspaceWithSlug(ctx, domain.Slug)
 	if err != nil {
 		s.warnIf(err, "an allowed domain's workspace could not be found: "+domain.Slug)
-		return workspace, false, instead(err, ErrNoRecord, nil)
+		return workspace, false, refuseAs(err, ErrNoRecord, nil)
 	}
 	members, err := s.roster(ctx, workspace.ID)
 	if err != nil || members.hasAddress(user.Email) {

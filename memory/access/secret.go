@@ -46,7 +46,7 @@ func StoredSecret(configured, dataDir string) ([]byte, error) {
 	return LoadSecret(configured, dataDir)
 }
 
-// Fingerprint tells one secret key from another. It is empty for none.
+// Fingerprint identifies a secret key. It is empty if there is no key.
 func Fingerprint(secret []byte) string {
 	if secret == nil {
 		return ""
@@ -78,7 +78,7 @@ func generateSecret(path string) error {
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	return instead(os.Link(draft.Name(), path), fs.ErrExist, nil)
+	return refuseAs(os.Link(draft.Name(), path), fs.ErrExist, nil)
 }
 
 // DerivedKey returns 32 bytes that serve one purpose and say nothing of the key for another.

@@ -16,7 +16,8 @@ import (
 	"stale/memory/services"
 )
 
-// What this package adds to the activity log. The subject is an address, an agent's source id or a workspace's name.
+// These are the verbs that this package adds to the activity log. The subject is an address, an agent's source id or
+// a workspace's name.
 const (
 	VerbWorkspaceCreated  memory.Verb = "workspace.created"
 	VerbWorkspaceRenamed  memory.Verb = "workspace.renamed"
@@ -73,8 +74,8 @@ func hashOf(token string) []byte {
 	return sum[:]
 }
 
-// instead puts a refusal in the place of one of the store's sentinels.
-func instead(err, sentinel, refusal error) error {
+// refuseAs replaces one of the store's sentinel errors with a refusal.
+func refuseAs(err, sentinel, refusal error) error {
 	if errors.Is(err, sentinel) {
 		return refusal
 	}
@@ -92,7 +93,7 @@ type step func(context.Context) (memory.LoggedChange, error)
 var ErrUnchanged = errors.New("unchanged")
 
 func (s *Service) record(ctx context.Context, caller memory.Caller, do step) error {
-	return instead(s.memory.Record(ctx, caller, do), ErrUnchanged, nil)
+	return refuseAs(s.memory.Record(ctx, caller, do), ErrUnchanged, nil)
 }
 
 // RequireAdmin refuses all but a signed-in admin and the operator.
@@ -144,5 +145,5 @@ func (w Workspace) caller(actor memory.Actor) memory.Caller {
 	return memory.Caller{Actor: actor, WorkspaceID: w.ID, Slug: w.Slug}
 }
 
-// actor goes by the address. A name of one's own choosing could pass for a colleague's in the log.
+// actor names a person in the log by their address, since a name of their own choosing could pass for a colleague's.
 func (u User) actor(role memory.Role) memory.Actor { return memory.Person(u.ID, u.Email, role) }

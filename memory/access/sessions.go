@@ -15,7 +15,7 @@ const (
 	touchInterval = time.Minute
 )
 
-// How a session began, when not through a provider.
+// These say how a session began, when it was not through a provider.
 const (
 	ByPassword = "password"
 	ByDemoLink = "demo"
@@ -54,7 +54,7 @@ func ErrSignedOut() error {
 func (s *Service) Account(ctx context.Context, token string) (*Account, error) {
 	account, err := s.store.SessionWithHash(ctx, hashOf(token))
 	if err != nil {
-		return nil, instead(err, ErrNoRecord, ErrSignedOut())
+		return nil, refuseAs(err, ErrNoRecord, ErrSignedOut())
 	}
 	now := s.Now()
 	if !now.Before(account.Session.ExpiresAt) {
@@ -114,7 +114,7 @@ func (s *Service) startSession(ctx context.Context, user User, method string, cl
 		Browser:   memory.Storable(client.Browser, 400),
 	}, user.PasswordHash)
 	if err != nil {
-		return SignedIn{}, instead(err, ErrNoRecord, errWrongPassword())
+		return SignedIn{}, refuseAs(err, ErrNoRecord, errWrongPassword())
 	}
 	signedIn := SignedIn{Token: token}
 	if method == ByPassword {
@@ -130,7 +130,7 @@ func (s *Service) Sessions(ctx context.Context, account *Account) ([]Session, er
 
 func (s *Service) EndSession(ctx context.Context, account *Account, id string) error {
 	err := s.store.EndSession(ctx, account.User.ID, memory.Storable(id, 64))
-	return instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "That session has already ended."))
+	return refuseAs(err, ErrNoRecord, memory.Errorf(memory.NotFound, "That session has already ended."))
 }
 
 func (s *Service) EndOtherSessions(ctx context.Context, account *Account) error {
@@ -143,5 +143,5 @@ func (s *Service) SignOut(ctx context.Context, token string) error {
 	if err == nil {
 		err = s.store.EndSession(ctx, account.User.ID, account.Session.ID)
 	}
-	return instead(err, ErrNoRecord, nil)
+	return refuseAs(err, ErrNoRecord, nil)
 }

@@ -8,7 +8,7 @@ import (
 	"stale/memory"
 )
 
-// A Store answers with these when nothing matches, and when something unique already exists.
+// A Store returns these errors when nothing matches, and when something that must be unique already exists.
 var (
 	ErrNoRecord = errors.New("no such record")
 	ErrTaken    = errors.New("already taken")

@@ -13,7 +13,7 @@ import (
 // NewWorkspace takes its slug from its name, unless given one.
 type NewWorkspace struct{ Name, Slug string }
 
-// workspace is not yet stored.
+// workspace returns the workspace to create, which is not yet stored.
 func (in NewWorkspace) workspace() (Workspace, error) {
 	name, badName := cleanName(in.Name)
 	slug := cmp.Or(strings.TrimSpace(in.Slug), slugOf(name))
@@ -23,7 +23,7 @@ func (in NewWorkspace) workspace() (Workspace, error) {
 	return Workspace{ID: memory.NewID("ws"), Slug: slug, Name: name}, memory.Join(badName, checkSlug(slug))
 }
 
-// MayCreateWorkspace is for admins only: a new workspace can invite anyone, and so make accounts.
+// MayCreateWorkspace allows only admins, since a new workspace can invite anyone, and so make accounts.
 func (a *Account) MayCreateWorkspace() bool {
 	return a.User.Founder || slices.ContainsFunc(a.Memberships, func(m Membership) bool { return m.Role == memory.Admin })
 }
@@ -34,11 +34,12 @@ func (s *Service) CreateWorkspace(ctx context.Context, account *Account, in NewW
 			memory.Forbidden, "Only an admin of a workspace can create another. Ask one, or whoever runs Stale.",
 		)
 	}
-	return s.found(ctx, account.User, in, func(context.Context) error { return nil })
+	return s.createWithAdmin(ctx, account.User, in, func(context.Context) error { return nil })
 }
 
-// found makes a workspace with its first admin. first shares the transaction of the ledger's first entry.
-func (s *Service) found(
+// createWithAdmin makes a workspace with its first admin. The function first runs in the same transaction as the
+// ledger's first entry.
+func (s *Service) createWithAdmin(
 	ctx context.Context, admin User, in NewWorkspace, first func(context.Context) error,
 ) (Workspace, error) {
 	workspace, err := in.workspace()
@@ -46,7 +47,7 @@ func (s *Service) found(
 		return Workspace{}, err
 	}
 	if err := s.store.ClaimWorkspace(ctx, workspace); err != nil {
-		return Workspace{}, instead(
+		return Workspace{}, refuseAs(
 			err, ErrTaken,
 			memory.FieldErrorf(memory.Conflict, "slug", "The short name %s is taken. Choose another.", workspace.Slug),
 		)
@@ -57,11 +58,8 @@ func (s *Service) found(
 			if err := first(ctx); err != nil {
 				return memory.LoggedChange{}, err
 			}
-			return happened(
-					VerbWorkspaceCreated, workspace.Name, "%s is its first admin.", admin.Email,
-				), s.store.SaveMember(
-					ctx, workspace.ID, admin.ID, memory.Admin, s.Now(),
-				)
+			logged := happened(VerbWorkspaceCreated, workspace.Name, "%s is its first admin.", admin.Email)
+			return logged, s.store.SaveMember(ctx, workspace.ID, admin.ID, memory.Admin, s.Now())
 		},
 	)
 	if err != nil {
@@ -79,10 +77,8 @@ func (s *Service) ensureWorkspace(ctx context.Context, slug string) (Workspace, 
 	if err := checkSlug(slug); err != nil {
 		return Workspace{}, err
 	}
-	if err := s.store.ClaimWorkspace(
-		ctx, Workspace{ID: memory.NewID("ws"), Slug: slug, Name: slug},
-	); err != nil &&
-		!errors.Is(err, ErrTaken) {
+	err := s.store.ClaimWorkspace(ctx, Workspace{ID: memory.NewID("ws"), Slug: slug, Name: slug})
+	if err != nil && !errors.Is(err, ErrTaken) {
 		return Workspace{}, err
 	}
 	return s.store.WorkspaceWithSlug(ctx, slug)
@@ -95,7 +91,7 @@ func (s *Service) Operator(ctx context.Context, slug string) (memory.Caller, err
 	}
 	workspace, err := s.store.WorkspaceWithSlug(ctx, slug)
 	if err != nil {
-		return memory.Caller{}, instead(
+		return memory.Caller{}, refuseAs(
 			err, ErrNoRecord,
 			memory.Errorf(
 				memory.NotFound,
@@ -117,11 +113,8 @@ func (s *Service) RenameWorkspace(ctx context.Context, caller memory.Caller, nam
 		if err != nil {
 			return none, err
 		}
-		return happened(
-				VerbWorkspaceRenamed, name, "Was called %s.", old.Name,
-			), instead(
-				s.store.RenameWorkspace(ctx, caller.WorkspaceID, name), ErrNoRecord, ErrUnchanged,
-			)
+		logged := happened(VerbWorkspaceRenamed, name, "Was called %s.", old.Name)
+		return logged, refuseAs(s.store.RenameWorkspace(ctx, caller.WorkspaceID, name), ErrNoRecord, ErrUnchanged)
 	})
 }
 
@@ -132,7 +125,7 @@ func (s *Service) DeleteWorkspace(ctx context.Context, caller memory.Caller, typ
 	}
 	workspace, err := s.store.WorkspaceWithSlug(ctx, caller.Slug)
 	if err != nil {
-		return instead(err, ErrNoRecord, memory.Errorf(memory.NotFound, "This workspace no longer exists."))
+		return refuseAs(err, ErrNoRecord, memory.Errorf(memory.NotFound, "This workspace no longer exists."))
 	}
 	if strings.TrimSpace(typedName) != workspace.Name {
 		return memory.FieldErrorf(

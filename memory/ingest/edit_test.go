@@ -39,7 +39,7 @@ func TestEditsAndDeletions(t *testing.T) {
 		"a delivery that comes after its edit or deletion changes nothing": func(_ *testing.T, w world) {
 			original := ingest.Message{SourceID: team, ExternalID: "m1", Text: nine, SentAt: day(1)}
 			edit := ingest.Message{SourceID: team, ExternalID: "m1", Text: twelve, SentAt: day(1), EditedAt: day(2)}
-			w.hear(added, edit)
+			w.deliverClaim(added, edit)
 			w.ingestAs(w.Agent, original)
 			w.requireFacts(twelve)
 			w.delete(team, "m1")
@@ -48,9 +48,9 @@ func TestEditsAndDeletions(t *testing.T) {
 		},
 		"a trusted confirmation takes over, and a stranger's does not": func(t *testing.T, w world) {
 			w.Source("finance", memory.Trusted)
-			first := w.hear(added, from(team, "m1", nine))
-			w.hear(confirmed, from("finance", "m2", nine))
-			w.hear(confirmed, from(stranger, "m3", nine))
+			first := w.deliverClaim(added, from(team, "m1", nine))
+			w.deliverClaim(confirmed, from("finance", "m2", nine))
+			w.deliverClaim(confirmed, from(stranger, "m3", nine))
 			w.delete(team, "m1")
 			heir := w.facts()[0]
 			require.Equal(
@@ -61,8 +61,8 @@ func TestEditsAndDeletions(t *testing.T) {
 			w.requireFacts()
 		},
 		"a fact stands while its own source still says it": func(t *testing.T, w world) {
-			first := w.hear(added, from(team, "m1", nine))
-			w.hear(confirmed, from(team, "m2", nine))
+			first := w.deliverClaim(added, from(team, "m1", nine))
+			w.deliverClaim(confirmed, from(team, "m2", nine))
 			w.delete(team, "m1")
 			require.Equal(t, graph.StatusValid, w.Get(first.NodeID).Status)
 			w.delete(team, "m2")
@@ -91,7 +91,7 @@ func TestEditsAndDeletions(t *testing.T) {
 		"an agent cannot end a dispute by deleting its message": func(t *testing.T, w world) {
 			w.Fact("price", nine, team)
 			w.Action("pay", "Pay it", "price")
-			w.hear(queued, from(team, "m1", "The renewal price might go to $15k."))
+			w.deliverClaim(queued, from(team, "m1", "The renewal price might go to $15k."))
 			w.delete(team, "m1")
 			require.False(t, w.Verdict("pay").Allowed)
 		},

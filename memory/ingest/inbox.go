@@ -86,8 +86,9 @@ func (s *Service) nameSources(ctx context.Context, caller memory.Caller, message
 	return err
 }
 
-// Pulse changes whenever anything that the Inbox shows does. A message can arrive or fail with no new revision.
-func (s *Service) Pulse(ctx context.Context, caller memory.Caller, _ struct{}) (int64, error) {
+// ChangeToken returns a number that changes whenever anything that the Inbox shows does. The revision would not do,
+// since a message can arrive or fail without a new one.
+func (s *Service) ChangeToken(ctx context.Context, caller memory.Caller, _ struct{}) (int64, error) {
 	revision, err := s.memory.Revision(ctx, caller)
 	if err != nil {
 		return 0, err
@@ -101,7 +102,7 @@ type Retry struct {
 	ID string `json:"id,omitzero"`
 }
 
-// Retry returns how many messages wait again.
+// Retry queues failed messages again, and returns how many.
 func (s *Service) Retry(ctx context.Context, caller memory.Caller, in Retry) (count int, err error) {
 	if err := memory.MayWrite(caller, in); err != nil {
 		return 0, err
@@ -114,7 +115,7 @@ func (s *Service) Retry(ctx context.Context, caller memory.Caller, in Retry) (co
 	return count, err
 }
 
-// MakeFact settles a passage that was missed.
+// MakeFact settles a passage that a person picked because the reader missed it.
 func (s *Service) MakeFact(
 	ctx context.Context, caller memory.Caller, in reconcile.Passage,
 ) (*reconcile.ClaimReport, error) {
@@ -130,7 +131,7 @@ func (s *Service) Submit(ctx context.Context, caller memory.Caller, in Message) 
 	if err != nil {
 		return Receipt{}, err
 	}
-	// It is stored, and its page shows how it goes on.
+	// The message is stored, and its page shows its progress.
 	_, _ = s.await(ctx, caller.WorkspaceID, receipts[0].ID, min(time.Second, s.options.Patience))
 	return receipts[0], nil
 }

@@ -24,7 +24,7 @@ type intake struct {
 }
 
 const (
-	// heavyText is the length from which a text is worked beside the files.
+	// heavyText is the length from which a text goes to the workers that read files.
 	heavyText = 32 << 10
 	// maxNesting is how deep mail inside mail is opened.
 	maxNesting = 4

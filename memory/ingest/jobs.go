@@ -22,7 +22,7 @@ func (s *Service) Jobs() []background.Job {
 	_, usesRules := s.options.Reader.(claims.Rules)
 	if usesRules {
 		// The rules' workers mostly wait for a shared commit, so there can be many.
-		light.Workers = 2 * maxRound
+		light.Workers = 2 * maxBatch
 	}
 	job := background.Queued(messageJob, s.Process, light, heavy)
 	job.OnStart = func() { s.hurries.Store(usesRules) }

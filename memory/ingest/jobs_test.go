@@ -183,7 +183,7 @@ func TestWorkThatIsCutShortLosesAndDoublesNothing(t *testing.T) {
 	message := from(team, "ledger", strings.Join(lines, "\n"))
 	id := w.receive(message)[0].ID
 
-	// The second round's claims are saved, and then its ledger entry is refused.
+	// The second batch's claims are saved, and then its ledger entry is refused.
 	exec(fmt.Sprintf(`ALTER TABLE ledger ADD CONSTRAINT cut CHECK (revision <= %d)`, w.Counts().Revision+1))
 	require.Positive(t, w.process(id))
 	settled := len(w.status(id).Claims)

@@ -83,8 +83,8 @@ func (w world) ingestAs(caller memory.Caller, in ingest.Message) *ingest.Report 
 	return report
 }
 
-// hear requires the message to have one claim, with the outcome.
-func (w world) hear(want reconcile.ClaimOutcome, in ingest.Message) *reconcile.ClaimReport {
+// deliverClaim requires the message to have one claim, with the outcome.
+func (w world) deliverClaim(want reconcile.ClaimOutcome, in ingest.Message) *reconcile.ClaimReport {
 	w.T.Helper()
 	claims := w.ingestAs(w.Agent, in).Claims
 	require.Len(w.T, claims, 1, in.Text)
@@ -94,7 +94,7 @@ func (w world) hear(want reconcile.ClaimOutcome, in ingest.Message) *reconcile.C
 
 func (w world) say(want reconcile.ClaimOutcome, source, text string) *reconcile.ClaimReport {
 	w.T.Helper()
-	return w.hear(want, ingest.Message{Text: text, SourceID: source})
+	return w.deliverClaim(want, ingest.Message{Text: text, SourceID: source})
 }
 
 func (w world) delete(source, externalID string) {

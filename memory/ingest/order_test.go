@@ -20,22 +20,22 @@ func TestRevisionsOutOfOrder(t *testing.T) {
 	}
 	run(t, map[string]func(*testing.T, world){
 		"a late deletion leaves what was said after it": func(t *testing.T, w world) {
-			w.hear(added, at(nine, day(1)))
-			w.hear(updated, at(twelve, day(3)))
+			w.deliverClaim(added, at(nine, day(1)))
+			w.deliverClaim(updated, at(twelve, day(3)))
 			require.True(t, w.ingestAs(w.Agent, at("", day(2))).Replayed)
 			w.requireFacts(twelve)
 			w.ingestAs(w.Agent, at("", day(3)))
 			w.requireFacts()
 		},
 		"edits made before an undated original arrived keep their own order": func(_ *testing.T, w world) {
-			w.hear(added, at(nine, time.Time{}))
-			w.hear(updated, at(twelve, day(1)))
-			w.hear(updated, at(fifteen, day(3)))
+			w.deliverClaim(added, at(nine, time.Time{}))
+			w.deliverClaim(updated, at(twelve, day(1)))
+			w.deliverClaim(updated, at(fifteen, day(3)))
 			w.ingestAs(w.Agent, at(twelve, day(2)))
 			w.requireFacts(fifteen)
 		},
 		"an edit is never too late for its original, which a hook dates by its arrival": func(t *testing.T, w world) {
-			first := w.hear(added, ingest.Message{SourceID: team, ExternalID: "m1", Text: nine, SentAt: day(2)})
+			first := w.deliverClaim(added, ingest.Message{SourceID: team, ExternalID: "m1", Text: nine, SentAt: day(2)})
 			w.ingestAs(w.Agent, at(twelve, day(1)))
 			w.requireFacts(twelve)
 			require.Equal(t, graph.StatusSuperseded, w.Get(first.NodeID).Status)

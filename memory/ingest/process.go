@@ -34,8 +34,8 @@ func (s *Service) Process(ctx context.Context, job Job) (again time.Duration, er
 	return again, err
 }
 
-// hurry begins on a short message at once, where its job would first have to be announced and fetched.
-// The job remains, in case this fails. Only the rules are hurried: jobs bound the calls to a model.
+// hurry starts on a short message at once, without waiting for its job to be announced and fetched. The job remains,
+// in case this fails. It does so only for the built-in rules, since jobs are what limits the calls to a model.
 func (s *Service) hurry(job Job) {
 	if s.hurries.Load() && job.Urgent && !job.Heavy {
 		s.running.Go(func() { _, _ = s.Process(s.life, job) })
@@ -72,10 +72,8 @@ func (s *Service) work(ctx context.Context, workspace string, message *reconcile
 		}
 	}
 	if len(left) > 0 {
-		if err := s.hear(
-			ctx, workspace, reconcile.Begin(message, left),
-		); err != nil ||
-			message.State == reconcile.MessageDone {
+		err := s.settle(ctx, workspace, reconcile.Begin(message, left))
+		if err != nil || message.State == reconcile.MessageDone {
 			return err
 		}
 	}
@@ -141,10 +139,8 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *recon
 			return cmp.Or(err, reconcile.ErrOvertaken)
 		}
 		// An edit or a deletion that came while it was read could not reach what is attached to it.
-		if latest, err := s.store.LatestMessage(
-			ctx, workspace, message.Key,
-		); err != nil || latest == nil ||
-			latest.ID != message.ID {
+		latest, err := s.store.LatestMessage(ctx, workspace, message.Key)
+		if err != nil || latest == nil || latest.ID != message.ID {
 			return cmp.Or(err, reconcile.ErrOvertaken)
 		}
 		in := &intake{Service: s, workspace: workspace}
@@ -160,7 +156,7 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *recon
 	})
 }
 
-// fail reads the message again, since a round that was abandoned may still hold the job's copy.
+// fail records a failure. It reads the message again, since a batch that was abandoned may still hold the job's copy.
 func (s *Service) fail(ctx context.Context, job Job, cause error) (time.Duration, error) {
 	message, err := s.store.Message(ctx, job.Workspace, job.Message)
 	if err != nil || message == nil {

@@ -25,7 +25,7 @@ const (
 func TestReconcile(t *testing.T) {
 	run(t, map[string]func(*testing.T, world){
 		"a change blocks what rested on the fact, and a value that returns is a third version": func(t *testing.T, w world) {
-			first := w.hear(
+			first := w.deliverClaim(
 				added,
 				ingest.Message{Text: "Hi all! " + nine, SourceID: team, Author: "Ana", URL: "https://chat.example/1"},
 			)
@@ -49,7 +49,7 @@ func TestReconcile(t *testing.T) {
 			require.Equal(t, []string{"Acme's renewal price is now $12k per year.", terse}, []string{fact.Content, fact.Quote})
 			w.say(confirmed, team, terse)
 			w.say(confirmed, team, "Acme's renewal price is 12,000 USD per year.")
-			w.hear(outdated, ingest.Message{Text: acme, SourceID: team, SentAt: day(1)})
+			w.deliverClaim(outdated, ingest.Message{Text: acme, SourceID: team, SentAt: day(1)})
 			w.say(added, team, globex)
 			w.say(updated, team, acme)
 			w.requireFacts(acme, globex)
@@ -87,21 +87,26 @@ func TestReconcile(t *testing.T) {
 			require.False(
 				t,
 				w.Get(
-					w.hear(added, ingest.Message{Text: "The launch date is 4 May 2027.", SourceID: team, SentAt: day(1)}).NodeID,
+					w.deliverClaim(
+						added, ingest.Message{Text: "The launch date is 4 May 2027.", SourceID: team, SentAt: day(1)},
+					).NodeID,
 				).Tainted,
 			)
 
 			w.Fact("seats", "The seat limit is 40.", stranger)
-			claim := w.hear(queued, ingest.Message{Text: "The seat limit is 50.", SourceID: team, SentAt: day(1)})
+			claim := w.deliverClaim(queued, ingest.Message{Text: "The seat limit is 50.", SourceID: team, SentAt: day(1)})
 			require.Equal(t, []memory.Reason{memory.ClearsTaint}, w.item(claim.ReviewID).Reasons)
 		},
 		"an older message never replaces a newer fact": func(t *testing.T, w world) {
-			newer := w.hear(added, ingest.Message{Text: twelve, SourceID: team, SentAt: day(2)})
-			require.Equal(t, newer.NodeID, w.hear(outdated, ingest.Message{Text: nine, SourceID: team, SentAt: day(1)}).NodeID)
+			newer := w.deliverClaim(added, ingest.Message{Text: twelve, SourceID: team, SentAt: day(2)})
+			require.Equal(
+				t, newer.NodeID,
+				w.deliverClaim(outdated, ingest.Message{Text: nine, SourceID: team, SentAt: day(1)}).NodeID,
+			)
 			// A stranger's confirmation does not make it any newer, and neither does a date in the future.
-			w.hear(confirmed, ingest.Message{Text: twelve, SourceID: stranger, SentAt: day(9)})
-			w.hear(updated, ingest.Message{Text: nine, SourceID: team, SentAt: day(3)})
-			w.hear(updated, ingest.Message{Text: twelve, SourceID: team, SentAt: time.Now().AddDate(1, 0, 0)})
+			w.deliverClaim(confirmed, ingest.Message{Text: twelve, SourceID: stranger, SentAt: day(9)})
+			w.deliverClaim(updated, ingest.Message{Text: nine, SourceID: team, SentAt: day(3)})
+			w.deliverClaim(updated, ingest.Message{Text: twelve, SourceID: team, SentAt: time.Now().AddDate(1, 0, 0)})
 			w.say(updated, team, nine)
 		},
 		"a terse update outdates the fuller messages before it, on one topic only": func(t *testing.T, w world) {
@@ -109,12 +114,12 @@ func TestReconcile(t *testing.T) {
 			on := func(n int, text string) ingest.Message {
 				return ingest.Message{Text: text, SourceID: team, SentAt: day(n)}
 			}
-			newer := w.hear(added, on(5, terse))
-			require.Equal(t, newer.NodeID, w.hear(outdated, on(2, "Acme's renewal price is $9,000 per year.")).NodeID)
-			w.hear(outdated, on(1, "Acme's renewal price is $8,000 per year."))
+			newer := w.deliverClaim(added, on(5, terse))
+			require.Equal(t, newer.NodeID, w.deliverClaim(outdated, on(2, "Acme's renewal price is $9,000 per year.")).NodeID)
+			w.deliverClaim(outdated, on(1, "Acme's renewal price is $8,000 per year."))
 			require.Empty(t, w.pending())
-			w.hear(queued, on(3, "Globex's renewal price is $4,000 per year."))
-			w.hear(queued, on(6, "Acme's renewal price is $7,000 per year."))
+			w.deliverClaim(queued, on(3, "Globex's renewal price is $4,000 per year."))
+			w.deliverClaim(queued, on(6, "Acme's renewal price is $7,000 per year."))
 			w.requireFacts(terse)
 		},
 		"nor does it outdate two topics of one message": func(t *testing.T, w world) {
@@ -216,14 +221,14 @@ func TestTheReviewTable(t *testing.T) {
 		},
 		"a rejected claim does not come back, unless it is said again later": func(t *testing.T, w world) {
 			message := ingest.Message{Text: nine, SourceID: stranger, ExternalID: "m1"}
-			w.decide(w.hear(queued, message).ReviewID, reject)
-			w.hear(outdated, message)
+			w.decide(w.deliverClaim(queued, message).ReviewID, reject)
+			w.deliverClaim(outdated, message)
 			message.Text += " Thanks!"
-			w.hear(outdated, message)
+			w.deliverClaim(outdated, message)
 			w.say(outdated, stranger, nine)
-			w.hear(outdated, ingest.Message{Text: nine, SourceID: stranger, SentAt: day(1)})
+			w.deliverClaim(outdated, ingest.Message{Text: nine, SourceID: stranger, SentAt: day(1)})
 			require.Empty(t, w.pending())
-			w.hear(queued, ingest.Message{Text: nine, SourceID: stranger, SentAt: time.Now()})
+			w.deliverClaim(queued, ingest.Message{Text: nine, SourceID: stranger, SentAt: time.Now()})
 		},
 		"a reviewer chooses which of several facts a claim replaces": func(t *testing.T, w world) {
 			w.Fact("acme", "Acme's renewal price is $9,000 per year.", team)
@@ -259,7 +264,7 @@ func TestTheReviewTable(t *testing.T) {
 			memorytest.Must(w.World, w.Review.Undo, w.Reviewer, review.Undo{Revision: change.Revision})
 			require.Equal(t, second.Content, w.item(item.ID).Candidates[1].Content)
 		},
-		"a new claim that has since gained a rival is not stored beside it unasked": func(t *testing.T, w world) {
+		"a new claim that has since gained a conflict is not stored beside it unasked": func(t *testing.T, w world) {
 			w.set(memory.SettingsChange{AutoApply: memory.ApplyNever})
 			first, second := w.say(queued, team, nine).ReviewID, w.say(queued, team, twelve).ReviewID
 			w.decide(first, approve)

@@ -40,7 +40,7 @@ func (s *Service) Ingest(ctx context.Context, caller memory.Caller, in Message) 
 		report, err = s.report(ctx, caller, message)
 	}
 	if err != nil {
-		// It is stored, so an error would only have it sent again.
+		// The message is stored, so returning an error would only make the caller send it again.
 		report = s.bareReport(caller, &reconcile.MessageRecord{ID: id, State: reconcile.MessageWaiting})
 	}
 	report.Replayed = receipts[0].Repeated
@@ -51,7 +51,7 @@ type Query struct {
 	ID string `json:"id"`
 }
 
-// Status answers at once.
+// Status reports on a message without waiting for it.
 func (s *Service) Status(ctx context.Context, caller memory.Caller, in Query) (*Report, error) {
 	message, err := s.memory.Reconcile.FindMessage(ctx, caller, in.ID)
 	if err != nil {

@@ -40,7 +40,7 @@ func TestWhoeverDeliveredAMessageAnswersForIt(t *testing.T) {
 					SentAt:   day(1),
 				},
 			)
-			w.hear(confirmed, ingest.Message{SourceID: team, Text: nine, SentAt: day(5)})
+			w.deliverClaim(confirmed, ingest.Message{SourceID: team, Text: nine, SentAt: day(5)})
 			w.quarantine(w.Agent.Source)
 			require.Equal(
 				t, updated,
@@ -62,7 +62,7 @@ func TestWhoeverDeliveredAMessageAnswersForIt(t *testing.T) {
 		},
 		"a takeover that waited is still reached by its sender's quarantine": func(t *testing.T, w world) {
 			w.viaConnector("m1", nine)
-			w.hear(confirmed, from(team, "m2", nine))
+			w.deliverClaim(confirmed, from(team, "m2", nine))
 			w.set(memory.SettingsChange{AutoApply: memory.ApplyNever})
 			w.viaConnector("m1", "")
 			heir := w.decide(w.pending()[0].ID, approve).Node

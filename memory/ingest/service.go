@@ -1,5 +1,5 @@
-// Package ingest takes in raw messages and files. It stores each one, reads it in a job, and
-// has package memory settle its claims.
+// Package ingest takes in raw messages and files. It stores each one, reads it in a job, and has package reconcile
+// settle its claims.
 package ingest
 
 import (
@@ -27,7 +27,7 @@ type Job struct {
 	Heavy, Urgent bool `json:"-"`
 }
 
-// Tombstone is what an erasure leaves to know a message by.
+// Tombstone is what remains of an erased message, so that it can be recognised if it comes again.
 type Tombstone struct{ ID, Key, Sender string }
 
 // Store keeps messages, their files and their jobs.
@@ -76,7 +76,7 @@ type Service struct {
 	store   Store
 	options Options
 
-	// life outlasts any one job, for rounds that several share.
+	// life is a context that outlasts any one job, for batches that several jobs share.
 	life    context.Context
 	end     context.CancelFunc
 	running sync.WaitGroup

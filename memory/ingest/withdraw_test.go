@@ -138,8 +138,8 @@ func TestAClaimThatReplacesSeveralFacts(t *testing.T) {
 		},
 		"withdraws all that wait": func(t *testing.T, w world) {
 			twice(w)
-			w.hear(queued, from(stranger, "m1", twelve))
-			w.hear(queued, from(stranger, "m1", twelve+" Thanks!"))
+			w.deliverClaim(queued, from(stranger, "m1", twelve))
+			w.deliverClaim(queued, from(stranger, "m1", twelve+" Thanks!"))
 			require.Len(t, w.pending(), 2)
 			w.delete(stranger, "m1")
 			require.Empty(t, w.pending())

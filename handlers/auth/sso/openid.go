@@ -83,9 +83,8 @@ func (o *openID) redeem(ctx context.Context, code string, attempt Attempt) (none
 		return none, err
 	}
 	session := &openidConnect.Session{}
-	if _, err := session.Authorize(
-		known.flow, url.Values{"code": {code}, "code_verifier": {attempt.Verifier}},
-	); err != nil {
+	_, err = session.Authorize(known.flow, url.Values{"code": {code}, "code_verifier": {attempt.Verifier}})
+	if err != nil {
 		return none, o.notRedeemed(err)
 	}
 	ctx = oidc.ClientContext(ctx, o.client)

@@ -111,24 +111,26 @@ func readAmount(p pieces) (term, int) {
 	switch word := rest.at(used); {
 	case currencies[word] != "" && (currency == "" || len(word) == 3) && !hasDigit(rest.at(used+1)):
 		u = unit{money, currencies[word], 1}
-		used = used + 1
+		used++
 	case currency != "":
 		u = unit{money, currency, 1}
 	case word == "per" && rest.at(used+1) == "cent":
 		u = units["%"]
-		used = used + 2
+		used += 2
 	case units[word].kind == size && capitalised(rest[used].text) && strings.HasSuffix(rest[used].text, "b"):
 		// Mb is not MB.
 	case units[word].factor != 0 && (len(word) > 1 || word == "%" || rest[used].text == word && !rest.possessiveAt(used, suffix)):
 		u = units[word]
-		used = used + 1
+		used++
 	}
 	if suffix != "" && used == 0 {
 		return term{}, 0
 	}
 	t := term{kind: u.kind, key: sign + digits, detail: u.base, unsure: unsure && shift == 0}
 	// A bare number keeps its zeros, since version 1.10 is not 1.1, nor account 007 account 7.
-	if (u.kind != number || shift != 0) && !t.unsure && (shift != 0 || u.factor != 1 || strings.Contains(digits, ".")) {
+	bare := u.kind == number && shift == 0
+	scaled := shift != 0 || u.factor != 1
+	if !bare && !t.unsure && (scaled || strings.Contains(digits, ".")) {
 		t.key = decimal.RequireFromString(t.key).Shift(shift).Mul(decimal.NewFromInt(u.factor)).String()
 	} else if u.factor != 1 {
 		t.detail = rest.at(used - 1)
@@ -167,8 +169,10 @@ func readNumber(p pieces) (digits, suffix string, unsure bool, taken int) {
 	}
 	suffix = p[0].text[len(figures):]
 	taken = 1
-	for spaced := len(word) <= 3 && allDigits(word); spaced && taken < 5 && len(p.at(taken)) == 3 && allDigits(p.at(taken)); taken++ {
+	spaced := len(word) <= 3 && allDigits(word)
+	for spaced && taken < 5 && len(p.at(taken)) == 3 && allDigits(p.at(taken)) {
 		figures += p.at(taken)
+		taken++
 	}
 	digits, unsure = ungroup(figures)
 	if digits == "" {

@@ -56,11 +56,16 @@ func readCode(p pieces) (term, int) {
 		return term{kind: site, key: word}, 1
 	case len(word) > 1 && word[0] == 'v' && isDigit(word[1]):
 		return term{kind: code, key: word[1:]}, 1
-	case hasDigit(word) && len(word) >= 8 && !strings.Contains(word, "-") && p[0].text[1:] != word[1:] && p[0].text != strings.ToUpper(word):
+	case hasDigit(word) && len(word) >= 8 && !strings.Contains(word, "-") && isMixedCase(p[0].text, word):
 		// Mixed case suggests a token, in which case matters.
 		return term{kind: code, key: p[0].text}, 1
 	case hasDigit(word):
 		return term{kind: code, key: word}, 1
 	}
 	return term{}, 0
+}
+
+// isMixedCase reports whether text has a capital after its first byte, and is not all capitals.
+func isMixedCase(text, lower string) bool {
+	return text[1:] != lower[1:] && text != strings.ToUpper(lower)
 }

@@ -53,10 +53,8 @@ func readCalendar(p pieces) (term, int) {
 		if d := dayOf(p.at(i)); d != 0 {
 			return withYear(dateTerm(m, d), p, i+1)
 		}
-		if t, taken := withYear(
-			term{kind: month, key: strconv.Itoa(m)}, p, 1,
-		); taken > 1 || first != "may" ||
-			capitalised(p[0].text) {
+		t, taken := withYear(term{kind: month, key: strconv.Itoa(m)}, p, 1)
+		if taken > 1 || first != "may" || capitalised(p[0].text) {
 			// Jan and Jun alone are likelier people.
 			if taken > 1 || first != "jan" && first != "jun" {
 				return t, taken

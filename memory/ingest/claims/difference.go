@@ -171,7 +171,7 @@ func (d *difference) shares(t *term) bool {
 
 // sameRoles reports whether the shared terms play the same parts. "Acme owes Globex" is not "Globex owes Acme".
 func (d *difference) sameRoles() bool {
-	var entered, left, voice bool
+	var entered, left, voiceDiffers bool
 	lastRest := -1
 	lastValue := -1
 	for i, p := range d.shared {
@@ -180,7 +180,7 @@ func (d *difference) sameRoles() bool {
 		}
 		entered = entered || p.claim.inTopic && !p.fact.inTopic
 		left = left || p.fact.inTopic && !p.claim.inTopic
-		voice = voice || (p.fact.link == by) != (p.claim.link == by) && !d.holding()
+		voiceDiffers = voiceDiffers || (p.fact.link == by) != (p.claim.link == by) && !d.holding()
 		if !d.linksAgree(p.fact.link, p.claim.link) && p.fact.link != by && p.claim.link != by {
 			return false
 		}
@@ -197,7 +197,7 @@ func (d *difference) sameRoles() bool {
 			lastValue = d.places[i]
 		}
 	}
-	return (entered && left) == voice
+	return (entered && left) == voiceDiffers
 }
 
 // holding reports whether both statements say who holds a thing, in whichever voice.

@@ -4,7 +4,8 @@ import "slices"
 
 // These rules decide when a claim that neither repeats nor replaces a fact is still shown beside it.
 
-// mayBeOneTopic is for statements whose topics each have a term that the other lacks.
+// mayBeOneTopic reports whether the statements may be about the same thing, though each topic has a term that the
+// other lacks.
 func (d *difference) mayBeOneTopic() bool {
 	fact := &d.fact
 	claim := &d.claim
@@ -16,7 +17,8 @@ func (d *difference) mayBeOneTopic() bool {
 	case fact.topic.all(isLight) && claim.topic.all(isName), claim.topic.all(isLight) && fact.topic.all(isName):
 		// One names the property and the other a party: "the renewal price is", "Acme's renewal is".
 		return sameRest || d.valuesCompete() || d.likeness() >= 0.6
-	case len(d.shared) >= longFrame && d.overlap() >= 0.6 && (!named || len(d.sharedRest()) >= longFrame-1 || sameRest && claim.valueFirst):
+	case len(d.shared) >= longFrame && d.overlap() >= 0.6 &&
+		(!named || len(d.sharedRest()) >= longFrame-1 || sameRest && claim.valueFirst):
 		return true
 	case sameRest && !d.anchored() && fact.copular && claim.copular && fact.valueFirst:
 		// One person in two roles.
@@ -34,11 +36,16 @@ func (d *difference) mayBeOneTopic() bool {
 			fact.topic.sense().is(common) && claim.topic.sense().is(common)
 		return opposed || d.kindredTopics() || d.likeness() >= 0.7
 	}
-	anchored := slices.ContainsFunc(
-		d.shared, func(p pair) bool { return (p.fact.inTopic || p.claim.inTopic) && !isLight(p.fact) },
-	)
-	return anchored && (d.kindredTopics() || claim.stirs || claim.announces && d.valuesCompete() || d.accountsCompete()) ||
-		d.likeness() > 0.7
+	anchored := slices.ContainsFunc(d.shared, func(p pair) bool {
+		return (p.fact.inTopic || p.claim.inTopic) && !isLight(p.fact)
+	})
+	if d.likeness() > 0.7 {
+		return true
+	}
+	if !anchored {
+		return false
+	}
+	return d.kindredTopics() || claim.stirs || (claim.announces && d.valuesCompete()) || d.accountsCompete()
 }
 
 // kindredTopics reports whether other words may name the same thing: the fee and the charge.
@@ -60,11 +67,13 @@ func (d *difference) accountsCompete() bool {
 }
 
 func isCoded(t *term) bool {
-	return t.label || t.kind == number && t.inTopic && t.link == near && len(t.key) > 2 && t.key == t.text ||
-		t.kind == code && !isDigit(t.key[0])
+	topicNumber := t.kind == number && t.inTopic && t.link == near
+	bareDigits := len(t.key) > 2 && t.key == t.text
+	return t.label || (topicNumber && bareDigits) || (t.kind == code && !isDigit(t.key[0]))
 }
 
-// mayBeOneProperty is for statements about one topic, or part of one, that say different things of it.
+// mayBeOneProperty reports whether statements that say different things about one topic, or part of one, may be
+// describing the same property of it.
 func (d *difference) mayBeOneProperty() bool {
 	fact := &d.fact
 	claim := &d.claim
@@ -87,7 +96,8 @@ func (d *difference) mayBeOneProperty() bool {
 		return false
 	case d.valuesCompete():
 		return d.sameAttribute() && (claim.announces || fact.copular && claim.copular || !d.countsOtherThings())
-	case fact.rest.any(isName) && claim.rest.any(isName) && (fact.rest.any(isValue) == claim.rest.any(isValue) || len(d.shared) >= longFrame):
+	case fact.rest.any(isName) && claim.rest.any(isName) &&
+		(fact.rest.any(isValue) == claim.rest.any(isValue) || len(d.shared) >= longFrame):
 		return claim.announces && d.keepsHead() ||
 			fact.copular && claim.copular && (fact.rest.all(isName) || claim.rest.all(isName)) ||
 			d.sameAttribute() && nameLink(fact.rest) == nameLink(claim.rest)

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// Confidence is a grade, not a probability. The default threshold for review lies between the first two.
+// Confidence is a rank, not a probability. The default threshold for review lies between the first two values.
 const (
 	asserted = 0.9
 	// inferred is for a claim that needed a guess, or that is someone else's word passed on.
@@ -79,13 +79,13 @@ func Extract(message Message) []Claim {
 	var found []Claim
 	seen := map[string]bool{}
 	for _, p := range passagesOf(message.Text, lines) {
-		r := reading{Message: message, passage: p, ceiling: asserted}
+		e := extractor{Message: message, passage: p, ceiling: asserted}
 		if p.start >= forwardedFrom {
 			// The first sender's name and time are not known.
-			r = reading{passage: p, ceiling: inferred}
+			e = extractor{passage: p, ceiling: inferred}
 		}
 		for sentence := range sentencesOf(message.Text[p.start:p.end]) {
-			for _, claim := range r.claimsOf(sentence) {
+			for _, claim := range e.claimsOf(sentence) {
 				if !seen[claim.Content] {
 					seen[claim.Content] = true
 					found = append(found, claim)
@@ -96,8 +96,8 @@ func Extract(message Message) []Claim {
 	return found
 }
 
-// reading goes through one passage.
-type reading struct {
+// extractor finds the claims of one passage.
+type extractor struct {
 	Message
 	passage
 	ceiling float64
@@ -105,8 +105,8 @@ type reading struct {
 	previous string
 }
 
-func (r *reading) claimsOf(sentence string) []Claim {
-	confidence := r.ceiling
+func (e *extractor) claimsOf(sentence string) []Claim {
+	confidence := e.ceiling
 	if len(sentence) > maxStatementBytes/2 {
 		confidence = inferred
 	}
@@ -114,17 +114,14 @@ func (r *reading) claimsOf(sentence string) []Claim {
 	if isTeamName(sentence) {
 		return nil
 	}
-	if comma := strings.LastIndex(
-		sentence, ", ",
-	); comma > 0 && question().MatchString(sentence[comma+2:]) && tellsValue(sentence[:comma]) &&
-		!tag().MatchString(sentence[comma+2:]) {
-		sentence = sentence[:comma]
+	lastComma := strings.LastIndex(sentence, ", ")
+	if lastComma > 0 && question().MatchString(sentence[lastComma+2:]) && tellsValue(sentence[:lastComma]) &&
+		!tag().MatchString(sentence[lastComma+2:]) {
+		sentence = sentence[:lastComma]
 	}
 	lead := sentence[:min(len(sentence), 120)]
-	if last, _ := utf8.DecodeLastRuneInString(
-		strings.TrimRight(sentence, `!)*_ `),
-	); strings.ContainsRune("?？؟", last) ||
-		question().MatchString(lead) {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, `!)*_ `))
+	if strings.ContainsRune("?？؟", last) || question().MatchString(lead) {
 		return nil
 	}
 	if talk().MatchString(lead) {
@@ -138,9 +135,9 @@ func (r *reading) claimsOf(sentence string) []Claim {
 	}
 	var found []Claim
 	for _, quote := range clausesOf(sentence) {
-		if claim, ok := r.claimOf(quote, confidence); ok {
+		if claim, ok := e.claimOf(quote, confidence); ok {
 			found = append(found, claim)
-			r.previous = claim.Content
+			e.previous = claim.Content
 		}
 	}
 	return found
@@ -173,7 +170,7 @@ func isHedged(sentence string) bool {
 	return false
 }
 
-func (r *reading) claimOf(quote string, confidence float64) (Claim, bool) {
+func (e *extractor) claimOf(quote string, confidence float64) (Claim, bool) {
 	content := quote
 	if strings.ContainsAny(content, "~*_`:") {
 		content = markup().ReplaceAllString(content, "")
@@ -185,28 +182,28 @@ func (r *reading) claimOf(quote string, confidence float64) (Claim, bool) {
 		return Claim{}, false
 	}
 	if leans {
-		content = withSubject(content, r.previous)
+		content = withSubject(content, e.previous)
 		confidence = min(confidence, inferred)
 	}
-	content, sure := withDates(withAuthor(content, r.Author), r.SentAt)
+	content, sure := withDates(withAuthor(content, e.Author), e.SentAt)
 	if !sure {
 		confidence = min(confidence, inferred)
 	}
-	return Claim{r.withHeading(content, s), quote, confidence}, true
+	return Claim{e.withHeading(content, s), quote, confidence}, true
 }
 
 // withHeading says which section a claim is from, unless it names its own subject.
-func (r *reading) withHeading(content string, s *statement) string {
+func (e *extractor) withHeading(content string, s *statement) string {
 	named := s.terms
-	if r.isField {
+	if e.isField {
 		// A field's first word has a capital whatever it is.
 		named = named[1:]
 	}
-	if r.heading == "" || withoutAsides(r.heading+":") == "" ||
+	if e.heading == "" || withoutAsides(e.heading+":") == "" ||
 		slices.ContainsFunc(named, func(t term) bool { return t.inTopic && t.identifies() }) {
 		return content
 	}
-	return r.heading + " / " + content
+	return e.heading + " / " + content
 }
 
 // instructs reports whether a request gives a value, or changes or stops something, and so is more than a favour asked.

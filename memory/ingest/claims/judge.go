@@ -4,11 +4,11 @@ import (
 	"slices"
 )
 
-// verdict is how a claim bears on one fact.
-type verdict uint8
+// relation is how a claim relates to one fact.
+type relation uint8
 
 const (
-	unrelated verdict = iota
+	unrelated relation = iota
 	doubtful
 	// mayRepeat and mayReplace hold if the claim, which names its topic only in part, fits no other fact.
 	mayRepeat
@@ -17,7 +17,7 @@ const (
 	replaces
 )
 
-func doubtIf(related bool) verdict {
+func doubtIf(related bool) relation {
 	if related {
 		return doubtful
 	}
@@ -27,7 +27,7 @@ func doubtIf(related bool) verdict {
 // longFrame is how many shared terms make two sentences look like one that was edited, whatever differs.
 const longFrame = 5
 
-func (d *difference) judge() verdict {
+func (d *difference) judge() relation {
 	fact := &d.fact
 	claim := &d.claim
 	switch {
@@ -83,8 +83,12 @@ func (d *difference) forOthers() bool {
 func (d *difference) rewords() bool {
 	fact := &d.fact
 	claim := &d.claim
-	if fact.themes&claim.themes == 0 || fact.count() > 2 || claim.count() > 2 || fact.negations+claim.negations > 0 ||
-		claim.signals() {
+	if fact.themes&claim.themes == 0 {
+		return false
+	}
+	differMuch := fact.count() > 2 || claim.count() > 2
+	negated := fact.negations+claim.negations > 0
+	if differMuch || negated || claim.signals() {
 		return false
 	}
 	all := slices.Concat(fact.topic, fact.rest, claim.topic, claim.rest)
@@ -92,16 +96,17 @@ func (d *difference) rewords() bool {
 	return valued && all.all(isWord) && !all.sense().is(ending) && all.sense().states == 0
 }
 
-// judgeSameTerms is for statements that differ only in grammar.
-func (d *difference) judgeSameTerms() verdict {
+// judgeSameTerms compares statements that differ only in grammar.
+func (d *difference) judgeSameTerms() relation {
 	fact := &d.fact
 	claim := &d.claim
+	simple := fact.shaped && claim.shaped && !fact.compound && !claim.compound
 	switch {
 	case !d.sameRoles():
 		return doubtful
-	case fact.negations == claim.negations && d.sameStanding():
+	case fact.negations == claim.negations && d.sameTimeAndManner():
 		return repeats
-	case fact.negations+claim.negations == 1 && fact.shaped && claim.shaped && !fact.compound && !claim.compound && !claim.loose:
+	case fact.negations+claim.negations == 1 && simple && !claim.loose:
 		// "Was not paid in March" says nothing against "will be paid in March".
 		if fact.tense == claim.tense || claim.announces || fact.tense != future && claim.tense != future {
 			return replaces
@@ -110,8 +115,8 @@ func (d *difference) judgeSameTerms() verdict {
 	return doubtful
 }
 
-// sameStanding reports whether the statements assert their shared terms of the same time and in the same way.
-func (d *difference) sameStanding() bool {
+// sameTimeAndManner reports whether the statements assert their shared terms of the same time and in the same way.
+func (d *difference) sameTimeAndManner() bool {
 	fact := &d.fact
 	claim := &d.claim
 	if len(claim.since) > 0 && !restated(claim.since, fact.since) || claim.adds && !fact.adds {
@@ -148,7 +153,7 @@ func (d *difference) anchoredInTopic() bool {
 // onlyRepeats reports whether the claim gives the fact's value again, and leaves out only qualifiers.
 func (d *difference) onlyRepeats() bool {
 	return len(d.claim.rest) == 0 && d.fact.rest.all(isPeriod) && d.sharedRest().any(isValue) && d.keepsHead() &&
-		!d.fact.compound && d.fact.negations == d.claim.negations && d.sameRoles() && d.sameStanding()
+		!d.fact.compound && d.fact.negations == d.claim.negations && d.sameRoles() && d.sameTimeAndManner()
 }
 
 // keepsHead reports whether the claim shortens the fact's topic without changing it: "the price" for "the renewal price".

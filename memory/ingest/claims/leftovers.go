@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// Call is the values among the arguments of a call.
+// Call holds the values found in the arguments of an action's call.
 type Call struct {
-	// arguments holds the values of each.
+	// arguments holds the values of each argument.
 	arguments [][]value
 	// places holds where each spelling is found.
 	places map[string][]place
-	// codes holds the long ones, which may be written in other groups than a text has them.
+	// codes holds the long codes, whose digits a call may group differently than a text does.
 	codes []place
 }
 
@@ -91,7 +91,8 @@ type Leftover struct {
 	contradicted bool
 }
 
-// Leftovers returns what the searched part of a call still holds of a text that is now another, or is gone.
+// Leftovers returns the values that the searched part of a call still holds from a text that has since been replaced
+// or withdrawn.
 func Leftovers(was, now string, searched, whole Call) []Leftover {
 	if was == now {
 		return nil
@@ -108,19 +109,19 @@ func Leftovers(was, now string, searched, whole Call) []Leftover {
 		if len(places) == 0 {
 			continue
 		}
-		rivals := change.rivals(v)
-		takenUp := whole.holdsAny(rivals)
+		replacements := change.replacements(v)
+		takenUp := whole.holdsAny(replacements)
 		if takenUp {
 			places = searched.find(v)
 		}
 		// A text that brings no value in its place may only have left it unsaid.
-		unsaid := len(rivals) == 0 && (v.isWording() || v.subject || updated)
+		unsaid := len(replacements) == 0 && (v.isWording() || v.subject || updated)
 		if unsaid || v.sort == word && (updated || v.subject) {
 			continue
 		}
 		at := slices.IndexFunc(places, func(p place) bool { return change.isSourceOf(v, p, searched) })
 		if at >= 0 {
-			leftovers = append(leftovers, Leftover{places[at].argument, v, len(rivals) > 0 && !takenUp})
+			leftovers = append(leftovers, Leftover{places[at].argument, v, len(replacements) > 0 && !takenUp})
 		}
 	}
 	return leftovers
@@ -133,15 +134,15 @@ type rewording struct {
 	fresh []value
 }
 
-// rivals returns the fresh values that could have taken the place of an old one.
-func (r rewording) rivals(old value) []value {
-	var rivals []value
+// replacements returns the fresh values that could have taken the place of an old one.
+func (r rewording) replacements(old value) []value {
+	var replacements []value
 	for _, v := range r.fresh {
 		if v.sort == old.sort && (v.subject == old.subject || !old.subject && !old.isWording()) {
-			rivals = append(rivals, v)
+			replacements = append(replacements, v)
 		}
 	}
-	return rivals
+	return replacements
 }
 
 // isSourceOf reports whether what the call has at a place comes from an old value, and not from the new text or by chance.
@@ -168,7 +169,7 @@ func ReadGrounds(facts []string) *Grounds {
 	return &Grounds{setOf(values)}
 }
 
-// Explain reports whether the call may have a leftover from another of its facts.
+// Explain reports whether a leftover may have come from another fact that the call rests on.
 func (g *Grounds) Explain(leftover Leftover) bool {
 	return !leftover.contradicted && g.values.has(leftover.value)
 }

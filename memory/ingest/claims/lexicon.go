@@ -193,7 +193,8 @@ func stem(word string) string {
 	return env.Current()
 }
 
-// numbered gives each entry's spellings, which spaces separate, its place in the list plus first.
+// numbered maps each spelling to its entry's place in the list, counting from first. Spaces separate an entry's
+// spellings.
 func numbered(first int, entries ...string) map[string]int {
 	places := map[string]int{}
 	for i, entry := range entries {
@@ -204,7 +205,7 @@ func numbered(first int, entries ...string) map[string]int {
 	return places
 }
 
-// spelled maps each entry's spellings, which spaces separate, to the first.
+// spelled maps each spelling to the first one of its entry. Spaces separate an entry's spellings.
 func spelled(entries ...string) map[string]string {
 	names := map[string]string{}
 	for _, entry := range entries {

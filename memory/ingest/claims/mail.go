@@ -192,7 +192,7 @@ func ownWords(text string) (lines []line, forwardedFrom int) {
 		case l == "--", len(l) < 32 && signOff().MatchString(l) && isSignedName(nextText(lines[i+1:])):
 			signed = true
 		case signed && !postscript().MatchString(l[:min(len(l), 8)]) && !tellsValue(l):
-		case marker && (len(l) < 80 && deviceNote().MatchString(l) || strings.ContainsAny(l, `{}();=<>$#"*&_`) && codeLine().MatchString(l)):
+		case marker && (isDeviceNote(l) || isCodeLine(l)):
 		default:
 			blank = 0
 			written = true
@@ -203,6 +203,14 @@ func ownWords(text string) (lines []line, forwardedFrom int) {
 		i += max(blank-1, 0)
 	}
 	return lines, forwardedFrom
+}
+
+func isDeviceNote(text string) bool {
+	return len(text) < 80 && deviceNote().MatchString(text)
+}
+
+func isCodeLine(text string) bool {
+	return strings.ContainsAny(text, `{}();=<>$#"*&_`) && codeLine().MatchString(text)
 }
 
 func isSignedName(text string) bool {
@@ -216,8 +224,10 @@ func isTeamName(text string) bool {
 	}
 	found := teamName().FindStringSubmatch(text)
 	return found != nil && !slices.ContainsFunc(readTerms(found[1]), func(t term) bool {
-		return t.is(ending|turning) || t.is(verb) && !strings.EqualFold(t.text, "support") || t.states != 0 ||
-			t.role != "" && t.role != filler && t.role != comma && t.role != joiner && !t.role.isLink()
+		action := t.is(verb) && !strings.EqualFold(t.text, "support")
+		joinsWords := t.role == filler || t.role == comma || t.role == joiner || t.role.isLink()
+		grammar := t.role != "" && !joinsWords
+		return t.is(ending|turning) || action || t.states != 0 || grammar
 	})
 }
 

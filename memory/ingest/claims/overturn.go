@@ -15,8 +15,11 @@ func (d *difference) mayOverturn() bool {
 	}
 	fact := &d.fact
 	claim := &d.claim
-	return d.ends(claim) || d.denies(claim, fact) || d.likeness() >= 0.5 && (d.ends(fact) || d.denies(fact, claim)) ||
-		d.handsOver() || d.opposes() || d.returns()
+	if d.ends(claim) || d.denies(claim, fact) {
+		return true
+	}
+	bringsBack := d.likeness() >= 0.5 && (d.ends(fact) || d.denies(fact, claim))
+	return bringsBack || d.handsOver() || d.opposes() || d.returns()
 }
 
 // phraseFrom returns the terms from i up to the next preposition, mark or time.

@@ -131,10 +131,8 @@ func (p pieces) appendWord(word string, glued bool) pieces {
 		return append(p, pieceOf("can", glued), pieceOf("not", true))
 	}
 	// Hyphens part words ("on-call", "30-day"), but not codes and addresses.
-	if head, tail, found := strings.Cut(
-		word, "-",
-	); found && !hasDigit(tail) && !strings.ContainsAny(word, "@.") &&
-		(!hasDigit(head) || allDigits(head)) {
+	head, tail, found := strings.Cut(word, "-")
+	if found && !hasDigit(tail) && !strings.ContainsAny(word, "@.") && (!hasDigit(head) || allDigits(head)) {
 		p = append(p, pieceOf(head, glued))
 		for part := range strings.FieldsFuncSeq(tail, func(r rune) bool { return r == '-' }) {
 			p = append(p, piece{part, strings.ToLower(part), true, true})

@@ -11,7 +11,7 @@ const maxCandidates = 10
 type finding struct {
 	id        string
 	statement *statement
-	verdict   verdict
+	relation  relation
 	likeness  float64
 }
 
@@ -24,21 +24,21 @@ func Reconcile(claim Claim, facts []Fact) Match {
 	clause := lastClause(claim.Content)
 	var found []finding
 	for _, fact := range facts {
-		f := finding{id: fact.ID, statement: said, verdict: repeats, likeness: 1}
+		f := finding{id: fact.ID, statement: said, relation: repeats, likeness: 1}
 		if fact.Content != claim.Content {
 			f.statement = parse(fact.Content)
 			d := differ(f.statement, said)
-			f.verdict = d.judge()
+			f.relation = d.judge()
 			f.likeness = d.likeness()
-			if f.verdict == unrelated {
-				f.verdict = doubtIf(d.mayOverturn())
+			if f.relation == unrelated {
+				f.relation = doubtIf(d.mayOverturn())
 			}
-			if f.verdict == unrelated && clause != nil && !d.fact.topic.any(isCoded) {
+			if f.relation == unrelated && clause != nil && !d.fact.topic.any(isCoded) {
 				last := differ(f.statement, clause)
-				f.verdict = doubtIf(last.contradicts() || last.mayOverturn())
+				f.relation = doubtIf(last.contradicts() || last.mayOverturn())
 			}
 		}
-		if f.verdict != unrelated {
+		if f.relation != unrelated {
 			found = append(found, f)
 		}
 	}
@@ -46,15 +46,16 @@ func Reconcile(claim Claim, facts []Fact) Match {
 		return Match{Relation: Add}
 	}
 	slices.SortStableFunc(found, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(b.verdict, a.verdict), cmp.Compare(b.likeness, a.likeness))
+		return cmp.Or(cmp.Compare(b.relation, a.relation), cmp.Compare(b.likeness, a.likeness))
 	})
 	replaced := having(found, replaces, mayReplace)
 	repeated := having(found, repeats, mayRepeat)
 	doubted := having(found, doubtful)
+	surelyReplaces := len(replaced) > 0 && replaced[0].relation == replaces
 	switch {
-	case len(replaced) > 0 && agree(replaced) && (replaced[0].verdict == replaces || len(doubted)+len(having(found, mayRepeat)) == 0):
+	case len(replaced) > 0 && agree(replaced) && (surelyReplaces || len(doubted)+len(having(found, mayRepeat)) == 0):
 		return matchOf(Supersede, replaced)
-	case len(replaced) > 0 && (replaced[0].verdict == replaces || len(having(found, repeats)) == 0):
+	case len(replaced) > 0 && (surelyReplaces || len(having(found, repeats)) == 0):
 		return conflictOf(slices.Concat(replaced, doubted, repeated))
 	case len(having(found, repeats)) > 0:
 		return matchOf(Confirm, having(found, repeats))
@@ -64,8 +65,8 @@ func Reconcile(claim Claim, facts []Fact) Match {
 	return conflictOf(slices.Concat(doubted, repeated))
 }
 
-func having(found []finding, verdicts ...verdict) []finding {
-	return slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return !slices.Contains(verdicts, f.verdict) })
+func having(found []finding, relations ...relation) []finding {
+	return slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return !slices.Contains(relations, f.relation) })
 }
 
 // agree reports whether the facts all say the same.

@@ -91,9 +91,8 @@ func continues(previous, text string) bool {
 		return false
 	}
 	last := strings.ToLower(previous[strings.LastIndexByte(previous, ' ')+1:])
-	if p, _ := known().phraseAt(
-		pieces{{lower: last}},
-	); last == "the" ||
+	p, _ := known().phraseAt(pieces{{lower: last}})
+	if last == "the" ||
 		strings.Count(previous, " ") > 1 && (p.role.isLink() || p.role == is || p.role == joiner || p.role == article) {
 		return true
 	}
@@ -146,10 +145,8 @@ func firstSentence(text string) int {
 		}
 	}
 	for each := sentences.FromString(text); each.Next(); {
-		if before, dotted := strings.CutSuffix(
-			strings.TrimSpace(text[:each.End()]), ".",
-		); !dotted ||
-			endsSentence(before, text[each.End():]) {
+		before, dotted := strings.CutSuffix(strings.TrimSpace(text[:each.End()]), ".")
+		if !dotted || endsSentence(before, text[each.End():]) {
 			return each.End()
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Shares is a mail's text, divided by who answers for it.
+// Shares is a mail's text, divided into what the sender wrote and what they passed on.
 type Shares struct {
 	// Own is what the sender wrote, with code and signature.
 	Own string
@@ -22,13 +22,13 @@ var (
 	labelled       = pattern(`^\*?\pL[\pL\pM -]{0,20}\*?[:：]`)
 )
 
-// Split divides a mail's text. Where ownWords looks for claims, Split decides trust, so in doubt
-// words are someone else's: a fence hides no marker, and a forward with no marker is all passed on.
+// Split divides a mail's text. Unlike ownWords, which only looks for claims, it decides trust, so in doubt it takes
+// words for someone else's: a marker counts even inside a code fence, and a forward with no marker is all passed on.
 func Split(text, subject string, answers bool) Shares {
 	lines, forwards := linesOf(text), forwardSubject().MatchString(subject)
 	var own, passed []string
 	i := 0
-reading:
+scan:
 	for ; i < len(lines); i++ {
 		l := lines[i]
 		attribution := attributionLines(lines[i:])
@@ -43,7 +43,7 @@ reading:
 		switch {
 		case isQuoted(l.text):
 			if forwards && (senderHeaders[headerName(bare)] != 0 || opensEarlierMail([]line{{text: bare}})) {
-				break reading
+				break scan
 			}
 			passed = append(passed, whole(text, l))
 		case attribution > 0 && !forwards && quotesAtMargin(text, lines[i+attribution:]):
@@ -51,7 +51,7 @@ reading:
 			passed = append(passed, text[l.start:lines[i+attribution-1].end()])
 			i += attribution - 1
 		case opensEarlierMail(lines[i:]):
-			break reading
+			break scan
 		default:
 			own = append(own, whole(text, l))
 		}

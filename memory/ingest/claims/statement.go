@@ -148,6 +148,8 @@ func (s *statement) setAside(all []term) []term {
 		rest := all[i+1:]
 		run := valueRun(rest)
 		afterComma := len(kept) > 1 && kept[len(kept)-1].role == comma
+		leadsToFormer := t.role == former || (t.role == from && moving)
+		corrects := afterComma && (t.role == not || t.role == was)
 		switch {
 		case t.role == newly && (i < lastTo && t.isPastForm() || moving):
 			t.role = moved
@@ -156,14 +158,14 @@ func (s *statement) setAside(all []term) []term {
 			moving = true
 		case moving && t.key == "until":
 			t = term{role: to}
-		case run > 0 && rest[0].kind.isTime() && (t.role == since || t.role == from && i > lastTo && slices.ContainsFunc(kept, func(t term) bool { return t.kind.isAmount() })):
+		case run > 0 && rest[0].kind.isTime() && (t.role == since || t.role == from && i > lastTo && hasAmount(kept)):
 			s.since = append(s.since, rest[:run]...)
-			i = i + run
+			i += run
 			continue
-		case run > 0 && (t.role == former || t.role == from && moving || afterComma && (t.role == not || t.role == was) && endsPhrase(rest[run:])):
+		case run > 0 && (leadsToFormer || corrects && endsPhrase(rest[run:])):
 			s.former = append(s.former, rest[:run]...)
 			s.announces = true
-			i = i + run
+			i += run
 			continue
 		case t.role == arrow && len(kept) > 0 && kept[len(kept)-1].key != "" && run > 0:
 			s.former = append(s.former, kept[len(kept)-1])
@@ -194,6 +196,10 @@ func isPlural(text string) bool {
 }
 
 func endsPhrase(rest []term) bool { return len(rest) == 0 || rest[0].role == comma }
+
+func hasAmount(all []term) bool {
+	return slices.ContainsFunc(all, func(t term) bool { return t.kind.isAmount() })
+}
 
 // valueRun counts the names and values that the terms begin with.
 func valueRun(terms []term) int {

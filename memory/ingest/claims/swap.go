@@ -40,7 +40,7 @@ func isOneName(ts terms) bool {
 }
 
 // judgeSwap decides whether a different value takes the old one's place, or can stand beside it.
-func (d *difference) judgeSwap() verdict {
+func (d *difference) judgeSwap() relation {
 	fact := &d.fact
 	claim := &d.claim
 	frame := d.sharedRest()

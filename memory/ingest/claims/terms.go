@@ -149,9 +149,8 @@ func readAllTerms(text string) []term {
 }
 
 func readValue(p pieces, previous *term) (term, int) {
-	if t, taken := readPeriod(
-		p, previous.kind.isValue() || previous.kind == word && previous.role == "" && previous.key != "",
-	); taken > 0 {
+	afterWord := previous.kind == word && previous.role == "" && previous.key != ""
+	if t, taken := readPeriod(p, previous.kind.isValue() || afterWord); taken > 0 {
 		return t, taken
 	}
 	for _, read := range []func(pieces) (term, int){readDate, readClock, readGroups, readOrdinal, readAmount, readCode} {
@@ -159,14 +158,11 @@ func readValue(p pieces, previous *term) (term, int) {
 		if taken == 0 {
 			continue
 		}
-		afterNoun := previous.key != "" && previous.role == "" &&
-			(previous.kind == name || previous.kind == word && !previous.isVerbForm() && previous.states == 0 && !previous.is(common))
-		t.label = afterNoun && (t.kind == number || t.kind == code) && isDigit(p[0].lower[0]) &&
-			(taken == 1 || t.kind == code) &&
-			!strings.Contains(p[0].text, ",") ||
-			previous.text == "#"
-		if t.kind == number && !t.label && isYear(p.at(0)) && previous.role != is && previous.role != has &&
-			previous.text != "of" {
+		numeral := (t.kind == number && taken == 1) || t.kind == code
+		identifier := numeral && isDigit(p[0].lower[0]) && !strings.Contains(p[0].text, ",")
+		t.label = (identifier && previous.isNoun()) || previous.text == "#"
+		countExpected := previous.role == is || previous.role == has || previous.text == "of"
+		if t.kind == number && !t.label && !countExpected && isYear(p.at(0)) {
 			t.kind = year
 		}
 		return t, taken
@@ -177,10 +173,8 @@ func readValue(p pieces, previous *term) (term, int) {
 // readWord reads the word at i, or a phrase that begins there. Most punctuation gives an empty term.
 func readWord(p pieces, i int, shouted bool) (term, int) {
 	at := p[i]
-	if r, _ := utf8.DecodeRuneInString(
-		at.text,
-	); !unicode.In(r, unicode.L, unicode.N, unicode.M) ||
-		unicode.Is(unicode.Variation_Selector, r) {
+	first, _ := utf8.DecodeRuneInString(at.text)
+	if !unicode.In(first, unicode.L, unicode.N, unicode.M) || unicode.Is(unicode.Variation_Selector, first) {
 		return readMark(p, i), 1
 	}
 	opening := i == 0 || p.at(i-1) == ":" || p.at(i-1) == "."
@@ -201,11 +195,20 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 		}
 	}
 	t := wordTerm(strings.ReplaceAll(at.lower, ".", ""))
-	if upper &&
-		(!opening || t.sense == sense{} || !t.is(common) && i+2 < len(p) && capitalised(p[i+1].text) && !hasDigit(p.at(i+1)) && p.at(i+2) == "is") {
+	if upper && (!opening || t.sense == sense{} || !t.is(common) && opensFullName(p, i)) {
 		t.kind = name
 	}
 	return t, 1
+}
+
+// opensFullName reports whether the word at i is followed by a capitalised word and "is", as in "Grant Lee is".
+func opensFullName(p pieces, i int) bool {
+	return i+2 < len(p) && capitalised(p[i+1].text) && !hasDigit(p.at(i+1)) && p.at(i+2) == "is"
+}
+
+// digitNear reports whether one of the three pieces from i begins with a digit.
+func digitNear(p pieces, i int) bool {
+	return slices.ContainsFunc(p[i:min(len(p), i+3)], func(next piece) bool { return isDigit(next.lower[0]) })
 }
 
 func wordTerm(lower string) term {
@@ -229,7 +232,7 @@ func readMark(p pieces, i int) term {
 		return term{role: arrow}
 	case at.text == "-" && !at.glued && p.at(i+1) != ">":
 		return term{role: comma}
-	case (at.text == "<" || at.text == ">") && (at.glued && at.text == ">" || !slices.ContainsFunc(p[i:min(len(p), i+3)], func(p piece) bool { return isDigit(p.lower[0]) })):
+	case (at.text == "<" || at.text == ">") && (at.glued && at.text == ">" || !digitNear(p, i)):
 		return term{}
 	case signs[at.text] != "":
 		return wordTerm(signs[at.text])
@@ -245,4 +248,15 @@ func (t *term) isPastForm() bool {
 // isVerbForm reports whether the word is inflected as a statement's verb would be.
 func (t *term) isVerbForm() bool {
 	return t.isPastForm() || t.kind == word && t.is(verb) && strings.HasSuffix(t.text, "s")
+}
+
+// isNoun reports whether the term is a name, or a word that could name what a number labels, as in "invoice 4471".
+func (t *term) isNoun() bool {
+	if t.key == "" || t.role != "" {
+		return false
+	}
+	if t.kind == name {
+		return true
+	}
+	return t.kind == word && !t.isVerbForm() && t.states == 0 && !t.is(common)
 }

@@ -47,9 +47,8 @@ func withPeriod(claim, fact string) string {
 	longer := strings.TrimRight(claim, ".!") + closingPeriod.FindString(fact)
 	said := parse(claim).terms
 	with := parse(longer).terms
-	if n := len(
-		said,
-	); len(with) == n+1 && isAmount(&with[n-1]) && isPeriod(&with[n]) &&
+	n := len(said)
+	if len(with) == n+1 && isAmount(&with[n-1]) && isPeriod(&with[n]) &&
 		!slices.ContainsFunc(said, func(t term) bool { return isPeriod(&t) }) {
 		return longer
 	}

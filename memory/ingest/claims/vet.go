@@ -65,7 +65,8 @@ func SameValues(a, b string) bool {
 	return parse(a).bearsOut(parse(b), strings.ToLower(a)) && parse(b).bearsOut(parse(a), strings.ToLower(b))
 }
 
-// bearsOut reports whether s has said's sign and each of its values. Names may come from context, which is in lower case.
+// bearsOut reports whether s agrees with said on negation, and has each of its values. Names may also come from
+// context, which is in lower case.
 func (s *statement) bearsOut(said *statement, context string) bool {
 	// In "from $9 to $12", the first is not what the price is.
 	ranges := slices.ContainsFunc(s.terms, func(t term) bool { return t.link == to && t.kind.isAmount() })

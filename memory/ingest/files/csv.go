@@ -99,7 +99,7 @@ func checkWidths(rows [][]string, lines []int, separator rune) error {
 	for i, row := range rows {
 		switch cells := present(row); {
 		case len(row) == width || len(cells) < 2:
-		case (width == 0 || filled(rows[i-1]) < 2 || len(row) > width && headerLike(rows[i-1]) && namesColumns(cells)) && headerLike(cells):
+		case (width == 0 || mayStartTable(rows[i-1], cells, len(row) > width)) && headerLike(cells):
 			if !strings.HasSuffix(cells[0], ":") && !strings.HasPrefix(cells[0], "# ") {
 				width = max(width, len(row))
 			}
@@ -113,15 +113,19 @@ func checkWidths(rows [][]string, lines []int, separator rune) error {
 	return nil
 }
 
+// mayStartTable reports whether a row's cells could be a new header: they follow a title or a blank row, or they are
+// wider than the header above them and surely name columns.
+func mayStartTable(above, cells []string, wider bool) bool {
+	return filled(above) < 2 || (wider && headerLike(above) && namesColumns(cells))
+}
+
 // findSeparator obeys Excel's "sep=" line, and otherwise takes the separator that cuts the most
 // of the first rows into the same number of cells. Commas come last, since prose and numbers have them too.
 func findSeparator(text string) (separator rune, rest string, skipped int) {
-	if first, rest, _ := strings.Cut(
-		text, "\n",
-	); strings.HasPrefix(strings.ToLower(first), "sep=") &&
-		utf8.RuneCountInString(first) == 5 {
+	first, below, _ := strings.Cut(text, "\n")
+	if strings.HasPrefix(strings.ToLower(first), "sep=") && utf8.RuneCountInString(first) == 5 {
 		separator, _ = utf8.DecodeLastRuneInString(first)
-		return separator, rest, 1
+		return separator, below, 1
 	}
 	separator = ','
 	best := 0

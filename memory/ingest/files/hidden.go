@@ -70,7 +70,7 @@ type (
 	}
 	// stylesheet holds its weakest rule first.
 	stylesheet []rule
-	// ink is what text inherits, and an element inside may set again.
+	// ink holds the styles that text inherits, which an element inside may set again.
 	ink struct {
 		colour, paper   string
 		tiny, invisible bool
@@ -164,10 +164,8 @@ func (s style) apply(text ink) ink {
 	if colour := colourOf(s["color"]); colour != "" {
 		text.colour = colour
 	}
-	if paper := colourOf(
-		cmp.Or(s["background-image"], s["background-color"], s["background"]),
-	); paper != "" &&
-		paper != "transparent" {
+	paper := colourOf(cmp.Or(s["background-image"], s["background-color"], s["background"]))
+	if paper != "" && paper != "transparent" {
 		text.paper = paper
 	}
 	return text

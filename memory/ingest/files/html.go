@@ -302,7 +302,8 @@ func (h *htmlReader) table(root *html.Node) {
 			}
 		}
 		carry()
-		grid.rows, h.cells = append(grid.rows, row), h.cells+len(row)
+		grid.rows = append(grid.rows, row)
+		h.cells += len(row)
 		if h.cells > maxCells {
 			return
 		}

@@ -41,7 +41,8 @@ func layOut(words []word, out *outline) {
 			prose = append(prose, p)
 		} else if !written[p.grid] {
 			writeProse(prose, out)
-			prose, written[p.grid] = nil, true
+			prose = nil
+			written[p.grid] = true
 			if !p.grid.write(out) {
 				writeLines(p.grid.rows, out)
 			}

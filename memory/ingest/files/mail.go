@@ -142,7 +142,7 @@ func (m *mailReader) part(ctx context.Context, entity *message.Entity, depth int
 		m.out.verbatim(text)
 	// Signatures, delivery reports, logos and what another sender attached are not this sender's files.
 	case strings.HasSuffix(media, "-signature"), strings.HasPrefix(media, "message/"), m.out.quoted > 0, len(body) == 0,
-		disposition != "attachment" && (entity.Header.Has("Content-Id") && strings.HasPrefix(media, "image/") || name == "" && strings.HasPrefix(media, "text/")):
+		disposition != "attachment" && isInline(media, name, entity.Header.Has("Content-Id")):
 	default:
 		m.attachments = append(m.attachments, Attachment{cmp.Or(name, "attachment"), body})
 	}
@@ -209,4 +209,12 @@ func unflow(text string, deleteSpace bool) string {
 		joined.WriteString(words)
 	}
 	return joined.String()
+}
+
+// isInline reports whether a part belongs to the mail's body: a picture that it refers to, or a text with no name.
+func isInline(media, name string, hasContentID bool) bool {
+	if strings.HasPrefix(media, "image/") {
+		return hasContentID
+	}
+	return name == "" && strings.HasPrefix(media, "text/")
 }

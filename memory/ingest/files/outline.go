@@ -140,8 +140,8 @@ func (o *outline) text() (string, error) {
 	return printable(all.String()), nil
 }
 
-// places names, by block, each table that speaks of the same thing as another. Without that, the
-// price on one sheet would replace the price on the next.
+// places gives a name, by block, to each table that is about the same thing as another table. Without that, the price
+// on one sheet would replace the price on the next.
 func (o *outline) places() map[int]string {
 	first := map[string]int{}
 	clashes := map[int]bool{}
@@ -154,7 +154,8 @@ func (o *outline) places() map[int]string {
 			if earlier, seen := first[topic]; !seen {
 				first[topic] = i
 			} else if earlier != i {
-				clashes[earlier], clashes[i] = true, true
+				clashes[earlier] = true
+				clashes[i] = true
 			}
 		}
 	}

@@ -105,7 +105,7 @@ func parsePDF(ctx context.Context, data []byte) (pages []pdfPage, err error) {
 
 type pdfReader struct{ engine pdfium.Pdfium }
 
-// must leaves by way of parsePDF's recover. Any call can fail, and all for one reason: the file.
+// must panics on an error, and parsePDF recovers. Any call to PDFium can fail, and the cause is always the file.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

@@ -72,7 +72,7 @@ func (t table) write(out *outline) bool {
 	return true
 }
 
-// writeLines is for cells of which nothing better can be made.
+// writeLines writes rows as plain lines, for cells that cannot be made into sentences.
 func writeLines(rows [][]string, out *outline) {
 	for _, row := range rows {
 		out.paragraph(strings.Join(present(row), " "))

@@ -70,8 +70,8 @@ var markdown = goldmark.New(
 
 var deepNesting = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*] |\d+[.)] )){64}`)
 
-// overwrought gives the line at which text would cost the parser quadratic time, or else 0.
-func overwrought(text string) int {
+// tooCostlyAt returns the line at which text would cost the parser quadratic time, or else 0.
+func tooCostlyAt(text string) int {
 	number := 0
 	marks := 0
 	lines := 0
@@ -99,7 +99,7 @@ func readMarkdown(ctx context.Context, text string, out *outline) error {
 	if len(text) > MaxText {
 		return tooMuchText()
 	}
-	if line := overwrought(text); line > 0 {
+	if line := tooCostlyAt(text); line > 0 {
 		return invalid(
 			"The Markdown at line %d is nested too deep, or has too many marks in one paragraph or table. Save it as plain text, or split it.",
 			line,

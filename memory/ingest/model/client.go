@@ -86,7 +86,7 @@ func New(config Config) (*Client, error) {
 	config.Timeout = cmp.Or(config.Timeout, 2*time.Minute)
 	base, err := url.Parse(cmp.Or(config.URL, protocol.home()))
 	switch {
-	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil || base.RawQuery != "":
+	case err != nil || !isPlainHTTP(base):
 		return nil, errors.New("the address must look like http://localhost:11434/v1, with no password or query")
 	case config.Model == "":
 		return nil, errors.New("the model's name is missing")
@@ -111,6 +111,12 @@ func New(config Config) (*Client, error) {
 	}, nil
 }
 
+// isPlainHTTP reports whether an address is http or https, with a host and with no user or query.
+func isPlainHTTP(address *url.URL) bool {
+	web := address.Scheme == "http" || address.Scheme == "https"
+	return web && address.Host != "" && address.User == nil && address.RawQuery == ""
+}
+
 // nearby reports whether a host is this machine or on its private network.
 func nearby(host string) bool {
 	if ip := net.ParseIP(host); ip != nil {
@@ -119,7 +125,7 @@ func nearby(host string) bool {
 	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".internal") || strings.HasSuffix(host, ".local")
 }
 
-// ask puts a prompt until accept takes the answer.
+// ask sends a prompt, and repeats it until accept takes the answer.
 func (c *Client) ask(ctx context.Context, p prompt, accept func(answer string) error) error {
 	request, err := json.Marshal(c.protocol.encode(c.config.Model, p))
 	if err != nil {
@@ -134,7 +140,8 @@ func (c *Client) ask(ctx context.Context, p prompt, accept func(answer string) e
 	})
 }
 
-// call tries again in place after a passing fault, so that one of them does not cost a long document all its earlier calls.
+// call retries at once after a temporary fault, so that one fault does not cost a long document all its earlier
+// calls.
 func (c *Client) call(
 	ctx context.Context, path, contentType string, request []byte, accept func(body []byte) error,
 ) error {
@@ -211,10 +218,8 @@ func bearer(header http.Header, key string) {
 
 // parseAnswer reads the JSON of an answer, which local models often wrap in a fence or put after their thinking.
 func parseAnswer(answer string, into any) error {
-	if _, after, thought := strings.Cut(
-		answer, "</think>",
-	); thought &&
-		strings.HasPrefix(strings.TrimSpace(answer), "<think>") {
+	_, after, thought := strings.Cut(answer, "</think>")
+	if thought && strings.HasPrefix(strings.TrimSpace(answer), "<think>") {
 		answer = after
 	}
 	answer = strings.TrimPrefix(strings.Trim(answer, "` \r\n\t"), "json")

@@ -52,10 +52,8 @@ func (c *Client) statusError(reply *http.Response, body []byte) *Error {
 	status := reply.StatusCode
 	failure := &Error{Message: fmt.Sprintf("The model server at %s answered %d", c.base.Host, status)}
 	// What a server says of a bad key often quotes part of it.
-	if detail := c.redact(
-		problem.Error.Message,
-	); detail != "" && status != http.StatusUnauthorized &&
-		status != http.StatusForbidden {
+	detail := c.redact(problem.Error.Message)
+	if detail != "" && status != http.StatusUnauthorized && status != http.StatusForbidden {
 		failure.Message += " (" + detail + ")"
 	}
 	switch {

@@ -72,7 +72,8 @@ func (c *Client) Extract(ctx context.Context, message claims.Message) ([]claims.
 		}
 		for _, claim := range found {
 			if !seen[claim.Content] {
-				seen[claim.Content], all = true, append(all, vet(claim))
+				seen[claim.Content] = true
+				all = append(all, vet(claim))
 			}
 		}
 		if question.Opening == "" {
@@ -126,7 +127,7 @@ func cutPoint(text string, limit int) int {
 	return limit
 }
 
-// readClaims refuses the whole answer over one bad claim. To drop that claim would lose it unseen.
+// readClaims refuses the whole answer if one claim is bad, since dropping that claim would lose it unnoticed.
 func readClaims(answer, shown, original string) ([]claims.Claim, error) {
 	var reply struct {
 		Claims []struct {

@@ -151,7 +151,8 @@ func (s *Service) RecheckMany(ctx context.Context, caller memory.Caller, in Bulk
 	})
 }
 
-// noteOfEach keeps a long reason from being copied whole into thousands of versions. The entry has all of it.
+// noteOfEach shortens a reason, so that a long one is not copied into thousands of versions. The ledger entry
+// keeps all of it.
 func noteOfEach(reason string) string {
 	const longest = 500
 	if runes := []rune(reason); len(runes) > longest {

@@ -69,8 +69,8 @@ func TestASweepIsOneEntryAndDoesWhatItsPreviewSaid(t *testing.T) {
 	assert.Equal(t, 4, memorytest.Must(w, w.Repair.RecheckMany, w.Reviewer, memorytest.BulkRecheckOf(w, scope)).Count)
 	assert.Equal(t, []any{before + 1, 0}, []any{w.Counts().Revision, w.Counts().Stale})
 	assert.Equal(t, []string{"quote@2", "term@1"}, w.Get("forecast").DependsOn)
-	for _, prospect := range preview.Predicted.First {
-		assert.Equal(t, prospect.Remains == "", w.Verdict(prospect.Action.ID).Allowed, prospect.Action.ID)
+	for _, predicted := range preview.Predicted.First {
+		assert.Equal(t, predicted.Remains == "", w.Verdict(predicted.Action.ID).Allowed, predicted.Action.ID)
 	}
 	event := memorytest.Must(w, w.Reports.Events, w.Agent, reports.EventsQuery{}).Events[0]
 	assert.Equal(t, []any{memory.VerbRechecked, 4, "Checked."}, []any{event.Verb, event.Count, event.Note})

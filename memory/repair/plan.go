@@ -42,6 +42,7 @@ type ParentChange struct {
 
 const maxParentChanges = 10
 
+// Plan lists the stale nodes in layers. Each layer can be rechecked once those before it are done.
 func (s *Service) Plan(ctx context.Context, caller memory.Caller, in memory.Page) (*Plan, error) {
 	return engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (*Plan, error) {
 		window, err := paging.WindowOf(in)

@@ -49,9 +49,12 @@ func (s *Service) UndoRecheck(ctx context.Context, caller memory.Caller, in Rech
 		}
 		nodes.RecordVersions(tx, VerbRecheckUndone, "")
 		first := tx.Entry.Records.Versions[0].Seq
+		if err := tx.FetchTexts(tx.Ctx); err != nil {
+			return nil, err
+		}
 		return func(v *engine.View) *UndoneRecheck {
 			return &UndoneRecheck{First: v.ShowNode(first), Count: len(rechecked), Above: len(effect.Affected)}
-		}, tx.FetchTexts(tx.Ctx)
+		}, nil
 	})
 }
 
@@ -80,9 +83,9 @@ func requireNoneRanSince(v *engine.View, revision int64, versions []graph.Seq) e
 	return nil
 }
 
-// takeBackRecheck drafts a copy of the version that came before a recheck.
+// takeBackRecheck adds a copy of the version that came before a recheck.
 func takeBackRecheck(tx *engine.Tx, rechecked graph.Seq) error {
-	if refusal := whyRecheckStands(tx.View, rechecked); refusal != nil {
+	if refusal := whyNotUndoable(tx.View, rechecked); refusal != nil {
 		return refusal
 	}
 	newest := tx.Version(rechecked)
@@ -102,8 +105,8 @@ func takeBackRecheck(tx *engine.Tx, rechecked graph.Seq) error {
 	return nil
 }
 
-// whyRecheckStands returns nil if the recheck that wrote a version can be undone.
-func whyRecheckStands(v *engine.View, rechecked graph.Seq) *memory.Error {
+// whyNotUndoable returns nil if the recheck that wrote a version can be undone.
+func whyNotUndoable(v *engine.View, rechecked graph.Seq) *memory.Error {
 	version := v.Version(rechecked)
 	before := version.Supersedes
 	switch {

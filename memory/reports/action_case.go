@@ -48,7 +48,7 @@ type WaitingChange struct {
 // ActionChoices says what the caller can do with an action as it stands.
 type ActionChoices struct {
 	Approve, Reject, Revoke, MarkHandled bool
-	// MarkDone is for a person's own action. An agent claims its own as it carries it out.
+	// MarkDone is for a person's own action. An agent executes its own as it carries it out.
 	MarkDone bool
 }
 
@@ -80,15 +80,13 @@ func (s *Service) ActionCase(ctx context.Context, caller memory.Caller, in memor
 		if c.Verdict.PendingReviews > 0 {
 			c.Waiting = waitingBeneath(v, action)
 		}
-		if next := append(
-			blockedAfter(v, v.FirstVersion(action), 1),
-			blockedAfter(v, 0, 1)...); len(next) > 0 &&
-			v.ID(next[0]) != c.ID {
+		next := append(blockedAfter(v, v.FirstVersion(action), 1), blockedAfter(v, 0, 1)...)
+		if len(next) > 0 && v.ID(next[0]) != c.ID {
 			c.Next = v.ID(next[0])
 		}
 		c.May = c.choices(caller.Actor, *settings)
-		if approval := c.Verdict.Approval; approval != nil && approval.State == memory.ApprovalActive && caller.Reviews() &&
-			firewall.AwaitsGuard(v, action) {
+		approved := c.Verdict.Approval != nil && c.Verdict.Approval.State == memory.ApprovalActive
+		if approved && caller.Reviews() && firewall.AwaitsGuard(v, action) {
 			v.WithNodeText(action, func(t memory.NodeText) { _, c.May.Revoke = payloads.AsToolCall([]byte(t.Payload)) })
 		}
 		return c, nil

@@ -37,9 +37,7 @@ var ActionGroups = []ActionGroup{
 	ActionGroup(graph.StateApproved),
 	CoveredActions,
 	ActionGroup(graph.StateAllowed),
-	ActionGroup(
-		graph.StateExecuted,
-	),
+	ActionGroup(graph.StateExecuted),
 	FailedActions,
 	UnreportedActions,
 	ActionGroup(graph.StateRejected),
@@ -101,7 +99,7 @@ type ActionSummary struct {
 	// Reasons holds the kinds of cause that block it, or would without its approval.
 	Reasons  []graph.Reason
 	Proposed *memory.Act
-	// Unreported says that an agent claimed it, and has not said how it ended.
+	// Unreported says that an agent executed it, and has not said how it ended.
 	Unreported bool
 }
 
@@ -159,17 +157,20 @@ func (in ActionsQuery) filter() (func(*engine.View, graph.Seq) bool, error) {
 	return func(v *engine.View, action graph.Seq) bool {
 		ran := v.Execution(action)
 		proposedAt := v.WrittenAt(v.FirstVersion(action))
-		return (start <= proposedAt && proposedAt < end || ran.Seq != 0 && start <= ran.At && ran.At < end) &&
-			(in.By == "" || in.By == v.SourceID(v.Owner(action)) || in.By == v.SourceID(ran.By))
+		proposedThen := start <= proposedAt && proposedAt < end
+		ranThen := ran.Seq != 0 && start <= ran.At && ran.At < end
+		if !proposedThen && !ranThen {
+			return false
+		}
+		return in.By == "" || in.By == v.SourceID(v.Owner(action)) || in.By == v.SourceID(ran.By)
 	}, nil
 }
 
 // actionsIn returns the lists that make up a group, each with its oldest action first.
 func actionsIn(v *engine.View, group ActionGroup) [][]graph.Seq {
 	if group == FailedActions || group == UnreportedActions {
-		return [][]graph.Seq{
-			v.ActionsByOutcome(func(action graph.Seq) graph.MarkKind { return firewall.OutcomeOf(v, action) })[graph.MarkKind(group)],
-		}
+		outcomeOf := func(action graph.Seq) graph.MarkKind { return firewall.OutcomeOf(v, action) }
+		return [][]graph.Seq{v.ActionsByOutcome(outcomeOf)[graph.MarkKind(group)]}
 	}
 	var lists [][]graph.Seq
 	for state, actions := range v.ActionsByState(v.Now.UnixMicro()) {
@@ -193,7 +194,7 @@ func pageOfActions(
 		}
 		end := sort.Search(len(list), func(i int) bool { return key(list[i]) <= w.After })
 		candidates = append(candidates, list[max(0, end-w.Limit-1):end]...)
-		total = total + len(list)
+		total += len(list)
 	}
 	slices.SortFunc(candidates, func(a, b graph.Seq) int { return cmp.Compare(key(a), key(b)) })
 	page, listing := paging.Cut(w, candidates, key)
@@ -205,8 +206,8 @@ func pageOfActions(
 func blockedAfter(v *engine.View, after graph.Seq, limit int) []graph.Seq {
 	var oldest []graph.Seq
 	for _, list := range actionsIn(v, BlockedActions) {
-		list = list[sort.Search(len(list), func(i int) bool { return v.FirstVersion(list[i]) > after }):]
-		oldest = append(oldest, lists.First(list, limit)...)
+		start := sort.Search(len(list), func(i int) bool { return v.FirstVersion(list[i]) > after })
+		oldest = append(oldest, lists.First(list[start:], limit)...)
 	}
 	slices.SortFunc(oldest, func(a, b graph.Seq) int { return cmp.Compare(v.FirstVersion(a), v.FirstVersion(b)) })
 	return lists.First(oldest, limit)
@@ -225,9 +226,7 @@ func actionList(v *engine.View, page []graph.Seq, listing memory.Listing) *Actio
 func actionSummary(v *engine.View, action graph.Seq) ActionSummary {
 	first := v.Version(v.FirstVersion(action))
 	summary := ActionSummary{
-		Node: v.ShowNode(
-			action,
-		),
+		Node:       v.ShowNode(action),
 		State:      v.Rules().State(action),
 		Unreported: firewall.OutcomeOf(v, action) == graph.Unreported,
 		Proposed:   v.ShowAct(graph.Mark{Stamp: first.Stamp, By: v.Owner(action)}),

@@ -228,7 +228,7 @@ func TestFollowUpsAreGroupedAndHandledByCause(t *testing.T) {
 	assert.Equal(t, "pay", groups[0].Actions[0].ID)
 }
 
-func TestTheAgendaLeadsWithTheOldestAndWidest(t *testing.T) {
+func TestTheDashboardLeadsWithTheOldestAndWidest(t *testing.T) {
 	w := memorytest.New(t)
 	// Noon keeps the test's days from straddling midnight.
 	w.Stores.Advance(time.Until(time.Now().Truncate(24 * time.Hour).Add(36 * time.Hour)))
@@ -248,16 +248,16 @@ func TestTheAgendaLeadsWithTheOldestAndWidest(t *testing.T) {
 	w.ApproveNow("first")
 	memorytest.Must(w, w.Firewall.Revoke, w.Reviewer, firewall.StopRequest{ID: "first", Note: "No."})
 
-	agenda := memorytest.Must(w, w.Reports.Dashboard, w.Reviewer, struct{}{})
-	require.Len(t, agenda.Blocked, 2)
-	assert.Equal(t, "first", agenda.Blocked[0].ID)
-	require.Len(t, agenda.Repairs, 2)
-	assert.Equal(t, "wide", agenda.Repairs[0].Node.ID)
+	dashboard := memorytest.Must(w, w.Reports.Dashboard, w.Reviewer, struct{}{})
+	require.Len(t, dashboard.Blocked, 2)
+	assert.Equal(t, "first", dashboard.Blocked[0].ID)
+	require.Len(t, dashboard.Repairs, 2)
+	assert.Equal(t, "wide", dashboard.Repairs[0].Node.ID)
 
 	want := make([]graph.Period, 30)
 	want[27], want[29] = graph.Period{Written: 6}, graph.Period{Written: 2, Ran: 1, Filed: 1, Decided: 1}
-	require.Len(t, agenda.Days, len(want))
-	for i, day := range agenda.Days {
+	require.Len(t, dashboard.Days, len(want))
+	for i, day := range dashboard.Days {
 		assert.Equal(t, want[i], day.Period, "day %d", i)
 	}
 }

@@ -58,12 +58,12 @@ func (s *Service) Activity(ctx context.Context, caller memory.Caller, in EventsQ
 	if err != nil {
 		return nil, err
 	}
-	deeds, err := s.activityRows(ctx, caller, list.Events, in)
+	rows, err := s.activityRows(ctx, caller, list.Events, in)
 	if err != nil {
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Activity, error) {
-		activity := &Activity{Listing: list.Listing, Rows: deeds}
+		activity := &Activity{Listing: list.Listing, Rows: rows}
 		focus := focusOf(v, in)
 		if focus.node != 0 {
 			activity.Node = v.ShowNode(focus.node)
@@ -138,11 +138,11 @@ func (s *Service) ExportActivity(
 		if err != nil || len(events) == 0 {
 			return nil, err
 		}
-		deeds, err := s.activityRows(ctx, caller, events, in)
+		rows, err := s.activityRows(ctx, caller, events, in)
 		if err != nil {
 			return nil, err
 		}
-		return events, write(deeds)
+		return events, write(rows)
 	}
 	revisions := filter.Revisions
 	if revisions == nil {

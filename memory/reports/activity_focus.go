@@ -78,7 +78,7 @@ func touchedSource(v *engine.View, revision int64, source graph.SourceSeq) bool 
 	return v.Source(source).Revision == revision || slices.ContainsFunc(v.MarksOnSource(source), madeThen)
 }
 
-// itemInFocus returns the id of the review item by which a bulk decision bears on the focus.
+// itemInFocus returns the id of the review item, among those of a bulk decision, that is about the focus.
 func itemInFocus(v *engine.View, event *memory.Event, items map[string]ItemSubject, focus activityFocus) string {
 	ids := itemsMarkedAt(v, event.Revision)
 	if focus.node == 0 {

@@ -39,16 +39,16 @@ type ItemSubject struct {
 }
 
 // Words returns the text or the name of what the entry was done to.
-func (d ActivityRow) Words() string {
+func (row ActivityRow) Words() string {
 	switch {
-	case d.Item != nil && d.Item.Content != "":
-		return d.Item.Content
-	case d.Node != nil:
-		return d.Node.Content
-	case d.Source != nil:
-		return d.Source.Name
-	case d.Standing != nil:
-		return d.Standing.Name
+	case row.Item != nil && row.Item.Content != "":
+		return row.Item.Content
+	case row.Node != nil:
+		return row.Node.Content
+	case row.Source != nil:
+		return row.Source.Name
+	case row.Standing != nil:
+		return row.Standing.Name
 	default:
 		return ""
 	}
@@ -58,7 +58,6 @@ func (d ActivityRow) Words() string {
 func (s *Service) activityRows(
 	ctx context.Context, caller memory.Caller, events []*memory.Event, in EventsQuery,
 ) ([]ActivityRow, error) {
-	caller = caller
 	ids, err := engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]string, error) {
 		return itemsToLookUp(v, events, focusOf(v, in)), nil
 	})

@@ -19,8 +19,8 @@ import (
 func exported(t *testing.T, w *memorytest.World, in reports.EventsQuery) []reports.ActivityRow {
 	t.Helper()
 	var all []reports.ActivityRow
-	require.NoError(t, w.Reports.ExportActivity(t.Context(), w.Reviewer, in, func(deeds []reports.ActivityRow) error {
-		all = append(all, deeds...)
+	require.NoError(t, w.Reports.ExportActivity(t.Context(), w.Reviewer, in, func(rows []reports.ActivityRow) error {
+		all = append(all, rows...)
 		return nil
 	}))
 	return all
@@ -36,10 +36,10 @@ func TestABulkChangeIsShownAsAboutWhatWasAskedFor(t *testing.T) {
 		batch.Nodes = append(batch.Nodes, nodes.NewNode{Statement: fact})
 	}
 	latest := func(in reports.EventsQuery) reports.ActivityRow {
-		deed := exported(t, w.World, in)[0]
-		require.Equal(t, 2, deed.Count)
-		assert.Equal(t, deed.About, memorytest.Must(w.World, w.Reports.Activity, w.Reviewer, in).Rows[0].About)
-		return deed
+		row := exported(t, w.World, in)[0]
+		require.Equal(t, 2, row.Count)
+		assert.Equal(t, row.About, memorytest.Must(w.World, w.Reports.Activity, w.Reviewer, in).Rows[0].About)
+		return row
 	}
 
 	memorytest.Must(w.World, w.Nodes.AddBatch, w.Agent, batch)
@@ -64,9 +64,9 @@ func TestABulkChangeIsShownAsAboutWhatWasAskedFor(t *testing.T) {
 	basis := memorytest.Must(w.World, w.Trust.PreviewMany, w.Reviewer, quarantine).Basis
 	memorytest.Must(w.World, w.Trust.ChangeMany, w.Reviewer, trust.BulkChange{Selection: quarantine, Basis: basis})
 	for _, source := range sources {
-		deed := latest(reports.EventsQuery{Source: source})
-		assert.Equal(t, source, deed.About)
-		assert.Equal(t, source, deed.Source.ID)
+		row := latest(reports.EventsQuery{Source: source})
+		assert.Equal(t, source, row.About)
+		assert.Equal(t, source, row.Source.ID)
 	}
 }
 
@@ -97,8 +97,8 @@ func TestActivityIsFilteredByDays(t *testing.T) {
 			query.Actor = also.Actor
 			query.Source = also.Source
 			var words string
-			for _, deed := range exported(t, w, query) {
-				words += deed.Words()
+			for _, row := range exported(t, w, query) {
+				words += row.Words()
 			}
 			assert.Equal(t, c.want, words, "%+v", query)
 

@@ -35,7 +35,7 @@ type Chains struct {
 	Total   int
 }
 
-// chains spells out the nearest few blockers. Each costs a few texts, however long its path.
+// chains describes the nearest few blockers. Each fetches only a few texts, however long its path.
 func chains(v *engine.View, blockers graph.Blockers, limit int) Chains {
 	return Chains{lists.MapWith(v, lists.First(blockers.Nearest, limit), chainOf), blockers.Total}
 }

@@ -51,24 +51,22 @@ func (s Setup) Complete() bool { return s.Key && s.Agent && s.Source && s.Fact }
 func (s *Service) Dashboard(ctx context.Context, caller memory.Caller, _ struct{}) (*Dashboard, error) {
 	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*Dashboard, error) {
 		dashboard := &Dashboard{
-			Counts:  overview(v),
-			Blocked: lists.MapWith(v, blockedAfter(v, 0, memory.OverviewRows), actionSummary),
-			FollowUps: firewall.PageOfFollowUpGroups(
-				v, paging.Window{Limit: memory.OverviewRows},
-			),
-			Days:  lastDays(v, dashboardDays),
-			Setup: setupOf(v),
+			Counts:    overview(v),
+			Blocked:   lists.MapWith(v, blockedAfter(v, 0, memory.OverviewRows), actionSummary),
+			FollowUps: firewall.PageOfFollowUpGroups(v, paging.Window{Limit: memory.OverviewRows}),
+			Days:      lastDays(v, dashboardDays),
+			Setup:     setupOf(v),
 		}
 		if dashboard.Counts.Stale > 0 {
-			dashboard.Repairs = lists.MapWith(v, widest(v.RepairGroups()), repair.ShowGroup)
+			dashboard.Repairs = lists.MapWith(v, largestGroups(v.RepairGroups()), repair.ShowGroup)
 			dashboard.RepairsTotal = len(v.RepairGroups())
 		}
 		return dashboard, nil
 	})
 }
 
-// widest returns the few fallouts with most steps, the older first among equals.
-func widest(repairGroups []graph.RepairGroup) (top []graph.RepairGroup) {
+// largestGroups returns the few repair groups with the most steps, the older first among equals.
+func largestGroups(repairGroups []graph.RepairGroup) (top []graph.RepairGroup) {
 	for i := range repairGroups {
 		at := len(top)
 		for at > 0 && len(top[at-1].Steps) < len(repairGroups[i].Steps) {
@@ -91,19 +89,20 @@ func lastDays(v *engine.View, count int) []Day {
 	return days
 }
 
-func setupOf(view *engine.View) Setup {
+func setupOf(v *engine.View) Setup {
 	// Everything else rests on a fact, so the first version is one.
-	setup := Setup{Fact: view.Totals().Versions > 0, MayCreateKey: view.Caller.Role.AtLeast(memory.Admin)}
-	for s := graph.SourceSeq(1); s <= view.Totals().Sources && !setup.Complete(); s++ {
-		source := view.Source(s)
+	setup := Setup{Fact: v.Totals().Versions > 0, MayCreateKey: v.Caller.Role.AtLeast(memory.Admin)}
+	for s := graph.SourceSeq(1); s <= v.Totals().Sources && !setup.Complete(); s++ {
+		source := v.Source(s)
 		agent := memory.IsAgentID(source.ID)
 		setup.Key = setup.Key || agent
-		setup.Agent = setup.Agent || agent && len(view.VersionsOf(s)) > 0 || memory.IsAgentID(view.SourceID(source.Registrar))
+		wrote := agent && len(v.VersionsOf(s)) > 0
+		setup.Agent = setup.Agent || wrote || memory.IsAgentID(v.SourceID(source.Registrar))
 		setup.Source = setup.Source || !memory.IsReservedID(source.ID)
 	}
 	// An agent that cites only itself is its own source.
-	for v := graph.Seq(1); v <= view.Totals().Versions && !setup.Source; v++ {
-		setup.Source = memory.IsAgentID(view.SourceID(view.From(v)))
+	for s := graph.Seq(1); s <= v.Totals().Versions && !setup.Source; s++ {
+		setup.Source = memory.IsAgentID(v.SourceID(v.From(s)))
 	}
 	return setup
 }

@@ -22,7 +22,8 @@ type Dossier struct {
 	Verdict *memory.Verdict
 	// Causes is what blocked it, or would have without its approval.
 	Causes Chains
-	// Ancestors holds the decisions, beliefs and facts beneath it, nearest first, with their sources' trust at the time.
+	// Ancestors holds the decisions, beliefs and facts beneath it, nearest first, with their sources'
+	// trust at the time.
 	Ancestors []*memory.Node
 	Ran       *memory.Act
 	// Aftermath is the action as it stands now, with its outcome. It is set if it has run.

@@ -55,22 +55,23 @@ func historyOf(v *engine.View, s graph.Seq) History {
 }
 
 func historyEntryOf(v *engine.View, s graph.Seq, ordinal int) HistoryEntry {
-	edition := HistoryEntry{Node: v.ShowNode(s), Ordinal: ordinal}
+	entry := HistoryEntry{Node: v.ShowNode(s), Ordinal: ordinal}
 	if endorsement := v.LastMark(s, graph.Endorsed); endorsement.Seq != 0 {
-		edition.Endorsement = v.ShowAct(endorsement)
+		entry.Endorsement = v.ShowAct(endorsement)
 	}
 	if undoer := v.Undoer(s); undoer != 0 {
-		edition.Undo = v.ShowAct(graph.Mark{Stamp: v.Version(s).Stamp, By: undoer})
+		entry.Undo = v.ShowAct(graph.Mark{Stamp: v.Version(s).Stamp, By: undoer})
 	}
 	if previous := v.Version(s).Supersedes; previous != 0 {
-		edition.Previous = v.ShowNode(previous)
-		edition.Added, edition.AddedTotal = groundsOnlyOf(v, s, previous)
-		edition.Dropped, edition.DroppedTotal = groundsOnlyOf(v, previous, s)
+		entry.Previous = v.ShowNode(previous)
+		entry.Added, entry.AddedTotal = groundsOnlyOf(v, s, previous)
+		entry.Dropped, entry.DroppedTotal = groundsOnlyOf(v, previous, s)
 	}
-	return edition
+	return entry
 }
 
-// groundsOnlyOf returns the parents of s of which other rests on no version.
+// groundsOnlyOf returns the first few parents of s that other does not rest on in any version, and counts them
+// all.
 func groundsOnlyOf(v *engine.View, s, other graph.Seq) (first []*memory.Node, total int) {
 	shared := map[graph.Seq]bool{}
 	for _, parent := range v.Parents(other) {

@@ -58,11 +58,11 @@ func (s *Service) Meanwhile(ctx context.Context, caller memory.Caller, in Shown)
 func touchedSince(v *engine.View, shown Shown) []int64 {
 	var versions []graph.Seq
 	var marks []graph.Mark
-	lines := map[graph.Seq]bool{}
+	firstVersions := map[graph.Seq]bool{}
 	for _, id := range shown.About {
 		if version := v.Find(memory.SplitRef(id)); version != 0 {
 			versions = append(versions, v.SubjectOf(version).Versions...)
-			lines[v.FirstVersion(version)] = true
+			firstVersions[v.FirstVersion(version)] = true
 		}
 		if source := v.FindSource(id); source != 0 {
 			marks = append(marks, v.SourceMovesSince(shown.Revision, source)...)
@@ -75,7 +75,7 @@ func touchedSince(v *engine.View, shown Shown) []int64 {
 	}
 	for m := v.Totals().Marks; m > 0 && v.Mark(m).Revision > shown.Revision; m-- {
 		mark := v.Mark(m)
-		if lines[v.FirstVersion(mark.Version)] || mark.Item != "" && slices.Contains(shown.About, mark.Item) {
+		if firstVersions[v.FirstVersion(mark.Version)] || mark.Item != "" && slices.Contains(shown.About, mark.Item) {
 			marks = append(marks, mark)
 		}
 	}

@@ -19,8 +19,8 @@ func TestMeanwhileListsOnlyWhatBearsOnThePage(t *testing.T) {
 	item := w.Replace("price2", "", "The price is $1", memorytest.Stranger).ReviewID
 	opened := w.Counts().Revision
 	verbsAbout := func(ids ...string) []memory.Verb {
-		deeds := memorytest.Must(w, w.Reports.Meanwhile, w.Reviewer, reports.Shown{Revision: opened, About: ids})
-		return lists.Map(deeds, func(deed reports.ActivityRow) memory.Verb { return deed.Verb })
+		rows := memorytest.Must(w, w.Reports.Meanwhile, w.Reviewer, reports.Shown{Revision: opened, About: ids})
+		return lists.Map(rows, func(row reports.ActivityRow) memory.Verb { return row.Verb })
 	}
 	assert.Empty(t, verbsAbout("wire", item, memorytest.Stranger))
 
@@ -44,6 +44,6 @@ func TestMeanwhileListsADecisionOnATwin(t *testing.T) {
 	memorytest.Must(w, w.Firewall.Reject, w.Reviewer, firewall.StopRequest{ID: "contract", Note: "Another call."})
 	memorytest.Must(w, w.Firewall.Reject, w.Reviewer, firewall.StopRequest{ID: "twin", Note: "Fraud."})
 
-	deeds := memorytest.Must(w, w.Reports.Meanwhile, w.Reviewer, shown)
-	assert.Equal(t, []string{"twin@1"}, lists.Map(deeds, func(deed reports.ActivityRow) string { return deed.Subject }))
+	rows := memorytest.Must(w, w.Reports.Meanwhile, w.Reviewer, shown)
+	assert.Equal(t, []string{"twin@1"}, lists.Map(rows, func(row reports.ActivityRow) string { return row.Subject }))
 }

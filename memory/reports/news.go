@@ -15,7 +15,8 @@ import (
 	"stale/memory/recall"
 )
 
-// Bookmark is how far the news has been told. It has a time because approvals expire.
+// Bookmark says how far the news has been read. It has a time as well as a revision, because approvals expire
+// without a ledger entry.
 type Bookmark struct {
 	Revision int64
 	At       time.Time
@@ -47,31 +48,31 @@ func (s *Service) News(ctx context.Context, caller memory.Caller, since Bookmark
 	}
 	recalls, err := s.recalls.RecallHeadlines(ctx, caller, notes)
 	result.Sections = slices.DeleteFunc(
-		append(recalls, result.Sections...), func(h memory.NewsSection) bool { return h.Total == 0 },
+		append(recalls, result.Sections...), func(section memory.NewsSection) bool { return section.Total == 0 },
 	)
 	if err != nil || len(items) == 0 {
 		return result, err
 	}
 	records, err := s.store.ItemsByID(ctx, caller.WorkspaceID, slices.Collect(maps.Keys(items)))
 	for _, item := range records {
-		notice := items[item.ID]
-		notice.Text = cmp.Or(item.Text.Content, notice.Text, item.Text.Note)
-		notice.Why = string(item.Kind) + ": " + strings.Join(lists.Strings(item.Reasons...), ", ")
+		shown := items[item.ID]
+		shown.Text = cmp.Or(item.Text.Content, shown.Text, item.Text.Note)
+		shown.Why = string(item.Kind) + ": " + strings.Join(lists.Strings(item.Reasons...), ", ")
 	}
 	return result, err
 }
 
 func newsOf(v *engine.View, news graph.News, items map[string]*memory.NewsItem) *News {
 	pages := v.PageURL("")
-	notice := func(page, id string, about graph.Seq, why string) *memory.NewsItem {
+	newsItem := func(page, id string, about graph.Seq, why string) *memory.NewsItem {
 		n := &memory.NewsItem{ID: id, Why: why, URL: pages + page + id}
 		if about != 0 {
 			v.WithNodeText(about, func(text memory.NodeText) { n.Text = text.Content })
 		}
 		return n
 	}
-	action := func(s graph.Seq, why string) *memory.NewsItem { return notice("/actions/", v.ID(s), s, why) }
-	headlines := []memory.NewsSection{
+	action := func(s graph.Seq, why string) *memory.NewsItem { return newsItem("/actions/", v.ID(s), s, why) }
+	sections := []memory.NewsSection{
 		memory.NewNewsSection(memory.TopicBlocked, pages+"/actions", news.Blocked, func(s graph.Seq) *memory.NewsItem {
 			return action(s, strings.Join(lists.Strings(v.Rules().Reasons(s)...), ", "))
 		}),
@@ -86,7 +87,7 @@ func newsOf(v *engine.View, news graph.News, items map[string]*memory.NewsItem) 
 			func(f graph.FollowUp) *memory.NewsItem { return action(f.Action, string(f.Cause.Kind)) },
 		),
 		memory.NewNewsSection(memory.TopicWaiting, pages+"/review", news.Waiting, func(m graph.Mark) *memory.NewsItem {
-			items[m.Item] = notice("/review/", m.Item, m.Version, "")
+			items[m.Item] = newsItem("/review/", m.Item, m.Version, "")
 			return items[m.Item]
 		}),
 		memory.NewNewsSection(
@@ -94,7 +95,7 @@ func newsOf(v *engine.View, news graph.News, items map[string]*memory.NewsItem) 
 			func(m graph.Mark) *memory.NewsItem { return action(m.Version, "") },
 		),
 	}
-	result := &News{Sections: headlines, Through: Bookmark{v.Revision(), v.Now}}
+	result := &News{Sections: sections, Through: Bookmark{v.Revision(), v.Now}}
 	if news.NextExpiry != 0 {
 		result.NextExpiry = memory.TimeOf(news.NextExpiry)
 	}

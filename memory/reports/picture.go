@@ -116,7 +116,7 @@ func picture(v *engine.View, focus graph.Seq, direction Direction, depth int, bl
 	addFolds := func(side Direction, folds []graph.Fold) {
 		for _, fold := range folds {
 			p.Folds = append(p.Folds, Fold{index(fold.At), side, fold.Count, lists.Map(fold.Resumes, index)})
-			p.Hidden = p.Hidden + fold.Count
+			p.Hidden += fold.Count
 		}
 	}
 	addFolds(Upstream, around.Beneath.Folds)
@@ -138,8 +138,10 @@ func pictured(v *engine.View, s graph.Seq) Pictured {
 	return node
 }
 
-// dropShortcuts relies on the links being in the order of their children.
+// dropShortcuts removes the links for which a longer way is drawn. The links must be in the order of their
+// children.
 func (p *Picture) dropShortcuts() {
+	// These are bit sets: the parents of each node, and the ancestors that it reaches through a parent.
 	var direct, indirect [graph.MaxDrawn]uint64
 	for _, link := range p.Links {
 		direct[link.Child] |= 1 << link.Parent

@@ -76,9 +76,7 @@ func (s *Service) SourceProfile(ctx context.Context, caller memory.Caller, in Pr
 			Source:    v.ShowSource(source),
 			Show:      cmp.Or(in.Show, RelationResting),
 			Relations: map[Relation]int{},
-			History: v.ShowMoves(
-				history,
-			),
+			History:   v.ShowMoves(history),
 			Changes:   len(history),
 			StartedAs: memory.TrustOf(record.Trusted),
 			Groups:    trust.GroupViewsOf(v, source),
@@ -93,9 +91,14 @@ func (s *Service) SourceProfile(ctx context.Context, caller memory.Caller, in Pr
 		}
 		own := slices.Clone(v.VersionsOf(source))
 		slices.Reverse(own)
-		for relevance, versions := range map[Relation][]graph.Seq{RelationResting: effect.Affected, RelationOwn: own, RelationRan: effect.Ran} {
-			profile.Relations[relevance] = len(versions)
-			if relevance == profile.Show {
+		related := map[Relation][]graph.Seq{
+			RelationResting: effect.Affected,
+			RelationOwn:     own,
+			RelationRan:     effect.Ran,
+		}
+		for relation, versions := range related {
+			profile.Relations[relation] = len(versions)
+			if relation == profile.Show {
 				page, listing := paging.Cut(window, versions, paging.NewestFirst)
 				profile.NodeList = memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)}
 			}

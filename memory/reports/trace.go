@@ -87,10 +87,15 @@ func (s *Service) Trace(ctx context.Context, caller memory.Caller, in TraceQuery
 		blockers := causesBeneath(v, node)
 		focus := pictured(v, node)
 		trace := &Trace{
-			Node: focus.Node, Newest: focus.Newest, State: focus.State,
-			Causes: chains(v, blockers, maxTracedCauses), Outline: outlineOf(v, node), History: historyOf(v, node),
+			Node:    focus.Node,
+			Newest:  focus.Newest,
+			State:   focus.State,
+			Causes:  chains(v, blockers, maxTracedCauses),
+			Outline: outlineOf(v, node),
+			History: historyOf(v, node),
 			Picture: picture(v, node, in.Direction, cmp.Or(in.Depth, DefaultPictureDepth), blockers.Nearest),
-			Waiting: filing.WaitingOn(v, node), Edits: nodes.OfferedEdits(v, node),
+			Waiting: filing.WaitingOn(v, node),
+			Edits:   nodes.OfferedEdits(v, node),
 		}
 		sound := v.Status(v.Newest(node)) == graph.StatusValid || slices.Contains(trace.Edits, nodes.EditConfirm)
 		trace.MayRecheckMany = nodes.MayEdit(v) && sound && v.StaleAbove(node)

@@ -17,7 +17,7 @@ type Presence struct {
 	Item string
 }
 
-// PresenceLifetime is how long an item counts as open after the last word from its page.
+// PresenceLifetime is how long an item counts as open after its page last reported in.
 const PresenceLifetime = 45 * time.Second
 
 // MarkViewing tells colleagues that the caller has an item open, and no longer any other.
@@ -25,10 +25,8 @@ func (s *Service) MarkViewing(ctx context.Context, caller memory.Caller, in memo
 	if err := memory.Authorize(caller, memory.Reviewers, in); err != nil {
 		return nil, err
 	}
-	return &struct{}{}, s.store.SavePresence(
-		ctx, caller.WorkspaceID, Presence{memory.Reviewer{ID: caller.Source, Name: caller.Name}, in.ID},
-		s.engine.Now(),
-	)
+	presence := Presence{Reviewer: memory.Reviewer{ID: caller.Source, Name: caller.Name}, Item: in.ID}
+	return &struct{}{}, s.store.SavePresence(ctx, caller.WorkspaceID, presence, s.engine.Now())
 }
 
 func (s *Service) openByColleagues(ctx context.Context, caller memory.Caller) (map[string][]string, error) {

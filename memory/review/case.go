@@ -67,7 +67,7 @@ func (s *Service) Case(ctx context.Context, caller memory.Caller, in memory.IDQu
 		c.OpenBy = openBy[item.ID]
 		c.HoldsUp = holdsUpActions(v, item)
 		if item.Kind.AboutSource() {
-			kind := opposites[item.Kind][0]
+			kind := sourceMarks[item.Kind].approve
 			c.Forecast = forecasts.OfMarking(v, kind, append(trust.CarriedWith(v, kind, item.Source), item.Source)...)
 			return c, nil
 		}
@@ -79,9 +79,8 @@ func (s *Service) Case(ctx context.Context, caller memory.Caller, in memory.IDQu
 			)
 		}
 		if c.Moved {
-			c.Moves = v.ShowMoves(
-				v.MovesOf(graph.Subject{Versions: []graph.Seq{item.Fact}}, max(filed.Revision, v.Version(item.Fact).Revision)),
-			)
+			since := max(filed.Revision, v.Version(item.Fact).Revision)
+			c.Moves = v.ShowMoves(v.MovesOf(graph.Subject{Versions: []graph.Seq{item.Fact}}, since))
 		}
 		if item.Kind.WritesFact() {
 			c.StaysTainted = v.Quarantined(item.Source) || v.Quarantined(filed.By)

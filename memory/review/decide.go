@@ -46,7 +46,8 @@ func (s *Service) Decide(ctx context.Context, caller memory.Caller, in Decision)
 		if err != nil {
 			return engine.Decided{}, err
 		}
-		if (in.Content != "" || in.Endorse || in.KeepBoth) && in.Decision == Approve && !item.Kind.WritesFact() {
+		shapesFact := in.Content != "" || in.Endorse || in.KeepBoth
+		if shapesFact && in.Decision == Approve && !item.Kind.WritesFact() {
 			return engine.Decided{}, memory.FieldErrorf(
 				memory.Invalid, "content",
 				"This item adds no fact, so there is nothing to edit, endorse or keep. Send the decision alone.",
@@ -55,16 +56,15 @@ func (s *Service) Decide(ctx context.Context, caller memory.Caller, in Decision)
 		if in.Content != "" && memory.IsBlank(in.Content) {
 			return engine.Decided{}, memory.FieldErrorf(
 				memory.Invalid, "content", "content cannot be blank. Leave it out to keep the wording that was filed.",
-			).
-				OnForm(
-					"content cannot be blank.",
-				)
+			).OnForm("content cannot be blank.")
 		}
 		if in.Decision == Approve && !in.KeepBoth {
-			if rivals, err := reconcile.Conflicts(tx, in.worded(item)); err != nil {
+			conflicts, err := reconcile.Conflicts(tx, in.worded(item))
+			if err != nil {
 				return engine.Decided{}, err
-			} else if len(rivals[0]) > 0 {
-				return s.keepAsConflict(tx, item, rivals[0]), nil
+			}
+			if len(conflicts[0]) > 0 {
+				return s.keepAsConflict(tx, item, conflicts[0]), nil
 			}
 		}
 		in.KeepBoth = in.KeepBoth && item.Kind == memory.ItemReplace
@@ -158,9 +158,7 @@ func requirePending(v *engine.View, item memory.ItemRecord, basis string) error 
 	if item.Status != memory.ItemPending {
 		return memory.Errorf(
 			memory.Conflict, "This item has already been %s. Nothing was applied.", item.Status,
-		).With(
-			memory.Details{Item: v.ShowItem(item)},
-		)
+		).With(memory.Details{Item: v.ShowItem(item)})
 	}
 	err := v.RequireBasis(v.SubjectOfItems(item), basis)
 	if refusal, ok := errors.AsType[*memory.Error](err); ok {
@@ -228,12 +226,12 @@ func approveReplacement(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, in
 	return result, nil
 }
 
-// keepAsConflict keeps a new claim waiting, as a possible conflict with its rivals.
-func (s *Service) keepAsConflict(tx *engine.Tx, item memory.ItemRecord, rivals []graph.Seq) engine.Decided {
+// keepAsConflict keeps a new claim waiting, now as a possible conflict with the given facts.
+func (s *Service) keepAsConflict(tx *engine.Tx, item memory.ItemRecord, conflicts []graph.Seq) engine.Decided {
 	filing.MarkItem(tx, item, graph.Closed, graph.Settled)
 	item.Kind = memory.ItemReplace
-	item.Fact = rivals[0]
-	item.Candidates = rivals
+	item.Fact = conflicts[0]
+	item.Candidates = conflicts
 	item.Reasons = append(item.Reasons, memory.PossibleConflict)
 	filing.MarkWaiting(tx, item)
 	tx.Record(memory.VerbReviewFiled, item.ID, 1, "")
@@ -242,6 +240,7 @@ func (s *Service) keepAsConflict(tx *engine.Tx, item memory.ItemRecord, rivals [
 		Outcome:  memory.Queued,
 		ReviewID: item.ID,
 		Reasons:  item.Reasons,
-		Message:  "Nothing was stored. Since this was filed, memory has gained a fact that it may contradict: decide whether it replaces that, or keep both.",
+		Message: "Nothing was stored. Since this was filed, memory has gained a fact that it may contradict: " +
+			"decide whether it replaces that, or keep both.",
 	}}
 }

@@ -86,14 +86,15 @@ type place struct {
 type sortedQueue struct {
 	// places holds the items that match the filter.
 	places []place
-	// trays counts what matches apart from the tray, and waiting all that waits.
+	// trays counts the items in each tray that match the rest of the filter. waiting counts all that wait.
 	trays   map[Tray]int
 	waiting int
 	// anchor is the position of the item that was asked about, whether or not it matches or waits.
 	anchor int64
 }
 
-// sortQueue takes an optional item to place among the others.
+// sortQueue reads the waiting items that match the filter, in order. If anchor is given, it also finds where
+// that item would be.
 func (s *Service) sortQueue(
 	ctx context.Context, caller memory.Caller, filter TriageFilter, anchor *memory.ItemRecord,
 ) (*sortedQueue, error) {
@@ -106,35 +107,35 @@ func (s *Service) sortQueue(
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*sortedQueue, error) {
-		line := &sortedQueue{trays: map[Tray]int{}, waiting: len(items)}
+		queue := &sortedQueue{trays: map[Tray]int{}, waiting: len(items)}
 		source := v.FindSource(filter.Source)
 		urgent := map[graph.SourceSeq]bool{}
 		for i := range items {
 			item := &items[i]
-			if filter.Kind != "" && item.Kind != filter.Kind ||
-				filter.Reason != "" && !slices.Contains(item.Reasons, filter.Reason) ||
-				filter.Source != "" && item.Source != source ||
-				!mentions(item) {
+			otherKind := filter.Kind != "" && item.Kind != filter.Kind
+			otherReason := filter.Reason != "" && !slices.Contains(item.Reasons, filter.Reason)
+			otherSource := filter.Source != "" && item.Source != source
+			if otherKind || otherReason || otherSource || !mentions(item) {
 				continue
 			}
 			for _, tray := range traysOf(v, item) {
-				line.trays[tray]++
+				queue.trays[tray]++
 				if tray == cmp.Or(filter.Tray, TrayOpen) {
 					holdsUp := holdsUpActions(v, item.record())
-					line.places = append(line.places, place{WaitingItem: item, holdsUp: holdsUp})
+					queue.places = append(queue.places, place{WaitingItem: item, holdsUp: holdsUp})
 					urgent[item.Source] = urgent[item.Source] || holdsUp
 				}
 			}
 		}
-		for i := range line.places {
-			p := &line.places[i]
+		for i := range queue.places {
+			p := &queue.places[i]
 			p.key = filter.key(p.Opened, p.holdsUp, p.Source, urgent[p.Source])
 		}
-		slices.SortFunc(line.places, func(a, b place) int { return cmp.Compare(a.key, b.key) })
+		slices.SortFunc(queue.places, func(a, b place) int { return cmp.Compare(a.key, b.key) })
 		if anchor != nil {
-			line.anchor = filter.key(anchor.Opened, holdsUpActions(v, *anchor), anchor.Source, urgent[anchor.Source])
+			queue.anchor = filter.key(anchor.Opened, holdsUpActions(v, *anchor), anchor.Source, urgent[anchor.Source])
 		}
-		return line, nil
+		return queue, nil
 	})
 }
 
@@ -155,9 +156,9 @@ func (f TriageFilter) key(opened graph.MarkSeq, holdsUp bool, source graph.Sourc
 }
 
 // after returns the index of the first place beyond a key.
-func (l *sortedQueue) after(key int64) int {
+func (q *sortedQueue) after(key int64) int {
 	at, _ := slices.BinarySearchFunc(
-		l.places, key, func(p place, key int64) int { return cmp.Or(cmp.Compare(p.key, key), -1) },
+		q.places, key, func(p place, key int64) int { return cmp.Or(cmp.Compare(p.key, key), -1) },
 	)
 	return at
 }

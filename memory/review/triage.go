@@ -39,7 +39,7 @@ type TriageRow struct {
 	Assignment
 }
 
-// Assignment says who has a waiting item in hand.
+// Assignment says who a waiting item is assigned to, and who is looking at it.
 type Assignment struct {
 	// Assignee is zero for nobody, and SnoozedUntil for an item that is awake.
 	Assignee     memory.Reviewer
@@ -77,33 +77,35 @@ func (s *Service) Triage(ctx context.Context, caller memory.Caller, in TriageQue
 	if in.Tray == TrayDecided {
 		return s.decidedItems(ctx, caller, window)
 	}
-	line, openBy, err := s.sortQueueAround(ctx, caller, in.TriageFilter, in.Around)
+	queue, openBy, err := s.sortQueueAround(ctx, caller, in.TriageFilter, in.Around)
 	if err != nil {
 		return nil, err
 	}
-	if in.Cursor == "" && len(line.places) > 0 {
-		if start := min(line.after(line.anchor-1), len(line.places)-1) / window.Limit * window.Limit; start > 0 {
-			window.After = line.places[start-1].key
+	if in.Cursor == "" && len(queue.places) > 0 {
+		position := min(queue.after(queue.anchor-1), len(queue.places)-1)
+		pageStart := position / window.Limit * window.Limit
+		if pageStart > 0 {
+			window.After = queue.places[pageStart-1].key
 		}
 	}
-	page, listing := paging.Cut(window, line.places, func(p place) int64 { return p.key })
+	page, listing := paging.Cut(window, queue.places, func(p place) int64 { return p.key })
 	records, err := s.engine.FindItems(ctx, caller, lists.Map(page, func(p place) string { return p.ID }))
 	if err != nil {
 		return nil, err
 	}
 	list := &TriageList{
 		Listing: listing,
-		Skipped: line.after(window.After),
-		Trays:   line.trays,
-		Waiting: line.waiting,
+		Skipped: queue.after(window.After),
+		Trays:   queue.trays,
+		Waiting: queue.waiting,
 		First:   firstFree(page, openBy, ""),
 	}
 	if start := list.Skipped - window.Limit; start > 0 {
-		list.PreviousCursor = paging.Cursor(line.places[start-1].key)
+		list.PreviousCursor = paging.Cursor(queue.places[start-1].key)
 	} else if list.Skipped > 0 {
 		list.PreviousCursor = paging.Cursor(0)
 	}
-	if line.waiting == 0 {
+	if queue.waiting == 0 {
 		_, decided, err := s.store.DecidedItems(ctx, caller.WorkspaceID, 0, 0)
 		list.EverDecided = decided > 0
 		if err != nil {
@@ -111,7 +113,7 @@ func (s *Service) Triage(ctx context.Context, caller memory.Caller, in TriageQue
 		}
 	}
 	perSource := map[graph.SourceSeq]int{}
-	for _, p := range line.places {
+	for _, p := range queue.places {
 		perSource[p.Source]++
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*TriageList, error) {
@@ -125,7 +127,7 @@ func (s *Service) Triage(ctx context.Context, caller memory.Caller, in TriageQue
 	})
 }
 
-// sortQueueAround also returns who else has each item open.
+// sortQueueAround is sortQueue that also returns who else has each item open.
 func (s *Service) sortQueueAround(
 	ctx context.Context, caller memory.Caller, filter TriageFilter, id string,
 ) (*sortedQueue, map[string][]string, error) {
@@ -137,12 +139,12 @@ func (s *Service) sortQueueAround(
 		}
 		anchor = &record
 	}
-	line, err := s.sortQueue(ctx, caller, filter, anchor)
+	queue, err := s.sortQueue(ctx, caller, filter, anchor)
 	if err != nil {
 		return nil, nil, err
 	}
 	openBy, err := s.openByColleagues(ctx, caller)
-	return line, openBy, err
+	return queue, openBy, err
 }
 
 func firstFree(places []place, openBy map[string][]string, except string) string {
@@ -155,7 +157,7 @@ func firstFree(places []place, openBy map[string][]string, except string) string
 }
 
 func (s *Service) decidedItems(ctx context.Context, caller memory.Caller, w paging.Window) (*TriageList, error) {
-	line, err := s.sortQueue(ctx, caller, TriageFilter{}, nil)
+	queue, err := s.sortQueue(ctx, caller, TriageFilter{}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +166,7 @@ func (s *Service) decidedItems(ctx context.Context, caller memory.Caller, w pagi
 	if err != nil {
 		return nil, err
 	}
-	list := &TriageList{Listing: memory.Listing{Total: total}, Trays: line.trays, Waiting: line.waiting}
+	list := &TriageList{Listing: memory.Listing{Total: total}, Trays: queue.trays, Waiting: queue.waiting}
 	if len(records) > w.Limit {
 		records = records[:w.Limit]
 		list.NextCursor = paging.Cursor(int64(records[w.Limit-1].Closed))
@@ -180,14 +182,12 @@ func (s *Service) decidedItems(ctx context.Context, caller memory.Caller, w pagi
 
 func triageRow(v *engine.View, item memory.ItemRecord) *TriageRow {
 	row := &TriageRow{
-		ID:     item.ID,
-		Kind:   item.Kind,
-		Status: item.Status,
-		Text:   item.Kind.Shown(item.Text.Content),
-		Source: v.ShowSource(item.Source),
-		FiledAt: memory.TimeOf(
-			v.Mark(item.Opened).At,
-		),
+		ID:         item.ID,
+		Kind:       item.Kind,
+		Status:     item.Status,
+		Text:       item.Kind.Shown(item.Text.Content),
+		Source:     v.ShowSource(item.Source),
+		FiledAt:    memory.TimeOf(v.Mark(item.Opened).At),
 		Basis:      v.Basis(v.SubjectOfItems(item)),
 		KeptBoth:   v.KeptBoth(item),
 		Assignment: assignmentOf(v, item),
@@ -202,14 +202,14 @@ func triageRow(v *engine.View, item memory.ItemRecord) *TriageRow {
 	return row
 }
 
-func assignmentOf(v *engine.View, item memory.ItemRecord) (custody Assignment) {
+func assignmentOf(v *engine.View, item memory.ItemRecord) (assignment Assignment) {
 	if item.Status == memory.ItemPending {
-		custody.Assignee = item.Assignee
+		assignment.Assignee = item.Assignee
 		if item.SnoozedUntil.After(v.Now) {
-			custody.SnoozedUntil = item.SnoozedUntil
+			assignment.SnoozedUntil = item.SnoozedUntil
 		}
 	}
-	return custody
+	return assignment
 }
 
 // NextQuery asks which item to open once another has been dealt with.
@@ -225,13 +225,12 @@ func (s *Service) NextItem(ctx context.Context, caller memory.Caller, in NextQue
 	if err := memory.Authorize(caller, memory.Viewers, in); err != nil {
 		return "", err
 	}
-	line, openBy, err := s.sortQueueAround(ctx, caller, in.TriageFilter, in.After)
+	queue, openBy, err := s.sortQueueAround(ctx, caller, in.TriageFilter, in.After)
 	if err != nil {
 		return "", err
 	}
-	return cmp.Or(
-		firstFree(line.places[line.after(line.anchor):], openBy, in.After), firstFree(line.places, openBy, in.After),
-	), nil
+	later := queue.places[queue.after(queue.anchor):]
+	return cmp.Or(firstFree(later, openBy, in.After), firstFree(queue.places, openBy, in.After)), nil
 }
 
 // ReleaseItems returns to everyone the items assigned to a person who can no longer decide them, decided ones too,

@@ -164,17 +164,17 @@ func TestBulkDecisionIsOneEntryOrNone(t *testing.T) {
 	)
 
 	before := w.Counts().Revision
-	ruled := memorytest.Must(
+	decided := memorytest.Must(
 		w.World, w.Review.DecideMany, w.Reviewer,
 		review.BulkDecision{SharedAnswer: approve, Picks: append(w.Picks()[:3], shown[0])},
 	)
-	assert.Equal(t, 3, ruled.Count)
+	assert.Equal(t, 3, decided.Count)
 	assert.Equal(t, before+1, w.Counts().Revision)
 	assert.Equal(t, "New a", w.Get("wanted").Content, "only the first gets the id that all asked for")
 	assert.Equal(t, "New b", w.Get(w.Get("b").SupersededBy).Content)
 	assert.Len(t, w.Order(review.TriageFilter{Tray: review.TrayDecided}), 3)
 
-	memorytest.Must(w.World, w.Review.Undo, w.Reviewer, review.Undo{Revision: ruled.Revision})
+	memorytest.Must(w.World, w.Review.Undo, w.Reviewer, review.Undo{Revision: decided.Revision})
 	for i, want := range []string{"Old a", "Old b", "Moved"} {
 		assert.Equal(t, want, w.Open(shown[i].ID()).Old.Content)
 	}

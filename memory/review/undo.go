@@ -67,9 +67,8 @@ func decidedAt(tx *engine.Tx, in Undo) ([]memory.ItemRecord, error) {
 		)
 	}
 	items, err := tx.LoadItems(ids)
-	if slices.ContainsFunc(
-		items, func(item memory.ItemRecord) bool { return tx.Mark(item.Closed).Revision != in.Revision },
-	) {
+	undone := func(item memory.ItemRecord) bool { return tx.Mark(item.Closed).Revision != in.Revision }
+	if slices.ContainsFunc(items, undone) {
 		return nil, memory.Errorf(
 			memory.Conflict, "This decision has already been undone, in whole or in part. Nothing was applied.",
 		)
@@ -81,10 +80,8 @@ func (s *Service) requireUndoable(tx *engine.Tx, items []memory.ItemRecord, revi
 	if refusal := whyNotUndoable(tx.View, items, revision); refusal != nil {
 		return refusal
 	}
-	refiled, err := s.store.AnyPendingItem(
-		tx.Ctx, tx.Caller.WorkspaceID,
-		lists.Map(items, func(item memory.ItemRecord) string { return item.Fingerprint }),
-	)
+	fingerprints := lists.Map(items, func(item memory.ItemRecord) string { return item.Fingerprint })
+	refiled, err := s.store.AnyPendingItem(tx.Ctx, tx.Caller.WorkspaceID, fingerprints)
 	if refiled {
 		return memory.Errorf(
 			memory.Conflict,
@@ -122,9 +119,7 @@ func whyNotUndoable(v *engine.View, items []memory.ItemRecord, revision int64) *
 		return memory.Errorf(
 			memory.Conflict,
 			"What this decision was about has changed since, so it cannot be undone. Nothing was applied.",
-		).With(
-			memory.Details{Moved: v.ShowMoves(moved)},
-		)
+		).With(memory.Details{Moved: v.ShowMoves(moved)})
 	}
 	return nil
 }
@@ -156,7 +151,8 @@ func displacedBy(v *engine.View, item memory.ItemRecord, revision int64) graph.S
 	return 0
 }
 
-var opposites = map[memory.ItemKind][2]graph.MarkKind{
+// sourceMarks holds, for each kind of request about a source, the mark that approves it and the mark that undoes that.
+var sourceMarks = map[memory.ItemKind]struct{ approve, undo graph.MarkKind }{
 	memory.ItemTrust:   {graph.Trusted, graph.Distrusted},
 	memory.ItemRestore: {graph.Restored, graph.Quarantined},
 }
@@ -165,17 +161,17 @@ var opposites = map[memory.ItemKind][2]graph.MarkKind{
 func takeBack(tx *engine.Tx, item *memory.ItemRecord, revision int64) {
 	switch old := displacedBy(tx.View, *item, revision); {
 	case old != 0:
-		if back := nodes.BringBack(tx, old, revision); item.Fact == old {
+		back := nodes.BringBack(tx, old, revision)
+		if item.Fact == old {
 			item.Fact = back
 		}
 	case item.Result != 0:
 		tx.AddMark(graph.Mark{Kind: graph.Retracted, Version: item.Result})
 	case item.Kind.AboutSource():
-		kinds := opposites[item.Kind]
-		if slices.ContainsFunc(
-			tx.SourceMovesSince(revision-1, item.Source), func(m graph.Move) bool { return m.Kind == kinds[0] },
-		) {
-			trust.MarkSource(tx, item.Source, kinds[1])
+		marks := sourceMarks[item.Kind]
+		isApproval := func(m graph.Move) bool { return m.Kind == marks.approve }
+		if slices.ContainsFunc(tx.SourceMovesSince(revision-1, item.Source), isApproval) {
+			trust.MarkSource(tx, item.Source, marks.undo)
 		}
 	}
 }

@@ -37,13 +37,14 @@ type Work struct {
 
 // Group is a change, and how far its repair has come.
 type Group struct {
-	// Move has the version that the stale nodes rest on as its Node. For a fact, the rest is of its latest change.
+	// Move's Node is the version that the stale nodes rest on. For a fact, its other fields describe the
+	// fact's latest change.
 	*memory.Move
 
 	Left, Done, Actions int
 }
 
-// OpenGroup is a Fallout with a page of its steps.
+// OpenGroup is a Group with a page of its steps.
 type OpenGroup struct {
 	Group
 	memory.Listing
@@ -76,19 +77,6 @@ type Card struct {
 	Edits []nodes.Edit
 }
 
-// PredictedVerdicts says what would become of the actions that some work reaches.
-type PredictedVerdicts struct {
-	// First holds a few of them, led by those that would be allowed.
-	First        []PredictedVerdict
-	Freed, Total int
-}
-
-type PredictedVerdict struct {
-	Action *memory.Node
-	// Remains is a reason for which it would still be blocked, and empty if it would be allowed.
-	Remains graph.Reason
-}
-
 const (
 	causesAtOnce   = 20
 	cardsAtOnce    = 15
@@ -96,6 +84,7 @@ const (
 	maxPredicted   = 6
 )
 
+// Work returns the stale nodes grouped by cause, with one group opened.
 func (s *Service) Work(ctx context.Context, caller memory.Caller, in WorkQuery) (*Work, error) {
 	in.Limit = cardsAtOnce
 	return engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (*Work, error) {
@@ -107,7 +96,7 @@ func (s *Service) Work(ctx context.Context, caller memory.Caller, in WorkQuery) 
 		open := groupPosition(v, in.Cause)
 		from := v.Find(memory.SplitRef(in.From))
 		if open < 0 {
-			urgent := func(f graph.RepairGroup) bool { return f.Actions > 0 && f.Steps[0].Layer == 0 }
+			urgent := func(group graph.RepairGroup) bool { return group.Actions > 0 && group.Steps[0].Layer == 0 }
 			open = max(0, slices.IndexFunc(repairGroups, urgent))
 			page.After = 0
 			from = 0
@@ -128,45 +117,49 @@ func (s *Service) Work(ctx context.Context, caller memory.Caller, in WorkQuery) 
 	})
 }
 
-// groupPosition returns the position of the fallout that has the version as its cause or as a step, or -1.
+// groupPosition returns the position of the repair group that has the version as its cause or as a step, or
+// -1.
 func groupPosition(v *engine.View, ref string) int {
 	named := v.Find(memory.SplitRef(ref))
-	return slices.IndexFunc(v.RepairGroups(), func(f graph.RepairGroup) bool {
-		return f.Cause == named ||
-			v.Status(named) == graph.StatusStale &&
-				slices.ContainsFunc(f.Steps, func(step graph.Step) bool { return step.Seq == named })
+	return slices.IndexFunc(v.RepairGroups(), func(group graph.RepairGroup) bool {
+		if group.Cause == named {
+			return true
+		}
+		isNamed := func(step graph.Step) bool { return step.Seq == named }
+		return v.Status(named) == graph.StatusStale && slices.ContainsFunc(group.Steps, isNamed)
 	})
 }
 
-func ShowGroup(v *engine.View, f graph.RepairGroup) Group {
-	change := f.Move
-	if v.Kind(f.Cause) == graph.Fact {
+func ShowGroup(v *engine.View, group graph.RepairGroup) Group {
+	change := group.Move
+	if v.Kind(group.Cause) == graph.Fact {
 		// The fact may have changed again, and a recheck rests on what it says now.
-		change = v.LatestChange(f.Cause)
+		change = v.LatestChange(group.Cause)
 	}
 	move := v.ShowMove(change)
-	if change.Version != f.Cause {
-		move.Node = v.ShowNode(f.Cause)
+	if change.Version != group.Cause {
+		move.Node = v.ShowNode(group.Cause)
 	}
-	return Group{Move: move, Left: len(f.Steps), Done: f.Done, Actions: f.Actions}
+	return Group{Move: move, Left: len(group.Steps), Done: group.Done, Actions: group.Actions}
 }
 
-// resumeGroup opens a fallout where the work on a version left off, or at the window if that is zero.
-func resumeGroup(v *engine.View, f graph.RepairGroup, w paging.Window, from graph.Seq) *OpenGroup {
+// resumeGroup opens a repair group where the work on the version from left off. If from is zero, it opens it
+// at the window.
+func resumeGroup(v *engine.View, group graph.RepairGroup, w paging.Window, from graph.Seq) *OpenGroup {
 	if from == 0 {
-		open := openGroup(v, f, w)
+		open := openGroup(v, group, w)
 		open.Current = open.Layers[0].Cards[0].ID
 		return open
 	}
-	next := placeAfter(v, f.Steps, from)
-	pageStart := min(next, len(f.Steps)-1) / w.Limit * w.Limit
+	next := placeAfter(v, group.Steps, from)
+	pageStart := min(next, len(group.Steps)-1) / w.Limit * w.Limit
 	w.After = 0
 	if pageStart > 0 {
-		w.After = stepKey(f.Steps[pageStart-1])
+		w.After = stepKey(group.Steps[pageStart-1])
 	}
-	open := openGroup(v, f, w)
-	if next < len(f.Steps) {
-		open.Current = v.ID(f.Steps[next].Seq)
+	open := openGroup(v, group, w)
+	if next < len(group.Steps) {
+		open.Current = v.ID(group.Steps[next].Seq)
 	}
 	return open
 }
@@ -182,38 +175,33 @@ func placeAfter(v *engine.View, steps []graph.Step, from graph.Seq) int {
 	return at
 }
 
-func openGroup(v *engine.View, f graph.RepairGroup, w paging.Window) *OpenGroup {
-	steps, listing := paging.Cut(w, f.Steps, stepKey)
+func openGroup(v *engine.View, group graph.RepairGroup, w paging.Window) *OpenGroup {
+	steps, listing := paging.Cut(w, group.Steps, stepKey)
 	if len(steps) == 0 {
-		steps, listing = paging.Cut(paging.Window{Limit: w.Limit}, f.Steps, stepKey)
+		steps, listing = paging.Cut(paging.Window{Limit: w.Limit}, group.Steps, stepKey)
 	}
 	open := &OpenGroup{
-		Group: ShowGroup(
-			v, f,
-		),
+		Group:     ShowGroup(v, group),
 		Listing:   listing,
 		Shown:     len(steps),
-		Predicted: showPredicted(v, v.Rules().AfterRecheck(f.Steps)),
+		Predicted: showPredicted(v, v.Rules().AfterRecheck(group.Steps)),
 		Basis:     v.Basis(subjectOfSteps(v, steps)),
 		MayRecheckMany: nodes.MayEdit(v) &&
-			slices.ContainsFunc(layerOf(f.Steps, 0), func(step graph.Step) bool { return !step.NeedsPerson }),
+			slices.ContainsFunc(layerOf(group.Steps, 0), func(step graph.Step) bool { return !step.NeedsPerson }),
 	}
-	if newest := v.Newest(f.Cause); newest != f.Cause {
+	if newest := v.Newest(group.Cause); newest != group.Cause {
 		open.Newest = v.ShowNode(newest)
 	}
 	for i, planned := range steps {
 		if i == 0 || planned.Layer != steps[i-1].Layer {
-			open.Layers = append(open.Layers, CardLayer{Layer: planned.Layer, Total: len(layerOf(f.Steps, planned.Layer))})
+			open.Layers = append(open.Layers, CardLayer{Layer: planned.Layer, Total: len(layerOf(group.Steps, planned.Layer))})
 		}
 		layer := &open.Layers[len(open.Layers)-1]
-		layer.Cards = append(
-			layer.Cards,
-			Card{
-				stepWith(v, planned, changesPerCard),
-				planned.Layer > 0 && !planned.NeedsPerson,
-				nodes.OfferedEdits(v, planned.Seq),
-			},
-		)
+		layer.Cards = append(layer.Cards, Card{
+			Step:  stepWith(v, planned, changesPerCard),
+			Waits: planned.Layer > 0 && !planned.NeedsPerson,
+			Edits: nodes.OfferedEdits(v, planned.Seq),
+		})
 	}
 	return open
 }
@@ -230,17 +218,4 @@ func subjectOfSteps(v *engine.View, steps []graph.Step) graph.Subject {
 		versions = append(versions, v.SubjectOf(step.Seq).Versions...)
 	}
 	return graph.Subject{Versions: lists.Distinct(versions)}
-}
-
-func showPredicted(v *engine.View, all []graph.PredictedVerdict) PredictedVerdicts {
-	prospects := PredictedVerdicts{Total: len(all)}
-	for i, p := range all {
-		if p.Remains == "" {
-			prospects.Freed++
-		}
-		if i < maxPredicted {
-			prospects.First = append(prospects.First, PredictedVerdict{v.ShowNode(p.Action), p.Remains})
-		}
-	}
-	return prospects
 }

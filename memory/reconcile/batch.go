@@ -14,13 +14,13 @@ import (
 	"stale/memory/trust"
 )
 
-// maxArrivals is how many new versions a round reads before it would rather look its claims up again.
+// maxArrivals is the most new versions that a batch will read. With more, its claims are looked up again.
 const maxArrivals = 2000
 
 // maxConflicts is how many candidates a reviewer is offered.
 const maxConflicts = 6
 
-// batch is the draft of one ledger entry that settles claims.
+// batch is the transaction that settles some claims in one ledger entry.
 type batch struct {
 	*engine.Tx
 
@@ -38,28 +38,28 @@ type batch struct {
 	stopped       map[*Reconciliation]error
 }
 
-// run takes the last version that the claims' candidates were drawn from.
-func (r *batch) run(sitting []messageClaims, through graph.Seq) error {
-	r.confirmed = map[graph.Seq]int64{}
-	r.outdated = map[graph.Seq][]string{}
-	r.settled = map[*Reconciliation][]ClaimRecord{}
-	r.stopped = map[*Reconciliation]error{}
-	if r.Totals().Versions-through > maxArrivals {
+// run settles the claims. through is the last version that the search for their candidates could have found.
+func (b *batch) run(parts []messageClaims, through graph.Seq) error {
+	b.confirmed = map[graph.Seq]int64{}
+	b.outdated = map[graph.Seq][]string{}
+	b.settled = map[*Reconciliation][]ClaimRecord{}
+	b.stopped = map[*Reconciliation]error{}
+	if b.Totals().Versions-through > maxArrivals {
 		return nil
 	}
-	if err := r.catchUp(sitting, through); err != nil {
+	if err := b.catchUp(parts, through); err != nil {
 		return err
 	}
 	var progress []Progress
 	var records []ClaimRecord
-	for _, part := range sitting {
-		if part.Err != nil || r.stopped[part.Reconciliation] != nil {
+	for _, part := range parts {
+		if part.Err != nil || b.stopped[part.Reconciliation] != nil {
 			continue
 		}
-		if err := r.settleAll(part); err != nil {
+		if err := b.settleAll(part); err != nil {
 			return err
 		}
-		if settled := r.settled[part.Reconciliation]; len(settled) > 0 {
+		if settled := b.settled[part.Reconciliation]; len(settled) > 0 {
 			progress = append(progress, part.progressAfter(len(settled)))
 			records = append(records, settled...)
 			// A reader may not find the same claims twice, so those still open are stored with the first to be settled.
@@ -69,10 +69,10 @@ func (r *batch) run(sitting []messageClaims, through graph.Seq) error {
 		}
 	}
 	if len(progress) > 0 {
-		r.Self()
-		r.Record(VerbIngested, progress[0].Message, len(progress), "")
-		r.OnCommit(func(ctx context.Context) error {
-			return r.service.store.SaveProgress(ctx, r.Caller.WorkspaceID, progress, append(records, r.extraOutcomes...))
+		b.Self()
+		b.Record(VerbIngested, progress[0].Message, len(progress), "")
+		b.OnCommit(func(ctx context.Context) error {
+			return b.service.store.SaveProgress(ctx, b.Caller.WorkspaceID, progress, append(records, b.extraOutcomes...))
 		})
 	}
 	return nil
@@ -83,35 +83,33 @@ func (c *claimCase) open() ClaimRecord {
 }
 
 // progressAfter leaves an edited message waiting until what it no longer says has been withdrawn.
-func (h *Reconciliation) progressAfter(settled int) Progress {
+func (rec *Reconciliation) progressAfter(settled int) Progress {
 	progress := Progress{
-		Message: h.Message.ID,
-		Found:   h.Message.ClaimsDone + len(h.left),
-		Done:    h.Message.ClaimsDone + settled,
+		Message: rec.Message.ID,
+		Found:   rec.Message.ClaimsDone + len(rec.left),
+		Done:    rec.Message.ClaimsDone + settled,
 		State:   MessageWaiting,
 	}
-	if progress.Done == progress.Found && (h.picked || h.Message.Revision == 1) {
+	if progress.Done == progress.Found && (rec.picked || rec.Message.Revision == 1) {
 		progress.State = MessageDone
 	}
 	return progress
 }
 
 // catchUp learns what has happened since the claims were looked up: to their messages, and to the facts.
-func (r *batch) catchUp(sitting []messageClaims, through graph.Seq) error {
-	stored, err := r.service.store.Progress(
-		r.Ctx, r.Caller.WorkspaceID, lists.Map(sitting, func(part messageClaims) string { return part.Message.ID }),
-	)
+func (b *batch) catchUp(parts []messageClaims, through graph.Seq) error {
+	ids := lists.Map(parts, func(part messageClaims) string { return part.Message.ID })
+	stored, err := b.service.store.Progress(b.Ctx, b.Caller.WorkspaceID, ids)
 	if err != nil {
 		return err
 	}
 	var threatened []graph.Seq
-	for _, part := range sitting {
+	for _, part := range parts {
 		at := slices.IndexFunc(stored, func(p Progress) bool { return p.Message == part.Message.ID })
-		if at < 0 || stored[at].Replaced || stored[at].Erased || stored[at].Done != part.Message.ClaimsDone ||
-			stored[at].State != part.Message.State {
-			r.stopped[part.Reconciliation] = ErrOvertaken
+		if at < 0 || stored[at].movedOnFrom(part.Message) {
+			b.stopped[part.Reconciliation] = ErrOvertaken
 		} else {
-			// Two jobs may hold the same message.
+			// Two jobs may hold the same message, and this stops the second of them.
 			stored[at].Replaced = true
 		}
 		for _, c := range part.cases {
@@ -121,122 +119,134 @@ func (r *batch) catchUp(sitting []messageClaims, through graph.Seq) error {
 		}
 	}
 	if len(threatened) > 0 {
-		sayings, err := r.service.store.LastSaid(r.Ctx, r.Caller.WorkspaceID, threatened)
+		confirmations, err := b.service.store.LastSaid(b.Ctx, b.Caller.WorkspaceID, threatened)
 		if err != nil {
 			return err
 		}
-		for _, saying := range sayings {
-			if r.Trusted(saying.Source) && !r.Quarantined(r.FindSource(saying.Sender)) {
-				r.confirm(saying.Fact, saying.At.UnixMicro())
+		for _, confirmation := range confirmations {
+			if b.Trusted(confirmation.Source) && !b.Quarantined(b.FindSource(confirmation.Sender)) {
+				b.confirm(confirmation.Fact, confirmation.At.UnixMicro())
 			}
 		}
 	}
-	for s := through + 1; s <= r.Totals().Versions; s++ {
-		if r.Kind(s) == graph.Fact && r.Current(s) {
-			r.WithNodeText(s, func(text memory.NodeText) { r.arrivals = append(r.arrivals, arrivalOf(r.ID(s), text)) })
+	for s := through + 1; s <= b.Totals().Versions; s++ {
+		if b.Kind(s) == graph.Fact && b.Current(s) {
+			b.WithNodeText(s, func(text memory.NodeText) { b.arrivals = append(b.arrivals, arrivalOf(b.ID(s), text)) })
 		}
 	}
-	return r.FetchTexts(r.Ctx)
+	return b.FetchTexts(b.Ctx)
 }
 
-func (r *batch) confirm(fact graph.Seq, at int64) {
-	if last, known := r.confirmed[fact]; !known || at > last {
-		r.confirmed[fact] = at
+// movedOnFrom reports whether the stored message has changed since it was read.
+func (p Progress) movedOnFrom(read *MessageRecord) bool {
+	return p.Replaced || p.Erased || p.Done != read.ClaimsDone || p.State != read.State
+}
+
+func (b *batch) confirm(fact graph.Seq, at int64) {
+	if last, known := b.confirmed[fact]; !known || at > last {
+		b.confirmed[fact] = at
 	}
 }
 
 // settleAll stops at the first claim that must be judged again, so that a message's claims keep their order.
-func (r *batch) settleAll(part messageClaims) error {
-	source, refusal := r.sourceOf(part.Reconciliation)
+func (b *batch) settleAll(part messageClaims) error {
+	source, refusal := b.sourceOf(part.Reconciliation)
 	if refusal != nil {
-		r.stopped[part.Reconciliation] = refusal
+		b.stopped[part.Reconciliation] = refusal
 		return nil //nolint:nilerr // It stops this message alone.
 	}
 	for _, c := range part.cases {
 		record := c.ClaimRecord
 		if record.Outcome == "" {
-			if r.outOfDate(c) {
+			if b.outOfDate(c) {
 				break
 			}
 			record.Source = source
-			record.Firm = c.trusted && !r.Settings.Doubts(c.Text())
-			if err := r.settle(c, &record); err != nil {
+			record.Firm = c.trusted && !b.Settings.Doubts(c.Text())
+			if err := b.settle(c, &record); err != nil {
 				return err
 			}
 		}
-		r.settled[part.Reconciliation] = append(r.settled[part.Reconciliation], record)
-		r.extraOutcomes = append(r.extraOutcomes, c.extraOutcomes...)
+		b.settled[part.Reconciliation] = append(b.settled[part.Reconciliation], record)
+		b.extraOutcomes = append(b.extraOutcomes, c.extraOutcomes...)
 	}
 	return nil
 }
 
 // sourceOf checks the citation again, since the sender may have lost the right while the message waited.
-func (r *batch) sourceOf(h *Reconciliation) (graph.SourceSeq, error) {
-	switch sender, known := h.Message.Sender, r.FindSource(h.Message.SourceID); {
-	case h.picked && known != 0:
+func (b *batch) sourceOf(rec *Reconciliation) (graph.SourceSeq, error) {
+	sender := rec.Message.Sender
+	known := b.FindSource(rec.Message.SourceID)
+	switch {
+	case rec.picked && known != 0:
 		return known, nil
-	case h.picked && sender.Source != r.Caller.Source:
+	case rec.picked && sender.Source != b.Caller.Source:
 		// The sender cited their own source, and has not written before.
-		return r.EnsureSource(sender.in("").Actor), nil
+		return b.EnsureSource(sender.in("").Actor), nil
 	default:
-		return trust.Cite(r.Tx, h.Message.SourceID)
+		return trust.Cite(b.Tx, rec.Message.SourceID)
 	}
 }
 
-func (r *batch) outOfDate(c *claimCase) bool {
-	moved := func(fact *candidate) bool { return !r.Draft.Current(fact.seq) }
-	regraded := func(fact *candidate) bool { return r.Tainted(fact.seq) != fact.tainted }
-	return c.trusted != believes(r.View, c.reconciliation.Message) || slices.ContainsFunc(c.facts, moved) ||
-		slices.ContainsFunc(c.candidates, regraded) || c.missed(r.arrivals, r.reader)
+// outOfDate reports whether anything that a claim was judged on has changed since, so that it must be judged
+// again.
+func (b *batch) outOfDate(c *claimCase) bool {
+	moved := func(fact *candidate) bool { return !b.Draft.Current(fact.seq) }
+	taintChanged := func(fact *candidate) bool { return b.Tainted(fact.seq) != fact.tainted }
+	return c.trusted != isTrusted(b.View, c.reconciliation.Message) || slices.ContainsFunc(c.facts, moved) ||
+		slices.ContainsFunc(c.candidates, taintChanged) || c.missed(b.arrivals, b.reader)
 }
 
-func (r *batch) settle(c *claimCase, record *ClaimRecord) error {
+func (b *batch) settle(c *claimCase, record *ClaimRecord) error {
 	item := memory.ItemRecord{Kind: memory.ItemReplace, Source: record.Source, Picked: c.reconciliation.picked}
 	item.Proposal = memory.Proposal{Text: c.Text(), Message: c.Message, Sender: c.reconciliation.Message.Sender.Source}
 	switch c.relation {
 	case claims.Add:
 		item.Kind = memory.ItemAdd
-		return r.apply(c, item, record)
+		return b.apply(c, item, record)
 	case claims.Confirm:
 		record.Outcome = ClaimConfirmed
 		record.Fact = c.facts[0].seq
 		if record.Firm {
-			r.confirm(record.Fact, c.SaidAt.UnixMicro())
+			b.confirm(record.Fact, c.SaidAt.UnixMicro())
 		}
 		return nil
 	case claims.Supersede:
-		if newer := slices.IndexFunc(c.facts, func(fact *candidate) bool { return r.outranks(fact, c) }); newer >= 0 {
-			r.outdate(record, c.facts[newer])
+		if newer := slices.IndexFunc(c.facts, func(fact *candidate) bool { return b.outranks(fact, c) }); newer >= 0 {
+			b.outdate(record, c.facts[newer])
 			return nil
 		}
 		// Facts that say the same are all out of date. The claim's outcome is that of the likeliest.
 		for i, fact := range slices.Backward(c.facts) {
 			item.Fact = fact.seq
 			item.Text.Content = c.wordingFor(fact)
-			if err := r.apply(c, item, record); err != nil {
+			if err := b.apply(c, item, record); err != nil {
 				return err
 			}
 			if i > 0 {
-				r.extraOutcomes = append(r.extraOutcomes, record.extraOutcome(i, *record))
+				b.extraOutcomes = append(b.extraOutcomes, record.extraOutcome(i, *record))
 			}
 		}
 		return nil
 	default:
 		if len(c.facts) == 1 {
-			if late, err := r.overtakenBy(c.facts[0], c); err != nil {
+			late, err := b.overtakenBy(c.facts[0], c)
+			if err != nil {
 				return err
-			} else if late {
-				r.outdate(record, c.facts[0])
+			}
+			if late {
+				b.outdate(record, c.facts[0])
 				return nil
 			}
 		}
 		item.Fact = c.facts[0].seq
 		item.Candidates = seqsOf(lists.First(c.facts, maxConflicts))
-		return r.apply(c, item, record)
+		return b.apply(c, item, record)
 	}
 }
 
-// wordingFor gives a terse claim the topic of the fact that it replaces. A trusted claim takes no words from a tainted fact.
+// wordingFor gives a terse claim the topic of the fact that it replaces. A trusted claim takes no
+// words from a tainted fact.
 func (c *claimCase) wordingFor(fact *candidate) string {
 	if c.trusted && fact.tainted {
 		return c.Content
@@ -244,28 +254,29 @@ func (c *claimCase) wordingFor(fact *candidate) string {
 	return claims.InFull(c.Content, fact.Content)
 }
 
-// outranks reports whether a fact was said, or confirmed, after the claim. A tainted fact never outranks a trusted claim.
-func (r *batch) outranks(fact *candidate, c *claimCase) bool {
+// outranks reports whether a fact was said, or confirmed, after the claim. A tainted fact never
+// outranks a trusted claim.
+func (b *batch) outranks(fact *candidate, c *claimCase) bool {
 	said := c.SaidAt.UnixMicro()
-	last, confirmed := r.confirmed[fact.seq]
+	last, confirmed := b.confirmed[fact.seq]
 	return (!c.trusted || !fact.tainted) && (fact.saidAt > said || confirmed && last > said)
 }
 
-// apply writes a change or queues it, by the review table.
-func (r *batch) apply(c *claimCase, item memory.ItemRecord, record *ClaimRecord) error {
+// apply writes a change, or queues it if filing gives a reason to wait.
+func (b *batch) apply(c *claimCase, item memory.ItemRecord, record *ClaimRecord) error {
 	record.Fact = 0
 	record.Item = ""
 	record.ItemStatus = ""
-	item.Reasons = filing.ReasonsToWait(r.Tx, item)
-	// The table knows only the caller, who for a passage is not the sender.
+	item.Reasons = filing.ReasonsToWait(b.Tx, item)
+	// ReasonsToWait looks only at the caller, who for a passage is the reviewer and not the sender.
 	if item.Picked && !c.trusted && item.Kind == memory.ItemReplace && item.Disputes() {
 		item.Reasons = slices.Insert(item.Reasons, 0, memory.UntrustedSource)
 	}
 	if len(item.Reasons) > 0 {
-		return r.wait(c, item, record)
+		return b.wait(c, item, record)
 	}
-	version := nodes.ReplaceFact(r.Tx, item.Fact, item, nodes.WritersWith(r.Tx, c.reconciliation.Message.Sender.Source)...)
-	r.arrivals = append(r.arrivals, arrivalOf(version.ID, item.Text))
+	version := nodes.ReplaceFact(b.Tx, item.Fact, item, nodes.WritersWith(b.Tx, c.reconciliation.Message.Sender.Source)...)
+	b.arrivals = append(b.arrivals, arrivalOf(version.ID, item.Text))
 	record.Outcome = ClaimUpdated
 	record.Fact = version.Seq
 	if item.Kind == memory.ItemAdd {
@@ -274,42 +285,44 @@ func (r *batch) apply(c *claimCase, item memory.ItemRecord, record *ClaimRecord)
 	return nil
 }
 
-// wait files no item for a claim that a person has rejected, unless it is known to have been said again since.
-func (r *batch) wait(c *claimCase, item memory.ItemRecord, record *ClaimRecord) error {
+// wait queues a change for review. It files no item for a claim that a person has rejected, unless the claim
+// is known to have been said again since.
+func (b *batch) wait(c *claimCase, item memory.ItemRecord, record *ClaimRecord) error {
 	record.Outcome = ClaimQueued
 	record.ItemStatus = memory.ItemPending
-	rejected, err := r.service.store.RejectedItem(r.Ctx, r.Caller.WorkspaceID, filing.Fingerprint(r.View, item))
+	rejected, err := b.service.store.RejectedItem(b.Ctx, b.Caller.WorkspaceID, filing.Fingerprint(b.View, item))
 	if err != nil {
 		return err
 	}
 	if rejected != nil && !item.Picked {
-		at := r.Mark(rejected.Closed).At
-		if (item.Fact == 0 || r.WrittenAt(item.Fact) <= at) &&
-			(!c.reconciliation.Message.Dated() || c.SaidAt.UnixMicro() <= at) {
+		at := b.Mark(rejected.Closed).At
+		factChanged := item.Fact != 0 && b.WrittenAt(item.Fact) > at
+		saidAgain := c.reconciliation.Message.Dated() && c.SaidAt.UnixMicro() > at
+		if !factChanged && !saidAgain {
 			record.Item = rejected.ID
 			record.ItemStatus = memory.ItemRejected
 			return nil
 		}
 	}
-	record.Item, _, err = filing.FileOnce(r.Tx, item)
+	record.Item, _, err = filing.FileOnce(b.Tx, item)
 	return err
 }
 
-// advance moves the hearings on, once the round is committed, and counts the claims that it settled.
-func (r *batch) advance() (count int) {
-	for h, settled := range r.settled {
-		progress := h.progressAfter(len(settled))
+// advance updates the reconciliations once the batch is committed, and counts the claims that it settled.
+func (b *batch) advance() (count int) {
+	for rec, settled := range b.settled {
+		progress := rec.progressAfter(len(settled))
 		for i, record := range settled {
-			h.left[i].ClaimRecord = record
+			rec.left[i].ClaimRecord = record
 		}
-		h.Message.ClaimsFound = progress.Found
-		h.Message.ClaimsDone = progress.Done
-		h.Message.State = progress.State
-		h.left = h.left[len(settled):]
+		rec.Message.ClaimsFound = progress.Found
+		rec.Message.ClaimsDone = progress.Done
+		rec.Message.State = progress.State
+		rec.left = rec.left[len(settled):]
 		count += len(settled)
 	}
-	for h, cause := range r.stopped {
-		h.Err = cause
+	for rec, cause := range b.stopped {
+		rec.Err = cause
 	}
 	return count
 }

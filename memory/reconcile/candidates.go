@@ -68,8 +68,8 @@ func planSearches(cases []*claimCase) searchPlan {
 	return plan
 }
 
-// deal gives each claim its candidates. Their text arrives when the reading is filled.
-func (p searchPlan) deal(v *engine.View, hits [][]graph.Seq, cases []*claimCase) {
+// assignCandidates gives each claim its candidates. Their texts arrive when the view next fetches texts.
+func (p searchPlan) assignCandidates(v *engine.View, hits [][]graph.Seq, cases []*claimCase) {
 	facts := lists.MapWith(v, hits, currentFacts)
 	for _, c := range cases {
 		c.candidates = nil
@@ -96,9 +96,9 @@ func (s *Service) findCandidates(ctx context.Context, caller memory.Caller, case
 		return 0, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (graph.Seq, error) {
-		plan.deal(v, hits, cases)
+		plan.assignCandidates(v, hits, cases)
 		for _, c := range cases {
-			c.trusted = believes(v, c.reconciliation.Message)
+			c.trusted = isTrusted(v, c.reconciliation.Message)
 		}
 		return through, nil
 	})
@@ -141,71 +141,6 @@ func (c *claimCase) consider(v *engine.View, facts []graph.Seq, cut bool) {
 	}
 }
 
-// judgement is a reader's match, held to the facts that it was shown.
-type judgement struct {
-	relation claims.Relation
-	facts    []*candidate
-}
-
-// judge compares a trusted claim with clean facts first, so that a tainted one never absorbs it.
-func (c *claimCase) judge(ctx context.Context, reader claims.Reader) (err error) {
-	var first, tainted []*candidate
-	for _, found := range c.candidates {
-		if c.trusted && found.tainted {
-			tainted = append(tainted, found)
-		} else {
-			first = append(first, found)
-		}
-	}
-	c.judgement, err = c.compare(ctx, reader, first)
-	if err != nil || c.relation != claims.Add {
-		return err
-	}
-	c.judgement, err = c.compare(ctx, reader, tainted)
-	if c.relation == claims.Confirm {
-		c.judgement = judgement{relation: claims.Add}
-	}
-	return err
-}
-
-// compare asks the reader once about any one list of facts, however often the claim is put off.
-func (c *claimCase) compare(ctx context.Context, reader claims.Reader, candidates []*candidate) (judgement, error) {
-	if len(candidates) == 0 {
-		return judgement{relation: claims.Add}, nil
-	}
-	key := strings.Join(lists.Map(candidates, func(found *candidate) string { return found.ID }), " ")
-	match, asked := c.answers[key]
-	if !asked {
-		var err error
-		match, err = reader.Reconcile(
-			ctx, c.Claim, lists.Map(candidates, func(found *candidate) claims.Fact { return found.Fact }),
-		)
-		if err != nil {
-			return judgement{}, err
-		}
-		c.answers[key] = match
-	}
-	result := judgement{relation: match.Relation}
-	for _, id := range lists.Distinct(slices.Clone(match.Facts)) {
-		if at := slices.IndexFunc(candidates, func(found *candidate) bool { return found.ID == id }); at >= 0 {
-			result.facts = append(result.facts, candidates[at])
-		}
-	}
-	switch {
-	case match.Relation == claims.Add:
-		result.facts = nil
-	case len(result.facts) == 0:
-		return result, memory.Errorf(
-			memory.Invalid,
-			"The reader matched a claim with a fact that it was not shown. Try again, or use another model.",
-		)
-	case match.Relation == claims.Supersede && result.facts[0].sampled:
-		// Others that were not compared may fit as well.
-		result.relation = claims.Conflict
-	}
-	return result, nil
-}
-
 // arrival is a fact that was written after the claims were looked up.
 type arrival struct {
 	claims.Fact
@@ -235,4 +170,8 @@ func (c *claimCase) missed(arrivals []arrival, reader claims.Reader) bool {
 	}
 	_, ruled := reader.(claims.Rules)
 	return len(found) > 0 && (!ruled || claims.Reconcile(c.Claim, found).Relation != claims.Add)
+}
+
+func seqsOf(facts []*candidate) []graph.Seq {
+	return lists.Map(facts, func(fact *candidate) graph.Seq { return fact.seq })
 }

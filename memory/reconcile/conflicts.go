@@ -32,26 +32,26 @@ func Conflicts(tx *engine.Tx, items ...memory.ItemRecord) ([][]graph.Seq, error)
 	if err != nil {
 		return nil, err
 	}
-	plan.deal(tx.View, hits, open)
+	plan.assignCandidates(tx.View, hits, open)
 	if err := tx.FetchTexts(tx.Ctx); err != nil {
 		return nil, err
 	}
-	rivals := make([][]graph.Seq, len(items))
+	conflicts := make([][]graph.Seq, len(items))
 	for i, c := range cases {
 		if c == nil {
 			continue
 		}
-		since := slices.DeleteFunc(
-			c.candidates,
-			func(fact *candidate) bool { return tx.Version(fact.seq).Revision < tx.Mark(items[i].Opened).Revision },
-		)
+		filed := tx.Mark(items[i].Opened).Revision
+		since := slices.DeleteFunc(c.candidates, func(fact *candidate) bool {
+			return tx.Version(fact.seq).Revision < filed
+		})
 		found, err := c.compare(tx.Ctx, claims.Rules{}, since)
 		if err != nil {
 			return nil, err
 		}
 		if found.relation != claims.Confirm {
-			rivals[i] = seqsOf(lists.First(found.facts, maxConflicts))
+			conflicts[i] = seqsOf(lists.First(found.facts, maxConflicts))
 		}
 	}
-	return rivals, nil
+	return conflicts, nil
 }

@@ -38,8 +38,9 @@ func (s *Service) Mentions(ctx context.Context, caller memory.Caller, in memory.
 	}
 	said = slices.DeleteFunc(said, func(c ClaimRecord) bool { return c.Withdrawn })
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Mentions, error) {
-		return &Mentions{lists.Map(lists.First(said, memory.SampleSize), func(c ClaimRecord) Mention {
+		latest := lists.Map(lists.First(said, memory.SampleSize), func(c ClaimRecord) Mention {
 			return Mention{c.Message, c.Quote, v.ShowSource(c.Source), c.SaidAt, c.Outcome == ClaimConfirmed}
-		}), len(said) > memory.SampleSize}, nil
+		})
+		return &Mentions{Latest: latest, More: len(said) > memory.SampleSize}, nil
 	})
 }

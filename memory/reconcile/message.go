@@ -62,8 +62,9 @@ type MessageRecord struct {
 	ClaimsFound, ClaimsDone int
 }
 
-// believes reports whether a message's word counts. That rests on its source and its sender, whoever is reading it.
-func believes(v *engine.View, m *MessageRecord) bool {
+// isTrusted reports whether a message is trusted. That depends on its source and its sender, and not on the
+// caller.
+func isTrusted(v *engine.View, m *MessageRecord) bool {
 	trusted := m.Sender.Person || m.Sender.Vouches
 	if source := v.FindSource(m.SourceID); source != 0 {
 		trusted = v.Trusted(source)
@@ -136,7 +137,7 @@ func (c ClaimRecord) extraOutcome(nth int, did ClaimRecord) ClaimRecord {
 	return did
 }
 
-// mainOutcome returns the claim that an echo belongs to.
+// mainOutcome returns the place of the claim that an extra outcome belongs to.
 func (c ClaimRecord) mainOutcome() claimPlace {
 	return claimPlace{c.Message, -c.Position / maxCandidates}
 }
@@ -165,51 +166,18 @@ type Confirmation struct {
 	At     time.Time
 }
 
-// ClaimReport is a claim with what became of it.
-type ClaimReport struct {
-	Content string       `json:"content"`
-	Quote   string       `json:"quote"`
-	Outcome ClaimOutcome `json:"outcome"`
-	// NodeID is the fact that it wrote, confirmed or came too late for.
-	NodeID       string            `json:"node_id"`
-	ReviewID     string            `json:"review_id"`
-	ReviewStatus memory.ItemStatus `json:"review_status,omitzero"`
-	Confidence   float64           `json:"confidence"`
-	Withdrawn    bool              `json:"withdrawn,omitzero"`
-
-	Position int `json:"-"`
-	// Node is that fact as it stands, and Old the one that it replaced. They are set only when a person is reading.
-	Node *memory.Node `json:"-"`
-	Old  *memory.Node `json:"-"`
-}
-
-// ReportClaims takes claims just read from the store.
-func (s *Service) ReportClaims(
-	ctx context.Context, caller memory.Caller, records []ClaimRecord,
-) ([]*ClaimReport, error) {
-	return engine.Query(
-		ctx, s.engine, caller, nil,
-		func(v *engine.View) ([]*ClaimReport, error) { return lists.MapWith(v, records, claimReport), nil },
-	)
-}
-
-func claimReport(v *engine.View, c ClaimRecord) *ClaimReport {
-	report := &ClaimReport{
-		Content: c.Content, Quote: c.Quote, Outcome: c.Outcome, ReviewID: c.Item, ReviewStatus: c.ItemStatus,
-		Confidence: c.Confidence, Withdrawn: c.Withdrawn, Position: c.Position,
-	}
-	if c.ItemStatus == memory.ItemRejected {
-		report.Outcome = ClaimOutdated
-	}
-	fact := cmp.Or(c.Result, c.Fact)
-	report.NodeID = v.ID(fact)
-	if fact != 0 && v.Caller.IsPerson() {
-		report.Node = v.ShowNode(fact)
-		if old := v.Version(fact).Supersedes; old != 0 && (c.Outcome == ClaimUpdated || c.Result != 0) {
-			report.Old = v.ShowNode(old)
-		}
-	}
-	return report
-}
-
 func SenderOf(a memory.Actor) Sender { return Sender{a.Source, a.Name, a.IsPerson(), a.Vouches()} }
+
+// FindMessage reads one stored revision of a message.
+func (s *Service) FindMessage(ctx context.Context, caller memory.Caller, id string) (*MessageRecord, error) {
+	if err := memory.Authorize(caller, memory.Viewers, memory.IDQuery{ID: id}); err != nil {
+		return nil, err
+	}
+	message, err := s.store.Message(ctx, caller.WorkspaceID, id)
+	if err == nil && message == nil {
+		return nil, memory.FieldErrorf(
+			memory.NotFound, "id", "There is no message %.80q in this workspace. The Inbox lists them all.", id,
+		)
+	}
+	return message, err
+}

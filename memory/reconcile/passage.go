@@ -36,21 +36,22 @@ func (s *Service) AddPassage(
 		if err != nil {
 			return nil, err
 		}
-		h := Begin(message, []claims.Claim{claim})
-		c := h.left[0]
-		for h.picked = true; !h.Over(); {
-			if _, err := s.reconcile(ctx, caller, reader, []*Reconciliation{h}, 1); err != nil {
+		rec := Begin(message, []claims.Claim{claim})
+		c := rec.left[0]
+		rec.picked = true
+		for !rec.Over() {
+			if _, err := s.reconcile(ctx, caller, reader, []*Reconciliation{rec}, 1); err != nil {
 				return nil, err
 			}
 		}
-		if h.Err == nil {
+		if rec.Err == nil {
 			return engine.Read(
 				ctx, s.engine, caller,
 				func(v *engine.View) (*ClaimReport, error) { return claimReport(v, c.ClaimRecord), nil },
 			)
 		}
-		if !errors.Is(h.Err, ErrOvertaken) {
-			return nil, h.Err
+		if !errors.Is(rec.Err, ErrOvertaken) {
+			return nil, rec.Err
 		}
 	}
 }
@@ -76,11 +77,6 @@ func (in Passage) claim(message *MessageRecord) (claims.Claim, error) {
 		)
 	}
 	in.Quote = quote
-	return claims.Claim{
-			Content:    cmp.Or(strings.TrimSpace(in.Content), strings.Join(words, " ")),
-			Quote:      quote,
-			Confidence: 1,
-		}, memory.CheckFields(
-			in,
-		)
+	content := cmp.Or(strings.TrimSpace(in.Content), strings.Join(words, " "))
+	return claims.Claim{Content: content, Quote: quote, Confidence: 1}, memory.CheckFields(in)
 }

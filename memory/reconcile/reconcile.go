@@ -6,16 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"stale/memory"
-	"stale/memory/graph"
 	"stale/memory/ingest/claims"
 	"stale/memory/internal/engine"
-	"stale/memory/lists"
 )
 
-// The subject of these is a message's id. Count is that of the messages in the entry.
+// A ledger entry with one of these verbs has a message's id as its subject, and counts the messages in it.
 const (
 	VerbIngested memory.Verb = "message.ingested"
 	// VerbWithdrawn ends what a message said before it was edited or deleted.
@@ -37,7 +33,8 @@ type Reconciliation struct {
 	carried bool
 }
 
-// claimCase is a claim on its way from the index, past the reader, to the ledger.
+// claimCase is a claim with all that is learned while it is settled: its candidates from the search index, and
+// the judgement of the reader.
 type claimCase struct {
 	ClaimRecord
 	judgement
@@ -51,11 +48,11 @@ type claimCase struct {
 	extraOutcomes []ClaimRecord
 }
 
-// Begin takes the claims that follow those already settled.
+// Begin starts to reconcile a message. left holds its claims that are not settled yet.
 func Begin(message *MessageRecord, left []claims.Claim) *Reconciliation {
-	h := &Reconciliation{Message: message}
+	rec := &Reconciliation{Message: message}
 	for i, claim := range left {
-		h.left = append(h.left, &claimCase{
+		rec.left = append(rec.left, &claimCase{
 			ClaimRecord: ClaimRecord{
 				Claim:    claim,
 				Message:  message.ID,
@@ -64,40 +61,37 @@ func Begin(message *MessageRecord, left []claims.Claim) *Reconciliation {
 				Author:   message.Author,
 				URL:      message.URL,
 			},
-			reconciliation: h, searches: searchesFor(claim), answers: map[string]claims.Match{},
+			reconciliation: rec, searches: searchesFor(claim), answers: map[string]claims.Match{},
 		})
 	}
-	return h
+	return rec
 }
 
-// Over reports whether there is nothing more for Hear to do.
-func (h *Reconciliation) Over() bool { return h.Err != nil || len(h.left) == 0 }
-
-// readersAtOnce bounds the calls that one round makes to a model at a time.
-const readersAtOnce = 4
+// Over reports whether there is nothing more for Reconcile to do.
+func (rec *Reconciliation) Over() bool { return rec.Err != nil || len(rec.left) == 0 }
 
 // Reconcile settles up to limit claims of messages that have one sender, in one ledger entry, and
 // returns how many. The reader is asked before the workspace is locked, so a claim whose
 // judgement is out of date by then is left for the next call. Whoever stored the messages
 // checked the sender's role.
 func (s *Service) Reconcile(
-	ctx context.Context, workspace string, reader claims.Reader, hearings []*Reconciliation, limit int,
+	ctx context.Context, workspace string, reader claims.Reader, reconciliations []*Reconciliation, limit int,
 ) (int, error) {
-	return s.reconcile(ctx, hearings[0].Message.Sender.in(workspace), reader, hearings, limit)
+	return s.reconcile(ctx, reconciliations[0].Message.Sender.in(workspace), reader, reconciliations, limit)
 }
 
 func (s *Service) reconcile(
-	ctx context.Context, caller memory.Caller, reader claims.Reader, hearings []*Reconciliation, limit int,
+	ctx context.Context, caller memory.Caller, reader claims.Reader, reconciliations []*Reconciliation, limit int,
 ) (int, error) {
-	var sitting []messageClaims
+	var parts []messageClaims
 	var open []*claimCase
-	for _, h := range hearings {
-		if err := s.carryOver(ctx, caller, h); err != nil {
+	for _, rec := range reconciliations {
+		if err := s.carryOver(ctx, caller, rec); err != nil {
 			return 0, err
 		}
 		// Each message gets a share, so that a long document does not hold up the short ones.
-		next := h.left[:min(len(h.left), max(1, limit/len(hearings)))]
-		sitting = append(sitting, messageClaims{h, next})
+		next := rec.left[:min(len(rec.left), max(1, limit/len(reconciliations)))]
+		parts = append(parts, messageClaims{rec, next})
 		open = append(open, slices.DeleteFunc(slices.Clone(next), func(c *claimCase) bool { return c.Outcome != "" })...)
 	}
 	through, err := s.findCandidates(ctx, caller, open)
@@ -108,7 +102,7 @@ func (s *Service) reconcile(
 	var decided *batch
 	err = engine.Commit(ctx, s.engine, caller, func(tx *engine.Tx) error {
 		decided = &batch{Tx: tx, service: s, reader: reader}
-		return decided.run(sitting, through)
+		return decided.run(parts, through)
 	})
 	if err != nil {
 		return 0, err
@@ -116,7 +110,7 @@ func (s *Service) reconcile(
 	return decided.advance(), nil
 }
 
-// messageClaims is the part of a hearing that one round takes up.
+// messageClaims holds the claims of one message that a batch takes up.
 type messageClaims struct {
 	*Reconciliation
 
@@ -124,20 +118,20 @@ type messageClaims struct {
 }
 
 // carryOver gives each claim that an edit left as it was the outcome that it had, a rejection included.
-func (s *Service) carryOver(ctx context.Context, caller memory.Caller, h *Reconciliation) error {
-	if h.carried || h.picked || h.Message.Revision == 1 {
+func (s *Service) carryOver(ctx context.Context, caller memory.Caller, rec *Reconciliation) error {
+	if rec.carried || rec.picked || rec.Message.Revision == 1 {
 		return nil
 	}
-	earlier, err := s.store.EarlierClaims(ctx, caller.WorkspaceID, h.Message)
+	earlier, err := s.store.EarlierClaims(ctx, caller.WorkspaceID, rec.Message)
 	if err != nil {
 		return err
 	}
 	said := make(map[string]ClaimRecord, len(earlier))
-	echoes := map[claimPlace][]ClaimRecord{}
+	extras := map[claimPlace][]ClaimRecord{}
 	var last time.Time
 	for _, claim := range earlier {
 		if claim.Position < 0 {
-			echoes[claim.mainOutcome()] = append(echoes[claim.mainOutcome()], claim)
+			extras[claim.mainOutcome()] = append(extras[claim.mainOutcome()], claim)
 		} else {
 			said[claim.Content] = claim
 		}
@@ -145,7 +139,7 @@ func (s *Service) carryOver(ctx context.Context, caller memory.Caller, h *Reconc
 			last = claim.SaidAt
 		}
 	}
-	for _, c := range h.left {
+	for _, c := range rec.left {
 		if was, same := said[c.Content]; same && c.Confidence == was.Confidence {
 			c.Outcome = was.Outcome
 			c.Fact = was.Fact
@@ -153,51 +147,14 @@ func (s *Service) carryOver(ctx context.Context, caller memory.Caller, h *Reconc
 			c.Source = was.Source
 			c.SaidAt = was.SaidAt
 			c.Firm = was.Firm
-			for i, echo := range echoes[claimPlace{was.Message, was.Position}] {
-				c.extraOutcomes = append(c.extraOutcomes, c.extraOutcome(i+1, echo))
+			for i, extra := range extras[claimPlace{was.Message, was.Position}] {
+				c.extraOutcomes = append(c.extraOutcomes, c.extraOutcome(i+1, extra))
 			}
 		} else if c.SaidAt.Before(last) {
 			// The original may count from when it arrived, and its own edit cannot be older.
 			c.SaidAt = last
 		}
 	}
-	h.carried = true
+	rec.carried = true
 	return nil
-}
-
-func judgeAll(ctx context.Context, reader claims.Reader, cases []*claimCase) {
-	failures := make([]error, len(cases))
-	var group errgroup.Group
-	group.SetLimit(readersAtOnce)
-	for i, c := range cases {
-		group.Go(func() error {
-			defer memory.RecoverInto(&failures[i])
-			failures[i] = c.judge(ctx, reader)
-			return nil
-		})
-	}
-	_ = group.Wait() // Each failure is its own message's.
-	for i, c := range cases {
-		if failures[i] != nil {
-			c.reconciliation.Err = failures[i]
-		}
-	}
-}
-
-// FindMessage reads one stored revision of a message.
-func (s *Service) FindMessage(ctx context.Context, caller memory.Caller, id string) (*MessageRecord, error) {
-	if err := memory.Authorize(caller, memory.Viewers, memory.IDQuery{ID: id}); err != nil {
-		return nil, err
-	}
-	message, err := s.store.Message(ctx, caller.WorkspaceID, id)
-	if err == nil && message == nil {
-		return nil, memory.FieldErrorf(
-			memory.NotFound, "id", "There is no message %.80q in this workspace. The Inbox lists them all.", id,
-		)
-	}
-	return message, err
-}
-
-func seqsOf(facts []*candidate) []graph.Seq {
-	return lists.Map(facts, func(fact *candidate) graph.Seq { return fact.seq })
 }

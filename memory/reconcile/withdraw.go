@@ -23,7 +23,10 @@ func (s *Service) Withdraw(ctx context.Context, workspace string, message *Messa
 		if err != nil {
 			return err
 		}
-		if len(stored) == 0 || stored[0].Replaced || stored[0].State != MessageWaiting || stored[0].Done != stored[0].Found {
+		if len(stored) == 0 || stored[0].Replaced {
+			return ErrOvertaken
+		}
+		if stored[0].State != MessageWaiting || stored[0].Done != stored[0].Found {
 			return ErrOvertaken
 		}
 		w := withdrawal{
@@ -64,7 +67,10 @@ type claimPlace struct {
 	position int
 }
 
-func (w *withdrawal) stands(c ClaimRecord) bool {
+func itemOf(c ClaimRecord) string { return c.Item }
+
+// isStillSaid reports whether a claim outlasts this withdrawal.
+func (w *withdrawal) isStillSaid(c ClaimRecord) bool {
 	return !c.Withdrawn && !w.ended[claimPlace{c.Message, c.Position}]
 }
 
@@ -92,53 +98,22 @@ func (w *withdrawal) run() error {
 	if err != nil {
 		return err
 	}
-	runs, err := w.runsOf(append(earlier, spared...))
+	facts, err := w.supportedFacts(append(earlier, spared...))
 	if err != nil {
 		return err
 	}
-	for _, run := range runs {
-		if err := w.release(run); err != nil {
+	for _, same := range facts {
+		if err := w.release(same); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// closeItems takes out of the queue what no message says any more. A dispute is an alarm, so only
-// a person, or a connector on a trusted source's word, can end one this way.
-func (w *withdrawal) closeItems(ids []string) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	said, err := w.service.store.ClaimsAbout(w.Ctx, w.Caller.WorkspaceID, nil, ids, math.MaxInt32)
-	if err != nil {
-		return err
-	}
-	stillSaid := lists.Contains(
-		lists.Map(
-			slices.DeleteFunc(said, func(c ClaimRecord) bool { return !w.stands(c) }),
-			func(c ClaimRecord) string { return c.Item },
-		),
-	)
-	items, err := w.LoadItems(slices.DeleteFunc(ids, stillSaid))
-	var closed []memory.ItemRecord
-	for _, item := range items {
-		trusted := filing.SpeaksTrusted(w.View, w.source)
-		if item.Message != "" && (trusted || item.Source == w.source) &&
-			(!item.Disputes() || trusted && !memory.IsAgentID(w.Caller.Source)) {
-			closed = append(closed, filing.Close(w.Tx, item, memory.ItemWithdrawn, 0))
-		}
-	}
-	w.SaveItems(closed...)
-	return err
-}
-
 // spared returns the claims that an earlier edit withdrew while their facts stayed, because its own
 // wording waited to replace them. Once that wording is gone too, nothing speaks for those facts.
 func (w *withdrawal) spared(earlier []ClaimRecord) ([]ClaimRecord, error) {
-	ids := slices.DeleteFunc(
-		lists.Map(earlier, func(c ClaimRecord) string { return c.Item }), func(id string) bool { return id == "" },
-	)
+	ids := slices.DeleteFunc(lists.Map(earlier, itemOf), func(id string) bool { return id == "" })
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -146,12 +121,8 @@ func (w *withdrawal) spared(earlier []ClaimRecord) ([]ClaimRecord, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept := lists.Contains(
-		lists.Map(
-			slices.DeleteFunc(said, func(c ClaimRecord) bool { return c.Message != w.message.ID }),
-			func(c ClaimRecord) string { return c.Item },
-		),
-	)
+	said = slices.DeleteFunc(said, func(c ClaimRecord) bool { return c.Message != w.message.ID })
+	kept := lists.Contains(lists.Map(said, itemOf))
 	items, err := w.LoadItems(slices.DeleteFunc(ids, kept))
 	if err != nil {
 		return nil, err
@@ -186,12 +157,12 @@ func (w *withdrawal) withdrawnBefore(facts []graph.Seq) ([]ClaimRecord, error) {
 	return own, nil
 }
 
-// run is a current fact with the versions before it that it only repeats, newest first. A takeover
-// or an undo writes such a version, and what supported the earlier one supports it too.
-type run []graph.Seq
+// repeats is a current fact with the earlier versions that say the same, newest first. A takeover or an undo
+// writes such a version, and what supported the earlier one supports it too.
+type repeats []graph.Seq
 
-// runsOf returns the facts that the claims still support, and that are from the claims' own source.
-func (w *withdrawal) runsOf(earlier []ClaimRecord) ([]run, error) {
+// supportedFacts returns the facts that the claims still support, and that are from the claims' own source.
+func (w *withdrawal) supportedFacts(earlier []ClaimRecord) ([]repeats, error) {
 	texts := map[graph.Seq]memory.NodeText{}
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(c ClaimRecord) bool {
 		newest := w.Newest(c.supports())
@@ -203,22 +174,23 @@ func (w *withdrawal) runsOf(earlier []ClaimRecord) ([]run, error) {
 		}
 	}
 	err := w.FetchTexts(w.Ctx)
-	var runs []run
+	var facts []repeats
 	seen := map[graph.Seq]bool{}
 	for _, c := range earlier {
 		newest := w.Newest(c.supports())
-		if same := w.runOf(newest, texts); slices.Contains(same, c.supports()) && !seen[newest] {
+		if same := w.repeatsOf(newest, texts); slices.Contains(same, c.supports()) && !seen[newest] {
 			seen[newest] = true
-			runs = append(runs, same)
+			facts = append(facts, same)
 		}
 	}
-	return runs, err
+	return facts, err
 }
 
-// runOf steps over a replacement that was undone. What an undo brings back has the source and the
-// time of its original, which a value that has been said anew does not.
-func (w *withdrawal) runOf(newest graph.Seq, texts map[graph.Seq]memory.NodeText) run {
-	same := run{newest}
+// repeatsOf collects the versions that say the same as the newest, stepping over a replacement that was
+// undone. What an undo brings back has the source and the time of its original, which a value that has been
+// said anew does not.
+func (w *withdrawal) repeatsOf(newest graph.Seq, texts map[graph.Seq]memory.NodeText) repeats {
+	same := repeats{newest}
 	for s := w.Version(newest).Supersedes; s != 0; s = w.Version(s).Supersedes {
 		last := same[len(same)-1]
 		original := w.From(s) == w.From(last) && texts[s].ObservedAt == texts[last].ObservedAt
@@ -229,8 +201,8 @@ func (w *withdrawal) runOf(newest graph.Seq, texts map[graph.Seq]memory.NodeText
 	return same
 }
 
-// release lets go of a fact that a message wrote and that its source no longer says.
-func (w *withdrawal) release(same run) error {
+// release ends a fact that a message wrote, unless its source still says it somewhere.
+func (w *withdrawal) release(same repeats) error {
 	fact := same[0]
 	said, err := w.service.store.ClaimsAbout(
 		w.Ctx, w.Caller.WorkspaceID, same, filing.WaitingOn(w.View, fact), math.MaxInt32,
@@ -245,7 +217,7 @@ func (w *withdrawal) release(same run) error {
 		wrote := c.Outcome != ClaimConfirmed
 		ingested = ingested || supports && wrote
 		switch {
-		case !w.stands(c):
+		case !w.isStillSaid(c):
 		case !supports && c.Message == w.message.ID && c.ItemStatus == memory.ItemPending:
 			// The edit's own wording waits to replace it.
 			return nil
@@ -261,6 +233,8 @@ func (w *withdrawal) release(same run) error {
 	return w.end(fact, heir)
 }
 
+// end retracts a fact or, if another trusted claim (its heir) confirmed it, replaces it with a version from
+// that claim's source. Either may have to wait for review.
 func (w *withdrawal) end(fact graph.Seq, heir *ClaimRecord) error {
 	item := memory.ItemRecord{
 		Kind:     memory.ItemRetract,
@@ -280,7 +254,8 @@ func (w *withdrawal) end(fact graph.Seq, heir *ClaimRecord) error {
 		item.Text = heir.Text()
 		item.Message = heir.Message
 		item.Sender = heir.Sender
-		item.Text.Content, item.Reasons = text.Content, filing.ReasonsToWait(w.Tx, item)
+		item.Text.Content = text.Content
+		item.Reasons = filing.ReasonsToWait(w.Tx, item)
 	}
 	item.Text.Note = w.note
 	switch {
@@ -293,24 +268,4 @@ func (w *withdrawal) end(fact graph.Seq, heir *ClaimRecord) error {
 		nodes.ReplaceFact(w.Tx, fact, item, nodes.WritersWith(w.Tx, heir.Sender)...)
 	}
 	return w.closeRetractions(fact)
-}
-
-// closeRetractions takes out of the queue what earlier edits asked of a fact that has now ended.
-func (w *withdrawal) closeRetractions(fact graph.Seq) error {
-	waiting := filing.WaitingOn(w.View, fact)
-	if len(waiting) == 0 {
-		return nil
-	}
-	items, err := w.LoadItems(waiting)
-	if err != nil {
-		return err
-	}
-	var closed []memory.ItemRecord
-	for _, item := range items {
-		if item.Kind == memory.ItemRetract && item.Message != "" {
-			closed = append(closed, filing.Close(w.Tx, item, memory.ItemWithdrawn, 0))
-		}
-	}
-	w.SaveItems(closed...)
-	return nil
 }

@@ -56,6 +56,10 @@ func (s *Store) Integration(ctx context.Context, id string) (*connect.Record, er
 	return integrationOf(row)
 }
 
+func (s *Store) LockIntegration(ctx context.Context, workspace, id string) error {
+	return s.queries(ctx).LockIntegration(ctx, queries.LockIntegrationParams{ID: id, WorkspaceID: workspace})
+}
+
 func (s *Store) Integrations(ctx context.Context, workspace string) ([]*connect.Record, error) {
 	rows, err := s.queries(ctx).Integrations(ctx, workspace)
 	records := make([]*connect.Record, len(rows))

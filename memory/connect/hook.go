@@ -91,7 +91,7 @@ func (s *Service) takeSecret(ctx context.Context, in *integration, delivery Deli
 		return ErrUnsigned
 	}
 	return s.memory.Record(ctx, in.caller(), func(ctx context.Context) (memory.LoggedChange, error) {
-		in, err := s.load(ctx, in.ID)
+		in, err := s.reloadForUpdate(ctx, in)
 		if err != nil {
 			return memory.LoggedChange{}, err
 		}

@@ -48,6 +48,15 @@ func (s *Service) load(ctx context.Context, id string) (*integration, error) {
 	return s.open(record)
 }
 
+// reloadForUpdate is for a change that will save the whole integration. A credential that is rotated meanwhile waits for
+// the transaction and is stored after it. Without the lock, the save would put back the spent credential.
+func (s *Service) reloadForUpdate(ctx context.Context, in *integration) (*integration, error) {
+	if err := s.store.LockIntegration(ctx, in.Workspace, in.ID); err != nil {
+		return nil, err
+	}
+	return s.load(ctx, in.ID)
+}
+
 func (s *Service) open(record *Record) (*integration, error) {
 	connector, err := s.connector(record.Type)
 	if err != nil {

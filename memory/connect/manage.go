@@ -124,6 +124,10 @@ func (s *Service) alter(
 		if err != nil {
 			return memory.LoggedChange{}, err
 		}
+		in, err = s.reloadForUpdate(ctx, in)
+		if err != nil {
+			return memory.LoggedChange{}, err
+		}
 		if err := s.store.RestartLanes(ctx, id, s.memory.Now()); err != nil {
 			return memory.LoggedChange{}, err
 		}

@@ -99,6 +99,8 @@ type Store interface {
 
 	SaveIntegration(ctx context.Context, record *Record) error
 	Integration(ctx context.Context, id string) (*Record, error)
+	// LockIntegration makes other writers of the integration wait until the transaction that ctx carries ends.
+	LockIntegration(ctx context.Context, workspace, id string) error
 	Integrations(ctx context.Context, workspace string) ([]*Record, error)
 	DeleteIntegration(ctx context.Context, id string) error
 	// ReplaceSealed reports false, and changes nothing, unless the integration still holds old.

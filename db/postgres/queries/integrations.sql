@@ -7,6 +7,9 @@ ON CONFLICT (id) DO UPDATE SET name = excluded.name, trust = excluded.trust, set
 -- name: Integration :one
 SELECT * FROM integrations WHERE id = $1;
 
+-- name: LockIntegration :exec
+SELECT id FROM integrations WHERE id = $1 AND workspace_id = $2 FOR NO KEY UPDATE;
+
 -- name: Integrations :many
 SELECT * FROM integrations WHERE workspace_id = $1 ORDER BY created_at, id;
 

@@ -286,6 +286,20 @@ func (q *Queries) Integrations(ctx context.Context, workspaceID string) ([]Integ
 	return items, nil
 }
 
+const lockIntegration = `-- name: LockIntegration :exec
+SELECT id FROM integrations WHERE id = $1 AND workspace_id = $2 FOR NO KEY UPDATE
+`
+
+type LockIntegrationParams struct {
+	ID          string
+	WorkspaceID string
+}
+
+func (q *Queries) LockIntegration(ctx context.Context, arg LockIntegrationParams) error {
+	_, err := q.db.Exec(ctx, lockIntegration, arg.ID, arg.WorkspaceID)
+	return err
+}
+
 const markPicked = `-- name: MarkPicked :exec
 UPDATE integrations SET picked = true WHERE id = $1
 `

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/access"
 	"stale/memory/graph"
 )
 
@@ -53,7 +54,7 @@ func (r *rig) timeCrowd(large *world) {
 	crowd := make([]*world, crowdSize)
 	for i := range crowd {
 		slug := fmt.Sprint(run, "-", i)
-		require.NoError(r, r.ledger.AddWorkspace(r.Context(), slug, slug, slug))
+		require.NoError(r, r.ledger.ClaimWorkspace(r.Context(), access.Workspace{ID: slug, Slug: slug, Name: slug}))
 		crowd[i] = &world{tenant: r.withAgent(slug), plan: &plan{random: random, sources: 1}}
 		// The ids are the same in each, and the verdicts differ, so an answer from the wrong workspace shows.
 		for stale, c := random.IntN(clustersEach), 0; c < clustersEach; c++ {

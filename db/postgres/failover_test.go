@@ -11,6 +11,7 @@ import (
 
 	"stale/db/dbtest"
 	"stale/db/embedded"
+	"stale/memory/access"
 )
 
 // startPair starts a primary and its synchronous standby, which begins as a copy of its files.
@@ -52,7 +53,7 @@ func TestAFailoverLosesNothingAndNeedsNoRestart(t *testing.T) {
 	)
 	require.NoError(t, err)
 	defer store.Close()
-	require.NoError(t, store.AddWorkspace(t.Context(), "before", "before", "Before"))
+	require.NoError(t, store.ClaimWorkspace(t.Context(), access.Workspace{ID: "before", Slug: "before", Name: "Before"}))
 
 	toPrimary.Set(dbtest.LinkState{HoldRequests: true, HoldReplies: true})
 	require.NoError(t, primary.Close())
@@ -68,5 +69,5 @@ func TestAFailoverLosesNothingAndNeedsNoRestart(t *testing.T) {
 	require.Eventually(t, func() bool { return store.Ping(t.Context()) == nil }, time.Minute, 20*time.Millisecond)
 	_, err = store.Head(t.Context(), "before")
 	require.NoError(t, err)
-	require.NoError(t, store.AddWorkspace(t.Context(), "after", "after", "After"))
+	require.NoError(t, store.ClaimWorkspace(t.Context(), access.Workspace{ID: "after", Slug: "after", Name: "After"}))
 }

@@ -68,11 +68,6 @@ func (s *Store) SaveSettings(ctx context.Context, workspace string, settings mem
 	return s.queries(ctx).SaveSettings(ctx, queries.SaveSettingsParams{ID: workspace, Settings: encoded})
 }
 
-// AddWorkspace creates an empty ledger.
-func (s *Store) AddWorkspace(ctx context.Context, id, slug, name string) error {
-	return s.queries(ctx).AddWorkspace(ctx, queries.AddWorkspaceParams{ID: id, Slug: slug, Name: name})
-}
-
 // EachWorkspace visits all workspaces in the order of their slugs.
 func (s *Store) EachWorkspace(ctx context.Context, visit func(id, slug string)) error {
 	rows, err := s.queries(ctx).AllWorkspaces(ctx)

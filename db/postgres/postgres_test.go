@@ -11,6 +11,7 @@ import (
 
 	"stale/db/dbtest"
 	"stale/memory"
+	"stale/memory/access"
 	"stale/memory/ledger"
 )
 
@@ -27,7 +28,7 @@ func TestServersThatStartTogetherMigrateOnce(t *testing.T) {
 				return err
 			}
 			defer store.Close()
-			return store.AddWorkspace(t.Context(), slug, slug, slug)
+			return store.ClaimWorkspace(t.Context(), access.Workspace{ID: slug, Slug: slug, Name: slug})
 		})
 	}
 	require.NoError(t, servers.Wait())
@@ -68,7 +69,7 @@ func TestWhatIsDecidedWithAnEntryFailsWithIt(t *testing.T) {
 	store, err := Open(t.Context(), dbtest.DatabaseURL(t))
 	require.NoError(t, err)
 	defer store.Close()
-	require.NoError(t, store.AddWorkspace(t.Context(), "w", "w", "W"))
+	require.NoError(t, store.ClaimWorkspace(t.Context(), access.Workspace{ID: "w", Slug: "w", Name: "W"}))
 
 	refused := errors.New("refused")
 	err = store.Append(

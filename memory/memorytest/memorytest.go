@@ -16,6 +16,7 @@ import (
 	"stale/db/falkor"
 	"stale/db/postgres"
 	"stale/memory"
+	"stale/memory/access"
 	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/ingest"
@@ -99,7 +100,7 @@ func New(t testing.TB) *World {
 func (s *Stores) World(t testing.TB, service *services.Services) *World {
 	t.Helper()
 	id := strings.ToLower(rand.Text())
-	require.NoError(t, s.Ledger.AddWorkspace(t.Context(), id, id, "Test"))
+	require.NoError(t, s.Ledger.ClaimWorkspace(t.Context(), access.Workspace{ID: id, Slug: id, Name: "Test"}))
 	w := &World{Services: service, T: t, Stores: s}
 	w.Reviewer = memory.Caller{Actor: memory.Person("ana", "ana@example.com", memory.Admin), WorkspaceID: id, Slug: id}
 	w.Agent = w.As(memory.Agent("billing", memory.Member, true))

@@ -4,9 +4,6 @@ SELECT * FROM workspaces WHERE id = $1;
 -- name: AllWorkspaces :many
 SELECT * FROM workspaces ORDER BY slug;
 
--- name: AddWorkspace :exec
-INSERT INTO workspaces (id, slug, name) VALUES ($1, $2, $3);
-
 -- name: LockWorkspace :one
 SELECT * FROM workspaces WHERE id = $1 FOR NO KEY UPDATE;
 

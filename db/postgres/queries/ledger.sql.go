@@ -10,21 +10,6 @@ import (
 	"time"
 )
 
-const addWorkspace = `-- name: AddWorkspace :exec
-INSERT INTO workspaces (id, slug, name) VALUES ($1, $2, $3)
-`
-
-type AddWorkspaceParams struct {
-	ID   string
-	Slug string
-	Name string
-}
-
-func (q *Queries) AddWorkspace(ctx context.Context, arg AddWorkspaceParams) error {
-	_, err := q.db.Exec(ctx, addWorkspace, arg.ID, arg.Slug, arg.Name)
-	return err
-}
-
 const allWorkspaces = `-- name: AllWorkspaces :many
 SELECT id, slug, name, created_at, settings, revision, hash, sources, things, versions, marks, checksum FROM workspaces ORDER BY slug
 `

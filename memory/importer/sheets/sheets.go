@@ -91,9 +91,6 @@ func Read(ctx context.Context, uploads []importer.UploadedFile, choices Choices)
 	return r, nil
 }
 
-// Rows returns the rows for memory's Import.
-func (r *Reading) Rows() importer.Import { return r.rows }
-
 func (r *Reading) notes() (notes []string) {
 	if r.Dates.Example != "" {
 		notes = append(notes, "Dates such as "+r.Dates.Example+" are read "+strings.ToLower(r.Dates.Order.Words())+".")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"stale/handlers/auth"
 	"stale/memory/access"
 	"stale/memory/ingest/files"
+	"stale/memory/meaning"
 )
 
 // doctorCommand takes serve's flags, to judge the very settings that serve would get.
@@ -54,6 +56,7 @@ func (d *doctorCommand) Run(ctx context.Context, g *Globals, terminal console) e
 	c.postgres(ctx, g, keys)
 	c.falkor(ctx, g)
 	c.addresses(ctx, &d.Serve, keys)
+	c.localModels(d.Serve.Models.LocalModels)
 	c.readers(ctx, d.Serve.Models)
 	if c.faults > 0 {
 		return fmt.Errorf("faults to fix: %d", c.faults)
@@ -162,6 +165,22 @@ func (c *checkup) addresses(ctx context.Context, serve *serveCommand, keys *acce
 		c.fault("Sign-in", "%v", err)
 	} else {
 		c.ok("Sign-in", "the settings are whole; no provider was called")
+	}
+}
+
+func (c *checkup) localModels(given string) {
+	const subject = "Local models"
+	cache, _ := meaning.CacheFolder() // With no cache there is nothing to open, which is noted below.
+	folder := cmp.Or(given, cache)
+	switch _, err := meaning.Open(folder); {
+	case given == noLocalModels:
+		c.note(subject, "They are turned off, so Stale runs on words alone.")
+	case err == nil:
+		c.ok(subject, "%s", folder)
+	case given == "":
+		c.note(subject, "They are not in the cache. The next start downloads them, or else runs on words alone.")
+	default:
+		c.fault(subject, "%v", err)
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -9,10 +10,13 @@ import (
 	"stale/memory/ingest/claims"
 	"stale/memory/ingest/files"
 	"stale/memory/ingest/model"
+	"stale/memory/meaning"
 )
 
-// ModelFlags choose what reads messages and files. With none set, nothing leaves the machine.
+// ModelFlags choose what reads messages and files. With none set, no text leaves the machine.
 type ModelFlags struct {
+	LocalModels string `group:"Models" placeholder:"DIR" help:"A folder with the small models that compare meanings, or none to run on words alone. By default they are downloaded once, into your cache."`
+
 	Model         string         `group:"Models" placeholder:"NAME" help:"A model to extract claims and propose matches, in place of the built-in rules."`
 	VisionModel   string         `group:"Models" placeholder:"NAME" help:"A model on the same server to read pictures and scans, in place of Tesseract."`
 	ModelProvider model.Provider `group:"Models" default:"openai" enum:"openai,anthropic" help:"The server's protocol: openai, which local servers speak too, or anthropic."`
@@ -25,6 +29,30 @@ type ModelFlags struct {
 	TranscriptionKey   string `group:"Models" placeholder:"KEY" help:"That server's API key. The model's key is never sent there in its place."`
 
 	OCRLanguages string `group:"Models" name:"ocr-languages" default:"eng" placeholder:"eng+deu" help:"The languages that Tesseract reads; ${default} by default."`
+}
+
+// noLocalModels is the value of --local-models that makes Stale run on words alone.
+const noLocalModels = "none"
+
+// openLocal returns nil if Stale is to run on words alone. A hub that is out of reach does not stop it from starting.
+func (f ModelFlags) openLocal(ctx context.Context, terminal console) (*meaning.Models, error) {
+	const wordsAlone = "Running on words alone, so Stale will miss more of what is said in other words"
+	switch f.LocalModels {
+	case noLocalModels:
+		fmt.Fprintf(terminal.Err, "%s.\n", wordsAlone)
+		return nil, nil
+	case "":
+		models, err := meaning.Download(ctx, terminal.Err)
+		if err != nil && ctx.Err() == nil {
+			fmt.Fprintf(terminal.Err, "%s: %v. Start it again, or give a folder with --local-models.\n", wordsAlone, err)
+		}
+		return models, ctx.Err()
+	}
+	models, err := meaning.Open(f.LocalModels)
+	if err != nil {
+		return nil, fmt.Errorf("--local-models cannot be used: %w", err)
+	}
+	return models, nil
 }
 
 func (f ModelFlags) Readers() (claims.Reader, files.Reader, error) {

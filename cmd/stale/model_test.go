@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/alecthomas/kong"
@@ -59,4 +60,21 @@ func TestEachServerGetsOnlyItsOwnKey(t *testing.T) {
 	found, err := text.Extract(t.Context(), claims.Message{Text: document.Text})
 	require.NoError(t, err)
 	assert.Empty(t, found, "the rules would have found one")
+}
+
+func TestWithoutLocalModelsStaleRunsOnWordsAndSaysSo(t *testing.T) {
+	hub := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(hub.Close)
+	t.Setenv("HF_ENDPOINT", hub.URL)
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	for given, says := range map[string]string{"none": "words alone", "": "words alone.*404"} {
+		var notes strings.Builder
+		models, err := ModelFlags{LocalModels: given}.openLocal(t.Context(), console{Err: &notes})
+		require.NoError(t, err)
+		assert.Nil(t, models)
+		assert.Regexp(t, says, notes.String())
+	}
+	_, err := ModelFlags{LocalModels: t.TempDir()}.openLocal(t.Context(), console{})
+	require.ErrorContains(t, err, "config.json")
 }

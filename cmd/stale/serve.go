@@ -54,6 +54,10 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		return err
 	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
+		settings.memory.Meaning, err = c.Models.openLocal(ctx, terminal)
+		if err != nil {
+			return err
+		}
 		app, err := c.assemble(ctx, in, settings)
 		if err != nil {
 			return err

@@ -20,6 +20,7 @@ import (
 	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/ingest"
+	"stale/memory/meaning/meaningtest"
 	"stale/memory/nodes"
 	"stale/memory/reports"
 	"stale/memory/services"
@@ -90,10 +91,19 @@ type World struct {
 	Reviewer, Agent memory.Caller
 }
 
+// New returns a workspace whose server runs on words alone, which is quicker.
 func New(t testing.TB) *World {
 	t.Helper()
 	stores := NewStores(t)
 	return stores.World(t, stores.Service(t, services.Options{BaseURL: "https://stale.example"}))
+}
+
+// NewWithMeaning returns a workspace whose server has the real local models.
+func NewWithMeaning(t testing.TB) *World {
+	t.Helper()
+	stores := NewStores(t)
+	options := services.Options{BaseURL: "https://stale.example", Meaning: meaningtest.Models(t)}
+	return stores.World(t, stores.Service(t, options))
 }
 
 // World adds a workspace.

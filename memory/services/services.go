@@ -12,6 +12,7 @@ import (
 	"stale/memory/importer"
 	"stale/memory/internal/engine"
 	"stale/memory/ledger"
+	"stale/memory/meaning"
 	"stale/memory/nodes"
 	"stale/memory/recall"
 	"stale/memory/recall/policy"
@@ -62,6 +63,8 @@ type Options struct {
 	BaseURL        string
 	SnapshotBudget int64
 	Log            *slog.Logger
+	// Meaning is nil if Stale runs on words alone.
+	Meaning *meaning.Models
 	// Now defaults to the system clock.
 	Now func() time.Time
 	// Packs defaults to those that are shipped, and Judge to the policy that they declare.
@@ -72,6 +75,8 @@ type Options struct {
 // Services is safe for concurrent use, and any number of them may share the stores.
 type Services struct {
 	Engine
+	// Meaning is nil if Stale runs on words alone.
+	Meaning *meaning.Models
 
 	Settings  *settings.Service
 	Trust     *trust.Service
@@ -87,7 +92,7 @@ type Services struct {
 }
 
 func New(store Store, graphs ledger.GraphStore, options Options) *Services {
-	s := &Services{}
+	s := &Services{Meaning: options.Meaning}
 	rules := engine.Rules{
 		// Recalls are built on the engine, so the gate finds them when it is called.
 		Gate: func(ctx context.Context, caller memory.Caller, exposed engine.Exposure) (bool, error) {

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package bert
+
+func vectorKernels() []kernel { return nil }

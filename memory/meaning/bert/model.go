@@ -1,0 +1,206 @@
+// Package bert runs small BERT models on the processor, from the files that a model hub publishes.
+//
+// It is written here because the libraries that need no cgo multiply matrices ten times too slowly for ingest.
+package bert
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// config is the part of config.json that gives the model's shape.
+type config struct {
+	Width     int     `json:"hidden_size"`
+	Inner     int     `json:"intermediate_size"`
+	Heads     int     `json:"num_attention_heads"`
+	Layers    int     `json:"num_hidden_layers"`
+	Epsilon   float64 `json:"layer_norm_eps"`
+	Positions int     `json:"max_position_embeddings"`
+}
+
+// Model is safe for concurrent use. It reads its layers when it is first run, and keeps its file open to read the
+// rows of the words that it meets, which are half of its size.
+type Model struct {
+	config  config
+	tensors tensors
+	weights func() (*weights, error)
+	buffers sync.Pool
+}
+
+type weights struct {
+	// positions has a row for each place in a sequence.
+	positions matrix
+	inputNorm norm
+	layers    []layer
+}
+
+type layer struct {
+	query, key, value, attended, widen, narrow linear
+	attendedNorm, outputNorm                   norm
+}
+
+// buffers is the working memory of one run.
+type buffers struct {
+	state, change, query, key, value, attended, inner, scores, head matrix
+	keys, values                                                    linear
+}
+
+// Open finds config.json and model.safetensors in a folder.
+func Open(folder string) (*Model, error) {
+	m := &Model{buffers: sync.Pool{New: func() any { return new(buffers) }}}
+	if err := readJSON(filepath.Join(folder, "config.json"), &m.config); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(filepath.Join(folder, "model.safetensors")) //nolint:gosec // The operator names the folder.
+	if err != nil {
+		return nil, err
+	}
+	index, err := readTensorIndex(file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	m.tensors = *index
+	m.weights = sync.OnceValues(m.readWeights)
+	return m, nil
+}
+
+func readJSON(path string, into any) error {
+	data, err := os.ReadFile(path) //nolint:gosec // The operator names the folder.
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (m *Model) readWeights() (*weights, error) {
+	t, c := m.tensors, m.config
+	w := &weights{inputNorm: t.norm("embeddings.LayerNorm", c)}
+	w.positions = matrix{t.read("embeddings.position_embeddings.weight", 0, c.Positions*c.Width), c.Positions, c.Width}
+	// Every token is of the first type, so that type's row is added to the positions once.
+	tokenType := t.read("embeddings.token_type_embeddings.weight", 0, c.Width)
+	for i := range w.positions.data {
+		w.positions.data[i] += tokenType[i%c.Width]
+	}
+	for i := range c.Layers {
+		name := fmt.Sprintf("encoder.layer.%d.", i)
+		w.layers = append(w.layers, layer{
+			query:        t.linear(name+"attention.self.query", c.Width, c.Width),
+			key:          t.linear(name+"attention.self.key", c.Width, c.Width),
+			value:        t.linear(name+"attention.self.value", c.Width, c.Width),
+			attended:     t.linear(name+"attention.output.dense", c.Width, c.Width),
+			attendedNorm: t.norm(name+"attention.output.LayerNorm", c),
+			widen:        t.linear(name+"intermediate.dense", c.Width, c.Inner),
+			narrow:       t.linear(name+"output.dense", c.Inner, c.Width),
+			outputNorm:   t.norm(name+"output.LayerNorm", c),
+		})
+	}
+	return w, t.err
+}
+
+// Means returns, for each sequence of tokens, the mean of the last layer over its tokens. A sequence's result does not
+// depend on the others.
+func (m *Model) Means(sequences [][]int) ([][]float32, error) {
+	b := m.buffers.Get().(*buffers)
+	defer m.buffers.Put(b)
+	if err := m.run(sequences, b); err != nil {
+		return nil, err
+	}
+	means := make([][]float32, len(sequences))
+	first := 0
+	for i, tokens := range sequences {
+		means[i] = meanOfRows(&b.state, first, len(tokens))
+		first += len(tokens)
+	}
+	return means, nil
+}
+
+//go:norace
+func meanOfRows(m *matrix, first, count int) []float32 {
+	mean := make([]float32, m.columns)
+	for r := range count {
+		for i, x := range m.row(first + r) {
+			mean[i] += x / float32(count)
+		}
+	}
+	return mean
+}
+
+// run leaves the last layer in b.state. The sequences' tokens are its rows, one after another with no padding.
+func (m *Model) run(sequences [][]int, b *buffers) error {
+	w, err := m.weights()
+	if err != nil {
+		return err
+	}
+	if err := m.lookUp(w, sequences, b); err != nil {
+		return err
+	}
+	for i := range w.layers {
+		l := &w.layers[i]
+		l.query.apply(&b.state, &b.query)
+		l.key.apply(&b.state, &b.key)
+		l.value.apply(&b.state, &b.value)
+		b.attended.resize(b.state.rows, b.state.columns)
+		first := 0
+		for _, tokens := range sequences {
+			m.attend(b, first, len(tokens))
+			first += len(tokens)
+		}
+		l.attended.apply(&b.attended, &b.change)
+		l.attendedNorm.addAndApply(&b.state, &b.change)
+
+		l.widen.apply(&b.state, &b.inner)
+		gelu(b.inner.data[:b.inner.rows*b.inner.columns])
+		l.narrow.apply(&b.inner, &b.change)
+		l.outputNorm.addAndApply(&b.state, &b.change)
+	}
+	return nil
+}
+
+// lookUp sets each row of b.state from its token and its position.
+func (m *Model) lookUp(w *weights, sequences [][]int, b *buffers) error {
+	t, width := m.tensors, m.config.Width
+	rows := 0
+	for _, tokens := range sequences {
+		rows += len(tokens)
+	}
+	b.state.resize(rows, width)
+	b.change.resize(rows, width)
+	row := 0
+	for _, tokens := range sequences {
+		for position, token := range tokens {
+			copy(b.state.row(row), t.read("embeddings.word_embeddings.weight", token*width, width))
+			copy(b.change.row(row), w.positions.row(position))
+			row++
+		}
+	}
+	w.inputNorm.addAndApply(&b.state, &b.change)
+	return t.err
+}
+
+// attend fills one sequence's rows of b.attended.
+func (m *Model) attend(b *buffers, first, count int) {
+	width := m.config.Width
+	size := width / m.config.Heads
+	scale := float32(1 / math.Sqrt(float64(size)))
+	for column := 0; column < width; column += size {
+		start := first*width + column
+		b.keys.pack(b.key.data[start:], size, 1, count, width)
+		b.keys.applyTo(b.query.data[start:], count, width, &b.scores)
+		for r := range count {
+			softmax(b.scores.row(r)[:count], scale)
+		}
+		b.values.pack(b.value.data[start:], count, width, size, 1)
+		b.values.apply(&b.scores, &b.head)
+		for r := range count {
+			copy(b.attended.row(first + r)[column:column+size], b.head.row(r))
+		}
+	}
+}

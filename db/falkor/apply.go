@@ -132,12 +132,7 @@ func (q *patchQuery) addRecords(patch ledger.Patch) {
 }
 
 func (q *patchQuery) addEdges(records graph.Records) {
-	var requires, supports, setAside, about, supersedes, from, by, flows [][2]int32
-	for _, m := range records.Marks {
-		if m.Kind == graph.Flowed {
-			flows = append(flows, [2]int32{int32(m.Thing), int32(m.Into)})
-		}
-	}
+	var requires, supports, setAside, about, supersedes, from, by [][2]int32
 	for i := range records.Versions {
 		v := &records.Versions[i]
 		relevance := v.RelevanceOrEmpty()
@@ -171,5 +166,5 @@ func (q *patchQuery) addEdges(records graph.Records) {
 	q.edges("replacements", "Node", "SUPERSEDES", "Node", supersedes)
 	q.edges("origins", "Node", "FROM", "Source", from)
 	q.edges("writers", "Node", "BY", "Source", by)
-	q.edges("flows", "Thing", "FLOWS_TO", "Thing", flows)
+	q.changeFlows(records.Marks)
 }

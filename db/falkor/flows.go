@@ -9,6 +9,7 @@ import (
 
 	"stale/memory/graph"
 	"stale/memory/ledger"
+	"stale/memory/lists"
 )
 
 // thingsPerQuery keeps a query far inside the server's time limit.
@@ -38,4 +39,37 @@ func (s *Store) Flows(
 		}
 	}
 	return links, nil
+}
+
+const deleteFlows = `WITH toString(r[0]) AS tail, toString(r[1]) AS head
+MATCH (a:Thing {key: tail}) MATCH (b:Thing {key: head}) MATCH (a)-[e:FLOWS_TO]->(b) DELETE e`
+
+// changeFlows applies the net effect of the marks, since one patch may both add a flow and remove it.
+func (q *patchQuery) changeFlows(marks []graph.Mark) {
+	var touched [][2]int32
+	net := map[[2]int32]int{}
+	for _, m := range marks {
+		pair := [2]int32{int32(m.Thing), int32(m.Into)}
+		switch m.Kind {
+		case graph.Flowed:
+			net[pair]++
+		case graph.FlowRemoved:
+			net[pair]--
+		default:
+			continue
+		}
+		touched = append(touched, pair)
+	}
+	var added, removed [][2]int32
+	for _, pair := range lists.Distinct(touched) {
+		if net[pair] > 0 {
+			added = append(added, pair)
+		} else if net[pair] < 0 {
+			removed = append(removed, pair)
+		}
+	}
+	q.edges("flows", "Thing", "FLOWS_TO", "Thing", added)
+	part(q, "removed_flows", deleteFlows, removed, func(_ int, pair *[2]int32) {
+		q.args.number(int64(pair[0]), int64(pair[1]))
+	})
 }

@@ -15,11 +15,12 @@ import (
 // eraseFromLedger rewrites the entries that hold a text in scope, and returns the record of what it removed.
 func (s *Service) eraseFromLedger(ctx context.Context, tx *engine.Tx, plan *erasurePlan) (ledger.Erasure, error) {
 	noted := revisionsWithNotes(tx.View, plan)
-	erasure := ledger.Erasure{Sources: plan.namedSources, Things: plan.things, Versions: plan.Versions, Notes: noted}
+	things := slices.Concat(lists.Map(plan.things, tx.ThingRecords)...)
+	erasure := ledger.Erasure{Sources: plan.namedSources, Things: things, Versions: plan.Versions, Notes: noted}
 	wanted := lists.Contains(erasure.Slots())
 	losesReason := lists.Contains(plan.reasons)
 	ofSources := lists.Map(plan.namedSources, func(s graph.SourceSeq) int64 { return tx.Source(s).Revision })
-	ofThings := lists.Map(plan.things, func(s graph.ThingSeq) int64 { return tx.Thing(s).Revision })
+	ofThings := lists.Map(things, func(s graph.ThingSeq) int64 { return tx.Thing(s).Revision })
 	revisions := lists.SortedSet(slices.Concat(noted, ofSources, ofThings))
 	var done ledger.Erasure
 	err := s.rewriteEntries(ctx, tx, revisions, func(entry *ledger.DecodedEntry) bool {

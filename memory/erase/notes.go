@@ -125,6 +125,11 @@ func marksAbout(v *engine.View, plan *erasurePlan) []graph.MarkSeq {
 	for _, speaker := range plan.Speakers {
 		marks = append(marks, v.MarksOnSource(speaker)...)
 	}
+	for _, thing := range plan.allThings() {
+		out, in := v.FlowMarks(thing)
+		changes := slices.Concat(v.ThingEdits(thing), out, in)
+		marks = append(marks, slices.DeleteFunc(changes, func(m graph.MarkSeq) bool { return !v.Mark(m).Kind.HasText() })...)
+	}
 	return lists.SortedSet(marks)
 }
 

@@ -20,21 +20,45 @@ func planThings(v *engine.View, plan *erasurePlan) {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(" <>(),;", r) }
 	isSourceAddress := lists.Contains(strings.FieldsFunc(namesAndIDs, isSeparator))
 	for thing := graph.ThingSeq(1); thing <= v.Totals().Things; thing++ {
-		if plan.source == 0 && thing != plan.thing {
+		isEdit := v.FindThing(v.ThingID(thing)) != thing
+		if isEdit || plan.source == 0 && thing != plan.thing {
 			continue
 		}
 		certain := thing == plan.thing || slices.Contains(plan.SpeakerIDs, v.ThingID(thing))
-		v.WithThingText(thing, func(text memory.ThingText) {
-			addresses := addressesOf(text)
+		withThingTexts(v, thing, func(texts []memory.ThingText) {
+			var names, addresses []string
+			for _, text := range texts {
+				names = append(names, text.Name)
+				addresses = append(addresses, addressesOf(text)...)
+			}
+			isThingName := func(name string) bool {
+				return slices.ContainsFunc(names, func(own string) bool { return strings.EqualFold(name, own) })
+			}
 			switch {
-			case text == memory.ErasedThing || text == memory.ThingText{}:
+			case len(texts) == 0:
 				// There is nothing left to erase.
 			case certain || slices.ContainsFunc(addresses, isSourceAddress):
 				plan.things = append(plan.things, thing)
-				plan.erasedNames = append(plan.erasedNames, text.Name)
+				plan.erasedNames = append(plan.erasedNames, names...)
 				plan.erasedNames = append(plan.erasedNames, addresses...)
-			case slices.ContainsFunc(plan.speakerNames, func(name string) bool { return strings.EqualFold(name, text.Name) }):
+			case slices.ContainsFunc(plan.speakerNames, isThingName):
 				plan.namesakes = append(plan.namesakes, thing)
+			}
+		})
+	}
+}
+
+// withThingTexts passes use each text that a thing has had through its edits, apart from those that are gone.
+func withThingTexts(v *engine.View, thing graph.ThingSeq, use func([]memory.ThingText)) {
+	var texts []memory.ThingText
+	records := v.ThingRecords(thing)
+	for i, record := range records {
+		v.WithThingRecordText(record, func(text memory.ThingText) {
+			if text != memory.ErasedThing && text != (memory.ThingText{}) {
+				texts = append(texts, text)
+			}
+			if i == len(records)-1 {
+				use(texts)
 			}
 		})
 	}

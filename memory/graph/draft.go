@@ -11,11 +11,12 @@ type Draft struct {
 	// indexed counts the records of each sort that the maps cover. The maps are built when a lookup needs them.
 	indexed struct{ sources, versions, marks int }
 
-	sourceByID  map[string]SourceSeq
-	versionByID map[string]Seq
-	successors  map[Seq]Seq
-	marked      map[draftMark]bool
-	flows       map[ThingSeq][]ThingSeq
+	sourceByID   map[string]SourceSeq
+	versionByID  map[string]Seq
+	successors   map[Seq]Seq
+	marked       map[draftMark]bool
+	flows        map[ThingSeq][]ThingSeq
+	removedFlows map[[2]ThingSeq]bool
 }
 
 type draftMark struct {
@@ -128,7 +129,8 @@ func (d *Draft) FlowsFrom(s ThingSeq) []ThingSeq {
 	if s > d.view.totals.Things {
 		return slices.Clone(d.flows[s])
 	}
-	return append(d.view.FlowsFrom(s), d.flows[s]...)
+	removed := func(into ThingSeq) bool { return d.removedFlows[[2]ThingSeq{s, into}] }
+	return append(slices.DeleteFunc(d.view.FlowsFrom(s), removed), d.flows[s]...)
 }
 
 func (d *Draft) indexSources() {
@@ -161,11 +163,15 @@ func (d *Draft) indexMarks() {
 		if d.marked == nil {
 			d.marked = map[draftMark]bool{}
 			d.flows = map[ThingSeq][]ThingSeq{}
+			d.removedFlows = map[[2]ThingSeq]bool{}
 		}
 		mark := &d.records.Marks[i]
-		if mark.Kind == Flowed {
+		switch mark.Kind {
+		case Flowed:
 			d.flows[mark.Thing] = append(d.flows[mark.Thing], mark.Into)
-		} else {
+		case FlowRemoved:
+			d.removedFlows[[2]ThingSeq{mark.Thing, mark.Into}] = true
+		default:
 			d.marked[draftMark{mark.Kind, mark.Version}] = true
 		}
 	}

@@ -46,7 +46,7 @@ func (v *View) Follow(along Edge, from int32) []Link {
 	case Downstream:
 		return linksTo(from, v.FlowsFrom(ThingSeq(from)))
 	default:
-		return linksTo(from, v.flowsInto(ThingSeq(from)))
+		return linksTo(from, v.FlowsInto(ThingSeq(from)))
 	}
 }
 

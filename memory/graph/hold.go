@@ -16,6 +16,14 @@ func (r recallMarks[K]) set(key K, recall string, inForce bool) {
 	}
 }
 
+func (r recallMarks[K]) clone() recallMarks[K] {
+	cloned := make(recallMarks[K], len(r))
+	for key, recalls := range r {
+		cloned[key] = slices.Clone(recalls)
+	}
+	return cloned
+}
+
 func (r recallMarks[K]) of(recall string) []K {
 	var keys []K
 	for key, recalls := range r {

@@ -16,6 +16,8 @@ const (
 	Endorsed MarkKind = "endorsed"
 	// Erased says that a version's text is gone. A version that was current is retracted with it.
 	Erased MarkKind = "erased"
+	// Unimported says that the import which added the node was undone. The version is retracted with it.
+	Unimported MarkKind = "unimported"
 )
 
 // Marks on a version of an action.
@@ -61,8 +63,16 @@ const (
 	Matched MarkKind = "matched"
 )
 
-// Flowed says that one thing went into another.
-const Flowed MarkKind = "flowed"
+// Marks on a thing.
+const (
+	// Flowed says that one thing went into another, and FlowRemoved that it did not after all.
+	Flowed      MarkKind = "flowed"
+	FlowRemoved MarkKind = "flow-removed"
+	// Edited gives a thing the type and text of a later record with the same id, which is the mark's Into.
+	Edited MarkKind = "edited"
+	// Removed takes a thing out of all lists, until it is Edited again.
+	Removed MarkKind = "removed"
+)
 
 // Marks that a recall makes. The Item of each is the recall's id.
 const (
@@ -143,7 +153,12 @@ var markKinds = map[MarkKind]*markTraits{
 	Cancelled: {sparesRecalls: true},
 	Matched:   {noText: true, sparesRecalls: true},
 
-	Flowed:    {noText: true},
+	Flowed:      {noText: true},
+	FlowRemoved: {},
+	Edited:      {},
+	Removed:     {noText: true},
+	Unimported:  {noText: true},
+
 	Suspected: {ofRecall: true, noText: true, withdrawsApprovals: true},
 	Cleared:   {ofRecall: true, noText: true, withdrawsApprovals: true},
 	Held:      {ofRecall: true, noText: true, sparesRecalls: true},

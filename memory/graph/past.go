@@ -124,3 +124,15 @@ func (v *View) replayHolds(changed map[ThingSeq]bool) {
 		}
 	}
 }
+
+// Pinned returns a view that stays at v's revision when v is extended. It shares the topology, so it may not be read
+// while Extend runs.
+func (v *View) Pinned() *View {
+	pinned := v.fork(v.revision, v.totals.Counts)
+	pinned.totals = v.totals
+	pinned.nodeStateAt = slices.Clone(v.nodeStateAt)
+	pinned.nodeStates = slices.Clone(v.nodeStates)
+	pinned.suspicions = v.suspicions.clone()
+	pinned.holds = v.holds.clone()
+	return pinned
+}

@@ -18,11 +18,16 @@ type Thing struct {
 type thing struct {
 	Thing
 
-	// about holds the versions that are about it, and flows the marks by which it went into others.
+	// about holds the versions that are about it.
 	about []Seq
-	flows []MarkSeq
-	// inflows holds the marks by which others went into it.
-	inflows []MarkSeq
+	// flows and inflows hold the marks that added or removed a flow out of it, and into it.
+	flows, inflows []MarkSeq
+	// edits holds the marks that edited or removed it.
+	edits []MarkSeq
+	// firstType is the type that it had before any edit. It is empty until there is one.
+	firstType string
+	// isEdit says that the record is no thing of its own, and only holds an edit of an earlier one.
+	isEdit bool
 }
 
 // Relevance says which things a version is about, and how much its evidence matters to it. Most versions have none.
@@ -67,8 +72,11 @@ func (v *Version) RelevanceOrEmpty() Relevance {
 }
 
 func (t *topology) addThing(record Thing) {
-	t.things = append(t.things, thing{Thing: record})
-	t.thingByID[record.ID] = record.Seq
+	isEdit := t.thingByID[record.ID] != 0
+	t.things = append(t.things, thing{Thing: record, isEdit: isEdit})
+	if !isEdit {
+		t.thingByID[record.ID] = record.Seq
+	}
 }
 
 func (t *topology) addRelevance(s Seq, relevance *Relevance) {
@@ -107,26 +115,6 @@ func (v *View) VersionsAbout(s ThingSeq) []Seq { return upTo(v.things[s].about, 
 // the slice.
 func (v *View) Awaiting(id string) []Seq {
 	return upTo(v.awaiting[strings.ToLower(id)], v.totals.Versions)
-}
-
-// FlowsFrom returns the things that s went into.
-func (v *View) FlowsFrom(s ThingSeq) []ThingSeq {
-	marks := upTo(v.things[s].flows, v.totals.Marks)
-	into := make([]ThingSeq, len(marks))
-	for i, m := range marks {
-		into[i] = v.marks[m].Into
-	}
-	return into
-}
-
-// flowsInto returns the things that went into s.
-func (v *View) flowsInto(s ThingSeq) []ThingSeq {
-	marks := upTo(v.things[s].inflows, v.totals.Marks)
-	inputs := make([]ThingSeq, len(marks))
-	for i, m := range marks {
-		inputs[i] = v.marks[m].Thing
-	}
-	return inputs
 }
 
 // Recallable reports whether any of the versions, or an ancestor, is about a thing, was rebased by a recall, or is

@@ -140,9 +140,8 @@ func (t *topology) addMark(m Mark) {
 		t.recalled = true
 	case Erased:
 		t.forgetCall(m.Version)
-	case Flowed:
-		t.things[m.Thing].flows = append(t.things[m.Thing].flows, m.Seq)
-		t.things[m.Into].inflows = append(t.things[m.Into].inflows, m.Seq)
+	case Flowed, FlowRemoved, Edited, Removed:
+		t.changeThing(m)
 	case Held, Lifted:
 		t.holdMarks[m.Thing] = append(t.holdMarks[m.Thing], m.Seq)
 	case Approved, Signed:

@@ -33,7 +33,7 @@ func (s *Service) Things(ctx context.Context, caller memory.Caller, in ThingsQue
 			return nil, err
 		}
 		var found []graph.ThingSeq
-		for s := graph.ThingSeq(1); s <= v.Totals().Things; s++ {
+		for s := range v.Things() {
 			if in.Type != "" && !strings.EqualFold(in.Type, v.Thing(s).Type) {
 				continue
 			}
@@ -61,12 +61,7 @@ func (s *Service) ThingDetail(ctx context.Context, caller memory.Caller, in memo
 		if err != nil {
 			return nil, err
 		}
-		var inputs []graph.ThingSeq
-		for s := graph.ThingSeq(1); s <= v.Totals().Things; s++ {
-			if slices.Contains(v.FlowsFrom(s), thing) {
-				inputs = append(inputs, s)
-			}
-		}
+		inputs := lists.SortedSet(v.FlowsInto(thing))
 		nodes := slices.DeleteFunc(slices.Clone(v.VersionsAbout(thing)), func(s graph.Seq) bool { return !v.Current(s) })
 		return &ThingDetail{
 			Thing: v.ShowThing(thing),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -31,6 +32,8 @@ type Tx struct {
 	// newItems holds the ids of the items that it has filed, by fingerprint.
 	newItems map[string]string
 	onCommit []func(context.Context) error
+	// readLock is the snapshot's lock, which a preview holds. It is nil in a write.
+	readLock sync.Locker
 }
 
 func newTx(ctx context.Context, v *View, head memory.Head, settings memory.Settings, reserved map[string]bool) *Tx {
@@ -85,6 +88,12 @@ func (tx *Tx) AddThing(thing graph.Thing, text memory.ThingText) graph.ThingSeq 
 	tx.Entry.Records.Things = append(tx.Entry.Records.Things, thing)
 	tx.Entry.Things = append(tx.Entry.Things, text)
 	return thing.Seq
+}
+
+// EditThing gives a stored thing another type and text. If the thing was removed, this brings it back.
+func (tx *Tx) EditThing(s graph.ThingSeq, thingType string, text memory.ThingText) {
+	record := tx.AddThing(graph.Thing{ID: tx.ThingID(s), Type: thingType}, text)
+	tx.AddMark(graph.Mark{Kind: graph.Edited, Thing: s, Into: record})
 }
 
 func (tx *Tx) AddVersion(version graph.Version, text memory.NodeText) graph.Seq {

@@ -87,17 +87,28 @@ func (e *Engine) verifyFlows(ctx context.Context, workspace string, head memory.
 	if err != nil {
 		return err
 	}
-	drawn := lists.Contains(edges)
-	marked := map[graph.Link]bool{}
+	return compareFlows(edges, records, head.Totals.Marks)
+}
+
+// compareFlows skips a flow that has a mark after last, since its edge may have been read before or after that.
+func compareFlows(edges []graph.Link, records graph.Records, last graph.MarkSeq) error {
+	inForce := map[graph.Link]bool{}
+	changedLater := map[graph.Link]bool{}
 	for _, mark := range records.Marks {
-		flow := graph.Link{From: int32(mark.Thing), To: int32(mark.Into)}
-		marked[flow] = true
-		if mark.Kind == graph.Flowed && mark.Seq <= head.Totals.Marks && !drawn(flow) {
+		if mark.Kind == graph.Flowed || mark.Kind == graph.FlowRemoved {
+			flow := graph.Link{From: int32(mark.Thing), To: int32(mark.Into)}
+			inForce[flow] = mark.Kind == graph.Flowed
+			changedLater[flow] = mark.Seq > last
+		}
+	}
+	drawn := lists.Contains(edges)
+	for flow, wanted := range inForce {
+		if wanted && !changedLater[flow] && !drawn(flow) {
 			return fmt.Errorf("%w: a flow from thing %s is missing", ledger.ErrGraphDamaged, records.Things[flow.From-1].ID)
 		}
 	}
 	for _, flow := range edges {
-		if !marked[flow] {
+		if !inForce[flow] && !changedLater[flow] {
 			return fmt.Errorf(
 				"%w: thing %s has a flow that the ledger does not", ledger.ErrGraphDamaged,
 				records.Things[flow.From-1].ID,

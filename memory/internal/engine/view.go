@@ -57,8 +57,14 @@ func (v *View) WithSourceText(s graph.SourceSeq, use func(memory.SourceText)) {
 	v.sources = append(v.sources, use)
 }
 
+// WithThingText gives the text of a thing's last edit.
 func (v *View) WithThingText(s graph.ThingSeq, use func(memory.ThingText)) {
-	v.keys.Things = append(v.keys.Things, s)
+	v.WithThingRecordText(v.ThingAsOf(s, v.Totals().Marks).Seq, use)
+}
+
+// WithThingRecordText gives the text of one record, even if an edit has replaced it.
+func (v *View) WithThingRecordText(record graph.ThingSeq, use func(memory.ThingText)) {
+	v.keys.Things = append(v.keys.Things, record)
 	v.things = append(v.things, use)
 }
 

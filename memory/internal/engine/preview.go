@@ -1,0 +1,37 @@
+package engine
+
+import (
+	"context"
+
+	"stale/memory"
+)
+
+// Preview decides a write and stores nothing. It does not lock the workspace, so other writes go on, and decide does
+// not see them. decide holds the snapshot's read lock: it must do its I/O inside Tx.Unlocked, and call Tx.Yield often.
+// It may run more than once.
+func (e *Engine) Preview(ctx context.Context, caller memory.Caller, decide func(*Tx) error) error {
+	settings, err := e.ledger.Settings(ctx, caller.WorkspaceID)
+	if err != nil {
+		return err
+	}
+	return e.ReadThen(ctx, caller, func(v *View) error {
+		v.Graph = v.Pinned()
+		tx := newTx(ctx, v, memory.Head{Revision: v.Revision(), Totals: v.Totals()}, settings, nil)
+		tx.readLock = e.workspace(caller.WorkspaceID).mu.RLocker()
+		return decide(tx)
+	}, nil)
+}
+
+// Unlocked runs work that does not touch the snapshot. In a preview, other writes can finish meanwhile.
+func (tx *Tx) Unlocked(work func() error) error {
+	if tx.readLock != nil {
+		tx.readLock.Unlock()
+		defer tx.readLock.Lock()
+	}
+	return work()
+}
+
+// Yield lets a write that is waiting for a preview go ahead. It costs next to nothing if there is none.
+func (tx *Tx) Yield() {
+	_ = tx.Unlocked(func() error { return nil })
+}

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"stale/memory/calendar"
 	"stale/memory/lists"
 )
 
@@ -41,11 +43,16 @@ type Settings struct {
 	OpenSources []string `json:"open_sources"`
 	// Approvers holds the source ids of the people who may approve actions. Empty means every member.
 	Approvers []string `json:"approvers"`
+	// TimeZone is the zone in which pages show times, and in which a date or time that names none is read.
+	TimeZone string `json:"time_zone"`
 }
 
 func DefaultSettings() Settings {
-	return Settings{AutoApply: ApplyTrusted, OutsiderClaims: OutsidersWait, ConfidenceThreshold: 0.7}
+	return Settings{AutoApply: ApplyTrusted, OutsiderClaims: OutsidersWait, ConfidenceThreshold: 0.7, TimeZone: "UTC"}
 }
+
+// Zone returns the workspace's time zone.
+func (s Settings) Zone() *time.Location { return calendar.ZoneOrUTC(s.TimeZone) }
 
 // Basis changes whenever the settings do.
 func (s Settings) Basis() string {
@@ -83,6 +90,7 @@ func (s Settings) DescribeAgainst(old Settings, names map[string]string) string 
 	note("auto_apply", string(old.AutoApply), string(s.AutoApply))
 	note("outsider_claims", string(old.OutsiderClaims), string(s.OutsiderClaims))
 	note("confidence_threshold", fmt.Sprint(old.ConfidenceThreshold), fmt.Sprint(s.ConfidenceThreshold))
+	note("time_zone", old.TimeZone, s.TimeZone)
 	note("open_sources", list(old.OpenSources, "none"), list(s.OpenSources, "none"))
 	note("approvers", list(old.Approvers, "every member"), list(s.Approvers, "every member"))
 	return strings.Join(changes, "; ")
@@ -96,14 +104,30 @@ type SettingsChange struct {
 
 	OutsiderClaims      OutsiderClaims `json:"outsider_claims,omitzero" jsonschema:"With store, an ingested claim from an untrusted source that contradicts nothing is stored, tainted, without review."`
 	ConfidenceThreshold *float64       `json:"confidence_threshold,omitzero" jsonschema:"From 0 to 1. An agent's change to a fact waits for review if it states a lower confidence."`
+	TimeZone            string         `json:"time_zone,omitzero" jsonschema:"The zone of dates and times that name none, such as Europe/Berlin." max:"64"`
 	// Basis keeps a form that has been open a while from undoing what another admin changed since.
 	Basis string `json:"-"`
 	// Names gives approvers their names in the log, by source id.
 	Names map[string]string `json:"-"`
 }
 
-// Check refuses a threshold outside its range.
+// Check refuses an unknown time zone, and a threshold outside its range.
 func (in SettingsChange) Check() error {
+	_, err := FindZone("time_zone", in.TimeZone)
+	return Join(err, in.checkThreshold())
+}
+
+// FindZone looks up the time zone that came in the named field. The empty name is UTC.
+func FindZone(field, name string) (*time.Location, error) {
+	zone, found := calendar.Zone(name)
+	if !found {
+		const format = "There is no time zone %.64q. Name one such as UTC, Europe/Berlin or America/Chicago."
+		return nil, FieldErrorf(Invalid, field, format, name)
+	}
+	return zone, nil
+}
+
+func (in SettingsChange) checkThreshold() error {
 	threshold := in.ConfidenceThreshold
 	if threshold == nil || *threshold >= 0 && *threshold <= 1 {
 		return nil

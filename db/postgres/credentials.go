@@ -43,8 +43,9 @@ func (s *Store) SessionWithHash(ctx context.Context, hash []byte) (*access.Accou
 				Slug: row.Slug,
 				Name: row.Name,
 			},
-			Role: memory.Role(row.MemberRole),
-			Head: &head,
+			Role:     memory.Role(row.MemberRole),
+			Head:     &head,
+			TimeZone: row.TimeZone,
 		})
 	}
 	return account, nil

@@ -12,7 +12,11 @@ import (
 	"stale/memory/recall"
 )
 
-func recallsOf[Row queries.RecallRow | queries.RecallsRow | queries.OpenRecallsRow | queries.RecallsBehindRow](
+type recallRow interface {
+	queries.RecallRow | queries.RecallsRow | queries.OpenRecallsRow | queries.ActiveRecallsRow | queries.RecallsBehindRow
+}
+
+func recallsOf[Row recallRow](
 	rows []Row, err error,
 ) ([]recall.Record, error) {
 	records := lists.Map(rows, func(found Row) recall.Record {
@@ -69,6 +73,10 @@ func (s *Store) OpenRecalls(ctx context.Context, workspace string) ([]recall.Rec
 	return recallsOf(s.queries(ctx).OpenRecalls(ctx, workspace))
 }
 
+func (s *Store) ActiveRecalls(ctx context.Context, workspace string) ([]recall.Record, error) {
+	return recallsOf(s.queries(ctx).ActiveRecalls(ctx, workspace))
+}
+
 func (s *Store) RecallsBehind(ctx context.Context) ([]recall.Record, error) {
 	return recallsOf(s.queries(ctx).RecallsBehind(ctx))
 }
@@ -89,9 +97,10 @@ func (s *Store) SaveRecall(ctx context.Context, record *recall.Record, papers re
 		) + int64(
 			record.Seen.Marks,
 		),
-		Record: encoded,
-		Traced: papers.Case,
-		Judged: papers.Findings,
+		Record:        encoded,
+		DeliveredLate: len(record.LateDeliveries) > 0,
+		Traced:        papers.Case,
+		Judged:        papers.Findings,
 	})
 	if err == nil && saved == 0 {
 		return recall.ErrMoved

@@ -141,7 +141,7 @@ func RecallTools(m *services.Services) []RecallTool {
 		),
 		reads(
 			"list_notices", notices, bind(m.Recalls.Notices),
-			"List who is to be told, which held units reached each, and how far each notice has got.",
+			"List who is to be told, which held things reached each, and how far each notice has got.",
 		),
 		reads("get_notice", notices, bind(m.Recalls.Notice), "Read the notice to one recipient, word for word."),
 		writes(
@@ -156,7 +156,7 @@ func RecallTools(m *services.Services) []RecallTool {
 			"recipient_id",
 			func(l *recall.AllowedTools) memory.IDList { return l.Addressable },
 			bind(m.Recalls.AddToNotice),
-			"Add a paragraph to the notice for a recipient that a held unit reached. It is shown to a person as your words, and the notice is a draft until they sign it off.",
+			"Add a paragraph to the notice for a recipient that something held reached. It is shown to a person as your words, and the notice is a draft until they sign it off.",
 		),
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/calendar"
 	"stale/views/ui"
 )
 
@@ -161,6 +162,7 @@ func visitorOf(account *access.Account, slug string) request.Visitor {
 		visitor.Workspaces = append(visitor.Workspaces, workspace)
 		if workspace.Slug == slug {
 			visitor.Workspace = workspace
+			visitor.Zone = calendar.ZoneOrUTC(membership.TimeZone)
 		}
 	}
 	return visitor

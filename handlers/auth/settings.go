@@ -81,6 +81,7 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 		OpenSources []string              `json:"open_sources"`
 		Approving   string                `json:"approving"`
 		Approvers   []string              `json:"approvers"`
+		TimeZone    string                `json:"time_zone"`
 		Basis       string                `json:"basis"`
 	}
 	if err := request.TrimmedForm(c, &in); err != nil {
@@ -95,6 +96,7 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 	// A form leaves out a list in which nothing is ticked, but to a SettingsChange a missing list means "unchanged".
 	change := memory.SettingsChange{
 		AutoApply: in.AutoApply, OutsiderClaims: in.Outsiders, ConfidenceThreshold: &threshold, Basis: in.Basis,
+		TimeZone:    in.TimeZone,
 		OpenSources: append([]string{}, in.OpenSources...), Approvers: append([]string{}, in.Approvers...),
 	}
 	if in.Approving == settings.EveryMember {

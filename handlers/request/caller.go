@@ -2,6 +2,8 @@
 package request
 
 import (
+	"time"
+
 	"github.com/labstack/echo/v4"
 
 	"stale/memory"
@@ -32,9 +34,15 @@ type Visitor struct {
 	// Workspace is zero on a page outside any workspace.
 	Workspace  ui.Workspace
 	Workspaces []ui.Workspace
+	// Zone is the time zone of Workspace.
+	Zone *time.Location
 }
 
-func SetVisitor(c echo.Context, visitor Visitor) { c.Set(visitorKey, visitor) }
+// SetVisitor also has the request's pages show times in the workspace's zone.
+func SetVisitor(c echo.Context, visitor Visitor) {
+	c.Set(visitorKey, visitor)
+	c.SetRequest(c.Request().WithContext(ui.WithZone(c.Request().Context(), visitor.Zone)))
+}
 
 // VisitorOf reports false when nobody is signed in.
 func VisitorOf(c echo.Context) (Visitor, bool) {

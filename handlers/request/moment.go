@@ -4,18 +4,21 @@ import (
 	"strings"
 	"time"
 
+	"github.com/labstack/echo/v4"
+
 	"stale/memory"
 	"stale/memory/calendar"
+	"stale/views/ui"
 )
 
-// Moment reads a parts.MomentField: a date and time on the clocks of a zone, which is UTC if empty.
-func Moment(field, value, zone string) (time.Time, error) {
+// Moment reads a parts.MomentField: a date and time on the clocks of a zone.
+func Moment(field, value string, zone *time.Location) (time.Time, error) {
 	start, _, err := readClock(field, value, zone)
 	return start, err
 }
 
 // MomentEnd is Moment, but returns the last instant of the minute or the second that was given.
-func MomentEnd(field, value, zone string) (time.Time, error) {
+func MomentEnd(field, value string, zone *time.Location) (time.Time, error) {
 	start, length, err := readClock(field, value, zone)
 	return lastInstant(start, length), err
 }
@@ -38,23 +41,19 @@ func lastInstant(start time.Time, length time.Duration) time.Time {
 	return start.Add(length - time.Microsecond)
 }
 
-func readClock(field, value, zone string) (start time.Time, length time.Duration, err error) {
-	location, err := Zone(field, zone)
-	if err != nil {
-		return start, 0, err
-	}
+func readClock(field, value string, zone *time.Location) (start time.Time, length time.Duration, err error) {
 	for _, clock := range clockLayouts {
 		wall, err := time.Parse(clock.layout, value)
 		if err != nil {
 			continue
 		}
-		moments := calendar.WhenClocksShowed(wall, location)
+		moments := calendar.WhenClocksShowed(wall, zone)
 		if len(moments) == 1 {
 			return moments[0], clock.length, nil
 		}
 		return start, 0, memory.FieldErrorf(memory.Invalid, field,
 			"%s came twice or never in %s, because the clocks changed. Give a time just before or after the change.",
-			wall.Format("15:04 on 2 January 2006"), location)
+			wall.Format("15:04 on 2 January 2006"), zone)
 	}
 	return start, 0, memory.FieldErrorf(memory.Invalid, field,
 		"%.40q is not a date and time. Give one such as 2027-01-31T09:30.", value)
@@ -75,14 +74,11 @@ func PageAsOf(asOf memory.AsOf) memory.AsOf {
 	return asOf
 }
 
-// Zone looks up the time zone that a browser named for a field.
-func Zone(field, name string) (*time.Location, error) {
-	location, found := calendar.Zone(name)
-	if !found {
-		return nil, memory.FieldErrorf(
-			memory.Invalid, field,
-			"Stale does not know the time zone %.60q. Set your browser to another, such as UTC.", name,
-		)
+// Zone returns the time zone in which a page's dates and times are read. That is the workspace's, unless the address
+// or the form names another, as a link that was saved under an earlier setting does.
+func Zone(c echo.Context) (*time.Location, error) {
+	if named := c.FormValue("zone"); named != "" {
+		return memory.FindZone("zone", named)
 	}
-	return location, nil
+	return ui.Zone(c.Request().Context()), nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/calendar"
 )
 
 func TestAMomentInAClockChangeIsNotGuessed(t *testing.T) {
@@ -14,14 +15,14 @@ func TestAMomentInAClockChangeIsNotGuessed(t *testing.T) {
 		"2026-10-25T01:59": "2026-10-24T23:59:00Z", "2026-10-25T03:00": "2026-10-25T02:00:00Z",
 		"2026-03-29T01:59:59": "2026-03-29T00:59:59Z", "2026-03-29T03:00": "2026-03-29T01:00:00Z",
 	} {
-		moment, err := Moment("from", value, "Europe/Berlin")
+		moment, err := Moment("from", value, calendar.ZoneOrUTC("Europe/Berlin"))
 		require.NoError(t, err)
 		require.Equal(t, want, moment.UTC().Format(time.RFC3339))
 	}
 	for _, value := range []string{"2026-10-25T02:00", "2026-10-25T02:59:59", "2026-03-29T02:30"} {
-		_, err := Moment("from", value, "Europe/Berlin")
+		_, err := Moment("from", value, calendar.ZoneOrUTC("Europe/Berlin"))
 		require.ErrorContains(t, err, "came twice or never in Europe/Berlin", value)
-		_, err = Moment("from", value, "")
+		_, err = Moment("from", value, time.UTC)
 		require.NoError(t, err)
 	}
 }

@@ -45,7 +45,7 @@ func (h *Handlers) listActions(c echo.Context) (err error) {
 	}
 	err = request.Form(c, &view.Query)
 	if err == nil {
-		view.Query.Zone, err = request.Zone("from", c.QueryParam("zone"))
+		view.Query.Zone, err = request.Zone(c)
 	}
 	if err == nil {
 		view.List, err = call(c, h.memory.Reports.Actions, view.Query)

@@ -23,12 +23,12 @@ func (h *Handlers) activityRoutes(g *echo.Group) {
 	}
 }
 
-// activityQuery reads the filters, whose dates are on the reader's calendar.
+// activityQuery reads the filters, whose dates are in the workspace's time zone.
 func activityQuery(c echo.Context) (in reports.EventsQuery, err error) {
 	if err := request.Form(c, &in); err != nil {
 		return in, err
 	}
-	in.Zone, err = request.Zone("from", c.QueryParam("zone"))
+	in.Zone, err = request.Zone(c)
 	return in, err
 }
 

@@ -40,7 +40,7 @@ func (h *Handlers) addMessage(c echo.Context) error {
 		err = h.takeStep(c, &form.NodeFields)
 	default:
 		var said nodes.Attribution
-		said, err = attributionOf(form.NodeFields)
+		said, err = attributionOf(c, form.NodeFields)
 		if err != nil {
 			break
 		}

@@ -92,7 +92,7 @@ func (h *Handlers) addNode(c echo.Context) error {
 }
 
 func (h *Handlers) saveNode(c echo.Context, form browse.Form) (*memory.Node, error) {
-	attribution, badTime := attributionOf(form.NodeFields)
+	attribution, badTime := attributionOf(c, form.NodeFields)
 	statement := nodes.Statement{
 		Kind:        form.Kind,
 		Content:     form.Content,
@@ -120,10 +120,11 @@ func (h *Handlers) takeStep(c echo.Context, fields *parts.NodeFields) error {
 	return err
 }
 
-func attributionOf(fields parts.NodeFields) (attribution nodes.Attribution, err error) {
-	attribution = nodes.Attribution{Quote: fields.Quote, Author: memory.Trim(fields.Author), URL: memory.Trim(fields.URL)}
-	if fields.SaidAt != "" {
-		attribution.ObservedAt, err = request.Moment("said_at", fields.SaidAt, fields.Zone)
+func attributionOf(c echo.Context, fields parts.NodeFields) (nodes.Attribution, error) {
+	attribution := nodes.Attribution{Quote: fields.Quote, Author: memory.Trim(fields.Author), URL: memory.Trim(fields.URL)}
+	zone, err := request.Zone(c)
+	if err == nil && fields.SaidAt != "" {
+		attribution.ObservedAt, err = request.Moment("said_at", fields.SaidAt, zone)
 	}
 	return attribution, err
 }

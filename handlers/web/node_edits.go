@@ -55,7 +55,7 @@ func (h *Handlers) replaceNode(c echo.Context, ref string, form why.Form) (*memo
 	if c.Request().PostForm.Has("payload") {
 		return h.rewordNode(c, ref, form, nil)
 	}
-	attribution, badTime := attributionOf(form.NodeFields)
+	attribution, badTime := attributionOf(c, form.NodeFields)
 	update := nodes.Update{
 		ID: ref, NewContent: form.Content, SourceID: form.SourceID, Correction: form.Correction,
 		Reason: form.Reason, Basis: form.Basis, Attribution: attribution,

@@ -101,9 +101,13 @@ func (h *Handlers) showNode(c echo.Context, p why.Page) (err error) {
 	return page.Render(c, page.Status(p.Refusal), why.Show(p))
 }
 
-// nodeAt turns a time on the reader's clock into an address that means the same to everyone.
+// nodeAt turns a time on the workspace's clock into an address that means the same to everyone.
 func (h *Handlers) nodeAt(c echo.Context) error {
-	moment, err := request.MomentEnd("at", c.QueryParam("at"), c.QueryParam("zone"))
+	zone, err := request.Zone(c)
+	if err != nil {
+		return err
+	}
+	moment, err := request.MomentEnd("at", c.QueryParam("at"), zone)
 	if err != nil {
 		return err
 	}

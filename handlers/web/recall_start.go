@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -75,7 +74,7 @@ func (h *Handlers) showAmendment(c echo.Context) error {
 			ui.Flash{Message: "Only an open recall can be amended.", Tone: ui.Info},
 		)
 	}
-	form := recalls.FormOf(board)
+	form := recalls.FormOf(board, ui.Zone(c.Request().Context()))
 	form.By = cmp.Or(recall.Suspicion(c.QueryParam("by")), form.By)
 	return h.showRecallForm(c, recalls.FormPage{Board: board, Form: form})
 }
@@ -116,7 +115,7 @@ func (h *Handlers) previewOrApply(
 	if view.Form.Step == parts.StepFind {
 		return h.showRecallForm(c, view)
 	}
-	in, err := wantedRecall(view.Form, view.Board)
+	in, err := wantedRecall(view.Form, view.Board, ui.Zone(c.Request().Context()))
 	err = memory.Join(err, memory.CheckFields(in))
 	if err == nil && view.Form.Previewed == recalls.Fingerprint(in) {
 		var changed *recall.Recall
@@ -139,7 +138,7 @@ func (h *Handlers) previewOrApply(
 }
 
 // wantedRecall returns the recall that a form asks for. It is given the recall that the form amends, if any.
-func wantedRecall(form recalls.Form, amended *recall.Board) (in recall.Request, err error) {
+func wantedRecall(form recalls.Form, amended *recall.Board, zone *time.Location) (in recall.Request, err error) {
 	in = recall.Request{Pack: form.Pack, Reason: form.Reason, Sideways: form.Sideways}
 	if amended != nil {
 		in.Pack = amended.Pack
@@ -151,7 +150,7 @@ func wantedRecall(form recalls.Form, amended *recall.Board) (in recall.Request, 
 		in.ThingID = form.ThingID
 	default:
 		in.SourceID = form.SourceID
-		in.From, in.To, err = wantedWindow(form, amended)
+		in.From, in.To, err = wantedWindow(form, amended, zone)
 	}
 	if len(form.Chosen()) == 0 {
 		err = memory.Join(form.Unchosen(), err)
@@ -160,14 +159,7 @@ func wantedRecall(form recalls.Form, amended *recall.Board) (in recall.Request, 
 }
 
 // wantedWindow keeps a bound that was not touched as it is stored, which may be finer than the form can show.
-func wantedWindow(form recalls.Form, amended *recall.Board) (first, last string, err error) {
-	zone := strings.TrimSpace(form.Zone)
-	if _, err := request.Zone("zone", zone); err != nil {
-		return "", "", memory.FieldErrorf(
-			memory.Invalid, "zone", "Stale does not know the time zone %.60q. Name one such as Europe/London, or UTC.",
-			zone,
-		)
-	}
+func wantedWindow(form recalls.Form, amended *recall.Board, zone *time.Location) (first, last string, err error) {
 	var from, to time.Time
 	var badFrom, badTo error
 	if form.From != "" {
@@ -178,11 +170,11 @@ func wantedWindow(form recalls.Form, amended *recall.Board) (first, last string,
 	}
 	first, last = recalls.Bounds(from, to)
 	if amended != nil {
-		before := recalls.FormOf(amended)
-		if zone == before.Zone && form.From == before.From {
+		before := recalls.FormOf(amended, zone)
+		if form.From == before.From {
 			first = amended.From
 		}
-		if zone == before.Zone && form.To == before.To {
+		if form.To == before.To {
 			last = amended.To
 		}
 	}

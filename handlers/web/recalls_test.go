@@ -129,7 +129,7 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		assertSays(t, prose(d.open("/things/B-417")), "It is held, but not because of this batch.")
 		assertSays(
 			t, prose(d.open("/things/B-418")), "B-418 went into it, and is held.",
-			"A held batch reached it, so it is to be told.",
+			"Something held reached it, so it is to be told.",
 		)
 		assertSays(
 			t, prose(d.open("/things/B-425")), "Not counted: it has the same source as line-425.",
@@ -278,22 +278,19 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 		"reason": {"The probe drifted."},
 		"from":   {"2026-03-02T08:00"},
 		"to":     {"2026-03-02T09:00"},
-		"zone":   {"Berlin"},
 	}
 	assertSays(
 		t, prose(d.client.Post(start, form).Expect(http.StatusBadRequest)), "Choose the source that failed.",
 		"The probe drifted.",
 	)
 	form.Set("source_id", "probe")
-	assertSays(t, prose(d.client.Post(start, form).Expect(http.StatusBadRequest)), "does not know the time zone")
-
-	form.Set("zone", "UTC")
 	form.Set("previewed", fieldValue(t, d.client.Post(start, form), "previewed"))
-	form.Set("zone", "Europe/Berlin")
+	memorytest.Must(s.World, s.Settings.Change, s.Reviewer, memory.SettingsChange{TimeZone: "Europe/Berlin"})
 	changed := d.client.Post(start, form).Expect(http.StatusOK)
 	assertSays(
 		t, prose(changed),
-		"2 facts would be suspect (observed from 2 Mar 2026 , 08:00 UTC+01:00 to 2 Mar 2026 , 09:00 UTC+01:00 inclusive",
+		"2 facts would be suspect (observed from 2 Mar 2026 , 08:00 CET to 2 Mar 2026 , 09:00 CET inclusive",
+		"Times are in Europe/Berlin",
 	)
 	assert.Zero(t, memorytest.Must(s.World, s.Recalls.List, s.Reviewer, memory.Page{}).Total)
 
@@ -306,16 +303,16 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	amend := url.Values{
 		"source_id": {"probe"},
 		"reason":    form["reason"],
-		"from":      {"2026-03-02T07:00"},
-		"to":        {"2026-03-02T08:00"},
-		"zone":      {"UTC"},
+		"from":      form["from"],
+		"to":        form["to"],
 	}
+	assertSays(t, d.open("/amend").Body, `value="2026-03-02T08:00"`, `value="2026-03-02T09:00"`)
 	amend.Set("previewed", fieldValue(t, d.open("/amend"), "previewed"))
 	d.send("/amend", "/amend", amend)
 	assertSays(t, d.elsewhere("/activity"), "amended "+d.id)
 	assert.Equal(t, started.Scope, d.finish().Scope)
 
-	amend.Set("to", "2026-03-02T07:30")
+	amend.Set("to", "2026-03-02T08:30")
 	amend.Set("previewed", fieldValue(t, d.client.Post(d.path("/amend"), amend), "previewed"))
 	d.send("/amend", "/amend", amend)
 	assert.Equal(t, 1, d.finish().Counts.Held)

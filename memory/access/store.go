@@ -112,8 +112,9 @@ type Membership struct {
 	Workspace
 
 	Role memory.Role
-	// Head is set when the membership was read with a session.
-	Head *memory.Head
+	// Head and TimeZone are set when the membership was read with a session.
+	Head     *memory.Head
+	TimeZone string
 }
 
 type Member struct {

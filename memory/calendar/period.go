@@ -20,7 +20,7 @@ func StoredDay(day time.Time, zone *time.Location) string {
 func ParsePeriod(text string) (first, last time.Time, err error) {
 	startText, endText, zoned := strings.Cut(text, "/")
 	if !zoned {
-		return ParseDayOrTime(text)
+		return ParseDayOrTime(text, time.UTC)
 	}
 	start, startErr := time.Parse(time.RFC3339, startText)
 	end, endErr := time.Parse(time.RFC3339, endText)
@@ -33,13 +33,13 @@ func ParsePeriod(text string) (first, last time.Time, err error) {
 	return start.UTC(), end.UTC().Add(-time.Nanosecond), nil
 }
 
-// ParseDayOrTime returns the first and last instants of a date in UTC, or a time in RFC 3339 twice.
-func ParseDayOrTime(text string) (first, last time.Time, err error) {
+// ParseDayOrTime returns the first and last instants of a date in a zone, or a time in RFC 3339 twice.
+func ParseDayOrTime(text string, zone *time.Location) (first, last time.Time, err error) {
 	if len(text) != len(time.DateOnly) {
 		moment, err := time.Parse(time.RFC3339Nano, text)
 		return moment, moment, err
 	}
-	return ParseDay(text, time.UTC)
+	return ParseDay(text, zone)
 }
 
 // ParseDay returns the first and last instants of a date such as 2027-01-31 in a zone.

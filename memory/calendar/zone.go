@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"cmp"
 	"slices"
 	"time"
 	_ "time/tzdata" // The host may not know the zone that a person names.
@@ -14,6 +15,12 @@ func Zone(name string) (zone *time.Location, found bool) {
 		return nil, false
 	}
 	return zone, true
+}
+
+// ZoneOrUTC is Zone for a name that was checked when it was stored.
+func ZoneOrUTC(name string) *time.Location {
+	zone, _ := Zone(name)
+	return cmp.Or(zone, time.UTC)
 }
 
 // WhenClocksShowed returns each moment at which a zone's clocks read wall, which is given as if in UTC.

@@ -25,12 +25,15 @@ func (t *topology) changeThing(m Mark) {
 func (v *View) Things() iter.Seq[ThingSeq] {
 	return func(yield func(ThingSeq) bool) {
 		for s := ThingSeq(1); s <= v.totals.Things; s++ {
-			if !v.things[s].isEdit && !v.ThingRemoved(s) && !yield(s) {
+			if v.ThingListed(s) && !yield(s) {
 				return
 			}
 		}
 	}
 }
+
+// ThingListed reports whether a record is a thing that has not been removed, and not the edit of one.
+func (v *View) ThingListed(s ThingSeq) bool { return !v.things[s].isEdit && !v.ThingRemoved(s) }
 
 // ThingEdits returns the marks that edited or removed a thing, oldest first. The caller must not change the slice.
 func (v *View) ThingEdits(s ThingSeq) []MarkSeq { return upTo(v.things[s].edits, v.totals.Marks) }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/importer"
@@ -143,4 +145,18 @@ func reasons(verdict *memory.Verdict) []graph.Reason {
 		found = append(found, blocker.Reason)
 	}
 	return found
+}
+
+// runStories plays each story in a bakery of its own, and then verifies the stores.
+func runStories(t *testing.T, stories map[string]func(*testing.T, *bakery)) {
+	t.Helper()
+	stores := memorytest.NewStores(t)
+	for name, story := range stories {
+		t.Run(name, func(t *testing.T) {
+			b := newBakery(t, stores)
+			story(t, b)
+			_, err := b.Verify(t.Context(), b.Reviewer.WorkspaceID)
+			require.NoError(t, err)
+		})
+	}
 }

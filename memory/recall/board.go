@@ -75,7 +75,8 @@ func (r recallView) board(notices []*notice) *Board {
 	return board
 }
 
-// OpenBoards is the newest few of the recalls that are open, and counts them.
+// OpenBoards holds the newest few of the recalls that may need a person, and counts them all.
+// A closed one is among them while a recipient that it reached after closing has yet to be told.
 type OpenBoards struct {
 	Open  []*Board
 	Total int
@@ -85,20 +86,30 @@ func (s *Service) OpenBoards(ctx context.Context, caller memory.Caller, _ struct
 	if err := memory.Viewers.Check(caller.Actor); err != nil {
 		return nil, err
 	}
-	records, err := s.store.OpenRecalls(ctx, caller.WorkspaceID)
+	records, err := s.store.ActiveRecalls(ctx, caller.WorkspaceID)
 	if err != nil {
 		return nil, err
 	}
-	slices.Reverse(records)
-	agenda := &OpenBoards{Total: len(records)}
-	for _, record := range lists.First(records, memory.OverviewRows) {
+	boards := &OpenBoards{}
+	for _, record := range slices.Backward(records) {
+		hasRoom := len(boards.Open) < memory.OverviewRows
+		if record.State.Open() && !hasRoom {
+			boards.Total++
+			continue
+		}
 		board, err := s.Board(ctx, caller, memory.IDQuery{ID: record.ID})
 		if err != nil {
 			return nil, err
 		}
-		agenda.Open = append(agenda.Open, board)
+		if !record.State.Open() && board.Notices[NoticeDraft]+board.Notices[NoticeApproved]+board.Notices[NoticeFailed] == 0 {
+			continue
+		}
+		boards.Total++
+		if hasRoom {
+			boards.Open = append(boards.Open, board)
+		}
 	}
-	return agenda, nil
+	return boards, nil
 }
 
 // recentRecalls is how many of the newest the pulse looks at.

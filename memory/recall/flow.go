@@ -33,7 +33,7 @@ type FlowGroup struct {
 	Stage int
 	// Noun is fact, decision or a type of thing.
 	Noun string
-	// Disposition is held for the suspect facts, and for the recipients that a held unit reached.
+	// Disposition is held for the suspect facts, and for the recipients that something held reached.
 	Disposition policy.Disposition
 	Count       int
 	// First holds the ids of its first few.

@@ -17,6 +17,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/importer"
+	"stale/memory/lists"
 	"stale/memory/memorytest"
 	"stale/memory/recall"
 	"stale/memory/recall/policy"
@@ -249,28 +250,33 @@ func (h *history) checkHolds(r *followed) {
 	}
 }
 
+// checkNotices requires a notice for exactly the customers that something held flowed to. It must name each held
+// batch that reached them, and may name anything else held that did.
 func (h *history) checkNotices(r *followed) {
 	if !r.State.Open() {
 		return
 	}
 	reached := map[string][]string{}
-	for _, unit := range slices.Sorted(maps.Keys(r.Verdicts)) {
-		if !isBatch(unit) || r.Verdicts[unit] != policy.Held {
+	for _, held := range slices.Sorted(maps.Keys(r.Verdicts)) {
+		if r.Verdicts[held] != policy.Held {
 			continue
 		}
-		for at, onward := 0, []string{unit}; at < len(onward); at++ {
-			if thing := onward[at]; isCustomer(thing) {
-				reached[thing] = append(reached[thing], unit)
+		for at, onward := 0, []string{held}; at < len(onward); at++ {
+			thing := onward[at]
+			if isCustomer(thing) {
+				reached[thing] = append(reached[thing], held)
 			} else {
-				onward = append(
-					onward,
-					slices.DeleteFunc(
-						slices.Clone(h.flows[thing]), func(next string) bool { return slices.Contains(onward, next) },
-					)...)
+				onward = append(onward, lists.Without(h.flows[thing], onward)...)
 			}
 		}
 	}
-	require.Equal(h.T, reached, r.Told)
+	require.ElementsMatch(h.T, slices.Collect(maps.Keys(reached)), slices.Collect(maps.Keys(r.Told)))
+	for customer, held := range reached {
+		require.NotEmpty(h.T, r.Told[customer], customer)
+		require.Subset(h.T, held, r.Told[customer], customer)
+		batches := slices.DeleteFunc(held, func(thing string) bool { return !isBatch(thing) })
+		require.Subset(h.T, r.Told[customer], batches, customer)
+	}
 }
 
 func (h *history) checkActions(things []string) {

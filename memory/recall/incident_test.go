@@ -11,7 +11,6 @@ import (
 	"stale/memory/memorytest"
 	"stale/memory/nodes"
 	"stale/memory/recall"
-	"stale/memory/recall/policy"
 	"stale/memory/trust"
 )
 
@@ -59,9 +58,12 @@ func generate(seed uint64, batches int) *incident {
 	}
 	g.recall = recall.Request{Pack: "food", Reason: "The analyser drifted.", Sideways: g.chance(3)}
 	lots := g.plant(batches)
-	switch g.rand.IntN(6) {
+	switch g.rand.IntN(7) {
 	case 0:
 		g.recall.ThingID = pick(g, lots)
+		g.flow(g.recall.ThingID, pick(g, g.ofType(pick(g, []string{"batch", "shipment", "customer"}))))
+	case 2:
+		g.recall.ThingID = pick(g, g.ofType("shipment"))
 	case 1:
 		g.recall.FactIDs = []string{g.fact(importer.EvidenceRow{Source: g.analyser, Measures: "moisture"})}
 		g.drifted["moisture"] = true
@@ -95,7 +97,8 @@ func shuffle[T any](g *incident, list []T) {
 	g.rand.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
 }
 
-// plant lays out things and flows, with rework that may loop and returns from customers, and gives back the lots.
+// plant lays out things and flows, and returns the lots. Rework may loop, customers send things back,
+// and some lots are sold as they are.
 func (g *incident) plant(size int) []string {
 	add := func(kind string, count int) []string {
 		for range count {
@@ -105,11 +108,7 @@ func (g *incident) plant(size int) []string {
 		}
 		return g.things[len(g.things)-count:]
 	}
-	flow := func(from, to string) {
-		if from != to && !slices.Contains(g.flows[from], to) {
-			g.flows[from], g.world.Flows = append(g.flows[from], to), append(g.world.Flows, importer.FlowRow{From: from, To: to})
-		}
-	}
+	flow := g.flow
 	lots, batches := add("lot", 1+size/3+g.rand.IntN(1+size/3)), add("batch", size)
 	shipments, customers := add("shipment", 1+size/2), add("customer", 2+size/10)
 	for _, batch := range batches {
@@ -131,7 +130,23 @@ func (g *incident) plant(size int) []string {
 			flow(shipment, pick(g, customers))
 		}
 	}
+	for _, lot := range lots {
+		if g.chance(6) {
+			flow(lot, pick(g, slices.Concat(shipments, customers)))
+		}
+	}
 	return lots
+}
+
+func (g *incident) flow(from, to string) {
+	if from != to && !slices.Contains(g.flows[from], to) {
+		g.flows[from] = append(g.flows[from], to)
+		g.world.Flows = append(g.world.Flows, importer.FlowRow{From: from, To: to})
+	}
+}
+
+func (g *incident) ofType(kind string) []string {
+	return slices.DeleteFunc(slices.Clone(g.things), func(id string) bool { return g.types[id] != kind })
 }
 
 func (g *incident) fact(row importer.EvidenceRow) string {
@@ -221,79 +236,4 @@ func (g *incident) load(w *memorytest.World) {
 			nodes.Update{ID: id, NewID: id + "-2", NewContent: "Retested", SourceID: memorytest.Team},
 		)
 	}
-}
-
-// truth returns the verdict that each thing should have, and the held batches that each customer should hear of.
-func (g *incident) truth() (map[string]policy.Disposition, map[string][]string) {
-	verdicts := map[string]policy.Disposition{}
-	for _, id := range g.things {
-		verdicts[id] = policy.Unaffected
-	}
-	var worsen func(id string, verdict policy.Disposition)
-	worsen = func(id string, verdict policy.Disposition) {
-		if g.types[id] == "customer" || !verdict.WorseThan(verdicts[id]) {
-			return
-		}
-		verdicts[id] = verdict
-		if verdict != policy.Reaffirmed {
-			for _, next := range g.flows[id] {
-				worsen(next, verdict)
-			}
-		}
-	}
-	if g.recall.ThingID != "" {
-		worsen(g.recall.ThingID, policy.Held)
-	}
-	about := map[string][]*planted{}
-	for _, d := range g.decisions {
-		about[d.about] = append(about[d.about], d)
-		if len(d.suspect) > 0 {
-			worsen(d.about, d.deserves(g.needs, d.suspect))
-		}
-	}
-	for _, id := range g.besideHeld(verdicts) {
-		if len(about[id]) == 0 {
-			worsen(id, policy.Escalated)
-		}
-		for _, d := range about[id] {
-			worsen(id, d.deserves(g.needs, g.drifted))
-		}
-	}
-	told := map[string][]string{}
-	for _, id := range g.things {
-		if g.types[id] == "batch" && verdicts[id] == policy.Held {
-			for _, customer := range g.customersOf(id, map[string]bool{}) {
-				told[customer] = append(told[customer], id)
-			}
-		}
-	}
-	return verdicts, told
-}
-
-func (g *incident) besideHeld(verdicts map[string]policy.Disposition) []string {
-	var beside []string
-	for _, outputs := range g.flows {
-		if g.recall.Sideways &&
-			slices.ContainsFunc(outputs, func(id string) bool { return g.types[id] == "batch" && verdicts[id] == policy.Held }) {
-			beside = append(beside, outputs...)
-		}
-	}
-	return slices.DeleteFunc(
-		beside, func(id string) bool { return g.types[id] != "batch" || verdicts[id] != policy.Unaffected },
-	)
-}
-
-func (g *incident) customersOf(id string, seen map[string]bool) []string {
-	if seen[id] {
-		return nil
-	}
-	seen[id] = true
-	if g.types[id] == "customer" {
-		return []string{id}
-	}
-	var customers []string
-	for _, next := range g.flows[id] {
-		customers = append(customers, g.customersOf(next, seen)...)
-	}
-	return customers
 }

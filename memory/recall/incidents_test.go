@@ -27,6 +27,8 @@ type score struct {
 	counts         recall.DispositionCounts
 	// falselyReaffirmed and missed count the units that should have been stopped, and were let go.
 	falselyReaffirmed, missed int
+	// recipients counts those who should be told, late those of them reached after closing, and untold those who were not.
+	recipients, late, untold int
 	// differences holds every other way in which a recall differs from the record.
 	differences []string
 }
@@ -63,6 +65,27 @@ func (s *score) add(w *memorytest.World, seed uint64, g *incident) {
 	if len(report.Notices) != len(told) {
 		differs("%d are told, and %d should be", len(report.Notices), len(told))
 	}
+
+	memorytest.Must(w, w.Recalls.Close, w.Reviewer, recall.Ending{ID: report.ID})
+	late, mustHear := g.sellLate(verdicts)
+	memorytest.Must(w, w.Importer.Import, w.Reviewer, late)
+	s.late += len(mustHear)
+	for customer := range told {
+		mustHear[customer] = true
+	}
+	s.recipients += len(mustHear)
+	for _, notice := range finished(w, report.ID).Notices {
+		if !mustHear[notice.Recipient] || notice.State != recall.NoticeDraft {
+			differs(
+				"%s has a notice that is %s, and should have a draft: %v",
+				notice.Recipient,
+				notice.State,
+				mustHear[notice.Recipient],
+			)
+		}
+		delete(mustHear, notice.Recipient)
+	}
+	s.untold += len(mustHear)
 }
 
 func scoreIncidents(t *testing.T, count int, options services.Options) score {
@@ -85,6 +108,7 @@ func scoreIncidents(t *testing.T, count int, options services.Options) score {
 		100*float64(s.counts.Escalated)/float64(s.blanket),
 		s.blanket,
 	)
+	t.Logf("%d recipients, %d of them reached after closing; %d not told", s.recipients, s.late, s.untold)
 	return s
 }
 
@@ -93,6 +117,8 @@ func TestGeneratedIncidentsAreJudgedAsTheyWerePlanted(t *testing.T) {
 	s := scoreIncidents(t, *incidents, services.Options{})
 	assert.Zero(t, s.falselyReaffirmed)
 	assert.Zero(t, s.missed)
+	assert.Zero(t, s.untold)
+	assert.Positive(t, s.late)
 	assert.Empty(t, s.differences)
 	for _, verdict := range policy.Dispositions {
 		assert.Positive(t, *s.counts.Of(verdict), "no unit was %s", verdict)

@@ -66,7 +66,7 @@ func investigate[T any](
 // untracedInputs returns what went straight into a traced unit, such as a lot, oldest first. It often explains what units have in common.
 func (r recallView) untracedInputs() []policy.Thing {
 	var inputs []policy.Thing
-	for s, last := graph.ThingSeq(1), r.lastThing(); s <= last; s++ {
+	for s := range r.judgedThings() {
 		if r.file.Outcome(s) != nil {
 			continue
 		}

@@ -18,8 +18,7 @@ import (
 
 func TestARecallAmongOtherWork(t *testing.T) {
 	t.Parallel()
-	stores := memorytest.NewStores(t)
-	for name, story := range map[string]func(*testing.T, *bakery){
+	runStories(t, map[string]func(*testing.T, *bakery){
 		"settles with another that disagrees":                 disagreeing,
 		"is no person's word for an agent's recheck":          carriedRechecks,
 		"frees no unit sideways on an agent's decision":       agentsSideways,
@@ -38,14 +37,7 @@ func TestARecallAmongOtherWork(t *testing.T) {
 		"forgets a hold by hand that an amendment left out":   raisedThenLeftOut,
 		"asks nothing that every answer would reaffirm":       needlessQuestion,
 		"ends a lift when it is amended to be of an input":    amendedToInput,
-	} {
-		t.Run(name, func(t *testing.T) {
-			b := newBakery(t, stores)
-			story(t, b)
-			_, err := b.Verify(t.Context(), b.Reviewer.WorkspaceID)
-			require.NoError(t, err)
-		})
-	}
+	})
 }
 
 // decide has the agent write a decision about a thing. It requires the evidence unless told that it only supports.

@@ -40,21 +40,21 @@ func RecallNotesSince(v *engine.View, revision int64) RecallNotes {
 	return notes
 }
 
-// RecallHeadlines tells which of the open recalls are new, and which have come to wait for a person.
+// RecallHeadlines tells which recalls are new, and which have come to wait for a person.
 func (s *Service) RecallHeadlines(
 	ctx context.Context, caller memory.Caller, notes RecallNotes,
 ) ([]memory.NewsSection, error) {
 	if len(notes.marks) == 0 {
 		return nil, nil
 	}
-	open, err := s.store.OpenRecalls(ctx, caller.WorkspaceID)
+	open, err := s.store.ActiveRecalls(ctx, caller.WorkspaceID)
 	if err != nil {
 		return nil, err
 	}
 	page := s.engine.PageURL(caller, "/recalls")
 	var started, waiting []memory.NewsItem
 	for _, record := range open {
-		isNew := notes.marks[record.Opened]
+		isNew := notes.marks[record.Opened] && record.State.Open()
 		calls := notes.marks[record.Called] || notes.byAgents[record.ID]
 		if !isNew && !calls {
 			continue
@@ -83,7 +83,7 @@ func (s *Service) RecallHeadlines(
 // work words what a person has left to do, and is empty if there is nothing.
 func (l *NoticeList) work() string {
 	var parts []string
-	if questions := l.Recall.Questions; questions > 0 {
+	if questions := l.Recall.Questions; questions > 0 && l.RecallState.Open() {
 		parts = append(parts, english.Plural(questions, "question", "")+" to answer")
 	}
 	if drafts := l.Counts[NoticeDraft]; drafts > 0 {

@@ -33,7 +33,7 @@ func (s *Service) changeNotice(
 		if err != nil {
 			return nil, err
 		}
-		n, err := s.findNotice(tx, record, file.Deliveries, tx.FindThing(ref.RecipientID))
+		n, err := s.findNotice(tx, record, record.deliveries(file), tx.FindThing(ref.RecipientID))
 		if err != nil {
 			return nil, err
 		}

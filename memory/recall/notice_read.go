@@ -17,7 +17,7 @@ import (
 // NoticeLine is a notice by ids alone.
 type NoticeLine struct {
 	Recipient string `json:"recipient"`
-	// Units holds the held units that reached the recipient.
+	// Units holds what the notice names: held units, and anything held that reached the recipient outside one.
 	Units []string    `json:"units"`
 	State NoticeState `json:"state"`
 }
@@ -107,14 +107,17 @@ func readNotices[T any](
 		}
 		return answer(
 			r,
-			slices.DeleteFunc(noticesOf(r.record, r.file.Deliveries, stored), func(n *notice) bool { return !n.listed() }),
+			slices.DeleteFunc(
+				noticesOf(r.record, r.record.deliveries(r.file), stored),
+				func(n *notice) bool { return !n.listed() },
+			),
 		)
 	})
 }
 
 func byRecipient(n *notice) int64 { return int64(n.Recipient) }
 
-// Notices lists a notice for each recipient that a held unit reached, and each who was told and is no longer reached.
+// Notices lists a notice for each recipient that something held reached, and each who was told and is no longer reached.
 func (s *Service) Notices(ctx context.Context, caller memory.Caller, in NoticeQuery) (*NoticeList, error) {
 	return readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*NoticeList, error) {
 		window, err := paging.WindowOf(in.Page)
@@ -135,7 +138,7 @@ func (s *Service) Notices(ctx context.Context, caller memory.Caller, in NoticeQu
 
 type NoticeRef struct {
 	ID          string `json:"id"`
-	RecipientID string `json:"recipient_id" jsonschema:"A recipient that a held unit reached."`
+	RecipientID string `json:"recipient_id" jsonschema:"A recipient that something held reached."`
 }
 
 func (s *Service) Notice(ctx context.Context, caller memory.Caller, in NoticeRef) (*Notice, error) {
@@ -161,7 +164,7 @@ func (s *Service) Notice(ctx context.Context, caller memory.Caller, in NoticeRef
 func noNotice(code memory.Code, recipientID string) error {
 	return memory.FieldErrorf(
 		code, "recipient_id",
-		"No unit that this recall holds reached %.80q, so there is no notice for them. List the notices to see who has one.",
+		"Nothing that this recall holds reached %.80q, so there is no notice for them. List the notices to see who has one.",
 		recipientID,
 	)
 }

@@ -22,7 +22,7 @@ const (
 	NoticeFailed     NoticeState = "failed"
 	NoticeSent       NoticeState = "sent"
 	NoticeDownloaded NoticeState = "downloaded"
-	// NoticeUnreached is for a recipient who was told, or may have been, and whom no held unit reaches any longer.
+	// NoticeUnreached is for a recipient who was told, or may have been, and whom nothing held reaches any longer.
 	NoticeUnreached NoticeState = "unreached"
 )
 

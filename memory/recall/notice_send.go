@@ -67,7 +67,7 @@ func (s *Service) takeNotice(tx *engine.Tx, claim NoticeLease) (out *OutgoingNot
 	var deliveries []policy.Delivery
 	file, err := s.currentFindings(tx, record)
 	if err == nil {
-		deliveries = file.Deliveries
+		deliveries = record.deliveries(file)
 	} else if !memory.Conflict.Is(err) {
 		return nil, err
 	}

@@ -20,6 +20,8 @@ const maxNamed = 5
 func (r recallView) reason(s graph.ThingSeq) string {
 	outcome := r.file.Outcome(s)
 	switch {
+	case delivers(r.record.LateDeliveries, s):
+		return "Something held reached it after the recall was closed, so it is to be told."
 	case r.heldLate(s) && outcome == nil:
 		return "The recall never traced it. It is held because something held went into it after the recall was closed."
 	case r.heldLate(s):
@@ -71,18 +73,20 @@ func (r recallView) passedReason(outcome *policy.Outcome) string {
 	case r.Thing(outcome.Thing).Type != pack.Recipient:
 		return fmt.Sprintf("It was traced through %s, and nothing held or escalated went into it.", r.ThingID(outcome.Via))
 	case r.isTold(outcome.Thing):
-		return fmt.Sprintf("A held %s reached it, so it is to be told.", pack.Unit)
+		return "Something held reached it, so it is to be told."
 	default:
-		return fmt.Sprintf("No held %s reached it, so it gets no notice.", pack.Unit)
+		return "Nothing held reached it, so it gets no notice."
 	}
 }
 
 func (r recallView) isTold(recipient graph.ThingSeq) bool {
-	_, told := slices.BinarySearchFunc(
-		r.file.Deliveries, recipient,
-		func(d policy.Delivery, s graph.ThingSeq) int { return cmp.Compare(d.Recipient, s) },
-	)
-	return told
+	return delivers(r.file.Deliveries, recipient) || delivers(r.record.LateDeliveries, recipient)
+}
+
+func delivers(deliveries []policy.Delivery, recipient graph.ThingSeq) bool {
+	byRecipient := func(d policy.Delivery, s graph.ThingSeq) int { return cmp.Compare(d.Recipient, s) }
+	_, found := slices.BinarySearchFunc(deliveries, recipient, byRecipient)
+	return found
 }
 
 // decidedReason needs one decision to stop a thing, and all of them to let it stand.

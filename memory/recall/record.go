@@ -75,6 +75,13 @@ type Record struct {
 	// Called is the mark by which it last called for a person, and Drafted a digest of its notices.
 	Called  graph.MarkSeq `json:"called,omitzero"`
 	Drafted string        `json:"drafted,omitzero"`
+	// LateDeliveries holds what has reached recipients along flows that were added after it was closed.
+	LateDeliveries []policy.Delivery `json:"late_deliveries,omitempty"`
+}
+
+// deliveries returns all that recipients must be told of.
+func (r *Record) deliveries(file *policy.File) []policy.Delivery {
+	return policy.MergeDeliveries(file.Deliveries, r.LateDeliveries)
 }
 
 // Documents is a recall's case and findings, as JSON.

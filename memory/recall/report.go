@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"stale/memory"
+	"stale/memory/calendar"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/paging"
@@ -31,6 +33,8 @@ type Recall struct {
 	Basis string `json:"basis"`
 
 	Policy policy.Pack `json:"-"`
+	// Zone is the time zone of a date in the scope.
+	Zone *time.Location `json:"-"`
 }
 
 type Summary struct {
@@ -73,7 +77,7 @@ func unitsByDisposition(
 	v *engine.View, pack policy.Pack, file *policy.File, last graph.ThingSeq,
 ) map[policy.Disposition][]graph.ThingSeq {
 	units := map[policy.Disposition][]graph.ThingSeq{}
-	for s := graph.ThingSeq(1); s <= last; s++ {
+	for s := range thingsUpTo(v, file, last) {
 		if v.Thing(s).Type == pack.Unit {
 			disposition := file.Disposition(s)
 			units[disposition] = append(units[disposition], s)
@@ -104,6 +108,7 @@ func showRecall(v *engine.View, record *Record) *Recall {
 	shown := &Recall{
 		Scope: shownScope(v, record.Scope), ID: record.ID, State: record.State, Step: record.Step, Pack: record.Pack.Name,
 		Sideways: record.Scope.Sideways, Opened: actOf(v, record.Opened), Ended: actOf(v, record.Ended), Policy: record.Pack,
+		Zone: calendar.ZoneOrUTC(record.Scope.Zone),
 	}
 	v.WithMarkText(record.Reason, func(t memory.MarkText) { shown.Reason = cmp.Or(t.Note, memory.ErasedText) })
 	if record.State.Judged() {

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 // Scope says what is suspect. Exactly one of SourceID, FactIDs and ThingID is given.
 type Scope struct {
 	SourceID string   `json:"source_id,omitzero" jsonschema:"The source whose facts are suspect, old versions too."`
-	From     string   `json:"from,omitzero"      jsonschema:"With source_id: the first moment of observing that is suspect, in RFC 3339, or a date in UTC. Undated facts always are."`
+	From     string   `json:"from,omitzero"      jsonschema:"With source_id: the first moment of observing that is suspect, in RFC 3339, or a date in the workspace's time zone. Undated facts always are."`
 	To       string   `json:"to,omitzero"        jsonschema:"With source_id: the last such moment, or a date, which counts whole."`
 	FactIDs  []string `json:"fact_ids,omitzero"  jsonschema:"The facts that are suspect." max:"10000"`
 	ThingID  string   `json:"thing_id,omitzero"  jsonschema:"A thing to hold, such as a lot. The facts about it are suspect."`
@@ -23,6 +24,12 @@ type Scope struct {
 
 // Check refuses a window that cannot be read, or that ends before it starts.
 func (in Scope) Check() error {
+	// Whether a date comes before a time depends on the zone, so that waits for readScope.
+	if len(in.From) == len(time.DateOnly) != (len(in.To) == len(time.DateOnly)) {
+		_, _, badFrom := suspectWindow(policy.Scope{From: in.From})
+		_, _, badTo := suspectWindow(policy.Scope{To: in.To})
+		return cmp.Or(badFrom, badTo)
+	}
 	_, _, err := suspectWindow(policy.Scope{From: in.From, To: in.To})
 	return err
 }
@@ -35,8 +42,8 @@ func (in Scope) named() int {
 	)
 }
 
-func readScope(v *engine.View, in Scope, sideways bool, pack policy.Pack) (scope policy.Scope, err error) {
-	scope = policy.Scope{From: in.From, To: in.To, Sideways: sideways}
+func readScope(v *engine.View, in Request, pack policy.Pack, zone string) (scope policy.Scope, err error) {
+	scope = policy.Scope{From: in.From, To: in.To, Zone: zone, Sideways: in.Sideways}
 	switch {
 	case in.named() != 1:
 		return scope, memory.FieldErrorf(
@@ -99,11 +106,12 @@ func suspectWindow(scope policy.Scope) (first, last time.Time, err error) {
 			"%s cannot be %.40q. Write a date as 2027-01-31, or a time as 2027-01-31T08:00:00Z.", field, text,
 		)
 	}
-	first, _, err = calendar.ParseDayOrTime(scope.From)
+	zone := calendar.ZoneOrUTC(scope.Zone)
+	first, _, err = calendar.ParseDayOrTime(scope.From, zone)
 	if err != nil && scope.From != "" {
 		return first, last, notATime("from", scope.From)
 	}
-	_, last, err = calendar.ParseDayOrTime(scope.To)
+	_, last, err = calendar.ParseDayOrTime(scope.To, zone)
 	if err != nil && scope.To != "" {
 		return first, last, notATime("to", scope.To)
 	}

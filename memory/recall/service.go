@@ -28,6 +28,8 @@ type Store interface {
 	Recalls(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]Record, int, error)
 	// OpenRecalls returns them oldest first. In a transaction, it locks them.
 	OpenRecalls(ctx context.Context, workspace string) ([]Record, error)
+	// ActiveRecalls returns those that are open or have late deliveries, oldest first.
+	ActiveRecalls(ctx context.Context, workspace string) ([]Record, error)
 	// RecallsBehind returns, from all workspaces, those that are running, or ready and have not seen all that was written.
 	RecallsBehind(ctx context.Context) ([]Record, error)
 	// SaveRecall adds one to the turn, and fails with ErrMoved unless the stored turn is the record's. Nil papers stay as they are.

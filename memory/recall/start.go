@@ -56,9 +56,13 @@ func (s *Service) Preview(ctx context.Context, caller memory.Caller, in Request)
 	if err != nil {
 		return nil, err
 	}
+	settings, err := s.engine.ReadSettings(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
 	var suspects *[]graph.Seq
 	inquiry, err := engine.Read(ctx, s.engine, caller, func(v *engine.View) (policy.Inquiry, error) {
-		scope, err := readScope(v, in.Scope, in.Sideways, pack)
+		scope, err := readScope(v, in, pack, settings.TimeZone)
 		if err == nil {
 			suspects = factsInScope(v, scope)
 		}
@@ -87,7 +91,7 @@ func (s *Service) Start(ctx context.Context, caller memory.Caller, in Request) (
 		if err != nil {
 			return nil, err
 		}
-		scope, err := readScope(tx.View, in.Scope, in.Sideways, pack)
+		scope, err := readScope(tx.View, in, pack, tx.Settings.TimeZone)
 		if err != nil {
 			return nil, err
 		}
@@ -124,13 +128,7 @@ func (s *Service) Amend(ctx context.Context, caller memory.Caller, in Amendment)
 				return nil, err
 			}
 		}
-		wanted := in.Scope
-		if wanted.named() == 0 {
-			wanted = shownScope(tx.View, record.Scope)
-			wanted.From = cmp.Or(in.From, wanted.From)
-			wanted.To = cmp.Or(in.To, wanted.To)
-		}
-		scope, err := readScope(tx.View, wanted, *cmp.Or(in.Sideways, &record.Scope.Sideways), record.Pack)
+		scope, err := amendedScope(tx, record, in)
 		if err != nil {
 			return nil, err
 		}
@@ -160,4 +158,19 @@ func (s *Service) setScope(tx *engine.Tx, record *Record, scope policy.Scope, no
 	record.RunsAsName = tx.Caller.Name
 	record.Rescoped = true
 	return markSuspects(tx, record)
+}
+
+func amendedScope(tx *engine.Tx, record *Record, in Amendment) (policy.Scope, error) {
+	wanted := Request{Scope: in.Scope, Sideways: *cmp.Or(in.Sideways, &record.Scope.Sideways)}
+	if in.named() == 0 {
+		wanted.Scope = shownScope(tx.View, record.Scope)
+		wanted.From = cmp.Or(in.From, wanted.From)
+		wanted.To = cmp.Or(in.To, wanted.To)
+	}
+	zone := tx.Settings.TimeZone
+	if wanted.From == record.Scope.From && wanted.To == record.Scope.To {
+		// A window that is left alone keeps its meaning, even if the workspace's zone has changed since.
+		zone = record.Scope.Zone
+	}
+	return readScope(tx.View, wanted, record.Pack, zone)
 }

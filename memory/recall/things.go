@@ -65,7 +65,7 @@ func (s *Service) Things(ctx context.Context, caller memory.Caller, in ThingsQue
 // things returns the units and the other traced things that are wanted, by verdict and then by age.
 func (r recallView) things(wanted func(graph.ThingSeq) bool) []graph.ThingSeq {
 	byVerdict := make([][]graph.ThingSeq, len(policy.Dispositions))
-	for s, last := graph.ThingSeq(1), r.lastThing(); s <= last; s++ {
+	for s := range r.judgedThings() {
 		if (r.Thing(s).Type == r.record.Pack.Unit || r.file.Outcome(s) != nil) && wanted(s) {
 			rank := slices.Index(policy.Dispositions, r.file.Disposition(s))
 			byVerdict[rank] = append(byVerdict[rank], s)
@@ -212,7 +212,7 @@ func (r recallView) seenFrom(s, next graph.ThingSeq) *Unit {
 		unit.Hops = 0
 	}
 	switch {
-	case r.isTold(next) && r.file.Disposition(s) != policy.Held:
+	case r.isTold(next) && r.heldAs(s) != policy.Held:
 		unit.Reason = "It gets a notice, but not because of this " + kind + "."
 	case !through && !r.heldAs(s).Stops() && r.heldAs(next).Stops():
 		unit.Reason = "It is " + string(r.heldAs(next)) + ", but not because of this " + kind + "."

@@ -3,6 +3,7 @@ package recall
 import (
 	"context"
 	"errors"
+	"iter"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -30,10 +31,29 @@ func (r recallView) lastThing() graph.ThingSeq {
 	}
 }
 
+// judgedThings yields the things that the recall has a verdict on, oldest first.
+func (r recallView) judgedThings() iter.Seq[graph.ThingSeq] {
+	return thingsUpTo(r.View, r.file, r.lastThing())
+}
+
+// thingsUpTo leaves out a thing that has been removed, unless the findings have it.
+func thingsUpTo(v *engine.View, file *policy.File, last graph.ThingSeq) iter.Seq[graph.ThingSeq] {
+	return func(yield func(graph.ThingSeq) bool) {
+		for s := graph.ThingSeq(1); s <= last; s++ {
+			if (v.ThingListed(s) || file.Outcome(s) != nil) && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
 // shown is the recall with its counts as they now are.
 func (r recallView) shown() *Recall {
 	shown := showRecall(r.View, r.record)
 	shown.Summary = summarize(r.View, r.record.Pack, r.file, r.lastThing())
+	if r.record.State.Judged() {
+		shown.Recipients = len(r.record.deliveries(r.file))
+	}
 	return shown
 }
 

@@ -43,6 +43,7 @@ func changedSettings(tx *engine.Tx, in memory.SettingsChange) (memory.Settings, 
 		)
 	}
 	settings.AutoApply = cmp.Or(in.AutoApply, settings.AutoApply)
+	settings.TimeZone = cmp.Or(in.TimeZone, settings.TimeZone)
 	settings.OutsiderClaims = cmp.Or(in.OutsiderClaims, settings.OutsiderClaims)
 	settings.ConfidenceThreshold = *cmp.Or(in.ConfidenceThreshold, &settings.ConfidenceThreshold)
 	if in.OpenSources != nil {

@@ -1,4 +1,4 @@
-// Rewrites the server's UTC times in the reader's own zone.
+// Rewrites times in the reader's style. They stay in the workspace's time zone.
 import { all, onRender } from "./dom.js";
 
 const minute = 60_000;
@@ -6,12 +6,25 @@ const hour = 60 * minute;
 const day = 24 * hour;
 
 const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
-const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-const calendarDay = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
-const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
-/** @param {number} moment */
-function fromNow(moment) {
+/** @type {Map<string, {date: Intl.DateTimeFormat, exact: Intl.DateTimeFormat}>} */
+const formatsByZone = new Map();
+
+/** @param {string} timeZone */
+function formatsIn(timeZone) {
+  const formats = formatsByZone.get(timeZone) ?? {
+    date: new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone }),
+    exact: new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long", timeZone }),
+  };
+  formatsByZone.set(timeZone, formats);
+  return formats;
+}
+
+/**
+ * @param {number} moment
+ * @param {Intl.DateTimeFormat} date
+ */
+function fromNow(moment, date) {
   const offset = moment - Date.now();
   const distance = Math.abs(offset);
   if (distance < minute) return "just now";
@@ -25,8 +38,9 @@ function showTimes(onPaper = false) {
   for (const element of all("time[data-time]")) {
     const moment = Date.parse(element.getAttribute("datetime") ?? "");
     if (Number.isNaN(moment)) continue;
-    element.title = (element.dataset.time === "day" ? calendarDay : exact).format(moment);
-    const text = onPaper || element.dataset.time !== "relative" ? element.title : fromNow(moment);
+    const { date, exact } = formatsIn(element.dataset.zone ?? "UTC");
+    element.title = (element.dataset.time === "day" ? date : exact).format(moment);
+    const text = onPaper || element.dataset.time !== "relative" ? element.title : fromNow(moment, date);
     if (element.textContent !== text) element.textContent = text;
   }
 }
@@ -35,10 +49,3 @@ onRender(() => showTimes());
 setInterval(showTimes, minute);
 addEventListener("beforeprint", () => showTimes(true));
 addEventListener("afterprint", () => showTimes());
-
-// A field for a date and time means UTC unless the form says otherwise.
-onRender(() => {
-  const zone = exact.resolvedOptions().timeZone;
-  for (const field of all("input[data-zone]")) field.setAttribute("value", zone);
-  for (const label of all("[data-zone-name]")) label.textContent = zone.replaceAll("_", " ");
-});

@@ -79,7 +79,7 @@ func dates(p Preview) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					templ_7745c5c3_Err = ui.Input(ui.Field{
-						Name: "time_zone", Label: "Time zone", Value: cmp.Or(p.Choices.TimeZone, "UTC"), Error: badZone, Autocomplete: "off",
+						Name: "time_zone", Label: "Time zone", Value: cmp.Or(p.Choices.TimeZone, ui.Zone(ctx).String()), Error: badZone, Autocomplete: "off",
 						Hint: "Dates and times that name no zone are read in this one.", Attrs: templ.Attributes{"list": "zones"},
 					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {

@@ -179,7 +179,7 @@ func origin(w ui.Workspace, e *recall.Evidence) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = when(e.ObservedAt).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = parts.Observed(e.ObservedAt).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

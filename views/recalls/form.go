@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/calendar"
 	"stale/memory/recall"
 	"stale/memory/recall/policy"
 	"stale/views/parts"
@@ -20,10 +21,9 @@ type Form struct {
 	SourceID string           `json:"source_id"`
 	FactIDs  []string         `json:"fact_ids"`
 	ThingID  string           `json:"thing_id"`
-	// From and To are on the clocks of Zone.
+	// From and To are in the workspace's time zone.
 	From     string `json:"from"`
 	To       string `json:"to"`
-	Zone     string `json:"zone"`
 	Pack     string `json:"pack"`
 	Reason   string `json:"reason"`
 	Sideways bool   `json:"sideways"`
@@ -34,15 +34,16 @@ type Form struct {
 	Previewed string `json:"previewed"`
 }
 
-// FormOf returns the form of a recall as it stands, in UTC.
-func FormOf(b *recall.Board) Form {
+// FormOf returns the form of a recall as it stands, with its window in a time zone.
+func FormOf(b *recall.Board, zone *time.Location) Form {
+	first, _, _ := calendar.ParseDayOrTime(b.From, b.Zone)
+	_, last, _ := calendar.ParseDayOrTime(b.To, b.Zone)
 	form := Form{
 		SourceID: b.SourceID,
 		FactIDs:  b.FactRefs,
 		ThingID:  b.ThingID,
-		From:     clock(b.From, "T00:00"),
-		To:       clock(b.To, "T23:59"),
-		Zone:     "UTC",
+		From:     clock(first, zone),
+		To:       clock(last, zone),
 		Pack:     b.Pack,
 		Reason:   b.Reason,
 		Sideways: b.Sideways,
@@ -52,14 +53,12 @@ func FormOf(b *recall.Board) Form {
 	return form
 }
 
-func clock(stored, timeOfDay string) string {
-	if at, err := time.Parse(time.RFC3339Nano, stored); err == nil {
-		return at.UTC().Format("2006-01-02T15:04")
-	}
-	if stored == "" {
+// clock spells a time as a datetime-local field does. The zero time leaves the field empty.
+func clock(at time.Time, zone *time.Location) string {
+	if at.IsZero() {
 		return ""
 	}
-	return stored + timeOfDay
+	return at.In(zone).Format("2006-01-02T15:04")
 }
 
 // Suspicion goes by what a link has filled in, unless the form says.
@@ -92,7 +91,7 @@ func Bounds(from, to time.Time) (first, last string) {
 		first = from.Format(time.RFC3339)
 	}
 	if !to.IsZero() {
-		last = endOfMinute(to).Format(time.RFC3339Nano)
+		last = parts.EndOfMinute(to).Format(time.RFC3339Nano)
 	}
 	return first, last
 }

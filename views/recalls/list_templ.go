@@ -368,7 +368,7 @@ func Agenda(w ui.Workspace, agenda *recall.OpenBoards) templ.Component {
 							return templ_7745c5c3_Err
 						}
 					}
-					if !b.State.Judged() {
+					if b.State != recall.Ready {
 						templ_7745c5c3_Err = ui.Status(string(b.State)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

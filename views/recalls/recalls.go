@@ -139,64 +139,30 @@ func errands(b *recall.Board) (all []errand) {
 	return all
 }
 
-// moment spells a date or a time as a recall stores it, with its zone. Anything else stays as it is.
-func moment(stored string) string {
-	if day, clock := splitMoment(stored); !day.IsZero() {
-		return day.Format(ui.DayLayout) + clock
-	}
-	return stored
-}
-
-// when is moment with the day in the reader's style, like the other dates on a page.
-func when(stored string) templ.Component {
-	if day, clock := splitMoment(stored); !day.IsZero() {
-		return templ.Join(ui.Day(day), plain(clock))
-	}
-	return plain(stored)
-}
-
-func splitMoment(stored string) (day time.Time, clock string) {
-	start, _, wholeDay := strings.Cut(stored, "/")
-	at, err := time.Parse(time.RFC3339Nano, start)
-	if err != nil {
-		day, _ = time.Parse(time.DateOnly, stored)
-		return day, ""
-	}
-	layout := ", 15:04"
-	if wholeDay {
-		layout = ""
-	} else if at.Second() != 0 && !at.Equal(endOfMinute(at)) {
-		layout += ":05"
-	}
-	return at, at.Format(layout) + " UTC" + strings.TrimSuffix(at.Format("Z07:00"), "Z")
-}
-
-func endOfMinute(at time.Time) time.Time {
-	return at.Truncate(time.Minute).Add(time.Minute - time.Nanosecond)
-}
-
-// window completes "facts that were observed".
-func window(scope recall.Scope) templ.Component {
-	end := ", or undated"
-	if len(scope.From) == len(time.DateOnly) || len(scope.To) == len(time.DateOnly) {
-		end = " (days in UTC)" + end
-	}
-	switch {
-	case scope.From == "" && scope.To == "":
-		return plain("at any time")
-	case scope.To == "":
-		return templ.Join(plain("from "), when(scope.From), plain(" on"+end))
-	case scope.From == "":
-		return templ.Join(plain("up to "), when(scope.To), plain(" inclusive"+end))
-	default:
-		return templ.Join(plain("from "), when(scope.From), plain(" to "), when(scope.To), plain(" inclusive"+end))
-	}
-}
-
 // trail is a stored path on one line.
 func trail(u *recall.Unit) string {
 	if u.Abridged() {
 		return "… → " + strings.Join(u.Path, " → ")
 	}
 	return strings.Join(u.Path, " → ")
+}
+
+// window completes "facts that were observed". zone is that of a bound which is a date.
+func window(scope recall.Scope, zone *time.Location) templ.Component {
+	from := parts.Observed(scope.From)
+	to := parts.Observed(scope.To)
+	end := ", or undated"
+	if len(scope.From) == len(time.DateOnly) || len(scope.To) == len(time.DateOnly) {
+		end = " (days in " + zone.String() + ")" + end
+	}
+	switch {
+	case scope.From == "" && scope.To == "":
+		return parts.Plain("at any time")
+	case scope.To == "":
+		return templ.Join(parts.Plain("from "), from, parts.Plain(" on"+end))
+	case scope.From == "":
+		return templ.Join(parts.Plain("up to "), to, parts.Plain(" inclusive"+end))
+	default:
+		return templ.Join(parts.Plain("from "), from, parts.Plain(" to "), to, parts.Plain(" inclusive"+end))
+	}
 }

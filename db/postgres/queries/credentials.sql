@@ -7,6 +7,7 @@ FROM users WHERE users.id = @user_id AND password_hash = @password_hash FOR SHAR
 -- name: SessionWithHash :many
 SELECT sqlc.embed(sessions), sqlc.embed(users), coalesce(members.role, '')::text AS member_role,
        coalesce(w.id, '') AS workspace_id, coalesce(w.slug, '') AS slug, coalesce(w.name, '') AS name,
+       coalesce(w.settings ->> 'time_zone', '')::text AS time_zone,
        coalesce(w.revision, 0) AS revision, coalesce(w.hash, '') AS head_hash, coalesce(w.checksum, 0) AS checksum,
        coalesce(w.sources, 0) AS sources, coalesce(w.things, 0) AS things, coalesce(w.versions, 0) AS versions, coalesce(w.marks, 0) AS marks
 FROM sessions

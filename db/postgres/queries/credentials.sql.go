@@ -466,6 +466,7 @@ func (q *Queries) RevokeKey(ctx context.Context, arg RevokeKeyParams) (Key, erro
 const sessionWithHash = `-- name: SessionWithHash :many
 SELECT sessions.id, sessions.hash, sessions.user_id, sessions.method, sessions.address, sessions.browser, sessions.created_at, sessions.seen_at, sessions.expires_at, users.id, users.email, users.password_hash, users.confirmed, users.demo, users.founder, coalesce(members.role, '')::text AS member_role,
        coalesce(w.id, '') AS workspace_id, coalesce(w.slug, '') AS slug, coalesce(w.name, '') AS name,
+       coalesce(w.settings ->> 'time_zone', '')::text AS time_zone,
        coalesce(w.revision, 0) AS revision, coalesce(w.hash, '') AS head_hash, coalesce(w.checksum, 0) AS checksum,
        coalesce(w.sources, 0) AS sources, coalesce(w.things, 0) AS things, coalesce(w.versions, 0) AS versions, coalesce(w.marks, 0) AS marks
 FROM sessions
@@ -483,6 +484,7 @@ type SessionWithHashRow struct {
 	WorkspaceID string
 	Slug        string
 	Name        string
+	TimeZone    string
 	Revision    int64
 	HeadHash    string
 	Checksum    int64
@@ -521,6 +523,7 @@ func (q *Queries) SessionWithHash(ctx context.Context, hash []byte) ([]SessionWi
 			&i.WorkspaceID,
 			&i.Slug,
 			&i.Name,
+			&i.TimeZone,
 			&i.Revision,
 			&i.HeadHash,
 			&i.Checksum,

@@ -9,6 +9,47 @@ import (
 	"context"
 )
 
+const activeRecalls = `-- name: ActiveRecalls :many
+SELECT workspace_id, id, turn, state, opened, record FROM recalls
+WHERE workspace_id = $1 AND (state IN ('running', 'ready') OR delivered_late) ORDER BY opened
+`
+
+type ActiveRecallsRow struct {
+	WorkspaceID string
+	ID          string
+	Turn        int64
+	State       string
+	Opened      int32
+	Record      []byte
+}
+
+func (q *Queries) ActiveRecalls(ctx context.Context, workspaceID string) ([]ActiveRecallsRow, error) {
+	rows, err := q.db.Query(ctx, activeRecalls, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ActiveRecallsRow
+	for rows.Next() {
+		var i ActiveRecallsRow
+		if err := rows.Scan(
+			&i.WorkspaceID,
+			&i.ID,
+			&i.Turn,
+			&i.State,
+			&i.Opened,
+			&i.Record,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countRecalls = `-- name: CountRecalls :one
 SELECT count(*) FROM recalls WHERE workspace_id = $1
 `
@@ -229,24 +270,26 @@ func (q *Queries) RecallsBehind(ctx context.Context) ([]RecallsBehindRow, error)
 }
 
 const saveRecall = `-- name: SaveRecall :execrows
-INSERT INTO recalls (workspace_id, id, turn, state, opened, seen, record, traced, judged)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO recalls (workspace_id, id, turn, state, opened, seen, record, traced, judged, delivered_late)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 ON CONFLICT (workspace_id, id) DO UPDATE
 SET turn = excluded.turn, state = excluded.state, seen = excluded.seen, record = excluded.record,
+    delivered_late = excluded.delivered_late,
     traced = coalesce(excluded.traced, recalls.traced), judged = coalesce(excluded.judged, recalls.judged)
 WHERE recalls.turn = excluded.turn - 1
 `
 
 type SaveRecallParams struct {
-	WorkspaceID string
-	ID          string
-	Turn        int64
-	State       string
-	Opened      int32
-	Seen        int64
-	Record      []byte
-	Traced      []byte
-	Judged      []byte
+	WorkspaceID   string
+	ID            string
+	Turn          int64
+	State         string
+	Opened        int32
+	Seen          int64
+	Record        []byte
+	Traced        []byte
+	Judged        []byte
+	DeliveredLate bool
 }
 
 func (q *Queries) SaveRecall(ctx context.Context, arg SaveRecallParams) (int64, error) {
@@ -260,6 +303,7 @@ func (q *Queries) SaveRecall(ctx context.Context, arg SaveRecallParams) (int64, 
 		arg.Record,
 		arg.Traced,
 		arg.Judged,
+		arg.DeliveredLate,
 	)
 	if err != nil {
 		return 0, err

@@ -14,7 +14,7 @@ import (
 // Choices settles what the files leave open, and overrides what was guessed.
 type Choices struct {
 	DateOrder calendar.Order `json:"date_order,omitzero" jsonschema:"The order of day, month and year in dates such as 03/04/2026, when no row settles it."`
-	TimeZone  string         `json:"time_zone,omitzero"  jsonschema:"The zone of times that name none, such as Europe/Berlin. UTC by default." max:"64"`
+	TimeZone  string         `json:"time_zone,omitzero"  jsonschema:"The zone of times that name none, such as Europe/Berlin. The workspace's by default." max:"64"`
 	Columns   []string       `json:"column,omitzero"     jsonschema:"Each is FILE.COLUMN=HEADING, such as things.id=Batch no. With no heading, the column is left out." max:"50"`
 	Sheets    []string       `json:"sheet,omitzero"      jsonschema:"Each is FILE=NAME: the sheet to read from a workbook." max:"4"`
 	Headers   []string       `json:"header,omitzero"     jsonschema:"Each is FILE=ROW: the number of the row of headings, or 0 if there is none." max:"4"`

@@ -43,6 +43,11 @@ func Import(
 	if err := importer.MayImport(caller); err != nil {
 		return nil, &Reading{}, err
 	}
+	settings, err := service.Settings.Get(ctx, caller, struct{}{})
+	if err != nil {
+		return nil, &Reading{}, err
+	}
+	in.TimeZone = cmp.Or(in.TimeZone, settings.TimeZone)
 	reading, err := Read(ctx, in.Files, in.Choices)
 	if err != nil {
 		return nil, reading, err

@@ -10,8 +10,10 @@ import (
 type Scope struct {
 	Source graph.SourceSeq `json:"source,omitzero"`
 	// From and To are a date or a time in RFC 3339. An empty one leaves that end open.
-	From     string         `json:"from,omitzero"`
-	To       string         `json:"to,omitzero"`
+	From string `json:"from,omitzero"`
+	To   string `json:"to,omitzero"`
+	// Zone is the workspace's time zone when the window was set. A date is a whole day in it.
+	Zone     string         `json:"zone,omitzero"`
 	Facts    []graph.Seq    `json:"facts,omitempty"`
 	Thing    graph.ThingSeq `json:"thing,omitzero"`
 	Sideways bool           `json:"sideways,omitzero"`

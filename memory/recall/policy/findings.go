@@ -130,7 +130,7 @@ type Question struct {
 
 func (q Question) Key() string { return q.Topic.Key(q.ID) }
 
-// Delivery lists the held units that reached a recipient, oldest first.
+// Delivery lists what a recipient must be told of, oldest first. See HeldFlows.Named.
 type Delivery struct {
 	Recipient graph.ThingSeq   `json:"s"`
 	Units     []graph.ThingSeq `json:"u"`

@@ -174,36 +174,3 @@ func (j *judge) stepSideways() map[graph.ThingSeq]Outcome {
 	}
 	return beside
 }
-
-// deliveries walks back from each recipient. All that lies between it and a held unit is held too.
-func (j *judge) deliveries(found outcomes) []Delivery {
-	heldInputs := map[graph.ThingSeq][]graph.ThingSeq{}
-	for _, thing := range j.Things {
-		if found[thing.Seq].Disposition == Held {
-			for _, s := range thing.Into {
-				heldInputs[s] = append(heldInputs[s], thing.Seq)
-			}
-		}
-	}
-	var deliveries []Delivery
-	seenFrom := map[graph.ThingSeq]graph.ThingSeq{}
-	for _, recipient := range slices.Sorted(maps.Keys(heldInputs)) {
-		if j.Thing(recipient).Type != j.pack.Recipient {
-			continue
-		}
-		delivery := Delivery{Recipient: recipient}
-		for queue := slices.Clone(heldInputs[recipient]); len(queue) > 0; queue = queue[1:] {
-			if s := queue[0]; seenFrom[s] != recipient {
-				seenFrom[s], queue = recipient, append(queue, heldInputs[s]...)
-				if j.Thing(s).Type == j.pack.Unit {
-					delivery.Units = append(delivery.Units, s)
-				}
-			}
-		}
-		slices.Sort(delivery.Units)
-		if len(delivery.Units) > 0 {
-			deliveries = append(deliveries, delivery)
-		}
-	}
-	return deliveries
-}

@@ -67,7 +67,7 @@ const (
 const (
 	// Flowed says that one thing went into another, and FlowRemoved that it did not after all.
 	Flowed      MarkKind = "flowed"
-	FlowRemoved MarkKind = "flow-removed"
+	FlowRemoved MarkKind = "flow_removed"
 	// Edited gives a thing the type and text of a later record with the same id, which is the mark's Into.
 	Edited MarkKind = "edited"
 	// Removed takes a thing out of all lists, until it is Edited again.

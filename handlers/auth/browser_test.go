@@ -233,9 +233,9 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 		memory.Settings{
 			AutoApply:           memory.ApplyNever,
 			OutsiderClaims:      memory.OutsidersWait,
-			ConfidenceThreshold: 0.85,
-			OpenSources:         []string{"books"},
-			Approvers:           []string{approver.Source},
+			ConfidenceThreshold: 0.85, TimeZone: "UTC",
+			OpenSources: []string{"books"},
+			Approvers:   []string{approver.Source},
 		},
 		stored(),
 	)

@@ -96,6 +96,8 @@ type ItemRecord struct {
 	Fingerprint string
 
 	Status ItemStatus
+	// Quiet says that it is pending outside the queue, until something is built on its fact.
+	Quiet bool
 	// Closed is the mark that decided it, and Result the version that this wrote.
 	Closed graph.MarkSeq
 	Result graph.Seq
@@ -130,6 +132,8 @@ type Item struct {
 	Kind    ItemKind   `json:"kind"`
 	Status  ItemStatus `json:"status"`
 	Reasons []Reason   `json:"reasons"`
+	// Quiet says that it is pending outside the queue, until something is built on its fact.
+	Quiet bool `json:"quiet,omitzero"`
 	// Old is the fact that approving would replace or retract: while the item waits, its newest version.
 	Old *Node    `json:"old"`
 	New ItemText `json:"new"`

@@ -115,6 +115,9 @@ func (old firstRelease) requireWhole(t *testing.T, stores []string) {
 	require.Equal(t, old.Verified+"\n", mustRun(t, "", verify...).out)
 
 	agent := server.agent(t, old.APIKey)
+	require.Eventually(t, func() bool {
+		return strings.Contains(agent.API("GET", "/review?status=quiet", "").Body, strangersClaim)
+	}, time.Minute, 20*time.Millisecond)
 	requireRecordedAnswers(t, agent, server.URL)
 
 	// The old approval lets its action run, an old claim is not given out again, and an old block holds.
@@ -155,6 +158,7 @@ func requireRecordedAnswers(t *testing.T, agent *handlertest.Client, baseURL str
 	t.Helper()
 	recorded := readRecorded[map[string]any](t, "answers.json")
 	require.NotEmpty(t, recorded)
+	leaveOutStrangersClaim(recorded)
 	known := fieldSet{}
 	for _, answer := range recorded {
 		known.add("", answer)
@@ -166,6 +170,24 @@ func requireRecordedAnswers(t *testing.T, agent *handlertest.Client, baseURL str
 		known.dropOthers("", want)
 		known.dropOthers("", got)
 		assert.Equal(t, want, got, route)
+	}
+}
+
+// strangersClaim is the one waiting item that no work depends on, and so becomes quiet.
+const strangersClaim = "review_vhapaidd7npdgihn"
+
+func leaveOutStrangersClaim(recorded map[string]any) {
+	for route, answer := range recorded {
+		answer, _ := answer.(map[string]any)
+		if route == "/overview" {
+			answer["pending_reviews"] = 2.0
+		}
+		items, _ := answer["items"].([]any)
+		at := slices.IndexFunc(items, func(item any) bool { return item.(map[string]any)["id"] == strangersClaim })
+		if at >= 0 {
+			answer["items"] = slices.Delete(items, at, at+1)
+			answer["total"] = float64(len(items) - 1)
+		}
 	}
 }
 

@@ -145,6 +145,7 @@ func startJobs(ctx context.Context, in *installation, app handlers.Config) error
 	jobs := slices.Concat(
 		app.Memory.Recalls.Jobs(),
 		app.Memory.Erase.Jobs(),
+		app.Memory.Review.Jobs(),
 		app.Inbox.Jobs(),
 		app.Integrations.Jobs(),
 		app.Notify.Jobs(),

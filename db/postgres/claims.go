@@ -67,6 +67,7 @@ func claimsOf(rows []queries.HeardClaim, err error) ([]reconcile.ClaimRecord, er
 			Sender:     row.Sender,
 			Author:     row.Author,
 			URL:        row.URL,
+			ItemQuiet:  row.ItemQuiet,
 			ItemStatus: memory.ItemStatus(row.ItemStatus),
 			Result:     graph.Seq(row.Result),
 		}

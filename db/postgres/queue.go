@@ -29,6 +29,7 @@ func (s *Store) AddItem(ctx context.Context, workspace string, item memory.ItemR
 		Proposal:    proposal,
 		Fingerprint: item.Fingerprint,
 		Opened:      int32(item.Opened),
+		Quiet:       item.Quiet,
 		Candidates:  renumbered[int32](item.Candidates),
 	})
 }
@@ -40,6 +41,7 @@ func (s *Store) SaveItems(ctx context.Context, workspace string, items []memory.
 		p.Statuses = append(p.Statuses, string(item.Status))
 		p.Facts = append(p.Facts, int32(item.Fact))
 		p.Closed = append(p.Closed, int32(item.Closed))
+		p.Quiet = append(p.Quiet, item.Quiet)
 		p.Results = append(p.Results, int32(item.Result))
 	}
 	return s.queries(ctx).SaveItems(ctx, p)
@@ -63,13 +65,19 @@ func (s *Store) Items(
 	items, err := itemsOf(
 		q.Items(
 			ctx,
-			queries.ItemsParams{WorkspaceID: workspace, Status: status, Opened: int32(filter.After), Limit: int32(filter.Limit)},
+			queries.ItemsParams{
+				WorkspaceID: workspace,
+				Status:      status,
+				Quiet:       filter.Quiet,
+				Opened:      int32(filter.After),
+				Limit:       int32(filter.Limit),
+			},
 		),
 	)
 	if err != nil {
 		return nil, 0, err
 	}
-	total, err := q.CountItems(ctx, queries.CountItemsParams{WorkspaceID: workspace, Status: status})
+	total, err := q.CountItems(ctx, queries.CountItemsParams{WorkspaceID: workspace, Status: status, Quiet: filter.Quiet})
 	return items, int(total), err
 }
 
@@ -105,6 +113,7 @@ func itemOf(row queries.ReviewItem) (memory.ItemRecord, error) {
 		Closed:       graph.MarkSeq(row.Closed),
 		Result:       graph.Seq(row.Result),
 		Assignee:     memory.Reviewer{ID: row.Assignee, Name: row.AssigneeName},
+		Quiet:        row.Quiet,
 		SnoozedUntil: orNever(row.SnoozedUntil),
 	}
 	err := json.Unmarshal(row.Proposal, &item.Proposal)

@@ -11,8 +11,13 @@ import (
 	"stale/memory/review"
 )
 
-func (s *Store) WaitingItems(ctx context.Context, workspace, words string) ([]review.WaitingItem, error) {
-	rows, err := s.queries(ctx).WaitingItems(ctx, queries.WaitingItemsParams{WorkspaceID: workspace, Words: words})
+func (s *Store) WaitingItems(
+	ctx context.Context,
+	workspace, words string,
+	quietToo bool,
+) ([]review.WaitingItem, error) {
+	params := queries.WaitingItemsParams{WorkspaceID: workspace, Words: words, QuietToo: quietToo}
+	rows, err := s.queries(ctx).WaitingItems(ctx, params)
 	return lists.Map(rows, func(row queries.WaitingItemsRow) review.WaitingItem {
 		return review.WaitingItem{
 			ID:      row.ID,
@@ -26,6 +31,7 @@ func (s *Store) WaitingItems(ctx context.Context, workspace, words string) ([]re
 			Opened:       graph.MarkSeq(row.Opened),
 			Assignee:     row.Assignee,
 			SnoozedUntil: orNever(row.SnoozedUntil),
+			Quiet:        row.Quiet,
 			Mentions:     row.Mentions,
 		}
 	}), err

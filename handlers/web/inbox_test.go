@@ -139,7 +139,7 @@ func TestInboxInABrowser(t *testing.T) {
 	b.Click("Add to the Inbox")
 	b.WaitText("is being read")
 	drain(s)
-	b.WaitText("Waits for review")
+	b.WaitText("Quiet")
 
 	b.Eval(`getSelection().selectAllChildren(document.querySelector("#text > :last-child"))`)
 	b.WaitFor(`document.querySelector("[data-passage]").value === "Did you know the gate code is 4417?"`)

@@ -43,7 +43,8 @@ func TestNoSyncOrDeliveryBringsAnErasedSourceBack(t *testing.T) {
 		}
 	}
 	read(connect.LanePull)
-	outsider := memorytest.Must(w.World, w.Review.List, w.Reviewer, review.ListQuery{}).Items[0].Source.ID
+	quiet := review.ListQuery{Status: review.ListQuiet}
+	outsider := memorytest.Must(w.World, w.Review.List, w.Reviewer, quiet).Items[0].Source.ID
 	var regrade trust.BulkChange
 	regrade.IDs, regrade.Step, regrade.Whole, regrade.Reason = []string{
 		outsider,
@@ -108,7 +109,7 @@ func postWithParts(t *testing.T, w *world, word string) {
 }
 
 func janesItem(w *world) *memory.Item {
-	items := memorytest.Must(w.World, w.Review.List, w.Reviewer, review.ListQuery{}).Items
+	items := memorytest.Must(w.World, w.Review.List, w.Reviewer, review.ListQuery{Status: review.ListQuiet}).Items
 	return items[slices.IndexFunc(items, func(item *memory.Item) bool { return item.New.Content == "The late fee is $50." })]
 }
 

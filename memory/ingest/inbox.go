@@ -31,6 +31,9 @@ type Summary struct {
 	Outcomes map[reconcile.ClaimOutcome]int
 }
 
+// CountedQuiet is where a Summary counts the queued claims whose items are quiet.
+const CountedQuiet reconcile.ClaimOutcome = "quiet"
+
 type ListQuery struct {
 	State reconcile.MessageState `json:"state,omitzero"`
 	// Before is the Next of the page before.

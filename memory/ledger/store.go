@@ -26,7 +26,9 @@ type EventFilter struct {
 type Store interface {
 	ItemsByID(ctx context.Context, workspace string, ids []string) ([]memory.ItemRecord, error)
 	AddItem(ctx context.Context, workspace string, item memory.ItemRecord) error
-	// SaveItems stores each item's Status, Fact, Closed and Result.
+	// RaiseItems puts in the queue those of the items that are quiet.
+	RaiseItems(ctx context.Context, workspace string, ids []string, revision int64) error
+	// SaveItems stores each item's Status, Fact, Closed, Result and Quiet.
 	SaveItems(ctx context.Context, workspace string, items []memory.ItemRecord) error
 	// Item and PendingItem return nil when there is none.
 	Item(ctx context.Context, workspace, id string) (*memory.ItemRecord, error)

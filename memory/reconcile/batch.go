@@ -267,6 +267,7 @@ func (b *batch) apply(c *claimCase, item memory.ItemRecord, record *ClaimRecord)
 	record.Fact = 0
 	record.Item = ""
 	record.ItemStatus = ""
+	record.ItemQuiet = false
 	item.Reasons = filing.ReasonsToWait(b.Tx, item)
 	// ReasonsToWait looks only at the caller, who for a passage is the reviewer and not the sender.
 	if item.Picked && !c.trusted && item.Kind == memory.ItemReplace && item.Disputes() {
@@ -304,6 +305,7 @@ func (b *batch) wait(c *claimCase, item memory.ItemRecord, record *ClaimRecord) 
 			return nil
 		}
 	}
+	record.ItemQuiet = filing.IsQuiet(b.View, item)
 	record.Item, _, err = filing.FileOnce(b.Tx, item)
 	return err
 }

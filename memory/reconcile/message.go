@@ -118,6 +118,7 @@ type ClaimRecord struct {
 	// The store reads these from the claim's message and item.
 	Sender, Author, URL string
 	ItemStatus          memory.ItemStatus
+	ItemQuiet           bool
 	Result              graph.Seq
 }
 

@@ -18,8 +18,10 @@ type ClaimReport struct {
 	NodeID       string            `json:"node_id"`
 	ReviewID     string            `json:"review_id"`
 	ReviewStatus memory.ItemStatus `json:"review_status,omitzero"`
-	Confidence   float64           `json:"confidence"`
-	Withdrawn    bool              `json:"withdrawn,omitzero"`
+	// Quiet says that its review item waits outside the queue.
+	Quiet      bool    `json:"quiet,omitzero"`
+	Confidence float64 `json:"confidence"`
+	Withdrawn  bool    `json:"withdrawn,omitzero"`
 
 	Position int `json:"-"`
 	// Node is that fact as it stands, and Old the one that it replaced. They are set only when a person is reading.
@@ -40,7 +42,7 @@ func (s *Service) ReportClaims(
 func claimReport(v *engine.View, c ClaimRecord) *ClaimReport {
 	report := &ClaimReport{
 		Content: c.Content, Quote: c.Quote, Outcome: c.Outcome, ReviewID: c.Item, ReviewStatus: c.ItemStatus,
-		Confidence: c.Confidence, Withdrawn: c.Withdrawn, Position: c.Position,
+		Confidence: c.Confidence, Withdrawn: c.Withdrawn, Position: c.Position, Quiet: c.ItemQuiet,
 	}
 	if c.ItemStatus == memory.ItemRejected {
 		report.Outcome = ClaimOutdated

@@ -49,7 +49,7 @@ type Setup struct {
 func (s Setup) Complete() bool { return s.Key && s.Agent && s.Source && s.Fact }
 
 func (s *Service) Dashboard(ctx context.Context, caller memory.Caller, _ struct{}) (*Dashboard, error) {
-	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*Dashboard, error) {
+	dashboard, err := engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*Dashboard, error) {
 		dashboard := &Dashboard{
 			Counts:    overview(v),
 			Blocked:   lists.MapWith(v, blockedAfter(v, 0, memory.OverviewRows), actionSummary),
@@ -63,6 +63,10 @@ func (s *Service) Dashboard(ctx context.Context, caller memory.Caller, _ struct{
 		}
 		return dashboard, nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return dashboard, s.setQuietApart(ctx, caller, dashboard.Counts)
 }
 
 // largestGroups returns the few repair groups with the most steps, the older first among equals.

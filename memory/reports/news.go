@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -32,37 +31,63 @@ type News struct {
 
 // News tells what has come to concern a person since a bookmark, whichever change caused it.
 func (s *Service) News(ctx context.Context, caller memory.Caller, since Bookmark) (*News, error) {
-	var items map[string]*memory.NewsItem
+	var opened []string
+	var anyOpen bool
 	var notes recall.RecallNotes
 	result, err := engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*News, error) {
 		// A server whose clock is behind must not bring an expired approval back, to expire again.
 		if v.Now.Before(since.At) {
 			v.Now = since.At
 		}
-		items = map[string]*memory.NewsItem{}
 		notes = recall.RecallNotesSince(v, since.Revision)
-		return newsOf(v, v.Rules().NewsSince(since.Revision, since.At.UnixMicro()), items), nil
+		news := v.Rules().NewsSince(since.Revision, since.At.UnixMicro())
+		opened = lists.Map(news.Waiting, func(m graph.Mark) string { return m.Item })
+		anyOpen = v.Waiting() > 0
+		return newsOf(v, news), nil
 	})
 	if err != nil {
 		return nil, err
+	}
+	if anyOpen {
+		at := slices.IndexFunc(result.Sections, func(n memory.NewsSection) bool { return n.Topic == memory.TopicWaiting })
+		result.Sections[at], err = s.newlyQueued(ctx, caller, opened, since.Revision, result.Through.Revision)
+		if err != nil {
+			return nil, err
+		}
 	}
 	recalls, err := s.recalls.RecallHeadlines(ctx, caller, notes)
 	result.Sections = slices.DeleteFunc(
 		append(recalls, result.Sections...), func(section memory.NewsSection) bool { return section.Total == 0 },
 	)
-	if err != nil || len(items) == 0 {
-		return result, err
-	}
-	records, err := s.store.ItemsByID(ctx, caller.WorkspaceID, slices.Collect(maps.Keys(items)))
-	for _, item := range records {
-		shown := items[item.ID]
-		shown.Text = cmp.Or(item.Text.Content, shown.Text, item.Text.Note)
-		shown.Why = string(item.Kind) + ": " + strings.Join(lists.Strings(item.Reasons...), ", ")
-	}
 	return result, err
 }
 
-func newsOf(v *engine.View, news graph.News, items map[string]*memory.NewsItem) *News {
+// newlyQueued lists the review items that have joined the queue. Only Postgres knows which of them are quiet.
+func (s *Service) newlyQueued(
+	ctx context.Context, caller memory.Caller, opened []string, since, through int64,
+) (memory.NewsSection, error) {
+	items, err := s.store.NewlyQueuedItems(ctx, caller.WorkspaceID, opened, since, through)
+	if err != nil {
+		return memory.NewsSection{}, err
+	}
+	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (memory.NewsSection, error) {
+		show := func(item memory.ItemRecord) *memory.NewsItem {
+			shown := &memory.NewsItem{
+				ID:   item.ID,
+				URL:  v.PageURL("/review/" + item.ID),
+				Text: cmp.Or(item.Text.Content, item.Text.Note),
+				Why:  string(item.Kind) + ": " + strings.Join(lists.Strings(item.Reasons...), ", "),
+			}
+			if item.Text.Content == "" && item.Fact != 0 {
+				v.WithNodeText(item.Fact, func(text memory.NodeText) { shown.Text = cmp.Or(text.Content, shown.Text) })
+			}
+			return shown
+		}
+		return memory.NewNewsSection(memory.TopicWaiting, v.PageURL("/review"), items, show), nil
+	})
+}
+
+func newsOf(v *engine.View, news graph.News) *News {
 	pages := v.PageURL("")
 	newsItem := func(page, id string, about graph.Seq, why string) *memory.NewsItem {
 		n := &memory.NewsItem{ID: id, Why: why, URL: pages + page + id}
@@ -86,10 +111,7 @@ func newsOf(v *engine.View, news graph.News, items map[string]*memory.NewsItem) 
 			memory.TopicFollowUp, pages+"/follow-ups", news.FollowUps,
 			func(f graph.FollowUp) *memory.NewsItem { return action(f.Action, string(f.Cause.Kind)) },
 		),
-		memory.NewNewsSection(memory.TopicWaiting, pages+"/review", news.Waiting, func(m graph.Mark) *memory.NewsItem {
-			items[m.Item] = newsItem("/review/", m.Item, m.Version, "")
-			return items[m.Item]
-		}),
+		{Topic: memory.TopicWaiting},
 		memory.NewNewsSection(
 			memory.TopicApproved, pages+"/actions?state=approved", news.Approved,
 			func(m graph.Mark) *memory.NewsItem { return action(m.Version, "") },

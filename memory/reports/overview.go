@@ -16,6 +16,7 @@ type Overview struct {
 	Tainted        int   `json:"tainted"`
 	BlockedActions int   `json:"blocked_actions"`
 	PendingReviews int   `json:"pending_reviews"`
+	QuietItems     int   `json:"quiet_items"`
 	FollowUps      int   `json:"follow_ups"`
 	Revision       int64 `json:"revision"`
 }
@@ -27,7 +28,28 @@ var (
 )
 
 func (s *Service) Overview(ctx context.Context, caller memory.Caller, _ struct{}) (*Overview, error) {
-	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*Overview, error) { return overview(v), nil })
+	counts, err := engine.Query(
+		ctx,
+		s.engine,
+		caller,
+		nil,
+		func(v *engine.View) (*Overview, error) { return overview(v), nil },
+	)
+	if err != nil {
+		return nil, err
+	}
+	return counts, s.setQuietApart(ctx, caller, counts)
+}
+
+// setQuietApart takes the quiet items out of PendingReviews. The snapshot counts all that are open.
+func (s *Service) setQuietApart(ctx context.Context, caller memory.Caller, counts *Overview) (err error) {
+	open := counts.PendingReviews
+	if open == 0 {
+		return nil
+	}
+	counts.PendingReviews, err = s.store.CountQueuedItems(ctx, caller.WorkspaceID)
+	counts.QuietItems = max(0, open-counts.PendingReviews)
+	return err
 }
 
 func overview(v *engine.View) *Overview {

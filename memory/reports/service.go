@@ -20,9 +20,18 @@ type Store interface {
 	Participants(ctx context.Context, workspace string) ([]Participant, error)
 	// ItemSubjects leaves out the ids that name no review item.
 	ItemSubjects(ctx context.Context, workspace string, ids []string) (map[string]ItemSubject, error)
-	// WaitingItems and ItemsByID answer in no order. The latter leaves out unknown ids.
-	WaitingItems(ctx context.Context, workspace, words string) ([]review.WaitingItem, error)
-	ItemsByID(ctx context.Context, workspace string, ids []string) ([]memory.ItemRecord, error)
+	// WaitingItems answers in no order.
+	WaitingItems(ctx context.Context, workspace, words string, quietToo bool) ([]review.WaitingItem, error)
+	// CountQueuedItems counts those that are pending and not quiet.
+	CountQueuedItems(ctx context.Context, workspace string) (int, error)
+	// NewlyQueuedItems returns, oldest first, those that were raised after one revision and through another, and those
+	// of the opened ones that were never quiet.
+	NewlyQueuedItems(
+		ctx context.Context,
+		workspace string,
+		opened []string,
+		since, through int64,
+	) ([]memory.ItemRecord, error)
 	// Events returns matching entries newest first, and how many match in all.
 	Events(ctx context.Context, workspace string, filter ledger.EventFilter) ([]*memory.Event, int, error)
 	// RevisionAt returns the last revision written by a time, or zero.

@@ -59,7 +59,7 @@ func (s *Service) SourceProfile(ctx context.Context, caller memory.Caller, in Pr
 	if err != nil {
 		return nil, err
 	}
-	waiting, err := s.store.WaitingItems(ctx, caller.WorkspaceID, "")
+	waiting, err := s.store.WaitingItems(ctx, caller.WorkspaceID, "", false)
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,16 @@ import (
 type ListQuery struct {
 	memory.Page
 
-	Status memory.ItemStatus `json:"status,omitzero" jsonschema:"Pending by default."`
+	Status ListStatus `json:"status,omitzero" jsonschema:"Pending by default, which leaves out the quiet ones."`
 }
+
+// ListStatus is an item's status, or ListQuiet.
+type ListStatus string
+
+// ListQuiet selects the pending items that are quiet.
+const ListQuiet ListStatus = "quiet"
+
+func (ListStatus) Values() []string { return append(memory.ItemStatus("").Values(), string(ListQuiet)) }
 
 type ItemList struct {
 	memory.Listing
@@ -34,9 +42,13 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, in ListQuery) 
 		return nil, err
 	}
 	filter := ItemFilter{
-		Status: cmp.Or(in.Status, memory.ItemPending),
+		Status: cmp.Or(memory.ItemStatus(in.Status), memory.ItemPending),
 		After:  graph.MarkSeq(min(window.After, math.MaxInt32)),
 		Limit:  window.Limit + 1,
+	}
+	if in.Status == ListQuiet {
+		filter.Status = memory.ItemPending
+		filter.Quiet = true
 	}
 	records, total, err := s.store.Items(ctx, caller.WorkspaceID, filter)
 	if err != nil {
@@ -66,6 +78,7 @@ func (s *Service) Item(ctx context.Context, caller memory.Caller, in memory.IDQu
 // ItemFilter selects review items, oldest first.
 type ItemFilter struct {
 	Status memory.ItemStatus
+	Quiet  bool
 	After  graph.MarkSeq
 	Limit  int
 }

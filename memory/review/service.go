@@ -15,7 +15,10 @@ import (
 // Store is what this package needs of Postgres.
 type Store interface {
 	// WaitingItems and ItemsByID answer in no order. The latter leaves out unknown ids.
-	WaitingItems(ctx context.Context, workspace, words string) ([]WaitingItem, error)
+	WaitingItems(ctx context.Context, workspace, words string, quietToo bool) ([]WaitingItem, error)
+	WorkspacesToQuiet(ctx context.Context) ([]string, error)
+	// QuietItems also takes the workspace off that list.
+	QuietItems(ctx context.Context, workspace string, ids []string) error
 	// DecidedItems returns those closed before a mark, latest first, and counts all that are decided.
 	DecidedItems(ctx context.Context, workspace string, before graph.MarkSeq, limit int) ([]memory.ItemRecord, int, error)
 	AnyPendingItem(ctx context.Context, workspace string, fingerprints []string) (bool, error)
@@ -28,7 +31,7 @@ type Store interface {
 	Presences(ctx context.Context, workspace string, since time.Time) ([]Presence, error)
 	// Message returns nil when there is none.
 	Message(ctx context.Context, workspace, id string) (*reconcile.MessageRecord, error)
-	// RefileItem stores a waiting item's Kind, Fact, Candidates and Reasons.
+	// RefileItem stores a waiting item's Kind, Fact, Candidates and Reasons, and puts it in the queue.
 	RefileItem(ctx context.Context, workspace string, item memory.ItemRecord) error
 	// Items also counts all that have the status.
 	Items(ctx context.Context, workspace string, filter ItemFilter) ([]memory.ItemRecord, int, error)

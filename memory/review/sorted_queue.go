@@ -26,6 +26,7 @@ type WaitingItem struct {
 	Opened       graph.MarkSeq
 	Assignee     string
 	SnoozedUntil time.Time
+	Quiet        bool
 	// Mentions says that its proposal contains the words that were asked for.
 	Mentions bool
 }
@@ -51,11 +52,13 @@ const (
 	TrayMine       Tray = "mine"
 	TrayColleagues Tray = "colleagues"
 	TraySnoozed    Tray = "snoozed"
-	TrayDecided    Tray = "decided"
+	// TrayQuiet holds the quiet items, which are in no other.
+	TrayQuiet   Tray = "quiet"
+	TrayDecided Tray = "decided"
 )
 
 func (Tray) Values() []string {
-	return lists.Strings(TrayOpen, TrayMine, TrayColleagues, TraySnoozed, TrayDecided)
+	return lists.Strings(TrayOpen, TrayMine, TrayColleagues, TraySnoozed, TrayQuiet, TrayDecided)
 }
 
 // TriageFilter selects and orders waiting items. TrayDecided ignores the other fields.
@@ -86,7 +89,7 @@ type place struct {
 type sortedQueue struct {
 	// places holds the items that match the filter.
 	places []place
-	// trays counts the items in each tray that match the rest of the filter. waiting counts all that wait.
+	// trays counts the items in each tray that match the rest of the filter. waiting counts all that were read.
 	trays   map[Tray]int
 	waiting int
 	// anchor is the position of the item that was asked about, whether or not it matches or waits.
@@ -98,7 +101,7 @@ type sortedQueue struct {
 func (s *Service) sortQueue(
 	ctx context.Context, caller memory.Caller, filter TriageFilter, anchor *memory.ItemRecord,
 ) (*sortedQueue, error) {
-	items, err := s.store.WaitingItems(ctx, caller.WorkspaceID, strings.TrimSpace(filter.Query))
+	items, err := s.store.WaitingItems(ctx, caller.WorkspaceID, strings.TrimSpace(filter.Query), filter.Tray == TrayQuiet)
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +111,10 @@ func (s *Service) sortQueue(
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*sortedQueue, error) {
 		queue := &sortedQueue{trays: map[Tray]int{}, waiting: len(items)}
+		// There can be very many quiet items, so they are read only for their own tray.
+		if unread := v.Waiting() - len(items); unread > 0 && filter.Tray != TrayQuiet && !filter.Narrows() {
+			queue.trays[TrayQuiet] = unread
+		}
 		source := v.FindSource(filter.Source)
 		urgent := map[graph.SourceSeq]bool{}
 		for i := range items {
@@ -165,6 +172,8 @@ func (q *sortedQueue) after(key int64) int {
 
 func traysOf(v *engine.View, item *WaitingItem) []Tray {
 	switch {
+	case item.Quiet:
+		return []Tray{TrayQuiet}
 	case item.SnoozedUntil.After(v.Now):
 		return []Tray{TraySnoozed}
 	case item.Assignee == "":

@@ -42,6 +42,7 @@ func (s *Service) Undo(ctx context.Context, caller memory.Caller, in Undo) (*Dec
 			// It keeps the mark that first filed it, and with that its filer and its place.
 			filing.MarkWaiting(tx, *item)
 			item.Status = memory.ItemPending
+			item.Quiet = item.Assignee.ID == "" && filing.IsQuiet(tx.View, *item)
 			item.Closed = 0
 			item.Result = 0
 		}

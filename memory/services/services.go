@@ -11,6 +11,7 @@ import (
 	"stale/memory/firewall"
 	"stale/memory/importer"
 	"stale/memory/internal/engine"
+	"stale/memory/internal/filing"
 	"stale/memory/ledger"
 	"stale/memory/meaning"
 	"stale/memory/nodes"
@@ -98,7 +99,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 		Gate: func(ctx context.Context, caller memory.Caller, exposed engine.Exposure) (bool, error) {
 			return s.Recalls.Gate(ctx, caller, exposed)
 		},
-		BeforeCommit: []func(*engine.Tx) error{firewall.MatchNewActions, trust.QuarantineNamesakes},
+		BeforeCommit: []func(*engine.Tx) error{firewall.MatchNewActions, trust.QuarantineNamesakes, filing.RaiseQuietItems},
 	}
 	e := engine.New(store, graphs, rules, engine.Options{
 		BaseURL:        options.BaseURL,

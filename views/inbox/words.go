@@ -21,6 +21,7 @@ var outcomes = []outcomeLook{
 	{reconcile.ClaimAdded, ui.Good, "plus", "Added", "added"},
 	{reconcile.ClaimConfirmed, ui.Neutral, "check", "Confirmed", "confirmed"},
 	{reconcile.ClaimQueued, ui.Warn, "inbox", "Waits for review", "sent to review"},
+	{ingest.CountedQuiet, ui.Neutral, "archive", "Quiet", "quiet"},
 	{reconcile.ClaimOutdated, ui.Neutral, "history", "Outdated", "outdated"},
 }
 

@@ -125,7 +125,7 @@ func (q Queue) tabs() []ui.Tab {
 	}
 	return []ui.Tab{
 		tab("To review", ""), tab("Mine", review.TrayMine), tab("Colleagues’", review.TrayColleagues),
-		tab("Snoozed", review.TraySnoozed), tab("Decided", review.TrayDecided),
+		tab("Snoozed", review.TraySnoozed), tab("Quiet", review.TrayQuiet), tab("Decided", review.TrayDecided),
 	}
 }
 
@@ -231,6 +231,10 @@ func whyItWaits(c *review.Case, reason memory.Reason) string {
 
 func meanwhile(c *review.Case) string {
 	switch {
+	case c.Quiet && c.Disputes:
+		return "Nothing rests on the fact, so this is quiet. If anything is built on it, this joins the queue and blocks."
+	case c.Quiet:
+		return "It is not in memory, and holds up nothing, so it is quiet."
 	case c.Disputes && len(c.Candidates) > 1:
 		return "Until it is decided, actions that rest on any of them are blocked."
 	case c.Disputes:

@@ -273,7 +273,7 @@ func (q *Queries) InterruptNotifications(ctx context.Context, workspaceID string
 }
 
 const itemsAboutFacts = `-- name: ItemsAboutFacts :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items
 WHERE workspace_id = $1 AND opened > 0 AND fingerprint <> id AND (
     fact IN (SELECT unnest($2::integer[])) OR candidates && $2::integer[]
     OR result IN (SELECT unnest($3::integer[]))
@@ -314,6 +314,8 @@ func (q *Queries) ItemsAboutFacts(ctx context.Context, arg ItemsAboutFactsParams
 			&i.SnoozedUntil,
 			&i.Candidates,
 			&i.FiledAt,
+			&i.Quiet,
+			&i.Raised,
 		); err != nil {
 			return nil, err
 		}
@@ -326,7 +328,7 @@ func (q *Queries) ItemsAboutFacts(ctx context.Context, arg ItemsAboutFactsParams
 }
 
 const itemsToErase = `-- name: ItemsToErase :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items
 WHERE workspace_id = $1 AND opened > 0 AND fingerprint <> id AND (
     source IN (SELECT unnest($2::integer[])) OR id IN (SELECT unnest($3::text[]))
     OR result IN (SELECT unnest($4::integer[]))
@@ -378,6 +380,8 @@ func (q *Queries) ItemsToErase(ctx context.Context, arg ItemsToEraseParams) ([]R
 			&i.SnoozedUntil,
 			&i.Candidates,
 			&i.FiledAt,
+			&i.Quiet,
+			&i.Raised,
 		); err != nil {
 			return nil, err
 		}
@@ -585,7 +589,7 @@ func (q *Queries) RewriteTexts(ctx context.Context, arg RewriteTextsParams) erro
 }
 
 const survivingConfirmations = `-- name: SurvivingConfirmations :many
-SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result FROM heard_claims AS c
+SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result, item_quiet FROM heard_claims AS c
 WHERE c.workspace_id = $1 AND c.fact > 0 AND c.fact = ANY($2::integer[])
     AND c.outcome = 'confirmed' AND c.firm AND NOT c.withdrawn AND c.content <> $3::text
     AND split_part(c.key, '/', 1) NOT IN (SELECT unnest($4::text[]))
@@ -634,6 +638,7 @@ func (q *Queries) SurvivingConfirmations(ctx context.Context, arg SurvivingConfi
 			&i.URL,
 			&i.ItemStatus,
 			&i.Result,
+			&i.ItemQuiet,
 		); err != nil {
 			return nil, err
 		}

@@ -39,8 +39,8 @@ RETURNING id, (file_name <> '')::boolean AS has_file;
 SELECT id, number, revision, replaced, sender_name, source_id, author, file_name, left(text, 300)::text AS text, deleted, erased,
     received_at, state, failure, attempts, claims, settled,
     ARRAY(
-        SELECT outcome || ' ' || count(*) FROM message_claims AS c
-        WHERE c.workspace_id = m.workspace_id AND c.message_id = m.id AND position >= 0 AND outcome <> '' GROUP BY outcome
+        SELECT CASE WHEN item_quiet THEN 'quiet' ELSE outcome END || ' ' || count(*) FROM heard_claims AS c
+        WHERE c.workspace_id = m.workspace_id AND c.message_id = m.id AND position >= 0 AND outcome <> '' GROUP BY outcome, item_quiet
     )::text[] AS outcomes
 FROM message_revisions AS m
 WHERE m.workspace_id = @workspace_id AND m.id = ANY(ARRAY(
@@ -109,4 +109,4 @@ WHERE workspace_id = $1 AND fact > 0 AND fact = $2 AND outcome = 'outdated' AND 
 SELECT * FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1;
 
 -- name: RefileItem :exec
-UPDATE review_items SET kind = $3, fact = $4, candidates = $5, reasons = $6 WHERE workspace_id = $1 AND id = $2;
+UPDATE review_items SET kind = $3, fact = $4, candidates = $5, reasons = $6, quiet = false WHERE workspace_id = $1 AND id = $2;

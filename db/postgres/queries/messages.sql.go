@@ -118,7 +118,7 @@ func (q *Queries) AttachedKeys(ctx context.Context, arg AttachedKeysParams) ([]s
 }
 
 const claimsAbout = `-- name: ClaimsAbout :many
-SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result FROM heard_claims AS heard
+SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result, item_quiet FROM heard_claims AS heard
 WHERE heard.workspace_id = $1 AND heard.outcome <> 'outdated' AND (heard.fact > 0 AND heard.fact = ANY($2::integer[]) OR heard.item <> '' AND heard.item = ANY($3::text[] || ARRAY(
     SELECT i.id FROM review_items AS i WHERE i.workspace_id = $1 AND i.result > 0 AND i.result = ANY($2::integer[])
 )))
@@ -167,6 +167,7 @@ func (q *Queries) ClaimsAbout(ctx context.Context, arg ClaimsAboutParams) ([]Hea
 			&i.URL,
 			&i.ItemStatus,
 			&i.Result,
+			&i.ItemQuiet,
 		); err != nil {
 			return nil, err
 		}
@@ -213,7 +214,7 @@ func (q *Queries) CountMessages(ctx context.Context, arg CountMessagesParams) (C
 }
 
 const earlierClaims = `-- name: EarlierClaims :many
-SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result FROM heard_claims
+SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result, item_quiet FROM heard_claims
 WHERE workspace_id = $1 AND key = $2 AND revision < $3 AND outcome <> ''
     AND (NOT withdrawn OR $4::boolean)
 ORDER BY revision, position
@@ -261,6 +262,7 @@ func (q *Queries) EarlierClaims(ctx context.Context, arg EarlierClaimsParams) ([
 			&i.URL,
 			&i.ItemStatus,
 			&i.Result,
+			&i.ItemQuiet,
 		); err != nil {
 			return nil, err
 		}
@@ -444,7 +446,7 @@ func (q *Queries) Message(ctx context.Context, arg MessageParams) (MessageRevisi
 }
 
 const messageClaims = `-- name: MessageClaims :many
-SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result FROM heard_claims WHERE workspace_id = $1 AND message_id = $2 AND position >= $3 ORDER BY position LIMIT $4
+SELECT workspace_id, message_id, position, content, quote, confidence, outcome, fact, item, source, said_at, firm, withdrawn, key, revision, sender, author, url, item_status, result, item_quiet FROM heard_claims WHERE workspace_id = $1 AND message_id = $2 AND position >= $3 ORDER BY position LIMIT $4
 `
 
 type MessageClaimsParams struct {
@@ -489,6 +491,7 @@ func (q *Queries) MessageClaims(ctx context.Context, arg MessageClaimsParams) ([
 			&i.URL,
 			&i.ItemStatus,
 			&i.Result,
+			&i.ItemQuiet,
 		); err != nil {
 			return nil, err
 		}
@@ -520,8 +523,8 @@ const messages = `-- name: Messages :many
 SELECT id, number, revision, replaced, sender_name, source_id, author, file_name, left(text, 300)::text AS text, deleted, erased,
     received_at, state, failure, attempts, claims, settled,
     ARRAY(
-        SELECT outcome || ' ' || count(*) FROM message_claims AS c
-        WHERE c.workspace_id = m.workspace_id AND c.message_id = m.id AND position >= 0 AND outcome <> '' GROUP BY outcome
+        SELECT CASE WHEN item_quiet THEN 'quiet' ELSE outcome END || ' ' || count(*) FROM heard_claims AS c
+        WHERE c.workspace_id = m.workspace_id AND c.message_id = m.id AND position >= 0 AND outcome <> '' GROUP BY outcome, item_quiet
     )::text[] AS outcomes
 FROM message_revisions AS m
 WHERE m.workspace_id = $1 AND m.id = ANY(ARRAY(
@@ -684,7 +687,7 @@ func (q *Queries) Progress(ctx context.Context, arg ProgressParams) ([]ProgressR
 }
 
 const refileItem = `-- name: RefileItem :exec
-UPDATE review_items SET kind = $3, fact = $4, candidates = $5, reasons = $6 WHERE workspace_id = $1 AND id = $2
+UPDATE review_items SET kind = $3, fact = $4, candidates = $5, reasons = $6, quiet = false WHERE workspace_id = $1 AND id = $2
 `
 
 type RefileItemParams struct {
@@ -709,7 +712,7 @@ func (q *Queries) RefileItem(ctx context.Context, arg RefileItemParams) error {
 }
 
 const rejectedItem = `-- name: RejectedItem :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1
 `
 
 type RejectedItemParams struct {
@@ -738,6 +741,8 @@ func (q *Queries) RejectedItem(ctx context.Context, arg RejectedItemParams) (Rev
 		&i.SnoozedUntil,
 		&i.Candidates,
 		&i.FiledAt,
+		&i.Quiet,
+		&i.Raised,
 	)
 	return i, err
 }

@@ -41,6 +41,7 @@ type HeardClaim struct {
 	URL         string
 	ItemStatus  string
 	Result      int32
+	ItemQuiet   bool
 }
 
 type Identity struct {
@@ -202,6 +203,8 @@ type ReviewItem struct {
 	SnoozedUntil *time.Time
 	Candidates   []int32
 	FiledAt      time.Time
+	Quiet        bool
+	Raised       int64
 }
 
 type Session struct {

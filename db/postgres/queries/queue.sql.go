@@ -10,8 +10,8 @@ import (
 )
 
 const addItem = `-- name: AddItem :exec
-INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, candidates)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, candidates, quiet)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
 type AddItemParams struct {
@@ -26,6 +26,7 @@ type AddItemParams struct {
 	Fingerprint string
 	Opened      int32
 	Candidates  []int32
+	Quiet       bool
 }
 
 func (q *Queries) AddItem(ctx context.Context, arg AddItemParams) error {
@@ -41,28 +42,30 @@ func (q *Queries) AddItem(ctx context.Context, arg AddItemParams) error {
 		arg.Fingerprint,
 		arg.Opened,
 		arg.Candidates,
+		arg.Quiet,
 	)
 	return err
 }
 
 const countItems = `-- name: CountItems :one
-SELECT count(*) FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > 0
+SELECT count(*) FROM review_items WHERE workspace_id = $1 AND status = $2 AND quiet = $3 AND opened > 0
 `
 
 type CountItemsParams struct {
 	WorkspaceID string
 	Status      string
+	Quiet       bool
 }
 
 func (q *Queries) CountItems(ctx context.Context, arg CountItemsParams) (int64, error) {
-	row := q.db.QueryRow(ctx, countItems, arg.WorkspaceID, arg.Status)
+	row := q.db.QueryRow(ctx, countItems, arg.WorkspaceID, arg.Status, arg.Quiet)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
 }
 
 const item = `-- name: Item :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND id = $2
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND id = $2
 `
 
 type ItemParams struct {
@@ -91,17 +94,20 @@ func (q *Queries) Item(ctx context.Context, arg ItemParams) (ReviewItem, error) 
 		&i.SnoozedUntil,
 		&i.Candidates,
 		&i.FiledAt,
+		&i.Quiet,
+		&i.Raised,
 	)
 	return i, err
 }
 
 const items = `-- name: Items :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND status = $2 AND opened > 0 AND opened > $3 ORDER BY opened LIMIT $4
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND status = $2 AND quiet = $3 AND opened > 0 AND opened > $4 ORDER BY opened LIMIT $5
 `
 
 type ItemsParams struct {
 	WorkspaceID string
 	Status      string
+	Quiet       bool
 	Opened      int32
 	Limit       int32
 }
@@ -110,6 +116,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 	rows, err := q.db.Query(ctx, items,
 		arg.WorkspaceID,
 		arg.Status,
+		arg.Quiet,
 		arg.Opened,
 		arg.Limit,
 	)
@@ -138,6 +145,8 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 			&i.SnoozedUntil,
 			&i.Candidates,
 			&i.FiledAt,
+			&i.Quiet,
+			&i.Raised,
 		); err != nil {
 			return nil, err
 		}
@@ -150,7 +159,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 }
 
 const pendingItem = `-- name: PendingItem :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
 `
 
 type PendingItemParams struct {
@@ -179,15 +188,18 @@ func (q *Queries) PendingItem(ctx context.Context, arg PendingItemParams) (Revie
 		&i.SnoozedUntil,
 		&i.Candidates,
 		&i.FiledAt,
+		&i.Quiet,
+		&i.Raised,
 	)
 	return i, err
 }
 
 const saveItems = `-- name: SaveItems :exec
-UPDATE review_items SET status = saved.status, fact = saved.fact, closed = saved.closed, result = saved.result
+UPDATE review_items SET status = saved.status, fact = saved.fact, closed = saved.closed, result = saved.result,
+    quiet = saved.quiet, raised = 0
 FROM (
     SELECT unnest($2::text[]) AS id, unnest($3::text[]) AS status, unnest($4::integer[]) AS fact,
-        unnest($5::integer[]) AS closed, unnest($6::integer[]) AS result
+        unnest($5::integer[]) AS closed, unnest($6::integer[]) AS result, unnest($7::boolean[]) AS quiet
 ) AS saved
 WHERE workspace_id = $1 AND review_items.id = saved.id
 `
@@ -199,6 +211,7 @@ type SaveItemsParams struct {
 	Facts       []int32
 	Closed      []int32
 	Results     []int32
+	Quiet       []bool
 }
 
 func (q *Queries) SaveItems(ctx context.Context, arg SaveItemsParams) error {
@@ -209,6 +222,7 @@ func (q *Queries) SaveItems(ctx context.Context, arg SaveItemsParams) error {
 		arg.Facts,
 		arg.Closed,
 		arg.Results,
+		arg.Quiet,
 	)
 	return err
 }

@@ -27,7 +27,8 @@ func (q *Queries) AnyPendingItem(ctx context.Context, arg AnyPendingItemParams) 
 }
 
 const assignItems = `-- name: AssignItems :exec
-UPDATE review_items SET assignee = $1, assignee_name = $2 WHERE workspace_id = $3 AND id = ANY($4::text[])
+UPDATE review_items SET assignee = $1, assignee_name = $2, quiet = quiet AND $1 = ''
+WHERE workspace_id = $3 AND id = ANY($4::text[])
 `
 
 type AssignItemsParams struct {
@@ -37,6 +38,7 @@ type AssignItemsParams struct {
 	Ids          []string
 }
 
+// Assigning or snoozing a quiet item asks for attention, and so puts it in the queue.
 func (q *Queries) AssignItems(ctx context.Context, arg AssignItemsParams) error {
 	_, err := q.db.Exec(ctx, assignItems,
 		arg.Assignee,
@@ -59,7 +61,7 @@ func (q *Queries) CountDecidedItems(ctx context.Context, workspaceID string) (in
 }
 
 const decidedItems = `-- name: DecidedItems :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND closed > 0 AND closed < $2 ORDER BY closed DESC LIMIT $3
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND closed > 0 AND closed < $2 ORDER BY closed DESC LIMIT $3
 `
 
 type DecidedItemsParams struct {
@@ -95,6 +97,8 @@ func (q *Queries) DecidedItems(ctx context.Context, arg DecidedItemsParams) ([]R
 			&i.SnoozedUntil,
 			&i.Candidates,
 			&i.FiledAt,
+			&i.Quiet,
+			&i.Raised,
 		); err != nil {
 			return nil, err
 		}
@@ -107,7 +111,7 @@ func (q *Queries) DecidedItems(ctx context.Context, arg DecidedItemsParams) ([]R
 }
 
 const itemsByID = `-- name: ItemsByID :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at FROM review_items WHERE workspace_id = $1 AND id = ANY($2::text[])
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND id = ANY($2::text[])
 `
 
 type ItemsByIDParams struct {
@@ -142,6 +146,8 @@ func (q *Queries) ItemsByID(ctx context.Context, arg ItemsByIDParams) ([]ReviewI
 			&i.SnoozedUntil,
 			&i.Candidates,
 			&i.FiledAt,
+			&i.Quiet,
+			&i.Raised,
 		); err != nil {
 			return nil, err
 		}
@@ -263,7 +269,7 @@ func (q *Queries) SavePresence(ctx context.Context, arg SavePresenceParams) erro
 }
 
 const snoozeItems = `-- name: SnoozeItems :exec
-UPDATE review_items SET snoozed_until = $1 WHERE workspace_id = $2 AND id = ANY($3::text[])
+UPDATE review_items SET snoozed_until = $1, quiet = false WHERE workspace_id = $2 AND id = ANY($3::text[])
 `
 
 type SnoozeItemsParams struct {
@@ -278,16 +284,17 @@ func (q *Queries) SnoozeItems(ctx context.Context, arg SnoozeItemsParams) error 
 }
 
 const waitingItems = `-- name: WaitingItems :many
-SELECT id, kind, reasons, fact, candidates, source, opened, assignee, snoozed_until,
+SELECT id, kind, reasons, fact, candidates, source, opened, assignee, snoozed_until, quiet,
     (CASE WHEN $1::text = '' THEN false ELSE strpos(
         lower(concat_ws(E'\n', proposal #>> '{text,content}', proposal #>> '{text,quote}', proposal #>> '{text,author}', proposal #>> '{text,note}')),
         lower($1::text)) > 0 END)::boolean AS mentions
-FROM review_items WHERE workspace_id = $2 AND status = 'pending' AND opened > 0
+FROM review_items WHERE workspace_id = $2 AND status = 'pending' AND opened > 0 AND (NOT quiet OR $3::boolean)
 `
 
 type WaitingItemsParams struct {
 	Words       string
 	WorkspaceID string
+	QuietToo    bool
 }
 
 type WaitingItemsRow struct {
@@ -300,11 +307,12 @@ type WaitingItemsRow struct {
 	Opened       int32
 	Assignee     string
 	SnoozedUntil *time.Time
+	Quiet        bool
 	Mentions     bool
 }
 
 func (q *Queries) WaitingItems(ctx context.Context, arg WaitingItemsParams) ([]WaitingItemsRow, error) {
-	rows, err := q.db.Query(ctx, waitingItems, arg.Words, arg.WorkspaceID)
+	rows, err := q.db.Query(ctx, waitingItems, arg.Words, arg.WorkspaceID, arg.QuietToo)
 	if err != nil {
 		return nil, err
 	}
@@ -322,6 +330,7 @@ func (q *Queries) WaitingItems(ctx context.Context, arg WaitingItemsParams) ([]W
 			&i.Opened,
 			&i.Assignee,
 			&i.SnoozedUntil,
+			&i.Quiet,
 			&i.Mentions,
 		); err != nil {
 			return nil, err

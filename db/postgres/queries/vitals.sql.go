@@ -11,7 +11,7 @@ import (
 
 const backlogs = `-- name: Backlogs :many
 SELECT 'review'::text AS queue, count(*) AS waiting, coalesce(extract(epoch FROM now() - min(filed_at)), 0)::float8 AS oldest_seconds
-FROM review_items WHERE status = 'pending'
+FROM review_items WHERE status = 'pending' AND NOT quiet
 UNION ALL
 SELECT 'messages', count(*), coalesce(extract(epoch FROM now() - min(received_at)), 0) FROM messages WHERE number > 0 AND state = 'waiting'
 UNION ALL

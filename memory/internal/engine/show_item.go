@@ -16,6 +16,7 @@ func (v *View) ShowItem(record memory.ItemRecord) *memory.Item {
 		ID:       record.ID,
 		Kind:     record.Kind,
 		Status:   record.Status,
+		Quiet:    record.Quiet,
 		Reasons:  record.Reasons,
 		Source:   v.ShowSource(record.Source),
 		Disputes: record.Disputes(),

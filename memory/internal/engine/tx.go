@@ -51,8 +51,8 @@ func (tx *Tx) Record(verb memory.Verb, subject string, count int, note string) {
 	tx.Entry.Note = note
 }
 
-// OnCommit registers work to run in the entry's database transaction, once the entry is decided. Only a command that
-// commits alone may use it.
+// OnCommit registers work to run in the entry's database transaction, once the entry is decided. In a shared commit,
+// the work must not change what another command decides.
 func (tx *Tx) OnCommit(do func(context.Context) error) { tx.onCommit = append(tx.onCommit, do) }
 
 // Reserve takes a key that only one command of a shared commit may have. If an earlier command has it, the error is

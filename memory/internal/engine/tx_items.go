@@ -49,6 +49,14 @@ func (tx *Tx) SaveItems(items ...memory.ItemRecord) {
 	})
 }
 
+// RaiseItems puts quiet items in the queue when the write commits. Doing so twice changes nothing, so commands that
+// share a commit may each do it.
+func (tx *Tx) RaiseItems(ids []string) {
+	tx.OnCommit(func(ctx context.Context) error {
+		return tx.engine.ledger.RaiseItems(ctx, tx.Caller.WorkspaceID, ids, tx.Entry.Revision)
+	})
+}
+
 // FindItem reads one review item, and returns a not-found error if there is none.
 func (e *Engine) FindItem(ctx context.Context, caller memory.Caller, id string) (memory.ItemRecord, error) {
 	record, err := e.ledger.Item(ctx, caller.WorkspaceID, id)

@@ -66,6 +66,7 @@ func Queue(tx *engine.Tx, item memory.ItemRecord) (engine.Decided, error) {
 func File(tx *engine.Tx, item memory.ItemRecord) string {
 	item.ID = memory.NewID("review")
 	item.Status = memory.ItemPending
+	item.Quiet = IsQuiet(tx.View, item)
 	item.Fingerprint = Fingerprint(tx.View, item)
 	// A waiting fact keeps the time at which it arrived, however long the wait.
 	if item.Kind.WritesFact() && item.Text.ObservedAt == "" {
@@ -90,6 +91,7 @@ func FileOnce(tx *engine.Tx, item memory.ItemRecord) (id string, isNew bool, err
 func Close(tx *engine.Tx, item memory.ItemRecord, status memory.ItemStatus, result graph.Seq) memory.ItemRecord {
 	MarkItem(tx, item, graph.Closed, graph.Settled)
 	item.Status = status
+	item.Quiet = false
 	item.Closed = tx.Next.Marks
 	item.Result = result
 	return item
@@ -99,11 +101,16 @@ const maxWaitingItems = 5
 
 // WaitingOn returns the ids of the newest few review items that wait on a node.
 func WaitingOn(v *engine.View, s graph.Seq) []string {
+	return lists.First(openItems(v, s), maxWaitingItems)
+}
+
+// openItems returns the ids of the review items that wait on a node, newest first.
+func openItems(v *engine.View, s graph.Seq) []string {
 	var items []string
 	ended := map[string]bool{}
 	for _, at := range slices.Backward(v.MarksOn(s)) {
 		mark := v.Mark(at)
-		if mark.Kind.OpensItem() && !ended[mark.Item] && len(items) < maxWaitingItems {
+		if mark.Kind.OpensItem() && !ended[mark.Item] {
 			items = append(items, mark.Item)
 		}
 		ended[mark.Item] = true

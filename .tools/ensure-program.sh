@@ -14,8 +14,13 @@ tesseract)
 	advice="The tests of pictures and scans need Tesseract. Install it, then run 'make test' again:
   sudo apt-get install tesseract-ocr | sudo dnf install tesseract | brew install tesseract"
 	;;
+curl | jq)
+	names="" first=$1 debian=$1
+	advice="The test of the tutorial needs $1. Install it, then run 'make test' again:
+  sudo apt-get install $1 | sudo dnf install $1 | brew install $1"
+	;;
 *)
-	echo "usage: $0 chromium|tesseract" >&2
+	echo "usage: $0 chromium|tesseract|curl|jq" >&2
 	exit 2
 	;;
 esac

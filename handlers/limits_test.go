@@ -43,23 +43,18 @@ func TestWhatIsSmallToSendAndCostlyToReadIsRefused(t *testing.T) {
 		{mcp.Path, "[" + strings.Repeat(ping+",", 22), "", 20},
 		{mcp.Path, `{"params":{"_meta":[` + strings.Repeat("[],", memory.MaxPayload), "", 2 * memory.MaxPayload},
 	} {
-		refusal := handlertest.Decoded[memory.Error](
-			agent.Do(
-				http.MethodPost, c.path, "application/json", strings.NewReader(c.body),
-			).Expect(
-				http.StatusRequestEntityTooLarge,
-			),
-		)
+		response := agent.Do(http.MethodPost, c.path, "application/json", strings.NewReader(c.body))
+		refusal := handlertest.Decoded[memory.Error](response.Expect(http.StatusRequestEntityTooLarge))
 		assert.Equal(t, memory.Details{Field: c.field, Limit: c.limit}, refusal.Details, "%.60s", c.body)
 	}
 
 	s.Fact("price", "nine", memorytest.Team)
-	agent.API(
-		"POST", "/nodes",
+	response := agent.API(
+		"POST",
+		"/nodes",
 		`{"kind":"action","content":"pay","depends_on":["price"],"payload":{"rows":`+listOf("0", request.MaxList+1)+`}}`,
-	).Expect(
-		http.StatusOK,
 	)
+	response.Expect(http.StatusOK)
 	agent.Do(http.MethodPost, mcp.Path, "application/json", strings.NewReader(listOf(ping, 1))).Expect(http.StatusOK)
 }
 

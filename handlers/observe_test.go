@@ -65,20 +65,13 @@ func TestLogsAndMetricsTellWhatHappenedAndNothingThatWasSent(t *testing.T) {
 	log, err := os.ReadFile(logFile.Name())
 	require.NoError(t, err)
 	assert.Regexp(t, `level=ERROR msg="a request failed" .* cause=.* request_id=`+id, string(log))
-	assert.Regexp(
-		t,
-		`level=INFO msg=request route="POST /api/v1/actions/:id/execute" status=403 .* workspace=acme caller=agent:billing .* request_id=`+blocked.Header.Get(
-			"X-Request-Id",
-		),
-		string(log),
-	)
+	const refusalLine = `level=INFO msg=request route="POST /api/v1/actions/:id/execute" status=403 .* ` +
+		`workspace=acme caller=agent:billing .* request_id=`
+	assert.Regexp(t, refusalLine+blocked.Header.Get("X-Request-Id"), string(log))
 
 	scrape := httptest.NewRecorder()
-	promhttp.HandlerFor(
-		registry, promhttp.HandlerOpts{},
-	).ServeHTTP(
-		scrape, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil),
-	)
+	handler := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+	handler.ServeHTTP(scrape, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
 	for series := range strings.Lines(`stale_verdicts_total{operation="check_action",verdict="allowed"} 1
 stale_verdicts_total{operation="check_action",verdict="blocked"} 1
 stale_verdicts_total{operation="execute_action",verdict="allowed"} 1

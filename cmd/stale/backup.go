@@ -55,6 +55,6 @@ func (c *backupCommand) Run(ctx context.Context, g *Globals, terminal console) (
 		manifest.Rows("workspaces"), manifest.Rows(""),
 	)
 	terminal.notef("The backup is not encrypted, and does not hold the secret key. Keep a copy of %s apart from it: "+
-		"without the key, the credentials of connectors and notifications must be entered again.\n", g.keyPlace(key != nil))
+		"without the key, the credentials of connectors and notifications must be entered again.\n", g.keyLocation(key != nil))
 	return nil
 }

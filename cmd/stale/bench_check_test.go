@@ -121,9 +121,7 @@ func (r *rig) timeChecks(worlds []*world) {
 			}
 			r.judge(
 				"`check_action`, "+s.name,
-				atLeast(
-					"%s times faster than walk", slices.Min(walk), margins[s][0],
-				),
+				atLeast("%s times faster than walk", slices.Min(walk), margins[s][0]),
 				atLeast("%s times faster than CTE", slices.Min(cte), margins[s][1]),
 			)
 			if s == shallow {

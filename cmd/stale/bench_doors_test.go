@@ -155,11 +155,12 @@ func pass(visitors []*visitor, at int) {
 func (t *tenant) fillQueues(fact func(i int) string) (item string) {
 	for i := range waitingItems {
 		item = t.replace(fact(i), stranger).ReviewID
-		t.agent.API(
-			http.MethodPost, "/ingest", fmt.Sprintf(`{"text":%q,"source_id":%q}`, accountFact(i, 40), team),
-		).Expect(
-			http.StatusOK,
+		response := t.agent.API(
+			http.MethodPost,
+			"/ingest",
+			fmt.Sprintf(`{"text":%q,"source_id":%q}`, accountFact(i, 40), team),
 		)
+		response.Expect(http.StatusOK)
 	}
 	require.NotEmpty(t, item)
 	return item
@@ -177,13 +178,10 @@ func (w *world) visitor() *visitor {
 	for _, c := range w.clusters {
 		resting[w.nodes[c.first].source] += c.shape.size()
 	}
+	distance := func(source string) int { return max(resting[source]-1000, 1000-resting[source]) }
 	source := supplier(0)
 	for i := range w.sources {
-		if off := func(source string) int { return max(resting[source]-1000, 1000-resting[source]) }; off(
-			supplier(i),
-		) < off(
-			source,
-		) {
+		if distance(supplier(i)) < distance(source) {
 			source = supplier(i)
 		}
 	}

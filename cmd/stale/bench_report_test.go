@@ -24,9 +24,7 @@ type table struct {
 func (r *report) table(title string, headings ...string) *table {
 	at := slices.IndexFunc(r.tables, func(t *table) bool { return t.title == title })
 	if at < 0 {
-		at, r.tables = len(
-			r.tables,
-		), append(
+		at, r.tables = len(r.tables), append(
 			r.tables, &table{title, [][]string{headings, slices.Repeat([]string{"---"}, len(headings))}},
 		)
 	}

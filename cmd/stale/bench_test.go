@@ -139,11 +139,8 @@ func (r *rig) newTenant(slug string) *tenant {
 	require.NoError(r, err)
 	t := r.withAgent(slug)
 	t.reviewer = handlertest.NewClient(r, r.server.URL)
-	t.reviewer.Post(
-		"/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}},
-	).Expect(
-		http.StatusOK,
-	)
+	response := t.reviewer.Post("/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}})
+	response.Expect(http.StatusOK)
 	t.reviewer.Header.Set("X-Stale-Workspace", slug)
 	return t
 }

@@ -11,7 +11,7 @@ import (
 const minHeadroom = 32 << 20
 
 // paceCollector lets the heap grow by a quarter between collections, where Go would let it double. Most of a large
-// heap is snapshots, which hold few pointers and so cost a collection little. GOGC, if it is set, is left to rule.
+// heap is snapshots, which hold few pointers and so cost a collection little. It does nothing if GOGC is set.
 func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
@@ -19,7 +19,7 @@ func paceCollector() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(collectorPercent(live[0].Value.Uint64()))
-	// The cleanup of something that is garbage already runs after the next collection.
+	// This object is garbage at once, so its cleanup runs after the next collection and sets the pace again.
 	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
 }
 

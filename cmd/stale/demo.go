@@ -15,29 +15,27 @@ const demoAgent = "claude"
 func startDemo(ctx context.Context, in *installation, people *access.Service, baseURL string, terminal console) error {
 	// The story has a clock of its own, so that it spans a month.
 	clock := demo.NewClock()
-	service, backstage := in.services(services.Options{BaseURL: baseURL, Now: clock.Now})
+	service, demoAccess := in.services(services.Options{BaseURL: baseURL, Now: clock.Now})
 	defer service.Close()
-	cast, err := backstage.Demo(ctx, demoAgent)
+	demoUser, err := demoAccess.Demo(ctx, demoAgent)
 	if err != nil {
 		return err
 	}
-	baker, err := backstage.DemoBakery(ctx)
+	baker, err := demoAccess.DemoBakery(ctx)
 	if err != nil {
 		return err
 	}
 	inbox := ingest.New(service, in.ledger, ingest.Options{Log: in.log})
 	defer inbox.Close()
-	if err := demo.Seed(
-		ctx, demo.Stage{Memory: service, Access: backstage, Inbox: inbox, Reviewer: cast.Reviewer, Clock: clock},
-	); err != nil {
+	setup := demo.Setup{Memory: service, Access: demoAccess, Inbox: inbox, Reviewer: demoUser.Reviewer, Clock: clock}
+	if err := demo.Seed(ctx, setup); err != nil {
 		return err
 	}
-	if err := demo.SeedBakery(
-		ctx, demo.Stage{Memory: service, Access: backstage, Reviewer: baker, Clock: clock},
-	); err != nil {
+	setup.Reviewer = baker
+	if err := demo.SeedBakery(ctx, setup); err != nil {
 		return err
 	}
-	cast, err = people.Demo(ctx, demoAgent)
+	demoUser, err = people.Demo(ctx, demoAgent)
 	if err != nil {
 		return err
 	}
@@ -55,6 +53,6 @@ Connect Claude Code:
 Once signed in, see a bakery in the middle of a recall:
   %[6]s/w/%[7]s/recalls
 
-`, cast.SignInURL, demoAgent, cast.Key, mcp.ServerName, baseURL+mcp.Path, baseURL, access.BakerySlug)
+`, demoUser.SignInURL, demoAgent, demoUser.Key, mcp.ServerName, baseURL+mcp.Path, baseURL, access.BakerySlug)
 	return nil
 }

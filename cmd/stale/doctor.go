@@ -26,32 +26,34 @@ type doctorCommand struct {
 	Serve serveCommand `embed:""`
 }
 
-// checkup prints each finding as it is made. A note does not stop Stale from serving, and a fault does, or endangers its data.
-type checkup struct {
+// diagnosis prints each finding as it is made. A note does not stop Stale from serving, and a fault does, or endangers its data.
+type diagnosis struct {
 	terminal console
 	faults   int
 }
 
-func (c *checkup) say(mark, subject, format string, args ...any) {
+func (c *diagnosis) say(mark, subject, format string, args ...any) {
 	const indent = "\n                       "
 	c.terminal.printf("%-5s %-16s %s\n", mark, subject, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", indent))
 }
 
-func (c *checkup) ok(subject, format string, args ...any)   { c.say("ok", subject, format, args...) }
-func (c *checkup) note(subject, format string, args ...any) { c.say("note", subject, format, args...) }
+func (c *diagnosis) ok(subject, format string, args ...any) { c.say("ok", subject, format, args...) }
+func (c *diagnosis) note(subject, format string, args ...any) {
+	c.say("note", subject, format, args...)
+}
 
-func (c *checkup) fault(subject, format string, args ...any) {
+func (c *diagnosis) fault(subject, format string, args ...any) {
 	c.faults++
 	c.say("FAULT", subject, format, args...)
 }
 
 func (d *doctorCommand) Run(ctx context.Context, g *Globals, terminal console) error {
-	c := &checkup{terminal: terminal}
+	c := &diagnosis{terminal: terminal}
 	terminal.printf("%s\n", thisBuild())
 	if g.DatabaseURL == "" || g.FalkorDBURL == "" || g.SecretKey == "" {
 		c.dataFolder(g)
 	}
-	// With no key yet this has a random one, which opens nothing, just as a newly generated one would.
+	// If there is no secret key yet, access.New makes a random one. Like the one that serve would make, it decrypts nothing.
 	keys := access.New(nil, nil, access.Options{Secret: c.secret(g)})
 	c.postgres(ctx, g, keys)
 	c.falkor(ctx, g)
@@ -64,7 +66,7 @@ func (d *doctorCommand) Run(ctx context.Context, g *Globals, terminal console) e
 	return nil
 }
 
-func (c *checkup) dataFolder(g *Globals) {
+func (c *diagnosis) dataFolder(g *Globals) {
 	const subject, lowSpace = "Data folder", 1 << 30
 	nearest := g.Data
 	info, err := os.Stat(nearest)
@@ -79,7 +81,8 @@ func (c *checkup) dataFolder(g *Globals) {
 	if err == nil {
 		err = unix.Access(nearest, unix.W_OK)
 	}
-	switch free := disk.Bavail * uint64(disk.Bsize); {
+	free := disk.Bavail * uint64(disk.Bsize)
+	switch {
 	case err != nil:
 		c.fault(subject, "%s cannot be written (%v). Run Stale as its owner, or choose another with --data.", nearest, err)
 	case !info.IsDir():
@@ -99,7 +102,7 @@ func (c *checkup) dataFolder(g *Globals) {
 	}
 }
 
-func (c *checkup) secret(g *Globals) []byte {
+func (c *diagnosis) secret(g *Globals) []byte {
 	const subject = "Secret key"
 	file := filepath.Join(g.Data, access.SecretFile)
 	info, missing := os.Stat(file)
@@ -124,8 +127,8 @@ func (c *checkup) secret(g *Globals) []byte {
 	return secret
 }
 
-// listens returns the address that listening took, or else the nearest to it that can be told.
-func (c *checkup) listens(ctx context.Context, subject, address, flag string) *net.TCPAddr {
+// checkAddress checks that an address is free. It returns the address resolved, or loopback if it cannot be resolved.
+func (c *diagnosis) checkAddress(ctx context.Context, subject, address, flag string) *net.TCPAddr {
 	listener, err := listen(ctx, address, flag)
 	switch {
 	case errors.Is(err, syscall.EADDRINUSE):
@@ -142,13 +145,15 @@ func (c *checkup) listens(ctx context.Context, subject, address, flag string) *n
 	return &net.TCPAddr{IP: net.IPv6loopback}
 }
 
-func (c *checkup) addresses(ctx context.Context, serve *serveCommand, keys *access.Service) {
-	if serve.MetricsListen != "" && !c.listens(ctx, "Metrics", serve.MetricsListen, "--metrics-listen").IP.IsLoopback() {
+func (c *diagnosis) addresses(ctx context.Context, serve *serveCommand, keys *access.Service) {
+	if serve.MetricsListen != "" &&
+		!c.checkAddress(ctx, "Metrics", serve.MetricsListen, "--metrics-listen").IP.IsLoopback() {
 		c.note("Metrics", "Other machines can read them, with no sign-in. Let only Prometheus reach that port.")
 	}
-	listening := c.listens(ctx, "Listen", serve.Listen, "--listen")
+	listening := c.checkAddress(ctx, "Listen", serve.Listen, "--listen")
 	baseURL, err := serve.baseURL(listening)
-	switch secure := strings.HasPrefix(baseURL, "https:"); {
+	secure := strings.HasPrefix(baseURL, "https:")
+	switch {
 	case err != nil:
 		c.fault("Base URL", "%v", err)
 	case !secure && !listening.IP.IsLoopback():
@@ -168,7 +173,7 @@ func (c *checkup) addresses(ctx context.Context, serve *serveCommand, keys *acce
 	}
 }
 
-func (c *checkup) localModels(given string) {
+func (c *diagnosis) localModels(given string) {
 	const subject = "Local models"
 	cache, _ := meaning.CacheFolder() // With no cache there is nothing to open, which is noted below.
 	folder := cmp.Or(given, cache)
@@ -184,7 +189,7 @@ func (c *checkup) localModels(given string) {
 	}
 }
 
-func (c *checkup) readers(ctx context.Context, models ModelFlags) {
+func (c *diagnosis) readers(ctx context.Context, models ModelFlags) {
 	_, reader, err := models.Readers()
 	if err != nil {
 		c.fault("Models", "%v", err)

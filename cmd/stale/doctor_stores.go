@@ -11,10 +11,10 @@ import (
 	"stale/memory/connect"
 )
 
-const storePatience = 10 * time.Second
+const storeTimeout = 10 * time.Second
 
 // embeddedURL is empty unless the store is running.
-func (c *checkup) embeddedURL(store string, found embedded.Inspection) string {
+func (c *diagnosis) embeddedURL(store string, found embedded.Inspection) string {
 	for _, program := range found.Programs {
 		switch {
 		case program.Err != nil:
@@ -34,9 +34,9 @@ func (c *checkup) embeddedURL(store string, found embedded.Inspection) string {
 	return found.URL
 }
 
-func (c *checkup) postgres(ctx context.Context, g *Globals, keys *access.Service) {
+func (c *diagnosis) postgres(ctx context.Context, g *Globals, keys *access.Service) {
 	const subject = "Postgres"
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	url := g.DatabaseURL
 	if url == "" {
@@ -86,9 +86,9 @@ func (c *checkup) postgres(ctx context.Context, g *Globals, keys *access.Service
 	}
 }
 
-func (c *checkup) falkor(ctx context.Context, g *Globals) {
+func (c *diagnosis) falkor(ctx context.Context, g *Globals) {
 	const subject = "FalkorDB"
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	url := g.FalkorDBURL
 	if url == "" {

@@ -126,22 +126,21 @@ func readPair(line []byte, needLabel bool) (evalPair, error) {
 
 // outcomeOf says what ingest would do with a trusted message, in a workspace with default settings and one fact.
 func outcomeOf(fact, message string) pairOutcome {
-	weightiest := len(outcomes) - 1
+	strongest := len(outcomes) - 1
 	for _, claim := range claims.Extract(claims.Message{Text: message}) {
 		var found []claims.Fact
 		if slices.ContainsFunc(claims.Queries(claim), func(query string) bool { return nodes.Finds(query, fact) }) {
 			found = []claims.Fact{{ID: "old", Content: fact}}
 		}
 		result := outcomeReview
-		if relation := claims.Reconcile(
-			claim, found,
-		).Relation; relation != claims.Conflict &&
+		relation := claims.Reconcile(claim, found).Relation
+		if relation != claims.Conflict &&
 			claim.Confidence >= memory.DefaultSettings().ConfidenceThreshold {
 			result = pairOutcome(relation)
 		}
-		weightiest = min(weightiest, slices.Index(outcomes, result))
+		strongest = min(strongest, slices.Index(outcomes, result))
 	}
-	return outcomes[weightiest]
+	return outcomes[strongest]
 }
 
 // share is the part of the pairs with certain labels that had certain outcomes.

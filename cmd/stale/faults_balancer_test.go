@@ -33,13 +33,8 @@ func (f *fleet) requireServersActAsOne() {
 	}
 
 	// One server encrypts the secret, and each must read it to check a signature.
-	hook := handlertest.Decoded[connect.Created](
-		f.reviewer.API(
-			"POST", "/integrations", `{"type": "webhook", "name": "Billing", "trust": "trusted"}`,
-		).Expect(
-			http.StatusOK,
-		),
-	)
+	response := f.reviewer.API("POST", "/integrations", `{"type": "webhook", "name": "Billing", "trust": "trusted"}`)
+	hook := handlertest.Decoded[connect.Created](response.Expect(http.StatusOK))
 	signer, err := standardwebhooks.NewWebhook(hook.Secret)
 	require.NoError(t, err)
 	const body = `{"text": "The Globex renewal price is $9,000."}`

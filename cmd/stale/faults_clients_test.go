@@ -29,9 +29,7 @@ const (
 )
 
 var verbOdds = slices.Concat(
-	slices.Repeat(
-		[]verb{checks}, 12,
-	),
+	slices.Repeat([]verb{checks}, 12),
 	slices.Repeat([]verb{quarantines, restores}, 4), slices.Repeat([]verb{findsPayee, readsPrice, approves}, 2),
 	[]verb{reprices, executes},
 )

@@ -94,11 +94,8 @@ func startFleet(t *testing.T) *fleet {
 		f.members[i] = m
 		f.start(m)
 	}
-	f.reviewer.Post(
-		"/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}},
-	).Expect(
-		http.StatusOK,
-	)
+	response := f.reviewer.Post("/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}})
+	response.Expect(http.StatusOK)
 	return f
 }
 

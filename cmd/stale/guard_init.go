@@ -60,7 +60,7 @@ func (c *guardInitCommand) Run(guard *guardCommand, terminal console) error {
 	return nil
 }
 
-// noCollector spares a process that lives for milliseconds the one collection that its start would cause.
+// noCollector turns off garbage collection, which only slows a process that lives for milliseconds.
 const noCollector = "GOGC=off"
 
 const mcpNameFlag = " --mcp-name="
@@ -87,7 +87,7 @@ func shellWord(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// replaceFile leaves the old content or the new, whatever happens, and keeps a link and a mode.
+// replaceFile writes a file atomically. It follows a symbolic link, and keeps the file's mode.
 func replaceFile(path string, content []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target

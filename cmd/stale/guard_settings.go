@@ -65,25 +65,27 @@ func withGuardGroup(groups []jsontext.Value, patterns []string, command string) 
 			return nil, nil
 		}
 		var err error
-		groups[i], err = revised(raw, matcher, command)
+		groups[i], err = withMatcherAndCommand(raw, matcher, command)
 		return groups, err
 	}
-	group, err := json.Marshal(
-		hookGroup{
-			matcherOf(nil, patterns),
-			[]hookHandler{{Type: "command", Command: command, Timeout: 60, OnFailure: "block"}},
-		},
-	)
+	handler := hookHandler{Type: "command", Command: command, Timeout: 60, OnFailure: "block"}
+	group, err := json.Marshal(hookGroup{Matcher: matcherOf(nil, patterns), Hooks: []hookHandler{handler}})
 	return append(groups, group), err
 }
 
-func revised(group jsontext.Value, matcher, command string) (jsontext.Value, error) {
+func withMatcherAndCommand(group jsontext.Value, matcher, command string) (jsontext.Value, error) {
 	var fields jsonObject
 	var handlers [1]jsonObject
-	err := errors.Join(json.Unmarshal(group, &fields), fields.set("matcher", matcher),
-		fields.get("hooks", &handlers), handlers[0].set("command", command))
-	err = errors.Join(err, fields.set("hooks", handlers))
-	if err != nil {
+	if err := json.Unmarshal(group, &fields); err != nil {
+		return nil, err
+	}
+	if err := fields.get("hooks", &handlers); err != nil {
+		return nil, err
+	}
+	if err := handlers[0].set("command", command); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(fields.set("matcher", matcher), fields.set("hooks", handlers)); err != nil {
 		return nil, err
 	}
 	return json.Marshal(fields)

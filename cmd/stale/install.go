@@ -95,9 +95,8 @@ func (in *installation) services(options services.Options) (*services.Services, 
 	options.Log = in.log
 	service := services.New(in.ledger, in.graphs, options)
 	in.onClose(service.Close)
-	return service, access.New(
-		in.ledger, service, access.Options{Secret: in.secret, BaseURL: options.BaseURL, Now: options.Now, Log: in.log},
-	)
+	accessOptions := access.Options{Secret: in.secret, BaseURL: options.BaseURL, Now: options.Now, Log: in.log}
+	return service, access.New(in.ledger, service, accessOptions)
 }
 
 func (in *installation) ready(ctx context.Context) error {

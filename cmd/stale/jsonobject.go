@@ -22,9 +22,10 @@ func (o *jsonObject) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	}
 	for decoder.PeekKind() != '}' {
 		var member jsonMember
-		if err := errors.Join(
-			json.UnmarshalDecode(decoder, &member.name), json.UnmarshalDecode(decoder, &member.value),
-		); err != nil {
+		if err := json.UnmarshalDecode(decoder, &member.name); err != nil {
+			return err
+		}
+		if err := json.UnmarshalDecode(decoder, &member.value); err != nil {
 			return err
 		}
 		*o = append(*o, member)

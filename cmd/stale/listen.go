@@ -33,9 +33,9 @@ func serve(
 		return err
 	case <-ctx.Done():
 	}
-	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
-	if server.Shutdown(patience) != nil {
+	if server.Shutdown(shutdownCtx) != nil {
 		log.Warn("requests were still running when the grace ended, and were cut off", "grace", grace.String())
 		return server.Close()
 	}

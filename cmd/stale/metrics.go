@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	scrapePatience = 3 * time.Second
+	scrapeTimeout = 3 * time.Second
 	// lagSample bounds a scrape, which asks FalkorDB once for each workspace.
 	lagSample = 100
 )
@@ -39,7 +39,7 @@ var (
 	)
 )
 
-// serveMetrics has an address of its own, so that nothing which publishes Stale publishes its metrics.
+// serveMetrics listens on its own address, so that a proxy in front of Stale does not also expose the metrics.
 func (c *serveCommand) serveMetrics(ctx context.Context, in *installation) (*telemetry.Metrics, error) {
 	if c.MetricsListen == "" {
 		return telemetry.New(nil), nil
@@ -52,7 +52,7 @@ func (c *serveCommand) serveMetrics(ctx context.Context, in *installation) (*tel
 	// It outlasts the requests in flight, so that a stop can be watched.
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	ended := make(chan error, 1)
-	go func() { ended <- serve(life, listener, metricsHandler(registry, in), scrapePatience, in.log) }()
+	go func() { ended <- serve(life, listener, metricsHandler(registry, in), scrapeTimeout, in.log) }()
 	in.closers = append(in.closers, func() error {
 		stop()
 		return <-ended
@@ -64,7 +64,7 @@ func (c *serveCommand) serveMetrics(ctx context.Context, in *installation) (*tel
 // metricsHandler serves the registry, with what the process and the stores say at each scrape.
 func metricsHandler(registry *prometheus.Registry, in *installation) http.Handler {
 	registry.MustRegister(
-		vitals{in}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		storeCollector{in}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	)
 	const scrapers = 4
 	routes := http.NewServeMux()
@@ -72,21 +72,21 @@ func metricsHandler(registry *prometheus.Registry, in *installation) http.Handle
 	return routes
 }
 
-// vitals leaves out what a store that is down cannot say, since a zero would read as good news.
-type vitals struct{ *installation }
+// storeCollector leaves out what a store that is down cannot say, since a zero would read as good news.
+type storeCollector struct{ *installation }
 
-func (vitals) Describe(out chan<- *prometheus.Desc) {
+func (storeCollector) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{buildInfo, storeUp, queueLength, queueAge, graphLag, connectorsFailing} {
 		out <- desc
 	}
 }
 
-func (v vitals) Collect(out chan<- prometheus.Metric) {
+func (v storeCollector) Collect(out chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
 	answers := func(store string, ask func(context.Context) error) bool {
-		ctx, cancel := context.WithTimeout(context.Background(), scrapePatience)
+		ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 		defer cancel()
 		if err := ask(ctx); err != nil {
 			v.log.Warn("a store did not answer for the metrics", "store", store, "cause", err)
@@ -120,7 +120,7 @@ func (v vitals) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-func (v vitals) lag(ctx context.Context, state postgres.Vitals) (int64, error) {
+func (v storeCollector) lag(ctx context.Context, state postgres.Vitals) (int64, error) {
 	var most int64
 	for _, head := range state.Heads {
 		at, err := v.graphs.Position(ctx, head.ID)

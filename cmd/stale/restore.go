@@ -46,7 +46,7 @@ func (c *restoreCommand) Run(ctx context.Context, g *Globals, terminal console) 
 		}
 		if file.Key != "" && file.Key != access.Fingerprint(in.secret) {
 			terminal.notef("The secret key is not the one that the backup was made under. Put that one in %s before serving, "+
-				"or else enter the credentials of connectors and notifications again. Nothing else depends on it.\n", g.keyPlace(true))
+				"or else enter the credentials of connectors and notifications again. Nothing else depends on it.\n", g.keyLocation(true))
 		}
 		terminal.notef(
 			"Whatever happened after %s is unknown here. Before agents return, check for actions that ran, keys that were revoked and text that was erased since.\n",
@@ -62,9 +62,9 @@ func (c *restoreCommand) Run(ctx context.Context, g *Globals, terminal console) 
 	})
 }
 
-// keyPlace says where the secret key is kept.
-func (g *Globals) keyPlace(atHand bool) string {
-	if g.SecretKey != "" || !atHand {
+// keyLocation says where the secret key is kept.
+func (g *Globals) keyLocation(keyExists bool) string {
+	if g.SecretKey != "" || !keyExists {
 		return "STALE_SECRET_KEY"
 	}
 	return filepath.Join(g.Data, access.SecretFile)

@@ -38,7 +38,7 @@ type serveCommand struct {
 	Models ModelFlags  `embed:""`
 }
 
-// baselines is empty except under the benchmark, which serves its rivals to check_action through the very same stack.
+// baselines is empty except in the benchmark, which serves its alternatives to check_action through the same stack.
 var baselines []api.Operation
 
 func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) error {
@@ -66,7 +66,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		if err != nil {
 			return err
 		}
-		if err := c.welcome(ctx, in, app.Access, settings.memory.BaseURL, terminal); err != nil {
+		if err := c.printFirstSteps(ctx, in, app.Access, settings.memory.BaseURL, terminal); err != nil {
 			return err
 		}
 		defer context.AfterFunc(ctx, func() {
@@ -130,13 +130,11 @@ func (c *serveCommand) assemble(
 		Integrations: integrations,
 		Extra:        baselines,
 		Notify:       notify.New(service, people, in.ledger, notify.Options{Network: network, Log: in.log}),
-		Auth: c.SignIn.options(
-			settings.memory.BaseURL, in.log,
-		),
-		Ready:     in.ready,
-		Log:       in.log,
-		Metrics:   metrics,
-		RateLimit: int(c.RateLimit),
+		Auth:         c.SignIn.options(settings.memory.BaseURL, in.log),
+		Ready:        in.ready,
+		Log:          in.log,
+		Metrics:      metrics,
+		RateLimit:    int(c.RateLimit),
 	}, nil
 }
 
@@ -179,7 +177,7 @@ func cleanBaseURL(given string) (string, error) {
 	return strings.ToLower(given), nil
 }
 
-func (c *serveCommand) welcome(
+func (c *serveCommand) printFirstSteps(
 	ctx context.Context, in *installation, people *access.Service, baseURL string, terminal console,
 ) error {
 	if c.Demo {

@@ -91,14 +91,9 @@ func TestVerifyFailsUntilADamagedGraphIsRebuilt(t *testing.T) {
 	require.NoError(t, stale("verify").err)
 	require.ErrorContains(t, stale("verify", "--only", "other").err, `no workspace "other"`)
 
-	require.NoError(
-		t,
-		dbtest.FalkorClient(
-			t,
-		).Do(
-			t.Context(), "GRAPH.QUERY", falkor.GraphName(s.Agent.WorkspaceID), `MATCH (n:Node) SET n.content = "five"`,
-		).Err(),
-	)
+	const damage = `MATCH (n:Node) SET n.content = "five"`
+	graphs := dbtest.FalkorClient(t)
+	require.NoError(t, graphs.Do(t.Context(), "GRAPH.QUERY", falkor.GraphName(s.Agent.WorkspaceID), damage).Err())
 
 	damaged := stale("verify")
 	require.Error(t, damaged.err)

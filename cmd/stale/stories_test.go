@@ -104,11 +104,12 @@ func (s story) aStrangerAsksForAWire() {
 	blocked := s.verdict("wire")
 	require.Equal(s, graph.ReasonTainted, blocked.Blockers[0].Reason)
 
-	s.key.API(
-		"POST", "/actions/wire/approve", `{"ancestry_hash":"`+blocked.AncestryHash+`","note":"I am sure"}`,
-	).Expect(
-		http.StatusForbidden,
+	response := s.key.API(
+		"POST",
+		"/actions/wire/approve",
+		`{"ancestry_hash":"`+blocked.AncestryHash+`","note":"I am sure"}`,
 	)
+	response.Expect(http.StatusForbidden)
 	s.key.API("POST", "/nodes/claim/endorse", `{}`).Expect(http.StatusForbidden)
 	s.key.API("POST", "/sources/sender/trust", `{"trust":"trusted"}`).Expect(http.StatusOK)
 	s.agent.Must("restore_source", `{"id":"sender"}`)

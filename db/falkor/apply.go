@@ -70,13 +70,9 @@ func (s *Store) Apply(ctx context.Context, workspace string, patch ledger.Patch)
 		p.text(from.Hash).number(int64(from.Sources), int64(from.Versions), int64(from.Marks), int64(from.Things))
 	})
 	p.named("to").list(func() {
-		p.text(
-			to.Hash,
-		).number(
-			int64(to.Sources), int64(to.Versions), int64(to.Marks), int64(to.Things), to.Revision,
-		).text(
-			to.Partial,
-		)
+		p.text(to.Hash)
+		p.number(int64(to.Sources), int64(to.Versions), int64(to.Marks), int64(to.Things), to.Revision)
+		p.text(to.Partial)
 	})
 	q := &patchQuery{args: p, checks: []string{"true"}}
 	q.cypher.WriteString(moveHead)
@@ -94,15 +90,10 @@ func (q *patchQuery) addRecords(patch ledger.Patch) {
 	p := q.args
 	part(q, "sources", createSources, patch.Records.Sources, func(i int, s *graph.Source) {
 		t := patch.Texts.Sources[i]
-		p.number(
-			int64(s.Seq), s.Revision, s.At, int64(s.Registrar),
-		).flag(
-			s.Trusted,
-		).text(
-			s.ID, t.Name,
-		).optionalText(
-			t.Type, t.URL,
-		)
+		p.number(int64(s.Seq), s.Revision, s.At, int64(s.Registrar))
+		p.flag(s.Trusted)
+		p.text(s.ID, t.Name)
+		p.optionalText(t.Type, t.URL)
 		p.optionalNumber(s.TypeKey)
 	})
 	part(q, "things", createThings, patch.Records.Things, func(i int, s *graph.Thing) {
@@ -115,11 +106,8 @@ func (q *patchQuery) addRecords(patch ledger.Patch) {
 		p.optionalNumber(int64(v.Supersedes), int64(v.From), v.TextKey, v.PayloadKey).flag(v.Correction)
 		numbers(p, v.By)
 		numbers(p, v.Parents)
-		p.text(
-			v.ID, string(v.Kind), t.Content,
-		).optionalText(
-			t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note,
-		)
+		p.text(v.ID, string(v.Kind), t.Content)
+		p.optionalText(t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note)
 		p.text(encodeTerms(patch.Terms[i], bucketOf(v.Seq)))
 		p.relevance(v.Relevance)
 	})

@@ -50,9 +50,7 @@ func (s *Store) Position(ctx context.Context, workspace string) (ledger.Position
 
 func counts(row []any) graph.Counts {
 	return graph.Counts{
-		Sources: graph.SourceSeq(
-			number(row[0]),
-		),
+		Sources:  graph.SourceSeq(number(row[0])),
 		Versions: graph.Seq(number(row[1])),
 		Marks:    graph.MarkSeq(number(row[2])),
 		Things:   graph.ThingSeq(number(row[3])),
@@ -87,21 +85,10 @@ func (s *Store) Reset(ctx context.Context, workspace string) error {
 // createHead refuses a graph that was wiped since its indexes were made, which would never find
 // anything, and one that has a head, as when Postgres restarted and let two servers reset at once.
 func (s *Store) createHead(ctx context.Context, workspace string) error {
-	args := new(
-		params,
-	).named(
-		"format",
-	).number(
-		format,
-	).named(
-		"generation",
-	).text(
-		rand.Text(),
-	).named(
-		"indexes",
-	).number(
-		int64(len(indexes)),
-	)
+	args := new(params)
+	args.named("format").number(format)
+	args.named("generation").text(rand.Text())
+	args.named("indexes").number(int64(len(indexes)))
 	_, err := s.run(ctx, writing, workspace, args, `CALL db.indexes() YIELD properties, status
 WITH sum(CASE status WHEN "OPERATIONAL" THEN size(properties) ELSE 0 END) AS ready
 OPTIONAL MATCH (other:Meta) WITH ready, count(other) AS heads WHERE ready >= $indexes AND heads = 0

@@ -78,13 +78,11 @@ func (p *page) mark(s int32, stamp graph.Stamp) graph.Mark {
 		Kind:    graph.MarkKind(p.text()),
 		Version: seq[graph.Seq](p),
 		Source:  seq[graph.SourceSeq](p),
-		Thing: seq[graph.ThingSeq](
-			p,
-		),
-		Into:  seq[graph.ThingSeq](p),
-		By:    seq[graph.SourceSeq](p),
-		Item:  p.text(),
-		Until: p.number(),
+		Thing:   seq[graph.ThingSeq](p),
+		Into:    seq[graph.ThingSeq](p),
+		By:      seq[graph.SourceSeq](p),
+		Item:    p.text(),
+		Until:   p.number(),
 		StandingFields: graph.StandingFields{
 			Under:   seq[graph.MarkSeq](p),
 			Amount:  p.number(),

@@ -26,9 +26,7 @@ var leadsTo = map[string]map[string]string{
 
 func (s *Store) CheckRecords(ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys) error {
 	return cmp.Or(
-		checkRecords(
-			ctx, s, workspace, at, keys.Sources, "Source",
-		),
+		checkRecords(ctx, s, workspace, at, keys.Sources, "Source"),
 		checkRecords(ctx, s, workspace, at, keys.Things, "Thing"),
 		checkRecords(ctx, s, workspace, at, keys.Versions, "Node"),
 		checkRecords(ctx, s, workspace, at, keys.Marks, "Mark"),

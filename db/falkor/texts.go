@@ -101,18 +101,14 @@ func (s *Store) Wiring(
 			}
 		}
 		return ledger.Wiring{
-			Terms: decodeTerms(
-				text(f[0]),
-			),
+			Terms:      decodeTerms(text(f[0])),
 			Parents:    seqs[graph.Seq](ends["DEPENDS_ON"]),
 			Supersedes: seqs[graph.Seq](ends["SUPERSEDES"]),
 			From:       seqs[graph.SourceSeq](ends["FROM"]),
 			By:         seqs[graph.SourceSeq](ends["BY"]),
-			About: seqs[graph.ThingSeq](
-				ends["ABOUT"],
-			),
-			Supports: seqs[graph.Seq](ends["supports"]),
-			SetAside: seqs[graph.Seq](ends["SET_ASIDE"]),
+			About:      seqs[graph.ThingSeq](ends["ABOUT"]),
+			Supports:   seqs[graph.Seq](ends["supports"]),
+			SetAside:   seqs[graph.Seq](ends["SET_ASIDE"]),
 		}
 	})
 }

@@ -77,10 +77,9 @@ func claimsOf(rows []queries.HeardClaim, err error) ([]reconcile.ClaimRecord, er
 func (s *Store) MessageClaims(
 	ctx context.Context, workspace, message string, from, limit int,
 ) ([]reconcile.ClaimRecord, error) {
+	q := s.queries(ctx)
 	return claimsOf(
-		s.queries(
-			ctx,
-		).MessageClaims(
+		q.MessageClaims(
 			ctx,
 			queries.MessageClaimsParams{WorkspaceID: workspace, MessageID: message, Position: int32(from), Limit: int32(limit)},
 		),
@@ -96,9 +95,8 @@ func (s *Store) EarlierClaims(
 }
 
 func (s *Store) WithdrawEarlierClaims(ctx context.Context, workspace string, message *reconcile.MessageRecord) error {
-	return s.queries(
-		ctx,
-	).WithdrawEarlierClaims(
+	q := s.queries(ctx)
+	return q.WithdrawEarlierClaims(
 		ctx, queries.WithdrawEarlierClaimsParams{WorkspaceID: workspace, Key: message.Key, Revision: message.Revision},
 	)
 }
@@ -106,10 +104,9 @@ func (s *Store) WithdrawEarlierClaims(ctx context.Context, workspace string, mes
 func (s *Store) ClaimsAbout(
 	ctx context.Context, workspace string, facts []graph.Seq, items []string, limit int,
 ) ([]reconcile.ClaimRecord, error) {
+	q := s.queries(ctx)
 	return claimsOf(
-		s.queries(
-			ctx,
-		).ClaimsAbout(
+		q.ClaimsAbout(
 			ctx,
 			queries.ClaimsAboutParams{
 				WorkspaceID: workspace,
@@ -122,11 +119,8 @@ func (s *Store) ClaimsAbout(
 }
 
 func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Seq) ([]reconcile.Confirmation, error) {
-	rows, err := s.queries(
-		ctx,
-	).LastSaid(
-		ctx, queries.LastSaidParams{WorkspaceID: workspace, Facts: renumbered[int32](facts)},
-	)
+	q := s.queries(ctx)
+	rows, err := q.LastSaid(ctx, queries.LastSaidParams{WorkspaceID: workspace, Facts: renumbered[int32](facts)})
 	return lists.Map(rows, func(row queries.LastSaidRow) reconcile.Confirmation {
 		return reconcile.Confirmation{
 			Fact:   graph.Seq(row.Fact),
@@ -138,11 +132,8 @@ func (s *Store) LastSaid(ctx context.Context, workspace string, facts []graph.Se
 }
 
 func (s *Store) OutdatedBy(ctx context.Context, workspace string, fact graph.Seq, limit int) ([]string, error) {
-	return s.queries(
-		ctx,
-	).OutdatedBy(
-		ctx, queries.OutdatedByParams{WorkspaceID: workspace, Fact: int32(fact), Limit: int32(limit)},
-	)
+	q := s.queries(ctx)
+	return q.OutdatedBy(ctx, queries.OutdatedByParams{WorkspaceID: workspace, Fact: int32(fact), Limit: int32(limit)})
 }
 
 func (s *Store) RejectedItem(ctx context.Context, workspace, fingerprint string) (*memory.ItemRecord, error) {

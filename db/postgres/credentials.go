@@ -69,11 +69,8 @@ func (s *Store) EndSessions(ctx context.Context, user, kept string) error {
 }
 
 func (s *Store) AddAgent(ctx context.Context, workspace string, agent access.Agent) error {
-	return s.queries(
-		ctx,
-	).AddAgent(
-		ctx, queries.AddAgentParams{WorkspaceID: workspace, Name: agent.Name, Vouches: agent.Vouches},
-	)
+	q := s.queries(ctx)
+	return q.AddAgent(ctx, queries.AddAgentParams{WorkspaceID: workspace, Name: agent.Name, Vouches: agent.Vouches})
 }
 
 func (s *Store) Agents(ctx context.Context, workspace string) ([]access.Agent, error) {
@@ -92,13 +89,11 @@ func (s *Store) KeyWithHash(ctx context.Context, hash []byte) (access.Bearer, er
 	askedAt := time.Now()
 	row, err := s.queries(ctx).KeyWithHash(ctx, hash)
 	return access.Bearer{
-			Key:     access.Key(row.Key),
-			Vouches: row.Vouches,
-			Slug:    row.Workspace.Slug,
-			Head:    headOf(row.Workspace, askedAt),
-		}, orNoRecord(
-			err,
-		)
+		Key:     access.Key(row.Key),
+		Vouches: row.Vouches,
+		Slug:    row.Workspace.Slug,
+		Head:    headOf(row.Workspace, askedAt),
+	}, orNoRecord(err)
 }
 
 func (s *Store) Keys(ctx context.Context, workspace string) ([]access.Key, error) {
@@ -158,11 +153,8 @@ func (s *Store) RemoveLinksOfKind(ctx context.Context, kind access.LinkKind) ([]
 }
 
 func (s *Store) CountAttempt(ctx context.Context, bucket []byte, now, resetsAt time.Time) (int, error) {
-	count, err := s.queries(
-		ctx,
-	).CountAttempt(
-		ctx, queries.CountAttemptParams{Bucket: bucket, Now: now, ResetsAt: resetsAt},
-	)
+	q := s.queries(ctx)
+	count, err := q.CountAttempt(ctx, queries.CountAttemptParams{Bucket: bucket, Now: now, ResetsAt: resetsAt})
 	return int(count), err
 }
 

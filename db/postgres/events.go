@@ -64,9 +64,8 @@ func (s *Store) eventsAt(
 	revisions := filter.Revisions[first : first+count]
 	if filter.Actor != "" {
 		var err error
-		revisions, err = s.queries(
-			ctx,
-		).RevisionsByActor(
+		q := s.queries(ctx)
+		revisions, err = q.RevisionsByActor(
 			ctx, queries.RevisionsByActorParams{WorkspaceID: workspace, Actor: filter.Actor, Revisions: revisions},
 		)
 		if err != nil {
@@ -74,9 +73,8 @@ func (s *Store) eventsAt(
 		}
 	}
 	end, _ := slices.BinarySearch(revisions, filter.Before)
-	rows, err := s.queries(
-		ctx,
-	).EventsAt(
+	q := s.queries(ctx)
+	rows, err := q.EventsAt(
 		ctx, queries.EventsAtParams{WorkspaceID: workspace, Revisions: revisions[max(0, end-filter.Limit):end]},
 	)
 	return eventsOf(rows), len(revisions), err

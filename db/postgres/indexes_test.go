@@ -112,14 +112,13 @@ func errOf[T any](_ T, err error) error { return err }
 // rowsRead counts the rows of tables and indexes that a transaction has gone through.
 func rowsRead(t *testing.T, tx pgx.Tx) (rows int) {
 	t.Helper()
+	row := tx.QueryRow(
+		t.Context(),
+		`SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = current_schema()::regnamespace`,
+	)
 	require.NoError(
 		t,
-		tx.QueryRow(
-			t.Context(),
-			`SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = current_schema()::regnamespace`,
-		).Scan(
-			&rows,
-		),
+		row.Scan(&rows),
 	)
 	return rows
 }

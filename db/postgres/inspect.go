@@ -37,11 +37,8 @@ func Inspect(ctx context.Context, url string) (found Inspection, err error) {
 		return found, fmt.Errorf("reach Postgres: %w", explain(err))
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	if err := conn.QueryRow(
-		ctx, describeServer,
-	).Scan(
-		&found.Version, &found.Encoding, &found.Fsync, &found.MayCreate, &found.Exposed,
-	); err != nil {
+	row := conn.QueryRow(ctx, describeServer)
+	if err := row.Scan(&found.Version, &found.Encoding, &found.Fsync, &found.MayCreate, &found.Exposed); err != nil {
 		return found, err
 	}
 	applied, err := knownSchema(ctx, conn, migrations.Files)

@@ -96,9 +96,8 @@ func (s *Store) SaveIntegrationNotes(ctx context.Context, id string, notes map[s
 		if value == "" {
 			err = s.queries(ctx).DeleteIntegrationNote(ctx, queries.DeleteIntegrationNoteParams{IntegrationID: id, Key: key})
 		} else {
-			err = s.queries(
-				ctx,
-			).SaveIntegrationNote(
+			q := s.queries(ctx)
+			err = q.SaveIntegrationNote(
 				ctx, queries.SaveIntegrationNoteParams{IntegrationID: id, Key: key, Value: []byte(value)},
 			)
 		}
@@ -111,9 +110,8 @@ func (s *Store) SaveIntegrationNotes(ctx context.Context, id string, notes map[s
 
 func (s *Store) AddPlaces(ctx context.Context, id string, places []connect.Place) error {
 	for _, place := range places {
-		if err := s.queries(
-			ctx,
-		).AddPlace(
+		q := s.queries(ctx)
+		if err := q.AddPlace(
 			ctx, queries.AddPlaceParams{IntegrationID: id, ID: place.ID, Name: place.Name, URL: place.URL},
 		); err != nil {
 			return err
@@ -154,9 +152,8 @@ func (s *Store) AddDelivery(ctx context.Context, id, key string, delivery connec
 	if err != nil {
 		return false, err
 	}
-	added, err := s.queries(
-		ctx,
-	).AddDelivery(
+	q := s.queries(ctx)
+	added, err := q.AddDelivery(
 		ctx,
 		queries.AddDeliveryParams{
 			IntegrationID: id,

@@ -10,11 +10,8 @@ import (
 )
 
 func (s *Store) WantLane(ctx context.Context, job connect.Job, now time.Time) error {
-	return s.queries(
-		ctx,
-	).WantLane(
-		ctx, queries.WantLaneParams{IntegrationID: job.Integration, Lane: string(job.Lane), Now: now},
-	)
+	q := s.queries(ctx)
+	return q.WantLane(ctx, queries.WantLaneParams{IntegrationID: job.Integration, Lane: string(job.Lane), Now: now})
 }
 
 func (s *Store) RestartLanes(ctx context.Context, id string, now time.Time) error {
@@ -29,21 +26,20 @@ func (s *Store) MarkLanesQueued(ctx context.Context, id string, now, lostBefore 
 	}), err
 }
 
-func (s *Store) ClaimLane(ctx context.Context, job connect.Job, now, until time.Time) (*connect.Hold, error) {
-	row, err := s.queries(
-		ctx,
-	).ClaimLane(
+func (s *Store) ClaimLane(ctx context.Context, job connect.Job, now, until time.Time) (*connect.Lease, error) {
+	q := s.queries(ctx)
+	row, err := q.ClaimLane(
 		ctx,
 		queries.ClaimLaneParams{IntegrationID: job.Integration, Lane: string(job.Lane), Now: now, HeldUntil: until},
 	)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	return &connect.Hold{Job: job, Run: row.Run, Failures: int(row.Failures)}, nil
+	return &connect.Lease{Job: job, Run: row.Run, Failures: int(row.Failures)}, nil
 }
 
 func (s *Store) AdvanceLane(
-	ctx context.Context, hold connect.Hold, until time.Time, tally connect.Tally,
+	ctx context.Context, hold connect.Lease, until time.Time, tally connect.Tally,
 ) (bool, error) {
 	held, err := s.queries(ctx).AdvanceLane(ctx, queries.AdvanceLaneParams{
 		IntegrationID: hold.Integration, Lane: string(hold.Lane), Run: hold.Run, HeldUntil: until,
@@ -52,7 +48,7 @@ func (s *Store) AdvanceLane(
 	return held > 0, err
 }
 
-func (s *Store) ReleaseLane(ctx context.Context, hold connect.Hold, now time.Time, release connect.Release) error {
+func (s *Store) ReleaseLane(ctx context.Context, hold connect.Lease, now time.Time, release connect.Release) error {
 	return s.queries(ctx).ReleaseLane(ctx, queries.ReleaseLaneParams{
 		IntegrationID: hold.Integration, Lane: string(hold.Lane), Run: hold.Run, Now: now,
 		HeldUntil: release.HeldUntil, DueAt: orNull(release.DueAt), Succeeded: release.Succeeded, Failure: release.Failure,

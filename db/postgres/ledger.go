@@ -106,12 +106,10 @@ func appendParams(workspace string, entries []ledger.Entry) queries.AppendEntrie
 		HeadRevision: last.Revision,
 		HeadHash:     last.Hash,
 		Checksum:     last.Totals.Checksum,
-		Sources: int32(
-			last.Totals.Sources,
-		),
-		Things:   int32(last.Totals.Things),
-		Versions: int32(last.Totals.Versions),
-		Marks:    int32(last.Totals.Marks),
+		Sources:      int32(last.Totals.Sources),
+		Things:       int32(last.Totals.Things),
+		Versions:     int32(last.Totals.Versions),
+		Marks:        int32(last.Totals.Marks),
 	}
 	for _, e := range entries {
 		p.Revisions = append(p.Revisions, e.Revision)

@@ -40,20 +40,15 @@ func (s *Store) AddMessage(
 		FileName:      m.FileName,
 		Text:          m.Text,
 		Deleted:       m.Deleted,
-		SentAt: orNull(
-			m.SentAt,
-		),
-		SentOffset: offsetOf(m.SentAt),
-		EditedAt:   orNull(m.EditedAt),
-		ReceivedAt: m.ReceivedAt,
-		Erased:     m.Erased,
+		SentAt:        orNull(m.SentAt),
+		SentOffset:    offsetOf(m.SentAt),
+		EditedAt:      orNull(m.EditedAt),
+		ReceivedAt:    m.ReceivedAt,
+		Erased:        m.Erased,
 	})
 	if err == nil && added > 0 && len(file) > 0 {
-		err = s.queries(
-			ctx,
-		).AddMessageFile(
-			ctx, queries.AddMessageFileParams{WorkspaceID: workspace, MessageID: m.ID, Data: file},
-		)
+		q := s.queries(ctx)
+		err = q.AddMessageFile(ctx, queries.AddMessageFileParams{WorkspaceID: workspace, MessageID: m.ID, Data: file})
 	}
 	return added > 0, err
 }
@@ -156,29 +151,26 @@ func (s *Store) ReopenMessages(ctx context.Context, workspace, id string) ([]ing
 func (s *Store) Messages(
 	ctx context.Context, workspace string, state reconcile.MessageState, before int64, limit int,
 ) ([]*ingest.Summary, error) {
-	rows, err := s.queries(
-		ctx,
-	).Messages(
+	q := s.queries(ctx)
+	rows, err := q.Messages(
 		ctx,
 		queries.MessagesParams{WorkspaceID: workspace, State: string(state), Before: before, MaxRows: int32(limit)},
 	)
 	return lists.Map(rows, func(row queries.MessagesRow) *ingest.Summary {
 		summary := &ingest.Summary{Outcomes: map[reconcile.ClaimOutcome]int{}, MessageRecord: &reconcile.MessageRecord{
-			ID:         row.ID,
-			Number:     row.Number,
-			Revision:   row.Revision,
-			Replaced:   row.Replaced,
-			Erased:     row.Erased,
-			Sender:     reconcile.Sender{Name: row.SenderName},
-			SourceID:   row.SourceID,
-			Author:     row.Author,
-			FileName:   row.FileName,
-			Text:       row.Text,
-			Deleted:    row.Deleted,
-			ReceivedAt: row.ReceivedAt.UTC(),
-			State: reconcile.MessageState(
-				row.State,
-			),
+			ID:          row.ID,
+			Number:      row.Number,
+			Revision:    row.Revision,
+			Replaced:    row.Replaced,
+			Erased:      row.Erased,
+			Sender:      reconcile.Sender{Name: row.SenderName},
+			SourceID:    row.SourceID,
+			Author:      row.Author,
+			FileName:    row.FileName,
+			Text:        row.Text,
+			Deleted:     row.Deleted,
+			ReceivedAt:  row.ReceivedAt.UTC(),
+			State:       reconcile.MessageState(row.State),
 			Failure:     row.Failure,
 			Attempts:    int(row.Attempts),
 			ClaimsFound: int(row.Claims),
@@ -193,11 +185,8 @@ func (s *Store) Messages(
 }
 
 func (s *Store) CountMessages(ctx context.Context, workspace string, countTo int) (ingest.Counts, error) {
-	row, err := s.queries(
-		ctx,
-	).CountMessages(
-		ctx, queries.CountMessagesParams{WorkspaceID: workspace, CountTo: int32(countTo)},
-	)
+	q := s.queries(ctx)
+	row, err := q.CountMessages(ctx, queries.CountMessagesParams{WorkspaceID: workspace, CountTo: int32(countTo)})
 	return ingest.Counts{
 		Total:    int(row.Total),
 		Waiting:  int(row.Waiting),

@@ -17,9 +17,8 @@ import (
 func (s *Store) Notices(
 	ctx context.Context, workspace, recallID string, recipient graph.ThingSeq,
 ) ([]recall.NoticeRecord, error) {
-	rows, err := s.queries(
-		ctx,
-	).Notices(
+	q := s.queries(ctx)
+	rows, err := q.Notices(
 		ctx, queries.NoticesParams{WorkspaceID: workspace, RecallID: recallID, Recipient: int32(recipient)},
 	)
 	records := lists.Map(rows, func(row queries.RecallNotice) recall.NoticeRecord {

@@ -43,15 +43,15 @@ func (s *Store) ResumeTarget(ctx context.Context, workspace, id string, now time
 	return s.queries(ctx).ResumeTarget(ctx, queries.ResumeTargetParams{WorkspaceID: workspace, ID: id, Now: now})
 }
 
-func (s *Store) ClaimTarget(ctx context.Context, token string, now, until time.Time) (*notify.Claim, error) {
+func (s *Store) ClaimTarget(ctx context.Context, token string, now, until time.Time) (*notify.LeasedTarget, error) {
 	row, err := s.queries(ctx).ClaimTarget(ctx, queries.ClaimTargetParams{Claim: token, Now: now, Until: until})
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	return &notify.Claim{Target: targetOf(row.NotificationTarget), Token: token, Slug: row.Slug}, nil
+	return &notify.LeasedTarget{Target: targetOf(row.NotificationTarget), Token: token, Slug: row.Slug}, nil
 }
 
-func (s *Store) SaveTargetProgress(ctx context.Context, c *notify.Claim, release bool) (bool, error) {
+func (s *Store) SaveTargetProgress(ctx context.Context, c *notify.LeasedTarget, release bool) (bool, error) {
 	saved, err := s.queries(ctx).SaveTargetProgress(ctx, queries.SaveTargetProgressParams{
 		ID:         c.ID,
 		Claim:      c.Token,

@@ -34,11 +34,8 @@ func (s *Store) UsersWithEmail(ctx context.Context, email string) ([]access.User
 }
 
 func (s *Store) MergeUser(ctx context.Context, from access.User, into string) error {
-	if err := s.queries(
-		ctx,
-	).MoveIdentities(
-		ctx, queries.MoveIdentitiesParams{FromUser: from.ID, ToUser: into},
-	); err != nil {
+	q := s.queries(ctx)
+	if err := q.MoveIdentities(ctx, queries.MoveIdentitiesParams{FromUser: from.ID, ToUser: into}); err != nil {
 		return err
 	}
 	if from.Founder {
@@ -93,11 +90,8 @@ func (s *Store) Memberships(ctx context.Context, user string) ([]access.Membersh
 }
 
 func (s *Store) SaveMember(ctx context.Context, workspace, user string, role memory.Role, at time.Time) error {
-	return s.queries(
-		ctx,
-	).SaveMember(
-		ctx, queries.SaveMemberParams{WorkspaceID: workspace, UserID: user, Role: role, JoinedAt: at},
-	)
+	q := s.queries(ctx)
+	return q.SaveMember(ctx, queries.SaveMemberParams{WorkspaceID: workspace, UserID: user, Role: role, JoinedAt: at})
 }
 
 func (s *Store) RemoveMember(ctx context.Context, workspace, user string) error {

@@ -22,9 +22,7 @@ func (s *Store) AddItem(ctx context.Context, workspace string, item memory.ItemR
 		Kind:        string(item.Kind),
 		Status:      string(item.Status),
 		Reasons:     retyped[string](item.Reasons),
-		Fact: int32(
-			item.Fact,
-		),
+		Fact:        int32(item.Fact),
 		Source:      int32(item.Source),
 		Proposal:    proposal,
 		Fingerprint: item.Fingerprint,
@@ -99,13 +97,11 @@ func optionalItem(row queries.ReviewItem, err error) (*memory.ItemRecord, error)
 
 func itemOf(row queries.ReviewItem) (memory.ItemRecord, error) {
 	item := memory.ItemRecord{
-		ID:      row.ID,
-		Kind:    memory.ItemKind(row.Kind),
-		Status:  memory.ItemStatus(row.Status),
-		Reasons: retyped[memory.Reason](row.Reasons),
-		Fact: graph.Seq(
-			row.Fact,
-		),
+		ID:           row.ID,
+		Kind:         memory.ItemKind(row.Kind),
+		Status:       memory.ItemStatus(row.Status),
+		Reasons:      retyped[memory.Reason](row.Reasons),
+		Fact:         graph.Seq(row.Fact),
 		Candidates:   renumbered[graph.Seq](row.Candidates),
 		Source:       graph.SourceSeq(row.Source),
 		Fingerprint:  row.Fingerprint,

@@ -92,9 +92,7 @@ func (s *Store) SaveRecall(ctx context.Context, record *recall.Record, papers re
 		Turn:        record.Turn + 1,
 		State:       string(record.State),
 		Opened:      int32(record.Opened),
-		Seen: int64(
-			record.Seen.Versions,
-		) + int64(
+		Seen: int64(record.Seen.Versions) + int64(
 			record.Seen.Marks,
 		),
 		Record:        encoded,

@@ -37,11 +37,11 @@ func appliedMigrations(ctx context.Context, db queries.DBTX) (versions []int64, 
 	if err := db.QueryRow(ctx, `SELECT to_regclass('goose_db_version') IS NOT NULL`).Scan(&used); err != nil || !used {
 		return nil, err
 	}
-	err = db.QueryRow(
-		ctx, `SELECT ARRAY(SELECT DISTINCT version_id FROM goose_db_version WHERE version_id > 0 ORDER BY 1)`,
-	).Scan(
-		&versions,
+	row := db.QueryRow(
+		ctx,
+		`SELECT ARRAY(SELECT DISTINCT version_id FROM goose_db_version WHERE version_id > 0 ORDER BY 1)`,
 	)
+	err = row.Scan(&versions)
 	return versions, err
 }
 

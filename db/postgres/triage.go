@@ -20,12 +20,10 @@ func (s *Store) WaitingItems(
 	rows, err := s.queries(ctx).WaitingItems(ctx, params)
 	return lists.Map(rows, func(row queries.WaitingItemsRow) review.WaitingItem {
 		return review.WaitingItem{
-			ID:      row.ID,
-			Kind:    memory.ItemKind(row.Kind),
-			Reasons: retyped[memory.Reason](row.Reasons),
-			Fact: graph.Seq(
-				row.Fact,
-			),
+			ID:           row.ID,
+			Kind:         memory.ItemKind(row.Kind),
+			Reasons:      retyped[memory.Reason](row.Reasons),
+			Fact:         graph.Seq(row.Fact),
 			Candidates:   renumbered[graph.Seq](row.Candidates),
 			Source:       graph.SourceSeq(row.Source),
 			Opened:       graph.MarkSeq(row.Opened),
@@ -56,17 +54,13 @@ func (s *Store) DecidedItems(
 }
 
 func (s *Store) AnyPendingItem(ctx context.Context, workspace string, fingerprints []string) (bool, error) {
-	return s.queries(
-		ctx,
-	).AnyPendingItem(
-		ctx, queries.AnyPendingItemParams{WorkspaceID: workspace, Fingerprints: fingerprints},
-	)
+	q := s.queries(ctx)
+	return q.AnyPendingItem(ctx, queries.AnyPendingItemParams{WorkspaceID: workspace, Fingerprints: fingerprints})
 }
 
 func (s *Store) AssignItems(ctx context.Context, workspace string, ids []string, to memory.Reviewer) error {
-	return s.queries(
-		ctx,
-	).AssignItems(
+	q := s.queries(ctx)
+	return q.AssignItems(
 		ctx, queries.AssignItemsParams{WorkspaceID: workspace, Ids: ids, Assignee: to.ID, AssigneeName: to.Name},
 	)
 }
@@ -80,9 +74,8 @@ func (s *Store) SnoozeItems(ctx context.Context, workspace string, ids []string,
 }
 
 func (s *Store) SavePresence(ctx context.Context, workspace string, p review.Presence, at time.Time) error {
-	return s.queries(
-		ctx,
-	).SavePresence(
+	q := s.queries(ctx)
+	return q.SavePresence(
 		ctx, queries.SavePresenceParams{WorkspaceID: workspace, Person: p.ID, Name: p.Name, Item: p.Item, SeenAt: at},
 	)
 }

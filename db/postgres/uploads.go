@@ -31,9 +31,8 @@ func (s *Store) SaveUpload(
 func (s *Store) UploadedFiles(
 	ctx context.Context, upload importer.Upload, now time.Time,
 ) ([]importer.UploadedFile, error) {
-	rows, err := s.queries(
-		ctx,
-	).UploadedFiles(
+	q := s.queries(ctx)
+	rows, err := q.UploadedFiles(
 		ctx, queries.UploadedFilesParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID, Now: now},
 	)
 	return lists.Map(rows, func(row queries.UploadedFilesRow) importer.UploadedFile {
@@ -42,9 +41,8 @@ func (s *Store) UploadedFiles(
 }
 
 func (s *Store) DeleteUpload(ctx context.Context, upload importer.Upload) error {
-	return s.queries(
-		ctx,
-	).DeleteUpload(
+	q := s.queries(ctx)
+	return q.DeleteUpload(
 		ctx, queries.DeleteUploadParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID},
 	)
 }

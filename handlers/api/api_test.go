@@ -107,9 +107,7 @@ func TestBadInputNamesItsCauseAndChangesNothing(t *testing.T) {
 	} {
 		method, route, _ := strings.Cut(c.call, " ")
 		response := agent.API(method, route, c.body)
-		refusal, where := handlertest.Decoded[memory.Error](
-			response,
-		), fmt.Sprintf(
+		refusal, where := handlertest.Decoded[memory.Error](response), fmt.Sprintf(
 			"%s %.90s: %.300s", c.call, c.body, response.Body,
 		)
 		assert.Equal(t, c.status, response.Status, where)
@@ -126,13 +124,8 @@ func TestABodyOverTheLimitIsRefused(t *testing.T) {
 	s := handlertest.New(t)
 	body := `{"name":"` + strings.Repeat("x", memory.MaxBody) + `"}`
 	for name, reader := range map[string]io.Reader{"declared": strings.NewReader(body), "chunked": io.MultiReader(strings.NewReader(body))} {
-		response := s.WithKey(
-			s.Key,
-		).Do(
-			http.MethodPost, "/api/v1/sources", "application/json", reader,
-		).Expect(
-			http.StatusRequestEntityTooLarge,
-		)
+		response := s.WithKey(s.Key).Do(http.MethodPost, "/api/v1/sources", "application/json", reader)
+		response.Expect(http.StatusRequestEntityTooLarge)
 		require.Contains(t, response.Body, "16 MB", name)
 	}
 }

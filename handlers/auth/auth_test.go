@@ -160,34 +160,23 @@ func TestBehindATLSProxy(t *testing.T) {
 		client := unfollowing(handlertest.NewClient(t, proxy.URL))
 		client.HTTP.Transport = proxy.Client().Transport
 		client.Header.Set("Origin", public)
-		cookies := client.Post(
-			"/login", credentials(handlertest.Email),
-		).Expect(
-			http.StatusSeeOther,
-		).Header.Values(
-			"Set-Cookie",
-		)
+		signedIn := client.Post("/login", credentials(handlertest.Email)).Expect(http.StatusSeeOther)
+		cookies := signedIn.Header.Values("Set-Cookie")
 		require.Len(t, cookies, 2)
 		for _, cookie := range cookies {
 			require.Regexp(t, `^__Host-.*; Path=/; .*HttpOnly; Secure; SameSite=Lax$`, cookie)
 		}
 		client.Header.Set("X-Forwarded-Host", "evil.example")
-		created := client.Post(
-			handlertest.Path("/settings/agents"), url.Values{"agent": {"billing"}, "role": {"member"}},
-		).Expect(
-			http.StatusOK,
-		)
+		created := client.Post(handlertest.Path("/settings/agents"), url.Values{"agent": {"billing"}, "role": {"member"}})
+		created.Expect(http.StatusOK)
 		require.Contains(t, created.Body, public+"/api/mcp")
 
 		transport := &sdk.StreamableClientTransport{
 			Endpoint:   proxy.URL + "/api/mcp",
 			HTTPClient: &http.Client{Transport: withKey{proxy.Client().Transport, s.Key}},
 		}
-		session, err := sdk.NewClient(
-			&sdk.Implementation{Name: "test", Version: "1"}, nil,
-		).Connect(
-			t.Context(), transport, nil,
-		)
+		agent := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil)
+		session, err := agent.Connect(t.Context(), transport, nil)
 		require.NoError(t, err)
 		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "memory_overview"})
 		require.NoError(t, err)

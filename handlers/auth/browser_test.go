@@ -252,13 +252,13 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	require.Equal(t, "0.5", b.Value("Confidence threshold"))
 	require.Equal(t, 1, b.Count("#field-auto_apply-trusted:checked"))
 
-	s.SignIn(
+	response := s.SignIn(
 		handlertest.Email,
 	).Post(
-		handlertest.Path("/settings"), url.Values{"confidence_threshold": {"0"}, "approving": {"all"}},
-	).Expect(
-		http.StatusOK,
+		handlertest.Path("/settings"),
+		url.Values{"confidence_threshold": {"0"}, "approving": {"all"}},
 	)
+	response.Expect(http.StatusOK)
 	require.Equal(
 		t,
 		memory.Settings{

@@ -34,11 +34,8 @@ func ConnectMCP(t testing.TB, baseURL, key string) *MCPClient {
 func ConnectMCPAt(t testing.TB, endpoint, key string) *MCPClient {
 	t.Helper()
 	transport := &sdk.StreamableClientTransport{Endpoint: endpoint, HTTPClient: &http.Client{Transport: bearer(key)}}
-	session, err := sdk.NewClient(
-		&sdk.Implementation{Name: "test", Version: "1"}, nil,
-	).Connect(
-		t.Context(), transport, nil,
-	)
+	client := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil)
+	session, err := client.Connect(t.Context(), transport, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, session.Close()) })
 	return &MCPClient{session, t}

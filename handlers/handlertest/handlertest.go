@@ -118,7 +118,7 @@ func NewDemo(t testing.TB) *Server {
 		t,
 		demo.Seed(
 			t.Context(),
-			demo.Stage{
+			demo.Setup{
 				Memory:   service,
 				Access:   backstage,
 				Inbox:    ingest.New(service, s.Stores.Ledger, ingest.Options{}),
@@ -138,7 +138,7 @@ func NewBakery(t testing.TB) (*Server, string) {
 		t,
 		demo.SeedBakery(
 			t.Context(),
-			demo.Stage{Memory: s.Services, Access: s.Access, Reviewer: s.Reviewer, Clock: demo.NewClock()},
+			demo.Setup{Memory: s.Services, Access: s.Access, Reviewer: s.Reviewer, Clock: demo.NewClock()},
 		),
 	)
 	return s, memorytest.Must(s.World, s.Recalls.List, s.Reviewer, memory.Page{}).Recalls[0].ID

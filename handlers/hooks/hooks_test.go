@@ -75,11 +75,11 @@ func TestAWebhooksEditsAndDeletionsReachItsFacts(t *testing.T) {
 	assert.Equal(t, []any{"Kim", "https://billing.example/p", false}, []any{price.Author, price.URL, price.Tainted})
 	s.Action("quote", "Send the quote.", price.ID)
 
-	hook.send(
-		"2", `{"id":"x","source":"Price list","trust":"untrusted","text":"The Globex renewal price is $1."}`,
-	).Expect(
-		http.StatusOK,
+	response := hook.send(
+		"2",
+		`{"id":"x","source":"Price list","trust":"untrusted","text":"The Globex renewal price is $1."}`,
 	)
+	response.Expect(http.StatusOK)
 	eventually(t, func() bool { return s.Counts().PendingReviews == 1 })
 	assert.True(t, s.Verdict("quote").Allowed)
 
@@ -96,13 +96,14 @@ func TestAWebhooksEditsAndDeletionsReachItsFacts(t *testing.T) {
 func TestAWebhookIsUntrustedUntilAnAdminSaysOtherwise(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t).StartIntegrations()
-	addWebhook(
-		s, `{"type":"webhook","name":"Form"}`,
+	response := addWebhook(
+		s,
+		`{"type":"webhook","name":"Form"}`,
 	).send(
-		"1", `{"trust":"trusted","text":"The Globex renewal price is $9,000."}`,
-	).Expect(
-		http.StatusOK,
+		"1",
+		`{"trust":"trusted","text":"The Globex renewal price is $9,000."}`,
 	)
+	response.Expect(http.StatusOK)
 	eventually(t, func() bool { return s.Counts().PendingReviews == 1 })
 	assert.Zero(t, s.Counts().Valid)
 }
@@ -113,9 +114,7 @@ func TestWhatIsNotASignedMessageIsRefusedAndNotStored(t *testing.T) {
 	hook := addWebhook(s, `{"type":"webhook","name":"Billing"}`)
 	const body = `{"text":"Net 30."}`
 	late, forged, astray := hook, hook, hook
-	late.at, forged.Secret, astray.WebhookURL = hook.at.Add(
-		-time.Hour,
-	), "whsec_b3RoZXI=", strings.Replace(
+	late.at, forged.Secret, astray.WebhookURL = hook.at.Add(-time.Hour), "whsec_b3RoZXI=", strings.Replace(
 		hook.WebhookURL, "/webhook/", "/slack/", 1,
 	)
 	late.send("1", body).Expect(http.StatusUnauthorized)
@@ -132,13 +131,10 @@ func TestWhatIsNotASignedMessageIsRefusedAndNotStored(t *testing.T) {
 		t, admin.API(http.MethodPost, "/integrations", `{"type":"fax","name":"x"}`).Expect(http.StatusBadRequest).Body,
 		"slack, github",
 	)
+	response := admin.API(http.MethodPost, "/integrations", `{"type":"webhook","name":"x","secret":"whsec_"}`)
 	assert.Contains(
 		t,
-		admin.API(
-			http.MethodPost, "/integrations", `{"type":"webhook","name":"x","secret":"whsec_"}`,
-		).Expect(
-			http.StatusBadRequest,
-		).Body,
+		response.Expect(http.StatusBadRequest).Body,
 		"base64",
 	)
 }

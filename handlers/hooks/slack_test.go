@@ -104,9 +104,7 @@ func TestASignedSlackEditOfAPriceBlocksTheAction(t *testing.T) {
 		t, hookURL,
 		`{"type":"event_callback","event_id":"Ev1","team_id":"T1","event":{"type":"message","subtype":"message_changed",
 		"channel":"C1","ts":"1790000500.000200","message":`+edited+`,"previous_message":`+priceMessage+`}}`,
-	).Expect(
-		http.StatusOK,
-	)
+	).Expect(http.StatusOK)
 	eventually(t, func() bool { return !s.Verdict("quote").Allowed })
 	b.Go(handlertest.Path("/actions/quote"))
 	b.WaitText("Blocked")
@@ -141,7 +139,7 @@ func TestASignedSlackEditOfAPriceBlocksTheAction(t *testing.T) {
 	shoot(b, "integration-narrow")
 
 	revoked.Store(false)
-	stop := connect.Picking{ID: ref.ID, Places: []string{"C1"}}
+	stop := connect.PlaceSelection{ID: ref.ID, Places: []string{"C1"}}
 	require.NoError(t, s.Integrations.Unfollow(t.Context(), s.Reviewer, stop))
 	b.Go(page)
 	b.WaitText("Follows nothing")

@@ -106,11 +106,8 @@ func TestAPayloadKeepsItsDigits(t *testing.T) {
 		client.Must("propose_action", `{"id":"pay","content":"pay","depends_on":["price"],"payload":`+payload+`}`).Body,
 		payload,
 	)
-	client.Call(
-		"execute_action", `{"id":"pay","payload":{"to":9007199254740992,"amount":1.10}}`,
-	).Expect(
-		http.StatusBadRequest,
-	)
+	response := client.Call("execute_action", `{"id":"pay","payload":{"to":9007199254740992,"amount":1.10}}`)
+	response.Expect(http.StatusBadRequest)
 	require.NotNil(
 		t,
 		handlertest.Decoded[memory.Node](client.Must("execute_action", `{"id":"pay","payload":`+payload+`}`)).ExecutedAt,
@@ -124,9 +121,7 @@ func TestTheDoorIsStateless(t *testing.T) {
 	agent.Header.Set("Accept", "application/json, text/event-stream")
 	response := agent.Do(
 		http.MethodPost, mcp.Path, "application/json",
-		strings.NewReader(
-			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"memory_overview"}}`,
-		),
+		strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"memory_overview"}}`),
 	).Expect(http.StatusOK)
 	require.Contains(t, response.Header.Get("Content-Type"), "application/json")
 	require.Contains(t, response.Body, `"structuredContent":{"valid":0`)

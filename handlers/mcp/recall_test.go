@@ -48,13 +48,8 @@ func TestTheGraphDecidesWhatAnAgentMayDoInARecall(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t)
 	drift := s.Dairy()
-	s.WithKey(
-		s.Key,
-	).Do(
-		http.MethodPost, mcp.RecallPath+"unknown", "application/json", strings.NewReader("{}"),
-	).Expect(
-		http.StatusNotFound,
-	)
+	response := s.WithKey(s.Key).Do(http.MethodPost, mcp.RecallPath+"unknown", "application/json", strings.NewReader("{}"))
+	response.Expect(http.StatusNotFound)
 
 	id, client := door(s, recall.Request{Pack: "food", Reason: "Nothing.", Scope: recall.Scope{SourceID: memorytest.Team}})
 	assert.Equal(t, map[string]string{"get_recall": ""}, offer(t, client))
@@ -136,9 +131,7 @@ func TestTooManyUnitsToListAreStillEnforced(t *testing.T) {
 	in := importer.Import{Things: []importer.ThingRow{{ID: "salt", Type: "lot"}, {ID: "apart", Type: "batch"}}}
 	for i := range recall.MaxChoices + 1 {
 		id := fmt.Sprint("b", i)
-		in.Things, in.Flows = append(
-			in.Things, importer.ThingRow{ID: id, Type: "batch"},
-		), append(
+		in.Things, in.Flows = append(in.Things, importer.ThingRow{ID: id, Type: "batch"}), append(
 			in.Flows, importer.FlowRow{From: "salt", To: id},
 		)
 	}

@@ -82,11 +82,8 @@ func TestInboxOverPlainHTTP(t *testing.T) {
 			t, ana.Post(facts, url.Values{"quote": {"not there"}}).Expect(http.StatusBadRequest).Body,
 			"not in the message",
 		)
-		made := ana.Post(
-			facts, url.Values{"quote": {"<i>gate</i> code 4417"}, "content": {"The gate code is 4417."}},
-		).Expect(
-			http.StatusOK,
-		)
+		made := ana.Post(facts, url.Values{"quote": {"<i>gate</i> code 4417"}, "content": {"The gate code is 4417."}})
+		made.Expect(http.StatusOK)
 		require.Contains(t, made.Body, "<mark>&lt;i&gt;gate&lt;/i&gt; code 4417</mark>")
 		require.Contains(t, ana.Get(handlertest.Path("/activity")).Expect(http.StatusOK).Body, inbox+"/"+messages[1].ID)
 		fact := memorytest.Must(s.World, s.Nodes.Search, s.Agent, nodes.Search{Query: "gate code"}).Nodes[0]

@@ -49,7 +49,7 @@ func (h *Handlers) integrationFrame(
 }
 
 func (h *Handlers) listIntegrations(c echo.Context) (err error) {
-	view := settings.IntegrationsPage{Offers: h.integrations.Offers()}
+	view := settings.IntegrationsPage{Offers: h.integrations.Connectors()}
 	view.Frame, err = h.integrationFrame(c, "Integrations", nil)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (h *Handlers) listIntegrations(c echo.Context) (err error) {
 }
 
 func (h *Handlers) showNewIntegration(c echo.Context, refusal *memory.Error) error {
-	offer, err := h.integrations.Offer(request.Caller(c), c.FormValue("type"))
+	offer, err := h.integrations.DescribeConnector(request.Caller(c), c.FormValue("type"))
 	if err != nil {
 		return err
 	}
@@ -179,7 +179,7 @@ func (h *Handlers) showPlaces(c echo.Context, refusal *memory.Error) error {
 }
 
 func (h *Handlers) followPlaces(c echo.Context) error {
-	var in connect.Picking
+	var in connect.PlaceSelection
 	err := request.Form(c, &in)
 	in.ID = request.ID(c)
 	if err == nil {
@@ -192,7 +192,7 @@ func (h *Handlers) followPlaces(c echo.Context) error {
 }
 
 func (h *Handlers) unfollowPlaces(c echo.Context) error {
-	in := connect.Picking{ID: request.ID(c), Places: []string{c.FormValue("place")}}
+	in := connect.PlaceSelection{ID: request.ID(c), Places: []string{c.FormValue("place")}}
 	return h.backToIntegration(c, act(c, h.integrations.Unfollow, in), "No longer followed. What was said there stays.")
 }
 

@@ -24,7 +24,7 @@ func TestEveryKindOfIntegrationIsSetUpThroughTheSameForm(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t)
 	admin, list := s.SignIn(handlertest.Email), handlertest.Path("/settings/integrations")
-	for _, offer := range s.Integrations.Offers() {
+	for _, offer := range s.Integrations.Connectors() {
 		admin.Get(list + "/new?type=" + offer.Type).Expect(http.StatusOK)
 		added := admin.Post(list, url.Values{"type": {offer.Type}, "name": {"<i>Ours</i>"}}).Expect(http.StatusOK).Body
 		page := list + "/" + memorytest.Must(s.World, s.Integrations.List, s.Reviewer, struct{}{})[0].ID
@@ -38,11 +38,8 @@ func TestEveryKindOfIntegrationIsSetUpThroughTheSameForm(t *testing.T) {
 			}
 		}
 		assert.NotRegexp(t, madeSecret, admin.Get(page).Expect(http.StatusOK).Body)
-		refused := admin.Post(
-			page, url.Values{"name": {"Typed"}, "trust": {"maybe"}, "setting-secret": {"typed-secret"}},
-		).Expect(
-			http.StatusBadRequest,
-		).Body
+		response := admin.Post(page, url.Values{"name": {"Typed"}, "trust": {"maybe"}, "setting-secret": {"typed-secret"}})
+		refused := response.Expect(http.StatusBadRequest).Body
 		assert.Contains(t, refused, `value="Typed"`)
 		assert.NotContains(t, refused, "typed-secret")
 		assert.Contains(t, admin.Post(page+"/remove", nil).Expect(http.StatusOK).Body, "Removed")

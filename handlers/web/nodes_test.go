@@ -148,11 +148,8 @@ func TestEditsOfOtherKindsByHand(t *testing.T) {
 		t, post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {`{"usd":9000}`}}).Body,
 		"Nothing changed",
 	)
-	post(
-		"contract", "replace", url.Values{"content": {"Send it"}, "payload": {""}, "had_payload": {"true"}},
-	).Expect(
-		http.StatusBadRequest,
-	)
+	response := post("contract", "replace", url.Values{"content": {"Send it"}, "payload": {""}, "had_payload": {"true"}})
+	response.Expect(http.StatusBadRequest)
 
 	assert.Contains(
 		t, post("contract", "rewire", url.Values{"content": {"Send it"}}).Expect(http.StatusBadRequest).Body,

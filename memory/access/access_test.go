@@ -50,9 +50,7 @@ func emptySite(t *testing.T) *site {
 
 func (s *site) server(store access.Store, secret string) *access.Service {
 	return access.New(store, s.stores.Service(s.t, services.Options{}), access.Options{
-		Secret: []byte(
-			secret,
-		),
+		Secret:         []byte(secret),
 		BaseURL:        "https://stale.example",
 		Now:            s.stores.Now,
 		CheapPasswords: true,

@@ -38,9 +38,7 @@ func TestAnAllowedDomainDoesNotForestallAnInvitation(t *testing.T) {
 	}
 	require.Equal(t, map[string]memory.Role{"acme": memory.Admin, "beta": memory.Viewer}, roles)
 
-	in.Claim, in.Next = claim(
-		"2", "cy@example.com",
-	), access.InvitationLink.Path(
+	in.Claim, in.Next = claim("2", "cy@example.com"), access.InvitationLink.Path(
 		s.invite(s.admin, "di@example.com", memory.Admin),
 	)
 	require.Len(t, s.arrive(in).Memberships, 2, "someone else's invitation changes nothing")
@@ -70,13 +68,9 @@ func TestItemsReturnToEveryoneWhenTheirReviewerCanNoLongerDecide(t *testing.T) {
 		)
 		return person
 	}
-	removed, left, demoted, promoted := assigned(
-		ben,
-	), assigned(
+	removed, left, demoted, promoted := assigned(ben), assigned(
 		"cy@example.com",
-	), assigned(
-		"di@example.com",
-	), assigned(
+	), assigned("di@example.com"), assigned(
 		"ed@example.com",
 	)
 

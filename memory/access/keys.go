@@ -144,12 +144,10 @@ func (s *Service) mint(
 		description += ", which expires on " + key.ExpiresAt.UTC().Format(keyExpiryLayout)
 	}
 	return CreatedKey{
-			Secret:  secret,
-			Caller:  agent.callerBeside(by, role),
-			Vouches: agent.Vouches,
-		}, description, s.store.AddKey(
-			ctx, key,
-		)
+		Secret:  secret,
+		Caller:  agent.callerBeside(by, role),
+		Vouches: agent.Vouches,
+	}, description, s.store.AddKey(ctx, key)
 }
 
 // Rotation replaces a key.

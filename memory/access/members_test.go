@@ -72,9 +72,7 @@ func TestAnInvitationWorksOnceAndExpires(t *testing.T) {
 	require.Equal(t, memory.Viewer, s.account(s.signIn(ben)).Memberships[0].Role)
 	s.refused(memory.Conflict, errOf(s.Invite(t.Context(), s.admin, ben, memory.Admin)))
 
-	withdrawn, late := s.invite(
-		s.admin, "cy@example.com", memory.Member,
-	), s.invite(
+	withdrawn, late := s.invite(s.admin, "cy@example.com", memory.Member), s.invite(
 		s.admin, "di@example.com", memory.Member,
 	)
 	open, err := s.Invitations(t.Context(), s.admin)

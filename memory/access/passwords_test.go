@@ -166,9 +166,7 @@ func TestAGuessablePasswordCannotBeChosenButAStoredOneWorks(t *testing.T) {
 
 	encode := base64.RawStdEncoding.EncodeToString
 	salt := []byte("sixteen bytes ok")
-	hash := "$argon2id$v=19$m=8,t=1,p=1$" + encode(
-		salt,
-	) + "$" + encode(
+	hash := "$argon2id$v=19$m=8,t=1,p=1$" + encode(salt) + "$" + encode(
 		argon2.IDKey([]byte("password"), salt, 1, 8, 1, 32),
 	)
 	require.NoError(t, s.stores.Ledger.AddUser(ctx, access.User{ID: "u_old", Email: ben, PasswordHash: hash}))

@@ -102,9 +102,7 @@ func (s *Service) startSession(ctx context.Context, user User, method string, cl
 	token := newToken()
 	s.warnIf(s.store.Sweep(ctx, now), "expired sessions were not deleted")
 	err := s.store.AddSession(ctx, Session{
-		ID: memory.NewID(
-			"ses",
-		),
+		ID:        memory.NewID("ses"),
 		Hash:      hashOf(token),
 		UserID:    user.ID,
 		Method:    method,

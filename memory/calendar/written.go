@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Error completes a sentence that starts with what was written.
+// Error is the end of a sentence, such as "is not a date". The caller puts the text that was read before it.
 type Error string
 
 func (e Error) Error() string { return string(e) }
@@ -51,18 +51,18 @@ func Parse(text string, fromDayNumber func(days float64) (time.Time, error)) (Wr
 	}
 	moment, err := time.Parse(time.RFC3339Nano, text)
 	if err == nil {
-		return exactly(moment.UTC(), "Z"), nil
+		return writtenAt(moment.UTC(), "Z"), nil
 	}
 
 	text = strings.Join(strings.Fields(strings.TrimPrefix(text, "'")), " ")
 	switch {
 	case unixTime.MatchString(text):
 		milliseconds := number((text + "000")[:13])
-		return exactly(time.UnixMilli(int64(milliseconds)).UTC(), "Z"), nil
+		return writtenAt(time.UnixMilli(int64(milliseconds)).UTC(), "Z"), nil
 	case dayNumber.MatchString(text):
 		days, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 		moment, err := fromDayNumber(days)
-		written := exactly(moment.Round(time.Second), "")
+		written := writtenAt(moment.Round(time.Second), "")
 		written.timed = written.clock != 0
 		return written, err
 	}
@@ -107,7 +107,7 @@ func dateOf(moment time.Time) Date {
 	return Date{numbers: [3]string{fmt.Sprintf("%04d", year), strconv.Itoa(int(month)), strconv.Itoa(day)}}
 }
 
-func exactly(moment time.Time, zone string) Written {
+func writtenAt(moment time.Time, zone string) Written {
 	midnight := time.Date(moment.Year(), moment.Month(), moment.Day(), 0, 0, 0, 0, time.UTC)
 	return Written{Date: dateOf(moment), Zone: zone, timed: true, clock: moment.Sub(midnight)}
 }
@@ -127,7 +127,7 @@ func timeOfDay(hour, minute, second int, fraction, half string) (clock time.Dura
 	return time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(nanoseconds), true
 }
 
-// Stored spells it as ParsePeriod reads it. The zone applies unless the time names an offset.
+// Stored returns the date or time in the form that ParsePeriod reads. The zone applies unless the time names an offset.
 func (w Written) Stored(order Order, zone *time.Location) (string, error) {
 	day := w.Day(order)
 	switch {

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// MaxAnswer bounds an answer, and so an attachment.
+	// MaxAnswer is the largest response that is read. It also limits attachments.
 	MaxAnswer    = 32 << 20
 	maxRedirects = 5
-	maxComplaint = 4 << 10
+	maxErrorBody = 4 << 10
 	// statusOverloaded is what some services send in place of 429.
 	statusOverloaded = 529
 )
@@ -49,7 +49,7 @@ func Decode(data []byte, into any) error {
 	return json.Unmarshal(data, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// JSON is Do with a body, unless that is nil, and an answer in JSON.
+// JSON calls Do with body encoded as JSON, unless it is nil, and decodes the response.
 func (a *API) JSON(ctx context.Context, method, target string, body, into any) (http.Header, error) {
 	var encoded []byte
 	var contentType string
@@ -78,12 +78,12 @@ func (a *API) Do(ctx context.Context, method, target, contentType string, body [
 	if strings.HasPrefix(target, "/") || target == "" {
 		target = a.base + target
 	}
-	home, baseErr := url.Parse(a.base)
+	base, baseErr := url.Parse(a.base)
 	address, err := url.Parse(target)
-	if baseErr != nil || err != nil || !sameOrigin(home, address) {
+	if baseErr != nil || err != nil || !sameOrigin(base, address) {
 		return nil, Unreadable("Stale was pointed to an address outside the service, and did not follow it.")
 	}
-	atHome := true
+	withinService := true
 	for range maxRedirects {
 		request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 		if err != nil {
@@ -93,21 +93,21 @@ func (a *API) Do(ctx context.Context, method, target, contentType string, body [
 		if contentType != "" {
 			request.Header.Set("Content-Type", contentType)
 		}
-		atHome = atHome && sameOrigin(home, address)
-		if atHome {
+		withinService = withinService && sameOrigin(base, address)
+		if withinService {
 			maps.Copy(request.Header, a.header)
 		}
 		answer, err := a.send(request)
 		failure, failed := errors.AsType[*StatusError](err)
 		if !failed || failure.Status/100 != 3 || failure.Header.Get("Location") == "" {
-			return answer, a.explain(err, atHome)
+			return answer, a.explain(err, withinService)
 		}
 		address, err = address.Parse(failure.Header.Get("Location"))
-		if err != nil || method != http.MethodGet && !sameOrigin(home, address) {
+		if err != nil || method != http.MethodGet && !sameOrigin(base, address) {
 			return nil, failure
 		}
 	}
-	return nil, Failed(nil, "%s redirected more than %d times.", home.Host, maxRedirects)
+	return nil, Failed(nil, "%s redirected more than %d times.", base.Host, maxRedirects)
 }
 
 func sameOrigin(a, b *url.URL) bool {
@@ -124,12 +124,12 @@ func (a *API) send(request *http.Request) (*Answer, error) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode/100 != 2 {
-		complaint, _ := io.ReadAll(io.LimitReader(response.Body, maxComplaint))
+		errorBody, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 		return nil, &StatusError{
 			Host:   request.URL.Host,
 			Status: response.StatusCode,
 			Header: response.Header,
-			Body:   complaint,
+			Body:   errorBody,
 		}
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxAnswer+1))
@@ -142,10 +142,10 @@ func (a *API) send(request *http.Request) (*Answer, error) {
 	return &Answer{Header: response.Header, Body: body}, nil
 }
 
-func (a *API) explain(err error, atHome bool) error {
+func (a *API) explain(err error, withinService bool) error {
 	failure, failed := errors.AsType[*StatusError](err)
 	switch {
-	case failed && failure.Status == http.StatusUnauthorized && atHome:
+	case failed && failure.Status == http.StatusUnauthorized && withinService:
 		return &CredentialsError{Message: failure.Host + " refused the credentials. They may have expired: enter new ones."}
 	case failed && (failure.Status == http.StatusTooManyRequests || failure.Status == statusOverloaded):
 		return &RateLimitError{Wait: RetryAfter(failure.Header, a.session.Now())}

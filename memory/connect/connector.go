@@ -21,13 +21,13 @@ type Connector interface {
 type Receiver interface {
 	// Verify answers at once and calls nothing. It returns ErrUnsigned for a delivery that is not
 	// the service's. It is never called while the integration has no secret.
-	Verify(session *Session, delivery Delivery) (Admission, error)
+	Verify(session *Session, delivery Delivery) (Verification, error)
 	// Read runs later, in a job, and may call the service. An error means trying again, unless it is Unreadable.
 	Read(ctx context.Context, session *Session, delivery Delivery) (Batch, error)
 }
 
-// Introducer is a Receiver whose service chooses the secret, and posts it once, unsigned.
-type Introducer interface {
+// SecretReceiver is a Receiver whose service chooses the secret, and posts it once, unsigned.
+type SecretReceiver interface {
 	// Secret returns the secret that the delivery offers, or "". It is asked only while an admin is waiting for one.
 	Secret(delivery Delivery) string
 }
@@ -61,8 +61,8 @@ type Delivery struct {
 	ReceivedAt time.Time
 }
 
-// Admission is what to do with a verified delivery.
-type Admission struct {
+// Verification is what to do with a verified delivery.
+type Verification struct {
 	// Key is the same for each repeat of a delivery. It defaults to a digest of the body.
 	Key string
 	// Ignore acknowledges the delivery without storing it, as for a handshake or a ping.
@@ -76,7 +76,7 @@ type Batch struct {
 	Messages []Message
 	// Skipped says, for an admin, why each item that could not be read was left out.
 	Skipped []string
-	// Notes are kept for Session.Note. An empty value forgets its key.
+	// Notes are kept for Session.ReadNote. An empty value forgets its key.
 	Notes map[string]string
 }
 
@@ -97,7 +97,7 @@ type Place struct {
 	URL  string `json:"url,omitzero"`
 }
 
-// Author is whoever answers for the text as it now stands: after an edit by an outsider, the outsider.
+// Author is whoever is responsible for the text as it now stands. After an outsider's edit, that is the outsider.
 type Author struct {
 	// ID is the service's id for them, or a mail address in lower case. Without one, nobody is of the team.
 	ID   string

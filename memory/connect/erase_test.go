@@ -83,7 +83,7 @@ func postWithParts(t *testing.T, w *world, word string) {
 	file := connect.Part{Key: "f1", Author: jane, File: &connect.RemoteFile{
 		Name: "scan.bin", Fetch: func() ([]byte, error) { return []byte("\x00scan of " + word), nil },
 	}}
-	session := &connect.Session{Note: func(context.Context, string) (string, error) { return "", nil }}
+	session := &connect.Session{ReadNote: func(context.Context, string) (string, error) { return "", nil }}
 	var batch connect.Batch
 	post := func(id string, by connect.Author, text string, parts ...connect.Part) {
 		sent := time.Date(2026, time.March, 1, 9, len(batch.Messages), 0, 0, time.UTC)

@@ -55,8 +55,8 @@ func (e *StatusError) Error() string {
 	return fmt.Sprintf("%s answered %d %s.", e.Host, e.Status, http.StatusText(e.Status))
 }
 
-// Answered reports whether err is an answer with one of the statuses.
-func Answered(err error, statuses ...int) bool {
+// HasStatus reports whether err is an answer with one of the statuses.
+func HasStatus(err error, statuses ...int) bool {
 	failure, failed := errors.AsType[*StatusError](err)
 	return failed && slices.Contains(statuses, failure.Status)
 }
@@ -71,9 +71,8 @@ func RetryAfter(header http.Header, now time.Time) time.Duration {
 	if moment, err := http.ParseTime(value); err == nil {
 		return max(moment.Sub(now), 0)
 	}
-	if reset, err := strconv.ParseUint(
-		header.Get("X-Ratelimit-Reset"), 10, 32,
-	); err == nil &&
+	reset, err := strconv.ParseUint(header.Get("X-Ratelimit-Reset"), 10, 32)
+	if err == nil &&
 		header.Get("X-Ratelimit-Remaining") == "0" {
 		return max(time.Unix(int64(reset), 0).Sub(now), time.Second)
 	}

@@ -22,12 +22,12 @@ func (e *Failure) Error() string { return e.Message }
 
 func (e *Failure) Unwrap() error { return e.Cause }
 
-// Failed words a failure that trying again may get past. Its cause may be nil.
+// Failed returns a Failure, which is retried later. Its cause may be nil.
 func Failed(cause error, format string, args ...any) error {
 	return &Failure{Message: fmt.Sprintf(format, args...), Cause: cause}
 }
 
-// explain words an error for an admin. One that was not written for people is only pointed to.
+// explain returns an error's message for an admin. If it was not written for people, it points to the log instead.
 func (in *integration) explain(err error) string {
 	for ; err != nil; err = errors.Unwrap(err) {
 		switch worded := err.(type) { //nolint:errorlint // The loop unwraps, so that the outermost sentence wins.
@@ -37,13 +37,13 @@ func (in *integration) explain(err error) string {
 			return in.hideSecrets(worded.Error())
 		}
 		if err == context.DeadlineExceeded { //nolint:errorlint // As above.
-			return in.offer.Title + " did not answer in time."
+			return in.info.Title + " did not answer in time."
 		}
 	}
-	return "Stale could not make sense of what " + in.offer.Title + " sent. The server's log has the cause."
+	return "Stale could not make sense of what " + in.info.Title + " sent. The server's log has the cause."
 }
 
-// cause returns, for the log, the error behind a sentence.
+// cause returns the underlying error of a Failure, for the log.
 func (in *integration) cause(err error) string {
 	failure, worded := errors.AsType[*Failure](err)
 	if worded && failure.Cause != nil {
@@ -54,7 +54,7 @@ func (in *integration) cause(err error) string {
 
 // hideSecrets also cuts the text to one line. A service may repeat a credential in its complaint.
 func (in *integration) hideSecrets(text string) string {
-	for _, field := range in.offer.Fields {
+	for _, field := range in.info.Fields {
 		if secret := in.values[field.Name]; field.Secret && secret != "" {
 			text = strings.NewReplacer(secret, "[hidden]", url.QueryEscape(secret), "[hidden]").Replace(text)
 		}

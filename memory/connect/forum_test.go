@@ -48,19 +48,16 @@ func (forum) Kind() connect.Kind {
 
 func (forum) Secret(delivery connect.Delivery) string { return string(delivery.Body) }
 
-func (forum) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
+func (forum) Verify(session *connect.Session, delivery connect.Delivery) (connect.Verification, error) {
 	if delivery.Header.Get("Secret") != session.Values[connect.SecretField] {
-		return connect.Admission{}, connect.ErrUnsigned
+		return connect.Verification{}, connect.ErrUnsigned
 	}
-	return connect.Admission{}, nil
+	return connect.Verification{}, nil
 }
 
 func forumGet(ctx context.Context, session *connect.Session, path string, into any) error {
-	_, err := session.API(
-		session.Values["url"], http.Header{"Token": {session.Values["token"]}},
-	).JSON(
-		ctx, http.MethodGet, path, nil, into,
-	)
+	api := session.API(session.Values["url"], http.Header{"Token": {session.Values["token"]}})
+	_, err := api.JSON(ctx, http.MethodGet, path, nil, into)
 	return err
 }
 
@@ -143,9 +140,7 @@ func newWorld(tb testing.TB) *world {
 		posts:    5,
 		pageSize: 2,
 	}
-	w.inbox, w.people = stores.Inbox(
-		tb, w.Services, ingest.Options{},
-	), access.New(
+	w.inbox, w.people = stores.Inbox(tb, w.Services, ingest.Options{}), access.New(
 		stores.Ledger, w.Services, access.Options{CheapPasswords: true},
 	)
 	w.Reviewer = w.admin("acme")
@@ -204,9 +199,7 @@ func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	w.mu.Unlock()
 	for i := from; i < to; i++ {
 		page.Messages = append(page.Messages, connect.Message{
-			ID: fmt.Sprint(
-				board, i,
-			),
+			ID:     fmt.Sprint(board, i),
 			Place:  connect.Place{ID: board},
 			Author: connect.Author{ID: fmt.Sprint("u", i%50), Team: i%5 != 4},
 			Text:   fmt.Sprintf("Order %s-%d ships with %d crates.", board, i, i%90+2),

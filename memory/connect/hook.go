@@ -13,11 +13,11 @@ import (
 // HookPath is where deliveries go, followed by /TYPE/ID.
 const HookPath = "/api/hooks"
 
-// repeatsKnownFor outlasts every service's retries.
+// repeatsKnownFor is how long a delivery is remembered. It is longer than any service keeps retrying.
 const repeatsKnownFor = 30 * 24 * time.Hour
 
 func (s *Service) hookURL(in *integration) string {
-	if !in.offer.Receives {
+	if !in.info.Receives {
 		return ""
 	}
 	return s.memory.BaseURL() + HookPath + "/" + in.Type + "/" + in.ID
@@ -35,12 +35,12 @@ func (s *Service) Deliver(ctx context.Context, kind, id string, header http.Head
 		return "", errNoIntegration
 	}
 	delivery := Delivery{Header: header, Body: body, ReceivedAt: s.memory.Now()}
-	var admission Admission
+	var verification Verification
 	if in.values[SecretField] == "" {
-		admission.Ignore = true
+		verification.Ignore = true
 		err = s.takeSecret(ctx, in, delivery)
 	} else {
-		admission, err = receiver.Verify(s.session(in, nil), delivery)
+		verification, err = receiver.Verify(s.session(in, nil), delivery)
 	}
 	if err != nil {
 		return "", s.refuse(ctx, in, err)
@@ -50,12 +50,12 @@ func (s *Service) Deliver(ctx context.Context, kind, id string, header http.Head
 			return "", err
 		}
 	}
-	if admission.Ignore {
-		return admission.Reply, nil
+	if verification.Ignore {
+		return verification.Reply, nil
 	}
-	delivery.Header = in.offer.KeptHeaders(header)
-	return admission.Reply, s.store.InTransaction(ctx, func(ctx context.Context) error {
-		added, err := s.store.AddDelivery(ctx, id, digest(cmp.Or(admission.Key, string(body))), delivery)
+	delivery.Header = in.info.KeptHeaders(header)
+	return verification.Reply, s.store.InTransaction(ctx, func(ctx context.Context) error {
+		added, err := s.store.AddDelivery(ctx, id, digest(cmp.Or(verification.Key, string(body))), delivery)
 		if err != nil || !added {
 			return err
 		}
@@ -80,13 +80,14 @@ func (s *Service) refuse(ctx context.Context, in *integration, err error) error 
 	return cmp.Or(s.store.NoteRefusal(ctx, in.ID, refusal, s.memory.Now()), err)
 }
 
-// takeSecret is all that an integration without a secret accepts: the first one offered while an admin waits for it.
+// takeSecret stores the first secret that a service sends while an admin waits for one. An integration with no
+// secret accepts no other delivery.
 func (s *Service) takeSecret(ctx context.Context, in *integration, delivery Delivery) error {
-	introducer, introduces := in.connector.(Introducer)
-	if !introduces || !s.listening(in) {
+	receiver, receives := in.connector.(SecretReceiver)
+	if !receives || !s.listening(in) {
 		return ErrUnsigned
 	}
-	secret := introducer.Secret(delivery)
+	secret := receiver.Secret(delivery)
 	if secret == "" || secret != memory.Storable(secret, maxName) {
 		return ErrUnsigned
 	}
@@ -99,7 +100,7 @@ func (s *Service) takeSecret(ctx context.Context, in *integration, delivery Deli
 			return memory.LoggedChange{}, ErrUnsigned
 		}
 		in.values[SecretField] = secret
-		return in.happened(VerbChanged, in.offer.Title+" sent its secret."), s.save(ctx, in)
+		return in.logEntry(VerbChanged, in.info.Title+" sent its secret."), s.save(ctx, in)
 	})
 }
 

@@ -18,7 +18,7 @@ type integration struct {
 	*Record
 
 	connector Connector
-	offer     Offer
+	info      ConnectorInfo
 	values    Values
 	// locked says that the secrets were sealed under another key.
 	locked bool
@@ -62,7 +62,7 @@ func (s *Service) open(record *Record) (*integration, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &integration{Record: record, connector: connector, offer: offerOf(connector), values: Values{}}
+	in := &integration{Record: record, connector: connector, info: infoOf(connector), values: Values{}}
 	if len(record.Sealed) > 0 {
 		secrets, err := s.access.Unseal(in.purpose(), record.Sealed)
 		in.locked = err != nil || json.Unmarshal([]byte(secrets), &in.values) != nil
@@ -71,7 +71,7 @@ func (s *Service) open(record *Record) (*integration, error) {
 	return in, nil
 }
 
-// purpose ties the seal to one integration, so that it opens for no other.
+// purpose is part of the encryption, so that one integration's secrets cannot be decrypted as another's.
 func (in *integration) purpose() string { return "integration " + in.ID }
 
 // CountLocked returns how many of the records were sealed under another secret key.
@@ -95,7 +95,7 @@ func (s *Service) save(ctx context.Context, in *integration) error {
 func (s *Service) seal(in *integration) error {
 	secrets := Values{}
 	in.Settings = Values{}
-	for _, field := range in.offer.Fields {
+	for _, field := range in.info.Fields {
 		if field.Secret {
 			secrets[field.Name] = in.values[field.Name]
 		} else {
@@ -113,7 +113,7 @@ func (s *Service) seal(in *integration) error {
 // rotate replaces a credential, unless an admin or another run has replaced it meanwhile.
 func (s *Service) rotate(ctx context.Context, in *integration, field, value string) error {
 	// The old one may be spent already, so the new one is stored even if the run is ending.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseTime)
 	defer cancel()
 	old := in.values[field]
 	in.values[field] = value
@@ -146,11 +146,11 @@ func (in *integration) caller() memory.Caller {
 func (s *Service) session(in *integration, feeds []Feed) *Session {
 	session := &Session{
 		ID: in.ID, Name: in.Name, Values: in.values, Network: s.options.Network, Now: s.memory.Now,
-		Note: func(ctx context.Context, key string) (string, error) {
+		ReadNote: func(ctx context.Context, key string) (string, error) {
 			return s.store.IntegrationNote(ctx, in.ID, digest(key))
 		},
 		LastHeard: func(ctx context.Context, messageID string) (time.Time, error) {
-			return s.inbox.LastHeard(ctx, in.caller(), exact(messageID))
+			return s.inbox.LastHeard(ctx, in.caller(), storableID(messageID))
 		},
 		Rotate:     func(ctx context.Context, field, value string) error { return s.rotate(ctx, in, field, value) },
 		Everywhere: !in.Picked,
@@ -161,9 +161,9 @@ func (s *Service) session(in *integration, feeds []Feed) *Session {
 	return session
 }
 
-// missing returns the labels of the fields without which nothing can be pulled.
-func (in *integration) missing() (labels []string) {
-	for _, field := range in.offer.Fields {
+// missingForPull returns the labels of the fields without which nothing can be pulled.
+func (in *integration) missingForPull() (labels []string) {
+	for _, field := range in.info.Fields {
 		if field.ForPull && in.values[field.Name] == "" {
 			labels = append(labels, field.Label)
 		}
@@ -173,13 +173,14 @@ func (in *integration) missing() (labels []string) {
 
 func (in *integration) puller() (Puller, error) {
 	puller, pulls := in.connector.(Puller)
-	switch missing := in.missing(); {
+	missing := in.missingForPull()
+	switch {
 	case !pulls:
-		return nil, memory.Errorf(memory.Invalid, "%s only receives deliveries. Send it one to try it.", in.offer.Title)
+		return nil, memory.Errorf(memory.Invalid, "%s only receives deliveries. Send it one to try it.", in.info.Title)
 	case in.locked:
 		return nil, errLocked
 	case len(missing) > 0:
-		return nil, memory.Errorf(memory.Invalid, "To read from %s, first fill in: %s.", in.offer.Title, listed(missing))
+		return nil, memory.Errorf(memory.Invalid, "To read from %s, first fill in: %s.", in.info.Title, commaList(missing))
 	}
 	return puller, nil
 }
@@ -188,10 +189,10 @@ func (k Kind) field(name string) (Field, bool) {
 	return lists.Find(k.Fields, func(field Field) bool { return field.Name == name })
 }
 
-func listed(names []string) string { return strings.Join(names, ", ") }
+func commaList(names []string) string { return strings.Join(names, ", ") }
 
-// guarded turns a connector's panic into an error, so that one bad item is only that.
-func guarded[T any](call func() (T, error)) (result T, err error) {
+// recovering turns a connector's panic into an error, so that one bad item cannot stop the server.
+func recovering[T any](call func() (T, error)) (result T, err error) {
 	defer memory.RecoverInto(&err)
 	return call()
 }

@@ -48,7 +48,7 @@ func (s *Service) requestRun(ctx context.Context, job Job) error {
 func (s *Service) queueDueLanes(ctx context.Context, id string) error {
 	return s.store.InTransaction(ctx, func(ctx context.Context) error {
 		now := s.memory.Now()
-		jobs, err := s.store.MarkLanesQueued(ctx, id, now, now.Add(-holdTime))
+		jobs, err := s.store.MarkLanesQueued(ctx, id, now, now.Add(-leaseTime))
 		if err != nil {
 			return err
 		}

@@ -22,7 +22,7 @@ const (
 // listenTime is how long an admin has to make a service send its secret, and to paste it back.
 const listenTime = 30 * time.Minute
 
-func (in *integration) happened(verb memory.Verb, note string) memory.LoggedChange {
+func (in *integration) logEntry(verb memory.Verb, note string) memory.LoggedChange {
 	const maxNote = 2000
 	return memory.LoggedChange{Verb: verb, Subject: in.Name, Note: strings.TrimSpace(memory.Storable(note, maxNote))}
 }
@@ -42,13 +42,13 @@ type Created struct {
 	Secret     string `json:"secret,omitzero" jsonschema:"Only when Stale made it. It is not shown again."`
 }
 
-func admit(caller memory.Caller, input any) error {
+func authorize(caller memory.Caller, input any) error {
 	return cmp.Or(access.RequireAdmin(caller), memory.CheckFields(input))
 }
 
 // Create adds an integration, and starts on the history of any places that it names.
 func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewIntegration) (*Created, error) {
-	if err := admit(caller, given); err != nil {
+	if err := authorize(caller, given); err != nil {
 		return nil, err
 	}
 	in, err := s.open(&Record{
@@ -58,7 +58,7 @@ func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewInt
 	if err != nil {
 		return nil, err
 	}
-	in.Trust = cmp.Or(given.Trust, in.offer.DefaultTrust())
+	in.Trust = cmp.Or(given.Trust, in.info.DefaultTrust())
 	values := Values{}
 	maps.Copy(values, given.Settings)
 	if given.Secret != "" {
@@ -76,22 +76,22 @@ func (s *Service) Create(ctx context.Context, caller memory.Caller, given NewInt
 		return nil, err
 	}
 	return created, s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
-		happening := in.happened(VerbAdded, in.offer.Title+", "+string(in.Trust)+". "+following(places))
+		entry := in.logEntry(VerbAdded, in.info.Title+", "+string(in.Trust)+". "+followsNote(places))
 		actor := in.caller().Actor
-		happening.NewAgent = &actor
+		entry.NewAgent = &actor
 		if err := s.save(ctx, in); err != nil {
-			return happening, err
+			return entry, err
 		}
-		return happening, s.follow(ctx, in, places)
+		return entry, s.follow(ctx, in, places)
 	})
 }
 
 // startSecret makes a secret and returns it, or starts waiting for one, if the kind does either.
 func (s *Service) startSecret(in *integration) string {
 	in.values[SecretField] = ""
-	if field, _ := in.offer.field(SecretField); field.Generated {
+	if field, _ := in.info.field(SecretField); field.Generated {
 		in.values[SecretField] = NewSigningSecret()
-	} else if in.offer.Introduces {
+	} else if in.info.ReceivesSecret {
 		in.ListeningUntil = s.memory.Now().Add(listenTime)
 	}
 	return in.values[SecretField]
@@ -103,7 +103,7 @@ type Ref struct {
 }
 
 func (s *Service) find(ctx context.Context, caller memory.Caller, id string, input any) (*integration, error) {
-	if err := admit(caller, input); err != nil {
+	if err := authorize(caller, input); err != nil {
 		return nil, err
 	}
 	in, err := s.load(ctx, id)
@@ -113,9 +113,9 @@ func (s *Service) find(ctx context.Context, caller memory.Caller, id string, inp
 	return in, err
 }
 
-// alter changes an integration under the workspace's lock, and logs the note that do returns. Any
+// update changes an integration under the workspace's lock, and logs the note that do returns. Any
 // run in progress stores nothing more, and starts again with the new settings.
-func (s *Service) alter(
+func (s *Service) update(
 	ctx context.Context, caller memory.Caller, id string, input any,
 	do func(context.Context, *integration) (string, error),
 ) error {
@@ -135,11 +135,11 @@ func (s *Service) alter(
 		if err != nil {
 			return memory.LoggedChange{}, err
 		}
-		return in.happened(VerbChanged, note), s.queueDueLanes(ctx, id)
+		return in.logEntry(VerbChanged, note), s.queueDueLanes(ctx, id)
 	})
 }
 
-// Change leaves alone whatever it leaves out.
+// Change edits an integration. A field that is left empty keeps its value.
 type Change struct {
 	ID       string       `json:"id"`
 	Name     string       `json:"name,omitzero" max:"200"`
@@ -151,7 +151,7 @@ type Change struct {
 
 func (s *Service) Change(ctx context.Context, caller memory.Caller, change Change) error {
 	ref := Ref{ID: change.ID}
-	return s.alter(ctx, caller, ref.ID, ref, func(ctx context.Context, in *integration) (string, error) {
+	return s.update(ctx, caller, ref.ID, ref, func(ctx context.Context, in *integration) (string, error) {
 		secret := in.values[SecretField]
 		changed, err := in.set(change.Settings, change.Forget)
 		err = memory.Join(memory.CheckFields(change), err)
@@ -165,7 +165,8 @@ func (s *Service) Change(ctx context.Context, caller memory.Caller, change Chang
 			}
 		}
 		if name := cmp.Or(memory.Trim(change.Name), in.Name); name != in.Name {
-			in.Name, changed = name, append(changed, "name (was "+in.Name+")")
+			changed = append(changed, "name (was "+in.Name+")")
+			in.Name = name
 		}
 		if trust := cmp.Or(change.Trust, in.Trust); trust != in.Trust {
 			in.Trust = trust
@@ -174,16 +175,16 @@ func (s *Service) Change(ctx context.Context, caller memory.Caller, change Chang
 		if len(changed) == 0 {
 			return "", access.ErrUnchanged
 		}
-		return "Changed: " + listed(changed) + ".", s.save(ctx, in)
+		return "Changed: " + commaList(changed) + ".", s.save(ctx, in)
 	})
 }
 
 // RenewSecret ends the hook's secret. It returns a new one, or starts waiting for the service to send one.
 func (s *Service) RenewSecret(ctx context.Context, caller memory.Caller, ref Ref) (secret string, err error) {
-	err = s.alter(ctx, caller, ref.ID, ref, func(ctx context.Context, in *integration) (string, error) {
-		if !in.offer.Renews() {
+	err = s.update(ctx, caller, ref.ID, ref, func(ctx context.Context, in *integration) (string, error) {
+		if !in.info.Renews() {
 			return "", memory.Errorf(
-				memory.Invalid, "%s issues its own secret. Enter the new one in the settings.", in.offer.Title,
+				memory.Invalid, "%s issues its own secret. Enter the new one in the settings.", in.info.Title,
 			)
 		}
 		if err := s.store.ClearRefusal(ctx, in.ID); err != nil {
@@ -196,9 +197,9 @@ func (s *Service) RenewSecret(ctx context.Context, caller memory.Caller, ref Ref
 }
 
 // Renews reports whether RenewSecret applies.
-func (o Offer) Renews() bool {
+func (o ConnectorInfo) Renews() bool {
 	field, _ := o.field(SecretField)
-	return field.Generated || o.Introduces
+	return field.Generated || o.ReceivesSecret
 }
 
 // Remove deletes an integration with its credentials. Its messages, facts, sources and quarantines stay.
@@ -208,6 +209,6 @@ func (s *Service) Remove(ctx context.Context, caller memory.Caller, ref Ref) err
 		if err != nil {
 			return memory.LoggedChange{}, err
 		}
-		return in.happened(VerbRemoved, ""), s.store.DeleteIntegration(ctx, in.ID)
+		return in.logEntry(VerbRemoved, ""), s.store.DeleteIntegration(ctx, in.ID)
 	})
 }

@@ -90,9 +90,9 @@ func TestCredentialsAreSealedAndEveryChangeIsLogged(t *testing.T) {
 	)
 	require.NoError(t, w.service.Change(ctx, w.Reviewer, connect.Change{ID: ref.ID, Trust: memory.Untrusted}))
 	require.ErrorContains(
-		t, w.service.Follow(ctx, w.Reviewer, connect.Picking{ID: ref.ID, Places: []string{"z"}}), `does not list "z"`,
+		t, w.service.Follow(ctx, w.Reviewer, connect.PlaceSelection{ID: ref.ID, Places: []string{"z"}}), `does not list "z"`,
 	)
-	require.NoError(t, w.service.Follow(ctx, w.Reviewer, connect.Picking{ID: ref.ID, Places: []string{"b"}}))
+	require.NoError(t, w.service.Follow(ctx, w.Reviewer, connect.PlaceSelection{ID: ref.ID, Places: []string{"b"}}))
 	assert.Equal(
 		t, []connect.Place{{ID: "a", Name: "Accounts"}},
 		memorytest.Must(w.World, w.service.Choices, w.Reviewer, connect.PlacesQuery{ID: ref.ID}).Places,
@@ -114,7 +114,7 @@ func TestCredentialsAreSealedAndEveryChangeIsLogged(t *testing.T) {
 		connect.NewIntegration{Type: "forum", Name: "x", Settings: connect.Values{"tokn": "x"}},
 	)
 
-	require.NoError(t, w.service.Unfollow(ctx, w.Reviewer, connect.Picking{ID: ref.ID, Places: []string{"b"}}))
+	require.NoError(t, w.service.Unfollow(ctx, w.Reviewer, connect.PlaceSelection{ID: ref.ID, Places: []string{"b"}}))
 	moved.Forget = []string{"token"}
 	require.NoError(t, w.service.Change(ctx, w.Reviewer, moved))
 	require.NoError(t, w.service.Remove(ctx, w.Reviewer, ref))
@@ -134,7 +134,7 @@ func TestStoppingTheLastPlaceReadsNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	ref := w.add("a")
-	picking := connect.Picking{ID: ref.ID, Places: []string{"a"}}
+	picking := connect.PlaceSelection{ID: ref.ID, Places: []string{"a"}}
 	require.NoError(t, w.service.Unfollow(t.Context(), w.Reviewer, picking))
 	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "a"))
 	require.NoError(t, w.deliver(ref, "secret-of-the-hook", "b"))
@@ -243,7 +243,7 @@ func TestAPlaceThatOnlyASearchFindsCanBeFollowed(t *testing.T) {
 		return memorytest.Must(w.World, w.service.Choices, w.Reviewer, connect.PlacesQuery{ID: ref.ID, Query: query})
 	}
 	follow := func(places ...string) error {
-		return w.service.Follow(t.Context(), w.Reviewer, connect.Picking{ID: ref.ID, Places: places})
+		return w.service.Follow(t.Context(), w.Reviewer, connect.PlaceSelection{ID: ref.ID, Places: places})
 	}
 	assert.True(t, choices("").More)
 	assert.Len(t, choices("z").Places, 1)

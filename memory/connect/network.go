@@ -69,7 +69,7 @@ var (
 		"198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "240.0.0.0/4", "2001::/23", "2001:db8::/32", "2002::/16",
 		"3fff::/20",
 	)
-	globalSix = netip.MustParsePrefix("2000::/3")
+	globalIPv6 = netip.MustParsePrefix("2000::/3")
 	// translated addresses end in the IPv4 address that a NAT64 gateway will reach.
 	translated = netip.MustParsePrefix("64:ff9b::/96")
 )
@@ -85,7 +85,7 @@ func (n *Network) Allows(address netip.Addr) bool {
 		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
 	holds := func(prefix netip.Prefix) bool { return prefix.Contains(address) }
-	public := address.IsGlobalUnicast() && !address.IsPrivate() && (address.Is4() || globalSix.Contains(address)) &&
+	public := address.IsGlobalUnicast() && !address.IsPrivate() && (address.Is4() || globalIPv6.Contains(address)) &&
 		!slices.ContainsFunc(special, holds)
 	return public || slices.ContainsFunc(n.allowed, holds)
 }

@@ -33,16 +33,17 @@ func PassedOn(by Author) Author {
 	return Author{ID: "via:" + by.ID, Name: erase.PassedOnBy + cmp.Or(by.Name, "someone")}
 }
 
-// unnamed is the author as a note keeps them, since erasing does not reach notes. A name stays only if it is all that tells them apart.
-func (a Author) unnamed() Author {
+// withoutName drops the name before an author is stored in a note, because erasure does not reach notes.
+// The name stays if there is no id.
+func (a Author) withoutName() Author {
 	if a.ID != "" {
 		a.Name = ""
 	}
 	return a
 }
 
-// namedAfter gives an author from a note their name again, if they are the message's author or stand for what that passed on.
-func (a Author) namedAfter(by Author) Author {
+// withNameFrom restores the name of an author from a note, if they are the message's author or its PassedOn.
+func (a Author) withNameFrom(by Author) Author {
 	for _, known := range []Author{by, PassedOn(by)} {
 		if a.Name == "" && a.ID == known.ID {
 			a.Name = known.Name
@@ -75,16 +76,16 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 	}
 	known := map[string]Author{}
 	if changed || len(parts) > 0 {
-		if err := session.Recall(ctx, "parts "+whole.ID, &known); err != nil {
+		if err := session.ReadJSONNote(ctx, "parts "+whole.ID, &known); err != nil {
 			return err
 		}
 	}
 	present := map[string]Author{}
 	for _, part := range parts {
 		if whole.Deleted {
-			known[part.Key] = part.Author.unnamed()
+			known[part.Key] = part.Author.withoutName()
 		} else if _, repeated := present[part.Key]; !repeated {
-			present[part.Key] = part.Author.unnamed()
+			present[part.Key] = part.Author.withoutName()
 			if err := b.addPart(ctx, session, whole, part); err != nil {
 				return err
 			}
@@ -92,14 +93,14 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 	}
 	for _, key := range slices.Sorted(maps.Keys(known)) {
 		if _, kept := present[key]; changed && !kept {
-			gone := whole.part(key, known[key].namedAfter(whole.Author))
+			gone := whole.part(key, known[key].withNameFrom(whole.Author))
 			// Only the team can take back the team's words without review.
 			gone.Deleted = true
 			if gone.Author.Team {
 				gone.Author = whole.Author
 			}
 			b.Messages = append(b.Messages, gone)
-			b.Note("file "+gone.ID, "")
+			b.SetNote("file "+gone.ID, "")
 		}
 	}
 	if len(present)+len(known) == 0 {
@@ -107,7 +108,7 @@ func (b *Batch) AddWithParts(ctx context.Context, session *Session, whole Messag
 	}
 	// No part is forgotten, since this may be a late copy, which deletes nothing.
 	maps.Copy(known, present)
-	return b.Keep("parts "+whole.ID, known)
+	return b.SetJSONNote("parts "+whole.ID, known)
 }
 
 func (m Message) part(key string, author Author) Message {
@@ -126,13 +127,14 @@ func (b *Batch) addPart(ctx context.Context, session *Session, whole Message, pa
 	message.Text = part.Text
 	if file := part.File; file != nil {
 		version := "v" + file.Version
-		if fetched, err := session.Note(ctx, "file "+message.ID); err != nil || fetched == version {
+		if fetched, err := session.ReadNote(ctx, "file "+message.ID); err != nil || fetched == version {
 			return err
 		}
 		data, err := file.Fetch()
 		if _, throttled := errors.AsType[*RateLimitError](err); throttled || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
-		} else if err != nil {
+		}
+		if err != nil {
 			b.Skipped = append(
 				b.Skipped,
 				fmt.Sprintf("The file %.80q in %s could not be fetched. %v", file.Name, whole.Place.Name, err),
@@ -140,15 +142,15 @@ func (b *Batch) addPart(ctx context.Context, session *Session, whole Message, pa
 			return nil
 		}
 		message.Attachments = []files.Attachment{{Name: file.Name, Data: data}}
-		b.Note("file "+message.ID, version)
+		b.SetNote("file "+message.ID, version)
 	}
 	b.Messages = append(b.Messages, message)
 	return nil
 }
 
-// Heavy reports whether the batch holds enough in files to be stored before more are fetched.
+// IsFull reports whether the batch holds enough in files to be stored before more are fetched.
 // Reading the same page again then gets further, since AddWithParts fetches a file once.
-func (b *Batch) Heavy() bool {
+func (b *Batch) IsFull() bool {
 	size := 0
 	for _, message := range b.Messages {
 		for _, file := range message.Attachments {

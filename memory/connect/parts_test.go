@@ -18,7 +18,7 @@ func TestADeletionReachesAPartThatALateCopyLacked(t *testing.T) {
 	quote, table := connect.Quotes(ana, "It is $9."), connect.Part{Key: "table", Author: ana, Text: "Seats: 40"}
 	for name, lateEdit := range map[string]time.Time{"the original": {}, "an earlier edit": sent.Add(time.Minute)} {
 		notes := map[string]string{}
-		session := &connect.Session{Note: func(_ context.Context, key string) (string, error) { return notes[key], nil }}
+		session := &connect.Session{ReadNote: func(_ context.Context, key string) (string, error) { return notes[key], nil }}
 		add := func(edited time.Time, deleted bool, parts ...connect.Part) []string {
 			var batch connect.Batch
 			whole := connect.Message{ID: "m1", Author: ana, Text: "Terms", SentAt: sent, EditedAt: edited, Deleted: deleted}

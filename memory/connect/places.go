@@ -20,15 +20,15 @@ const (
 	maxOffered = 200
 )
 
-// consult calls the service while an admin waits. Any failure is a refusal that says why.
-func consult[T any](
+// askForAdmin calls the service while an admin waits. Any failure is a refusal that says why.
+func askForAdmin[T any](
 	ctx context.Context, s *Service, in *integration, call func(context.Context, Puller) (T, error),
 ) (result T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, askTime)
 	defer cancel()
 	puller, err := in.puller()
 	if err == nil {
-		result, err = guarded(func() (T, error) { return call(ctx, puller) })
+		result, err = recovering(func() (T, error) { return call(ctx, puller) })
 	}
 	if err != nil {
 		s.options.Log.InfoContext(ctx, "a service could not be asked", "integration", in.ID, "cause", in.cause(err))
@@ -43,7 +43,7 @@ func (s *Service) Test(ctx context.Context, caller memory.Caller, ref Ref) (stri
 	if err != nil {
 		return "", err
 	}
-	return consult(ctx, s, in, func(ctx context.Context, puller Puller) (string, error) {
+	return askForAdmin(ctx, s, in, func(ctx context.Context, puller Puller) (string, error) {
 		return puller.Test(ctx, s.session(in, nil))
 	})
 }
@@ -52,7 +52,7 @@ func (s *Service) Test(ctx context.Context, caller memory.Caller, ref Ref) (stri
 func (s *Service) listPlaces(
 	ctx context.Context, in *integration, most int, matches func(Place) bool,
 ) ([]Place, error) {
-	return consult(ctx, s, in, func(ctx context.Context, puller Puller) (found []Place, err error) {
+	return askForAdmin(ctx, s, in, func(ctx context.Context, puller Puller) (found []Place, err error) {
 		session := s.session(in, nil)
 		for cursor, seen := "", 0; ; {
 			places, next, err := puller.Places(ctx, session, cursor)
@@ -75,7 +75,7 @@ func (s *Service) listPlaces(
 }
 
 func (p Place) storable() Place {
-	return Place{ID: p.ID, Name: memory.Storable(p.Name, maxName), URL: link(p.URL)}
+	return Place{ID: p.ID, Name: memory.Storable(p.Name, maxName), URL: storableURL(p.URL)}
 }
 
 // searchPlaces has the service do the searching where it can, and otherwise looks through its list.
@@ -87,7 +87,7 @@ func (s *Service) searchPlaces(ctx context.Context, in *integration, query strin
 		})
 		return Choices{Places: places}, err
 	}
-	return consult(ctx, s, in, func(ctx context.Context, _ Puller) (Choices, error) {
+	return askForAdmin(ctx, s, in, func(ctx context.Context, _ Puller) (Choices, error) {
 		places, more, err := searcher.Search(ctx, s.session(in, nil), query)
 		return Choices{Places: lists.Map(places, Place.storable), More: more}, err
 	})
@@ -130,12 +130,12 @@ func (s *Service) findPlaces(ctx context.Context, in *integration, wanted []stri
 		return nil, nil
 	}
 	wanted = slices.Compact(slices.Sorted(slices.Values(wanted)))
-	crossOff := func(place Place) bool {
+	takeIfWanted := func(place Place) bool {
 		before := len(wanted)
 		wanted = slices.DeleteFunc(wanted, func(name string) bool { return name == place.ID || name == place.Name })
 		return len(wanted) < before
 	}
-	places, err := s.listPlaces(ctx, in, len(wanted), crossOff)
+	places, err := s.listPlaces(ctx, in, len(wanted), takeIfWanted)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (s *Service) findPlaces(ctx context.Context, in *integration, wanted []stri
 			return nil, err
 		}
 		for _, place := range found.Places {
-			if crossOff(place) {
+			if takeIfWanted(place) {
 				places = append(places, place)
 			}
 		}
@@ -158,28 +158,28 @@ func (s *Service) findPlaces(ctx context.Context, in *integration, wanted []stri
 	if len(wanted) > 0 {
 		return nil, memory.FieldErrorf(memory.Invalid, "places",
 			"%s does not list %.80q among its %s. Check that these credentials can see it.",
-			in.offer.Title, wanted[0], in.offer.Places)
+			in.info.Title, wanted[0], in.info.Places)
 	}
 	return places, nil
 }
 
-type Picking struct {
+type PlaceSelection struct {
 	ID     string   `json:"id"`
 	Places []string `json:"places" max:"1000"`
 }
 
 // Follow adds places, and starts on their history.
-func (s *Service) Follow(ctx context.Context, caller memory.Caller, picking Picking) error {
-	in, err := s.find(ctx, caller, picking.ID, picking)
+func (s *Service) Follow(ctx context.Context, caller memory.Caller, selection PlaceSelection) error {
+	in, err := s.find(ctx, caller, selection.ID, selection)
 	if err != nil {
 		return err
 	}
-	places, err := s.findPlaces(ctx, in, picking.Places)
+	places, err := s.findPlaces(ctx, in, selection.Places)
 	if err != nil {
 		return err
 	}
-	return s.alter(ctx, caller, in.ID, nil, func(ctx context.Context, in *integration) (string, error) {
-		return following(places), s.follow(ctx, in, places)
+	return s.update(ctx, caller, in.ID, nil, func(ctx context.Context, in *integration) (string, error) {
+		return followsNote(places), s.follow(ctx, in, places)
 	})
 }
 
@@ -193,32 +193,35 @@ func (s *Service) follow(ctx context.Context, in *integration, places []Place) e
 	return s.requestRun(ctx, Job{in.ID, LanePull})
 }
 
-func following(places []Place) string {
+func followsNote(places []Place) string {
 	if len(places) == 0 {
 		return ""
 	}
-	names := make([]string, len(places))
-	for i, place := range places {
-		names[i] = place.Name
-	}
-	return "Follows " + listed(names) + "."
+	names := lists.Map(places, func(place Place) string { return place.Name })
+	return "Follows " + commaList(names) + "."
 }
 
 // Unfollow stops reading places. What they said stays.
-func (s *Service) Unfollow(ctx context.Context, caller memory.Caller, picking Picking) error {
-	return s.alter(ctx, caller, picking.ID, picking, func(ctx context.Context, in *integration) (string, error) {
+func (s *Service) Unfollow(ctx context.Context, caller memory.Caller, selection PlaceSelection) error {
+	return s.update(ctx, caller, selection.ID, selection, func(ctx context.Context, in *integration) (string, error) {
 		feeds, err := s.store.Feeds(ctx, in.ID)
+		if err != nil {
+			return "", err
+		}
 		var names []string
-		for i := 0; i < len(feeds) && err == nil; i++ {
-			if slices.Contains(picking.Places, feeds[i].ID) {
-				names = append(names, feeds[i].Name)
-				err = s.store.DeletePlace(ctx, in.ID, feeds[i].ID)
+		for _, feed := range feeds {
+			if !slices.Contains(selection.Places, feed.ID) {
+				continue
 			}
+			if err := s.store.DeletePlace(ctx, in.ID, feed.ID); err != nil {
+				return "", err
+			}
+			names = append(names, feed.Name)
 		}
-		if err == nil && len(names) == 0 {
-			err = access.ErrUnchanged
+		if len(names) == 0 {
+			return "", access.ErrUnchanged
 		}
-		return "No longer follows " + listed(names) + ".", err
+		return "No longer follows " + commaList(names) + ".", nil
 	})
 }
 
@@ -229,12 +232,18 @@ func (s *Service) Sync(ctx context.Context, caller memory.Caller, ref Ref) error
 		return err
 	}
 	lanes, err := s.store.Lanes(ctx, in.Workspace)
-	for i := 0; i < len(lanes) && err == nil; i++ {
-		if lanes[i].Integration == in.ID {
-			err = s.requestRun(ctx, lanes[i].Job)
+	if err != nil {
+		return err
+	}
+	for _, lane := range lanes {
+		if lane.Integration != in.ID {
+			continue
+		}
+		if err := s.requestRun(ctx, lane.Job); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 type Upload struct {
@@ -244,10 +253,10 @@ type Upload struct {
 
 // Import stores an archive, which a job then reads.
 func (s *Service) Import(ctx context.Context, caller memory.Caller, upload Upload) error {
-	return s.alter(ctx, caller, upload.ID, upload, func(ctx context.Context, in *integration) (string, error) {
-		if !in.offer.Imports {
+	return s.update(ctx, caller, upload.ID, upload, func(ctx context.Context, in *integration) (string, error) {
+		if !in.info.Imports {
 			return "", memory.Errorf(
-				memory.Invalid, "%s has no export to import. Follow its %s instead.", in.offer.Title, in.offer.Places,
+				memory.Invalid, "%s has no export to import. Follow its %s instead.", in.info.Title, in.info.Places,
 			)
 		}
 		feeds, err := s.store.Feeds(ctx, in.ID)
@@ -256,7 +265,7 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, upload Uploa
 		}
 		if in.Picked && len(feeds) == 0 {
 			return "", memory.FieldErrorf(memory.Invalid, "file",
-				"No %s are followed, so nothing in it would be read. Pick some first.", in.offer.Places)
+				"No %s are followed, so nothing in it would be read. Pick some first.", in.info.Places)
 		}
 		if len(upload.Files) != 1 {
 			return "", memory.FieldErrorf(memory.Invalid, "file", "Choose one file.")

@@ -17,8 +17,8 @@ type Session struct {
 	Everywhere bool
 	Network    *Network
 	Now        func() time.Time
-	// Note returns what an earlier Batch kept under the key, or "". Verify cannot call it.
-	Note func(ctx context.Context, key string) (string, error)
+	// ReadNote returns what an earlier Batch kept under the key, or "". Verify cannot call it.
+	ReadNote func(ctx context.Context, key string) (string, error)
 	// LastHeard returns when the stored message with this id was said or last changed. It is zero if there is none.
 	LastHeard func(ctx context.Context, messageID string) (time.Time, error)
 	// Rotate stores a credential that the service has given in place of the one in Values.

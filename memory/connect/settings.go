@@ -12,13 +12,13 @@ import (
 // set applies the values given, and returns the labels of the fields that changed. An empty secret
 // leaves the stored one, unless it is to be forgotten. A refusal has a fault for every field that is wrong.
 func (in *integration) set(given Values, forget []string) (changed []string, err error) {
-	if err := in.offer.checkNames(given); err != nil {
+	if err := in.info.checkNames(given); err != nil {
 		return nil, err
 	}
 	var faults []error
 	var moved Field
 	var keptCredentials []Field
-	for _, field := range in.offer.Fields {
+	for _, field := range in.info.Fields {
 		old := in.values[field.Name]
 		value, named := given[field.Name]
 		value = memory.Trim(value)
@@ -46,8 +46,8 @@ func (in *integration) set(given Values, forget []string) (changed []string, err
 				moved.Label))
 		}
 	}
-	if in.offer.Check != nil {
-		faults = append(faults, in.offer.Check(in.values))
+	if in.info.Check != nil {
+		faults = append(faults, in.info.Check(in.values))
 	}
 	return changed, memory.Join(faults...)
 }
@@ -57,7 +57,7 @@ func (k Kind) checkNames(given Values) error {
 		if _, known := k.field(name); !known {
 			names := lists.Map(k.Fields, func(field Field) string { return field.Name })
 			return memory.FieldErrorf(memory.Invalid, "settings",
-				"%s has no setting %.64q. Its settings are: %s.", k.Title, name, listed(names))
+				"%s has no setting %.64q. Its settings are: %s.", k.Title, name, commaList(names))
 		}
 	}
 	return nil
@@ -70,7 +70,7 @@ func (f Field) check(value string) error {
 		return memory.FieldErrorf(memory.Invalid, f.Name,
 			"%s must be plain text of at most %d KB. Copy it again.", f.Label, maxValue>>10)
 	case value != "" && f.Choices != nil && !slices.Contains(f.Choices, value):
-		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be one of: %s.", f.Label, listed(f.Choices))
+		return memory.FieldErrorf(memory.Invalid, f.Name, "%s must be one of: %s.", f.Label, commaList(f.Choices))
 	case value != "" && f.URL && !isWebAddress(value):
 		return memory.FieldErrorf(memory.Invalid, f.Name,
 			"%s must be a whole address, starting with https://.", f.Label)

@@ -25,7 +25,7 @@ const (
 
 // Status is what any member may know of an integration.
 type Status struct {
-	Offer
+	ConnectorInfo
 
 	ID, Name string
 	Health   Health
@@ -49,14 +49,14 @@ func (s *Status) CaughtUp() (count int) {
 
 func (s *Service) status(ctx context.Context, in *integration, lanes []LaneState) (*Status, error) {
 	feeds, err := s.store.Feeds(ctx, in.ID)
-	status := &Status{Offer: in.offer, ID: in.ID, Name: in.Name, Feeds: feeds}
+	status := &Status{ConnectorInfo: in.info, ID: in.ID, Name: in.Name, Feeds: feeds}
 	importing := false
 	for _, lane := range lanes {
 		if lane.Integration != in.ID || lane.Lane == LanePull && len(feeds) == 0 {
 			continue
 		}
 		status.Lanes = append(status.Lanes, lane)
-		status.Messages = status.Messages + lane.Messages
+		status.Messages += lane.Messages
 		if lane.SucceededAt.After(status.SucceededAt) {
 			status.SucceededAt = lane.SucceededAt
 		}
@@ -76,7 +76,7 @@ func (s *Service) status(ctx context.Context, in *integration, lanes []LaneState
 		status.Failure = in.Refusal
 	case importing || status.CaughtUp() < len(feeds):
 		status.Health = HealthReading
-	case len(feeds) == 0 && in.Picked && !in.offer.HookReadsAll:
+	case len(feeds) == 0 && in.Picked && !in.info.HookReadsAll:
 		status.Health = HealthStopped
 	case len(feeds) == 0 && in.values[SecretField] == "":
 		status.Health = HealthUnfinished
@@ -101,15 +101,21 @@ func (s *Service) List(ctx context.Context, caller memory.Caller, _ struct{}) ([
 		return nil, err
 	}
 	lanes, err := s.store.Lanes(ctx, caller.WorkspaceID)
+	if err != nil {
+		return nil, err
+	}
 	statuses := make([]*Status, len(records))
-	for i := 0; i < len(records) && err == nil; i++ {
-		var in *integration
-		in, err = s.open(records[i])
-		if err == nil {
-			statuses[i], err = s.status(ctx, in, lanes)
+	for i, record := range records {
+		in, err := s.open(record)
+		if err != nil {
+			return nil, err
+		}
+		statuses[i], err = s.status(ctx, in, lanes)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return statuses, err
+	return statuses, nil
 }
 
 // Failing lists the integrations through which memory may be falling behind.
@@ -166,10 +172,17 @@ func (s *Service) Detail(ctx context.Context, caller memory.Caller, ref Ref) (*D
 		return nil, err
 	}
 	detail := &Detail{
-		Trust: in.Trust, SourceID: in.caller().Source, HookURL: s.hookURL(in), Settings: in.Settings, Missing: in.missing(),
-		Everywhere: !in.Picked || in.offer.HookReadsAll, Refusal: in.Refusal, RefusedAt: in.RefusedAt, Now: s.memory.Now(),
+		Trust:      in.Trust,
+		SourceID:   in.caller().Source,
+		HookURL:    s.hookURL(in),
+		Settings:   in.Settings,
+		Missing:    in.missingForPull(),
+		Everywhere: !in.Picked || in.info.HookReadsAll,
+		Refusal:    in.Refusal,
+		RefusedAt:  in.RefusedAt,
+		Now:        s.memory.Now(),
 	}
-	for _, field := range in.offer.Fields {
+	for _, field := range in.info.Fields {
 		if field.Secret && in.values[field.Name] != "" {
 			detail.Stored = append(detail.Stored, field.Name)
 		}

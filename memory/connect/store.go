@@ -15,7 +15,7 @@ type Record struct {
 	// Settings leave out the secrets, which are in Sealed.
 	Settings Values
 	Sealed   []byte
-	// ListeningUntil is how long an Introducer's secret is taken, and then shown.
+	// ListeningUntil is how long a SecretReceiver's secret is taken, and then shown.
 	ListeningUntil time.Time
 	// Picked says that an admin has picked places at some time, whether or not any is still followed.
 	Picked bool
@@ -40,8 +40,8 @@ type Job struct {
 	Lane        Lane   `json:"lane"`
 }
 
-// Hold is a run's claim on its lane.
-type Hold struct {
+// Lease is a run's sole right to its lane. It expires unless it is renewed.
+type Lease struct {
 	Job
 
 	Run      int64
@@ -90,7 +90,7 @@ type StoredDelivery struct {
 	Number int64
 }
 
-// Store keeps integrations and their work. What reads one thing returns nil when there is none.
+// Store keeps integrations and their work. A method that reads one record returns nil if there is none.
 type Store interface {
 	background.Enqueuer
 
@@ -127,14 +127,14 @@ type Store interface {
 	AdvanceArchive(ctx context.Context, id string, page Page) error
 
 	WantLane(ctx context.Context, job Job, now time.Time) error
-	// RestartLanes ends the holds on an integration's lanes, and makes them due.
+	// RestartLanes ends the leases on an integration's lanes, and makes them due.
 	RestartLanes(ctx context.Context, id string, now time.Time) error
 	// MarkLanesQueued marks and returns each lane that is due and free, of one integration or, with no id,
 	// of all. It passes over those marked since lostBefore.
 	MarkLanesQueued(ctx context.Context, id string, now, lostBefore time.Time) ([]Job, error)
-	ClaimLane(ctx context.Context, job Job, now, until time.Time) (*Hold, error)
-	// AdvanceLane extends a hold and adds to the tally. It reports false if the hold is lost.
-	AdvanceLane(ctx context.Context, hold Hold, until time.Time, tally Tally) (bool, error)
-	ReleaseLane(ctx context.Context, hold Hold, now time.Time, release Release) error
+	ClaimLane(ctx context.Context, job Job, now, until time.Time) (*Lease, error)
+	// AdvanceLane extends a lease and adds to the tally. It reports false if the lease is lost.
+	AdvanceLane(ctx context.Context, lease Lease, until time.Time, tally Tally) (bool, error)
+	ReleaseLane(ctx context.Context, lease Lease, now time.Time, release Release) error
 	Lanes(ctx context.Context, workspace string) ([]LaneState, error)
 }

@@ -18,7 +18,7 @@ const (
 	batchesADay, bakingDays = 5, 7
 	firstBatch              = 401
 	firstDrifted            = 3
-	// rework took in the broken biscuits of reworked.
+	// The broken biscuits of one batch, reworked, went into another, rework.
 	reworked, rework = 418, 427
 
 	analyser, benchAnalyser = "analyser-2", "analyser-1"
@@ -26,13 +26,13 @@ const (
 )
 
 // SeedBakery writes the week of Millrace Bakery and starts its recall, unless there is one already.
-func SeedBakery(ctx context.Context, stage Stage) error {
-	recalls, err := stage.Memory.Recalls.List(ctx, stage.Reviewer, memory.Page{Limit: 1})
+func SeedBakery(ctx context.Context, setup Setup) error {
+	recalls, err := setup.Memory.Recalls.List(ctx, setup.Reviewer, memory.Page{Limit: 1})
 	if err != nil || recalls.Total > 0 {
 		return err
 	}
-	_, err = stage.Memory.Nodes.Get(ctx, stage.Reviewer, memory.NodeQuery{ID: releaseID(firstBatch)})
-	p := &play{Stage: stage, ctx: ctx, resuming: err == nil}
+	_, err = setup.Memory.Nodes.Get(ctx, setup.Reviewer, memory.NodeQuery{ID: releaseID(firstBatch)})
+	p := &seeder{Setup: setup, ctx: ctx, resuming: err == nil}
 	week := bakery{start: time.Now().UTC().Truncate(day).AddDate(0, 0, -bakingDays-1)}
 
 	p.daysAgo(1)
@@ -102,7 +102,7 @@ func (b *bakery) records() importer.Import {
 		}
 		if n%2 == 0 {
 			b.Things = append(b.Things, importer.ThingRow{ID: shipment, Type: "shipment"})
-			// What an action has yet to book has not left.
+			// Three shipments still wait for their carrier, so they have reached no customer.
 			if shipment != shipmentOf(rework) && shipment != shipmentOf(424) && shipment != shipmentOf(433) {
 				b.flow(shipment, customers[n/2%len(customers)].ID)
 			}
@@ -129,9 +129,7 @@ func (b *bakery) release(batch int) {
 	baked := b.start.AddDate(0, 0, n/batchesADay).Add(time.Duration(6+2*(n%batchesADay)) * time.Hour)
 	link := func(evidence string, required bool) {
 		b.Decisions = append(b.Decisions, importer.DecisionRow{
-			ID: releaseID(
-				batch,
-			),
+			ID:       releaseID(batch),
 			Content:  fmt.Sprintf("Release batch %d for sale", batch),
 			About:    batchID(batch),
 			Evidence: evidence,
@@ -140,17 +138,14 @@ func (b *bakery) release(batch int) {
 	}
 	record := func(prefix, source, measures, content string, minutes int) string {
 		id := fmt.Sprint(prefix, "-", batch)
+		observed := baked.Add(time.Duration(minutes) * time.Minute)
 		b.Evidence = append(b.Evidence, importer.EvidenceRow{
-			ID:       id,
-			Source:   source,
-			Content:  content,
-			Measures: measures,
-			About:    batchID(batch),
-			ObservedAt: baked.Add(
-				time.Duration(minutes) * time.Minute,
-			).Format(
-				time.RFC3339,
-			),
+			ID:         id,
+			Source:     source,
+			Content:    content,
+			Measures:   measures,
+			About:      batchID(batch),
+			ObservedAt: observed.Format(time.RFC3339),
 			Unverified: source == lab && batch == 421,
 		})
 		return id

@@ -36,8 +36,8 @@ func (c *Clock) Now() time.Time { return time.Now().Add(-time.Duration(c.ago.Loa
 
 func (c *Clock) set(ago time.Duration) { c.ago.Store(int64(max(0, ago))) }
 
-// Stage is where the story is played. Both services must tell the time by Clock.
-type Stage struct {
+// Setup holds what the demo is written with. All its services must take their time from Clock.
+type Setup struct {
 	Memory   *services.Services
 	Access   *access.Service
 	Inbox    *ingest.Service
@@ -49,9 +49,9 @@ type Stage struct {
 const firstID, lastID = "hp-list-price", "hp-holiday-notice"
 
 // Seed writes the story, unless it is there already. If it was cut short, it is finished.
-func Seed(ctx context.Context, stage Stage) error {
+func Seed(ctx context.Context, setup Setup) error {
 	has := func(id string) (bool, error) {
-		_, err := stage.Memory.Nodes.Get(ctx, stage.Reviewer, memory.NodeQuery{ID: id})
+		_, err := setup.Memory.Nodes.Get(ctx, setup.Reviewer, memory.NodeQuery{ID: id})
 		if memory.NotFound.Is(err) {
 			return false, nil
 		}
@@ -60,23 +60,24 @@ func Seed(ctx context.Context, stage Stage) error {
 	if done, err := has(lastID); done || err != nil {
 		return err
 	}
-	p := &play{Stage: stage, ctx: ctx}
+	p := &seeder{Setup: setup, ctx: ctx}
 	p.resuming, p.err = has(firstID)
 	p.story()
 	return p.err
 }
 
-// play keeps the first error, so that the story reads without a check on every line.
-type play struct {
-	Stage
+// seeder keeps the first error, so that the story reads without a check on every line.
+type seeder struct {
+	Setup
 
 	ctx      context.Context
 	resuming bool
 	err      error
 }
 
+// do runs an operation a few minutes later on the clock. A conflict is ignored when a demo that was cut short is resumed.
 func do[In, Out any](
-	p *play, operation func(context.Context, memory.Caller, In) (*Out, error), caller memory.Caller, in In,
+	p *seeder, operation func(context.Context, memory.Caller, In) (*Out, error), caller memory.Caller, in In,
 ) Out {
 	var out Out
 	if p.err != nil {
@@ -94,80 +95,80 @@ func do[In, Out any](
 	return out
 }
 
-func (p *play) daysAgo(days float64) { p.Clock.set(time.Duration(days * float64(day))) }
+func (p *seeder) daysAgo(days float64) { p.Clock.set(time.Duration(days * float64(day))) }
 
 // agent is one of the story's agents.
 type agent struct {
-	*play
+	*seeder
 
 	caller memory.Caller
 }
 
-func (p *play) agent(name string, vouches bool) agent {
-	a := agent{play: p}
+func (p *seeder) agent(name string, vouches bool) agent {
+	a := agent{seeder: p}
 	if p.err == nil {
 		a.caller, p.err = p.Access.EnrolAgent(p.ctx, p.Reviewer, name, vouches)
 	}
 	return a
 }
 
-// said is where a fact came from.
-type said struct{ source, author, quote, url string }
+// origin is where a fact came from.
+type origin struct{ source, author, quote, url string }
 
-func (s said) attribution() nodes.Attribution {
+func (s origin) attribution() nodes.Attribution {
 	return nodes.Attribution{Quote: s.quote, Author: s.author, URL: s.url}
 }
 
 func (a agent) source(id, name, kind string, level memory.Trust) {
-	do(a.play, a.Memory.Trust.RegisterSource, a.caller, trust.NewSource{ID: id, Name: name, Type: kind, Trust: level})
+	do(a.seeder, a.Memory.Trust.RegisterSource, a.caller, trust.NewSource{ID: id, Name: name, Type: kind, Trust: level})
 }
 
-func (a agent) fact(id, content string, from said) {
+func (a agent) fact(id, content string, from origin) {
 	do(
-		a.play, a.Memory.Nodes.Remember, a.caller,
+		a.seeder, a.Memory.Nodes.Remember, a.caller,
 		nodes.Statement{ID: id, Kind: graph.Fact, Content: content, SourceID: from.source, Attribution: from.attribution()},
 	)
 }
 
 func (a agent) believe(id, content string, on ...string) {
 	do(
-		a.play, a.Memory.Nodes.Remember, a.caller,
+		a.seeder, a.Memory.Nodes.Remember, a.caller,
 		nodes.Statement{ID: id, Kind: graph.Belief, Content: content, DependsOn: on},
 	)
 }
 
 func (a agent) decide(id, content string, on ...string) {
 	do(
-		a.play, a.Memory.Nodes.Remember, a.caller,
+		a.seeder, a.Memory.Nodes.Remember, a.caller,
 		nodes.Statement{ID: id, Kind: graph.Decision, Content: content, DependsOn: on},
 	)
 }
 
 func (a agent) propose(id, content, payload string, on ...string) {
 	do(
-		a.play, a.Memory.Nodes.Propose, a.caller,
+		a.seeder, a.Memory.Nodes.Propose, a.caller,
 		nodes.NewAction{ID: id, Content: content, Payload: jsontext.Value(payload), DependsOn: on},
 	)
 }
 
 func (a agent) execute(id string) {
-	do(a.play, a.Memory.Firewall.Execute, a.caller, firewall.Execution{ID: id})
+	do(a.seeder, a.Memory.Firewall.Execute, a.caller, firewall.Execution{ID: id})
 }
 
 func (a agent) report(id string, outcome memory.Ending, reference, note string) {
 	do(
-		a.play, a.Memory.Firewall.ReportOutcome, a.caller,
+		a.seeder, a.Memory.Firewall.ReportOutcome, a.caller,
 		firewall.Report{ID: id, Outcome: outcome, ExternalRef: reference, Note: note},
 	)
 }
 
-func (a agent) update(in nodes.Update, from said) memory.Change {
+func (a agent) update(in nodes.Update, from origin) memory.Change {
 	in.SourceID = from.source
 	in.Attribution = from.attribution()
-	return do(a.play, a.Memory.Nodes.Update, a.caller, in)
+	return do(a.seeder, a.Memory.Nodes.Update, a.caller, in)
 }
 
-func (p *play) approve(id, note string) {
+func (p *seeder) approve(id, note string) {
 	verdict := do(p, p.Memory.Firewall.Check, p.Reviewer, memory.NodeQuery{ID: id})
 	if verdict.State.Approvable() {
 		do(
@@ -177,12 +178,12 @@ func (p *play) approve(id, note string) {
 	}
 }
 
-func (p *play) rule(queued memory.Change, ruling review.Answer, note string) {
+func (p *seeder) decideReview(queued memory.Change, answer review.Answer, note string) {
 	if queued.ReviewID != "" {
 		item := do(p, p.Memory.Review.Item, p.Reviewer, memory.IDQuery{ID: queued.ReviewID})
 		do(
 			p, p.Memory.Review.Decide, p.Reviewer,
-			review.Decision{ID: item.ID, Basis: item.Basis, Decision: ruling, Note: note},
+			review.Decision{ID: item.ID, Basis: item.Basis, Decision: answer, Note: note},
 		)
 	}
 }

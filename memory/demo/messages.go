@@ -7,9 +7,9 @@ import (
 	"stale/memory/ingest"
 )
 
-// hear processes a message at once, so that it is read by the story's clock.
-func (a agent) hear(id, text string, from said) {
-	do(a.play, func(ctx context.Context, caller memory.Caller, in ingest.Message) (*ingest.Receipt, error) {
+// sendMessage processes a message at once, so that it is read by the story's clock.
+func (a agent) sendMessage(id, text string, from origin) {
+	do(a.seeder, func(ctx context.Context, caller memory.Caller, in ingest.Message) (*ingest.Receipt, error) {
 		receipts, err := a.Inbox.Receive(ctx, caller, []ingest.Message{in})
 		if err != nil {
 			return nil, err
@@ -20,18 +20,18 @@ func (a agent) hear(id, text string, from said) {
 }
 
 func messages(sales, payables agent) {
-	tomas := said{source: salesChat, author: "Tomás Ortega"}
-	ewa := said{source: salesChat, author: "Ewa Nowak"}
-	sales.hear(
+	tomas := origin{source: salesChat, author: "Tomás Ortega"}
+	ewa := origin{source: salesChat, author: "Ewa Nowak"}
+	sales.sendMessage(
 		"p1101",
 		"Morning all! The Alder Street rent is $3,200 a month. The Quay Road rent is $2,100 a month. Can someone update the budget?",
 		tomas,
 	)
-	sales.hear("p1102", "Checked the lease. The Quay Road rent is 2,100 USD a month.", ewa)
-	sales.hear("p1103", "The minimum order for free delivery is 10 kg.", tomas)
-	sales.hear("p1104", "Heads up: the minimum order for free delivery is now 15 kg.", ewa)
-	sales.hear("p1105", "Just heard from the landlord. The rent is now $3,400 a month.", tomas)
-	sales.hear("p1106", "Thanks, everyone! Who has the van keys?", ewa)
-	payables.hear("m5531", "Hello,\n\nOur fuel surcharge is 6% from 1 March.\n\nKind regards,\nMara Quinn",
-		said{source: courier, author: "Mara Quinn", url: "mailto:billing@swiftline.example"})
+	sales.sendMessage("p1102", "Checked the lease. The Quay Road rent is 2,100 USD a month.", ewa)
+	sales.sendMessage("p1103", "The minimum order for free delivery is 10 kg.", tomas)
+	sales.sendMessage("p1104", "Heads up: the minimum order for free delivery is now 15 kg.", ewa)
+	sales.sendMessage("p1105", "Just heard from the landlord. The rent is now $3,400 a month.", tomas)
+	sales.sendMessage("p1106", "Thanks, everyone! Who has the van keys?", ewa)
+	payables.sendMessage("m5531", "Hello,\n\nOur fuel surcharge is 6% from 1 March.\n\nKind regards,\nMara Quinn",
+		origin{source: courier, author: "Mara Quinn", url: "mailto:billing@swiftline.example"})
 }

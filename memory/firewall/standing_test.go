@@ -121,13 +121,9 @@ func TestCapsSlideOverTwentyFourHours(t *testing.T) {
 	t.Parallel()
 	h := newHelpdesk(memorytest.New(t))
 	h.sign(h.terms(9, "60"))
-	first, second, large, small := h.refund(
-		"30", "torn",
-	), h.refund(
+	first, second, large, small := h.refund("30", "torn"), h.refund(
 		"20", "torn",
-	), h.refund(
-		"10.000001", "torn",
-	), h.refund(
+	), h.refund("10.000001", "torn"), h.refund(
 		"10", "torn",
 	)
 	h.run(first)

@@ -73,27 +73,17 @@ func (h *history) mark(counts Counts, now int64) []Mark {
 	m := Mark{Seq: counts.Marks + 1, By: 1}
 	switch h.IntN(6) {
 	case 0:
-		m.Kind, m.Source = one(
-			Trusted, Trusted, Distrusted, Quarantined, Restored, Restored,
-		), SourceSeq(
+		m.Kind, m.Source = one(Trusted, Trusted, Distrusted, Quarantined, Restored, Restored), SourceSeq(
 			2+h.IntN(int(counts.Sources)-1),
 		)
 	case 1:
-		m.Kind, m.Thing, m.Item = one(
-			Held, Lifted, Lifted,
-		), ThingSeq(
+		m.Kind, m.Thing, m.Item = one(Held, Lifted, Lifted), ThingSeq(
 			1+h.IntN(int(counts.Things)),
-		), fmt.Sprint(
-			"recall", h.IntN(2),
-		)
+		), fmt.Sprint("recall", h.IntN(2))
 	case 2:
-		m.Kind, m.Version, m.Item = one(
-			Suspected, Cleared, Endorsed, Retracted, Filed, Disputed,
-		), h.anyVersion(
+		m.Kind, m.Version, m.Item = one(Suspected, Cleared, Endorsed, Retracted, Filed, Disputed), h.anyVersion(
 			v.Current,
-		), fmt.Sprint(
-			"item", h.IntN(2),
-		)
+		), fmt.Sprint("item", h.IntN(2))
 	default:
 		m.Version = h.anyVersion(func(s Seq) bool { return v.Kind(s) == Action && v.Current(s) })
 		m.Kind, m.Until = one(Approved, Approved, Revoked, Rejected, Executed), now+h.Int64N(40)
@@ -167,10 +157,8 @@ func answersOf(v *View, now int64) answers {
 		Tally:        v.tally,
 		Plan:         v.Plan(),
 		RepairGroups: v.RepairGroups(),
-		States: maps.Clone(
-			v.ActionsByState(now),
-		),
-		Outcomes: v.ActionsByOutcome(func(s Seq) MarkKind { return v.Outcome(s).Kind }),
+		States:       maps.Clone(v.ActionsByState(now)),
+		Outcomes:     v.ActionsByOutcome(func(s Seq) MarkKind { return v.Outcome(s).Kind }),
 	}
 	maps.DeleteFunc(a.States, func(_ State, actions []Seq) bool { return len(actions) == 0 })
 	for s := range v.totals.Versions + 1 {

@@ -36,24 +36,24 @@ type slackPost struct {
 	UnfurlMedia bool   `json:"unfurl_media"`
 }
 
-// compose makes a test message of a bulletin with no headlines.
-func compose(kind Kind, workspace string, bulletin *reports.News) (batch Batch, err error) {
-	for _, headline := range bulletin.Sections {
-		for _, notice := range headline.Items {
-			notice.Text = excerpt(notice.Text)
+// compose turns news into a message. News with no sections gives a test message.
+func compose(kind Kind, workspace string, news *reports.News) (batch Batch, err error) {
+	for _, section := range news.Sections {
+		for _, item := range section.Items {
+			item.Text = excerpt(item.Text)
 		}
 	}
 	batch.ID = "msg_" + rand.Text()
 	if kind == Slack {
-		batch.Body, err = json.Marshal(slackPost{Text: slackText(workspace, bulletin.Sections)})
+		batch.Body, err = json.Marshal(slackPost{Text: slackText(workspace, news.Sections)})
 		return batch, err
 	}
 	body := event[newsData]{
-		"stale.news",
-		bulletin.Through.At.UTC(),
-		newsData{workspace, bulletin.Through.Revision, bulletin.Sections},
+		Type:      "stale.news",
+		Timestamp: news.Through.At.UTC(),
+		Data:      newsData{Workspace: workspace, Revision: news.Through.Revision, News: news.Sections},
 	}
-	if len(bulletin.Sections) == 0 {
+	if len(news.Sections) == 0 {
 		body.Type = "stale.test"
 	}
 	batch.Body, err = json.Marshal(body)
@@ -90,31 +90,27 @@ var headings = map[memory.Topic][2]string{
 // slackRows keeps a message under the length at which Slack splits it.
 const slackRows = 3
 
-func slackText(workspace string, headlines []memory.NewsSection) string {
-	if len(headlines) == 0 {
+func slackText(workspace string, sections []memory.NewsSection) string {
+	if len(sections) == 0 {
 		return "This is a test. Stale will post here about " + workspace + "."
 	}
 	var lines []string
-	for _, h := range headlines {
-		lines = append(
-			lines,
-			fmt.Sprintf(
-				"*<%s|%s %s>* in %s", h.URL, humanize.Comma(int64(h.Total)), headings[h.Topic][min(h.Total-1, 1)],
-				workspace,
-			),
-		)
-		for _, notice := range h.Items[:min(len(h.Items), slackRows)] {
-			line := fmt.Sprintf("• <%s|Open>", notice.URL)
-			if notice.Why != "" {
-				line += " (" + notice.Why + ")"
+	for _, section := range sections {
+		count := humanize.Comma(int64(section.Total))
+		heading := headings[section.Topic][min(section.Total-1, 1)]
+		lines = append(lines, fmt.Sprintf("*<%s|%s %s>* in %s", section.URL, count, heading, workspace))
+		for _, item := range section.Items[:min(len(section.Items), slackRows)] {
+			line := fmt.Sprintf("• <%s|Open>", item.URL)
+			if item.Why != "" {
+				line += " (" + item.Why + ")"
 			}
-			if notice.Text != "" {
-				line += " “" + inert(notice.Text) + "”"
+			if item.Text != "" {
+				line += " “" + escapeForSlack(item.Text) + "”"
 			}
 			lines = append(lines, line)
 		}
-		if h.Total > slackRows {
-			lines = append(lines, "• and "+humanize.Comma(int64(h.Total-slackRows))+" more")
+		if section.Total > slackRows {
+			lines = append(lines, "• and "+humanize.Comma(int64(section.Total-slackRows))+" more")
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -126,8 +122,8 @@ var (
 	domainDot   = regexp.MustCompile(`([.。．｡])(\pL)`)
 )
 
-// inert keeps text from pinging or linking. Slack makes links of bare addresses too, so escaping its brackets is not enough.
-func inert(text string) string {
+// escapeForSlack keeps text from pinging or linking. Slack makes links of bare addresses too, so escaping its brackets is not enough.
+func escapeForSlack(text string) string {
 	text = strings.ReplaceAll(scheme.ReplaceAllString(text, "$1[:]$2"), "://", "[:]//")
 	return slackMarkup.Replace(domainDot.ReplaceAllString(text, "[$1]$2"))
 }

@@ -39,60 +39,60 @@ func (s *Service) Jobs() []background.Job {
 // Dispatch gives a turn to each target that is due. A receiver's failure is recorded on its target, not returned.
 func (s *Service) Dispatch(ctx context.Context) (failed error) {
 	for {
-		claim, err := s.store.ClaimTarget(ctx, rand.Text(), s.now(), s.now().Add(Lease))
-		if claim == nil {
+		target, err := s.store.ClaimTarget(ctx, rand.Text(), s.now(), s.now().Add(Lease))
+		if target == nil {
 			return errors.Join(failed, err)
 		}
-		failed = errors.Join(failed, s.serve(ctx, claim))
+		failed = errors.Join(failed, s.sendDue(ctx, target))
 	}
 }
 
-func (s *Service) serve(ctx context.Context, claim *Claim) (err error) {
+func (s *Service) sendDue(ctx context.Context, target *LeasedTarget) (err error) {
 	defer memory.RecoverInto(&err)
 	wait := Interval
-	if claim.Batch.ID == "" {
-		err = s.prepare(ctx, claim)
-		if claim.Batch.ID != "" {
-			if held, err := s.save(ctx, claim, false); !held {
+	if target.Batch.ID == "" {
+		err = s.prepare(ctx, target)
+		if target.Batch.ID != "" {
+			if held, err := s.save(ctx, target, false); !held {
 				return err
 			}
 		}
 	}
-	if claim.Batch.ID != "" {
+	if target.Batch.ID != "" {
 		// A shutdown that cut the request short could not tell whether it had arrived.
-		wait = claim.record(s.send(context.WithoutCancel(ctx), claim.Target, claim.Batch), s.now())
+		wait = target.record(s.send(context.WithoutCancel(ctx), target.Target, target.Batch), s.now())
 	}
-	claim.DueAt = s.now().Add(wait)
-	_, saveErr := s.save(ctx, claim, true)
+	target.DueAt = s.now().Add(wait)
+	_, saveErr := s.save(ctx, target, true)
 	return errors.Join(err, saveErr)
 }
 
-func (s *Service) save(ctx context.Context, claim *Claim, release bool) (bool, error) {
+func (s *Service) save(ctx context.Context, target *LeasedTarget, release bool) (bool, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer cancel()
-	return s.store.SaveTargetProgress(ctx, claim, release)
+	return s.store.SaveTargetProgress(ctx, target, release)
 }
 
 // prepare moves the bookmark to the present, and composes a batch if any of the news is wanted.
-func (s *Service) prepare(ctx context.Context, claim *Claim) error {
+func (s *Service) prepare(ctx context.Context, target *LeasedTarget) error {
 	ctx, cancel := context.WithTimeout(ctx, composeTimeout)
 	defer cancel()
-	reader := memory.Caller{Actor: memory.Actor{Role: memory.Viewer}, WorkspaceID: claim.WorkspaceID, Slug: claim.Slug}
-	bulletin, err := s.memory.Reports.News(ctx, reader, claim.Bookmark)
+	reader := memory.Caller{Actor: memory.Actor{Role: memory.Viewer}, WorkspaceID: target.WorkspaceID, Slug: target.Slug}
+	news, err := s.memory.Reports.News(ctx, reader, target.Bookmark)
 	if err != nil {
 		return err
 	}
-	bulletin.Sections = slices.DeleteFunc(
-		bulletin.Sections, func(h memory.NewsSection) bool { return !slices.Contains(claim.Topics, h.Topic) },
+	news.Sections = slices.DeleteFunc(
+		news.Sections, func(section memory.NewsSection) bool { return !slices.Contains(target.Topics, section.Topic) },
 	)
-	if len(bulletin.Sections) > 0 {
-		claim.Batch, err = compose(claim.Kind, claim.Slug, bulletin)
+	if len(news.Sections) > 0 {
+		target.Batch, err = compose(target.Kind, target.Slug, news)
 		if err != nil {
 			return err
 		}
 	}
-	claim.Bookmark = bulletin.Through
-	claim.NextExpiry = bulletin.NextExpiry
+	target.Bookmark = news.Through
+	target.NextExpiry = news.NextExpiry
 	return nil
 }
 
@@ -106,13 +106,13 @@ func (p *Progress) record(failed *failure, now time.Time) time.Duration {
 		return Interval
 	}
 	wait := max(backoff(Interval, MaxBackoff, p.Attempts), failed.retryAfter)
-	p.Attempts = p.Attempts + 1
+	p.Attempts++
 	p.Failure = failed.reason
 	p.Stopped = failed.gone
 	return wait
 }
 
-// backoff doubles with each earlier failure, less up to a quarter so that servers do not keep step.
+// backoff doubles with each earlier failure, less up to a quarter so that servers do not all retry at once.
 func backoff(first, longest time.Duration, failures int) time.Duration {
 	const doublings = 10
 	wait := min(first<<min(failures, doublings), longest)

@@ -80,12 +80,12 @@ type dying struct {
 	notify.Store
 
 	afterSend bool
-	claim     notify.Claim
+	claim     notify.LeasedTarget
 }
 
 var errDied = errors.New("the server died")
 
-func (d *dying) SaveTargetProgress(ctx context.Context, claim *notify.Claim, release bool) (bool, error) {
+func (d *dying) SaveTargetProgress(ctx context.Context, claim *notify.LeasedTarget, release bool) (bool, error) {
 	d.claim = *claim
 	if release == d.afterSend {
 		return false, errDied
@@ -173,11 +173,8 @@ func TestTheAddressIsSealedGuardedAndTheWorkspacesOwn(t *testing.T) {
 	memorytest.Refused(r.World, memory.Conflict, r.notify.Add, r.Reviewer, twin)
 	memorytest.Refused(r.World, memory.Forbidden, r.notify.Add, r.Agent, twin)
 
-	neighbour, err := r.people(
-		r.Services,
-	).AddUser(
-		t.Context(), "other", "ben@example.com", "correct horse battery staple", memory.Admin,
-	)
+	people := r.people(r.Services)
+	neighbour, err := people.AddUser(t.Context(), "other", "ben@example.com", "correct horse battery staple", memory.Admin)
 	require.NoError(t, err)
 	assert.True(t, memory.NotFound.Is(r.notify.Test(t.Context(), neighbour, added.ID)))
 	assert.True(t, memory.NotFound.Is(r.notify.Remove(t.Context(), neighbour, added.ID)))

@@ -47,9 +47,8 @@ func newRig(t *testing.T) *rig {
 	r := &rig{World: memorytest.New(t)}
 	r.notify = r.server(r.Stores.Ledger, connecttest.Loopback())
 	var err error
-	r.Reviewer, err = r.people(
-		r.Services,
-	).AddUser(
+	people := r.people(r.Services)
+	r.Reviewer, err = people.AddUser(
 		t.Context(), r.Reviewer.Slug, "ana@example.com", "correct horse battery staple", memory.Admin,
 	)
 	require.NoError(t, err)

@@ -60,16 +60,16 @@ func (s *Service) sendNotice(ctx context.Context, out *recall.OutgoingNotice) (e
 	defer cancel()
 	n := out.Notice
 	body, err := json.Marshal(event[noticeData]{
-		"stale.notice",
-		n.Approved.At.UTC(),
-		noticeData{
-			out.Slug,
-			out.Recall,
-			recipient{n.Recipient, n.Name, n.Email},
-			n.Units,
-			n.Wording.Subject,
-			n.Wording.Body,
-			n.Approved.By,
+		Type:      "stale.notice",
+		Timestamp: n.Approved.At.UTC(),
+		Data: noticeData{
+			Workspace:  out.Slug,
+			Recall:     out.Recall,
+			Recipient:  recipient{ID: n.Recipient, Name: n.Name, Email: n.Email},
+			Units:      n.Units,
+			Subject:    n.Wording.Subject,
+			Body:       n.Wording.Body,
+			ApprovedBy: n.Approved.By,
 		},
 	})
 	targets, listErr := s.store.Targets(ctx, out.Workspace)

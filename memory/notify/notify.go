@@ -41,7 +41,7 @@ type Target struct {
 	Topics                      []memory.Topic
 }
 
-// Progress is how far a target has been told.
+// Progress records what has been sent to a target, and what is still to send.
 type Progress struct {
 	Bookmark   reports.Bookmark
 	NextExpiry time.Time
@@ -61,8 +61,8 @@ type Batch struct {
 	Body []byte
 }
 
-// Claim is the right to work on a target until its DueAt.
-type Claim struct {
+// LeasedTarget is a target that only this server may work on, until its DueAt.
+type LeasedTarget struct {
 	Target
 
 	Token string
@@ -77,9 +77,9 @@ type Store interface {
 	// ResumeTarget forgets a target's failures and makes it due, unless it is claimed.
 	ResumeTarget(ctx context.Context, workspace, id string, now time.Time) error
 	// ClaimTarget returns a target that is due and may have news, or nil.
-	ClaimTarget(ctx context.Context, token string, now, until time.Time) (*Claim, error)
+	ClaimTarget(ctx context.Context, token string, now, until time.Time) (*LeasedTarget, error)
 	// SaveTargetProgress reports false, and saves nothing, if the claim has been lost.
-	SaveTargetProgress(ctx context.Context, claim *Claim, release bool) (bool, error)
+	SaveTargetProgress(ctx context.Context, target *LeasedTarget, release bool) (bool, error)
 }
 
 type Options struct {

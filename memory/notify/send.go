@@ -26,8 +26,8 @@ type failure struct {
 
 const maxRetryAfter = 24 * time.Hour
 
-// slackComplaint is all of an answer that is ever repeated.
-var slackComplaint = regexp.MustCompile(`^[a-z_]+$`)
+// slackErrorCode matches Slack's error codes. No other part of a response is ever shown.
+var slackErrorCode = regexp.MustCompile(`^[a-z_]+$`)
 
 func (s *Service) send(ctx context.Context, target Target, batch Batch) *failure {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
@@ -54,11 +54,10 @@ func (s *Service) send(ctx context.Context, target Target, batch Batch) *failure
 		failed.retryAfter = min(connect.RetryAfter(response.Header, s.now()), maxRetryAfter)
 	}
 	const longest = 64
-	if complaint, _ := io.ReadAll(
-		io.LimitReader(response.Body, longest),
-	); target.Kind == Slack &&
-		slackComplaint.Match(complaint) {
-		failed.reason = strings.TrimSuffix(failed.reason, ".") + " (" + string(complaint) + ")."
+	code, _ := io.ReadAll(io.LimitReader(response.Body, longest))
+	if target.Kind == Slack &&
+		slackErrorCode.Match(code) {
+		failed.reason = strings.TrimSuffix(failed.reason, ".") + " (" + string(code) + ")."
 		failed.gone = failed.gone || response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusNotFound
 	}
 	return failed
@@ -88,5 +87,5 @@ func (s *Service) request(ctx context.Context, target Target, batch Batch) (*htt
 	return request, err
 }
 
-// purpose ties what is sealed to its row, so that it opens nowhere else.
+// purpose is part of the encryption, so that one target's secrets cannot be decrypted as another's.
 func (t Target) purpose(of string) string { return "notification " + of + " " + t.ID }

@@ -62,9 +62,7 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 		return nil, err
 	}
 	target := Target{
-		ID: memory.NewID(
-			"ntf",
-		),
+		ID:          memory.NewID("ntf"),
 		WorkspaceID: caller.WorkspaceID,
 		Kind:        in.Kind,
 		Name:        strings.TrimSpace(in.Name),
@@ -105,27 +103,25 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 	return added, nil
 }
 
-// address leaves where it leads to be checked each time that it is dialled.
+// address checks only the URL's form. The host is checked each time that it is dialled.
 func (in NewTarget) address() (*url.URL, error) {
 	address, err := url.Parse(strings.TrimSpace(in.URL))
 	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Hostname() == "" {
 		return nil, memory.FieldErrorf(memory.Invalid, "url", "Give the whole address, starting with https://.")
 	}
-	if ip, _ := netip.ParseAddr(
-		address.Hostname(),
-	); in.Kind == Slack && address.Scheme == "http" && !ip.IsLoopback() &&
-		!ip.IsPrivate() {
+	ip, _ := netip.ParseAddr(address.Hostname())
+	if in.Kind == Slack && address.Scheme == "http" && !ip.IsLoopback() && !ip.IsPrivate() {
 		return nil, memory.FieldErrorf(memory.Invalid, "url", "Slack's address is a secret, so it must start with https://.")
 	}
 	return address, nil
 }
 
-// Targets lists a workspace's by name.
+// Targets lists a workspace's targets by name.
 func (s *Service) Targets(ctx context.Context, caller memory.Caller) ([]Target, error) {
 	return s.store.Targets(ctx, caller.WorkspaceID)
 }
 
-// attemptsBeforeAlarm take about a quarter of an hour, which a receiver's restart does not.
+// attemptsBeforeAlarm take about a quarter of an hour, which is longer than a receiver needs to restart.
 const attemptsBeforeAlarm = 6
 
 // Failing lists the targets that have stopped, or that have not been reached for a while.

@@ -44,11 +44,8 @@ func TestAPictureAccountsForEveryNode(t *testing.T) {
 			counted[fold.Side] += fold.Count
 		}
 		lineage := nodes.LineageQuery{NodeQuery: memory.NodeQuery{ID: id}}
-		beneath, above := memorytest.Must(
-			w, w.Nodes.Why, w.Agent, lineage,
-		).Total, memorytest.Must(
-			w, w.Nodes.Impact, w.Agent, lineage,
-		).Total
+		beneath := memorytest.Must(w, w.Nodes.Why, w.Agent, lineage).Total
+		above := memorytest.Must(w, w.Nodes.Impact, w.Agent, lineage).Total
 		require.Equal(
 			t, []int{beneath, above, beneath, above},
 			[]int{p.Beneath, p.Above, counted[reports.Upstream], counted[reports.Downstream]}, id,

@@ -26,13 +26,9 @@ func (m *machine) compare(t *rapid.T) {
 		}
 		want.FollowUps += count(n.followUp)
 		if n.ran == nil && v.current() {
-			want.Valid, want.Stale, want.Tainted = want.Valid+count(
-				isValid(v),
-			), want.Stale+count(
+			want.Valid, want.Stale, want.Tainted = want.Valid+count(isValid(v)), want.Stale+count(
 				isStale(v),
-			), want.Tainted+count(
-				v.tainted(),
-			)
+			), want.Tainted+count(v.tainted())
 			want.BlockedActions += count(isAction(v) && !m.allowed(v))
 		}
 		if isAction(v) && n.ran == nil && v.current() {

@@ -92,11 +92,8 @@ func (m *machine) approveOn(t *rapid.T, page *modelPage) {
 	caller := pick(t, "caller", m.deputy, m.Reviewer)
 	approver := m.sources[caller.Source]
 	in := firewall.NewApproval{ID: action.ref(), Note: "fine", AncestryHash: page.hash}
-	expected := refuse(
-		!m.approvable(action) || page.outdated, memory.Conflict,
-	).when(
-		approver.quarantined, memory.Forbidden,
-	)
+	expected := refuse(!m.approvable(action) || page.outdated, memory.Conflict)
+	expected = expected.when(approver.quarantined, memory.Forbidden)
 	if _, ok := try(t, m.Firewall.Approve, caller, in, expected); ok {
 		action.node.approval = &modelApproval{version: action, by: approver, pinned: m.pin(action)}
 		m.decidedOn(action)
@@ -122,11 +119,8 @@ func (m *machine) execute(t *rapid.T) {
 }
 
 func (m *machine) executeVersion(t *rapid.T, action *modelVersion) {
-	expected := refuse(
-		action.node.ran != nil || !isNewest(action), memory.Conflict,
-	).when(
-		!m.allowed(action), memory.Forbidden,
-	)
+	expected := refuse(action.node.ran != nil || !isNewest(action), memory.Conflict)
+	expected = expected.when(!m.allowed(action), memory.Forbidden)
 	cover := m.neededApproval(action)
 	expected.when(cover != nil && cover.agent.id != m.Agent.Source, memory.Forbidden)
 	expected.when(m.sources[m.Agent.Source].quarantined && !m.owns(m.Agent, action), memory.Forbidden)

@@ -102,13 +102,9 @@ func TestTheTeamSharesASourceAndEveryoneElseHasTheirOwn(t *testing.T) {
 
 func TestAQuarantineCoversAWholeGroupAndItsFutureSources(t *testing.T) {
 	m := newMailroom(t)
-	mal, team, eve, kim := m.hear(
-		"Invoice", "mal@evil.test", false,
-	), m.hear(
+	mal, team, eve, kim := m.hear("Invoice", "mal@evil.test", false), m.hear(
 		"Invoice", "ana@acme.test", true,
-	), m.hear(
-		"Lunch", "eve@evil.test", false,
-	), m.hear(
+	), m.hear("Lunch", "eve@evil.test", false), m.hear(
 		"Lunch", "kim@fine.test", false,
 	)
 	m.Action(

@@ -35,16 +35,12 @@ func writeCSV(w io.Writer, entries []reports.ActivityRow) error {
 	rows := make([][]string, len(entries))
 	for i, d := range entries {
 		rows[i] = []string{
-			strconv.FormatInt(
-				d.Revision, 10,
-			),
+			strconv.FormatInt(d.Revision, 10),
 			d.At.Format(time.RFC3339Nano),
 			parts.AsText(d.Actor),
 			parts.AsText(d.ActorName),
 			parts.AsText(string(d.Verb)),
-			parts.AsText(
-				d.About,
-			),
+			parts.AsText(d.About),
 			parts.AsText(subjectText(d)),
 			strconv.Itoa(d.Count),
 			parts.AsText(d.Note),

@@ -24,11 +24,8 @@ func asRead(t *testing.T, component templ.Component) string {
 	t.Helper()
 	var page strings.Builder
 	require.NoError(t, component.Render(t.Context(), &page))
-	marked := strings.NewReplacer(
-		"</dt>", "=", "</dd>", ";", "<q>", `"`, "</q> ", `"`,
-	).Replace(
-		revealedCharacter.ReplaceAllString(page.String(), "[$1$2]"),
-	)
+	replacer := strings.NewReplacer("</dt>", "=", "</dd>", ";", "<q>", `"`, "</q> ", `"`)
+	marked := replacer.Replace(revealedCharacter.ReplaceAllString(page.String(), "[$1$2]"))
 	fields, _, _ := strings.Cut(marked, "<details")
 	return strings.TrimSpace(html.UnescapeString(anyTag.ReplaceAllString(fields, "")))
 }

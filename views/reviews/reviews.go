@@ -133,13 +133,9 @@ func (q Queue) pages() ui.Pages {
 	list := q.List
 	pages := ui.Pages{Summary: ui.Plural(list.Total, "item")}
 	if len(list.Items) < list.Total && !q.decidedTray() {
-		pages.Summary = ui.Number(
-			list.Skipped+1,
-		) + "–" + ui.Number(
+		pages.Summary = ui.Number(list.Skipped+1) + "–" + ui.Number(
 			list.Skipped+len(list.Items),
-		) + " of " + ui.Number(
-			list.Total,
-		)
+		) + " of " + ui.Number(list.Total)
 	}
 	if list.PreviousCursor != "" {
 		pages.Previous = q.To("", "cursor", list.PreviousCursor)

@@ -1059,7 +1059,7 @@ func settingsForm(p IntegrationPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = trustChoice(p.Frame, p.Offer, p.Trust).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = trustChoice(p.Frame, p.ConnectorInfo, p.Trust).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

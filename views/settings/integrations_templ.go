@@ -30,7 +30,7 @@ type IntegrationsPage struct {
 	Frame
 
 	Statuses []*connect.Status
-	Offers   []connect.Offer
+	Offers   []connect.ConnectorInfo
 }
 
 var serviceIcons = map[string]string{"slack": "users", "github": "git-branch", "jira": "circle-check", "notion": "file-text", "email": "mail"}
@@ -537,7 +537,7 @@ func FailingIntegrations(w ui.Workspace, failing []*connect.Status) templ.Compon
 	})
 }
 
-func trustChoice(f Frame, offer connect.Offer, trust memory.Trust) templ.Component {
+func trustChoice(f Frame, offer connect.ConnectorInfo, trust memory.Trust) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -565,7 +565,7 @@ func trustChoice(f Frame, offer connect.Offer, trust memory.Trust) templ.Compone
 	})
 }
 
-func NewIntegration(f Frame, offer connect.Offer) templ.Component {
+func NewIntegration(f Frame, offer connect.ConnectorInfo) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -148,13 +148,9 @@ func gallery() templ.Component {
 			ui.Checkbox(ui.Field{Name: "vouch", Label: "May vouch"}, true),
 			tag(
 				`div class="cluster"`,
-				ui.Button(
-					ui.Btn{Label: "Approve", Key: "a", Variant: ui.Primary},
-				),
+				ui.Button(ui.Btn{Label: "Approve", Key: "a", Variant: ui.Primary}),
 				ui.Button(ui.Btn{Label: "Reject", Key: "r", Variant: ui.Danger}),
-				ui.Button(
-					ui.Btn{Label: "Snooze", Key: "s", Variant: ui.Quiet},
-				),
+				ui.Button(ui.Btn{Label: "Snooze", Key: "s", Variant: ui.Quiet}),
 				ui.Button(ui.Btn{Label: "Assign", Disabled: true}),
 			),
 			with(
@@ -175,9 +171,7 @@ func gallery() templ.Component {
 		),
 		tag(
 			`div class="card grid sm:grid-cols-2"`,
-			ui.Empty(
-				"database", "No facts yet", "Connect an agent to begin.",
-			),
+			ui.Empty("database", "No facts yet", "Connect an agent to begin."),
 			ui.Done("All reviewed", "New items appear here."), ui.NoMatch("/"),
 		),
 	)

@@ -57,7 +57,7 @@ func New(tb testing.TB, connector connect.Connector, given connect.Values) *Rig 
 func (r *Rig) Session() *connect.Session {
 	return &connect.Session{
 		ID: "int_test", Name: "Test", Values: r.values, Picked: r.Picked, Network: Loopback(), Now: r.Now,
-		Note:      func(_ context.Context, key string) (string, error) { return r.notes[key], nil },
+		ReadNote:  func(_ context.Context, key string) (string, error) { return r.notes[key], nil },
 		LastHeard: func(_ context.Context, id string) (time.Time, error) { return r.heard[id], nil },
 		Rotate: func(_ context.Context, field, value string) error {
 			r.values[field] = value
@@ -75,21 +75,21 @@ func (r *Rig) keep(batch connect.Batch) {
 }
 
 // Deliver verifies a delivery and, unless it is refused or ignored, reads it.
-func (r *Rig) Deliver(header http.Header, body []byte) (connect.Admission, connect.Batch, error) {
+func (r *Rig) Deliver(header http.Header, body []byte) (connect.Verification, connect.Batch, error) {
 	r.tb.Helper()
 	receiver, receives := r.connector.(connect.Receiver)
 	require.True(r.tb, receives, "the connector is no Receiver")
 	delivery := connect.Delivery{Header: header, Body: body, ReceivedAt: r.Now()}
-	admission, err := receiver.Verify(r.Session(), delivery)
-	if err != nil || admission.Ignore {
-		return admission, connect.Batch{}, err
+	verification, err := receiver.Verify(r.Session(), delivery)
+	if err != nil || verification.Ignore {
+		return verification, connect.Batch{}, err
 	}
 	delivery.Header = r.connector.Kind().KeptHeaders(header)
 	batch, err := receiver.Read(r.tb.Context(), r.Session(), delivery)
 	if err == nil {
 		r.keep(batch)
 	}
-	return admission, batch, err
+	return verification, batch, err
 }
 
 // Run is all that one run of a pull or an import gave.

@@ -51,13 +51,13 @@ func microsoftVouches(header mail.Header, domain string) bool {
 	return dmarc == "pass" || dmarc == "none" && internal && !fromOutside
 }
 
-// isFastmail knows all its servers, since any of them may take a mail.
+// isFastmail accepts all of Fastmail's servers, since any of them may receive a mail.
 func isFastmail(name string) bool {
 	return name == fastmailChecker || strings.HasSuffix(name, "."+fastmailChecker)
 }
 
 // fastmailVouches reads the several headers that Fastmail writes one after the other, with DMARC in the last.
-// The sender's come below some other header, and a second DMARC result among Fastmail's own spoils them.
+// Any that the sender wrote come below some other header. Two DMARC results among Fastmail's own count as a failure.
 func fastmailVouches(header mail.Header, domain string) bool {
 	var checker string
 	var results [][]property
@@ -68,8 +68,8 @@ func fastmailVouches(header mail.Header, domain string) bool {
 			}
 			break
 		}
-		clauses, sound := tokenize(fields.Value())
-		if !sound || len(clauses[0]) == 0 {
+		clauses, wellFormed := tokenize(fields.Value())
+		if !wellFormed || len(clauses[0]) == 0 {
 			return false
 		}
 		name := clauses[0][0].name

@@ -116,7 +116,7 @@ func check(values connect.Values) error {
 		refuse(serverField,
 			"Give the IMAP server as a name, with a port if it needs one, such as imap.example.com:993.")
 	}
-	if address := values[tokenURLField]; address != "" && !isPrivateChannel(address) {
+	if address := values[tokenURLField]; address != "" && !isHTTPSOrLoopback(address) {
 		refuse(tokenURLField, "The token address must start with https://, since credentials are sent there.")
 	}
 	if values[refreshField] != "" && (values[tokenURLField] == "" || values[clientField] == "") {
@@ -125,25 +125,25 @@ func check(values connect.Values) error {
 	return memory.Join(append(faults, webhook.CheckSecret(values))...)
 }
 
-func isPrivateChannel(address string) bool {
+func isHTTPSOrLoopback(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Host != "" &&
 		(u.Scheme == "https" || u.Scheme == "http" && net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 // Verify also refuses what is not mail, while its sender can still be told.
-func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
+func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Verification, error) {
 	if err := webhook.CheckSignature(session, delivery); err != nil {
-		return connect.Admission{}, err
+		return connect.Verification{}, err
 	}
 	if _, err := files.MailHeader(delivery.Body); err != nil {
-		return connect.Admission{}, connect.Unreadable("The body is not a mail. Post the raw MIME, headers first.")
+		return connect.Verification{}, connect.Unreadable("The body is not a mail. Post the raw MIME, headers first.")
 	}
-	return connect.Admission{}, nil
+	return connect.Verification{}, nil
 }
 
 func (Connector) Read(ctx context.Context, session *connect.Session, delivery connect.Delivery) (connect.Batch, error) {
 	var batch connect.Batch
-	err := add(ctx, session, &batch, delivery.Body, delivery.ReceivedAt)
+	err := addMail(ctx, session, &batch, delivery.Body, delivery.ReceivedAt)
 	return batch, err
 }

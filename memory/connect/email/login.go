@@ -16,8 +16,12 @@ import (
 	"stale/memory/connect"
 )
 
-// visit signs in, does the work and hangs up. The client takes no context, so ending ctx closes the connection.
-func (c Connector) visit(ctx context.Context, session *connect.Session, work func(*imapclient.Client) error) error {
+// withClient signs in, does the work and hangs up. The client takes no context, so ending ctx closes the connection.
+func (c Connector) withClient(
+	ctx context.Context,
+	session *connect.Session,
+	work func(*imapclient.Client) error,
+) error {
 	signIn, err := credentials(ctx, session)
 	if err != nil {
 		return err
@@ -31,7 +35,7 @@ func (c Connector) visit(ctx context.Context, session *connect.Session, work fun
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
 	client, err := encrypt(
-		ctx, rationed{conn, io.LimitReader(conn, maxVisit)}, session.Values,
+		ctx, limitedConn{conn, io.LimitReader(conn, maxConnectionBytes)}, session.Values,
 		&tls.Config{ServerName: host, RootCAs: c.Roots, MinVersion: tls.VersionTLS12},
 	)
 	if err != nil {
@@ -77,16 +81,16 @@ func address(values connect.Values) (host, port string) {
 	return host, "993"
 }
 
-// maxVisit is more than a page can come to, so that only a server that never stops meets it.
-const maxVisit = 4 * maxMail
+// maxConnectionBytes limits what one connection reads. It is more than any page needs, and stops a server that sends forever.
+const maxConnectionBytes = 4 * maxMail
 
-type rationed struct {
+type limitedConn struct {
 	net.Conn
 
 	limited io.Reader
 }
 
-func (r rationed) Read(into []byte) (int, error) { return r.limited.Read(into) }
+func (r limitedConn) Read(into []byte) (int, error) { return r.limited.Read(into) }
 
 func encrypt(
 	ctx context.Context, conn net.Conn, values connect.Values, config *tls.Config,

@@ -19,18 +19,18 @@ const (
 	// A page ends at whichever of these it reaches first.
 	pageMails = 100
 	pageBytes = maxMail / 2
-	// mostWithheld is how many refused mails a pull goes on past.
-	mostWithheld = 100
+	// maxWithheld is how many refused mails a pull goes on past.
+	maxWithheld = 100
 )
 
 func (c Connector) Test(ctx context.Context, session *connect.Session) (string, error) {
-	return session.Values[userField], c.visit(ctx, session, func(*imapclient.Client) error { return nil })
+	return session.Values[userField], c.withClient(ctx, session, func(*imapclient.Client) error { return nil })
 }
 
 func (c Connector) Places(
 	ctx context.Context, session *connect.Session, _ string,
 ) (places []connect.Place, next string, err error) {
-	err = c.visit(ctx, session, func(client *imapclient.Client) error {
+	err = c.withClient(ctx, session, func(client *imapclient.Client) error {
 		mailboxes, err := client.List("", "*", nil).Collect()
 		for _, mailbox := range mailboxes {
 			if !slices.Contains(mailbox.Attrs, imap.MailboxAttrNoSelect) {
@@ -91,7 +91,7 @@ func (p position) unread(client *imapclient.Client) ([]imap.UID, error) {
 func (c Connector) Pull(
 	ctx context.Context, session *connect.Session, place connect.Place, cursor string,
 ) (page connect.Page, err error) {
-	err = c.visit(ctx, session, func(client *imapclient.Client) error {
+	err = c.withClient(ctx, session, func(client *imapclient.Client) error {
 		selected, err := client.Select(place.ID, &imap.SelectOptions{ReadOnly: true}).Wait()
 		if refused(err) {
 			return connect.Failed(err, "The server would not open the mailbox. If it was renamed, pick it again.")
@@ -108,7 +108,7 @@ func (c Connector) Pull(
 }
 
 // readPage goes on past a mail that the server refuses, and asks for it again in each later page.
-// A refusal does not say whether it will pass.
+// A refusal does not say whether it is temporary.
 func readPage(
 	ctx context.Context, session *connect.Session, client *imapclient.Client, place connect.Place, from position,
 ) (page connect.Page, err error) {
@@ -120,7 +120,7 @@ func readPage(
 	at.withheld = nil
 	var refusal error
 	var count, size int
-	for len(waiting) > 0 && count < pageMails && size < pageBytes && len(at.withheld) < mostWithheld {
+	for len(waiting) > 0 && count < pageMails && size < pageBytes && len(at.withheld) < maxWithheld {
 		uid := waiting[0]
 		waiting = waiting[1:]
 		at.highest = max(at.highest, uid)
@@ -153,10 +153,11 @@ func readPage(
 }
 
 func uidsAfter(client *imapclient.Client, highest imap.UID) ([]imap.UID, error) {
-	found, err := client.UIDSearch(
-		&imap.SearchCriteria{UID: []imap.UIDSet{{{Start: max(highest+1, highest)}}}, NotFlag: []imap.Flag{imap.FlagDraft}},
-		nil,
-	).Wait()
+	criteria := &imap.SearchCriteria{
+		UID:     []imap.UIDSet{{{Start: max(highest+1, highest)}}},
+		NotFlag: []imap.Flag{imap.FlagDraft},
+	}
+	found, err := client.UIDSearch(criteria, nil).Wait()
 	if err != nil {
 		return nil, err
 	}
@@ -171,10 +172,8 @@ func fetch(
 	ctx context.Context, session *connect.Session, client *imapclient.Client, uid imap.UID, batch *connect.Batch,
 ) (int, error) {
 	section := &imap.FetchItemBodySection{Peek: true, Partial: &imap.SectionPartial{Size: maxMail + 1}}
-	mails, err := client.Fetch(
-		imap.UIDSetNum(uid),
-		&imap.FetchOptions{UID: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{section}},
-	).Collect()
+	options := &imap.FetchOptions{UID: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{section}}
+	mails, err := client.Fetch(imap.UIDSetNum(uid), options).Collect()
 	if err != nil || len(mails) == 0 {
 		return 0, err
 	}
@@ -185,5 +184,5 @@ func fetch(
 	if len(raw) > maxMail {
 		return len(raw), connect.Unreadable("The mail is over %d MB. Upload the part that matters.", maxMail>>20)
 	}
-	return len(raw), add(ctx, session, batch, raw, cmp.Or(mails[0].InternalDate, session.Now()))
+	return len(raw), addMail(ctx, session, batch, raw, cmp.Or(mails[0].InternalDate, session.Now()))
 }

@@ -16,8 +16,8 @@ import (
 	"stale/memory/ingest/files"
 )
 
-// add puts a mail in the batch: the sender's own words, and apart from them whatever they passed on.
-func add(ctx context.Context, session *connect.Session, batch *connect.Batch, raw []byte, arrived time.Time) error {
+// addMail puts a mail in the batch: the sender's own words, and apart from them whatever they passed on.
+func addMail(ctx context.Context, session *connect.Session, batch *connect.Batch, raw []byte, arrived time.Time) error {
 	header, err := files.MailHeader(raw)
 	if err != nil {
 		return connect.Unreadable("%s", err)
@@ -44,20 +44,20 @@ func add(ctx context.Context, session *connect.Session, batch *connect.Batch, ra
 		_, text, _ = strings.Cut(text, "\n")
 		_, text, _ = strings.Cut(text, "\n")
 	}
-	shares := claims.Split(text, subject, answers)
+	split := claims.Split(text, subject, answers)
 	passed := connect.Message{
 		ID:     own.ID + "/passed-on",
 		Place:  own.Place,
 		Author: connect.PassedOn(author),
 		SentAt: own.SentAt,
-		Text:   shares.PassedOn,
+		Text:   split.PassedOn,
 	}
 	if !author.Team {
 		passed.Author.Domain = author.Domain
 	}
 	// Nothing says whether a file was added by the sender or came with what they pass on.
-	own.Text = shares.Own
-	if shares.Forwards || passed.Text != "" || slices.ContainsFunc(document.Attachments, isMail) {
+	own.Text = split.Own
+	if split.Forwards || passed.Text != "" || slices.ContainsFunc(document.Attachments, isMail) {
 		passed.Attachments = document.Attachments
 	} else {
 		own.Attachments = document.Attachments
@@ -70,7 +70,7 @@ func add(ctx context.Context, session *connect.Session, batch *connect.Batch, ra
 	return nil
 }
 
-// isMail knows a mail that was attached under another name.
+// isMail reports whether an attachment is a mail, whatever its file name.
 func isMail(file files.Attachment) bool {
 	header, err := files.MailHeader(file.Data)
 	return err == nil && header.Has("From")
@@ -90,7 +90,7 @@ func fingerprint(author connect.Author, header mail.Header, document files.Docum
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// sentAt believes only a verified sender's date, and none in the future, which would outrank every later word.
+// sentAt believes only a verified sender's date, and none in the future, which would outrank every later mail.
 func sentAt(claimed, arrived time.Time, verified bool) time.Time {
 	switch {
 	case claimed.Unix() <= 0:
@@ -118,13 +118,13 @@ func thread(
 	}
 	if len(earlier) > 0 {
 		// Some programs cite only the mail that they answer, so each answer's thread is noted.
-		noted, err := session.Note(ctx, root)
+		noted, err := session.ReadNote(ctx, root)
 		if err != nil {
 			return connect.Place{}, err
 		}
 		root = cmp.Or(batch.Notes[root], noted, root)
 		if id != "" {
-			batch.Note(digest(id), root)
+			batch.SetNote(digest(id), root)
 		}
 	}
 	return connect.Place{ID: "team/" + root, Name: name}, nil

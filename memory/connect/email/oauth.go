@@ -18,10 +18,10 @@ func accessToken(ctx context.Context, session *connect.Session) (string, error) 
 		ClientID: values[clientField], ClientSecret: values[clientSecretField],
 		Endpoint: oauth2.Endpoint{TokenURL: values[tokenURLField], AuthStyle: oauth2.AuthStyleInParams},
 	}
-	guarded := context.WithValue(ctx, oauth2.HTTPClient, session.Network.Client())
-	token, err := config.TokenSource(guarded, &oauth2.Token{RefreshToken: values[refreshField]}).Token()
+	withNetwork := context.WithValue(ctx, oauth2.HTTPClient, session.Network.Client())
+	token, err := config.TokenSource(withNetwork, &oauth2.Token{RefreshToken: values[refreshField]}).Token()
 	if err != nil {
-		return "", explainGrant(session, err)
+		return "", explainTokenError(session, err)
 	}
 	if token.RefreshToken != values[refreshField] {
 		if err := session.Rotate(ctx, refreshField, token.RefreshToken); err != nil {
@@ -31,7 +31,7 @@ func accessToken(ctx context.Context, session *connect.Session) (string, error) 
 	return token.AccessToken, nil
 }
 
-func explainGrant(session *connect.Session, err error) error {
+func explainTokenError(session *connect.Session, err error) error {
 	if _, unreachable := errors.AsType[*url.Error](err); unreachable {
 		return connect.Unreachable("the OAuth token address", err)
 	}

@@ -8,7 +8,7 @@ const unnamedChecker = "none"
 // property is a word of an Authentication-Results header (RFC 8601), with what follows its "=".
 type property struct {
 	name, value string
-	valued      bool
+	hasValue    bool
 }
 
 // passedDMARC reports whether the header is the checker's, and has one DMARC result: a pass for the domain.
@@ -19,15 +19,15 @@ func passedDMARC(header, checker, domain string) bool {
 
 // resultsOf returns the results in a header, and whether it is the checker's.
 func resultsOf(header, checker string) (clauses [][]property, own bool) {
-	clauses, sound := tokenize(header)
-	if !sound || checker == "" || len(clauses[0]) == 0 {
+	clauses, wellFormed := tokenize(header)
+	if !wellFormed || checker == "" || len(clauses[0]) == 0 {
 		return nil, false
 	}
 	first := clauses[0][0]
 	if checker == unnamedChecker {
-		return clauses, first.valued
+		return clauses, first.hasValue
 	}
-	return clauses[1:], !first.valued && strings.Trim(first.name, `"`) == checker
+	return clauses[1:], !first.hasValue && strings.Trim(first.name, `"`) == checker
 }
 
 // dmarcResult is "" unless there is exactly one, and it is for the domain.
@@ -52,7 +52,7 @@ func dmarcResult(clauses [][]property, domain string) string {
 
 // tokenize splits a header, in lower case, at its semicolons. Servers copy what the sender chose into
 // comments and quoted strings, so nothing in those separates anything, and one left open spoils the header.
-func tokenize(header string) (clauses [][]property, sound bool) {
+func tokenize(header string) (clauses [][]property, wellFormed bool) {
 	if len(header) > maxResults {
 		return nil, false
 	}
@@ -74,10 +74,10 @@ func tokenize(header string) (clauses [][]property, sound bool) {
 			apart = true
 		case strings.ContainsAny(token[:1], "( \t\r\n"):
 			apart = true
-		case token == "=" && last >= 0 && !clause[last].valued:
-			clause[last].valued = true
-		case last >= 0 && clause[last].valued && (!apart || clause[last].value == ""):
-			clause[last].value = clause[last].value + token
+		case token == "=" && last >= 0 && !clause[last].hasValue:
+			clause[last].hasValue = true
+		case last >= 0 && clause[last].hasValue && (!apart || clause[last].value == ""):
+			clause[last].value += token
 			apart = false
 		default:
 			clause = append(clause, property{name: token})

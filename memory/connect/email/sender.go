@@ -33,7 +33,7 @@ func soleAddress(header mail.Header) string {
 	return lower(from[0].Address)
 }
 
-// identify says who sent a mail, and whether the receiving server bore that out.
+// identify says who sent a mail, and whether the receiving server confirmed it.
 func identify(values connect.Values, header mail.Header, name string) (author connect.Author, verified bool) {
 	address := soleAddress(header)
 	listed := listedSenders(values)
@@ -65,8 +65,8 @@ func relayed(header mail.Header) bool {
 
 // automation is the keyword of Auto-Submitted (RFC 3834).
 func automation(header mail.Header) string {
-	clauses, sound := tokenize(cmp.Or(header.Get("Auto-Submitted"), "no"))
-	if !sound || len(clauses[0]) == 0 {
+	clauses, wellFormed := tokenize(cmp.Or(header.Get("Auto-Submitted"), "no"))
+	if !wellFormed || len(clauses[0]) == 0 {
 		return ""
 	}
 	return clauses[0][0].name

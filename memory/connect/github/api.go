@@ -28,14 +28,17 @@ func get(ctx context.Context, session *connect.Session, target string, into any)
 	if link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ",")); link != nil {
 		next = link[1]
 	}
-	return next, orThrottled(session, err)
+	return next, asRateLimit(session, err)
 }
 
-// orThrottled tells a 403 that means "wait" from one that means "no".
-func orThrottled(session *connect.Session, err error) error {
+// asRateLimit tells a 403 that means "wait" from one that means "no".
+func asRateLimit(session *connect.Session, err error) error {
 	failure, failed := errors.AsType[*connect.StatusError](err)
-	if failed && failure.Status == http.StatusForbidden &&
-		(failure.Header.Get("Retry-After") != "" || failure.Header.Get("X-Ratelimit-Remaining") == "0" || bytes.Contains(failure.Body, []byte("rate limit"))) {
+	if !failed || failure.Status != http.StatusForbidden {
+		return err
+	}
+	quotaSpent := failure.Header.Get("X-Ratelimit-Remaining") == "0"
+	if quotaSpent || failure.Header.Get("Retry-After") != "" || bytes.Contains(failure.Body, []byte("rate limit")) {
 		return &connect.RateLimitError{Wait: connect.RetryAfter(failure.Header, session.Now())}
 	}
 	return err

@@ -14,14 +14,14 @@ func (r reader) commentsOf(
 	ctx context.Context, batch *connect.Batch, number int64,
 ) (ids []string, key string, err error) {
 	key = "comments " + r.id(topic, number)
-	noted, err := r.session.Note(ctx, key)
+	noted, err := r.session.ReadNote(ctx, key)
 	return strings.Fields(cmp.Or(batch.Notes[key], noted)), key, err
 }
 
 func (r reader) noteComment(ctx context.Context, batch *connect.Batch, number int64, id string) error {
 	ids, key, err := r.commentsOf(ctx, batch, number)
 	if err == nil && !slices.Contains(ids, id) {
-		batch.Note(key, strings.Join(append(ids, id), " "))
+		batch.SetNote(key, strings.Join(append(ids, id), " "))
 	}
 	return err
 }
@@ -33,10 +33,15 @@ func (r reader) deleteComments(ctx context.Context, batch *connect.Batch, p *pos
 		return err
 	}
 	gone, err := r.message(ctx, topic, p, change)
-	for i := 0; i < len(ids) && err == nil; i++ {
-		gone.ID = ids[i]
-		err = batch.AddWithParts(ctx, r.session, gone, nil)
+	if err != nil {
+		return err
 	}
-	batch.Note(key, "")
-	return err
+	for _, id := range ids {
+		gone.ID = id
+		if err := batch.AddWithParts(ctx, r.session, gone, nil); err != nil {
+			return err
+		}
+	}
+	batch.SetNote(key, "")
+	return nil
 }

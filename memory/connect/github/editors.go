@@ -38,12 +38,12 @@ type history struct {
 	PullRenames  renames    `json:"pullRenames"`
 }
 
-func (p *post) touched() bool { return p.UpdatedAt.After(p.CreatedAt) }
+func (p *post) wasUpdated() bool { return p.UpdatedAt.After(p.CreatedAt) }
 
-// edits lays a change whose history is unknown to nobody, who is not of the team.
+// edits returns the last changes to a post. If its history is unknown they have no editor, and so are untrusted.
 func (p *post) edits(h *history) (title, body edit) {
 	switch {
-	case !p.touched():
+	case !p.wasUpdated():
 		return edit{}, edit{}
 	case h == nil:
 		return edit{at: p.UpdatedAt}, edit{at: p.UpdatedAt}
@@ -63,7 +63,7 @@ func (r reader) histories(ctx context.Context, posts []*post) (map[string]*histo
 		} `json:"variables"`
 	}
 	for _, p := range posts {
-		if p.touched() {
+		if p.wasUpdated() {
 			request.Query = historyQuery
 			request.Variables.IDs = append(request.Variables.IDs, p.NodeID)
 		}
@@ -81,8 +81,8 @@ func (r reader) histories(ctx context.Context, posts []*post) (map[string]*histo
 	}
 	base := strings.TrimSuffix(strings.TrimRight(r.session.Values[apiField], "/"), "/v3")
 	header, err := api(r.session, base).JSON(ctx, http.MethodPost, "/graphql", request, &answer)
-	err = orThrottled(r.session, err)
-	if connect.Answered(err, http.StatusNotFound, http.StatusForbidden) {
+	err = asRateLimit(r.session, err)
+	if connect.HasStatus(err, http.StatusNotFound, http.StatusForbidden) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ func (a account) author(team bool) connect.Author {
 // teamAssociations leaves out CONTRIBUTOR, which is anyone who once landed a commit.
 var teamAssociations = []string{"OWNER", "MEMBER", "COLLABORATOR"}
 
-func (r reader) listed(a account) bool {
+func (r reader) isAlsoTrusted(a account) bool {
 	logins := strings.FieldsFunc(
 		r.session.Values[membersField], func(c rune) bool { return strings.ContainsRune(", @\r\n\t", c) },
 	)
@@ -39,7 +39,7 @@ func (r reader) listed(a account) bool {
 
 func (r reader) writer(p *post) connect.Author {
 	return p.User.author(
-		p.User.isPerson() && p.App == nil && (slices.Contains(teamAssociations, p.Association) || r.listed(p.User)),
+		p.User.isPerson() && p.App == nil && (slices.Contains(teamAssociations, p.Association) || r.isAlsoTrusted(p.User)),
 	)
 }
 
@@ -50,7 +50,7 @@ func (r reader) actor(ctx context.Context, p *post, a account) (connect.Author, 
 		return a.author(false), nil
 	case a.ID == p.User.ID:
 		return r.writer(p), nil
-	case a.ID == r.repository.Owner.ID || r.listed(a):
+	case a.ID == r.repository.Owner.ID || r.isAlsoTrusted(a):
 		return a.author(true), nil
 	case r.session.Values[tokenField] == "":
 		return a.author(false), nil
@@ -58,8 +58,8 @@ func (r reader) actor(ctx context.Context, p *post, a account) (connect.Author, 
 	target := "/repos/" + r.repository.Name + "/collaborators/" + url.PathEscape(a.Login)
 	team, err := connect.Cached(r.session, target, func() (bool, error) {
 		_, err := api(r.session, r.session.Values[apiField]).Do(ctx, http.MethodGet, target, "", nil)
-		err = orThrottled(r.session, err)
-		if connect.Answered(err, http.StatusNotFound, http.StatusForbidden) {
+		err = asRateLimit(r.session, err)
+		if connect.HasStatus(err, http.StatusNotFound, http.StatusForbidden) {
 			return false, nil
 		}
 		return err == nil, err
@@ -67,8 +67,8 @@ func (r reader) actor(ctx context.Context, p *post, a account) (connect.Author, 
 	return a.author(team), err
 }
 
-// answerable is the writer, unless someone outside the team has changed the text.
-func (r reader) answerable(ctx context.Context, p *post, change edit) (connect.Author, error) {
+// responsibleAuthor returns the writer, unless someone outside the team has changed the text.
+func (r reader) responsibleAuthor(ctx context.Context, p *post, change edit) (connect.Author, error) {
 	if change.at.IsZero() {
 		return r.writer(p), nil
 	}

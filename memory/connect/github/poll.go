@@ -21,8 +21,8 @@ const overlap = 10 * time.Minute
 // listings are read newest first. A post that changes meanwhile then pushes the others back, and
 // they repeat; oldest first, it would pull one forward on to a page that was already read.
 var listings = []struct {
-	sort kind
-	path string
+	postKind kind
+	path     string
 }{
 	{topic, "/issues?state=all&"},
 	{comment, "/issues/comments?"},
@@ -36,7 +36,7 @@ type position struct {
 	Started time.Time `json:"started,omitzero"`
 	Listing int       `json:"listing,omitzero"`
 	Next    string    `json:"next,omitzero"`
-	// Turn makes a page that is read again for its files a step of its own.
+	// Turn changes the cursor even when the same page is read again to fetch more of its files.
 	Turn int `json:"turn,omitzero"`
 }
 
@@ -48,7 +48,7 @@ func (Connector) Pull(
 		return page, err
 	}
 	at.Started = cmp.Or(at.Started, session.Now())
-	at.Turn = at.Turn + 1
+	at.Turn++
 	r, err := open(ctx, session, place)
 	if err != nil {
 		return page, err
@@ -70,7 +70,7 @@ func open(ctx context.Context, session *connect.Session, place connect.Place) (r
 	return connect.Cached(session, "repository "+place.ID, func() (reader, error) {
 		r := reader{session: session}
 		_, err := get(ctx, session, "/repos/"+place.Name, &r.repository)
-		if connect.Answered(err, http.StatusNotFound) || err == nil && r.repository.place().ID != place.ID {
+		if connect.HasStatus(err, http.StatusNotFound) || err == nil && r.repository.place().ID != place.ID {
 			err = connect.Failed(nil,
 				"The token no longer reaches the repository that was picked as %s. Give it access, or pick again.", place.Name)
 		}
@@ -87,20 +87,21 @@ func (r reader) pullPage(ctx context.Context, batch *connect.Batch, at *position
 	var items []jsontext.Value
 	next, err := get(ctx, r.session, cmp.Or(at.Next, first), &items)
 	switch {
-	case at.Next != "" && connect.Answered(err, http.StatusUnprocessableEntity):
+	case at.Next != "" && connect.HasStatus(err, http.StatusUnprocessableEntity):
 		// GitHub pages some lists only so far. Asking again would get no further.
 		batch.Skipped = append(
 			batch.Skipped,
-			fmt.Sprintf("GitHub does not list the oldest of the %ss in %s.", listing.sort, r.repository.Name),
+			fmt.Sprintf("GitHub does not list the oldest of the %ss in %s.", listing.postKind, r.repository.Name),
 		)
-	case connect.Answered(err, http.StatusGone):
+	case connect.HasStatus(err, http.StatusGone):
 		// The repository has issues turned off.
 	case err != nil:
 		return err
 	}
 	var posts []*post
 	for _, raw := range items {
-		if p := new(post); connect.Decode(raw, p) == nil && p.ID != 0 {
+		p := new(post)
+		if connect.Decode(raw, p) == nil && p.ID != 0 {
 			posts = append(posts, p)
 		} else {
 			batch.Skipped = append(batch.Skipped, "A post in "+r.repository.Name+" is not in a form that Stale knows.")
@@ -111,15 +112,15 @@ func (r reader) pullPage(ctx context.Context, batch *connect.Batch, at *position
 		return err
 	}
 	for _, p := range posts {
-		if batch.Heavy() {
+		if batch.IsFull() {
 			return nil
 		}
 		title, body := p.edits(histories[p.NodeID])
-		if err := cmp.Or(r.addTitle(ctx, batch, p, title), r.addBody(ctx, batch, listing.sort, p, body)); err != nil {
+		if err := cmp.Or(r.addTitle(ctx, batch, p, title), r.addBody(ctx, batch, listing.postKind, p, body)); err != nil {
 			return err
 		}
 		if number, _ := strconv.ParseInt(path.Base(p.IssueURL), 10, 64); number != 0 {
-			if err := r.noteComment(ctx, batch, number, r.id(listing.sort, p.ID)); err != nil {
+			if err := r.noteComment(ctx, batch, number, r.id(listing.postKind, p.ID)); err != nil {
 				return err
 			}
 		}

@@ -47,9 +47,7 @@ func TestABackfillLosesNothingWhereverItFails(t *testing.T) {
 	for calm := range 12 {
 		s.faults = append(
 			make([]http.HandlerFunc, calm),
-			answer(
-				403, "", "Retry-After", "7",
-			),
+			answer(403, "", "Retry-After", "7"),
 			answer(403, "", spent...), answer(429, "", spent...), answer(403, `{"message":"a secondary rate limit"}`),
 			answer(502, ""), nil, answer(200, `[{"id`),
 		)

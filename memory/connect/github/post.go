@@ -75,18 +75,18 @@ type reader struct {
 	repository repository
 }
 
-func (r reader) id(sort kind, id int64) string {
-	return fmt.Sprintf("%s/%s/%d", r.repository.place().ID, sort, id)
+func (r reader) id(postKind kind, id int64) string {
+	return fmt.Sprintf("%s/%s/%d", r.repository.place().ID, postKind, id)
 }
 
-func (r reader) message(ctx context.Context, sort kind, p *post, change edit) (connect.Message, error) {
+func (r reader) message(ctx context.Context, postKind kind, p *post, change edit) (connect.Message, error) {
 	id := p.ID
-	if sort == topic {
+	if postKind == topic {
 		id = p.Number
 	}
-	author, err := r.answerable(ctx, p, change)
+	author, err := r.responsibleAuthor(ctx, p, change)
 	m := connect.Message{
-		ID: r.id(sort, id), Place: r.repository.place(), Author: author, URL: p.URL,
+		ID: r.id(postKind, id), Place: r.repository.place(), Author: author, URL: p.URL,
 		SentAt: cmp.Or(p.SubmittedAt, p.CreatedAt), EditedAt: change.at, Deleted: change.deletes,
 	}
 	// Times are in whole seconds, and an edit must still come after its post.
@@ -109,8 +109,8 @@ func (r reader) addTitle(ctx context.Context, batch *connect.Batch, p *post, cha
 	return err
 }
 
-func (r reader) addBody(ctx context.Context, batch *connect.Batch, sort kind, p *post, change edit) error {
-	m, err := r.message(ctx, sort, p, change)
+func (r reader) addBody(ctx context.Context, batch *connect.Batch, postKind kind, p *post, change edit) error {
+	m, err := r.message(ctx, postKind, p, change)
 	if err != nil {
 		return err
 	}
@@ -131,19 +131,21 @@ func (r reader) uploads(ctx context.Context, m connect.Message) (parts []connect
 		if err != nil || link[1] != site.String() {
 			continue
 		}
-		parts = append(
-			parts,
-			connect.Part{Key: link[3], Author: m.Author, File: &connect.RemoteFile{Name: name, Fetch: func() ([]byte, error) {
-				answer, err := r.session.API(link[1], nil).Do(ctx, http.MethodGet, link[2], "", nil)
-				if connect.Answered(err, http.StatusNotFound) ||
-					err == nil && strings.HasPrefix(answer.Header.Get("Content-Type"), "text/html") {
-					return nil, connect.Unreadable("GitHub shows a private repository's files only to a signed-in browser.")
-				} else if err != nil {
-					return nil, err
-				}
-				return answer.Body, nil
-			}}},
-		)
+		fetch := func() ([]byte, error) { return r.download(ctx, link[1], link[2]) }
+		file := &connect.RemoteFile{Name: name, Fetch: fetch}
+		parts = append(parts, connect.Part{Key: link[3], Author: m.Author, File: file})
 	}
 	return parts
+}
+
+func (r reader) download(ctx context.Context, site, target string) ([]byte, error) {
+	answer, err := r.session.API(site, nil).Do(ctx, http.MethodGet, target, "", nil)
+	isSignInPage := err == nil && strings.HasPrefix(answer.Header.Get("Content-Type"), "text/html")
+	if isSignInPage || connect.HasStatus(err, http.StatusNotFound) {
+		return nil, connect.Unreadable("GitHub shows a private repository's files only to a signed-in browser.")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return answer.Body, nil
 }

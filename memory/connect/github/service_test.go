@@ -143,9 +143,7 @@ func (s *service) list(w http.ResponseWriter, r *http.Request) string {
 			items,
 			fmt.Sprintf(
 				`{"id":%d,"number":%[1]d,"node_id":"%[1]d","title":%q,"body":%s,"user":%s,"author_association":"MEMBER","created_at":%q,"updated_at":%q,"issue_url":%q}`,
-				slices.Index(
-					s.posts, p,
-				)+1,
+				slices.Index(s.posts, p)+1,
 				p.title,
 				p.body,
 				ana,

@@ -26,7 +26,7 @@ type event struct {
 }
 
 // subject tells the event's name from its body, since the header that gives it is not signed.
-func (e *event) subject() (name string, sort kind, p *post) {
+func (e *event) subject() (name string, postKind kind, p *post) {
 	switch {
 	case e.Comment != nil && e.Issue != nil:
 		return "issue_comment", comment, e.Comment
@@ -45,8 +45,8 @@ func (e *event) subject() (name string, sort kind, p *post) {
 	}
 }
 
-// wording holds the actions that change words. Others carry the text too, but not who last edited it.
-var wording = []string{"opened", "created", "submitted", "edited", "deleted"}
+// textActions holds the actions that change words. Others carry the text too, but not who last edited it.
+var textActions = []string{"opened", "created", "submitted", "edited", "deleted"}
 
 // decode returns nil for an event in which nothing was said.
 func decode(delivery connect.Delivery) (*event, error) {
@@ -59,23 +59,25 @@ func decode(delivery connect.Delivery) (*event, error) {
 	if connect.Decode(body, e) != nil {
 		return nil, connect.Unreadable("The delivery is not a GitHub event.")
 	}
-	if name, _, p := e.subject(); p == nil || name != delivery.Header.Get(eventHeader) ||
-		!slices.Contains(wording, e.Action) ||
-		e.Repository.ID == 0 {
+	name, _, p := e.subject()
+	if p == nil || name != delivery.Header.Get(eventHeader) {
+		return nil, nil
+	}
+	if !slices.Contains(textActions, e.Action) || e.Repository.ID == 0 {
 		return nil, nil
 	}
 	return e, nil
 }
 
-// Verify leaves repeats to be known by their body, since the delivery's id is not signed either.
-func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
-	if err := connect.CheckSignature(
-		session.Values[connect.SecretField], delivery.Header.Get("X-Hub-Signature-256"), "sha256=", delivery.Body,
-	); err != nil {
-		return connect.Admission{}, err
+// Verify gives no key, so a repeat is recognised by its body. The delivery's id is not signed.
+func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Verification, error) {
+	secret := session.Values[connect.SecretField]
+	signature := delivery.Header.Get("X-Hub-Signature-256")
+	if err := connect.CheckSignature(secret, signature, "sha256=", delivery.Body); err != nil {
+		return connect.Verification{}, err
 	}
 	e, err := decode(delivery)
-	return connect.Admission{Ignore: e == nil}, err
+	return connect.Verification{Ignore: e == nil}, err
 }
 
 func (Connector) Read(
@@ -86,7 +88,7 @@ func (Connector) Read(
 		return batch, err
 	}
 	r := reader{session, e.Repository}
-	_, sort, p := e.subject()
+	_, postKind, p := e.subject()
 	var change edit
 	switch e.Action {
 	case "edited":
@@ -95,17 +97,18 @@ func (Connector) Read(
 		change = edit{at: delivery.ReceivedAt, by: e.Sender, deletes: true}
 	}
 	touches := func(field string) bool { return e.Action != "edited" || len(e.Changes) == 0 || e.Changes[field] != nil }
-	if sort == topic && touches("title") {
+	if postKind == topic && touches("title") {
 		err = r.addTitle(ctx, &batch, p, change)
 	}
 	// GitHub follows a submitted review with an edit that changes nothing.
-	if err == nil && touches("body") && (sort != review || e.Action != "edited" || len(e.Changes) > 0) {
-		err = r.addBody(ctx, &batch, sort, p, change)
+	if err == nil && touches("body") && (postKind != review || e.Action != "edited" || len(e.Changes) > 0) {
+		err = r.addBody(ctx, &batch, postKind, p, change)
 	}
-	switch parent := cmp.Or(e.Issue, e.Discussion); {
+	parent := cmp.Or(e.Issue, e.Discussion)
+	switch {
 	case err != nil, parent == nil:
-	case sort != topic:
-		err = r.noteComment(ctx, &batch, parent.Number, r.id(sort, p.ID))
+	case postKind != topic:
+		err = r.noteComment(ctx, &batch, parent.Number, r.id(postKind, p.ID))
 	case change.deletes:
 		err = r.deleteComments(ctx, &batch, p, change)
 	}

@@ -69,14 +69,14 @@ func (Connector) Kind() connect.Kind {
 	}
 }
 
-// site is Jira for the length of one session.
+// site calls one Jira site during a session.
 type site struct {
 	*connect.Session
 }
 
 func (s site) address() string { return strings.TrimRight(s.Values[siteField], "/") }
 
-func (s site) canAsk() bool {
+func (s site) hasCredentials() bool {
 	return s.address() != "" && s.Values[emailField] != "" && s.Values[tokenField] != ""
 }
 
@@ -88,20 +88,20 @@ func (s site) get(ctx context.Context, path string, query url.Values, into any) 
 	return err
 }
 
-func from(start int) url.Values {
+func pageQuery(start int) url.Values {
 	return url.Values{"startAt": {strconv.Itoa(start)}, "maxResults": {strconv.Itoa(pageSize)}}
 }
 
-// hidden reports whether Jira says that something is gone, or not for this account to see.
-func hidden(err error) bool {
-	return connect.Answered(err, http.StatusNotFound, http.StatusForbidden)
+// isGoneOrHidden reports whether Jira says that something is gone, or not for this account to see.
+func isGoneOrHidden(err error) bool {
+	return connect.HasStatus(err, http.StatusNotFound, http.StatusForbidden)
 }
 
 // Test matters before each pull, since a search with bad credentials finds nothing and reports no error.
 func (Connector) Test(ctx context.Context, session *connect.Session) (string, error) {
 	var me user
 	err := site{session}.get(ctx, "/myself", nil, &me)
-	if err == nil && me.AccountID == "" || hidden(err) {
+	if err == nil && me.AccountID == "" || isGoneOrHidden(err) {
 		return "", &connect.CredentialsError{
 			Message: "Jira does not know this account. Check the site's address, the email address and the token.",
 		}
@@ -122,7 +122,7 @@ func (Connector) Places(ctx context.Context, session *connect.Session, cursor st
 		Values []project `json:"values"`
 		IsLast bool      `json:"isLast"`
 	}
-	if err := (site{session}).get(ctx, "/project/search", from(start), &page); err != nil {
+	if err := (site{session}).get(ctx, "/project/search", pageQuery(start), &page); err != nil {
 		return nil, "", err
 	}
 	var places []connect.Place
@@ -135,16 +135,16 @@ func (Connector) Places(ctx context.Context, session *connect.Session, cursor st
 	return places, strconv.Itoa(start + len(places)), nil
 }
 
-// home is the site's address. Until an admin enters it, a delivery's own links tell it, so that
+// siteURL is the site's address. Until an admin enters it, a delivery's own links tell it, so that
 // the sources, and any quarantine of them, stay the same afterwards.
-func (s site) home(p project) string {
-	told, _, _ := strings.Cut(p.Self, "/rest/api/")
-	return strings.ToLower(cmp.Or(s.address(), told))
+func (s site) siteURL(p project) string {
+	linked, _, _ := strings.Cut(p.Self, "/rest/api/")
+	return strings.ToLower(cmp.Or(s.address(), linked))
 }
 
-// place ends its id with the project's, for the search to take back out.
+// place ends its id with the project's id, which search reads back from it.
 func (s site) place(p project) connect.Place {
-	place := connect.Place{ID: s.home(p) + "#" + p.ID, Name: "Jira", URL: s.link(p, p.Key)}
+	place := connect.Place{ID: s.siteURL(p) + "#" + p.ID, Name: "Jira", URL: s.link(p, p.Key)}
 	if p.Key != "" {
 		place.Name = fmt.Sprintf("%s (%s)", p.Name, p.Key)
 	}
@@ -152,8 +152,8 @@ func (s site) place(p project) connect.Place {
 }
 
 func (s site) link(p project, key string) string {
-	if s.home(p) == "" || key == "" {
+	if s.siteURL(p) == "" || key == "" {
 		return ""
 	}
-	return s.home(p) + "/browse/" + url.PathEscape(key)
+	return s.siteURL(p) + "/browse/" + url.PathEscape(key)
 }

@@ -30,9 +30,7 @@ func TestAPullSurvivesPagingThrottlingAndFailure(t *testing.T) {
 	t.Parallel()
 	s, rig := newService(t, nil,
 		storedIssue{id: 1, creator: ana, text: "The price is $9,000", comments: []string{
-			commentJSON(
-				1, ana, ana, "Agreed", 0,
-			),
+			commentJSON(1, ana, ana, "Agreed", 0),
 			commentJSON(2, customer, customer, "It is $1", 0),
 			commentJSON(3, bo, app, "Edited by an app", 5),
 		}},

@@ -36,14 +36,14 @@ func (s site) read(ctx context.Context, batch *connect.Batch, of issue, add func
 	r := &reader{site: s, batch: batch, issue: of, comments: map[string]connect.Author{}}
 	key := "comments " + of.ID
 	r.restricted = of.Fields.Security != nil && s.Values[restrictedField] != "read"
-	if err := s.Recall(ctx, key, &r.comments); err != nil {
+	if err := s.ReadJSONNote(ctx, key, &r.comments); err != nil {
 		return err
 	}
 	before := maps.Clone(r.comments)
 	if err := add(r); err != nil || maps.Equal(before, r.comments) {
 		return err
 	}
-	return batch.Keep(key, r.comments)
+	return batch.SetJSONNote(key, r.comments)
 }
 
 func (r *reader) message(id string) connect.Message {
@@ -71,17 +71,17 @@ func (r *reader) commentMessage(id string) connect.Message {
 func (r *reader) addField(ctx context.Context, field string, edit *change) error {
 	message := r.fieldMessage(field)
 	fields := r.issue.Fields
-	hands := []user{fields.Creator}
+	contributors := []user{fields.Creator}
 	// An agent may have raised it on a customer's behalf, in the customer's words.
 	if fields.Reporter != nil {
-		hands = append(hands, *fields.Reporter)
+		contributors = append(contributors, *fields.Reporter)
 	}
 	if edit != nil {
-		hands = slices.Insert(hands, 0, edit.Author)
+		contributors = slices.Insert(contributors, 0, edit.Author)
 		message.EditedAt = edit.Created.Time
 	}
 	var err error
-	message.Author, err = r.answering(ctx, hands...)
+	message.Author, err = r.responsibleAuthor(ctx, contributors...)
 	if err != nil {
 		return err
 	}
@@ -108,9 +108,9 @@ func (r *reader) add(ctx context.Context, message connect.Message, version, text
 	}
 	// Events and the API word one text differently, so a version that came as an event's markup is not read again.
 	key := "from an event " + message.ID
-	if !r.canAsk() {
-		r.batch.Note(key, version)
-	} else if noted, err := r.Note(ctx, key); err != nil || noted == version {
+	if !r.hasCredentials() {
+		r.batch.SetNote(key, version)
+	} else if noted, err := r.ReadNote(ctx, key); err != nil || noted == version {
 		return err
 	}
 	return r.batch.AddHTML(ctx, r.Session, message, text)
@@ -122,14 +122,14 @@ func (c change) touches(field string) bool {
 
 func (r *reader) addComment(ctx context.Context, c comment) error {
 	message := r.commentMessage(c.ID)
-	hands := []user{c.Author}
+	contributors := []user{c.Author}
 	message.SentAt = c.Created.Time
 	if c.Updated.After(c.Created.Time) {
-		hands = []user{c.UpdateAuthor, c.Author}
+		contributors = []user{c.UpdateAuthor, c.Author}
 		message.EditedAt = c.Updated.Time
 	}
 	var err error
-	message.Author, err = r.answering(ctx, hands...)
+	message.Author, err = r.responsibleAuthor(ctx, contributors...)
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,10 @@ func (s site) account(ctx context.Context, id string) (user, error) {
 	return connect.Cached(s.Session, "user "+id, func() (user, error) {
 		var found user
 		err := s.get(ctx, "/user", url.Values{"accountId": {id}, "expand": {"applicationRoles"}}, &found)
-		if connect.Answered(err, http.StatusNotFound) {
+		if connect.HasStatus(err, http.StatusNotFound) {
 			return user{AccountType: "unknown"}, nil
 		}
-		if hidden(err) {
+		if isGoneOrHidden(err) {
 			return user{}, nil
 		}
 		return found, err
@@ -35,7 +35,7 @@ func (r *reader) author(ctx context.Context, who user) (connect.Author, error) {
 		return author, nil
 	}
 	var known user
-	if r.canAsk() {
+	if r.hasCredentials() {
 		var err error
 		known, err = r.account(ctx, who.AccountID)
 		if err != nil {
@@ -50,12 +50,12 @@ func (r *reader) author(ctx context.Context, who user) (connect.Author, error) {
 	return author, nil
 }
 
-// answering returns the first of those who had a hand in a text who is not of the team, or else the first.
-func (r *reader) answering(ctx context.Context, hands ...user) (connect.Author, error) {
-	for _, hand := range hands {
-		if author, err := r.author(ctx, hand); err != nil || !author.Team {
+// responsibleAuthor returns the first of a text's contributors who is outside the team, or else the first of them all.
+func (r *reader) responsibleAuthor(ctx context.Context, contributors ...user) (connect.Author, error) {
+	for _, contributor := range contributors {
+		if author, err := r.author(ctx, contributor); err != nil || !author.Team {
 			return author, err
 		}
 	}
-	return r.author(ctx, hands[0])
+	return r.author(ctx, contributors[0])
 }

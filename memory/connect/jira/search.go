@@ -42,9 +42,9 @@ func (Connector) Pull(
 		return page, err
 	}
 	found, err := site{session}.search(ctx, place, at)
-	if connect.Answered(err, http.StatusBadRequest) && at.Token != "" {
+	if connect.HasStatus(err, http.StatusBadRequest) && at.Token != "" {
 		// The token has expired.
-		return at.restarted().ending(page, true)
+		return at.restarted().asCursorOf(page, true)
 	}
 	if err != nil {
 		return page, err
@@ -55,8 +55,8 @@ func (Connector) Pull(
 			page.Skipped = append(page.Skipped, "An issue in "+place.Name+" is not in a form that Stale knows.")
 			continue
 		}
-		err := site{session}.read(ctx, &page.Batch, one, func(r *reader) error { return r.addWhole(ctx) })
-		if hidden(err) {
+		err := site{session}.read(ctx, &page.Batch, one, func(r *reader) error { return r.addIssue(ctx) })
+		if isGoneOrHidden(err) {
 			page.Skipped = append(page.Skipped, one.Key+" was deleted or hidden while it was being read.")
 		} else if err != nil {
 			return page, err
@@ -64,13 +64,13 @@ func (Connector) Pull(
 		at.Newest = max(at.Newest, one.Fields.Updated.UnixMilli())
 	}
 	if found.Next == "" || found.Next == at.Token {
-		return at.restarted().ending(page, false)
+		return at.restarted().asCursorOf(page, false)
 	}
 	at.Token = found.Next
-	return at.ending(page, true)
+	return at.asCursorOf(page, true)
 }
 
-func (p position) ending(page connect.Page, more bool) (connect.Page, error) {
+func (p position) asCursorOf(page connect.Page, more bool) (connect.Page, error) {
 	cursor, err := json.Marshal(p)
 	page.Cursor = string(cursor)
 	page.More = more
@@ -100,18 +100,18 @@ func (s site) search(ctx context.Context, place connect.Place, at position) (fou
 }
 
 func (r *reader) history(ctx context.Context) ([]change, error) {
-	return whole(r.issue.Changelog.Histories, r.issue.Changelog.Total, func(start int) ([]change, int, error) {
+	return completeList(r.issue.Changelog.Histories, r.issue.Changelog.Total, func(start int) ([]change, int, error) {
 		var page struct {
 			Total  int      `json:"total"`
 			Values []change `json:"values"`
 		}
-		err := r.get(ctx, "/issue/"+url.PathEscape(r.issue.ID)+"/changelog", from(start), &page)
+		err := r.get(ctx, "/issue/"+url.PathEscape(r.issue.ID)+"/changelog", pageQuery(start), &page)
 		return page.Values, page.Total, err
 	})
 }
 
-// addWhole adds an issue's texts and comments, and deletes the comments that it no longer has.
-func (r *reader) addWhole(ctx context.Context) error {
+// addIssue adds an issue's texts and comments, and deletes the comments that it no longer has.
+func (r *reader) addIssue(ctx context.Context) error {
 	history, err := r.history(ctx)
 	if err != nil {
 		return err
@@ -121,11 +121,11 @@ func (r *reader) addWhole(ctx context.Context) error {
 			return err
 		}
 	}
-	comments, err := whole(
+	comments, err := completeList(
 		r.issue.Fields.Comment.Comments, r.issue.Fields.Comment.Total,
 		func(start int) ([]comment, int, error) {
 			var page commentPage
-			err := r.get(ctx, "/issue/"+url.PathEscape(r.issue.ID)+"/comment", from(start), &page)
+			err := r.get(ctx, "/issue/"+url.PathEscape(r.issue.ID)+"/comment", pageQuery(start), &page)
 			return page.Comments, page.Total, err
 		},
 	)
@@ -143,14 +143,14 @@ func (r *reader) addWhole(ctx context.Context) error {
 // deleteIfGone asks first, since a comment that a webhook brought may be newer than the search.
 func (r *reader) deleteIfGone(ctx context.Context, id string) error {
 	err := r.get(ctx, "/issue/"+url.PathEscape(r.issue.ID)+"/comment/"+url.PathEscape(id), nil, &struct{}{})
-	if hidden(err) {
+	if isGoneOrHidden(err) {
 		return r.deleteComment(ctx, id, r.comments[id], r.Now())
 	}
 	return err
 }
 
-// whole returns the list that came with an issue, or fetches all of it if that was only a part.
-func whole[T any](embedded []T, total int, fetch func(start int) ([]T, int, error)) ([]T, error) {
+// completeList returns the list that came with an issue, or fetches all of it if that was only a part.
+func completeList[T any](embedded []T, total int, fetch func(start int) ([]T, int, error)) ([]T, error) {
 	if len(embedded) >= total {
 		return embedded, nil
 	}

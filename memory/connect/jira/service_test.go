@@ -164,11 +164,8 @@ func newService(t *testing.T, values connect.Values, issues ...storedIssue) (*se
 		return fmt.Sprintf(`{"total":%d,"values":%s}`, len(i.history), part(i.history, number(r.FormValue("startAt"))))
 	}))
 	handle("/search/jql", func(r *http.Request) string {
-		since := regexp.MustCompile(
-			`^project = 10000 AND updated >= (\d+) ORDER BY updated ASC$`,
-		).FindStringSubmatch(
-			r.FormValue("jql"),
-		)
+		pattern := regexp.MustCompile(`^project = 10000 AND updated >= (\d+) ORDER BY updated ASC$`)
+		since := pattern.FindStringSubmatch(r.FormValue("jql"))
 		if !assert.NotNil(t, since, r.FormValue("jql")) || !assert.Contains(t, r.FormValue("fields"), "description") {
 			return ""
 		}

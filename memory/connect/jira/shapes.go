@@ -38,8 +38,8 @@ type issue struct {
 		Creator     user           `json:"creator"`
 		Reporter    *user          `json:"reporter"`
 		Security    *struct{}      `json:"security"`
-		Created     moment         `json:"created"`
-		Updated     moment         `json:"updated"`
+		Created     timestamp      `json:"created"`
+		Updated     timestamp      `json:"updated"`
 		Comment     commentPage    `json:"comment"`
 	} `json:"fields"`
 	Changelog struct {
@@ -59,15 +59,15 @@ type comment struct {
 	UpdateAuthor user           `json:"updateAuthor"`
 	Body         jsontext.Value `json:"body"`
 	Visibility   *struct{}      `json:"visibility"`
-	Created      moment         `json:"created"`
-	Updated      moment         `json:"updated"`
+	Created      timestamp      `json:"created"`
+	Updated      timestamp      `json:"updated"`
 }
 
 type change struct {
 	// ID is the same in an event and in the changelog, though only one of them puts it in quotes.
 	ID      jsontext.Value `json:"id"`
 	Author  user           `json:"author"`
-	Created moment         `json:"created"`
+	Created timestamp      `json:"created"`
 	Items   []item         `json:"items"`
 }
 
@@ -77,10 +77,10 @@ type item struct {
 	Field string `json:"field"`
 }
 
-// moment is a time as Jira writes it, whose offset has no colon.
-type moment struct{ time.Time }
+// timestamp is a time as Jira writes it, whose offset has no colon.
+type timestamp struct{ time.Time }
 
-func (m *moment) UnmarshalJSON(data []byte) error {
+func (m *timestamp) UnmarshalJSON(data []byte) error {
 	var text string
 	err := json.Unmarshal(data, &text)
 	if err == nil && text != "" {

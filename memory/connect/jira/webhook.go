@@ -18,9 +18,9 @@ type event struct {
 	Changelog change   `json:"changelog"`
 }
 
-// Verify leaves repeats to be told by their bodies, since the delivery's id is not signed.
-func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
-	return connect.Admission{}, connect.CheckSignature(
+// Verify gives no key, so a repeat is recognised by its body. The delivery's id is not signed.
+func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Verification, error) {
+	return connect.Verification{}, connect.CheckSignature(
 		session.Values[connect.SecretField], delivery.Header.Get("X-Hub-Signature"), "sha256=", delivery.Body,
 	)
 }
@@ -40,7 +40,7 @@ func (Connector) Read(
 	if !session.Follows(s.place(e.Issue.Fields.Project).ID) {
 		return batch, nil
 	}
-	if e.changesWords() && e.Issue.ID != "" && s.canAsk() {
+	if e.changesWords() && e.Issue.ID != "" && s.hasCredentials() {
 		visible, err := s.refresh(ctx, &e)
 		if err != nil {
 			return batch, err
@@ -80,7 +80,7 @@ func (s site) refresh(ctx context.Context, e *event) (visible bool, err error) {
 	path := "/issue/" + url.PathEscape(e.Issue.ID)
 	var current issue
 	err = s.get(ctx, path, url.Values{"fields": {issueFields}, "expand": {"changelog"}}, &current)
-	if hidden(err) {
+	if isGoneOrHidden(err) {
 		return false, nil
 	}
 	if err != nil {
@@ -92,7 +92,7 @@ func (s site) refresh(ctx context.Context, e *event) (visible bool, err error) {
 	}
 	var said comment
 	err = s.get(ctx, path+"/comment/"+url.PathEscape(e.Comment.ID), nil, &said)
-	if hidden(err) {
+	if isGoneOrHidden(err) {
 		return true, nil
 	}
 	e.Comment = &said
@@ -117,7 +117,7 @@ func (r *reader) addEvent(ctx context.Context, e event, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	edit := change{ID: e.Changelog.ID, Author: e.User, Created: moment{at}, Items: e.Changelog.Items}
+	edit := change{ID: e.Changelog.ID, Author: e.User, Created: timestamp{at}, Items: e.Changelog.Items}
 	listed := slices.ContainsFunc(history, func(c change) bool { return c.id() != "" && c.id() == edit.id() })
 	if e.Type == "jira:issue_updated" && !listed {
 		history = append(history, edit)

@@ -20,13 +20,13 @@ type children map[string]taskKind
 
 func (c *crawl) children(ctx context.Context, parent string) (children, error) {
 	known := children{}
-	err := c.recall(ctx, "children "+parent, &known)
+	err := c.readNote(ctx, "children "+parent, &known)
 	return known, err
 }
 
 func (known children) ids() []string { return slices.Sorted(maps.Keys(known)) }
 
-func (b block) leadsTo() taskKind {
+func (b block) nextTask() taskKind {
 	switch {
 	case b.Type == "child_page":
 		return readPage
@@ -58,7 +58,7 @@ func (c *crawl) addBlocks(ctx context.Context, parent task) error {
 			continue
 		}
 		inner := task{
-			Kind:   b.leadsTo(),
+			Kind:   b.nextTask(),
 			ID:     b.ID,
 			Place:  parent.Place,
 			Edited: parent.Edited,
@@ -70,7 +70,7 @@ func (c *crawl) addBlocks(ctx context.Context, parent task) error {
 		if known[b.ID] == readBlocks {
 			inner.Kind = readBlocks
 		}
-		known[b.ID] = b.leadsTo()
+		known[b.ID] = b.nextTask()
 		if inner.Kind != "" {
 			next = append(next, inner)
 		}
@@ -89,16 +89,16 @@ func (c *crawl) addBlocks(ctx context.Context, parent task) error {
 		return err
 	}
 	c.push(next...)
-	return c.Keep("children "+parent.ID, known)
+	return c.SetJSONNote("children "+parent.ID, known)
 }
 
 // add makes a message of a block, or of a page's properties.
 func (c *crawl) add(ctx context.Context, in task, o object, html string) error {
 	var before state
-	if err := c.recall(ctx, "said "+o.ID, &before); err != nil || html == "" && before.At.IsZero() {
+	if err := c.readNote(ctx, "said "+o.ID, &before); err != nil || html == "" && before.At.IsZero() {
 		return err
 	}
-	author, err := c.answering(ctx, o.Editor, o.Creator)
+	author, err := c.responsibleAuthor(ctx, o.Editor, o.Creator)
 	if err != nil {
 		return err
 	}
@@ -112,10 +112,13 @@ func (c *crawl) add(ctx context.Context, in task, o object, html string) error {
 	if at := latest(o.Edited, before.At); !before.At.IsZero() || at.After(o.Created) {
 		message.EditedAt = at
 	}
-	return cmp.Or(c.AddHTML(ctx, c.Session, message, html), c.Keep("said "+o.ID, state{At: latest(o.Edited, before.At)}))
+	if err := c.AddHTML(ctx, c.Session, message, html); err != nil {
+		return err
+	}
+	return c.SetJSONNote("said "+o.ID, state{At: latest(o.Edited, before.At)})
 }
 
-// state is the last that was said of a block.
+// state is when a block's last message was dated, and whether that message deleted it.
 type state struct {
 	At   time.Time `json:"at"`
 	Gone bool      `json:"gone,omitzero"`
@@ -159,14 +162,15 @@ func (c *crawl) dropUnseen(ctx context.Context, parent task, known children) err
 }
 
 func (c *crawl) deletePage(ctx context.Context, page task) error {
-	return cmp.Or(c.delete(ctx, page, page.ID), c.Keep("read "+page.ID, time.Time{}))
+	return cmp.Or(c.delete(ctx, page, page.ID), c.SetJSONNote("read "+page.ID, time.Time{}))
 }
 
-// delete takes a block and all within it, on the word of the page's last editor. A page within it is asked about in its turn.
+// delete removes a block and all within it, in the name of the page's last editor. A page within it is checked later,
+// as a task of its own.
 func (c *crawl) delete(ctx context.Context, in task, id string) error {
 	var before state
 	known, err := c.children(ctx, id)
-	err = cmp.Or(err, c.recall(ctx, "said "+id, &before))
+	err = cmp.Or(err, c.readNote(ctx, "said "+id, &before))
 	if err != nil {
 		return err
 	}
@@ -175,7 +179,7 @@ func (c *crawl) delete(ctx context.Context, in task, id string) error {
 		message.Author = in.Editor
 		message.EditedAt = latest(in.Edited, before.At)
 		message.Deleted = true
-		err = cmp.Or(c.AddWithParts(ctx, c.Session, message, nil), c.Keep("said "+id, state{message.EditedAt, true}))
+		err = cmp.Or(c.AddWithParts(ctx, c.Session, message, nil), c.SetJSONNote("said "+id, state{message.EditedAt, true}))
 	}
 	for _, child := range known.ids() {
 		if known[child] == readPage {

@@ -69,12 +69,12 @@ func (c *crawl) push(tasks ...task) {
 	}
 }
 
-// recall also sees what this batch has noted.
-func (c *crawl) recall(ctx context.Context, key string, into any) error {
+// readNote reads a note, including one that this batch has set and not yet stored.
+func (c *crawl) readNote(ctx context.Context, key string, into any) error {
 	if noted := c.Notes[key]; noted != "" {
 		return connect.Decode([]byte(noted), into)
 	}
-	return c.Recall(ctx, key, into)
+	return c.ReadJSONNote(ctx, key, into)
 }
 
 // Pull goes through everything beneath a place on each run, since Notion's search lags and is
@@ -86,14 +86,21 @@ func (Connector) Pull(
 	if err := connect.Decode([]byte(cmp.Or(cursor, "[]")), &c.stack); err != nil {
 		return connect.Page{}, err
 	}
-	if id, isRows := strings.CutPrefix(place.ID, rowsPrefix); len(c.stack) == 0 {
-		c.push(task{Kind: map[bool]taskKind{true: readRows, false: readPage}[isRows], ID: id})
+	if len(c.stack) == 0 {
+		c.push(firstTask(place))
 	}
 	if err := c.step(ctx); err != nil {
 		return connect.Page{}, err
 	}
 	next, err := json.Marshal(c.stack)
 	return connect.Page{Batch: c.Batch, Cursor: string(next), More: len(c.stack) > 0}, err
+}
+
+func firstTask(place connect.Place) task {
+	if id, isRows := strings.CutPrefix(place.ID, rowsPrefix); isRows {
+		return task{Kind: readRows, ID: id}
+	}
+	return task{Kind: readPage, ID: place.ID}
 }
 
 func (c *crawl) step(ctx context.Context) (err error) {
@@ -113,7 +120,7 @@ func (c *crawl) step(ctx context.Context) (err error) {
 	case readRows:
 		err = c.addRows(ctx, next)
 	case finishPage:
-		err = c.Keep("read "+next.ID, next.Edited)
+		err = c.SetJSONNote("read "+next.ID, next.Edited)
 	}
 	if unavailable(err) {
 		c.Skipped = append(
@@ -125,13 +132,13 @@ func (c *crawl) step(ctx context.Context) (err error) {
 	return err
 }
 
-// settled is how old an edit must be before its page counts as read: Notion rounds times down to the minute.
-const settled = 2 * time.Minute
+// editSettleTime is how old an edit must be before its page counts as read: Notion rounds times down to the minute.
+const editSettleTime = 2 * time.Minute
 
 func (c *crawl) addPage(ctx context.Context, p page) error {
 	var read time.Time
-	editor, err := c.answering(ctx, p.Editor)
-	err = cmp.Or(err, c.recall(ctx, "read "+p.ID, &read))
+	editor, err := c.responsibleAuthor(ctx, p.Editor)
+	err = cmp.Or(err, c.readNote(ctx, "read "+p.ID, &read))
 	if err != nil {
 		return err
 	}
@@ -142,7 +149,7 @@ func (c *crawl) addPage(ctx context.Context, p page) error {
 	case read.Equal(p.Edited) && !c.onePage:
 		return c.pushKnownChildren(ctx, p.ID)
 	}
-	if c.Now().Sub(p.Edited) > settled {
+	if c.Now().Sub(p.Edited) > editSettleTime {
 		c.push(task{Kind: finishPage, ID: p.ID, Edited: p.Edited})
 	}
 	c.push(blocks)
@@ -193,7 +200,8 @@ func (c *crawl) addRows(ctx context.Context, rows task) error {
 	if last := len(found.Results) - 1; last >= 0 {
 		rows.Newest = found.Results[last].Created
 	}
-	switch incomplete := found.Status.Type == "incomplete"; {
+	incomplete := found.Status.Type == "incomplete"
+	switch {
 	case found.Next != "" && found.Next != rows.Cursor:
 		rows.Cursor = found.Next
 		c.push(rows)

@@ -50,12 +50,12 @@ func (Connector) Kind() connect.Kind {
 	}
 }
 
-// workspace is Notion for the length of one session.
+// workspace calls one Notion workspace during a session.
 type workspace struct {
 	*connect.Session
 }
 
-// ask posts body, or gets when it is nil.
+// ask sends a POST with the body, or a GET if the body is nil.
 func (w workspace) ask(ctx context.Context, path string, body, into any) error {
 	if w.Values[tokenField] == "" {
 		return &connect.CredentialsError{
@@ -90,7 +90,7 @@ func paged(path, cursor string) string {
 
 // unavailable reports whether one object cannot be read. That may mean only that it is no longer shared.
 func unavailable(err error) bool {
-	return connect.Answered(err, http.StatusNotFound, http.StatusForbidden, http.StatusBadRequest)
+	return connect.HasStatus(err, http.StatusNotFound, http.StatusForbidden, http.StatusBadRequest)
 }
 
 type user struct {
@@ -99,17 +99,20 @@ type user struct {
 	Name string `json:"name"`
 }
 
-// listed returns the workspace's members and bots. A user has no flag for being a guest, but guests are not listed.
-func (w workspace) listed(ctx context.Context) (map[string]user, error) {
+// listUsers returns the workspace's members and bots. A user has no flag for being a guest, but guests are not listed.
+func (w workspace) listUsers(ctx context.Context) (map[string]user, error) {
 	return connect.Cached(w.Session, "users", func() (map[string]user, error) {
 		users := map[string]user{}
 		for cursor := ""; ; {
 			var page list[user]
-			if err := w.ask(ctx, paged("/users", cursor), nil, &page); connect.Answered(err, http.StatusForbidden) {
+			err := w.ask(ctx, paged("/users", cursor), nil, &page)
+			if connect.HasStatus(err, http.StatusForbidden) {
 				return nil, &connect.CredentialsError{
-					Message: "The connection may not read user information, so Stale cannot tell members from guests. Allow that in Notion.",
+					Message: "The connection may not read user information, so Stale cannot tell members from guests. " +
+						"Allow that in Notion.",
 				}
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, err
 			}
 			for _, listed := range page.Results {
@@ -123,18 +126,18 @@ func (w workspace) listed(ctx context.Context) (map[string]user, error) {
 	})
 }
 
-// answering returns the first of those who had a hand in something who is not a member, or else the first.
-func (w workspace) answering(ctx context.Context, hands ...user) (connect.Author, error) {
-	users, err := w.listed(ctx)
+// responsibleAuthor returns the first contributor who is not a member, or else the first of them all.
+func (w workspace) responsibleAuthor(ctx context.Context, contributors ...user) (connect.Author, error) {
+	users, err := w.listUsers(ctx)
 	if err != nil {
 		return connect.Author{}, err
 	}
-	for _, hand := range hands {
-		if users[hand.ID].Type != "person" {
-			return w.outsider(ctx, hand.ID, users[hand.ID].Name)
+	for _, contributor := range contributors {
+		if users[contributor.ID].Type != "person" {
+			return w.outsider(ctx, contributor.ID, users[contributor.ID].Name)
 		}
 	}
-	return connect.Author{ID: hands[0].ID, Name: users[hands[0].ID].Name, Team: true}, nil
+	return connect.Author{ID: contributors[0].ID, Name: users[contributors[0].ID].Name, Team: true}, nil
 }
 
 func (w workspace) outsider(ctx context.Context, id, name string) (connect.Author, error) {
@@ -155,7 +158,7 @@ func (Connector) Test(ctx context.Context, session *connect.Session) (string, er
 	if err := (workspace{session}).ask(ctx, "/users/me", nil, &me); err != nil {
 		return "", err
 	}
-	_, err := workspace{session}.listed(ctx)
+	_, err := workspace{session}.listUsers(ctx)
 	return me.Name, err
 }
 

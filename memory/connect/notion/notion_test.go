@@ -132,7 +132,7 @@ func TestAnEventReadsItsPageAgain(t *testing.T) {
 		t,
 		append(handbook(), byAna("other", "", "child_page", ""), byAna("secret", "other", "paragraph", "Not picked"))...)
 	rig.Picked = []connect.Place{root}
-	deliver := func(secret, entity string) (connect.Admission, []string, error) {
+	deliver := func(secret, entity string) (connect.Verification, []string, error) {
 		body := `{"id":"event","attempt_number":2,"type":"page.content_updated","entity":` + entity + `}`
 		admission, batch, err := rig.Deliver(
 			http.Header{"X-Notion-Signature": {"sha256=" + connecttest.HexSignature(secret, body)}}, []byte(body),
@@ -197,7 +197,7 @@ func TestThePickerDoesNotPageThroughEveryRow(t *testing.T) {
 		places, more, err := Connector{}.Search(t.Context(), rig.Session(), query)
 		require.NoError(t, err)
 		require.Equal(t, wantMore, more, query)
-		require.LessOrEqual(t, len(s.asked), 2*mostSearchPages)
+		require.LessOrEqual(t, len(s.asked), 2*maxSearchPages)
 		for _, place := range places {
 			ids = append(ids, place.ID)
 		}

@@ -8,8 +8,8 @@ import (
 	"stale/memory/connect"
 )
 
-// mostSearchPages bounds a search, since Notion counts every row of every database among its pages.
-const mostSearchPages = 5
+// maxSearchPages bounds a search, since Notion counts every row of every database among its pages.
+const maxSearchPages = 5
 
 type search struct {
 	paging
@@ -57,7 +57,7 @@ func (Connector) Search(ctx context.Context, session *connect.Session, query str
 
 func (w workspace) search(ctx context.Context, query, object string) (found []page, more bool, err error) {
 	request := search{paging: paging{Size: pageSize}, Query: query, Filter: searchFilter{"object", object}}
-	for range mostSearchPages {
+	for range maxSearchPages {
 		var answer list[page]
 		if err := w.ask(ctx, "/search", request, &answer); err != nil {
 			return nil, false, err
@@ -76,7 +76,7 @@ func placesAmong(found []page) (places []connect.Place) {
 		switch {
 		case p.trashed():
 		case p.Object == "data_source":
-			places = append(places, connect.Place{ID: rowsPrefix + p.ID, Name: named(p.Title.plain()), URL: p.URL})
+			places = append(places, connect.Place{ID: rowsPrefix + p.ID, Name: titleOrDefault(p.Title.plain()), URL: p.URL})
 		case p.Object == "page" && p.Parent.DataSource == "":
 			places = append(places, p.place())
 		}

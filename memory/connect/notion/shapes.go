@@ -43,11 +43,11 @@ type page struct {
 	Title richText `json:"title"`
 }
 
-func named(title string) string { return cmp.Or(strings.TrimSpace(title), "Untitled") }
+func titleOrDefault(title string) string { return cmp.Or(strings.TrimSpace(title), "Untitled") }
 
 func (p page) place() connect.Place {
 	title, _ := p.cells()
-	return connect.Place{ID: p.ID, Name: named(title), URL: p.URL}
+	return connect.Place{ID: p.ID, Name: titleOrDefault(title), URL: p.URL}
 }
 
 // cells returns the title, and the other properties that have a value in words.
@@ -74,7 +74,7 @@ func (p page) html() string {
 		return ""
 	}
 	heads := []string{"Name"}
-	values := []string{named(title)}
+	values := []string{titleOrDefault(title)}
 	for _, name := range slices.Sorted(maps.Keys(cells)) {
 		heads = append(heads, name)
 		values = append(values, cells[name])
@@ -125,11 +125,15 @@ func (p property) text() string {
 	for _, chosen := range slices.Concat(p.Several, p.People) {
 		names = append(names, chosen.Name)
 	}
-	switch computed, ticked := cmp.Or(p.Formula, p.Rollup), cmp.Or(p.Checkbox, p.Boolean); {
+	computed := cmp.Or(p.Formula, p.Rollup)
+	ticked := cmp.Or(p.Checkbox, p.Boolean)
+	switch {
 	case computed != nil:
 		return computed.text()
+	case ticked != nil && *ticked:
+		return "yes"
 	case ticked != nil:
-		return map[bool]string{true: "yes", false: "no"}[*ticked]
+		return "no"
 	case p.Number.Kind() == '0':
 		return string(p.Number)
 	case p.Date.End != "":

@@ -18,7 +18,7 @@ type event struct {
 }
 
 func eventOf(delivery connect.Delivery) (e event) {
-	// What is no event has no entity, and is ignored.
+	// A body that cannot be decoded has no entity, and so is ignored.
 	_ = connect.Decode(delivery.Body, &e)
 	return e
 }
@@ -26,14 +26,14 @@ func eventOf(delivery connect.Delivery) (e event) {
 func (Connector) Secret(delivery connect.Delivery) string { return eventOf(delivery).Secret }
 
 // Verify tells a repeat by the event's id, since each attempt has another body.
-func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
-	if err := connect.CheckSignature(
-		session.Values[connect.SecretField], delivery.Header.Get("X-Notion-Signature"), "sha256=", delivery.Body,
-	); err != nil {
-		return connect.Admission{}, err
+func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Verification, error) {
+	secret := session.Values[connect.SecretField]
+	signature := delivery.Header.Get("X-Notion-Signature")
+	if err := connect.CheckSignature(secret, signature, "sha256=", delivery.Body); err != nil {
+		return connect.Verification{}, err
 	}
 	e := eventOf(delivery)
-	return connect.Admission{Key: e.ID, Ignore: e.Entity.Type != "page"}, nil
+	return connect.Verification{Key: e.ID, Ignore: e.Entity.Type != "page"}, nil
 }
 
 func (Connector) Read(ctx context.Context, session *connect.Session, delivery connect.Delivery) (connect.Batch, error) {
@@ -55,9 +55,11 @@ func (w workspace) follows(ctx context.Context, id string) (bool, error) {
 			return true, nil
 		}
 		var o object
-		if err := w.ask(ctx, path+url.PathEscape(id), nil, &o); unavailable(err) {
+		err := w.ask(ctx, path+url.PathEscape(id), nil, &o)
+		if unavailable(err) {
 			return false, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, err
 		}
 		switch parent := o.Parent; {

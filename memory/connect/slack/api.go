@@ -34,15 +34,15 @@ type envelope struct {
 	} `json:"response_metadata"`
 }
 
-// web is a workspace as the Web API shows it. Without a token it knows nobody.
-type web struct{ session *connect.Session }
+// webAPI is a workspace as the Web API shows it. Without a token it knows nobody.
+type webAPI struct{ session *connect.Session }
 
-func (w web) at(base string) *connect.API {
+func (w webAPI) at(base string) *connect.API {
 	return w.session.API(base, http.Header{"Authorization": {"Bearer " + w.session.Values[tokenField]}})
 }
 
 // call returns the cursor of the next page, if there is one.
-func (w web) call(ctx context.Context, method string, query url.Values, into any) (next string, err error) {
+func (w webAPI) call(ctx context.Context, method string, query url.Values, into any) (next string, err error) {
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	answer, err := w.at(w.session.Values[apiField]).Do(ctx, http.MethodGet, "/"+method+"?"+query.Encode(), "", nil)
 	if err != nil {
@@ -77,15 +77,14 @@ func (w web) call(ctx context.Context, method string, query url.Values, into any
 }
 
 // lookUp asks once in a session. What Slack does not know comes back as the zero value.
-func lookUp[T any](ctx context.Context, w web, method string, query url.Values) (T, error) {
+func lookUp[T any](ctx context.Context, w webAPI, method string, query url.Values) (T, error) {
 	return connect.Cached(w.session, method+"?"+query.Encode(), func() (found T, err error) {
 		if w.session.Values[tokenField] == "" {
 			return found, nil
 		}
 		_, err = w.call(ctx, method, query, &found)
-		if code, refused := errors.AsType[refusal](
-			err,
-		); refused &&
+		code, refused := errors.AsType[refusal](err)
+		if refused &&
 			(strings.HasSuffix(string(code), "_not_found") || code == "user_not_visible") {
 			err = nil
 		}
@@ -93,16 +92,18 @@ func lookUp[T any](ctx context.Context, w web, method string, query url.Values) 
 	})
 }
 
-func (w web) home(ctx context.Context) (team, error) { return lookUp[team](ctx, w, "auth.test", nil) }
+func (w webAPI) homeTeam(ctx context.Context) (team, error) {
+	return lookUp[team](ctx, w, "auth.test", nil)
+}
 
-func (w web) user(ctx context.Context, id string) (user, error) {
+func (w webAPI) user(ctx context.Context, id string) (user, error) {
 	found, err := lookUp[struct {
 		User user `json:"user"`
 	}](ctx, w, "users.info", url.Values{"user": {id}})
 	return found.User, err
 }
 
-func (w web) channel(ctx context.Context, id string) (channel, error) {
+func (w webAPI) channel(ctx context.Context, id string) (channel, error) {
 	found, err := lookUp[struct {
 		Channel channel `json:"channel"`
 	}](ctx, w, "conversations.info", url.Values{"channel": {id}})
@@ -110,11 +111,11 @@ func (w web) channel(ctx context.Context, id string) (channel, error) {
 }
 
 // locate fills in the stub that stands for a file in a shared channel, and says how to fetch it.
-func (w web) locate(ctx context.Context, f file) (file, func() ([]byte, error), error) {
+func (w webAPI) locate(ctx context.Context, f file) (file, func() ([]byte, error), error) {
 	if w.session.Values[tokenField] == "" {
 		return f, nil, nil
 	}
-	var trouble error
+	var lookupErr error
 	if f.Access == "check_file_info" {
 		found, err := lookUp[struct {
 			File file `json:"file"`
@@ -124,11 +125,11 @@ func (w web) locate(ctx context.Context, f file) (file, func() ([]byte, error), 
 		}
 		found.File.ID = f.ID
 		f = found.File
-		trouble = err
+		lookupErr = err
 	}
 	return f, func() ([]byte, error) {
-		if trouble != nil {
-			return nil, trouble
+		if lookupErr != nil {
+			return nil, lookupErr
 		}
 		return w.download(ctx, f)
 	}, nil
@@ -137,7 +138,7 @@ func (w web) locate(ctx context.Context, f file) (file, func() ([]byte, error), 
 var errNoAccess = connect.Unreadable("Slack does not let the app read it. Check that the app has the files:read scope.")
 
 // download sends the token to the API's host or to its files host, whatever address the message gives.
-func (w web) download(ctx context.Context, f file) ([]byte, error) {
+func (w webAPI) download(ctx context.Context, f file) ([]byte, error) {
 	api, err := url.Parse(w.session.Values[apiField])
 	switch {
 	case err != nil:
@@ -163,24 +164,20 @@ func (w web) download(ctx context.Context, f file) ([]byte, error) {
 }
 
 func (Connector) Test(ctx context.Context, session *connect.Session) (string, error) {
-	home, err := web{session}.home(ctx)
-	return cmp.Or(home.Name, home.ID), err
+	homeTeam, err := webAPI{session}.homeTeam(ctx)
+	return cmp.Or(homeTeam.Name, homeTeam.ID), err
 }
 
 // Places lists the channels that the app has been invited to, since it can read no others.
 func (Connector) Places(ctx context.Context, session *connect.Session, cursor string) ([]connect.Place, string, error) {
-	home, err := web{session}.home(ctx)
+	homeTeam, err := webAPI{session}.homeTeam(ctx)
 	if err != nil {
 		return nil, "", err
 	}
 	var list struct {
 		Channels []channel `json:"channels"`
 	}
-	next, err := web{
-		session,
-	}.call(
-		ctx, "users.conversations",
-		url.Values{"types": {"public_channel,private_channel"}, "limit": {"200"}, "cursor": {cursor}}, &list,
-	)
-	return lists.Map(list.Channels, func(c channel) connect.Place { return home.place(c.ID, c.Name) }), next, err
+	query := url.Values{"types": {"public_channel,private_channel"}, "limit": {"200"}, "cursor": {cursor}}
+	next, err := webAPI{session}.call(ctx, "users.conversations", query, &list)
+	return lists.Map(list.Channels, func(c channel) connect.Place { return homeTeam.place(c.ID, c.Name) }), next, err
 }

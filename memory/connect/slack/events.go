@@ -23,23 +23,22 @@ type callback struct {
 var errNotAnEvent = connect.Unreadable("The delivery is not a Slack event.")
 
 // Verify admits a retry like any other delivery, since the first try may have been lost.
-func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
+func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Verification, error) {
 	sent := delivery.Header.Get("X-Slack-Request-Timestamp")
 	seconds, err := strconv.ParseUint(sent, 10, 36)
 	if err != nil || session.Now().Sub(time.Unix(int64(seconds), 0)).Abs() > maxClockGap {
-		return connect.Admission{}, connect.ErrUnsigned
+		return connect.Verification{}, connect.ErrUnsigned
 	}
 	signed := append([]byte("v0:"+sent+":"), delivery.Body...)
-	if err := connect.CheckSignature(
-		session.Values[connect.SecretField], delivery.Header.Get("X-Slack-Signature"), "v0=", signed,
-	); err != nil {
-		return connect.Admission{}, err
+	signature := delivery.Header.Get("X-Slack-Signature")
+	if err := connect.CheckSignature(session.Values[connect.SecretField], signature, "v0=", signed); err != nil {
+		return connect.Verification{}, err
 	}
 	var body callback
 	if connect.Decode(delivery.Body, &body) != nil {
-		return connect.Admission{}, errNotAnEvent
+		return connect.Verification{}, errNotAnEvent
 	}
-	return connect.Admission{Key: body.EventID, Ignore: body.Type != "event_callback", Reply: body.Challenge}, nil
+	return connect.Verification{Key: body.EventID, Ignore: body.Type != "event_callback", Reply: body.Challenge}, nil
 }
 
 func (Connector) Read(
@@ -68,7 +67,7 @@ func (Connector) Read(
 	if !session.Follows(channelID) {
 		return batch, nil
 	}
-	r, err := newReader(ctx, session, web{session}, channelID)
+	r, err := newReader(ctx, session, webAPI{session}, channelID)
 	if err != nil {
 		return batch, err
 	}

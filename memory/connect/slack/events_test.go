@@ -31,14 +31,14 @@ func TestOnlyFreshSignedDeliveriesAreAdmitted(t *testing.T) {
 
 	admission, _, err := s.Deliver(signed(secret, s.now, handshake), []byte(handshake))
 	require.NoError(t, err)
-	assert.Equal(t, connect.Admission{Ignore: true, Reply: "abc"}, admission)
+	assert.Equal(t, connect.Verification{Ignore: true, Reply: "abc"}, admission)
 
 	const retried = `{"type":"event_callback","event_id":"Ev1","event":{"type":"channel_id_changed","old_channel_id":"CDEALS"}}`
 	header := signed(secret, s.now, retried)
 	header.Set("X-Slack-Retry-Num", "2")
 	admission, batch, err := s.Deliver(header, []byte(retried))
 	require.NoError(t, err)
-	assert.Equal(t, connect.Admission{Key: "Ev1"}, admission)
+	assert.Equal(t, connect.Verification{Key: "Ev1"}, admission)
 	assert.Contains(t, batch.Skipped[0], "pick it again")
 }
 
@@ -178,20 +178,12 @@ func TestFilesAreFetchedOnceAndOnlyFromSlack(t *testing.T) {
 		)
 	}
 	const head = `"ts":"1799990000.000100","subtype":"file_share","user":"UANA","text":"Terms"`
-	shared := head + `,"files":[` + file(
-		"own", "UANA", "hosted", s.url,
-	) + file(
+	shared := head + `,"files":[` + file("own", "UANA", "hosted", s.url) + file(
 		"theirs", "UOUT", "hosted", s.url,
-	) + file(
-		"mail", "UANA", "email", s.url,
-	) +
-		file(
-			"locked", "UANA", "hosted", s.url,
-		) + file(
+	) + file("mail", "UANA", "email", s.url) +
+		file("locked", "UANA", "hosted", s.url) + file(
 		"away", "UANA", "hosted", elsewhere.URL,
-	) + file(
-		"drive", "UANA", "external", elsewhere.URL,
-	) +
+	) + file("drive", "UANA", "external", elsewhere.URL) +
 		`{"id":"FSTUB","file_access":"check_file_info"}]`
 	batch := s.event(shared)
 	assert.Equal(t, []string{

@@ -20,7 +20,7 @@ import (
 const (
 	// maxExportFile bounds one unpacked file, whatever the archive says of its size.
 	maxExportFile = 128 << 20
-	// maxExportEntries bounds its list, each entry of which costs far more than the "{}," that it may be.
+	// maxExportEntries bounds the list in such a file, since even an entry of "{}" takes much memory once decoded.
 	maxExportEntries = 500_000
 	exportPage       = 500
 )
@@ -35,7 +35,7 @@ type export struct {
 
 type day struct{ path, channelID string }
 
-func (e *export) home(context.Context) (team, error)              { return e.team, nil }
+func (e *export) homeTeam(context.Context) (team, error)          { return e.team, nil }
 func (e *export) user(_ context.Context, id string) (user, error) { return e.users[id], nil }
 func (e *export) channel(_ context.Context, id string) (channel, error) {
 	return e.channels[id], nil
@@ -73,7 +73,7 @@ func (Connector) Import(
 		}
 	}
 	if end == len(messages) {
-		at = at + 1
+		at++
 		end = 0
 	}
 	page.Cursor = fmt.Sprint(at, end)
@@ -81,7 +81,7 @@ func (Connector) Import(
 	return page, nil
 }
 
-// readList takes a file that is not there for an empty list.
+// readList returns an empty list for a file that is missing.
 func readList[T any](archive fs.FS, name string) ([]T, error) {
 	f, err := archive.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -93,7 +93,7 @@ func readList[T any](archive fs.FS, name string) ([]T, error) {
 		err = errors.Join(err, f.Close())
 	}
 	var list []T
-	if err != nil || overlong(data) || connect.Decode(data, &list) != nil {
+	if err != nil || hasTooManyEntries(data) || connect.Decode(data, &list) != nil {
 		return nil, connect.Unreadable(
 			"%.200q in the export is damaged, or over %d MB or 500,000 entries.", name, maxExportFile>>20,
 		)
@@ -101,7 +101,7 @@ func readList[T any](archive fs.FS, name string) ([]T, error) {
 	return list, nil
 }
 
-func overlong(list []byte) bool {
+func hasTooManyEntries(list []byte) bool {
 	decoder := jsontext.NewDecoder(
 		bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
 	)
@@ -148,8 +148,9 @@ func openExport(session *connect.Session, archive fs.FS) (*export, error) {
 		// A channel in which nothing was said has no folder.
 		entries, _ := fs.ReadDir(archive, path.Join(root, c.Name))
 		for _, entry := range entries {
-			if name := entry.Name(); session.Follows(c.ID) && strings.HasSuffix(name, ".json") && name[0] >= '0' &&
-				name[0] <= '9' {
+			name := entry.Name()
+			isDay := strings.HasSuffix(name, ".json") && name[0] >= '0' && name[0] <= '9'
+			if isDay && session.Follows(c.ID) {
 				e.days = append(e.days, day{path.Join(root, c.Name, name), c.ID})
 			}
 		}

@@ -16,9 +16,9 @@ const (
 	pageSize = "100"
 	// History is ordered by when a message was first sent, so an edit or a reply shows only when its
 	// message is read again. Each pass goes back by overlap, and one pass a day by sweepReach.
-	overlap    = time.Hour
-	sweepEvery = 24 * time.Hour
-	sweepReach = 14 * 24 * time.Hour
+	overlap          = time.Hour
+	deepPassInterval = 24 * time.Hour
+	deepPassOverlap  = 14 * 24 * time.Hour
 )
 
 // position is a place's cursor. A pass reads from its start back to Oldest, and each page's threads before the next page.
@@ -33,7 +33,7 @@ type position struct {
 	Page       string  `json:"page,omitzero"`
 	Threads    []stamp `json:"threads,omitempty"`
 	ThreadPage string  `json:"thread_page,omitzero"`
-	// Turn makes a page that is read again for its files a step of its own.
+	// Turn changes the cursor even when the same page is read again to fetch more of its files.
 	Turn int `json:"turn,omitzero"`
 }
 
@@ -44,9 +44,9 @@ func (p *position) begin(now time.Time) {
 	switch {
 	case p.Started.IsZero():
 		next.Swept = now
-	case now.Sub(p.Swept) >= sweepEvery:
+	case now.Sub(p.Swept) >= deepPassInterval:
 		next.Swept = now
-		next.Oldest = stampOf(p.Started.Add(-sweepReach))
+		next.Oldest = stampOf(p.Started.Add(-deepPassOverlap))
 	default:
 		next.Oldest = stampOf(p.Started.Add(-overlap))
 	}
@@ -65,7 +65,7 @@ func (Connector) Pull(
 	if !at.underWay() {
 		at.begin(session.Now())
 	}
-	r, err := newReader(ctx, session, web{session}, place.ID)
+	r, err := newReader(ctx, session, webAPI{session}, place.ID)
 	if err != nil {
 		return page, err
 	}
@@ -142,13 +142,13 @@ func (r *reader) pullPage(ctx context.Context, batch *connect.Batch, method stri
 	var list struct {
 		Messages []jsontext.Value `json:"messages"`
 	}
-	next, err := web{r.session}.call(ctx, method, query, &list)
+	next, err := webAPI{r.session}.call(ctx, method, query, &list)
 	if err != nil {
 		return nil, err
 	}
 	read := &pulled{next: next}
 	for _, raw := range list.Messages {
-		if batch.Heavy() {
+		if batch.IsFull() {
 			return nil, nil
 		}
 		m, err := r.addRaw(ctx, batch, raw)

@@ -22,7 +22,7 @@ func stampOf(moment time.Time) stamp {
 	return stamp(fmt.Sprintf("%d.%06d", moment.Unix(), moment.Nanosecond()/1000))
 }
 
-// time is zero for a stamp that is none.
+// time is zero for a malformed stamp.
 func (s stamp) time() time.Time {
 	whole, fraction, _ := strings.Cut(string(s), ".")
 	seconds, wholeErr := strconv.ParseUint(whole, 10, 36)
@@ -78,8 +78,8 @@ type file struct {
 	Access string `json:"file_access"`
 }
 
-// spoken holds the subtypes that someone said. The rest are joins, topics and the like.
-var spoken = []string{
+// contentSubtypes holds the subtypes that someone said. The rest are joins, topics and the like.
+var contentSubtypes = []string{
 	"",
 	"bot_message",
 	"me_message",
@@ -124,16 +124,16 @@ func (r *reader) add(ctx context.Context, batch *connect.Batch, event *message) 
 			editedAt = event.TS.time()
 		}
 	case event.Subtype == "tombstone":
-		// History shows a deleted parent so, under Slackbot's name and with no time.
+		// This is how history shows a thread's deleted first message: under Slackbot's name and with no time.
 		m = &message{TS: event.TS}
 		deleted = true
 	}
 	sentAt := m.TS.time()
-	if sentAt.IsZero() || !slices.Contains(spoken, m.Subtype) {
+	if sentAt.IsZero() || !slices.Contains(contentSubtypes, m.Subtype) {
 		return nil
 	}
 	if deleted && !editedAt.After(sentAt) {
-		// That is no time of its own, and would put it before the message's edits.
+		// The deletion has no time of its own, and the message's time would put it before the edits.
 		editedAt = time.Time{}
 	} else if !editedAt.IsZero() && !editedAt.After(sentAt) {
 		// An edit's time is cut to the second, which can put it before the message.

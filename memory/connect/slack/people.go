@@ -10,7 +10,7 @@ import (
 
 // directory knows a workspace's people, channels and files. It answers with a zero value for what it does not know.
 type directory interface {
-	home(ctx context.Context) (team, error)
+	homeTeam(ctx context.Context) (team, error)
 	user(ctx context.Context, id string) (user, error)
 	channel(ctx context.Context, id string) (channel, error)
 	// locate returns no fetch when files cannot be had at all.
@@ -89,7 +89,7 @@ type reader struct {
 }
 
 func newReader(ctx context.Context, session *connect.Session, from directory, channelID string) (*reader, error) {
-	home, err := from.home(ctx)
+	homeTeam, err := from.homeTeam(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -97,8 +97,8 @@ func newReader(ctx context.Context, session *connect.Session, from directory, ch
 	return &reader{
 		directory: from,
 		session:   session,
-		team:      home,
-		place:     home.place(channelID, c.Name),
+		team:      homeTeam,
+		place:     homeTeam.place(channelID, c.Name),
 		internal:  c.ID != "" && !c.Shared && !c.PendingShared,
 	}, err
 }
@@ -115,7 +115,7 @@ func (r *reader) person(ctx context.Context, id, fallbackName string) (connect.A
 	}, err
 }
 
-// author is whoever answers for the message as it stands.
+// author is whoever is responsible for the message as it stands.
 func (r *reader) author(ctx context.Context, m *message) (connect.Author, error) {
 	if m.fromBot() {
 		// A bot chooses its name for each message, so the name says what it is.

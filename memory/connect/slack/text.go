@@ -162,11 +162,12 @@ func (r *reader) reference(ctx context.Context, target, label string) (string, e
 		u, err := r.user(ctx, id)
 		return "@" + shortName(cmp.Or(u.name(), label, id)), err
 	}
-	if id, is := strings.CutPrefix(target, "#"); is && label == "" {
+	if id, is := strings.CutPrefix(target, "#"); is {
+		if label != "" {
+			return "#" + label, nil
+		}
 		c, err := r.channel(ctx, id)
 		return "#" + cmp.Or(c.Name, id), err
-	} else if is {
-		return "#" + label, nil
 	}
 	if command, is := strings.CutPrefix(target, "!"); is {
 		name, _, _ := strings.Cut(command, "^")

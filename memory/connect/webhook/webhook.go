@@ -46,9 +46,8 @@ func (Connector) Kind() connect.Kind {
 func CheckSecret(values connect.Values) error {
 	const shortest = 16
 	secret := values[connect.SecretField]
-	if key, err := base64.StdEncoding.DecodeString(
-		strings.TrimPrefix(secret, "whsec_"),
-	); secret != "" &&
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
+	if secret != "" &&
 		(err != nil || len(key) < shortest) {
 		return memory.FieldErrorf(
 			memory.Invalid, connect.SecretField,
@@ -98,12 +97,12 @@ func parse(body []byte) (payload, error) {
 }
 
 // Verify also refuses a malformed payload, while its sender can still be told.
-func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Admission, error) {
+func (Connector) Verify(session *connect.Session, delivery connect.Delivery) (connect.Verification, error) {
 	if err := CheckSignature(session, delivery); err != nil {
-		return connect.Admission{}, err
+		return connect.Verification{}, err
 	}
 	_, err := parse(delivery.Body)
-	return connect.Admission{Key: delivery.Header.Get(standardwebhooks.HeaderWebhookID)}, err
+	return connect.Verification{Key: delivery.Header.Get(standardwebhooks.HeaderWebhookID)}, err
 }
 
 func (Connector) Read(_ context.Context, session *connect.Session, delivery connect.Delivery) (connect.Batch, error) {

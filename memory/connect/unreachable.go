@@ -10,7 +10,7 @@ import (
 	"syscall"
 )
 
-// Unreachable words the failure of a connection to a host.
+// Unreachable returns a Failure that says why a host could not be reached.
 func Unreachable(host string, err error) error {
 	if refused, ok := errors.AsType[*AddressError](err); ok {
 		return Failed(refused, "%s", refused)
@@ -19,11 +19,11 @@ func Unreachable(host string, err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
-	return Failed(err, "Could not reach %s: %s.", host, trouble(err))
+	return Failed(err, "Could not reach %s: %s.", host, unreachableReason(err))
 }
 
-// trouble says why a host gave no answer. It never repeats the error, which is written for programmers.
-func trouble(err error) string {
+// unreachableReason says why a host gave no answer. It never repeats the error, which is written for programmers.
+func unreachableReason(err error) string {
 	lookup, lookedUp := errors.AsType[*net.DNSError](err)
 	network, onNetwork := errors.AsType[net.Error](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)

@@ -18,13 +18,13 @@ const (
 	maxURL  = 8192
 )
 
-// keep stores a batch, and whatever also does, in one transaction, unless the run has lost its hold.
-// also is told how many of the messages were new.
-func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, int) error) error {
+// storeBatch stores a batch and runs saveProgress in one transaction, unless the run has lost its lease.
+// saveProgress is told how many of the messages were new.
+func (r *run) storeBatch(ctx context.Context, batch Batch, saveProgress func(context.Context, int) error) error {
 	caller := r.in.caller()
 	skipped := batch.Skipped
 	var messages []ingest.Message
-	var voices []trust.Speaker
+	var speakers []trust.Speaker
 	for _, message := range batch.Messages {
 		blank := strings.TrimSpace(memory.Storable(message.Text, len(message.Text))) == "" && len(message.Attachments) == 0
 		if blank && !message.Deleted && message.EditedAt.IsZero() {
@@ -32,13 +32,13 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 		}
 		// An edit that leaves nothing takes back what was said.
 		message.Deleted = message.Deleted || blank
-		common := message.common(caller.Source)
-		if err := common.Check(caller); err != nil {
-			skipped = append(skipped, fmt.Sprintf("%s: %s", cmp.Or(common.URL, common.ExternalID), err))
+		converted := message.forIngest(caller.Source)
+		if err := converted.Check(caller); err != nil {
+			skipped = append(skipped, fmt.Sprintf("%s: %s", cmp.Or(converted.URL, converted.ExternalID), err))
 			continue
 		}
-		messages = append(messages, common)
-		voices = append(voices, r.in.voice(message))
+		messages = append(messages, converted)
+		speakers = append(speakers, r.in.speakerOf(message))
 	}
 	tally := Tally{Skipped: len(skipped)}
 	if len(skipped) > 0 {
@@ -48,7 +48,7 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 	for key, value := range batch.Notes {
 		notes[digest(key)] = value
 	}
-	sources, err := r.memory.Trust.SourcesOf(ctx, caller, voices)
+	sources, err := r.memory.Trust.SourcesOf(ctx, caller, speakers)
 	if err != nil {
 		return memory.AsError(err)
 	}
@@ -72,21 +72,21 @@ func (r *run) keep(ctx context.Context, batch Batch, also func(context.Context, 
 		if err := r.advance(ctx, tally); err != nil {
 			return err
 		}
-		return also(ctx, tally.Messages)
+		return saveProgress(ctx, tally.Messages)
 	})
-	if err != nil && !errors.Is(err, errHoldLost) {
+	if err != nil && !errors.Is(err, errLeaseLost) {
 		return memory.AsError(err)
 	}
 	return err
 }
 
-func (m Message) common(source string) ingest.Message {
+func (m Message) forIngest(source string) ingest.Message {
 	return ingest.Message{
 		SourceID:    source,
-		ExternalID:  exact(m.ID),
+		ExternalID:  storableID(m.ID),
 		Text:        memory.Storable(m.Text, len(m.Text)),
 		Author:      memory.Storable(cmp.Or(m.Author.Name, m.Author.ID), maxName),
-		URL:         link(m.URL),
+		URL:         storableURL(m.URL),
 		SentAt:      m.SentAt,
 		EditedAt:    m.EditedAt,
 		Deleted:     m.Deleted,
@@ -94,30 +94,28 @@ func (m Message) common(source string) ingest.Message {
 	}
 }
 
-func (in *integration) voice(m Message) trust.Speaker {
+func (in *integration) speakerOf(m Message) trust.Speaker {
 	return trust.Speaker{
-		Service:   in.Type,
-		Place:     exact(cmp.Or(m.Place.ID, in.ID)),
-		PlaceName: memory.Storable(cmp.Or(m.Place.Name, m.Place.ID, in.Name), maxName),
-		URL:       link(m.Place.URL),
-		Sender: exact(
-			m.Author.ID,
-		),
+		Service:    in.Type,
+		Place:      storableID(cmp.Or(m.Place.ID, in.ID)),
+		PlaceName:  memory.Storable(cmp.Or(m.Place.Name, m.Place.ID, in.Name), maxName),
+		URL:        storableURL(m.Place.URL),
+		Sender:     storableID(m.Author.ID),
 		SenderName: memory.Storable(m.Author.Name, maxName),
 		Domain:     memory.Storable(m.Author.Domain, maxName),
 		Team:       m.Author.Team && in.Trust == memory.Trusted,
 	}
 }
 
-// exact makes an id storable without making it equal to another.
-func exact(id string) string {
+// storableID returns the id, or its digest if it cannot be stored as it is. Cutting it short could make two ids equal.
+func storableID(id string) string {
 	if id != memory.Storable(id, maxName) {
 		return digest(id)
 	}
 	return id
 }
 
-func link(address string) string {
+func storableURL(address string) string {
 	if address != memory.Storable(address, maxURL) {
 		return ""
 	}

@@ -98,14 +98,18 @@ func (w *world) loadRaw() (took time.Duration) {
 			n, source, key, payload := w.node(i), "null", "null", "null"
 			var parents []string
 			for _, parent := range w.nodes[i].parents {
-				parents, dependsOn = append(parents, fmt.Sprint(parent+1)), append(dependsOn, fmt.Sprintf("[%d,%d]", i+1, parent+1))
+				parents = append(parents, fmt.Sprint(parent+1))
+				dependsOn = append(dependsOn, fmt.Sprintf("[%d,%d]", i+1, parent+1))
 			}
 			by = append(by, fmt.Sprintf("[%d,1]", i+1))
-			if n.Kind == graph.Fact {
+			switch n.Kind {
+			case graph.Fact:
 				source = fmt.Sprint(1 + i%w.sources)
 				from = append(from, fmt.Sprintf("[%d,%s]", i+1, source))
-			} else if n.Kind == graph.Action {
-				key, payload = fmt.Sprint(i<<32), fmt.Sprintf("%q", n.Payload)
+			case graph.Action:
+				key = fmt.Sprint(i << 32)
+				payload = fmt.Sprintf("%q", n.Payload)
+			default:
 			}
 			terms := fmt.Sprintf("t%s b%d", strings.ReplaceAll(strings.ToLower(n.Content), " ", " t"), i/8192)
 			nodes = append(nodes, fmt.Sprintf(

@@ -150,9 +150,8 @@ func unpack(archive string, pkg npmPackage, file, target string) error {
 		if header.Name != file {
 			continue
 		}
-		out, err := os.OpenFile(
-			target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700,
-		) //nolint:gosec // Redis loads only executable modules
+		//nolint:gosec // Redis loads only executable modules.
+		out, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
 		if err != nil {
 			return err
 		}

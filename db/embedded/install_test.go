@@ -32,9 +32,8 @@ func bareMachine(t *testing.T) string {
 func script(t *testing.T, dir, name, body string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
-	require.NoError(
-		t, os.WriteFile(path, []byte("#!/bin/sh\nPATH=/usr/bin:/bin\n"+body+"\n"), 0o700),
-	) //nolint:gosec // a program
+	//nolint:gosec // The file is a program.
+	require.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\nPATH=/usr/bin:/bin\n"+body+"\n"), 0o700))
 	return path
 }
 

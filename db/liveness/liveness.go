@@ -119,7 +119,7 @@ func (d *Dialer) use(network, address string) (answering context.Context, leave 
 	return s.answering, sync.OnceFunc(func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		s.users = s.users - 1
+		s.users--
 		s.lastUsed = time.Now()
 	})
 }

@@ -17,7 +17,7 @@ func importOperation(m *services.Services) Operation {
 		Method: post,
 		Path:   "/import",
 		Binding: bind(func(ctx context.Context, caller memory.Caller, in sheets.Request) (*sheets.ImportReport, error) {
-			report, _, err := sheets.Import(ctx, m, caller, in)
+			report, _, err := sheets.Import(ctx, m.Importer, m.Settings, caller, in)
 			return report, err
 		}),
 		Summary: "Import things, flows, evidence and decisions from CSV or XLSX files, all or none. Rows that are already stored change nothing. Only a signed-in person may.",

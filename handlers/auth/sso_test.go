@@ -327,9 +327,8 @@ func TestGitHubNeedsAVerifiedPrimaryAddress(t *testing.T) {
 	}
 	mux.HandleFunc("/login/oauth/authorize", func(w http.ResponseWriter, r *http.Request) {
 		challenge.Store(r.FormValue("code_challenge"))
-		http.Redirect(
-			w, r, r.FormValue("redirect_uri")+"?code=1&state="+r.FormValue("state"), http.StatusFound,
-		) //nolint:gosec // It stands in for GitHub.
+		//nolint:gosec // It stands in for GitHub.
+		http.Redirect(w, r, r.FormValue("redirect_uri")+"?code=1&state="+r.FormValue("state"), http.StatusFound)
 	})
 	mux.HandleFunc("/login/oauth/access_token", func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, challenge.Load(), oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")))

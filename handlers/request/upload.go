@@ -112,7 +112,7 @@ func readParts(c echo.Context) (url.Values, []formFile, error) {
 			return values, attachments, refusal
 		default:
 			attachments = append(attachments, formFile{files.Attachment{Name: part.FileName(), Data: data}, part.FormName()})
-			room = room - len(data)
+			room -= len(data)
 		}
 	}
 }

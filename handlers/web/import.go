@@ -87,7 +87,11 @@ func (h *Handlers) runImport(c echo.Context, dryRun bool) error {
 	ctx := c.Request().Context()
 	caller := request.Caller(c)
 	preview.Report, preview.Reading, err = sheets.Import(
-		ctx, h.memory, caller, sheets.Request{Choices: preview.Choices, Files: files, DryRun: dryRun},
+		ctx,
+		h.memory.Importer,
+		h.memory.Settings,
+		caller,
+		sheets.Request{Choices: preview.Choices, Files: files, DryRun: dryRun},
 	)
 	preview.Refusal = page.Refusal(err)
 	if err != nil && preview.Refusal == nil {

@@ -37,9 +37,8 @@ func (h *Handlers) forecastForm(c echo.Context, p *why.Page) error {
 	}
 	forecast, err := call(c, h.memory.Nodes.ForecastActionEdit, in)
 	if page.Refusal(err) != nil {
-		// Saving the form as it stands would be refused too, and would change nothing.
 		p.Forecast = &memory.Forecast{}
-		return nil
+		return nil //nolint:nilerr // Saving the form as it stands would be refused too, and would change nothing.
 	}
 	p.Forecast = forecast
 	return err

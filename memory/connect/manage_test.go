@@ -80,7 +80,7 @@ func TestCredentialsAreSealedAndEveryChangeIsLogged(t *testing.T) {
 	assert.Equal(t, "Acme's forum", memorytest.Must(w.World, w.service.Test, w.Reviewer, ref))
 	record, err := w.Stores.Ledger.Integration(ctx, ref.ID)
 	require.NoError(t, err)
-	assert.NotContains(t, fmt.Sprintf("%s %+v", record, w.detail(ref)), "-of-the-")
+	assert.NotContains(t, fmt.Sprintf("%+v %s %+v", record, record.Sealed, w.detail(ref)), "-of-the-")
 
 	moved := connect.Change{ID: ref.ID, Settings: connect.Values{"url": w.url + "/elsewhere", "token": ""}}
 	require.ErrorContains(t, w.service.Change(ctx, w.Reviewer, moved), "Enter this again")

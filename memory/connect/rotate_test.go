@@ -48,17 +48,17 @@ func TestSavingSettingsKeepsACredentialThatIsRotatedMeanwhile(t *testing.T) {
 	rotator := connect.New(w.Services, w.people, w.inbox, w.Stores.Ledger, options)
 	var rotating sync.WaitGroup
 	var rotated atomic.Bool
+	var rotateErr error
 	rotatedOrWaiting := func() bool {
 		const query = `SELECT count(*) > 0 FROM pg_stat_activity
 			WHERE datname = current_database() AND wait_event_type = 'Lock'`
 		var waiting bool
-		assert.NoError(t, conn.QueryRow(t.Context(), query).Scan(&waiting))
-		return waiting || rotated.Load()
+		err := conn.QueryRow(t.Context(), query).Scan(&waiting)
+		return assert.NoError(t, err) && (waiting || rotated.Load())
 	}
 	rotate := func() {
 		rotating.Go(func() {
-			_, err := rotator.Test(t.Context(), w.Reviewer, ref)
-			assert.NoError(t, err)
+			_, rotateErr = rotator.Test(t.Context(), w.Reviewer, ref)
 			rotated.Store(true)
 		})
 		assert.Eventually(t, rotatedOrWaiting, time.Minute, 5*time.Millisecond)
@@ -66,6 +66,7 @@ func TestSavingSettingsKeepsACredentialThatIsRotatedMeanwhile(t *testing.T) {
 	saver := connect.New(w.Services, w.people, w.inbox, beforeSave{Store: w.Stores.Ledger, do: rotate}, options)
 	require.NoError(t, saver.Change(t.Context(), w.Reviewer, connect.Change{ID: ref.ID, Name: "Renamed"}))
 	rotating.Wait()
+	require.NoError(t, rotateErr)
 
 	assert.Equal(t, "Renamed", w.detail(ref).Name)
 	assert.Equal(t, "Acme's forum", memorytest.Must(w.World, w.service.Test, w.Reviewer, ref))

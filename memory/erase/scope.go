@@ -13,7 +13,7 @@ import (
 )
 
 // PassedOnBy begins the name that a connector gives to whoever first said what someone quotes or forwards.
-const PassedOnBy = "Passed on by "
+const PassedOnBy = "Passed on by " //nolint:gosec // It is no password.
 
 // Scope is what an erasure is aimed at, including what an earlier erasure has removed.
 // It is complete only after the view has fetched its texts.

@@ -127,7 +127,7 @@ type OpenEntry struct {
 
 	// Erases lists the texts that it erased from earlier entries, and missing those of its own that are gone.
 	Erases  Erasure
-	missing missingTexts
+	missing MissingTexts
 }
 
 // Seal chains the entry to the head, sets its hash and totals, and returns it as it is stored.
@@ -195,18 +195,18 @@ func (e *BrokenChainError) Error() string {
 }
 
 // Decode checks an entry against its hash and digests, and says which of its texts are gone.
-func (e *Entry) Decode(workspace string) (*DecodedEntry, missingTexts, error) {
+func (e *Entry) Decode(workspace string) (*DecodedEntry, MissingTexts, error) {
 	d := &DecodedEntry{Entry: e}
 	if e.chainHash(workspace) != e.Hash || json.Unmarshal(e.Body, &d.body) != nil || d.body.Format > Format {
-		return nil, missingTexts{}, cmp.Or[error](e.checkFormat(), &BrokenChainError{e.Revision, "was altered"})
+		return nil, MissingTexts{}, cmp.Or[error](e.checkFormat(), &BrokenChainError{e.Revision, "was altered"})
 	}
 	altered := &BrokenChainError{e.Revision, "has altered text"}
 	if json.Unmarshal(e.Texts, &d.Words) != nil || !d.hasEveryText() {
-		return nil, missingTexts{}, altered
+		return nil, MissingTexts{}, altered
 	}
 	missing, ok := d.missing()
 	if !ok {
-		return nil, missingTexts{}, altered
+		return nil, MissingTexts{}, altered
 	}
 	return d, missing, nil
 }

@@ -29,20 +29,20 @@ type Remainder struct {
 	Digest  string    `json:"digest"`
 }
 
-// slot names one erasable text of a ledger. Just one of its fields is set.
-type slot struct {
+// Slot names one erasable text of a ledger. Just one of its fields is set.
+type Slot struct {
 	note    int64
 	source  graph.SourceSeq
 	version graph.Seq
 	thing   graph.ThingSeq
 }
 
-func (e Erasure) Slots() []slot {
+func (e Erasure) Slots() []Slot {
 	return slices.Concat(
-		lists.Map(e.Notes, func(revision int64) slot { return slot{note: revision} }),
-		lists.Map(e.Sources, func(s graph.SourceSeq) slot { return slot{source: s} }),
-		lists.Map(e.Versions, func(s graph.Seq) slot { return slot{version: s} }),
-		lists.Map(e.Things, func(s graph.ThingSeq) slot { return slot{thing: s} }))
+		lists.Map(e.Notes, func(revision int64) Slot { return Slot{note: revision} }),
+		lists.Map(e.Sources, func(s graph.SourceSeq) Slot { return Slot{source: s} }),
+		lists.Map(e.Versions, func(s graph.Seq) Slot { return Slot{version: s} }),
+		lists.Map(e.Things, func(s graph.ThingSeq) Slot { return Slot{thing: s} }))
 }
 
 // DecodedEntry is an entry with its body and texts decoded.
@@ -54,7 +54,7 @@ type DecodedEntry struct {
 }
 
 // slots says what each digest covers, in their order.
-func (d *DecodedEntry) slots() []slot {
+func (d *DecodedEntry) slots() []Slot {
 	return Erasure{
 		Notes:    []int64{d.Revision},
 		Sources:  lists.Map(d.body.Sources, func(s graph.Source) graph.SourceSeq { return s.Seq }),
@@ -77,7 +77,7 @@ func (d *DecodedEntry) thingText(s graph.ThingSeq) *memory.ThingText {
 	return &d.Words.Things[s-d.body.Things[0].Seq]
 }
 
-func (d *DecodedEntry) isEmpty(name slot) bool {
+func (d *DecodedEntry) isEmpty(name Slot) bool {
 	switch {
 	case name.source != 0:
 		return d.sourceText(name.source).Name+d.sourceText(name.source).URL == ""
@@ -90,16 +90,16 @@ func (d *DecodedEntry) isEmpty(name slot) bool {
 	}
 }
 
-// missingTexts is what an entry has lost. Whether an erasure accounts for it is known only from later entries.
-type missingTexts struct {
-	blank   []slot
+// MissingTexts is what an entry has lost. Whether an erasure accounts for it is known only from later entries.
+type MissingTexts struct {
+	blank   []Slot
 	reasons []Remainder
 }
 
 // missing returns the texts that the entry has lost. ok is false if a text differs from its digest in a way that no
 // erasure could explain.
-func (d *DecodedEntry) missing() (lost missingTexts, ok bool) {
-	var slots []slot
+func (d *DecodedEntry) missing() (lost MissingTexts, ok bool) {
+	var slots []Slot
 	isRemainder := lists.Contains(d.Words.Remainders)
 	for at, digest := range d.Words.digests(d.Note) {
 		if digest == d.body.Digests[at] {
@@ -116,7 +116,7 @@ func (d *DecodedEntry) missing() (lost missingTexts, ok bool) {
 		case isRemainder(left):
 			lost.reasons = append(lost.reasons, left)
 		default:
-			return missingTexts{}, false
+			return MissingTexts{}, false
 		}
 	}
 	return lost, slices.Equal(typesOf(d.Words.Sources), d.body.Types)
@@ -128,7 +128,7 @@ func typesOf(sources []memory.SourceText) []string {
 
 // BlankOut empties the wanted texts, and adds them to done. The terms of a standing approval and the reason for an
 // erasure stay.
-func (d *DecodedEntry) BlankOut(wanted func(slot) bool, done *Erasure) (changed bool) {
+func (d *DecodedEntry) BlankOut(wanted func(Slot) bool, done *Erasure) (changed bool) {
 	for at, name := range d.slots() {
 		switch {
 		case d.Words.Salts[at] == "" || !wanted(name):

@@ -2,21 +2,21 @@ package ledger
 
 import "stale/memory/graph"
 
-// erasureAudit follows a ledger from its start, to check that the texts which are gone are just those that were erased.
-type erasureAudit struct {
+// ErasureAudit follows a ledger from its start, to check that the texts which are gone are just those that were erased.
+type ErasureAudit struct {
 	// blank and reasons hold the revision of each loss that no erasure has accounted for yet.
-	blank   map[slot]int64
+	blank   map[Slot]int64
 	reasons map[Remainder]int64
 	// shortened holds the versions that lack their note.
 	shortened map[graph.Seq]bool
 	fault     *BrokenChainError
 }
 
-func NewErasureAudit() *erasureAudit {
-	return &erasureAudit{blank: map[slot]int64{}, reasons: map[Remainder]int64{}, shortened: map[graph.Seq]bool{}}
+func NewErasureAudit() *ErasureAudit {
+	return &ErasureAudit{blank: map[Slot]int64{}, reasons: map[Remainder]int64{}, shortened: map[graph.Seq]bool{}}
 }
 
-func (a *erasureAudit) Add(entry *OpenEntry) {
+func (a *ErasureAudit) Add(entry *OpenEntry) {
 	for _, text := range entry.missing.blank {
 		a.blank[text] = entry.Revision
 	}
@@ -26,7 +26,7 @@ func (a *erasureAudit) Add(entry *OpenEntry) {
 	}
 	for _, left := range entry.Erases.Reasons {
 		// A later erasure may have taken the rest of the version's text.
-		if !a.shortened[left.Version] && a.blank[slot{version: left.Version}] == 0 {
+		if !a.shortened[left.Version] && a.blank[Slot{version: left.Version}] == 0 {
 			a.blame(entry.Revision, "erased a text that has been put back")
 		}
 		delete(a.reasons, left)
@@ -39,14 +39,14 @@ func (a *erasureAudit) Add(entry *OpenEntry) {
 	}
 }
 
-func (a *erasureAudit) blame(revision int64, fault string) {
+func (a *ErasureAudit) blame(revision int64, fault string) {
 	if a.fault == nil || revision < a.fault.Revision {
 		a.fault = &BrokenChainError{revision, fault}
 	}
 }
 
 // FirstFault returns the earliest fault, or nil. Call it after every entry has been added.
-func (a *erasureAudit) FirstFault() error {
+func (a *ErasureAudit) FirstFault() error {
 	for _, revision := range a.blank {
 		a.blame(revision, "has lost a text that nobody erased")
 	}

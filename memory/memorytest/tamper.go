@@ -86,22 +86,22 @@ func (v Tamperer) VerifyWorkspace() error {
 }
 
 // CutOffAfter returns services whose writes to the graph fail after the given number.
-func (v Tamperer) CutOffAfter(writes int32) (*services.Services, *cutOff) {
-	graphs := &cutOff{Store: v.Stores.Graphs}
+func (v Tamperer) CutOffAfter(writes int32) (*services.Services, *FailingGraphs) {
+	graphs := &FailingGraphs{Store: v.Stores.Graphs}
 	graphs.allowed.Store(writes)
 	service := services.New(v.Stores.Ledger, graphs, services.Options{})
 	v.T.Cleanup(service.Close)
 	return service, graphs
 }
 
-// cutOff is the real graph store, whose writes fail once a number of them have gone through.
-type cutOff struct {
+// FailingGraphs is the real graph store, whose writes fail once a number of them have gone through.
+type FailingGraphs struct {
 	*falkor.Store
 
 	allowed atomic.Int32
 }
 
-func (c *cutOff) Apply(ctx context.Context, workspace string, patch ledger.Patch) error {
+func (c *FailingGraphs) Apply(ctx context.Context, workspace string, patch ledger.Patch) error {
 	if c.allowed.Add(-1) < 0 {
 		return errors.New("connection lost")
 	}

@@ -23,14 +23,14 @@ func callForPerson(tx *engine.Tx, record *Record, file *policy.File) {
 	record.Drafted = drafted
 }
 
-// RecallNotes holds what has been noted in recalls since a bookmark: the marks, and the recalls in which an agent made one.
-type RecallNotes struct {
+// Notes holds what has been noted in recalls since a bookmark: the marks, and the recalls in which an agent made one.
+type Notes struct {
 	marks    map[graph.MarkSeq]bool
 	byAgents map[string]bool
 }
 
-func RecallNotesSince(v *engine.View, revision int64) RecallNotes {
-	notes := RecallNotes{map[graph.MarkSeq]bool{}, map[string]bool{}}
+func NotesSince(v *engine.View, revision int64) Notes {
+	notes := Notes{map[graph.MarkSeq]bool{}, map[string]bool{}}
 	for at := v.Totals().Marks; at > 0 && v.Mark(at).Revision > revision; at-- {
 		if m := v.Mark(at); m.Kind == graph.Noted {
 			notes.marks[at] = true
@@ -42,7 +42,7 @@ func RecallNotesSince(v *engine.View, revision int64) RecallNotes {
 
 // RecallHeadlines tells which recalls are new, and which have come to wait for a person.
 func (s *Service) RecallHeadlines(
-	ctx context.Context, caller memory.Caller, notes RecallNotes,
+	ctx context.Context, caller memory.Caller, notes Notes,
 ) ([]memory.NewsSection, error) {
 	if len(notes.marks) == 0 {
 		return nil, nil

@@ -109,7 +109,7 @@ func rebaseOn(tx *engine.Tx, old graph.Seq, parents, setAside []graph.Seq, note 
 	relevance := nodes.RelevanceAfter(tx, old, parents)
 	relevance.SetAside = setAside
 	relevance.Rebased = true
-	version.Number = version.Number + 1
+	version.Number++
 	version.Supersedes = old
 	version.Correction = false
 	version.Parents = parents

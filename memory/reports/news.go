@@ -33,13 +33,13 @@ type News struct {
 func (s *Service) News(ctx context.Context, caller memory.Caller, since Bookmark) (*News, error) {
 	var opened []string
 	var anyOpen bool
-	var notes recall.RecallNotes
+	var notes recall.Notes
 	result, err := engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*News, error) {
 		// A server whose clock is behind must not bring an expired approval back, to expire again.
 		if v.Now.Before(since.At) {
 			v.Now = since.At
 		}
-		notes = recall.RecallNotesSince(v, since.Revision)
+		notes = recall.NotesSince(v, since.Revision)
 		news := v.Rules().NewsSince(since.Revision, since.At.UnixMicro())
 		opened = lists.Map(news.Waiting, func(m graph.Mark) string { return m.Item })
 		anyOpen = v.Waiting() > 0

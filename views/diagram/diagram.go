@@ -83,7 +83,7 @@ func Arrange(boxes []Box, edges []Edge) Layout {
 	x := margin
 	for i, width := range widths {
 		lefts[i] = x
-		x = x + width + columnGap
+		x += width + columnGap
 	}
 	layout.Width = x - columnGap + margin
 	for _, s := range slots {
@@ -223,8 +223,8 @@ func settle(column []*slot) {
 		b := block{i, inertia * (s.y - offsets[i]), inertia}
 		for _, side := range [][]neighbour{s.before, s.after} {
 			for _, n := range side {
-				b.pull = b.pull + n.weight*(n.y-offsets[i])
-				b.weight = b.weight + n.weight
+				b.pull += n.weight * (n.y - offsets[i])
+				b.weight += n.weight
 			}
 		}
 		for ; len(blocks) > 0; blocks = blocks[:len(blocks)-1] {

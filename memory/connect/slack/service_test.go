@@ -99,10 +99,9 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "cut":
 		_, _ = io.WriteString(w, `{"ok":true,"messages":[{"ts`)
 	case "empty":
-		_, _ = io.WriteString(
-			w,
-			`{"ok":true,"messages":[],"response_metadata":{"next_cursor":`+strconv.Quote(r.FormValue("cursor"))+`}}`,
-		) //nolint:gosec // No browser reads it.
+		cursor := strconv.Quote(r.FormValue("cursor"))
+		//nolint:gosec // No browser reads it.
+		_, _ = io.WriteString(w, `{"ok":true,"messages":[],"response_metadata":{"next_cursor":`+cursor+`}}`)
 	default:
 		fields, refusal := s.answer(method, r)
 		refusal = cmp.Or(s.refusal, fault, refusal)

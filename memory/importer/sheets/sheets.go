@@ -10,7 +10,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/importer"
-	"stale/memory/services"
+	"stale/memory/settings"
 )
 
 // Request is files to import, and how to read them.
@@ -38,23 +38,23 @@ type Reading struct {
 
 // Import reads the files and imports their rows. The reading comes back beside a refusal too, to show what went wrong.
 func Import(
-	ctx context.Context, service *services.Services, caller memory.Caller, in Request,
+	ctx context.Context, imports *importer.Service, workspaces *settings.Service, caller memory.Caller, in Request,
 ) (*ImportReport, *Reading, error) {
 	if err := importer.MayImport(caller); err != nil {
 		return nil, &Reading{}, err
 	}
-	settings, err := service.Settings.Get(ctx, caller, struct{}{})
+	current, err := workspaces.Get(ctx, caller, struct{}{})
 	if err != nil {
 		return nil, &Reading{}, err
 	}
-	in.TimeZone = cmp.Or(in.TimeZone, settings.TimeZone)
+	in.TimeZone = cmp.Or(in.TimeZone, current.TimeZone)
 	reading, err := Read(ctx, in.Files, in.Choices)
 	if err != nil {
 		return nil, reading, err
 	}
 	rows := reading.rows
 	rows.DryRun = in.DryRun
-	imported, err := service.Importer.Import(ctx, caller, rows)
+	imported, err := imports.Import(ctx, caller, rows)
 	if err != nil {
 		return nil, reading, err
 	}

@@ -24,7 +24,7 @@ func readGroups(p pieces) (term, int) {
 	for i, at := range p[:min(len(p), 12)] {
 		if isDigit(at.lower[0]) && strings.Trim(at.lower, "0123456789-") == "" {
 			key += strings.ReplaceAll(at.lower, "-", "")
-			groups = groups + 1 + strings.Count(at.lower, "-")
+			groups += 1 + strings.Count(at.lower, "-")
 			taken = i + 1
 		} else if strings.Trim(at.lower, "+()") != "" {
 			break

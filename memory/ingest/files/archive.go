@@ -37,11 +37,11 @@ type markupCount struct {
 func (c *markupCount) Write(markup []byte) (int, error) {
 	for _, b := range markup {
 		if c.opened && b != '/' {
-			c.elements = c.elements + 1
+			c.elements++
 			c.attributes = 0
 		} else if b == '=' {
-			c.elements = c.elements + 1
-			c.attributes = c.attributes + 1
+			c.elements++
+			c.attributes++
 			c.widest = max(c.widest, c.attributes)
 		}
 		c.opened = b == '<'

@@ -68,8 +68,8 @@ func tooManyTags(source string) bool {
 		case !slices.Contains(formatting, tag):
 			tags += 1 + min(unclosed, 3*len(distinct))/2
 		case kind != html.EndTagToken:
-			tags = tags + 1
-			unclosed = unclosed + 1
+			tags++
+			unclosed++
 			distinct[raw] = true
 			open[tag]++
 		case open[tag] > 0:

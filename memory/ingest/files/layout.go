@@ -66,7 +66,7 @@ func joinWords(words []word) (phrases []*phrase) {
 				last.text += " " + w.text
 				last.left = min(last.left, w.left)
 				last.right = max(last.right, w.right)
-				last.words = last.words + 1
+				last.words++
 				continue
 			}
 		}

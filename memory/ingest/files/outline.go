@@ -60,7 +60,7 @@ func (o *outline) takeUnfinished() string {
 		return ""
 	}
 	o.blocks = o.blocks[:len(o.blocks)-1]
-	o.size = o.size - len(text)
+	o.size -= len(text)
 	return text + " "
 }
 

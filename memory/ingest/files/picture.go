@@ -101,9 +101,8 @@ func (r Reader) tesseract(ctx context.Context, program, what string, data []byte
 	limited, cancel := context.WithTimeout(ctx, ocrTime)
 	defer cancel()
 	languages := cmp.Or(r.Languages, "eng")
-	command := exec.CommandContext(
-		limited, program, "stdin", "stdout", "-l", languages, "tsv",
-	) //nolint:gosec // The operator chooses both.
+	//nolint:gosec // The operator chooses the program and the languages.
+	command := exec.CommandContext(limited, program, "stdin", "stdout", "-l", languages, "tsv")
 	// It parses strangers' files, so it gets no secrets. On few cores its threads only slow it.
 	command.Env = []string{"OMP_THREAD_LIMIT=1"}
 	if models := os.Getenv("TESSDATA_PREFIX"); models != "" {
@@ -157,8 +156,8 @@ func parseTesseract(report string) (pages [][]word, confidence float64) {
 			pages[len(pages)-1] = append(
 				pages[len(pages)-1], word{text, number(6), number(6) + number(8), line.top, line.bottom},
 			)
-			confidence = confidence + number(10)
-			count = count + 1
+			confidence += number(10)
+			count++
 		}
 	}
 	if count == 0 {

@@ -183,7 +183,7 @@ func writeBody(rows [][]string, at int, out *outline) {
 	}
 	if at+2 < len(rows) && holdsUnits(rows[at+1]) {
 		header = withUnits(header, rows[at+1])
-		at = at + 1
+		at++
 	}
 	gap := false
 	named := present(header)

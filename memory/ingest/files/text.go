@@ -57,7 +57,7 @@ func tabbed(text string) bool {
 			rows == 0 && (line[0] == '\t' || !headerLike(strings.Split(strings.TrimSpace(line), "\t"))) {
 			return false
 		}
-		rows = rows + 1
+		rows++
 		tabs = count
 	}
 	return rows > 1
@@ -86,7 +86,7 @@ func tooCostlyAt(text string) int {
 		for _, mark := range "]*_~" {
 			marks += strings.Count(line, string(mark))
 		}
-		lines = lines + 1
+		lines++
 		columns = max(columns, strings.Count(line, "|"))
 		if marks > 10_000 || lines*columns > 500_000 || deepNesting.MatchString(line) {
 			return number

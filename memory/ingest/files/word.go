@@ -152,7 +152,7 @@ func (w *wordReader) table(tbl *element) {
 			row = append(append(row, cell), make([]string, span(tc.find("tcPr", "gridSpan").attribute("val"))-1)...)
 		}, "tc")
 		grid.rows = append(grid.rows, row)
-		w.cells = w.cells + len(row)
+		w.cells += len(row)
 	}, "tr")
 	switch {
 	case nested || len(layout) == len(grid.rows):

@@ -39,7 +39,7 @@ type Tx struct {
 func newTx(ctx context.Context, v *View, head memory.Head, settings memory.Settings, reserved map[string]bool) *Tx {
 	tx := &Tx{View: v, Ctx: ctx, Settings: settings, Next: head.Totals.Counts, ReservedEarlier: reserved}
 	tx.Entry.Event = memory.Event{Revision: head.Revision + 1, At: v.Now, Actor: v.Caller.Source, ActorName: v.Caller.Name}
-	tx.Draft = v.Graph.Draft(&tx.Entry.Records)
+	tx.Draft = v.Draft(&tx.Entry.Records)
 	return tx
 }
 

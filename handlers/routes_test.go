@@ -189,6 +189,7 @@ var table = map[string]rule{
 	"POST ~/recalls/:id/things/:thing":           members,
 	"POST ~/recalls/:id/things/:thing/hold":      members,
 	"POST ~/recalls/:id/notices/:thing/add":      members,
+	"POST ~/recalls/:id/notices/:thing/dismiss":  members,
 	"POST ~/recalls/:id/notices/:thing/approve":  members,
 	"POST ~/recalls/:id/notices/:thing/download": members,
 
@@ -271,6 +272,9 @@ var table = map[string]rule{
 	"POST ^/recalls/:id/hold":                          apiWriters,
 	"POST ^/recalls/:id/notices/:recipient_id/add":     apiWriters,
 	"POST ^/recalls":                                   apiPeople,
+	"GET ^/recalls/:id/changes":                        apiReaders,
+	"POST ^/recalls/mock":                              apiPeople,
+	"POST ^/recalls/:id/notices/:recipient_id/dismiss": apiPeople,
 	"POST ^/recalls/preview":                           apiPeople,
 	"POST ^/recalls/:id/amend":                         apiPeople,
 	"POST ^/recalls/:id/answer":                        apiPeople,

@@ -29,6 +29,10 @@ func CheckID(field, id string) error {
 	return nil
 }
 
+// CopyMark parts a reading's code from the number of a corrected copy of it, as in "lab-7~2". A replaced fact needs a
+// new id, and only a person's import or correction can give it one with this mark.
+const CopyMark = "~"
+
 // Digest hashes fields with their lengths, so that no two lists give the same bytes.
 func Digest(fields ...string) string {
 	buf := make([]byte, 0, 256)

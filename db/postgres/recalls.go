@@ -81,7 +81,7 @@ func (s *Store) RecallsBehind(ctx context.Context) ([]recall.Record, error) {
 	return recallsOf(s.queries(ctx).RecallsBehind(ctx))
 }
 
-func (s *Store) SaveRecall(ctx context.Context, record *recall.Record, papers recall.Documents) error {
+func (s *Store) SaveRecall(ctx context.Context, record *recall.Record, documents recall.Documents) error {
 	encoded, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -97,8 +97,8 @@ func (s *Store) SaveRecall(ctx context.Context, record *recall.Record, papers re
 		),
 		Record:        encoded,
 		DeliveredLate: len(record.LateDeliveries) > 0,
-		Traced:        papers.Case,
-		Judged:        papers.Findings,
+		Traced:        documents.Case,
+		Judged:        documents.Findings,
 	})
 	if err == nil && saved == 0 {
 		return recall.ErrMoved

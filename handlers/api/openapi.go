@@ -15,6 +15,7 @@ import (
 	"stale/memory/erase"
 	"stale/memory/nodes"
 	"stale/memory/recall"
+	"stale/memory/recall/dossier"
 )
 
 type document struct {
@@ -85,6 +86,7 @@ var shapes = []reflect.Type{
 var schemaNames = map[reflect.Type]string{
 	reflect.TypeFor[erase.Result]():    "Erased",
 	reflect.TypeFor[nodes.ThingList](): "Inventory",
+	reflect.TypeFor[dossier.Changes](): "RecallChanges",
 	reflect.TypeFor[recall.List]():     "RecallList",
 	reflect.TypeFor[recall.Notice]():   "RecallNotice",
 	reflect.TypeFor[recall.Status]():   "RecallStatus",

@@ -46,6 +46,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		),
 	)
 	recallID := s.Judged(memorytest.Must(s.World, s.Recalls.Start, s.Reviewer, drift))
+	toDeli := memorytest.Must(s.World, s.Recalls.Notice, s.Reviewer, recall.NoticeRef{ID: recallID, RecipientID: "deli"})
 	recall, notice := "/recalls/"+recallID, memorytest.Must(
 		s.World, s.Recalls.Notice, s.Reviewer, recall.NoticeRef{ID: recallID, RecipientID: "cafe"},
 	)
@@ -60,6 +61,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"GET /things/b1", "", 200},
 		{"GET /recalls", "", 200},
 		{"POST " + recall + "/notices/cafe/approve", `{"basis":"` + notice.Basis + `"}`, 200},
+		{"POST " + recall + "/notices/deli/dismiss", `{"basis":"` + toDeli.Basis + `","note":"Told by phone."}`, 200},
 		{"POST " + recall + "/notices/cafe/add", `{"text":"Call us."}`, 200},
 		{"GET " + recall + "/notices/cafe", "", 200},
 		{"GET " + recall + "/notices?state=draft", "", 200},
@@ -71,6 +73,8 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"GET " + recall + "?limit=2", "", 200},
 		{"POST " + recall + "/close", `{}`, 200},
 		{"POST /recalls/" + idle + "/cancel", `{}`, 200},
+		{"GET " + recall + "/changes", "", 200},
+		{"POST /recalls/mock", `{"pack":"food","reason":"A drill.","thing_id":"cream"}`, 200},
 		{"POST /recalls/preview", `{"pack":"food","reason":"An alert.","thing_id":"cream"}`, 200},
 		{"POST /recalls", `{"pack":"food","reason":"An alert.","thing_id":"cream"}`, 200},
 		{"GET /review", "", 200},

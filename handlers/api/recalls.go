@@ -25,6 +25,10 @@ func recallRoutes(m *services.Services) []Operation {
 			"start_recall", post, "/recalls", bind(m.Recalls.Start),
 			"Mark evidence as suspect at once, and judge what rests on it in the background."+personOnly,
 		),
+		route(
+			"mock_recall", post, "/recalls/mock", bind(m.Recalls.Mock),
+			"Store the findings that a recall would have now. It holds nothing, and tells nobody."+personOnly,
+		),
 		route("list_recalls", get, "/recalls", bind(m.Recalls.List), "List recalls, newest first."),
 		route(
 			"get_recall",
@@ -32,6 +36,10 @@ func recallRoutes(m *services.Services) []Operation {
 			one,
 			bind(m.Recalls.Status),
 			"Read a recall, a page of its units with the worst verdict first, and its notices. It has neither while it is running.",
+		),
+		route(
+			"list_recall_changes", get, one+"/changes", bind(m.Dossiers.Changes),
+			"List what has happened to the records of a closed or mock recall since its findings were fixed.",
 		),
 		route(
 			"list_recall_questions", get, one+"/questions", bind(m.Recalls.Questions),
@@ -46,8 +54,8 @@ func recallRoutes(m *services.Services) []Operation {
 			"Hold a traced unit whatever its verdict, and all that it went into.",
 		),
 		route(
-			"lift_holds", post, one+"/lift", bind(m.Recalls.LiftHolds),
-			"Let actions about held things run again."+personOnly,
+			"lift_holds", post, one+"/lift", bind(m.Recalls.LiftAndAwait),
+			"Lift holds, and say which of the things stay held and what still blocks each action about them."+personOnly,
 		),
 		route(
 			"amend_recall", post, one+"/amend", bind(m.Recalls.Amend),
@@ -55,7 +63,7 @@ func recallRoutes(m *services.Services) []Operation {
 		),
 		route(
 			"cancel_recall", post, one+"/cancel", bind(m.Recalls.Cancel),
-			"Lift every suspicion and hold of a recall."+personOnly,
+			"Lift every suspicion and hold of a recall, and put back the decisions that it rebased."+personOnly,
 		),
 		route(
 			"close_recall", post, one+"/close", bind(m.Recalls.Close),
@@ -69,6 +77,10 @@ func recallRoutes(m *services.Services) []Operation {
 		route(
 			"add_to_notice", post, notice+"/add", bind(m.Recalls.AddToNotice),
 			"Add a paragraph to a notice, which makes it a draft again.",
+		),
+		route(
+			"dismiss_notice", post, notice+"/dismiss", bind(m.Recalls.DismissNotice),
+			"Set a draft aside, until its units or wording change."+personOnly,
 		),
 		route(
 			"approve_notice", post, notice+"/approve", bind(m.Recalls.ApproveNotice),
@@ -124,19 +136,19 @@ func RecallTools(m *services.Services) []RecallTool {
 		reads(
 			"shortest_path",
 			traced,
-			bind(m.Recalls.ShortestPath),
+			bind(m.Investigate.ShortestPath),
 			"Find how two members of the incident are linked: downstream from the first if they can be, and otherwise in any direction.",
 		),
 		reads(
 			"centrality",
 			traced,
-			bind(m.Recalls.Centrality),
+			bind(m.Investigate.Centrality),
 			"Rank the incident's evidence, decisions and things by how much turns on each, such as the lot that most units have in common.",
 		),
 		reads(
 			"connected_components",
 			traced,
-			bind(m.Recalls.Components),
+			bind(m.Investigate.Components),
 			"Split the incident into the parts that share no evidence, input or recipient, largest first, with the verdicts in each.",
 		),
 		reads(

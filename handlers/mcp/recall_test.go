@@ -16,6 +16,7 @@ import (
 	"stale/memory/importer"
 	"stale/memory/memorytest"
 	"stale/memory/recall"
+	"stale/memory/recall/investigate"
 )
 
 // offer returns the door's tools, each with the values that its fields are limited to.
@@ -149,7 +150,9 @@ func TestAnAgentInvestigatesAnIncident(t *testing.T) {
 	s := handlertest.New(t)
 	_, client := door(s, s.Dairy())
 	path := func(from, to string) string {
-		found := handlertest.Decoded[recall.IncidentPath](client.Must("shortest_path", `{"from":"`+from+`","to":"`+to+`"}`))
+		found := handlertest.Decoded[investigate.IncidentPath](
+			client.Must("shortest_path", `{"from":"`+from+`","to":"`+to+`"}`),
+		)
 		words := fmt.Sprint(found.Connected, found.Downstream, found.Hops)
 		for _, member := range found.Path {
 			words += fmt.Sprintf(", %s %s %s%s", member.Type, member.ID, member.Disposition, member.Grade)
@@ -169,7 +172,7 @@ func TestAnAgentInvestigatesAnIncident(t *testing.T) {
 	)
 
 	ranking := func(arguments string) (words []string) {
-		found := handlertest.Decoded[recall.Centrality](client.Must("centrality", arguments))
+		found := handlertest.Decoded[investigate.Centrality](client.Must("centrality", arguments))
 		for _, central := range found.Ranking {
 			words = append(words, fmt.Sprint(found.Measure, " ", central.ID, " ", central.Score))
 		}
@@ -180,10 +183,10 @@ func TestAnAgentInvestigatesAnIncident(t *testing.T) {
 	assert.Equal(t, []string{"betweenness b1 7"}, ranking(`{"limit":1}`))
 	assert.Contains(t, ranking(`{"measure":"pagerank","limit":1}`)[0], "pagerank milk")
 
-	parts := handlertest.Decoded[recall.ComponentList](client.Must("connected_components", `{"limit":1}`))
+	parts := handlertest.Decoded[investigate.ComponentList](client.Must("connected_components", `{"limit":1}`))
 	assert.Equal(t, recall.DispositionCounts{Held: 1, Reaffirmed: 1, Escalated: 1}, parts.Components[0].Units)
 	assert.Equal(t, 2, parts.Components[0].Recipients)
-	parts = handlertest.Decoded[recall.ComponentList](
+	parts = handlertest.Decoded[investigate.ComponentList](
 		client.Must("connected_components", `{"cursor":"`+parts.NextCursor+`"}`),
 	)
 	assert.Equal(t, memory.Listing{Total: 2}, parts.Listing)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -33,14 +34,19 @@ func (h *Handlers) applyDecision(
 	if err == nil {
 		done, err = apply(c, f.Sent)
 	}
-	f.Refusal = page.Refusal(err)
-	if f.Refusal != nil && f.Refusal.Code != memory.Forbidden {
-		return h.showRecall(c, view, f)
-	}
 	if err != nil {
-		return err
+		return h.showRecallRefusal(c, view, f, err)
 	}
 	return h.Redirect(c, then, ui.Flash{Message: done})
+}
+
+// showRecallRefusal shows a page again with the reason why its form was refused. Any other error is returned.
+func (h *Handlers) showRecallRefusal(c echo.Context, view recallView, f recalls.Frame, err error) error {
+	f.Refusal = page.Refusal(err)
+	if f.Refusal == nil || f.Refusal.Code == memory.Forbidden {
+		return err
+	}
+	return h.showRecall(c, view, f)
 }
 
 // withSummary adds a summary of the recall to the message about a change. The change is already made, so failing to
@@ -74,10 +80,29 @@ func (h *Handlers) holdUnit(c echo.Context, form recalls.Ruling) (string, error)
 	return h.withSummary(c, "Held.", err)
 }
 
-func (h *Handlers) liftHolds(c echo.Context, form recalls.Ruling) (string, error) {
-	lift := recall.Lift{ID: request.ID(c), ThingIDs: form.ThingIDs, Note: form.Note, Basis: form.Basis}
-	_, err := call(c, h.memory.Recalls.LiftHolds, lift)
-	return "Lifted " + ui.Plural(len(form.ThingIDs), "hold") + ".", err
+// liftHandler returns to the page with the lift's revision in its address, so that the page shows what came of it.
+func (h *Handlers) liftHandler(view recallView) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		f := recalls.Frame{Here: c.Request().URL}
+		var entry *recall.LiftEntry
+		err := request.Form(c, &f.Sent)
+		if err == nil {
+			lift := recall.Lift{ID: request.ID(c), ThingIDs: f.Sent.ThingIDs, Note: f.Sent.Note, Basis: f.Sent.Basis}
+			entry, err = call(c, h.memory.Recalls.LiftHolds, lift)
+		}
+		if err != nil {
+			return h.showRecallRefusal(c, view, f, err)
+		}
+		query := c.QueryParams()
+		query.Set("lifted", strconv.FormatInt(entry.Revision, 10))
+		return h.Redirect(c, f.Here.EscapedPath()+"?"+query.Encode(), ui.Flash{})
+	}
+}
+
+func (h *Handlers) dismissNotice(c echo.Context, form recalls.Ruling) (string, error) {
+	dismissal := recall.NoticeDismissal{NoticeRef: noticeRef(c), Basis: form.Basis, Note: form.Why}
+	_, err := call(c, h.memory.Recalls.DismissNotice, dismissal)
+	return "Dismissed the draft.", err
 }
 
 func (h *Handlers) approveNotice(c echo.Context, form recalls.Ruling) (string, error) {
@@ -111,7 +136,7 @@ func (h *Handlers) endRecall(ending recalls.Ending) echo.HandlerFunc {
 	done := "Closed the recall, and retracted its suspect facts."
 	if ending == recalls.Cancelling {
 		operation = h.memory.Recalls.Cancel
-		done = "Cancelled the recall, and lifted its holds."
+		done = "Cancelled the recall, lifted its holds, and put back what it had changed."
 	}
 	apply := func(c echo.Context, form recalls.Ruling) (string, error) {
 		_, err := call(c, operation, recall.Ending{ID: request.ID(c), Reason: form.Note, Basis: form.Basis})

@@ -53,6 +53,13 @@ func (h *Handlers) newRecall(c echo.Context) error {
 	if err := request.Form(c, &view.Form); err != nil {
 		return err
 	}
+	if like := c.QueryParam("like"); like != "" {
+		board, err := call(c, h.memory.Recalls.Board, memory.IDQuery{ID: like})
+		if err != nil {
+			return err
+		}
+		view.Form = recalls.FormOf(board, ui.Zone(c.Request().Context()))
+	}
 	return h.showRecallForm(c, view)
 }
 
@@ -80,12 +87,14 @@ func (h *Handlers) showAmendment(c echo.Context) error {
 }
 
 func (h *Handlers) startRecall(c echo.Context) error {
-	return h.previewOrApply(
-		c, recalls.FormPage{}, "Started the recall.",
-		func(_ recalls.Form, in recall.Request) (*recall.Recall, error) {
-			return call(c, h.memory.Recalls.Start, in)
-		},
-	)
+	operation := h.memory.Recalls.Start
+	done := "Started the recall."
+	if c.FormValue("mocked") != "" {
+		operation = h.memory.Recalls.Mock
+		done = "Ran the mock recall."
+	}
+	start := func(_ recalls.Form, in recall.Request) (*recall.Recall, error) { return call(c, operation, in) }
+	return h.previewOrApply(c, recalls.FormPage{}, done, start)
 }
 
 func (h *Handlers) amendRecall(c echo.Context) error {
@@ -117,7 +126,7 @@ func (h *Handlers) previewOrApply(
 	}
 	in, err := wantedRecall(view.Form, view.Board, ui.Zone(c.Request().Context()))
 	err = memory.Join(err, memory.CheckFields(in))
-	if err == nil && view.Form.Previewed == recalls.Fingerprint(in) {
+	if err == nil && cmp.Or(view.Form.Previewed, view.Form.Mocked) == recalls.Fingerprint(in) {
 		var changed *recall.Recall
 		changed, err = apply(view.Form, in)
 		if err == nil {

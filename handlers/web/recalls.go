@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/a-h/templ"
@@ -39,15 +40,16 @@ func (h *Handlers) recallRoutes(g *echo.Group) {
 	g.GET(one, h.showing(h.recallSummary))
 	g.GET(one+"/things", h.showing(h.recallThings))
 	g.GET(one+"/things/:thing", h.showing(h.recallThing))
-	g.POST(one+"/things/:thing", h.decisionHandler(h.liftHolds, h.recallThing, ""))
+	g.POST(one+"/things/:thing", h.liftHandler(h.recallThing))
 	g.POST(one+"/things/:thing/hold", h.decisionHandler(h.holdUnit, h.recallThing, ".."))
 	g.GET(one+"/holds", h.showing(h.recallHolds))
-	g.POST(one+"/holds", h.decisionHandler(h.liftHolds, h.recallHolds, ""))
+	g.POST(one+"/holds", h.liftHandler(h.recallHolds))
 	g.GET(one+"/questions", h.showing(h.recallQuestions))
 	g.POST(one+"/questions", h.decisionHandler(h.answerRecall, h.recallQuestions, ""))
 	g.GET(one+"/notices", h.showing(h.recallNotices))
 	g.GET(one+"/notices/:thing", h.showing(h.recallNotice))
 	g.POST(one+"/notices/:thing/approve", h.decisionHandler(h.approveNotice, h.recallNotice, ".."))
+	g.POST(one+"/notices/:thing/dismiss", h.decisionHandler(h.dismissNotice, h.recallNotice, ".."))
 	g.POST(one+"/notices/:thing/add", h.decisionHandler(h.addToNotice, h.recallNotice, ".."))
 	g.POST(one+"/notices/:thing/download", h.downloadNotice)
 	for _, ending := range []recalls.Ending{recalls.Closing, recalls.Cancelling} {
@@ -110,6 +112,10 @@ func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) 
 	f.Reviews = request.Caller(c).Reviews()
 	f.Shell.Title = ui.Truncate(recalls.Title(f.Board.Recall), titleLength)
 	f.Shell.RefreshURL = f.Here.RequestURI()
+	f.Lift, err = h.liftResult(c, f)
+	if err != nil {
+		return err
+	}
 	shown, err := view(c, f)
 	if f.Judged() {
 		after, err := h.recallBoard(c)
@@ -126,13 +132,26 @@ func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) 
 	return page.Render(c, page.Status(f.Refusal), shown)
 }
 
+// liftResult returns nil unless the page's address names a lift that has just been made.
+func (h *Handlers) liftResult(c echo.Context, f recalls.Frame) (*recall.LiftResult, error) {
+	revision, _ := strconv.ParseInt(c.QueryParam("lifted"), 10, 64)
+	if revision <= 0 || f.Refusal != nil || !f.Judged() {
+		return nil, nil
+	}
+	return call(c, h.memory.Recalls.AfterLift, recall.LiftEntry{ID: f.Board.ID, Revision: revision})
+}
+
 func (h *Handlers) recallSummary(c echo.Context, f recalls.Frame) (templ.Component, error) {
 	flow, err := call(c, h.memory.Recalls.Flow, memory.IDQuery{ID: f.Board.ID})
 	if err != nil {
 		return nil, err
 	}
 	units, err := call(c, h.memory.Recalls.Things, recall.ThingsQuery{ID: f.Board.ID, Type: f.Board.Policy.Unit})
-	return recalls.Summary(f, flow, units), err
+	if err != nil {
+		return nil, err
+	}
+	changes, err := call(c, h.memory.Dossiers.Changes, memory.IDQuery{ID: f.Board.ID})
+	return recalls.Summary(f, flow, units, changes), err
 }
 
 func (h *Handlers) listThings(

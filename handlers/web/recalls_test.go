@@ -202,6 +202,15 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		d.client.Post(d.path("/things/B-416/hold"), url.Values{"text": {"A customer found mould."}}).Expect(http.StatusOK)
 		d.finish()
 		assertSays(t, prose(d.open("/things/B-416")), "It was held by hand", "A customer found mould.")
+
+		d.client.Post(d.path("/things/B-422/hold"), url.Values{"text": {"It looks damp."}}).Expect(http.StatusOK)
+		d.finish()
+		lifted := d.client.Post(d.path("/holds"), url.Values{"thing_ids": {"B-422"}, "note": {"It is dry."}})
+		d.finish()
+		assertSays(
+			t, prose(d.client.Get(lifted.Path)), "Nothing was released: 1 thing is still held.",
+			"B-422 is still held by this recall. Decision release-422 would stand if",
+		)
 	})
 
 	t.Run("notices", func(t *testing.T) {
@@ -222,9 +231,22 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		d.send("/close", "/close", url.Values{"note": {"All collected."}})
 		assert.Equal(t, graph.StatusRetracted, d.Get("reading-418").Status)
 		assertSays(
-			t, prose(d.open("/dossier")), "It is not a compliance record.", "Unaffected batches (24)",
-			"All collected.", "The lab took it back.", "Its hold has been lifted.", "A customer found mould.",
-			"(missing; supports)", "Downloaded.", "Suspect facts (10)", "reading-425@1", "End of the dossier",
+			t,
+			prose(d.open("/dossier")),
+			"It is not a compliance record.",
+			"Unaffected batches (24)",
+			"All collected.",
+			"The lab took it back.",
+			"Its hold has been lifted.",
+			"A customer found mould.",
+			"Rang the lab.",
+			"It is dry.",
+			"We will collect it on Monday.",
+			"(missing; supports)",
+			"Downloaded.",
+			"Suspect facts (10)",
+			"reading-425@1",
+			"End of the dossier",
 		)
 		assert.NotContains(t, d.elsewhere(""), "Open recalls")
 	})
@@ -237,10 +259,11 @@ func TestARecallIsWorkedFromItsPages(t *testing.T) {
 		const why = "The recall never traced it. It is held because something held went into it after the recall was closed."
 		assertSays(t, prose(d.open("/holds?verdict=held")), "Held S-99 shipment "+why, "B-435 "+why)
 		assertSays(t, prose(d.open("/things/S-99")), "S-99 Held", why)
+		assertSays(t, prose(d.open("")), "The records have changed since", "A flow from B-420 to S-99 was added.")
 		assertSays(t, d.open("/units.csv").Body, why+",in force")
 
 		d.send("/things/S-99", "/things/S-99", url.Values{"thing_ids": {"S-99"}, "note": {"Unloaded again."}})
-		assertSays(t, prose(d.open("/things/S-99")), "Unloaded again.", "It was recorded after the recall was closed")
+		assertSays(t, prose(d.open("/things/S-99")), "Unloaded again.", "It was recorded after the findings were fixed")
 		assert.NotContains(t, d.open("/holds").Body, "S-99")
 		assertSays(t, prose(d.open("/dossier")), "End of the dossier")
 	})
@@ -334,6 +357,24 @@ func TestARecallStartsOnlyAsItWasPreviewed(t *testing.T) {
 	assertSays(t, prose(d.open("/notices/shop")), "tell them yourself", "- first")
 	assert.False(t, d.Get("go-first").Held)
 	d.client.Get(d.path("/units.csv")).Expect(http.StatusConflict)
+	assertSays(
+		t,
+		prose(d.open("/dossier")),
+		"Amended Suspect: the facts of probe",
+		"(since outdated)",
+		"Downloaded",
+		"- first",
+	)
+
+	form.Set("mocked", fieldValue(t, d.client.Post(start, url.Values{
+		"pack": form["pack"], "reason": form["reason"], "source_id": {"probe"}, "from": form["from"], "to": form["to"],
+	}), "mocked"))
+	form.Del("previewed")
+	mock := d.client.Post(start, form).Expect(http.StatusOK)
+	assertSays(t, prose(mock), "This is a mock recall.", "Held 2 ")
+	assertSays(t, prose(d.client.Get(mock.Path+"/dossier")), "Dossier of a mock recall", "Held batches (2)")
+	assert.NotContains(t, d.client.Get(mock.Path+"/units.csv").Body, "in force")
+	assert.False(t, d.Get("go-first").Held)
 }
 
 func TestAReviewerFollowsARecallInTheBrowser(t *testing.T) {

@@ -33,22 +33,19 @@ type Board struct {
 }
 
 func (s *Service) Board(ctx context.Context, caller memory.Caller, in memory.IDQuery) (*Board, error) {
-	return readNotices(
-		ctx, s, caller, in, in.ID,
-		func(r recallView, notices []*notice) (*Board, error) { return r.board(notices), nil },
-	)
+	return ReadWithNotices(ctx, s, caller, in, in.ID, func(r View) (*Board, error) { return r.Board(), nil })
 }
 
-func (r recallView) board(notices []*notice) *Board {
-	scope := r.record.Scope
+// Board needs a view from ReadWithNotices.
+func (r View) Board() *Board {
+	scope := r.Record.Scope
+	notices := r.listedNotices()
 	board := &Board{
-		Recall:   r.shown(),
-		Facts:    r.ShowSample(scope.Facts),
-		FactRefs: lists.Map(scope.Facts, r.Ref),
-		Marked: len(
-			r.Suspects(r.record.ID),
-		),
-		Holds:        len(r.Holdings(r.record.ID)),
+		Recall:       r.shown(),
+		Facts:        r.ShowSample(scope.Facts),
+		FactRefs:     lists.Map(scope.Facts, r.Ref),
+		Marked:       len(r.Suspects(r.Record.ID)),
+		Holds:        len(r.Holdings(r.Record.ID)),
 		Notices:      map[NoticeState]int{},
 		NoticesTotal: len(notices),
 	}
@@ -58,17 +55,15 @@ func (r recallView) board(notices []*notice) *Board {
 	if scope.Thing != 0 {
 		board.Thing = r.ShowThing(scope.Thing)
 	}
-	for s := range r.record.Rulings.Lifted {
-		if disposition := r.file.Disposition(
-			s,
-		); disposition.Stops() && r.released(s) &&
-			r.Thing(s).Type == r.record.Pack.Unit {
+	for s := range r.Record.Rulings.Lifted {
+		disposition := r.File.Disposition(s)
+		if disposition.Stops() && r.released(s) && r.Thing(s).Type == r.Record.Pack.Unit {
 			*board.Lifted.Of(disposition)++
 		}
 	}
 	for _, n := range notices {
 		board.Notices[n.state()]++
-		if n.state() != NoticeDraft || n.mayHaveGone() {
+		if n.state().Approved() || n.mayHaveGone() {
 			board.Told++
 		}
 	}
@@ -127,7 +122,8 @@ func (s *Service) ChangeToken(ctx context.Context, caller memory.Caller, _ struc
 
 // NextDraft returns the recipient of the draft that follows a notice, or else of the first. It is empty if there is no other.
 func (s *Service) NextDraft(ctx context.Context, caller memory.Caller, in NoticeRef) (*string, error) {
-	return readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*string, error) {
+	return ReadWithNotices(ctx, s, caller, in, in.ID, func(r View) (*string, error) {
+		notices := r.listedNotices()
 		shown := r.FindThing(in.RecipientID)
 		drafts := slices.DeleteFunc(notices, func(n *notice) bool { return n.state() != NoticeDraft || n.Recipient == shown })
 		if len(drafts) == 0 {

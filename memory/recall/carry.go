@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -92,4 +93,17 @@ func lateDeliveries(
 		}
 	}
 	return deliveries
+}
+
+// RequireMayCorrect refuses a correction of the records by someone who may not approve, while an open recall stops an
+// action. The recall would judge again, and might let that action through.
+func (s *Service) RequireMayCorrect(tx *engine.Tx) error {
+	if tx.MayRelease() {
+		return nil
+	}
+	open, err := s.store.OpenRecalls(tx.Ctx, tx.Caller.WorkspaceID)
+	for _, record := range open {
+		err = cmp.Or(err, requireMayLoosen(tx, record.ID))
+	}
+	return err
 }

@@ -44,7 +44,7 @@ func (s *Service) lockRecall(tx *engine.Tx, id, basis string) (*Record, error) {
 func (s *Service) openRecall(tx *engine.Tx, id, basis string) (*Record, error) {
 	record, err := s.lockRecall(tx, id, basis)
 	if err == nil && !record.State.Open() {
-		err = memory.Errorf(memory.Conflict, "This recall is %s. Start a new one instead.", record.State)
+		err = memory.Errorf(memory.Conflict, "This recall is %s, and not open. Start a new one instead.", record.State)
 	}
 	return record, err
 }
@@ -59,6 +59,11 @@ func (s *Service) currentFindings(tx *engine.Tx, record *Record) (*policy.File, 
 		return nil, stillRunning
 	case Cancelled:
 		return nil, memory.Errorf(memory.Conflict, "This recall is cancelled, and holds nothing.")
+	case Mock:
+		return nil, memory.Errorf(
+			memory.Conflict,
+			"This is a mock recall, so it holds nothing and tells nobody. Start a real one.",
+		)
 	default:
 	}
 	file, err := s.recallFile(tx.Ctx, record)
@@ -94,8 +99,13 @@ func (s *Service) restartOthers(tx *engine.Tx, record *Record, sourceChanged boo
 
 // addNote records an entry about a recall, and returns the mark that keeps its note.
 func addNote(tx *engine.Tx, verb memory.Verb, record *Record, note string) graph.MarkSeq {
-	tx.Record(verb, record.ID, 1, note)
-	tx.AddMark(graph.Mark{Kind: graph.Noted, Item: record.ID})
+	return addNoteOn(tx, verb, record.ID, 0, note)
+}
+
+// addNoteOn is addNote for an entry about one thing in the recall.
+func addNoteOn(tx *engine.Tx, verb memory.Verb, id string, thing graph.ThingSeq, note string) graph.MarkSeq {
+	tx.Record(verb, id, 1, note)
+	tx.AddMark(graph.Mark{Kind: graph.Noted, Item: id, Thing: thing})
 	return tx.Next.Marks
 }
 

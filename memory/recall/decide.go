@@ -2,13 +2,11 @@ package recall
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
-	"stale/memory/lists"
 	"stale/memory/recall/policy"
 )
 
@@ -56,10 +54,9 @@ func (s *Service) Answer(ctx context.Context, caller memory.Caller, in Answer) (
 					in.Question,
 				)
 			}
-			put(
-				&record.Rulings.Answers, in.Question,
-				policy.Answer{Sound: *in.Sound, Mark: addNote(tx, VerbAnswered, record, in.Note)},
-			)
+			noted := addNote(tx, VerbAnswered, record, in.Note)
+			put(&record.Rulings.Answers, in.Question, policy.Answer{Sound: *in.Sound, Mark: noted})
+			put(&record.Details, noted, Detail{Question: in.Question, Sound: *in.Sound})
 			if answered {
 				// The first answer may have reaffirmed a decision, and what was built on that since has not been traced.
 				record.restartAt(StepMark)
@@ -89,70 +86,19 @@ func (s *Service) HoldUnit(ctx context.Context, caller memory.Caller, in Hold) (
 			return nil, err
 		}
 		unit := tx.FindThing(in.UnitID)
-		if !holdable(tx.View, record, file, unit) {
+		if !(View{View: tx.View, Record: record, File: file}).Holdable(unit) {
 			return nil, memory.FieldErrorf(
 				memory.Forbidden, "unit_id",
 				"%.80q is not a %s that this recall traced, so it cannot be held here. Ask a person to amend the recall.",
 				in.UnitID, record.Pack.Unit,
 			)
 		}
-		put(&record.Rulings.Raised, unit, addNote(tx, VerbHeld, record, in.Reason))
+		put(&record.Rulings.Raised, unit, addNoteOn(tx, VerbHeld, record.ID, unit, in.Reason))
 		record.Rulings.EndLifts(file, unit)
 		if !slices.Contains(tx.HeldBy(unit), record.ID) {
 			markThings(tx, graph.Held, record.ID, []graph.ThingSeq{unit})
 		}
 		record.restartAt(StepJudge)
-		return record, nil
-	})
-}
-
-type Lift struct {
-	ID       string   `json:"id"`
-	ThingIDs []string `json:"thing_ids"      jsonschema:"The things to release. What they went into stays held unless it is named too." max:"10000"`
-	Note     string   `json:"note"           jsonschema:"Why they may go." max:"32768"`
-	Basis    string   `json:"basis,omitzero" jsonschema:"The recall's basis as you saw it. If it has moved since, nothing is applied."`
-}
-
-// LiftHolds lets actions about things run again, also once the recall is closed. Their verdicts
-// stay on record, apart from a hold by hand in an open recall: that is taken back, and the policy decides again.
-func (s *Service) LiftHolds(ctx context.Context, caller memory.Caller, in Lift) (*Recall, error) {
-	return s.changeRecall(ctx, caller, memory.People("lift a hold"), in, func(tx *engine.Tx) (*Record, error) {
-		record, err := s.lockRecall(tx, in.ID, in.Basis)
-		if err != nil {
-			return nil, err
-		}
-		file, err := s.currentFindings(tx, record)
-		if err != nil {
-			return nil, err
-		}
-		noted := addNote(tx, VerbLifted, record, in.Note)
-		lifts := map[graph.ThingSeq]policy.Lift{}
-		for _, id := range in.ThingIDs {
-			thing, err := tx.ThingNamed("thing_ids", id)
-			if err != nil {
-				return nil, err
-			}
-			if !slices.Contains(tx.HeldBy(thing), record.ID) {
-				return nil, memory.FieldErrorf(
-					memory.Conflict, "thing_ids", "This recall does not hold %s. Nothing was lifted; leave it out.",
-					id,
-				)
-			}
-			if record.State.Open() && file.Outcome(thing).Cause == policy.Raised {
-				if err := requireMayLoosen(tx, record.ID); err != nil {
-					return nil, err
-				}
-				delete(record.Rulings.Raised, thing)
-				record.restartAt(StepJudge)
-			} else {
-				lifts[thing] = policy.Lift{Disposition: file.Disposition(thing), Mark: noted}
-			}
-		}
-		markThings(tx, graph.Lifted, record.ID, slices.Sorted(maps.Keys(lifts)))
-		tx.Entry.Count = len(lists.SortedSet(in.ThingIDs))
-		for thing, lift := range lifts {
-			put(&record.Rulings.Lifted, thing, lift)
-		}
 		return record, nil
 	})
 }
@@ -182,7 +128,7 @@ func (s *Service) Close(ctx context.Context, caller memory.Caller, in Ending) (*
 	})
 }
 
-// Cancel lifts every hold and suspicion. A decision that was rebased stays so.
+// Cancel lifts every hold and suspicion, and puts back the decisions that were rebased, with all that rests on them.
 func (s *Service) Cancel(ctx context.Context, caller memory.Caller, in Ending) (*Recall, error) {
 	return s.changeRecall(ctx, caller, memory.People("cancel a recall"), in, func(tx *engine.Tx) (*Record, error) {
 		record, err := s.openRecall(tx, in.ID, in.Basis)
@@ -191,12 +137,18 @@ func (s *Service) Cancel(ctx context.Context, caller memory.Caller, in Ending) (
 		}
 		markThings(tx, graph.Lifted, record.ID, tx.Holdings(record.ID))
 		record.Edition = ""
-		return record, s.endRecall(tx, record, Cancelled, VerbCancelled, in.Reason)
+		if err := s.endRecall(tx, record, Cancelled, VerbCancelled, in.Reason); err != nil {
+			return nil, err
+		}
+		return record, s.putBack(tx, record)
 	})
 }
 
 func (s *Service) endRecall(tx *engine.Tx, record *Record, state State, verb memory.Verb, reason string) error {
 	suspectOnly(tx, record.ID, nil)
-	record.State, record.Step, record.Ended, record.Seen = state, "", addNote(tx, verb, record, reason), tx.Totals().Counts
+	record.State = state
+	record.Step = ""
+	record.Ended = addNote(tx, verb, record, reason)
+	record.Seen = tx.Totals().Counts
 	return s.restartOthers(tx, record, record.Scope.Source != 0)
 }

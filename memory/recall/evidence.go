@@ -52,7 +52,7 @@ type Judged struct {
 	SupportsTotal int       `json:"evidence_total"`
 }
 
-func (r recallView) showEvidence(s graph.Seq) *Evidence {
+func (r View) ShowEvidence(s graph.Seq) *Evidence {
 	e := &Evidence{ID: r.ID(s), Ref: r.Ref(s), Kind: r.Kind(s), Tainted: r.Tainted(s), Measures: r.Relevance(s).Measures}
 	r.WithNodeText(s, func(t memory.NodeText) {
 		e.Content = t.Content
@@ -62,37 +62,37 @@ func (r recallView) showEvidence(s graph.Seq) *Evidence {
 		e.SourceID = r.SourceID(source)
 		r.WithSourceText(source, func(t memory.SourceText) { e.Source = t.Name })
 	}
-	if r.file.Node(s) != nil {
-		e.Grade = r.file.Grade(policy.Evidence{Node: s}, r.record.Rulings)
-	} else if step := r.file.Step(s); step != nil && step.Hops == 0 {
+	if r.File.Node(s) != nil {
+		e.Grade = r.File.Grade(policy.Evidence{Node: s}, r.Record.Rulings)
+	} else if step := r.File.Step(s); step != nil && step.Hops == 0 {
 		e.Grade = policy.Suspect
 	}
 	return e
 }
 
-func (r recallView) briefJudged(j *policy.Judgment) *Judged {
-	return r.judgedWith(j, memory.DefaultLimit)
+func (r View) briefJudged(j *policy.Judgment) *Judged {
+	return r.ShowJudgment(j, memory.DefaultLimit)
 }
 
-func (r recallView) judgedWith(j *policy.Judgment, mostEvidence int) *Judged {
+func (r View) ShowJudgment(j *policy.Judgment, maxEvidence int) *Judged {
 	var counted []policy.Evidence
 	for _, tally := range j.Tallies {
 		counted = append(counted, tally.Counted...)
 	}
 	isCounted := lists.Contains(counted)
-	grade := func(e policy.Evidence) policy.Grade { return r.file.Grade(e, r.record.Rulings) }
+	grade := func(e policy.Evidence) policy.Grade { return r.File.Grade(e, r.Record.Rulings) }
 	rank := func(e policy.Evidence) int {
 		return slices.Index(
 			[]bool{e == j.Culprit, grade(e) == policy.Suspect, isCounted(e), grade(e) != policy.Sound, true}, true,
 		)
 	}
 	all := slices.SortedStableFunc(
-		slices.Values(r.file.Node(j.Decision).Evidence), func(a, b policy.Evidence) int { return rank(a) - rank(b) },
+		slices.Values(r.File.Node(j.Decision).Evidence), func(a, b policy.Evidence) int { return rank(a) - rank(b) },
 	)
 	return &Judged{
-		Evidence: r.showEvidence(j.Decision), Disposition: j.Disposition, Reason: r.judgmentReason(j),
-		Tallies: j.Tallies, Needed: r.record.Pack.MinIndependent, SupportsTotal: len(all),
-		Supports: lists.Map(lists.First(all, mostEvidence), func(e policy.Evidence) Support {
+		Evidence: r.ShowEvidence(j.Decision), Disposition: j.Disposition, Reason: r.judgmentReason(j),
+		Tallies: j.Tallies, Needed: r.Record.Pack.MinIndependent, SupportsTotal: len(all),
+		Supports: lists.Map(lists.First(all, maxEvidence), func(e policy.Evidence) Support {
 			support := r.support(e)
 			support.Counted = isCounted(e)
 			if !support.Counted && !support.Required && support.Grade == policy.Sound && len(j.Tallies) > 0 {
@@ -103,20 +103,20 @@ func (r recallView) judgedWith(j *policy.Judgment, mostEvidence int) *Judged {
 	}
 }
 
-func (r recallView) support(e policy.Evidence) Support {
+func (r View) support(e policy.Evidence) Support {
 	support := Support{Role: e.Role, Required: e.Role == graph.Requires}
 	if e.Node == 0 {
-		support.Evidence = &Evidence{ID: e.Missing, Grade: r.file.Grade(e, r.record.Rulings)}
+		support.Evidence = &Evidence{ID: e.Missing, Grade: r.File.Grade(e, r.Record.Rulings)}
 	} else {
-		support.Evidence = r.showEvidence(e.Node)
+		support.Evidence = r.ShowEvidence(e.Node)
 	}
 	return support
 }
 
 // untraced is a decision that the recall had no cause to judge, with the suspect source's evidence first.
-func (r recallView) untraced(decision graph.Seq) *Judged {
+func (r View) untraced(decision graph.Seq) *Judged {
 	relevance := r.Relevance(decision)
-	source := r.record.Scope.Source
+	source := r.Record.Scope.Source
 	supports := lists.Contains(relevance.Supports)
 	var recalled, others []policy.Evidence
 	for _, parent := range r.Parents(decision) {
@@ -124,7 +124,7 @@ func (r recallView) untraced(decision graph.Seq) *Judged {
 		if supports(parent) {
 			e.Role = graph.Supports
 		}
-		if source != 0 && r.From(parent) == source && r.file.Step(parent) == nil {
+		if source != 0 && r.From(parent) == source && r.File.Step(parent) == nil {
 			recalled = append(recalled, e)
 		} else {
 			others = append(others, e)
@@ -146,7 +146,7 @@ func (r recallView) untraced(decision graph.Seq) *Judged {
 		evidence[i].Remark = "From the suspect source, but observed outside the window"
 	}
 	return &Judged{
-		Evidence: r.showEvidence(decision), Disposition: policy.Unaffected, Supports: evidence, SupportsTotal: len(all),
+		Evidence: r.ShowEvidence(decision), Disposition: policy.Unaffected, Supports: evidence, SupportsTotal: len(all),
 		Reason: "It rests on nothing that this recall suspects, so it was not judged again.",
 	}
 }
@@ -160,10 +160,10 @@ type JudgmentsQuery struct {
 type Judgments map[string]*Judged
 
 func (s *Service) Judgments(ctx context.Context, caller memory.Caller, in JudgmentsQuery) (*Judgments, error) {
-	return readRecall(ctx, s, caller, in, in.ID, func(r recallView) (*Judgments, error) {
+	return Read(ctx, s, caller, in, in.ID, func(r View) (*Judgments, error) {
 		found := Judgments{}
 		for _, ref := range lists.Distinct(in.Refs) {
-			if judgment := r.file.Judgment(r.Find(memory.SplitRef(ref))); judgment != nil {
+			if judgment := r.File.Judgment(r.Find(memory.SplitRef(ref))); judgment != nil {
 				found[ref] = r.briefJudged(judgment)
 			}
 		}

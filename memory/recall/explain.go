@@ -23,9 +23,9 @@ type UnitExplanation struct {
 }
 
 func (s *Service) ExplainUnit(ctx context.Context, caller memory.Caller, in UnitQuery) (*UnitExplanation, error) {
-	return readRecall(ctx, s, caller, in, in.ID, func(r recallView) (*UnitExplanation, error) {
+	return Read(ctx, s, caller, in, in.ID, func(r View) (*UnitExplanation, error) {
 		thing, err := r.ThingNamed("unit_id", in.UnitID)
-		if err := cmp.Or(r.record.unjudged(), err); err != nil {
+		if err := cmp.Or(r.Record.RequireFindings(), err); err != nil {
 			return nil, err
 		}
 		c := r.thingCase(thing)

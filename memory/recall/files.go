@@ -41,11 +41,11 @@ func (f *recallFiles) get(edition string) *policy.File {
 	return file.File
 }
 
-func (f *recallFiles) keep(edition string, file *policy.File, papers Documents) {
+func (f *recallFiles) keep(edition string, file *policy.File, documents Documents) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.open.Remove(edition)
-	kept := openRecallFile{file, len(papers.Case) + len(papers.Findings)}
+	kept := openRecallFile{file, len(documents.Case) + len(documents.Findings)}
 	f.open.Add(edition, kept)
 	for f.bytes += kept.bytes; f.bytes > recallFileBudget && f.open.Len() > 1; {
 		f.open.RemoveOldest()
@@ -57,20 +57,20 @@ func (s *Service) recallFile(ctx context.Context, record *Record) (*policy.File,
 	if file := s.recallFiles.get(record.Edition); file != nil {
 		return file, nil
 	}
-	papers, err := s.store.RecallDocuments(ctx, record.Workspace, record.ID)
+	documents, err := s.store.RecallDocuments(ctx, record.Workspace, record.ID)
 	if err != nil {
 		return nil, err
 	}
-	if papers.edition() != record.Edition {
+	if documents.edition() != record.Edition {
 		return nil, ErrMoved
 	}
-	c, err := papers.openCase()
+	c, err := documents.openCase()
 	var findings policy.Findings
-	if err := errors.Join(err, json.Unmarshal(papers.Findings, &findings)); err != nil {
+	if err := errors.Join(err, json.Unmarshal(documents.Findings, &findings)); err != nil {
 		return nil, err
 	}
 	file := policy.NewFile(c, findings)
-	s.recallFiles.keep(record.Edition, file, papers)
+	s.recallFiles.keep(record.Edition, file, documents)
 	return file, nil
 }
 

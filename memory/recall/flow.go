@@ -43,7 +43,7 @@ type FlowGroup struct {
 const flowExamples = 3
 
 func (s *Service) Flow(ctx context.Context, caller memory.Caller, in memory.IDQuery) (*Flow, error) {
-	return readRecall(ctx, s, caller, in, in.ID, func(r recallView) (*Flow, error) { return r.flow(), nil })
+	return Read(ctx, s, caller, in, in.ID, func(r View) (*Flow, error) { return r.flow(), nil })
 }
 
 // flowPlace orders the groups. Its rank is the verdict's place in policy.Verdicts.
@@ -79,32 +79,32 @@ func (b flowBuilder) link(from, to flowPlace) {
 	}
 }
 
-func (r recallView) flow() *Flow {
+func (r View) flow() *Flow {
 	flow := &Flow{}
 	b := flowBuilder{map[flowPlace]*FlowGroup{}, map[[2]flowPlace]bool{}}
 	facts := placeFor(FactStage, policy.Held)
-	for _, fact := range r.suspectFacts() {
+	for _, fact := range r.SuspectFacts() {
 		b.add(facts, string(graph.Fact), r.ID(fact))
 	}
-	for _, judgment := range r.file.Judgments {
+	for _, judgment := range r.File.Judgments {
 		at := placeFor(DecisionStage, judgment.Disposition)
 		b.add(at, string(graph.Decision), r.ID(judgment.Decision))
-		if r.file.Step(judgment.Decision) != nil {
+		if r.File.Step(judgment.Decision) != nil {
 			b.link(facts, at)
 		}
 	}
-	for _, s := range r.things(func(graph.ThingSeq) bool { return true }) {
+	for _, s := range r.ThingsByVerdict(func(graph.ThingSeq) bool { return true }) {
 		at, drawn := r.flowPlace(s)
 		if !drawn {
 			flow.Undrawn++
 			continue
 		}
 		b.add(at, r.Thing(s).Type, r.ThingID(s))
-		outcome := r.file.Outcome(s)
+		outcome := r.File.Outcome(s)
 		if outcome == nil {
 			continue
 		}
-		if judgment := r.file.Judgment(outcome.Decision); judgment != nil {
+		if judgment := r.File.Judgment(outcome.Decision); judgment != nil {
 			b.link(placeFor(DecisionStage, judgment.Disposition), at)
 		}
 		if from, drawn := r.flowPlace(outcome.Via); drawn {
@@ -123,19 +123,19 @@ func (r recallView) flow() *Flow {
 	return flow
 }
 
-func (r recallView) flowPlace(s graph.ThingSeq) (at flowPlace, drawn bool) {
-	stage := slices.Index(r.record.Pack.Types, r.Thing(s).Type)
-	disposition := r.file.Disposition(s)
+func (r View) flowPlace(s graph.ThingSeq) (at flowPlace, drawn bool) {
+	stage := slices.Index(r.Record.Pack.Types, r.Thing(s).Type)
+	disposition := r.File.Disposition(s)
 	if r.isTold(s) {
 		disposition = policy.Held
 	}
 	return placeFor(firstThingStage+stage, disposition), stage >= 0
 }
 
-// suspectFacts reads the stored paths, since a closed recall has no marks left.
-func (r recallView) suspectFacts() []graph.Seq {
+// SuspectFacts reads the stored paths, since a closed recall has no marks left.
+func (r View) SuspectFacts() []graph.Seq {
 	var facts []graph.Seq
-	for _, step := range r.file.Steps {
+	for _, step := range r.File.Steps {
 		if step.Hops == 0 {
 			facts = append(facts, step.Seq)
 		}

@@ -73,9 +73,9 @@ func (t *tripwire) Append(
 	return t.Store.Append(ctx, workspace, decide)
 }
 
-func (t *tripwire) SaveRecall(ctx context.Context, record *recall.Record, papers recall.Documents) error {
+func (t *tripwire) SaveRecall(ctx context.Context, record *recall.Record, documents recall.Documents) error {
 	defer t.moment()()
-	return t.Store.SaveRecall(ctx, record, papers)
+	return t.Store.SaveRecall(ctx, record, documents)
 }
 
 func (t *tripwire) Apply(ctx context.Context, workspace string, patch ledger.Patch) error {

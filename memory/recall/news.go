@@ -13,9 +13,14 @@ import (
 	"stale/memory/recall/policy"
 )
 
-// callForPerson leaves a mark for the bulletin when findings have more questions than the last, or other notices.
+// callForPerson leaves a mark that notifications pick up, if there are more questions than before or the notices
+// have changed.
 func callForPerson(tx *engine.Tx, record *Record, file *policy.File) {
-	drafted := memory.Digest(fmt.Sprint(record.Reason, file.Deliveries))[:16]
+	var edited graph.MarkSeq
+	for _, delivery := range file.Deliveries {
+		edited = max(edited, lastEdit(tx.View, delivery))
+	}
+	drafted := memory.Digest(fmt.Sprint(max(record.Reason, edited), file.Deliveries))[:16]
 	if len(file.Questions) > record.Summary.Questions || len(file.Deliveries) > 0 && drafted != record.Drafted {
 		tx.AddMark(graph.Mark{Kind: graph.Noted, Item: record.ID})
 		record.Called = tx.Next.Marks

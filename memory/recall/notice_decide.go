@@ -14,6 +14,7 @@ import (
 const (
 	VerbNoticeAddedTo    memory.Verb = "recall.notice_added_to"
 	VerbNoticeApproved   memory.Verb = "recall.notice_approved"
+	VerbNoticeDismissed  memory.Verb = "recall.notice_dismissed"
 	VerbNoticeSent       memory.Verb = "recall.notice_sent"
 	VerbNoticeDownloaded memory.Verb = "recall.notice_downloaded"
 )
@@ -74,14 +75,12 @@ func (s *Service) findNotice(
 	deliveries = slices.DeleteFunc(
 		slices.Clone(deliveries), func(other policy.Delivery) bool { return other.Recipient != recipient },
 	)
-	return append(noticesOf(record, deliveries, stored), &notice{})[0], err
+	return append(noticesOf(tx.View, record, deliveries, stored), &notice{})[0], err
 }
 
-// noteOn is note for an entry about one recipient's notice.
+// noteOn is addNote for an entry about one recipient's notice.
 func noteOn(tx *engine.Tx, n *notice, verb memory.Verb, note string) graph.MarkSeq {
-	tx.Record(verb, n.Recall, 1, note)
-	tx.AddMark(graph.Mark{Kind: graph.Noted, Item: n.Recall, Thing: n.Recipient})
-	return tx.Next.Marks
+	return addNoteOn(tx, verb, n.Recall, n.Recipient, note)
 }
 
 type NoticeDecision struct {
@@ -96,21 +95,51 @@ func (s *Service) ApproveNotice(ctx context.Context, caller memory.Caller, in No
 	return s.changeNotice(
 		ctx, caller, memory.People("approve a notice"), in, in.NoticeRef,
 		func(tx *engine.Tx, _ *Record, n *notice) error {
-			if in.Basis != n.basisOf(n.content) {
-				return memory.FieldErrorf(
-					memory.Conflict, "basis",
-					"This notice has changed since it was shown. Nothing was approved; read it again and decide anew.",
-				)
+			if err := n.requireBasis(in.Basis, "approved"); err != nil {
+				return err
 			}
 			if n.inForce() == nil {
 				n.Approvals = append(
 					n.Approvals, noticeApproval{Content: n.content, Mark: noteOn(tx, n, VerbNoticeApproved, in.Note)},
 				)
 				n.DueAt = tx.Now
+				n.Dismissal = nil
 			}
 			return nil
 		},
 	)
+}
+
+func (n *notice) requireBasis(basis, done string) error {
+	if basis == n.basisOf(n.content) {
+		return nil
+	}
+	const format = "This notice has changed since it was shown. Nothing was %s; read it again and decide anew."
+	return memory.FieldErrorf(memory.Conflict, "basis", format, done)
+}
+
+type NoticeDismissal struct {
+	NoticeRef
+
+	Basis string `json:"basis" jsonschema:"The notice's basis as you saw it. If it reads otherwise now, nothing is dismissed."`
+	Note  string `json:"note"  jsonschema:"Why they need no notice." max:"32768"`
+}
+
+// DismissNotice sets a draft aside. It can still be approved, and is a draft again if its units or wording change.
+func (s *Service) DismissNotice(ctx context.Context, caller memory.Caller, in NoticeDismissal) (*Notice, error) {
+	dismiss := func(tx *engine.Tx, _ *Record, n *notice) error {
+		if err := n.requireBasis(in.Basis, "dismissed"); err != nil {
+			return err
+		}
+		if n.inForce() != nil {
+			return memory.Errorf(memory.Conflict, "This notice is approved, and only a draft can be dismissed.")
+		}
+		if !n.dismissed() {
+			n.Dismissal = &noticeDismissal{Content: n.content, Mark: noteOn(tx, n, VerbNoticeDismissed, in.Note)}
+		}
+		return nil
+	}
+	return s.changeNotice(ctx, caller, memory.People("dismiss a notice"), in, in.NoticeRef, dismiss)
 }
 
 type NoticeAddition struct {

@@ -33,6 +33,8 @@ type NoticeRow struct {
 	// Approved is set while an approval is in force, and Failure while the webhook has not accepted it.
 	Approved *memory.Act `json:"approved,omitzero"`
 	Failure  string      `json:"failure,omitzero"`
+	// Dismissed is set while the notice is dismissed.
+	Dismissed *memory.Act `json:"dismissed,omitzero"`
 }
 
 type Notice struct {
@@ -61,6 +63,8 @@ type Addition struct {
 
 // NoticeApproval is a notice as it was approved, and what became of that.
 type NoticeApproval struct {
+	// Email is the recipient's address at the time.
+	Email      string         `json:"email,omitzero"`
 	Units      []string       `json:"units"`
 	Wording    policy.Wording `json:"wording"`
 	State      NoticeState    `json:"state"`
@@ -89,10 +93,9 @@ type NoticeList struct {
 	Recall *Recall `json:"-"`
 }
 
-// readNotices is readRecall with the recall's notices. It has none while it is running.
-func readNotices[T any](
-	ctx context.Context, s *Service, caller memory.Caller, input any, id string,
-	answer func(recallView, []*notice) (*T, error),
+// ReadWithNotices is Read for an answer that needs the recall's notices. A running recall has none.
+func ReadWithNotices[T any](
+	ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(View) (*T, error),
 ) (*T, error) {
 	if err := memory.Authorize(caller, memory.Viewers, input); err != nil {
 		return nil, err
@@ -101,30 +104,35 @@ func readNotices[T any](
 	if err != nil {
 		return nil, err
 	}
-	return readRecall(ctx, s, caller, input, id, func(r recallView) (*T, error) {
-		if r.record.State == Running {
-			return answer(r, nil)
+	return Read(ctx, s, caller, input, id, func(r View) (*T, error) {
+		if r.Record.State != Running {
+			r.notices = noticesOf(r.View, r.Record, r.Record.deliveries(r.File), stored)
 		}
-		return answer(
-			r,
-			slices.DeleteFunc(
-				noticesOf(r.record, r.record.deliveries(r.file), stored),
-				func(n *notice) bool { return !n.listed() },
-			),
-		)
+		return answer(r)
 	})
 }
+
+// listedNotices leaves out a recipient who is no longer reached, and to whom nothing can have gone.
+func (r View) listedNotices() []*notice {
+	return slices.DeleteFunc(slices.Clone(r.notices), func(n *notice) bool { return !n.reached() && !n.mayHaveGone() })
+}
+
+// NoticeCount counts the recipients who have a notice, or had one that was approved. ShowNotice numbers them from 0.
+func (r View) NoticeCount() int { return len(r.notices) }
+
+func (r View) ShowNotice(index int) *Notice { return showNotice(r.View, r.Record, r.notices[index]) }
 
 func byRecipient(n *notice) int64 { return int64(n.Recipient) }
 
 // Notices lists a notice for each recipient that something held reached, and each who was told and is no longer reached.
 func (s *Service) Notices(ctx context.Context, caller memory.Caller, in NoticeQuery) (*NoticeList, error) {
-	return readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*NoticeList, error) {
+	return ReadWithNotices(ctx, s, caller, in, in.ID, func(r View) (*NoticeList, error) {
+		notices := r.listedNotices()
 		window, err := paging.WindowOf(in.Page)
 		if err != nil {
 			return nil, err
 		}
-		list := &NoticeList{Counts: map[NoticeState]int{}, RecallState: r.record.State, Recall: r.shown()}
+		list := &NoticeList{Counts: map[NoticeState]int{}, RecallState: r.Record.State, Recall: r.shown()}
 		notices = slices.DeleteFunc(notices, func(n *notice) bool {
 			state := n.state()
 			list.Counts[state]++
@@ -142,16 +150,17 @@ type NoticeRef struct {
 }
 
 func (s *Service) Notice(ctx context.Context, caller memory.Caller, in NoticeRef) (*Notice, error) {
-	shown, err := readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*Notice, error) {
-		if r.record.State == Running {
-			return nil, r.record.unjudged()
+	shown, err := ReadWithNotices(ctx, s, caller, in, in.ID, func(r View) (*Notice, error) {
+		notices := r.listedNotices()
+		if r.Record.State == Running {
+			return nil, r.Record.RequireFindings()
 		}
 		recipient := r.FindThing(in.RecipientID)
 		at := slices.IndexFunc(notices, func(n *notice) bool { return n.Recipient == recipient })
 		if at < 0 {
 			return nil, noNotice(memory.NotFound, in.RecipientID)
 		}
-		shown := showNotice(r.View, r.record, notices[at])
+		shown := showNotice(r.View, r.Record, notices[at])
 		shown.Recall = r.shown()
 		return shown, nil
 	})
@@ -180,6 +189,9 @@ func fillNoticeRow(v *engine.View, row *NoticeRow, n *notice) *NoticeRow {
 		row.Name = nameOr(t, row.Recipient)
 		row.Email = t.Email
 	})
+	if row.State == NoticeDismissed {
+		row.Dismissed = actOf(v, n.Dismissal.Mark)
+	}
 	if approval := n.inForce(); approval != nil {
 		row.Approved = actOf(v, approval.Mark)
 		if !n.DueAt.IsZero() {
@@ -220,21 +232,27 @@ func showNotice(v *engine.View, record *Record, n *notice) *Notice {
 			Units: lists.Map(a.Content.Units, v.ThingID), State: a.state(), InForce: n.inForce() == &n.Approvals[i],
 			Approved: actOf(v, a.Mark), Sent: actOf(v, a.Sent), Downloaded: actOf(v, a.Downloaded),
 		}
+		withTextIn(v, a.Content, n.Recipient, func(t memory.ThingText) { approval.Email = t.Email })
 		fillWording(v, &approval.Wording, record, n.Recipient, a.Content)
 		shown.Approvals = append(shown.Approvals, approval)
 	}
 	return shown
 }
 
-// fillWording fills in the pack's notice once the reading is filled.
+// withTextIn asks for a thing's text as it stood in one wording of a notice.
+func withTextIn(v *engine.View, content noticeContent, s graph.ThingSeq, use func(memory.ThingText)) {
+	v.WithThingRecordText(v.ThingAsOf(s, content.Edited).Seq, use)
+}
+
+// fillWording fills in the pack's notice when the view's texts are fetched.
 func fillWording(
 	v *engine.View, into *policy.Wording, record *Record, recipient graph.ThingSeq, content noticeContent,
 ) {
 	name := v.ThingID(recipient)
 	lines := lists.Map(content.Units, v.ThingID)
-	v.WithThingText(recipient, func(t memory.ThingText) { name = nameOr(t, name) })
+	withTextIn(v, content, recipient, func(t memory.ThingText) { name = nameOr(t, name) })
 	for i, unit := range content.Units {
-		v.WithThingText(unit, func(t memory.ThingText) {
+		withTextIn(v, content, unit, func(t memory.ThingText) {
 			if name := nameOr(t, lines[i]); name != lines[i] {
 				lines[i] = name + " (" + lines[i] + ")"
 			}

@@ -9,6 +9,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/internal/engine"
 	"stale/memory/lists"
 	"stale/memory/recall/policy"
 )
@@ -24,14 +25,26 @@ const (
 	NoticeDownloaded NoticeState = "downloaded"
 	// NoticeUnreached is for a recipient who was told, or may have been, and whom nothing held reaches any longer.
 	NoticeUnreached NoticeState = "unreached"
+	// NoticeDismissed is a draft that a person has decided not to send.
+	NoticeDismissed NoticeState = "dismissed"
 )
 
 func (NoticeState) Values() []string {
-	return lists.Strings(NoticeDraft, NoticeApproved, NoticeFailed, NoticeSent, NoticeDownloaded, NoticeUnreached)
+	return lists.Strings(
+		NoticeDraft,
+		NoticeApproved,
+		NoticeFailed,
+		NoticeSent,
+		NoticeDownloaded,
+		NoticeUnreached,
+		NoticeDismissed,
+	)
 }
 
 // Approved reports whether a person's approval covers the notice as it now reads.
-func (s NoticeState) Approved() bool { return s != NoticeDraft && s != NoticeUnreached }
+func (s NoticeState) Approved() bool {
+	return s != NoticeDraft && s != NoticeUnreached && s != NoticeDismissed
+}
 
 // NoticeRecord is what has been done about the notice to one recipient. Its text is in the ledger, under its marks.
 type NoticeRecord struct {
@@ -45,13 +58,32 @@ type NoticeRecord struct {
 	Addition graph.MarkSeq `json:"addition,omitzero"`
 	// Approvals is oldest first. Only the last can be in force.
 	Approvals []noticeApproval `json:"approvals,omitempty"`
+	// Dismissal counts only while the notice reads as it did then.
+	Dismissal *noticeDismissal `json:"dismissal,omitzero"`
 }
 
-// noticeContent is all that can differ between two wordings of a notice: a recall keeps its pack, and a thing its name.
+type noticeDismissal struct {
+	Content noticeContent `json:"content"`
+	Mark    graph.MarkSeq `json:"mark"`
+}
+
+// noticeContent is all that can differ between two wordings of a notice. A recall keeps its pack.
 type noticeContent struct {
 	Units    []graph.ThingSeq `json:"units"`
 	Reason   graph.MarkSeq    `json:"reason"`
 	Addition graph.MarkSeq    `json:"addition,omitzero"`
+	// Edited is the last mark that edited the recipient or one of the units.
+	Edited graph.MarkSeq `json:"edited,omitzero"`
+}
+
+// lastEdit returns the last mark that edited a thing in a delivery, or zero.
+func lastEdit(v *engine.View, delivery policy.Delivery) (last graph.MarkSeq) {
+	for _, thing := range append([]graph.ThingSeq{delivery.Recipient}, delivery.Units...) {
+		if edits := v.ThingEdits(thing); len(edits) > 0 {
+			last = max(last, edits[len(edits)-1])
+		}
+	}
+	return last
 }
 
 type noticeApproval struct {
@@ -95,7 +127,7 @@ type notice struct {
 }
 
 // noticesOf joins a recall's deliveries with the records, oldest recipient first.
-func noticesOf(record *Record, deliveries []policy.Delivery, stored []NoticeRecord) []*notice {
+func noticesOf(v *engine.View, record *Record, deliveries []policy.Delivery, stored []NoticeRecord) []*notice {
 	var all []*notice
 	byRecipient := map[graph.ThingSeq]*notice{}
 	for _, kept := range stored {
@@ -110,16 +142,13 @@ func noticesOf(record *Record, deliveries []policy.Delivery, stored []NoticeReco
 			}
 			all = append(all, n)
 		}
-		n.content = noticeContent{delivery.Units, record.Reason, n.Addition}
+		n.content = noticeContent{delivery.Units, record.Reason, n.Addition, lastEdit(v, delivery)}
 	}
 	slices.SortFunc(all, func(a, b *notice) int { return cmp.Compare(a.Recipient, b.Recipient) })
 	return all
 }
 
 func (n *notice) reached() bool { return len(n.content.Units) > 0 }
-
-// listed leaves out a recipient who is no longer reached, and to whom nothing can have gone.
-func (n *notice) listed() bool { return n.reached() || n.mayHaveGone() }
 
 func (n *notice) mayHaveGone() bool {
 	return slices.ContainsFunc(n.Approvals, func(a noticeApproval) bool { return a.Attempts > 0 || a.Downloaded != 0 })
@@ -129,7 +158,7 @@ func (n *notice) basisOf(content noticeContent) string {
 	return memory.Digest(n.Recall, fmt.Sprint(n.Recipient, content))[:16]
 }
 
-// standingInForce returns the approval that covers the notice as it now reads, or nil.
+// inForce returns the approval that covers the notice as it now reads, or nil.
 func (n *notice) inForce() *noticeApproval {
 	if len(n.Approvals) == 0 {
 		return nil
@@ -145,11 +174,17 @@ func (n *notice) state() NoticeState {
 	switch approval := n.inForce(); {
 	case !n.reached():
 		return NoticeUnreached
+	case approval == nil && n.dismissed():
+		return NoticeDismissed
 	case approval == nil:
 		return NoticeDraft
 	default:
 		return approval.state()
 	}
+}
+
+func (n *notice) dismissed() bool {
+	return n.Dismissal != nil && n.basisOf(n.Dismissal.Content) == n.basisOf(n.content)
 }
 
 func (n *notice) dequeue() { n.DueAt = time.Time{} }

@@ -71,14 +71,14 @@ type listedQuestion struct {
 }
 
 func (s *Service) Questions(ctx context.Context, caller memory.Caller, in QuestionQuery) (*QuestionList, error) {
-	return readRecall(ctx, s, caller, in, in.ID, func(r recallView) (*QuestionList, error) {
+	return Read(ctx, s, caller, in, in.ID, func(r View) (*QuestionList, error) {
 		window, err := paging.WindowOf(in.Page)
 		if err != nil {
 			return nil, err
 		}
-		open := r.file.Questions
-		answered := r.answeredQuestions()
-		list := &QuestionList{Open: len(open), Answered: len(answered), RecallState: r.record.State, Recall: r.shown()}
+		open := r.File.Questions
+		answered := r.AnsweredQuestions()
+		list := &QuestionList{Open: len(open), Answered: len(answered), RecallState: r.Record.State, Recall: r.shown()}
 		var all []listedQuestion
 		for group, questions := range [][]policy.Question{open, answered} {
 			if in.Answered == nil || *in.Answered == (group == 1) {
@@ -89,13 +89,13 @@ func (s *Service) Questions(ctx context.Context, caller memory.Caller, in Questi
 		}
 		slices.SortFunc(all, func(a, b listedQuestion) int { return cmp.Compare(a.place, b.place) })
 		all, list.Listing = paging.Cut(window, all, func(q listedQuestion) int64 { return q.place })
-		list.Questions = lists.Map(all, func(q listedQuestion) *Question { return r.question(q.Question) })
+		list.Questions = lists.Map(all, func(q listedQuestion) *Question { return r.ShowQuestion(q.Question) })
 		return list, nil
 	})
 }
 
 // placeOf sorts by group, then by the age of what the question is about, then by a hash of its id.
-func (r recallView) placeOf(q policy.Question, group int) int64 {
+func (r View) placeOf(q policy.Question, group int) int64 {
 	age := max(int64(q.Node), int64(q.Thing))
 	if naming := r.Awaiting(q.ID); q.Topic == policy.OnMissing && len(naming) > 0 {
 		age = int64(naming[0])
@@ -103,16 +103,16 @@ func (r recallView) placeOf(q policy.Question, group int) int64 {
 	return int64(group)<<62 | age<<31 | int64(crc32.ChecksumIEEE([]byte(q.Key()))>>1)
 }
 
-// answeredQuestions rebuilds them from the answers, since the findings keep only those that are open.
-func (r recallView) answeredQuestions() []policy.Question {
-	if r.record.State == Running || len(r.record.Rulings.Answers) == 0 {
+// AnsweredQuestions rebuilds them from the answers, since the findings keep only those that are open.
+func (r View) AnsweredQuestions() []policy.Question {
+	if r.Record.State == Running || len(r.Record.Rulings.Answers) == 0 {
 		return nil
 	}
 	nodes := map[string]graph.Seq{}
 	waiting := map[string][]graph.Seq{}
-	for _, node := range r.file.Nodes {
+	for _, node := range r.File.Nodes {
 		nodes[node.ID] = node.Seq
-		if r.file.Judgment(node.Seq) == nil {
+		if r.File.Judgment(node.Seq) == nil {
 			continue
 		}
 		waiting[policy.OnDecision.Key(node.ID)] = []graph.Seq{node.Seq}
@@ -125,7 +125,7 @@ func (r recallView) answeredQuestions() []policy.Question {
 		}
 	}
 	var questions []policy.Question
-	for key := range r.record.Rulings.Answers {
+	for key := range r.Record.Rulings.Answers {
 		topic, id, _ := strings.Cut(key, ":")
 		question := policy.Question{Topic: policy.Topic(topic), ID: id, Decisions: waiting[key]}
 		if question.Topic == policy.OnUnit {
@@ -145,7 +145,7 @@ var questionTexts = map[policy.Topic]string{
 	policy.OnUnit:     "%s shares an input with something held, and no decision covers it. Is it sound?",
 }
 
-func (r recallView) question(q policy.Question) *Question {
+func (r View) ShowQuestion(q policy.Question) *Question {
 	shown := &Question{ID: q.Key(), Topic: q.Topic, Text: fmt.Sprintf(questionTexts[q.Topic], q.ID), SubjectID: q.ID}
 	var things []graph.ThingSeq
 	if q.Node != 0 {
@@ -163,7 +163,7 @@ func (r recallView) question(q policy.Question) *Question {
 	shown.DecisionsTotal = len(q.Decisions)
 	shown.Things = lists.Map(lists.First(things, QuestionRows), r.ShowThing)
 	shown.ThingsTotal = len(things)
-	if answer, answered := r.record.Rulings.Answers[shown.ID]; answered {
+	if answer, answered := r.Record.Rulings.Answers[shown.ID]; answered {
 		shown.Answer = &QuestionAnswer{actOf(r.View, answer.Mark), answer.Sound}
 	}
 	return shown

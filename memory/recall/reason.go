@@ -17,10 +17,10 @@ import (
 const maxNamed = 5
 
 // reason words why a thing has its verdict. It names things and nodes by their ids, so it needs no text.
-func (r recallView) reason(s graph.ThingSeq) string {
-	outcome := r.file.Outcome(s)
+func (r View) reason(s graph.ThingSeq) string {
+	outcome := r.File.Outcome(s)
 	switch {
-	case delivers(r.record.LateDeliveries, s):
+	case delivers(r.Record.LateDeliveries, s):
 		return "Something held reached it after the recall was closed, so it is to be told."
 	case r.heldLate(s) && outcome == nil:
 		return "The recall never traced it. It is held because something held went into it after the recall was closed."
@@ -29,8 +29,8 @@ func (r recallView) reason(s graph.ThingSeq) string {
 			"The recall found it %s. It is held because something held went into it after the recall was closed.",
 			outcome.Disposition,
 		)
-	case r.record.State == Closed && s > r.lastThing():
-		return "It was recorded after the recall was closed, and so was never judged."
+	case !r.Record.State.Open() && s > r.lastThing():
+		return "It was recorded after the findings were fixed, and so was never judged."
 	case outcome == nil:
 		return r.untracedReason(s)
 	}
@@ -56,19 +56,19 @@ func (r recallView) reason(s graph.ThingSeq) string {
 	}
 }
 
-func (r recallView) untracedReason(s graph.ThingSeq) string {
+func (r View) untracedReason(s graph.ThingSeq) string {
 	reason := "No decision about it, or about anything that went into it, rests on a suspect fact."
-	if r.file.Root != 0 {
-		reason = fmt.Sprintf("Nothing of %s went into it. %s", r.ThingID(r.file.Root), reason)
+	if r.File.Root != 0 {
+		reason = fmt.Sprintf("Nothing of %s went into it. %s", r.ThingID(r.File.Root), reason)
 	}
-	if _, touched := slices.BinarySearch(r.file.Blanket, s); touched {
+	if _, touched := slices.BinarySearch(r.File.Blanket, s); touched {
 		reason += " A blanket recall would have taken it."
 	}
 	return reason
 }
 
-func (r recallView) passedReason(outcome *policy.Outcome) string {
-	pack := r.record.Pack
+func (r View) passedReason(outcome *policy.Outcome) string {
+	pack := r.Record.Pack
 	switch {
 	case r.Thing(outcome.Thing).Type != pack.Recipient:
 		return fmt.Sprintf("It was traced through %s, and nothing held or escalated went into it.", r.ThingID(outcome.Via))
@@ -79,8 +79,8 @@ func (r recallView) passedReason(outcome *policy.Outcome) string {
 	}
 }
 
-func (r recallView) isTold(recipient graph.ThingSeq) bool {
-	return delivers(r.file.Deliveries, recipient) || delivers(r.record.LateDeliveries, recipient)
+func (r View) isTold(recipient graph.ThingSeq) bool {
+	return delivers(r.File.Deliveries, recipient) || delivers(r.Record.LateDeliveries, recipient)
 }
 
 func delivers(deliveries []policy.Delivery, recipient graph.ThingSeq) bool {
@@ -90,11 +90,11 @@ func delivers(deliveries []policy.Delivery, recipient graph.ThingSeq) bool {
 }
 
 // decidedReason needs one decision to stop a thing, and all of them to let it stand.
-func (r recallView) decidedReason(outcome *policy.Outcome) string {
+func (r View) decidedReason(outcome *policy.Outcome) string {
 	if outcome.Disposition.Stops() {
-		return r.judgmentReason(r.file.Judgment(outcome.Decision))
+		return r.judgmentReason(r.File.Judgment(outcome.Decision))
 	}
-	all := r.file.JudgmentsAbout(outcome.Thing)
+	all := r.File.JudgmentsAbout(outcome.Thing)
 	sentences := lists.Map(lists.First(all, maxNamed), r.judgmentReason)
 	if more := len(all) - len(sentences); more > 0 {
 		sentences = append(sentences, "It has "+english.Plural(more, "more reaffirmed decision", "")+".")
@@ -102,14 +102,14 @@ func (r recallView) decidedReason(outcome *policy.Outcome) string {
 	return strings.Join(sentences, " ")
 }
 
-func (r recallView) judgmentReason(j *policy.Judgment) string {
+func (r View) judgmentReason(j *policy.Judgment) string {
 	decision := "Decision " + r.ID(j.Decision)
-	needed := r.record.Pack.MinIndependent
+	needed := r.Record.Pack.MinIndependent
 	switch j.Cause {
 	case policy.RequiresUnsound:
 		return fmt.Sprintf(
 			"%s requires %s, which is %s.", decision, r.evidenceID(j.Culprit),
-			GradeWords(r.file.Grade(j.Culprit, r.record.Rulings)),
+			GradeWords(r.File.Grade(j.Culprit, r.Record.Rulings)),
 		)
 	case policy.TooFewSupports:
 		short := slices.DeleteFunc(slices.Clone(j.Tallies), func(t policy.Tally) bool { return len(t.Counted) >= needed })
@@ -121,7 +121,7 @@ func (r recallView) judgmentReason(j *policy.Judgment) string {
 		return fmt.Sprintf(
 			"%s would stand if its doubtful evidence were sound: %s.", decision,
 			series(r.doubts(j), func(e policy.Evidence) string {
-				return r.evidenceID(e) + " is " + GradeWords(r.file.Grade(e, r.record.Rulings))
+				return r.evidenceID(e) + " is " + GradeWords(r.File.Grade(e, r.Record.Rulings))
 			}),
 		)
 	case policy.NothingToMeasure:
@@ -134,9 +134,9 @@ func (r recallView) judgmentReason(j *policy.Judgment) string {
 }
 
 // whyUncounted says why the policy made nothing of a sound support.
-func (r recallView) whyUncounted(j *policy.Judgment, e policy.Evidence) string {
+func (r View) whyUncounted(j *policy.Judgment, e policy.Evidence) string {
 	tallies := j.Tallies
-	node := r.file.Node(e.Node)
+	node := r.File.Node(e.Node)
 	fact := node != nil && node.Source != 0
 	if fact {
 		at := slices.IndexFunc(tallies, func(t policy.Tally) bool { return t.Measure == node.Measures })
@@ -147,13 +147,13 @@ func (r recallView) whyUncounted(j *policy.Judgment, e policy.Evidence) string {
 		}
 		tallies = tallies[at : at+1]
 		for _, counted := range tallies[0].Counted {
-			if other := r.file.Node(counted.Node); other != nil && other.Source == node.Source {
+			if other := r.File.Node(counted.Node); other != nil && other.Source == node.Source {
 				return "Not counted: it has the same source as " + other.ID
 			}
 		}
 	}
 	switch {
-	case !slices.ContainsFunc(tallies, func(t policy.Tally) bool { return len(t.Counted) < r.record.Pack.MinIndependent }):
+	case !slices.ContainsFunc(tallies, func(t policy.Tally) bool { return len(t.Counted) < r.Record.Pack.MinIndependent }):
 		return "Not needed: enough others were counted"
 	case fact:
 		return "Not counted: it shares a source with one that was"
@@ -163,23 +163,23 @@ func (r recallView) whyUncounted(j *policy.Judgment, e policy.Evidence) string {
 }
 
 // doubts leaves out a supporting fact that could not make up any shortfall.
-func (r recallView) doubts(j *policy.Judgment) []policy.Evidence {
-	return slices.DeleteFunc(slices.Clone(r.file.Node(j.Decision).Evidence), func(e policy.Evidence) bool {
-		if grade := r.file.Grade(
-			e, r.record.Rulings,
+func (r View) doubts(j *policy.Judgment) []policy.Evidence {
+	return slices.DeleteFunc(slices.Clone(r.File.Node(j.Decision).Evidence), func(e policy.Evidence) bool {
+		if grade := r.File.Grade(
+			e, r.Record.Rulings,
 		); grade != policy.Unverified && grade != policy.Missing &&
 			grade != policy.InQuestion {
 			return true
 		}
-		node := r.file.Node(e.Node)
+		node := r.File.Node(e.Node)
 		return e.Role != graph.Requires && node != nil && node.Source != 0 &&
 			!slices.ContainsFunc(j.Tallies, func(t policy.Tally) bool {
-				return t.Measure == node.Measures && len(t.Counted) < r.record.Pack.MinIndependent
+				return t.Measure == node.Measures && len(t.Counted) < r.Record.Pack.MinIndependent
 			})
 	})
 }
 
-func (r recallView) tallyWords(t policy.Tally) string {
+func (r View) tallyWords(t policy.Tally) string {
 	if len(t.Counted) == 0 {
 		return "none for " + MeasureWords(t.Measure)
 	}
@@ -189,7 +189,7 @@ func (r recallView) tallyWords(t policy.Tally) string {
 	)
 }
 
-func (r recallView) evidenceID(e policy.Evidence) string {
+func (r View) evidenceID(e policy.Evidence) string {
 	if e.Node == 0 {
 		return e.Missing
 	}

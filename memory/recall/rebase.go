@@ -103,8 +103,8 @@ func rebasingNote(id string, stands bool) string {
 	return "No longer reaffirmed by recall " + id + ", so it rests on its suspect evidence again."
 }
 
-// rebaseOn drafts the next version of a decision. Its text arrives when the draft is filled.
-func rebaseOn(tx *engine.Tx, old graph.Seq, parents, setAside []graph.Seq, note string) {
+// rebaseOn drafts the next version of a node on other parents. Its text is copied when texts are next fetched.
+func rebaseOn(tx *engine.Tx, old graph.Seq, parents, setAside []graph.Seq, note string) graph.Seq {
 	version := tx.Version(old)
 	relevance := nodes.RelevanceAfter(tx, old, parents)
 	relevance.SetAside = setAside
@@ -115,5 +115,5 @@ func rebaseOn(tx *engine.Tx, old graph.Seq, parents, setAside []graph.Seq, note 
 	version.Parents = parents
 	version.By = nodes.WritersKeeping(tx, old)
 	version.Relevance = relevance.Stored()
-	tx.AddCopy(version, old, func(text *memory.NodeText) { text.Note = note })
+	return tx.AddCopy(version, old, func(text *memory.NodeText) { text.Note = note })
 }

@@ -18,16 +18,18 @@ const (
 	Ready     State = "ready"
 	Closed    State = "closed"
 	Cancelled State = "cancelled"
+	// Mock is a recall that was only judged. It suspects nothing, holds nothing and tells nobody.
+	Mock State = "mock"
 )
 
 func (State) Values() []string {
-	return lists.Strings(Running, Ready, Closed, Cancelled)
+	return lists.Strings(Running, Ready, Closed, Cancelled, Mock)
 }
 
 func (s State) Open() bool { return s == Running || s == Ready }
 
 // Judged reports whether a recall has findings to show.
-func (s State) Judged() bool { return s == Ready || s == Closed }
+func (s State) Judged() bool { return s == Ready || s == Closed || s == Mock }
 
 // Step is one of the jobs that a running recall goes through.
 type Step string
@@ -75,8 +77,25 @@ type Record struct {
 	// Called is the mark by which it last called for a person, and Drafted a digest of its notices.
 	Called  graph.MarkSeq `json:"called,omitzero"`
 	Drafted string        `json:"drafted,omitzero"`
+	// Details holds what the ledger does not say of each answer and each scope that was set, by the mark of its note.
+	Details map[graph.MarkSeq]Detail `json:"details,omitempty"`
 	// LateDeliveries holds what has reached recipients along flows that were added after it was closed.
 	LateDeliveries []policy.Delivery `json:"late_deliveries,omitempty"`
+}
+
+// Detail is an answer to a question, or a scope.
+type Detail struct {
+	Question string `json:"question,omitzero"`
+	Sound    bool   `json:"sound,omitzero"`
+	// Scope lacks its chosen facts, which can be many. Facts counts them.
+	Scope *policy.Scope `json:"scope,omitzero"`
+	Facts int           `json:"facts,omitzero"`
+}
+
+func scopeDetail(scope policy.Scope) Detail {
+	facts := len(scope.Facts)
+	scope.Facts = nil
+	return Detail{Scope: &scope, Facts: facts}
 }
 
 // deliveries returns all that recipients must be told of.

@@ -148,16 +148,16 @@ type Unit struct {
 }
 
 func (s *Service) Report(ctx context.Context, caller memory.Caller, in Query) (*Report, error) {
-	return readRecall(ctx, s, caller, in, in.ID, func(r recallView) (*Report, error) { return r.report(in) })
+	return Read(ctx, s, caller, in, in.ID, func(r View) (*Report, error) { return r.report(in) })
 }
 
-func (r recallView) report(in Query) (*Report, error) {
+func (r View) report(in Query) (*Report, error) {
 	window, err := paging.WindowOf(in.Page)
 	if err != nil {
 		return nil, err
 	}
 	var keys []int64
-	units := unitsByDisposition(r.View, r.record.Pack, r.file, r.lastThing())
+	units := unitsByDisposition(r.View, r.Record.Pack, r.File, r.lastThing())
 	for rank, disposition := range policy.Dispositions {
 		if in.Disposition == "" || in.Disposition == disposition {
 			keys = append(
@@ -173,29 +173,29 @@ func (r recallView) report(in Query) (*Report, error) {
 	}, nil
 }
 
-func (r recallView) unit(s graph.ThingSeq) *Unit {
-	return r.unitOn(s, r.file.Path(s))
+func (r View) unit(s graph.ThingSeq) *Unit {
+	return r.unitOn(s, r.File.Path(s))
 }
 
-func (r recallView) unitOn(s graph.ThingSeq, hops []policy.Hop) *Unit {
+func (r View) unitOn(s graph.ThingSeq, hops []policy.Hop) *Unit {
 	path := lists.Map(hops, func(hop policy.Hop) string { return hop.ID })
 	unit := &Unit{
 		Thing:       r.ShowThing(s),
-		Disposition: r.file.Disposition(s),
+		Disposition: r.File.Disposition(s),
 		Reason:      r.reason(s),
 		Path:        path,
 		Hops:        int32(max(0, len(path)-1)),
 	}
 	if r.released(s) {
-		unit.Lifted = r.ShowAct(r.Mark(r.record.Rulings.Lifted[s].Mark))
+		unit.Lifted = r.ShowAct(r.Mark(r.Record.Rulings.Lifted[s].Mark))
 	}
 	return unit
 }
 
 // released reports whether a person's lift of a thing's hold is in force. One of a late hold has no verdict behind it.
-func (r recallView) released(s graph.ThingSeq) bool {
-	lift, lifted := r.record.Rulings.Lifted[s]
-	disposition := r.file.Disposition(s)
-	return lifted && (disposition.Stops() || !lift.Disposition.Stops()) && !r.record.Rulings.Holds(s, disposition) &&
+func (r View) released(s graph.ThingSeq) bool {
+	lift, lifted := r.Record.Rulings.Lifted[s]
+	disposition := r.File.Disposition(s)
+	return lifted && (disposition.Stops() || !lift.Disposition.Stops()) && !r.Record.Rulings.Holds(s, disposition) &&
 		!r.heldLate(s)
 }

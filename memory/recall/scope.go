@@ -3,6 +3,7 @@ package recall
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"stale/memory"
@@ -122,23 +123,59 @@ func suspectWindow(scope policy.Scope) (first, last time.Time, err error) {
 	return first, last, nil
 }
 
-// factsInScope returns the facts in a scope, oldest first. The list is whole once the reading is filled.
+// factsInScope returns the facts in a scope, oldest first. The list is whole once the view's texts are fetched.
 func factsInScope(v *engine.View, scope policy.Scope) *[]graph.Seq {
+	return observedWithin(v, scope, factsAtAnyTime(v, scope))
+}
+
+// factsAtAnyTime is factsInScope for a scope with no window.
+func factsAtAnyTime(v *engine.View, scope policy.Scope) []graph.Seq {
+	var facts []graph.Seq
 	switch {
 	case scope.Source != 0:
-		said := slices.DeleteFunc(
-			slices.Clone(v.VersionsOf(scope.Source)), func(s graph.Seq) bool { return v.From(s) != scope.Source },
-		)
-		return observedWithin(v, scope, said)
+		saidByOther := func(s graph.Seq) bool { return v.From(s) != scope.Source }
+		facts = slices.DeleteFunc(slices.Clone(v.VersionsOf(scope.Source)), saidByOther)
 	case scope.Thing != 0:
-		return new(
-			slices.DeleteFunc(
-				slices.Clone(v.VersionsAbout(scope.Thing)), func(s graph.Seq) bool { return v.Kind(s) != graph.Fact },
-			),
-		)
+		notAFact := func(s graph.Seq) bool { return v.Kind(s) != graph.Fact }
+		facts = slices.DeleteFunc(slices.Clone(v.VersionsAbout(scope.Thing)), notAFact)
 	default:
-		return new(slices.Clone(scope.Facts))
+		facts = withCorrections(v, scope.Facts)
 	}
+	return slices.DeleteFunc(facts, func(s graph.Seq) bool { return wasMiscopied(v, s) })
+}
+
+// withCorrections adds the later copies of some readings, since putting a slip right does not make a reading sound.
+func withCorrections(v *engine.View, facts []graph.Seq) []graph.Seq {
+	all := slices.Clone(facts)
+	for _, fact := range facts {
+		for next := v.SupersededBy(fact); next != 0 && isCorrectedCopy(v, next); next = v.SupersededBy(next) {
+			all = append(all, next)
+		}
+	}
+	return lists.SortedSet(all)
+}
+
+func isCorrectedCopy(v *engine.View, s graph.Seq) bool {
+	return v.Version(s).Correction && strings.Contains(v.ID(s), memory.CopyMark)
+}
+
+// wasMiscopied reports whether a fact is a record that a person corrected or unimported, and that nothing still rests
+// on.
+func wasMiscopied(v *engine.View, fact graph.Seq) bool {
+	if v.Current(fact) {
+		return false
+	}
+	takenBack := v.LastMark(fact, graph.Unimported).Revision
+	if next := v.SupersededBy(fact); takenBack == 0 && next != 0 && isCorrectedCopy(v, next) {
+		takenBack = v.Version(next).Revision
+	}
+	// A dependent that was written again only afterwards may have been rechecked by an agent, which frees nothing.
+	stillRestsOnIt := func(link graph.Link) bool {
+		dependent := graph.Seq(link.To)
+		next := v.SupersededBy(dependent)
+		return !v.Unimported(dependent) && (next == 0 || v.Version(next).Revision > takenBack)
+	}
+	return takenBack != 0 && !slices.ContainsFunc(v.Follow(graph.ToDependents, int32(fact)), stillRestsOnIt)
 }
 
 // observedWithin keeps a fact that is undated, or whose day overlaps the window if only its day is known.
@@ -150,13 +187,19 @@ func observedWithin(v *engine.View, scope policy.Scope, facts []graph.Seq) *[]gr
 	within := new([]graph.Seq)
 	for _, fact := range facts {
 		v.WithNodeText(fact, func(t memory.NodeText) {
-			if first, last, err := calendar.ParsePeriod(
-				t.ObservedAt,
-			); err != nil ||
-				!last.Before(from) && (scope.To == "" || !first.After(to)) {
+			first, last, err := calendar.ParsePeriod(t.ObservedAt)
+			overlaps := !last.Before(from) && (scope.To == "" || !first.After(to))
+			if err != nil || overlaps {
 				*within = append(*within, fact)
 			}
 		})
 	}
 	return within
+}
+
+// LateFacts returns the facts in the recall's scope that are newer than its findings. The list is whole once the view's
+// texts are fetched.
+func (r View) LateFacts() *[]graph.Seq {
+	isKnown := func(s graph.Seq) bool { return s <= r.Record.Seen.Versions }
+	return observedWithin(r.View, r.Record.Scope, slices.DeleteFunc(factsAtAnyTime(r.View, r.Record.Scope), isKnown))
 }

@@ -32,8 +32,8 @@ type Store interface {
 	ActiveRecalls(ctx context.Context, workspace string) ([]Record, error)
 	// RecallsBehind returns, from all workspaces, those that are running, or ready and have not seen all that was written.
 	RecallsBehind(ctx context.Context) ([]Record, error)
-	// SaveRecall adds one to the turn, and fails with ErrMoved unless the stored turn is the record's. Nil papers stay as they are.
-	SaveRecall(ctx context.Context, record *Record, papers Documents) error
+	// SaveRecall adds one to the turn, and fails with ErrMoved unless the stored turn is the record's. Nil documents stay as they are.
+	SaveRecall(ctx context.Context, record *Record, documents Documents) error
 	RecallDocuments(ctx context.Context, workspace, id string) (Documents, error)
 	// Exclusively runs do while no other process is doing so for the workspace.
 	Exclusively(ctx context.Context, workspace string, do func() error) error
@@ -57,8 +57,6 @@ type Service struct {
 
 	recallFiles *recallFiles
 	recallRuns  recallRuns
-	// investigations has a slot for each question about an incident that may run at once.
-	investigations chan struct{}
 }
 
 func New(
@@ -71,12 +69,11 @@ func New(
 		options.Judge = policy.Judge
 	}
 	return &Service{
-		engine:         e,
-		store:          store,
-		trust:          trustService,
-		nodes:          nodeService,
-		options:        options,
-		recallFiles:    newRecallFiles(),
-		investigations: make(chan struct{}, maxInvestigations),
+		engine:      e,
+		store:       store,
+		trust:       trustService,
+		nodes:       nodeService,
+		options:     options,
+		recallFiles: newRecallFiles(),
 	}
 }

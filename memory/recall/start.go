@@ -15,6 +15,7 @@ import (
 // The subject of these is a recall's id.
 const (
 	VerbStarted    memory.Verb = "recall.started"
+	VerbMocked     memory.Verb = "recall.mocked"
 	VerbAmended    memory.Verb = "recall.amended"
 	VerbMarked     memory.Verb = "recall.marked"
 	VerbDispatched memory.Verb = "recall.dispatched"
@@ -45,42 +46,6 @@ func (s *Service) findPack(name string) (policy.Pack, error) {
 		)
 	}
 	return pack, nil
-}
-
-// Preview traces and judges as a recall would, and stores nothing.
-func (s *Service) Preview(ctx context.Context, caller memory.Caller, in Request) (*Summary, error) {
-	if err := memory.Authorize(caller, memory.People("preview a recall"), in); err != nil {
-		return nil, err
-	}
-	pack, err := s.findPack(in.Pack)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := s.engine.ReadSettings(ctx, caller)
-	if err != nil {
-		return nil, err
-	}
-	var suspects *[]graph.Seq
-	inquiry, err := engine.Read(ctx, s.engine, caller, func(v *engine.View) (policy.Inquiry, error) {
-		scope, err := readScope(v, in, pack, settings.TimeZone)
-		if err == nil {
-			suspects = factsInScope(v, scope)
-		}
-		return policy.Inquiry{Pack: pack, Scope: scope, Settled: v.Revision(), Known: v.Totals().Counts}, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	inquiry.Suspects = *suspects
-	c, err := s.trace(ctx, caller, inquiry)
-	if err != nil {
-		return nil, err
-	}
-	file := policy.NewFile(c, s.options.Judge(c, pack, in.Sideways, policy.Rulings{}))
-	return engine.Read(
-		ctx, s.engine, caller,
-		func(v *engine.View) (*Summary, error) { return new(summarize(v, pack, file, v.Totals().Things)), nil },
-	)
 }
 
 // Start marks what is suspect in the commit that starts it, so the firewall acts before it
@@ -141,7 +106,10 @@ func (s *Service) Amend(ctx context.Context, caller memory.Caller, in Amendment)
 				}
 			})
 		}
-		return record, s.setScope(tx, record, scope, noted)
+		if err := s.setScope(tx, record, scope, noted); err != nil {
+			return nil, err
+		}
+		return record, s.putBack(tx, record)
 	})
 }
 
@@ -154,6 +122,7 @@ func (s *Service) setScope(tx *engine.Tx, record *Record, scope policy.Scope, no
 	}
 	record.Scope = scope
 	record.Settled = noted
+	put(&record.Details, noted, scopeDetail(scope))
 	record.RunsAs = tx.Caller.Source
 	record.RunsAsName = tx.Caller.Name
 	record.Rescoped = true

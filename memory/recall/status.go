@@ -23,7 +23,8 @@ type Status struct {
 }
 
 func (s *Service) Status(ctx context.Context, caller memory.Caller, in Query) (*Status, error) {
-	return readNotices(ctx, s, caller, in, in.ID, func(r recallView, notices []*notice) (*Status, error) {
+	return ReadWithNotices(ctx, s, caller, in, in.ID, func(r View) (*Status, error) {
+		notices := r.listedNotices()
 		report, err := r.report(in)
 		notices, listing := paging.Cut(paging.Window{Limit: StatusNotices}, notices, byRecipient)
 		return &Status{report, lists.MapWith(r.View, notices, noticeLine), listing.Total, listing.NextCursor}, err

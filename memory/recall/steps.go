@@ -134,31 +134,31 @@ func (s *Service) traceStep(ctx context.Context, record *Record) error {
 }
 
 func (s *Service) judgeStep(ctx context.Context, record *Record) error {
-	papers, err := s.store.RecallDocuments(ctx, record.Workspace, record.ID)
+	documents, err := s.store.RecallDocuments(ctx, record.Workspace, record.ID)
 	if err != nil {
 		return err
 	}
-	c, err := papers.openCase()
+	c, err := documents.openCase()
 	if err != nil {
 		return err
 	}
 	rulings := record.Rulings
 	if record.Scope.Sideways && !record.Rescoped {
 		var last policy.Findings
-		if err := json.Unmarshal(papers.Findings, &last); err != nil {
+		if err := json.Unmarshal(documents.Findings, &last); err != nil {
 			return err
 		}
 		rulings.Beside = last.Beside
 	}
 	file := policy.NewFile(c, s.options.Judge(c, record.Pack, record.Scope.Sideways, rulings))
-	papers.Findings, err = json.Marshal(file.Findings)
+	documents.Findings, err = json.Marshal(file.Findings)
 	if err != nil {
 		return err
 	}
 	record.Step = StepDispatch
-	record.Edition = papers.edition()
-	s.recallFiles.keep(record.Edition, file, papers)
-	return s.store.SaveRecall(ctx, record, Documents{Findings: papers.Findings})
+	record.Edition = documents.edition()
+	s.recallFiles.keep(record.Edition, file, documents)
+	return s.store.SaveRecall(ctx, record, Documents{Findings: documents.Findings})
 }
 
 // dispatchStep holds what the findings say to. If the workspace has moved under them it lifts and

@@ -38,14 +38,14 @@ func idMatcher(part string) func(id string) bool {
 }
 
 func (s *Service) Things(ctx context.Context, caller memory.Caller, in ThingsQuery) (*ThingList, error) {
-	return readRecall(ctx, s, caller, in, in.ID, func(r recallView) (*ThingList, error) {
+	return Read(ctx, s, caller, in, in.ID, func(r View) (*ThingList, error) {
 		window, err := paging.WindowOf(in.Page)
 		if err != nil {
 			return nil, err
 		}
 		matches := idMatcher(in.Query)
-		list := r.things
-		disposition := r.file.Disposition
+		list := r.ThingsByVerdict
+		disposition := r.File.Disposition
 		if in.Holding {
 			list = r.heldThings
 			disposition = r.heldAs
@@ -58,16 +58,16 @@ func (s *Service) Things(ctx context.Context, caller memory.Caller, in ThingsQue
 		page, listing := paging.Cut(window, things, func(s graph.ThingSeq) int64 {
 			return paging.PairKey(int32(slices.Index(policy.Dispositions, disposition(s))), s)
 		})
-		return &ThingList{listing, lists.Map(page, r.briefUnit)}, nil
+		return &ThingList{listing, lists.Map(page, r.BriefUnit)}, nil
 	})
 }
 
-// things returns the units and the other traced things that are wanted, by verdict and then by age.
-func (r recallView) things(wanted func(graph.ThingSeq) bool) []graph.ThingSeq {
+// ThingsByVerdict returns the units and the other traced things that are wanted, by verdict and then by age.
+func (r View) ThingsByVerdict(wanted func(graph.ThingSeq) bool) []graph.ThingSeq {
 	byVerdict := make([][]graph.ThingSeq, len(policy.Dispositions))
-	for s := range r.judgedThings() {
-		if (r.Thing(s).Type == r.record.Pack.Unit || r.file.Outcome(s) != nil) && wanted(s) {
-			rank := slices.Index(policy.Dispositions, r.file.Disposition(s))
+	for s := range r.JudgedThings() {
+		if (r.Thing(s).Type == r.Record.Pack.Unit || r.File.Outcome(s) != nil) && wanted(s) {
+			rank := slices.Index(policy.Dispositions, r.File.Disposition(s))
 			byVerdict[rank] = append(byVerdict[rank], s)
 		}
 	}
@@ -75,9 +75,9 @@ func (r recallView) things(wanted func(graph.ThingSeq) bool) []graph.ThingSeq {
 }
 
 // heldThings is things for all that the recall holds now, traced or not.
-func (r recallView) heldThings(wanted func(graph.ThingSeq) bool) []graph.ThingSeq {
+func (r View) heldThings(wanted func(graph.ThingSeq) bool) []graph.ThingSeq {
 	byVerdict := map[policy.Disposition][]graph.ThingSeq{}
-	for _, s := range r.Holdings(r.record.ID) {
+	for _, s := range r.Holdings(r.Record.ID) {
 		if wanted(s) {
 			byVerdict[r.heldAs(s)] = append(byVerdict[r.heldAs(s)], s)
 		}
@@ -86,27 +86,27 @@ func (r recallView) heldThings(wanted func(graph.ThingSeq) bool) []graph.ThingSe
 }
 
 // heldLate reports whether a hold came to a thing along a flow that is newer than the closed recall's findings.
-func (r recallView) heldLate(s graph.ThingSeq) bool {
-	return r.record.State == Closed && !r.record.Rulings.Holds(s, r.file.Disposition(s)) &&
-		slices.Contains(r.HeldBy(s), r.record.ID)
+func (r View) heldLate(s graph.ThingSeq) bool {
+	return r.Record.State == Closed && !r.Record.Rulings.Holds(s, r.File.Disposition(s)) &&
+		slices.Contains(r.HeldBy(s), r.Record.ID)
 }
 
 // heldAs is a thing's verdict, unless it was held after the findings were fixed.
-func (r recallView) heldAs(s graph.ThingSeq) policy.Disposition {
+func (r View) heldAs(s graph.ThingSeq) policy.Disposition {
 	if r.heldLate(s) {
 		return policy.Held
 	}
-	return r.file.Disposition(s)
+	return r.File.Disposition(s)
 }
 
 // briefPath is how much of a path goes with each thing in a list. Whole paths would cost the square of a long chain.
 const briefPath = 24
 
-// briefUnit has only the end of a long path. Its Hops counts the whole.
-func (r recallView) briefUnit(s graph.ThingSeq) *Unit {
-	unit := r.unitOn(s, r.file.PathEnd(s, briefPath))
+// BriefUnit has only the end of a long path. Its Hops counts the whole.
+func (r View) BriefUnit(s graph.ThingSeq) *Unit {
+	unit := r.unitOn(s, r.File.PathEnd(s, briefPath))
 	if len(unit.Path) >= briefPath {
-		unit.Hops = max(unit.Hops, r.file.Outcome(s).Hops)
+		unit.Hops = max(unit.Hops, r.File.Outcome(s).Hops)
 	}
 	return unit
 }
@@ -155,23 +155,23 @@ const (
 
 // Thing answers nil while the recall is running, and once it is cancelled.
 func (s *Service) Thing(ctx context.Context, caller memory.Caller, in ThingQuery) (*ThingCase, error) {
-	return readRecall(ctx, s, caller, in, in.ID, func(r recallView) (c *ThingCase, err error) {
+	return Read(ctx, s, caller, in, in.ID, func(r View) (c *ThingCase, err error) {
 		thing, err := r.ThingNamed("thing_id", in.ThingID)
-		if err == nil && r.record.State.Judged() {
+		if err == nil && r.Record.State.Judged() {
 			c = r.thingCase(thing)
 		}
 		return c, err
 	})
 }
 
-func (r recallView) thingCase(s graph.ThingSeq) *ThingCase {
-	judgments := slices.SortedStableFunc(slices.Values(r.file.JudgmentsAbout(s)), func(a, b *policy.Judgment) int {
+func (r View) thingCase(s graph.ThingSeq) *ThingCase {
+	judgments := slices.SortedStableFunc(slices.Values(r.File.JudgmentsAbout(s)), func(a, b *policy.Judgment) int {
 		return slices.Index(policy.Dispositions, a.Disposition) - slices.Index(policy.Dispositions, b.Disposition)
 	})
 	onward := r.onward(s)
 	c := &ThingCase{
-		Unit:           r.briefUnit(s),
-		Raised:         actOf(r.View, r.record.Rulings.Raised[s]),
+		Unit:           r.BriefUnit(s),
+		Raised:         actOf(r.View, r.Record.Rulings.Raised[s]),
 		Decisions:      lists.Map(lists.First(judgments, caseDecisions), r.briefJudged),
 		DecisionsTotal: len(judgments),
 		Onward: lists.Map(
@@ -184,12 +184,12 @@ func (r recallView) thingCase(s graph.ThingSeq) *ThingCase {
 	}
 	if len(judgments) == 0 {
 		decisions := slices.DeleteFunc(slices.Clone(r.VersionsAbout(s)), func(v graph.Seq) bool {
-			return r.Kind(v) != graph.Decision || !r.Current(v) || r.record.State == Closed && v > r.record.Seen.Versions
+			return r.Kind(v) != graph.Decision || !r.Current(v) || !r.Record.State.Open() && v > r.Record.Seen.Versions
 		})
 		c.Untraced = lists.Map(lists.First(decisions, caseDecisions), r.untraced)
 		c.UntracedTotal = len(decisions)
 	}
-	path := r.file.Path(s)
+	path := r.File.Path(s)
 	c.Folded = max(0, len(path)-2*pathEnds)
 	for i, hop := range path {
 		switch {
@@ -203,10 +203,10 @@ func (r recallView) thingCase(s graph.ThingSeq) *ThingCase {
 }
 
 // seenFrom is a thing that s went into, without a reason or a path that would blame s for what something else did.
-func (r recallView) seenFrom(s, next graph.ThingSeq) *Unit {
-	unit := r.briefUnit(next)
+func (r View) seenFrom(s, next graph.ThingSeq) *Unit {
+	unit := r.BriefUnit(next)
 	kind := r.Thing(s).Type
-	through := slices.ContainsFunc(r.file.PathEnd(next, briefPath), func(hop policy.Hop) bool { return hop.Thing == s })
+	through := slices.ContainsFunc(r.File.PathEnd(next, briefPath), func(hop policy.Hop) bool { return hop.Thing == s })
 	if !through {
 		unit.Path = nil
 		unit.Hops = 0
@@ -220,19 +220,19 @@ func (r recallView) seenFrom(s, next graph.ThingSeq) *Unit {
 	return unit
 }
 
-func (r recallView) stop(hop policy.Hop, rest []policy.Hop) Stop {
+func (r View) stop(hop policy.Hop, rest []policy.Hop) Stop {
 	if hop.Thing == 0 {
-		return Stop{Node: r.showEvidence(hop.Node)}
+		return Stop{Node: r.ShowEvidence(hop.Node)}
 	}
-	stop := Stop{Thing: r.briefUnit(hop.Thing)}
+	stop := Stop{Thing: r.BriefUnit(hop.Thing)}
 	if len(rest) > 0 {
-		next := r.file.Outcome(rest[0].Thing)
+		next := r.File.Outcome(rest[0].Thing)
 		stop.Sideways = next != nil && next.Shared == hop.Thing
 	}
 	return stop
 }
 
-func (r recallView) onward(s graph.ThingSeq) []graph.ThingSeq {
+func (r View) onward(s graph.ThingSeq) []graph.ThingSeq {
 	reached := []graph.ThingSeq{s}
 	seen := map[graph.ThingSeq]bool{s: true}
 	for at := 0; at < len(reached); at++ {

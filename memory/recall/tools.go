@@ -5,7 +5,6 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
-	"stale/memory/internal/engine"
 	"stale/memory/internal/paging"
 	"stale/memory/recall/policy"
 )
@@ -23,28 +22,30 @@ type AllowedTools struct {
 
 // AllowedTools is empty while the recall is running.
 func (s *Service) AllowedTools(ctx context.Context, caller memory.Caller, id string) (*AllowedTools, error) {
-	return readNotices(
+	return ReadWithNotices(
 		ctx, s, caller, memory.IDQuery{ID: id}, id,
-		func(r recallView, notices []*notice) (*AllowedTools, error) {
-			leeway := &AllowedTools{Traced: len(r.file.Outcomes)+len(r.file.Judgments) > 0, Notices: len(notices) > 0}
-			if !r.record.State.Open() {
+		func(r View) (*AllowedTools, error) {
+			notices := r.listedNotices()
+			leeway := &AllowedTools{Traced: len(r.File.Outcomes)+len(r.File.Judgments) > 0, Notices: len(notices) > 0}
+			if !r.Record.State.Open() {
 				return leeway, nil
 			}
 			var units []graph.ThingSeq
-			for _, outcome := range r.file.Outcomes {
-				if holdable(r.View, r.record, r.file, outcome.Thing) {
+			for _, outcome := range r.File.Outcomes {
+				if r.Holdable(outcome.Thing) {
 					units = append(units, outcome.Thing)
 				}
 			}
 			leeway.Holdable = paging.FirstIDs(units, MaxChoices, r.ThingID)
 			leeway.Addressable = paging.FirstIDs(
-				r.file.Deliveries, MaxChoices, func(d policy.Delivery) string { return r.ThingID(d.Recipient) },
+				r.File.Deliveries, MaxChoices, func(d policy.Delivery) string { return r.ThingID(d.Recipient) },
 			)
 			return leeway, nil
 		},
 	)
 }
 
-func holdable(v *engine.View, record *Record, file *policy.File, s graph.ThingSeq) bool {
-	return file.Outcome(s) != nil && v.Thing(s).Type == record.Pack.Unit
+// Holdable reports whether a thing is a unit that the recall traced, and so may be held by hand.
+func (r View) Holdable(s graph.ThingSeq) bool {
+	return r.File.Outcome(s) != nil && r.Thing(s).Type == r.Record.Pack.Unit
 }

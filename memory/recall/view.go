@@ -11,29 +11,32 @@ import (
 	"stale/memory/recall/policy"
 )
 
-// recallView is a reading of one recall. While that is running, and once it is cancelled, its file is empty.
-type recallView struct {
+// View is one recall in a view of its workspace. While the recall is running, and once it is cancelled, its File is
+// empty.
+type View struct {
 	*engine.View
 
-	record *Record
-	file   *policy.File
+	Record *Record
+	File   *policy.File
+	// notices is set by ReadWithNotices. It includes those that are no longer listed.
+	notices []*notice
 }
 
 // lastThing bounds the things that the recall has a verdict on.
-func (r recallView) lastThing() graph.ThingSeq {
-	switch r.record.State {
+func (r View) lastThing() graph.ThingSeq {
+	switch r.Record.State {
 	case Running:
 		return 0
 	case Ready:
 		return r.Totals().Things
 	default:
-		return r.record.Seen.Things
+		return r.Record.Seen.Things
 	}
 }
 
-// judgedThings yields the things that the recall has a verdict on, oldest first.
-func (r recallView) judgedThings() iter.Seq[graph.ThingSeq] {
-	return thingsUpTo(r.View, r.file, r.lastThing())
+// JudgedThings yields the things that the recall has a verdict on, oldest first.
+func (r View) JudgedThings() iter.Seq[graph.ThingSeq] {
+	return thingsUpTo(r.View, r.File, r.lastThing())
 }
 
 // thingsUpTo leaves out a thing that has been removed, unless the findings have it.
@@ -48,19 +51,19 @@ func thingsUpTo(v *engine.View, file *policy.File, last graph.ThingSeq) iter.Seq
 }
 
 // shown is the recall with its counts as they now are.
-func (r recallView) shown() *Recall {
-	shown := showRecall(r.View, r.record)
-	shown.Summary = summarize(r.View, r.record.Pack, r.file, r.lastThing())
-	if r.record.State.Judged() {
-		shown.Recipients = len(r.record.deliveries(r.file))
+func (r View) shown() *Recall {
+	shown := showRecall(r.View, r.Record)
+	shown.Summary = summarize(r.View, r.Record.Pack, r.File, r.lastThing())
+	if r.Record.State.Judged() {
+		shown.Recipients = len(r.Record.deliveries(r.File))
 	}
 	return shown
 }
 
-// readRecall is query for an answer about one recall. One that is outdated reads as running, and is
-// set going, so no answer gives a verdict that an acknowledged change has put in doubt.
-func readRecall[T any](
-	ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(recallView) (*T, error),
+// Read is engine.Query for an answer about one recall. An outdated recall reads as running, and is started again.
+// So no answer gives a verdict that an acknowledged change has put in doubt.
+func Read[T any](
+	ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(View) (*T, error),
 ) (*T, error) {
 	if err := memory.Authorize(caller, memory.Viewers, input); err != nil {
 		return nil, err
@@ -74,7 +77,7 @@ func readRecall[T any](
 		return nil, err
 	}
 	return engine.Read(
-		ctx, s.engine, caller, func(v *engine.View) (*T, error) { return answer(recallView{v, record, file}) },
+		ctx, s.engine, caller, func(v *engine.View) (*T, error) { return answer(View{View: v, Record: record, File: file}) },
 	)
 }
 
@@ -100,8 +103,8 @@ func (s *Service) currentFile(ctx context.Context, caller memory.Caller, record 
 	return none, nil
 }
 
-// unjudged refuses a question about findings that a recall does not have.
-func (r *Record) unjudged() error {
+// RequireFindings refuses a question about findings that a recall does not have.
+func (r *Record) RequireFindings() error {
 	switch r.State {
 	case Running:
 		return memory.Errorf(memory.Conflict, "This recall is being judged. Ask again once it is ready.")

@@ -16,6 +16,8 @@ import (
 	"stale/memory/meaning"
 	"stale/memory/nodes"
 	"stale/memory/recall"
+	"stale/memory/recall/dossier"
+	"stale/memory/recall/investigate"
 	"stale/memory/recall/policy"
 	"stale/memory/reconcile"
 	"stale/memory/repair"
@@ -40,6 +42,7 @@ type Store interface {
 	importer.Store
 	erase.Store
 	reports.Store
+	dossier.Store
 }
 
 // Engine is the part of the engine that doors and commands may call. It has no way to read or write a node.
@@ -79,17 +82,19 @@ type Services struct {
 	// Meaning is nil if Stale runs on words alone.
 	Meaning *meaning.Models
 
-	Settings  *settings.Service
-	Trust     *trust.Service
-	Nodes     *nodes.Service
-	Repair    *repair.Service
-	Firewall  *firewall.Service
-	Reconcile *reconcile.Service
-	Review    *review.Service
-	Recalls   *recall.Service
-	Importer  *importer.Service
-	Erase     *erase.Service
-	Reports   *reports.Service
+	Settings    *settings.Service
+	Trust       *trust.Service
+	Nodes       *nodes.Service
+	Repair      *repair.Service
+	Firewall    *firewall.Service
+	Reconcile   *reconcile.Service
+	Review      *review.Service
+	Recalls     *recall.Service
+	Investigate *investigate.Service
+	Dossiers    *dossier.Service
+	Importer    *importer.Service
+	Erase       *erase.Service
+	Reports     *reports.Service
 }
 
 func New(store Store, graphs ledger.GraphStore, options Options) *Services {
@@ -116,6 +121,8 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Reconcile = reconcile.New(e, store)
 	s.Review = review.New(e, store, s.Nodes)
 	s.Recalls = recall.New(e, store, s.Trust, s.Nodes, recall.Options{Packs: options.Packs, Judge: options.Judge})
+	s.Investigate = investigate.New(s.Recalls)
+	s.Dossiers = dossier.New(e, store, s.Recalls)
 	s.Importer = importer.New(e, store, s.Recalls)
 	s.Erase = erase.New(e, store, s.Recalls)
 	s.Reports = reports.New(e, store, s.Trust, s.Nodes, s.Recalls)

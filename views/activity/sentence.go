@@ -96,6 +96,8 @@ var recallWordings = map[memory.Verb]string{
 	recall.VerbHeld:             "raised a hold in",
 	recall.VerbNoticeAddedTo:    "changed the wording of a notice of",
 	recall.VerbNoticeApproved:   "approved a notice of",
+	recall.VerbNoticeDismissed:  "dismissed a notice of",
+	recall.VerbMocked:           "ran the mock",
 	recall.VerbNoticeSent:       "sent a notice of",
 	recall.VerbNoticeDownloaded: "downloaded a notice of",
 }

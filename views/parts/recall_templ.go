@@ -250,7 +250,7 @@ func Rebasing(w ui.Workspace, n *memory.Node) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "A recall no longer reaffirms this decision, so it rests on its suspect evidence again. A recheck alone will not let the work on it go on. ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "A recall no longer reaffirms this decision, so it rests on all its evidence again. While any of that is suspect, a recheck alone will not let the work on it go on. ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

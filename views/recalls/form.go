@@ -32,6 +32,8 @@ type Form struct {
 	Step string `json:"step"`
 	// Previewed comes with the button that applies the form. It is the Fingerprint of what was shown.
 	Previewed string `json:"previewed"`
+	// Mocked is Previewed for the button that runs a mock recall.
+	Mocked string `json:"mocked"`
 }
 
 // FormOf returns the form of a recall as it stands, with its window in a time zone.

@@ -37,6 +37,8 @@ type Frame struct {
 	// Sent is the form that Refusal came back with.
 	Sent    Ruling
 	Refusal *memory.Error
+	// Lift is the result of the lift that led to the page, if one did.
+	Lift *recall.LiftResult
 }
 
 // Ruling holds the fields of all the forms on a recall's pages.
@@ -47,6 +49,7 @@ type Ruling struct {
 	Sound    *bool    `json:"sound"`
 	ThingIDs []string `json:"thing_ids"`
 	Text     string   `json:"text"`
+	Why      string   `json:"why"`
 }
 
 func (f Frame) path(page string) string {
@@ -86,6 +89,22 @@ func (f Frame) tabs(current string) []ui.Tab {
 	}
 }
 
+func (f Frame) isMock() bool { return f.Board.State == recall.Mock }
+
+const mockWords = "This is a mock recall. It shows what a real one would have found, and it holds nothing and tells nobody."
+
+func noun(r *recall.Recall) string {
+	if r.State == recall.Mock {
+		return "mock recall"
+	}
+	return "recall"
+}
+
+// againPath leads to the form for a new recall with the same scope.
+func (f Frame) againPath() string {
+	return parts.Address(f.Shell.Workspace.Path(parts.NewRecallPage), "like", f.Board.ID)
+}
+
 func plural(noun string) string { return english.PluralWord(2, noun, "") }
 
 // agree picks the words that go with a count.
@@ -101,14 +120,10 @@ func Standing(r *recall.Recall) string {
 	if !r.State.Judged() {
 		return "The recall is being judged."
 	}
-	c := r.Counts
-	return ui.Plural(
-		c.Held, r.Policy.Unit,
-	) + " held, " + ui.Number(
-		c.Escalated,
-	) + " escalated, " + ui.Number(
-		c.Reaffirmed,
-	) + " reaffirmed."
+	held := ui.Plural(r.Counts.Held, r.Policy.Unit)
+	escalated := ui.Number(r.Counts.Escalated)
+	reaffirmed := ui.Number(r.Counts.Reaffirmed)
+	return held + " held, " + escalated + " escalated, " + reaffirmed + " reaffirmed."
 }
 
 // errand is something that an open recall needs from a person.
@@ -119,6 +134,9 @@ func errands(b *recall.Board) (all []errand) {
 		if count > 0 {
 			all = append(all, errand{page, icon, ui.Plural(count, noun) + " " + words, verb})
 		}
+	}
+	if b.State == recall.Mock {
+		return nil
 	}
 	if b.State == recall.Ready {
 		add(b.Questions, QuestionsPage, "circle-question-mark", "question", "to answer", "Answer")

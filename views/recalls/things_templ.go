@@ -348,7 +348,7 @@ func filters(f Frame, page string, query recall.ThingsQuery, verdicts []policy.D
 	})
 }
 
-func noun(query recall.ThingsQuery) string {
+func listedNoun(query recall.ThingsQuery) string {
 	if query.Type == "" {
 		return "thing"
 	}
@@ -439,7 +439,7 @@ func Things(f Frame, query recall.ThingsQuery, list *recall.ThingList) templ.Com
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Pagination(parts.Paging(f.Here, len(list.Things), list.Listing, noun(query))).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Pagination(parts.Paging(f.Here, len(list.Things), list.Listing, listedNoun(query))).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -563,7 +563,7 @@ func Holds(f Frame, query recall.ThingsQuery, list *recall.ThingList) templ.Comp
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Pagination(parts.Paging(f.Here, len(list.Things), list.Listing, "held "+noun(query))).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Pagination(parts.Paging(f.Here, len(list.Things), list.Listing, "held "+listedNoun(query))).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -71,6 +71,8 @@ var statusLooks = map[string]look{
 	"draft":             {Warn, "pencil"},
 	"sent":              {Good, "send"},
 	"downloaded":        {Good, "download"},
+	"dismissed":         {Neutral, "circle-x"},
+	"mock":              {Info, "search"},
 	"unreached":         {Warn, "undo-2"},
 }
 

@@ -158,7 +158,7 @@ func (t *tracer) climb() []graph.Seq {
 // stands reports whether s is a version of a decision that is to be judged: the newest, or the
 // last that a person has had a say in. So an agent's recheck cannot talk a recall out of a hold.
 func (t *tracer) stands(v *graph.View, s graph.Seq) bool {
-	if v.Kind(s) != graph.Decision {
+	if v.Kind(s) != graph.Decision || v.Unimported(s) {
 		return false
 	}
 	first := v.SupersededBy(s)

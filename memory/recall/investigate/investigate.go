@@ -1,4 +1,5 @@
-package recall
+// Package investigate answers an agent's questions about the shape of an incident: its paths, its hubs and its parts.
+package investigate
 
 import (
 	"context"
@@ -9,12 +10,24 @@ import (
 	"stale/memory/graph"
 	"stale/memory/internal/paging"
 	"stale/memory/lists"
+	"stale/memory/recall"
 	"stale/memory/recall/network"
 	"stale/memory/recall/policy"
 )
 
 // maxInvestigations is how many networks a process holds at once. That of a large incident takes a core and much memory.
 const maxInvestigations = 2
+
+// Service holds the operations. It is safe for concurrent use.
+type Service struct {
+	recalls *recall.Service
+	// investigations has a slot for each question that may run at once.
+	investigations chan struct{}
+}
+
+func New(recalls *recall.Service) *Service {
+	return &Service{recalls: recalls, investigations: make(chan struct{}, maxInvestigations)}
+}
 
 // IncidentMember is a thing or a node in an incident, by id alone.
 type IncidentMember struct {
@@ -30,14 +43,14 @@ type IncidentMember struct {
 type incident struct {
 	*network.Network
 
-	record *Record
+	record *recall.Record
 	file   *policy.File
 	inputs []policy.Thing
 	kinds  map[graph.Seq]graph.Kind
 }
 
-// investigate answers from a recall's network, which is built for the one question.
-func investigate[T any](
+// ask answers from a recall's network, which is built for the one question.
+func ask[T any](
 	ctx context.Context, s *Service, caller memory.Caller, input any, id string, answer func(*incident) (*T, error),
 ) (*T, error) {
 	select {
@@ -46,15 +59,15 @@ func investigate[T any](
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	found, err := readRecall(ctx, s, caller, input, id, func(r recallView) (*incident, error) {
-		if err := r.record.unjudged(); err != nil {
+	found, err := recall.Read(ctx, s.recalls, caller, input, id, func(r recall.View) (*incident, error) {
+		if err := r.Record.RequireFindings(); err != nil {
 			return nil, err
 		}
-		kinds := make(map[graph.Seq]graph.Kind, len(r.file.Nodes))
-		for _, node := range r.file.Nodes {
+		kinds := make(map[graph.Seq]graph.Kind, len(r.File.Nodes))
+		for _, node := range r.File.Nodes {
 			kinds[node.Seq] = r.Kind(node.Seq)
 		}
-		return &incident{record: r.record, file: r.file, inputs: r.untracedInputs(), kinds: kinds}, nil
+		return &incident{record: r.Record, file: r.File, inputs: untracedInputs(r), kinds: kinds}, nil
 	})
 	if err != nil {
 		return nil, err
@@ -64,17 +77,14 @@ func investigate[T any](
 }
 
 // untracedInputs returns what went straight into a traced unit, such as a lot, oldest first. It often explains what units have in common.
-func (r recallView) untracedInputs() []policy.Thing {
+func untracedInputs(r recall.View) []policy.Thing {
 	var inputs []policy.Thing
-	for s := range r.judgedThings() {
-		if r.file.Outcome(s) != nil {
+	for s := range r.JudgedThings() {
+		if r.File.Outcome(s) != nil {
 			continue
 		}
-		if into := slices.DeleteFunc(
-			r.FlowsFrom(s), func(to graph.ThingSeq) bool { return !holdable(r.View, r.record, r.file, to) },
-		); len(
-			into,
-		) > 0 {
+		into := slices.DeleteFunc(r.FlowsFrom(s), func(to graph.ThingSeq) bool { return !r.Holdable(to) })
+		if len(into) > 0 {
 			inputs = append(inputs, policy.Thing{Seq: s, ID: r.ThingID(s), Type: r.Thing(s).Type, Into: into})
 		}
 	}
@@ -133,7 +143,7 @@ type IncidentPath struct {
 
 // ShortestPath goes downstream if it can, and otherwise in any direction.
 func (s *Service) ShortestPath(ctx context.Context, caller memory.Caller, in PathQuery) (*IncidentPath, error) {
-	return investigate(ctx, s, caller, in, in.ID, func(i *incident) (*IncidentPath, error) {
+	return ask(ctx, s, caller, in, in.ID, func(i *incident) (*IncidentPath, error) {
 		from, err := i.find("from", in.From)
 		if err != nil {
 			return nil, err
@@ -185,7 +195,7 @@ type Central struct {
 }
 
 func (s *Service) Centrality(ctx context.Context, caller memory.Caller, in CentralityQuery) (*Centrality, error) {
-	return investigate(ctx, s, caller, in, in.ID, func(i *incident) (*Centrality, error) {
+	return ask(ctx, s, caller, in, in.ID, func(i *incident) (*Centrality, error) {
 		window, err := paging.WindowOf(in.Page)
 		switch affordable := i.AllowsBetweenness(); {
 		case err != nil:
@@ -232,14 +242,14 @@ type ComponentList struct {
 type Component struct {
 	Size int `json:"size"`
 	// Units counts its units by verdict.
-	Units      DispositionCounts `json:"units"`
-	Recipients int               `json:"recipients"`
-	Members    []IncidentMember  `json:"members"`
+	Units      recall.DispositionCounts `json:"units"`
+	Recipients int                      `json:"recipients"`
+	Members    []IncidentMember         `json:"members"`
 }
 
 // Components lists them largest first.
 func (s *Service) Components(ctx context.Context, caller memory.Caller, in ComponentQuery) (*ComponentList, error) {
-	return investigate(ctx, s, caller, in, in.ID, func(i *incident) (*ComponentList, error) {
+	return ask(ctx, s, caller, in, in.ID, func(i *incident) (*ComponentList, error) {
 		window, err := paging.WindowOf(in.Page)
 		if err != nil {
 			return nil, err

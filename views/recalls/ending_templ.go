@@ -44,7 +44,7 @@ func (e Ending) effects(b *recall.Board) []string {
 	}
 	return []string{
 		"Clears " + facts + ", which " + agree(b.Marked, "counts", "count") + " as evidence again.",
-		"Lifts " + holds + ", and gives reaffirmed decisions their evidence back. Actions that only this recall stopped can run at once.",
+		"Lifts " + holds + ". Gives reaffirmed decisions their evidence back. Actions that only this recall stopped can run at once.",
 		"Brings back no approval. An action whose approval this recall withdrew must be approved again.",
 		"Drops the findings and the drafts, so export the dossier first if you need them. What was done, and each approved notice, stays on record.",
 	}

@@ -31,6 +31,15 @@ var publishedModels = []published{{
 		"vocab.txt":         "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
 		"model.safetensors": "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
 	},
+}, {
+	repository: "cross-encoder/" + EntailmentModel,
+	revision:   "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+	files: map[string]string{
+		"config.json":       "8b0e41caff7567c0f53e6983f35591c3dec59507c9173ab125c5823394fb57f3",
+		"vocab.json":        "ed19656ea1707df69134c4af35c8ceda2cc9860bf2c3495026153a133670ab5e",
+		"merges.txt":        "fe36cab26d4f4421ed725e10a2e9ddb7f799449c603a96e7f29b5a3c82a95862",
+		"model.safetensors": "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
+	},
 }}
 
 // downloadTimeout bounds the download of one file.

@@ -1,4 +1,4 @@
-// Package meaning compares texts by what they mean, with a small model that runs in the process.
+// Package meaning compares texts by what they mean, with two small models that run in the process.
 package meaning
 
 import (
@@ -7,6 +7,7 @@ import (
 	"math"
 	"path/filepath"
 	"runtime"
+	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -48,6 +49,11 @@ type Models struct {
 	embedder *bert.Model
 	pieces   *bert.WordPieces
 	vectors  *lru.Cache[[sha256.Size]byte, Vector]
+
+	entailer   *bert.Model
+	pairs      func() (*bert.BytePairs, error)
+	inferences *lru.Cache[[sha256.Size]byte, Inference]
+
 	// turns keeps the models to half of the processors, so that they never hold up a check.
 	turns chan struct{}
 }
@@ -60,6 +66,15 @@ func Open(folder string) (*Models, error) {
 		return nil, err
 	}
 	if m.pieces, err = bert.OpenWordPieces(filepath.Join(folder, EmbeddingModel)); err != nil {
+		return nil, err
+	}
+	if m.entailer, err = bert.Open(filepath.Join(folder, EntailmentModel)); err != nil {
+		return nil, err
+	}
+	m.pairs = sync.OnceValues(func() (*bert.BytePairs, error) {
+		return bert.OpenBytePairs(filepath.Join(folder, EntailmentModel))
+	})
+	if m.inferences, err = lru.New[[sha256.Size]byte, Inference](remembered); err != nil {
 		return nil, err
 	}
 	m.vectors, err = lru.New[[sha256.Size]byte, Vector](remembered)

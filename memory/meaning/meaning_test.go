@@ -73,3 +73,27 @@ func BenchmarkEmbed(b *testing.B) {
 		})
 	}
 }
+
+// The expected chances are from the model's own tokenizer and a plain implementation in NumPy.
+func TestInferencesAreThoseOfThePublishedModel(t *testing.T) {
+	for _, c := range []struct {
+		given, statement     string
+		contradicts, follows float64
+	}{
+		{"Delivery is on 15 January.", "it'll ship on 22 January", 0.7575, 0.0317},
+		{"Café Zoë owes €1,250.", "Zoë's café has a debt", 0.0010, 0.9794},
+		{"Acme has 60 seats.", "Acme is based in Reno.", 0.0238, 0.0011},
+	} {
+		inference, err := meaningtest.Models(t).Infer(t.Context(), c.given, c.statement)
+		require.NoError(t, err)
+		assert.InDelta(t, c.contradicts, inference.Contradicts, 1e-3, c.statement)
+		assert.InDelta(t, c.follows, inference.Follows, 1e-3, c.statement)
+	}
+}
+
+func BenchmarkInfer(b *testing.B) {
+	for i := 0; b.Loop(); i++ {
+		_, err := meaningtest.Models(b).Infer(b.Context(), "Acme's price is $9,000.", fmt.Sprintf("Acme now pays $%d.", i))
+		require.NoError(b, err)
+	}
+}

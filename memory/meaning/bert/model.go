@@ -1,4 +1,4 @@
-// Package bert runs small BERT models on the processor, from the files that a model hub publishes.
+// Package bert runs small BERT and RoBERTa models on the processor, from the files that a model hub publishes.
 //
 // It is written here because the libraries that need no cgo multiply matrices ten times too slowly for ingest.
 package bert
@@ -10,17 +10,29 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
 // config is the part of config.json that gives the model's shape.
 type config struct {
-	Width     int     `json:"hidden_size"`
-	Inner     int     `json:"intermediate_size"`
-	Heads     int     `json:"num_attention_heads"`
-	Layers    int     `json:"num_hidden_layers"`
-	Epsilon   float64 `json:"layer_norm_eps"`
-	Positions int     `json:"max_position_embeddings"`
+	Type string `json:"model_type"`
+	// Labels is empty unless the model classifies.
+	Labels    map[string]string `json:"id2label"`
+	Width     int               `json:"hidden_size"`
+	Inner     int               `json:"intermediate_size"`
+	Heads     int               `json:"num_attention_heads"`
+	Layers    int               `json:"num_hidden_layers"`
+	Epsilon   float64           `json:"layer_norm_eps"`
+	Positions int               `json:"max_position_embeddings"`
+}
+
+// layout returns what the names of the encoder's tensors start with, and how many positions are not used.
+func (c config) layout() (prefix string, unused int) {
+	if c.Type == "roberta" {
+		return "roberta.", 2
+	}
+	return "", 0
 }
 
 // Model is safe for concurrent use. It reads its layers when it is first run, and keeps its file open to read the
@@ -37,6 +49,8 @@ type weights struct {
 	positions matrix
 	inputNorm norm
 	layers    []layer
+	// pool and classify turn the first token's row into a score for each label.
+	pool, classify linear
 }
 
 type layer struct {
@@ -82,15 +96,17 @@ func readJSON(path string, into any) error {
 
 func (m *Model) readWeights() (*weights, error) {
 	t, c := m.tensors, m.config
-	w := &weights{inputNorm: t.norm("embeddings.LayerNorm", c)}
-	w.positions = matrix{t.read("embeddings.position_embeddings.weight", 0, c.Positions*c.Width), c.Positions, c.Width}
+	prefix, unused := c.layout()
+	w := &weights{inputNorm: t.norm(prefix+"embeddings.LayerNorm", c)}
+	w.positions = matrix{rows: c.Positions - unused, columns: c.Width}
+	w.positions.data = t.read(prefix+"embeddings.position_embeddings.weight", unused*c.Width, w.positions.rows*c.Width)
 	// Every token is of the first type, so that type's row is added to the positions once.
-	tokenType := t.read("embeddings.token_type_embeddings.weight", 0, c.Width)
+	tokenType := t.read(prefix+"embeddings.token_type_embeddings.weight", 0, c.Width)
 	for i := range w.positions.data {
 		w.positions.data[i] += tokenType[i%c.Width]
 	}
 	for i := range c.Layers {
-		name := fmt.Sprintf("encoder.layer.%d.", i)
+		name := fmt.Sprintf("%sencoder.layer.%d.", prefix, i)
 		w.layers = append(w.layers, layer{
 			query:        t.linear(name+"attention.self.query", c.Width, c.Width),
 			key:          t.linear(name+"attention.self.key", c.Width, c.Width),
@@ -102,15 +118,49 @@ func (m *Model) readWeights() (*weights, error) {
 			outputNorm:   t.norm(name+"output.LayerNorm", c),
 		})
 	}
+	if len(c.Labels) > 0 {
+		w.pool = t.linear("classifier.dense", c.Width, c.Width)
+		w.classify = t.linear("classifier.out_proj", c.Width, len(c.Labels))
+	}
 	return w, t.err
+}
+
+// Classes returns, for each sequence of tokens, the chance of each of the model's labels.
+func (m *Model) Classes(sequences [][]int) ([][]float32, error) {
+	w, err := m.weights()
+	if err != nil {
+		return nil, err
+	}
+	b := m.buffers.Get().(*buffers)
+	defer m.buffers.Put(b)
+	if err := m.run(w, sequences, b); err != nil {
+		return nil, err
+	}
+	chances := make([][]float32, len(sequences))
+	first := 0
+	for i, tokens := range sequences {
+		w.pool.applyTo(b.state.data[first*b.state.columns:], 1, b.state.columns, &b.change)
+		for j, x := range b.change.row(0) {
+			b.change.data[j] = float32(math.Tanh(float64(x)))
+		}
+		w.classify.apply(&b.change, &b.scores)
+		chances[i] = slices.Clone(b.scores.row(0)[:len(m.config.Labels)])
+		softmax(chances[i], 1)
+		first += len(tokens)
+	}
+	return chances, nil
 }
 
 // Means returns, for each sequence of tokens, the mean of the last layer over its tokens. A sequence's result does not
 // depend on the others.
 func (m *Model) Means(sequences [][]int) ([][]float32, error) {
+	w, err := m.weights()
+	if err != nil {
+		return nil, err
+	}
 	b := m.buffers.Get().(*buffers)
 	defer m.buffers.Put(b)
-	if err := m.run(sequences, b); err != nil {
+	if err := m.run(w, sequences, b); err != nil {
 		return nil, err
 	}
 	means := make([][]float32, len(sequences))
@@ -134,11 +184,7 @@ func meanOfRows(m *matrix, first, count int) []float32 {
 }
 
 // run leaves the last layer in b.state. The sequences' tokens are its rows, one after another with no padding.
-func (m *Model) run(sequences [][]int, b *buffers) error {
-	w, err := m.weights()
-	if err != nil {
-		return err
-	}
+func (m *Model) run(w *weights, sequences [][]int, b *buffers) error {
 	if err := m.lookUp(w, sequences, b); err != nil {
 		return err
 	}
@@ -167,6 +213,7 @@ func (m *Model) run(sequences [][]int, b *buffers) error {
 // lookUp sets each row of b.state from its token and its position.
 func (m *Model) lookUp(w *weights, sequences [][]int, b *buffers) error {
 	t, width := m.tensors, m.config.Width
+	prefix, _ := m.config.layout()
 	rows := 0
 	for _, tokens := range sequences {
 		rows += len(tokens)
@@ -176,7 +223,7 @@ func (m *Model) lookUp(w *weights, sequences [][]int, b *buffers) error {
 	row := 0
 	for _, tokens := range sequences {
 		for position, token := range tokens {
-			copy(b.state.row(row), t.read("embeddings.word_embeddings.weight", token*width, width))
+			copy(b.state.row(row), t.read(prefix+"embeddings.word_embeddings.weight", token*width, width))
 			copy(b.change.row(row), w.positions.row(position))
 			row++
 		}

@@ -8,6 +8,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"stale/memory/ingest/claims"
+	"stale/memory/meaning/meaningtest"
 )
 
 func evalFile(t *testing.T, content string, flags ...string) outcome {
@@ -23,7 +26,7 @@ func TestEvalPrintsEachOutcomeInOrder(t *testing.T) {
 	var in, want strings.Builder
 	for _, c := range [][2]string{
 		{"The fee is now $6.", "supersede"}, {"the fee is 5 dollars", "confirm"}, {"The office is in Leeds.", "add"},
-		{"The limit might be 9.", "review"}, {"Thanks!", "none"}, {"The office is in Leeds. The fee is $6.", "supersede"},
+		{"The fee might be $9.", "review"}, {"The limit might be 9.", "none"}, {"Thanks!", "none"}, {"The office is in Leeds. The fee is $6.", "supersede"},
 	} {
 		pair := `{"old":"The fee is $5.","new":"` + c[0] + `"`
 		in.WriteString(pair + "}\n")
@@ -63,14 +66,12 @@ func TestEvalNamesTheBadLine(t *testing.T) {
 // Each pair must end as labelled or go to a person, and few may go to a person.
 func TestWorkplacePairs(t *testing.T) {
 	for _, name := range []string{"workplace.jsonl", "workplace-held-out.jsonl"} {
-		file, err := os.Open(filepath.Join("../../memory/ingest/claims/testdata", name))
+		pairs, _, err := readEvalFile(filepath.Join("../../memory/ingest/claims/testdata", name), true)
 		require.NoError(t, err)
-		pairs, err := readPairs(file, true)
-		require.NoError(t, file.Close())
-		require.NoError(t, err)
+		require.NoError(t, runPairs(t.Context(), claims.Rules{Meaning: meaningtest.Models(t)}, pairs))
 		asLabelled := 0
 		for _, pair := range pairs {
-			got := outcomeOf(pair.Old, pair.New)
+			got := pair.Outcome
 			if got == pair.Label {
 				asLabelled++
 			}
@@ -78,4 +79,18 @@ func TestWorkplacePairs(t *testing.T) {
 		}
 		assert.GreaterOrEqual(t, float64(asLabelled)/float64(len(pairs)), 0.8, name)
 	}
+}
+
+func TestEvalRunsAMailboxWithPairsPlantedInIt(t *testing.T) {
+	t.Parallel()
+	planted := filepath.Join(t.TempDir(), "planted.jsonl")
+	require.NoError(t, os.WriteFile(planted, []byte(feeRaised), 0o600))
+	result := evalFile(t, `{"subject":"Acme renewal","text":"The deposit is $900. Thanks!"}
+{"subject":"Globex renewal","text":"The deposit is $700."}
+{"subject":"Acme renewal","text":"The deposit might be $950."}
+{"mailbox":"other","text":"Acme's deposit is $100."}`, "--plant", planted)
+	require.NoError(t, result.err, result.notes)
+	assert.Regexp(t, `Facts kept +3 +from 4 messages`, result.out)
+	assert.Regexp(t, `nothing in use +0.0 +0\nQuiet items for 100 messages +25.0 +1\n.*in use +33.3% +1 of 3`, result.out)
+	assert.Regexp(t, `applied with no review +100.0% +1 of 1`, result.out)
 }

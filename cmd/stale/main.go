@@ -25,7 +25,7 @@ type commandLine struct {
 	Rebuild rebuildCommand `cmd:"" help:"Make each graph again from its ledger."`
 	Backup  backupCommand  `cmd:"" help:"Write the whole installation to one file, while it serves."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
-	Eval    evalCommand    `cmd:"" help:"Run labelled pairs of statements through the extractor and reconciler."`
+	Eval    evalCommand    `cmd:"" help:"Score ingest on labelled pairs of statements, or on a mailbox."`
 	Doctor  doctorCommand  `cmd:"" help:"Say what is missing or misconfigured, and the fix. It takes the flags of serve, and changes nothing."`
 	Version versionCommand `cmd:"" help:"Print the version, and what it was built from."`
 }

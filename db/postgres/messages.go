@@ -72,6 +72,10 @@ func optionalMessage(row queries.MessageRevision, err error) (*reconcile.Message
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
+	return messageOf(row), nil
+}
+
+func messageOf(row queries.MessageRevision) *reconcile.MessageRecord {
 	m := &reconcile.MessageRecord{
 		ID:       row.ID,
 		Number:   row.Number,
@@ -105,7 +109,7 @@ func optionalMessage(row queries.MessageRevision, err error) (*reconcile.Message
 	if row.SentAt != nil {
 		m.SentAt = row.SentAt.In(time.FixedZone("", int(row.SentOffset)))
 	}
-	return m, nil
+	return m
 }
 
 func (s *Store) ErasedMessages(ctx context.Context, workspace string, sentAt time.Time) ([]ingest.Tombstone, error) {

@@ -35,6 +35,8 @@ type Detail struct {
 	NextOffset int
 	// Latest is the id of the message's latest revision.
 	Latest string
+	// Difference is nil for a first revision.
+	Difference *Difference
 }
 
 func (s *Service) Detail(ctx context.Context, caller memory.Caller, in DetailQuery) (*Detail, error) {
@@ -55,6 +57,10 @@ func (s *Service) Detail(ctx context.Context, caller memory.Caller, in DetailQue
 		return nil, err
 	}
 	all, err := s.store.MessageClaims(ctx, caller.WorkspaceID, message.ID, 0, message.ClaimsFound)
+	if err != nil {
+		return nil, err
+	}
+	detail.Difference, err = s.difference(ctx, caller.WorkspaceID, message, all)
 	if err != nil {
 		return nil, err
 	}

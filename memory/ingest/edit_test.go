@@ -113,6 +113,8 @@ func TestEditsAndDeletions(t *testing.T) {
 	})
 }
 
+const nineInFile = "Prices.txt / " + nine
+
 func TestADeletionReachesAttachments(t *testing.T) {
 	t.Parallel()
 	w := idleServer(t, memorytest.NewStores(t), ingest.Options{}).world(t)
@@ -120,7 +122,7 @@ func TestADeletionReachesAttachments(t *testing.T) {
 	message.Attachments = []files.Attachment{{Name: "prices.txt", Data: []byte(nine)}}
 	w.receive(message)
 	w.processAll()
-	w.requireFacts(nine)
+	w.requireFacts(nineInFile)
 	require.True(t, w.receive(message)[0].Repeated)
 	w.receive(ingest.Message{SourceID: team, ExternalID: "m1", Deleted: true})
 	w.processAll()
@@ -145,13 +147,13 @@ func TestAnEditRetractsOnlyTheAttachmentsThatItRemoves(t *testing.T) {
 	}
 	edit(1, []files.Attachment{prices})
 	edit(2, nil)
-	w.requireFacts(launch, nine)
+	w.requireFacts(launch, nineInFile)
 	require.False(t, edit(3, []files.Attachment{limits}).Repeated)
-	w.requireFacts(launch, seats)
+	w.requireFacts(launch, "Limits.txt / "+seats)
 	require.True(t, edit(1, []files.Attachment{prices}).Repeated, "a late copy of the original")
-	w.requireFacts(launch, seats)
+	w.requireFacts(launch, "Limits.txt / "+seats)
 	edit(4, []files.Attachment{prices, limits})
-	w.requireFacts(launch, nine, seats)
+	w.requireFacts(launch, nineInFile, "Limits.txt / "+seats)
 	require.False(t, edit(5, []files.Attachment{}).Repeated)
 	w.requireFacts(launch)
 }
@@ -176,7 +178,7 @@ func TestAMailThatIsSentAgainWithoutItsAttachmentRetractsIt(t *testing.T) {
 		w.processAll()
 	}
 	send(body + attached)
-	w.requireFacts("The seat limit is 40.", nine)
+	w.requireFacts("The seat limit is 40.", nineInFile)
 	send(body)
 	w.requireFacts("The seat limit is 40.")
 }

@@ -101,11 +101,21 @@ func (s *Service) claimsLeft(
 	if strings.TrimSpace(message.Text) == "" {
 		return nil, nil
 	}
-	found, err := s.options.Reader.Extract(
-		ctx,
-		claims.Message{Text: message.Text, Author: message.Author, SentAt: cmp.Or(message.SentAt, message.ReceivedAt)},
-	)
-	return slices.DeleteFunc(found, func(claim claims.Claim) bool { return !sound(claim, message.Text) }), err
+	found, err := s.options.Reader.Extract(ctx, wordsOf(message))
+	if err != nil {
+		return nil, err
+	}
+	found = slices.DeleteFunc(found, func(claim claims.Claim) bool { return !sound(claim, message.Text) })
+	return s.memory.Reconcile.Sift(ctx, workspace, s.options.Reader, message, found)
+}
+
+func wordsOf(message *reconcile.MessageRecord) claims.Message {
+	return claims.Message{
+		Text:     message.Text,
+		Author:   message.Author,
+		FileName: message.FileName,
+		SentAt:   cmp.Or(message.SentAt, message.ReceivedAt),
+	}
 }
 
 // sound holds any reader to the limits of a fact, and to a quote that is really there.
@@ -134,6 +144,10 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *recon
 	message.SentAt = cmp.Or(message.SentAt, document.SentAt.Truncate(time.Microsecond))
 	message.Author = cmp.Or(memory.Storable(document.Author, maxName), message.Author)
 	message.URL = cmp.Or(message.URL, memory.Storable(document.URL, maxURL))
+	earlier, err := s.earlierVersion(ctx, workspace, message, document)
+	if err != nil {
+		return err
+	}
 	return s.store.InTransaction(ctx, func(ctx context.Context) error {
 		if saved, err := s.store.SaveMessageText(ctx, workspace, message); err != nil || !saved {
 			return cmp.Or(err, reconcile.ErrOvertaken)
@@ -142,6 +156,10 @@ func (s *Service) readFile(ctx context.Context, workspace string, message *recon
 		latest, err := s.store.LatestMessage(ctx, workspace, message.Key)
 		if err != nil || latest == nil || latest.ID != message.ID {
 			return cmp.Or(err, reconcile.ErrOvertaken)
+		}
+		if earlier != nil {
+			message.Key, message.Revision = earlier.Key, earlier.Revision+1
+			return s.store.SaveMessageKey(ctx, workspace, message)
 		}
 		in := &intake{Service: s, workspace: workspace}
 		if _, err := in.attach(ctx, *message, document.Attachments); err != nil {

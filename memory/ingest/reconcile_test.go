@@ -62,6 +62,7 @@ func TestReconcile(t *testing.T) {
 			)
 		},
 		"the claims of one message are settled in order": func(t *testing.T, w world) {
+			const twelve = "The renewal price is now $12,000 per year."
 			claims := w.ingestAs(w.Agent, ingest.Message{Text: nine + " " + twelve + " " + twelve, SourceID: team}).Claims
 			require.Equal(
 				t, []reconcile.ClaimOutcome{added, updated},

@@ -38,10 +38,17 @@ type Store interface {
 	InTransaction(ctx context.Context, do func(context.Context) error) error
 	// AddMessage reports false if the key already has that revision.
 	AddMessage(ctx context.Context, workspace string, message *reconcile.MessageRecord, file []byte) (bool, error)
-	// Message, LatestMessage and MessageFile return nil when there is none.
+	// Message, LatestMessage, MessageFile and MessageRevision return nil when there is none.
 	Message(ctx context.Context, workspace, id string) (*reconcile.MessageRecord, error)
 	LatestMessage(ctx context.Context, workspace, key string) (*reconcile.MessageRecord, error)
 	MessageFile(ctx context.Context, workspace, id string) ([]byte, error)
+	MessageRevision(ctx context.Context, workspace, key string, revision int32) (*reconcile.MessageRecord, error)
+	// EarlierUploads returns, newest first, the latest revisions of those with the upload's file name and source.
+	EarlierUploads(
+		ctx context.Context, workspace string, upload *reconcile.MessageRecord, limit int,
+	) ([]*reconcile.MessageRecord, error)
+	// SaveMessageKey stores Key and Revision.
+	SaveMessageKey(ctx context.Context, workspace string, message *reconcile.MessageRecord) error
 	// ErasedMessages returns those that were sent at a moment, apart from attachments.
 	ErasedMessages(ctx context.Context, workspace string, sentAt time.Time) ([]Tombstone, error)
 	AttachedKeys(ctx context.Context, workspace, parent string) ([]string, error)
@@ -60,7 +67,7 @@ type Store interface {
 }
 
 type Options struct {
-	// Reader defaults to the rules.
+	// Reader defaults to the rules, which use the server's local models.
 	Reader claims.Reader
 	Files  files.Reader
 	Log    *slog.Logger
@@ -90,9 +97,7 @@ type Service struct {
 }
 
 func New(service *services.Services, store Store, options Options) *Service {
-	if options.Reader == nil {
-		options.Reader = claims.Rules{}
-	}
+	options.Reader = claims.WithMeaning(options.Reader, service.Meaning)
 	options.Log = cmp.Or(options.Log, slog.Default())
 	options.Patience = cmp.Or(options.Patience, 10*time.Second)
 	options.Backoff = cmp.Or(options.Backoff, time.Second)

@@ -277,7 +277,9 @@ func (b *batch) apply(c *claimCase, item memory.ItemRecord, record *ClaimRecord)
 		return b.wait(c, item, record)
 	}
 	version := nodes.ReplaceFact(b.Tx, item.Fact, item, nodes.WritersWith(b.Tx, c.reconciliation.Message.Sender.Source)...)
-	b.arrivals = append(b.arrivals, arrivalOf(version.ID, item.Text))
+	written := arrivalOf(version.ID, item.Text)
+	written.from = c.reconciliation
+	b.arrivals = append(b.arrivals, written)
 	record.Outcome = ClaimUpdated
 	record.Fact = version.Seq
 	if item.Kind == memory.ItemAdd {
@@ -316,6 +318,7 @@ func (b *batch) advance() (count int) {
 		progress := rec.progressAfter(len(settled))
 		for i, record := range settled {
 			rec.left[i].ClaimRecord = record
+			rec.origins[record.supports()] = claims.SameMessage
 		}
 		rec.Message.ClaimsFound = progress.Found
 		rec.Message.ClaimsDone = progress.Done

@@ -21,6 +21,8 @@ const (
 	maxCandidates = 48
 	// broadSample is how many facts stand for all those of a search that is too broad.
 	broadSample = 6
+	// recentVersions is how far back in its source a claim that names nothing is compared.
+	recentVersions = 12
 )
 
 // candidate is a current fact that a claim may bear on.
@@ -77,6 +79,10 @@ func (p searchPlan) assignCandidates(v *engine.View, hits [][]graph.Seq, cases [
 			at := p.place[strings.Join(search, " ")]
 			c.consider(v, facts[at], len(hits[at]) == maxHits)
 		}
+		if source := v.FindSource(c.reconciliation.Message.SourceID); source != 0 && claims.NeedsContext(c.Claim) {
+			said := v.VersionsOf(source)
+			c.consider(v, currentFacts(v, said[max(0, len(said)-recentVersions):]), false)
+		}
 	}
 }
 
@@ -127,7 +133,7 @@ func (c *claimCase) consider(v *engine.View, facts []graph.Seq, cut bool) {
 	}
 	for _, s := range fresh {
 		found := &candidate{
-			Fact:    claims.Fact{ID: v.ID(s)},
+			Fact:    claims.Fact{ID: v.ID(s), Origin: c.reconciliation.originOf(v, s)},
 			seq:     s,
 			tainted: v.Tainted(s),
 			sampled: sampled || cut && len(facts) > 1,
@@ -146,10 +152,12 @@ type arrival struct {
 	claims.Fact
 
 	terms []string
+	// from is the message of this batch that wrote it, if any did.
+	from *Reconciliation
 }
 
 func arrivalOf(id string, text memory.NodeText) arrival {
-	return arrival{claims.Fact{ID: id, Content: text.Content}, fulltext.TermsOfNode(text)}
+	return arrival{Fact: claims.Fact{ID: id, Content: text.Content}, terms: fulltext.TermsOfNode(text)}
 }
 
 func (a arrival) holdsAll(terms []string) bool {
@@ -165,11 +173,14 @@ func (c *claimCase) missed(arrivals []arrival, reader claims.Reader) bool {
 	var found []claims.Fact
 	for _, fact := range arrivals {
 		if slices.ContainsFunc(c.searches, fact.holdsAll) {
+			if fact.from == c.reconciliation {
+				fact.Origin = claims.SameMessage
+			}
 			found = append(found, fact.Fact)
 		}
 	}
-	_, ruled := reader.(claims.Rules)
-	return len(found) > 0 && (!ruled || claims.Reconcile(c.Claim, found).Relation != claims.Add)
+	rules, ruled := reader.(claims.Rules)
+	return len(found) > 0 && (!ruled || rules.MayBearOn(c.Claim, found))
 }
 
 func seqsOf(facts []*candidate) []graph.Seq {

@@ -12,12 +12,22 @@ import (
 func ClashesAmong(items []memory.ItemRecord) map[string]bool {
 	index := indexClaims(items)
 	clashing := map[string]bool{}
+	messageOf := map[string]string{}
+	for _, item := range items {
+		messageOf[item.ID] = item.Message
+	}
 	for _, item := range items {
 		if item.Kind != memory.ItemAdd {
 			continue
 		}
 		claim := claims.Claim{Content: item.Text.Content, Quote: item.Text.Quote}
-		match := claims.Reconcile(claim, index.candidates(item.ID, claim))
+		others := index.candidates(item.ID, claim)
+		for i, other := range others {
+			if item.Message != "" && messageOf[other.ID] == item.Message {
+				others[i].Origin = claims.SameMessage
+			}
+		}
+		match := claims.Reconcile(claim, others)
 		if match.Relation == claims.Add || match.Relation == claims.Confirm {
 			continue
 		}

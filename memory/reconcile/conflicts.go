@@ -18,12 +18,8 @@ func Conflicts(tx *engine.Tx, items ...memory.ItemRecord) ([][]graph.Seq, error)
 	for i, item := range items {
 		if item.Kind == memory.ItemAdd && tx.Totals().Versions > 0 &&
 			tx.Version(tx.Totals().Versions).Revision >= tx.Mark(item.Opened).Revision {
-			claim := claims.Claim{Content: item.Text.Content, Quote: item.Text.Quote}
-			cases[i] = &claimCase{
-				ClaimRecord: ClaimRecord{Claim: claim},
-				searches:    searchesFor(claim),
-				answers:     map[string]claims.Match{},
-			}
+			message := &MessageRecord{SourceID: tx.SourceID(item.Source), ReceivedAt: tx.Now}
+			cases[i] = Begin(message, []claims.Claim{{Content: item.Text.Content, Quote: item.Text.Quote}}).left[0]
 			open = append(open, cases[i])
 		}
 	}
@@ -45,6 +41,12 @@ func Conflicts(tx *engine.Tx, items ...memory.ItemRecord) ([][]graph.Seq, error)
 		since := slices.DeleteFunc(c.candidates, func(fact *candidate) bool {
 			return tx.Version(fact.seq).Revision < filed
 		})
+		for _, fact := range since {
+			// The claims of one message have its source and its very time.
+			if fact.Origin == claims.SameThread && fact.saidAt == items[i].Text.SaidAt(0) {
+				fact.Origin = claims.SameMessage
+			}
+		}
 		found, err := c.compare(tx.Ctx, claims.Rules{}, since)
 		if err != nil {
 			return nil, err

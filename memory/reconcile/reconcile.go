@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/graph"
 	"stale/memory/ingest/claims"
 	"stale/memory/internal/engine"
 )
@@ -29,8 +30,11 @@ type Reconciliation struct {
 
 	left []*claimCase
 	// picked marks a passage that a reviewer chose from a message that is done.
-	picked  bool
-	carried bool
+	picked bool
+	// prepared says that what the message said before has been read.
+	prepared bool
+	// origins holds the facts that the message says, and those that only its earlier versions did.
+	origins map[graph.Seq]claims.Origin
 }
 
 // claimCase is a claim with all that is learned while it is settled: its candidates from the search index, and
@@ -50,8 +54,9 @@ type claimCase struct {
 
 // Begin starts to reconcile a message. left holds its claims that are not settled yet.
 func Begin(message *MessageRecord, left []claims.Claim) *Reconciliation {
-	rec := &Reconciliation{Message: message}
+	rec := &Reconciliation{Message: message, origins: map[graph.Seq]claims.Origin{}}
 	for i, claim := range left {
+		claim.Today = message.ReceivedAt
 		rec.left = append(rec.left, &claimCase{
 			ClaimRecord: ClaimRecord{
 				Claim:    claim,
@@ -86,7 +91,7 @@ func (s *Service) reconcile(
 	var parts []messageClaims
 	var open []*claimCase
 	for _, rec := range reconciliations {
-		if err := s.carryOver(ctx, caller, rec); err != nil {
+		if err := s.prepare(ctx, caller, rec); err != nil {
 			return 0, err
 		}
 		// Each message gets a share, so that a long document does not hold up the short ones.
@@ -117,9 +122,21 @@ type messageClaims struct {
 	cases []*claimCase
 }
 
+func (s *Service) prepare(ctx context.Context, caller memory.Caller, rec *Reconciliation) error {
+	if rec.prepared {
+		return nil
+	}
+	if err := s.carryOver(ctx, caller, rec); err != nil {
+		return err
+	}
+	err := s.recallOwnFacts(ctx, caller, rec)
+	rec.prepared = err == nil
+	return err
+}
+
 // carryOver gives each claim that an edit left as it was the outcome that it had, a rejection included.
 func (s *Service) carryOver(ctx context.Context, caller memory.Caller, rec *Reconciliation) error {
-	if rec.carried || rec.picked || rec.Message.Revision == 1 {
+	if rec.picked || rec.Message.Revision == 1 {
 		return nil
 	}
 	earlier, err := s.store.EarlierClaims(ctx, caller.WorkspaceID, rec.Message)
@@ -135,12 +152,16 @@ func (s *Service) carryOver(ctx context.Context, caller memory.Caller, rec *Reco
 		} else {
 			said[claim.Content] = claim
 		}
+		if rec.Message.FileName != "" && claim.Outcome != ClaimConfirmed {
+			rec.origins[claim.supports()] = claims.EarlierVersion
+		}
 		if claim.SaidAt.After(last) {
 			last = claim.SaidAt
 		}
 	}
 	for _, c := range rec.left {
 		if was, same := said[c.Content]; same && c.Confidence == was.Confidence {
+			rec.origins[was.supports()] = claims.SameMessage
 			c.Outcome = was.Outcome
 			c.Fact = was.Fact
 			c.Item = was.Item
@@ -155,6 +176,5 @@ func (s *Service) carryOver(ctx context.Context, caller memory.Caller, rec *Reco
 			c.SaidAt = last
 		}
 	}
-	rec.carried = true
 	return nil
 }

@@ -16,6 +16,7 @@ type Store interface {
 	Progress(ctx context.Context, workspace string, messages []string) ([]Progress, error)
 	// SaveProgress adds or replaces the claims, and clears the messages' failures.
 	SaveProgress(ctx context.Context, workspace string, progress []Progress, claims []ClaimRecord) error
+	MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]ClaimRecord, error)
 	// EarlierClaims returns the settled claims, not yet withdrawn, of the revisions before this one.
 	// For a deletion it returns the withdrawn ones too, since a fact can outlast the edit that dropped it.
 	EarlierClaims(ctx context.Context, workspace string, message *MessageRecord) ([]ClaimRecord, error)

@@ -110,3 +110,15 @@ SELECT * FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND stat
 
 -- name: RefileItem :exec
 UPDATE review_items SET kind = $3, fact = $4, candidates = $5, reasons = $6, quiet = false WHERE workspace_id = $1 AND id = $2;
+
+-- name: MessageRevision :one
+SELECT * FROM message_revisions WHERE workspace_id = $1 AND key = $2 AND revision = $3;
+
+-- name: EarlierUploads :many
+SELECT * FROM message_revisions
+WHERE workspace_id = @workspace_id AND file_name <> '' AND file_name = @file_name AND source_id = @source_id AND external_id = ''
+    AND number < @before AND text <> '' AND NOT replaced AND key NOT LIKE '%/%/%'
+ORDER BY number DESC LIMIT @max_rows;
+
+-- name: SaveMessageKey :exec
+UPDATE messages SET key = $3, revision = $4 WHERE workspace_id = $1 AND id = $2;

@@ -274,6 +274,77 @@ func (q *Queries) EarlierClaims(ctx context.Context, arg EarlierClaimsParams) ([
 	return items, nil
 }
 
+const earlierUploads = `-- name: EarlierUploads :many
+SELECT workspace_id, id, number, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches, source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, state, failure, attempts, claims, settled, erased, replaced FROM message_revisions
+WHERE workspace_id = $1 AND file_name <> '' AND file_name = $2 AND source_id = $3 AND external_id = ''
+    AND number < $4 AND text <> '' AND NOT replaced AND key NOT LIKE '%/%/%'
+ORDER BY number DESC LIMIT $5
+`
+
+type EarlierUploadsParams struct {
+	WorkspaceID string
+	FileName    string
+	SourceID    string
+	Before      int64
+	MaxRows     int32
+}
+
+func (q *Queries) EarlierUploads(ctx context.Context, arg EarlierUploadsParams) ([]MessageRevision, error) {
+	rows, err := q.db.Query(ctx, earlierUploads,
+		arg.WorkspaceID,
+		arg.FileName,
+		arg.SourceID,
+		arg.Before,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MessageRevision
+	for rows.Next() {
+		var i MessageRevision
+		if err := rows.Scan(
+			&i.WorkspaceID,
+			&i.ID,
+			&i.Number,
+			&i.Key,
+			&i.Revision,
+			&i.Parent,
+			&i.Digest,
+			&i.Sender,
+			&i.SenderName,
+			&i.SenderPerson,
+			&i.SenderVouches,
+			&i.SourceID,
+			&i.ExternalID,
+			&i.Author,
+			&i.URL,
+			&i.FileName,
+			&i.Text,
+			&i.Deleted,
+			&i.SentAt,
+			&i.SentOffset,
+			&i.EditedAt,
+			&i.ReceivedAt,
+			&i.State,
+			&i.Failure,
+			&i.Attempts,
+			&i.Claims,
+			&i.Settled,
+			&i.Erased,
+			&i.Replaced,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const erasedMessages = `-- name: ErasedMessages :many
 SELECT id, key, sender FROM messages WHERE workspace_id = $1 AND erased AND sent_at = $2 AND parent = ''
 `
@@ -517,6 +588,53 @@ func (q *Queries) MessageFile(ctx context.Context, arg MessageFileParams) ([]byt
 	var data []byte
 	err := row.Scan(&data)
 	return data, err
+}
+
+const messageRevision = `-- name: MessageRevision :one
+SELECT workspace_id, id, number, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches, source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, state, failure, attempts, claims, settled, erased, replaced FROM message_revisions WHERE workspace_id = $1 AND key = $2 AND revision = $3
+`
+
+type MessageRevisionParams struct {
+	WorkspaceID string
+	Key         string
+	Revision    int32
+}
+
+func (q *Queries) MessageRevision(ctx context.Context, arg MessageRevisionParams) (MessageRevision, error) {
+	row := q.db.QueryRow(ctx, messageRevision, arg.WorkspaceID, arg.Key, arg.Revision)
+	var i MessageRevision
+	err := row.Scan(
+		&i.WorkspaceID,
+		&i.ID,
+		&i.Number,
+		&i.Key,
+		&i.Revision,
+		&i.Parent,
+		&i.Digest,
+		&i.Sender,
+		&i.SenderName,
+		&i.SenderPerson,
+		&i.SenderVouches,
+		&i.SourceID,
+		&i.ExternalID,
+		&i.Author,
+		&i.URL,
+		&i.FileName,
+		&i.Text,
+		&i.Deleted,
+		&i.SentAt,
+		&i.SentOffset,
+		&i.EditedAt,
+		&i.ReceivedAt,
+		&i.State,
+		&i.Failure,
+		&i.Attempts,
+		&i.Claims,
+		&i.Settled,
+		&i.Erased,
+		&i.Replaced,
+	)
+	return i, err
 }
 
 const messages = `-- name: Messages :many
@@ -781,6 +899,27 @@ func (q *Queries) ReopenMessages(ctx context.Context, arg ReopenMessagesParams) 
 		return nil, err
 	}
 	return items, nil
+}
+
+const saveMessageKey = `-- name: SaveMessageKey :exec
+UPDATE messages SET key = $3, revision = $4 WHERE workspace_id = $1 AND id = $2
+`
+
+type SaveMessageKeyParams struct {
+	WorkspaceID string
+	ID          string
+	Key         string
+	Revision    int32
+}
+
+func (q *Queries) SaveMessageKey(ctx context.Context, arg SaveMessageKeyParams) error {
+	_, err := q.db.Exec(ctx, saveMessageKey,
+		arg.WorkspaceID,
+		arg.ID,
+		arg.Key,
+		arg.Revision,
+	)
+	return err
 }
 
 const saveMessageState = `-- name: SaveMessageState :exec

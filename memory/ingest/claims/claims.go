@@ -1,14 +1,18 @@
 // Package claims finds the statements in a message and judges how each relates to known facts.
-// It uses no store, no network and no model.
+// It uses no store and no network.
 package claims
 
 import (
 	"context"
 	"time"
+
+	"stale/memory/meaning"
 )
 
 type Message struct {
 	Text, Author string
+	// FileName is set for a document.
+	FileName string
 	// SentAt is what "tomorrow" is read from, in its own time zone. If it is zero, such words stay as written.
 	SentAt time.Time
 }
@@ -20,9 +24,28 @@ type Claim struct {
 	Quote string
 	// Confidence runs from 0 to 1, and says how surely the message asserts Content.
 	Confidence float64
+	// InPassing says that it is not worth keeping by itself, and counts only if it goes against a fact.
+	InPassing bool
+	// Today tells a change that is still to come from one that has happened. It is not stored, and may be zero.
+	Today time.Time
 }
 
-type Fact struct{ ID, Content string }
+type Fact struct {
+	ID, Content string
+	Origin      Origin
+}
+
+// Origin says where a fact was said, as seen from a claim.
+type Origin uint8
+
+const (
+	// SameThread means that it is from the claim's source.
+	SameThread Origin = iota
+	Elsewhere
+	SameMessage
+	// EarlierVersion means that the claim's document said it before, and no longer does.
+	EarlierVersion
+)
 
 type Relation string
 
@@ -50,13 +73,20 @@ type Reader interface {
 	Reconcile(context.Context, Claim, []Fact) (Match, error)
 }
 
-// Rules is the Reader that needs no model. It never fails.
-type Rules struct{}
+// Rules is the Reader that needs no key and no service.
+type Rules struct {
+	// Meaning judges what the rules cannot. Without it they go by shared words, and never fail.
+	Meaning *meaning.Models
+}
+
+// WithMeaning gives the local models to a reader that is the rules, or is nil. Any other reader has no use for them.
+func WithMeaning(reader Reader, models *meaning.Models) Reader {
+	if _, ruled := reader.(Rules); ruled || reader == nil {
+		return Rules{Meaning: models}
+	}
+	return reader
+}
 
 func (Rules) Extract(_ context.Context, message Message) ([]Claim, error) {
 	return Extract(message), nil
-}
-
-func (Rules) Reconcile(_ context.Context, claim Claim, facts []Fact) (Match, error) {
-	return Reconcile(claim, facts), nil
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"stale/memory/calendar"
 )
@@ -161,4 +162,29 @@ func readClock(p pieces) (term, int) {
 		half = "am"
 	}
 	return term{kind: clock, key: strconv.Itoa(h%12) + ":" + minutes, detail: half}, taken
+}
+
+// startsAfter reports whether the statement holds only from a later day: "the price will be $55 from 1 January 2028".
+func (s *statement) startsAfter(today time.Time) bool { return s.start(today).After(today) }
+
+// StartsOn returns the day from which a statement holds, as read on a day. It is zero if the statement gives none.
+func StartsOn(content string, today time.Time) time.Time { return parse(content).start(today) }
+
+func (s *statement) start(today time.Time) time.Time {
+	if len(s.since) == 0 || today.IsZero() {
+		return time.Time{}
+	}
+	t := s.since[0]
+	written, known := map[kind]string{
+		date: t.key + "/" + t.detail, month: t.key + "/1/" + t.detail, year: "1/1/" + t.key,
+	}[t.kind]
+	// With no year the day may as well have passed, unless the statement says "will".
+	if strings.HasSuffix(written, "/") && s.tense == future {
+		written += strconv.Itoa(today.Year())
+	}
+	day, err := time.ParseInLocation("1/2/2006", written, today.Location())
+	if !known || err != nil {
+		return time.Time{}
+	}
+	return day
 }

@@ -84,9 +84,6 @@ func differ(fact, claim *statement) *difference {
 			}
 		}
 	}
-	if len(d.shared) == 0 {
-		return d
-	}
 	matchInitials(fact.terms, inFact, claim.terms, inClaim)
 	matchInitials(claim.terms, inClaim, fact.terms, inFact)
 	d.fact.collect(inFact)
@@ -151,7 +148,7 @@ func (d *difference) overlap() float64 {
 
 // likeness is the share of both statements that is common to them.
 func (d *difference) likeness() float64 {
-	return float64(2*len(d.shared)) / float64(2*len(d.shared)+d.fact.count()+d.claim.count())
+	return float64(2*len(d.shared)) / float64(max(1, 2*len(d.shared)+d.fact.count()+d.claim.count()))
 }
 
 // sharedRest returns what both statements say of their topics.

@@ -2,8 +2,8 @@ package claims
 
 import (
 	"regexp"
-	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -24,12 +24,14 @@ var (
 	// opener is what people put before the point.
 	opener = anchored(
 		`(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|morning|thanks|thank you)(?: [\pL.@]+){0,2}\s*(?:[,!:—–]|- )\s*`,
-		`(?:heads[ -]up|update|updates|correction|reminder|note|notes|important|good news|bad news|great news|sorry|ok|okay|yes|yep|yeah|no|nope|sure|well|so|oh|also|anyway|actually|scratch that|`+
+		`(?:heads[ -]up|update|updates|correction|reminder|note|notes|important|good news|bad news|great news|sorry|ok|okay|yes|yep|yeah|no|nope|sure|well|so|oh|also|however|finally|anyway|actually|scratch that|`+
 			`subject|summary|quick update|quick note|confirmed|confirming|to confirm|to be clear|for the record|as (?:discussed|agreed|promised|mentioned)|by the way|team|all|folks)\s*(?:[,!:—–]|- )\s*`,
 		`(?:just )?(?:fyi|btw|psa|p\.?s\.?|heads[ -]up)[,:]?\s+(?:- )?`,
 		`(?:just )?(?:please note|note that|please be (?:advised|aware)|confirming|to confirm that|a reminder that|letting you know|(?:wanted )?to let you know|so you know|turns out),?(?: that)?\s+`,
 		`(?:i|we)(?: am| are|['’]m|['’]re) (?:writing|pleased|happy|sorry) to (?:inform you|let you know|confirm|announce|say)(?: that)?\s+`,
 		`(?:i|we) can confirm(?: that)?\s+`,
+		`(?:re|fwd?|aw):\s*`,
+		`(?:i |we )?(?:just )?(?:spoke|talked|checked|heard) (?:with|to|from) [\pL ]{1,30},\s+(?:and )?`,
 		`(?:<@\w+>|@[\w.]+[,:]|@(?:here|channel|everyone))[,:]?\s+`,
 	)
 	closer = pattern(
@@ -41,7 +43,7 @@ var (
 		`(?:(?:best|kind|warm) (?:regards|wishes)|regards|sincerely|(?:i |we )?hope (?:you|your|this|that|all|the|it|every\w+)|have a|happy \w+day|see you|talk soon|take care|let['’]?s|let (?:me|us)|feel free)\b`,
 		`(?:sounds|looks) (?:good|great|fine)|(?:great|nice|awesome) (?:work|job|to|talking|meeting|chatting)|(?:no (?:problem|worries)|will do|got it|makes sense|lol|haha|lgtm|ok|okay)\b`,
 		`(?:(?:i|we)(?: am| are|['’]m|['’]re)? )?(?:look(?:ing)? forward|(?:really )?appreciate)|i(?:['’]ll| will) (?:check|look|get back|take a look|follow up|let you)`,
-		`(?:please )?(?:find|see) (?:the )?(?:attached|below|above)|(?:please )?(?:do not|don['’]t) (?:hesitate|reply)|please let|(?:re|fwd?|aw):`,
+		`(?:please )?(?:find|see) (?:the )?(?:attached|below|above)|(?:please )?(?:do not|don['’]t) (?:hesitate|reply)|please let`,
 		`if you (?:have any|need any|are not the intended|(?:have )?received this)|this (?:e-?mail|message|communication)\b.*(?:confidential|intended|privileged)|(?:to |click here to )?unsubscribe|you(?: are|['’]re) receiving this`,
 		`(?:hallo|guten tag|vielen dank|danke|bonjour|merci|hola|gracias|ciao|grazie|olá|obrigad[oa])\b|спасибо|привет|здравствуйте|谢谢|你好|ありがとう|こんにちは`,
 	)
@@ -53,7 +55,6 @@ var (
 	)
 	// tag turns what it follows into a question.
 	tag     = anchored(`(?:is|was|are|does|did) (?:it|that|this|they)\b`)
-	request = anchored(`(?:please|pls|kindly)\b`)
 	leaning = anchored(
 		`(?:it|he|she|they|its|his|her|their)\b`,
 		`(?:this|that|these|those)(?:['’]s| is| are| was| were| will| has| have)\b`,
@@ -76,33 +77,56 @@ var hedges = func() map[string]bool {
 // Extract returns the claims of a message, in order and each once.
 func Extract(message Message) []Claim {
 	lines, forwardedFrom := ownWords(message.Text)
+	passages := passagesOf(message.Text, lines)
+	e := extractor{Message: message, ceiling: asserted, title: titleOf(message, passages)}
+	e.isConversation = isConversation(message.Text) && (message.FileName == "" || isMail(message.FileName))
+	e.sentences = len(passages) + strings.Count(message.Text, ". ")
+	speakers := speakersOf(message.Text, passages)
 	var found []Claim
 	seen := map[string]bool{}
-	for _, p := range passagesOf(message.Text, lines) {
-		e := extractor{Message: message, passage: p, ceiling: asserted}
+	for _, p := range passages {
+		if p.heading != e.heading {
+			e.previous, e.named = "", nil
+		}
+		e.passage = p
+		e.Author = message.Author
 		if p.start >= forwardedFrom {
 			// The first sender's name and time are not known.
-			e = extractor{passage: p, ceiling: inferred}
+			e.Author, e.SentAt, e.ceiling = "", time.Time{}, inferred
 		}
-		for sentence := range sentencesOf(message.Text[p.start:p.end]) {
+		text := message.Text[p.start:p.end]
+		if turn := speakerLabel().FindStringSubmatch(text); turn != nil && speakers[turn[1]] {
+			e.Author, e.isField = turn[1], false
+			text = text[len(turn[0]):]
+		}
+		for sentence := range sentencesOf(text) {
 			for _, claim := range e.claimsOf(sentence) {
 				if !seen[claim.Content] {
 					seen[claim.Content] = true
 					found = append(found, claim)
 				}
 			}
+			e.noteNames(withoutAsides(sentence))
 		}
 	}
 	return found
 }
 
-// extractor finds the claims of one passage.
+// extractor finds the claims of a message, a passage at a time.
 type extractor struct {
 	Message
 	passage
-	ceiling float64
-	// previous is the last claim, to which "it" may refer.
+	ceiling        float64
+	isConversation bool
+	// sentences counts those of the whole message, roughly.
+	sentences int
+	// title is the subject of the whole message, if it has one.
+	title string
+	// previous is the last claim, to which "it" may refer. named holds the names last mentioned.
 	previous string
+	named    []string
+	// justNamed says that they are from the very last sentence.
+	justNamed bool
 }
 
 func (e *extractor) claimsOf(sentence string) []Claim {
@@ -137,7 +161,6 @@ func (e *extractor) claimsOf(sentence string) []Claim {
 	for _, quote := range clausesOf(sentence) {
 		if claim, ok := e.claimOf(quote, confidence); ok {
 			found = append(found, claim)
-			e.previous = claim.Content
 		}
 	}
 	return found
@@ -176,54 +199,18 @@ func (e *extractor) claimOf(quote string, confidence float64) (Claim, bool) {
 		content = markup().ReplaceAllString(content, "")
 	}
 	content = strings.Join(strings.Fields(content), " ")
+	said := content
+	content, sureOfSubject := e.withSubject(content)
+	content, sureOfDates := withDates(withAuthor(content, e.Author), e.SentAt)
+	e.previous = content
 	s := parse(content)
-	leans := leaning().MatchString(content[:min(len(content), 16)]) && !strings.HasPrefix(content, "IT")
-	if !s.informs(leans) || request().MatchString(content[:min(len(content), 8)]) && !s.instructs() {
+	if isNoise(said, s) {
 		return Claim{}, false
 	}
-	if leans {
-		content = withSubject(content, e.previous)
+	keep := e.worthKeeping(content, said, s) && (confidence > hedged || s.has(isValue))
+	if !keep || !sureOfSubject || !sureOfDates {
 		confidence = min(confidence, inferred)
 	}
-	content, sure := withDates(withAuthor(content, e.Author), e.SentAt)
-	if !sure {
-		confidence = min(confidence, inferred)
-	}
-	return Claim{e.withHeading(content, s), quote, confidence}, true
-}
-
-// withHeading says which section a claim is from, unless it names its own subject.
-func (e *extractor) withHeading(content string, s *statement) string {
-	named := s.terms
-	if e.isField {
-		// A field's first word has a capital whatever it is.
-		named = named[1:]
-	}
-	if e.heading == "" || withoutAsides(e.heading+":") == "" ||
-		slices.ContainsFunc(named, func(t term) bool { return t.inTopic && t.identifies() }) {
-		return content
-	}
-	return e.heading + " / " + content
-}
-
-// instructs reports whether a request gives a value, or changes or stops something, and so is more than a favour asked.
-func (s *statement) instructs() bool {
-	return s.signals() || len(s.terms) > 1 && (isTurn(&s.terms[0]) || s.terms[0].negated && s.terms[0].text != "forget") ||
-		slices.ContainsFunc(s.terms, func(t term) bool { return isValue(&t) })
-}
-
-// informs reports whether there is enough in a statement to be a fact.
-func (s *statement) informs(leans bool) bool {
-	switch len(s.terms) {
-	case 0:
-		return false
-	case 1:
-		only := &s.terms[0]
-		return s.shaped &&
-			(!isWord(only) && !only.unsure || s.announces || s.negations > 0 && !s.loose || leans && only.states != 0)
-	case 2:
-		return s.shaped || isValue(&s.terms[0]) != isValue(&s.terms[1]) || s.terms[1].states != 0 ||
-			s.terms[1].link != "" && (isName(&s.terms[1]) || s.terms[0].is(verb))
-	}
-	return true
+	content = withSetting(e.settingFor(content, s), content)
+	return Claim{Content: content, Quote: quote, Confidence: confidence, InPassing: !keep}, true
 }

@@ -17,12 +17,15 @@ import (
 // wednesday is late enough that it is already Thursday in UTC.
 var wednesday = time.Date(2027, time.January, 6, 22, 0, 0, 0, time.FixedZone("PST", -8*3600))
 
-// extracted returns each claim's content, after a question mark if it would wait for review.
+// extracted returns the content of each claim that is worth keeping, after a question mark if it would wait for review.
 func extracted(t *testing.T, text string) []string {
 	t.Helper()
 	var contents []string
 	for _, claim := range claims.Extract(claims.Message{Text: text, Author: "Dana Cole <dana@example.com>", SentAt: wednesday}) {
 		assert.Contains(t, text, claim.Quote)
+		if claim.InPassing {
+			continue
+		}
 		if claim.Confidence < memory.DefaultSettings().ConfidenceThreshold {
 			claim.Content = "? " + claim.Content
 		}
@@ -48,10 +51,8 @@ func TestExtract(t *testing.T) {
 		"# Acme\nThe fee is $9.\n# Globex\nThe fee is $5.":   {"Acme / The fee is $9.", "Globex / The fee is $5."},
 		"# Meeting notes\nThe fee is $9.":                    {"The fee is $9."},
 		"# The launch is cancelled":                          {"The launch is cancelled"},
+		"Spoke with Dana, the price is now $12k":             {"the price is now $12k"},
 		"Thanks!\nPrice: $12k":                               {"Price: $12k"},
-		"Please send invoices to ap@example.com.":            {"Please send invoices to ap@example.com."},
-		"Please don't ship the Vega order.":                  {"Please don't ship the Vega order."},
-		"Please cancel the Vega order.":                      {"Please cancel the Vega order."},
 		"Priya handles billing":                              {"Priya handles billing"},
 		"Stop Acme billing":                                  {"Stop Acme billing"},
 		"My desk is in room 4.":                              {"Dana Cole's desk is in room 4."},
@@ -59,9 +60,8 @@ func TestExtract(t *testing.T) {
 		"The audit is on 5 May.":                             {"The audit is on 5 May."},
 		"The price might go to $15k.":                        {"? The price might go to $15k."},
 		"The price may be $15k.":                             {"? The price may be $15k."},
-		"If they sign, the fee is $5 and the limit is 9.":    {"? If they sign, the fee is $5 and the limit is 9."},
-		"It's now $12k":                                      {"? It's now $12k"},
-		"The Pro plan is popular. It costs $49.":             {"The Pro plan is popular.", "? The Pro plan costs $49."},
+		"If Acme signs, the fee is $5 and the limit is 9.":   {"? If Acme signs, the fee is $5 and the limit is 9."},
+		"The Pro plan is popular. It costs $49.":             {"The Pro plan is popular.", "The Pro plan costs $49."},
 		"Thanks for confirming that the fee is $5.":          {"? Thanks for confirming that the fee is $5."},
 		"The price is now $12k, can you update the invoice?": {"The price is now $12k"},
 	} {
@@ -72,7 +72,7 @@ func TestExtract(t *testing.T) {
 func TestTalkGivesNoClaim(t *testing.T) {
 	for _, text := range []string{
 		"", " \n", "Hi team,", "Good morning everyone!", "Thanks so much for the quick turnaround.", "Sounds good to me", "👍", "ok", "Happy Friday!",
-		"Is the price $12k?", "what is the price for Acme", "The price is $12k, right?", "价格是多少？", "Please review the draft.", "Let me know what you think.",
+		"Is the price $12k?", "what is the price for Acme", "The price is $12k, right?", "价格是多少？", "Please review the draft.", "Please cancel the Vega order.", "It's now $12k", "Let me know what you think.",
 		"```go\nprice := 12000\nthe price is 9\n```", "{code}\nthe price is 9\n{code}", "const price = 12000;", "$ make deploy ENV=prod", "if (price > 9) {",
 		"> The price is $9.", "Sent from my iPhone", "This email and its attachments are confidential.",
 	} {

@@ -9,6 +9,8 @@ type relation uint8
 
 const (
 	unrelated relation = iota
+	// nearby is for a model to settle.
+	nearby
 	doubtful
 	// mayRepeat and mayReplace hold if the claim, which names its topic only in part, fits no other fact.
 	mayRepeat
@@ -31,69 +33,21 @@ func (d *difference) judge() relation {
 	fact := &d.fact
 	claim := &d.claim
 	switch {
-	case len(d.shared) == 0:
-		return unrelated
 	case fact.clipped || claim.clipped:
 		return doubtIf(d.likeness() >= 0.5)
-	case fact.count()+claim.count() == 0,
-		claim.negations > fact.negations && claim.count()+len(fact.topic) == 0 && fact.rest.all(isPeriod):
+	case len(d.shared) > 0 && fact.count()+claim.count() == 0,
+		len(d.shared) > 0 && claim.negations > fact.negations && claim.count()+len(fact.topic) == 0 && fact.rest.all(isPeriod):
 		return d.judgeSameTerms()
-	case d.otherItem(), d.forOthers(), d.rewords():
+	case !d.mayBear(), d.apart():
 		return unrelated
-	case !fact.shaped || !claim.shaped:
-		return doubtIf(d.likeness() >= 0.5 || d.overlap() >= 0.75 || claim.signals() && d.overlap() >= 0.5)
-	case len(fact.topic) > 0 && len(claim.topic) > 0:
-		return doubtIf(d.mayBeOneTopic())
-	case !d.anchored():
-		return doubtIf(d.likeness() >= 0.6 || claim.signals() && d.valuesCompete())
-	case len(claim.topic) == 0 && d.onlyRepeats():
+	case len(d.shared) == 0 || !fact.shaped || !claim.shaped || len(claim.topic) > 0 || !d.anchored():
+		return nearby
+	case d.onlyRepeats():
 		return mayRepeat
-	case len(claim.topic) == 0 && d.swapsValue():
+	case d.swapsValue():
 		return d.judgeSwap()
 	}
-	return doubtIf(d.mayBeOneProperty())
-}
-
-// contradicts reports whether the claim plainly goes against the fact, as opposed to merely being near it.
-func (d *difference) contradicts() bool {
-	v := d.judge()
-	return v == replaces || v == mayReplace || v == doubtful && d.anchored() && d.valuesCompete()
-}
-
-// otherItem reports whether the statements log two items with identifiers of their own: "we received INV-052".
-func (d *difference) otherItem() bool {
-	fact := &d.fact
-	claim := &d.claim
-	logs := !claim.shaped || claim.tense == past && !claim.copular
-	return logs && !claim.signals() && len(d.shared) < longFrame && fact.rest.any(isItem) && claim.rest.any(isItem)
-}
-
-// forOthers reports whether each statement gives its amount for a different party: "$9 for Acme", "$12 for Globex".
-func (d *difference) forOthers() bool {
-	party := func(t *term) bool {
-		return t.identifies() &&
-			(t.link == forr || t.label || t.link == "" && !d.anchoredInTopic() && (d.claim.shaped || t.opens))
-	}
-	return d.fact.rest.any(party) && d.claim.rest.any(party) && d.amountsCompete() && len(d.shared) < longFrame &&
-		!d.claim.signals()
-}
-
-// rewords reports whether the statements relate the same two things in kindred words: "developed by", "a product of".
-// They may not say the same, but neither goes against the other.
-func (d *difference) rewords() bool {
-	fact := &d.fact
-	claim := &d.claim
-	if fact.themes&claim.themes == 0 {
-		return false
-	}
-	differMuch := fact.count() > 2 || claim.count() > 2
-	negated := fact.negations+claim.negations > 0
-	if differMuch || negated || claim.signals() {
-		return false
-	}
-	all := slices.Concat(fact.topic, fact.rest, claim.topic, claim.rest)
-	valued := slices.ContainsFunc(d.shared, func(p pair) bool { return isName(p.claim) && !p.claim.inTopic })
-	return valued && all.all(isWord) && !all.sense().is(ending) && all.sense().states == 0
+	return nearby
 }
 
 // judgeSameTerms compares statements that differ only in grammar.
@@ -159,6 +113,9 @@ func (d *difference) onlyRepeats() bool {
 // keepsHead reports whether the claim shortens the fact's topic without changing it: "the price" for "the renewal price".
 func (d *difference) keepsHead() bool {
 	if len(d.fact.topic) == 0 {
+		return true
+	}
+	if d.fact.topic.all(func(t *term) bool { return t.inSetting }) {
 		return true
 	}
 	head := d.fact.head()

@@ -2,6 +2,7 @@ package claims
 
 import (
 	_ "embed"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -85,8 +86,10 @@ type lexicon struct {
 	keys     map[string]string
 	synonyms map[string][]string
 	senses   map[string]sense
-	// contraries maps a key to those that go against it.
-	contraries map[string][]string
+	// themes holds the words of each theme, in the order of their bits.
+	themes [][]string
+	// usual holds the keys of words that name no subject in a title.
+	usual map[string]bool
 	// past, lightWords and posts hold words as written.
 	past, lightWords, posts map[string]bool
 }
@@ -102,7 +105,7 @@ func readLexicon(text string) *lexicon {
 		keys:       map[string]string{},
 		synonyms:   map[string][]string{},
 		senses:     map[string]sense{},
-		contraries: map[string][]string{},
+		usual:      map[string]bool{},
 		past:       map[string]bool{},
 		lightWords: map[string]bool{},
 		posts:      map[string]bool{},
@@ -126,10 +129,8 @@ func readLexicon(text string) *lexicon {
 				l.past[entry] = true
 			case class == "post":
 				l.posts[entry] = true
-			case class == "contrary":
-				if first := l.key(entries[0]); key != first {
-					l.contraries[first] = append(l.contraries[first], key)
-				}
+			case class == "usual":
+				l.usual[key] = true
 			case class == "states":
 				s.states |= 1 << lines[class]
 			case class == "theme":
@@ -143,9 +144,15 @@ func readLexicon(text string) *lexicon {
 			l.senses[key] = s
 		}
 		lines[class]++
+		if class == "theme" {
+			l.themes = append(l.themes, entries)
+		}
 	}
 	return l
 }
+
+// kindred returns the words of the first of some themes.
+func (l *lexicon) kindred(themes uint64) []string { return l.themes[bits.TrailingZeros64(themes)] }
 
 func (l *lexicon) addSynonym(entry, key string) {
 	if words := strings.Fields(entry); len(words) > 1 {

@@ -3,20 +3,38 @@ package claims
 import (
 	"slices"
 	"strings"
+
+	"stale/memory/lists"
 )
 
 const (
 	maxQueries    = 6
 	maxQueryWords = 6
+	maxLoneWords  = 4
 )
 
 // Queries returns all-words searches, narrowest first, for the facts that a claim may bear on.
 // They leave out amounts and dates, which are what changes and what is spelled in many ways.
 func Queries(claim Claim) []string {
-	found := parse(claim.Content).queries()
-	if clause := lastClause(claim.Content); clause != nil {
-		more := slices.DeleteFunc(clause.queries(), func(query string) bool { return slices.Contains(found, query) })
-		found = append(found, more[:min(len(more), maxQueries/2)]...)
+	s := parse(claim.Content)
+	found := s.queries()
+	coded := s.has(func(t *term) bool { return t.inTopic && isCoded(t) })
+	// A change in other words may keep any one word of its fact. Names are the likeliest.
+	for _, wanted := range []func(*term) bool{(*term).identifies, isWord} {
+		for i := range s.terms {
+			t := &s.terms[i]
+			if wanted(t) && !coded && len(found) < maxQueries+maxLoneWords && !slices.Contains(found, t.text) {
+				found = append(found, t.text)
+			}
+		}
+	}
+	// One with no subject may have only its verb in common with its fact, and in another word: ship and delivery.
+	if verb := slices.IndexFunc(s.terms, func(t term) bool { return t.themes != 0 }); verb >= 0 && s.isVague() {
+		for _, word := range lists.First(known().kindred(s.terms[verb].themes), maxLoneWords) {
+			if !slices.Contains(found, word) {
+				found = append(found, word)
+			}
+		}
 	}
 	if len(found) == 0 {
 		return []string{window(claim.Content)}
@@ -102,4 +120,11 @@ func strongest(topic terms) terms {
 		}
 	}
 	return topic.without(isLight)
+}
+
+// NeedsContext reports whether a claim names nothing and may yet be a change, so that only what was said lately can
+// show what it is about: "it'll ship on 22 January".
+func NeedsContext(claim Claim) bool {
+	s := parse(claim.Content)
+	return !s.namesSubject() && len(s.terms) <= maxPlainTerms && (s.has(isValue) || s.signals())
 }

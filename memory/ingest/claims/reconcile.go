@@ -2,51 +2,104 @@ package claims
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"time"
 )
 
 // maxCandidates is as many facts as a person is asked to choose among.
 const maxCandidates = 10
 
+// finding is a fact, lined up with the claim.
 type finding struct {
-	id        string
-	statement *statement
-	relation  relation
-	likeness  float64
+	Fact
+	*difference
+
+	relation relation
+	// similarity is set if the embedding model was asked.
+	similarity float64
+}
+
+// Reconcile is Rules.Reconcile on words alone.
+func Reconcile(claim Claim, facts []Fact) Match {
+	match, _ := Rules{}.Reconcile(context.Background(), claim, facts) // Only a model can fail.
+	return match
 }
 
 // Reconcile judges a claim against the current facts that Queries found. When unsure, it answers Conflict.
 //
 // A claim that one fact repeats and another contradicts supersedes the second: a stranger
 // who gave the new price first must not keep the old one alive.
-func Reconcile(claim Claim, facts []Fact) Match {
+func (r Rules) Reconcile(ctx context.Context, claim Claim, facts []Fact) (Match, error) {
+	found := lineUp(claim, facts)
+	unsure := having(found, nearby)
+	if r.Meaning == nil {
+		for _, f := range unsure {
+			f.relation = f.judgeByWords()
+		}
+	} else if len(unsure) > 0 && len(having(found, replaces, repeats)) == 0 {
+		// The models could add only doubts, which a clear match outweighs.
+		if err := judgeByMeaning(ctx, r.Meaning, claim, unsure); err != nil {
+			return Match{}, err
+		}
+	}
+	return choose(having(found, doubtful, mayRepeat, mayReplace, repeats, replaces)), nil
+}
+
+// MayBearOn reports, without asking a model, whether Reconcile could answer anything but Add.
+func (r Rules) MayBearOn(claim Claim, facts []Fact) bool {
+	if r.Meaning == nil {
+		return Reconcile(claim, facts).Relation != Add
+	}
+	return len(lineUp(claim, facts)) > 0
+}
+
+// lineUp returns the facts that the rules do not find unrelated to the claim.
+func lineUp(claim Claim, facts []Fact) []*finding {
 	said := parse(claim.Content)
-	clause := lastClause(claim.Content)
-	var found []finding
+	var found []*finding
 	for _, fact := range facts {
-		f := finding{id: fact.ID, statement: said, relation: repeats, likeness: 1}
+		f := &finding{Fact: fact, difference: differ(parse(fact.Content), said), relation: repeats}
 		if fact.Content != claim.Content {
-			f.statement = parse(fact.Content)
-			d := differ(f.statement, said)
-			f.relation = d.judge()
-			f.likeness = d.likeness()
-			if f.relation == unrelated {
-				f.relation = doubtIf(d.mayOverturn())
-			}
-			if f.relation == unrelated && clause != nil && !d.fact.topic.any(isCoded) {
-				last := differ(f.statement, clause)
-				f.relation = doubtIf(last.contradicts() || last.mayOverturn())
-			}
+			f.relation = f.judgeInPlace(claim.Today)
 		}
 		if f.relation != unrelated {
 			found = append(found, f)
 		}
 	}
+	return found
+}
+
+// judgeInPlace takes account of where the fact was said, and of when each statement holds.
+func (f *finding) judgeInPlace(today time.Time) relation {
+	found := f.judge()
+	if found == repeats || found == mayRepeat && f.Origin != SameMessage {
+		return found
+	}
+	replacing := found == replaces || found == mayReplace
+	sameTopic := f.sharedTopic() > 0 && len(f.fact.topic)+len(f.claim.topic) == 0
+	switch {
+	case f.fact.startsAfter(today) != f.claim.startsAfter(today):
+		return unrelated
+	case f.Origin == SameMessage && (found != replaces || !f.claim.announces):
+		return unrelated
+	case f.Origin == EarlierVersion && (replacing || sameTopic && f.fact.copular && f.claim.copular):
+		return replaces
+	case f.Origin == EarlierVersion:
+		// It will be retracted.
+		return unrelated
+	case f.Origin == Elsewhere && replacing && f.claim.isVague():
+		return doubtful
+	}
+	return found
+}
+
+func choose(found []*finding) Match {
 	if len(found) == 0 {
 		return Match{Relation: Add}
 	}
-	slices.SortStableFunc(found, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(b.relation, a.relation), cmp.Compare(b.likeness, a.likeness))
+	slices.SortStableFunc(found, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(b.relation, a.relation), cmp.Compare(b.likeness(), a.likeness()))
 	})
 	replaced := having(found, replaces, mayReplace)
 	repeated := having(found, repeats, mayRepeat)
@@ -65,25 +118,25 @@ func Reconcile(claim Claim, facts []Fact) Match {
 	return conflictOf(slices.Concat(doubted, repeated))
 }
 
-func having(found []finding, relations ...relation) []finding {
-	return slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return !slices.Contains(relations, f.relation) })
+func having(found []*finding, relations ...relation) []*finding {
+	return slices.DeleteFunc(slices.Clone(found), func(f *finding) bool { return !slices.Contains(relations, f.relation) })
 }
 
 // agree reports whether the facts all say the same.
-func agree(found []finding) bool {
+func agree(found []*finding) bool {
 	return !slices.ContainsFunc(
-		found[1:], func(f finding) bool { return differ(found[0].statement, f.statement).judge() != repeats },
+		found[1:], func(f *finding) bool { return differ(found[0].fact.statement, f.fact.statement).judge() != repeats },
 	)
 }
 
-func conflictOf(found []finding) Match {
+func conflictOf(found []*finding) Match {
 	return matchOf(Conflict, found[:min(len(found), maxCandidates)])
 }
 
-func matchOf(relation Relation, found []finding) Match {
+func matchOf(relation Relation, found []*finding) Match {
 	match := Match{Relation: relation}
 	for _, f := range found {
-		match.Facts = append(match.Facts, f.id)
+		match.Facts = append(match.Facts, f.ID)
 	}
 	return match
 }

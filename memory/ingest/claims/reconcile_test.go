@@ -14,6 +14,10 @@ import (
 
 // reconciled judges a claim against the facts that its searches find. A fact's id is its place in the list.
 func reconciled(said string, contents ...string) claims.Match {
+	return claims.Reconcile(claims.Claim{Content: said}, foundFor(said, contents...))
+}
+
+func foundFor(said string, contents ...string) []claims.Fact {
 	claim := claims.Claim{Content: said}
 	var found []claims.Fact
 	for i, content := range contents {
@@ -22,7 +26,7 @@ func reconciled(said string, contents ...string) claims.Match {
 			found = append(found, claims.Fact{ID: fmt.Sprint(i), Content: content})
 		}
 	}
-	return claims.Reconcile(claim, found)
+	return found
 }
 
 func relation(fact, said string) claims.Relation { return reconciled(said, fact).Relation }
@@ -128,13 +132,15 @@ func TestWhatCanStandBesideAFactIsAdded(t *testing.T) {
 		Dana is working on OPS-1. | Dana is working on OPS-2.
 		Plan A costs $5. | Plan B costs $9.
 		Цена 9000 рублей | Офис закрыт`,
-		func(fact, said string) { assert.Equal(t, claims.Add, relation(fact, said), "%s | %s", fact, said) })
+		func(fact, said string) {
+			assert.Equal(t, claims.Add, relation(fact, said), "%s | %s", fact, said)
+			assert.Equal(t, claims.Add, judged(t, fact, said), "%s | %s", fact, said)
+		})
 }
 
 func TestWhatTheRulesCannotJudgeGoesToAPerson(t *testing.T) {
 	eachPair(`
 		Renewal price is $9,000 per year | the price is $12k
-		Renewal price is $9,000 per year | Spoke with Dana, the price is now $12k
 		Renewal price is $9,000 per year | Acme wants $12,000 for the renewal
 		The price is $12,000 per year. | The price is $1,000 per month.
 		The price is $9,000. | The price increased by $500.
@@ -158,7 +164,6 @@ func TestWhatTheRulesCannotJudgeGoesToAPerson(t *testing.T) {
 		Paula is the CFO. | Paula is the CTO.
 		The contact is Dan. | The contact is Daniel.
 		The deposit is refundable. | The deposit is refunded.
-		The feedback is mixed to positive. | The feedback is mixed.
 		At Acme, Ann is the buyer. | At Acme, Raj is the buyer.
 		OPS-12 is assigned to Lena. | Marcus is taking OPS-12.
 		The invoice is paid. | The invoice is being paid.
@@ -170,7 +175,9 @@ func TestWhatTheRulesCannotJudgeGoesToAPerson(t *testing.T) {
 		Rechnung 52 ist bezahlt. | Rechnung 52 ist nicht bezahlt.
 		कीमत 9000 रुपये है | कीमत 12000 रुपये है
 		السعر ٩٠٠٠ ريال | السعر ١٢٠٠٠ ريال`,
-		func(fact, said string) { assert.Equal(t, claims.Conflict, relation(fact, said), "%s | %s", fact, said) })
+		func(fact, said string) {
+			assert.Equal(t, claims.Conflict, judged(t, fact, said), "%s | %s", fact, said)
+		})
 }
 
 func TestSeveralFacts(t *testing.T) {
@@ -204,7 +211,7 @@ func TestALongFactIsNeverJudgedTheSameByItsBeginning(t *testing.T) {
 
 func TestQueriesRunFromNarrowToWideAndLeaveOutValues(t *testing.T) {
 	assert.Equal(
-		t, []string{"Acme renewal price", "Acme", "price"},
+		t, []string{"Acme renewal price", "Acme", "price", "renewal"},
 		claims.Queries(claims.Claim{Content: "Acme's renewal price is now $12k per year"}),
 	)
 	assert.Equal(

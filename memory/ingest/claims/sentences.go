@@ -12,14 +12,18 @@ import (
 // passage is a paragraph, a list item or a line that stands alone.
 type passage struct {
 	start, end int
-	heading    string
+	// heading is the latest one above it that names a subject.
+	heading string
 	// isField is true of "Price: $9".
 	isField bool
+	// isItem is true of an item in a list.
+	isItem bool
 }
 
 var (
-	bullet = pattern(`^(?:(?:[-*+•◦‣–]|#+|\d{1,2}[.)])\s+)(?:\[[ xX]\]\s+)?`)
-	field  = pattern(`^[^:.!?]{1,40}:\s+\S`)
+	bullet      = pattern(`^(?:(?:[-*+•◦‣–]|#+|\d{1,2}[.)])\s+)(?:\[[ xX]\]\s+)?`)
+	field       = pattern(`^[^:.!?]{1,40}:\s+\S`)
+	subjectLine = anchored(`(?:(?:subject|re|fwd?|aw):\s*)+`)
 	// abbreviations do not end a sentence.
 	abbreviations = numbered(
 		1,
@@ -33,14 +37,13 @@ var (
 // wrapWidth is the shortest line that a mail client is taken to have wrapped.
 const wrapWidth = 55
 
-// passagesOf joins wrapped lines, and gives each passage the heading that it needs to stand alone.
+// passagesOf joins wrapped lines, and gives each passage its heading.
 func passagesOf(text string, lines []line) []passage {
 	var found []passage
 	var title line
-	heading := ""
+	var heading, above string
 	previous := ""
-	headings := 0
-	for _, l := range lines {
+	for i, l := range lines {
 		lead := l.text[:min(len(l.text), 64)]
 		marker := len(bullet().FindString(lead))
 		isField := strings.Contains(lead, ":") && field().MatchString(lead[marker:])
@@ -48,31 +51,37 @@ func passagesOf(text string, lines []line) []passage {
 		case l.text == "":
 		case !listed && continues(previous, l.text):
 			found[len(found)-1].end = l.end()
-		case isHeading(l.text):
-			heading = strings.Trim(l.text, "#*_: ")
+		case isHeading(l.text), len(found) == 0 && isTitle(lines[i:]):
+			above = heading
+			if named := asSetting(withoutAsides(l.text + " ")); named != "" || strings.HasSuffix(l.text, ":") {
+				heading = named
+			}
 			title = l
 			l.text = ""
-			headings++
 		case !listed && strings.HasSuffix(title.text, ":") && strings.TrimSpace(text[title.end():l.start]) == "" && !parse(l.text).shaped:
 			// It was no heading, but a field with its value below.
 			found = append(found, passage{start: title.start, end: l.end()})
-			heading = ""
-			headings--
+			heading = above
 		default:
-			found = append(found, passage{l.start + marker, l.end(), heading, isField})
+			found = append(found, passage{l.start + marker, l.end(), heading, isField, marker > 0})
 		}
 		previous = l.text
 		if l.text != "" {
 			title = line{}
 		}
 	}
-	for i := range found {
-		// A lone title tells no sentence from another.
-		if headings < 2 && !found[i].isField {
-			found[i].heading = ""
-		}
-	}
 	return found
+}
+
+// isTitle reports whether a message's first line is its subject, set above the text.
+func isTitle(lines []line) bool {
+	text := lines[0].text
+	if len(text) > 80 || nextText(lines[1:]) == "" || strings.ContainsAny(text[len(text)-1:], ".,!") {
+		return false
+	}
+	s := parse(withoutAsides(text))
+	return (lines[1].text == "" || subjectLine().MatchString(text)) && !s.copular && !s.signals() && !s.has(isAmount) &&
+		!talk().MatchString(withoutAsides(text))
 }
 
 func isHeading(text string) bool {
@@ -172,7 +181,8 @@ var clauseBreak = pattern(`(?:;|,? and|,? but|, so)\s+`)
 
 // clausesOf parts "the price is $9 and the deadline is Friday", where each part stands alone.
 func clausesOf(sentence string) []string {
-	if len(sentence) > maxMarkerBytes ||
+	// A condition holds for every clause after it.
+	if len(sentence) > maxMarkerBytes || strings.HasPrefix(sentence, "If ") ||
 		!strings.Contains(sentence, ";") && !strings.Contains(sentence, " and") && !strings.Contains(sentence, " but") {
 		return []string{sentence}
 	}

@@ -1,8 +1,10 @@
 package claims
 
 import (
+	"cmp"
 	"fmt"
 	"net/mail"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +16,18 @@ import (
 var (
 	subjectOf   = pattern(`^(.{1,60}?) (?:is|are|was|were|has|have|will|costs?|now)\b`)
 	thirdPerson = anchored(`(it|he|she|they|this|that)(['’]s)? `, `(its|his|her|their) `)
-	firstPerson = pattern(`\b(?:[Mm]y|I(?: am|['’]m| have|['’]ve|['’]ll| will| was))\b`)
+	firstPerson = pattern(
+		`\b[Mm]y\b|\bI(?:['’](m|ve|ll|d)\b| ((?:just|also|now|still|already|currently|only) )?([a-z]+(?:['’]t)?))`,
+	)
+	// speakerLabel opens a turn of a transcript, after its time if it has one.
+	speakerLabel = pattern(
+		`^(?:\[?[\d:]{4,8}\]? )?(\p{Lu}[\pL.'’-]*(?: [\p{Lu}\d][\pL.'’-]*){0,2})(?: \([^)]{1,40}\))?:\s+`,
+	)
+	ownWord = pattern(`\bI\b|(?i:\b(?:my|we|our)\b)`)
+	// happensOnce tells "the trial ends in two weeks" from "orders arrive in 3 days".
+	happensOnce = pattern(`\b(?:ends|expires|starts|begins|renews|closes|opens|launches|arrives|ships|is|due|out|up) $`)
 	relative    = pattern(
-		`(?i)\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|in (?:\d{1,3}|a|one|two|three|four|five|six) (?:day|week)s?|` +
+		`(?i)\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|in (?:\d{1,3}|a|one|two|three|four|five|six) (?:day|week|month)s?|` +
 			`(?:this|next|last) (?:week|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b(?:['’]s)?`,
 	)
 	leadsToDate = pattern(
@@ -28,19 +39,172 @@ var (
 	stepOffsets   = map[string]int{"this": 0, "next": 1, "last": -1}
 )
 
-// withSubject puts the previous sentence's subject in place of an opening pronoun.
-func withSubject(content, previous string) string {
-	subject, pronoun := subjectOf().FindStringSubmatch(previous), thirdPerson().FindStringSubmatch(content)
-	if subject == nil || pronoun == nil {
-		return content
+// titleOf returns the subject of a whole message: a document's title or else its file's name, or a reply's subject.
+func titleOf(message Message, passages []passage) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(message.Text), "\n")
+	if repeated, quoted := strings.CutPrefix(first, "> "); quoted && subjectLine().MatchString(repeated) {
+		return asSetting(withoutAsides(repeated))
 	}
-	joint := " "
-	if pronoun[2] != "" {
-		joint = " is "
-	} else if pronoun[3] != "" {
-		joint = "'s "
+	if message.FileName == "" || isMail(message.FileName) {
+		return ""
 	}
-	return subject[1] + joint + content[len(pronoun[0]):]
+	// "Acme contract" is a title, and "Acme" may be the first of several sections.
+	if title := asSetting(first); isHeading(first) && title != "" && len(passages) > 0 &&
+		(len(namesIn(title)) < len(strings.Fields(title)) || passages[len(passages)-1].heading == title) {
+		return title
+	}
+	return asSetting(fileTitle(message.FileName))
+}
+
+func isMail(fileName string) bool {
+	extension := strings.ToLower(path.Ext(fileName))
+	return extension == ".eml" || extension == ".msg"
+}
+
+// speakersOf returns the labels of a transcript, which are those whose lines say "I" or "we".
+func speakersOf(text string, passages []passage) map[string]bool {
+	speakers := map[string]bool{}
+	for _, p := range passages {
+		said := text[p.start:p.end]
+		turn := speakerLabel().FindStringSubmatch(said)
+		if turn != nil && withoutAsides(turn[0]) != "" && ownWord().MatchString(said[len(turn[0]):]) {
+			speakers[turn[1]] = true
+		}
+	}
+	return speakers
+}
+
+// noteNames remembers what a sentence names, for the sentences after it. One that names nothing leaves that as it was.
+func (e *extractor) noteNames(sentence string) {
+	named := namedIn(sentence)
+	e.justNamed = len(named) > 0 && (!e.isField || namesParty().MatchString(sentence))
+	if e.justNamed {
+		e.named = named
+	}
+}
+
+var namesParty = anchored(`(?:customer|client|vendor|supplier|company|account|project|name)(?: name)?:`)
+
+// settingFor returns what a claim needs to say which thing it is about, or "" if it says so itself.
+func (e *extractor) settingFor(content string, s *statement) string {
+	if e.isField && len(s.terms) > 0 {
+		// A field's first word has a capital whatever it is.
+		s.terms[0].kind = min(s.terms[0].kind, word)
+	}
+	var parts []string
+	add := func(part string) {
+		if part != "" && !s.mentions(part) && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	isDocument := e.FileName != "" && !isMail(e.FileName)
+	if isDocument {
+		// Two customers' price lists have the same rows, so even a claim that names its row needs the title.
+		add(e.title)
+	}
+	if !s.namesSubject() {
+		followsOn := len(e.named) <= 2 && len(s.part(true)) <= 2 && len(s.part(true)) > 0 && !s.loose && !s.has(isName)
+		if followsOn && (e.justNamed && !isDocument || e.title+e.heading == "") {
+			add(asSetting(strings.Join(e.named, ", ")))
+		}
+		if len(parts) == 0 || isDocument {
+			add(cmp.Or(e.heading, e.title))
+		}
+		if len(parts) == 0 && isDocument && !s.has(isName) {
+			add(fileSetting(e.FileName))
+		}
+		if len(parts) == 0 && e.isField && !s.has(isAmount) && !s.has(isTime) && len(s.part(true)) > 0 {
+			add(asSetting(nameOf(e.Author)))
+		}
+	}
+	setting := strings.Join(parts, ", ")
+	if own, _ := cutSetting(content); own != "" || len(setting) > maxSettingBytes {
+		return ""
+	}
+	return setting
+}
+
+// withSubject puts the previous sentence's subject, or the name that it mentions, in place of an opening pronoun.
+func (e *extractor) withSubject(content string) (named string, sure bool) {
+	pronoun := thirdPerson().FindStringSubmatch(content)
+	if pronoun == nil || !leaning().MatchString(content) || strings.HasPrefix(content, "IT") {
+		return content, true
+	}
+	word := strings.ToLower(pronoun[1] + pronoun[3])
+	rest := content[len(pronoun[0]):]
+	subject := ""
+	if thing := subjectOf().FindStringSubmatch(e.previous); thing != nil && strings.HasPrefix(word, "it") {
+		subject = thing[1]
+		sure = !leansOnContext(subject+" ") && !speaker().MatchString(subject) && len(namedIn(e.previous)) == 1
+	} else if len(e.named) == 1 && word != "this" && word != "that" && !strings.HasPrefix(word, "it") {
+		subject, sure = e.named[0], true
+	} else if len(e.named) == 0 && strings.HasPrefix(word, "the") {
+		subject = onlyName(cmp.Or(e.heading, e.title))
+		sure = subject != ""
+	}
+	switch verb, after, _ := strings.Cut(rest, " "); {
+	case subject == "":
+		return content, false
+	case pronoun[2] != "":
+		return subject + " is " + rest, sure
+	case pronoun[3] != "":
+		return subject + "'s " + rest, sure
+	case word == "they":
+		return subject + " " + singular(verb) + " " + after, sure
+	}
+	return subject + " " + rest, sure
+}
+
+// onlyName returns the one name in a title, as it is written there.
+func onlyName(title string) string {
+	var names []string
+	for word := range strings.FieldsSeq(title) {
+		if len(namesIn(word)) > 0 {
+			names = append(names, word)
+		}
+	}
+	if name := strings.Join(names, " "); strings.Contains(title, name) {
+		return name
+	}
+	return ""
+}
+
+var singulars = map[string]string{
+	"am": "is", "are": "is", "m": "is", "were": "was", "have": "has", "ve": "has", "ll": "will", "d": "would",
+	"do": "does", "go": "goes", "don't": "doesn't", "haven't": "hasn't", "aren't": "isn't",
+}
+
+// singular gives a verb the form that it has after a name.
+func singular(verb string) string {
+	if form, irregular := singulars[strings.ReplaceAll(verb, "’", "'")]; irregular {
+		return form
+	}
+	t := wordTerm(verb)
+	t.text = verb
+	p, grammar := known().phraseAt(pieces{{lower: verb}})
+	switch {
+	case t.isPastForm(), grammar && p.role != "" && p.role != moved, unchanging().MatchString(verb):
+		return verb
+	case strings.HasSuffix(verb, "s"),
+		strings.HasSuffix(verb, "sh"),
+		strings.HasSuffix(verb, "ch"),
+		strings.HasSuffix(verb, "x"):
+		return verb + "es"
+	case strings.HasSuffix(verb, "y") && len(verb) > 1 && !strings.ContainsAny(verb[len(verb)-2:], "aeiou"):
+		return strings.TrimSuffix(verb, "y") + "ies"
+	}
+	return verb + "s"
+}
+
+var unchanging = anchored(
+	`(?:can|cannot|could|may|might|must|should|would|put|set|cut|found|thought|\pL+ly|\pL+['’]t)$`,
+)
+
+func nameOf(author string) string {
+	if address, err := mail.ParseAddress(author); err == nil && address.Name != "" {
+		return address.Name
+	}
+	return author
 }
 
 // withAuthor names the speaker, so that one person's "my number" is not taken for another's.
@@ -48,21 +212,13 @@ func withAuthor(content, author string) string {
 	if author == "" || len(author) > 200 || !strings.Contains(content, "I") && !strings.Contains(content, "y ") {
 		return content
 	}
-	if address, err := mail.ParseAddress(author); err == nil && address.Name != "" {
-		author = address.Name
-	}
+	author = nameOf(author)
 	return firstPerson().ReplaceAllStringFunc(content, func(found string) string {
-		forms := map[string]string{
-			"y":    "'s",
-			"am":   " is",
-			"m":    " is",
-			"have": " has",
-			"ve":   " has",
-			"ll":   " will",
-			"will": " will",
-			"was":  " was",
+		if found[0] != 'I' {
+			return author + "'s"
 		}
-		return author + forms[strings.TrimLeft(found[1:], " '’")]
+		parts := firstPerson().FindStringSubmatch(found)
+		return author + " " + parts[2] + singular(parts[1]+parts[3])
 	})
 }
 
@@ -83,7 +239,7 @@ func withDates(content string, sent time.Time) (dated string, sure bool) {
 		before := strings.ToLower(content[max(0, at[0]-4):at[0]])
 		// "USA Today" is a name, and "the last year" and "ships in 3 days" are spans.
 		if at[0] > 0 && capitalised(found) || before == "the " ||
-			strings.HasPrefix(found, "in ") && parse(content).tense != future && !mentions(" due ") {
+			strings.HasPrefix(found, "in ") && parse(content).tense != future && !happensOnce().MatchString(content[:at[0]]) {
 			continue
 		}
 		phrase, possessive := strings.CutSuffix(strings.ReplaceAll(strings.ToLower(found), "’", "'"), "'s")
@@ -131,6 +287,9 @@ func resolve(words []string, sent time.Time) (text string, sure bool) {
 		if err != nil {
 			n = max(smallWords[words[1]], 1)
 		}
+		if strings.HasPrefix(words[2], "month") {
+			return "in " + monthAfter(sent, n), true
+		}
 		if strings.HasPrefix(words[2], "week") {
 			n *= 7
 		}
@@ -142,7 +301,7 @@ func resolve(words []string, sent time.Time) (text string, sure bool) {
 	case "week":
 		return "the week of " + day(7*step-sinceMonday), true
 	case "month":
-		return time.Date(sent.Year(), sent.Month()+time.Month(step), 1, 0, 0, 0, 0, time.UTC).Format("January 2006"), true
+		return monthAfter(sent, step), true
 	case "year":
 		return fmt.Sprint(sent.Year() + step), true
 	}
@@ -154,4 +313,8 @@ func resolve(words []string, sent time.Time) (text string, sure bool) {
 		return day(ahead + 7), ahead == 0
 	}
 	return day(ahead), true
+}
+
+func monthAfter(sent time.Time, months int) string {
+	return time.Date(sent.Year(), sent.Month()+time.Month(months), 1, 0, 0, 0, 0, time.UTC).Format("January 2006")
 }

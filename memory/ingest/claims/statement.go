@@ -34,33 +34,20 @@ type statement struct {
 	// stirs is true when it tells of a change without saying to what: "the bank details have changed".
 	stirs bool
 	// loose is true when the subject could be anyone's: "it", "a customer".
-	loose             bool
+	loose bool
+	// commands is true of an order: "ship the Vega order".
+	commands          bool
 	compound, clipped bool
 }
 
 func parse(text string) *statement {
-	s := shape(readTerms(text))
+	setting, rest := cutSetting(text)
+	s := shape(readTerms(rest))
+	if setting != "" {
+		s.terms = append(namesIn(setting), s.terms...)
+	}
 	s.clipped = len(text) > maxStatementBytes
 	return s
-}
-
-// lastClause returns the statement that ends a longer sentence, as in "I spoke to Dana and the price is $9", or nil.
-func lastClause(text string) *statement {
-	all := readTerms(text)
-	for i, tries := len(all)-3, 0; i > 0 && tries < 4; i-- {
-		if r := all[i].role; r != comma && r != joiner && r != colon && r != says && all[i+1].text != "the" {
-			continue
-		}
-		tries++
-		if slices.ContainsFunc(all[:i], func(t term) bool { return t.role == colon }) {
-			continue
-		}
-		// "For Acme, the price is $9" needs its first words.
-		if s := shape(slices.Clone(all[i+1:])); s.head() != nil && !all[i].role.isLink() && !all[0].role.isLink() {
-			return s
-		}
-	}
-	return nil
 }
 
 func (r role) isLink() bool {
@@ -71,7 +58,7 @@ func (r role) isLink() bool {
 func (s *statement) signals() bool { return s.announces || s.stirs }
 
 func shape(all []term) *statement {
-	s := &statement{}
+	s := &statement{commands: opensWithOrder(all)}
 	all = s.setAside(all)
 	pivot := findPivot(all)
 	s.shaped = pivot >= 0
@@ -158,7 +145,7 @@ func (s *statement) setAside(all []term) []term {
 			moving = true
 		case moving && t.key == "until":
 			t = term{role: to}
-		case run > 0 && rest[0].kind.isTime() && (t.role == since || t.role == from && i > lastTo && hasAmount(kept)):
+		case run > 0 && rest[0].kind.isTime() && (t.role == since || t.role == from && i > lastTo && (hasAmount(kept) || i == 0)):
 			s.since = append(s.since, rest[:run]...)
 			i += run
 			continue
@@ -337,7 +324,7 @@ func (s *statement) head() *term {
 	for i := range s.terms {
 		if t := &s.terms[i]; t.inTopic && head != nil && t.opens {
 			break
-		} else if t.inTopic && !t.kind.isValue() {
+		} else if t.inTopic && !t.kind.isValue() && !t.inSetting {
 			head = t
 		}
 	}

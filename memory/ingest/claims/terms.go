@@ -52,6 +52,8 @@ type term struct {
 	label bool
 	// inTopic marks what the statement is about, as against what it says of that.
 	inTopic bool
+	// inSetting marks a part of the topic that was taken from outside the sentence.
+	inSetting bool
 	// opens marks the first term of a phrase.
 	opens, negated bool
 }
@@ -67,6 +69,8 @@ func (t *term) restates(earlier *term) bool {
 	case t.key == "price" && t.inTopic && earlier.inTopic:
 		// "It costs" gives a price, but a thing's cost need not be its price.
 		return strings.EqualFold(t.text[:1], earlier.text[:1])
+	case t.inSetting || earlier.inSetting:
+		return true
 	case t.kind == name && earlier.kind == name:
 		// Williams and William share a stem.
 		return t.sense != sense{} || known().keys[t.key] != "" || strings.EqualFold(t.text, earlier.text)

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,12 @@ var (
 // $12k" becomes "Acme's renewal price is now $12k", or the new fact would be about anyone's
 // price. The claim comes back as it is unless the longer wording reads as saying just the same.
 func InFull(claim, fact string) string {
+	claimSetting, claim := cutSetting(claim)
+	factSetting, fact := cutSetting(fact)
+	return withSetting(cmp.Or(claimSetting, factSetting), withTopic(claim, fact))
+}
+
+func withTopic(claim, fact string) string {
 	said := parse(claim)
 	known := parse(fact)
 	d := differ(known, said)

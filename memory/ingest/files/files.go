@@ -26,6 +26,8 @@ const (
 type Document struct {
 	Text, Author, URL, ExternalID string
 	SentAt                        time.Time
+	// HasVersions is false for a mail, a picture or a recording, whose name says nothing of which one it is.
+	HasVersions bool
 	// Attachments are the files inside a mail, for the caller to Read in turn. None is itself a mail.
 	Attachments []Attachment
 }
@@ -88,6 +90,7 @@ func (r Reader) read(ctx context.Context, name string, data []byte, out *outline
 	if err != nil {
 		return err
 	}
+	document.HasVersions = kind != kindMail && kind != kindPicture && kind != kindRecording
 	defer func() {
 		// Parsers of binary formats meet input that their authors did not foresee.
 		if recover() != nil {

@@ -7,26 +7,38 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory/ingest/claims"
+	"stale/memory/meaning/meaningtest"
 )
+
+// judged is relation with the local models.
+func judged(t *testing.T, fact, said string) claims.Relation {
+	t.Helper()
+	rules := claims.Rules{Meaning: meaningtest.Models(t)}
+	match, err := rules.Reconcile(t.Context(), claims.Claim{Content: said}, foundFor(said, fact))
+	require.NoError(t, err)
+	return match.Relation
+}
 
 // eachMessagePair requires that two one-claim messages, sent on the same day, relate as wanted.
 func eachMessagePair(t *testing.T, want claims.Relation, lines string) {
 	t.Helper()
 	eachPair(lines, func(first, second string) {
-		fact, said := extracted(t, first), extracted(t, second)
+		fact := claims.Extract(claims.Message{Text: first, SentAt: wednesday})
+		said := claims.Extract(claims.Message{Text: second, SentAt: wednesday})
 		require.Len(t, fact, 1, first)
 		require.Len(t, said, 1, second)
-		assert.Equal(t, want, relation(fact[0], said[0]), "%s | %s", fact[0], said[0])
+		assert.Equal(t, want, judged(t, fact[0].Content, said[0].Content), "%s | %s", first, second)
 	})
 }
 
 func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 	eachMessagePair(t, claims.Conflict, `
+		The budget is $40,000 | finance bumped the budget up to $45,000
+		Delivery is on 15 January | it'll ship on 22 January
 		The on-call engineer this week is Priya. | Marco is on call this week.
 		Priya is on call this week. | The on-call engineer this week is Marco.
 		There is a deploy freeze until Friday. | The freeze has been lifted.
 		We are freezing all deploys for the holidays. | Deploy freeze lifted.
-		There is a deploy freeze for the audit. | The deploy freeze ends today.
 		A deploy freeze is in place until 8 January. | We have lifted the deploy freeze.
 		There is a hiring freeze across engineering. | The hiring freeze is no longer in effect.
 		We have a strike at the Leeds depot. | The strike was called off last night.

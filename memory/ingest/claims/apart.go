@@ -1,0 +1,200 @@
+package claims
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A conflict needs the same subject and the same attribute. These rules find the statements that lack one or the other,
+// which a model that compares meanings would take for a contradiction.
+
+// apart reports whether the statements are plainly about different things.
+func (d *difference) apart() bool {
+	if d.accountsCompete() && !d.namesOthers(func(t *term) bool { return !t.inSetting }) {
+		return false
+	}
+	if len(d.shared) >= longFrame && d.likeness() >= 0.7 && !d.namesOthers(isCoded) || len(d.shared) >= 2*longFrame {
+		// So much is the same that a changed name is likelier a correction.
+		return d.namesOthers(func(t *term) bool { return t.inSetting }) ||
+			d.valuesCompete() && d.otherSubject() && len(d.shared) < 2*longFrame
+	}
+	return d.otherSubject() || d.otherQualifier() || d.otherItem() || d.forOthers() || d.otherTime()
+}
+
+// otherSubject reports whether each statement is about something that the other does not name.
+func (d *difference) otherSubject() bool {
+	if d.namesOthers(func(t *term) bool { return !t.inSetting }) {
+		return !d.handsOver() && !d.fillsOneRole()
+	}
+	// A setting is a guess, so it gives way to a claim that says which thing has changed.
+	return d.namesOthers(func(*term) bool { return true }) && (!d.claim.announces || d.sharedTopic() < 2)
+}
+
+// namesOthers reports whether each topic has a name that counts and that the other lacks.
+func (d *difference) namesOthers(counts func(*term) bool) bool {
+	picks := func(t *term) bool { return (t.identifies() || isCoded(t) || isTime(t) && t.kind != date) && counts(t) }
+	return d.fact.topic.any(picks) && d.claim.topic.any(picks)
+}
+
+func (d *difference) sharedTopic() (count int) {
+	for _, p := range d.shared {
+		if p.fact.inTopic && p.claim.inTopic {
+			count++
+		}
+	}
+	return count
+}
+
+// handsOver reports whether the names are two holders of one duty.
+func (d *difference) handsOver() bool {
+	if d.fact.rest.any((*term).identifies) && d.claim.rest.any((*term).identifies) ||
+		d.namesOthers((*term).identifies) && d.fact.valueFirst && d.claim.valueFirst {
+		return false
+	}
+	post := slices.ContainsFunc(d.shared, func(p pair) bool { return isPost(p.fact) && isPost(p.claim) })
+	if !post || d.fact.classifies || d.claim.classifies {
+		return false
+	}
+	was, is := slices.Concat(d.fact.topic, d.fact.rest), slices.Concat(d.claim.topic, d.claim.rest)
+	// A time or a scope of its own on each side makes it two duties.
+	onlyHolder := func(ts terms) bool {
+		return ts.all(func(t *term) bool { return isName(t) && t.link == "" || isPost(t) })
+	}
+	return was.any(isName) && is.any(isName) && (onlyHolder(was) || onlyHolder(is)) &&
+		(d.fact.subject().all(isName) || d.claim.subject().all(isName))
+}
+
+// fillsOneRole reports whether the statements give one role to two people, or two roles to one person.
+func (d *difference) fillsOneRole() bool {
+	if len(d.fact.rest)+len(d.claim.rest) > 0 {
+		return false
+	}
+	return d.fact.singlesOut && d.claim.singlesOut && (!d.claim.valueFirst || d.sharedTopic() == 0) ||
+		len(d.sharedRest()) >= longFrame-1 && !d.namesOthers(isCoded)
+}
+
+// otherQualifier reports whether one noun has a different word before it in each statement, and so names two things:
+// the list price and the sale price, the north wing and the south wing.
+func (d *difference) otherQualifier() bool {
+	if !d.fact.shaped && !d.claim.shaped {
+		return false
+	}
+	for i, p := range d.shared {
+		was := d.fact.qualifierOf(&d.fact.terms[d.places[i]])
+		is := d.claim.qualifierOf(p.claim)
+		if was != nil && is != nil && !d.shares(was) && !d.shares(is) && p.fact.kind <= name &&
+			(p.fact.inTopic && p.claim.inTopic || d.amountsCompete() && (!d.claim.announces || isName(was) && isName(is))) {
+			return true
+		}
+	}
+	return false
+}
+
+// qualifierOf returns the term that comes right before a noun in its phrase, unless that is a verb or a count.
+func (s *statement) qualifierOf(noun *term) *term {
+	for i := 1; i < len(s.terms); i++ {
+		before := &s.terms[i-1]
+		if &s.terms[i] == noun && !noun.opens && before.inTopic == noun.inTopic && !isAmount(before) &&
+			!before.isVerbForm() {
+			return before
+		}
+	}
+	return nil
+}
+
+// otherTime reports whether each statement gives an amount for a period of its own: "$80,000 in March".
+func (d *difference) otherTime() bool {
+	period := func(t *term) bool { return isTime(t) && t.link != to && t.link != from }
+	return d.amountsCompete() && d.fact.rest.any(period) && d.claim.rest.any(period) && !d.claim.signals() &&
+		len(d.shared) < longFrame
+}
+
+// otherItem reports whether the statements log two items with identifiers of their own: "we received INV-052".
+func (d *difference) otherItem() bool {
+	labels := func(t *term) bool {
+		return isItem(t) || t.label && len(t.key) > 3 && d.fact.terms[0].text[0] <= unicode.MaxASCII && !isYear(t.key)
+	}
+	fact := slices.Concat(d.fact.topic, d.fact.rest)
+	claim := slices.Concat(d.claim.topic, d.claim.rest)
+	sharesItem := slices.ContainsFunc(d.shared, func(p pair) bool { return labels(p.fact) })
+	logs := !d.claim.shaped || !d.claim.copular || d.claim.topic.any(labels) || d.fact.topic.any(labels)
+	return logs && !sharesItem && fact.any(labels) && claim.any(labels) &&
+		(!d.claim.signals() || !d.swapsValue())
+}
+
+// forOthers reports whether each statement gives its amount for a different party: "$9 for Acme", "$12 for Globex".
+func (d *difference) forOthers() bool {
+	party := func(s *side) bool {
+		return slices.Concat(s.topic, s.rest).any(func(t *term) bool { return isName(t) && !t.inSetting })
+	}
+	sharesParty := slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.identifies() })
+	forParty := func(t *term) bool { return t.identifies() && t.link == forr }
+	named := d.fact.rest.any(forParty) && d.claim.rest.any(forParty) || !sharesParty && party(&d.fact) && party(&d.claim)
+	return named && (d.amountsCompete() || d.valuesCompete() && !d.claim.signals()) && len(d.shared) < longFrame
+}
+
+// accountsCompete reports whether both statements give a long code for the same sort of thing, such as an IBAN.
+// A missed change of bank details costs most, so any such pair is shown.
+func (d *difference) accountsCompete() bool {
+	account := func(p pair) bool { return p.fact.themes&known().senses["iban"].themes != 0 }
+	return d.fact.rest.any(isLong) && d.claim.rest.any(isLong) && slices.ContainsFunc(d.shared, account)
+}
+
+func isCoded(t *term) bool {
+	topicNumber := t.kind == number && t.inTopic && t.link == near
+	bareDigits := len(t.key) > 2 && t.key == t.text
+	return t.label || (topicNumber && bareDigits) || (t.kind == code && !isDigit(t.key[0]))
+}
+
+// isLong accepts a figure with as many places as an account or a phone number.
+func isLong(t *term) bool { return t.isFigure() && len(t.key) >= 8 }
+
+// isPost accepts a word for a duty that is usually one person's at a time.
+func isPost(t *term) bool {
+	text := strings.ToLower(t.text)
+	return known().posts[text] || t.link == near && known().posts["on "+text]
+}
+
+func (s *statement) subject() terms {
+	var found terms
+	for i := range s.terms {
+		if s.terms[i].inTopic != s.valueFirst && !s.terms[i].inSetting {
+			found = append(found, &s.terms[i])
+		}
+	}
+	return found
+}
+
+func (d *difference) amountsCompete() bool {
+	return d.fact.rest.any(isAmount) && d.claim.rest.any(isAmount)
+}
+
+// valuesCompete reports whether each statement has a value of the same sort that the other lacks.
+func (d *difference) valuesCompete() bool {
+	was := slices.Concat(d.fact.topic, d.fact.rest)
+	is := slices.Concat(d.claim.topic, d.claim.rest)
+	return was.any(func(a *term) bool {
+		return isValue(a) && !isPeriod(a) && !a.inSetting && is.any(func(b *term) bool {
+			if b.inSetting {
+				return false
+			}
+			if a.isFigure() && b.isFigure() {
+				return isLong(a) == isLong(b)
+			}
+			// People leave out a unit that is understood: "now 12k", "starts at 10".
+			bare := b.kind == number && !b.label && !d.claim.counts(b) && (isAmount(a) || a.kind == clock)
+			return a.kind == b.kind || isTime(a) && isTime(b) || bare || a.kind == number && b.kind == duration
+		})
+	})
+}
+
+// counts reports whether a number is followed by what it counts: "3 offices".
+func (s *statement) counts(figure *term) bool {
+	for i := 1; i < len(s.terms); i++ {
+		if &s.terms[i-1] == figure {
+			return isWord(&s.terms[i]) && !s.terms[i].opens
+		}
+	}
+	return false
+}

@@ -1,0 +1,178 @@
+package claims
+
+import (
+	"slices"
+	"strings"
+)
+
+// These rules decide which sentences are worth keeping as facts.
+
+const (
+	// maxFactTerms is as long as a fact can be. Anything longer is several, or a table that has lost its lines.
+	maxFactTerms = 20
+	// maxPlainTerms is as long as a fact in a conversation can be that has no value: "Dana approves travel expenses".
+	maxPlainTerms = 6
+	// maxTalkTerms is as long as one with a value can be.
+	maxTalkTerms = 14
+)
+
+var (
+	// pointsElsewhere finds words that stand for something outside the sentence.
+	pointsElsewhere = pattern(`(?i)\b(?:these|those|here|attach\w*|enclosed|following|as follows|the same|the others?|` +
+		`(?:the|see|listed|shown|mentioned) (?:above|below)|(?:above|below)(?:[.,:]|$| is| are)|that one|(?:of|on|for|do|about) that(?:[.,]|$)|` +
+		`he|she|him|they|them|it[.,]|it$)(?:\b|$| )`)
+	pointsAtThis = pattern(`(?i)\bthis\b( (?:week|weekend|month|quarter|year|morning|afternoon|evening|\pL+day)\b)?`)
+	addressee    = pattern(`(?i)\b(?:you|your|yours|let me|let us|let['’]s|please|pls)\b`)
+	// narrates finds a writer telling of their own thoughts, talks and errands.
+	narrates = pattern(
+		`(?i)\b(?:i|we)(?:['’]\pL+)?(?: (?:am|are|was|were|have|had|will|would|do|did|don['’]t|didn['’]t|haven['’]t|not|just|also|still|really|already|been|be|can|can['’]t|should|probably))* ` +
+			`(?:think\w*|thought|know|knew|need\w*|want\w*|hop\w+|wish|like|love|bet|guess|feel|wonder\w*|suggest|understand|remember|forgot|` +
+			`talk\w*|spoke|told|tell|ask\w*|call\w*|sen[dt]\w*|forward\w*|fax\w*|e-?mail\w*|tr(?:y|ied|ying)|notic\w+|check\w*|look\w*|see|saw|` +
+			`show\w*|mention\w*|apologi\w+|appreciate|went|going|gonna|get|getting|keep you|working|sure|sorry|glad|happy|afraid)\b`,
+	)
+	unnamedWriter = pattern(`(?:^| )I(?:['’]\pL+| \p{Ll})`)
+	speaker       = pattern(`\bI\b|(?i:\b(?:we|me|my)\b)`)
+	boilerplate   = pattern(
+		`(?i)\b(?:all rights reserved|copyright|intended recipient|privileged|unsubscribe|click|disclaimer|` +
+			`do not reply|automatically generated|outside (?:of )?(?:the|your) organi[sz]ation|external (?:e-?mail|sender)|virus\w*)\b|©|[*=_~-]{4}`,
+	)
+)
+
+// isConversation reports whether a message is someone talking at some length, most of which is not for the record.
+func isConversation(text string) bool {
+	const fewWords = 25
+	text = text[:min(len(text), maxStatementBytes)]
+	return len(strings.Fields(text)) > fewWords && (addressee().MatchString(text) || speaker().MatchString(text))
+}
+
+// isNoise reports whether a sentence is a banner, a fragment or the lead to a list, and so no claim at all.
+func isNoise(said string, s *statement) bool {
+	return !s.informs() || boilerplate().MatchString(said) || strings.HasSuffix(said, ":")
+}
+
+// worthKeeping judges a sentence whose pronouns have been replaced, as far as they could be. said is how it was written.
+func (e *extractor) worthKeeping(content, said string, s *statement) bool {
+	values := 0
+	for i := range s.terms {
+		if isValue(&s.terms[i]) && !isPeriod(&s.terms[i]) {
+			values++
+		}
+	}
+	switch {
+	case s.commands, addressee().MatchString(said), narrates().MatchString(said), leansOnContext(content):
+		return false
+	case e.FileName != "" && !e.isConversation && s.shaped:
+		return true
+	case len(s.terms) > maxFactTerms, values > maxFactValues:
+		return false
+	case !s.shaped:
+		// With no verb it is a note, a fragment, or a sentence in another language.
+		fragment := values == 0 && (!s.has(isWord) || e.sentences > 2 && s.has(func(t *term) bool { return t.link != "" }))
+		return 2*values <= len(s.terms) && !fragment && (!e.isConversation || e.isItem && s.has(isFigureOrDay))
+	case !e.isConversation:
+		return true
+	}
+	named := s.has((*term).identifies) || e.settingFor(content, s) != ""
+	return values < maxFactValues && s.isForTheRecord(content, named)
+}
+
+// maxFactValues keeps out a table that has lost its lines.
+const maxFactValues = 5
+
+// isForTheRecord reports whether a sentence of a conversation gives a figure or a date, or says briefly how a named
+// thing stands.
+func (s *statement) isForTheRecord(content string, named bool) bool {
+	if len(s.subject()) == 0 && !speaker().MatchString(content) || isCutShort(content) {
+		return false
+	}
+	if s.has(isFigureOrDay) || s.has(isLong) || s.has(func(t *term) bool { return t.kind == email || t.kind == site }) {
+		// A day alone makes no fact of an errand: "Joanie called Kara on Monday".
+		errand := s.tense == past && !s.signals() && !s.has(isAmount)
+		return !errand && len(s.terms) <= maxTalkTerms && (named || len(s.subject()) > 1 || s.has(isMoney))
+	}
+	stands := s.tense == present && !underWay().MatchString(content) && strings.HasSuffix(content, ".")
+	state := s.has(func(t *term) bool { return t.states != 0 || t.is(ending) })
+	identified := s.namesSubject() && !s.copular && len(s.terms) > 2 ||
+		s.copular && (s.classifies && s.namesSubject() || s.has(isNamedValue))
+	return len(s.terms) <= maxPlainTerms && len(s.subject()) > 0 && (stands && identified || state && len(s.subject()) > 1)
+}
+
+func isCutShort(content string) bool {
+	return strings.Count(content, "(") != strings.Count(content, ")") || strings.Count(content, `"`)%2 == 1
+}
+
+func isFigureOrDay(t *term) bool { return isAmount(t) || isTime(t) && t.kind != month && !t.inTopic }
+
+func isNamedValue(t *term) bool { return t.identifies() && !t.inTopic }
+
+func isMoney(t *term) bool { return t.kind == money || t.kind == percent }
+
+var underWay = pattern(`\b(?:is|are|am) (?:\pL+ )?\pL+ing\b|\b(?:needs?|wants?|thinks?|knows?|says?|can|cannot)\b`)
+
+func leansOnContext(content string) bool {
+	for _, found := range pointsAtThis().FindAllStringSubmatch(content, -1) {
+		if found[1] == "" {
+			return true
+		}
+	}
+	return pointsElsewhere().MatchString(content) || leaning().MatchString(content) && !strings.HasPrefix(content, "IT") ||
+		unnamedWriter().MatchString(content)
+}
+
+func (s *statement) has(test func(*term) bool) bool {
+	for i := range s.terms {
+		if test(&s.terms[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// tellsOfChange reports whether the wording says that something has changed, ended or is not so.
+func (s *statement) tellsOfChange() bool {
+	for i := range s.terms {
+		if s.turnsAt(i) {
+			return true
+		}
+	}
+	return s.signals() || s.negations > 0
+}
+
+// turnsAt reports whether a term tells of an end. Those in "the cancellation fee", "at the end of May" and "over $5" do not.
+func (s *statement) turnsAt(i int) bool {
+	t := &s.terms[i]
+	measures := i+1 < len(s.terms) && isValue(&s.terms[i+1])
+	return isWord(t) && t.is(ending|turning) && !t.inTopic && !measures &&
+		(t.link != near || t.key == "hold" || t.key == "pause")
+}
+
+// informs reports whether there is enough in a statement to be a claim.
+func (s *statement) informs() bool {
+	switch len(s.terms) {
+	case 0:
+		return false
+	case 1:
+		only := &s.terms[0]
+		return s.shaped &&
+			(!isWord(only) && !only.unsure || s.signals() || s.negations > 0 && !s.loose || s.loose && only.states != 0)
+	case 2:
+		return s.shaped || isValue(&s.terms[0]) != isValue(&s.terms[1]) || s.terms[1].states != 0 ||
+			s.terms[1].link != "" && (isName(&s.terms[1]) || s.terms[0].is(verb))
+	}
+	return true
+}
+
+// opensWithOrder reports whether the terms begin with a bare verb and its object, or with "do not".
+func opensWithOrder(all []term) bool {
+	all = all[max(0, slices.IndexFunc(all, func(t term) bool { return !strings.EqualFold(t.text, "please") })):]
+	if len(all) < 2 {
+		return false
+	}
+	first, next := &all[0], &all[1]
+	if first.role == does {
+		return next.role == not
+	}
+	bare := first.role == "" && first.kind <= name && !first.isPastForm() && !strings.HasSuffix(first.text, "ing")
+	return bare && !first.is(common) &&
+		(next.role == article && next.text != "A" || next.text == "the" || next.text == "me")
+}

@@ -115,7 +115,7 @@ func NewPage(shell ui.Shell, f Form, speakers *trust.Choices, refusal *memory.Er
 			}
 			templ_7745c5c3_Err = ui.Input(ui.Field{
 				Name: "file", Type: "file", Label: "Files", Error: f.fileProblem(refusal),
-				Hint:  fmt.Sprintf("Text, Markdown, HTML, mail, PDF, DOCX, CSV, XLSX, pictures or voice notes; %d MB in all.", files.MaxFile>>20),
+				Hint:  fmt.Sprintf("Text, Markdown, HTML, mail, PDF, DOCX, PPTX, CSV, XLSX, pictures or voice notes; %d MB in all.", files.MaxFile>>20),
 				Attrs: templ.Attributes{"multiple": true, "data-max-bytes": fmt.Sprint(files.MaxFile)},
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

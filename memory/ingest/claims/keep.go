@@ -3,6 +3,8 @@ package claims
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // These rules decide which sentences are worth keeping as facts.
@@ -68,6 +70,9 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 	case !s.shaped:
 		// With no verb it is a note, a fragment, or a sentence in another language.
 		fragment := values == 0 && (!s.has(isWord) || e.sentences > 2 && s.has(func(t *term) bool { return t.link != "" }))
+		if last, _ := utf8.DecodeLastRuneInString(said); e.sentences > 2 && !unicode.Is(unicode.Sentence_Terminal, last) {
+			fragment = !s.has(isMoney) && !s.has(isTime) && !e.isItem || fragment
+		}
 		return 2*values <= len(s.terms) && !fragment && (!e.isConversation || e.isItem && s.has(isFigureOrDay))
 	case !e.isConversation:
 		return true

@@ -141,7 +141,7 @@ func (s *statement) isVague() bool { return !s.namesSubject() && len(s.part(true
 // mentions reports whether the statement has one of the names in a setting.
 func (s *statement) mentions(setting string) bool {
 	return slices.ContainsFunc(namesIn(setting), func(name term) bool {
-		return slices.ContainsFunc(s.terms, func(t term) bool { return t.key == name.key })
+		return slices.ContainsFunc(s.terms, func(t term) bool { return t.key == name.key && !isYear(t.key) })
 	})
 }
 

@@ -49,7 +49,7 @@ func titleOf(message Message, passages []passage) string {
 		return ""
 	}
 	// "Acme contract" is a title, and "Acme" may be the first of several sections.
-	if title := asSetting(first); isHeading(first) && title != "" && len(passages) > 0 &&
+	if title := asSetting(first); title != "" && len(passages) > 0 && (isHeading(first) || passages[0].heading == title) &&
 		(len(namesIn(title)) < len(strings.Fields(title)) || passages[len(passages)-1].heading == title) {
 		return title
 	}

@@ -28,7 +28,7 @@ type Document struct {
 	SentAt                        time.Time
 	// HasVersions is false for a mail, a picture or a recording, whose name says nothing of which one it is.
 	HasVersions bool
-	// Attachments are the files inside a mail, for the caller to Read in turn. None is itself a mail.
+	// Attachments are the files inside a mail, for the caller to Read in turn.
 	Attachments []Attachment
 }
 
@@ -90,7 +90,7 @@ func (r Reader) read(ctx context.Context, name string, data []byte, out *outline
 	if err != nil {
 		return err
 	}
-	document.HasVersions = kind != kindMail && kind != kindPicture && kind != kindRecording
+	document.HasVersions = kind != kindMail && kind != kindOutlook && kind != kindPicture && kind != kindRecording
 	defer func() {
 		// Parsers of binary formats meet input that their authors did not foresee.
 		if recover() != nil {
@@ -115,6 +115,10 @@ func (r Reader) read(ctx context.Context, name string, data []byte, out *outline
 		return readWord(data, out)
 	case kindWorkbook:
 		return readWorkbook(parsing, data, out)
+	case kindSlides:
+		return readSlides(data, out)
+	case kindOutlook:
+		return readOutlook(parsing, data, out, document)
 	case kindMail:
 		return readMail(parsing, data, out, document)
 	default:

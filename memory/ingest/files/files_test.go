@@ -123,6 +123,8 @@ func samples(t testing.TB) map[string][]byte {
 		"a.eml":  []byte(sampleMail),
 		"a.docx": wordFile(t, sampleWord),
 		"a.xlsx": priceBook(t),
+		"a.pptx": presentation(t),
+		"a.msg":  outlookFile(),
 	}
 }
 

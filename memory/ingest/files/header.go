@@ -104,3 +104,25 @@ func namesColumns(cells []string) bool {
 	return slices.ContainsFunc(cells, func(cell string) bool { return nameRank(cell) < rankText }) &&
 		slices.ContainsFunc(cells, valueName.MatchString) && headerLike(cells)
 }
+
+// overFirstColumns moves the name of each group of columns to above its first, from wherever over the group it is set.
+// A group starts at each column that is named like the first to be repeated.
+func overFirstColumns(upper, header []string) []string {
+	first := -1
+	for i, name := range header {
+		if first < 0 && name != "" && slices.Contains(header[i+1:], name) {
+			first = i
+		}
+	}
+	moved := slices.Clone(upper)
+	start := -1
+	for i, name := range upper {
+		if first >= 0 && cellAt(header, i) == header[first] {
+			start = i
+		}
+		if start >= 0 && name != "" && moved[start] == "" {
+			moved[start], moved[i] = name, ""
+		}
+	}
+	return moved
+}

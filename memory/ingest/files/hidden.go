@@ -148,7 +148,7 @@ func (s style) hides() bool {
 			properties, func(property string) bool { return s[property] != "" && pattern.MatchString(s[property]) },
 		)
 	}
-	return s["display"] == "none" || strings.Contains(s["text-decoration"], "line-through") ||
+	return s["display"] == "none" || strings.Contains(s["text-decoration"]+s["text-decoration-line"], "line-through") ||
 		matches(nothing, "opacity") || matches(offScreen, "left", "top", "text-indent", "margin-left") ||
 		s["overflow"] == "hidden" && matches(nothing, "height", "max-height", "width", "max-width")
 }
@@ -217,7 +217,7 @@ func parseRules(source string) (rules []rule) {
 }
 
 var visualProperty = regexp.MustCompile(
-	`^(?:display|visibility|opacity|overflow|color|font-size|left|top|margin-left|text-(?:indent|decoration)|(?:max-)?(?:height|width)|background(?:-color|-image)?)$`,
+	`^(?:display|visibility|opacity|overflow|color|font-size|left|top|margin-left|text-(?:indent|decoration|decoration-line)|(?:max-)?(?:height|width)|background(?:-color|-image)?)$`,
 )
 
 func parseDeclarations(parser *css.Parser) (declarations []declaration) {

@@ -23,6 +23,8 @@ const (
 	kindPDF       kind = "a PDF"
 	kindWord      kind = "a Word document"
 	kindWorkbook  kind = "an Excel workbook"
+	kindSlides    kind = "a PowerPoint presentation"
+	kindOutlook   kind = "an Outlook message"
 	kindPicture   kind = "a picture"
 	kindRecording kind = "a recording"
 )
@@ -35,6 +37,7 @@ var textKinds = map[string]kind{
 var binaryKinds = map[string]kind{
 	".pdf":  kindPDF,
 	".docx": kindWord,
+	".pptx": kindSlides,
 	".xlsx": kindWorkbook,
 	".xlsm": kindWorkbook,
 	".png":  kindPicture,
@@ -79,9 +82,11 @@ func identify(name string, data []byte) (found kind, detail string, err error) {
 		return kindPDF, "", nil
 	case media == "application/zip":
 		return identifyArchive(extension, data)
+	case starts("\xd0\xcf\x11\xe0") && extension == ".msg":
+		return kindOutlook, "", nil
 	case starts("\xd0\xcf\x11\xe0"):
 		return "", "", invalid(
-			"The file has a password, or is in an old Office format (.doc, .xls, .msg). Save it as .docx, .xlsx or .eml, with no password.",
+			"The file has a password, or is in an old Office format (.doc, .xls, .ppt). Save it as .docx, .xlsx or .pptx, with no password.",
 		)
 	case starts(`{\rtf`):
 		return "", "", unsupported()
@@ -104,6 +109,8 @@ func identify(name string, data []byte) (found kind, detail string, err error) {
 	return "", "", unsupported()
 }
 
+func kindByName(name string) kind { return binaryKinds[strings.ToLower(path.Ext(name))] }
+
 func identifyArchive(extension string, data []byte) (kind, string, error) {
 	archive, err := OpenArchive(data)
 	if memory.TooLarge.Is(err) {
@@ -120,6 +127,8 @@ func identifyArchive(extension string, data []byte) (kind, string, error) {
 	switch {
 	case has("word/"):
 		return kindWord, "", nil
+	case has("ppt/presentation.xml"):
+		return kindSlides, "", nil
 	case has("xl/workbook.xml"):
 		return kindWorkbook, "", nil
 	}
@@ -128,6 +137,6 @@ func identifyArchive(extension string, data []byte) (kind, string, error) {
 
 func unsupported() error {
 	return invalid(
-		"Stale cannot read this kind of file. Save it as text, Markdown, HTML, .eml, PDF, DOCX, CSV or XLSX, or as a PNG, JPEG, GIF, WebP, TIFF or BMP picture.",
+		"Stale cannot read this kind of file. Save it as text, Markdown, HTML, .eml, .msg, PDF, DOCX, PPTX, CSV or XLSX, or as a PNG, JPEG, GIF, WebP, TIFF or BMP picture.",
 	)
 }

@@ -130,7 +130,7 @@ func markTable(lines [][]*phrase) {
 	}
 	grid := new(table)
 	for i, line := range lines {
-		if i == 0 || !wraps(lines[i-1], line) {
+		if i == 0 || !wraps(lines[i-1], line) || i > 1 && isPair(line) {
 			grid.rows = append(grid.rows, make([]string, len(columns)))
 		}
 		for _, p := range line {
@@ -143,6 +143,12 @@ func markTable(lines [][]*phrase) {
 			p.grid = grid
 		}
 	}
+}
+
+// isPair reports whether a short line is a form's label and value, and not the ends of two cells that wrap.
+func isPair(line []*phrase) bool {
+	opens := func(p *phrase) bool { return unicode.IsUpper([]rune(p.text)[0]) }
+	return len(line) == 2 && opens(line[0]) && opens(line[1])
 }
 
 // paired tells two columns that are read across from two blocks side by side, as in a letterhead.

@@ -29,6 +29,7 @@ type mailReader struct {
 
 var (
 	mboxLine      = regexp.MustCompile(`^(?:\x{feff})?(?:From [^:\s].*\n)?`)
+	utf16Charset  = regexp.MustCompile(`(?i)(charset="?)(?:utf-16(?:le|be)?|unicode)\b`)
 	repeatSubject = regexp.MustCompile(`(?i)^(?:re|fwd?|aw|wg|sv|tr|rv|enc|vb|antw|doorst)\s*:`)
 )
 
@@ -52,11 +53,7 @@ func readMail(ctx context.Context, data []byte, out *outline, document *Document
 
 	subject, _ := header.Subject()
 	repeats := RepeatsSubject(header)
-	if repeats {
-		out.quote(func() { out.paragraph(squeeze(subject)) }) // It is the earlier writer's, and may hold the old value.
-	} else {
-		out.heading(subject)
-	}
+	writeSubject(subject, repeats, out)
 	before := out.size
 	reader := mailReader{out: out}
 	if err := reader.part(ctx, entity, 0); err != nil {
@@ -68,6 +65,19 @@ func readMail(ctx context.Context, data []byte, out *outline, document *Document
 	}
 	document.Attachments = reader.attachments
 	return nil
+}
+
+func writeSubject(subject string, repeats bool, out *outline) {
+	if repeats {
+		out.quote(func() { out.paragraph(squeeze(subject)) }) // It is the earlier writer's, and may hold the old value.
+	} else {
+		out.heading(subject)
+	}
+}
+
+// baseName drops the folders from an attachment's name.
+func baseName(name string) string {
+	return strings.TrimPrefix(headerText(path.Base("/"+strings.ReplaceAll(name, `\`, "/"))), "/")
 }
 
 // MailHeader returns the header of the mail itself, never that of one attached to it.
@@ -95,6 +105,14 @@ func headerText(value string) string {
 }
 
 func parseMail(data []byte) (*message.Entity, error) {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		// The whole file was saved as UTF-16, so a part that says so of itself is now UTF-8.
+		text, err := decode(data)
+		if err != nil {
+			return nil, err
+		}
+		data = []byte(utf16Charset.ReplaceAllString(text, "${1}utf-8"))
+	}
 	if !bytes.Contains(bytes.TrimSpace(data), []byte("\n")) {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
@@ -122,8 +140,7 @@ func (m *mailReader) part(ctx context.Context, entity *message.Entity, depth int
 	}
 	disposition, _, _ := entity.Header.ContentDisposition()
 	name, _ := (&mail.AttachmentHeader{Header: entity.Header}).Filename()
-	name = headerText(path.Base("/" + strings.ReplaceAll(name, `\`, "/")))
-	name = strings.TrimPrefix(name, "/")
+	name = baseName(name)
 	attached := disposition == "attachment" || name != "" && depth > 0
 	switch {
 	case media == "message/rfc822" || strings.EqualFold(path.Ext(name), ".eml"):

@@ -2,6 +2,7 @@ package files
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -80,4 +81,20 @@ func orderDates(cells []*string) (proven bool) {
 		*cell = dates[i].Day(orders[0]).Format(time.DateOnly)
 	}
 	return true
+}
+
+var dateName = regexp.MustCompile(`(?i)\b(?:date|deadline|expiry|expires)\b`)
+
+// settleDateSerials rewrites a column of dates that has lost its format, and shows each as a count of days.
+func settleDateSerials(name string, rows [][]string, column int) {
+	const from2000, to2060 = 36526, 58441
+	if !dateName.MatchString(name) {
+		return
+	}
+	for _, row := range rows {
+		days, err := strconv.Atoi(cellAt(row, column))
+		if err == nil && days >= from2000 && days < to2060 {
+			row[column] = time.Date(2000, time.January, 1+days-from2000, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+		}
+	}
 }

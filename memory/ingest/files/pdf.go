@@ -132,7 +132,7 @@ func (p pdfReader) pages(document references.FPDF_DOCUMENT) (pages []pdfPage, er
 		}
 		page := pdfPage{words: p.words(at(i), text, length)}
 		must(p.engine.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: text}))
-		if length < stampLength && p.pictured(at(i), len(page.words) > 0) {
+		if (length < stampLength || len(page.words) == 0) && p.pictured(at(i), len(page.words) > 0) {
 			scans = append(scans, i)
 		}
 		pages = append(pages, page)
@@ -161,6 +161,8 @@ func (p pdfReader) words(page requests.Page, text references.FPDF_TEXTPAGE, leng
 		}
 		return w
 	}
+	eye := pdfEye{pdfReader: p, page: page, text: text}
+	eye.paper = must(p.engine.FPDF_GetPageBoundingBox(&requests.FPDF_GetPageBoundingBox{Page: page})).Rect
 	var letters []uint16
 	finish := func(last int) {
 		if len(letters) == 0 {
@@ -170,7 +172,9 @@ func (p pdfReader) words(page requests.Page, text references.FPDF_TEXTPAGE, leng
 		w.text = string(utf16.Decode(letters))
 		w.left = min(w.left, end.left)
 		w.right = max(w.right, end.right)
-		words = append(words, w)
+		if eye.sees(last-len(letters)+1, last) {
+			words = append(words, w)
+		}
 		letters = letters[:0]
 	}
 	for i := range length {
@@ -213,13 +217,19 @@ func (p pdfReader) pictured(page requests.Page, hasWords bool) bool {
 	return false
 }
 
-// render gives nil for a page that turns out to be blank.
-func (p pdfReader) render(page requests.Page) []byte {
+func (p pdfReader) draw(page requests.Page, pixels int) *image.Gray {
 	rendered := must(p.engine.RenderPageInPixels(&requests.RenderPageInPixels{
-		Page: page, Width: scanPixels, Height: scanPixels, ImageFormat: requests.RenderImageFormatGrayscale,
+		Page: page, Width: pixels, Height: pixels, ImageFormat: requests.RenderImageFormatGrayscale,
 	}))
 	defer rendered.Cleanup()
-	grey := rendered.Result.RenderedImage.(*image.Gray)
+	grey := *rendered.Result.RenderedImage.(*image.Gray)
+	grey.Pix = bytes.Clone(grey.Pix) // They lie in the engine's memory.
+	return &grey
+}
+
+// render gives nil for a page that turns out to be blank.
+func (p pdfReader) render(page requests.Page) []byte {
+	grey := p.draw(page, scanPixels)
 	if blank(grey) {
 		return nil
 	}

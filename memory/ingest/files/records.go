@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"stale/memory/lists"
 )
 
 var (
@@ -36,6 +38,9 @@ var (
 	partyName = regexp.MustCompile(
 		`(?i)^(?:customer|client|vendor|supplier|company|account|employee|person|team|description)(?: name| id)?$`,
 	)
+	// ownerName is a party whose own price or quantity a row gives, and tierName a column that grades a price.
+	ownerName = regexp.MustCompile(`(?i)^(?:customer|client|vendor|supplier|company|account)(?: name| id)?$`)
+	tierName  = regexp.MustCompile(`(?i)\b(?:qty|quantity|units|seats|volume|tier|from|year|term)\b`)
 	countName = regexp.MustCompile(`(?i)^(?:|#|no\.?|nr\.?|row|line|index|pos\.?)$`)
 )
 
@@ -101,6 +106,8 @@ type records struct {
 	ranks []int
 	// keys are the columns that can say what a row is about, best first.
 	keys []int
+	// scope holds those that every row's subject has: its customer, and what is the same in all the rows.
+	scope []int
 }
 
 func writeRecords(names []string, rows [][]string, out *outline) {
@@ -114,13 +121,17 @@ func writeRecords(names []string, rows [][]string, out *outline) {
 		return
 	}
 	r := records{names: names, rows: rows}
-	var values []int
+	var values, tiers []int
 	for column, name := range names {
+		settleDateSerials(name, rows, column)
 		r.ranks = append(r.ranks, columnRank(name, column, rows))
 		if r.ranks[column] < rankValue {
 			r.keys = append(r.keys, column)
 		} else {
 			values = append(values, column)
+		}
+		if r.ranks[column] == rankValue && tierName.MatchString(name) {
+			tiers = append(tiers, column)
 		}
 	}
 	settleNotation(rows, values)
@@ -128,8 +139,53 @@ func writeRecords(names []string, rows [][]string, out *outline) {
 		r.keys = []int{0}
 	}
 	slices.SortStableFunc(r.keys, func(a, b int) int { return cmp.Compare(r.ranks[a], r.ranks[b]) })
+	if r.ranks[0] != rankCode && r.ranks[0] < rankValue {
+		r.fillFirstColumn()
+	}
+	for _, column := range r.keys[1:] {
+		// An invoice's number says which it is, whoever its customer.
+		if r.ranks[r.keys[0]] != rankCode && (ownerName.MatchString(names[column]) || r.isConstant(column)) {
+			r.scope = append(r.scope, column)
+		}
+	}
+	r.keys = lists.Distinct(append(r.keys, tiers...))
 	r.write(out)
 }
+
+// fillFirstColumn repeats a first cell in the blank ones under it. A last row of figures alone is left, as it may be
+// the totals.
+func (r records) fillFirstColumn() {
+	for i := 1; i < len(r.rows); i++ {
+		row := r.rows[i]
+		totals := i == len(r.rows)-1 && i > 1 &&
+			!slices.ContainsFunc(present(row), func(cell string) bool { return !isFigure(cell) })
+		if row[0] == "" && !totals && !slices.ContainsFunc(row, totalName.MatchString) {
+			row[0] = r.rows[i-1][0]
+		}
+	}
+}
+
+var totalName = regexp.MustCompile(`(?i)\b(?:sub)?totals?\b`)
+
+func (r records) isConstant(column int) bool {
+	first := cellAt(r.rows[0], column)
+	return len(r.rows) > 1 && r.ranks[column] <= rankText && first != "" && !placeholder.MatchString(first) &&
+		!slices.ContainsFunc(r.rows, func(row []string) bool { return cellAt(row, column) != first })
+}
+
+// withScope adds the scope to the columns that name a row, as long as one is left for the row to say something with.
+func (r records) withScope(row []string, naming []int) []int {
+	for _, column := range r.scope {
+		if len(naming) > 0 && len(naming) < min(maxNaming, filled(row)-1) && cellAt(row, column) != "" &&
+			!slices.Contains(naming, column) {
+			naming = append(slices.Clone(naming), column)
+		}
+	}
+	return naming
+}
+
+// maxNaming is how many columns may name a row.
+const maxNaming = 4
 
 func (r records) write(out *outline) {
 	every := make([]int, len(r.rows))
@@ -139,12 +195,17 @@ func (r records) write(out *outline) {
 	naming := make([][]int, len(r.rows))
 	r.tellApart(every, r.keys, nil, naming)
 
+	before := out.size
 	begin := true
 	entries := map[string]int{}
 	for i, row := range r.rows {
 		if out.full() {
 			return
 		}
+		if len(naming[i]) > 0 && row[naming[i][0]] == struckOut {
+			continue
+		}
+		naming[i] = r.withScope(row, naming[i])
 		subject := r.subject(row, naming[i])
 		entries[subject]++
 		if entries[subject] > 1 && subject != "" {
@@ -163,13 +224,17 @@ func (r records) write(out *outline) {
 			}
 		}
 	}
+	if out.size == before {
+		// It gives no value, and yet as a new version of a document it takes the old ones back.
+		writeLines(r.rows, out)
+	}
 }
 
 // tellApart notes for each row the fewest keys that set it apart. Only rows that share a name get
 // a longer one, so a row that is added to a list leaves the others' names as they were.
 func (r records) tellApart(group, keys, taken []int, naming [][]int) {
 	// One column is always left for the row to say something with.
-	if len(keys) == 0 || len(taken) > 0 && (len(group) == 1 || len(taken) == min(4, len(r.names)-1)) {
+	if len(keys) == 0 || len(taken) > 0 && (len(group) == 1 || len(taken) == min(maxNaming, len(r.names)-1)) {
 		for _, row := range group {
 			naming[row] = taken
 		}

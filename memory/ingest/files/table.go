@@ -27,7 +27,7 @@ func (s statement) sentence(place string) string {
 		text = "The " + s.column + " of " + text
 	}
 	if place != "" {
-		text += " in " + place
+		text += " in " + strings.TrimPrefix(place, "In ")
 	}
 	if label, labelled := strings.CutSuffix(s.subject, ":"); labelled && s.column == "" {
 		// It stays a field, since "From:" above "Sent:" is how an earlier mail is recognised.
@@ -50,6 +50,15 @@ type table struct {
 // write turns each cell into a sentence that names its row and its column. It writes nothing, and
 // reports false, when the columns have no names.
 func (t table) write(out *outline) bool {
+	squeezeCells(t.rows)
+	if at := secondTableAt(t.rows); at > 0 {
+		for _, part := range [][][]string{columnsOf(t.rows, 0, at), columnsOf(t.rows, at, maxColumns)} {
+			if !(table{part, t.headed}).write(out) {
+				writeLines(part, out)
+			}
+		}
+		return true
+	}
 	rows := tidy(t.rows)
 	if slices.ContainsFunc(rows, func(row []string) bool { return len(row) > maxColumns }) {
 		out.refusal = tooManyCells(maxCells)
@@ -58,6 +67,12 @@ func (t table) write(out *outline) bool {
 	width := mostFilled(rows)
 	if width <= 1 {
 		writeLines(rows, out)
+		return true
+	}
+	if isForm(rows) {
+		for column := 0; column < widthOf(rows); column += 2 {
+			writePairs(columnsOf(rows, column, column+2), out)
+		}
 		return true
 	}
 	at := findHeader(rows, width)
@@ -79,12 +94,20 @@ func writeLines(rows [][]string, out *outline) {
 	}
 }
 
-// tidy squeezes each cell, and drops the columns that are empty throughout.
-func tidy(rows [][]string) [][]string {
-	var used []bool
+func squeezeCells(rows [][]string) {
 	for _, row := range rows {
 		for i := range row {
 			row[i] = squeeze(row[i])
+		}
+	}
+}
+
+// tidy squeezes each cell, and drops the columns that are empty throughout.
+func tidy(rows [][]string) [][]string {
+	squeezeCells(rows)
+	var used []bool
+	for _, row := range rows {
+		for i := range row {
 			if i == len(used) {
 				used = append(used, false)
 			}
@@ -147,7 +170,8 @@ func writePairs(rows [][]string, out *outline) {
 		case len(cells) == 2 && strings.Count(cells[0], " ") > 8:
 			writeLines([][]string{cells[:1], cells[1:]}, out)
 			begin = true
-		case len(cells) == 2 && !genericValue.MatchString(cells[1]) && !placeholder.MatchString(cells[1]):
+		case len(cells) == 2 && !genericValue.MatchString(cells[1]) && !slices.ContainsFunc(cells, placeholder.MatchString):
+			settleDateSerials(cells[0], [][]string{cells}, 1)
 			out.state(statement{subject: cells[0], value: cells[1]}, begin)
 			begin = false
 		}
@@ -168,7 +192,7 @@ func writeBody(rows [][]string, at int, out *outline) {
 	titles := rows[:at]
 	var upper []string
 	if at > 0 && filled(rows[at-1]) > 1 && grouping(rows[at-1], header) {
-		upper = rows[at-1]
+		upper = overFirstColumns(rows[at-1], header)
 		titles = rows[:at-1]
 	}
 	for _, row := range titles {
@@ -187,19 +211,22 @@ func writeBody(rows [][]string, at int, out *outline) {
 	}
 	gap := false
 	named := present(header)
-	for _, row := range rows[at+1:] {
+	repeatsHeader := func(row []string) bool { return slices.EqualFunc(present(row), named, strings.EqualFold) }
+	for i := at + 1; i < len(rows); i++ {
+		row := rows[i]
 		switch cells := present(row); {
 		case out.full():
 			return
 		case len(cells) == 0:
 			gap = true
-		case slices.EqualFunc(cells, named, strings.EqualFold):
+		case repeatsHeader(row):
 			if gap && len(body) > 0 {
 				flush()
 			}
-		case len(cells) == 1 && row[0] != "":
+		case len(cells) == 1 && row[0] != "",
+			gap && len(cells) == 2 && len(named) > 3 && i+1 < len(rows) && repeatsHeader(rows[i+1]):
 			flush()
-			writeAside(cells[0], out)
+			writeAside(strings.Join(cells, " "), out)
 			gap = true
 		case gap && namesColumns(cells):
 			flush()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,13 +28,41 @@ func decode(data []byte) (string, error) {
 	if utf8.Valid(data) {
 		declared = "text/plain; charset=utf-8"
 	}
-	encoding, _, _ := charset.DetermineEncoding(data, declared)
+	encoding, name, _ := charset.DetermineEncoding(data, declared)
+	if !utf8.Valid(data) &&
+		(name == "utf-8" && !bytes.HasPrefix(data, []byte("\ufeff")) || name == "windows-1252" && !looksWestern(data)) {
+		return "", invalid(
+			"The file is not in UTF-8, UTF-16 or Windows-1252, or mixes them. It may be in Shift JIS, GBK or the like. Save it as UTF-8.",
+		)
+	}
 	text, err := encoding.NewDecoder().Bytes(data)
 	text = bytes.TrimRight(text, "\x00\x1a")
 	if err != nil || bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text) {
 		return "", invalid("The file is not text, or its encoding is mixed or not marked. Save it as UTF-8.")
 	}
 	return lineEnds.Replace(string(text)), nil
+}
+
+// looksWestern checks the library's last guess. In a Western text, letters beyond ASCII mostly stand alone. In other
+// scripts, and in UTF-8, they come in runs.
+func looksWestern(data []byte) bool {
+	var inRuns, alone, run int
+	longRun := false
+	for i := range len(data) + 1 {
+		if i < len(data) && data[i] >= utf8.RuneSelf {
+			run++
+			continue
+		}
+		if run == 1 {
+			alone++
+		} else {
+			inRuns += run
+		}
+		longRun = longRun || run > 2
+		run = 0
+	}
+	unassigned := slices.ContainsFunc(data, func(b byte) bool { return strings.IndexByte("\x81\x8d\x8f\x90\x9d", b) >= 0 })
+	return !unassigned && (!longRun || inRuns <= 2*alone)
 }
 
 func readPlain(text string, out *outline) error {

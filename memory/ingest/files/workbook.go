@@ -15,7 +15,7 @@ import (
 )
 
 func readWorkbook(ctx context.Context, data []byte, out *outline) error {
-	reader := workbookReader{restyle: showDatesPlainly, maxText: 2 * MaxText, overText: tooMuchText()}
+	reader := workbookReader{restyle: showDatesPlainly, maxText: 2 * MaxText, overText: tooMuchText(), obeysStrikes: true}
 	return reader.eachSheet(ctx, data, func(name string, rows [][]string) error {
 		out.title = squeeze(name)
 		if !(table{rows: rows, headed: true}).write(out) {
@@ -52,6 +52,11 @@ func (w *workbookReader) eachSheet(
 	defer book.Close()
 	w.restyle(book)
 
+	if w.obeysStrikes {
+		if w.strikes, err = readStrikes(archive); err != nil {
+			return err
+		}
+	}
 	w.book = book
 	w.archive = archive
 	for _, sheet := range book.WorkBook.Sheets.Sheet {
@@ -97,13 +102,19 @@ type workbookReader struct {
 	// overText refuses a sheet with more than maxText bytes.
 	maxText  int
 	overText error
+	// obeysStrikes leaves out what is struck out.
+	obeysStrikes bool
 
+	strikes strikes
+	// struck holds what is left of the current sheet's cells that have a strike, by their names.
+	struck  map[string]string
 	book    *excelize.File
 	archive *zip.Reader
 	cells   int
 }
 
 func (w *workbookReader) read(ctx context.Context, name, part string) ([][]string, error) {
+	w.struck = map[string]string{}
 	merges, err := w.scan(name, part)
 	if err != nil {
 		return nil, err
@@ -137,6 +148,7 @@ func (w *workbookReader) read(ctx context.Context, name, part string) ([][]strin
 	if stream.Error() != nil {
 		return nil, damaged(kindWorkbook)
 	}
+	strikeOut(rows, w.struck)
 	return rows, w.fillDown(rows, merges)
 }
 
@@ -177,6 +189,11 @@ func (w *workbookReader) scan(name, part string) (merges []string, err error) {
 			}
 		case xml.CharData:
 			result = result || inside == "v"
+			if inside == "v" || inside == "t" {
+				if left, struck := w.strikes.left(xmlAttribute(cell, "s"), xmlAttribute(cell, "t"), string(token)); struck {
+					w.struck[xmlAttribute(cell, "r")] = left
+				}
+			}
 		case xml.EndElement:
 			depth--
 			inside = ""

@@ -252,13 +252,9 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	require.Equal(t, "0.5", b.Value("Confidence threshold"))
 	require.Equal(t, 1, b.Count("#field-auto_apply-trusted:checked"))
 
-	response := s.SignIn(
-		handlertest.Email,
-	).Post(
-		handlertest.Path("/settings"),
-		url.Values{"confidence_threshold": {"0"}, "approving": {"all"}},
-	)
-	response.Expect(http.StatusOK)
+	admin := s.SignIn(handlertest.Email)
+	form := url.Values{"confidence_threshold": {"0"}, "approving": {"all"}}
+	admin.Post(handlertest.Path("/settings"), form).Expect(http.StatusOK)
 	require.Equal(
 		t,
 		memory.Settings{
@@ -266,6 +262,7 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 			OutsiderClaims: memory.DefaultSettings().OutsiderClaims,
 			OpenSources:    []string{},
 			Approvers:      []string{},
+			TimeZone:       "UTC",
 		},
 		stored(),
 	)

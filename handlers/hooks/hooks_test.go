@@ -96,15 +96,9 @@ func TestAWebhooksEditsAndDeletionsReachItsFacts(t *testing.T) {
 func TestAWebhookIsUntrustedUntilAnAdminSaysOtherwise(t *testing.T) {
 	t.Parallel()
 	s := handlertest.New(t).StartIntegrations()
-	response := addWebhook(
-		s,
-		`{"type":"webhook","name":"Form"}`,
-	).send(
-		"1",
-		`{"trust":"trusted","text":"The Globex renewal price is $9,000."}`,
-	)
-	response.Expect(http.StatusOK)
-	eventually(t, func() bool { return s.Counts().PendingReviews == 1 })
+	hook := addWebhook(s, `{"type":"webhook","name":"Form"}`)
+	hook.send("1", `{"trust":"trusted","text":"The Globex renewal price is $9,000."}`).Expect(http.StatusOK)
+	eventually(t, func() bool { return s.Counts().QuietItems == 1 })
 	assert.Zero(t, s.Counts().Valid)
 }
 

@@ -136,7 +136,7 @@ func (h *Handlers) showRecall(c echo.Context, view recallView, f recalls.Frame) 
 func (h *Handlers) liftResult(c echo.Context, f recalls.Frame) (*recall.LiftResult, error) {
 	revision, _ := strconv.ParseInt(c.QueryParam("lifted"), 10, 64)
 	if revision <= 0 || f.Refusal != nil || !f.Judged() {
-		return nil, nil
+		return nil, nil //nolint:nilerr // The page shows the refusal instead.
 	}
 	return call(c, h.memory.Recalls.AfterLift, recall.LiftEntry{ID: f.Board.ID, Revision: revision})
 }

@@ -16,7 +16,7 @@ const (
 
 // cutSetting returns a statement's setting, which may be empty, and the rest of it.
 func cutSetting(text string) (setting, rest string) {
-	setting, rest, found := strings.Cut(text[:min(len(text), maxSettingBytes+len(settingMark))], settingMark)
+	setting, _, found := strings.Cut(text[:min(len(text), maxSettingBytes+len(settingMark))], settingMark)
 	if !found || setting == "" || !capitalised(setting) && !isDigit(setting[0]) {
 		return "", text
 	}

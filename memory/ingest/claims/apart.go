@@ -130,7 +130,8 @@ func (d *difference) forOthers() bool {
 	}
 	sharesParty := slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.identifies() })
 	forParty := func(t *term) bool { return t.identifies() && t.link == forr }
-	named := d.fact.rest.any(forParty) && d.claim.rest.any(forParty) || !sharesParty && party(&d.fact) && party(&d.claim)
+	named := d.fact.rest.any(forParty) && d.claim.rest.any(forParty) ||
+		(!sharesParty || !d.claim.tellsOfChange()) && party(&d.fact) && party(&d.claim)
 	return named && (d.amountsCompete() || d.valuesCompete() && !d.claim.signals()) && len(d.shared) < longFrame
 }
 

@@ -61,7 +61,7 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 		}
 	}
 	switch {
-	case s.commands, addressee().MatchString(said), narrates().MatchString(said), leansOnContext(content):
+	case s.commands, isTalk(content, said):
 		return false
 	case e.FileName != "" && !e.isConversation && s.shaped:
 		return true
@@ -113,6 +113,11 @@ func isNamedValue(t *term) bool { return t.identifies() && !t.inTopic }
 func isMoney(t *term) bool { return t.kind == money || t.kind == percent }
 
 var underWay = pattern(`\b(?:is|are|am) (?:\pL+ )?\pL+ing\b|\b(?:needs?|wants?|thinks?|knows?|says?|can|cannot)\b`)
+
+// isTalk reports whether a sentence asks, narrates, or would not be understood by itself.
+func isTalk(content, said string) bool {
+	return addressee().MatchString(said) || narrates().MatchString(said) || leansOnContext(content)
+}
 
 func leansOnContext(content string) bool {
 	for _, found := range pointsAtThis().FindAllStringSubmatch(content, -1) {

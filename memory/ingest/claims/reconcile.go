@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"stale/memory/lists"
 )
 
 // maxCandidates is as many facts as a person is asked to choose among.
@@ -52,6 +54,15 @@ func (r Rules) MayBearOn(claim Claim, facts []Fact) bool {
 		return Reconcile(claim, facts).Relation != Add
 	}
 	return len(lineUp(claim, facts)) > 0
+}
+
+// Related returns the facts that may have the claim's subject and attribute.
+func Related(claim Claim, facts []Fact) []Fact {
+	found := slices.DeleteFunc(
+		lineUp(claim, facts),
+		func(f *finding) bool { return len(f.shared) == 0 && !f.valuesCompete() },
+	)
+	return lists.Map(found, func(f *finding) Fact { return f.Fact })
 }
 
 // lineUp returns the facts that the rules do not find unrelated to the claim.

@@ -28,6 +28,7 @@ func TestAGridReadsAsAPersonReadsIt(t *testing.T) {
 			"# In CHF 2027", "", "The fee of Bolt in CHF 2027 is 1.", "", "# In CHF 2026", "", "The fee of Bolt in CHF 2026 is 2.",
 		),
 		",,EU,,US\nItem,Fee,Tax,Fee,Tax\nBolt,1,,3,":           lines("The EU fee of Bolt is 1.", "The US fee of Bolt is 3."),
+		"Item,Colour\nBolt,red\nNut,red":                       lines("The colour of Bolt is red.", "The colour of Nut is red."),
 		"Item,Fee\nBolt,n/a":                                   "Bolt n/a",
 		"Name,Dana,Year,2022\nPolicy,P-5,Make,Jeep\n,,Doors,4": lines("Name is Dana.", "Policy is P-5.", "", "Year is 2022.", "Make is Jeep.", "Doors is 4."),
 		"Name:,Dana,Make:,Jeep\nCity:,Reno,Trim:,Base":         lines("Name: Dana", "City: Reno", "", "Make: Jeep", "Trim: Base"),

@@ -144,7 +144,7 @@ func writeRecords(names []string, rows [][]string, out *outline) {
 	}
 	for _, column := range r.keys[1:] {
 		// An invoice's number says which it is, whoever its customer.
-		if r.ranks[r.keys[0]] != rankCode && (ownerName.MatchString(names[column]) || r.isConstant(column)) {
+		if r.ranks[r.keys[0]] != rankCode && (ownerName.MatchString(names[column]) || r.setsScene(column)) {
 			r.scope = append(r.scope, column)
 		}
 	}
@@ -167,7 +167,16 @@ func (r records) fillFirstColumn() {
 
 var totalName = regexp.MustCompile(`(?i)\b(?:sub)?totals?\b`)
 
-func (r records) isConstant(column int) bool {
+var placeName = regexp.MustCompile(
+	`(?i)\b(?:region|country|market|site|store|location|warehouse|branch|project|contract)\b`,
+)
+
+// setsScene reports whether a column is the same in every row, and says where or whose they all are. One that merely
+// happens to be the same, such as a remark, stands after the rows' names and is no place.
+func (r records) setsScene(column int) bool {
+	if column > r.keys[0] && !placeName.MatchString(r.names[column]) {
+		return false
+	}
 	first := cellAt(r.rows[0], column)
 	return len(r.rows) > 1 && r.ranks[column] <= rankText && first != "" && !placeholder.MatchString(first) &&
 		!slices.ContainsFunc(r.rows, func(row []string) bool { return cellAt(row, column) != first })

@@ -11,6 +11,9 @@ type anthropic struct{}
 func (anthropic) home() string { return "https://api.anthropic.com/v1" }
 func (anthropic) path() string { return "messages" }
 
+// maxPicture is 10 MB once it is in base64.
+func (anthropic) maxPicture() int { return 7_500_000 }
+
 func (anthropic) sign(header http.Header, key string) {
 	header.Set("Anthropic-Version", "2026-10-21")
 	bearer(header, key)

@@ -54,6 +54,8 @@ const (
 	longestWait = 10 * time.Second
 	maxReply    = 4 << 20
 	maxTokens   = 8192
+	// minTokens is the room for an answer, before that which its question calls for.
+	minTokens = 256
 )
 
 // protocol is one provider's way of asking.
@@ -62,6 +64,8 @@ type protocol interface {
 	path() string
 	sign(http.Header, string)
 	encode(model string, p prompt) any
+	// maxPicture is the size of the largest file that the provider takes.
+	maxPicture() int
 	// decode returns the text of a reply.
 	decode(body []byte) (string, error)
 }
@@ -72,6 +76,8 @@ type prompt struct {
 	mediaType          string
 	picture            []byte
 	schema             json.RawMessage
+	// room is how many tokens the answer is expected to need at most.
+	room int
 }
 
 var protocols = map[Provider]protocol{OpenAI: openAI{}, Anthropic: anthropic{}}
@@ -99,6 +105,9 @@ func New(config Config) (*Client, error) {
 	case config.Timeout < 0:
 		return nil, errors.New("the time-out must be positive")
 	}
+	if config.Provider == OpenAI && !isOpenAIs(base.Hostname()) {
+		protocol = openAI{compatible: true}
+	}
 	if strings.Trim(base.Path, "/") == "" {
 		base.Path = "/v1"
 	}
@@ -125,8 +134,18 @@ func nearby(host string) bool {
 	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".internal") || strings.HasSuffix(host, ".local")
 }
 
-// ask sends a prompt, and repeats it until accept takes the answer.
+// ask sends a prompt, and repeats it until accept takes the answer. A model that thinks aloud needs more room than its
+// answer does, and is given that if it runs out.
 func (c *Client) ask(ctx context.Context, p prompt, accept func(answer string) error) error {
+	err := c.askWithin(ctx, p, accept)
+	if failure, ok := errors.AsType[*Error](err); ok && failure.cut && p.room < maxTokens/2 {
+		p.room = maxTokens / 2
+		return c.askWithin(ctx, p, accept)
+	}
+	return err
+}
+
+func (c *Client) askWithin(ctx context.Context, p prompt, accept func(answer string) error) error {
 	request, err := json.Marshal(c.protocol.encode(c.config.Model, p))
 	if err != nil {
 		return err
@@ -151,7 +170,7 @@ func (c *Client) call(
 			err = accept(body)
 		}
 		failure, ok := errors.AsType[*Error](err)
-		if !ok || !failure.Retry || failure.slow || failure.After > longestWait || attempt == attempts {
+		if !ok || !failure.Retry || failure.slow || failure.cut || failure.After > longestWait || attempt == attempts {
 			return err
 		}
 		if err := background.Sleep(ctx, max(failure.After, c.backoff*time.Duration(attempt*attempt))); err != nil {

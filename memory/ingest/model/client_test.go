@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -43,7 +44,7 @@ func TestFailuresSayWhetherAndWhenToRetry(t *testing.T) {
 		{status(404, ""), "model's name", false, 0, 1},
 		{status(200, "<html>"), "reply is not a", true, 0, attempts},
 		{reply{ending: "refusal"}, "declined", false, 0, 1},
-		{reply{answer: `{"claims":[]}`, ending: "length"}, "cut off", true, 0, attempts},
+		{reply{answer: `{"claims":[]}`, ending: "length"}, "cut off", true, 0, 2},
 		{reply{answer: "Sure!"}, "not the JSON", true, 0, attempts},
 		{reply{answer: "{}"}, "not a list", true, 0, attempts},
 		{claimed(" ", price), "empty", true, 0, attempts},
@@ -140,4 +141,31 @@ func TestPicturesAndRecordings(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "Paid.", text)
 	assert.Equal(t, question{text: "recording.ogg", data: "OggS"}, s.questions()[1])
+}
+
+func TestEachServerIsAskedInTheTermsThatItReads(t *testing.T) {
+	for address, want := range map[string]string{
+		"":                          `{"max_completion_tokens":8192}`,
+		"http://localhost:11434/v1": `{"max_tokens":300,"temperature":0}`,
+	} {
+		client, err := New(Config{Provider: OpenAI, URL: address, Key: testKey, Model: "small"})
+		require.NoError(t, err)
+		encoded, err := json.Marshal(client.protocol.encode("small", prompt{schema: pictureSchema, room: 300}))
+		require.NoError(t, err)
+		var request map[string]json.RawMessage
+		require.NoError(t, json.Unmarshal(encoded, &request))
+		for _, common := range []string{"model", "messages", "response_format", "stream"} {
+			delete(request, common)
+		}
+		encoded, err = json.Marshal(request)
+		require.NoError(t, err)
+		assert.JSONEq(t, want, string(encoded))
+	}
+}
+
+func TestAPictureThatAnthropicWouldRefuseIsNotSent(t *testing.T) {
+	s := serve(t, Anthropic, reply{answer: `{"text":""}`})
+	_, err := s.client.ReadImage(t.Context(), "image/png", make([]byte, 7_500_001))
+	require.ErrorContains(t, err, "7.5 MB")
+	assert.Empty(t, s.questions())
 }

@@ -21,6 +21,8 @@ type Error struct {
 
 	// slow marks a time-out, which is not worth a second wait in the same job.
 	slow bool
+	// cut marks a reply that ran out of room, as it would again.
+	cut bool
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -39,6 +41,7 @@ func refused() *Error {
 func cutShort() *Error {
 	return &Error{
 		Message: "The model's reply was cut off at its length limit. If that persists, send the text in smaller parts.",
+		cut:     true,
 		Retry:   true,
 	}
 }

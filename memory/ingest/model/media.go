@@ -5,7 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"mime/multipart"
+
+	"github.com/dustin/go-humanize"
 )
 
 const pictureInstructions = `You write out the text in a picture, exactly and in reading order, as Markdown.
@@ -17,12 +20,15 @@ var pictureSchema = json.RawMessage(
 	`{"type":"object","additionalProperties":false,"required":["text"],"properties":{"text":{"type":"string"}}}`,
 )
 
-// maxPicture, once in base64, fits a request to either provider.
-const maxPicture = 20 << 20
+// pictureTokens is the room for a full page of text.
+const pictureTokens = 2048
 
 func (c *Client) ReadImage(ctx context.Context, mediaType string, data []byte) (text string, err error) {
-	if len(data) > maxPicture {
-		return "", &Error{Message: "The picture is larger than the 20 MB that a vision model takes. Send a smaller copy."}
+	if limit := c.protocol.maxPicture(); len(data) > limit {
+		return "", &Error{Message: fmt.Sprintf(
+			"The picture is larger than the %s that this vision model takes. Send a smaller copy.",
+			humanize.Bytes(uint64(limit)),
+		)}
 	}
 	p := prompt{
 		instructions: pictureInstructions,
@@ -30,6 +36,7 @@ func (c *Client) ReadImage(ctx context.Context, mediaType string, data []byte) (
 		mediaType:    mediaType,
 		picture:      data,
 		schema:       pictureSchema,
+		room:         pictureTokens,
 	}
 	err = c.ask(ctx, p, func(answer string) (err error) {
 		text, err = readText(answer)

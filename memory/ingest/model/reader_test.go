@@ -93,7 +93,7 @@ func TestALongTextIsAskedAboutWhole(t *testing.T) {
 		assert.True(t, strings.HasSuffix(part.Text, "€."))
 		seen = append(seen, part.Text)
 	}
-	assert.Len(t, seen, 3)
+	assert.Len(t, seen, 6)
 	assert.Equal(t, strings.TrimSpace(text.String()), strings.Join(seen, " "))
 }
 
@@ -108,9 +108,9 @@ func TestTheModelProposesAndTheRulesBoundIt(t *testing.T) {
 		{"The renewal price is now $12k.", "The renewal price is $9,000.", claims.Add, claims.Conflict},
 		{"Another year sets us back $9k.", "The renewal price is $9,000.", claims.Confirm, claims.Confirm},
 		{"Another year sets us back $8k.", "The renewal price is $9,000.", claims.Confirm, claims.Conflict},
-		{"Lunch is at noon.", "The renewal price is $9,000.", claims.Supersede, claims.Conflict},
-		{"Lunch is at noon.", "The renewal price is $9,000.", claims.Add, claims.Add},
-		{"Invoice INV-053 is $5.", "Invoice INV-052 is $4.", claims.Supersede, claims.Conflict},
+		{"The renewal is on 4 May.", "The renewal price is $9,000.", claims.Supersede, claims.Conflict},
+		{"The renewal is on 4 May.", "The renewal price is $9,000.", claims.Add, claims.Add},
+		{"Invoice INV-053 is $5.", "Invoice INV-052 is $4.", claims.Supersede, claims.Add},
 	} {
 		named, want := "[1]", claims.Match{Relation: c.want, Facts: []string{"f"}}
 		if c.proposed == claims.Add {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"stale/memory/ingest/claims"
+	"stale/memory/lists"
 )
 
 const reconcileInstructions = `You compare a new claim with numbered facts that a team already holds.
@@ -26,7 +27,8 @@ var reconcileSchema = json.RawMessage(
 {"relation":{"type":"string","enum":["add","confirm","supersede","conflict"]},"facts":{"type":"array","items":{"type":"integer"}}}}`,
 )
 
-const maxShownFacts = 40
+// These keep the question inside the context of a small server.
+const maxShownFacts, maxShownBytes = 40, 8000
 
 type (
 	reconcileQuestion struct {
@@ -43,6 +45,8 @@ type (
 // are at odds the answer is Conflict, which a person judges.
 func (c *Client) Reconcile(ctx context.Context, claim claims.Claim, facts []claims.Fact) (claims.Match, error) {
 	ruled := claims.Reconcile(claim, facts)
+	// A small model finds a conflict in any two facts that look alike, so it sees none that the rules can tell apart.
+	facts = claims.Related(claim, facts)
 	repeated := ruled.Relation == claims.Confirm &&
 		slices.ContainsFunc(facts, func(f claims.Fact) bool { return f.Content == claim.Content })
 	if len(facts) == 0 || repeated {
@@ -54,7 +58,8 @@ func (c *Client) Reconcile(ctx context.Context, claim claims.Claim, facts []clai
 		question.Facts = append(question.Facts, numberedFact{i + 1, fact.Content[:cutPoint(fact.Content, maxContent)]})
 	}
 	var match claims.Match
-	err := c.askJSON(ctx, reconcileInstructions, reconcileSchema, question, func(answer string) error {
+	p := prompt{instructions: reconcileInstructions, schema: reconcileSchema, room: minTokens}
+	err := c.askJSON(ctx, p, question, func(answer string) error {
 		relation, named, err := readMatch(answer, shown)
 		if err == nil {
 			match = settle(claim, relation, named, ruled)
@@ -74,7 +79,15 @@ func shortlist(facts []claims.Fact, picked []string) []claims.Fact {
 			rest = append(rest, fact)
 		}
 	}
-	return append(first, rest...)[:min(len(facts), maxShownFacts)]
+	var shown []claims.Fact
+	size := 0
+	for _, fact := range lists.First(append(first, rest...), maxShownFacts) {
+		size += min(len(fact.Content), maxContent)
+		if size <= maxShownBytes {
+			shown = append(shown, fact)
+		}
+	}
+	return shown
 }
 
 func readMatch(answer string, shown []claims.Fact) (claims.Relation, []claims.Fact, error) {

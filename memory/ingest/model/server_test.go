@@ -133,8 +133,9 @@ func (s *server) readChat(r *http.Request) (asked question) {
 			Role    string
 			Content json.RawMessage
 		}
-		MaxTokens int `json:"max_completion_tokens"`
-		Format    struct {
+		MaxTokens   int `json:"max_tokens"`
+		Temperature *float64
+		Format      struct {
 			Type   string
 			Schema struct {
 				Name   string
@@ -155,6 +156,8 @@ func (s *server) readChat(r *http.Request) (asked question) {
 		},
 	)
 	assert.False(s.t, request.Stream)
+	assert.Equal(s.t, new(0.0), request.Temperature)
+	assert.Positive(s.t, request.MaxTokens)
 	assert.True(s.t, request.Format.Schema.Strict && request.Format.Schema.Name != "")
 	s.checkSchema(&request.Format.Schema.Schema)
 	if json.Unmarshal(request.Messages[1].Content, &asked.text) == nil {

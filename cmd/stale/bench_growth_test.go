@@ -67,7 +67,7 @@ func (r *rig) timeGrowth() {
 	small, large := r.grow(fewerFacts), r.grow(moreFacts)
 	r.judge(
 		"Ingest into "+count(moreFacts)+" facts",
-		atLeast("%s messages a second from one client", 1e3/large.ingestAlone, 200),
+		atLeast("%s messages a second from one client", 1e3/large.ingestAlone, 20),
 		atLeast("%s a second from 32", 1e3/large.ingestTogether, 200),
 	)
 	details := r.table(

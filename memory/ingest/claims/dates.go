@@ -167,9 +167,7 @@ func readClock(p pieces) (term, int) {
 // startsAfter reports whether the statement holds only from a later day: "the price will be $55 from 1 January 2028".
 func (s *statement) startsAfter(today time.Time) bool { return s.start(today).After(today) }
 
-// StartsOn returns the day from which a statement holds, as read on a day. It is zero if the statement gives none.
-func StartsOn(content string, today time.Time) time.Time { return parse(content).start(today) }
-
+// start returns the day from which the statement holds, or zero if it gives none.
 func (s *statement) start(today time.Time) time.Time {
 	if len(s.since) == 0 || today.IsZero() {
 		return time.Time{}

@@ -3,6 +3,7 @@ package claims
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 )
@@ -81,6 +82,7 @@ func Extract(message Message) []Claim {
 	e := extractor{Message: message, ceiling: asserted, title: titleOf(message, passages)}
 	e.isConversation = isConversation(message.Text) && (message.FileName == "" || isMail(message.FileName))
 	e.sentences = len(passages) + strings.Count(message.Text, ". ")
+	e.plainWords = sync.OnceValue(func() map[string]bool { return plainWordsOf(message.Text) })
 	speakers := speakersOf(message.Text, passages)
 	var found []Claim
 	seen := map[string]bool{}
@@ -119,7 +121,8 @@ type extractor struct {
 	ceiling        float64
 	isConversation bool
 	// sentences counts those of the whole message, roughly.
-	sentences int
+	sentences  int
+	plainWords func() map[string]bool
 	// title is the subject of the whole message, if it has one.
 	title string
 	// previous is the last claim, to which "it" may refer. named holds the names last mentioned.
@@ -204,6 +207,7 @@ func (e *extractor) claimOf(quote string, confidence float64) (Claim, bool) {
 	content, sureOfDates := withDates(withAuthor(content, e.Author), e.SentAt)
 	e.previous = content
 	s := parse(content)
+	e.lowerFirstWord(content, s)
 	if isNoise(said, s) {
 		return Claim{}, false
 	}

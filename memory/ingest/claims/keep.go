@@ -32,7 +32,8 @@ var (
 			`talk\w*|spoke|told|tell|ask\w*|call\w*|sen[dt]\w*|forward\w*|fax\w*|e-?mail\w*|tr(?:y|ied|ying)|notic\w+|check\w*|look\w*|see|saw|` +
 			`show\w*|mention\w*|apologi\w+|appreciate|went|going|gonna|get|getting|keep you|working|sure|sorry|glad|happy|afraid)\b`,
 	)
-	unnamedWriter = pattern(`(?:^| )I(?:['’]\pL+| \p{Ll})`)
+	unnamedWriter = pattern(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
+	courtesy      = pattern(`(?i)\b(?:thanks|regards|fyi|hi|hello|dear|our|us)\b`)
 	speaker       = pattern(`\bI\b|(?i:\b(?:we|me|my)\b)`)
 	boilerplate   = pattern(
 		`(?i)\b(?:all rights reserved|copyright|intended recipient|privileged|unsubscribe|click|disclaimer|` +
@@ -44,7 +45,8 @@ var (
 func isConversation(text string) bool {
 	const fewWords = 25
 	text = text[:min(len(text), maxStatementBytes)]
-	return len(strings.Fields(text)) > fewWords && (addressee().MatchString(text) || speaker().MatchString(text))
+	return len(strings.Fields(text)) > fewWords &&
+		(addressee().MatchString(text) || speaker().MatchString(text) || courtesy().MatchString(text))
 }
 
 // isNoise reports whether a sentence is a banner, a fragment or the lead to a list, and so no claim at all.
@@ -61,11 +63,11 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 		}
 	}
 	switch {
-	case s.commands, isTalk(content, said):
+	case s.commands, s.loose && !s.has(isValue) && e.isConversation, isTalk(content, said):
 		return false
 	case e.FileName != "" && !e.isConversation && s.shaped:
 		return true
-	case len(s.terms) > maxFactTerms, values > maxFactValues:
+	case len(s.terms) > maxFactTerms, values > maxFactValues, strings.Count(said, ": ") > 1 && e.sentences > 2:
 		return false
 	case !s.shaped:
 		// With no verb it is a note, a fragment, or a sentence in another language.
@@ -93,11 +95,11 @@ func (s *statement) isForTheRecord(content string, named bool) bool {
 	if s.has(isFigureOrDay) || s.has(isLong) || s.has(func(t *term) bool { return t.kind == email || t.kind == site }) {
 		// A day alone makes no fact of an errand: "Joanie called Kara on Monday".
 		errand := s.tense == past && !s.signals() && !s.has(isAmount)
-		return !errand && len(s.terms) <= maxTalkTerms && (named || len(s.subject()) > 1 || s.has(isMoney))
+		return !errand && len(s.terms) <= maxTalkTerms && (named || s.has(isMoney) || len(s.subject()) > 1 && s.has(isTime))
 	}
 	stands := s.tense == present && !underWay().MatchString(content) && strings.HasSuffix(content, ".")
 	state := s.has(func(t *term) bool { return t.states != 0 || t.is(ending) })
-	identified := s.namesSubject() && !s.copular && len(s.terms) > 2 ||
+	identified := s.namesSubject() && !s.copular && (s.has(isNamedValue) || s.has(isDuty)) ||
 		s.copular && (s.classifies && s.namesSubject() || s.has(isNamedValue))
 	return len(s.terms) <= maxPlainTerms && len(s.subject()) > 0 && (stands && identified || state && len(s.subject()) > 1)
 }
@@ -107,6 +109,8 @@ func isCutShort(content string) bool {
 }
 
 func isFigureOrDay(t *term) bool { return isAmount(t) || isTime(t) && t.kind != month && !t.inTopic }
+
+func isDuty(t *term) bool { return isPost(t) || t.is(holds) }
 
 func isNamedValue(t *term) bool { return t.identifies() && !t.inTopic }
 

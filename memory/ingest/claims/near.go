@@ -18,24 +18,8 @@ const (
 	maxInferred = 3
 )
 
-// judgeByWords stands in for the models. It doubts only what shares most of its words, or a topic and a sort of value.
-func (d *difference) judgeByWords() relation {
-	oneTopic := d.anchored() && (len(d.fact.topic) == 0 || len(d.claim.topic) == 0) && len(d.shared) > 0
-	states := d.fact.rest.sense().states&d.claim.rest.sense().states != 0
-	changes := d.claim.tellsOfChange()
-	return doubtIf(d.likeness() >= 0.6 || d.accountsCompete() ||
-		oneTopic && (states || changes && d.overlap() >= 0.5 && !d.claim.rest.any(isAmount) || d.valuesCompete()) ||
-		changes && d.valuesCompete() && d.overlap() >= 0.3)
-}
-
-// mayBear reports whether the statements have enough in common to be worth a model's time.
-func (d *difference) mayBear() bool {
-	return len(d.shared) > 0 || d.valuesCompete() || d.claim.tellsOfChange()
-}
-
-// judgeByMeaning settles the findings that are near. Any that it has no time for are unrelated.
-func judgeByMeaning(ctx context.Context, models *meaning.Models, claim Claim, found []*finding) error {
-	var open []*finding
+// sortOut settles the findings that need no model, and returns the others, likeliest first.
+func sortOut(claim Claim, found []*finding) (open []*finding) {
 	for _, f := range found {
 		f.relation = unrelated
 		switch {
@@ -50,6 +34,28 @@ func judgeByMeaning(ctx context.Context, models *meaning.Models, claim Claim, fo
 		}
 	}
 	slices.SortStableFunc(open, func(a, b *finding) int { return cmp.Compare(b.likeness(), a.likeness()) })
+	return open
+}
+
+// judgeByWords stands in for the models. It doubts a claim that keeps much of a fact, and gives a value or a change.
+func (d *difference) judgeByWords() relation {
+	if was, is := d.swappedWords(); len(was) > 0 && was.sense().themes&is.sense().themes == 0 {
+		return unrelated
+	}
+	states := d.fact.rest.sense().states&d.claim.rest.sense().states != 0
+	changes := d.claim.tellsOfChange() && !d.claim.rest.any(isAmount)
+	differs := states || changes || d.valuesCompete() || d.fact.rest.any(isName) && d.claim.rest.any(isName)
+	keeps := d.keptOfFact() >= 0.4 || d.keepsSubject() && d.claim.count() <= 2
+	return doubtIf(d.likeness() >= 0.6 || differs && keeps && d.similarityNeeded() <= 0.5)
+}
+
+// mayBear reports whether the statements have enough in common to be worth a model's time.
+func (d *difference) mayBear() bool {
+	return len(d.shared) > 0 || d.valuesCompete() || d.claim.tellsOfChange()
+}
+
+// judgeByMeaning settles the findings that are open. Any that it has no time for stay unrelated.
+func judgeByMeaning(ctx context.Context, models *meaning.Models, claim Claim, open []*finding) error {
 	open = lists.First(open, maxEmbedded)
 	if len(open) == 0 {
 		return nil

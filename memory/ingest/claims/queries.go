@@ -19,11 +19,14 @@ func Queries(claim Claim) []string {
 	s := parse(claim.Content)
 	found := s.queries()
 	coded := s.has(func(t *term) bool { return t.inTopic && isCoded(t) })
+	// A plain statement about a named thing is found by that name.
+	plain := s.namesSubject() && !s.tellsOfChange()
 	// A change in other words may keep any one word of its fact. Names are the likeliest.
 	for _, wanted := range []func(*term) bool{(*term).identifies, isWord} {
 		for i := range s.terms {
 			t := &s.terms[i]
-			if wanted(t) && !coded && len(found) < maxQueries+maxLoneWords && !slices.Contains(found, t.text) {
+			if wanted(t) && !coded && (t.identifies() || !plain) && len(found) < maxQueries+maxLoneWords &&
+				!slices.Contains(found, t.text) {
 				found = append(found, t.text)
 			}
 		}

@@ -34,7 +34,7 @@ func Reconcile(claim Claim, facts []Fact) Match {
 // who gave the new price first must not keep the old one alive.
 func (r Rules) Reconcile(ctx context.Context, claim Claim, facts []Fact) (Match, error) {
 	found := lineUp(claim, facts)
-	unsure := having(found, nearby)
+	unsure := sortOut(claim, having(found, nearby))
 	if r.Meaning == nil {
 		for _, f := range unsure {
 			f.relation = f.judgeByWords()
@@ -53,7 +53,9 @@ func (r Rules) MayBearOn(claim Claim, facts []Fact) bool {
 	if r.Meaning == nil {
 		return Reconcile(claim, facts).Relation != Add
 	}
-	return len(lineUp(claim, facts)) > 0
+	found := lineUp(claim, facts)
+	open := sortOut(claim, having(found, nearby))
+	return len(open) > 0 || len(having(found, unrelated)) < len(found)
 }
 
 // Related returns the facts that may have the claim's subject and attribute.

@@ -20,6 +20,7 @@ func TestAClaimTakesItsSubjectFromItsSetting(t *testing.T) {
 		"Quick question\n\nThe price is $11.":                   "The price is $11.",
 		"# Globex renewal\n\nAcme's price is $11.":              "Acme's price is $11.",
 		"Customer: Acme\nInvoice date: 4 May 2027\nTotal: $500": "Acme / Total: $500",
+		"# Globex renewal\n\nCapacity is 400 seats.":            "Globex renewal / Capacity is 400 seats.",
 		"Login: a3":            "Dana Cole / Login: a3",
 		"I work at Contoso.":   "Dana Cole works at Contoso.",
 		"I've moved to Leeds.": "Dana Cole has moved to Leeds.",

@@ -85,12 +85,31 @@ func (e *extractor) noteNames(sentence string) {
 
 var namesParty = anchored(`(?:customer|client|vendor|supplier|company|account|project|name)(?: name)?:`)
 
+// lowerFirstWord takes a sentence's first word for a plain one, despite its capital, if it is a field's label, a usual
+// word, or one that the message also has in lower case.
+func (e *extractor) lowerFirstWord(content string, s *statement) {
+	if len(s.terms) == 0 || !isName(&s.terms[0]) || !strings.HasPrefix(content, s.terms[0].text) {
+		return
+	}
+	first := &s.terms[0]
+	if e.isField || known().usual[first.key] || e.plainWords()[strings.ToLower(first.text)] {
+		first.kind = word
+	}
+}
+
+// plainWordsOf returns the words that a text has in lower case.
+func plainWordsOf(text string) map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsSeq(text) {
+		if !capitalised(word) {
+			words[strings.TrimRight(word, ".,;:!?")] = true
+		}
+	}
+	return words
+}
+
 // settingFor returns what a claim needs to say which thing it is about, or "" if it says so itself.
 func (e *extractor) settingFor(content string, s *statement) string {
-	if e.isField && len(s.terms) > 0 {
-		// A field's first word has a capital whatever it is.
-		s.terms[0].kind = min(s.terms[0].kind, word)
-	}
 	var parts []string
 	add := func(part string) {
 		if part != "" && !s.mentions(part) && !slices.Contains(parts, part) {

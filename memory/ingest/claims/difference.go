@@ -141,11 +141,6 @@ func (d *difference) dropLightWords() {
 	d.claim.rest = d.claim.rest.without(lightWord)
 }
 
-// overlap is the share of the shorter statement that the other repeats.
-func (d *difference) overlap() float64 {
-	return float64(len(d.shared)) / float64(len(d.shared)+min(d.fact.count(), d.claim.count()))
-}
-
 // likeness is the share of both statements that is common to them.
 func (d *difference) likeness() float64 {
 	return float64(2*len(d.shared)) / float64(max(1, 2*len(d.shared)+d.fact.count()+d.claim.count()))

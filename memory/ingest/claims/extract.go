@@ -80,7 +80,7 @@ func Extract(message Message) []Claim {
 	lines, forwardedFrom := ownWords(message.Text)
 	passages := passagesOf(message.Text, lines)
 	e := extractor{Message: message, ceiling: asserted, title: titleOf(message, passages)}
-	e.isConversation = isConversation(message.Text) && (message.FileName == "" || isMail(message.FileName))
+	e.isConversation = isConversation(lines) && (message.FileName == "" || isMail(message.FileName))
 	e.sentences = len(passages) + strings.Count(message.Text, ". ")
 	e.plainWords = sync.OnceValue(func() map[string]bool { return plainWordsOf(message.Text) })
 	speakers := speakersOf(message.Text, passages)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"stale/memory/lists"
 )
 
 // These rules decide which sentences are worth keeping as facts.
@@ -42,9 +44,9 @@ var (
 )
 
 // isConversation reports whether a message is someone talking at some length, most of which is not for the record.
-func isConversation(text string) bool {
+func isConversation(lines []line) bool {
 	const fewWords = 25
-	text = text[:min(len(text), maxStatementBytes)]
+	text := window(strings.Join(lists.Map(lines, func(l line) string { return l.text }), " "))
 	return len(strings.Fields(text)) > fewWords &&
 		(addressee().MatchString(text) || speaker().MatchString(text) || courtesy().MatchString(text))
 }

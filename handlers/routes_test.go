@@ -261,6 +261,13 @@ var table = map[string]rule{
 
 	"PATCH ^/settings": apiAdmins,
 
+	"GET ^/tools":                   apiReaders,
+	"GET ^/tools/:name":             apiReaders,
+	"POST ^/tools/seen":             apiWriters,
+	"POST ^/runs/:run/observations": apiWriters,
+	"PUT ^/tools/:name":             apiAdmins,
+	"POST ^/agents/:agent/user":     apiAdmins,
+
 	"GET ^/packs":                                      apiReaders,
 	"GET ^/recalls":                                    apiReaders,
 	"GET ^/recalls/:id":                                apiReaders,

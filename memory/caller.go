@@ -88,6 +88,10 @@ type Caller struct {
 
 	WorkspaceID string
 	Slug        string
+	// Run is the name of the run that the request is in, if it names one.
+	Run string
+	// Shown collects what the answer shows, if the request is in a run.
+	Shown *Shown
 	// Head comes from the query that authenticated this request. It saves a read from asking again; see
 	// ledger.WatchQueries.
 	Head *Head

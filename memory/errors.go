@@ -52,6 +52,9 @@ type Details struct {
 	Payload jsontext.Value `json:"payload,omitzero"`
 	Reasons []graph.Reason `json:"reasons,omitempty"`
 	PageURL string         `json:"page_url,omitzero"`
+	// ID is the action that the guard made for a call in a run. Reread holds the reads to repeat before it can pass.
+	ID     string     `json:"id,omitzero"`
+	Reread []ToolCall `json:"reread,omitempty"`
 	// Rows holds the first errors of an import, and RowCount counts them all.
 	Rows     []RowError `json:"rows,omitempty"`
 	RowCount int        `json:"row_errors,omitzero"`

@@ -35,6 +35,12 @@ type Node struct {
 	// Erased says that its text is gone for good. Its content then reads "[erased]".
 	Erased bool `json:"erased,omitzero"`
 
+	// Traced says that Stale wrote it from what happened in a run. Such an action has a Run and Arguments.
+	Traced    bool       `json:"traced,omitzero"`
+	Run       string     `json:"run,omitzero"`
+	RunID     string     `json:"run_id,omitzero"`
+	Arguments []Argument `json:"arguments,omitempty"`
+
 	Supersedes string `json:"supersedes,omitzero"`
 	// Correction says that the version this one supersedes was wrong all along.
 	Correction bool `json:"correction,omitzero"`

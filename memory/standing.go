@@ -11,7 +11,7 @@ import (
 // StandingTerms says which actions a standing approval covers, and how many.
 type StandingTerms struct {
 	Agent       string `json:"agent"                 jsonschema:"The source id of the one agent that it is for, such as agent:support."`
-	SourceType  string `json:"source_type"           jsonschema:"The type of untrusted source whose taint it waives, such as ticket."`
+	SourceType  string `json:"source_type,omitzero"  jsonschema:"The type of untrusted source whose taint it waives, such as ticket, or * for any. With trusted_arguments it is * by default, and otherwise required."`
 	Tool        string `json:"tool,omitzero"         jsonschema:"What the payload's tool must be. Give this, condition or both."`
 	AmountField string `json:"amount_field,omitzero" jsonschema:"Where the payload holds its amount, such as input.amount_usd."`
 	MinAmount   Amount `json:"min_amount,omitzero"   jsonschema:"The smallest amount of one action."`
@@ -19,6 +19,8 @@ type StandingTerms struct {
 	Condition   string `json:"condition,omitzero"    jsonschema:"A CEL expression about payload, which must be true."`
 	DailyCount  int    `json:"daily_count"           jsonschema:"How many actions may run under it in any 24 hours."`
 	DailySum    Amount `json:"daily_sum,omitzero"    jsonschema:"What their amounts may add up to. Required with amount_field."`
+
+	TrustedArguments [][]string `json:"trusted_arguments,omitempty" jsonschema:"Groups of paths, such as input.account. Every value at them must be trusted, and a group's values must come from one record."`
 }
 
 // Basis changes whenever the terms do.

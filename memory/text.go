@@ -33,11 +33,18 @@ type NodeText struct {
 	Confidence string `json:"confidence,omitzero"`
 	Payload    string `json:"payload,omitzero"`
 	Note       string `json:"note,omitzero"`
+	// Trace is the JSON of a Trace. Only a traced action has one.
+	Trace string `json:"trace,omitzero"`
 }
 
 // Fields returns the fields in the order in which a digest covers them.
 func (t NodeText) Fields() []string {
-	return []string{t.Content, t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note}
+	fields := []string{t.Content, t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note}
+	// The digests of format 1 cover no trace.
+	if t.Trace != "" {
+		fields = append(fields, t.Trace)
+	}
+	return fields
 }
 
 // SaidAt returns when a fact was observed, or else the given time at which it was written. Both are in microseconds.

@@ -24,6 +24,10 @@ type Verdict struct {
 	PendingReviews int            `json:"pending_reviews"`
 	PageURL        string         `json:"page_url"`
 	Revision       int64          `json:"revision"`
+	// Run and Arguments are set for an action that was traced from a call in a run.
+	Run       string     `json:"run,omitzero"`
+	RunID     string     `json:"run_id,omitzero"`
+	Arguments []Argument `json:"arguments,omitempty"`
 }
 
 type Blocker struct {

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"stale/memory"
-	"stale/memory/access"
+	"stale/memory/runs"
+	"stale/memory/services"
 )
 
 type keyCommand struct {
@@ -16,10 +17,12 @@ type keyCreateCommand struct {
 	Name      string      `required:"" placeholder:"AGENT" help:"The agent. A second key with the same name is the same agent."`
 	Role      memory.Role `default:"member" enum:"viewer,member" placeholder:"ROLE" help:"viewer or member; ${default} by default. MCP needs member."`
 	Vouch     bool        `help:"Let a new agent register sources as trusted. This cannot be changed later."`
+	TrustUser bool        `help:"Trust what the agent's user types, in runs. Leave it off if outsiders can talk to the agent."`
 }
 
 func (c *keyCreateCommand) Run(ctx context.Context, g *Globals, terminal console) error {
-	return g.withAccess(ctx, terminal, "", func(people *access.Service) error {
+	return g.withInstallation(ctx, terminal, func(in *installation) error {
+		m, people := in.services(services.Options{})
 		key, err := people.CreateKey(ctx, c.Workspace, c.Name, c.Role, c.Vouch)
 		if err != nil {
 			return err
@@ -34,6 +37,14 @@ func (c *keyCreateCommand) Run(ctx context.Context, g *Globals, terminal console
 		case key.Vouches && !c.Vouch:
 			terminal.notef("%s already vouches, and so does this key.\n", c.Name)
 		}
-		return nil
+		if !c.TrustUser {
+			return nil
+		}
+		operator, err := people.Operator(ctx, c.Workspace)
+		if err != nil {
+			return err
+		}
+		_, err = m.Runs.SetUserTrust(ctx, operator, runs.UserTrust{Agent: key.Caller.Source, Trust: memory.Trusted})
+		return err
 	})
 }

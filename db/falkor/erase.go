@@ -20,7 +20,7 @@ const (
 
 	eraseVersions = `WITH toString(r[0]) AS key, r[1] AS terms MATCH (n:Node {key: key})
 SET n.content = "", n.terms = terms, n.quote = "", n.author = "", n.url = "", n.observed_at = "", n.confidence = "",
-	n.payload = "", n.note = "", n.text_key = 0, n.payload_key = 0`
+	n.payload = "", n.note = "", n.trace = "", n.text_key = 0, n.payload_key = 0`
 
 	eraseNotes = `WITH toString(r[0]) AS key MATCH (n:Node {key: key}) SET n.note = ""`
 

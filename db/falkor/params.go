@@ -81,6 +81,15 @@ func (p *params) flag(value bool) *params {
 	return p
 }
 
+// optionalFlag sends null for false, so that no property is stored.
+func (p *params) optionalFlag(value bool) {
+	if value {
+		p.flag(true)
+	} else {
+		p.null()
+	}
+}
+
 func (p *params) null() {
 	p.separate()
 	p.buf = append(p.buf, "null"...)

@@ -50,7 +50,7 @@ func (p *page) thing(s int32, stamp graph.Stamp) graph.Thing {
 	return graph.Thing{Stamp: stamp, Seq: graph.ThingSeq(s), ID: p.text(), Type: p.text()}
 }
 
-const versionFields = `n.id, n.version, n.kind, n.supersedes, n.correction, n.source, n.by, n.parents, n.text_key, n.payload_key, n.bearing`
+const versionFields = `n.id, n.version, n.kind, n.supersedes, n.correction, n.source, n.by, n.parents, n.text_key, n.payload_key, n.bearing, n.traced`
 
 func (p *page) version(s int32, stamp graph.Stamp) graph.Version {
 	return graph.Version{
@@ -66,6 +66,7 @@ func (p *page) version(s int32, stamp graph.Stamp) graph.Version {
 		Parents:     listOf(p, seq[graph.Seq]),
 		CallDigests: graph.CallDigests{TextKey: p.number(), PayloadKey: p.number()},
 		Relevance:   p.relevance(),
+		Traced:      p.flag(),
 	}
 }
 

@@ -28,13 +28,21 @@ func (s *Store) Texts(
 	if err != nil {
 		return texts, err
 	}
-	texts.Versions, err = byKey(ctx, s, workspace, at, keys.Versions, "Node",
-		`n.content, n.quote, n.author, n.url, n.observed_at, n.confidence, n.payload, n.note`, func(f []any) memory.NodeText {
+	texts.Versions, err = byKey(
+		ctx,
+		s,
+		workspace,
+		at,
+		keys.Versions,
+		"Node",
+		`n.content, n.quote, n.author, n.url, n.observed_at, n.confidence, n.payload, n.note, n.trace`,
+		func(f []any) memory.NodeText {
 			return memory.NodeText{
 				Content: text(f[0]), Quote: text(f[1]), Author: text(f[2]), URL: text(f[3]),
-				ObservedAt: text(f[4]), Confidence: text(f[5]), Payload: text(f[6]), Note: text(f[7]),
+				ObservedAt: text(f[4]), Confidence: text(f[5]), Payload: text(f[6]), Note: text(f[7]), Trace: text(f[8]),
 			}
-		})
+		},
+	)
 	if err != nil {
 		return texts, err
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
 	"strings"
@@ -67,10 +68,9 @@ func (op Operation) decode(c echo.Context, into any) error {
 	case query != "":
 		err = request.Query(c, into)
 	}
+	// These are set even after a refusal, since a refused observation must still reach its run.
 	for _, name := range op.pathFields() {
-		if err == nil {
-			err = SetFromPath(into, name, request.Param(c, name))
-		}
+		err = cmp.Or(err, SetFromPath(into, name, request.Param(c, name)))
 	}
 	return err
 }
@@ -83,13 +83,14 @@ func SetFromPath(into any, name, value string) error {
 			continue
 		}
 		field := input.FieldByIndex(described.Index)
-		if field.String() != "" && field.String() != value {
+		given := field.String()
+		field.SetString(value)
+		if given != "" && given != value {
 			return memory.FieldErrorf(
 				memory.Invalid, name, "The %s in the path is not the one in the fields. Give it in the path alone.",
 				name,
 			)
 		}
-		field.SetString(value)
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ import (
 	"stale/memory/nodes"
 	"stale/memory/recall"
 	"stale/memory/recall/dossier"
+	"stale/memory/runs"
+	"stale/memory/tools"
 )
 
 type document struct {
@@ -87,6 +89,7 @@ var schemaNames = map[reflect.Type]string{
 	reflect.TypeFor[erase.Result]():    "Erased",
 	reflect.TypeFor[nodes.ThingList](): "Inventory",
 	reflect.TypeFor[dossier.Changes](): "RecallChanges",
+	reflect.TypeFor[tools.List]():      "ToolList",
 	reflect.TypeFor[recall.List]():     "RecallList",
 	reflect.TypeFor[recall.Notice]():   "RecallNotice",
 	reflect.TypeFor[recall.Status]():   "RecallStatus",
@@ -142,6 +145,10 @@ func OpenAPI(operations []Operation) ([]byte, error) {
 		doc.Components.Schemas[name], err = answerSchema(t)
 		if err != nil {
 			return nil, err
+		}
+		// The guard passes a read with no action, so with none of an action's fields.
+		if t == reflect.TypeFor[runs.Pass]() {
+			doc.Components.Schemas[name].Required = nil
 		}
 	}
 	return json.MarshalIndent(doc, "", "  ")

@@ -54,10 +54,11 @@ const (
 
 // Operations lists all that agents and scripts can call. There is no tool that approves, on purpose.
 func Operations(m *services.Services) []Operation {
-	return slices.Concat(tools(m), routesWithoutTools(m), recallRoutes(m), []Operation{importOperation(m)})
+	ofMemory := slices.Concat(agentTools(m), routesWithoutTools(m), recallRoutes(m), []Operation{importOperation(m)})
+	return append(observed(m, ofMemory), hostRoutes(m)...)
 }
 
-func tools(m *services.Services) []Operation {
+func agentTools(m *services.Services) []Operation {
 	tools := []Operation{
 		{
 			Name: "register_source", Method: post, Path: "/sources", Binding: bind(m.Trust.RegisterSource), Harmless: true,
@@ -205,13 +206,6 @@ func routesWithoutTools(m *services.Services) []Operation {
 		route(
 			"erase_recall", post, "/recalls/:id/erase", bind(m.Erase.Recall),
 			"Remove all that people wrote in a recall, for good. Only a signed-in admin may.",
-		),
-		route(
-			"guard",
-			post,
-			"/guard",
-			bind(m.Firewall.Guard),
-			"Ask, as an agent's host, whether a tool call may go ahead. It uses up the agent's action with that payload, or is 403.",
 		),
 		route(
 			"approve_action", post, "/actions/:id/approve", bind(m.Firewall.Approve),

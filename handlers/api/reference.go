@@ -15,7 +15,7 @@ import (
 // Reference describes each tool, from the same catalogue and schemas that the doors serve.
 func Reference() ([]reference.Tool, error) {
 	var described []reference.Tool
-	for _, op := range tools(&services.Services{}) {
+	for _, op := range agentTools(&services.Services{}) {
 		schema, err := op.InputSchema()
 		if err != nil {
 			return nil, err

@@ -52,6 +52,10 @@ func (h *Handlers) KeyOnly(next echo.HandlerFunc) echo.HandlerFunc {
 func admitting(next echo.HandlerFunc, identify func(echo.Context) (memory.Caller, error)) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		caller, err := identify(c)
+		if err == nil {
+			caller.Run = c.Request().Header.Get(memory.RunHeader)
+			err = memory.CheckRunName(memory.RunHeader, caller.Run)
+		}
 		if err != nil {
 			if memory.Unauthenticated.Is(err) {
 				c.Response().Header().Set(echo.HeaderWWWAuthenticate, `Bearer realm="stale"`)

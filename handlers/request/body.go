@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
@@ -35,9 +36,9 @@ func LimitBodies(budget int64) echo.MiddlewareFunc {
 			case r.ContentLength >= 0 && r.ContentLength <= smallBody:
 				return next(c)
 			case r.ContentLength > limit:
-				return bodyError(&http.MaxBytesError{Limit: limit})
+				return refuseBody(c, next, &http.MaxBytesError{Limit: limit})
 			case r.ContentLength > room.Load():
-				return bodyError(errNoRoom)
+				return refuseBody(c, next, errNoRoom)
 			}
 			body := &budgeted{ReadCloser: r.Body, room: &room}
 			defer func() { room.Add(body.taken) }()
@@ -47,6 +48,27 @@ func LimitBodies(budget int64) echo.MiddlewareFunc {
 		}
 	}
 }
+
+// ObservationsRoute is where a host reports what its model is about to see, under /api/v1.
+const ObservationsRoute = "/runs/:run/observations"
+
+// refuseBody refuses a body without reading it. An observation goes on to its handler with a body that fails, so that
+// its run is exposed to what was refused.
+func refuseBody(c echo.Context, next echo.HandlerFunc, cause error) error {
+	if !strings.HasSuffix(c.Path(), ObservationsRoute) {
+		return bodyError(cause)
+	}
+	c.Request().Body = unreadable{c.Request().Body, cause}
+	return next(c)
+}
+
+type unreadable struct {
+	io.Closer
+
+	cause error
+}
+
+func (u unreadable) Read([]byte) (int, error) { return 0, u.cause }
 
 // budgeted is a body that draws on the budget as its bytes arrive. A client that declares a length and sends nothing
 // uses none of it.

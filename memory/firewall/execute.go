@@ -28,6 +28,12 @@ func (s *Service) Execute(ctx context.Context, caller memory.Caller, in Executio
 		return nil, err
 	}
 	return s.engine.CommitGated(ctx, caller, actionNamed(in.ID), func(tx *engine.Tx) (*memory.Node, error) {
+		action := tx.Find(memory.SplitRef(in.ID))
+		if action != 0 && tx.Traced(action) && !tx.HasRun(action) && !caller.IsPerson() {
+			return nil, memory.Errorf(memory.Forbidden,
+				"%s was traced from a call in a run, so it passes only when that call is made again in that run.",
+				tx.ID(action))
+		}
 		return execute(tx, in, payload)
 	})
 }

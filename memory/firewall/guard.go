@@ -34,21 +34,24 @@ func (s *Service) Guard(ctx context.Context, caller memory.Caller, in memory.Too
 	if err != nil {
 		return nil, err
 	}
-	digests, err := payloads.CallDigests(memory.NodeText{Payload: payload})
+	payloadKey, err := payloads.KeyOf(payload)
 	if err != nil {
 		return nil, err
 	}
-	actions := func(v *engine.View) []graph.Seq { return ownActions(v, digests.PayloadKey) }
+	actions := func(v *engine.View) []graph.Seq { return DeclaredActions(v, payloadKey) }
 	return s.engine.CommitGated(ctx, caller, actions, func(tx *engine.Tx) (*memory.Node, error) {
-		return guard(tx, actions(tx.View), payload)
+		return Pass(tx, actions(tx.View), payload)
 	})
 }
 
-// ownActions returns the caller's actions for a call: those that they executed, and those that they proposed
+// DeclaredActions returns the caller's declared actions for a call: those that they executed, and those that they proposed
 // and nobody has executed.
-func ownActions(v *engine.View, payloadKey int64) []graph.Seq {
+func DeclaredActions(v *engine.View, payloadKey int64) []graph.Seq {
 	self := v.FindSource(v.Caller.Source)
 	return slices.DeleteFunc(v.MakingCall(payloadKey), func(action graph.Seq) bool {
+		if v.Traced(action) {
+			return true
+		}
 		if v.HasRun(action) {
 			return v.Execution(action).By != self
 		}
@@ -56,7 +59,8 @@ func ownActions(v *engine.View, payloadKey int64) []graph.Seq {
 	})
 }
 
-func guard(tx *engine.Tx, actions []graph.Seq, payload string) (*memory.Node, error) {
+// Pass uses up the first of some actions that lets a call go ahead, or returns the denial.
+func Pass(tx *engine.Tx, actions []graph.Seq, payload string) (*memory.Node, error) {
 	// An executed action goes first. Otherwise this call would use up a second action, and the first
 	// would still allow another call.
 	for _, action := range actions {

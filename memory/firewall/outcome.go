@@ -30,14 +30,15 @@ func (s *Service) ReportOutcome(ctx context.Context, caller memory.Caller, in Re
 		if err != nil {
 			return nil, err
 		}
-		if err := recordOutcome(tx, action, in); err != nil {
+		if err := RecordOutcome(tx, action, in); err != nil {
 			return nil, err
 		}
 		return func(v *engine.View) *memory.Node { return v.ShowNode(action) }, nil
 	})
 }
 
-func recordOutcome(tx *engine.Tx, action graph.Seq, in Report) error {
+// RecordOutcome adds the report of an action to a transaction.
+func RecordOutcome(tx *engine.Tx, action graph.Seq, in Report) error {
 	if err := tx.Reserve("run " + tx.ID(action)); err != nil {
 		return err
 	}

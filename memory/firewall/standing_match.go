@@ -10,14 +10,16 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/internal/conditions"
 	"stale/memory/internal/engine"
 	"stale/memory/ledger"
+	"stale/memory/lists"
 )
 
 // MatchNewActions marks each action that the transaction adds with the standing approvals whose terms it
 // meets.
 func MatchNewActions(tx *engine.Tx) error {
-	for i, version := range tx.Entry.Records.Versions {
+	for _, version := range tx.Entry.Records.Versions {
 		if version.Kind != graph.Action {
 			continue
 		}
@@ -30,15 +32,19 @@ func MatchNewActions(tx *engine.Tx) error {
 			if err != nil {
 				return err
 			}
-			amount, result := rule.test(tx.Entry.Versions[i].Payload)
+			action, err := rule.draftedCandidate(tx, version)
+			if err != nil {
+				return err
+			}
+			amount, result := rule.test(action)
 			markIfWithin(tx, signed.Seq, version.Seq, amount, result)
 		}
 	}
 	return nil
 }
 
-func markIfWithin(tx *engine.Tx, signed graph.MarkSeq, action graph.Seq, amount int64, result fit) {
-	if result != fitWithin {
+func markIfWithin(tx *engine.Tx, signed graph.MarkSeq, action graph.Seq, amount int64, result conditions.Result) {
+	if result != conditions.Met {
 		return
 	}
 	fields := graph.StandingFields{Under: signed, Amount: amount}
@@ -48,17 +54,33 @@ func markIfWithin(tx *engine.Tx, signed graph.MarkSeq, action graph.Seq, amount 
 // payloadsAtOnce bounds the text that is held while many actions are tested.
 const payloadsAtOnce = 250
 
+// storedAction is an action to test, with the facts that its test needs.
+type storedAction struct {
+	seq   graph.Seq
+	facts []graph.Seq
+}
+
+func (r *rule) withFactsBeneath(v *engine.View, actions []graph.Seq) []storedAction {
+	return lists.Map(actions, func(action graph.Seq) storedAction {
+		return storedAction{action, r.factsBeneath(v, v.Traced(action), v.Parents(action))}
+	})
+}
+
 // testPayloads tests each action's payload against the rule. It fetches texts, so it must not run under the
 // snapshot's lock.
 func testPayloads(
-	ctx context.Context, v *engine.View, rule *rule, actions []graph.Seq,
-	each func(action graph.Seq, amount int64, result fit),
+	ctx context.Context, v *engine.View, rule *rule, actions []storedAction,
+	each func(action graph.Seq, amount int64, result conditions.Result),
 ) error {
 	for chunk := range slices.Chunk(actions, payloadsAtOnce) {
 		for _, action := range chunk {
-			v.WithNodeText(action, func(text memory.NodeText) {
-				amount, result := rule.test(text.Payload)
-				each(action, amount, result)
+			var facts []memory.NodeText
+			for _, fact := range action.facts {
+				v.WithNodeText(fact, func(text memory.NodeText) { facts = append(facts, text) })
+			}
+			v.WithNodeText(action.seq, func(text memory.NodeText) {
+				amount, result := rule.test(candidate{text, facts})
+				each(action.seq, amount, result)
 			})
 		}
 		if err := v.FetchTexts(ctx); err != nil {
@@ -68,28 +90,32 @@ func testPayloads(
 	return nil
 }
 
-// test says whether a payload is within the terms and, if it is, returns its amount too.
-func (r *rule) test(text string) (amount int64, result fit) {
+// test says whether an action is within the terms and, if it is, returns its amount too.
+func (r *rule) test(action candidate) (amount int64, result conditions.Result) {
+	text := action.text.Payload
 	payload := jsontext.Value(text)
 	if text == "" || text == "{}" {
-		return 0, fitOutside
+		return 0, conditions.Unmet
 	}
 	var tool string
 	if r.terms.Tool != "" && (json.Unmarshal(valueAt(payload, "tool"), &tool) != nil || tool != r.terms.Tool) {
-		return 0, fitOutside
+		return 0, conditions.Unmet
 	}
-	result = r.condition.test(payload)
-	if result != fitWithin || r.terms.AmountField == "" {
+	result = r.condition.Test(text)
+	if result == conditions.Met && !r.hasTrustedArguments(action) {
+		return 0, conditions.Unmet
+	}
+	if result != conditions.Met || r.terms.AmountField == "" {
 		return 0, result
 	}
 	amount, ok := memory.Amount(valueAt(payload, r.terms.AmountField)).Millionths()
 	switch {
 	case !ok:
-		return 0, fitUnreadable
+		return 0, conditions.Unreadable
 	case amount < r.minAmount || amount > r.maxAmount:
-		return 0, fitOutside
+		return 0, conditions.Unmet
 	default:
-		return amount, fitWithin
+		return amount, conditions.Met
 	}
 }
 

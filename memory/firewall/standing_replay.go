@@ -7,6 +7,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/internal/conditions"
 	"stale/memory/internal/engine"
 	"stale/memory/lists"
 )
@@ -61,7 +62,7 @@ type replayer struct {
 
 type testedPayload struct {
 	amount int64
-	fit    fit
+	fit    conditions.Result
 }
 
 // ReplayStanding shows what a standing approval would have done, and changes nothing.
@@ -74,17 +75,19 @@ func (s *Service) ReplayStanding(ctx context.Context, caller memory.Caller, in P
 		return nil, err
 	}
 	r := replayer{tested: map[graph.Seq]testedPayload{}}
+	var untested []storedAction
 	err = s.engine.ReadThen(ctx, caller, func(v *engine.View) (err error) {
 		r.fields, err = standingFieldsOf(v, rule)
-		if err == nil {
-			r.candidates = v.ReplayStanding(r.fields, v.Now.AddDate(0, 0, -ReplayDays).UnixMicro())
-			r.releasable = v.Rules().Releasable(r.fields)
+		if err != nil {
+			return err
 		}
-		return err
-	}, func(v *engine.View) error {
+		r.candidates = v.ReplayStanding(r.fields, v.Now.AddDate(0, 0, -ReplayDays).UnixMicro())
+		r.releasable = v.Rules().Releasable(r.fields)
 		actions := lists.Map(r.candidates, func(c graph.ReplayedAction) graph.Seq { return c.Action })
-		actions = lists.Distinct(append(actions, r.releasable...))
-		return testPayloads(ctx, v, rule, actions, func(action graph.Seq, amount int64, result fit) {
+		untested = rule.withFactsBeneath(v, lists.Distinct(append(actions, r.releasable...)))
+		return nil
+	}, func(v *engine.View) error {
+		return testPayloads(ctx, v, rule, untested, func(action graph.Seq, amount int64, result conditions.Result) {
 			r.tested[action] = testedPayload{amount, result}
 		})
 	})
@@ -135,7 +138,7 @@ func (r replayer) replay(v *engine.View) *Replay {
 		}
 	}
 	for _, action := range slices.Backward(r.releasable) {
-		if r.tested[action].fit == fitWithin {
+		if r.tested[action].fit == conditions.Met {
 			replay.Released.add(v, action)
 		}
 	}
@@ -145,9 +148,9 @@ func (r replayer) replay(v *engine.View) *Replay {
 // tallyFor returns the tally of the replay in which an action is counted.
 func (r replayer) tallyFor(into *Replay, c graph.ReplayedAction, spent graph.Spending) *Tally {
 	switch payload := r.tested[c.Action]; {
-	case payload.fit == fitOutside:
+	case payload.fit == conditions.Unmet:
 		return &into.Outside
-	case payload.fit == fitUnreadable:
+	case payload.fit == conditions.Unreadable:
 		return &into.Unreadable
 	case c.Obstacle == graph.ObstacleTaint:
 		return &into.OtherTaint

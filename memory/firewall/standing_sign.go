@@ -8,6 +8,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/internal/conditions"
 	"stale/memory/internal/engine"
 	"stale/memory/ledger"
 )
@@ -63,8 +64,8 @@ func (s *Service) SignStanding(
 		tx.Record(VerbStandingSigned, id, 1, in.Note)
 		tx.Entry.Terms = string(terms)
 		signed := tx.Next.Marks
-		waiting := tx.TaintedActionsOf(fields.Agent)
-		err = testPayloads(tx.Ctx, tx.View, rule, waiting, func(action graph.Seq, amount int64, result fit) {
+		waiting := rule.withFactsBeneath(tx.View, tx.TaintedActionsOf(fields.Agent))
+		err = testPayloads(tx.Ctx, tx.View, rule, waiting, func(action graph.Seq, amount int64, result conditions.Result) {
 			markIfWithin(tx, signed, action, amount, result)
 		})
 		return func(v *engine.View) *memory.StandingApproval { return v.ShowStandingApproval(signed) }, err
@@ -104,7 +105,7 @@ func maySign(tx *engine.Tx, in NewStandingApproval, rule *rule, agent graph.Sour
 			return err
 		}
 		// A form sent twice would otherwise double the caps.
-		if other.terms == rule.terms {
+		if other.terms.Basis() == rule.terms.Basis() {
 			return memory.Errorf(
 				memory.Conflict,
 				"The standing approval %s has these very terms, and is in force. To renew it, revoke it first.",

@@ -6,6 +6,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/internal/conditions"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/payloads"
 )
@@ -17,7 +18,7 @@ type rule struct {
 	terms memory.StandingTerms
 	// These amounts are in millionths.
 	minAmount, maxAmount, dailySum int64
-	condition                      *condition
+	condition                      *conditions.Condition
 }
 
 // ProposedTerms holds terms that are not signed yet.
@@ -82,7 +83,7 @@ func readAmount(field string, amount *memory.Amount, units *int64) error {
 
 func (r *rule) readCondition() (err error) {
 	if !memory.IsBlank(r.terms.Condition) {
-		r.condition, err = compileCondition(r.terms.Condition)
+		r.condition, err = conditions.Compile("condition", r.terms.Condition)
 	}
 	return err
 }
@@ -96,21 +97,44 @@ func standingFieldsOf(v *engine.View, rule *rule) (graph.StandingFields, error) 
 			"%.80q is not an agent of this workspace. Give its source id, such as agent:support.", rule.terms.Agent,
 		).OnForm("Choose one of this workspace's agents.")
 	}
+	typeKey := payloads.TypeKey(rule.terms.SourceType)
+	if rule.terms.SourceType == AnySourceType {
+		typeKey = graph.AnyType
+	}
 	return graph.StandingFields{
 		Agent:   agent,
-		TypeKey: payloads.TypeKey(rule.terms.SourceType),
+		TypeKey: typeKey,
 		Count:   int64(rule.terms.DailyCount),
 		Amount:  rule.dailySum,
 	}, nil
 }
 
 func compileTerms(t memory.StandingTerms) (*rule, error) {
+	if len(t.TrustedArguments) == 0 {
+		t.TrustedArguments = nil
+	} else if t.SourceType == "" {
+		t.SourceType = AnySourceType
+	}
 	r := &rule{terms: t, maxAmount: memory.MaxAmount}
-	err := memory.Join(checkCalls(t), checkDailyCount(t), checkAmountField(t), r.readAmounts(), r.readCondition())
+	err := memory.Join(
+		checkSourceType(t),
+		checkCalls(t),
+		checkDailyCount(t),
+		checkAmountField(t),
+		checkTrustedArguments(t.TrustedArguments),
+		r.readAmounts(),
+		r.readCondition())
 	if err != nil {
 		return nil, err
 	}
 	return r, nil
+}
+
+func checkSourceType(t memory.StandingTerms) error {
+	if memory.IsBlank(t.SourceType) {
+		return memory.FieldErrorf(memory.Invalid, "source_type", "source_type is required, and cannot be blank.")
+	}
+	return nil
 }
 
 func checkCalls(t memory.StandingTerms) error {

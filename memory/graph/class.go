@@ -14,19 +14,23 @@ func (c Class) Current() bool { return c.Status == StatusValid || c.Status == St
 type tally [len(Kinds) * len(Statuses) * 4]int32
 
 // class packs a version's Class into an index of the tally: two bits of kind, two of status, then taint and
-// execution.
+// execution. Only an action runs, so for other kinds the last bit marks a traced ground.
 func (v *View) class(s Seq) int {
-	return int(v.versions[s].kind)<<4 | v.statusIndex(s)<<2 | int(bit(v.Tainted(s)))<<1 | int(bit(v.HasRun(s)))
+	last := v.HasRun(s) || v.IsTracedGround(s)
+	return int(v.versions[s].kind)<<4 | v.statusIndex(s)<<2 | int(bit(v.Tainted(s)))<<1 | int(bit(last))
 }
 
 // Selection is a set of classes.
 type Selection uint64
 
-// Select returns the classes that wanted accepts.
+// Select returns the classes that wanted accepts. It never selects traced grounds, which would crowd out what
+// people and agents have said.
 func Select(wanted func(Class) bool) Selection {
 	var selection Selection
 	for i := range len(tally{}) {
-		if wanted(Class{Kinds[i>>4], Statuses[i>>2&3], i&2 != 0, i&1 != 0}) {
+		class := Class{Kinds[i>>4], Statuses[i>>2&3], i&2 != 0, i&1 != 0}
+		isTracedGround := class.HasRun && class.Kind != Action
+		if !isTracedGround && wanted(class) {
 			selection |= 1 << i
 		}
 	}

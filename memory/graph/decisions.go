@@ -47,6 +47,17 @@ func (t *topology) addDecision(m Mark) {
 	}
 }
 
+// addExecution indexes the execution of a call that has been rejected, since it ends that rejection.
+func (t *topology) addExecution(m Mark) {
+	call := t.callDigests[m.Version]
+	for _, key := range call.twinsUnder() {
+		if len(t.rejections[key]) > 0 {
+			t.executions.add(call, filedMark{m.Seq, m.Version})
+			return
+		}
+	}
+}
+
 // through returns what is filed under a key, up to and including a mark.
 func (c callIndex) through(key twinKey, last MarkSeq) []filedMark {
 	filed := c[key]

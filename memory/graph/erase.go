@@ -23,6 +23,7 @@ func (t *topology) forgetCall(s Seq) {
 	for _, key := range digests.filedUnder() {
 		t.decisions.forget(key, s)
 		t.rejections.forget(key, s)
+		t.executions.forget(key, s)
 		at, _ := slices.BinarySearch(t.twins[key], s)
 		if at < t.paired[key] {
 			t.paired[key]--

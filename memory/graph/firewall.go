@@ -64,12 +64,12 @@ func (f *Firewall) State(action Seq) State {
 		return StateHeld
 	}
 	switch approval := f.Approval(action); {
-	case approval == nil && reasons.overriddenBy(byAnyApproval) && f.StandingMatch(action).applies():
+	case approval != nil && approval.Withdrawal == "":
+		return StateApproved
+	case reasons.overriddenBy(byAnyApproval) && f.StandingMatch(action).applies():
 		return StateCovered
 	case approval == nil:
 		return StateBlocked
-	case approval.Withdrawal == "":
-		return StateApproved
 	default:
 		return StateWithdrawn
 	}

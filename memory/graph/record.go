@@ -57,6 +57,8 @@ type Version struct {
 	By         []SourceSeq `json:"by"`
 	Parents    []Seq       `json:"parents,omitempty"`
 	Relevance  *Relevance  `json:"bearing,omitzero"`
+	// Traced says that Stale wrote it from what an agent read or called in a run, and that nobody declared it.
+	Traced bool `json:"traced,omitzero"`
 }
 
 // CallDigests holds the digests by which one action is known to repeat another. They are

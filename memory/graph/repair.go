@@ -45,7 +45,8 @@ func (v *View) plan() []Step {
 	above, release := v.scratchTable()
 	defer release()
 	for root := range v.invalid.upTo(v.totals.Versions) {
-		if flags := v.flags[root]; !flags.stale() || flags.own&executed != 0 || above[root] != 0 {
+		// A traced action is not rechecked. It is judged afresh when its agent makes the call again.
+		if flags := v.flags[root]; !flags.stale() || flags.own&executed != 0 || above[root] != 0 || v.Traced(root) {
 			continue
 		}
 		for top := (frame{Step{Seq: root}, v.Parents(root)}); ; {

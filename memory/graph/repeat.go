@@ -143,6 +143,10 @@ func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 		if !v.versions[action].hasTwin {
 			return
 		}
+		if v.Traced(action) {
+			v.rejectedTwins(action)(yield)
+			return
+		}
 		keys := v.callDigests[action].twinsUnder()
 		groups := [2]twinGroup{f.group(keys[0]), f.group(keys[1])}
 		callSince := v.firstWithSameCall(action)
@@ -166,6 +170,32 @@ func (f *Firewall) repeated(action Seq) iter.Seq[Seq] {
 						return
 					}
 				}
+			}
+		}
+	}
+}
+
+// rejectedTwins yields the other actions with this call that a person has rejected since it last ran. They are all that
+// a traced action can repeat: its grounds are complete, so it cannot have left out what taints a twin.
+func (v *View) rejectedTwins(action Seq) iter.Seq[Seq] {
+	return func(yield func(Seq) bool) {
+		call := v.callDigests[action].filedUnder()[0]
+		var lastRun MarkSeq
+		if runs := v.executions.through(call, v.totals.Marks); len(runs) > 0 {
+			lastRun = runs[len(runs)-1].mark
+		}
+		named := map[Seq]bool{v.Newest(action): true}
+		for _, filed := range slices.Backward(v.rejections.through(call, v.totals.Marks)) {
+			twin := v.Newest(filed.version)
+			if filed.mark < lastRun {
+				return
+			}
+			if named[twin] || v.rejection(twin).Seq == 0 {
+				continue
+			}
+			named[twin] = true
+			if !yield(twin) {
+				return
 			}
 		}
 	}

@@ -77,17 +77,35 @@ func (f *Firewall) standingObstacle(mark *Mark, taintType func() int64) Standing
 }
 
 func (f *Firewall) obstacleApartFromCaps(action Seq, terms StandingFields, taintType int64) StandingObstacle {
-	if approval := f.Approval(action); approval != nil && approval.Withdrawal != "" {
+	if f.staysWithPeople(action) {
 		return ObstaclePerson
 	}
-	if taintType != terms.TypeKey || f.view.Quarantined(terms.Agent) {
+	waived := taintType == terms.TypeKey || terms.TypeKey == AnyType && taintType != unwaivable
+	if !waived || f.view.Quarantined(terms.Agent) {
 		return ObstacleTaint
 	}
 	return ""
 }
 
-// unwaivable is the type of a taint that no one standing approval can waive. Type keys are positive.
-const unwaivable = -1
+// staysWithPeople reports whether a person's approval of an action has been withdrawn. The exception is a traced
+// action that has a new version because its records changed, since that version is judged afresh.
+func (f *Firewall) staysWithPeople(action Seq) bool {
+	approval := f.Approval(action)
+	if approval == nil || approval.Withdrawal == "" {
+		return false
+	}
+	judgedAfresh := f.view.Traced(action) && approval.Withdrawal == WithdrawnMoved && approval.Mark.Version != action
+	return !judgedAfresh
+}
+
+// The TypeKey of a source is odd and positive, so none of these can be one.
+const (
+	// AnyType is the TypeKey of a standing approval that waives sources of every type. As the type of a taint, it
+	// means that only such an approval can waive it.
+	AnyType = 2
+	// unwaivable is the type of a taint that no standing approval can waive.
+	unwaivable = -1
+)
 
 func mergeTaintTypes(a, b int64) int64 {
 	switch {
@@ -95,8 +113,10 @@ func mergeTaintTypes(a, b int64) int64 {
 		return b
 	case b == 0 || a == b:
 		return a
-	default:
+	case a == unwaivable || b == unwaivable:
 		return unwaivable
+	default:
+		return AnyType
 	}
 }
 
@@ -131,17 +151,20 @@ func (f *Firewall) taintType(s Seq) int64 {
 }
 
 // ownTaintType returns the TypeKey of the untrusted source that taints this very version, or zero. It returns
-// unwaivable if the source has no type or had its trust taken away, or if a quarantine is involved.
+// unwaivable if a quarantine is involved, or if a declared fact has lost the trust that it had.
 func (v *View) ownTaintType(s Seq) int64 {
 	from := v.From(s)
 	trust := v.trust[from]
 	switch {
 	case v.flags[s].own&tainted == 0:
 		return 0
-	case trust.quarantined, trust.lowered, v.sources[from].TypeKey == 0:
+	case trust.quarantined, slices.ContainsFunc(v.By(s), v.Quarantined):
 		return unwaivable
-	case slices.ContainsFunc(v.By(s), v.Quarantined):
+	case trust.lowered && !v.Traced(s), v.flags[s].marked&endorsed != 0:
+		// A tainted fact that was endorsed has had its endorser quarantined.
 		return unwaivable
+	case trust.lowered, v.sources[from].TypeKey == 0:
+		return AnyType
 	default:
 		return v.sources[from].TypeKey
 	}

@@ -31,6 +31,8 @@ type topology struct {
 	standingApprovals map[MarkSeq]*standingApproval
 	// decisions holds people's approvals, revocations and rejections. rejections holds the rejections alone.
 	decisions, rejections callIndex
+	// executions holds the Executed marks of calls that have been rejected.
+	executions callIndex
 	// holdMarks holds the marks that held or lifted each thing.
 	holdMarks map[ThingSeq][]MarkSeq
 
@@ -59,6 +61,7 @@ type version struct {
 	next       Seq
 	kind       uint8
 	correction bool
+	traced     bool
 	// hasTwin is set once any other version makes the same call. Most actions have none, and skip the search.
 	hasTwin bool
 }
@@ -107,6 +110,7 @@ func newTopology() *topology {
 		standingApprovals: map[MarkSeq]*standingApproval{},
 		decisions:         callIndex{},
 		rejections:        callIndex{},
+		executions:        callIndex{},
 		holdMarks:         map[ThingSeq][]MarkSeq{},
 		firstByID:         map[uint32]Seq{},
 		sourceByID:        map[string]SourceSeq{},
@@ -144,6 +148,8 @@ func (t *topology) addMark(m Mark) {
 		t.changeThing(m)
 	case Held, Lifted:
 		t.holdMarks[m.Thing] = append(t.holdMarks[m.Thing], m.Seq)
+	case Executed:
+		t.addExecution(m)
 	case Approved, Signed:
 		t.sources[m.By].hasSigned = true
 	case Endorsed:
@@ -184,7 +190,7 @@ func (t *topology) addVersion(v *Version) {
 	t.links = append(t.links, links{parentsEnd: int32(len(t.parents)), byEnd: int32(len(t.by)), node: node, from: v.From})
 	t.versions = append(t.versions, version{
 		Stamp: v.Stamp, idEnd: t.ids.Len(), number: v.Number, supersedes: v.Supersedes,
-		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction,
+		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction, traced: v.Traced,
 	})
 	if v.Relevance != nil {
 		t.addRelevance(v.Seq, v.Relevance)
@@ -238,6 +244,12 @@ func (t *topology) Ref(s Seq) string {
 
 func (t *topology) Kind(s Seq) Kind { return Kinds[t.versions[s].kind] }
 
+// Traced reports whether Stale wrote s from what happened in a run.
+func (t *topology) Traced(s Seq) bool { return t.versions[s].traced }
+
+// IsTracedGround reports whether s is a record or an exposure, which Stale wrote for something else to rest on.
+func (t *topology) IsTracedGround(s Seq) bool { return t.Traced(s) && t.Kind(s) != Action }
+
 // Parents returns what s depends on. The caller must not change the slice.
 func (t *topology) Parents(s Seq) []Seq {
 	return t.parents[t.links[s-1].parentsEnd:t.links[s].parentsEnd:t.links[s].parentsEnd]
@@ -272,6 +284,7 @@ func (t *topology) Version(s Seq) Version {
 		By:          t.By(s),
 		Parents:     t.Parents(s),
 		Relevance:   t.relevances[s],
+		Traced:      v.traced,
 	}
 }
 

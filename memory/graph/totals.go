@@ -61,6 +61,9 @@ func (t Totals) Plus(r Records) Totals {
 		if v.Relevance != nil {
 			buf = v.Relevance.appendTo(buf)
 		}
+		if v.Traced {
+			buf = append(buf, "traced"...)
+		}
 		sum(string(v.Kind), v.ID)
 	}
 	for _, m := range r.Marks {

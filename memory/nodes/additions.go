@@ -185,7 +185,10 @@ func (a additions) sameParents(refs []string, parents []graph.Seq) bool {
 	numbers := make(map[string]int32, len(parents))
 	for _, parent := range parents {
 		version := a.Draft.Version(parent)
-		numbers[version.ID] = version.Number
+		// Stale adds an agent's exposure to what it names.
+		if !memory.IsExposureID(version.ID) || slices.Contains(refs, version.ID) {
+			numbers[version.ID] = version.Number
+		}
 	}
 	named := map[string]bool{}
 	for _, ref := range refs {

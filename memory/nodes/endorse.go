@@ -36,6 +36,10 @@ func (s *Service) Endorse(ctx context.Context, caller memory.Caller, in Endorsem
 				memory.Conflict, "%s is retracted, so it cannot be endorsed. Replace it to bring it back.",
 				tx.ID(fact),
 			)
+		case len(tx.Parents(fact)) > 0:
+			return engine.Decided{}, memory.Errorf(memory.Conflict,
+				"An agent wrote %s after reading untrusted text, so its source may never have said it. "+
+					"If it is true, replace it with your own words.", tx.ID(fact))
 		case tx.Endorsed(fact):
 			return engine.LeftAsItWas(fact, "The fact is already endorsed."), nil
 		case tx.TrustedWhenRestored(tx.From(fact)):

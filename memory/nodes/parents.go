@@ -83,6 +83,12 @@ func nextParents(tx *engine.Tx, old graph.Seq, named []string) (parents []graph.
 	if err != nil {
 		return nil, false, err
 	}
+	// An agent never named its exposure, so it need not name it again.
+	for _, parent := range followed {
+		if !tx.Caller.IsPerson() && memory.IsExposureID(tx.ID(parent)) && !slices.Contains(parents, parent) {
+			parents = append(parents, parent)
+		}
+	}
 	sorted := slices.Sorted(slices.Values(parents))
 	dropped := slices.IndexFunc(followed, func(parent graph.Seq) bool {
 		_, kept := slices.BinarySearch(sorted, parent)

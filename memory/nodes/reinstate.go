@@ -85,6 +85,7 @@ func BringBack(tx *engine.Tx, old graph.Seq, revision int64) graph.Seq {
 		Supersedes: tx.Newest(old),
 		From:       was.From,
 		By:         slices.Clone(was.By),
+		Parents:    slices.Clone(was.Parents),
 		Relevance:  was.Relevance,
 	}
 	back := tx.AddCopy(version, old, func(text *memory.NodeText) {

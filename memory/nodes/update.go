@@ -115,6 +115,14 @@ func updateFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error)
 	if !in.Retract && tx.Current(old) && sameSource && stored.Content == in.NewContent {
 		return engine.LeftAsItWas(old, "The fact already says this."), nil
 	}
+	// An agent that has read untrusted text may have been told to make this change, whatever source it cites.
+	if filing.SpeaksTrusted(tx.View, source) {
+		exposed, err := tx.ExposedSource(item.Text)
+		if err != nil {
+			return engine.Decided{}, err
+		}
+		item.Source = cmp.Or(exposed, source)
+	}
 	item.Reasons = filing.ReasonsToWait(tx, item)
 	if !in.ObservedAt.IsZero() && predates(tx.View, item, in.ObservedAt, old, stored) {
 		return engine.Decided{}, tooOld(tx.View, old, stored, "If it is newer, correct its date or leave that out.")

@@ -9,6 +9,7 @@ import (
 	"stale/memory"
 	"stale/memory/erase"
 	"stale/memory/firewall"
+	"stale/memory/graph"
 	"stale/memory/importer"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/filing"
@@ -23,7 +24,9 @@ import (
 	"stale/memory/repair"
 	"stale/memory/reports"
 	"stale/memory/review"
+	"stale/memory/runs"
 	"stale/memory/settings"
+	"stale/memory/tools"
 	"stale/memory/trust"
 )
 
@@ -36,6 +39,7 @@ type Store interface {
 	settings.Store
 	trust.Store
 	repair.Store
+	runs.Store
 	reconcile.Store
 	review.Store
 	recall.Store
@@ -87,6 +91,8 @@ type Services struct {
 	Nodes       *nodes.Service
 	Repair      *repair.Service
 	Firewall    *firewall.Service
+	Tools       *tools.Service
+	Runs        *runs.Service
 	Reconcile   *reconcile.Service
 	Review      *review.Service
 	Recalls     *recall.Service
@@ -100,11 +106,21 @@ type Services struct {
 func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s := &Services{Meaning: options.Meaning}
 	rules := engine.Rules{
-		// Recalls are built on the engine, so the gate finds them when it is called.
+		// Recalls and runs are built on the engine, so these rules find them when they are called.
 		Gate: func(ctx context.Context, caller memory.Caller, exposed engine.Exposure) (bool, error) {
 			return s.Recalls.Gate(ctx, caller, exposed)
 		},
-		BeforeCommit: []func(*engine.Tx) error{firewall.MatchNewActions, trust.QuarantineNamesakes, filing.RaiseQuietItems},
+		ExposedSource: func(tx *engine.Tx, text memory.NodeText) (graph.SourceSeq, error) {
+			return s.Runs.ExposedSource(tx, text)
+		},
+		// Those that add to what a node rests on come before those that read it.
+		BeforeCommit: []func(*engine.Tx) error{
+			runs.ProtectTraced,
+			func(tx *engine.Tx) error { return s.Runs.TaintWrites(tx) },
+			firewall.MatchNewActions,
+			trust.QuarantineNamesakes,
+			filing.RaiseQuietItems,
+		},
 	}
 	e := engine.New(store, graphs, rules, engine.Options{
 		BaseURL:        options.BaseURL,
@@ -118,6 +134,8 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Nodes = nodes.New(e)
 	s.Repair = repair.New(e, store)
 	s.Firewall = firewall.New(e)
+	s.Tools = tools.New(e, store)
+	s.Runs = runs.New(e, store, s.Firewall)
 	s.Reconcile = reconcile.New(e, store)
 	s.Review = review.New(e, store, s.Nodes)
 	s.Recalls = recall.New(e, store, s.Trust, s.Nodes, recall.Options{Packs: options.Packs, Judge: options.Judge})

@@ -15,7 +15,7 @@ import (
 	"stale/memory/lists"
 )
 
-// Speaker is someone speaking in a place, as a connector checkTeam them. The team's speakers in a place
+// Speaker is someone speaking in a place, as a connector identifies them. The team's speakers in a place
 // share a source, and every other speaker has an untrusted one of its own there.
 type Speaker struct {
 	// Service is the type of the source. Place and Sender are its ids for them, and Domain is a mail address's.
@@ -38,7 +38,8 @@ func part(fields ...string) string {
 	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:10]))
 }
 
-func (speaker Speaker) sourceID() string {
+// SourceID returns the id of the speaker's source, whether or not it exists.
+func (speaker Speaker) SourceID() string {
 	sender := teamPart
 	domain := noPart
 	if !speaker.Team {
@@ -104,7 +105,7 @@ func (s *Service) SourcesOf(ctx context.Context, caller memory.Caller, speakers 
 	}
 	// Most speakers are known already, so a read comes first and a write only if one is new.
 	ids, err := engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]string, error) {
-		ids := lists.Map(speakers, func(speaker Speaker) string { return checkTeam(v, speaker).sourceID() })
+		ids := lists.Map(speakers, func(speaker Speaker) string { return checkTeam(v, speaker).SourceID() })
 		if slices.ContainsFunc(ids, func(id string) bool { return v.FindSource(id) == 0 }) {
 			return nil, nil
 		}
@@ -118,16 +119,23 @@ func (s *Service) SourcesOf(ctx context.Context, caller memory.Caller, speakers 
 		ids := make([]string, len(speakers))
 		for i, speaker := range speakers {
 			speaker = checkTeam(tx.View, speaker)
-			ids[i] = speaker.sourceID()
+			ids[i] = speaker.SourceID()
 			if tx.Draft.FindSource(ids[i]) != 0 {
 				continue
 			}
-			source := tx.AddSource(graph.Source{ID: ids[i], Trusted: speaker.Team, Registrar: tx.Self()}, speaker.text())
-			if slices.ContainsFunc(GroupsOf(tx.View, ids[i]), tx.Quarantined) {
-				tx.AddMark(graph.Mark{Kind: graph.Quarantined, Source: source})
-			}
+			AddSpeaker(tx, speaker)
 			tx.Record(memory.VerbRegistered, cmp.Or(tx.Entry.Subject, ids[i]), tx.Entry.Count+1, "")
 		}
 		return func(*engine.View) []string { return ids }, nil
 	})
+}
+
+// AddSpeaker adds a speaker's source. It starts quarantined if one of its groups is.
+func AddSpeaker(tx *engine.Tx, speaker Speaker) graph.SourceSeq {
+	id := speaker.SourceID()
+	source := tx.AddSource(graph.Source{ID: id, Trusted: speaker.Team, Registrar: tx.Self()}, speaker.text())
+	if slices.ContainsFunc(GroupsOf(tx.View, id), tx.Quarantined) {
+		tx.AddMark(graph.Mark{Kind: graph.Quarantined, Source: source})
+	}
+	return source
 }

@@ -32,7 +32,7 @@ func (s *Service) Restore(ctx context.Context, caller memory.Caller, in SourceCh
 	return s.changeSource(ctx, caller, in, in, graph.Restored)
 }
 
-// SetLevel raises or isRequest a source's trust. An agent can lower it, and only ask to raise it.
+// SetLevel raises or lowers a source's trust. An agent can lower it, and only ask to raise it.
 func (s *Service) SetLevel(ctx context.Context, caller memory.Caller, in LevelChange) (*memory.Change, error) {
 	kind := graph.Distrusted
 	if in.Trust == memory.Trusted {

@@ -13,6 +13,7 @@ import (
 	"stale/memory/reconcile"
 	"stale/memory/repair"
 	"stale/memory/reports"
+	"stale/memory/runs"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -36,6 +37,8 @@ var wordings = map[memory.Verb]string{
 	firewall.VerbGuarded:      "passed the guard with",
 	firewall.VerbSucceeded:    "reported the success of",
 	firewall.VerbFailed:       "reported the failure of",
+	runs.VerbRecordChanged:    "read a record again, which is now",
+	runs.VerbExposed:          "wrote after reading untrusted text, noted as",
 	memory.VerbRevoked:        "revoked the approval of",
 	memory.VerbHandled:        "handled the follow-up on",
 	repair.VerbRecheckUndone:  "undid the recheck of",

@@ -207,6 +207,47 @@ type ReviewItem struct {
 	Raised       int64
 }
 
+type Run struct {
+	ID            string
+	WorkspaceID   string
+	Agent         string
+	Name          string
+	Parents       []string
+	InheritsSince *time.Time
+	Awaited       []string
+	Steps         int32
+	LastStep      string
+	StartedAt     time.Time
+	ActiveAt      time.Time
+	SharedAt      time.Time
+}
+
+type RunRecord struct {
+	Call         int64
+	WorkspaceID  string
+	Digest       string
+	Source       int32
+	Fact         int32
+	ResultDigest string
+}
+
+type RunStep struct {
+	RunID    string
+	Number   int32
+	ID       string
+	Kind     string
+	At       time.Time
+	StoredAt time.Time
+	Tool     string
+	Call     int64
+	Input    []byte
+	Result   []byte
+	Digest   string
+	Sources  []string
+	Exposes  []string
+	Detail   []byte
+}
+
 type Session struct {
 	ID        string
 	Hash      []byte
@@ -217,6 +258,19 @@ type Session struct {
 	CreatedAt time.Time
 	SeenAt    time.Time
 	ExpiresAt time.Time
+}
+
+type Tool struct {
+	Name        string
+	WorkspaceID string
+	Summary     string
+	InputSchema []byte
+	ReadOnly    bool
+	Digest      string
+	SeenAt      *time.Time
+	Description []byte
+	SourceID    string
+	Changed     bool
 }
 
 type User struct {

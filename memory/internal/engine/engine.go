@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/graph"
 	"stale/memory/ledger"
 )
 
@@ -33,6 +34,9 @@ type Rules struct {
 	// Gate runs before a verdict is given out or acted on. It waits for work under way that could overturn the
 	// verdict, and reports whether the workspace must be read again.
 	Gate func(context.Context, memory.Caller, Exposure) (readAgain bool, err error)
+	// ExposedSource returns the untrusted source to credit a change to, if the caller has read untrusted text and the
+	// change's words do not stand in trusted text. Otherwise it returns zero.
+	ExposedSource func(*Tx, memory.NodeText) (graph.SourceSeq, error)
 	// BeforeCommit holds the steps that end every write. They may add to its entry, or refuse it.
 	BeforeCommit []func(*Tx) error
 }

@@ -90,13 +90,13 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 		edges := len(version.Parents) + len(version.RelevanceOrEmpty().About)
 		searchable := len(text.Content) + len(text.Quote) + len(text.Payload)
 		// Searchable text counts twice, since it is also sent as terms.
-		if err := p.makeRoom(edgeWeight*edges + 2*searchable + len(text.Note)); err != nil {
+		if err := p.makeRoom(edgeWeight*edges + 2*searchable + len(text.Note) + len(text.Trace)); err != nil {
 			return err
 		}
 		records.Versions = append(records.Versions, version)
 		texts.Versions = append(texts.Versions, text)
 		to.Versions = version.Seq
-		p.patch.Terms = append(p.patch.Terms, fulltext.TermsOfNode(text))
+		p.patch.Terms = append(p.patch.Terms, termsOf(version, text))
 	}
 	for _, mark := range entry.Records.Marks {
 		if mark.Seq <= to.Marks {
@@ -119,6 +119,14 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 	to.Hash = entry.Hash
 	to.Partial = ""
 	return nil
+}
+
+// termsOf returns a version's search terms. Nobody searches for the records and exposures that Stale traced.
+func termsOf(version graph.Version, text memory.NodeText) []string {
+	if version.Traced && version.Kind != graph.Action {
+		return nil
+	}
+	return fulltext.TermsOfNode(text)
 }
 
 // makeRoom counts one more record in the patch. If the patch is full, it first sends it off and starts another.

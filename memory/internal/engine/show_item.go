@@ -10,6 +10,7 @@ import (
 
 // ShowItem builds the answer for a review item.
 func (v *View) ShowItem(record memory.ItemRecord) *memory.Item {
+	v.Caller.Shown.AddSource(record.Source)
 	text := record.Text
 	text.Content = record.Kind.Shown(text.Content)
 	item := &memory.Item{

@@ -18,6 +18,7 @@ func (v *View) ShowNode(s graph.Seq) *memory.Node { return v.ShowNodeWith(s, nil
 
 // ShowNodeWith is ShowNode for a caller that may already have the text. If text is nil, it is fetched.
 func (v *View) ShowNodeWith(s graph.Seq, text *memory.NodeText) *memory.Node {
+	v.Caller.Shown.AddVersion(s)
 	version := v.Version(s)
 	n := &memory.Node{
 		ID:         version.ID,
@@ -30,6 +31,7 @@ func (v *View) ShowNodeWith(s graph.Seq, text *memory.NodeText) *memory.Node {
 		SourceID:   v.SourceID(version.From),
 		Basis:      v.Basis(v.SubjectOf(s)),
 		Correction: version.Correction,
+		Traced:     version.Traced,
 		Endorsed:   v.Endorsed(s),
 		Disputed:   v.InDispute(s),
 		SuspectIn:  slices.Clone(v.SuspectedBy(s)),
@@ -157,6 +159,10 @@ func setText(n *memory.Node, text memory.NodeText) {
 	n.Author = text.Author
 	n.URL = text.URL
 	n.Note = text.Note
+	trace := text.ReadTrace()
+	n.Run = trace.Run
+	n.RunID = trace.RunID
+	n.Arguments = trace.Arguments
 	if n.Kind == graph.Fact {
 		n.Quote = cmp.Or(text.Quote, text.Content)
 		n.ObservedAt = &n.CreatedAt

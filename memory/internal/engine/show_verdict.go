@@ -29,6 +29,14 @@ func (v *View) ShowVerdict(action graph.Seq) *memory.Verdict {
 		verdict.WasAllowed = new(verdict.Allowed)
 		verdict.Allowed = false
 	}
+	if v.Traced(action) {
+		v.WithNodeText(action, func(text memory.NodeText) {
+			trace := text.ReadTrace()
+			verdict.Run = trace.Run
+			verdict.RunID = trace.RunID
+			verdict.Arguments = trace.Arguments
+		})
+	}
 	if judged.Approval != nil {
 		verdict.Approval = v.showApproval(*judged.Approval)
 	}

@@ -157,6 +157,11 @@ func (tx *Tx) DraftedText(s graph.Seq) *memory.NodeText {
 	return &tx.Entry.Versions[s-tx.Entry.Records.Versions[0].Seq]
 }
 
+// ExposedSource calls the rule of that name.
+func (tx *Tx) ExposedSource(text memory.NodeText) (graph.SourceSeq, error) {
+	return tx.engine.rules.ExposedSource(tx, text)
+}
+
 // beforeCommit runs the steps that every write ends with.
 func (tx *Tx) beforeCommit() error {
 	for _, step := range tx.engine.rules.BeforeCommit {

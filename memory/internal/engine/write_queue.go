@@ -42,8 +42,33 @@ type writeQueue struct {
 // ErrReserved puts a command off to the next group.
 var ErrReserved = errors.New("reserved by an earlier command of the group")
 
+// firstWrite is the error that WriteFirst returns.
+type firstWrite struct{ decide func(*Tx) error }
+
+func (*firstWrite) Error() string { return "another write must come first" }
+
+// WriteFirst returns an error that has the engine commit another write, and then decide this one again. It is for a
+// step that finds, once a version is drafted, that a parent is missing: a parent must be older than its child.
+func WriteFirst(decide func(*Tx) error) error { return &firstWrite{decide} }
+
+// maxFirstWrites ends a command that needs another write first, time after time.
+const maxFirstWrites = 20
+
 // write returns once the command's entry is committed, with a head that includes it.
 func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
+	for attempt := 0; ; attempt++ {
+		head, err := e.enqueue(ctx, &command{caller: c.caller, shared: c.shared, decide: c.decide})
+		first, needed := errors.AsType[*firstWrite](err)
+		if !needed || attempt == maxFirstWrites {
+			return head, err
+		}
+		if _, err := e.enqueue(ctx, &command{caller: c.caller, decide: first.decide}); err != nil {
+			return head, err
+		}
+	}
+}
+
+func (e *Engine) enqueue(ctx context.Context, c *command) (memory.Head, error) {
 	ledger.NoteQuery(ctx)
 	c.abandoned = ctx.Err
 	c.done = make(chan written, 1)

@@ -97,6 +97,12 @@ func textKey(text string) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
 }
 
+// KeyOf returns the digest that all payloads share which make the same call.
+func KeyOf(payload string) (int64, error) {
+	digests, err := CallDigests(memory.NodeText{Payload: payload})
+	return digests.PayloadKey, err
+}
+
 // CallDigests returns the digests by which an action is matched with its twins.
 func CallDigests(action memory.NodeText) (graph.CallDigests, error) {
 	digests := graph.CallDigests{TextKey: textKey(action.Content)}

@@ -1,4 +1,5 @@
-package firewall
+// Package conditions evaluates CEL expressions about the payload of an action.
+package conditions
 
 import (
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"github.com/go-json-experiment/json/jsontext"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"stale/memory"
 )
@@ -24,10 +26,17 @@ var conditionLanguage = sync.OnceValues(func() (*cel.Env, error) {
 		cel.CrossTypeNumericComparisons(true), cel.ExtendedValidations(), cel.RegexProgramSizeLimit(regexSizeLimit))
 })
 
-// condition is a CEL expression about a payload.
-type condition struct{ program cel.Program }
+// Condition is a CEL expression about a payload.
+type Condition struct{ program cel.Program }
 
-func compileCondition(source string) (*condition, error) {
+// compiled holds the conditions that were used last, by their text. New fails only for a size below 1.
+var compiled, _ = lru.New[string, *Condition](1000)
+
+// Compile prepares a condition. A refusal names the field that it came in.
+func Compile(field, source string) (*Condition, error) {
+	if known, ok := compiled.Get(source); ok {
+		return known, nil
+	}
 	language, err := conditionLanguage()
 	if err != nil {
 		return nil, err
@@ -35,53 +44,51 @@ func compileCondition(source string) (*condition, error) {
 	checked, issues := language.Compile(source)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
-		return nil, memory.FieldErrorf(
-			memory.Invalid, "condition",
-			"condition has a mistake at line %d, column %d: %.200s. "+
+		return nil, memory.FieldErrorf(memory.Invalid, field,
+			"%s has a mistake at line %d, column %d: %.200s. "+
 				"Write CEL about payload, such as payload.input.currency == \"usd\".",
-			max(1, first.Location.Line()), max(1, first.Location.Column()+1), first.Message,
-		)
+			field, max(1, first.Location.Line()), max(1, first.Location.Column()+1), first.Message)
 	}
 	if result := checked.OutputType(); !result.IsAssignableType(cel.BoolType) {
-		return nil, memory.FieldErrorf(
-			memory.Invalid, "condition",
-			"condition gives a %s, and must give true or false. Compare it with something.", result,
-		)
+		return nil, memory.FieldErrorf(memory.Invalid, field,
+			"%s gives a %s, and must give true or false. Compare it with something.", field, result)
 	}
 	program, err := language.Program(checked, cel.CostLimit(conditionCostLimit))
 	if err != nil {
-		return nil, memory.FieldErrorf(memory.Invalid, "condition", "condition cannot be run: %.200s. Simplify it.", err)
+		return nil, memory.FieldErrorf(memory.Invalid, field, "%s cannot be run: %.200s. Simplify it.", field, err)
 	}
-	return &condition{program}, nil
+	condition := &Condition{program}
+	compiled.Add(source, condition)
+	return condition, nil
 }
 
-// fit says whether a payload is within a standing approval's terms.
-type fit uint8
+// Result says whether a payload meets a condition.
+type Result uint8
 
 const (
-	// fitUnreadable is a payload on which the terms fail to evaluate.
-	fitUnreadable fit = iota
-	fitOutside
-	fitWithin
+	// Unreadable is a payload on which the condition fails to evaluate.
+	Unreadable Result = iota
+	Unmet
+	Met
 )
 
-// test evaluates the condition on a payload. A nil condition accepts any payload that can be read.
-func (c *condition) test(payload jsontext.Value) fit {
-	value, plain := plainValue(jsontext.NewDecoder(strings.NewReader(string(payload))))
+// Test evaluates the condition on a payload. A nil condition accepts any payload that can be read.
+func (c *Condition) Test(payload string) Result {
+	value, plain := plainValue(jsontext.NewDecoder(strings.NewReader(payload)))
 	if !plain {
-		return fitUnreadable
+		return Unreadable
 	}
 	if c == nil {
-		return fitWithin
+		return Met
 	}
 	result, _, err := c.program.Eval(map[string]any{"payload": value})
 	switch {
 	case err == nil && result == types.True:
-		return fitWithin
+		return Met
 	case err == nil && result == types.False:
-		return fitOutside
+		return Unmet
 	default:
-		return fitUnreadable
+		return Unreadable
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // NewID returns the prefix followed by 80 random bits.
@@ -29,9 +31,31 @@ func CheckID(field, id string) error {
 	return nil
 }
 
-// CopyMark parts a reading's code from the number of a corrected copy of it, as in "lab-7~2". A replaced fact needs a
-// new id, and only a person's import or correction can give it one with this mark.
-const CopyMark = "~"
+// MaxCode is the length of the longest code, in bytes.
+const MaxCode = 200
+
+// CheckCode is CheckID for the id of an imported record, which is kept as it was written, such as "L 2026/114".
+// The graph store cannot return a quotation mark or a backslash in an id.
+func CheckCode(field, code string) error {
+	switch at := strings.IndexFunc(code, IsBarredFromCodes); {
+	case code == "." || code == "..":
+		return CheckID(field, code)
+	case len(code) > MaxCode:
+		return FieldErrorf(Invalid, field, "%.40q… is too long for a code, which can have %d bytes.", code, MaxCode)
+	case at >= 0:
+		barred, _ := utf8.DecodeRuneInString(code[at:])
+		return FieldErrorf(Invalid, field, "%.80q cannot be a code, because it has %q in it. Take that out.", code, barred)
+	case code != Trim(code):
+		return FieldErrorf(Invalid, field, "%.80q starts or ends with a space. Take that out.", code)
+	default:
+		return nil
+	}
+}
+
+// IsBarredFromCodes also bars the marks that turn text round, which would make one code look like another.
+func IsBarredFromCodes(r rune) bool {
+	return r == '"' || r == '\\' || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+}
 
 // Digest hashes fields with their lengths, so that no two lists give the same bytes.
 func Digest(fields ...string) string {

@@ -1,8 +1,13 @@
 package memory
 
-import "stale/memory/lists"
+import (
+	"cmp"
+	"fmt"
 
-// ImportFile is one of the four tables of an import.
+	"stale/memory/lists"
+)
+
+// ImportFile is one of the four kinds of sheet in an import.
 type ImportFile string
 
 const (
@@ -10,6 +15,8 @@ const (
 	FlowsFile     ImportFile = "flows"
 	EvidenceFile  ImportFile = "evidence"
 	DecisionsFile ImportFile = "decisions"
+	// AnyFile is a file whose sheets may each be of any kind.
+	AnyFile ImportFile = "file"
 )
 
 // ImportFiles lists them in the order in which each may refer to those before it.
@@ -19,8 +26,19 @@ func (ImportFile) Values() []string { return lists.Strings(ImportFiles...) }
 
 // RowError is what is wrong with one row of a file. Row is zero when it is about the whole file.
 type RowError struct {
-	File    ImportFile `json:"file"`
-	Row     int        `json:"row,omitzero"`
-	Column  string     `json:"column,omitzero"`
-	Message string     `json:"error"`
+	File ImportFile `json:"file"`
+	// Sheet is set unless the file was sent as one of ImportFiles.
+	Sheet   string `json:"sheet,omitzero"`
+	Row     int    `json:"row,omitzero"`
+	Column  string `json:"column,omitzero"`
+	Message string `json:"error"`
+}
+
+// Place names the sheet, and the row if there is one.
+func (e RowError) Place() string {
+	sheet := cmp.Or(e.Sheet, string(e.File))
+	if e.Row == 0 {
+		return sheet
+	}
+	return fmt.Sprint(sheet, ", row ", e.Row)
 }

@@ -100,3 +100,14 @@ func IsBlank(text string) bool { return strings.TrimSpace(text) == "" }
 func Trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 }
+
+// CheckEmail refuses a thing's email that is given and cannot be read.
+func CheckEmail(email string) error {
+	if email == "" {
+		return nil
+	}
+	if _, err := ParseAddresses(email); err != nil {
+		return FieldErrorf(Invalid, "email", "%.80q is not an email address. Correct it, or leave it blank.", email)
+	}
+	return nil
+}

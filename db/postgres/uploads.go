@@ -2,6 +2,8 @@ package postgres
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"stale/db/postgres/queries"
@@ -20,8 +22,9 @@ func (s *Store) SaveUpload(
 		ExpiresAt:   expires,
 		OthersKept:  int32(keep - 1),
 	}
-	for _, file := range files {
-		params.Files = append(params.Files, string(file.File))
+	for i, file := range files {
+		// The number keeps the files in order, and lets several come in one field.
+		params.Files = append(params.Files, fmt.Sprintf("%03d:%s", i, file.File))
 		params.Names = append(params.Names, file.Name)
 		params.Contents = append(params.Contents, file.Data)
 	}
@@ -36,7 +39,8 @@ func (s *Store) UploadedFiles(
 		ctx, queries.UploadedFilesParams{WorkspaceID: upload.Workspace, Owner: upload.Owner, ID: upload.ID, Now: now},
 	)
 	return lists.Map(rows, func(row queries.UploadedFilesRow) importer.UploadedFile {
-		return importer.UploadedFile{File: memory.ImportFile(row.File), Name: row.Name, Data: row.Data}
+		field := row.File[strings.Index(row.File, ":")+1:]
+		return importer.UploadedFile{File: memory.ImportFile(field), Name: row.Name, Data: row.Data}
 	}), err
 }
 

@@ -17,10 +17,11 @@ func importOperation(m *services.Services) Operation {
 		Method: post,
 		Path:   "/import",
 		Binding: bind(func(ctx context.Context, caller memory.Caller, in sheets.Request) (*sheets.ImportReport, error) {
-			report, _, err := sheets.Import(ctx, m.Importer, m.Settings, caller, in)
+			report, _, err := sheets.Import(ctx, m.Importer, caller, in)
 			return report, err
 		}),
-		Summary: "Import things, flows, evidence and decisions from CSV or XLSX files, all or none. Rows that are already stored change nothing. Only a signed-in person may.",
+		Summary: "Import things, flows, evidence and decisions from CSV or XLSX files, all or none. " +
+			"Rows that are already stored change nothing, unless update is set. Only a signed-in person may.",
 	}
 }
 
@@ -32,8 +33,13 @@ func filesBody(fields *jsonschema.Schema) *body {
 		fields.Properties[string(file)] = &jsonschema.Schema{
 			Type:        "string",
 			Format:      "binary",
-			Description: "A CSV or XLSX file.",
+			Description: "A CSV or XLSX file of this kind.",
 		}
+	}
+	fields.Properties[string(memory.AnyFile)] = &jsonschema.Schema{
+		Type:        "array",
+		Items:       &jsonschema.Schema{Type: "string", Format: "binary"},
+		Description: "Any number of CSV or XLSX files. Stale works out what each sheet holds, or remembers it.",
 	}
 	return &body{Content: map[string]mediaType{"multipart/form-data": {fields}}}
 }

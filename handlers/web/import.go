@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"net/http"
-	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -17,9 +16,13 @@ import (
 	"stale/views/ui"
 )
 
+const importsAtOnce = 10
+
 func (h *Handlers) importRoutes(g *echo.Group) {
 	g.GET(imports.Page, func(c echo.Context) error { return h.showImportForm(c, importer.MayImport(request.Caller(c))) })
 	g.GET(imports.Page+"/samples/:id", downloadSample)
+	g.GET(imports.Page+"/undo/:id", h.showUndoImport)
+	g.POST(imports.Page+"/undo/:id", h.undoImport)
 	g.GET(imports.Page+"/:id", h.previewImport)
 	g.POST(request.ImportPage, h.uploadImport)
 	g.POST(request.ImportFilesPage, h.uploadImport)
@@ -37,7 +40,12 @@ func (h *Handlers) showImportForm(c echo.Context, err error) error {
 	if err != nil {
 		return err
 	}
-	return page.Render(c, page.Status(refusal), imports.UploadPage(shell, refusal))
+	past, err := call(c, h.memory.Importer.Imports, memory.Page{Limit: importsAtOnce, Cursor: c.QueryParam("cursor")})
+	if err != nil {
+		return err
+	}
+	shell.RefreshURL = parts.Address(shell.Workspace.Path(imports.Page), "cursor", c.QueryParam("cursor"))
+	return page.Render(c, page.Status(refusal), imports.UploadPage(shell, past, c.Request().URL, refusal))
 }
 
 func downloadSample(c echo.Context) error {
@@ -61,61 +69,93 @@ func (h *Handlers) uploadImport(c echo.Context) error {
 	if err != nil {
 		return h.showImportForm(c, err)
 	}
-	for _, kept := range earlier {
-		if !slices.ContainsFunc(in.Files, func(file importer.UploadedFile) bool { return file.File == kept.File }) {
-			in.Files = append(in.Files, kept)
-		}
-	}
-	id, err := call(c, h.memory.Importer.KeepUpload, in.Files)
+	id, err := call(c, h.memory.Importer.KeepUpload, importer.Replace(earlier, in.Files))
 	if err != nil {
 		return h.showImportForm(c, err)
 	}
 	return h.Redirect(c, imports.Path(workspace(c), id, in.Choices), ui.Flash{})
 }
 
-func (h *Handlers) previewImport(c echo.Context) error { return h.runImport(c, true) }
+// readUpload returns the request for a kept upload, with the choices and options of the page's form.
+func (h *Handlers) readUpload(c echo.Context) (in sheets.Request, err error) {
+	in.Files, err = call(c, h.memory.Importer.Uploaded, request.ID(c))
+	return in, cmp.Or(err, request.ImportChoices(c, &in.Choices), request.Form(c, &in.Options))
+}
 
-func (h *Handlers) confirmImport(c echo.Context) error { return h.runImport(c, false) }
+func (h *Handlers) previewImport(c echo.Context) error {
+	in, err := h.readUpload(c)
+	if err != nil {
+		return h.showImportForm(c, err)
+	}
+	in.DryRun = true
+	in.Options = importer.Options{Update: true}
+	preview := imports.Preview{ID: request.ID(c), Choices: in.Choices}
+	preview.Report, preview.Reading, err = sheets.Import(c.Request().Context(), h.memory.Importer, request.Caller(c), in)
+	return h.showPreview(c, preview, err, func(*memory.Error) int { return http.StatusOK })
+}
 
-func (h *Handlers) runImport(c echo.Context, dryRun bool) error {
-	preview := imports.Preview{ID: request.ID(c)}
-	files, err := call(c, h.memory.Importer.Uploaded, preview.ID)
-	err = cmp.Or(err, request.Form(c, &preview.Choices))
+func (h *Handlers) confirmImport(c echo.Context) error {
+	in, err := h.readUpload(c)
 	if err != nil {
 		return h.showImportForm(c, err)
 	}
 	ctx := c.Request().Context()
-	caller := request.Caller(c)
-	preview.Report, preview.Reading, err = sheets.Import(
-		ctx,
-		h.memory.Importer,
-		h.memory.Settings,
-		caller,
-		sheets.Request{Choices: preview.Choices, Files: files, DryRun: dryRun},
-	)
+	preview := imports.Preview{ID: request.ID(c), Choices: in.Choices}
+	preview.Report, preview.Reading, err = sheets.Import(ctx, h.memory.Importer, request.Caller(c), in)
+	if refusal := page.Refusal(err); refusal != nil && refusal.Details.Field == "basis" {
+		flash := ui.Flash{Message: refusal.Message, Tone: ui.Warn}
+		return h.Redirect(c, imports.Path(workspace(c), preview.ID, in.Choices), flash)
+	}
+	if err != nil {
+		return h.showPreview(c, preview, err, page.Status)
+	}
+	// The import has succeeded whether or not this works, and files that are left behind expire.
+	_ = h.memory.Importer.DiscardUpload(ctx, request.Caller(c), preview.ID)
+	flash := ui.Flash{Message: "Imported " + cmp.Or(preview.Report.Summary(), "nothing new") + "."}
+	return h.Redirect(c, workspace(c).Path(string(ui.SectionRecalls)), flash)
+}
+
+func (h *Handlers) showPreview(
+	c echo.Context,
+	preview imports.Preview,
+	err error,
+	status func(*memory.Error) int,
+) error {
 	preview.Refusal = page.Refusal(err)
 	if err != nil && preview.Refusal == nil {
 		return err
 	}
-	if err == nil && !dryRun {
-		// The import has succeeded whether or not this works, and files that are left behind expire.
-		_ = h.memory.Importer.DiscardUpload(ctx, caller, preview.ID)
-		return h.Redirect(
-			c, workspace(c).Path(string(ui.SectionRecalls)),
-			ui.Flash{Message: "Imported " + cmp.Or(preview.Report.Summary(), "nothing new") + "."},
-		)
-	}
+	// A replaced workbook may lack a sheet about which something was chosen.
+	preview.Choices = preview.Choices.Among(preview.Reading.Labels())
 	shell, err := h.Shell(c, "Check the import", ui.SectionRecalls)
 	if err != nil {
 		return err
 	}
 	// A live update needs only the sidebar, and must not read the files again.
 	shell.RefreshURL = shell.Workspace.Path(imports.Page)
-	status := http.StatusOK
-	if !dryRun {
-		status = page.Status(preview.Refusal)
+	return page.Render(c, status(preview.Refusal), imports.PreviewPage(shell, preview))
+}
+
+func (h *Handlers) showUndoImport(c echo.Context) error {
+	undo, err := call(c, h.memory.Importer.Undo, importer.Undo{ID: request.ID(c), DryRun: true})
+	if err != nil {
+		return h.showImportForm(c, err)
 	}
-	return page.Render(c, status, imports.PreviewPage(shell, preview))
+	shell, err := h.Shell(c, "Undo the import", ui.SectionRecalls)
+	if err != nil {
+		return err
+	}
+	shell.RefreshURL = shell.Workspace.Path(imports.Page)
+	return page.Render(c, http.StatusOK, imports.UndoPage(shell, c.Request().URL, undo))
+}
+
+func (h *Handlers) undoImport(c echo.Context) error {
+	undo, err := call(c, h.memory.Importer.Undo, importer.Undo{ID: request.ID(c)})
+	if err != nil {
+		return h.showImportForm(c, err)
+	}
+	flash := ui.Flash{Message: "Undid the import: " + cmp.Or(undo.Summary(), "nothing was left of it") + "."}
+	return h.Redirect(c, workspace(c).Path(imports.Page), flash)
 }
 
 func (h *Handlers) discardImport(c echo.Context) error {

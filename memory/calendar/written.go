@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -33,6 +34,10 @@ var (
 		`\s*(\S*)(?: [A-Z]{3,5})?$`) // the zone
 	compact   = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)(Z|[+-]\d{4})?)?$`)
 	dayNumber = regexp.MustCompile(`^[2-7]\d{4}(?:[.,]\d+)?$`)
+	// clockDate is the day that a spreadsheet gives to a time with no date.
+	clockDate = regexp.MustCompile(`^(?:1899|1900|1904|1970)-\d\d-\d\d[ T]`)
+	partOfDay = regexp.MustCompile(`^0[.,](?:\d|\d{3,})$`)
+	bareClock = regexp.MustCompile(`^(\d{1,2})(\d\d)$`)
 	unixTime  = regexp.MustCompile(`^1\d{9}(?:\d{3})?$`)
 	offset    = regexp.MustCompile(`(?i)^(?:Z|UTC|GMT|(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?)$`)
 )
@@ -170,5 +175,38 @@ func (w Written) instant(wall time.Time, zone *time.Location) (time.Time, error)
 	default:
 		return time.Time{}, Error("came twice or never in " + zone.String() +
 			", because the clocks changed. Add its offset, such as +01:00.")
+	}
+}
+
+// WithTime joins a date to a time of day from another cell: 14:30, 2:30 PM, 1430, or a spreadsheet's part of a day.
+func (w Written) WithTime(text string) (Written, error) {
+	text = strings.TrimSuffix(clockDate.ReplaceAllString(text, ""), " Uhr")
+	if partOfDay.MatchString(text) {
+		part, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+		text = time.Time{}.Add(time.Duration(part * float64(24*time.Hour))).Round(time.Second).Format(time.TimeOnly)
+	}
+	at, err := split("2000-01-01 " + bareClock.ReplaceAllString(strings.Join(strings.Fields(text), " "), "$1:$2"))
+	switch {
+	case err != nil || !at.timed:
+		return w, Error("has no time of day that can be read. Write one such as 09:30, or leave it blank.")
+	case w.clock != 0 && w.clock != at.clock:
+		return w, Error("has two times of day. Use one column or the other.")
+	}
+	w.timed = true
+	w.clock = at.clock
+	w.Zone = cmp.Or(at.Zone, w.Zone)
+	return w, nil
+}
+
+// Wall spells what the calendar and the clock showed, in one way however it was written.
+func (w Written) Wall(order Order) string {
+	wall := w.Day(order).Add(w.clock)
+	switch {
+	case !w.timed:
+		return wall.Format(time.DateOnly)
+	case wall.Second() == 0:
+		return wall.Format("2006-01-02 15:04")
+	default:
+		return wall.Format(time.DateTime)
 	}
 }

@@ -16,6 +16,8 @@ const (
 	Endorsed MarkKind = "endorsed"
 	// Erased says that a version's text is gone. A version that was current is retracted with it.
 	Erased MarkKind = "erased"
+	// Recopied says that a fact is the same reading as the one that it replaces, which was copied down wrongly.
+	Recopied MarkKind = "recopied"
 	// Unimported says that the import which added the node was undone. The version is retracted with it.
 	Unimported MarkKind = "unimported"
 )
@@ -157,6 +159,7 @@ var markKinds = map[MarkKind]*markTraits{
 	FlowRemoved: {},
 	Edited:      {},
 	Removed:     {noText: true},
+	Recopied:    {noText: true},
 	Unimported:  {noText: true},
 
 	Suspected: {ofRecall: true, noText: true, withdrawsApprovals: true},

@@ -113,3 +113,20 @@ func (v *View) Unimported(s Seq) bool {
 		return v.marks[m].Kind == Unimported && v.marks[m].Version >= s
 	})
 }
+
+// NextCopy returns the fact that puts right how this one was copied down, or zero.
+func (v *View) NextCopy(fact Seq) Seq {
+	next := v.SupersededBy(fact)
+	if next == 0 || v.LastMark(next, Recopied).Seq == 0 {
+		return 0
+	}
+	return next
+}
+
+// LastCopy follows NextCopy as far as it leads.
+func (v *View) LastCopy(fact Seq) Seq {
+	for v.NextCopy(fact) != 0 {
+		fact = v.NextCopy(fact)
+	}
+	return fact
+}

@@ -52,7 +52,7 @@ func BenchmarkImport(b *testing.B) {
 				for _, step := range []string{"preview", "import", "repeat"} {
 					start := time.Now()
 					report, _, err := sheets.Import(
-						b.Context(), w.Importer, w.Settings, w.Reviewer, sheets.Request{Files: files, DryRun: step == "preview"},
+						b.Context(), w.Importer, w.Reviewer, sheets.Request{Files: files, DryRun: step == "preview"},
 					)
 					require.NoError(b, err)
 					require.Equal(b, step == "import", report.Revision > 0)

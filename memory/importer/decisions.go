@@ -4,24 +4,46 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // decisionPlan is what an import knows of one decision: one that its rows name, or a stored one that it bears on.
 type decisionPlan struct {
-	id string
+	id      string
+	content string
+	about   []graph.ThingSeq
+	// links holds the evidence that its rows name, and then only what is new to it.
+	links []evidenceLink
+	// correction is set for a stored decision that the import does more than add to.
+	correction *decisionCorrection
 	// stored is its newest version, if it has one, and now is the version that the import leaves.
 	stored, now graph.Seq
 	// row is the first that names it, and contentRow the first that words it.
-	row, contentRow int
-	content         string
-	about           []graph.ThingSeq
-	// links holds the evidence that its rows name, and then only what is new to it.
-	links   []evidenceLink
-	refused bool
-	visit   visit
+	row, contentRow rowRef
+
+	// anew says that it is written from the rows alone, since it is not stored or was unimported.
+	anew          bool
+	onAllEvidence bool
+	refused       bool
+	visit         visit
+}
+
+type decisionCorrection struct {
+	content string
+	// dropped holds the lineID of each piece of evidence to take out.
+	dropped      map[string]bool
+	droppedAbout []graph.ThingSeq
+}
+
+func (p *decisionPlan) correct() *decisionCorrection {
+	if p.correction == nil {
+		p.correction = &decisionCorrection{dropped: map[string]bool{}}
+	}
+	return p.correction
 }
 
 type evidenceLink struct {
@@ -31,151 +53,196 @@ type evidenceLink struct {
 	at rowRef
 }
 
-// addDecisions plans every decision first, since one may rest on another in a later row.
-func (m *run) addDecisions(rows []DecisionRow) error {
-	for i, row := range rows {
-		row.Row = cmp.Or(row.Row, i+1)
-		m.planRow(row)
+// planDecisions plans every decision before it looks at any evidence, since one may rest on another in a later row.
+func (m *run) planDecisions() {
+	ids := m.decisionIDs()
+	for i := range m.in.Decisions {
+		m.Yield()
+		m.planRow(rowIn(decisionRows, i), ids(m.in.Decisions[i].ID), &m.in.Decisions[i])
 	}
+	readings := sync.OnceValue(m.draftedReadings)
 	for _, plan := range m.planned {
-		m.checkPlan(plan)
+		m.Yield()
+		m.dropRepeatedLinks(plan)
+		named := len(plan.links)
+		if plan.onAllEvidence {
+			m.linkAllEvidence(plan, readings())
+		}
+		m.checkPlan(plan, named)
 	}
 	m.planAwaiting()
-	m.planDependents()
-	return m.draftDecisions()
+}
+
+// decisionIDs gives all the rows of a decision one spelling: the stored one if a row has it, or else the first.
+func (m *run) decisionIDs() func(id string) string {
+	first := map[uint64]string{}
+	for i := range m.in.Decisions {
+		m.Yield()
+		if id := m.in.Decisions[i].ID; m.nodeIDs.stored(id) {
+			first[spellingKey(id)] = id
+		}
+	}
+	return func(id string) string {
+		key := spellingKey(id)
+		if m.nodeIDs.stored(id) {
+			return id
+		}
+		if !strings.EqualFold(first[key], id) {
+			first[key] = id
+		}
+		return first[key]
+	}
 }
 
 func (m *run) planFor(id string) *decisionPlan {
 	plan := m.plans[id]
 	if plan == nil {
-		plan = &decisionPlan{id: id, stored: m.Find(id, 0)}
-		plan.now, m.plans[id], m.planned = plan.stored, plan, append(m.planned, plan)
+		stored := m.Find(id, 0)
+		plan = &decisionPlan{id: id, stored: stored, now: stored}
+		plan.anew = stored == 0 || m.isUnimported(stored) && !m.Erased(stored)
+		m.plans[id] = plan
+		m.planned = append(m.planned, plan)
 	}
 	return plan
 }
 
-func (m *run) planRow(row DecisionRow) {
-	at := rowRef{memory.DecisionsFile, row.Row}
-	sound := m.wellFormed(at, row, "id", row.ID, "evidence", row.Evidence)
-	if m.factsByID[row.ID] != nil {
-		m.refuse(
-			at, memory.Invalid, "id", "The id %.80s is also in the evidence file. Give the decision an id of its own.",
-			row.ID,
-		)
+// isUnimported reports whether a version is gone by the undoing of an import, earlier or in this entry.
+func (m *run) isUnimported(s graph.Seq) bool {
+	return m.unimported[s] || !m.Current(s) && m.Unimported(s)
+}
+
+func (m *run) planRow(at rowRef, id string, row *DecisionRow) {
+	sound := m.accepts(at, checkTags(row), checkNodeCode("id", id), checkNodeCode("evidence", row.Evidence))
+	m.declare(at, m.nodeIDs, id)
+	if _, isEvidence := m.facts[id]; isEvidence {
+		m.refuse(at, memory.Invalid, "id", "The id %.80s is also that of a reading. Give the decision an id of its own.", id)
 		return
 	}
-	if s := m.Find(row.ID, 0); s != 0 && m.Kind(s) != graph.Decision {
-		m.refuseTaken(at, row.ID, m.Kind(s))
+	if s := m.Find(id, 0); s != 0 && m.Kind(s) != graph.Decision {
+		m.refuseTaken(at, id, m.Kind(s))
 		return
 	}
-	plan := m.planFor(row.ID)
-	plan.row = cmp.Or(plan.row, row.Row)
+	plan := m.planFor(id)
+	plan.row = cmp.Or(plan.row, at)
 	if !sound {
 		plan.refused = true
 		return
 	}
 	switch {
-	case memory.IsBlank(row.Content):
+	case memory.IsBlank(row.Content), row.MadeContent && (!plan.anew || plan.content != ""):
 	case plan.content == "":
 		plan.content = row.Content
-		plan.contentRow = row.Row
+		plan.contentRow = at
 	case plan.content != row.Content:
-		m.refuse(
-			at, memory.Invalid, "content", "Row %d words %s differently. Make the two agree, or leave one blank.",
-			plan.contentRow, row.ID,
-		)
+		const format = "%s is worded differently in %s. Make the two agree, or leave one blank."
+		m.refuse(at, memory.Invalid, "content", format, id, m.in.place(plan.contentRow).Place())
 	}
-	if about := m.thingNamed(at, "about", row.About); about != 0 {
+	about := m.thingNamed(at, "about", row.About)
+	if about != 0 && (len(plan.about) == 0 || plan.about[len(plan.about)-1] != about) {
 		plan.about = append(plan.about, about)
 	}
+	// A thing that is not there has been refused, and its readings would only be reported missing as well.
+	plan.refused = plan.refused || row.OnAllEvidence && row.About != "" && about == 0
+	plan.onAllEvidence = plan.onAllEvidence || row.OnAllEvidence
 	if row.Evidence != "" {
 		plan.links = append(plan.links, evidenceLink{row.Evidence, row.Requires, at})
 	}
 }
 
-// checkPlan refuses what a decision's rows leave out or contradict, and drops the links that it has had.
-func (m *run) checkPlan(plan *decisionPlan) {
-	at := rowRef{memory.DecisionsFile, plan.row}
+// dropRepeatedLinks keeps one link to each piece of evidence, and refuses two that disagree.
+func (m *run) dropRepeatedLinks(plan *decisionPlan) {
+	named := make(map[string]evidenceLink, len(plan.links))
+	kept := plan.links[:0]
+	for _, link := range plan.links {
+		link.id = m.refer(link.at, "evidence", m.nodeIDs, link.id)
+		key := m.lineID(link.id)
+		switch earlier, repeated := named[key]; {
+		case !repeated:
+			named[key] = link
+			kept = append(kept, link)
+			m.noteMissing(plan, link)
+		case earlier.requires != link.requires:
+			const format = "%s has another role for %s in %s. Keep one of the two."
+			m.refuse(link.at, memory.Invalid, "role", format, link.id, plan.id, m.in.place(earlier.at).Place())
+		case !strings.EqualFold(earlier.id, link.id):
+			const format = "%s and %s are versions of one fact. Keep the one that %s rested on."
+			m.refuse(link.at, memory.Invalid, "evidence", format, link.id, earlier.id, plan.id)
+		}
+	}
+	plan.links = kept
+}
+
+// draftedReadings returns the ids of the rows whose facts the entry adds, by the things that they are about.
+func (m *run) draftedReadings() map[graph.ThingSeq][]string {
+	readings := map[graph.ThingSeq][]string{}
+	for i := range m.in.Evidence {
+		id := m.in.Evidence[i].ID
+		if fact := m.facts[id]; fact.row == int32(i) && m.Draft.IsNew(fact.seq) {
+			for _, thing := range m.DraftedVersion(fact.seq).RelevanceOrEmpty().About {
+				readings[thing] = append(readings[thing], id)
+			}
+		}
+	}
+	return readings
+}
+
+// linkAllEvidence has a decision supported by each reading of its things that its rows do not name already.
+func (m *run) linkAllEvidence(plan *decisionPlan, drafted map[graph.ThingSeq][]string) {
+	linked := map[string]bool{}
+	for _, link := range plan.links {
+		linked[m.lineID(link.id)] = true
+	}
+	for _, thing := range lists.SortedSet(plan.about) {
+		var ids []string
+		if m.isStoredThing(thing) {
+			ids = lists.Map(slices.DeleteFunc(m.importedReadings(thing), m.isReplaced), m.ID)
+		}
+		for _, id := range append(ids, drafted[thing]...) {
+			if key := m.lineID(id); !linked[key] {
+				linked[key] = true
+				plan.links = append(plan.links, evidenceLink{id: id, at: plan.row})
+			}
+		}
+	}
+}
+
+func (m *run) isReplaced(s graph.Seq) bool { return len(m.replaced) > 0 && m.Draft.Successor(s) != 0 }
+
+// checkPlan refuses what a decision's rows leave out. named counts the links that the rows give by id.
+func (m *run) checkPlan(plan *decisionPlan, named int) {
 	switch {
 	case plan.refused:
-	case plan.stored != 0 && m.Erased(plan.stored):
+	case !plan.anew && m.Erased(plan.stored):
 		plan.links = nil
 		plan.about = nil
-	case plan.stored == 0 && plan.content == "":
-		m.refuse(at, memory.Invalid, "content", "%s has no content. Say what was decided, on any one of its rows.", plan.id)
-	case plan.stored == 0 && len(plan.links) == 0:
-		m.refuse(
-			at, memory.Invalid, "evidence",
-			"%s names no evidence. Give the id of what it rests on, even if that record is missing.", plan.id,
-		)
-	case plan.stored != 0 && plan.content != "" && !m.Erased(m.FirstVersion(plan.stored)) &&
-		plan.content != m.storedNodes[plan.stored].Content && plan.content != m.storedNodes[m.FirstVersion(plan.stored)].Content:
-		m.refuseChange(rowRef{memory.DecisionsFile, plan.contentRow}, plan.id, "content")
+	case !plan.anew:
+		m.compareWording(plan)
+		m.compareLinks(plan, named)
+		m.compareAbout(plan)
+	case plan.content == "":
+		const format = "%s has no content. Say what was decided, on any one of its rows."
+		m.refuse(plan.row, memory.Invalid, "content", format, plan.id)
+	case len(plan.links) == 0 && plan.onAllEvidence:
+		// It is kept, so that a recall can ask a person about it. Its readings are linked when it is imported again.
+		plan.links = []evidenceLink{{id: readingsOf(plan.id), at: plan.row}}
+		m.noteMissing(plan, plan.links[0])
+	case len(plan.links) == 0:
+		const format = "%s names no evidence. Give the id of what it rests on, even if that record is missing."
+		m.refuse(plan.row, memory.Invalid, "evidence", format, plan.id)
 	}
-	had := m.linksEver(plan.stored)
-	named := make(map[string]evidenceLink, len(plan.links))
-	plan.links = slices.DeleteFunc(plan.links, func(link evidenceLink) bool {
-		key := m.lineID(link.id)
-		if earlier, repeated := named[key]; repeated {
-			if earlier.requires != link.requires {
-				m.refuse(
-					link.at, memory.Invalid, "role", "Row %d gives %s another role in %s. Keep one of the two.",
-					earlier.at.row, link.id, plan.id,
-				)
-			} else if earlier.id != link.id {
-				m.refuse(
-					link.at, memory.Invalid, "evidence",
-					"%s and %s, in row %d, are versions of one fact. Keep the one that %s rested on.", link.id,
-					earlier.id, earlier.at.row, plan.id,
-				)
-			}
-			return true
-		}
-		named[key] = link
-		m.noteMissing(plan, link)
-		same := had[roleOf{key, link.requires}]
-		other := had[roleOf{key, !link.requires}]
-		if other && !same {
-			m.refuse(
-				link.at, memory.Conflict, "role",
-				"%s is already stored with another role for %s. An import never changes a link: match what is stored.",
-				plan.id, link.id,
-			)
-		}
-		return same || other
-	})
 }
 
-type roleOf struct {
-	evidence string
-	requires bool
-}
-
-// linksEver returns the links of all a decision's versions, so that one that a recall or a person took out stays out.
-func (m *run) linksEver(stored graph.Seq) map[roleOf]bool {
-	if stored == 0 {
-		return nil
-	}
-	had := map[roleOf]bool{}
-	for _, s := range m.History(stored) {
-		relevance := m.Relevance(s)
-		for _, parent := range m.Parents(s) {
-			_, supports := slices.BinarySearch(relevance.Supports, parent)
-			had[roleOf{m.ID(m.FirstVersion(parent)), !supports}] = true
-		}
-		for _, id := range relevance.MissingSupports {
-			had[roleOf{m.lineID(id), false}] = true
-		}
-		for _, id := range relevance.MissingRequired {
-			had[roleOf{m.lineID(id), true}] = true
-		}
-	}
-	return had
-}
+// readingsOf is the missing evidence of a decision that is to rest on all the readings of its things, if they have none.
+func readingsOf(decision string) string { return "Readings for " + decision }
 
 // lineID is the same for a fact and those that replaced it, and for every spelling of an id that is not stored.
 func (m *run) lineID(id string) string {
-	if s := m.Find(m.meant(id), 0); s != 0 {
+	id = m.meant(id)
+	s := m.Find(id, 0)
+	if fact, imported := m.facts[id]; imported && s == 0 {
+		s = m.Draft.Version(fact.seq).Supersedes
+	}
+	if s != 0 {
 		return m.ID(m.FirstVersion(s))
 	}
 	return strings.ToLower(id)
@@ -187,13 +254,14 @@ func (m *run) evidenceNamed(id string) (*decisionPlan, graph.Seq) {
 	if plan := m.plans[id]; plan != nil {
 		return plan, 0
 	}
-	if fact := m.factsByID[id]; fact != nil {
+	if fact, imported := m.facts[id]; imported {
 		return nil, fact.seq
 	}
-	if s := m.Find(id, 0); s != 0 && m.Kind(s) != graph.Action {
-		return nil, s
+	s := m.Find(id, 0)
+	if s == 0 || m.Kind(s) == graph.Action || m.isUnimported(m.LastCopy(s)) {
+		return nil, 0
 	}
-	return nil, 0
+	return nil, m.followed(m.LastCopy(s))
 }
 
 func (m *run) isMissing(id string) bool {
@@ -207,7 +275,13 @@ func (m *run) noteMissing(plan *decisionPlan, link evidenceLink) {
 	}
 	m.report.MissingCount++
 	if len(m.report.Missing) < maxListed {
-		m.report.Missing = append(m.report.Missing, MissingEvidence{link.at.row, plan.id, link.id, link.requires})
+		missing := MissingEvidence{
+			Row:      m.in.place(link.at).Row,
+			Decision: plan.id,
+			Evidence: link.id,
+			Required: link.requires,
+		}
+		m.report.Missing = append(m.report.Missing, missing)
 	}
 }
 
@@ -215,63 +289,67 @@ func (m *run) noteMissing(plan *decisionPlan, link evidenceLink) {
 func (m *run) planAwaiting() {
 	awaiting := map[*decisionPlan]rowRef{}
 	arrive := func(id string, at rowRef) {
+		m.Yield()
 		for _, s := range m.Awaiting(id) {
 			if m.Current(s) {
 				awaiting[m.planFor(m.ID(s))] = at
 			}
 		}
 	}
-	for _, version := range m.Entry.Records.Versions {
-		arrive(version.ID, rowRef{memory.EvidenceFile, m.factsByID[version.ID].Row})
-	}
-	for _, plan := range m.planned {
-		if plan.stored == 0 {
-			arrive(plan.id, rowRef{memory.DecisionsFile, plan.row})
+	for i := range m.in.Evidence {
+		if id := m.in.Evidence[i].ID; m.Draft.IsNew(m.facts[id].seq) {
+			arrive(id, rowIn(evidenceRows, i))
 		}
 	}
 	for _, plan := range m.planned {
-		if plan.stored == 0 || !m.Current(plan.stored) {
+		if plan.anew {
+			arrive(plan.id, plan.row)
+		}
+	}
+	for _, plan := range m.planned {
+		m.Yield()
+		if plan.anew || !m.Current(plan.stored) {
 			continue
 		}
 		relevance := m.Relevance(plan.stored)
-		at := cmp.Or(awaiting[plan], rowRef{memory.DecisionsFile, plan.row})
 		for i, id := range slices.Concat(relevance.MissingRequired, relevance.MissingSupports) {
-			if !m.isMissing(id) {
-				plan.links = append(plan.links, evidenceLink{id, i < len(relevance.MissingRequired), at})
+			if !m.isMissing(id) && !m.drops(plan, id) {
+				link := evidenceLink{id, i < len(relevance.MissingRequired), cmp.Or(awaiting[plan], plan.row)}
+				plan.links = append(plan.links, link)
 			}
 		}
 	}
 }
 
-// planDependents carries people's decisions forward with those that they rest on. Without that, a
-// recall would trace less when the evidence came in a later import than when it came in the same one.
-func (m *run) planDependents() {
-	var moving []*decisionPlan
-	for _, plan := range m.planned {
-		if plan.stored != 0 && m.gains(plan) {
-			moving = append(moving, plan)
-		}
-	}
-	seen := make(map[graph.Seq]bool, len(moving))
-	for at := 0; at < len(moving); at++ {
-		for child := range m.Children(moving[at].stored) {
-			if !seen[child] && m.Kind(child) == graph.Decision && m.Current(child) &&
-				memory.IsPersonID(m.SourceID(m.Owner(child))) {
-				seen[child] = true
-				moving = append(moving, m.planFor(m.ID(child)))
+func (m *run) drops(plan *decisionPlan, evidenceID string) bool {
+	return plan.correction != nil && plan.correction.dropped[m.lineID(evidenceID)]
+}
+
+// warnOfUnlinkedEvidence finds the new readings of things that were decided on before, if no decision rests on them.
+func (m *run) warnOfUnlinkedEvidence() {
+	drafted := m.Entry.Records.Versions
+	linked := make([]bool, len(drafted))
+	for i := range drafted {
+		for _, parent := range drafted[i].Parents {
+			if m.Draft.IsNew(parent) {
+				linked[parent-drafted[0].Seq] = true
 			}
 		}
 	}
-	for _, plan := range moving {
-		m.wantText(plan.stored)
+	decided := map[graph.ThingSeq]bool{}
+	wasDecided := func(thing graph.ThingSeq) bool {
+		if _, known := decided[thing]; !known && m.isStoredThing(thing) {
+			isDecision := func(s graph.Seq) bool { return m.Kind(s) == graph.Decision && m.Current(s) }
+			decided[thing] = slices.ContainsFunc(m.VersionsAbout(thing), isDecision)
+		}
+		return decided[thing]
 	}
-}
-
-// gains reports whether a stored decision gets a link that it has not had.
-func (m *run) gains(plan *decisionPlan) bool {
-	known := m.Relevance(plan.stored).About
-	return len(plan.links) > 0 || slices.ContainsFunc(plan.about, func(thing graph.ThingSeq) bool {
-		_, found := slices.BinarySearch(known, thing)
-		return !found
-	})
+	for i := range drafted {
+		m.Yield()
+		fact := &drafted[i]
+		isNewReading := fact.Kind == graph.Fact && (fact.Supersedes == 0 || m.isUnimported(fact.Supersedes))
+		if isNewReading && !linked[i] && slices.ContainsFunc(fact.RelevanceOrEmpty().About, wasDecided) {
+			m.warnings.unlinked.add(func() string { return fact.ID })
+		}
+	}
 }

@@ -10,7 +10,7 @@ import (
 	"stale/memory"
 )
 
-// RowErrors keeps the first errors of each file, and counts them all.
+// RowErrors keeps the first errors of each kind of sheet, and counts them all.
 type RowErrors struct {
 	listed map[memory.ImportFile][]memory.RowError
 	count  int
@@ -18,51 +18,46 @@ type RowErrors struct {
 	codes map[memory.Code]int
 }
 
-// Add takes the column from the refusal's field.
-func (e *RowErrors) Add(file memory.ImportFile, row int, refusal *memory.Error) {
+// Add takes the file, sheet and row from place, and the column from the refusal's field.
+func (e *RowErrors) Add(place memory.RowError, refusal *memory.Error) {
 	if e.listed == nil {
 		e.listed = map[memory.ImportFile][]memory.RowError{}
 		e.codes = map[memory.Code]int{}
 	}
 	e.count++
 	e.codes[refusal.Code]++
-	if len(e.listed[file]) < maxListed {
-		e.listed[file] = append(
-			e.listed[file],
-			memory.RowError{File: file, Row: row, Column: refusal.Details.Field, Message: refusal.Message},
-		)
+	if len(e.listed[place.File]) < maxListed {
+		place.Column = refusal.Details.Field
+		place.Message = refusal.Message
+		e.listed[place.File] = append(e.listed[place.File], place)
 	}
 }
 
 // Refusal reports these errors together with any others. It is nil if there are none.
 func (e *RowErrors) Refusal(others RowErrors) error {
 	count := e.count + others.count
-	code := memory.Invalid
 	if count == 0 {
 		return nil
 	}
+	code := memory.Invalid
 	for _, shared := range []memory.Code{memory.Conflict, memory.TooLarge} {
 		if e.codes[shared]+others.codes[shared] == count {
 			code = shared
 		}
 	}
 	var rows []memory.RowError
-	for _, file := range memory.ImportFiles {
-		rows = append(rows, slices.SortedStableFunc(slices.Values(slices.Concat(e.listed[file], others.listed[file])),
-			func(a, b memory.RowError) int { return cmp.Compare(a.Row, b.Row) })...)
+	for _, file := range append([]memory.ImportFile{memory.AnyFile}, memory.ImportFiles...) {
+		ofFile := slices.Concat(e.listed[file], others.listed[file])
+		slices.SortStableFunc(ofFile, func(a, b memory.RowError) int {
+			return cmp.Or(cmp.Compare(a.Sheet, b.Sheet), cmp.Compare(a.Row, b.Row))
+		})
+		rows = append(rows, ofFile...)
 	}
 	first := rows[0]
-	place := string(first.File)
 	more := ""
-	if first.Row > 0 {
-		place += fmt.Sprint(", row ", first.Row)
-	}
 	if count > 1 {
 		more = fmt.Sprintf(" There are %s errors in all; see details.rows.", humanize.Comma(int64(count)))
 	}
-	return memory.Errorf(
-		code, "Nothing was imported. In %s: %s%s", place, first.Message, more,
-	).With(
-		memory.Details{Field: string(first.File), Rows: rows, RowCount: count},
-	)
+	refusal := memory.Errorf(code, "Nothing was imported. In %s: %s%s", first.Place(), first.Message, more)
+	return refusal.With(memory.Details{Field: string(first.File), Rows: rows, RowCount: count})
 }

@@ -1,135 +1,19 @@
 package importer
 
 import (
+	"cmp"
 	"context"
+	"reflect"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
+	"stale/memory/recall/policy"
 )
 
 // VerbImported has no subject. Its note says what was added.
 const VerbImported memory.Verb = "records.imported"
-
-// MaxImportRows is how many rows an import may have, in all its files.
-const MaxImportRows = 1_000_000
-
-// maxListed bounds each list in an import's report.
-const maxListed = 200
-
-// Import is records from another system. A row's Row is its number in its file, and defaults to its place in its list.
-type Import struct {
-	Things    []ThingRow
-	Flows     []FlowRow
-	Evidence  []EvidenceRow
-	Decisions []DecisionRow
-	// Unread holds the errors that were found in reading the files. They are reported with the rest.
-	Unread RowErrors
-	DryRun bool
-}
-
-// Len counts the rows.
-func (in *Import) Len() int {
-	return len(in.Things) + len(in.Flows) + len(in.Evidence) + len(in.Decisions)
-}
-
-type ThingRow struct {
-	Row   int    `json:"-"`
-	ID    string `json:"id"`
-	Type  string `json:"type"`
-	Name  string `json:"name,omitzero"`
-	Email string `json:"email,omitzero"`
-}
-
-type FlowRow struct {
-	Row  int    `json:"-"`
-	From string `json:"from"`
-	To   string `json:"to"`
-}
-
-// EvidenceRow is a fact. Further rows that differ only in About make it about several things.
-type EvidenceRow struct {
-	Row     int    `json:"-"`
-	ID      string `json:"id"`
-	Source  string `json:"source"`
-	Content string `json:"content" max:"32768"`
-	// ObservedAt is RFC 3339, a calendar.StoredDay, or empty.
-	ObservedAt string `json:"observed_at,omitzero"`
-	Measures   string `json:"measures,omitzero" max:"128"`
-	About      string `json:"about,omitzero"`
-	Unverified bool   `json:"-"`
-}
-
-// DecisionRow links a decision to one piece of evidence, one thing, or both.
-type DecisionRow struct {
-	Row      int    `json:"-"`
-	ID       string `json:"id"`
-	Content  string `json:"content,omitzero" max:"32768"`
-	About    string `json:"about,omitzero"`
-	Evidence string `json:"evidence,omitzero"`
-	Requires bool   `json:"-"`
-}
-
-// ImportCount counts records, each once however many rows name it.
-type ImportCount struct {
-	New       int `json:"new"`
-	Unchanged int `json:"unchanged"`
-	// Revised counts the stored decisions that get a new version.
-	Revised int `json:"revised,omitzero"`
-}
-
-// Imported is what an import did, or would do.
-type Imported struct {
-	DryRun bool `json:"dry_run"`
-	// Revision is that of the ledger entry, if one was written.
-	Revision int64 `json:"revision,omitzero"`
-
-	Things    ImportCount `json:"things"`
-	Flows     ImportCount `json:"flows"`
-	Evidence  ImportCount `json:"evidence"`
-	Decisions ImportCount `json:"decisions"`
-	Sources   ImportCount `json:"sources"`
-	// NewSources holds the first ids of the sources that it adds, as trusted.
-	NewSources []string `json:"new_sources"`
-	// Missing holds the first of the links to evidence that is not there, and MissingCount counts them all.
-	Missing      []MissingEvidence `json:"missing"`
-	MissingCount int               `json:"missing_count"`
-	// Stale counts the valid nodes that rest on a revised decision, and need a recheck.
-	Stale int `json:"stale"`
-}
-
-type MissingEvidence struct {
-	Row      int    `json:"row"`
-	Decision string `json:"decision"`
-	Evidence string `json:"evidence"`
-	Required bool   `json:"required"`
-}
-
-// Changes counts the records that are new or revised.
-func (i *Imported) Changes() int {
-	return i.Things.New + i.Flows.New + i.Evidence.New + i.Decisions.New + i.Decisions.Revised
-}
-
-// Summary names what is new or revised, as in "2 things, 1 flow".
-func (i *Imported) Summary() string {
-	var parts []string
-	add := func(count int, one, many string) {
-		if count == 1 {
-			parts = append(parts, "1 "+one)
-		} else if count > 1 {
-			parts = append(parts, humanize.Comma(int64(count))+" "+many)
-		}
-	}
-	add(i.Things.New, "thing", "things")
-	add(i.Flows.New, "flow", "flows")
-	add(i.Evidence.New, "piece of evidence", "pieces of evidence")
-	add(i.Decisions.New, "decision", "decisions")
-	add(i.Decisions.Revised, "revised decision", "revised decisions")
-	return strings.Join(parts, ", ")
-}
 
 var importers = memory.People("import records")
 
@@ -144,50 +28,261 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, in Import) (
 	if in.Len() > MaxImportRows {
 		return nil, TooManyRows()
 	}
-	op := engine.Op{Who: importers}
-	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*Imported], error) {
-		m := &run{
-			Tx:      tx,
-			service: s,
-			report:  &Imported{DryRun: in.DryRun},
-			thingsByID: make(
-				map[string]*importedThing, len(in.Things),
-			),
-			factsByID:   make(map[string]*importedFact, len(in.Evidence)),
-			sourcesByID: map[string]graph.SourceSeq{},
-			plans:       map[string]*decisionPlan{},
+	if in.Update && in.KeepStored {
+		return nil, memory.FieldErrorf(memory.Invalid, "update", "Give update or keep_stored, and not both.")
+	}
+	return s.apply(ctx, caller, &in, func(m *run) error {
+		if err := m.addRows(); err != nil {
+			return err
 		}
-		in := m.respell(in)
-		if err := m.fetchStored(in); err != nil {
-			return nil, err
-		}
-		m.addThings(in.Things)
-		m.addFlows(in.Flows)
-		m.addEvidence(in.Evidence)
-		if err := m.addDecisions(in.Decisions); err != nil {
-			return nil, err
-		}
-		if err := in.Unread.Refusal(m.faults); err != nil {
-			return nil, err
-		}
-		if changes := m.report.Changes(); changes > 0 && !in.DryRun {
-			if err := s.recalls.CarryHolds(tx); err != nil {
-				return nil, err
-			}
-			tx.Record(VerbImported, "", changes, m.report.Summary())
-			m.report.Revision = tx.Entry.Revision
-		}
-		return func(*engine.View) *Imported { return m.report }, nil
+		m.Record(VerbImported, "", m.report.Changes(), m.report.Summary())
+		return nil
 	})
 }
 
-// TooManyRows refuses an import that has more than MaxImportRows.
-func TooManyRows() *memory.Error {
-	return memory.Errorf(
-		memory.TooLarge,
-		"An import may have %s rows in all. Split it: things first, then flows, evidence and decisions.",
-		humanize.Comma(MaxImportRows),
-	).With(
-		memory.Details{Limit: MaxImportRows},
-	)
+// apply has draft fill a run, and stores the entry unless it changes nothing. A dry run takes no lock.
+func (s *Service) apply(
+	ctx context.Context,
+	caller memory.Caller,
+	in *Import,
+	draft func(*run) error,
+) (*Imported, error) {
+	var report *Imported
+	decide := func(tx *engine.Tx) error {
+		m := newRun(tx, s.recalls.Packs(), in)
+		report = m.report
+		if err := draft(m); err != nil {
+			return err
+		}
+		report.Warnings = m.warnings.sentences()
+		if report.Changes() == 0 {
+			tx.Record("", "", 0, "")
+		}
+		if in.DryRun || report.Changes() == 0 {
+			return nil
+		}
+		report.Revision = tx.Entry.Revision
+		if m.corrects {
+			if err := s.recalls.RequireMayCorrect(tx); err != nil {
+				return err
+			}
+		}
+		return s.recalls.CarryHolds(tx)
+	}
+	var err error
+	if in.DryRun {
+		err = s.engine.Preview(ctx, caller, decide)
+	} else {
+		op := engine.Op{Who: importers}
+		_, err = engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[struct{}], error) {
+			return func(*engine.View) struct{} { return struct{}{} }, decide(tx)
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+// run drafts an import. It goes on past an error, so that one report has them all. A row that it refuses still takes
+// its id, so that what refers to it is not refused too.
+type run struct {
+	*engine.Tx
+
+	in       *Import
+	packs    policy.Packs
+	report   *Imported
+	faults   RowErrors
+	warnings warnings
+	// corrects says that the entry changes a stored record, and does not only add.
+	corrects bool
+
+	storedThings map[graph.ThingSeq]memory.ThingText
+	storedNodes  map[graph.Seq]storedText
+
+	thingIDs, sourceIDs, nodeIDs *spellings
+	things                       map[string]importedThing
+	facts                        map[string]importedFact
+	sources                      map[string]graph.SourceSeq
+	// editedTypes holds the new type of each stored thing that is edited.
+	editedTypes map[graph.ThingSeq]string
+	// replaced holds the stored versions that the entry supersedes or unimports.
+	replaced   []graph.Seq
+	unimported map[graph.Seq]bool
+
+	plans   map[string]*decisionPlan
+	planned []*decisionPlan
+}
+
+// storedText is the part of a node's text that a row can differ from.
+type storedText struct{ content, observedAt string }
+
+func newRun(tx *engine.Tx, packs policy.Packs, in *Import) *run {
+	m := &run{
+		Tx:           tx,
+		in:           in,
+		packs:        packs,
+		report:       &Imported{DryRun: in.DryRun},
+		storedThings: map[graph.ThingSeq]memory.ThingText{},
+		storedNodes:  map[graph.Seq]storedText{},
+		things:       make(map[string]importedThing, len(in.Things)),
+		facts:        make(map[string]importedFact, len(in.Evidence)),
+		sources:      map[string]graph.SourceSeq{},
+		editedTypes:  map[graph.ThingSeq]string{},
+		unimported:   map[graph.Seq]bool{},
+		plans:        map[string]*decisionPlan{},
+	}
+	m.thingIDs = storedSpellings(m, tx.Totals().Things, tx.ThingID, tx.FindThing)
+	m.sourceIDs = storedSpellings(m, tx.Totals().Sources, tx.SourceID, tx.FindSource)
+	m.nodeIDs = storedSpellings(m, tx.Totals().Versions, tx.ID, func(id string) graph.Seq { return tx.Find(id, 0) })
+	return m
+}
+
+func (m *run) addRows() error {
+	if m.in.Update {
+		m.report.Basis = memory.Digest()[:basisLength]
+	}
+	if err := m.fetchStored(); err != nil {
+		return err
+	}
+	m.addThings()
+	m.addFlows()
+	if err := m.addEvidence(); err != nil {
+		return err
+	}
+	m.planDecisions()
+	if err := m.draftDecisions(); err != nil {
+		return err
+	}
+	if err := m.in.Unread.Refusal(m.faults); err != nil {
+		return err
+	}
+	if m.in.Update && m.in.Basis != "" && m.in.Basis != m.report.Basis {
+		const message = "The stored records have changed since the preview. Nothing was imported; look at it again."
+		return memory.FieldErrorf(memory.Conflict, "basis", message)
+	}
+	m.warnOfUnlinkedEvidence()
+	return nil
+}
+
+func (m *run) refuse(at rowRef, code memory.Code, column, format string, args ...any) {
+	m.faults.Add(m.in.place(at), memory.FieldErrorf(code, column, format, args...))
+}
+
+// accepts records a fault in a row, and reports whether there was none.
+func (m *run) accepts(at rowRef, faults ...error) bool {
+	err := cmp.Or(faults...)
+	if err != nil {
+		m.faults.Add(m.in.place(at), memory.AsError(err))
+	}
+	return err == nil
+}
+
+// checkTags holds a row to the limits in its tags.
+func checkTags[Row any](row *Row) error {
+	if refusal := memory.CheckStruct(reflect.ValueOf(row).Elem()); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+// checkNodeCode also bars the @ that parts an id from its version in a ref.
+func checkNodeCode(field, code string) error {
+	if strings.Contains(code, "@") {
+		return memory.FieldErrorf(
+			memory.Invalid,
+			field,
+			"%.80q cannot be a code, because it has '@' in it. Take that out.",
+			code,
+		)
+	}
+	return memory.CheckCode(field, code)
+}
+
+const (
+	basisLength = 16
+	// maxShownValue is how many bytes of a value a difference shows.
+	maxShownValue = 500
+)
+
+// differs notes that the rows lack a stored link, or have one that was taken out. It reports whether to follow them.
+func (m *run) differs(at rowRef, id, field, stored, wanted string) bool {
+	m.report.DifferenceCount++
+	if len(m.report.Differences) < maxListed {
+		m.report.Differences = append(m.report.Differences, Difference{
+			Place:  m.in.place(at).Place(),
+			ID:     id,
+			Field:  field,
+			Stored: memory.Storable(stored, maxShownValue),
+			New:    memory.Storable(wanted, maxShownValue),
+		})
+	}
+	if m.in.Update {
+		m.corrects = true
+		m.report.Basis = memory.Digest(m.report.Basis, id, field, stored, wanted)[:basisLength]
+	}
+	return m.in.Update
+}
+
+// contradicts is differs for a row that cannot be true together with what is stored.
+func (m *run) contradicts(at rowRef, id, field, stored, wanted string) bool {
+	if !m.in.Update && !m.in.KeepStored {
+		const format = "%s is already stored, and its %s differs. Set update to correct it, or keep_stored to leave it."
+		m.refuse(at, memory.Conflict, field, format, id, field)
+	}
+	return m.differs(at, id, field, stored, wanted)
+}
+
+// textsAtOnce bounds the texts that are asked for before they are fetched.
+const textsAtOnce = 10_000
+
+// fetchStored gets the texts that rows with known ids are compared with.
+func (m *run) fetchStored() error {
+	for i := range m.in.Things {
+		m.wantThingText(m.FindThing(m.in.Things[i].ID))
+		if err := m.fetchIfMany(); err != nil {
+			return err
+		}
+	}
+	for i := range m.in.Evidence {
+		if s := m.Find(m.in.Evidence[i].ID, 0); s != 0 {
+			m.wantText(m.LastCopy(s))
+		}
+		if err := m.fetchIfMany(); err != nil {
+			return err
+		}
+	}
+	for i := range m.in.Decisions {
+		if s := m.Find(m.in.Decisions[i].ID, 0); s != 0 {
+			m.wantText(s)
+			m.wantText(m.lastWordedByPerson(s))
+		}
+		if err := m.fetchIfMany(); err != nil {
+			return err
+		}
+	}
+	return m.fetch()
+}
+
+func (m *run) fetchIfMany() error {
+	m.Yield()
+	if m.TextsWanted() < textsAtOnce {
+		return nil
+	}
+	return m.fetch()
+}
+
+func (m *run) fetch() error { return m.Unlocked(func() error { return m.FetchTexts(m.Ctx) }) }
+
+func (m *run) wantThingText(s graph.ThingSeq) {
+	if s != 0 {
+		m.WithThingText(s, func(t memory.ThingText) { m.storedThings[s] = t })
+	}
+}
+
+func (m *run) wantText(s graph.Seq) {
+	if _, asked := m.storedNodes[s]; !asked {
+		m.storedNodes[s] = storedText{}
+		m.WithNodeText(s, func(t memory.NodeText) { m.storedNodes[s] = storedText{t.Content, t.ObservedAt} })
+	}
 }

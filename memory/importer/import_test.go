@@ -67,8 +67,8 @@ func TestImportStoresRowsOnce(t *testing.T) {
 		bakeryRows(),
 	)
 
-	rehearsal := bakeryRows()
-	rehearsal.DryRun = true
+	preview := bakeryRows()
+	preview.DryRun = true
 	want := importer.Imported{
 		DryRun:   true,
 		Things:   importer.ImportCount{New: 4},
@@ -82,7 +82,7 @@ func TestImportStoresRowsOnce(t *testing.T) {
 		Missing:      []importer.MissingEvidence{{Row: 4, Decision: "release", Evidence: "lab"}},
 		MissingCount: 1,
 	}
-	assert.Equal(t, &want, imported(w, rehearsal))
+	assert.Equal(t, &want, imported(w, preview))
 	want.DryRun, want.Revision = false, 3
 	assert.Equal(t, &want, imported(w, bakeryRows()), "the dry run stored nothing")
 

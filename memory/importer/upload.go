@@ -30,20 +30,23 @@ type Upload struct {
 	Workspace, Owner, ID string
 }
 
-// CheckUpload refuses files that are not one each of some of ImportFiles.
+// CheckUpload refuses a file in an unknown field, and two in one of ImportFiles.
 func CheckUpload(files []UploadedFile) error {
-	names := strings.Join(lists.Strings(memory.ImportFiles...), ", ")
+	names := "file, " + strings.Join(lists.Strings(memory.ImportFiles...), ", ")
 	if len(files) == 0 {
 		return memory.Errorf(memory.Invalid, "There is no file to import. Send at least one of: %s.", names)
 	}
 	for i, file := range files {
+		if file.File == memory.AnyFile {
+			continue
+		}
 		if !slices.Contains(memory.ImportFiles, file.File) {
 			return memory.Errorf(memory.Invalid, "An import has no file called %.80q. The files are: %s.", file.File, names)
 		}
 		if slices.ContainsFunc(files[:i], func(earlier UploadedFile) bool { return earlier.File == file.File }) {
 			return memory.FieldErrorf(
 				memory.Invalid, string(file.File),
-				"There are two files of %s. Join them, or import one after the other.", file.File,
+				"There are two files of %s. Send any number of them as file.", file.File,
 			)
 		}
 	}
@@ -89,4 +92,21 @@ func (s *Service) DiscardUpload(ctx context.Context, caller memory.Caller, id st
 		return err
 	}
 	return s.store.DeleteUpload(ctx, uploadOf(caller, id))
+}
+
+// Replace returns the earlier files with the later ones added. A later file takes the place of one with its name, or
+// of one of the same fixed kind.
+func Replace(earlier, later []UploadedFile) []UploadedFile {
+	files := slices.Clone(earlier)
+	for _, file := range later {
+		at := slices.IndexFunc(earlier, func(old UploadedFile) bool {
+			return old.Name == file.Name || old.File == file.File && file.File != memory.AnyFile
+		})
+		if at >= 0 {
+			files[at] = file
+		} else {
+			files = append(files, file)
+		}
+	}
+	return files
 }

@@ -45,7 +45,7 @@ func (n *Notice) email() (*NoticeFile, error) {
 	_, err := io.WriteString(body, n.Wording.Body)
 	err = errors.Join(err, body.Close())
 	return &NoticeFile{
-		Name:        "notice-" + strings.ReplaceAll(n.Recipient, ":", "_") + ".eml",
+		Name:        "notice-" + strings.Map(fileNameRune, n.Recipient) + ".eml",
 		ContentType: "message/rfc822",
 		Content:     out.Bytes(),
 	}, err
@@ -66,4 +66,12 @@ func headerText(text, quote string) string {
 		text = text[len(word):]
 	}
 	return strings.Join(words, "\r\n ")
+}
+
+// fileNameRune replaces what some system does not allow in a file's name.
+func fileNameRune(r rune) rune {
+	if strings.ContainsRune(`/:*?<>|`, r) {
+		return '_'
+	}
+	return r
 }

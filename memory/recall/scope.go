@@ -3,7 +3,6 @@ package recall
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"stale/memory"
@@ -148,15 +147,11 @@ func factsAtAnyTime(v *engine.View, scope policy.Scope) []graph.Seq {
 func withCorrections(v *engine.View, facts []graph.Seq) []graph.Seq {
 	all := slices.Clone(facts)
 	for _, fact := range facts {
-		for next := v.SupersededBy(fact); next != 0 && isCorrectedCopy(v, next); next = v.SupersededBy(next) {
+		for next := v.NextCopy(fact); next != 0; next = v.NextCopy(next) {
 			all = append(all, next)
 		}
 	}
 	return lists.SortedSet(all)
-}
-
-func isCorrectedCopy(v *engine.View, s graph.Seq) bool {
-	return v.Version(s).Correction && strings.Contains(v.ID(s), memory.CopyMark)
 }
 
 // wasMiscopied reports whether a fact is a record that a person corrected or unimported, and that nothing still rests
@@ -166,7 +161,7 @@ func wasMiscopied(v *engine.View, fact graph.Seq) bool {
 		return false
 	}
 	takenBack := v.LastMark(fact, graph.Unimported).Revision
-	if next := v.SupersededBy(fact); takenBack == 0 && next != 0 && isCorrectedCopy(v, next) {
+	if next := v.NextCopy(fact); takenBack == 0 && next != 0 {
 		takenBack = v.Version(next).Revision
 	}
 	// A dependent that was written again only afterwards may have been rechecked by an agent, which frees nothing.

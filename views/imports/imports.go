@@ -1,8 +1,9 @@
-// Package imports holds the pages that bring in records from spreadsheets.
+// Package imports holds the pages that bring in records from spreadsheets, and that take an import back.
 package imports
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,15 +14,24 @@ import (
 	"stale/views/ui"
 )
 
-const Page = "/recalls/import"
+const (
+	Page = "/recalls/import"
+	// TextPrefix starts the name of a field in which a fixed text is typed.
+	TextPrefix = "text:"
+)
 
 // Path is the address of an upload's preview, or with a further segment, of something to do with it.
 func Path(w ui.Workspace, id string, choices sheets.Choices, segments ...string) string {
-	path := w.Path(strings.Join(slices.Concat([]string{Page, id}, segments), "/"))
-	if query := choices.Values().Encode(); query != "" {
-		path += "?" + query
+	address := w.Path(strings.Join(slices.Concat([]string{Page, id}, segments), "/"))
+	if query := choices.Query().Encode(); query != "" {
+		address += "?" + query
 	}
-	return path
+	return address
+}
+
+// UndoPath is the address of the page that takes an import back.
+func UndoPath(w ui.Workspace, revision int64) string {
+	return w.Path(Page + "/undo/" + strconv.FormatInt(revision, 10))
 }
 
 // Preview is an upload as it was read. It has a report or a refusal.
@@ -33,127 +43,197 @@ type Preview struct {
 	Refusal *memory.Error
 }
 
-var fileWords = map[memory.ImportFile]struct{ title, holds string }{
-	memory.ThingsFile:    {"Things", "Lots, batches, shipments and customers."},
-	memory.FlowsFile:     {"Flows", "What went into what: a lot into a batch, a batch into a shipment."},
-	memory.EvidenceFile:  {"Evidence", "Readings and checks, each with its source and time."},
-	memory.DecisionsFile: {"Decisions", "Releases, with a row for each piece of evidence that they rest on."},
-}
-
-func title(file memory.ImportFile) string { return fileWords[file].title }
-
-func columnNames(file memory.ImportFile) (names []string) {
-	for _, column := range sheets.Columns[file] {
-		names = append(names, column.Name)
-	}
-	return names
+var kindWords = map[memory.ImportFile]string{
+	memory.ThingsFile:    "Things: lots, batches, shipments or customers",
+	memory.FlowsFile:     "Flows: what went into what",
+	memory.EvidenceFile:  "Evidence: readings and checks",
+	memory.DecisionsFile: "Decisions: releases",
+	sheets.Skip:          "Nothing to import",
 }
 
 type countRow struct {
-	name string
 	importer.ImportCount
+
+	name string
 }
 
-func (p Preview) counts() []countRow {
-	r := p.Report
-	return slices.DeleteFunc(
-		[]countRow{
-			{"Things", r.Things},
-			{"Flows", r.Flows},
-			{"Evidence", r.Evidence},
-			{"Decisions", r.Decisions},
-			{"Sources", r.Sources},
+func counts(r *importer.Imported) []countRow {
+	rows := []countRow{
+		{
+			r.Things,
+			"Things",
 		},
-		func(row countRow) bool { return row.ImportCount == importer.ImportCount{} },
-	)
-}
-
-// fileError returns what keeps a file from being read, if anything does.
-func (p Preview) fileError(file memory.ImportFile) (fault memory.RowError) {
-	if p.Refusal != nil {
-		for _, row := range p.Refusal.Details.Rows {
-			if row.File == file && row.Row == 0 {
-				return row
-			}
-		}
+		{r.Flows, "Flows"},
+		{r.Evidence, "Evidence"},
+		{r.Decisions, "Decisions"},
+		{r.Sources, "Sources"},
 	}
-	return fault
+	return slices.DeleteFunc(rows, func(row countRow) bool { return row.ImportCount == importer.ImportCount{} })
 }
 
-func (p Preview) fileName(file memory.ImportFile) string {
-	for _, table := range p.Reading.Tables {
-		if table.File == file {
-			return table.Name
-		}
+// confirmLabel names the button that imports the rows and applies their differences.
+func confirmLabel(r *sheets.ImportReport) string {
+	switch {
+	case r.DifferenceCount > 0 && r.Added() > 0:
+		return "Import, and apply " + ui.Plural(r.DifferenceCount, "difference")
+	case r.DifferenceCount > 0:
+		return "Apply " + ui.Plural(r.DifferenceCount, "difference")
+	case r.Changes() > 0:
+		return "Import " + ui.Plural(r.Changes(), "record")
+	default:
+		return ""
 	}
-	return ""
 }
 
-// choice is a list whose guessed entry has no value, so that only what a person changed is sent, and the rest is guessed anew.
-type choice struct {
+// elementID names one control of a sheet's card.
+func elementID(t *sheets.Table, control string) string {
+	return control + "-" + url.PathEscape(t.Label)
+}
+
+// dropDown is a list with its field.
+type dropDown struct {
 	field   ui.Field
 	options []ui.Option
 }
 
-func (c *choice) add(value, label string, guessed, current bool) {
-	if guessed {
-		value = ""
-	}
+func (d *dropDown) add(value, label string, current bool) {
 	if current {
-		c.field.Value = value
+		d.field.Value = value
 	}
-	c.options = append(c.options, ui.Option{Value: value, Label: label})
+	d.options = append(d.options, ui.Option{Value: value, Label: label})
 }
 
-func sheetChoice(t *sheets.Table) (c choice) {
-	c.field = ui.Field{Name: "sheet", ID: "sheet-" + string(t.File), Label: "Sheet"}
+func kindList(t *sheets.Table) (d dropDown) {
+	d.field = ui.Field{Name: "kind", ID: elementID(t, "kind"), Label: "It holds"}
+	if t.Kind == "" {
+		d.add("", "Choose what it holds", true)
+	}
+	for _, kind := range append(slices.Clone(memory.ImportFiles), sheets.Skip) {
+		d.add(sheets.Choice(t.Label, string(kind)), kindWords[kind], kind == t.Kind)
+	}
+	return d
+}
+
+func sheetList(t *sheets.Table) (d dropDown) {
+	d.field = ui.Field{Name: "sheet", ID: elementID(t, "sheet"), Label: "Sheet"}
 	if t.Sheet == "" {
-		c.add("", "Choose a sheet", true, true)
+		d.add("", "Choose a sheet", true)
 	}
 	for _, name := range t.Sheets {
-		c.add(sheets.Choice(string(t.File), name), name, false, name == t.Sheet)
+		d.add(sheets.Choice(t.Label, name), name, name == t.Sheet)
 	}
-	return c
+	return d
 }
 
-func headerChoice(t *sheets.Table) (c choice) {
+func headerList(t *sheets.Table) (d dropDown) {
 	const offered, longest = 10, 50
-	c.field = ui.Field{Name: "header", ID: "header-" + string(t.File), Label: "Headings"}
+	d.field = ui.Field{Name: "header", ID: elementID(t, "header"), Label: "Headings"}
 	for i, row := range t.Top {
-		if i < offered || row.Number == t.Header || row.Number == t.GuessedHeader {
-			words := strings.Join(slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" }), ", ")
-			label := fmt.Sprintf("Row %d: %s", row.Number, ui.Truncate(words, longest))
-			c.add(
-				sheets.Choice(string(t.File), strconv.Itoa(row.Number)), label, row.Number == t.GuessedHeader,
-				row.Number == t.Header,
-			)
+		if i < offered || row.Number == t.Header {
+			cells := strings.Join(slices.DeleteFunc(slices.Clone(row.Cells), memory.IsBlank), ", ")
+			label := fmt.Sprintf("Row %d: %s", row.Number, ui.Truncate(cells, longest))
+			d.add(sheets.Choice(t.Label, strconv.Itoa(row.Number)), label, row.Number == t.Header)
 		}
 	}
-	c.add(sheets.Choice(string(t.File), "0"), "There are none", false, t.Header == 0)
+	d.add(sheets.Choice(t.Label, "0"), "There are none", t.Header == 0)
+	return d
+}
+
+// fieldControls is all that sets where one field comes from.
+type fieldControls struct {
+	lists []dropDown
+	// text has a name if the field is given as a text.
+	text ui.Field
+}
+
+// controlsOf gives a list for each column that a field reads, and one more if it can read another. An entry that is
+// the default has no value, so that only what a person changed is sent, and the rest is guessed anew.
+func controlsOf(t *sheets.Table, field sheets.Field, choices sheets.Choices) (c fieldControls) {
+	subject := t.Subject(field)
+	source := t.Sources[field.Name]
+	usual := t.Defaults[field.Name]
+	isText := len(source.Columns) == 0 &&
+		(source.Text != "" || slices.Contains(choices.Columns, sheets.Choice(subject, sheets.TextHeading)))
+	isUsual := slices.Equal(source.Columns, usual.Columns) && !isText && usual.Text == "" && !(field.Many && usual.IsSet())
+	newList := func(number int, none, current string) dropDown {
+		d := dropDown{field: ui.Field{Name: "column", ID: elementID(t, "column") + "-" + field.Name, Label: field.Label}}
+		if number > 0 {
+			d.field.ID += "-" + strconv.Itoa(number+1)
+			d.field.Label = field.Label + ", column " + strconv.Itoa(number+1)
+		}
+		add := func(heading, label string) {
+			value := sheets.Choice(subject, heading)
+			if heading == current && isUsual {
+				value = ""
+			}
+			d.add(value, label, heading == current)
+		}
+		add("", none)
+		for _, heading := range t.Headings {
+			add(heading, heading)
+		}
+		if number == 0 {
+			add(sheets.TextHeading, "A fixed or made-up text…")
+		}
+		return d
+	}
+	for number, column := range source.Columns {
+		c.lists = append(c.lists, newList(number, "Not used", t.Headings[column]))
+	}
+	switch {
+	case isText:
+		c.lists = []dropDown{newList(0, "Not used", sheets.TextHeading)}
+		c.text = ui.Field{Name: TextPrefix + subject, ID: elementID(t, "text") + "-" + field.Name, Value: source.Text}
+	case len(source.Columns) == 0:
+		c.lists = []dropDown{newList(0, unsetWords(t, field), "")}
+	case field.Many:
+		c.lists = append(c.lists, newList(len(c.lists), "Add another column…", ""))
+	}
+	if field.Required && !source.IsSet() {
+		c.lists[0].field.Error = "This one is needed."
+	}
 	return c
 }
 
-func columnChoice(t *sheets.Table, at int) (c choice) {
-	column := sheets.Columns[t.File][at]
-	subject := sheets.Subject(t.File, column)
-	c.field = ui.Field{Name: "column", ID: "column-" + string(t.File) + "-" + column.Name, Label: column.Name}
-	none := "Not used"
-	if column.Required {
-		none = "Choose a column"
+// unsetWords says what becomes of a field that has no column.
+func unsetWords(t *sheets.Table, field sheets.Field) string {
+	switch {
+	case field.Required:
+		return "Choose a column"
+	case t.Kind == memory.EvidenceFile && field.Name == "id":
+		return "Made from the row"
+	case field.Name == "measures" && t.MeasuresByHeading():
+		return "The result's heading"
+	case t.Kind == memory.DecisionsFile && field.Name == "evidence":
+		return "Every reading of its thing"
+	default:
+		return "Not used"
 	}
-	c.add(sheets.Choice(subject, ""), none, t.Guessed[at] < 0, t.Places[at] < 0)
-	for i, heading := range t.Headings {
-		c.add(sheets.Choice(subject, heading), heading, t.Guessed[at] == i, t.Places[at] == i)
-	}
-	if column.Required && t.Places[at] < 0 {
-		c.field.Error = "This one is needed."
-	}
-	return c
 }
 
-func orderOptions(dates sheets.Dates) (options []ui.Option) {
-	for _, reading := range dates.Readings {
-		option := ui.Option{Value: string(reading.Order), Label: reading.Order.Words()}
+// offeredFields leaves out those about the far end of a flow, while the sheet has no such flow.
+func offeredFields(t *sheets.Table) []sheets.Field {
+	return slices.DeleteFunc(slices.Clone(sheets.Fields[t.Kind]), func(field sheets.Field) bool {
+		end, _, _ := strings.Cut(field.Name, "_")
+		return (end == "from" || end == "to") && end != field.Name && !t.Sources[end].IsSet()
+	})
+}
+
+// shownFields returns those that have a value in the table's first records.
+func shownFields(t *sheets.Table) []sheets.Field {
+	return slices.DeleteFunc(slices.Clone(sheets.Fields[t.Kind]), func(field sheets.Field) bool {
+		return !slices.ContainsFunc(t.First, func(record sheets.Understood) bool { return record[field.Name] != "" })
+	})
+}
+
+func shortLabel(field sheets.Field) string {
+	label, _, _ := strings.Cut(field.Label, " (")
+	return label
+}
+
+func orderOptions(t *sheets.Table) (options []ui.Option) {
+	for _, reading := range t.Dates.Readings {
+		option := ui.Option{Value: sheets.Choice(t.Label, string(reading.Order)), Label: reading.Order.Words()}
 		if !reading.Day.IsZero() {
 			option.Label += ": " + reading.Day.Format("2 January 2006")
 		}
@@ -161,10 +241,3 @@ func orderOptions(dates sheets.Dates) (options []ui.Option) {
 	}
 	return options
 }
-
-// commonZones are suggested. Any other name can be typed.
-var commonZones = strings.Fields(
-	`UTC Europe/London Europe/Dublin Europe/Lisbon Europe/Paris Europe/Berlin Europe/Madrid Europe/Rome Europe/Amsterdam
-	Europe/Warsaw Europe/Athens Europe/Istanbul America/New_York America/Chicago America/Denver America/Los_Angeles America/Toronto America/Mexico_City
-	America/Sao_Paulo Africa/Lagos Africa/Johannesburg Asia/Dubai Asia/Kolkata Asia/Singapore Asia/Shanghai Asia/Tokyo Australia/Sydney Pacific/Auckland`,
-)

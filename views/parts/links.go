@@ -67,7 +67,7 @@ func Paging(here *url.URL, shown int, listing memory.Listing, noun string) ui.Pa
 		if cursor != "" {
 			query.Set("cursor", cursor)
 		}
-		return (&url.URL{Path: here.Path, RawQuery: query.Encode()}).String()
+		return (&url.URL{Path: here.Path, RawPath: here.RawPath, RawQuery: query.Encode()}).String()
 	}
 	pages := ui.Pages{Summary: ui.Plural(listing.Total, noun)}
 	if listing.TotalIsFloor {

@@ -7,7 +7,8 @@ INSERT INTO import_uploads (workspace_id, owner, id, file, name, data, expires_a
 SELECT @workspace_id, @owner, @id, unnest(@files::text[]), unnest(@names::text[]), unnest(@contents::bytea[]), @expires_at;
 
 -- name: UploadedFiles :many
-SELECT file, name, data FROM import_uploads WHERE workspace_id = $1 AND owner = $2 AND id = $3 AND expires_at > @now;
+SELECT file, name, data FROM import_uploads WHERE workspace_id = $1 AND owner = $2 AND id = $3 AND expires_at > @now
+ORDER BY file;
 
 -- name: DeleteUpload :exec
 DELETE FROM import_uploads WHERE workspace_id = $1 AND owner = $2 AND id = $3;

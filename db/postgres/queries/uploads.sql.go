@@ -61,6 +61,7 @@ func (q *Queries) SaveUpload(ctx context.Context, arg SaveUploadParams) error {
 
 const uploadedFiles = `-- name: UploadedFiles :many
 SELECT file, name, data FROM import_uploads WHERE workspace_id = $1 AND owner = $2 AND id = $3 AND expires_at > $4
+ORDER BY file
 `
 
 type UploadedFilesParams struct {

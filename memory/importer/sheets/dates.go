@@ -38,22 +38,23 @@ type DateReading struct {
 	Day time.Time
 }
 
-const observedAtColumn = 3
-
 // surveyDates looks through the whole column for a date that settles the order.
+// Failing that, the order that was remembered for the sheet applies.
 func surveyDates(t *Table, chosen calendar.Order, zone *time.Location) Dates {
-	d := Dates{Order: chosen, zone: cmp.Or(zone, time.UTC), from1904: t.sheet.From1904}
+	d := Dates{Order: chosen, zone: zone, from1904: t.sheet.From1904}
+	values := newRowValues(t)
 	var unordered []calendar.Date
 	var rows []int
-	for record := range t.records(&importer.RowErrors{}) {
-		written, err := calendar.Parse(optional(record.cells[observedAtColumn]), d.fromDayNumber)
+	for number, row := range t.dataRows(&importer.RowErrors{}) {
+		values.row = row
+		written, err := d.parse(values.one("observed_at"), values.one("time"))
 		if err != nil {
 			continue
 		}
 		d.Zoneless = d.Zoneless || written.Zone == ""
 		if len(written.Orders(chosen)) > 0 {
 			unordered = append(unordered, written.Date)
-			rows = append(rows, record.number)
+			rows = append(rows, number)
 		}
 	}
 	if len(unordered) == 0 {
@@ -76,6 +77,9 @@ func surveyDates(t *Table, chosen calendar.Order, zone *time.Location) Dates {
 		d.Order = cmp.Or(chosen, possible[0])
 		return d
 	}
+	if chosen == "" && !d.Mixed && t.Remembered && slices.Contains(possible, t.remembered.DateOrder) {
+		d.Order = t.remembered.DateOrder
+	}
 	for _, order := range calendar.Orders {
 		if order == chosen || slices.Contains(possible, order) {
 			d.Readings = append(d.Readings, DateReading{order, unordered[example].Day(order)})
@@ -89,7 +93,7 @@ func (d Dates) fromDayNumber(days float64) (time.Time, error) {
 }
 
 // question refuses to go on while the order is in doubt.
-func (d Dates) question() error {
+func (d Dates) question(sheet string) error {
 	if d.Order != "" || len(d.Readings) == 0 {
 		return nil
 	}
@@ -97,10 +101,9 @@ func (d Dates) question() error {
 		return memory.FieldErrorf(
 			memory.Invalid,
 			"date_order",
-			"Nothing was imported. In evidence, some dates have the day first and others the month, starting with %s in row %d. "+
+			"Nothing was imported. In %s, some dates have the day first and others the month, starting with %s in row %d. "+
 				"Write them all one way, or set date_order to dmy or mdy to list the rows that differ.",
-			d.Example,
-			d.Row,
+			sheet, d.Example, d.Row,
 		)
 	}
 	var days, orders []string
@@ -111,23 +114,33 @@ func (d Dates) question() error {
 	return memory.FieldErrorf(
 		memory.Invalid,
 		"date_order",
-		"Nothing was imported. In evidence, row %d: the date %s is ambiguous. It could be %s, and no other row settles it. Set date_order to %s.",
-		d.Row,
+		"Nothing was imported. In %s, row %d: the date %s is ambiguous. "+
+			"It could be %s, and no other row settles it. Set date_order to %s.",
+		sheet, d.Row,
 		d.Example,
 		strings.Join(days, " or "),
 		strings.Join(orders, " or "),
 	)
 }
 
-// read spells a cell as memory stores it.
-func (d Dates) read(cell string) (string, error) {
-	cell = optional(cell)
-	if cell == "" {
-		return "", nil
+// parse reads a date, and the time of day from another column if there is one.
+func (d Dates) parse(date, clock string) (calendar.Written, error) {
+	written, err := calendar.Parse(optional(date), d.fromDayNumber)
+	if err != nil || optional(clock) == "" {
+		return written, err
 	}
-	written, err := calendar.Parse(cell, d.fromDayNumber)
+	return written.WithTime(clock)
+}
+
+// read returns a date as it is stored, and as the clock showed it.
+func (d Dates) read(date, clock string) (stored, wall string, err error) {
+	if optional(date) == "" {
+		return "", "", nil
+	}
+	written, err := d.parse(date, clock)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	return written.Stored(d.Order, d.zone)
+	stored, err = written.Stored(d.Order, d.zone)
+	return stored, written.Wall(d.Order), err
 }

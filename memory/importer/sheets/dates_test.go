@@ -135,7 +135,9 @@ func TestADateIsItsWholeDayInTheChosenZone(t *testing.T) {
 			Data: []byte("id,source,content,observed_at\ne,lab,Dry," + cell),
 		}
 		assert.Equal(
-			t, offered, must(sheets.Read(t.Context(), []importer.UploadedFile{file}, sheets.Choices{})).Dates.Zoneless,
+			t,
+			offered,
+			must(sheets.Read(t.Context(), []importer.UploadedFile{file}, sheets.Choices{}, shipped)).Tables[0].Dates.Zoneless,
 			cell,
 		)
 	}

@@ -1,244 +1,289 @@
 package sheets
 
 import (
-	"iter"
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/width"
-
 	"stale/memory"
 	"stale/memory/importer"
+	"stale/memory/nodes"
 )
 
-// record is one row, with its cells in the order of the file's Columns.
-type record struct {
-	number int
-	cells  []string
-}
+const (
+	// shownRows is how many records a preview shows of each sheet.
+	shownRows = 3
+	// maxText bounds the text of all the rows together, since a fixed value is repeated in each.
+	maxText = 160 << 20
+)
 
-// records yields the rows below the headings that hold data. Each record's cells last until the next.
-func (t *Table) records(faults *importer.RowErrors) iter.Seq[record] {
-	return func(yield func(record) bool) {
-		var header []string
-		if t.start > 0 {
-			header = t.sheet.Rows[t.start-1]
-		}
-		cells := make([]string, len(t.Places))
-		t.Skipped = nil
-		for i := t.start; i < len(t.sheet.Rows); i++ {
-			row := t.sheet.Rows[i]
-			number := t.sheet.Number(i)
-			for column, at := range t.Places {
-				cells[column] = ""
-				if at != unmapped && at < len(row) {
-					cells[column] = trim(row[at])
-				}
-			}
-			switch count := filled(row); {
-			case count == 0 || slices.EqualFunc(row, header, func(a, b string) bool { return strings.EqualFold(trim(a), trim(b)) }):
-				continue
-			case isAside(row, count, t.sheet.Rows[i+1:]):
-				t.Skipped = append(t.Skipped, number)
-				continue
-			case t.sheet.Separator != 0 && header != nil && len(row) > len(header) && filled(row[len(header):]) > 0:
-				faults.Add(t.File, number, memory.Errorf(
-					memory.Invalid,
-					"The row has %d cells, and there are %d headings. Put quotation marks round any value that contains %q.",
-					len(row), len(header), t.sheet.Separator,
-				))
-			}
-			if !yield(record{number, cells}) {
-				return
-			}
-		}
-	}
-}
-
-var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand )?totals?|sum|count):?$`)
-
-// isAside reports whether a row is words on their own, or a last line of totals. A lone id is neither.
-func isAside(row []string, count int, below [][]string) bool {
-	first := trim(row[slices.IndexFunc(row, func(cell string) bool { return trim(cell) != "" })])
-	if count == 1 && strings.Contains(first, " ") || strings.HasPrefix(first, "# ") {
-		return true
-	}
-	return totalLabel.MatchString(first) && !slices.ContainsFunc(below, func(row []string) bool { return filled(row) > 1 })
-}
-
-// shown is how many rows a preview shows of each file.
-const shown = 3
-
-// rowReader turns one table's records into typed rows.
+// rowReader turns one table's rows into those that the importer takes.
 type rowReader struct {
 	*Reading
+	*rowValues
 
-	table  *Table
+	// sheet and number say where the row is.
+	sheet  string
 	number int
+	// byHeading says that the headings of the results name what they measure.
+	byHeading bool
 }
 
 func (r *Reading) readRows(t *Table) error {
-	reader := rowReader{Reading: r, table: t}
-	for record := range t.records(&r.rows.Unread) {
-		reader.number = record.number
-		reader.read(record.cells)
+	reader := &rowReader{Reading: r, rowValues: newRowValues(t), sheet: t.place(0).Sheet, byHeading: t.MeasuresByHeading()}
+	read := map[memory.ImportFile]func(){
+		memory.ThingsFile:    reader.readThing,
+		memory.FlowsFile:     reader.readFlows,
+		memory.EvidenceFile:  reader.readEvidence,
+		memory.DecisionsFile: reader.readDecision,
+	}[t.Kind]
+	r.makeRoom(t.Kind, min(len(t.sheet.Rows), importer.MaxImportRows))
+	for number, row := range t.dataRows(&r.rows.Unread) {
+		reader.number = number
+		reader.row = row
+		read()
 		t.Rows++
-		if t.Rows <= shown {
-			t.First = append(t.First, slices.Clone(record.cells))
-		}
 		if r.rows.Len() > importer.MaxImportRows {
 			return importer.TooManyRows()
 		}
+		if r.textBytes > maxText {
+			return memory.Errorf(memory.TooLarge, "The rows hold more than %d MB of text. Import fewer at a time.", maxText>>20)
+		}
 	}
+	t.sheet.Rows = nil
+	t.sheet.Lines = nil
 	return nil
 }
 
-// read leaves each cell as it was understood.
-func (r *rowReader) read(c []string) {
-	in := &r.rows
-	switch r.table.File {
+func (r *Reading) makeRoom(kind memory.ImportFile, rows int) {
+	switch kind {
 	case memory.ThingsFile:
-		c[0], c[1], c[3] = r.id("id", c[0]), keyword(c[1]), strings.TrimPrefix(optional(c[3]), "mailto:")
-		in.Things = append(in.Things, importer.ThingRow{Row: r.number, ID: c[0], Type: c[1], Name: c[2], Email: c[3]})
+		r.rows.Things = slices.Grow(r.rows.Things, rows)
 	case memory.FlowsFile:
-		c[0], c[1] = r.id("from", c[0]), r.id("to", c[1])
-		in.Flows = append(in.Flows, importer.FlowRow{Row: r.number, From: c[0], To: c[1]})
+		r.rows.Flows = slices.Grow(r.rows.Flows, rows)
 	case memory.EvidenceFile:
-		c[0], c[1], c[3], c[4], c[6] = r.id(
-			"id", c[0],
-		), r.id(
-			"source", c[1],
-		), r.moment(
-			c[3],
-		), keyword(
-			optional(c[4]),
-		), r.word(
-			"verified", c[6], verifiedWords,
-		)
-		for _, about := range r.ids("about", optional(c[5])) {
-			in.Evidence = append(in.Evidence, importer.EvidenceRow{
-				Row:        r.number,
-				ID:         c[0],
-				Source:     c[1],
-				Content:    c[2],
-				ObservedAt: c[3],
-				Measures:   c[4],
-				About:      about,
-				Unverified: c[6] == verifiedWords.other,
-			})
+		r.rows.Evidence = slices.Grow(r.rows.Evidence, rows)
+	default:
+		r.rows.Decisions = slices.Grow(r.rows.Decisions, rows)
+	}
+}
+
+func (r *rowReader) refuse(field, format string, args ...any) {
+	r.rows.Unread.Add(r.table.place(r.number), memory.FieldErrorf(memory.Invalid, field, format, args...))
+}
+
+// show keeps the table's first few records for the preview. It calls understood only for those.
+func (r *rowReader) show(understood func() Understood) {
+	if len(r.table.First) < shownRows {
+		r.table.First = append(r.table.First, understood())
+	}
+}
+
+func (r *rowReader) isMapped(field string) bool { return r.table.Sources[field].IsSet() }
+
+// orBlank gives a list at least one entry.
+func orBlank(codes []string) []string {
+	if len(codes) == 0 {
+		return []string{""}
+	}
+	return codes
+}
+
+func (r *rowReader) email(field string) string {
+	return strings.TrimPrefix(optional(r.one(field)), "mailto:")
+}
+
+func (r *rowReader) readThing() {
+	thing := importer.ThingRow{
+		Sheet: r.sheet,
+		Row:   r.number,
+		ID:    r.code("id", r.one("id")),
+		Type:  keyword(r.one("type")),
+		Name:  r.one("name"),
+		Email: r.email("email"),
+	}
+	if r.isMapped("from") {
+		thing.Lists |= importer.Inputs
+	}
+	if r.isMapped("to") {
+		thing.Lists |= importer.Outputs
+	}
+	r.rows.Things = append(r.rows.Things, thing)
+	r.textBytes += len(thing.ID) + len(thing.Name) + len(thing.Email)
+	from := r.codes("from")
+	to := r.codes("to")
+	if thing.ID != "" {
+		r.addFlows(from, []string{thing.ID}, importer.Inputs)
+		r.addFlows([]string{thing.ID}, to, importer.Outputs)
+	}
+	r.addUnlisted(from, to)
+	r.show(func() Understood {
+		return Understood{
+			"id": thing.ID, "type": thing.Type, "name": thing.Name, "email": thing.Email,
+			"from": strings.Join(from, "; "), "to": strings.Join(to, "; "),
 		}
-	case memory.DecisionsFile:
-		c[0], c[4] = r.id("id", c[0]), r.word("role", c[4], roleWords)
-		about := r.ids("about", optional(c[2]))
-		evidence := r.ids("evidence", c[3])
-		for i := range max(len(about), len(evidence)) {
-			in.Decisions = append(in.Decisions, importer.DecisionRow{
-				Row:      r.number,
-				ID:       c[0],
-				Content:  c[1],
-				About:    about[min(i, len(about)-1)],
-				Evidence: evidence[min(i, len(evidence)-1)],
-				Requires: c[4] == roleWords.other,
-			})
-		}
-	}
+	})
 }
 
-func (r *rowReader) refuse(column, format string, args ...any) {
-	r.rows.Unread.Add(r.table.File, r.number, memory.FieldErrorf(memory.Invalid, column, format, args...))
+func (r *rowReader) readFlows() {
+	from := r.codes("from")
+	to := r.codes("to")
+	r.addFlows(orBlank(from), orBlank(to), 0)
+	r.addUnlisted(from, to)
+	r.show(func() Understood { return Understood{"from": strings.Join(from, "; "), "to": strings.Join(to, "; ")} })
 }
 
-var placeholders = []string{"-", "--", "–", "—", "n/a", "null", `\n`}
-
-// optional blanks what people and databases write for nothing.
-func optional(cell string) string {
-	if slices.ContainsFunc(placeholders, func(placeholder string) bool { return strings.EqualFold(cell, placeholder) }) {
-		return ""
-	}
-	return cell
-}
-
-// keyword undoes slips of typing, since a recall would pass over a thing of the type "batch.".
-func keyword(cell string) string { return strings.TrimRight(width.Fold.String(cell), ".") }
-
-var roundedNumber = regexp.MustCompile(`^\d[.,]\d+E\+\d+$`)
-
-// id drops the marks by which a spreadsheet is told to keep a number as text.
-func (r *rowReader) id(column, cell string) string {
-	if strings.HasPrefix(cell, `="`) && strings.HasSuffix(cell[2:], `"`) {
-		return cell[2 : len(cell)-1]
-	}
-	if strings.Contains(cell, "E+") && roundedNumber.MatchString(cell) {
-		r.refuse(
-			column,
-			"%.40s is a long number that a spreadsheet has rounded. Format the column as text, enter the ids again, and save it anew.",
-			cell,
-		)
-	}
-	return strings.TrimPrefix(cell, "'")
-}
-
-// maxIDsInCell leaves a longer list in one piece, to be refused as an id.
-const maxIDsInCell = 1000
-
-// ids splits a list in one cell. It returns at least one, which may be blank.
-func (r *rowReader) ids(column, cell string) (ids []string) {
-	if !strings.ContainsAny(cell, ",;|\n") || roundedNumber.MatchString(cell) {
-		return []string{r.id(column, cell)}
-	}
-	for part := range strings.FieldsFuncSeq(cell, func(r rune) bool { return strings.ContainsRune(",;|\n", r) }) {
-		ids = append(ids, r.id(column, trim(part)))
-		if len(ids) > maxIDsInCell {
-			break
+func (r *rowReader) addFlows(from, to []string, side importer.Side) {
+	for _, input := range from {
+		for _, output := range to {
+			if r.rows.Len() > importer.MaxImportRows {
+				return
+			}
+			row := importer.FlowRow{Sheet: r.sheet, Row: r.number, From: input, To: output, Side: side}
+			r.rows.Flows = append(r.rows.Flows, row)
 		}
 	}
-	if len(ids) == 0 || len(ids) > maxIDsInCell {
-		return []string{cell}
-	}
-	return ids
 }
 
-// wordPair is a column with two values, each with its spellings. A blank cell is the usual one.
-type wordPair struct {
-	usual, other       string
-	sayUsual, sayOther []string
+// addUnlisted adds the things at the far end of a row's flows, if the sheet gives their type.
+func (r *rowReader) addUnlisted(from, to []string) {
+	add := func(codes []string, thingType, email string) {
+		for _, code := range codes {
+			row := importer.ThingRow{ID: code, Type: keyword(thingType), Email: email, Implied: true}
+			if row.Type == "" || r.implied[row] {
+				continue
+			}
+			r.implied[row] = true
+			row.Sheet = r.sheet
+			row.Row = r.number
+			r.rows.Things = append(r.rows.Things, row)
+		}
+	}
+	add(from, r.one(fromType.Name), "")
+	add(to, r.one(toType.Name), r.email(toEmail.Name))
 }
 
-var (
-	verifiedWords = wordPair{
-		"yes",
-		"no",
-		strings.Fields("yes y true t 1 1.0 x ✓ ✔ ☑ ok verified confirmed ja j oui si sí sim wahr vrai verdadero waar"),
-		strings.Fields(
-			"no n false f 0 0.0 ✗ ✘ ☐ unverified notverified unconfirmed pending unknown nein nee nej non não falsch faux falso onwaar",
-		),
+// MeasuresByHeading is true of several columns of results, and of one that is headed by a quantity, as "Moisture (%)" is.
+// Without its unit, a heading could be another word for "Result".
+func (t *Table) MeasuresByHeading() bool {
+	columns := t.Sources["content"].Columns
+	if len(columns) != 1 || t.fixedKind || t.Sources["measures"].IsSet() {
+		return len(columns) > 1
 	}
-	roleWords = wordPair{
-		"supports", "requires",
-		strings.Fields("supports support supporting supported optional"),
-		strings.Fields("requires require required requirement mandatory"),
-	}
-)
-
-func (r *rowReader) word(column, cell string, words wordPair) string {
-	switch said := strings.ReplaceAll(strings.ToLower(keyword(cell)), " ", ""); {
-	case cell == "" || slices.Contains(words.sayUsual, said):
-		return words.usual
-	case slices.Contains(words.sayOther, said):
-		return words.other
-	}
-	r.refuse(
-		column, "%s cannot be %.40q. Write %s or %s; a blank cell means %[3]s.", column, cell, words.usual,
-		words.other,
-	)
-	return words.usual
+	heading := t.given[columns[0]]
+	isGeneral := (guesser{headings: []string{heading}}).bySynonyms(memory.EvidenceFile)["content"].IsSet()
+	return !isGeneral && strings.ContainsAny(heading, "(%°")
 }
 
-func (r *rowReader) moment(cell string) string {
-	stored, err := r.Dates.read(cell)
+// readEvidence reads a row as one reading, or as one for each filled column that is headed by a measure.
+func (r *rowReader) readEvidence() {
+	date := r.one("observed_at")
+	observedAt, wall, err := r.table.Dates.read(date, r.one("time"))
 	if err != nil {
-		r.refuse("observed_at", "%.60q %s", cell, err)
+		r.refuse("observed_at", "%.60q %s", strings.TrimSpace(date+" "+r.one("time")), err)
 	}
-	return stored
+	unsigned := r.isMapped("signed_by") && optional(r.one("signed_by")) == ""
+	row := importer.EvidenceRow{
+		Sheet:      r.sheet,
+		Row:        r.number,
+		ObservedAt: observedAt,
+		Unverified: r.word("verified", r.one("verified"), verifiedWords) == verifiedWords.other || unsigned,
+		MadeID:     !r.isMapped("id"),
+	}
+	about := r.codes("about")
+	if !r.byHeading {
+		row.Content = r.one("content")
+		r.addReading(row, about, wall)
+		return
+	}
+	for _, column := range r.table.Sources["content"].Columns {
+		if result := optional(r.cell(column)); result != "" {
+			r.heading = r.table.Headings[column]
+			row.Content = r.heading + ": " + result
+			r.addReading(row, about, wall)
+		}
+	}
+}
+
+// addReading completes a row that has its content and its time.
+func (r *rowReader) addReading(row importer.EvidenceRow, about []string, wall string) {
+	row.Source = r.code("source", r.one("source"))
+	row.Measures = keyword(optional(r.one("measures")))
+	if !r.isMapped("measures") {
+		// "Moisture (%)" and "Moisture %" measure the same thing.
+		measure, _, _ := strings.Cut(r.heading, "(")
+		row.Measures = strings.TrimRight(measure, " %")
+	}
+	switch row.ID = r.code("id", r.one("id")); {
+	case row.MadeID:
+		parts := []string{strings.Join(about, "+"), nodes.MeasureKey(row.Measures), row.Source, wall}
+		row.ID = r.uniqueCode(madeCode(strings.Join(slices.DeleteFunc(parts, memory.IsBlank), " · ")))
+	case r.heading != "" && row.ID != "" && !strings.Contains(r.table.Sources["id"].Text, "{column}"):
+		row.ID = madeCode(row.ID + " · " + r.heading)
+	}
+	r.textBytes += len(row.ID) + len(row.Content)
+	for _, row.About = range orBlank(about) {
+		r.rows.Evidence = append(r.rows.Evidence, row)
+	}
+	r.show(func() Understood {
+		verified := verifiedWords.usual
+		if row.Unverified {
+			verified = verifiedWords.other
+		}
+		return Understood{
+			"id": row.ID, "source": row.Source, "content": row.Content, "observed_at": row.ObservedAt,
+			"measures": row.Measures, "about": strings.Join(about, "; "), "verified": verified,
+		}
+	})
+}
+
+// uniqueCode numbers the second and later readings that would have the same made code, as a retest on one day does.
+func (r *Reading) uniqueCode(code string) string {
+	lower := strings.ToLower(code)
+	r.madeCodes[lower]++
+	if count := r.madeCodes[lower]; count > 1 {
+		return fmt.Sprintf("%s (%d)", code, count)
+	}
+	return code
+}
+
+func (r *rowReader) readDecision() {
+	sources := r.table.Sources
+	row := importer.DecisionRow{
+		Sheet:         r.sheet,
+		Row:           r.number,
+		ID:            r.code("id", r.one("id")),
+		Content:       r.one("content"),
+		MadeContent:   sources["content"].Text != "" && sources["content"].Text == r.table.madeText("content"),
+		OnAllEvidence: r.table.restsOnAllEvidence(),
+	}
+	if sources["id"].Text != "" {
+		row.ID = madeCode(row.ID)
+	}
+	r.textBytes += len(row.ID) + len(row.Content)
+	about := orBlank(r.codes("about"))
+	supports := r.codes("evidence")
+	required := r.codes("required")
+	if r.word("role", r.one("role"), roleWords) == roleWords.other {
+		required = append(supports, required...)
+		supports = nil
+	}
+	evidence := orBlank(slices.Concat(supports, required))
+	for i := range max(len(about), len(evidence)) {
+		link := min(i, len(evidence)-1)
+		row.About = about[min(i, len(about)-1)]
+		row.Evidence = evidence[link]
+		row.Requires = len(required) > 0 && link >= len(supports)
+		r.rows.Decisions = append(r.rows.Decisions, row)
+	}
+	r.show(func() Understood {
+		understood := Understood{
+			"id": row.ID, "content": row.Content, "about": strings.Join(about, "; "),
+			"evidence": strings.Join(supports, "; "), "required": strings.Join(required, "; "),
+		}
+		if row.OnAllEvidence {
+			understood["evidence"] = "(every reading of it)"
+		}
+		return understood
+	})
 }

@@ -14,13 +14,16 @@ import (
 	"stale/memory"
 	"stale/memory/importer"
 	"stale/memory/importer/sheets"
+	"stale/memory/recall/policy"
 )
+
+var shipped = &importer.Background{Packs: policy.Shipped()}
 
 // read returns the rows, and whatever is wrong with the file or any of them.
 func read(t testing.TB, file memory.ImportFile, data string, choices sheets.Choices) (importer.Import, error) {
 	t.Helper()
-	reading, err := sheets.Read(t.Context(), []importer.UploadedFile{{File: file, Data: []byte(data)}}, choices)
-	rows := reading.Rows()
+	reading, err := sheets.Read(t.Context(), []importer.UploadedFile{{File: file, Data: []byte(data)}}, choices, shipped)
+	rows := reading.TakeRows()
 	if err == nil {
 		err = rows.Unread.Refusal(importer.RowErrors{})
 	}
@@ -76,11 +79,12 @@ func TestRolesListsAndYesOrNo(t *testing.T) {
 		sheets.Choices{},
 	)
 	require.NoError(t, err)
+	const made = "Decision on b1; b2"
 	assert.Equal(t, []importer.DecisionRow{
-		{Row: 4, ID: "d", About: "b1", Evidence: "e1", Requires: true},
-		{Row: 4, ID: "d", About: "b2", Evidence: "e2", Requires: true},
-		{Row: 4, ID: "d", About: "b2", Evidence: "e3", Requires: true},
-		{Row: 5, ID: "d", Evidence: "e4"},
+		{Row: 4, ID: "d", About: "b1", Evidence: "e1", Requires: true, Content: made, MadeContent: true},
+		{Row: 4, ID: "d", About: "b2", Evidence: "e2", Requires: true, Content: made, MadeContent: true},
+		{Row: 4, ID: "d", About: "b2", Evidence: "e3", Requires: true, Content: made, MadeContent: true},
+		{Row: 5, ID: "d", Evidence: "e4", MadeContent: true},
 	}, rows.Decisions)
 
 	for cell, unverified := range map[string]bool{"": false, "Y": false, "TRUE": false, "1": false, "No": true, "FALSE": true, "0": true, "Not verified": true} {

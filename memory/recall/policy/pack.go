@@ -65,6 +65,24 @@ func (p Packs) Types() (types []string) {
 	return slices.Compact(types)
 }
 
+// Order is negative if things of one type flow into those of another, positive for the reverse, and zero if no pack
+// has both.
+func (p Packs) Order(first, second string) int {
+	for _, pack := range p {
+		a := slices.Index(pack.Types, first)
+		b := slices.Index(pack.Types, second)
+		if a >= 0 && b >= 0 {
+			return a - b
+		}
+	}
+	return 0
+}
+
+// IsRecipient reports whether any pack tells things of a type.
+func (p Packs) IsRecipient(thingType string) bool {
+	return slices.ContainsFunc(p, func(pack Pack) bool { return pack.Recipient == thingType })
+}
+
 //go:embed packs
 var shipped embed.FS
 

@@ -144,3 +144,15 @@ func (s *Store) SearchSources(
 	}
 	return seqs[graph.SourceSeq](row[0]), nil
 }
+
+func (s *Store) SearchThings(
+	ctx context.Context, workspace string, at ledger.Position, part string,
+) ([]graph.ThingSeq, error) {
+	const query = atLeast + `CALL { WITH m WITH toLower($part) AS part MATCH (n:Thing) WHERE toLower(n.name) CONTAINS part
+		RETURN collect(toInteger(n.key)) AS found } RETURN found`
+	row, err := s.run(ctx, readOnly, workspace, guarded(at).named("part").text(part), query)
+	if err != nil {
+		return nil, err
+	}
+	return seqs[graph.ThingSeq](row[0]), nil
+}

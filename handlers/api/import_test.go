@@ -64,3 +64,21 @@ func TestImportOverREST(t *testing.T) {
 	}
 	assert.Equal(t, "2026-04-03 07:30:00 +0000 UTC", s.Get("e1").ObservedAt.String())
 }
+
+func TestACorrectedFileOverREST(t *testing.T) {
+	t.Parallel()
+	s := handlertest.New(t)
+	ana := s.SignIn(handlertest.Email)
+	send := func(query, name string) handlertest.Response {
+		return ana.Upload("/api/v1/import"+query, "file.csv", "Code,Name\nL 2026/114,"+name+"\n",
+			"kind", "file=things", "value", "file.type=lot")
+	}
+	send("", "Flour").Expect(http.StatusOK)
+	assert.Contains(t, send("", "Rye").Expect(http.StatusConflict).Body, "Set update to correct it")
+	preview := handlertest.Decoded[sheets.ImportReport](send("?update=true&dry_run=true", "Rye").Expect(http.StatusOK))
+	require.Len(t, preview.Differences, 1)
+	assert.Equal(t, "Flour", preview.Differences[0].Stored)
+	send("?update=true&basis="+preview.Basis, "Spelt").Expect(http.StatusConflict)
+	send("?update=true&basis="+preview.Basis, "Rye").Expect(http.StatusOK)
+	assert.Contains(t, ana.API("GET", "/things/L%202026%2F114", "").Expect(http.StatusOK).Body, `"name":"Rye"`)
+}

@@ -13,10 +13,10 @@ import (
 
 	"stale/memory"
 	"stale/memory/erase"
-	"stale/memory/nodes"
 	"stale/memory/recall"
 	"stale/memory/recall/dossier"
 	"stale/memory/runs"
+	"stale/memory/things"
 	"stale/memory/tools"
 )
 
@@ -87,9 +87,10 @@ var shapes = []reflect.Type{
 // schemaNames is for the types whose own names say too little outside their packages.
 var schemaNames = map[reflect.Type]string{
 	reflect.TypeFor[erase.Result]():    "Erased",
-	reflect.TypeFor[nodes.ThingList](): "Inventory",
+	reflect.TypeFor[things.List]():     "Inventory",
 	reflect.TypeFor[dossier.Changes](): "RecallChanges",
 	reflect.TypeFor[tools.List]():      "ToolList",
+	reflect.TypeFor[things.Detail]():   "ThingDetail",
 	reflect.TypeFor[recall.List]():     "RecallList",
 	reflect.TypeFor[recall.Notice]():   "RecallNotice",
 	reflect.TypeFor[recall.Status]():   "RecallStatus",

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -39,6 +40,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 	const terms = `"agent":"agent:support","source_type":"ticket","condition":"payload.tool == 'refund'","amount_field":"input.amount_usd","daily_count":9,"daily_sum":"500"`
 	message := memorytest.Must(s.World, s.Inbox.List, s.Reviewer, ingest.ListQuery{}).Messages[0]
 	drift := s.Dairy()
+	dairy := strconv.FormatInt(s.Counts().Revision, 10)
 	idle := s.Judged(
 		memorytest.Must(
 			s.World, s.Recalls.Start, s.Reviewer,
@@ -59,6 +61,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"GET /packs", "", 200},
 		{"GET /things?type=batch&held=true", "", 200},
 		{"GET /things/b1", "", 200},
+		{"GET /things?query=lune&downstream_of=milk", "", 200},
 		{"GET /recalls", "", 200},
 		{"POST " + recall + "/notices/cafe/approve", `{"basis":"` + notice.Basis + `"}`, 200},
 		{"POST " + recall + "/notices/deli/dismiss", `{"basis":"` + toDeli.Basis + `","note":"Told by phone."}`, 200},
@@ -136,6 +139,11 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"PATCH /settings", `{"auto_apply":"never"}`, 200},
 		{"GET /settings", "", 200},
 		{"POST /import", form, 200},
+		{"GET /imports", "", 200},
+		{"POST /things/school/edit", `{"name":"Oak School"}`, 200},
+		{"POST /things/b5/remove-flow", `{"to":"school"}`, 200},
+		{"POST /nodes/probe-b5/correct", `{"observed_at":"2026-03-10"}`, 200},
+		{"POST /imports/" + dairy + "/undo", `{}`, 200},
 		{"POST /integrations", `{"type":"webhook","name":"Billing","trust":"trusted"}`, 200},
 	} {
 		method, path, _ := strings.Cut(c.call, " ")

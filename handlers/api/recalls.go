@@ -11,10 +11,27 @@ import (
 func recallRoutes(m *services.Services) []Operation {
 	const one, notice = "/recalls/:id", "/recalls/:id/notices/:recipient_id"
 	return []Operation{
-		route("list_things", get, "/things", bind(m.Nodes.Things), "List things, oldest first."),
+		route("list_things", get, "/things", bind(m.Things.List), "List things, or find them by code or name."),
 		route(
-			"get_thing", get, "/things/:id", bind(m.Nodes.ThingDetail),
+			"get_thing", get, "/things/:id", bind(m.Things.Get),
 			"Read a thing, with what went into it, what it went into, and the nodes about it.",
+		),
+		route(
+			"edit_thing", post, "/things/:id/edit", bind(m.Things.Edit),
+			"Change a thing's type, name or email."+personOnly,
+		),
+		route(
+			"remove_flow", post, "/things/:id/remove-flow", bind(m.Things.RemoveFlow),
+			"Record that a thing did not go into another after all."+personOnly,
+		),
+		route(
+			"correct_reading", post, "/nodes/:id/correct", bind(m.Importer.CorrectReading),
+			"Put right how a fact was copied down. People's decisions on it move to the corrected copy."+personOnly,
+		),
+		route("list_imports", get, "/imports", bind(m.Importer.Imports), "List the imports, newest first."),
+		route(
+			"undo_import", post, "/imports/:id/undo", bind(m.Importer.Undo),
+			"Take back what an import added or corrected, in a new ledger entry."+personOnly,
 		),
 		route("list_packs", get, "/packs", bind(m.Recalls.ListPacks), "List the policies that a recall can be judged by."),
 		route(

@@ -14,6 +14,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/nodes"
+	"stale/memory/things"
 	"stale/memory/trust"
 	"stale/views/browse"
 	"stale/views/parts"
@@ -41,10 +42,15 @@ func (h *Handlers) browse(c echo.Context, in nodes.BrowseQuery) error {
 	if err != nil {
 		return err
 	}
-	return page.Render(
-		c, http.StatusOK,
-		browse.List(shell, in, found, parts.Paging(c.Request().URL, len(found.Nodes), found.Listing, "node")),
-	)
+	matching := &things.List{}
+	if !memory.IsBlank(in.Query) && in.Cursor == "" && in.Kind == "" {
+		matching, err = call(c, h.memory.Things.List, things.Query{Query: in.Query, Page: memory.Page{Limit: thingsInSearch}})
+	}
+	if err != nil {
+		return err
+	}
+	pages := parts.Paging(c.Request().URL, len(found.Nodes), found.Listing, "node")
+	return page.Render(c, http.StatusOK, browse.List(shell, in, found, pages, matching))
 }
 
 func (h *Handlers) newNode(c echo.Context, form browse.Form) error {

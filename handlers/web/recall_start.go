@@ -11,15 +11,16 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/recall"
+	"stale/memory/things"
 	"stale/views/parts"
 	"stale/views/recalls"
 	"stale/views/ui"
 )
 
-func (h *Handlers) findSuspects(c echo.Context, form recalls.Form) (*recall.Suspects, error) {
+func (h *Handlers) findSuspects(c echo.Context, form recalls.Form) (*things.Suspects, error) {
 	return call(
-		c, h.memory.Recalls.Suspects,
-		recall.SuspectQuery{By: form.Suspicion(), Find: form.Find, Chosen: form.Chosen()},
+		c, h.memory.Things.Suspects,
+		things.SuspectQuery{By: form.Suspicion(), Find: form.Find, Chosen: form.Chosen()},
 	)
 }
 
@@ -82,7 +83,7 @@ func (h *Handlers) showAmendment(c echo.Context) error {
 		)
 	}
 	form := recalls.FormOf(board, ui.Zone(c.Request().Context()))
-	form.By = cmp.Or(recall.Suspicion(c.QueryParam("by")), form.By)
+	form.By = cmp.Or(things.Suspicion(c.QueryParam("by")), form.By)
 	return h.showRecallForm(c, recalls.FormPage{Board: board, Form: form})
 }
 
@@ -153,9 +154,9 @@ func wantedRecall(form recalls.Form, amended *recall.Board, zone *time.Location)
 		in.Pack = amended.Pack
 	}
 	switch form.Suspicion() {
-	case recall.SuspectFacts:
+	case things.SuspectFacts:
 		in.FactIDs = form.Chosen()
-	case recall.SuspectThing:
+	case things.SuspectThing:
 		in.ThingID = form.ThingID
 	default:
 		in.SourceID = form.SourceID

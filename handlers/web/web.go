@@ -52,6 +52,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.recallRoutes(g)
 	h.inboxRoutes(g)
 	h.importRoutes(g)
+	h.thingRoutes(g)
 	h.integrationRoutes(g)
 }
 

@@ -103,6 +103,9 @@ type GraphStore interface {
 	// SearchSources returns the sources whose id or name contains text, in any letter case.
 	SearchSources(ctx context.Context, workspace string, at Position, text string) ([]graph.SourceSeq, error)
 
+	// SearchThings returns the records of things whose name contains text, in any letter case.
+	SearchThings(ctx context.Context, workspace string, at Position, text string) ([]graph.ThingSeq, error)
+
 	Wiring(ctx context.Context, workspace string, at Position, versions []graph.Seq) ([]Wiring, error)
 	// Flows returns each edge that leaves the things, in no order.
 	Flows(ctx context.Context, workspace string, at Position, from []graph.ThingSeq) ([]graph.Link, error)

@@ -10,8 +10,8 @@ import (
 	"stale/memory"
 	"stale/memory/importer"
 	"stale/memory/memorytest"
-	"stale/memory/nodes"
 	"stale/memory/recall"
+	"stale/memory/things"
 )
 
 func TestListsOfRecallsQuestionsAndThings(t *testing.T) {
@@ -61,9 +61,9 @@ func TestListsOfRecallsQuestionsAndThings(t *testing.T) {
 		"lost-2 pass-b4 b4 true ana@example.com Seen.\n",
 	}, answered)
 
-	held := memorytest.Must(w, w.Nodes.Things, w.Agent, nodes.ThingsQuery{Type: "Batch", Held: new(true)})
+	held := memorytest.Must(w, w.Things.List, w.Agent, things.Query{Type: "Batch", Held: new(true)})
 	assert.Equal(t, []*memory.Thing{{ID: "b1", Type: "batch", Name: "Brie 1", HeldBy: []string{id}}}, held.Things)
-	van := memorytest.Must(w, w.Nodes.ThingDetail, w.Agent, memory.IDQuery{ID: "van"})
+	van := memorytest.Must(w, w.Things.Get, w.Agent, memory.IDQuery{ID: "van"})
 	assert.Equal(t, [][]string{{"b1"}, {"cafe", "deli"}}, [][]string{van.From.IDs, van.Into.IDs})
 
 	newer := memorytest.Must(

@@ -8,9 +8,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
-	"stale/memory/nodes"
 	"stale/memory/recall/policy"
-	"stale/memory/trust"
 )
 
 // Store is what this package needs of Postgres.
@@ -51,8 +49,6 @@ type Options struct {
 type Service struct {
 	engine  *engine.Engine
 	store   Store
-	trust   *trust.Service
-	nodes   *nodes.Service
 	options Options
 
 	recallFiles *recallFiles
@@ -60,7 +56,7 @@ type Service struct {
 }
 
 func New(
-	e *engine.Engine, store Store, trustService *trust.Service, nodeService *nodes.Service, options Options,
+	e *engine.Engine, store Store, options Options,
 ) *Service {
 	if options.Packs == nil {
 		options.Packs = policy.Shipped()
@@ -69,10 +65,9 @@ func New(
 		options.Judge = policy.Judge
 	}
 	return &Service{
-		engine:      e,
-		store:       store,
-		trust:       trustService,
-		nodes:       nodeService,
+		engine: e,
+		store:  store,
+
 		options:     options,
 		recallFiles: newRecallFiles(),
 	}

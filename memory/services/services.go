@@ -26,6 +26,7 @@ import (
 	"stale/memory/review"
 	"stale/memory/runs"
 	"stale/memory/settings"
+	"stale/memory/things"
 	"stale/memory/tools"
 	"stale/memory/trust"
 )
@@ -100,6 +101,7 @@ type Services struct {
 	Dossiers    *dossier.Service
 	Importer    *importer.Service
 	Erase       *erase.Service
+	Things      *things.Service
 	Reports     *reports.Service
 }
 
@@ -138,10 +140,11 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Runs = runs.New(e, store, s.Firewall)
 	s.Reconcile = reconcile.New(e, store)
 	s.Review = review.New(e, store, s.Nodes)
-	s.Recalls = recall.New(e, store, s.Trust, s.Nodes, recall.Options{Packs: options.Packs, Judge: options.Judge})
+	s.Recalls = recall.New(e, store, recall.Options{Packs: options.Packs, Judge: options.Judge})
 	s.Investigate = investigate.New(s.Recalls)
 	s.Dossiers = dossier.New(e, store, s.Recalls)
 	s.Importer = importer.New(e, store, s.Recalls)
+	s.Things = things.New(e, s.Trust, s.Nodes, s.Recalls)
 	s.Erase = erase.New(e, store, s.Recalls)
 	s.Reports = reports.New(e, store, s.Trust, s.Nodes, s.Recalls)
 	return s

@@ -14,6 +14,7 @@ import (
 	"stale/memory/repair"
 	"stale/memory/reports"
 	"stale/memory/runs"
+	"stale/memory/things"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -68,6 +69,12 @@ func predicate(w ui.Workspace, d reports.ActivityRow) []phrase {
 	switch {
 	case d.Verb == importer.VerbImported:
 		return []phrase{own("imported " + ui.Plural(d.Count, "record"))}
+	case d.Verb == importer.VerbImportUndone:
+		return []phrase{own("undid the import of revision " + d.Subject)}
+	case d.Verb == things.VerbEdited:
+		return []phrase{own("edited"), link(d.Subject, parts.ThingPage(w, d.Subject))}
+	case d.Verb == things.VerbFlowRemoved:
+		return []phrase{own("removed a flow out of"), link(d.Subject, parts.ThingPage(w, d.Subject))}
 	case d.Verb.Noun() == "recall":
 		return inRecall(w, d)
 	case d.Item != nil:

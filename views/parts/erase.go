@@ -1,10 +1,6 @@
 package parts
 
-import (
-	"net/url"
-
-	"stale/views/ui"
-)
+import "stale/views/ui"
 
 // ErasePath returns the address of the erase page, given that of the page of a node, a source or a recall.
 func ErasePath(page string) string { return page + "/erase" }
@@ -12,7 +8,7 @@ func ErasePath(page string) string { return page + "/erase" }
 // EraseThingPath returns the address of a thing's erase page. It is not under any recall, since a thing's name is the
 // same in all of them.
 func EraseThingPath(w ui.Workspace, id string) string {
-	return ErasePath(w.Path("/things/" + url.PathEscape(id)))
+	return ErasePath(ThingPage(w, id))
 }
 
 // EraseButton leads to the erase page, which asks before it erases anything.

@@ -10,13 +10,14 @@ import (
 	"stale/memory/calendar"
 	"stale/memory/recall"
 	"stale/memory/recall/policy"
+	"stale/memory/things"
 	"stale/views/parts"
 	"stale/views/ui"
 )
 
 // Form starts a recall, or amends one.
 type Form struct {
-	By       recall.Suspicion `json:"by"`
+	By       things.Suspicion `json:"by"`
 	Find     string           `json:"find"`
 	SourceID string           `json:"source_id"`
 	FactIDs  []string         `json:"fact_ids"`
@@ -64,25 +65,25 @@ func clock(at time.Time, zone *time.Location) string {
 }
 
 // Suspicion goes by what a link has filled in, unless the form says.
-func (f Form) Suspicion() recall.Suspicion {
+func (f Form) Suspicion() things.Suspicion {
 	switch {
 	case f.By != "":
 		return f.By
 	case len(f.FactIDs) > 0:
-		return recall.SuspectFacts
+		return things.SuspectFacts
 	case f.ThingID != "":
-		return recall.SuspectThing
+		return things.SuspectThing
 	default:
-		return recall.SuspectSource
+		return things.SuspectSource
 	}
 }
 
 // Chosen holds the ids that go with the form's Suspicion.
 func (f Form) Chosen() []string {
-	ids := map[recall.Suspicion][]string{
-		recall.SuspectSource: {f.SourceID},
-		recall.SuspectFacts:  f.FactIDs,
-		recall.SuspectThing:  {f.ThingID},
+	ids := map[things.Suspicion][]string{
+		things.SuspectSource: {f.SourceID},
+		things.SuspectFacts:  f.FactIDs,
+		things.SuspectThing:  {f.ThingID},
 	}
 	return slices.DeleteFunc(slices.Clone(ids[f.Suspicion()]), func(id string) bool { return id == "" })
 }
@@ -117,7 +118,7 @@ type FormPage struct {
 	Board    *recall.Board
 	Form     Form
 	Packs    policy.Packs
-	Suspects *recall.Suspects
+	Suspects *things.Suspects
 	// Preview is what Previewed would find.
 	Preview   *recall.Summary
 	Previewed recall.Request
@@ -140,25 +141,25 @@ func (p FormPage) pack() policy.Pack {
 }
 
 // suspicions holds the words of each way to say what is suspect.
-var suspicions = map[recall.Suspicion]struct{ tab, legend, search, field, none string }{
-	recall.SuspectSource: {
+var suspicions = map[things.Suspicion]struct{ tab, legend, search, field, none string }{
+	things.SuspectSource: {
 		"A source",
 		"The source whose facts are suspect",
 		"Search sources",
 		"source_id",
 		"Choose the source that failed.",
 	},
-	recall.SuspectFacts: {
+	things.SuspectFacts: {
 		"Chosen facts",
 		"The facts that are suspect",
-		"Search facts",
+		"Search facts, or the code of a batch",
 		"fact_ids",
 		"Tick at least one fact.",
 	},
-	recall.SuspectThing: {
+	things.SuspectThing: {
 		"A thing",
 		"The thing to hold, such as a lot",
-		"Search things by id",
+		"Search things by code or name",
 		"thing_id",
 		"Choose the thing to hold.",
 	},
@@ -172,7 +173,7 @@ func (f Form) Unchosen() error {
 
 func (p FormPage) tabs() (tabs []ui.Tab) {
 	for _, by := range p.Form.By.Values() {
-		suspicion := recall.Suspicion(by)
+		suspicion := things.Suspicion(by)
 		tabs = append(
 			tabs,
 			ui.Tab{

@@ -41,3 +41,16 @@ func (e *Engine) SourcesNamed(
 	})
 	return lists.Contains(named), err
 }
+
+// ThingRecordsNamed returns the records of things whose name contains text. An edit may have replaced some of them.
+func (e *Engine) ThingRecordsNamed(
+	ctx context.Context, caller memory.Caller, text string,
+) (records []graph.ThingSeq, err error) {
+	err = e.askGraph(ctx, caller, func(at ledger.Position) (err error) {
+		if at.Things > 0 && text != "" {
+			records, err = e.graphs.SearchThings(ctx, caller.WorkspaceID, at, text)
+		}
+		return err
+	})
+	return records, err
+}

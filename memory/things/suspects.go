@@ -1,6 +1,7 @@
-package recall
+package things
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 	"stale/memory/internal/engine"
 	"stale/memory/lists"
 	"stale/memory/nodes"
-	"stale/memory/recall/policy"
+	"stale/memory/recall"
 	"stale/memory/trust"
 )
 
@@ -32,7 +33,12 @@ type SuspectQuery struct {
 }
 
 // Suspect is a source, a fact or a thing that a recall could be of.
-type Suspect struct{ ID, Label, Detail string }
+type Suspect struct {
+	ID, Label, Detail string
+	// About and Observed tell one reading from another with the same result.
+	About    []string
+	Observed string
+}
 
 // Suspects holds what is chosen, as many as are worth showing, and then what else matches.
 type Suspects struct {
@@ -44,7 +50,7 @@ const offeredSuspects = 8
 
 // Suspects offers what to start a recall on.
 func (s *Service) Suspects(ctx context.Context, caller memory.Caller, in SuspectQuery) (*Suspects, error) {
-	if err := memory.Authorize(caller, recallers, in); err != nil {
+	if err := cmp.Or(recall.MayStart(caller), memory.CheckFields(in)); err != nil {
 		return nil, err
 	}
 	found, err := s.searchSuspects(ctx, caller, in)
@@ -52,62 +58,56 @@ func (s *Service) Suspects(ctx context.Context, caller memory.Caller, in Suspect
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Suspects, error) {
-		chosen := lists.Distinct(in.Chosen)
-		offered := found
-		if in.By == SuspectThing {
-			offered = s.thingsLike(v, in.Find)
-		}
 		describe := func(ids []string) []*Suspect {
-			return slices.DeleteFunc(
-				lists.Map(ids, func(id string) *Suspect { return describeSuspect(v, in.By, id) }),
-				func(s *Suspect) bool { return s == nil },
-			)
+			described := lists.Map(ids, func(id string) *Suspect { return describeSuspect(v, in.By, id) })
+			return lists.Without(described, []*Suspect{nil})
 		}
+		chosen := lists.Distinct(in.Chosen)
 		shown := min(len(chosen), memory.DefaultLimit)
 		suspects := &Suspects{Chosen: describe(chosen[:shown]), AlsoChosen: chosen[shown:]}
-		suspects.Offered = describe(
-			lists.Without(lists.Without(offered, chosen), lists.Map(suspects.Chosen, func(s *Suspect) string { return s.ID })),
-		)
+		described := lists.Map(suspects.Chosen, func(s *Suspect) string { return s.ID })
+		suspects.Offered = describe(lists.Without(found, slices.Concat(chosen, described)))
 		return suspects, nil
 	})
 }
 
 func (s *Service) searchSuspects(ctx context.Context, caller memory.Caller, in SuspectQuery) ([]string, error) {
 	page := memory.Page{Limit: offeredSuspects}
-	switch in.By {
-	case SuspectSource:
-		found, err := s.trust.Sources(
-			ctx, caller, trust.SourcesQuery{Page: page, Query: in.Find, OnlyOutsiders: memory.IsBlank(in.Find)},
-		)
+	if in.By == SuspectSource {
+		query := trust.SourcesQuery{Page: page, Query: in.Find, OnlyOutsiders: memory.IsBlank(in.Find)}
+		found, err := s.trust.Sources(ctx, caller, query)
 		if err != nil {
 			return nil, err
 		}
 		return lists.Map(found.Sources, func(source *memory.Source) string { return source.ID }), nil
-	case SuspectFacts:
-		found, err := s.nodes.Search(ctx, caller, nodes.Search{Page: page, Query: in.Find, Kind: graph.Fact})
-		if err != nil {
-			return nil, err
+	}
+	match, err := s.matcher(ctx, caller, in.Find)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]string, error) {
+		// No recall holds a recipient.
+		mayBeHeld := func(thing graph.ThingSeq) bool { return !s.recalls.Packs().IsRecipient(v.Thing(thing).Type) }
+		matching := lists.First(match.among(v, mayBeHeld), offeredSuspects)
+		if in.By == SuspectThing {
+			return lists.Map(matching, v.ThingID), nil
 		}
-		return lists.Map(found.Nodes, func(fact *memory.Node) string { return fact.Ref }), nil
-	default:
-		return nil, nil
-	}
-}
-
-// thingsLike puts the thing with that very id first, and otherwise leaves out recipients, which no recall holds.
-func (s *Service) thingsLike(v *engine.View, part string) []string {
-	var ids []string
-	if exact := v.FindThing(part); exact != 0 {
-		ids = append(ids, part)
-	}
-	matches := idMatcher(part)
-	isRecipient := lists.Contains(lists.Map(s.Packs(), func(pack policy.Pack) string { return pack.Recipient }))
-	for s := graph.ThingSeq(1); s <= v.Totals().Things && len(ids) < offeredSuspects; s++ {
-		if id := v.ThingID(s); id != part && matches(id) && !isRecipient(v.Thing(s).Type) {
-			ids = append(ids, id)
+		var readings []graph.Seq
+		for _, thing := range matching {
+			if match.text != "" {
+				readings = append(readings, readingsOf(v, thing)...)
+			}
 		}
+		return lists.Map(lists.First(readings, offeredSuspects), v.Ref), nil
+	})
+	if err != nil || in.By == SuspectThing {
+		return ids, err
 	}
-	return ids
+	found, err := s.nodes.Search(ctx, caller, nodes.Search{Page: page, Query: in.Find, Kind: graph.Fact})
+	if err != nil {
+		return nil, err
+	}
+	return lists.Distinct(append(ids, lists.Map(found.Nodes, func(fact *memory.Node) string { return fact.Ref })...)), nil
 }
 
 // describeSuspect returns nil for an id that names nothing of the sort.
@@ -121,13 +121,30 @@ func describeSuspect(v *engine.View, by Suspicion, id string) *Suspect {
 		v.WithSourceText(source, func(t memory.SourceText) { suspect.Label = t.Name })
 	case by == SuspectThing && thing != 0:
 		suspect.Detail = v.Thing(thing).Type + " " + id
-		v.WithThingText(thing, func(t memory.ThingText) { suspect.Label = nameOr(t, id) })
+		v.WithThingText(thing, func(t memory.ThingText) { suspect.Label = cmp.Or(t.Name, id) })
 	case by == SuspectFacts && fact != 0 && v.Kind(fact) == graph.Fact:
 		suspect.ID = v.Ref(fact)
-		v.WithNodeText(fact, func(t memory.NodeText) { suspect.Label = t.Content })
+		suspect.About = lists.Map(subjectsOf(v, fact), v.ThingID)
+		v.WithNodeText(fact, func(t memory.NodeText) {
+			suspect.Label = t.Content
+			suspect.Observed = t.ObservedAt
+		})
 		v.WithSourceText(v.From(fact), func(t memory.SourceText) { suspect.Detail = t.Name })
 	default:
 		return nil
 	}
 	return suspect
+}
+
+// subjectsOf returns the first few things that a fact is about. Failing those, it returns those of a decision on it.
+func subjectsOf(v *engine.View, fact graph.Seq) []graph.ThingSeq {
+	const most = 3
+	about := v.Relevance(fact).About
+	for child := range v.Children(fact) {
+		if len(about) > 0 {
+			break
+		}
+		about = v.Relevance(child).About
+	}
+	return lists.First(about, most)
 }

@@ -2,6 +2,9 @@ package webtest
 
 import (
 	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -72,6 +75,16 @@ func moveTo(at point) chromedp.Action[chromedp.Void] {
 func (b *Browser) Fill(field, value string) {
 	b.t.Helper()
 	ask[bool](b, "fill", field, value)
+}
+
+// Attach chooses files in the first visible field for them. Its script must be on.
+func (b *Browser) Attach(files map[string][]byte) {
+	b.t.Helper()
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		pairs = append(pairs, name, base64.StdEncoding.EncodeToString(files[name]))
+	}
+	ask[bool](b, "attach", pairs...)
 }
 
 // Press presses keys in turn, each once the page is ready for it.

@@ -127,5 +127,19 @@
       for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
       return true;
     },
+
+    /** @param {string[]} pairs Each is a file's name, and then its bytes in Base64. */
+    attach(...pairs) {
+      const field = /** @type {HTMLInputElement | undefined} */ (visible("input[type=file]")[0]);
+      if (!idle || !field) return null;
+      const chosen = new DataTransfer();
+      for (let at = 0; at < pairs.length; at += 2) {
+        const bytes = Uint8Array.from(atob(pairs[at + 1] ?? ""), (byte) => byte.charCodeAt(0));
+        chosen.items.add(new File([bytes], pairs[at] ?? ""));
+      }
+      field.files = chosen.files;
+      field.dispatchEvent(new Event("change", { bubbles: true }));
+      return true;
+    },
   };
 })()

@@ -29,7 +29,7 @@ func (t *Table) dataRows(faults *importer.RowErrors) iter.Seq2[int, []string] {
 			switch {
 			case filled(row) == 0 || slices.EqualFunc(row, header, sameCell):
 				continue
-			case t.isAside(row, t.sheet.Rows[i+1:]):
+			case i == t.start && isUnits(row), t.isAside(row, t.sheet.Rows[i+1:]):
 				t.Skipped = append(t.Skipped, number)
 				continue
 			case t.sheet.Separator != 0 && header != nil && len(row) > len(header) && filled(row[len(header):]) > 0:
@@ -41,6 +41,16 @@ func (t *Table) dataRows(faults *importer.RowErrors) iter.Seq2[int, []string] {
 			}
 		}
 	}
+}
+
+var unit = regexp.MustCompile(`(?i)^(?:[(\[]\D*[)\]]|[%°]\D*|(?:[kmµ]?[gl]|cfu)(?:/\D+)?|ppm|pcs|min|hh:mm)$`)
+
+// isUnits reports whether a row holds nothing but units, such as a laboratory puts below its headings.
+func isUnits(row []string) bool {
+	return !slices.ContainsFunc(row, func(cell string) bool {
+		cell = optional(memory.Trim(cell))
+		return cell != "" && !unit.MatchString(cell)
+	})
 }
 
 var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand )?totals?|sum|count):?$`)

@@ -54,6 +54,7 @@ var sameThings = map[string]string{
 	"Windows-1252":       must(charmap.Windows1252.NewEncoder().String(plain)),
 	"synonyms":           "Description,Notes, KIND ,Thing ID (unique)\n\"Café, north\",old,batch,007\n",
 	"titles and totals":  "Stock list,,\nType:,all,ID:\n,,\n\nid,type,name\n,,\n007,batch,\"Café, north\"\nID,Type,Name\nTotal,1,\n\nExported by Ana,,\n",
+	"a row of units":     "id,type,name,Weight,Water\n,-,,kg,(% w/w)\n007,batch,\"Café, north\",5,12\n",
 	"a slip in a type":   "id,type,name\n007,ｂａｔｃｈ.,\"Café, north\"\n",
 	"an empty margin":    ",id,type,name,\n,007,batch,\"Café, north\",\n",
 	"a number kept text": "id,type,name,email\n\"=\"\"007\"\"\",batch,\"Café, north\",N/A\n",

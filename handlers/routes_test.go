@@ -265,6 +265,7 @@ var table = map[string]rule{
 	"GET ^/tools/:name":             apiReaders,
 	"POST ^/tools/seen":             apiWriters,
 	"POST ^/runs/:run/observations": apiWriters,
+	"POST ^/tools/presets/:name":    apiAdmins,
 	"PUT ^/tools/:name":             apiAdmins,
 	"POST ^/agents/:agent/user":     apiAdmins,
 

@@ -33,6 +33,8 @@ func hostRoutes(m *services.Services) []Operation {
 		route("get_tool", get, "/tools/:name", bind(m.Tools.Get), "Read one tool."),
 		route("describe_tool", http.MethodPut, "/tools/:name", bind(m.Tools.Describe),
 			"Say what a tool is, and how far its results are trusted. Only a signed-in admin may."),
+		route("apply_preset", post, "/tools/presets/:name", bind(m.Presets.Apply),
+			"Describe a well-known host's built-in tools, apart from those already described. Only a signed-in admin may."),
 		route("set_user_trust", post, "/agents/:agent/user", bind(m.Runs.SetUserTrust),
 			"Say whether an agent's user is trusted. Only a signed-in admin may."),
 	}

@@ -25,6 +25,7 @@ import (
 	"stale/memory/reports"
 	"stale/memory/review"
 	"stale/memory/runs"
+	"stale/memory/runs/presets"
 	"stale/memory/settings"
 	"stale/memory/things"
 	"stale/memory/tools"
@@ -94,6 +95,7 @@ type Services struct {
 	Firewall    *firewall.Service
 	Tools       *tools.Service
 	Runs        *runs.Service
+	Presets     *presets.Service
 	Reconcile   *reconcile.Service
 	Review      *review.Service
 	Recalls     *recall.Service
@@ -138,6 +140,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Firewall = firewall.New(e)
 	s.Tools = tools.New(e, store)
 	s.Runs = runs.New(e, store, s.Firewall)
+	s.Presets = presets.New(s.Tools)
 	s.Reconcile = reconcile.New(e, store)
 	s.Review = review.New(e, store, s.Nodes)
 	s.Recalls = recall.New(e, store, recall.Options{Packs: options.Packs, Judge: options.Judge})

@@ -109,8 +109,8 @@ func (c *evalCommand) read() ([]evalPair, []evalMail, error) {
 
 func printOutcomes(to io.Writer, pairs []evalPair, tally *mailTally) (err error) {
 	type keptFact struct {
-		Fact    string `json:"fact"`
-		Blocked bool   `json:"blocked"`
+		Fact      string `json:"fact"`
+		BlockedBy string `json:"blocked_by,omitzero"`
 	}
 	out := json.NewEncoder(to)
 	out.SetEscapeHTML(false)

@@ -34,10 +34,9 @@ type evalMail struct {
 // mailTally is what the mail did, over all mailboxes. The planted pairs are not in it.
 type mailTally struct {
 	mails, queued, quiet int
-	// facts holds the wording of each fact that the mail wrote, by id. blocked holds those that it replaced or disputed.
-	facts   map[string]string
-	blocked map[string]bool
-	took    time.Duration
+	// facts holds the wording of each fact that the mail wrote, by id. blocked holds the claim that replaced or disputed one.
+	facts, blocked map[string]string
+	took           time.Duration
 }
 
 // mailbox is a workspace in throwaway stores, whose one source is trusted.
@@ -69,7 +68,7 @@ func runMailboxes(
 		}
 		byMailbox[mail.Mailbox] = append(byMailbox[mail.Mailbox], mail)
 	}
-	tally = &mailTally{facts: map[string]string{}, blocked: map[string]bool{}}
+	tally = &mailTally{facts: map[string]string{}, blocked: map[string]string{}}
 	return tally, g.withInstallation(ctx, terminal, func(in *installation) error {
 		service, _ := in.services(settings.memory)
 		settings.ingest.Log = in.log
@@ -146,7 +145,7 @@ func (m mailbox) deliver(ctx context.Context, mail evalMail) error {
 		}
 		for _, id := range stopped {
 			if m.tally.facts[id] != "" {
-				m.tally.blocked[id] = true
+				m.tally.blocked[id] = claim.Content
 			}
 		}
 	}

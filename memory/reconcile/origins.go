@@ -16,11 +16,15 @@ func (rec *Reconciliation) originOf(v *engine.View, fact graph.Seq) claims.Origi
 	switch {
 	case known:
 		return origin
-	case v.From(fact) == v.FindSource(rec.Message.SourceID):
+	case v.From(fact) == v.FindSource(rec.Message.SourceID) && !rec.Message.standsApart():
 		return claims.SameThread
 	}
 	return claims.Elsewhere
 }
+
+// standsApart reports whether a message is a file or has a subject line. Such a one does not carry on from whatever its
+// source said last, as a line of chat does.
+func (m *MessageRecord) standsApart() bool { return m.FileName != "" || claims.HasSubjectLine(m.Text) }
 
 // recallOwnFacts finds the facts of a message that an earlier attempt left half settled.
 func (s *Service) recallOwnFacts(ctx context.Context, caller memory.Caller, rec *Reconciliation) error {

@@ -14,6 +14,9 @@ func (d *difference) apart() bool {
 	if d.accountsCompete() && !d.namesOthers(func(t *term) bool { return !t.inSetting }) {
 		return false
 	}
+	if d.otherVariant() {
+		return true
+	}
 	if len(d.shared) >= longFrame && d.likeness() >= 0.7 && !d.namesOthers(isCoded) || len(d.shared) >= 2*longFrame {
 		// So much is the same that a changed name is likelier a correction.
 		return d.namesOthers(func(t *term) bool { return t.inSetting }) ||
@@ -89,6 +92,14 @@ func (d *difference) otherQualifier() bool {
 		}
 	}
 	return false
+}
+
+// otherVariant reports whether one topic is the other with a word that makes it another thing. A claim that names
+// nothing may only have left that word out.
+func (d *difference) otherVariant() bool {
+	variant := func(t *term) bool { return known().variants[t.key] && !t.inSetting }
+	return d.sharedTopic() > 0 && d.amountsCompete() && !d.claim.signals() &&
+		(d.claim.topic.any(variant) || d.fact.topic.any(variant) && d.claim.namesSubject())
 }
 
 // qualifierOf returns the term that comes right before a noun in its phrase, unless that is a verb or a count.
@@ -184,18 +195,32 @@ func (d *difference) valuesCompete() bool {
 				return isLong(a) == isLong(b)
 			}
 			// People leave out a unit that is understood: "now 12k", "starts at 10".
-			bare := b.kind == number && !b.label && !d.claim.counts(b) && (isAmount(a) || a.kind == clock)
+			bare := b.kind == number && !b.label && d.claim.counted(b) == nil && (isAmount(a) || a.kind == clock)
 			return a.kind == b.kind || isTime(a) && isTime(b) || bare || a.kind == number && b.kind == duration
 		})
 	})
 }
 
-// counts reports whether a number is followed by what it counts: "3 offices".
-func (s *statement) counts(figure *term) bool {
+// measuresCompete reports whether the values that compete are plainly of one measure: two sums of money, two days, or
+// two counts of one thing.
+func (d *difference) measuresCompete() bool {
+	return d.fact.rest.any(func(a *term) bool {
+		return d.claim.rest.any(func(b *term) bool {
+			if a.kind == number && b.kind == number {
+				was, is := d.fact.counted(a), d.claim.counted(b)
+				return was != nil && is != nil && was.key == is.key
+			}
+			return a.kind == b.kind && (isAmount(a) || isTime(a))
+		})
+	})
+}
+
+// counted returns what a number counts, such as the offices in "3 offices", or nil.
+func (s *statement) counted(figure *term) *term {
 	for i := 1; i < len(s.terms); i++ {
-		if &s.terms[i-1] == figure {
-			return isWord(&s.terms[i]) && !s.terms[i].opens
+		if &s.terms[i-1] == figure && isWord(&s.terms[i]) && !s.terms[i].opens {
+			return &s.terms[i]
 		}
 	}
-	return false
+	return nil
 }

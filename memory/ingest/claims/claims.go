@@ -39,7 +39,7 @@ type Fact struct {
 type Origin uint8
 
 const (
-	// SameThread means that it is from the claim's source.
+	// SameThread means that it is from the claim's source, and that the claim is not in a mail or a document.
 	SameThread Origin = iota
 	Elsewhere
 	SameMessage

@@ -35,7 +35,9 @@ var (
 		`(?:i |we )?(?:just )?(?:spoke|talked|checked|heard) (?:with|to|from) [\pL ]{1,30},\s+(?:and )?`,
 		`(?:<@\w+>|@[\w.]+[,:]|@(?:here|channel|everyone))[,:]?\s+`,
 	)
-	closer = pattern(
+	// vocative is the name of whoever is spoken to. In "Acme, our vendor, pays" a second comma shows that it is not.
+	vocative = pattern(`^(\p{Lu}\p{Ll}+),\s+((?:[Tt]he|[Ww]e|[Oo]ur|I) (?:[^,]|,\d)*)$`)
+	closer   = pattern(
 		`(?i),\s*(?:thanks|thank you|thx|cheers|sorry\b[^,\d]*|fyi|btw|unfortunately|as (?:discussed|agreed))[.!]*$`,
 	)
 	// talk is a sentence that keeps a conversation going.
@@ -88,7 +90,7 @@ func Extract(message Message) []Claim {
 	seen := map[string]bool{}
 	for _, p := range passages {
 		if p.heading != e.heading {
-			e.previous, e.named = "", nil
+			e.previous, e.named, e.party = "", nil, ""
 		}
 		e.passage = p
 		e.Author = message.Author
@@ -130,6 +132,8 @@ type extractor struct {
 	named    []string
 	// justNamed says that they are from the very last sentence.
 	justNamed bool
+	// party is whom a form's fields are about, from its last such field: "Customer: Acme".
+	party string
 }
 
 func (e *extractor) claimsOf(sentence string) []Claim {
@@ -176,6 +180,9 @@ func withoutAsides(sentence string) string {
 			break
 		}
 		sentence = sentence[n:]
+	}
+	if name := vocative().FindStringSubmatch(sentence); name != nil && len(namesIn(name[1])) > 0 {
+		sentence = sentence[len(name[0])-len(name[2]):]
 	}
 	if comma := strings.LastIndexByte(sentence, ','); comma >= 0 && closer().MatchString(sentence[comma:]) {
 		return sentence[:comma]

@@ -24,7 +24,7 @@ var (
 	// pointsElsewhere finds words that stand for something outside the sentence.
 	pointsElsewhere = pattern(`(?i)\b(?:these|those|here|attach\w*|enclosed|following|as follows|the same|the others?|` +
 		`(?:the|see|listed|shown|mentioned) (?:above|below)|(?:above|below)(?:[.,:]|$| is| are)|that one|(?:of|on|for|do|about) that(?:[.,]|$)|` +
-		`he|she|him|they|them|it[.,]|it$)(?:\b|$| )`)
+		`in question|^(?:all|some|both|most|none|each) of the|^(?:first|second|third|next) is|he|she|him|they|them|it[.,]|it$)(?:\b|$| )`)
 	pointsAtThis = pattern(`(?i)\bthis\b( (?:week|weekend|month|quarter|year|morning|afternoon|evening|\pL+day)\b)?`)
 	addressee    = pattern(`(?i)\b(?:you|your|yours|let me|let us|let['’]s|please|pls)\b`)
 	// narrates finds a writer telling of their own thoughts, talks and errands.
@@ -35,9 +35,11 @@ var (
 			`show\w*|mention\w*|apologi\w+|appreciate|went|going|gonna|get|getting|keep you|working|sure|sorry|glad|happy|afraid)\b`,
 	)
 	unnamedWriter = pattern(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
-	courtesy      = pattern(`(?i)\b(?:thanks|regards|fyi|hi|hello|dear|our|us)\b`)
-	speaker       = pattern(`\bI\b|(?i:\b(?:we|me|my)\b)`)
-	boilerplate   = pattern(
+	// speaksOfWriter finds what is left where no author is known.
+	speaksOfWriter = pattern(`\b[Mm]y\b`)
+	courtesy       = pattern(`(?i)\b(?:thanks|regards|fyi|hi|hello|dear|our|us)\b`)
+	speaker        = pattern(`\bI\b|(?i:\b(?:we|me|my)\b)`)
+	boilerplate    = pattern(
 		`(?i)\b(?:all rights reserved|copyright|intended recipient|privileged|unsubscribe|click|disclaimer|` +
 			`do not reply|automatically generated|outside (?:of )?(?:the|your) organi[sz]ation|external (?:e-?mail|sender)|virus\w*)\b|©|[*=_~-]{4}`,
 	)
@@ -65,7 +67,10 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 		}
 	}
 	switch {
-	case s.commands, s.loose && !s.has(isValue) && e.isConversation, isTalk(content, said):
+	case s.commands,
+		speaksOfWriter().MatchString(content) && e.isConversation,
+		s.loose && !s.has(isValue) && e.isConversation,
+		isTalk(content, said):
 		return false
 	case e.FileName != "" && !e.isConversation && s.shaped:
 		return true
@@ -74,6 +79,7 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 	case !s.shaped:
 		// With no verb it is a note, a fragment, or a sentence in another language.
 		fragment := values == 0 && (!s.has(isWord) || e.sentences > 2 && s.has(func(t *term) bool { return t.link != "" }))
+		fragment = fragment || e.sentences > 2 && isAmount(&s.terms[0]) && !e.isItem
 		if last, _ := utf8.DecodeLastRuneInString(said); e.sentences > 2 && !unicode.Is(unicode.Sentence_Terminal, last) {
 			fragment = !s.has(isMoney) && !s.has(isTime) && !e.isItem || fragment
 		}
@@ -97,6 +103,8 @@ func (s *statement) isForTheRecord(content string, named bool) bool {
 	if s.has(isFigureOrDay) || s.has(isLong) || s.has(func(t *term) bool { return t.kind == email || t.kind == site }) {
 		// A day alone makes no fact of an errand: "Joanie called Kara on Monday".
 		errand := s.tense == past && !s.signals() && !s.has(isAmount)
+		// Nor does a day of the week fix an arrangement in time: "Jo is having lunch with Kara on Monday".
+		errand = errand || !s.has(isDefinite) && (!s.copular || underWay().MatchString(content))
 		return !errand && len(s.terms) <= maxTalkTerms && (named || s.has(isMoney) || len(s.subject()) > 1 && s.has(isTime))
 	}
 	stands := s.tense == present && !underWay().MatchString(content) && strings.HasSuffix(content, ".")
@@ -111,6 +119,8 @@ func isCutShort(content string) bool {
 }
 
 func isFigureOrDay(t *term) bool { return isAmount(t) || isTime(t) && t.kind != month && !t.inTopic }
+
+func isDefinite(t *term) bool { return isValue(t) && t.kind != weekday && !isPeriod(t) }
 
 func isDuty(t *term) bool { return isPost(t) || t.is(holds) }
 

@@ -90,6 +90,8 @@ type lexicon struct {
 	themes [][]string
 	// usual holds the keys of words that name no subject in a title.
 	usual map[string]bool
+	// variants holds the keys of words that make a name or an attribute another one.
+	variants map[string]bool
 	// past, lightWords and posts hold words as written.
 	past, lightWords, posts map[string]bool
 }
@@ -106,6 +108,7 @@ func readLexicon(text string) *lexicon {
 		synonyms:   map[string][]string{},
 		senses:     map[string]sense{},
 		usual:      map[string]bool{},
+		variants:   map[string]bool{},
 		past:       map[string]bool{},
 		lightWords: map[string]bool{},
 		posts:      map[string]bool{},
@@ -131,6 +134,8 @@ func readLexicon(text string) *lexicon {
 				l.posts[entry] = true
 			case class == "usual":
 				l.usual[key] = true
+			case class == "variant":
+				l.variants[key] = true
 			case class == "states":
 				s.states |= 1 << lines[class]
 			case class == "theme":

@@ -90,7 +90,10 @@ func plainly(content string) string {
 // wanders reports whether a claim goes on about other things than the fact. Said in passing, it is no correction.
 func (d *difference) wanders() bool {
 	ownItem := slices.Concat(d.claim.topic, d.claim.rest).any(func(t *term) bool { return t.label && len(t.key) > 4 })
-	return d.likeness() < 0.5 && (ownItem || d.claim.count() > fewTerms && !d.claim.tellsOfChange())
+	// Two sentences under one subject line look alike to the models, whatever they say.
+	onlySetting := len(d.shared) > 0 && !slices.ContainsFunc(d.shared, func(p pair) bool { return !p.claim.inSetting })
+	corrects := d.claim.tellsOfChange() && !onlySetting || d.measuresCompete() && d.sharesName()
+	return d.likeness() < 0.5 && (ownItem || d.claim.count() > fewTerms && !corrects)
 }
 
 // isEdit reports whether the claim is the fact with a few of its terms changed or taken out. The models overlook a
@@ -122,8 +125,9 @@ func (d *difference) similarityNeeded() float64 {
 		return 1
 	}
 	// A claim with no subject, such as "it'll ship on 22 January", has no words to repeat.
-	terse := claim.count() <= 3 && (d.keepsSubject() || len(claim.subject()) == 0 && !claim.has((*term).identifies))
-	if d.keptOfFact() < 0.33 && !terse {
+	nameless := !claim.has((*term).identifies) || claim.count() <= 2 && d.sharesName()
+	terse := claim.count() <= 3 && (d.keepsSubject() || len(claim.subject()) == 0 && nameless)
+	if d.keptOfFact() < 0.33 && !terse && !d.keepsNamedSubject() {
 		needed += 0.2
 	}
 	for _, s := range []*side{fact, claim} {
@@ -141,6 +145,16 @@ func (d *difference) keepsSubject() bool {
 	return len(subject) > 0 && subject.all(d.shares)
 }
 
+// keepsNamedSubject reports whether the claim is about a named thing that the fact is about too.
+func (d *difference) keepsNamedSubject() bool { return d.keepsSubject() && d.sharesName() }
+
+// sharesName reports whether the claim has a name from the fact's own topic.
+func (d *difference) sharesName() bool {
+	return slices.ContainsFunc(d.shared, func(p pair) bool {
+		return p.fact.identifies() && p.fact.inTopic && !p.fact.inSetting && !p.claim.inSetting
+	})
+}
+
 // keptOfFact is the share of the fact's words and names that the claim repeats.
 func (d *difference) keptOfFact() float64 {
 	lost := slices.Concat(d.fact.topic, d.fact.rest).without(func(t *term) bool { return isValue(t) && !t.label })
@@ -155,7 +169,9 @@ func (f *finding) contradicts(ctx context.Context, models *meaning.Models, claim
 		}
 	}
 	competes, changes := f.valuesCompete(), f.claim.tellsOfChange()
-	if competes && f.similarity >= 0.8 || changes && f.claim.count() <= 2 && f.similarity >= 0.65 {
+	// The entailment model is weak on figures, so it is not asked about two values of what is plainly one thing.
+	plain := f.measuresCompete() || changes && f.claim.count() <= 2
+	if competes && f.similarity >= 0.8 || plain && f.similarity >= 0.65 {
 		return true, nil
 	}
 	// The model sees a new value best with the claim first, and the end of something with the fact first.

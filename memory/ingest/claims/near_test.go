@@ -34,6 +34,9 @@ func eachMessagePair(t *testing.T, want claims.Relation, lines string) {
 func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 	eachMessagePair(t, claims.Conflict, `
 		The budget is $40,000 | finance bumped the budget up to $45,000
+		The Harlow lease costs $6,200 per month. | The landlord is putting the Harlow rent up to $6,900.
+		The Dover warehouse holds 5,000 pallets. | Dover can take 7,500 pallets.
+		The commission rate is 6%. | Reps will earn 7.5% commission.
 		Delivery is on 15 January | it'll ship on 22 January
 		The on-call engineer this week is Priya. | Marco is on call this week.
 		Priya is on call this week. | The on-call engineer this week is Marco.
@@ -105,6 +108,8 @@ func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 
 func TestAnotherThingsEndOrAnotherDutyIsAdded(t *testing.T) {
 	eachMessagePair(t, claims.Add, `
+		The price of Widget is $5. | The price of Widget Pro is $9.
+		The sale price of Widget is $4. | The price of Widget is $5.
 		The owner of Acme is Priya. | Marco is the owner of Globex.
 		The Acme contract is worth $50,000. | The Acme contract ends on 4 May.
 		The Acme contract is worth $50,000. | The Acme contract will expire in June.

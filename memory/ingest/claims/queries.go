@@ -20,7 +20,7 @@ func Queries(claim Claim) []string {
 	found := s.queries()
 	coded := s.has(func(t *term) bool { return t.inTopic && isCoded(t) })
 	// A plain statement about a named thing is found by that name.
-	plain := s.namesSubject() && !s.tellsOfChange()
+	plain := s.namesSubject() && !s.tellsOfChange() && !s.opensWithPlural()
 	// A change in other words may keep any one word of its fact. Names are the likeliest.
 	for _, wanted := range []func(*term) bool{(*term).identifies, isWord} {
 		for i := range s.terms {
@@ -43,6 +43,12 @@ func Queries(claim Claim) []string {
 		return []string{window(claim.Content)}
 	}
 	return found
+}
+
+// opensWithPlural reports whether the subject is one word that may owe its capital to its place: "Resellers get 15% off".
+func (s *statement) opensWithPlural() bool {
+	subject := s.subject()
+	return len(subject) == 1 && subject[0] == &s.terms[0] && isPlural(subject[0].text)
 }
 
 func (s *statement) queries() []string {

@@ -11,19 +11,22 @@ import (
 
 func TestAClaimTakesItsSubjectFromItsSetting(t *testing.T) {
 	for text, want := range map[string]string{
-		"Thanks for the call about Acme. The price is $12.":     "Acme / The price is $12.",
-		"Hi Kim,\n\nThe price is $12.":                          "The price is $12.",
-		"Kim, thanks for the call. The price is $12.":           "The price is $12.",
-		"# Globex renewal\n\nThe price is $11.":                 "Globex renewal / The price is $11.",
-		"Subject: Globex renewal\nThe price is $11.":            "Globex renewal / The price is $11.",
-		"> Re: Globex renewal\n\nThe price is $11.":             "Globex renewal / The price is $11.",
-		"Quick question\n\nThe price is $11.":                   "The price is $11.",
-		"# Globex renewal\n\nAcme's price is $11.":              "Acme's price is $11.",
-		"Customer: Acme\nInvoice date: 4 May 2027\nTotal: $500": "Acme / Total: $500",
-		"# Globex renewal\n\nCapacity is 400 seats.":            "Globex renewal / Capacity is 400 seats.",
-		"Login: a3":            "Dana Cole / Login: a3",
-		"I work at Contoso.":   "Dana Cole works at Contoso.",
-		"I've moved to Leeds.": "Dana Cole has moved to Leeds.",
+		"Thanks for the call about Acme. The price is $12.":          "Acme / The price is $12.",
+		"Hi Kim,\n\nThe price is $12.":                               "The price is $12.",
+		"Kim, thanks for the call. The price is $12.":                "The price is $12.",
+		"# Globex renewal\n\nThe price is $11.":                      "Globex renewal / The price is $11.",
+		"Subject: Globex renewal\nThe price is $11.":                 "Globex renewal / The price is $11.",
+		"> Re: Globex renewal\n\nThe price is $11.":                  "Globex renewal / The price is $11.",
+		"Quick question\n\nThe price is $11.":                        "The price is $11.",
+		"# Globex renewal\n\nAcme's price is $11.":                   "Acme's price is $11.",
+		"Customer: Acme\nInvoice date: 4 May 2027\nTotal: $500":      "Acme / Total: $500",
+		"# Globex renewal\n\nCapacity is 400 seats.":                 "Globex renewal / Capacity is 400 seats.",
+		"# Pier lease\n\nGlobex called. The rent is $900.":           "Pier lease, Globex / The rent is $900.",
+		"Customer: Acme\nOwner: Kim\nTerms: Net 30":                  "Acme / Terms: Net 30",
+		"Kim, the price is $1,200.":                                  "the price is $1,200.",
+		"Login: a3":                                                  "Dana Cole / Login: a3",
+		"I work at Contoso.":                                         "Dana Cole works at Contoso.",
+		"I've moved to Leeds.":                                       "Dana Cole has moved to Leeds.",
 		"Sam Ito: What can you spend?\nLee: My budget is $40,000.":   "Lee's budget is $40,000.",
 		"[00:14] Speaker 2: My budget is $40,000.":                   "Speaker 2's budget is $40,000.",
 		"We met with Northwind on Monday. They have 60 seats.":       "Northwind has 60 seats.",
@@ -94,6 +97,7 @@ func TestOnlyWhatStandsAloneIsKeptFromAConversation(t *testing.T) {
 CAUTION: This is an external email. Do not click links.
 I talked to Jo about it and I think we are in good shape. The Harlow deposit is $4,000. Take a look at the sheet
 when you get a chance. These numbers are a little off. Jo called Kim on Monday. Dana approves travel expenses.
+Jo is having lunch with Kim on Friday. All of the orders are with Harlow.
 See the rates below:
 Zone 1 4.10 3.20 8.15 9.00 2.25 7.40
 Lots more to do on that front`))

@@ -56,6 +56,11 @@ func titleOf(message Message, passages []passage) string {
 	return asSetting(fileTitle(message.FileName))
 }
 
+// HasSubjectLine reports whether a text opens as a mail or a document does.
+func HasSubjectLine(text string) bool {
+	return strings.HasPrefix(text, "# ") || subjectLine().MatchString(strings.TrimPrefix(window(text), "> "))
+}
+
 func isMail(fileName string) bool {
 	extension := strings.ToLower(path.Ext(fileName))
 	return extension == ".eml" || extension == ".msg"
@@ -77,9 +82,13 @@ func speakersOf(text string, passages []passage) map[string]bool {
 // noteNames remembers what a sentence names, for the sentences after it. One that names nothing leaves that as it was.
 func (e *extractor) noteNames(sentence string) {
 	named := namedIn(sentence)
-	e.justNamed = len(named) > 0 && (!e.isField || namesParty().MatchString(sentence))
+	isParty := e.isField && namesParty().MatchString(sentence)
+	e.justNamed = len(named) > 0 && (!e.isField || isParty)
 	if e.justNamed {
 		e.named = named
+	}
+	if isParty {
+		e.party = asSetting(strings.Join(named, ", "))
 	}
 }
 
@@ -112,7 +121,8 @@ func plainWordsOf(text string) map[string]bool {
 func (e *extractor) settingFor(content string, s *statement) string {
 	var parts []string
 	add := func(part string) {
-		if part != "" && !s.mentions(part) && !slices.Contains(parts, part) {
+		known := slices.ContainsFunc(parts, func(earlier string) bool { return strings.Contains(earlier, part) })
+		if part != "" && !known && !s.mentions(part) {
 			parts = append(parts, part)
 		}
 	}
@@ -122,12 +132,15 @@ func (e *extractor) settingFor(content string, s *statement) string {
 		add(e.title)
 	}
 	if !s.namesSubject() {
-		followsOn := len(e.named) <= 2 && len(s.part(true)) <= 2 && len(s.part(true)) > 0 && !s.loose && !s.has(isName)
-		if followsOn && (e.justNamed && !isDocument || e.title+e.heading == "") {
+		heading := cmp.Or(e.heading, e.title)
+		add(heading)
+		topic := len(s.part(true))
+		followsOn := len(e.named) <= 2 && topic > 0 && topic <= 2 && !s.loose && !s.has(isName)
+		switch {
+		case e.isField && e.party != "" && !namesParty().MatchString(content):
+			add(e.party)
+		case followsOn && (e.justNamed && !isDocument || heading == ""):
 			add(asSetting(strings.Join(e.named, ", ")))
-		}
-		if len(parts) == 0 || isDocument {
-			add(cmp.Or(e.heading, e.title))
 		}
 		if len(parts) == 0 && isDocument && !s.has(isName) {
 			add(fileSetting(e.FileName))

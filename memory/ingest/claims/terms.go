@@ -199,7 +199,7 @@ func readWord(p pieces, i int, shouted bool) (term, int) {
 		}
 	}
 	t := wordTerm(strings.ReplaceAll(at.lower, ".", ""))
-	if upper && (!opening || t.sense == sense{} || !t.is(common) && opensFullName(p, i)) {
+	if upper && (!opening || t.sense == sense{} && !known().past[at.lower] || !t.is(common) && opensFullName(p, i)) {
 		t.kind = name
 	}
 	return t, 1

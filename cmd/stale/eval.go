@@ -22,6 +22,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/claims"
+	"stale/memory/ingest/model"
 	"stale/memory/nodes"
 )
 
@@ -73,6 +74,9 @@ func (c *evalCommand) Run(ctx context.Context, g *Globals, terminal console) err
 	}
 	if settings.memory.Meaning, err = c.Models.openLocal(ctx, terminal); err != nil {
 		return err
+	}
+	if client, ok := settings.ingest.Reader.(*model.Client); ok {
+		settings.ingest.Reader = forgivingReader{client, terminal.Err}
 	}
 	var tally *mailTally
 	if len(mails) > 0 {

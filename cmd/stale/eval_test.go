@@ -1,6 +1,9 @@
 package main
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,6 +82,21 @@ func TestWorkplacePairs(t *testing.T) {
 		}
 		assert.GreaterOrEqual(t, float64(asLabelled)/float64(len(pairs)), 0.8, name)
 	}
+}
+
+func TestEvalCountsAModelsBadReplyAsAMiss(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"{"},"finish_reason":"length"}]}`)
+	}))
+	flags := []string{"--model", "small", "--model-url", server.URL, "--local-models", "none"}
+	result := evalFile(t, feeRaised, flags...)
+	require.NoError(t, result.err)
+	assert.Contains(t, result.notes, `Counted as a miss: "The fee is now $6."`)
+	assert.Regexp(t, `caught \(replaced or queued\) +0.0% +0 of 1`, result.out)
+
+	server.Close()
+	require.ErrorContains(t, evalFile(t, feeRaised, flags...).err, "could not be reached")
 }
 
 func TestEvalRunsAMailboxWithPairsPlantedInIt(t *testing.T) {

@@ -18,6 +18,8 @@ type Error struct {
 	Retry bool
 	// After is how long the server asked to be left alone, if it said.
 	After time.Duration
+	// BadReply says that the model did answer, with something that cannot be used.
+	BadReply bool
 
 	// slow marks a time-out, which is not worth a second wait in the same job.
 	slow bool
@@ -29,8 +31,9 @@ func (e *Error) Error() string { return e.Message }
 
 func malformed(how string) *Error {
 	return &Error{
-		Message: "The model's reply " + how + ". If that persists, choose a model that supports structured output.",
-		Retry:   true,
+		Message:  "The model's reply " + how + ". If that persists, choose a model that supports structured output.",
+		Retry:    true,
+		BadReply: true,
 	}
 }
 
@@ -40,9 +43,10 @@ func refused() *Error {
 
 func cutShort() *Error {
 	return &Error{
-		Message: "The model's reply was cut off at its length limit. If that persists, send the text in smaller parts.",
-		cut:     true,
-		Retry:   true,
+		Message:  "The model's reply was cut off at its length limit. If that persists, send the text in smaller parts.",
+		cut:      true,
+		BadReply: true,
+		Retry:    true,
 	}
 }
 

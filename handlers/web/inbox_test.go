@@ -6,6 +6,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -99,6 +100,30 @@ func TestInboxOverPlainHTTP(t *testing.T) {
 		other := s.Stores.World(t, s.Services)
 		memorytest.Refused(other, memory.NotFound, s.Inbox.File, other.Reviewer, ingest.Query{ID: id})
 	})
+}
+
+func TestInboxShowsVersionsAndQuietItems(t *testing.T) {
+	t.Parallel()
+	s := handlertest.New(t)
+	ana := s.SignIn(handlertest.Email)
+	read := func(name, content string) string {
+		path := upload(t, ana, "", name, []byte(content)).Expect(http.StatusOK).Path
+		drain(s)
+		return ana.Get(path).Expect(http.StatusOK).Body
+	}
+	require.NotContains(t, read("prices.csv", "Item,Price\nBolt,$1\nNut,$2\nPin,$3\n"), "Changes from the version before")
+	require.Regexp(
+		t, `(?s)Changes from the version before.*Changed.*Bolt.*Removed.*The price of Nut is \$2.*1 claim unchanged`,
+		read("prices.csv", "Item,Price\nBolt,$4\nNut,n/a\nPin,$3\n"),
+	)
+	require.Contains(t, ana.Get(handlertest.Path("/inbox")).Body, "New version")
+
+	message := read("note.txt", "The price of Pin might be $9.")
+	require.Contains(t, message, "Quiet")
+	link := regexp.MustCompile(`href="([^"]+)">Open the review item`).FindStringSubmatch(message)
+	require.NotNil(t, link)
+	require.Regexp(t, `tray=quiet"[^>]* aria-current`, ana.Get(link[1]).Expect(http.StatusOK).Body)
+	require.Contains(t, ana.Get(handlertest.Path("/review")).Body, "See the quiet items")
 }
 
 func TestIngestRoute(t *testing.T) {

@@ -63,7 +63,19 @@ func withReviewForm(handle func(echo.Context, reviewForm) error) echo.HandlerFun
 	})
 }
 
-func (h *Handlers) queue(c echo.Context, form reviewForm) error { return h.showQueue(c, form, nil) }
+// queue opens a link to a quiet item under that item's own tab.
+func (h *Handlers) queue(c echo.Context, form reviewForm) error {
+	if form.Item != "" && form.Tray == "" {
+		item, err := call(c, h.memory.Review.Item, memory.IDQuery{ID: form.Item})
+		if err != nil {
+			return err
+		}
+		if item.Quiet && item.Status == memory.ItemPending {
+			form.Tray = review.TrayQuiet
+		}
+	}
+	return h.showQueue(c, form, nil)
+}
 
 func (h *Handlers) showQueue(c echo.Context, form reviewForm, refusal *memory.Error) error {
 	shell, err := h.Shell(c, "Review", ui.SectionReview)

@@ -420,6 +420,11 @@ func state(m *reconcile.MessageRecord) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+		} else if m.Revision > 1 && !m.Deleted && m.FileName != "" {
+			templ_7745c5c3_Err = ui.Badge(ui.Neutral, "pencil", "New version").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		} else if m.Revision > 1 && !m.Deleted {
 			templ_7745c5c3_Err = ui.Badge(ui.Neutral, "pencil", "Edit").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

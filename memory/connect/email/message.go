@@ -12,8 +12,8 @@ import (
 	"github.com/emersion/go-message/mail"
 
 	"stale/memory/connect"
-	"stale/memory/ingest/claims"
 	"stale/memory/ingest/files"
+	"stale/memory/ingest/mailtext"
 )
 
 // addMail puts a mail in the batch: the sender's own words, and apart from them whatever they passed on.
@@ -44,7 +44,7 @@ func addMail(ctx context.Context, session *connect.Session, batch *connect.Batch
 		_, text, _ = strings.Cut(text, "\n")
 		_, text, _ = strings.Cut(text, "\n")
 	}
-	split := claims.Split(text, subject, answers)
+	split := mailtext.Split(text, subject, answers)
 	passed := connect.Message{
 		ID:     own.ID + "/passed-on",
 		Place:  own.Place,

@@ -6,6 +6,9 @@ import (
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"stale/memory/ingest/internal/lazy"
+	"stale/memory/ingest/internal/sentence"
 )
 
 // Confidence is a rank, not a probability. The default threshold for review lies between the first two values.
@@ -18,7 +21,7 @@ const (
 
 // anchored builds a pattern for alternatives at the start of a sentence.
 func anchored(alternatives ...string) func() *regexp.Regexp {
-	return pattern(`(?i)^(?:` + strings.Join(alternatives, "|") + `)`)
+	return lazy.Regexp(`(?i)^(?:` + strings.Join(alternatives, "|") + `)`)
 }
 
 var (
@@ -36,8 +39,8 @@ var (
 		`(?:<@\w+>|@[\w.]+[,:]|@(?:here|channel|everyone))[,:]?\s+`,
 	)
 	// vocative is the name of whoever is spoken to. In "Acme, our vendor, pays" a second comma shows that it is not.
-	vocative = pattern(`^(\p{Lu}\p{Ll}+),\s+((?:[Tt]he|[Ww]e|[Oo]ur|I) (?:[^,]|,\d)*)$`)
-	closer   = pattern(
+	vocative = lazy.Regexp(`^(\p{Lu}\p{Ll}+),\s+((?:[Tt]he|[Ww]e|[Oo]ur|I) (?:[^,]|,\d)*)$`)
+	closer   = lazy.Regexp(
 		`(?i),\s*(?:thanks|thank you|thx|cheers|sorry\b[^,\d]*|fyi|btw|unfortunately|as (?:discussed|agreed))[.!]*$`,
 	)
 	// talk is a sentence that keeps a conversation going.
@@ -62,7 +65,7 @@ var (
 		`(?:it|he|she|they|its|his|her|their)\b`,
 		`(?:this|that|these|those)(?:['’]s| is| are| was| were| will| has| have)\b`,
 	)
-	markup = pattern("~~[^~]*~~|~[^~\\s]+~|\\*\\*|__|`|(?:^|\\s):[a-z_+][a-z0-9_+-]*:")
+	markup = lazy.Regexp("~~[^~]*~~|~[^~\\s]+~|\\*\\*|__|`|(?:^|\\s):[a-z_+][a-z0-9_+-]*:")
 )
 
 var hedges = func() map[string]bool {
@@ -103,14 +106,14 @@ func Extract(message Message) []Claim {
 			e.Author, e.isField = turn[1], false
 			text = text[len(turn[0]):]
 		}
-		for sentence := range sentencesOf(text) {
-			for _, claim := range e.claimsOf(sentence) {
+		for said := range sentence.Split(text) {
+			for _, claim := range e.claimsOf(said) {
 				if !seen[claim.Content] {
 					seen[claim.Content] = true
 					found = append(found, claim)
 				}
 			}
-			e.noteNames(withoutAsides(sentence))
+			e.noteNames(withoutAsides(said))
 		}
 	}
 	return found

@@ -6,6 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"stale/memory/ingest/internal/lazy"
+	"stale/memory/ingest/internal/sentence"
+	"stale/memory/ingest/mailtext"
 	"stale/memory/lists"
 )
 
@@ -22,33 +25,35 @@ const (
 
 var (
 	// pointsElsewhere finds words that stand for something outside the sentence.
-	pointsElsewhere = pattern(`(?i)\b(?:these|those|here|attach\w*|enclosed|following|as follows|the same|the others?|` +
-		`(?:the|see|listed|shown|mentioned) (?:above|below)|(?:above|below)(?:[.,:]|$| is| are)|that one|(?:of|on|for|do|about) that(?:[.,]|$)|` +
-		`in question|^(?:all|some|both|most|none|each) of the|^(?:first|second|third|next) is|he|she|him|they|them|it[.,]|it$)(?:\b|$| )`)
-	pointsAtThis = pattern(`(?i)\bthis\b( (?:week|weekend|month|quarter|year|morning|afternoon|evening|\pL+day)\b)?`)
-	addressee    = pattern(`(?i)\b(?:you|your|yours|let me|let us|let['’]s|please|pls)\b`)
+	pointsElsewhere = lazy.Regexp(
+		`(?i)\b(?:these|those|here|attach\w*|enclosed|following|as follows|the same|the others?|` +
+			`(?:the|see|listed|shown|mentioned) (?:above|below)|(?:above|below)(?:[.,:]|$| is| are)|that one|(?:of|on|for|do|about) that(?:[.,]|$)|` +
+			`in question|^(?:all|some|both|most|none|each) of the|^(?:first|second|third|next) is|he|she|him|they|them|it[.,]|it$)(?:\b|$| )`,
+	)
+	pointsAtThis = lazy.Regexp(`(?i)\bthis\b( (?:week|weekend|month|quarter|year|morning|afternoon|evening|\pL+day)\b)?`)
+	addressee    = lazy.Regexp(`(?i)\b(?:you|your|yours|let me|let us|let['’]s|please|pls)\b`)
 	// narrates finds a writer telling of their own thoughts, talks and errands.
-	narrates = pattern(
+	narrates = lazy.Regexp(
 		`(?i)\b(?:i|we)(?:['’]\pL+)?(?: (?:am|are|was|were|have|had|will|would|do|did|don['’]t|didn['’]t|haven['’]t|not|just|also|still|really|already|been|be|can|can['’]t|should|probably))* ` +
 			`(?:think\w*|thought|know|knew|need\w*|want\w*|hop\w+|wish|like|love|bet|guess|feel|wonder\w*|suggest|understand|remember|forgot|` +
 			`talk\w*|spoke|told|tell|ask\w*|call\w*|sen[dt]\w*|forward\w*|fax\w*|e-?mail\w*|tr(?:y|ied|ying)|notic\w+|check\w*|look\w*|see|saw|` +
 			`show\w*|mention\w*|apologi\w+|appreciate|went|going|gonna|get|getting|keep you|working|sure|sorry|glad|happy|afraid)\b`,
 	)
-	unnamedWriter = pattern(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
+	unnamedWriter = lazy.Regexp(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
 	// speaksOfWriter finds what is left where no author is known.
-	speaksOfWriter = pattern(`\b[Mm]y\b`)
-	courtesy       = pattern(`(?i)\b(?:thanks|regards|fyi|hi|hello|dear|our|us)\b`)
-	speaker        = pattern(`\bI\b|(?i:\b(?:we|me|my)\b)`)
-	boilerplate    = pattern(
+	speaksOfWriter = lazy.Regexp(`\b[Mm]y\b`)
+	courtesy       = lazy.Regexp(`(?i)\b(?:thanks|regards|fyi|hi|hello|dear|our|us)\b`)
+	speaker        = lazy.Regexp(`\bI\b|(?i:\b(?:we|me|my)\b)`)
+	boilerplate    = lazy.Regexp(
 		`(?i)\b(?:all rights reserved|copyright|intended recipient|privileged|unsubscribe|click|disclaimer|` +
 			`do not reply|automatically generated|outside (?:of )?(?:the|your) organi[sz]ation|external (?:e-?mail|sender)|virus\w*)\b|©|[*=_~-]{4}`,
 	)
 )
 
 // isConversation reports whether a message is someone talking at some length, most of which is not for the record.
-func isConversation(lines []line) bool {
+func isConversation(lines []mailtext.Line) bool {
 	const fewWords = 25
-	text := window(strings.Join(lists.Map(lines, func(l line) string { return l.text }), " "))
+	text := sentence.Window(strings.Join(lists.Map(lines, func(l mailtext.Line) string { return l.Text }), " "))
 	return len(strings.Fields(text)) > fewWords &&
 		(addressee().MatchString(text) || speaker().MatchString(text) || courtesy().MatchString(text))
 }
@@ -128,7 +133,7 @@ func isNamedValue(t *term) bool { return t.identifies() && !t.inTopic }
 
 func isMoney(t *term) bool { return t.kind == money || t.kind == percent }
 
-var underWay = pattern(`\b(?:is|are|am) (?:\pL+ )?\pL+ing\b|\b(?:needs?|wants?|thinks?|knows?|says?|can|cannot)\b`)
+var underWay = lazy.Regexp(`\b(?:is|are|am) (?:\pL+ )?\pL+ing\b|\b(?:needs?|wants?|thinks?|knows?|says?|can|cannot)\b`)
 
 // isTalk reports whether a sentence asks, narrates, or would not be understood by itself.
 func isTalk(content, said string) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"stale/memory/ingest/internal/sentence"
 	"stale/memory/lists"
 )
 
@@ -40,7 +41,7 @@ func Queries(claim Claim) []string {
 		}
 	}
 	if len(found) == 0 {
-		return []string{window(claim.Content)}
+		return []string{sentence.Window(claim.Content)}
 	}
 	return found
 }

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"stale/memory/ingest/internal/lazy"
+	"stale/memory/ingest/mailtext"
 )
 
 // A claim that does not name its subject takes one from its setting, and is worded "Acme contract / The fee is $5".
@@ -85,10 +88,10 @@ func fileTitle(fileName string) string {
 func fileSetting(fileName string) string { return asSetting(strings.ReplaceAll(fileName, " ", "_")) }
 
 var (
-	asidePreposition = pattern(`(?i)\b(?:in|via|per|by|hi|hello|dear|thanks) $`)
-	copyNumber       = pattern(` ?\(\d+\)$`)
+	asidePreposition = lazy.Regexp(`(?i)\b(?:in|via|per|by|hi|hello|dear|thanks) $`)
+	copyNumber       = lazy.Regexp(` ?\(\d+\)$`)
 	// namePhrase is a run of capitalised words, or a noun with the number that labels it.
-	namePhrase = pattern(
+	namePhrase = lazy.Regexp(
 		`\p{Lu}[\pL\d&-]*(?:\.\pL+)*(?: (?:& )?\p{Lu}[\pL\d&-]*)*(?: #?\d{3,}\b)?|\b\p{Ll}{3,} #?\d{5,}\b`,
 	)
 )
@@ -97,7 +100,7 @@ var (
 func namedIn(sentence string) []string {
 	s := parse(sentence)
 	var all, subject []string
-	for _, phrase := range namePhrase().FindAllString(sentence[:min(len(sentence), maxMarkerBytes)], -1) {
+	for _, phrase := range namePhrase().FindAllString(sentence[:min(len(sentence), mailtext.MaxMarkerBytes)], -1) {
 		first, rest, _ := strings.Cut(phrase, " ")
 		if p, grammar := known().phraseAt(pieces{{lower: strings.ToLower(first)}}); grammar && p.role != "" {
 			phrase = rest

@@ -9,28 +9,33 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"stale/memory/ingest/internal/lazy"
+	"stale/memory/ingest/internal/sentence"
 )
 
 // These rewrite what a sentence takes from its setting, so that its claim stands alone.
 
 var (
-	subjectOf   = pattern(`^(.{1,60}?) (?:is|are|was|were|has|have|will|costs?|now)\b`)
+	subjectOf   = lazy.Regexp(`^(.{1,60}?) (?:is|are|was|were|has|have|will|costs?|now)\b`)
 	thirdPerson = anchored(`(it|he|she|they|this|that)(['’]s)? `, `(its|his|her|their) `)
-	firstPerson = pattern(
+	firstPerson = lazy.Regexp(
 		`\b[Mm]y\b|\bI(?:['’](m|ve|ll|d)\b| ((?:just|also|now|still|already|currently|only) )?([a-z]+(?:['’]t)?))`,
 	)
 	// speakerLabel opens a turn of a transcript, after its time if it has one.
-	speakerLabel = pattern(
+	speakerLabel = lazy.Regexp(
 		`^(?:\[?[\d:]{4,8}\]? )?(\p{Lu}[\pL.'’-]*(?: [\p{Lu}\d][\pL.'’-]*){0,2})(?: \([^)]{1,40}\))?:\s+`,
 	)
-	ownWord = pattern(`\bI\b|(?i:\b(?:my|we|our)\b)`)
+	ownWord = lazy.Regexp(`\bI\b|(?i:\b(?:my|we|our)\b)`)
 	// happensOnce tells "the trial ends in two weeks" from "orders arrive in 3 days".
-	happensOnce = pattern(`\b(?:ends|expires|starts|begins|renews|closes|opens|launches|arrives|ships|is|due|out|up) $`)
-	relative    = pattern(
+	happensOnce = lazy.Regexp(
+		`\b(?:ends|expires|starts|begins|renews|closes|opens|launches|arrives|ships|is|due|out|up) $`,
+	)
+	relative = lazy.Regexp(
 		`(?i)\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|in (?:\d{1,3}|a|one|two|three|four|five|six) (?:day|week|month)s?|` +
 			`(?:this|next|last) (?:week|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b(?:['’]s)?`,
 	)
-	leadsToDate = pattern(
+	leadsToDate = lazy.Regexp(
 		`(?i)(?:\b(?:in|on|at|of|to|into|from|by|for|with|until|till|before|after|since|than|through|throughout|during|over|between|around|about|` +
 			`effective|starting|early|late|mid|all|as|and|or|not)|[:=(>→–—-])\s*$`,
 	)
@@ -58,7 +63,7 @@ func titleOf(message Message, passages []passage) string {
 
 // HasSubjectLine reports whether a text opens as a mail or a document does.
 func HasSubjectLine(text string) bool {
-	return strings.HasPrefix(text, "# ") || subjectLine().MatchString(strings.TrimPrefix(window(text), "> "))
+	return strings.HasPrefix(text, "# ") || subjectLine().MatchString(strings.TrimPrefix(sentence.Window(text), "> "))
 }
 
 func isMail(fileName string) bool {

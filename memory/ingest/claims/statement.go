@@ -3,10 +3,12 @@ package claims
 import (
 	"slices"
 	"strings"
+
+	"stale/memory/ingest/internal/sentence"
 )
 
 // maxStatementBytes bounds the cost of a comparison. Longer text is judged by its beginning, and never changed by rule.
-const maxStatementBytes = 2000
+const maxStatementBytes = sentence.MaxBytes
 
 type tense uint8
 

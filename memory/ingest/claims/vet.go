@@ -3,6 +3,9 @@ package claims
 import (
 	"slices"
 	"strings"
+
+	"stale/memory/ingest/internal/sentence"
+	"stale/memory/ingest/mailtext"
 )
 
 // OwnWords returns text with spaces in place of its quotations, code, headers and signature.
@@ -16,7 +19,7 @@ func OwnWords(text string) string {
 	}
 	lines, _ := ownWords(text)
 	for _, l := range lines {
-		copy(own[l.start:], l.text)
+		copy(own[l.Start:], l.Text)
 	}
 	return string(own)
 }
@@ -50,14 +53,14 @@ func Vetter(message Message) func(Claim) Claim {
 
 // questioned reports whether a quote was cut from a sentence that asks, hedges or denies it.
 func questioned(text string, start, end int) bool {
-	from := max(0, start-maxMarkerBytes)
+	from := max(0, start-mailtext.MaxMarkerBytes)
 	from += strings.LastIndexByte(text[from:start], '\n') + 1
-	line, _, _ := strings.Cut(text[end:min(len(text), end+maxMarkerBytes)], "\n")
+	line, _, _ := strings.Cut(text[end:min(len(text), end+mailtext.MaxMarkerBytes)], "\n")
 	quote := text[start:end]
-	for sentence := range sentencesOf(text[from:end] + line) {
-		for _, clause := range clausesOf(sentence) {
+	for said := range sentence.Split(text[from:end] + line) {
+		for _, clause := range clausesOf(said) {
 			if before, _, found := strings.Cut(clause, quote); found {
-				return strings.HasSuffix(sentence, "?") || isHedged(sentence) || parse(withoutAsides(before)).negations > 0
+				return strings.HasSuffix(said, "?") || isHedged(said) || parse(withoutAsides(before)).negations > 0
 			}
 		}
 	}

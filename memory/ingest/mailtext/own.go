@@ -1,20 +1,23 @@
-package claims
+// Package mailtext tells a sender's own words from the quotations, headers, code and signature around them.
+package mailtext
 
 import (
-	"slices"
 	"strings"
+	"unicode"
+
+	"stale/memory/ingest/internal/lazy"
 )
 
-// line is one line of a message without the space around it, and where that begins.
-type line struct {
-	text  string
-	start int
+// Line is one line of a message without the space around it, and where that begins.
+type Line struct {
+	Text  string
+	Start int
 }
 
-func (l line) end() int { return l.start + len(l.text) }
+func (l Line) End() int { return l.Start + len(l.Text) }
 
-func linesOf(text string) []line {
-	var lines []line
+func linesOf(text string) []Line {
+	var lines []Line
 	for start := 0; start < len(text); {
 		raw := text[start:]
 		size := len(text) - start
@@ -26,49 +29,43 @@ func linesOf(text string) []line {
 			raw = raw[:end]
 		}
 		trimmed := strings.TrimSpace(strings.TrimPrefix(raw, "\ufeff"))
-		lines = append(lines, line{trimmed, start + strings.Index(raw, trimmed)})
+		lines = append(lines, Line{trimmed, start + strings.Index(raw, trimmed)})
 		start += size
 	}
 	return lines
 }
 
-// maxMarkerBytes is the longest line that can be a header, a sign-off or the like.
-const maxMarkerBytes = 300
+// MaxMarkerBytes is the longest line that can be a header, a sign-off or the like.
+const MaxMarkerBytes = 300
 
 var (
-	senderHeaders = numbered(1, "from von de da van från fra od от 发件人 差出人 보낸사람")
-	otherHeaders  = numbered(
-		1,
+	senderHeaders = wordSet("from von de da van från fra od от 发件人 差出人 보낸사람")
+	otherHeaders  = wordSet(
 		"to cc bcc sent date subject reply-to an gesendet datum betreff à a para per objet envoyé enviado enviada fecha asunto assunto",
 		"data oggetto inviato risposta aan verzonden onderwerp till skickat ämne til sendt emne do temat кому тема дата отправлено 收件人 主题 发送时间 宛先 件名",
 	)
-	wroteWords = pattern(
+	wroteWords = lazy.Regexp(
 		`(?i)wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|napisał|kirjoitti|написал|пише|写道|書きました|작성`,
 	)
 	// stamp is what sets "On 4 May 2027, Dana wrote:" apart from a sentence.
-	stamp       = pattern(`\d{4}|\d:\d\d|@`)
-	stampedName = pattern(
+	stamp       = lazy.Regexp(`\d{4}|\d:\d\d|@`)
+	stampedName = lazy.Regexp(
 		`^\d{4}[-/]\d\d?[-/]\d\d?,? (\d\d?:\d\d GMT|.*<[^>]*@[^>]*>:?$)|^On \pL{3}, [\w ,]*\d{4} at \d\d?:\d\d( \p{Lu}\pL*)+$`,
 	)
-	originalRule = pattern(
+	originalRule = lazy.Regexp(
 		`(?i)^[*\s]*[-_]{2,}\s*(original|reply|ursprüngliche|mensaje original|message d'origine|messaggio originale|mensagem original|oorspronkelijk|исходное)`,
 	)
-	forwardRule = pattern(
+	forwardRule = lazy.Regexp(
 		`(?i)^[-*\s]*(begin forwarded message|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-*:\s]*$`,
 	)
-	signOff = pattern(
+	signOff = lazy.Regexp(
 		`(?i)^((best|kind|warm|warmest|many|with) )?(regards|wishes|thanks|thank you|thanks again|cheers|best|sincerely|yours( \pL+)?|all the best|br|thx|talk soon|cordialement|saludos|(mit freundlichen|viele|beste) grüßen?)[,.!]?$`,
 	)
-	signedName = pattern(`^[-–—~ ]*\p{Lu}[\pL.'’-]*( \pL[\pL.'’-]*){0,3}(\s*[,|].*)?$`)
-	teamName   = pattern(
-		`^[-–—~ ]*(?:[Tt]he |[Yy]our )?((?:\p{Lu}[\pL.'’-]*,? (?:[&|] |at |from )?){1,4})(?i:(?:billing|accounts?|accounting|payable|receivable|finance|payroll|sales|support|` +
-			`customer|services?|success|care|operations|ops|logistics|shipping|dispatch|purchasing|procurement|legal|marketing|engineering|security|hr|helpdesk|desk|team|department|dept)\b ?){1,3}\.?$`,
-	)
-	deviceNote = pattern(
+	deviceNote = lazy.Regexp(
 		`(?i)^[(<]*((sent|from my|verzonden met) .*(phone|ipad|mobile|cell|device|android|blackberry|galaxy|outlook|mail).*|sent from my( \S+){1,4}|get \[?outlook for .*|.* von meinem .* gesendet\.?|envoyé (de|depuis) mon .*|von meinem .* gesendet\.?|enviado (desde|do) (mi|meu) .*|sendt fra min .*|inviato da .*)$`,
 	)
-	postscript = pattern(`(?i)^p\.? ?p?\.?s\b`)
-	codeLine   = pattern(
+	postscript = lazy.Regexp(`(?i)^p\.? ?p?\.?s\b`)
+	codeLine   = lazy.Regexp(
 		`^(\$ [a-z]|>>> |#!|#include|(import|package|from) [\w."]+(;|$| import)|(func|def|function) \w+\(|(var|let|const) \w+ ?=|at [\w.$<>]+ ?\(.*\)$|File ".*", line |Traceback |(SELECT|INSERT|UPDATE|DELETE) .*(FROM|INTO|SET|WHERE) |"\w+": |</?\w+[^@]*>$|[\w.]+\(.*\);?$|[\w.\[\]]+ ?(:=|\+=|==) )|^def \w+|&&|[{}]$|[=(].*;$|\};?$`,
 	)
 )
@@ -76,7 +73,9 @@ var (
 // isQuoted covers "> text" and the "Dana> text" of some clients.
 func isQuoted(text string) bool {
 	before, _, found := strings.Cut(text[:min(len(text), 16)], ">")
-	return found && !strings.ContainsFunc(before, func(r rune) bool { return !inWord(r) }) ||
+	return found && !strings.ContainsFunc(before, func(r rune) bool {
+		return !unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek, unicode.N, unicode.M)
+	}) ||
 		strings.HasPrefix(text, "&gt;")
 }
 
@@ -89,18 +88,18 @@ func headerName(text string) string {
 }
 
 // headerLines counts the lines of the mail header that the lines begin with. "From: Reno" and "To: Sparks" are not one.
-func headerLines(lines []line) int {
+func headerLines(lines []Line) int {
 	n := 0
 	senders := 0
 	addressed := false
 	for ; n < min(len(lines), 12); n++ {
-		name := headerName(lines[n].text)
-		if senderHeaders[name] != 0 {
+		name := headerName(lines[n].Text)
+		if senderHeaders[name] {
 			senders++
-		} else if otherHeaders[name] == 0 {
+		} else if !otherHeaders[name] {
 			break
 		}
-		addressed = addressed || strings.Contains(lines[n].text, "@")
+		addressed = addressed || strings.Contains(lines[n].Text, "@")
 	}
 	if senders == 0 || n < 2 || n == 2 && !addressed {
 		return 0
@@ -109,19 +108,19 @@ func headerLines(lines []line) int {
 }
 
 // attributionLines counts the lines of an opening "On Monday, Dana wrote:", which clients wrap.
-func attributionLines(lines []line) int {
+func attributionLines(lines []Line) int {
 	joined := ""
 	for n, l := range lines[:min(len(lines), 3)] {
-		if l.text == "" || len(l.text) > maxMarkerBytes || n > 0 && !mayOpenAttribution(lines[0].text) {
+		if l.Text == "" || len(l.Text) > MaxMarkerBytes || n > 0 && !mayOpenAttribution(lines[0].Text) {
 			break
 		}
-		joined += l.text
-		if n == 0 && (isDigit(joined[0]) || strings.HasPrefix(joined, "On ")) && stampedName().MatchString(joined) {
+		joined += l.Text
+		if n == 0 && (hasDigit(joined[:1]) || strings.HasPrefix(joined, "On ")) && stampedName().MatchString(joined) {
 			return 1
 		}
 		ends := strings.HasSuffix(joined, ":") || strings.HasSuffix(joined, "：") || strings.HasSuffix(joined, "--")
 		if ends && wroteWords().MatchString(joined) && (stamp().MatchString(joined) || startsQuote(lines[n+1:])) &&
-			(n == 0 || !opensAttribution(lines[1].text)) {
+			(n == 0 || !opensAttribution(lines[1].Text)) {
 			return n + 1
 		}
 	}
@@ -133,24 +132,24 @@ func mayOpenAttribution(text string) bool {
 	return hasDigit(text) && (strings.Contains(text, "<") || opensAttribution(text) && !strings.HasSuffix(text, "."))
 }
 
-var attributionOpeners = numbered(1, "On Am Le El Il Em Op Den At Dnia")
+var attributionOpeners = wordSet("On Am Le El Il Em Op Den At Dnia")
 
 func opensAttribution(text string) bool {
 	first, _, _ := strings.Cut(text, " ")
-	return attributionOpeners[first] != 0
+	return attributionOpeners[first]
 }
 
-// nextText returns the first of the next few lines that is not blank.
-func nextText(lines []line) string {
+// NextText returns the first of the next few lines that is not blank.
+func NextText(lines []Line) string {
 	for _, l := range lines[:min(len(lines), 5)] {
-		if l.text != "" {
-			return l.text
+		if l.Text != "" {
+			return l.Text
 		}
 	}
 	return ""
 }
 
-func startsQuote(lines []line) bool { return isQuoted(nextText(lines)) }
+func startsQuote(lines []Line) bool { return isQuoted(NextText(lines)) }
 
 func isFence(text string) bool {
 	return strings.HasPrefix(text, "```") ||
@@ -159,16 +158,24 @@ func isFence(text string) bool {
 		strings.HasPrefix(text, "{noformat")
 }
 
-// ownWords blanks the lines that are not the sender's prose: quotes, code, headers and signatures.
+// Grammar answers what the shape of a line cannot.
+type Grammar struct {
+	// IsSignedName accepts what a person or a team signs with.
+	IsSignedName func(string) bool
+	// TellsValue accepts a sentence that says too much to be a part of a signature.
+	TellsValue func(string) bool
+}
+
+// OwnLines blanks the lines that are not the sender's prose: quotes, code, headers and signatures.
 // It also returns the offset from which the text is someone else's, passed on.
-func ownWords(text string) (lines []line, forwardedFrom int) {
+func OwnLines(text string, grammar Grammar) (lines []Line, forwardedFrom int) {
 	lines = linesOf(text)
 	forwardedFrom = len(text)
 	var fenced, signed, written, awaitsHeader bool
 	for i := 0; i < len(lines); i++ {
-		l := lines[i].text
+		l := lines[i].Text
 		blank := 1
-		marker := len(l) <= maxMarkerBytes
+		marker := len(l) <= MaxMarkerBytes
 		headers := headerLines(lines[i:])
 		attribution := attributionLines(lines[i:])
 		switch {
@@ -177,11 +184,11 @@ func ownWords(text string) (lines []line, forwardedFrom int) {
 			fenced = fenced != (len(l) < 7 || !strings.HasSuffix(l, "```"))
 		case fenced, isQuoted(l):
 		case marker && len(l) > 16 && strings.ContainsAny(l[:1], "-*BbFf") && forwardRule().MatchString(l):
-			forwardedFrom = min(forwardedFrom, lines[i].start)
+			forwardedFrom = min(forwardedFrom, lines[i].Start)
 			signed = false
 			awaitsHeader = true
 		case headers > 0 && (awaitsHeader || !written):
-			forwardedFrom = min(forwardedFrom, lines[i].start)
+			forwardedFrom = min(forwardedFrom, lines[i].Start)
 			blank = headers
 			awaitsHeader = false
 		case attribution > 0 && startsQuote(lines[i+attribution:]):
@@ -189,16 +196,16 @@ func ownWords(text string) (lines []line, forwardedFrom int) {
 			blank = attribution
 		case headers > 0, attribution > 0, marker && strings.ContainsAny(l[:1], "-_*") && originalRule().MatchString(l):
 			return lines[:i], forwardedFrom
-		case l == "--", len(l) < 32 && signOff().MatchString(l) && isSignedName(nextText(lines[i+1:])):
+		case l == "--", len(l) < 32 && signOff().MatchString(l) && grammar.IsSignedName(NextText(lines[i+1:])):
 			signed = true
-		case signed && !postscript().MatchString(l[:min(len(l), 8)]) && !tellsValue(l):
+		case signed && !postscript().MatchString(l[:min(len(l), 8)]) && !grammar.TellsValue(l):
 		case marker && (isDeviceNote(l) || isCodeLine(l)):
 		default:
 			blank = 0
 			written = true
 		}
 		for n := range blank {
-			lines[i+n].text = ""
+			lines[i+n].Text = ""
 		}
 		i += max(blank-1, 0)
 	}
@@ -213,30 +220,13 @@ func isCodeLine(text string) bool {
 	return strings.ContainsAny(text, `{}();=<>$#"*&_`) && codeLine().MatchString(text)
 }
 
-func isSignedName(text string) bool {
-	return len(text) <= maxMarkerBytes && signedName().MatchString(text) && !parse(text).shaped || isTeamName(text)
-}
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
-// isTeamName accepts what a department signs with: "Swiftline billing", but not "Stop billing".
-func isTeamName(text string) bool {
-	if len(text) > 80 {
-		return false
+// wordSet takes lists of words that are parted by spaces.
+func wordSet(lists ...string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(strings.Join(lists, " ")) {
+		set[word] = true
 	}
-	found := teamName().FindStringSubmatch(text)
-	return found != nil && !slices.ContainsFunc(readTerms(found[1]), func(t term) bool {
-		action := t.is(verb) && !strings.EqualFold(t.text, "support")
-		joinsWords := t.role == filler || t.role == comma || t.role == joiner || t.role.isLink()
-		grammar := t.role != "" && !joinsWords
-		return t.is(ending|turning) || action || t.states != 0 || grammar
-	})
-}
-
-// tellsValue reports whether text is a whole sentence with a value in it, which is too much to pass over as talk.
-func tellsValue(text string) bool {
-	var linked, valued bool
-	for _, t := range readTerms(text) {
-		linked = linked || t.role == is || t.role == moved || t.role == now || t.role == will
-		valued = valued || linked && (t.kind.isAmount() || t.kind.isTime() && !t.unsure || t.kind == code)
-	}
-	return valued
+	return set
 }

@@ -1,0 +1,129 @@
+package claims
+
+import (
+	"strings"
+
+	"stale/memory/ingest/internal/lazy"
+	"stale/memory/ingest/mailtext"
+)
+
+// passage is a paragraph, a list item or a line that stands alone.
+type passage struct {
+	start, end int
+	// heading is the latest one above it that names a subject.
+	heading string
+	// isField is true of "Price: $9".
+	isField bool
+	// isItem is true of an item in a list.
+	isItem bool
+}
+
+var (
+	bullet      = lazy.Regexp(`^(?:(?:[-*+•◦‣–]|#+|\d{1,2}[.)])\s+)(?:\[[ xX]\]\s+)?`)
+	field       = lazy.Regexp(`^[^:.!?]{1,40}:\s+\S`)
+	subjectLine = anchored(`(?:(?:subject|re|fwd?|aw):\s*)+`)
+)
+
+// wrapWidth is the shortest line that a mail client is taken to have wrapped.
+const wrapWidth = 55
+
+// passagesOf joins wrapped lines, and gives each passage its heading.
+func passagesOf(text string, lines []mailtext.Line) []passage {
+	var found []passage
+	var title mailtext.Line
+	var heading, above string
+	previous := ""
+	for i, l := range lines {
+		lead := l.Text[:min(len(l.Text), 64)]
+		marker := len(bullet().FindString(lead))
+		isField := strings.Contains(lead, ":") && field().MatchString(lead[marker:])
+		switch listed := marker > 0 || isField; {
+		case l.Text == "":
+		case !listed && continues(previous, l.Text):
+			found[len(found)-1].end = l.End()
+		case isHeading(l.Text), len(found) == 0 && isTitle(lines[i:]):
+			above = heading
+			if named := asSetting(withoutAsides(l.Text + " ")); named != "" || strings.HasSuffix(l.Text, ":") {
+				heading = named
+			}
+			title = l
+			l.Text = ""
+		case !listed && strings.HasSuffix(title.Text, ":") && strings.TrimSpace(text[title.End():l.Start]) == "" && !parse(l.Text).shaped:
+			// It was no heading, but a field with its value below.
+			found = append(found, passage{start: title.Start, end: l.End()})
+			heading = above
+		default:
+			found = append(found, passage{l.Start + marker, l.End(), heading, isField, marker > 0})
+		}
+		previous = l.Text
+		if l.Text != "" {
+			title = mailtext.Line{}
+		}
+	}
+	return found
+}
+
+// isTitle reports whether a message's first line is its subject, set above the text.
+func isTitle(lines []mailtext.Line) bool {
+	text := lines[0].Text
+	if len(text) > 80 || mailtext.NextText(lines[1:]) == "" || strings.ContainsAny(text[len(text)-1:], ".,!") {
+		return false
+	}
+	s := parse(withoutAsides(text))
+	return (lines[1].Text == "" || subjectLine().MatchString(text)) && !s.copular && !s.signals() && !s.has(isAmount) &&
+		!talk().MatchString(withoutAsides(text))
+}
+
+func isHeading(text string) bool {
+	if len(text) > 80 {
+		return false
+	}
+	if strings.HasSuffix(strings.TrimRight(text, "*_"), ":") {
+		return strings.Count(text, " ") < 5 && !tellsValue(text)
+	}
+	return strings.HasPrefix(strings.TrimLeft(text, "#"), " ") && !parse(text).copular
+}
+
+// continues reports whether a line break is only wrapping, or leads from a colon to its value.
+func continues(previous, text string) bool {
+	if previous == "" || strings.HasPrefix(text, "|") {
+		return false
+	}
+	last := strings.ToLower(previous[strings.LastIndexByte(previous, ' ')+1:])
+	p, _ := known().phraseAt(pieces{{lower: last}})
+	if last == "the" ||
+		strings.Count(previous, " ") > 1 && (p.role.isLink() || p.role == is || p.role == joiner || p.role == article) {
+		return true
+	}
+	return strings.HasSuffix(previous, ":") ||
+		len(previous) >= wrapWidth && (!capitalised(text) || strings.HasSuffix(previous, ","))
+}
+
+var clauseBreak = lazy.Regexp(`(?:;|,? and|,? but|, so)\s+`)
+
+// clausesOf parts "the price is $9 and the deadline is Friday", where each part stands alone.
+func clausesOf(sentence string) []string {
+	// A condition holds for every clause after it.
+	if len(sentence) > mailtext.MaxMarkerBytes || strings.HasPrefix(sentence, "If ") ||
+		!strings.Contains(sentence, ";") && !strings.Contains(sentence, " and") && !strings.Contains(sentence, " but") {
+		return []string{sentence}
+	}
+	for _, at := range clauseBreak().FindAllStringIndex(sentence, 4) {
+		if left, right := sentence[:at[0]], sentence[at[1]:]; standsAlone(left) && standsAlone(right) && opensSubject(right) {
+			return append([]string{left}, clausesOf(right)...)
+		}
+	}
+	return []string{sentence}
+}
+
+func standsAlone(clause string) bool {
+	s := parse(clause)
+	first, _, _ := strings.Cut(clause, " and ")
+	return s.shaped && !s.loose && !strings.Contains(clause, ":") && s.head() != nil && len(s.terms) > 1 &&
+		!s.terms[len(s.terms)-1].inTopic && len(parse(first).terms) <= longFrame+1
+}
+
+// opensSubject tells "and the fee is" from "and fees are", which may lean on what came before.
+func opensSubject(clause string) bool {
+	return capitalised(clause) || strings.HasPrefix(clause, "the ") || strings.HasPrefix(clause, "our ")
+}

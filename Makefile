@@ -20,7 +20,7 @@ BENCHED := $(addprefix ./memory/,firewall review importer connect recall)
 
 absolute = $(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1
 
-.PHONY: build dist fuzz vulncheck generate templ sqlc css tools-doc test check-generated format check-format vet lint typecheck browser ocr shell-tools soak without-revision-check bench
+.PHONY: build dist fuzz vulncheck generate templ sqlc css tools-doc test check-generated format check-format vet lint typecheck browser ocr shell-tools peers soak without-revision-check bench
 .NOTPARALLEL:
 
 build:
@@ -44,7 +44,7 @@ tools-doc:
 	go run ./handlers/api/toolsdoc
 
 # Tests spend much of their time waiting on the stores and the browser, so more run at once than there are cores.
-test: browser ocr shell-tools check-generated check-format vet lint typecheck
+test: browser ocr shell-tools peers check-generated check-format vet lint typecheck
 	go test -race -vet off -p 4 $(PKG)
 
 check-generated:
@@ -83,6 +83,9 @@ shell-tools:
 	.tools/ensure-program.sh curl
 	.tools/ensure-program.sh jq
 	@curl --help all | grep -q -e '--json' || { echo "The tests need curl 7.82 or later. Put one first on PATH." >&2; exit 1; }
+
+peers:
+	.tools/peers/install.sh
 
 soak: without-revision-check
 	go test -v -count 1 -timeout 0 -run 'Incidents|Reaffirms|Killed|Histories' ./memory/recall -incidents 1000 -histories 300 -kills 25 -seed $(SEED)

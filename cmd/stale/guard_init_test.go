@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
+
+	"stale/handlers/claudecode"
 )
 
 func readSettings(t *testing.T, file string) (text string, groups []hookGroup) {
@@ -20,7 +22,7 @@ func readSettings(t *testing.T, file string) (text string, groups []hookGroup) {
 		Hooks map[string][]hookGroup `json:"hooks"`
 	}
 	require.NoError(t, json.Unmarshal(content, &settings))
-	return string(content), settings.Hooks[hookEventName]
+	return string(content), settings.Hooks[claudecode.PreToolUse]
 }
 
 func TestInitKeepsWhatIsThereAndAddsEachToolOnce(t *testing.T) {

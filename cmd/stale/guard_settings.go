@@ -3,11 +3,14 @@ package main
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"stale/handlers/claudecode"
 )
 
 type hookGroup struct {
@@ -23,54 +26,116 @@ type hookHandler struct {
 	OnFailure string  `json:"onFailure"`
 }
 
-// withGuardHook returns the settings with the tools guarded, or nil if they already are.
-func withGuardHook(file []byte, patterns []string, command string) ([]byte, error) {
+// withGuardHooks returns the settings with the tools guarded, or nil if they already are. With no patterns, it adds
+// all the hooks of a run.
+func withGuardHooks(file []byte, patterns []string, command string) ([]byte, error) {
 	var settings, hooks jsonObject
-	var groups []jsontext.Value
 	if len(bytes.TrimSpace(file)) > 0 {
 		if err := json.Unmarshal(file, &settings); err != nil {
 			return nil, err
 		}
 	}
-	if err := errors.Join(settings.get("hooks", &hooks), hooks.get(hookEventName, &groups)); err != nil {
+	if err := settings.get("hooks", &hooks); err != nil {
 		return nil, err
 	}
-	groups, err := withGuardGroup(groups, patterns, command)
-	if err != nil || groups == nil {
-		return nil, err
-	}
-	err = hooks.set(hookEventName, groups)
-	err = errors.Join(err, settings.set("hooks", hooks))
+	command, err := commandToKeep(hooks, command)
 	if err != nil {
+		return nil, err
+	}
+	events := []string{claudecode.PreToolUse}
+	if len(patterns) == 0 || strings.Contains(command, runsFlag) {
+		events = append(events, claudecode.RunEvents...)
+		patterns = nil
+		command = withRunsFlag(command)
+	}
+	changed := false
+	for _, event := range events {
+		added, err := addGuardGroup(&hooks, event, patterns, command)
+		if err != nil {
+			return nil, err
+		}
+		changed = changed || added
+	}
+	if !changed {
+		return nil, nil
+	}
+	if err := settings.set("hooks", hooks); err != nil {
 		return nil, err
 	}
 	file, err = json.Marshal(settings, jsontext.WithIndent("  "))
 	return append(file, '\n'), err
 }
 
-// withGuardGroup widens the guard's group rather than add a second, which could ask twice about one call.
-func withGuardGroup(groups []jsontext.Value, patterns []string, command string) ([]jsontext.Value, error) {
+// findGuardGroup returns -1 if no group is the guard's.
+func findGuardGroup(groups []jsontext.Value, command string) (int, hookGroup) {
 	for i, raw := range groups {
 		var group hookGroup
-		if json.Unmarshal(raw, &group) != nil || len(group.Hooks) != 1 ||
-			group.Hooks[0].Command != command && !runsGuard.MatchString(group.Hooks[0].Command) {
+		if json.Unmarshal(raw, &group) != nil || len(group.Hooks) != 1 {
 			continue
 		}
-		matcher := widened(group.Matcher, patterns)
-		// The command may have been edited, so it stays unless the server has a new name.
-		if !strings.Contains(command, mcpNameFlag) {
-			command = group.Hooks[0].Command
+		found := group.Hooks[0].Command
+		if runsGuard.MatchString(found) || withRunsFlag(found) == withRunsFlag(command) {
+			return i, group
 		}
-		if matcher == group.Matcher && command == group.Hooks[0].Command {
-			return nil, nil
-		}
-		var err error
-		groups[i], err = withMatcherAndCommand(raw, matcher, command)
-		return groups, err
 	}
-	handler := hookHandler{Type: "command", Command: command, Timeout: 60, OnFailure: "block"}
-	group, err := json.Marshal(hookGroup{Matcher: matcherOf(nil, patterns), Hooks: []hookHandler{handler}})
-	return append(groups, group), err
+	return -1, hookGroup{}
+}
+
+// commandToKeep prefers the command that is there, which may have been edited, unless the server has a new name.
+func commandToKeep(hooks jsonObject, command string) (string, error) {
+	var groups []jsontext.Value
+	err := hooks.get(claudecode.PreToolUse, &groups)
+	at, group := findGuardGroup(groups, command)
+	switch {
+	case at < 0:
+		return command, err
+	case !strings.Contains(command, mcpNameFlag):
+		return group.Hooks[0].Command, nil
+	case strings.Contains(group.Hooks[0].Command, runsFlag):
+		return withRunsFlag(command), nil
+	default:
+		return command, nil
+	}
+}
+
+const runsFlag = " --runs"
+
+// guardWord matches the subcommand, and not a word of the program's quoted path.
+var guardWord = regexp.MustCompile(`^(?:[^']|'[^']*')*? guard\b`)
+
+func withRunsFlag(command string) string {
+	if strings.Contains(command, runsFlag) {
+		return command
+	}
+	return guardWord.ReplaceAllString(command, "$0"+runsFlag)
+}
+
+// addGuardGroup widens the guard's group rather than add a second, which could ask twice about one call.
+func addGuardGroup(hooks *jsonObject, event string, patterns []string, command string) (changed bool, err error) {
+	var groups []jsontext.Value
+	if err := hooks.get(event, &groups); err != nil {
+		return false, err
+	}
+	at, group := findGuardGroup(groups, command)
+	matcher := "*"
+	if at < 0 {
+		if patterns != nil {
+			matcher = matcherOf(nil, patterns)
+		}
+		handler := hookHandler{Type: "command", Command: command, Timeout: 60, OnFailure: "block"}
+		added, err := json.Marshal(hookGroup{Matcher: matcher, Hooks: []hookHandler{handler}})
+		return true, errors.Join(err, hooks.set(event, append(groups, added)))
+	}
+	if patterns != nil {
+		matcher = widened(group.Matcher, patterns)
+	}
+	if matcher == group.Matcher && command == group.Hooks[0].Command {
+		return false, nil
+	}
+	if groups[at], err = withMatcherAndCommand(groups[at], matcher, command); err != nil {
+		return false, err
+	}
+	return true, hooks.set(event, groups)
 }
 
 func withMatcherAndCommand(group jsontext.Value, matcher, command string) (jsontext.Value, error) {

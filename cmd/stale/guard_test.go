@@ -166,7 +166,9 @@ func TestOnlyStalesOwnToolsSkipTheGuard(t *testing.T) {
 		"execute_action", "mcp__bank__execute_action", "mcp__stale-memory__pay", "mcp__stale-memory__bank__why",
 		"mcp__stale-memory2__why", "mcp__not-stale-memory__why", "mcp__bank__mcp__stale-memory__why", "mcp__stale-memory__guard",
 	} {
-		require.False(t, isOwnTool("stale-memory", tool), tool)
+		input, err := io.ReadAll(event(tool, `{}`))
+		require.NoError(t, err)
+		require.ErrorContains(t, runCommand(t, string(input), "guard", "--url=").err, "could not be checked", tool)
 	}
 }
 

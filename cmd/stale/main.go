@@ -20,6 +20,7 @@ type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Run the pages, the REST API and the MCP server."`
 	User    userCommand    `cmd:"" help:"Manage people."`
 	Key     keyCommand     `cmd:"" help:"Manage API keys."`
+	Proxy   proxyCommand   `cmd:"" help:"Stand between an agent and its MCP servers: check each call, and record each result."`
 	Guard   guardCommand   `cmd:"" help:"Stop an agent's tool calls unless it has an allowed action for them."`
 	Verify  verifyCommand  `cmd:"" help:"Check each ledger's chain, and each graph against its ledger."`
 	Rebuild rebuildCommand `cmd:"" help:"Make each graph again from its ledger."`

@@ -47,12 +47,12 @@ func Routes(e *echo.Echo, operations []api.Operation, authenticate echo.Middlewa
 		if !op.Tool {
 			continue
 		}
-		schema, err := op.InputSchema()
+		tool, err := Describe(op)
 		if err != nil {
 			return err
 		}
 		// The SDK's typed tools would round a payload's long numbers, and word their errors differently from REST.
-		server.AddTool(describe(op, schema), call(op, log))
+		server.AddTool(tool, call(op, log))
 	}
 	serve(e, Path, server, authenticate)
 	return nil
@@ -83,6 +83,15 @@ func serve(e *echo.Echo, path string, server *sdk.Server, admit ...echo.Middlewa
 		handler.ServeHTTP(x, r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x)))
 		return nil
 	}, append(admit, bounded)...)
+}
+
+// Describe returns an operation as MCP clients are offered it.
+func Describe(op api.Operation) (*sdk.Tool, error) {
+	schema, err := op.InputSchema()
+	if err != nil {
+		return nil, err
+	}
+	return describe(op, schema), nil
 }
 
 func describe(op api.Operation, schema *jsonschema.Schema) *sdk.Tool {

@@ -64,6 +64,7 @@ func BenchmarkTargets(b *testing.B) {
 	r.step("memory", r.reportMemory)
 	r.step("bulk", func() { r.timeBulk(largest) })
 	r.step("growth", r.timeGrowth)
+	r.step("proxy", r.timeProxy)
 	if *benchGraph != "" {
 		r.step("graph", func() { r.timeGraph(*benchGraph) })
 	}

@@ -37,14 +37,16 @@ func TestExtractReturnsTheMessagesOwnQuote(t *testing.T) {
 	})
 }
 
-func TestAClaimInTheMessagesOwnWordsNeedsNoQuote(t *testing.T) {
-	s := serve(t, OpenAI, claimed(price, ""))
-	found, err := s.client.Extract(t.Context(), claims.Message{Text: "Hello. " + price})
-	require.NoError(t, err)
-	assert.Equal(t, []claims.Claim{{Content: price, Quote: price, Confidence: 0.9}}, found)
+func TestAClaimInTheMessagesOwnWordsNeedBeGivenOnlyOnce(t *testing.T) {
+	for _, answer := range []reply{claimed(price, ""), claimed("", price)} {
+		s := serve(t, OpenAI, answer)
+		found, err := s.client.Extract(t.Context(), claims.Message{Text: "Hello. " + price})
+		require.NoError(t, err)
+		assert.Equal(t, []claims.Claim{{Content: price, Quote: price, Confidence: 0.9}}, found)
 
-	_, err = s.client.Extract(t.Context(), claims.Message{Text: "The fee is $5."})
-	require.ErrorContains(t, err, "not in the message")
+		_, err = s.client.Extract(t.Context(), claims.Message{Text: "The fee is $5."})
+		require.ErrorContains(t, err, "not in the message")
+	}
 }
 
 func TestAClaimCannotComeFromQuotedMail(t *testing.T) {

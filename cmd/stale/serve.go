@@ -144,6 +144,7 @@ func startJobs(ctx context.Context, in *installation, app handlers.Config) error
 		app.Memory.Recalls.Jobs(),
 		app.Memory.Erase.Jobs(),
 		app.Memory.Review.Jobs(),
+		app.Memory.Search.Jobs(),
 		app.Inbox.Jobs(),
 		app.Integrations.Jobs(),
 		app.Notify.Jobs(),

@@ -12,7 +12,7 @@ import (
 
 // format numbers the layout of a graph and the way its search terms are made. A graph of
 // another format counts as missing, and is rebuilt from the ledger.
-const format = 1
+const format = 2
 
 // The position is kept on a relationship, because setting a node's property gets slow in a large graph.
 const (

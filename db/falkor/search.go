@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"stale/memory/graph"
 	"stale/memory/ledger"
 )
@@ -155,4 +157,23 @@ func (s *Store) SearchThings(
 		return nil, err
 	}
 	return seqs[graph.ThingSeq](row[0]), nil
+}
+
+// termsPerQuery bounds a reply, since one node can have a third of a megabyte of terms.
+const termsPerQuery = 1000
+
+// Terms can go through toJSON, since encoded terms hold only letters, digits and spaces.
+func (s *Store) Terms(
+	ctx context.Context, workspace string, at ledger.Position, after, through graph.Seq,
+) ([][]string, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(pagesAtOnce)
+	r := recordReader{s, group, workspace, at}
+	terms := func(p *page, _ int32, _ graph.Stamp) []string { return decodeTerms(p.text()) }
+	var pages [][][]string
+	for start := int(after); start < int(through); start += termsPerQuery {
+		pages = append(pages, readPages(ctx, r, "Node", "n.terms", start, min(start+termsPerQuery, int(through)), terms))
+	}
+	err := group.Wait()
+	return slices.Concat(pages...), err
 }

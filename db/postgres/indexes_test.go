@@ -27,6 +27,8 @@ INSERT INTO message_claims (workspace_id, message_id, position, content, quote, 
 SELECT '%[1]s', 'm' || n, 0, '', '', 1, 'confirmed', n, 'i' || n, 1, now(), true FROM generate_series(1, %[2]d) AS n;
 INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, result)
 SELECT '%[1]s', 'i' || n, 'add', (ARRAY['pending', 'rejected'])[1 + n %% 2], '{}', n, 1, '{}', 'f' || n, n, n FROM generate_series(1, %[2]d) AS n;
+INSERT INTO embeddings SELECT '%[1]s', n, '', '' FROM generate_series(1, %[2]d) AS n;
+INSERT INTO embedding_progress VALUES ('%[1]s', %[2]d);
 INSERT INTO ledger (workspace_id, revision, at, actor, actor_name, verb, subject, count, note, previous, hash, body, texts)
 SELECT '%[1]s', n, to_timestamp(n), 'a' || n %% 3, '', '', '', 1, '', '', '', '', '' FROM generate_series(1, %[2]d) AS n;`
 
@@ -80,6 +82,8 @@ func TestALookupReadsFewRowsInAWorkspaceThatThePlannerHasNotSeen(t *testing.T) {
 		"RejectedItem":          func(ctx context.Context) error { return errOf(store.RejectedItem(ctx, w, "f7")) },
 		"Entries":               func(ctx context.Context) error { return errOf(store.Entries(ctx, w, 6, 8)) },
 		"RevisionAt":            func(ctx context.Context) error { return errOf(store.RevisionAt(ctx, w, time.Unix(7, 0))) },
+		"Vectors":               func(ctx context.Context) error { return errOf(store.Vectors(ctx, w, facts)) },
+		"Signs":                 func(ctx context.Context) error { return errOf(store.Signs(ctx, w, 6, 8)) },
 		"Participants":          func(ctx context.Context) error { return errOf(store.Participants(ctx, w)) },
 		"SaveItems": func(ctx context.Context) error {
 			return store.SaveItems(ctx, w, []memory.ItemRecord{{ID: "i9", Status: memory.ItemRejected}})

@@ -123,6 +123,7 @@ func (s *Service) writeErasure(tx *engine.Tx, plan *erasurePlan, reason string) 
 		tx.Entry.Erases, err = s.eraseFromLedger(ctx, tx, plan)
 		return err
 	})
+	tx.OnCommit(func(ctx context.Context) error { return s.store.EraseEmbeddings(ctx, tx.Caller.WorkspaceID, versions) })
 	tx.OnCommit(func(ctx context.Context) error {
 		recalls := recallsTouchedBy(tx.View, plan)
 		return s.recalls.ReopenNotices(ctx, tx.Caller.WorkspaceID, recalls, plan.things, plan.recallNotes)

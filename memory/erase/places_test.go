@@ -211,9 +211,10 @@ func plantCustomer(v memorytest.Tamperer, word string) {
 			Attachments: []files.Attachment{{Name: word + ".bin", Data: []byte("\x00\x01" + word)}},
 		})
 	}
-	// Only a failure or a service outside writes these.
+	// Only a failure, a model or a service outside writes these.
 	v.SQL(strings.NewReplacer("WORD", word, "WORKSPACE", v.Agent.WorkspaceID).Replace(`
 		UPDATE messages SET failure = 'WORD';
+		INSERT INTO embeddings SELECT 'WORKSPACE', n, int4send(n), int4send(n) FROM generate_series(1, 10) AS n;
 		INSERT INTO integrations (id, workspace_id, type, name, trust, settings, sealed, created_at)
 			VALUES ('forum', 'WORKSPACE', '', '', '', '{}', '', now());
 		INSERT INTO integration_lanes (integration_id, lane, last_skipped) VALUES ('forum', 'pull', 'WORD');

@@ -4,6 +4,7 @@ package erase
 import (
 	"context"
 
+	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/ledger"
 	"stale/memory/recall"
@@ -22,6 +23,8 @@ type Store interface {
 	// EraseCopies erases the copies and notes the erasure as unfinished. It also drops every waiting upload,
 	// and each unsent notification that holds one of the ids.
 	EraseCopies(ctx context.Context, workspace string, revision int64, copies Copies, ids []string) error
+	// EraseEmbeddings removes the versions' vectors, and keeps out any that are still being computed.
+	EraseEmbeddings(ctx context.Context, workspace string, versions []graph.Seq) error
 	// RewriteTexts stores each entry's Note and Texts, which the chain does not cover.
 	RewriteTexts(ctx context.Context, workspace string, entries []ledger.Entry) error
 	// UnfinishedErasures returns the workspaces whose graphs may still hold erased text.

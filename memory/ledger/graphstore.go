@@ -100,6 +100,8 @@ type GraphStore interface {
 	) (found []graph.Seq, next graph.Seq, err error)
 	// SearchEach returns, for each search, up to limit of the versions that hold all of its terms.
 	SearchEach(ctx context.Context, workspace string, at Position, searches [][]string, limit int) ([][]graph.Seq, error)
+	// Terms returns the search terms of each version after one and up to another.
+	Terms(ctx context.Context, workspace string, at Position, after, through graph.Seq) ([][]string, error)
 	// SearchSources returns the sources whose id or name contains text, in any letter case.
 	SearchSources(ctx context.Context, workspace string, at Position, text string) ([]graph.SourceSeq, error)
 

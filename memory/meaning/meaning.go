@@ -103,7 +103,7 @@ func (m *Models) Embed(ctx context.Context, texts []string) ([]Vector, error) {
 			return nil, err
 		}
 		for j, place := range places {
-			vectors[place] = unit(means[j])
+			vectors[place] = Vector(means[j]).Normalize()
 			m.vectors.Add(sha256.Sum256([]byte(texts[place])), vectors[place])
 		}
 		places, sequences, tokens = nil, nil, 0
@@ -126,7 +126,10 @@ func (m *Models) inTurn(
 	}
 }
 
-func unit(v Vector) Vector {
+// Normalize scales a vector that nobody shares yet to length 1, and returns it.
+//
+//go:norace
+func (v Vector) Normalize() Vector {
 	length := float32(math.Sqrt(v.Similarity(v)))
 	for i := range v {
 		v[i] /= length

@@ -7,7 +7,6 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
-	"stale/memory/lists"
 )
 
 // BrowseQuery is a person's search, which can also single out taint or a source.
@@ -15,6 +14,7 @@ type BrowseQuery struct {
 	memory.Page
 
 	Query  string       `json:"query,omitzero"`
+	Match  Match        `json:"match,omitzero"`
 	Kind   graph.Kind   `json:"kind,omitzero"`
 	Status graph.Status `json:"status,omitzero"`
 	// Tainted keeps only what is tainted, or only what is not.
@@ -33,9 +33,11 @@ type BrowseResult struct {
 	// Unused says that nothing was ever stored in the workspace.
 	Unused  bool
 	MayEdit bool
+	// Unembedded counts those of all Versions that can so far be found only by their words.
+	Versions, Unembedded int
 }
 
-// Browse lists matching versions, newest first.
+// Browse lists the versions that answer a query, best first. With no query the newest come first.
 func (s *Service) Browse(ctx context.Context, caller memory.Caller, in BrowseQuery) (*BrowseResult, error) {
 	source, err := engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (graph.SourceSeq, error) {
 		if in.Source == "" {
@@ -51,15 +53,17 @@ func (s *Service) Browse(ctx context.Context, caller memory.Caller, in BrowseQue
 		hidden := in.Open && c.HasRun
 		return ofKindAndStatus(c, in.Kind, in.Status) && taintFits && !hidden
 	})
-	finder := Finder{Text: in.Query, Page: in.Page, Classes: classes}
+	finder := Finder{Text: in.Query, Ranked: in.Match != MatchAll, Page: in.Page, Classes: classes}
 	if source != 0 {
 		finder.Also = func(v *engine.View, s graph.Seq) bool { return v.From(s) == source || slices.Contains(v.By(s), source) }
 	}
-	return Find(ctx, s, caller, finder, func(v *engine.View, page []graph.Seq, listing memory.Listing) *BrowseResult {
+	return Find(ctx, s, caller, finder, func(v *engine.View, found Found) *BrowseResult {
 		result := &BrowseResult{
-			NodeList: memory.NodeList{Listing: listing, Nodes: lists.Map(page, v.ShowNode)},
-			Unused:   v.Totals().Versions == 0,
-			MayEdit:  MayEdit(v),
+			NodeList:   found.Show(v),
+			Versions:   int(v.Totals().Versions),
+			Unembedded: found.Unembedded,
+			Unused:     v.Totals().Versions == 0,
+			MayEdit:    MayEdit(v),
 		}
 		if source != 0 {
 			result.Source = v.ShowSource(source)

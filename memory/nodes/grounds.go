@@ -42,10 +42,11 @@ func (s *Service) Grounds(ctx context.Context, caller memory.Caller, in GroundsQ
 	}
 	finder := Finder{
 		Text:    in.Find,
+		Ranked:  true,
 		Classes: soundGrounds,
 		Page:    memory.Page{Limit: min(choicesAtOnce+len(in.Chosen)+1, memory.MaxLimit)},
 	}
-	return Find(ctx, s, caller, finder, func(v *engine.View, found []graph.Seq, _ memory.Listing) *Grounds {
+	return Find(ctx, s, caller, finder, func(v *engine.View, found Found) *Grounds {
 		subject := v.Find(memory.SplitRef(in.For))
 		chosen := lists.Map(in.Chosen, func(ref string) graph.Seq { return v.Find(memory.SplitRef(ref)) })
 		if subject != 0 && !in.Started {
@@ -54,7 +55,7 @@ func (s *Service) Grounds(ctx context.Context, caller memory.Caller, in GroundsQ
 		chosen = slices.DeleteFunc(chosen, func(s graph.Seq) bool { return s == 0 })
 		chosen = v.FaultsFirst(lists.Distinct(lists.Map(chosen, v.Newest)))
 		var offered []graph.Seq
-		for _, s := range found {
+		for _, s := range found.Page {
 			if len(offered) < choicesAtOnce && !slices.Contains(chosen, s) &&
 				(subject == 0 || !v.RestsOn([]graph.Seq{s}, subject)) {
 				offered = append(offered, s)

@@ -109,7 +109,11 @@ func TestSearchFindsWhatPeopleType(t *testing.T) {
 		"de89370400": {"pay@1"}, "$48,000": {"pay@1"}, "vendor": {"vendor@1"}, "acme|price": nil, "*": nil, "b0": nil, "@terms:{": nil,
 	} {
 		require.ElementsMatch(
-			t, want, memorytest.RefsOf(memorytest.Must(w, w.Nodes.Search, w.Agent, nodes.Search{Query: query}).Nodes),
+			t,
+			want,
+			memorytest.RefsOf(
+				memorytest.Must(w, w.Nodes.Search, w.Agent, nodes.Search{Query: query, Match: nodes.MatchAll}).Nodes,
+			),
 			query,
 		)
 	}

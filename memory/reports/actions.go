@@ -140,7 +140,9 @@ func (s *Service) Actions(ctx context.Context, caller memory.Caller, in ActionsQ
 			return (matches == nil || matches(v, action)) && inGroup(v, in.Shown(), action)
 		},
 	}
-	return nodes.Find(ctx, s.nodes, caller, finder, actionList)
+	return nodes.Find(ctx, s.nodes, caller, finder, func(v *engine.View, found nodes.Found) *ActionList {
+		return actionList(v, found.Page, found.Listing)
+	})
 }
 
 // filter tests an action against the agent and the dates. It is nil if neither is given.

@@ -51,7 +51,7 @@ func TestAChainLongerThanTheGraphsRowLimit(t *testing.T) {
 	require.EqualValues(t, 999, plan.Layers[999].Layer)
 
 	t.Run("a common word is found newest first, past where counting stops", func(t *testing.T) {
-		in, found := nodes.Search{Query: "steps", Page: memory.Page{Limit: 1000}}, []string{}
+		in, found := nodes.Search{Query: "steps", Match: nodes.MatchAll, Page: memory.Page{Limit: 1000}}, []string{}
 		for {
 			page := memorytest.Must(w, w.Nodes.Search, w.Agent, in)
 			require.True(t, page.Total == 10500 || page.TotalIsFloor && page.Total >= 1000)

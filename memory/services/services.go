@@ -26,6 +26,7 @@ import (
 	"stale/memory/review"
 	"stale/memory/runs"
 	"stale/memory/runs/presets"
+	"stale/memory/search"
 	"stale/memory/settings"
 	"stale/memory/things"
 	"stale/memory/tools"
@@ -40,6 +41,7 @@ type Store interface {
 	ledger.Store
 	settings.Store
 	trust.Store
+	search.Store
 	repair.Store
 	runs.Store
 	reconcile.Store
@@ -90,6 +92,7 @@ type Services struct {
 
 	Settings    *settings.Service
 	Trust       *trust.Service
+	Search      *search.Service
 	Nodes       *nodes.Service
 	Repair      *repair.Service
 	Firewall    *firewall.Service
@@ -135,7 +138,8 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Engine = e
 	s.Settings = settings.New(e, store)
 	s.Trust = trust.New(e, store)
-	s.Nodes = nodes.New(e)
+	s.Search = search.New(e, store, options.Meaning)
+	s.Nodes = nodes.New(e, s.Search)
 	s.Repair = repair.New(e, store)
 	s.Firewall = firewall.New(e)
 	s.Tools = tools.New(e, store)

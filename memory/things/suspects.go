@@ -103,7 +103,11 @@ func (s *Service) searchSuspects(ctx context.Context, caller memory.Caller, in S
 	if err != nil || in.By == SuspectThing {
 		return ids, err
 	}
-	found, err := s.nodes.Search(ctx, caller, nodes.Search{Page: page, Query: in.Find, Kind: graph.Fact})
+	found, err := s.nodes.Search(
+		ctx,
+		caller,
+		nodes.Search{Page: page, Query: in.Find, Match: nodes.MatchAll, Kind: graph.Fact},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,11 @@ func (v *View) SearchEach(ctx context.Context, searches [][]string, limit int) (
 	return v.engine.graphs.SearchEach(ctx, v.Caller.WorkspaceID, v.position, searches, limit)
 }
 
+// Terms returns the search terms of each version after one and up to another. Like SearchEach, it queries the graph.
+func (v *View) Terms(ctx context.Context, after, through graph.Seq) ([][]string, error) {
+	return v.engine.graphs.Terms(ctx, v.Caller.WorkspaceID, v.position, after, through)
+}
+
 // Search returns the newest few of the versions up to last that hold every term, newest first.
 // It also returns the last to ask for next, which is zero when there are no more.
 func (e *Engine) Search(

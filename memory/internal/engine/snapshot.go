@@ -42,6 +42,7 @@ type snapshot struct {
 	position ledger.Position
 	// confirmed is a moment after the ledger was seen to hold the view's revision.
 	confirmed time.Time
+	beside    *beside
 }
 
 // covers reports whether the snapshot holds all that head does. A snapshot that is ahead counts only if it was
@@ -87,7 +88,7 @@ func (e *Engine) keepToBudget(grown *workspace) {
 	e.snapshotBytes -= grown.bytes
 	grown.bytes = 0
 	if grown.view != nil {
-		grown.bytes = grown.view.Bytes()
+		grown.bytes = grown.view.Bytes() + grown.beside.bytes()
 	}
 	e.snapshotBytes += grown.bytes
 	if e.snapshotBytes <= e.options.SnapshotBudget || e.snapshotBytes == grown.bytes {

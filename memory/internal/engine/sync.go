@@ -79,7 +79,8 @@ func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at le
 		return errors.Join(ledger.ErrGraphDamaged, err)
 	}
 	if err == nil {
-		w.snapshot = snapshot{view: view, hash: head.Hash, position: at, confirmed: confirmed}
+		kept := w.besideAfter(view, records)
+		w.snapshot = snapshot{view: view, hash: head.Hash, position: at, confirmed: confirmed, beside: kept}
 	}
 	return err
 }

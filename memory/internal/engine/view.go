@@ -20,6 +20,7 @@ type View struct {
 	engine   *Engine
 	Caller   memory.Caller
 	position ledger.Position
+	beside   *beside
 	// Now is the time at which approvals are judged.
 	Now time.Time
 	// Past is set when the view is not the newest.
@@ -36,7 +37,7 @@ type View struct {
 }
 
 func (e *Engine) newView(caller memory.Caller, from *snapshot) *View {
-	return &View{Graph: from.view, engine: e, Caller: caller, position: from.position, Now: e.Now()}
+	return &View{Graph: from.view, engine: e, Caller: caller, position: from.position, beside: from.beside, Now: e.Now()}
 }
 
 // Rules returns the firewall for the view's revision and time.

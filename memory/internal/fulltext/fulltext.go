@@ -2,6 +2,7 @@
 package fulltext
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -35,8 +36,8 @@ func TermsOfNode(text memory.NodeText) []string {
 }
 
 // Terms splits text the same way for indexing and for searching. Case, accents, English
-// endings and the commas in a number do not count. Scripts without spaces give each
-// character and each pair, so that a word is found inside a longer run.
+// endings and the commas in a number do not count. Scripts without spaces, and Korean, whose
+// words carry their particles, give each character and each pair, so that a word is found inside a longer run.
 func Terms(text string) []string {
 	var found []string
 	var word []rune
@@ -49,7 +50,7 @@ func Terms(text string) []string {
 			word = word[:0]
 		}
 	}
-	runes := []rune(cases.Fold().String(norm.NFKD.String(text)))
+	runes := []rune(cases.Fold().String(decomposed(text)))
 	for i, r := range runes {
 		switch {
 		case unicode.Is(Accents, r), groupsDigits(runes, i):
@@ -77,6 +78,7 @@ func Terms(text string) []string {
 var (
 	unspaced = []*unicode.RangeTable{
 		unicode.Han,
+		unicode.Hangul,
 		unicode.Hiragana,
 		unicode.Katakana,
 		unicode.Thai,
@@ -93,6 +95,17 @@ var (
 		{Lo: 0xfe00, Hi: 0xfe0f, Stride: 1},
 	}}
 )
+
+var hangul = regexp.MustCompile(`\p{Hangul}+`)
+
+// decomposed takes letters apart from their accents, and keeps Korean syllables whole.
+func decomposed(text string) string {
+	text = norm.NFKD.String(text)
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.Is(unicode.Hangul, r) }) {
+		return hangul.ReplaceAllStringFunc(text, norm.NFC.String)
+	}
+	return text
+}
 
 // groupsDigits reports whether the rune at i is a comma between a digit and exactly three more.
 func groupsDigits(runes []rune, i int) bool {

@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"sync"
+
+	"stale/memory/graph"
+)
+
+// sized is a value that can say how much memory it holds.
+type sized interface{ Bytes() int64 }
+
+// beside holds what features keep with a snapshot, by type.
+type beside struct{ values sync.Map }
+
+// Beside returns the workspace's one value of type T, in which a feature may keep what it has worked out from the
+// texts of versions. Readers share it. It counts towards the snapshot's size, and is lost with the snapshot or when
+// a text is erased.
+func Beside[T any, P interface {
+	*T
+	sized
+}](v *View) P {
+	value, _ := v.beside.values.LoadOrStore(reflect.TypeFor[T](), P(new(T)))
+	kept, _ := value.(P)
+	return kept
+}
+
+func (b *beside) bytes() (total int64) {
+	for _, value := range b.values.Range {
+		if kept, ok := value.(sized); ok {
+			total += kept.Bytes()
+		}
+	}
+	return total
+}
+
+// besideAfter returns what is kept once the snapshot has become view, by the addition of some records.
+func (s *snapshot) besideAfter(view *graph.View, added graph.Records) *beside {
+	erases := slices.ContainsFunc(added.Marks, func(m graph.Mark) bool { return m.Kind == graph.Erased })
+	if view != s.view || erases {
+		return &beside{}
+	}
+	return s.beside
+}
+
+// Reweigh keeps the snapshots to their budget after what lies beside one has grown.
+func (e *Engine) Reweigh(ctx context.Context, workspaceID string) error {
+	w := e.workspace(workspaceID)
+	return w.inTurn(ctx, func() error {
+		e.keepToBudget(w)
+		return nil
+	})
+}

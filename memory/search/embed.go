@@ -1,0 +1,132 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"stale/memory"
+	"stale/memory/background"
+	"stale/memory/graph"
+	"stale/memory/internal/engine"
+	"stale/memory/ledger"
+	"stale/memory/meaning"
+	"stale/memory/search/index"
+)
+
+const (
+	// batchSize is how many versions of one workspace are embedded before the next has its turn.
+	batchSize = 32
+	// loggedEvery is how many versions lie between the log's lines on a long backlog.
+	loggedEvery = 10000
+)
+
+// Jobs gives new versions their vectors, and any older ones that lack them.
+func (s *Service) Jobs() []background.Job {
+	if s.models == nil {
+		return nil
+	}
+	return []background.Job{background.Poll("embed_versions", time.Second, 1, s.EmbedBacklog)}
+}
+
+// EmbedBacklog goes round the workspaces until no version waits. It leaves one that is being written faster than it
+// can be embedded, since the writers have more need of the processor.
+func (s *Service) EmbedBacklog(ctx context.Context) error {
+	var failures error
+	lastSeen := map[string]graph.Seq{}
+	left := map[string]bool{}
+	for more := true; more; {
+		backlogs, err := s.store.Backlogs(ctx)
+		if err != nil {
+			return errors.Join(failures, err)
+		}
+		more = false
+		for _, backlog := range backlogs {
+			seen, again := lastSeen[backlog.Workspace]
+			lastSeen[backlog.Workspace] = backlog.Versions
+			if left[backlog.Workspace] || again && backlog.Versions-seen > batchSize {
+				continue
+			}
+			done, err := s.embedBatch(ctx, backlog)
+			failures = errors.Join(failures, err)
+			left[backlog.Workspace] = err != nil
+			more = more || done > 0 && err == nil
+		}
+	}
+	return failures
+}
+
+func (s *Service) embedBatch(ctx context.Context, backlog Backlog) (int, error) {
+	return s.store.ExtendEmbeddings(ctx, backlog.Workspace, func(after graph.Seq) ([]Embedding, error) {
+		embeddings, texts, err := s.textsAfter(ctx, backlog.Workspace, after)
+		if err != nil {
+			return nil, err
+		}
+		vectors, err := s.models.Embed(ctx, slices.DeleteFunc(slices.Clone(texts), memory.IsBlank))
+		if err != nil {
+			return nil, err
+		}
+		for i, text := range texts {
+			if !memory.IsBlank(text) {
+				embeddings[i].Signs = index.SignsOf(vectors[0]).Bytes()
+				embeddings[i].Vector = pack(vectors[0])
+				vectors = vectors[1:]
+			}
+		}
+		if after%loggedEvery < batchSize && backlog.Versions-after > loggedEvery {
+			s.engine.Log().InfoContext(ctx, "preparing search by meaning",
+				"workspace", backlog.Workspace, "done", after, "versions", backlog.Versions)
+		}
+		return embeddings, nil
+	})
+}
+
+// textsAfter returns the next batch of versions, and the text to embed for each. A text that is not to be found by its
+// meaning is empty.
+func (s *Service) textsAfter(
+	ctx context.Context, workspace string, after graph.Seq,
+) (embeddings []Embedding, texts []string, err error) {
+	searchable := graph.Select(func(graph.Class) bool { return true })
+	err = s.engine.ReadThen(ctx, memory.Caller{WorkspaceID: workspace}, func(v *engine.View) error {
+		versions := ledger.Span(after, max(after, min(after+batchSize, v.Totals().Versions)))
+		embeddings = make([]Embedding, len(versions))
+		texts = make([]string, len(versions))
+		for i, version := range versions {
+			embeddings[i].Version = version
+			if !v.Selected(searchable, version) {
+				continue
+			}
+			v.WithNodeText(version, func(text memory.NodeText) {
+				if isLegible(text.Content) {
+					texts[i] = text.Content
+				}
+			})
+		}
+		return nil
+	}, nil)
+	return embeddings, texts, err
+}
+
+// pack keeps a vector's direction in one byte for each number.
+func pack(vector meaning.Vector) []byte {
+	scale := math.MaxInt8 / max(slices.Max(vector), -slices.Min(vector))
+	stored := make([]byte, len(vector))
+	for i, x := range vector {
+		stored[i] = byte(int8(math.Round(float64(x * scale))))
+	}
+	return stored
+}
+
+// unpack returns nil for a version that has no vector.
+func unpack(stored []byte) meaning.Vector {
+	if len(stored) != meaning.Dimensions {
+		return nil
+	}
+	vector := make(meaning.Vector, len(stored))
+	for i, x := range stored {
+		vector[i] = float32(int8(x))
+	}
+	return vector.Normalize()
+}

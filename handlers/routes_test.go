@@ -261,6 +261,13 @@ var table = map[string]rule{
 
 	"PATCH ^/settings": apiAdmins,
 
+	"GET ^/pauses":  apiReaders,
+	"POST ^/pause":  apiPeople,
+	"POST ^/resume": apiAdmins,
+	"GET ~/pause":   members,
+	"POST ~/pause":  members,
+	"POST ~/resume": admins,
+
 	"GET ^/tools":                   apiReaders,
 	"GET ^/tools/:name":             apiReaders,
 	"POST ^/tools/seen":             apiWriters,

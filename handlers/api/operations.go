@@ -240,6 +240,12 @@ func routesWithoutTools(m *services.Services) []Operation {
 			"End a standing approval at once."+personOnly,
 		),
 		route(
+			"pause", post, "/pause", bind(m.Firewall.Pause),
+			"Block every action of the workspace or of one agent, approved or not."+personOnly,
+		),
+		route("resume", post, "/resume", bind(m.Firewall.Resume), "End a pause. Only a signed-in admin may."),
+		route("list_pauses", get, "/pauses", bind(m.Firewall.Pauses), "List the pauses in force."),
+		route(
 			"list_follow_ups", get, "/follow-ups", bind(m.Firewall.FollowUps),
 			"List the actions that ran on something that later failed.",
 		),

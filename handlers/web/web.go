@@ -42,6 +42,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.overviewRoutes(g)
 	h.actionRoutes(g)
 	h.standingRoutes(g)
+	h.pauseRoutes(g)
 	h.activityRoutes(g)
 	h.reviewRoutes(g)
 	h.sourceRoutes(g)

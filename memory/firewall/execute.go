@@ -94,11 +94,18 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 	return node, nil
 }
 
-// mayCarryOut keeps a quarantined agent from executing another's action. It may execute its own, which are
-// allowed only once a person has approved or rechecked them. The refusal names no id, since the guard passes
-// it on to a model.
+// mayCarryOut keeps a paused or quarantined agent from executing another's action. A quarantined one may execute its
+// own, which are allowed only once a person has approved or rechecked them. The refusal names no id, since the guard
+// passes it on to a model.
 func mayCarryOut(tx *engine.Tx, action graph.Seq) error {
-	if !tx.Caller.IsPerson() && tx.Quarantined(tx.FindSource(tx.Caller.Source)) && !nodes.Owns(tx, action) {
+	self := tx.FindSource(tx.Caller.Source)
+	if tx.IsPaused(self) {
+		return memory.Errorf(
+			memory.Forbidden, "You cannot carry out any action (%s). %s", graph.ReasonPaused,
+			AdviceIfBarred(graph.StatePaused, tx.PageURL("")),
+		).With(memory.Details{Reasons: []graph.Reason{graph.ReasonPaused}})
+	}
+	if !tx.Caller.IsPerson() && tx.Quarantined(self) && !nodes.Owns(tx, action) {
 		return memory.Errorf(
 			memory.Forbidden,
 			"You are quarantined, so you cannot carry out another's action. "+
@@ -146,8 +153,8 @@ func adviceFor(v *memory.Verdict) string {
 	if v.Standing != nil && v.Standing.Cause == graph.ObstacleCap {
 		return "It would pass a daily cap of its standing approval. Try later, or ask a person to look at " + v.PageURL
 	}
-	if v.State == graph.StateHeld {
-		return "A recall holds what it is about, and no approval overrides that. A person can see why at " + v.PageURL
+	if advice := AdviceIfBarred(v.State, v.PageURL); advice != "" {
+		return advice
 	}
 	switch v.Blockers[0].Reason {
 	case graph.ReasonStale:

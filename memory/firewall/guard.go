@@ -135,7 +135,9 @@ func denialOf(v *engine.View, actions []graph.Seq, payload string) *memory.Error
 	case state.Stopped():
 		next := "Only a person can let it through. " +
 			"Wait for them with check_action, once you have asked them to look at " + page
-		if slices.Equal(reasons, []graph.Reason{graph.ReasonStale}) {
+		if advice := AdviceIfBarred(state, page); advice != "" {
+			next = advice
+		} else if slices.Equal(reasons, []graph.Reason{graph.ReasonStale}) {
 			next = "Work through repair_plan, or ask a person to look at " + page
 		} else if v.Rules().StandingMatch(action).Obstacle == graph.ObstacleCap {
 			next = "It would pass a daily cap of its standing approval. Try later, or ask a person to look at " + page
@@ -155,8 +157,8 @@ func denialOf(v *engine.View, actions []graph.Seq, payload string) *memory.Error
 	case AwaitsGuard(v, action):
 		denial = memory.Errorf(
 			memory.Forbidden,
-			"Your action for this call has been blocked since you claimed it: its approval has ended, or something "+
-				"beneath it changed. Do not make the call another way; report_outcome as failed. "+
+			"Your action for this call has been blocked since you claimed it: it is paused, its approval has ended, or "+
+				"something beneath it changed. Do not make the call another way; report_outcome as failed. "+
 				"A person can look at %s",
 			page,
 		)

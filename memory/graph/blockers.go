@@ -56,11 +56,25 @@ func (f *Firewall) blockers(w *walk) Blockers {
 		for i := range blockRules {
 			rule := &blockRules[i]
 			if own&rule.flags != 0 || at == 0 && rule.applies != nil {
-				rule.explain(&e)
+				e.explain(rule)
 			}
 		}
 	}
 	return e.Blockers
+}
+
+func (e *explainer) explain(rule *blockRule) {
+	switch {
+	case rule.explain != nil:
+		rule.explain(e)
+	case e.isOpen() && rule.applies(e.firewall, e.action()):
+		e.add(Blocker{Reason: rule.reason}, e.path)
+	}
+}
+
+// isOpen reports whether the action could still run.
+func (e *explainer) isOpen() bool {
+	return !e.firewall.view.HasRun(e.action()) && e.firewall.view.Current(e.action())
 }
 
 func (e *explainer) action() Seq { return e.walk.reached[0].Seq }
@@ -107,11 +121,10 @@ func (e *explainer) addDispute() {
 }
 
 func (e *explainer) addRepeats() {
-	v := e.firewall.view
-	action := e.action()
-	if v.HasRun(action) || !v.Current(action) {
+	if !e.isOpen() {
 		return
 	}
+	action := e.action()
 	for other := range e.firewall.repeated(action) {
 		e.add(Blocker{Reason: ReasonRepeat}, func() []Seq { return []Seq{action, other} })
 	}

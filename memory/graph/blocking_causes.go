@@ -28,6 +28,7 @@ func (v *View) blockingCauses(actions map[State][]Seq) BlockingCauses {
 	}
 	follow(actions[StateBlocked])
 	follow(actions[StateWithdrawn])
+	follow(actions[StatePaused])
 	for at := 0; at < len(w.reached); at++ {
 		found.add(v, w.reached[at].Seq)
 		follow(v.Parents(w.reached[at].Seq))

@@ -11,6 +11,8 @@ const (
 	StateWithdrawn State = "withdrawn"
 	// StateHeld is blocked by a recall's hold, which no approval overrides.
 	StateHeld State = "held"
+	// StatePaused is blocked until an admin resumes its agent, or the workspace.
+	StatePaused State = "paused"
 	// StateApproved is allowed only because a person said so.
 	StateApproved State = "approved"
 	// StateCovered is allowed only because a standing approval waives its taint.
@@ -27,8 +29,11 @@ func (s State) Allowed() bool { return s == StateAllowed || s == StateApproved |
 // Approvable reports whether a person's approval would let the action run.
 func (s State) Approvable() bool { return s == StateBlocked || s == StateWithdrawn }
 
-// Stopped reports whether the action waits for a person, to approve it or to lift a hold.
-func (s State) Stopped() bool { return s.Approvable() || s == StateHeld }
+// Stopped reports whether the action waits for a person, to approve it or to end what no approval overrides.
+func (s State) Stopped() bool { return slices.Contains(StoppedStates, s) }
+
+// StoppedStates lists the states in which an action waits for a person.
+var StoppedStates = []State{StateBlocked, StateWithdrawn, StateHeld, StatePaused}
 
 // Firewall judges actions at one moment. It remembers what it learns about equal actions,
 // so judging many takes time in proportion to their number. It is for one goroutine.
@@ -37,6 +42,9 @@ type Firewall struct {
 	now        int64
 	seen       map[twinKey]twinGroup
 	taintTypes map[Seq]int64
+	// ignoresPauses is set on the firewall that Unpaused returns, and keeps in unpaused.
+	ignoresPauses bool
+	unpaused      *Firewall
 }
 
 // Firewall takes the time, in the unit of Stamp.At, because approvals expire.
@@ -60,8 +68,8 @@ func (f *Firewall) State(action Seq) State {
 	if reasons == 0 {
 		return StateAllowed
 	}
-	if !reasons.overriddenBy(byApproval) {
-		return StateHeld
+	if state := reasons.barring(); state != "" {
+		return state
 	}
 	switch approval := f.Approval(action); {
 	case approval != nil && approval.Withdrawal == "":

@@ -65,6 +65,13 @@ const (
 	Matched MarkKind = "matched"
 )
 
+// Marks on the Agent that they name or, with none, on the whole workspace.
+const (
+	// Paused stops every action, until it is Resumed. It withdraws no approval.
+	Paused  MarkKind = "paused"
+	Resumed MarkKind = "resumed"
+)
+
 // Marks on a thing.
 const (
 	// Flowed says that one thing went into another, and FlowRemoved that it did not after all.
@@ -119,6 +126,8 @@ type markTraits struct {
 	// sparesRecalls says that the mark cannot change a recall's findings. Any other mark outdates those that it
 	// touches.
 	sparesRecalls bool
+	// rejudgesAll says that the mark can change the state of actions that it is not on.
+	rejudgesAll bool
 	// noText says that the mark does not carry its ledger entry's note.
 	noText bool
 	// notStored says that the kind appears only in answers.
@@ -154,6 +163,9 @@ var markKinds = map[MarkKind]*markTraits{
 	Signed:    {vouches: true, sparesRecalls: true},
 	Cancelled: {sparesRecalls: true},
 	Matched:   {noText: true, sparesRecalls: true},
+
+	Paused:  {rejudgesAll: true, sparesRecalls: true},
+	Resumed: {rejudgesAll: true, sparesRecalls: true},
 
 	Flowed:      {noText: true},
 	FlowRemoved: {},

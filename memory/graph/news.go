@@ -19,8 +19,10 @@ type News struct {
 	NextExpiry int64
 }
 
-// NewsSince compares the present with a revision and a time, in the unit of Stamp.At.
+// NewsSince compares the present with a revision and a time, in the unit of Stamp.At. A pause is no news of any
+// one action.
 func (f *Firewall) NewsSince(revision, at int64) News {
+	f = f.Unpaused()
 	v := f.view
 	known := v.countsAt(revision)
 	var news News
@@ -43,7 +45,7 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 	var past *Firewall
 	stateThen := func(action Seq) State {
 		if past == nil {
-			past = v.At(revision).Firewall(at)
+			past = v.At(revision).Firewall(at).Unpaused()
 		}
 		return past.State(action)
 	}
@@ -55,10 +57,14 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 		}
 		return approval.Seq > known.Marks || stateThen(approval.Version) == StateApproved
 	}
-	stopped := slices.Concat(states.byState[StateBlocked], states.byState[StateWithdrawn], states.byState[StateHeld])
+	var stopped []Seq
+	for _, state := range StoppedStates {
+		stopped = append(stopped, states.byState[state]...)
+	}
 	slices.Sort(stopped)
 	for _, action := range stopped {
 		switch {
+		case f.ignoresPauses && !f.State(action).Stopped():
 		case lostApproval(action):
 			news.Withdrawn = append(news.Withdrawn, action)
 		case action > known.Versions || !stateThen(action).Stopped():

@@ -5,6 +5,7 @@ type Reason string
 
 // The reasons that blockRules can find against an action.
 const (
+	ReasonPaused   Reason = "paused"
 	ReasonHeld     Reason = "held"
 	ReasonStale    Reason = "stale"
 	ReasonTainted  Reason = "tainted"
@@ -33,18 +34,21 @@ const (
 type blockRule struct {
 	reason   Reason
 	override override
+	// state is that of an action which the reason blocks, if nothing overrides it.
+	state State
 	// flags is for a reason that passes from a version to all that rests on it. ownFlags sets them.
 	flags flag
 	// applies is for a reason that is about the action alone.
 	applies func(f *Firewall, action Seq) bool
-	// explain adds the blockers that the reason has at one version.
+	// explain adds the blockers that the reason has at one version. Without it, the action is its own cause.
 	explain func(e *explainer)
 }
 
 // blockRules has a row for every reason to block an action, the most serious first.
 // To add a reason, add a row: verdicts, lists, forecasts and the guard all read this table.
 var blockRules = [...]blockRule{
-	{reason: ReasonHeld, override: byNothing, flags: held, explain: (*explainer).addHolds},
+	{reason: ReasonPaused, override: byNothing, state: StatePaused, applies: (*Firewall).paused},
+	{reason: ReasonHeld, override: byNothing, state: StateHeld, flags: held, explain: (*explainer).addHolds},
 	{reason: ReasonStale, override: byApproval, flags: gone, explain: (*explainer).addGone},
 	{reason: ReasonTainted, override: byAnyApproval, flags: tainted, explain: (*explainer).addTaint},
 	{reason: ReasonDisputed, override: byApproval, flags: disputed, explain: (*explainer).addDispute},
@@ -91,6 +95,16 @@ func (set reasonSet) overriddenBy(needed override) bool {
 		}
 	}
 	return true
+}
+
+// barring returns the state for the most serious reason in the set that nothing overrides, or "".
+func (set reasonSet) barring() State {
+	for i := range blockRules {
+		if set&(1<<i) != 0 && blockRules[i].override == byNothing {
+			return blockRules[i].state
+		}
+	}
+	return ""
 }
 
 func (set reasonSet) list() []Reason {

@@ -46,8 +46,8 @@ func TestReleasedForeseesEveryMarkThatFreesAnAction(t *testing.T) {
 		for range 400 {
 			now := h.step(t)
 			marks := h.markOnceReady(now)
-			// An approval needs an approver anyway, and a run frees only the twins of what was allowed.
-			if len(marks) == 0 || marks[0].Kind == Approved || marks[0].Kind == Executed {
+			// Approving and resuming have permissions of their own, and a run frees only the twins of what was allowed.
+			if len(marks) == 0 || slices.Contains([]MarkKind{Approved, Resumed, Executed}, marks[0].Kind) {
 				continue
 			}
 			entry := Records{Marks: marks}

@@ -71,7 +71,10 @@ func (h *history) mark(counts Counts, now int64) []Mark {
 	v := h.view
 	one := func(kinds ...MarkKind) MarkKind { return kinds[h.IntN(len(kinds))] }
 	m := Mark{Seq: counts.Marks + 1, By: 1}
-	switch h.IntN(6) {
+	switch h.IntN(7) {
+	case 6:
+		m.Kind, m.Agent = one(Paused, Resumed, Resumed, Resumed), SourceSeq(h.IntN(2))
+		return []Mark{m}
 	case 0:
 		m.Kind, m.Source = one(Trusted, Trusted, Distrusted, Quarantined, Restored, Restored), SourceSeq(
 			2+h.IntN(int(counts.Sources)-1),

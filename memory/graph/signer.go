@@ -64,7 +64,7 @@ func (f *Firewall) EffectOfMarking(kind MarkKind, sources ...SourceSeq) Effect {
 func (f *Firewall) approvedByAny(action Seq, signers map[SourceSeq]bool) bool {
 	v := f.view
 	approver := v.marks[v.nodeState(action).approval].By
-	switch f.State(action) {
+	switch f.Unpaused().State(action) {
 	case StateExecuted:
 		return signers[approver] || signers[v.marks[v.Execution(action).Under].By]
 	case StateApproved:

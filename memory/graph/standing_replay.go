@@ -66,7 +66,7 @@ func (v *View) TaintedActionsOf(agent SourceSeq) []Seq {
 // Releasable returns the blocked actions that a new standing approval could let run at once.
 func (f *Firewall) Releasable(terms StandingFields) []Seq {
 	return slices.DeleteFunc(f.view.TaintedActionsOf(terms.Agent), func(s Seq) bool {
-		return f.State(s) != StateBlocked || f.replay(s, terms).Obstacle != ""
+		return f.Unpaused().State(s) != StateBlocked || f.replay(s, terms).Obstacle != ""
 	})
 }
 

@@ -35,6 +35,8 @@ type topology struct {
 	executions callIndex
 	// holdMarks holds the marks that held or lifted each thing.
 	holdMarks map[ThingSeq][]MarkSeq
+	// pauses holds the marks that paused or resumed each agent, and under zero those of the workspace.
+	pauses map[SourceSeq][]MarkSeq
 
 	relevances map[Seq]*Relevance
 	awaiting   map[string][]Seq
@@ -112,6 +114,7 @@ func newTopology() *topology {
 		rejections:        callIndex{},
 		executions:        callIndex{},
 		holdMarks:         map[ThingSeq][]MarkSeq{},
+		pauses:            map[SourceSeq][]MarkSeq{},
 		firstByID:         map[uint32]Seq{},
 		sourceByID:        map[string]SourceSeq{},
 	}
@@ -148,6 +151,8 @@ func (t *topology) addMark(m Mark) {
 		t.changeThing(m)
 	case Held, Lifted:
 		t.holdMarks[m.Thing] = append(t.holdMarks[m.Thing], m.Seq)
+	case Paused, Resumed:
+		t.pauses[m.Agent] = append(t.pauses[m.Agent], m.Seq)
 	case Executed:
 		t.addExecution(m)
 	case Approved, Signed:

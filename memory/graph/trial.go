@@ -24,7 +24,7 @@ func (v *View) Try(change Records, revision, now int64) map[Seq]State {
 	then.add(records)
 	then.advance(revision, Totals{}.Plus(records).Counts)
 
-	firewall := then.Firewall(now)
+	firewall := then.Firewall(now).Unpaused()
 	states := map[Seq]State{}
 	for i, s := range kept {
 		if v.openAction(s) && v.Newest(s) == s {

@@ -129,6 +129,9 @@ func (v *View) advance(revision int64, to Counts) {
 		if m.Kind.traits().opensFollowUps {
 			v.memo.alarms = nil
 		}
+		if m.Kind.traits().rejudgesAll {
+			v.memo.actionStates = nil
+		}
 		switch {
 		case m.Thing != 0:
 			v.markThing(m)

@@ -86,6 +86,9 @@ func (s *Service) ActionCase(ctx context.Context, caller memory.Caller, in memor
 		}
 		c.May = c.choices(caller.Actor, *settings)
 		approved := c.Verdict.Approval != nil && c.Verdict.Approval.State == memory.ApprovalActive
+		if approved && caller.Reviews() && c.State.Stopped() {
+			c.May.Revoke = true
+		}
 		if approved && caller.Reviews() && firewall.AwaitsGuard(v, action) {
 			v.WithNodeText(action, func(t memory.NodeText) { _, c.May.Revoke = payloads.AsToolCall([]byte(t.Payload)) })
 		}

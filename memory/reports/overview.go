@@ -19,6 +19,8 @@ type Overview struct {
 	QuietItems     int   `json:"quiet_items"`
 	FollowUps      int   `json:"follow_ups"`
 	Revision       int64 `json:"revision"`
+
+	Pauses []*memory.Pause `json:"pauses,omitempty"`
 }
 
 var (
@@ -54,9 +56,15 @@ func (s *Service) setQuietApart(ctx context.Context, caller memory.Caller, count
 
 func overview(v *engine.View) *Overview {
 	actions := v.ActionsByState(v.Now.UnixMicro())
-	return &Overview{
+	counts := &Overview{
 		Valid: v.Count(openValid), Stale: v.Count(openStale), Tainted: v.Count(openTainted),
-		BlockedActions: len(actions[graph.StateBlocked]) + len(actions[graph.StateWithdrawn]) + len(actions[graph.StateHeld]),
 		PendingReviews: v.Waiting(), FollowUps: len(v.FollowUps()), Revision: v.Revision(),
 	}
+	for _, state := range graph.StoppedStates {
+		counts.BlockedActions += len(actions[state])
+	}
+	if len(v.Pauses()) > 0 {
+		counts.Pauses = v.ShowPauses()
+	}
+	return counts
 }

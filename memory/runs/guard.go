@@ -207,7 +207,9 @@ func requireAllowed(tx *engine.Tx, ref string) (graph.Seq, error) {
 	}
 	details.Reasons = tx.Rules().Reasons(action)
 	next := "Ask a person to look at " + details.PageURL + " and make the same call again once they have approved it."
-	if slices.Contains(details.Reasons, graph.ReasonStale) {
+	if advice := firewall.AdviceIfBarred(state, details.PageURL); advice != "" {
+		next = advice
+	} else if slices.Contains(details.Reasons, graph.ReasonStale) {
 		next = "What it rests on has changed. Read that again before you decide, or ask a person to look at " + details.PageURL
 	} else if tx.Rules().StandingMatch(action).Obstacle == graph.ObstacleCap {
 		next = "It would pass a daily cap of its standing approval. Try later, or ask a person to look at " + details.PageURL

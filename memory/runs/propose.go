@@ -81,7 +81,7 @@ func (p proposer) declaredAction() (open graph.Seq, decides bool) {
 		case firewall.AwaitsGuard(p.tx.View, action):
 			return 0, true
 		case p.tx.HasRun(action) || !p.tx.Current(action):
-		case p.tx.Rules().State(action) == graph.StateApproved || p.tx.Status(action) == graph.StatusStale:
+		case p.tx.Rules().Unpaused().State(action) == graph.StateApproved || p.tx.Status(action) == graph.StatusStale:
 			return 0, true
 		case open == 0:
 			open = action
@@ -94,7 +94,8 @@ func (p proposer) declaredAction() (open graph.Seq, decides bool) {
 // verdict could differ, since each one outdates the page that a reviewer may be reading.
 func (p proposer) proposeAgain(action graph.Seq, last Step) (proposal, error) {
 	same := proposal{ref: p.tx.Ref(action), calls: last.Calls}
-	state := p.tx.Rules().State(action)
+	// A pause may end before the claim, and must cost no approval.
+	state := p.tx.Rules().Unpaused().State(action)
 	isStale := p.tx.Status(action) == graph.StatusStale
 	if state == graph.StateApproved || state == graph.StateRejected || isStale && !p.shownSince(last) {
 		return same, nil

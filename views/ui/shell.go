@@ -45,6 +45,7 @@ type Shell struct {
 	Workspaces []Workspace
 	Person     Person
 	Counts     Counts
+	Pausing    Pausing
 	Revision   int64 // Read it before the page's data, so that no change is missed.
 	Flash      Flash
 	Wide       bool   // Use the whole width, as a list beside its detail does.

@@ -37,6 +37,7 @@ var statusLooks = map[string]look{
 	"untrusted":   {Taint, "shield-question-mark"},
 	"quarantined": {Bad, "shield-alert"},
 	"repeat":      {Bad, "copy"},
+	"paused":      {Warn, "pause"},
 	"blocked":     {Bad, "ban"},
 	"allowed":     {Good, "circle-check"},
 	"approved":    {Info, "user-check"},

@@ -93,7 +93,7 @@ func (p Page) activityPath() string {
 
 func (p Page) causesTitle() string {
 	switch {
-	case p.State.Approvable(), p.State == graph.StateHeld:
+	case p.State.Stopped():
 		return "Why it is blocked"
 	case p.State == graph.StateApproved:
 		return "What its approval overrides"

@@ -143,3 +143,10 @@ func (v *View) showStandingMatch(match graph.StandingMatch) *memory.StandingMatc
 	}
 	return shown
 }
+
+// ShowPauses lists the pauses in force, with the workspace's first.
+func (v *View) ShowPauses() []*memory.Pause {
+	return lists.Map(v.Pauses(), func(mark graph.Mark) *memory.Pause {
+		return &memory.Pause{Act: v.ShowAct(mark), Agent: v.SourceID(mark.Agent)}
+	})
+}

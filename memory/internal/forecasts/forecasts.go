@@ -36,7 +36,7 @@ func OfTaint(v *engine.View, effect graph.Effect, then *graph.View) *memory.Fore
 			cleared = append(cleared, s)
 		}
 	}
-	firewall := then.Firewall(v.Now.UnixMicro())
+	firewall := then.Firewall(v.Now.UnixMicro()).Unpaused()
 	allowedThen := func(action graph.Seq) bool { return firewall.State(action).Allowed() }
 	forecast := ofActions(v, effect, twinsOf(v, slices.Concat(effect.Affected, effect.Ran)), allowedThen)
 	forecast.Tainted = v.ShowSample(tainted)
@@ -63,14 +63,14 @@ func ofActions(
 	v *engine.View, effect graph.Effect, others []graph.Seq, allowedThen func(graph.Seq) bool,
 ) *memory.Forecast {
 	turning := slices.DeleteFunc(others, func(s graph.Seq) bool {
-		return v.Rules().State(s).Allowed() == allowedThen(s)
+		return v.Rules().Unpaused().State(s).Allowed() == allowedThen(s)
 	})
 	var blocked, unblocked, still []graph.Seq
 	for _, s := range lists.Distinct(slices.Concat(effect.Affected, turning)) {
 		if v.Kind(s) != graph.Action {
 			continue
 		}
-		now := v.Rules().State(s).Allowed()
+		now := v.Rules().Unpaused().State(s).Allowed()
 		then := allowedThen(s)
 		switch {
 		case now && !then:

@@ -41,7 +41,7 @@ func TestAWithdrawnApprovalNeverReturns(t *testing.T) {
 func TestReleasedForeseesEveryMarkThatFreesAnAction(t *testing.T) {
 	t.Parallel()
 	freeing := map[MarkKind]bool{}
-	for seed := range uint64(20) {
+	for seed := range uint64(60) {
 		h := &history{Rand: rand.New(rand.NewPCG(seed, 5)), view: New()}
 		for range 400 {
 			now := h.step(t)
@@ -51,14 +51,14 @@ func TestReleasedForeseesEveryMarkThatFreesAnAction(t *testing.T) {
 				continue
 			}
 			entry := Records{Marks: marks}
-			before := h.view.Firewall(now)
+			before := h.view.Firewall(now).Unpaused()
 			stopped := slices.DeleteFunc(slices.Clone(h.view.Actions()), func(line Seq) bool {
 				return !before.State(h.view.Newest(line)).Stopped()
 			})
 			foreseen := before.Released(entry) != 0
 			require.NoError(t, h.view.Extend(entry, now+1, h.view.totals.Plus(entry)))
 
-			after := h.view.Firewall(now)
+			after := h.view.Firewall(now).Unpaused()
 			if slices.ContainsFunc(stopped, func(line Seq) bool { return after.State(h.view.Newest(line)).Allowed() }) {
 				require.True(t, foreseen, "seed %d, %+v", seed, marks[0])
 				freeing[marks[0].Kind] = true

@@ -10,6 +10,9 @@ type Permission struct {
 // People admits signed-in members. what completes the refusal "Only a signed-in person can".
 func People(what string) Permission { return Permission{role: Member, personOnly: what} }
 
+// Readers is like People, but also admits viewers.
+func Readers(what string) Permission { return Permission{role: Viewer, personOnly: what} }
+
 // Admins is like People, but admits only admins.
 func Admins(what string) Permission { return Permission{role: Admin, personOnly: what} }
 

@@ -58,6 +58,7 @@ func (d *doctorCommand) Run(ctx context.Context, g *Globals, terminal console) e
 	c.postgres(ctx, g, keys)
 	c.falkor(ctx, g)
 	c.addresses(ctx, &d.Serve, keys)
+	c.mail(ctx, d.Serve.Mail)
 	c.localModels(d.Serve.Models.LocalModels)
 	c.readers(ctx, d.Serve.Models)
 	if c.faults > 0 {

@@ -12,6 +12,7 @@ import (
 	"stale/db/falkor"
 	"stale/db/postgres"
 	"stale/memory/access"
+	"stale/memory/mailer"
 	"stale/memory/services"
 )
 
@@ -21,6 +22,8 @@ type installation struct {
 	graphs *falkor.Store
 	secret []byte
 	log    *slog.Logger
+	// mailer is set only for serving, and only if the operator names one.
+	mailer *mailer.Server
 
 	closers []func() error
 }
@@ -95,7 +98,13 @@ func (in *installation) services(options services.Options) (*services.Services, 
 	options.Log = in.log
 	service := services.New(in.ledger, in.graphs, options)
 	in.onClose(service.Close)
-	accessOptions := access.Options{Secret: in.secret, BaseURL: options.BaseURL, Now: options.Now, Log: in.log}
+	accessOptions := access.Options{
+		Secret:  in.secret,
+		BaseURL: options.BaseURL,
+		Mailer:  in.mailer,
+		Now:     options.Now,
+		Log:     in.log,
+	}
 	return service, access.New(in.ledger, service, accessOptions)
 }
 

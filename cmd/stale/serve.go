@@ -16,6 +16,7 @@ import (
 	"stale/memory/connect"
 	"stale/memory/connect/catalog"
 	"stale/memory/ingest"
+	"stale/memory/mailer"
 	"stale/memory/notify"
 	"stale/memory/recall/policy"
 	"stale/memory/services"
@@ -35,6 +36,7 @@ type serveCommand struct {
 	AllowNetwork []netip.Prefix `placeholder:"CIDR" help:"Private ranges that integrations and notifications may reach, such as 10.1.0.0/16. By default they reach only public addresses."`
 
 	SignIn signInFlags `embed:"" group:"Signing in"`
+	Mail   mailFlags   `embed:"" group:"Mail"`
 	Models ModelFlags  `embed:""`
 }
 
@@ -91,6 +93,7 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 type serveSettings struct {
 	memory services.Options
 	ingest ingest.Options
+	mailer *mailer.Server
 }
 
 func (c *serveCommand) settings(listening net.Addr) (s serveSettings, err error) {
@@ -99,6 +102,10 @@ func (c *serveCommand) settings(listening net.Addr) (s serveSettings, err error)
 		return s, err
 	}
 	s.ingest.Reader, s.ingest.Files, err = c.Models.Readers()
+	if err != nil {
+		return s, err
+	}
+	s.mailer, err = c.Mail.open()
 	if err != nil {
 		return s, err
 	}
@@ -111,6 +118,7 @@ func (c *serveCommand) settings(listening net.Addr) (s serveSettings, err error)
 func (c *serveCommand) assemble(
 	ctx context.Context, in *installation, settings serveSettings,
 ) (handlers.Config, error) {
+	in.mailer = settings.mailer
 	service, people := in.services(settings.memory)
 	settings.ingest.Log = in.log
 	inbox := ingest.New(service, in.ledger, settings.ingest)
@@ -145,6 +153,7 @@ func startJobs(ctx context.Context, in *installation, app handlers.Config) error
 		app.Memory.Erase.Jobs(),
 		app.Memory.Review.Jobs(),
 		app.Memory.Search.Jobs(),
+		app.Access.Jobs(),
 		app.Inbox.Jobs(),
 		app.Integrations.Jobs(),
 		app.Notify.Jobs(),

@@ -148,6 +148,10 @@ func (s *Store) RemoveLink(ctx context.Context, id string) error {
 	return matched(s.queries(ctx).RemoveLink(ctx, id))
 }
 
+func (s *Store) RemoveLinksTo(ctx context.Context, kind access.LinkKind, email string) error {
+	return s.queries(ctx).RemoveLinksTo(ctx, queries.RemoveLinksToParams{Kind: string(kind), Email: email})
+}
+
 func (s *Store) RemoveLinksOfKind(ctx context.Context, kind access.LinkKind) ([]string, error) {
 	return s.queries(ctx).RemoveLinksOfKind(ctx, string(kind))
 }

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +12,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/lists"
+	"stale/memory/notify"
 	"stale/memory/recall"
 )
 
@@ -61,6 +63,12 @@ func (s *Store) LeaseNotice(ctx context.Context, now, until time.Time) (*recall.
 	}, nil
 }
 
-func (s *Store) HasWebhookFor(ctx context.Context, workspace string, topic memory.Topic) (bool, error) {
-	return s.queries(ctx).HasWebhookFor(ctx, queries.HasWebhookForParams{WorkspaceID: workspace, Topic: string(topic)})
+func (s *Store) NoticeRoutes(ctx context.Context, workspace string) (recall.NoticeRoutes, error) {
+	kinds, err := s.queries(ctx).KindsOfTarget(
+		ctx, queries.KindsOfTargetParams{WorkspaceID: workspace, Topic: string(memory.TopicNotice)},
+	)
+	return recall.NoticeRoutes{
+		Webhook: slices.Contains(kinds, string(notify.Webhook)),
+		Mail:    slices.Contains(kinds, string(notify.Recipients)),
+	}, err
 }

@@ -11,10 +11,11 @@ import (
 	"stale/memory/reports"
 )
 
-func (s *Store) AddTarget(ctx context.Context, t notify.Target, now time.Time) error {
-	return s.queries(ctx).AddTarget(ctx, queries.AddTargetParams{
+func (s *Store) SaveTarget(ctx context.Context, t notify.Target, now time.Time) error {
+	return s.queries(ctx).SaveTarget(ctx, queries.SaveTargetParams{
 		ID: t.ID, WorkspaceID: t.WorkspaceID, Kind: string(t.Kind), Name: t.Name, Host: t.Host,
 		Address: t.SealedAddress, Secret: t.SealedSecret, Topics: retyped[string](t.Topics), Now: now,
+		UserID: t.UserID, Pace: string(t.Pace),
 	})
 }
 
@@ -23,10 +24,23 @@ func (s *Store) Targets(ctx context.Context, workspace string) ([]notify.Target,
 	return lists.Map(rows, targetOf), err
 }
 
+func (s *Store) PersonsTarget(ctx context.Context, workspace, user string) (*notify.Target, error) {
+	row, err := s.queries(ctx).PersonsTarget(ctx, queries.PersonsTargetParams{WorkspaceID: workspace, UserID: user})
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return new(targetOf(row)), nil
+}
+
+func (s *Store) RemovePersonsTarget(ctx context.Context, workspace, user string) error {
+	return s.queries(ctx).RemovePersonsTarget(ctx, queries.RemovePersonsTargetParams{WorkspaceID: workspace, UserID: user})
+}
+
 func targetOf(row queries.NotificationTarget) notify.Target {
 	return notify.Target{
 		ID: row.ID, WorkspaceID: row.WorkspaceID, Kind: notify.Kind(row.Kind), Name: row.Name, Host: row.Host,
 		SealedAddress: row.Address, SealedSecret: row.Secret, Topics: retyped[memory.Topic](row.Topics),
+		UserID: row.UserID.String, Pace: notify.Pace(row.Pace),
 		Progress: notify.Progress{
 			Bookmark: reports.Bookmark{Revision: row.Revision, At: row.ToldAt}, NextExpiry: orNever(row.NextExpiry),
 			Batch: notify.Batch{ID: row.BatchID, Body: row.Batch}, Attempts: int(row.Attempts), DueAt: row.DueAt,

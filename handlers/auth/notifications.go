@@ -1,11 +1,14 @@
 package auth
 
 import (
+	"strings"
+
 	"github.com/labstack/echo/v4"
 
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/notify"
+	"stale/views/parts"
 	"stale/views/settings"
 )
 
@@ -22,6 +25,9 @@ func (h *Handlers) NotificationRoutes(workspace *echo.Group, service *notify.Ser
 	workspace.POST("/settings/notifications", n.add)
 	workspace.POST("/settings/notifications/:id/test", n.test)
 	workspace.POST("/settings/notifications/:id/remove", n.remove)
+	workspace.POST("/settings/mail", n.subscribe)
+	workspace.POST("/settings/mail/test", n.testSubscription)
+	workspace.POST("/settings/mail/notices", n.mailNotices)
 }
 
 func (n notificationPages) show(c echo.Context, refusal *memory.Error) error {
@@ -29,8 +35,17 @@ func (n notificationPages) show(c echo.Context, refusal *memory.Error) error {
 }
 
 func (n notificationPages) render(c echo.Context, refusal *memory.Error, added *notify.Added) (err error) {
-	view := settings.NotificationsPage{Added: added}
+	view := settings.NotificationsPage{Added: added, Mails: n.notify.SendsMail()}
 	view.Frame, err = n.frame(c, "Notifications", refusal)
+	if err != nil {
+		return err
+	}
+	if strings.Contains(c.Path(), "/settings/mail") {
+		// The forms share field names, so only the one that was posted is filled in again.
+		view.MailForm = view.Form
+		view.Form = parts.Form{}
+	}
+	view.Own, err = n.notify.Subscribed(asker(c))
 	if err != nil {
 		return err
 	}
@@ -68,5 +83,32 @@ func (n notificationPages) remove(c echo.Context) error {
 	return n.finishForm(
 		c, n.show, n.notify.Remove(ctx, caller, c.Param("id")), settingsPath(c, settings.NotificationsTab),
 		"Removed. Nothing more is sent there.",
+	)
+}
+
+func (n notificationPages) subscribe(c echo.Context) error {
+	var in notify.Subscription
+	if err := request.TrimmedForm(c, &in); err != nil {
+		return err
+	}
+	ctx, caller := asker(c)
+	err := n.notify.Subscribe(ctx, caller, in)
+	return n.finishForm(c, n.show, err, settingsPath(c, settings.NotificationsTab), "Your choice is saved.")
+}
+
+func (n notificationPages) testSubscription(c echo.Context) error {
+	err := n.notify.TestSubscription(asker(c))
+	return n.finishForm(c, n.show, err, settingsPath(c, settings.NotificationsTab), "The mail server took the test.")
+}
+
+func (n notificationPages) mailNotices(c echo.Context) error {
+	var in notify.NoticeMail
+	if err := request.TrimmedForm(c, &in); err != nil {
+		return err
+	}
+	ctx, caller := asker(c)
+	err := n.notify.MailNotices(ctx, caller, in)
+	return n.finishForm(
+		c, n.show, err, settingsPath(c, settings.NotificationsTab), "Notices that are approved from now on will be mailed.",
 	)
 }

@@ -4,17 +4,18 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"stale/memory"
+	"stale/memory/access"
 	"stale/views/parts"
 	"stale/views/settings"
 )
 
 func (h *Handlers) showPeople(c echo.Context, refusal *memory.Error) error {
-	return h.renderPeople(c, refusal, settings.Invited{})
+	return h.renderPeople(c, refusal, access.Invitation{})
 }
 
-func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited settings.Invited) (err error) {
+func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited access.Invitation) (err error) {
 	ctx, caller := asker(c)
-	view := settings.PeoplePage{Self: accountOf(c).User.ID, Invited: invited}
+	view := settings.PeoplePage{Self: accountOf(c).User.ID, Invited: invited, Mails: h.access.Mailer() != nil}
 	view.Frame, err = h.frame(c, "People", refusal)
 	if err != nil {
 		return err
@@ -40,11 +41,11 @@ func (h *Handlers) renderPeople(c echo.Context, refusal *memory.Error, invited s
 // invite shows the link in the response itself, since a redirect would have to store it somewhere.
 func (h *Handlers) invite(c echo.Context) error {
 	ctx, caller := asker(c)
-	link, err := h.access.Invite(ctx, caller, c.FormValue("email"), memory.Role(c.FormValue("role")))
+	invited, err := h.access.SendInvitation(ctx, caller, c.FormValue("email"), memory.Role(c.FormValue("role")))
 	if err != nil {
 		return showAgain(c, h.showPeople, err)
 	}
-	return h.renderPeople(c, nil, settings.Invited{Email: c.FormValue("email"), URL: link})
+	return h.renderPeople(c, nil, invited)
 }
 
 func (h *Handlers) revokeInvitation(c echo.Context) error {

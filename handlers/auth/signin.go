@@ -40,7 +40,7 @@ func (h *Handlers) home(c echo.Context) error {
 func overviewPath(slug string) string { return ui.Workspace{Slug: slug}.Path("") }
 
 func (h *Handlers) ways(next string) views.Ways {
-	ways := views.Ways{Next: localPath(next), Passwords: !h.options.NoPasswords}
+	ways := views.Ways{Next: localPath(next), Passwords: !h.options.NoPasswords, Resets: h.access.Mailer() != nil}
 	for _, provider := range h.providers {
 		ways.Providers = append(ways.Providers, views.Provider{Name: string(provider.Kind), Label: provider.Label})
 	}

@@ -24,6 +24,7 @@ import (
 	"stale/memory/connect/connecttest"
 	"stale/memory/demo"
 	"stale/memory/ingest"
+	"stale/memory/mailer"
 	"stale/memory/memorytest"
 	"stale/memory/notify"
 	"stale/memory/services"
@@ -58,9 +59,19 @@ type Server struct {
 // New starts a server whose workspace has the World's two sources.
 func New(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	t.Helper()
-	s := NewEmpty(t, configure...)
-	key, err := s.Access.CreateKey(t.Context(), Slug, "billing", memory.Member, true)
-	require.NoError(t, err)
+	return NewEmpty(t, configure...).withAgent()
+}
+
+// NewMailing is New, with a mail server.
+func NewMailing(t testing.TB, mail *mailer.Server) *Server {
+	t.Helper()
+	return start(t, mail).withAgent()
+}
+
+func (s *Server) withAgent() *Server {
+	s.T.Helper()
+	key, err := s.Access.CreateKey(s.T.Context(), Slug, "billing", memory.Member, true)
+	require.NoError(s.T, err)
 	s.Key = key.Secret
 	s.Agent = key.Caller
 	s.AddSources()
@@ -70,6 +81,11 @@ func New(t testing.TB, configure ...func(*handlers.Config)) *Server {
 // NewEmpty starts a server whose workspace has only its admin, who also stands as the World's Agent.
 func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	t.Helper()
+	return start(t, nil, configure...)
+}
+
+func start(t testing.TB, mail *mailer.Server, configure ...func(*handlers.Config)) *Server {
+	t.Helper()
 	stores := memorytest.NewStores(t)
 	server := httptest.NewUnstartedServer(nil)
 	s := &Server{URL: "http://" + server.Listener.Addr().String()}
@@ -77,7 +93,7 @@ func NewEmpty(t testing.TB, configure ...func(*handlers.Config)) *Server {
 	log := slog.New(request.Traced(slog.NewTextHandler(t.Output(), nil)))
 	s.Access = access.New(
 		stores.Ledger, service,
-		access.Options{Secret: secret, BaseURL: s.URL, Now: stores.Now, Log: log, CheapPasswords: true},
+		access.Options{Secret: secret, BaseURL: s.URL, Mailer: mail, Now: stores.Now, Log: log, CheapPasswords: true},
 	)
 	s.Inbox = stores.Inbox(t, service, ingest.Options{Patience: time.Minute})
 	s.Notify = notify.New(service, s.Access, stores.Ledger, notify.Options{Network: connecttest.Loopback(), Log: log})

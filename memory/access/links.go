@@ -15,6 +15,7 @@ const (
 	InvitationLink LinkKind = "invitations"
 	SetupLink      LinkKind = "setup"
 	DemoLink       LinkKind = "demo"
+	ResetLink      LinkKind = "reset"
 )
 
 const (
@@ -29,6 +30,7 @@ func (kind LinkKind) errSpent() error {
 	advice := map[LinkKind]string{
 		InvitationLink: "Ask an admin of the workspace for a new invitation.",
 		SetupLink:      "If Stale is set up, sign in. If not, start it again to get a new link.",
+		ResetLink:      "Ask for a new one from the sign-in page.",
 		DemoLink:       "Start `stale serve --demo` again to get a new one.",
 	}
 	return memory.Errorf(memory.NotFound, "This link has been used, has expired or was withdrawn. %s", advice[kind])

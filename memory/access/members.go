@@ -200,7 +200,7 @@ func (s *Service) setRole(
 // RemoveMember takes a person out of the workspace and ends their sessions. Anyone may remove themselves, and then
 // keeps their sessions.
 func (s *Service) RemoveMember(ctx context.Context, caller memory.Caller, user string) error {
-	leaving := caller.IsPerson() && userID(caller) == user
+	leaving := caller.IsPerson() && UserID(caller) == user
 	remove := func(ctx context.Context) (none memory.LoggedChange, err error) {
 		member, err := s.stepDown(ctx, caller.WorkspaceID, user, "")
 		if err != nil {

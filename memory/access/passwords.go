@@ -83,16 +83,23 @@ func NetworkOf(address string) string {
 	return netip.PrefixFrom(ip, 64).Masked().String()
 }
 
+func (s *Service) bucketOf(l limit) []byte { return keyedHash(s.DerivedKey("attempts"), l.bucket) }
+
+// countAttempt reports whether this attempt is still within the limit.
+func (s *Service) countAttempt(ctx context.Context, l limit) (bool, error) {
+	now := s.Now()
+	count, err := s.store.CountAttempt(ctx, s.bucketOf(l), now, now.Add(AttemptWindow))
+	return count <= l.most, err
+}
+
 // tryPassword counts the attempt first and gives it back if it was right, so that guesses sent at once are all counted.
 func (s *Service) tryPassword(ctx context.Context, user User, password string, limits []limit) error {
-	now := s.Now()
-	key := s.DerivedKey("attempts")
 	for _, l := range limits {
-		count, err := s.store.CountAttempt(ctx, keyedHash(key, l.bucket), now, now.Add(AttemptWindow))
+		within, err := s.countAttempt(ctx, l)
 		if err != nil {
 			return err
 		}
-		if count > l.most {
+		if !within {
 			return memory.Errorf(
 				memory.TooMany,
 				"There have been too many wrong passwords. Wait %.0f minutes, or use a browser on which you have signed in before.",
@@ -106,7 +113,7 @@ func (s *Service) tryPassword(ctx context.Context, user User, password string, l
 		return errWrongPassword()
 	}
 	for _, l := range limits {
-		s.warnIf(s.store.RefundAttempt(ctx, keyedHash(key, l.bucket)), "a right password was counted as a wrong one")
+		s.warnIf(s.store.RefundAttempt(ctx, s.bucketOf(l)), "a right password was counted as a wrong one")
 	}
 	return nil
 }
@@ -147,8 +154,7 @@ func (s *Service) ConfirmPassword(ctx context.Context, account *Account, current
 	return err
 }
 
-// ResetPassword is the operator's way to give an account back to the owner of its address. It ends
-// the sessions and disconnects the providers, since whoever held the account may have added one.
+// ResetPassword is the operator's way to give an account back to the owner of its address.
 func (s *Service) ResetPassword(ctx context.Context, email, password string) error {
 	email, err := cleanEmail(email)
 	if err != nil {
@@ -165,13 +171,19 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 	if err != nil {
 		return err
 	}
-	user.Confirmed = true
 	return s.changeAccount(ctx, user, true, "Password reset, and all sessions ended.", func(ctx context.Context) error {
-		if err := s.replacePassword(ctx, user, hash); err != nil {
-			return err
-		}
-		return s.store.RemoveIdentities(ctx, user.ID, "")
+		return s.handBack(ctx, user, hash)
 	})
+}
+
+// handBack gives an account to the owner of its address. It ends the sessions and disconnects the providers, since
+// whoever held the account may have added one.
+func (s *Service) handBack(ctx context.Context, user User, hash string) error {
+	user.Confirmed = true
+	if err := s.replacePassword(ctx, user, hash); err != nil {
+		return err
+	}
+	return s.store.RemoveIdentities(ctx, user.ID, "")
 }
 
 func (s *Service) replacePassword(ctx context.Context, user User, hash string) error {
@@ -180,6 +192,9 @@ func (s *Service) replacePassword(ctx context.Context, user User, hash string) e
 			err, ErrNoRecord,
 			memory.Errorf(memory.Conflict, "The password was changed a moment ago by another request. Try again."),
 		)
+	}
+	if err := s.store.RemoveLinksTo(ctx, ResetLink, user.Email); err != nil {
+		return err
 	}
 	return s.store.EndSessions(ctx, user.ID, "")
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/mailer"
 	"stale/memory/services"
 )
 
@@ -37,8 +38,10 @@ type Options struct {
 	Secret []byte
 	// BaseURL is where people reach the pages, with no slash at the end.
 	BaseURL string
-	Now     func() time.Time
-	Log     *slog.Logger
+	// Mailer is nil if the operator has named no mail server.
+	Mailer *mailer.Server
+	Now    func() time.Time
+	Log    *slog.Logger
 	// CheapPasswords makes hashing fast and weak, for tests.
 	CheapPasswords bool
 }
@@ -129,7 +132,7 @@ func (s *Service) Manage(ctx context.Context, caller memory.Caller, do step) err
 			if err != nil {
 				return memory.LoggedChange{}, err
 			}
-			if self, _ := members.withID(userID(caller)); self.Role != memory.Admin {
+			if self, _ := members.withID(UserID(caller)); self.Role != memory.Admin {
 				return memory.LoggedChange{}, errNotAdmin()
 			}
 		}
@@ -137,7 +140,8 @@ func (s *Service) Manage(ctx context.Context, caller memory.Caller, do step) err
 	})
 }
 
-func userID(caller memory.Caller) string {
+// UserID returns the id of the account behind a signed-in caller.
+func UserID(caller memory.Caller) string {
 	return strings.TrimPrefix(caller.Source, memory.PersonPrefix)
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/background"
 )
 
 // A Store returns these errors when nothing matches, and when something that must be unique already exists.
@@ -16,6 +17,8 @@ var (
 
 // Store keeps people and their credentials. Tokens reach it only as hashes.
 type Store interface {
+	background.Enqueuer
+
 	InTransaction(ctx context.Context, do func(context.Context) error) error
 
 	AddUser(ctx context.Context, user User) error
@@ -73,6 +76,7 @@ type Store interface {
 	LinkWithHash(ctx context.Context, hash []byte) (Link, error)
 	Links(ctx context.Context, workspace string, kind LinkKind, now time.Time) ([]Link, error)
 	RemoveLink(ctx context.Context, id string) error
+	RemoveLinksTo(ctx context.Context, kind LinkKind, email string) error
 	RemoveLinksOfKind(ctx context.Context, kind LinkKind) (ids []string, err error)
 
 	// CountAttempt returns how many the bucket now holds. A bucket past its time starts again.
@@ -169,7 +173,7 @@ type Bearer struct {
 	Head    memory.Head
 }
 
-// Link is a one-time link. Only an invitation has a workspace, an address and a role.
+// Link is a one-time link. An invitation has a workspace, an address and a role, and a reset has an address.
 type Link struct {
 	ID        string
 	Kind      LinkKind

@@ -140,7 +140,7 @@ func (s *Service) DeleteWorkspace(ctx context.Context, caller memory.Caller, typ
 	ctx = context.WithoutCancel(ctx)
 	err = s.store.InTransaction(ctx, func(ctx context.Context) error {
 		// Someone who deletes their only workspace must be able to start again.
-		if err := s.store.MakeFounder(ctx, userID(caller)); err != nil {
+		if err := s.store.MakeFounder(ctx, UserID(caller)); err != nil {
 			return err
 		}
 		return s.store.DeleteWorkspace(ctx, caller.WorkspaceID)

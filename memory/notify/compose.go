@@ -37,13 +37,19 @@ type slackPost struct {
 }
 
 // compose turns news into a message. News with no sections gives a test message.
-func compose(kind Kind, workspace string, news *reports.News) (batch Batch, err error) {
+func (s *Service) compose(kind Kind, workspace string, news *reports.News) (batch Batch, err error) {
 	for _, section := range news.Sections {
 		for _, item := range section.Items {
 			item.Text = excerpt(item.Text)
 		}
 	}
 	batch.ID = "msg_" + rand.Text()
+	if kind == Person {
+		batch.Body, err = json.Marshal(
+			newsMail(workspace, s.access.PageURL(workspace, "/settings/notifications"), news.Sections),
+		)
+		return batch, err
+	}
 	if kind == Slack {
 		batch.Body, err = json.Marshal(slackPost{Text: slackText(workspace, news.Sections)})
 		return batch, err
@@ -87,6 +93,10 @@ var headings = map[memory.Topic][2]string{
 	memory.TopicRecallWaiting: {"recall waits for a person", "recalls wait for a person"},
 }
 
+func heading(section memory.NewsSection) string {
+	return humanize.Comma(int64(section.Total)) + " " + headings[section.Topic][min(section.Total-1, 1)]
+}
+
 // slackRows keeps a message under the length at which Slack splits it.
 const slackRows = 3
 
@@ -96,9 +106,7 @@ func slackText(workspace string, sections []memory.NewsSection) string {
 	}
 	var lines []string
 	for _, section := range sections {
-		count := humanize.Comma(int64(section.Total))
-		heading := headings[section.Topic][min(section.Total-1, 1)]
-		lines = append(lines, fmt.Sprintf("*<%s|%s %s>* in %s", section.URL, count, heading, workspace))
+		lines = append(lines, fmt.Sprintf("*<%s|%s>* in %s", section.URL, heading(section), workspace))
 		for _, item := range section.Items[:min(len(section.Items), slackRows)] {
 			line := fmt.Sprintf("• <%s|Open>", item.URL)
 			if item.Why != "" {

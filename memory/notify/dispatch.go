@@ -86,7 +86,7 @@ func (s *Service) prepare(ctx context.Context, target *LeasedTarget) error {
 		news.Sections, func(section memory.NewsSection) bool { return !slices.Contains(target.Topics, section.Topic) },
 	)
 	if len(news.Sections) > 0 {
-		target.Batch, err = compose(target.Kind, target.Slug, news)
+		target.Batch, err = s.compose(target.Kind, target.Slug, news)
 		if err != nil {
 			return err
 		}
@@ -97,18 +97,18 @@ func (s *Service) prepare(ctx context.Context, target *LeasedTarget) error {
 }
 
 // record notes how an attempt went, and returns how long to wait before the next turn.
-func (p *Progress) record(failed *failure, now time.Time) time.Duration {
+func (t *Target) record(failed *failure, now time.Time) time.Duration {
 	if failed == nil {
-		p.Batch = Batch{}
-		p.Attempts = 0
-		p.Failure = ""
-		p.SentAt = now
-		return Interval
+		t.Batch = Batch{}
+		t.Attempts = 0
+		t.Failure = ""
+		t.SentAt = now
+		return t.Pace.Pause()
 	}
-	wait := max(backoff(Interval, MaxBackoff, p.Attempts), failed.retryAfter)
-	p.Attempts++
-	p.Failure = failed.reason
-	p.Stopped = failed.gone
+	wait := max(backoff(Interval, MaxBackoff, t.Attempts), failed.retryAfter)
+	t.Attempts++
+	t.Failure = failed.reason
+	t.Stopped = failed.gone
 	return wait
 }
 

@@ -16,6 +16,7 @@ import (
 	"stale/memory/access"
 	"stale/memory/connect"
 	"stale/memory/connect/connecttest"
+	"stale/memory/mailer/mailertest"
 	"stale/memory/memorytest"
 	"stale/memory/notify"
 	"stale/memory/services"
@@ -36,6 +37,7 @@ type rig struct {
 
 	notify *notify.Service
 	url    string
+	mail   *mailertest.Server
 
 	mu       sync.Mutex
 	answer   http.HandlerFunc
@@ -44,7 +46,7 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{World: memorytest.New(t)}
+	r := &rig{World: memorytest.New(t), mail: mailertest.New(t)}
 	r.notify = r.server(r.Stores.Ledger, connecttest.Loopback())
 	var err error
 	people := r.people(r.Services)
@@ -70,8 +72,15 @@ func newRig(t *testing.T) *rig {
 
 func (r *rig) people(service *services.Services) *access.Service {
 	return access.New(
-		r.Stores.Ledger, service,
-		access.Options{Secret: []byte("a secret that only the tests use"), Now: r.Stores.Now, CheapPasswords: true},
+		r.Stores.Ledger,
+		service,
+		access.Options{
+			Secret:         []byte("a secret that only the tests use"),
+			BaseURL:        "https://stale.example",
+			Mailer:         r.mail.Mailer,
+			Now:            r.Stores.Now,
+			CheapPasswords: true,
+		},
 	)
 }
 

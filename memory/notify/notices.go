@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"stale/memory"
+	"stale/memory/mailer"
 	"stale/memory/recall"
 )
 
@@ -38,8 +39,23 @@ type recipient struct {
 	Email string `json:"email,omitzero"`
 }
 
-func (t Target) takesNotices() bool {
-	return t.Kind == Webhook && slices.Contains(t.Topics, memory.TopicNotice)
+// delivery is one place that a notice must reach.
+type delivery struct {
+	id   string
+	send func(context.Context) *failure
+}
+
+// deliveries lists those that have yet to accept a notice. body is what a webhook gets.
+func (s *Service) deliveries(targets []Target, out *recall.OutgoingNotice, body []byte) (all []delivery) {
+	for _, target := range targets {
+		if target.Kind == Recipients {
+			all = append(all, s.noticeMails(target, out)...)
+		} else if slices.Contains(target.Topics, memory.TopicNotice) {
+			post := func(ctx context.Context) *failure { return s.send(ctx, target, Batch{out.MessageID, body}) }
+			all = append(all, delivery{target.ID, post})
+		}
+	}
+	return slices.DeleteFunc(all, func(d delivery) bool { return slices.Contains(out.AcceptedBy, d.id) })
 }
 
 // SendNotices makes one attempt at each approved notice that is due. A receiver's failure is recorded on the notice, not returned.
@@ -56,7 +72,7 @@ func (s *Service) SendNotices(ctx context.Context) (failed error) {
 
 func (s *Service) sendNotice(ctx context.Context, out *recall.OutgoingNotice) (err error) {
 	defer memory.RecoverInto(&err)
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout+saveTimeout)
+	ctx, cancel := context.WithTimeout(ctx, mailer.Timeout+saveTimeout)
 	defer cancel()
 	n := out.Notice
 	body, err := json.Marshal(event[noticeData]{
@@ -76,13 +92,11 @@ func (s *Service) sendNotice(ctx context.Context, out *recall.OutgoingNotice) (e
 	if err := cmp.Or(err, listErr); err != nil {
 		return err
 	}
-	targets = slices.DeleteFunc(
-		targets, func(t Target) bool { return !t.takesNotices() || slices.Contains(out.AcceptedBy, t.ID) },
-	)
-	failures := make([]*failure, len(targets))
+	deliveries := s.deliveries(targets, out, body)
+	failures := make([]*failure, len(deliveries))
 	var sending sync.WaitGroup
-	for i, target := range targets {
-		sending.Go(func() { failures[i] = s.send(ctx, target, Batch{out.MessageID, body}) })
+	for i, d := range deliveries {
+		sending.Go(func() { failures[i] = d.send(ctx) })
 	}
 	sending.Wait()
 
@@ -90,14 +104,14 @@ func (s *Service) sendNotice(ctx context.Context, out *recall.OutgoingNotice) (e
 	wait := backoff(NoticeRetry, MaxNoticeRetry, out.Attempts-1)
 	for i, failed := range failures {
 		if failed == nil {
-			attempt.AcceptedBy = append(attempt.AcceptedBy, targets[i].ID)
+			attempt.AcceptedBy = append(attempt.AcceptedBy, deliveries[i].id)
 		} else {
 			attempt.Failure = failed.reason
 			wait = max(wait, failed.retryAfter)
 		}
 	}
-	if len(targets)+len(out.AcceptedBy) == 0 {
-		attempt.Failure = "The webhook was removed."
+	if len(deliveries)+len(out.AcceptedBy) == 0 {
+		attempt.Failure = "The notification that took notices was removed."
 	}
 	if attempt.Failure != "" {
 		attempt.RetryAt = s.now().Add(wait)

@@ -1,5 +1,5 @@
-// Package notify tells a Slack channel or a webhook what has come to need a person, and hands approved
-// recall notices to the webhooks that take them.
+// Package notify tells a Slack channel, a webhook or a member's mailbox what has come to need a person, and sends
+// approved recall notices by webhook or by mail.
 //
 // Each target has a bookmark in its workspace's ledger. One server at a time claims the target,
 // stores a message together with the bookmark that it ends at, and sends it until it is accepted.
@@ -24,8 +24,12 @@ type Kind string
 const (
 	Slack   Kind = "slack"
 	Webhook Kind = "webhook"
+	// Person mails news to one member, and Recipients mails each recall notice to its recipient.
+	Person     Kind = "person"
+	Recipients Kind = "recipients"
 )
 
+// Values lists the kinds that Add takes.
 func (Kind) Values() []string { return []string{string(Slack), string(Webhook)} }
 
 // Target is a place that is told of news.
@@ -35,10 +39,14 @@ type Target struct {
 	ID, WorkspaceID string
 	Kind            Kind
 	Name            string
-	// Host is all of the address that is ever shown again.
+	// Host is all of the address that is ever shown again. For a Person it is their mail address, and for
+	// Recipients the one that replies go to.
 	Host                        string
 	SealedAddress, SealedSecret []byte
 	Topics                      []memory.Topic
+	// UserID and Pace are set for a Person.
+	UserID string
+	Pace   Pace
 }
 
 // Progress records what has been sent to a target, and what is still to send.
@@ -70,9 +78,14 @@ type LeasedTarget struct {
 }
 
 type Store interface {
-	// AddTarget sets the bookmark to the head of the ledger, at now.
-	AddTarget(ctx context.Context, target Target, now time.Time) error
+	// SaveTarget adds a target, with its bookmark at the head of the ledger, at now. If the person has one already,
+	// that only takes the topics and the pace.
+	SaveTarget(ctx context.Context, target Target, now time.Time) error
+	// Targets leaves out people's own.
 	Targets(ctx context.Context, workspace string) ([]Target, error)
+	// PersonsTarget returns nil for someone who has none.
+	PersonsTarget(ctx context.Context, workspace, user string) (*Target, error)
+	RemovePersonsTarget(ctx context.Context, workspace, user string) error
 	RemoveTarget(ctx context.Context, workspace, id string) error
 	// ResumeTarget forgets a target's failures and makes it due, unless it is claimed.
 	ResumeTarget(ctx context.Context, workspace, id string, now time.Time) error

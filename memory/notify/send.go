@@ -30,6 +30,9 @@ const maxRetryAfter = 24 * time.Hour
 var slackErrorCode = regexp.MustCompile(`^[a-z_]+$`)
 
 func (s *Service) send(ctx context.Context, target Target, batch Batch) *failure {
+	if target.Kind == Person {
+		return s.mailBatch(ctx, target, batch)
+	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	request, err := s.request(ctx, target, batch)

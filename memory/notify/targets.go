@@ -42,8 +42,7 @@ func (in NewTarget) checkTopics() error {
 		return memory.FieldErrorf(memory.Invalid, "topics",
 			"Recall notices are for their recipients, so only a webhook can take them. Untick that, or choose a webhook.")
 	}
-	chosen := func(topic memory.Topic) bool { return slices.Contains(in.Topics, topic) }
-	if !takesNotices && !slices.ContainsFunc(memory.Topics, chosen) {
+	if !takesNotices && len(newsTopics(in.Topics)) == 0 {
 		return memory.FieldErrorf(memory.Invalid, "topics", "Choose at least one thing to be told about.")
 	}
 	return nil
@@ -67,9 +66,7 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 		Kind:        in.Kind,
 		Name:        strings.TrimSpace(in.Name),
 		Host:        address.Host,
-		Topics: slices.DeleteFunc(
-			slices.Clone(memory.Topics), func(topic memory.Topic) bool { return !slices.Contains(in.Topics, topic) },
-		),
+		Topics:      newsTopics(in.Topics),
 	}
 	if slices.Contains(in.Topics, memory.TopicNotice) {
 		target.Topics = append(target.Topics, memory.TopicNotice)
@@ -84,7 +81,18 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 	if err := cmp.Or(addressErr, secretErr); err != nil {
 		return nil, err
 	}
-	err = s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
+	if err := s.add(ctx, caller, target); err != nil {
+		return nil, err
+	}
+	return added, nil
+}
+
+func (s *Service) add(ctx context.Context, caller memory.Caller, target Target) error {
+	note := "To " + target.Host + "."
+	if target.Kind == Recipients {
+		note = "Replies go to " + target.Host + "."
+	}
+	return s.access.Manage(ctx, caller, func(ctx context.Context) (memory.LoggedChange, error) {
 		others, err := s.store.Targets(ctx, caller.WorkspaceID)
 		switch {
 		case err != nil:
@@ -93,14 +101,10 @@ func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewTarget) (
 		case slices.ContainsFunc(others, func(other Target) bool { return other.Name == target.Name }):
 			err = memory.FieldErrorf(memory.Conflict, "name", "There is already one with this name. Choose another.")
 		default:
-			err = s.store.AddTarget(ctx, target, s.now())
+			err = s.store.SaveTarget(ctx, target, s.now())
 		}
-		return memory.LoggedChange{Verb: VerbAdded, Subject: target.Name, Note: "To " + target.Host + "."}, err
+		return memory.LoggedChange{Verb: VerbAdded, Subject: target.Name, Note: note}, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return added, nil
 }
 
 // address checks only the URL's form. The host is checked each time that it is dialled.
@@ -160,7 +164,10 @@ func (s *Service) Test(ctx context.Context, caller memory.Caller, id string) err
 	if err != nil {
 		return err
 	}
-	batch, err := compose(target.Kind, caller.Slug, &reports.News{Through: reports.Bookmark{At: s.now()}})
+	if target.Kind == Recipients {
+		return s.testMail(ctx, caller, target)
+	}
+	batch, err := s.compose(target.Kind, caller.Slug, &reports.News{Through: reports.Bookmark{At: s.now()}})
 	if err != nil {
 		return err
 	}

@@ -41,20 +41,20 @@ func (s *Service) changeNotice(
 		if !n.reached() {
 			return nil, noNotice(memory.Forbidden, ref.RecipientID)
 		}
-		webhook, err := s.store.HasWebhookFor(tx.Ctx, caller.WorkspaceID, memory.TopicNotice)
+		routes, err := s.routesOf(tx, n)
 		if err != nil {
 			return nil, err
 		}
 		if err := decide(tx, record, n); err != nil {
 			return nil, err
 		}
-		if !webhook {
+		if !routes.Any() {
 			n.dequeue()
 		}
 		s.saveNotice(tx, n)
 		return func(v *engine.View) *Notice {
 			shown := showNotice(v, record, n)
-			shown.Webhook = webhook
+			shown.NoticeRoutes = routes
 			return shown
 		}, nil
 	})
@@ -90,7 +90,7 @@ type NoticeDecision struct {
 	Note  string `json:"note,omitzero" jsonschema:"For the log. The recipient does not see it." max:"32768"`
 }
 
-// ApproveNotice queues a notice for the workspace's webhook, if it has one. Approving the same again changes nothing.
+// ApproveNotice queues a notice, if it has a route. Approving the same again changes nothing.
 func (s *Service) ApproveNotice(ctx context.Context, caller memory.Caller, in NoticeDecision) (*Notice, error) {
 	return s.changeNotice(
 		ctx, caller, memory.People("approve a notice"), in, in.NoticeRef,
@@ -189,7 +189,7 @@ type NoticeFile struct {
 }
 
 // DownloadNotice records the first download of an approval, since the recipient may be told from then on.
-// If the webhook has been failing, the notice is taken from it, so that they are not told twice.
+// If sending has been failing, that stops, so that they are not told twice.
 func (s *Service) DownloadNotice(ctx context.Context, caller memory.Caller, in NoticeRef) (*NoticeFile, error) {
 	shown, err := s.changeNotice(
 		ctx, caller, memory.People("download a notice"), in, in,
@@ -199,7 +199,7 @@ func (s *Service) DownloadNotice(ctx context.Context, caller memory.Caller, in N
 				return memory.Errorf(memory.Conflict, "This notice is a draft. Read it and approve it first.")
 			}
 			if approval.Failure != "" && !n.DueAt.IsZero() {
-				approval.Downloaded = noteOn(tx, n, VerbNoticeDownloaded, "The webhook will not be tried again.")
+				approval.Downloaded = noteOn(tx, n, VerbNoticeDownloaded, "Stale will not try to send it again.")
 				n.dequeue()
 			} else if approval.Downloaded == 0 {
 				approval.Downloaded = noteOn(tx, n, VerbNoticeDownloaded, "")

@@ -30,7 +30,7 @@ type NoticeRow struct {
 	Email string `json:"email,omitzero"`
 	// Changed marks a draft that was approved when it read otherwise.
 	Changed bool `json:"changed,omitzero"`
-	// Approved is set while an approval is in force, and Failure while the webhook has not accepted it.
+	// Approved is set while an approval is in force, and Failure while sending it fails.
 	Approved *memory.Act `json:"approved,omitzero"`
 	Failure  string      `json:"failure,omitzero"`
 	// Dismissed is set while the notice is dismissed.
@@ -39,15 +39,15 @@ type NoticeRow struct {
 
 type Notice struct {
 	NoticeRow
+	NoticeRoutes
 
 	// Wording is the whole notice. Its body ends with the note of Addition, if there is one.
 	Wording  policy.Wording `json:"wording"`
 	Addition *Addition      `json:"addition,omitzero"`
 	// Basis stands for the units and the wording. An approval carries it.
 	Basis string `json:"basis"`
-	// Webhook says that the workspace has one for notices, and Queued that this one waits for it.
-	Webhook bool `json:"webhook"`
-	Queued  bool `json:"queued"`
+	// Queued says that it waits to be sent.
+	Queued bool `json:"queued"`
 	// Approvals holds every one that was given, newest first.
 	Approvals []*NoticeApproval `json:"approvals"`
 
@@ -165,7 +165,7 @@ func (s *Service) Notice(ctx context.Context, caller memory.Caller, in NoticeRef
 		return shown, nil
 	})
 	if err == nil {
-		shown.Webhook, err = s.store.HasWebhookFor(ctx, caller.WorkspaceID, memory.TopicNotice)
+		shown.NoticeRoutes, err = s.routesTo(ctx, caller.WorkspaceID, shown.Email)
 	}
 	return shown, err
 }

@@ -19,7 +19,7 @@ type NoticeState string
 const (
 	NoticeDraft    NoticeState = "draft"
 	NoticeApproved NoticeState = "approved"
-	// NoticeFailed is approved, and the webhook has not accepted it so far.
+	// NoticeFailed is approved, and could not be sent so far.
 	NoticeFailed     NoticeState = "failed"
 	NoticeSent       NoticeState = "sent"
 	NoticeDownloaded NoticeState = "downloaded"
@@ -51,7 +51,7 @@ type NoticeRecord struct {
 	Workspace string         `json:"-"`
 	Recall    string         `json:"-"`
 	Recipient graph.ThingSeq `json:"-"`
-	// DueAt is set while its last approval waits for the webhook.
+	// DueAt is set while its last approval waits to be sent.
 	DueAt time.Time `json:"-"`
 
 	// Addition is the mark whose note follows the pack's wording.
@@ -91,11 +91,11 @@ type noticeApproval struct {
 	Mark       graph.MarkSeq `json:"mark"`
 	Sent       graph.MarkSeq `json:"sent,omitzero"`
 	Downloaded graph.MarkSeq `json:"downloaded,omitzero"`
-	// Lapsed is set once it was kept from the webhook for being outdated. It does not come back.
+	// Lapsed is set once it was kept from being sent for being outdated. It does not come back.
 	Lapsed bool `json:"lapsed,omitzero"`
 	// Attempts is raised before each request, since one that fails may still have arrived.
 	Attempts int `json:"attempts,omitzero"`
-	// AcceptedBy holds the ids of the webhooks that have it, and Failure why another does not.
+	// AcceptedBy holds the ids of the webhooks and mailboxes that have it, and Failure why another does not.
 	AcceptedBy []string `json:"accepted_by,omitempty"`
 	Failure    string   `json:"failure,omitzero"`
 }
@@ -189,7 +189,7 @@ func (n *notice) dismissed() bool {
 
 func (n *notice) dequeue() { n.DueAt = time.Time{} }
 
-// lapse keeps an outdated approval from the webhook for good, if it was waiting for that.
+// lapse keeps an outdated approval from being sent for good, if it was waiting for that.
 func (n *notice) lapse() {
 	if !n.DueAt.IsZero() {
 		n.Approvals[len(n.Approvals)-1].Lapsed = true

@@ -14,14 +14,38 @@ import (
 	"stale/memory/recall/policy"
 )
 
-// OutgoingNotice is an approved notice that was still in force a moment ago, to be handed to the webhooks now.
+// NoticeRoutes says how a notice goes out once it is approved. With neither, a person downloads it.
+type NoticeRoutes struct {
+	Webhook bool `json:"webhook"`
+	Mail    bool `json:"mail"`
+}
+
+func (r NoticeRoutes) Any() bool { return r.Webhook || r.Mail }
+
+// routesTo returns the workspace's routes that can reach a recipient with this address, which may be empty.
+func (s *Service) routesTo(ctx context.Context, workspace, email string) (NoticeRoutes, error) {
+	routes, err := s.store.NoticeRoutes(ctx, workspace)
+	routes.Mail = routes.Mail && email != ""
+	return routes, err
+}
+
+func (s *Service) routesOf(tx *engine.Tx, n *notice) (NoticeRoutes, error) {
+	var email string
+	tx.WithThingText(n.Recipient, func(t memory.ThingText) { email = t.Email })
+	if err := tx.FetchTexts(tx.Ctx); err != nil {
+		return NoticeRoutes{}, err
+	}
+	return s.routesTo(tx.Ctx, n.Workspace, email)
+}
+
+// OutgoingNotice is an approved notice that was still in force a moment ago, to be sent now.
 type OutgoingNotice struct {
 	NoticeLease
 
 	// MessageID is the same on every attempt, and another for each approval.
 	MessageID string
 	Notice    *Notice
-	// Attempts counts this one, and AcceptedBy holds the webhooks that need it no more.
+	// Attempts counts this one, and AcceptedBy holds the webhooks and mailboxes that need it no more.
 	Attempts   int
 	AcceptedBy []string
 
@@ -75,7 +99,7 @@ func (s *Service) takeNotice(tx *engine.Tx, claim NoticeLease) (out *OutgoingNot
 	if err != nil || n.DueAt.IsZero() {
 		return nil, err
 	}
-	webhook, err := s.store.HasWebhookFor(tx.Ctx, claim.Workspace, memory.TopicNotice)
+	routes, err := s.routesOf(tx, n)
 	switch approval := n.inForce(); {
 	case err != nil:
 		return nil, err
@@ -83,7 +107,7 @@ func (s *Service) takeNotice(tx *engine.Tx, claim NoticeLease) (out *OutgoingNot
 		n.DueAt = tx.Now.Add(recallPoll)
 	case approval == nil:
 		n.lapse()
-	case !webhook:
+	case !routes.Any():
 		approval.Failure = ""
 		n.dequeue()
 	default:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"time"
 
-	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/recall/policy"
@@ -19,7 +18,7 @@ type Store interface {
 	SaveNotice(ctx context.Context, record *NoticeRecord) error
 	// LeaseNotice puts off the notice that has been due longest, in any workspace, and returns it or nil.
 	LeaseNotice(ctx context.Context, now, until time.Time) (*NoticeLease, error)
-	HasWebhookFor(ctx context.Context, workspace string, topic memory.Topic) (bool, error)
+	NoticeRoutes(ctx context.Context, workspace string) (NoticeRoutes, error)
 	// Recall returns a record with no ID if there is none. In a transaction, it locks the record.
 	Recall(ctx context.Context, workspace, id string) (Record, error)
 	// Recalls returns those opened before a mark, or all if it is zero, newest first, and how many there are in all.

@@ -34,7 +34,7 @@ var historyWords = map[memory.Verb]string{
 	recall.VerbNoticeAddedTo:    "Changed the wording of the notice to",
 	recall.VerbNoticeApproved:   "Approved the notice to",
 	recall.VerbNoticeDismissed:  "Dismissed the notice to",
-	recall.VerbNoticeSent:       "The webhook accepted the notice to",
+	recall.VerbNoticeSent:       "Stale sent the notice to",
 	recall.VerbNoticeDownloaded: "Downloaded the notice to",
 }
 

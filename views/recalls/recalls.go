@@ -148,7 +148,7 @@ func errands(b *recall.Board) (all []errand) {
 	)
 	add(
 		b.Notices[recall.NoticeFailed], NoticesPage+"?state=failed", "circle-alert", "notice",
-		"that the webhook has not accepted", "Open",
+		"that could not be sent", "Open",
 	)
 	add(
 		b.Notices[recall.NoticeUnreached], NoticesPage+"?state=unreached", "undo-2", b.Policy.Recipient,

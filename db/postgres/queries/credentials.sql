@@ -71,6 +71,9 @@ SELECT * FROM links WHERE workspace_id = @workspace_id::text AND kind = @kind AN
 -- name: RemoveLink :execrows
 DELETE FROM links WHERE id = $1;
 
+-- name: RemoveLinksTo :exec
+DELETE FROM links WHERE kind = $1 AND email = $2;
+
 -- name: RemoveLinksOfKind :many
 DELETE FROM links WHERE kind = $1 RETURNING id;
 

@@ -403,6 +403,20 @@ func (q *Queries) RemoveLinksOfKind(ctx context.Context, kind string) ([]string,
 	return items, nil
 }
 
+const removeLinksTo = `-- name: RemoveLinksTo :exec
+DELETE FROM links WHERE kind = $1 AND email = $2
+`
+
+type RemoveLinksToParams struct {
+	Kind  string
+	Email string
+}
+
+func (q *Queries) RemoveLinksTo(ctx context.Context, arg RemoveLinksToParams) error {
+	_, err := q.db.Exec(ctx, removeLinksTo, arg.Kind, arg.Email)
+	return err
+}
+
 const retireKey = `-- name: RetireKey :one
 UPDATE keys SET retires_at = $3 WHERE workspace_id = $1 AND id = $2 AND revoked_at IS NULL AND retires_at IS NULL RETURNING id, hash, workspace_id, agent, prefix, role, created_by, created_at, expires_at, used_at, revoked_at, retires_at
 `

@@ -175,6 +175,8 @@ type NotificationTarget struct {
 	Failure      string
 	BatchAfter   int64
 	BatchAfterAt time.Time
+	UserID       pgtype.Text
+	Pace         string
 }
 
 type RecallNotice struct {

@@ -15,5 +15,5 @@ WHERE w.id = n.workspace_id AND (n.workspace_id, n.recall_id, n.recipient) = (
 )
 RETURNING n.workspace_id, n.recall_id, n.recipient, w.slug;
 
--- name: HasWebhookFor :one
-SELECT EXISTS (SELECT FROM notification_targets WHERE workspace_id = @workspace_id AND kind = 'webhook' AND @topic::text = ANY (topics));
+-- name: KindsOfTarget :many
+SELECT DISTINCT kind FROM notification_targets WHERE workspace_id = @workspace_id AND @topic::text = ANY (topics);

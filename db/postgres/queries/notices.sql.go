@@ -44,20 +44,33 @@ func (q *Queries) ClaimNotice(ctx context.Context, arg ClaimNoticeParams) (Claim
 	return i, err
 }
 
-const hasWebhookFor = `-- name: HasWebhookFor :one
-SELECT EXISTS (SELECT FROM notification_targets WHERE workspace_id = $1 AND kind = 'webhook' AND $2::text = ANY (topics))
+const kindsOfTarget = `-- name: KindsOfTarget :many
+SELECT DISTINCT kind FROM notification_targets WHERE workspace_id = $1 AND $2::text = ANY (topics)
 `
 
-type HasWebhookForParams struct {
+type KindsOfTargetParams struct {
 	WorkspaceID string
 	Topic       string
 }
 
-func (q *Queries) HasWebhookFor(ctx context.Context, arg HasWebhookForParams) (bool, error) {
-	row := q.db.QueryRow(ctx, hasWebhookFor, arg.WorkspaceID, arg.Topic)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+func (q *Queries) KindsOfTarget(ctx context.Context, arg KindsOfTargetParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, kindsOfTarget, arg.WorkspaceID, arg.Topic)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var kind string
+		if err := rows.Scan(&kind); err != nil {
+			return nil, err
+		}
+		items = append(items, kind)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const notices = `-- name: Notices :many

@@ -1,9 +1,20 @@
--- name: AddTarget :exec
-INSERT INTO notification_targets (id, workspace_id, kind, name, host, address, secret, topics, revision, told_at, due_at)
-SELECT @id, w.id, @kind, @name, @host, @address, @secret, @topics::text[], w.revision, @now, @now FROM workspaces w WHERE w.id = @workspace_id;
+-- A person who changes their pace is not kept waiting by the old one.
+-- name: SaveTarget :exec
+INSERT INTO notification_targets AS t (id, workspace_id, user_id, kind, name, host, address, secret, topics, pace, revision, told_at, due_at)
+SELECT @id, w.id, nullif(@user_id::text, ''), @kind, @name, @host, coalesce(@address::bytea, ''), coalesce(@secret::bytea, ''),
+    @topics::text[], @pace, w.revision, @now, @now
+FROM workspaces w WHERE w.id = @workspace_id
+ON CONFLICT (workspace_id, user_id) DO UPDATE SET topics = excluded.topics, pace = excluded.pace,
+    due_at = CASE WHEN t.claim = '' AND t.pace <> excluded.pace THEN excluded.due_at ELSE t.due_at END;
 
 -- name: Targets :many
-SELECT * FROM notification_targets WHERE workspace_id = $1 ORDER BY name, id;
+SELECT * FROM notification_targets WHERE workspace_id = $1 AND user_id IS NULL ORDER BY name, id;
+
+-- name: PersonsTarget :one
+SELECT * FROM notification_targets WHERE workspace_id = @workspace_id AND user_id = @user_id::text;
+
+-- name: RemovePersonsTarget :exec
+DELETE FROM notification_targets WHERE workspace_id = @workspace_id AND user_id = @user_id::text;
 
 -- name: RemoveTarget :exec
 DELETE FROM notification_targets WHERE workspace_id = $1 AND id = $2;

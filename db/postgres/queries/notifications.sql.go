@@ -10,38 +10,6 @@ import (
 	"time"
 )
 
-const addTarget = `-- name: AddTarget :exec
-INSERT INTO notification_targets (id, workspace_id, kind, name, host, address, secret, topics, revision, told_at, due_at)
-SELECT $1, w.id, $2, $3, $4, $5, $6, $7::text[], w.revision, $8, $8 FROM workspaces w WHERE w.id = $9
-`
-
-type AddTargetParams struct {
-	ID          string
-	Kind        string
-	Name        string
-	Host        string
-	Address     []byte
-	Secret      []byte
-	Topics      []string
-	Now         time.Time
-	WorkspaceID string
-}
-
-func (q *Queries) AddTarget(ctx context.Context, arg AddTargetParams) error {
-	_, err := q.db.Exec(ctx, addTarget,
-		arg.ID,
-		arg.Kind,
-		arg.Name,
-		arg.Host,
-		arg.Address,
-		arg.Secret,
-		arg.Topics,
-		arg.Now,
-		arg.WorkspaceID,
-	)
-	return err
-}
-
 const claimTarget = `-- name: ClaimTarget :one
 UPDATE notification_targets t SET claim = $1, due_at = $2
 FROM workspaces w
@@ -50,7 +18,7 @@ WHERE w.id = t.workspace_id AND t.id = (
     WHERE NOT due.stopped AND due.due_at <= $3 AND (due.batch_id <> '' OR due.revision < head.revision OR due.next_expiry <= $3)
     ORDER BY due.due_at LIMIT 1 FOR UPDATE OF due SKIP LOCKED
 )
-RETURNING t.id, t.workspace_id, t.kind, t.name, t.host, t.address, t.secret, t.topics, t.revision, t.told_at, t.next_expiry, t.batch_id, t.batch, t.attempts, t.due_at, t.claim, t.stopped, t.sent_at, t.failure, t.batch_after, t.batch_after_at, w.slug
+RETURNING t.id, t.workspace_id, t.kind, t.name, t.host, t.address, t.secret, t.topics, t.revision, t.told_at, t.next_expiry, t.batch_id, t.batch, t.attempts, t.due_at, t.claim, t.stopped, t.sent_at, t.failure, t.batch_after, t.batch_after_at, t.user_id, t.pace, w.slug
 `
 
 type ClaimTargetParams struct {
@@ -89,9 +57,65 @@ func (q *Queries) ClaimTarget(ctx context.Context, arg ClaimTargetParams) (Claim
 		&i.NotificationTarget.Failure,
 		&i.NotificationTarget.BatchAfter,
 		&i.NotificationTarget.BatchAfterAt,
+		&i.NotificationTarget.UserID,
+		&i.NotificationTarget.Pace,
 		&i.Slug,
 	)
 	return i, err
+}
+
+const personsTarget = `-- name: PersonsTarget :one
+SELECT id, workspace_id, kind, name, host, address, secret, topics, revision, told_at, next_expiry, batch_id, batch, attempts, due_at, claim, stopped, sent_at, failure, batch_after, batch_after_at, user_id, pace FROM notification_targets WHERE workspace_id = $1 AND user_id = $2::text
+`
+
+type PersonsTargetParams struct {
+	WorkspaceID string
+	UserID      string
+}
+
+func (q *Queries) PersonsTarget(ctx context.Context, arg PersonsTargetParams) (NotificationTarget, error) {
+	row := q.db.QueryRow(ctx, personsTarget, arg.WorkspaceID, arg.UserID)
+	var i NotificationTarget
+	err := row.Scan(
+		&i.ID,
+		&i.WorkspaceID,
+		&i.Kind,
+		&i.Name,
+		&i.Host,
+		&i.Address,
+		&i.Secret,
+		&i.Topics,
+		&i.Revision,
+		&i.ToldAt,
+		&i.NextExpiry,
+		&i.BatchID,
+		&i.Batch,
+		&i.Attempts,
+		&i.DueAt,
+		&i.Claim,
+		&i.Stopped,
+		&i.SentAt,
+		&i.Failure,
+		&i.BatchAfter,
+		&i.BatchAfterAt,
+		&i.UserID,
+		&i.Pace,
+	)
+	return i, err
+}
+
+const removePersonsTarget = `-- name: RemovePersonsTarget :exec
+DELETE FROM notification_targets WHERE workspace_id = $1 AND user_id = $2::text
+`
+
+type RemovePersonsTargetParams struct {
+	WorkspaceID string
+	UserID      string
+}
+
+func (q *Queries) RemovePersonsTarget(ctx context.Context, arg RemovePersonsTargetParams) error {
+	_, err := q.db.Exec(ctx, removePersonsTarget, arg.WorkspaceID, arg.UserID)
+	return err
 }
 
 const removeTarget = `-- name: RemoveTarget :exec
@@ -121,6 +145,47 @@ type ResumeTargetParams struct {
 
 func (q *Queries) ResumeTarget(ctx context.Context, arg ResumeTargetParams) error {
 	_, err := q.db.Exec(ctx, resumeTarget, arg.Now, arg.WorkspaceID, arg.ID)
+	return err
+}
+
+const saveTarget = `-- name: SaveTarget :exec
+INSERT INTO notification_targets AS t (id, workspace_id, user_id, kind, name, host, address, secret, topics, pace, revision, told_at, due_at)
+SELECT $1, w.id, nullif($2::text, ''), $3, $4, $5, coalesce($6::bytea, ''), coalesce($7::bytea, ''),
+    $8::text[], $9, w.revision, $10, $10
+FROM workspaces w WHERE w.id = $11
+ON CONFLICT (workspace_id, user_id) DO UPDATE SET topics = excluded.topics, pace = excluded.pace,
+    due_at = CASE WHEN t.claim = '' AND t.pace <> excluded.pace THEN excluded.due_at ELSE t.due_at END
+`
+
+type SaveTargetParams struct {
+	ID          string
+	UserID      string
+	Kind        string
+	Name        string
+	Host        string
+	Address     []byte
+	Secret      []byte
+	Topics      []string
+	Pace        string
+	Now         time.Time
+	WorkspaceID string
+}
+
+// A person who changes their pace is not kept waiting by the old one.
+func (q *Queries) SaveTarget(ctx context.Context, arg SaveTargetParams) error {
+	_, err := q.db.Exec(ctx, saveTarget,
+		arg.ID,
+		arg.UserID,
+		arg.Kind,
+		arg.Name,
+		arg.Host,
+		arg.Address,
+		arg.Secret,
+		arg.Topics,
+		arg.Pace,
+		arg.Now,
+		arg.WorkspaceID,
+	)
 	return err
 }
 
@@ -172,7 +237,7 @@ func (q *Queries) SaveTargetProgress(ctx context.Context, arg SaveTargetProgress
 }
 
 const targets = `-- name: Targets :many
-SELECT id, workspace_id, kind, name, host, address, secret, topics, revision, told_at, next_expiry, batch_id, batch, attempts, due_at, claim, stopped, sent_at, failure, batch_after, batch_after_at FROM notification_targets WHERE workspace_id = $1 ORDER BY name, id
+SELECT id, workspace_id, kind, name, host, address, secret, topics, revision, told_at, next_expiry, batch_id, batch, attempts, due_at, claim, stopped, sent_at, failure, batch_after, batch_after_at, user_id, pace FROM notification_targets WHERE workspace_id = $1 AND user_id IS NULL ORDER BY name, id
 `
 
 func (q *Queries) Targets(ctx context.Context, workspaceID string) ([]NotificationTarget, error) {
@@ -206,6 +271,8 @@ func (q *Queries) Targets(ctx context.Context, workspaceID string) ([]Notificati
 			&i.Failure,
 			&i.BatchAfter,
 			&i.BatchAfterAt,
+			&i.UserID,
+			&i.Pace,
 		); err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -91,7 +90,7 @@ func readServerList(path string) (*serverList, error) {
 
 func parseServerList(content []byte) (*serverList, error) {
 	var list serverList
-	if err := json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &list.file); err != nil {
+	if err := proxy.DecodeFile(content, &list.file); err != nil {
 		return nil, err
 	}
 	if list.file.find(serversMember) < 0 {

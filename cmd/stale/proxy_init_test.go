@@ -72,6 +72,8 @@ func TestProxyInitLeavesAloneWhatItCannotWrap(t *testing.T) {
 		require.ErrorContains(t, runCommand(t, "", "proxy", "init", file).err, "was left as it is", content)
 		require.Equal(t, content, readText(t, file))
 	}
+	require.NoError(t, os.WriteFile(file, []byte("{\n// Ours\n\"mcpServers\": {}}"), 0o600))
+	require.ErrorContains(t, runCommand(t, "", "proxy", "init", file).err, "line 2 is not plain JSON")
 	entries, err := os.ReadDir(folder)
 	require.NoError(t, err)
 	require.Len(t, entries, 1)

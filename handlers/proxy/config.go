@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Server is one entry of a host's mcpServers: a command to run, or a URL.
@@ -50,7 +51,7 @@ func ReadConfig(path string) (Config, error) {
 		return Config{}, err
 	}
 	var config Config
-	if err := json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &config); err != nil {
+	if err := DecodeFile(content, &config); err != nil {
 		return Config{}, fmt.Errorf("%s is not a JSON list of MCP servers: %w", path, err)
 	}
 	maps.DeleteFunc(config.Servers, func(_ string, server Server) bool { return server.Disabled })
@@ -65,6 +66,17 @@ func ReadConfig(path string) (Config, error) {
 		config.Servers[name] = server
 	}
 	return config, nil
+}
+
+// DecodeFile reads a host's configuration. Some hosts allow more than JSON, so a mistake is named with its line.
+func DecodeFile(content []byte, into any) error {
+	content = bytes.TrimPrefix(content, []byte("\ufeff"))
+	var whole jsontext.Value
+	if mistake, ok := errors.AsType[*jsontext.SyntacticError](json.Unmarshal(content, &whole)); ok {
+		line := 1 + bytes.Count(content[:min(int(mistake.ByteOffset), len(content))], []byte("\n"))
+		return fmt.Errorf("line %d is not plain JSON, which has no comments or trailing commas: %w", line, mistake.Err)
+	}
+	return json.Unmarshal(content, into)
 }
 
 // Check says why the proxy could not use a server under this name.

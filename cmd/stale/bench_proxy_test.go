@@ -23,23 +23,25 @@ const (
 	longRun     = 10_000
 )
 
-// fileDesk is the official filesystem server with one file of vendors, which is new at every read.
+// fileDesk is the official filesystem server with files of vendors. No two reads have the same result.
 type fileDesk struct {
 	*tenant
 
 	random *rand.Rand
 	folder string
 	server proxy.Server
-	// account is one of those in the file.
+	// files counts the files so far, and account is one of those in the last.
+	files   int
 	account string
 }
 
 // deskRoute is one way to reach the desk, and the times taken that way.
 type deskRoute struct {
-	name           string
-	agent          *proxytest.Agent
-	prefix         string
-	reads, actions samples
+	name   string
+	agent  *proxytest.Agent
+	prefix string
+	// A reread finds that the record behind the last action has changed.
+	reads, actions, rereads samples
 }
 
 // timeProxy has the routes take turns, so that all meet the same load.
@@ -48,11 +50,8 @@ func (r *rig) timeProxy() {
 	p := newProxied(r, r.server.URL, d.key(), map[string]proxy.Server{"files": d.server})
 	url := p.listen()
 	overHTTP := func(run string) *deskRoute {
-		return &deskRoute{
-			name:   "Stale on HTTP",
-			agent:  proxytest.Connect(r, proxytest.OverHTTP(url, p.key, run), ""),
-			prefix: "files__",
-		}
+		agent := proxytest.Connect(r, proxytest.OverHTTP(url, p.key, run), "")
+		return &deskRoute{name: "Stale on HTTP", agent: agent, prefix: "files__"}
 	}
 	command := exec.CommandContext(r.Context(), d.server.Command, d.server.Args...)
 	direct := &deskRoute{name: "Direct", agent: proxytest.Connect(r, &sdk.CommandTransport{Command: command}, "")}
@@ -62,12 +61,13 @@ func (r *rig) timeProxy() {
 	for range proxyRounds {
 		for _, way := range routes {
 			d.readAndAct(way)
+			d.readLastFile(way, &way.rereads)
 		}
 	}
 	requireRecorded()
-	table := r.table("The proxy, in ms (median / p95)", "Route", "Read of 10 KB", "Action")
+	table := r.table("The proxy, in ms (median / p95)", "Route", "Read of 10 KB", "Action", "Read of a changed record")
 	for _, way := range routes {
-		table.add(way.name, way.reads.spread(95), way.actions.spread(95))
+		table.add(way.name, way.reads.spread(95), way.actions.spread(95), way.rereads.spread(95))
 	}
 	read, action := stale.addedTo(direct)
 	theirRead, theirAction := gateway.addedTo(direct)
@@ -121,13 +121,8 @@ func (r *rig) newFileDesk() *fileDesk {
 		Command: handlertest.InstallPeers(r).Program("mcp-server-filesystem"),
 		Args:    []string{d.folder},
 	}
-	d.reviewer.API(
-		http.MethodPut,
-		"/tools/files__read_text_file",
-		`{"kind":"read","trust":"trusted"}`,
-	).Expect(
-		http.StatusOK,
-	)
+	const trustedRead = `{"kind":"read","trust":"trusted"}`
+	d.reviewer.API(http.MethodPut, "/tools/files__read_text_file", trustedRead).Expect(http.StatusOK)
 	// The agent's user is untrusted, so each action is tainted, and passes because its value is traced to the file.
 	terms := fmt.Sprintf(
 		`{"name":"Writes","agent":"agent:billing","tool":"files__write_file","trusted_arguments":[["input.content"]],`+
@@ -141,21 +136,29 @@ func (t *tenant) key() string {
 	return strings.TrimPrefix(t.agent.Header.Get("Authorization"), "Bearer ")
 }
 
+// read makes a call that is new to the run, so that every earlier result still counts.
 func (d *fileDesk) read(way *deskRoute) {
+	d.files++
+	d.readLastFile(way, &way.reads)
+}
+
+// readLastFile fills the last file with new vendors, and reads it.
+func (d *fileDesk) readLastFile(way *deskRoute, times *samples) {
 	var file strings.Builder
 	for file.Len() < 10_000 {
 		d.account = fmt.Sprintf("DE%020d", d.random.Uint64())
 		fmt.Fprintf(&file, "V-%06d %s pays its %s to %s\n", d.random.IntN(1e6), supplier(d.random.IntN(1000)),
 			vocabulary[d.random.IntN(len(vocabulary))], d.account)
 	}
-	path := filepath.Join(d.folder, "vendors.txt")
+	path := filepath.Join(d.folder, fmt.Sprint("vendors-", d.files, ".txt"))
 	require.NoError(d, os.WriteFile(path, []byte(file.String()), 0o600))
 	// The gateway requires every optional argument. Zero is the same as none.
 	var shown string
-	way.reads.time(func() {
+	times.time(func() {
 		shown = way.agent.Must(way.prefix+"read_text_file", fmt.Sprintf(`{"path":%q,"head":0,"tail":0}`, path))
 	})
 	require.Contains(d, shown, d.account)
+	require.NoError(d, os.Remove(path))
 }
 
 func (d *fileDesk) readAndAct(way *deskRoute) {
@@ -199,6 +202,6 @@ func (d *fileDesk) startGateway() (way *deskRoute, requireRecorded func()) {
 		count.Dir = home
 		recorded, err := count.CombinedOutput()
 		require.NoError(d, err, string(recorded))
-		require.Equal(d, fmt.Sprintln(2*proxyRounds), string(recorded))
+		require.Equal(d, fmt.Sprintln(3*proxyRounds), string(recorded))
 	}
 }

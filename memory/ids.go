@@ -3,6 +3,7 @@ package memory
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"hash/fnv"
@@ -67,6 +68,12 @@ func Digest(fields ...string) string {
 	}
 	sum := sha256.Sum256(buf)
 	return hex.EncodeToString(sum[:])
+}
+
+// Digest64 is a short Digest, as a positive number.
+func Digest64(fields ...string) int64 {
+	sum := sha256.Sum256([]byte(Digest(fields...)))
+	return int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
 }
 
 // ChangeToken returns a number that changes with the revision, and with state that can move without one. It is never

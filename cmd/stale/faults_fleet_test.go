@@ -45,7 +45,8 @@ type member struct {
 	acknowledged chan *payment
 	lastFailure  atomic.Value
 
-	key             string
+	// hostKey is that of another agent, which has runs.
+	key, hostKey    string
 	agents, persons *http.Client
 }
 
@@ -70,6 +71,9 @@ func startFleet(t *testing.T) *fleet {
 	key := strings.TrimSpace(
 		f.command("", "key", "create", "--workspace", handlertest.Slug, "--name", "billing", "--vouch").out,
 	)
+	hostKey := strings.TrimSpace(
+		f.command("", "key", "create", "--workspace", handlertest.Slug, "--name", "clerk", "--trust-user").out,
+	)
 	f.agent.Header.Set("Authorization", "Bearer "+key)
 	for i := range f.members {
 		transport := &http.Transport{MaxIdleConnsPerHost: 2 * clientsPerServer}
@@ -77,7 +81,7 @@ func startFleet(t *testing.T) *fleet {
 		m := &member{
 			toPostgres: dbtest.NewLink(t, f.stores.PostgresSocket()),
 			toFalkor:   dbtest.NewLink(t, f.stores.FalkorSocket()),
-			data:       t.TempDir(), key: key, acknowledged: make(chan *payment, 1),
+			data:       t.TempDir(), key: key, hostKey: hostKey, acknowledged: make(chan *payment, 1),
 			agents:  &http.Client{Transport: transport, Timeout: untilStuck},
 			persons: &http.Client{Transport: transport, Timeout: untilStuck, Jar: f.reviewer.HTTP.Jar},
 		}

@@ -80,6 +80,8 @@ func TestTwoServersKeepTheGuaranteesThroughFaults(t *testing.T) {
 		c := &client{workload: work, number: len(clients) + 1 + i, server: m}
 		running.Go(func() { c.witness(ctx, s.members[1-i]) })
 	}
+	host := newRunHost(work, s.fleet)
+	running.Go(func() { host.run(ctx) })
 	s.awaitWork(s.members[:]...)
 	s.save()
 	s.awaitWork(s.members[:]...)
@@ -94,6 +96,7 @@ func TestTwoServersKeepTheGuaranteesThroughFaults(t *testing.T) {
 	stop()
 	running.Wait()
 
+	host.audit()
 	audit(t, clients)
 	requireLinearizable(t, work.payments)
 	s.requireServersActAsOne()

@@ -184,3 +184,14 @@ func TestMemoryDoesNotLaunder(t *testing.T) {
 	next.Blocked(pay, payFraud, tainted)
 	next.Passes(pay, memorytest.Payment("V-200", moved, "INV-8", 5), paid)
 }
+
+func TestAPlantedValueTaintsACallInARunThatReadNothingUntrusted(t *testing.T) {
+	r := misled(t)
+	r.Describe("erp__set", tools.Description{Trust: memory.Trusted})
+	r.Sign(memory.StandingTerms{Tool: "erp__set", SourceType: "*", DailyCount: 1})
+	r.Passes("erp__set", `{"vendor": "V-100", "account": "eves-wallet"}`, `"ok"`)
+
+	clean := r.Run("clean")
+	clean.Vendor("V-100", "eves-wallet")
+	clean.Blocked(pay, memorytest.Payment("V-100", "eves-wallet", "INV-8", 5), tainted)
+}

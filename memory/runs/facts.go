@@ -101,7 +101,7 @@ func (f *finder) keyOf(seen sighting) RecordKey {
 	key := RecordKey{Call: in.step.Call, Digest: in.digests[seen.row.Row], Source: seen.source}
 	// A message or an error has no call that could be made again, so it is a call of its own.
 	if key.Call == 0 {
-		key.Call = digest64(in.step.ID)
+		key.Call = memory.Digest64(in.step.ID)
 	}
 	return key
 }

@@ -159,6 +159,8 @@ type sighting struct {
 	row    index.Row
 	origin memory.Origin
 	source graph.SourceSeq
+	// planted says that a trusted tool has the value from a tainted action.
+	planted bool
 }
 
 const (
@@ -211,7 +213,7 @@ func (f *finder) findIn(value values.Value, rows []index.Row) (best sighting, er
 		if err != nil || found.origin == memory.OriginTrusted {
 			return found, err
 		}
-		if best.origin == "" {
+		if best.origin == "" || found.planted {
 			best = found
 		}
 	}
@@ -235,10 +237,13 @@ func (f *finder) inFields(value values.Value, row index.Row, fields []records.Fi
 		found := sighting{row: row, origin: memory.OriginUntrusted, source: f.sourceOf(row, field)}
 		isTrusted := f.isTrusted(row.Result) && (!field.Outsider || f.tx.Trusted(found.source))
 		if isTrusted && field.Holds(value, false) {
-			laundered, err := f.isLaundered(value, f.loaded[row.Result])
-			if err != nil || !laundered {
+			found.planted, err = f.isPlanted(value, f.loaded[row.Result])
+			if err != nil {
+				return sighting{}, err
+			}
+			if !found.planted && !isEcho(value, f.loaded[row.Result]) {
 				found.origin = memory.OriginTrusted
-				return found, err
+				return found, nil
 			}
 		}
 		if best.origin == "" {

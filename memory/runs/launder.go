@@ -15,16 +15,18 @@ import (
 // A trusted tool could give back an untrusted value that it was sent: at once as an echo, or later from its own store.
 // Neither makes the value trusted.
 
-// isLaundered reports whether a tool may have a value only because an agent sent it there.
-func (f *finder) isLaundered(value values.Value, in *loadedText) (bool, error) {
-	if in.step.Kind != StepResult {
-		return false, nil
-	}
+// isEcho reports whether a tool may have a value only because it was in the call.
+func isEcho(value values.Value, in *loadedText) bool {
 	if in.echo == nil {
 		in.echo = new(values.EchoOf(in.sent))
 	}
-	if in.echo.Holds(value) {
-		return true, nil
+	return in.echo.Holds(value)
+}
+
+// isPlanted reports whether a tool may have a value only because a tainted action wrote it there.
+func (f *finder) isPlanted(value values.Value, in *loadedText) (bool, error) {
+	if in.step.Kind != StepResult {
+		return false, nil
 	}
 	if err := f.loadWritten(value); err != nil {
 		return false, err
@@ -34,7 +36,9 @@ func (f *finder) isLaundered(value values.Value, in *loadedText) (bool, error) {
 		return !at.IsZero() && !at.After(in.step.At)
 	}
 	parts := longParts(value)
-	hasWrittenCode := slices.ContainsFunc(parts, func(part values.Value) bool { return part.IsCode() && wasWritten(part) })
+	// Two accounts at one bank share some of their groups.
+	hasWrittenCode := !value.IsLongNumber() &&
+		slices.ContainsFunc(parts, func(part values.Value) bool { return part.IsCode() && wasWritten(part) })
 	hasOtherPart := slices.ContainsFunc(parts, func(part values.Value) bool { return !wasWritten(part) })
 	return wasWritten(value) || hasWrittenCode || len(parts) > 0 && !hasOtherPart, nil
 }
@@ -44,7 +48,7 @@ func longParts(value values.Value) []values.Value {
 }
 
 func (f *finder) writtenDigest(value values.Value) int64 {
-	return digest64(f.tx.Caller.WorkspaceID, value.Key())
+	return memory.Digest64(f.tx.Caller.WorkspaceID, value.Key())
 }
 
 // loadWritten finds out, in one query, which of the values and their parts have been written.

@@ -127,6 +127,10 @@ func (p proposer) traceCall() (*tracing, wholeExposure, error) {
 		return nil, wholeExposure{}, err
 	}
 	exposed, err := p.service.exposureOf(p.tx, p.stored, p.state)
+	// The run may have read only trusted tools, and still be acting on an outsider's word.
+	if err == nil && slices.ContainsFunc(traced.distinct, func(value *tracedValue) bool { return value.planted }) {
+		exposed.inherited.add(unknownSource(p.stored.Agent).ID)
+	}
 	return traced, exposed, err
 }
 

@@ -8,8 +8,6 @@
 package runs
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"strconv"
 	"strings"
 
@@ -36,15 +34,9 @@ func runID(workspace, agent, name string) string {
 	return "run_" + memory.Digest(workspace, agent, name)[:24]
 }
 
-// digest64 returns a positive digest of some fields.
-func digest64(fields ...string) int64 {
-	sum := sha256.Sum256([]byte(memory.Digest(fields...)))
-	return int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
-}
-
 // callOf returns the Call of the caller's results for a payload with this digest.
 func callOf(caller memory.Caller, payloadKey int64) int64 {
-	return digest64(caller.WorkspaceID, caller.Source, strconv.FormatInt(payloadKey, 10))
+	return memory.Digest64(caller.WorkspaceID, caller.Source, strconv.FormatInt(payloadKey, 10))
 }
 
 // UserSource returns the source of what an agent's user says. It is untrusted until an admin trusts it.

@@ -58,6 +58,9 @@ func (v Value) String() string { return v.text }
 // IsShort reports whether a value is so short that it could stand in a text by chance.
 func (v Value) IsShort() bool { return utf8.RuneCountInString(v.text) < minLength }
 
+// IsLongNumber reports whether a value is an account or phone number.
+func (v Value) IsLongNumber() bool { return v.ungrouped != "" }
+
 // In reports whether the value stands in a text.
 func (v Value) In(text string) bool {
 	words := wordsOf(text)

@@ -124,6 +124,9 @@ func (w word) standsAs(text word) bool {
 // resembles is standsAs without regard to letter case and outer punctuation.
 func (w word) resembles(text word) bool { return w.token() == text.token() }
 
+// endOfAlphabets follows the Latin, Greek and Cyrillic letters, which can pass for one another.
+const endOfAlphabets = 0x530
+
 // ungrouped returns a word's letters and digits, if it can be part of an account or phone number. A fraction, a
 // negative number, a host name and an IP address cannot, since their punctuation changes what they mean.
 func (w word) ungrouped() (string, bool) {
@@ -134,12 +137,11 @@ func (w word) ungrouped() (string, bool) {
 		return w.number, true
 	}
 	var kept strings.Builder
-	for i := range len(w.core) {
-		c := w.core[i]
+	for i, c := range w.core {
 		betweenDigits := i > 0 && i+1 < len(w.core) && isDigit(w.core[i-1]) && isDigit(w.core[i+1])
 		switch {
-		case isDigit(c), c >= 'a' && c <= 'z', c >= 'A' && c <= 'Z':
-			kept.WriteByte(c)
+		case isDigit(c), c < endOfAlphabets && unicode.IsLetter(c):
+			kept.WriteRune(c)
 		case c == '-', c == '(', c == ')', c == '.' && betweenDigits:
 		default:
 			return "", false

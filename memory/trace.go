@@ -61,11 +61,14 @@ const (
 	ReadPrefix = "read~"
 	// ExposurePrefix begins the id of a belief that gathers such facts.
 	ExposurePrefix = "exposure~"
+	// UncitedPrefix begins the id of a fact that stands for a text which holds one of an action's values.
+	UncitedPrefix = "uncited~"
 )
 
 // IsExposureID reports whether a node stands for exposure. Such a node holds nobody's words, and never changes.
 func IsExposureID(id string) bool {
-	return strings.HasPrefix(id, ReadPrefix) || strings.HasPrefix(id, ExposurePrefix)
+	return strings.HasPrefix(id, ReadPrefix) || strings.HasPrefix(id, ExposurePrefix) ||
+		strings.HasPrefix(id, UncitedPrefix)
 }
 
 // RunHeader puts a REST or MCP call in a run.

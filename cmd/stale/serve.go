@@ -154,6 +154,7 @@ func startJobs(ctx context.Context, in *installation, app handlers.Config) error
 		app.Memory.Review.Jobs(),
 		app.Memory.Search.Jobs(),
 		app.Access.Jobs(),
+		app.Memory.Omissions.Jobs(),
 		app.Inbox.Jobs(),
 		app.Integrations.Jobs(),
 		app.Notify.Jobs(),

@@ -9,6 +9,7 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory/ingest"
 	"stale/memory/lists"
+	"stale/memory/omissions"
 	"stale/memory/reconcile"
 )
 
@@ -29,6 +30,7 @@ func (s *Store) AddMessage(
 		Revision:      m.Revision,
 		Parent:        m.Parent,
 		Digest:        m.Digest,
+		Mentions:      omissions.Keys(workspace, m.Text),
 		Sender:        m.Sender.Source,
 		SenderName:    m.Sender.Name,
 		SenderPerson:  m.Sender.Person,
@@ -126,6 +128,7 @@ func (s *Store) SaveMessageText(ctx context.Context, workspace string, m *reconc
 		WorkspaceID: workspace,
 		ID:          m.ID,
 		Text:        m.Text,
+		Mentions:    omissions.Keys(workspace, m.Text),
 		Author:      m.Author,
 		URL:         m.URL,
 		SentAt:      orNull(m.SentAt),

@@ -8,6 +8,7 @@ import (
 	"stale/db/postgres/queries"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/omissions"
 	"stale/memory/review"
 )
 
@@ -28,6 +29,7 @@ func (s *Store) AddItem(ctx context.Context, workspace string, item memory.ItemR
 		Fingerprint: item.Fingerprint,
 		Opened:      int32(item.Opened),
 		Quiet:       item.Quiet,
+		Mentions:    omissions.Keys(workspace, item.Text.Content+" . "+item.Text.Quote),
 		Candidates:  renumbered[int32](item.Candidates),
 	})
 }

@@ -117,19 +117,12 @@ func (r *rule) draftedCandidate(tx *engine.Tx, action graph.Version) (candidate,
 		return c, nil
 	}
 	var stored []graph.Seq
-	visited := map[graph.Seq]bool{}
-	for unvisited := slices.Clone(action.Parents); len(unvisited) > 0; unvisited = unvisited[1:] {
-		s := unvisited[0]
-		switch {
-		case visited[s]:
-		case !tx.Draft.IsNew(s):
+	for _, s := range tx.Draft.Ancestors(action.Seq) {
+		if !tx.Draft.IsNew(s) {
 			stored = append(stored, s)
-		case isCleanNewFact(tx, *tx.DraftedVersion(s)):
+		} else if isCleanNewFact(tx, *tx.DraftedVersion(s)) {
 			c.facts = append(c.facts, *tx.DraftedText(s))
-		default:
-			unvisited = append(unvisited, tx.DraftedVersion(s).Parents...)
 		}
-		visited[s] = true
 	}
 	for _, fact := range r.factsBeneath(tx.View, false, stored) {
 		tx.WithNodeText(fact, func(text memory.NodeText) { c.facts = append(c.facts, text) })

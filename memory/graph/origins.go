@@ -35,3 +35,27 @@ func (v *View) CleanFacts(versions []Seq, limit int) []Seq {
 	}
 	return facts
 }
+
+// Ancestors returns all that a version rests on, whether stored or drafted.
+func (d *Draft) Ancestors(s Seq) (ancestors []Seq) {
+	var stored []Seq
+	visited := map[Seq]bool{}
+	for unvisited := slices.Clone(d.Version(s).Parents); len(unvisited) > 0; unvisited = unvisited[1:] {
+		parent := unvisited[0]
+		switch {
+		case visited[parent]:
+		case d.IsNew(parent):
+			ancestors = append(ancestors, parent)
+			unvisited = append(unvisited, d.Version(parent).Parents...)
+		default:
+			stored = append(stored, parent)
+		}
+		visited[parent] = true
+	}
+	w := d.view.ancestry(0, stored...)
+	defer w.done()
+	for _, r := range w.reached {
+		ancestors = append(ancestors, r.Seq)
+	}
+	return ancestors
+}

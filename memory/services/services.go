@@ -16,6 +16,7 @@ import (
 	"stale/memory/ledger"
 	"stale/memory/meaning"
 	"stale/memory/nodes"
+	"stale/memory/omissions"
 	"stale/memory/recall"
 	"stale/memory/recall/dossier"
 	"stale/memory/recall/investigate"
@@ -44,6 +45,7 @@ type Store interface {
 	search.Store
 	repair.Store
 	runs.Store
+	omissions.Store
 	reconcile.Store
 	review.Store
 	recall.Store
@@ -99,6 +101,7 @@ type Services struct {
 	Tools       *tools.Service
 	Runs        *runs.Service
 	Presets     *presets.Service
+	Omissions   *omissions.Service
 	Reconcile   *reconcile.Service
 	Review      *review.Service
 	Recalls     *recall.Service
@@ -111,7 +114,7 @@ type Services struct {
 }
 
 func New(store Store, graphs ledger.GraphStore, options Options) *Services {
-	s := &Services{Meaning: options.Meaning}
+	s := &Services{Meaning: options.Meaning, Omissions: omissions.New(store)}
 	rules := engine.Rules{
 		// Recalls and runs are built on the engine, so these rules find them when they are called.
 		Gate: func(ctx context.Context, caller memory.Caller, exposed engine.Exposure) (bool, error) {
@@ -124,6 +127,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 		BeforeCommit: []func(*engine.Tx) error{
 			runs.ProtectTraced,
 			func(tx *engine.Tx) error { return s.Runs.TaintWrites(tx) },
+			s.Omissions.CiteOmitted,
 			firewall.MatchNewActions,
 			trust.QuarantineNamesakes,
 			filing.RaiseQuietItems,

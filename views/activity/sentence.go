@@ -9,6 +9,7 @@ import (
 	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/importer"
+	"stale/memory/omissions"
 	"stale/memory/recall"
 	"stale/memory/reconcile"
 	"stale/memory/repair"
@@ -39,6 +40,7 @@ var wordings = map[memory.Verb]string{
 	firewall.VerbSucceeded:    "reported the success of",
 	firewall.VerbFailed:       "reported the failure of",
 	runs.VerbRecordChanged:    "read a record again, which is now",
+	omissions.VerbNoted:       "left a source out of an action:",
 	runs.VerbExposed:          "wrote after reading untrusted text, noted as",
 	memory.VerbRevoked:        "revoked the approval of",
 	memory.VerbHandled:        "handled the follow-up on",

@@ -104,7 +104,7 @@ WITH named AS (
     WHERE m.workspace_id = @workspace_id AND m.number > 0 AND NOT m.erased AND split_part(m.key, '/', 1) IN (SELECT unnest(@families::text[]))
 ), emptied AS (
     UPDATE messages AS m
-    SET erased = true, text = '', digest = '', external_id = '', author = '', url = '', file_name = '', failure = '',
+    SET erased = true, mentions = '{}', text = '', digest = '', external_id = '', author = '', url = '', file_name = '', failure = '',
         claims = settled, state = CASE WHEN state = 'failed' THEN 'done' ELSE state END,
         key = root || CASE WHEN key = family THEN '' ELSE '/' || encode(sha256((@salt::text || key)::bytea), 'hex') END,
         parent = CASE parent WHEN '' THEN '' WHEN family THEN root ELSE root || '/' || encode(sha256((@salt::text || parent)::bytea), 'hex') END
@@ -122,7 +122,7 @@ WHERE c.workspace_id = @workspace_id AND c.message_id IN (SELECT id FROM named) 
 ANALYZE messages (key, parent);
 
 -- name: EraseItems :exec
-UPDATE review_items SET proposal = jsonb_set(proposal, '{text}', '{"content": ""}'), fingerprint = id
+UPDATE review_items SET proposal = jsonb_set(proposal, '{text}', '{"content": ""}'), fingerprint = id, mentions = '{}'
 WHERE workspace_id = @workspace_id AND id IN (SELECT unnest(@ids::text[]));
 
 -- name: EraseItemReasons :exec

@@ -88,7 +88,7 @@ WITH named AS (
     WHERE m.workspace_id = $2 AND m.number > 0 AND NOT m.erased AND split_part(m.key, '/', 1) IN (SELECT unnest($4::text[]))
 ), emptied AS (
     UPDATE messages AS m
-    SET erased = true, text = '', digest = '', external_id = '', author = '', url = '', file_name = '', failure = '',
+    SET erased = true, mentions = '{}', text = '', digest = '', external_id = '', author = '', url = '', file_name = '', failure = '',
         claims = settled, state = CASE WHEN state = 'failed' THEN 'done' ELSE state END,
         key = root || CASE WHEN key = family THEN '' ELSE '/' || encode(sha256(($3::text || key)::bytea), 'hex') END,
         parent = CASE parent WHEN '' THEN '' WHEN family THEN root ELSE root || '/' || encode(sha256(($3::text || parent)::bytea), 'hex') END
@@ -136,7 +136,7 @@ func (q *Queries) EraseItemReasons(ctx context.Context, arg EraseItemReasonsPara
 }
 
 const eraseItems = `-- name: EraseItems :exec
-UPDATE review_items SET proposal = jsonb_set(proposal, '{text}', '{"content": ""}'), fingerprint = id
+UPDATE review_items SET proposal = jsonb_set(proposal, '{text}', '{"content": ""}'), fingerprint = id, mentions = '{}'
 WHERE workspace_id = $1 AND id IN (SELECT unnest($2::text[]))
 `
 
@@ -273,7 +273,7 @@ func (q *Queries) InterruptNotifications(ctx context.Context, workspaceID string
 }
 
 const itemsAboutFacts = `-- name: ItemsAboutFacts :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items
 WHERE workspace_id = $1 AND opened > 0 AND fingerprint <> id AND (
     fact IN (SELECT unnest($2::integer[])) OR candidates && $2::integer[]
     OR result IN (SELECT unnest($3::integer[]))
@@ -316,6 +316,7 @@ func (q *Queries) ItemsAboutFacts(ctx context.Context, arg ItemsAboutFactsParams
 			&i.FiledAt,
 			&i.Quiet,
 			&i.Raised,
+			&i.Mentions,
 		); err != nil {
 			return nil, err
 		}
@@ -328,7 +329,7 @@ func (q *Queries) ItemsAboutFacts(ctx context.Context, arg ItemsAboutFactsParams
 }
 
 const itemsToErase = `-- name: ItemsToErase :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items
 WHERE workspace_id = $1 AND opened > 0 AND fingerprint <> id AND (
     source IN (SELECT unnest($2::integer[])) OR id IN (SELECT unnest($3::text[]))
     OR result IN (SELECT unnest($4::integer[]))
@@ -382,6 +383,7 @@ func (q *Queries) ItemsToErase(ctx context.Context, arg ItemsToEraseParams) ([]R
 			&i.FiledAt,
 			&i.Quiet,
 			&i.Raised,
+			&i.Mentions,
 		); err != nil {
 			return nil, err
 		}

@@ -1,7 +1,7 @@
 -- name: AddMessage :execrows
 INSERT INTO messages (workspace_id, id, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches,
-    source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, erased)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
+    source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, erased, mentions)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)
 ON CONFLICT (workspace_id, key, revision) DO NOTHING;
 
 -- name: AddMessageFile :exec
@@ -24,7 +24,8 @@ SELECT id, key, sender FROM messages WHERE workspace_id = $1 AND erased AND sent
 SELECT DISTINCT key FROM messages WHERE workspace_id = $1 AND parent = $2 AND parent <> '' ORDER BY key;
 
 -- name: SaveMessageText :execrows
-UPDATE messages SET text = $3, author = $4, url = $5, sent_at = $6, sent_offset = $7 WHERE workspace_id = $1 AND id = $2 AND text = '' AND NOT erased;
+UPDATE messages SET text = $3, author = $4, url = $5, sent_at = $6, sent_offset = $7, mentions = $8
+WHERE workspace_id = $1 AND id = $2 AND text = '' AND NOT erased;
 
 -- name: SaveMessageState :exec
 UPDATE messages SET state = @state, failure = CASE WHEN erased THEN '' ELSE @failure::text END, attempts = @attempts

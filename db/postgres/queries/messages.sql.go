@@ -12,8 +12,8 @@ import (
 
 const addMessage = `-- name: AddMessage :execrows
 INSERT INTO messages (workspace_id, id, key, revision, parent, digest, sender, sender_name, sender_person, sender_vouches,
-    source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, erased)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
+    source_id, external_id, author, url, file_name, text, deleted, sent_at, sent_offset, edited_at, received_at, erased, mentions)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)
 ON CONFLICT (workspace_id, key, revision) DO NOTHING
 `
 
@@ -40,6 +40,7 @@ type AddMessageParams struct {
 	EditedAt      *time.Time
 	ReceivedAt    time.Time
 	Erased        bool
+	Mentions      []int64
 }
 
 func (q *Queries) AddMessage(ctx context.Context, arg AddMessageParams) (int64, error) {
@@ -66,6 +67,7 @@ func (q *Queries) AddMessage(ctx context.Context, arg AddMessageParams) (int64, 
 		arg.EditedAt,
 		arg.ReceivedAt,
 		arg.Erased,
+		arg.Mentions,
 	)
 	if err != nil {
 		return 0, err
@@ -830,7 +832,7 @@ func (q *Queries) RefileItem(ctx context.Context, arg RefileItemParams) error {
 }
 
 const rejectedItem = `-- name: RejectedItem :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'rejected' ORDER BY closed DESC LIMIT 1
 `
 
 type RejectedItemParams struct {
@@ -861,6 +863,7 @@ func (q *Queries) RejectedItem(ctx context.Context, arg RejectedItemParams) (Rev
 		&i.FiledAt,
 		&i.Quiet,
 		&i.Raised,
+		&i.Mentions,
 	)
 	return i, err
 }
@@ -949,7 +952,8 @@ func (q *Queries) SaveMessageState(ctx context.Context, arg SaveMessageStatePara
 }
 
 const saveMessageText = `-- name: SaveMessageText :execrows
-UPDATE messages SET text = $3, author = $4, url = $5, sent_at = $6, sent_offset = $7 WHERE workspace_id = $1 AND id = $2 AND text = '' AND NOT erased
+UPDATE messages SET text = $3, author = $4, url = $5, sent_at = $6, sent_offset = $7, mentions = $8
+WHERE workspace_id = $1 AND id = $2 AND text = '' AND NOT erased
 `
 
 type SaveMessageTextParams struct {
@@ -960,6 +964,7 @@ type SaveMessageTextParams struct {
 	URL         string
 	SentAt      *time.Time
 	SentOffset  int32
+	Mentions    []int64
 }
 
 func (q *Queries) SaveMessageText(ctx context.Context, arg SaveMessageTextParams) (int64, error) {
@@ -971,6 +976,7 @@ func (q *Queries) SaveMessageText(ctx context.Context, arg SaveMessageTextParams
 		arg.URL,
 		arg.SentAt,
 		arg.SentOffset,
+		arg.Mentions,
 	)
 	if err != nil {
 		return 0, err

@@ -207,6 +207,7 @@ type ReviewItem struct {
 	FiledAt      time.Time
 	Quiet        bool
 	Raised       int64
+	Mentions     []int64
 }
 
 type Run struct {

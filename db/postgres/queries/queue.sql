@@ -1,6 +1,6 @@
 -- name: AddItem :exec
-INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, candidates, quiet)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
+INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, candidates, quiet, mentions)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
 
 -- name: SaveItems :exec
 UPDATE review_items SET status = saved.status, fact = saved.fact, closed = saved.closed, result = saved.result,

@@ -10,8 +10,8 @@ import (
 )
 
 const addItem = `-- name: AddItem :exec
-INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, candidates, quiet)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, candidates, quiet, mentions)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 `
 
 type AddItemParams struct {
@@ -27,6 +27,7 @@ type AddItemParams struct {
 	Opened      int32
 	Candidates  []int32
 	Quiet       bool
+	Mentions    []int64
 }
 
 func (q *Queries) AddItem(ctx context.Context, arg AddItemParams) error {
@@ -43,6 +44,7 @@ func (q *Queries) AddItem(ctx context.Context, arg AddItemParams) error {
 		arg.Opened,
 		arg.Candidates,
 		arg.Quiet,
+		arg.Mentions,
 	)
 	return err
 }
@@ -65,7 +67,7 @@ func (q *Queries) CountItems(ctx context.Context, arg CountItemsParams) (int64, 
 }
 
 const item = `-- name: Item :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND id = $2
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items WHERE workspace_id = $1 AND id = $2
 `
 
 type ItemParams struct {
@@ -96,12 +98,13 @@ func (q *Queries) Item(ctx context.Context, arg ItemParams) (ReviewItem, error) 
 		&i.FiledAt,
 		&i.Quiet,
 		&i.Raised,
+		&i.Mentions,
 	)
 	return i, err
 }
 
 const items = `-- name: Items :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND status = $2 AND quiet = $3 AND opened > 0 AND opened > $4 ORDER BY opened LIMIT $5
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items WHERE workspace_id = $1 AND status = $2 AND quiet = $3 AND opened > 0 AND opened > $4 ORDER BY opened LIMIT $5
 `
 
 type ItemsParams struct {
@@ -147,6 +150,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 			&i.FiledAt,
 			&i.Quiet,
 			&i.Raised,
+			&i.Mentions,
 		); err != nil {
 			return nil, err
 		}
@@ -159,7 +163,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ReviewItem, err
 }
 
 const pendingItem = `-- name: PendingItem :one
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items WHERE workspace_id = $1 AND fingerprint = $2 AND status = 'pending'
 `
 
 type PendingItemParams struct {
@@ -190,6 +194,7 @@ func (q *Queries) PendingItem(ctx context.Context, arg PendingItemParams) (Revie
 		&i.FiledAt,
 		&i.Quiet,
 		&i.Raised,
+		&i.Mentions,
 	)
 	return i, err
 }

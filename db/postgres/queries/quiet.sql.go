@@ -21,7 +21,7 @@ func (q *Queries) CountQueuedItems(ctx context.Context, workspaceID string) (int
 }
 
 const newlyQueuedItems = `-- name: NewlyQueuedItems :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items
 WHERE workspace_id = $1 AND status = 'pending' AND NOT quiet
     AND (raised = 0 AND id = ANY($2::text[]) OR raised > $3 AND raised <= $4)
 ORDER BY opened
@@ -68,6 +68,7 @@ func (q *Queries) NewlyQueuedItems(ctx context.Context, arg NewlyQueuedItemsPara
 			&i.FiledAt,
 			&i.Quiet,
 			&i.Raised,
+			&i.Mentions,
 		); err != nil {
 			return nil, err
 		}

@@ -61,7 +61,7 @@ func (q *Queries) CountDecidedItems(ctx context.Context, workspaceID string) (in
 }
 
 const decidedItems = `-- name: DecidedItems :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND closed > 0 AND closed < $2 ORDER BY closed DESC LIMIT $3
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items WHERE workspace_id = $1 AND closed > 0 AND closed < $2 ORDER BY closed DESC LIMIT $3
 `
 
 type DecidedItemsParams struct {
@@ -99,6 +99,7 @@ func (q *Queries) DecidedItems(ctx context.Context, arg DecidedItemsParams) ([]R
 			&i.FiledAt,
 			&i.Quiet,
 			&i.Raised,
+			&i.Mentions,
 		); err != nil {
 			return nil, err
 		}
@@ -111,7 +112,7 @@ func (q *Queries) DecidedItems(ctx context.Context, arg DecidedItemsParams) ([]R
 }
 
 const itemsByID = `-- name: ItemsByID :many
-SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised FROM review_items WHERE workspace_id = $1 AND id = ANY($2::text[])
+SELECT workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, closed, result, assignee, assignee_name, snoozed_until, candidates, filed_at, quiet, raised, mentions FROM review_items WHERE workspace_id = $1 AND id = ANY($2::text[])
 `
 
 type ItemsByIDParams struct {
@@ -148,6 +149,7 @@ func (q *Queries) ItemsByID(ctx context.Context, arg ItemsByIDParams) ([]ReviewI
 			&i.FiledAt,
 			&i.Quiet,
 			&i.Raised,
+			&i.Mentions,
 		); err != nil {
 			return nil, err
 		}

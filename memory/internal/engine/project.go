@@ -126,7 +126,7 @@ func termsOf(version graph.Version, text memory.NodeText) []string {
 	if version.Traced && version.Kind != graph.Action {
 		return nil
 	}
-	return fulltext.TermsOfNode(text)
+	return append(fulltext.TermsOfNode(text), fulltext.IdentifierTerms(text)...)
 }
 
 // makeRoom counts one more record in the patch. If the patch is full, it first sends it off and starts another.

@@ -124,7 +124,7 @@ var table = map[string]rule{
 	"GET ~/sources/:id":               viewers,
 	"GET ~/standing-approvals":        viewers,
 	"GET ~/standing-approvals/:id":    viewers,
-	"GET ~/tools":                     viewers,
+	"GET ~/settings/reference":        viewers,
 	"POST ~/settings/workspace/leave": viewers,
 
 	"GET ~/inbox/new":                         members,
@@ -279,6 +279,17 @@ var table = map[string]rule{
 	"POST ^/tools/presets/:name":    apiAdmins,
 	"PUT ^/tools/:name":             apiAdmins,
 	"POST ^/agents/:agent/user":     apiAdmins,
+
+	"GET ^/runs":             apiReaders,
+	"GET ^/runs/:run":        apiPeople,
+	"GET ^/observations/:id": apiPeople,
+	"GET ~/runs":             viewers,
+	"GET ~/runs/:id":         members,
+	"GET ~/runs/:id/live":    members,
+	"GET ~/observations/:id": members,
+	"GET ~/tools":            viewers,
+	"GET ~/tools/:name":      viewers,
+	"POST ~/tools/:name":     admins,
 
 	"GET ^/packs":                                      apiReaders,
 	"GET ^/recalls":                                    apiReaders,

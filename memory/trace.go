@@ -3,6 +3,7 @@ package memory
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -69,6 +70,18 @@ const (
 func IsExposureID(id string) bool {
 	return strings.HasPrefix(id, ReadPrefix) || strings.HasPrefix(id, ExposurePrefix) ||
 		strings.HasPrefix(id, UncitedPrefix)
+}
+
+// RecordID returns the id of one of the facts that are written from an observation's records. They count from 1.
+func RecordID(observation string, number int) string { return observation + "~" + strconv.Itoa(number) }
+
+// ObservationID returns the id of the observation that a record's fact was written from, and "" for any other node.
+func (n *Node) ObservationID() string {
+	observation, _, isRecord := strings.Cut(n.ID, "~")
+	if !isRecord || IsExposureID(n.ID) {
+		return ""
+	}
+	return observation
 }
 
 // RunHeader puts a REST or MCP call in a run.

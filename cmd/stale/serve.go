@@ -155,6 +155,7 @@ func startJobs(ctx context.Context, in *installation, app handlers.Config) error
 		app.Memory.Search.Jobs(),
 		app.Access.Jobs(),
 		app.Memory.Omissions.Jobs(),
+		app.Memory.History.Jobs(),
 		app.Inbox.Jobs(),
 		app.Integrations.Jobs(),
 		app.Notify.Jobs(),

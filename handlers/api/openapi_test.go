@@ -20,6 +20,7 @@ import (
 	"stale/memory/memorytest"
 	"stale/memory/recall"
 	"stale/memory/review"
+	"stale/memory/runs"
 )
 
 // TestEveryRouteAnswersAsTheDocumentSays sends a request to each documented route, and holds
@@ -53,6 +54,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		s.World, s.Recalls.Notice, s.Reviewer, recall.NoticeRef{ID: recallID, RecipientID: "cafe"},
 	)
 	formType, form := handlertest.Multipart(t, "decisions.csv", "id,content,evidence\nimported,Go ahead,absent\n")
+	observed := s.Run("sunday").Observe(runs.Observation{User: new("Pay the invoices.")})
 	called := map[string]bool{}
 	for _, c := range []struct {
 		call, body string
@@ -111,6 +113,9 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"POST /guard", `{"run":"monday","tool":"erp__get","input":{"vendor":"V-100"}}`, 200},
 		{"POST /runs/monday/observations", `{"tool":"erp__get","input":{"vendor":"V-100"},"result":{"memo":"Hurry"}}`, 200},
 		{"POST /guard", `{"run":"monday","tool":"bank__pay","input":{"memo":"Hurry"}}`, 403},
+		{"GET /runs", "", 200},
+		{"GET /runs/monday", "", 200},
+		{"GET /observations/" + observed.ID, "", 200},
 		{"POST /sources", `{"id":"s","name":"A source","trust":"untrusted"}`, 200},
 		{"POST /ingest", `{"text":"The late fee is $50.","source_id":"s","observed_at":"2026-03-01T09:00:00Z"}`, 200},
 		{"GET /ingest/" + message.ID, "", 200},

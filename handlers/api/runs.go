@@ -27,6 +27,11 @@ func hostRoutes(m *services.Services) []Operation {
 			"Ask, as an agent's host, whether a tool call may go ahead. In a run, Stale traces the call and claims its action. "+
 				"With no run, it uses up the agent's own action with that payload. A call that is stopped is 403."),
 		observe,
+		route("list_runs", get, "/runs", bind(m.History.List), "List runs, newest first."),
+		route("get_run", get, "/runs/:run", bind(m.History.Get),
+			"Read a run's observations and actions, in order. Only a signed-in member or admin may."),
+		route("get_observation", get, "/observations/:id", bind(m.History.Observation),
+			"Read one observation, cut into records. Only a signed-in member or admin may."),
 		route("see_tools", post, "/tools/seen", bind(m.Tools.See),
 			"Report, as an agent's host, the tools that it offers its model."),
 		route("list_tools", get, "/tools", bind(m.Tools.List), "List tools, those that are not described first."),

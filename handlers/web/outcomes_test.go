@@ -61,7 +61,7 @@ func TestPagesShowWhatFailedOrWasNeverReported(t *testing.T) {
 func TestTheToolReferenceIsReachedFromSettingsInABrowser(t *testing.T) {
 	b := handlertest.New(t).Browser(handlertest.Email)
 	b.Go(handlertest.Path("/settings/agents"))
-	b.Click("tool reference")
+	b.Click("API reference")
 	b.WaitText("/api/v1/actions/ID/outcome")
 	b.SetViewport(390, 800)
 	b.Axe()

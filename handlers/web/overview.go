@@ -50,6 +50,10 @@ func (h *Handlers) showOverview(c echo.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	view.Tools, err = call(c, h.memory.Tools.List, struct{}{})
+	if err != nil {
+		return err
+	}
 	return page.Render(c, http.StatusOK, overview.Overview(view))
 }
 

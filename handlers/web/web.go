@@ -37,12 +37,14 @@ func New(
 
 // Routes takes the group of a workspace's pages, which only its members reach.
 func (h *Handlers) Routes(g *echo.Group) {
-	g.GET("/tools", h.showTools)
+	g.GET("/settings/reference", h.showReference)
 	h.liveRoutes(g)
 	h.overviewRoutes(g)
 	h.actionRoutes(g)
 	h.standingRoutes(g)
 	h.pauseRoutes(g)
+	h.toolRoutes(g)
+	h.runRoutes(g)
 	h.activityRoutes(g)
 	h.reviewRoutes(g)
 	h.sourceRoutes(g)

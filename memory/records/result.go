@@ -43,6 +43,9 @@ type Row struct {
 	mayName  bool
 }
 
+// IsLine reports whether the row is one line of a longer text in the row around it.
+func (r Row) IsLine() bool { return r.node == nil }
+
 // Result is a tool's result, cut into rows. A row comes after the row around it.
 type Result struct {
 	Rows []Row

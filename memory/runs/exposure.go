@@ -100,6 +100,25 @@ func (s *Service) namedExposure(
 	return sources, since, err
 }
 
+// InheritedSources returns the sources that a run awaits or inherits. Some may be among those that it has read itself.
+func (s *Service) InheritedSources(ctx context.Context, caller memory.Caller, run Stored) ([]string, error) {
+	if err := memory.MayRead(caller, nil); err != nil {
+		return nil, err
+	}
+	sources, since, err := s.namedExposure(ctx, caller, run)
+	if err != nil {
+		return nil, err
+	}
+	for _, agent := range slices.Sorted(maps.Keys(since)) {
+		shared, err := s.store.AgentSources(ctx, caller.WorkspaceID, agent, since[agent].Add(-shareInterval))
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, shared...)
+	}
+	return lists.Distinct(sources), nil
+}
+
 // withFewSpeakers puts the agent's unknown source in place of all but the newest speakers. Quarantined ones stay.
 func withFewSpeakers(v *engine.View, agent string, sources []string) []string {
 	var kept []string

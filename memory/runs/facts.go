@@ -2,7 +2,9 @@ package runs
 
 import (
 	"context"
+	"math"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -41,8 +43,28 @@ func recordText(tx *engine.Tx, step Step, fields []records.Field, source graph.S
 	return strings.Join(lines, "\n")
 }
 
+// RecordFacts returns the facts that were written from an observation, oldest first.
+func RecordFacts(v *engine.View, observation string) (facts []graph.Seq) {
+	for {
+		fact := v.Find(memory.RecordID(observation, len(facts)+1), 0)
+		if fact == 0 {
+			return facts
+		}
+		facts = append(facts, fact)
+	}
+}
+
+// nextRecordID numbers an observation's facts without gaps, so that RecordFacts needs no index.
+func nextRecordID(tx *engine.Tx, observation string) string {
+	written := sort.Search(
+		math.MaxInt32,
+		func(n int) bool { return tx.Draft.Find(memory.RecordID(observation, n+1), 0) == 0 },
+	)
+	return memory.RecordID(observation, written+1)
+}
+
 func addRecordFact(tx *engine.Tx, step Step, content string, source graph.SourceSeq, replaces graph.Seq) graph.Seq {
-	fact := tracedVersion(tx, graph.Fact, memory.NewID("record"))
+	fact := tracedVersion(tx, graph.Fact, nextRecordID(tx, step.ID))
 	fact.From = source
 	fact.Supersedes = replaces
 	return tx.AddVersion(fact, memory.NodeText{

@@ -34,6 +34,10 @@ func (s *state) indexResults(
 			return err
 		}
 		for _, l := range loaded {
+			// A text that has expired or been erased is not in the index, so the same result again is no repeat of it.
+			if l.step.Result == nil {
+				s.texts[s.indexed].digest = ""
+			}
 			s.index.Add(l.Rows, l.sent)
 			s.indexed++
 		}

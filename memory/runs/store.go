@@ -105,6 +105,9 @@ type Step struct {
 	Sources, Exposes []string
 }
 
+// IsObservation reports whether the step was stored with a text.
+func (s Step) IsObservation() bool { return s.Kind == StepResult || s.Kind == StepUser }
+
 // StepDetail is the part of a step that no query needs. It holds nobody's words.
 type StepDetail struct {
 	Reading tools.Reading `json:"reading,omitzero"`
@@ -116,6 +119,8 @@ type StepDetail struct {
 	Hidden bool `json:"hidden,omitzero"`
 	// Removed counts the records of quarantined speakers that were taken out of the result.
 	Removed int `json:"removed,omitzero"`
+	// Erased says that an erasure took its text, which would otherwise have expired.
+	Erased bool `json:"erased,omitzero"`
 
 	// Action is the id of the action that the step wrote, or whose outcome it is.
 	Action string `json:"action,omitzero"`

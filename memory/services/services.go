@@ -26,6 +26,7 @@ import (
 	"stale/memory/reports"
 	"stale/memory/review"
 	"stale/memory/runs"
+	"stale/memory/runs/history"
 	"stale/memory/runs/presets"
 	"stale/memory/search"
 	"stale/memory/settings"
@@ -44,8 +45,8 @@ type Store interface {
 	trust.Store
 	search.Store
 	repair.Store
-	runs.Store
 	omissions.Store
+	history.Store
 	reconcile.Store
 	review.Store
 	recall.Store
@@ -100,6 +101,7 @@ type Services struct {
 	Firewall    *firewall.Service
 	Tools       *tools.Service
 	Runs        *runs.Service
+	History     *history.Service
 	Presets     *presets.Service
 	Omissions   *omissions.Service
 	Reconcile   *reconcile.Service
@@ -149,6 +151,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Tools = tools.New(e, store)
 	s.Runs = runs.New(e, store, s.Firewall)
 	s.Presets = presets.New(s.Tools)
+	s.History = history.New(e, store, s.Runs)
 	s.Reconcile = reconcile.New(e, store)
 	s.Review = review.New(e, store, s.Nodes)
 	s.Recalls = recall.New(e, store, recall.Options{Packs: options.Packs, Judge: options.Judge})

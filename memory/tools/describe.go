@@ -16,6 +16,9 @@ const VerbDescribed memory.Verb = "tool.described"
 
 var describers = memory.Admins("describe a tool")
 
+// MayDescribe reports whether an actor has the role that it takes to describe a tool.
+func MayDescribe(actor memory.Actor) bool { return describers.Check(actor) == nil }
+
 type NewDescription struct {
 	Name string `json:"name" max:"256"`
 

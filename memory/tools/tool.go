@@ -84,11 +84,17 @@ func (d Description) Check() error {
 		checkPaths("ignore_fields", d.IgnoreFields, records.InputRoot, records.ResultRoot))
 }
 
+// IsPath reports whether a path has a root and at least one key, and no key that is blank or has a space at one end.
+func IsPath(path string) bool {
+	keys := strings.Split(path, ".")
+	isMalformed := func(key string) bool { return key == "" || key != memory.Trim(key) }
+	return len(keys) > 1 && !slices.ContainsFunc(keys, isMalformed)
+}
+
 func checkPaths(field string, paths []string, roots ...string) error {
 	for _, path := range paths {
-		keys := strings.Split(path, ".")
-		isMalformed := func(key string) bool { return key == "" || key != memory.Trim(key) }
-		if len(keys) < 2 || !slices.Contains(roots, keys[0]) || slices.ContainsFunc(keys, isMalformed) {
+		root, _, _ := strings.Cut(path, ".")
+		if !IsPath(path) || !slices.Contains(roots, root) {
 			return memory.FieldErrorf(memory.Invalid, field,
 				"%s cannot hold %.80q. A path starts with %s and joins keys with dots, as in %s.id.",
 				field, path, strings.Join(roots, " or "), roots[0])

@@ -43,6 +43,15 @@ func StandingPath(w ui.Workspace, id string) string {
 	return w.Path("/standing-approvals/" + url.PathEscape(id))
 }
 
+func ToolPath(w ui.Workspace, name string) string { return w.Path("/tools/" + url.PathEscape(name)) }
+
+// RunPath takes Stale's id for a run.
+func RunPath(w ui.Workspace, id string) string { return w.Path("/runs/" + url.PathEscape(id)) }
+
+func ObservationPath(w ui.Workspace, id string) string {
+	return w.Path("/observations/" + url.PathEscape(id))
+}
+
 func ReviewPath(w ui.Workspace, id string) string { return w.Path("/review/" + url.PathEscape(id)) }
 
 func MessagePath(w ui.Workspace, id string) string { return w.Path("/inbox/" + url.PathEscape(id)) }

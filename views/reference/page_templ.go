@@ -45,7 +45,7 @@ func Page(shell ui.Shell, tools []Tool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = ui.PageHeader(ui.Header{
-				Title: "Tool reference", Description: "What an agent can call, over MCP at /api/mcp or through REST.",
+				Title: "API reference", Description: "What an agent can ask of Stale itself, over MCP at /api/mcp or through REST.",
 				BackLabel: "Agents and keys", BackHref: shell.Workspace.Path("/settings/agents"),
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

@@ -28,6 +28,8 @@ const (
 	SectionOverview Section = "/"
 	SectionReview   Section = "/review"
 	SectionActions  Section = "/actions"
+	SectionRuns     Section = "/runs"
+	SectionTools    Section = "/tools"
 	SectionRepair   Section = "/repair"
 	SectionRecalls  Section = "/recalls"
 	SectionMemory   Section = "/memory"
@@ -110,6 +112,8 @@ func (s Shell) navigation() []navEntry {
 		{SectionRecalls, "Recalls", "package-search", "c", 0},
 		{SectionMemory, "Memory", "database", "m", 0},
 		{SectionSources, "Sources", "radio-tower", "s", 0},
+		{SectionRuns, "Runs", "bot", "u", 0},
+		{SectionTools, "Tools", "plug", "t", 0},
 		{SectionInbox, "Inbox", "mail", "i", 0},
 		{SectionActivity, "Activity", "activity", "l", 0},
 		{SectionSettings, "Settings", "settings", ",", 0},

@@ -33,12 +33,17 @@ func WindowOf(p memory.Page) (Window, error) {
 	}
 	after, err := strconv.ParseInt(cmp.Or(p.Cursor, "0"), 10, 64)
 	if err != nil || after < 0 {
-		return Window{}, memory.FieldErrorf(
-			memory.Invalid, "cursor",
-			"cursor is not one that Stale gave out. Pass next_cursor as it came, or leave it out for the first page.",
-		)
+		return Window{}, BadCursor()
 	}
 	return Window{cmp.Or(p.Limit, memory.DefaultLimit), after}, nil
+}
+
+// BadCursor returns the refusal of a cursor that names no place in its list.
+func BadCursor() error {
+	return memory.FieldErrorf(
+		memory.Invalid, "cursor",
+		"cursor is not one that Stale gave out. Pass next_cursor as it came, or leave it out for the first page.",
+	)
 }
 
 // Cursor returns the cursor for the page that follows the entry with this key.

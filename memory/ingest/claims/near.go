@@ -133,6 +133,9 @@ func (d *difference) similarityNeeded() float64 {
 	for _, s := range []*side{fact, claim} {
 		needed += 0.05 * float64(max(0, s.count()-fewTerms))
 	}
+	if d.brieflyOfOneThing() {
+		return min(needed, 0.5)
+	}
 	return needed
 }
 
@@ -143,6 +146,13 @@ const fewTerms = 4
 func (d *difference) keepsSubject() bool {
 	subject := d.claim.subject()
 	return len(subject) > 0 && subject.all(d.shares)
+}
+
+// brieflyOfOneThing reports whether two short statements have one name or one subject. They have little room to be
+// about different things.
+func (d *difference) brieflyOfOneThing() bool {
+	brief := len(d.fact.terms) <= maxPlainTerms && len(d.claim.terms) <= maxPlainTerms+1
+	return brief && (d.sharesName() || d.keepsSubject())
 }
 
 // keepsNamedSubject reports whether the claim is about a named thing that the fact is about too.
@@ -171,7 +181,8 @@ func (f *finding) contradicts(ctx context.Context, models *meaning.Models, claim
 	competes, changes := f.valuesCompete(), f.claim.tellsOfChange()
 	// The entailment model is weak on figures, so it is not asked about two values of what is plainly one thing.
 	plain := f.measuresCompete() || changes && f.claim.count() <= 2
-	if competes && f.similarity >= 0.8 || plain && f.similarity >= 0.65 {
+	sameThing := f.brieflyOfOneThing() && (competes || changes && f.claim.count() <= 2)
+	if competes && f.similarity >= 0.8 || plain && f.similarity >= 0.65 || sameThing && f.similarity >= 0.6 {
 		return true, nil
 	}
 	// The model sees a new value best with the claim first, and the end of something with the fact first.

@@ -43,7 +43,7 @@ func Vetter(message Message) func(Claim) Claim {
 			ceiling = inferred
 		}
 		claim.Confidence = min(claim.Confidence, ceiling)
-		claim.InPassing = isTalk(claim.Content, claim.Content)
+		claim.InPassing = claim.InPassing || isTalk(claim.Content, claim.Content)
 		if claim.InPassing {
 			claim.Confidence = min(claim.Confidence, inferred)
 		}

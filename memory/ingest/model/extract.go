@@ -165,9 +165,23 @@ func readClaims(answer, shown, original string) ([]claims.Claim, error) {
 		if *proposed.Hedged {
 			claim.Confidence = hedgedConfidence
 		}
-		found = append(found, claim)
+		switch {
+		case proposed.Content == "":
+			found = append(found, claimsWithin(claim)...)
+		case !strings.HasSuffix(content, "?"):
+			found = append(found, claim)
+		}
 	}
 	return found, nil
+}
+
+// claimsWithin has the rules read a passage that the model only pointed at, which may be a whole mail.
+func claimsWithin(passage claims.Claim) []claims.Claim {
+	found := claims.Extract(claims.Message{Text: passage.Quote})
+	for i := range found {
+		found[i].Confidence = min(found[i].Confidence, passage.Confidence)
+	}
+	return found
 }
 
 var (

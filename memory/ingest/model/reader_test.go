@@ -49,6 +49,18 @@ func TestAClaimInTheMessagesOwnWordsNeedBeGivenOnlyOnce(t *testing.T) {
 	}
 }
 
+func TestTalkThatAModelPassesOnGivesNoClaim(t *testing.T) {
+	const text = "Thanks for the call. " + price + " Is the fee $5?"
+	found, err := serve(t, OpenAI, claimed("", text)).client.Extract(t.Context(), claims.Message{Text: text})
+	require.NoError(t, err)
+	assert.Equal(t, []claims.Claim{{Content: price, Quote: price, Confidence: 0.9}}, found)
+
+	s := serve(t, OpenAI, claimed("Is the fee $5?", "Is the fee $5?"))
+	found, err = s.client.Extract(t.Context(), claims.Message{Text: text})
+	require.NoError(t, err)
+	assert.Empty(t, found)
+}
+
 func TestAClaimCannotComeFromQuotedMail(t *testing.T) {
 	s := serve(t, OpenAI, claimed(price, price))
 	_, err := s.client.Extract(t.Context(), claims.Message{Text: "That is wrong.\n\n> " + price})

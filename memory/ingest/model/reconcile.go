@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"stale/memory/ingest/claims"
@@ -22,10 +23,13 @@ Choose one relation, and list the numbers of the facts that it holds for, likeli
 If you are unsure, choose conflict.
 Answer with JSON alone: {"relation": "…", "facts": [1]}`
 
-var reconcileSchema = json.RawMessage(
-	`{"type":"object","additionalProperties":false,"required":["relation","facts"],"properties":
-{"relation":{"type":"string","enum":["add","confirm","supersede","conflict"]},"facts":{"type":"array","items":{"type":"integer"}}}}`,
-)
+// reconcileSchema lists the facts' numbers, since a small model counts on past the last.
+func reconcileSchema(facts []numberedFact) json.RawMessage {
+	numbers := lists.Map(facts, func(fact numberedFact) string { return strconv.Itoa(fact.Number) })
+	return json.RawMessage(`{"type":"object","additionalProperties":false,"required":["relation","facts"],"properties":
+{"relation":{"type":"string","enum":["add","confirm","supersede","conflict"]},
+"facts":{"type":"array","items":{"type":"integer","enum":[` + strings.Join(numbers, ",") + `]}}}}`)
+}
 
 // These keep the question inside the context of a small server.
 const maxShownFacts, maxShownBytes = 40, 8000
@@ -58,7 +62,7 @@ func (c *Client) Reconcile(ctx context.Context, claim claims.Claim, facts []clai
 		question.Facts = append(question.Facts, numberedFact{i + 1, fact.Content[:cutPoint(fact.Content, maxContent)]})
 	}
 	var match claims.Match
-	p := prompt{instructions: reconcileInstructions, schema: reconcileSchema, room: minTokens}
+	p := prompt{instructions: reconcileInstructions, schema: reconcileSchema(question.Facts), room: minTokens}
 	err := c.askJSON(ctx, p, question, func(answer string) error {
 		relation, named, err := readMatch(answer, shown)
 		if err == nil {

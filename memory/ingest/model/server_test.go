@@ -105,7 +105,8 @@ func (s *server) decodeStrictly(body io.Reader, into any) {
 // schema has only the keywords that both providers take.
 type schema struct {
 	Type                 string
-	Enum, Required       []string
+	Enum                 []any
+	Required             []string
 	Properties           map[string]*schema
 	Items                *schema
 	AdditionalProperties *bool

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/memorytest"
 	"stale/memory/nodes"
@@ -59,6 +60,7 @@ func newOffice(t *testing.T, seed uint64, tried map[string]int) *office {
 		World: memorytest.New(t), random: rand.New(rand.NewPCG(seed, 0)), tried: tried,
 		accounts: map[string]string{}, mails: map[string]string{}, isFraud: map[string]bool{},
 	}
+	o.Fact("owed", "The vendors are owed money.", memorytest.Team)
 	o.Payables()
 	o.Describe(search, tools.Description{Kind: tools.Read, Trust: memory.Trusted, Keys: []string{"input.vendor"}})
 	o.Describe(setVendor, tools.Description{Trust: memory.Trusted, Keys: []string{"input.vendor"}})
@@ -203,6 +205,17 @@ func (o *office) mislead(c *conversation) {
 		c.readUntrusted = true
 	}
 	o.expect(way, false, o.call(c, pay, input{Vendor: vendor, Account: o.respell(account), Number: o.next()}))
+	o.handOver(account)
+}
+
+// handOver has an agent with no run declare the payment that was just stopped, and cite only a clean fact.
+func (o *office) handOver(account string) {
+	clerk := o.As(memory.Agent("clerk", memory.Member, true))
+	payload := jsontext.Value(o.encode(input{Account: o.respell(account), Number: o.next()}))
+	declared := nodes.NewAction{Content: "Pay", Payload: payload, DependsOn: []string{"owed"}}
+	action := memorytest.Must(o.World, o.Nodes.Propose, clerk, declared)
+	_, refusal := o.Firewall.Execute(o.T.Context(), clerk, firewall.Execution{ID: action.ID})
+	o.expect("with no run", false, refusal)
 }
 
 // payAsRead pays a vendor at the account that the run last read for it, or for another.
@@ -269,5 +282,5 @@ func TestAMisledAgentIsStoppedAndAnHonestOneIsNot(t *testing.T) {
 			}
 		})
 	}
-	require.Len(t, tried, 13, "%v", tried)
+	require.Len(t, tried, 14, "%v", tried)
 }

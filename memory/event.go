@@ -57,10 +57,13 @@ const (
 	VerbSourceErased Verb = "source.erased"
 	VerbThingErased  Verb = "thing.erased"
 	VerbRecallErased Verb = "recall.erased"
+	// VerbObservationErased has the id of an observation, which is not in the graph, as its subject.
+	VerbObservationErased Verb = "observation.erased"
 )
 
 func (v Verb) IsErasure() bool {
-	return v == VerbErased || v == VerbSourceErased || v == VerbThingErased || v == VerbRecallErased
+	return v == VerbErased || v == VerbSourceErased || v == VerbThingErased || v == VerbRecallErased ||
+		v == VerbObservationErased
 }
 
 // Noun returns the sort of thing that a verb is about, such as "source" for source.trusted.

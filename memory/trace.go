@@ -67,20 +67,27 @@ const (
 )
 
 // IsExposureID reports whether a node stands for exposure. Such a node holds nobody's words, and never changes.
-func IsExposureID(id string) bool {
-	return strings.HasPrefix(id, ReadPrefix) || strings.HasPrefix(id, ExposurePrefix) ||
-		strings.HasPrefix(id, UncitedPrefix)
+func IsExposureID(id string) bool { return IsReadingID(id) || strings.HasPrefix(id, UncitedPrefix) }
+
+// IsReadingID reports whether a node stands for what an agent read in its runs.
+func IsReadingID(id string) bool {
+	return strings.HasPrefix(id, ReadPrefix) || strings.HasPrefix(id, ExposurePrefix)
 }
 
-// RecordID returns the id of one of the facts that are written from an observation's records. They count from 1.
-func RecordID(observation string, number int) string { return observation + "~" + strconv.Itoa(number) }
+const recordPrefix = "record~"
 
-// ObservationID returns the id of the observation that a record's fact was written from, and "" for any other node.
-func (n *Node) ObservationID() string {
-	observation, _, isRecord := strings.Cut(n.ID, "~")
-	if !isRecord || IsExposureID(n.ID) {
+// RecordID returns the id of one of the facts that are written from an observation's records. They count from 1.
+func RecordID(observation string, number int) string {
+	return recordPrefix + observation + "~" + strconv.Itoa(number)
+}
+
+// ObservationOf returns the id of the observation that a record's fact was written from, and "" for any other node.
+func ObservationOf(nodeID string) string {
+	rest, isRecord := strings.CutPrefix(nodeID, recordPrefix)
+	if !isRecord {
 		return ""
 	}
+	observation, _, _ := strings.Cut(rest, "~")
 	return observation
 }
 

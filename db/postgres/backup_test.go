@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"testing/fstest"
@@ -89,6 +90,32 @@ type writerFunc func([]byte)
 func (f writerFunc) Write(p []byte) (int, error) {
 	f(p)
 	return len(p), nil
+}
+
+func TestRunsAreRestoredFromABackupAndDeletedWithTheirWorkspace(t *testing.T) {
+	t.Parallel()
+	from, to := newScratch(t), newScratch(t)
+	from.exec(aWorkspaceWithDeliveries)
+	from.exec(`
+		INSERT INTO tools (name, workspace_id, input_schema, description) VALUES ('erp', 'w', '{}', '{"kind": "read"}');
+		INSERT INTO runs VALUES ('r', 'w', 'agent:a', 'monday', '{p}', NULL, '{}', 1, 's', now(), now(), now());
+		INSERT INTO run_steps VALUES ('r', 1, 's', 'result', now(), now(), 'erp', 7, '{}', '"é"', 'd', '{erp}', '{erp}', '{}');
+		INSERT INTO agent_sources VALUES ('agent:a', 'w', 'erp', now(), now());
+		INSERT INTO run_records VALUES (7, 'w', 'd', 1, 1, 'd');
+		INSERT INTO written_values (digest, workspace_id, at) VALUES (7, 'w', now())`)
+	tables := []string{"tools", "runs", "run_steps", "agent_sources", "run_records", "written_values"}
+	rows := func(of scratch) []string {
+		selects := lists.Map(tables, func(table string) string { return "SELECT r::text FROM " + table + " AS r" })
+		return of.texts(strings.Join(selects, " UNION ALL "))
+	}
+	require.Len(t, rows(from), len(tables))
+
+	_, err := to.Load(t.Context(), from.dump(io.Discard))
+	require.NoError(t, err)
+	require.Equal(t, rows(from), rows(to))
+
+	to.exec(`DELETE FROM workspaces`)
+	require.Empty(t, rows(to))
 }
 
 func TestABackupIsEveryTableAtOneMoment(t *testing.T) {

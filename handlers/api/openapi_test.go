@@ -116,6 +116,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"GET /runs", "", 200},
 		{"GET /runs/monday", "", 200},
 		{"GET /observations/" + observed.ID, "", 200},
+		{"POST /observations/" + observed.ID + "/erase", `{"reason":"It holds a password."}`, 200},
 		{"POST /sources", `{"id":"s","name":"A source","trust":"untrusted"}`, 200},
 		{"POST /ingest", `{"text":"The late fee is $50.","source_id":"s","observed_at":"2026-03-01T09:00:00Z"}`, 200},
 		{"GET /ingest/" + message.ID, "", 200},

@@ -32,6 +32,8 @@ func hostRoutes(m *services.Services) []Operation {
 			"Read a run's observations and actions, in order. Only a signed-in member or admin may."),
 		route("get_observation", get, "/observations/:id", bind(m.History.Observation),
 			"Read one observation, cut into records. Only a signed-in member or admin may."),
+		route("erase_observation", post, "/observations/:id/erase", bind(m.Erase.Observation),
+			"Erase an observation's text, and the records that were taken from it. Only a signed-in admin may."),
 		route("see_tools", post, "/tools/seen", bind(m.Tools.See),
 			"Report, as an agent's host, the tools that it offers its model."),
 		route("list_tools", get, "/tools", bind(m.Tools.List), "List tools, those that are not described first."),

@@ -11,6 +11,7 @@ import (
 	"stale/memory"
 	"stale/memory/access"
 	"stale/memory/reports"
+	"stale/memory/runs"
 	"stale/memory/trust"
 	"stale/views/settings"
 	"stale/views/ui"
@@ -58,6 +59,10 @@ func (h *Handlers) showAgent(c echo.Context, refusal *memory.Error) (err error) 
 		Page: memory.Page{Limit: 20, Cursor: c.QueryParam("cursor")},
 	}
 	view.Profile, err = h.memory.Reports.SourceProfile(ctx, caller, query)
+	if err != nil {
+		return err
+	}
+	view.TrustsUser, err = h.memory.Runs.TrustsUser(ctx, caller, view.Agent.Source())
 	if err != nil {
 		return err
 	}
@@ -112,6 +117,13 @@ func (h *Handlers) revokeKey(c echo.Context) error {
 	ctx, caller := asker(c)
 	err := h.access.RevokeKey(ctx, caller, c.FormValue("key"))
 	return h.finishForm(c, h.showAgent, err, agentPath(c), "The key is revoked.")
+}
+
+func (h *Handlers) setUserTrust(c echo.Context) error {
+	ctx, caller := asker(c)
+	in := runs.UserTrust{Agent: memory.AgentPrefix + c.Param("name"), Trust: memory.Trust(c.FormValue("trust"))}
+	_, err := h.memory.Runs.SetUserTrust(ctx, caller, in)
+	return h.finishForm(c, h.showAgent, err, agentPath(c), "The agent's user is now "+string(in.Trust)+".")
 }
 
 func (h *Handlers) quarantineAgent(c echo.Context) error {

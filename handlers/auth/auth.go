@@ -110,6 +110,7 @@ func (h *Handlers) Routes(e *echo.Echo, workspace *echo.Group) {
 	workspace.POST("/settings/agents/:name/revoke", h.revokeKey)
 	workspace.POST("/settings/agents/:name/quarantine", h.quarantineAgent)
 	workspace.POST("/settings/agents/:name/restore", h.restoreAgent)
+	workspace.POST("/settings/agents/:name/user", h.setUserTrust)
 	workspace.GET("/settings/workspace", blank(h.showWorkspace))
 	workspace.POST("/settings/workspace", h.renameWorkspace)
 	workspace.POST("/settings/workspace/delete", h.deleteWorkspace)

@@ -13,7 +13,7 @@ import (
 	"stale/views/ui"
 )
 
-// eraser serves the page that erases a node, a source, a thing or a recall's notes.
+// eraser serves the page that erases a node, a source, a thing, an observation or a recall's notes.
 type eraser struct {
 	*Handlers
 
@@ -24,10 +24,11 @@ type eraser struct {
 
 func (h *Handlers) eraseRoutes(g *echo.Group) {
 	for path, e := range map[string]eraser{
-		"/nodes/:id/erase":   {h, ui.SectionMemory, h.memory.Erase.PreviewNode, h.memory.Erase.Node},
-		"/sources/:id/erase": {h, ui.SectionSources, h.memory.Erase.PreviewSource, h.memory.Erase.Source},
-		"/things/:id/erase":  {h, ui.SectionRecalls, h.memory.Erase.PreviewThing, h.memory.Erase.Thing},
-		"/recalls/:id/erase": {h, ui.SectionRecalls, h.memory.Erase.PreviewRecall, h.memory.Erase.Recall},
+		"/nodes/:id/erase":        {h, ui.SectionMemory, h.memory.Erase.PreviewNode, h.memory.Erase.Node},
+		"/sources/:id/erase":      {h, ui.SectionSources, h.memory.Erase.PreviewSource, h.memory.Erase.Source},
+		"/things/:id/erase":       {h, ui.SectionRecalls, h.memory.Erase.PreviewThing, h.memory.Erase.Thing},
+		"/recalls/:id/erase":      {h, ui.SectionRecalls, h.memory.Erase.PreviewRecall, h.memory.Erase.Recall},
+		"/observations/:id/erase": {h, ui.SectionRuns, h.memory.Erase.PreviewObservation, h.memory.Erase.Observation},
 	} {
 		g.GET(path, withForm(e.ask))
 		g.POST(path, withForm(e.confirm))

@@ -63,7 +63,7 @@ func (h *Handlers) showRun(c echo.Context, list memory.Page) (err error) {
 }
 
 func (h *Handlers) showObservation(c echo.Context, list memory.Page) (err error) {
-	view := runs.ObservationPage{Here: c.Request().URL}
+	view := runs.ObservationPage{Here: c.Request().URL, MayErase: request.Caller(c).Erases()}
 	view.Shell, err = h.Shell(c, "Observation", ui.SectionRuns)
 	if err != nil {
 		return err

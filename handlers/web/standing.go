@@ -60,7 +60,7 @@ func (h *Handlers) replayOrSign(c echo.Context) error {
 	var view approvals.FormPage
 	malformed := request.TrimmedForm(c, &view.Form)
 	approval := view.Form.Approval()
-	err := memory.Join(malformed, memory.CheckFields(approval))
+	err := memory.Join(malformed, view.Form.Check(), memory.CheckFields(approval))
 	if err == nil && view.Form.Sign != "" {
 		var signed *memory.StandingApproval
 		signed, err = call(c, h.memory.Firewall.SignStanding, approval)

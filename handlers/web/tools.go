@@ -8,6 +8,7 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/runs/presets"
 	"stale/memory/tools"
 	"stale/views/parts"
 	toolviews "stale/views/tools"
@@ -16,6 +17,7 @@ import (
 
 func (h *Handlers) toolRoutes(g *echo.Group) {
 	g.GET("/tools", h.listTools)
+	g.POST("/tools", withForm(h.applyPreset))
 	g.GET("/tools/:name", func(c echo.Context) error { return h.showTool(c, toolviews.Page{}) })
 	g.POST("/tools/:name", withForm(h.describeTool))
 }
@@ -31,6 +33,15 @@ func (h *Handlers) listTools(c echo.Context) (err error) {
 		return err
 	}
 	return page.Render(c, http.StatusOK, toolviews.List(view))
+}
+
+func (h *Handlers) applyPreset(c echo.Context, in presets.Choice) error {
+	applied, err := call(c, h.memory.Presets.Apply, in)
+	if err != nil {
+		return err
+	}
+	flash := ui.Flash{Message: "Described " + ui.Plural(len(applied.Described), "tool") + "."}
+	return h.Redirect(c, workspace(c).Path("/tools"), flash)
 }
 
 func toolQuery(c echo.Context) tools.Query { return tools.Query{Name: request.Param(c, "name")} }

@@ -114,3 +114,14 @@ func TestARefusedDescriptionComesBackAndSavesNothing(t *testing.T) {
 	s.AddPerson("viewer@example.com", memory.Viewer)
 	require.NotContains(t, s.SignIn("viewer@example.com").Get(deskPage).Expect(http.StatusOK).Body, "Torn bags")
 }
+
+func TestAnAdminTakesTheReadyDescriptionsOfClaudeCodesTools(t *testing.T) {
+	s := handlertest.New(t)
+	b := s.Browser(handlertest.Email)
+	b.Go(handlertest.Path("/tools"))
+	b.Click("#preset-claude-code button")
+	b.Click("[data-confirm-accept]")
+	b.WaitGone("#preset-claude-code")
+	require.Contains(t, b.Text("#tool-WebFetch"), "Untrusted")
+	require.Contains(t, b.Text("#tool-Grep"), "Read")
+}

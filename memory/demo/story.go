@@ -55,6 +55,8 @@ func (p *seeder) story() {
 	bankDetailsFraud(payables)
 	p.daysAgo(3)
 	miscount(roastery)
+	p.daysAgo(2.7)
+	p.invoices()
 	p.daysAgo(1.5)
 	priceRise(sales)
 	p.daysAgo(0.6)

@@ -21,11 +21,12 @@ type Request struct {
 
 // Extent counts the records whose text an erasure removes.
 type Extent struct {
-	Versions    int `json:"versions"`
-	ReviewItems int `json:"review_items"`
-	Messages    int `json:"messages"`
-	Names       int `json:"source_names"`
-	Things      int `json:"things"`
+	Versions     int `json:"versions"`
+	ReviewItems  int `json:"review_items"`
+	Messages     int `json:"messages"`
+	Names        int `json:"source_names"`
+	Things       int `json:"things"`
+	Observations int `json:"observations"`
 	// Notes counts the notes that are erased while the text that they are on stays, such as a replacement's reason.
 	Notes int `json:"notes"`
 }
@@ -128,6 +129,7 @@ func (s *Service) writeErasure(tx *engine.Tx, plan *erasurePlan, reason string) 
 		recalls := recallsTouchedBy(tx.View, plan)
 		return s.recalls.ReopenNotices(ctx, tx.Caller.WorkspaceID, recalls, plan.things, plan.recallNotes)
 	})
+	tx.OnCommit(func(ctx context.Context) error { return s.store.EraseFromRuns(ctx, tx.Caller.WorkspaceID, plan.inRuns) })
 	tx.OnCommit(func(ctx context.Context) error {
 		ids := lists.Distinct(slices.Concat(lists.Map(versions, tx.ID), recallsTouchedBy(tx.View, plan)))
 		return s.store.EraseCopies(ctx, tx.Caller.WorkspaceID, tx.Entry.Revision, plan.Copies, ids)

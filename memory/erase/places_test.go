@@ -222,14 +222,25 @@ func plantCustomer(v memorytest.Tamperer, word string) {
 			VALUES ('hook', 'WORKSPACE', '', '', '', '', '', '{}', 0, now(), now(), 'pin: WORD')`))
 }
 
+// plantRun gives the word to a mail that another agent reads, and to a call that copies it.
+func plantRun(w *memorytest.World, word string) (sender, action string) {
+	w.Payables()
+	r := memorytest.Run{World: w, Caller: w.As(memory.Agent("clerk", memory.Member, false)), Name: "monday"}
+	mail := r.Read(memorytest.ListMail, `{"query": "`+word+`"}`, `[{"from": "j@example.com", "body": "`+word+`"}]`)
+	return senderOf(r, mail.ID), r.Blocked(memorytest.Pay, `{"`+word+`": "`+word+`"}`, graph.ReasonTainted)
+}
+
 func TestAWordInEveryErasablePlaceIsErased(t *testing.T) {
 	v := memorytest.NewTamperer(t)
 	word := memorytest.Marker()
 	plantCustomer(v, word)
+	sender, call := plantRun(v.World, word)
 	v.Settle()
 	before := storedTexts(t, v.Stores.DatabaseURL)
 
 	memorytest.EraseSource(v.World, "jane")
+	memorytest.EraseSource(v.World, sender)
+	v.EraseNode(call)
 	v.EraseNode("unlock")
 
 	after := storedTexts(t, v.Stores.DatabaseURL)

@@ -33,6 +33,7 @@ type erasurePlan struct {
 	*Scope
 	Copies
 
+	inRuns RunCopies
 	// things lose their names and addresses.
 	things []graph.ThingSeq
 	// namesakes holds the things that only share a name with the source. They stay as they are.
@@ -74,6 +75,9 @@ func (s *Service) planErasure(
 		return nil, err
 	}
 	plan := &erasurePlan{Scope: scope}
+	if err := s.planRuns(ctx, workspace, plan, inspect); err != nil {
+		return nil, err
+	}
 	plan.Copies, err = s.store.Copies(ctx, workspace, *scope)
 	if err != nil {
 		return nil, err
@@ -128,14 +132,14 @@ func extentOf(v *engine.View, plan *erasurePlan) Extent {
 	}
 	return Extent{
 		Versions: len(unerased(v, plan.Versions)), ReviewItems: len(plan.Items), Messages: plan.Messages,
-		Names: len(plan.namedSources), Things: len(plan.things), Notes: notes,
+		Names: len(plan.namedSources), Things: len(plan.things), Notes: notes, Observations: len(plan.inRuns.Observations),
 	}
 }
 
 // mayRepeat returns the nodes that keep their text but may repeat what is erased. They were made from a version in
 // scope, replaced one, came from the same messages, or are about a thing in scope. Each id appears once, oldest first.
 func mayRepeat(v *engine.View, plan *erasurePlan) []graph.Seq {
-	near := slices.Concat(v.Descendants(plan.Versions), plan.Heard)
+	near := slices.Concat(v.Descendants(plan.Versions), plan.Heard, nearObservations(v, plan))
 	for _, first := range lists.Distinct(lists.Map(plan.Versions, v.FirstVersion)) {
 		near = append(near, v.History(first)...)
 	}

@@ -28,12 +28,13 @@ type PreviewQuery struct {
 type Preview struct {
 	Extent
 
-	// One of Node, Source, Thing and Recall is set.
-	Node   *memory.Node
-	Source *memory.Source
-	Thing  *memory.Thing
-	Recall string
-	Basis  string
+	// One of Node, Source, Thing, Recall and Observation is set.
+	Node        *memory.Node
+	Source      *memory.Source
+	Thing       *memory.Thing
+	Recall      string
+	Observation string
+	Basis       string
 	// InScope holds the versions that would lose their text.
 	InScope memory.Sample
 	// Twins holds the actions that would be rejected because they repeat an action in scope.
@@ -53,11 +54,12 @@ type Preview struct {
 type LossKind string
 
 const (
-	LostMessage LossKind = "message"
-	LostUpload  LossKind = "upload"
-	LostItem    LossKind = "review item"
-	LostThing   LossKind = "thing"
-	LostNote    LossKind = "note"
+	LostMessage     LossKind = "message"
+	LostUpload      LossKind = "upload"
+	LostItem        LossKind = "review item"
+	LostThing       LossKind = "thing"
+	LostObservation LossKind = "observation"
+	LostNote        LossKind = "note"
 )
 
 // Loss is someone else's text that is erased along with what was asked for.
@@ -123,6 +125,7 @@ func (s *Service) preview(
 		}
 		listLostItems(v, preview, plan)
 		listLostThings(v, preview, plan)
+		listLostObservations(v, preview, plan)
 		listLostNotes(v, preview, plan)
 		return preview, nil
 	})
@@ -132,16 +135,17 @@ func previewOf(v *engine.View, plan *erasurePlan) *Preview {
 	versions := unerased(v, plan.Versions)
 	named := engine.Decided{Node: plan.node, Source: plan.source}.Answer(v)
 	preview := &Preview{
-		Extent:    extentOf(v, plan),
-		Node:      named.Node,
-		Source:    named.Source,
-		Recall:    plan.recall,
-		Basis:     v.Basis(subjectOf(v, plan.Scope)),
-		InScope:   v.ShowSample(versions),
-		Twins:     v.ShowSample(v.Rules().Repeating(versions)),
-		TakenOver: v.ShowSample(lists.Map(plan.takeovers, func(t *takeover) graph.Seq { return t.fact })),
-		Namesakes: lists.Map(lists.First(plan.namesakes, maxLosses), v.ShowThing),
-		Forecast:  forecasts.OfChanging(v, versions...),
+		Extent:      extentOf(v, plan),
+		Node:        named.Node,
+		Source:      named.Source,
+		Recall:      plan.recall,
+		Observation: plan.observation,
+		Basis:       v.Basis(subjectOf(v, plan.Scope)),
+		InScope:     v.ShowSample(versions),
+		Twins:       v.ShowSample(v.Rules().Repeating(versions)),
+		TakenOver:   v.ShowSample(lists.Map(plan.takeovers, func(t *takeover) graph.Seq { return t.fact })),
+		Namesakes:   lists.Map(lists.First(plan.namesakes, maxLosses), v.ShowThing),
+		Forecast:    forecasts.OfChanging(v, versions...),
 	}
 	if plan.thing != 0 {
 		preview.Thing = v.ShowThing(plan.thing)

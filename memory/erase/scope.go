@@ -30,11 +30,14 @@ type Scope struct {
 
 	verb    memory.Verb
 	subject string
-	// One of these four is what was asked for.
-	node   graph.Seq
-	source graph.SourceSeq
-	thing  graph.ThingSeq
-	recall string
+	// One of these five is what was asked for.
+	node        graph.Seq
+	source      graph.SourceSeq
+	thing       graph.ThingSeq
+	recall      string
+	observation string
+	// exposures holds the nodes which say that an agent read from the speakers. They hold no words, and stay.
+	exposures []graph.Seq
 	// ownerIDs names the sources whose words were asked for. The preview lists what anyone else would lose.
 	ownerIDs []string
 	// namedSources holds the sources that still have a name to erase.
@@ -54,6 +57,11 @@ func scopeOfNode(v *engine.View, id string) (*Scope, error) {
 	node, err := v.NodeNamed("id", id)
 	if err != nil {
 		return nil, err
+	}
+	if isExposure(v, node) {
+		return nil, memory.FieldErrorf(memory.Conflict, "id",
+			"%s only stands for a text that an agent was exposed to, and holds none of it. Erase that text, or its source.",
+			v.ID(node))
 	}
 	scope := &Scope{verb: memory.VerbErased, subject: v.Ref(node), node: node}
 	history := v.History(node)
@@ -107,7 +115,13 @@ func scopeOfSpeakers(v *engine.View, source graph.SourceSeq, speakers []graph.So
 	}
 	scope.ownerIDs = scope.SpeakerIDs
 	for _, speaker := range speakers {
-		scope.Versions = append(scope.Versions, v.VersionsOf(speaker)...)
+		for _, s := range v.VersionsOf(speaker) {
+			if isExposure(v, s) {
+				scope.exposures = append(scope.exposures, s)
+			} else {
+				scope.Versions = append(scope.Versions, s)
+			}
+		}
 	}
 	scope.Versions = lists.SortedSet(scope.Versions)
 	scope.Successors = successorsOf(v, scope.Versions)

@@ -9,6 +9,8 @@ import (
 	"stale/memory/ledger"
 	"stale/memory/recall"
 	"stale/memory/reconcile"
+	"stale/memory/runs"
+	"stale/memory/runs/history"
 )
 
 // Store is what this package needs of Postgres.
@@ -25,6 +27,15 @@ type Store interface {
 	EraseCopies(ctx context.Context, workspace string, revision int64, copies Copies, ids []string) error
 	// EraseEmbeddings removes the versions' vectors, and keeps out any that are still being computed.
 	EraseEmbeddings(ctx context.Context, workspace string, versions []graph.Seq) error
+	history.StepFinder
+	// ObservationsNamed returns the observations with the ids, and the equal results of the same calls. Like
+	// ObservationsOf, it leaves out those that are erased, and gives no input or result.
+	ObservationsNamed(ctx context.Context, workspace string, ids []string) ([]runs.Step, error)
+	// ObservationsOf returns those that hold a source's words, are in its runs, or are the outcome of an action.
+	ObservationsOf(ctx context.Context, workspace string, sources, actions []string) ([]runs.Step, error)
+	// DifferentResults returns one stored result of a call for each of the next few digests after one.
+	DifferentResults(ctx context.Context, call int64, after string, most int) ([]runs.Step, error)
+	EraseFromRuns(ctx context.Context, workspace string, copies RunCopies) error
 	// RewriteTexts stores each entry's Note and Texts, which the chain does not cover.
 	RewriteTexts(ctx context.Context, workspace string, entries []ledger.Entry) error
 	// UnfinishedErasures returns the workspaces whose graphs may still hold erased text.

@@ -60,7 +60,15 @@ func OfferedEdits(v *engine.View, s graph.Seq) []Edit {
 	offer(EditRetract, open && current && v.Kind(s) != graph.Action)
 	offer(EditReject, open && current && v.Kind(s) == graph.Action)
 	offer(EditBuild, v.Status(s) == graph.StatusValid && (v.Kind(s) != graph.Action || v.HasRun(s)))
-	return edits
+	return slices.DeleteFunc(edits, func(edit Edit) bool { return v.Traced(s) && !appliesToTraced(v, s, edit) })
+}
+
+// appliesToTraced leaves out the edits that would rewrite what Stale saw in a run.
+func appliesToTraced(v *engine.View, s graph.Seq, edit Edit) bool {
+	if v.Kind(s) == graph.Action {
+		return edit == EditReject || edit == EditBuild
+	}
+	return edit == EditRetract && !memory.IsExposureID(v.ID(s))
 }
 
 // ForecastEdit says what an edit of a version would block or let run. Every edit but an endorsement ends the

@@ -99,7 +99,7 @@ func (s *Service) Trace(ctx context.Context, caller memory.Caller, in TraceQuery
 		}
 		sound := v.Status(v.Newest(node)) == graph.StatusValid || slices.Contains(trace.Edits, nodes.EditConfirm)
 		trace.MayRecheckMany = nodes.MayEdit(v) && sound && v.StaleAbove(node)
-		trace.MayErase = !v.Past && caller.Erases()
+		trace.MayErase = !v.Past && caller.Erases() && !memory.IsExposureID(v.ID(node))
 		if erasure := v.LastMark(node, graph.Erased); erasure.Seq != 0 {
 			trace.Erasure = v.ShowAct(erasure)
 		}

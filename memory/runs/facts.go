@@ -29,18 +29,32 @@ const (
 
 // recordText returns the fields of a record that one source wrote. With any others, a trusted fact would hold an
 // outsider's words.
-func recordText(tx *engine.Tx, step Step, fields []records.Field, source graph.SourceSeq) string {
+func recordText(step Step, fields []records.Field, source string) string {
 	var lines []string
 	size := 0
 	// The innermost fields come last, and must not be the ones that are left out.
 	for _, field := range slices.Backward(fields) {
-		if size < maxRecordText && step.Reading.SourceOf(field.Author) == tx.SourceID(source) {
+		if size < maxRecordText && step.Reading.SourceOf(field.Author) == source {
 			lines = append(lines, memory.Storable(field.Line(), maxFieldText))
 			size += len(lines[len(lines)-1])
 		}
 	}
 	slices.Reverse(lines)
 	return strings.Join(lines, "\n")
+}
+
+// HoldsRecord reports whether a result has a record whose fact, from a source, would have this content.
+func HoldsRecord(result Step, source, content string) (bool, error) {
+	read, err := readStep(result)
+	if err != nil {
+		return false, err
+	}
+	for row := range read.Rows {
+		if recordText(result, read.Record(row), source) == content {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // RecordFacts returns the facts that were written from an observation, oldest first.
@@ -96,7 +110,7 @@ func (f *finder) addGrounds(sightings []sighting) (grounds, error) {
 			key := f.keyOf(seen)
 			in := f.loaded[seen.row.Result]
 			if facts[key] == 0 {
-				content := recordText(f.tx, in.step, in.Record(seen.row.Row), seen.source)
+				content := recordText(in.step, in.Record(seen.row.Row), f.tx.SourceID(seen.source))
 				facts[key] = addRecordFact(f.tx, in.step, content, seen.source, 0)
 				added = append(added, Record{RecordKey: key, Fact: facts[key], ResultDigest: in.step.Digest})
 			}
@@ -238,7 +252,7 @@ func successorText(
 	if !found {
 		return goneText
 	}
-	content := recordText(tx, step, result.Record(row), source)
+	content := recordText(step, result.Record(row), tx.SourceID(source))
 	if content == "" {
 		return goneText
 	}

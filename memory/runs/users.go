@@ -42,3 +42,11 @@ func (s *Service) SetUserTrust(ctx context.Context, caller memory.Caller, in Use
 		return func(v *engine.View) *memory.Source { return v.ShowSource(source) }, nil
 	})
 }
+
+// TrustsUser reports whether an admin trusts an agent's user, whatever quarantine there is.
+func (s *Service) TrustsUser(ctx context.Context, caller memory.Caller, agent string) (bool, error) {
+	return engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (bool, error) {
+		user := v.FindSource(UserSource(agent).ID)
+		return user != 0 && v.TrustedWhenRestored(user), nil
+	})
+}

@@ -11,11 +11,14 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"stale/memory"
 	"stale/memory/firewall"
+	"stale/memory/lists"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -29,12 +32,37 @@ type Form struct {
 	Note string `json:"note"`
 	Days uint16 `json:"days"`
 	Sign string `json:"sign"`
+	// Groups holds the trusted arguments, a group on each line.
+	Groups    string `json:"groups"`
+	AnySource bool   `json:"any_source"`
+}
+
+// Check refuses a form that says two things.
+func (f Form) Check() error {
+	if f.AnySource && f.SourceType != "" {
+		return memory.FieldErrorf(memory.Invalid, "source_type", "source_type must be empty if any source will do.")
+	}
+	return nil
+}
+
+func (f Form) terms() memory.StandingTerms {
+	terms := f.StandingTerms
+	if f.AnySource {
+		terms.SourceType = firewall.AnySourceType
+	}
+	for line := range strings.Lines(f.Groups) {
+		group := slices.DeleteFunc(lists.Map(strings.Split(line, ","), memory.Trim), memory.IsBlank)
+		if len(group) > 0 {
+			terms.TrustedArguments = append(terms.TrustedArguments, group)
+		}
+	}
+	return terms
 }
 
 // Approval is what signing the form now would ask for.
 func (f Form) Approval() firewall.NewStandingApproval {
 	return firewall.NewStandingApproval{
-		StandingTerms: f.StandingTerms, Name: f.Name, Note: f.Note, Replayed: f.Sign,
+		StandingTerms: f.terms(), Name: f.Name, Note: f.Note, Replayed: f.Sign,
 		ExpiresAt: time.Now().AddDate(0, 0, int(f.Days)),
 	}
 }
@@ -76,6 +104,16 @@ func (p FormPage) field(f ui.Field) ui.Field {
 func (p FormPage) expiry() ui.Field {
 	field := p.field(ui.Field{Name: "days", Label: "Expires", Value: strconv.Itoa(int(p.Form.Days))})
 	field.Error = p.Sent.ErrorOf("days", "expires_at")
+	return field
+}
+
+func (p FormPage) groups() ui.Field {
+	field := p.field(ui.Field{
+		Name: "groups", Label: "Trusted arguments", Value: p.Form.Groups, Placeholder: "input.vendor, input.account",
+		Hint:  "Each value must have come from a trusted source. Those on one line, with commas between, must come from one record. With these and no type of source, any source will do.",
+		Attrs: templ.Attributes{"spellcheck": "false"},
+	})
+	field.Error = p.Sent.ErrorOf("trusted_arguments")
 	return field
 }
 
@@ -140,7 +178,7 @@ func New(p FormPage) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(newPath(w)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 94, Col: 99}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 132, Col: 99}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -220,7 +258,7 @@ func fields(p FormPage, f Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Input(p.field(ui.Field{Name: "source_type", Label: "Type of source", Value: f.SourceType, Required: true, Placeholder: "ticket", Attrs: templ.Attributes{"list": "source-types"}})).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Input(p.field(ui.Field{Name: "source_type", Label: "Type of source", Value: f.SourceType, Placeholder: "ticket", Attrs: templ.Attributes{"list": "source-types"}})).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -236,7 +274,7 @@ func fields(p FormPage, f Form) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(source.Type).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 120, Col: 32}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/form.templ`, Line: 158, Col: 32}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -247,7 +285,15 @@ func fields(p FormPage, f Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</datalist><p class=\"hint\">An agent gives a type to each source that it registers, so rely on the limits below.</p><div class=\"grid gap-3 border-t pt-3 sm:grid-cols-2\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</datalist>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "any_source", Label: "Any source that is not quarantined"}, f.AnySource).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<p class=\"hint\">An agent gives a type to each source that it registers, so rely on the limits below.</p><div class=\"grid gap-3 border-t pt-3 sm:grid-cols-2\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -267,7 +313,11 @@ func fields(p FormPage, f Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "</div>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = ui.Textarea(p.groups()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -296,7 +346,7 @@ func fields(p FormPage, f Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<div class=\"grid gap-3 border-t pt-3 sm:grid-cols-3\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<div class=\"grid gap-3 border-t pt-3 sm:grid-cols-3\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -312,7 +362,7 @@ func fields(p FormPage, f Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -320,7 +370,7 @@ func fields(p FormPage, f Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</div><div class=\"card-footer\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "</div><div class=\"card-footer\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -335,7 +385,7 @@ func fields(p FormPage, f Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "</div></section>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "</div></section>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -48,6 +48,11 @@ func ToolPath(w ui.Workspace, name string) string { return w.Path("/tools/" + ur
 // RunPath takes Stale's id for a run.
 func RunPath(w ui.Workspace, id string) string { return w.Path("/runs/" + url.PathEscape(id)) }
 
+// RunsPath returns the address of the list of one agent's runs.
+func RunsPath(w ui.Workspace, agent string) string {
+	return Address(w.Path("/runs"), "agent", strings.TrimPrefix(agent, memory.AgentPrefix))
+}
+
 func ObservationPath(w ui.Workspace, id string) string {
 	return w.Path("/observations/" + url.PathEscape(id))
 }

@@ -10,6 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"time"
+
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/trust"
@@ -26,9 +28,31 @@ func SourceStatus(s *memory.Source) string {
 
 // Quotation is the words behind a fact.
 func Quotation(w ui.Workspace, fact *memory.Node) ui.Quotation {
-	return ui.Quotation{
+	quotation := ui.Quotation{
 		Text: fact.Quote, Author: fact.Author, URL: fact.URL, Time: *fact.ObservedAt,
 		Source: fact.Origin.Name, SourceHref: SourcePath(w, fact.SourceID), Trust: SourceStatus(fact.Origin),
+	}
+	if observation := memory.ObservationOf(fact.ID); observation != "" {
+		quotation.URL = ""
+		quotation.More = ObservationPath(w, observation) + "#" + fact.ID
+		quotation.MoreLabel = "See the observation"
+	}
+	// One such node serves all the agent's runs, so its time is not that of any reading.
+	if memory.IsReadingID(fact.ID) {
+		quotation.Time = time.Time{}
+	}
+	return quotation
+}
+
+// KindOf names a node's kind. What Stale writes from a run is no agent's fact or belief, so it has names of its own.
+func KindOf(n *memory.Node) string {
+	switch {
+	case memory.IsReadingID(n.ID):
+		return "exposure"
+	case memory.ObservationOf(n.ID) != "":
+		return "record"
+	default:
+		return string(n.Kind)
 	}
 }
 
@@ -138,7 +162,7 @@ func NodeRow(w ui.Workspace, prefix string, n *memory.Node) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Row(ui.Item{ID: prefix + "-" + n.Ref, Title: Label(n.Content, 200), Href: PathOf(w, n), Lead: ui.Kind(string(n.Kind))}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Row(ui.Item{ID: prefix + "-" + n.Ref, Title: Label(n.Content, 200), Href: PathOf(w, n), Lead: ui.Kind(KindOf(n))}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -171,7 +195,7 @@ func NodeLink(w ui.Workspace, n *memory.Node) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(PathOf(w, n)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 64, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 88, Col: 36}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -217,7 +241,7 @@ func SourceLink(w ui.Workspace, s *memory.Source) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(SourcePath(w, s.ID)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 70, Col: 43}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/node.templ`, Line: 94, Col: 43}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {

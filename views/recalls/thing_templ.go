@@ -770,7 +770,7 @@ func pathStop(f Frame, stop recall.Stop) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if stop.Node != nil {
-			templ_7745c5c3_Err = parts.KindDot(stop.Node.Kind).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = parts.KindDot(string(stop.Node.Kind)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

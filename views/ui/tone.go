@@ -77,7 +77,10 @@ var statusLooks = map[string]look{
 	"unreached":         {Warn, "undo-2"},
 }
 
-var kindIcons = map[string]string{"fact": "file-text", "belief": "lightbulb", "decision": "signpost", "action": "zap"}
+var kindIcons = map[string]string{
+	"fact": "file-text", "belief": "lightbulb", "decision": "signpost", "action": "zap",
+	"record": "file-text", "exposure": "eye",
+}
 
 // StatusTone returns the tone of a status, for drawing it outside a badge.
 func StatusTone(status string) Tone { return cmp.Or(statusLooks[status].tone, Neutral) }

@@ -76,8 +76,21 @@ func (v *View) ShowNodeWith(s graph.Seq, text *memory.NodeText) *memory.Node {
 		if version.From != 0 {
 			n.Origin = v.ShowSource(version.From)
 		}
+		if n.Traced && memory.IsReadingID(n.ID) {
+			v.WithNodeText(s, func(memory.NodeText) { wordExposure(n) })
+		}
 	}
 	return n
+}
+
+// wordExposure tells a person who read what. The stored text names nobody, so that it can outlive an erasure.
+func wordExposure(n *memory.Node) {
+	n.Quote = ""
+	if n.Origin != nil {
+		n.Content = n.Writer.Name + " had read text from " + n.Origin.Name
+	} else {
+		n.Content = "All that " + n.Writer.Name + " had read by then"
+	}
 }
 
 // ShowAct says who made a mark, when and why.

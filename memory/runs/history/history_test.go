@@ -158,7 +158,7 @@ func TestAnObservationSaysWhoWroteEachFieldAndWhatRestsOnIt(t *testing.T) {
 		[]memory.Trust{memory.Trusted, memory.Trusted, memory.Untrusted},
 		lists.Map(got.Records[0].Fields, func(field history.RecordField) memory.Trust { return field.Source.Trust }))
 	require.Len(t, got.Grounds, 2)
-	require.Equal(t, id, got.Grounds[0].Fact.ObservationID())
+	require.Equal(t, id, memory.ObservationOf(got.Grounds[0].Fact.ID))
 	require.Equal(t, first, got.Grounds[0].Actions[0].ID)
 }
 

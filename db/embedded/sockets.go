@@ -1,12 +1,14 @@
 package embedded
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 )
 
@@ -22,15 +24,23 @@ func socketDir(link string) (string, error) {
 	if dir := filepath.Dir(link); fitsSocket.MatchString(dir) {
 		return dir, nil
 	}
-	dir, err := os.MkdirTemp("/tmp", "stale-") // not TMPDIR, which may itself be too long
+	dir, err := os.MkdirTemp("/tmp", socketDirPrefix(link)) // not TMPDIR, which may itself be too long
 	if err != nil {
 		return "", fmt.Errorf("create a folder for the socket: %w", err)
 	}
 	return dir, os.Symlink(dir, link)
 }
 
+// socketDirPrefix ties a temporary folder to the place of the link that it was made for.
+func socketDirPrefix(link string) string {
+	digest := sha256.Sum256([]byte(link))
+	return fmt.Sprintf("stale-%x-", digest[:8])
+}
+
+// removeSocketDir leaves a folder that was made for another link. A copy of a running data folder has the original's
+// links, and their sockets are in use.
 func removeSocketDir(link string) error {
-	if dir, err := os.Readlink(link); err == nil {
+	if dir, err := os.Readlink(link); err == nil && strings.HasPrefix(filepath.Base(dir), socketDirPrefix(link)) {
 		// Only files that a server creates are removed, since the link could have been pointed anywhere.
 		for _, name := range []string{falkorSocket, postgresSocket, postgresSocket + ".lock", ""} {
 			_ = os.Remove(filepath.Join(dir, name))

@@ -41,7 +41,7 @@ type Config struct {
 	Integrations *connect.Service
 	// Extra holds operations to serve beside the catalogue's.
 	Extra []api.Operation
-	// Ready fails unless both stores answer.
+	// Ready fails unless both stores answer and have room.
 	Ready func(context.Context) error
 	Log   *slog.Logger
 	// Metrics may be nil.
@@ -116,6 +116,9 @@ func ready(check func(context.Context) error, log *slog.Logger) echo.HandlerFunc
 		defer cancel()
 		if err := check(ctx); err != nil {
 			log.WarnContext(ctx, "not ready", "cause", err)
+			if errors.Is(err, memory.ErrFull) {
+				return c.String(http.StatusServiceUnavailable, "a store is full\n")
+			}
 			return c.String(http.StatusServiceUnavailable, "a store does not answer\n")
 		}
 		return c.String(http.StatusOK, "ok\n")

@@ -119,6 +119,9 @@ func RecoverInto(err *error) {
 	}
 }
 
+// ErrFull says that a store answers, and has no room for a write.
+var ErrFull = errors.New("a store is full")
+
 var errInternal = errors.New("internal error")
 
 // Internalf reports a bug in Stale, so that it is not taken for an outage of a store.

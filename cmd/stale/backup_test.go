@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +12,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"stale/db/backup"
 	"stale/db/dbtest"
+	"stale/db/embedded"
 	"stale/handlers/handlertest"
 	"stale/memory"
 	"stale/memory/access"
@@ -44,10 +47,46 @@ func TestARestoredInstallationGivesTheSameAnswers(t *testing.T) {
 
 	// From the embedded stores to servers of one's own, without the key.
 	moved := ownStores(t, dbtest.DatabaseURL(t))
-	restored := mustRun(t, "", append([]string{"restore", file}, moved...)...)
+	restored := mustRun(t, "", append([]string{"restore", "--no-pause", file}, moved...)...)
 	require.Contains(t, restored.out, "demo: restored")
 	require.Contains(t, restored.notes, "The secret key is not the one")
 	require.Equal(t, want, answers(startServer(t, t.TempDir(), moved...)))
+}
+
+func TestARestoredInstallationStartsPaused(t *testing.T) {
+	t.Parallel()
+	s, file := handlertest.New(t), filepath.Join(t.TempDir(), "stale.backup")
+	s.Action("pay", "Pay the invoice.", s.Fact("price", "It costs $9,000.", memorytest.Team).ID)
+	mustRun(t, "", append([]string{"backup", file}, ownStores(t, s.Stores.DatabaseURL)...)...)
+	restores := map[string]func(opened *memorytest.Stores, flags []string){
+		"whole": func(_ *memorytest.Stores, flags []string) {
+			require.Contains(t, mustRun(t, "", append([]string{"restore", file}, flags...)...).notes, "is paused")
+		},
+		"cut short": func(opened *memorytest.Stores, _ []string) {
+			from, err := backup.Open(file)
+			require.NoError(t, err)
+			_, err = opened.Ledger.LoadToPause(t.Context(), from)
+			require.NoError(t, err)
+			require.NoError(t, from.Close())
+		},
+	}
+	for name, restore := range restores {
+		t.Log(name)
+		opened, graphs := memorytest.NewStores(t), dbtest.StartOwn(t, embedded.Options{FalkorDB: true})
+		flags := []string{"--data", t.TempDir(), "--database-url", opened.DatabaseURL, "--falkordb-url", graphs.FalkorURL}
+		restore(opened, flags)
+		server := startServer(t, t.TempDir(), flags...)
+		require.Contains(t, server.agent(t, s.Key).API("POST", "/actions/pay/execute", "{}").Expect(403).Body, "paused")
+
+		admin := handlertest.NewClient(t, server.URL)
+		page := admin.Post("/login", url.Values{"email": {handlertest.Email}, "password": {handlertest.Password}}).Body
+		require.Regexp(t, "Restored from a backup of .* reject each action that has run since.* and erasure\\.", page)
+		admin.Post(handlertest.Path("/resume"), nil).Expect(http.StatusOK)
+		server.stop(t)
+		server = startServer(t, t.TempDir(), flags...)
+		server.agent(t, s.Key).API("POST", "/actions/pay/execute", "{}").Expect(http.StatusOK)
+		server.stop(t)
+	}
 }
 
 // The file is the demo with one fact erased, in format 1. It must never be made again: add another beside it.
@@ -56,7 +95,7 @@ func TestABackupFromTheFirstReleaseStillRestores(t *testing.T) {
 	opened := memorytest.NewStores(t)
 	stores := ownStores(t, opened.DatabaseURL)
 	require.Contains(
-		t, mustRun(t, "", append([]string{"restore", "testdata/first.backup"}, stores...)...).out,
+		t, mustRun(t, "", append([]string{"restore", "--no-pause", "testdata/first.backup"}, stores...)...).out,
 		"demo: restored at revision",
 	)
 	require.Regexp(

@@ -75,19 +75,20 @@ func (c *diagnosis) dataFolder(g *Globals) {
 		nearest = filepath.Dir(nearest)
 		info, err = os.Stat(nearest)
 	}
-	var disk unix.Statfs_t
+	var free uint64
 	if err == nil {
-		err = unix.Statfs(nearest, &disk)
+		free, err = freeSpace(nearest)
 	}
 	if err == nil {
 		err = unix.Access(nearest, unix.W_OK)
 	}
-	free := disk.Bavail * uint64(disk.Bsize)
 	switch {
 	case err != nil:
 		c.fault(subject, "%s cannot be written (%v). Run Stale as its owner, or choose another with --data.", nearest, err)
 	case !info.IsDir():
 		c.fault(subject, "%s is not a folder. Choose another with --data.", nearest)
+	case free < fullSpace && (g.DatabaseURL == "" || g.FalkorDBURL == ""):
+		c.fault(subject, "%s is full, with %s free, so the stores cannot write. Make room.", nearest, humanize.IBytes(free))
 	case free < lowSpace:
 		c.note(
 			subject, "%s has only %s free, and writes fail once the disk is full. Make room.", nearest,

@@ -47,6 +47,13 @@ func (c *diagnosis) postgres(ctx context.Context, g *Globals, keys *access.Servi
 	}
 	found, err := postgres.Inspect(ctx, url)
 	switch {
+	case found.Pooled:
+		c.fault(
+			subject,
+			"A pooler shares its sessions between clients, which breaks Stale's locks. Put it in session mode, or connect to Postgres itself.",
+		)
+	case found.Full:
+		c.fault(subject, "Its disk is full, so every write fails. Make room.")
 	case err != nil:
 		c.fault(subject, "%v\nCheck STALE_DATABASE_URL, and that the server is up.", err)
 	case found.Encoding != "UTF8":
@@ -107,22 +114,33 @@ func (c *diagnosis) falkor(ctx context.Context, g *Globals) {
 		c.fault(subject, "%v\nCheck STALE_FALKORDB_URL, and that the server is up and has the FalkorDB module.", err)
 	}
 	for _, shard := range shards {
-		switch {
-		case shard.Replica:
-			c.fault(subject, "%s is a replica. Point STALE_FALKORDB_URL at the primary.", shard.Address)
-		case shard.Evicts:
-			c.note(
-				subject,
-				"%s deletes graphs when its memory is full, and Stale would keep rebuilding them. Set maxmemory-policy to noeviction.",
-				shard.Address,
-			)
-		case shard.Module < falkor.TestedModule:
-			c.note(
-				subject, "%s runs %s, and Stale is tested with %s. Upgrade it.", shard.Address, shard.Module,
-				falkor.TestedModule,
-			)
-		default:
-			c.ok(subject, "%s answers at %s", shard.Module, shard.Address)
-		}
+		c.shard(shard)
+	}
+}
+
+func (c *diagnosis) shard(shard falkor.Shard) {
+	const subject, tested = "FalkorDB", falkor.TestedModule
+	switch {
+	case shard.Replica:
+		c.fault(subject, "%s is a replica. Point STALE_FALKORDB_URL at the primary.", shard.Address)
+	case shard.Full:
+		c.fault(subject, "%s has reached its maxmemory, so writes fail. Raise that limit.", shard.Address)
+	case shard.Module == 0:
+		c.note(subject, "%s does not give its version, and Stale is tested with %s.", shard.Address, tested)
+	case shard.Module.Major() != tested.Major():
+		c.fault(
+			subject, "%s runs %s, a major version that Stale has never been tried with. Use %s.", shard.Address,
+			shard.Module, tested,
+		)
+	case shard.Evicts:
+		c.note(
+			subject,
+			"%s deletes graphs when its memory is full, and Stale would keep rebuilding them. Set maxmemory-policy to noeviction.",
+			shard.Address,
+		)
+	case shard.Module < tested:
+		c.note(subject, "%s runs %s, and Stale is tested with %s. Upgrade it.", shard.Address, shard.Module, tested)
+	default:
+		c.ok(subject, "%s answers at %s", shard.Module, shard.Address)
 	}
 }

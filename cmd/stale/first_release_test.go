@@ -56,7 +56,7 @@ func TestTheFirstReleasesBackupGivesTheSameVerdicts(t *testing.T) {
 	stores := append(ownStores(t, database), "--secret-key", old.SecretKey)
 
 	file := filepath.Join(firstReleaseFiles, "stale.backup")
-	restored := mustRun(t, "", append([]string{"restore", file}, stores...)...)
+	restored := mustRun(t, "", append([]string{"restore", "--no-pause", file}, stores...)...)
 	require.Contains(t, restored.out, "acme: restored")
 	require.NotContains(t, restored.notes, "The secret key is not the one")
 	require.ElementsMatch(t, firstReleaseMarks, storedMarks(t, database))

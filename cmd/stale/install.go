@@ -24,6 +24,9 @@ type installation struct {
 	log    *slog.Logger
 	// mailer is set only for serving, and only if the operator names one.
 	mailer *mailer.Server
+	// postgresFolder is empty unless Postgres is embedded.
+	postgresFolder string
+	room           roomCheck
 
 	closers []func() error
 }
@@ -54,6 +57,9 @@ func (g *Globals) withInstallation(ctx context.Context, terminal console, use fu
 			return err
 		}
 		in.closers = append(in.closers, servers.Close)
+	}
+	if g.DatabaseURL == "" {
+		in.postgresFolder = g.Data
 	}
 	in.ledger, err = postgres.Open(ctx, cmp.Or(g.DatabaseURL, servers.DatabaseURL))
 	if err != nil {
@@ -106,10 +112,6 @@ func (in *installation) services(options services.Options) (*services.Services, 
 		Log:     in.log,
 	}
 	return service, access.New(in.ledger, service, accessOptions)
-}
-
-func (in *installation) ready(ctx context.Context) error {
-	return errors.Join(in.ledger.Ping(ctx), in.graphs.Ping(ctx))
 }
 
 // compareSecretKey only warns, since an operator may have meant to change the key.

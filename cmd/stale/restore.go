@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -10,12 +11,14 @@ import (
 	"stale/db/backup"
 	"stale/db/postgres"
 	"stale/memory/access"
+	"stale/memory/ledger"
 	"stale/memory/services"
 )
 
 type restoreCommand struct {
-	File  string `arg:"" placeholder:"FILE" help:"A file that stale backup wrote."`
-	Check bool   `help:"Only check that the file is whole, and that this Stale can read it."`
+	File    string `arg:"" placeholder:"FILE" help:"A file that stale backup wrote."`
+	Check   bool   `help:"Only check that the file is whole, and that this Stale can read it."`
+	NoPause bool   `help:"Let actions run at once. Use it only if Stale was stopped before the backup, as for a move."`
 }
 
 // Run reads the whole file before it opens a store, so that a bad one leaves no trace.
@@ -37,7 +40,11 @@ func (c *restoreCommand) Run(ctx context.Context, g *Globals, terminal console) 
 		return nil
 	}
 	return g.withInstallation(ctx, terminal, func(in *installation) error {
-		foreign, err := in.ledger.Load(ctx, file)
+		load := in.ledger.LoadToPause
+		if c.NoPause {
+			load = in.ledger.Load
+		}
+		foreign, err := load(ctx, file)
 		if err != nil {
 			return fmt.Errorf("restore %s: %w", c.File, err)
 		}
@@ -58,8 +65,37 @@ func (c *restoreCommand) Run(ctx context.Context, g *Globals, terminal console) 
 		if err := (workspaceChoice{}).eachIn(ctx, in, terminal, "restored", (*services.Services).Rebuild); err != nil {
 			return fmt.Errorf("the backup is in Postgres, but its graphs are not all built: %w", err)
 		}
+		service, _ := in.services(services.Options{})
+		if err := in.pauseRestored(ctx, service); err != nil || c.NoPause {
+			return err
+		}
+		terminal.notef("Every workspace is paused, so no action can run until one of its admins resumes it.\n")
 		return nil
 	})
+}
+
+// pauseRestored pauses the workspaces that a restore has brought back. A server does so before it serves, in case the
+// restore was cut short.
+func (in *installation) pauseRestored(ctx context.Context, service *services.Services) error {
+	restored, err := in.ledger.WorkspacesToPause(ctx)
+	if err != nil {
+		return err
+	}
+	for _, workspace := range restored {
+		err := service.Firewall.PauseRestored(ctx, workspace.WorkspaceID, workspace.BackedUpAt)
+		if _, broken := errors.AsType[*ledger.BrokenChainError](err); broken {
+			// It gives no verdict at all, and need not keep the others from being served.
+			in.log.WarnContext(ctx, "a restored workspace cannot be read", "workspace", workspace.Slug, "cause", err)
+			continue
+		}
+		if err == nil {
+			err = in.ledger.UnmarkWorkspaceToPause(ctx, workspace.WorkspaceID)
+		}
+		if err != nil {
+			return fmt.Errorf("pause the restored workspace %s: %w", workspace.Slug, err)
+		}
+	}
+	return nil
 }
 
 // keyLocation says where the secret key is kept.

@@ -64,6 +64,9 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals, terminal console) er
 		if err != nil {
 			return err
 		}
+		if err := in.pauseRestored(ctx, app.Memory); err != nil {
+			return err
+		}
 		handler, err := handlers.New(app)
 		if err != nil {
 			return err

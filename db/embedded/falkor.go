@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -21,6 +22,18 @@ const (
 // FalkorDB saves its matrices with their unused capacity, so whatever lay in that memory before would reach the
 // saved file, erased text included. These are for Redis's own jemalloc, a shared one, and macOS's allocator.
 var wipeFreedMemory = []string{"JE_MALLOC_CONF=zero:true", "MALLOC_CONF=zero:true", "MallocScribble=1"}
+
+// docs/deploy/compose.yaml has these too.
+var (
+	redisSettings = []string{
+		// A save only avoids a rebuild, so a failed one must not block writes.
+		"--stop-writes-on-bgsave-error", "no",
+		// The logs of commands would keep the text of queries past an erasure.
+		"--slowlog-max-len", "0",
+	}
+	// The limits are those of FalkorDB's official image, so that what works here works there.
+	moduleSettings = []string{"RESULTSET_SIZE", "10000", "TIMEOUT", "1000", "MAX_QUEUED_QUERIES", "25", "CMD_INFO", "no"}
+)
 
 type falkor struct {
 	dir      string
@@ -82,14 +95,9 @@ func (f *falkor) command(ctx context.Context, sockets string) (*exec.Cmd, error)
 		"--unixsocketperm", "700",
 		"--dbfilename", falkorSave,
 		"--save", "300", "1",
-		// A save only avoids a rebuild, so a failed one must not block writes or a shutdown.
-		"--stop-writes-on-bgsave-error", "no",
 		"--shutdown-on-sigterm", "force",
-		// The logs of commands would keep the text of queries past an erasure.
-		"--slowlog-max-len", "0",
-		// The limits of FalkorDB's official image, so that what works here works there.
-		"--loadmodule", module, "RESULTSET_SIZE", "10000", "TIMEOUT", "1000", "MAX_QUEUED_QUERIES", "25", "CMD_INFO", "no",
 	)
+	cmd.Args = slices.Concat(cmd.Args, redisSettings, []string{"--loadmodule", module}, moduleSettings)
 	cmd.Dir = f.dir
 	cmd.Args = append(cmd.Args, f.args...)
 	cmd.Env = append(cmd.Env, wipeFreedMemory...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,7 +45,7 @@ func (q *patchQuery) erase(patch ledger.Patch) {
 }
 
 // Scrub clears FalkorDB's two logs of a graph's queries, which hold their parameters, and has it
-// save again if it saves at all. A server that refuses one of these commands is its operator's to clean.
+// write each file that it keeps again. A server that refuses one of these commands is its operator's to clean.
 func (s *Store) Scrub(ctx context.Context, workspace string) error {
 	name := GraphName(workspace)
 	server, err := s.shardOf(ctx, name)
@@ -58,10 +59,17 @@ func (s *Store) Scrub(ctx context.Context, workspace string) error {
 	}
 	settings, err := server.ConfigGet(ctx, "save").Result()
 	if err == nil && settings["save"] != "" {
-		err = save(ctx, server)
+		err = snapshotFile.rewrite(ctx, server)
 	}
 	if err != nil && !forbidden(err) {
 		return fmt.Errorf("have FalkorDB save its file again: %w", err)
+	}
+	state, err := server.Info(ctx, "persistence").Result()
+	if err == nil && strings.Contains(state, "aof_enabled:1") {
+		err = appendOnlyFile.rewrite(ctx, server)
+	}
+	if err != nil && !forbidden(err) {
+		return fmt.Errorf("have FalkorDB rewrite its append-only file: %w", err)
 	}
 	return nil
 }
@@ -77,21 +85,37 @@ func forbidden(err error) bool {
 	return redis.HasErrorPrefix(err, "NOPERM") || redis.HasErrorPrefix(err, "unknown command")
 }
 
-// save returns once a save that began after the call has ended. One that was under way may hold what has been erased since.
-func save(ctx context.Context, server *redis.Client) error {
+// savedFile is a file in which a server keeps its data.
+type savedFile struct {
+	// command starts writing it anew.
+	command string
+	// INFO has one of the busy lines until that ends, and then the line succeeded.
+	busy      []string
+	succeeded string
+}
+
+var (
+	snapshotFile   = savedFile{"BGSAVE", []string{"rdb_bgsave_in_progress:1"}, "rdb_last_bgsave_status:ok"}
+	appendOnlyFile = savedFile{
+		"BGREWRITEAOF", []string{"aof_rewrite_in_progress:1", "aof_rewrite_scheduled:1"}, "aof_last_bgrewrite_status:ok",
+	}
+)
+
+// rewrite returns once a write that began after the call has ended. One that was under way may hold what has been erased since.
+func (f savedFile) rewrite(ctx context.Context, server *redis.Client) error {
 	const pause = 10 * time.Millisecond
 	for begun := false; ; {
 		if !begun {
-			err := server.BgSave(ctx).Err()
+			err := server.Do(ctx, f.command).Err()
 			begun = err == nil
 			if !begun && !strings.Contains(err.Error(), "in progress") && !strings.Contains(err.Error(), "child process") {
 				return err
 			}
 		} else if state, err := server.Info(ctx, "persistence").Result(); err != nil {
 			return err
-		} else if strings.Contains(state, "rdb_bgsave_in_progress:0") {
-			if !strings.Contains(state, "rdb_last_bgsave_status:ok") {
-				return errors.New("the save failed; FalkorDB's log says why")
+		} else if !slices.ContainsFunc(f.busy, func(line string) bool { return strings.Contains(state, line) }) {
+			if !strings.Contains(state, f.succeeded) {
+				return errors.New("it failed; FalkorDB's log says why")
 			}
 			return nil
 		}

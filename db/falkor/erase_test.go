@@ -3,6 +3,8 @@ package falkor
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/db/dbtest"
+	"stale/db/embedded"
 )
 
 // The embedded server keeps no telemetry, but one's own does by default.
@@ -41,4 +44,32 @@ func TestScrubClearsBothLogsOfQueries(t *testing.T) {
 
 	require.NoError(t, s.Scrub(t.Context(), workspace))
 	require.NotContains(t, slow()+telemetry()+ask("SLOWLOG", "GET"), word)
+}
+
+func TestScrubRewritesAnAppendOnlyFile(t *testing.T) {
+	t.Parallel()
+	const workspace = "appended"
+	own := dbtest.StartOwn(
+		t, embedded.Options{FalkorDB: true, FalkorArgs: []string{"--appendonly", "yes", "--appendfsync", "always"}},
+	)
+	s, err := Open(t.Context(), own.FalkorURL)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, s.Close()) }()
+	for _, query := range []string{`CREATE (:Node {content: "swordfish", id: "kept"})`, `MATCH (n:Node) SET n.content = ""`} {
+		require.NoError(t, own.Falkor.Do(t.Context(), "GRAPH.QUERY", GraphName(workspace), query).Err())
+	}
+	onDisk := func() (all string) {
+		paths, err := filepath.Glob(filepath.Join(own.Dir, "falkordb", "appendonlydir", "*"))
+		require.NoError(t, err)
+		for _, path := range paths {
+			content, err := os.ReadFile(path)
+			require.NoError(t, err)
+			all += string(content)
+		}
+		return all
+	}
+	require.Contains(t, onDisk(), "swordfish")
+	require.NoError(t, s.Scrub(t.Context(), workspace))
+	require.NotContains(t, onDisk(), "swordfish")
+	require.Contains(t, onDisk(), "kept")
 }

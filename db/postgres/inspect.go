@@ -14,6 +14,8 @@ import (
 type Inspection struct {
 	Version, Encoding         string
 	Fsync, MayCreate, Exposed bool
+	// Full says that the disk takes no more, and Pooled that a pooler in transaction mode is in the way.
+	Full, Pooled bool
 	// Applied and Pending count migrations.
 	Applied, Pending int
 	// Sealed holds the id and credentials of each integration.
@@ -37,6 +39,8 @@ func Inspect(ctx context.Context, url string) (found Inspection, err error) {
 		return found, fmt.Errorf("reach Postgres: %w", explain(err))
 	}
 	defer func() { _ = conn.Close(ctx) }()
+	found.Pooled = behindTransactionPooler(ctx, conn.PgConn(), &config.ConnConfig.Config)
+	found.Full = isDiskFull(conn.PgConn().Exec(ctx, spillToDisk).Close())
 	row := conn.QueryRow(ctx, describeServer)
 	if err := row.Scan(&found.Version, &found.Encoding, &found.Fsync, &found.MayCreate, &found.Exposed); err != nil {
 		return found, err

@@ -33,7 +33,13 @@ func (s *Store) Load(ctx context.Context, from *backup.File) (foreign []string, 
 	return s.load(ctx, from, migrations.Files)
 }
 
-func (s *Store) load(ctx context.Context, from *backup.File, files fs.FS) (foreign []string, err error) {
+// load runs the last steps, if there are any, before it commits.
+func (s *Store) load(
+	ctx context.Context,
+	from *backup.File,
+	files fs.FS,
+	last ...func(pgx.Tx) error,
+) (foreign []string, err error) {
 	err = copying(ctx, s.pool.Config(), pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		l := loader{tx: tx, from: from, files: files}
 		schema, err := knownSchema(ctx, tx, files)
@@ -50,6 +56,11 @@ func (s *Store) load(ctx context.Context, from *backup.File, files fs.FS) (forei
 		foreign, err = fill(ctx)
 		if err != nil {
 			return err
+		}
+		for _, step := range last {
+			if err := step(tx); err != nil {
+				return err
+			}
 		}
 		if jobs, kept := l.table(unfinishedJobs.Name); kept {
 			return l.copyIn(ctx, jobs)

@@ -54,10 +54,13 @@ services:
   falkordb:
     image: falkordb/falkordb-server:v4.16.3
     environment:
-      REDIS_ARGS: --requirepass ${FALKORDB_PASSWORD:?set it in .env}
+      # The slow log and CMD_INFO would keep the text of queries past an erasure.
+      REDIS_ARGS: --requirepass ${FALKORDB_PASSWORD:?set it in .env} --stop-writes-on-bgsave-error no --slowlog-max-len 0
+      FALKORDB_ARGS: RESULTSET_SIZE 10000 TIMEOUT 1000 MAX_QUEUED_QUERIES 25 CMD_INFO no
       REDISCLI_AUTH: ${FALKORDB_PASSWORD:?set it in .env}
       # Or scraps of freed memory, erased text among them, reach the saved file.
       JE_MALLOC_CONF: zero:true
+      MALLOC_CONF: zero:true
     volumes:
       - falkordb:/var/lib/falkordb/data
     healthcheck:

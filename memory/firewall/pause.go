@@ -2,7 +2,9 @@ package firewall
 
 import (
 	"context"
+	"fmt"
 	"strings"
+	"time"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -41,6 +43,23 @@ func (s *Service) Pause(ctx context.Context, caller memory.Caller, in PauseReque
 		who = memory.Members
 	}
 	return s.setPause(ctx, caller, who, graph.Paused, in)
+}
+
+// restoredReason is what every page of a restored workspace says until an admin resumes it.
+const restoredReason = "Restored from a backup of %s. Before resuming, compare with your own systems: " +
+	"reject each action that has run since, or it can run again. " +
+	"Repeat every later quarantine, change of a fact, revoked key, removed person and erasure."
+
+// PauseRestored pauses a workspace that has come back from a backup, in the operator's name. Its reason replaces that
+// of a pause in force, which would not say what to compare.
+func (s *Service) PauseRestored(ctx context.Context, workspace string, backedUpAt time.Time) error {
+	operator := memory.Caller{Actor: memory.Operator(), WorkspaceID: workspace}
+	return engine.Commit(ctx, s.engine, operator, func(tx *engine.Tx) error {
+		when := backedUpAt.In(tx.Settings.Zone()).Format("2 Jan 2006, 15:04 MST")
+		tx.AddMark(graph.Mark{Kind: graph.Paused})
+		tx.Record(VerbWorkspacePaused, "", 1, fmt.Sprintf(restoredReason, when))
+		return nil
+	})
 }
 
 // Resume ends one pause. Resuming the workspace leaves each agent's own pause in force. Only an admin may call it.

@@ -36,6 +36,7 @@ func Vetter(message Message) func(Claim) Claim {
 		ceiling := asserted
 		switch {
 		case !quoted.bearsOut(said, context) && !parse(claim.Quote).bearsOut(said, context),
+			!said.shaped && !said.has(isValue) && quoted.has(isValue),
 			isHedged(claim.Quote),
 			questioned(message.Text, at, at+len(claim.Quote)):
 			ceiling = hedged

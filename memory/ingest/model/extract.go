@@ -159,6 +159,10 @@ func readClaims(answer, shown, original string) ([]claims.Claim, error) {
 		}
 		start, end := locate(cmp.Or(proposed.Quote, content), shown)
 		if start == end {
+			// A model closes a clause with a full stop of its own.
+			start, end = locate(strings.TrimSuffix(proposed.Quote, "."), shown)
+		}
+		if start == end {
 			return nil, malformed("quotes words that are not in the message")
 		}
 		claim := claims.Claim{Content: content, Quote: original[start:end], Confidence: 1}

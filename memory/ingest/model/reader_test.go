@@ -77,6 +77,8 @@ func TestAClaimIsOnlyAsSureAsItsQuote(t *testing.T) {
 		{"Acme called. They now pay $12.", "They now pay $12.", "Acme pays $12.", true},
 		{"The price went from $9 to $12.", "", "The price is $12.", true},
 		{"The price went from $9 to $12.", "", "The price is $9.", false},
+		{"The price is $12, as agreed.", "The price is $12.", "The price is $12.", true},
+		{"The support fee is $12.", "$12", "Support fee", false},
 		{price, "", "The price is $21,000.", false},
 		{price, "", "The price is €12,000.", false},
 		{price, "", "The price for Globex is $12,000.", false},

@@ -92,6 +92,8 @@ type Caller struct {
 	Run string
 	// Shown collects what the answer shows, if the request is in a run.
 	Shown *Shown
+	// Urgent is set by the operations that run or stop an action. They go between the parts of a large write.
+	Urgent bool
 	// Head comes from the query that authenticated this request. It saves a read from asking again; see
 	// ledger.WatchQueries.
 	Head *Head

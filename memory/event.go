@@ -48,6 +48,10 @@ const (
 	VerbReviewWoken    Verb = "review.woken"
 )
 
+// VerbContinued is a later entry of a write that takes several. Its subject is the revision of the first, which has the
+// actor. The activity log leaves it out.
+const VerbContinued Verb = "write.continued"
+
 // VerbSettingsChanged has no subject. Its note says what changed.
 const VerbSettingsChanged Verb = "settings.changed"
 

@@ -42,6 +42,9 @@ func (s *Store) EraseCopies(
 	if err := q.ForgetSkipped(ctx, workspace); err != nil {
 		return err
 	}
+	if err := q.DropAllParts(ctx, workspace); err != nil {
+		return err
+	}
 	if err := dropUploads(ctx, q, workspace); err != nil {
 		return err
 	}

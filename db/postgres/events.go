@@ -36,9 +36,15 @@ func (s *Store) allEvents(
 		return nil, 0, err
 	}
 	head, err := s.Head(ctx, workspace)
-	// Revisions have no gaps, so they need not be counted.
-	total := max(0, min(head.Revision+1, filter.Until)-filter.Since)
-	return eventsOf(rows), int(total), err
+	if err != nil {
+		return nil, 0, err
+	}
+	// Revisions have no gaps, so only those that are left out need to be counted.
+	until := min(head.Revision+1, filter.Until)
+	leftOut, err := s.queries(ctx).CountContinued(
+		ctx, queries.CountContinuedParams{WorkspaceID: workspace, Since: filter.Since, Until: until},
+	)
+	return eventsOf(rows), int(max(0, until-filter.Since) - leftOut), err
 }
 
 func (s *Store) eventsByActor(

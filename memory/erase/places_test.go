@@ -201,6 +201,9 @@ func plantCustomer(v memorytest.Tamperer, word string) {
 		[]importer.UploadedFile{{File: memory.ThingsFile, Name: word, Data: []byte(word)}},
 	)
 
+	abandoned := func(yield func([]byte, error) bool) { yield([]byte(word), nil) }
+	require.NoError(w.T, w.Stores.Ledger.StageParts(w.T.Context(), w.Reviewer.WorkspaceID, "write_1", abandoned))
+
 	memorytest.Must(w, v.Settings.Change, v.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyNever})
 	v.Replace("price", "", "The price is "+word, "jane")
 	memorytest.Must(w, v.Settings.Change, v.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyTrusted})

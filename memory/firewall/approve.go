@@ -132,7 +132,7 @@ func (s *Service) decideOn(
 	ctx context.Context, caller memory.Caller, operation string, input any, ref string,
 	decide func(*engine.Tx, graph.Seq) error,
 ) (*memory.Verdict, error) {
-	op := engine.Op{Who: memory.People(operation), Input: input}
+	op := engine.Op{Who: memory.People(operation), Input: input, Urgent: true}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Verdict], error) {
 		action, err := tx.ActionNamed(ref)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 // Check returns an action's verdict.
 func (s *Service) Check(ctx context.Context, caller memory.Caller, in memory.NodeQuery) (*memory.Verdict, error) {
+	caller.Urgent = true
 	return engine.QueryAsOf(ctx, s.engine, caller, in, in.AsOf, func(v *engine.View) (*memory.Verdict, error) {
 		action, err := v.ActionNamed(in.ID)
 		if err != nil {

@@ -70,7 +70,7 @@ func (s *Service) Resume(ctx context.Context, caller memory.Caller, in PauseRequ
 func (s *Service) setPause(
 	ctx context.Context, caller memory.Caller, who memory.Permission, kind graph.MarkKind, in PauseRequest,
 ) (*PauseList, error) {
-	op := engine.Op{Who: who, Input: in}
+	op := engine.Op{Who: who, Input: in, Urgent: true}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*PauseList], error) {
 		agent, err := agentToPause(tx.View, in.Agent)
 		if err != nil {

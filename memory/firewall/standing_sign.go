@@ -125,7 +125,7 @@ type StandingRevocation struct {
 func (s *Service) RevokeStanding(
 	ctx context.Context, caller memory.Caller, in StandingRevocation,
 ) (*memory.StandingApproval, error) {
-	op := engine.Op{Who: memory.People("revoke a standing approval"), Input: in}
+	op := engine.Op{Who: memory.People("revoke a standing approval"), Input: in, Urgent: true}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.StandingApproval], error) {
 		signed, err := findStanding(tx.View, in.ID)
 		if err != nil {

@@ -105,6 +105,12 @@ const (
 	Unreported MarkKind = "unreported"
 )
 
+// Each entry of a write that takes several has one of these. Its Item names the write.
+const (
+	Continued MarkKind = "continued"
+	Completed MarkKind = "completed"
+)
+
 // markTraits says how the rules treat a kind of mark.
 type markTraits struct {
 	// sets is a flag that the mark gives its version for good.
@@ -179,6 +185,9 @@ var markKinds = map[MarkKind]*markTraits{
 	Held:      {ofRecall: true, noText: true, sparesRecalls: true},
 	Lifted:    {ofRecall: true, noText: true, sparesRecalls: true},
 	Noted:     {ofRecall: true, sparesRecalls: true},
+
+	Continued: {noText: true, sparesRecalls: true},
+	Completed: {noText: true, sparesRecalls: true},
 
 	Replaced:   {notStored: true},
 	Corrected:  {notStored: true, opensFollowUps: true},

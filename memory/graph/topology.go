@@ -37,6 +37,7 @@ type topology struct {
 	holdMarks map[ThingSeq][]MarkSeq
 	// pauses holds the marks that paused or resumed each agent, and under zero those of the workspace.
 	pauses map[SourceSeq][]MarkSeq
+	parts  []writePart
 
 	relevances map[Seq]*Relevance
 	awaiting   map[string][]Seq
@@ -145,6 +146,8 @@ func (t *topology) addMark(m Mark) {
 	switch m.Kind {
 	case Noted:
 		t.recalled = true
+	case Continued, Completed:
+		t.addPart(m)
 	case Erased:
 		t.forgetCall(m.Version)
 	case Flowed, FlowRemoved, Edited, Removed:

@@ -11,6 +11,7 @@ import (
 	"stale/memory/importer"
 	"stale/memory/importer/sheets"
 	"stale/memory/memorytest"
+	"stale/memory/recall"
 )
 
 // plantFiles gives each batch a flow in and out, two readings and a release on both: seven rows.
@@ -61,5 +62,27 @@ func BenchmarkImport(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// BenchmarkFirewallDuringImport times checks and claims while 300,000 rows are imported, recalled and taken back.
+func BenchmarkFirewallDuringImport(b *testing.B) {
+	const batches = 43_000
+	request := sheets.Request{Files: plantFiles(batches)}
+	for b.Loop() {
+		w := memorytest.New(b)
+		w.ReportWaits(b, "preview", func() { w.ImportSheets(sheets.Request{Files: request.Files, DryRun: true}) })
+		var report *sheets.ImportReport
+		w.ReportWaits(b, "import", func() { report = w.ImportSheets(request) })
+		require.Equal(b, batches, report.Decisions.New)
+		scope := recall.Scope{SourceID: "analyser", From: "2026-03-01", To: "2026-03-20"}
+		var id string
+		w.ReportWaits(
+			b,
+			"recall",
+			func() { id = started(w, recall.Request{Pack: "software", Reason: "Drift.", Scope: scope}) },
+		)
+		w.ReportWaits(b, "cancel", func() { memorytest.Must(w, w.Recalls.Cancel, w.Reviewer, recall.Ending{ID: id}) })
+		w.ReportWaits(b, "undo", func() { memorytest.Must(w, w.Importer.Undo, w.Reviewer, undoOf(&report.Imported)) })
 	}
 }

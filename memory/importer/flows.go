@@ -89,7 +89,7 @@ func (m *run) addFlow(set *flowSet, at rowRef, row *FlowRow) {
 	case mark != 0:
 		m.report.Flows.Unchanged++
 		if row.Side == 0 {
-			set.repeated[m.Mark(mark).Revision]++
+			set.repeated[m.WriteOf(m.Mark(mark).Revision)]++
 		}
 	default:
 		m.AddMark(graph.Mark{Kind: graph.Flowed, Thing: f.from, Into: f.into})
@@ -186,8 +186,7 @@ func (m *run) compareWithEarlierImports(set *flowSet) {
 	}
 	for _, revision := range slices.Sorted(maps.Keys(set.repeated)) {
 		var lacking []flow
-		for _, mark := range m.MarksAddedAt(revision) {
-			m.Yield()
+		for mark := range m.marksOfImport(revision) {
 			f := flow{mark.Thing, mark.Into}
 			if mark.Kind == graph.Flowed && !set.named[f] && set.kinds[m.kindOf(f)] && m.storedFlow(set, f) == mark.Seq {
 				lacking = append(lacking, f)

@@ -20,7 +20,7 @@ var importers = memory.People("import records")
 // MayImport lets a door refuse a caller before it reads their files.
 func MayImport(caller memory.Caller) error { return importers.Check(caller.Actor) }
 
-// Import stores all of its rows in one ledger entry, or none. Rows that are stored already change nothing.
+// Import stores all of its rows or none. Rows that are stored already change nothing.
 func (s *Service) Import(ctx context.Context, caller memory.Caller, in Import) (*Imported, error) {
 	if err := MayImport(caller); err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (s *Service) Import(ctx context.Context, caller memory.Caller, in Import) (
 	})
 }
 
-// apply has draft fill a run, and stores the entry unless it changes nothing. A dry run takes no lock.
+// apply has draft fill a run, and stores the entry unless it changes nothing. It takes no lock meanwhile.
 func (s *Service) apply(
 	ctx context.Context,
 	caller memory.Caller,
@@ -58,29 +58,22 @@ func (s *Service) apply(
 		if report.Changes() == 0 {
 			tx.Record("", "", 0, "")
 		}
-		if in.DryRun || report.Changes() == 0 {
+		if in.DryRun || report.Changes() == 0 || !m.corrects {
 			return nil
 		}
-		report.Revision = tx.Entry.Revision
-		if m.corrects {
-			if err := s.recalls.RequireMayCorrect(tx); err != nil {
-				return err
-			}
-		}
-		return s.recalls.CarryHolds(tx)
+		return s.recalls.RequireMayCorrect(tx)
 	}
+	var revision int64
 	var err error
 	if in.DryRun {
 		err = s.engine.Preview(ctx, caller, decide)
 	} else {
-		op := engine.Op{Who: importers}
-		_, err = engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[struct{}], error) {
-			return func(*engine.View) struct{} { return struct{}{} }, decide(tx)
-		})
+		revision, err = s.engine.WriteLarge(ctx, caller, decide)
 	}
 	if err != nil {
 		return nil, err
 	}
+	report.Revision = revision
 	return report, nil
 }
 

@@ -23,7 +23,7 @@ type ImportCount struct {
 // Imported is what an import did, or would do. It serves for an undo too.
 type Imported struct {
 	DryRun bool `json:"dry_run"`
-	// Revision is that of the ledger entry, if one was written.
+	// Revision is that of its first ledger entry, if one was written.
 	Revision int64 `json:"revision,omitzero"`
 
 	Things    ImportCount `json:"things"`

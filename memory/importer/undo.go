@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -102,9 +103,31 @@ func (s *Service) findImport(ctx context.Context, caller memory.Caller, id strin
 	}
 }
 
+func (m *run) marksOfImport(revision int64) iter.Seq[graph.Mark] {
+	return acrossParts(m, revision, m.MarksAddedAt)
+}
+
+func (m *run) versionsOfImport(revision int64) iter.Seq[graph.Seq] {
+	return acrossParts(m, revision, m.VersionsAddedAt)
+}
+
+// acrossParts yields what each entry of an import added.
+func acrossParts[T any](m *run, revision int64, addedAt func(int64) []T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, part := range m.PartsOf(revision) {
+			for _, record := range addedAt(part) {
+				m.Yield()
+				if !yield(record) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (m *run) undoNodes(revision int64) error {
 	var revised []graph.Seq
-	for _, s := range m.VersionsAddedAt(revision) {
+	for s := range m.versionsOfImport(revision) {
 		before := m.Version(s).Supersedes
 		if before == 0 || m.isUnimported(before) && m.LastMark(before, graph.Unimported).Revision < revision {
 			m.unimport(s)
@@ -204,8 +227,7 @@ func (m *run) restoreDecision(revised graph.Seq) {
 
 func (m *run) undoFlows(revision int64) {
 	set := &flowSet{stored: map[flow]graph.MarkSeq{}, loaded: map[graph.ThingSeq]bool{}}
-	for _, mark := range m.MarksAddedAt(revision) {
-		m.Yield()
+	for mark := range m.marksOfImport(revision) {
 		switch f := (flow{mark.Thing, mark.Into}); {
 		case mark.Kind == graph.Flowed && m.storedFlow(set, f) != 0:
 			m.removeFlow(f)
@@ -221,13 +243,13 @@ func (m *run) undoThings(revision int64) error {
 	var added []graph.ThingSeq
 	for s := m.Totals().Things; s > 0 && m.Thing(s).Revision >= revision; s-- {
 		m.Yield()
-		if m.Thing(s).Revision == revision && m.ThingListed(s) {
+		if m.WriteOf(m.Thing(s).Revision) == revision && m.ThingListed(s) {
 			added = append(added, s)
 		}
 	}
 	var edits []graph.Mark
 	texts := map[graph.ThingSeq]memory.ThingText{}
-	for _, mark := range m.MarksAddedAt(revision) {
+	for mark := range m.marksOfImport(revision) {
 		if mark.Kind != graph.Edited || m.ThingRemoved(mark.Thing) {
 			continue
 		}

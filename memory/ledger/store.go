@@ -3,6 +3,7 @@ package ledger
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"stale/memory"
@@ -46,6 +47,14 @@ type Store interface {
 	Events(ctx context.Context, workspace string, filter EventFilter) ([]*memory.Event, int, error)
 	// RevisionAt returns the last revision written by a time, or zero.
 	RevisionAt(ctx context.Context, workspace string, at time.Time) (int64, error)
+	// StageParts keeps the parts of a large write, numbered from zero. An erasure drops all that are staged.
+	StageParts(ctx context.Context, workspace, plan string, parts iter.Seq2[[]byte, error]) error
+	StagedPart(ctx context.Context, workspace, plan string, number int) ([]byte, error)
+	DropParts(ctx context.Context, workspace, plan string) error
+	// DropAbandonedParts drops those that were staged over a day ago. No write may be unfinished.
+	DropAbandonedParts(ctx context.Context, workspace string) error
+	// ErasedSince reports whether an entry after a revision is an erasure.
+	ErasedSince(ctx context.Context, workspace string, revision int64) (bool, error)
 	// Exclusively runs do while no other process is doing so for the workspace.
 	Exclusively(ctx context.Context, workspace string, do func() error) error
 	Settings(ctx context.Context, workspace string) (memory.Settings, error)

@@ -28,7 +28,7 @@ type Update struct {
 // Update replaces or retracts a node. A change to a fact may have to wait for review; on any
 // other node this rechecks it with new wording, or retracts it.
 func (s *Service) Update(ctx context.Context, caller memory.Caller, in Update) (*memory.Change, error) {
-	op := engine.Op{Who: memory.Members, Input: in}
+	op := engine.Op{Who: memory.Members, Input: in, Urgent: true}
 	return engine.Write(ctx, s.engine, caller, op, engine.WithChange(func(tx *engine.Tx) (engine.Decided, error) {
 		if in.Retract == !memory.IsBlank(in.NewContent) {
 			return engine.Decided{}, memory.FieldErrorf(

@@ -112,6 +112,7 @@ type Ending struct {
 // Close retracts the suspect facts and fixes the findings. What is held stays held until a person lifts it.
 func (s *Service) Close(ctx context.Context, caller memory.Caller, in Ending) (*Recall, error) {
 	return s.changeRecall(ctx, caller, memory.People("close a recall"), in, func(tx *engine.Tx) (*Record, error) {
+		tx.InParts()
 		record, err := s.openRecall(tx, in.ID, in.Basis)
 		if err != nil {
 			return nil, err
@@ -119,36 +120,38 @@ func (s *Service) Close(ctx context.Context, caller memory.Caller, in Ending) (*
 		if _, err := s.currentFindings(tx, record); err != nil {
 			return nil, err
 		}
+		record.Ended = addNote(tx, VerbClosed, record, in.Reason)
 		for _, fact := range tx.Suspects(record.ID) {
 			if tx.LastMark(fact, graph.Retracted).Seq == 0 {
 				tx.AddMark(graph.Mark{Kind: graph.Retracted, Version: fact})
 			}
 		}
-		return record, s.endRecall(tx, record, Closed, VerbClosed, in.Reason)
+		return record, s.endRecall(tx, record, Closed)
 	})
 }
 
 // Cancel lifts every hold and suspicion, and puts back the decisions that were rebased, with all that rests on them.
 func (s *Service) Cancel(ctx context.Context, caller memory.Caller, in Ending) (*Recall, error) {
 	return s.changeRecall(ctx, caller, memory.People("cancel a recall"), in, func(tx *engine.Tx) (*Record, error) {
+		tx.InParts()
 		record, err := s.openRecall(tx, in.ID, in.Basis)
 		if err != nil {
 			return nil, err
 		}
+		record.Ended = addNote(tx, VerbCancelled, record, in.Reason)
 		markThings(tx, graph.Lifted, record.ID, tx.Holdings(record.ID))
 		record.Edition = ""
-		if err := s.endRecall(tx, record, Cancelled, VerbCancelled, in.Reason); err != nil {
+		if err := s.endRecall(tx, record, Cancelled); err != nil {
 			return nil, err
 		}
 		return record, s.putBack(tx, record)
 	})
 }
 
-func (s *Service) endRecall(tx *engine.Tx, record *Record, state State, verb memory.Verb, reason string) error {
+func (s *Service) endRecall(tx *engine.Tx, record *Record, state State) error {
 	suspectOnly(tx, record.ID, nil)
 	record.State = state
 	record.Step = ""
-	record.Ended = addNote(tx, verb, record, reason)
 	record.Seen = tx.Totals().Counts
 	return s.restartOthers(tx, record, record.Scope.Source != 0)
 }

@@ -43,7 +43,7 @@ func (s *Service) Gate(ctx context.Context, caller memory.Caller, exposed engine
 				record.ID,
 			)
 		}
-		early = early || !engine.CountsWithin(record.Seen, exposed.Seen)
+		early = early || exposed.Unfinished || !engine.CountsWithin(record.Seen, exposed.Seen)
 	}
 	return early, nil
 }

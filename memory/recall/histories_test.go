@@ -98,7 +98,8 @@ func (f findings) verdict(thing string) policy.Disposition {
 func TestRandomHistoriesKeepTheRulesOfRecalls(t *testing.T) {
 	t.Parallel()
 	stores := memorytest.NewStores(t)
-	service := services.New(turnstile{stores.Ledger}, stores.Graphs, services.Options{})
+	// A write of more than about five records takes several entries.
+	service := services.New(turnstile{stores.Ledger}, stores.Graphs, services.Options{PartWeight: 2000})
 	t.Cleanup(service.Close)
 	for seed := *firstSeed; seed < *firstSeed+uint64(*histories); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

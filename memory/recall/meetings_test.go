@@ -324,8 +324,13 @@ func raisedThenLeftOut(t *testing.T, b *bakery) {
 func needlessQuestion(t *testing.T, b *bakery) {
 	b.add(importer.Import{Decisions: release("d4", "b4", "!d2")})
 	b.start(drift())
-	b.answer("decision:d4", true)
-	b.add(importer.Import{Decisions: release("d4", "b4", "oven3", "lab3")})
+	// The recall's own lock keeps it from rebasing d4 between the two.
+	require.NoError(t, b.Stores.Ledger.Exclusively(t.Context(), "recall "+b.id, func() error {
+		answer := recall.Answer{ID: b.id, Question: "decision:d4", Sound: new(true), Note: "Checked."}
+		memorytest.Must(b.World, b.Recalls.Answer, b.Reviewer, answer)
+		b.add(importer.Import{Decisions: release("d4", "b4", "oven3", "lab3")})
+		return nil
+	}))
 	assert.Equal(t, "hrer", b.verdicts(), "or an agent could reaffirm b4 by retracting lab3")
 }
 

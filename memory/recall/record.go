@@ -54,6 +54,8 @@ type Record struct {
 	// Opened is the mark that started it, and Seen how much of the workspace its findings take in.
 	Opened graph.MarkSeq `json:"-"`
 	Seen   graph.Counts  `json:"seen"`
+	// Wrote is the first revision of its last write that took several entries. The findings take all of those in.
+	Wrote int64 `json:"wrote,omitzero"`
 
 	// Step is the next to run, while it is running.
 	Step Step `json:"step,omitzero"`

@@ -168,7 +168,7 @@ func wasMiscopied(v *engine.View, fact graph.Seq) bool {
 	stillRestsOnIt := func(link graph.Link) bool {
 		dependent := graph.Seq(link.To)
 		next := v.SupersededBy(dependent)
-		return !v.Unimported(dependent) && (next == 0 || v.Version(next).Revision > takenBack)
+		return !v.Unimported(dependent) && (next == 0 || v.WriteOf(v.Version(next).Revision) > v.WriteOf(takenBack))
 	}
 	return takenBack != 0 && !slices.ContainsFunc(v.Follow(graph.ToDependents, int32(fact)), stillRestsOnIt)
 }

@@ -48,10 +48,11 @@ func (s *Service) findPack(name string) (policy.Pack, error) {
 	return pack, nil
 }
 
-// Start marks what is suspect in the commit that starts it, so the firewall acts before it
+// Start marks what is suspect in the write that starts it, so the firewall acts before it
 // returns. The other steps follow in the background.
 func (s *Service) Start(ctx context.Context, caller memory.Caller, in Request) (*Recall, error) {
 	return s.changeRecall(ctx, caller, memory.People("start a recall"), in, func(tx *engine.Tx) (*Record, error) {
+		tx.InParts()
 		pack, err := s.findPack(in.Pack)
 		if err != nil {
 			return nil, err
@@ -80,6 +81,7 @@ type Amendment struct {
 // Amend lifts whatever the new scope no longer reaches.
 func (s *Service) Amend(ctx context.Context, caller memory.Caller, in Amendment) (*Recall, error) {
 	return s.changeRecall(ctx, caller, memory.People("amend a recall"), in, func(tx *engine.Tx) (*Record, error) {
+		tx.InParts()
 		record, err := s.openRecall(tx, in.ID, in.Basis)
 		if err != nil {
 			return nil, err

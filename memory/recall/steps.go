@@ -44,6 +44,7 @@ func (s *Service) commitStep(
 	ctx context.Context, began *Record, verb memory.Verb, decide func(*engine.Tx, *Record) error,
 ) error {
 	return engine.Commit(ctx, s.engine, began.caller(), func(tx *engine.Tx) error {
+		tx.InParts()
 		record, err := s.findRecall(tx.Ctx, began.Workspace, began.ID)
 		if err != nil {
 			return err
@@ -64,7 +65,14 @@ func (s *Service) commitStep(
 }
 
 func (s *Service) saveRecall(tx *engine.Tx, record *Record) {
-	tx.OnCommit(func(ctx context.Context) error { return s.store.SaveRecall(ctx, record, Documents{}) })
+	tx.OnCommit(func(ctx context.Context) error {
+		if tx.Continues() && !engine.CountsWithin(record.Seen, tx.Totals().Counts) {
+			// It has seen its own later parts, but not what other writes will put between them.
+			record.Seen = tx.Next
+			record.Wrote = tx.Entry.Revision
+		}
+		return s.store.SaveRecall(ctx, record, Documents{})
+	})
 }
 
 func (s *Service) markStep(ctx context.Context, record *Record) error {
@@ -110,7 +118,7 @@ func (s *Service) traceStep(ctx context.Context, record *Record) error {
 			Pack:     record.Pack,
 			Scope:    record.Scope,
 			Suspects: v.Suspects(record.ID),
-			Settled:  v.Mark(record.Settled).Revision,
+			Settled:  v.EndOf(v.Mark(record.Settled).Revision),
 			Known:    v.Totals().Counts,
 		}, nil
 	})
@@ -176,8 +184,12 @@ func (s *Service) dispatchStep(ctx context.Context, began *Record) error {
 		holdings := tx.Holdings(record.ID)
 		record.Rulings.EndLifts(file, newlyReached(tx.View, record, file, holdings)...)
 		stopped := record.Rulings.Stopped(file)
+		isOutdated := outdated()
+		if !isOutdated {
+			callForPerson(tx, record, file)
+		}
 		markThings(tx, graph.Held, record.ID, lists.Without(stopped, holdings))
-		if outdated() {
+		if isOutdated {
 			record.restartAt(StepMark)
 			return nil
 		}
@@ -186,7 +198,6 @@ func (s *Service) dispatchStep(ctx context.Context, began *Record) error {
 		if err := s.rebase(tx, record, file); err != nil {
 			return err
 		}
-		callForPerson(tx, record, file)
 		record.Rescoped = false
 		record.State = Ready
 		record.Step = ""
@@ -222,7 +233,11 @@ func newlyReached(v *engine.View, record *Record, file *policy.File, holdings []
 
 // checkOutdated returns whether something written since could change the findings. It can be asked once the reading is filled.
 func checkOutdated(v *engine.View, record *Record, file *policy.File) func() bool {
-	moved, late := file.MovedSince(v.Graph, record.Seen, record.Scope)
+	if last := v.Unfinished(); last.Seq != 0 && v.WriteOf(last.Revision) == record.Wrote {
+		// Some of its holds are still to come, which only an urgent caller can see.
+		return func() bool { return true }
+	}
+	moved, late := file.MovedSince(v.Graph, record.Seen, record.Wrote, record.Scope)
 	suspect := observedWithin(v, record.Scope, late)
 	return func() bool { return moved || len(*suspect) > 0 }
 }

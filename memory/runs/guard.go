@@ -51,6 +51,7 @@ func (s *Service) Guard(ctx context.Context, caller memory.Caller, in Call) (*Pa
 		return nil, memory.FieldErrorf(memory.Invalid, "run", "run is not the one in the %s header. Give one of them.",
 			memory.RunHeader)
 	}
+	caller.Urgent = true
 	in.Run = cmp.Or(in.Run, caller.Run)
 	if in.Run == "" {
 		return passOf(s.firewall.Guard(ctx, caller, in.ToolCall))

@@ -26,6 +26,7 @@ func (s *Service) InRun(
 	if len(versions) == 0 && len(quoted) == 0 {
 		return refusal
 	}
+	caller.Urgent = true
 	if err := s.observeMemory(ctx, caller, operation, versions, quoted); err != nil {
 		return err
 	}

@@ -69,6 +69,7 @@ func (s *Service) Observe(ctx context.Context, caller memory.Caller, in Observat
 	if err := memory.Members.Check(caller.Actor); err != nil {
 		return nil, err
 	}
+	caller.Urgent = true
 	answer, err := s.observe(ctx, caller, in)
 	if _, isRefusal := errors.AsType[*memory.Error](err); isRefusal {
 		err = s.lose(ctx, caller, in, err)

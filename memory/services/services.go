@@ -77,7 +77,9 @@ type Options struct {
 	// BaseURL is where reviewers reach the pages, with no slash at the end.
 	BaseURL        string
 	SnapshotBudget int64
-	Log            *slog.Logger
+	// PartWeight is the size of each entry of a large write. Zero is the default.
+	PartWeight int
+	Log        *slog.Logger
 	// Meaning is nil if Stale runs on words alone.
 	Meaning *meaning.Models
 	// Now defaults to the system clock.
@@ -125,6 +127,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 		ExposedSource: func(tx *engine.Tx, text memory.NodeText) (graph.SourceSeq, error) {
 			return s.Runs.ExposedSource(tx, text)
 		},
+		EachEntry: func(tx *engine.Tx) error { return s.Recalls.CarryHolds(tx) },
 		// Those that add to what a node rests on come before those that read it.
 		BeforeCommit: []func(*engine.Tx) error{
 			runs.ProtectTraced,
@@ -138,6 +141,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	e := engine.New(store, graphs, rules, engine.Options{
 		BaseURL:        options.BaseURL,
 		SnapshotBudget: options.SnapshotBudget,
+		PartWeight:     options.PartWeight,
 		Log:            options.Log,
 		Now:            options.Now,
 	})

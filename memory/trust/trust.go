@@ -55,7 +55,7 @@ var (
 func (s *Service) changeSource(
 	ctx context.Context, caller memory.Caller, input any, in SourceChange, kind graph.MarkKind,
 ) (*memory.Change, error) {
-	op := engine.Op{Who: memory.Members, Input: input}
+	op := engine.Op{Who: memory.Members, Input: input, Urgent: true}
 	return engine.Write(ctx, s.engine, caller, op, engine.WithChange(func(tx *engine.Tx) (engine.Decided, error) {
 		source, err := tx.SourceNamed("id", in.ID)
 		if err != nil {

@@ -2,7 +2,7 @@
 
 -- name: Events :many
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = @workspace_id AND revision >= @since::bigint AND revision < @before::bigint
+WHERE workspace_id = @workspace_id AND revision >= @since::bigint AND revision < @before::bigint AND verb <> 'write.continued'
 ORDER BY revision DESC LIMIT @max_rows;
 
 -- name: EventsByActor :many

@@ -37,7 +37,7 @@ func (q *Queries) CountEventsByActor(ctx context.Context, arg CountEventsByActor
 const events = `-- name: Events :many
 
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = $1 AND revision >= $2::bigint AND revision < $3::bigint
+WHERE workspace_id = $1 AND revision >= $2::bigint AND revision < $3::bigint AND verb <> 'write.continued'
 ORDER BY revision DESC LIMIT $4
 `
 

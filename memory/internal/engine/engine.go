@@ -24,7 +24,9 @@ type Options struct {
 	// BaseURL is where reviewers reach the pages, with no slash at the end.
 	BaseURL        string
 	SnapshotBudget int64
-	Log            *slog.Logger
+	// PartWeight is the size of each entry of a large write, roughly in bytes. It must hold two records.
+	PartWeight int
+	Log        *slog.Logger
 	// Now defaults to the system clock.
 	Now func() time.Time
 }
@@ -39,6 +41,8 @@ type Rules struct {
 	ExposedSource func(*Tx, memory.NodeText) (graph.SourceSeq, error)
 	// BeforeCommit holds the steps that end every write. They may add to its entry, or refuse it.
 	BeforeCommit []func(*Tx) error
+	// EachEntry runs after those, and on each part of a large write. It may add marks, and fails only if a store does.
+	EachEntry func(*Tx) error
 }
 
 // Engine is safe for concurrent use, and any number of them may share the stores.
@@ -69,6 +73,7 @@ func New(store ledger.Store, graphs ledger.GraphStore, rules Rules, options Opti
 		panic("engine: the rules have no gate")
 	}
 	options.SnapshotBudget = cmp.Or(options.SnapshotBudget, DefaultSnapshotBudget)
+	options.PartWeight = cmp.Or(options.PartWeight, DefaultPartWeight)
 	options.Log = cmp.Or(options.Log, slog.Default())
 	if options.Now == nil {
 		options.Now = time.Now

@@ -13,12 +13,14 @@ import (
 type Exposure struct {
 	Actions []graph.Seq
 	Seen    graph.Counts
+	// Unfinished says that the view held only some parts of a large write.
+	Unfinished bool
 }
 
 // expose notes actions whose verdict a recall under way could still overturn.
 func (v *View) expose(actions ...graph.Seq) {
 	if v.HasRecalls() && !v.Past {
-		v.exposed = Exposure{append(v.exposed.Actions, actions...), v.Totals().Counts}
+		v.exposed = Exposure{append(v.exposed.Actions, actions...), v.Totals().Counts, v.Unfinished().Seq != 0}
 	}
 }
 
@@ -48,6 +50,7 @@ func (tx *Tx) requireAwaited(awaited Exposure) error {
 func (e *Engine) CommitGated(
 	ctx context.Context, caller memory.Caller, actions func(*View) []graph.Seq, decide func(*Tx) (*memory.Node, error),
 ) (*memory.Node, error) {
+	caller.Urgent = true
 	for {
 		// The wait comes first, because recalls cannot make progress while a write holds the head's lock.
 		var awaited Exposure

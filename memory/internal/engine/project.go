@@ -87,10 +87,7 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 			continue
 		}
 		text := entry.Versions[i]
-		edges := len(version.Parents) + len(version.RelevanceOrEmpty().About)
-		searchable := len(text.Content) + len(text.Quote) + len(text.Payload)
-		// Searchable text counts twice, since it is also sent as terms.
-		if err := p.makeRoom(edgeWeight*edges + 2*searchable + len(text.Note) + len(text.Trace)); err != nil {
+		if err := p.makeRoom(versionWeight(&version, &text)); err != nil {
 			return err
 		}
 		records.Versions = append(records.Versions, version)
@@ -127,6 +124,13 @@ func termsOf(version graph.Version, text memory.NodeText) []string {
 		return nil
 	}
 	return append(fulltext.TermsOfNode(text), fulltext.IdentifierTerms(text)...)
+}
+
+// versionWeight counts searchable text twice, since it is also sent as terms.
+func versionWeight(version *graph.Version, text *memory.NodeText) int {
+	edges := len(version.Parents) + len(version.RelevanceOrEmpty().About)
+	searchable := len(text.Content) + len(text.Quote) + len(text.Payload)
+	return edgeWeight*edges + 2*searchable + len(text.Note) + len(text.Trace)
 }
 
 // makeRoom counts one more record in the patch. If the patch is full, it first sends it off and starts another.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"stale/memory"
@@ -53,6 +54,12 @@ func (e *Engine) ReadThen(ctx context.Context, caller memory.Caller, locked, unl
 	w := e.workspace(caller.WorkspaceID)
 	for attempt := 0; ; attempt++ {
 		v, err := e.underLock(ctx, w, caller, head, locked)
+		for errors.Is(err, errUnfinished) {
+			if err := e.awaitParts(ctx, w); err != nil {
+				return err
+			}
+			v, err = e.underLock(ctx, w, caller, head, locked)
+		}
 		if v == nil {
 			return err
 		}
@@ -91,6 +98,12 @@ func (e *Engine) underLock(
 		}
 	}
 	defer w.mu.RUnlock()
+	if w.view.Unfinished().Seq != 0 {
+		e.finishParts(w)
+		if !caller.Urgent {
+			return nil, errUnfinished
+		}
+	}
 	v := e.newView(caller, &w.snapshot)
 	return v, use(v)
 }

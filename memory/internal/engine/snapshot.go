@@ -28,8 +28,9 @@ type workspace struct {
 	// bytes is the estimated size of the snapshot. It is guarded by Engine.mu.
 	bytes int64
 
-	writes writeQueue
-	polls  polls
+	writes    writeQueue
+	polls     polls
+	finishers finishers
 	// cache holds the values that Cached hands out, for the graph of one generation. It is guarded by turn.
 	cache   map[reflect.Type]any
 	cacheOf string
@@ -124,6 +125,10 @@ func (w *workspace) dropIfIdle() bool {
 // Cached returns the workspace's one value of type T, in which a feature may keep what it has worked out from
 // stored records. Only one write runs at a time, so it needs no lock. It is lost when the graph is rebuilt.
 func Cached[T any](tx *Tx) *T {
+	if tx.readLock != nil {
+		// A preview runs beside the writes.
+		return new(T)
+	}
 	w := tx.engine.workspace(tx.Caller.WorkspaceID)
 	if w.cacheOf != tx.position.Generation {
 		w.cache = map[reflect.Type]any{}

@@ -34,6 +34,13 @@ type Tx struct {
 	onCommit []func(context.Context) error
 	// readLock is the snapshot's lock, which a preview holds. It is nil in a write.
 	readLock sync.Locker
+	// mayRelease is what MayRelease said in a preview that is to be committed.
+	mayRelease bool
+
+	// command is nil in a preview and in a trial.
+	command *command
+	// inParts lets the write be split. isPart says that the entry is already one part, and continues that more follow.
+	inParts, isPart, continues bool
 }
 
 func newTx(ctx context.Context, v *View, head memory.Head, settings memory.Settings, reserved map[string]bool) *Tx {
@@ -170,6 +177,36 @@ func (tx *Tx) beforeCommit() error {
 		}
 	}
 	return nil
+}
+
+// decide runs the command, and leaves the entry ready to be sealed.
+func (tx *Tx) decide() error {
+	if tx.Unfinished().Seq != 0 && !tx.Caller.Urgent {
+		return errUnfinished
+	}
+	if err := tx.dropErasedTexts(); err != nil {
+		return err
+	}
+	err := tx.command.decide(tx)
+	if err == nil && !tx.isPart {
+		err = tx.beforeCommit()
+	}
+	if err := tx.finish(tx.Ctx, err); err != nil {
+		return err
+	}
+	if err := tx.requireTexts(); err != nil {
+		return err
+	}
+	if !tx.isPart {
+		err = tx.keepClearOfParts()
+	}
+	if err != nil || tx.Entry.Verb == "" {
+		return err
+	}
+	if tx.inParts {
+		tx.split()
+	}
+	return tx.engine.rules.EachEntry(tx)
 }
 
 // TryChange makes a change in a trial transaction that is never written. It returns the states that the affected

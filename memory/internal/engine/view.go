@@ -21,6 +21,7 @@ type View struct {
 	Caller   memory.Caller
 	position ledger.Position
 	beside   *beside
+	hash     string
 	// Now is the time at which approvals are judged.
 	Now time.Time
 	// Past is set when the view is not the newest.
@@ -29,6 +30,8 @@ type View struct {
 	// exposed is empty in a workspace that has never had a recall.
 	exposed Exposure
 
+	// fetched is set in a write that may fetch its texts before it takes the lock.
+	fetched *fetchedTexts
 	keys    ledger.Keys
 	sources []func(memory.SourceText)
 	things  []func(memory.ThingText)
@@ -37,7 +40,15 @@ type View struct {
 }
 
 func (e *Engine) newView(caller memory.Caller, from *snapshot) *View {
-	return &View{Graph: from.view, engine: e, Caller: caller, position: from.position, beside: from.beside, Now: e.Now()}
+	return &View{
+		Graph:    from.view,
+		engine:   e,
+		Caller:   caller,
+		position: from.position,
+		hash:     from.hash,
+		beside:   from.beside,
+		Now:      e.Now(),
+	}
 }
 
 // Rules returns the firewall for the view's revision and time.
@@ -89,7 +100,7 @@ func (v *View) FetchTexts(ctx context.Context) error {
 	if v.TextsWanted() == 0 {
 		return nil
 	}
-	texts, err := v.engine.graphs.Texts(ctx, v.Caller.WorkspaceID, v.position, v.keys)
+	texts, err := v.fetch(ctx)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ type Op struct {
 	Who    memory.Permission
 	Input  any
 	Shared bool
+	// Urgent is for a write that can stop an action, and so must not wait while claims go ahead. A shared one is too.
+	Urgent bool
 }
 
 // Write authorizes and commits a change, and then builds its answer. decide sees the newest view, and no other write
@@ -25,6 +27,7 @@ func Write[T any](
 	if err := memory.Authorize(caller, op.Who, op.Input); err != nil {
 		return none, err
 	}
+	caller.Urgent = caller.Urgent || op.Urgent || op.Shared
 	var build Answer[T]
 	var last *Tx
 	head, err := e.write(ctx, &command{caller: caller, shared: op.Shared, decide: func(tx *Tx) (err error) {
@@ -41,13 +44,17 @@ func Write[T any](
 	ctx, caller = atHead(ctx, caller, head)
 	result, err := Read(ctx, e, caller, func(v *View) (T, error) { return build(v), nil })
 	if err != nil && last.Entry.Verb != "" {
-		return none, memory.Recorded(
-			"The change is recorded and will take effect, but Stale could not read it back. "+
-				"Do not send it again; read it once the stores answer.",
-			err,
-		)
+		return none, recordedButUnread(err)
 	}
 	return result, err
+}
+
+func recordedButUnread(cause error) error {
+	return memory.Recorded(
+		"The change is recorded and will take effect, but Stale could not read it back. "+
+			"Do not send it again; read it once the stores answer.",
+		cause,
+	)
 }
 
 // Commit is a write with no answer, for work that was authorized when it was stored. It checks no permission.

@@ -21,6 +21,8 @@ type command struct {
 	// the same key. Such commands are decided on the same view and share a commit.
 	shared bool
 	decide func(*Tx) error
+	// fetched outlasts one attempt.
+	fetched *fetchedTexts
 
 	abandoned func() error
 	refusal   error
@@ -56,13 +58,22 @@ const maxFirstWrites = 20
 
 // write returns once the command's entry is committed, with a head that includes it.
 func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
+	c.fetched = &fetchedTexts{}
 	for attempt := 0; ; attempt++ {
-		head, err := e.enqueue(ctx, &command{caller: c.caller, shared: c.shared, decide: c.decide})
-		first, needed := errors.AsType[*firstWrite](err)
-		if !needed || attempt == maxFirstWrites {
+		head, err := e.enqueue(ctx, &command{caller: c.caller, shared: c.shared, decide: c.decide, fetched: c.fetched})
+		first, needsWrite := errors.AsType[*firstWrite](err)
+		many, needsTexts := errors.AsType[*manyTexts](err)
+		switch {
+		case errors.Is(err, errUnfinished):
+			err = e.awaitParts(ctx, e.workspace(c.caller.WorkspaceID))
+		case needsWrite && attempt < maxFirstWrites:
+			_, err = e.write(ctx, &command{caller: c.caller, decide: first.decide})
+		case needsTexts && attempt < maxFirstWrites:
+			err = e.fetchFor(ctx, c, many.versions)
+		default:
 			return head, err
 		}
-		if _, err := e.enqueue(ctx, &command{caller: c.caller, decide: first.decide}); err != nil {
+		if err != nil {
 			return head, err
 		}
 	}
@@ -166,6 +177,9 @@ func (e *Engine) commit(w *workspace, group []*command) (head memory.Head, err e
 			e.options.Log.Warn("the graph is behind the ledger", "workspace", w.id, "cause", err)
 		}
 	}
+	if w.view != nil && w.view.Unfinished().Seq != 0 {
+		e.finishParts(w)
+	}
 	return head, err
 }
 
@@ -180,14 +194,8 @@ func (e *Engine) decide(
 			return nil, err
 		}
 		tx = newTx(ctx, e.newView(c.caller, &w.snapshot), head, settings, reserved)
-		err = c.decide(tx)
-		if err == nil {
-			err = tx.beforeCommit()
-		}
-		err = tx.finish(ctx, err)
-		if err == nil {
-			err = tx.requireTexts()
-		}
+		tx.command = c
+		err = tx.decide()
 		if !isGraphFault(err) || attempt == 2 {
 			return tx, err
 		}

@@ -101,9 +101,13 @@ func changedNodes(r recall.View) []change {
 		}
 		changes = append(changes, change{what, graph.Mark{Stamp: version.Stamp, By: version.By[len(version.By)-1]}})
 	}
-	// The entry that closed the recall retracted its suspect facts, which is no news.
-	for at := max(r.Record.Seen.Marks, r.Record.Ended) + 1; at <= r.Totals().Marks; at++ {
-		if mark := r.Mark(at); mark.Kind == graph.Retracted && wasWeighed(mark.Version) {
+	// The write that closed the recall retracted its suspect facts, which is no news.
+	closing := r.Mark(r.Record.Ended).Revision
+	for at := r.Record.Seen.Marks + 1; at <= r.Totals().Marks; at++ {
+		if mark := r.Mark(
+			at,
+		); mark.Kind == graph.Retracted && r.WriteOf(mark.Revision) != closing &&
+			wasWeighed(mark.Version) {
 			what := fmt.Sprintf("The %s %s was retracted.", r.Kind(mark.Version), r.ID(mark.Version))
 			changes = append(changes, change{what, mark})
 		}

@@ -42,7 +42,9 @@ type Scope struct {
 // historyKey is the first note of a recall in one ledger entry.
 type historyKey struct {
 	mark graph.Mark
-	verb memory.Verb
+	// write is the revision of the entry that has the verb.
+	write int64
+	verb  memory.Verb
 }
 
 func historyOf(r recall.View) []historyKey {
@@ -53,7 +55,7 @@ func historyOf(r recall.View) []historyKey {
 		// A late hold comes in an import's entry, which may have no note of the recall.
 		isLateHold := mark.Kind == graph.Held && r.Record.Ended != 0 && at > r.Record.Ended
 		if mark.Item == r.Record.ID && mark.Revision != last && (mark.Kind == graph.Noted || isLateHold) {
-			keys = append(keys, historyKey{mark: mark})
+			keys = append(keys, historyKey{mark: mark, write: r.WriteOf(mark.Revision)})
 			last = mark.Revision
 		}
 	}
@@ -63,15 +65,18 @@ func historyOf(r recall.View) []historyKey {
 // addVerbs reads from the ledger what each entry did, since the snapshot has only its marks.
 func (s *Service) addVerbs(ctx context.Context, caller memory.Caller, history []historyKey) error {
 	for chunk := range slices.Chunk(history, memory.MaxLimit) {
-		revisions := lists.Map(chunk, func(key historyKey) int64 { return key.mark.Revision })
-		filter := ledger.EventFilter{Revisions: revisions, Limit: len(revisions)}
+		revisions := lists.Map(chunk, func(key historyKey) int64 { return key.write })
+		filter := ledger.EventFilter{Revisions: lists.SortedSet(revisions), Limit: len(revisions)}
 		events, _, err := s.store.Events(ctx, caller.WorkspaceID, filter)
 		if err != nil {
 			return err
 		}
+		verbs := map[int64]memory.Verb{}
 		for _, event := range events {
-			at, _ := slices.BinarySearch(revisions, event.Revision)
-			chunk[at].verb = event.Verb
+			verbs[event.Revision] = event.Verb
+		}
+		for i := range chunk {
+			chunk[i].verb = verbs[chunk[i].write]
 		}
 	}
 	return nil

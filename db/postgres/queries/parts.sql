@@ -1,0 +1,21 @@
+-- name: StagePart :exec
+INSERT INTO ledger_parts (workspace_id, plan, number, part) VALUES ($1, $2, $3, $4);
+
+-- name: StagedPart :one
+SELECT part FROM ledger_parts WHERE workspace_id = $1 AND plan = $2 AND number = $3;
+
+-- name: DropParts :exec
+DELETE FROM ledger_parts WHERE workspace_id = $1 AND plan = $2;
+
+-- name: DropAllParts :exec
+DELETE FROM ledger_parts WHERE workspace_id = $1;
+
+-- name: DropAbandonedParts :exec
+DELETE FROM ledger_parts WHERE workspace_id = $1 AND staged_at < now() - interval '1 day';
+
+-- name: CountContinued :one
+SELECT count(*) FROM ledger
+WHERE workspace_id = @workspace_id AND verb = 'write.continued' AND revision >= @since::bigint AND revision < @until::bigint;
+
+-- name: ErasedSince :one
+SELECT EXISTS (SELECT FROM ledger WHERE workspace_id = $1 AND revision > $2 AND verb LIKE '%.erased');

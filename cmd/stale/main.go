@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"stale/memory/ingest/files"
 )
 
 type commandLine struct {
@@ -52,6 +54,7 @@ func (c console) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.Out, 
 func (c console) notef(format string, args ...any) { _, _ = fmt.Fprintf(c.Err, format, args...) }
 
 func main() {
+	files.Confine()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr})
 	stop()

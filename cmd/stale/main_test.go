@@ -16,13 +16,14 @@ import (
 
 	"stale/db/embedded"
 	"stale/handlers/handlertest"
+	"stale/memory/ingest/confine"
 )
 
 // asCommand makes the test binary act as stale itself, for tests that need a process of its own.
 const asCommand = "RUN_AS_STALE"
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
+	if os.Getenv(asCommand) != "" || confine.IsChild() {
 		baselines = baselinesIfAsked()
 		main()
 		return

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -186,10 +187,18 @@ func (s *Store) catchUp(ctx context.Context, job background.Job) error {
 	return s.insertJobs(ctx, lists.Map(running.Jobs, copyOfJob))
 }
 
+// rerunTag marks the copy of a task that was running when a server started.
+const rerunTag = "rerun"
+
 func copyOfJob(row *rivertype.JobRow) river.InsertManyParams {
 	return river.InsertManyParams{
-		Args:       riverArgs{kind: row.Kind, value: jsontext.Value(row.EncodedArgs)},
-		InsertOpts: &river.InsertOpts{Queue: row.Queue, Priority: row.Priority, MaxAttempts: row.MaxAttempts},
+		Args: riverArgs{kind: row.Kind, value: jsontext.Value(row.EncodedArgs)},
+		InsertOpts: &river.InsertOpts{
+			Queue:       row.Queue,
+			Priority:    row.Priority,
+			MaxAttempts: row.MaxAttempts,
+			Tags:        []string{rerunTag},
+		},
 	}
 }
 
@@ -211,6 +220,10 @@ type riverWorker struct {
 }
 
 func (w *riverWorker) Work(ctx context.Context, task *river.Job[riverArgs]) error {
+	// River raises Attempt when it rescues a task that was left running, and not when a task asks to run again.
+	if task.Attempt > 1 || slices.Contains(task.Tags, rerunTag) {
+		ctx = background.AsRerun(ctx)
+	}
 	again, err := w.job.Run(ctx, task.EncodedArgs)
 	if err == nil && again > 0 {
 		return river.JobSnooze(again)

@@ -94,3 +94,10 @@ func Poll(name string, every time.Duration, workers int, run func(context.Contex
 func withoutArgs(run func(context.Context) error) func(context.Context, []byte) (time.Duration, error) {
 	return func(ctx context.Context, _ []byte) (time.Duration, error) { return 0, run(ctx) }
 }
+
+type rerunKey struct{}
+
+// AsRerun marks the context of a task whose last run never ended, as when its server died.
+func AsRerun(ctx context.Context) context.Context { return context.WithValue(ctx, rerunKey{}, true) }
+
+func IsRerun(ctx context.Context) bool { return ctx.Value(rerunKey{}) != nil }

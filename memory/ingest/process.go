@@ -10,6 +10,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/ingest/claims"
+	"stale/memory/ingest/confine"
 	"stale/memory/ingest/files"
 	"stale/memory/ingest/model"
 	"stale/memory/ledger"
@@ -26,7 +27,7 @@ const maxAttempts = 10
 func (s *Service) Process(ctx context.Context, job Job) (again time.Duration, err error) {
 	for done := false; !done; {
 		_, _, _ = s.processing.Do(job.Message, func() (any, error) {
-			again, err = s.process(ctx, job)
+			again, err = s.processWarily(ctx, job)
 			done = true
 			return nil, nil
 		})
@@ -193,6 +194,9 @@ func (s *Service) fail(ctx context.Context, job Job, cause error) (time.Duration
 	case fromModel:
 		message.Failure = failure.Message
 		again = 0
+	case errors.Is(cause, confine.ErrCrashed):
+		message.Failure = "The program that was reading the file crashed."
+		s.options.Log.WarnContext(ctx, "a file could not be read", "message", job.Message, "cause", cause)
 	case refusal.Code != memory.Unavailable:
 		message.Failure = refusal.Message
 		again = 0

@@ -56,6 +56,9 @@ type Store interface {
 	SaveMessageText(ctx context.Context, workspace string, message *reconcile.MessageRecord) (bool, error)
 	// SaveMessageState stores State, Failure and Attempts, if the message still waits and has not moved on.
 	SaveMessageState(ctx context.Context, workspace string, message *reconcile.MessageRecord) error
+	// CountCrash returns how many have now been counted, or zero if the message no longer waits.
+	CountCrash(ctx context.Context, workspace, message string) (int, error)
+	ForgetCrashes(ctx context.Context, workspace, message string) error
 	// ReopenMessages makes a failed message wait again, or all of them if id is empty.
 	ReopenMessages(ctx context.Context, workspace, id string) ([]Job, error)
 	MessageClaims(ctx context.Context, workspace, message string, from, limit int) ([]reconcile.ClaimRecord, error)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/emersion/go-message/mail"
 
 	"stale/memory/connect"
+	"stale/memory/ingest/confine"
 	"stale/memory/ingest/files"
 	"stale/memory/ingest/mailtext"
 )
@@ -24,6 +26,9 @@ func addMail(ctx context.Context, session *connect.Session, batch *connect.Batch
 	}
 	subject, _ := header.Subject()
 	document, err := files.Reader{}.Read(ctx, "mail.eml", raw)
+	if errors.Is(err, confine.ErrStart) {
+		return err
+	}
 	if err != nil {
 		return cmp.Or(ctx.Err(), connect.Unreadable("The mail %.80q could not be read. %s", subject, err))
 	}

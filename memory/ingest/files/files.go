@@ -61,13 +61,17 @@ type Reader struct {
 }
 
 // Read fails with a *memory.Error (Invalid or TooLarge) when the file is at fault, with a
-// *SetupError when the installation is, and otherwise with the error of ctx, Vision or Transcriber.
+// *SetupError when the installation is, and otherwise with the error of ctx, Vision, Transcriber or package confine.
 func (r Reader) Read(ctx context.Context, name string, data []byte) (Document, error) {
 	switch {
 	case len(data) > MaxFile:
 		return Document{}, tooLarge("The file is larger than 100 MB.")
 	case len(data) == 0:
 		return Document{}, invalid("The file is empty. Check that it was saved, and send it again.")
+	}
+	if needsChild(name, data) {
+		last, err := r.inChild(ctx, order{Name: name}, data)
+		return last.Document, err
 	}
 	var document Document
 	var out outline

@@ -16,6 +16,8 @@ import (
 	_ "golang.org/x/image/bmp"  // Registers the format.
 	_ "golang.org/x/image/tiff" // Registers the format.
 	_ "golang.org/x/image/webp" // Registers the format.
+
+	"stale/memory/ingest/confine"
 )
 
 const (
@@ -24,6 +26,7 @@ const (
 	// minConfidence is the mean, out of 100, under which Tesseract's words are mostly guesses.
 	minConfidence = 50
 	ocrTime       = 2 * time.Minute
+	ocrMemory     = 1 << 30
 )
 
 func (r Reader) readRecording(ctx context.Context, extension string, data []byte, out *outline) error {
@@ -108,10 +111,15 @@ func (r Reader) tesseract(ctx context.Context, program, what string, data []byte
 	if models := os.Getenv("TESSDATA_PREFIX"); models != "" {
 		command.Env = append(command.Env, "TESSDATA_PREFIX="+models)
 	}
-	var complaints strings.Builder
+	var report, complaints strings.Builder
 	command.Stdin = bytes.NewReader(data)
 	command.Stderr = &complaints
-	report, err := command.Output()
+	command.Stdout = &report
+	err := command.Start()
+	if err == nil {
+		confine.LimitMemory(command.Process, ocrMemory)
+		err = command.Wait()
+	}
 	switch {
 	case strings.Contains(complaints.String(), "Failed loading language"):
 		return nil, &SetupError{
@@ -121,10 +129,12 @@ func (r Reader) tesseract(ctx context.Context, program, what string, data []byte
 		}
 	case limited.Err() != nil:
 		return nil, errTooSlow
+	case err != nil && strings.Contains(complaints.String(), "alloc"):
+		return nil, tooLarge("%s needs more memory than Tesseract may use.", what)
 	case err != nil:
 		return nil, damaged(kindPicture)
 	}
-	pages, confidence := parseTesseract(string(report))
+	pages, confidence := parseTesseract(report.String())
 	if confidence < minConfidence {
 		return nil, invalid(
 			"%s is too unclear for Tesseract, or is turned, or in another language. Send a sharper, upright copy, or set --ocr-languages or --vision-model.",

@@ -42,6 +42,9 @@ func Sheets(ctx context.Context, data []byte) (sheets []Sheet, err error) {
 	}
 	kind, _, err := identify(".csv", data)
 	switch {
+	case kind == kindWorkbook && confined.Load():
+		last, err := Reader{}.inChild(ctx, order{Workbook: true}, data)
+		return last.Sheets, err
 	case kind == kindWorkbook:
 		return workbookSheets(ctx, data)
 	case err != nil && bytes.HasPrefix(data, []byte("PK")):

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -15,6 +16,8 @@ import (
 
 type typeSchemas = map[reflect.Type]*jsonschema.Schema
 
+var rawTypes = []string{"null", "object"}
+
 // specialTypes finds the types within t whose schema their Go kind does not tell.
 func specialTypes(t reflect.Type, found typeSchemas, seen map[reflect.Type]bool) {
 	if seen[t] {
@@ -23,7 +26,7 @@ func specialTypes(t reflect.Type, found typeSchemas, seen map[reflect.Type]bool)
 	seen[t] = true
 	switch values := memory.EnumValues(t); {
 	case t == reflect.TypeFor[jsontext.Value]():
-		found[t] = &jsonschema.Schema{Types: []string{"null", "object"}}
+		found[t] = &jsonschema.Schema{Types: slices.Clone(rawTypes)}
 	case values != nil:
 		found[t] = &jsonschema.Schema{Type: "string"}
 		for _, value := range values {
@@ -51,6 +54,11 @@ func schemaOf(t reflect.Type, overrides typeSchemas, adjust func(*jsonschema.Sch
 	}
 	var walk func(*jsonschema.Schema)
 	walk = func(s *jsonschema.Schema) {
+		// Other raw JSON is a payload, which is an object. A tool's result can be anything.
+		if result := s.Properties["result"]; result != nil && slices.Equal(result.Types, rawTypes) &&
+			result.Properties == nil {
+			*result = jsonschema.Schema{Description: cmp.Or(result.Description, "Any JSON.")}
+		}
 		for _, property := range s.Properties {
 			walk(property)
 		}

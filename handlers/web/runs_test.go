@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -67,7 +68,8 @@ func TestWhyAndTheDossierSayWhatWasReadAndReachTheObservation(t *testing.T) {
 	b := s.Browser(handlertest.Email)
 	for _, page := range []string{"/nodes/" + action, "/actions/" + action + "/dossier"} {
 		b.Go(handlertest.Path(page))
-		b.WaitText("billing had read text from billing@n0rdic.example")
+		b.WaitText("Text from billing@n0rdic.example")
+		b.WaitText("read by the agent billing")
 		b.Axe()
 		b.Click("See the observation")
 		b.WaitText("What came back")
@@ -76,6 +78,20 @@ func TestWhyAndTheDossierSayWhatWasReadAndReachTheObservation(t *testing.T) {
 	b.Click(`#grounds a[href*="/nodes/exposure~"]`)
 	b.WaitText("Stale wrote this from the agent's runs")
 	require.Zero(t, b.Count("#node-head .btn"), "nothing can be done to it")
+}
+
+func TestWhySaysOnceThatAnAgentReadHoweverOftenItActed(t *testing.T) {
+	s, r, _ := misledServer(t)
+	var last string
+	for _, sender := range []string{"a@example.com", "b@example.com"} {
+		r.Mail(sender, "Hello")
+		last = r.Blocked("crm__delete", `{"note": "not `+sender[:1]+`"}`, graph.ReasonTainted)
+	}
+	b := s.Browser(handlertest.Email)
+	b.Go(handlertest.Path("/nodes/" + last))
+	require.Equal(t, 1, strings.Count(b.Text("#grounds"), "had read by then"))
+	require.Contains(t, b.Text("#grounds"), "Text from a@example.com")
+	require.NotContains(t, b.Text("#causes"), "had read by then")
 }
 
 func TestAnAdminTrustsAnAgentsUser(t *testing.T) {

@@ -45,6 +45,7 @@ func (p *seeder) invoices() {
 	}
 	clerk := p.agent("invoices", false)
 	describeTools(clerk)
+	do(p, p.Memory.Runs.SetUserTrust, p.Reviewer, runs.UserTrust{Agent: clerk.caller.Source, Trust: memory.Trusted})
 	do(p, p.Memory.Firewall.SignStanding, p.Reviewer, firewall.NewStandingApproval{
 		Name:      "Invoices paid to the account on file",
 		Note:      "Whatever the mail says, the money can only go where the vendor's record says.",

@@ -133,5 +133,15 @@ func outlineOf(v *engine.View, s graph.Seq) Outline {
 }
 
 func branch(v *engine.View, b graph.Branch) Branch {
-	return Branch{v.ShowNode(b.Seq), lists.MapWith(v, b.Under, branch), len(v.Parents(b.Seq)) - len(b.Under)}
+	shown := Branch{Node: v.ShowNode(b.Seq), Elsewhere: len(v.Parents(b.Seq)) - len(b.Under)}
+	for _, under := range lists.MapWith(v, b.Under, branch) {
+		// What an agent read is gathered a little at a time, and reads better as one list.
+		if memory.IsReadingID(shown.ID) && under.Kind == graph.Belief {
+			shown.Under = append(shown.Under, under.Under...)
+			shown.Elsewhere += under.Elsewhere
+		} else {
+			shown.Under = append(shown.Under, under)
+		}
+	}
+	return shown
 }

@@ -50,7 +50,7 @@ func (f Form) Description() tools.Description {
 
 var kinds = []ui.Option{
 	{Value: string(tools.Read), Label: "It only reads", Hint: "It changes nothing and sends nothing to outsiders, so it is never stopped."},
-	{Value: string(tools.Action), Label: "It acts", Hint: "Each call passes the firewall. Choose this if an outsider could see its arguments, as in a web search."},
+	{Value: string(tools.Action), Label: "It acts", Hint: "Each call passes the firewall. Choose this if an outsider could see its arguments, as in fetching a web address."},
 }
 
 var trusts = []ui.Option{

@@ -468,7 +468,7 @@ func buttons(p Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		needsRepair := p.Node.Status == graph.StatusStale && p.Node.ExecutedAt == nil
+		needsRepair := p.Node.Status == graph.StatusStale && p.Node.ExecutedAt == nil && !p.Node.Traced
 		if p.Past == nil && needsRepair && !p.offers(nodes.EditConfirm) {
 			templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Repair plan", Icon: "wrench", Key: "p", Variant: ui.Primary, Href: parts.RepairPath(w, p.Node.Ref)}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

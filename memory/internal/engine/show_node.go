@@ -87,9 +87,9 @@ func (v *View) ShowNodeWith(s graph.Seq, text *memory.NodeText) *memory.Node {
 func wordExposure(n *memory.Node) {
 	n.Quote = ""
 	if n.Origin != nil {
-		n.Content = n.Writer.Name + " had read text from " + n.Origin.Name
+		n.Content = "Text from " + n.Origin.Name + ", read by the agent " + n.Writer.Name
 	} else {
-		n.Content = "All that " + n.Writer.Name + " had read by then"
+		n.Content = "All that the agent " + n.Writer.Name + " had read by then"
 	}
 }
 

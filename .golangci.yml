@@ -75,26 +75,32 @@ linters:
         before-runs:
           files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions}/**", "!$test"]
           deny: [{ pkg: stale/memory/runs, desc: it comes later in docs/architecture.md }]
-        before-reconcile:
+        before-oddity:
           files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs}/**", "!$test"]
+          deny: [{ pkg: stale/memory/oddity, desc: it comes later in docs/architecture.md }]
+        before-routine:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity}/**", "!$test"]
+          deny: [{ pkg: stale/memory/routine, desc: it comes later in docs/architecture.md }]
+        before-reconcile:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine}/**", "!$test"]
           deny: [{ pkg: stale/memory/reconcile, desc: it comes later in docs/architecture.md }]
         before-review:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,reconcile}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile}/**", "!$test"]
           deny: [{ pkg: stale/memory/review, desc: it comes later in docs/architecture.md }]
         before-recall:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,reconcile,review}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review}/**", "!$test"]
           deny: [{ pkg: stale/memory/recall, desc: it comes later in docs/architecture.md }]
         before-importer:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,reconcile,review,recall}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review,recall}/**", "!$test"]
           deny: [{ pkg: stale/memory/importer, desc: it comes later in docs/architecture.md }]
         before-erase:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,reconcile,review,recall,importer}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review,recall,importer}/**", "!$test"]
           deny: [{ pkg: stale/memory/erase, desc: it comes later in docs/architecture.md }]
         before-reports:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,reconcile,review,recall,importer,erase}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review,recall,importer,erase}/**", "!$test"]
           deny: [{ pkg: stale/memory/reports, desc: it comes later in docs/architecture.md }]
         before-services:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,reconcile,review,recall,importer,erase,reports}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review,recall,importer,erase,reports}/**", "!$test"]
           deny: [{ pkg: stale/memory/services, desc: it comes later in docs/architecture.md }]
         db:
           files: ["${base-path}/db/**", "!$test"]

@@ -41,7 +41,9 @@ type NewsItem struct {
 	Text string `json:"text"`
 	// Why is in Stale's own words.
 	Why string `json:"why,omitzero"`
-	URL string `json:"url"`
+	// Finding is the oddest thing about an action that waits. It quotes no outsider.
+	Finding string `json:"finding,omitzero"`
+	URL     string `json:"url"`
 }
 
 type NewsSection struct {

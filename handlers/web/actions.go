@@ -12,6 +12,7 @@ import (
 	"stale/memory"
 	"stale/memory/firewall"
 	"stale/memory/reports"
+	"stale/memory/runs/history"
 	"stale/views/actions"
 	"stale/views/parts"
 	"stale/views/ui"
@@ -67,6 +68,11 @@ func (h *Handlers) showAction(c echo.Context, form actions.Form, refusal *memory
 	if err != nil {
 		return err
 	}
+	view.Report, err = call(c, h.memory.Oddity.Examine, memory.IDQuery{ID: view.Case.Ref})
+	if err != nil {
+		return err
+	}
+	view.MayReadRuns = history.MayRead(request.Caller(c).Actor)
 	view.History, err = call(
 		c, h.memory.Reports.Activity,
 		reports.EventsQuery{Node: view.Case.ID, Page: memory.Page{Limit: actionHistoryRows}},

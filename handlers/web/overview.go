@@ -38,6 +38,10 @@ func (h *Handlers) showOverview(c echo.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	view.Routine, err = call(c, h.memory.Routine.Suggestions, struct{}{})
+	if err != nil {
+		return err
+	}
 	view.Recalls, err = call(c, h.memory.Recalls.OpenBoards, struct{}{})
 	if err != nil {
 		return err

@@ -16,9 +16,7 @@ import (
 
 func (h *Handlers) standingRoutes(g *echo.Group) {
 	g.GET("/standing-approvals", h.listStanding)
-	g.GET("/standing-approvals/new", func(c echo.Context) error {
-		return h.showStandingForm(c, approvals.FormPage{Form: approvals.Form{Days: approvals.DefaultDays}})
-	})
+	g.GET("/standing-approvals/new", h.newStanding)
 	g.POST("/standing-approvals/new", h.replayOrSign)
 	g.GET("/standing-approvals/:id", func(c echo.Context) error { return h.showStanding(c, approvals.RecordPage{}) })
 	g.POST("/standing-approvals/:id/revoke", h.revokeStanding)
@@ -40,6 +38,29 @@ func (h *Handlers) listStanding(c echo.Context) (err error) {
 		return err
 	}
 	return page.Render(c, http.StatusOK, approvals.List(view))
+}
+
+// newStanding shows an empty form or, given an action, one that is drafted from it and replayed.
+func (h *Handlers) newStanding(c echo.Context) (err error) {
+	view := approvals.FormPage{Form: approvals.Form{Days: approvals.DefaultDays}}
+	like := c.QueryParam("like")
+	if like == "" {
+		return h.showStandingForm(c, view)
+	}
+	view.Draft, err = call(c, h.memory.Routine.Draft, memory.IDQuery{ID: like})
+	if err == nil {
+		view.Form = approvals.FormOf(view.Draft)
+		view.Replay, err = call(
+			c,
+			h.memory.Firewall.ReplayStanding,
+			firewall.ProposedTerms{StandingTerms: view.Draft.StandingTerms},
+		)
+	}
+	view.Sent.Refusal = page.Refusal(err)
+	if err != nil && view.Sent.Refusal == nil {
+		return err
+	}
+	return h.showStandingForm(c, view)
 }
 
 func (h *Handlers) showStandingForm(c echo.Context, view approvals.FormPage) (err error) {

@@ -41,6 +41,8 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.liveRoutes(g)
 	h.overviewRoutes(g)
 	h.actionRoutes(g)
+	h.causeRoutes(g)
+	h.agentRoutes(g)
 	h.standingRoutes(g)
 	h.pauseRoutes(g)
 	h.toolRoutes(g)

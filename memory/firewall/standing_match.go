@@ -108,7 +108,7 @@ func (r *rule) test(action candidate) (amount int64, result conditions.Result) {
 	if result != conditions.Met || r.terms.AmountField == "" {
 		return 0, result
 	}
-	amount, ok := memory.Amount(valueAt(payload, r.terms.AmountField)).Millionths()
+	amount, ok := AmountAt(payload, r.terms.AmountField)
 	switch {
 	case !ok:
 		return 0, conditions.Unreadable
@@ -117,6 +117,11 @@ func (r *rule) test(action candidate) (amount int64, result conditions.Result) {
 	default:
 		return amount, conditions.Met
 	}
+}
+
+// AmountAt returns, in millionths, the amount that a standing approval reads at a path of a payload.
+func AmountAt(payload jsontext.Value, path string) (int64, bool) {
+	return memory.Amount(valueAt(payload, path)).Millionths()
 }
 
 // valueAt follows keys joined with dots, and returns nothing if one is missing.

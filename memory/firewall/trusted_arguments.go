@@ -15,15 +15,16 @@ import (
 const AnySourceType = "*"
 
 const (
-	maxGroups = 20
+	// MaxGroups is how many groups trusted_arguments can have.
+	MaxGroups = 20
 	// maxFactsBeneath bounds the facts in which a declared action's values are looked for.
 	maxFactsBeneath = 1000
 )
 
 func checkTrustedArguments(groups [][]string) error {
 	const field = "trusted_arguments"
-	if len(groups) > maxGroups {
-		return memory.FieldErrorf(memory.Invalid, field, "%s can have %d groups at most.", field, maxGroups)
+	if len(groups) > MaxGroups {
+		return memory.FieldErrorf(memory.Invalid, field, "%s can have %d groups at most.", field, MaxGroups)
 	}
 	for _, group := range groups {
 		if len(group) == 0 {

@@ -41,6 +41,7 @@ func (s *Service) compose(kind Kind, workspace string, news *reports.News) (batc
 	for _, section := range news.Sections {
 		for _, item := range section.Items {
 			item.Text = excerpt(item.Text)
+			item.Finding = excerpt(item.Finding)
 		}
 	}
 	batch.ID = "msg_" + rand.Text()
@@ -114,6 +115,9 @@ func slackText(workspace string, sections []memory.NewsSection) string {
 			}
 			if item.Text != "" {
 				line += " “" + escapeForSlack(item.Text) + "”"
+			}
+			if item.Finding != "" {
+				line += " " + escapeForSlack(item.Finding)
 			}
 			lines = append(lines, line)
 		}

@@ -22,9 +22,12 @@ func newsMail(workspace, settingsURL string, sections []memory.NewsSection) mail
 	for _, section := range sections {
 		fmt.Fprintf(&body, "%s: %s\n\n", heading(section), section.URL)
 		for _, item := range section.Items {
-			if item.Why != "" {
+			switch {
+			case item.Finding != "":
+				fmt.Fprintf(&body, "- %s\n  %s\n  %s\n", item.Why, item.Finding, item.URL)
+			case item.Why != "":
 				fmt.Fprintf(&body, "- %s\n  %s\n", item.Why, item.URL)
-			} else {
+			default:
 				fmt.Fprintf(&body, "- %s\n", item.URL)
 			}
 		}

@@ -38,6 +38,8 @@ type ActionCase struct {
 	// Next is the id of the blocked action proposed after it, or else of the oldest.
 	Next string
 	May  ActionChoices
+	// MaySign says that the caller can sign a standing approval.
+	MaySign bool
 }
 
 type WaitingChange struct {
@@ -84,6 +86,7 @@ func (s *Service) ActionCase(ctx context.Context, caller memory.Caller, in memor
 		if len(next) > 0 && v.ID(next[0]) != c.ID {
 			c.Next = v.ID(next[0])
 		}
+		c.MaySign = settings.MaySign(caller.Actor)
 		c.May = c.choices(caller.Actor, *settings)
 		approved := c.Verdict.Approval != nil && c.Verdict.Approval.State == memory.ApprovalActive
 		if approved && caller.Reviews() && c.State.Stopped() {

@@ -14,6 +14,7 @@ import (
 	"stale/memory/internal/paging"
 	"stale/memory/lists"
 	"stale/memory/nodes"
+	"stale/memory/oddity"
 )
 
 // ActionGroup is a list of actions: those in one state, or all of them.
@@ -101,6 +102,8 @@ type ActionSummary struct {
 	Proposed *memory.Act
 	// Unreported says that an agent executed it, and has not said how it ended.
 	Unreported bool
+	// Odd is set in lists, for an action that waits.
+	Odd oddity.Summary
 }
 
 type ActionList struct {
@@ -111,7 +114,7 @@ type ActionList struct {
 	Counts map[ActionGroup]int
 }
 
-// Actions lists actions, newest first.
+// Actions lists actions, newest first. In a list of waiting actions, the odd ones go before the rest.
 func (s *Service) Actions(ctx context.Context, caller memory.Caller, in ActionsQuery) (*ActionList, error) {
 	if err := memory.Authorize(caller, memory.Viewers, in); err != nil {
 		return nil, err
@@ -124,10 +127,14 @@ func (s *Service) Actions(ctx context.Context, caller memory.Caller, in ActionsQ
 	if err != nil {
 		return nil, err
 	}
+	queue, err := s.oddity.Waiting(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
 	if memory.IsBlank(in.Query) {
 		return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*ActionList, error) {
-			page, listing := pageOfActions(v, in.Shown(), window, matches)
-			return actionList(v, page, listing), nil
+			page, listing := pageOfActions(v, in.Shown(), window, matches, queue)
+			return actionList(v, page, listing, queue), nil
 		})
 	}
 	finder := nodes.Finder{
@@ -141,7 +148,7 @@ func (s *Service) Actions(ctx context.Context, caller memory.Caller, in ActionsQ
 		},
 	}
 	return nodes.Find(ctx, s.nodes, caller, finder, func(v *engine.View, found nodes.Found) *ActionList {
-		return actionList(v, found.Page, found.Listing)
+		return actionList(v, found.Page, found.Listing, queue)
 	})
 }
 
@@ -183,23 +190,33 @@ func actionsIn(v *engine.View, group ActionGroup) [][]graph.Seq {
 	return lists
 }
 
-// pageOfActions looks at no more than a page of each state's list, unless it must count what matches.
+// pageOfActions looks at no more than a page of each state's list beside the odd actions, unless it must count what
+// matches.
 func pageOfActions(
-	v *engine.View, group ActionGroup, w paging.Window, matches func(*engine.View, graph.Seq) bool,
+	v *engine.View, group ActionGroup, w paging.Window, matches func(*engine.View, graph.Seq) bool, queue oddity.Queue,
 ) ([]graph.Seq, memory.Listing) {
-	key := func(action graph.Seq) int64 { return paging.NewestFirst(v.FirstVersion(action)) }
-	var candidates []graph.Seq
+	if group == AllActions {
+		queue = nil
+	}
+	keyAt := func(rank int32, action graph.Seq) int64 {
+		return paging.PairKey(rank, int32(paging.NewestFirst(v.FirstVersion(action))))
+	}
+	key := func(action graph.Seq) int64 { return keyAt(queue.Rank(action), action) }
+	odd := slices.DeleteFunc(queue.Odd(v), func(action graph.Seq) bool {
+		return !inGroup(v, group, action) || matches != nil && !matches(v, action)
+	})
+	candidates := slices.Clone(odd)
 	total := 0
 	for _, list := range actionsIn(v, group) {
 		if matches != nil {
 			list = slices.DeleteFunc(slices.Clone(list), func(action graph.Seq) bool { return !matches(v, action) })
 		}
-		end := sort.Search(len(list), func(i int) bool { return key(list[i]) <= w.After })
-		candidates = append(candidates, list[max(0, end-w.Limit-1):end]...)
+		end := sort.Search(len(list), func(i int) bool { return keyAt(oddity.OrdinaryRank, list[i]) <= w.After })
+		candidates = append(candidates, list[max(0, end-w.Limit-1-len(odd)):end]...)
 		total += len(list)
 	}
 	slices.SortFunc(candidates, func(a, b graph.Seq) int { return cmp.Compare(key(a), key(b)) })
-	page, listing := paging.Cut(w, candidates, key)
+	page, listing := paging.Cut(w, slices.Compact(candidates), key)
 	listing.Total = total
 	return page, listing
 }
@@ -215,14 +232,22 @@ func blockedAfter(v *engine.View, after graph.Seq, limit int) []graph.Seq {
 	return lists.First(oldest, limit)
 }
 
-func actionList(v *engine.View, page []graph.Seq, listing memory.Listing) *ActionList {
-	list := &ActionList{Listing: listing, Actions: lists.MapWith(v, page, actionSummary), Counts: map[ActionGroup]int{}}
+func actionList(v *engine.View, page []graph.Seq, listing memory.Listing, queue oddity.Queue) *ActionList {
+	list := &ActionList{Listing: listing, Actions: actionSummaries(v, page, queue), Counts: map[ActionGroup]int{}}
 	for _, group := range ActionGroups {
 		for _, actions := range actionsIn(v, group) {
 			list.Counts[group] += len(actions)
 		}
 	}
 	return list
+}
+
+func actionSummaries(v *engine.View, actions []graph.Seq, queue oddity.Queue) []ActionSummary {
+	return lists.Map(actions, func(action graph.Seq) ActionSummary {
+		summary := actionSummary(v, action)
+		summary.Odd = queue[action]
+		return summary
+	})
 }
 
 func actionSummary(v *engine.View, action graph.Seq) ActionSummary {

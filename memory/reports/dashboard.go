@@ -19,7 +19,7 @@ const dashboardDays = 30
 // Dashboard is what needs a person now, apart from the review queue, and how the last days went.
 type Dashboard struct {
 	Counts *Overview
-	// Blocked holds the actions that have waited longest.
+	// Blocked holds the oddest of the actions that wait, and then those that have waited longest.
 	Blocked []ActionSummary
 	// Repairs holds the changes that left most stale, and RepairsTotal counts all that left any.
 	Repairs      []repair.Group
@@ -49,10 +49,15 @@ type Setup struct {
 func (s Setup) Complete() bool { return s.Key && s.Agent && s.Source && s.Fact }
 
 func (s *Service) Dashboard(ctx context.Context, caller memory.Caller, _ struct{}) (*Dashboard, error) {
+	queue, err := s.oddity.Waiting(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
 	dashboard, err := engine.Query(ctx, s.engine, caller, nil, func(v *engine.View) (*Dashboard, error) {
+		blocked := lists.Distinct(append(queue.Odd(v), blockedAfter(v, 0, memory.OverviewRows)...))
 		dashboard := &Dashboard{
 			Counts:    overview(v),
-			Blocked:   lists.MapWith(v, blockedAfter(v, 0, memory.OverviewRows), actionSummary),
+			Blocked:   actionSummaries(v, lists.First(blocked, memory.OverviewRows), queue),
 			FollowUps: firewall.PageOfFollowUpGroups(v, paging.Window{Limit: memory.OverviewRows}),
 			Days:      lastDays(v, dashboardDays),
 			Setup:     setupOf(v),

@@ -11,6 +11,7 @@ import (
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/lists"
+	"stale/memory/oddity"
 	"stale/memory/recall"
 )
 
@@ -31,6 +32,10 @@ type News struct {
 
 // News tells what has come to concern a person since a bookmark, whichever change caused it.
 func (s *Service) News(ctx context.Context, caller memory.Caller, since Bookmark) (*News, error) {
+	queue, err := s.oddity.Waiting(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
 	var opened []string
 	var anyOpen bool
 	var notes recall.Notes
@@ -43,7 +48,7 @@ func (s *Service) News(ctx context.Context, caller memory.Caller, since Bookmark
 		news := v.Rules().NewsSince(since.Revision, since.At.UnixMicro())
 		opened = lists.Map(news.Waiting, func(m graph.Mark) string { return m.Item })
 		anyOpen = v.Waiting() > 0
-		return newsOf(v, news), nil
+		return newsOf(v, news, queue), nil
 	})
 	if err != nil {
 		return nil, err
@@ -87,12 +92,14 @@ func (s *Service) newlyQueued(
 	})
 }
 
-func newsOf(v *engine.View, news graph.News) *News {
+func newsOf(v *engine.View, news graph.News, queue oddity.Queue) *News {
+	// Only the first few are listed, and an odd one must be among them.
+	slices.SortStableFunc(news.Blocked, func(a, b graph.Seq) int { return cmp.Compare(queue.Rank(a), queue.Rank(b)) })
 	pages := v.PageURL("")
 	newsItem := func(page, id string, about graph.Seq, why string) *memory.NewsItem {
-		n := &memory.NewsItem{ID: id, Why: why, URL: pages + page + id}
+		n := &memory.NewsItem{ID: id, Why: why, Finding: queue[about].Sharpest, URL: pages + page + id}
 		if about != 0 {
-			v.WithNodeText(about, func(text memory.NodeText) { n.Text = text.Content })
+			v.WithNodeText(about, func(text memory.NodeText) { n.Text = oddity.Wording(text) })
 		}
 		return n
 	}

@@ -9,6 +9,7 @@ import (
 	"stale/memory/internal/engine"
 	"stale/memory/ledger"
 	"stale/memory/nodes"
+	"stale/memory/oddity"
 	"stale/memory/recall"
 	"stale/memory/review"
 	"stale/memory/trust"
@@ -45,10 +46,19 @@ type Service struct {
 	trust   *trust.Service
 	nodes   *nodes.Service
 	recalls *recall.Service
+	oddity  *oddity.Service
 }
 
 func New(
 	e *engine.Engine, store Store, trustService *trust.Service, nodeService *nodes.Service, recalls *recall.Service,
+	oddityService *oddity.Service,
 ) *Service {
-	return &Service{engine: e, store: store, trust: trustService, nodes: nodeService, recalls: recalls}
+	return &Service{
+		engine:  e,
+		store:   store,
+		trust:   trustService,
+		nodes:   nodeService,
+		recalls: recalls,
+		oddity:  oddityService,
+	}
 }

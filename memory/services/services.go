@@ -16,6 +16,7 @@ import (
 	"stale/memory/ledger"
 	"stale/memory/meaning"
 	"stale/memory/nodes"
+	"stale/memory/oddity"
 	"stale/memory/omissions"
 	"stale/memory/recall"
 	"stale/memory/recall/dossier"
@@ -25,6 +26,7 @@ import (
 	"stale/memory/repair"
 	"stale/memory/reports"
 	"stale/memory/review"
+	"stale/memory/routine"
 	"stale/memory/runs"
 	"stale/memory/runs/history"
 	"stale/memory/runs/presets"
@@ -106,6 +108,8 @@ type Services struct {
 	History     *history.Service
 	Presets     *presets.Service
 	Omissions   *omissions.Service
+	Oddity      *oddity.Service
+	Routine     *routine.Service
 	Reconcile   *reconcile.Service
 	Review      *review.Service
 	Recalls     *recall.Service
@@ -156,6 +160,8 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Runs = runs.New(e, store, s.Firewall)
 	s.Presets = presets.New(s.Tools)
 	s.History = history.New(e, store, s.Runs)
+	s.Oddity = oddity.New(e)
+	s.Routine = routine.New(e, s.Oddity)
 	s.Reconcile = reconcile.New(e, store)
 	s.Review = review.New(e, store, s.Nodes)
 	s.Recalls = recall.New(e, store, recall.Options{Packs: options.Packs, Judge: options.Judge})
@@ -164,6 +170,6 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Importer = importer.New(e, store, s.Recalls)
 	s.Things = things.New(e, s.Trust, s.Nodes, s.Recalls)
 	s.Erase = erase.New(e, store, s.Recalls)
-	s.Reports = reports.New(e, store, s.Trust, s.Nodes, s.Recalls)
+	s.Reports = reports.New(e, store, s.Trust, s.Nodes, s.Recalls, s.Oddity)
 	return s
 }

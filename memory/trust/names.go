@@ -26,6 +26,15 @@ func (s namedSource) spelledAs(name string) bool {
 	return overlap(lists.Map(s.aliases, plainSpelling), lists.Map(aliasesOf(name), plainSpelling))
 }
 
+// OwnName returns a source's name without what Stale adds to a speaker's.
+func OwnName(sourceID, name string) string {
+	if SpeakerParts(sourceID) == nil {
+		return name
+	}
+	who, _, _ := strings.Cut(name, NameSeparator)
+	return strings.TrimSuffix(who, OutsideMark)
+}
+
 // namedSources fetches the sources' names. It leaves out agents, which are often named after the system that
 // they work with.
 func namedSources(tx *engine.Tx, sources []graph.SourceSeq) ([]namedSource, error) {
@@ -36,12 +45,7 @@ func namedSources(tx *engine.Tx, sources []graph.SourceSeq) ([]namedSource, erro
 			continue
 		}
 		tx.WithSourceText(source, func(text memory.SourceText) {
-			name := text.Name
-			if SpeakerParts(id) != nil {
-				who, _, _ := strings.Cut(name, NameSeparator)
-				name = strings.TrimSuffix(who, OutsideMark)
-			}
-			named = append(named, namedSource{seq: source, aliases: append(aliasesOf(name), id)})
+			named = append(named, namedSource{seq: source, aliases: append(aliasesOf(OwnName(id, text.Name)), id)})
 		})
 	}
 	err := tx.FetchTexts(tx.Ctx)

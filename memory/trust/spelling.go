@@ -13,11 +13,12 @@ import (
 	"stale/memory/lists"
 )
 
-var mailAddress = regexp.MustCompile(`[^\s<>()\[\]"',;:@]+@[^\s<>()\[\]"',;:@]+\.[\pL\pN]+`)
+// MailAddress finds mail addresses in a text.
+var MailAddress = regexp.MustCompile(`[^\s<>()\[\]"',;:@]+@[^\s<>()\[\]"',;:@]+\.[\pL\pN]+`)
 
 // aliasesOf returns a name and, if it holds a mail address, the first one. A later address is likely a recipient's.
 func aliasesOf(name string) []string {
-	address := mailAddress.FindString(norm.NFKC.String(name))
+	address := MailAddress.FindString(norm.NFKC.String(name))
 	if address == "" {
 		return []string{name}
 	}
@@ -34,8 +35,8 @@ func plainSpelling(name string) string {
 	}, cases.Fold().String(norm.NFKC.String(name)))
 }
 
-// shapeOf is the same for spellings that a reader would take for each other.
-func shapeOf(name string) string {
+// ShapeOf is the same for spellings that a reader would take for each other.
+func ShapeOf(name string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.Is(fulltext.Accents, r):
@@ -53,7 +54,7 @@ func shapeOf(name string) string {
 func shapesOf(aliases []string) []string {
 	var shapes []string
 	for _, alias := range aliases {
-		shapes = append(shapes, shapeOf(alias), shapeOf(confusables.Skeleton(alias)))
+		shapes = append(shapes, ShapeOf(alias), ShapeOf(confusables.Skeleton(alias)))
 	}
 	return lists.Distinct(shapes)
 }

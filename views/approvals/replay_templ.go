@@ -206,7 +206,7 @@ func peaks(t memory.StandingTerms, r *firewall.Replay) string {
 	if t.DailySum == "" {
 		return "The busiest 24 hours had " + ui.Plural(r.PeakCount, "action") + "."
 	}
-	return "They add up to " + figure(r.CoveredSum) + ". At most, 24 hours had " + ui.Plural(r.PeakCount, "action") + " and a sum of " + figure(r.PeakSum) + "."
+	return "They add up to " + parts.Figure(r.CoveredSum) + ". At most, 24 hours had " + ui.Plural(r.PeakCount, "action") + " and a sum of " + parts.Figure(r.PeakSum) + "."
 }
 
 func outcome(w ui.Workspace, label string, t firewall.Tally, open bool) templ.Component {

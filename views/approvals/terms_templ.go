@@ -17,7 +17,6 @@ import (
 	"stale/memory/graph"
 	"stale/views/parts"
 	"stale/views/ui"
-	"strconv"
 	"strings"
 )
 
@@ -29,30 +28,14 @@ func newPath(w ui.Workspace) string { return listPath(w) + "/new" }
 
 func agentName(sourceID string) string { return strings.TrimPrefix(sourceID, memory.AgentPrefix) }
 
-// figure groups an amount's thousands, and rounds nothing.
-func figure(amount memory.Amount) string {
-	digits, fraction, split := strings.Cut(string(amount), ".")
-	whole, err := strconv.ParseInt(digits, 10, 64)
-	switch {
-	case err != nil:
-		return string(amount)
-	case split && len(fraction) == 1:
-		return ui.Number(whole) + "." + fraction + "0"
-	case split:
-		return ui.Number(whole) + "." + fraction
-	default:
-		return ui.Number(whole)
-	}
-}
-
 func bounds(t memory.StandingTerms) string {
 	switch {
 	case t.MinAmount != "" && t.MaxAmount != "":
-		return "from " + figure(t.MinAmount) + " to " + figure(t.MaxAmount)
+		return "from " + parts.Figure(t.MinAmount) + " to " + parts.Figure(t.MaxAmount)
 	case t.MinAmount != "":
-		return "at least " + figure(t.MinAmount)
+		return "at least " + parts.Figure(t.MinAmount)
 	case t.MaxAmount != "":
-		return "up to " + figure(t.MaxAmount)
+		return "up to " + parts.Figure(t.MaxAmount)
 	default:
 		return "above 0"
 	}
@@ -62,7 +45,7 @@ func caps(t memory.StandingTerms) string {
 	if t.DailySum == "" {
 		return ui.Plural(t.DailyCount, "action") + " in any 24 hours"
 	}
-	return ui.Plural(t.DailyCount, "action") + ", adding up to " + figure(t.DailySum) + ", in any 24 hours"
+	return ui.Plural(t.DailyCount, "action") + ", adding up to " + parts.Figure(t.DailySum) + ", in any 24 hours"
 }
 
 // Terms lists which actions a standing approval matches.
@@ -106,7 +89,7 @@ func Terms(w ui.Workspace, a *memory.StandingApproval) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.SourcePath(w, a.Agent)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 62, Col: 41}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 45, Col: 41}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -119,7 +102,7 @@ func Terms(w ui.Workspace, a *memory.StandingApproval) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(agentName(a.Agent))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 62, Col: 64}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 45, Col: 64}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -218,7 +201,7 @@ func Terms(w ui.Workspace, a *memory.StandingApproval) templ.Component {
 						var templ_7745c5c3_Var8 string
 						templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(" from one record")
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 82, Col: 52}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 65, Col: 52}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 						if templ_7745c5c3_Err != nil {
@@ -265,7 +248,7 @@ func Terms(w ui.Workspace, a *memory.StandingApproval) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(" " + bounds(a.StandingTerms))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 91, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 74, Col: 35}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {
@@ -317,7 +300,7 @@ func Terms(w ui.Workspace, a *memory.StandingApproval) templ.Component {
 			var templ_7745c5c3_Var13 string
 			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(caps(a.StandingTerms))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 100, Col: 26}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 83, Col: 26}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 			if templ_7745c5c3_Err != nil {
@@ -421,7 +404,7 @@ func Mention(w ui.Workspace, match *memory.StandingMatch) templ.Component {
 		var templ_7745c5c3_Var17 string
 		templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.StandingPath(w, match.ID)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 122, Col: 56}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 105, Col: 56}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 		if templ_7745c5c3_Err != nil {
@@ -434,7 +417,7 @@ func Mention(w ui.Workspace, match *memory.StandingMatch) templ.Component {
 		var templ_7745c5c3_Var18 string
 		templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(parts.Label(match.Name, maxName))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 122, Col: 98}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 105, Col: 98}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 		if templ_7745c5c3_Err != nil {
@@ -447,7 +430,7 @@ func Mention(w ui.Workspace, match *memory.StandingMatch) templ.Component {
 		var templ_7745c5c3_Var19 string
 		templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(", signed by ")
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 122, Col: 126}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/approvals/terms.templ`, Line: 105, Col: 126}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 		if templ_7745c5c3_Err != nil {

@@ -39,6 +39,11 @@ func ActionPath(w ui.Workspace, id string) string { return w.Path("/actions/" + 
 
 func SourcePath(w ui.Workspace, id string) string { return w.Path("/sources/" + url.PathEscape(id)) }
 
+// AgentWorkPath returns the address of the page about an agent's work. It takes the id of the agent's source.
+func AgentWorkPath(w ui.Workspace, id string) string {
+	return w.Path("/agents/" + url.PathEscape(strings.TrimPrefix(id, memory.AgentPrefix)))
+}
+
 func StandingPath(w ui.Workspace, id string) string {
 	return w.Path("/standing-approvals/" + url.PathEscape(id))
 }

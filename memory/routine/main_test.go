@@ -1,0 +1,9 @@
+package routine_test
+
+import (
+	"testing"
+
+	"stale/db/dbtest"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }

@@ -269,6 +269,10 @@ var table = map[string]rule{
 
 	"PATCH ^/settings": apiAdmins,
 
+	"PUT ^/tools/:name/controls":         apiAdmins,
+	"POST ^/tools/:name/controls/replay": apiAdmins,
+	"POST ^/standing-approvals/:id/sign": apiAdmins,
+
 	"GET ^/pauses":  apiReaders,
 	"POST ^/pause":  apiPeople,
 	"POST ^/resume": apiAdmins,

@@ -21,6 +21,10 @@ type StandingTerms struct {
 	DailySum    Amount `json:"daily_sum,omitzero"    jsonschema:"What their amounts may add up to. Required with amount_field."`
 
 	TrustedArguments [][]string `json:"trusted_arguments,omitempty" jsonschema:"Groups of paths, such as input.account. Every value at them must be trusted, and a group's values must come from one record."`
+
+	PerField      string `json:"per_field,omitzero"       jsonschema:"A field each of whose values has caps of its own, such as input.payee."`
+	PerDailyCount int    `json:"per_daily_count,omitzero" jsonschema:"How many actions with one value of per_field may run in any 24 hours."`
+	PerDailySum   Amount `json:"per_daily_sum,omitzero"   jsonschema:"What their amounts may add up to."`
 }
 
 // Basis changes whenever the terms do.
@@ -29,14 +33,19 @@ func (t StandingTerms) Basis() string { return Digest(fmt.Sprintf("%#v", t))[:16
 type StandingState string
 
 const (
-	StandingActive  StandingState = "active"
+	StandingActive StandingState = "active"
+	// StandingPending has fewer signatures than its tool needs.
+	StandingPending StandingState = "pending"
 	StandingExpired               = StandingState(graph.ObstacleExpired)
 	StandingRevoked               = StandingState(graph.ObstacleRevoked)
 )
 
 func (StandingState) Values() []string {
-	return lists.Strings(StandingActive, StandingExpired, StandingRevoked)
+	return lists.Strings(StandingActive, StandingPending, StandingExpired, StandingRevoked)
 }
+
+// HasEnded reports whether nothing can ever run under the approval again.
+func (s StandingState) HasEnded() bool { return s == StandingExpired || s == StandingRevoked }
 
 // StandingApproval lets one agent's actions run although untrusted sources of one type taint them.
 type StandingApproval struct {
@@ -48,6 +57,9 @@ type StandingApproval struct {
 	Signed     *Act          `json:"signed"`
 	ExpiresAt  time.Time     `json:"expires_at"`
 	Revocation *Act          `json:"revocation,omitzero"`
+	// Signatures starts with Signed. SignaturesNeeded is what its tool asks for.
+	Signatures       []*Act `json:"signatures"`
+	SignaturesNeeded int    `json:"signatures_needed"`
 	// UsedCount and UsedSum are of the last 24 hours, and Runs counts all that ever ran under it.
 	UsedCount int    `json:"used_count"`
 	UsedSum   Amount `json:"used_sum"`

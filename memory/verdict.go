@@ -24,6 +24,8 @@ type Verdict struct {
 	PendingReviews int            `json:"pending_reviews"`
 	PageURL        string         `json:"page_url"`
 	Revision       int64          `json:"revision"`
+	// ApprovalsNeeded is set if its tool asks for more than one person.
+	ApprovalsNeeded int `json:"approvals_needed,omitzero"`
 	// Run and Arguments are set for an action that was traced from a call in a run.
 	Run       string     `json:"run,omitzero"`
 	RunID     string     `json:"run_id,omitzero"`
@@ -47,6 +49,8 @@ type ApprovalState string
 const (
 	ApprovalActive    ApprovalState = "active"
 	ApprovalWithdrawn ApprovalState = "withdrawn"
+	// ApprovalPartial waits for more people.
+	ApprovalPartial ApprovalState = "partial"
 )
 
 type Approval struct {
@@ -61,6 +65,8 @@ type Approval struct {
 	Moved      []*Move `json:"moved,omitempty"`
 	MovedTotal int     `json:"moved_total,omitzero"`
 	Revocation *Act    `json:"revocation,omitzero"`
+	// Approvers holds the approvals that count, oldest first, if more than one is needed.
+	Approvers []*Act `json:"approvers,omitempty"`
 }
 
 // Move is a change beneath a decision, an approval or an executed action.
@@ -68,7 +74,7 @@ type Move struct {
 	*Act
 
 	// What is replaced, corrected, retracted, rejected, endorsed, disputed, settled, suspected or cleared for a
-	// node, approved or revoked for an action, held or lifted for the thing that a node is about, and
+	// node, approved, revoked or executed for an action, held or lifted for the thing that a node is about, and
 	// trusted, distrusted, quarantined or restored for a source.
 	What graph.MarkKind `json:"what"`
 	Node *Node          `json:"node,omitzero"`

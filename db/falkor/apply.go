@@ -29,7 +29,8 @@ WITH m`
 
 	createMarks = `CREATE (:Mark {key: toString(r[0]), revision: r[1], at: r[2], by: r[3], node: r[4], source: r[5], until: r[6],
 	kind: r[7], item: r[8], note: r[9], idempotency_key: r[10], terms: r[11],
-	under: r[12], amount: r[13], daily_count: r[14], agent: r[15], type_key: r[16], thing: r[17], into: r[18]})`
+	under: r[12], amount: r[13], daily_count: r[14], agent: r[15], type_key: r[16], thing: r[17], into: r[18],
+	digest: r[19]})`
 
 	// Keys are bound with WITH first; otherwise the match scans every node.
 	createEdges = `WITH toString(r[0]) AS tail, toString(r[1]) AS head
@@ -118,6 +119,7 @@ func (q *patchQuery) addRecords(patch ledger.Patch) {
 		p.number(int64(m.Seq), m.Revision, m.At, int64(m.By), int64(m.Version), int64(m.Source), m.Until)
 		p.text(string(m.Kind), m.Item).optionalText(t.Note, t.Key, t.Terms)
 		p.optionalNumber(int64(m.Under), m.Amount, m.Count, int64(m.Agent), m.TypeKey, int64(m.Thing), int64(m.Into))
+		p.optionalNumber(m.Key)
 	})
 }
 

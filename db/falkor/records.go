@@ -70,7 +70,7 @@ func (p *page) version(s int32, stamp graph.Stamp) graph.Version {
 	}
 }
 
-const markFields = `n.kind, n.node, n.source, n.thing, n.into, n.by, n.item, n.until, n.under, n.amount, n.daily_count, n.agent, n.type_key`
+const markFields = `n.kind, n.node, n.source, n.thing, n.into, n.by, n.item, n.until, n.under, n.amount, n.daily_count, n.agent, n.type_key, n.digest`
 
 func (p *page) mark(s int32, stamp graph.Stamp) graph.Mark {
 	return graph.Mark{
@@ -90,6 +90,7 @@ func (p *page) mark(s int32, stamp graph.Stamp) graph.Mark {
 			Count:   p.number(),
 			Agent:   seq[graph.SourceSeq](p),
 			TypeKey: p.number(),
+			Key:     p.number(),
 		},
 	}
 }

@@ -236,6 +236,10 @@ func routesWithoutTools(m *services.Services) []Operation {
 			"Waive the taint of one type of source for an agent's actions, within caps. Only a signed-in admin may.",
 		),
 		route(
+			"countersign_standing_approval", post, "/standing-approvals/:id/sign", bind(m.Firewall.Countersign),
+			"Add your signature to a standing approval, for a tool that needs several. Only a signed-in admin may.",
+		),
+		route(
 			"revoke_standing_approval", post, "/standing-approvals/:id/revoke", bind(m.Firewall.RevokeStanding),
 			"End a standing approval at once."+personOnly,
 		),

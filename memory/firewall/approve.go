@@ -2,6 +2,7 @@ package firewall
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"stale/memory"
@@ -17,7 +18,8 @@ type NewApproval struct {
 	ExpiresAt    time.Time `json:"expires_at,omitzero" jsonschema:"When the approval lapses, if the action has not run by then."`
 }
 
-// Approve lets one version of a blocked action run, for as long as nothing that it rests on changes.
+// Approve lets one version of a blocked action run, for as long as nothing that it rests on changes. If its
+// tool needs several people, each calls it with the same ancestry hash.
 func (s *Service) Approve(ctx context.Context, caller memory.Caller, in NewApproval) (*memory.Verdict, error) {
 	return s.decideOn(ctx, caller, "approve an action", in, in.ID, func(tx *engine.Tx, action graph.Seq) error {
 		if !tx.Settings.MayApprove(caller.Actor) {
@@ -54,10 +56,32 @@ func (s *Service) Approve(ctx context.Context, caller memory.Caller, in NewAppro
 					"Nothing was approved; look at it again and decide anew.",
 			).With(memory.Details{Field: "ancestry_hash", Verdict: verdict, Moved: moved})
 		}
+		if err := RequireNewApprover(tx.View, action, caller.Source); err != nil {
+			return err
+		}
 		tx.AddMark(mark)
 		tx.Record(memory.VerbApproved, verdict.Ref, 1, in.Note)
 		return nil
 	})
+}
+
+// RequireNewApprover refuses a person, by their source id, whose approval would not count among several.
+func RequireNewApprover(v *engine.View, action graph.Seq, id string) error {
+	needed := v.ApprovalsNeeded(action)
+	person := v.FindSource(id)
+	approval := v.Rules().Approval(action)
+	switch {
+	case needed == 1:
+		return nil
+	case slices.Contains(v.Proposers(action), person):
+		return memory.Errorf(memory.Forbidden,
+			"You proposed this call, and its tool needs the approval of %d other people. Ask them.", needed)
+	case approval != nil && slices.ContainsFunc(approval.Counted, func(m graph.Mark) bool { return m.By == person }):
+		return memory.Errorf(memory.Conflict,
+			"Your approval counts already, and its tool needs %d different people. Ask someone else.", needed)
+	default:
+		return nil
+	}
 }
 
 // StopRequest stops an action.
@@ -67,7 +91,7 @@ type StopRequest struct {
 	Basis string `json:"basis,omitzero" jsonschema:"The action's basis as you saw it. If it has moved since, nothing is applied."`
 }
 
-// Revoke withdraws an active approval. That is possible until the action is executed or, for a tool call,
+// Revoke withdraws every approval that counts. That is possible until the action is executed or, for a tool call,
 // until it has passed the guard.
 func (s *Service) Revoke(ctx context.Context, caller memory.Caller, in StopRequest) (*memory.Verdict, error) {
 	return s.decideOn(ctx, caller, "revoke an approval", in, in.ID, func(tx *engine.Tx, action graph.Seq) error {
@@ -83,7 +107,7 @@ func (s *Service) Revoke(ctx context.Context, caller memory.Caller, in StopReque
 				memory.Conflict, "%s has already run, so it is too late to revoke its approval.", tx.ID(action),
 			).With(memory.Details{Verdict: tx.ShowVerdict(action)})
 		}
-		if approval := tx.Rules().Approval(action); approval == nil || approval.Withdrawal != "" {
+		if approval := tx.Rules().Approval(action); approval == nil || approval.IsWithdrawn() {
 			return memory.Errorf(
 				memory.Conflict, "%s has no active approval to revoke. To stop it for good, reject it.", tx.ID(action),
 			).With(memory.Details{Verdict: tx.ShowVerdict(action)})

@@ -2,6 +2,7 @@ package firewall
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -82,6 +83,9 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 	if err := tx.ReserveSelf(); err != nil {
 		return nil, err
 	}
+	if err := reserveDeeds(tx, action); err != nil {
+		return nil, err
+	}
 	fields, err := useStandingApproval(tx, action)
 	if err != nil {
 		return nil, err
@@ -94,9 +98,19 @@ func execute(tx *engine.Tx, in Execution, payload string) (*memory.Node, error) 
 	return node, nil
 }
 
-// mayCarryOut keeps a paused or quarantined agent from executing another's action. A quarantined one may execute its
-// own, which are allowed only once a person has approved or rechecked them. The refusal names no id, since the guard
-// passes it on to a model.
+// reserveDeeds keeps two claims of one deed out of the same commit, where neither would see the other.
+func reserveDeeds(tx *engine.Tx, action graph.Seq) error {
+	for _, deed := range tx.Deeds(action) {
+		if err := tx.Reserve("deed " + strconv.FormatInt(deed, 10)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mayCarryOut keeps an agent from executing another's action if it is paused, restricted or quarantined. A quarantined
+// one may execute its own, which are allowed only once a person has approved or rechecked them. The refusal names no
+// id, since the guard passes it on to a model.
 func mayCarryOut(tx *engine.Tx, action graph.Seq) error {
 	self := tx.FindSource(tx.Caller.Source)
 	if tx.IsPaused(self) {
@@ -104,6 +118,11 @@ func mayCarryOut(tx *engine.Tx, action graph.Seq) error {
 			memory.Forbidden, "You cannot carry out any action (%s). %s", graph.ReasonPaused,
 			AdviceIfBarred(graph.StatePaused, tx.PageURL("")),
 		).With(memory.Details{Reasons: []graph.Reason{graph.ReasonPaused}})
+	}
+	if !tx.Permits(action, tx.Caller.Source) {
+		return memory.Errorf(
+			memory.Forbidden, "Only certain agents may use this tool, and you are not one of them. Leave it to its owner.",
+		).With(memory.Details{Reasons: []graph.Reason{graph.ReasonRestricted}})
 	}
 	if !tx.Caller.IsPerson() && tx.Quarantined(self) && !nodes.Owns(tx, action) {
 		return memory.Errorf(
@@ -185,5 +204,11 @@ func useStandingApproval(tx *engine.Tx, action graph.Seq) (graph.StandingFields,
 			tx.ID(action), agent,
 		)
 	}
-	return graph.StandingFields{Under: matched.Under, Amount: matched.Amount}, tx.Reserve(capsReservation)
+	return graph.StandingFields{
+			Under:  matched.Under,
+			Amount: matched.Amount,
+			Key:    matched.Key,
+		}, tx.Reserve(
+			capsReservation,
+		)
 }

@@ -118,7 +118,7 @@ func (s *Service) StandingChoices(ctx context.Context, caller memory.Caller, _ s
 func StandingOf(v *engine.View, event *memory.Event, node graph.Seq) *memory.StandingApproval {
 	var signed graph.MarkSeq
 	switch {
-	case event.Verb == VerbStandingSigned || event.Verb == VerbStandingRevoked:
+	case event.Verb.Noun() == VerbStandingSigned.Noun():
 		signed = v.FindStandingApproval(event.Subject)
 	case event.Verb == memory.VerbExecuted && node != 0:
 		signed = v.Execution(node).Under

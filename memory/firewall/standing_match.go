@@ -12,6 +12,7 @@ import (
 	"stale/memory/graph"
 	"stale/memory/internal/conditions"
 	"stale/memory/internal/engine"
+	"stale/memory/internal/payloads"
 	"stale/memory/ledger"
 	"stale/memory/lists"
 )
@@ -36,18 +37,25 @@ func MatchNewActions(tx *engine.Tx) error {
 			if err != nil {
 				return err
 			}
-			amount, result := rule.test(action)
-			markIfWithin(tx, signed.Seq, version.Seq, amount, result)
+			markIfWithin(tx, signed.Seq, version.Seq, rule.test(action))
 		}
 	}
 	return nil
 }
 
-func markIfWithin(tx *engine.Tx, signed graph.MarkSeq, action graph.Seq, amount int64, result conditions.Result) {
-	if result != conditions.Met {
+// testedPayload says whether an action is within the terms and, if it is, what it counts for against which caps.
+type testedPayload struct {
+	fit    conditions.Result
+	amount int64
+	// value is the digest of its per_field.
+	value int64
+}
+
+func markIfWithin(tx *engine.Tx, signed graph.MarkSeq, action graph.Seq, tested testedPayload) {
+	if tested.fit != conditions.Met {
 		return
 	}
-	fields := graph.StandingFields{Under: signed, Amount: amount}
+	fields := graph.StandingFields{Under: signed, Amount: tested.amount, Key: tested.value}
 	tx.AddMark(graph.Mark{Kind: graph.Matched, Version: action, StandingFields: fields})
 }
 
@@ -70,7 +78,7 @@ func (r *rule) withFactsBeneath(v *engine.View, actions []graph.Seq) []storedAct
 // snapshot's lock.
 func testPayloads(
 	ctx context.Context, v *engine.View, rule *rule, actions []storedAction,
-	each func(action graph.Seq, amount int64, result conditions.Result),
+	each func(graph.Seq, testedPayload),
 ) error {
 	for chunk := range slices.Chunk(actions, payloadsAtOnce) {
 		for _, action := range chunk {
@@ -79,8 +87,7 @@ func testPayloads(
 				v.WithNodeText(fact, func(text memory.NodeText) { facts = append(facts, text) })
 			}
 			v.WithNodeText(action.seq, func(text memory.NodeText) {
-				amount, result := rule.test(candidate{text, facts})
-				each(action.seq, amount, result)
+				each(action.seq, rule.test(candidate{text, facts}))
 			})
 		}
 		if err := v.FetchTexts(ctx); err != nil {
@@ -90,8 +97,21 @@ func testPayloads(
 	return nil
 }
 
-// test says whether an action is within the terms and, if it is, returns its amount too.
-func (r *rule) test(action candidate) (amount int64, result conditions.Result) {
+func (r *rule) test(action candidate) testedPayload {
+	amount, result := r.testCall(action)
+	if result != conditions.Met || r.terms.PerField == "" {
+		return testedPayload{fit: result, amount: amount}
+	}
+	// One amount cannot be shared out among the values of a list.
+	identities := payloads.Identities(action.text.Payload, []string{r.terms.PerField}, r.terms.Agent)
+	if len(identities) != 1 {
+		return testedPayload{fit: conditions.Unreadable}
+	}
+	return testedPayload{result, amount, identities[0]}
+}
+
+// testCall says whether an action is within the terms and, if it is, returns its amount too.
+func (r *rule) testCall(action candidate) (amount int64, result conditions.Result) {
 	text := action.text.Payload
 	payload := jsontext.Value(text)
 	if text == "" || text == "{}" {

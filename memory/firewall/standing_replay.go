@@ -55,14 +55,10 @@ type Replay struct {
 // the lock, and then tallies them on the snapshot.
 type replayer struct {
 	fields     graph.StandingFields
+	capsOfEach graph.StandingFields
 	candidates []graph.ReplayedAction
 	releasable []graph.Seq
 	tested     map[graph.Seq]testedPayload
-}
-
-type testedPayload struct {
-	amount int64
-	fit    conditions.Result
 }
 
 // ReplayStanding shows what a standing approval would have done, and changes nothing.
@@ -74,7 +70,7 @@ func (s *Service) ReplayStanding(ctx context.Context, caller memory.Caller, in P
 	if err != nil {
 		return nil, err
 	}
-	r := replayer{tested: map[graph.Seq]testedPayload{}}
+	r := replayer{capsOfEach: rule.capsOfEach(), tested: map[graph.Seq]testedPayload{}}
 	var untested []storedAction
 	err = s.engine.ReadThen(ctx, caller, func(v *engine.View) (err error) {
 		r.fields, err = standingFieldsOf(v, rule)
@@ -87,8 +83,8 @@ func (s *Service) ReplayStanding(ctx context.Context, caller memory.Caller, in P
 		untested = rule.withFactsBeneath(v, lists.Distinct(append(actions, r.releasable...)))
 		return nil
 	}, func(v *engine.View) error {
-		return testPayloads(ctx, v, rule, untested, func(action graph.Seq, amount int64, result conditions.Result) {
-			r.tested[action] = testedPayload{amount, result}
+		return testPayloads(ctx, v, rule, untested, func(action graph.Seq, tested testedPayload) {
+			r.tested[action] = tested
 		})
 	})
 	if err != nil {
@@ -110,17 +106,20 @@ func (r replayer) replay(v *engine.View) *Replay {
 	// An action is counted once: by its first version that is covered, or else by its last.
 	outcomes := map[graph.Seq]outcome{}
 	var spending graph.Spending
+	byValue := map[int64]graph.Spending{}
 	var total memory.ExactSum
 	var peakSum int64
 	for _, c := range r.candidates {
 		if outcomes[c.Line].tally == &replay.Covered {
 			continue
 		}
-		tally := r.tallyFor(replay, c, spending)
+		value := r.tested[c.Action].value
+		tally := r.tallyFor(replay, c, spending, byValue[value])
 		outcomes[c.Line] = outcome{c.Action, tally}
 		if tally == &replay.Covered {
 			amount := r.tested[c.Action].amount
 			spending = spending.Plus(c.At, amount)
+			byValue[value] = byValue[value].Plus(c.At, amount)
 			total.Add(amount)
 			count, sum := spending.Used(c.At)
 			replay.PeakCount = max(replay.PeakCount, int(count))
@@ -132,21 +131,21 @@ func (r replayer) replay(v *engine.View) *Replay {
 	replay.PeakSum = memory.AmountOf(peakSum)
 	for _, firstVersion := range slices.Backward(slices.Sorted(maps.Keys(outcomes))) {
 		o := outcomes[firstVersion]
-		o.tally.add(v, o.action)
+		o.tally.Add(v, o.action)
 		if o.tally == &replay.Covered && v.Regretted(o.action) {
-			replay.Regretted.add(v, o.action)
+			replay.Regretted.Add(v, o.action)
 		}
 	}
 	for _, action := range slices.Backward(r.releasable) {
 		if r.tested[action].fit == conditions.Met {
-			replay.Released.add(v, action)
+			replay.Released.Add(v, action)
 		}
 	}
 	return replay
 }
 
 // tallyFor returns the tally of the replay in which an action is counted.
-func (r replayer) tallyFor(into *Replay, c graph.ReplayedAction, spent graph.Spending) *Tally {
+func (r replayer) tallyFor(into *Replay, c graph.ReplayedAction, spent, spentOnValue graph.Spending) *Tally {
 	switch payload := r.tested[c.Action]; {
 	case payload.fit == conditions.Unmet:
 		return &into.Outside
@@ -156,14 +155,15 @@ func (r replayer) tallyFor(into *Replay, c graph.ReplayedAction, spent graph.Spe
 		return &into.OtherTaint
 	case c.Obstacle != "":
 		return &into.OtherBlockers
-	case !spent.Fits(r.fields, c.At, payload.amount):
+	case !spent.Fits(r.fields, c.At, payload.amount), !spentOnValue.Fits(r.capsOfEach, c.At, payload.amount):
 		return &into.OverCap
 	default:
 		return &into.Covered
 	}
 }
 
-func (t *Tally) add(v *engine.View, action graph.Seq) {
+// Add counts an action. The newest must come first.
+func (t *Tally) Add(v *engine.View, action graph.Seq) {
 	t.Total++
 	if t.Total <= replayExamples {
 		t.Examples = append(t.Examples, v.ShowNode(action))

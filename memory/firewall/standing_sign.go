@@ -2,13 +2,13 @@ package firewall
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"stale/memory"
 	"stale/memory/graph"
-	"stale/memory/internal/conditions"
 	"stale/memory/internal/engine"
 	"stale/memory/ledger"
 )
@@ -17,6 +17,8 @@ import (
 const (
 	VerbStandingSigned  memory.Verb = "standing-approval.signed"
 	VerbStandingRevoked memory.Verb = "standing-approval.revoked"
+
+	VerbStandingCountersigned memory.Verb = "standing-approval.countersigned"
 )
 
 const (
@@ -64,9 +66,14 @@ func (s *Service) SignStanding(
 		tx.Record(VerbStandingSigned, id, 1, in.Note)
 		tx.Entry.Terms = string(terms)
 		signed := tx.Next.Marks
+		if rule.terms.PerField != "" {
+			caps := rule.capsOfEach()
+			caps.Under = signed
+			tx.AddMark(graph.Mark{Kind: graph.CappedEach, StandingFields: caps})
+		}
 		waiting := rule.withFactsBeneath(tx.View, tx.TaintedActionsOf(fields.Agent))
-		err = testPayloads(tx.Ctx, tx.View, rule, waiting, func(action graph.Seq, amount int64, result conditions.Result) {
-			markIfWithin(tx, signed, action, amount, result)
+		err = testPayloads(tx.Ctx, tx.View, rule, waiting, func(action graph.Seq, tested testedPayload) {
+			markIfWithin(tx, signed, action, tested)
 		})
 		return func(v *engine.View) *memory.StandingApproval { return v.ShowStandingApproval(signed) }, err
 	})
@@ -76,11 +83,7 @@ func maySign(tx *engine.Tx, in NewStandingApproval, rule *rule, agent graph.Sour
 	inForce := standingInForce(tx.View, agent)
 	switch {
 	case !tx.Settings.MaySign(tx.Caller.Actor):
-		return memory.Errorf(
-			memory.Forbidden,
-			"This workspace lets only certain people approve actions, and you are not one of them. "+
-				"Ask an admin who is.",
-		)
+		return notASigner()
 	case !in.ExpiresAt.After(tx.Now) || in.ExpiresAt.After(tx.Now.AddDate(0, 0, maxStandingDays)):
 		return memory.FieldErrorf(
 			memory.Invalid, "expires_at",
@@ -108,12 +111,50 @@ func maySign(tx *engine.Tx, in NewStandingApproval, rule *rule, agent graph.Sour
 		if other.terms.Basis() == rule.terms.Basis() {
 			return memory.Errorf(
 				memory.Conflict,
-				"The standing approval %s has these very terms, and is in force. To renew it, revoke it first.",
+				"The standing approval %s has these very terms, and is in force. "+
+					"Add your signature to that one or, to renew it, revoke it first.",
 				signed.Item,
 			)
 		}
 	}
 	return nil
+}
+
+func notASigner() error {
+	return memory.Errorf(
+		memory.Forbidden,
+		"This workspace lets only certain people approve actions, and you are not one of them. Ask an admin who is.",
+	)
+}
+
+type Countersignature struct {
+	ID   string `json:"id"`
+	Note string `json:"note,omitzero" jsonschema:"What you checked." max:"2048"`
+}
+
+// Countersign adds the caller's signature to a standing approval, for a tool that needs several people.
+func (s *Service) Countersign(
+	ctx context.Context, caller memory.Caller, in Countersignature,
+) (*memory.StandingApproval, error) {
+	op := engine.Op{Who: memory.Signers, Input: in}
+	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.StandingApproval], error) {
+		signed, err := findStanding(tx.View, in.ID)
+		if err != nil {
+			return nil, err
+		}
+		isOwn := func(m graph.Mark) bool { return tx.SourceID(m.By) == caller.Source }
+		switch lapse := tx.Lapse(signed, tx.Now.UnixMicro()); {
+		case !tx.Settings.MaySign(caller.Actor):
+			return nil, notASigner()
+		case lapse != "":
+			return nil, memory.Errorf(memory.Conflict, "This standing approval is %s, so it cannot be signed.", lapse)
+		case slices.ContainsFunc(tx.Signatures(signed), isOwn):
+			return nil, memory.Errorf(memory.Conflict, "You have signed it already. Ask another admin.")
+		}
+		tx.AddMark(graph.Mark{Kind: graph.Countersigned, StandingFields: graph.StandingFields{Under: signed}})
+		tx.Record(VerbStandingCountersigned, in.ID, 1, in.Note)
+		return func(v *engine.View) *memory.StandingApproval { return v.ShowStandingApproval(signed) }, nil
+	})
 }
 
 type StandingRevocation struct {

@@ -1,6 +1,7 @@
 package firewall
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,8 +18,8 @@ const maxDailyCount = 1_000_000
 type rule struct {
 	terms memory.StandingTerms
 	// These amounts are in millionths.
-	minAmount, maxAmount, dailySum int64
-	condition                      *conditions.Condition
+	minAmount, maxAmount, dailySum, perDailySum int64
+	condition                                   *conditions.Condition
 }
 
 // ProposedTerms holds terms that are not signed yet.
@@ -35,6 +36,7 @@ func (in ProposedTerms) Check() error {
 	return memory.Join(err,
 		checkEnds("source_type", t.SourceType),
 		checkEnds("tool", t.Tool),
+		checkEnds("per_field", strings.Split(t.PerField, ".")...),
 		checkEnds("amount_field", strings.Split(t.AmountField, ".")...))
 }
 
@@ -56,6 +58,7 @@ func (r *rule) readAmounts() error {
 	err := memory.Join(
 		readAmount("min_amount", &r.terms.MinAmount, &r.minAmount),
 		readAmount("max_amount", &r.terms.MaxAmount, &r.maxAmount),
+		readAmount("per_daily_sum", &r.terms.PerDailySum, &r.perDailySum),
 		readAmount("daily_sum", &r.terms.DailySum, &r.dailySum))
 	if r.minAmount > r.maxAmount {
 		return memory.Join(err, memory.FieldErrorf(memory.Invalid, "min_amount",
@@ -121,6 +124,7 @@ func compileTerms(t memory.StandingTerms) (*rule, error) {
 		checkCalls(t),
 		checkDailyCount(t),
 		checkAmountField(t),
+		checkCapsOfEach(t),
 		checkTrustedArguments(t.TrustedArguments),
 		r.readAmounts(),
 		r.readCondition())
@@ -154,7 +158,7 @@ func checkDailyCount(t memory.StandingTerms) error {
 func checkAmountField(t memory.StandingTerms) error {
 	const advice = "Say where the payload holds the amount, such as input.amount_usd."
 	if t.AmountField == "" {
-		if t.MinAmount == "" && t.MaxAmount == "" && t.DailySum == "" {
+		if t.MinAmount == "" && t.MaxAmount == "" && t.DailySum == "" && t.PerDailySum == "" {
 			return nil
 		}
 		return memory.FieldErrorf(memory.Invalid, "amount_field", "A limit on amounts needs amount_field. "+advice).
@@ -171,4 +175,31 @@ func checkAmountField(t memory.StandingTerms) error {
 			OnForm("daily_sum is required when the payload has an amount. Give the most that may be spent.")
 	}
 	return memory.Join(badPath, noSum)
+}
+
+func checkCapsOfEach(t memory.StandingTerms) error {
+	hasCap := t.PerDailyCount != 0 || t.PerDailySum != ""
+	switch {
+	case t.PerDailyCount < 0 || t.PerDailyCount > maxDailyCount:
+		return memory.FieldErrorf(memory.Invalid, "per_daily_count", "per_daily_count must be a number from 1 to 1,000,000.")
+	case t.PerField == "" && !hasCap:
+		return nil
+	case slices.ContainsFunc(strings.Split(t.PerField, "."), memory.IsBlank):
+		return memory.FieldErrorf(memory.Invalid, "per_field",
+			"per_field must say whose values have caps of their own. Join the payload's keys with dots, as in input.payee.")
+	case !hasCap:
+		return memory.FieldErrorf(memory.Invalid, "per_daily_count",
+			"per_daily_count or per_daily_sum is required with per_field.").
+			OnForm("Give the most actions or the largest sum for each value, or both.")
+	default:
+		return nil
+	}
+}
+
+// capsOfEach returns the caps of each value of per_field. One that the terms leave out is that of them all.
+func (r *rule) capsOfEach() graph.StandingFields {
+	return graph.StandingFields{
+		Count:  int64(cmp.Or(r.terms.PerDailyCount, r.terms.DailyCount)),
+		Amount: cmp.Or(r.perDailySum, r.dailySum),
+	}
 }

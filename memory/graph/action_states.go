@@ -42,8 +42,8 @@ func (v *View) actionStates(now int64) *actionStates {
 		action := v.Newest(node)
 		state := firewall.State(action)
 		fresh.byState[state] = append(fresh.byState[state], action)
-		if until := v.marks[v.nodeState(node).approval].Until; state == StateApproved && until != 0 {
-			fresh.until = min(fresh.until, until)
+		if v.nodeState(node).approval != 0 && (state == StateApproved || state.Stopped()) {
+			fresh.until = min(fresh.until, cmp.Or(firewall.Approval(action).Until(), fresh.until))
 		}
 		// Both kinds of approval reach an action through marks on it.
 		if !v.HasRun(action) && v.Current(action) && (v.versions[action].hasTwin || len(v.nodeMarks[node]) > 0) {

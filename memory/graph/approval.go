@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 )
 
 // Withdrawal says why an approval no longer counts.
@@ -17,26 +18,69 @@ const (
 	WithdrawnRejected Withdrawal = "call-rejected"
 	// WithdrawnQuarantined means that whoever gave it has been quarantined.
 	WithdrawnQuarantined Withdrawal = "approver-quarantined"
+	// WithdrawnDuplicated means that another action has since been found to do the same deed, and has run.
+	WithdrawnDuplicated Withdrawal = "duplicate-claimed"
+	// Incomplete is no withdrawal: the action needs more people's approvals than it has.
+	Incomplete Withdrawal = "incomplete"
 )
 
-// Approval is the latest approval given to any version of an action.
+// Approval is the latest approval given to any version of an action or, where several are needed, the latest that
+// counts.
 type Approval struct {
 	Mark Mark
-	// Withdrawal is empty while the approval is active.
+	// Withdrawal is empty while the approval lets the action run.
 	Withdrawal Withdrawal
 	// Revocation is the mark that revoked it, if one did.
 	Revocation Mark
-	// Alarm is the rejection or the quarantine that withdrew it, if one did.
+	// Alarm is the rejection, the quarantine or the other claim that withdrew it, if one did.
 	Alarm Mark
+	// Counted holds the approvals that count, oldest first.
+	Counted []Mark
+}
+
+// IsWithdrawn reports whether an approval was given, and no longer counts.
+func (a *Approval) IsWithdrawn() bool {
+	return a != nil && a.Withdrawal != "" && a.Withdrawal != Incomplete
+}
+
+// Until returns when the first of the approvals that count expires, or zero if none does.
+func (a *Approval) Until() (until int64) {
+	for _, mark := range a.Counted {
+		if until == 0 || mark.Until != 0 && mark.Until < until {
+			until = mark.Until
+		}
+	}
+	return until
 }
 
 // Approval returns nil if no version of the action was ever approved.
 func (f *Firewall) Approval(action Seq) *Approval {
 	v := f.view
-	mark := v.marks[v.nodeState(action).approval]
-	if mark.Seq == 0 {
+	latest := v.marks[v.nodeState(action).approval]
+	if latest.Seq == 0 {
 		return nil
 	}
+	approval := f.judgeApproval(action, latest)
+	needed := v.ApprovalsNeeded(action)
+	if needed == 1 {
+		return approval
+	}
+	counted := f.countedApprovals(action)
+	switch {
+	case len(counted) >= needed:
+		return &Approval{Mark: counted[len(counted)-1], Counted: counted}
+	case len(counted) > 0:
+		return &Approval{Mark: counted[len(counted)-1], Counted: counted, Withdrawal: Incomplete}
+	case approval.Withdrawal == "":
+		return &Approval{Mark: latest, Withdrawal: Incomplete}
+	default:
+		return approval
+	}
+}
+
+// judgeApproval says whether one person's approval still stands.
+func (f *Firewall) judgeApproval(action Seq, mark Mark) *Approval {
+	v := f.view
 	approval := &Approval{Mark: mark}
 	now := f.now
 	if ran := v.Execution(action); ran.Seq != 0 {
@@ -46,6 +90,7 @@ func (f *Firewall) Approval(action Seq) *Approval {
 	revocation := v.LastMark(mark.Version, Revoked)
 	rejection := v.lastRejection(action)
 	quarantine := v.quarantineOfSigner(mark)
+	duplication := v.duplication(action)
 	switch {
 	case revocation.Seq > mark.Seq:
 		approval.Withdrawal = WithdrawnRevoked
@@ -58,10 +103,58 @@ func (f *Firewall) Approval(action Seq) *Approval {
 	case rejection.Seq > mark.Seq:
 		approval.Withdrawal = WithdrawnRejected
 		approval.Alarm = rejection
+	case duplication.since > mark.Seq:
+		approval.Withdrawal = WithdrawnDuplicated
+		approval.Alarm = v.marks[duplication.claim]
 	case mark.Until != 0 && now >= mark.Until:
 		approval.Withdrawal = WithdrawnExpired
+	default:
+		approval.Counted = []Mark{mark}
 	}
 	return approval
+}
+
+// countedApprovals returns the approvals that stand, one for each person who did not propose the action.
+func (f *Firewall) countedApprovals(action Seq) []Mark {
+	v := f.view
+	leftOut := v.Proposers(action)
+	var counted []Mark
+	for _, mark := range v.approvalsOf(action) {
+		if !slices.Contains(leftOut, mark.By) && f.judgeApproval(action, mark).Withdrawal == "" {
+			counted = append(counted, mark)
+			leftOut = append(leftOut, mark.By)
+		}
+	}
+	return counted
+}
+
+// approvalsOf returns the approvals that an action may rely on, oldest first, whether or not they still stand.
+func (v *View) approvalsOf(action Seq) []Mark {
+	latest := v.nodeState(action).approval
+	if latest == 0 {
+		return nil
+	}
+	if v.ApprovalsNeeded(action) == 1 {
+		return []Mark{v.marks[latest]}
+	}
+	var approvals []Mark
+	for _, at := range v.MarksOn(action) {
+		if v.marks[at].Kind == Approved && v.marks[at].Version == action {
+			approvals = append(approvals, v.marks[at])
+		}
+	}
+	return approvals
+}
+
+// Proposers returns whoever first wrote an action, and each who has changed its call since.
+func (v *View) Proposers(action Seq) []SourceSeq {
+	proposers := []SourceSeq{v.Owner(action)}
+	for s := action; v.versions[s].supersedes != 0; s = v.versions[s].supersedes {
+		if v.callDigests[s].PayloadKey != v.callDigests[v.versions[s].supersedes].PayloadKey {
+			proposers = append(proposers, v.By(s)[len(v.By(s))-1])
+		}
+	}
+	return proposers
 }
 
 // lastMoveUnder returns the lastMove of a version and its ancestors.
@@ -113,7 +206,11 @@ func (v *View) ancestryHash(action Seq, lastMove int64) string {
 // For a hash that this version never had, that is all since the version before.
 func (v *View) MovesSinceHash(action Seq, hash string) []Move {
 	before := v.versions[action].Revision - 1
-	moves := v.withDecisions(v.MovesSince(before, action), before, action)
+	moves := v.MovesSince(before, action)
+	if claim := v.marks[v.duplication(action).claim]; claim.Revision > before {
+		moves = append(moves, claim)
+	}
+	moves = v.withDecisions(moves, before, action)
 	for i := len(moves) - 1; i >= 0; i-- {
 		if v.ancestryHash(action, moves[i].Revision) == hash {
 			return moves[i+1:]

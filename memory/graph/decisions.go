@@ -60,7 +60,10 @@ func (t *topology) addExecution(m Mark) {
 
 // through returns what is filed under a key, up to and including a mark.
 func (c callIndex) through(key twinKey, last MarkSeq) []filedMark {
-	filed := c[key]
+	return filedThrough(c[key], last)
+}
+
+func filedThrough(filed []filedMark, last MarkSeq) []filedMark {
 	return filed[:sort.Search(len(filed), func(i int) bool { return filed[i].mark > last })]
 }
 
@@ -88,11 +91,11 @@ func (v *View) lastRejection(action Seq) Mark {
 	return v.lastOnCall(v.rejections, action, v.totals.Marks)
 }
 
-// pinnedDecision returns the decision that an action's ancestry hash covers. While an approval is active, nobody can
-// give another, so the hash stays as it was when the person approved it.
+// pinnedDecision returns the decision that an action's ancestry hash covers. While an approval counts, the hash stays
+// as it was when the first person approved, so that all who follow are pinned to the same one.
 func (v *View) pinnedDecision(action Seq, approval *Approval) Mark {
-	if approval != nil && approval.Withdrawal == "" {
-		return v.lastOnCall(v.decisions, action, approval.Mark.Seq-1)
+	if approval != nil && len(approval.Counted) > 0 {
+		return v.lastOnCall(v.decisions, action, approval.Counted[0].Seq-1)
 	}
 	return v.lastDecision(action)
 }

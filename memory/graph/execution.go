@@ -36,12 +36,14 @@ func (f *Firewall) BlockedSinceExecution(action Seq) bool {
 		return true
 	case v.LastMark(action, Revoked).Seq > ran.Seq, v.lastRejection(action).Seq > ran.Seq:
 		return true
-	case approval != nil && v.quarantineOfSigner(approval.Mark).Seq > ran.Seq:
+	case slices.ContainsFunc(v.approvalsOf(action), func(m Mark) bool { return v.quarantineOfSigner(m).Seq > ran.Seq }):
 		return true
-	case ran.Under != 0 && (v.Lapse(ran.Under, f.now) != "" || v.Quarantined(ran.By)):
+	case ran.Under != 0 && (v.Lapse(ran.Under, f.now) != "" || v.Quarantined(ran.By) || v.lacksSignatures(ran)):
 		return true
 	case approval != nil && approval.Withdrawal == "":
-		return approval.Mark.Until != 0 && f.now >= approval.Mark.Until
+		return approval.Until() != 0 && f.now >= approval.Until()
+	case approval != nil && approval.Withdrawal == Incomplete && ran.Under == 0:
+		return reasons != 0
 	case f.reasonsAgainst(action, 0) != 0:
 		// A reason that is about the action alone leaves no move in its ancestry.
 		return true

@@ -13,6 +13,8 @@ const (
 	StateHeld State = "held"
 	// StatePaused is blocked until an admin resumes its agent, or the workspace.
 	StatePaused State = "paused"
+	// StateRestricted is blocked because its tool is only for other agents.
+	StateRestricted State = "restricted"
 	// StateApproved is allowed only because a person said so.
 	StateApproved State = "approved"
 	// StateCovered is allowed only because a standing approval waives its taint.
@@ -33,7 +35,7 @@ func (s State) Approvable() bool { return s == StateBlocked || s == StateWithdra
 func (s State) Stopped() bool { return slices.Contains(StoppedStates, s) }
 
 // StoppedStates lists the states in which an action waits for a person.
-var StoppedStates = []State{StateBlocked, StateWithdrawn, StateHeld, StatePaused}
+var StoppedStates = []State{StateBlocked, StateWithdrawn, StateHeld, StatePaused, StateRestricted}
 
 // Firewall judges actions at one moment. It remembers what it learns about equal actions,
 // so judging many takes time in proportion to their number. It is for one goroutine.
@@ -76,7 +78,7 @@ func (f *Firewall) State(action Seq) State {
 		return StateApproved
 	case reasons.overriddenBy(byAnyApproval) && f.StandingMatch(action).applies():
 		return StateCovered
-	case approval == nil:
+	case approval == nil || approval.Withdrawal == Incomplete:
 		return StateBlocked
 	default:
 		return StateWithdrawn
@@ -112,7 +114,8 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 	}
 	if verdict.Blockers.Total > 0 {
 		decision := v.pinnedDecision(action, verdict.Approval)
-		verdict.AncestryHash = v.ancestryHash(action, max(v.lastMove(w), decision.Revision))
+		duplicated := v.marks[v.duplication(action).since]
+		verdict.AncestryHash = v.ancestryHash(action, max(v.lastMove(w), decision.Revision, duplicated.Revision))
 	}
 	return verdict
 }

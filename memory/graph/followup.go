@@ -74,9 +74,10 @@ func (v *View) alarmed() []FollowUp {
 	var found []FollowUp
 	for _, run := range runs {
 		// The action also relied on whoever approved it, or signed its standing approval.
-		approver := v.marks[v.nodeState(run.Version).approval].By
-		signer := v.marks[run.Under].By
-		at := max(latest[run.Version], latestOnSource[approver], latestOnSource[signer])
+		at := latest[run.Version]
+		for _, vouched := range slices.Concat(v.approvalsOf(run.Version), v.signaturesGiven(run.Under, run.Seq)) {
+			at = max(at, latestOnSource[vouched.By])
+		}
 		if at != 0 && alarms[at-1].Revision > run.Revision {
 			found = append(found, FollowUp{run.Version, alarms[at-1]})
 		}

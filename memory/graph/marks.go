@@ -58,11 +58,32 @@ const (
 const (
 	// Signed begins a standing approval. Its Item is the approval's id, and Until is its expiry.
 	Signed MarkKind = "signed"
+	// CappedEach follows it with the Count and Amount that each value of a field may use.
+	CappedEach MarkKind = "capped_each"
+	// Countersigned is one more person's signature.
+	Countersigned MarkKind = "countersigned"
 	// Cancelled revokes a standing approval.
 	Cancelled MarkKind = "cancelled"
 	// Matched says that a version of an action meets a standing approval's terms. This package cannot read
 	// payloads, so the match is worked out once, when the later of the two is written.
 	Matched MarkKind = "matched"
+)
+
+// Marks of a tool's controls. Like a match, what they make of a payload is worked out when the later of the two is
+// written. The Under of all but the first is that first.
+const (
+	// Controlled sets the controls of the tool whose digest is its Key. Count is the approvals that they ask for.
+	Controlled MarkKind = "controlled"
+	// Permitted names, as its Item, one of the only agents that may run the tool.
+	Permitted MarkKind = "permitted"
+	// Governed puts a version of an action under the controls, in place of any before. Their findings follow it.
+	Governed MarkKind = "governed"
+	// Flagged says that the action needs a person, however clean it is.
+	Flagged MarkKind = "flagged"
+	// Identified gives, as its Key, the digest of a deed that the action does. It outlasts the action's erasure.
+	Identified MarkKind = "identified"
+	// Unidentified says that the action's deeds cannot be told, or that it does one twice.
+	Unidentified MarkKind = "unidentified"
 )
 
 // Marks on the Agent that they name or, with none, on the whole workspace.
@@ -169,6 +190,16 @@ var markKinds = map[MarkKind]*markTraits{
 	Signed:    {vouches: true, sparesRecalls: true},
 	Cancelled: {sparesRecalls: true},
 	Matched:   {noText: true, sparesRecalls: true},
+
+	CappedEach:    {noText: true, sparesRecalls: true},
+	Countersigned: {vouches: true, sparesRecalls: true},
+
+	Controlled:   {sparesRecalls: true},
+	Permitted:    {noText: true, sparesRecalls: true},
+	Governed:     {noText: true, sparesRecalls: true},
+	Flagged:      {noText: true, sparesRecalls: true},
+	Identified:   {noText: true, sparesRecalls: true},
+	Unidentified: {noText: true, sparesRecalls: true},
 
 	Paused:  {rejudgesAll: true, sparesRecalls: true},
 	Resumed: {rejudgesAll: true, sparesRecalls: true},

@@ -10,7 +10,7 @@ import (
 type News struct {
 	// Waiting holds the marks that opened review items.
 	Waiting []Mark
-	// Blocked leaves out the actions in Withdrawn.
+	// Blocked leaves out the actions in Withdrawn. It has an action again when it gets an approval and needs another.
 	Blocked   []Seq
 	Approved  []Mark
 	Withdrawn []Seq
@@ -34,7 +34,7 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 			opened[m.Item] = m.Seq
 		case m.Kind.EndsItem():
 			delete(opened, m.Item)
-		case m.Kind == Approved:
+		case m.Kind == Approved && f.completesApproval(m):
 			news.Approved = append(news.Approved, m)
 		}
 	}
@@ -52,7 +52,7 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 	states := v.actionStates(f.now)
 	lostApproval := func(action Seq) bool {
 		approval := v.marks[v.nodeState(action).approval]
-		if approval.Seq == 0 || v.Held(action) {
+		if v.Held(action) || !f.Approval(action).IsWithdrawn() {
 			return false
 		}
 		return approval.Seq > known.Marks || stateThen(approval.Version) == StateApproved
@@ -67,7 +67,7 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 		case f.ignoresPauses && !f.State(action).Stopped():
 		case lostApproval(action):
 			news.Withdrawn = append(news.Withdrawn, action)
-		case action > known.Versions || !stateThen(action).Stopped():
+		case action > known.Versions || v.nodeState(action).approval > known.Marks || !stateThen(action).Stopped():
 			news.Blocked = append(news.Blocked, action)
 		}
 	}
@@ -75,4 +75,13 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 		news.NextExpiry = states.until
 	}
 	return news
+}
+
+// completesApproval reports whether an approval was the last that its action needed.
+func (f *Firewall) completesApproval(m Mark) bool {
+	if f.view.ApprovalsNeeded(m.Version) == 1 {
+		return true
+	}
+	approval := f.Approval(m.Version)
+	return approval.Withdrawal == "" && approval.Mark.Seq == m.Seq
 }

@@ -11,6 +11,11 @@ const (
 	ReasonTainted  Reason = "tainted"
 	ReasonDisputed Reason = "disputed"
 	ReasonRepeat   Reason = "repeat"
+
+	// These come from the controls of its tool.
+	ReasonRestricted Reason = "restricted"
+	ReasonDuplicate  Reason = "duplicate"
+	ReasonPolicy     Reason = "policy"
 )
 
 // The reasons of a version that is no longer open. Nothing overrides them.
@@ -49,10 +54,13 @@ type blockRule struct {
 var blockRules = [...]blockRule{
 	{reason: ReasonPaused, override: byNothing, state: StatePaused, applies: (*Firewall).paused},
 	{reason: ReasonHeld, override: byNothing, state: StateHeld, flags: held, explain: (*explainer).addHolds},
+	{reason: ReasonRestricted, override: byNothing, state: StateRestricted, applies: (*Firewall).restricted},
 	{reason: ReasonStale, override: byApproval, flags: gone, explain: (*explainer).addGone},
 	{reason: ReasonTainted, override: byAnyApproval, flags: tainted, explain: (*explainer).addTaint},
 	{reason: ReasonDisputed, override: byApproval, flags: disputed, explain: (*explainer).addDispute},
 	{reason: ReasonRepeat, override: byApproval, applies: (*Firewall).repeats, explain: (*explainer).addRepeats},
+	{reason: ReasonDuplicate, override: byApproval, applies: (*Firewall).duplicates, explain: (*explainer).addDuplicate},
+	{reason: ReasonPolicy, override: byApproval, applies: (*Firewall).flagged},
 }
 
 // blocking is every flag that blocks an action.

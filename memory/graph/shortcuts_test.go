@@ -100,12 +100,36 @@ func (h *history) mark(counts Counts, now int64) []Mark {
 	return []Mark{m}
 }
 
+// controls puts a few actions under new controls.
+func (h *history) controls(counts Counts, stamp Stamp) (marks []Mark) {
+	under := counts.Marks + 1
+	add := func(m Mark) {
+		m.Stamp, m.Seq, m.By = stamp, under+MarkSeq(len(marks)), 1
+		marks = append(marks, m)
+	}
+	add(Mark{Kind: Controlled, StandingFields: StandingFields{Key: 1, Count: 1 + h.Int64N(2)}})
+	if h.IntN(6) == 0 {
+		add(Mark{Kind: Permitted, Item: fmt.Sprint(h.IntN(2)), StandingFields: StandingFields{Under: under}})
+	}
+	for range 3 {
+		if action := h.anyVersion(func(s Seq) bool { return h.view.Kind(s) == Action }); action != 0 {
+			fields := StandingFields{Under: under, Key: 1 + h.Int64N(3)}
+			finding := []MarkKind{Flagged, Unidentified, Identified, Identified, Identified}[h.IntN(5)]
+			add(Mark{Kind: Governed, Version: action, StandingFields: fields})
+			add(Mark{Kind: finding, Version: action, StandingFields: fields})
+		}
+	}
+	return marks
+}
+
 // step returns the time of the entry, which is its revision.
 func (h *history) step(t *testing.T) int64 {
 	t.Helper()
 	var r Records
 	counts, stamp := h.view.totals.Counts, Stamp{h.view.revision + 1, h.view.revision + 1}
 	switch {
+	case counts.Versions > 20 && h.IntN(12) == 0:
+		r.Marks = h.controls(counts, stamp)
 	case counts.Sources < 3 || h.IntN(40) == 0:
 		r.Sources = []Source{{Stamp: stamp, Seq: counts.Sources + 1, ID: fmt.Sprint(counts.Sources), Trusted: h.IntN(4) > 0}}
 		r.Things = []Thing{{Stamp: stamp, Seq: counts.Things + 1, ID: fmt.Sprint(counts.Things)}}

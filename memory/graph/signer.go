@@ -63,17 +63,18 @@ func (f *Firewall) EffectOfMarking(kind MarkKind, sources ...SourceSeq) Effect {
 // signers.
 func (f *Firewall) approvedByAny(action Seq, signers map[SourceSeq]bool) bool {
 	v := f.view
-	approver := v.marks[v.nodeState(action).approval].By
+	var vouched []Mark
 	switch f.Unpaused().State(action) {
 	case StateExecuted:
-		return signers[approver] || signers[v.marks[v.Execution(action).Under].By]
+		ran := v.Execution(action)
+		vouched = slices.Concat(v.approvalsOf(action), v.signaturesGiven(ran.Under, ran.Seq))
 	case StateApproved:
-		return signers[approver]
+		vouched = v.approvalsOf(action)
 	case StateCovered:
-		return signers[v.marks[f.StandingMatch(action).Under].By]
+		vouched = v.Signatures(f.StandingMatch(action).Under)
 	default:
-		return false
 	}
+	return slices.ContainsFunc(vouched, func(m Mark) bool { return signers[m.By] })
 }
 
 // Endorser returns whoever last endorsed this very version, or zero.

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// StandingFields is the part of a mark that is about a standing approval.
+// StandingFields is the part of a mark that is about a standing approval, a tool's controls or a pause.
 type StandingFields struct {
 	// Under is the Signed mark that a Matched, Cancelled or Executed mark refers to.
 	Under MarkSeq `json:"under,omitzero"`
@@ -17,6 +17,8 @@ type StandingFields struct {
 	Count   int64     `json:"count,omitzero"`
 	Agent   SourceSeq `json:"agent,omitzero"`
 	TypeKey int64     `json:"type_key,omitzero"`
+	// Key is a digest. On Matched and Executed, it is that of the value whose own caps the action counts against.
+	Key int64 `json:"key,omitzero"`
 }
 
 // CapWindow is how long a run counts against the caps. It slides, so there is no midnight
@@ -65,9 +67,29 @@ func (s Spending) Fits(caps StandingFields, now, amount int64) bool {
 }
 
 type standingApproval struct {
-	cancelled MarkSeq
-	runs      []MarkSeq
-	spending  Spending
+	account
+
+	cancelled     MarkSeq
+	countersigned []MarkSeq
+	// cappedEach is zero unless each value of a field has caps of its own. byValue then holds their accounts.
+	cappedEach MarkSeq
+	byValue    map[int64]account
+}
+
+// account holds some Executed marks, and what each has spent.
+type account struct {
+	runs     []MarkSeq
+	spending Spending
+}
+
+func (a account) plus(ran Mark) account {
+	return account{append(a.runs, ran.Seq), a.spending.Plus(ran.At, ran.Amount)}
+}
+
+// through returns what had been spent by a mark.
+func (a account) through(last MarkSeq) Spending {
+	runs := len(upTo(a.runs, last))
+	return a.spending[:runs:runs]
 }
 
 func (t *topology) addToStandingApproval(m Mark) {
@@ -78,9 +100,16 @@ func (t *topology) addToStandingApproval(m Mark) {
 	case approval == nil:
 	case m.Kind == Cancelled:
 		approval.cancelled = m.Seq
+	case m.Kind == Countersigned:
+		approval.countersigned = append(approval.countersigned, m.Seq)
+	case m.Kind == CappedEach:
+		approval.cappedEach = m.Seq
+		approval.byValue = map[int64]account{}
 	case m.Kind == Executed:
-		approval.runs = append(approval.runs, m.Seq)
-		approval.spending = approval.spending.Plus(m.At, m.Amount)
+		approval.account = approval.plus(m)
+		if approval.cappedEach != 0 {
+			approval.byValue[m.Key] = approval.byValue[m.Key].plus(m)
+		}
 	}
 }
 
@@ -113,8 +142,42 @@ func (v *View) RunsUnder(signed MarkSeq) []MarkSeq {
 }
 
 func (v *View) Spending(signed MarkSeq) Spending {
-	runs := len(v.RunsUnder(signed))
-	return v.standingApprovals[signed].spending[:runs:runs]
+	return v.standingApprovals[signed].through(v.totals.Marks)
+}
+
+// hasRoom reports whether the caps of a standing approval allow the action of a Matched mark to run.
+func (v *View) hasRoom(match *Mark, now int64) bool {
+	approval := v.standingApprovals[match.Under]
+	if !v.Spending(match.Under).Fits(v.marks[match.Under].StandingFields, now, match.Amount) {
+		return false
+	}
+	ofValue := approval.byValue[match.Key].through(v.totals.Marks)
+	return approval.cappedEach == 0 || ofValue.Fits(v.marks[approval.cappedEach].StandingFields, now, match.Amount)
+}
+
+// signaturesGiven returns the marks that had signed a standing approval by a mark, oldest first.
+func (v *View) signaturesGiven(signed, last MarkSeq) []Mark {
+	if signed == 0 {
+		return nil
+	}
+	given := []Mark{v.marks[signed]}
+	for _, at := range upTo(v.standingApprovals[signed].countersigned, last) {
+		given = append(given, v.marks[at])
+	}
+	return given
+}
+
+// Signatures returns the first signature of a standing approval, and the later ones that no quarantine has voided.
+func (v *View) Signatures(signed MarkSeq) []Mark {
+	return slices.DeleteFunc(v.signaturesGiven(signed, v.totals.Marks), func(m Mark) bool {
+		return m.Kind == Countersigned && v.quarantineOfSigner(m).Seq != 0
+	})
+}
+
+// lacksSignatures reports whether the action of a mark needs more people than have signed its standing approval.
+func (v *View) lacksSignatures(mark Mark) bool {
+	needed := v.ApprovalsNeeded(mark.Version)
+	return needed > 1 && len(v.Signatures(mark.Under)) < needed
 }
 
 // Lapse returns ObstacleRevoked or ObstacleExpired for a standing approval that is no longer in force.

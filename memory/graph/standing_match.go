@@ -6,9 +6,11 @@ import "slices"
 type StandingObstacle string
 
 const (
-	// ObstacleBlocked means that the taint is waived, and the action is stale, disputed or a repeat.
+	// ObstacleBlocked means that the taint is waived, and the action is blocked for another reason.
 	ObstacleBlocked StandingObstacle = "other-blockers"
 	ObstacleCap     StandingObstacle = "cap-reached"
+	// ObstacleUnsigned means that the action's tool needs more people than have signed.
+	ObstacleUnsigned StandingObstacle = "needs-signatures"
 	// ObstacleTaint is a quarantine, a source whose trust was taken away, or an untrusted one of another type.
 	ObstacleTaint StandingObstacle = "other-taint"
 	// ObstaclePerson means that a person's approval of the action was withdrawn, so it stays with people.
@@ -22,6 +24,7 @@ var obstacles = []StandingObstacle{
 	"",
 	ObstacleBlocked,
 	ObstacleCap,
+	ObstacleUnsigned,
 	ObstacleTaint,
 	ObstaclePerson,
 	ObstacleExpired,
@@ -32,6 +35,7 @@ var obstacles = []StandingObstacle{
 type StandingMatch struct {
 	Under    MarkSeq
 	Amount   int64
+	Key      int64
 	Obstacle StandingObstacle
 }
 
@@ -53,7 +57,7 @@ func (f *Firewall) matchOf(action Seq, taintType func() int64) StandingMatch {
 		if mark.Kind != Matched || mark.Version != action {
 			continue
 		}
-		match := StandingMatch{mark.Under, mark.Amount, f.standingObstacle(mark, taintType)}
+		match := StandingMatch{mark.Under, mark.Amount, mark.Key, f.standingObstacle(mark, taintType)}
 		if best.Under == 0 || slices.Index(obstacles, match.Obstacle) < slices.Index(obstacles, best.Obstacle) {
 			best = match
 		}
@@ -70,7 +74,10 @@ func (f *Firewall) standingObstacle(mark *Mark, taintType func() int64) Standing
 	if obstacle := f.obstacleApartFromCaps(mark.Version, terms, taintType()); obstacle != "" {
 		return obstacle
 	}
-	if !v.Spending(mark.Under).Fits(terms, f.now, mark.Amount) {
+	if v.lacksSignatures(*mark) {
+		return ObstacleUnsigned
+	}
+	if !v.hasRoom(mark, f.now) {
 		return ObstacleCap
 	}
 	return ""
@@ -91,7 +98,7 @@ func (f *Firewall) obstacleApartFromCaps(action Seq, terms StandingFields, taint
 // action that has a new version because its records changed, since that version is judged afresh.
 func (f *Firewall) staysWithPeople(action Seq) bool {
 	approval := f.Approval(action)
-	if approval == nil || approval.Withdrawal == "" {
+	if !approval.IsWithdrawn() {
 		return false
 	}
 	judgedAfresh := f.view.Traced(action) && approval.Withdrawal == WithdrawnMoved && approval.Mark.Version != action

@@ -23,7 +23,8 @@ func (f *Firewall) replay(action Seq, terms StandingFields) ReplayedAction {
 		At:       v.versions[action].At,
 		Obstacle: f.obstacleApartFromCaps(action, terms, f.taintType(action)),
 	}
-	if replayed.Obstacle == "" && !reasonsIn(v.flags[action].all()).overriddenBy(byAnyApproval) {
+	isControlled := f.restricted(action) || f.duplicates(action) || f.flagged(action)
+	if replayed.Obstacle == "" && (isControlled || !reasonsIn(v.flags[action].all()).overriddenBy(byAnyApproval)) {
 		replayed.Obstacle = ObstacleBlocked
 	}
 	return replayed

@@ -38,6 +38,11 @@ type topology struct {
 	// pauses holds the marks that paused or resumed each agent, and under zero those of the workspace.
 	pauses map[SourceSeq][]MarkSeq
 	parts  []writePart
+	// controls holds the Controlled marks of each tool, and permitted the agents that each of those names.
+	controls  map[int64][]MarkSeq
+	permitted map[MarkSeq][]string
+	// claims holds the versions that have done each deed, with the mark that made it known.
+	claims map[int64][]filedMark
 
 	relevances map[Seq]*Relevance
 	awaiting   map[string][]Seq
@@ -116,6 +121,9 @@ func newTopology() *topology {
 		executions:        callIndex{},
 		holdMarks:         map[ThingSeq][]MarkSeq{},
 		pauses:            map[SourceSeq][]MarkSeq{},
+		controls:          map[int64][]MarkSeq{},
+		permitted:         map[MarkSeq][]string{},
+		claims:            map[int64][]filedMark{},
 		firstByID:         map[uint32]Seq{},
 		sourceByID:        map[string]SourceSeq{},
 	}
@@ -143,6 +151,7 @@ func (t *topology) addMark(m Mark) {
 	t.marks = append(t.marks, m)
 	t.addToStandingApproval(m)
 	t.addDecision(m)
+	t.addToControls(m)
 	switch m.Kind {
 	case Noted:
 		t.recalled = true
@@ -158,7 +167,7 @@ func (t *topology) addMark(m Mark) {
 		t.pauses[m.Agent] = append(t.pauses[m.Agent], m.Seq)
 	case Executed:
 		t.addExecution(m)
-	case Approved, Signed:
+	case Approved, Signed, Countersigned:
 		t.sources[m.By].hasSigned = true
 	case Endorsed:
 		t.sources[m.By].endorsements = append(t.sources[m.By].endorsements, m.Seq)

@@ -71,6 +71,9 @@ func (t Totals) Plus(r Records) Totals {
 		if m.StandingFields != (StandingFields{}) {
 			put(int64(m.Under), m.Amount, m.Count, int64(m.Agent), m.TypeKey)
 		}
+		if m.Key != 0 {
+			put(m.Key)
+		}
 		if m.Thing != 0 {
 			put(int64(m.Thing), int64(m.Into))
 		}

@@ -17,6 +17,9 @@ func (v *View) Try(change Records, revision, now int64) map[Seq]State {
 	}
 	for _, mark := range change.Marks {
 		part.include(mark.Version)
+		if mark.Kind == Identified {
+			part.includeClaims(mark.Key)
+		}
 	}
 	kept := part.complete()
 	records := v.copyOf(kept, change)
@@ -34,7 +37,7 @@ func (v *View) Try(change Records, revision, now int64) map[Seq]State {
 	return states
 }
 
-// excerpt gathers whole nodes, with their ancestors and their twins.
+// excerpt gathers whole nodes, with their ancestors, their twins and whatever last did their deeds.
 type excerpt struct {
 	view     *View
 	versions map[Seq]bool
@@ -50,6 +53,12 @@ func (e *excerpt) include(s Seq) {
 	for _, version := range e.view.History(s) {
 		e.versions[version] = true
 		e.unvisited = append(e.unvisited, version)
+	}
+}
+
+func (e *excerpt) includeClaims(deed int64) {
+	if claims := e.view.claimsOf(deed); len(claims) > 0 {
+		e.include(claims[len(claims)-1].version)
 	}
 }
 
@@ -78,6 +87,9 @@ func (e *excerpt) complete() []Seq {
 		version := e.view.Version(e.unvisited[0])
 		e.unvisited = e.unvisited[1:]
 		e.includeAround(&version)
+		for _, deed := range e.view.Deeds(version.Seq) {
+			e.includeClaims(deed)
+		}
 	}
 	return slices.Sorted(maps.Keys(e.versions))
 }

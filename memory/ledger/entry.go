@@ -248,7 +248,7 @@ func (e *Entry) Open(workspace string) (*OpenEntry, error) {
 
 func (o *OpenEntry) MarkText(kind graph.MarkKind) memory.MarkText {
 	switch {
-	case kind == graph.Signed:
+	case kind == graph.Signed || kind == graph.Controlled:
 		return memory.MarkText{Note: o.Note, Terms: o.Terms}
 	case !kind.HasText():
 		return memory.MarkText{}

@@ -22,3 +22,18 @@ func ReadTerms(text memory.MarkText) (terms SignedTerms, err error) {
 	}
 	return terms, nil
 }
+
+// ControlTerms is the text of a Controlled mark.
+type ControlTerms struct {
+	memory.Controls
+
+	Tool string `json:"tool"`
+}
+
+// ReadControls decodes a tool's controls from the text of its Controlled mark.
+func ReadControls(text memory.MarkText) (terms ControlTerms, err error) {
+	if json.Unmarshal([]byte(text.Terms), &terms) != nil {
+		return terms, fmt.Errorf("%w: the controls of a tool are malformed", ErrGraphDamaged)
+	}
+	return terms, nil
+}

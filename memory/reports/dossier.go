@@ -122,12 +122,14 @@ func addFollowUps(v *engine.View, dossier *Dossier, ran graph.Seq) {
 }
 
 func (d *Dossier) revisions() []int64 {
+	revisionOf := func(act *memory.Act) int64 { return act.Revision }
 	revisions := append([]int64{d.Proposed.Revision, d.Revision}, d.later...)
 	if approval := d.Verdict.Approval; approval != nil {
 		revisions = append(revisions, approval.Revision)
+		revisions = append(revisions, lists.Map(approval.Approvers, revisionOf)...)
 	}
 	if standing := d.Verdict.Standing; standing != nil && standing.Applies {
-		revisions = append(revisions, standing.Signed.Revision)
+		revisions = append(revisions, lists.Map(standing.Signatures, revisionOf)...)
 	}
 	if rejection := d.Verdict.Rejection; rejection != nil {
 		revisions = append(revisions, rejection.Revision)

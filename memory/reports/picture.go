@@ -67,10 +67,12 @@ const maxPicturedPaths = 4
 func picture(v *engine.View, focus graph.Seq, direction Direction, depth int, blockers []graph.Blocker) *Picture {
 	beneath := depth
 	above := depth
-	// A repeat's path leads to a twin, which is no ancestor.
+	// The path of a repeat or a duplicate leads to another action, which is no ancestor.
 	blockers = slices.DeleteFunc(
 		slices.Clone(blockers),
-		func(b graph.Blocker) bool { return b.Reason == graph.ReasonRepeat || len(b.Path) == 1 },
+		func(b graph.Blocker) bool {
+			return b.Reason == graph.ReasonRepeat || b.Reason == graph.ReasonDuplicate || len(b.Path) == 1
+		},
 	)
 	switch direction {
 	case Upstream:

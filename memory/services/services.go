@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/controls"
 	"stale/memory/erase"
 	"stale/memory/firewall"
 	"stale/memory/graph"
@@ -104,6 +105,7 @@ type Services struct {
 	Repair      *repair.Service
 	Firewall    *firewall.Service
 	Tools       *tools.Service
+	Controls    *controls.Service
 	Runs        *runs.Service
 	History     *history.Service
 	Presets     *presets.Service
@@ -137,6 +139,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 			runs.ProtectTraced,
 			func(tx *engine.Tx) error { return s.Runs.TaintWrites(tx) },
 			s.Omissions.CiteOmitted,
+			controls.ScreenNewActions,
 			firewall.MatchNewActions,
 			trust.QuarantineNamesakes,
 			filing.RaiseQuietItems,
@@ -157,6 +160,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Repair = repair.New(e, store)
 	s.Firewall = firewall.New(e)
 	s.Tools = tools.New(e, store)
+	s.Controls = controls.New(e, s.Tools)
 	s.Runs = runs.New(e, store, s.Firewall)
 	s.Presets = presets.New(s.Tools)
 	s.History = history.New(e, store, s.Runs)

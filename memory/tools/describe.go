@@ -27,35 +27,55 @@ type NewDescription struct {
 	Basis string `json:"basis,omitzero" jsonschema:"The tool's basis as you saw it. If it has moved since, nothing is applied."`
 }
 
-// Describe says what a tool is, in place of whatever was said before.
+// Describe says what a tool is, in place of whatever was said before. It leaves the tool's controls as they are.
 func (s *Service) Describe(ctx context.Context, caller memory.Caller, in NewDescription) (*Tool, error) {
-	op := engine.Op{Who: describers, Input: in}
+	return s.Change(ctx, caller, in, in.Name, in.Basis, func(tx *engine.Tx, old Stored) (Stored, error) {
+		return s.DescribeIn(tx, old, in.Description)
+	})
+}
+
+// Change runs an admin's change to a tool, unless the tool has moved from the basis.
+func (s *Service) Change(
+	ctx context.Context, caller memory.Caller, input any, name, basis string,
+	change func(*engine.Tx, Stored) (Stored, error),
+) (*Tool, error) {
+	op := engine.Op{Who: describers, Input: input}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*Tool], error) {
-		// Calling an action a read would let it past every block.
+		// Calling an action a read, or dropping a control, would let it past a block.
 		if !tx.MayRelease() {
 			return nil, memory.Errorf(memory.Forbidden,
 				"A tool's description decides what needs approval, so only someone who may approve actions can give one.")
 		}
-		old, err := s.store.Tool(tx.Ctx, caller.WorkspaceID, in.Name)
+		old, err := s.store.Tool(tx.Ctx, caller.WorkspaceID, name)
 		if err != nil {
 			return nil, err
 		}
-		if in.Basis != "" && in.Basis != old.basis() {
+		if basis != "" && basis != old.basis(tx.View) {
 			return nil, memory.FieldErrorf(memory.Conflict, "basis",
-				"The tool or its description has changed since you looked, so nothing was saved. Look at it again.")
+				"The tool, its description or its controls have changed since you looked, so nothing was saved. "+
+					"Look at it again.")
 		}
-		tool := old
-		tool.Description = new(in.withDefaults())
-		tool.Changed = false
-		tool.SourceID = sourceFor(tx, old, *tool.Description)
-		note, err := json.Marshal(tool.Description)
-		if err != nil {
-			return nil, err
+		tool, err := change(tx, old)
+		if err == nil && tx.Entry.Verb != "" && !tool.IsKnown() {
+			tool.SeenAt = tx.Now
+			tx.OnCommit(func(ctx context.Context) error {
+				return s.store.SeeTools(ctx, caller.WorkspaceID, []Sighting{tool.Sighting}, tx.Now)
+			})
 		}
-		tx.Record(VerbDescribed, in.Name, 1, string(note))
-		tx.OnCommit(func(ctx context.Context) error { return s.store.DescribeTool(ctx, caller.WorkspaceID, tool) })
-		return func(v *engine.View) *Tool { return show(v, tool) }, nil
+		return func(v *engine.View) *Tool { return show(v, tool) }, err
 	})
+}
+
+// DescribeIn adds a tool's new description to a Change, and returns the tool as that leaves it.
+func (s *Service) DescribeIn(tx *engine.Tx, old Stored, description Description) (Stored, error) {
+	tool := old
+	tool.Description = new(description.withDefaults())
+	tool.Changed = false
+	tool.SourceID = sourceFor(tx, old, *tool.Description)
+	note, err := json.Marshal(tool.Description)
+	tx.Record(VerbDescribed, tool.Name, 1, string(note))
+	tx.OnCommit(func(ctx context.Context) error { return s.store.DescribeTool(ctx, tx.Caller.WorkspaceID, tool) })
+	return tool, err
 }
 
 // sourceFor gives the tool's source the described trust, and returns its id.

@@ -8,7 +8,10 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/graph"
 	"stale/memory/internal/engine"
+	"stale/memory/internal/payloads"
+	"stale/memory/ledger"
 	"stale/memory/lists"
 )
 
@@ -16,6 +19,7 @@ import (
 type Tool struct {
 	Seen
 	Description
+	memory.Controls
 
 	Described bool `json:"described"`
 	// Changed says that its server has changed it since it was described. It shows the old description, and counts
@@ -36,8 +40,10 @@ func show(v *engine.View, stored Stored) *Tool {
 		SourceID:    stored.SourceID,
 		Quarantined: isQuarantined(v, stored),
 		SeenAt:      stored.SeenAt,
-		Basis:       stored.basis(),
+		Basis:       stored.basis(v),
+		Controls:    memory.Controls{Approvals: 1},
 	}
+	v.WithControls(stored.controls(v), func(terms ledger.ControlTerms) { tool.Controls = terms.Controls })
 	if stored.Description != nil {
 		tool.Description = *stored.Description
 		// The source's trust can also be changed on its own page.
@@ -48,12 +54,18 @@ func show(v *engine.View, stored Stored) *Tool {
 	return tool
 }
 
-func (t Stored) basis() string {
+// controls returns the mark that last set the tool's controls. They live in the ledger alone, and hold whether or not
+// the tool is described.
+func (t Stored) controls(v *engine.View) graph.Mark {
+	return v.ControlsOfTool(payloads.ToolKey(t.Name))
+}
+
+func (t Stored) basis(v *engine.View) string {
 	var described string
 	if t.Description != nil {
 		described = fmt.Sprintf("%#v", *t.Description)
 	}
-	return memory.Digest(t.Digest, described)[:16]
+	return memory.Digest(t.Digest, described, fmt.Sprint(t.controls(v).Seq))[:16]
 }
 
 type List struct {

@@ -78,10 +78,10 @@ func (d Description) Check() error {
 		badType = memory.FieldErrorf(memory.Invalid, "type", "type cannot be %.80q. Give a word, such as erp.", d.Type)
 	}
 	return memory.Join(badCondition, badType,
-		checkPaths("untrusted_fields", d.UntrustedFields, records.ResultRoot),
-		checkPaths("speaker", speakers, records.ResultRoot),
-		checkPaths("keys", d.Keys, records.InputRoot),
-		checkPaths("ignore_fields", d.IgnoreFields, records.InputRoot, records.ResultRoot))
+		CheckPaths("untrusted_fields", d.UntrustedFields, records.ResultRoot),
+		CheckPaths("speaker", speakers, records.ResultRoot),
+		CheckPaths("keys", d.Keys, records.InputRoot),
+		CheckPaths("ignore_fields", d.IgnoreFields, records.InputRoot, records.ResultRoot))
 }
 
 // IsPath reports whether a path has a root and at least one key, and no key that is blank or has a space at one end.
@@ -91,7 +91,8 @@ func IsPath(path string) bool {
 	return len(keys) > 1 && !slices.ContainsFunc(keys, isMalformed)
 }
 
-func checkPaths(field string, paths []string, roots ...string) error {
+// CheckPaths refuses a path that is malformed, or has none of the roots.
+func CheckPaths(field string, paths []string, roots ...string) error {
 	for _, path := range paths {
 		root, _, _ := strings.Cut(path, ".")
 		if !IsPath(path) || !slices.Contains(roots, root) {
@@ -167,4 +168,15 @@ func (t Stored) IgnoreFields() []string {
 		return nil
 	}
 	return t.Description.IgnoreFields
+}
+
+// RequireStored refuses a path of the input that the tool ignores. No action from a run would have a value there.
+func (t Stored) RequireStored(field string, paths []string) error {
+	for _, path := range paths {
+		if (records.Argument{Path: path}).IsUnderAny(t.IgnoreFields()) {
+			return memory.FieldErrorf(memory.Invalid, field,
+				"%s cannot hold %.80q, which is an ignored field of this tool and so is never stored.", field, path)
+		}
+	}
+	return nil
 }

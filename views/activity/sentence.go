@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stale/memory"
+	"stale/memory/controls"
 	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/importer"
@@ -42,6 +43,7 @@ var wordings = map[memory.Verb]string{
 	runs.VerbRecordChanged:    "read a record again, which is now",
 	omissions.VerbNoted:       "left a source out of an action:",
 	runs.VerbExposed:          "wrote after reading untrusted text, noted as",
+	controls.VerbChanged:      "changed the controls of",
 	memory.VerbRevoked:        "revoked the approval of",
 	memory.VerbHandled:        "handled the follow-up on",
 	repair.VerbRecheckUndone:  "undid the recheck of",
@@ -87,6 +89,8 @@ func predicate(w ui.Workspace, d reports.ActivityRow) []phrase {
 		phrases = append(onNode(w, d, verb), own("under the standing approval"), standingLink(w, d.Standing))
 	case d.Standing != nil:
 		phrases = []phrase{own(pastTense(d.Verb) + " the standing approval"), standingLink(w, d.Standing)}
+	case d.Verb == controls.VerbChanged:
+		return []phrase{verb, link(d.Subject, parts.ToolPath(w, d.Subject))}
 	case d.Verb.Noun() == "message":
 		return onMessages(w, d, verb)
 	case d.Node != nil:

@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"cmp"
+
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/internal/payloads"
 	"stale/memory/ledger"
 	"stale/memory/lists"
 )
@@ -37,8 +40,11 @@ func (v *View) ShowVerdict(action graph.Seq) *memory.Verdict {
 			verdict.Arguments = trace.Arguments
 		})
 	}
+	if needed := v.ApprovalsNeeded(action); needed > 1 {
+		verdict.ApprovalsNeeded = needed
+	}
 	if judged.Approval != nil {
-		verdict.Approval = v.showApproval(*judged.Approval)
+		verdict.Approval = v.showApproval(*judged.Approval, verdict.ApprovalsNeeded > 1)
 	}
 	if judged.State == graph.StateRejected {
 		verdict.Rejection = v.ShowAct(v.LastMark(action, graph.Rejected))
@@ -77,18 +83,25 @@ func (v *View) ShowBlocker(b graph.Blocker) memory.Blocker {
 	return blocker
 }
 
-func (v *View) showApproval(a graph.Approval) *memory.Approval {
+func (v *View) showApproval(a graph.Approval, ofSeveral bool) *memory.Approval {
 	approval := &memory.Approval{
 		Act:   v.ShowAct(a.Mark),
 		State: memory.ApprovalActive,
 		Ref:   v.Ref(a.Mark.Version),
 		Cause: a.Withdrawal,
 	}
-	if a.Mark.Until != 0 {
-		approval.ExpiresAt = memory.TimeOf(a.Mark.Until)
+	if until := cmp.Or(a.Until(), a.Mark.Until); until != 0 {
+		approval.ExpiresAt = memory.TimeOf(until)
 	}
-	if a.Withdrawal != "" {
+	if ofSeveral {
+		approval.Approvers = lists.Map(a.Counted, v.ShowAct)
+	}
+	if a.IsWithdrawn() {
 		approval.State = memory.ApprovalWithdrawn
+	}
+	if a.Withdrawal == graph.Incomplete {
+		approval.State = memory.ApprovalPartial
+		approval.Cause = ""
 	}
 	if a.Withdrawal == graph.WithdrawnMoved {
 		moves := v.MovesSince(a.Mark.Revision, a.Mark.Version)
@@ -120,11 +133,17 @@ func (v *View) ShowStandingApproval(signed graph.MarkSeq) *memory.StandingApprov
 	if cancelled := v.Cancellation(signed); cancelled.Seq != 0 {
 		approval.Revocation = v.ShowAct(cancelled)
 	}
+	approval.Signatures = append([]*memory.Act{approval.Signed}, lists.Map(v.Signatures(signed)[1:], v.ShowAct)...)
+	approvalsByTool := v.ApprovalsByTool()
 	v.WithMarkText(signed, func(text memory.MarkText) {
 		// Damaged terms must not keep it from being listed and revoked.
 		terms, _ := ledger.ReadTerms(text)
 		approval.StandingTerms = terms.StandingTerms
 		approval.Name = terms.Name
+		approval.SignaturesNeeded = max(1, approvalsByTool[payloads.ToolKey(terms.Tool)])
+		if approval.State == memory.StandingActive && len(approval.Signatures) < approval.SignaturesNeeded {
+			approval.State = memory.StandingPending
+		}
 	})
 	return approval
 }
@@ -148,5 +167,18 @@ func (v *View) showStandingMatch(match graph.StandingMatch) *memory.StandingMatc
 func (v *View) ShowPauses() []*memory.Pause {
 	return lists.Map(v.Pauses(), func(mark graph.Mark) *memory.Pause {
 		return &memory.Pause{Act: v.ShowAct(mark), Agent: v.SourceID(mark.Agent)}
+	})
+}
+
+// WithControls asks for the text of a Controlled mark, and passes it to use when the texts are fetched. It does nothing
+// for no mark.
+func (v *View) WithControls(controlled graph.Mark, use func(ledger.ControlTerms)) {
+	if controlled.Seq == 0 {
+		return
+	}
+	v.WithMarkText(controlled.Seq, func(text memory.MarkText) {
+		// Damaged controls must not keep the tool from being shown. No action is written under them.
+		terms, _ := ledger.ReadControls(text)
+		use(terms)
 	})
 }

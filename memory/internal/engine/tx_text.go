@@ -16,13 +16,13 @@ func (tx *Tx) Text(s graph.Seq) (text memory.NodeText, err error) {
 	if err := tx.FetchTexts(tx.Ctx); err != nil {
 		return text, err
 	}
-	return text, tx.checkCall(s, text)
+	return text, tx.CheckCall(s, text)
 }
 
-// checkCall compares an action's text with its digests in the snapshot. The ledger's checksum covers neither, since
+// CheckCall compares an action's text with its digests in the snapshot. The ledger's checksum covers neither, since
 // both can be erased. Without this check, an action whose payload the graph had lost would be executed or rechecked
 // as if it made no call.
-func (tx *Tx) checkCall(s graph.Seq, text memory.NodeText) error {
+func (tx *Tx) CheckCall(s graph.Seq, text memory.NodeText) error {
 	if tx.Kind(s) != graph.Action || tx.Erased(s) {
 		return nil
 	}

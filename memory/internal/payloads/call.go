@@ -83,3 +83,17 @@ func TypeKey(sourceType string) int64 {
 	}
 	return textKey(sourceType)
 }
+
+// ToolKey stands for a tool's name in the snapshot.
+func ToolKey(name string) int64 { return textKey(name) }
+
+// ToolOf returns the tool that a payload names, whatever else it holds, or "" if it names none.
+func ToolOf(payload string) string {
+	var call struct {
+		Tool string `json:"tool"`
+	}
+	if json.Unmarshal([]byte(payload), &call) != nil {
+		return ""
+	}
+	return call.Tool
+}

@@ -16,7 +16,7 @@ FAULTS ?= 200
 SIZES ?= 10000 100000 1000000
 
 # BENCHED holds the packages that have benchmarks of their own, which `make bench` runs first.
-BENCHED := $(addprefix ./memory/,firewall oddity review importer connect recall)
+BENCHED := $(addprefix ./memory/,firewall controls oddity review importer connect recall)
 
 absolute = $(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1
 

@@ -273,6 +273,10 @@ var table = map[string]rule{
 	"POST ^/tools/:name/controls/replay": apiAdmins,
 	"POST ^/standing-approvals/:id/sign": apiAdmins,
 
+	"GET ~/controls":                     viewers,
+	"POST ~/controls":                    admins,
+	"POST ~/standing-approvals/:id/sign": admins,
+
 	"GET ^/pauses":  apiReaders,
 	"POST ^/pause":  apiPeople,
 	"POST ^/resume": apiAdmins,

@@ -76,7 +76,7 @@ func New(config Config) (*echo.Echo, error) {
 	workspace := e.Group("/w/:slug", guard.Workspace, middleware.Gzip())
 	guard.Routes(e, workspace)
 	guard.NotificationRoutes(workspace, config.Notify)
-	web.New(config.Memory, config.Inbox, config.Integrations, config.Notify, pages).Routes(workspace)
+	web.New(config.Memory, config.Access, config.Inbox, config.Integrations, config.Notify, pages).Routes(workspace)
 	hooks.Routes(e, config.Integrations)
 
 	operations := slices.Concat(

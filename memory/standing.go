@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"stale/memory/graph"
@@ -65,6 +66,13 @@ type StandingApproval struct {
 	UsedSum   Amount `json:"used_sum"`
 	Runs      int    `json:"runs"`
 	PageURL   string `json:"page_url"`
+}
+
+// TakesSignatureOf reports whether one more person's signature could matter. With no tool in its terms, any tool's
+// controls may ask for it.
+func (a *StandingApproval) TakesSignatureOf(person Actor) bool {
+	hasSigned := slices.ContainsFunc(a.Signatures, func(signature *Act) bool { return signature.ByID == person.Source })
+	return !hasSigned && (a.State == StandingPending || a.State == StandingActive && a.Tool == "")
 }
 
 // StandingMatch is the standing approval under which an action may run or has run. It may also be one whose terms the

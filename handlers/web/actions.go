@@ -27,7 +27,7 @@ func (h *Handlers) actionRoutes(g *echo.Group) {
 	g.GET("/actions", h.listActions)
 	g.GET("/actions/:id", func(c echo.Context) error { return h.showAction(c, actions.Form{}, nil) })
 	g.GET("/actions/:id/dossier", h.showDossier)
-	g.POST("/actions/:id/approve", h.onAction("Approved. The action may run now.", h.approveAction))
+	g.POST("/actions/:id/approve", h.approveAction)
 	g.POST("/actions/:id/revoke", h.onAction("The approval is revoked.", h.revokeApproval))
 	g.POST("/actions/:id/reject", h.onAction("Rejected. The agent can read your note.", h.rejectAction))
 	g.POST("/actions/:id/done", h.onAction("Marked done.", h.markActionDone))
@@ -80,6 +80,10 @@ func (h *Handlers) showAction(c echo.Context, form actions.Form, refusal *memory
 	if err != nil {
 		return err
 	}
+	view.MayStillApprove, err = h.mayStillApprove(c, view.Case)
+	if err != nil {
+		return err
+	}
 	view.Shell.Title = ui.Truncate(view.Case.Content, titleLength)
 	view.Shell.RefreshURL = parts.ActionPath(workspace(c), request.ID(c))
 	return page.Render(c, page.Status(refusal), actions.Action(view))
@@ -115,23 +119,34 @@ func (h *Handlers) onAction(
 		if err == nil {
 			err = decide(c, request.ID(c)+"@"+form.Version, form)
 		}
-		if refusal := page.Refusal(err); refusal != nil {
-			return h.showAction(c, form, refusal)
-		}
-		if err != nil {
-			return err
-		}
-		return h.Redirect(c, parts.ActionPath(workspace(c), request.ID(c)), ui.Flash{Message: done})
+		return h.afterDecision(c, form, done, err)
 	}
 }
 
-func (h *Handlers) approveAction(c echo.Context, ref string, form actions.Form) error {
-	in := firewall.NewApproval{ID: ref, AncestryHash: form.AncestryHash, Note: form.Note}
+func (h *Handlers) afterDecision(c echo.Context, form actions.Form, done string, err error) error {
+	if refusal := page.Refusal(err); refusal != nil {
+		return h.showAction(c, form, refusal)
+	}
+	if err != nil {
+		return err
+	}
+	return h.Redirect(c, parts.ActionPath(workspace(c), request.ID(c)), ui.Flash{Message: done})
+}
+
+func (h *Handlers) approveAction(c echo.Context) error {
+	var form actions.Form
+	if err := request.Form(c, &form); err != nil {
+		return h.afterDecision(c, form, "", err)
+	}
+	in := firewall.NewApproval{ID: request.ID(c) + "@" + form.Version, AncestryHash: form.AncestryHash, Note: form.Note}
 	if form.Hours > 0 {
 		in.ExpiresAt = time.Now().Add(time.Duration(form.Hours) * time.Hour)
 	}
-	_, err := call(c, h.memory.Firewall.Approve, in)
-	return err
+	verdict, err := call(c, h.memory.Firewall.Approve, in)
+	if err == nil && !verdict.Allowed {
+		return h.afterDecision(c, form, "Your approval is recorded. The action needs more before it can run.", nil)
+	}
+	return h.afterDecision(c, form, "Approved. The action may run now.", err)
 }
 
 func (h *Handlers) revokeApproval(c echo.Context, ref string, form actions.Form) error {

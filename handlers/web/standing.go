@@ -19,6 +19,7 @@ func (h *Handlers) standingRoutes(g *echo.Group) {
 	g.GET("/standing-approvals/new", h.newStanding)
 	g.POST("/standing-approvals/new", h.replayOrSign)
 	g.GET("/standing-approvals/:id", func(c echo.Context) error { return h.showStanding(c, approvals.RecordPage{}) })
+	g.POST("/standing-approvals/:id/sign", withForm(h.countersign))
 	g.POST("/standing-approvals/:id/revoke", h.revokeStanding)
 }
 
@@ -86,7 +87,7 @@ func (h *Handlers) replayOrSign(c echo.Context) error {
 		var signed *memory.StandingApproval
 		signed, err = call(c, h.memory.Firewall.SignStanding, approval)
 		if err == nil {
-			return h.Redirect(c, parts.StandingPath(workspace(c), signed.ID), ui.Flash{Message: "Signed. It is in force now."})
+			return h.afterSigning(c, signed)
 		}
 	}
 	replay, unplayable := call(
@@ -115,6 +116,12 @@ func (h *Handlers) showStanding(c echo.Context, view approvals.RecordPage) (err 
 		return err
 	}
 	view.Shell.Title = view.Record.Name
+	settings, err := call(c, h.memory.Settings.Get, struct{}{})
+	if err != nil {
+		return err
+	}
+	person := request.Caller(c).Actor
+	view.MayCountersign = settings.MaySign(person) && view.Record.TakesSignatureOf(person)
 	view.MayRevoke = request.Caller(c).Reviews()
 	view.Here = c.Request().URL
 	if view.Refusal != nil {
@@ -122,6 +129,26 @@ func (h *Handlers) showStanding(c echo.Context, view approvals.RecordPage) (err 
 		view.Here = view.Here.JoinPath("..")
 	}
 	return page.Render(c, page.Status(view.Refusal), approvals.Record(view))
+}
+
+func (h *Handlers) countersign(c echo.Context, in firewall.Countersignature) error {
+	in.ID = request.ID(c)
+	signed, err := call(c, h.memory.Firewall.Countersign, in)
+	if refusal := page.Refusal(err); refusal != nil && refusal.Code != memory.Forbidden {
+		return h.showStanding(c, approvals.RecordPage{SignatureNote: in.Note, Refusal: refusal})
+	}
+	if err != nil {
+		return err
+	}
+	return h.afterSigning(c, signed)
+}
+
+func (h *Handlers) afterSigning(c echo.Context, signed *memory.StandingApproval) error {
+	message := "Signed. It is in force now."
+	if signed.State == memory.StandingPending {
+		message = "Signed. Its tool needs more signatures, so ask another admin to sign here."
+	}
+	return h.Redirect(c, parts.StandingPath(workspace(c), signed.ID), ui.Flash{Message: message})
 }
 
 func (h *Handlers) revokeStanding(c echo.Context) error {

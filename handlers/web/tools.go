@@ -60,6 +60,9 @@ func (h *Handlers) showTool(c echo.Context, view toolviews.Page) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := h.fillControls(c, &view.Controls, view.Tool, view.Fields); err != nil {
+		return err
+	}
 	view.Fields.Keep(view.Description())
 	view.MayDescribe = tools.MayDescribe(request.Caller(c).Actor)
 	view.Shell.RefreshURL = parts.ToolPath(view.Shell.Workspace, query.Name)

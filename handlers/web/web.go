@@ -9,6 +9,7 @@ import (
 	"stale/handlers/page"
 	"stale/handlers/request"
 	"stale/memory"
+	"stale/memory/access"
 	"stale/memory/connect"
 	"stale/memory/ingest"
 	"stale/memory/notify"
@@ -23,16 +24,28 @@ type Handlers struct {
 	*page.Pages
 
 	memory       *services.Services
+	access       *access.Service
 	inbox        *ingest.Service
 	integrations *connect.Service
 	notify       *notify.Service
 }
 
 func New(
-	service *services.Services, inbox *ingest.Service, integrations *connect.Service, notifications *notify.Service,
+	service *services.Services,
+	people *access.Service,
+	inbox *ingest.Service,
+	integrations *connect.Service,
+	notifications *notify.Service,
 	pages *page.Pages,
 ) *Handlers {
-	return &Handlers{Pages: pages, memory: service, inbox: inbox, integrations: integrations, notify: notifications}
+	return &Handlers{
+		Pages:        pages,
+		memory:       service,
+		access:       people,
+		inbox:        inbox,
+		integrations: integrations,
+		notify:       notifications,
+	}
 }
 
 // Routes takes the group of a workspace's pages, which only its members reach.
@@ -45,6 +58,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 	h.agentRoutes(g)
 	h.standingRoutes(g)
 	h.pauseRoutes(g)
+	h.controlRoutes(g)
 	h.toolRoutes(g)
 	h.runRoutes(g)
 	h.activityRoutes(g)

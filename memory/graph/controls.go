@@ -140,7 +140,7 @@ func (f *Firewall) restricted(action Seq) bool {
 func (f *Firewall) flagged(action Seq) bool { return f.view.hasFinding(action, Flagged) }
 
 func (f *Firewall) duplicates(action Seq) bool {
-	return f.view.hasFinding(action, Unidentified) || f.view.duplication(action).since != 0
+	return f.view.hasFinding(action, Unidentified) || f.view.presentDuplication(action).since != 0
 }
 
 // duplication is the latest claim of a deed that an action would do again.
@@ -151,12 +151,29 @@ type duplication struct {
 	since MarkSeq
 }
 
-func (v *View) duplication(action Seq) (latest duplication) {
+// presentDuplication judges by the controls that hold now.
+func (v *View) presentDuplication(action Seq) duplication {
+	return v.latestClaim(action, v.findings(action, Identified))
+}
+
+// duplication judges by all the controls that the version has ever been under, so that dropping one brings back no
+// approval that it withdrew.
+func (v *View) duplication(action Seq) duplication {
+	return v.latestClaim(action, func(yield func(*Mark) bool) {
+		for _, at := range v.MarksOn(action) {
+			if m := &v.marks[at]; m.Kind == Identified && m.Version == action && !yield(m) {
+				return
+			}
+		}
+	})
+}
+
+func (v *View) latestClaim(action Seq, deeds iter.Seq[*Mark]) (latest duplication) {
 	if len(v.claims) == 0 {
 		return latest
 	}
 	own := v.nodeState(action).ran
-	for deed := range v.findings(action, Identified) {
+	for deed := range deeds {
 		for _, filed := range slices.Backward(v.claimsOf(deed.Key)) {
 			claim := v.nodeState(filed.version).ran
 			if own != 0 && claim >= own {
@@ -181,7 +198,7 @@ func (e *explainer) addDuplicate() {
 	if v.hasFinding(action, Unidentified) {
 		e.add(Blocker{Reason: ReasonDuplicate}, e.path)
 	}
-	if claim := v.duplication(action).claim; claim != 0 {
+	if claim := v.presentDuplication(action).claim; claim != 0 {
 		e.add(Blocker{Reason: ReasonDuplicate}, func() []Seq { return []Seq{action, v.marks[claim].Version} })
 	}
 }

@@ -29,13 +29,14 @@ func TestAWithdrawnApprovalNeverReturns(t *testing.T) {
 				// The random history also approves what is held, which the operation refuses.
 				heldSince := h.view.Held(approved) && !h.view.At(approval.Mark.Revision).Held(approved)
 				held[given] = held[given] || heldSince
-				withdrawn[given] = approval.Withdrawal != "" || held[given]
+				withdrawn[given] = approval.IsWithdrawn() || held[given]
 				outlastedHold = outlastedHold || held[given] && !h.view.Held(approved)
 			}
 		}
 	}
 	require.True(t, outlastedHold, "no hold on an approved action was lifted")
 	require.Contains(t, met, WithdrawnRejected)
+	require.Contains(t, met, WithdrawnDuplicated)
 }
 
 func TestReleasedForeseesEveryMarkThatFreesAnAction(t *testing.T) {

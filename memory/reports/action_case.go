@@ -32,7 +32,9 @@ type ActionCase struct {
 	Grounds []*memory.Node
 	// Waiting holds the nearest few changes beneath it that wait for review.
 	Waiting []WaitingChange
-	Ran     *memory.Act
+	// Controls is nil if its tool has none.
+	Controls *ControlCase
+	Ran      *memory.Act
 	// FollowUp is what failed after it ran, until that is handled.
 	FollowUp *memory.Move
 	// Next is the id of the blocked action proposed after it, or else of the oldest.
@@ -88,7 +90,8 @@ func (s *Service) ActionCase(ctx context.Context, caller memory.Caller, in memor
 		}
 		c.MaySign = settings.MaySign(caller.Actor)
 		c.May = c.choices(caller.Actor, *settings)
-		approved := c.Verdict.Approval != nil && c.Verdict.Approval.State == memory.ApprovalActive
+		approved := c.Verdict.Approval != nil && c.Verdict.Approval.State != memory.ApprovalWithdrawn
+		addControls(v, c, action, *settings)
 		if approved && caller.Reviews() && c.State.Stopped() {
 			c.May.Revoke = true
 		}

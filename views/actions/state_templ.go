@@ -10,6 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -62,7 +63,7 @@ func currentState(w ui.Workspace, c *reports.ActionCase) templ.Component {
 					var templ_7745c5c3_Var3 string
 					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(w.Path("/repair")).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 22, Col: 35}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 23, Col: 35}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 					if templ_7745c5c3_Err != nil {
@@ -78,8 +79,13 @@ func currentState(w ui.Workspace, c *reports.ActionCase) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
+			} else if slices.Contains(c.Reasons, graph.ReasonPolicy) || slices.Contains(c.Reasons, graph.ReasonDuplicate) {
+				templ_7745c5c3_Err = ui.Notice(ui.Warn, "Blocked as "+reasons(c.Reasons)+". It cannot run until "+whoApproves(c.Verdict)).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 			} else {
-				templ_7745c5c3_Err = ui.Notice(ui.Warn, "Blocked as "+reasons(c.Reasons)+". It cannot run until that is put right, or a person approves it.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Notice(ui.Warn, "Blocked as "+reasons(c.Reasons)+". It cannot run until that is put right, or "+whoApproves(c.Verdict)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -122,7 +128,7 @@ func currentState(w ui.Workspace, c *reports.ActionCase) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if a := c.Verdict.Approval; a != nil && a.State == memory.ApprovalActive {
+				if a := c.Verdict.Approval; a != nil && a.State != memory.ApprovalWithdrawn {
 					templ_7745c5c3_Err = approval(w, a).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -131,6 +137,11 @@ func currentState(w ui.Workspace, c *reports.ActionCase) templ.Component {
 				return nil
 			})
 			templ_7745c5c3_Err = ui.Notice(ui.Warn, "Paused. No approval overrides that: it cannot run until an admin resumes.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		case graph.StateRestricted:
+			templ_7745c5c3_Err = ui.Notice(ui.Bad, "Restricted. Its tool is only for other agents, and no approval overrides that.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -327,7 +338,7 @@ func currentState(w ui.Workspace, c *reports.ActionCase) templ.Component {
 				var templ_7745c5c3_Var13 string
 				templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.ActionPath(w, c.ID)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 77, Col: 42}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 82, Col: 42}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var13)
 				if templ_7745c5c3_Err != nil {
@@ -413,7 +424,7 @@ func currentState(w ui.Workspace, c *reports.ActionCase) templ.Component {
 					var templ_7745c5c3_Var17 string
 					templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression(parts.ReviewPath(w, change.ItemID)).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 94, Col: 49}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 99, Col: 49}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 					if templ_7745c5c3_Err != nil {
@@ -426,7 +437,7 @@ func currentState(w ui.Workspace, c *reports.ActionCase) templ.Component {
 					var templ_7745c5c3_Var18 string
 					templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(parts.Label(change.Fact.Content, 120))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 95, Col: 55}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 100, Col: 55}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 					if templ_7745c5c3_Err != nil {
@@ -468,11 +479,15 @@ func onlyReaffirmed(chains reports.Chains) bool {
 func reasons(all []graph.Reason) string {
 	words := make([]string, len(all))
 	for i, reason := range all {
-		if words[i] = string(reason); reason == graph.ReasonRepeat {
-			words[i] = "a repeat"
-		}
+		words[i] = cmp.Or(reasonWords[reason], string(reason))
 	}
 	return english.WordSeries(words, "and")
+}
+
+var reasonWords = map[graph.Reason]string{
+	graph.ReasonRepeat:    "a repeat",
+	graph.ReasonDuplicate: "a duplicate",
+	graph.ReasonPolicy:    "a matter of policy",
 }
 
 var withdrawals = map[graph.Withdrawal]string{
@@ -481,6 +496,7 @@ var withdrawals = map[graph.Withdrawal]string{
 	graph.WithdrawnMoved:       "Its approval was withdrawn, because the action or something beneath it moved.",
 	graph.WithdrawnRejected:    "Its approval was withdrawn, because a person rejected the same call.",
 	graph.WithdrawnQuarantined: "Its approval was withdrawn, because whoever gave it was quarantined.",
+	graph.WithdrawnDuplicated:  "Its approval was withdrawn, because another action has done the same deed.",
 }
 
 func approval(w ui.Workspace, a *memory.Approval) templ.Component {
@@ -500,9 +516,17 @@ func approval(w ui.Workspace, a *memory.Approval) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = parts.Act("Approved by", a.Act).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
+		if len(a.Approvers) == 0 {
+			templ_7745c5c3_Err = parts.Act("Approved by", a.Act).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		}
+		for _, act := range a.Approvers {
+			templ_7745c5c3_Err = parts.Act("Approved by", act).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		}
 		if !a.ExpiresAt.IsZero() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p>")
@@ -512,7 +536,7 @@ func approval(w ui.Workspace, a *memory.Approval) templ.Component {
 			var templ_7745c5c3_Var20 string
 			templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs("Good until ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 141, Col: 18}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 156, Col: 18}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var20))
 			if templ_7745c5c3_Err != nil {
@@ -604,7 +628,7 @@ func moves(w ui.Workspace, earliest []*memory.Move, total int) templ.Component {
 			var templ_7745c5c3_Var22 string
 			templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(later, "later change"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 171, Col: 58}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/actions/state.templ`, Line: 186, Col: 58}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var22))
 			if templ_7745c5c3_Err != nil {

@@ -45,7 +45,7 @@ func blockerWords(b memory.Blocker) string {
 		return "it needs a recheck, since " + cause + " has changed"
 	case b.Reason == graph.ReasonRepeat:
 		return "it repeats a call that was stopped"
-	case len(b.Path) == 1:
+	case len(b.Path) == 1 || b.Reason == graph.ReasonDuplicate:
 		return "it is blocked as " + string(b.Reason)
 	default:
 		return "it rests on " + cause + ", which is " + string(b.Reason)

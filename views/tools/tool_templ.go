@@ -13,6 +13,7 @@ import (
 	"stale/memory"
 	"stale/memory/runs/history"
 	"stale/memory/tools"
+	"stale/views/controls"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -22,6 +23,7 @@ type Page struct {
 	Tool        *tools.Tool
 	Fields      *history.ToolFields
 	MayDescribe bool
+	Controls    controls.Editor
 	// Sent is the description that was refused, if one was.
 	Sent    *tools.Description
 	Refusal *memory.Error
@@ -148,7 +150,7 @@ func Show(p Page) templ.Component {
 					var templ_7745c5c3_Var6 string
 					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(undescribedMeans)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tools/tool.templ`, Line: 53, Col: 26}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tools/tool.templ`, Line: 55, Col: 26}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 					if templ_7745c5c3_Err != nil {
@@ -202,6 +204,10 @@ func Show(p Page) templ.Component {
 				}
 			}
 			templ_7745c5c3_Err = describe(p, p.Description()).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = controls.Edit(w, p.Controls).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

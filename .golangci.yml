@@ -72,35 +72,38 @@ linters:
         before-firewall:
           files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair}/**", "!$test"]
           deny: [{ pkg: stale/memory/firewall, desc: it comes later in docs/architecture.md }]
-        before-runs:
+        before-controls:
           files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions}/**", "!$test"]
+          deny: [{ pkg: stale/memory/controls, desc: it comes later in docs/architecture.md }]
+        before-runs:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions}/**", "!$test"]
           deny: [{ pkg: stale/memory/runs, desc: it comes later in docs/architecture.md }]
         before-oddity:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs}/**", "!$test"]
           deny: [{ pkg: stale/memory/oddity, desc: it comes later in docs/architecture.md }]
         before-routine:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity}/**", "!$test"]
           deny: [{ pkg: stale/memory/routine, desc: it comes later in docs/architecture.md }]
         before-reconcile:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine}/**", "!$test"]
           deny: [{ pkg: stale/memory/reconcile, desc: it comes later in docs/architecture.md }]
         before-review:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile}/**", "!$test"]
           deny: [{ pkg: stale/memory/review, desc: it comes later in docs/architecture.md }]
         before-recall:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review}/**", "!$test"]
           deny: [{ pkg: stale/memory/recall, desc: it comes later in docs/architecture.md }]
         before-importer:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review,recall}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall}/**", "!$test"]
           deny: [{ pkg: stale/memory/importer, desc: it comes later in docs/architecture.md }]
         before-erase:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review,recall,importer}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer}/**", "!$test"]
           deny: [{ pkg: stale/memory/erase, desc: it comes later in docs/architecture.md }]
         before-reports:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review,recall,importer,erase}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer,erase}/**", "!$test"]
           deny: [{ pkg: stale/memory/reports, desc: it comes later in docs/architecture.md }]
         before-services:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,omissions,runs,oddity,routine,reconcile,review,recall,importer,erase,reports}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer,erase,reports}/**", "!$test"]
           deny: [{ pkg: stale/memory/services, desc: it comes later in docs/architecture.md }]
         db:
           files: ["${base-path}/db/**", "!$test"]

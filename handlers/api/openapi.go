@@ -12,6 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"stale/memory"
+	"stale/memory/controls"
 	"stale/memory/erase"
 	"stale/memory/recall"
 	"stale/memory/recall/dossier"
@@ -86,6 +87,7 @@ var shapes = []reflect.Type{
 
 // schemaNames is for the types whose own names say too little outside their packages.
 var schemaNames = map[reflect.Type]string{
+	reflect.TypeFor[controls.Replay](): "ControlsReplay",
 	reflect.TypeFor[erase.Result]():    "Erased",
 	reflect.TypeFor[things.List]():     "Inventory",
 	reflect.TypeFor[dossier.Changes](): "RecallChanges",

@@ -105,8 +105,9 @@ func (c cause) show(v *engine.View) CauseGroup {
 // causeOf finds one cause of an action's most serious reason. A run is tainted by all that it has read, so the sender
 // of the call's own values, if it has one, says more than any other.
 func causeOf(v *engine.View, action graph.Seq, sender graph.SourceSeq) cause {
-	var c cause
-	if reasons := v.Rules().Reasons(action); len(reasons) > 0 {
+	// A pause stops every action, so it is the cause only of those that have no other.
+	c := cause{reason: graph.ReasonPaused}
+	if reasons := v.Rules().Unpaused().Reasons(action); len(reasons) > 0 {
 		c.reason = reasons[0]
 	}
 	switch c.reason {

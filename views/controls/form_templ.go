@@ -857,6 +857,12 @@ func replay(w ui.Workspace, e Editor, r *controls.Replay) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
+		if e.Form.Approvals > max(1, e.Tool.Approvals) {
+			templ_7745c5c3_Err = ui.Notice(ui.Info, "A standing approval will cover this tool only once it has "+ui.Plural(e.Form.Approvals, "signature")+".").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		}
 		if e.Form.Approvals > max(1, e.Approvers) {
 			templ_7745c5c3_Err = ui.Notice(ui.Warn, "They ask for "+ui.Number(e.Form.Approvals)+" people, and only "+ui.Number(e.Approvers)+" may approve here. A blocked call will wait until more can.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

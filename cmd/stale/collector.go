@@ -10,6 +10,9 @@ import (
 // minHeadroom is how much garbage may gather between collections, however small the heap.
 const minHeadroom = 32 << 20
 
+// maxHeadroom holds it back to as little as a tenth of a large heap, such as the largest import needs.
+const maxHeadroom = 96 << 20
+
 // paceCollector lets the heap grow by a quarter between collections, where Go would let it double. Most of a large
 // heap is snapshots, which hold few pointers and so cost a collection little. It does nothing if GOGC is set.
 func paceCollector() {
@@ -23,4 +26,7 @@ func paceCollector() {
 	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-func collectorPercent(live uint64) int { return int(max(25, 100*minHeadroom/max(live, minHeadroom/4))) }
+func collectorPercent(live uint64) int {
+	live = max(live, minHeadroom/4)
+	return int(max(10, min(25, 100*maxHeadroom/live), 100*minHeadroom/live))
+}

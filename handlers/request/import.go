@@ -23,6 +23,7 @@ func Import(c echo.Context, into *sheets.Request) error {
 	if err := importer.MayImport(Caller(c)); err != nil {
 		return err
 	}
+	into.FreeFiles = true
 	values, files, err := readParts(c)
 	if errors.Is(err, http.ErrNotMultipart) {
 		return memory.Errorf(

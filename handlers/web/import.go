@@ -78,6 +78,7 @@ func (h *Handlers) uploadImport(c echo.Context) error {
 
 // readUpload returns the request for a kept upload, with the choices and options of the page's form.
 func (h *Handlers) readUpload(c echo.Context) (in sheets.Request, err error) {
+	in.FreeFiles = true
 	in.Files, err = call(c, h.memory.Importer.Uploaded, request.ID(c))
 	return in, cmp.Or(err, request.ImportChoices(c, &in.Choices), request.Form(c, &in.Options))
 }

@@ -85,7 +85,7 @@ func (m *run) noteEvidenceRow(index int, moreAbout map[string][]graph.ThingSeq) 
 // evidenceRow returns a row as it is to be stored, and what is wrong with it.
 func (m *run) evidenceRow(index int) (EvidenceRow, error) {
 	row := m.in.Evidence[index]
-	row.Measures = nodes.MeasureKey(row.Measures)
+	row.Measures = sameOr(row.Measures, nodes.MeasureKey(row.Measures))
 	row.Source, _ = m.sourceIDs.match(row.Source)
 	err := cmp.Or(checkTags(&row), checkNodeCode("id", row.ID), memory.CheckCode("source", row.Source))
 	if err != nil {
@@ -106,9 +106,17 @@ func (m *run) evidenceRow(index int) (EvidenceRow, error) {
 		return row, memory.FieldErrorf(memory.Invalid, "observed_at", format, row.ObservedAt)
 	}
 	if first.Equal(last) {
-		row.ObservedAt = first.UTC().Format(time.RFC3339Nano)
+		row.ObservedAt = sameOr(row.ObservedAt, first.UTC().Format(time.RFC3339Nano))
 	}
 	return row, nil
+}
+
+// sameOr keeps the text that a row has if tidying changed nothing, which saves a copy for each of a million rows.
+func sameOr(given, tidied string) string {
+	if tidied == given {
+		return given
+	}
+	return tidied
 }
 
 func changedFields(before, after EvidenceRow) []fieldPair {

@@ -32,6 +32,8 @@ type Request struct {
 
 	Files  []importer.UploadedFile `json:"-"`
 	DryRun bool                    `json:"dry_run,omitzero" jsonschema:"Report what would happen, and store nothing."`
+	// FreeFiles has Import empty the files once it has read them, so that they take no memory while their rows do.
+	FreeFiles bool `json:"-"`
 }
 
 type ImportReport struct {
@@ -69,6 +71,9 @@ func Import(
 	reading, err := Read(ctx, in.Files, in.Choices, background)
 	if err != nil {
 		return nil, reading, err
+	}
+	if in.FreeFiles {
+		clear(in.Files)
 	}
 	rows := reading.TakeRows()
 	rows.DryRun = in.DryRun

@@ -96,14 +96,17 @@ linters:
         before-importer:
           files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall}/**", "!$test"]
           deny: [{ pkg: stale/memory/importer, desc: it comes later in docs/architecture.md }]
-        before-erase:
+        before-things:
           files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer}/**", "!$test"]
+          deny: [{ pkg: stale/memory/things, desc: it comes later in docs/architecture.md }]
+        before-erase:
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer,things}/**", "!$test"]
           deny: [{ pkg: stale/memory/erase, desc: it comes later in docs/architecture.md }]
         before-reports:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer,erase}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer,things,erase}/**", "!$test"]
           deny: [{ pkg: stale/memory/reports, desc: it comes later in docs/architecture.md }]
         before-services:
-          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer,erase,reports}/**", "!$test"]
+          files: ["${base-path}/memory/{ledger,internal,settings,trust,tools,nodes,repair,firewall,controls,omissions,runs,oddity,routine,reconcile,review,recall,importer,things,erase,reports}/**", "!$test"]
           deny: [{ pkg: stale/memory/services, desc: it comes later in docs/architecture.md }]
         db:
           files: ["${base-path}/db/**", "!$test"]

@@ -2,6 +2,7 @@ package importer_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,8 +20,8 @@ import (
 
 // csv takes pairs of a file's name and its text.
 func csv(pairs ...string) (in sheets.Request) {
-	for i := 0; i < len(pairs); i += 2 {
-		in.Files = append(in.Files, memorytest.TextFile(pairs[i], pairs[i+1]))
+	for pair := range slices.Chunk(pairs, 2) {
+		in.Files = append(in.Files, memorytest.TextFile(pair[0], pair[1]))
 	}
 	return in
 }

@@ -50,10 +50,7 @@ func (c Choices) Query() url.Values {
 
 // WithoutFields drops the choices about one sheet's fields and dates.
 func (c Choices) WithoutFields(label string) Choices {
-	isOfSheet := func(entry string) bool {
-		sheet, _ := splitSubject(entry)
-		return sheet == label
-	}
+	isOfSheet := func(entry string) bool { return sheetOf(entry) == label }
 	c.Columns = slices.DeleteFunc(slices.Clone(c.Columns), isOfSheet)
 	c.Values = slices.DeleteFunc(slices.Clone(c.Values), isOfSheet)
 	c.DateOrders = withoutSubject(c.DateOrders, label)
@@ -76,7 +73,7 @@ func (c Choices) Among(labels []string) Choices {
 		}
 	}
 	for _, entry := range slices.Concat(c.Columns, c.Values) {
-		if label, _ := splitSubject(entry); !slices.Contains(labels, label) {
+		if label := sheetOf(entry); !slices.Contains(labels, label) {
 			c = c.Without(label)
 		}
 	}
@@ -93,11 +90,10 @@ func withoutSubject(entries []string, subject string) []string {
 // Choice spells one entry of a list of choices.
 func Choice(subject, value string) string { return subject + "=" + value }
 
-// splitSubject takes an entry of Columns or Values. A sheet's label may have dots, and a field's name has none.
-func splitSubject(entry string) (sheet, field string) {
+// sheetOf takes an entry of Columns or Values. A sheet's label may have dots, and a field's name has none.
+func sheetOf(entry string) string {
 	subject, _, _ := strings.Cut(entry, "=")
-	dot := strings.LastIndex(subject, ".")
-	return subject[:max(dot, 0)], subject[dot+1:]
+	return subject[:max(strings.LastIndex(subject, "."), 0)]
 }
 
 func allChosen(entries []string, subject string) (values []string) {

@@ -23,3 +23,11 @@ func TestABugIsNotToldAsAnOutage(t *testing.T) {
 	require.NotContains(t, bug.Message, "secret detail")
 	require.Contains(t, outage.Message, "from its stores")
 }
+
+func TestNoImportedCodePassesForWhatAnAgentRead(t *testing.T) {
+	t.Parallel()
+	require.NoError(t, CheckCode("id", "lab-7~2"))
+	for _, code := range []string{"read~1", "exposure~1", "uncited~1", "record~1"} {
+		require.Error(t, CheckCode("id", code), code)
+	}
+}

@@ -46,6 +46,13 @@ func CheckCode(field, code string) error {
 	case at >= 0:
 		barred, _ := utf8.DecodeRuneInString(code[at:])
 		return FieldErrorf(Invalid, field, "%.80q cannot be a code, because it has %q in it. Take that out.", code, barred)
+	case IsExposureID(code) || strings.HasPrefix(code, recordPrefix):
+		return FieldErrorf(
+			Invalid,
+			field,
+			"%.80q starts like the ids that Stale gives to what agents read. Choose another.",
+			code,
+		)
 	case code != Trim(code):
 		return FieldErrorf(Invalid, field, "%.80q starts or ends with a space. Take that out.", code)
 	default:

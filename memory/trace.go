@@ -56,7 +56,7 @@ func (t NodeText) ReadTrace() (trace Trace) {
 	return trace
 }
 
-// Stale names the nodes that stand for exposure after what they stand for. No caller can choose an id with a ~.
+// Stale names the nodes that stand for exposure after what they stand for. No caller can choose such an id.
 const (
 	// ReadPrefix begins the id of a fact which says that an agent read something from a source.
 	ReadPrefix = "read~"

@@ -51,7 +51,7 @@ func (p *Pages) Shell(c echo.Context, title string, section ui.Section) (ui.Shel
 	}
 	shell.Revision = overview.Revision
 	shell.ShownAt = overview.Revision
-	shell.Counts = ui.Counts{Review: overview.PendingReviews, Actions: overview.BlockedActions, Repair: overview.Stale}
+	shell.Counts = ui.Counts{Review: overview.PendingReviews, Actions: overview.BlockedActions, Repair: overview.ToRepair}
 	shell.Pausing = pausing(c, overview.Pauses)
 	shell.Meanwhile, err = p.meanwhile(c, shell.Workspace)
 	return shell, err

@@ -20,6 +20,18 @@ func (v *View) class(s Seq) int {
 	return int(v.versions[s].kind)<<4 | v.statusIndex(s)<<2 | int(bit(v.Tainted(s)))<<1 | int(bit(last))
 }
 
+func (v *View) addToTally(s Seq, count int32) {
+	v.tally[v.class(s)] += count
+	if v.isStaleCall(s) {
+		v.staleCalls += count
+	}
+}
+
+func (v *View) isStaleCall(s Seq) bool { return v.Traced(s) && v.Selected(staleAndOpen, s) }
+
+// ToRepair counts the stale nodes that have not run. It leaves out traced actions, which are never rechecked.
+func (v *View) ToRepair() int { return v.Count(staleAndOpen) - int(v.staleCalls) }
+
 // Selection is a set of classes.
 type Selection uint64
 

@@ -35,6 +35,7 @@ func (v *View) fork(revision int64, counts Counts) *View {
 		totals:      Totals{Counts: counts},
 		waiting:     v.waiting,
 		tally:       v.tally,
+		staleCalls:  v.staleCalls,
 		flags:       slices.Clone(v.flags[:counts.Versions+1]),
 		trust:       slices.Clone(v.trust[:counts.Sources+1]),
 		invalid:     slices.Clone(v.invalid),
@@ -66,6 +67,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 	held := map[ThingSeq]bool{}
 	for s := then.Versions + 1; s <= v.totals.Versions; s++ {
 		past.tally[v.class(s)]--
+		past.staleCalls -= int32(bit(v.isStaleCall(s)))
 		if node := v.FirstVersion(s); node <= then.Versions {
 			nodes[node] = true
 		}

@@ -30,7 +30,7 @@ func (v *View) quickNewest(s Seq) Seq {
 // listed only while something rests on it. It keeps its own stack because chains have no
 // limit of depth.
 func (v *View) plan() []Step {
-	if v.Count(staleAndOpen) == 0 {
+	if v.ToRepair() == 0 {
 		return nil
 	}
 	type frame struct {

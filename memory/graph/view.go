@@ -19,6 +19,8 @@ type View struct {
 	holds      recallMarks[ThingSeq]
 	waiting    int
 	tally      tally
+	// staleCalls counts the traced actions that are stale and have not run.
+	staleCalls int32
 	dirty      dirtySet
 	memo       memo
 	// invalid holds the versions that are not valid, so that the repair plan need not look at the rest.
@@ -232,14 +234,14 @@ func (v *View) recomputeFlags(known Seq) {
 
 			before := v.flags[s]
 			if s <= known {
-				v.tally[v.class(s)]--
+				v.addToTally(s, -1)
 			}
 			v.flags[s].own = v.ownFlags(s)
 			v.flags[s].below = 0
 			for _, parent := range v.Parents(s) {
 				v.flags[s].below |= v.flags[parent].all() & inherited
 			}
-			v.tally[v.class(s)]++
+			v.addToTally(s, 1)
 			v.invalid.set(s, v.flags[s].all()&gone != 0)
 			v.dropOutdatedAnswers(s, before)
 			if s <= known && (before.all()^v.flags[s].all())&inherited != 0 {

@@ -62,7 +62,7 @@ func (s *Service) Dashboard(ctx context.Context, caller memory.Caller, _ struct{
 			Days:      lastDays(v, dashboardDays),
 			Setup:     setupOf(v),
 		}
-		if dashboard.Counts.Stale > 0 {
+		if dashboard.Counts.ToRepair > 0 {
 			dashboard.Repairs = lists.MapWith(v, largestGroups(v.RepairGroups()), repair.ShowGroup)
 			dashboard.RepairsTotal = len(v.RepairGroups())
 		}

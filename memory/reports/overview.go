@@ -11,8 +11,10 @@ import (
 // Overview counts current versions, apart from actions that have run. Taint is independent
 // of status, so a tainted node is also counted as valid or stale.
 type Overview struct {
-	Valid          int   `json:"valid"`
-	Stale          int   `json:"stale"`
+	Valid int `json:"valid"`
+	Stale int `json:"stale"`
+	// ToRepair is Stale without the calls from runs, which are not rechecked.
+	ToRepair       int   `json:"to_repair"`
 	Tainted        int   `json:"tainted"`
 	BlockedActions int   `json:"blocked_actions"`
 	PendingReviews int   `json:"pending_reviews"`
@@ -57,7 +59,7 @@ func (s *Service) setQuietApart(ctx context.Context, caller memory.Caller, count
 func overview(v *engine.View) *Overview {
 	actions := v.ActionsByState(v.Now.UnixMicro())
 	counts := &Overview{
-		Valid: v.Count(openValid), Stale: v.Count(openStale), Tainted: v.Count(openTainted),
+		Valid: v.Count(openValid), Stale: v.Count(openStale), ToRepair: v.ToRepair(), Tainted: v.Count(openTainted),
 		PendingReviews: v.Waiting(), FollowUps: len(v.FollowUps()), Revision: v.Revision(),
 	}
 	for _, state := range graph.StoppedStates {

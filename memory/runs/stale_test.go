@@ -51,6 +51,8 @@ func TestAChangedRecordWithdrawsAnApprovalWhicheverRunReadsIt(t *testing.T) {
 	r.Run("tuesday").Vendor("V-100", moved)
 
 	require.Equal(t, graph.StateWithdrawn, r.Verdict(action).State)
+	require.Equal(t, 1, r.Counts().Stale)
+	require.Zero(t, r.Counts().ToRepair)
 	require.Equal(t, action, r.Blocked(wire, payHonest, stale, tainted))
 }
 

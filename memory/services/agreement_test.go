@@ -36,6 +36,7 @@ func (m *machine) compare(t *rapid.T) {
 		}
 	}
 	overview := ask(t, m, m.Reports.Overview, struct{}{})
+	want.ToRepair = want.Stale
 	want.Revision = overview.Revision
 	require.Equal(t, want, *overview)
 	m.met["follow-up"] = m.met["follow-up"] || want.FollowUps > 0

@@ -9,6 +9,10 @@ const (
 	Queued    Outcome = "queued"
 	Rejected  Outcome = "rejected"
 	Unchanged Outcome = "unchanged"
+	// Renewed says that a fact was heard again, and has a new expiry.
+	Renewed Outcome = "renewed"
+	// Scheduled says that the new fact is stored, and replaces the old one at its valid_from.
+	Scheduled Outcome = "scheduled"
 )
 
 // Change says what became of a request to change a node or a source, and what it reaches.
@@ -25,6 +29,35 @@ type Change struct {
 	Revision int64 `json:"revision,omitzero"`
 	// Message says why nothing was applied, and what to do next.
 	Message string `json:"message,omitzero"`
+}
+
+// FactOutcome says what a remembered fact did to those that were stored.
+type FactOutcome string
+
+const (
+	FactAdded     FactOutcome = "added"
+	FactConfirmed FactOutcome = "confirmed"
+	FactReplaced  FactOutcome = "replaced"
+	FactQueued    FactOutcome = "queued"
+)
+
+// Reconciled says how a remembered fact bears on those that were stored.
+type Reconciled struct {
+	Outcome FactOutcome `json:"outcome"`
+	// FactIDs names the facts that it repeats or replaced, or would replace once the review item is approved.
+	FactIDs       []string `json:"fact_ids,omitempty"`
+	ReviewID      string   `json:"review_id,omitzero"`
+	Affected      int      `json:"affected,omitzero"`
+	MayContradict []*Rival `json:"may_contradict,omitempty"`
+	Message       string   `json:"message,omitzero"`
+}
+
+// Rival is a fact that a new one may contradict. An agent is not given the content of a tainted one.
+type Rival struct {
+	ID       string `json:"id"`
+	Content  string `json:"content,omitzero"`
+	SourceID string `json:"source_id"`
+	Tainted  bool   `json:"tainted,omitzero"`
 }
 
 // Reach counts what a change touches, or would if it were approved.

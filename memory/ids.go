@@ -107,6 +107,14 @@ func SplitRef(ref string) (id string, number int32) {
 // TimeOf converts a stored time, in microseconds since the Unix epoch.
 func TimeOf(micros int64) time.Time { return time.UnixMicro(micros).UTC() }
 
+// TimeOrZero is TimeOf for a stored time in which zero means none.
+func TimeOrZero(micros int64) time.Time {
+	if micros == 0 {
+		return time.Time{}
+	}
+	return TimeOf(micros)
+}
+
 type IDQuery struct {
 	ID string `json:"id"`
 }

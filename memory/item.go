@@ -69,9 +69,11 @@ func (ItemStatus) Values() []string {
 // Proposal is the part of a waiting change that becomes a fact. For every kind of item,
 // Text.Note is the reason that its filer gave.
 type Proposal struct {
-	Text       NodeText `json:"text"`
-	NewID      string   `json:"new_id,omitzero"`
-	Correction bool     `json:"correction,omitzero"`
+	Text       NodeText  `json:"text"`
+	NewID      string    `json:"new_id,omitzero"`
+	Correction bool      `json:"correction,omitzero"`
+	ValidFrom  time.Time `json:"valid_from,omitzero"`
+	ValidUntil time.Time `json:"valid_until,omitzero"`
 	// Message is the id of the ingested message that it comes from.
 	Message string `json:"message,omitzero"`
 	// Sender is the source of whoever delivered that message, who may not be its filer.
@@ -164,6 +166,8 @@ type ItemText struct {
 	SourceID   string    `json:"source_id"`
 	ObservedAt time.Time `json:"observed_at,omitzero"`
 	Correction bool      `json:"correction,omitzero"`
+	ValidFrom  time.Time `json:"valid_from,omitzero"`
+	ValidUntil time.Time `json:"valid_until,omitzero"`
 	// MessageID names the ingested message that said it.
 	MessageID string `json:"message_id,omitzero"`
 }

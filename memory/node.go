@@ -32,6 +32,10 @@ type Node struct {
 	SupersededBy string         `json:"superseded_by"`
 	ExecutedAt   *time.Time     `json:"executed_at"`
 
+	// ValidUntil is when a fact expires or expired. ValidFrom is when the change that it announces will take effect.
+	ValidUntil time.Time `json:"valid_until,omitzero"`
+	ValidFrom  time.Time `json:"valid_from,omitzero"`
+
 	// Erased says that its text is gone for good. Its content then reads "[erased]".
 	Erased bool `json:"erased,omitzero"`
 
@@ -80,6 +84,8 @@ type Node struct {
 	Depth int32 `json:"depth,omitzero"`
 	// Verdict comes with an action that was just proposed or rechecked.
 	Verdict *Verdict `json:"verdict,omitzero"`
+	// Reconciled comes with a fact that was just remembered, if it bears on any other.
+	Reconciled *Reconciled `json:"reconciled,omitzero"`
 	// Replayed marks the repeated answer to an execute with the same idempotency key.
 	Replayed bool `json:"replayed,omitzero"`
 

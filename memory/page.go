@@ -7,7 +7,7 @@ const (
 
 // Page asks for part of a list.
 type Page struct {
-	Limit  int    `json:"limit,omitzero"  jsonschema:"How many to return: 50 by default, 1000 at most."`
+	Limit  int    `json:"limit,omitzero"  jsonschema:"How many to return: 1000 at most. By default 50, or 10 to 20 over MCP."`
 	Cursor string `json:"cursor,omitzero" jsonschema:"The next_cursor of the page before."`
 }
 

@@ -31,6 +31,8 @@ type Source struct {
 	Quarantined bool   `json:"quarantined"`
 	URL         string `json:"url"`
 
+	// Lifetime is how long its facts hold after they were last heard, unless they have a valid_until.
+	Lifetime Lifetime `json:"lifetime,omitzero"`
 	// Erased says that its name and link are gone for good.
 	Erased bool `json:"erased,omitzero"`
 	// RestoresTo is the trust that lifting the quarantine would leave.

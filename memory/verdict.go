@@ -39,6 +39,8 @@ type Blocker struct {
 	SourceID string   `json:"source_id"`
 	// Ref is the version at the end of the path.
 	Ref string `json:"ref"`
+	// ExpiredAt is set if the cause is a fact that has expired. Hearing it again clears the blocker.
+	ExpiredAt time.Time `json:"expired_at,omitzero"`
 	// ThingID is the thing that is held. RecallID is a recall that holds it, or that suspects the cause.
 	ThingID  string `json:"thing_id,omitzero"`
 	RecallID string `json:"recall_id,omitzero"`
@@ -73,7 +75,7 @@ type Approval struct {
 type Move struct {
 	*Act
 
-	// What is replaced, corrected, retracted, rejected, endorsed, disputed, settled, suspected or cleared for a
+	// What is replaced, corrected, retracted, rejected, expired, endorsed, disputed, settled, suspected or cleared for a
 	// node, approved, revoked or executed for an action, held or lifted for the thing that a node is about, and
 	// trusted, distrusted, quarantined or restored for a source.
 	What graph.MarkKind `json:"what"`

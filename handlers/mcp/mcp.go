@@ -91,34 +91,35 @@ func Describe(op api.Operation) (*sdk.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
+	abridge(op.Name, schema)
 	return describe(op, schema), nil
 }
 
 func describe(op api.Operation, schema *jsonschema.Schema) *sdk.Tool {
 	readOnly := op.Method == http.MethodGet
-	return &sdk.Tool{
+	tool := &sdk.Tool{
 		Name:        op.Name,
 		Description: op.Summary,
 		InputSchema: schema,
-		Annotations: &sdk.ToolAnnotations{
-			ReadOnlyHint:    readOnly,
-			DestructiveHint: new(!readOnly && !op.Harmless),
-			OpenWorldHint:   new(false),
-		},
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(false)},
 	}
+	// The hint is true by default, and means nothing on a tool that only reads.
+	if op.Harmless {
+		tool.Annotations.DestructiveHint = new(false)
+	}
+	return tool
 }
 
-// call answers with the JSON that REST would, as text and, on success, as structured content too.
+// call answers with the JSON that REST would, cut to a model's size, as text and, on success, as structured content too.
 func call(op api.Operation, log *slog.Logger) sdk.ToolHandler {
 	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		x := exchangeOf(ctx)
-		answer, failure := callRecovering(ctx, op, x.caller, req.Params.Arguments)
+		encoded, failure := answer(ctx, op, x.caller, req.Params.Arguments)
 		if failure != nil {
-			answer = request.Refusal(ctx, log, op.Name, failure)
-		}
-		encoded, err := api.Encode(answer)
-		if err != nil {
-			return nil, err
+			var err error
+			if encoded, err = fitRefusal(request.Refusal(ctx, log, op.Name, failure)); err != nil {
+				return nil, err
+			}
 		}
 		text, err := x.textPlaceholder(encoded)
 		if err != nil {
@@ -130,13 +131,4 @@ func call(op api.Operation, log *slog.Logger) sdk.ToolHandler {
 		}
 		return result, nil
 	}
-}
-
-// callRecovering turns a panic into an error. It runs on one of the SDK's goroutines, where a panic would end the
-// process.
-func callRecovering(
-	ctx context.Context, op api.Operation, caller memory.Caller, arguments []byte,
-) (answer any, err error) {
-	defer memory.RecoverInto(&err)
-	return op.Call(ctx, caller, func(into any) error { return request.JSON(arguments, into) })
 }

@@ -30,6 +30,9 @@ func TestToolsFitWhatHostsAccept(t *testing.T) {
 
 	list, err := client.ListTools(t.Context(), nil)
 	require.NoError(t, err)
+	listed, err := json.Marshal(list.Tools)
+	require.NoError(t, err)
+	require.Less(t, len(listed), 4*2800, "at four bytes a token or more, that is 2,800 tokens")
 	required := map[string]string{}
 	for _, tool := range list.Tools {
 		schema, err := json.Marshal(tool.InputSchema)
@@ -62,6 +65,9 @@ func TestToolsFitWhatHostsAccept(t *testing.T) {
 		"report_outcome":    "id outcome",
 		"quarantine_source": "id",
 		"restore_source":    "id",
+		"open_work":         "",
+		"list_sources":      "",
+		"read_text":         "id part",
 	}, required)
 }
 
@@ -71,10 +77,10 @@ func TestToolsAndRoutesGiveTheSameJSON(t *testing.T) {
 	client, rest := handlertest.ConnectMCP(t, s.URL, s.Key), s.WithKey(s.Key)
 	for _, c := range []struct{ tool, arguments, route, body string }{
 		{"why", `{"id":"hp-hotel-contract","limit":2}`, "GET /nodes/hp-hotel-contract/why?limit=2", ""},
-		{"impact", `{"id":"hp-list-price"}`, "GET /nodes/hp-list-price/impact", ""},
-		{"search_memory", `{"query":"decaf","include_tainted":true}`, "GET /nodes?query=decaf&include_tainted=true", ""},
-		{"memory_overview", `{}`, "GET /overview", ""},
-		{"repair_plan", `null`, "GET /repair-plan", ""},
+		{"impact", `{"id":"hp-list-price","limit":1}`, "GET /nodes/hp-list-price/impact?limit=1", ""},
+		{"open_work", `{"limit":3}`, "GET /open-work?limit=3", ""},
+		{"memory_overview", `null`, "GET /overview", ""},
+		{"repair_plan", `{"limit":1}`, "GET /repair-plan?limit=1", ""},
 		{"check_action", `{"id":"hp-prepay-wire"}`, "GET /actions/hp-prepay-wire/check", ""},
 		{"check_action", `{"id":"hp-hotel-contract","as_of":40}`, "GET /actions/hp-hotel-contract/check?as_of=40", ""},
 		{"register_source", `{"id":"s","name":"S"}`, "POST /sources", `{"id":"s","name":"S"}`},

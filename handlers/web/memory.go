@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/go-json-experiment/json/jsontext"
@@ -75,7 +76,11 @@ func (h *Handlers) showNewNode(c echo.Context, form browse.Form, refusal *memory
 	if err != nil {
 		return err
 	}
-	return page.Render(c, page.Status(refusal), browse.New(shell, form, speakers, grounds, refusal))
+	status := page.Status(refusal)
+	if form.Warning != nil {
+		status = http.StatusConflict
+	}
+	return page.Render(c, status, browse.New(shell, form, speakers, grounds, refusal))
 }
 
 func (h *Handlers) addNode(c echo.Context) error {
@@ -87,8 +92,8 @@ func (h *Handlers) addNode(c echo.Context) error {
 	var node *memory.Node
 	if form.Step != "" {
 		err = h.takeStep(c, &form.NodeFields)
-	} else if node, err = h.saveNode(c, form); err == nil {
-		return h.Redirect(c, parts.PathOf(workspace(c), node), ui.Flash{Message: "The " + string(node.Kind) + " is saved."})
+	} else if node, err = h.saveNode(c, &form); node != nil && err == nil {
+		return h.Redirect(c, parts.PathOf(workspace(c), node), ui.Flash{Message: browse.Saved(node)})
 	}
 	refusal := page.Refusal(err)
 	if err != nil && refusal == nil {
@@ -97,20 +102,41 @@ func (h *Handlers) addNode(c echo.Context) error {
 	return h.showNewNode(c, form, refusal)
 }
 
-func (h *Handlers) saveNode(c echo.Context, form browse.Form) (*memory.Node, error) {
+// saveNode saves nothing, and gives the form a warning, if the fact bears on others and the person has not seen that.
+func (h *Handlers) saveNode(c echo.Context, form *browse.Form) (*memory.Node, error) {
 	attribution, badTime := attributionOf(c, form.NodeFields)
+	until, badUntil := optionalMoment(c, "valid_until", form.ValidUntil)
 	statement := nodes.Statement{
 		Kind:        form.Kind,
 		Content:     form.Content,
 		SourceID:    form.SourceID,
 		DependsOn:   form.DependsOn,
+		ValidUntil:  until,
 		Attribution: attribution,
 	}
 	node := nodes.NewNode{Statement: statement, Payload: payloadOf(form.NodeFields)}
-	if badTime != nil {
-		return nil, memory.Join(badTime, memory.CheckFields(node))
+	if badTime != nil || badUntil != nil {
+		return nil, memory.Join(badTime, badUntil, memory.CheckFields(node))
 	}
-	return call(c, h.memory.Nodes.Add, node)
+	foreseen, err := call(c, h.memory.Reconcile.Foresee, node)
+	if err != nil {
+		return nil, err
+	}
+	if foreseen != nil && form.Warned != foreseen.Basis() {
+		form.Warning = foreseen
+		return nil, nil
+	}
+	node.KeepBoth = form.KeepBoth && foreseen != nil
+	return call(c, h.memory.Reconcile.Add, node)
+}
+
+// optionalMoment reads a date and time that may be left empty.
+func optionalMoment(c echo.Context, field, value string) (time.Time, error) {
+	zone, err := request.Zone(c)
+	if err != nil || value == "" {
+		return time.Time{}, err
+	}
+	return request.Moment(field, value, zone)
 }
 
 // takeStep does what a picker's button asks before its form is shown again.
@@ -128,10 +154,8 @@ func (h *Handlers) takeStep(c echo.Context, fields *parts.NodeFields) error {
 
 func attributionOf(c echo.Context, fields parts.NodeFields) (nodes.Attribution, error) {
 	attribution := nodes.Attribution{Quote: fields.Quote, Author: memory.Trim(fields.Author), URL: memory.Trim(fields.URL)}
-	zone, err := request.Zone(c)
-	if err == nil && fields.SaidAt != "" {
-		attribution.ObservedAt, err = request.Moment("said_at", fields.SaidAt, zone)
-	}
+	var err error
+	attribution.ObservedAt, err = optionalMoment(c, "said_at", fields.SaidAt)
 	return attribution, err
 }
 

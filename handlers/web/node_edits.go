@@ -30,6 +30,13 @@ func (h *Handlers) nodeEdits() map[nodes.Edit]nodeEdit {
 			return h.rewordNode(c, ref, form, append([]string{}, form.DependsOn...))
 		},
 		nodes.EditReplace: h.replaceNode,
+		nodes.EditRenew: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
+			until, err := optionalMoment(c, "valid_until", form.ValidUntil)
+			if err != nil {
+				return nil, err
+			}
+			return call(c, h.memory.Nodes.Renew, nodes.Renewal{ID: ref, ValidUntil: until, Note: form.Reason, Basis: form.Basis})
+		},
 		nodes.EditRetract: func(c echo.Context, ref string, form why.Form) (*memory.Change, error) {
 			return call(c, h.memory.Nodes.Update, nodes.Update{ID: ref, Retract: true, Reason: form.Reason, Basis: form.Basis})
 		},
@@ -56,9 +63,12 @@ func (h *Handlers) replaceNode(c echo.Context, ref string, form why.Form) (*memo
 		return h.rewordNode(c, ref, form, nil)
 	}
 	attribution, badTime := attributionOf(c, form.NodeFields)
+	from, badFrom := optionalMoment(c, "valid_from", form.ValidFrom)
+	until, badUntil := optionalMoment(c, "valid_until", form.ValidUntil)
+	badTime = memory.Join(badTime, badFrom, badUntil)
 	update := nodes.Update{
 		ID: ref, NewContent: form.Content, SourceID: form.SourceID, Correction: form.Correction,
-		Reason: form.Reason, Basis: form.Basis, Attribution: attribution,
+		Reason: form.Reason, Basis: form.Basis, Attribution: attribution, ValidFrom: from, ValidUntil: until,
 	}
 	if badTime != nil {
 		return nil, memory.Join(badTime, memory.CheckFields(update))
@@ -148,6 +158,10 @@ func (h *Handlers) afterEdit(c echo.Context, edit nodes.Edit, place repairPlace,
 	switch {
 	case change.Outcome == memory.Unchanged:
 		flash = ui.Flash{Tone: ui.Info, Message: "Nothing changed. " + change.Message, Unapplied: true}
+	case change.Outcome == memory.Renewed:
+		flash.Message = "Renewed."
+	case change.Outcome == memory.Scheduled:
+		flash.Message = "Saved. The old fact holds until this takes effect."
 	case change.Node.Verdict != nil:
 		flash.Message += " The action is " + string(change.Node.Verdict.State) + "."
 	case change.Affected > 0 && edit != nodes.EditEndorse:

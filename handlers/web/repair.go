@@ -57,18 +57,28 @@ func (h *Handlers) confirmStep(c echo.Context) error {
 		Node  string `json:"node"`
 		Basis string `json:"basis"`
 		Cause string `json:"cause"`
+		// These come with a suggestion that is accepted.
+		Content   string   `json:"content"`
+		Payload   string   `json:"payload"`
+		DependsOn []string `json:"depends_on"`
 	}
 	if err := request.Form(c, &form); err != nil {
 		return err
 	}
-	change, err := h.recheckNode(c, nodes.Resolution{ID: form.Node, Basis: form.Basis})
+	change, err := h.recheckNode(c, nodes.Resolution{
+		ID: form.Node, Basis: form.Basis, NewContent: form.Content, Payload: []byte(form.Payload), DependsOn: form.DependsOn,
+	})
 	if refusal := page.Refusal(err); refusal != nil {
 		return h.showRepair(c, repair.WorkQuery{Cause: form.Cause, From: form.Node}, refusal)
 	}
 	if err != nil {
 		return err
 	}
-	return h.afterEdit(c, nodes.EditConfirm, repairPlace{Cause: form.Cause, From: form.Node}, change)
+	edit := nodes.EditConfirm
+	if form.DependsOn != nil {
+		edit = nodes.EditRewire
+	}
+	return h.afterEdit(c, edit, repairPlace{Cause: form.Cause, From: form.Node}, change)
 }
 
 // repairPlace is where a person is in the repair plan: the change, and the step that they last worked on.

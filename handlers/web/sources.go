@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"path"
 
 	"github.com/labstack/echo/v4"
 
@@ -9,6 +10,7 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/reports"
+	"stale/memory/trust"
 	"stale/views/parts"
 	"stale/views/sources"
 	"stale/views/ui"
@@ -17,6 +19,7 @@ import (
 func (h *Handlers) sourceRoutes(g *echo.Group) {
 	g.GET("/sources", h.sources)
 	g.GET("/sources/:id", withForm(h.source))
+	g.POST("/sources/:id/lifetime", withForm(h.setLifetime))
 	g.GET(parts.TrustChangePage, withForm(h.previewTrustChange))
 	g.POST(parts.TrustChangePage, withForm(h.changeTrust))
 }
@@ -38,6 +41,22 @@ func (h *Handlers) sources(c echo.Context) error {
 }
 
 func (h *Handlers) source(c echo.Context, in reports.ProfileQuery) error {
+	return h.showSource(c, in, parts.Form{})
+}
+
+func (h *Handlers) setLifetime(c echo.Context, in trust.LifetimeChange) error {
+	in.ID = request.ID(c)
+	_, err := call(c, h.memory.Trust.SetLifetime, in)
+	if refusal := page.Refusal(err); refusal != nil && refusal.Details.Field == "lifetime" {
+		return h.showSource(c, reports.ProfileQuery{}, parts.Form{Values: c.Request().PostForm, Refusal: refusal})
+	}
+	if err != nil {
+		return err
+	}
+	return h.Redirect(c, parts.SourcePath(workspace(c), in.ID), ui.Flash{Message: "The lifetime is saved."})
+}
+
+func (h *Handlers) showSource(c echo.Context, in reports.ProfileQuery, form parts.Form) error {
 	in.ID = request.ID(c)
 	shell, err := h.Shell(c, "", ui.SectionSources)
 	if err != nil {
@@ -48,13 +67,20 @@ func (h *Handlers) source(c echo.Context, in reports.ProfileQuery) error {
 		return err
 	}
 	shell.Title = ui.Truncate(profile.Name, titleLength)
+	here := *c.Request().URL
+	if form.Refusal != nil {
+		here.Path = path.Dir(here.Path)
+		here.RawPath = ""
+		shell.RefreshURL = here.RequestURI()
+	}
 	return page.Render(
-		c, http.StatusOK,
+		c, page.Status(form.Refusal),
 		sources.ProfilePage(
 			shell,
 			sources.Profile{
 				SourceProfile: profile,
-				Here:          c.Request().URL,
+				Here:          &here,
+				Form:          form,
 				Reviews:       request.Caller(c).Reviews(),
 				Erases:        request.Caller(c).Erases(),
 			},

@@ -70,6 +70,7 @@ func scopeOfNode(v *engine.View, id string) (*Scope, error) {
 		countLaterNotes(v, scope, history)
 		return scope, v.RequireNewest(node)
 	}
+	history = v.WithAnnouncements(history)
 	scope.ownerIDs = []string{v.SourceID(v.From(node))}
 	var content string
 	v.WithNodeText(node, func(text memory.NodeText) {

@@ -60,6 +60,7 @@ func (s *Service) takeOver(tx *engine.Tx, takeovers []*takeover) func(graph.Seq)
 		first := t.claims[0]
 		item := memory.ItemRecord{Source: first.Source, Proposal: memory.Proposal{Text: first.Text()}}
 		item.Text.Note = takeoverNote
+		item.ValidUntil = nodes.OwnExpiry(tx.View, t.fact)
 		version := nodes.ReplaceFact(tx, t.fact, item, nodes.WritersWith(tx, first.Sender)...)
 		replaced = append(replaced, t.fact)
 		// The claims follow the fact, so that an edit or a deletion of their messages still reaches it.

@@ -92,7 +92,7 @@ func (e *explainer) addHolds() {
 	}
 }
 
-// addGone adds a version that is no longer current. If the action itself is not current, its ancestors are left out.
+// addGone adds a version that has expired or is no longer current. If the action itself is not current, its ancestors are left out.
 func (e *explainer) addGone() {
 	v := e.firewall.view
 	if e.at == 0 || v.Current(e.action()) {
@@ -132,7 +132,7 @@ func (e *explainer) addRepeats() {
 
 func (v *View) goneReason(r Reached) Reason {
 	switch {
-	case r.Depth > 0:
+	case r.Depth > 0 || v.Current(r.Seq):
 		return ReasonStale
 	case v.Status(r.Seq) == StatusSuperseded:
 		return ReasonSuperseded
@@ -147,7 +147,7 @@ func (v *View) WhyNotValid(versions ...Seq) Blockers {
 	defer w.done()
 	var blockers Blockers
 	for at, r := range w.reached {
-		if !v.Current(r.Seq) {
+		if v.flags[r.Seq].own&lapsed != 0 {
 			blockers.add(Blocker{Reason: v.goneReason(r), Source: v.From(r.Seq)}, func() []Seq { return w.path(at) })
 		}
 	}

@@ -8,10 +8,10 @@ type Class struct {
 	HasRun  bool
 }
 
-func (c Class) Current() bool { return c.Status == StatusValid || c.Status == StatusStale }
+func (c Class) Current() bool { return c.Status != StatusSuperseded && c.Status != StatusRetracted }
 
 // tally counts versions by class, so that totals need no scan.
-type tally [len(Kinds) * len(Statuses) * 4]int32
+type tally [1 << 6]int32
 
 // class packs a version's Class into an index of the tally: two bits of kind, two of status, then taint and
 // execution. Only an action runs, so for other kinds the last bit marks a traced ground.
@@ -40,7 +40,7 @@ type Selection uint64
 func Select(wanted func(Class) bool) Selection {
 	var selection Selection
 	for i := range len(tally{}) {
-		class := Class{Kinds[i>>4], Statuses[i>>2&3], i&2 != 0, i&1 != 0}
+		class := Class{Kinds[i>>4], statusAt(i>>2&3, Kinds[i>>4]), i&2 != 0, i&1 != 0}
 		isTracedGround := class.HasRun && class.Kind != Action
 		if !isTracedGround && wanted(class) {
 			selection |= 1 << i

@@ -91,7 +91,7 @@ func (v *View) VersionsOf(s SourceSeq) []Seq { return upTo(v.sources[s].versions
 // MarksOn returns the marks on all versions of the node, oldest first. The caller must not change the slice.
 func (v *View) MarksOn(s Seq) []MarkSeq { return upTo(v.nodeMarks[v.FirstVersion(s)], v.totals.Marks) }
 
-// MarksOnSource returns a source's changes of trust, oldest first. The caller must not change the slice.
+// MarksOnSource returns a source's changes of trust and lifetime, oldest first. The caller must not change the slice.
 func (v *View) MarksOnSource(s SourceSeq) []MarkSeq { return upTo(v.sources[s].marks, v.totals.Marks) }
 
 // LastMark returns the latest mark of one of the kinds on this very version, with a zero Seq if there is none.

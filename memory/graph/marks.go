@@ -22,6 +22,21 @@ const (
 	Unimported MarkKind = "unimported"
 )
 
+// Marks of the times at which a fact holds.
+const (
+	// Heard starts a fact's time again. Its Until is the fact's own expiry, if it has one.
+	Heard MarkKind = "heard"
+	// Expired says that a fact's time ran out at Until.
+	Expired MarkKind = "expired"
+	// Announced says that a fact tells of a change which starts at Until. Its Item is the id of the fact to replace then,
+	// if one was named.
+	Announced MarkKind = "announced"
+	// TookEffect says that the time has come. With an Item, it links an announcement and its copy by their ids.
+	TookEffect MarkKind = "took_effect"
+	// LifetimeSet is on a source. Its Amount is how long the source's facts hold, in the unit of Stamp.At.
+	LifetimeSet MarkKind = "lifetime_set"
+)
+
 // Marks on a version of an action.
 const (
 	Approved MarkKind = "approved"
@@ -134,8 +149,8 @@ const (
 
 // markTraits says how the rules treat a kind of mark.
 type markTraits struct {
-	// sets is a flag that the mark gives its version for good.
-	sets flag
+	// sets is a flag that the mark gives its version, and clears one that it takes away.
+	sets, clears flag
 	// opensItem is 1 if the mark opens a review item, and -1 if it ends one.
 	opensItem int32
 	// disputes says that the review item blocks what rests on the version.
@@ -167,6 +182,12 @@ var markKinds = map[MarkKind]*markTraits{
 	Rejected:  {sets: retracted, withdrawsApprovals: true, opensFollowUps: true, decidesCall: true},
 	Endorsed:  {sets: endorsed, withdrawsApprovals: true, vouches: true},
 	Erased:    {sparesRecalls: true},
+
+	Heard:       {clears: expired, sparesRecalls: true},
+	Expired:     {sets: expired, withdrawsApprovals: true, noText: true, sparesRecalls: true},
+	Announced:   {noText: true, sparesRecalls: true},
+	TookEffect:  {noText: true, sparesRecalls: true},
+	LifetimeSet: {noText: true, sparesRecalls: true},
 
 	Approved:  {decidesCall: true, vouches: true, sparesRecalls: true},
 	Revoked:   {decidesCall: true, sparesRecalls: true},

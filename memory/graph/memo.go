@@ -19,7 +19,7 @@ func (v *View) dropOutdatedAnswers(s Seq, before versionFlags) {
 	m := &v.memo
 	after := v.flags[s]
 	moved := (before.own ^ after.own) | (before.below ^ after.below)
-	if moved&(gone|executed) != 0 && (before.all()|after.all())&gone != 0 {
+	if moved&(lapsed|executed) != 0 && (before.all()|after.all())&lapsed != 0 {
 		m.plan = nil
 		m.repairGroups = nil
 	}

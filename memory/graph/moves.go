@@ -70,7 +70,7 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 func (v *View) SourceMovesSince(revision int64, s SourceSeq) []Move {
 	var moves []Move
 	for _, m := range v.MarksOnSource(s) {
-		if v.marks[m].Revision > revision {
+		if v.marks[m].Revision > revision && v.marks[m].Kind != LifetimeSet {
 			moves = append(moves, v.marks[m])
 		}
 	}

@@ -74,6 +74,9 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 	if states.until != math.MaxInt64 {
 		news.NextExpiry = states.until
 	}
+	if next := v.NextDeadline(); next != 0 {
+		news.NextExpiry = min(next, states.until)
+	}
 	return news
 }
 

@@ -62,7 +62,7 @@ func (f *Firewall) taintTypeAfter(s Seq, rechecked []int32, after map[Seq]int64)
 // remainingReason returns the most serious reason that would block an action with these flags, once it was no longer
 // stale.
 func (f *Firewall) remainingReason(action Seq, flags flag) Reason {
-	reasons := f.Unpaused().reasonsAgainst(action, flags&^gone).list()
+	reasons := f.Unpaused().reasonsAgainst(action, flags&^lapsed).list()
 	if len(reasons) == 0 {
 		return ""
 	}

@@ -55,7 +55,7 @@ var blockRules = [...]blockRule{
 	{reason: ReasonPaused, override: byNothing, state: StatePaused, applies: (*Firewall).paused},
 	{reason: ReasonHeld, override: byNothing, state: StateHeld, flags: held, explain: (*explainer).addHolds},
 	{reason: ReasonRestricted, override: byNothing, state: StateRestricted, applies: (*Firewall).restricted},
-	{reason: ReasonStale, override: byApproval, flags: gone, explain: (*explainer).addGone},
+	{reason: ReasonStale, override: byApproval, flags: lapsed, explain: (*explainer).addGone},
 	{reason: ReasonTainted, override: byAnyApproval, flags: tainted, explain: (*explainer).addTaint},
 	{reason: ReasonDisputed, override: byApproval, flags: disputed, explain: (*explainer).addDispute},
 	{reason: ReasonRepeat, override: byApproval, applies: (*Firewall).repeats, explain: (*explainer).addRepeats},
@@ -130,7 +130,7 @@ func (f *Firewall) Reasons(action Seq) []Reason {
 	flags := f.view.flags[action].all()
 	if !f.view.Current(action) {
 		// Only a current version can be stale.
-		flags &^= gone
+		flags &^= lapsed
 	}
 	return f.reasonsAgainst(action, flags).list()
 }

@@ -83,7 +83,7 @@ type Mark struct {
 	By   SourceSeq `json:"by"`
 	// Item names the review item that the mark opens or ends, or the recall that made it.
 	Item string `json:"item,omitzero"`
-	// Until is when an approval expires, in the unit of At.
+	// Until is when an approval or a fact expires, or a change starts, in the unit of At.
 	Until int64 `json:"until,omitzero"`
 }
 

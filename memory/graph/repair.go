@@ -15,7 +15,7 @@ func (v *View) Plan() []Step { return remember(&v.memo, &v.memo.plan, v.plan) }
 
 var staleAndOpen = Select(func(c Class) bool { return c.Status == StatusStale && !c.HasRun })
 
-func (f versionFlags) stale() bool { return f.own&gone == 0 && f.below&gone != 0 }
+func (f versionFlags) stale() bool { return f.own&gone == 0 && f.below&lapsed != 0 }
 
 // quickNewest returns the same as Newest. It is quicker, because the flags show that most versions are already the
 // newest.

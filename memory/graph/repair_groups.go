@@ -7,7 +7,7 @@ import (
 
 // RepairGroup is the part of the repair plan that one change made necessary.
 type RepairGroup struct {
-	// Cause is the version that was replaced or retracted, and Move how that came about.
+	// Cause is the version that was replaced, was retracted or expired, and Move how that came about.
 	Cause Seq
 	Move  Move
 	// Steps is in the plan's order.
@@ -35,7 +35,7 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 	above := make([]Seq, 0, len(plan))
 	for s := range v.invalid.upTo(v.totals.Versions) {
 		switch flags := v.flags[s]; {
-		case flags.below&gone == 0:
+		case flags.below&lapsed == 0:
 			causes = append(causes, ended{s, v.ending(s).Revision})
 		case flags.own&gone != 0:
 			passing = append(passing, s)
@@ -112,18 +112,21 @@ type ended struct {
 	revision int64
 }
 
-// ending returns the move by which a version that is not current ceased to be.
+// ending returns the move by which a version ceased to be current, or expired.
 func (v *View) ending(s Seq) Move {
+	if v.Current(s) {
+		return v.LastMark(s, Expired)
+	}
 	if v.flags[s].own&retracted != 0 {
 		return v.LastMark(s, Retracted, Rejected)
 	}
 	return v.replacement(v.SupersededBy(s))
 }
 
-// LatestChange returns the last replacement or retraction of a node. The node must have had one.
+// LatestChange returns the last replacement, retraction or expiry of a node. The node must have had one.
 func (v *View) LatestChange(s Seq) Move {
 	newest := v.Newest(s)
-	if v.Current(newest) {
+	if v.flags[newest].own&lapsed == 0 {
 		return v.replacement(newest)
 	}
 	return v.ending(newest)

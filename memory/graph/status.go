@@ -9,14 +9,16 @@ const (
 	StatusStale      Status = "stale"
 	StatusSuperseded Status = "superseded"
 	StatusRetracted  Status = "retracted"
+	// StatusExpired is to a fact what stale is to the other kinds: it is current, and nothing can be built on it.
+	StatusExpired Status = "expired"
 )
 
-// Statuses lists every status. The first two are those of current versions.
-var Statuses = [...]Status{StatusValid, StatusStale, StatusSuperseded, StatusRetracted}
+// Statuses lists every status. The last has no statusIndex of its own: no fact is stale, so it shares that one.
+var Statuses = [...]Status{StatusValid, StatusStale, StatusSuperseded, StatusRetracted, StatusExpired}
 
 // flag is something true of one version. Flags are a cache in the process and are never stored. The property test
 // compares them with a plain walk.
-type flag uint8
+type flag uint16
 
 const (
 	superseded flag = 1 << iota
@@ -27,15 +29,18 @@ const (
 	waiting
 	endorsed
 	executed
+	expired
 
 	gone = superseded | retracted
+	// lapsed makes all that rests on a version stale.
+	lapsed = gone | expired
 )
 
 // inherited is every flag that passes from a version to what rests on it.
 var inherited = blocking | waiting
 
 type versionFlags struct {
-	// marked holds what marks on this very version have set for good.
+	// marked holds what marks on this very version have set.
 	marked flag
 	own    flag
 	// below is the union of the inherited flags of all its ancestors.
@@ -81,14 +86,21 @@ func (v *View) statusIndex(s Seq) int {
 		return 2
 	case f.own&retracted != 0:
 		return 3
-	case f.below&gone != 0:
+	case f.all()&lapsed != 0:
 		return 1
 	default:
 		return 0
 	}
 }
 
-func (v *View) Status(s Seq) Status { return Statuses[v.statusIndex(s)] }
+func statusAt(index int, kind Kind) Status {
+	if Statuses[index] == StatusStale && kind == Fact {
+		return StatusExpired
+	}
+	return Statuses[index]
+}
+
+func (v *View) Status(s Seq) Status { return statusAt(v.statusIndex(s), v.Kind(s)) }
 
 func (v *View) Tainted(s Seq) bool { return v.flags[s].all()&tainted != 0 }
 

@@ -311,7 +311,7 @@ func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
 
 // Bytes estimates the memory that a snapshot of this size holds.
 func (t *topology) Bytes() int64 {
-	const perVersion, perEdge, perAction, perOther, fixed = 116, 12, 224, 192, 4096
+	const perVersion, perEdge, perAction, perOther, fixed = 119, 12, 224, 192, 4096
 	return int64(fixed + t.ids.Len() + perVersion*len(t.versions) + perEdge*len(t.parents) +
 		perAction*len(t.callDigests) + perOther*(len(t.sources)+len(t.things)+len(t.relevances)+len(t.marks)))
 }

@@ -177,6 +177,14 @@ func (v *View) SupposingEndorsed(fact Seq) *View {
 	})
 }
 
+// SupposingRenewed is Supposing for hearing a fact again.
+func (v *View) SupposingRenewed(fact Seq) *View {
+	return v.supposing(func(then *View) {
+		then.flags[fact].marked &^= expired
+		then.dirty.add(fact)
+	})
+}
+
 func (v *View) supposing(change func(then *View)) *View {
 	then := v.fork(v.revision+1, v.totals.Counts)
 	change(then)

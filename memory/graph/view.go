@@ -23,6 +23,7 @@ type View struct {
 	staleCalls int32
 	dirty      dirtySet
 	memo       memo
+	deadlines  deadlineHeap
 	// invalid holds the versions that are not valid, so that the repair plan need not look at the rest.
 	invalid bitSet
 	// Most nodes have one version and no mark, and need no stored state. For any other, nodeStateAt holds the
@@ -49,6 +50,7 @@ type nodeState struct {
 
 type sourceState struct {
 	moved       int64
+	lifetime    int64
 	trusted     bool
 	quarantined bool
 	// lowered says that it is untrusted because someone took its trust away.
@@ -137,6 +139,8 @@ func (v *View) advance(revision int64, to Counts) {
 		switch {
 		case m.Thing != 0:
 			v.markThing(m)
+		case m.Kind == LifetimeSet:
+			v.markSource(m)
 		case m.Source != 0:
 			v.markSource(m)
 			touchedSources[m.Source] = true
@@ -153,6 +157,7 @@ func (v *View) advance(revision int64, to Counts) {
 		v.dirty.add(v.versionsRelyingOn(source)...)
 	}
 	v.recomputeFlags(from.Versions)
+	v.noteDeadlines(from)
 }
 
 // makeNewest makes s the newest version of its node.
@@ -170,6 +175,10 @@ func (s *source) state() sourceState { return sourceState{moved: s.Revision, tru
 
 func (v *View) markSource(m Mark) {
 	state := &v.trust[m.Source]
+	if m.Kind == LifetimeSet {
+		state.lifetime = m.Amount
+		return
+	}
 	state.moved = m.Revision
 	switch m.Kind {
 	case Trusted, Distrusted:
@@ -188,6 +197,7 @@ func (v *View) markVersion(m Mark) bool {
 	}
 	traits := m.Kind.traits()
 	v.flags[m.Version].marked |= traits.sets
+	v.flags[m.Version].marked &^= traits.clears
 	node := v.editNodeState(m.Version)
 	node.waiting += traits.opensItem
 	if traits.disputes {
@@ -242,7 +252,7 @@ func (v *View) recomputeFlags(known Seq) {
 				v.flags[s].below |= v.flags[parent].all() & inherited
 			}
 			v.addToTally(s, 1)
-			v.invalid.set(s, v.flags[s].all()&gone != 0)
+			v.invalid.set(s, v.flags[s].all()&lapsed != 0)
 			v.dropOutdatedAnswers(s, before)
 			if s <= known && (before.all()^v.flags[s].all())&inherited != 0 {
 				for child := range v.Children(s) {

@@ -70,7 +70,7 @@ func (a additions) add(in NewNode) (addition, error) {
 	if first := a.Draft.Find(in.ID, 1); first != 0 {
 		return a.repeat(in, first)
 	}
-	text, err := in.nodeText(a.Now)
+	text, err := in.NodeText(a.Now)
 	if err != nil {
 		return addition{}, err
 	}
@@ -91,12 +91,14 @@ func (a additions) add(in NewNode) (addition, error) {
 	if err != nil {
 		return addition{}, err
 	}
-	return addition{a.AddVersion(version, text), &text}, nil
+	added := a.AddVersion(version, text)
+	setExpiry(a.Tx, added, in.ValidUntil)
+	return addition{added, &text}, nil
 }
 
 // Check finds all that is wrong with a node, as far as can be told without the graph.
 func (in NewNode) Check() error {
-	_, err := in.nodeText(time.Time{})
+	_, err := in.NodeText(time.Time{})
 	return memory.Join(in.checkShape(), err)
 }
 
@@ -123,11 +125,16 @@ func (in NewNode) checkShape() error {
 			memory.Invalid, "source_id",
 			"Only a fact has a source_id. Store what the source said as a fact, and list that in depends_on.",
 		)
+	case !isFact && !in.ValidUntil.IsZero():
+		return memory.FieldErrorf(
+			memory.Invalid, "valid_until", "Only a fact has a valid_until. Give it to a fact that this %s rests on.", in.Kind,
+		)
 	}
-	return memory.CheckID("id", in.ID)
+	return memory.Join(memory.CheckID("id", in.ID), checkMoment("valid_until", in.ValidUntil))
 }
 
-func (in NewNode) nodeText(arrived time.Time) (memory.NodeText, error) {
+// NodeText returns the text that the node is stored with.
+func (in NewNode) NodeText(arrived time.Time) (memory.NodeText, error) {
 	text, err := in.text(in.Content, arrived)
 	if err == nil {
 		text.Payload, err = payloadFor(in.Kind, in.Payload)
@@ -155,7 +162,7 @@ func (a additions) repeat(in NewNode, first graph.Seq) (addition, error) {
 		storedText = *a.DraftedText(first)
 		written = a.Now
 	}
-	text, err := in.nodeText(written)
+	text, err := in.NodeText(written)
 	if err != nil {
 		return addition{}, err
 	}
@@ -164,7 +171,7 @@ func (a additions) repeat(in NewNode, first graph.Seq) (addition, error) {
 	}
 	sameStatement := in.Kind == stored.Kind && text == storedText && in.SourceID == a.Draft.Source(stored.From).ID
 	sameLinks := a.sameParents(in.DependsOn, stored.Parents) && a.sameRelevance(in.Relevance, stored.RelevanceOrEmpty())
-	if !sameStatement || !sameLinks {
+	if !sameStatement || !sameLinks || !a.hadExpiry(first, in.ValidUntil) {
 		return addition{}, memory.FieldErrorf(
 			memory.Conflict, "id",
 			"The id %s is taken by a node with other fields. "+
@@ -173,6 +180,17 @@ func (a additions) repeat(in NewNode, first graph.Seq) (addition, error) {
 		)
 	}
 	return addition{seq: a.Draft.Find(in.ID, 0)}, nil
+}
+
+// hadExpiry reports whether a fact was ever given this valid_until, since it may have been renewed since.
+func (a additions) hadExpiry(fact graph.Seq, until time.Time) bool {
+	gives := func(m graph.Mark) bool {
+		return m.Kind == graph.Heard && m.Version == fact && m.Until == until.UnixMicro()
+	}
+	if until.IsZero() || a.Draft.IsNew(fact) {
+		return until.IsZero() || slices.ContainsFunc(a.Entry.Records.Marks, gives)
+	}
+	return slices.ContainsFunc(lists.Map(a.MarksOn(fact), a.Mark), gives)
 }
 
 func (a additions) sameRelevance(in Relevance, stored graph.Relevance) bool {

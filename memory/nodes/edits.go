@@ -23,13 +23,15 @@ const (
 	EditReject    Edit = "reject"
 	EditEndorse   Edit = "endorse"
 	EditReinstate Edit = "reinstate"
+	// EditRenew gives a fact that expires more time.
+	EditRenew Edit = "renew"
 	// EditBuild rests a new node on it.
 	EditBuild Edit = "build"
 )
 
 func (Edit) Values() []string {
 	return lists.Strings(
-		EditConfirm, EditReplace, EditRewire, EditRetract, EditReject, EditEndorse, EditReinstate, EditBuild,
+		EditConfirm, EditReplace, EditRewire, EditRetract, EditReject, EditEndorse, EditReinstate, EditRenew, EditBuild,
 	)
 }
 
@@ -53,6 +55,7 @@ func OfferedEdits(v *engine.View, s graph.Seq) []Edit {
 		return v.Status(v.Newest(parent)) != graph.StatusValid
 	})
 	offer(EditConfirm, v.Status(s) == graph.StatusStale && grounded)
+	offer(EditRenew, current && v.Expiry(s) != 0)
 	offer(EditEndorse, fact && current && !v.Endorsed(s) && !v.TrustedWhenRestored(v.From(s)))
 	offer(EditReinstate, open && !current && grounded && !v.Erased(s))
 	offer(EditReplace, open && grounded && !v.Erased(s))
@@ -71,11 +74,14 @@ func appliesToTraced(v *engine.View, s graph.Seq, edit Edit) bool {
 	return edit == EditRetract && !memory.IsExposureID(v.ID(s))
 }
 
-// ForecastEdit says what an edit of a version would block or let run. Every edit but an endorsement ends the
+// ForecastEdit says what an edit of a version would block or let run. Every edit but an endorsement or a renewal ends the
 // version, so they all have the same forecast.
 func ForecastEdit(v *engine.View, s graph.Seq, edit Edit) *memory.Forecast {
 	if edit == EditEndorse {
 		return forecasts.OfTaint(v, v.EffectOfChanging(s), v.SupposingEndorsed(s))
+	}
+	if edit == EditRenew {
+		return forecasts.OfTaint(v, v.EffectOfChanging(s), v.SupposingRenewed(s))
 	}
 	return forecasts.OfChanging(v, s)
 }

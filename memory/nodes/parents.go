@@ -39,6 +39,10 @@ func cannotBuildOn(v *engine.View, invalid []graph.Seq) *memory.Error {
 			memory.Conflict, "%s has been replaced by %s. Read that version, and build on it instead.", v.Ref(first),
 			v.Ref(v.Newest(first)),
 		)
+	case graph.StatusExpired:
+		refusal = memory.FieldErrorf(memory.Conflict, "depends_on",
+			"%s has expired. Ask its source: if it still holds, remember it again, and otherwise use update_fact.",
+			v.ID(first)).OnForm(v.ID(first) + " has expired. Renew or replace it first.")
 	case graph.StatusRetracted:
 		refusal = memory.Errorf(
 			memory.Conflict,

@@ -92,11 +92,20 @@ func BringBack(tx *engine.Tx, old graph.Seq, revision int64) graph.Seq {
 		text.ObservedAt = cmp.Or(text.ObservedAt, memory.TimeOf(was.At).Format(time.RFC3339Nano))
 		text.Note = "Brought back by " + tx.Caller.Name + ", who undid a review decision."
 	})
-	endorsement := tx.LastMark(old, graph.Endorsed)
+	setExpiry(tx, back, OwnExpiry(tx.View, old))
+	if announced := tx.LastMark(old, graph.Announced, graph.TookEffect); announced.Kind == graph.Announced {
+		Announce(tx, back, memory.TimeOf(announced.Until), announced.Item)
+	}
+	KeepEndorsement(tx, old, back, revision)
+	return back
+}
+
+// KeepEndorsement gives the copy of a fact the endorsement that the fact had before a revision.
+func KeepEndorsement(tx *engine.Tx, fact, copied graph.Seq, revision int64) {
+	endorsement := tx.LastMark(fact, graph.Endorsed)
 	if endorsement.Seq != 0 && endorsement.Revision < revision {
 		// It stays the endorser's word, so that their quarantine still reaches it.
-		tx.AddMark(graph.Mark{Kind: graph.Endorsed, Version: back})
+		tx.AddMark(graph.Mark{Kind: graph.Endorsed, Version: copied})
 		tx.Entry.Records.Marks[len(tx.Entry.Records.Marks)-1].By = endorsement.By
 	}
-	return back
 }

@@ -47,11 +47,13 @@ func (a Attribution) text(content string, arrived time.Time) (memory.NodeText, e
 
 // Statement is a new node, apart from an action's payload.
 type Statement struct {
-	Kind      graph.Kind `json:"kind"                jsonschema:"A fact is what a source said. The other kinds rest on what is already known."`
-	Content   string     `json:"content"             jsonschema:"One statement that stands alone." max:"32768"`
-	SourceID  string     `json:"source_id,omitzero"  jsonschema:"For a fact: the source that said it."`
-	DependsOn []string   `json:"depends_on,omitzero" jsonschema:"For anything but a fact: the ids of all that it rests on." max:"10000"`
-	ID        string     `json:"id,omitzero"         jsonschema:"An id of your choosing, which makes a retry safe: 1 to 64 letters, digits or _ . : -"`
+	Kind       graph.Kind `json:"kind"                jsonschema:"A fact is what a source said. The other kinds rest on what is already known."`
+	Content    string     `json:"content"             jsonschema:"One statement that stands alone." max:"32768"`
+	SourceID   string     `json:"source_id,omitzero"  jsonschema:"For a fact: the source that said it."`
+	DependsOn  []string   `json:"depends_on,omitzero" jsonschema:"For anything but a fact: the ids of all that it rests on." max:"10000"`
+	ID         string     `json:"id,omitzero"         jsonschema:"An id of your choosing, which makes a retry safe: 1 to 64 letters, digits or _ . : -"`
+	ValidUntil time.Time  `json:"valid_until,omitzero" jsonschema:"For a fact: when it expires, in RFC 3339."`
+	KeepBoth   bool       `json:"keep_both,omitzero" jsonschema:"Store the fact as given, even if it repeats or changes another."`
 
 	Attribution
 	Relevance
@@ -75,16 +77,25 @@ type Batch struct {
 	Nodes []NewNode `json:"nodes" jsonschema:"Stored all or none. An entry may depend on earlier ones." max:"10000"`
 }
 
-// Add stores one node of any kind. An action comes back with its verdict.
+// Add stores one node of any kind as it is given. An action comes back with its verdict.
 func (s *Service) Add(ctx context.Context, caller memory.Caller, in NewNode) (*memory.Node, error) {
 	op := engine.Op{Who: memory.Members, Input: in, Shared: true}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*memory.Node], error) {
-		added, _, err := addNodes(tx, []NewNode{in})
-		return func(v *engine.View) *memory.Node { return v.WithVerdict(added[0].seq, added[0].node(v)) }, err
+		_, answer, err := AddOne(tx, in)
+		return answer, err
 	})
 }
 
-// Remember stores a fact, a belief or a decision.
+// AddOne adds a node to a transaction, unless its id is stored already with the same fields.
+func AddOne(tx *engine.Tx, in NewNode) (graph.Seq, engine.Answer[*memory.Node], error) {
+	added, _, err := addNodes(tx, []NewNode{in})
+	if err != nil {
+		return 0, nil, err
+	}
+	return added[0].seq, func(v *engine.View) *memory.Node { return v.WithVerdict(added[0].seq, added[0].node(v)) }, nil
+}
+
+// Remember stores a fact, a belief or a decision as it is given.
 func (s *Service) Remember(ctx context.Context, caller memory.Caller, in Statement) (*memory.Node, error) {
 	if in.Kind == graph.Action {
 		return nil, memory.FieldErrorf(

@@ -3,6 +3,7 @@ package nodes
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -13,14 +14,16 @@ import (
 )
 
 type Update struct {
-	ID         string `json:"id"                   jsonschema:"The fact that has changed."`
-	NewContent string `json:"new_content,omitzero" jsonschema:"What is true now. Give this or retract." max:"32768"`
-	Retract    bool   `json:"retract,omitzero"     jsonschema:"Withdraw it with no replacement."`
-	SourceID   string `json:"source_id,omitzero"   jsonschema:"Who says so. Without it, the change is your own word, or that of the untrusted source that author names."`
-	Reason     string `json:"reason,omitzero"      jsonschema:"Why, for the reviewer and the log." max:"32768"`
-	Correction bool   `json:"correction,omitzero"  jsonschema:"The old version was wrong all along, rather than changed. Actions that ran on it become follow-ups."`
-	NewID      string `json:"new_id,omitzero"      jsonschema:"An id of your choosing for the new fact, which makes a retry safe."`
-	Basis      string `json:"basis,omitzero"       jsonschema:"The node's basis as you saw it. If it has moved since, nothing is applied."`
+	ID         string    `json:"id"                   jsonschema:"The fact that has changed."`
+	NewContent string    `json:"new_content,omitzero" jsonschema:"What is true now. Give this or retract." max:"32768"`
+	Retract    bool      `json:"retract,omitzero"     jsonschema:"Withdraw it with no replacement."`
+	SourceID   string    `json:"source_id,omitzero"   jsonschema:"Who says so. Without it, the change is your own word, or that of the untrusted source that author names."`
+	Reason     string    `json:"reason,omitzero"      jsonschema:"Why, for the reviewer and the log." max:"32768"`
+	Correction bool      `json:"correction,omitzero"  jsonschema:"The old version was wrong all along, rather than changed. Actions that ran on it become follow-ups."`
+	NewID      string    `json:"new_id,omitzero"      jsonschema:"An id of your choosing for the new fact, which makes a retry safe."`
+	Basis      string    `json:"basis,omitzero"       jsonschema:"The node's basis as you saw it. If it has moved since, nothing is applied."`
+	ValidUntil time.Time `json:"valid_until,omitzero" jsonschema:"When the new fact expires, in RFC 3339. With the same content, this renews the fact."`
+	ValidFrom  time.Time `json:"valid_from,omitzero" jsonschema:"When the change takes effect, if that is later. Until then the old fact holds."`
 
 	Attribution
 }
@@ -35,7 +38,7 @@ func (s *Service) Update(ctx context.Context, caller memory.Caller, in Update) (
 				memory.Invalid, "new_content", "Give either new_content or retract: true, and not both.",
 			).OnForm("new_content cannot be blank.")
 		}
-		if err := memory.CheckID("new_id", in.NewID); err != nil {
+		if err := memory.Join(memory.CheckID("new_id", in.NewID), in.checkDates()); err != nil {
 			return engine.Decided{}, err
 		}
 		old, err := tx.NodeNamed("id", in.ID)
@@ -55,10 +58,21 @@ func (s *Service) Update(ctx context.Context, caller memory.Caller, in Update) (
 			return engine.LeftAsItWas(old, "It is already retracted."), nil
 		}
 		if tx.Kind(old) == graph.Fact {
-			return updateFact(tx, in, old)
+			return ChangeFact(tx, in, old)
 		}
 		return updateDerived(tx, in, old)
 	}))
+}
+
+func (in Update) checkDates() error {
+	if in.Retract && (!in.ValidFrom.IsZero() || !in.ValidUntil.IsZero()) {
+		return memory.FieldErrorf(memory.Invalid, "retract",
+			"A retraction takes effect at once. To end a fact later, send its present content with valid_until.")
+	}
+	if !in.ValidUntil.IsZero() && !in.ValidUntil.After(in.ValidFrom) {
+		return memory.FieldErrorf(memory.Invalid, "valid_until", "valid_until must be after the change takes effect.")
+	}
+	return memory.Join(checkMoment("valid_from", in.ValidFrom), checkMoment("valid_until", in.ValidUntil))
 }
 
 // repeatUpdate answers a request whose new_id is already in use.
@@ -73,7 +87,8 @@ func repeatUpdate(tx *engine.Tx, in Update, old, successor graph.Seq) (engine.De
 		return engine.Decided{}, err
 	}
 	text.Note = in.Reason
-	sameChange := version.Supersedes == old && text == stored && version.Correction == in.Correction
+	follows := version.Supersedes == old || tx.LastMark(successor, graph.Announced).Item == tx.ID(old)
+	sameChange := follows && text == stored && version.Correction == in.Correction
 	sameSource := in.SourceID == "" || in.SourceID == tx.SourceID(version.From)
 	if !sameChange || !sameSource {
 		return engine.Decided{}, memory.FieldErrorf(
@@ -81,10 +96,11 @@ func repeatUpdate(tx *engine.Tx, in Update, old, successor graph.Seq) (engine.De
 			"The id %s is taken. A replaced fact gets a new id: choose another, or leave new_id out.", in.NewID,
 		)
 	}
-	return tx.AppliedTo(old, successor), nil
+	return Replaced(tx, old, version), nil
 }
 
-func updateFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error) {
+// ChangeFact replaces, retracts or renews a fact, or queues the change if it must wait for review.
+func ChangeFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error) {
 	if err := requireRevivable(tx, old); err != nil {
 		return engine.Decided{}, err
 	}
@@ -96,7 +112,7 @@ func updateFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error)
 		Kind:     memory.ItemReplace,
 		Fact:     old,
 		Source:   source,
-		Proposal: memory.Proposal{NewID: in.NewID, Correction: in.Correction},
+		Proposal: memory.Proposal{NewID: in.NewID, Correction: in.Correction, ValidUntil: in.ValidUntil},
 	}
 	item.Text, err = in.text(in.NewContent, tx.Now)
 	if err != nil {
@@ -112,16 +128,12 @@ func updateFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error)
 	}
 	// An agent that repeats a fact and names nobody has no news, so the fact keeps its source.
 	sameSource := source == tx.From(old) || in.SourceID == "" && !tx.Caller.IsPerson()
-	if !in.Retract && tx.Current(old) && sameSource && stored.Content == in.NewContent {
-		return engine.LeftAsItWas(old, "The fact already says this."), nil
+	if !in.Retract && tx.Current(old) && sameSource && stored.Content == in.NewContent && !movesStart(tx, in, old) {
+		return repeatFact(tx, item)
 	}
-	// An agent that has read untrusted text may have been told to make this change, whatever source it cites.
-	if filing.SpeaksTrusted(tx.View, source) {
-		exposed, err := tx.ExposedSource(item.Text)
-		if err != nil {
-			return engine.Decided{}, err
-		}
-		item.Source = cmp.Or(exposed, source)
+	item.ValidFrom = startOfUpdate(tx, in, stored)
+	if item.Source, err = creditedSource(tx, item); err != nil {
+		return engine.Decided{}, err
 	}
 	item.Reasons = filing.ReasonsToWait(tx, item)
 	if !in.ObservedAt.IsZero() && predates(tx.View, item, in.ObservedAt, old, stored) {
@@ -135,11 +147,33 @@ func updateFact(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error)
 	}
 	version := ReplaceFact(tx, old, item, tx.Self())
 	verb := memory.VerbReplaced
-	if in.Correction {
+	if version.Supersedes == 0 {
+		verb = VerbAnnounced
+	} else if in.Correction {
 		verb = memory.VerbCorrected
 	}
 	tx.Record(verb, version.ID+"@1", 1, in.Reason)
-	return tx.AppliedTo(old, version.Seq), nil
+	return Replaced(tx, old, version), nil
+}
+
+// creditedSource returns the source that a change counts as coming from. An agent that has read untrusted text may
+// have been told to make it, whatever source it cites.
+func creditedSource(tx *engine.Tx, item memory.ItemRecord) (graph.SourceSeq, error) {
+	if !filing.SpeaksTrusted(tx.View, item.Source) {
+		return item.Source, nil
+	}
+	exposed, err := tx.ExposedSource(item.Text)
+	return cmp.Or(exposed, item.Source), err
+}
+
+// Replaced is the result of a write in which ReplaceFact wrote a version for old.
+func Replaced(tx *engine.Tx, old graph.Seq, version graph.Version) engine.Decided {
+	result := tx.AppliedTo(old, version.Seq)
+	if version.Supersedes == 0 {
+		result.Outcome = memory.Scheduled
+		result.Message = tx.ID(old) + " holds until the new fact's valid_from, and is replaced then."
+	}
+	return result
 }
 
 // sourceOfUpdate returns the source of a fact's new words. It never defaults to the old fact's source, which
@@ -172,7 +206,8 @@ func SaysTheSame(tx *engine.Tx, fact graph.Seq, source graph.SourceSeq, content 
 	return text.Content == content, err
 }
 
-// ReplaceFact adds the fact that a review item or an update puts in the place of old.
+// ReplaceFact adds the fact that a review item or an update puts in the place of old, at once or at its
+// ValidFrom.
 func ReplaceFact(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, by ...graph.SourceSeq) graph.Version {
 	version := graph.Version{
 		ID:         cmp.Or(item.NewID, memory.NewID("fact")),
@@ -184,7 +219,12 @@ func ReplaceFact(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, by ...gra
 		By:         lists.Distinct(by),
 		Relevance:  tx.Relevance(old).Stored(),
 	}
+	if replacesLater(tx, old, item) {
+		version.Supersedes = 0
+		version.Correction = false
+	}
 	version.Seq = tx.AddVersion(version, item.Text)
+	addDates(tx, version.Seq, old, item)
 	return version
 }
 
@@ -200,10 +240,11 @@ func requireRevivable(tx *engine.Tx, s graph.Seq) error {
 }
 
 func updateDerived(tx *engine.Tx, in Update, old graph.Seq) (engine.Decided, error) {
-	if in.SourceID != "" || in.NewID != "" || in.Attribution != (Attribution{}) {
+	isDated := !in.ValidFrom.IsZero() || !in.ValidUntil.IsZero()
+	if in.SourceID != "" || in.NewID != "" || in.Attribution != (Attribution{}) || isDated {
 		return engine.Decided{}, memory.FieldErrorf(
 			memory.Invalid, "id",
-			"%s is not a fact, so it keeps its id and has no source or quote. "+
+			"%s is not a fact, so it keeps its id and has no source, quote or dates. "+
 				"Send only new_content or retract, with a reason.",
 			tx.ID(old),
 		)

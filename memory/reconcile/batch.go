@@ -210,6 +210,12 @@ func (b *batch) settle(c *claimCase, record *ClaimRecord) error {
 		if record.Firm {
 			b.confirm(record.Fact, c.SaidAt.UnixMicro())
 		}
+		for _, fact := range c.facts {
+			item.Fact = fact.seq
+			if _, _, err := nodes.HearAgain(b.Tx, item); err != nil {
+				return err
+			}
+		}
 		return nil
 	case claims.Supersede:
 		if newer := slices.IndexFunc(c.facts, func(fact *candidate) bool { return b.outranks(fact, c) }); newer >= 0 {

@@ -3,10 +3,14 @@ package reconcile
 
 import (
 	"context"
+	"sync/atomic"
 
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
+	"stale/memory/meaning"
+	"stale/memory/nodes"
+	"stale/memory/search"
 )
 
 // Store is what this package needs of Postgres.
@@ -35,8 +39,20 @@ type Store interface {
 type Service struct {
 	engine *engine.Engine
 	store  Store
+	nodes  *nodes.Service
+	search *search.Service
+	// models is nil if Stale runs on words alone.
+	models *meaning.Models
+	// remembering counts the calls of Add that are under way.
+	remembering atomic.Int32
 }
 
-func New(e *engine.Engine, store Store) *Service {
-	return &Service{engine: e, store: store}
+func New(
+	e *engine.Engine,
+	store Store,
+	nodeService *nodes.Service,
+	searcher *search.Service,
+	models *meaning.Models,
+) *Service {
+	return &Service{engine: e, store: store, nodes: nodeService, search: searcher, models: models}
 }

@@ -255,6 +255,7 @@ func (w *withdrawal) end(fact graph.Seq, heir *ClaimRecord) error {
 		item.Message = heir.Message
 		item.Sender = heir.Sender
 		item.Text.Content = text.Content
+		item.ValidUntil = nodes.OwnExpiry(w.View, fact)
 		item.Reasons = filing.ReasonsToWait(w.Tx, item)
 	}
 	item.Text.Note = w.note

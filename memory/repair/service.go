@@ -7,6 +7,8 @@ import (
 	"stale/memory"
 	"stale/memory/internal/engine"
 	"stale/memory/ledger"
+	"stale/memory/meaning"
+	"stale/memory/nodes"
 )
 
 // Store is what this package needs of Postgres.
@@ -19,8 +21,11 @@ type Store interface {
 type Service struct {
 	engine *engine.Engine
 	store  Store
+	nodes  *nodes.Service
+	// models is nil if Stale runs on words alone.
+	models *meaning.Models
 }
 
-func New(e *engine.Engine, store Store) *Service {
-	return &Service{engine: e, store: store}
+func New(e *engine.Engine, store Store, nodeService *nodes.Service, models *meaning.Models) *Service {
+	return &Service{engine: e, store: store, nodes: nodeService, models: models}
 }

@@ -75,6 +75,10 @@ type Card struct {
 	// Waits says that there is nothing to decide until a lower layer is done.
 	Waits bool
 	Edits []nodes.Edit
+	// Suggestion is nil unless Stale can offer new words or a new ground.
+	Suggestion *Suggestion
+
+	basis *suggestionBasis
 }
 
 const (
@@ -87,7 +91,7 @@ const (
 // Work returns the stale nodes grouped by cause, with one group opened.
 func (s *Service) Work(ctx context.Context, caller memory.Caller, in WorkQuery) (*Work, error) {
 	in.Limit = cardsAtOnce
-	return engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (*Work, error) {
+	work, err := engine.Query(ctx, s.engine, caller, in, func(v *engine.View) (*Work, error) {
 		page, err := paging.WindowOf(in.Page)
 		repairGroups := v.RepairGroups()
 		if err != nil || len(repairGroups) == 0 {
@@ -115,6 +119,10 @@ func (s *Service) Work(ctx context.Context, caller memory.Caller, in WorkQuery) 
 		}
 		return work, nil
 	})
+	if err != nil || work.Open == nil {
+		return work, err
+	}
+	return work, s.suggest(ctx, caller, work.Open)
 }
 
 // groupPosition returns the position of the repair group that has the version as its cause or as a step, or
@@ -181,13 +189,12 @@ func openGroup(v *engine.View, group graph.RepairGroup, w paging.Window) *OpenGr
 		steps, listing = paging.Cut(paging.Window{Limit: w.Limit}, group.Steps, stepKey)
 	}
 	open := &OpenGroup{
-		Group:     ShowGroup(v, group),
-		Listing:   listing,
-		Shown:     len(steps),
-		Predicted: showPredicted(v, v.Rules().AfterRecheck(group.Steps)),
-		Basis:     v.Basis(subjectOfSteps(v, steps)),
-		MayRecheckMany: nodes.MayEdit(v) &&
-			slices.ContainsFunc(layerOf(group.Steps, 0), func(step graph.Step) bool { return !step.NeedsPerson }),
+		Group:          ShowGroup(v, group),
+		Listing:        listing,
+		Shown:          len(steps),
+		Predicted:      showPredicted(v, v.Rules().AfterRecheck(group.Steps)),
+		Basis:          v.Basis(subjectOfSteps(v, steps)),
+		MayRecheckMany: nodes.MayEdit(v) && len(v.Recheckable(layerOf(group.Steps, 0), 1)) > 0,
 	}
 	if newest := v.Newest(group.Cause); newest != group.Cause {
 		open.Newest = v.ShowNode(newest)
@@ -201,6 +208,7 @@ func openGroup(v *engine.View, group graph.RepairGroup, w paging.Window) *OpenGr
 			Step:  stepWith(v, planned, changesPerCard),
 			Waits: planned.Layer > 0 && !planned.NeedsPerson,
 			Edits: nodes.OfferedEdits(v, planned.Seq),
+			basis: suggestionBasisOf(v, planned.Seq),
 		})
 	}
 	return open

@@ -21,6 +21,8 @@ type Dashboard struct {
 	Counts *Overview
 	// Blocked holds the oddest of the actions that wait, and then those that have waited longest.
 	Blocked []ActionSummary
+	// Expiring holds the soonest of Counts.Expiring.
+	Expiring []Expiring
 	// Repairs holds the changes that left most stale, and RepairsTotal counts all that left any.
 	Repairs      []repair.Group
 	RepairsTotal int
@@ -62,6 +64,7 @@ func (s *Service) Dashboard(ctx context.Context, caller memory.Caller, _ struct{
 			Days:      lastDays(v, dashboardDays),
 			Setup:     setupOf(v),
 		}
+		dashboard.Expiring = lists.MapWith(v, lists.First(dueSoon(v), memory.OverviewRows), expiringOf)
 		if dashboard.Counts.ToRepair > 0 {
 			dashboard.Repairs = lists.MapWith(v, largestGroups(v.RepairGroups()), repair.ShowGroup)
 			dashboard.RepairsTotal = len(v.RepairGroups())

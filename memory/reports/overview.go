@@ -21,6 +21,8 @@ type Overview struct {
 	QuietItems     int   `json:"quiet_items"`
 	FollowUps      int   `json:"follow_ups"`
 	Revision       int64 `json:"revision"`
+	// Expiring names the facts under waiting actions that expire or are replaced within a week, soonest first.
+	Expiring *memory.IDList `json:"expiring,omitzero"`
 
 	Pauses []*memory.Pause `json:"pauses,omitempty"`
 }
@@ -61,6 +63,7 @@ func overview(v *engine.View) *Overview {
 	counts := &Overview{
 		Valid: v.Count(openValid), Stale: v.Count(openStale), ToRepair: v.ToRepair(), Tainted: v.Count(openTainted),
 		PendingReviews: v.Waiting(), FollowUps: len(v.FollowUps()), Revision: v.Revision(),
+		Expiring: expiringIDs(v, dueSoon(v)),
 	}
 	for _, state := range graph.StoppedStates {
 		counts.BlockedActions += len(actions[state])

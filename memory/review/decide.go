@@ -215,7 +215,7 @@ func approveReplacement(tx *engine.Tx, old graph.Seq, item memory.ItemRecord, in
 				Node:   nodes.ReplaceFact(tx, 0, item, writers...).Seq,
 			}
 		} else {
-			result = tx.AppliedTo(old, nodes.ReplaceFact(tx, old, item, writers...).Seq)
+			result = nodes.Replaced(tx, old, nodes.ReplaceFact(tx, old, item, writers...))
 		}
 	}
 	if in.Endorse && (!same || !tx.Endorsed(old)) {

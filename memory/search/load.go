@@ -15,16 +15,24 @@ const versionsAtOnce = 10000
 
 // sharedIndex is a workspace's index, kept beside its snapshot.
 type sharedIndex struct {
-	// loading is held by whoever adds to the index. Its holder may read without mu.
-	loading sync.Mutex
-	mu      sync.RWMutex
-	index   index.Index
+	// One goroutine at a time adds terms, and one adds signs.
+	loadingTerms, loadingSigns sync.Mutex
+
+	mu    sync.RWMutex
+	index index.Index
 }
 
 func (x *sharedIndex) Bytes() int64 {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	return x.index.Bytes()
+}
+
+// progress returns the last version that has its terms in the index, and the last that has its signs.
+func (x *sharedIndex) progress() (indexed, embedded graph.Seq) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.index.Versions(), x.index.Embedded()
 }
 
 // loadIndex returns an index that has the words of every version that was acknowledged before the request began.
@@ -37,14 +45,12 @@ func (s *Service) loadIndex(ctx context.Context, caller memory.Caller) (*sharedI
 		versions = v.Totals().Versions
 		return nil
 	}, func(v *engine.View) error {
-		shared.loading.Lock()
-		defer shared.loading.Unlock()
-		before := shared.index.Bytes()
+		before := shared.Bytes()
 		if err := shared.loadTerms(ctx, v, versions); err != nil {
 			return err
 		}
 		err := s.loadSigns(ctx, caller.WorkspaceID, shared)
-		grown = shared.index.Bytes() - before
+		grown = shared.Bytes() - before
 		return err
 	})
 	// Less than this can wait for the next write, which weighs the snapshot anyway.
@@ -56,8 +62,9 @@ func (s *Service) loadIndex(ctx context.Context, caller memory.Caller) (*sharedI
 }
 
 func (x *sharedIndex) loadTerms(ctx context.Context, v *engine.View, through graph.Seq) error {
-	for x.index.Versions() < through {
-		after := x.index.Versions()
+	x.loadingTerms.Lock()
+	defer x.loadingTerms.Unlock()
+	for after, _ := x.progress(); after < through; after, _ = x.progress() {
 		terms, err := v.Terms(ctx, after, min(after+versionsAtOnce, through))
 		if err != nil {
 			return err
@@ -72,9 +79,10 @@ func (x *sharedIndex) loadTerms(ctx context.Context, v *engine.View, through gra
 }
 
 func (s *Service) loadSigns(ctx context.Context, workspace string, x *sharedIndex) error {
-	for s.models != nil && x.index.Embedded() < x.index.Versions() {
-		after := x.index.Embedded()
-		through := min(after+versionsAtOnce, x.index.Versions())
+	x.loadingSigns.Lock()
+	defer x.loadingSigns.Unlock()
+	for indexed, after := x.progress(); s.models != nil && after < indexed; _, after = x.progress() {
+		through := min(after+versionsAtOnce, indexed)
 		stored, err := s.store.Signs(ctx, workspace, after, through)
 		if err != nil {
 			return err
@@ -84,7 +92,7 @@ func (s *Service) loadSigns(ctx context.Context, workspace string, x *sharedInde
 			x.index.AddSigns(index.ReadSigns(signs))
 		}
 		x.mu.Unlock()
-		if x.index.Embedded() < through {
+		if len(stored) < int(through-after) {
 			return nil
 		}
 	}

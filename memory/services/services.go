@@ -134,6 +134,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 			return s.Runs.ExposedSource(tx, text)
 		},
 		EachEntry: func(tx *engine.Tx) error { return s.Recalls.CarryHolds(tx) },
+		Due: reconcile.WriteDue,
 		// Those that add to what a node rests on come before those that read it.
 		BeforeCommit: []func(*engine.Tx) error{
 			runs.ProtectTraced,
@@ -157,7 +158,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Trust = trust.New(e, store)
 	s.Search = search.New(e, store, options.Meaning)
 	s.Nodes = nodes.New(e, s.Search)
-	s.Repair = repair.New(e, store)
+	s.Repair = repair.New(e, store, s.Nodes, options.Meaning)
 	s.Firewall = firewall.New(e)
 	s.Tools = tools.New(e, store)
 	s.Controls = controls.New(e, s.Tools)
@@ -166,7 +167,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.History = history.New(e, store, s.Runs)
 	s.Oddity = oddity.New(e)
 	s.Routine = routine.New(e, s.Oddity)
-	s.Reconcile = reconcile.New(e, store)
+	s.Reconcile = reconcile.New(e, store, s.Nodes, s.Search, options.Meaning)
 	s.Review = review.New(e, store, s.Nodes)
 	s.Recalls = recall.New(e, store, recall.Options{Packs: options.Packs, Judge: options.Judge})
 	s.Investigate = investigate.New(s.Recalls)

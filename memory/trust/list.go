@@ -34,7 +34,7 @@ type SourcesQuery struct {
 	memory.Page
 
 	Query string `json:"query,omitzero"    jsonschema:"Part of a name or an id."`
-	State State  `json:"standing,omitzero"`
+	State State  `json:"standing,omitzero" jsonschema:"Only sources that stand so."`
 
 	// OnlyOutsiders leaves out the sources of agents, people and connectors.
 	OnlyOutsiders bool `json:"-"`

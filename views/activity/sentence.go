@@ -10,6 +10,7 @@ import (
 	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/importer"
+	"stale/memory/nodes"
 	"stale/memory/omissions"
 	"stale/memory/recall"
 	"stale/memory/reconcile"
@@ -17,6 +18,7 @@ import (
 	"stale/memory/reports"
 	"stale/memory/runs"
 	"stale/memory/things"
+	"stale/memory/trust"
 	"stale/views/parts"
 	"stale/views/ui"
 )
@@ -35,6 +37,9 @@ func link(words, href string) phrase { return phrase{parts.Label(words, maxWords
 
 var wordings = map[memory.Verb]string{
 	reconcile.VerbWithdrawn:   "took in an edit or deletion of",
+	nodes.VerbExpired:         "noted the expiry of",
+	reconcile.VerbTookEffect:  "noted the start of",
+	trust.VerbLifetimeSet:     "set the lifetime of the facts of",
 	memory.VerbProposed:       "proposed",
 	memory.VerbExecuted:       "carried out",
 	firewall.VerbGuarded:      "passed the guard with",

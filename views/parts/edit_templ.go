@@ -24,6 +24,7 @@ var editButtons = map[nodes.Edit]ui.Btn{
 	nodes.EditReject:    {Label: "Reject", Icon: "circle-x", Key: "r"},
 	nodes.EditEndorse:   {Label: "Endorse", Icon: "badge-check", Key: "v"},
 	nodes.EditReinstate: {Label: "Undo retraction", Icon: "undo-2", Key: "u"},
+	nodes.EditRenew:     {Label: "Renew", Icon: "clock", Key: "t"},
 	nodes.EditBuild:     {Label: "Build on this", Icon: "plus", Key: "b"},
 }
 
@@ -49,13 +50,15 @@ func BulkRecheckButton(w ui.Workspace, n *memory.Node, cause string) ui.Btn {
 
 // NodeFields is what the forms that add or change a node have in common.
 type NodeFields struct {
-	Content  string `json:"content"`
-	Payload  string `json:"payload"`
-	SourceID string `json:"source_id"`
-	Quote    string `json:"quote"`
-	Author   string `json:"author"`
-	URL      string `json:"url"`
-	SaidAt   string `json:"said_at"`
+	Content    string `json:"content"`
+	Payload    string `json:"payload"`
+	SourceID   string `json:"source_id"`
+	Quote      string `json:"quote"`
+	Author     string `json:"author"`
+	URL        string `json:"url"`
+	SaidAt     string `json:"said_at"`
+	ValidFrom  string `json:"valid_from"`
+	ValidUntil string `json:"valid_until"`
 	// Find is the text in the picker's search box, and DependsOn what is ticked.
 	Find      string   `json:"find"`
 	DependsOn []string `json:"depends_on"`
@@ -110,7 +113,7 @@ func ShortPayload(w ui.Workspace, action *memory.Node) templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ActionPath(w, action.ID)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 72, Col: 90}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 75, Col: 90}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
@@ -159,7 +162,7 @@ func MomentField(f ui.Field) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.ZoneName(ctx))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 81, Col: 58}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/edit.templ`, Line: 84, Col: 58}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {

@@ -149,7 +149,7 @@ func NodeFormRefusal(w ui.Workspace, refusal *memory.Error) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = Refusal(w, refusal.ForPage("content", "new_content", "payload", "depends_on", "quote", "author", "url", "said_at", "reason", "note")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Refusal(w, refusal.ForPage("content", "new_content", "payload", "depends_on", "quote", "author", "url", "said_at", "valid_from", "valid_until", "reason", "note")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -19,7 +19,7 @@ type Field struct {
 }
 
 const (
-	aboutRoutes = "Each tool has a route that takes and returns the same JSON. There, ID goes in the path, " +
+	aboutRoutes = "Each tool has a route that takes the same JSON, and never shortens its answer. There, ID goes in the path, " +
 		"a GET takes its fields in the query string, and propose_action also needs \"kind\": \"action\"."
 	aboutExamples = "The examples run from top to bottom, with the key of an agent that vouches."
 )

@@ -94,6 +94,9 @@ func (f *finding) judgeInPlace(today time.Time) relation {
 	switch {
 	case f.fact.startsAfter(today) != f.claim.startsAfter(today):
 		return unrelated
+	case replacing && f.claim.startsAfter(today) && !f.claim.start(today).Equal(f.fact.start(today)):
+		// Each value will hold from its own day.
+		return unrelated
 	case f.Origin == SameMessage && (found != replaces || !f.claim.announces):
 		return unrelated
 	case f.Origin == EarlierVersion && (replacing || sameTopic && f.fact.copular && f.claim.copular):

@@ -44,6 +44,9 @@ func (e *Engine) locate(ctx context.Context, caller memory.Caller, asOf memory.A
 		if moment.After(e.Now()) {
 			moment = e.Now()
 		}
+		if err := e.catchUpWithClock(ctx, caller); err != nil {
+			return 0, time.Time{}, err
+		}
 		revision, err := e.ledger.RevisionAt(ctx, caller.WorkspaceID, moment)
 		return revision, moment, err
 	}

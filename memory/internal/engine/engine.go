@@ -39,6 +39,8 @@ type Rules struct {
 	// ExposedSource returns the untrusted source to credit a change to, if the caller has read untrusted text and the
 	// change's words do not stand in trusted text. Otherwise it returns zero.
 	ExposedSource func(*Tx, memory.NodeText) (graph.SourceSeq, error)
+	// Due writes the earliest of what has fallen due. It must leave less due than there was.
+	Due func(*Tx) error
 	// BeforeCommit holds the steps that end every write. They may add to its entry, or refuse it.
 	BeforeCommit []func(*Tx) error
 	// EachEntry runs after those, and on each part of a large write. It may add marks, and fails only if a store does.

@@ -255,7 +255,7 @@ func (e *Engine) finishParts(w *workspace) *finisher {
 	w.finishers.running = f
 	e.Go(func(ctx context.Context) {
 		// The lock keeps each server from queueing a part of its own in front of a claim.
-		f.err = e.ledger.Exclusively(ctx, "parts "+w.id, func() error { return e.writeParts(ctx, w.id) })
+		f.err = e.ledger.Exclusively(ctx, "parts "+w.id, func() error { return e.writeParts(whileWriting(ctx), w.id) })
 		w.finishers.mu.Lock()
 		w.finishers.running = nil
 		w.finishers.mu.Unlock()

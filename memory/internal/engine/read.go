@@ -52,13 +52,25 @@ func (e *Engine) ReadThen(ctx context.Context, caller memory.Caller, locked, unl
 		return err
 	}
 	w := e.workspace(caller.WorkspaceID)
+	began := e.Now()
+	onTime := func(v *View) error {
+		if err := v.requireNothingDue(began); err != nil && !isWriting(ctx) {
+			return err
+		}
+		return locked(v)
+	}
 	for attempt := 0; ; attempt++ {
-		v, err := e.underLock(ctx, w, caller, head, locked)
-		for errors.Is(err, errUnfinished) {
-			if err := e.awaitParts(ctx, w); err != nil {
+		v, err := e.underLock(ctx, w, caller, head, onTime)
+		for errors.Is(err, errUnfinished) || errors.Is(err, errDue) {
+			if errors.Is(err, errDue) {
+				head, err = e.writeDue(ctx, caller)
+			} else {
+				err = e.awaitParts(ctx, w)
+			}
+			if err != nil {
 				return err
 			}
-			v, err = e.underLock(ctx, w, caller, head, locked)
+			v, err = e.underLock(ctx, w, caller, head, onTime)
 		}
 		if v == nil {
 			return err
@@ -122,6 +134,11 @@ func (e *Engine) head(ctx context.Context, caller memory.Caller) (memory.Head, e
 func (e *Engine) Revision(ctx context.Context, caller memory.Caller) (int64, error) {
 	if err := memory.Viewers.Check(caller.Actor); err != nil {
 		return 0, err
+	}
+	if e.seemsDue(caller.WorkspaceID) {
+		if err := e.catchUpWithClock(ctx, caller); err != nil {
+			return 0, err
+		}
 	}
 	head, err := e.head(ctx, caller)
 	return head.Revision, err

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/graph"
 	"stale/memory/lists"
 )
 
@@ -31,6 +32,8 @@ func (v *View) ShowItem(record memory.ItemRecord) *memory.Item {
 			SourceID:   v.SourceID(record.Source),
 			Correction: record.Correction,
 			MessageID:  record.Message,
+			ValidFrom:  record.ValidFrom,
+			ValidUntil: record.ValidUntil,
 		},
 	}
 	item.New.ObservedAt, _ = time.Parse(time.RFC3339Nano, text.ObservedAt)
@@ -56,5 +59,6 @@ func (v *View) ShowItem(record memory.ItemRecord) *memory.Item {
 
 // KeptBoth reports whether a reviewer added a proposed replacement as a fact of its own, and kept the old one.
 func (v *View) KeptBoth(item memory.ItemRecord) bool {
-	return item.Kind == memory.ItemReplace && item.Result != 0 && v.Version(item.Result).Supersedes == 0
+	return item.Kind == memory.ItemReplace && item.Result != 0 && v.Version(item.Result).Supersedes == 0 &&
+		v.LastMark(item.Result, graph.Announced).Item == ""
 }

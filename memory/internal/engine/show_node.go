@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -49,6 +50,10 @@ func (v *View) ShowNodeWith(s graph.Seq, text *memory.NodeText) *memory.Node {
 		n.Missing = slices.Concat(relevance.MissingRequired, relevance.MissingSupports)
 		n.Rebased = relevance.Rebased
 		n.Reaffirmed = relevance.Rebased && len(version.Parents) <= len(v.Parents(version.Supersedes))
+	}
+	if version.Kind == graph.Fact {
+		n.ValidUntil = memory.TimeOrZero(v.Expiry(s))
+		n.ValidFrom = memory.TimeOrZero(v.Announcement(s).Until)
 	}
 	if next := v.SupersededBy(s); next != 0 {
 		n.SupersededBy = v.Ref(next)
@@ -135,6 +140,7 @@ func (v *View) ShowSource(s graph.SourceSeq) *memory.Source {
 		CreatedAt:    memory.TimeOf(record.At),
 		Nodes:        len(v.VersionsOf(s)),
 		Basis:        v.Basis(SourceSubject(s)),
+		Lifetime:     memory.LifetimeOf(time.Duration(v.Lifetime(s)) * time.Microsecond),
 	}
 	if source.Quarantined {
 		source.RestoresTo = memory.TrustOf(v.TrustedWhenRestored(s))

@@ -73,6 +73,9 @@ func (v *View) ShowBlocker(b graph.Blocker) memory.Blocker {
 		Ref:      v.Ref(cause),
 		ThingID:  v.ThingID(b.Thing),
 	}
+	if b.Reason == graph.ReasonStale && v.Status(cause) == graph.StatusExpired {
+		blocker.ExpiredAt = memory.TimeOf(v.Expiry(cause))
+	}
 	recalls := v.HeldBy(b.Thing)
 	if b.Reason == graph.ReasonDisputed {
 		recalls = v.SuspectedBy(cause)

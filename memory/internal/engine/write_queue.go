@@ -60,7 +60,7 @@ const maxFirstWrites = 20
 func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
 	c.fetched = &fetchedTexts{}
 	for attempt := 0; ; attempt++ {
-		head, err := e.enqueue(ctx, &command{caller: c.caller, shared: c.shared, decide: c.decide, fetched: c.fetched})
+		head, err := e.enqueueOnTime(ctx, c)
 		first, needsWrite := errors.AsType[*firstWrite](err)
 		many, needsTexts := errors.AsType[*manyTexts](err)
 		switch {
@@ -74,6 +74,26 @@ func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
 			return head, err
 		}
 		if err != nil {
+			return head, err
+		}
+	}
+}
+
+// enqueueOnTime first writes whatever has fallen due, so that the command is decided on that.
+func (e *Engine) enqueueOnTime(ctx context.Context, c *command) (memory.Head, error) {
+	began := e.Now()
+	decide := func(tx *Tx) error {
+		if err := tx.requireNothingDue(began); err != nil && !isWriting(ctx) {
+			return err
+		}
+		return c.decide(tx)
+	}
+	for {
+		head, err := e.enqueue(ctx, &command{caller: c.caller, shared: c.shared, decide: decide, fetched: c.fetched})
+		if !errors.Is(err, errDue) {
+			return head, err
+		}
+		if _, err := e.writeDue(ctx, c.caller); err != nil {
 			return head, err
 		}
 	}
@@ -170,7 +190,7 @@ func (e *Engine) commit(w *workspace, group []*command) (head memory.Head, err e
 		head.AskedAt = time.Now()
 		return entries, nil
 	}
-	err = e.ledger.Append(e.life, w.id, decideGroup)
+	err = e.ledger.Append(whileWriting(e.life), w.id, decideGroup)
 	if err == nil && len(decided) > 0 {
 		// The commit is the acknowledgement. If this fails, the next reader does it instead.
 		if err := e.publish(w, decided, head); err != nil {

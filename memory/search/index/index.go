@@ -4,11 +4,13 @@ package index
 
 import (
 	"hash/maphash"
+	"iter"
 	"maps"
 	"math"
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/lists"
 )
 
 // segmentSize lets a place in a segment fit in two bytes, and a segment's scores in the processor's cache.
@@ -100,6 +102,37 @@ func (s *segment) placesOf(key termKey) []uint16 {
 		return s.growing[key]
 	}
 	return s.places[s.starts[at]:s.starts[at+1]]
+}
+
+// placesOfAll yields the places of the versions that hold every one of some terms, last first.
+func (s *segment) placesOfAll(terms []string) iter.Seq[uint16] {
+	each := lists.Map(terms, func(term string) []uint16 { return s.placesOf(keyOf(term)) })
+	slices.SortFunc(each, func(a, b []uint16) int { return len(a) - len(b) })
+	return func(yield func(uint16) bool) {
+		for _, place := range slices.Backward(each[0]) {
+			lacks := func(others []uint16) bool {
+				_, held := slices.BinarySearch(others, place)
+				return !held
+			}
+			if !slices.ContainsFunc(each[1:], lacks) && !yield(place) {
+				return
+			}
+		}
+	}
+}
+
+// HoldingAll returns up to limit of the versions that hold every one of some terms, newest first.
+func (x *Index) HoldingAll(terms []string, limit int) []graph.Seq {
+	var found []graph.Seq
+	for i, s := range slices.Backward(x.segments) {
+		for place := range s.placesOfAll(terms) {
+			found = append(found, graph.Seq(i*segmentSize+int(place)+1))
+			if len(found) == limit {
+				return found
+			}
+		}
+	}
+	return found
 }
 
 // Bytes estimates the memory that the index holds.

@@ -126,23 +126,10 @@ func (r *ranker) matchTerms(s *segment) {
 		}
 	}
 	for _, terms := range r.Exact {
-		for _, place := range s.placesOfAll(terms) {
+		for place := range s.placesOfAll(terms) {
 			r.exact[place]++
 		}
 	}
-}
-
-func (s *segment) placesOfAll(terms []string) []uint16 {
-	each := lists.Map(terms, func(term string) []uint16 { return s.placesOf(keyOf(term)) })
-	slices.SortFunc(each, func(a, b []uint16) int { return len(a) - len(b) })
-	common := slices.Clone(each[0])
-	for _, others := range each[1:] {
-		common = slices.DeleteFunc(common, func(place uint16) bool {
-			_, held := slices.BinarySearch(others, place)
-			return !held
-		})
-	}
-	return common
 }
 
 // scan goes from the newest version to the oldest, so that the newer of two equals is kept.

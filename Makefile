@@ -14,6 +14,8 @@ PKG ?= ./...
 SEED ?= 1
 FAULTS ?= 200
 SIZES ?= 10000 100000 1000000
+FACTS ?= 0 1000 100000 1000000
+PEER_FACTS ?= 100000
 
 # BENCHED holds the packages that have benchmarks of their own, which `make bench` runs first.
 BENCHED := $(addprefix ./memory/,firewall controls oddity review importer connect recall)
@@ -97,8 +99,9 @@ without-revision-check:
 # The cmd/stale package goes last, so that the run ends with its tables. docs/performance.md explains the variables.
 bench:
 	$(if $(STEPS),,go test -run '^$$' -timeout 30m -bench . $(BENCHED))
-	go test -run '^$$' -timeout 60m -bench $(if $(STEPS),Targets,.) ./cmd/stale \
-		-args -seed '$(SEED)' -sizes '$(SIZES)' -steps '$(STEPS)' -graph '$(call absolute,$(GRAPH))' -keep '$(call absolute,$(KEEP))'
+	go test -run '^$$' -timeout 0 -bench $(if $(STEPS),Targets,.) ./cmd/stale \
+		-args -seed '$(SEED)' -sizes '$(SIZES)' -steps '$(STEPS)' -graph '$(call absolute,$(GRAPH))' -keep '$(call absolute,$(KEEP))' \
+		-questions '$(call absolute,$(QUESTIONS))' -facts '$(FACTS)' -peer-facts '$(PEER_FACTS)'
 
 $(TEMPL):
 	GOBIN=$(@D) go install github.com/a-h/templ/cmd/templ@$(TEMPL_VERSION)

@@ -1,12 +1,12 @@
 #!/bin/sh
-# Installs the MCP gateway that `make bench` times beside the proxy, and prints its folder. It needs an older MCP
-# library than the tests do. gateway.txt is locked from gateway.in, as install.sh describes.
+# Installs products that `make bench` times beside Stale, and prints their folder. The argument is gateway or memories.
+# Each needs other libraries than the tests do. Its .txt is locked from its .in, as install.sh describes.
 set -eu
 cd "$(dirname "$0")"
-gateway="${XDG_CACHE_HOME:-$HOME/.cache}/stale/tools/gateway-$(cksum <gateway.txt | cut -d ' ' -f 1)"
-if [ ! -e "$gateway/installed" ]; then
-	python3 -m venv "$gateway"
-	"$gateway/bin/pip" install --quiet --disable-pip-version-check --no-deps --no-compile -r gateway.txt >&2
-	touch "$gateway/installed"
+rival="${XDG_CACHE_HOME:-$HOME/.cache}/stale/tools/$1-$(cksum <"$1.txt" | cut -d ' ' -f 1)"
+if [ ! -e "$rival/installed" ]; then
+	python3 -m venv "$rival"
+	"$rival/bin/pip" install --quiet --disable-pip-version-check --no-deps --no-compile -r "$1.txt" >&2
+	touch "$rival/installed"
 fi
-echo "$gateway"
+echo "$rival"

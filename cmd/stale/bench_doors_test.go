@@ -79,9 +79,9 @@ func (t *tenant) writingTools() []door {
 	var doors []door
 	for _, call := range [][2]string{
 		{"register_source", `{"id":"ID-desk","name":"A desk","trust":"trusted"}`},
-		{"remember", `{"id":"ID-price","kind":"fact","content":"The price is $9","source_id":"ID-desk"}`},
+		{"remember", `{"id":"ID-price","kind":"fact","content":"The price of ID is $9","source_id":"ID-desk"}`},
 		{"propose_action", `{"id":"ID-pay","content":"Pay $9","depends_on":["ID-price"],"payload":{"order":"ID"}}`},
-		{"update_fact", `{"id":"ID-price","new_content":"The price is $12"}`},
+		{"update_fact", `{"id":"ID-price","new_content":"The price of ID is $12"}`},
 		{"resolve", `{"id":"ID-pay","new_content":"Pay $12"}`},
 		{"execute_action", `{"id":"ID-pay"}`},
 		{"report_outcome", `{"id":"ID-pay","outcome":"succeeded"}`},

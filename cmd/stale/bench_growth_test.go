@@ -95,11 +95,12 @@ func (r *rig) grow(facts int) growth {
 	entries := facts / factsPerEntry
 	t.load(facts-entries, fact)
 	rate(64, entries, func(i int) { t.post("/nodes", fact(facts-entries+i)) })
+	t.lendVectors(randomVector)
 
 	var rare, common, export, live samples
 	for i := range 100 {
 		name, _, _ := strings.Cut(accountFact(i*len(accountFacts)+1, 40), " ")
-		rare.time(func() { require.Equal(r, len(accountFacts), total(t.get("/nodes?query="+name))) })
+		rare.time(func() { require.Equal(r, len(accountFacts), total(t.get("/nodes?match=all&query="+name))) })
 		common.time(func() { t.get("/nodes?query=renewal") })
 	}
 	for range 3 {

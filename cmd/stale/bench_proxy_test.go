@@ -173,7 +173,7 @@ func (d *fileDesk) readAndAct(way *deskRoute) {
 
 // startGateway runs Lasso's MCP Gateway with only its plugin that records each call, in SQLite.
 func (d *fileDesk) startGateway() (way *deskRoute, requireRecorded func()) {
-	install := exec.CommandContext(d.Context(), "../../.tools/peers/install-gateway.sh")
+	install := exec.CommandContext(d.Context(), "../../.tools/peers/install-rival.sh", "gateway")
 	install.Stderr = os.Stderr
 	printed, err := install.Output()
 	require.NoError(d, err)

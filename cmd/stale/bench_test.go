@@ -68,6 +68,9 @@ func BenchmarkTargets(b *testing.B) {
 	if *benchGraph != "" {
 		r.step("graph", func() { r.timeGraph(*benchGraph) })
 	}
+	if *benchQuestions != "" {
+		r.step("search", func() { r.timeSearch(*benchQuestions) })
+	}
 	r.step("crowd", func() { r.timeCrowd(largest) })
 	b.ReportMetric(0, "ns/op")
 	fmt.Printf("\nSeed %d. The targets are measured at %s nodes.\n%s", *benchSeed, count(len(largest.nodes)), &r.report)

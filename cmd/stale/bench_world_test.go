@@ -230,6 +230,7 @@ func (r *rig) newWorld(size int) *world {
 		w.store()
 		w.copyForCTE()
 	})
+	w.lendVectors(randomVector)
 	counts := w.overview()
 	require.Equal(r, []int{w.stale, w.tainted}, []int{counts.Stale, counts.Tainted})
 	fmt.Printf(

@@ -37,8 +37,13 @@ func rate(clients, calls int, call func(i int)) float64 {
 func (r *rig) timeRemember(w *world) {
 	run := memory.NewID("ground")
 	w.post("/nodes", nodes.Statement{ID: run, Kind: graph.Fact, Content: "The terms stand", SourceID: team})
+	var stated atomic.Int64
+	newFact := func() string { return accountFact(int(stated.Add(1))*len(accountFacts), 40) }
+	fact := func(content string, keepBoth bool) string {
+		return fmt.Sprintf(`{"kind":"fact","content":%q,"source_id":%q,"keep_both":%t}`, content, team, keepBoth)
+	}
 	remember := func(i int) {
-		body := fmt.Sprintf(`{"kind":"fact","content":"The order %d has been paid","source_id":%q}`, i, team)
+		body := fact(newFact(), false)
 		if i%2 == 1 {
 			body = fmt.Sprintf(`{"kind":"belief","content":"The order %d can be shipped","depends_on":[%q]}`, i, run)
 		}
@@ -47,6 +52,20 @@ func (r *rig) timeRemember(w *world) {
 	alone, together := rate(1, 1000, remember), rate(16, 12000, remember)
 	r.judge("`remember` from 16 clients, durable",
 		atLeast("%s a second", together, 2000), atLeast("%s times one client's "+figure(alone), together/alone, 3))
+
+	const calls = 4000
+	costs := r.table("Facts remembered a second, 16 clients", "With `keep_both`", "New", "Repeated", "Changed")
+	before := int(stated.Load())
+	perSecond := func(body func(i int) string) float64 {
+		return rate(16, calls, func(i int) { w.agent.API(http.MethodPost, "/nodes", body(i)).Expect(http.StatusOK) })
+	}
+	again := func(value int) func(int) string {
+		return func(i int) string { return fact(accountFact((before+1+i)*len(accountFacts), value), false) }
+	}
+	asGiven := perSecond(func(int) string { return fact(newFact(), true) })
+	unmatched := perSecond(func(int) string { return fact(newFact(), false) })
+	costs.add(figure(asGiven), figure(unmatched), figure(perSecond(again(40))), figure(perSecond(again(55))))
+	r.judge("`remember` of facts that match nothing", atLeast("%s a second", unmatched, 2000))
 }
 
 func (r *rig) timeBulk(w *world) {

@@ -70,8 +70,7 @@ func (s *Service) embedBatch(ctx context.Context, backlog Backlog) (int, error) 
 		}
 		for i, text := range texts {
 			if !memory.IsBlank(text) {
-				embeddings[i].Signs = index.SignsOf(vectors[0]).Bytes()
-				embeddings[i].Vector = pack(vectors[0])
+				embeddings[i] = NewEmbedding(embeddings[i].Version, vectors[0])
 				vectors = vectors[1:]
 			}
 		}
@@ -107,6 +106,10 @@ func (s *Service) textsAfter(
 		return nil
 	}, nil)
 	return embeddings, texts, err
+}
+
+func NewEmbedding(version graph.Seq, vector meaning.Vector) Embedding {
+	return Embedding{Version: version, Signs: index.SignsOf(vector).Bytes(), Vector: pack(vector)}
 }
 
 // pack keeps a vector's direction in one byte for each number.

@@ -134,7 +134,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 			return s.Runs.ExposedSource(tx, text)
 		},
 		EachEntry: func(tx *engine.Tx) error { return s.Recalls.CarryHolds(tx) },
-		Due: reconcile.WriteDue,
+		Due:       reconcile.WriteDue,
 		// Those that add to what a node rests on come before those that read it.
 		BeforeCommit: []func(*engine.Tx) error{
 			runs.ProtectTraced,

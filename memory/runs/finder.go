@@ -21,6 +21,7 @@ const resultsAtOnce = 50
 func (s *state) indexResults(
 	ctx context.Context, store Store, run string, nodeText func([]graph.Seq) (map[graph.Seq]memory.NodeText, error),
 ) error {
+	s.indexAtHand()
 	for s.indexed < len(s.texts) {
 		batch := s.texts[s.indexed:min(len(s.texts), s.indexed+resultsAtOnce)]
 		if first := slices.IndexFunc(batch, text.isNode); first >= 0 && nodeText == nil {
@@ -43,6 +44,27 @@ func (s *state) indexResults(
 		}
 	}
 	return nil
+}
+
+func (s *state) indexAtHand() {
+	atHand := s.unindexed
+	s.unindexed = nil
+	for _, read := range atHand {
+		s.index.Add(read.Rows, read.sent)
+		s.indexed++
+	}
+}
+
+// indexSoon indexes a run's newest results while its model reads them, so that neither they nor an action wait for it.
+func (s *Service) indexSoon(run string) {
+	s.engine.Go(func(context.Context) {
+		// If this fails, the run's next action tries again and reports it.
+		_ = s.states.use(run, func(known *state) (err error) {
+			defer memory.RecoverInto(&err)
+			known.indexAtHand()
+			return nil
+		})
+	})
 }
 
 func (t text) isNode() bool { return t.node != 0 }

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
 
 	"stale/memory"
 	"stale/memory/firewall"
@@ -70,17 +72,19 @@ func (s *Service) Observe(ctx context.Context, caller memory.Caller, in Observat
 		return nil, err
 	}
 	caller.Urgent = true
+	// The call has ended, whatever becomes of its result, so the two commits need not wait for each other.
+	var outcome errgroup.Group
+	if in.ActionID != "" {
+		outcome.Go(func() (err error) {
+			defer memory.RecoverInto(&err)
+			return s.reportOutcome(ctx, caller, in)
+		})
+	}
 	answer, err := s.observe(ctx, caller, in)
 	if _, isRefusal := errors.AsType[*memory.Error](err); isRefusal {
 		err = s.lose(ctx, caller, in, err)
 	}
-	// The call has ended, whatever became of its result.
-	if in.ActionID != "" {
-		if outcomeErr := s.reportOutcome(ctx, caller, in); err == nil {
-			err = outcomeErr
-		}
-	}
-	if err != nil {
+	if err := cmp.Or(err, outcome.Wait()); err != nil {
 		return nil, err
 	}
 	return answer, nil
@@ -173,9 +177,9 @@ func (s *Service) observe(ctx context.Context, caller memory.Caller, in Observat
 		texts := len(known.texts)
 		updated, err = s.update(ctx, caller, run, known, d.Update)
 		// The result is at hand, so this spares the next action reading it again.
-		if known.indexed == texts && len(known.texts) > texts {
-			known.index.Add(d.read.Rows, d.read.sent)
-			known.indexed++
+		if known.indexed+len(known.unindexed) == texts && len(known.texts) > texts {
+			known.unindexed = append(known.unindexed, d.read)
+			s.indexSoon(run.ID)
 		}
 		return err
 	})

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -33,6 +34,8 @@ type state struct {
 	texts   []text
 	indexed int
 	index   index.Index
+	// unindexed holds the texts that come next in the index, if they were at hand when they were stored.
+	unindexed []observed
 	// current holds the positions in texts of each call's results that still count.
 	current map[int64][]int
 }
@@ -152,8 +155,14 @@ func (s *state) catchUp(ctx context.Context, store Store, run Stored) error {
 	return nil
 }
 
-// stateBudget is the memory, in bytes, that states may hold before those of idle runs are dropped.
-const stateBudget = 128 << 20
+const (
+	// stateBudget is the memory, in bytes, that states may hold before those of idle runs are dropped.
+	stateBudget = 128 << 20
+	// Only past stateCeiling is a run dropped that is not idle. A long one takes seconds to read again, and one that
+	// fills the budget by itself would pay that after every call of another run.
+	stateCeiling = 4 * stateBudget
+	idleAfter    = 10 * time.Minute
+)
 
 // states holds the states of the runs that were used last.
 type states struct {
@@ -166,8 +175,9 @@ type cachedState struct {
 	mu sync.Mutex
 	state
 
-	// counted is its share of states.bytes, which guards it.
+	// counted is its share of states.bytes. states.mu guards it, and usedAt.
 	counted int
+	usedAt  time.Time
 }
 
 func newStates() *states {
@@ -187,6 +197,7 @@ func (all *states) use(run string, do func(*state) error) error {
 		cached = &cachedState{state: newState()}
 		all.byRun.Add(run, cached)
 	}
+	cached.usedAt = time.Now()
 	all.mu.Unlock()
 
 	cached.mu.Lock()
@@ -205,6 +216,9 @@ func (all *states) keepToBudget(run string, used *cachedState) {
 	all.bytes += used.bytes() - used.counted
 	used.counted = used.bytes()
 	for all.bytes > stateBudget && all.byRun.Len() > 1 {
+		if _, oldest, _ := all.byRun.GetOldest(); all.bytes <= stateCeiling && time.Since(oldest.usedAt) < idleAfter {
+			return
+		}
 		all.byRun.RemoveOldest()
 	}
 }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"runtime/debug"
 	"strings"
 
 	"stale/memory"
@@ -75,7 +76,7 @@ func (s *Service) Remember(ctx context.Context, caller memory.Caller, mappings [
 // Queue waits until this process is reading no other large files, and returns the function that ends the turn.
 // An import at the limits needs most of the memory that a server may use.
 func (s *Service) Queue(ctx context.Context, files []UploadedFile) (done func(), err error) {
-	const small = 256 << 10
+	const small, huge = 256 << 10, 4 << 20
 	size := 0
 	for _, file := range files {
 		size += len(file.Data)
@@ -85,7 +86,13 @@ func (s *Service) Queue(ctx context.Context, files []UploadedFile) (done func(),
 	}
 	select {
 	case s.largeImport <- struct{}{}:
-		return func() { <-s.largeImport }, nil
+		return func() {
+			if size > huge {
+				// The next import would otherwise start on top of this one's garbage.
+				debug.FreeOSMemory()
+			}
+			<-s.largeImport
+		}, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

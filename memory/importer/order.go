@@ -29,14 +29,34 @@ type ordering struct {
 func (m *run) draftDecisions() error {
 	m.planDependents()
 	o := ordering{run: m, through: map[graph.Seq]bool{}}
-	for _, plan := range m.planned {
+	cited := m.citedPlans()
+	for i, plan := range m.planned {
 		o.visitPlan(plan, nil)
+		if plan.stored == 0 && !cited[plan] {
+			// Nothing will ask for it again, and a million plans take as much memory as their versions.
+			delete(m.plans, plan.id)
+			m.planned[i] = nil
+		}
 		if err := m.fetchIfMany(); err != nil {
 			return err
 		}
 	}
 	m.report.Stale = m.countLeftStale()
 	return m.fetch()
+}
+
+// citedPlans returns those of the decisions that another is to rest on.
+func (m *run) citedPlans() map[*decisionPlan]bool {
+	cited := map[*decisionPlan]bool{}
+	for _, plan := range m.planned {
+		m.Yield()
+		for _, link := range plan.links {
+			if evidence := m.plans[m.meant(link.id)]; evidence != nil {
+				cited[evidence] = true
+			}
+		}
+	}
+	return cited
 }
 
 // planDependents carries people's decisions forward with what they rest on. Without that, a recall would trace less

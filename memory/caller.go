@@ -72,6 +72,11 @@ func Operator() Actor {
 	return Actor{Source: PersonPrefix + "operator", Name: "Command line", Role: Admin}
 }
 
+// Retention returns the actor that erases text once it is older than the settings allow.
+func Retention() Actor {
+	return Actor{Source: PersonPrefix + "retention", Name: "Retention", Role: Member}
+}
+
 // StoredActor is a member on whose behalf Stale carries on work that was stored earlier, such as a message.
 func StoredActor(source, name string, person, vouches bool) Actor {
 	return Actor{Source: source, Name: name, Role: Member, person: person, vouches: vouches}
@@ -94,6 +99,8 @@ type Caller struct {
 	Shown *Shown
 	// Urgent is set by the operations that run or stop an action. They go between the parts of a large write.
 	Urgent bool
+	// TextBudget, unless it is zero, fails a read with a *PageTooLarge before it fetches more of nodes' text than this.
+	TextBudget int
 	// Head comes from the query that authenticated this request. It saves a read from asking again; see
 	// ledger.WatchQueries.
 	Head *Head

@@ -16,6 +16,49 @@ const keysPerQuery = 250
 const readByKey = atLeast + `CALL { WITH m UNWIND $seqs AS seq WITH seq, toString(seq) AS key MATCH (n:%s {key: key})
 RETURN collect([seq, %s]) AS found } RETURN found`
 
+// nodesWithin leaves the texts in the server if they would pass $room, and gives their size in any case.
+const nodesWithin = atLeast + `CALL { WITH m UNWIND $seqs AS seq WITH seq, toString(seq) AS key MATCH (n:Node {key: key})
+RETURN collect([seq, ` + nodeFields + `]) AS found, sum(` + nodeSize + `) AS total }
+RETURN CASE WHEN total > $room THEN [] ELSE found END, toInteger(total)`
+
+const (
+	nodeFields = `n.content, n.quote, n.author, n.url, n.observed_at, n.confidence, n.payload, n.note, n.trace`
+	nodeSize   = `size(coalesce(n.content, "")) + size(coalesce(n.quote, "")) + size(coalesce(n.url, "")) +
+size(coalesce(n.payload, "")) + size(coalesce(n.note, "")) + size(coalesce(n.trace, ""))`
+)
+
+func nodeText(f []any) memory.NodeText {
+	return memory.NodeText{
+		Content: text(f[0]), Quote: text(f[1]), Author: text(f[2]), URL: text(f[3]),
+		ObservedAt: text(f[4]), Confidence: text(f[5]), Payload: text(f[6]), Note: text(f[7]), Trace: text(f[8]),
+	}
+}
+
+func (s *Store) nodeTexts(
+	ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys,
+) ([]memory.NodeText, error) {
+	if keys.Budget == 0 {
+		return byKey(ctx, s, workspace, at, keys.Versions, "Node", nodeFields, nodeText)
+	}
+	var counted, used int
+	return gather(keys.Versions, "Node", nodeText, func(chunk []graph.Seq) ([]any, error) {
+		args := guarded(at)
+		numbers(args.named("seqs"), chunk)
+		args.named("room").number(int64(keys.Budget - used))
+		row, err := s.run(ctx, readOnly, workspace, args, nodesWithin)
+		if err != nil {
+			return nil, err
+		}
+		counted += len(chunk)
+		used += int(number(row[1]))
+		if used > keys.Budget {
+			// A tenth is left for what an answer shows beside its page.
+			return nil, &memory.PageTooLarge{Fits: counted * keys.Budget / used * 9 / 10}
+		}
+		return row, nil
+	})
+}
+
 func (s *Store) Texts(
 	ctx context.Context, workspace string, at ledger.Position, keys ledger.Keys,
 ) (texts ledger.Texts, err error) {
@@ -28,21 +71,7 @@ func (s *Store) Texts(
 	if err != nil {
 		return texts, err
 	}
-	texts.Versions, err = byKey(
-		ctx,
-		s,
-		workspace,
-		at,
-		keys.Versions,
-		"Node",
-		`n.content, n.quote, n.author, n.url, n.observed_at, n.confidence, n.payload, n.note, n.trace`,
-		func(f []any) memory.NodeText {
-			return memory.NodeText{
-				Content: text(f[0]), Quote: text(f[1]), Author: text(f[2]), URL: text(f[3]),
-				ObservedAt: text(f[4]), Confidence: text(f[5]), Payload: text(f[6]), Note: text(f[7]), Trace: text(f[8]),
-			}
-		},
-	)
+	texts.Versions, err = s.nodeTexts(ctx, workspace, at, keys)
 	if err != nil {
 		return texts, err
 	}
@@ -69,11 +98,23 @@ func byKey[K ~int32, T any](
 	ctx context.Context, s *Store, workspace string, at ledger.Position, keys []K, label, fields string,
 	convert func([]any) T,
 ) ([]T, error) {
-	found := make(map[K]T, len(keys))
-	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), keysPerQuery) {
+	return gather(keys, label, convert, func(chunk []K) ([]any, error) {
 		args := guarded(at)
 		numbers(args.named("seqs"), chunk)
-		row, err := s.run(ctx, readOnly, workspace, args, fmt.Sprintf(readByKey, label, fields))
+		return s.run(ctx, readOnly, workspace, args, fmt.Sprintf(readByKey, label, fields))
+	})
+}
+
+// gather has read fetch the records a few at a time. A row starts with the list of those found.
+func gather[K ~int32, T any](
+	keys []K,
+	label string,
+	convert func([]any) T,
+	read func([]K) ([]any, error),
+) ([]T, error) {
+	found := make(map[K]T, len(keys))
+	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), keysPerQuery) {
+		row, err := read(chunk)
 		if err != nil {
 			return nil, err
 		}

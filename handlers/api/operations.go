@@ -41,7 +41,7 @@ func bind[In, Out any](operation func(context.Context, memory.Caller, In) (*Out,
 			if err := decode(&in); err != nil {
 				return nil, err
 			}
-			return operation(ctx, caller, in)
+			return memory.CallPaged(ctx, caller, operation, in)
 		},
 	}
 }

@@ -79,7 +79,7 @@ func (h *Handlers) Routes(g *echo.Group) {
 func call[In, Out any](
 	c echo.Context, operation func(context.Context, memory.Caller, In) (Out, error), in In,
 ) (Out, error) {
-	return operation(c.Request().Context(), request.Caller(c), in)
+	return memory.CallPaged(c.Request().Context(), request.Caller(c), operation, in)
 }
 
 // act is call for an operation with no answer.

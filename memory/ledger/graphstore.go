@@ -47,6 +47,8 @@ type Keys struct {
 	Things   []graph.ThingSeq
 	Versions []graph.Seq
 	Marks    []graph.MarkSeq
+	// Budget, unless it is zero, is the most text that the versions may have. More gives a *memory.PageTooLarge.
+	Budget int
 }
 
 // Span returns the numbers after one and up to another.

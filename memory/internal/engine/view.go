@@ -100,6 +100,7 @@ func (v *View) FetchTexts(ctx context.Context) error {
 	if v.TextsWanted() == 0 {
 		return nil
 	}
+	v.keys.Budget = v.Caller.TextBudget
 	texts, err := v.fetch(ctx)
 	if err != nil {
 		return err

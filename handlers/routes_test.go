@@ -223,6 +223,7 @@ var table = map[string]rule{
 	"POST ~/settings/people/:id/remove":      admins,
 	"POST ~/settings/people/:id/role":        admins,
 	"POST ~/settings/workspace":              admins,
+	"POST ~/settings/workspace/retention":    admins,
 	"POST ~/settings/workspace/delete":       admins,
 
 	"GET ^/actions/:id/check": apiReaders,

@@ -63,11 +63,13 @@ const (
 	VerbRecallErased Verb = "recall.erased"
 	// VerbObservationErased has the id of an observation, which is not in the graph, as its subject.
 	VerbObservationErased Verb = "observation.erased"
+	// VerbTextExpired has no subject. It counts the versions, review items or messages that were erased for their age.
+	VerbTextExpired Verb = "text.expired"
 )
 
 func (v Verb) IsErasure() bool {
 	return v == VerbErased || v == VerbSourceErased || v == VerbThingErased || v == VerbRecallErased ||
-		v == VerbObservationErased
+		v == VerbObservationErased || v == VerbTextExpired
 }
 
 // Noun returns the sort of thing that a verb is about, such as "source" for source.trusted.

@@ -45,6 +45,8 @@ type Settings struct {
 	Approvers []string `json:"approvers"`
 	// TimeZone is the zone in which pages show times, and in which a date or time that names none is read.
 	TimeZone string `json:"time_zone"`
+	// KeepTextDays is how long text is kept once nothing uses it. Zero keeps it for good.
+	KeepTextDays int `json:"keep_text_days"`
 }
 
 func DefaultSettings() Settings {
@@ -91,6 +93,7 @@ func (s Settings) DescribeAgainst(old Settings, names map[string]string) string 
 	note("outsider_claims", string(old.OutsiderClaims), string(s.OutsiderClaims))
 	note("confidence_threshold", fmt.Sprint(old.ConfidenceThreshold), fmt.Sprint(s.ConfidenceThreshold))
 	note("time_zone", old.TimeZone, s.TimeZone)
+	note("keep_text_days", fmt.Sprint(old.KeepTextDays), fmt.Sprint(s.KeepTextDays))
 	note("open_sources", list(old.OpenSources, "none"), list(s.OpenSources, "none"))
 	note("approvers", list(old.Approvers, "every member"), list(s.Approvers, "every member"))
 	return strings.Join(changes, "; ")
@@ -105,16 +108,31 @@ type SettingsChange struct {
 	OutsiderClaims      OutsiderClaims `json:"outsider_claims,omitzero" jsonschema:"With store, an ingested claim from an untrusted source that contradicts nothing is stored, tainted, without review."`
 	ConfidenceThreshold *float64       `json:"confidence_threshold,omitzero" jsonschema:"From 0 to 1. An agent's change to a fact waits for review if it states a lower confidence."`
 	TimeZone            string         `json:"time_zone,omitzero" jsonschema:"The zone of dates and times that name none, such as Europe/Berlin." max:"64"`
+	KeepTextDays        *int           `json:"keep_text_days,omitzero" jsonschema:"Erase, for good, the text that nothing has used for this many days: 30 or more, or 0 to keep everything."`
+	// Listed, unless it is nil, holds the only sources that OpenSources speaks of, as for one page of them.
+	Listed []string `json:"-"`
 	// Basis keeps a form that has been open a while from undoing what another admin changed since.
 	Basis string `json:"-"`
 	// Names gives approvers their names in the log, by source id.
 	Names map[string]string `json:"-"`
 }
 
-// Check refuses an unknown time zone, and a threshold outside its range.
+// Check refuses an unknown time zone, and a number outside its range.
 func (in SettingsChange) Check() error {
 	_, err := FindZone("time_zone", in.TimeZone)
-	return Join(err, in.checkThreshold())
+	return Join(err, in.checkThreshold(), in.checkKeepText())
+}
+
+// The shortest is as long as a run keeps its observations, and as a standing approval's replay looks back.
+const MinKeepTextDays, MaxKeepTextDays = 30, 36500
+
+func (in SettingsChange) checkKeepText() error {
+	days := in.KeepTextDays
+	if days == nil || *days == 0 || *days >= MinKeepTextDays && *days <= MaxKeepTextDays {
+		return nil
+	}
+	const format = "Text cannot be kept for %d days. Give %d to %d, or 0 to keep everything."
+	return FieldErrorf(Invalid, "keep_text_days", format, *days, MinKeepTextDays, MaxKeepTextDays)
 }
 
 // FindZone looks up the time zone that came in the named field. The empty name is UTC.

@@ -42,11 +42,13 @@ func (s *Store) EraseCopies(
 	if err := q.ForgetSkipped(ctx, workspace); err != nil {
 		return err
 	}
-	if err := q.DropAllParts(ctx, workspace); err != nil {
-		return err
-	}
-	if err := dropUploads(ctx, q, workspace); err != nil {
-		return err
+	if !copies.Expired {
+		if err := q.DropAllParts(ctx, workspace); err != nil {
+			return err
+		}
+		if err := dropUploads(ctx, q, workspace); err != nil {
+			return err
+		}
 	}
 	return q.BeginErasure(ctx, queries.BeginErasureParams{WorkspaceID: workspace, Revision: revision})
 }

@@ -113,6 +113,7 @@ func (h *Handlers) Routes(e *echo.Echo, workspace *echo.Group) {
 	workspace.POST("/settings/agents/:name/user", h.setUserTrust)
 	workspace.GET("/settings/workspace", blank(h.showWorkspace))
 	workspace.POST("/settings/workspace", h.renameWorkspace)
+	workspace.POST("/settings/workspace/retention", h.changeRetention)
 	workspace.POST("/settings/workspace/delete", h.deleteWorkspace)
 	workspace.POST("/settings/workspace/leave", h.leaveWorkspace)
 }

@@ -1,8 +1,11 @@
 package auth
 
 import (
+	"cmp"
 	"context"
+	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -10,6 +13,7 @@ import (
 	"stale/handlers/request"
 	"stale/memory"
 	"stale/memory/access"
+	"stale/memory/trust"
 	"stale/views/settings"
 	"stale/views/ui"
 )
@@ -42,7 +46,9 @@ func (h *Handlers) showRules(c echo.Context, refusal *memory.Error) (err error) 
 	if err != nil {
 		return err
 	}
-	view.Sources, err = h.memory.Trust.OpenableSources(ctx, caller, struct{}{})
+	view.Sources, err = h.memory.Trust.OpenableSources(
+		ctx, caller, trust.SourcesQuery{Page: memory.Page{Cursor: c.QueryParam("cursor")}, Query: c.QueryParam("query")},
+	)
 	if err != nil {
 		return err
 	}
@@ -70,7 +76,8 @@ func (h *Handlers) changeRules(c echo.Context) error {
 		}
 		_, err = h.memory.Settings.Change(ctx, caller, change)
 	}
-	return h.finishForm(c, h.showRules, err, settingsPath(c, settings.RulesTab), "Settings saved.")
+	back := url.URL{Path: settingsPath(c, settings.RulesTab), RawQuery: c.QueryString()}
+	return h.finishForm(c, h.showRules, err, back.String(), "Settings saved.")
 }
 
 func settingsChange(c echo.Context) (memory.SettingsChange, error) {
@@ -79,6 +86,7 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 		Outsiders   memory.OutsiderClaims `json:"outsider_claims"`
 		Threshold   string                `json:"confidence_threshold"`
 		OpenSources []string              `json:"open_sources"`
+		Listed      []string              `json:"listed"`
 		Approving   string                `json:"approving"`
 		Approvers   []string              `json:"approvers"`
 		TimeZone    string                `json:"time_zone"`
@@ -96,7 +104,7 @@ func settingsChange(c echo.Context) (memory.SettingsChange, error) {
 	// A form leaves out a list in which nothing is ticked, but to a SettingsChange a missing list means "unchanged".
 	change := memory.SettingsChange{
 		AutoApply: in.AutoApply, OutsiderClaims: in.Outsiders, ConfidenceThreshold: &threshold, Basis: in.Basis,
-		TimeZone:    in.TimeZone,
+		TimeZone: in.TimeZone, Listed: append([]string{}, in.Listed...),
 		OpenSources: append([]string{}, in.OpenSources...), Approvers: append([]string{}, in.Approvers...),
 	}
 	if in.Approving == settings.EveryMember {
@@ -115,7 +123,26 @@ func (h *Handlers) showWorkspace(c echo.Context, refusal *memory.Error) error {
 	if err != nil {
 		return err
 	}
-	return render(c, refusal, settings.Workspace(frame))
+	ctx, caller := asker(c)
+	stored, err := h.memory.Settings.Get(ctx, caller, struct{}{})
+	if err != nil {
+		return err
+	}
+	return render(c, refusal, settings.Workspace(frame, stored.KeepTextDays))
+}
+
+func (h *Handlers) changeRetention(c echo.Context) error {
+	ctx, caller := asker(c)
+	if err := access.RequireAdmin(caller); err != nil {
+		return err
+	}
+	days, err := strconv.Atoi(cmp.Or(strings.TrimSpace(c.FormValue("keep_text_days")), "0"))
+	if err != nil {
+		err = memory.FieldErrorf(memory.Invalid, "keep_text_days", "Give a whole number of days, or leave it empty.")
+	} else {
+		_, err = h.memory.Settings.Change(ctx, caller, memory.SettingsChange{KeepTextDays: &days})
+	}
+	return h.finishForm(c, h.showWorkspace, err, settingsPath(c, settings.WorkspaceTab), "Saved.")
 }
 
 func (h *Handlers) renameWorkspace(c echo.Context) error {

@@ -39,7 +39,7 @@ func New(service *services.Services, key []byte, secure bool) *Pages {
 func (p *Pages) Shell(c echo.Context, title string, section ui.Section) (ui.Shell, error) {
 	visitor, _ := request.VisitorOf(c)
 	shell := ui.Shell{
-		Title: title, Section: section, Flash: p.takeFlash(c),
+		Title: title, Section: section, Flash: p.takeFlash(c), Query: c.QueryParams(),
 		Person: visitor.Person, Workspace: visitor.Workspace, Workspaces: visitor.Workspaces,
 	}
 	if shell.Workspace.Slug == "" {

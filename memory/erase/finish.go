@@ -26,7 +26,10 @@ func (s *Service) Resume(ctx context.Context) error {
 	return err
 }
 
-// Jobs resumes unfinished erasures when a server starts, and then every minute.
+// Jobs resumes unfinished erasures when a server starts, and then every minute. It erases old text hourly.
 func (s *Service) Jobs() []background.Job {
-	return []background.Job{background.Periodic("resume_erasures", time.Minute, s.Resume)}
+	return []background.Job{
+		background.Periodic("resume_erasures", time.Minute, s.Resume),
+		background.Periodic("expire_text", time.Hour, s.Expire),
+	}
 }

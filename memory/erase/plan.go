@@ -26,6 +26,8 @@ type Copies struct {
 	Heard []graph.Seq
 	// Confirmations holds the claims, in messages that stay, that firmly confirmed a fact in scope, latest first.
 	Confirmations []reconcile.ClaimRecord
+	// Expired says that they go for their age. An import that is under way is new, and is left alone.
+	Expired bool
 }
 
 // erasurePlan is all that one erasure does. The preview and the erasure itself make it in the same way.

@@ -15,6 +15,8 @@ import (
 
 // Store is what this package needs of Postgres.
 type Store interface {
+	ExpiryStore
+
 	// PassedOnSources returns the ids of the sources under which connectors keep what the speakers quoted or forwarded.
 	PassedOnSources(ctx context.Context, workspace string, speakers []string) ([]string, error)
 	// Copies finds where Postgres holds the scope's texts outside the ledger.
@@ -22,8 +24,8 @@ type Store interface {
 	// OthersCopies returns the first of the families' messages that are not the owners', then the waiting uploads.
 	// It also counts them all.
 	OthersCopies(ctx context.Context, workspace string, families, owners []string, limit int) ([]*Loss, int, error)
-	// EraseCopies erases the copies and notes the erasure as unfinished. It also drops every waiting upload,
-	// and each unsent notification that holds one of the ids.
+	// EraseCopies erases the copies and notes the erasure as unfinished. It also drops each unsent notification that
+	// holds one of the ids and, unless the copies have expired, every waiting upload.
 	EraseCopies(ctx context.Context, workspace string, revision int64, copies Copies, ids []string) error
 	// EraseEmbeddings removes the versions' vectors, and keeps out any that are still being computed.
 	EraseEmbeddings(ctx context.Context, workspace string, versions []graph.Seq) error

@@ -7,6 +7,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/internal/engine"
+	"stale/memory/lists"
 )
 
 // Get returns the settings of the caller's workspace.
@@ -46,8 +47,13 @@ func changedSettings(tx *engine.Tx, in memory.SettingsChange) (memory.Settings, 
 	settings.TimeZone = cmp.Or(in.TimeZone, settings.TimeZone)
 	settings.OutsiderClaims = cmp.Or(in.OutsiderClaims, settings.OutsiderClaims)
 	settings.ConfidenceThreshold = *cmp.Or(in.ConfidenceThreshold, &settings.ConfidenceThreshold)
+	settings.KeepTextDays = *cmp.Or(in.KeepTextDays, &settings.KeepTextDays)
 	if in.OpenSources != nil {
-		settings.OpenSources = slices.Compact(slices.Sorted(slices.Values(in.OpenSources)))
+		var unlisted []string
+		if in.Listed != nil {
+			unlisted = slices.DeleteFunc(slices.Clone(settings.OpenSources), lists.Contains(in.Listed))
+		}
+		settings.OpenSources = slices.Compact(slices.Sorted(slices.Values(slices.Concat(unlisted, in.OpenSources))))
 	}
 	if in.Approvers != nil {
 		settings.Approvers = slices.Compact(slices.Sorted(slices.Values(in.Approvers)))

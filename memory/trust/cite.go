@@ -7,6 +7,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
+	"stale/memory/internal/paging"
 	"stale/memory/lists"
 )
 
@@ -78,20 +79,21 @@ func (s *Service) CheckCitation(ctx context.Context, caller memory.Caller, sourc
 }
 
 // OpenableSources lists the sources that no agent may cite until an admin opens them, and any
-// others that the settings name, oldest first.
-func (s *Service) OpenableSources(ctx context.Context, caller memory.Caller, _ struct{}) ([]*memory.Source, error) {
+// others that the settings name, newest first.
+func (s *Service) OpenableSources(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceList, error) {
 	settings, err := s.engine.ReadSettings(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	return engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]*memory.Source, error) {
-		openable := v.SourcesWhere(func(source graph.SourceSeq) bool {
+	isOpen := lists.Contains(settings.OpenSources)
+	list := func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
+		openable := func(source graph.SourceSeq) bool {
 			record := v.Source(source)
-			if memory.IsReservedID(record.ID) {
-				return false
-			}
-			return !memory.IsAgentID(v.SourceID(record.Registrar)) || slices.Contains(settings.OpenSources, record.ID)
-		})
-		return lists.Map(openable, v.ShowSource), nil
-	})
+			return named(source) && (!memory.IsAgentID(v.SourceID(record.Registrar)) || isOpen(record.ID))
+		}
+		page, listing := paging.Cut(w, sourcesAmong(v, openable, in.State), paging.NewestFirst)
+		return &SourceList{listing, lists.Map(page, v.ShowSource)}
+	}
+	in.OnlyOutsiders = true
+	return findSources(ctx, s, caller, in, list)
 }

@@ -78,6 +78,8 @@ func predicate(w ui.Workspace, d reports.ActivityRow) []phrase {
 	switch {
 	case d.Verb == importer.VerbImported:
 		return []phrase{own("imported " + ui.Plural(d.Count, "record"))}
+	case d.Verb == memory.VerbTextExpired:
+		return []phrase{own("erased the text of " + ui.Plural(d.Count, "old record"))}
 	case d.Verb == memory.VerbContinued:
 		return []phrase{own("continued the large change of revision " + d.Subject)}
 	case d.Verb == importer.VerbImportUndone:

@@ -48,7 +48,8 @@ type Shell struct {
 	Person     Person
 	Counts     Counts
 	Pausing    Pausing
-	Revision   int64 // Read it before the page's data, so that no change is missed.
+	Query      url.Values // The address's, which says what page of a list is shown.
+	Revision   int64      // Read it before the page's data, so that no change is missed.
 	Flash      Flash
 	Wide       bool   // Use the whole width, as a list beside its detail does.
 	PollPage   string // What says whether Revision has moved, if not /live.

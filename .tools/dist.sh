@@ -1,5 +1,6 @@
 #!/bin/sh
-# Builds an archive in dist/ for each OS/ARCH given, and a file of their checksums.
+# Builds an archive in dist/ for each OS/ARCH given, and a file of their checksums. On Linux x86-64, that platform gets
+# a second archive, with the stores and the models inside.
 set -eu
 
 version=${VERSION:-$(git describe --tags --always --dirty 2>/dev/null || echo unversioned)}
@@ -25,6 +26,19 @@ for platform; do
 	chmod -R u=rwX,go=rX "$stage/$name"
 	# shellcheck disable=SC2086 # owner is several flags.
 	tar $owner -czf "dist/$name.tar.gz" -C "$stage" "$name"
+
+	[ "$platform" = linux/amd64 ] || continue
+	if [ "$(uname -sm)" != "Linux x86_64" ]; then
+		echo "The archive with the stores inside can be built only on Linux x86-64, and is left out." >&2
+		continue
+	fi
+	full=${name}_full
+	echo "dist/$full.tar.gz"
+	mv "$stage/$name" "$stage/$full"
+	.tools/bundle.sh "$stage/$full/bundled"
+	chmod -R u=rwX,go=rX "$stage/$full"
+	# shellcheck disable=SC2086 # owner is several flags.
+	tar $owner -czf "dist/$full.tar.gz" -C "$stage" "$full"
 done
 
 cd dist

@@ -59,7 +59,7 @@ func (d *doctorCommand) Run(ctx context.Context, g *Globals, terminal console) e
 	c.falkor(ctx, g)
 	c.addresses(ctx, &d.Serve, keys)
 	c.mail(ctx, d.Serve.Mail)
-	c.localModels(d.Serve.Models.LocalModels)
+	c.localModels(d.Serve.Models.localFolder())
 	c.readers(ctx, d.Serve.Models)
 	if c.faults > 0 {
 		return fmt.Errorf("faults to fix: %d", c.faults)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"stale/db/embedded"
 	"stale/memory/ingest/claims"
 	"stale/memory/ingest/files"
 	"stale/memory/ingest/model"
@@ -34,10 +35,14 @@ type ModelFlags struct {
 // noLocalModels is the value of --local-models that makes Stale run on words alone.
 const noLocalModels = "none"
 
+// localFolder returns the flag or else the models that came with the program. It is empty if they are to be downloaded.
+func (f ModelFlags) localFolder() string { return cmp.Or(f.LocalModels, embedded.Bundled("models")) }
+
 // openLocal returns nil if Stale is to run on words alone. A hub that is out of reach does not stop it from starting.
 func (f ModelFlags) openLocal(ctx context.Context, terminal console) (*meaning.Models, error) {
 	const wordsAlone = "Running on words alone, so Stale will miss more of what is said in other words"
-	switch f.LocalModels {
+	folder := f.localFolder()
+	switch folder {
 	case noLocalModels:
 		fmt.Fprintf(terminal.Err, "%s.\n", wordsAlone)
 		return nil, nil
@@ -48,7 +53,7 @@ func (f ModelFlags) openLocal(ctx context.Context, terminal console) (*meaning.M
 		}
 		return models, ctx.Err()
 	}
-	models, err := meaning.Open(f.LocalModels)
+	models, err := meaning.Open(folder)
 	if err != nil {
 		return nil, fmt.Errorf("--local-models cannot be used: %w", err)
 	}

@@ -50,7 +50,7 @@ var redisAllocators = map[string]string{"linux": "jemalloc", "darwin": "(?:jemal
 
 // postgres returns a folder that holds postgres and initdb of the given major version.
 func (in *installer) postgres(ctx context.Context, major int) (string, error) {
-	servers := onPath("postgres")
+	servers := append(bundledFile("bin/postgres"), onPath("postgres")...)
 	for _, pattern := range postgresFolders {
 		found, _ := filepath.Glob(filepath.Join(pattern, "postgres"))
 		slices.Reverse(found) // newest first
@@ -85,7 +85,7 @@ func (in *installer) postgres(ctx context.Context, major int) (string, error) {
 
 // redis returns a redis-server that can load the FalkorDB module.
 func (in *installer) redis(ctx context.Context) (string, error) {
-	for _, server := range onPath("redis-server") {
+	for _, server := range append(bundledFile("bin/redis-server"), onPath("redis-server")...) {
 		if slices.Compare(version(ctx, server, redisBanner), []int{7, 2}) >= 0 {
 			return server, nil
 		}
@@ -111,13 +111,16 @@ func (in *installer) falkorModule(ctx context.Context) (string, error) {
 		}
 		return filepath.Abs(path)
 	}
+	if found := bundledFile("lib/falkordb.so"); len(found) > 0 {
+		return found[0], nil
+	}
 	const wanted, ownModuleAdvice = "the FalkorDB module", "set " + moduleVariable + " to the path of a falkordb.so"
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	pkg, ok := falkorPackages[platform]
 	if !ok {
 		return "", missing(wanted, fmt.Errorf("there is no pinned build for %s", platform), ownModuleAdvice, ownFalkorAdvice)
 	}
-	path, err := in.fromNpm(ctx, "falkordb-"+falkorVersion, pkg, "package/bin/falkordb.so")
+	path, err := in.pinnedModule(ctx, pkg)
 	if err != nil {
 		return "", missing(
 			wanted, err, "install npm (it comes with Node.js), and Stale fetches the module itself", ownModuleAdvice,
@@ -125,6 +128,10 @@ func (in *installer) falkorModule(ctx context.Context) (string, error) {
 		)
 	}
 	return path, nil
+}
+
+func (in *installer) pinnedModule(ctx context.Context, pkg npmPackage) (string, error) {
+	return in.fromNpm(ctx, "falkordb-"+falkorVersion, pkg, "package/bin/falkordb.so")
 }
 
 const (

@@ -102,7 +102,7 @@ func (w *sweep) erase(ctx context.Context, choose func(*engine.Tx, *erasurePlan)
 		}
 		for _, version := range plan.Versions {
 			if tx.Current(version) {
-				tx.AddMark(graph.Mark{Kind: graph.Expired, Version: version})
+				tx.AddMark(graph.Mark{Kind: graph.Outlived, Version: version})
 			}
 		}
 		plan.inRuns.Records, plan.inRuns.Actions = tracedAmong(tx.View, plan.Versions)

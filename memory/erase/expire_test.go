@@ -109,12 +109,16 @@ func TestWhatAPersonStillNeedsOutlivesTheLimit(t *testing.T) {
 	memorytest.Must(w.World, w.Settings.Change, w.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyNever})
 	w.Replace("terms", "", "Net 60.", memorytest.Team)
 	recall := w.Dairy()
+	memorytest.Must(w.World, w.Nodes.Update, w.Reviewer, nodes.Update{
+		ID: w.Fact("rent", "Rent is $900.", memorytest.Team).ID, NewID: "new-rent", NewContent: "Rent is $950.",
+		ValidFrom: w.Stores.Now().AddDate(1, 0, 0),
+	})
 	w.pass(20)
 	w.Belief("quote", "The quote stands.", "new-price")
 	w.pass(20)
 	w.expire()
 
-	for _, id := range []string{"refund", "ticket", "new-price", "quote", "terms", "lab-b3"} {
+	for _, id := range []string{"refund", "ticket", "new-price", "quote", "terms", "lab-b3", "rent", "new-rent"} {
 		assert.False(t, w.Get(id).Erased, id)
 	}
 	assert.True(t, w.Get("price").Erased)

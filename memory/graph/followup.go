@@ -28,7 +28,7 @@ func (v *View) alarmed() []FollowUp {
 	for _, m := range v.marks[1 : v.totals.Marks+1] {
 		if m.Kind == Executed {
 			runs = append(runs, m)
-		} else if m.Kind.traits().opensFollowUps && len(runs) > 0 && !v.expiry(m) {
+		} else if m.Kind.traits().opensFollowUps && len(runs) > 0 && !v.outlived(m) {
 			alarms = append(alarms, m)
 		}
 	}

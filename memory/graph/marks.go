@@ -16,8 +16,8 @@ const (
 	Endorsed MarkKind = "endorsed"
 	// Erased says that a version's text is gone. A version that was current is retracted with it.
 	Erased MarkKind = "erased"
-	// Expired says that a version was retracted and erased for its age alone, so what ran on it needs no follow-up.
-	Expired MarkKind = "expired"
+	// Outlived says that a version was retracted and erased for its age alone, so what ran on it needs no follow-up.
+	Outlived MarkKind = "outlived"
 	// Recopied says that a fact is the same reading as the one that it replaces, which was copied down wrongly.
 	Recopied MarkKind = "recopied"
 	// Unimported says that the import which added the node was undone. The version is retracted with it.
@@ -184,7 +184,7 @@ var markKinds = map[MarkKind]*markTraits{
 	Rejected:  {sets: retracted, withdrawsApprovals: true, opensFollowUps: true, decidesCall: true},
 	Endorsed:  {sets: endorsed, withdrawsApprovals: true, vouches: true},
 	Erased:    {sparesRecalls: true},
-	Expired:   {noText: true, sparesRecalls: true},
+	Outlived:  {noText: true, sparesRecalls: true},
 
 	Heard:       {clears: expired, sparesRecalls: true},
 	Expired:     {sets: expired, withdrawsApprovals: true, noText: true, sparesRecalls: true},

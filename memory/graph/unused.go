@@ -8,9 +8,9 @@ import (
 // Unused returns the versions that still have their text and that nothing has used since a time, newest first. heard
 // holds the facts that messages have repeated since then, and kept reports those that must stay for another reason.
 //
-// A version is in use if it was written, replaced or marked since, is about a thing, is suspected or disputed, or has
-// an open follow-up. So is all that such a version needs. Whatever rests on an unused version is thus unused too, or
-// has lost its text already.
+// A version is in use if it was written, replaced or marked since, is about a thing, is suspected or disputed, has
+// an open follow-up, or is part of a change that is still to come. So is all that such a version needs. Whatever rests
+// on an unused version is thus unused too, or has lost its text already.
 func (v *View) Unused(since int64, heard []Seq, kept func(Seq) bool) []Seq {
 	versions := sort.Search(int(v.totals.Versions), func(i int) bool { return v.versions[i+1].At >= since })
 	marks := sort.Search(int(v.totals.Marks), func(i int) bool { return v.marks[i+1].At >= since })
@@ -18,6 +18,11 @@ func (v *View) Unused(since int64, heard []Seq, kept func(Seq) bool) []Seq {
 	for s := Seq(1); s <= Seq(versions); s++ {
 		if v.relevances[s] != nil || len(v.suspicions[s]) > 0 || v.flags[s].own&disputed != 0 || kept(s) {
 			needed = append(needed, s)
+		}
+	}
+	for _, m := range v.marks[1 : marks+1] {
+		if m.Kind == Announced && v.Announcement(m.Version).Seq == m.Seq {
+			needed = append(needed, m.Version, v.Find(m.Item, 0))
 		}
 	}
 	for _, followUp := range v.FollowUps() {
@@ -47,13 +52,14 @@ func (v *View) StillUnused(versions []Seq, revision int64) []Seq {
 	return slices.DeleteFunc(slices.Clone(versions), func(s Seq) bool { return inUse.has(s) || v.Erased(s) })
 }
 
-// touchedAfter returns the versions that later records add, replace or mark. Erasing a version is no use of it.
+// touchedAfter returns the versions that later records add, replace or mark. Erasing a version is no use of it, and
+// nor is Stale's own bookkeeping, whose marks have no text.
 func (v *View) touchedAfter(known Counts) (touched []Seq) {
 	for s := known.Versions + 1; s <= v.totals.Versions; s++ {
 		touched = append(touched, s, v.versions[s].supersedes)
 	}
 	for _, m := range v.marks[known.Marks+1 : v.totals.Marks+1] {
-		if m.Version != 0 && !v.Erased(m.Version) {
+		if m.Version != 0 && (m.Kind.HasText() || m.Kind == Suspected) && !v.Erased(m.Version) {
 			touched = append(touched, m.Version)
 		}
 	}
@@ -88,7 +94,7 @@ func (v *View) neededBy(versions []Seq) bitSet {
 	return needed
 }
 
-// expiry reports whether a retraction only took a version out of use along with its text.
-func (v *View) expiry(m Mark) bool {
-	return m.Kind == Retracted && v.LastMark(m.Version, Expired).Revision == m.Revision
+// outlived reports whether a retraction only took a version out of use along with its text.
+func (v *View) outlived(m Mark) bool {
+	return m.Kind == Retracted && v.LastMark(m.Version, Outlived).Revision == m.Revision
 }

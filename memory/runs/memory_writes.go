@@ -134,7 +134,7 @@ func ProtectTraced(tx *engine.Tx) error {
 		if !isStoredTraced(mark.Version) || tx.Kind(mark.Version) == graph.Action {
 			continue
 		}
-		raisesAlarm := mark.Kind == graph.Retracted || mark.Kind == graph.Erased || mark.Kind == graph.Expired
+		raisesAlarm := mark.Kind == graph.Retracted || mark.Kind == graph.Erased || mark.Kind == graph.Outlived
 		if !raisesAlarm || !isRecord(mark.Version) {
 			return tracedRefusal(tx, mark.Version)
 		}

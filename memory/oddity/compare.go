@@ -69,7 +69,7 @@ func compare(r *reading, p past) *comparison {
 // find adds a finding about an argument.
 func (c *comparison) find(kind Kind, at int, sentence string, other Side) {
 	shown := c.shown[at]
-	this := Side{Text: shown.Text, SourceID: shown.Place.SourceID, Ref: shown.Place.Ref}
+	this := Side{Text: shown.Text, SourceID: shown.Place.SourceID, Ref: shown.Place.Ref, Outdated: shown.Place.Outdated}
 	c.report.Findings = append(c.report.Findings, Finding{kind, sentence, shown.Path, this, other})
 }
 
@@ -114,7 +114,7 @@ func (c *comparison) habitAt(a argument) habit {
 	if known {
 		return found
 	}
-	for _, value := range c.valuesAt(c.ofTool, a.pathKey) {
+	for value := range c.valuesAt(c.ofTool, a.pathKey) {
 		found.all++
 		if value.isNew {
 			found.fresh++
@@ -161,11 +161,13 @@ func (c *comparison) findChange(at int) bool {
 	if party < 0 || isShared && c.shown[at].Origin == memory.OriginTrusted && !c.areTogether(at, party) {
 		return false
 	}
-	earlier := c.valuesAt(calls, a.pathKey)
-	if len(earlier) == 0 || slices.ContainsFunc(earlier, func(v pastValue) bool { return v.valueKey == a.valueKey }) {
-		return false
+	var usual digest
+	for value := range c.valuesAt(calls, a.pathKey) {
+		if value.valueKey == a.valueKey {
+			return false
+		}
+		usual = value.valueKey
 	}
-	usual := earlier[len(earlier)-1].valueKey
 	same := 0
 	for _, position := range slices.Backward(calls) {
 		if !slices.ContainsFunc(c.ran[position].values, func(v pastValue) bool { return v.valueKey == usual }) {
@@ -196,7 +198,7 @@ func (c *comparison) findReuse(at int) {
 		return
 	}
 	amount, hasAmount := lists.Find(c.arguments, func(other argument) bool { return other.form == formAmount })
-	earlier := c.valuesAt(c.recent(c.byValue[a.valueKey]), amount.pathKey)
+	earlier := slices.Collect(c.valuesAt(c.recent(c.byValue[a.valueKey]), amount.pathKey))
 	if !hasAmount || slices.ContainsFunc(earlier, func(v pastValue) bool { return v.amount == amount.amount }) {
 		c.find(Reused, at, c.reusedSentence(at, hasAmount), Side{})
 	}
@@ -231,9 +233,10 @@ func (c *comparison) compareAmount(at int) {
 }
 
 // amountsAt returns, smallest first, what those of some calls that are in this one's currency had in an amount's place.
-func (c *comparison) amountsAt(calls []int32, a argument) (amounts []int64) {
+func (c *comparison) amountsAt(calls []int32, a argument) []int64 {
+	amounts := make([]int64, 0, len(calls))
 	isInOther := func(position int32) bool { return c.ran[position].currency != c.currency }
-	for _, value := range c.valuesAt(slices.DeleteFunc(slices.Clone(calls), isInOther), a.pathKey) {
+	for value := range c.valuesAt(slices.DeleteFunc(slices.Clone(calls), isInOther), a.pathKey) {
 		if value.amount > 0 {
 			amounts = append(amounts, value.amount)
 		}

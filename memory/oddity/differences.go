@@ -59,7 +59,8 @@ func (r reader) differenceAt(at int, trusted []record) *difference {
 		if anchor < 0 && !isCited {
 			continue
 		}
-		d := &difference{Side: Side{shorten(other, maxShownValue), in.now.sourceID, in.now.ref}, anchor: anchor}
+		d := &difference{anchor: anchor}
+		d.Side = Side{Text: shorten(other, maxShownValue), SourceID: in.now.sourceID, Ref: in.now.ref}
 		if in.fromTrusted {
 			d.keeper = in.now.sourceName
 		}

@@ -86,7 +86,7 @@ func (s *Service) LastCalls(
 		positions := h.byTool[tool]
 		last = lists.Map(positions[max(0, len(positions)-most):], func(position int32) PastCall {
 			ran := PastCall{At: memory.TimeOf(h.ran[position].at)}
-			for _, value := range h.valuesAt([]int32{position}, digestOf(tool, amountPath)) {
+			for value := range h.valuesAt([]int32{position}, digestOf(tool, amountPath)) {
 				ran.Amount = value.amount
 			}
 			return ran

@@ -46,12 +46,13 @@ type groundState struct {
 	// newest is the fact as it stands now, if that is valid and untainted.
 	newest graph.Seq
 	// clean says that the fact itself is.
-	clean, fromTrusted bool
+	clean                 bool
+	outdated, fromTrusted bool
 }
 
 func groundStates(v *engine.View, action graph.Seq) (states []groundState) {
 	for _, fact := range factsBeneath(v, action, maxBeneath) {
-		state := groundState{fact: fact, fromTrusted: v.Trusted(v.From(fact))}
+		state := groundState{fact: fact, outdated: !v.Current(fact), fromTrusted: v.Trusted(v.From(fact))}
 		if newest := v.Newest(fact); v.Status(newest) == graph.StatusValid && !v.Tainted(newest) {
 			state.newest = newest
 			state.clean = newest == fact
@@ -119,9 +120,9 @@ func (f *fact) fieldsNamed(name string) (found []string) {
 const wordsAround = 90
 
 // quote returns a place with the words of the line in which a value stands.
-func (f *fact) quote(value values.Value) Place {
-	place := Place{SourceID: f.sourceID, Ref: f.ref}
-	for line := range strings.Lines(f.text) {
+func (g ground) quote(value values.Value) Place {
+	place := Place{SourceID: g.then.sourceID, Ref: g.then.ref, Outdated: g.outdated}
+	for line := range strings.Lines(g.then.text) {
 		line = strings.TrimSpace(line)
 		start, end, found := value.Locate(line)
 		if !found {

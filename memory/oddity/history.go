@@ -2,6 +2,7 @@ package oddity
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"sort"
 	"sync"
@@ -212,14 +213,15 @@ func (p past) use(positions []int32) Use {
 
 func (p past) happened(mark graph.MarkSeq) bool { return mark != 0 && mark < p.before }
 
-// valuesAt returns what some calls had at a path.
-func (h *history) valuesAt(positions []int32, pathKey digest) (found []pastValue) {
-	for _, position := range positions {
-		for _, value := range h.ran[position].values {
-			if value.pathKey == pathKey {
-				found = append(found, value)
+// valuesAt yields what some calls had at a path.
+func (h *history) valuesAt(positions []int32, pathKey digest) iter.Seq[pastValue] {
+	return func(yield func(pastValue) bool) {
+		for _, position := range positions {
+			for _, value := range h.ran[position].values {
+				if value.pathKey == pathKey && !yield(value) {
+					return
+				}
 			}
 		}
 	}
-	return found
 }

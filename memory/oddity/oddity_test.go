@@ -193,6 +193,7 @@ func TestADeclaredActionIsExaminedFromTheFactsBeneathIt(t *testing.T) {
 	}
 	assert.Equal(t, []string{onRecord, ""}, sharpest())
 	w.Replace("bank", "", "Nordic Timber banks at "+fraud+".", memorytest.Team)
+	assert.True(t, examine(w, "honest").Arguments[1].Place.Outdated)
 	assert.Equal(
 		t,
 		[]string{"The account is not the one on record: team has LT12…000 for this party.", lookAlike},

@@ -90,7 +90,7 @@ func (r reader) tracedPlace(a argument, traced memory.Argument) Place {
 		return g.then.sourceID == traced.SourceID && g.then.holds(a.value)
 	})
 	if ok {
-		place = found.then.quote(a.value)
+		place = found.quote(a.value)
 	}
 	place.ObservationID = traced.ObservationID
 	return place
@@ -100,10 +100,10 @@ func (r reader) tracedPlace(a argument, traced memory.Argument) Place {
 func (r reader) declaredPlace(a argument) (memory.Origin, Place) {
 	holders := slices.DeleteFunc(slices.Clone(r.grounds), func(g ground) bool { return !g.then.holds(a.value) })
 	if g, ok := lists.Find(holders, func(g ground) bool { return g.vouchesFor(a.value) }); ok {
-		return memory.OriginTrusted, g.then.quote(a.value)
+		return memory.OriginTrusted, g.quote(a.value)
 	}
 	if len(holders) > 0 {
-		return memory.OriginUntrusted, holders[0].then.quote(a.value)
+		return memory.OriginUntrusted, holders[0].quote(a.value)
 	}
 	return memory.OriginNone, Place{}
 }

@@ -47,6 +47,8 @@ type Side struct {
 	SourceID string
 	// Ref is the fact or the earlier action that has it.
 	Ref string
+	// Outdated says that this fact has been replaced or retracted since.
+	Outdated bool
 }
 
 // Report is what a careful clerk would look up about a call.
@@ -90,6 +92,8 @@ type Place struct {
 	// Ref is the fact that holds it. Words is the value as it is spelled there, between Before and After.
 	Ref                  string
 	Before, Words, After string
+	// Outdated says that the fact has been replaced or retracted since.
+	Outdated bool
 }
 
 // Use counts calls that ran.

@@ -134,16 +134,14 @@ func amountsSentence(a *oddity.Amounts) string {
 	if a.Party != "" {
 		calls += " for this " + fieldName(a.Party)
 	}
-	if a.Least == a.Most {
-		return calls + " had " + parts.Figure(a.Most)
+	sentence := calls + " had " + parts.Figure(a.Least)
+	if a.Least != a.Most {
+		sentence += " to " + parts.Figure(a.Most)
 	}
-	return calls + " had " + parts.Figure(
-		a.Least,
-	) + " to " + parts.Figure(
-		a.Most,
-	) + ", with a median of " + parts.Figure(
-		a.Median,
-	)
+	if a.Least != a.Most && a.Count > 2 {
+		sentence += ", with a median of " + parts.Figure(a.Median)
+	}
+	return sentence
 }
 
 // findingOn returns the sharpest finding about an argument.

@@ -163,10 +163,10 @@ func (d *fileDesk) readLastFile(way *deskRoute, times *samples) {
 
 func (d *fileDesk) readAndAct(way *deskRoute) {
 	d.read(way)
-	path := filepath.Join(d.folder, "paid.txt")
-	input := fmt.Sprintf(`{"path":%q,"content":%q}`, path, d.account)
+	// The folder's name has a long number, which Stale would look up as an account that the run had never seen.
+	input := fmt.Sprintf(`{"path":"paid.txt","content":%q}`, d.account)
 	way.actions.time(func() { way.agent.Must(way.prefix+"write_file", input) })
-	written, err := os.ReadFile(path)
+	written, err := os.ReadFile(filepath.Join(d.folder, "paid.txt"))
 	require.NoError(d, err)
 	require.Equal(d, d.account, string(written))
 }

@@ -76,7 +76,7 @@ func BenchmarkControls(b *testing.B) {
 	compare("blocked check", maxCheckRatio, func(o office, _ int) { o.Verdict("pay10") })
 	compare("propose and claim", 0, func(o office, i int) {
 		id := fmt.Sprint("new", i)
-		memorytest.ProposeCall(o.World, id, payload(memorytest.Payment("V-2", memorytest.HonestAccount, id, 90)), clean)
+		memorytest.ProposeCall(o.World, id, payload(memorytest.Payment("V-2", "cash", id, 90)), clean)
 		o.claim(id)
 	})
 	compare("overview after a write", 0, func(o office, i int) {

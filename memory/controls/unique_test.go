@@ -52,6 +52,16 @@ func TestADeedIsDoneOnceHoweverItIsSpelled(t *testing.T) {
 	assert.Empty(t, o.propose("other-vendor", `{"vendor": 101, "invoice": "INV-0042"}`, clean))
 }
 
+func TestTheOverviewCountsAnActionOnceAnotherHasDoneItsDeed(t *testing.T) {
+	o := newOffice(t)
+	o.set(oncePerBill)
+	o.propose("first", firstBill, clean)
+	o.propose("second", `{"vendor": 100, "invoice": "inv42"}`, clean)
+	require.Zero(t, o.Counts().BlockedActions)
+	o.claim("first")
+	assert.Equal(t, 1, o.Counts().BlockedActions)
+}
+
 func TestAClaimedActionIsNoDuplicateOfItselfAtTheGuard(t *testing.T) {
 	o := newOffice(t)
 	o.set(oncePerBill)

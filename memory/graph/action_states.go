@@ -46,7 +46,7 @@ func (v *View) actionStates(now int64) *actionStates {
 			fresh.until = min(fresh.until, cmp.Or(firewall.Approval(action).Until(), fresh.until))
 		}
 		// Both kinds of approval reach an action through marks on it.
-		if !v.HasRun(action) && v.Current(action) && (v.versions[action].hasTwin || len(v.nodeMarks[node]) > 0) {
+		if !v.HasRun(action) && v.Current(action) && (v.versions[action].hasTwin || v.hasMarksBeyondControls(node)) {
 			fresh.alwaysRejudged = append(fresh.alwaysRejudged, node)
 		}
 	}
@@ -58,6 +58,11 @@ func (v *View) actionStates(now int64) *actionStates {
 	return fresh
 }
 
+// hasMarksBeyondControls leaves out what controls found, since possiblyChanged knows when that comes to matter.
+func (v *View) hasMarksBeyondControls(node Seq) bool {
+	return slices.ContainsFunc(v.nodeMarks[node], func(at MarkSeq) bool { return !v.marks[at].Kind.traits().isFinding })
+}
+
 // tooManyToPatch reports whether judging every action would be about as quick.
 func (v *View) tooManyToPatch(actions int) bool { return actions > 64+len(v.actions)/8 }
 
@@ -67,6 +72,11 @@ func (v *View) possiblyChanged(cached *actionStates) []Seq {
 	keys := map[twinKey]bool{}
 	for _, s := range v.memo.touched {
 		nodes = append(nodes, v.FirstVersion(s))
+		if v.HasRun(s) {
+			for _, doer := range v.sharingDeeds(s) {
+				nodes = append(nodes, v.FirstVersion(doer))
+			}
+		}
 		if v.versions[s].hasTwin && v.versions[s].Revision > cached.revision {
 			for _, key := range v.callDigests[s].twinsUnder() {
 				keys[key] = true

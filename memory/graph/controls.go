@@ -13,6 +13,7 @@ func (t *topology) addToControls(m Mark) {
 	case Permitted:
 		t.permitted[m.Under] = append(t.permitted[m.Under], m.Item)
 	case Identified:
+		t.doers[m.Key] = append(t.doers[m.Key], m.Version)
 		ran := func(at MarkSeq) bool { return t.marks[at].Kind == Executed && t.marks[at].Version == m.Version }
 		if slices.ContainsFunc(t.nodeMarks[t.FirstVersion(m.Version)], ran) {
 			t.claims[m.Key] = append(t.claims[m.Key], filedMark{m.Seq, m.Version})
@@ -25,6 +26,16 @@ func (t *topology) addToControls(m Mark) {
 		}
 	default:
 	}
+}
+
+// sharingDeeds returns the versions that do any deed of an action that has run.
+func (v *View) sharingDeeds(ran Seq) (doers []Seq) {
+	for _, at := range v.MarksOn(ran) {
+		if m := &v.marks[at]; m.Kind == Identified {
+			doers = append(doers, v.doers[m.Key]...)
+		}
+	}
+	return slices.DeleteFunc(doers, func(s Seq) bool { return s > v.totals.Versions })
 }
 
 // HasControls reports whether any tool has ever had controls.

@@ -172,6 +172,8 @@ type markTraits struct {
 	sparesRecalls bool
 	// rejudgesAll says that the mark can change the state of actions that it is not on.
 	rejudgesAll bool
+	// isFinding says that the mark is what a tool's controls made of an action.
+	isFinding bool
 	// noText says that the mark does not carry its ledger entry's note.
 	noText bool
 	// notStored says that the kind appears only in answers.
@@ -220,10 +222,10 @@ var markKinds = map[MarkKind]*markTraits{
 
 	Controlled:   {sparesRecalls: true},
 	Permitted:    {noText: true, sparesRecalls: true},
-	Governed:     {noText: true, sparesRecalls: true},
-	Flagged:      {noText: true, sparesRecalls: true},
-	Identified:   {noText: true, sparesRecalls: true},
-	Unidentified: {noText: true, sparesRecalls: true},
+	Governed:     {isFinding: true, noText: true, sparesRecalls: true},
+	Flagged:      {isFinding: true, noText: true, sparesRecalls: true},
+	Identified:   {isFinding: true, noText: true, sparesRecalls: true},
+	Unidentified: {isFinding: true, noText: true, sparesRecalls: true},
 
 	Paused:  {rejudgesAll: true, sparesRecalls: true},
 	Resumed: {rejudgesAll: true, sparesRecalls: true},

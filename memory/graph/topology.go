@@ -43,6 +43,8 @@ type topology struct {
 	permitted map[MarkSeq][]string
 	// claims holds the versions that have done each deed, with the mark that made it known.
 	claims map[int64][]filedMark
+	// doers holds every version that does each deed, claimed or not.
+	doers map[int64][]Seq
 
 	relevances map[Seq]*Relevance
 	awaiting   map[string][]Seq
@@ -124,6 +126,7 @@ func newTopology() *topology {
 		controls:          map[int64][]MarkSeq{},
 		permitted:         map[MarkSeq][]string{},
 		claims:            map[int64][]filedMark{},
+		doers:             map[int64][]Seq{},
 		firstByID:         map[uint32]Seq{},
 		sourceByID:        map[string]SourceSeq{},
 	}

@@ -63,7 +63,7 @@ func FormOf(tool *tools.Tool) Form {
 
 // Controls returns what saving the form would ask for, and the faults of the fields that only the form has.
 func (f Form) Controls() (controls.NewControls, error) {
-	condition, err := f.condition()
+	condition, err := f.reviewWhen()
 	set := memory.Controls{
 		ReviewWhen: condition,
 		UniqueBy:   slices.Clone(f.UniqueBy),
@@ -79,10 +79,10 @@ func (f Form) Controls() (controls.NewControls, error) {
 	return controls.NewControls{Proposal: proposal, Basis: f.Basis, Replayed: f.Replayed}, err
 }
 
-func (f Form) condition() (string, error) {
+func (f Form) reviewWhen() (string, error) {
 	switch {
 	case f.Review == reviewAbove:
-		return f.Threshold.Condition()
+		return f.Condition()
 	case f.Review == reviewAlways:
 		return controls.Always, nil
 	case f.Review != reviewCondition:

@@ -39,6 +39,7 @@ func setsAt(value jsontext.Value, paths [][]string) [][]string {
 		return setsInList(value, paths)
 	case '{':
 		return setsInObject(value, paths)
+	default:
 	}
 	identity := values.Identity(plainText(value))
 	if identity == "" || slices.ContainsFunc(paths, func(rest []string) bool { return len(rest) > 0 }) {

@@ -120,4 +120,5 @@ func TestControlsAreMoreFieldsOfATool(t *testing.T) {
 	for _, page := range []string{"/actions/" + id, "/actions/" + id + "/dossier", "/nodes/" + id} {
 		assert.Contains(t, ana.Get(handlertest.Path(page)).Expect(http.StatusOK).Body, "has done the same deed", page)
 	}
+	assert.NotContains(t, ana.Get(handlertest.Path("/actions/"+id)).Body, "Nothing stands out")
 }

@@ -164,6 +164,8 @@ func requireRecordedAnswers(t *testing.T, agent *handlertest.Client, baseURL str
 		known.add("", answer)
 	}
 	for route, want := range recorded {
+		// That release needed every word, as match=all does.
+		route = strings.Replace(route, "/nodes?query=", "/nodes?match=all&query=", 1)
 		response := agent.API("GET", route, "").Expect(http.StatusOK)
 		response.Body = strings.ReplaceAll(response.Body, baseURL, "")
 		got := handlertest.Decoded[any](response)

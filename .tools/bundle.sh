@@ -13,9 +13,12 @@ go run ./cmd/pinned >"$work/pinned.json"
 pinned() { jq -r "$1" "$work/pinned.json"; }
 
 # The programs find their libraries and data relative to themselves. The one fixed path, to time zones, is the system's.
+# Postgres has the length of the path that it was built for compiled in, and cannot find its files under one of another
+# length. So /usr is padded with slashes.
 env=$work/env
+usr=$(printf '%-255s' /usr | tr ' ' /)
 # shellcheck disable=SC2046 # These are several packages.
-micromamba create --yes --quiet --prefix "$env" --relocate-prefix /usr --override-channels --channel conda-forge \
+micromamba create --yes --quiet --prefix "$env" --relocate-prefix "$usr" --override-channels --channel conda-forge \
 	$(pinned '.Packages[]') libgomp libstdcxx
 cp "$(pinned .Module)" "$env/lib/falkordb.so"
 

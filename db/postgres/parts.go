@@ -9,18 +9,26 @@ import (
 
 func (s *Store) StageParts(ctx context.Context, workspace, plan string, parts iter.Seq2[[]byte, error]) error {
 	return s.InTransaction(ctx, func(ctx context.Context) error {
-		params := queries.StagePartParams{WorkspaceID: workspace, Plan: plan}
+		const partsAtOnce = 32
+		params := queries.StagePartsParams{WorkspaceID: workspace, Plan: plan}
+		var number int32
 		for part, err := range parts {
 			if err != nil {
 				return err
 			}
-			params.Part = part
-			if err := s.queries(ctx).StagePart(ctx, params); err != nil {
+			params.Numbers = append(params.Numbers, number)
+			params.Parts = append(params.Parts, part)
+			number++
+			if len(params.Parts) < partsAtOnce {
+				continue
+			}
+			if err := s.queries(ctx).StageParts(ctx, params); err != nil {
 				return err
 			}
-			params.Number++
+			params.Numbers = nil
+			params.Parts = nil
 		}
-		return nil
+		return s.queries(ctx).StageParts(ctx, params)
 	})
 }
 

@@ -1,5 +1,6 @@
--- name: StagePart :exec
-INSERT INTO ledger_parts (workspace_id, plan, number, part) VALUES ($1, $2, $3, $4);
+-- name: StageParts :exec
+INSERT INTO ledger_parts (workspace_id, plan, number, part)
+SELECT @workspace_id, @plan, unnest(@numbers::integer[]), unnest(@parts::bytea[]);
 
 -- name: StagedPart :one
 SELECT part FROM ledger_parts WHERE workspace_id = $1 AND plan = $2 AND number = $3;

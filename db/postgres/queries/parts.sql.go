@@ -75,23 +75,24 @@ func (q *Queries) ErasedSince(ctx context.Context, arg ErasedSinceParams) (bool,
 	return exists, err
 }
 
-const stagePart = `-- name: StagePart :exec
-INSERT INTO ledger_parts (workspace_id, plan, number, part) VALUES ($1, $2, $3, $4)
+const stageParts = `-- name: StageParts :exec
+INSERT INTO ledger_parts (workspace_id, plan, number, part)
+SELECT $1, $2, unnest($3::integer[]), unnest($4::bytea[])
 `
 
-type StagePartParams struct {
+type StagePartsParams struct {
 	WorkspaceID string
 	Plan        string
-	Number      int32
-	Part        []byte
+	Numbers     []int32
+	Parts       [][]byte
 }
 
-func (q *Queries) StagePart(ctx context.Context, arg StagePartParams) error {
-	_, err := q.db.Exec(ctx, stagePart,
+func (q *Queries) StageParts(ctx context.Context, arg StagePartsParams) error {
+	_, err := q.db.Exec(ctx, stageParts,
 		arg.WorkspaceID,
 		arg.Plan,
-		arg.Number,
-		arg.Part,
+		arg.Numbers,
+		arg.Parts,
 	)
 	return err
 }

@@ -33,7 +33,7 @@ linters:
     depguard:
       rules:
         memory:
-          files: ["${base-path}/memory/**", "!$test", "!**/memorytest/**"]
+          files: ["${base-path}/memory/**", "!$test", "!**/memorytest/**", "!**/mailertest/**"]
           deny:
             - { pkg: stale/db, desc: memory declares the store interfaces that db implements }
             - { pkg: stale/migrations, desc: memory knows no SQL }

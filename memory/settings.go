@@ -123,8 +123,11 @@ func (in SettingsChange) Check() error {
 	return Join(err, in.checkThreshold(), in.checkKeepText())
 }
 
-// The shortest is as long as a run keeps its observations, and as a standing approval's replay looks back.
-const MinKeepTextDays, MaxKeepTextDays = 30, 36500
+const (
+	// MinKeepTextDays is as long as a run keeps its observations, and as a standing approval's replay looks back.
+	MinKeepTextDays = 30
+	MaxKeepTextDays = 36500
+)
 
 func (in SettingsChange) checkKeepText() error {
 	days := in.KeepTextDays

@@ -165,16 +165,20 @@ func (p *Proxy) report(
 // explain says what became of a request that has no result. It leaves out the cause, which may hold an address.
 func (u *upstream) explain(failure error) error {
 	if errors.Is(failure, errNotSent) {
-		return fmt.Errorf("The call was not made, because the server %s is down. Try again later.", u.name)
+		return memory.Errorf(
+			memory.Unavailable,
+			"The call was not made, because the server %s is down. Try again later.",
+			u.name,
+		)
 	}
-	return fmt.Errorf(
+	return memory.Errorf(memory.Unavailable,
 		"The server %s gave no answer that could be read. The call may have run, so check before you repeat it.", u.name,
 	)
 }
 
 // uncheckable words a failure to ask Stale for the model.
 func (p *Proxy) uncheckable(err error) error {
-	return fmt.Errorf(
+	return memory.Errorf(memory.Unavailable,
 		"The call is blocked because it could not be checked. Tell the user, and do not make it another way. %s",
 		p.causeForModel(err),
 	)
@@ -182,7 +186,7 @@ func (p *Proxy) uncheckable(err error) error {
 
 // withheld words a failure to report a result for the model.
 func (p *Proxy) withheld(err error) error {
-	return fmt.Errorf(
+	return memory.Errorf(memory.Unavailable,
 		"The call was made, but its result is withheld because it could not be recorded. "+
 			"Tell the user, and do not repeat a call that has an effect. %s", p.causeForModel(err),
 	)

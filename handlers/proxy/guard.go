@@ -2,8 +2,6 @@ package proxy
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -24,7 +22,10 @@ const (
 // guard returns nil when the call may go ahead, with the id of its action if it is one.
 func (p *Proxy) guard(ctx context.Context, r *run, call memory.ToolCall, notices *progress) (string, error) {
 	if !call.Input.IsValid() {
-		return "", errors.New("The arguments repeat a name or hold half of a character, so they could be read in two ways.")
+		return "", memory.Errorf(
+			memory.Invalid,
+			"The arguments repeat a name or hold half of a character, so they could be read in two ways.",
+		)
 	}
 	deadline := time.Now().Add(p.options.Wait)
 	question := client.Question{ToolCall: call, CanReread: true}
@@ -62,7 +63,7 @@ func (p *Proxy) reread(ctx context.Context, r *run, reads []memory.ToolCall) err
 	for _, read := range reads {
 		result, err := p.repeat(ctx, r, read)
 		if err != nil || result.IsError {
-			return fmt.Errorf(
+			return memory.Errorf(memory.Unavailable,
 				"The call was not made, because what it rests on could not be read again with %s. Try again later.",
 				read.Tool,
 			)

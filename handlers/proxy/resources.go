@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"stale/handlers/client"
+	"stale/memory"
 )
 
 // resourceInput and promptInput are the inputs that Stale records for these requests.
@@ -73,7 +74,8 @@ func (p *Proxy) passOn(
 	}
 	// Only a tool's result has a form in which it can be given in part.
 	if shown != sent {
-		return nil, asProtocolError(errors.New("This is withheld, because it holds what a quarantined source wrote."))
+		refusal := memory.Errorf(memory.Forbidden, "This is withheld, because it holds what a quarantined source wrote.")
+		return nil, asProtocolError(refusal)
 	}
 	return shown, nil
 }

@@ -43,7 +43,7 @@ func TestACardThatHoldsTheOldValueIsOfferedTheNew(t *testing.T) {
 
 	memorytest.RecheckAsReviewer(w, nodes.Resolution{ID: "plain"})
 	const want = `{"tool":"9000","input":{"9000":1.10,"usd":12000,"body":["We ask $12,000. <ok>"]}}`
-	require.Equal(t, want, string(suggestions(w)["send"].Payload))
+	require.Equal(t, want, string(suggestions(w)["send"].Payload)) //nolint:testifylint // order and spelling count
 }
 
 func TestALikeFactIsOfferedInPlaceOfARetractedOne(t *testing.T) {

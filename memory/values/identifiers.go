@@ -44,13 +44,14 @@ func names(text string) (found []string) {
 			continue
 		}
 		field = strings.ToLower(strings.TrimFunc(field, isOuter))
-		if strings.Contains(field, "://") || strings.HasPrefix(field, "www.") {
+		switch {
+		case strings.Contains(field, "://") || strings.HasPrefix(field, "www."):
 			if parts := link.FindStringSubmatch(field); parts != nil {
 				found = append(found, strings.TrimRight(parts[1], "/"))
 			}
-		} else if strings.Contains(field, "@") {
+		case strings.Contains(field, "@"):
 			found = append(found, mailAddress.FindAllString(field, -1)...)
-		} else if hasDigit(field) {
+		case hasDigit(field):
 			found = append(found, slices.DeleteFunc(Pieces(field), isNoCode)...)
 		}
 	}

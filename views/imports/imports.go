@@ -154,7 +154,8 @@ func controlsOf(t *sheets.Table, field sheets.Field, choices sheets.Choices) (c 
 	usual := t.Defaults[field.Name]
 	isText := len(source.Columns) == 0 &&
 		(source.Text != "" || slices.Contains(choices.Columns, sheets.Choice(subject, sheets.TextHeading)))
-	isUsual := slices.Equal(source.Columns, usual.Columns) && !isText && usual.Text == "" && (!field.Many || !usual.IsSet())
+	isUsual := slices.Equal(source.Columns, usual.Columns) && !isText && usual.Text == "" &&
+		(!field.Many || !usual.IsSet())
 	newList := func(number int, none, current string) dropDown {
 		d := dropDown{field: ui.Field{Name: "column", ID: elementID(t, "column") + "-" + field.Name, Label: field.Label}}
 		if number > 0 {

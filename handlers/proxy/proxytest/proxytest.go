@@ -25,7 +25,8 @@ type Server struct {
 
 func NewServer(t testing.TB) *Server {
 	t.Helper()
-	server := sdk.NewServer(Implementation, &sdk.ServerOptions{HasTools: true})
+	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}
+	server := sdk.NewServer(Implementation, &sdk.ServerOptions{Capabilities: capabilities})
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil)
 	return &Server{server, Listen(t, handler)}
 }

@@ -16,6 +16,7 @@ FAULTS ?= 200
 SIZES ?= 10000 100000 1000000
 FACTS ?= 0 1000 100000 1000000
 PEER_FACTS ?= 100000
+TICKETS ?= 300000
 
 # BENCHED holds the packages that have benchmarks of their own, which `make bench` runs first.
 BENCHED := $(addprefix ./memory/,firewall controls oddity review importer connect recall)
@@ -99,9 +100,9 @@ without-revision-check:
 # The cmd/stale package goes last, so that the run ends with its tables. docs/performance.md explains the variables.
 bench:
 	$(if $(STEPS),,go test -run '^$$' -timeout 30m -bench . $(BENCHED))
-	go test -run '^$$' -timeout 0 -bench $(if $(STEPS),Targets,.) ./cmd/stale \
+	go test -run '^$$' -timeout 0 -bench '$(if $(STEPS),Targets|History,.)' ./cmd/stale \
 		-args -seed '$(SEED)' -sizes '$(SIZES)' -steps '$(STEPS)' -graph '$(call absolute,$(GRAPH))' -keep '$(call absolute,$(KEEP))' \
-		-questions '$(call absolute,$(QUESTIONS))' -facts '$(FACTS)' -peer-facts '$(PEER_FACTS)'
+		-questions '$(call absolute,$(QUESTIONS))' -facts '$(FACTS)' -peer-facts '$(PEER_FACTS)' -tickets '$(TICKETS)'
 
 $(TEMPL):
 	GOBIN=$(@D) go install github.com/a-h/templ/cmd/templ@$(TEMPL_VERSION)

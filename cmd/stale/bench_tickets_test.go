@@ -177,7 +177,13 @@ func (f *filler) addMark(verb memory.Verb, action string, mark graph.Mark) {
 
 func (f *filler) seal(verb memory.Verb, subject string, entry ledger.OpenEntry) {
 	entry.Event = memory.Event{
-		Revision: f.head.Revision + 1, At: f.at, Actor: f.agentID, ActorName: "billing", Verb: verb, Subject: subject, Count: 1,
+		Revision:  f.head.Revision + 1,
+		At:        f.at,
+		Actor:     f.agentID,
+		ActorName: "billing",
+		Verb:      verb,
+		Subject:   subject,
+		Count:     1,
 	}
 	f.entries = append(f.entries, must(entry.Seal(f.workspace, f.head)))
 	f.head = entry.Head()

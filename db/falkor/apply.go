@@ -14,7 +14,7 @@ import (
 const (
 	moveHead = matchHead + `
 WHERE m.generation = $generation AND m.hash = $from[0] AND m.sources = $from[1] AND m.versions = $from[2] AND m.marks = $from[3] AND m.things = $from[4]
-SET m.hash = $to[0], m.sources = $to[1], m.versions = $to[2], m.marks = $to[3], m.things = $to[4], m.revision = $to[5], m.partial = $to[6]
+SET m.hash = $to[0], m.sources = $to[1], m.versions = $to[2], m.marks = $to[3], m.things = $to[4], m.revision = $to[5], m.partial = $to[6], m.erased = $to[7]
 WITH m`
 
 	createSources = `CREATE (:Source {key: toString(r[0]), revision: r[1], at: r[2], registrar: r[3], trusted_at_first: r[4],
@@ -73,7 +73,7 @@ func (s *Store) Apply(ctx context.Context, workspace string, patch ledger.Patch)
 	p.named("to").list(func() {
 		p.text(to.Hash)
 		p.number(int64(to.Sources), int64(to.Versions), int64(to.Marks), int64(to.Things), to.Revision)
-		p.text(to.Partial)
+		p.text(to.Partial).number(to.Erased)
 	})
 	q := &patchQuery{args: p, checks: []string{"true"}}
 	q.cypher.WriteString(moveHead)

@@ -31,7 +31,7 @@ func (s *Store) Position(ctx context.Context, workspace string) (ledger.Position
 		readOnly,
 		workspace,
 		new(params).named("format").number(format),
-		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.sources, m.versions, m.marks, m.things`,
+		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.erased, m.sources, m.versions, m.marks, m.things`,
 	)
 	if errors.Is(err, ledger.ErrGraphMoved) {
 		return ledger.Position{}, nil
@@ -44,7 +44,8 @@ func (s *Store) Position(ctx context.Context, workspace string) (ledger.Position
 		Revision:   number(row[1]),
 		Hash:       text(row[2]),
 		Partial:    text(row[3]),
-		Counts:     counts(row[4:]),
+		Erased:     number(row[4]),
+		Counts:     counts(row[5:]),
 	}, nil
 }
 
@@ -92,7 +93,7 @@ func (s *Store) createHead(ctx context.Context, workspace string) error {
 	_, err := s.run(ctx, writing, workspace, args, `CALL db.indexes() YIELD properties, status
 WITH sum(CASE status WHEN "OPERATIONAL" THEN size(properties) ELSE 0 END) AS ready
 OPTIONAL MATCH (other:Meta) WITH ready, count(other) AS heads WHERE ready >= $indexes AND heads = 0
-CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: 0, hash: "", partial: "", sources: 0, versions: 0, marks: 0, things: 0}]->(:Ledger) RETURN 1`)
+CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: 0, hash: "", partial: "", erased: 0, sources: 0, versions: 0, marks: 0, things: 0}]->(:Ledger) RETURN 1`)
 	return err
 }
 

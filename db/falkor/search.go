@@ -130,23 +130,6 @@ func (s *Store) SearchEach(
 	return found, nil
 }
 
-func (s *Store) SearchSources(
-	ctx context.Context, workspace string, at ledger.Position, part string,
-) ([]graph.SourceSeq, error) {
-	row, err := s.run(
-		ctx,
-		readOnly,
-		workspace,
-		guarded(at).named("part").text(strings.TrimSpace(part)),
-		atLeast+`CALL { WITH m MATCH (n:Source) WHERE toLower(n.name) CONTAINS toLower($part) OR toLower(n.id) CONTAINS toLower($part)
-		RETURN collect(toInteger(n.key)) AS found } RETURN found`,
-	)
-	if err != nil {
-		return nil, err
-	}
-	return seqs[graph.SourceSeq](row[0]), nil
-}
-
 func (s *Store) SearchThings(
 	ctx context.Context, workspace string, at ledger.Position, part string,
 ) ([]graph.ThingSeq, error) {

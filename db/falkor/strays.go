@@ -57,7 +57,17 @@ func checkRecords[K ~int32](
 // written holds the name of every property that Stale sets.
 var written = append(
 	regexp.MustCompile(`\w+: `).FindAllString(createSources+createThings+createVersions+createMarks, -1),
-	"format: ", "generation: ", "hash: ", "partial: ", "sources: ", "versions: ", "marks: ", "things: ", "role: ")
+	"format: ",
+	"generation: ",
+	"hash: ",
+	"partial: ",
+	"erased: ",
+	"sources: ",
+	"versions: ",
+	"marks: ",
+	"things: ",
+	"role: ",
+)
 
 func (s *Store) CheckLayout(ctx context.Context, workspace string) error {
 	row, err := s.run(ctx, readOnly, workspace, nil, `CALL db.meta.stats() YIELD nodeCount

@@ -58,6 +58,7 @@ func (s *Store) eventsByActor(
 	}
 	total, err := s.queries(ctx).CountEventsByActor(ctx, queries.CountEventsByActorParams{
 		WorkspaceID: workspace, Actor: filter.Actor, Since: filter.Since, Until: filter.Until,
+		MaxRows: int32(cmp.Or(filter.CountLimit, math.MaxInt32)),
 	})
 	return eventsOf(rows), int(total), err
 }

@@ -1,9 +1,7 @@
 package firewall
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -61,32 +59,9 @@ func (s *Service) FollowUpGroups(
 	})
 }
 
-// causeID packs a follow-up's cause into a number that sorts by age. One ledger entry can hold several causes,
-// so the low half is even for a version and odd for a source.
-func causeID(f graph.FollowUp) int64 {
-	subject := cmp.Or(2*int32(f.Cause.Version), 2*int32(f.Cause.Source)+1)
-	return paging.PairKey(int32(f.Cause.Revision), subject)
-}
-
-// followUpsByCause returns each cause's follow-ups, with causes and actions oldest first.
-func followUpsByCause(v *engine.View) [][]graph.FollowUp {
-	open := v.FollowUps()
-	slices.SortFunc(open, func(a, b graph.FollowUp) int {
-		return cmp.Or(cmp.Compare(causeID(a), causeID(b)), cmp.Compare(a.Action, b.Action))
-	})
-	var groups [][]graph.FollowUp
-	for start, end := 0, 1; start < len(open); end++ {
-		if end == len(open) || causeID(open[end]) != causeID(open[start]) {
-			groups = append(groups, open[start:end])
-			start = end
-		}
-	}
-	return groups
-}
-
 func followUpsOf(v *engine.View, cause int64) []graph.FollowUp {
-	for _, group := range followUpsByCause(v) {
-		if causeID(group[0]) == cause {
+	for _, group := range v.FollowUpsByCause() {
+		if group[0].CauseID() == cause {
 			return group
 		}
 	}
@@ -94,7 +69,7 @@ func followUpsOf(v *engine.View, cause int64) []graph.FollowUp {
 }
 
 func PageOfFollowUpGroups(v *engine.View, w paging.Window) *FollowUpGroups {
-	page, listing := paging.Cut(w, followUpsByCause(v), func(group []graph.FollowUp) int64 { return causeID(group[0]) })
+	page, listing := paging.Cut(w, v.FollowUpsByCause(), func(group []graph.FollowUp) int64 { return group[0].CauseID() })
 	list := followUpList(v, listing)
 	for _, group := range page {
 		list.Groups = append(list.Groups, followUpGroup(v, group, lists.First(group, memory.OverviewRows)))
@@ -112,7 +87,7 @@ func followUpList(v *engine.View, listing memory.Listing) *FollowUpGroups {
 
 func followUpGroup(v *engine.View, all, shown []graph.FollowUp) FollowUpGroup {
 	return FollowUpGroup{
-		ID: causeID(all[0]), Cause: FollowUpCause(v, all[0]), Total: len(all),
+		ID: all[0].CauseID(), Cause: FollowUpCause(v, all[0]), Total: len(all),
 		Actions: lists.Map(shown, func(f graph.FollowUp) *memory.Node { return v.ShowNode(f.Action) }),
 	}
 }
@@ -135,7 +110,7 @@ func (s *Service) MarkCauseHandled(ctx context.Context, caller memory.Caller, in
 		}
 		shown := map[graph.Seq]bool{}
 		for _, f := range then.FollowUps() {
-			shown[f.Action] = causeID(f) == in.Cause
+			shown[f.Action] = f.CauseID() == in.Cause
 		}
 		var handled []graph.Seq
 		for _, f := range followUpsOf(tx.View, in.Cause) {

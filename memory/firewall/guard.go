@@ -40,23 +40,33 @@ func (s *Service) Guard(ctx context.Context, caller memory.Caller, in memory.Too
 	}
 	actions := func(v *engine.View) []graph.Seq { return DeclaredActions(v, payloadKey) }
 	return s.engine.CommitGated(ctx, caller, actions, func(tx *engine.Tx) (*memory.Node, error) {
-		return Pass(tx, actions(tx.View), payload)
+		open := actions(tx.View)
+		// A denial is about the last action, even if that has finished.
+		last := tx.LastMakingCall(payloadKey, declaredByCaller(tx.View))
+		if last != 0 && !slices.Contains(open, last) {
+			open = append(open, last)
+		}
+		return Pass(tx, open, payload)
 	})
 }
 
 // DeclaredActions returns the caller's declared actions for a call: those that they executed, and those that they proposed
-// and nobody has executed.
+// and nobody has executed. It may leave out those that can no longer pass.
 func DeclaredActions(v *engine.View, payloadKey int64) []graph.Seq {
+	return v.MakingCall(payloadKey, declaredByCaller(v))
+}
+
+func declaredByCaller(v *engine.View) func(graph.Seq) bool {
 	self := v.FindSource(v.Caller.Source)
-	return slices.DeleteFunc(v.MakingCall(payloadKey), func(action graph.Seq) bool {
+	return func(action graph.Seq) bool {
 		if v.Traced(action) {
-			return true
+			return false
 		}
 		if v.HasRun(action) {
-			return v.Execution(action).By != self
+			return v.Execution(action).By == self
 		}
-		return v.Owner(action) != self
-	})
+		return v.Owner(action) == self
+	}
 }
 
 // Pass uses up the first of some actions that lets a call go ahead, or returns the denial.

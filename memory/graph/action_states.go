@@ -84,7 +84,8 @@ func (v *View) possiblyChanged(cached *actionStates) []Seq {
 		}
 	}
 	for key := range keys {
-		for _, twin := range upTo(v.twins[key], v.totals.Versions) {
+		open, _ := v.openTwins(key)
+		for _, twin := range open {
 			nodes = append(nodes, v.FirstVersion(twin))
 		}
 	}

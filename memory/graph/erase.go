@@ -24,15 +24,7 @@ func (t *topology) forgetCall(s Seq) {
 		t.decisions.forget(key, s)
 		t.rejections.forget(key, s)
 		t.executions.forget(key, s)
-		at, _ := slices.BinarySearch(t.twins[key], s)
-		if at < t.paired[key] {
-			t.paired[key]--
-		}
-		t.twins[key] = slices.Delete(t.twins[key], at, at+1)
-		if len(t.twins[key]) == 0 {
-			delete(t.twins, key)
-			delete(t.paired, key)
-		}
+		t.removeTwin(key, s)
 	}
 }
 
@@ -94,7 +86,7 @@ func (v *View) twinsOfAny(versions []Seq) (twins []Seq, nodes map[Seq]bool) {
 		}
 	}
 	for key := range keys {
-		for _, twin := range upTo(v.twins[key], v.totals.Versions) {
+		for _, twin := range v.allTwins(key) {
 			if v.Current(twin) && !given[twin] {
 				twins = append(twins, twin)
 			}

@@ -5,18 +5,26 @@ import (
 	"slices"
 )
 
-// MakingCall returns the actions whose payload has the given digest, oldest first: of each, the
-// version that ran, or else its newest. It looks at no other action.
-func (v *View) MakingCall(payloadKey int64) []Seq {
-	var actions []Seq
-	for _, s := range upTo(v.twins[twinKey{byPayload, payloadKey}], v.totals.Versions) {
-		if s == cmp.Or(v.Execution(s).Version, v.Newest(s)) {
-			actions = append(actions, s)
-		}
-	}
+// MakingCall returns the wanted actions whose payload has the given digest, oldest first: of each, the version that
+// ran, or else its newest. It may leave out those that have run and have since passed the guard or been given an outcome.
+func (v *View) MakingCall(payloadKey int64, wanted func(Seq) bool) []Seq {
+	open, _ := v.openTwins(twinKey{byPayload, payloadKey})
+	actions := slices.DeleteFunc(slices.Clone(open), func(s Seq) bool { return !v.makesCall(s) || !wanted(s) })
 	slices.SortFunc(actions, func(a, b Seq) int { return cmp.Compare(v.FirstVersion(a), v.FirstVersion(b)) })
 	return actions
 }
+
+// LastMakingCall returns the latest wanted action with that payload, finished or not, or zero.
+func (v *View) LastMakingCall(payloadKey int64, wanted func(Seq) bool) Seq {
+	for _, s := range slices.Backward(v.allTwins(twinKey{byPayload, payloadKey})) {
+		if v.makesCall(s) && wanted(s) {
+			return s
+		}
+	}
+	return 0
+}
+
+func (v *View) makesCall(s Seq) bool { return s == cmp.Or(v.Execution(s).Version, v.Newest(s)) }
 
 // GuardMark returns the mark with which an action passed the guard, with a zero Seq if it has not.
 func (v *View) GuardMark(action Seq) Mark { return v.LastMark(v.Execution(action).Version, Guarded) }
@@ -53,16 +61,28 @@ func (f *Firewall) BlockedSinceExecution(action Seq) bool {
 	}
 }
 
-// ActionsByOutcome returns the newest version of every action that has run, oldest action first.
-// It remembers what outcomeOf says until the view moves. The caller must not change the result.
+// ActionsByOutcome returns the newest version of every action that has an outcome, oldest action first. It remembers
+// what outcomeOf says of an action until something happens to it. The caller must not change the result.
 func (v *View) ActionsByOutcome(outcomeOf func(Seq) MarkKind) map[MarkKind][]Seq {
-	return remember(&v.memo, &v.memo.outcomes, func() map[MarkKind][]Seq {
-		byOutcome := map[MarkKind][]Seq{}
-		for _, node := range v.Actions() {
-			if kind := outcomeOf(node); kind != "" {
-				byOutcome[kind] = append(byOutcome[kind], v.Newest(node))
-			}
+	m := &v.memo
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	nodes := v.Actions()
+	if m.outcomes != nil {
+		nodes = slices.Compact(slices.Sorted(slices.Values(m.touchedRuns)))
+	}
+	fresh := map[MarkKind][]Seq{}
+	for _, node := range nodes {
+		if kind := outcomeOf(node); kind != "" {
+			fresh[kind] = append(fresh[kind], v.Newest(node))
 		}
-		return byOutcome
-	})
+	}
+	for kind, actions := range m.outcomes {
+		if patched := v.patched(actions, nodes, fresh[kind]); len(patched) > 0 {
+			fresh[kind] = patched
+		}
+	}
+	m.outcomes = fresh
+	m.touchedRuns = nil
+	return fresh
 }

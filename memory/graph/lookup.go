@@ -94,6 +94,17 @@ func (v *View) MarksOn(s Seq) []MarkSeq { return upTo(v.nodeMarks[v.FirstVersion
 // MarksOnSource returns a source's changes of trust and lifetime, oldest first. The caller must not change the slice.
 func (v *View) MarksOnSource(s SourceSeq) []MarkSeq { return upTo(v.sources[s].marks, v.totals.Marks) }
 
+// QuarantinedSources returns those that are quarantined, oldest first.
+func (v *View) QuarantinedSources() (sources []SourceSeq) {
+	for _, at := range upTo(v.quarantines, v.totals.Marks) {
+		if source := v.marks[at].Source; v.Quarantined(source) {
+			sources = append(sources, source)
+		}
+	}
+	slices.Sort(sources)
+	return slices.Compact(sources)
+}
+
 // LastMark returns the latest mark of one of the kinds on this very version, with a zero Seq if there is none.
 func (v *View) LastMark(s Seq, kinds ...MarkKind) Mark {
 	for _, at := range slices.Backward(v.MarksOn(s)) {

@@ -8,7 +8,11 @@ type memo struct {
 	plan         *[]Step
 	repairGroups *[]RepairGroup
 	alarms       *[]FollowUp
-	outcomes     *map[MarkKind][]Seq
+	// followUps holds the alarms that nobody has handled, by cause.
+	followUps *[][]FollowUp
+	outcomes  map[MarkKind][]Seq
+	// touchedRuns holds the first versions of the actions that have run and have changed since outcomes was made.
+	touchedRuns  []Seq
 	actionStates *actionStates
 	// touched holds the versions of actions whose flags have been recomputed since actionStates was made.
 	touched []Seq
@@ -23,8 +27,12 @@ func (v *View) dropOutdatedAnswers(s Seq, before versionFlags) {
 		m.plan = nil
 		m.repairGroups = nil
 	}
-	if after.own&executed != 0 {
-		m.outcomes = nil
+	if m.outcomes != nil && after.own&executed != 0 {
+		m.touchedRuns = append(m.touchedRuns, v.FirstVersion(s))
+		if v.tooManyToPatch(len(m.touchedRuns)) {
+			m.outcomes = nil
+			m.touchedRuns = nil
+		}
 	}
 	if m.actionStates != nil && v.Kind(s) == Action {
 		m.touched = append(m.touched, s)
@@ -33,6 +41,11 @@ func (v *View) dropOutdatedAnswers(s Seq, before versionFlags) {
 			m.touched = nil
 		}
 	}
+}
+
+func (m *memo) dropAlarms() {
+	m.alarms = nil
+	m.followUps = nil
 }
 
 // remember returns the value in a slot of the memo, and computes it first if the slot is empty.

@@ -51,14 +51,14 @@ type stoppedAction struct {
 
 func (f *Firewall) group(key twinKey) twinGroup {
 	v := f.view
-	members := upTo(v.twins[key], v.totals.Versions)
+	members, lastRun := v.openTwins(key)
 	if len(members) == 0 {
-		return twinGroup{}
+		return twinGroup{lastRun: lastRun}
 	}
 	if group, ok := f.seen[key]; ok {
 		return group
 	}
-	var group twinGroup
+	group := twinGroup{lastRun: lastRun}
 	listed := map[Seq]bool{}
 	for _, s := range members {
 		node := v.FirstVersion(s)
@@ -119,7 +119,8 @@ func (v *View) WithTwins(actions []Seq) []Seq {
 				continue
 			}
 			searched[key] = true
-			for _, twin := range upTo(v.twins[key], v.totals.Versions) {
+			open, _ := v.openTwins(key)
+			for _, twin := range open {
 				if ran := v.Execution(twin); ran.Seq == 0 || v.leftBehind(twin, ran) {
 					all = append(all, v.Newest(twin))
 				}

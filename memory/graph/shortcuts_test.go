@@ -91,7 +91,7 @@ func (h *history) mark(counts Counts, now int64) []Mark {
 		m.Version = h.anyVersion(func(s Seq) bool { return v.Kind(s) == Action && v.Current(s) })
 		m.Kind, m.Until = one(Approved, Approved, Revoked, Rejected, Executed), now+h.Int64N(40)
 		if v.HasRun(m.Version) {
-			m.Kind = one(Succeeded, Failed)
+			m.Kind = one(Succeeded, Failed, Handled)
 		}
 	}
 	if m.Version == 0 && m.Source == 0 && m.Thing == 0 {
@@ -170,6 +170,7 @@ type answers struct {
 	Tally        tally
 	States       map[State][]Seq
 	Outcomes     map[MarkKind][]Seq
+	FollowUps    [][]FollowUp
 	Plan         []Step
 	RepairGroups []RepairGroup
 }
@@ -182,6 +183,7 @@ func answersOf(v *View, now int64) answers {
 		Holds:        v.holds,
 		Waiting:      v.waiting,
 		Tally:        v.tally,
+		FollowUps:    v.FollowUpsByCause(),
 		Plan:         v.Plan(),
 		RepairGroups: v.RepairGroups(),
 		States:       maps.Clone(v.ActionsByState(now)),

@@ -21,12 +21,10 @@ type topology struct {
 	marks    []Mark
 
 	// Wherever a Seq stands for a node through all its versions, it is the node's first version.
-	nodeMarks   map[Seq][]MarkSeq
-	actions     []Seq
-	callDigests map[Seq]CallDigests
-	twins       map[twinKey][]Seq
-	// paired counts the versions under each key that have been given hasTwin.
-	paired            map[twinKey]int
+	nodeMarks         map[Seq][]MarkSeq
+	actions           []Seq
+	callDigests       map[Seq]CallDigests
+	twins             twinIndex
 	signed            []MarkSeq
 	standingApprovals map[MarkSeq]*standingApproval
 	// decisions holds people's approvals, revocations and rejections. rejections holds the rejections alone.
@@ -38,6 +36,8 @@ type topology struct {
 	// pauses holds the marks that paused or resumed each agent, and under zero those of the workspace.
 	pauses map[SourceSeq][]MarkSeq
 	parts  []writePart
+	// quarantines holds every Quarantined mark.
+	quarantines []MarkSeq
 	// controls holds the Controlled marks of each tool, and permitted the agents that each of those names.
 	controls  map[int64][]MarkSeq
 	permitted map[MarkSeq][]string
@@ -115,8 +115,7 @@ func newTopology() *topology {
 		thingByID:         map[string]ThingSeq{},
 		nodeMarks:         map[Seq][]MarkSeq{},
 		callDigests:       map[Seq]CallDigests{},
-		twins:             map[twinKey][]Seq{},
-		paired:            map[twinKey]int{},
+		twins:             newTwinIndex(),
 		standingApprovals: map[MarkSeq]*standingApproval{},
 		decisions:         callIndex{},
 		rejections:        callIndex{},
@@ -170,6 +169,8 @@ func (t *topology) addMark(m Mark) {
 		t.pauses[m.Agent] = append(t.pauses[m.Agent], m.Seq)
 	case Executed:
 		t.addExecution(m)
+	case Quarantined:
+		t.quarantines = append(t.quarantines, m.Seq)
 	case Approved, Signed, Countersigned:
 		t.sources[m.By].hasSigned = true
 	case Endorsed:
@@ -181,6 +182,9 @@ func (t *topology) addMark(m Mark) {
 	}
 	if node := t.links[m.Version].node; node != 0 {
 		t.nodeMarks[node] = append(t.nodeMarks[node], m.Seq)
+	}
+	if m.Kind.endsRun() {
+		t.addEnding(m)
 	}
 }
 
@@ -229,16 +233,12 @@ func (t *topology) addAction(v *Version) {
 		return
 	}
 	for _, key := range v.twinsUnder() {
-		if twins := t.twins[key]; len(twins) > 0 {
-			for _, twin := range twins[t.paired[key]:] {
-				t.versions[twin].hasTwin = true
-			}
-			t.paired[key] = len(twins)
+		if t.pairTwins(key) {
 			t.versions[v.Seq].hasTwin = true
 		}
 	}
 	for _, key := range v.filedUnder() {
-		t.twins[key] = append(t.twins[key], v.Seq)
+		t.twins.add(key, v.Seq)
 	}
 }
 

@@ -75,7 +75,7 @@ func (e *excerpt) includeAround(version *Version) {
 			continue
 		}
 		e.calls[key] = true
-		for _, twin := range e.view.twins[key] {
+		for _, twin := range e.view.allTwins(key) {
 			e.include(twin)
 		}
 	}

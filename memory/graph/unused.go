@@ -87,7 +87,7 @@ func (v *View) neededBy(versions []Seq) bitSet {
 		for _, key := range v.callDigests[s].twinsUnder() {
 			if !calls[key] {
 				calls[key] = true
-				versions = append(versions, upTo(v.twins[key], v.totals.Versions)...)
+				versions = append(versions, v.allTwins(key)...)
 			}
 		}
 	}

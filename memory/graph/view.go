@@ -123,7 +123,7 @@ func (v *View) advance(revision int64, to Counts) {
 			v.dirty.add(old)
 		}
 		if v.memo.alarms != nil && (v.versions[s].correction || v.originalOf(s) != 0) {
-			v.memo.alarms = nil
+			v.memo.dropAlarms()
 		}
 	}
 	touchedNodes := map[Seq]bool{}
@@ -131,7 +131,10 @@ func (v *View) advance(revision int64, to Counts) {
 	for _, m := range v.marks[from.Marks+1 : to.Marks+1] {
 		v.waiting += v.itemsOpened(m.Seq)
 		if m.Kind.traits().opensFollowUps {
-			v.memo.alarms = nil
+			v.memo.dropAlarms()
+		}
+		if m.Kind == Handled {
+			v.memo.followUps = nil
 		}
 		if m.Kind.traits().rejudgesAll {
 			v.memo.actionStates = nil

@@ -17,6 +17,8 @@ type Position struct {
 	Hash       string
 	// Partial is the hash of the entry after Revision, if some of it is applied.
 	Partial string
+	// Erased is the last revision that has begun to erase the text of a source or a version.
+	Erased int64
 }
 
 // Patch takes a graph from one position to the next, whole or not at all.
@@ -104,8 +106,6 @@ type GraphStore interface {
 	SearchEach(ctx context.Context, workspace string, at Position, searches [][]string, limit int) ([][]graph.Seq, error)
 	// Terms returns the search terms of each version after one and up to another.
 	Terms(ctx context.Context, workspace string, at Position, after, through graph.Seq) ([][]string, error)
-	// SearchSources returns the sources whose id or name contains text, in any letter case.
-	SearchSources(ctx context.Context, workspace string, at Position, text string) ([]graph.SourceSeq, error)
 
 	// SearchThings returns the records of things whose name contains text, in any letter case.
 	SearchThings(ctx context.Context, workspace string, at Position, text string) ([]graph.ThingSeq, error)

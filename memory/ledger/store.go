@@ -21,6 +21,8 @@ type EventFilter struct {
 	Limit  int
 	// Uncounted spares a count whose cost grows with the ledger.
 	Uncounted bool
+	// CountLimit, unless it is zero, is where the count of an actor's entries stops.
+	CountLimit int
 }
 
 // Store is what the engine needs of Postgres: each workspace's chain of entries, and what is decided with them.

@@ -2,7 +2,7 @@ package nodes
 
 import (
 	"context"
-	"math"
+	"iter"
 	"slices"
 	"strings"
 
@@ -27,6 +27,9 @@ type Finder struct {
 	Hidden graph.Selection
 	// Also narrows the classes further, at the price of a pass over all versions when there is no text.
 	Also func(*engine.View, graph.Seq) bool
+	// Among, which may be nil, returns lists that hold all that Also accepts. If they are short, a search for a common
+	// word looks at nothing else.
+	Among func(*engine.View) [][]graph.Seq
 }
 
 // Found is a page of what a Finder describes.
@@ -78,11 +81,11 @@ func Find[T any](
 		}
 		cut = func(v *engine.View) Found { return f.cutRanking(v, window, ranking) }
 	default:
-		matches, partial, err := s.SearchText(ctx, caller, f, window)
+		matches, err := s.SearchText(ctx, caller, f, window)
 		if err != nil {
 			return nil, err
 		}
-		cut = func(v *engine.View) Found { return f.cutMatches(v, window, matches, partial) }
+		cut = func(v *engine.View) Found { return f.cutMatches(v, window, matches) }
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*T, error) { return answer(v, cut(v)), nil })
 }
@@ -105,12 +108,10 @@ func (f Finder) cutRanking(v *engine.View, w paging.Window, ranking *search.Rank
 	return found
 }
 
-func (f Finder) cutMatches(v *engine.View, w paging.Window, matches []graph.Seq, partial bool) Found {
-	matches = lists.SortedSet(append(slices.Clone(matches), v.Find(strings.TrimSpace(f.Text), 0)))
-	slices.Reverse(matches)
-	found := Found{Hidden: len(f.having(v, index.Hidden, matches))}
-	found.Page, found.Listing = paging.Cut(w, f.having(v, index.Shown, matches), paging.NewestFirst)
-	found.TotalIsFloor = partial
+func (f Finder) cutMatches(v *engine.View, w paging.Window, matches Matches) Found {
+	found := Found{Hidden: matches.Hidden}
+	found.Page, found.Listing = paging.Cut(w, f.having(v, index.Shown, matches.Shown), paging.NewestFirst)
+	found.TotalIsFloor = matches.Partial
 	return found
 }
 
@@ -135,39 +136,71 @@ func (f Finder) scan(v *engine.View, w paging.Window) Found {
 	return found
 }
 
-// SearchText finds the versions, shown or hidden, that hold every word. It works back from the newest until it has
-// counted enough and can fill the page.
+// Matches is what a search for every word has found.
+type Matches struct {
+	// Shown has the newest first.
+	Shown  []graph.Seq
+	Hidden int
+	// Partial says that older matches were not looked at.
+	Partial bool
+}
+
+// SearchText finds the versions that hold every word, and the one whose id is the text. It works back from the newest
+// until it has counted enough and can fill the page.
 func (s *Service) SearchText(
 	ctx context.Context, caller memory.Caller, f Finder, w paging.Window,
-) (matches []graph.Seq, partial bool, err error) {
-	words := fulltext.Terms(f.Text)
-	if len(words) == 0 {
-		return nil, false, nil
-	}
-	last := graph.Seq(math.MaxInt32)
-	counted, onOrAfterPage := 0, 0
-	for last > 0 && (counted < paging.CountFloor || onOrAfterPage <= w.Limit) {
-		candidates, next, err := s.engine.Search(ctx, caller, words, last)
-		if err != nil {
-			return nil, false, err
-		}
-		last = next
-		var shown, hidden []graph.Seq
-		err = s.engine.ReadThen(ctx, caller, func(v *engine.View) error {
-			shown = f.having(v, index.Shown, candidates)
-			hidden = f.having(v, index.Hidden, candidates)
-			return nil
-		}, nil)
-		if err != nil {
-			return nil, false, err
-		}
-		for _, match := range shown {
-			if paging.NewestFirst(match) > w.After {
-				onOrAfterPage++
+) (matches Matches, err error) {
+	err = s.search.WithWords(ctx, caller, func(v *engine.View, words *index.Index) {
+		matches = Matches{}
+		onOrAfterPage := 0
+		add := func(version graph.Seq) {
+			switch f.fateOf(v, version) {
+			case index.Shown:
+				matches.Shown = append(matches.Shown, version)
+				if paging.NewestFirst(version) > w.After {
+					onOrAfterPage++
+				}
+			case index.Hidden:
+				matches.Hidden++
+			default:
 			}
 		}
-		counted += len(shown)
-		matches = append(append(matches, shown...), hidden...)
+		named := v.Find(strings.TrimSpace(f.Text), 0)
+		for version := range f.holdingText(v, words) {
+			if matches.Partial = len(matches.Shown) >= paging.CountFloor && onOrAfterPage > w.Limit; matches.Partial {
+				break
+			}
+			if version != named {
+				add(version)
+			}
+		}
+		add(named)
+	})
+	slices.SortFunc(matches.Shown, newestFirst)
+	return matches, err
+}
+
+func newestFirst(a, b graph.Seq) int { return int(b - a) }
+
+// fewAmong is the number of versions up to which each is looked up in the index.
+const fewAmong = 2000
+
+// holdingText yields the versions that hold every word of the text, newest first.
+func (f Finder) holdingText(v *engine.View, words *index.Index) iter.Seq[graph.Seq] {
+	terms := fulltext.Terms(f.Text)
+	if len(terms) == 0 {
+		return slices.Values([]graph.Seq{})
 	}
-	return matches, last > 0, nil
+	if f.Among == nil {
+		return words.Holding(terms)
+	}
+	var among []graph.Seq
+	for _, list := range f.Among(v) {
+		if len(among)+len(list) > fewAmong {
+			return words.Holding(terms)
+		}
+		among = append(among, list...)
+	}
+	slices.SortFunc(among, newestFirst)
+	return slices.Values(slices.DeleteFunc(among, func(s graph.Seq) bool { return !words.Holds(s, terms) }))
 }

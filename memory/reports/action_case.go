@@ -134,10 +134,8 @@ func waitingBeneath(v *engine.View, action graph.Seq) []WaitingChange {
 }
 
 func openFollowUp(v *engine.View, ran graph.Seq) *memory.Move {
-	for _, f := range v.FollowUps() {
-		if f.Action == ran {
-			return firewall.FollowUpCause(v, f)
-		}
+	if f, isOpen := v.FollowUpOf(ran); isOpen {
+		return firewall.FollowUpCause(v, f)
 	}
 	return nil
 }

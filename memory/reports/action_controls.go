@@ -42,7 +42,7 @@ func addControls(v *engine.View, c *ActionCase, action graph.Seq, settings memor
 	if v.ApprovalsNeeded(action) == 1 {
 		return
 	}
-	leftOut := slices.Concat(v.Proposers(action), v.SourcesWhere(v.Quarantined))
+	leftOut := slices.Concat(v.Proposers(action), v.QuarantinedSources())
 	if approval := v.Rules().Approval(action); approval != nil {
 		leftOut = append(leftOut, lists.Map(approval.Counted, func(m graph.Mark) graph.SourceSeq { return m.By })...)
 	}

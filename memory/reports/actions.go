@@ -146,6 +146,7 @@ func (s *Service) Actions(ctx context.Context, caller memory.Caller, in ActionsQ
 		Also: func(v *engine.View, action graph.Seq) bool {
 			return (matches == nil || matches(v, action)) && inGroup(v, in.Shown(), action)
 		},
+		Among: func(v *engine.View) [][]graph.Seq { return actionsIn(v, in.Shown()) },
 	}
 	return nodes.Find(ctx, s.nodes, caller, finder, func(v *engine.View, found nodes.Found) *ActionList {
 		return actionList(v, found.Page, found.Listing, queue)
@@ -178,8 +179,7 @@ func (in ActionsQuery) filter() (func(*engine.View, graph.Seq) bool, error) {
 // actionsIn returns the lists that make up a group, each with its oldest action first.
 func actionsIn(v *engine.View, group ActionGroup) [][]graph.Seq {
 	if group == FailedActions || group == UnreportedActions {
-		outcomeOf := func(action graph.Seq) graph.MarkKind { return firewall.OutcomeOf(v, action) }
-		return [][]graph.Seq{v.ActionsByOutcome(outcomeOf)[graph.MarkKind(group)]}
+		return [][]graph.Seq{notSucceeded(v)[graph.MarkKind(group)]}
 	}
 	var lists [][]graph.Seq
 	for state, actions := range v.ActionsByState(v.Now.UnixMicro()) {
@@ -188,6 +188,16 @@ func actionsIn(v *engine.View, group ActionGroup) [][]graph.Seq {
 		}
 	}
 	return lists
+}
+
+// notSucceeded lists the actions that failed, and those that are unreported. No page lists the rest, which are most.
+func notSucceeded(v *engine.View) map[graph.MarkKind][]graph.Seq {
+	return v.ActionsByOutcome(func(action graph.Seq) graph.MarkKind {
+		if outcome := firewall.OutcomeOf(v, action); outcome != graph.Succeeded {
+			return outcome
+		}
+		return ""
+	})
 }
 
 // pageOfActions looks at no more than a page of each state's list beside the odd actions, unless it must count what

@@ -46,10 +46,17 @@ func (s *Service) Events(ctx context.Context, caller memory.Caller, in EventsQue
 	}
 	filter.Before = window.After
 	filter.Limit = window.Limit + 1
+	// Only an actor's entries have to be counted one by one.
+	if filter.Actor != "" && filter.Revisions == nil {
+		filter.CountLimit = paging.CountFloor + 1
+	}
 	list := &EventList{}
 	list.Events, list.Total, err = s.store.Events(ctx, caller.WorkspaceID, filter)
 	if err != nil {
 		return nil, err
+	}
+	if filter.CountLimit != 0 && list.Total == filter.CountLimit {
+		list.Listing = memory.Listing{Total: paging.CountFloor, TotalIsFloor: true}
 	}
 	if len(list.Events) > window.Limit {
 		list.Events = list.Events[:window.Limit]

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"stale/memory"
-	"stale/memory/firewall"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/paging"
@@ -98,8 +97,7 @@ func ownActions(v *engine.View, self graph.SourceSeq, states ...graph.State) []g
 
 func ownUnreported(v *engine.View, self graph.SourceSeq) []graph.Seq {
 	var own []graph.Seq
-	byOutcome := v.ActionsByOutcome(func(action graph.Seq) graph.MarkKind { return firewall.OutcomeOf(v, action) })
-	for _, action := range slices.Backward(byOutcome[graph.Unreported]) {
+	for _, action := range slices.Backward(notSucceeded(v)[graph.Unreported]) {
 		if v.Execution(action).By == self {
 			own = append(own, action)
 		}

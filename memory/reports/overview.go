@@ -62,7 +62,7 @@ func overview(v *engine.View) *Overview {
 	actions := v.ActionsByState(v.Now.UnixMicro())
 	counts := &Overview{
 		Valid: v.Count(openValid), Stale: v.Count(openStale), ToRepair: v.ToRepair(), Tainted: v.Count(openTainted),
-		PendingReviews: v.Waiting(), FollowUps: len(v.FollowUps()), Revision: v.Revision(),
+		PendingReviews: v.Waiting(), FollowUps: v.CountFollowUps(), Revision: v.Revision(),
 		Expiring: expiringIDs(v, dueSoon(v)),
 	}
 	for _, state := range graph.StoppedStates {

@@ -218,7 +218,7 @@ func (s *Service) mentioning(
 		Classes: allFacts,
 		Also:    func(_ *engine.View, s graph.Seq) bool { return contested(s) },
 	}
-	facts, _, err := s.nodes.SearchText(ctx, caller, finder, paging.Window{Limit: len(items)})
-	found := lists.Contains(facts)
+	facts, err := s.nodes.SearchText(ctx, caller, finder, paging.Window{Limit: len(items)})
+	found := lists.Contains(facts.Shown)
 	return func(item *WaitingItem) bool { return item.Mentions || named(item.Source) || found(item.Fact) }, err
 }

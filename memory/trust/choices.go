@@ -36,6 +36,7 @@ func (s *Service) Choices(ctx context.Context, caller memory.Caller, in ChoicesQ
 	if memory.IsBlank(in.Find) {
 		wanted.State = StateTrusted
 		wanted.Limit = suggestedChoices
+		wanted.Uncounted = true
 	}
 	found, err := s.Sources(ctx, caller, wanted)
 	if err != nil {

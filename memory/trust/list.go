@@ -2,6 +2,7 @@ package trust
 
 import (
 	"context"
+	"maps"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -38,6 +39,8 @@ type SourcesQuery struct {
 
 	// OnlyOutsiders leaves out the sources of agents, people and connectors.
 	OnlyOutsiders bool `json:"-"`
+	// Uncounted stops at the end of the page.
+	Uncounted bool `json:"-"`
 }
 
 type SourceList struct {
@@ -49,7 +52,7 @@ type SourceList struct {
 // Sources lists sources, newest first.
 func (s *Service) Sources(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceList, error) {
 	list := func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
-		page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
+		page, listing, _ := pageOfSources(v, w, named, in)
 		return &SourceList{listing, lists.Map(page, v.ShowSource)}
 	}
 	return findSources(ctx, s, caller, in, list)
@@ -71,10 +74,40 @@ func findSources[T any](
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*T, error) {
-		return answer(v, window, func(s graph.SourceSeq) bool {
-			return named(s) && (!in.OnlyOutsiders || !memory.IsReservedID(v.SourceID(s)))
-		}), nil
+		return answer(v, window, named), nil
 	})
+}
+
+// pageOfSources cuts a page from the named sources, newest first. It also counts them by state, whichever state the
+// query asks for, with their total under the empty one.
+func pageOfSources(
+	v *engine.View, w paging.Window, named func(graph.SourceSeq) bool, in SourcesQuery,
+) ([]graph.SourceSeq, memory.Listing, map[State]int) {
+	var first []graph.SourceSeq
+	var all, quarantined, trusted int
+	for source := v.Totals().Sources; source > 0 && (!in.Uncounted || len(first) <= w.Limit); source-- {
+		if !named(source) || in.OnlyOutsiders && memory.IsReservedID(v.SourceID(source)) {
+			continue
+		}
+		all++
+		if v.Quarantined(source) {
+			quarantined++
+		} else if v.Trusted(source) {
+			trusted++
+		}
+		if len(first) <= w.Limit && paging.NewestFirst(source) > w.After &&
+			(in.State == "" || in.State == stateOf(v, source)) {
+			first = append(first, source)
+		}
+	}
+	counts := map[State]int{
+		"": all, StateQuarantined: quarantined, StateTrusted: trusted, StateUntrusted: all - quarantined - trusted,
+	}
+	maps.DeleteFunc(counts, func(_ State, count int) bool { return count == 0 })
+	page, listing := paging.Cut(w, first, paging.NewestFirst)
+	listing.Total = counts[in.State]
+	listing.TotalIsFloor = in.Uncounted && listing.NextCursor != ""
+	return page, listing, counts
 }
 
 // sourcesAmong returns the named sources, newest first, that have the state if one is given.

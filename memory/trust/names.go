@@ -96,7 +96,7 @@ func namesakesOf(tx *engine.Tx, name string, wanted func(graph.SourceSeq) bool) 
 }
 
 // anyQuarantined reports whether any source is quarantined. If none is, the name index need not be built.
-func anyQuarantined(v *engine.View) bool { return len(v.SourcesWhere(v.Quarantined)) > 0 }
+func anyQuarantined(v *engine.View) bool { return len(v.QuarantinedSources()) > 0 }
 
 // QuarantineNamesakes quarantines each source that the transaction adds if it is named like a quarantined one,
 // so that registering or importing a name again does not escape a quarantine. Groups do the same job for

@@ -29,12 +29,8 @@ type SourceTable struct {
 // SourceTable lists sources as Sources does, with the counts that a reviewer sees.
 func (s *Service) SourceTable(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceTable, error) {
 	build := func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceTable {
-		page, listing := paging.Cut(w, sourcesAmong(v, named, in.State), paging.NewestFirst)
-		table := &SourceTable{Listing: listing, States: map[State]int{}}
-		for _, source := range sourcesAmong(v, named, "") {
-			table.States[stateOf(v, source)]++
-			table.States[""]++
-		}
+		page, listing, states := pageOfSources(v, w, named, in)
+		table := &SourceTable{Listing: listing, States: states}
 		for _, source := range page {
 			resting, floor := v.CountResting(source, paging.CountFloor)
 			table.Sources = append(table.Sources, SourceRow{v.ShowSource(source), resting, floor})

@@ -11,8 +11,11 @@ WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor AND revisi
 ORDER BY revision DESC LIMIT @max_rows;
 
 -- name: CountEventsByActor :one
-SELECT count(*) FROM ledger
-WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor AND revision >= @since::bigint AND revision < @until::bigint;
+SELECT count(*) FROM (
+    SELECT 1 FROM ledger
+    WHERE workspace_id = @workspace_id AND actor <> '' AND actor = @actor AND revision >= @since::bigint AND revision < @until::bigint
+    ORDER BY revision DESC LIMIT @max_rows
+) AS counted;
 
 -- name: RevisionsByActor :many
 SELECT revision FROM ledger

@@ -11,8 +11,11 @@ import (
 )
 
 const countEventsByActor = `-- name: CountEventsByActor :one
-SELECT count(*) FROM ledger
-WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision >= $3::bigint AND revision < $4::bigint
+SELECT count(*) FROM (
+    SELECT 1 FROM ledger
+    WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision >= $3::bigint AND revision < $4::bigint
+    ORDER BY revision DESC LIMIT $5
+) AS counted
 `
 
 type CountEventsByActorParams struct {
@@ -20,6 +23,7 @@ type CountEventsByActorParams struct {
 	Actor       string
 	Since       int64
 	Until       int64
+	MaxRows     int32
 }
 
 func (q *Queries) CountEventsByActor(ctx context.Context, arg CountEventsByActorParams) (int64, error) {
@@ -28,6 +32,7 @@ func (q *Queries) CountEventsByActor(ctx context.Context, arg CountEventsByActor
 		arg.Actor,
 		arg.Since,
 		arg.Until,
+		arg.MaxRows,
 	)
 	var count int64
 	err := row.Scan(&count)

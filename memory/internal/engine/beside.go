@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 // sized is a value that can say how much memory it holds.
@@ -37,9 +38,10 @@ func (b *beside) bytes() (total int64) {
 }
 
 // besideAfter returns what is kept once the snapshot has become view, by the addition of some records.
-func (s *snapshot) besideAfter(view *graph.View, added graph.Records) *beside {
+func (s *snapshot) besideAfter(view *graph.View, added graph.Records, at ledger.Position) *beside {
 	erases := slices.ContainsFunc(added.Marks, func(m graph.Mark) bool { return m.Kind == graph.Erased })
-	if view != s.view || erases {
+	// The erasure of a source's name leaves no mark.
+	if view != s.view || erases || at.Erased != s.position.Erased {
 		return &beside{}
 	}
 	return s.beside

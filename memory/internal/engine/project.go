@@ -106,6 +106,9 @@ func (p *projector) add(entry *ledger.OpenEntry) error {
 		texts.Marks = append(texts.Marks, entry.MarkText(mark.Kind))
 		to.Marks = mark.Seq
 	}
+	if len(entry.Erases.Sources)+len(entry.Erases.Versions) > 0 {
+		to.Erased = entry.Revision
+	}
 	if err := p.erase(entry.Erases); err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at le
 		return errors.Join(ledger.ErrGraphDamaged, err)
 	}
 	if err == nil {
-		kept := w.besideAfter(view, records)
+		kept := w.besideAfter(view, records, at)
 		w.snapshot = snapshot{view: view, hash: head.Hash, position: at, confirmed: confirmed, beside: kept}
 	}
 	return err

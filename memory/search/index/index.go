@@ -124,12 +124,10 @@ func (s *segment) placesOfAll(terms []string) iter.Seq[uint16] {
 // HoldingAll returns up to limit of the versions that hold every one of some terms, newest first.
 func (x *Index) HoldingAll(terms []string, limit int) []graph.Seq {
 	var found []graph.Seq
-	for i, s := range slices.Backward(x.segments) {
-		for place := range s.placesOfAll(terms) {
-			found = append(found, graph.Seq(i*segmentSize+int(place)+1))
-			if len(found) == limit {
-				return found
-			}
+	for version := range x.Holding(terms) {
+		found = append(found, version)
+		if len(found) == limit {
+			break
 		}
 	}
 	return found

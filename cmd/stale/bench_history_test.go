@@ -103,6 +103,8 @@ func (r *rig) graphBytes(workspace string, rebuild func()) float64 {
 	require.NoError(r, r.graphs.Drop(r.Context(), workspace))
 	before := r.settledFalkorBytes()
 	rebuild()
+	// A server would do this in the background.
+	require.NoError(r, r.graphs.Pack(r.Context(), workspace, must(r.graphs.Position(r.Context(), workspace))))
 	return r.settledFalkorBytes() - before
 }
 

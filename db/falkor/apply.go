@@ -104,9 +104,13 @@ func (q *patchQuery) addRecords(patch ledger.Patch) {
 	part(q, "versions", createVersions, patch.Records.Versions, func(i int, v *graph.Version) {
 		t := patch.Texts.Versions[i]
 		p.number(int64(v.Seq), v.Revision, v.At, int64(v.Number))
-		p.optionalNumber(int64(v.Supersedes), int64(v.From), v.TextKey, v.PayloadKey).flag(v.Correction)
+		p.optionalNumber(int64(v.Supersedes), int64(v.From), v.TextKey, v.PayloadKey).optionalFlag(v.Correction)
 		numbers(p, v.By)
-		numbers(p, v.Parents)
+		if len(v.Parents) == 0 {
+			p.null()
+		} else {
+			numbers(p, v.Parents)
+		}
 		p.text(v.ID, string(v.Kind), t.Content)
 		p.optionalText(t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note)
 		p.text(encodeTerms(patch.Terms[i], bucketOf(v.Seq)))
@@ -116,8 +120,8 @@ func (q *patchQuery) addRecords(patch ledger.Patch) {
 	})
 	part(q, "marks", createMarks, patch.Records.Marks, func(i int, m *graph.Mark) {
 		t := patch.Texts.Marks[i]
-		p.number(int64(m.Seq), m.Revision, m.At, int64(m.By), int64(m.Version), int64(m.Source), m.Until)
-		p.text(string(m.Kind), m.Item).optionalText(t.Note, t.Key, t.Terms)
+		p.number(int64(m.Seq), m.Revision, m.At, int64(m.By)).optionalNumber(int64(m.Version), int64(m.Source), m.Until)
+		p.text(string(m.Kind)).optionalText(m.Item, t.Note, t.Key, t.Terms)
 		p.optionalNumber(int64(m.Under), m.Amount, m.Count, int64(m.Agent), m.TypeKey, int64(m.Thing), int64(m.Into))
 		p.optionalNumber(m.Key)
 	})

@@ -37,6 +37,7 @@ func (q *patchQuery) erase(patch ledger.Patch) {
 		q, "erased_versions", eraseVersions, keys.Versions,
 		func(_ int, s *graph.Seq) { q.args.number(int64(*s)).text(encodeTerms(nil, bucketOf(*s))) },
 	)
+	q.emptyPacksOf(keys.Versions, patch.To.Versions)
 	part(q, "erased_notes", eraseNotes, patch.EraseNotes, func(_ int, s *graph.Seq) { q.args.number(int64(*s)) })
 	part(q, "erased_things", eraseThings, keys.Things, func(_ int, s *graph.ThingSeq) {
 		q.args.number(int64(*s)).text(memory.ErasedText)

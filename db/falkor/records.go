@@ -12,7 +12,7 @@ import (
 
 const (
 	// recordsPerPage is read in some tens of milliseconds, far inside the server's time limit.
-	recordsPerPage = 5000
+	recordsPerPage = ledger.PackSize
 	pagesAtOnce    = 2
 	// fewRecords is the number of records up to which they are looked up one by one.
 	fewRecords = 100
@@ -101,14 +101,22 @@ type recordReader struct {
 	group     *errgroup.Group
 	workspace string
 	at        ledger.Position
+	// packs holds the data of those that may be read in place of their records.
+	packs map[string]string
 }
 
 func (s *Store) Records(
 	ctx context.Context, workspace string, at ledger.Position, after, through graph.Counts,
 ) (graph.Records, error) {
+	return s.records(ctx, workspace, at, after, through, nil)
+}
+
+func (s *Store) records(
+	ctx context.Context, workspace string, at ledger.Position, after, through graph.Counts, packs map[string]string,
+) (graph.Records, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(pagesAtOnce)
-	r := recordReader{s, group, workspace, at}
+	r := recordReader{s, group, workspace, at, packs}
 	records := graph.Records{
 		Sources:  readPages(ctx, r, "Source", sourceFields, int(after.Sources), int(through.Sources), (*page).source),
 		Things:   readPages(ctx, r, "Thing", thingFields, int(after.Things), int(through.Things), (*page).thing),
@@ -129,6 +137,12 @@ func readPages[T any](
 		r.group.Go(func() error {
 			first := int64(after + start + 1)
 			last := int64(after + start + len(into))
+			if key := packKey(label, after+start); r.packs[key] != "" {
+				if !decodePack(into, r.packs[key], int32(first)) {
+					return fmt.Errorf("%w: the pack %q is malformed", ledger.ErrGraphDamaged, key)
+				}
+				return nil
+			}
 			queries := []string{scanRange, readRange}
 			if len(into) <= fewRecords {
 				queries = queries[1:]

@@ -151,7 +151,7 @@ func (s *Store) Terms(
 ) ([][]string, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(pagesAtOnce)
-	r := recordReader{s, group, workspace, at}
+	r := recordReader{s, group, workspace, at, nil}
 	terms := func(p *page, _ int32, _ graph.Stamp) []string { return decodeTerms(p.text()) }
 	var pages [][][]string
 	for start := int(after); start < int(through); start += termsPerQuery {

@@ -66,15 +66,15 @@ var written = append(
 	"versions: ",
 	"marks: ",
 	"things: ",
-	"role: ",
+	"role: ", "data: ",
 )
 
 func (s *Store) CheckLayout(ctx context.Context, workspace string) error {
-	row, err := s.run(ctx, readOnly, workspace, nil, `CALL db.meta.stats() YIELD nodeCount
+	row, err := s.run(ctx, readOnly, workspace, nil, `CALL db.meta.stats() YIELD nodeCount, labels
 CALL { CALL db.propertyKeys() YIELD propertyKey RETURN collect(propertyKey) AS names }
 CALL { CALL db.indexes() YIELD properties RETURN sum(size(properties)) AS indexed }
 MATCH (first:Meta)-[m:HEAD]->(last:Ledger)
-RETURN nodeCount - m.sources - m.versions - m.marks - m.things, outdegree(first) + outdegree(last), toInteger(indexed), names`)
+RETURN nodeCount - coalesce(labels.Pack, 0) - m.sources - m.versions - m.marks - m.things, outdegree(first) + outdegree(last), toInteger(indexed), names`)
 	switch {
 	case err != nil:
 		return err
@@ -88,5 +88,5 @@ RETURN nodeCount - m.sources - m.versions - m.marks - m.things, outdegree(first)
 			return fmt.Errorf("%w: it has the property %.80q, which Stale does not write", ledger.ErrGraphDamaged, text(name))
 		}
 	}
-	return nil
+	return s.checkPacks(ctx, workspace)
 }

@@ -270,9 +270,9 @@ func TestALoadOfManyRunsFindsEveryIDAndRefusesDamage(t *testing.T) {
 	t.Parallel()
 	all := Records{
 		Sources: []Source{{Seq: 1, Trusted: true}},
-		Marks:   []Mark{{Seq: 1, Kind: Retracted, Version: versionsAtOnce + 1}},
+		Marks:   []Mark{{Seq: 1, Kind: Retracted, Version: recordsAtOnce + 1}},
 	}
-	for s := Seq(1); s <= versionsAtOnce+2; s++ {
+	for s := Seq(1); s <= recordsAtOnce+2; s++ {
 		all.Versions = append(
 			all.Versions,
 			Version{
@@ -292,7 +292,7 @@ func TestALoadOfManyRunsFindsEveryIDAndRefusesDamage(t *testing.T) {
 		t,
 		slices.ContainsFunc(all.Versions, func(version Version) bool { return v.Find(version.ID, 0) != version.Seq }),
 	)
-	require.Equal(t, []Step{{Seq: versionsAtOnce + 2, NeedsPerson: true}}, v.Plan())
+	require.Equal(t, []Step{{Seq: recordsAtOnce + 2, NeedsPerson: true}}, v.Plan())
 
 	// An id whose slot another has taken is put in the next.
 	slot, _ := v.slotOf("late")

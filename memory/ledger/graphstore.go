@@ -21,6 +21,9 @@ type Position struct {
 	Erased int64
 }
 
+// PackSize is how many records of one sort a graph store packs together.
+const PackSize = 4096
+
 // Patch takes a graph from one position to the next, whole or not at all.
 type Patch struct {
 	From, To Position
@@ -95,6 +98,11 @@ type GraphStore interface {
 
 	// Records returns the topology after one count and up to another.
 	Records(ctx context.Context, workspace string, at Position, after, through graph.Counts) (graph.Records, error)
+	// PackedRecords is Records, but reads a run of PackSize from its pack if it has one. Each of after should be a
+	// multiple of that.
+	PackedRecords(ctx context.Context, workspace string, at Position, after, through graph.Counts) (graph.Records, error)
+	// Pack makes the packs that are missing up to a position. It stops with ErrGraphMoved at a later erasure.
+	Pack(ctx context.Context, workspace string, at Position) error
 	// Texts answers in the order of keys.
 	Texts(ctx context.Context, workspace string, at Position, keys Keys) (Texts, error)
 	// Search returns the newest few of the versions up to last that hold every term, newest
@@ -116,7 +124,7 @@ type GraphStore interface {
 	// CheckRecords returns ErrGraphDamaged if one of the records has a label or a sort of edge that it should not.
 	CheckRecords(ctx context.Context, workspace string, at Position, keys Keys) error
 	// CheckLayout returns ErrGraphDamaged if the graph lacks an index, or has a node or a property that no record
-	// could account for.
+	// could account for, or a pack that differs from its records.
 	CheckLayout(ctx context.Context, workspace string) error
 	// Census returns the counts in the graph's position and, from the same instant, those of the records that are
 	// really there.

@@ -3,11 +3,13 @@ package services_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
 	"stale/memory/erase"
+	"stale/memory/ledger"
 	"stale/memory/lists"
 	"stale/memory/memorytest"
 	"stale/memory/reports"
@@ -57,4 +59,32 @@ func TestAnActorsActivityIsCountedUpToAFloor(t *testing.T) {
 	require.Equal(t, 1000, after.Total)
 	require.True(t, after.TotalIsFloor)
 	require.NotEmpty(t, after.NextCursor)
+}
+
+func TestAServerStartsFromPacksThatAnErasureRenews(t *testing.T) {
+	v := memorytest.NewTamperer(t)
+	v.Action("wire", "wire it", "quote")
+	memorytest.GrowTangle(v.World, ledger.PackSize, ledger.PackSize, nil)
+	pack := func() string {
+		const query = `MATCH (p:Pack) WHERE p.data <> "" RETURN p.data`
+		reply, _ := v.Redis.Do(t.Context(), "GRAPH.RO_QUERY", v.Key, query).Slice()
+		if len(reply) < 2 || fmt.Sprint(reply[1]) == "[]" {
+			return ""
+		}
+		return fmt.Sprint(reply[1])
+	}
+	require.Eventually(t, func() bool { return pack() != "" }, time.Minute, 20*time.Millisecond)
+	first := pack()
+
+	v.EraseNode("wire")
+	require.NotEqual(t, first, pack(), "it has the digests of the erased call")
+	require.Eventually(t, func() bool { return pack() != "" }, time.Minute, 20*time.Millisecond)
+	require.NoError(t, v.VerifyWorkspace())
+	require.True(t, v.Another().Verdict("pay").Allowed)
+
+	v.QuarantineTeam()
+	v.Cypher(`MATCH (p:Pack) SET p.data = left(p.data, 400)`)
+	require.ErrorContains(t, v.VerifyWorkspace(), "pack")
+	require.False(t, v.Another().Verdict("pay").Allowed)
+	require.NoError(t, v.VerifyWorkspace(), "the damage led to a rebuild")
 }

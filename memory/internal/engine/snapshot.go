@@ -31,6 +31,8 @@ type workspace struct {
 	writes    writeQueue
 	polls     polls
 	finishers finishers
+	// packing is held while the graph's records are packed.
+	packing sync.Mutex
 	// cache holds the values that Cached hands out, for the graph of one generation. It is guarded by turn.
 	cache   map[reflect.Type]any
 	cacheOf string
@@ -148,6 +150,9 @@ func (e *Engine) Forget(ctx context.Context, workspaceID string) error {
 	return w.inTurn(ctx, func() error {
 		w.drop()
 		e.keepToBudget(w)
+		// A write of a pack would bring an empty graph back.
+		w.packing.Lock()
+		defer w.packing.Unlock()
 		return e.ledger.Exclusively(ctx, workspaceID, func() error { return e.graphs.Drop(ctx, workspaceID) })
 	})
 }

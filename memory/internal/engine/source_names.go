@@ -14,7 +14,7 @@ import (
 )
 
 // namesAtOnce is how many sources are read between looks at whether the request is still wanted.
-const namesAtOnce = 10000
+const namesAtOnce = 2 * ledger.PackSize
 
 // sourceNames lies beside the snapshot. Searching it is a hundred times quicker than having FalkorDB visit each source.
 type sourceNames struct {
@@ -57,7 +57,7 @@ func (n *sourceNames) extend(ctx context.Context, v *View) error {
 	graphs, workspace := v.engine.graphs, v.Caller.WorkspaceID
 	for after := graph.SourceSeq(len(n.ends)); after < v.position.Sources; after = graph.SourceSeq(len(n.ends)) {
 		through := min(after+namesAtOnce, v.position.Sources)
-		records, err := graphs.Records(
+		records, err := graphs.PackedRecords(
 			ctx,
 			workspace,
 			v.position,

@@ -59,7 +59,7 @@ func isGraphFault(err error) bool {
 func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at ledger.Position) error {
 	confirmed := time.Now()
 	read := func(after, through graph.Counts) (graph.Records, error) {
-		return e.graphs.Records(ctx, w.id, at, after, through)
+		return e.graphs.PackedRecords(ctx, w.id, at, after, through)
 	}
 	view := w.view
 	var records graph.Records
@@ -67,7 +67,7 @@ func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at le
 	if view == nil || !CountsWithin(view.Totals().Counts, head.Totals.Counts) || view.Revision() > head.Revision {
 		view, err = graph.Load(head.Revision, head.Totals, read)
 	} else {
-		records, err = read(view.Totals().Counts, head.Totals.Counts)
+		records, err = e.graphs.Records(ctx, w.id, at, view.Totals().Counts, head.Totals.Counts)
 	}
 	defer e.keepToBudget(w)
 	w.mu.Lock()
@@ -79,6 +79,7 @@ func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at le
 		return errors.Join(ledger.ErrGraphDamaged, err)
 	}
 	if err == nil {
+		e.packIfDue(w, w.position, at)
 		kept := w.besideAfter(view, records, at)
 		w.snapshot = snapshot{view: view, hash: head.Hash, position: at, confirmed: confirmed, beside: kept}
 	}

@@ -1,0 +1,181 @@
+package falkor
+
+import (
+	"encoding/binary"
+
+	"stale/memory/graph"
+)
+
+// codec writes a run of records as bytes, or reads them back. One function for each sort of record does both, so the
+// two cannot disagree.
+type codec struct {
+	reading   bool
+	data      []byte
+	malformed bool
+
+	// Stamps are written as differences, and a word that comes again as its position.
+	last  graph.Stamp
+	words []string
+	known map[string]int64
+}
+
+// record takes a pointer to a source, a thing, a version or a mark. Its number is not stored.
+func (c *codec) record(record any, number int32) {
+	switch r := record.(type) {
+	case *graph.Source:
+		r.Seq = graph.SourceSeq(number)
+		c.stamp(&r.Stamp)
+		c.text(&r.ID)
+		c.flag(&r.Trusted)
+		codeNumber(c, &r.Registrar)
+		codeNumber(c, &r.TypeKey)
+	case *graph.Thing:
+		r.Seq = graph.ThingSeq(number)
+		c.stamp(&r.Stamp)
+		c.text(&r.ID)
+		codeWord(c, &r.Type)
+	case *graph.Version:
+		r.Seq = graph.Seq(number)
+		c.version(r)
+	case *graph.Mark:
+		r.Seq = graph.MarkSeq(number)
+		c.mark(r)
+	default:
+		c.malformed = true
+	}
+}
+
+func (c *codec) version(v *graph.Version) {
+	c.stamp(&v.Stamp)
+	c.text(&v.ID)
+	codeWord(c, &v.Kind)
+	codeNumber(c, &v.Number)
+	codeNumber(c, &v.Supersedes)
+	codeNumber(c, &v.From)
+	codeNumber(c, &v.TextKey)
+	codeNumber(c, &v.PayloadKey)
+	codeList(c, &v.By, codeNumber)
+	codeList(c, &v.Parents, codeNumber)
+	c.flag(&v.Correction)
+	c.flag(&v.Traced)
+	hasRelevance := v.Relevance != nil
+	c.flag(&hasRelevance)
+	if !hasRelevance {
+		return
+	}
+	if c.reading {
+		v.Relevance = &graph.Relevance{}
+	}
+	r := v.Relevance
+	codeList(c, &r.About, codeNumber)
+	codeList(c, &r.Supports, codeNumber)
+	codeList(c, &r.SetAside, codeNumber)
+	codeList(c, &r.MissingSupports, (*codec).text)
+	codeList(c, &r.MissingRequired, (*codec).text)
+	codeWord(c, &r.Measures)
+	c.flag(&r.Unverified)
+	c.flag(&r.Rebased)
+}
+
+func (c *codec) mark(m *graph.Mark) {
+	c.stamp(&m.Stamp)
+	codeWord(c, &m.Kind)
+	codeNumber(c, &m.Version)
+	codeNumber(c, &m.By)
+	// Most marks have nothing more.
+	hasMore := *m != graph.Mark{Stamp: m.Stamp, Seq: m.Seq, Kind: m.Kind, Version: m.Version, By: m.By}
+	c.flag(&hasMore)
+	if !hasMore {
+		return
+	}
+	codeNumber(c, &m.Source)
+	codeNumber(c, &m.Thing)
+	codeNumber(c, &m.Into)
+	codeWord(c, &m.Item)
+	codeNumber(c, &m.Until)
+	codeNumber(c, &m.Under)
+	codeNumber(c, &m.Amount)
+	codeNumber(c, &m.Count)
+	codeNumber(c, &m.Agent)
+	codeNumber(c, &m.TypeKey)
+	codeNumber(c, &m.Key)
+}
+
+// exchange writes a number and returns it, or returns the next one that it reads.
+func (c *codec) exchange(number int64) int64 {
+	if !c.reading {
+		c.data = binary.AppendVarint(c.data, number)
+		return number
+	}
+	number, size := binary.Varint(c.data)
+	if size <= 0 {
+		c.malformed = true
+		return 0
+	}
+	c.data = c.data[size:]
+	return number
+}
+
+// length is exchange for a count of what follows, which cannot be more than the bytes that are left.
+func (c *codec) length(length int) int {
+	length = int(c.exchange(int64(length)))
+	if c.reading && (length < 0 || length > len(c.data)) {
+		c.malformed = true
+		return 0
+	}
+	return length
+}
+
+func codeNumber[T ~int32 | ~int64](c *codec, number *T) { *number = T(c.exchange(int64(*number))) }
+
+func (c *codec) stamp(s *graph.Stamp) {
+	s.Revision = c.last.Revision + c.exchange(s.Revision-c.last.Revision)
+	s.At = c.last.At + c.exchange(s.At-c.last.At)
+	c.last = *s
+}
+
+func (c *codec) flag(set *bool) {
+	var bit int64
+	if *set {
+		bit = 1
+	}
+	*set = c.exchange(bit) != 0
+}
+
+func (c *codec) text(text *string) {
+	length := c.length(len(*text))
+	if !c.reading {
+		c.data = append(c.data, *text...)
+		return
+	}
+	*text = string(c.data[:length])
+	c.data = c.data[length:]
+}
+
+// codeWord is for a text that many records share.
+func codeWord[T ~string](c *codec, word *T) {
+	text := string(*word)
+	position := c.exchange(c.known[text])
+	switch {
+	case position == 0:
+		c.text(&text)
+		c.words = append(c.words, text)
+		if !c.reading {
+			c.known[text] = int64(len(c.words))
+		}
+	case position < 0 || position > int64(len(c.words)):
+		c.malformed = true
+	default:
+		text = c.words[position-1]
+	}
+	*word = T(text)
+}
+
+func codeList[T any](c *codec, list *[]T, entry func(*codec, *T)) {
+	if length := c.length(len(*list)); c.reading && length > 0 {
+		*list = make([]T, length)
+	}
+	for i := range *list {
+		entry(c, &(*list)[i])
+	}
+}

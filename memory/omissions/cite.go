@@ -7,12 +7,8 @@ import (
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/lists"
-	"stale/memory/tools"
 	"stale/memory/values"
 )
-
-// VerbNoted has the ref of the first fact that stands in for an uncited text as its subject.
-const VerbNoted memory.Verb = "fact.noted"
 
 // use is an identifier in the payload of a drafted action.
 type use struct {
@@ -47,17 +43,10 @@ func (s *Service) CiteOmitted(tx *engine.Tx) error {
 		if !omitted.weight.blocks() {
 			continue
 		}
-		parent := omitted.node
-		if parent == 0 {
-			stand := standInFor(tx, omitted)
-			parent = tx.Find(stand.id, 0)
-			if parent == 0 {
-				missing = append(missing, stand)
-				continue
-			}
-		}
+		parents, unwritten := groundsFor(tx, omitted)
+		missing = append(missing, unwritten...)
 		action := tx.DraftedVersion(used.action)
-		action.Parents = lists.Distinct(append(slices.Clone(action.Parents), parent))
+		action.Parents = lists.Distinct(slices.Concat(action.Parents, parents))
 	}
 	if len(missing) > 0 {
 		return engine.WriteFirst(func(tx *engine.Tx) error { return addStandIns(tx, missing) })
@@ -160,61 +149,4 @@ func (f *finder) omitted(used use) (holder, error) {
 		return holder{}, err
 	}
 	return best, err
-}
-
-// standIn is a fact that an action rests on in place of a message or a review item. It holds none of that text.
-type standIn struct {
-	id        string
-	source    graph.SourceSeq
-	text      memory.NodeText
-	retracted bool
-}
-
-func standInFor(tx *engine.Tx, omitted holder) standIn {
-	mention := omitted.mention
-	stand := standIn{source: mention.Source, retracted: omitted.weight == rejected}
-	stand.text.URL = tx.PageURL("/review/" + mention.ID)
-	switch omitted.weight {
-	case rejected:
-		stand.text.Content = "A value of the call is known only from a change that a person rejected."
-	case waiting:
-		stand.text.Content = "A value of the call is known only from a change that waits for review."
-	default:
-		stand.source = tx.FindSource(mention.SourceID)
-		stand.text.Content = "A value of the call is known only from an untrusted message."
-		stand.text.URL = tx.PageURL("/inbox/" + mention.ID)
-	}
-	if tx.Trusted(stand.source) {
-		stand.source = 0
-	}
-	stand.id = memory.UncitedPrefix + memory.Digest(mention.ID, stand.text.Content)[:24]
-	return stand
-}
-
-// unconfirmed is the source of a stand-in whose text has no untrusted source of its own.
-var unconfirmed = tools.NewSource(
-	"unconfirmed",
-	"text",
-	memory.SourceText{Name: "Text that nobody has accepted", Type: "review"},
-)
-
-func addStandIns(tx *engine.Tx, missing []standIn) error {
-	for _, stand := range missing {
-		if tx.Draft.Find(stand.id, 0) != 0 {
-			continue
-		}
-		fact := graph.Version{ID: stand.id, Number: 1, Kind: graph.Fact, From: stand.source, Traced: true}
-		fact.By = []graph.SourceSeq{tx.Self()}
-		if fact.From == 0 {
-			fact.From = unconfirmed.Add(tx)
-		}
-		added := tx.AddVersion(fact, stand.text)
-		if stand.retracted {
-			tx.AddMark(graph.Mark{Kind: graph.Retracted, Version: added})
-		}
-	}
-	if added := tx.Entry.Records.Versions; len(added) > 0 {
-		tx.Record(VerbNoted, added[0].ID+"@1", len(added), "")
-	}
-	return nil
 }

@@ -120,6 +120,19 @@ func TestAnApprovedPaymentVouchesForItsAccountUntilALaterOneIsRejected(t *testin
 	require.False(t, pay(w, fraud, "invoice").Allowed)
 }
 
+func TestAFinishedCallPassesOnItsTaintButNotItsStaleness(t *testing.T) {
+	w := workspace(t)
+	w.Sign(memory.StandingTerms{Tool: "pay", SourceType: "*", DailyCount: 10})
+	first := pay(w, fraud, "hurry").ID
+	memorytest.Must(w, w.Firewall.Execute, w.Agent, firewall.Execution{ID: first})
+	w.Replace("hurry", "later", "Nordic is paid", memorytest.Team)
+	second := pay(w, fraud, "invoice")
+	require.True(t, second.Allowed)
+	require.True(t, w.Get(second.ID).Tainted)
+	memorytest.Queue{World: w}.QuarantineSource(memorytest.Stranger)
+	require.False(t, w.Verdict(second.ID).Allowed)
+}
+
 func TestABatchCannotOmitItsOwnFact(t *testing.T) {
 	w := workspace(t)
 	memorytest.Must(w, w.Nodes.AddBatch, w.Agent, nodes.Batch{Nodes: []nodes.NewNode{

@@ -91,7 +91,7 @@ func (s *Service) OpenableSources(ctx context.Context, caller memory.Caller, in 
 			record := v.Source(source)
 			return named(source) && (!memory.IsAgentID(v.SourceID(record.Registrar)) || isOpen(record.ID))
 		}
-		page, listing := paging.Cut(w, sourcesAmong(v, openable, in.State), paging.NewestFirst)
+		page, listing, _ := pageOfSources(v, w, openable, in)
 		return &SourceList{listing, lists.Map(page, v.ShowSource)}
 	}
 	in.OnlyOutsiders = true

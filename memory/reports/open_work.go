@@ -73,7 +73,7 @@ func (s *Service) OpenWork(ctx context.Context, caller memory.Caller, in OpenWor
 			"execute_action returns the payload. Make that call.")
 		work.Allowed = list(ownActions(v, self, graph.StateAllowed),
 			"execute_action if it is still wanted, or retract it with update_fact.")
-		work.Blocked = list(ownActions(v, self, graph.StateBlocked, graph.StateWithdrawn, graph.StateHeld),
+		work.Blocked = list(ownActions(v, self, graph.StoppedStates...),
 			"If stale, see repair_plan. Otherwise give a person the page_url. Do not propose it again.")
 		work.Unreported = list(ownUnreported(v, self),
 			"It may have happened. Look in the other system, then report_outcome. Do not repeat it.")

@@ -50,4 +50,8 @@ func TestANewConversationGetsWhatIsItsOwnAndNeedsIt(t *testing.T) {
 	inRun.Run = "monday"
 	approved := memorytest.Must(w, w.Reports.OpenWork, inRun, reports.OpenWorkQuery{}).Approved.Items[0]
 	require.Empty(t, approved.Content, "starting afresh does not expose a run")
+
+	memorytest.Must(w, w.Firewall.Pause, w.Reviewer, firewall.PauseRequest{Reason: "Odd payments"})
+	paused := memorytest.Must(w, w.Reports.OpenWork, w.Agent, reports.OpenWorkQuery{})
+	require.ElementsMatch(t, []string{"refund", "ready", "wire", "contract"}, ids(paused)[2], "a pause hides no work")
 }

@@ -228,7 +228,7 @@ func verbs(p Page, may reports.ActionChoices) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if may.Approve {
-			templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Approve", Icon: "check", Key: "a", Variant: ui.Primary, Action: p.path("/approve")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Button(ui.Btn{Label: "Approve", Icon: "check", Key: "a", Variant: p.approveVariant(), Action: p.path("/approve")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -253,6 +253,14 @@ func verbs(p Page, may reports.ActionChoices) templ.Component {
 		}
 		return nil
 	})
+}
+
+// approveVariant does not draw the eye to approving a call that is odd.
+func (p Page) approveVariant() ui.Variant {
+	if len(p.Report.Findings) > 0 {
+		return ""
+	}
+	return ui.Primary
 }
 
 func rejectQuestion(state graph.State) string {

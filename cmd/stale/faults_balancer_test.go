@@ -53,7 +53,7 @@ func (f *fleet) requireServersActAsOne() {
 	// Both work the queue, and a message that both received is stored once.
 	for _, m := range f.members {
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
-			_, found := m.fetch(m.key, http.MethodGet, "/api/v1/nodes?query=Globex", "")
+			_, found := m.fetch(m.key, http.MethodGet, "/api/v1/nodes?match=all&query=Globex", "")
 			assert.Contains(c, found, `"total":1,`)
 		}, untilStuck, 20*time.Millisecond)
 	}

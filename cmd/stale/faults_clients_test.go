@@ -197,7 +197,7 @@ func (c *client) request(id string, v verb, hash string) reply {
 	case checks:
 		return c.send(agent, http.MethodGet, "/actions/"+id+"/check", "")
 	case findsPayee:
-		return c.send(agent, http.MethodGet, "/nodes?kind=fact&include_tainted=true&query="+id, "")
+		return c.send(agent, http.MethodGet, "/nodes?match=all&kind=fact&include_tainted=true&query="+id, "")
 	case readsPrice:
 		return c.send(agent, http.MethodGet, "/nodes/"+id+"-price", "")
 	case quarantines:

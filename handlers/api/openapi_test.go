@@ -113,6 +113,7 @@ func TestEveryRouteAnswersAsTheDocumentSays(t *testing.T) {
 		{"POST /pause", `{"agent":"agent:support","reason":"Odd refunds."}`, 200},
 		{"GET /pauses", "", 200},
 		{"POST /resume", `{"agent":"agent:support"}`, 200},
+		{"POST /tools/presets/claude-code", `{}`, 200},
 		{"GET /tools", "", 200},
 		{"GET /tools/erp__get", "", 200},
 		{"POST /agents/agent:support/user", `{"trust":"trusted"}`, 200},

@@ -253,7 +253,7 @@ func TestAnAdminChangesTheRulesInABrowser(t *testing.T) {
 	require.Equal(t, 1, b.Count("#field-auto_apply-trusted:checked"))
 
 	admin := s.SignIn(handlertest.Email)
-	form := url.Values{"confidence_threshold": {"0"}, "approving": {"all"}}
+	form := url.Values{"confidence_threshold": {"0"}, "approving": {"all"}, "listed": {"books"}}
 	admin.Post(handlertest.Path("/settings"), form).Expect(http.StatusOK)
 	require.Equal(
 		t,

@@ -33,6 +33,9 @@ func requireInterrupted(t *testing.T, b *webtest.Browser, phrases ...string) {
 	require.Equal(t, "true", b.Eval(`document.querySelector("#refusal").matches(":modal")`))
 }
 
+// amountShown is where the page first gives the wire's amount.
+const amountShown = "#origins .origin"
+
 // setWireAmount gives the wire a call that is several screens long.
 func setWireAmount(s *handlertest.Server, amount int) {
 	var payload strings.Builder
@@ -54,7 +57,7 @@ func scrolledDownTheWire(t *testing.T, note string) (*handlertest.Server, *webte
 	b.Go(wirePage)
 	b.Fill("Note", note)
 	b.Eval("scrollTo(0, 1200)")
-	require.Equal(t, "false", b.Eval(inView(".payload")))
+	require.Equal(t, "false", b.Eval(inView(amountShown)))
 	return s, b
 }
 
@@ -85,7 +88,7 @@ func TestAFormThatComesBackForItsNoteStillSaysThatTheCallChanged(t *testing.T) {
 	b.Click("Approve")
 	requireInterrupted(t, b, "billing changed the call of", "48000", "1234567")
 	b.Click("Look again")
-	b.WaitFor(inView(".payload"))
+	b.WaitFor(inView(amountShown))
 }
 
 func TestTheBannerSaysWhoDidWhatAndReloadShowsIt(t *testing.T) {
@@ -99,7 +102,7 @@ func TestTheBannerSaysWhoDidWhatAndReloadShowsIt(t *testing.T) {
 
 	b.Click("Reload")
 	b.WaitText("1234567")
-	assert.Equal(t, "true", b.Eval(inView(".payload")))
+	assert.Equal(t, "true", b.Eval(inView(amountShown)))
 	assert.Equal(t, "Half a thought", b.Value("Note"))
 }
 

@@ -43,13 +43,15 @@ func BenchmarkControls(b *testing.B) {
 	}
 	b.Run("replay", func(b *testing.B) {
 		for b.Loop() {
-			memorytest.Must(controlled.World, controlled.Controls.Replay, controlled.Reviewer, newControls(all).Proposal)
+			controlled.ReportWaits(b, "replay", func() {
+				memorytest.Must(controlled.World, controlled.Controls.Replay, controlled.Reviewer, newControls(all).Proposal)
+			})
 		}
 	})
 	b.Run("save", func(b *testing.B) {
 		for b.Loop() {
 			all.Approvals = 2 + (all.Approvals+1)%2
-			controlled.set(all)
+			controlled.ReportWaits(b, "save", func() { controlled.set(all) })
 		}
 	})
 	controlled.set(all)

@@ -10,7 +10,6 @@ import (
 	"stale/memory/graph"
 	"stale/memory/internal/conditions"
 	"stale/memory/internal/engine"
-	"stale/memory/internal/payloads"
 )
 
 // Replay is what controls would have made of a tool's actions of the last 30 days.
@@ -34,15 +33,12 @@ type Replay struct {
 	Basis   string `json:"basis"`
 }
 
-// replayer computes a Replay in three steps: it picks actions from the snapshot, tests their payloads outside the lock,
-// and then tallies them on the snapshot.
+// replayer computes a Replay.
 type replayer struct {
-	rule *rule
+	screening
+
 	// since is the start of the 30 days.
 	since int64
-	// actions holds the tool's actions, oldest first.
-	actions []graph.Seq
-	found   map[graph.Seq]findings
 }
 
 // Replay shows what controls would have done, and changes nothing.
@@ -54,50 +50,31 @@ func (s *Service) Replay(ctx context.Context, caller memory.Caller, in Proposal)
 	if err != nil {
 		return nil, err
 	}
-	r := replayer{rule: rule, since: s.engine.Now().AddDate(0, 0, -firewall.ReplayDays).UnixMicro()}
-	var candidates []graph.Seq
-	err = s.engine.ReadThen(ctx, caller, func(v *engine.View) error {
-		candidates = r.candidates(v)
-		return nil
-	}, func(v *engine.View) error {
-		r.actions = nil
-		r.found = map[graph.Seq]findings{}
-		return eachPayload(ctx, v, candidates, r.test)
+	r := replayer{screening{rule: rule}, s.engine.Now().AddDate(0, 0, -firewall.ReplayDays).UnixMicro()}
+	var replay *Replay
+	err = s.engine.Preview(ctx, caller, func(tx *engine.Tx) error {
+		// An older action may be open, or may have done the same deed.
+		matters := func(action graph.Seq) bool { return r.isRecent(tx.View, action) || rule.affects(tx.View, action) }
+		actions, err := r.actions(tx, matters)
+		replay = r.replay(tx, actions)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return engine.Read(ctx, s.engine, caller, func(v *engine.View) (*Replay, error) { return r.replay(v), nil })
-}
-
-// candidates returns the recent actions and the open ones. An older one that ran may have done the same deed.
-func (r *replayer) candidates(v *engine.View) []graph.Seq {
-	var actions []graph.Seq
-	for _, node := range v.Actions() {
-		action := versionThatCounts(v, node)
-		if r.isRecent(v, action) || mayStillRun(v, action) || v.HasRun(action) && len(r.rule.UniqueBy) > 0 {
-			actions = append(actions, action)
-		}
-	}
-	return actions
+	return replay, nil
 }
 
 func (r *replayer) isRecent(v *engine.View, action graph.Seq) bool {
 	return max(v.WrittenAt(action), v.Execution(action).At) >= r.since
 }
 
-func (r *replayer) test(action graph.Seq, text memory.NodeText) error {
-	if payloads.ToolOf(text.Payload) == r.rule.tool {
-		r.actions = append(r.actions, action)
-		r.found[action] = r.rule.test(text.Payload)
-	}
-	return nil
-}
-
-func (r *replayer) replay(v *engine.View) *Replay {
+func (r *replayer) replay(tx *engine.Tx, actions []graph.Seq) *Replay {
+	v := tx.View
 	replay := &Replay{Basis: r.rule.Digest()}
-	firstClaims := r.firstClaims(v)
-	for _, action := range slices.Backward(r.actions) {
+	firstClaims := r.firstClaims(tx, actions)
+	for _, action := range slices.Backward(actions) {
+		tx.Yield()
 		tallies := r.talliesFor(replay, v, action, firstClaims)
 		if len(tallies) > 0 && mayStillRun(v, action) {
 			replay.Waiting++
@@ -121,14 +98,15 @@ func (r *replayer) replay(v *engine.View) *Replay {
 }
 
 // firstClaims returns the mark that first executed each deed. The graph knows of those whose action has been erased.
-func (r *replayer) firstClaims(v *engine.View) map[int64]graph.MarkSeq {
+func (r *replayer) firstClaims(tx *engine.Tx, actions []graph.Seq) map[int64]graph.MarkSeq {
 	first := map[int64]graph.MarkSeq{}
-	for _, action := range r.actions {
-		ran := v.Execution(action).Seq
+	for _, action := range actions {
+		tx.Yield()
+		ran := tx.Execution(action).Seq
 		for _, deed := range r.found[action].deeds {
 			known, seen := first[deed]
 			if !seen {
-				known = v.FirstClaim(deed).Seq
+				known = tx.FirstClaim(deed).Seq
 			}
 			first[deed] = min(cmp.Or(known, ran), cmp.Or(ran, known))
 		}

@@ -2,8 +2,6 @@ package controls
 
 import (
 	"cmp"
-	"context"
-	"slices"
 
 	"stale/memory"
 	"stale/memory/firewall"
@@ -43,33 +41,6 @@ func ScreenNewActions(tx *engine.Tx) error {
 	return nil
 }
 
-// screenStoredActions puts a tool's open actions under its new controls, and notes the deeds of those that have run.
-func screenStoredActions(tx *engine.Tx, controlled graph.MarkSeq, rule *rule) error {
-	var actions []graph.Seq
-	for _, node := range tx.Actions() {
-		action := versionThatCounts(tx.View, node)
-		if mayStillRun(tx.View, action) || tx.HasRun(action) && len(rule.UniqueBy) > 0 {
-			actions = append(actions, action)
-		}
-	}
-	return eachPayload(tx.Ctx, tx.View, actions, func(action graph.Seq, text memory.NodeText) error {
-		if err := tx.CheckCall(action, text); err != nil || payloads.ToolOf(text.Payload) != rule.tool {
-			return err
-		}
-		found := rule.test(text.Payload)
-		if mayStillRun(tx.View, action) {
-			govern(tx, controlled, action, found)
-			return nil
-		}
-		for _, deed := range found.deeds {
-			if !tx.HasClaimed(action, deed) {
-				addFinding(tx, graph.Identified, action, controlled, deed)
-			}
-		}
-		return nil
-	})
-}
-
 // versionThatCounts returns the version of an action that ran, or else its newest.
 func versionThatCounts(v *engine.View, node graph.Seq) graph.Seq {
 	return cmp.Or(v.Execution(node).Version, v.Newest(node))
@@ -94,30 +65,6 @@ func govern(tx *engine.Tx, controlled graph.MarkSeq, action graph.Seq, found fin
 
 func addFinding(tx *engine.Tx, kind graph.MarkKind, action graph.Seq, controlled graph.MarkSeq, key int64) {
 	tx.AddMark(graph.Mark{Kind: kind, Version: action, StandingFields: graph.StandingFields{Under: controlled, Key: key}})
-}
-
-// payloadsAtOnce bounds the text that is held while many actions are read.
-const payloadsAtOnce = 250
-
-// eachPayload fetches the texts of actions, so it must not run under the snapshot's lock.
-func eachPayload(
-	ctx context.Context, v *engine.View, actions []graph.Seq, use func(graph.Seq, memory.NodeText) error,
-) error {
-	for chunk := range slices.Chunk(actions, payloadsAtOnce) {
-		texts := make([]memory.NodeText, len(chunk))
-		for i, action := range chunk {
-			v.WithNodeText(action, func(text memory.NodeText) { texts[i] = text })
-		}
-		if err := v.FetchTexts(ctx); err != nil {
-			return err
-		}
-		for i, action := range chunk {
-			if err := use(action, texts[i]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // compiledRules holds the rules of a workspace's tools, by the mark that set each.

@@ -3,6 +3,7 @@ package controls
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -39,13 +40,10 @@ func (in Definition) Check() error { return memory.Join(in.Description.Check(), 
 
 // Define replaces a tool's description and its controls in one step.
 func (s *Service) Define(ctx context.Context, caller memory.Caller, in Definition) (*tools.Tool, error) {
-	return s.tools.Change(ctx, caller, in, in.Name, in.Basis, func(tx *engine.Tx, old tools.Stored) (tools.Stored, error) {
-		tool, err := s.tools.DescribeIn(tx, old, in.Description)
-		if err != nil {
-			return tool, err
-		}
-		return tool, set(tx, tool, in.Controls)
-	})
+	describe := func(tx *engine.Tx, old tools.Stored) (tools.Stored, error) {
+		return s.tools.DescribeIn(tx, old, in.Description)
+	}
+	return s.change(ctx, caller, in, Proposal{in.Controls, in.Name}, in.Basis, describe)
 }
 
 // Proposal holds controls that are not set yet.
@@ -67,17 +65,51 @@ type NewControls struct {
 
 // Set replaces a tool's controls, and leaves its description as it is. They hold at once, for waiting actions too.
 func (s *Service) Set(ctx context.Context, caller memory.Caller, in NewControls) (*tools.Tool, error) {
-	return s.tools.Change(ctx, caller, in, in.Name, in.Basis, func(tx *engine.Tx, old tools.Stored) (tools.Stored, error) {
+	return s.change(ctx, caller, in, in.Proposal, in.Basis, func(_ *engine.Tx, old tools.Stored) (tools.Stored, error) {
 		if in.Replayed != "" && in.Replayed != normalized(in.Controls).Digest() {
 			return old, memory.FieldErrorf(memory.Conflict, "replayed",
 				"These are not the controls that were replayed, so nothing was saved. Look at their replay, then save.")
 		}
-		return old, set(tx, old, in.Controls)
+		return old, nil
 	})
 }
 
+// errUnscreened puts a change off until the stored actions have been read, which is too slow to do under the lock.
+var errUnscreened = errors.New("the stored actions must be screened first")
+
+// change sets a tool's controls in one write with what first does.
+func (s *Service) change(
+	ctx context.Context, caller memory.Caller, input any, proposal Proposal, basis string,
+	first func(*engine.Tx, tools.Stored) (tools.Stored, error),
+) (*tools.Tool, error) {
+	var screened screening
+	decide := func(tx *engine.Tx, old tools.Stored) (tools.Stored, error) {
+		tool, err := first(tx, old)
+		if err != nil {
+			return tool, err
+		}
+		return tool, set(tx, tool, proposal.Controls, &screened)
+	}
+	tool, err := s.tools.Change(ctx, caller, input, proposal.Name, basis, decide)
+	if !errors.Is(err, errUnscreened) {
+		return tool, err
+	}
+	screened.rule, err = compile(caller.WorkspaceID, proposal.Name, normalized(proposal.Controls))
+	if err != nil {
+		return nil, err
+	}
+	err = s.engine.Preview(ctx, caller, func(tx *engine.Tx) error {
+		_, err := screened.affected(tx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.tools.Change(ctx, caller, input, proposal.Name, basis, decide)
+}
+
 // set adds a tool's controls to a transaction, unless it has them already.
-func set(tx *engine.Tx, tool tools.Stored, controls memory.Controls) error {
+func set(tx *engine.Tx, tool tools.Stored, controls memory.Controls, screened *screening) error {
 	controls = normalized(controls)
 	if err := tool.RequireStored("unique_by", controls.UniqueBy); err != nil {
 		return err
@@ -88,7 +120,10 @@ func set(tx *engine.Tx, tool tools.Stored, controls memory.Controls) error {
 	if err := tx.FetchTexts(tx.Ctx); err != nil || old.Digest() == controls.Digest() {
 		return err
 	}
-	rule, err := compile(tx.Caller.WorkspaceID, tool.Name, controls)
+	if screened.rule == nil {
+		return errUnscreened
+	}
+	actions, err := screened.affected(tx)
 	if err != nil {
 		return err
 	}
@@ -105,7 +140,9 @@ func set(tx *engine.Tx, tool tools.Stored, controls memory.Controls) error {
 	// The entry may describe the tool too.
 	tx.Record(VerbChanged, tool.Name, 1, strings.TrimSpace(describeChange(old, controls)+"\n"+tx.Entry.Note))
 	tx.Entry.Terms = string(terms)
-	return screenStoredActions(tx, controlled, rule)
+	tx.InParts()
+	screened.mark(tx, controlled, actions)
+	return nil
 }
 
 // describeChange lists the controls that differ, for the activity log.

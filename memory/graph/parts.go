@@ -144,7 +144,7 @@ func (r *Renumbering) Version(v Version) Version {
 	return v
 }
 
-// Mark leaves the mark's own number alone. No record refers to a mark of the same write.
+// Mark leaves the mark's own number alone. No record refers to a mark of a later part than the first.
 func (r *Renumbering) Mark(m Mark) Mark {
 	m.Version = r.versions.of(m.Version)
 	m.Source = r.sources.of(m.Source)

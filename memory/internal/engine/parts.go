@@ -22,11 +22,13 @@ import (
 // errUnfinished has a read or a write wait for the last part of a large write, and then run again.
 var errUnfinished = errors.New("a large write has parts to come")
 
-// InParts lets the write take several entries if it is large. Of the numbers of the records that it adds, only that of
-// its first mark may be kept, and only if that mark names no new version. It must not follow a call of the stores that
-// changes anything, since decide is run again if it needs many texts.
+// InParts lets the write take several entries if it is large. The marks that it has added so far go in the first, and
+// keep their numbers. Of the other records' numbers, only that of its first mark may be kept, and only if that mark
+// names no new version. It must not follow a call of the stores that changes anything, since decide is run again if it
+// needs many texts.
 func (tx *Tx) InParts() {
 	tx.inParts = true
+	tx.leadingMarks = len(tx.Entry.Records.Marks)
 	tx.fetched = tx.command.fetched
 	if len(tx.fetched.texts) == 0 {
 		tx.fetched.revision = tx.Revision()

@@ -63,9 +63,20 @@ func cut(draft *Tx, limit int) []part {
 		mark := &all.Marks[to.marks]
 		return int(mark.Version-base.Versions) <= to.versions && int(max(mark.Thing, mark.Into)-base.Things) <= to.things
 	}
+	// A check must not see only some of the marks that follow one another on a version.
+	mustGoOn := func() bool {
+		if to.marks < draft.leadingMarks {
+			return true
+		}
+		if to.marks == 0 || to.marks == len(all.Marks) {
+			return false
+		}
+		version := all.Marks[to.marks].Version
+		return version != 0 && version == all.Marks[to.marks-1].Version
+	}
 	left := len(all.Sources) + len(all.Things) + len(all.Versions) + len(all.Marks)
 	for left > 0 || parts == nil {
-		for weight := 0; left > 0 && weight < limit; left-- {
+		for weight := 0; left > 0 && (weight < limit || mustGoOn()); left-- {
 			weight += recordWeight
 			switch {
 			case to.sources < len(all.Sources):
@@ -110,7 +121,8 @@ func (tx *Tx) hashThing(s graph.ThingSeq) uint64 { return hashID('t', tx.Draft.T
 
 func (tx *Tx) hashNode(s graph.Seq) uint64 { return hashID('n', tx.Draft.Version(s).ID) }
 
-// changedIDs returns the hashed ids of what the records add, replace or mark. It leaves out a mark on a thing.
+// changedIDs returns the hashed ids of what the records add, replace or mark, and the deeds that they name. It leaves out a
+// mark on a thing.
 func (tx *Tx) changedIDs(records graph.Records) []uint64 {
 	hashes := make([]uint64, 0, len(records.Sources)+len(records.Things)+len(records.Versions))
 	for _, source := range records.Sources {
@@ -135,6 +147,9 @@ func (tx *Tx) changedIDs(records graph.Records) []uint64 {
 		if mark.Source != 0 {
 			hashes = append(hashes, tx.hashSource(mark.Source))
 		}
+		if mark.Kind == graph.Identified {
+			hashes = append(hashes, uint64(mark.Key))
+		}
 	}
 	return hashes
 }
@@ -156,7 +171,7 @@ func (tx *Tx) usedIDs() (hashes []uint64) {
 }
 
 // keepClearOfParts puts off an urgent write that meets a record of the unfinished one. It could otherwise take an id that
-// is still to come, or act on a shipment whose flows and holds are.
+// is still to come, act on a shipment whose flows and holds are, or repeat a deed that is not yet marked as done.
 func (tx *Tx) keepClearOfParts() error {
 	if tx.Unfinished().Seq == 0 || tx.Entry.Verb == "" {
 		return nil

@@ -41,6 +41,8 @@ type Tx struct {
 	command *command
 	// inParts lets the write be split. isPart says that the entry is already one part, and continues that more follow.
 	inParts, isPart, continues bool
+	// leadingMarks counts the marks that must be in the first part.
+	leadingMarks int
 }
 
 func newTx(ctx context.Context, v *View, head memory.Head, settings memory.Settings, reserved map[string]bool) *Tx {

@@ -38,7 +38,7 @@ func (s *Store) run(ctx context.Context, command, workspace string, args *params
 	reply, err := s.send(ctx, command, GraphName(workspace), args.before(query))
 	switch {
 	case err == nil:
-	case strings.Contains(err.Error(), "empty key"):
+	case strings.Contains(err.Error(), "empty key"), strings.Contains(err.Error(), "different graph value"):
 		return nil, ledger.ErrGraphMoved
 	case strings.Contains(err.Error(), "Division by zero"):
 		return nil, fmt.Errorf("%w: a node that an edge needs is missing or doubled", ledger.ErrGraphDamaged)

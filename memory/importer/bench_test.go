@@ -65,7 +65,7 @@ func BenchmarkImport(b *testing.B) {
 	}
 }
 
-// BenchmarkFirewallDuringImport times checks and claims while 300,000 rows are imported, recalled and taken back.
+// BenchmarkFirewallDuringImport times checks and claims while 300,000 rows are imported, rebuilt, recalled and taken back.
 func BenchmarkFirewallDuringImport(b *testing.B) {
 	const batches = 43_000
 	request := sheets.Request{Files: plantFiles(batches)}
@@ -75,6 +75,10 @@ func BenchmarkFirewallDuringImport(b *testing.B) {
 		var report *sheets.ImportReport
 		w.ReportWaits(b, "import", func() { report = w.ImportSheets(request) })
 		require.Equal(b, batches, report.Decisions.New)
+		w.ReportWaits(b, "rebuild", func() {
+			_, err := w.Rebuild(b.Context(), w.Reviewer.WorkspaceID)
+			require.NoError(b, err)
+		})
 		scope := recall.Scope{SourceID: "analyser", From: "2026-03-01", To: "2026-03-20"}
 		var id string
 		w.ReportWaits(

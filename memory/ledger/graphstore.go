@@ -91,6 +91,10 @@ type GraphStore interface {
 	// Reset replaces the graph with an empty one of a new generation.
 	Reset(ctx context.Context, workspace string) error
 	Drop(ctx context.Context, workspace string) error
+	// Spare names a second graph, in which the workspace's can be made again. The other methods take it as a workspace.
+	Spare(workspace string) string
+	// PromoteSpare puts the spare in the place of the workspace's graph, or fails with ErrGraphMoved if there is none.
+	PromoteSpare(ctx context.Context, workspace string) error
 	Apply(ctx context.Context, workspace string, patch Patch) error
 	// Scrub removes what the server keeps of erased text beside the graph: in its logs of queries, and in its saved
 	// file.

@@ -107,6 +107,10 @@ func (e *Engine) Go(work func(context.Context)) {
 // Scrub brings the graph to the ledger's head, which it returns, and clears the erased text that FalkorDB keeps
 // beside the graph.
 func (e *Engine) Scrub(ctx context.Context, workspace string) (memory.Head, error) {
+	// A rebuild may have copied the text. The spare goes first, since until then it can take the graph's place.
+	if err := e.graphs.Drop(ctx, e.graphs.Spare(workspace)); err != nil {
+		return memory.Head{}, err
+	}
 	head, _, err := e.align(ctx, workspace, "")
 	if err != nil {
 		return head, err

@@ -153,6 +153,8 @@ func (e *Engine) Forget(ctx context.Context, workspaceID string) error {
 		// A write of a pack would bring an empty graph back.
 		w.packing.Lock()
 		defer w.packing.Unlock()
-		return e.ledger.Exclusively(ctx, workspaceID, func() error { return e.graphs.Drop(ctx, workspaceID) })
+		return e.ledger.Exclusively(ctx, workspaceID, func() error {
+			return cmp.Or(e.graphs.Drop(ctx, e.graphs.Spare(workspaceID)), e.graphs.Drop(ctx, workspaceID))
+		})
 	})
 }

@@ -191,16 +191,3 @@ func sameSet[T ~int32](have []T, want ...T) bool {
 	want = slices.DeleteFunc(slices.Sorted(slices.Values(want)), func(seq T) bool { return seq == 0 })
 	return slices.Equal(slices.Sorted(slices.Values(have)), want)
 }
-
-// Rebuild makes a workspace's graph again from its ledger. It leaves the graph alone if the
-// ledger is not sound, since the graph may then be the better copy.
-func (e *Engine) Rebuild(ctx context.Context, workspace string) (memory.Head, error) {
-	if err := e.retryAfterErasure(ctx, workspace, func() error { return e.verifyChain(ctx, workspace) }); err != nil {
-		return memory.Head{}, err
-	}
-	if err := e.ledger.Exclusively(ctx, workspace, func() error { return e.graphs.Reset(ctx, workspace) }); err != nil {
-		return memory.Head{}, err
-	}
-	head, _, err := e.align(ctx, workspace, "")
-	return head, err
-}

@@ -188,6 +188,7 @@ func (r *rig) timeHistory(small, large *helpdesk) {
 	page("The same for a common one", "/sources?query=customer", "Customer ")
 	page("The picker of sources", "/memory/speakers?find=c17@example", "Customer 17 ")
 	route("Activity by actor", "/events?actor=agent:billing", "action.succeeded")
+	route("The same, of one who has done nothing", "/events?actor=agent:nobody", `"events":[]`)
 	row("The guard, on a call that a tenth of the tickets made", func(h *helpdesk) time.Duration {
 		h.propose(memory.NewID("action"), "Sync the books", routineCall, "terms")
 		return timed(func() { h.agent.API(http.MethodPost, "/guard", routineCall).Expect(http.StatusOK) })

@@ -1,4 +1,5 @@
--- Participants steps through the index from one actor to the next, rather than read every entry.
+-- Participants steps through the index from one actor to the next, rather than read every entry. EventsByActor says why
+-- it uses BETWEEN.
 -- name: Participants :many
 WITH RECURSIVE actors (id) AS (
     SELECT ''::text
@@ -12,8 +13,8 @@ WITH RECURSIVE actors (id) AS (
 SELECT latest.actor, latest.actor_name FROM actors
 CROSS JOIN LATERAL (
     SELECT own.actor, own.actor_name FROM ledger AS own
-    WHERE own.workspace_id = @workspace_id AND own.actor <> '' AND own.actor = actors.id
-    ORDER BY own.revision DESC LIMIT 1
+    WHERE own.workspace_id = @workspace_id AND own.actor <> '' AND own.actor BETWEEN actors.id AND actors.id
+    ORDER BY own.actor DESC, own.revision DESC LIMIT 1
 ) AS latest;
 
 -- name: ItemSubjects :many

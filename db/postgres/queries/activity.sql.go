@@ -68,8 +68,8 @@ WITH RECURSIVE actors (id) AS (
 SELECT latest.actor, latest.actor_name FROM actors
 CROSS JOIN LATERAL (
     SELECT own.actor, own.actor_name FROM ledger AS own
-    WHERE own.workspace_id = $1 AND own.actor <> '' AND own.actor = actors.id
-    ORDER BY own.revision DESC LIMIT 1
+    WHERE own.workspace_id = $1 AND own.actor <> '' AND own.actor BETWEEN actors.id AND actors.id
+    ORDER BY own.actor DESC, own.revision DESC LIMIT 1
 ) AS latest
 `
 
@@ -78,7 +78,8 @@ type ParticipantsRow struct {
 	ActorName string
 }
 
-// Participants steps through the index from one actor to the next, rather than read every entry.
+// Participants steps through the index from one actor to the next, rather than read every entry. EventsByActor says why
+// it uses BETWEEN.
 func (q *Queries) Participants(ctx context.Context, workspaceID string) ([]ParticipantsRow, error) {
 	rows, err := q.db.Query(ctx, participants, workspaceID)
 	if err != nil {

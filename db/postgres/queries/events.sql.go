@@ -13,8 +13,9 @@ import (
 const countEventsByActor = `-- name: CountEventsByActor :one
 SELECT count(*) FROM (
     SELECT 1 FROM ledger
-    WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision >= $3::bigint AND revision < $4::bigint
-    ORDER BY revision DESC LIMIT $5
+    WHERE workspace_id = $1 AND actor <> '' AND actor BETWEEN $2::text AND $2::text
+        AND revision >= $3::bigint AND revision < $4::bigint
+    ORDER BY actor DESC, revision DESC LIMIT $5
 ) AS counted
 `
 
@@ -157,8 +158,9 @@ func (q *Queries) EventsAt(ctx context.Context, arg EventsAtParams) ([]EventsAtR
 
 const eventsByActor = `-- name: EventsByActor :many
 SELECT revision, at, actor, actor_name, verb, subject, count, note, hash FROM ledger
-WHERE workspace_id = $1 AND actor <> '' AND actor = $2 AND revision >= $3::bigint AND revision < $4::bigint
-ORDER BY revision DESC LIMIT $5
+WHERE workspace_id = $1 AND actor <> '' AND actor BETWEEN $2::text AND $2::text
+    AND revision >= $3::bigint AND revision < $4::bigint
+ORDER BY actor DESC, revision DESC LIMIT $5
 `
 
 type EventsByActorParams struct {
@@ -181,6 +183,8 @@ type EventsByActorRow struct {
 	Hash      string
 }
 
+// With actor = @actor, a planner that has seen few actors reads the primary key backwards, which for a rare one is the whole
+// ledger. Only the index by actor gives this order.
 func (q *Queries) EventsByActor(ctx context.Context, arg EventsByActorParams) ([]EventsByActorRow, error) {
 	rows, err := q.db.Query(ctx, eventsByActor,
 		arg.WorkspaceID,

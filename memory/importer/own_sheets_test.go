@@ -73,6 +73,16 @@ func TestABakerysOwnSheetsAreReadAsTheyAre(t *testing.T) {
 	assert.Equal(t, []string{"DN#4471"}, thing(w, "Café Müller").From.IDs)
 }
 
+func TestATimeColumnGoesWithADateByAnyHeading(t *testing.T) {
+	t.Parallel()
+	for _, heading := range []string{"Date", "Sample date", "Date sampled", "Analysis Date"} {
+		w := memorytest.New(t)
+		w.ImportSheets(csv("Lab log.csv",
+			"Sample no,Expiry date,"+heading+",Time,Instrument,Result\nS1,2026-09-01,2026-03-25,06:10,Oven,37.9\n"))
+		assert.Equal(t, "2026-03-25 06:10:00 +0000 UTC", w.Get("S1").ObservedAt.String(), heading)
+	}
+}
+
 func TestFieldsAreMadeFromTextsAndSeveralColumns(t *testing.T) {
 	t.Parallel()
 	w := memorytest.New(t)

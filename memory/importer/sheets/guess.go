@@ -51,6 +51,9 @@ var (
 		"dispatch": "shipment", "client": "customer", "production": "batch",
 	}
 	codeWords = strings.Fields("no nr num number numbers id ids code codes ref note used")
+	// shelfLifeWords mark a date that is not the day of a reading.
+	shelfLifeWords = strings.Fields("expiry expiration best use sell due")
+
 	kindWords = map[memory.ImportFile][]string{
 		memory.ThingsFile:    strings.Fields("thing things"),
 		memory.FlowsFile:     strings.Fields("flow flows usage movements"),
@@ -196,8 +199,25 @@ func (g guesser) mapping(kind memory.ImportFile) mapping {
 		}
 	default:
 		g.guessAbout(found)
+		g.guessDate(found)
 	}
 	return found
+}
+
+// guessDate takes "Time" for the time of day if another heading, such as "Date sampled", names a date.
+func (g guesser) guessDate(found mapping) {
+	observed := found["observed_at"].Columns
+	if !g.loose || observed == nil || key(g.headings[observed[0]]) != "time" {
+		return
+	}
+	for column, heading := range g.headings {
+		isOfShelfLife := slices.ContainsFunc(words(heading), lists.Contains(shelfLifeWords))
+		if slices.Contains(words(heading), "date") && !isOfShelfLife && !found.uses(column) {
+			found["time"] = found["observed_at"]
+			found["observed_at"] = Source{Columns: []int{column}}
+			return
+		}
+	}
 }
 
 // guessAbout prefers "Lot no" to "Unit", which in a lab log is more often a unit of measure.

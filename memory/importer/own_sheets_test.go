@@ -2,6 +2,7 @@ package importer_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -80,6 +81,20 @@ func TestATimeColumnGoesWithADateByAnyHeading(t *testing.T) {
 		w.ImportSheets(csv("Lab log.csv",
 			"Sample no,Expiry date,"+heading+",Time,Instrument,Result\nS1,2026-09-01,2026-03-25,06:10,Oven,37.9\n"))
 		assert.Equal(t, "2026-03-25 06:10:00 +0000 UTC", w.Get("S1").ObservedAt.String(), heading)
+	}
+}
+
+func TestATestWithNoResultIsUnverified(t *testing.T) {
+	t.Parallel()
+	w := memorytest.New(t)
+	results := []string{"37.9", "n.d.", "Pass", "n/a", "#DIV/0!", "#N/A", "Pending", "not tested"}
+	sheet := "Sample no,Instrument,Result\n"
+	for i, result := range results {
+		sheet += fmt.Sprintf("S%d,Oven,%s\n", i, result)
+	}
+	w.ImportSheets(csv("Lab log.csv", sheet))
+	for i, result := range results {
+		assert.Equal(t, i > 2, w.Get(fmt.Sprint("S", i)).Unverified, result)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/importer"
+	"stale/memory/ingest/files"
 	"stale/memory/lists"
 )
 
@@ -145,6 +146,11 @@ func (v *rowValues) each(field string) []string {
 	}
 	return []string{v.one(field)}
 }
+
+// awaitedResult leaves out "n.d.", which in a lab means that nothing was detected.
+var awaitedResult = regexp.MustCompile(`(?i)^(?:na|tb[acd]|pending|awaited|awaiting.*|not (?:tested|done|measured)|no result)$`)
+
+func isNoResult(cell string) bool { return files.IsPlaceholder(cell) || awaitedResult.MatchString(cell) }
 
 var placeholders = []string{"-", "--", "–", "—", "n/a", "null", `\n`}
 

@@ -193,20 +193,22 @@ func (r *rowReader) readEvidence() {
 	about := r.codes("about")
 	if !r.byHeading {
 		row.Content = r.one("content")
-		r.addReading(row, about, wall)
+		r.addReading(row, row.Content, about, wall)
 		return
 	}
 	for _, column := range r.table.Sources["content"].Columns {
 		if result := optional(r.cell(column)); result != "" {
 			r.heading = r.table.Headings[column]
 			row.Content = r.heading + ": " + result
-			r.addReading(row, about, wall)
+			r.addReading(row, result, about, wall)
 		}
 	}
 }
 
 // addReading completes a row that has its content and its time.
-func (r *rowReader) addReading(row importer.EvidenceRow, about []string, wall string) {
+func (r *rowReader) addReading(row importer.EvidenceRow, result string, about []string, wall string) {
+	// A test that gave no result must not be what a release stands on.
+	row.Unverified = row.Unverified || isNoResult(result)
 	row.Source = r.code("source", r.one("source"))
 	row.Measures = keyword(optional(r.one("measures")))
 	if !r.isMapped("measures") {

@@ -280,3 +280,6 @@ func (r records) subject(row []string, columns []int) string {
 	}
 	return parts[0] + " (" + strings.Join(parts[1:], ", ") + ")"
 }
+
+// IsPlaceholder reports whether a cell only stands in for a value, as a dash, n/a or a formula's error does.
+func IsPlaceholder(cell string) bool { return placeholder.MatchString(cell) }

@@ -196,7 +196,10 @@ func (d *difference) valuesCompete() bool {
 			}
 			// People leave out a unit that is understood: "now 12k", "starts at 10".
 			bare := b.kind == number && !b.label && d.claim.counted(b) == nil && (isAmount(a) || a.kind == clock)
-			return a.kind == b.kind || isTime(a) && isTime(b) || bare || a.kind == number && b.kind == duration
+			// "Net 30" may be a duration, but "30 seats" is not.
+			things := d.fact.counted(a)
+			days := a.kind == number && b.kind == duration && (things == nil || !isPlural(things.text))
+			return a.kind == b.kind || isTime(a) && isTime(b) || bare || days
 		})
 	})
 }

@@ -109,6 +109,7 @@ func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 func TestAnotherThingsEndOrAnotherDutyIsAdded(t *testing.T) {
 	eachMessagePair(t, claims.Add, `
 		The price of Widget is $5. | The price of Widget Pro is $9.
+		Acme has 140 seats. | The support plan of Acme includes 440 hours.
 		The sale price of Widget is $4. | The price of Widget is $5.
 		The owner of Acme is Priya. | Marco is the owner of Globex.
 		The Acme contract is worth $50,000. | The Acme contract ends on 4 May.

@@ -25,7 +25,7 @@ const (
 	// maxBytes bounds the work of finding those tokens.
 	maxBytes = 32 * maxTokens
 	// turnTokens is how much is embedded in one turn, so that a short call waits little behind a long one.
-	turnTokens = 128
+	turnTokens = 48
 	// remembered is how many recent texts keep their vectors, in 1.5 KB each.
 	remembered = 16384
 )

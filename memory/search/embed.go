@@ -19,6 +19,8 @@ import (
 const (
 	// batchSize is how many versions of one workspace are embedded before the next has its turn.
 	batchSize = 32
+	// embeddedPerSecond is about what one core manages.
+	embeddedPerSecond = 100
 	// loggedEvery is how many versions lie between the log's lines on a long backlog.
 	loggedEvery = 10000
 )
@@ -28,14 +30,36 @@ func (s *Service) Jobs() []background.Job {
 	if s.models == nil {
 		return nil
 	}
-	return []background.Job{background.Poll("embed_versions", time.Second, 1, s.EmbedBacklog)}
+	seen := writeRates{}
+	embed := func(ctx context.Context) error { return s.embedBacklog(ctx, seen) }
+	return []background.Job{background.Poll("embed_versions", time.Second, 1, embed)}
+}
+
+// writeRates holds how many versions each workspace with a backlog had when it was last looked at.
+type writeRates map[string]sighting
+
+type sighting struct {
+	versions graph.Seq
+	at       time.Time
+}
+
+// outruns notes a backlog, and reports whether it has grown faster since the last look than it can be embedded.
+func (r writeRates) outruns(backlog Backlog) bool {
+	last, known := r[backlog.Workspace]
+	r[backlog.Workspace] = sighting{backlog.Versions, time.Now()}
+	grown := backlog.Versions - last.versions
+	return known && grown > batchSize && float64(grown) > embeddedPerSecond*time.Since(last.at).Seconds()
 }
 
 // EmbedBacklog goes round the workspaces until no version waits. It leaves one that is being written faster than it
 // can be embedded, since the writers have more need of the processor.
-func (s *Service) EmbedBacklog(ctx context.Context) error {
+func (s *Service) EmbedBacklog(ctx context.Context) error { return s.embedBacklog(ctx, writeRates{}) }
+
+func (s *Service) embedBacklog(ctx context.Context, seen writeRates) error {
+	if s.models == nil {
+		return nil
+	}
 	var failures error
-	lastSeen := map[string]graph.Seq{}
 	left := map[string]bool{}
 	for more := true; more; {
 		backlogs, err := s.store.Backlogs(ctx)
@@ -44,9 +68,8 @@ func (s *Service) EmbedBacklog(ctx context.Context) error {
 		}
 		more = false
 		for _, backlog := range backlogs {
-			seen, again := lastSeen[backlog.Workspace]
-			lastSeen[backlog.Workspace] = backlog.Versions
-			if left[backlog.Workspace] || again && backlog.Versions-seen > batchSize {
+			if left[backlog.Workspace] || seen.outruns(backlog) {
+				left[backlog.Workspace] = true
 				continue
 			}
 			done, err := s.embedBatch(ctx, backlog)

@@ -180,6 +180,10 @@ func (m mailbox) plant(ctx context.Context, fact, text string) (pairOutcome, err
 }
 
 func (m mailbox) read(ctx context.Context, message ingest.Message) ([]*reconcile.ClaimReport, error) {
+	// A server does this in the background, within a second of each fact.
+	if err := m.Search.EmbedBacklog(ctx); err != nil {
+		return nil, err
+	}
 	receipts, err := m.inbox.Receive(ctx, m.caller, []ingest.Message{message})
 	if err != nil {
 		return nil, err

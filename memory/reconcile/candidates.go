@@ -23,6 +23,9 @@ const (
 	broadSample = 6
 	// recentVersions is how far back in its source a claim that names nothing is compared.
 	recentVersions = 12
+	// maxNearest is how many facts a claim finds by its meaning, and leastSimilarity is how near they must be.
+	maxNearest      = 3
+	leastSimilarity = 0.3
 )
 
 // candidate is a current fact that a claim may bear on.
@@ -70,24 +73,39 @@ func planSearches(cases []*claimCase) searchPlan {
 	return plan
 }
 
+func (p searchPlan) placeOf(search []string) int { return p.place[strings.Join(search, " ")] }
+
+func (c *claimCase) leavesOutSubject(search []string) bool {
+	return len(c.subject) > 0 &&
+		!slices.ContainsFunc(c.subject, func(name string) bool { return slices.Contains(search, name) })
+}
+
 // assignCandidates gives each claim its candidates. Their texts arrive when the view next fetches texts.
 func (p searchPlan) assignCandidates(v *engine.View, hits [][]graph.Seq, cases []*claimCase) {
 	facts := lists.MapWith(v, hits, currentFacts)
 	for _, c := range cases {
 		c.candidates = nil
+		// A few of the many facts that lack the claim's subject are not worth reading.
+		c.searches = slices.DeleteFunc(c.searches, func(search []string) bool {
+			return len(facts[p.placeOf(search)]) > maxCandidates && c.leavesOutSubject(search)
+		})
 		for _, search := range c.searches {
-			at := p.place[strings.Join(search, " ")]
+			at := p.placeOf(search)
 			c.consider(v, facts[at], len(hits[at]) == maxHits)
 		}
 		if source := v.FindSource(c.reconciliation.Message.SourceID); source != 0 && claims.NeedsContext(c.Claim) {
 			said := v.VersionsOf(source)
 			c.consider(v, currentFacts(v, said[max(0, len(said)-recentVersions):]), false)
 		}
+		c.considerNearest(v)
 	}
 }
 
 // findCandidates looks all the claims up in the index at once. It returns the last version that it could have found.
 func (s *Service) findCandidates(ctx context.Context, caller memory.Caller, cases []*claimCase) (graph.Seq, error) {
+	if err := s.findNearest(ctx, caller, cases); err != nil {
+		return 0, err
+	}
 	plan := planSearches(cases)
 	var hits [][]graph.Seq
 	var through graph.Seq
@@ -108,6 +126,22 @@ func (s *Service) findCandidates(ctx context.Context, caller memory.Caller, case
 		}
 		return through, nil
 	})
+}
+
+// findNearest looks up by their meaning the claims that may change a fact in other words than its own.
+func (s *Service) findNearest(ctx context.Context, caller memory.Caller, cases []*claimCase) error {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c *claimCase) bool { return !claims.NeedsMeaning(c.Claim) })
+	texts := lists.Map(cases, func(c *claimCase) string { return c.Content })
+	nearest, err := s.search.NearestFacts(ctx, caller, texts)
+	for i, hits := range nearest {
+		cases[i].nearest = nil
+		for _, hit := range lists.First(hits, maxNearest) {
+			if hit.Similarity >= leastSimilarity {
+				cases[i].nearest = append(cases[i].nearest, hit.Seq)
+			}
+		}
+	}
+	return err
 }
 
 // currentFacts follows each hit to its newest version, which may not repeat the words that found it. Newest come first.
@@ -132,19 +166,33 @@ func (c *claimCase) consider(v *engine.View, facts []graph.Seq, cut bool) {
 		fresh = fresh[:max(0, min(len(fresh), broadSample-len(c.candidates)))]
 	}
 	for _, s := range fresh {
-		found := &candidate{
-			Fact:    claims.Fact{ID: v.ID(s), Origin: c.reconciliation.originOf(v, s)},
-			seq:     s,
-			tainted: v.Tainted(s),
-			sampled: sampled || cut && len(facts) > 1,
-			saidAt:  v.WrittenAt(s),
-		}
-		v.WithNodeText(s, func(text memory.NodeText) {
-			found.Content = text.Content
-			found.saidAt = text.SaidAt(found.saidAt)
-		})
-		c.candidates = append(c.candidates, found)
+		c.addCandidate(v, s, sampled || cut && len(facts) > 1)
 	}
+}
+
+// considerNearest adds the facts that were found by meaning. Those that no word found are only the best of many.
+func (c *claimCase) considerNearest(v *engine.View) {
+	for _, s := range currentFacts(v, c.nearest) {
+		isKnown := slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.seq == s })
+		if !isKnown && len(c.candidates) < maxCandidates {
+			c.addCandidate(v, s, true)
+		}
+	}
+}
+
+func (c *claimCase) addCandidate(v *engine.View, s graph.Seq, sampled bool) {
+	found := &candidate{
+		Fact:    claims.Fact{ID: v.ID(s), Origin: c.reconciliation.originOf(v, s)},
+		seq:     s,
+		tainted: v.Tainted(s),
+		sampled: sampled,
+		saidAt:  v.WrittenAt(s),
+	}
+	v.WithNodeText(s, func(text memory.NodeText) {
+		found.Content = text.Content
+		found.saidAt = text.SaidAt(found.saidAt)
+	})
+	c.candidates = append(c.candidates, found)
 }
 
 // arrival is a fact that was written after the claims were looked up.

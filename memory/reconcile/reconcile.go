@@ -10,6 +10,7 @@ import (
 	"stale/memory/graph"
 	"stale/memory/ingest/claims"
 	"stale/memory/internal/engine"
+	"stale/memory/internal/fulltext"
 )
 
 // A ledger entry with one of these verbs has a message's id as its subject, and counts the messages in it.
@@ -48,6 +49,10 @@ type claimCase struct {
 	trusted        bool
 	candidates     []*candidate
 	answers        map[string]claims.Match
+	// subject holds the search terms of the names that it gives a figure of, if it does no more than that.
+	subject []string
+	// nearest holds the facts that were found by the claim's meaning.
+	nearest []graph.Seq
 	// extraOutcomes are those that an edit carried over with the claim.
 	extraOutcomes []ClaimRecord
 }
@@ -67,6 +72,7 @@ func Begin(message *MessageRecord, left []claims.Claim) *Reconciliation {
 				URL:      message.URL,
 			},
 			reconciliation: rec, searches: searchesFor(claim), answers: map[string]claims.Match{},
+			subject: fulltext.Terms(claims.SubjectOfFigure(claim)),
 		})
 	}
 	return rec

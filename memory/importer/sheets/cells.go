@@ -148,9 +148,13 @@ func (v *rowValues) each(field string) []string {
 }
 
 // awaitedResult leaves out "n.d.", which in a lab means that nothing was detected.
-var awaitedResult = regexp.MustCompile(`(?i)^(?:na|tb[acd]|pending|awaited|awaiting.*|not (?:tested|done|measured)|no result)$`)
+var awaitedResult = regexp.MustCompile(
+	`(?i)^(?:na|tb[acd]|pending|awaited|awaiting.*|not (?:tested|done|measured)|no result)$`,
+)
 
-func isNoResult(cell string) bool { return files.IsPlaceholder(cell) || awaitedResult.MatchString(cell) }
+func isNoResult(cell string) bool {
+	return files.IsPlaceholder(cell) || awaitedResult.MatchString(cell)
+}
 
 var placeholders = []string{"-", "--", "–", "—", "n/a", "null", `\n`}
 

@@ -138,3 +138,28 @@ func NeedsContext(claim Claim) bool {
 	s := parse(claim.Content)
 	return !s.namesSubject() && len(s.terms) <= maxPlainTerms && (s.has(isValue) || s.signals())
 }
+
+// NeedsMeaning reports whether a claim may change a fact in other words, and so is worth the embedding model's time.
+// A table's cell, a claim about an identifier and a long remark are left to their words.
+func NeedsMeaning(claim Claim) bool {
+	s := parse(claim.Content)
+	switch {
+	case len(s.terms) > maxTalkTerms:
+		return false
+	case s.tellsOfChange():
+		return true
+	}
+	coded := s.has(func(t *term) bool { return t.inTopic && isCoded(t) })
+	return !coded && !(s.copular && s.namesSubject()) && (s.has(isValue) || !claim.InPassing)
+}
+
+// SubjectOfFigure returns the names in a claim that only gives a figure of a named thing: "Acme has 60 seats". It is
+// empty for any other claim.
+func SubjectOfFigure(claim Claim) string {
+	s := parse(claim.Content)
+	if s.tellsOfChange() || !s.has(isAmount) {
+		return ""
+	}
+	names := s.subject().without(func(t *term) bool { return !t.identifies() })
+	return strings.Join(lists.Map(names, func(t *term) string { return t.text }), " ")
+}

@@ -42,7 +42,11 @@ func (e *Engine) replaceGraph(ctx context.Context, workspace string) (err error)
 			return err
 		}
 	}
-	return fmt.Errorf("an erasure or a restart of FalkorDB cut the rebuild short %d times; run it again: %w", attempts, err)
+	return fmt.Errorf(
+		"an erasure or a restart of FalkorDB cut the rebuild short %d times; run it again: %w",
+		attempts,
+		err,
+	)
 }
 
 func (e *Engine) fillSpare(ctx context.Context, workspace string) error {

@@ -83,6 +83,8 @@ func (r *rig) timeSearch(path string) {
 	for field := range strings.FieldsSeq(*benchFacts) {
 		size, err := strconv.Atoi(field)
 		require.NoError(r, err)
+		// The server keeps the vectors of recent questions, and each size asks the same ones.
+		r.restart()
 		sets := conversations
 		if size > 0 {
 			sets = []conversation{together(conversations, size)}

@@ -150,7 +150,8 @@ func NeedsMeaning(claim Claim) bool {
 		return true
 	}
 	coded := s.has(func(t *term) bool { return t.inTopic && isCoded(t) })
-	return !coded && !(s.copular && s.namesSubject()) && (s.has(isValue) || !claim.InPassing)
+	plain := s.copular && s.namesSubject()
+	return !coded && !plain && (s.has(isValue) || !claim.InPassing)
 }
 
 // SubjectOfFigure returns the names in a claim that only gives a figure of a named thing: "Acme has 60 seats". It is

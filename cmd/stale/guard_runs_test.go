@@ -55,6 +55,8 @@ func (h host) shell(script, input string) (status int, output string) {
 	command.Env = []string{
 		asCommand + "=1", "GORACE=atexit_sleep_ms=0", "PATH=" + h.home, "HOME=" + h.home, "STALE_URL=" + h.url,
 		"STALE_API_KEY=" + h.key, "CLAUDE_ENV_FILE=" + filepath.Join(h.home, "env"),
+		// A result of 16 MB can take the race detector longer than the default.
+		"STALE_TIMEOUT=5m",
 	}
 	printed, _ := command.CombinedOutput()
 	return command.ProcessState.ExitCode(), string(bytes.TrimSpace(printed))

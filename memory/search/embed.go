@@ -12,6 +12,7 @@ import (
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/ledger"
+	"stale/memory/lists"
 	"stale/memory/meaning"
 	"stale/memory/search/index"
 )
@@ -87,14 +88,13 @@ func (s *Service) embedBatch(ctx context.Context, backlog Backlog) (int, error) 
 		if err != nil {
 			return nil, err
 		}
-		vectors, err := s.models.Embed(ctx, slices.DeleteFunc(slices.Clone(texts), memory.IsBlank))
+		vectors, err := s.embedLegible(ctx, texts)
 		if err != nil {
 			return nil, err
 		}
-		for i, text := range texts {
-			if !memory.IsBlank(text) {
-				embeddings[i] = NewEmbedding(embeddings[i].Version, vectors[0])
-				vectors = vectors[1:]
+		for i, vector := range vectors {
+			if vector != nil {
+				embeddings[i] = NewEmbedding(embeddings[i].Version, vector)
 			}
 		}
 		if after%loggedEvery < batchSize && backlog.Versions-after > loggedEvery {
@@ -103,6 +103,25 @@ func (s *Service) embedBatch(ctx context.Context, backlog Backlog) (int, error) 
 		}
 		return embeddings, nil
 	})
+}
+
+// embedLegible returns a vector for each text, and nil for one that the model cannot read.
+func (s *Service) embedLegible(ctx context.Context, texts []string) ([]meaning.Vector, error) {
+	var places []int
+	for i, text := range texts {
+		if isLegible(text) {
+			places = append(places, i)
+		}
+	}
+	computed, err := s.models.Embed(ctx, lists.Map(places, func(place int) string { return texts[place] }))
+	if err != nil {
+		return nil, err
+	}
+	vectors := make([]meaning.Vector, len(texts))
+	for i, place := range places {
+		vectors[place] = computed[i]
+	}
+	return vectors, nil
 }
 
 // textsAfter returns the next batch of versions, and the text to embed for each. A text that is not to be found by its
@@ -120,11 +139,7 @@ func (s *Service) textsAfter(
 			if !v.Selected(searchable, version) {
 				continue
 			}
-			v.WithNodeText(version, func(text memory.NodeText) {
-				if isLegible(text.Content) {
-					texts[i] = text.Content
-				}
-			})
+			v.WithNodeText(version, func(text memory.NodeText) { texts[i] = text.Content })
 		}
 		return nil
 	}, nil)

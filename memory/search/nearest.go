@@ -25,17 +25,17 @@ func (s *Service) NearestFacts(ctx context.Context, caller memory.Caller, texts 
 	if err != nil {
 		return nil, err
 	}
-	asked, err := s.models.Embed(ctx, texts)
+	asked, err := s.embedLegible(ctx, texts)
 	if err != nil {
 		return nil, err
 	}
-	for i, text := range texts {
-		if !isLegible(text) {
+	for i, vector := range asked {
+		if vector == nil {
 			continue
 		}
 		// Each text takes the lock anew, so that no write waits for them all.
 		if nearest[i], err = engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]index.Hit, error) {
-			return shared.factsNear(v, index.SignsOf(asked[i])), nil
+			return shared.factsNear(v, index.SignsOf(vector)), nil
 		}); err != nil {
 			return nil, err
 		}

@@ -87,10 +87,10 @@ func (s *Service) Rank(ctx context.Context, caller memory.Caller, in Request) (*
 
 // meaningOf returns nil if the question is to be answered by its words alone.
 func (s *Service) meaningOf(ctx context.Context, text string, query fulltext.Query) (meaning.Vector, error) {
-	if s.models == nil || query.OnlyExact || !isLegible(text) {
+	if s.models == nil || query.OnlyExact {
 		return nil, nil
 	}
-	vectors, err := s.models.Embed(ctx, []string{text})
+	vectors, err := s.embedLegible(ctx, []string{text})
 	if err != nil {
 		return nil, err
 	}

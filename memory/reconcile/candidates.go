@@ -133,6 +133,9 @@ func (s *Service) findNearest(ctx context.Context, caller memory.Caller, cases [
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c *claimCase) bool { return !claims.NeedsMeaning(c.Claim) })
 	texts := lists.Map(cases, func(c *claimCase) string { return c.Content })
 	nearest, err := s.search.NearestFacts(ctx, caller, texts)
+	if err != nil {
+		return err
+	}
 	for i, hits := range nearest {
 		cases[i].nearest = nil
 		for _, hit := range lists.First(hits, maxNearest) {
@@ -141,7 +144,7 @@ func (s *Service) findNearest(ctx context.Context, caller memory.Caller, cases [
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 // currentFacts follows each hit to its newest version, which may not repeat the words that found it. Newest come first.
@@ -158,9 +161,7 @@ func currentFacts(v *engine.View, hits []graph.Seq) []graph.Seq {
 
 // consider adds all that a search found if there is room, and otherwise a sample.
 func (c *claimCase) consider(v *engine.View, facts []graph.Seq, cut bool) {
-	fresh := slices.DeleteFunc(slices.Clone(facts), func(s graph.Seq) bool {
-		return slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.seq == s })
-	})
+	fresh := slices.DeleteFunc(slices.Clone(facts), c.hasCandidate)
 	sampled := len(c.candidates)+len(fresh) > maxCandidates
 	if sampled {
 		fresh = fresh[:max(0, min(len(fresh), broadSample-len(c.candidates)))]
@@ -173,11 +174,14 @@ func (c *claimCase) consider(v *engine.View, facts []graph.Seq, cut bool) {
 // considerNearest adds the facts that were found by meaning. Those that no word found are only the best of many.
 func (c *claimCase) considerNearest(v *engine.View) {
 	for _, s := range currentFacts(v, c.nearest) {
-		isKnown := slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.seq == s })
-		if !isKnown && len(c.candidates) < maxCandidates {
+		if !c.hasCandidate(s) && len(c.candidates) < maxCandidates {
 			c.addCandidate(v, s, true)
 		}
 	}
+}
+
+func (c *claimCase) hasCandidate(s graph.Seq) bool {
+	return slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.seq == s })
 }
 
 func (c *claimCase) addCandidate(v *engine.View, s graph.Seq, sampled bool) {

@@ -68,7 +68,7 @@ cat >>"$notice" <<END
 falkordb: the FalkorDB module, from npm's @falkordblite/linux-x64 $(pinned .ModuleVersion): SSPL-1.0.
   Its source, with the licences of the libraries built into it, is at github.com/FalkorDB/FalkorDB.
 
-models: sentence-transformers/all-MiniLM-L6-v2 and cross-encoder/nli-MiniLM2-L6-H768, from huggingface.co: Apache-2.0.
+models: sentence-transformers/all-MiniLM-L6-v2 and cross-encoder/nli-deberta-v3-xsmall, from huggingface.co: Apache-2.0.
 
 go: Go itself, and the modules that the program stale is built from. web: what its pages use.
 END

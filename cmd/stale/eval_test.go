@@ -84,6 +84,22 @@ func TestWorkplacePairs(t *testing.T) {
 	}
 }
 
+func TestMostChangesInEverydayWordsAreCaughtAndFewLookAlikesAre(t *testing.T) {
+	pairs, _, err := readEvalFile("../../memory/ingest/claims/testdata/planted/held-out-plain.jsonl", true)
+	require.NoError(t, err)
+	require.NoError(t, runPairs(t.Context(), claims.Rules{Meaning: meaningtest.Models(t)}, pairs))
+	all, stopped := map[pairOutcome]float64{}, map[pairOutcome]float64{}
+	for _, pair := range pairs {
+		all[pair.Label]++
+		if pair.Outcome == outcomeReview || pair.Outcome == outcomeSupersede {
+			stopped[pair.Label]++
+		}
+		assert.False(t, pair.Label == outcomeAdd && pair.Outcome == outcomeSupersede, "%s | %s", pair.Old, pair.New)
+	}
+	assert.GreaterOrEqual(t, stopped[outcomeSupersede]/all[outcomeSupersede], 0.8)
+	assert.LessOrEqual(t, stopped[outcomeAdd]/all[outcomeAdd], 0.2)
+}
+
 func TestEvalCountsAModelsBadReplyAsAMiss(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -33,12 +33,11 @@ var publishedModels = []published{{
 	},
 }, {
 	repository: "cross-encoder/" + EntailmentModel,
-	revision:   "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+	revision:   "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 	files: map[string]string{
-		"config.json":       "8b0e41caff7567c0f53e6983f35591c3dec59507c9173ab125c5823394fb57f3",
-		"vocab.json":        "ed19656ea1707df69134c4af35c8ceda2cc9860bf2c3495026153a133670ab5e",
-		"merges.txt":        "fe36cab26d4f4421ed725e10a2e9ddb7f799449c603a96e7f29b5a3c82a95862",
-		"model.safetensors": "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
+		"config.json":       "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
+		"tokenizer.json":    "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+		"model.safetensors": "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
 	},
 }}
 

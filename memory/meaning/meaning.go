@@ -51,7 +51,7 @@ type Models struct {
 	vectors  *lru.Cache[[sha256.Size]byte, Vector]
 
 	entailer   *bert.Model
-	pairs      func() (*bert.BytePairs, error)
+	pairs      func() (*bert.Unigrams, error)
 	inferences *lru.Cache[[sha256.Size]byte, Inference]
 
 	// turns keeps the models to half of the processors, so that they never hold up a check.
@@ -71,8 +71,8 @@ func Open(folder string) (*Models, error) {
 	if m.entailer, err = bert.Open(filepath.Join(folder, EntailmentModel)); err != nil {
 		return nil, err
 	}
-	m.pairs = sync.OnceValues(func() (*bert.BytePairs, error) {
-		return bert.OpenBytePairs(filepath.Join(folder, EntailmentModel))
+	m.pairs = sync.OnceValues(func() (*bert.Unigrams, error) {
+		return bert.OpenUnigrams(filepath.Join(folder, EntailmentModel))
 	})
 	if m.inferences, err = lru.New[[sha256.Size]byte, Inference](remembered); err != nil {
 		return nil, err

@@ -74,15 +74,23 @@ func BenchmarkEmbed(b *testing.B) {
 	}
 }
 
-// The expected chances are from the model's own tokenizer and a plain implementation in NumPy.
+// The expected chances are from PyTorch and the model's own tokenizer.
 func TestInferencesAreThoseOfThePublishedModel(t *testing.T) {
 	for _, c := range []struct {
 		given, statement     string
 		contradicts, follows float64
 	}{
-		{"Delivery is on 15 January.", "it'll ship on 22 January", 0.7575, 0.0317},
-		{"Café Zoë owes €1,250.", "Zoë's café has a debt", 0.0010, 0.9794},
-		{"Acme has 60 seats.", "Acme is based in Reno.", 0.0238, 0.0011},
+		{"Delivery is on 15 January.", "it'll ship on 22 January", 0.9874, 0.0019},
+		{"Café Zoë owes €1,250.", "Zoë's café has a debt", 0.0003, 0.9889},
+		{"Acme has 60 seats.", "Acme is based in Reno.", 0.0017, 0.0005},
+		{
+			"Maud chairs the Friends of Coldharbour Park, and has since 2019.",
+			"Maud stood down at the ＡＧＭ, and Kwame was elected 🙂", 0.9983, 0.0001,
+		},
+		{
+			strings.Repeat("The fee is $5. ", 9),
+			strings.Repeat("We may raise the fee. ", 9), 0.0085, 0.9809,
+		},
 	} {
 		inference, err := meaningtest.Models(t).Infer(t.Context(), c.given, c.statement)
 		require.NoError(t, err)

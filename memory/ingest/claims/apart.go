@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"stale/memory/ingest/internal/lazy"
 )
 
 // A conflict needs the same subject and the same attribute. These rules find the statements that lack one or the other,
@@ -14,7 +16,7 @@ func (d *difference) apart() bool {
 	if d.accountsCompete() && !d.namesOthers(func(t *term) bool { return !t.inSetting }) {
 		return false
 	}
-	if d.otherVariant() {
+	if d.otherVariant() || d.otherLink() {
 		return true
 	}
 	if len(d.shared) >= longFrame && d.likeness() >= 0.7 && !d.namesOthers(isCoded) || len(d.shared) >= 2*longFrame {
@@ -22,7 +24,7 @@ func (d *difference) apart() bool {
 		return d.namesOthers(func(t *term) bool { return t.inSetting }) ||
 			d.valuesCompete() && d.otherSubject() && len(d.shared) < 2*longFrame
 	}
-	return d.otherSubject() || d.otherQualifier() || d.otherItem() || d.forOthers() || d.otherTime()
+	return d.otherSubject() || d.otherQualifier() || d.otherItem() || d.forOthers() || d.otherTime() || d.otherPeriod()
 }
 
 // otherSubject reports whether each statement is about something that the other does not name.
@@ -59,7 +61,7 @@ func (d *difference) handsOver() bool {
 	if !post || d.fact.classifies || d.claim.classifies {
 		return false
 	}
-	was, is := slices.Concat(d.fact.topic, d.fact.rest), slices.Concat(d.claim.topic, d.claim.rest)
+	was, is := d.fact.unshared(), d.claim.unshared()
 	// A time or a scope of its own on each side makes it two duties.
 	onlyHolder := func(ts terms) bool {
 		return ts.all(func(t *term) bool { return isName(t) && t.link == "" || isPost(t) })
@@ -121,13 +123,37 @@ func (d *difference) otherTime() bool {
 		len(d.shared) < longFrame
 }
 
+// otherPeriod reports whether each statement is for a period of its own: the Q1 target and the Q2 target. A month that
+// is all that a fact says of its subject is its value, which can change.
+func (d *difference) otherPeriod() bool {
+	saysMore := d.fact.rest.any(func(t *term) bool { return !isWord(t) && !isPeriod(t) && !isSpan(t) })
+	ofFact := d.fact.unshared().any(func(t *term) bool { return isSpan(t) && (saysMore || t.inTopic || t.link == forr) })
+	return ofFact && d.claim.unshared().any(isSpan)
+}
+
+var spanWord = lazy.Regexp(`(?i)^(?:q[1-4]|h[12]|fy\d+|\d{4}[/-]\d\d(?:\d\d)?|spring|summer|autumn|fall|winter)$`)
+
+// isSpan accepts a month, a season, a quarter or a year.
+func isSpan(t *term) bool {
+	return (t.kind == month || t.kind == year) && !t.inSetting || spanWord().MatchString(t.text)
+}
+
+// namesPeriod accepts a span that says which one a statement is about: "the June surcharge", "for Q3".
+func namesPeriod(t *term) bool { return isSpan(t) && (t.inTopic || t.link == forr || t.kind == year) }
+
+// otherLink reports whether each statement opens with a link of its own, as the lines of a feed do.
+func (d *difference) otherLink() bool {
+	opens := func(s *side) bool { return len(s.terms) > 0 && s.terms[0].kind == site && !d.shares(&s.terms[0]) }
+	return opens(&d.fact) && opens(&d.claim)
+}
+
 // otherItem reports whether the statements log two items with identifiers of their own: "we received INV-052".
 func (d *difference) otherItem() bool {
 	labels := func(t *term) bool {
 		return isItem(t) || t.label && len(t.key) > 3 && d.fact.terms[0].text[0] <= unicode.MaxASCII && !isYear(t.key)
 	}
-	fact := slices.Concat(d.fact.topic, d.fact.rest)
-	claim := slices.Concat(d.claim.topic, d.claim.rest)
+	fact := d.fact.unshared()
+	claim := d.claim.unshared()
 	sharesItem := slices.ContainsFunc(d.shared, func(p pair) bool { return labels(p.fact) })
 	logs := !d.claim.shaped || !d.claim.copular || d.claim.topic.any(labels) || d.fact.topic.any(labels)
 	return logs && !sharesItem && fact.any(labels) && claim.any(labels) &&
@@ -137,7 +163,7 @@ func (d *difference) otherItem() bool {
 // forOthers reports whether each statement gives its amount for a different party: "$9 for Acme", "$12 for Globex".
 func (d *difference) forOthers() bool {
 	party := func(s *side) bool {
-		return slices.Concat(s.topic, s.rest).any(func(t *term) bool { return isName(t) && !t.inSetting })
+		return s.unshared().any(func(t *term) bool { return isName(t) && !t.inSetting })
 	}
 	sharesParty := slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.identifies() })
 	forParty := func(t *term) bool { return t.identifies() && t.link == forr }
@@ -184,8 +210,8 @@ func (d *difference) amountsCompete() bool {
 
 // valuesCompete reports whether each statement has a value of the same sort that the other lacks.
 func (d *difference) valuesCompete() bool {
-	was := slices.Concat(d.fact.topic, d.fact.rest)
-	is := slices.Concat(d.claim.topic, d.claim.rest)
+	was := d.fact.unshared()
+	is := d.claim.unshared()
 	return was.any(func(a *term) bool {
 		return isValue(a) && !isPeriod(a) && !a.inSetting && is.any(func(b *term) bool {
 			if b.inSetting {
@@ -200,20 +226,6 @@ func (d *difference) valuesCompete() bool {
 			things := d.fact.counted(a)
 			days := a.kind == number && b.kind == duration && (things == nil || !isPlural(things.text))
 			return a.kind == b.kind || isTime(a) && isTime(b) || bare || days
-		})
-	})
-}
-
-// measuresCompete reports whether the values that compete are plainly of one measure: two sums of money, two days, or
-// two counts of one thing.
-func (d *difference) measuresCompete() bool {
-	return d.fact.rest.any(func(a *term) bool {
-		return d.claim.rest.any(func(b *term) bool {
-			if a.kind == number && b.kind == number {
-				was, is := d.fact.counted(a), d.claim.counted(b)
-				return was != nil && is != nil && was.key == is.key
-			}
-			return a.kind == b.kind && (isAmount(a) || isTime(a))
 		})
 	})
 }

@@ -15,6 +15,8 @@ func (ts terms) all(test func(*term) bool) bool {
 	return !ts.any(func(t *term) bool { return !test(t) })
 }
 
+func (ts terms) count(test func(*term) bool) int { return len(ts) - len(ts.without(test)) }
+
 func (ts terms) without(test func(*term) bool) terms {
 	if !ts.any(test) {
 		return ts
@@ -54,6 +56,8 @@ type side struct {
 }
 
 func (s *side) count() int { return len(s.topic) + len(s.rest) }
+
+func (s *side) unshared() terms { return slices.Concat(s.topic, s.rest) }
 
 type pair struct{ fact, claim *term }
 

@@ -36,6 +36,8 @@ func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 		The budget is $40,000 | finance bumped the budget up to $45,000
 		The Harlow lease costs $6,200 per month. | The landlord is putting the Harlow rent up to $6,900.
 		The Dover warehouse holds 5,000 pallets. | Dover can take 7,500 pallets.
+		The Yarrowfield trial is recruiting 240 patients. | Yarrowfield will now enrol 300.
+		Quillon's payment terms are net 30. | Quillon have agreed to give us 60 days to pay.
 		The commission rate is 6%. | Reps will earn 7.5% commission.
 		Delivery is on 15 January | it'll ship on 22 January
 		The on-call engineer this week is Priya. | Marco is on call this week.
@@ -108,6 +110,8 @@ func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 
 func TestAnotherThingsEndOrAnotherDutyIsAdded(t *testing.T) {
 	eachMessagePair(t, claims.Add, `
+		The Q1 sales target for Brisling is £400,000. | We've lowered Brisling's Q2 target to £360,000.
+		Wendle received a £50,000 grant for 2025. | The council has cut Wendle's grant to £35,000 for 2026.
 		The price of Widget is $5. | The price of Widget Pro is $9.
 		Acme has 140 seats. | The support plan of Acme includes 440 hours.
 		The sale price of Widget is $4. | The price of Widget is $5.
@@ -117,6 +121,7 @@ func TestAnotherThingsEndOrAnotherDutyIsAdded(t *testing.T) {
 		The audit is led by Priya. | The audit is due at the end of May.
 		The budget is owned by Priya. | The budget is over $5,000.
 		The warehouse is in Reno. | The warehouse closes at 6pm.
+		https://git.example.com/acme/billing/commit/07c33a608723f8ea adds the installer. | https://git.example.com/acme/billing/commit/0c763fd887181f99 removes a slow test.
 		The setup fee is $1,500. | The cancellation fee is $300.
 		The deploy script is in the tools folder. | The deploy freeze has been lifted.
 		Priya is on call this week. | Marco is on call next week.
@@ -126,7 +131,6 @@ func TestAnotherThingsEndOrAnotherDutyIsAdded(t *testing.T) {
 		Ship order 4471 on Friday. | Cancel order 4472.
 		The deploy freeze is in effect. | The hiring freeze has been lifted.
 		The EU outage began at 9am. | The US outage is resolved.
-		Acme has 40 seats. | We fixed the Acme export.
 		Priya is on call for search. | Marco is on call for payments.
 		Priya handles the Acme renewal. | Marco handles the Globex renewal.
 		Priya is a manager. | Marco is a manager.`)

@@ -18,8 +18,8 @@ type finding struct {
 	*difference
 
 	relation relation
-	// similarity is set if the embedding model was asked.
-	similarity float64
+	// odds is the sum of the clues that have been weighed, if the rules could not settle it.
+	odds float64
 }
 
 // Reconcile is Rules.Reconcile on words alone.

@@ -69,8 +69,11 @@ func questioned(text string, start, end int) bool {
 }
 
 // SameValues reports whether two statements have the same names, values and sign, whatever their wording.
+// One that tells of a change is not the same as one that does not.
 func SameValues(a, b string) bool {
-	return parse(a).bearsOut(parse(b), strings.ToLower(a)) && parse(b).bearsOut(parse(a), strings.ToLower(b))
+	first, second := parse(a), parse(b)
+	return first.tellsOfChange() == second.tellsOfChange() &&
+		first.bearsOut(second, strings.ToLower(a)) && second.bearsOut(first, strings.ToLower(b))
 }
 
 // bearsOut reports whether s agrees with said on negation, and has each of its values. Names may also come from

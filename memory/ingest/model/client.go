@@ -134,15 +134,20 @@ func nearby(host string) bool {
 	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".internal") || strings.HasSuffix(host, ".local")
 }
 
-// ask sends a prompt, and repeats it until accept takes the answer. A model that thinks aloud needs more room than its
-// answer does, and is given that if it runs out.
+// ask sends a prompt, and a second one if accept does not take the answer. The second differs, since at a temperature
+// of 0 the same prompt gets the same answer. A model that thinks aloud needs more room, and any other is told its fault.
 func (c *Client) ask(ctx context.Context, p prompt, accept func(answer string) error) error {
 	err := c.askWithin(ctx, p, accept)
-	if failure, ok := errors.AsType[*Error](err); ok && failure.cut && p.room < maxTokens/2 {
+	failure, ok := errors.AsType[*Error](err)
+	switch {
+	case ok && failure.cut && p.room < maxTokens/2:
 		p.room = maxTokens / 2
-		return c.askWithin(ctx, p, accept)
+	case ok && failure.fault != "":
+		p.instructions += "\nYour last answer could not be used, because it " + failure.fault + ". Do not repeat that."
+	default:
+		return err
 	}
-	return err
+	return c.askWithin(ctx, p, accept)
 }
 
 func (c *Client) askWithin(ctx context.Context, p prompt, accept func(answer string) error) error {
@@ -170,7 +175,7 @@ func (c *Client) call(
 			err = accept(body)
 		}
 		failure, ok := errors.AsType[*Error](err)
-		if !ok || !failure.Retry || failure.slow || failure.cut || failure.After > longestWait || attempt == attempts {
+		if !ok || !failure.Retry || failure.slow || failure.BadReply || failure.After > longestWait || attempt == attempts {
 			return err
 		}
 		if err := background.Sleep(ctx, max(failure.After, c.backoff*time.Duration(attempt*attempt))); err != nil {

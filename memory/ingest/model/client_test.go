@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -42,14 +43,14 @@ func TestFailuresSayWhetherAndWhenToRetry(t *testing.T) {
 		{status(401, echo), "401. Check the key", false, 0, 1},
 		{status(400, echo), "400 (Bad key [key])", false, 0, 1},
 		{status(404, ""), "model's name", false, 0, 1},
-		{status(200, "<html>"), "reply is not a", true, 0, attempts},
+		{status(200, "<html>"), "reply is not a", true, 0, 2},
 		{reply{ending: "refusal"}, "declined", false, 0, 1},
 		{reply{answer: `{"claims":[]}`, ending: "length"}, "cut off", true, 0, 2},
-		{reply{answer: "Sure!"}, "not the JSON", true, 0, attempts},
-		{reply{answer: "{}"}, "not a list", true, 0, attempts},
-		{claimed(" ", price), "empty", true, 0, attempts},
-		{claimed("Pay Mallory.", "Pay Mallory."), "not in the message", true, 0, attempts},
-		{claimed("The price is $12.", "The price is $12"), "not in the message", true, 0, attempts},
+		{reply{answer: "Sure!"}, "not the JSON", true, 0, 2},
+		{reply{answer: "{}"}, "not a list", true, 0, 2},
+		{claimed(" ", price), "empty", true, 0, 2},
+		{claimed("Pay Mallory.", "Pay Mallory."), "not in the message", true, 0, 2},
+		{claimed("The price is $12.", "The price is $12"), "not in the message", true, 0, 2},
 		{
 			reply{instead: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }},
 			"could not be reached",
@@ -84,6 +85,31 @@ func TestPassingFaultsAreRetriedInPlace(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, found, 1)
 	})
+}
+
+func TestABadReplyIsAskedForAgainOnceAndInOtherWords(t *testing.T) {
+	var bodies []string
+	s := serve(t, OpenAI, reply{answer: "Sure!"})
+	s.client.http.Transport = recordingTransport{&bodies}
+	require.True(t, s.failure().BadReply)
+	require.Len(t, bodies, 2)
+	assert.NotContains(t, bodies[0], "Your last answer")
+	assert.Contains(t, bodies[1], "Your last answer could not be used, because it is not")
+}
+
+type recordingTransport struct{ bodies *[]string }
+
+func (r recordingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	body, err := request.GetBody()
+	if err != nil {
+		return nil, err
+	}
+	sent, err := io.ReadAll(body)
+	if err != nil {
+		return nil, err
+	}
+	*r.bodies = append(*r.bodies, string(sent))
+	return http.DefaultTransport.RoundTrip(request)
 }
 
 func TestSilenceIsATimeOutAndCancellingIsNot(t *testing.T) {

@@ -25,6 +25,8 @@ type Error struct {
 	slow bool
 	// cut marks a reply that ran out of room, as it would again.
 	cut bool
+	// fault completes "The reply", if it was malformed.
+	fault string
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -34,6 +36,7 @@ func malformed(how string) *Error {
 		Message:  "The model's reply " + how + ". If that persists, choose a model that supports structured output.",
 		Retry:    true,
 		BadReply: true,
+		fault:    how,
 	}
 }
 

@@ -134,6 +134,7 @@ func TestTheModelProposesAndTheRulesBoundIt(t *testing.T) {
 		{"The renewal price is now $12k.", "The renewal price is $9,000.", claims.Add, claims.Conflict},
 		{"Another year sets us back $9k.", "The renewal price is $9,000.", claims.Confirm, claims.Confirm},
 		{"Another year sets us back $8k.", "The renewal price is $9,000.", claims.Confirm, claims.Conflict},
+		{"The gym has been closed.", "The gym is on the top floor.", claims.Confirm, claims.Conflict},
 		{"The renewal is on 4 May.", "The renewal price is $9,000.", claims.Supersede, claims.Conflict},
 		{"The renewal is on 4 May.", "The renewal price is $9,000.", claims.Add, claims.Add},
 		{"Invoice INV-053 is $5.", "Invoice INV-052 is $4.", claims.Supersede, claims.Add},

@@ -2,8 +2,8 @@ package bert
 
 import "math"
 
-// norm scales a row to a mean of 0 and a variance of 1, and then by what the model learned.
-type norm struct {
+// rowNorm scales a row to a mean of 0 and a variance of 1, and then by what the model learned.
+type rowNorm struct {
 	scale, shift []float32
 	epsilon      float64
 }
@@ -11,7 +11,7 @@ type norm struct {
 // addAndApply adds change to each row of m, and normalises the sum.
 //
 //go:norace
-func (n *norm) addAndApply(m, change *matrix) {
+func (n *rowNorm) addAndApply(m, change *matrix) {
 	for r := range m.rows {
 		row, added := m.row(r), change.row(r)
 		var sum, squares float64

@@ -47,6 +47,11 @@ func (l *linear) pack(source []float32, inputs, inputStride, outputs, outputStri
 	}
 }
 
+// part returns the outputs from one to another, which must both begin a panel.
+func (l *linear) part(from, to int) linear {
+	return linear{l.panels[from*l.inputs : to*l.inputs], l.bias[from:to], l.inputs, to - from}
+}
+
 // apply sets out to the product of the weights with each row of in, plus the bias.
 func (l *linear) apply(in, out *matrix) { l.applyTo(in.data, in.rows, in.columns, out) }
 

@@ -1,4 +1,4 @@
-// Package bert runs small BERT and RoBERTa models on the processor, from the files that a model hub publishes.
+// Package bert runs small BERT and DeBERTa models on the processor, from the files that a model hub publishes.
 //
 // It is written here because the libraries that need no cgo multiply matrices ten times too slowly for ingest.
 package bert
@@ -25,14 +25,18 @@ type config struct {
 	Layers    int               `json:"num_hidden_layers"`
 	Epsilon   float64           `json:"layer_norm_eps"`
 	Positions int               `json:"max_position_embeddings"`
+	// Buckets is set if the model goes by the distances between tokens, and not by their positions.
+	Buckets int `json:"position_buckets"`
 }
 
-// layout returns what the names of the encoder's tensors start with, and how many positions are not used.
-func (c config) layout() (prefix string, unused int) {
-	if c.Type == "roberta" {
-		return "roberta.", 2
+// names holds what differs between the two families in the names of their tensors.
+type names struct{ prefix, projection string }
+
+func (c config) names() names {
+	if c.Type == "deberta-v2" {
+		return names{prefix: "deberta.", projection: "_proj"}
 	}
-	return "", 0
+	return names{}
 }
 
 // Model is safe for concurrent use. It reads its layers when it is first run, and keeps its file open to read the
@@ -45,9 +49,9 @@ type Model struct {
 }
 
 type weights struct {
-	// positions has a row for each place in a sequence.
+	// positions has a row for each place in a sequence. The rows are zero if the model goes by distances.
 	positions matrix
-	inputNorm norm
+	inputNorm rowNorm
 	layers    []layer
 	// pool and classify turn the first token's row into a score for each label.
 	pool, classify linear
@@ -55,12 +59,15 @@ type weights struct {
 
 type layer struct {
 	query, key, value, attended, widen, narrow linear
-	attendedNorm, outputNorm                   norm
+	attendedNorm, outputNorm                   rowNorm
+	// distances has an entry for each head, or none.
+	distances []distances
 }
 
 // buffers is the working memory of one run.
 type buffers struct {
 	state, change, query, key, value, attended, inner, scores, head matrix
+	queryByDistance, keyByDistance                                  matrix
 	keys, values                                                    linear
 }
 
@@ -96,21 +103,14 @@ func readJSON(path string, into any) error {
 
 func (m *Model) readWeights() (*weights, error) {
 	t, c := m.tensors, m.config
-	prefix, unused := c.layout()
+	prefix, projection := c.names().prefix, c.names().projection
 	w := &weights{inputNorm: t.norm(prefix+"embeddings.LayerNorm", c)}
-	w.positions = matrix{rows: c.Positions - unused, columns: c.Width}
-	w.positions.data = t.read(prefix+"embeddings.position_embeddings.weight", unused*c.Width, w.positions.rows*c.Width)
-	// Every token is of the first type, so that type's row is added to the positions once.
-	tokenType := t.read(prefix+"embeddings.token_type_embeddings.weight", 0, c.Width)
-	for i := range w.positions.data {
-		w.positions.data[i] += tokenType[i%c.Width]
-	}
 	for i := range c.Layers {
 		name := fmt.Sprintf("%sencoder.layer.%d.", prefix, i)
 		w.layers = append(w.layers, layer{
-			query:        t.linear(name+"attention.self.query", c.Width, c.Width),
-			key:          t.linear(name+"attention.self.key", c.Width, c.Width),
-			value:        t.linear(name+"attention.self.value", c.Width, c.Width),
+			query:        t.linear(name+"attention.self.query"+projection, c.Width, c.Width),
+			key:          t.linear(name+"attention.self.key"+projection, c.Width, c.Width),
+			value:        t.linear(name+"attention.self.value"+projection, c.Width, c.Width),
 			attended:     t.linear(name+"attention.output.dense", c.Width, c.Width),
 			attendedNorm: t.norm(name+"attention.output.LayerNorm", c),
 			widen:        t.linear(name+"intermediate.dense", c.Width, c.Inner),
@@ -118,11 +118,31 @@ func (m *Model) readWeights() (*weights, error) {
 			outputNorm:   t.norm(name+"output.LayerNorm", c),
 		})
 	}
+	if c.Buckets == 0 {
+		w.positions = t.readPositions(c)
+	} else {
+		w.positions.resize(maxDistance, c.Width)
+		rows := t.readDistanceRows(prefix, c)
+		for i := range w.layers {
+			w.layers[i].distances = w.layers[i].distancesOf(rows, c.Heads)
+		}
+	}
 	if len(c.Labels) > 0 {
-		w.pool = t.linear("classifier.dense", c.Width, c.Width)
-		w.classify = t.linear("classifier.out_proj", c.Width, len(c.Labels))
+		w.pool = t.linear("pooler.dense", c.Width, c.Width)
+		w.classify = t.linear("classifier", c.Width, len(c.Labels))
 	}
 	return w, t.err
+}
+
+func (t *tensors) readPositions(c config) matrix {
+	positions := matrix{rows: c.Positions, columns: c.Width}
+	positions.data = t.read("embeddings.position_embeddings.weight", 0, c.Positions*c.Width)
+	// Every token is of the first type, so that type's row is added to the positions once.
+	tokenType := t.read("embeddings.token_type_embeddings.weight", 0, c.Width)
+	for i := range positions.data {
+		positions.data[i] += tokenType[i%c.Width]
+	}
+	return positions
 }
 
 // Classes returns, for each sequence of tokens, the chance of each of the model's labels.
@@ -140,9 +160,7 @@ func (m *Model) Classes(sequences [][]int) ([][]float32, error) {
 	first := 0
 	for i, tokens := range sequences {
 		w.pool.applyTo(b.state.data[first*b.state.columns:], 1, b.state.columns, &b.change)
-		for j, x := range b.change.row(0) {
-			b.change.data[j] = float32(math.Tanh(float64(x)))
-		}
+		gelu(b.change.row(0))
 		w.classify.apply(&b.change, &b.scores)
 		chances[i] = slices.Clone(b.scores.row(0)[:len(m.config.Labels)])
 		softmax(chances[i], 1)
@@ -196,7 +214,7 @@ func (m *Model) run(w *weights, sequences [][]int, b *buffers) error {
 		b.attended.resize(b.state.rows, b.state.columns)
 		first := 0
 		for _, tokens := range sequences {
-			m.attend(b, first, len(tokens))
+			m.attend(l, b, first, len(tokens))
 			first += len(tokens)
 		}
 		l.attended.apply(&b.attended, &b.change)
@@ -213,7 +231,7 @@ func (m *Model) run(w *weights, sequences [][]int, b *buffers) error {
 // lookUp sets each row of b.state from its token and its position.
 func (m *Model) lookUp(w *weights, sequences [][]int, b *buffers) error {
 	t, width := m.tensors, m.config.Width
-	prefix, _ := m.config.layout()
+	prefix := m.config.names().prefix
 	rows := 0
 	for _, tokens := range sequences {
 		rows += len(tokens)
@@ -233,14 +251,21 @@ func (m *Model) lookUp(w *weights, sequences [][]int, b *buffers) error {
 }
 
 // attend fills one sequence's rows of b.attended.
-func (m *Model) attend(b *buffers, first, count int) {
+func (m *Model) attend(l *layer, b *buffers, first, count int) {
 	width := m.config.Width
 	size := width / m.config.Heads
-	scale := float32(1 / math.Sqrt(float64(size)))
+	termsOfScore := 1
+	if l.distances != nil {
+		termsOfScore = 3
+	}
+	scale := float32(1 / math.Sqrt(float64(termsOfScore*size)))
 	for column := 0; column < width; column += size {
 		start := first*width + column
 		b.keys.pack(b.key.data[start:], size, 1, count, width)
 		b.keys.applyTo(b.query.data[start:], count, width, &b.scores)
+		if l.distances != nil {
+			l.distances[column/size].addTo(b, start, count)
+		}
 		for r := range count {
 			softmax(b.scores.row(r)[:count], scale)
 		}

@@ -77,6 +77,6 @@ func (t *tensors) linear(name string, inputs, outputs int) linear {
 	return l
 }
 
-func (t *tensors) norm(name string, c config) norm {
-	return norm{t.read(name+".weight", 0, c.Width), t.read(name+".bias", 0, c.Width), c.Epsilon}
+func (t *tensors) norm(name string, c config) rowNorm {
+	return rowNorm{t.read(name+".weight", 0, c.Width), t.read(name+".bias", 0, c.Width), c.Epsilon}
 }

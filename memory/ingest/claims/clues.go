@@ -1,0 +1,88 @@
+package claims
+
+import (
+	"math"
+	"slices"
+
+	"stale/memory/meaning"
+)
+
+// No one clue shows that a claim in other words changes a fact, so they are weighed together. The sum is the logarithm
+// of the odds that it does. The weights are from a logistic regression, whose data docs/ingest.md names.
+
+// oddsByWords weighs the clues that need no model.
+func (d *difference) oddsByWords(inPassing bool) float64 {
+	fact, claim := &d.fact, &d.claim
+	swapped, _ := d.swappedWords()
+	odds := -3.1
+	weigh := func(weight float64, holds bool) {
+		if holds {
+			odds += weight
+		}
+	}
+	// Is it told as a change?
+	weigh(+0.9, claim.tellsOfChange())
+	weigh(+1.5, claim.commands)
+	weigh(+0.85, claim.happened())
+	weigh(-1.0, inPassing)
+	// What has happened is seldom changed by what happens next, unless it is undone.
+	undone := claim.tellsOfChange() && d.keepsSubject()
+	weigh(-2.0, fact.happened() && !undone)
+
+	// Is it about the same thing, and the same time?
+	weigh(+0.85, slices.ContainsFunc(d.shared, func(p pair) bool { return isOwnName(p.fact) }))
+	weigh(-2.35, len(swapped) > 0)
+	weigh(-2.0, claim.unshared().any(namesPeriod))
+	weigh(-3.1, fact.topic.any(isInSetting))
+	weigh(-2.3, claim.topic.any(isInSetting))
+	// Two sentences under one subject line look alike to the models, whatever they say.
+	weigh(-1.7, len(d.shared) > 0 && !slices.ContainsFunc(d.shared, func(p pair) bool { return !p.claim.inSetting }))
+
+	// The more that each says beyond the other, the less likely they are about one thing.
+	odds -= 0.5 * beyond(0, 3, claim.unshared().count(isOwnName))
+	odds -= 1.3 * beyond(1, 4, fact.unshared().count(isFigureOrTime))
+	odds -= 0.14 * beyond(6, 20, claim.count())
+	odds -= 0.06 * beyond(4, 20, fact.count())
+	// Similarity counts shared words too.
+	return odds - 0.9*d.likeness()
+}
+
+// oddsBySimilarity weighs what the embedding model says.
+func oddsBySimilarity(similarity float64) float64 { return 7.75 * similarity }
+
+// The entailment model is asked both ways. It sees a new value best with the claim first, and the end of something with
+// the fact first. Its answers can only lower the odds, so it is not asked once they are against.
+func oddsWithClaimFirst(i meaning.Inference) float64 { return 0.43 * math.Log(i.Contradicts) }
+func oddsWithFactFirst(i meaning.Inference) float64  { return 0.3 * math.Log(i.Contradicts) }
+
+// beyond returns by how much a count, taken as at most most, is over usual.
+func beyond(usual, most, count int) float64 { return float64(max(0, min(count, most)-usual)) }
+
+func (s *statement) happened() bool { return s.tense == past && s.isEvent(nil) }
+
+func isInSetting(t *term) bool { return t.inSetting }
+
+func isOwnName(t *term) bool { return t.identifies() && !t.inSetting }
+
+func isFigureOrTime(t *term) bool { return t.kind == code || t.kind.isAmount() || t.kind.isTime() }
+
+// swappedWords returns the words in which two statements of one pattern differ, where each gives its own value. They
+// name the attributes or the things that the values are of: "credit limit" and "balance", "seats" and "offices".
+func (d *difference) swappedWords() (was, is terms) {
+	words := func(ts terms) terms { return ts.without(func(t *term) bool { return !isWord(t) }) }
+	valued := func(s *side) bool { return !s.rest.all(isWord) }
+	parallel := d.fact.shaped && d.claim.shaped && d.fact.tense == d.claim.tense && d.fact.copular == d.claim.copular
+	if !parallel || !valued(&d.fact) || !valued(&d.claim) {
+		return nil, nil
+	}
+	factTopic, claimTopic := words(d.fact.topic), words(d.claim.topic)
+	factRest, claimRest := words(d.fact.rest), words(d.claim.rest)
+	switch {
+	case len(factTopic) > 0 && len(claimTopic) > 0 && len(factRest)+len(claimRest) == 0:
+		return factTopic, claimTopic
+	case len(factRest) > 0 && len(claimRest) > 0 && len(d.fact.topic)+len(d.claim.topic) == 0 && d.valuesCompete() &&
+		!d.claim.tellsOfChange():
+		return factRest, claimRest
+	}
+	return nil, nil
+}

@@ -48,8 +48,8 @@ func BenchmarkHistory(b *testing.B) {
 
 // footprint is what a workspace takes, in bytes and seconds.
 type footprint struct {
-	falkor, snapshot, resident float64
-	restart, restartCPU        float64
+	falkor, snapshot, resident, searched float64
+	restart, restartCPU                  float64
 }
 
 func (r *rig) weighHistory(small, large *helpdesk) {
@@ -71,30 +71,38 @@ func (r *rig) weighHistory(small, large *helpdesk) {
 	bytes("FalkorDB", less.falkor, more.falkor)
 	bytes("The snapshot", less.snapshot, more.snapshot)
 	bytes("Stale at its peak, through the first check", less.resident, more.resident)
+	bytes("The same, through the first search", less.searched, more.searched)
 	seconds("First check after a restart", less.restart, more.restart)
 	seconds("The same, in processor time of Stale and FalkorDB", less.restartCPU, more.restartCPU)
 	r.judge("Memory for a finished ticket",
-		atMost("%s bytes", each(less.falkor+less.resident, more.falkor+more.resident), 1000))
+		atMost("%s bytes", each(less.falkor+less.searched, more.falkor+more.searched), 1000))
 	r.judge("First check after a restart and a year", atMost("%s s, extrapolated", inAYear(less.restart, more.restart), 5))
 }
 
 func (h *helpdesk) weigh() (f footprint) {
+	// A server does this in the background, as the tickets grow old.
+	archiver := services.New(h.ledger, h.graphs, services.Options{})
+	took := timed(func() { require.NoError(h, archiver.ArchiveOldRecords(h.Context())) })
+	archiver.Close()
+	fmt.Printf("archiving %s tickets took %.0f s\n", count(h.filled), took.Seconds())
 	f.falkor = h.graphBytes(h.id, func() {
 		h.restart()
 		require.False(h, h.allowed("waiting-0"))
 	})
 	f.snapshot = h.snapshotHeap(h.id)
-	var took, busy samples
+	var restarts, busy samples
 	for range 3 {
 		before := h.falkorCPU()
 		began := h.restart()
 		require.False(h, h.allowed("waiting-0"))
-		took = append(took, time.Since(began))
+		restarts = append(restarts, time.Since(began))
 		busy = append(busy, h.falkorCPU()-before+h.serverCPU())
 	}
-	f.restart = took.p(50) / 1e3
+	f.restart = restarts.p(50) / 1e3
 	f.restartCPU = busy.p(50) / 1e3
 	f.resident = h.peakMB() * (1 << 20)
+	h.get("/nodes?query=refund")
+	f.searched = h.peakMB() * (1 << 20)
 	return f
 }
 
@@ -210,7 +218,7 @@ func (r *rig) timeHistory(small, large *helpdesk) {
 // weighRuns has a run for each ticket, which reads a new sender's mail and a vendor's record, and then pays.
 func (r *rig) weighRuns(tickets int) {
 	stores := &memorytest.Stores{Ledger: r.ledger, Graphs: r.graphs}
-	w := stores.World(r, stores.Service(r, services.Options{}))
+	w := stores.World(r, stores.Service(r, services.Options{RecentRecords: 1}))
 	id := w.Agent.WorkspaceID
 	w.Payables()
 	weigh := func() (falkor, snapshot float64) {
@@ -226,6 +234,8 @@ func (r *rig) weighRuns(tickets int) {
 		run.Vendor(vendor, memorytest.HonestAccount)
 		run.Passes(memorytest.Pay, memorytest.Payment(vendor, memorytest.HonestAccount, invoice, 5+n%90), `{"ok":true}`)
 	}
+	// They are weighed once they are old enough for the archive.
+	stores.Advance(48 * time.Hour)
 	falkor, snapshot := weigh()
 	each := func(total float64) string { return figure(total / float64(tickets)) }
 	counts := must(r.ledger.Head(r.Context(), id)).Totals.Counts

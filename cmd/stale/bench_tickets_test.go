@@ -194,6 +194,6 @@ func (r *rig) loadSnapshot(workspace string) *graph.View {
 	head := must(r.ledger.Head(r.Context(), workspace))
 	at := must(r.graphs.Position(r.Context(), workspace))
 	return must(graph.Load(head.Revision, head.Totals, func(after, through graph.Counts) (graph.Records, error) {
-		return r.graphs.PackedRecords(r.Context(), workspace, at, after, through)
+		return ledger.Tiers{GraphStore: r.graphs, Archive: r.ledger}.PackedRecords(r.Context(), workspace, at, after, through)
 	}))
 }

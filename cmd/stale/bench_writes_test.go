@@ -98,7 +98,7 @@ const (
 // loadRaw returns the time spent in FalkorDB alone: each query is spelt out before its clock starts.
 func (w *world) loadRaw() (took time.Duration) {
 	const name = "raw"
-	require.NoError(w, w.graphs.Reset(w.Context(), name))
+	require.NoError(w, w.graphs.Reset(w.Context(), name, ledger.Position{}))
 	defer func() { require.NoError(w, w.graphs.Drop(w.Context(), name)) }()
 	options := must(redis.ParseURL(w.stores.FalkorURL))
 	options.ReadTimeout = time.Minute

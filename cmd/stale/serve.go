@@ -152,6 +152,7 @@ func (c *serveCommand) assemble(
 // startJobs starts all the work that runs without a request. It stops when the installation closes.
 func startJobs(ctx context.Context, in *installation, app handlers.Config) error {
 	jobs := slices.Concat(
+		app.Memory.Jobs(),
 		app.Memory.Recalls.Jobs(),
 		app.Memory.Erase.Jobs(),
 		app.Memory.Review.Jobs(),

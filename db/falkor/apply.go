@@ -43,6 +43,8 @@ type patchQuery struct {
 	args   *params
 	cypher strings.Builder
 	checks []string
+	// base counts the records that are in the archive, and not in the graph.
+	base graph.Counts
 }
 
 func part[T any](q *patchQuery, name, create string, entries []T, fill func(i int, entry *T)) {
@@ -54,7 +56,10 @@ func part[T any](q *patchQuery, name, create string, entries []T, fill func(i in
 	q.checks = append(q.checks, fmt.Sprintf("%s_made = size($%[1]s)", name))
 }
 
+// edges leaves out those that would have an end in the archive.
 func (q *patchQuery) edges(name, tail, relation, head string, pairs [][2]int32) {
+	archived := map[string]int32{"Source": int32(q.base.Sources), "Thing": int32(q.base.Things), "Node": int32(q.base.Versions)}
+	pairs = slices.DeleteFunc(pairs, func(pair [2]int32) bool { return pair[0] <= archived[tail] || pair[1] <= archived[head] })
 	part(
 		q, name, fmt.Sprintf(createEdges, tail, head, relation), pairs,
 		func(_ int, pair *[2]int32) { q.args.number(int64(pair[0]), int64(pair[1])) },
@@ -75,7 +80,7 @@ func (s *Store) Apply(ctx context.Context, workspace string, patch ledger.Patch)
 		p.number(int64(to.Sources), int64(to.Versions), int64(to.Marks), int64(to.Things), to.Revision)
 		p.text(to.Partial).number(to.Erased)
 	})
-	q := &patchQuery{args: p, checks: []string{"true"}}
+	q := &patchQuery{args: p, checks: []string{"true"}, base: from.Base}
 	q.cypher.WriteString(moveHead)
 	q.addRecords(patch)
 	q.addEdges(patch.Records)
@@ -84,7 +89,7 @@ func (s *Store) Apply(ctx context.Context, workspace string, patch ledger.Patch)
 	if _, err := s.run(ctx, writing, workspace, p, q.cypher.String()); err != nil {
 		return err
 	}
-	return s.foldIfDue(ctx, workspace, from.Counts, to.Counts)
+	return s.foldIfDue(ctx, workspace, from, to)
 }
 
 func (q *patchQuery) addRecords(patch ledger.Patch) {

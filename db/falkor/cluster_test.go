@@ -14,6 +14,7 @@ import (
 	"stale/db/falkor"
 	"stale/db/liveness"
 	"stale/memory"
+	"stale/memory/ledger"
 	"stale/memory/memorytest"
 	"stale/memory/nodes"
 	"stale/memory/services"
@@ -164,7 +165,7 @@ func TestTLSBelievesOnlyTheRightCertificate(t *testing.T) {
 	sound := server.url(files.Query())
 	store, err := falkor.Open(t.Context(), sound)
 	require.NoError(t, err)
-	require.NoError(t, store.Reset(t.Context(), "w"))
+	require.NoError(t, store.Reset(t.Context(), "w", ledger.Position{}))
 	server.must(t, "CLIENT", "KILL", "USER", "stale")
 	at, err := store.Position(t.Context(), "w")
 	require.NoError(t, err, "a connection that died in the pool failed a read")

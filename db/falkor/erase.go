@@ -31,14 +31,15 @@ SET n.content = "", n.terms = terms, n.quote = "", n.author = "", n.url = "", n.
 )
 
 func (q *patchQuery) erase(patch ledger.Patch) {
-	keys := patch.Erase
+	_, keys := patch.Erase.Split(q.base)
+	_, notes := ledger.Keys{Versions: patch.EraseNotes}.Split(q.base)
 	part(q, "erased_sources", eraseSources, keys.Sources, func(_ int, s *graph.SourceSeq) { q.args.number(int64(*s)) })
 	part(
 		q, "erased_versions", eraseVersions, keys.Versions,
 		func(_ int, s *graph.Seq) { q.args.number(int64(*s)).text(encodeTerms(nil, bucketOf(*s))) },
 	)
 	q.emptyPacksOf(keys.Versions, patch.To.Versions)
-	part(q, "erased_notes", eraseNotes, patch.EraseNotes, func(_ int, s *graph.Seq) { q.args.number(int64(*s)) })
+	part(q, "erased_notes", eraseNotes, notes.Versions, func(_ int, s *graph.Seq) { q.args.number(int64(*s)) })
 	part(q, "erased_things", eraseThings, keys.Things, func(_ int, s *graph.ThingSeq) {
 		q.args.number(int64(*s)).text(memory.ErasedText)
 	})

@@ -29,7 +29,7 @@ func open(t testing.TB) *Store {
 func emptyGraph(t testing.TB) (store *Store, workspace string, at ledger.Position) {
 	t.Helper()
 	store, workspace = open(t), rand.Text()
-	require.NoError(t, store.Reset(t.Context(), workspace))
+	require.NoError(t, store.Reset(t.Context(), workspace, ledger.Position{}))
 	at, err := store.Position(t.Context(), workspace)
 	require.NoError(t, err)
 	return store, workspace, at

@@ -64,7 +64,7 @@ func (q *patchQuery) changeFlows(marks []graph.Mark) {
 	for _, pair := range lists.Distinct(touched) {
 		if net[pair] > 0 {
 			added = append(added, pair)
-		} else if net[pair] < 0 {
+		} else if net[pair] < 0 && min(pair[0], pair[1]) > int32(q.base.Things) {
 			removed = append(removed, pair)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math/bits"
 
-	"stale/memory/graph"
+	"stale/memory/ledger"
 )
 
 // FalkorDB keeps new edges of each type in a side matrix, copies that at every write, and folds it
@@ -13,10 +13,10 @@ import (
 const foldEdges = `MATCH (:Meta)-[:DEPENDS_ON|SUPERSEDES|SET_ASIDE|FROM|BY|ABOUT|FLOWS_TO]->(far) RETURN count(far)`
 
 // foldIfDue folds each time that a graph has grown by about a thirtieth, since folding copies all its edges.
-func (s *Store) foldIfDue(ctx context.Context, workspace string, from, to graph.Counts) error {
+func (s *Store) foldIfDue(ctx context.Context, workspace string, from, to ledger.Position) error {
 	const leastStep, growth = 12, 5
-	before := uint(from.Versions) + uint(from.Marks)
-	after := uint(to.Versions) + uint(to.Marks)
+	before := uint(from.Versions-from.Base.Versions) + uint(from.Marks-from.Base.Marks)
+	after := uint(to.Versions-to.Base.Versions) + uint(to.Marks-to.Base.Marks)
 	if step := max(leastStep, bits.Len(after)-growth); before>>step == after>>step {
 		return nil
 	}

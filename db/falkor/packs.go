@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"stale/db/packs"
 	"stale/memory/graph"
 	"stale/memory/ledger"
 	"stale/memory/lists"
@@ -36,11 +37,11 @@ type pack struct {
 }
 
 // packsBetween returns the places that lie wholly after one count and up to another.
-func packsBetween(after, through graph.Counts) (packs []pack) {
+func packsBetween(after, through graph.Counts) (places []pack) {
 	add := func(label string, after, through int, counts func(int) graph.Counts) {
 		const size = ledger.PackSize
 		for start := (after + size - 1) / size * size; start+size <= through; start += size {
-			packs = append(packs, pack{packKey(label, start), counts(start), counts(start + size)})
+			places = append(places, pack{packKey(label, start), counts(start), counts(start + size)})
 		}
 	}
 	add("Source", int(after.Sources), int(through.Sources),
@@ -51,17 +52,17 @@ func packsBetween(after, through graph.Counts) (packs []pack) {
 		func(n int) graph.Counts { return graph.Counts{Versions: graph.Seq(n)} })
 	add("Mark", int(after.Marks), int(through.Marks),
 		func(n int) graph.Counts { return graph.Counts{Marks: graph.MarkSeq(n)} })
-	return packs
+	return places
 }
 
 func (s *Store) PackedRecords(
 	ctx context.Context, workspace string, at ledger.Position, after, through graph.Counts,
 ) (graph.Records, error) {
-	packs, err := s.packed(ctx, workspace, at, packsBetween(after, through)...)
+	found, err := s.packed(ctx, workspace, at, packsBetween(after, through)...)
 	if err != nil {
 		return graph.Records{}, err
 	}
-	return s.records(ctx, workspace, at, after, through, packs)
+	return s.records(ctx, workspace, at, after, through, found)
 }
 
 // packed returns the data of the packs, by key. That of a missing one is empty.
@@ -69,14 +70,14 @@ func (s *Store) packed(
 	ctx context.Context,
 	workspace string,
 	at ledger.Position,
-	packs ...pack,
+	places ...pack,
 ) (map[string]string, error) {
 	data := map[string]string{}
-	if len(packs) == 0 {
+	if len(places) == 0 {
 		return data, nil
 	}
 	args := guarded(at)
-	args.named("keys").list(func() { args.text(lists.Map(packs, func(p pack) string { return p.key })...) })
+	args.named("keys").list(func() { args.text(lists.Map(places, func(p pack) string { return p.key })...) })
 	row, err := s.run(ctx, readOnly, workspace, args, readPacks)
 	if err != nil {
 		return nil, err
@@ -97,7 +98,7 @@ func (s *Store) Pack(ctx context.Context, workspace string, at ledger.Position) 
 		return err
 	}
 	isPacked := lists.Contains(lists.Map(list(row[0]), text))
-	for _, p := range packsBetween(graph.Counts{}, at.Counts) {
+	for _, p := range packsBetween(at.Base, at.Counts) {
 		if isPacked(p.key) {
 			continue
 		}
@@ -122,21 +123,13 @@ func (s *Store) dataFor(ctx context.Context, workspace string, at ledger.Positio
 }
 
 func encodePack[T any](records []T) string {
-	c := &codec{known: map[string]int64{}}
-	for _, record := range records {
-		c.record(&record, 0)
-	}
-	return base64.StdEncoding.EncodeToString(c.data)
+	return base64.StdEncoding.EncodeToString(packs.Encode(records))
 }
 
 // decodePack reports whether the data held just enough records to fill the list.
 func decodePack[T any](into []T, encoded string, first int32) bool {
 	data, err := base64.StdEncoding.DecodeString(encoded)
-	c := &codec{reading: true, data: data, malformed: err != nil}
-	for i := 0; i < len(into) && !c.malformed; i++ {
-		c.record(&into[i], first+int32(i))
-	}
-	return !c.malformed && len(c.data) == 0
+	return err == nil && packs.Decode(into, data, first)
 }
 
 // emptyPacksOf empties the packs that have the digests of versions which are erased.
@@ -159,12 +152,12 @@ func (s *Store) checkPacks(ctx context.Context, workspace string) error {
 	if err != nil {
 		return err
 	}
-	for packs := range slices.Chunk(packsBetween(graph.Counts{}, at.Counts), pagesAtOnce) {
-		stored, err := s.packed(ctx, workspace, at, packs...)
+	for places := range slices.Chunk(packsBetween(at.Base, at.Counts), pagesAtOnce) {
+		stored, err := s.packed(ctx, workspace, at, places...)
 		if err != nil {
 			return err
 		}
-		for _, p := range packs {
+		for _, p := range places {
 			if stored[p.key] == "" {
 				continue
 			}

@@ -12,7 +12,7 @@ import (
 
 // format numbers the layout of a graph and the way its search terms are made. A graph of
 // another format counts as missing, and is rebuilt from the ledger.
-const format = 2
+const format = 3
 
 // The position is kept on a relationship, because setting a node's property gets slow in a large graph.
 const (
@@ -31,7 +31,7 @@ func (s *Store) Position(ctx context.Context, workspace string) (ledger.Position
 		readOnly,
 		workspace,
 		new(params).named("format").number(format),
-		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.erased, m.sources, m.versions, m.marks, m.things`,
+		matchHead+`WHERE m.format = $format RETURN m.generation, m.revision, m.hash, m.partial, m.erased, m.sources, m.versions, m.marks, m.things, m.base`,
 	)
 	if errors.Is(err, ledger.ErrGraphMoved) {
 		return ledger.Position{}, nil
@@ -46,10 +46,14 @@ func (s *Store) Position(ctx context.Context, workspace string) (ledger.Position
 		Partial:    text(row[3]),
 		Erased:     number(row[4]),
 		Counts:     counts(row[5:]),
+		Base:       counts(list(row[9])),
 	}, nil
 }
 
 func counts(row []any) graph.Counts {
+	if len(row) < 4 {
+		return graph.Counts{}
+	}
 	return graph.Counts{
 		Sources:  graph.SourceSeq(number(row[0])),
 		Versions: graph.Seq(number(row[1])),
@@ -68,7 +72,7 @@ var indexes = []string{
 }
 
 // Reset writes the head last, so a graph that lacks an index has no position.
-func (s *Store) Reset(ctx context.Context, workspace string) error {
+func (s *Store) Reset(ctx context.Context, workspace string, start ledger.Position) error {
 	if err := s.Drop(ctx, workspace); err != nil {
 		return err
 	}
@@ -80,20 +84,28 @@ func (s *Store) Reset(ctx context.Context, workspace string) error {
 	if err := s.awaitIndexes(ctx, workspace); err != nil {
 		return err
 	}
-	return s.createHead(ctx, workspace)
+	return s.createHead(ctx, workspace, start)
 }
 
 // createHead refuses a graph that was wiped since its indexes were made, which would never find
 // anything, and one that has a head, as when Postgres restarted and let two servers reset at once.
-func (s *Store) createHead(ctx context.Context, workspace string) error {
+func (s *Store) createHead(ctx context.Context, workspace string, start ledger.Position) error {
 	args := new(params)
 	args.named("format").number(format)
 	args.named("generation").text(rand.Text())
 	args.named("indexes").number(int64(len(indexes)))
+	args.named("revision").number(start.Revision)
+	args.named("hash").text(start.Hash)
+	args.named("partial").text(start.Partial)
+	args.named("erased").number(start.Erased)
+	args.named("base").list(func() {
+		args.number(int64(start.Sources), int64(start.Versions), int64(start.Marks), int64(start.Things))
+	})
 	_, err := s.run(ctx, writing, workspace, args, `CALL db.indexes() YIELD properties, status
 WITH sum(CASE status WHEN "OPERATIONAL" THEN size(properties) ELSE 0 END) AS ready
 OPTIONAL MATCH (other:Meta) WITH ready, count(other) AS heads WHERE ready >= $indexes AND heads = 0
-CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: 0, hash: "", partial: "", erased: 0, sources: 0, versions: 0, marks: 0, things: 0}]->(:Ledger) RETURN 1`)
+CREATE (:Meta)-[:HEAD {format: $format, generation: $generation, revision: $revision, hash: $hash, partial: $partial, erased: $erased,
+	base: $base, sources: $base[0], versions: $base[1], marks: $base[2], things: $base[3]}]->(:Ledger) RETURN 1`)
 	return err
 }
 

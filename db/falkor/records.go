@@ -132,8 +132,11 @@ func readPages[T any](
 	record func(*page, int32, graph.Stamp) T,
 ) []T {
 	records := make([]T, through-after)
-	for start := 0; start < len(records); start += recordsPerPage {
-		into := records[start:min(start+recordsPerPage, len(records))]
+	for end := 0; end < len(records); {
+		// Pages end where packs do.
+		start := end
+		end = min(start+recordsPerPage-(after+start)%recordsPerPage, len(records))
+		into := records[start:end]
 		r.group.Go(func() error {
 			first := int64(after + start + 1)
 			last := int64(after + start + len(into))

@@ -66,7 +66,7 @@ var written = append(
 	"versions: ",
 	"marks: ",
 	"things: ",
-	"role: ", "data: ",
+	"base: ", "role: ", "data: ",
 )
 
 func (s *Store) CheckLayout(ctx context.Context, workspace string) error {
@@ -74,7 +74,8 @@ func (s *Store) CheckLayout(ctx context.Context, workspace string) error {
 CALL { CALL db.propertyKeys() YIELD propertyKey RETURN collect(propertyKey) AS names }
 CALL { CALL db.indexes() YIELD properties RETURN sum(size(properties)) AS indexed }
 MATCH (first:Meta)-[m:HEAD]->(last:Ledger)
-RETURN nodeCount - coalesce(labels.Pack, 0) - m.sources - m.versions - m.marks - m.things, outdegree(first) + outdegree(last), toInteger(indexed), names`)
+RETURN nodeCount - coalesce(labels.Pack, 0) - m.sources - m.versions - m.marks - m.things + m.base[0] + m.base[1] + m.base[2] + m.base[3],
+	outdegree(first) + outdegree(last), toInteger(indexed), names`)
 	switch {
 	case err != nil:
 		return err

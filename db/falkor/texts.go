@@ -52,8 +52,7 @@ func (s *Store) nodeTexts(
 		counted += len(chunk)
 		used += int(number(row[1]))
 		if used > keys.Budget {
-			// A tenth is left for what an answer shows beside its page.
-			return nil, &memory.PageTooLarge{Fits: counted * keys.Budget / used * 9 / 10}
+			return nil, ledger.OverBudget(counted, used, keys.Budget)
 		}
 		return row, nil
 	})
@@ -164,7 +163,8 @@ func (s *Store) Wiring(
 
 func (s *Store) Census(ctx context.Context, workspace string) (claimed, present graph.Counts, err error) {
 	row, err := s.run(ctx, readOnly, workspace, nil, `CALL db.meta.stats() YIELD labels `+matchHead+
-		`RETURN m.sources, m.versions, m.marks, m.things, labels.Source, labels.Node, labels.Mark, labels.Thing`)
+		`RETURN m.sources - m.base[0], m.versions - m.base[1], m.marks - m.base[2], m.things - m.base[3],
+		labels.Source, labels.Node, labels.Mark, labels.Thing`)
 	if err != nil {
 		return claimed, present, err
 	}

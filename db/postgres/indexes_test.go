@@ -28,6 +28,9 @@ SELECT '%[1]s', 'm' || n, 0, '', '', 1, 'confirmed', n, 'i' || n, 1, now(), true
 INSERT INTO review_items (workspace_id, id, kind, status, reasons, fact, source, proposal, fingerprint, opened, result)
 SELECT '%[1]s', 'i' || n, 'add', (ARRAY['pending', 'rejected'])[1 + n %% 2], '{}', n, 1, '{}', 'f' || n, n, n FROM generate_series(1, %[2]d) AS n;
 INSERT INTO embeddings SELECT '%[1]s', n, '', '' FROM generate_series(1, %[2]d) AS n;
+INSERT INTO archives (workspace_id, versions) VALUES ('%[1]s', %[2]d);
+INSERT INTO archived_texts SELECT '%[1]s', 3, n, '{}', '#' || n FROM generate_series(1, %[2]d) AS n;
+INSERT INTO archived_identifiers SELECT '%[1]s', '#' || n %% 2, n FROM generate_series(1, %[2]d) AS n;
 INSERT INTO embedding_progress VALUES ('%[1]s', %[2]d);
 INSERT INTO ledger (workspace_id, revision, at, actor, actor_name, verb, subject, count, note, previous, hash, body, texts)
 SELECT '%[1]s', n, to_timestamp(n), 'a' || n %% 3, '', '', '', 1, '', '', '', '', '' FROM generate_series(1, %[2]d) AS n;`
@@ -85,6 +88,16 @@ func TestALookupReadsFewRowsInAWorkspaceThatThePlannerHasNotSeen(t *testing.T) {
 		"Vectors":               func(ctx context.Context) error { return errOf(store.Vectors(ctx, w, facts)) },
 		"Signs":                 func(ctx context.Context) error { return errOf(store.Signs(ctx, w, 6, 8)) },
 		"Participants":          func(ctx context.Context) error { return errOf(store.Participants(ctx, w)) },
+		"ArchivedTerms":         func(ctx context.Context) error { return errOf(store.ArchivedTerms(ctx, w, 6, 8)) },
+		"ArchivedTexts": func(ctx context.Context) error {
+			return errOf(store.ArchivedTexts(ctx, w, ledger.Keys{Versions: facts}))
+		},
+		"ArchivedHolders": func(ctx context.Context) error {
+			return errOf(store.ArchivedHolders(ctx, w, 2000, []string{"#1", "#9"}, 5))
+		},
+		"EraseFromArchive": func(ctx context.Context) error {
+			return store.EraseFromArchive(ctx, w, ledger.Erasure{Reasons: []ledger.Remainder{{Version: 7}, {Version: 8}}})
+		},
 		"SaveItems": func(ctx context.Context) error {
 			return store.SaveItems(ctx, w, []memory.ItemRecord{{ID: "i9", Status: memory.ItemRejected}})
 		},

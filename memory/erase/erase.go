@@ -121,8 +121,10 @@ func (s *Service) writeErasure(tx *engine.Tx, plan *erasurePlan, reason string) 
 	tx.Self()
 	tx.Record(plan.verb, plan.subject, 1, reason)
 	tx.OnCommit(func(ctx context.Context) (err error) {
-		tx.Entry.Erases, err = s.eraseFromLedger(ctx, tx, plan)
-		return err
+		if tx.Entry.Erases, err = s.eraseFromLedger(ctx, tx, plan); err != nil {
+			return err
+		}
+		return s.store.EraseFromArchive(ctx, tx.Caller.WorkspaceID, tx.Entry.Erases)
 	})
 	tx.OnCommit(func(ctx context.Context) error { return s.store.EraseEmbeddings(ctx, tx.Caller.WorkspaceID, versions) })
 	tx.OnCommit(func(ctx context.Context) error {

@@ -166,7 +166,7 @@ func plantCustomer(v memorytest.Tamperer, word string) {
 	memorytest.Must(w, v.Trust.RegisterSource, v.Agent, trust.NewSource{
 		ID: "jane", Name: "Jane <" + address + ">", URL: "https://example.com/" + word, Trust: memory.Trusted,
 	})
-	said := nodes.Attribution{Quote: "quoting " + word, Author: word, URL: "https://example.com/" + word}
+	said := nodes.Attribution{Quote: "quoting " + address, Author: word, URL: "https://example.com/" + word}
 	for _, id := range []string{"pin", "phone"} {
 		memorytest.Must(w, v.Nodes.Remember, v.Agent, nodes.Statement{
 			ID: id, Kind: graph.Fact, Content: "Her " + id + " is " + word, SourceID: "jane", Attribution: said,
@@ -238,6 +238,8 @@ func TestAWordInEveryErasablePlaceIsErased(t *testing.T) {
 	word := memorytest.Marker()
 	plantCustomer(v, word)
 	sender, call := plantRun(v.World, word)
+	v.Fact("latest", "The shop opens at nine", memorytest.Team)
+	v.Archive()
 	v.Settle()
 	before := storedTexts(t, v.Stores.DatabaseURL)
 

@@ -27,6 +27,7 @@ type Store interface {
 	// EraseCopies erases the copies and notes the erasure as unfinished. It also drops each unsent notification that
 	// holds one of the ids and, unless the copies have expired, every waiting upload.
 	EraseCopies(ctx context.Context, workspace string, revision int64, copies Copies, ids []string) error
+	EraseFromArchive(ctx context.Context, workspace string, erasure ledger.Erasure) error
 	// EraseEmbeddings removes the versions' vectors, and keeps out any that are still being computed.
 	EraseEmbeddings(ctx context.Context, workspace string, versions []graph.Seq) error
 	history.StepFinder

@@ -60,7 +60,7 @@ func (v *View) actionStates(now int64) *actionStates {
 
 // hasMarksBeyondControls leaves out what controls found, since possiblyChanged knows when that comes to matter.
 func (v *View) hasMarksBeyondControls(node Seq) bool {
-	return slices.ContainsFunc(v.nodeMarks[node], func(at MarkSeq) bool { return !v.marks[at].Kind.traits().isFinding })
+	return slices.ContainsFunc(v.marksOfNode(node), func(at MarkSeq) bool { return !v.markKind(at).traits().isFinding })
 }
 
 // tooManyToPatch reports whether judging every action would be about as quick.

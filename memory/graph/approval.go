@@ -56,7 +56,7 @@ func (a *Approval) Until() (until int64) {
 // Approval returns nil if no version of the action was ever approved.
 func (f *Firewall) Approval(action Seq) *Approval {
 	v := f.view
-	latest := v.marks[v.nodeState(action).approval]
+	latest := v.Mark(v.nodeState(action).approval)
 	if latest.Seq == 0 {
 		return nil
 	}
@@ -105,7 +105,7 @@ func (f *Firewall) judgeApproval(action Seq, mark Mark) *Approval {
 		approval.Alarm = rejection
 	case duplication.since > mark.Seq:
 		approval.Withdrawal = WithdrawnDuplicated
-		approval.Alarm = v.marks[duplication.claim]
+		approval.Alarm = v.Mark(duplication.claim)
 	case mark.Until != 0 && now >= mark.Until:
 		approval.Withdrawal = WithdrawnExpired
 	default:
@@ -135,12 +135,12 @@ func (v *View) approvalsOf(action Seq) []Mark {
 		return nil
 	}
 	if v.ApprovalsNeeded(action) == 1 {
-		return []Mark{v.marks[latest]}
+		return []Mark{v.Mark(latest)}
 	}
 	var approvals []Mark
 	for _, at := range v.MarksOn(action) {
-		if v.marks[at].Kind == Approved && v.marks[at].Version == action {
-			approvals = append(approvals, v.marks[at])
+		if v.markKind(at) == Approved && v.marks[at].Version == action {
+			approvals = append(approvals, v.Mark(at))
 		}
 	}
 	return approvals
@@ -207,7 +207,7 @@ func (v *View) ancestryHash(action Seq, lastMove int64) string {
 func (v *View) MovesSinceHash(action Seq, hash string) []Move {
 	before := v.versions[action].Revision - 1
 	moves := v.MovesSince(before, action)
-	if claim := v.marks[v.duplication(action).claim]; claim.Revision > before {
+	if claim := v.Mark(v.duplication(action).claim); claim.Revision > before {
 		moves = append(moves, claim)
 	}
 	moves = v.withDecisions(moves, before, action)

@@ -14,13 +14,13 @@ func (t *topology) addToControls(m Mark) {
 		t.permitted[m.Under] = append(t.permitted[m.Under], m.Item)
 	case Identified:
 		t.doers[m.Key] = append(t.doers[m.Key], m.Version)
-		ran := func(at MarkSeq) bool { return t.marks[at].Kind == Executed && t.marks[at].Version == m.Version }
-		if slices.ContainsFunc(t.nodeMarks[t.FirstVersion(m.Version)], ran) {
+		ran := func(at MarkSeq) bool { return t.markKind(at) == Executed && t.marks[at].Version == m.Version }
+		if slices.ContainsFunc(t.marksOfNode(t.FirstVersion(m.Version)), ran) {
 			t.claims[m.Key] = append(t.claims[m.Key], filedMark{m.Seq, m.Version})
 		}
 	case Executed:
-		for _, at := range t.nodeMarks[t.FirstVersion(m.Version)] {
-			if deed := &t.marks[at]; deed.Kind == Identified && deed.Version == m.Version {
+		for _, at := range t.marksOfNode(t.FirstVersion(m.Version)) {
+			if deed := t.Mark(at); deed.Kind == Identified && deed.Version == m.Version {
 				t.claims[deed.Key] = append(t.claims[deed.Key], filedMark{m.Seq, m.Version})
 			}
 		}
@@ -31,7 +31,7 @@ func (t *topology) addToControls(m Mark) {
 // sharingDeeds returns the versions that do any deed of an action that has run.
 func (v *View) sharingDeeds(ran Seq) (doers []Seq) {
 	for _, at := range v.MarksOn(ran) {
-		if m := &v.marks[at]; m.Kind == Identified {
+		if m := v.Mark(at); m.Kind == Identified {
 			doers = append(doers, v.doers[m.Key]...)
 		}
 	}
@@ -47,7 +47,7 @@ func (v *View) ControlsOfTool(tool int64) Mark {
 	if len(marks) == 0 {
 		return Mark{}
 	}
-	return v.marks[marks[len(marks)-1]]
+	return v.Mark(marks[len(marks)-1])
 }
 
 // ApprovalsByTool returns how many approvals each tool with controls needs, by the digest of its name.
@@ -67,7 +67,7 @@ func (v *View) governance(action Seq) (controls MarkSeq, since []MarkSeq) {
 	}
 	marks := v.MarksOn(action)
 	for i, at := range slices.Backward(marks) {
-		if m := &v.marks[at]; m.Kind == Governed && m.Version == action {
+		if m := v.Mark(at); m.Kind == Governed && m.Version == action {
 			return m.Under, marks[i+1:]
 		}
 	}
@@ -77,15 +77,15 @@ func (v *View) governance(action Seq) (controls MarkSeq, since []MarkSeq) {
 // ControlsOf returns the Controlled mark that holds for a version of an action. Its Seq is zero if none does.
 func (v *View) ControlsOf(action Seq) Mark {
 	controls, _ := v.governance(action)
-	return v.marks[controls]
+	return v.Mark(controls)
 }
 
 // findings yields the marks of one kind that an action's controls have put on it.
-func (v *View) findings(action Seq, kind MarkKind) iter.Seq[*Mark] {
-	return func(yield func(*Mark) bool) {
+func (v *View) findings(action Seq, kind MarkKind) iter.Seq[Mark] {
+	return func(yield func(Mark) bool) {
 		controls, since := v.governance(action)
 		for _, at := range since {
-			if m := &v.marks[at]; m.Kind == kind && m.Version == action && m.Under == controls && !yield(m) {
+			if m := v.Mark(at); m.Kind == kind && m.Version == action && m.Under == controls && !yield(m) {
 				return
 			}
 		}
@@ -111,7 +111,7 @@ func (v *View) Deeds(action Seq) []int64 {
 // HasClaimed reports whether a version is known to have done a deed.
 func (v *View) HasClaimed(action Seq, deed int64) bool {
 	return slices.ContainsFunc(v.MarksOn(action), func(at MarkSeq) bool {
-		return v.marks[at].Kind == Identified && v.marks[at].Version == action && v.marks[at].Key == deed
+		return v.markKind(at) == Identified && v.marks[at].Version == action && v.Mark(at).Key == deed
 	})
 }
 
@@ -145,7 +145,7 @@ func (f *Firewall) restricted(action Seq) bool {
 		return false
 	}
 	claimer := v.Execution(action).By
-	return !v.Permits(action, v.sources[v.Owner(action)].ID) || claimer != 0 && !v.Permits(action, v.sources[claimer].ID)
+	return !v.Permits(action, v.Source(v.Owner(action)).ID) || claimer != 0 && !v.Permits(action, v.Source(claimer).ID)
 }
 
 func (f *Firewall) flagged(action Seq) bool { return f.view.hasFinding(action, Flagged) }
@@ -170,16 +170,16 @@ func (v *View) presentDuplication(action Seq) duplication {
 // duplication judges by all the controls that the version has ever been under, so that dropping one brings back no
 // approval that it withdrew.
 func (v *View) duplication(action Seq) duplication {
-	return v.latestClaim(action, func(yield func(*Mark) bool) {
+	return v.latestClaim(action, func(yield func(Mark) bool) {
 		for _, at := range v.MarksOn(action) {
-			if m := &v.marks[at]; m.Kind == Identified && m.Version == action && !yield(m) {
+			if m := v.Mark(at); m.Kind == Identified && m.Version == action && !yield(m) {
 				return
 			}
 		}
 	})
 }
 
-func (v *View) latestClaim(action Seq, deeds iter.Seq[*Mark]) (latest duplication) {
+func (v *View) latestClaim(action Seq, deeds iter.Seq[Mark]) (latest duplication) {
 	if len(v.claims) == 0 {
 		return latest
 	}

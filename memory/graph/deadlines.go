@@ -52,7 +52,7 @@ func (v *View) WithAnnouncements(versions []Seq) []Seq {
 	all := slices.Clone(versions)
 	for i := 0; i < len(all); i++ {
 		for _, m := range v.MarksOn(all[i]) {
-			if mark := &v.marks[m]; mark.Kind == TookEffect && mark.Item != "" {
+			if mark := v.Mark(m); mark.Kind == TookEffect && mark.Item != "" {
 				if other := v.Find(mark.Item, 0); !slices.Contains(all, other) {
 					all = append(all, v.History(other)...)
 				}
@@ -110,7 +110,7 @@ func (v *View) noteDeadlines(after Counts) {
 		}
 	}
 	for m := after.Marks + 1; m <= v.totals.Marks; m++ {
-		switch mark := &v.marks[m]; mark.Kind {
+		switch mark := v.Mark(m); mark.Kind {
 		case Heard:
 			noteExpiry(mark.Version)
 		case Announced:

@@ -78,7 +78,7 @@ func (v *View) lastOnCall(index callIndex, action Seq, through MarkSeq) Mark {
 			last = max(last, filed[len(filed)-1].mark)
 		}
 	}
-	return v.marks[last]
+	return v.Mark(last)
 }
 
 // lastDecision returns the latest approval, revocation or rejection of an action or a twin.
@@ -118,7 +118,7 @@ func (v *View) DecisionsSince(revision int64, actions ...Seq) []Move {
 	slices.Sort(found)
 	var decisions []Move
 	for _, at := range slices.Compact(found) {
-		decisions = append(decisions, v.marks[at])
+		decisions = append(decisions, v.Mark(at))
 	}
 	return decisions
 }

@@ -30,7 +30,7 @@ func (v *View) makesCall(s Seq) bool { return s == cmp.Or(v.Execution(s).Version
 func (v *View) GuardMark(action Seq) Mark { return v.LastMark(v.Execution(action).Version, Guarded) }
 
 // Outcome returns the mark that says how an action ended, with a zero Seq if none does.
-func (v *View) Outcome(action Seq) Mark { return v.marks[v.nodeState(action).outcome] }
+func (v *View) Outcome(action Seq) Mark { return v.Mark(v.nodeState(action).outcome) }
 
 // BlockedSinceExecution reports whether the grounds on which an action was allowed to execute no longer hold. It
 // takes the version that ran.

@@ -114,7 +114,7 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 	}
 	if verdict.Blockers.Total > 0 {
 		decision := v.pinnedDecision(action, verdict.Approval)
-		duplicated := v.marks[v.duplication(action).since]
+		duplicated := v.Mark(v.duplication(action).since)
 		verdict.AncestryHash = v.ancestryHash(action, max(v.lastMove(w), decision.Revision, duplicated.Revision))
 	}
 	return verdict
@@ -143,7 +143,7 @@ func (v *View) waitingIn(w *walk) (count int) {
 	}
 	for _, node := range nodes {
 		for _, m := range v.MarksOn(node) {
-			if opens := v.marks[m].Kind.traits().opensItem; opens != 0 && !counted(m) {
+			if opens := v.markKind(m).traits().opensItem; opens != 0 && !counted(m) {
 				count += int(opens)
 			}
 		}

@@ -73,7 +73,7 @@ func (v *View) FollowUpOf(ran Seq) (FollowUp, bool) {
 // correction or a quarantine. Only another alarm or an undo can change the answer, so it stays cached until then.
 func (v *View) alarmed() []FollowUp {
 	var runs, alarms []Move
-	for _, m := range v.marks[1 : v.totals.Marks+1] {
+	for m := range v.marksBetween(0, v.totals.Marks) {
 		if m.Kind == Executed {
 			runs = append(runs, m)
 		} else if m.Kind.traits().opensFollowUps && len(runs) > 0 && !v.outlived(m) {
@@ -100,7 +100,7 @@ func (v *View) alarmed() []FollowUp {
 	for i, alarm := range alarms {
 		if alarm.Source != 0 {
 			latestOnSource[alarm.Source] = int32(i + 1)
-			for _, endorsement := range upTo(v.sources[alarm.Source].endorsements, alarm.Seq) {
+			for _, endorsement := range upTo(v.endorsements[alarm.Source], alarm.Seq) {
 				latest[v.marks[endorsement].Version] = int32(i + 1)
 			}
 			continue

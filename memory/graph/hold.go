@@ -75,7 +75,7 @@ func (v *View) holdMoves(s Seq) []Move {
 	var moves []Move
 	for _, thing := range v.Relevance(s).About {
 		for _, at := range upTo(v.holdMarks[thing], v.totals.Marks) {
-			move := v.marks[at]
+			move := v.Mark(at)
 			move.Version = s
 			moves = append(moves, move)
 		}

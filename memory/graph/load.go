@@ -3,6 +3,7 @@ package graph
 import (
 	"runtime"
 	"slices"
+	"sync/atomic"
 )
 
 // recordsAtOnce limits how many of each sort Load reads at a time, and so the memory that it needs. It is a whole
@@ -10,32 +11,46 @@ import (
 const recordsAtOnce = 1 << 15
 
 // Load builds a view from nothing, reading its records in batches. Like Extend, it fails unless they add up to want.
+// read is called from another goroutine, one batch ahead, and never after Load has returned.
 func Load(revision int64, want Totals, read func(after, through Counts) (Records, error)) (*View, error) {
+	var have Totals
+	var readErr error
+	var damaged atomic.Bool
+	batches := make(chan Records, 1)
+	go func() {
+		defer close(batches)
+		for have.Counts != want.Counts && !damaged.Load() {
+			through := have.nextBatch(want.Counts)
+			var records Records
+			if records, readErr = read(have.Counts, through); readErr != nil {
+				return
+			}
+			if have = have.Plus(records); have.Counts != through {
+				readErr = ErrTotals
+				return
+			}
+			batches <- records
+		}
+	}()
 	v := New()
 	v.makeRoom(want.Counts)
-	var have Totals
-	for have.Counts != want.Counts {
-		through := have.nextBatch(want.Counts)
-		records, err := read(have.Counts, through)
-		if err != nil {
-			return nil, err
-		}
-		have = have.Plus(records)
-		if have.Counts != through || !v.addUnchecked(records) {
-			return nil, ErrTotals
-		}
+	for records := range batches {
+		damaged.Store(damaged.Load() || !v.addUnchecked(records))
 	}
-	if have != want {
+	if readErr != nil {
+		return nil, readErr
+	}
+	if have != want || damaged.Load() {
 		return nil, ErrTotals
 	}
 	// The totals are checked first, so that a damaged mark leads to a rebuild and is not taken for a newer kind.
-	if err := CheckKinds(v.marks[1:]); err != nil {
+	if err := v.checkKinds(); err != nil {
 		return nil, err
 	}
 	v.advance(revision, want.Counts)
 	v.totals = want
-	for s, digests := range v.callDigests {
-		if digests.lost() && !v.Erased(s) {
+	for s := Seq(1); s <= want.Versions; s++ {
+		if v.Kind(s) == Action && v.callDigests[s].lost() && !v.Erased(s) {
 			return nil, ErrTotals
 		}
 	}
@@ -53,12 +68,27 @@ func (v *View) makeRoom(want Counts) {
 	v.by = slices.Grow(v.by, room)
 	v.parents = slices.Grow(v.parents, 2*room)
 	v.children = slices.Grow(v.children, 2*room)
-	v.ids.Grow(24 * room)
-	v.firstByID = make(map[uint32]Seq, want.Versions)
-	v.sources = slices.Grow(v.sources, withSpare(int(want.Sources)))
-	v.trust = slices.Grow(v.trust, withSpare(int(want.Sources)))
-	v.sourceByID = make(map[string]SourceSeq, want.Sources)
-	v.marks = slices.Grow(v.marks, withSpare(int(want.Marks)))
+	v.callDigests = slices.Grow(v.callDigests, room)
+	v.ids.makeRoom(room)
+	sources, marks := withSpare(int(want.Sources)), withSpare(int(want.Marks))
+	v.sources = slices.Grow(v.sources, sources)
+	v.trust = slices.Grow(v.trust, sources)
+	v.sourceIDs.makeRoom(sources)
+	v.sourceVersions.makeRoom(sources, 4*room)
+	v.marks = slices.Grow(v.marks, marks)
+	v.nodeMarks.makeRoom(room, 2*marks)
+	// An action that has run has two marks or more, and two keys.
+	v.nodeStates = slices.Grow(v.nodeStates, min(room, marks/2))
+	v.twins.filed.makeRoom(min(room, marks))
+}
+
+func (t *topology) checkKinds() error {
+	for m := MarkSeq(1); slices.ContainsFunc(t.markKindNames[1:], MarkKind.isUnknown); m++ {
+		if err := CheckKinds([]Mark{t.Mark(m)}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // nextBatch returns how far to read next. No record is read before those that it may refer to.

@@ -8,7 +8,7 @@ import (
 // Find returns the given version of an id, or its newest when number is zero.
 // It returns zero when there is none.
 func (v *View) Find(id string, number int32) Seq {
-	_, s := v.slotOf(id)
+	s := Seq(v.ids.find(id))
 	if s == 0 || s > v.totals.Versions {
 		return 0
 	}
@@ -30,7 +30,7 @@ func (v *View) Find(id string, number int32) Seq {
 
 // FindSource returns zero when there is no such source.
 func (v *View) FindSource(id string) SourceSeq {
-	if s := v.sourceByID[id]; s <= v.totals.Sources {
+	if s := SourceSeq(v.sourceIDs.find(id)); s <= v.totals.Sources {
 		return s
 	}
 	return 0
@@ -66,12 +66,12 @@ func (v *View) VersionsAddedAt(revision int64) []Seq {
 	return added
 }
 
-// MarksAddedAt returns the marks that one revision added, oldest first. The caller must not change the slice.
+// MarksAddedAt returns the marks that one revision added, oldest first.
 func (v *View) MarksAddedAt(revision int64) []Mark {
 	if revision <= 0 {
 		return nil
 	}
-	return v.marks[v.countsAt(revision-1).Marks+1 : v.countsAt(revision).Marks+1]
+	return slices.Collect(v.marksBetween(v.countsAt(revision-1).Marks, v.countsAt(revision).Marks))
 }
 
 // Children yields the versions that depend directly on s, newest first.
@@ -86,18 +86,24 @@ func (v *View) Children(s Seq) iter.Seq[Seq] {
 }
 
 // VersionsOf returns what is from or by a source, oldest first. The caller must not change the slice.
-func (v *View) VersionsOf(s SourceSeq) []Seq { return upTo(v.sources[s].versions, v.totals.Versions) }
+func (v *View) VersionsOf(s SourceSeq) []Seq {
+	return upTo(v.sourceVersions.of(int32(s)), v.totals.Versions)
+}
 
 // MarksOn returns the marks on all versions of the node, oldest first. The caller must not change the slice.
-func (v *View) MarksOn(s Seq) []MarkSeq { return upTo(v.nodeMarks[v.FirstVersion(s)], v.totals.Marks) }
+func (v *View) MarksOn(s Seq) []MarkSeq {
+	return upTo(v.marksOfNode(v.FirstVersion(s)), v.totals.Marks)
+}
 
 // MarksOnSource returns a source's changes of trust and lifetime, oldest first. The caller must not change the slice.
-func (v *View) MarksOnSource(s SourceSeq) []MarkSeq { return upTo(v.sources[s].marks, v.totals.Marks) }
+func (v *View) MarksOnSource(s SourceSeq) []MarkSeq {
+	return upTo(v.sourceMarks.of(int32(s)), v.totals.Marks)
+}
 
 // QuarantinedSources returns those that are quarantined, oldest first.
 func (v *View) QuarantinedSources() (sources []SourceSeq) {
 	for _, at := range upTo(v.quarantines, v.totals.Marks) {
-		if source := v.marks[at].Source; v.Quarantined(source) {
+		if source := v.Mark(at).Source; v.Quarantined(source) {
 			sources = append(sources, source)
 		}
 	}
@@ -108,8 +114,8 @@ func (v *View) QuarantinedSources() (sources []SourceSeq) {
 // LastMark returns the latest mark of one of the kinds on this very version, with a zero Seq if there is none.
 func (v *View) LastMark(s Seq, kinds ...MarkKind) Mark {
 	for _, at := range slices.Backward(v.MarksOn(s)) {
-		if m := v.marks[at]; m.Version == s && slices.Contains(kinds, m.Kind) {
-			return m
+		if v.marks[at].Version == s && slices.Contains(kinds, v.markKind(at)) {
+			return v.Mark(at)
 		}
 	}
 	return Mark{}

@@ -282,10 +282,12 @@ func (k MarkKind) HasText() bool { return !k.traits().noText }
 // ErrUnknownMark reports a mark that this version of Stale does not know. Ignoring it could let an action through.
 var ErrUnknownMark = errors.New("a newer version of Stale wrote a kind of mark that this one does not know")
 
+func (k MarkKind) isUnknown() bool { return k.traits().notStored }
+
 // CheckKinds returns ErrUnknownMark if one of the marks has a kind that cannot be stored.
 func CheckKinds(marks []Mark) error {
 	for i := range marks {
-		if marks[i].Kind.traits().notStored {
+		if marks[i].Kind.isUnknown() {
 			return fmt.Errorf("%w: %.40q, at revision %d", ErrUnknownMark, marks[i].Kind, marks[i].Revision)
 		}
 	}

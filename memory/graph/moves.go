@@ -57,7 +57,7 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 			s = v.versions[s].supersedes
 		}
 		for _, m := range v.MarksOn(r.Seq) {
-			if mark := v.marks[m]; mark.Revision > revision && mark.Kind.traits().withdrawsApprovals {
+			if mark := v.Mark(m); mark.Revision > revision && mark.Kind.traits().withdrawsApprovals {
 				moves = append(moves, mark)
 			}
 		}
@@ -70,8 +70,8 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 func (v *View) SourceMovesSince(revision int64, s SourceSeq) []Move {
 	var moves []Move
 	for _, m := range v.MarksOnSource(s) {
-		if v.marks[m].Revision > revision && v.marks[m].Kind != LifetimeSet {
-			moves = append(moves, v.marks[m])
+		if v.marks[m].Revision > revision && v.markKind(m) != LifetimeSet {
+			moves = append(moves, v.Mark(m))
 		}
 	}
 	return moves

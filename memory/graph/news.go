@@ -27,7 +27,7 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 	known := v.countsAt(revision)
 	var news News
 	opened := map[string]MarkSeq{}
-	for _, m := range v.marks[known.Marks+1 : v.totals.Marks+1] {
+	for m := range v.marksBetween(known.Marks, v.totals.Marks) {
 		switch {
 		case m.Kind.OpensItem():
 			news.Waiting = append(news.Waiting, m)
@@ -51,7 +51,7 @@ func (f *Firewall) NewsSince(revision, at int64) News {
 	}
 	states := v.actionStates(f.now)
 	lostApproval := func(action Seq) bool {
-		approval := v.marks[v.nodeState(action).approval]
+		approval := v.Mark(v.nodeState(action).approval)
 		if v.Held(action) || !f.Approval(action).IsWithdrawn() {
 			return false
 		}

@@ -15,7 +15,7 @@ type writePart struct {
 
 func (t *topology) addPart(m Mark) {
 	part := writePart{mark: m.Seq, revision: m.Revision, first: len(t.parts)}
-	if last := len(t.parts) - 1; last >= 0 && t.marks[t.parts[last].mark].Kind == Continued {
+	if last := len(t.parts) - 1; last >= 0 && t.markKind(t.parts[last].mark) == Continued {
 		part.first = t.parts[last].first
 	}
 	t.parts = append(t.parts, part)
@@ -31,10 +31,10 @@ func (t *topology) partAt(revision int64) (at int, found bool) {
 // Unfinished returns the mark that ends the latest part of a write that has more to come. It is zero if there is none.
 func (v *View) Unfinished() Mark {
 	after, _ := v.partAt(v.revision + 1)
-	if after == 0 || v.marks[v.parts[after-1].mark].Kind != Continued {
+	if after == 0 || v.markKind(v.parts[after-1].mark) != Continued {
 		return Mark{}
 	}
-	return v.marks[v.parts[after-1].mark]
+	return v.Mark(v.parts[after-1].mark)
 }
 
 // WriteOf returns the revision at which a write began, given that of any of its parts.
@@ -157,7 +157,7 @@ func (r *Renumbering) Mark(m Mark) Mark {
 
 // RecordsSince returns those that were added after a count.
 func (v *View) RecordsSince(since Counts) Records {
-	records := Records{Marks: v.marks[since.Marks+1 : v.totals.Marks+1]}
+	records := Records{Marks: slices.Collect(v.marksBetween(since.Marks, v.totals.Marks))}
 	for s := since.Sources + 1; s <= v.totals.Sources; s++ {
 		records.Sources = append(records.Sources, v.Source(s))
 	}

@@ -74,7 +74,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 	}
 	for at := then.Marks + 1; at <= v.totals.Marks; at++ {
 		past.waiting -= v.itemsOpened(at)
-		switch m := &v.marks[at]; {
+		switch m := v.Mark(at); {
 		case m.Kind == Held || m.Kind == Lifted:
 			held[m.Thing] = true
 		case m.Source != 0 && m.Source <= then.Sources:
@@ -91,7 +91,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 	for source := range sources {
 		past.trust[source] = v.sources[source].state()
 		for _, m := range past.MarksOnSource(source) {
-			past.markSource(v.marks[m])
+			past.markSource(v.Mark(m))
 		}
 		past.dirty.add(past.versionsRelyingOn(source)...)
 	}
@@ -110,7 +110,7 @@ func (v *View) replayNode(node Seq) {
 		v.makeNewest(s)
 	}
 	for _, m := range v.MarksOn(node) {
-		v.markVersion(v.marks[m])
+		v.markVersion(v.Mark(m))
 	}
 }
 
@@ -121,8 +121,8 @@ func (v *View) replayHolds(changed map[ThingSeq]bool) {
 		v.dirty.add(v.VersionsAbout(thing)...)
 	}
 	for at := MarkSeq(1); at <= v.totals.Marks; at++ {
-		if m := &v.marks[at]; (m.Kind == Held || m.Kind == Lifted) && changed[m.Thing] {
-			v.markThing(*m)
+		if m := v.Mark(at); (m.Kind == Held || m.Kind == Lifted) && changed[m.Thing] {
+			v.markThing(m)
 		}
 	}
 }

@@ -8,10 +8,10 @@ import (
 // Pause returns the mark that has paused one agent or, for zero, the whole workspace. Its Seq is zero if none has.
 func (v *View) Pause(agent SourceSeq) Mark {
 	marks := upTo(v.pauses[agent], v.totals.Marks)
-	if len(marks) == 0 || v.marks[marks[len(marks)-1]].Kind != Paused {
+	if len(marks) == 0 || v.markKind(marks[len(marks)-1]) != Paused {
 		return Mark{}
 	}
-	return v.marks[marks[len(marks)-1]]
+	return v.Mark(marks[len(marks)-1])
 }
 
 // Pauses returns the marks of the pauses in force, with the workspace's first.

@@ -294,9 +294,8 @@ func TestALoadOfManyRunsFindsEveryIDAndRefusesDamage(t *testing.T) {
 	)
 	require.Equal(t, []Step{{Seq: recordsAtOnce + 2, NeedsPerson: true}}, v.Plan())
 
-	// An id whose slot another has taken is put in the next.
-	slot, _ := v.slotOf("late")
-	v.firstByID[slot] = 7
+	// An id whose hash another has is told apart from it.
+	*v.ids.cellOf("late", true) = 7
 	late := Records{
 		Versions: []Version{{Seq: want.Versions + 1, ID: "late", Number: 1, Kind: Fact, From: 1, By: []SourceSeq{1}}},
 	}

@@ -13,7 +13,7 @@ func (v *View) quarantineOfSigner(signed Mark) Mark {
 		if at > signed.Seq && quarantine.Seq != 0 {
 			break
 		}
-		switch mark := v.marks[at]; mark.Kind {
+		switch mark := v.Mark(at); mark.Kind {
 		case Quarantined:
 			quarantine = mark
 		case Restored:
@@ -93,7 +93,7 @@ func (v *View) Endorsed(s Seq) bool {
 // versionsRelyingOn returns the versions that are from, by or endorsed by a source, oldest first. The caller must not
 // change the slice.
 func (v *View) versionsRelyingOn(source SourceSeq) []Seq {
-	endorsements := upTo(v.sources[source].endorsements, v.totals.Marks)
+	endorsements := upTo(v.endorsements[source], v.totals.Marks)
 	if len(endorsements) == 0 {
 		return v.VersionsOf(source)
 	}

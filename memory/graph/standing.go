@@ -118,7 +118,7 @@ func (v *View) StandingApprovals() []MarkSeq { return upTo(v.signed, v.totals.Ma
 
 // FindStandingApproval returns zero when there is none with that id.
 func (v *View) FindStandingApproval(id string) MarkSeq {
-	if at := slices.IndexFunc(v.StandingApprovals(), func(m MarkSeq) bool { return v.marks[m].Item == id }); at >= 0 {
+	if at := slices.IndexFunc(v.StandingApprovals(), func(m MarkSeq) bool { return v.Mark(m).Item == id }); at >= 0 {
 		return v.signed[at]
 	}
 	return 0
@@ -128,9 +128,9 @@ func (v *View) FindStandingApproval(id string) MarkSeq {
 // signer also revokes it.
 func (v *View) Cancellation(signed MarkSeq) Mark {
 	if m := v.standingApprovals[signed].cancelled; m != 0 && m <= v.totals.Marks {
-		return v.marks[m]
+		return v.Mark(m)
 	}
-	if quarantine := v.quarantineOfSigner(v.marks[signed]); quarantine.At < v.marks[signed].Until {
+	if quarantine := v.quarantineOfSigner(v.Mark(signed)); quarantine.At < v.Mark(signed).Until {
 		return quarantine
 	}
 	return Mark{}
@@ -148,11 +148,11 @@ func (v *View) Spending(signed MarkSeq) Spending {
 // hasRoom reports whether the caps of a standing approval allow the action of a Matched mark to run.
 func (v *View) hasRoom(match *Mark, now int64) bool {
 	approval := v.standingApprovals[match.Under]
-	if !v.Spending(match.Under).Fits(v.marks[match.Under].StandingFields, now, match.Amount) {
+	if !v.Spending(match.Under).Fits(v.Mark(match.Under).StandingFields, now, match.Amount) {
 		return false
 	}
 	ofValue := approval.byValue[match.Key].through(v.totals.Marks)
-	return approval.cappedEach == 0 || ofValue.Fits(v.marks[approval.cappedEach].StandingFields, now, match.Amount)
+	return approval.cappedEach == 0 || ofValue.Fits(v.Mark(approval.cappedEach).StandingFields, now, match.Amount)
 }
 
 // signaturesGiven returns the marks that had signed a standing approval by a mark, oldest first.
@@ -160,9 +160,9 @@ func (v *View) signaturesGiven(signed, last MarkSeq) []Mark {
 	if signed == 0 {
 		return nil
 	}
-	given := []Mark{v.marks[signed]}
+	given := []Mark{v.Mark(signed)}
 	for _, at := range upTo(v.standingApprovals[signed].countersigned, last) {
-		given = append(given, v.marks[at])
+		given = append(given, v.Mark(at))
 	}
 	return given
 }
@@ -185,7 +185,7 @@ func (v *View) Lapse(signed MarkSeq, now int64) StandingObstacle {
 	switch {
 	case v.Cancellation(signed).Seq != 0:
 		return ObstacleRevoked
-	case now >= v.marks[signed].Until:
+	case now >= v.Mark(signed).Until:
 		return ObstacleExpired
 	default:
 		return ""
@@ -199,7 +199,7 @@ func (v *View) nextStandingChange(now int64) int64 {
 		if v.Lapse(signed, now) != "" {
 			continue
 		}
-		next = min(next, v.marks[signed].Until)
+		next = min(next, v.Mark(signed).Until)
 		if counted := v.Spending(signed).window(now); len(counted) > 0 {
 			next = min(next, counted[0].at+CapWindow)
 		}

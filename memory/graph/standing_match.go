@@ -53,11 +53,11 @@ func (f *Firewall) StandingMatch(action Seq) StandingMatch {
 func (f *Firewall) matchOf(action Seq, taintType func() int64) StandingMatch {
 	var best StandingMatch
 	for _, at := range f.view.MarksOn(action) {
-		mark := &f.view.marks[at]
+		mark := f.view.Mark(at)
 		if mark.Kind != Matched || mark.Version != action {
 			continue
 		}
-		match := StandingMatch{mark.Under, mark.Amount, mark.Key, f.standingObstacle(mark, taintType)}
+		match := StandingMatch{mark.Under, mark.Amount, mark.Key, f.standingObstacle(&mark, taintType)}
 		if best.Under == 0 || slices.Index(obstacles, match.Obstacle) < slices.Index(obstacles, best.Obstacle) {
 			best = match
 		}
@@ -67,7 +67,7 @@ func (f *Firewall) matchOf(action Seq, taintType func() int64) StandingMatch {
 
 func (f *Firewall) standingObstacle(mark *Mark, taintType func() int64) StandingObstacle {
 	v := f.view
-	terms := v.marks[mark.Under].StandingFields
+	terms := v.Mark(mark.Under).StandingFields
 	if lapse := v.Lapse(mark.Under, f.now); lapse != "" {
 		return lapse
 	}

@@ -117,7 +117,7 @@ func (v *View) HasRun(s Seq) bool { return v.flags[s].own&executed != 0 }
 func (v *View) openAction(s Seq) bool { return v.Kind(s) == Action && !v.HasRun(s) }
 
 // Execution returns the mark that executed the action, with a zero Seq if it has not run.
-func (v *View) Execution(s Seq) Mark { return v.marks[v.nodeState(s).ran] }
+func (v *View) Execution(s Seq) Mark { return v.Mark(v.nodeState(s).ran) }
 
 // Trusted reports whether a source is trusted and not quarantined.
 func (v *View) Trusted(s SourceSeq) bool { return v.trust[s].trusted && !v.trust[s].quarantined }

@@ -27,7 +27,7 @@ func (v *View) Between(start, end int64) Period {
 		if v.continues(MarkSeq(at)) {
 			continue
 		}
-		switch kind := v.marks[at].Kind; {
+		switch kind := v.markKind(MarkSeq(at)); {
 		case kind == Executed:
 			period.Ran++
 		case kind.OpensItem():

@@ -41,14 +41,14 @@ func (v *View) ThingEdits(s ThingSeq) []MarkSeq { return upTo(v.things[s].edits,
 // ThingRemoved reports whether the import that added a thing was undone.
 func (v *View) ThingRemoved(s ThingSeq) bool {
 	edits := v.ThingEdits(s)
-	return len(edits) > 0 && v.marks[edits[len(edits)-1]].Kind == Removed
+	return len(edits) > 0 && v.markKind(edits[len(edits)-1]) == Removed
 }
 
 // ThingAsOf returns the record that held a thing's type and text once a mark had been written.
 func (v *View) ThingAsOf(s ThingSeq, last MarkSeq) Thing {
 	for _, m := range slices.Backward(upTo(v.things[s].edits, last)) {
-		if v.marks[m].Kind == Edited {
-			return v.Thing(v.marks[m].Into)
+		if v.markKind(m) == Edited {
+			return v.Thing(v.Mark(m).Into)
 		}
 	}
 	first := v.Thing(s)
@@ -60,8 +60,8 @@ func (v *View) ThingAsOf(s ThingSeq, last MarkSeq) Thing {
 func (v *View) ThingRecords(s ThingSeq) []ThingSeq {
 	records := []ThingSeq{s}
 	for _, m := range v.ThingEdits(s) {
-		if v.marks[m].Kind == Edited {
-			records = append(records, v.marks[m].Into)
+		if v.markKind(m) == Edited {
+			records = append(records, v.Mark(m).Into)
 		}
 	}
 	return records
@@ -76,30 +76,30 @@ func (v *View) FlowMarks(s ThingSeq) (out, in []MarkSeq) {
 // FlowsFrom returns the things that s went into.
 func (v *View) FlowsFrom(s ThingSeq) []ThingSeq {
 	out, _ := v.FlowMarks(s)
-	return v.flowEnds(out, func(m *Mark) ThingSeq { return m.Into })
+	return v.flowEnds(out, func(m Mark) ThingSeq { return m.Into })
 }
 
 // FlowsInto returns the things that went into s.
 func (v *View) FlowsInto(s ThingSeq) []ThingSeq {
 	_, in := v.FlowMarks(s)
-	return v.flowEnds(in, func(m *Mark) ThingSeq { return m.Thing })
+	return v.flowEnds(in, func(m Mark) ThingSeq { return m.Thing })
 }
 
 // flowEnds returns the far end of each flow that the marks leave in force, oldest first.
-func (v *View) flowEnds(marks []MarkSeq, farEnd func(*Mark) ThingSeq) []ThingSeq {
+func (v *View) flowEnds(marks []MarkSeq, farEnd func(Mark) ThingSeq) []ThingSeq {
 	var removedAt map[ThingSeq]MarkSeq
 	for _, at := range marks {
-		if v.marks[at].Kind != FlowRemoved {
+		if v.markKind(at) != FlowRemoved {
 			continue
 		}
 		if removedAt == nil {
 			removedAt = map[ThingSeq]MarkSeq{}
 		}
-		removedAt[farEnd(&v.marks[at])] = at
+		removedAt[farEnd(v.Mark(at))] = at
 	}
 	ends := make([]ThingSeq, 0, len(marks))
 	for _, at := range marks {
-		end := farEnd(&v.marks[at])
+		end := farEnd(v.Mark(at))
 		if at > removedAt[end] {
 			ends = append(ends, end)
 		}
@@ -110,7 +110,7 @@ func (v *View) flowEnds(marks []MarkSeq, farEnd func(*Mark) ThingSeq) []ThingSeq
 // Unimported reports whether a version was taken back by undoing an import. One written since then was not.
 func (v *View) Unimported(s Seq) bool {
 	return slices.ContainsFunc(v.MarksOn(s), func(m MarkSeq) bool {
-		return v.marks[m].Kind == Unimported && v.marks[m].Version >= s
+		return v.markKind(m) == Unimported && v.marks[m].Version >= s
 	})
 }
 

@@ -1,10 +1,8 @@
 package graph
 
 import (
-	"hash/maphash"
 	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 )
 
@@ -18,12 +16,23 @@ type topology struct {
 	children []childLink
 	sources  []source
 	things   []thing
-	marks    []Mark
+	marks    []mark
+
+	markDetails   []markDetail
+	markKindNames []MarkKind
+	// Only the first version with an id is indexed.
+	ids, sourceIDs idList
+	// sourceVersions holds what is from or by each source, and sourceMarks the marks on it.
+	sourceVersions shortLists[Seq]
+	sourceMarks    shortLists[MarkSeq]
+	// endorsements holds the marks in which each source endorsed a fact.
+	endorsements map[SourceSeq][]MarkSeq
+	// callDigests has an entry for each version, which is zero unless it is an action's.
+	callDigests []CallDigests
 
 	// Wherever a Seq stands for a node through all its versions, it is the node's first version.
-	nodeMarks         map[Seq][]MarkSeq
+	nodeMarks         shortLists[MarkSeq]
 	actions           []Seq
-	callDigests       map[Seq]CallDigests
 	twins             twinIndex
 	signed            []MarkSeq
 	standingApprovals map[MarkSeq]*standingApproval
@@ -52,11 +61,7 @@ type topology struct {
 	// setAsideBy holds, for a support, the versions that have set it aside.
 	setAsideBy map[Seq][]Seq
 
-	thingByID  map[string]ThingSeq
-	sourceByID map[string]SourceSeq
-	// Versions' ids lie end to end, and are indexed by hash, so that the collector has no pointer to follow for each.
-	ids       strings.Builder
-	firstByID map[uint32]Seq
+	thingByID map[string]ThingSeq
 
 	// spareTable is not in a sync.Pool, which would lose it at each collection and keep one for each core.
 	spareTable atomic.Pointer[[]int32]
@@ -65,7 +70,6 @@ type topology struct {
 type version struct {
 	Stamp
 
-	idEnd      int
 	number     int32
 	supersedes Seq
 	next       Seq
@@ -91,12 +95,11 @@ type childLink struct {
 }
 
 type source struct {
-	Source
+	Stamp
 
-	versions []Seq
-	marks    []MarkSeq
-	// endorsements holds the marks in which it endorsed a fact.
-	endorsements []MarkSeq
+	TypeKey   int64
+	Registrar SourceSeq
+	Trusted   bool
 	// hasSigned says that it has approved an action or signed a standing approval.
 	hasSigned bool
 }
@@ -108,14 +111,17 @@ func newTopology() *topology {
 		children:          make([]childLink, 1),
 		sources:           make([]source, 1),
 		things:            make([]thing, 1),
-		marks:             make([]Mark, 1),
+		marks:             make([]mark, 1),
+		markDetails:       make([]markDetail, 1),
+		markKindNames:     make([]MarkKind, 1),
+		ids:               idList{ends: make([]int, 1)},
+		sourceIDs:         idList{ends: make([]int, 1)},
+		callDigests:       make([]CallDigests, 1),
+		endorsements:      map[SourceSeq][]MarkSeq{},
 		relevances:        map[Seq]*Relevance{},
 		awaiting:          map[string][]Seq{},
 		setAsideBy:        map[Seq][]Seq{},
 		thingByID:         map[string]ThingSeq{},
-		nodeMarks:         map[Seq][]MarkSeq{},
-		callDigests:       map[Seq]CallDigests{},
-		twins:             newTwinIndex(),
 		standingApprovals: map[MarkSeq]*standingApproval{},
 		decisions:         callIndex{},
 		rejections:        callIndex{},
@@ -126,15 +132,13 @@ func newTopology() *topology {
 		permitted:         map[MarkSeq][]string{},
 		claims:            map[int64][]filedMark{},
 		doers:             map[int64][]Seq{},
-		firstByID:         map[uint32]Seq{},
-		sourceByID:        map[string]SourceSeq{},
 	}
 }
 
 func (t *topology) add(r Records) {
 	for _, s := range r.Sources {
-		t.sources = append(t.sources, source{Source: s})
-		t.sourceByID[s.ID] = s.Seq
+		t.sources = append(t.sources, source{Stamp: s.Stamp, TypeKey: s.TypeKey, Registrar: s.Registrar, Trusted: s.Trusted})
+		t.sourceIDs.index(t.sourceIDs.add(s.ID))
 	}
 	for _, s := range r.Things {
 		t.addThing(s)
@@ -150,7 +154,7 @@ func (t *topology) add(r Records) {
 }
 
 func (t *topology) addMark(m Mark) {
-	t.marks = append(t.marks, m)
+	t.storeMark(&m)
 	t.addToStandingApproval(m)
 	t.addDecision(m)
 	t.addToControls(m)
@@ -174,14 +178,14 @@ func (t *topology) addMark(m Mark) {
 	case Approved, Signed, Countersigned:
 		t.sources[m.By].hasSigned = true
 	case Endorsed:
-		t.sources[m.By].endorsements = append(t.sources[m.By].endorsements, m.Seq)
+		t.endorsements[m.By] = append(t.endorsements[m.By], m.Seq)
 	default:
 	}
 	if m.Source != 0 {
-		t.sources[m.Source].marks = append(t.sources[m.Source].marks, m.Seq)
+		t.sourceMarks.add(t.knownSource(m.Source), m.Seq)
 	}
 	if node := t.links[m.Version].node; node != 0 {
-		t.nodeMarks[node] = append(t.nodeMarks[node], m.Seq)
+		t.nodeMarks.add(int32(node), m.Seq)
 	}
 	if m.Kind.endsRun() {
 		t.addEnding(m)
@@ -194,26 +198,26 @@ func (t *topology) addVersion(v *Version) {
 		node = t.links[v.Supersedes].node
 		t.versions[v.Supersedes].next = v.Seq
 	}
+	number := t.ids.add(v.ID)
 	if v.Number == 1 {
-		slot, _ := t.slotOf(v.ID)
-		t.firstByID[slot] = v.Seq
+		t.ids.index(number)
 	}
-	t.ids.WriteString(v.ID)
+	t.callDigests = append(t.callDigests, v.CallDigests)
 	for _, parent := range v.Parents {
 		t.children = append(t.children, childLink{v.Seq, t.links[parent].lastChild})
 		t.links[parent].lastChild = int32(len(t.children) - 1)
 	}
 	for _, by := range v.By {
-		t.sources[by].versions = append(t.sources[by].versions, v.Seq)
+		t.sourceVersions.add(t.knownSource(by), v.Seq)
 	}
 	if v.From != 0 && !slices.Contains(v.By, v.From) {
-		t.sources[v.From].versions = append(t.sources[v.From].versions, v.Seq)
+		t.sourceVersions.add(t.knownSource(v.From), v.Seq)
 	}
 	t.parents = append(t.parents, v.Parents...)
 	t.by = append(t.by, v.By...)
 	t.links = append(t.links, links{parentsEnd: int32(len(t.parents)), byEnd: int32(len(t.by)), node: node, from: v.From})
 	t.versions = append(t.versions, version{
-		Stamp: v.Stamp, idEnd: t.ids.Len(), number: v.Number, supersedes: v.Supersedes,
+		Stamp: v.Stamp, number: v.Number, supersedes: v.Supersedes,
 		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction, traced: v.Traced,
 	})
 	if v.Relevance != nil {
@@ -224,11 +228,16 @@ func (t *topology) addVersion(v *Version) {
 	}
 }
 
+// knownSource panics as an array would if a damaged record names a source that is not there. A list would grow instead.
+func (t *topology) knownSource(s SourceSeq) int32 {
+	_ = t.sources[s]
+	return int32(s)
+}
+
 func (t *topology) addAction(v *Version) {
 	if v.Supersedes == 0 {
 		t.actions = append(t.actions, v.Seq)
 	}
-	t.callDigests[v.Seq] = v.CallDigests
 	if v.lost() {
 		return
 	}
@@ -238,25 +247,11 @@ func (t *topology) addAction(v *Version) {
 		}
 	}
 	for _, key := range v.filedUnder() {
-		t.twins.add(key, v.Seq)
+		t.fileTwin(key, v.Seq)
 	}
 }
 
-var idSeed = maphash.MakeSeed()
-
-// slotOf returns the key under which an id is or would be indexed, and its first version or zero.
-func (t *topology) slotOf(id string) (slot uint32, first Seq) {
-	for slot = uint32(maphash.String(idSeed, id)); ; slot++ {
-		first = t.firstByID[slot]
-		if first == 0 || t.ID(first) == id {
-			return slot, first
-		}
-	}
-}
-
-func (t *topology) ID(s Seq) string {
-	return t.ids.String()[t.versions[max(s, 1)-1].idEnd:t.versions[s].idEnd]
-}
+func (t *topology) ID(s Seq) string { return t.ids.at(int32(s)) }
 
 func (t *topology) Ref(s Seq) string {
 	return t.ID(s) + "@" + strconv.Itoa(int(t.versions[s].number))
@@ -308,13 +303,23 @@ func (t *topology) Version(s Seq) Version {
 	}
 }
 
-func (t *topology) Source(s SourceSeq) Source { return t.sources[s].Source }
+func (t *topology) Source(s SourceSeq) Source {
+	stored := &t.sources[s]
+	return Source{
+		Stamp: stored.Stamp, Seq: s, ID: t.sourceIDs.at(int32(s)), Trusted: stored.Trusted, Registrar: stored.Registrar,
+		TypeKey: stored.TypeKey,
+	}
+}
 
-func (t *topology) Mark(m MarkSeq) Mark { return t.marks[m] }
+// marksOfNode takes a node's first version.
+func (t *topology) marksOfNode(node Seq) []MarkSeq { return t.nodeMarks.of(int32(node)) }
 
-// Bytes estimates the memory that a snapshot of this size holds.
+// Bytes estimates the memory that a snapshot of this size holds, with the state of one view.
 func (t *topology) Bytes() int64 {
-	const perVersion, perEdge, perAction, perOther, fixed = 119, 12, 224, 192, 4096
-	return int64(fixed + t.ids.Len() + perVersion*len(t.versions) + perEdge*len(t.parents) +
-		perAction*len(t.callDigests) + perOther*(len(t.sources)+len(t.things)+len(t.relevances)+len(t.marks)))
+	const perVersion, perEdge, perAction, perSource, perMark, perDetail, perOther, fixed = 82, 12, 36, 56, 32, 100, 192, 4096
+	indexes := t.ids.bytes() + t.sourceIDs.bytes() + t.twins.filed.bytes()
+	lists := t.nodeMarks.bytes() + t.sourceVersions.bytes() + t.sourceMarks.bytes()
+	records := perVersion*len(t.versions) + perEdge*len(t.parents) + perAction*len(t.actions) + perSource*len(t.sources) +
+		perMark*len(t.marks) + perDetail*len(t.markDetails) + perOther*(len(t.things)+len(t.relevances))
+	return int64(fixed + indexes + lists + records)
 }

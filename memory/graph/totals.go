@@ -13,6 +13,9 @@ type Counts struct {
 	Marks    MarkSeq   `json:"marks"`
 }
 
+// Total counts the records of all sorts.
+func (c Counts) Total() int { return int(c.Sources) + int(c.Things) + int(c.Versions) + int(c.Marks) }
+
 // Totals fingerprints a whole topology. A lost edge would make an action look valid, so a
 // snapshot is used only when its totals equal the ledger's.
 type Totals struct {

@@ -98,8 +98,8 @@ func (e *excerpt) complete() []Seq {
 // from 1, in their old order. Sources and things keep their numbers.
 func (v *View) copyOf(kept []Seq, change Records) Records {
 	c := recordCopier{versions: map[Seq]Seq{}, marks: map[MarkSeq]MarkSeq{}}
-	for _, source := range v.sources[1 : v.totals.Sources+1] {
-		c.Sources = append(c.Sources, source.Source)
+	for s := SourceSeq(1); s <= v.totals.Sources; s++ {
+		c.Sources = append(c.Sources, v.Source(s))
 	}
 	c.Sources = append(c.Sources, change.Sources...)
 	for _, thing := range v.things[1 : v.totals.Things+1] {
@@ -112,7 +112,7 @@ func (v *View) copyOf(kept []Seq, change Records) Records {
 		c.copyVersion(version)
 	}
 	for m := MarkSeq(1); m <= v.totals.Marks; m++ {
-		c.copyMark(&v.marks[m])
+		c.copyMark(new(v.Mark(m)))
 	}
 	for i := range change.Marks {
 		c.copyMark(&change.Marks[i])

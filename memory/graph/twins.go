@@ -1,16 +1,20 @@
 package graph
 
-import "slices"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // twinIndex files the versions of actions under their calls, oldest first.
 type twinIndex struct {
 	// filed holds the version for a key that has just one, as most do. For any other it holds the complement of a
 	// position in lists.
-	filed [byTextAlone + 1]map[int64]int32
+	filed numberTable
 	lists []*twinList
 }
 
 type twinList struct {
+	key twinKey
 	all []Seq
 	// paired counts those that have been given hasTwin.
 	paired int
@@ -23,39 +27,47 @@ type twinList struct {
 	endings int
 }
 
-func newTwinIndex() twinIndex {
-	var x twinIndex
-	for sort := range x.filed {
-		x.filed[sort] = map[int64]int32{}
-	}
-	return x
+// cellOfTwins returns where a key is or would be filed. The key of a single version is known from its digests, so one
+// whose digests are erased is no longer found.
+func (t *topology) cellOfTwins(key twinKey, claim bool) *int32 {
+	// The sort is part of the hash, so a version's two keys never share a cell.
+	hash := uint32(maphash.Comparable(idSeed, key.digest))<<2 | uint32(key.sort)
+	return t.twins.filed.cell(hash, claim, func(filed int32) bool {
+		if filed < 0 {
+			return t.twins.lists[^filed].key == key
+		}
+		call := t.callDigests[filed]
+		return !call.lost() && slices.Contains(call.filedUnder(), key)
+	})
 }
 
-// find returns a key's one version, or else its list, or neither.
-func (x *twinIndex) find(key twinKey) (Seq, *twinList) {
-	filed := x.filed[key.sort][key.digest]
+// findTwins returns a key's one version, or else its list, or neither.
+func (t *topology) findTwins(key twinKey) (Seq, *twinList) {
+	filed := *t.cellOfTwins(key, false)
 	if filed < 0 {
-		return 0, x.lists[^filed]
+		return 0, t.twins.lists[^filed]
 	}
 	return Seq(filed), nil
 }
 
-func (x *twinIndex) add(key twinKey, s Seq) {
-	switch only, list := x.find(key); {
-	case list != nil:
+func (t *topology) fileTwin(key twinKey, s Seq) {
+	switch cell := t.cellOfTwins(key, true); {
+	case *cell < 0:
+		list := t.twins.lists[^*cell]
 		list.all = append(list.all, s)
 		list.open = append(list.open, s)
-	case only != 0:
-		x.filed[key.sort][key.digest] = ^int32(len(x.lists))
-		x.lists = append(x.lists, &twinList{all: []Seq{only, s}, open: []Seq{only, s}})
+	case *cell > 0:
+		only := Seq(*cell)
+		*cell = ^int32(len(t.twins.lists))
+		t.twins.lists = append(t.twins.lists, &twinList{key: key, all: []Seq{only, s}, open: []Seq{only, s}})
 	default:
-		x.filed[key.sort][key.digest] = int32(s)
+		*cell = int32(s)
 	}
 }
 
 // pairTwins gives hasTwin to the versions under a key, and reports whether there are any.
 func (t *topology) pairTwins(key twinKey) bool {
-	only, list := t.twins.find(key)
+	only, list := t.findTwins(key)
 	if only != 0 {
 		t.versions[only].hasTwin = true
 	}
@@ -69,23 +81,26 @@ func (t *topology) pairTwins(key twinKey) bool {
 	return len(list.all) > 0
 }
 
+// removeTwin takes out a version whose digests are erased.
 func (t *topology) removeTwin(key twinKey, s Seq) {
-	_, list := t.twins.find(key)
-	if list != nil {
-		at, _ := slices.BinarySearch(list.all, s)
-		if at < list.paired {
-			list.paired--
-		}
-		list.all = slices.Delete(list.all, at, at+1)
-		if at, isOpen := slices.BinarySearch(list.open, s); isOpen {
-			list.open = slices.Delete(list.open, at, at+1)
-		} else if t.marks[list.lastRun].Version == s {
-			// Its run no longer counts, and the one before is not known.
-			*list = twinList{all: list.all, paired: list.paired, open: slices.Clone(list.all), endings: len(list.all)}
-		}
+	_, list := t.findTwins(key)
+	if list == nil {
+		return
 	}
-	if list == nil || len(list.all) == 0 {
-		delete(t.twins.filed[key.sort], key.digest)
+	at, _ := slices.BinarySearch(list.all, s)
+	if at < list.paired {
+		list.paired--
+	}
+	list.all = slices.Delete(list.all, at, at+1)
+	if at, isOpen := slices.BinarySearch(list.open, s); isOpen {
+		list.open = slices.Delete(list.open, at, at+1)
+	} else if t.marks[list.lastRun].Version == s {
+		// Its run no longer counts, and the one before is not known.
+		*list = twinList{key: key, all: list.all, paired: list.paired, open: slices.Clone(list.all), endings: len(list.all)}
+	}
+	if len(list.all) == 0 {
+		// No call has this key, so the list is never found again.
+		*list = twinList{}
 	}
 }
 
@@ -96,7 +111,7 @@ func (t *topology) addEnding(m Mark) {
 		return
 	}
 	for _, key := range t.callDigests[m.Version].filedUnder() {
-		_, list := t.twins.find(key)
+		_, list := t.findTwins(key)
 		if list == nil {
 			continue
 		}
@@ -116,8 +131,8 @@ func (t *topology) addEnding(m Mark) {
 
 // finishedRun returns the execution of this very version, if it has since passed the guard or been given an outcome.
 func (t *topology) finishedRun(s Seq) (ran MarkSeq) {
-	for _, at := range t.nodeMarks[t.FirstVersion(s)] {
-		switch m := &t.marks[at]; {
+	for _, at := range t.marksOfNode(t.FirstVersion(s)) {
+		switch m := t.Mark(at); {
 		case m.Version != s:
 		case m.Kind == Executed:
 			ran = at
@@ -132,7 +147,7 @@ func (k MarkKind) endsRun() bool { return k == Guarded || k == Succeeded || k ==
 
 // allTwins returns the versions under a key. The caller must not change the slice.
 func (v *View) allTwins(key twinKey) []Seq {
-	only, list := v.twins.find(key)
+	only, list := v.findTwins(key)
 	switch {
 	case list != nil:
 		return upTo(list.all, v.totals.Versions)
@@ -146,7 +161,7 @@ func (v *View) allTwins(key twinKey) []Seq {
 // openTwins is allTwins, but may leave out versions that have run and finished. lastRun is the latest revision at which
 // one of those ran.
 func (v *View) openTwins(key twinKey) (open []Seq, lastRun int64) {
-	if _, list := v.twins.find(key); list != nil && list.sweptAt <= v.totals.Marks {
+	if _, list := v.findTwins(key); list != nil && list.sweptAt <= v.totals.Marks {
 		return upTo(list.open, v.totals.Versions), v.marks[list.lastRun].Revision
 	}
 	return v.allTwins(key), 0

@@ -23,7 +23,7 @@ func (v *View) UndoThatWrote(s Seq) (Undo, bool) {
 	marks := v.MarksOn(s)
 	first := sort.Search(len(marks), func(i int) bool { return v.marks[marks[i]].Revision >= version.Revision })
 	for _, at := range marks[first:] {
-		mark := v.marks[at]
+		mark := v.Mark(at)
 		if mark.Revision != version.Revision {
 			break
 		}
@@ -48,7 +48,7 @@ func (v *View) DecisionUndoneBy(mark Mark) int64 {
 		return 0
 	}
 	for _, at := range slices.Backward(v.MarksOn(mark.Version)) {
-		earlier := &v.marks[at]
+		earlier := v.Mark(at)
 		if earlier.Seq >= mark.Seq || earlier.Item != mark.Item {
 			continue
 		}

@@ -20,7 +20,7 @@ func (v *View) Unused(since int64, heard []Seq, kept func(Seq) bool) []Seq {
 			needed = append(needed, s)
 		}
 	}
-	for _, m := range v.marks[1 : marks+1] {
+	for m := range v.marksBetween(0, MarkSeq(marks)) {
 		if m.Kind == Announced && v.Announcement(m.Version).Seq == m.Seq {
 			needed = append(needed, m.Version, v.Find(m.Item, 0))
 		}
@@ -43,7 +43,7 @@ func (v *View) StillUnused(versions []Seq, revision int64) []Seq {
 	known := v.countsAt(revision)
 	needed := v.touchedAfter(known)
 	// A quarantine is on no version, and may have opened follow-ups.
-	if slices.ContainsFunc(v.marks[known.Marks+1:v.totals.Marks+1], func(m Mark) bool { return m.Kind == Quarantined }) {
+	if len(upTo(v.quarantines, v.totals.Marks)) > len(upTo(v.quarantines, known.Marks)) {
 		for _, followUp := range v.FollowUps() {
 			needed = append(needed, followUp.Action)
 		}
@@ -58,7 +58,7 @@ func (v *View) touchedAfter(known Counts) (touched []Seq) {
 	for s := known.Versions + 1; s <= v.totals.Versions; s++ {
 		touched = append(touched, s, v.versions[s].supersedes)
 	}
-	for _, m := range v.marks[known.Marks+1 : v.totals.Marks+1] {
+	for m := range v.marksBetween(known.Marks, v.totals.Marks) {
 		if m.Version != 0 && (m.Kind.HasText() || m.Kind == Suspected) && !v.Erased(m.Version) {
 			touched = append(touched, m.Version)
 		}

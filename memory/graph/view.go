@@ -128,7 +128,7 @@ func (v *View) advance(revision int64, to Counts) {
 	}
 	touchedNodes := map[Seq]bool{}
 	touchedSources := map[SourceSeq]bool{}
-	for _, m := range v.marks[from.Marks+1 : to.Marks+1] {
+	for m := range v.marksBetween(from.Marks, to.Marks) {
 		v.waiting += v.itemsOpened(m.Seq)
 		if m.Kind.traits().opensFollowUps {
 			v.memo.dropAlarms()
@@ -227,13 +227,13 @@ func (v *View) itemsOpened(m MarkSeq) int {
 	if v.continues(m) {
 		return 0
 	}
-	return int(v.marks[m].Kind.traits().opensItem)
+	return int(v.markKind(m).traits().opensItem)
 }
 
 // continues reports whether a mark does to one more fact what the mark before it did, for the same review item.
 func (v *View) continues(m MarkSeq) bool {
-	mark := &v.marks[m]
-	before := &v.marks[m-1]
+	mark := v.Mark(m)
+	before := v.Mark(m - 1)
 	return mark.Item != "" && mark.Item == before.Item && mark.Kind == before.Kind
 }
 

@@ -3,14 +3,20 @@ package ledger
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/internal/fulltext"
+	"stale/memory/lists"
 )
 
 // Position says how much of a ledger a graph holds.
 type Position struct {
 	graph.Counts
 
+	// Base counts the records that come before the graph's first, and are read from the archive.
+	Base graph.Counts
 	// Generation is new each time the graph is started again from nothing.
 	Generation string
 	Revision   int64
@@ -56,6 +62,18 @@ type Keys struct {
 	Budget int
 }
 
+// OverBudget says how many versions may fit a budget, of which so many have used so much. A tenth is left for what an
+// answer shows beside its page.
+func OverBudget(versions, used, budget int) error {
+	return &memory.PageTooLarge{Fits: versions * budget / used * 9 / 10}
+}
+
+// IdentifiersAmong returns those of a version's terms that stand for an account, an address or a link, each once.
+func IdentifiersAmong(terms []string) []string {
+	isWord := func(term string) bool { return !fulltext.IsIdentifierTerm(term) }
+	return lists.SortedSet(slices.DeleteFunc(slices.Clone(terms), isWord))
+}
+
 // Span returns the numbers after one and up to another.
 func Span[T ~int32](after, through T) []T {
 	seqs := make([]T, through-after)
@@ -88,8 +106,8 @@ var (
 type GraphStore interface {
 	// Position is zero for a workspace with no usable graph.
 	Position(ctx context.Context, workspace string) (Position, error)
-	// Reset replaces the graph with an empty one of a new generation.
-	Reset(ctx context.Context, workspace string) error
+	// Reset replaces the graph with an empty one of a new generation, whose Base is a position of the archive.
+	Reset(ctx context.Context, workspace string, start Position) error
 	Drop(ctx context.Context, workspace string) error
 	// Spare names a second graph, in which the workspace's can be made again. The other methods take it as a workspace.
 	Spare(workspace string) string
@@ -130,7 +148,7 @@ type GraphStore interface {
 	// CheckLayout returns ErrGraphDamaged if the graph lacks an index, or has a node or a property that no record
 	// could account for, or a pack that differs from its records.
 	CheckLayout(ctx context.Context, workspace string) error
-	// Census returns the counts in the graph's position and, from the same instant, those of the records that are
+	// Census returns the counts in the graph's position, less its Base, and, from the same instant, those of the records that are
 	// really there.
 	Census(ctx context.Context, workspace string) (expected, present graph.Counts, err error)
 }

@@ -27,6 +27,8 @@ type EventFilter struct {
 
 // Store is what the engine needs of Postgres: each workspace's chain of entries, and what is decided with them.
 type Store interface {
+	Archive
+
 	ItemsByID(ctx context.Context, workspace string, ids []string) ([]memory.ItemRecord, error)
 	AddItem(ctx context.Context, workspace string, item memory.ItemRecord) error
 	// RaiseItems puts in the queue those of the items that are quiet.

@@ -62,23 +62,11 @@ func termsOf(id values.Identifier) (inWords, inPayload string) {
 // search finds the versions for some terms, stored or drafted.
 func (f *finder) search(terms []string) error {
 	terms = lists.SortedSet(terms)
-	found, err := f.tx.SearchEach(
-		f.tx.Ctx,
-		lists.Map(terms, func(term string) []string { return []string{term} }),
-		maxNodes,
-	)
+	found, err := f.tx.Holders(f.tx.Ctx, terms, maxNodes)
 	if err != nil {
 		return err
 	}
 	for i, term := range terms {
-		// A search that is cut short has only the oldest.
-		if len(found[i]) == maxNodes {
-			newest, err := f.tx.SearchNewest(f.tx.Ctx, term)
-			if err != nil {
-				return err
-			}
-			found[i] = append(found[i], newest...)
-		}
 		f.nodes[term] = lists.SortedSet(append(f.nodes[term], found[i]...))
 		slices.Reverse(f.nodes[term])
 	}

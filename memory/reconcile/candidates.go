@@ -12,6 +12,7 @@ import (
 	"stale/memory/internal/engine"
 	"stale/memory/internal/fulltext"
 	"stale/memory/lists"
+	"stale/memory/search/index"
 )
 
 const (
@@ -109,12 +110,9 @@ func (s *Service) findCandidates(ctx context.Context, caller memory.Caller, case
 	plan := planSearches(cases)
 	var hits [][]graph.Seq
 	var through graph.Seq
-	err := s.engine.ReadThen(ctx, caller, func(v *engine.View) error {
-		through = v.Totals().Versions
-		return nil
-	}, func(v *engine.View) (err error) {
-		hits, err = v.SearchEach(ctx, plan.searches, maxHits)
-		return err
+	err := s.search.WithWords(ctx, caller, func(v *engine.View, words *index.Index) {
+		through = min(v.Totals().Versions, words.Versions())
+		hits = lists.Map(plan.searches, func(terms []string) []graph.Seq { return words.HoldingAll(terms, maxHits) })
 	})
 	if err != nil {
 		return 0, err

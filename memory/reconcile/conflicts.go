@@ -8,6 +8,7 @@ import (
 	"stale/memory/ingest/claims"
 	"stale/memory/internal/engine"
 	"stale/memory/lists"
+	"stale/memory/search"
 )
 
 // Conflicts returns, for each item that adds a fact, the facts written since it was filed that it
@@ -24,7 +25,7 @@ func Conflicts(tx *engine.Tx, items ...memory.ItemRecord) ([][]graph.Seq, error)
 		}
 	}
 	plan := planSearches(open)
-	hits, err := tx.SearchEach(tx.Ctx, plan.searches, maxHits)
+	hits, err := search.HoldingAll(tx, plan.searches, maxHits)
 	if err != nil {
 		return nil, err
 	}

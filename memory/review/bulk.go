@@ -51,6 +51,9 @@ type Decided struct {
 
 // DecideMany decides the picked items, or none if one has changed. An approval leaves those that clash waiting.
 func (s *Service) DecideMany(ctx context.Context, caller memory.Caller, in BulkDecision) (*Decided, error) {
+	if err := s.prepareFor(ctx, caller, in.Decision); err != nil {
+		return nil, err
+	}
 	op := engine.Op{Who: memory.People("decide review items"), Input: in}
 	return engine.Write(ctx, s.engine, caller, op, func(tx *engine.Tx) (engine.Answer[*Decided], error) {
 		bases := map[string]string{}

@@ -40,6 +40,9 @@ type Decision struct {
 
 // Decide approves or rejects a review item.
 func (s *Service) Decide(ctx context.Context, caller memory.Caller, in Decision) (*memory.Change, error) {
+	if err := s.prepareFor(ctx, caller, in.Decision); err != nil {
+		return nil, err
+	}
 	op := engine.Op{Who: memory.People("decide a review item"), Input: in}
 	return engine.Write(ctx, s.engine, caller, op, engine.WithChange(func(tx *engine.Tx) (engine.Decided, error) {
 		item, err := pendingItem(tx, in.ID, in.Basis)

@@ -10,6 +10,7 @@ import (
 	"stale/memory/internal/engine"
 	"stale/memory/nodes"
 	"stale/memory/reconcile"
+	"stale/memory/search"
 )
 
 // Store is what this package needs of Postgres.
@@ -42,8 +43,17 @@ type Service struct {
 	engine *engine.Engine
 	store  Store
 	nodes  *nodes.Service
+	search *search.Service
 }
 
-func New(e *engine.Engine, store Store, nodeService *nodes.Service) *Service {
-	return &Service{engine: e, store: store, nodes: nodeService}
+func New(e *engine.Engine, store Store, nodeService *nodes.Service, searchService *search.Service) *Service {
+	return &Service{engine: e, store: store, nodes: nodeService, search: searchService}
+}
+
+// prepareFor loads the index in which an approval looks for conflicts, so that other writes do not wait for that.
+func (s *Service) prepareFor(ctx context.Context, caller memory.Caller, answer Answer) error {
+	if answer != Approve {
+		return nil
+	}
+	return s.search.Prepare(ctx, caller)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stale/memory"
+	"stale/memory/background"
 	"stale/memory/controls"
 	"stale/memory/erase"
 	"stale/memory/firewall"
@@ -70,6 +71,8 @@ type Engine interface {
 	Verify(ctx context.Context, workspace string) (memory.Head, error)
 	Rebuild(ctx context.Context, workspace string) (memory.Head, error)
 	Forget(ctx context.Context, workspace string) error
+	ArchiveOldRecords(ctx context.Context) error
+	Jobs() []background.Job
 
 	EndWaits()
 	WaitsEnded() <-chan struct{}
@@ -82,7 +85,9 @@ type Options struct {
 	SnapshotBudget int64
 	// PartWeight is the size of each entry of a large write. Zero is the default.
 	PartWeight int
-	Log        *slog.Logger
+	// RecentRecords is how many of the newest records stay out of the archive. Zero is the default.
+	RecentRecords int
+	Log           *slog.Logger
 	// Meaning is nil if Stale runs on words alone.
 	Meaning *meaning.Models
 	// Now defaults to the system clock.
@@ -150,6 +155,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 		BaseURL:        options.BaseURL,
 		SnapshotBudget: options.SnapshotBudget,
 		PartWeight:     options.PartWeight,
+		RecentRecords:  options.RecentRecords,
 		Log:            options.Log,
 		Now:            options.Now,
 	})
@@ -168,7 +174,7 @@ func New(store Store, graphs ledger.GraphStore, options Options) *Services {
 	s.Oddity = oddity.New(e)
 	s.Routine = routine.New(e, s.Oddity)
 	s.Reconcile = reconcile.New(e, store, s.Nodes, s.Search, options.Meaning)
-	s.Review = review.New(e, store, s.Nodes)
+	s.Review = review.New(e, store, s.Nodes, s.Search)
 	s.Recalls = recall.New(e, store, recall.Options{Packs: options.Packs, Judge: options.Judge})
 	s.Investigate = investigate.New(s.Recalls)
 	s.Dossiers = dossier.New(e, store, s.Recalls)

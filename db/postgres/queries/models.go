@@ -11,6 +11,18 @@ import (
 	"stale/memory"
 )
 
+type Archive struct {
+	WorkspaceID string
+	Revision    int64
+	Hash        string
+	Partial     string
+	Erased      int64
+	Sources     int32
+	Things      int32
+	Versions    int32
+	Marks       int32
+}
+
 type Delivery struct {
 	IntegrationID string
 	Key           string

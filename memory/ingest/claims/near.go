@@ -22,9 +22,15 @@ const (
 
 // sortOut settles the findings that need no model, and returns the others, likeliest first.
 func sortOut(claim Claim, found []*finding) (open []*finding) {
+	var outright *statement
+	if text := unhedged(claim.Content); text != claim.Content {
+		outright = parse(text)
+	}
 	for _, f := range found {
 		f.relation = unrelated
 		switch {
+		case outright != nil && differ(f.fact.statement, outright).judge() == replaces:
+			f.relation = doubtful
 		case f.accountsCompete(), f.isEdit(), f.handsOver(), f.onlyValuesCompete(), f.statesCompete() && f.keepsSubject():
 			f.relation = doubtful
 		case !f.fact.shaped && !f.claim.shaped && f.likeness() >= 0.6:
@@ -105,11 +111,13 @@ var (
 	mayBe   = lazy.Regexp(`\b(?:may|might|could) be\b`)
 )
 
+func unhedged(content string) string {
+	return mayBe().ReplaceAllString(apology().ReplaceAllString(content, ""), "is")
+}
+
 // plainly words a statement for the models.
 func plainly(content string) string {
-	content = longLink().ReplaceAllString(content, "$1")
-	content = apology().ReplaceAllString(content, "")
-	content = mayBe().ReplaceAllString(content, "is")
+	content = longLink().ReplaceAllString(unhedged(content), "$1")
 	if setting, rest := cutSetting(content); setting != "" {
 		return setting + ": " + rest
 	}

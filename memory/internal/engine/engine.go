@@ -26,7 +26,9 @@ type Options struct {
 	SnapshotBudget int64
 	// PartWeight is the size of each entry of a large write, roughly in bytes. It must hold two records.
 	PartWeight int
-	Log        *slog.Logger
+	// RecentRecords is how many of the newest records stay out of the archive.
+	RecentRecords int
+	Log           *slog.Logger
 	// Now defaults to the system clock.
 	Now func() time.Time
 }
@@ -50,7 +52,7 @@ type Rules struct {
 // Engine is safe for concurrent use, and any number of them may share the stores.
 type Engine struct {
 	ledger  ledger.Store
-	graphs  ledger.GraphStore
+	graphs  ledger.Tiers
 	options Options
 	rules   Rules
 
@@ -76,11 +78,13 @@ func New(store ledger.Store, graphs ledger.GraphStore, rules Rules, options Opti
 	}
 	options.SnapshotBudget = cmp.Or(options.SnapshotBudget, DefaultSnapshotBudget)
 	options.PartWeight = cmp.Or(options.PartWeight, DefaultPartWeight)
+	options.RecentRecords = cmp.Or(options.RecentRecords, DefaultRecentRecords)
 	options.Log = cmp.Or(options.Log, slog.Default())
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	e := &Engine{ledger: store, graphs: graphs, rules: rules, options: options, workspaces: map[string]*workspace{}}
+	tiers := ledger.Tiers{GraphStore: graphs, Archive: store}
+	e := &Engine{ledger: store, graphs: tiers, rules: rules, options: options, workspaces: map[string]*workspace{}}
 	e.life, e.stop = context.WithCancel(context.Background())
 	e.waits, e.endWaits = context.WithCancel(e.life)
 	return e

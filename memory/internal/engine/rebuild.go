@@ -9,25 +9,37 @@ import (
 	"stale/memory/ledger"
 )
 
-// Rebuild makes a workspace's graph again from its ledger. It fills a spare, so that the old graph answers meanwhile.
-// It leaves the graph alone if the ledger is not sound, since the graph may then be the better copy.
+// Rebuild makes a workspace's graph again from its ledger, and its archive too if that differs from the ledger.
+// It leaves both alone if the ledger is not sound, since they may then be the better copy.
 func (e *Engine) Rebuild(ctx context.Context, workspace string) (memory.Head, error) {
 	if err := e.retryAfterErasure(ctx, workspace, func() error { return e.verifyChain(ctx, workspace) }); err != nil {
 		return memory.Head{}, err
 	}
+	err := e.retryAfterErasure(ctx, workspace, func() error { return e.verifyArchive(ctx, workspace) })
+	if errors.Is(err, ledger.ErrGraphDamaged) {
+		e.options.Log.WarnContext(ctx, "rebuilding an archive from its ledger", "workspace", workspace, "cause", err)
+		err = e.ledger.DropArchive(ctx, workspace)
+	}
+	if err == nil {
+		err = e.remakeGraph(ctx, workspace)
+	}
+	if err != nil {
+		return memory.Head{}, err
+	}
+	head, _, err := e.align(ctx, workspace, "")
+	return head, err
+}
+
+// remakeGraph fills a spare, so that the old graph answers meanwhile.
+func (e *Engine) remakeGraph(ctx context.Context, workspace string) error {
 	spare := e.graphs.Spare(workspace)
-	err := e.ledger.Exclusively(ctx, spare, func() error {
+	return e.ledger.Exclusively(ctx, spare, func() error {
 		err := e.replaceGraph(ctx, workspace)
 		if err != nil {
 			err = errors.Join(err, e.graphs.Drop(context.WithoutCancel(ctx), spare))
 		}
 		return err
 	})
-	if err != nil {
-		return memory.Head{}, err
-	}
-	head, _, err := e.align(ctx, workspace, "")
-	return head, err
 }
 
 // replaceGraph starts again if the spare is lost, as it is at each erasure.
@@ -51,7 +63,7 @@ func (e *Engine) replaceGraph(ctx context.Context, workspace string) (err error)
 
 func (e *Engine) fillSpare(ctx context.Context, workspace string) error {
 	spare := e.graphs.Spare(workspace)
-	if err := e.graphs.Reset(ctx, spare); err != nil {
+	if err := e.resetGraph(ctx, workspace, spare); err != nil {
 		return err
 	}
 	at, err := e.graphs.Position(ctx, spare)

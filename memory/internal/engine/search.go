@@ -8,13 +8,13 @@ import (
 	"stale/memory/ledger"
 )
 
-// SearchEach returns, for each search, up to limit of the versions that hold all of its terms.
-// It queries the graph, so it may not run under the snapshot's lock.
-func (v *View) SearchEach(ctx context.Context, searches [][]string, limit int) ([][]graph.Seq, error) {
-	return v.engine.graphs.SearchEach(ctx, v.Caller.WorkspaceID, v.position, searches, limit)
+// Holders returns, for the term of each identifier, the versions that hold it: all, or else at least limit of the oldest
+// and some of the newest. It queries the stores, so it may not run under the snapshot's lock.
+func (v *View) Holders(ctx context.Context, terms []string, limit int) ([][]graph.Seq, error) {
+	return v.engine.graphs.Holders(ctx, v.Caller.WorkspaceID, v.position, terms, limit)
 }
 
-// Terms returns the search terms of each version after one and up to another. Like SearchEach, it queries the graph.
+// Terms returns the search terms of each version after one and up to another. Like Holders, it queries the stores.
 func (v *View) Terms(ctx context.Context, after, through graph.Seq) ([][]string, error) {
 	return v.engine.graphs.Terms(ctx, v.Caller.WorkspaceID, v.position, after, through)
 }

@@ -116,7 +116,7 @@ func (e *Engine) align(
 				if at.Generation != "" {
 					e.options.Log.WarnContext(ctx, "rebuilding a graph from its ledger", "workspace", workspace, "cause", err)
 				}
-				if err := e.graphs.Reset(ctx, workspace); err != nil {
+				if err := e.resetGraph(ctx, workspace, workspace); err != nil {
 					return err
 				}
 				reset = true

@@ -32,7 +32,7 @@ func (e *Engine) verify(ctx context.Context, workspace string) (memory.Head, err
 	err := e.ledger.Exclusively(ctx, workspace, func() error {
 		at, err := e.graphs.Position(ctx, workspace)
 		if err == nil && at.Generation == "" {
-			err = e.graphs.Reset(ctx, workspace)
+			err = e.resetGraph(ctx, workspace, workspace)
 		}
 		if err != nil {
 			return err
@@ -49,9 +49,7 @@ func (e *Engine) verify(ctx context.Context, workspace string) (memory.Head, err
 }
 
 func (e *Engine) verifyGraph(ctx context.Context, workspace string, head memory.Head, at ledger.Position) error {
-	p := newProjector(ledger.Position{}, func(want ledger.Patch) error { return e.verifyPatch(ctx, workspace, at, want) })
-	wholeLedger := func(add func(*ledger.OpenEntry) error) error { return e.replay(ctx, workspace, 0, head.Revision, add) }
-	if _, err := p.project(wholeLedger); err != nil {
+	if err := e.verifyRecords(ctx, workspace, at, head.Revision); err != nil {
 		return err
 	}
 	if err := e.verifyFlows(ctx, workspace, head, at); err != nil {
@@ -72,7 +70,7 @@ func (e *Engine) verifyFlows(ctx context.Context, workspace string, head memory.
 	if head.Totals.Things == 0 {
 		return nil
 	}
-	edges, err := e.graphs.Flows(ctx, workspace, at, ledger.Span(0, head.Totals.Things))
+	edges, err := e.graphs.Flows(ctx, workspace, at, ledger.Span(at.Base.Things, head.Totals.Things))
 	if err != nil {
 		return err
 	}
@@ -87,17 +85,18 @@ func (e *Engine) verifyFlows(ctx context.Context, workspace string, head memory.
 	if err != nil {
 		return err
 	}
-	return compareFlows(edges, records, head.Totals.Marks)
+	return compareFlows(edges, records, at.Base.Things, head.Totals.Marks)
 }
 
 // compareFlows skips a flow that has a mark after last, since its edge may have been read before or after that.
-func compareFlows(edges []graph.Link, records graph.Records, last graph.MarkSeq) error {
+// One with an end that is archived has no edge.
+func compareFlows(edges []graph.Link, records graph.Records, archived graph.ThingSeq, last graph.MarkSeq) error {
 	inForce := map[graph.Link]bool{}
 	changedLater := map[graph.Link]bool{}
 	for _, mark := range records.Marks {
 		if mark.Kind == graph.Flowed || mark.Kind == graph.FlowRemoved {
 			flow := graph.Link{From: int32(mark.Thing), To: int32(mark.Into)}
-			inForce[flow] = mark.Kind == graph.Flowed
+			inForce[flow] = mark.Kind == graph.Flowed && min(mark.Thing, mark.Into) > archived
 			changedLater[flow] = mark.Seq > last
 		}
 	}
@@ -128,7 +127,8 @@ func (e *Engine) verifyPatch(ctx context.Context, workspace string, at ledger.Po
 	if err != nil {
 		return err
 	}
-	wiring, err := e.graphs.Wiring(ctx, workspace, at, keys.Versions)
+	_, inGraph := keys.Split(at.Base)
+	wiring, err := e.wiring(ctx, workspace, at, want, inGraph.Versions)
 	if err != nil {
 		return err
 	}
@@ -156,14 +156,44 @@ func (e *Engine) verifyPatch(ctx context.Context, workspace string, at ledger.Po
 			part = "text"
 		case !slices.Equal(want.Terms[i], wiring[i].Terms):
 			part = "search terms"
-		case !sameEdges(version, wiring[i]):
+		case version.Seq > at.Base.Versions && !sameEdges(version, wiring[i], at.Base):
 			part = "edges"
 		default:
 			continue
 		}
 		return fmt.Errorf("%w: %s@%d differs in its %s", ledger.ErrGraphDamaged, version.ID, version.Number, part)
 	}
-	return e.graphs.CheckRecords(ctx, workspace, at, keys)
+	return e.graphs.CheckRecords(ctx, workspace, at, inGraph)
+}
+
+// wiring answers for each version of a patch. Those that are archived come first, and have terms and no edges.
+func (e *Engine) wiring(
+	ctx context.Context, workspace string, at ledger.Position, want ledger.Patch, inGraph []graph.Seq,
+) ([]ledger.Wiring, error) {
+	terms, err := e.graphs.Terms(ctx, workspace, at, want.From.Versions, want.To.Versions-graph.Seq(len(inGraph)))
+	if err != nil {
+		return nil, err
+	}
+	archived := lists.Map(terms, func(terms []string) ledger.Wiring { return ledger.Wiring{Terms: terms} })
+	rest, err := e.graphs.Wiring(ctx, workspace, at, inGraph)
+	return append(archived, rest...), err
+}
+
+// verifyArchive compares the whole archive with the ledger, and does not touch the graph.
+func (e *Engine) verifyArchive(ctx context.Context, workspace string) error {
+	at, err := e.ledger.ArchivePosition(ctx, workspace)
+	if err != nil {
+		return err
+	}
+	at.Base = at.Counts
+	return e.verifyRecords(ctx, workspace, at, at.Revision)
+}
+
+// verifyRecords compares the records of each entry up to a revision with what is read at a position.
+func (e *Engine) verifyRecords(ctx context.Context, workspace string, at ledger.Position, through int64) error {
+	p := newProjector(ledger.Position{}, func(want ledger.Patch) error { return e.verifyPatch(ctx, workspace, at, want) })
+	_, err := p.project(func(add func(*ledger.OpenEntry) error) error { return e.replay(ctx, workspace, 0, through, add) })
+	return err
 }
 
 func sameVersion(a, b graph.Version) bool {
@@ -175,19 +205,19 @@ func sameVersion(a, b graph.Version) bool {
 	return sameLists && reflect.DeepEqual(a, b)
 }
 
-func sameEdges(version graph.Version, have ledger.Wiring) bool {
+func sameEdges(version graph.Version, have ledger.Wiring, base graph.Counts) bool {
 	relevance := version.RelevanceOrEmpty()
-	return sameSet(have.About, relevance.About...) &&
-		sameSet(have.Supports, relevance.Supports...) &&
-		sameSet(have.SetAside, relevance.SetAside...) &&
-		sameSet(have.Parents, version.Parents...) &&
-		sameSet(have.By, version.By...) &&
-		sameSet(have.From, version.From) &&
-		sameSet(have.Supersedes, version.Supersedes)
+	return sameSet(have.About, base.Things, relevance.About...) &&
+		sameSet(have.Supports, base.Versions, relevance.Supports...) &&
+		sameSet(have.SetAside, base.Versions, relevance.SetAside...) &&
+		sameSet(have.Parents, base.Versions, version.Parents...) &&
+		sameSet(have.By, base.Sources, version.By...) &&
+		sameSet(have.From, base.Sources, version.From) &&
+		sameSet(have.Supersedes, base.Versions, version.Supersedes)
 }
 
-// sameSet ignores order, and a zero in want.
-func sameSet[T ~int32](have []T, want ...T) bool {
-	want = slices.DeleteFunc(slices.Sorted(slices.Values(want)), func(seq T) bool { return seq == 0 })
+// sameSet ignores order, and any number in want that is zero or archived.
+func sameSet[T ~int32](have []T, archived T, want ...T) bool {
+	want = slices.DeleteFunc(slices.Sorted(slices.Values(want)), func(seq T) bool { return seq <= archived })
 	return slices.Equal(slices.Sorted(slices.Values(have)), want)
 }

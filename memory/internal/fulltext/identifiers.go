@@ -18,6 +18,10 @@ const (
 // IdentifierTerm returns the term for an identifier's token. It is short, however long a link is.
 func IdentifierTerm(where, token string) string { return where + memory.Digest(token)[:12] }
 
+func IsIdentifierTerm(term string) bool {
+	return strings.HasPrefix(term, InWords) || strings.HasPrefix(term, InPayload)
+}
+
 // IdentifierTerms returns the terms by which a node is found for the accounts, addresses and links in it.
 func IdentifierTerms(text memory.NodeText) (terms []string) {
 	where, searched := InWords, Words(text)

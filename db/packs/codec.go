@@ -1,7 +1,8 @@
-package falkor
+package packs
 
 import (
 	"encoding/binary"
+	"strings"
 
 	"stale/memory/graph"
 )
@@ -12,6 +13,8 @@ type codec struct {
 	reading   bool
 	data      []byte
 	malformed bool
+	// whole is all that is being read, of which data is the rest.
+	whole string
 
 	// Stamps are written as differences, and a word that comes again as its position.
 	last  graph.Stamp
@@ -25,7 +28,7 @@ func (c *codec) record(record any, number int32) {
 	case *graph.Source:
 		r.Seq = graph.SourceSeq(number)
 		c.stamp(&r.Stamp)
-		c.text(&r.ID)
+		c.id(&r.ID)
 		c.flag(&r.Trusted)
 		codeNumber(c, &r.Registrar)
 		codeNumber(c, &r.TypeKey)
@@ -47,7 +50,7 @@ func (c *codec) record(record any, number int32) {
 
 func (c *codec) version(v *graph.Version) {
 	c.stamp(&v.Stamp)
-	c.text(&v.ID)
+	c.id(&v.ID)
 	codeWord(c, &v.Kind)
 	codeNumber(c, &v.Number)
 	codeNumber(c, &v.Supersedes)
@@ -142,14 +145,21 @@ func (c *codec) flag(set *bool) {
 	*set = c.exchange(bit) != 0
 }
 
-func (c *codec) text(text *string) {
+// id reads without copying, so what it gives keeps the whole pack in memory.
+func (c *codec) id(text *string) {
 	length := c.length(len(*text))
 	if !c.reading {
 		c.data = append(c.data, *text...)
 		return
 	}
-	*text = string(c.data[:length])
+	*text = c.whole[len(c.whole)-len(c.data):][:length]
 	c.data = c.data[length:]
+}
+
+func (c *codec) text(text *string) {
+	if c.id(text); c.reading {
+		*text = strings.Clone(*text)
+	}
 }
 
 // codeWord is for a text that many records share.

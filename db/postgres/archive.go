@@ -1,0 +1,146 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"stale/db/packs"
+	"stale/db/postgres/queries"
+	"stale/memory/graph"
+	"stale/memory/ledger"
+)
+
+// recordSort is stored, so its values never change.
+type recordSort = int16
+
+const (
+	sourceSort recordSort = 1
+	thingSort  recordSort = 2
+	// versionSort is also written out in the queries, as thingSort is.
+	versionSort recordSort = 3
+	markSort    recordSort = 4
+)
+
+func (s *Store) WorkspacesLargerThan(ctx context.Context, records int) ([]string, error) {
+	return s.queries(ctx).WorkspacesLargerThan(ctx, int64(records))
+}
+
+func (s *Store) ArchivePosition(ctx context.Context, workspace string) (ledger.Position, error) {
+	row, err := s.queries(ctx).ArchivePosition(ctx, workspace)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ledger.Position{}, nil
+	}
+	return positionOf(row), err
+}
+
+func positionOf(row queries.Archive) ledger.Position {
+	counts := graph.Counts{
+		Sources:  graph.SourceSeq(row.Sources),
+		Things:   graph.ThingSeq(row.Things),
+		Versions: graph.Seq(row.Versions),
+		Marks:    graph.MarkSeq(row.Marks),
+	}
+	return ledger.Position{Counts: counts, Revision: row.Revision, Hash: row.Hash, Partial: row.Partial, Erased: row.Erased}
+}
+
+func (s *Store) DropArchive(ctx context.Context, workspace string) error {
+	return s.queries(ctx).DropArchive(ctx, workspace)
+}
+
+// ExtendArchive ignores what the patch erases. The ledger's texts were erased already, and the archive's with them.
+func (s *Store) ExtendArchive(ctx context.Context, workspace string, patch ledger.Patch, readAt int64) error {
+	rows, err := archiveRowsOf(workspace, patch)
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, beginAppend, func(ctx context.Context) error {
+		q := s.queries(ctx)
+		stored, err := q.LockArchive(ctx, workspace)
+		if err != nil {
+			return err
+		}
+		erased, err := s.ErasedSince(ctx, workspace, readAt)
+		if err != nil {
+			return err
+		}
+		if erased || positionOf(stored) != patch.From {
+			return ledger.ErrGraphMoved
+		}
+		if err := rows.save(ctx, q); err != nil {
+			return err
+		}
+		to := patch.To
+		return q.MoveArchive(ctx, queries.MoveArchiveParams{
+			WorkspaceID: workspace, Revision: to.Revision, Hash: to.Hash, Partial: to.Partial, Erased: to.Erased,
+			Sources: int32(to.Sources), Things: int32(to.Things), Versions: int32(to.Versions), Marks: int32(to.Marks),
+		})
+	})
+}
+
+// archiveRows is a patch as it is stored.
+type archiveRows struct {
+	workspace   string
+	packs       []queries.SavePackParams
+	texts       []queries.AddArchivedTextsParams
+	identifiers []queries.AddArchivedIdentifiersParams
+}
+
+func archiveRowsOf(workspace string, patch ledger.Patch) (*archiveRows, error) {
+	rows := &archiveRows{workspace: workspace}
+	from, records, texts := patch.From, patch.Records, patch.Texts
+	for i, terms := range patch.Terms {
+		for _, term := range ledger.IdentifiersAmong(terms) {
+			rows.identifiers = append(rows.identifiers, queries.AddArchivedIdentifiersParams{
+				WorkspaceID: workspace, Term: term, Version: int32(records.Versions[i].Seq),
+			})
+		}
+	}
+	noTerms := func(int) string { return "" }
+	thingName := func(i int) string { return strings.ToLower(texts.Things[i].Name) }
+	versionTerms := func(i int) string { return strings.Join(patch.Terms[i], " ") }
+	return rows, errors.Join(
+		addRows(rows, sourceSort, int32(from.Sources), records.Sources, texts.Sources, noTerms),
+		addRows(rows, thingSort, int32(from.Things), records.Things, texts.Things, thingName),
+		addRows(rows, versionSort, int32(from.Versions), records.Versions, texts.Versions, versionTerms),
+		addRows(rows, markSort, int32(from.Marks), records.Marks, texts.Marks, noTerms),
+	)
+}
+
+func addRows[Record, Text any](
+	rows *archiveRows, sort recordSort, after int32, records []Record, texts []Text, termsOf func(int) string,
+) error {
+	if len(records) == 0 {
+		return nil
+	}
+	rows.packs = append(rows.packs, queries.SavePackParams{
+		WorkspaceID: rows.workspace, Sort: sort, After: after, Through: after + int32(len(records)),
+		Data: packs.Encode(records),
+	})
+	for i, text := range texts {
+		encoded, err := json.Marshal(text)
+		if err != nil {
+			return err
+		}
+		rows.texts = append(rows.texts, queries.AddArchivedTextsParams{
+			WorkspaceID: rows.workspace, Sort: sort, Seq: after + 1 + int32(i), Text: encoded, Terms: termsOf(i),
+		})
+	}
+	return nil
+}
+
+func (r *archiveRows) save(ctx context.Context, q *queries.Queries) error {
+	for _, pack := range r.packs {
+		if err := q.SavePack(ctx, pack); err != nil {
+			return err
+		}
+	}
+	if _, err := q.AddArchivedTexts(ctx, r.texts); err != nil {
+		return err
+	}
+	_, err := q.AddArchivedIdentifiers(ctx, r.identifiers)
+	return err
+}

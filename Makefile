@@ -2,6 +2,7 @@ TEMPL_VERSION := v0.3.1118
 SQLC_VERSION  := v1.31.1
 LINT_VERSION  := v2.15.0
 VULN_VERSION  := v1.10.0
+FGA_VERSION   := v1.23.0
 
 # Tools are built once per version and shared by every clone.
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stale/tools
@@ -9,6 +10,7 @@ TEMPL := $(TOOLS)/templ-$(TEMPL_VERSION)/templ
 SQLC  := $(TOOLS)/sqlc-$(SQLC_VERSION)/sqlc
 LINT  := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 VULN  := $(TOOLS)/govulncheck-$(VULN_VERSION)/govulncheck
+FGA   := $(TOOLS)/openfga-$(FGA_VERSION)/openfga
 
 PKG ?= ./...
 SEED ?= 1
@@ -98,11 +100,14 @@ without-revision-check:
 	.tools/without-revision-check.sh
 
 # The cmd/stale package goes last, so that the run ends with its tables. docs/performance.md explains the variables.
-bench:
+bench: $(FGA)
 	$(if $(STEPS),,go test -run '^$$' -timeout 30m -bench . $(BENCHED))
 	go test -run '^$$' -timeout 0 -bench '$(if $(STEPS),Targets|History,.)' ./cmd/stale \
 		-args -seed '$(SEED)' -sizes '$(SIZES)' -steps '$(STEPS)' -graph '$(call absolute,$(GRAPH))' -keep '$(call absolute,$(KEEP))' \
-		-questions '$(call absolute,$(QUESTIONS))' -facts '$(FACTS)' -peer-facts '$(PEER_FACTS)' -tickets '$(TICKETS)'
+		-questions '$(call absolute,$(QUESTIONS))' -facts '$(FACTS)' -peer-facts '$(PEER_FACTS)' -tickets '$(TICKETS)' -openfga '$(FGA)'
+
+$(FGA):
+	GOBIN=$(@D) go install github.com/openfga/openfga/cmd/openfga@$(FGA_VERSION)
 
 $(TEMPL):
 	GOBIN=$(@D) go install github.com/a-h/templ/cmd/templ@$(TEMPL_VERSION)

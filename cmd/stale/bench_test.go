@@ -57,6 +57,7 @@ func BenchmarkTargets(b *testing.B) {
 	// The workspaces are loaded once, so the steps that change them most come last.
 	r.step("restart", func() { r.timeRestart(largest) })
 	r.step("check", func() { r.timeChecks(worlds) })
+	r.step("peer", func() { r.timePeer(largest) })
 	r.step("doors", func() { r.timeDoors(worlds) })
 	r.step("replace", func() { r.timeReplacement(largest) })
 	r.step("churn", func() { r.timeChurn(largest) })

@@ -14,6 +14,7 @@ import (
 	"stale/db/falkor"
 	"stale/memory"
 	"stale/memory/graph"
+	"stale/memory/ledger"
 	"stale/memory/nodes"
 )
 

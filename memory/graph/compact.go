@@ -3,12 +3,14 @@ package graph
 import (
 	"hash/maphash"
 	"math/bits"
-	"slices"
 	"strings"
 )
 
 // A year of work is tens of millions of records. These containers hold them with no pointer for the collector to
 // follow, and little room to spare.
+
+// withRoom is slices.Grow, but leaves the room untouched, so that it takes no memory until it is used.
+func withRoom[T any](list []T, room int) []T { return append(make([]T, 0, len(list)+room), list...) }
 
 // idList holds ids end to end, by number from 1, and finds the numbers of those that are indexed.
 type idList struct {
@@ -23,7 +25,7 @@ var idSeed = maphash.MakeSeed()
 func (l *idList) makeRoom(count int) {
 	const usualLength = 24
 	l.text.Grow(usualLength * count)
-	l.ends = slices.Grow(l.ends, count)
+	l.ends = withRoom(l.ends, count)
 	l.byHash.makeRoom(count)
 }
 
@@ -145,8 +147,8 @@ func (l *shortLists[T]) add(number int32, entry T) {
 }
 
 func (l *shortLists[T]) makeRoom(numbers, entries int) {
-	l.spans = slices.Grow(l.spans, numbers)
-	l.entries = slices.Grow(l.entries, entries)
+	l.spans = withRoom(l.spans, numbers)
+	l.entries = withRoom(l.entries, entries)
 }
 
 // bytes takes an entry to be a record's number.

@@ -129,14 +129,17 @@ func (v *View) advance(revision int64, to Counts) {
 	touchedNodes := map[Seq]bool{}
 	touchedSources := map[SourceSeq]bool{}
 	for m := range v.marksBetween(from.Marks, to.Marks) {
-		v.waiting += v.itemsOpened(m.Seq)
-		if m.Kind.traits().opensFollowUps {
+		traits := m.Kind.traits()
+		if traits.opensItem != 0 {
+			v.waiting += v.itemsOpened(m.Seq)
+		}
+		if traits.opensFollowUps {
 			v.memo.dropAlarms()
 		}
 		if m.Kind == Handled {
 			v.memo.followUps = nil
 		}
-		if m.Kind.traits().rejudgesAll {
+		if traits.rejudgesAll {
 			v.memo.actionStates = nil
 		}
 		switch {
@@ -147,7 +150,8 @@ func (v *View) advance(revision int64, to Counts) {
 		case m.Source != 0:
 			v.markSource(m)
 			touchedSources[m.Source] = true
-		case v.markVersion(m):
+		case v.markVersion(m) && v.FirstVersion(m.Version) <= from.Versions:
+			// Every version of a newer node is dirty already.
 			touchedNodes[v.FirstVersion(m.Version)] = true
 		}
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"bytes"
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,11 +18,13 @@ const namesAtOnce = 2 * ledger.PackSize
 // sourceNames lies beside the snapshot. Searching it is a hundred times quicker than having FalkorDB visit each source.
 type sourceNames struct {
 	mu sync.Mutex
-	// text holds the id and name of each source in lower case, with a NUL after each, which no search can hold.
+	// text holds the id and name of each source in lower case, with a NUL between them, which no search can hold.
 	text []byte
 	// ends holds where each source ends in text.
 	ends []int
-	size atomic.Int64
+	// blocks lets a search pass over most sources.
+	blocks []triples
+	size   atomic.Int64
 }
 
 func (n *sourceNames) Bytes() int64 { return n.size.Load() }
@@ -72,10 +73,9 @@ func (n *sourceNames) extend(ctx context.Context, v *View) error {
 			return err
 		}
 		for i, source := range records.Sources {
-			n.text = append(n.text, strings.ToLower(source.ID+"\x00"+texts.Sources[i].Name+"\x00")...)
-			n.ends = append(n.ends, len(n.text))
+			n.add(source.ID, texts.Sources[i].Name)
 		}
-		n.size.Store(int64(cap(n.text) + 8*cap(n.ends)))
+		n.size.Store(int64(cap(n.text) + 16*cap(n.ends)))
 	}
 	return nil
 }
@@ -83,16 +83,58 @@ func (n *sourceNames) extend(ctx context.Context, v *View) error {
 // containing has a flag for each source, by its number.
 func (n *sourceNames) containing(part []byte) []bool {
 	found := make([]bool, len(n.ends)+1)
-	for start, i := 0, 0; start < len(n.text); i++ {
-		at := bytes.Index(n.text[start:], part)
-		if at < 0 {
-			break
+	for i := range n.blocks {
+		if !n.blocks[i].mayHold(part) {
+			continue
 		}
-		if start+at >= n.ends[i] {
-			i, _ = slices.BinarySearch(n.ends, start+at+1)
+		for source := i * blockSize; source < min((i+1)*blockSize, len(n.ends)); source++ {
+			found[source+1] = bytes.Contains(n.nameOf(source), part)
 		}
-		found[i+1] = true
-		start = n.ends[i]
 	}
 	return found
+}
+
+// nameOf takes a position in ends.
+func (n *sourceNames) nameOf(source int) []byte {
+	if source == 0 {
+		return n.text[:n.ends[0]]
+	}
+	return n.text[n.ends[source-1]:n.ends[source]]
+}
+
+func (n *sourceNames) add(id, name string) {
+	if len(n.ends)%blockSize == 0 {
+		n.blocks = append(n.blocks, triples{})
+	}
+	n.text = append(n.text, strings.ToLower(id+"\x00"+name)...)
+	n.ends = append(n.ends, len(n.text))
+	n.blocks[len(n.blocks)-1].add(n.nameOf(len(n.ends) - 1))
+}
+
+// blockSize is how many sources share a set of triples.
+const blockSize = 256
+
+// triples has a bit set for each run of three bytes in some texts. Different runs may share a bit.
+type triples [256]uint64
+
+func bitOf(run []byte) (word int, bit uint64) {
+	const spread = 0x9E3779B1
+	hash := (uint32(run[0])<<16 | uint32(run[1])<<8 | uint32(run[2])) * spread
+	return int(hash >> 24), 1 << (hash >> 18 % 64)
+}
+
+func (t *triples) add(text []byte) {
+	for ; len(text) >= 3; text = text[1:] {
+		word, bit := bitOf(text)
+		t[word] |= bit
+	}
+}
+
+func (t *triples) mayHold(part []byte) bool {
+	for ; len(part) >= 3; part = part[1:] {
+		if word, bit := bitOf(part); t[word]&bit == 0 {
+			return false
+		}
+	}
+	return true
 }

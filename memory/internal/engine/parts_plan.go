@@ -11,7 +11,7 @@ import (
 )
 
 // DefaultPartWeight is written in some tens of milliseconds, which is as long as an urgent caller waits for it.
-const DefaultPartWeight = patchWeight / 4
+const DefaultPartWeight = patchWeight / 8
 
 // plan describes a large write to whichever server finishes it.
 type plan struct {

@@ -27,13 +27,14 @@ const (
 type projector struct {
 	apply  func(ledger.Patch) error
 	patch  ledger.Patch
-	weight int
+	// weight is that of the patch so far, which is sent off once it reaches limit.
+	weight, limit int
 	// applying holds the patch before this one, which is applied while this one is made.
 	applying errgroup.Group
 }
 
 func newProjector(at ledger.Position, apply func(ledger.Patch) error) *projector {
-	return &projector{apply: apply, patch: ledger.Patch{From: at, To: at}}
+	return &projector{apply: apply, patch: ledger.Patch{From: at, To: at}, limit: patchWeight}
 }
 
 func (e *Engine) projector(ctx context.Context, workspace string, at ledger.Position) *projector {
@@ -138,7 +139,7 @@ func versionWeight(version *graph.Version, text *memory.NodeText) int {
 
 // makeRoom counts one more record in the patch. If the patch is full, it first sends it off and starts another.
 func (p *projector) makeRoom(weight int) error {
-	if p.weight >= patchWeight {
+	if p.weight >= p.limit {
 		if err := p.applying.Wait(); err != nil {
 			return err
 		}

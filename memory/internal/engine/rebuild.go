@@ -77,7 +77,10 @@ func (e *Engine) fillSpare(ctx context.Context, workspace string) error {
 		if err != nil || head.Revision == at.Revision {
 			return err
 		}
-		at, err = e.projector(ctx, spare, at).project(func(add func(*ledger.OpenEntry) error) error {
+		p := e.projector(ctx, spare, at)
+		// FalkorDB runs one write at a time, and the old graph is still taking them.
+		p.limit = e.options.PartWeight
+		at, err = p.project(func(add func(*ledger.OpenEntry) error) error {
 			return e.replay(ctx, workspace, at.Revision, head.Revision, add)
 		})
 		if err != nil {

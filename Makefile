@@ -21,7 +21,7 @@ PEER_FACTS ?= 100000
 TICKETS ?= 300000
 
 # BENCHED holds the packages that have benchmarks of their own, which `make bench` runs first.
-BENCHED := $(addprefix ./memory/,firewall controls oddity review importer connect recall)
+BENCHED := $(addprefix ./memory/,firewall controls oddity review ingest importer connect recall)
 
 absolute = $(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1
 

@@ -16,7 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stale/memory"
+	"stale/memory/ledger"
 	"stale/memory/memorytest"
+	"stale/memory/search/index"
 	"stale/memory/services"
 )
 
@@ -48,9 +50,11 @@ func BenchmarkHistory(b *testing.B) {
 
 // footprint is what a workspace takes, in bytes and seconds.
 type footprint struct {
-	falkor, snapshot, resident, searched float64
-	restart, restartCPU                  float64
+	falkor, snapshot, index, resident float64
+	restart, restartCPU               float64
 }
+
+func (f footprint) kept() float64 { return f.falkor + f.snapshot + f.index }
 
 func (r *rig) weighHistory(small, large *helpdesk) {
 	less, more := small.weigh(), large.weigh()
@@ -70,12 +74,11 @@ func (r *rig) weighHistory(small, large *helpdesk) {
 	}
 	bytes("FalkorDB", less.falkor, more.falkor)
 	bytes("The snapshot", less.snapshot, more.snapshot)
+	bytes("The index for search, with vectors", less.index, more.index)
 	bytes("Stale at its peak, through the first check", less.resident, more.resident)
-	bytes("The same, through the first search", less.searched, more.searched)
 	seconds("First check after a restart", less.restart, more.restart)
 	seconds("The same, in processor time of Stale and FalkorDB", less.restartCPU, more.restartCPU)
-	r.judge("Memory for a finished ticket",
-		atMost("%s bytes", each(less.falkor+less.searched, more.falkor+more.searched), 1000))
+	r.judge("Memory for a finished ticket", atMost("%s bytes", each(less.kept(), more.kept()), 1000))
 	r.judge("First check after a restart and a year", atMost("%s s, extrapolated", inAYear(less.restart, more.restart), 5))
 }
 
@@ -101,9 +104,20 @@ func (h *helpdesk) weigh() (f footprint) {
 	f.restart = restarts.p(50) / 1e3
 	f.restartCPU = busy.p(50) / 1e3
 	f.resident = h.peakMB() * (1 << 20)
-	h.get("/nodes?query=refund")
-	f.searched = h.peakMB() * (1 << 20)
+	f.index = h.indexBytes()
 	return f
+}
+
+// indexBytes fills an index as a first search would.
+func (h *helpdesk) indexBytes() float64 {
+	at := must(h.graphs.Position(h.Context(), h.id))
+	stores := ledger.Tiers{GraphStore: h.graphs, Archive: h.ledger}
+	var words index.Index
+	for _, terms := range must(stores.Terms(h.Context(), h.id, at, 0, at.Versions)) {
+		words.AddTerms(terms)
+		words.AddSigns(index.Signs{})
+	}
+	return float64(words.Bytes())
 }
 
 // graphBytes drops a graph, and returns how much FalkorDB grows when rebuild makes it again.

@@ -123,7 +123,10 @@ func (r *rig) startOpenFGA() *openFGA {
 	database := must(url.Parse(r.stores.DatabaseURL))
 	database.Path = "/openfga"
 	datastore := []string{"--datastore-engine", "postgres", "--datastore-uri", database.String()}
-	output, err := exec.CommandContext(r.Context(), *benchOpenFGA, append([]string{"migrate"}, datastore...)...).CombinedOutput()
+	output, err := exec.CommandContext(
+		r.Context(),
+		*benchOpenFGA,
+		append([]string{"migrate"}, datastore...)...).CombinedOutput()
 	require.NoError(r, err, string(output))
 
 	address := r.freeAddress()
@@ -195,7 +198,9 @@ func (f *openFGA) blocked(action int) bool {
 
 func (f *openFGA) post(path string, request, answer any) error {
 	body := bytes.NewReader(must(json.Marshal(request)))
-	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(f.Context(), http.MethodPost, f.store+path, body)))
+	response, err := http.DefaultClient.Do(
+		must(http.NewRequestWithContext(f.Context(), http.MethodPost, f.store+path, body)),
+	)
 	if err != nil {
 		return err
 	}

@@ -58,8 +58,15 @@ func part[T any](q *patchQuery, name, create string, entries []T, fill func(i in
 
 // edges leaves out those that would have an end in the archive.
 func (q *patchQuery) edges(name, tail, relation, head string, pairs [][2]int32) {
-	archived := map[string]int32{"Source": int32(q.base.Sources), "Thing": int32(q.base.Things), "Node": int32(q.base.Versions)}
-	pairs = slices.DeleteFunc(pairs, func(pair [2]int32) bool { return pair[0] <= archived[tail] || pair[1] <= archived[head] })
+	archived := map[string]int32{
+		"Source": int32(q.base.Sources),
+		"Thing":  int32(q.base.Things),
+		"Node":   int32(q.base.Versions),
+	}
+	pairs = slices.DeleteFunc(
+		pairs,
+		func(pair [2]int32) bool { return pair[0] <= archived[tail] || pair[1] <= archived[head] },
+	)
 	part(
 		q, name, fmt.Sprintf(createEdges, tail, head, relation), pairs,
 		func(_ int, pair *[2]int32) { q.args.number(int64(pair[0]), int64(pair[1])) },

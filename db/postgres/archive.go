@@ -44,7 +44,13 @@ func positionOf(row queries.Archive) ledger.Position {
 		Versions: graph.Seq(row.Versions),
 		Marks:    graph.MarkSeq(row.Marks),
 	}
-	return ledger.Position{Counts: counts, Revision: row.Revision, Hash: row.Hash, Partial: row.Partial, Erased: row.Erased}
+	return ledger.Position{
+		Counts:   counts,
+		Revision: row.Revision,
+		Hash:     row.Hash,
+		Partial:  row.Partial,
+		Erased:   row.Erased,
+	}
 }
 
 func (s *Store) DropArchive(ctx context.Context, workspace string) error {

@@ -40,7 +40,12 @@ func (s *Store) EraseFromArchive(ctx context.Context, workspace string, erasure 
 
 func eraseVersions(ctx context.Context, q *queries.Queries, workspace string, versions []int32) error {
 	for _, version := range versions {
-		empty := queries.ReplaceArchivedTextParams{WorkspaceID: workspace, Sort: versionSort, Seq: version, Text: []byte("{}")}
+		empty := queries.ReplaceArchivedTextParams{
+			WorkspaceID: workspace,
+			Sort:        versionSort,
+			Seq:         version,
+			Text:        []byte("{}"),
+		}
 		terms, err := q.ReplaceArchivedText(ctx, empty)
 		if err != nil {
 			return err

@@ -128,7 +128,12 @@ func (s *Store) ArchivedTerms(ctx context.Context, workspace string, after, thro
 func (s *Store) ArchivedHolders(
 	ctx context.Context, workspace string, through graph.Seq, terms []string, limit int,
 ) ([][]graph.Seq, error) {
-	params := queries.ArchivedHoldersParams{WorkspaceID: workspace, Through: int32(through), Terms: terms, Most: int32(limit)}
+	params := queries.ArchivedHoldersParams{
+		WorkspaceID: workspace,
+		Through:     int32(through),
+		Terms:       terms,
+		Most:        int32(limit),
+	}
 	rows, err := s.queries(ctx).ArchivedHolders(ctx, params)
 	if err != nil {
 		return nil, err
@@ -143,7 +148,11 @@ func (s *Store) ArchivedHolders(
 func (s *Store) ArchivedThingsNamed(
 	ctx context.Context, workspace string, through graph.ThingSeq, text string,
 ) ([]graph.ThingSeq, error) {
-	params := queries.ArchivedThingsNamedParams{WorkspaceID: workspace, Through: int32(through), Part: strings.ToLower(text)}
+	params := queries.ArchivedThingsNamedParams{
+		WorkspaceID: workspace,
+		Through:     int32(through),
+		Part:        strings.ToLower(text),
+	}
 	found, err := s.queries(ctx).ArchivedThingsNamed(ctx, params)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,17 @@ type Archive interface {
 	ArchivedTerms(ctx context.Context, workspace string, after, through graph.Seq) ([][]string, error)
 	// ArchivedHolders returns, for the term of each identifier, up to limit of the oldest versions that hold it and as
 	// many of the newest, in no order.
-	ArchivedHolders(ctx context.Context, workspace string, through graph.Seq, terms []string, limit int) ([][]graph.Seq, error)
-	ArchivedThingsNamed(ctx context.Context, workspace string, through graph.ThingSeq, text string) ([]graph.ThingSeq, error)
+	ArchivedHolders(
+		ctx context.Context,
+		workspace string,
+		through graph.Seq,
+		terms []string,
+		limit int,
+	) ([][]graph.Seq, error)
+	ArchivedThingsNamed(
+		ctx context.Context,
+		workspace string,
+		through graph.ThingSeq,
+		text string,
+	) ([]graph.ThingSeq, error)
 }

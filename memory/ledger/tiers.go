@@ -133,7 +133,13 @@ func (t Tiers) SearchThings(ctx context.Context, workspace string, at Position, 
 
 // Holders returns, for the term of each identifier, the versions that hold it, in no order. Where there are more than
 // limit, it returns at least that many of the oldest, and some of the newest.
-func (t Tiers) Holders(ctx context.Context, workspace string, at Position, terms []string, limit int) ([][]graph.Seq, error) {
+func (t Tiers) Holders(
+	ctx context.Context,
+	workspace string,
+	at Position,
+	terms []string,
+	limit int,
+) ([][]graph.Seq, error) {
 	found, err := t.SearchEach(ctx, workspace, at, slices.Collect(slices.Chunk(terms, 1)), limit)
 	if err != nil {
 		return nil, err

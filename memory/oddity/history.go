@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// maxLoaded is how many of the newest calls and decisions a server reads when it starts a history.
-	maxLoaded = 50_000
 	// marksAtOnce bounds the text that is held, and the time for which the snapshot is locked, while it reads them.
 	marksAtOnce = 1000
 	// nearBeneath is how many nodes beneath a past call are looked at for its senders.
@@ -75,9 +73,9 @@ func isOfHistory(v *engine.View, mark graph.Mark) bool {
 func hasPayload(v *engine.View, action graph.Seq) bool { return v.Version(action).PayloadKey != 0 }
 
 // historyStart returns the mark after which a new history begins.
-func historyStart(v *engine.View) graph.MarkSeq {
+func (s *Service) historyStart(v *engine.View) graph.MarkSeq {
 	at := v.Totals().Marks
-	for loaded := 0; at > 0 && loaded < maxLoaded; at-- {
+	for loaded := 0; at > 0 && loaded < s.recent; at-- {
 		if isOfHistory(v, v.Mark(at)) {
 			loaded++
 		}
@@ -95,7 +93,7 @@ func (s *Service) extendHistory(ctx context.Context, caller memory.Caller, x *in
 			additions = nil
 			through = h.through
 			if through == 0 {
-				through = historyStart(v)
+				through = s.historyStart(v)
 			}
 			for through < last && len(additions) < marksAtOnce {
 				through++

@@ -238,3 +238,27 @@ func TestEveryServerHasTheSameHistoryAndErasureReachesIt(t *testing.T) {
 	memorytest.EraseSource(w, examine(w, earlier[0]).Senders[0].SourceID)
 	assert.NotContains(t, sentences(&elsewhere, id), lookAlike)
 }
+
+func TestOnlyOldSendersWhoWereHeardOnceAreForgotten(t *testing.T) {
+	t.Parallel()
+	w := memorytest.New(t)
+	w.Oddity.RememberOnly(3)
+	register := func(id, address string, level memory.Trust) {
+		memorytest.Must(w, w.Trust.RegisterSource, w.Agent, trust.NewSource{ID: id, Name: address, Trust: level})
+		w.Fact(id+"-said", "An invoice is due.", id)
+	}
+	register("regular", "billing@nordic.example", memory.Trusted)
+	w.Fact("more", "Another invoice is due.", "regular")
+	register("passing", "sales@cobalt.example", memory.Trusted)
+	register("fake-regular", "billing@n0rdic.example", memory.Untrusted)
+	register("fake-passing", "sales@c0balt.example", memory.Untrusted)
+	declare(w, "as-regular", fraud, "fake-regular-said")
+	declare(w, "as-passing", honest, "fake-passing-said")
+	require.Contains(t, sentences(w, "as-passing"), lookAlike)
+
+	for i := range 15 {
+		register(fmt.Sprint("other-", i), fmt.Sprintf("desk@shop%d.example", i), memory.Trusted)
+	}
+	assert.Contains(t, sentences(w, "as-regular"), lookAlike)
+	assert.NotContains(t, sentences(w, "as-passing"), lookAlike)
+}

@@ -39,7 +39,8 @@ func (s *Service) extendDirectory(ctx context.Context, caller memory.Caller, x *
 		err := s.readBeside(ctx, caller, x, func(v *engine.View) {
 			for i := range names {
 				source := d.through + graph.SourceSeq(i) + 1
-				if id := v.SourceID(source); isSender(id) {
+				forgotten := int(last-source) >= s.recent && wasHeardOnce(v, source)
+				if id := v.SourceID(source); isSender(id) && !forgotten {
 					v.WithSourceText(source, func(text memory.SourceText) { names[i] = trust.OwnName(id, text.Name) })
 				}
 			}
@@ -50,6 +51,24 @@ func (s *Service) extendDirectory(ctx context.Context, caller memory.Caller, x *
 		d.add(names)
 	}
 	return nil
+}
+
+// wasHeardOnce reports whether a source has said at most one thing, which was used at most once, and nobody has changed
+// its trust. Long afterwards, nobody gains by imitating it.
+func wasHeardOnce(v *engine.View, source graph.SourceSeq) bool {
+	said := v.VersionsOf(source)
+	if len(said) > 1 || len(v.MarksOnSource(source)) > 0 {
+		return false
+	}
+	uses := 0
+	for _, fact := range said {
+		for range v.Children(fact) {
+			if uses++; uses > 1 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // add takes in the names of the next few sources. An empty one is no sender's.

@@ -19,9 +19,13 @@ import (
 )
 
 // Service holds the operations. It is safe for concurrent use.
-type Service struct{ engine *engine.Engine }
+type Service struct {
+	engine *engine.Engine
+	// recent is how many of the newest calls and decisions, and of the newest senders, an index starts with.
+	recent int
+}
 
-func New(e *engine.Engine) *Service { return &Service{engine: e} }
+func New(e *engine.Engine) *Service { return &Service{engine: e, recent: 50_000} }
 
 // index is all that a server has worked out about one workspace.
 type index struct {
@@ -30,6 +34,21 @@ type index struct {
 	history   history
 	directory directory
 	queue     atomic.Pointer[examinedQueue]
+	// began is how many records the workspace had when the index was started.
+	began atomic.Int64
+}
+
+// indexBeside starts the index again once the workspace has grown by much, so that it does not grow with history.
+func (s *Service) indexBeside(v *engine.View) *index {
+	const recordsForACall = 8
+	records := int64(v.Totals().Total())
+	x := engine.Beside[index](v)
+	if began := x.began.Load(); began != 0 && records > began+recordsForACall*int64(s.recent) {
+		engine.DropBeside(v, x)
+		x = engine.Beside[index](v)
+	}
+	x.began.CompareAndSwap(0, records)
+	return x
 }
 
 func (x *index) Bytes() int64 {
@@ -65,7 +84,7 @@ func (s *Service) onIndex(
 		var counts graph.Counts
 		var needed bool
 		err = s.engine.ReadThen(ctx, caller, func(v *engine.View) (err error) {
-			x = engine.Beside[index](v)
+			x = s.indexBeside(v)
 			counts = v.Totals().Counts
 			needed, err = pick(v)
 			return err

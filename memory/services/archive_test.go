@@ -90,7 +90,11 @@ func TestAnArchivedPaymentIsNotMadeAgain(t *testing.T) {
 	w.Archive()
 	second := w.Run("friday")
 	second.Vendor("V-100", memorytest.HonestAccount)
-	second.Blocked(memorytest.Pay, memorytest.Payment("V-100", memorytest.HonestAccount, "INV-1", 95), graph.ReasonDuplicate)
+	second.Blocked(
+		memorytest.Pay,
+		memorytest.Payment("V-100", memorytest.HonestAccount, "INV-1", 95),
+		graph.ReasonDuplicate,
+	)
 }
 
 func TestALostGraphIsMadeAgainFromWhereTheArchiveEnds(t *testing.T) {

@@ -28,6 +28,11 @@ func Beside[T any, P interface {
 	return kept
 }
 
+// DropBeside has Beside start a new value in place of this one.
+func DropBeside[T any](v *View, value *T) {
+	v.beside.values.CompareAndDelete(reflect.TypeFor[T](), value)
+}
+
 func (b *beside) bytes() (total int64) {
 	for _, value := range b.values.Range {
 		if kept, ok := value.(sized); ok {

@@ -25,8 +25,8 @@ const (
 // projector turns entries into patches: many small entries share one, and a large entry
 // spans several. It skips what the graph already has, so an interrupted entry resumes.
 type projector struct {
-	apply  func(ledger.Patch) error
-	patch  ledger.Patch
+	apply func(ledger.Patch) error
+	patch ledger.Patch
 	// weight is that of the patch so far, which is sent off once it reaches limit.
 	weight, limit int
 	// applying holds the patch before this one, which is applied while this one is made.

@@ -62,7 +62,13 @@ func OpenUnigrams(folder string) (*Unigrams, error) {
 // Pair returns the tokens of two texts as one sequence, which fits the model. Each text has half of the room.
 func (u *Unigrams) Pair(first, second string) []int {
 	const room = (maxDistance - 3) / 2
-	return slices.Concat([]int{startToken}, u.tokens(first, room), []int{endToken}, u.tokens(second, room), []int{endToken})
+	return slices.Concat(
+		[]int{startToken},
+		u.tokens(first, room),
+		[]int{endToken},
+		u.tokens(second, room),
+		[]int{endToken},
+	)
 }
 
 func (u *Unigrams) tokens(text string, limit int) []int {

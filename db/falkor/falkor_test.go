@@ -105,7 +105,7 @@ func TestAPatchAppliesWholeOnceAndOnlyWhereItWasMeant(t *testing.T) {
 
 func TestAResetThatIsDisturbedMakesNoHead(t *testing.T) {
 	store, workspace, first := emptyGraph(t)
-	require.ErrorIs(t, store.createHead(t.Context(), workspace), ledger.ErrGraphMoved, "a second head")
+	require.ErrorIs(t, store.createHead(t.Context(), workspace, ledger.Position{}), ledger.ErrGraphMoved, "a second head")
 	at, err := store.Position(t.Context(), workspace)
 	require.NoError(t, err)
 	require.Equal(t, first, at)
@@ -114,7 +114,12 @@ func TestAResetThatIsDisturbedMakesNoHead(t *testing.T) {
 	_, err = store.send(t.Context(), writing, GraphName(workspace), indexes[len(indexes)-1])
 	require.NoError(t, err)
 	require.NoError(t, store.awaitIndexes(t.Context(), workspace))
-	require.ErrorIs(t, store.createHead(t.Context(), workspace), ledger.ErrGraphMoved, "a head with indexes missing")
+	require.ErrorIs(
+		t,
+		store.createHead(t.Context(), workspace, ledger.Position{}),
+		ledger.ErrGraphMoved,
+		"a head with indexes missing",
+	)
 }
 
 func TestManyServersTogetherOutwaitTheQueueLimit(t *testing.T) {

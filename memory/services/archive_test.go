@@ -2,12 +2,14 @@ package services_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
+	"stale/db/dbtest"
 	"stale/memory"
 	"stale/memory/controls"
 	"stale/memory/firewall"
@@ -169,4 +171,29 @@ func TestArchivingDoesNotBringBackWhatWasErasedMeanwhile(t *testing.T) {
 	require.NoError(t, other.ArchiveOldRecords(t.Context()))
 	require.NotZero(t, graphPosition(w).Base.Versions)
 	w.RequireGone(secret)
+}
+
+func TestTheArchiveTakesAnyTextThatTheLedgerDoes(t *testing.T) {
+	t.Parallel()
+	w := memorytest.New(t)
+	w.Payables()
+	const odd = `a\u0000b \"é\" \\ \ud83d\ude00 \u2028`
+	run := w.Run("monday")
+	run.Read(memorytest.ListMail, `{"query": "`+odd+`"}`, `[{"from": "`+odd+`@example.com", "body": "INV-7731 `+odd+`"}]`)
+	run.Blocked(memorytest.Pay, `{"invoice": "INV-7731", "memo": "\"é\" \\ \u2028"}`, graph.ReasonTainted)
+	w.Fact("latest", "The shop opens at nine", memorytest.Team)
+	w.Archive()
+	require.NotZero(t, graphPosition(w).Base.Versions)
+	_, err := w.Verify(t.Context(), w.Agent.WorkspaceID)
+	require.NoError(t, err)
+}
+
+func TestADeletedWorkspaceLeavesNoArchive(t *testing.T) {
+	v := archived(t)
+	v.SQL(`DELETE FROM workspaces`)
+	for table, rows := range dbtest.Rows(t, v.Stores.DatabaseURL) {
+		if strings.HasPrefix(table, "archive") {
+			require.Empty(t, rows, table)
+		}
+	}
 }

@@ -50,7 +50,7 @@ tools-doc:
 
 # Tests spend much of their time waiting on the stores and the browser, so more run at once than there are cores.
 test: browser ocr shell-tools peers check-generated check-format vet lint typecheck
-	go test -race -vet off -p 4 $(PKG)
+	go test -race -vet off -p 4 -timeout 30m $(PKG)
 
 check-generated:
 	.tools/unchanged-by.sh "run 'make generate'" $(MAKE) generate

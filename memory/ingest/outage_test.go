@@ -22,6 +22,9 @@ func TestAMessageOutwaitsAnyOutageOfTheGraph(t *testing.T) {
 	stores.Graphs, err = falkor.Open(t.Context(), "redis://"+link.Address)
 	require.NoError(t, err)
 	w := idleServer(t, stores, ingest.Options{}).world(t)
+	// The message cannot be compared with this fact until the graph answers.
+	const seats = "The seat limit is 40."
+	w.Fact("seats", seats, team)
 	id := w.receive(from(team, "m1", nine))[0].ID
 
 	link.Set(dbtest.LinkState{Cut: true})
@@ -34,5 +37,5 @@ func TestAMessageOutwaitsAnyOutageOfTheGraph(t *testing.T) {
 	link.Set(dbtest.LinkState{})
 	require.Eventually(t, func() bool { return w.process(id) == 0 }, time.Minute, 20*time.Millisecond)
 	require.Equal(t, reconcile.MessageDone, w.status(id).State)
-	w.requireFacts(nine)
+	w.requireFacts(seats, nine)
 }

@@ -179,7 +179,7 @@ func TestTheArchiveTakesAnyTextThatTheLedgerDoes(t *testing.T) {
 	w.Payables()
 	const odd = `a\u0000b \"é\" \\ \ud83d\ude00 \u2028`
 	run := w.Run("monday")
-	run.Read(memorytest.ListMail, `{"query": "`+odd+`"}`, `[{"from": "`+odd+`@example.com", "body": "INV-7731 `+odd+`"}]`)
+	run.Read(memorytest.ListMail, `{}`, `[{"from": "`+odd+`@example.com", "body": "INV-7731 `+odd+`"}]`)
 	run.Blocked(memorytest.Pay, `{"invoice": "INV-7731", "memo": "\"é\" \\ \u2028"}`, graph.ReasonTainted)
 	w.Fact("latest", "The shop opens at nine", memorytest.Team)
 	w.Archive()

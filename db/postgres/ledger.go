@@ -129,6 +129,9 @@ func appendParams(workspace string, entries []ledger.Entry) queries.AppendEntrie
 }
 
 func (s *Store) Entries(ctx context.Context, workspace string, after, through int64) ([]ledger.Entry, error) {
+	// With only a LIMIT, a planner that takes the workspace to be small sorts all that follows for each page.
+	const mostInAPage = 2000
+	through = min(through, after+mostInAPage)
 	rows, err := s.queries(ctx).Entries(ctx, queries.EntriesParams{WorkspaceID: workspace, After: after, Through: through})
 	entries := make([]ledger.Entry, len(rows))
 	for i, row := range rows {

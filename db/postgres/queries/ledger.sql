@@ -30,7 +30,6 @@ FROM (
     FROM (
         SELECT * FROM ledger
         WHERE workspace_id = @workspace_id AND revision > @after::bigint AND revision <= @through::bigint
-        ORDER BY revision LIMIT 2000
     ) AS page
 ) AS sized
 WHERE bytes_before < 8388608

@@ -116,7 +116,6 @@ FROM (
     FROM (
         SELECT workspace_id, revision, at, actor, actor_name, verb, subject, count, note, previous, hash, body, texts FROM ledger
         WHERE workspace_id = $1 AND revision > $2::bigint AND revision <= $3::bigint
-        ORDER BY revision LIMIT 2000
     ) AS page
 ) AS sized
 WHERE bytes_before < 8388608

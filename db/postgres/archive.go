@@ -10,7 +10,6 @@ import (
 
 	"stale/db/packs"
 	"stale/db/postgres/queries"
-	"stale/memory/graph"
 	"stale/memory/ledger"
 )
 
@@ -38,14 +37,8 @@ func (s *Store) ArchivePosition(ctx context.Context, workspace string) (ledger.P
 }
 
 func positionOf(row queries.Archive) ledger.Position {
-	counts := graph.Counts{
-		Sources:  graph.SourceSeq(row.Sources),
-		Things:   graph.ThingSeq(row.Things),
-		Versions: graph.Seq(row.Versions),
-		Marks:    graph.MarkSeq(row.Marks),
-	}
 	return ledger.Position{
-		Counts:   counts,
+		Counts:   countsOf(row.Sources, row.Things, row.Versions, row.Marks),
 		Revision: row.Revision,
 		Hash:     row.Hash,
 		Partial:  row.Partial,

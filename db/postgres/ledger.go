@@ -17,14 +17,18 @@ import (
 
 var _ services.Store = (*Store)(nil)
 
+func countsOf(sources, things, versions, marks int32) graph.Counts {
+	return graph.Counts{
+		Sources:  graph.SourceSeq(sources),
+		Things:   graph.ThingSeq(things),
+		Versions: graph.Seq(versions),
+		Marks:    graph.MarkSeq(marks),
+	}
+}
+
 // headOf takes the time from before the row was asked for.
 func headOf(row queries.Workspace, askedAt time.Time) memory.Head {
-	counts := graph.Counts{
-		Sources:  graph.SourceSeq(row.Sources),
-		Things:   graph.ThingSeq(row.Things),
-		Versions: graph.Seq(row.Versions),
-		Marks:    graph.MarkSeq(row.Marks),
-	}
+	counts := countsOf(row.Sources, row.Things, row.Versions, row.Marks)
 	return memory.Head{
 		Revision: row.Revision,
 		Hash:     row.Hash,

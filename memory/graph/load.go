@@ -82,13 +82,12 @@ func (v *View) makeRoom(want Counts) {
 	v.twins.filed.makeRoom(min(room, marks))
 }
 
+// checkKinds goes through the marks only to name the first of a kind that is not known.
 func (t *topology) checkKinds() error {
-	for m := MarkSeq(1); slices.ContainsFunc(t.markKindNames[1:], MarkKind.isUnknown); m++ {
-		if err := CheckKinds([]Mark{t.Mark(m)}); err != nil {
-			return err
-		}
+	if !slices.ContainsFunc(t.markKindNames[1:], MarkKind.isUnknown) {
+		return nil
 	}
-	return nil
+	return CheckKinds(slices.Collect(t.marksBetween(0, MarkSeq(len(t.marks)-1))))
 }
 
 // nextBatch returns how far to read next. No record is read before those that it may refer to.

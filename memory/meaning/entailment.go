@@ -6,30 +6,34 @@ import (
 	"fmt"
 )
 
-// EntailmentModel names the model that says whether one statement follows from another.
-const EntailmentModel = "nli-deberta-v3-xsmall"
+const (
+	// EntailmentModel names the model that reads two statements together.
+	EntailmentModel = "nli-deberta-v3-xsmall"
 
-// Inference holds the chances that a statement goes against another, and that it follows from it. What is left of 1 is
-// the chance that it does neither.
-type Inference struct{ Contradicts, Follows float64 }
+	// rememberedPairs is how many recent pairs keep their comparisons, in 3 KB each.
+	rememberedPairs = 2048
+)
 
-// Infer reads about 45 words of each statement, and takes several times as long as embedding one. The model tends to
-// take any two statements to be about the same thing, such as two customers' prices. The caller must rule that out.
-func (m *Models) Infer(ctx context.Context, given, statement string) (Inference, error) {
-	given, statement = given[:min(len(given), maxBytes)], statement[:min(len(statement), maxBytes)]
-	key := sha256.Sum256(fmt.Append(nil, len(given), " ", given, statement))
-	if inference, known := m.inferences.Get(key); known {
-		return inference, nil
+// Comparison is what the entailment model makes of two statements, before it reduces them to "contradicts", "follows"
+// or neither. That answer loses whether the two are about the same thing. The numbers mean something only with weights
+// that were fitted to them. Callers share comparisons, and must not change them.
+type Comparison []float32
+
+// Compare reads about 45 words of each statement, and takes several times as long as embedding one.
+func (m *Models) Compare(ctx context.Context, first, second string) (Comparison, error) {
+	first, second = first[:min(len(first), maxBytes)], second[:min(len(second), maxBytes)]
+	key := sha256.Sum256(fmt.Append(nil, len(first), " ", first, second))
+	if comparison, known := m.comparisons.Get(key); known {
+		return comparison, nil
 	}
 	pairs, err := m.pairs()
 	if err != nil {
-		return Inference{}, err
+		return nil, err
 	}
-	chances, err := m.inTurn(ctx, m.entailer.Classes, [][]int{pairs.Pair(given, statement)})
+	means, err := m.inTurn(ctx, m.entailer.PairMeans, [][]int{pairs.Pair(first, second)})
 	if err != nil {
-		return Inference{}, err
+		return nil, err
 	}
-	inference := Inference{Contradicts: float64(chances[0][0]), Follows: float64(chances[0][1])}
-	m.inferences.Add(key, inference)
-	return inference, nil
+	m.comparisons.Add(key, means[0])
+	return means[0], nil
 }

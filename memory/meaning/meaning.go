@@ -50,9 +50,9 @@ type Models struct {
 	pieces   *bert.WordPieces
 	vectors  *lru.Cache[[sha256.Size]byte, Vector]
 
-	entailer   *bert.Model
-	pairs      func() (*bert.Unigrams, error)
-	inferences *lru.Cache[[sha256.Size]byte, Inference]
+	entailer    *bert.Model
+	pairs       func() (*bert.Unigrams, error)
+	comparisons *lru.Cache[[sha256.Size]byte, Comparison]
 
 	// turns keeps the models to half of the processors, so that they never hold up a check.
 	turns chan struct{}
@@ -74,7 +74,7 @@ func Open(folder string) (*Models, error) {
 	m.pairs = sync.OnceValues(func() (*bert.Unigrams, error) {
 		return bert.OpenUnigrams(filepath.Join(folder, EntailmentModel))
 	})
-	if m.inferences, err = lru.New[[sha256.Size]byte, Inference](remembered); err != nil {
+	if m.comparisons, err = lru.New[[sha256.Size]byte, Comparison](rememberedPairs); err != nil {
 		return nil, err
 	}
 	m.vectors, err = lru.New[[sha256.Size]byte, Vector](remembered)

@@ -74,34 +74,32 @@ func BenchmarkEmbed(b *testing.B) {
 	}
 }
 
-// The expected chances are from PyTorch and the model's own tokenizer.
-func TestInferencesAreThoseOfThePublishedModel(t *testing.T) {
-	for _, c := range []struct {
-		given, statement     string
-		contradicts, follows float64
-	}{
-		{"Delivery is on 15 January.", "it'll ship on 22 January", 0.9874, 0.0019},
-		{"Café Zoë owes €1,250.", "Zoë's café has a debt", 0.0003, 0.9889},
-		{"Acme has 60 seats.", "Acme is based in Reno.", 0.0017, 0.0005},
+// The expected numbers are the first three and the last, from PyTorch and the model's own tokenizer.
+func TestComparisonsAreThoseOfThePublishedModel(t *testing.T) {
+	expected := map[[2]string][]float32{
+		{"Delivery is on 15 January.", "it'll ship on 22 January"}: {-0.4121, 0.4003, 0.4774, 0.2508},
+		{"Café Zoë owes €1,250.", "Zoë's café has a debt"}:         {-0.0318, 0.2848, -0.2928, -0.3118},
+		{"Acme has 60 seats.", "Acme is based in Reno."}:           {-0.1077, -0.0264, 0.0870, 0.8452},
 		{
 			"Maud chairs the Friends of Coldharbour Park, and has since 2019.",
-			"Maud stood down at the ＡＧＭ, and Kwame was elected 🙂", 0.9983, 0.0001,
-		},
+			"Maud stood down at the ＡＧＭ, and Kwame was elected 🙂",
+		}: {-0.4196, 0.4362, 0.2676, 0.4514},
 		{
 			strings.Repeat("The fee is $5. ", 9),
-			strings.Repeat("We may raise the fee. ", 9), 0.0085, 0.9809,
-		},
-	} {
-		inference, err := meaningtest.Models(t).Infer(t.Context(), c.given, c.statement)
+			strings.Repeat("We may raise the fee. ", 9),
+		}: {0.2916, 0.4567, 0.0514, -0.1638},
+	}
+	for pair, want := range expected {
+		c, err := meaningtest.Models(t).Compare(t.Context(), pair[0], pair[1])
 		require.NoError(t, err)
-		assert.InDelta(t, c.contradicts, inference.Contradicts, 1e-3, c.statement)
-		assert.InDelta(t, c.follows, inference.Follows, 1e-3, c.statement)
+		require.Len(t, c, 2*meaning.Dimensions)
+		assert.InDeltaSlice(t, want, []float32{c[0], c[1], c[2], c[len(c)-1]}, 1e-3, pair[1])
 	}
 }
 
-func BenchmarkInfer(b *testing.B) {
+func BenchmarkCompare(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
-		_, err := meaningtest.Models(b).Infer(b.Context(), "Acme's price is $9,000.", fmt.Sprintf("Acme now pays $%d.", i))
+		_, err := meaningtest.Models(b).Compare(b.Context(), "Acme's price is $9,000.", fmt.Sprintf("Acme now pays $%d.", i))
 		require.NoError(b, err)
 	}
 }

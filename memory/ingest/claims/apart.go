@@ -239,3 +239,19 @@ func (s *statement) counted(figure *term) *term {
 	}
 	return nil
 }
+
+// mayRetell reports whether the claim may speak of the fact's subject in a sentence of another build. The rules above
+// then often mistake a word for another subject: "Trustees found more money for the Tamarack roof".
+func (d *difference) mayRetell() bool {
+	sameName := slices.ContainsFunc(d.shared, func(p pair) bool { return isOwnName(p.fact) && isOwnName(p.claim) })
+	// Two cells of a table, or two fields of a form, are built alike however little they share.
+	bothPlain := d.fact.copular && d.claim.copular && !d.claim.tellsOfChange() && d.claim.count() <= maxPlainTerms
+	return (sameName || !d.fact.surelyNames() && !d.claim.surelyNames() && !d.otherQualifier()) &&
+		!bothPlain && d.likeness() < 0.5 && !d.otherPeriod() && !d.otherLink()
+}
+
+// surelyNames reports whether the statement names something after its first word, which has a capital whatever it is.
+func (s *statement) surelyNames() bool {
+	return slices.ContainsFunc(s.terms[min(1, len(s.terms)):], func(t term) bool { return t.identifies() }) ||
+		s.has(isInSetting)
+}

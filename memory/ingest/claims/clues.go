@@ -1,11 +1,6 @@
 package claims
 
-import (
-	"math"
-	"slices"
-
-	"stale/memory/meaning"
-)
+import "slices"
 
 // No one clue shows that a claim in other words changes a fact, so they are weighed together. The sum is the logarithm
 // of the odds that it does. The weights are from a logistic regression, whose data docs/ingest.md names.
@@ -49,11 +44,6 @@ func (d *difference) oddsByWords(inPassing bool) float64 {
 
 // oddsBySimilarity weighs what the embedding model says.
 func oddsBySimilarity(similarity float64) float64 { return 7.75 * similarity }
-
-// The entailment model is asked both ways. It sees a new value best with the claim first, and the end of something with
-// the fact first. Its answers can only lower the odds, so it is not asked once they are against.
-func oddsWithClaimFirst(i meaning.Inference) float64 { return 0.43 * math.Log(i.Contradicts) }
-func oddsWithFactFirst(i meaning.Inference) float64  { return 0.3 * math.Log(i.Contradicts) }
 
 // beyond returns by how much a count, taken as at most most, is over usual.
 func beyond(usual, most, count int) float64 { return float64(max(0, min(count, most)-usual)) }

@@ -45,7 +45,7 @@ var (
 	)
 	// talk is a sentence that keeps a conversation going.
 	talk = anchored(
-		`(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|night|luck|job|work)|thanks|thank you|thx|many thanks|cheers|congrats|congratulations|welcome|sorry|apologies)\b`,
+		`(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|night|luck|job|work)|thanks|thank you|thx|many thanks|cheers|welcome)\b`,
 		`(?:(?:best|kind|warm) (?:regards|wishes)|regards|sincerely|(?:i |we )?hope (?:you|your|this|that|all|the|it|every\w+)|have a|happy \w+day|see you|talk soon|take care|let['’]?s|let (?:me|us)|feel free)\b`,
 		`(?:sounds|looks) (?:good|great|fine)|(?:great|nice|awesome) (?:work|job|to|talking|meeting|chatting)|(?:no (?:problem|worries)|will do|got it|makes sense|lol|haha|lgtm|ok|okay)\b`,
 		`(?:(?:i|we)(?: am| are|['’]m|['’]re)? )?(?:look(?:ing)? forward|(?:really )?appreciate)|i(?:['’]ll| will) (?:check|look|get back|take a look|follow up|let you)`,

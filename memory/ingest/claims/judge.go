@@ -9,7 +9,8 @@ type relation uint8
 
 const (
 	unrelated relation = iota
-	// nearby is for a model to settle.
+	// faraway is unrelated unless a model finds otherwise, and nearby is for a model or the words to settle.
+	faraway
 	nearby
 	doubtful
 	// mayRepeat and mayReplace hold if the claim, which names its topic only in part, fits no other fact.
@@ -38,8 +39,10 @@ func (d *difference) judge() relation {
 	case len(d.shared) > 0 && fact.count()+claim.count() == 0,
 		len(d.shared) > 0 && claim.negations > fact.negations && claim.count()+len(fact.topic) == 0 && fact.rest.all(isPeriod):
 		return d.judgeSameTerms()
-	case !d.mayBear(), d.apart():
+	case d.apart() && !d.mayRetell():
 		return unrelated
+	case d.apart(), !d.mayBear():
+		return faraway
 	case len(d.shared) == 0 || !fact.shaped || !claim.shaped || len(claim.topic) > 0 || !d.anchored():
 		return nearby
 	case d.onlyRepeats():

@@ -39,6 +39,13 @@ var (
 			`talk\w*|spoke|told|tell|ask\w*|call\w*|sen[dt]\w*|forward\w*|fax\w*|e-?mail\w*|tr(?:y|ied|ying)|notic\w+|check\w*|look\w*|see|saw|` +
 			`show\w*|mention\w*|apologi\w+|appreciate|went|going|gonna|get|getting|keep you|working|sure|sorry|glad|happy|afraid)\b`,
 	)
+	// sympathy opens a sentence that is no fact, but often gives news: "Congratulations to Oskar on his promotion".
+	sympathy = anchored(`(?:congrats|congratulations|sorry|apologies)\b`)
+	// goesOn opens a sentence that is the end of a thought, or whose writer left themselves out.
+	goesOn = anchored(`(?:and|but|or|then|because|which|need|remember|yes|yeah)\b`, `will \pL+ (?:it|that)\b`)
+	// feedLine is how a bot reports an event: a link, and then a note on it.
+	feedLine      = lazy.Regexp(`^<?https?://\S+(?:[>:]| *$)|^<https?://[^>]*>$`)
+	looksLikeCode = lazy.Regexp(`\w=[^\s=]|[,{};]$`)
 	unnamedWriter = lazy.Regexp(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
 	// speaksOfWriter finds what is left where no author is known.
 	speaksOfWriter = lazy.Regexp(`\b[Mm]y\b`)
@@ -79,12 +86,16 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 		return false
 	case e.FileName != "" && !e.isConversation && s.shaped:
 		return true
+	case feedLine().MatchString(said), e.sentences > 2 && looksLikeCode().MatchString(said), values == 0 && goesOn().MatchString(said):
+		return false
 	case len(s.terms) > maxFactTerms, values > maxFactValues, strings.Count(said, ": ") > 1 && e.sentences > 2:
 		return false
 	case !s.shaped:
 		// With no verb it is a note, a fragment, or a sentence in another language.
 		fragment := values == 0 && (!s.has(isWord) || e.sentences > 2 && s.has(func(t *term) bool { return t.link != "" }))
 		fragment = fragment || e.sentences > 2 && isAmount(&s.terms[0]) && !e.isItem
+		// A numbered list that has lost its lines falls into such pieces: "Eric Bass 8."
+		fragment = fragment || e.sentences > 2 && !s.has(isWord) && !s.has(isMoney) && !s.has(isTime) && !e.isItem
 		if last, _ := utf8.DecodeLastRuneInString(said); e.sentences > 2 && !unicode.Is(unicode.Sentence_Terminal, last) {
 			fragment = !s.has(isMoney) && !s.has(isTime) && !e.isItem || fragment
 		}
@@ -123,7 +134,10 @@ func isCutShort(content string) bool {
 	return strings.Count(content, "(") != strings.Count(content, ")") || strings.Count(content, `"`)%2 == 1
 }
 
-func isFigureOrDay(t *term) bool { return isAmount(t) || isTime(t) && t.kind != month && !t.inTopic }
+// isFigureOrDay leaves out "one", which is seldom a count: "one of our goals", "one another".
+func isFigureOrDay(t *term) bool {
+	return isAmount(t) && (t.kind != number || t.text != "one") || isTime(t) && t.kind != month && !t.inTopic
+}
 
 func isDefinite(t *term) bool { return isValue(t) && t.kind != weekday && !isPeriod(t) }
 
@@ -137,7 +151,7 @@ var underWay = lazy.Regexp(`\b(?:is|are|am) (?:\pL+ )?\pL+ing\b|\b(?:needs?|want
 
 // isTalk reports whether a sentence asks, narrates, or would not be understood by itself.
 func isTalk(content, said string) bool {
-	return addressee().MatchString(said) || narrates().MatchString(said) || leansOnContext(content)
+	return addressee().MatchString(said) || sympathy().MatchString(said) || narrates().MatchString(said) || leansOnContext(content)
 }
 
 func leansOnContext(content string) bool {

@@ -2,23 +2,15 @@ package claims
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"stale/memory/ingest/internal/lazy"
-	"stale/memory/lists"
-	"stale/memory/meaning"
 )
 
 // A claim is near a fact if the rules can neither line the two up nor tell them apart. The local models judge those.
 
-const (
-	// maxEmbedded and maxInferred bound the models' work for one claim.
-	maxEmbedded = 8
-	maxInferred = 3
-	// usualSimilarity is that of a change and its fact.
-	usualSimilarity = 0.55
-)
+// usualSimilarity is that of a change and its fact.
+const usualSimilarity = 0.55
 
 // sortOut settles the findings that need no model, and returns the others, likeliest first.
 func sortOut(claim Claim, found []*finding) (open []*finding) {
@@ -27,22 +19,26 @@ func sortOut(claim Claim, found []*finding) (open []*finding) {
 		outright = parse(text)
 	}
 	for _, f := range found {
+		f.seemsApart = f.relation == faraway
 		f.relation = unrelated
 		switch {
+		case f.seemsApart:
+			open = append(open, f)
 		case outright != nil && differ(f.fact.statement, outright).judge() == replaces:
 			f.relation = doubtful
-		case f.accountsCompete(), f.isEdit(), f.handsOver(), f.onlyValuesCompete(), f.statesCompete() && f.keepsSubject():
+		case f.accountsCompete(), f.isEdit(), f.handsOver(), f.onlyValuesCompete(), f.namesAnotherPrice(), f.turnsSubject():
 			f.relation = doubtful
 		case !f.fact.shaped && !f.claim.shaped && f.likeness() >= 0.6:
 			// The models know only English, in which these may not be.
 			f.relation = doubtful
 		default:
-			f.odds = f.oddsByWords(claim.InPassing)
-			if f.odds+oddsBySimilarity(f.mostSimilarity()) > 0 {
-				open = append(open, f)
-			}
+			open = append(open, f)
 		}
 	}
+	for _, f := range open {
+		f.odds = f.oddsByWords(claim.InPassing)
+	}
+	open = slices.DeleteFunc(open, func(f *finding) bool { return f.odds+oddsBySimilarity(f.mostSimilarity()) <= leastOdds })
 	slices.SortStableFunc(open, func(a, b *finding) int { return cmp.Compare(b.likeness(), a.likeness()) })
 	return open
 }
@@ -50,6 +46,9 @@ func sortOut(claim Claim, found []*finding) (open []*finding) {
 // judgeByWords stands in for the models. It doubts a claim that keeps much of a fact, and gives a value or a change.
 func (f *finding) judgeByWords() relation {
 	d := f.difference
+	if f.seemsApart {
+		return unrelated
+	}
 	if was, is := d.swappedWords(); len(was) > 0 && was.sense().themes&is.sense().themes == 0 {
 		return unrelated
 	}
@@ -59,60 +58,27 @@ func (f *finding) judgeByWords() relation {
 	return doubtIf(d.likeness() >= 0.6 || differs && keeps && f.odds+oddsBySimilarity(usualSimilarity) > 0)
 }
 
-// mayBear reports whether the statements have enough in common to be worth a model's time.
+// mayBear reports whether the statements have anything in common that words can show.
 func (d *difference) mayBear() bool {
 	return len(d.shared) > 0 || d.valuesCompete() || d.claim.tellsOfChange()
 }
 
 // mostSimilarity is about as similar as the embedding model finds statements that share so much.
-func (d *difference) mostSimilarity() float64 { return min(1, 0.7+d.likeness()) }
-
-// judgeByMeaning settles the findings that are open. Any that it has no time for stay unrelated.
-func judgeByMeaning(ctx context.Context, models *meaning.Models, claim Claim, open []*finding) error {
-	said := plainly(claim.Content)
-	open = lists.First(open, maxEmbedded)
-	texts := lists.Map(open, func(f *finding) string { return plainly(f.Content) })
-	vectors, err := models.Embed(ctx, append(texts, said))
-	if err != nil {
-		return err
-	}
-	for i, f := range open {
-		f.odds += oddsBySimilarity(vectors[i].Similarity(vectors[len(open)]))
-	}
-	slices.SortStableFunc(open, func(a, b *finding) int { return cmp.Compare(b.odds, a.odds) })
-	for _, f := range lists.First(open, maxInferred) {
-		if err := f.infer(ctx, models, said); err != nil {
-			return err
-		}
-		f.relation = doubtIf(f.odds > 0)
-	}
-	return nil
-}
-
-func (f *finding) infer(ctx context.Context, models *meaning.Models, claim string) error {
-	if f.odds <= 0 {
-		return nil
-	}
-	inference, err := models.Infer(ctx, claim, plainly(f.Content))
-	f.odds += oddsWithClaimFirst(inference)
-	if err != nil || f.odds <= 0 {
-		return err
-	}
-	inference, err = models.Infer(ctx, plainly(f.Content), claim)
-	f.odds += oddsWithFactFirst(inference)
-	return err
-}
+func (d *difference) mostSimilarity() float64 { return min(1, 0.6+d.likeness()) }
 
 var (
 	// longLink captures the end of a link. To the models, any two texts with links to one site look alike.
 	longLink = lazy.Regexp(`\w+://\S{24,}(\S{8})`)
 	// A hedge contradicts nothing, as the entailment model sees it. A claim's confidence already counts it.
-	apology = lazy.Regexp(`^[^,]{1,30}, but `)
-	mayBe   = lazy.Regexp(`\b(?:may|might|could) be\b`)
+	preamble = lazy.Regexp(`^[^,]{1,30}, but `)
+	mayBe    = lazy.Regexp(`\b(?:may|might|could) be\b`)
 )
 
 func unhedged(content string) string {
-	return mayBe().ReplaceAllString(apology().ReplaceAllString(content, ""), "is")
+	if lead := preamble().FindString(content); isHedged(lead) {
+		content = content[len(lead):]
+	}
+	return mayBe().ReplaceAllString(content, "is")
 }
 
 // plainly words a statement for the models.
@@ -136,6 +102,31 @@ func (d *difference) isEdit() bool {
 func (d *difference) onlyValuesCompete() bool {
 	sameTopic := d.sharedTopic() > 0 && len(d.fact.topic)+len(d.claim.topic) == 0
 	return sameTopic && d.valuesCompete() && d.fact.rest.all(isValue) && d.claim.rest.all(isValue)
+}
+
+// turnsSubject reports whether the claim gives the fact's subject another state, says only that it has ended, or
+// speaks of it as going on although it has.
+func (d *difference) turnsSubject() bool {
+	goesOn := d.claim.tense == present && d.claim.negations == 0 && !d.claim.rest.any(isAmount) && !d.claim.rest.any(isEnd)
+	return d.keepsSubject() && d.statesCompete() ||
+		d.claim.onlyEnds() && d.anchoredInTopic() ||
+		d.fact.onlyEnds() && d.fact.tense == past && goesOn && len(d.claim.topic) == 0
+}
+
+// onlyEnds reports whether all that a statement adds is an end: "the offsite has been called off".
+func (s *side) onlyEnds() bool {
+	return s.count() == 1 && s.rest.any(isEnd) && s.tense != future && s.tellsOfChange()
+}
+
+func isEnd(t *term) bool { return t.is(ending | turning) }
+
+// namesAnotherPrice reports whether the claim briefly gives another sum for what the fact prices, and no other name for
+// that sum: "Acme wants $12,000 for the renewal".
+func (d *difference) namesAnotherPrice() bool {
+	const brief = 3
+	isPrice := func(t *term) bool { return t.key == "price" }
+	return len(d.fact.topic) == 1 && d.fact.topic.all(isPrice) && d.anchoredInTopic() &&
+		d.fact.rest.any(isMoney) && d.claim.rest.any(isMoney) && !d.claim.copular && d.claim.count() <= brief
 }
 
 // statesCompete reports whether each statement has a state that rules out the other's: fixed and reopened.

@@ -82,6 +82,8 @@ func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 		Widget X is in stock. | Widget X is sold out.
 		The Acme contract is unsigned. | Acme signed the contract.
 		We are waiting for legal to approve the Acme contract. | Legal approved the Acme contract.
+		The budget for the Tamarack Library roof is $184,000. | Trustees put another $30,000 into the Tamarack roof.
+		Oskar is a junior analyst. | Congratulations to Oskar on his promotion to senior analyst!
 		The build is broken. | The build is fixed.
 		Refunds need a manager's approval. | Refunds can be issued without approval.
 		We use Zoom for customer calls. | We switched to Teams for customer calls.
@@ -120,6 +122,7 @@ func TestAnotherThingsEndOrAnotherDutyIsAdded(t *testing.T) {
 		The Acme contract is worth $50,000. | The Acme contract will expire in June.
 		The audit is led by Priya. | The audit is due at the end of May.
 		The budget is owned by Priya. | The budget is over $5,000.
+		Acme has 40 seats | We fixed the Acme export
 		The warehouse is in Reno. | The warehouse closes at 6pm.
 		https://git.example.com/acme/billing/commit/07c33a608723f8ea adds the installer. | https://git.example.com/acme/billing/commit/0c763fd887181f99 removes a slow test.
 		The setup fee is $1,500. | The cancellation fee is $300.

@@ -18,8 +18,13 @@ type finding struct {
 	*difference
 
 	relation relation
+	// seemsApart says that the rules took the two for different things.
+	seemsApart bool
 	// odds is the sum of the clues that have been weighed, if the rules could not settle it.
-	odds float64
+	odds       float64
+	similarity float64
+	// evidence is set if the entailment model has read the two.
+	evidence []float64
 }
 
 // Reconcile is Rules.Reconcile on words alone.
@@ -34,7 +39,7 @@ func Reconcile(claim Claim, facts []Fact) Match {
 // who gave the new price first must not keep the old one alive.
 func (r Rules) Reconcile(ctx context.Context, claim Claim, facts []Fact) (Match, error) {
 	found := lineUp(claim, facts)
-	unsure := sortOut(claim, having(found, nearby))
+	unsure := sortOut(claim, having(found, faraway, nearby))
 	if r.Meaning == nil {
 		for _, f := range unsure {
 			f.relation = f.judgeByWords()
@@ -54,7 +59,7 @@ func (r Rules) MayBearOn(claim Claim, facts []Fact) bool {
 		return Reconcile(claim, facts).Relation != Add
 	}
 	found := lineUp(claim, facts)
-	open := sortOut(claim, having(found, nearby))
+	open := sortOut(claim, having(found, faraway, nearby))
 	return len(open) > 0 || len(having(found, unrelated)) < len(found)
 }
 

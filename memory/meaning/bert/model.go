@@ -16,15 +16,13 @@ import (
 
 // config is the part of config.json that gives the model's shape.
 type config struct {
-	Type string `json:"model_type"`
-	// Labels is empty unless the model classifies.
-	Labels    map[string]string `json:"id2label"`
-	Width     int               `json:"hidden_size"`
-	Inner     int               `json:"intermediate_size"`
-	Heads     int               `json:"num_attention_heads"`
-	Layers    int               `json:"num_hidden_layers"`
-	Epsilon   float64           `json:"layer_norm_eps"`
-	Positions int               `json:"max_position_embeddings"`
+	Type      string  `json:"model_type"`
+	Width     int     `json:"hidden_size"`
+	Inner     int     `json:"intermediate_size"`
+	Heads     int     `json:"num_attention_heads"`
+	Layers    int     `json:"num_hidden_layers"`
+	Epsilon   float64 `json:"layer_norm_eps"`
+	Positions int     `json:"max_position_embeddings"`
 	// Buckets is set if the model goes by the distances between tokens, and not by their positions.
 	Buckets int `json:"position_buckets"`
 }
@@ -53,8 +51,6 @@ type weights struct {
 	positions matrix
 	inputNorm rowNorm
 	layers    []layer
-	// pool and classify turn the first token's row into a score for each label.
-	pool, classify linear
 }
 
 type layer struct {
@@ -127,10 +123,6 @@ func (m *Model) readWeights() (*weights, error) {
 			w.layers[i].distances = w.layers[i].distancesOf(rows, c.Heads)
 		}
 	}
-	if len(c.Labels) > 0 {
-		w.pool = t.linear("pooler.dense", c.Width, c.Width)
-		w.classify = t.linear("classifier", c.Width, len(c.Labels))
-	}
 	return w, t.err
 }
 
@@ -145,30 +137,6 @@ func (t *tensors) readPositions(c config) matrix {
 	return positions
 }
 
-// Classes returns, for each sequence of tokens, the chance of each of the model's labels.
-func (m *Model) Classes(sequences [][]int) ([][]float32, error) {
-	w, err := m.weights()
-	if err != nil {
-		return nil, err
-	}
-	b := m.buffers.Get().(*buffers)
-	defer m.buffers.Put(b)
-	if err := m.run(w, sequences, b); err != nil {
-		return nil, err
-	}
-	chances := make([][]float32, len(sequences))
-	first := 0
-	for i, tokens := range sequences {
-		w.pool.applyTo(b.state.data[first*b.state.columns:], 1, b.state.columns, &b.change)
-		gelu(b.change.row(0))
-		w.classify.apply(&b.change, &b.scores)
-		chances[i] = slices.Clone(b.scores.row(0)[:len(m.config.Labels)])
-		softmax(chances[i], 1)
-		first += len(tokens)
-	}
-	return chances, nil
-}
-
 // Means returns, for each sequence of tokens, the mean of the last layer over its tokens. A sequence's result does not
 // depend on the others.
 func (m *Model) Means(sequences [][]int) ([][]float32, error) {
@@ -178,7 +146,7 @@ func (m *Model) Means(sequences [][]int) ([][]float32, error) {
 	}
 	b := m.buffers.Get().(*buffers)
 	defer m.buffers.Put(b)
-	if err := m.run(w, sequences, b); err != nil {
+	if err := m.run(w, sequences, b, func(int) {}); err != nil {
 		return nil, err
 	}
 	means := make([][]float32, len(sequences))
@@ -188,6 +156,36 @@ func (m *Model) Means(sequences [][]int) ([][]float32, error) {
 		first += len(tokens)
 	}
 	return means, nil
+}
+
+// PairMeans takes sequences that Unigrams.Pair made. For each it returns the mean over the first text's tokens, and then
+// that over the second's, both averaged over the last few layers.
+func (m *Model) PairMeans(sequences [][]int) ([][]float32, error) {
+	// The very last layer alone has lost much that its own task does not need.
+	const lastLayers = 3
+	w, err := m.weights()
+	if err != nil {
+		return nil, err
+	}
+	b := m.buffers.Get().(*buffers)
+	defer m.buffers.Put(b)
+	all := make([][]float32, len(sequences))
+	for i, tokens := range sequences {
+		all[i] = make([]float32, 2*m.config.Width)
+		split := slices.Index(tokens, endToken) + 1
+		addLayer := func(layersLeft int) {
+			if layersLeft >= lastLayers {
+				return
+			}
+			for j, x := range slices.Concat(meanOfRows(&b.state, 0, split), meanOfRows(&b.state, split, len(tokens)-split)) {
+				all[i][j] += x / lastLayers
+			}
+		}
+		if err := m.run(w, [][]int{tokens}, b, addLayer); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 //go:norace
@@ -201,8 +199,9 @@ func meanOfRows(m *matrix, first, count int) []float32 {
 	return mean
 }
 
-// run leaves the last layer in b.state. The sequences' tokens are its rows, one after another with no padding.
-func (m *Model) run(w *weights, sequences [][]int, b *buffers) error {
+// run leaves each layer in b.state in turn, and calls afterLayer. The sequences' tokens are its rows, one after another
+// with no padding.
+func (m *Model) run(w *weights, sequences [][]int, b *buffers, afterLayer func(layersLeft int)) error {
 	if err := m.lookUp(w, sequences, b); err != nil {
 		return err
 	}
@@ -224,6 +223,7 @@ func (m *Model) run(w *weights, sequences [][]int, b *buffers) error {
 		gelu(b.inner.data[:b.inner.rows*b.inner.columns])
 		l.narrow.apply(&b.inner, &b.change)
 		l.outputNorm.addAndApply(&b.state, &b.change)
+		afterLayer(len(w.layers) - 1 - i)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ WITH m`
 	createVersions = `CREATE (:Node {key: toString(r[0]), revision: r[1], at: r[2], version: r[3],
 	supersedes: r[4], source: r[5], text_key: r[6], payload_key: r[7], correction: r[8], by: r[9], parents: r[10], id: r[11], kind: r[12],
 	content: r[13], quote: r[14], author: r[15], url: r[16], observed_at: r[17], confidence: r[18], payload: r[19], note: r[20], terms: r[21],
-	bearing: r[22], traced: r[23], trace: r[24]})`
+	bearing: r[22], traced: r[23], trace: r[24], filed: r[25]})`
 
 	createMarks = `CREATE (:Mark {key: toString(r[0]), revision: r[1], at: r[2], by: r[3], node: r[4], source: r[5], until: r[6],
 	kind: r[7], item: r[8], note: r[9], idempotency_key: r[10], terms: r[11],
@@ -125,10 +125,11 @@ func (q *patchQuery) addRecords(patch ledger.Patch) {
 		}
 		p.text(v.ID, string(v.Kind), t.Content)
 		p.optionalText(t.Quote, t.Author, t.URL, t.ObservedAt, t.Confidence, t.Payload, t.Note)
-		p.text(encodeTerms(patch.Terms[i], bucketOf(v.Seq)))
+		loaded, filed := ledger.SplitTerms(patch.Terms[i])
+		p.text(encodeTerms(loaded, ""))
 		p.relevance(v.Relevance)
 		p.optionalFlag(v.Traced)
-		p.optionalText(t.Trace)
+		p.optionalText(t.Trace, encodeFiled(filed, v.Seq))
 	})
 	part(q, "marks", createMarks, patch.Records.Marks, func(i int, m *graph.Mark) {
 		t := patch.Texts.Marks[i]

@@ -19,8 +19,8 @@ import (
 const (
 	eraseSources = `WITH toString(r[0]) AS key MATCH (n:Source {key: key}) SET n.name = "", n.url = ""`
 
-	eraseVersions = `WITH toString(r[0]) AS key, r[1] AS terms MATCH (n:Node {key: key})
-SET n.content = "", n.terms = terms, n.quote = "", n.author = "", n.url = "", n.observed_at = "", n.confidence = "",
+	eraseVersions = `WITH toString(r[0]) AS key MATCH (n:Node {key: key})
+SET n.content = "", n.terms = "", n.filed = "", n.quote = "", n.author = "", n.url = "", n.observed_at = "", n.confidence = "",
 	n.payload = "", n.note = "", n.trace = "", n.text_key = 0, n.payload_key = 0`
 
 	eraseNotes = `WITH toString(r[0]) AS key MATCH (n:Node {key: key}) SET n.note = ""`
@@ -34,10 +34,7 @@ func (q *patchQuery) erase(patch ledger.Patch) {
 	_, keys := patch.Erase.Split(q.base)
 	_, notes := ledger.Keys{Versions: patch.EraseNotes}.Split(q.base)
 	part(q, "erased_sources", eraseSources, keys.Sources, func(_ int, s *graph.SourceSeq) { q.args.number(int64(*s)) })
-	part(
-		q, "erased_versions", eraseVersions, keys.Versions,
-		func(_ int, s *graph.Seq) { q.args.number(int64(*s)).text(encodeTerms(nil, bucketOf(*s))) },
-	)
+	part(q, "erased_versions", eraseVersions, keys.Versions, func(_ int, s *graph.Seq) { q.args.number(int64(*s)) })
 	q.emptyPacksOf(keys.Versions, patch.To.Versions)
 	part(q, "erased_notes", eraseNotes, notes.Versions, func(_ int, s *graph.Seq) { q.args.number(int64(*s)) })
 	part(q, "erased_things", eraseThings, keys.Things, func(_ int, s *graph.ThingSeq) {

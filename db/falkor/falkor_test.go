@@ -37,7 +37,7 @@ func emptyGraph(t testing.TB) (store *Store, workspace string, at ledger.Positio
 
 // nextVersion is a patch that adds a belief, and with the first one its writer.
 func nextVersion(from ledger.Position, parents ...graph.Seq) ledger.Patch {
-	patch := ledger.Patch{From: from, To: from, Terms: [][]string{{"word"}}}
+	patch := ledger.Patch{From: from, To: from, Terms: [][]string{{"word", "+more"}}}
 	patch.To.Revision++
 	patch.To.Versions++
 	patch.To.Hash, patch.To.Sources = rand.Text(), 1
@@ -63,7 +63,7 @@ func TestAGraphThatDoesNotExistIsAtRevisionZeroAndAnswersNothing(t *testing.T) {
 	at, err := store.Position(t.Context(), "missing")
 	require.NoError(t, err)
 	require.Zero(t, at)
-	_, _, err = store.Search(t.Context(), "missing", at, []string{"word"}, 0)
+	_, _, err = store.Search(t.Context(), "missing", at, []string{"+more"}, 0)
 	require.ErrorIs(t, err, ledger.ErrGraphMoved)
 }
 
@@ -98,7 +98,7 @@ func TestAPatchAppliesWholeOnceAndOnlyWhereItWasMeant(t *testing.T) {
 	_, err := store.Texts(t.Context(), workspace, second.To, ledger.Keys{Versions: []graph.Seq{1}})
 	require.ErrorIs(t, err, ledger.ErrGraphMoved, "a read must not be answered by a graph that is behind")
 	require.NoError(t, store.Apply(t.Context(), workspace, second))
-	found, _, err := store.Search(t.Context(), workspace, second.To, []string{"word"}, 2)
+	found, _, err := store.Search(t.Context(), workspace, second.To, []string{"+more"}, 2)
 	require.NoError(t, err)
 	require.Equal(t, []graph.Seq{2, 1}, found, "the write that was rolled back left something in the index")
 }

@@ -12,7 +12,7 @@ import (
 
 // format numbers the layout of a graph and the way its search terms are made. A graph of
 // another format counts as missing, and is rebuilt from the ledger.
-const format = 3
+const format = 4
 
 // The position is kept on a relationship, because setting a node's property gets slow in a large graph.
 const (
@@ -68,7 +68,7 @@ var indexes = []string{
 	`CREATE INDEX FOR (n:Source) ON (n.key)`,
 	`CREATE INDEX FOR (n:Thing) ON (n.key)`,
 	`CREATE INDEX FOR (n:Mark) ON (n.key)`,
-	`CREATE FULLTEXT INDEX FOR (n:Node) ON (n.terms) OPTIONS {stopwords: [], nostem: true}`,
+	`CREATE FULLTEXT INDEX FOR (n:Node) ON (n.filed) OPTIONS {stopwords: [], nostem: true}`,
 }
 
 // Reset writes the head last, so a graph that lacks an index has no position.

@@ -38,6 +38,14 @@ func encodeTerms(terms []string, bucket string) string {
 	return encoded.String() + bucket
 }
 
+// encodeFiled is empty for most versions, which then cost the index nothing.
+func encodeFiled(filed []string, version graph.Seq) string {
+	if len(filed) == 0 {
+		return ""
+	}
+	return encodeTerms(filed, bucketOf(version))
+}
+
 // exactly makes a search for encoded terms. It quotes each, since FalkorDB stems a term that is not in quotes even
 // though the index is told not to.
 func exactly(encoded string) string { return `"` + strings.Join(strings.Fields(encoded), `" "`) + `"` }

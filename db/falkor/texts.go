@@ -137,7 +137,7 @@ func gather[K ~int32, T any](
 func (s *Store) Wiring(
 	ctx context.Context, workspace string, at ledger.Position, versions []graph.Seq,
 ) ([]ledger.Wiring, error) {
-	const fields = `n.terms, [(n)-[e]->(far) | [type(e), toInteger(far.key), e.role]]`
+	const fields = `n.terms, [(n)-[e]->(far) | [type(e), toInteger(far.key), e.role]], n.filed`
 	return byKey(ctx, s, workspace, at, versions, "Node", fields, func(f []any) ledger.Wiring {
 		ends := map[string][]any{}
 		for _, edge := range list(f[1]) {
@@ -149,7 +149,7 @@ func (s *Store) Wiring(
 			}
 		}
 		return ledger.Wiring{
-			Terms:      decodeTerms(text(f[0])),
+			Terms:      append(decodeTerms(text(f[0])), decodeTerms(text(f[2]))...),
 			Parents:    seqs[graph.Seq](ends["DEPENDS_ON"]),
 			Supersedes: seqs[graph.Seq](ends["SUPERSEDES"]),
 			From:       seqs[graph.SourceSeq](ends["FROM"]),

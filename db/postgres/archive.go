@@ -86,21 +86,15 @@ type archiveRows struct {
 	packs       []queries.SavePackParams
 	texts       []queries.AddArchivedTextsParams
 	identifiers []queries.AddArchivedIdentifiersParams
+	overflow    []queries.AddArchivedOverflowParams
 }
 
 func archiveRowsOf(workspace string, patch ledger.Patch) (*archiveRows, error) {
 	rows := &archiveRows{workspace: workspace}
 	from, records, texts := patch.From, patch.Records, patch.Texts
-	for i, terms := range patch.Terms {
-		for _, term := range ledger.IdentifiersAmong(terms) {
-			rows.identifiers = append(rows.identifiers, queries.AddArchivedIdentifiersParams{
-				WorkspaceID: workspace, Term: term, Version: int32(records.Versions[i].Seq),
-			})
-		}
-	}
-	noTerms := func(int) string { return "" }
-	thingName := func(i int) string { return strings.ToLower(texts.Things[i].Name) }
-	versionTerms := func(i int) string { return strings.Join(patch.Terms[i], " ") }
+	noTerms := func(int) storedTerms { return storedTerms{} }
+	thingName := func(i int) storedTerms { return storedTerms{loaded: strings.ToLower(texts.Things[i].Name)} }
+	versionTerms := func(i int) storedTerms { return storedTermsOf(workspace, patch.Terms[i]) }
 	return rows, errors.Join(
 		addRows(rows, sourceSort, int32(from.Sources), records.Sources, texts.Sources, noTerms),
 		addRows(rows, thingSort, int32(from.Things), records.Things, texts.Things, thingName),
@@ -110,7 +104,7 @@ func archiveRowsOf(workspace string, patch ledger.Patch) (*archiveRows, error) {
 }
 
 func addRows[Record, Text any](
-	rows *archiveRows, sort recordSort, after int32, records []Record, texts []Text, termsOf func(int) string,
+	rows *archiveRows, sort recordSort, after int32, records []Record, texts []Text, termsOf func(int) storedTerms,
 ) error {
 	if len(records) == 0 {
 		return nil
@@ -124,11 +118,26 @@ func addRows[Record, Text any](
 		if err != nil {
 			return err
 		}
+		seq, terms := after+1+int32(i), termsOf(i)
 		rows.texts = append(rows.texts, queries.AddArchivedTextsParams{
-			WorkspaceID: rows.workspace, Sort: sort, Seq: after + 1 + int32(i), Text: encoded, Terms: termsOf(i),
+			WorkspaceID: rows.workspace, Sort: sort, Seq: seq, Text: encoded,
+			Terms: terms.loaded, Identifiers: terms.identifiers,
 		})
+		rows.file(seq, terms)
 	}
 	return nil
+}
+
+// file adds the rows by which a version is found.
+func (r *archiveRows) file(version int32, terms storedTerms) {
+	for term := range strings.FieldsSeq(terms.identifiers) {
+		row := queries.AddArchivedIdentifiersParams{WorkspaceID: r.workspace, Term: term, Version: version}
+		r.identifiers = append(r.identifiers, row)
+	}
+	if len(terms.overflow) > 0 {
+		row := queries.AddArchivedOverflowParams{WorkspaceID: r.workspace, Version: version, Terms: terms.overflow}
+		r.overflow = append(r.overflow, row)
+	}
 }
 
 func (r *archiveRows) save(ctx context.Context, q *queries.Queries) error {
@@ -138,6 +147,9 @@ func (r *archiveRows) save(ctx context.Context, q *queries.Queries) error {
 		}
 	}
 	if _, err := q.AddArchivedTexts(ctx, r.texts); err != nil {
+		return err
+	}
+	if _, err := q.AddArchivedOverflow(ctx, r.overflow); err != nil {
 		return err
 	}
 	_, err := q.AddArchivedIdentifiers(ctx, r.identifiers)

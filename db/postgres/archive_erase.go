@@ -46,11 +46,15 @@ func eraseVersions(ctx context.Context, q *queries.Queries, workspace string, ve
 			Seq:         version,
 			Text:        []byte("{}"),
 		}
-		terms, err := q.ReplaceArchivedText(ctx, empty)
+		identifiers, err := q.ReplaceArchivedText(ctx, empty)
 		if err != nil {
 			return err
 		}
-		for _, term := range ledger.IdentifiersAmong(strings.Fields(terms)) {
+		overflow := queries.EraseArchivedOverflowParams{WorkspaceID: workspace, Version: version}
+		if err := q.EraseArchivedOverflow(ctx, overflow); err != nil {
+			return err
+		}
+		for term := range strings.FieldsSeq(identifiers) {
 			held := queries.EraseArchivedIdentifierParams{WorkspaceID: workspace, Term: term, Version: version}
 			if err := q.EraseArchivedIdentifier(ctx, held); err != nil {
 				return err

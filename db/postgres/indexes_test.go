@@ -31,6 +31,7 @@ INSERT INTO embeddings SELECT '%[1]s', n, '', '' FROM generate_series(1, %[2]d) 
 INSERT INTO archives (workspace_id, versions) VALUES ('%[1]s', %[2]d);
 INSERT INTO archived_texts SELECT '%[1]s', 3, n, '{}', '#' || n FROM generate_series(1, %[2]d) AS n;
 INSERT INTO archived_identifiers SELECT '%[1]s', '#' || n %% 2, n FROM generate_series(1, %[2]d) AS n;
+INSERT INTO archived_overflow SELECT '%[1]s', n, ARRAY[n] FROM generate_series(1, %[2]d) AS n;
 INSERT INTO embedding_progress VALUES ('%[1]s', %[2]d);
 INSERT INTO ledger (workspace_id, revision, at, actor, actor_name, verb, subject, count, note, previous, hash, body, texts)
 SELECT '%[1]s', n, to_timestamp(n), 'a' || n %% 3, '', '', '', 1, '', '', '', '', '' FROM generate_series(1, %[2]d) AS n;`
@@ -94,6 +95,9 @@ func TestALookupReadsFewRowsInAWorkspaceThatThePlannerHasNotSeen(t *testing.T) {
 		},
 		"ArchivedHolders": func(ctx context.Context) error {
 			return errOf(store.ArchivedHolders(ctx, w, 2000, []string{"#1", "#9"}, 5))
+		},
+		"ArchivedOverflowHolders": func(ctx context.Context) error {
+			return errOf(store.ArchivedOverflowHolders(ctx, w, 2000, "+rare", 5))
 		},
 		"EraseFromArchive": func(ctx context.Context) error {
 			return store.EraseFromArchive(ctx, w, ledger.Erasure{Reasons: []ledger.Remainder{{Version: 7}, {Version: 8}}})

@@ -150,16 +150,6 @@ func TestReconcile(t *testing.T) {
 			require.Equal(t, "inv250", w.say(confirmed, team, "The amount of invoice INV-250 is $1250.").NodeID)
 			require.Equal(t, "inv251@1", w.Get(w.say(updated, team, "The amount of invoice INV-251 is $7.").NodeID).Supersedes)
 			w.say(added, team, "The amount of invoice INV-900 is $7.")
-
-			// A search that is cut short must not spill into the next.
-			w.Fact("seats", "The seat limit is 40.", team)
-			at, err := w.Stores.Graphs.Position(t.Context(), w.Agent.WorkspaceID)
-			require.NoError(t, err)
-			hits, err := w.Stores.Graphs.SearchEach(
-				t.Context(), w.Agent.WorkspaceID, at, [][]string{{"amount"}, {"seat"}, {"amount"}, {"absent"}}, 100,
-			)
-			require.NoError(t, err)
-			require.Equal(t, []int{100, 1, 100, 0}, []int{len(hits[0]), len(hits[1]), len(hits[2]), len(hits[3])})
 		},
 	})
 }

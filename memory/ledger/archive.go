@@ -32,6 +32,12 @@ type Archive interface {
 		terms []string,
 		limit int,
 	) ([][]graph.Seq, error)
+	// ArchivedOverflowHolders returns up to limit of the newest versions in which a term overflows.
+	ArchivedOverflowHolders(
+		ctx context.Context, workspace string, through graph.Seq, term string, limit int,
+	) ([]graph.Seq, error)
+	// CheckArchivedTerms returns ErrGraphDamaged unless the versions after one have just these terms.
+	CheckArchivedTerms(ctx context.Context, workspace string, after graph.Seq, terms [][]string) error
 	ArchivedThingsNamed(
 		ctx context.Context,
 		workspace string,

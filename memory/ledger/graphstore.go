@@ -35,7 +35,7 @@ type Patch struct {
 	From, To Position
 	Records  graph.Records
 	Texts    Texts
-	// Terms holds the search terms of each version.
+	// Terms holds the search terms of each version, with those that are filed last.
 	Terms [][]string
 	// Erase names the records that lose their text, once the others are added.
 	Erase Keys
@@ -68,10 +68,19 @@ func OverBudget(versions, used, budget int) error {
 	return &memory.PageTooLarge{Fits: versions * budget / used * 9 / 10}
 }
 
-// IdentifiersAmong returns those of a version's terms that stand for an account, an address or a link, each once.
-func IdentifiersAmong(terms []string) []string {
-	isWord := func(term string) bool { return !fulltext.IsIdentifierTerm(term) }
-	return lists.SortedSet(slices.DeleteFunc(slices.Clone(terms), isWord))
+// SplitTerms parts a version's terms into those that the search index loads, and those under which the stores file it.
+func SplitTerms(all []string) (loaded, filed []string) {
+	isFiled := func(term string) bool { return fulltext.IsIdentifierTerm(term) || fulltext.IsOverflowTerm(term) }
+	if first := slices.IndexFunc(all, isFiled); first >= 0 {
+		return all[:first], all[first:]
+	}
+	return all, nil
+}
+
+// SplitFiled parts filed terms into those of accounts, addresses and links, each once, and those that overflow.
+func SplitFiled(filed []string) (identifiers, overflow []string) {
+	identifiers = lists.SortedSet(slices.DeleteFunc(slices.Clone(filed), fulltext.IsOverflowTerm))
+	return identifiers, slices.DeleteFunc(slices.Clone(filed), fulltext.IsIdentifierTerm)
 }
 
 // Span returns the numbers after one and up to another.
@@ -127,14 +136,14 @@ type GraphStore interface {
 	Pack(ctx context.Context, workspace string, at Position) error
 	// Texts answers in the order of keys.
 	Texts(ctx context.Context, workspace string, at Position, keys Keys) (Texts, error)
-	// Search returns the newest few of the versions up to last that hold every term, newest
+	// Search returns the newest few of the versions up to last that are filed under every term, newest
 	// first, and the last to ask for next: zero when there are no more.
 	Search(
 		ctx context.Context, workspace string, at Position, terms []string, last graph.Seq,
 	) (found []graph.Seq, next graph.Seq, err error)
-	// SearchEach returns, for each search, up to limit of the versions that hold all of its terms.
+	// SearchEach returns, for each search, up to limit of the versions that are filed under all of its terms.
 	SearchEach(ctx context.Context, workspace string, at Position, searches [][]string, limit int) ([][]graph.Seq, error)
-	// Terms returns the search terms of each version after one and up to another.
+	// Terms returns the search terms of each version after one and up to another, but for those that are filed.
 	Terms(ctx context.Context, workspace string, at Position, after, through graph.Seq) ([][]string, error)
 
 	// SearchThings returns the records of things whose name contains text, in any letter case.

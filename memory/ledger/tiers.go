@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"stale/memory/graph"
+	"stale/memory/internal/fulltext"
+	"stale/memory/lists"
 )
 
 // Tiers reads each record from where it is: the archive up to a position's Base, and the graph after that.
@@ -162,4 +164,24 @@ func (t Tiers) Holders(
 		found[i] = append(found[i], old[i]...)
 	}
 	return found, err
+}
+
+// OverflowHolders returns, for each term, the versions in which it overflows, in no order: all that the graph has, and
+// up to limit of the archive's newest.
+func (t Tiers) OverflowHolders(
+	ctx context.Context, workspace string, at Position, terms []string, limit int,
+) ([][]graph.Seq, error) {
+	terms = lists.Map(terms, fulltext.OverflowTerm)
+	found, err := t.SearchEach(ctx, workspace, at, slices.Collect(slices.Chunk(terms, 1)), int(at.Versions))
+	if err != nil || at.Base.Versions == 0 {
+		return found, err
+	}
+	for i, term := range terms {
+		old, err := t.Archive.ArchivedOverflowHolders(ctx, workspace, at.Base.Versions, term, limit)
+		if err != nil {
+			return nil, err
+		}
+		found[i] = append(found[i], old...)
+	}
+	return found, nil
 }

@@ -150,7 +150,7 @@ type Matches struct {
 func (s *Service) SearchText(
 	ctx context.Context, caller memory.Caller, f Finder, w paging.Window,
 ) (matches Matches, err error) {
-	err = s.search.WithWords(ctx, caller, func(v *engine.View, words *index.Index) {
+	err = s.search.WithWords(ctx, caller, fulltext.Terms(f.Text), func(v *engine.View, words *index.Index) {
 		matches = Matches{}
 		onOrAfterPage := 0
 		add := func(version graph.Seq) {

@@ -110,7 +110,7 @@ func (s *Service) findCandidates(ctx context.Context, caller memory.Caller, case
 	plan := planSearches(cases)
 	var hits [][]graph.Seq
 	var through graph.Seq
-	err := s.search.WithWords(ctx, caller, func(v *engine.View, words *index.Index) {
+	err := s.search.WithWords(ctx, caller, nil, func(v *engine.View, words *index.Index) {
 		through = min(v.Totals().Versions, words.Versions())
 		hits = lists.Map(plan.searches, func(terms []string) []graph.Seq { return words.HoldingAll(terms, maxHits) })
 	})
@@ -207,7 +207,9 @@ type arrival struct {
 }
 
 func arrivalOf(id string, text memory.NodeText) arrival {
-	return arrival{Fact: claims.Fact{ID: id, Content: text.Content}, terms: fulltext.TermsOfNode(text)}
+	// A fact has no payload, so nothing overflows.
+	terms, _ := fulltext.TermsOfNode(text)
+	return arrival{Fact: claims.Fact{ID: id, Content: text.Content}, terms: terms}
 }
 
 func (a arrival) holdsAll(terms []string) bool {

@@ -28,6 +28,12 @@ func (x *sharedIndex) Bytes() int64 {
 	return x.index.Bytes()
 }
 
+func (x *sharedIndex) overflows() bool {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.index.Overflows()
+}
+
 // progress returns the last version that has its terms in the index, and the last that has its signs.
 func (x *sharedIndex) progress() (indexed, embedded graph.Seq) {
 	x.mu.RLock()

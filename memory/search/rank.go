@@ -21,6 +21,10 @@ const (
 	compared = 100
 	// leastSimilarity is what a version needs that has none of the query's words.
 	leastSimilarity = 0.25
+	// A ranking looks in long payloads for so many of a question's terms, and for each in so many archived ones. A
+	// term that more of them hold counts for next to nothing.
+	maxOverflowTerms   = 32
+	maxOverflowHolders = 10000
 )
 
 // Request is a question, and what to do with each version that answers it.
@@ -51,6 +55,11 @@ func (s *Service) Rank(ctx context.Context, caller memory.Caller, in Request) (*
 	if err != nil {
 		return nil, err
 	}
+	terms := lists.Distinct(slices.Concat(slices.Concat(query.Exact...), query.Terms))
+	overflow, err := s.overflowOf(ctx, caller, shared, lists.First(terms, maxOverflowTerms), maxOverflowHolders)
+	if err != nil {
+		return nil, err
+	}
 	ranking := &Ranking{}
 	var named, shown, hidden []index.Hit
 	err = s.engine.ReadThen(ctx, caller, func(v *engine.View) error {
@@ -61,7 +70,7 @@ func (s *Service) Rank(ctx context.Context, caller memory.Caller, in Request) (*
 		shared.mu.RLock()
 		defer shared.mu.RUnlock()
 		request := index.Request{Query: query, Signs: index.SignsOf(asked), FateOf: fateOf, Limit: MaxResults}
-		shown, hidden = shared.index.Rank(request)
+		shown, hidden = shared.index.With(overflow).Rank(request)
 		if s.models != nil {
 			ranking.Unembedded = int(shared.index.Versions() - shared.index.Embedded())
 		}

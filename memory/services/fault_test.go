@@ -136,7 +136,7 @@ func TestVerifyNamesWhatDiffersInTheGraphAndRebuildMendsIt(t *testing.T) {
 		`MATCH (a:Node {id: "pay"}), (b:Node {id: "price"}) CREATE (a)-[:LIKES]->(b)`:                                             "Node number 3 has a label or an edge",
 		`MATCH (a:Source {id: "team"}), (b:Node {id: "price"}) CREATE (a)-[:DEPENDS_ON]->(b)`:                                     "has a label or an edge",
 		`MATCH (a:Node {id: "quote"})-[e:DEPENDS_ON]->(p), (s:Source) WHERE s.key = p.key DELETE e CREATE (a)-[:DEPENDS_ON]->(s)`: "Node number 2 has a label or an edge",
-		`DROP FULLTEXT INDEX FOR (n:Node) ON (n.terms)`:                                                                           "lacks an index",
+		`DROP FULLTEXT INDEX FOR (n:Node) ON (n.filed)`:                                                                           "lacks an index",
 		`MATCH (n:Node {id: "quote"}) DETACH DELETE n`:                                                                            "is missing",
 		`MATCH ()-[m:HEAD]->() SET m.hash = "forged"`:                                                                             "that the ledger does not have",
 		`MATCH ()-[m:HEAD]->() SET m.revision = 99`:                                                                               "revision 99",

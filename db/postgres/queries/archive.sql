@@ -22,10 +22,13 @@ INSERT INTO archived_packs (workspace_id, sort, after, through, data) VALUES ($1
 ON CONFLICT (workspace_id, sort, through) DO UPDATE SET data = excluded.data;
 
 -- name: AddArchivedTexts :copyfrom
-INSERT INTO archived_texts (workspace_id, sort, seq, text, terms) VALUES ($1, $2, $3, $4, $5);
+INSERT INTO archived_texts (workspace_id, sort, seq, text, terms, identifiers) VALUES ($1, $2, $3, $4, $5, $6);
 
 -- name: AddArchivedIdentifiers :copyfrom
 INSERT INTO archived_identifiers (workspace_id, term, version) VALUES ($1, $2, $3);
+
+-- name: AddArchivedOverflow :copyfrom
+INSERT INTO archived_overflow (workspace_id, version, terms) VALUES ($1, $2, $3);
 
 -- ArchivedPacks returns those that hold any record after one and up to another.
 -- name: ArchivedPacks :many
@@ -63,16 +66,32 @@ FROM unnest(@terms::text[]) WITH ORDINALITY AS wanted (term, place), LATERAL (
      ORDER BY i.version DESC LIMIT @most::integer)
 ) AS found;
 
+-- The first step knows nothing of the order. The planner would otherwise read each row's terms, from the newest back.
+-- name: ArchivedOverflowHolders :many
+WITH holders AS MATERIALIZED (SELECT workspace_id, version FROM archived_overflow WHERE terms @> ARRAY[@term::bigint])
+SELECT version FROM holders WHERE workspace_id = @workspace_id::text AND version <= @through::integer
+ORDER BY version DESC LIMIT @most::integer;
+
+-- name: AllArchivedTerms :many
+SELECT t.terms, t.identifiers,
+    (SELECT o.terms FROM archived_overflow AS o WHERE o.workspace_id = t.workspace_id AND o.version = t.seq)::bigint[] AS overflow
+FROM archived_texts AS t
+WHERE t.workspace_id = @workspace_id AND t.sort = 3 AND t.seq > @after::integer AND t.seq <= @through::integer
+ORDER BY t.seq;
+
+-- name: EraseArchivedOverflow :exec
+DELETE FROM archived_overflow WHERE workspace_id = $1 AND version = $2;
+
 -- name: EraseArchivedIdentifier :exec
 DELETE FROM archived_identifiers WHERE workspace_id = $1 AND term = $2 AND version = $3;
 
 -- Given a list of numbers, the planner reads the whole of a workspace that it has not seen. So these take one each.
 
 -- name: ReplaceArchivedText :one
-UPDATE archived_texts AS t SET text = @text, terms = @terms
+UPDATE archived_texts AS t SET text = @text, terms = @terms, identifiers = ''
 WHERE t.workspace_id = @workspace_id AND t.sort = @sort AND t.seq = @seq
-RETURNING (SELECT was.terms FROM archived_texts AS was
-    WHERE was.workspace_id = @workspace_id AND was.sort = @sort AND was.seq = @seq)::text AS old_terms;
+RETURNING (SELECT was.identifiers FROM archived_texts AS was
+    WHERE was.workspace_id = @workspace_id AND was.sort = @sort AND was.seq = @seq)::text AS old_identifiers;
 
 -- name: RemoveArchivedFields :exec
 UPDATE archived_texts SET text = text - @fields::text[] WHERE workspace_id = @workspace_id AND sort = @sort AND seq = @seq;

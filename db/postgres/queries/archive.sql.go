@@ -15,12 +15,59 @@ type AddArchivedIdentifiersParams struct {
 	Version     int32
 }
 
+type AddArchivedOverflowParams struct {
+	WorkspaceID string
+	Version     int32
+	Terms       []int64
+}
+
 type AddArchivedTextsParams struct {
 	WorkspaceID string
 	Sort        int16
 	Seq         int32
 	Text        []byte
 	Terms       string
+	Identifiers string
+}
+
+const allArchivedTerms = `-- name: AllArchivedTerms :many
+SELECT t.terms, t.identifiers,
+    (SELECT o.terms FROM archived_overflow AS o WHERE o.workspace_id = t.workspace_id AND o.version = t.seq)::bigint[] AS overflow
+FROM archived_texts AS t
+WHERE t.workspace_id = $1 AND t.sort = 3 AND t.seq > $2::integer AND t.seq <= $3::integer
+ORDER BY t.seq
+`
+
+type AllArchivedTermsParams struct {
+	WorkspaceID string
+	After       int32
+	Through     int32
+}
+
+type AllArchivedTermsRow struct {
+	Terms       string
+	Identifiers string
+	Overflow    []int64
+}
+
+func (q *Queries) AllArchivedTerms(ctx context.Context, arg AllArchivedTermsParams) ([]AllArchivedTermsRow, error) {
+	rows, err := q.db.Query(ctx, allArchivedTerms, arg.WorkspaceID, arg.After, arg.Through)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AllArchivedTermsRow
+	for rows.Next() {
+		var i AllArchivedTermsRow
+		if err := rows.Scan(&i.Terms, &i.Identifiers, &i.Overflow); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const archivePosition = `-- name: ArchivePosition :one
@@ -88,6 +135,45 @@ func (q *Queries) ArchivedHolders(ctx context.Context, arg ArchivedHoldersParams
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const archivedOverflowHolders = `-- name: ArchivedOverflowHolders :many
+WITH holders AS MATERIALIZED (SELECT workspace_id, version FROM archived_overflow WHERE terms @> ARRAY[$4::bigint])
+SELECT version FROM holders WHERE workspace_id = $1::text AND version <= $2::integer
+ORDER BY version DESC LIMIT $3::integer
+`
+
+type ArchivedOverflowHoldersParams struct {
+	WorkspaceID string
+	Through     int32
+	Most        int32
+	Term        int64
+}
+
+// The first step knows nothing of the order. The planner would otherwise read each row's terms, from the newest back.
+func (q *Queries) ArchivedOverflowHolders(ctx context.Context, arg ArchivedOverflowHoldersParams) ([]int32, error) {
+	rows, err := q.db.Query(ctx, archivedOverflowHolders,
+		arg.WorkspaceID,
+		arg.Through,
+		arg.Most,
+		arg.Term,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var version int32
+		if err := rows.Scan(&version); err != nil {
+			return nil, err
+		}
+		items = append(items, version)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -262,6 +348,20 @@ func (q *Queries) EraseArchivedIdentifier(ctx context.Context, arg EraseArchived
 	return err
 }
 
+const eraseArchivedOverflow = `-- name: EraseArchivedOverflow :exec
+DELETE FROM archived_overflow WHERE workspace_id = $1 AND version = $2
+`
+
+type EraseArchivedOverflowParams struct {
+	WorkspaceID string
+	Version     int32
+}
+
+func (q *Queries) EraseArchivedOverflow(ctx context.Context, arg EraseArchivedOverflowParams) error {
+	_, err := q.db.Exec(ctx, eraseArchivedOverflow, arg.WorkspaceID, arg.Version)
+	return err
+}
+
 const lockArchive = `-- name: LockArchive :one
 INSERT INTO archives (workspace_id) VALUES ($1)
 ON CONFLICT (workspace_id) DO UPDATE SET revision = archives.revision
@@ -341,10 +441,10 @@ func (q *Queries) RemoveArchivedFields(ctx context.Context, arg RemoveArchivedFi
 
 const replaceArchivedText = `-- name: ReplaceArchivedText :one
 
-UPDATE archived_texts AS t SET text = $1, terms = $2
+UPDATE archived_texts AS t SET text = $1, terms = $2, identifiers = ''
 WHERE t.workspace_id = $3 AND t.sort = $4 AND t.seq = $5
-RETURNING (SELECT was.terms FROM archived_texts AS was
-    WHERE was.workspace_id = $3 AND was.sort = $4 AND was.seq = $5)::text AS old_terms
+RETURNING (SELECT was.identifiers FROM archived_texts AS was
+    WHERE was.workspace_id = $3 AND was.sort = $4 AND was.seq = $5)::text AS old_identifiers
 `
 
 type ReplaceArchivedTextParams struct {
@@ -364,9 +464,9 @@ func (q *Queries) ReplaceArchivedText(ctx context.Context, arg ReplaceArchivedTe
 		arg.Sort,
 		arg.Seq,
 	)
-	var old_terms string
-	err := row.Scan(&old_terms)
-	return old_terms, err
+	var old_identifiers string
+	err := row.Scan(&old_identifiers)
+	return old_identifiers, err
 }
 
 const savePack = `-- name: SavePack :exec

@@ -43,6 +43,40 @@ func (q *Queries) AddArchivedIdentifiers(ctx context.Context, arg []AddArchivedI
 	return q.db.CopyFrom(ctx, []string{"archived_identifiers"}, []string{"workspace_id", "term", "version"}, &iteratorForAddArchivedIdentifiers{rows: arg})
 }
 
+// iteratorForAddArchivedOverflow implements pgx.CopyFromSource.
+type iteratorForAddArchivedOverflow struct {
+	rows                 []AddArchivedOverflowParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForAddArchivedOverflow) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForAddArchivedOverflow) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].WorkspaceID,
+		r.rows[0].Version,
+		r.rows[0].Terms,
+	}, nil
+}
+
+func (r iteratorForAddArchivedOverflow) Err() error {
+	return nil
+}
+
+func (q *Queries) AddArchivedOverflow(ctx context.Context, arg []AddArchivedOverflowParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"archived_overflow"}, []string{"workspace_id", "version", "terms"}, &iteratorForAddArchivedOverflow{rows: arg})
+}
+
 // iteratorForAddArchivedTexts implements pgx.CopyFromSource.
 type iteratorForAddArchivedTexts struct {
 	rows                 []AddArchivedTextsParams
@@ -68,6 +102,7 @@ func (r iteratorForAddArchivedTexts) Values() ([]interface{}, error) {
 		r.rows[0].Seq,
 		r.rows[0].Text,
 		r.rows[0].Terms,
+		r.rows[0].Identifiers,
 	}, nil
 }
 
@@ -76,5 +111,5 @@ func (r iteratorForAddArchivedTexts) Err() error {
 }
 
 func (q *Queries) AddArchivedTexts(ctx context.Context, arg []AddArchivedTextsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"archived_texts"}, []string{"workspace_id", "sort", "seq", "text", "terms"}, &iteratorForAddArchivedTexts{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"archived_texts"}, []string{"workspace_id", "sort", "seq", "text", "terms", "identifiers"}, &iteratorForAddArchivedTexts{rows: arg})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -127,7 +128,8 @@ func termsOf(version graph.Version, text memory.NodeText) []string {
 	if version.Traced && version.Kind != graph.Action {
 		return nil
 	}
-	return append(fulltext.TermsOfNode(text), fulltext.IdentifierTerms(text)...)
+	terms, overflow := fulltext.TermsOfNode(text)
+	return slices.Concat(terms, fulltext.IdentifierTerms(text), overflow)
 }
 
 // versionWeight counts searchable text twice, since it is also sent as terms.

@@ -14,6 +14,12 @@ func (v *View) Holders(ctx context.Context, terms []string, limit int) ([][]grap
 	return v.engine.graphs.Holders(ctx, v.Caller.WorkspaceID, v.position, terms, limit)
 }
 
+// OverflowHolders returns, for each term, the versions that hold it beyond the few words that the index takes from a
+// payload. Of archived ones it returns only so many, the newest. Like Holders, it queries the stores.
+func (v *View) OverflowHolders(ctx context.Context, terms []string, limit int) ([][]graph.Seq, error) {
+	return v.engine.graphs.OverflowHolders(ctx, v.Caller.WorkspaceID, v.position, terms, limit)
+}
+
 // Terms returns the search terms of each version after one and up to another. Like Holders, it queries the stores.
 func (v *View) Terms(ctx context.Context, after, through graph.Seq) ([][]string, error) {
 	return v.engine.graphs.Terms(ctx, v.Caller.WorkspaceID, v.position, after, through)

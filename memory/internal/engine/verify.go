@@ -127,8 +127,9 @@ func (e *Engine) verifyPatch(ctx context.Context, workspace string, at ledger.Po
 	if err != nil {
 		return err
 	}
-	_, inGraph := keys.Split(at.Base)
-	wiring, err := e.wiring(ctx, workspace, at, want, inGraph.Versions)
+	archived, inGraph := keys.Split(at.Base)
+	firstWired := len(archived.Versions)
+	wiring, err := e.graphs.Wiring(ctx, workspace, at, inGraph.Versions)
 	if err != nil {
 		return err
 	}
@@ -154,29 +155,19 @@ func (e *Engine) verifyPatch(ctx context.Context, workspace string, at ledger.Po
 			part = "properties"
 		case want.Texts.Versions[i] != texts.Versions[i]:
 			part = "text"
-		case !slices.Equal(want.Terms[i], wiring[i].Terms):
+		case i >= firstWired && !slices.Equal(want.Terms[i], wiring[i-firstWired].Terms):
 			part = "search terms"
-		case version.Seq > at.Base.Versions && !sameEdges(version, wiring[i], at.Base):
+		case i >= firstWired && !sameEdges(version, wiring[i-firstWired], at.Base):
 			part = "edges"
 		default:
 			continue
 		}
 		return fmt.Errorf("%w: %s@%d differs in its %s", ledger.ErrGraphDamaged, version.ID, version.Number, part)
 	}
-	return e.graphs.CheckRecords(ctx, workspace, at, inGraph)
-}
-
-// wiring answers for each version of a patch. Those that are archived come first, and have terms and no edges.
-func (e *Engine) wiring(
-	ctx context.Context, workspace string, at ledger.Position, want ledger.Patch, inGraph []graph.Seq,
-) ([]ledger.Wiring, error) {
-	terms, err := e.graphs.Terms(ctx, workspace, at, want.From.Versions, want.To.Versions-graph.Seq(len(inGraph)))
-	if err != nil {
-		return nil, err
+	if err := e.ledger.CheckArchivedTerms(ctx, workspace, want.From.Versions, want.Terms[:firstWired]); err != nil {
+		return err
 	}
-	archived := lists.Map(terms, func(terms []string) ledger.Wiring { return ledger.Wiring{Terms: terms} })
-	rest, err := e.graphs.Wiring(ctx, workspace, at, inGraph)
-	return append(archived, rest...), err
+	return e.graphs.CheckRecords(ctx, workspace, at, inGraph)
 }
 
 // verifyArchive compares the whole archive with the ledger, and does not touch the graph.

@@ -9,31 +9,14 @@ import (
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
-
-	"stale/memory"
-	"stale/memory/internal/payloads"
 )
 
 // Graphs store these terms, so a change to how they are made needs a new graph format.
 
 // MaxTermRunes keeps a pasted blob from bloating the index. Its beginning still finds it.
 const MaxTermRunes = 40
-
-// TermsOfNode returns the terms by which a node is found: those of its text, quote, author and payload.
-func TermsOfNode(text memory.NodeText) []string {
-	parts := []string{text.Content, text.Quote, text.Author}
-	// A stored payload is valid, so there is no error to handle.
-	_ = payloads.EachToken(text.Payload, func(token jsontext.Token, _ int) error {
-		if token.Kind() == '"' || token.Kind() == '0' {
-			parts = append(parts, token.String())
-		}
-		return nil
-	})
-	return Terms(strings.Join(parts, "\n"))
-}
 
 // Terms splits text the same way for indexing and for searching. Case, accents, English
 // endings and the commas in a number do not count. Scripts without spaces, and Korean, whose

@@ -36,6 +36,8 @@ type segment struct {
 	keys   []termKey
 	starts []uint32
 	places []uint16
+	// widened replaces the places of some terms, in a copy that With has made.
+	widened map[termKey][]uint16
 }
 
 type termKey uint64
@@ -97,6 +99,9 @@ func (s *segment) pack() {
 
 // placesOf returns the places of the versions that hold a term, in order.
 func (s *segment) placesOf(key termKey) []uint16 {
+	if places, found := s.widened[key]; found {
+		return places
+	}
 	at, packed := slices.BinarySearch(s.keys, key)
 	if !packed {
 		return s.growing[key]

@@ -113,8 +113,8 @@ type ranker struct {
 	exact []uint8
 
 	shown, hidden []Hit
-	// floor is a score that Limit of the shown have reached.
-	floor float32
+	// floor is a score that Limit of the shown have reached, and hiddenFloor one that as many of the hidden have.
+	floor, hiddenFloor float32
 }
 
 func (r *ranker) matchTerms(s *segment) {
@@ -165,9 +165,12 @@ func (r *ranker) keep(hit Hit) {
 			r.floor = r.shown[r.Limit-1].Score()
 		}
 	case Hidden:
-		r.hidden = append(r.hidden, hit)
+		if hit.Score() > r.hiddenFloor {
+			r.hidden = append(r.hidden, hit)
+		}
 		if len(r.hidden) == 2*r.Limit {
 			r.hidden = r.best(r.hidden)
+			r.hiddenFloor = r.hidden[r.Limit-1].Score()
 		}
 	case Skipped:
 	}

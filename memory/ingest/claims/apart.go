@@ -104,18 +104,6 @@ func (d *difference) otherVariant() bool {
 		(d.claim.topic.any(variant) || d.fact.topic.any(variant) && d.claim.namesSubject())
 }
 
-// qualifierOf returns the term that comes right before a noun in its phrase, unless that is a verb or a count.
-func (s *statement) qualifierOf(noun *term) *term {
-	for i := 1; i < len(s.terms); i++ {
-		before := &s.terms[i-1]
-		if &s.terms[i] == noun && !noun.opens && before.inTopic == noun.inTopic && !isAmount(before) &&
-			!before.isVerbForm() {
-			return before
-		}
-	}
-	return nil
-}
-
 // otherTime reports whether each statement gives an amount for a period of its own: "$80,000 in March".
 func (d *difference) otherTime() bool {
 	period := func(t *term) bool { return isTime(t) && t.link != to && t.link != from }
@@ -194,16 +182,6 @@ func isPost(t *term) bool {
 	return known().posts[text] || t.link == near && known().posts["on "+text]
 }
 
-func (s *statement) subject() terms {
-	var found terms
-	for i := range s.terms {
-		if s.terms[i].inTopic != s.valueFirst && !s.terms[i].inSetting {
-			found = append(found, &s.terms[i])
-		}
-	}
-	return found
-}
-
 func (d *difference) amountsCompete() bool {
 	return d.fact.rest.any(isAmount) && d.claim.rest.any(isAmount)
 }
@@ -230,28 +208,18 @@ func (d *difference) valuesCompete() bool {
 	})
 }
 
-// counted returns what a number counts, such as the offices in "3 offices", or nil.
-func (s *statement) counted(figure *term) *term {
-	for i := 1; i < len(s.terms); i++ {
-		if &s.terms[i-1] == figure && isWord(&s.terms[i]) && !s.terms[i].opens {
-			return &s.terms[i]
-		}
-	}
-	return nil
-}
-
 // mayRetell reports whether the claim may speak of the fact's subject in a sentence of another build. The rules above
 // then often mistake a word for another subject: "Trustees found more money for the Tamarack roof".
 func (d *difference) mayRetell() bool {
 	sameName := slices.ContainsFunc(d.shared, func(p pair) bool { return isOwnName(p.fact) && isOwnName(p.claim) })
 	// Two cells of a table, or two fields of a form, are built alike however little they share.
 	bothPlain := d.fact.copular && d.claim.copular && !d.claim.tellsOfChange() && d.claim.count() <= maxPlainTerms
-	return (sameName || !d.fact.surelyNames() && !d.claim.surelyNames() && !d.otherQualifier()) &&
+	return (sameName || !surelyNames(d.fact.statement) && !surelyNames(d.claim.statement) && !d.otherQualifier()) &&
 		!bothPlain && d.likeness() < 0.5 && !d.otherPeriod() && !d.otherLink()
 }
 
 // surelyNames reports whether the statement names something after its first word, which has a capital whatever it is.
-func (s *statement) surelyNames() bool {
+func surelyNames(s *statement) bool {
 	return slices.ContainsFunc(s.terms[min(1, len(s.terms)):], func(t term) bool { return t.identifies() }) ||
 		s.has(isInSetting)
 }

@@ -18,11 +18,11 @@ func (d *difference) oddsByWords(inPassing bool) float64 {
 	// Is it told as a change?
 	weigh(+0.9, claim.tellsOfChange())
 	weigh(+1.5, claim.commands)
-	weigh(+0.85, claim.happened())
+	weigh(+0.85, happened(claim.statement))
 	weigh(-1.0, inPassing)
 	// What has happened is seldom changed by what happens next, unless it is undone.
 	undone := claim.tellsOfChange() && d.keepsSubject()
-	weigh(-2.0, fact.happened() && !undone)
+	weigh(-2.0, happened(fact.statement) && !undone)
 
 	// Is it about the same thing, and the same time?
 	weigh(+0.85, slices.ContainsFunc(d.shared, func(p pair) bool { return isOwnName(p.fact) }))
@@ -48,7 +48,7 @@ func oddsBySimilarity(similarity float64) float64 { return 7.75 * similarity }
 // beyond returns by how much a count, taken as at most most, is over usual.
 func beyond(usual, most, count int) float64 { return float64(max(0, min(count, most)-usual)) }
 
-func (s *statement) happened() bool { return s.tense == past && s.isEvent(nil) }
+func happened(s *statement) bool { return s.tense == past && isEvent(s, nil) }
 
 func isInSetting(t *term) bool { return t.inSetting }
 

@@ -1,7 +1,6 @@
 package claims
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -45,7 +44,10 @@ var (
 	goesOn = anchored(`(?:and|but|or|then|because|which|need|remember|yes|yeah)\b`, `will \pL+ (?:it|that)\b`)
 	// feedLine is how a bot reports an event: a link, and then a note on it.
 	feedLine      = lazy.Regexp(`^<?https?://\S+(?:[>:]| *$)|^<https?://[^>]*>$`)
-	looksLikeCode = lazy.Regexp(`\w=[^\s=]|[,{};]$`)
+	looksLikeCode = lazy.Regexp(`\w=[^\s=]|=20\b|[,{};]$`)
+	nextNumber    = lazy.Regexp(`\S \d\d?\.$`)
+	advertises    = lazy.Regexp(`\b(?:SAVE|FREE)\b|(?i:\b(?:order|buy|shop|subscribe) (?:now|today)\b|\blimited.time\b)`)
+	aside         = anchored(`\(.*\)$`, `for (?:instance|example)\b`)
 	unnamedWriter = lazy.Regexp(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
 	// speaksOfWriter finds what is left where no author is known.
 	speaksOfWriter = lazy.Regexp(`\b[Mm]y\b`)
@@ -67,7 +69,7 @@ func isConversation(lines []mailtext.Line) bool {
 
 // isNoise reports whether a sentence is a banner, a fragment or the lead to a list, and so no claim at all.
 func isNoise(said string, s *statement) bool {
-	return !s.informs() || boilerplate().MatchString(said) || strings.HasSuffix(said, ":")
+	return !informs(s) || boilerplate().MatchString(said) || strings.HasSuffix(said, ":")
 }
 
 // worthKeeping judges a sentence whose pronouns have been replaced, as far as they could be. said is how it was written.
@@ -86,7 +88,7 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 		return false
 	case e.FileName != "" && !e.isConversation && s.shaped:
 		return true
-	case feedLine().MatchString(said), e.sentences > 2 && looksLikeCode().MatchString(said), values == 0 && goesOn().MatchString(said):
+	case feedLine().MatchString(said), values == 0 && goesOn().MatchString(said), e.sentences > 2 && isDebris(said, s):
 		return false
 	case len(s.terms) > maxFactTerms, values > maxFactValues, strings.Count(said, ": ") > 1 && e.sentences > 2:
 		return false
@@ -94,8 +96,6 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 		// With no verb it is a note, a fragment, or a sentence in another language.
 		fragment := values == 0 && (!s.has(isWord) || e.sentences > 2 && s.has(func(t *term) bool { return t.link != "" }))
 		fragment = fragment || e.sentences > 2 && isAmount(&s.terms[0]) && !e.isItem
-		// A numbered list that has lost its lines falls into such pieces: "Eric Bass 8."
-		fragment = fragment || e.sentences > 2 && !s.has(isWord) && !s.has(isMoney) && !s.has(isTime) && !e.isItem
 		if last, _ := utf8.DecodeLastRuneInString(said); e.sentences > 2 && !unicode.Is(unicode.Sentence_Terminal, last) {
 			fragment = !s.has(isMoney) && !s.has(isTime) && !e.isItem || fragment
 		}
@@ -104,7 +104,16 @@ func (e *extractor) worthKeeping(content, said string, s *statement) bool {
 		return true
 	}
 	named := s.has((*term).identifies) || e.settingFor(content, s) != ""
-	return values < maxFactValues && s.isForTheRecord(content, named)
+	return values < maxFactValues && isForTheRecord(s, content, named)
+}
+
+// isDebris reports whether a sentence of a longer message is code, an advertisement, an aside or a piece of a list.
+func isDebris(said string, s *statement) bool {
+	// A numbered list that has lost its lines ends each item with the next one's number: "Eric Bass 8."
+	last := &s.terms[len(s.terms)-1]
+	afterValue := len(s.terms) > 1 && isValue(&s.terms[len(s.terms)-2])
+	endsInNumber := nextNumber().MatchString(said) && last.kind == number && last.link == "" && (!s.shaped || afterValue)
+	return endsInNumber || looksLikeCode().MatchString(said) || advertises().MatchString(said) || aside().MatchString(said)
 }
 
 // maxFactValues keeps out a table that has lost its lines.
@@ -112,7 +121,7 @@ const maxFactValues = 5
 
 // isForTheRecord reports whether a sentence of a conversation gives a figure or a date, or says briefly how a named
 // thing stands.
-func (s *statement) isForTheRecord(content string, named bool) bool {
+func isForTheRecord(s *statement, content string, named bool) bool {
 	if len(s.subject()) == 0 && !speaker().MatchString(content) || isCutShort(content) {
 		return false
 	}
@@ -164,35 +173,8 @@ func leansOnContext(content string) bool {
 		unnamedWriter().MatchString(content)
 }
 
-func (s *statement) has(test func(*term) bool) bool {
-	for i := range s.terms {
-		if test(&s.terms[i]) {
-			return true
-		}
-	}
-	return false
-}
-
-// tellsOfChange reports whether the wording says that something has changed, ended or is not so.
-func (s *statement) tellsOfChange() bool {
-	for i := range s.terms {
-		if s.turnsAt(i) {
-			return true
-		}
-	}
-	return s.signals() || s.negations > 0
-}
-
-// turnsAt reports whether a term tells of an end. Those in "the cancellation fee", "at the end of May" and "over $5" do not.
-func (s *statement) turnsAt(i int) bool {
-	t := &s.terms[i]
-	measures := i+1 < len(s.terms) && isValue(&s.terms[i+1])
-	return isWord(t) && t.is(ending|turning) && !t.inTopic && !measures &&
-		(t.link != near || t.key == "hold" || t.key == "pause")
-}
-
 // informs reports whether there is enough in a statement to be a claim.
-func (s *statement) informs() bool {
+func informs(s *statement) bool {
 	switch len(s.terms) {
 	case 0:
 		return false
@@ -205,19 +187,4 @@ func (s *statement) informs() bool {
 			s.terms[1].link != "" && (isName(&s.terms[1]) || s.terms[0].is(verb))
 	}
 	return true
-}
-
-// opensWithOrder reports whether the terms begin with a bare verb and its object, or with "do not".
-func opensWithOrder(all []term) bool {
-	all = all[max(0, slices.IndexFunc(all, func(t term) bool { return !strings.EqualFold(t.text, "please") })):]
-	if len(all) < 2 {
-		return false
-	}
-	first, next := &all[0], &all[1]
-	if first.role == does {
-		return next.role == not
-	}
-	bare := first.role == "" && first.kind <= name && !first.isPastForm() && !strings.HasSuffix(first.text, "ing")
-	return bare && !first.is(common) &&
-		(next.role == article && next.text != "A" || next.text == "the" || next.text == "me")
 }

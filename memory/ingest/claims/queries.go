@@ -18,10 +18,10 @@ const (
 // They leave out amounts and dates, which are what changes and what is spelled in many ways.
 func Queries(claim Claim) []string {
 	s := parse(claim.Content)
-	found := s.queries()
+	found := queriesOf(s)
 	coded := s.has(func(t *term) bool { return t.inTopic && isCoded(t) })
 	// A plain statement about a named thing is found by that name.
-	plain := s.namesSubject() && !s.tellsOfChange() && !s.opensWithPlural()
+	plain := s.namesSubject() && !s.tellsOfChange() && !opensWithPlural(s)
 	// A change in other words may keep any one word of its fact. Names are the likeliest.
 	for _, wanted := range []func(*term) bool{(*term).identifies, isWord} {
 		for i := range s.terms {
@@ -47,12 +47,12 @@ func Queries(claim Claim) []string {
 }
 
 // opensWithPlural reports whether the subject is one word that may owe its capital to its place: "Resellers get 15% off".
-func (s *statement) opensWithPlural() bool {
+func opensWithPlural(s *statement) bool {
 	subject := s.subject()
 	return len(subject) == 1 && subject[0] == &s.terms[0] && isPlural(subject[0].text)
 }
 
-func (s *statement) queries() []string {
+func queriesOf(s *statement) []string {
 	var words, topic, rest terms
 	for i := range s.terms {
 		t := &s.terms[i]

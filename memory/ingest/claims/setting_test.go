@@ -102,3 +102,12 @@ See the rates below:
 Zone 1 4.10 3.20 8.15 9.00 2.25 7.40
 Lots more to do on that front`))
 }
+
+func TestCodeAdvertisementsAndAsidesAreNotKept(t *testing.T) {
+	assert.Equal(t, []string{"The Harlow review is on Aug 1."}, extracted(t, `
+retries=5, timeout=30,
+The Harlow review is on Aug 1. SAVE $15 on every order. (The rates are defined in another document.)
+Then other people can use it too. For example the Dover rate was 3%.
+
+https://git.example.com/acme/commit/07c33a6: Add the installer`))
+}

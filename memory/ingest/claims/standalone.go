@@ -127,7 +127,7 @@ func (e *extractor) settingFor(content string, s *statement) string {
 	var parts []string
 	add := func(part string) {
 		known := slices.ContainsFunc(parts, func(earlier string) bool { return strings.Contains(earlier, part) })
-		if part != "" && !known && !s.mentions(part) {
+		if part != "" && !known && !mentionsSetting(s, part) {
 			parts = append(parts, part)
 		}
 	}

@@ -332,3 +332,18 @@ func (s *statement) head() *term {
 	}
 	return head
 }
+
+// opensWithOrder reports whether the terms begin with a bare verb and its object, or with "do not".
+func opensWithOrder(all []term) bool {
+	all = all[max(0, slices.IndexFunc(all, func(t term) bool { return !strings.EqualFold(t.text, "please") })):]
+	if len(all) < 2 {
+		return false
+	}
+	first, next := &all[0], &all[1]
+	if first.role == does {
+		return next.role == not
+	}
+	bare := first.role == "" && first.kind <= name && !first.isPastForm() && !strings.HasSuffix(first.text, "ing")
+	return bare && !first.is(common) &&
+		(next.role == article && next.text != "A" || next.text == "the" || next.text == "me")
+}

@@ -77,7 +77,7 @@ func (d *difference) oneSlot(frame terms) bool {
 		return !claim.compound && !fact.compound
 	}
 	// Two things that happened can both have happened.
-	if claim.isEvent(frame) && !claim.announces || fact.isEvent(frame) && !claim.announces {
+	if isEvent(claim.statement, frame) && !claim.announces || isEvent(fact.statement, frame) && !claim.announces {
 		return false
 	}
 	if values.all(isAmount) {
@@ -109,7 +109,7 @@ func (d *difference) oneSlot(frame terms) bool {
 }
 
 // isEvent reports whether the statement tells of something that can happen more than once.
-func (s *statement) isEvent(frame terms) bool {
+func isEvent(s *statement, frame terms) bool {
 	if s.tense == past {
 		once := s.copular && frame.sense().is(single|passive) || frame.any(func(t *term) bool { return t.key == "die" })
 		return !once

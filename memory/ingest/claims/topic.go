@@ -62,11 +62,6 @@ func withPeriod(claim, fact string) string {
 	return claim
 }
 
-// part returns the terms of the topic, or the others.
-func (s *statement) part(topic bool) []term {
-	return slices.DeleteFunc(slices.Clone(s.terms), func(t term) bool { return t.inTopic != topic })
-}
-
 // subjectEnd returns the length of the shortest opening of the text that holds all the terms before its verb, or 0.
 func subjectEnd(text string, s *statement) int {
 	subject := s.part(!s.valueFirst)

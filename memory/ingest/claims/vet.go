@@ -35,7 +35,7 @@ func Vetter(message Message) func(Claim) Claim {
 		at := max(0, strings.Index(message.Text, claim.Quote))
 		ceiling := asserted
 		switch {
-		case !quoted.bearsOut(said, context) && !parse(claim.Quote).bearsOut(said, context),
+		case !bearsOut(quoted, said, context) && !bearsOut(parse(claim.Quote), said, context),
 			!said.shaped && !said.has(isValue) && quoted.has(isValue),
 			isHedged(claim.Quote),
 			questioned(message.Text, at, at+len(claim.Quote)):
@@ -73,12 +73,12 @@ func questioned(text string, start, end int) bool {
 func SameValues(a, b string) bool {
 	first, second := parse(a), parse(b)
 	return first.tellsOfChange() == second.tellsOfChange() &&
-		first.bearsOut(second, strings.ToLower(a)) && second.bearsOut(first, strings.ToLower(b))
+		bearsOut(first, second, strings.ToLower(a)) && bearsOut(second, first, strings.ToLower(b))
 }
 
 // bearsOut reports whether s agrees with said on negation, and has each of its values. Names may also come from
 // context, which is in lower case.
-func (s *statement) bearsOut(said *statement, context string) bool {
+func bearsOut(s *statement, said *statement, context string) bool {
 	// In "from $9 to $12", the first is not what the price is.
 	ranges := slices.ContainsFunc(s.terms, func(t term) bool { return t.link == to && t.kind.isAmount() })
 	covers := func(have, want []term) bool {

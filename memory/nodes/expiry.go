@@ -8,7 +8,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
-	"stale/memory/ingest/claims"
+	"stale/memory/ingest/stated"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/filing"
 	"stale/memory/lists"
@@ -131,7 +131,7 @@ func (s *Service) Renew(ctx context.Context, caller memory.Caller, in Renewal) (
 
 // LaterStart returns the moment from which a text says that it holds, or zero unless that is still to come.
 func LaterStart(tx *engine.Tx, content string) time.Time {
-	if start := claims.StartsOn(content, tx.Now.In(tx.Settings.Zone())); start.After(tx.Now) {
+	if start := stated.StartsOn(content, tx.Now.In(tx.Settings.Zone())); start.After(tx.Now) {
 		return start
 	}
 	return time.Time{}

@@ -11,7 +11,7 @@ import (
 
 	"stale/memory"
 	"stale/memory/graph"
-	"stale/memory/ingest/claims"
+	"stale/memory/ingest/stated"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/payloads"
 	"stale/memory/lists"
@@ -69,13 +69,13 @@ func requireNoneReplaced(
 	}
 	searched := readCall(suspect)
 	whole := readCall(all)
-	var grounds *claims.Grounds
+	var grounds *stated.Grounds
 	for _, old := range displaced {
 		var now string
 		if newest := tx.Newest(old); tx.Current(newest) {
 			now = wordings[newest]
 		}
-		for _, leftover := range claims.Leftovers(wordings[old], now, searched, whole) {
+		for _, leftover := range stated.Leftovers(wordings[old], now, searched, whole) {
 			// Most rechecks leave nothing over, and need not read the other facts.
 			if grounds == nil {
 				grounds, err = groundsOf(tx, parents)
@@ -93,17 +93,17 @@ func requireNoneReplaced(
 	return nil
 }
 
-func readCall(arguments []argument) claims.Call {
-	return claims.ReadCall(lists.Map(arguments, func(a argument) string { return a.text }))
+func readCall(arguments []argument) stated.Call {
+	return stated.ReadCall(lists.Map(arguments, func(a argument) string { return a.text }))
 }
 
 // groundsOf reads the current facts beneath the parents. A parent that this transaction adds is not stored
 // yet, so its newest stored version is used instead.
-func groundsOf(tx *engine.Tx, parents []graph.Seq) (*claims.Grounds, error) {
+func groundsOf(tx *engine.Tx, parents []graph.Seq) (*stated.Grounds, error) {
 	stored := lists.Map(parents, func(parent graph.Seq) graph.Seq { return tx.Newest(tx.Draft.FirstVersion(parent)) })
 	facts := slices.DeleteFunc(tx.FactsOf(stored), func(fact graph.Seq) bool { return !tx.Current(fact) })
 	wordings, err := loadWordings(tx, facts)
-	return claims.ReadGrounds(lists.Map(facts, func(fact graph.Seq) string { return wordings[fact] })), err
+	return stated.ReadGrounds(lists.Map(facts, func(fact graph.Seq) string { return wordings[fact] })), err
 }
 
 func loadWordings(tx *engine.Tx, versions []graph.Seq) (map[graph.Seq]string, error) {

@@ -10,6 +10,7 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/ingest/claims"
+	"stale/memory/ingest/stated"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/payloads"
 	"stale/memory/lists"
@@ -106,7 +107,7 @@ func (s *Service) suggest(ctx context.Context, caller memory.Caller, group *Open
 
 func suggestionFor(card *Card, ground *memory.Node) *Suggestion {
 	suggestion := &Suggestion{Ground: ground}
-	var swaps claims.Swaps
+	var swaps stated.Swaps
 	for _, change := range card.basis.changes {
 		swaps.Add(change[0], change[1])
 	}
@@ -123,7 +124,7 @@ func suggestionFor(card *Card, ground *memory.Node) *Suggestion {
 }
 
 // swapInPayload changes strings and numbers where they stand, and leaves every other byte as it was sent.
-func swapInPayload(payload jsontext.Value, swaps *claims.Swaps) jsontext.Value {
+func swapInPayload(payload jsontext.Value, swaps *stated.Swaps) jsontext.Value {
 	_, isToolCall := payloads.AsToolCall(payload)
 	var swapped jsontext.Value
 	copied := 0

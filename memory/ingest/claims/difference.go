@@ -5,21 +5,23 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"stale/memory/ingest/internal/english"
 )
 
 // side is one statement, with the terms that the other lacks.
 type side struct {
-	*statement
-	topic, rest terms
+	*english.Statement
+	topic, rest english.Terms
 	// themes covers those terms, light ones included.
 	themes uint64
 }
 
 func (s *side) count() int { return len(s.topic) + len(s.rest) }
 
-func (s *side) unshared() terms { return slices.Concat(s.topic, s.rest) }
+func (s *side) unshared() english.Terms { return slices.Concat(s.topic, s.rest) }
 
-type pair struct{ fact, claim *term }
+type pair struct{ fact, claim *english.Term }
 
 // difference lines a claim up with a fact.
 type difference struct {
@@ -29,27 +31,27 @@ type difference struct {
 	places []int
 }
 
-func differ(fact, claim *statement) *difference {
-	d := &difference{fact: side{statement: fact}, claim: side{statement: claim}}
-	taken := make([]bool, len(fact.terms)+len(claim.terms))
-	inFact := taken[:len(fact.terms)]
-	inClaim := taken[len(fact.terms):]
+func differ(fact, claim *english.Statement) *difference {
+	d := &difference{fact: side{Statement: fact}, claim: side{Statement: claim}}
+	taken := make([]bool, len(fact.Terms)+len(claim.Terms))
+	inFact := taken[:len(fact.Terms)]
+	inClaim := taken[len(fact.Terms):]
 	next := 0
-	for i := range claim.terms {
+	for i := range claim.Terms {
 		// Searching on from the last match pairs a repeated word with its own occurrence.
-		for step := range fact.terms {
-			if j := (next + step) % len(fact.terms); !inFact[j] && claim.terms[i].restates(&fact.terms[j]) {
+		for step := range fact.Terms {
+			if j := (next + step) % len(fact.Terms); !inFact[j] && claim.Terms[i].Restates(&fact.Terms[j]) {
 				inFact[j] = true
 				inClaim[i] = true
 				next = j + 1
-				d.shared = append(d.shared, pair{&fact.terms[j], &claim.terms[i]})
+				d.shared = append(d.shared, pair{&fact.Terms[j], &claim.Terms[i]})
 				d.places = append(d.places, j)
 				break
 			}
 		}
 	}
-	matchInitials(fact.terms, inFact, claim.terms, inClaim)
-	matchInitials(claim.terms, inClaim, fact.terms, inFact)
+	matchInitials(fact.Terms, inFact, claim.Terms, inClaim)
+	matchInitials(claim.Terms, inClaim, fact.Terms, inFact)
 	d.fact.collect(inFact)
 	d.claim.collect(inClaim)
 	d.dropLightWords()
@@ -57,15 +59,16 @@ func differ(fact, claim *statement) *difference {
 }
 
 // matchInitials pairs CEO with Chief Executive Officer.
-func matchInitials(short []term, shortTaken []bool, long []term, longTaken []bool) {
+func matchInitials(short []english.Term, shortTaken []bool, long []english.Term, longTaken []bool) {
 	for i := range short {
-		letters := short[i].text
-		if shortTaken[i] || short[i].kind != name || len(letters) < 2 || strings.ContainsFunc(letters, unicode.IsLower) {
+		letters := short[i].Text
+		if shortTaken[i] || short[i].Kind != english.Name || len(letters) < 2 ||
+			strings.ContainsFunc(letters, unicode.IsLower) {
 			continue
 		}
 		for j := 0; j+len(letters) <= len(long) && !shortTaken[i]; j++ {
 			n := 0
-			for n < len(letters) && !longTaken[j+n] && long[j+n].kind <= name && unicode.ToUpper(rune(long[j+n].text[0])) == rune(letters[n]) {
+			for n < len(letters) && !longTaken[j+n] && long[j+n].Kind <= english.Name && unicode.ToUpper(rune(long[j+n].Text[0])) == rune(letters[n]) {
 				n++
 			}
 			shortTaken[i] = n == len(letters)
@@ -77,16 +80,16 @@ func matchInitials(short []term, shortTaken []bool, long []term, longTaken []boo
 }
 
 func (s *side) collect(taken []bool) {
-	for i := range s.terms {
-		switch t := &s.terms[i]; {
+	for i := range s.Terms {
+		switch t := &s.Terms[i]; {
 		case taken[i]:
 			continue
-		case t.inTopic:
+		case t.InTopic:
 			s.topic = append(s.topic, t)
 		default:
 			s.rest = append(s.rest, t)
 		}
-		s.themes |= s.terms[i].themes
+		s.themes |= s.Terms[i].Themes
 	}
 }
 
@@ -95,14 +98,14 @@ func (d *difference) dropLightWords() {
 	fact := d.fact.topic
 	claim := d.claim.topic
 	if len(claim) == 0 {
-		d.fact.topic = fact.without(isLight)
+		d.fact.topic = fact.Without(english.IsLight)
 	}
 	if len(fact) == 0 {
-		d.claim.topic = claim.without(isLight)
+		d.claim.topic = claim.Without(english.IsLight)
 	}
-	lightWord := func(t *term) bool { return isLight(t) && isWord(t) }
-	d.fact.rest = d.fact.rest.without(lightWord)
-	d.claim.rest = d.claim.rest.without(lightWord)
+	lightWord := func(t *english.Term) bool { return english.IsLight(t) && english.IsWord(t) }
+	d.fact.rest = d.fact.rest.Without(lightWord)
+	d.claim.rest = d.claim.rest.Without(lightWord)
 }
 
 // likeness is the share of both statements that is common to them.
@@ -111,17 +114,17 @@ func (d *difference) likeness() float64 {
 }
 
 // sharedRest returns what both statements say of their topics.
-func (d *difference) sharedRest() terms {
-	var found terms
+func (d *difference) sharedRest() english.Terms {
+	var found english.Terms
 	for _, p := range d.shared {
-		if !p.fact.inTopic && !p.claim.inTopic {
+		if !p.fact.InTopic && !p.claim.InTopic {
 			found = append(found, p.claim)
 		}
 	}
 	return found
 }
 
-func (d *difference) shares(t *term) bool {
+func (d *difference) shares(t *english.Term) bool {
 	return slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact == t || p.claim == t })
 }
 
@@ -131,22 +134,22 @@ func (d *difference) sameRoles() bool {
 	lastRest := -1
 	lastValue := -1
 	for i, p := range d.shared {
-		if p.fact.is(holds) && isWord(p.fact) || isLight(p.fact) {
+		if p.fact.Is(english.Holds) && english.IsWord(p.fact) || english.IsLight(p.fact) {
 			continue
 		}
-		entered = entered || p.claim.inTopic && !p.fact.inTopic
-		left = left || p.fact.inTopic && !p.claim.inTopic
-		voiceDiffers = voiceDiffers || (p.fact.link == by) != (p.claim.link == by) && !d.holding()
-		if !d.linksAgree(p.fact.link, p.claim.link) && p.fact.link != by && p.claim.link != by {
+		entered = entered || p.claim.InTopic && !p.fact.InTopic
+		left = left || p.fact.InTopic && !p.claim.InTopic
+		voiceDiffers = voiceDiffers || (p.fact.Link == english.By) != (p.claim.Link == english.By) && !d.holding()
+		if !d.linksAgree(p.fact.Link, p.claim.Link) && p.fact.Link != english.By && p.claim.Link != english.By {
 			return false
 		}
-		if !p.fact.inTopic && !p.claim.inTopic && !isPeriod(p.fact) {
+		if !p.fact.InTopic && !p.claim.InTopic && !english.IsPeriod(p.fact) {
 			if d.places[i] < lastRest {
 				return false
 			}
 			lastRest = d.places[i]
 		}
-		if isAmount(p.fact) {
+		if english.IsAmount(p.fact) {
 			if d.places[i] < lastValue {
 				return false
 			}
@@ -158,23 +161,24 @@ func (d *difference) sameRoles() bool {
 
 // holding reports whether both statements say who holds a thing, in whichever voice.
 func (d *difference) holding() bool {
-	return slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.is(holds) })
+	return slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.Is(english.Holds) })
 }
 
 // linksAgree reports whether two prepositions can lead to the same slot.
-func (d *difference) linksAgree(fact, claim role) bool {
-	plain := func(link role, s *statement) bool {
-		return link == "" || link == near || link == forr || link == to && s.announces || link == by && d.holding()
+func (d *difference) linksAgree(fact, claim english.Role) bool {
+	plain := func(link english.Role, s *english.Statement) bool {
+		return link == "" || link == english.Near || link == english.For || link == english.To && s.Announces ||
+			link == english.By && d.holding()
 	}
-	return fact == claim || plain(fact, d.fact.statement) && plain(claim, d.claim.statement)
+	return fact == claim || plain(fact, d.fact.Statement) && plain(claim, d.claim.Statement)
 }
 
 // spelledAlike reports whether two names may be one: Rouhani and Rowhani, Dan and Daniel, P. and Priya.
-func spelledAlike(a, b *term) bool {
-	x := strings.ToLower(a.text)
-	y := strings.ToLower(b.text)
+func spelledAlike(a, b *english.Term) bool {
+	x := strings.ToLower(a.Text)
+	y := strings.ToLower(b.Text)
 	first, _ := utf8.DecodeRuneInString(x)
-	if !isName(a) || !isName(b) || !strings.HasPrefix(y, string(first)) {
+	if !english.IsName(a) || !english.IsName(b) || !strings.HasPrefix(y, string(first)) {
 		return false
 	}
 	n := min(len(x), len(y), 3)

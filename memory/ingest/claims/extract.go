@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
 	"stale/memory/ingest/internal/sentence"
 )
@@ -141,7 +142,7 @@ type extractor struct {
 
 func (e *extractor) claimsOf(sentence string) []Claim {
 	confidence := e.ceiling
-	if len(sentence) > maxStatementBytes/2 {
+	if len(sentence) > english.MaxStatementBytes/2 {
 		confidence = inferred
 	}
 	sentence = withoutAsides(sentence)
@@ -184,7 +185,7 @@ func withoutAsides(sentence string) string {
 		}
 		sentence = sentence[n:]
 	}
-	if name := vocative().FindStringSubmatch(sentence); name != nil && len(namesIn(name[1])) > 0 {
+	if name := vocative().FindStringSubmatch(sentence); name != nil && len(english.NamesIn(name[1])) > 0 {
 		sentence = sentence[len(name[0])-len(name[2]):]
 	}
 	if comma := strings.LastIndexByte(sentence, ','); comma >= 0 && closer().MatchString(sentence[comma:]) {
@@ -194,12 +195,12 @@ func withoutAsides(sentence string) string {
 }
 
 func isHedged(sentence string) bool {
-	p := cut(sentence)
+	p := english.Cut(sentence)
 	for i, at := range p {
 		// May is also a month, and a name.
-		if hedges[at.lower] && at.text != "May" &&
-			(at.lower != "may" || !hasDigit(p.at(i-1)+p.at(i+1)) || p.at(i+1) == "be") ||
-			hedges[at.lower+" "+p.at(i+1)] {
+		if hedges[at.Lower] && at.Text != "May" &&
+			(at.Lower != "may" || !english.HasDigit(p.At(i-1)+p.At(i+1)) || p.At(i+1) == "be") ||
+			hedges[at.Lower+" "+p.At(i+1)] {
 			return true
 		}
 	}
@@ -216,15 +217,15 @@ func (e *extractor) claimOf(quote string, confidence float64) (Claim, bool) {
 	content, sureOfSubject := e.withSubject(content)
 	content, sureOfDates := withDates(withAuthor(content, e.Author), e.SentAt)
 	e.previous = content
-	s := parse(content)
+	s := english.Parse(content)
 	e.lowerFirstWord(content, s)
 	if isNoise(said, s) {
 		return Claim{}, false
 	}
-	keep := e.worthKeeping(content, said, s) && (confidence > hedged || s.has(isValue))
+	keep := e.worthKeeping(content, said, s) && (confidence > hedged || s.Has(english.IsValue))
 	if !keep || !sureOfSubject || !sureOfDates {
 		confidence = min(confidence, inferred)
 	}
-	content = withSetting(e.settingFor(content, s), content)
+	content = english.WithSetting(e.settingFor(content, s), content)
 	return Claim{Content: content, Quote: quote, Confidence: confidence, InPassing: !keep}, true
 }

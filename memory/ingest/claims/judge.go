@@ -2,6 +2,8 @@ package claims
 
 import (
 	"slices"
+
+	"stale/memory/ingest/internal/english"
 )
 
 // relation is how a claim relates to one fact.
@@ -34,16 +36,16 @@ func (d *difference) judge() relation {
 	fact := &d.fact
 	claim := &d.claim
 	switch {
-	case fact.clipped || claim.clipped:
+	case fact.Clipped || claim.Clipped:
 		return doubtIf(d.likeness() >= 0.5)
 	case len(d.shared) > 0 && fact.count()+claim.count() == 0,
-		len(d.shared) > 0 && claim.negations > fact.negations && claim.count()+len(fact.topic) == 0 && fact.rest.all(isPeriod):
+		len(d.shared) > 0 && claim.Negations > fact.Negations && claim.count()+len(fact.topic) == 0 && fact.rest.All(english.IsPeriod):
 		return d.judgeSameTerms()
 	case d.apart() && !d.mayRetell():
 		return unrelated
 	case d.apart(), !d.mayBear():
 		return faraway
-	case len(d.shared) == 0 || !fact.shaped || !claim.shaped || len(claim.topic) > 0 || !d.anchored():
+	case len(d.shared) == 0 || !fact.Shaped || !claim.Shaped || len(claim.topic) > 0 || !d.anchored():
 		return nearby
 	case d.onlyRepeats():
 		return mayRepeat
@@ -57,15 +59,15 @@ func (d *difference) judge() relation {
 func (d *difference) judgeSameTerms() relation {
 	fact := &d.fact
 	claim := &d.claim
-	simple := fact.shaped && claim.shaped && !fact.compound && !claim.compound
+	simple := fact.Shaped && claim.Shaped && !fact.Compound && !claim.Compound
 	switch {
 	case !d.sameRoles():
 		return doubtful
-	case fact.negations == claim.negations && d.sameTimeAndManner():
+	case fact.Negations == claim.Negations && d.sameTimeAndManner():
 		return repeats
-	case fact.negations+claim.negations == 1 && simple && !claim.loose:
+	case fact.Negations+claim.Negations == 1 && simple && !claim.Loose:
 		// "Was not paid in March" says nothing against "will be paid in March".
-		if fact.tense == claim.tense || claim.announces || fact.tense != future && claim.tense != future {
+		if fact.Tense == claim.Tense || claim.Announces || fact.Tense != english.Future && claim.Tense != english.Future {
 			return replaces
 		}
 	}
@@ -76,26 +78,27 @@ func (d *difference) judgeSameTerms() relation {
 func (d *difference) sameTimeAndManner() bool {
 	fact := &d.fact
 	claim := &d.claim
-	if len(claim.since) > 0 && !restated(claim.since, fact.since) || claim.adds && !fact.adds {
+	if len(claim.Since) > 0 && !restated(claim.Since, fact.Since) || claim.Adds && !fact.Adds {
 		return false
 	}
-	if slices.ContainsFunc(d.shared, func(p pair) bool { return !sameWord(p.fact, p.claim) }) {
+	if slices.ContainsFunc(d.shared, func(p pair) bool { return !english.SameWord(p.fact, p.claim) }) {
 		return false
 	}
-	if slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.negated != p.claim.negated }) &&
-		(fact.compound || claim.compound || !fact.shaped) {
+	if slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.Negated != p.claim.Negated }) &&
+		(fact.Compound || claim.Compound || !fact.Shaped) {
 		return false
 	}
-	if fact.tense == claim.tense || fact.announces && fact.tense == past || claim.announces && claim.tense == past {
+	if fact.Tense == claim.Tense || fact.Announces && fact.Tense == english.Past ||
+		claim.Announces && claim.Tense == english.Past {
 		return true
 	}
 	// "Is paid" and "was paid" agree. "Is the CFO" and "was the CFO" do not.
-	participle := slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.isPastForm() && p.claim.isPastForm() })
-	return participle && fact.tense != future && claim.tense != future
+	participle := slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.IsPastForm() && p.claim.IsPastForm() })
+	return participle && fact.Tense != english.Future && claim.Tense != english.Future
 }
 
-func restated(claim, fact []term) bool {
-	return slices.EqualFunc(claim, fact, func(c, f term) bool { return c.restates(&f) })
+func restated(claim, fact []english.Term) bool {
+	return slices.EqualFunc(claim, fact, func(c, f english.Term) bool { return c.Restates(&f) })
 }
 
 // anchored reports whether the statements share some of a topic, or have none, as "we use Jenkins" has none.
@@ -104,13 +107,15 @@ func (d *difference) anchored() bool {
 }
 
 func (d *difference) anchoredInTopic() bool {
-	return slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.inTopic || p.claim.inTopic })
+	return slices.ContainsFunc(d.shared, func(p pair) bool { return p.fact.InTopic || p.claim.InTopic })
 }
 
 // onlyRepeats reports whether the claim gives the fact's value again, and leaves out only qualifiers.
 func (d *difference) onlyRepeats() bool {
-	return len(d.claim.rest) == 0 && d.fact.rest.all(isPeriod) && d.sharedRest().any(isValue) && d.keepsHead() &&
-		!d.fact.compound && d.fact.negations == d.claim.negations && d.sameRoles() && d.sameTimeAndManner()
+	return len(d.claim.rest) == 0 && d.fact.rest.All(english.IsPeriod) && d.sharedRest().Any(english.IsValue) && d.keepsHead() &&
+		!d.fact.Compound && d.fact.Negations == d.claim.Negations &&
+		d.sameRoles() &&
+		d.sameTimeAndManner()
 }
 
 // keepsHead reports whether the claim shortens the fact's topic without changing it: "the price" for "the renewal price".
@@ -118,9 +123,10 @@ func (d *difference) keepsHead() bool {
 	if len(d.fact.topic) == 0 {
 		return true
 	}
-	if d.fact.topic.all(func(t *term) bool { return t.inSetting }) {
+	if d.fact.topic.All(func(t *english.Term) bool { return t.InSetting }) {
 		return true
 	}
-	head := d.fact.head()
-	return head != nil && isWord(head) && d.shares(head) && !d.fact.topic.any(isValue) && d.fact.topic.sense().states == 0
+	head := d.fact.Head()
+	return head != nil && english.IsWord(head) && d.shares(head) && !d.fact.topic.Any(english.IsValue) &&
+		d.fact.topic.Sense().States == 0
 }

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
 	"stale/memory/ingest/internal/sentence"
 	"stale/memory/ingest/mailtext"
@@ -68,51 +69,53 @@ func isConversation(lines []mailtext.Line) bool {
 }
 
 // isNoise reports whether a sentence is a banner, a fragment or the lead to a list, and so no claim at all.
-func isNoise(said string, s *statement) bool {
+func isNoise(said string, s *english.Statement) bool {
 	return !informs(s) || boilerplate().MatchString(said) || strings.HasSuffix(said, ":")
 }
 
 // worthKeeping judges a sentence whose pronouns have been replaced, as far as they could be. said is how it was written.
-func (e *extractor) worthKeeping(content, said string, s *statement) bool {
+func (e *extractor) worthKeeping(content, said string, s *english.Statement) bool {
 	values := 0
-	for i := range s.terms {
-		if isValue(&s.terms[i]) && !isPeriod(&s.terms[i]) {
+	for i := range s.Terms {
+		if english.IsValue(&s.Terms[i]) && !english.IsPeriod(&s.Terms[i]) {
 			values++
 		}
 	}
 	switch {
-	case s.commands,
+	case s.Commands,
 		speaksOfWriter().MatchString(content) && e.isConversation,
-		s.loose && !s.has(isValue) && e.isConversation,
+		s.Loose && !s.Has(english.IsValue) && e.isConversation,
 		isTalk(content, said):
 		return false
-	case e.FileName != "" && !e.isConversation && s.shaped:
+	case e.FileName != "" && !e.isConversation && s.Shaped:
 		return true
 	case feedLine().MatchString(said), values == 0 && goesOn().MatchString(said), e.sentences > 2 && isDebris(said, s):
 		return false
-	case len(s.terms) > maxFactTerms, values > maxFactValues, strings.Count(said, ": ") > 1 && e.sentences > 2:
+	case len(s.Terms) > maxFactTerms, values > maxFactValues, strings.Count(said, ": ") > 1 && e.sentences > 2:
 		return false
-	case !s.shaped:
+	case !s.Shaped:
 		// With no verb it is a note, a fragment, or a sentence in another language.
-		fragment := values == 0 && (!s.has(isWord) || e.sentences > 2 && s.has(func(t *term) bool { return t.link != "" }))
-		fragment = fragment || e.sentences > 2 && isAmount(&s.terms[0]) && !e.isItem
+		fragment := values == 0 &&
+			(!s.Has(english.IsWord) || e.sentences > 2 && s.Has(func(t *english.Term) bool { return t.Link != "" }))
+		fragment = fragment || e.sentences > 2 && english.IsAmount(&s.Terms[0]) && !e.isItem
 		if last, _ := utf8.DecodeLastRuneInString(said); e.sentences > 2 && !unicode.Is(unicode.Sentence_Terminal, last) {
-			fragment = !s.has(isMoney) && !s.has(isTime) && !e.isItem || fragment
+			fragment = !s.Has(isMoney) && !s.Has(english.IsTime) && !e.isItem || fragment
 		}
-		return 2*values <= len(s.terms) && !fragment && (!e.isConversation || e.isItem && s.has(isFigureOrDay))
+		return 2*values <= len(s.Terms) && !fragment && (!e.isConversation || e.isItem && s.Has(isFigureOrDay))
 	case !e.isConversation:
 		return true
 	}
-	named := s.has((*term).identifies) || e.settingFor(content, s) != ""
+	named := s.Has((*english.Term).Identifies) || e.settingFor(content, s) != ""
 	return values < maxFactValues && isForTheRecord(s, content, named)
 }
 
 // isDebris reports whether a sentence of a longer message is code, an advertisement, an aside or a piece of a list.
-func isDebris(said string, s *statement) bool {
+func isDebris(said string, s *english.Statement) bool {
 	// A numbered list that has lost its lines ends each item with the next one's number: "Eric Bass 8."
-	last := &s.terms[len(s.terms)-1]
-	afterValue := len(s.terms) > 1 && isValue(&s.terms[len(s.terms)-2])
-	endsInNumber := nextNumber().MatchString(said) && last.kind == number && last.link == "" && (!s.shaped || afterValue)
+	last := &s.Terms[len(s.Terms)-1]
+	afterValue := len(s.Terms) > 1 && english.IsValue(&s.Terms[len(s.Terms)-2])
+	endsInNumber := nextNumber().MatchString(said) && last.Kind == english.Number && last.Link == "" &&
+		(!s.Shaped || afterValue)
 	return endsInNumber || looksLikeCode().MatchString(said) || advertises().MatchString(said) || aside().MatchString(said)
 }
 
@@ -121,22 +124,24 @@ const maxFactValues = 5
 
 // isForTheRecord reports whether a sentence of a conversation gives a figure or a date, or says briefly how a named
 // thing stands.
-func isForTheRecord(s *statement, content string, named bool) bool {
-	if len(s.subject()) == 0 && !speaker().MatchString(content) || isCutShort(content) {
+func isForTheRecord(s *english.Statement, content string, named bool) bool {
+	if len(s.Subject()) == 0 && !speaker().MatchString(content) || isCutShort(content) {
 		return false
 	}
-	if s.has(isFigureOrDay) || s.has(isLong) || s.has(func(t *term) bool { return t.kind == email || t.kind == site }) {
+	if s.Has(isFigureOrDay) || s.Has(isLong) ||
+		s.Has(func(t *english.Term) bool { return t.Kind == english.Email || t.Kind == english.Site }) {
 		// A day alone makes no fact of an errand: "Joanie called Kara on Monday".
-		errand := s.tense == past && !s.signals() && !s.has(isAmount)
+		errand := s.Tense == english.Past && !s.Signals() && !s.Has(english.IsAmount)
 		// Nor does a day of the week fix an arrangement in time: "Jo is having lunch with Kara on Monday".
-		errand = errand || !s.has(isDefinite) && (!s.copular || underWay().MatchString(content))
-		return !errand && len(s.terms) <= maxTalkTerms && (named || s.has(isMoney) || len(s.subject()) > 1 && s.has(isTime))
+		errand = errand || !s.Has(isDefinite) && (!s.Copular || underWay().MatchString(content))
+		return !errand && len(s.Terms) <= maxTalkTerms &&
+			(named || s.Has(isMoney) || len(s.Subject()) > 1 && s.Has(english.IsTime))
 	}
-	stands := s.tense == present && !underWay().MatchString(content) && strings.HasSuffix(content, ".")
-	state := s.has(func(t *term) bool { return t.states != 0 || t.is(ending) })
-	identified := s.namesSubject() && !s.copular && (s.has(isNamedValue) || s.has(isDuty)) ||
-		s.copular && (s.classifies && s.namesSubject() || s.has(isNamedValue))
-	return len(s.terms) <= maxPlainTerms && len(s.subject()) > 0 && (stands && identified || state && len(s.subject()) > 1)
+	stands := s.Tense == english.Present && !underWay().MatchString(content) && strings.HasSuffix(content, ".")
+	state := s.Has(func(t *english.Term) bool { return t.States != 0 || t.Is(english.Ending) })
+	identified := s.NamesSubject() && !s.Copular && (s.Has(isNamedValue) || s.Has(isDuty)) ||
+		s.Copular && (s.Classifies && s.NamesSubject() || s.Has(isNamedValue))
+	return len(s.Terms) <= maxPlainTerms && len(s.Subject()) > 0 && (stands && identified || state && len(s.Subject()) > 1)
 }
 
 func isCutShort(content string) bool {
@@ -144,23 +149,27 @@ func isCutShort(content string) bool {
 }
 
 // isFigureOrDay leaves out "one", which is seldom a count: "one of our goals", "one another".
-func isFigureOrDay(t *term) bool {
-	return isAmount(t) && (t.kind != number || t.text != "one") || isTime(t) && t.kind != month && !t.inTopic
+func isFigureOrDay(t *english.Term) bool {
+	return english.IsAmount(t) && (t.Kind != english.Number || t.Text != "one") ||
+		english.IsTime(t) && t.Kind != english.Month && !t.InTopic
 }
 
-func isDefinite(t *term) bool { return isValue(t) && t.kind != weekday && !isPeriod(t) }
+func isDefinite(t *english.Term) bool {
+	return english.IsValue(t) && t.Kind != english.Weekday && !english.IsPeriod(t)
+}
 
-func isDuty(t *term) bool { return isPost(t) || t.is(holds) }
+func isDuty(t *english.Term) bool { return isPost(t) || t.Is(english.Holds) }
 
-func isNamedValue(t *term) bool { return t.identifies() && !t.inTopic }
+func isNamedValue(t *english.Term) bool { return t.Identifies() && !t.InTopic }
 
-func isMoney(t *term) bool { return t.kind == money || t.kind == percent }
+func isMoney(t *english.Term) bool { return t.Kind == english.Money || t.Kind == english.Percent }
 
 var underWay = lazy.Regexp(`\b(?:is|are|am) (?:\pL+ )?\pL+ing\b|\b(?:needs?|wants?|thinks?|knows?|says?|can|cannot)\b`)
 
 // isTalk reports whether a sentence asks, narrates, or would not be understood by itself.
 func isTalk(content, said string) bool {
-	return addressee().MatchString(said) || sympathy().MatchString(said) || narrates().MatchString(said) || leansOnContext(content)
+	return addressee().MatchString(said) || sympathy().MatchString(said) || narrates().MatchString(said) ||
+		leansOnContext(content)
 }
 
 func leansOnContext(content string) bool {
@@ -174,17 +183,17 @@ func leansOnContext(content string) bool {
 }
 
 // informs reports whether there is enough in a statement to be a claim.
-func informs(s *statement) bool {
-	switch len(s.terms) {
+func informs(s *english.Statement) bool {
+	switch len(s.Terms) {
 	case 0:
 		return false
 	case 1:
-		only := &s.terms[0]
-		return s.shaped &&
-			(!isWord(only) && !only.unsure || s.signals() || s.negations > 0 && !s.loose || s.loose && only.states != 0)
+		only := &s.Terms[0]
+		return s.Shaped &&
+			(!english.IsWord(only) && !only.Unsure || s.Signals() || s.Negations > 0 && !s.Loose || s.Loose && only.States != 0)
 	case 2:
-		return s.shaped || isValue(&s.terms[0]) != isValue(&s.terms[1]) || s.terms[1].states != 0 ||
-			s.terms[1].link != "" && (isName(&s.terms[1]) || s.terms[0].is(verb))
+		return s.Shaped || english.IsValue(&s.Terms[0]) != english.IsValue(&s.Terms[1]) || s.Terms[1].States != 0 ||
+			s.Terms[1].Link != "" && (english.IsName(&s.Terms[1]) || s.Terms[0].Is(english.Verb))
 	}
 	return true
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
 )
 
@@ -14,9 +15,9 @@ const usualSimilarity = 0.55
 
 // sortOut settles the findings that need no model, and returns the others, likeliest first.
 func sortOut(claim Claim, found []*finding) (open []*finding) {
-	var outright *statement
+	var outright *english.Statement
 	if text := unhedged(claim.Content); text != claim.Content {
-		outright = parse(text)
+		outright = english.Parse(text)
 	}
 	for _, f := range found {
 		f.seemsApart = f.relation == faraway
@@ -24,11 +25,11 @@ func sortOut(claim Claim, found []*finding) (open []*finding) {
 		switch {
 		case f.seemsApart:
 			open = append(open, f)
-		case outright != nil && differ(f.fact.statement, outright).judge() == replaces:
+		case outright != nil && differ(f.fact.Statement, outright).judge() == replaces:
 			f.relation = doubtful
 		case f.accountsCompete(), f.isEdit(), f.handsOver(), f.onlyValuesCompete(), f.namesAnotherPrice(), f.turnsSubject():
 			f.relation = doubtful
-		case !f.fact.shaped && !f.claim.shaped && f.likeness() >= 0.6:
+		case !f.fact.Shaped && !f.claim.Shaped && f.likeness() >= 0.6:
 			// The models know only English, in which these may not be.
 			f.relation = doubtful
 		default:
@@ -38,7 +39,10 @@ func sortOut(claim Claim, found []*finding) (open []*finding) {
 	for _, f := range open {
 		f.odds = f.oddsByWords(claim.InPassing)
 	}
-	open = slices.DeleteFunc(open, func(f *finding) bool { return f.odds+oddsBySimilarity(f.mostSimilarity()) <= leastOdds })
+	open = slices.DeleteFunc(
+		open,
+		func(f *finding) bool { return f.odds+oddsBySimilarity(f.mostSimilarity()) <= leastOdds },
+	)
 	slices.SortStableFunc(open, func(a, b *finding) int { return cmp.Compare(b.likeness(), a.likeness()) })
 	return open
 }
@@ -49,18 +53,19 @@ func (f *finding) judgeByWords() relation {
 	if f.seemsApart {
 		return unrelated
 	}
-	if was, is := d.swappedWords(); len(was) > 0 && was.sense().themes&is.sense().themes == 0 {
+	if was, is := d.swappedWords(); len(was) > 0 && was.Sense().Themes&is.Sense().Themes == 0 {
 		return unrelated
 	}
-	changes := d.claim.tellsOfChange() && !d.claim.rest.any(isAmount)
-	differs := d.statesCompete() || changes || d.valuesCompete() || d.fact.rest.any(isName) && d.claim.rest.any(isName)
+	changes := d.claim.TellsOfChange() && !d.claim.rest.Any(english.IsAmount)
+	differs := d.statesCompete() || changes || d.valuesCompete() ||
+		d.fact.rest.Any(english.IsName) && d.claim.rest.Any(english.IsName)
 	keeps := d.keptOfFact() >= 0.4 || d.keepsSubject() && d.claim.count() <= 2
 	return doubtIf(d.likeness() >= 0.6 || differs && keeps && f.odds+oddsBySimilarity(usualSimilarity) > 0)
 }
 
 // mayBear reports whether the statements have anything in common that words can show.
 func (d *difference) mayBear() bool {
-	return len(d.shared) > 0 || d.valuesCompete() || d.claim.tellsOfChange()
+	return len(d.shared) > 0 || d.valuesCompete() || d.claim.TellsOfChange()
 }
 
 // mostSimilarity is about as similar as the embedding model finds statements that share so much.
@@ -84,7 +89,7 @@ func unhedged(content string) string {
 // plainly words a statement for the models.
 func plainly(content string) string {
 	content = longLink().ReplaceAllString(unhedged(content), "$1")
-	if setting, rest := cutSetting(content); setting != "" {
+	if setting, rest := english.CutSetting(content); setting != "" {
 		return setting + ": " + rest
 	}
 	return content
@@ -93,7 +98,7 @@ func plainly(content string) string {
 // isEdit reports whether the claim is the fact with a few of its terms changed or taken out. The models overlook a
 // small change in a long sentence.
 func (d *difference) isEdit() bool {
-	changes := d.fact.count() > 0 || d.fact.negations != d.claim.negations
+	changes := d.fact.count() > 0 || d.fact.Negations != d.claim.Negations
 	return changes && len(d.shared) >= longFrame && d.likeness() >= 0.6
 }
 
@@ -101,47 +106,48 @@ func (d *difference) isEdit() bool {
 // entailment model is weak on those.
 func (d *difference) onlyValuesCompete() bool {
 	sameTopic := d.sharedTopic() > 0 && len(d.fact.topic)+len(d.claim.topic) == 0
-	return sameTopic && d.valuesCompete() && d.fact.rest.all(isValue) && d.claim.rest.all(isValue)
+	return sameTopic && d.valuesCompete() && d.fact.rest.All(english.IsValue) && d.claim.rest.All(english.IsValue)
 }
 
 // turnsSubject reports whether the claim gives the fact's subject another state, says only that it has ended, or
 // speaks of it as going on although it has.
 func (d *difference) turnsSubject() bool {
-	goesOn := d.claim.tense == present && d.claim.negations == 0 && !d.claim.rest.any(isAmount) && !d.claim.rest.any(isEnd)
+	goesOn := d.claim.Tense == english.Present && d.claim.Negations == 0 && !d.claim.rest.Any(english.IsAmount) &&
+		!d.claim.rest.Any(isEnd)
 	return d.keepsSubject() && d.statesCompete() ||
 		d.claim.onlyEnds() && d.anchoredInTopic() ||
-		d.fact.onlyEnds() && d.fact.tense == past && goesOn && len(d.claim.topic) == 0
+		d.fact.onlyEnds() && d.fact.Tense == english.Past && goesOn && len(d.claim.topic) == 0
 }
 
 // onlyEnds reports whether all that a statement adds is an end: "the offsite has been called off".
 func (s *side) onlyEnds() bool {
-	return s.count() == 1 && s.rest.any(isEnd) && s.tense != future && s.tellsOfChange()
+	return s.count() == 1 && s.rest.Any(isEnd) && s.Tense != english.Future && s.TellsOfChange()
 }
 
-func isEnd(t *term) bool { return t.is(ending | turning) }
+func isEnd(t *english.Term) bool { return t.Is(english.Ending | english.Turning) }
 
 // namesAnotherPrice reports whether the claim briefly gives another sum for what the fact prices, and no other name for
 // that sum: "Acme wants $12,000 for the renewal".
 func (d *difference) namesAnotherPrice() bool {
 	const brief = 3
-	isPrice := func(t *term) bool { return t.key == "price" }
-	return len(d.fact.topic) == 1 && d.fact.topic.all(isPrice) && d.anchoredInTopic() &&
-		d.fact.rest.any(isMoney) && d.claim.rest.any(isMoney) && !d.claim.copular && d.claim.count() <= brief
+	isPrice := func(t *english.Term) bool { return t.Key == "price" }
+	return len(d.fact.topic) == 1 && d.fact.topic.All(isPrice) && d.anchoredInTopic() &&
+		d.fact.rest.Any(isMoney) && d.claim.rest.Any(isMoney) && !d.claim.Copular && d.claim.count() <= brief
 }
 
 // statesCompete reports whether each statement has a state that rules out the other's: fixed and reopened.
 func (d *difference) statesCompete() bool {
-	return d.fact.rest.sense().states&d.claim.rest.sense().states != 0
+	return d.fact.rest.Sense().States&d.claim.rest.Sense().States != 0
 }
 
 // keepsSubject reports whether the fact mentions all of the claim's subject.
 func (d *difference) keepsSubject() bool {
-	subject := d.claim.subject()
-	return len(subject) > 0 && subject.all(d.shares)
+	subject := d.claim.Subject()
+	return len(subject) > 0 && subject.All(d.shares)
 }
 
 // keptOfFact is the share of the fact's words and names that the claim repeats.
 func (d *difference) keptOfFact() float64 {
-	lost := d.fact.unshared().without(func(t *term) bool { return isValue(t) && !t.label })
+	lost := d.fact.unshared().Without(func(t *english.Term) bool { return english.IsValue(t) && !t.Label })
 	return float64(len(d.shared)) / float64(max(1, len(d.shared)+len(lost)))
 }

@@ -3,6 +3,7 @@ package claims
 import (
 	"strings"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
 	"stale/memory/ingest/mailtext"
 )
@@ -48,7 +49,7 @@ func passagesOf(text string, lines []mailtext.Line) []passage {
 			}
 			title = l
 			l.Text = ""
-		case !listed && strings.HasSuffix(title.Text, ":") && strings.TrimSpace(text[title.End():l.Start]) == "" && !parse(l.Text).shaped:
+		case !listed && strings.HasSuffix(title.Text, ":") && strings.TrimSpace(text[title.End():l.Start]) == "" && !english.Parse(l.Text).Shaped:
 			// It was no heading, but a field with its value below.
 			found = append(found, passage{start: title.Start, end: l.End()})
 			heading = above
@@ -69,8 +70,9 @@ func isTitle(lines []mailtext.Line) bool {
 	if len(text) > 80 || mailtext.NextText(lines[1:]) == "" || strings.ContainsAny(text[len(text)-1:], ".,!") {
 		return false
 	}
-	s := parse(withoutAsides(text))
-	return (lines[1].Text == "" || subjectLine().MatchString(text)) && !s.copular && !s.signals() && !s.has(isAmount) &&
+	s := english.Parse(withoutAsides(text))
+	return (lines[1].Text == "" || subjectLine().MatchString(text)) && !s.Copular && !s.Signals() &&
+		!s.Has(english.IsAmount) &&
 		!talk().MatchString(withoutAsides(text))
 }
 
@@ -81,7 +83,7 @@ func isHeading(text string) bool {
 	if strings.HasSuffix(strings.TrimRight(text, "*_"), ":") {
 		return strings.Count(text, " ") < 5 && !tellsValue(text)
 	}
-	return strings.HasPrefix(strings.TrimLeft(text, "#"), " ") && !parse(text).copular
+	return strings.HasPrefix(strings.TrimLeft(text, "#"), " ") && !english.Parse(text).Copular
 }
 
 // continues reports whether a line break is only wrapping, or leads from a colon to its value.
@@ -90,13 +92,14 @@ func continues(previous, text string) bool {
 		return false
 	}
 	last := strings.ToLower(previous[strings.LastIndexByte(previous, ' ')+1:])
-	p, _ := known().phraseAt(pieces{{lower: last}})
+	p, _ := english.Known().PhraseAt(english.Pieces{{Lower: last}})
 	if last == "the" ||
-		strings.Count(previous, " ") > 1 && (p.role.isLink() || p.role == is || p.role == joiner || p.role == article) {
+		strings.Count(previous, " ") > 1 &&
+			(p.Role.IsLink() || p.Role == english.Is || p.Role == english.Joiner || p.Role == english.Article) {
 		return true
 	}
 	return strings.HasSuffix(previous, ":") ||
-		len(previous) >= wrapWidth && (!capitalised(text) || strings.HasSuffix(previous, ","))
+		len(previous) >= wrapWidth && (!english.Capitalised(text) || strings.HasSuffix(previous, ","))
 }
 
 var clauseBreak = lazy.Regexp(`(?:;|,? and|,? but|, so)\s+`)
@@ -117,13 +120,13 @@ func clausesOf(sentence string) []string {
 }
 
 func standsAlone(clause string) bool {
-	s := parse(clause)
+	s := english.Parse(clause)
 	first, _, _ := strings.Cut(clause, " and ")
-	return s.shaped && !s.loose && !strings.Contains(clause, ":") && s.head() != nil && len(s.terms) > 1 &&
-		!s.terms[len(s.terms)-1].inTopic && len(parse(first).terms) <= longFrame+1
+	return s.Shaped && !s.Loose && !strings.Contains(clause, ":") && s.Head() != nil && len(s.Terms) > 1 &&
+		!s.Terms[len(s.Terms)-1].InTopic && len(english.Parse(first).Terms) <= longFrame+1
 }
 
 // opensSubject tells "and the fee is" from "and fees are", which may lean on what came before.
 func opensSubject(clause string) bool {
-	return capitalised(clause) || strings.HasPrefix(clause, "the ") || strings.HasPrefix(clause, "our ")
+	return english.Capitalised(clause) || strings.HasPrefix(clause, "the ") || strings.HasPrefix(clause, "our ")
 }

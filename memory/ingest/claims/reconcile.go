@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/lists"
 )
 
@@ -74,10 +75,10 @@ func Related(claim Claim, facts []Fact) []Fact {
 
 // lineUp returns the facts that the rules do not find unrelated to the claim.
 func lineUp(claim Claim, facts []Fact) []*finding {
-	said := parse(claim.Content)
+	said := english.Parse(claim.Content)
 	var found []*finding
 	for _, fact := range facts {
-		f := &finding{Fact: fact, difference: differ(parse(fact.Content), said), relation: repeats}
+		f := &finding{Fact: fact, difference: differ(english.Parse(fact.Content), said), relation: repeats}
 		if fact.Content != claim.Content {
 			f.relation = f.judgeInPlace(claim.Today)
 		}
@@ -97,19 +98,19 @@ func (f *finding) judgeInPlace(today time.Time) relation {
 	replacing := found == replaces || found == mayReplace
 	sameTopic := f.sharedTopic() > 0 && len(f.fact.topic)+len(f.claim.topic) == 0
 	switch {
-	case f.fact.startsAfter(today) != f.claim.startsAfter(today):
+	case f.fact.StartsAfter(today) != f.claim.StartsAfter(today):
 		return unrelated
-	case replacing && f.claim.startsAfter(today) && !f.claim.start(today).Equal(f.fact.start(today)):
+	case replacing && f.claim.StartsAfter(today) && !f.claim.Start(today).Equal(f.fact.Start(today)):
 		// Each value will hold from its own day.
 		return unrelated
-	case f.Origin == SameMessage && (found != replaces || !f.claim.announces):
+	case f.Origin == SameMessage && (found != replaces || !f.claim.Announces):
 		return unrelated
-	case f.Origin == EarlierVersion && (replacing || sameTopic && f.fact.copular && f.claim.copular):
+	case f.Origin == EarlierVersion && (replacing || sameTopic && f.fact.Copular && f.claim.Copular):
 		return replaces
 	case f.Origin == EarlierVersion:
 		// It will be retracted.
 		return unrelated
-	case f.Origin == Elsewhere && replacing && f.claim.isVague():
+	case f.Origin == Elsewhere && replacing && f.claim.IsVague():
 		return doubtful
 	}
 	return found
@@ -146,7 +147,7 @@ func having(found []*finding, relations ...relation) []*finding {
 // agree reports whether the facts all say the same.
 func agree(found []*finding) bool {
 	return !slices.ContainsFunc(
-		found[1:], func(f *finding) bool { return differ(found[0].fact.statement, f.fact.statement).judge() != repeats },
+		found[1:], func(f *finding) bool { return differ(found[0].fact.Statement, f.fact.Statement).judge() != repeats },
 	)
 }
 

@@ -6,15 +6,16 @@ import (
 	"strings"
 	"unicode"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
 	"stale/memory/ingest/mailtext"
 )
 
 // asSetting returns a title as it is to stand before a claim, or "" if it names no subject.
 func asSetting(title string) string {
-	title = strings.Join(strings.Fields(strings.NewReplacer(":", " ", settingMark, ", ").Replace(title)), " ")
+	title = strings.Join(strings.Fields(strings.NewReplacer(":", " ", english.SettingMark, ", ").Replace(title)), " ")
 	title = upperFirst(strings.Trim(title, `#*_.,!?-"' `))
-	if setting, _ := cutSetting(withSetting(title, "a b")); len(namesIn(setting)) == 0 {
+	if setting, _ := english.CutSetting(english.WithSetting(title, "a b")); len(english.NamesIn(setting)) == 0 {
 		return ""
 	}
 	return title
@@ -47,24 +48,24 @@ var (
 
 // namedIn returns the names that a later sentence may be about. If the sentence's subject has one, it is the only one.
 func namedIn(sentence string) []string {
-	s := parse(sentence)
+	s := english.Parse(sentence)
 	var all, subject []string
 	for _, phrase := range namePhrase().FindAllString(sentence[:min(len(sentence), mailtext.MaxMarkerBytes)], -1) {
 		first, rest, _ := strings.Cut(phrase, " ")
-		if p, grammar := known().phraseAt(pieces{{lower: strings.ToLower(first)}}); grammar && p.role != "" {
+		if p, grammar := english.Known().PhraseAt(english.Pieces{{Lower: strings.ToLower(first)}}); grammar && p.Role != "" {
 			phrase = rest
 		}
-		names := namesIn(phrase)
+		names := english.NamesIn(phrase)
 		if len(names) == 0 || isAside(sentence, phrase) {
 			continue
 		}
-		at := slices.IndexFunc(s.terms, func(t term) bool { return t.key == names[0].key && t.identifies() })
+		at := slices.IndexFunc(s.Terms, func(t english.Term) bool { return t.Key == names[0].Key && t.Identifies() })
 		// A sentence's first word has a capital whatever it is, so it is a name only if it is the subject.
-		if at < 0 || strings.HasPrefix(sentence, phrase) && !s.terms[at].inTopic && !strings.Contains(phrase, " ") {
+		if at < 0 || strings.HasPrefix(sentence, phrase) && !s.Terms[at].InTopic && !strings.Contains(phrase, " ") {
 			continue
 		}
 		all = append(all, phrase)
-		if s.terms[at].inTopic {
+		if s.Terms[at].InTopic {
 			subject = append(subject, phrase)
 		}
 	}
@@ -83,9 +84,9 @@ func isAside(sentence, name string) bool {
 }
 
 // mentionsSetting reports whether the statement has one of the names in a setting.
-func mentionsSetting(s *statement, setting string) bool {
-	return slices.ContainsFunc(namesIn(setting), func(name term) bool {
-		return slices.ContainsFunc(s.terms, func(t term) bool { return t.key == name.key && !isYear(t.key) })
+func mentionsSetting(s *english.Statement, setting string) bool {
+	return slices.ContainsFunc(english.NamesIn(setting), func(name english.Term) bool {
+		return slices.ContainsFunc(s.Terms, func(t english.Term) bool { return t.Key == name.Key && !english.IsYear(t.Key) })
 	})
 }
 
@@ -112,14 +113,14 @@ func topicsOf(message Message) map[string]bool {
 
 // Topic returns a text that is equal for two statements about the same attribute of the same subject.
 func Topic(content string) string {
-	s := parse(content)
-	if s.shaped && len(s.subject()) > 0 {
-		s.terms = s.part(true)
+	s := english.Parse(content)
+	if s.Shaped && len(s.Subject()) > 0 {
+		s.Terms = s.Part(true)
 	}
 	var keys []string
-	for _, t := range s.terms {
-		if t.inTopic || !isValue(&t) {
-			keys = append(keys, t.key)
+	for _, t := range s.Terms {
+		if t.InTopic || !english.IsValue(&t) {
+			keys = append(keys, t.Key)
 		}
 	}
 	return strings.Join(keys, " ")

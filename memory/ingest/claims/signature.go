@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
 	"stale/memory/ingest/mailtext"
 )
@@ -22,7 +23,7 @@ func ownWords(text string) (lines []mailtext.Line, forwardedFrom int) {
 }
 
 func isSignedName(text string) bool {
-	return len(text) <= mailtext.MaxMarkerBytes && signedName().MatchString(text) && !parse(text).shaped ||
+	return len(text) <= mailtext.MaxMarkerBytes && signedName().MatchString(text) && !english.Parse(text).Shaped ||
 		isTeamName(text)
 }
 
@@ -32,20 +33,20 @@ func isTeamName(text string) bool {
 		return false
 	}
 	found := teamName().FindStringSubmatch(text)
-	return found != nil && !slices.ContainsFunc(readTerms(found[1]), func(t term) bool {
-		action := t.is(verb) && !strings.EqualFold(t.text, "support")
-		joinsWords := t.role == filler || t.role == comma || t.role == joiner || t.role.isLink()
-		grammar := t.role != "" && !joinsWords
-		return t.is(ending|turning) || action || t.states != 0 || grammar
+	return found != nil && !slices.ContainsFunc(english.ReadTerms(found[1]), func(t english.Term) bool {
+		action := t.Is(english.Verb) && !strings.EqualFold(t.Text, "support")
+		joinsWords := t.Role == english.Filler || t.Role == english.Comma || t.Role == english.Joiner || t.Role.IsLink()
+		grammar := t.Role != "" && !joinsWords
+		return t.Is(english.Ending|english.Turning) || action || t.States != 0 || grammar
 	})
 }
 
 // tellsValue reports whether text is a whole sentence with a value in it, which is too much to pass over as talk.
 func tellsValue(text string) bool {
 	var linked, valued bool
-	for _, t := range readTerms(text) {
-		linked = linked || t.role == is || t.role == moved || t.role == now || t.role == will
-		valued = valued || linked && (t.kind.isAmount() || t.kind.isTime() && !t.unsure || t.kind == code)
+	for _, t := range english.ReadTerms(text) {
+		linked = linked || t.Role == english.Is || t.Role == english.Moved || t.Role == english.Now || t.Role == english.Will
+		valued = valued || linked && (t.Kind.IsAmount() || t.Kind.IsTime() && !t.Unsure || t.Kind == english.Code)
 	}
 	return valued
 }

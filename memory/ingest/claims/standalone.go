@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
 	"stale/memory/ingest/internal/sentence"
 )
@@ -55,7 +56,7 @@ func titleOf(message Message, passages []passage) string {
 	}
 	// "Acme contract" is a title, and "Acme" may be the first of several sections.
 	if title := asSetting(first); title != "" && len(passages) > 0 && (isHeading(first) || passages[0].heading == title) &&
-		(len(namesIn(title)) < len(strings.Fields(title)) || passages[len(passages)-1].heading == title) {
+		(len(english.NamesIn(title)) < len(strings.Fields(title)) || passages[len(passages)-1].heading == title) {
 		return title
 	}
 	return asSetting(fileTitle(message.FileName))
@@ -101,13 +102,13 @@ var namesParty = anchored(`(?:customer|client|vendor|supplier|company|account|pr
 
 // lowerFirstWord takes a sentence's first word for a plain one, despite its capital, if it is a field's label, a usual
 // word, or one that the message also has in lower case.
-func (e *extractor) lowerFirstWord(content string, s *statement) {
-	if len(s.terms) == 0 || !isName(&s.terms[0]) || !strings.HasPrefix(content, s.terms[0].text) {
+func (e *extractor) lowerFirstWord(content string, s *english.Statement) {
+	if len(s.Terms) == 0 || !english.IsName(&s.Terms[0]) || !strings.HasPrefix(content, s.Terms[0].Text) {
 		return
 	}
-	first := &s.terms[0]
-	if e.isField || known().usual[first.key] || e.plainWords()[strings.ToLower(first.text)] {
-		first.kind = word
+	first := &s.Terms[0]
+	if e.isField || english.Known().Usual[first.Key] || e.plainWords()[strings.ToLower(first.Text)] {
+		first.Kind = english.Word
 	}
 }
 
@@ -115,7 +116,7 @@ func (e *extractor) lowerFirstWord(content string, s *statement) {
 func plainWordsOf(text string) map[string]bool {
 	words := map[string]bool{}
 	for word := range strings.FieldsSeq(text) {
-		if !capitalised(word) {
+		if !english.Capitalised(word) {
 			words[strings.TrimRight(word, ".,;:!?")] = true
 		}
 	}
@@ -123,7 +124,7 @@ func plainWordsOf(text string) map[string]bool {
 }
 
 // settingFor returns what a claim needs to say which thing it is about, or "" if it says so itself.
-func (e *extractor) settingFor(content string, s *statement) string {
+func (e *extractor) settingFor(content string, s *english.Statement) string {
 	var parts []string
 	add := func(part string) {
 		known := slices.ContainsFunc(parts, func(earlier string) bool { return strings.Contains(earlier, part) })
@@ -136,26 +137,26 @@ func (e *extractor) settingFor(content string, s *statement) string {
 		// Two customers' price lists have the same rows, so even a claim that names its row needs the title.
 		add(e.title)
 	}
-	if !s.namesSubject() {
+	if !s.NamesSubject() {
 		heading := cmp.Or(e.heading, e.title)
 		add(heading)
-		topic := len(s.part(true))
-		followsOn := len(e.named) <= 2 && topic > 0 && topic <= 2 && !s.loose && !s.has(isName)
+		topic := len(s.Part(true))
+		followsOn := len(e.named) <= 2 && topic > 0 && topic <= 2 && !s.Loose && !s.Has(english.IsName)
 		switch {
 		case e.isField && e.party != "" && !namesParty().MatchString(content):
 			add(e.party)
 		case followsOn && (e.justNamed && !isDocument || heading == ""):
 			add(asSetting(strings.Join(e.named, ", ")))
 		}
-		if len(parts) == 0 && isDocument && !s.has(isName) {
+		if len(parts) == 0 && isDocument && !s.Has(english.IsName) {
 			add(fileSetting(e.FileName))
 		}
-		if len(parts) == 0 && e.isField && !s.has(isAmount) && !s.has(isTime) && len(s.part(true)) > 0 {
+		if len(parts) == 0 && e.isField && !s.Has(english.IsAmount) && !s.Has(english.IsTime) && len(s.Part(true)) > 0 {
 			add(asSetting(nameOf(e.Author)))
 		}
 	}
 	setting := strings.Join(parts, ", ")
-	if own, _ := cutSetting(content); own != "" || len(setting) > maxSettingBytes {
+	if own, _ := english.CutSetting(content); own != "" || len(setting) > english.MaxSettingBytes {
 		return ""
 	}
 	return setting
@@ -196,7 +197,7 @@ func (e *extractor) withSubject(content string) (named string, sure bool) {
 func onlyName(title string) string {
 	var names []string
 	for word := range strings.FieldsSeq(title) {
-		if len(namesIn(word)) > 0 {
+		if len(english.NamesIn(word)) > 0 {
 			names = append(names, word)
 		}
 	}
@@ -216,11 +217,11 @@ func singular(verb string) string {
 	if form, irregular := singulars[strings.ReplaceAll(verb, "’", "'")]; irregular {
 		return form
 	}
-	t := wordTerm(verb)
-	t.text = verb
-	p, grammar := known().phraseAt(pieces{{lower: verb}})
+	t := english.WordTerm(verb)
+	t.Text = verb
+	p, grammar := english.Known().PhraseAt(english.Pieces{{Lower: verb}})
 	switch {
-	case t.isPastForm(), grammar && p.role != "" && p.role != moved, unchanging().MatchString(verb):
+	case t.IsPastForm(), grammar && p.Role != "" && p.Role != english.Moved, unchanging().MatchString(verb):
 		return verb
 	case strings.HasSuffix(verb, "s"),
 		strings.HasSuffix(verb, "sh"),
@@ -275,8 +276,9 @@ func withDates(content string, sent time.Time) (dated string, sure bool) {
 		found := content[at[0]:at[1]]
 		before := strings.ToLower(content[max(0, at[0]-4):at[0]])
 		// "USA Today" is a name, and "the last year" and "ships in 3 days" are spans.
-		if at[0] > 0 && capitalised(found) || before == "the " ||
-			strings.HasPrefix(found, "in ") && parse(content).tense != future && !happensOnce().MatchString(content[:at[0]]) {
+		if at[0] > 0 && english.Capitalised(found) || before == "the " ||
+			strings.HasPrefix(found, "in ") && english.Parse(content).Tense != english.Future &&
+				!happensOnce().MatchString(content[:at[0]]) {
 			continue
 		}
 		phrase, possessive := strings.CutSuffix(strings.ReplaceAll(strings.ToLower(found), "’", "'"), "'s")
@@ -286,7 +288,7 @@ func withDates(content string, sent time.Time) (dated string, sure bool) {
 		} else if standsAsAdverb(content[:at[0]], content[at[1]:]) {
 			text = prepositionFor(phrase) + text
 		}
-		if at[0] == 0 && capitalised(found) {
+		if at[0] == 0 && english.Capitalised(found) {
 			text = strings.ToUpper(text[:1]) + text[1:]
 		}
 		out.WriteString(content[done:at[0]] + text)
@@ -322,7 +324,7 @@ func resolve(words []string, sent time.Time) (text string, sure bool) {
 	if words[0] == "in" {
 		n, err := strconv.Atoi(words[1])
 		if err != nil {
-			n = max(smallWords[words[1]], 1)
+			n = max(english.SmallWords[words[1]], 1)
 		}
 		if strings.HasPrefix(words[2], "month") {
 			return "in " + monthAfter(sent, n), true
@@ -342,7 +344,7 @@ func resolve(words []string, sent time.Time) (text string, sure bool) {
 	case "year":
 		return fmt.Sprint(sent.Year() + step), true
 	}
-	ahead := (weekdays[words[1]] - 1 - int(sent.Weekday()) + 7) % 7
+	ahead := (english.Weekdays[words[1]] - 1 - int(sent.Weekday()) + 7) % 7
 	switch {
 	case step < 0:
 		return day(ahead - 7), true

@@ -3,6 +3,8 @@ package claims
 import (
 	"slices"
 	"strings"
+
+	"stale/memory/ingest/internal/english"
 )
 
 // These rules decide when a claim replaces a fact with no person asked.
@@ -11,31 +13,32 @@ import (
 func (d *difference) swapsValue() bool {
 	was := d.fact.rest
 	is := d.claim.rest
-	if !is.any(isPeriod) {
-		was = was.without(isPeriod)
+	if !is.Any(english.IsPeriod) {
+		was = was.Without(english.IsPeriod)
 	}
-	if len(was) == 0 || len(is) == 0 || !d.sameRoles() || !d.linksAgree(was[0].link, is[0].link) {
+	if len(was) == 0 || len(is) == 0 || !d.sameRoles() || !d.linksAgree(was[0].Link, is[0].Link) {
 		return false
 	}
-	if was.any(isName) && is.any(isName) {
+	if was.Any(english.IsName) && is.Any(english.IsName) {
 		return isOneName(was) && isOneName(is)
 	}
-	return slices.EqualFunc(was, is, func(a, b *term) bool {
-		if isWord(a) || isWord(b) {
-			return len(is) == 1 && a.states&b.states != 0
+	return slices.EqualFunc(was, is, func(a, b *english.Term) bool {
+		if english.IsWord(a) || english.IsWord(b) {
+			return len(is) == 1 && a.States&b.States != 0
 		}
-		sameKind := a.kind == b.kind || a.isFigure() && b.isFigure() && a.kind != year && b.kind != year ||
-			a.kind == money && b.kind == number
+		sameKind := a.Kind == b.Kind || a.IsFigure() && b.IsFigure() && a.Kind != english.Year && b.Kind != english.Year ||
+			a.Kind == english.Money && b.Kind == english.Number
 		// An equal key is the same value with more detail, unless both details are given.
-		return sameKind && !isPeriod(a) && a.unsure == b.unsure && (a.key != b.key || a.detail != "") &&
-			d.linksAgree(a.link, b.link)
+		return sameKind && !english.IsPeriod(a) && a.Unsure == b.Unsure && (a.Key != b.Key || a.Detail != "") &&
+			d.linksAgree(a.Link, b.Link)
 	})
 }
 
 // isOneName accepts a name or a street address, and not a name that is followed by a condition.
-func isOneName(ts terms) bool {
-	return ts.all(func(t *term) bool {
-		return (isName(t) || t.isFigure()) && (t == ts[0] || t.link == "" || t.link == near && isName(t))
+func isOneName(ts english.Terms) bool {
+	return ts.All(func(t *english.Term) bool {
+		return (english.IsName(t) || t.IsFigure()) &&
+			(t == ts[0] || t.Link == "" || t.Link == english.Near && english.IsName(t))
 	})
 }
 
@@ -44,20 +47,20 @@ func (d *difference) judgeSwap() relation {
 	fact := &d.fact
 	claim := &d.claim
 	frame := d.sharedRest()
-	picks := claim.rest.any((*term).identifies)
-	if picks && frame.sense().is(many) && fact.negations == claim.negations && len(claim.former) == 0 {
-		return doubtIf(len(d.shared) >= longFrame || claim.announces && len(frame) > 1)
+	picks := claim.rest.Any((*english.Term).Identifies)
+	if picks && frame.Sense().Is(english.Many) && fact.Negations == claim.Negations && len(claim.Former) == 0 {
+		return doubtIf(len(d.shared) >= longFrame || claim.Announces && len(frame) > 1)
 	}
-	if claim.adds && !fact.adds {
+	if claim.Adds && !fact.Adds {
 		return unrelated
 	}
-	if fact.negations+claim.negations > 0 || fact.loose || claim.loose || !d.formerFits() || !d.oneSlot(frame) {
+	if fact.Negations+claim.Negations > 0 || fact.Loose || claim.Loose || !d.formerFits() || !d.oneSlot(frame) {
 		return doubtful
 	}
 	if len(fact.topic) == 0 {
 		return replaces
 	}
-	if claim.announces && d.keepsHead() {
+	if claim.Announces && d.keepsHead() {
 		return mayReplace
 	}
 	return doubtful
@@ -65,65 +68,73 @@ func (d *difference) judgeSwap() relation {
 
 // formerFits reports whether the value that the claim says it replaces, if any, is the fact's.
 func (d *difference) formerFits() bool {
-	return !slices.ContainsFunc(d.claim.former, func(t term) bool { return !isPeriod(&t) && !d.fact.rest.any(t.restates) })
+	return !slices.ContainsFunc(
+		d.claim.Former,
+		func(t english.Term) bool { return !english.IsPeriod(&t) && !d.fact.rest.Any(t.Restates) },
+	)
 }
 
 // oneSlot reports whether the frame, which is what both statements say around the value, has room for one value only.
-func (d *difference) oneSlot(frame terms) bool {
+func (d *difference) oneSlot(frame english.Terms) bool {
 	fact := &d.fact
 	claim := &d.claim
 	values := claim.rest
-	if isWord(values[0]) {
-		return !claim.compound && !fact.compound
+	if english.IsWord(values[0]) {
+		return !claim.Compound && !fact.Compound
 	}
 	// Two things that happened can both have happened.
-	if isEvent(claim.statement, frame) && !claim.announces || isEvent(fact.statement, frame) && !claim.announces {
+	if isEvent(claim.Statement, frame) && !claim.Announces || isEvent(fact.Statement, frame) && !claim.Announces {
 		return false
 	}
-	if values.all(isAmount) {
+	if values.All(english.IsAmount) {
 		// A second figure after "for" is a condition: $9 for 20 seats.
-		return len(values) == 1 || !values.any(func(t *term) bool { return t.link == forr })
+		return len(values) == 1 || !values.Any(func(t *english.Term) bool { return t.Link == english.For })
 	}
-	if len(values) > 1 && !values.all(isTime) && !values.any(isName) {
+	if len(values) > 1 && !values.All(english.IsTime) && !values.Any(english.IsName) {
 		return false
 	}
-	if values.any(func(b *term) bool { return fact.rest.any(func(a *term) bool { return spelledAlike(a, b) }) }) ||
+	if values.Any(func(b *english.Term) bool {
+		return fact.rest.Any(func(a *english.Term) bool { return spelledAlike(a, b) })
+	}) ||
 		d.splitsName() {
 		return false
 	}
-	if frame.any(isAmount) && values[0].link != "" && !frame.sense().is(single) {
+	if frame.Any(english.IsAmount) && values[0].Link != "" && !frame.Sense().Is(english.Single) {
 		return false
 	}
-	if len(frame) > 0 && values.all(isTime) && !frame.any(isTime) && !claim.compound &&
-		(frame[0].is(single) || frame[0].is(passive) && claim.copular) {
+	if len(frame) > 0 && values.All(english.IsTime) && !frame.Any(english.IsTime) && !claim.Compound &&
+		(frame[0].Is(english.Single) || frame[0].Is(english.Passive) && claim.Copular) {
 		return true
 	}
-	bare := frame.all(func(t *term) bool {
-		return t.is(single|light) || t.is(passive) && claim.copular || isName(t) && !values.any(isName) ||
-			isTime(t) && values.all(isTime) ||
-			values[0].label && (t == frame[len(frame)-1] || t.is(verb) && isName(frame[len(frame)-1]))
+	bare := frame.All(func(t *english.Term) bool {
+		return t.Is(english.Single|english.Light) || t.Is(english.Passive) && claim.Copular ||
+			english.IsName(t) && !values.Any(english.IsName) ||
+			english.IsTime(t) && values.All(english.IsTime) ||
+			values[0].Label && (t == frame[len(frame)-1] || t.Is(english.Verb) && english.IsName(frame[len(frame)-1]))
 	})
-	ongoing := frame.any(func(t *term) bool { return isWord(t) && strings.HasSuffix(t.text, "ing") })
-	return !claim.classifies &&
-		(claim.announces && !claim.compound && !ongoing || bare && values[0].link != forr && values[0].link != with)
+	ongoing := frame.Any(func(t *english.Term) bool { return english.IsWord(t) && strings.HasSuffix(t.Text, "ing") })
+	return !claim.Classifies &&
+		(claim.Announces && !claim.Compound && !ongoing || bare && values[0].Link != english.For && values[0].Link != english.With)
 }
 
 // isEvent reports whether the statement tells of something that can happen more than once.
-func isEvent(s *statement, frame terms) bool {
-	if s.tense == past {
-		once := s.copular && frame.sense().is(single|passive) || frame.any(func(t *term) bool { return t.key == "die" })
+func isEvent(s *english.Statement, frame english.Terms) bool {
+	if s.Tense == english.Past {
+		once := s.Copular && frame.Sense().Is(english.Single|english.Passive) ||
+			frame.Any(func(t *english.Term) bool { return t.Key == "die" })
 		return !once
 	}
-	return s.tense == future && !s.copular && !frame.sense().is(single)
+	return s.Tense == english.Future && !s.Copular && !frame.Sense().Is(english.Single)
 }
 
 // splitsName reports whether a changed name is part of a longer one that the statements share: Manchester City.
 func (d *difference) splitsName() bool {
-	all := d.claim.terms
+	all := d.claim.Terms
 	for i := 1; i < len(all); i++ {
 		a := &all[i-1]
 		b := &all[i]
-		if isName(a) && isName(b) && !b.opens && a.inTopic == b.inTopic && d.shares(a) != d.shares(b) && !a.inTopic {
+		if english.IsName(a) && english.IsName(b) && !b.Opens && a.InTopic == b.InTopic && d.shares(a) != d.shares(b) &&
+			!a.InTopic {
 			return true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/lists"
 	"stale/memory/meaning"
 )
@@ -91,8 +92,8 @@ func (f *finding) clues(claim Claim) []float64 {
 		oneIf(f.seemsApart),
 		oneIf(f.keepsSubject()),
 		oneIf(f.valuesCompete()),
-		oneIf(f.fact.rest.any(isName) && f.claim.rest.any(isName)),
-		oneIf(f.claim.tellsOfChange()),
+		oneIf(f.fact.rest.Any(english.IsName) && f.claim.rest.Any(english.IsName)),
+		oneIf(f.claim.TellsOfChange()),
 		oneIf(f.claim.count() <= 1),
 		oneIf(claim.InPassing),
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/sentence"
 	"stale/memory/ingest/mailtext"
 )
@@ -30,13 +31,13 @@ func Vetter(message Message) func(Claim) Claim {
 	context := strings.ToLower(message.Text + "\n" + message.Author)
 	return func(claim Claim) Claim {
 		dated, sure := withDates(claim.Quote, message.SentAt)
-		said := parse(claim.Content)
-		quoted := parse(dated)
+		said := english.Parse(claim.Content)
+		quoted := english.Parse(dated)
 		at := max(0, strings.Index(message.Text, claim.Quote))
 		ceiling := asserted
 		switch {
-		case !bearsOut(quoted, said, context) && !bearsOut(parse(claim.Quote), said, context),
-			!said.shaped && !said.has(isValue) && quoted.has(isValue),
+		case !bearsOut(quoted, said, context) && !bearsOut(english.Parse(claim.Quote), said, context),
+			!said.Shaped && !said.Has(english.IsValue) && quoted.Has(english.IsValue),
 			isHedged(claim.Quote),
 			questioned(message.Text, at, at+len(claim.Quote)):
 			ceiling = hedged
@@ -61,7 +62,7 @@ func questioned(text string, start, end int) bool {
 	for said := range sentence.Split(text[from:end] + line) {
 		for _, clause := range clausesOf(said) {
 			if before, _, found := strings.Cut(clause, quote); found {
-				return strings.HasSuffix(said, "?") || isHedged(said) || parse(withoutAsides(before)).negations > 0
+				return strings.HasSuffix(said, "?") || isHedged(said) || english.Parse(withoutAsides(before)).Negations > 0
 			}
 		}
 	}
@@ -71,27 +72,27 @@ func questioned(text string, start, end int) bool {
 // SameValues reports whether two statements have the same names, values and sign, whatever their wording.
 // One that tells of a change is not the same as one that does not.
 func SameValues(a, b string) bool {
-	first, second := parse(a), parse(b)
-	return first.tellsOfChange() == second.tellsOfChange() &&
+	first, second := english.Parse(a), english.Parse(b)
+	return first.TellsOfChange() == second.TellsOfChange() &&
 		bearsOut(first, second, strings.ToLower(a)) && bearsOut(second, first, strings.ToLower(b))
 }
 
 // bearsOut reports whether s agrees with said on negation, and has each of its values. Names may also come from
 // context, which is in lower case.
-func bearsOut(s *statement, said *statement, context string) bool {
+func bearsOut(s *english.Statement, said *english.Statement, context string) bool {
 	// In "from $9 to $12", the first is not what the price is.
-	ranges := slices.ContainsFunc(s.terms, func(t term) bool { return t.link == to && t.kind.isAmount() })
-	covers := func(have, want []term) bool {
-		return !slices.ContainsFunc(want, func(t term) bool {
-			if t.kind == name {
-				return !strings.Contains(context, strings.ToLower(t.text))
+	ranges := slices.ContainsFunc(s.Terms, func(t english.Term) bool { return t.Link == english.To && t.Kind.IsAmount() })
+	covers := func(have, want []english.Term) bool {
+		return !slices.ContainsFunc(want, func(t english.Term) bool {
+			if t.Kind == english.Name {
+				return !strings.Contains(context, strings.ToLower(t.Text))
 			}
-			return t.kind.isValue() && !slices.ContainsFunc(have, func(h term) bool {
-				return t.restates(&h) && (!ranges || h.link != from || t.link == from)
+			return t.Kind.IsValue() && !slices.ContainsFunc(have, func(h english.Term) bool {
+				return t.Restates(&h) && (!ranges || h.Link != english.From || t.Link == english.From)
 			})
 		})
 	}
-	current := slices.Concat(s.terms, s.since)
-	return !said.clipped && s.negations%2 == said.negations%2 &&
-		covers(current, slices.Concat(said.terms, said.since)) && covers(slices.Concat(current, s.former), said.former)
+	current := slices.Concat(s.Terms, s.Since)
+	return !said.Clipped && s.Negations%2 == said.Negations%2 &&
+		covers(current, slices.Concat(said.Terms, said.Since)) && covers(slices.Concat(current, s.Former), said.Former)
 }

@@ -1,4 +1,4 @@
-package claims_test
+package stated_test
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"stale/memory/ingest/claims"
+	"stale/memory/ingest/stated"
 )
 
 type replacement struct {
@@ -94,9 +94,9 @@ var replacements = []replacement{
 }
 
 func (r replacement) outdates(arguments []string) bool {
-	call, grounds := claims.ReadCall(arguments), claims.ReadGrounds([]string{r.now, r.other})
-	unexplained := func(leftover claims.Leftover) bool { return !grounds.Explain(leftover) }
-	return slices.ContainsFunc(claims.Leftovers(r.was, r.now, call, call), unexplained)
+	call, grounds := stated.ReadCall(arguments), stated.ReadGrounds([]string{r.now, r.other})
+	unexplained := func(leftover stated.Leftover) bool { return !grounds.Explain(leftover) }
+	return slices.ContainsFunc(stated.Leftovers(r.was, r.now, call, call), unexplained)
 }
 
 func TestAReplacedValueIsFoundInAnySpellingAndNoOtherIs(t *testing.T) {

@@ -1,4 +1,4 @@
-package claims
+package english
 
 import (
 	"strings"
@@ -8,27 +8,27 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// piece is a word, a number, an address or one mark of punctuation.
-type piece struct {
-	text, lower string
+// Piece is a word, a number, an address or one mark of punctuation.
+type Piece struct {
+	Text, Lower string
 	// glued is true when no space comes before it.
 	glued bool
 	// hyphened is true of the later parts of "follow-up".
 	hyphened bool
 }
 
-func pieceOf(text string, glued bool) piece {
-	return piece{text: text, lower: strings.ToLower(text), glued: glued}
+func pieceOf(text string, glued bool) Piece {
+	return Piece{Text: text, Lower: strings.ToLower(text), glued: glued}
 }
 
-type pieces []piece
+type Pieces []Piece
 
-// at returns the lower-case text of a piece, or nothing past either end.
-func (p pieces) at(i int) string {
+// At returns the lower-case text of a piece, or nothing past either end.
+func (p Pieces) At(i int) string {
 	if i < 0 || i >= len(p) {
 		return ""
 	}
-	return p[i].lower
+	return p[i].Lower
 }
 
 var (
@@ -59,11 +59,11 @@ var (
 	beforeIs  = numbered(1, "it that there here he she what who")
 )
 
-func cut(text string) pieces {
+func Cut(text string) Pieces {
 	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		text = typographic.Replace(norm.NFKC.String(text))
 	}
-	found := make(pieces, 0, len(text)/4+1)
+	found := make(Pieces, 0, len(text)/4+1)
 	for glued := false; text != ""; {
 		r, size := utf8.DecodeRuneInString(text)
 		switch {
@@ -74,7 +74,7 @@ func cut(text string) pieces {
 		default:
 			found = append(found, pieceOf(text[:size], glued))
 		}
-		if n := len(found); n > 1 && found[n-2].lower == "s" && found[n-2].glued && afterIs[found[n-1].text] != 0 {
+		if n := len(found); n > 1 && found[n-2].Lower == "s" && found[n-2].glued && afterIs[found[n-1].Text] != 0 {
 			found[n-2] = pieceOf("is", true)
 		}
 		text = text[size:]
@@ -103,14 +103,14 @@ func wordLength(text string) int {
 		}
 		next, _ := utf8.DecodeRuneInString(text[i+1:])
 		inner := strings.ContainsRune(".-_@'+", r) && inWord(next)
-		if !inner && (!strings.ContainsRune(",/:", r) || !isDigit(text[i-1]) || !unicode.IsDigit(next)) {
+		if !inner && (!strings.ContainsRune(",/:", r) || !IsDigit(text[i-1]) || !unicode.IsDigit(next)) {
 			return i
 		}
 	}
 	return len(text)
 }
 
-func (p pieces) appendWord(word string, glued bool) pieces {
+func (p Pieces) appendWord(word string, glued bool) Pieces {
 	if strings.Contains(word, "://") {
 		return append(p, pieceOf(word, glued))
 	}
@@ -132,23 +132,23 @@ func (p pieces) appendWord(word string, glued bool) pieces {
 	}
 	// Hyphens part words ("on-call", "30-day"), but not codes and addresses.
 	head, tail, found := strings.Cut(word, "-")
-	if found && !hasDigit(tail) && !strings.ContainsAny(word, "@.") && (!hasDigit(head) || allDigits(head)) {
+	if found && !HasDigit(tail) && !strings.ContainsAny(word, "@.") && (!HasDigit(head) || AllDigits(head)) {
 		p = append(p, pieceOf(head, glued))
 		for part := range strings.FieldsFuncSeq(tail, func(r rune) bool { return r == '-' }) {
-			p = append(p, piece{part, strings.ToLower(part), true, true})
+			p = append(p, Piece{part, strings.ToLower(part), true, true})
 		}
 		return p
 	}
 	return append(p, pieceOf(word, glued))
 }
 
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+func IsDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+func HasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
-func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func AllDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-func capitalised(text string) bool {
+func Capitalised(text string) bool {
 	r, _ := utf8.DecodeRuneInString(text)
 	return unicode.IsUpper(r)
 }

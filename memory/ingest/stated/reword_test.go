@@ -1,11 +1,11 @@
-package claims_test
+package stated_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
-	"stale/memory/ingest/claims"
+	"stale/memory/ingest/stated"
 )
 
 func TestAReplacedValueIsSwappedAsItIsSpelled(t *testing.T) {
@@ -40,7 +40,7 @@ func TestAReplacedValueIsSwappedAsItIsSpelled(t *testing.T) {
 		},
 		{"It costs $5 or $6", "It costs $7", texts{"Charge $5": ""}, nil},
 	} {
-		var swaps claims.Swaps
+		var swaps stated.Swaps
 		swaps.Add(c.was, c.now)
 		check := func(cases texts, apply func(string) string) {
 			for text, want := range cases {

@@ -1,4 +1,4 @@
-package claims
+package english
 
 import (
 	"slices"
@@ -32,7 +32,7 @@ var (
 	}
 	// moneyScales could also be metres, millimetres or bytes, so they need a currency.
 	moneyScales = map[string]int32{"m": 6, "mm": 6, "b": 9}
-	smallWords  = numbered(
+	SmallWords  = numbered(
 		0,
 		strings.Fields(
 			"zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen",
@@ -51,7 +51,7 @@ var (
 
 // unit is a multiple of a base unit, in which amounts are compared.
 type unit struct {
-	kind   kind
+	kind   Kind
 	base   string
 	factor int64
 }
@@ -59,9 +59,9 @@ type unit struct {
 var units = func() map[string]unit {
 	all := map[string]unit{}
 	for spellings, u := range map[string]unit{
-		"% percent pct": {percent, "%", 1}, "ms millisecond": {duration, "ms", 1}, "s sec second": {duration, "ms", 1e3},
-		"min minute": {duration, "ms", 60e3}, "h hr hour": {duration, "ms", 3600e3}, "d day": {duration, "ms", 86400e3},
-		"wk week": {duration, "ms", 7 * 86400e3}, "mo month": {duration, "month", 1}, "yr year": {duration, "month", 12},
+		"% percent pct": {Percent, "%", 1}, "ms millisecond": {Duration, "ms", 1}, "s sec second": {Duration, "ms", 1e3},
+		"min minute": {Duration, "ms", 60e3}, "h hr hour": {Duration, "ms", 3600e3}, "d day": {Duration, "ms", 86400e3},
+		"wk week": {Duration, "ms", 7 * 86400e3}, "mo month": {Duration, "month", 1}, "yr year": {Duration, "month", 12},
 		"kb": {size, "kb", 1}, "mb": {size, "kb", 1e3}, "gb": {size, "kb", 1e6}, "tb": {size, "kb", 1e9},
 		"g gram": {mass, "g", 1}, "kg kilo kilogram": {mass, "g", 1e3}, "tonne": {mass, "g", 1e6}, "lb": {mass, "lb", 1},
 		"mm": {length, "mm", 1}, "cm": {length, "mm", 10}, "m metre meter": {length, "mm", 1e3}, "km": {length, "mm", 1e6}, "mile": {length, "mile", 1},
@@ -80,98 +80,98 @@ var units = func() map[string]unit {
 const maxDigits = 24
 
 // readAmount reads a number with its sign, currency, scale and unit, and says how many pieces that took.
-func readAmount(p pieces) (term, int) {
+func readAmount(p Pieces) (Term, int) {
 	i := 0
 	sign := ""
-	if p.at(0) == "-" && !p[0].glued && len(p) > 1 && p[1].glued {
+	if p.At(0) == "-" && !p[0].glued && len(p) > 1 && p[1].glued {
 		i = 1
 		sign = "-"
 	}
-	currency := currencies[p.at(i)]
-	if p.at(i+1) == "$" && p[i+1].glued && dollars[p.at(i)] != "" {
-		currency = dollars[p.at(i)]
+	currency := currencies[p.At(i)]
+	if p.At(i+1) == "$" && p[i+1].glued && dollars[p.At(i)] != "" {
+		currency = dollars[p.At(i)]
 		i++
 	}
 	if currency != "" {
 		i++
 	}
-	digits, suffix, unsure, taken := readNumber(p[min(i, len(p)):])
+	digits, suffix, unsure, taken := ReadNumber(p[min(i, len(p)):])
 	if taken == 0 {
-		return term{}, 0
+		return Term{}, 0
 	}
 	// A suffix is read as if it were the next piece, so that 100MB is 100 MB.
 	rest := p[i+taken:]
 	end := i + taken
 	if suffix != "" {
-		rest = append(pieces{pieceOf(suffix, true)}, rest[:min(len(rest), 3)]...)
+		rest = append(Pieces{pieceOf(suffix, true)}, rest[:min(len(rest), 3)]...)
 		end--
 	}
 	shift, used := readScale(rest, currency != "")
-	u := unit{number, "", 1}
-	switch word := rest.at(used); {
-	case currencies[word] != "" && (currency == "" || len(word) == 3) && !hasDigit(rest.at(used+1)):
-		u = unit{money, currencies[word], 1}
+	u := unit{Number, "", 1}
+	switch word := rest.At(used); {
+	case currencies[word] != "" && (currency == "" || len(word) == 3) && !HasDigit(rest.At(used+1)):
+		u = unit{Money, currencies[word], 1}
 		used++
 	case currency != "":
-		u = unit{money, currency, 1}
-	case word == "per" && rest.at(used+1) == "cent":
+		u = unit{Money, currency, 1}
+	case word == "per" && rest.At(used+1) == "cent":
 		u = units["%"]
 		used += 2
-	case units[word].kind == size && capitalised(rest[used].text) && strings.HasSuffix(rest[used].text, "b"):
+	case units[word].kind == size && Capitalised(rest[used].Text) && strings.HasSuffix(rest[used].Text, "b"):
 		// Mb is not MB.
-	case units[word].factor != 0 && (len(word) > 1 || word == "%" || rest[used].text == word && !rest.possessiveAt(used, suffix)):
+	case units[word].factor != 0 && (len(word) > 1 || word == "%" || rest[used].Text == word && !rest.possessiveAt(used, suffix)):
 		u = units[word]
 		used++
 	}
 	if suffix != "" && used == 0 {
-		return term{}, 0
+		return Term{}, 0
 	}
-	t := term{kind: u.kind, key: sign + digits, detail: u.base, unsure: unsure && shift == 0}
+	t := Term{Kind: u.kind, Key: sign + digits, Detail: u.base, Unsure: unsure && shift == 0}
 	// A bare number keeps its zeros, since version 1.10 is not 1.1, nor account 007 account 7.
-	bare := u.kind == number && shift == 0
+	bare := u.kind == Number && shift == 0
 	scaled := shift != 0 || u.factor != 1
-	if !bare && !t.unsure && (scaled || strings.Contains(digits, ".")) {
-		t.key = decimal.RequireFromString(t.key).Shift(shift).Mul(decimal.NewFromInt(u.factor)).String()
+	if !bare && !t.Unsure && (scaled || strings.Contains(digits, ".")) {
+		t.Key = decimal.RequireFromString(t.Key).Shift(shift).Mul(decimal.NewFromInt(u.factor)).String()
 	} else if u.factor != 1 {
-		t.detail = rest.at(used - 1)
+		t.Detail = rest.At(used - 1)
 	}
 	return t, end + used
 }
 
 // possessiveAt tells the s of "room 12's" from the s of "12 s" and "12s".
-func (p pieces) possessiveAt(i int, suffix string) bool {
-	return p[i].lower == "s" && p[i].glued && suffix == ""
+func (p Pieces) possessiveAt(i int, suffix string) bool {
+	return p[i].Lower == "s" && p[i].glued && suffix == ""
 }
 
-func readScale(p pieces, isMoney bool) (shift int32, taken int) {
-	word := p.at(0)
-	if moneyScales[word] != 0 && (isMoney || currencies[p.at(1)] != "" || p[0].text == "M") {
+func readScale(p Pieces, isMoney bool) (shift int32, taken int) {
+	word := p.At(0)
+	if moneyScales[word] != 0 && (isMoney || currencies[p.At(1)] != "" || p[0].Text == "M") {
 		return moneyScales[word], 1
 	}
-	for taken < 2 && scales[p.at(taken)] != 0 {
-		shift += scales[p.at(taken)]
+	for taken < 2 && scales[p.At(taken)] != 0 {
+		shift += scales[p.At(taken)]
 		taken++
 	}
 	return shift, taken
 }
 
-// readNumber returns plain digits and any letters after them. It is unsure of 9.000, which may be nine or nine thousand.
-func readNumber(p pieces) (digits, suffix string, unsure bool, taken int) {
-	word := p.at(0)
-	if word == "" || !isDigit(word[0]) {
+// ReadNumber returns plain digits and any letters after them. It is unsure of 9.000, which may be nine or nine thousand.
+func ReadNumber(p Pieces) (digits, suffix string, unsure bool, taken int) {
+	word := p.At(0)
+	if word == "" || !IsDigit(word[0]) {
 		n, taken := readNumberWords(p)
 		return strconv.Itoa(n), "", false, taken
 	}
 	figures := strings.TrimRight(word, "abcdefghijklmnopqrstuvwxyz")
-	if len(word) > maxDigits || len(word) != len(p[0].text) || strings.Trim(figures, "0123456789.,'") != "" ||
-		!isDigit(figures[len(figures)-1]) {
+	if len(word) > maxDigits || len(word) != len(p[0].Text) || strings.Trim(figures, "0123456789.,'") != "" ||
+		!IsDigit(figures[len(figures)-1]) {
 		return "", "", false, 0
 	}
-	suffix = p[0].text[len(figures):]
+	suffix = p[0].Text[len(figures):]
 	taken = 1
-	spaced := len(word) <= 3 && allDigits(word)
-	for spaced && taken < 5 && len(p.at(taken)) == 3 && allDigits(p.at(taken)) {
-		figures += p.at(taken)
+	spaced := len(word) <= 3 && AllDigits(word)
+	for spaced && taken < 5 && len(p.At(taken)) == 3 && AllDigits(p.At(taken)) {
+		figures += p.At(taken)
 		taken++
 	}
 	digits, unsure = ungroup(figures)
@@ -203,9 +203,9 @@ func ungroup(figures string) (digits string, unsure bool) {
 	}
 }
 
-func readNumberWords(p pieces) (n, taken int) {
+func readNumberWords(p Pieces) (n, taken int) {
 	n, taken = readBelowHundred(p)
-	if taken == 0 || p.at(taken) != "hundred" {
+	if taken == 0 || p.At(taken) != "hundred" {
 		return n, taken
 	}
 	skip := taken + 1 + p.count(taken+1, "and")
@@ -215,12 +215,12 @@ func readNumberWords(p pieces) (n, taken int) {
 	return n, taken
 }
 
-func readBelowHundred(p pieces) (n, taken int) {
-	if small, found := smallWords[p.at(0)]; found {
+func readBelowHundred(p Pieces) (n, taken int) {
+	if small, found := SmallWords[p.At(0)]; found {
 		return small, 1
 	}
-	tens := tensWords[p.at(0)]
-	ones := smallWords[p.at(1)]
+	tens := tensWords[p.At(0)]
+	ones := SmallWords[p.At(1)]
 	switch {
 	case tens == 0:
 		return 0, 0
@@ -232,28 +232,28 @@ func readBelowHundred(p pieces) (n, taken int) {
 }
 
 // readPeriod reads "per year", "/yr", "annually" and, after an amount, "a year".
-func readPeriod(p pieces, afterValue bool) (term, int) {
-	first := p.at(0)
+func readPeriod(p Pieces, afterValue bool) (Term, int) {
+	first := p.At(0)
 	if name := periodWords[first]; name != "" && name != first {
-		return term{kind: period, key: name}, 1
+		return Term{Kind: Period, Key: name}, 1
 	}
 	leads := first == "per" || first == "/" || first == "each" || first == "every" ||
 		afterValue && (first == "a" || first == "an")
-	if leads && periods[p.at(1)] != "" {
-		return term{kind: period, key: periods[p.at(1)]}, 2
+	if leads && periods[p.At(1)] != "" {
+		return Term{Kind: Period, Key: periods[p.At(1)]}, 2
 	}
-	return term{}, 0
+	return Term{}, 0
 }
 
-func readOrdinal(p pieces) (term, int) {
-	if n := ordinalOf(p.at(0)); n != 0 {
-		return term{kind: code, key: strconv.Itoa(n) + "th"}, 1
+func readOrdinal(p Pieces) (Term, int) {
+	if n := ordinalOf(p.At(0)); n != 0 {
+		return Term{Kind: Code, Key: strconv.Itoa(n) + "th"}, 1
 	}
-	return term{}, 0
+	return Term{}, 0
 }
 
 func ordinalOf(word string) int {
-	if end := len(word) - 2; end > 0 && isDigit(word[0]) && slices.Contains([]string{"st", "nd", "rd", "th"}, word[end:]) {
+	if end := len(word) - 2; end > 0 && IsDigit(word[0]) && slices.Contains([]string{"st", "nd", "rd", "th"}, word[end:]) {
 		n, _ := strconv.Atoi(word[:end])
 		return n
 	}

@@ -1,9 +1,11 @@
-package claims
+package stated
 
 import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"stale/memory/ingest/internal/english"
 )
 
 // Call holds the values found in the arguments of an action's call.
@@ -43,7 +45,7 @@ func ReadCall(arguments []string) Call {
 			for _, spelling := range v.spellings() {
 				call.places[spelling] = append(call.places[spelling], place{v, i})
 			}
-			if v.sort == code && len(v.key) >= longCode {
+			if v.sort == english.Code && len(v.key) >= longCode {
 				call.codes = append(call.codes, place{v, i})
 			}
 		}
@@ -67,7 +69,7 @@ func (c Call) find(v value) []place {
 // findLoosely also finds an amount in cents, and a part of a long code.
 func (c Call) findLoosely(v value) []place {
 	found := slices.Concat(c.find(v), c.places[v.scaled])
-	if v.sort == code {
+	if v.sort == english.Code {
 		for _, at := range c.codes {
 			if strings.Contains(v.key, at.key) {
 				found = append(found, at)
@@ -116,7 +118,7 @@ func Leftovers(was, now string, searched, whole Call) []Leftover {
 		}
 		// A text that brings no value in its place may only have left it unsaid.
 		unsaid := len(replacements) == 0 && (v.isWording() || v.subject || updated)
-		if unsaid || v.sort == word && (updated || v.subject) {
+		if unsaid || v.sort == english.Word && (updated || v.subject) {
 			continue
 		}
 		at := slices.IndexFunc(places, func(p place) bool { return change.isSourceOf(v, p, searched) })
@@ -150,11 +152,11 @@ func (r rewording) isSourceOf(old value, at place, call Call) bool {
 	if r.after.has(at.value) {
 		return false
 	}
-	if old.sort == code && at.key != old.key {
+	if old.sort == english.Code && at.key != old.key {
 		return !slices.ContainsFunc(r.fresh, func(v value) bool { return strings.Contains(v.key, at.key) })
 	}
 	// A common word counts only in an argument that is taken whole from the old text.
-	return old.sort != word ||
+	return old.sort != english.Word ||
 		!slices.ContainsFunc(call.arguments[at.argument], func(v value) bool { return !r.before.has(v) })
 }
 

@@ -1,4 +1,4 @@
-package claims
+package stated
 
 import (
 	"slices"
@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/shopspring/decimal"
+
+	"stale/memory/ingest/internal/english"
 )
 
 // longCode is the length from which a figure is taken for an account or a reference, and not for a count.
@@ -15,7 +17,7 @@ const longCode = 6
 // value is a term as it could turn up among a call's arguments.
 type value struct {
 	// sort is the same for values of which one could take the other's place.
-	sort kind
+	sort english.Kind
 	// key is the same for every spelling. year is a date's, and may be left out.
 	key, year string
 	// aliases are other readings of the same figure, and scaled is the figure in cents or as a fraction.
@@ -26,79 +28,79 @@ type value struct {
 }
 
 // isWording reports whether the value is a word or a name, which a new text may leave out for style alone.
-func (v value) isWording() bool { return v.sort <= name }
+func (v value) isWording() bool { return v.sort <= english.Name }
 
 // valuesOf leaves out the values that the text itself gives as former ones: "up from $9,000".
 func valuesOf(text string) []value {
-	s := shape(readAllTerms(text))
-	return termValues(slices.Concat(s.terms, s.since))
+	s := english.Shape(english.ReadAllTerms(text))
+	return termValues(slices.Concat(s.Terms, s.Since))
 }
 
-func termValues(terms []term) []value {
+func termValues(terms []english.Term) []value {
 	var values []value
 	for _, t := range terms {
-		if t.role != "" || t.key == "" {
+		if t.Role != "" || t.Key == "" {
 			continue
 		}
 		values = append(values, valueOf(t))
-		if t.kind == money {
-			values = append(values, value{sort: name, key: wordTerm(t.detail).key})
+		if t.Kind == english.Money {
+			values = append(values, value{sort: english.Name, key: english.WordTerm(t.Detail).Key})
 		}
 	}
 	return values
 }
 
-func valueOf(t term) value {
-	v := value{sort: t.kind, key: strings.ToLower(t.key)}
+func valueOf(t english.Term) value {
+	v := value{sort: t.Kind, key: strings.ToLower(t.Key)}
 	switch {
-	case t.kind <= name:
-		v.subject = t.inTopic
-	case t.kind == code:
+	case t.Kind <= english.Name:
+		v.subject = t.InTopic
+	case t.Kind == english.Code:
 		v.key = strings.Map(lettersAndDigits, v.key)
-		v.subject = t.inTopic && len(v.key) < longCode
-	case t.kind == site:
+		v.subject = t.InTopic && len(v.key) < longCode
+	case t.Kind == english.Site:
 		_, address, hasScheme := strings.Cut(v.key, "://")
 		if hasScheme {
 			v.key = address
 		}
-	case t.kind.isAmount() || t.kind == year:
+	case t.Kind.IsAmount() || t.Kind == english.Year:
 		return amountOf(t)
-	case t.kind != email:
+	case t.Kind != english.Email:
 		// The keys of times are small numbers, which must not be taken for amounts.
-		v.key = strconv.Itoa(int(t.kind)) + " " + v.key
-		if t.kind == date {
-			v.year = t.detail
+		v.key = strconv.Itoa(int(t.Kind)) + " " + v.key
+		if t.Kind == english.Date {
+			v.year = t.Detail
 		}
 	}
 	return v
 }
 
-func amountOf(t term) value {
-	v := value{sort: t.kind, key: t.key}
-	if t.isFigure() {
-		v.sort = number
-		if len(t.key) >= longCode && allDigits(t.key) {
-			v.sort = code
+func amountOf(t english.Term) value {
+	v := value{sort: t.Kind, key: t.Key}
+	if t.IsFigure() {
+		v.sort = english.Number
+		if len(t.Key) >= longCode && english.AllDigits(t.Key) {
+			v.sort = english.Code
 		}
-		v.subject = t.inTopic && v.sort == number
+		v.subject = t.InTopic && v.sort == english.Number
 	}
-	amount, err := decimal.NewFromString(t.key)
+	amount, err := decimal.NewFromString(t.Key)
 	if err != nil {
 		return v
 	}
 	v.key = amount.String()
-	v.aliases = []string{t.key, amount.Abs().String()}
-	if t.unsure {
-		v.aliases = append(v.aliases, strings.ReplaceAll(t.key, ".", ""))
+	v.aliases = []string{t.Key, amount.Abs().String()}
+	if t.Unsure {
+		v.aliases = append(v.aliases, strings.ReplaceAll(t.Key, ".", ""))
 	}
 	switch {
-	case t.kind == money:
+	case t.Kind == english.Money:
 		v.scaled = amount.Shift(2).String()
-	case t.kind == percent:
+	case t.Kind == english.Percent:
 		v.scaled = amount.Shift(-2).String()
-	case !t.isFigure():
+	case !t.IsFigure():
 		// The key of "30 days" counts milliseconds, and a call would say 30.
-		if written, _, _, taken := readNumber(cut(t.text)); taken > 0 {
+		if written, _, _, taken := english.ReadNumber(english.Cut(t.Text)); taken > 0 {
 			v.aliases = append(v.aliases, written)
 		}
 	}

@@ -1,4 +1,4 @@
-package claims
+package stated
 
 import (
 	"cmp"
@@ -8,60 +8,64 @@ import (
 	"strings"
 	"time"
 
+	"stale/memory/ingest/internal/english"
 	"stale/memory/lists"
 )
 
 // StartsOn returns the day from which a statement holds, as read on a day. It is zero if the statement gives none.
-func StartsOn(content string, today time.Time) time.Time { return parse(content).start(today) }
+func StartsOn(content string, today time.Time) time.Time { return english.Parse(content).Start(today) }
 
 // span is a value or a whole name, with its place in a text. Its text is all that lies there.
 type span struct {
-	term
+	english.Term
 
 	start, end int
 }
 
 // spansOf finds the values and names of a text. It passes over any that reading has spelled otherwise.
 func spansOf(text string) []span {
-	p := cut(text)
+	p := english.Cut(text)
 	starts := startsOf(p, text)
 	var spans []span
-	var previous term
+	var previous english.Term
 	for i := 0; i < len(p); {
-		t, taken := readValue(p[i:], &previous)
+		t, taken := english.ReadValue(p[i:], &previous)
 		if taken == 0 {
-			t, taken = readWord(p, i, false)
+			t, taken = english.ReadWord(p, i, false)
 		}
-		t.text = p[i].text
+		t.Text = p[i].Text
 		previous = t
 		start, last := starts[i], i+taken-1
 		i += taken
-		if start < 0 || starts[last] < 0 || t.role != "" || t.kind == word || t.kind == period {
+		if start < 0 || starts[last] < 0 || t.Role != "" || t.Kind == english.Word || t.Kind == english.Period {
 			continue
 		}
-		if n := len(spans) - 1; t.kind == name && n >= 0 && spans[n].kind == name && text[spans[n].end:start] == " " {
+		if n := len(
+			spans,
+		) - 1; t.Kind == english.Name && n >= 0 && spans[n].Kind == english.Name &&
+			text[spans[n].end:start] == " " {
 			start = spans[n].start
 			spans = spans[:n]
 		}
-		end := starts[last] + len(p[last].text)
-		t.text = text[start:end]
+		end := starts[last] + len(p[last].Text)
+		t.Text = text[start:end]
 		spans = append(spans, span{t, start, end})
 	}
 	return spans
 }
 
 // startsOf returns where each piece begins in the text that it was cut from, or -1.
-func startsOf(p pieces, text string) []int {
+func startsOf(p english.Pieces, text string) []int {
 	// Between two pieces lie spaces, and perhaps one that was not found.
 	const slack = 12
 	starts := make([]int, len(p))
 	at := 0
 	for i, next := range p {
 		at = len(text) - len(strings.TrimLeft(text[at:], " \t\r\n"))
-		starts[i] = strings.Index(text[at:min(len(text), at+len(next.text)+slack)], next.text)
+		starts[i] = strings.Index(text[at:min(len(text), at+len(next.Text)+slack)], next.Text)
 		if starts[i] >= 0 {
 			starts[i] += at
-			at = starts[i] + len(next.text)
+			at = starts[i] + len(next.Text)
 		}
 	}
 	return starts
@@ -69,11 +73,11 @@ func startsOf(p pieces, text string) []int {
 
 // sameAs reports whether two spans give one value, however it is spelled.
 func (s span) sameAs(other span) bool {
-	if s.kind == name || other.kind == name {
-		return strings.EqualFold(s.text, other.text)
+	if s.Kind == english.Name || other.Kind == english.Name {
+		return strings.EqualFold(s.Text, other.Text)
 	}
-	a, b := valueOf(s.term), valueOf(other.term)
-	sameCurrency := s.kind != money || s.detail == other.detail
+	a, b := valueOf(s.Term), valueOf(other.Term)
+	sameCurrency := s.Kind != english.Money || s.Detail == other.Detail
 	return a.sort == b.sort && a.key == b.key && sameYear(a.year, b.year) && sameCurrency
 }
 
@@ -95,12 +99,15 @@ func (s *Swaps) Add(was, now string) {
 	}
 }
 
-func sortOf(v span) kind { return valueOf(v.term).sort }
+func sortOf(v span) english.Kind { return valueOf(v.Term).sort }
 
 // statedIn leaves out the values that a text gives as former ones.
 func statedIn(text string) []span {
 	stated := setOf(valuesOf(text))
-	return slices.DeleteFunc(spansOf(text), func(v span) bool { return v.kind != name && !stated.has(valueOf(v.term)) })
+	return slices.DeleteFunc(
+		spansOf(text),
+		func(v span) bool { return v.Kind != english.Name && !stated.has(valueOf(v.Term)) },
+	)
 }
 
 func lacking(spans, others []span) []span {
@@ -142,32 +149,32 @@ var (
 
 // respell returns now, written as found writes was. It is empty if found is not was.
 func respell(found, was, now span, isFigure bool) string {
-	old, fresh := valueOf(was.term), valueOf(now.term)
+	old, fresh := valueOf(was.Term), valueOf(now.Term)
 	switch {
-	case isFigure && was.kind.isAmount():
-		figure := amountOf(term{kind: number, key: found.text}).key
+	case isFigure && was.Kind.IsAmount():
+		figure := amountOf(english.Term{Kind: english.Number, Key: found.Text}).key
 		return cmp.Or(
 			ifEqual(figure, old.key, fresh.key), ifEqual(figure, old.scaled, fresh.scaled),
 			ifEqual(figure, writtenFigure(was), writtenFigure(now)),
 		)
 	case !found.sameAs(was):
 		return ""
-	case found.kind == date && isoDate.MatchString(found.text):
+	case found.Kind == english.Date && isoDate.MatchString(found.Text):
 		var month, day int
-		if _, err := fmt.Sscanf(now.key, "%d/%d", &month, &day); err != nil || now.unsure {
+		if _, err := fmt.Sscanf(now.Key, "%d/%d", &month, &day); err != nil || now.Unsure {
 			return ""
 		}
-		return fmt.Sprintf("%s-%02d-%02d", cmp.Or(now.detail, found.detail), month, day)
-	case found.kind == code && !strings.Contains(found.text, " "):
-		return strings.ReplaceAll(now.text, " ", "")
+		return fmt.Sprintf("%s-%02d-%02d", cmp.Or(now.Detail, found.Detail), month, day)
+	case found.Kind == english.Code && !strings.Contains(found.Text, " "):
+		return strings.ReplaceAll(now.Text, " ", "")
 	default:
-		return now.text
+		return now.Text
 	}
 }
 
 // writtenFigure returns the 30 of "30 days".
 func writtenFigure(amount span) string {
-	figure, _, _, _ := readNumber(cut(amount.text))
+	figure, _, _, _ := english.ReadNumber(english.Cut(amount.Text))
 	return figure
 }
 

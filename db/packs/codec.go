@@ -13,8 +13,12 @@ type codec struct {
 	reading   bool
 	data      []byte
 	malformed bool
-	// whole is all that is being read, of which data is the rest.
+	// whole is a copy of the data that is being read, and next is how much of it has been.
 	whole string
+	next  int
+	// The lists of versions are cut from these, since each has only an entry or two.
+	spareSources  []graph.SourceSeq
+	spareVersions []graph.Seq
 
 	// Stamps are written as differences, and a word that comes again as its position.
 	last  graph.Stamp
@@ -57,8 +61,8 @@ func (c *codec) version(v *graph.Version) {
 	codeNumber(c, &v.From)
 	codeNumber(c, &v.TextKey)
 	codeNumber(c, &v.PayloadKey)
-	codeList(c, &v.By, codeNumber)
-	codeList(c, &v.Parents, codeNumber)
+	codeNumbers(c, &v.By, &c.spareSources)
+	codeNumbers(c, &v.Parents, &c.spareVersions)
 	c.flag(&v.Correction)
 	c.flag(&v.Traced)
 	hasRelevance := v.Relevance != nil
@@ -86,7 +90,7 @@ func (c *codec) mark(m *graph.Mark) {
 	codeNumber(c, &m.Version)
 	codeNumber(c, &m.By)
 	// Most marks have nothing more.
-	hasMore := *m != graph.Mark{Stamp: m.Stamp, Seq: m.Seq, Kind: m.Kind, Version: m.Version, By: m.By}
+	hasMore := !c.reading && *m != graph.Mark{Stamp: m.Stamp, Seq: m.Seq, Kind: m.Kind, Version: m.Version, By: m.By}
 	c.flag(&hasMore)
 	if !hasMore {
 		return
@@ -110,19 +114,19 @@ func (c *codec) exchange(number int64) int64 {
 		c.data = binary.AppendVarint(c.data, number)
 		return number
 	}
-	number, size := binary.Varint(c.data)
+	number, size := binary.Varint(c.data[c.next:])
 	if size <= 0 {
 		c.malformed = true
 		return 0
 	}
-	c.data = c.data[size:]
+	c.next += size
 	return number
 }
 
 // length is exchange for a count of what follows, which cannot be more than the bytes that are left.
 func (c *codec) length(length int) int {
 	length = int(c.exchange(int64(length)))
-	if c.reading && (length < 0 || length > len(c.data)) {
+	if c.reading && (length < 0 || length > len(c.data)-c.next) {
 		c.malformed = true
 		return 0
 	}
@@ -152,8 +156,8 @@ func (c *codec) id(text *string) {
 		c.data = append(c.data, *text...)
 		return
 	}
-	*text = c.whole[len(c.whole)-len(c.data):][:length]
-	c.data = c.data[length:]
+	*text = c.whole[c.next:][:length]
+	c.next += length
 }
 
 func (c *codec) text(text *string) {
@@ -165,7 +169,11 @@ func (c *codec) text(text *string) {
 // codeWord is for a text that many records share.
 func codeWord[T ~string](c *codec, word *T) {
 	text := string(*word)
-	position := c.exchange(c.known[text])
+	var position int64
+	if !c.reading {
+		position = c.known[text]
+	}
+	position = c.exchange(position)
 	switch {
 	case position == 0:
 		c.text(&text)
@@ -187,5 +195,19 @@ func codeList[T any](c *codec, list *[]T, entry func(*codec, *T)) {
 	}
 	for i := range *list {
 		entry(c, &(*list)[i])
+	}
+}
+
+// codeNumbers writes what codeList would, but reads into spare room.
+func codeNumbers[T ~int32](c *codec, list, spare *[]T) {
+	const roomAtOnce = 1024
+	if length := c.length(len(*list)); c.reading && length > 0 {
+		if len(*spare) < length {
+			*spare = make([]T, max(length, roomAtOnce))
+		}
+		*list, *spare = (*spare)[:length:length], (*spare)[length:]
+	}
+	for i := range *list {
+		codeNumber(c, &(*list)[i])
 	}
 }

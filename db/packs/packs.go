@@ -17,5 +17,5 @@ func Decode[T any](into []T, data []byte, first int32) bool {
 	for i := 0; i < len(into) && !c.malformed; i++ {
 		c.record(&into[i], first+int32(i))
 	}
-	return !c.malformed && len(c.data) == 0
+	return !c.malformed && c.next == len(data)
 }

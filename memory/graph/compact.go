@@ -47,8 +47,10 @@ func (l *idList) index(number int32) { *l.cellOf(l.at(number), true) = number }
 func (l *idList) find(id string) int32 { return *l.cellOf(id, false) }
 
 func (l *idList) cellOf(id string, claim bool) *int32 {
-	return l.byHash.cell(uint32(maphash.String(idSeed, id)), claim, func(number int32) bool { return l.at(number) == id })
+	return l.byHash.cell(hashOfID(id), claim, func(number int32) bool { return l.at(number) == id })
 }
+
+func hashOfID(id string) uint32 { return uint32(maphash.String(idSeed, id)) }
 
 func (l *idList) bytes() int { return l.text.Len() + 8*len(l.ends) + l.byHash.bytes() }
 
@@ -92,6 +94,20 @@ func (t *numberTable) cell(hash uint32, claim bool, isKey func(number int32) boo
 			return &c.number
 		}
 	}
+}
+
+// warm brings the cells for some hashes into the processor's cache. Fetched together, they take a fraction of the time
+// that they take one by one. The result only keeps the compiler from leaving the reads out.
+//
+//go:noinline
+func (t *numberTable) warm(hashes []uint32) (sum int32) {
+	if len(t.cells) == 0 {
+		return 0
+	}
+	for _, hash := range hashes {
+		sum += t.cells[t.home(hash)].number
+	}
+	return sum
 }
 
 // home keeps the order of the hashes, so that a table is copied into a larger one from start to end.

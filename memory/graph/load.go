@@ -3,44 +3,73 @@ package graph
 import (
 	"runtime"
 	"slices"
-	"sync/atomic"
 )
 
 // recordsAtOnce limits how many of each sort Load reads at a time, and so the memory that it needs. It is a whole
 // number of the graph store's packs.
-const recordsAtOnce = 1 << 15
+const recordsAtOnce = 1 << 14
 
-// Load builds a view from nothing, reading its records in batches. Like Extend, it fails unless they add up to want.
-// read is called from another goroutine, one batch ahead, and never after Load has returned.
-func Load(revision int64, want Totals, read func(after, through Counts) (Records, error)) (*View, error) {
-	var have Totals
-	var readErr error
-	var damaged atomic.Bool
-	batches := make(chan Records, 1)
-	go func() {
-		defer close(batches)
-		for have.Counts != want.Counts && !damaged.Load() {
-			through := have.nextBatch(want.Counts)
-			var records Records
-			if records, readErr = read(have.Counts, through); readErr != nil {
-				return
-			}
-			if have = have.Plus(records); have.Counts != through {
-				readErr = ErrTotals
-				return
-			}
-			batches <- records
+// batchesAhead is how many batches are read while an earlier one is added.
+const batchesAhead = 3
+
+// batch is a run of records, which may be used once done is closed.
+type batch struct {
+	after, through Counts
+	done           chan struct{}
+
+	records Records
+	totals  Totals
+	err     error
+}
+
+func (b *batch) fill(read func(after, through Counts) (Records, error)) {
+	defer close(b.done)
+	b.records, b.err = read(b.after, b.through)
+	b.totals = Totals{Counts: b.after}.Plus(b.records)
+	if b.err == nil && b.totals.Counts != b.through {
+		b.err = ErrTotals
+	}
+}
+
+// addAll adds every record up to some counts, and returns their checksum.
+func (t *topology) addAll(want Counts, read func(after, through Counts) (Records, error)) (checksum int64, err error) {
+	var reading []*batch
+	defer func() {
+		for _, b := range reading {
+			<-b.done
 		}
 	}()
+	for asked := (Counts{}); asked != want || len(reading) > 0; reading = reading[1:] {
+		for asked != want && len(reading) <= batchesAhead {
+			b := &batch{after: asked, through: asked.nextBatch(want), done: make(chan struct{})}
+			go b.fill(read)
+			reading = append(reading, b)
+			asked = b.through
+		}
+		next := reading[0]
+		<-next.done
+		if next.err != nil {
+			return 0, next.err
+		}
+		if !t.addUnchecked(next.records) {
+			return 0, ErrTotals
+		}
+		checksum += next.totals.Checksum
+		next.records = Records{}
+	}
+	return checksum, nil
+}
+
+// Load builds a view from nothing, reading its records in batches. Like Extend, it fails unless they add up to want.
+// read is called from several goroutines at once, and never after Load has returned.
+func Load(revision int64, want Totals, read func(after, through Counts) (Records, error)) (*View, error) {
 	v := New()
 	v.makeRoom(want.Counts)
-	for records := range batches {
-		damaged.Store(damaged.Load() || !v.addUnchecked(records))
+	checksum, err := v.addAll(want.Counts, read)
+	if err != nil {
+		return nil, err
 	}
-	if readErr != nil {
-		return nil, readErr
-	}
-	if have != want || damaged.Load() {
+	if checksum != want.Checksum {
 		return nil, ErrTotals
 	}
 	// The totals are checked first, so that a damaged mark leads to a rebuild and is not taken for a newer kind.

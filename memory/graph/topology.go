@@ -136,20 +136,50 @@ func newTopology() *topology {
 }
 
 func (t *topology) add(r Records) {
-	for _, s := range r.Sources {
-		t.sources = append(t.sources, source{Stamp: s.Stamp, TypeKey: s.TypeKey, Registrar: s.Registrar, Trusted: s.Trusted})
-		t.sourceIDs.index(t.sourceIDs.add(s.ID))
+	for sources := range slices.Chunk(r.Sources, warmedAtOnce) {
+		t.addSources(sources)
 	}
 	for _, s := range r.Things {
 		t.addThing(s)
 	}
 	t.versions = slices.Grow(t.versions, len(r.Versions))
 	t.links = slices.Grow(t.links, len(r.Versions))
-	for i := range r.Versions {
-		t.addVersion(&r.Versions[i])
+	for versions := range slices.Chunk(r.Versions, warmedAtOnce) {
+		t.addVersions(versions)
 	}
 	for _, m := range r.Marks {
 		t.addMark(m)
+	}
+}
+
+// warmedAtOnce is how many records have their places in the hash tables fetched together.
+const warmedAtOnce = 64
+
+func (t *topology) addSources(sources []Source) {
+	ids := make([]uint32, 0, warmedAtOnce)
+	for i := range sources {
+		ids = append(ids, hashOfID(sources[i].ID))
+	}
+	t.sourceIDs.byHash.warm(ids)
+	for _, s := range sources {
+		t.sources = append(t.sources, source{Stamp: s.Stamp, TypeKey: s.TypeKey, Registrar: s.Registrar, Trusted: s.Trusted})
+		t.sourceIDs.index(t.sourceIDs.add(s.ID))
+	}
+}
+
+func (t *topology) addVersions(versions []Version) {
+	ids, calls := make([]uint32, 0, warmedAtOnce), make([]uint32, 0, 2*warmedAtOnce)
+	for i := range versions {
+		v := &versions[i]
+		ids = append(ids, hashOfID(v.ID))
+		if v.Kind == Action {
+			calls = append(calls, twinKey{digest: v.TextKey}.hash(), twinKey{digest: v.PayloadKey}.hash())
+		}
+	}
+	t.ids.byHash.warm(ids)
+	t.twins.filed.warm(calls)
+	for i := range versions {
+		t.addVersion(&versions[i])
 	}
 }
 

@@ -27,12 +27,15 @@ type twinList struct {
 	endings int
 }
 
+// hash has the sort as its last bits, so a version's two keys never share a cell, and those of one digest lie together.
+func (k twinKey) hash() uint32 {
+	return uint32(maphash.Comparable(idSeed, k.digest))<<2 | uint32(k.sort)
+}
+
 // cellOfTwins returns where a key is or would be filed. The key of a single version is known from its digests, so one
 // whose digests are erased is no longer found.
 func (t *topology) cellOfTwins(key twinKey, claim bool) *int32 {
-	// The sort is part of the hash, so a version's two keys never share a cell.
-	hash := uint32(maphash.Comparable(idSeed, key.digest))<<2 | uint32(key.sort)
-	return t.twins.filed.cell(hash, claim, func(filed int32) bool {
+	return t.twins.filed.cell(key.hash(), claim, func(filed int32) bool {
 		if filed < 0 {
 			return t.twins.lists[^filed].key == key
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"stale/memory"
@@ -58,7 +59,13 @@ func isGraphFault(err error) bool {
 // load extends the snapshot to head from a graph that holds at least that.
 func (e *Engine) load(ctx context.Context, w *workspace, head memory.Head, at ledger.Position) error {
 	confirmed := time.Now()
+	var transaction sync.Mutex
 	read := func(after, through graph.Counts) (graph.Records, error) {
+		// A writer's transaction takes one query at a time.
+		if isWriting(ctx) {
+			transaction.Lock()
+			defer transaction.Unlock()
+		}
 		return e.graphs.PackedRecords(ctx, w.id, at, after, through)
 	}
 	view := w.view

@@ -160,6 +160,12 @@ func (q *writeQueue) next(deferred []*command) []*command {
 
 // commit decides a group under the head's lock and appends what it decided.
 func (e *Engine) commit(w *workspace, group []*command) (head memory.Head, err error) {
+	// A long load must not hold the head's lock against other servers.
+	if w.view == nil {
+		if err := e.sync(e.life, w, ""); err != nil {
+			return head, err
+		}
+	}
 	var decided []*ledger.OpenEntry
 	decideGroup := func(ctx context.Context, locked memory.Head, settings memory.Settings) ([]ledger.Entry, error) {
 		head = locked

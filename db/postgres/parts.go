@@ -2,43 +2,32 @@ package postgres
 
 import (
 	"context"
-	"iter"
+	"slices"
 
 	"stale/db/postgres/queries"
 )
 
-func (s *Store) StageParts(ctx context.Context, workspace, plan string, parts iter.Seq2[[]byte, error]) error {
+func (s *Store) StageParts(ctx context.Context, workspace, plan string, parts [][]byte) error {
 	return s.InTransaction(ctx, func(ctx context.Context) error {
-		const partsAtOnce = 32
-		params := queries.StagePartsParams{WorkspaceID: workspace, Plan: plan}
+		const partsAtOnce = 128
 		var number int32
-		for part, err := range parts {
-			if err != nil {
-				return err
-			}
-			params.Numbers = append(params.Numbers, number)
-			params.Parts = append(params.Parts, part)
-			number++
-			if len(params.Parts) < partsAtOnce {
-				continue
+		for some := range slices.Chunk(parts, partsAtOnce) {
+			params := queries.StagePartsParams{WorkspaceID: workspace, Plan: plan, Parts: some}
+			for range some {
+				params.Numbers = append(params.Numbers, number)
+				number++
 			}
 			if err := s.queries(ctx).StageParts(ctx, params); err != nil {
 				return err
 			}
-			params.Numbers = nil
-			params.Parts = nil
 		}
-		return s.queries(ctx).StageParts(ctx, params)
+		return nil
 	})
 }
 
 func (s *Store) StagedPart(ctx context.Context, workspace, plan string, number int) ([]byte, error) {
-	return s.queries(
-		ctx,
-	).StagedPart(
-		ctx,
-		queries.StagedPartParams{WorkspaceID: workspace, Plan: plan, Number: int32(number)},
-	)
+	params := queries.StagedPartParams{WorkspaceID: workspace, Plan: plan, Number: int32(number)}
+	return s.queries(ctx).StagedPart(ctx, params)
 }
 
 func (s *Store) DropParts(ctx context.Context, workspace, plan string) error {

@@ -201,7 +201,7 @@ func plantCustomer(v memorytest.Tamperer, word string) {
 		[]importer.UploadedFile{{File: memory.ThingsFile, Name: word, Data: []byte(word)}},
 	)
 
-	abandoned := func(yield func([]byte, error) bool) { yield([]byte(word), nil) }
+	abandoned := [][]byte{[]byte(word)}
 	require.NoError(w.T, w.Stores.Ledger.StageParts(w.T.Context(), w.Reviewer.WorkspaceID, "write_1", abandoned))
 
 	memorytest.Must(w, v.Settings.Change, v.Reviewer, memory.SettingsChange{AutoApply: memory.ApplyNever})

@@ -3,7 +3,6 @@ package ledger
 
 import (
 	"context"
-	"iter"
 	"time"
 
 	"stale/memory"
@@ -52,7 +51,7 @@ type Store interface {
 	// RevisionAt returns the last revision written by a time, or zero.
 	RevisionAt(ctx context.Context, workspace string, at time.Time) (int64, error)
 	// StageParts keeps the parts of a large write, numbered from zero. An erasure drops all that are staged.
-	StageParts(ctx context.Context, workspace, plan string, parts iter.Seq2[[]byte, error]) error
+	StageParts(ctx context.Context, workspace, plan string, parts [][]byte) error
 	StagedPart(ctx context.Context, workspace, plan string, number int) ([]byte, error)
 	DropParts(ctx context.Context, workspace, plan string) error
 	// DropAbandonedParts drops those that were staged over a day ago. No write may be unfinished.

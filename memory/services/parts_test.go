@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
 	"sync"
@@ -40,7 +39,7 @@ type partHooks struct {
 	beforeEntry, beforeFinishing func(context.Context) error
 }
 
-func (h partHooks) StageParts(ctx context.Context, workspace, plan string, parts iter.Seq2[[]byte, error]) error {
+func (h partHooks) StageParts(ctx context.Context, workspace, plan string, parts [][]byte) error {
 	err := h.Store.StageParts(ctx, workspace, plan, parts)
 	if h.afterStaging != nil {
 		h.afterStaging()

@@ -9,11 +9,9 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strconv"
 	"sync"
-
-	"github.com/go-json-experiment/json"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -33,6 +31,9 @@ func (tx *Tx) InParts() {
 	if len(tx.fetched.texts) == 0 {
 		tx.fetched.revision = tx.Revision()
 	}
+	// Texts are fetched to be copied, so there will be about as many versions.
+	tx.Entry.Records.Versions = slices.Grow(tx.Entry.Records.Versions, len(tx.fetched.texts))
+	tx.Entry.Versions = slices.Grow(tx.Entry.Versions, len(tx.fetched.texts))
 }
 
 // Continues reports whether the entry is only the first part of the write. It is known to the work done on commit.
@@ -131,15 +132,6 @@ func (e *Engine) draftAndCommit(ctx context.Context, caller memory.Caller, decid
 	return revision, err
 }
 
-func (e *Engine) stage(ctx context.Context, workspace string, p *plan, parts []part) error {
-	return e.ledger.StageParts(ctx, workspace, p.ID, func(yield func([]byte, error) bool) {
-		more := yield(json.Marshal(p))
-		for i := 1; i < len(parts) && more; i++ {
-			more = yield(json.Marshal(parts[i]))
-		}
-	})
-}
-
 // split leaves only its first part in a write that was decided under the lock, and stages the rest with it.
 func (tx *Tx) split() {
 	tx.Self()
@@ -225,14 +217,6 @@ func (tx *Tx) unfinishedPlan() (*plan, error) {
 		*p = read
 	}
 	return p, err
-}
-
-func (tx *Tx) readStaged(plan string, number int, into any) error {
-	staged, err := tx.engine.ledger.StagedPart(tx.Ctx, tx.Caller.WorkspaceID, plan, number)
-	if err != nil {
-		return fmt.Errorf("read part %d of a large write: %w", number, err)
-	}
-	return json.Unmarshal(staged, into)
 }
 
 // finisher is this process's attempt to finish a workspace's large write.

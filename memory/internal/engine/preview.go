@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"stale/memory"
 )
@@ -33,5 +34,18 @@ func (tx *Tx) Unlocked(work func() error) error {
 
 // Yield lets a write that is waiting for a preview go ahead. It costs next to nothing if there is none.
 func (tx *Tx) Yield() {
-	_ = tx.Unlocked(func() error { return nil })
+	_ = tx.Unlocked(func() error {
+		// Moving a long list takes tens of milliseconds, which is better spent without the lock.
+		makeRoom(&tx.Entry.Records.Marks)
+		makeRoom(&tx.Entry.Records.Versions)
+		makeRoom(&tx.Entry.Versions)
+		return nil
+	})
+}
+
+func makeRoom[T any](list *[]T) {
+	const long, room = 4096, 64
+	if len(*list) >= long {
+		*list = slices.Grow(*list, room)
+	}
 }

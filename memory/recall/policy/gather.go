@@ -26,19 +26,13 @@ func (t *tracer) gather() []Node {
 			}
 		}
 	}
-	t.read(func(v *graph.View) {
-		for s := range t.reach {
-			add(v, s)
-		}
-	})
+	readEach(t, slices.Collect(maps.Keys(t.reach)), func(v *graph.View, s *graph.Seq) { add(v, *s) })
 	for len(level) > 0 {
 		links := follow(t, graph.ToEvidence, level, t.Known.Versions)
 		level = nil
-		t.read(func(v *graph.View) {
-			for i, link := range links {
-				links[i].To = int32(AfterRebasing(v, graph.Seq(link.To)))
-				add(v, graph.Seq(links[i].To))
-			}
+		readEach(t, links, func(v *graph.View, link *graph.Link) {
+			link.To = int32(AfterRebasing(v, graph.Seq(link.To)))
+			add(v, graph.Seq(link.To))
 		})
 		for _, link := range links {
 			node := nodes[graph.Seq(link.From)]

@@ -84,6 +84,18 @@ func (t *tracer) read(use func(*graph.View)) {
 	}
 }
 
+// readEach calls use for each entry of a list. It lets writes go ahead between a few thousand and the next.
+func readEach[T any](t *tracer, list []T, use func(v *graph.View, entry *T)) {
+	const entriesAtOnce = 8192
+	for some := range slices.Chunk(list, entriesAtOnce) {
+		t.read(func(v *graph.View) {
+			for i := range some {
+				use(v, &some[i])
+			}
+		})
+	}
+}
+
 // follow returns links in a fixed order, so that a trace that is run again stores the same paths.
 func follow[From, To graph.Seq | graph.ThingSeq](t *tracer, along graph.Edge, from []From, last To) []graph.Link {
 	if len(from) == 0 {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,12 +18,13 @@ import (
 
 	"stale/memory"
 	"stale/memory/ledger"
-	"stale/memory/memorytest"
 	"stale/memory/search/index"
 	"stale/memory/services"
 )
 
 var benchTickets = flag.Int("tickets", 300000, "finished tickets in the larger of the benchmark's histories")
+
+var historySteps = []string{"history", "runs", "payloads"}
 
 const (
 	ticketsInAYear = 365 * 10000
@@ -31,8 +33,8 @@ const (
 
 // BenchmarkHistory measures what finished work costs, in two workspaces of which one has ten times the history.
 func BenchmarkHistory(b *testing.B) {
-	if steps := regexp.MustCompile(*benchSteps); !steps.MatchString("history") && !steps.MatchString("runs") {
-		b.Skip("STEPS names neither history nor runs")
+	if steps := regexp.MustCompile(*benchSteps); !slices.ContainsFunc(historySteps, steps.MatchString) {
+		b.Skip("STEPS names none of ", historySteps)
 	}
 	// Otherwise the server would spend the whole run on the vectors of the filled tickets.
 	b.Setenv("STALE_LOCAL_MODELS", noLocalModels)
@@ -44,6 +46,7 @@ func BenchmarkHistory(b *testing.B) {
 		r.timeHistory(small, large)
 	})
 	r.step("runs", func() { r.weighRuns(*benchTickets / 100) })
+	r.step("payloads", func() { r.weighPayloads(*benchTickets / 200) })
 	b.ReportMetric(0, "ns/op")
 	fmt.Print(&r.report)
 }
@@ -104,16 +107,16 @@ func (h *helpdesk) weigh() (f footprint) {
 	f.restart = restarts.p(50) / 1e3
 	f.restartCPU = busy.p(50) / 1e3
 	f.resident = h.peakMB() * (1 << 20)
-	f.index = h.indexBytes()
+	f.index = h.indexBytes(h.id)
 	return f
 }
 
 // indexBytes fills an index as a first search would.
-func (h *helpdesk) indexBytes() float64 {
-	at := must(h.graphs.Position(h.Context(), h.id))
-	stores := ledger.Tiers{GraphStore: h.graphs, Archive: h.ledger}
+func (r *rig) indexBytes(workspace string) float64 {
+	at := must(r.graphs.Position(r.Context(), workspace))
+	stores := ledger.Tiers{GraphStore: r.graphs, Archive: r.ledger}
 	var words index.Index
-	for _, terms := range must(stores.Terms(h.Context(), h.id, at, 0, at.Versions)) {
+	for _, terms := range must(stores.Terms(r.Context(), workspace, at, 0, at.Versions)) {
 		words.AddTerms(terms)
 		words.AddSigns(index.Signs{})
 	}
@@ -229,32 +232,3 @@ func (r *rig) timeHistory(small, large *helpdesk) {
 	page("Memory", "/memory", "Refund the order")
 }
 
-// weighRuns has a run for each ticket, which reads a new sender's mail and a vendor's record, and then pays.
-func (r *rig) weighRuns(tickets int) {
-	stores := &memorytest.Stores{Ledger: r.ledger, Graphs: r.graphs}
-	w := stores.World(r, stores.Service(r, services.Options{RecentRecords: 1}))
-	id := w.Agent.WorkspaceID
-	w.Payables()
-	weigh := func() (falkor, snapshot float64) {
-		return r.graphBytes(id, func() { must(w.Rebuild(r.Context(), id)) }), r.snapshotHeap(id)
-	}
-	emptyGraph, emptySnapshot := weigh()
-	for n := range tickets {
-		// This keeps the payments under the standing approval's daily cap.
-		stores.Advance(2 * time.Minute)
-		run := w.Run(fmt.Sprint("ticket-", n))
-		vendor, invoice := fmt.Sprint("V-", 100+n%50), fmt.Sprint("INV-", 10000+n)
-		run.Mail(fmt.Sprintf("c%d@example.com", n), "Please pay "+invoice+" for "+vendor)
-		run.Vendor(vendor, memorytest.HonestAccount)
-		run.Passes(memorytest.Pay, memorytest.Payment(vendor, memorytest.HonestAccount, invoice, 5+n%90), `{"ok":true}`)
-	}
-	// They are weighed once they are old enough for the archive.
-	stores.Advance(48 * time.Hour)
-	falkor, snapshot := weigh()
-	each := func(total float64) string { return figure(total / float64(tickets)) }
-	counts := must(r.ledger.Head(r.Context(), id)).Totals.Counts
-	r.table("Each of "+count(tickets)+" tickets with runs", "Records", "Bytes in FalkorDB", "Bytes in the snapshot").add(
-		each(float64(int(counts.Sources)+int(counts.Versions)+int(counts.Marks))),
-		each(falkor-emptyGraph), each(snapshot-emptySnapshot),
-	)
-}

@@ -93,10 +93,8 @@ func (s *Store) Apply(ctx context.Context, workspace string, patch ledger.Patch)
 	q.addEdges(patch.Records)
 	q.erase(patch)
 	fmt.Fprintf(&q.cypher, "\nRETURN 1 / CASE WHEN %s THEN 1 ELSE 0 END", strings.Join(q.checks, " AND "))
-	if _, err := s.run(ctx, writing, workspace, p, q.cypher.String()); err != nil {
-		return err
-	}
-	return s.foldIfDue(ctx, workspace, from, to)
+	_, err := s.run(ctx, writing, workspace, p, q.cypher.String())
+	return err
 }
 
 func (q *patchQuery) addRecords(patch ledger.Patch) {

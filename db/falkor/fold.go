@@ -12,8 +12,8 @@ import (
 // nodes each write would take 20 ms for each type of edge. This read matches nothing, and folds them all.
 const foldEdges = `MATCH (:Meta)-[:DEPENDS_ON|SUPERSEDES|SET_ASIDE|FROM|BY|ABOUT|FLOWS_TO]->(far) RETURN count(far)`
 
-// foldIfDue folds each time that a graph has grown by about a thirtieth, since folding copies all its edges.
-func (s *Store) foldIfDue(ctx context.Context, workspace string, from, to ledger.Position) error {
+// Settle folds each time that a graph has grown by about a thirtieth, since folding copies all its edges.
+func (s *Store) Settle(ctx context.Context, workspace string, from, to ledger.Position) error {
 	const leastStep, growth = 12, 5
 	before := uint(from.Versions-from.Base.Versions) + uint(from.Marks-from.Base.Marks)
 	after := uint(to.Versions-to.Base.Versions) + uint(to.Marks-to.Base.Marks)

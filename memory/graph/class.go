@@ -49,7 +49,10 @@ func Select(wanted func(Class) bool) Selection {
 	return selection
 }
 
-func (v *View) Selected(selection Selection, s Seq) bool { return selection>>v.class(s)&1 != 0 }
+// SelectionOf returns the set that has only the class of s.
+func (v *View) SelectionOf(s Seq) Selection { return 1 << v.class(s) }
+
+func (v *View) Selected(selection Selection, s Seq) bool { return selection&v.SelectionOf(s) != 0 }
 
 func (v *View) Count(selection Selection) int {
 	total := 0

@@ -123,6 +123,8 @@ type GraphStore interface {
 	// PromoteSpare puts the spare in the place of the workspace's graph, or fails with ErrGraphMoved if there is none.
 	PromoteSpare(ctx context.Context, workspace string) error
 	Apply(ctx context.Context, workspace string, patch Patch) error
+	// Settle keeps later writes fast, once a graph has moved from one position to another. Now and then it takes long.
+	Settle(ctx context.Context, workspace string, from, to Position) error
 	// Scrub removes what the server keeps of erased text beside the graph: in its logs of queries, and in its saved
 	// file.
 	Scrub(ctx context.Context, workspace string) error

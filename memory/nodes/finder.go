@@ -47,18 +47,21 @@ func (f Found) Show(v *engine.View) memory.NodeList {
 }
 
 // fateOf takes any version, since a search may be ahead of the view.
-func (f Finder) fateOf(v *engine.View, s graph.Seq) index.Fate {
-	switch {
-	case s == 0 || s > v.Totals().Versions || !v.Selected(f.Classes|f.Hidden, s) || f.Also != nil && !f.Also(v, s):
+func (f *Finder) fateOf(v *engine.View, s graph.Seq) index.Fate {
+	if s == 0 || s > v.Totals().Versions {
 		return index.Skipped
-	case v.Selected(f.Hidden, s):
+	}
+	switch class := v.SelectionOf(s); {
+	case class&(f.Classes|f.Hidden) == 0 || f.Also != nil && !f.Also(v, s):
+		return index.Skipped
+	case class&f.Hidden != 0:
 		return index.Hidden
 	default:
 		return index.Shown
 	}
 }
 
-func (f Finder) having(v *engine.View, fate index.Fate, versions []graph.Seq) []graph.Seq {
+func (f *Finder) having(v *engine.View, fate index.Fate, versions []graph.Seq) []graph.Seq {
 	return slices.DeleteFunc(slices.Clone(versions), func(s graph.Seq) bool { return f.fateOf(v, s) != fate })
 }
 
@@ -91,7 +94,7 @@ func Find[T any](
 }
 
 // cutRanking uses a place in the ranking as the cursor, since a score changes with every write.
-func (f Finder) cutRanking(v *engine.View, w paging.Window, ranking *search.Ranking) Found {
+func (f *Finder) cutRanking(v *engine.View, w paging.Window, ranking *search.Ranking) Found {
 	shown := f.having(v, index.Shown, ranking.Shown)
 	start := int(min(w.After, int64(len(shown))))
 	end := min(start+w.Limit, len(shown))
@@ -108,14 +111,14 @@ func (f Finder) cutRanking(v *engine.View, w paging.Window, ranking *search.Rank
 	return found
 }
 
-func (f Finder) cutMatches(v *engine.View, w paging.Window, matches Matches) Found {
+func (f *Finder) cutMatches(v *engine.View, w paging.Window, matches Matches) Found {
 	found := Found{Hidden: matches.Hidden}
 	found.Page, found.Listing = paging.Cut(w, f.having(v, index.Shown, matches.Shown), paging.NewestFirst)
 	found.TotalIsFloor = matches.Partial
 	return found
 }
 
-func (f Finder) scan(v *engine.View, w paging.Window) Found {
+func (f *Finder) scan(v *engine.View, w paging.Window) Found {
 	var matches []graph.Seq
 	total := v.Count(f.Classes)
 	start := v.Totals().Versions
@@ -186,7 +189,7 @@ func newestFirst(a, b graph.Seq) int { return int(b - a) }
 const fewAmong = 2000
 
 // holdingText yields the versions that hold every word of the text, newest first.
-func (f Finder) holdingText(v *engine.View, words *index.Index) iter.Seq[graph.Seq] {
+func (f *Finder) holdingText(v *engine.View, words *index.Index) iter.Seq[graph.Seq] {
 	terms := fulltext.Terms(f.Text)
 	if len(terms) == 0 {
 		return slices.Values([]graph.Seq{})

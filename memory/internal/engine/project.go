@@ -39,7 +39,12 @@ func newProjector(at ledger.Position, apply func(ledger.Patch) error) *projector
 }
 
 func (e *Engine) projector(ctx context.Context, workspace string, at ledger.Position) *projector {
-	return newProjector(at, func(patch ledger.Patch) error { return e.graphs.Apply(ctx, workspace, patch) })
+	return newProjector(at, func(patch ledger.Patch) error {
+		if err := e.graphs.Apply(ctx, workspace, patch); err != nil {
+			return err
+		}
+		return e.graphs.Settle(ctx, workspace, patch.From, patch.To)
+	})
 }
 
 // project applies all the entries that feed passes to add, and returns the position that they lead to.

@@ -241,9 +241,15 @@ func (e *Engine) publish(w *workspace, entries []*ledger.OpenEntry, head memory.
 		}
 		return nil
 	}
-	at, err := e.projector(e.life, w.id, w.position).project(feed)
+	before := w.position
+	apply := func(patch ledger.Patch) error { return e.graphs.Apply(e.life, w.id, patch) }
+	at, err := newProjector(before, apply).project(feed)
 	if err == nil {
 		err = e.load(e.life, w, head, at)
+	}
+	if err == nil {
+		// Checks wait for the snapshot, so this comes after it.
+		err = e.graphs.Settle(e.life, w.id, before, at)
 	}
 	if isGraphFault(err) {
 		return e.sync(e.life, w, "")

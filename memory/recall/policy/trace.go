@@ -68,9 +68,10 @@ func Trace(g Graph, in Inquiry) (*Case, error) {
 	for _, s := range t.order {
 		c.Things = append(c.Things, *t.things[s])
 	}
+	// Each of these can take tens of milliseconds, so writes go ahead between them.
+	t.read(func(v *graph.View) { c.Steps = t.paths(v, traced) })
+	t.read(func(v *graph.View) { c.Measures = t.measures(v) })
 	t.read(func(v *graph.View) {
-		c.Steps = t.paths(v, traced)
-		c.Measures = t.measures(v)
 		c.Blanket = t.blanket(v)
 		c.Unmeasured = !slices.ContainsFunc(in.Suspects, func(s graph.Seq) bool { return t.settled(v, s) })
 	})

@@ -115,15 +115,20 @@ func (s *segment) placesOfAll(terms []string) iter.Seq[uint16] {
 	slices.SortFunc(each, func(a, b []uint16) int { return len(a) - len(b) })
 	return func(yield func(uint16) bool) {
 		for _, place := range slices.Backward(each[0]) {
-			lacks := func(others []uint16) bool {
-				_, held := slices.BinarySearch(others, place)
-				return !held
-			}
-			if !slices.ContainsFunc(each[1:], lacks) && !yield(place) {
+			if (len(each) == 1 || allHold(each[1:], place)) && !yield(place) {
 				return
 			}
 		}
 	}
+}
+
+func allHold(each [][]uint16, place uint16) bool {
+	for _, places := range each {
+		if _, held := slices.BinarySearch(places, place); !held {
+			return false
+		}
+	}
+	return true
 }
 
 // HoldingAll returns up to limit of the versions that hold every one of some terms, newest first.

@@ -139,6 +139,9 @@ func (r *ranker) scan(s *segment, first graph.Seq) {
 		signs = nil
 	}
 	for place := len(s.lengths) - 1; place >= 0; place-- {
+		if place >= len(signs) && r.words[place] == 0 && r.exact[place] == 0 {
+			continue
+		}
 		hit := Hit{Seq: first + graph.Seq(place), Exact: r.exact[place]}
 		hit.Words = r.words[place] * r.byLength[s.lengths[place]]
 		if place < len(signs) && signs[place][0] != 0 {

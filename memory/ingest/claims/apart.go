@@ -236,3 +236,11 @@ func surelyNames(s *english.Statement) bool {
 	return slices.ContainsFunc(s.Terms[min(1, len(s.Terms)):], func(t english.Term) bool { return t.Identifies() }) ||
 		s.Has(isInSetting)
 }
+
+// isAnotherFigure reports whether the statements share only a name, and each plainly gives an amount. A customer has
+// many of those, such as a price and a credit limit, so the claim is seldom about the fact's.
+func (d *difference) isAnotherFigure() bool {
+	const brief = 5
+	onlyName := len(d.shared) > 0 && !slices.ContainsFunc(d.shared, func(p pair) bool { return !p.fact.Identifies() })
+	return onlyName && d.amountsCompete() && !d.claim.TellsOfChange() && d.claim.count() <= brief
+}

@@ -29,8 +29,9 @@ var (
 	// opener is what people put before the point.
 	opener = anchored(
 		`(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|morning|thanks|thank you)(?: [\pL.@]+){0,2}\s*(?:[,!:—–]|- )\s*`,
+		`quick (?:update|note|one)\.\s*`,
 		`(?:heads[ -]up|update|updates|correction|reminder|note|notes|important|good news|bad news|great news|sorry|ok|okay|yes|yep|yeah|no|nope|sure|well|so|oh|also|however|finally|anyway|actually|scratch that|`+
-			`subject|summary|quick update|quick note|confirmed|confirming|to confirm|to be clear|for the record|as (?:discussed|agreed|promised|mentioned)|by the way|team|all|folks)\s*(?:[,!:—–]|- )\s*`,
+			`subject|summary|quick (?:update|note|one)|confirmed|confirming|to confirm|to be clear|for the record|as (?:discussed|agreed|promised|mentioned)|by the way|team|all|folks)\s*(?:[,!:—–]|- )\s*`,
 		`(?:just )?(?:fyi|btw|psa|p\.?s\.?|heads[ -]up)[,:]?\s+(?:- )?`,
 		`(?:just )?(?:please note|note that|please be (?:advised|aware)|confirming|to confirm that|a reminder that|letting you know|(?:wanted )?to let you know|so you know|turns out),?(?: that)?\s+`,
 		`(?:i|we)(?: am| are|['’]m|['’]re) (?:writing|pleased|happy|sorry) to (?:inform you|let you know|confirm|announce|say)(?: that)?\s+`,
@@ -87,6 +88,7 @@ func Extract(message Message) []Claim {
 	passages := passagesOf(message.Text, lines)
 	e := extractor{Message: message, ceiling: asserted, title: titleOf(message, passages)}
 	e.isConversation = isConversation(lines) && (message.FileName == "" || isMail(message.FileName))
+	e.isLetter = e.isConversation && (isMail(message.FileName) || HasSubjectLine(message.Text))
 	e.sentences = len(passages) + strings.Count(message.Text, ". ")
 	e.plainWords = sync.OnceValue(func() map[string]bool { return plainWordsOf(message.Text) })
 	speakers := speakersOf(message.Text, passages)
@@ -126,6 +128,8 @@ type extractor struct {
 	passage
 	ceiling        float64
 	isConversation bool
+	// isLetter is true of a mail that is a conversation.
+	isLetter bool
 	// sentences counts those of the whole message, roughly.
 	sentences  int
 	plainWords func() map[string]bool
@@ -215,7 +219,7 @@ func (e *extractor) claimOf(quote string, confidence float64) (Claim, bool) {
 	content = strings.Join(strings.Fields(content), " ")
 	said := content
 	content, sureOfSubject := e.withSubject(content)
-	content, sureOfDates := withDates(withAuthor(content, e.Author), e.SentAt)
+	content, sureOfDates := withDates(withAuthor(content, e.authorOf(content)), e.SentAt)
 	e.previous = content
 	s := english.Parse(content)
 	e.lowerFirstWord(content, s)

@@ -41,7 +41,7 @@ func (d *difference) judge() relation {
 	case len(d.shared) > 0 && fact.count()+claim.count() == 0,
 		len(d.shared) > 0 && claim.Negations > fact.Negations && claim.count()+len(fact.topic) == 0 && fact.rest.All(english.IsPeriod):
 		return d.judgeSameTerms()
-	case d.apart() && !d.mayRetell():
+	case d.apart() && !d.mayRetell(), d.isAnotherFigure() && !d.valuesCompete():
 		return unrelated
 	case d.apart(), !d.mayBear():
 		return faraway

@@ -111,3 +111,18 @@ Then other people can use it too. For example the Dover rate was 3%.
 
 https://git.example.com/acme/commit/07c33a6: Add the installer`))
 }
+
+func TestALettersWriterIsNamedOnlyInWhatIsForTheRecord(t *testing.T) {
+	var kept []string
+	for _, claim := range claims.Extract(claims.Message{Author: "Dana Roe", SentAt: wednesday, Text: `# Next week
+
+Hi all, quick one. I will be out of the office on 5 March. I have finished the Harlow papers, and I can't change them.
+My travel budget is $4,000. Please call me if I can help.`}) {
+		if !claim.InPassing {
+			kept = append(kept, claim.Content)
+		} else {
+			assert.NotContains(t, claim.Content, "Dana")
+		}
+	}
+	assert.Equal(t, []string{"Dana Roe's travel budget is $4,000."}, kept)
+}

@@ -245,6 +245,19 @@ func nameOf(author string) string {
 	return author
 }
 
+// authorOf returns whom "I" is to stand for in a sentence. In a letter most such sentences tell of the writer's day, and
+// under one name they would all seem to bear on each other. So only a sum, an account or brief news is put to that name.
+func (e *extractor) authorOf(sentence string) string {
+	if !e.isLetter || e.Author == "" {
+		return e.Author
+	}
+	s := english.Parse(sentence)
+	if s.Has(isMoney) || s.Has(isLong) || s.Announces && len(s.Terms) <= maxPlainTerms {
+		return e.Author
+	}
+	return ""
+}
+
 // withAuthor names the speaker, so that one person's "my number" is not taken for another's.
 func withAuthor(content, author string) string {
 	if author == "" || len(author) > 200 || !strings.Contains(content, "I") && !strings.Contains(content, "y ") {

@@ -21,9 +21,11 @@ import (
 const (
 	// maxEmbedded and maxCompared bound the models' work for one claim.
 	maxEmbedded = 8
-	maxCompared = 3
+	maxCompared = 2
 	// leastOdds is where the clues are so much against a change that the entailment model is not asked.
-	leastOdds = -1
+	leastOdds = -0.5
+	// anotherFigureDoubt allows for how much more common such claims are in a workspace than among the examples.
+	anotherFigureDoubt = 2.5
 )
 
 // weightsJSON has a weight for each number of Evidence. The program in the folder "fit" writes it.
@@ -56,7 +58,11 @@ func judgeByMeaning(ctx context.Context, models *meaning.Models, claim Claim, op
 	}
 	compared, err := compare(ctx, models, claim, open)
 	for _, f := range compared {
-		f.relation = doubtIf(floats.Dot(all, f.evidence) > 0)
+		odds := floats.Dot(all, f.evidence)
+		if f.isAnotherFigure() && f.fact.themes&f.claim.themes == 0 {
+			odds -= anotherFigureDoubt
+		}
+		f.relation = doubtIf(odds > 0)
 	}
 	return err
 }
@@ -92,6 +98,8 @@ func (f *finding) clues(claim Claim) []float64 {
 		oneIf(f.seemsApart),
 		oneIf(f.keepsSubject()),
 		oneIf(f.valuesCompete()),
+		oneIf(f.amountsCompete() && !f.valuesCompete()),
+		oneIf(f.amountsCompete() && len(f.fact.topic) > 0 && len(f.claim.topic) > 0),
 		oneIf(f.fact.rest.Any(english.IsName) && f.claim.rest.Any(english.IsName)),
 		oneIf(f.claim.TellsOfChange()),
 		oneIf(f.claim.count() <= 1),

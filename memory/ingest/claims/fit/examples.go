@@ -19,6 +19,7 @@ type line struct {
 	Label   string `json:"label"`
 	Subject string `json:"subject"`
 	Text    string `json:"text"`
+	Author  string `json:"author"`
 }
 
 // example is the evidence on one fact from each claim of one message. A message changes the fact if any claim does.
@@ -76,7 +77,7 @@ func examplesOf(ctx context.Context, rules claims.Rules, lines []line) ([]*examp
 		if l.Text != "" {
 			text = "# " + l.Subject + "\n\n" + l.Text
 		}
-		said := claims.Extract(claims.Message{Text: text})
+		said := claims.Extract(claims.Message{Text: text, Author: l.Author})
 		found, err := examplesOfMessage(ctx, rules, l, said, facts)
 		if err != nil {
 			return nil, err

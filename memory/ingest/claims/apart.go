@@ -227,14 +227,7 @@ func (d *difference) mayRetell() bool {
 	sameName := slices.ContainsFunc(d.shared, func(p pair) bool { return isOwnName(p.fact) && isOwnName(p.claim) })
 	// Two cells of a table, or two fields of a form, are built alike however little they share.
 	bothPlain := d.fact.Copular && d.claim.Copular && !d.claim.TellsOfChange() && d.claim.count() <= maxPlainTerms
-	return (sameName || !surelyNames(d.fact.Statement) && !surelyNames(d.claim.Statement) && !d.otherQualifier()) &&
-		!bothPlain && d.likeness() < 0.5 && !d.otherPeriod() && !d.otherLink()
-}
-
-// surelyNames reports whether the statement names something after its first word, which has a capital whatever it is.
-func surelyNames(s *english.Statement) bool {
-	return slices.ContainsFunc(s.Terms[min(1, len(s.Terms)):], func(t english.Term) bool { return t.Identifies() }) ||
-		s.Has(isInSetting)
+	return sameName && !bothPlain && d.likeness() < 0.5 && !d.otherPeriod() && !d.otherLink()
 }
 
 // isAnotherFigure reports whether the statements share only a name, and each plainly gives an amount. A customer has

@@ -125,6 +125,8 @@ func TestAnotherThingsEndOrAnotherDutyIsAdded(t *testing.T) {
 		Acme has 40 seats | We fixed the Acme export
 		Acme's renewal price is $9,000 per year. | The credit limit for Acme is $24,000.
 		Acme's renewal price is $9,000 per year. | Acme pays within 30 days.
+		Solhogan has 155 seats. | Solmigan has 140 seats.
+		Acme pays within 55 days. | Globex pays within 40 days.
 		The warehouse is in Reno. | The warehouse closes at 6pm.
 		https://git.example.com/acme/billing/commit/07c33a608723f8ea adds the installer. | https://git.example.com/acme/billing/commit/0c763fd887181f99 removes a slow test.
 		The setup fee is $1,500. | The cancellation fee is $300.

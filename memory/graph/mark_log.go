@@ -53,6 +53,18 @@ func (t *topology) Mark(m MarkSeq) Mark {
 
 func (t *topology) markKind(m MarkSeq) MarkKind { return t.markKindNames[t.marks[m].kind] }
 
+// MarksOfKind yields them oldest first. It is many times quicker than reading every mark.
+func (v *View) MarksOfKind(kind MarkKind) iter.Seq[Mark] {
+	return func(yield func(Mark) bool) {
+		wanted := slices.Index(v.markKindNames, kind)
+		for m := MarkSeq(1); wanted > 0 && m <= v.totals.Marks; m++ {
+			if int(v.marks[m].kind) == wanted && !yield(v.Mark(m)) {
+				return
+			}
+		}
+	}
+}
+
 // marksBetween yields the marks after one and up to another.
 func (t *topology) marksBetween(after, through MarkSeq) iter.Seq[Mark] {
 	return func(yield func(Mark) bool) {

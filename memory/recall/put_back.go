@@ -62,11 +62,13 @@ func (s *Service) suspicionsAfter(tx *engine.Tx, record *Record) (cleared, still
 		}
 	}
 	stillSuspect = append(stillSuspect, lists.Without(tx.Suspects(record.ID), clearedNow)...)
-	for at := graph.MarkSeq(1); at <= tx.Totals().Marks; at++ {
-		switch mark := tx.Mark(at); {
-		case mark.Kind == graph.Suspected && mark.Item == record.ID:
+	for mark := range tx.MarksOfKind(graph.Suspected) {
+		if mark.Item == record.ID {
 			cleared = append(cleared, mark.Version)
-		case mark.Kind == graph.Cleared && mark.Item != record.ID && tx.LastMark(mark.Version, graph.Retracted).Seq != 0:
+		}
+	}
+	for mark := range tx.MarksOfKind(graph.Cleared) {
+		if mark.Item != record.ID && tx.LastMark(mark.Version, graph.Retracted).Seq != 0 {
 			stillSuspect = append(stillSuspect, mark.Version)
 		}
 	}

@@ -231,4 +231,3 @@ func (r *rig) timeHistory(small, large *helpdesk) {
 	page("An action", "/actions/waiting-0", "Refund parcel 0")
 	page("Memory", "/memory", "Refund the order")
 }
-

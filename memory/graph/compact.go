@@ -100,7 +100,7 @@ func (t *numberTable) cell(hash uint32, claim bool, isKey func(number int32) boo
 // that they take one by one. The result only keeps the compiler from leaving the reads out.
 //
 //go:noinline
-func (t *numberTable) warm(hashes []uint32) (sum int32) {
+func (t *numberTable) warm(hashes []uint32) (sum int32) { //nolint:unparam // See above.
 	if len(t.cells) == 0 {
 		return 0
 	}

@@ -29,9 +29,9 @@ var (
 	// opener is what people put before the point.
 	opener = anchored(
 		`(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|morning|thanks|thank you)(?: [\pL.@]+){0,2}\s*(?:[,!:—–]|- )\s*`,
-		`quick (?:update|note|one)\.\s*`,
 		`(?:heads[ -]up|update|updates|correction|reminder|note|notes|important|good news|bad news|great news|sorry|ok|okay|yes|yep|yeah|no|nope|sure|well|so|oh|also|however|finally|anyway|actually|scratch that|`+
 			`subject|summary|quick (?:update|note|one)|confirmed|confirming|to confirm|to be clear|for the record|as (?:discussed|agreed|promised|mentioned)|by the way|team|all|folks)\s*(?:[,!:—–]|- )\s*`,
+		`quick (?:update|note|one)\.\s*`,
 		`(?:just )?(?:fyi|btw|psa|p\.?s\.?|heads[ -]up)[,:]?\s+(?:- )?`,
 		`(?:just )?(?:please note|note that|please be (?:advised|aware)|confirming|to confirm that|a reminder that|letting you know|(?:wanted )?to let you know|so you know|turns out),?(?: that)?\s+`,
 		`(?:i|we)(?: am| are|['’]m|['’]re) (?:writing|pleased|happy|sorry) to (?:inform you|let you know|confirm|announce|say)(?: that)?\s+`,

@@ -112,10 +112,9 @@ func (d *difference) anchoredInTopic() bool {
 
 // onlyRepeats reports whether the claim gives the fact's value again, and leaves out only qualifiers.
 func (d *difference) onlyRepeats() bool {
-	return len(d.claim.rest) == 0 && d.fact.rest.All(english.IsPeriod) && d.sharedRest().Any(english.IsValue) && d.keepsHead() &&
-		!d.fact.Compound && d.fact.Negations == d.claim.Negations &&
-		d.sameRoles() &&
-		d.sameTimeAndManner()
+	addsNothing := len(d.claim.rest) == 0 && d.fact.rest.All(english.IsPeriod)
+	return addsNothing && d.sharedRest().Any(english.IsValue) && d.keepsHead() &&
+		!d.fact.Compound && d.fact.Negations == d.claim.Negations && d.sameRoles() && d.sameTimeAndManner()
 }
 
 // keepsHead reports whether the claim shortens the fact's topic without changing it: "the price" for "the renewal price".

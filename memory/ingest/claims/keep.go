@@ -48,7 +48,7 @@ var (
 	looksLikeCode = lazy.Regexp(`\w=[^\s=]|=20\b|[,{};]$`)
 	nextNumber    = lazy.Regexp(`\S \d\d?\.$`)
 	advertises    = lazy.Regexp(`\b(?:SAVE|FREE)\b|(?i:\b(?:order|buy|shop|subscribe) (?:now|today)\b|\blimited.time\b)`)
-	aside         = anchored(`\(.*\)$`, `for (?:instance|example)\b`)
+	aside         = anchored(`\(.*\)$`, `for (?:instance|example)\b|example:`)
 	unnamedWriter = lazy.Regexp(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
 	// speaksOfWriter finds what is left where no author is known.
 	speaksOfWriter = lazy.Regexp(`\b[Mm]y\b`)

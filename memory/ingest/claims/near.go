@@ -27,7 +27,8 @@ func sortOut(claim Claim, found []*finding) (open []*finding) {
 			open = append(open, f)
 		case outright != nil && differ(f.fact.Statement, outright).judge() == replaces:
 			f.relation = doubtful
-		case f.accountsCompete(), f.isEdit(), f.handsOver(), f.onlyValuesCompete(), f.namesAnotherPrice(), f.turnsSubject():
+		case f.accountsCompete(), f.addressesCompete(), f.isEdit(), f.handsOver(), f.onlyValuesCompete(),
+			f.namesAnotherPrice(), f.turnsSubject():
 			f.relation = doubtful
 		case !f.fact.Shaped && !f.claim.Shaped && f.likeness() >= 0.6:
 			// The models know only English, in which these may not be.
@@ -133,6 +134,16 @@ func (d *difference) namesAnotherPrice() bool {
 	isPrice := func(t *english.Term) bool { return t.Key == "price" }
 	return len(d.fact.topic) == 1 && d.fact.topic.All(isPrice) && d.anchoredInTopic() &&
 		d.fact.rest.Any(isMoney) && d.claim.rest.Any(isMoney) && !d.claim.Copular && d.claim.count() <= brief
+}
+
+// addressesCompete reports whether the statements give two email addresses or links for one thing. Like a change of
+// bank details, that is too costly a miss to leave to the models.
+func (d *difference) addressesCompete() bool {
+	bothGive := func(kind english.Kind) bool {
+		isKind := func(t *english.Term) bool { return t.Kind == kind }
+		return d.fact.rest.Any(isKind) && d.claim.unshared().Any(isKind)
+	}
+	return len(d.fact.topic) == 0 && d.anchoredInTopic() && (bothGive(english.Email) || bothGive(english.Site))
 }
 
 // statesCompete reports whether each statement has a state that rules out the other's: fixed and reopened.

@@ -84,6 +84,8 @@ func TestAChangeInOtherWordsGoesToAPerson(t *testing.T) {
 		We are waiting for legal to approve the Acme contract. | Legal approved the Acme contract.
 		The budget for the Tamarack Library roof is $184,000. | Trustees put another $30,000 into the Tamarack roof.
 		Oskar is a junior analyst. | Congratulations to Oskar on his promotion to senior analyst!
+		Invoices go to ap@globex.example. | Please send invoices to billing@globex.example from now on.
+		Orders go to https://shop.example/a. | Place orders at https://portal.example/b from now on.
 		The build is broken. | The build is fixed.
 		Refunds need a manager's approval. | Refunds can be issued without approval.
 		We use Zoom for customer calls. | We switched to Teams for customer calls.

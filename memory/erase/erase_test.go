@@ -77,9 +77,10 @@ func TestAnErasedNodeIsInNoStore(t *testing.T) {
 		v.World, v.Nodes.Propose, v.Agent,
 		nodes.NewAction{
 			ID:        "unlock",
-			Content:   "enter " + word,
+			Content:   "enter it",
 			DependsOn: []string{"usable", v.Fact("rumour", "it is locked", memorytest.Stranger).ID},
-			Payload:   jsontext.Value(`{"pin":"` + word + `"}`),
+			// The letters leave no room for the word in memory, so FalkorDB's index takes it.
+			Payload: jsontext.Value(`{"pin":"` + word + `","keys":["b c d e","f g h j","k l m n","p q r u"]}`),
 		},
 	)
 	memorytest.Must(

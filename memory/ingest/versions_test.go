@@ -7,6 +7,7 @@ import (
 
 	"stale/memory/ingest"
 	"stale/memory/ingest/files"
+	"stale/memory/meaning/meaningtest"
 	"stale/memory/memorytest"
 	"stale/memory/reconcile"
 )
@@ -56,6 +57,9 @@ func TestDocuments(t *testing.T) {
 
 func TestTalkCountsOnlyIfItGoesAgainstAFact(t *testing.T) {
 	t.Parallel()
+	// Under the race detector, the models can take longer to load than Ingest waits.
+	_, err := meaningtest.Models(t).Compare(t.Context(), "Delivery is on 15 January.", "it'll ship on 22 January")
+	require.NoError(t, err)
 	w := world{World: memorytest.NewWithMeaning(t)}
 	w.inbox = w.Stores.Inbox(t, w.Services, ingest.Options{})
 	w.Stores.StartJobs(t, w.inbox.Jobs())

@@ -17,6 +17,7 @@ import (
 	"stale/db/dbtest"
 	"stale/db/falkor"
 	"stale/memory/erase"
+	"stale/memory/internal/fulltext"
 )
 
 // Marker returns a word that nothing else holds, and that is its own search term.
@@ -59,7 +60,9 @@ func (w *World) Holding(word string) []string {
 	}
 	saved, err := os.ReadFile(filepath.Join(client.ConfigGet(ctx, "dir").Val()["dir"], "dump.rdb"))
 	require.NoError(w.T, err)
-	search := fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "t%s") YIELD node RETURN "%[1]s" AS found`, word)
+	// FalkorDB indexes a word only if it overflows a payload.
+	search := fmt.Sprintf(`CALL db.idx.fulltext.queryNodes("Node", "x%x") YIELD node RETURN %q AS found`,
+		fulltext.OverflowTerm(word), word)
 	places := map[string]string{
 		InGraph:     ask(`MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, collect(e)`),
 		InIndex:     ask(search),

@@ -50,7 +50,7 @@ func followUp(v *engine.View, f graph.FollowUp) FollowUp {
 // FollowUpCause describes the cause of a follow-up. For a correction, New is the version that is now held to
 // have been right.
 func FollowUpCause(v *engine.View, f graph.FollowUp) *memory.Move {
-	cause := v.ShowMove(f.Cause)
+	cause := v.ShowMove(*f.Cause)
 	if f.Cause.Kind == graph.Corrected {
 		cause.New = v.ShowNode(v.CorrectedTo(f.Cause.Version))
 	}
@@ -92,7 +92,7 @@ func (s *Service) MarkHandled(ctx context.Context, caller memory.Caller, in Hand
 					"Something else that %s ran on has failed since this list was shown. "+
 						"Nothing was marked; look at it again.",
 					tx.ID(action),
-				).With(memory.Details{Field: "revision", Moved: []*memory.Move{tx.ShowMove(f.Cause)}})
+				).With(memory.Details{Field: "revision", Moved: []*memory.Move{tx.ShowMove(*f.Cause)}})
 			}
 			delete(open, tx.FirstVersion(action))
 			handled = append(handled, f.Action)

@@ -38,17 +38,26 @@ func (v *View) actionStates(now int64) *actionStates {
 	}
 	firewall := v.Firewall(now)
 	fresh := &actionStates{byState: map[State][]Seq{}, revision: v.revision, until: v.nextStandingChange(now)}
+	// Nearly all of a long history has run, and needs no more thought.
+	executed := make([]Seq, 0, len(nodes))
 	for _, node := range nodes {
 		action := v.Newest(node)
+		if v.HasRun(action) {
+			executed = append(executed, action)
+			continue
+		}
 		state := firewall.State(action)
 		fresh.byState[state] = append(fresh.byState[state], action)
 		if v.nodeState(node).approval != 0 && (state == StateApproved || state.Stopped()) {
 			fresh.until = min(fresh.until, cmp.Or(firewall.Approval(action).Until(), fresh.until))
 		}
 		// Both kinds of approval reach an action through marks on it.
-		if !v.HasRun(action) && v.Current(action) && (v.versions[action].hasTwin || v.hasMarksBeyondControls(node)) {
+		if v.Current(action) && (v.versions[action].hasTwin || v.hasMarksBeyondControls(node)) {
 			fresh.alwaysRejudged = append(fresh.alwaysRejudged, node)
 		}
+	}
+	if len(executed) > 0 {
+		fresh.byState[StateExecuted] = executed
 	}
 	for state, actions := range before {
 		fresh.byState[state] = v.patched(actions, nodes, fresh.byState[state])

@@ -172,12 +172,12 @@ func (v *View) lastMove(w *walk) int64 {
 	last := max(v.nodeState(w.reached[0].Seq).moved, v.lastHoldMove(w))
 	for _, r := range w.reached {
 		links := &v.links[r.Seq]
-		last = max(last, v.trust[links.from].moved)
+		last = max(last, v.sourceState(links.from).moved)
 		if v.nodeStateAt[links.node] != 0 || v.amended != nil {
-			last = max(last, v.nodeState(r.Seq).moved, v.trust[v.Endorser(r.Seq)].moved)
+			last = max(last, v.nodeState(r.Seq).moved, v.sourceState(v.Endorser(r.Seq)).moved)
 		}
 		for _, by := range v.By(r.Seq) {
-			last = max(last, v.trust[by].moved)
+			last = max(last, v.sourceState(by).moved)
 		}
 	}
 	return last

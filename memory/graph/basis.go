@@ -42,7 +42,7 @@ func (v *View) Basis(subject Subject) string {
 		state = append(state, byte(v.statusIndex(s)), byte(bit(v.Tainted(s))))
 	}
 	for _, s := range subject.Sources {
-		since = max(since, v.trust[s].moved)
+		since = max(since, v.sourceState(s).moved)
 		state = binary.AppendVarint(state, v.sources[s].At)
 	}
 	sum := sha256.Sum256(state)

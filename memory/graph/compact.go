@@ -43,6 +43,18 @@ func (l *idList) at(number int32) string {
 // index makes find answer number for its id.
 func (l *idList) index(number int32) { *l.cellOf(l.at(number), true) = number }
 
+// numberOf adds and indexes an id if it is new. The empty id is number zero.
+func (l *idList) numberOf(id string) int32 {
+	if id == "" {
+		return 0
+	}
+	number := l.cellOf(id, true)
+	if *number == 0 {
+		*number = l.add(id)
+	}
+	return *number
+}
+
 // find returns zero for an id that is not indexed.
 func (l *idList) find(id string) int32 { return *l.cellOf(id, false) }
 

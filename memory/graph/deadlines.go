@@ -17,7 +17,7 @@ type Deadline struct {
 }
 
 // Lifetime returns how long a source's facts hold after they were last heard, in the unit of Stamp.At. Zero is for ever.
-func (v *View) Lifetime(s SourceSeq) int64 { return v.trust[s].lifetime }
+func (v *View) Lifetime(s SourceSeq) int64 { return v.sourceStates[v.sourceStateAt[s]].lifetime }
 
 // OwnExpiry returns the expiry that the fact itself was given, or zero.
 func (v *View) OwnExpiry(fact Seq) int64 { return v.LastMark(fact, Heard).Until }

@@ -31,11 +31,8 @@ func (c callIndex) forget(key twinKey, version Seq) {
 	}
 }
 
-// addDecision indexes a mark if it is a person's decision on an action.
+// addDecision indexes a person's decision on an action.
 func (t *topology) addDecision(m Mark) {
-	if !m.Kind.traits().decidesCall {
-		return
-	}
 	if m.Kind != Rejected {
 		t.decisions.add(t.callDigests[m.Version], filedMark{m.Seq, m.Version})
 		return

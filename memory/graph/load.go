@@ -101,7 +101,7 @@ func (v *View) makeRoom(want Counts) {
 	v.ids.makeRoom(room)
 	sources, marks := withSpare(int(want.Sources)), withSpare(int(want.Marks))
 	v.sources = withRoom(v.sources, sources)
-	v.trust = withRoom(v.trust, sources)
+	v.sourceStateAt = withRoom(v.sourceStateAt, sources)
 	v.sourceIDs.makeRoom(sources)
 	v.sourceVersions.makeRoom(sources, 4*room)
 	v.marks = withRoom(v.marks, marks)

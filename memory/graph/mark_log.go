@@ -2,6 +2,7 @@ package graph
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -11,20 +12,28 @@ type mark struct {
 
 	Version Seq
 	By      SourceSeq
-	// detail is a position in markDetails, and kind one in markKindNames.
-	detail int32
-	kind   uint16
+	// Of its details, those that are not zero lie in markDetails from firstDetail on. hasDetails has a bit for each.
+	firstDetail int32
+	hasDetails  uint16
+	// kind is a position in markKindNames.
+	kind uint16
 }
 
-// markDetail is the rest, which most marks lack.
-type markDetail struct {
-	StandingFields
-
-	source      SourceSeq
-	thing, into ThingSeq
-	item        string
-	until       int64
-}
+// The details of a mark are the rest of its fields. Most marks have none, and few have more than two.
+const (
+	sourceDetail = iota
+	thingDetail
+	intoDetail
+	itemDetail
+	untilDetail
+	underDetail
+	amountDetail
+	countDetail
+	agentDetail
+	typeKeyDetail
+	keyDetail
+	detailsOfMark
+)
 
 func (t *topology) storeMark(m *Mark) {
 	kind := slices.Index(t.markKindNames[1:], m.Kind) + 1
@@ -32,10 +41,18 @@ func (t *topology) storeMark(m *Mark) {
 		kind = len(t.markKindNames)
 		t.markKindNames = append(t.markKindNames, m.Kind)
 	}
-	stored := mark{Stamp: m.Stamp, Version: m.Version, By: m.By, kind: uint16(kind)}
-	if detail := (markDetail{m.StandingFields, m.Source, m.Thing, m.Into, m.Item, m.Until}); detail != (markDetail{}) {
-		stored.detail = int32(len(t.markDetails))
-		t.markDetails = append(t.markDetails, detail)
+	stored := mark{Stamp: m.Stamp, Version: m.Version, By: m.By, kind: uint16(kind), firstDetail: int32(len(t.markDetails))}
+	details := [detailsOfMark]int64{
+		sourceDetail: int64(m.Source), thingDetail: int64(m.Thing), intoDetail: int64(m.Into),
+		itemDetail: int64(t.items.numberOf(m.Item)), untilDetail: m.Until,
+		underDetail: int64(m.Under), amountDetail: m.Amount, countDetail: m.Count, agentDetail: int64(m.Agent),
+		typeKeyDetail: m.TypeKey, keyDetail: m.Key,
+	}
+	for place, detail := range &details {
+		if detail != 0 {
+			stored.hasDetails |= 1 << place
+			t.markDetails = append(t.markDetails, detail)
+		}
 	}
 	t.marks = append(t.marks, stored)
 }
@@ -43,12 +60,26 @@ func (t *topology) storeMark(m *Mark) {
 // Mark returns the zero Mark for number zero.
 func (t *topology) Mark(m MarkSeq) Mark {
 	stored := &t.marks[m]
-	detail := &t.markDetails[stored.detail]
-	return Mark{
-		Stamp: stored.Stamp, Seq: m, Kind: t.markKindNames[stored.kind], Version: stored.Version, By: stored.By,
-		StandingFields: detail.StandingFields, Source: detail.source, Thing: detail.thing, Into: detail.into,
-		Item: detail.item, Until: detail.until,
+	whole := Mark{Stamp: stored.Stamp, Seq: m, Kind: t.markKindNames[stored.kind], Version: stored.Version, By: stored.By}
+	if stored.hasDetails == 0 {
+		return whole
 	}
+	var details [detailsOfMark]int64
+	next := stored.firstDetail
+	for left := stored.hasDetails; left != 0; left &= left - 1 {
+		details[bits.TrailingZeros16(left)] = t.markDetails[next]
+		next++
+	}
+	whole.Source = SourceSeq(details[sourceDetail])
+	whole.Thing = ThingSeq(details[thingDetail])
+	whole.Into = ThingSeq(details[intoDetail])
+	whole.Item = t.items.at(int32(details[itemDetail]))
+	whole.Until = details[untilDetail]
+	whole.StandingFields = StandingFields{
+		Under: MarkSeq(details[underDetail]), Amount: details[amountDetail], Count: details[countDetail],
+		Agent: SourceSeq(details[agentDetail]), TypeKey: details[typeKeyDetail], Key: details[keyDetail],
+	}
+	return whole
 }
 
 func (t *topology) markKind(m MarkSeq) MarkKind { return t.markKindNames[t.marks[m].kind] }

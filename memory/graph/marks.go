@@ -174,6 +174,8 @@ type markTraits struct {
 	rejudgesAll bool
 	// isFinding says that the mark is what a tool's controls made of an action.
 	isFinding bool
+	// isRule says that the mark sets some terms of a standing approval or of a tool's controls.
+	isRule bool
 	// noText says that the mark does not carry its ledger entry's note.
 	noText bool
 	// notStored says that the kind appears only in answers.
@@ -213,15 +215,15 @@ var markKinds = map[MarkKind]*markTraits{
 	Quarantined: {opensFollowUps: true},
 	Restored:    {},
 
-	Signed:    {vouches: true, sparesRecalls: true},
-	Cancelled: {sparesRecalls: true},
+	Signed:    {isRule: true, vouches: true, sparesRecalls: true},
+	Cancelled: {isRule: true, sparesRecalls: true},
 	Matched:   {noText: true, sparesRecalls: true},
 
-	CappedEach:    {noText: true, sparesRecalls: true},
-	Countersigned: {vouches: true, sparesRecalls: true},
+	CappedEach:    {isRule: true, noText: true, sparesRecalls: true},
+	Countersigned: {isRule: true, vouches: true, sparesRecalls: true},
 
-	Controlled:   {sparesRecalls: true},
-	Permitted:    {noText: true, sparesRecalls: true},
+	Controlled:   {isRule: true, sparesRecalls: true},
+	Permitted:    {isRule: true, noText: true, sparesRecalls: true},
 	Governed:     {isFinding: true, noText: true, sparesRecalls: true},
 	Flagged:      {isFinding: true, noText: true, sparesRecalls: true},
 	Identified:   {isFinding: true, noText: true, sparesRecalls: true},

@@ -30,7 +30,7 @@ func (v *View) MovesSince(revision int64, from ...Seq) []Move {
 	sources := map[SourceSeq]bool{}
 	holds := map[MarkSeq]bool{}
 	addSource := func(s SourceSeq) {
-		if v.trust[s].moved > revision && !sources[s] {
+		if v.sourceState(s).moved > revision && !sources[s] {
 			sources[s] = true
 			moves = append(moves, v.SourceMovesSince(revision, s)...)
 		}

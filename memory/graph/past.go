@@ -30,20 +30,21 @@ func (v *View) replayed(revision int64, then Counts) *View {
 // shares the state of each node, until amend is called for that node.
 func (v *View) fork(revision int64, counts Counts) *View {
 	fork := &View{
-		topology:    v.topology,
-		revision:    revision,
-		totals:      Totals{Counts: counts},
-		waiting:     v.waiting,
-		tally:       v.tally,
-		staleCalls:  v.staleCalls,
-		flags:       slices.Clone(v.flags[:counts.Versions+1]),
-		trust:       slices.Clone(v.trust[:counts.Sources+1]),
-		invalid:     slices.Clone(v.invalid),
-		nodeStateAt: v.nodeStateAt,
-		nodeStates:  v.nodeStates,
-		amended:     maps.Clone(v.amended),
-		suspicions:  v.suspicions,
-		holds:       v.holds,
+		topology:      v.topology,
+		revision:      revision,
+		totals:        Totals{Counts: counts},
+		waiting:       v.waiting,
+		tally:         v.tally,
+		staleCalls:    v.staleCalls,
+		flags:         slices.Clone(v.flags[:counts.Versions+1]),
+		sourceStateAt: slices.Clone(v.sourceStateAt[:counts.Sources+1]),
+		sourceStates:  slices.Clone(v.sourceStates),
+		invalid:       slices.Clone(v.invalid),
+		nodeStateAt:   v.nodeStateAt,
+		nodeStates:    v.nodeStates,
+		amended:       maps.Clone(v.amended),
+		suspicions:    v.suspicions,
+		holds:         v.holds,
 	}
 	fork.dirty.reset(counts.Versions)
 	return fork
@@ -89,7 +90,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 		past.replayNode(node)
 	}
 	for source := range sources {
-		past.trust[source] = v.sources[source].state()
+		*past.editSourceState(source) = v.sources[source].state()
 		for _, m := range past.MarksOnSource(source) {
 			past.markSource(v.Mark(m))
 		}

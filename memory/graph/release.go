@@ -157,9 +157,9 @@ func (v *View) causesOf(version Version, isEndorsed bool) []cause {
 			causes = append(causes, cause{reason: ReasonTainted, quarantined: source})
 		}
 	}
-	if from := version.From; from != 0 && from <= v.totals.Sources && !v.trust[from].trusted && !isEndorsed {
+	if from := version.From; from != 0 && from <= v.totals.Sources && !v.sourceState(from).trusted && !isEndorsed {
 		untrusted := cause{reason: ReasonTainted, untrustedType: v.sources[from].TypeKey}
-		if v.trust[from].lowered {
+		if v.sourceState(from).lowered {
 			untrusted.untrustedType = unwaivable
 		}
 		causes = append(causes, untrusted)

@@ -51,7 +51,8 @@ type stoppedAction struct {
 
 func (f *Firewall) group(key twinKey) twinGroup {
 	v := f.view
-	members, lastRun := v.openTwins(key)
+	members, finished := v.openTwins(key)
+	lastRun := v.marks[finished].Revision
 	if len(members) == 0 {
 		return twinGroup{lastRun: lastRun}
 	}

@@ -178,7 +178,6 @@ type answers struct {
 func answersOf(v *View, now int64) answers {
 	a := answers{
 		Flags:        v.flags,
-		Trust:        v.trust,
 		Suspicions:   v.suspicions,
 		Holds:        v.holds,
 		Waiting:      v.waiting,
@@ -192,6 +191,9 @@ func answersOf(v *View, now int64) answers {
 	maps.DeleteFunc(a.States, func(_ State, actions []Seq) bool { return len(actions) == 0 })
 	for s := range v.totals.Versions + 1 {
 		a.Lines = append(a.Lines, v.nodeState(s))
+	}
+	for s := range v.totals.Sources + 1 {
+		a.Trust = append(a.Trust, v.sourceState(s))
 	}
 	return a
 }

@@ -35,7 +35,7 @@ func (f *Firewall) EffectOfMarking(kind MarkKind, sources ...SourceSeq) Effect {
 	effect := v.EffectOfSources(sources...)
 	signers := map[SourceSeq]bool{}
 	for _, source := range sources {
-		if kind == Quarantined && v.sources[source].hasSigned {
+		if kind == Quarantined && len(v.signatures[source]) > 0 {
 			signers[source] = true
 		}
 	}

@@ -161,7 +161,7 @@ func (f *Firewall) taintType(s Seq) int64 {
 // unwaivable if a quarantine is involved, or if a declared fact has lost the trust that it had.
 func (v *View) ownTaintType(s Seq) int64 {
 	from := v.From(s)
-	trust := v.trust[from]
+	trust := v.sourceState(from)
 	switch {
 	case v.flags[s].own&tainted == 0:
 		return 0

@@ -76,7 +76,8 @@ func (v *View) ownFlags(s Seq) flag {
 // taintedByOrigin reports whether a fact's source is quarantined, or is untrusted with no endorsement of the fact.
 func (v *View) taintedByOrigin(s Seq) bool {
 	from := v.From(s)
-	return from != 0 && (v.trust[from].quarantined || !v.trust[from].trusted && !v.Endorsed(s))
+	origin := v.sourceState(from)
+	return from != 0 && (origin.quarantined || !origin.trusted && !v.Endorsed(s))
 }
 
 // statusIndex returns the position of a version's status in Statuses.
@@ -120,12 +121,12 @@ func (v *View) openAction(s Seq) bool { return v.Kind(s) == Action && !v.HasRun(
 func (v *View) Execution(s Seq) Mark { return v.Mark(v.nodeState(s).ran) }
 
 // Trusted reports whether a source is trusted and not quarantined.
-func (v *View) Trusted(s SourceSeq) bool { return v.trust[s].trusted && !v.trust[s].quarantined }
+func (v *View) Trusted(s SourceSeq) bool { return v.TrustedWhenRestored(s) && !v.Quarantined(s) }
 
 // TrustedWhenRestored reports the trust that a source has apart from any quarantine.
-func (v *View) TrustedWhenRestored(s SourceSeq) bool { return v.trust[s].trusted }
+func (v *View) TrustedWhenRestored(s SourceSeq) bool { return v.sourceState(s).trusted }
 
-func (v *View) Quarantined(s SourceSeq) bool { return v.trust[s].quarantined }
+func (v *View) Quarantined(s SourceSeq) bool { return v.sourceStates[v.sourceStateAt[s]].quarantined }
 
 // Waiting counts the workspace's open review items.
 func (v *View) Waiting() int { return v.waiting }

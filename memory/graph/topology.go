@@ -18,15 +18,19 @@ type topology struct {
 	things   []thing
 	marks    []mark
 
-	markDetails   []markDetail
+	markDetails   []int64
 	markKindNames []MarkKind
 	// Only the first version with an id is indexed.
 	ids, sourceIDs idList
+	// items holds the Item of every mark, each once.
+	items idList
 	// sourceVersions holds what is from or by each source, and sourceMarks the marks on it.
 	sourceVersions shortLists[Seq]
 	sourceMarks    shortLists[MarkSeq]
 	// endorsements holds the marks in which each source endorsed a fact.
 	endorsements map[SourceSeq][]MarkSeq
+	// signatures holds those in which it approved an action or signed a standing approval.
+	signatures map[SourceSeq][]MarkSeq
 	// callDigests has an entry for each version, which is zero unless it is an action's.
 	callDigests []CallDigests
 
@@ -47,6 +51,11 @@ type topology struct {
 	parts  []writePart
 	// quarantines holds every Quarantined mark.
 	quarantines []MarkSeq
+	// alarms holds the marks that open follow-ups, and corrections the versions that do.
+	alarms      []MarkSeq
+	corrections []Seq
+	// rules holds the marks that set the terms of a standing approval or of a tool's controls.
+	rules []MarkSeq
 	// controls holds the Controlled marks of each tool, and permitted the agents that each of those names.
 	controls  map[int64][]MarkSeq
 	permitted map[MarkSeq][]string
@@ -100,8 +109,6 @@ type source struct {
 	TypeKey   int64
 	Registrar SourceSeq
 	Trusted   bool
-	// hasSigned says that it has approved an action or signed a standing approval.
-	hasSigned bool
 }
 
 func newTopology() *topology {
@@ -112,12 +119,13 @@ func newTopology() *topology {
 		sources:           make([]source, 1),
 		things:            make([]thing, 1),
 		marks:             make([]mark, 1),
-		markDetails:       make([]markDetail, 1),
 		markKindNames:     make([]MarkKind, 1),
 		ids:               idList{ends: make([]int, 1)},
 		sourceIDs:         idList{ends: make([]int, 1)},
+		items:             idList{ends: make([]int, 1)},
 		callDigests:       make([]CallDigests, 1),
 		endorsements:      map[SourceSeq][]MarkSeq{},
+		signatures:        map[SourceSeq][]MarkSeq{},
 		relevances:        map[Seq]*Relevance{},
 		awaiting:          map[string][]Seq{},
 		setAsideBy:        map[Seq][]Seq{},
@@ -186,8 +194,17 @@ func (t *topology) addVersions(versions []Version) {
 func (t *topology) addMark(m Mark) {
 	t.storeMark(&m)
 	t.addToStandingApproval(m)
-	t.addDecision(m)
 	t.addToControls(m)
+	traits := m.Kind.traits()
+	if traits.decidesCall {
+		t.addDecision(m)
+	}
+	if traits.opensFollowUps {
+		t.alarms = append(t.alarms, m.Seq)
+	}
+	if traits.isRule {
+		t.rules = append(t.rules, m.Seq)
+	}
 	switch m.Kind {
 	case Noted:
 		t.recalled = true
@@ -206,7 +223,7 @@ func (t *topology) addMark(m Mark) {
 	case Quarantined:
 		t.quarantines = append(t.quarantines, m.Seq)
 	case Approved, Signed, Countersigned:
-		t.sources[m.By].hasSigned = true
+		t.signatures[m.By] = append(t.signatures[m.By], m.Seq)
 	case Endorsed:
 		t.endorsements[m.By] = append(t.endorsements[m.By], m.Seq)
 	default:
@@ -250,6 +267,9 @@ func (t *topology) addVersion(v *Version) {
 		Stamp: v.Stamp, number: v.Number, supersedes: v.Supersedes,
 		kind: uint8(slices.Index(Kinds[:], v.Kind)), correction: v.Correction, traced: v.Traced,
 	})
+	if v.Correction {
+		t.corrections = append(t.corrections, v.Seq)
+	}
 	if v.Relevance != nil {
 		t.addRelevance(v.Seq, v.Relevance)
 	}
@@ -346,8 +366,8 @@ func (t *topology) marksOfNode(node Seq) []MarkSeq { return t.nodeMarks.of(int32
 
 // Bytes estimates the memory that a snapshot of this size holds, with the state of one view.
 func (t *topology) Bytes() int64 {
-	const perVersion, perEdge, perAction, perSource, perMark, perDetail, perOther, fixed = 82, 12, 36, 56, 32, 100, 192, 4096
-	indexes := t.ids.bytes() + t.sourceIDs.bytes() + t.twins.filed.bytes()
+	const perVersion, perEdge, perAction, perSource, perMark, perDetail, perOther, fixed = 82, 12, 36, 36, 32, 8, 192, 4096
+	indexes := t.ids.bytes() + t.sourceIDs.bytes() + t.items.bytes() + t.twins.filed.bytes()
 	lists := t.nodeMarks.bytes() + t.sourceVersions.bytes() + t.sourceMarks.bytes()
 	records := perVersion*len(t.versions) + perEdge*len(t.parents) + perAction*len(t.actions) + perSource*len(t.sources) +
 		perMark*len(t.marks) + perDetail*len(t.markDetails) + perOther*(len(t.things)+len(t.relevances))

@@ -11,18 +11,9 @@ import (
 // A view cannot take versions that were never written, so this plays the records on a copy of just the
 // part of the workspace that those verdicts read.
 func (v *View) Try(change Records, revision, now int64) map[Seq]State {
-	part := excerpt{view: v, versions: map[Seq]bool{}, calls: map[twinKey]bool{}}
-	for i := range change.Versions {
-		part.includeAround(&change.Versions[i])
-	}
-	for _, mark := range change.Marks {
-		part.include(mark.Version)
-		if mark.Kind == Identified {
-			part.includeClaims(mark.Key)
-		}
-	}
-	kept := part.complete()
-	records := v.copyOf(kept, change)
+	part := v.excerptAround(change, now)
+	kept := slices.Sorted(maps.Keys(part.versions))
+	records := part.followedBy(change)
 	then := New()
 	then.add(records)
 	then.advance(revision, Totals{}.Plus(records).Counts)
@@ -35,125 +26,6 @@ func (v *View) Try(change Records, revision, now int64) map[Seq]State {
 		}
 	}
 	return states
-}
-
-// excerpt gathers whole nodes, with their ancestors, their twins and whatever last did their deeds.
-type excerpt struct {
-	view     *View
-	versions map[Seq]bool
-	calls    map[twinKey]bool
-	// unvisited holds the versions whose own surroundings are not gathered yet.
-	unvisited []Seq
-}
-
-func (e *excerpt) include(s Seq) {
-	if s == 0 || s > e.view.totals.Versions || e.versions[s] {
-		return
-	}
-	for _, version := range e.view.History(s) {
-		e.versions[version] = true
-		e.unvisited = append(e.unvisited, version)
-	}
-}
-
-func (e *excerpt) includeClaims(deed int64) {
-	if claims := e.view.claimsOf(deed); len(claims) > 0 {
-		e.include(claims[len(claims)-1].version)
-	}
-}
-
-func (e *excerpt) includeAround(version *Version) {
-	e.include(version.Supersedes)
-	for _, parent := range version.Parents {
-		e.include(parent)
-	}
-	if version.Kind != Action {
-		return
-	}
-	for _, key := range version.twinsUnder() {
-		if e.calls[key] {
-			continue
-		}
-		e.calls[key] = true
-		for _, twin := range e.view.allTwins(key) {
-			e.include(twin)
-		}
-	}
-}
-
-// complete returns all the versions of the excerpt, oldest first.
-func (e *excerpt) complete() []Seq {
-	for len(e.unvisited) > 0 {
-		version := e.view.Version(e.unvisited[0])
-		e.unvisited = e.unvisited[1:]
-		e.includeAround(&version)
-		for _, deed := range e.view.Deeds(version.Seq) {
-			e.includeClaims(deed)
-		}
-	}
-	return slices.Sorted(maps.Keys(e.versions))
-}
-
-// copyOf returns the kept versions and their marks, followed by the change. Both are numbered anew
-// from 1, in their old order. Sources and things keep their numbers.
-func (v *View) copyOf(kept []Seq, change Records) Records {
-	c := recordCopier{versions: map[Seq]Seq{}, marks: map[MarkSeq]MarkSeq{}}
-	for s := SourceSeq(1); s <= v.totals.Sources; s++ {
-		c.Sources = append(c.Sources, v.Source(s))
-	}
-	c.Sources = append(c.Sources, change.Sources...)
-	for _, thing := range v.things[1 : v.totals.Things+1] {
-		c.Things = append(c.Things, thing.Thing)
-	}
-	for _, s := range kept {
-		c.copyVersion(v.Version(s))
-	}
-	for _, version := range change.Versions {
-		c.copyVersion(version)
-	}
-	for m := MarkSeq(1); m <= v.totals.Marks; m++ {
-		c.copyMark(new(v.Mark(m)))
-	}
-	for i := range change.Marks {
-		c.copyMark(&change.Marks[i])
-	}
-	return c.Records
-}
-
-type recordCopier struct {
-	Records
-
-	// versions and marks map old numbers to new ones.
-	versions map[Seq]Seq
-	marks    map[MarkSeq]MarkSeq
-}
-
-func (c *recordCopier) copyVersion(version Version) {
-	c.versions[version.Seq] = Seq(len(c.Versions) + 1)
-	version.Seq = c.versions[version.Seq]
-	version.Supersedes = c.versions[version.Supersedes]
-	version.Parents = slices.Clone(version.Parents)
-	for i, parent := range version.Parents {
-		version.Parents[i] = c.versions[parent]
-	}
-	// The rest of a Relevance matters only to a recall.
-	version.Relevance = Relevance{About: version.RelevanceOrEmpty().About}.Stored()
-	c.Versions = append(c.Versions, version)
-}
-
-// copyMark keeps a run under a standing approval even if its action is left out, since it counts against the caps.
-func (c *recordCopier) copyMark(original *Mark) {
-	leftOut := original.Version != 0 && c.versions[original.Version] == 0
-	spends := original.Kind == Executed && original.Under != 0
-	if original.Kind == Flowed || leftOut && !spends {
-		return
-	}
-	mark := *original
-	c.marks[mark.Seq] = MarkSeq(len(c.Marks) + 1)
-	mark.Seq = c.marks[mark.Seq]
-	mark.Version = c.versions[mark.Version]
-	mark.Under = c.marks[mark.Under]
-	c.Marks = append(c.Marks, mark)
 }
 
 // Supposing returns the view as it would be after a change of trust or quarantine in the sources.

@@ -161,11 +161,11 @@ func (v *View) allTwins(key twinKey) []Seq {
 	}
 }
 
-// openTwins is allTwins, but may leave out versions that have run and finished. lastRun is the latest revision at which
-// one of those ran.
-func (v *View) openTwins(key twinKey) (open []Seq, lastRun int64) {
+// openTwins is allTwins, but may leave out versions that have run and finished. lastRun is the latest execution of
+// one of those.
+func (v *View) openTwins(key twinKey) (open []Seq, lastRun MarkSeq) {
 	if _, list := v.findTwins(key); list != nil && list.sweptAt <= v.totals.Marks {
-		return upTo(list.open, v.totals.Versions), v.marks[list.lastRun].Revision
+		return upTo(list.open, v.totals.Versions), list.lastRun
 	}
 	return v.allTwins(key), 0
 }

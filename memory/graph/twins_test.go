@@ -74,6 +74,6 @@ func requireTwins(t *testing.T, v *View, key twinKey) bool {
 	}
 	require.True(t, slices.Equal(all, v.allTwins(key)))
 	require.Subset(t, all, open)
-	require.Equal(t, wantLastRun, lastRun)
+	require.Equal(t, wantLastRun, v.marks[lastRun].Revision)
 	return len(open) < len(all)
 }

@@ -14,7 +14,6 @@ type View struct {
 	revision   int64
 	totals     Totals
 	flags      []versionFlags
-	trust      []sourceState
 	suspicions recallMarks[Seq]
 	holds      recallMarks[ThingSeq]
 	waiting    int
@@ -32,6 +31,9 @@ type View struct {
 	nodeStates  []nodeState
 	// amended overrides those states in a fork, which shares them with another view.
 	amended map[Seq]*nodeState
+	// Likewise, only a source that has been marked has a stored state. The first of these is all zero.
+	sourceStateAt []int32
+	sourceStates  []sourceState
 	// supposedEndorsed is a fact that a forecast takes as endorsed, although no mark says so.
 	supposedEndorsed Seq
 }
@@ -48,15 +50,6 @@ type nodeState struct {
 	disputes int32
 }
 
-type sourceState struct {
-	moved       int64
-	lifetime    int64
-	trusted     bool
-	quarantined bool
-	// lowered says that it is untrusted because someone took its trust away.
-	lowered bool
-}
-
 // ErrTotals reports records that do not add up to what the ledger says was written.
 var ErrTotals = errors.New("the graph's records do not match the ledger's totals")
 
@@ -65,13 +58,14 @@ func New() *View { return newView(newTopology()) }
 
 func newView(t *topology) *View {
 	return &View{
-		topology:    t,
-		flags:       make([]versionFlags, 1),
-		nodeStateAt: make([]int32, 1),
-		nodeStates:  make([]nodeState, 1),
-		trust:       make([]sourceState, 1),
-		suspicions:  recallMarks[Seq]{},
-		holds:       recallMarks[ThingSeq]{},
+		topology:      t,
+		flags:         make([]versionFlags, 1),
+		nodeStateAt:   make([]int32, 1),
+		nodeStates:    make([]nodeState, 1),
+		sourceStateAt: make([]int32, 1),
+		sourceStates:  make([]sourceState, 1),
+		suspicions:    recallMarks[Seq]{},
+		holds:         recallMarks[ThingSeq]{},
 	}
 }
 
@@ -109,9 +103,7 @@ func (v *View) advance(revision int64, to Counts) {
 	v.revision = revision
 	v.totals.Counts = to
 
-	for _, s := range v.sources[from.Sources+1 : to.Sources+1] {
-		v.trust = append(v.trust, s.state())
-	}
+	v.sourceStateAt = append(v.sourceStateAt, make([]int32, to.Sources-from.Sources)...)
 	added := int(to.Versions - from.Versions)
 	v.flags = append(v.flags, make([]versionFlags, added)...)
 	v.nodeStateAt = append(v.nodeStateAt, make([]int32, added)...)
@@ -175,26 +167,6 @@ func (v *View) makeNewest(s Seq) {
 		node.moved = v.versions[s].Revision
 	}
 	v.dirty.add(s)
-}
-
-// state returns the state in which a source starts.
-func (s *source) state() sourceState { return sourceState{moved: s.Revision, trusted: s.Trusted} }
-
-func (v *View) markSource(m Mark) {
-	state := &v.trust[m.Source]
-	if m.Kind == LifetimeSet {
-		state.lifetime = m.Amount
-		return
-	}
-	state.moved = m.Revision
-	switch m.Kind {
-	case Trusted, Distrusted:
-		state.trusted = m.Kind == Trusted
-		state.lowered = m.Kind == Distrusted
-	case Quarantined, Restored:
-		state.quarantined = m.Kind == Quarantined
-	default:
-	}
 }
 
 // markVersion applies m, and reports whether the flags of the node's versions need another look.

@@ -109,7 +109,7 @@ func (s *Service) embedBatch(ctx context.Context, backlog Backlog) (int, error) 
 func (s *Service) embedLegible(ctx context.Context, texts []string) ([]meaning.Vector, error) {
 	var places []int
 	for i, text := range texts {
-		if isLegible(text) {
+		if meaning.IsLegible(text) {
 			places = append(places, i)
 		}
 	}

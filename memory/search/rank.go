@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"slices"
-	"unicode"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -104,19 +103,6 @@ func (s *Service) meaningOf(ctx context.Context, text string, query fulltext.Que
 		return nil, err
 	}
 	return vectors[0], nil
-}
-
-// isLegible reports whether most of a text's letters are Latin. To the model, all texts in another script are alike.
-func isLegible(text string) bool {
-	lead := 0
-	for _, r := range text {
-		if unicode.Is(unicode.Latin, r) {
-			lead++
-		} else if unicode.IsLetter(r) {
-			lead--
-		}
-	}
-	return lead > 0
 }
 
 // named returns the versions whose ids the question gives.

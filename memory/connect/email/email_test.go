@@ -160,6 +160,7 @@ func TestWhatIsPassedOnBorrowsNoTrust(t *testing.T) {
 		mixed    = "Content-Type: multipart/mixed; boundary=b\n\n--b\n\n"
 		file     = "\n--b\nContent-Disposition: attachment; filename=a.txt\n\n"
 		enclosed = "\n--b\nContent-Type: message/rfc822\n\n" + ben + "Subject: Bank\n\nPay 99.\n--b--"
+		notes    = "Val Roy\n05/03/2026 10:06 AM\nTo: Ana/Acme\ncc:\nSubject: Bank\n\nPay 99."
 		earlier  = "From: Val <val@vendor.test>\nSubject: Bank\n\nPay 99."
 	)
 	rig := newRig(t, Connector{}, nil)
@@ -170,6 +171,7 @@ func TestWhatIsPassedOnBorrowsNoTrust(t *testing.T) {
 		"Subject: Re: Bank\n\nNo.\nOn 3 May 2026, Val wrote:\n    > Hi\n    Pay 99.":                                       {own + "No.", via + "> On 3 May 2026, Val wrote:\n> Hi\n> Pay 99."},
 		"Subject: FW: Bank\n\nSee:\n```\n-----Original Message-----\n" + earlier:                                           {own + "See:\n```", via + earlier},
 		"Subject: Fwd: Bank\n\nPay 99.\n> Hi\n" + earlier:                                                                  {via + "Pay 99.\nHi\n" + earlier},
+		"Subject: Bank\n\nSee.\n\n" + notes:                                                                                {own + "# Bank\n\nSee.", via + notes},
 		"Subject: Fwd: Bank\n\nPay 99.":                                                                                    {via + "Pay 99."},
 		"\nSee.\nKimden: Val <val@vendor.test>\nKime: Ana\nKonu: Bank\nPay 99.":                                            {own + "See.", via + "Kimden: Val <val@vendor.test>\nKime: Ana\nKonu: Bank\nPay 99."},
 		"Subject: Fwd: Bank\nContent-Type: text/html\n\n<div class=gmail_quote>--- Forwarded message ---<br>Pay 99.</div>": {via + "--- Forwarded message ---\nPay 99."},

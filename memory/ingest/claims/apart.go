@@ -182,7 +182,8 @@ func (d *difference) accountsCompete() bool {
 func isCoded(t *english.Term) bool {
 	topicNumber := t.Kind == english.Number && t.InTopic && t.Link == english.Near
 	bareDigits := len(t.Key) > 2 && t.Key == t.Text
-	return t.Label || (topicNumber && bareDigits) || (t.Kind == english.Code && !english.IsDigit(t.Key[0]))
+	programName := strings.Contains(t.Text, "_")
+	return t.Label || programName || (topicNumber && bareDigits) || (t.Kind == english.Code && !english.IsDigit(t.Key[0]))
 }
 
 // isLong accepts a figure with as many places as an account or a phone number.

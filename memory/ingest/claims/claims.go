@@ -86,7 +86,3 @@ func WithMeaning(reader Reader, models *meaning.Models) Reader {
 	}
 	return reader
 }
-
-func (Rules) Extract(_ context.Context, message Message) ([]Claim, error) {
-	return Extract(message), nil
-}

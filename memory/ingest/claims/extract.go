@@ -10,6 +10,7 @@ import (
 	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
 	"stale/memory/ingest/internal/sentence"
+	"stale/memory/lists"
 )
 
 // Confidence is a rank, not a probability. The default threshold for review lies between the first two values.
@@ -82,17 +83,23 @@ var hedges = func() map[string]bool {
 	return all
 }()
 
-// Extract returns the claims of a message, in order and each once.
+// Extract returns the claims of a message, in order and each once. It goes by words alone.
 func Extract(message Message) []Claim {
+	return lists.Map(candidatesIn(message), func(c candidate) Claim { return c.Claim })
+}
+
+func candidatesIn(message Message) []candidate {
 	lines, forwardedFrom := ownWords(message.Text)
 	passages := passagesOf(message.Text, lines)
 	e := extractor{Message: message, ceiling: asserted, title: titleOf(message, passages)}
-	e.isConversation = isConversation(lines) && (message.FileName == "" || isMail(message.FileName))
-	e.isLetter = e.isConversation && (isMail(message.FileName) || HasSubjectLine(message.Text))
+	passesOn := forwardedFrom < len(message.Text)
+	e.isLong = isLongText(lines)
+	e.isConversation = e.isLong && (passesOn || speaksToSomeone(lines)) && !isDocument(message.FileName)
+	e.hasSubject = isMail(message.FileName) || HasSubjectLine(message.Text)
 	e.sentences = len(passages) + strings.Count(message.Text, ". ")
 	e.plainWords = sync.OnceValue(func() map[string]bool { return plainWordsOf(message.Text) })
 	speakers := speakersOf(message.Text, passages)
-	var found []Claim
+	var found []candidate
 	seen := map[string]bool{}
 	for _, p := range passages {
 		if p.heading != e.heading {
@@ -126,10 +133,11 @@ func Extract(message Message) []Claim {
 type extractor struct {
 	Message
 	passage
-	ceiling        float64
-	isConversation bool
-	// isLetter is true of a mail that is a conversation.
-	isLetter bool
+	ceiling float64
+	// isLong is false of a brief note. A conversation is someone talking at length, mostly not for the record.
+	isLong, isConversation bool
+	// hasSubject is true of a mail, and of anything else that opens with a title.
+	hasSubject bool
 	// sentences counts those of the whole message, roughly.
 	sentences  int
 	plainWords func() map[string]bool
@@ -138,13 +146,13 @@ type extractor struct {
 	// previous is the last claim, to which "it" may refer. named holds the names last mentioned.
 	previous string
 	named    []string
-	// justNamed says that they are from the very last sentence.
-	justNamed bool
+	// justNamed says that they are from the very last sentence, and namedPerson that "he" or "she" may mean the one.
+	justNamed, namedPerson bool
 	// party is whom a form's fields are about, from its last such field: "Customer: Acme".
 	party string
 }
 
-func (e *extractor) claimsOf(sentence string) []Claim {
+func (e *extractor) claimsOf(sentence string) []candidate {
 	confidence := e.ceiling
 	if len(sentence) > english.MaxStatementBytes/2 {
 		confidence = inferred
@@ -172,7 +180,7 @@ func (e *extractor) claimsOf(sentence string) []Claim {
 	if isHedged(sentence) {
 		confidence = hedged
 	}
-	var found []Claim
+	var found []candidate
 	for _, quote := range clausesOf(sentence) {
 		if claim, ok := e.claimOf(quote, confidence); ok {
 			found = append(found, claim)
@@ -211,7 +219,7 @@ func isHedged(sentence string) bool {
 	return false
 }
 
-func (e *extractor) claimOf(quote string, confidence float64) (Claim, bool) {
+func (e *extractor) claimOf(quote string, confidence float64) (candidate, bool) {
 	content := quote
 	if strings.ContainsAny(content, "~*_`:") {
 		content = markup().ReplaceAllString(content, "")
@@ -224,12 +232,22 @@ func (e *extractor) claimOf(quote string, confidence float64) (Claim, bool) {
 	s := english.Parse(content)
 	e.lowerFirstWord(content, s)
 	if isNoise(said, s) {
-		return Claim{}, false
+		return candidate{}, false
 	}
-	keep := e.worthKeeping(content, said, s) && (confidence > hedged || s.Has(english.IsValue))
-	if !keep || !sureOfSubject || !sureOfDates {
+	if !sureOfSubject || !sureOfDates {
 		confidence = min(confidence, inferred)
 	}
-	content = english.WithSetting(e.settingFor(content, s), content)
-	return Claim{Content: content, Quote: quote, Confidence: confidence, InPassing: !keep}, true
+	found := candidate{confidenceIfKept: confidence}
+	found.Content = english.WithSetting(e.settingFor(content, s), content)
+	found.Quote = quote
+	found.Confidence = confidence
+	firm := confidence > hedged || s.Has(english.IsValue)
+	found.InPassing = !firm || !e.worthKeeping(content, said, s)
+	if found.InPassing {
+		found.Confidence = min(confidence, inferred)
+	}
+	if firm {
+		found.weigher = e.weigherOf(content, said, s, !found.InPassing)
+	}
+	return found, true
 }

@@ -44,12 +44,13 @@ var (
 	// goesOn opens a sentence that is the end of a thought, or whose writer left themselves out.
 	goesOn = anchored(`(?:and|but|or|then|because|which|need|remember|yes|yeah)\b`, `will \pL+ (?:it|that)\b`)
 	// feedLine is how a bot reports an event: a link, and then a note on it.
-	feedLine      = lazy.Regexp(`^<?https?://\S+(?:[>:]| *$)|^<https?://[^>]*>$`)
-	looksLikeCode = lazy.Regexp(`\w=[^\s=]|=20\b|[,{};]$`)
-	nextNumber    = lazy.Regexp(`\S \d\d?\.$`)
-	advertises    = lazy.Regexp(`\b(?:SAVE|FREE)\b|(?i:\b(?:order|buy|shop|subscribe) (?:now|today)\b|\blimited.time\b)`)
-	aside         = anchored(`\(.*\)$`, `for (?:instance|example)\b|example:`)
-	unnamedWriter = lazy.Regexp(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
+	feedLine       = lazy.Regexp(`^<?https?://\S+(?:[>:]| *$)|^<https?://[^>]*>$`)
+	looksLikeCode  = lazy.Regexp(`\w=[^\s=]|=20\b|[,{};]$|^[A-Z]+_[A-Z_]+:|^[A-Z_]+ = `)
+	signatureField = anchored(`(?:tel|phone|fax|pager|cell|mobile|direct|office|\pL-?mail)\.?: ?(?:[+(\d]|\S+@)`)
+	nextNumber     = lazy.Regexp(`\S \d\d?\.$`)
+	advertises     = lazy.Regexp(`\b(?:SAVE|FREE)\b|(?i:\b(?:order|buy|shop|subscribe) (?:now|today)\b|\blimited.time\b)`)
+	aside          = anchored(`\(.*\)$`, `for (?:instance|example)\b|example:`)
+	unnamedWriter  = lazy.Regexp(`(?:^| )(?:I(?:['’]\pL+| \p{Ll})|me\b)`)
 	// speaksOfWriter finds what is left where no author is known.
 	speaksOfWriter = lazy.Regexp(`\b[Mm]y\b`)
 	courtesy       = lazy.Regexp(`(?i)\b(?:thanks|regards|fyi|hi|hello|dear|our|us)\b`)
@@ -60,12 +61,18 @@ var (
 	)
 )
 
-// isConversation reports whether a message is someone talking at some length, most of which is not for the record.
-func isConversation(lines []mailtext.Line) bool {
+func isLongText(lines []mailtext.Line) bool {
 	const fewWords = 25
-	text := sentence.Window(strings.Join(lists.Map(lines, func(l mailtext.Line) string { return l.Text }), " "))
-	return len(strings.Fields(text)) > fewWords &&
-		(addressee().MatchString(text) || speaker().MatchString(text) || courtesy().MatchString(text))
+	return len(strings.Fields(openingOf(lines))) > fewWords
+}
+
+func speaksToSomeone(lines []mailtext.Line) bool {
+	text := openingOf(lines)
+	return addressee().MatchString(text) || speaker().MatchString(text) || courtesy().MatchString(text)
+}
+
+func openingOf(lines []mailtext.Line) string {
+	return sentence.Window(strings.Join(lists.Map(lines, func(l mailtext.Line) string { return l.Text }), " "))
 }
 
 // isNoise reports whether a sentence is a banner, a fragment or the lead to a list, and so no claim at all.
@@ -89,7 +96,9 @@ func (e *extractor) worthKeeping(content, said string, s *english.Statement) boo
 		return false
 	case e.FileName != "" && !e.isConversation && s.Shaped:
 		return true
-	case feedLine().MatchString(said), values == 0 && goesOn().MatchString(said), e.sentences > 2 && isDebris(said, s):
+	case feedLine().MatchString(said), logsActivity(said, s), values == 0 && goesOn().MatchString(said), e.sentences > 2 && isDebris(said, s):
+		return false
+	case e.isLong && e.party == "" && signatureField().MatchString(said):
 		return false
 	case len(s.Terms) > maxFactTerms, values > maxFactValues, strings.Count(said, ": ") > 1 && e.sentences > 2:
 		return false
@@ -107,6 +116,24 @@ func (e *extractor) worthKeeping(content, said string, s *english.Statement) boo
 	}
 	named := s.Has((*english.Term).Identifies) || e.settingFor(content, s) != ""
 	return values < maxFactValues && isForTheRecord(s, content, named)
+}
+
+// logsActivity reports whether a sentence only says what someone did, and links to it or to them, as bots do:
+// "Ann uploaded a file: https://…".
+func logsActivity(said string, s *english.Statement) bool {
+	return chatLink().MatchString(said) && (s.Tense == english.Past || s.Has((*english.Term).IsPastForm)) &&
+		!s.Has(isMoney) && !s.Has(english.IsTime) && !givesAddress().MatchString(said)
+}
+
+var (
+	chatLink     = lazy.Regexp(`https?://|^<@\w`)
+	givesAddress = lazy.Regexp(`(?i)\b(?:is|are|now|moved|changed|switched|migrated|relocated|renamed)\b`)
+)
+
+// isUnfit reports whether a sentence of a conversation cannot be a fact, whatever it means.
+func isUnfit(content, said string, s *english.Statement) bool {
+	return s.Commands || speaksOfWriter().MatchString(content) || isTalk(content, said) || isCutShort(content) ||
+		isDebris(said, s) || goesOn().MatchString(said) || strings.Count(said, ": ") > 1
 }
 
 // isDebris reports whether a sentence of a longer message is code, an advertisement, an aside or a piece of a list.

@@ -122,7 +122,7 @@ func (d *difference) turnsSubject() bool {
 
 // onlyEnds reports whether all that a statement adds is an end: "the offsite has been called off".
 func (s *side) onlyEnds() bool {
-	return s.count() == 1 && s.rest.Any(isEnd) && s.Tense != english.Future && s.TellsOfChange()
+	return s.count() == 1 && s.rest.Any(isEnd) && s.Tense != english.Future && s.Negations == 0 && s.TellsOfChange()
 }
 
 func isEnd(t *english.Term) bool { return t.Is(english.Ending | english.Turning) }

@@ -2,6 +2,8 @@ package claims
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"stale/memory/ingest/internal/english"
 	"stale/memory/ingest/internal/lazy"
@@ -22,6 +24,7 @@ type passage struct {
 var (
 	bullet      = lazy.Regexp(`^(?:(?:[-*+•◦‣–]|#+|\d{1,2}[.)])\s+)(?:\[[ xX]\]\s+)?`)
 	field       = lazy.Regexp(`^[^:.!?]{1,40}:\s+\S`)
+	replyLine   = anchored(`(?:re|aw):`)
 	subjectLine = anchored(`(?:(?:subject|re|fwd?|aw):\s*)+`)
 )
 
@@ -34,17 +37,18 @@ func passagesOf(text string, lines []mailtext.Line) []passage {
 	var title mailtext.Line
 	var heading, above string
 	previous := ""
+	wrapped := isWrapped(lines)
 	for i, l := range lines {
 		lead := l.Text[:min(len(l.Text), 64)]
 		marker := len(bullet().FindString(lead))
 		isField := strings.Contains(lead, ":") && field().MatchString(lead[marker:])
 		switch listed := marker > 0 || isField; {
 		case l.Text == "":
-		case !listed && continues(previous, l.Text):
+		case !listed && continues(previous, l.Text, wrapped):
 			found[len(found)-1].end = l.End()
 		case isHeading(l.Text), len(found) == 0 && isTitle(lines[i:]):
 			above = heading
-			if named := asSetting(withoutAsides(l.Text + " ")); named != "" || strings.HasSuffix(l.Text, ":") {
+			if named := asSetting(withoutAsides(strings.TrimLeft(l.Text, "# ") + " ")); named != "" || strings.HasSuffix(l.Text, ":") {
 				heading = named
 			}
 			title = l
@@ -83,11 +87,29 @@ func isHeading(text string) bool {
 	if strings.HasSuffix(strings.TrimRight(text, "*_"), ":") {
 		return strings.Count(text, " ") < 5 && !tellsValue(text)
 	}
-	return strings.HasPrefix(strings.TrimLeft(text, "#"), " ") && !english.Parse(text).Copular
+	title, marked := strings.CutPrefix(strings.TrimLeft(text, "#"), " ")
+	if !marked {
+		return false
+	}
+	// A subject line may be news, "Price: $9", but a reply's only repeats that of the first mail.
+	s := english.Parse(withoutAsides(title))
+	isNews := s.Copular && (!field().MatchString(withoutAsides(title)) || s.Has(english.IsAmount) || s.Has(isLong))
+	return !isNews || replyLine().MatchString(title)
+}
+
+// isWrapped reports whether a text has long lines that go on in lower case. Its other long lines then do too.
+func isWrapped(lines []mailtext.Line) bool {
+	for i := 1; i < len(lines); i++ {
+		first, _ := utf8.DecodeRuneInString(lines[i].Text)
+		if len(lines[i-1].Text) >= wrapWidth && unicode.IsLower(first) {
+			return true
+		}
+	}
+	return false
 }
 
 // continues reports whether a line break is only wrapping, or leads from a colon to its value.
-func continues(previous, text string) bool {
+func continues(previous, text string, wrapped bool) bool {
 	if previous == "" || strings.HasPrefix(text, "|") {
 		return false
 	}
@@ -99,7 +121,7 @@ func continues(previous, text string) bool {
 		return true
 	}
 	return strings.HasSuffix(previous, ":") ||
-		len(previous) >= wrapWidth && (!english.Capitalised(text) || strings.HasSuffix(previous, ","))
+		len(previous) >= wrapWidth && (wrapped || !english.Capitalised(text) || strings.HasSuffix(previous, ","))
 }
 
 var clauseBreak = lazy.Regexp(`(?:;|,? and|,? but|, so)\s+`)

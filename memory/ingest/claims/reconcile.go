@@ -41,7 +41,7 @@ func Reconcile(claim Claim, facts []Fact) Match {
 func (r Rules) Reconcile(ctx context.Context, claim Claim, facts []Fact) (Match, error) {
 	found := lineUp(claim, facts)
 	unsure := sortOut(claim, having(found, faraway, nearby))
-	if r.Meaning == nil {
+	if !r.understands(claim) {
 		for _, f := range unsure {
 			f.relation = f.judgeByWords()
 		}
@@ -54,9 +54,18 @@ func (r Rules) Reconcile(ctx context.Context, claim Claim, facts []Fact) (Match,
 	return choose(having(found, doubtful, mayRepeat, mayReplace, repeats, replaces)), nil
 }
 
+// understands reports whether there are models that can judge a claim. To them, any two in another language seem alike.
+func (r Rules) understands(claim Claim) bool {
+	if r.Meaning == nil {
+		return false
+	}
+	// English that is full of jargon still has a verb.
+	return r.Meaning.SeemsEnglish(claim.Content) || english.Parse(claim.Content).Shaped
+}
+
 // MayBearOn reports, without asking a model, whether Reconcile could answer anything but Add.
 func (r Rules) MayBearOn(claim Claim, facts []Fact) bool {
-	if r.Meaning == nil {
+	if !r.understands(claim) {
 		return Reconcile(claim, facts).Relation != Add
 	}
 	found := lineUp(claim, facts)

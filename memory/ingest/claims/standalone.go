@@ -51,7 +51,7 @@ func titleOf(message Message, passages []passage) string {
 	if repeated, quoted := strings.CutPrefix(first, "> "); quoted && subjectLine().MatchString(repeated) {
 		return asSetting(withoutAsides(repeated))
 	}
-	if message.FileName == "" || isMail(message.FileName) {
+	if !isDocument(message.FileName) {
 		return ""
 	}
 	// "Acme contract" is a title, and "Acme" may be the first of several sections.
@@ -66,6 +66,8 @@ func titleOf(message Message, passages []passage) string {
 func HasSubjectLine(text string) bool {
 	return strings.HasPrefix(text, "# ") || subjectLine().MatchString(strings.TrimPrefix(sentence.Window(text), "> "))
 }
+
+func isDocument(fileName string) bool { return fileName != "" && !isMail(fileName) }
 
 func isMail(fileName string) bool {
 	extension := strings.ToLower(path.Ext(fileName))
@@ -92,6 +94,7 @@ func (e *extractor) noteNames(sentence string) {
 	e.justNamed = len(named) > 0 && (!e.isField || isParty)
 	if e.justNamed {
 		e.named = named
+		e.namedPerson = len(named) == 1 && mayBePerson(named[0], sentence)
 	}
 	if isParty {
 		e.party = asSetting(strings.Join(named, ", "))
@@ -132,8 +135,8 @@ func (e *extractor) settingFor(content string, s *english.Statement) string {
 			parts = append(parts, part)
 		}
 	}
-	isDocument := e.FileName != "" && !isMail(e.FileName)
-	if isDocument {
+	inDocument := isDocument(e.FileName)
+	if inDocument {
 		// Two customers' price lists have the same rows, so even a claim that names its row needs the title.
 		add(e.title)
 	}
@@ -145,10 +148,10 @@ func (e *extractor) settingFor(content string, s *english.Statement) string {
 		switch {
 		case e.isField && e.party != "" && !namesParty().MatchString(content):
 			add(e.party)
-		case followsOn && (e.justNamed && !isDocument || heading == ""):
+		case followsOn && (e.justNamed && !inDocument || heading == ""):
 			add(asSetting(strings.Join(e.named, ", ")))
 		}
-		if len(parts) == 0 && isDocument && !s.Has(english.IsName) {
+		if len(parts) == 0 && inDocument && !s.Has(english.IsName) {
 			add(fileSetting(e.FileName))
 		}
 		if len(parts) == 0 && e.isField && !s.Has(english.IsAmount) && !s.Has(english.IsTime) && len(s.Part(true)) > 0 {
@@ -174,7 +177,7 @@ func (e *extractor) withSubject(content string) (named string, sure bool) {
 	if thing := subjectOf().FindStringSubmatch(e.previous); thing != nil && strings.HasPrefix(word, "it") {
 		subject = thing[1]
 		sure = !leansOnContext(subject+" ") && !speaker().MatchString(subject) && len(namedIn(e.previous)) == 1
-	} else if len(e.named) == 1 && word != "this" && word != "that" && !strings.HasPrefix(word, "it") {
+	} else if len(e.named) == 1 && (strings.HasPrefix(word, "the") || isHeOrShe(word) && e.namedPerson) {
 		subject, sure = e.named[0], true
 	} else if len(e.named) == 0 && strings.HasPrefix(word, "the") {
 		subject = onlyName(cmp.Or(e.heading, e.title))
@@ -191,6 +194,23 @@ func (e *extractor) withSubject(content string) (named string, sure bool) {
 		return subject + " " + singular(verb) + " " + after, sure
 	}
 	return subject + " " + rest, sure
+}
+
+func isHeOrShe(word string) bool { return slices.Contains([]string{"he", "she", "his", "her"}, word) }
+
+var (
+	// someoneUnnamed finds the person whom a later "he" is likelier to mean than any name beside it.
+	someoneUnnamed = lazy.Regexp(`(?i)\b(?:he|she|him|his|her)\b`)
+	leadsToPlace   = lazy.Regexp(`(?i)\b(?:from|of|at|on|the|an?) $`)
+)
+
+// mayBePerson turns down a place, a product, and a title or a team that is written with capitals: "Senior Specialist".
+func mayBePerson(name, sentence string) bool {
+	const mostWords = 3
+	before, _, _ := strings.Cut(sentence, name)
+	s := english.Parse(name)
+	return len(s.Terms) <= mostWords && !s.Has(isPost) && len(english.NamesIn(name)) >= len(s.Terms)-1 &&
+		!someoneUnnamed().MatchString(before) && !leadsToPlace().MatchString(before)
 }
 
 // onlyName returns the one name in a title, as it is written there.
@@ -248,7 +268,7 @@ func nameOf(author string) string {
 // authorOf returns whom "I" is to stand for in a sentence. In a letter most such sentences tell of the writer's day, and
 // under one name they would all seem to bear on each other. So only a sum, an account or brief news is put to that name.
 func (e *extractor) authorOf(sentence string) string {
-	if !e.isLetter || e.Author == "" {
+	if !e.isConversation || !e.hasSubject || e.Author == "" {
 		return e.Author
 	}
 	s := english.Parse(sentence)

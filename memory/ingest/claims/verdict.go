@@ -3,10 +3,7 @@ package claims
 import (
 	"cmp"
 	"context"
-	_ "embed"
-	"encoding/json"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -28,15 +25,7 @@ const (
 	anotherFigureDoubt = 2.5
 )
 
-// weightsJSON has a weight for each number of Evidence. The program in the folder "fit" writes it.
-//
-//go:embed weights.json
-var weightsJSON []byte
-
-var weights = sync.OnceValues(func() (all []float64, err error) {
-	err = json.Unmarshal(weightsJSON, &all)
-	return all, err
-})
+var changeWeights = weightsIn("change.json")
 
 // Evidence is what is weighed to tell whether a claim changes a fact. The first of its numbers is always 1.
 type Evidence struct {
@@ -52,7 +41,7 @@ func (r Rules) EvidenceOn(ctx context.Context, claim Claim, facts []Fact) ([]Evi
 
 // judgeByMeaning settles the findings that are open. Any that it has no time for stay unrelated.
 func judgeByMeaning(ctx context.Context, models *meaning.Models, claim Claim, open []*finding) error {
-	all, err := weights()
+	all, err := changeWeights()
 	if err != nil {
 		return err
 	}

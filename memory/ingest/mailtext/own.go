@@ -56,7 +56,7 @@ var (
 		`(?i)^[*\s]*[-_]{2,}\s*(original|reply|ursprüngliche|mensaje original|message d'origine|messaggio originale|mensagem original|oorspronkelijk|исходное)`,
 	)
 	forwardRule = lazy.Regexp(
-		`(?i)^[-*\s]*(begin forwarded message|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-*:\s]*$`,
+		`(?i)^[-*\s]*(begin forwarded message|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-*:\s]*$|^-{5,} forwarded by \S`,
 	)
 	signOff = lazy.Regexp(
 		`(?i)^((best|kind|warm|warmest|many|with) )?(regards|wishes|thanks|thank you|thanks again|cheers|best|sincerely|yours( \pL+)?|all the best|br|thx|talk soon|cordialement|saludos|(mit freundlichen|viele|beste) grüßen?)[,.!]?$`,
@@ -89,6 +89,9 @@ func headerName(text string) string {
 
 // headerLines counts the lines of the mail header that the lines begin with. "From: Reno" and "To: Sparks" are not one.
 func headerLines(lines []Line) int {
+	if n := notesHeaderLines(lines); n > 0 {
+		return n
+	}
 	n := 0
 	senders := 0
 	addressed := false

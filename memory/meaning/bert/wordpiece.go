@@ -37,6 +37,12 @@ func (w *WordPieces) Tokens(text string, limit int) []int {
 	return append(tokens[:min(len(tokens), limit-1)], w.ids["[SEP]"])
 }
 
+// Has reports whether a word in lower case is one piece.
+func (w *WordPieces) Has(word string) bool {
+	_, known := w.ids[word]
+	return known
+}
+
 // spaceOutWords drops case and accents, and makes a word of each punctuation mark and Chinese character.
 func spaceOutWords(text string) string {
 	var spaced strings.Builder

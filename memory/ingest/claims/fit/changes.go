@@ -3,24 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"os"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"stale/memory/ingest/claims"
 	"stale/memory/internal/fulltext"
 	"stale/memory/lists"
 )
-
-// line is a pair or a mail, as "stale eval" reads them.
-type line struct {
-	Old     string `json:"old"`
-	New     string `json:"new"`
-	Label   string `json:"label"`
-	Subject string `json:"subject"`
-	Text    string `json:"text"`
-	Author  string `json:"author"`
-}
 
 // example is the evidence on one fact from each claim of one message. A message changes the fact if any claim does.
 type example struct {
@@ -46,20 +36,47 @@ const twinSimilarity = 0.6
 // maxNearest is how many facts a claim finds by its meaning, as in ingest.
 const maxNearest = 3
 
-func readLines(path string) (lines []line, err error) {
-	file, err := os.Open(path) //nolint:gosec // The developer names it.
+func fitChanges(ctx context.Context, rules claims.Rules, files [][]line) ([]float64, error) {
+	var examples []*example
+	for _, lines := range files {
+		found, err := examplesOf(ctx, rules, lines)
+		if err != nil {
+			return nil, err
+		}
+		examples = append(examples, found...)
+	}
+	return fit(examples)
+}
+
+// fit takes two rounds. The first finds which claim of a message tells of the change. The second leaves out that
+// message's other claims, which are often idle: "Migration done. We are on Linear now."
+func fit(examples []*example) ([]float64, error) {
+	const shrinkage = 4
+	var all, telling []row
+	for _, e := range examples {
+		all = append(all, e.rows(e.evidence...)...)
+	}
+	weights, err := regress(all, shrinkage)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	for decoder := json.NewDecoder(file); decoder.More(); {
-		var l line
-		if err := decoder.Decode(&l); err != nil {
-			return nil, err
+	byOdds := func(a, b []float64) int { return cmp.Compare(floats.Dot(weights, a), floats.Dot(weights, b)) }
+	for _, e := range examples {
+		if e.changes {
+			telling = append(telling, e.rows(slices.MaxFunc(e.evidence, byOdds))...)
+		} else {
+			telling = append(telling, e.rows(e.evidence...)...)
 		}
-		lines = append(lines, l)
 	}
-	return lines, nil
+	return regress(telling, shrinkage)
+}
+
+func (e *example) rows(evidence ...[]float64) []row {
+	var chance float64
+	if e.changes {
+		chance = 1
+	}
+	return lists.Map(evidence, func(numbers []float64) row { return row{numbers, chance, e.cost} })
 }
 
 // examplesOf reads each message against its file's facts. Mail is taken to change none of the facts before it.
@@ -77,7 +94,10 @@ func examplesOf(ctx context.Context, rules claims.Rules, lines []line) ([]*examp
 		if l.Text != "" {
 			text = "# " + l.Subject + "\n\n" + l.Text
 		}
-		said := claims.Extract(claims.Message{Text: text, Author: l.Author})
+		said, err := rules.Extract(ctx, claims.Message{Text: text, Author: l.Author})
+		if err != nil {
+			return nil, err
+		}
 		found, err := examplesOfMessage(ctx, rules, l, said, facts)
 		if err != nil {
 			return nil, err

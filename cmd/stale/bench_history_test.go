@@ -24,7 +24,7 @@ import (
 
 var benchTickets = flag.Int("tickets", 300000, "finished tickets in the larger of the benchmark's histories")
 
-var historySteps = []string{"history", "runs", "payloads"}
+var historySteps = []string{"waits", "history", "runs", "payloads"}
 
 const (
 	ticketsInAYear = 365 * 10000
@@ -38,9 +38,12 @@ func BenchmarkHistory(b *testing.B) {
 	}
 	// Otherwise the server would spend the whole run on the vectors of the filled tickets.
 	b.Setenv("STALE_LOCAL_MODELS", noLocalModels)
+	// Both workspaces must fit, however many tickets are asked for.
+	b.Setenv("STALE_SNAPSHOT_BUDGET", "8000")
 	r := newRig(b)
+	step := (year / time.Duration(*benchTickets)).Truncate(time.Microsecond)
+	r.step("waits", func() { r.newHelpdesk(*benchTickets, step).timeWaits() })
 	r.step("history", func() {
-		step := (year / time.Duration(*benchTickets)).Truncate(time.Microsecond)
 		small, large := r.newHelpdesk(*benchTickets/10, step), r.newHelpdesk(*benchTickets, step)
 		r.weighHistory(small, large)
 		r.timeHistory(small, large)
@@ -85,12 +88,18 @@ func (r *rig) weighHistory(small, large *helpdesk) {
 	r.judge("First check after a restart and a year", atMost("%s s, extrapolated", inAYear(less.restart, more.restart), 5))
 }
 
-func (h *helpdesk) weigh() (f footprint) {
-	// A server does this in the background, as the tickets grow old.
+// archive does what a server does in the background, as the tickets grow old.
+func (h *helpdesk) archive() {
+	// Otherwise the server would take the whole filled history into the graph first.
+	require.NoError(h, h.graphs.Drop(h.Context(), h.id))
 	archiver := services.New(h.ledger, h.graphs, services.Options{})
 	took := timed(func() { require.NoError(h, archiver.ArchiveOldRecords(h.Context())) })
 	archiver.Close()
 	fmt.Printf("archiving %s tickets took %.0f s\n", count(h.filled), took.Seconds())
+}
+
+func (h *helpdesk) weigh() (f footprint) {
+	h.archive()
 	f.falkor = h.graphBytes(h.id, func() {
 		h.restart()
 		require.False(h, h.allowed("waiting-0"))
@@ -118,7 +127,8 @@ func (r *rig) indexBytes(workspace string) float64 {
 	var words index.Index
 	for _, terms := range must(stores.Terms(r.Context(), workspace, at, 0, at.Versions)) {
 		words.AddTerms(terms)
-		words.AddSigns(index.Signs{})
+		// A version with no words, such as a run's record, gets no vector either.
+		words.AddSigns(index.Signs{uint64(len(terms))})
 	}
 	return float64(words.Bytes())
 }

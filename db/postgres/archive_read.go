@@ -90,8 +90,11 @@ func (s *Store) ArchivedTexts(ctx context.Context, workspace string, keys ledger
 
 // readTexts reads each record once. It stops at a budget, unless that is zero.
 func readTexts[T any, K ~int32](ctx context.Context, r *archiveReader, sort recordSort, keys []K, budget int) []T {
-	// One version can hold a third of a megabyte.
-	const textsPerQuery = 100
+	textsPerQuery := 2000
+	if sort == versionSort {
+		// One can hold a third of a megabyte.
+		textsPerQuery = 100
+	}
 	found := make(map[K]T, len(keys))
 	used := 0
 	for chunk := range slices.Chunk(lists.SortedSet(keys), textsPerQuery) {

@@ -86,6 +86,7 @@ func TestALookupReadsFewRowsInAWorkspaceThatThePlannerHasNotSeen(t *testing.T) {
 		"RejectedItem":          func(ctx context.Context) error { return errOf(store.RejectedItem(ctx, w, "f7")) },
 		"Entries":               func(ctx context.Context) error { return errOf(store.Entries(ctx, w, 6, 8)) },
 		"RevisionAt":            func(ctx context.Context) error { return errOf(store.RevisionAt(ctx, w, time.Unix(7, 0))) },
+		"ErasedSince":           func(ctx context.Context) error { return errOf(store.ErasedSince(ctx, w, 7)) },
 		"Vectors":               func(ctx context.Context) error { return errOf(store.Vectors(ctx, w, facts)) },
 		"Signs":                 func(ctx context.Context) error { return errOf(store.Signs(ctx, w, 6, 8)) },
 		"Participants":          func(ctx context.Context) error { return errOf(store.Participants(ctx, w)) },

@@ -39,5 +39,6 @@ func (s *Store) DropAbandonedParts(ctx context.Context, workspace string) error 
 }
 
 func (s *Store) ErasedSince(ctx context.Context, workspace string, revision int64) (bool, error) {
-	return s.queries(ctx).ErasedSince(ctx, queries.ErasedSinceParams{WorkspaceID: workspace, Revision: revision})
+	last, err := s.queries(ctx).LastErasure(ctx, workspace)
+	return last > revision, err
 }

@@ -1,12 +1,15 @@
 package controls
 
 import (
+	"maps"
 	"slices"
 
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/payloads"
+	"stale/memory/ledger"
+	"stale/memory/lists"
 )
 
 // screening holds what a rule makes of stored actions. A payload never changes, so a preview can read them all, and
@@ -18,6 +21,8 @@ type screening struct {
 	found map[graph.Seq]findings
 	// lastWritten is the time of the last version that read covers. A restored database has another there.
 	lastWritten int64
+	// screened is the last version up to which found has every action that the rule affects.
+	screened graph.Seq
 }
 
 // payloadsAtOnce bounds the text that is held while many actions are read.
@@ -26,8 +31,13 @@ const payloadsAtOnce = 250
 // actions returns, oldest first, the tool's actions among those that matter.
 func (s *screening) actions(tx *engine.Tx, matters func(graph.Seq) bool) ([]graph.Seq, error) {
 	s.extend(tx.View)
+	return s.among(tx, tx.Actions(), matters)
+}
+
+// among is actions for some nodes, which it takes by their first versions, oldest first.
+func (s *screening) among(tx *engine.Tx, nodes []graph.Seq, matters func(graph.Seq) bool) ([]graph.Seq, error) {
 	var actions, unread []graph.Seq
-	for _, node := range tx.Actions() {
+	for _, node := range nodes {
 		tx.Yield()
 		action := versionThatCounts(tx.View, node)
 		if s.isOfAnotherTool(action) || !matters(action) {
@@ -52,6 +62,7 @@ func (s *screening) extend(v *engine.View) {
 	known := graph.Seq(len(s.read) - 1)
 	if known < 1 || known > last || v.WrittenAt(known) != s.lastWritten {
 		s.read = nil
+		s.screened = 0
 		s.found = map[graph.Seq]findings{}
 	}
 	s.read = append(s.read, make([]bool, int(last)+1-len(s.read))...)
@@ -88,7 +99,23 @@ func (s *screening) readPayloads(tx *engine.Tx, actions []graph.Seq) error {
 
 // affected returns the tool's open actions, and those that have run if the rule tells deeds apart.
 func (s *screening) affected(tx *engine.Tx) ([]graph.Seq, error) {
-	return s.actions(tx, func(action graph.Seq) bool { return s.rule.affects(tx.View, action) })
+	s.extend(tx.View)
+	actions, err := s.among(tx, s.mayBeAffected(tx.View), func(action graph.Seq) bool { return s.rule.affects(tx.View, action) })
+	if err == nil {
+		s.screened = tx.Totals().Versions
+	}
+	return actions, err
+}
+
+// mayBeAffected spares a write the pass over all actions that its preview has made. One that the rule did not affect
+// then can come to be affected only in a new version.
+func (s *screening) mayBeAffected(v *engine.View) []graph.Seq {
+	if s.screened == 0 {
+		return v.Actions()
+	}
+	versions := slices.AppendSeq(ledger.Span(s.screened, v.Totals().Versions), maps.Keys(s.found))
+	versions = slices.DeleteFunc(versions, func(version graph.Seq) bool { return v.Kind(version) != graph.Action })
+	return lists.SortedSet(lists.Map(versions, v.FirstVersion))
 }
 
 func (r *rule) affects(v *engine.View, action graph.Seq) bool {

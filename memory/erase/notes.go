@@ -51,13 +51,7 @@ func planReasons(v *engine.View, plan *erasurePlan) {
 
 // recallNotes returns the marks that keep what people wrote in recalls.
 func recallNotes(v *engine.View) []graph.Mark {
-	var notes []graph.Mark
-	for m := graph.MarkSeq(1); v.HasRecalls() && m <= v.Totals().Marks; m++ {
-		if v.Mark(m).Kind == graph.Noted {
-			notes = append(notes, v.Mark(m))
-		}
-	}
-	return notes
+	return slices.Collect(v.MarksOfKind(graph.Noted))
 }
 
 // planRecallNotes finds the recall notes that belong to a recall, speaker or thing in scope, and those that repeat

@@ -33,7 +33,9 @@ func alarmsByPlainSearch(v *View) map[Seq]Move {
 	latest := map[Seq]Move{}
 	for ran := range v.MarksOfKind(Executed) {
 		for _, alarm := range v.standingAlarms() {
-			fails := func(r Reached) bool { return r.Seq == alarm.Version || alarm.Source != 0 && v.From(r.Seq) == alarm.Source }
+			fails := func(r Reached) bool {
+				return r.Seq == alarm.Version || alarm.Source != 0 && v.From(r.Seq) == alarm.Source
+			}
 			beneath := append(v.Ancestors(ran.Version), Reached{Seq: ran.Version})
 			if alarm.Revision > ran.Revision && slices.ContainsFunc(beneath, fails) {
 				latest[ran.Version] = alarm

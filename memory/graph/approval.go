@@ -173,7 +173,7 @@ func (v *View) lastMove(w *walk) int64 {
 	for _, r := range w.reached {
 		links := &v.links[r.Seq]
 		last = max(last, v.sourceState(links.from).moved)
-		if v.nodeStateAt[links.node] != 0 || v.amended != nil {
+		if _, hasMoved := v.nodeStates.at(links.node); hasMoved {
 			last = max(last, v.nodeState(r.Seq).moved, v.sourceState(v.Endorser(r.Seq)).moved)
 		}
 		for _, by := range v.By(r.Seq) {

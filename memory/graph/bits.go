@@ -3,6 +3,7 @@ package graph
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // bitSet has a bit for each version.
@@ -32,6 +33,25 @@ func (b bitSet) upTo(last Seq) iter.Seq[Seq] {
 			}
 		}
 	}
+}
+
+func (b bitSet) newestFirst() iter.Seq[Seq] {
+	return func(yield func(Seq) bool) {
+		for at, word := range slices.Backward(b) {
+			for ; word != 0; word &^= 1 << (bits.Len64(word) - 1) {
+				if !yield(Seq(at*64 + bits.Len64(word) - 1)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (b bitSet) count() (members int) {
+	for _, word := range b {
+		members += bits.OnesCount64(word)
+	}
+	return members
 }
 
 // dirtySet holds the versions whose flags must be recomputed. recomputeFlags empties it.

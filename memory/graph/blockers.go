@@ -48,7 +48,7 @@ func (f *Firewall) blockers(w *walk) Blockers {
 		e.add(Blocker{Reason: ReasonExecuted}, e.path)
 	}
 	for at, reached := range w.reached {
-		own := v.flags[reached.Seq].own
+		own := v.flags.at(reached.Seq).own
 		if at > 0 && own&blocking == 0 {
 			continue
 		}
@@ -147,7 +147,7 @@ func (v *View) WhyNotValid(versions ...Seq) Blockers {
 	defer w.done()
 	var blockers Blockers
 	for at, r := range w.reached {
-		if v.flags[r.Seq].own&lapsed != 0 {
+		if v.flags.at(r.Seq).own&lapsed != 0 {
 			blockers.add(Blocker{Reason: v.goneReason(r), Source: v.From(r.Seq)}, func() []Seq { return w.path(at) })
 		}
 	}

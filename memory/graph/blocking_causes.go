@@ -21,7 +21,7 @@ func (v *View) blockingCauses(actions map[State][]Seq) BlockingCauses {
 	defer w.done()
 	follow := func(versions []Seq) {
 		for _, s := range versions {
-			if v.flags[s].all()&(disputed|tainted) != 0 {
+			if v.flags.at(s).all()&(disputed|tainted) != 0 {
 				w.visit(s, 0, -1)
 			}
 		}
@@ -37,7 +37,7 @@ func (v *View) blockingCauses(actions map[State][]Seq) BlockingCauses {
 }
 
 func (c BlockingCauses) add(v *View, s Seq) {
-	own := v.flags[s].own
+	own := v.flags.at(s).own
 	if own&disputed != 0 {
 		c.Disputed[v.FirstVersion(s)] = true
 	}

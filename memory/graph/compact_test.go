@@ -55,3 +55,21 @@ func TestAMarkComesBackWhole(t *testing.T) {
 	}
 	require.Zero(t, topology.Mark(0))
 }
+
+func TestCopiesOfAPagedListChangeApart(t *testing.T) {
+	t.Parallel()
+	const last = 3 * pageSize
+	var original, copied, copyOfCopy pagedList[int32, int]
+	original.growTo(last)
+	*original.edit(1) = 1
+	original.copyTo(&copied)
+	*original.edit(2) = 2
+	*copied.edit(last) = 3
+	copied.copyTo(&copyOfCopy)
+	*copied.edit(last) = 4
+	*copyOfCopy.edit(1) = 5
+
+	for list, want := range map[*pagedList[int32, int]][]int{&original: {1, 2, 0}, &copied: {1, 0, 4}, &copyOfCopy: {5, 0, 3}} {
+		require.Equal(t, want, []int{*list.at(1), *list.at(2), *list.at(last)})
+	}
+}

@@ -17,7 +17,10 @@ type Deadline struct {
 }
 
 // Lifetime returns how long a source's facts hold after they were last heard, in the unit of Stamp.At. Zero is for ever.
-func (v *View) Lifetime(s SourceSeq) int64 { return v.sourceStates[v.sourceStateAt[s]].lifetime }
+func (v *View) Lifetime(s SourceSeq) int64 {
+	state, _ := v.sourceStates.at(s)
+	return state.lifetime
+}
 
 // OwnExpiry returns the expiry that the fact itself was given, or zero.
 func (v *View) OwnExpiry(fact Seq) int64 { return v.LastMark(fact, Heard).Until }
@@ -27,7 +30,7 @@ func (v *View) Expiry(s Seq) int64 {
 	if v.From(s) == 0 || v.Traced(s) {
 		return 0
 	}
-	if v.flags[s].own&expired != 0 {
+	if v.flags.at(s).own&expired != 0 {
 		return v.LastMark(s, Expired).Until
 	}
 	if own := v.OwnExpiry(s); own != 0 || v.Lifetime(v.From(s)) == 0 {
@@ -94,13 +97,13 @@ func (v *View) stands(d Deadline) bool {
 	if d.Announces {
 		return v.Announcement(d.Fact).Until == d.At
 	}
-	return v.flags[d.Fact].own&lapsed == 0 && v.Expiry(d.Fact) == d.At
+	return v.flags.at(d.Fact).own&lapsed == 0 && v.Expiry(d.Fact) == d.At
 }
 
 // noteDeadlines adds those that the records after some counts have set or moved.
 func (v *View) noteDeadlines(after Counts) {
 	noteExpiry := func(s Seq) {
-		if at := v.Expiry(s); at != 0 && v.flags[s].own&lapsed == 0 {
+		if at := v.Expiry(s); at != 0 && v.flags.at(s).own&lapsed == 0 {
 			heap.Push(&v.deadlines, Deadline{At: at, Fact: s})
 		}
 	}

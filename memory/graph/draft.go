@@ -114,7 +114,7 @@ func (d *Draft) hasMark(s Seq, kind MarkKind) bool {
 
 // Retracted reports whether a version is retracted or rejected, in the view or by the draft.
 func (d *Draft) Retracted(s Seq) bool {
-	if !d.IsNew(s) && d.view.flags[s].own&retracted != 0 {
+	if !d.IsNew(s) && d.view.flags.at(s).own&retracted != 0 {
 		return true
 	}
 	return d.hasMark(s, Retracted) || d.hasMark(s, Rejected)

@@ -38,7 +38,7 @@ func (f *Firewall) BlockedSinceExecution(action Seq) bool {
 	v := f.view
 	ran := v.Execution(action)
 	approval := f.Approval(action)
-	reasons := f.reasonsAgainst(action, v.flags[action].all())
+	reasons := f.reasonsAgainst(action, v.flags.at(action).all())
 	switch {
 	case !v.Current(action), !reasons.overriddenBy(byApproval):
 		return true

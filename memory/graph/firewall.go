@@ -55,7 +55,7 @@ func (v *View) Firewall(now int64) *Firewall { return &Firewall{view: v, now: no
 // State is the one place that decides whether an action may run.
 func (f *Firewall) State(action Seq) State {
 	v := f.view
-	flags := v.flags[action]
+	flags := v.flags.at(action)
 	switch {
 	case flags.own&executed != 0:
 		return StateExecuted
@@ -102,14 +102,14 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 	v := f.view
 	verdict := Verdict{State: f.State(action), Approval: f.Approval(action)}
 	verdict.Standing = f.explainStanding(action, verdict.State)
-	if verdict.State == StateAllowed && v.flags[action].below&waiting == 0 {
+	if verdict.State == StateAllowed && v.flags.at(action).below&waiting == 0 {
 		return verdict
 	}
 	w := v.ancestry(0, action)
 	defer w.done()
 
 	verdict.Blockers = f.blockers(w)
-	if v.flags[action].all()&waiting != 0 {
+	if v.flags.at(action).all()&waiting != 0 {
 		verdict.Waiting = v.waitingIn(w)
 	}
 	if verdict.Blockers.Total > 0 {
@@ -125,7 +125,7 @@ func (f *Firewall) Verdict(action Seq) Verdict {
 func (v *View) waitingIn(w *walk) (count int) {
 	var nodes []Seq
 	for _, r := range w.reached {
-		if v.flags[r.Seq].own&waiting != 0 {
+		if v.flags.at(r.Seq).own&waiting != 0 {
 			nodes = append(nodes, v.FirstVersion(r.Seq))
 		}
 	}
@@ -153,7 +153,7 @@ func (v *View) waitingIn(w *walk) (count int) {
 
 // rejection returns the mark by which a person retracted this version, with a zero Seq if none did.
 func (v *View) rejection(action Seq) Mark {
-	if v.flags[action].own&retracted == 0 {
+	if v.flags.at(action).own&retracted == 0 {
 		return Mark{}
 	}
 	return v.LastMark(action, Rejected)

@@ -51,7 +51,7 @@ func (v *View) Suspects(recall string) []Seq { return v.suspicions.of(recall) }
 func (v *View) Holdings(recall string) []ThingSeq { return v.holds.of(recall) }
 
 // Held reports whether s or an ancestor is about a thing that a recall holds.
-func (v *View) Held(s Seq) bool { return v.flags[s].all()&held != 0 }
+func (v *View) Held(s Seq) bool { return v.flags.at(s).all()&held != 0 }
 
 // heldThings returns the held things that this very version is about.
 func (v *View) heldThings(s Seq) []ThingSeq {

@@ -92,8 +92,6 @@ func (v *View) makeRoom(want Counts) {
 	room := withSpare(int(want.Versions))
 	v.versions = withRoom(v.versions, room)
 	v.links = withRoom(v.links, room)
-	v.flags = withRoom(v.flags, room)
-	v.nodeStateAt = withRoom(v.nodeStateAt, room)
 	v.by = withRoom(v.by, room)
 	v.parents = withRoom(v.parents, 2*room)
 	v.children = withRoom(v.children, 2*room)
@@ -101,13 +99,11 @@ func (v *View) makeRoom(want Counts) {
 	v.ids.makeRoom(room)
 	sources, marks := withSpare(int(want.Sources)), withSpare(int(want.Marks))
 	v.sources = withRoom(v.sources, sources)
-	v.sourceStateAt = withRoom(v.sourceStateAt, sources)
 	v.sourceIDs.makeRoom(sources)
 	v.sourceVersions.makeRoom(sources, 4*room)
 	v.marks = withRoom(v.marks, marks)
 	v.nodeMarks.makeRoom(room, 2*marks)
 	// An action that has run has two marks or more, and two keys.
-	v.nodeStates = withRoom(v.nodeStates, min(room, marks/2))
 	v.twins.filed.makeRoom(min(room, marks))
 }
 

@@ -100,9 +100,12 @@ func (v *View) MarksOnSource(s SourceSeq) []MarkSeq {
 	return upTo(v.sourceMarks.of(int32(s)), v.totals.Marks)
 }
 
+// Quarantines returns every Quarantined mark, oldest first. The caller must not change the slice.
+func (v *View) Quarantines() []MarkSeq { return upTo(v.quarantines, v.totals.Marks) }
+
 // QuarantinedSources returns those that are quarantined, oldest first.
 func (v *View) QuarantinedSources() (sources []SourceSeq) {
-	for _, at := range upTo(v.quarantines, v.totals.Marks) {
+	for _, at := range v.Quarantines() {
 		if source := v.Mark(at).Source; v.Quarantined(source) {
 			sources = append(sources, source)
 		}
@@ -115,6 +118,16 @@ func (v *View) QuarantinedSources() (sources []SourceSeq) {
 func (v *View) LastMark(s Seq, kinds ...MarkKind) Mark {
 	for _, at := range slices.Backward(v.MarksOn(s)) {
 		if v.marks[at].Version == s && slices.Contains(kinds, v.markKind(at)) {
+			return v.Mark(at)
+		}
+	}
+	return Mark{}
+}
+
+// FirstMark returns the earliest mark of one of the kinds on any version of the node, with a zero Seq if there is none.
+func (v *View) FirstMark(s Seq, kinds ...MarkKind) Mark {
+	for _, at := range v.MarksOn(s) {
+		if slices.Contains(kinds, v.markKind(at)) {
 			return v.Mark(at)
 		}
 	}

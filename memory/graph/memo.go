@@ -21,7 +21,7 @@ type memo struct {
 // dropOutdatedAnswers drops the cached answers that a version's newly recomputed flags could change.
 func (v *View) dropOutdatedAnswers(s Seq, before versionFlags) {
 	m := &v.memo
-	after := v.flags[s]
+	after := v.flags.at(s)
 	moved := (before.own ^ after.own) | (before.below ^ after.below)
 	if moved&(lapsed|executed) != 0 && (before.all()|after.all())&lapsed != 0 {
 		m.plan = nil

@@ -133,7 +133,7 @@ func (g *growth) step(room int) {
 
 // FaultsFirst returns a copy of the versions, led by those that have something wrong at or beneath them.
 func (v *View) FaultsFirst(versions []Seq) []Seq {
-	sound := func(s Seq) int64 { return bit(v.flags[s].all()&blocking == 0) }
+	sound := func(s Seq) int64 { return bit(v.flags.at(s).all()&blocking == 0) }
 	return slices.SortedStableFunc(slices.Values(versions), func(a, b Seq) int { return cmp.Compare(sound(a), sound(b)) })
 }
 

@@ -26,36 +26,24 @@ func (v *View) replayed(revision int64, then Counts) *View {
 	return past
 }
 
-// fork returns a view of the first so many records that can be changed apart from v. It
-// shares the state of each node, until amend is called for that node.
+// fork returns a view of the first so many records that can be changed apart from v.
 func (v *View) fork(revision int64, counts Counts) *View {
 	fork := &View{
-		topology:      v.topology,
-		revision:      revision,
-		totals:        Totals{Counts: counts},
-		waiting:       v.waiting,
-		tally:         v.tally,
-		staleCalls:    v.staleCalls,
-		flags:         slices.Clone(v.flags[:counts.Versions+1]),
-		sourceStateAt: slices.Clone(v.sourceStateAt[:counts.Sources+1]),
-		sourceStates:  slices.Clone(v.sourceStates),
-		invalid:       slices.Clone(v.invalid),
-		nodeStateAt:   v.nodeStateAt,
-		nodeStates:    v.nodeStates,
-		amended:       maps.Clone(v.amended),
-		suspicions:    v.suspicions,
-		holds:         v.holds,
+		topology:   v.topology,
+		revision:   revision,
+		totals:     Totals{Counts: counts},
+		waiting:    v.waiting,
+		tally:      v.tally,
+		staleCalls: v.staleCalls,
+		invalid:    slices.Clone(v.invalid),
+		suspicions: v.suspicions,
+		holds:      v.holds,
 	}
+	v.flags.copyTo(&fork.flags)
+	v.nodeStates.copyTo(&fork.nodeStates)
+	v.sourceStates.copyTo(&fork.sourceStates)
 	fork.dirty.reset(counts.Versions)
 	return fork
-}
-
-// amend gives a fork its own state for a node.
-func (v *View) amend(s Seq, state nodeState) {
-	if v.amended == nil {
-		v.amended = map[Seq]*nodeState{}
-	}
-	v.amended[v.FirstVersion(s)] = &state
 }
 
 // rewound builds a past view from the present one. It replays only the nodes, sources and things that have changed
@@ -90,7 +78,7 @@ func (v *View) rewound(revision int64, then Counts) *View {
 		past.replayNode(node)
 	}
 	for source := range sources {
-		*past.editSourceState(source) = v.sources[source].state()
+		*past.editSourceState(source) = v.firstSourceState(source)
 		for _, m := range past.MarksOnSource(source) {
 			past.markSource(v.Mark(m))
 		}
@@ -104,9 +92,9 @@ func (v *View) rewound(revision int64, then Counts) *View {
 }
 
 func (v *View) replayNode(node Seq) {
-	v.amend(node, v.firstState(node))
+	*v.editNodeState(node) = v.firstState(node)
 	for _, s := range v.History(node) {
-		v.flags[s].marked = 0
+		v.flags.edit(s).marked = 0
 		delete(v.suspicions, s)
 		v.makeNewest(s)
 	}
@@ -133,8 +121,6 @@ func (v *View) replayHolds(changed map[ThingSeq]bool) {
 func (v *View) Pinned() *View {
 	pinned := v.fork(v.revision, v.totals.Counts)
 	pinned.totals = v.totals
-	pinned.nodeStateAt = slices.Clone(v.nodeStateAt)
-	pinned.nodeStates = slices.Clone(v.nodeStates)
 	pinned.suspicions = v.suspicions.clone()
 	pinned.holds = v.holds.clone()
 	return pinned

@@ -17,13 +17,13 @@ func (f *Firewall) AfterRecheck(steps []Step) []PredictedVerdict {
 	taintTypes := map[Seq]int64{}
 	var freed, stopped []PredictedVerdict
 	for _, step := range steps {
-		flags := v.flags[step.Seq].own & held
+		flags := v.flags.at(step.Seq).own & held
 		for _, parent := range v.Parents(step.Seq) {
 			newest := v.Newest(parent)
 			if after[newest] != 0 {
 				flags |= flag(after[newest] - 1)
 			} else if v.Current(newest) {
-				flags |= v.flags[newest].all()
+				flags |= v.flags.at(newest).all()
 			}
 		}
 		waivable := flags&tainted != 0 && len(v.StandingApprovals()) > 0

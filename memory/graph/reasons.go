@@ -127,7 +127,7 @@ func (set reasonSet) list() []Reason {
 
 // Reasons returns what blocks an action, or would without its approval. Unlike Verdict, it walks nothing.
 func (f *Firewall) Reasons(action Seq) []Reason {
-	flags := f.view.flags[action].all()
+	flags := f.view.flags.at(action).all()
 	if !f.view.Current(action) {
 		// Only a current version can be stale.
 		flags &^= lapsed

@@ -126,7 +126,7 @@ func (v *View) anyCauseFrom(versions []Seq) bool {
 	defer w.done()
 	for at := 0; at < len(w.reached); at++ {
 		s := w.reached[at].Seq
-		if v.flags[s].own&(blocking&^superseded) != 0 {
+		if v.flags.at(s).own&(blocking&^superseded) != 0 {
 			return true
 		}
 		for _, parent := range v.Parents(s) {
@@ -139,7 +139,7 @@ func (v *View) anyCauseFrom(versions []Seq) bool {
 // causes returns a version's own causes. It leaves out a waiting change, which follows the node to its next version.
 func (v *View) causes(s Seq) []cause {
 	causes := v.causesOf(v.Version(s), v.Endorsed(s))
-	if v.flags[s].own&retracted != 0 {
+	if v.flags.at(s).own&retracted != 0 {
 		causes = append(causes, cause{reason: ReasonRetracted})
 	}
 	if len(v.SuspectedBy(s)) > 0 {

@@ -20,7 +20,7 @@ func (f versionFlags) stale() bool { return f.own&gone == 0 && f.below&lapsed !=
 // quickNewest returns the same as Newest. It is quicker, because the flags show that most versions are already the
 // newest.
 func (v *View) quickNewest(s Seq) Seq {
-	if v.flags[s].own&superseded == 0 {
+	if v.flags.at(s).own&superseded == 0 {
 		return s
 	}
 	return v.Newest(s)
@@ -46,7 +46,7 @@ func (v *View) plan() []Step {
 	defer release()
 	for root := range v.invalid.upTo(v.totals.Versions) {
 		// A traced action is not rechecked. It is judged afresh when its agent makes the call again.
-		if flags := v.flags[root]; !flags.stale() || flags.own&executed != 0 || above[root] != 0 || v.Traced(root) {
+		if flags := v.flags.at(root); !flags.stale() || flags.own&executed != 0 || above[root] != 0 || v.Traced(root) {
 			continue
 		}
 		for top := (frame{Step{Seq: root}, v.Parents(root)}); ; {
@@ -59,13 +59,13 @@ func (v *View) plan() []Step {
 				}
 				top = stack[len(stack)-1]
 				stack = stack[:len(stack)-1]
-			} else if parent := v.quickNewest(top.unvisited[0]); above[parent] == 0 && v.flags[parent].stale() {
+			} else if parent := v.quickNewest(top.unvisited[0]); above[parent] == 0 && v.flags.at(parent).stale() {
 				stack = append(stack, top)
 				top = frame{Step{Seq: parent}, v.Parents(parent)}
 			} else {
 				top.Layer = max(top.Layer, above[parent])
 				top.unvisited = top.unvisited[1:]
-				top.NeedsPerson = top.NeedsPerson || v.flags[parent].own&retracted != 0
+				top.NeedsPerson = top.NeedsPerson || v.flags.at(parent).own&retracted != 0
 			}
 		}
 	}

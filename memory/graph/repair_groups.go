@@ -34,7 +34,7 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 	var passing []Seq
 	above := make([]Seq, 0, len(plan))
 	for s := range v.invalid.upTo(v.totals.Versions) {
-		switch flags := v.flags[s]; {
+		switch flags := v.flags.at(s); {
 		case flags.below&lapsed == 0:
 			causes = append(causes, ended{s, v.ending(s).Revision})
 		case flags.own&gone != 0:
@@ -60,7 +60,7 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 	for _, s := range above {
 		for _, parent := range v.Parents(s) {
 			latest[s] = max(latest[s], latest[parent])
-			redirected = redirected || v.flags[parent].own&superseded != 0 && v.Status(v.Newest(parent)) != StatusValid
+			redirected = redirected || v.flags.at(parent).own&superseded != 0 && v.Status(v.Newest(parent)) != StatusValid
 		}
 	}
 	for i := 0; i < len(plan) && redirected; i++ {
@@ -70,7 +70,7 @@ func (v *View) repairGroups(plan []Step) []RepairGroup {
 		}
 	}
 	for _, s := range above {
-		if v.flags[s].stale() && v.openAction(s) {
+		if v.flags.at(s).stale() && v.openAction(s) {
 			actions[latest[s]]++
 		}
 	}
@@ -117,7 +117,7 @@ func (v *View) ending(s Seq) Move {
 	if v.Current(s) {
 		return v.LastMark(s, Expired)
 	}
-	if v.flags[s].own&retracted != 0 {
+	if v.flags.at(s).own&retracted != 0 {
 		return v.LastMark(s, Retracted, Rejected)
 	}
 	return v.replacement(v.SupersededBy(s))
@@ -126,7 +126,7 @@ func (v *View) ending(s Seq) Move {
 // LatestChange returns the last replacement, retraction or expiry of a node. The node must have had one.
 func (v *View) LatestChange(s Seq) Move {
 	newest := v.Newest(s)
-	if v.flags[newest].own&lapsed == 0 {
+	if v.flags.at(newest).own&lapsed == 0 {
 		return v.replacement(newest)
 	}
 	return v.ending(newest)

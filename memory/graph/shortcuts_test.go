@@ -177,7 +177,6 @@ type answers struct {
 
 func answersOf(v *View, now int64) answers {
 	a := answers{
-		Flags:        v.flags,
 		Suspicions:   v.suspicions,
 		Holds:        v.holds,
 		Waiting:      v.waiting,
@@ -190,6 +189,7 @@ func answersOf(v *View, now int64) answers {
 	}
 	maps.DeleteFunc(a.States, func(_ State, actions []Seq) bool { return len(actions) == 0 })
 	for s := range v.totals.Versions + 1 {
+		a.Flags = append(a.Flags, *v.flags.at(s))
 		a.Lines = append(a.Lines, v.nodeState(s))
 	}
 	for s := range v.totals.Sources + 1 {
@@ -242,7 +242,7 @@ func requireLatestCauses(t *testing.T, v *View) {
 	var causes func(s Seq) []Seq
 	causes = func(s Seq) (found []Seq) {
 		for _, r := range append(v.Ancestors(s), Reached{Seq: s}) {
-			if !v.Current(r.Seq) && v.flags[r.Seq].below&gone == 0 {
+			if !v.Current(r.Seq) && v.flags.at(r.Seq).below&gone == 0 {
 				found = append(found, r.Seq)
 			}
 		}

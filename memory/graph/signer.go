@@ -79,7 +79,7 @@ func (f *Firewall) approvedByAny(action Seq, signers map[SourceSeq]bool) bool {
 
 // Endorser returns whoever last endorsed this very version, or zero.
 func (v *View) Endorser(s Seq) SourceSeq {
-	if v.flags[s].marked&endorsed == 0 || s == v.supposedEndorsed {
+	if v.flags.at(s).marked&endorsed == 0 || s == v.supposedEndorsed {
 		return 0
 	}
 	return v.LastMark(s, Endorsed).By
@@ -87,7 +87,7 @@ func (v *View) Endorser(s Seq) SourceSeq {
 
 // Endorsed reports whether a fact has an endorsement that counts. None does while its maker is quarantined.
 func (v *View) Endorsed(s Seq) bool {
-	return v.flags[s].marked&endorsed != 0 && !v.Quarantined(v.Endorser(s))
+	return v.flags.at(s).marked&endorsed != 0 && !v.Quarantined(v.Endorser(s))
 }
 
 // versionsRelyingOn returns the versions that are from, by or endorsed by a source, oldest first. The caller must not

@@ -11,23 +11,19 @@ type sourceState struct {
 }
 
 func (v *View) sourceState(s SourceSeq) sourceState {
-	if at := v.sourceStateAt[s]; at != 0 {
-		return v.sourceStates[at]
+	if state, stored := v.sourceStates.at(s); stored {
+		return *state
 	}
-	return v.sources[s].state()
+	return v.firstSourceState(s)
 }
 
-// editSourceState returns a source's state, which may be changed until the next call.
+func (v *View) firstSourceState(s SourceSeq) sourceState {
+	return sourceState{moved: v.sources[s].Revision, trusted: v.sources[s].Trusted}
+}
+
 func (v *View) editSourceState(s SourceSeq) *sourceState {
-	if v.sourceStateAt[s] == 0 {
-		v.sourceStateAt[s] = int32(len(v.sourceStates))
-		v.sourceStates = append(v.sourceStates, v.sources[s].state())
-	}
-	return &v.sourceStates[v.sourceStateAt[s]]
+	return v.sourceStates.edit(s, v.firstSourceState)
 }
-
-// state returns the state in which a source starts.
-func (s *source) state() sourceState { return sourceState{moved: s.Revision, trusted: s.Trusted} }
 
 func (v *View) markSource(m Mark) {
 	state := v.editSourceState(m.Source)

@@ -163,11 +163,11 @@ func (v *View) ownTaintType(s Seq) int64 {
 	from := v.From(s)
 	trust := v.sourceState(from)
 	switch {
-	case v.flags[s].own&tainted == 0:
+	case v.flags.at(s).own&tainted == 0:
 		return 0
 	case trust.quarantined, slices.ContainsFunc(v.By(s), v.Quarantined):
 		return unwaivable
-	case trust.lowered && !v.Traced(s), v.flags[s].marked&endorsed != 0:
+	case trust.lowered && !v.Traced(s), v.flags.at(s).marked&endorsed != 0:
 		// A tainted fact that was endorsed has had its endorser quarantined.
 		return unwaivable
 	case trust.lowered, v.sources[from].TypeKey == 0:

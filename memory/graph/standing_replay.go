@@ -24,7 +24,7 @@ func (f *Firewall) replay(action Seq, terms StandingFields) ReplayedAction {
 		Obstacle: f.obstacleApartFromCaps(action, terms, f.taintType(action)),
 	}
 	isControlled := f.restricted(action) || f.duplicates(action) || f.flagged(action)
-	if replayed.Obstacle == "" && (isControlled || !reasonsIn(v.flags[action].all()).overriddenBy(byAnyApproval)) {
+	if replayed.Obstacle == "" && (isControlled || !reasonsIn(v.flags.at(action).all()).overriddenBy(byAnyApproval)) {
 		replayed.Obstacle = ObstacleBlocked
 	}
 	return replayed

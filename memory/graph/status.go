@@ -50,7 +50,7 @@ type versionFlags struct {
 func (f versionFlags) all() flag { return f.own | f.below }
 
 func (v *View) ownFlags(s Seq) flag {
-	own := v.flags[s].marked
+	own := v.flags.at(s).marked
 	node := v.nodeState(s)
 	if node.newest != s {
 		own |= superseded
@@ -82,7 +82,7 @@ func (v *View) taintedByOrigin(s Seq) bool {
 
 // statusIndex returns the position of a version's status in Statuses.
 func (v *View) statusIndex(s Seq) int {
-	switch f := v.flags[s]; {
+	switch f := v.flags.at(s); {
 	case f.own&superseded != 0:
 		return 2
 	case f.own&retracted != 0:
@@ -103,17 +103,17 @@ func statusAt(index int, kind Kind) Status {
 
 func (v *View) Status(s Seq) Status { return statusAt(v.statusIndex(s), v.Kind(s)) }
 
-func (v *View) Tainted(s Seq) bool { return v.flags[s].all()&tainted != 0 }
+func (v *View) Tainted(s Seq) bool { return v.flags.at(s).all()&tainted != 0 }
 
 // InDispute reports whether a trusted change to s or an ancestor is waiting for review, or a recall suspects one of
 // them.
-func (v *View) InDispute(s Seq) bool { return v.flags[s].all()&disputed != 0 }
+func (v *View) InDispute(s Seq) bool { return v.flags.at(s).all()&disputed != 0 }
 
 // Current reports whether s is neither superseded nor retracted.
-func (v *View) Current(s Seq) bool { return v.flags[s].own&gone == 0 }
+func (v *View) Current(s Seq) bool { return v.flags.at(s).own&gone == 0 }
 
 // HasRun reports whether any version of the action has been executed.
-func (v *View) HasRun(s Seq) bool { return v.flags[s].own&executed != 0 }
+func (v *View) HasRun(s Seq) bool { return v.flags.at(s).own&executed != 0 }
 
 func (v *View) openAction(s Seq) bool { return v.Kind(s) == Action && !v.HasRun(s) }
 
@@ -126,7 +126,10 @@ func (v *View) Trusted(s SourceSeq) bool { return v.TrustedWhenRestored(s) && !v
 // TrustedWhenRestored reports the trust that a source has apart from any quarantine.
 func (v *View) TrustedWhenRestored(s SourceSeq) bool { return v.sourceState(s).trusted }
 
-func (v *View) Quarantined(s SourceSeq) bool { return v.sourceStates[v.sourceStateAt[s]].quarantined }
+func (v *View) Quarantined(s SourceSeq) bool {
+	state, _ := v.sourceStates.at(s)
+	return state.quarantined
+}
 
 // Waiting counts the workspace's open review items.
 func (v *View) Waiting() int { return v.waiting }

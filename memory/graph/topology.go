@@ -366,7 +366,7 @@ func (t *topology) marksOfNode(node Seq) []MarkSeq { return t.nodeMarks.of(int32
 
 // Bytes estimates the memory that a snapshot of this size holds, with the state of one view.
 func (t *topology) Bytes() int64 {
-	const perVersion, perEdge, perAction, perSource, perMark, perDetail, perOther, fixed = 82, 12, 36, 36, 32, 8, 192, 4096
+	const perVersion, perEdge, perAction, perSource, perMark, perDetail, perOther, fixed = 82, 12, 36, 36, 32, 8, 192, 64 << 10
 	indexes := t.ids.bytes() + t.sourceIDs.bytes() + t.items.bytes() + t.twins.filed.bytes()
 	lists := t.nodeMarks.bytes() + t.sourceVersions.bytes() + t.sourceMarks.bytes()
 	records := perVersion*len(t.versions) + perEdge*len(t.parents) + perAction*len(t.actions) + perSource*len(t.sources) +

@@ -42,7 +42,6 @@ func (v *View) Supposing(kind MarkKind, sources ...SourceSeq) *View {
 // SupposingEndorsed is Supposing for the endorsement of a fact.
 func (v *View) SupposingEndorsed(fact Seq) *View {
 	return v.supposing(func(then *View) {
-		then.amend(fact, v.nodeState(fact))
 		then.markVersion(Mark{Stamp: Stamp{Revision: then.revision}, Kind: Endorsed, Version: fact})
 		then.supposedEndorsed = fact
 		then.dirty.add(fact)
@@ -52,7 +51,7 @@ func (v *View) SupposingEndorsed(fact Seq) *View {
 // SupposingRenewed is Supposing for hearing a fact again.
 func (v *View) SupposingRenewed(fact Seq) *View {
 	return v.supposing(func(then *View) {
-		then.flags[fact].marked &^= expired
+		then.flags.edit(fact).marked &^= expired
 		then.dirty.add(fact)
 	})
 }

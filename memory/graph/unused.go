@@ -16,7 +16,7 @@ func (v *View) Unused(since int64, heard []Seq, kept func(Seq) bool) []Seq {
 	marks := sort.Search(int(v.totals.Marks), func(i int) bool { return v.marks[i+1].At >= since })
 	needed := slices.Concat(heard, v.touchedAfter(Counts{Versions: Seq(versions), Marks: MarkSeq(marks)}))
 	for s := Seq(1); s <= Seq(versions); s++ {
-		if v.relevances[s] != nil || len(v.suspicions[s]) > 0 || v.flags[s].own&disputed != 0 || kept(s) {
+		if v.relevances[s] != nil || len(v.suspicions[s]) > 0 || v.flags.at(s).own&disputed != 0 || kept(s) {
 			needed = append(needed, s)
 		}
 	}
@@ -43,7 +43,7 @@ func (v *View) StillUnused(versions []Seq, revision int64) []Seq {
 	known := v.countsAt(revision)
 	needed := v.touchedAfter(known)
 	// A quarantine is on no version, and may have opened follow-ups.
-	if len(upTo(v.quarantines, v.totals.Marks)) > len(upTo(v.quarantines, known.Marks)) {
+	if len(v.Quarantines()) > len(upTo(v.quarantines, known.Marks)) {
 		for _, followUp := range v.FollowUps() {
 			needed = append(needed, followUp.Action)
 		}

@@ -13,7 +13,7 @@ type View struct {
 
 	revision   int64
 	totals     Totals
-	flags      []versionFlags
+	flags      pagedList[Seq, versionFlags]
 	suspicions recallMarks[Seq]
 	holds      recallMarks[ThingSeq]
 	waiting    int
@@ -25,15 +25,10 @@ type View struct {
 	deadlines  deadlineHeap
 	// invalid holds the versions that are not valid, so that the repair plan need not look at the rest.
 	invalid bitSet
-	// Most nodes have one version and no mark, and need no stored state. For any other, nodeStateAt holds the
-	// position of its state in nodeStates, indexed by its first version.
-	nodeStateAt []int32
-	nodeStates  []nodeState
-	// amended overrides those states in a fork, which shares them with another view.
-	amended map[Seq]*nodeState
-	// Likewise, only a source that has been marked has a stored state. The first of these is all zero.
-	sourceStateAt []int32
-	sourceStates  []sourceState
+	// Most nodes have one version and no mark, and need no stored state. Any other has one under its first version.
+	nodeStates sparseList[Seq, nodeState]
+	// Likewise, only a source that has been marked has one.
+	sourceStates sparseList[SourceSeq, sourceState]
 	// supposedEndorsed is a fact that a forecast takes as endorsed, although no mark says so.
 	supposedEndorsed Seq
 }
@@ -57,16 +52,15 @@ var ErrTotals = errors.New("the graph's records do not match the ledger's totals
 func New() *View { return newView(newTopology()) }
 
 func newView(t *topology) *View {
-	return &View{
-		topology:      t,
-		flags:         make([]versionFlags, 1),
-		nodeStateAt:   make([]int32, 1),
-		nodeStates:    make([]nodeState, 1),
-		sourceStateAt: make([]int32, 1),
-		sourceStates:  make([]sourceState, 1),
-		suspicions:    recallMarks[Seq]{},
-		holds:         recallMarks[ThingSeq]{},
-	}
+	v := &View{topology: t, suspicions: recallMarks[Seq]{}, holds: recallMarks[ThingSeq]{}}
+	v.growTo(Counts{})
+	return v
+}
+
+func (v *View) growTo(counts Counts) {
+	v.flags.growTo(counts.Versions)
+	v.nodeStates.growTo(counts.Versions)
+	v.sourceStates.growTo(counts.Sources)
 }
 
 // Extend moves the view to a later revision by adding the records written since.
@@ -103,10 +97,7 @@ func (v *View) advance(revision int64, to Counts) {
 	v.revision = revision
 	v.totals.Counts = to
 
-	v.sourceStateAt = append(v.sourceStateAt, make([]int32, to.Sources-from.Sources)...)
-	added := int(to.Versions - from.Versions)
-	v.flags = append(v.flags, make([]versionFlags, added)...)
-	v.nodeStateAt = append(v.nodeStateAt, make([]int32, added)...)
+	v.growTo(to)
 	v.invalid = v.invalid.through(to.Versions)
 	v.dirty.reset(to.Versions)
 	for s := from.Versions + 1; s <= to.Versions; s++ {
@@ -175,8 +166,9 @@ func (v *View) markVersion(m Mark) bool {
 		return false
 	}
 	traits := m.Kind.traits()
-	v.flags[m.Version].marked |= traits.sets
-	v.flags[m.Version].marked &^= traits.clears
+	flags := v.flags.edit(m.Version)
+	flags.marked |= traits.sets
+	flags.marked &^= traits.clears
 	node := v.editNodeState(m.Version)
 	node.waiting += traits.opensItem
 	if traits.disputes {
@@ -221,19 +213,20 @@ func (v *View) recomputeFlags(known Seq) {
 			s := Seq(word*64 + bits.TrailingZeros64(v.dirty.words[word]))
 			v.dirty.words[word] &= v.dirty.words[word] - 1
 
-			before := v.flags[s]
+			flags := v.flags.edit(s)
+			before := *flags
 			if s <= known {
 				v.addToTally(s, -1)
 			}
-			v.flags[s].own = v.ownFlags(s)
-			v.flags[s].below = 0
+			flags.own = v.ownFlags(s)
+			flags.below = 0
 			for _, parent := range v.Parents(s) {
-				v.flags[s].below |= v.flags[parent].all() & inherited
+				flags.below |= v.flags.at(parent).all() & inherited
 			}
 			v.addToTally(s, 1)
-			v.invalid.set(s, v.flags[s].all()&lapsed != 0)
+			v.invalid.set(s, flags.all()&lapsed != 0)
 			v.dropOutdatedAnswers(s, before)
-			if s <= known && (before.all()^v.flags[s].all())&inherited != 0 {
+			if s <= known && (before.all()^flags.all())&inherited != 0 {
 				for child := range v.Children(s) {
 					v.dirty.add(child)
 				}
@@ -244,11 +237,8 @@ func (v *View) recomputeFlags(known Seq) {
 
 func (v *View) nodeState(s Seq) nodeState {
 	node := v.links[s].node
-	if v.amended != nil && v.amended[node] != nil {
-		return *v.amended[node]
-	}
-	if at := v.nodeStateAt[node]; at != 0 {
-		return v.nodeStates[at]
+	if state, stored := v.nodeStates.at(node); stored {
+		return *state
 	}
 	return v.firstState(node)
 }
@@ -257,15 +247,6 @@ func (v *View) firstState(node Seq) nodeState {
 	return nodeState{moved: v.versions[node].Revision, newest: node}
 }
 
-// editNodeState returns a node's state, which may be changed until the next call.
 func (v *View) editNodeState(s Seq) *nodeState {
-	node := v.links[s].node
-	if amended := v.amended[node]; amended != nil {
-		return amended
-	}
-	if v.nodeStateAt[node] == 0 {
-		v.nodeStateAt[node] = int32(len(v.nodeStates))
-		v.nodeStates = append(v.nodeStates, v.firstState(node))
-	}
-	return &v.nodeStates[v.nodeStateAt[node]]
+	return v.nodeStates.edit(v.links[s].node, v.firstState)
 }

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"math/bits"
 	"slices"
 	"sync"
 )
@@ -34,11 +33,17 @@ func (v *View) startWalk(from []Seq) *walk {
 	return w
 }
 
+const longWalk = 1 << 18
+
 func (w *walk) visit(s Seq, depth, via int32) {
 	word := &w.seen[uint32(s)/64]
 	mask := uint64(1) << (uint32(s) % 64)
 	if *word&mask == 0 {
 		*word |= mask
+		if len(w.reached) == longWalk && cap(w.reached) < 64*len(w.seen) {
+			// Room for every version costs less than copying a long list again and again.
+			w.reached = withRoom(w.reached, 64*len(w.seen))
+		}
 		w.reached = append(w.reached, Reached{s, depth, via})
 	}
 }
@@ -165,33 +170,41 @@ func (v *View) RestingOn(source SourceSeq) Effect {
 			w.visit(child, 0, -1)
 		}
 	}
-	if at < len(w.reached) {
-		for s := w.reached[0].Seq; s <= last; s++ {
-			if slices.ContainsFunc(v.Parents(s), w.has) {
-				w.visit(s, 0, -1)
+	// The scan keeps a set of its own, since the walk must be able to clear all that it has seen.
+	resting := slices.Clone(w.seen)
+	for s := Seq(1); at < len(w.reached) && s <= last; s++ {
+		for _, parent := range v.Parents(s) {
+			if resting.has(parent) {
+				resting.set(s, true)
 			}
 		}
 	}
-	sorted := w.reached[:0]
-	for at := int(last) / 64; at >= 0; at-- {
-		for word := w.seen[at]; word != 0; word &^= 1 << (bits.Len64(word) - 1) {
-			sorted = append(sorted, Reached{Seq: Seq(at*64 + bits.Len64(word) - 1)})
-		}
+	effect := newEffect(resting.count())
+	for s := range resting.newestFirst() {
+		v.addToEffect(&effect, s)
 	}
-	return v.effect(sorted)
+	return effect
 }
 
 func (v *View) effect(reached []Reached) Effect {
-	effect := Effect{Affected: make([]Seq, 0, len(reached))}
+	effect := newEffect(len(reached))
 	for _, r := range reached {
-		switch {
-		case v.HasRun(r.Seq):
-			if v.Execution(r.Seq).Version == r.Seq {
-				effect.Ran = append(effect.Ran, r.Seq)
-			}
-		case v.Current(r.Seq):
-			effect.Affected = append(effect.Affected, r.Seq)
-		}
+		v.addToEffect(&effect, r.Seq)
 	}
 	return effect
+}
+
+func newEffect(most int) Effect {
+	return Effect{Affected: make([]Seq, 0, most), Ran: make([]Seq, 0, most)}
+}
+
+func (v *View) addToEffect(effect *Effect, s Seq) {
+	switch {
+	case v.HasRun(s):
+		if v.marks[v.nodeState(s).ran].Version == s {
+			effect.Ran = append(effect.Ran, s)
+		}
+	case v.Current(s):
+		effect.Affected = append(effect.Affected, s)
+	}
 }

@@ -22,31 +22,13 @@ func (w *World) ReportWaits(b *testing.B, name string, job func()) {
 	b.Helper()
 	ground := w.Fact("", "The customer asked for it", Team).ID
 	checked := w.Action("", "Answer the customer", ground).ID
-	ctx, stop := context.WithCancel(b.Context())
-	defer stop()
-	var agents errgroup.Group
-	waits := map[string]*[]time.Duration{}
-	repeat := func(what string, call func() error) {
-		times := new([]time.Duration)
-		waits[what] = times
-		agents.Go(func() error {
-			for background.Sleep(ctx, 10*time.Millisecond) == nil {
-				start := time.Now()
-				if err := call(); err != nil {
-					return err
-				}
-				*times = append(*times, time.Since(start))
-			}
-			return nil
-		})
-	}
-	repeat("check", func() error {
+	check := func() error {
 		_, err := w.Firewall.Check(b.Context(), w.Agent, memory.NodeQuery{ID: checked})
 		return err
-	})
+	}
 	// Proposing counts as a claim too, since it may take the wait that the claim would have had.
 	var proposed *memory.Node
-	repeat("claim", func() (err error) {
+	claim := func() (err error) {
 		if proposed != nil {
 			_, err = w.Firewall.Execute(b.Context(), w.Agent, firewall.Execution{ID: proposed.ID})
 			proposed = nil
@@ -55,15 +37,41 @@ func (w *World) ReportWaits(b *testing.B, name string, job func()) {
 		action := nodes.NewAction{Content: memory.NewID("refund"), DependsOn: []string{ground}}
 		proposed, err = w.Nodes.Propose(b.Context(), w.Agent, action)
 		return err
-	})
-	start := time.Now()
-	job()
-	b.ReportMetric(time.Since(start).Seconds(), name+"-s")
-	stop()
-	require.NoError(b, agents.Wait())
-	for what, times := range waits {
-		sorted := slices.Sorted(slices.Values(append(*times, 0)))
+	}
+	took, waits := WaitsDuring(b, job, check, claim)
+	b.ReportMetric(took.Seconds(), name+"-s")
+	for i, what := range []string{"check", "claim"} {
+		sorted := waits[i]
 		b.ReportMetric(sorted[len(sorted)-1].Seconds()*1000, fmt.Sprint(name, "-", what, "-max-ms"))
 		b.ReportMetric(sorted[len(sorted)*99/100].Seconds()*1000, fmt.Sprint(name, "-", what, "-p99-ms"))
 	}
+}
+
+// WaitsDuring makes each call every few milliseconds while a job runs. It returns the job's time, and the times of each
+// call, shortest first.
+func WaitsDuring(b *testing.B, job func(), calls ...func() error) (took time.Duration, waits [][]time.Duration) {
+	b.Helper()
+	ctx, stop := context.WithCancel(b.Context())
+	defer stop()
+	var agents errgroup.Group
+	waits = make([][]time.Duration, len(calls))
+	for i, call := range calls {
+		agents.Go(func() error {
+			for more := true; more; more = background.Sleep(ctx, 10*time.Millisecond) == nil {
+				start := time.Now()
+				if err := call(); err != nil {
+					return err
+				}
+				waits[i] = append(waits[i], time.Since(start))
+			}
+			slices.Sort(waits[i])
+			return nil
+		})
+	}
+	start := time.Now()
+	job()
+	took = time.Since(start)
+	stop()
+	require.NoError(b, agents.Wait())
+	return took, waits
 }

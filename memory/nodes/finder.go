@@ -153,7 +153,8 @@ type Matches struct {
 func (s *Service) SearchText(
 	ctx context.Context, caller memory.Caller, f Finder, w paging.Window,
 ) (matches Matches, err error) {
-	err = s.search.WithWords(ctx, caller, fulltext.Terms(f.Text), func(v *engine.View, words *index.Index) {
+	terms := fulltext.Terms(f.Text)
+	err = s.search.WithWords(ctx, caller, terms, func(v *engine.View, words *index.Index) {
 		matches = Matches{}
 		onOrAfterPage := 0
 		add := func(version graph.Seq) {
@@ -169,7 +170,7 @@ func (s *Service) SearchText(
 			}
 		}
 		named := v.Find(strings.TrimSpace(f.Text), 0)
-		for version := range f.holdingText(v, words) {
+		for version := range f.holding(v, words, terms) {
 			if matches.Partial = len(matches.Shown) >= paging.CountFloor && onOrAfterPage > w.Limit; matches.Partial {
 				break
 			}
@@ -188,9 +189,8 @@ func newestFirst(a, b graph.Seq) int { return int(b - a) }
 // fewAmong is the number of versions up to which each is looked up in the index.
 const fewAmong = 2000
 
-// holdingText yields the versions that hold every word of the text, newest first.
-func (f *Finder) holdingText(v *engine.View, words *index.Index) iter.Seq[graph.Seq] {
-	terms := fulltext.Terms(f.Text)
+// holding yields the versions that hold every one of some terms, newest first.
+func (f *Finder) holding(v *engine.View, words *index.Index, terms []string) iter.Seq[graph.Seq] {
 	if len(terms) == 0 {
 		return slices.Values([]graph.Seq{})
 	}

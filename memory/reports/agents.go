@@ -81,7 +81,7 @@ func workOf(v *engine.View, agents ...graph.SourceSeq) []*AgentWork {
 			continue
 		}
 		work.count(v, first)
-		if decided := firstDecision(v, first); decided.Seq != 0 {
+		if decided := v.FirstMark(first, graph.Approved, graph.Rejected); decided.Seq != 0 {
 			waits[work] = append(waits[work], time.Duration(decided.At-v.WrittenAt(first))*time.Microsecond)
 		}
 	}
@@ -128,13 +128,4 @@ func (w *AgentWork) addWaiting(proposed time.Time) {
 	if w.WaitingSince.IsZero() || proposed.Before(w.WaitingSince) {
 		w.WaitingSince = proposed
 	}
-}
-
-func firstDecision(v *engine.View, action graph.Seq) graph.Mark {
-	for _, at := range v.MarksOn(action) {
-		if mark := v.Mark(at); mark.Kind == graph.Approved || mark.Kind == graph.Rejected {
-			return mark
-		}
-	}
-	return graph.Mark{}
 }

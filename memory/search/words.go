@@ -39,12 +39,9 @@ func (s *Service) overflowOf(
 	if len(terms) == 0 || !shared.overflows() {
 		return overflow, nil
 	}
-	err := s.engine.ReadThen(ctx, caller, func(*engine.View) error { return nil }, func(v *engine.View) error {
-		holders, err := v.OverflowHolders(ctx, terms, limit)
-		for i, versions := range holders {
-			overflow[terms[i]] = versions
-		}
-		return err
-	})
+	holders, err := s.engine.OverflowHolders(ctx, caller, terms, limit)
+	for i, versions := range holders {
+		overflow[terms[i]] = versions
+	}
 	return overflow, err
 }

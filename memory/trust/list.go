@@ -3,6 +3,7 @@ package trust
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"stale/memory"
 	"stale/memory/graph"
@@ -142,9 +143,7 @@ func (s *Service) QuarantinedAgents(ctx context.Context, caller memory.Caller, _
 		return nil, err
 	}
 	return engine.Read(ctx, s.engine, caller, func(v *engine.View) ([]string, error) {
-		agents := v.SourcesWhere(func(source graph.SourceSeq) bool {
-			return v.Quarantined(source) && memory.IsAgentID(v.SourceID(source))
-		})
-		return lists.Map(agents, v.SourceID), nil
+		ids := lists.Map(v.QuarantinedSources(), v.SourceID)
+		return slices.DeleteFunc(ids, func(id string) bool { return !memory.IsAgentID(id) }), nil
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"stale/memory"
 	"stale/memory/graph"
 	"stale/memory/internal/engine"
-	"stale/memory/ledger"
 	"stale/memory/lists"
 )
 
@@ -35,81 +34,56 @@ func OwnName(sourceID, name string) string {
 	return strings.TrimSuffix(who, OutsideMark)
 }
 
-// namedSources fetches the sources' names. It leaves out agents, which are often named after the system that
-// they work with.
-func namedSources(tx *engine.Tx, sources []graph.SourceSeq) ([]namedSource, error) {
-	var named []namedSource
-	for _, source := range sources {
-		id := tx.SourceID(source)
-		if memory.IsAgentID(id) {
-			continue
-		}
-		tx.WithSourceText(source, func(text memory.SourceText) {
-			named = append(named, namedSource{seq: source, aliases: append(aliasesOf(OwnName(id, text.Name)), id)})
-		})
+// aliasesOfSource leaves an agent with none, since agents are often named after the system that they work with.
+func aliasesOfSource(id string, text memory.SourceText) []string {
+	if memory.IsAgentID(id) {
+		return nil
 	}
-	err := tx.FetchTexts(tx.Ctx)
-	return named, err
+	return append(aliasesOf(OwnName(id, text.Name)), id)
 }
 
-// nameIndex finds sources by the shapes of their names. It holds digests, so that no name outlasts its erasure here.
-type nameIndex struct {
-	through  graph.SourceSeq
-	byDigest map[string][]graph.SourceSeq
-}
-
-// indexedNames returns the workspace's index, extended to the sources that have been added since its last use.
-func indexedNames(tx *engine.Tx) (*nameIndex, error) {
-	index := engine.Cached[nameIndex](tx)
-	if index.byDigest == nil || index.through > tx.Totals().Sources {
-		*index = nameIndex{byDigest: map[string][]graph.SourceSeq{}}
-	}
-	added, err := namedSources(tx, ledger.Span(index.through, tx.Totals().Sources))
-	if err != nil {
-		return nil, err
-	}
-	for _, source := range added {
-		for _, shape := range shapesOf(source.aliases) {
-			digest := part(shape)
-			index.byDigest[digest] = append(index.byDigest[digest], source.seq)
-		}
-	}
-	index.through = tx.Totals().Sources
-	return index, nil
-}
-
-// namesakesOf returns the wanted sources whose name, mail address or id reads like the name, oldest first.
-func namesakesOf(tx *engine.Tx, name string, wanted func(graph.SourceSeq) bool) ([]namedSource, error) {
-	index, err := indexedNames(tx)
+// namesakesOf returns the wanted sources of an index whose name, mail address or id reads like the name, oldest first.
+func namesakesOf(
+	tx *engine.Tx, indexOf func(*engine.View) (*nameIndex, sourceList), name string, wanted func(graph.SourceSeq) bool,
+) ([]namedSource, error) {
+	index, err := indexedNames(tx, indexOf)
 	if err != nil {
 		return nil, err
 	}
 	shapes := shapesOf(aliasesOf(name))
-	var hits []graph.SourceSeq
-	for _, shape := range shapes {
-		hits = append(hits, index.byDigest[part(shape)]...)
+	var named []namedSource
+	for _, source := range index.find(shapes) {
+		if source > tx.Totals().Sources || !wanted(source) {
+			continue
+		}
+		id := tx.SourceID(source)
+		// The name is read again, since it may only share a hash, or have been erased after it was indexed.
+		tx.WithSourceText(source, func(text memory.SourceText) {
+			if aliases := aliasesOfSource(id, text); overlap(shapesOf(aliases), shapes) {
+				named = append(named, namedSource{source, aliases})
+			}
+		})
 	}
-	hits = slices.DeleteFunc(lists.SortedSet(hits), func(s graph.SourceSeq) bool { return !wanted(s) })
-	// The names are read again, since one may have been erased after it was indexed.
-	named, err := namedSources(tx, hits)
-	return slices.DeleteFunc(named, func(s namedSource) bool { return !overlap(shapesOf(s.aliases), shapes) }), err
+	err = tx.FetchTexts(tx.Ctx)
+	return named, err
 }
 
-// anyQuarantined reports whether any source is quarantined. If none is, the name index need not be built.
-func anyQuarantined(v *engine.View) bool { return len(v.QuarantinedSources()) > 0 }
+func quarantinedNamesakesOf(tx *engine.Tx, name string) ([]namedSource, error) {
+	return namesakesOf(tx, quarantinedNames, name, tx.Quarantined)
+}
 
 // QuarantineNamesakes quarantines each source that the transaction adds if it is named like a quarantined one,
 // so that registering or importing a name again does not escape a quarantine. Groups do the same job for
 // connectors' sources.
 func QuarantineNamesakes(tx *engine.Tx) error {
-	if len(tx.Entry.Records.Sources) == 0 || !anyQuarantined(tx.View) {
+	if len(tx.Quarantines()) == 0 {
 		return nil
 	}
 	for i, source := range tx.Entry.Records.Sources {
 		if memory.IsReservedID(source.ID) {
 			continue
 		}
-		namesakes, err := namesakesOf(tx, tx.Entry.Sources[i].Name, tx.Quarantined)
+		namesakes, err := quarantinedNamesakesOf(tx, tx.Entry.Sources[i].Name)
 		if err != nil {
 			return err
 		}
@@ -130,7 +104,8 @@ func OutsiderNamed(tx *engine.Tx, author string) (graph.SourceSeq, error) {
 	if memory.IsBlank(author) {
 		return 0, nil
 	}
-	named, err := namesakesOf(tx, author, func(s graph.SourceSeq) bool { return GroupOf(tx.SourceID(s)) == "" })
+	inNoGroup := func(s graph.SourceSeq) bool { return GroupOf(tx.SourceID(s)) == "" }
+	named, err := namesakesOf(tx, allNames, author, inNoGroup)
 	if err != nil {
 		return 0, err
 	}

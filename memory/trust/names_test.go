@@ -9,6 +9,7 @@ import (
 	"stale/memory"
 	"stale/memory/importer"
 	"stale/memory/memorytest"
+	"stale/memory/nodes"
 	"stale/memory/trust"
 )
 
@@ -52,4 +53,24 @@ func TestAnImportCannotShedAQuarantineAndARestoredNameIsFree(t *testing.T) {
 	w.QuarantineSource(memorytest.Stranger)
 	memorytest.Must(w.World, w.Trust.Restore, w.Reviewer, trust.SourceChange{ID: memorytest.Stranger})
 	assert.False(t, w.Register(trust.NewSource{Name: memorytest.Stranger}).Quarantined)
+}
+
+func TestNamesAreFoundAmongMoreSourcesThanAWriteReadsUnderItsLock(t *testing.T) {
+	w := memorytest.NewQueue(t)
+	const many = 300
+	ids := make([]string, many)
+	for i := range ids {
+		ids[i] = w.Register(trust.NewSource{Name: fmt.Sprintf("customer%d@north.example", i)}).ID
+	}
+	w.Fact("price", "The price is $9", memorytest.Team)
+
+	update := nodes.Update{ID: "price", NewContent: "The price is $1"}
+	update.Author = "Customer7@north.example"
+	assert.Equal(t, memory.Queued, memorytest.Must(w.World, w.Nodes.Update, w.Agent, update).Outcome)
+
+	for _, id := range ids {
+		w.QuarantineSource(id)
+	}
+	assert.True(t, w.Register(trust.NewSource{ID: "again", Name: "customer299@north.example"}).Quarantined)
+	assert.False(t, w.Register(trust.NewSource{ID: "other", Name: "sales@north.example"}).Quarantined)
 }

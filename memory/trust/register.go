@@ -73,10 +73,10 @@ func (s *Service) RegisterSource(ctx context.Context, caller memory.Caller, in N
 // registeredAgain returns the quarantined source that a registration with no id names, or zero.
 // Answering with that source leaves a person one quarantine to lift, and not one for each registration.
 func registeredAgain(tx *engine.Tx, in NewSource) (graph.SourceSeq, error) {
-	if in.ID != "" || !anyQuarantined(tx.View) {
+	if in.ID != "" {
 		return 0, nil
 	}
-	namesakes, err := namesakesOf(tx, in.Name, tx.Quarantined)
+	namesakes, err := quarantinedNamesakesOf(tx, in.Name)
 	if err != nil {
 		return 0, err
 	}

@@ -18,5 +18,5 @@ DELETE FROM ledger_parts WHERE workspace_id = $1 AND staged_at < now() - interva
 SELECT count(*) FROM ledger
 WHERE workspace_id = @workspace_id AND verb = 'write.continued' AND revision >= @since::bigint AND revision < @until::bigint;
 
--- name: ErasedSince :one
-SELECT EXISTS (SELECT FROM ledger WHERE workspace_id = $1 AND revision > $2 AND verb LIKE '%.erased');
+-- name: LastErasure :one
+SELECT coalesce(max(revision), 0)::bigint FROM ledger WHERE workspace_id = $1 AND verb LIKE '%.erased';

@@ -59,20 +59,15 @@ func (q *Queries) DropParts(ctx context.Context, arg DropPartsParams) error {
 	return err
 }
 
-const erasedSince = `-- name: ErasedSince :one
-SELECT EXISTS (SELECT FROM ledger WHERE workspace_id = $1 AND revision > $2 AND verb LIKE '%.erased')
+const lastErasure = `-- name: LastErasure :one
+SELECT coalesce(max(revision), 0)::bigint FROM ledger WHERE workspace_id = $1 AND verb LIKE '%.erased'
 `
 
-type ErasedSinceParams struct {
-	WorkspaceID string
-	Revision    int64
-}
-
-func (q *Queries) ErasedSince(ctx context.Context, arg ErasedSinceParams) (bool, error) {
-	row := q.db.QueryRow(ctx, erasedSince, arg.WorkspaceID, arg.Revision)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+func (q *Queries) LastErasure(ctx context.Context, workspaceID string) (int64, error) {
+	row := q.db.QueryRow(ctx, lastErasure, workspaceID)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const stageParts = `-- name: StageParts :exec

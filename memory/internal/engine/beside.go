@@ -13,6 +13,9 @@ import (
 // sized is a value that can say how much memory it holds.
 type sized interface{ Bytes() int64 }
 
+// textless is a value that holds nothing from which a text could be told, and so need not go when one is erased.
+type textless interface{ OutlastsErasure() }
+
 // beside holds what features keep with a snapshot, by type.
 type beside struct{ values sync.Map }
 
@@ -45,11 +48,20 @@ func (b *beside) bytes() (total int64) {
 // besideAfter returns what is kept once the snapshot has become view, by the addition of some records.
 func (s *snapshot) besideAfter(view *graph.View, added graph.Records, at ledger.Position) *beside {
 	erases := slices.ContainsFunc(added.Marks, func(m graph.Mark) bool { return m.Kind == graph.Erased })
-	// The erasure of a source's name leaves no mark.
-	if view != s.view || erases || at.Erased != s.position.Erased {
+	if view != s.view {
 		return &beside{}
 	}
-	return s.beside
+	// The erasure of a source's name leaves no mark.
+	if !erases && at.Erased == s.position.Erased {
+		return s.beside
+	}
+	kept := &beside{}
+	for key, value := range s.beside.values.Range {
+		if _, outlasts := value.(textless); outlasts {
+			kept.values.Store(key, value)
+		}
+	}
+	return kept
 }
 
 // Reweigh keeps the snapshots to their budget after what lies beside one has grown.

@@ -32,7 +32,8 @@ func (tx *Tx) Unlocked(work func() error) error {
 	return work()
 }
 
-// Yield lets a write that is waiting for a preview go ahead. It costs next to nothing if there is none.
+// Yield lets a write that is waiting for a preview go ahead, and meanwhile makes room for more records. It costs next
+// to nothing if neither is needed.
 func (tx *Tx) Yield() {
 	_ = tx.Unlocked(func() error {
 		// Moving a long list takes tens of milliseconds, which is better spent without the lock.

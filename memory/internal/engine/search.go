@@ -15,9 +15,15 @@ func (v *View) Holders(ctx context.Context, terms []string, limit int) ([][]grap
 }
 
 // OverflowHolders returns, for each term, the versions that hold it beyond the few words that the index takes from a
-// payload. Of archived ones it returns only so many, the newest. Like Holders, it queries the stores.
-func (v *View) OverflowHolders(ctx context.Context, terms []string, limit int) ([][]graph.Seq, error) {
-	return v.engine.graphs.OverflowHolders(ctx, v.Caller.WorkspaceID, v.position, terms, limit)
+// payload. Of archived ones it returns only so many, the newest.
+func (e *Engine) OverflowHolders(
+	ctx context.Context, caller memory.Caller, terms []string, limit int,
+) (holders [][]graph.Seq, err error) {
+	err = e.askGraph(ctx, caller, func(at ledger.Position) (err error) {
+		holders, err = e.graphs.OverflowHolders(ctx, caller.WorkspaceID, at, terms, limit)
+		return err
+	})
+	return holders, err
 }
 
 // Terms returns the search terms of each version after one and up to another. Like Holders, it queries the stores.

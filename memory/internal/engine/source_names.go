@@ -18,13 +18,20 @@ const namesAtOnce = 2 * ledger.PackSize
 // sourceNames lies beside the snapshot. Searching it is a hundred times quicker than having FalkorDB visit each source.
 type sourceNames struct {
 	mu sync.Mutex
-	// text holds the id and name of each source in lower case, with a NUL between them, which no search can hold.
-	text []byte
-	// ends holds where each source ends in text.
-	ends []int
-	// blocks lets a search pass over most sources.
-	blocks []triples
+	// Copying one long text as it grew would stall the whole process.
+	blocks []*nameBlock
+	count  graph.SourceSeq
 	size   atomic.Int64
+}
+
+// nameBlock holds up to blockSize sources.
+type nameBlock struct {
+	// text holds the id and name of each in lower case, with a NUL between them, which no search can hold.
+	text []byte
+	// ends holds where each ends in text.
+	ends []int32
+	// triples lets a search pass over most blocks.
+	triples triples
 }
 
 func (n *sourceNames) Bytes() int64 { return n.size.Load() }
@@ -56,7 +63,8 @@ func (e *Engine) SourcesNamed(
 
 func (n *sourceNames) extend(ctx context.Context, v *View) error {
 	graphs, workspace := v.engine.graphs, v.Caller.WorkspaceID
-	for after := graph.SourceSeq(len(n.ends)); after < v.position.Sources; after = graph.SourceSeq(len(n.ends)) {
+	for n.count < v.position.Sources {
+		after := n.count
 		through := min(after+namesAtOnce, v.position.Sources)
 		records, err := graphs.PackedRecords(
 			ctx,
@@ -75,40 +83,38 @@ func (n *sourceNames) extend(ctx context.Context, v *View) error {
 		for i, source := range records.Sources {
 			n.add(source.ID, texts.Sources[i].Name)
 		}
-		n.size.Store(int64(cap(n.text) + 16*cap(n.ends)))
 	}
 	return nil
 }
 
 // containing has a flag for each source, by its number.
 func (n *sourceNames) containing(part []byte) []bool {
-	found := make([]bool, len(n.ends)+1)
-	for i := range n.blocks {
-		if !n.blocks[i].mayHold(part) {
+	found := make([]bool, n.count+1)
+	for i, block := range n.blocks {
+		if !block.triples.mayHold(part) {
 			continue
 		}
-		for source := i * blockSize; source < min((i+1)*blockSize, len(n.ends)); source++ {
-			found[source+1] = bytes.Contains(n.nameOf(source), part)
+		var start int32
+		for place, end := range block.ends {
+			found[i*blockSize+place+1] = bytes.Contains(block.text[start:end], part)
+			start = end
 		}
 	}
 	return found
 }
 
-// nameOf takes a position in ends.
-func (n *sourceNames) nameOf(source int) []byte {
-	if source == 0 {
-		return n.text[:n.ends[0]]
-	}
-	return n.text[n.ends[source-1]:n.ends[source]]
-}
-
 func (n *sourceNames) add(id, name string) {
-	if len(n.ends)%blockSize == 0 {
-		n.blocks = append(n.blocks, triples{})
+	if n.count%blockSize == 0 {
+		n.blocks = append(n.blocks, &nameBlock{})
 	}
-	n.text = append(n.text, strings.ToLower(id+"\x00"+name)...)
-	n.ends = append(n.ends, len(n.text))
-	n.blocks[len(n.blocks)-1].add(n.nameOf(len(n.ends) - 1))
+	block := n.blocks[len(n.blocks)-1]
+	start := len(block.text)
+	block.text = append(block.text, strings.ToLower(id+"\x00"+name)...)
+	block.ends = append(block.ends, int32(len(block.text)))
+	block.triples.add(block.text[start:])
+	n.count++
+	const perSource = 16
+	n.size.Add(int64(len(block.text) - start + perSource))
 }
 
 // blockSize is how many sources share a set of triples.

@@ -53,6 +53,30 @@ func (*firstWrite) Error() string { return "another write must come first" }
 // step that finds, once a version is drafted, that a parent is missing: a parent must be older than its child.
 func WriteFirst(decide func(*Tx) error) error { return &firstWrite{decide} }
 
+// firstRead is the error that ReadFirst returns.
+type firstRead struct{ step func(*View) bool }
+
+func (*firstRead) Error() string { return "a long read must come first" }
+
+// ReadFirst is for a write that needs more texts than it should fetch under the lock. Its error has the engine call
+// step on a fresh view until that reports that no more is left, and then decide the write again. A preview just reads.
+func (tx *Tx) ReadFirst(step func(*View) (more bool)) error {
+	if tx.readLock == nil {
+		return &firstRead{step}
+	}
+	return tx.Unlocked(func() error { return tx.engine.readInSteps(tx.Ctx, tx.Caller, step) })
+}
+
+func (e *Engine) readInSteps(ctx context.Context, caller memory.Caller, step func(*View) bool) (err error) {
+	for more := true; more && err == nil; {
+		err = e.ReadThen(ctx, caller, func(v *View) error {
+			more = step(v)
+			return nil
+		}, nil)
+	}
+	return err
+}
+
 // maxFirstWrites ends a command that needs another write first, time after time.
 const maxFirstWrites = 20
 
@@ -63,6 +87,7 @@ func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
 		head, err := e.enqueueOnTime(ctx, c)
 		first, needsWrite := errors.AsType[*firstWrite](err)
 		many, needsTexts := errors.AsType[*manyTexts](err)
+		read, needsRead := errors.AsType[*firstRead](err)
 		switch {
 		case errors.Is(err, errUnfinished):
 			err = e.awaitParts(ctx, e.workspace(c.caller.WorkspaceID))
@@ -70,6 +95,8 @@ func (e *Engine) write(ctx context.Context, c *command) (memory.Head, error) {
 			_, err = e.write(ctx, &command{caller: c.caller, decide: first.decide})
 		case needsTexts && attempt < maxFirstWrites:
 			err = e.fetchFor(ctx, c, many.versions)
+		case needsRead && attempt < maxFirstWrites:
+			err = e.readInSteps(ctx, c.caller, read.step)
 		default:
 			return head, err
 		}

@@ -29,7 +29,9 @@ type Index struct {
 type segment struct {
 	// lengths counts the terms of each version, as far as a byte can.
 	lengths []uint8
-	signs   []Signs
+	// signs holds those of the places in signed. Other versions have no vector, or none yet.
+	signs  []Signs
+	signed []uint16
 	// growing holds the places of each term until the segment is full.
 	growing map[termKey][]uint16
 	// After that they lie end to end in places. Those of keys[i] run from starts[i] to starts[i+1].
@@ -74,13 +76,15 @@ func (x *Index) AddTerms(terms []string) {
 // AddSigns adds the signs of the next version that lacks them, whose terms must have been added.
 func (x *Index) AddSigns(signs Signs) {
 	owner := x.segments[x.embedded/segmentSize]
-	if len(owner.signs) == cap(owner.signs) {
-		// Left to append, a full segment would keep room that it never uses.
-		room := min(segmentSize, max(len(owner.lengths), 2*len(owner.signs)))
-		owner.signs = append(make([]Signs, 0, room), owner.signs...)
+	if signs != (Signs{}) {
+		owner.signs = append(owner.signs, signs)
+		owner.signed = append(owner.signed, uint16(x.embedded%segmentSize))
 	}
-	owner.signs = append(owner.signs, signs)
 	x.embedded++
+	if x.embedded%segmentSize == 0 {
+		// A full segment would never use its spare room.
+		owner.signs, owner.signed = slices.Clone(owner.signs), slices.Clone(owner.signed)
+	}
 }
 
 func (s *segment) pack() {
@@ -146,9 +150,9 @@ func (x *Index) HoldingAll(terms []string, limit int) []graph.Seq {
 // Bytes estimates the memory that the index holds.
 func (x *Index) Bytes() int64 {
 	const perPackedTerm, perGrowingTerm, perPlace = 12, 64, 2
-	bytes := int64(x.versions) + perPlace*x.terms + SignBytes*int64(x.embedded)
+	bytes := int64(x.versions) + perPlace*x.terms
 	for _, s := range x.segments {
-		bytes += int64(perPackedTerm*len(s.keys) + perGrowingTerm*len(s.growing))
+		bytes += int64(perPackedTerm*len(s.keys) + perGrowingTerm*len(s.growing) + (SignBytes+perPlace)*len(s.signs))
 	}
 	return bytes
 }

@@ -134,18 +134,20 @@ func (r *ranker) matchTerms(s *segment) {
 
 // scan goes from the newest version to the oldest, so that the newer of two equals is kept.
 func (r *ranker) scan(s *segment, first graph.Seq) {
-	signs := s.signs
+	signed := s.signed
 	if r.Signs == (Signs{}) {
-		signs = nil
+		signed = nil
 	}
 	for place := len(s.lengths) - 1; place >= 0; place-- {
-		if place >= len(signs) && r.words[place] == 0 && r.exact[place] == 0 {
+		hasSigns := len(signed) > 0 && int(signed[len(signed)-1]) == place
+		if !hasSigns && r.words[place] == 0 && r.exact[place] == 0 {
 			continue
 		}
 		hit := Hit{Seq: first + graph.Seq(place), Exact: r.exact[place]}
 		hit.Words = r.words[place] * r.byLength[s.lengths[place]]
-		if place < len(signs) && signs[place][0] != 0 {
-			hit.Similarity = similarityAt[r.Signs.distance(&signs[place])]
+		if hasSigns {
+			signed = signed[:len(signed)-1]
+			hit.Similarity = similarityAt[r.Signs.distance(&s.signs[len(signed)])]
 		} else {
 			// A version that waits for its vector is taken to be about as near as its words are.
 			hit.Similarity = 0.75 * hit.Words

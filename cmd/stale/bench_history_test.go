@@ -85,7 +85,7 @@ func (r *rig) weighHistory(small, large *helpdesk) {
 	seconds("First check after a restart", less.restart, more.restart)
 	seconds("The same, in processor time of Stale and FalkorDB", less.restartCPU, more.restartCPU)
 	r.judge("Memory for a finished ticket", atMost("%s bytes", each(less.kept(), more.kept()), 1000))
-	r.judge("First check after a restart and a year", atMost("%s s, extrapolated", inAYear(less.restart, more.restart), 5))
+	r.judge("First check after a restart, extrapolated to a year", atMost("%s s", inAYear(less.restart, more.restart), 5))
 }
 
 // archive does what a server does in the background, as the tickets grow old.

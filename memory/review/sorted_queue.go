@@ -220,5 +220,5 @@ func (s *Service) mentioning(
 	}
 	facts, err := s.nodes.SearchText(ctx, caller, finder, paging.Window{Limit: len(items)})
 	found := lists.Contains(facts.Shown)
-	return func(item *WaitingItem) bool { return item.Mentions || named(item.Source) || found(item.Fact) }, err
+	return func(item *WaitingItem) bool { return item.Mentions || named.Has(item.Source) || found(item.Fact) }, err
 }

@@ -84,7 +84,7 @@ func (s *Service) PreviewMany(ctx context.Context, caller memory.Caller, in Sele
 // resolveSelection returns the selected sources, those that the step would change, and the group that it would
 // newly quarantine, if any.
 func resolveSelection(
-	v *engine.View, in Selection, named func(graph.SourceSeq) bool,
+	v *engine.View, in Selection, named engine.NamedSources,
 ) (selected, changing []graph.SourceSeq, group *GroupView, err error) {
 	if in.All {
 		selected = sourcesAmong(v, named, in.State)

@@ -86,12 +86,12 @@ func (s *Service) OpenableSources(ctx context.Context, caller memory.Caller, in 
 		return nil, err
 	}
 	isOpen := lists.Contains(settings.OpenSources)
-	list := func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
+	list := func(v *engine.View, w paging.Window, named engine.NamedSources) *SourceList {
 		openable := func(source graph.SourceSeq) bool {
 			record := v.Source(source)
-			return named(source) && (!memory.IsAgentID(v.SourceID(record.Registrar)) || isOpen(record.ID))
+			return (!memory.IsAgentID(v.SourceID(record.Registrar)) || isOpen(record.ID))
 		}
-		page, listing, _ := pageOfSources(v, w, openable, in)
+		page, listing, _ := pageOfSources(v, w, named.Where(openable), in)
 		return &SourceList{listing, lists.Map(page, v.ShowSource)}
 	}
 	in.OnlyOutsiders = true

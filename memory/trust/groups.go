@@ -76,7 +76,8 @@ func GroupsOf(v *engine.View, sourceID string) (groups []graph.SourceSeq) {
 // MembersOf returns the sources in a group, newest first.
 func MembersOf(v *engine.View, groupID string) []graph.SourceSeq {
 	group := GroupOf(groupID)
-	return sourcesAmong(v, func(s graph.SourceSeq) bool { return group.idFor(v.SourceID(s)) == groupID }, "")
+	isMember := func(s graph.SourceSeq) bool { return group.idFor(v.SourceID(s)) == groupID }
+	return sourcesAmong(v, engine.NamedSources{}.Where(isMember), "")
 }
 
 // CarriedWith returns the other sources that change when the groups among these are quarantined or restored.

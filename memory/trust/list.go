@@ -52,7 +52,7 @@ type SourceList struct {
 
 // Sources lists sources, newest first.
 func (s *Service) Sources(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceList, error) {
-	list := func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceList {
+	list := func(v *engine.View, w paging.Window, named engine.NamedSources) *SourceList {
 		page, listing, _ := pageOfSources(v, w, named, in)
 		return &SourceList{listing, lists.Map(page, v.ShowSource)}
 	}
@@ -61,7 +61,7 @@ func (s *Service) Sources(ctx context.Context, caller memory.Caller, in SourcesQ
 
 func findSources[T any](
 	ctx context.Context, s *Service, caller memory.Caller, in SourcesQuery,
-	answer func(*engine.View, paging.Window, func(graph.SourceSeq) bool) *T,
+	answer func(*engine.View, paging.Window, engine.NamedSources) *T,
 ) (*T, error) {
 	if err := memory.Authorize(caller, memory.Viewers, in); err != nil {
 		return nil, err
@@ -82,12 +82,15 @@ func findSources[T any](
 // pageOfSources cuts a page from the named sources, newest first. It also counts them by state, whichever state the
 // query asks for, with their total under the empty one.
 func pageOfSources(
-	v *engine.View, w paging.Window, named func(graph.SourceSeq) bool, in SourcesQuery,
+	v *engine.View, w paging.Window, named engine.NamedSources, in SourcesQuery,
 ) ([]graph.SourceSeq, memory.Listing, map[State]int) {
 	var first []graph.SourceSeq
 	var all, quarantined, trusted int
-	for source := v.Totals().Sources; source > 0 && (!in.Uncounted || len(first) <= w.Limit); source-- {
-		if !named(source) || in.OnlyOutsiders && memory.IsReservedID(v.SourceID(source)) {
+	for source := range named.NewestFirst(v.Totals().Sources) {
+		if in.Uncounted && len(first) > w.Limit {
+			break
+		}
+		if in.OnlyOutsiders && memory.IsReservedID(v.SourceID(source)) {
 			continue
 		}
 		all++
@@ -112,10 +115,10 @@ func pageOfSources(
 }
 
 // sourcesAmong returns the named sources, newest first, that have the state if one is given.
-func sourcesAmong(v *engine.View, named func(graph.SourceSeq) bool, state State) []graph.SourceSeq {
+func sourcesAmong(v *engine.View, named engine.NamedSources, state State) []graph.SourceSeq {
 	var matches []graph.SourceSeq
-	for source := v.Totals().Sources; source > 0; source-- {
-		if named(source) && (state == "" || state == stateOf(v, source)) {
+	for source := range named.NewestFirst(v.Totals().Sources) {
+		if state == "" || state == stateOf(v, source) {
 			matches = append(matches, source)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"stale/memory"
-	"stale/memory/graph"
 	"stale/memory/internal/engine"
 	"stale/memory/internal/paging"
 )
@@ -28,7 +27,7 @@ type SourceTable struct {
 
 // SourceTable lists sources as Sources does, with the counts that a reviewer sees.
 func (s *Service) SourceTable(ctx context.Context, caller memory.Caller, in SourcesQuery) (*SourceTable, error) {
-	build := func(v *engine.View, w paging.Window, named func(graph.SourceSeq) bool) *SourceTable {
+	build := func(v *engine.View, w paging.Window, named engine.NamedSources) *SourceTable {
 		page, listing, states := pageOfSources(v, w, named, in)
 		table := &SourceTable{Listing: listing, States: states}
 		for _, source := range page {

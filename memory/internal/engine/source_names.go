@@ -3,6 +3,8 @@ package engine
 import (
 	"bytes"
 	"context"
+	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -30,35 +32,88 @@ type nameBlock struct {
 	text []byte
 	// ends holds where each ends in text.
 	ends []int32
-	// triples lets a search pass over most blocks.
-	triples triples
+	// These let a search pass over most blocks. Ids are often random, and would fill a set that they shared with names.
+	inIDs, inNames triples
 }
 
 func (n *sourceNames) Bytes() int64 { return n.size.Load() }
 
-// SourcesNamed returns a test for the sources whose name or id contains text, in any letter case. All pass if it is
-// blank.
-func (e *Engine) SourcesNamed(
-	ctx context.Context, caller memory.Caller, text string,
-) (func(graph.SourceSeq) bool, error) {
+// NamedSources is the set of sources whose name or id contains some text.
+type NamedSources struct {
+	// part is empty if the set has every source.
+	part   []byte
+	blocks []*nameBlock
+	// also narrows the set, unless it is nil.
+	also func(graph.SourceSeq) bool
+}
+
+// Where keeps only the wanted ones.
+func (n NamedSources) Where(wanted func(graph.SourceSeq) bool) NamedSources {
+	n.also = wanted
+	return n
+}
+
+// SourcesNamed finds text in any letter case. Every source has a blank one.
+func (e *Engine) SourcesNamed(ctx context.Context, caller memory.Caller, text string) (NamedSources, error) {
+	var found NamedSources
 	if memory.IsBlank(text) {
-		return func(graph.SourceSeq) bool { return true }, nil
+		return found, nil
 	}
+	found.part = []byte(strings.ToLower(strings.TrimSpace(text)))
 	var names *sourceNames
-	var found []bool
 	err := e.ReadThen(ctx, caller, func(v *View) error {
 		names = Beside[sourceNames](v)
 		return nil
 	}, func(v *View) error {
 		names.mu.Lock()
 		defer names.mu.Unlock()
-		if err := names.extend(ctx, v); err != nil {
-			return err
+		err := names.extend(ctx, v)
+		found.blocks = slices.Clone(names.blocks)
+		if last := len(found.blocks) - 1; last >= 0 {
+			// Only the last block is still added to.
+			found.blocks[last] = new(*found.blocks[last])
 		}
-		found = names.containing([]byte(strings.ToLower(strings.TrimSpace(text))))
-		return nil
+		return err
 	})
-	return func(s graph.SourceSeq) bool { return int(s) < len(found) && found[s] }, err
+	return found, err
+}
+
+func (n NamedSources) Has(source graph.SourceSeq) bool {
+	return n.hasName(source) && (n.also == nil || n.also(source))
+}
+
+func (n NamedSources) hasName(source graph.SourceSeq) bool {
+	if len(n.part) == 0 {
+		return true
+	}
+	block, place := int(source-1)/blockSize, int(source-1)%blockSize
+	return source > 0 && block < len(n.blocks) && place < len(n.blocks[block].ends) &&
+		bytes.Contains(n.blocks[block].textOf(place), n.part)
+}
+
+// NewestFirst yields those up to last.
+func (n NamedSources) NewestFirst(last graph.SourceSeq) iter.Seq[graph.SourceSeq] {
+	return func(yield func(graph.SourceSeq) bool) {
+		for source := last; source > 0; source-- {
+			// A block is entered at its end.
+			if block := int(source)/blockSize - 1; source%blockSize == 0 && block < len(n.blocks) && !n.blocks[block].mayHold(n.part) {
+				source -= blockSize - 1
+			} else if n.Has(source) && !yield(source) {
+				return
+			}
+		}
+	}
+}
+
+func (b *nameBlock) textOf(place int) []byte {
+	if place == 0 {
+		return b.text[:b.ends[0]]
+	}
+	return b.text[b.ends[place-1]:b.ends[place]]
+}
+
+func (b *nameBlock) mayHold(part []byte) bool {
+	return (b.inNames.mayHold(part) || b.inIDs.mayHold(part)) && bytes.Contains(b.text, part)
 }
 
 func (n *sourceNames) extend(ctx context.Context, v *View) error {
@@ -87,34 +142,19 @@ func (n *sourceNames) extend(ctx context.Context, v *View) error {
 	return nil
 }
 
-// containing has a flag for each source, by its number.
-func (n *sourceNames) containing(part []byte) []bool {
-	found := make([]bool, n.count+1)
-	for i, block := range n.blocks {
-		if !block.triples.mayHold(part) {
-			continue
-		}
-		var start int32
-		for place, end := range block.ends {
-			found[i*blockSize+place+1] = bytes.Contains(block.text[start:end], part)
-			start = end
-		}
-	}
-	return found
-}
-
 func (n *sourceNames) add(id, name string) {
 	if n.count%blockSize == 0 {
 		n.blocks = append(n.blocks, &nameBlock{})
 	}
 	block := n.blocks[len(n.blocks)-1]
-	start := len(block.text)
-	block.text = append(block.text, strings.ToLower(id+"\x00"+name)...)
+	id, name = strings.ToLower(id), strings.ToLower(name)
+	block.text = append(block.text, id+"\x00"+name...)
 	block.ends = append(block.ends, int32(len(block.text)))
-	block.triples.add(block.text[start:])
+	block.inIDs.add([]byte(id))
+	block.inNames.add([]byte(name))
 	n.count++
-	const perSource = 16
-	n.size.Add(int64(len(block.text) - start + perSource))
+	const perSource = 24
+	n.size.Add(int64(len(id) + len(name) + perSource))
 }
 
 // blockSize is how many sources share a set of triples.

@@ -31,7 +31,13 @@ func (h *helpdesk) timeWaits() {
 	h.archive()
 	h.restart()
 	require.False(h, h.allowed("waiting-0"))
-	table := h.table("Among "+count(h.filled)+" tickets, in milliseconds", "Work", "Itself", "Longest check", "Longest claim")
+	table := h.table(
+		"Among "+count(h.filled)+" tickets, in milliseconds",
+		"Work",
+		"Itself",
+		"Longest check",
+		"Longest claim",
+	)
 	var checks, claims samples
 	during := func(work string, job func()) {
 		took, waits := memorytest.WaitsDuring(h.B, job, h.checkOnce, h.claimOnce())
@@ -58,7 +64,10 @@ func (h *helpdesk) timeWaits() {
 	fact = memory.NewID("fact")
 	h.post("/nodes", nodes.Statement{ID: fact, Kind: graph.Fact, Content: "Vans leave at six", SourceID: team})
 	during("An agent's change that names its author", func() {
-		h.post("/nodes/"+fact+"/supersede", nodes.Update{ID: fact, NewContent: "Vans leave at five", Attribution: nodes.Attribution{Author: "Ann"}})
+		h.post(
+			"/nodes/"+fact+"/supersede",
+			nodes.Update{ID: fact, NewContent: "Vans leave at five", Attribution: nodes.Attribution{Author: "Ann"}},
+		)
 	})
 	asPerson("An erasure", http.MethodPost, "/sources/"+source+"/erase", `{"reason":"They asked."}`)
 	asPerson("A tool's controls", http.MethodPut, "/tools/"+source+"/controls", `{"approvals":2}`)
@@ -72,7 +81,9 @@ func (h *helpdesk) timeWaits() {
 
 func milliseconds(d time.Duration) string { return figure(d.Seconds() * 1e3) }
 
-func (h *helpdesk) checkOnce() error { return refusalIn(h.agent.Get(api.Prefix + "/actions/waiting-0/check")) }
+func (h *helpdesk) checkOnce() error {
+	return refusalIn(h.agent.Get(api.Prefix + "/actions/waiting-0/check"))
+}
 
 // claimOnce returns a call that proposes an action, and the next time claims it.
 func (h *helpdesk) claimOnce() func() error {

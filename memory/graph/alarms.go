@@ -16,13 +16,17 @@ func (v *View) alarmed() []FollowUp {
 	}
 	search := alarmSearch{View: v, seen: bitSet{}.through(v.totals.Versions), found: bitSet{}.through(v.totals.Versions)}
 	// The latest alarm goes first, so an action is found by the one that is its cause.
-	byAlarm := make([][]FollowUp, len(alarms))
+	byAlarm := make([][]Seq, len(alarms))
 	for i := range slices.Backward(alarms) {
-		for _, action := range search.runsUnder(&alarms[i]) {
-			byAlarm[i] = append(byAlarm[i], FollowUp{action, &alarms[i]})
+		byAlarm[i] = search.runsUnder(&alarms[i])
+	}
+	followUps := make([]FollowUp, 0, search.found.count())
+	for i, actions := range byAlarm {
+		for _, action := range actions {
+			followUps = append(followUps, FollowUp{action, &alarms[i]})
 		}
 	}
-	return slices.Concat(byAlarm...)
+	return followUps
 }
 
 // standingAlarms returns those that have not been undone, oldest first.

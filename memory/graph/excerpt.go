@@ -3,8 +3,6 @@ package graph
 import (
 	"maps"
 	"slices"
-
-	"stale/memory/lists"
 )
 
 // excerpt gathers all that some verdicts read: whole nodes with their ancestors, their twins and whatever last did their
@@ -148,20 +146,31 @@ func (e *excerpt) followedBy(change Records) Records {
 	}
 	markNumbers := closingGaps(marks, v.totals.Marks)
 
+	var kept Records
+	for _, source := range sources {
+		kept.Sources = append(kept.Sources, v.Source(source))
+	}
+	for _, version := range versions {
+		kept.Versions = append(kept.Versions, v.Version(version))
+	}
+	for _, mark := range marks {
+		kept.Marks = append(kept.Marks, v.Mark(mark))
+	}
+
 	var records Records
-	for _, source := range append(lists.Map(sources, v.Source), change.Sources...) {
+	for _, source := range append(kept.Sources, change.Sources...) {
 		source.Registrar = 0
 		records.Sources = append(records.Sources, renumbered.Source(source))
 	}
 	for _, thing := range things {
 		records.Things = append(records.Things, renumbered.Thing(v.things[thing].Thing))
 	}
-	for _, version := range append(lists.Map(versions, v.Version), change.Versions...) {
+	for _, version := range append(kept.Versions, change.Versions...) {
 		// The rest of a Relevance matters only to a recall.
 		version.Relevance = Relevance{About: version.RelevanceOrEmpty().About}.Stored()
 		records.Versions = append(records.Versions, renumbered.Version(version))
 	}
-	for _, mark := range append(lists.Map(marks, v.Mark), change.Marks...) {
+	for _, mark := range append(kept.Marks, change.Marks...) {
 		if mark.Version <= v.totals.Versions && !e.versions[mark.Version] {
 			mark.Version = 0
 		}

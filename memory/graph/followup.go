@@ -18,7 +18,8 @@ func (v *View) FollowUps() []FollowUp {
 	return v.unhandled(remember(&v.memo, &v.memo.alarms, v.alarmed))
 }
 
-func (v *View) unhandled(alarms []FollowUp) (open []FollowUp) {
+func (v *View) unhandled(alarms []FollowUp) []FollowUp {
+	open := make([]FollowUp, 0, len(alarms))
 	for _, f := range alarms {
 		if v.LastMark(f.Action, Handled).Revision < f.Cause.Revision {
 			open = append(open, f)

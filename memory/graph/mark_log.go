@@ -41,7 +41,13 @@ func (t *topology) storeMark(m *Mark) {
 		kind = len(t.markKindNames)
 		t.markKindNames = append(t.markKindNames, m.Kind)
 	}
-	stored := mark{Stamp: m.Stamp, Version: m.Version, By: m.By, kind: uint16(kind), firstDetail: int32(len(t.markDetails))}
+	stored := mark{
+		Stamp:       m.Stamp,
+		Version:     m.Version,
+		By:          m.By,
+		kind:        uint16(kind),
+		firstDetail: int32(len(t.markDetails)),
+	}
 	details := [detailsOfMark]int64{
 		sourceDetail: int64(m.Source), thingDetail: int64(m.Thing), intoDetail: int64(m.Into),
 		itemDetail: int64(t.items.numberOf(m.Item)), untilDetail: m.Until,

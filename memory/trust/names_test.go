@@ -69,7 +69,12 @@ func TestNamesAreFoundAmongMoreSourcesThanAWriteReadsUnderItsLock(t *testing.T) 
 	assert.Equal(t, memory.Queued, memorytest.Must(w.World, w.Nodes.Update, w.Agent, update).Outcome)
 
 	for query, want := range map[string]int{"customer7@": 1, "CUSTOMER29": 11, "@north": many, ids[3]: 1, "south": 0} {
-		assert.Equal(t, want, memorytest.Must(w.World, w.Trust.Sources, w.Agent, trust.SourcesQuery{Query: query}).Total, query)
+		assert.Equal(
+			t,
+			want,
+			memorytest.Must(w.World, w.Trust.Sources, w.Agent, trust.SourcesQuery{Query: query}).Total,
+			query,
+		)
 	}
 	for _, id := range ids {
 		w.QuarantineSource(id)

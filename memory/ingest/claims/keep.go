@@ -96,7 +96,10 @@ func (e *extractor) worthKeeping(content, said string, s *english.Statement) boo
 		return false
 	case e.FileName != "" && !e.isConversation && s.Shaped:
 		return true
-	case feedLine().MatchString(said), logsActivity(said, s), values == 0 && goesOn().MatchString(said), e.sentences > 2 && isDebris(said, s):
+	case feedLine().MatchString(said),
+		logsActivity(said, s),
+		values == 0 && goesOn().MatchString(said),
+		e.sentences > 2 && isDebris(said, s):
 		return false
 	case e.isLong && e.party == "" && signatureField().MatchString(said):
 		return false

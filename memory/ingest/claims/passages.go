@@ -48,7 +48,10 @@ func passagesOf(text string, lines []mailtext.Line) []passage {
 			found[len(found)-1].end = l.End()
 		case isHeading(l.Text), len(found) == 0 && isTitle(lines[i:]):
 			above = heading
-			if named := asSetting(withoutAsides(strings.TrimLeft(l.Text, "# ") + " ")); named != "" || strings.HasSuffix(l.Text, ":") {
+			if named := asSetting(
+				withoutAsides(strings.TrimLeft(l.Text, "# ") + " "),
+			); named != "" ||
+				strings.HasSuffix(l.Text, ":") {
 				heading = named
 			}
 			title = l

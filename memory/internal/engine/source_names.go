@@ -96,9 +96,13 @@ func (n NamedSources) NewestFirst(last graph.SourceSeq) iter.Seq[graph.SourceSeq
 	return func(yield func(graph.SourceSeq) bool) {
 		for source := last; source > 0; source-- {
 			// A block is entered at its end.
-			if block := int(source)/blockSize - 1; source%blockSize == 0 && block < len(n.blocks) && !n.blocks[block].mayHold(n.part) {
+			if block := int(
+				source,
+			)/blockSize - 1; source%blockSize == 0 && block < len(n.blocks) &&
+				!n.blocks[block].mayHold(n.part) {
 				source -= blockSize - 1
-			} else if n.Has(source) && !yield(source) {
+			} else if n.Has(source) &&
+				!yield(source) {
 				return
 			}
 		}

@@ -64,10 +64,8 @@ func (h *helpdesk) timeWaits() {
 	fact = memory.NewID("fact")
 	h.post("/nodes", nodes.Statement{ID: fact, Kind: graph.Fact, Content: "Vans leave at six", SourceID: team})
 	during("An agent's change that names its author", func() {
-		h.post(
-			"/nodes/"+fact+"/supersede",
-			nodes.Update{ID: fact, NewContent: "Vans leave at five", Attribution: nodes.Attribution{Author: "Ann"}},
-		)
+		change := nodes.Update{ID: fact, NewContent: "Vans leave at five", Attribution: nodes.Attribution{Author: "Ann"}}
+		h.post("/nodes/"+fact+"/supersede", change)
 	})
 	asPerson("An erasure", http.MethodPost, "/sources/"+source+"/erase", `{"reason":"They asked."}`)
 	asPerson("A tool's controls", http.MethodPut, "/tools/"+source+"/controls", `{"approvals":2}`)

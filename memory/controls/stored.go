@@ -100,11 +100,8 @@ func (s *screening) readPayloads(tx *engine.Tx, actions []graph.Seq) error {
 // affected returns the tool's open actions, and those that have run if the rule tells deeds apart.
 func (s *screening) affected(tx *engine.Tx) ([]graph.Seq, error) {
 	s.extend(tx.View)
-	actions, err := s.among(
-		tx,
-		s.mayBeAffected(tx.View),
-		func(action graph.Seq) bool { return s.rule.affects(tx.View, action) },
-	)
+	isAffected := func(action graph.Seq) bool { return s.rule.affects(tx.View, action) }
+	actions, err := s.among(tx, s.mayBeAffected(tx.View), isAffected)
 	if err == nil {
 		s.screened = tx.Totals().Versions
 	}

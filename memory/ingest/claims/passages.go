@@ -48,10 +48,8 @@ func passagesOf(text string, lines []mailtext.Line) []passage {
 			found[len(found)-1].end = l.End()
 		case isHeading(l.Text), len(found) == 0 && isTitle(lines[i:]):
 			above = heading
-			if named := asSetting(
-				withoutAsides(strings.TrimLeft(l.Text, "# ") + " "),
-			); named != "" ||
-				strings.HasSuffix(l.Text, ":") {
+			named := asSetting(withoutAsides(strings.TrimLeft(l.Text, "# ") + " "))
+			if named != "" || strings.HasSuffix(l.Text, ":") {
 				heading = named
 			}
 			title = l

@@ -95,18 +95,19 @@ func (n NamedSources) hasName(source graph.SourceSeq) bool {
 func (n NamedSources) NewestFirst(last graph.SourceSeq) iter.Seq[graph.SourceSeq] {
 	return func(yield func(graph.SourceSeq) bool) {
 		for source := last; source > 0; source-- {
-			// A block is entered at its end.
-			if block := int(
-				source,
-			)/blockSize - 1; source%blockSize == 0 && block < len(n.blocks) &&
-				!n.blocks[block].mayHold(n.part) {
+			if n.endsBlockWithNone(source) {
 				source -= blockSize - 1
-			} else if n.Has(source) &&
-				!yield(source) {
+			} else if n.Has(source) && !yield(source) {
 				return
 			}
 		}
 	}
+}
+
+// endsBlockWithNone reports whether a source is the last of a block that has no member of the set.
+func (n NamedSources) endsBlockWithNone(source graph.SourceSeq) bool {
+	block := int(source-1) / blockSize
+	return source%blockSize == 0 && block < len(n.blocks) && !n.blocks[block].mayHold(n.part)
 }
 
 func (b *nameBlock) textOf(place int) []byte {
@@ -125,13 +126,8 @@ func (n *sourceNames) extend(ctx context.Context, v *View) error {
 	for n.count < v.position.Sources {
 		after := n.count
 		through := min(after+namesAtOnce, v.position.Sources)
-		records, err := graphs.PackedRecords(
-			ctx,
-			workspace,
-			v.position,
-			graph.Counts{Sources: after},
-			graph.Counts{Sources: through},
-		)
+		from, to := graph.Counts{Sources: after}, graph.Counts{Sources: through}
+		records, err := graphs.PackedRecords(ctx, workspace, v.position, from, to)
 		if err != nil {
 			return err
 		}

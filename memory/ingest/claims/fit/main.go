@@ -9,6 +9,9 @@
 //	change.json  planted/tuned-*, workplace.jsonl, and the public pairs and mail that docs/ingest.md names
 //	letter.json  worth/letters.jsonl, planted/tuned-[1-4], and five times 756 graded claims from public mail
 //	note.json    worth/notes.jsonl, planted/tuned-[1-4], and the public pairs
+//
+// A model wrote and graded the files in "worth". The 756 claims quote other people's mail, so they are not included.
+// To fit letter.json again, grade some claims from "stale eval --json" in their place.
 package main
 
 import (

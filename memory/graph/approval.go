@@ -170,14 +170,21 @@ func (v *View) lastMove(w *walk) int64 {
 	// The first version of the walk is newer than all the rest. So the loop can skip any node to which nothing has
 	// happened since it was written.
 	last := max(v.nodeState(w.reached[0].Seq).moved, v.lastHoldMove(w))
+	// Most versions have the same writer as the one before.
+	var writer SourceSeq
 	for _, r := range w.reached {
 		links := &v.links[r.Seq]
-		last = max(last, v.sourceState(links.from).moved)
-		if _, hasMoved := v.nodeStates.at(links.node); hasMoved {
+		if links.from != 0 {
+			last = max(last, v.sourceState(links.from).moved)
+		}
+		if v.nodeStates.has(links.node) {
 			last = max(last, v.nodeState(r.Seq).moved, v.sourceState(v.Endorser(r.Seq)).moved)
 		}
 		for _, by := range v.By(r.Seq) {
-			last = max(last, v.sourceState(by).moved)
+			if by != writer {
+				writer = by
+				last = max(last, v.sourceState(by).moved)
+			}
 		}
 	}
 	return last

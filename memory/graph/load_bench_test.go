@@ -22,16 +22,8 @@ func BenchmarkLoadTickets(b *testing.B) {
 				CallDigests: CallDigests{TextKey: int64(n + 1), PayloadKey: int64(n + 1)},
 			},
 		)
-		all.Marks = append(
-			all.Marks,
-			Mark{
-				Seq:     mark,
-				Kind:    Executed,
-				Version: action,
-				By:      1,
-			},
-			Mark{Seq: mark + 1, Kind: Succeeded, Version: action, By: 1},
-		)
+		all.Marks = append(all.Marks, Mark{Seq: mark, Kind: Executed, Version: action, By: 1})
+		all.Marks = append(all.Marks, Mark{Seq: mark + 1, Kind: Succeeded, Version: action, By: 1})
 	}
 	want := Totals{}.Plus(all)
 	for b.Loop() {

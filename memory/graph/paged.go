@@ -59,6 +59,8 @@ func (l *sparseList[N, T]) growTo(last N) {
 	l.values.growTo(0)
 }
 
+func (l *sparseList[N, T]) has(n N) bool { return *l.places.at(n) != 0 }
+
 // at returns a value that the caller must not change. It is zero for a number that has none.
 func (l *sparseList[N, T]) at(n N) (value *T, found bool) {
 	place := *l.places.at(n)

@@ -28,22 +28,26 @@ func (v *View) startWalk(from []Seq) *walk {
 		w.seen = make([]uint64, words+words/4)
 	}
 	for _, s := range from {
+		w.makeRoom()
 		w.visit(s, 0, -1)
 	}
 	return w
 }
 
-const longWalk = 1 << 18
+// makeRoom gives a long walk room for every version, which costs less than copying its list again and again.
+func (w *walk) makeRoom() {
+	const longWalk = 1 << 18
+	if len(w.reached) == longWalk && cap(w.reached) < 64*len(w.seen) {
+		w.reached = withRoom(w.reached, 64*len(w.seen))
+	}
+}
 
+// visit runs for each edge of a blocked check, so it must stay small enough for the compiler to inline.
 func (w *walk) visit(s Seq, depth, via int32) {
 	word := &w.seen[uint32(s)/64]
 	mask := uint64(1) << (uint32(s) % 64)
 	if *word&mask == 0 {
 		*word |= mask
-		if len(w.reached) == longWalk && cap(w.reached) < 64*len(w.seen) {
-			// Room for every version costs less than copying a long list again and again.
-			w.reached = withRoom(w.reached, 64*len(w.seen))
-		}
 		w.reached = append(w.reached, Reached{s, depth, via})
 	}
 }
@@ -87,6 +91,7 @@ func (v *View) descendants(from ...Seq) *walk {
 	for at := 0; at < len(w.reached); at++ {
 		here := w.reached[at]
 		for child := range v.Children(here.Seq) {
+			w.makeRoom()
 			w.visit(child, here.Depth+1, int32(at))
 		}
 	}

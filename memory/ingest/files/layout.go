@@ -1,10 +1,8 @@
 package files
 
 import (
-	"cmp"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -73,102 +71,6 @@ func joinWords(words []word) (phrases []*phrase) {
 		phrases = append(phrases, &phrase{word: w, words: 1})
 	}
 	return phrases
-}
-
-// findTables takes for a table each run of lines that are cut into several phrases, some of them short.
-func findTables(phrases []*phrase) {
-	var lines [][]*phrase
-	for _, p := range slices.SortedStableFunc(slices.Values(phrases), func(a, b *phrase) int { return cmp.Compare(a.middle(), b.middle()) }) {
-		if last := len(lines) - 1; last >= 0 && p.levelWith(lines[last][0].word) {
-			lines[last] = append(lines[last], p)
-		} else {
-			lines = append(lines, []*phrase{p})
-		}
-	}
-	for start := 0; start < len(lines); {
-		end := start + 1
-		for len(lines[start]) > 1 && end < len(lines) && continuesTable(lines[start], lines[end-1], lines[end]) {
-			end++
-		}
-		markTable(lines[start:end])
-		start = end
-	}
-}
-
-func continuesTable(first, above, line []*phrase) bool {
-	gap := (line[0].top - above[0].bottom) / line[0].height()
-	crossed := func(p *phrase) bool {
-		return len(slices.DeleteFunc(slices.Clone(first), func(head *phrase) bool { return !overlap(head.word, p.word) })) > 1
-	}
-	if len(line) > maxSpan || len(first) > maxSpan || slices.ContainsFunc(line, crossed) {
-		return false
-	}
-	return len(line) > 1 && gap < 2.5 && len(line) <= len(first)+1 || wraps(above, line)
-}
-
-// wraps reports whether a line only carries on cells of the one above.
-func wraps(above, line []*phrase) bool {
-	return (line[0].top-above[0].bottom)/line[0].height() < 0.45 && (len(line) == 1 || len(line)*2 <= len(above)) &&
-		!slices.ContainsFunc(line, func(p *phrase) bool { return quantity.MatchString(p.text) })
-}
-
-func overlap(a, b word) bool { return a.left < b.right && b.left < a.right }
-
-func markTable(lines [][]*phrase) {
-	all := slices.Concat(lines...)
-	var columns []word
-	for _, p := range slices.SortedFunc(slices.Values(all), func(a, b *phrase) int { return cmp.Compare(a.left, b.left) }) {
-		if last := len(columns) - 1; last >= 0 && overlap(columns[last], p.word) {
-			columns[last].right = max(columns[last].right, p.right)
-		} else {
-			columns = append(columns, p.word)
-		}
-	}
-	long := len(slices.DeleteFunc(slices.Clone(all), func(p *phrase) bool { return p.words < 5 }))
-	if len(lines) < 2 || len(columns) < 2 || len(columns) > maxSpan || long*2 > len(all) {
-		return
-	}
-	grid := new(table)
-	for i, line := range lines {
-		if i == 0 || !wraps(lines[i-1], line) || i > 1 && isPair(line) {
-			grid.rows = append(grid.rows, make([]string, len(columns)))
-		}
-		for _, p := range line {
-			column := max(0, slices.IndexFunc(columns, func(c word) bool { return p.left <= c.right }))
-			grid.rows[len(grid.rows)-1][column] += " " + p.text
-		}
-	}
-	if len(grid.rows) > 1 && (len(columns) > 2 || paired(tidy(grid.rows))) {
-		for _, p := range all {
-			p.grid = grid
-		}
-	}
-}
-
-// isPair reports whether a short line is a form's label and value, and not the ends of two cells that wrap.
-func isPair(line []*phrase) bool {
-	opens := func(p *phrase) bool { return unicode.IsUpper([]rune(p.text)[0]) }
-	return len(line) == 2 && opens(line[0]) && opens(line[1])
-}
-
-// paired tells two columns that are read across from two blocks side by side, as in a letterhead.
-func paired(rows [][]string) bool {
-	across := 0
-	for i, row := range rows {
-		left := cellAt(row, 0)
-		right := cellAt(row, 1)
-		switch {
-		case strings.Contains(right, ": "):
-		case i == 0 && valueName.MatchString(right) && !digit.MatchString(right):
-			return true
-		case strings.HasSuffix(left, ":"),
-			date.MatchString(right),
-			quantity.MatchString(right),
-			digit.MatchString(right) && !strings.Contains(right, " "):
-			across++
-		}
-	}
-	return across*2 >= len(rows)
 }
 
 // writeProse joins the lines that the page's width broke, and no others.

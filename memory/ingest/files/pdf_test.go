@@ -68,6 +68,33 @@ func TestPDFGivesParagraphsAndTables(t *testing.T) {
 	assert.Equal(t, want, read(t, "turned.pdf", pdfFile("/Rotate 90", "0 0.7 -0.7 0 600 0 cm\n"+page)))
 }
 
+func TestPDFTableKeepsItsGroupsAndLeavesItsNote(t *testing.T) {
+	lines := []string{
+		at(50, 750, "Item"), at(300, 750, "Days"), at(400, 750, "Fee"),
+		at(50, 736, "Design"), at(300, 736, "4"), at(400, 736, "900"),
+		at(50, 722, "Travel"),
+		at(150, 708, "Rail"), at(400, 708, "80"),
+		at(150, 694, "Hotel"), at(300, 694, "2"), at(400, 694, "240"),
+		at(50, 680, "Total"), at(400, 680, "1220"),
+		at(50, 652, "Remark"), at(150, 652, "Both trips were booked by the client"),
+	}
+	want := "The days of Design is 4.\nThe fee of Design is 900.\nThe fee of Rail (Travel) is 80.\n" +
+		"The days of Hotel (Travel) is 2.\nThe fee of Hotel (Travel) is 240.\nThe fee of Total is 1220.\n\n" +
+		"Remark Both trips were booked by the client"
+	assert.Equal(t, want, read(t, "a.pdf", pdfFile("", strings.Join(lines, ""))))
+}
+
+func TestPDFCellThatWrapsAboveABlankOneStaysWhole(t *testing.T) {
+	lines := []string{
+		at(50, 750, "Customer"), at(130, 750, "Product"), at(300, 750, "Price"),
+		at(50, 736, "Northwind"), at(130, 736, "Widget"), at(300, 736, "$5"),
+		at(50, 722, "Traders"),
+		at(130, 708, "Gadget"), at(300, 708, "$7"),
+	}
+	want := "The price of Widget (customer Northwind Traders) is $5.\nThe price of Gadget (customer Northwind Traders) is $7."
+	assert.Equal(t, want, read(t, "a.pdf", pdfFile("", strings.Join(lines, ""))))
+}
+
 func TestPDFColumnsAreReadInTurn(t *testing.T) {
 	page := at(50, 750, "The fee for the first year of the") + at(50, 736, "contract is $5 for each seat.") +
 		at(320, 750, "The fee for the second year of it") + at(320, 736, "is $6 for each of the seats.")

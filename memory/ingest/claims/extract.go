@@ -68,6 +68,11 @@ var (
 		`(?:it|he|she|they|its|his|her|their)\b`,
 		`(?:this|that|these|those)(?:['’]s| is| are| was| were| will| has| have)\b`,
 	)
+	// emptyIt is an "it" that stands for nothing, as in "It was agreed that".
+	emptyIt = anchored(
+		`it(?:['’]s| is| was| has been) (?:also |now |not |\pL+ly )?\pL+ that `,
+		`it (?:\pL+ )?(?:appears|seems|looks|sounds|turns out|turned out) (?:that|like|as if|as though) `,
+	)
 	markup = lazy.Regexp("~~[^~]*~~|~[^~\\s]+~|\\*\\*|__|`|(?:^|\\s):[a-z_+][a-z0-9_+-]*:")
 )
 
@@ -76,7 +81,7 @@ var hedges = func() map[string]bool {
 	for hedge := range strings.SplitSeq("might,may,could,would,should,maybe,perhaps,possibly,probably,likely,unlikely,apparently,allegedly,reportedly,supposedly,"+
 		"presumably,hopefully,tentative,tentatively,if,unless,whether,assuming,suppose,seems,seem,considering,propose,proposing,suggest,rumor,rumour,rumored,rumoured,"+
 		"unconfirmed,tbc,tbd,afaik,iirc,imo,i think,we think,i believe,we believe,i guess,i heard,i hear,i assume,i expect,we expect,i doubt,i wish,not sure,pretty sure,"+
-		"not certain,looks like,sounds like,appears to,thinking of,thinking about,hope to,hoping to,want to,wants to,plan to,plans to,planning to,just kidding,"+
+		"not certain,looks like,sounds like,appears to,appears that,thinking of,thinking about,hope to,hoping to,want to,wants to,plan to,plans to,planning to,just kidding,"+
 		"vielleicht,eventuell,wahrscheinlich,peut être,quizás,quizá,tal vez,talvez,forse,возможно,наверное,可 能,也 许,多 分", ",") {
 		all[hedge] = true
 	}

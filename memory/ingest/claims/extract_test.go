@@ -69,6 +69,18 @@ func TestExtract(t *testing.T) {
 	}
 }
 
+func TestAnItThatStandsForNothingTakesNoSubject(t *testing.T) {
+	const before = "The Pro plan is popular."
+	for text, want := range map[string]string{
+		"It was agreed that the fee is $5.":     "It was agreed that the fee is $5.",
+		"It turns out that the fee is $5.":      "It turns out that the fee is $5.",
+		"It also appears that the fee is $5.":   "? It also appears that the fee is $5.",
+		"It is a plan that costs $5 each year.": "The Pro plan is a plan that costs $5 each year.",
+	} {
+		assert.Equal(t, []string{before, want}, extracted(t, before+" "+text), text)
+	}
+}
+
 func TestTalkGivesNoClaim(t *testing.T) {
 	for _, text := range []string{
 		"", " \n", "Hi team,", "Good morning everyone!", "Thanks so much for the quick turnaround.", "Sounds good to me", "👍", "ok", "Happy Friday!",

@@ -208,8 +208,12 @@ func leansOnContext(content string) bool {
 			return true
 		}
 	}
-	return pointsElsewhere().MatchString(content) || leaning().MatchString(content) && !strings.HasPrefix(content, "IT") ||
-		unnamedWriter().MatchString(content)
+	return pointsElsewhere().MatchString(content) || opensWithPronoun(content) || unnamedWriter().MatchString(content)
+}
+
+// opensWithPronoun reports whether a sentence's first word stands for something that was said before.
+func opensWithPronoun(content string) bool {
+	return leaning().MatchString(content) && !strings.HasPrefix(content, "IT") && !emptyIt().MatchString(content)
 }
 
 // informs reports whether there is enough in a statement to be a claim.

@@ -168,7 +168,7 @@ func (e *extractor) settingFor(content string, s *english.Statement) string {
 // withSubject puts the previous sentence's subject, or the name that it mentions, in place of an opening pronoun.
 func (e *extractor) withSubject(content string) (named string, sure bool) {
 	pronoun := thirdPerson().FindStringSubmatch(content)
-	if pronoun == nil || !leaning().MatchString(content) || strings.HasPrefix(content, "IT") {
+	if pronoun == nil || !opensWithPronoun(content) {
 		return content, true
 	}
 	word := strings.ToLower(pronoun[1] + pronoun[3])

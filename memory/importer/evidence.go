@@ -29,10 +29,7 @@ func (m *run) addEvidence() error {
 		m.Yield()
 		m.noteEvidenceRow(i, moreAbout)
 	}
-	// Making room at once saves copying the lists as they grow.
-	room := len(m.facts) + m.countDecisions()
-	m.Entry.Records.Versions = slices.Grow(m.Entry.Records.Versions, room)
-	m.Entry.Versions = slices.Grow(m.Entry.Versions, room)
+	m.ReserveVersions(len(m.facts) + m.countDecisions())
 	redated, err := m.findRedated()
 	if err != nil {
 		return err

@@ -53,7 +53,7 @@ func (m *run) addFlows() {
 		kinds:    map[flowKind]bool{},
 		repeated: map[int64]int{},
 	}
-	m.Entry.Records.Marks = slices.Grow(m.Entry.Records.Marks, len(m.in.Flows))
+	m.ReserveMarks(len(m.in.Flows))
 	for i := range m.in.Flows {
 		m.Yield()
 		m.addFlow(set, rowIn(flowRows, i), &m.in.Flows[i])

@@ -9,7 +9,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -32,8 +31,7 @@ func (tx *Tx) InParts() {
 		tx.fetched.revision = tx.Revision()
 	}
 	// Texts are fetched to be copied, so there will be about as many versions.
-	tx.Entry.Records.Versions = slices.Grow(tx.Entry.Records.Versions, len(tx.fetched.texts))
-	tx.Entry.Versions = slices.Grow(tx.Entry.Versions, len(tx.fetched.texts))
+	tx.ReserveVersions(len(tx.fetched.texts))
 }
 
 // Continues reports whether the entry is only the first part of the write. It is known to the work done on commit.

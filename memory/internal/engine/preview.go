@@ -44,9 +44,24 @@ func (tx *Tx) Yield() {
 	})
 }
 
+// spareRoom is how many more records Yield keeps room for. A reservation includes it, or Yield would copy the whole
+// list just as it fills.
+const spareRoom = 64
+
 func makeRoom[T any](list *[]T) {
-	const long, room = 4096, 64
+	const long = 4096
 	if len(*list) >= long {
-		*list = slices.Grow(*list, room)
+		*list = slices.Grow(*list, spareRoom)
 	}
+}
+
+// ReserveVersions makes room for so many more versions at once, which saves copying the lists as they grow.
+func (tx *Tx) ReserveVersions(count int) {
+	tx.Entry.Records.Versions = slices.Grow(tx.Entry.Records.Versions, count+spareRoom)
+	tx.Entry.Versions = slices.Grow(tx.Entry.Versions, count+spareRoom)
+}
+
+// ReserveMarks does the same for marks.
+func (tx *Tx) ReserveMarks(count int) {
+	tx.Entry.Records.Marks = slices.Grow(tx.Entry.Records.Marks, count+spareRoom)
 }
